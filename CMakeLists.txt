@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.22)
+project(polyglow VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+option(POLYGLOW_WERROR "Treat warnings as errors" OFF)
+option(POLYGLOW_TESTS "Build the tests and benchmarks" OFF)
+set(POLYGLOW_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
+
+find_package(OpenCL REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS OpenGL GLX EGL)
+find_package(X11 REQUIRED)
+find_package(GLEW REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+find_package(glm REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+find_file(POLYGLOW_FONT Roboto-Regular.ttf REQUIRED
+          PATHS /usr/share/fonts
+          PATH_SUFFIXES truetype/roboto/unhinted/RobotoTTF truetype/roboto google-roboto TTF
+          DOC "The TrueType font to embed")
+
+add_library(polyglow_options INTERFACE)
+target_include_directories(polyglow_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(polyglow_options INTERFACE POLYGLOW_VERSION="${PROJECT_VERSION}")
+target_compile_options(polyglow_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                       $<$<BOOL:${POLYGLOW_WERROR}>:-Werror>)
+target_link_libraries(polyglow_options INTERFACE glm::glm fmt::fmt Threads::Threads)
+if(POLYGLOW_SANITIZE)
+  target_compile_options(polyglow_options INTERFACE -fsanitize=${POLYGLOW_SANITIZE} -fno-omit-frame-pointer)
+  target_link_options(polyglow_options INTERFACE -fsanitize=${POLYGLOW_SANITIZE})
+endif()
+
+include(cmake/embed.cmake)
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*)
+file(GLOB shader_files CONFIGURE_DEPENDS shaders/*)
+polyglow_embed(kernels ${kernel_files})
+polyglow_embed(shaders ${shader_files})
+polyglow_embed(fonts "${POLYGLOW_FONT}")
+
+include(cmake/module.cmake)
+polyglow_module(compute/model)
+polyglow_module(compute/domain)
+polyglow_module(compute/device USES compute/model LINKS OpenCL::OpenCL PRIVATE_LINKS polyglow_kernels)
+polyglow_module(compute/gravity USES compute/device compute/domain)
+polyglow_module(compute/splat USES compute/gravity)
+polyglow_module(render LINKS GLEW::GLEW OpenGL::OpenGL
+                PRIVATE_LINKS OpenGL::GLX OpenGL::EGL X11::X11 polyglow_shaders)
+polyglow_module(app/engine USES compute/splat render)
+polyglow_module(app/io USES compute/model PRIVATE_LINKS PNG::PNG)
+polyglow_module(app/ui USES app/engine app/io LINKS PkgConfig::imgui glfw ${CMAKE_DL_LIBS}
+                PRIVATE_LINKS polyglow_fonts)
+polyglow_module(app/cli USES app/ui PRIVATE_LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+get_filename_component(font_name "${POLYGLOW_FONT}" NAME)
+target_compile_definitions(polyglow_ui PRIVATE GLFW_INCLUDE_NONE POLYGLOW_FONT_FILE="${font_name}")
+
+add_executable(polyglow app/main.cpp)
+target_link_libraries(polyglow PRIVATE polyglow_cli)
+
+if(POLYGLOW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

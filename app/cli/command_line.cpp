@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/option_table.hpp"
+#include "app/cli/setup.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+struct Command {
+  std::string_view name;
+  CommandSet bit;
+  const char* help;
+  void (*carry_out)(const Options&);
+};
+
+constexpr std::array commands{
+    Command{"", for_window, "Simulate gravitating particles on every GPU, and show them in a window",
+            window_command},
+    Command{"run", for_run, "Simulate with no window", run_command},
+    Command{"forces", for_forces, "Evaluate the forces once, and write id,ax,ay,az,potential",
+            forces_command},
+    Command{"devices", for_devices, "List the OpenCL devices with their indices", devices_command}};
+
+std::string list_commands() {
+  std::string text = "Commands, each with its own --help:";
+  for (const Command& command : std::span(commands).subspan(1)) {
+    text += fmt::format("\n  polyglow {:<19}{}", command.name, command.help);
+  }
+  return text;
+}
+
+void offer(CLI::App& app, const Option& option, Options& options) {
+  const auto set = [&](const std::string& text) {
+    try {
+      option.set(options, text);
+    } catch (const InputError& wanted) {
+      throw InputError(fmt::format("{} is '{}'; it must be {}", option.name, text, wanted.what()));
+    }
+  };
+  if (option.value == nullptr) {
+    app.add_flag_callback(
+        option.name, [set] { set({}); }, option.help);
+  } else {
+    app.add_option_function<std::string>(option.name, set, option.help)->type_name(option.value);
+  }
+}
+
+}  // namespace
+
+void execute(int argc, const char* const* argv) {
+  const Command* command = commands.data();
+  for (const Command& named : std::span(commands).subspan(1)) {
+    if (argc > 1 && named.name == argv[1]) command = &named;
+  }
+  const int skipped = command->name.empty() ? 0 : 1;
+
+  Options options;
+  CLI::App app(command->help, skipped == 0 ? "polyglow" : fmt::format("polyglow {}", command->name));
+  app.set_version_flag("--version", "polyglow " POLYGLOW_VERSION);
+  if (command->bit == for_window) app.footer(list_commands());
+  if (command->bit != for_devices) {
+    app.add_option("INPUT", options.input, "A Gadget or CSV snapshot, or a scene: " + scene_names())
+        ->type_name("")
+        ->required(command->bit != for_window);
+  }
+  for (const Option& option : option_table()) {
+    if ((option.commands & command->bit) != 0) offer(app, option, options);
+  }
+  try {
+    app.parse(argc - skipped, argv + skipped);
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
+  }
+  if (options.steps && options.until) throw InputError("--steps and --until both end the run; give only one");
+  command->carry_out(options);
+}
+
+}  // namespace polyglow

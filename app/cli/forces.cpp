@@ -1,0 +1,18 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/setup.hpp"
+#include "app/cli/summary.hpp"
+#include "app/io/csv.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+void forces_command(const Options& options) {
+  if (options.output.empty()) throw InputError("the forces need a file; add --output forces.csv");
+  Setup setup = set_up(options);
+  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan);
+  const std::vector<Force> forces = simulation.forces();
+  write_forces_csv(options.output, simulation.particles(), forces);
+  if (options.json) print_summary(simulation, {.totals = simulation.measure()}, true);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,159 @@
+#include "app/cli/option_table.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "app/io/table_text.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+using Text = std::string_view;
+
+double real(Text text, Text wanted = "a number, such as 0.5") {
+  const auto value = text.find(',') == Text::npos ? parse_number(text) : std::nullopt;
+  if (!value || !std::isfinite(*value)) throw InputError(std::string(wanted));
+  return *value;
+}
+
+double positive(Text text) {
+  if (real(text) <= 0) throw InputError("a number above 0");
+  return real(text);
+}
+
+double not_negative(Text text) {
+  if (real(text) < 0) throw InputError("a number that is not negative");
+  return real(text);
+}
+
+/// Takes 1e6 too.
+std::uint64_t whole(Text text, std::uint64_t least, std::uint64_t most) {
+  const std::string wanted = fmt::format("a whole number from {} to {}", least, most);
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    const double number = real(text, wanted);
+    if (number < 0 || number > 0x1p53 || number != std::trunc(number)) throw InputError(wanted);
+    value = static_cast<std::uint64_t>(number);
+  }
+  if (value < least || value > most) throw InputError(wanted);
+  return value;
+}
+
+/// Parses each part of a list, and gives one message for any fault.
+template <typename Parse>
+auto list(Text text, char separator, const char* wanted, const Parse& parse) {
+  std::vector<Text> parts;
+  split_fields(text, separator, parts);
+  std::vector<decltype(parse(text))> values;
+  try {
+    for (const Text part : parts) values.push_back(parse(part));
+  } catch (const InputError&) {
+    throw InputError(wanted);
+  }
+  return values;
+}
+
+template <typename Value>
+Value choice(Text text, std::initializer_list<std::pair<Text, Value>> choices) {
+  std::string names;
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+    names += fmt::format("{}{}", names.empty() ? "" : " or ", name);
+  }
+  throw InputError(names);
+}
+
+std::string path(Text text) {
+  if (text.empty()) throw InputError("a path");
+  return std::string(text);
+}
+
+void set_devices(Options& options, Text text) {
+  options.all_devices = text == "all";
+  if (options.all_devices) return;
+  options.plan.devices = list(text, ',', "'all', or indices from 'polyglow devices' such as 0,1",
+                              [](Text part) -> std::size_t { return whole(part, 0, 1'000'000); });
+}
+
+void set_size(Options& options, Text text) {
+  constexpr const char* wanted = "a width and a height from 16 to 16384, such as 1920x1080";
+  const auto sides =
+      list(text, 'x', wanted, [](Text part) { return static_cast<int>(whole(part, 16, 16384)); });
+  if (sides.size() != 2) throw InputError(wanted);
+  options.size = {sides[0], sides[1]};
+}
+
+constexpr unsigned moving = for_window | for_run;
+constexpr unsigned computing = moving | for_forces;
+
+// clang-format off
+constexpr std::array table{
+    Option{"--devices", "LIST", "One worker for each index, such as 0,2; an index may repeat; or 'all'. "
+           "Default: every GPU, else the best CPU device", computing, set_devices},
+    Option{"--shares", "LIST", "Fixed relative shares, such as 3,1. Default: balanced by measured time", computing,
+           [](Options& o, Text t) {
+             o.plan.shares = list(t, ',', "numbers that are not negative, such as 3,1", not_negative);
+           }},
+    Option{"--interop", "PATH", "How images get from OpenCL to OpenGL: auto, shared, mapped or staged", moving,
+           [](Options& o, Text t) {
+             o.plan.interop = choice<std::optional<BufferPath>>(t, {{"auto", {}}, {"shared", BufferPath::shared},
+                 {"mapped", BufferPath::mapped}, {"staged", BufferPath::staged}});
+           }},
+    Option{"--gl", "API", "auto, glx or egl. Default: GLX if there is an X display", moving,
+           [](Options& o, Text t) {
+             o.gl = choice<std::optional<GlApi>>(t, {{"auto", {}}, {"glx", GlApi::glx}, {"egl", GlApi::egl}});
+           }},
+    Option{"--kernels", "FORM", "auto, gpu or cpu. Default: the form for each device's type", computing,
+           [](Options& o, Text t) {
+             o.plan.kernels = choice<std::optional<KernelForm>>(t, {{"auto", {}}, {"gpu", KernelForm::gpu},
+                 {"cpu", KernelForm::cpu}});
+           }},
+    Option{"--count", "N", "Particles in a built-in scene", computing,
+           [](Options& o, Text t) { o.count = whole(t, 1, max_particles); }},
+    Option{"--seed", "S", "Random seed of a built-in scene. Default: 1", computing,
+           [](Options& o, Text t) { o.seed = whole(t, 0, UINT64_MAX); }},
+    Option{"--solver", "NAME", "auto or direct", computing,
+           [](Options&, Text t) { choice<bool>(t, {{"auto", true}, {"direct", true}}); }},
+    Option{"--integrator", "NAME", "leapfrog (kick-drift-kick)", moving,
+           [](Options&, Text t) { choice<bool>(t, {{"leapfrog", true}}); }},
+    Option{"--precision", "NAME", "single or double. Default: single", computing,
+           [](Options& o, Text t) {
+             o.precision = choice<Precision>(t, {{"single", Precision::fp32}, {"double", Precision::fp64}});
+           }},
+    Option{"--G", "X", "The gravitational constant in the input's units. Default: 43007.1 for Gadget, else 1",
+           computing, [](Options& o, Text t) { o.gravitational_constant = positive(t); }},
+    Option{"--softening", "X", "Softening length; may be 0. Default: from the input", computing,
+           [](Options& o, Text t) { o.softening = not_negative(t); }},
+    Option{"--softening-kernel", "NAME", "plummer", computing,
+           [](Options&, Text t) { choice<bool>(t, {{"plummer", true}}); }},
+    Option{"--dt", "X", "Time step. Default: from the input", moving,
+           [](Options& o, Text t) { o.time_step = positive(t); }},
+    Option{"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default; the window pauses there",
+           moving, [](Options& o, Text t) { o.steps = whole(t, 0, 1'000'000'000'000); }},
+    Option{"--until", "T", "Instead of --steps: end at this time on the simulation's clock", moving,
+           [](Options& o, Text t) { o.until = real(t); }},
+    Option{"--output", "FILE", "Write the result as CSV, in input order", computing,
+           [](Options& o, Text t) { o.output = path(t); }},
+    Option{"--frame", "FILE.png", "Write the final picture", moving, [](Options& o, Text t) { o.frame = path(t); }},
+    Option{"--size", "WxH", "Size of the picture (default 1920x1080), or of the window", moving, set_size},
+    Option{"--screenshot-dir", "DIR", "Where screenshots go. Default: the current folder", for_window,
+           [](Options& o, Text t) { o.screenshot_folder = path(t); }},
+    Option{"--status-file", "FILE", "Keep the window's state and the places of its controls in this JSON file",
+           for_window, [](Options& o, Text t) { o.status_file = path(t); }},
+    Option{"--paused", nullptr, "Start paused", for_window, [](Options& o, Text) { o.paused = true; }},
+    Option{"--json", nullptr, "Print the result as one JSON value", computing | for_devices,
+           [](Options& o, Text) { o.json = true; }},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Option> option_table() {
+  return table;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "app/cli/options.hpp"
+
+namespace polyglow {
+
+/// Bits that say which commands offer an option.
+enum CommandSet : unsigned { for_window = 1U, for_run = 2U, for_forces = 4U, for_devices = 8U };
+
+struct Option {
+  const char* name;
+  const char* value;  ///< How help shows the value, or null for a flag.
+  const char* help;
+  unsigned commands;
+  /// Throws InputError that says what the value must be.
+  void (*set)(Options& options, std::string_view text);
+};
+
+std::span<const Option> option_table();
+
+}  // namespace polyglow

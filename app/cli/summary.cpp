@@ -1,0 +1,138 @@
+#include "app/cli/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace polyglow {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Drivers' names and users' paths need not be valid UTF-8.
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json to_json(glm::dvec3 vector) {
+  return {vector.x, vector.y, vector.z};
+}
+
+Json to_json(const std::vector<WorkerReport>& workers) {
+  Json list = Json::array();
+  for (const WorkerReport& worker : workers) {
+    const auto& route = worker.route;
+    list.push_back({{"device", worker.device},
+                    {"count", worker.count},
+                    {"gl_renderer", route ? route->gl_renderer : "none"},
+                    {"interop", route ? name_of(route->buffer_path) : "none"},
+                    {"layer_path", route ? name_of(route->layer_path) : "none"},
+                    {"fallback_reason", route ? route->fallback : ""},
+                    {"bytes_received_per_step", worker.bytes_received_per_step},
+                    {"compute_seconds", worker.times.compute},
+                    {"exchange_seconds", worker.times.exchange},
+                    {"draw_seconds", worker.times.draw},
+                    {"readback_seconds", worker.times.readback}});
+  }
+  return list;
+}
+
+double interactions_per_second(const Simulation& simulation, const Outcome& outcome) {
+  const auto count = static_cast<double>(simulation.count());
+  return outcome.seconds_per_step > 0 ? count * count / outcome.seconds_per_step : 0;
+}
+
+Json to_json(const Simulation& simulation, const Outcome& outcome) {
+  const auto first = simulation.initial_totals();
+  const auto& last = outcome.totals;
+  const Parameters& parameters = simulation.parameters();
+  return {{"count", simulation.count()},
+          {"steps", simulation.step()},
+          {"time", simulation.time()},
+          {"solver", "direct"},
+          {"precision", parameters.precision == Precision::fp64 ? "double" : "single"},
+          {"G", parameters.gravitational_constant},
+          {"softening", parameters.softening},
+          {"dt", parameters.time_step},
+          {"energy_initial", first ? Json(first->energy()) : Json()},
+          {"energy_final", last ? Json(last->energy()) : Json()},
+          {"kinetic_final", last ? Json(last->kinetic) : Json()},
+          {"potential_final", last ? Json(last->potential) : Json()},
+          {"momentum_initial", first ? to_json(first->momentum) : Json()},
+          {"momentum_final", last ? to_json(last->momentum) : Json()},
+          {"seconds_per_step", outcome.seconds_per_step},
+          {"interactions_per_second", interactions_per_second(simulation, outcome)},
+          {"workers", to_json(simulation.workers())}};
+}
+
+}  // namespace
+
+void print_summary(const Simulation& simulation, const Outcome& outcome, bool json) {
+  if (json) {
+    fmt::print("{}", dump(to_json(simulation, outcome)));
+    return;
+  }
+  fmt::print("{} steps, to time {:.6g}", simulation.step(), simulation.time());
+  if (outcome.seconds_per_step > 0) {
+    fmt::print(": {:.4g} steps/s, {:.4g} G interactions/s", 1 / outcome.seconds_per_step,
+               interactions_per_second(simulation, outcome) / 1e9);
+  }
+  fmt::print("\n");
+  if (const auto first = simulation.initial_totals(); first && outcome.totals) {
+    fmt::print("energy {:.8g} at the start, {:.8g} at the end\n", first->energy(), outcome.totals->energy());
+  }
+  std::size_t rank = 0;
+  for (const WorkerReport& worker : simulation.workers()) {
+    fmt::print("worker {}: device {}, {} particles", rank++, worker.device, worker.count);
+    if (const auto& route = worker.route) {
+      fmt::print(", {} buffer, {} layer on {}", name_of(route->buffer_path), name_of(route->layer_path),
+                 route->gl_renderer);
+      if (!route->fallback.empty()) fmt::print(" ({})", route->fallback);
+    }
+    fmt::print("\n");
+  }
+}
+
+std::string viewer_json(const ViewerReport& report) {
+  Json controls = Json::object();
+  for (const auto& [name, centre] : report.controls) controls[name] = {centre.x, centre.y};
+  const LiveStatus& run = report.run;
+  return dump({{"count", run.count},
+               {"steps", run.step},
+               {"time", run.time},
+               {"paused", run.paused},
+               {"deploying", run.deploying},
+               {"balanced", run.plan.shares.empty()},
+               {"steps_per_second", run.steps_per_second},
+               {"notice", run.notice},
+               {"workers", to_json(run.workers)},
+               {"pictures", report.pictures},
+               {"picture_step", report.picture_step},
+               {"picture_size", {report.view.width, report.view.height}},
+               {"redraws", report.redraws},
+               {"colouring", report.view.colouring == Colouring::worker ? "worker" : "component"},
+               {"camera",
+                {{"target", to_json(report.view.camera.target)},
+                 {"forward", to_json(report.view.camera.forward())},
+                 {"distance", report.view.camera.distance}}},
+               {"camera_seconds", report.camera_seconds},
+               {"screenshot", report.screenshot},
+               {"controls", controls}});
+}
+
+std::string devices_json(std::span<const DeviceInfo> devices) {
+  Json list = Json::array();
+  for (const DeviceInfo& device : devices) {
+    list.push_back({{"index", device.index},
+                    {"name", device.name},
+                    {"platform", device.platform},
+                    {"driver", device.driver},
+                    {"type", name_of(device.type)},
+                    {"memory_bytes", device.memory_bytes},
+                    {"gl_sharing", device.gl_sharing},
+                    {"fp64", device.fp64}});
+  }
+  return dump(list);
+}
+
+}  // namespace polyglow

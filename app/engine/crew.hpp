@@ -1,0 +1,49 @@
+#pragma once
+
+#include <thread>
+
+#include "app/engine/worker.hpp"
+#include "compute/domain/thread_exchange.hpp"
+
+namespace polyglow {
+
+/// The worker threads. One thread, the director, gives them all the same job and waits; between jobs they
+/// draw whatever the frame board asks for.
+///
+/// The first failure of any worker cancels the exchange, so that it hangs nobody, and is thrown from then on.
+class Crew {
+ public:
+  using Job = std::function<void(Worker&)>;
+
+  /// Returns once every worker has its contexts and kernels.
+  Crew(const WorkerPlan& plan, std::span<const DeviceInfo> devices, const Workplace& workplace);
+  ~Crew();
+
+  void each(const Job& job);
+  /// As of each worker's last job or frame.
+  [[nodiscard]] std::vector<WorkerReport> reports();
+  void throw_if_failed();
+
+ private:
+  void live(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace);
+  void serve(Worker& worker, const DeviceInfo& info);
+  void record_failure(const DeviceInfo& info);
+  void await_workers();
+  void dismiss();
+
+  FrameBoard& frames_;
+  ThreadExchange exchange_;
+  std::mutex mutex_;
+  std::condition_variable for_workers_;
+  std::condition_variable for_director_;
+  const Job* job_ = nullptr;
+  std::uint64_t jobs_ = 0;
+  std::uint64_t tickets_ = 0;
+  std::size_t busy_;
+  bool dismissed_ = false;
+  std::string failure_;
+  std::vector<WorkerReport> reports_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,41 @@
+#include "app/engine/offscreen.hpp"
+
+#include "app/engine/gpu_identity.hpp"
+
+namespace polyglow {
+
+Offscreen::Offscreen(std::optional<GlApi> api, const DeviceInfo& near)
+    : context_(make_offscreen_context(api, identity_of(near))) {}
+
+std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor) {
+  std::optional<Ticket> taken;
+  frames.consume([&](const Ticket& ticket, std::span<const Layer> layers) {
+    taken = ticket;
+    return compositor.add_layers(layers, ticket.view.width, ticket.view.height);
+  });
+  return taken;
+}
+
+const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
+                            const View& view) {
+  // A ticket for an earlier view or step may still be out.
+  frames.request({});
+  const Stamp wanted{simulation.step(), frames.request(view)};
+  for (std::optional<Ticket> ticket; !ticket || ticket->stamp != wanted;) {
+    frames.wait();
+    simulation.throw_if_failed();
+    ticket = take_layers(frames, compositor);
+  }
+  frames.request({});
+  compositor.develop();
+  return compositor.picture();
+}
+
+View automatic_view(Simulation& simulation, int width, int height) {
+  return {.camera = frame_points(simulation.landmarks(), choose_orientation(simulation.initial_landmarks()),
+                                 static_cast<double>(width) / height),
+          .width = width,
+          .height = height};
+}
+
+}  // namespace polyglow

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/engine/simulation.hpp"
+#include "render/compositor.hpp"
+
+namespace polyglow {
+
+/// Adds the board's set of layers to the compositor, if one is complete, and returns its ticket.
+std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor);
+
+/// Draws the simulation as it is now, on the thread that directs it, and then asks for no more pictures.
+const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
+                            const View& view);
+
+/// Frames the particles that shine, from a direction that suits the input.
+View automatic_view(Simulation& simulation, int width, int height);
+
+/// A compositor with no window, on the thread that also directs the simulation. It outlives the simulation.
+class Offscreen {
+ public:
+  /// Under EGL it runs on `near` if it can.
+  Offscreen(std::optional<GlApi> api, const DeviceInfo& near);
+
+  [[nodiscard]] Screen screen() { return {frames_, context_->native()}; }
+
+  /// Draws the simulation as it is now. The result is valid until the next call.
+  const Surface& render(Simulation& simulation, const View& view) {
+    return render_still(simulation, frames_, compositor_, view);
+  }
+
+ private:
+  std::unique_ptr<GlContext> context_;
+  Compositor compositor_;
+  FrameBoard frames_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/engine/frame_board.hpp"
+#include "app/engine/worker_report.hpp"
+#include "compute/device/handoff.hpp"
+#include "compute/splat/splatter.hpp"
+#include "render/layer_canvas.hpp"
+
+namespace polyglow {
+
+/// Draws a worker's share into its layer, in two parts so that a launch can run during the second.
+/// Lives on the worker's thread, within the life of both its contexts.
+class Painter {
+ public:
+  Painter(const Device& device, Route route, Precision precision);
+
+  /// Runs the kernels, and starts handing the image to GL. The state may change afterwards.
+  void begin(const DeviceState& state, const Palette& palette, const Units& units, const View& view);
+  /// `consumed` is the ticket's.
+  Layer finish(void* consumed);
+
+ private:
+  const Device& device_;
+  Route route_;
+  Splatter splatter_;
+  int width_ = 0;
+  int height_ = 0;
+  std::optional<LayerCanvas> canvas_;
+  std::unique_ptr<Handoff> handoff_;  ///< Wraps the canvas's buffer, so it is destroyed first.
+};
+
+}  // namespace polyglow

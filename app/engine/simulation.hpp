@@ -1,0 +1,103 @@
+#pragma once
+
+#include <stop_token>
+
+#include "app/engine/frame_board.hpp"
+#include "app/engine/worker_plan.hpp"
+#include "app/engine/worker_report.hpp"
+#include "compute/device/device_list.hpp"
+#include "compute/domain/balancer.hpp"
+#include "compute/gravity/state.hpp"
+#include "compute/gravity/totals.hpp"
+#include "compute/splat/palette.hpp"
+#include "render/gl_context.hpp"
+
+namespace polyglow {
+
+class Crew;
+class ProgramCache;
+struct Workplace;
+
+/// Where a simulation's workers send their layers. Both the board and the context outlive the simulation.
+struct Screen {
+  FrameBoard& frames;
+  NativeGl compositor;
+};
+
+/// One system, spread over any number of workers. One thread at a time calls it, and calls block.
+/// Everything is in the input's units and order.
+class Simulation {
+ public:
+  /// Starts the workers. With no screen they make no GL context.
+  Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
+             const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt);
+  ~Simulation();
+
+  /// Moves the state, bit for bit, to other workers or shares. If they cannot start, it throws and the old
+  /// ones go on.
+  void deploy(const WorkerPlan& plan);
+  /// Returns to the input.
+  void reset();
+
+  /// Takes from 1 to `steps` steps, as many as fit in a moment, and returns how many. If stopped it returns
+  /// 0, with the state as it was.
+  std::size_t advance(std::size_t steps, const std::stop_token& stop = {});
+  /// Likewise towards a time, which the last step is shortened to meet.
+  std::size_t advance_towards(double end, std::size_t steps, const std::stop_token& stop = {});
+
+  /// Costs a force evaluation unless the state was measured already, and changes no later step.
+  /// Returns nothing if stopped. Throws if the state is not finite.
+  std::optional<Totals> measure(const std::stop_token& stop = {});
+  /// Before the first step, the input itself.
+  Particles particles();
+  std::vector<Force> forces();
+  /// The positions of a fixed sample of the particles that shine.
+  std::vector<glm::dvec3> landmarks();
+  /// The same particles, as they were in the input.
+  [[nodiscard]] std::vector<glm::dvec3> initial_landmarks() const;
+
+  [[nodiscard]] std::size_t count() const { return input_.particles.size(); }
+  [[nodiscard]] std::uint64_t step() const { return step_; }
+  [[nodiscard]] double time() const;
+  [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
+  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  /// The totals at step 0, once a step has been taken or they have been measured.
+  [[nodiscard]] std::optional<Totals> initial_totals() const { return initial_totals_; }
+  /// Of the last call that computed forces, or 0.
+  [[nodiscard]] double seconds_per_step() const { return seconds_per_step_; }
+  [[nodiscard]] std::vector<WorkerReport> workers() const;
+  /// A worker can fail between calls, while it draws.
+  void throw_if_failed() const;
+
+ private:
+  void start_crew(const WorkerPlan& plan);
+  void share_out(const WorkerPlan& plan);
+  void load();
+  void store();
+  void rebalance();
+  std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
+  [[nodiscard]] double batch_seconds();
+
+  Snapshot input_;
+  Parameters parameters_;
+  std::vector<DeviceInfo> devices_;
+  Units units_;
+  State state_;  ///< Current only after store().
+  Palette palette_;
+  std::vector<std::size_t> landmark_indices_;
+  std::unique_ptr<ProgramCache> programs_;
+  FrameBoard unwatched_;
+  std::unique_ptr<Workplace> workplace_;
+  WorkerPlan plan_;
+  std::optional<Balancer> balancer_;
+
+  std::uint64_t step_ = 0;
+  std::uint64_t epoch_step_ = 0;  ///< Time is counted in whole steps from here, so that it does not drift.
+  double epoch_time_;
+  std::optional<Totals> initial_totals_;
+  std::optional<Totals> totals_;
+  double seconds_per_step_ = 0;
+  std::unique_ptr<Crew> crew_;  ///< Uses all of the above, so it is destroyed first.
+};
+
+}  // namespace polyglow

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <stop_token>
+#include <utility>
+
+#include "app/engine/painter.hpp"
+#include "app/engine/pairing.hpp"
+#include "app/engine/worker_plan.hpp"
+#include "compute/device/pinned_memory.hpp"
+#include "compute/device/stopwatch.hpp"
+#include "compute/domain/exchange.hpp"
+#include "compute/gravity/leapfrog.hpp"
+#include "compute/gravity/solver.hpp"
+#include "compute/gravity/totaliser.hpp"
+
+namespace polyglow {
+
+/// What all workers of a simulation have in common. It outlives them, and does not change while they live.
+struct Workplace {
+  ProgramCache& programs;
+  FrameBoard& frames;
+  std::optional<NativeGl> compositor;
+  const Palette& palette;
+  Units units;
+  Gravity gravity;
+  std::size_t particle_count;
+};
+
+/// One device's contexts, share and kernels. It is made, used and destroyed on one thread.
+///
+/// Calls marked collective must be made on every worker. Those that take a stop token return false if they
+/// were abandoned, and leave the state as it was. Time steps are in device units.
+class Worker final : private Interlude {
+ public:
+  Worker(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
+         Exchange& exchange);
+  ~Worker() override;
+
+  [[nodiscard]] std::size_t rank() const { return rank_; }
+  [[nodiscard]] WorkerReport report() const { return report_; }
+  /// The compute time since the last call.
+  double take_compute_seconds() { return std::exchange(compute_seconds_, 0.0); }
+
+  void load(const State& state, const Partition& partition, std::uint64_t step);
+  void store(State& state, Column column) const { state_->download(state, column); }
+
+  /// Collective: finds the forces and potentials at the present positions, and sums the share.
+  std::optional<ExactTotals> measure(const std::stop_token& stop);
+  /// Collective: does all of a step but change the state.
+  bool prepare_step(double time_step, const std::stop_token& stop);
+  void commit_step(double time_step);
+  /// Collective: takes whole steps without waiting for the device between them.
+  void run_steps(std::size_t steps, double time_step);
+
+  /// Starts this worker's layer, if a ticket is out.
+  void begin_frame();
+  /// Publishes a layer that was started. Returns whether there was one.
+  bool finish_frame();
+
+ private:
+  [[nodiscard]] double launch_seconds() const override;
+  bool before_launch() override;
+  bool during_launch() override { return finish_frame(); }
+
+  void exchange_positions();
+  bool solve(bool with_potential, const std::stop_token& stop);
+  template <typename Work>
+  bool timed(std::size_t steps, const Work& work);
+
+  std::size_t rank_;
+  const Workplace& workplace_;
+  Exchange& exchange_;
+  Pairing pairing_;  ///< Outlives all that follows.
+  const Device& device_;
+  std::optional<Painter> painter_;
+  std::unique_ptr<Solver> solver_;
+  Leapfrog leapfrog_;
+  Totaliser totaliser_;
+  cl::Buffer sources_;
+  std::optional<PinnedMemory> staging_;  ///< The host's side of the sources, if there are other workers.
+  Partition partition_;
+  std::optional<DeviceState> state_;
+  std::uint64_t step_ = 0;
+
+  std::stop_token stop_;
+  std::optional<Ticket> drawing_;
+  bool handing_over_ = false;  ///< False for the dark layer of an empty share.
+  std::optional<Stopwatch> since_frame_;
+  WorkerReport report_;
+  double compute_seconds_ = 0;
+  double exchange_seconds_ = 0;
+  double draw_seconds_ = 0;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compute/device/buffer_path.hpp"
+#include "render/layer.hpp"
+
+namespace polyglow {
+
+/// How a worker's light really gets to the compositor.
+struct Route {
+  std::string gl_renderer;
+  BufferPath buffer_path = BufferPath::staged;
+  LayerPath layer_path = LayerPath::texture;
+  std::string fallback;  ///< Why a more direct route was not taken, or empty.
+
+  bool operator==(const Route&) const = default;
+};
+
+/// Recent times, in seconds.
+struct WorkerTimes {
+  double compute = 0;   ///< A step's forces and integration.
+  double exchange = 0;  ///< A step's exchange of positions.
+  double draw = 0;      ///< A frame's kernels.
+  double readback = 0;  ///< Getting a frame from OpenCL into a layer that the compositor can use.
+
+  bool operator==(const WorkerTimes&) const = default;
+};
+
+struct WorkerReport {
+  std::size_t device = 0;
+  std::size_t count = 0;
+  std::optional<Route> route;  ///< None if the run draws nothing.
+  WorkerTimes times;
+  std::size_t bytes_received_per_step = 0;
+
+  bool operator==(const WorkerReport&) const = default;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "app/ui/camera_rig.hpp"
+#include "app/ui/gpu_panel.hpp"
+#include "app/ui/run_panel.hpp"
+#include "app/ui/screenshots.hpp"
+#include "render/compositor.hpp"
+
+namespace polyglow {
+
+struct ViewerSettings {
+  std::string name;
+  std::vector<DeviceInfo> devices;
+  std::optional<GlApi> api;
+  int width = 0;  ///< 0 suits the screen.
+  int height = 0;
+  std::filesystem::path screenshot_folder;
+};
+
+/// The compositor thread's loop: events, pictures and panels. It redraws only when something has happened.
+/// Main thread only, except where noted. It outlives the simulation that it shows.
+class Viewer {
+ public:
+  explicit Viewer(ViewerSettings settings);
+
+  [[nodiscard]] Screen screen() { return {frames_, current_gl_context()}; }
+
+  /// Returns when the user quits or the run fails. Calls `on_redraw` after each redraw.
+  void show(LiveRun& run, const std::function<void(const ViewerReport&)>& on_redraw);
+  /// The final state from the window's camera, once this thread has the simulation.
+  Image final_picture(Simulation& simulation);
+
+  // Any thread may call these.
+  void close();
+  static void wake() { Window::wake(); }
+
+ private:
+  /// Each returns whether something is still moving.
+  bool redraw(LiveRun& run);
+  bool update_view(const Input& input);
+  void update_picture();
+  void draw_panels(LiveRun& run);
+  void present();
+  void take_screenshot();
+  [[nodiscard]] float panel_width() const;
+
+  ViewerSettings settings_;
+  Window window_;
+  Interface ui_;
+  Compositor compositor_;
+  FrameBoard frames_;
+  CameraRig rig_;
+  RunPanel run_panel_;
+  GpuPanel gpu_panel_;
+  Screenshots screenshots_;
+  Choices choices_;
+  ViewerReport report_;
+  View requested_;
+  float developed_stops_ = 0;
+  std::uint64_t shown_revision_ = 0;
+  std::map<std::uint64_t, Stopwatch> unanswered_;  ///< By revision.
+  std::atomic<bool> closing_ = false;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+
+#include "app/engine/live_run.hpp"
+
+namespace polyglow {
+
+/// The centre of each control that is on show, in the window's coordinates, by name.
+using ControlPlaces = std::map<std::string, glm::vec2>;
+
+/// What the window showed when it was last redrawn.
+struct ViewerReport {
+  LiveStatus run;
+  View view;  ///< Of the picture.
+  std::uint64_t picture_step = 0;
+  std::uint64_t pictures = 0;
+  std::uint64_t redraws = 0;
+  double camera_seconds = 0;  ///< From the last change of view to its being on the screen.
+  std::string screenshot;     ///< The last one saved.
+  ControlPlaces controls;
+};
+
+}  // namespace polyglow

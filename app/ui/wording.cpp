@@ -1,0 +1,58 @@
+#include "app/ui/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace polyglow {
+namespace {
+
+std::string three_digits(double value) {
+  return value >= 999.5 ? grouped(static_cast<std::uint64_t>(std::llround(value)))
+                        : fmt::format("{:.3g}", value);
+}
+
+std::string with_prefix(double value) {
+  constexpr std::array prefixes{"", " k", " M", " G", " T", " P"};
+  std::size_t power = 0;
+  for (; value >= 999.5 && power + 1 < prefixes.size(); ++power) value /= 1000;
+  return three_digits(value) + prefixes.at(power);
+}
+
+}  // namespace
+
+std::string grouped(std::uint64_t number) {
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
+
+std::string duration(double seconds) {
+  if (seconds >= 0.9995) return three_digits(seconds) + " s";
+  return seconds < 0.001 ? fmt::format("{:.2f} ms", 1000 * seconds) : three_digits(1000 * seconds) + " ms";
+}
+
+std::string rates(const LiveStatus& status) {
+  if (status.steps_per_second == 0) return "no step timed yet";
+  const auto count = static_cast<double>(status.count);
+  return fmt::format("{} steps/s · {} interactions/s", three_digits(status.steps_per_second),
+                     with_prefix(status.steps_per_second * count * count));
+}
+
+std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices) {
+  std::vector<std::string> parts;
+  for (const DeviceInfo& device : devices) {
+    std::size_t workers = 0;
+    std::set<std::string_view> paths;
+    for (const WorkerReport& worker : status.workers) {
+      if (worker.device != device.index) continue;
+      ++workers;
+      if (worker.route) paths.insert(name_of(worker.route->buffer_path));
+    }
+    if (workers == 0) continue;
+    parts.push_back(fmt::format("{}{} ({})", workers > 1 ? fmt::format("{} workers on ", workers) : "",
+                                device.name, fmt::join(paths, ", ")));
+  }
+  return fmt::format("{}", fmt::join(parts, " + "));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,19 @@
+// Figures as the panels and captions give them.
+#pragma once
+
+#include <string>
+
+#include "app/engine/live_run.hpp"
+
+namespace polyglow {
+
+/// "60,000"
+std::string grouped(std::uint64_t number);
+/// "12.3 ms"
+std::string duration(double seconds);
+/// "3.41 steps/s · 12.3 G interactions/s"
+std::string rates(const LiveStatus& status);
+/// "2 workers on NVIDIA H200 (shared)", for each device in use.
+std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices);
+
+}  // namespace polyglow

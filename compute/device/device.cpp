@@ -1,0 +1,87 @@
+#include "compute/device/device.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "embedded/kernels.hpp"
+
+namespace polyglow {
+namespace {
+
+/// An embedded file with its includes in place, and with the line numbers of the real files.
+std::string expand(std::string_view file) {
+  constexpr std::string_view directive = "#include \"";
+  std::string source = fmt::format("#line 1 \"{}\"\n", file);
+  std::istringstream lines{std::string(embedded::kernels(file))};
+  int number = 1;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    if (line.starts_with(directive)) {
+      source += expand(line.substr(directive.size(), line.rfind('"') - directive.size()));
+      line = fmt::format("#line {} \"{}\"", number, file);
+    }
+    source += line + '\n';
+  }
+  return source;
+}
+
+}  // namespace
+
+Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties)
+    : info_(std::move(info)), programs_(programs) {
+  const cl::Device device(static_cast<cl_device_id>(info_.handle));
+  cl_platform_id platform = nullptr;
+  device.getInfo(CL_DEVICE_PLATFORM, &platform);
+  properties.insert(properties.end(),
+                    {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0});
+  context_ = cl::Context(device, properties.data());
+  queue_ = cl::CommandQueue(context_, device);
+  transfer_queue_ = cl::CommandQueue(context_, device);
+}
+
+cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines) const {
+  // Some drivers print warnings to standard error.
+  std::string options = fmt::format("-w {}", defines);
+  if (precision == Precision::fp64) options += " -D DOUBLE_PRECISION";
+  if (info_.hardware_fma) options += " -D HARDWARE_FMA";
+  if (info_.inline_ptx) options += " -D INLINE_PTX";
+  return programs_.build(context_, info_, expand(file), options);
+}
+
+cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) const {
+  if (bytes > info_.max_allocation_bytes) {
+    throw std::runtime_error(fmt::format(
+        "a buffer of {} MiB is needed, and the device allows {} MiB; use fewer particles, a smaller "
+        "picture or another device",
+        bytes >> 20U, info_.max_allocation_bytes >> 20U));
+  }
+  return {context_, flags, std::max(bytes, std::size_t{64}), host};
+}
+
+cl::Buffer Device::allocate_zeroed(std::size_t bytes) const {
+  bytes = round_up(std::max(bytes, std::size_t{1}), 64);
+  cl::Buffer buffer = allocate(bytes);
+  queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes);
+  return buffer;
+}
+
+void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Real& real) {
+  if (real.precision == Precision::fp64) {
+    kernel.setArg(index, real.value);
+  } else {
+    kernel.setArg(index, static_cast<float>(real.value));
+  }
+}
+
+void Device::set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count) {
+  kernel.setArg(index, static_cast<cl_uint>(count));
+}
+
+void Device::enqueue(const cl::Kernel& kernel, Grid grid) const {
+  if (grid.width == 0 || grid.height == 0) return;
+  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(grid.width, grid.group), grid.height},
+                              {grid.group, 1});
+}
+
+}  // namespace polyglow

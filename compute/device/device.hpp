@@ -1,0 +1,80 @@
+#pragma once
+
+#include <string_view>
+
+#include "compute/device/device_list.hpp"
+#include "compute/device/opencl.hpp"
+#include "compute/device/program_cache.hpp"
+#include "compute/model/parameters.hpp"
+
+namespace polyglow {
+
+/// A kernel argument of type `real`.
+struct Real {
+  double value;
+  Precision precision;
+};
+
+/// The items of a launch. The width is padded to whole groups, and groups are one row high.
+struct Grid {
+  std::size_t width = 0;
+  std::size_t height = 1;
+  std::size_t group = 64;
+};
+
+/// One device's context and queues. It, and all that is made from it, stays on the thread that made it.
+class Device {
+ public:
+  /// `properties` are further name-value pairs for the context.
+  Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties = {});
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  /// In order. All kernels run here.
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  /// For copies that overlap with kernels.
+  [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
+
+  /// Builds an embedded file of kernels/.
+  [[nodiscard]] cl::Program build(std::string_view file, Precision precision,
+                                  std::string_view defines = {}) const;
+
+  /// Throws a clear error if the device allows no buffer that large. A size of 0 is allowed.
+  [[nodiscard]] cl::Buffer allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
+                                    void* host = nullptr) const;
+  [[nodiscard]] cl::Buffer allocate_zeroed(std::size_t bytes) const;
+
+  /// Enqueues a kernel, unless the grid is empty.
+  template <typename... Arguments>
+  void launch(cl::Kernel& kernel, Grid grid, const Arguments&... arguments) const {
+    cl_uint index = 0;
+    (set_argument(kernel, index++, arguments), ...);
+    enqueue(kernel, grid);
+  }
+
+ private:
+  template <typename Argument>
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const Argument& argument) {
+    kernel.setArg(index, argument);
+  }
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const Real& real);
+  /// Counts and indices are `uint` in every kernel.
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
+  void enqueue(const cl::Kernel& kernel, Grid grid) const;
+
+  DeviceInfo info_;
+  ProgramCache& programs_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  cl::CommandQueue transfer_queue_;
+};
+
+constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
+  return divide_up(value, multiple) * multiple;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,132 @@
+#include "compute/device/device_list.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compute/device/opencl.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr cl_uint nvidia = 0x10de;
+constexpr cl_uint intel = 0x8086;
+
+/// An extension's property, if the driver answers.
+template <typename Value>
+std::optional<Value> query(const cl::Device& device, cl_device_info name) {
+  Value value{};
+  if (clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) != CL_SUCCESS) return std::nullopt;
+  return value;
+}
+
+std::string pci_address(const cl::Device& device) {
+  const auto bus = query<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
+  if (!bus) return {};
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus->pci_domain, bus->pci_bus, bus->pci_device,
+                     bus->pci_function);
+}
+
+double nominal_rate(const cl::Device& device, DeviceType type) {
+  const double cycles = 1e6 * device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() *
+                        std::max(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(), cl_uint{300});
+  if (type == DeviceType::cpu) {
+    return cycles * std::max(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), cl_uint{1}) / 7;
+  }
+  const cl_uint vendor = device.getInfo<CL_DEVICE_VENDOR_ID>();
+  if (vendor == nvidia) return cycles * 128 / 16;
+  return cycles * (vendor == intel ? 8 : 64) / 16;
+}
+
+DeviceType type_of(const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu : DeviceType::accelerator;
+}
+
+DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
+  const std::string extensions = " " + device.getInfo<CL_DEVICE_EXTENSIONS>() + " ";
+  const auto has = [&](const std::string& name) {
+    return extensions.find(" " + name + " ") != std::string::npos;
+  };
+  DeviceInfo info;
+  info.handle = device();
+  info.name = device.getInfo<CL_DEVICE_NAME>();
+  info.platform = platform.getInfo<CL_PLATFORM_NAME>();
+  info.driver = device.getInfo<CL_DRIVER_VERSION>();
+  info.type = type_of(device);
+  info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  // NVIDIA's drivers share, yet some list only the event extension.
+  info.gl_sharing = has("cl_khr_gl_sharing") || has("cl_khr_gl_event");
+  info.host_memory = query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_FALSE) != CL_FALSE;
+  info.fp64 = has("cl_khr_fp64");
+  info.hardware_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
+  info.inline_ptx = info.platform == "NVIDIA CUDA";
+  if (has("cl_khr_device_uuid")) info.uuid = query<std::array<std::uint8_t, 16>>(device, CL_DEVICE_UUID_KHR);
+  if (has("cl_khr_pci_bus_info")) info.pci_address = pci_address(device);
+  info.nominal_rate = nominal_rate(device, info.type);
+  return info;
+}
+
+bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
+  return (a.uuid && a.uuid == b.uuid) || (!a.pci_address.empty() && a.pci_address == b.pci_address);
+}
+
+}  // namespace
+
+std::string_view name_of(DeviceType type) {
+  constexpr std::array<std::string_view, 3> names{"gpu", "accelerator", "cpu"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> found;
+  std::string trouble = "no OpenCL driver offers a device";
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error&) {
+    trouble = "no OpenCL driver is installed";
+  }
+  for (const cl::Platform& platform : platforms) {
+    // One broken driver must not hide the others.
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      for (const cl::Device& device : devices) {
+        if (device.getInfo<CL_DEVICE_AVAILABLE>() != 0 &&
+            device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0) {
+          found.push_back(inspect(platform, device));
+        }
+      }
+    } catch (const cl::Error& error) {
+      if (error.err() != CL_DEVICE_NOT_FOUND) trouble = "an OpenCL driver is broken: " + describe(error);
+    }
+  }
+  if (found.empty()) {
+    throw std::runtime_error(
+        trouble +
+        ". Install your GPU's driver (nvidia-opencl-icd, rocm-opencl-icd, intel-opencl-icd "
+        "or mesa-opencl-icd), or pocl-opencl-icd to use the CPU.");
+  }
+  std::stable_sort(found.begin(), found.end(), [](const DeviceInfo& a, const DeviceInfo& b) {
+    return a.type != b.type ? a.type < b.type : a.nominal_rate > b.nominal_rate;
+  });
+  for (std::size_t index = 0; index < found.size(); ++index) found[index].index = index;
+  return found;
+}
+
+std::vector<std::size_t> default_devices(std::span<const DeviceInfo> devices) {
+  std::vector<std::size_t> chosen;
+  for (const DeviceInfo& device : devices) {
+    const auto repeats = [&](std::size_t other) { return same_hardware(devices[other], device); };
+    if (device.type == DeviceType::gpu && std::none_of(chosen.begin(), chosen.end(), repeats)) {
+      chosen.push_back(device.index);
+    }
+  }
+  if (chosen.empty()) chosen.push_back(0);
+  return chosen;
+}
+
+}  // namespace polyglow

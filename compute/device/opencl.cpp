@@ -1,0 +1,44 @@
+#include "compute/device/opencl.hpp"
+
+#include <fmt/core.h>
+
+namespace polyglow {
+namespace {
+
+struct KnownError {
+  cl_int code;
+  const char* name;
+  const char* mend = "";
+};
+
+constexpr const char* use_less = "; use fewer particles, a smaller picture or another device";
+
+constexpr std::array known_errors{
+    KnownError{CL_DEVICE_NOT_AVAILABLE, "CL_DEVICE_NOT_AVAILABLE", "; another program may hold the device"},
+    KnownError{CL_MEM_OBJECT_ALLOCATION_FAILURE, "CL_MEM_OBJECT_ALLOCATION_FAILURE", use_less},
+    KnownError{CL_OUT_OF_RESOURCES, "CL_OUT_OF_RESOURCES", use_less},
+    KnownError{CL_OUT_OF_HOST_MEMORY, "CL_OUT_OF_HOST_MEMORY", use_less},
+    KnownError{CL_INVALID_BUFFER_SIZE, "CL_INVALID_BUFFER_SIZE", use_less},
+    KnownError{CL_INVALID_VALUE, "CL_INVALID_VALUE"},
+    KnownError{CL_INVALID_DEVICE, "CL_INVALID_DEVICE"},
+    KnownError{CL_INVALID_CONTEXT, "CL_INVALID_CONTEXT"},
+    KnownError{CL_INVALID_COMMAND_QUEUE, "CL_INVALID_COMMAND_QUEUE"},
+    KnownError{CL_INVALID_WORK_GROUP_SIZE, "CL_INVALID_WORK_GROUP_SIZE"},
+    KnownError{CL_INVALID_OPERATION, "CL_INVALID_OPERATION"},
+    KnownError{CL_INVALID_GL_OBJECT, "CL_INVALID_GL_OBJECT"},
+    KnownError{CL_INVALID_PROPERTY, "CL_INVALID_PROPERTY"},
+    KnownError{CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR"},
+};
+
+}  // namespace
+
+std::string describe(const cl::Error& error) {
+  for (const KnownError& known : known_errors) {
+    if (known.code == error.err()) {
+      return fmt::format("{} failed with {} ({}){}", error.what(), known.name, known.code, known.mend);
+    }
+  }
+  return fmt::format("{} failed with error {}", error.what(), error.err());
+}
+
+}  // namespace polyglow

@@ -1,0 +1,14 @@
+// The one place that includes and configures Khronos's C++ bindings.
+#pragma once
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+namespace polyglow {
+
+/// The call that failed, the name and number of its error, and the mend where one is known.
+std::string describe(const cl::Error& error);
+
+}  // namespace polyglow

@@ -1,0 +1,86 @@
+#include "compute/device/program_cache.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr std::size_t digest_length = 16;
+
+/// FNV-1a, which unlike std::hash is the same in every build.
+std::string digest(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+fs::path user_cache_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && *cache != '\0') return fs::path(cache) / "polyglow/kernels";
+  const char* home = std::getenv("HOME");
+  return home != nullptr ? fs::path(home) / ".cache/polyglow/kernels" : fs::path();
+}
+
+/// A file is a binary after its digest, since some drivers crash on a damaged binary.
+std::vector<unsigned char> load(const fs::path& path) {
+  std::ostringstream stream;
+  stream << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string file = stream.str();
+  if (file.size() <= digest_length || !file.starts_with(digest(file.substr(digest_length)))) return {};
+  return {file.begin() + digest_length, file.end()};
+}
+
+void store(const fs::path& path, const std::vector<unsigned char>& binary) {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  const fs::path draft = fmt::format("{}.{:x}", path.string(), std::random_device()());
+  const std::string bytes(binary.begin(), binary.end());
+  std::ofstream(draft, std::ios::binary) << digest(bytes) << bytes;
+  fs::rename(draft, path, ignored);
+}
+
+std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Device& device,
+                                       const std::vector<unsigned char>& binary, const std::string& options) {
+  if (binary.empty()) return std::nullopt;
+  try {
+    cl::Program program(context, {device}, {binary});
+    program.build(device, options.c_str());
+    return program;
+  } catch (const cl::Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+ProgramCache::ProgramCache() : folder_(user_cache_folder()) {}
+
+cl::Program ProgramCache::build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
+                                const std::string& options) {
+  const cl::Device device(static_cast<cl_device_id>(info.handle));
+  const fs::path path = folder_ / digest(fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, info.name,
+                                                     info.driver, options, source));
+  const std::scoped_lock lock(building_);
+  if (!folder_.empty()) {
+    if (auto program = from_binary(context, device, load(path), options)) return *program;
+  }
+  cl::Program program(context, source);
+  try {
+    program.build(device, options.c_str());
+  } catch (const cl::Error& error) {
+    throw std::runtime_error(
+        fmt::format("the driver cannot compile a kernel ({}); update it or choose another "
+                    "device. It said:\n{}",
+                    describe(error), program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
+  }
+  if (!folder_.empty()) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  return program;
+}
+
+}  // namespace polyglow

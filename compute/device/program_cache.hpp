@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <mutex>
+
+#include "compute/device/device_list.hpp"
+#include "compute/device/opencl.hpp"
+
+namespace polyglow {
+
+/// Compiles kernels, and keeps the binaries on disk by device, driver, options and source.
+/// A damaged or unwritable cache only costs a compilation. Any thread may call it.
+class ProgramCache {
+ public:
+  /// Uses polyglow/kernels in the user's cache folder.
+  ProgramCache();
+  explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  cl::Program build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
+                    const std::string& options);
+
+ private:
+  std::filesystem::path folder_;
+  std::mutex building_;  ///< Lets a second worker on a device find the first one's binary.
+};
+
+}  // namespace polyglow

@@ -1,0 +1,103 @@
+#include "compute/gravity/state.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <glm/geometric.hpp>
+#include <glm/vec4.hpp>
+
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Squares of anything larger overflow fp32.
+constexpr double largest_value = 0x1p60;
+
+void check_range(glm::dvec3 value, std::size_t index, const char* excess) {
+  if (glm::length(value) < largest_value) return;
+  throw InputError(
+      fmt::format("particle {} of the input is {} to be simulated with the rest; check its values "
+                  "and that --G suits the input's units",
+                  index + 1, excess));
+}
+
+}  // namespace
+
+State::State(const Particles& particles, const Units& units, const Parameters& parameters)
+    : count_(particles.size()), precision_(parameters.precision), units_(units) {
+  for (const Column column : all_columns) {
+    columns_.at(static_cast<std::size_t>(column)).resize(count_ * row_bytes(column, precision_));
+  }
+  for (std::size_t i = 0; i < count_; ++i) {
+    const Particle& particle = particles[i];
+    const glm::dvec3 position = units.to_device(particle.position);
+    const glm::dvec3 velocity = particle.velocity / units.velocity();
+    check_range(position, i, "too far away");
+    check_range(velocity, i, "too fast");
+    set(Column::position, i, {position, particle.mass / units.mass});
+    set(Column::velocity, i, {velocity, parameters.softening / units.length});
+    const std::array label{static_cast<std::uint32_t>(i),
+                           static_cast<std::uint32_t>(particle.component.index())};
+    std::memcpy(row(Column::label, i), label.data(), sizeof label);
+  }
+}
+
+std::byte* State::row(Column column, std::size_t index) {
+  return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
+}
+
+const std::byte* State::row(Column column, std::size_t index) const {
+  return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
+}
+
+void State::unpack(Particles& particles) const {
+  for (std::size_t i = 0; i < count_; ++i) {
+    Particle& particle = particles[input_index(i)];
+    particle.position = position(i);
+    particle.velocity = get(Column::velocity, i).vector * units_.velocity();
+  }
+}
+
+std::vector<Force> State::forces() const {
+  std::vector<Force> forces(count_);
+  for (std::size_t i = 0; i < count_; ++i) {
+    const Entry force = get(Column::force, i);
+    forces[input_index(i)] = {force.vector * units_.acceleration(), force.scalar * units_.potential()};
+  }
+  return forces;
+}
+
+glm::dvec3 State::position(std::size_t index) const {
+  return units_.from_device(get(Column::position, index).vector);
+}
+
+std::size_t State::input_index(std::size_t index) const {
+  std::uint32_t input = 0;
+  std::memcpy(&input, row(Column::label, index), sizeof input);
+  return input;
+}
+
+State::Entry State::get(Column column, std::size_t index) const {
+  glm::dvec4 wide{0};
+  if (precision_ == Precision::fp64) {
+    std::memcpy(&wide, row(column, index), sizeof wide);
+  } else {
+    glm::vec4 narrow{0};
+    std::memcpy(&narrow, row(column, index), sizeof narrow);
+    wide = narrow;
+  }
+  return {glm::dvec3(wide), wide.w};
+}
+
+void State::set(Column column, std::size_t index, Entry entry) {
+  const glm::dvec4 wide(entry.vector, entry.scalar);
+  if (precision_ == Precision::fp64) {
+    std::memcpy(row(column, index), &wide, sizeof wide);
+  } else {
+    const glm::vec4 narrow(wide);
+    std::memcpy(row(column, index), &narrow, sizeof narrow);
+  }
+}
+
+}  // namespace polyglow

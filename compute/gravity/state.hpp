@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "compute/model/parameters.hpp"
+#include "compute/model/units.hpp"
+
+namespace polyglow {
+
+/// The state is a table with one row a particle, stored by column, in device units.
+enum class Column : std::uint8_t {
+  position,  ///< real4: position, mass.
+  velocity,  ///< real4: velocity, softening.
+  force,     ///< real4: acceleration, potential.
+  label,     ///< uint2: input index; component in the low byte, with the rest kept for a time-step level.
+};
+inline constexpr std::array all_columns{Column::position, Column::velocity, Column::force, Column::label};
+
+constexpr std::size_t row_bytes(Column column, Precision precision) {
+  if (column == Column::label) return 2 * sizeof(std::uint32_t);
+  return 4 * (precision == Precision::fp64 ? sizeof(double) : sizeof(float));
+}
+
+/// The host's copy of the state, verbatim. Threads may write different rows at once.
+class State {
+ public:
+  /// Forces start at 0. Throws InputError for a value that the precision cannot hold beside the others.
+  State(const Particles& particles, const Units& units, const Parameters& parameters);
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] std::byte* row(Column column, std::size_t index);
+  [[nodiscard]] const std::byte* row(Column column, std::size_t index) const;
+
+  /// Overwrites the positions and velocities of the particles that the state was made from.
+  void unpack(Particles& particles) const;
+  /// In input order and units.
+  [[nodiscard]] std::vector<Force> forces() const;
+  /// A row's position in input units.
+  [[nodiscard]] glm::dvec3 position(std::size_t index) const;
+  [[nodiscard]] std::size_t input_index(std::size_t index) const;
+
+ private:
+  struct Entry {
+    glm::dvec3 vector;
+    double scalar;
+  };
+  [[nodiscard]] Entry get(Column column, std::size_t index) const;
+  void set(Column column, std::size_t index, Entry entry);
+
+  std::size_t count_;
+  Precision precision_;
+  Units units_;
+  std::array<std::vector<std::byte>, all_columns.size()> columns_;
+};
+
+}  // namespace polyglow

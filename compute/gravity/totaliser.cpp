@@ -1,0 +1,24 @@
+#include "compute/gravity/totaliser.hpp"
+
+namespace polyglow {
+
+Totaliser::Totaliser(const Device& device, Precision precision)
+    : device_(device),
+      program_(device.build("totals.cl", precision)),
+      sum_particles_(program_, "sum_particles"),
+      sum_items_(program_, "sum_items") {}
+
+ExactTotals Totaliser::sum(const DeviceState& state) {
+  ExactTotals totals;
+  const std::size_t count = state.share().count;
+  const std::size_t items = std::min<std::size_t>(round_up(count / 256 + 1, Grid().group), 16384);
+  const cl::Buffer partials = device_.allocate(items * sizeof totals.limbs);
+  const cl::Buffer result = device_.allocate(sizeof totals.limbs);
+  device_.launch(sum_particles_, {items}, state[Column::position], state[Column::velocity],
+                 state[Column::force], count, partials);
+  device_.launch(sum_items_, {totals.limbs.size()}, partials, items, result);
+  device_.queue().enqueueReadBuffer(result, CL_TRUE, 0, sizeof totals.limbs, totals.limbs.data());
+  return totals;
+}
+
+}  // namespace polyglow

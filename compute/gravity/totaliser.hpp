@@ -1,0 +1,23 @@
+#pragma once
+
+#include "compute/gravity/device_state.hpp"
+#include "compute/gravity/totals.hpp"
+
+namespace polyglow {
+
+/// Reduces a share's energy and momentum on its device, which outlives it.
+class Totaliser {
+ public:
+  Totaliser(const Device& device, Precision precision);
+
+  /// The state's forces must include potentials.
+  ExactTotals sum(const DeviceState& state);
+
+ private:
+  const Device& device_;
+  cl::Program program_;
+  cl::Kernel sum_particles_;
+  cl::Kernel sum_items_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace polyglow {
+
+/// A piecewise linear function through points of rising x, level beyond its ends.
+class Curve {
+ public:
+  void add(double x, double y) {
+    x_.push_back(x);
+    y_.push_back(y);
+  }
+
+  double operator()(double x) const {
+    if (x <= x_.front()) return y_.front();
+    if (x >= x_.back()) return y_.back();
+    const auto above = static_cast<std::size_t>(std::upper_bound(x_.begin(), x_.end(), x) - x_.begin());
+    return std::lerp(y_[above - 1], y_[above], (x - x_[above - 1]) / (x_[above] - x_[above - 1]));
+  }
+
+  [[nodiscard]] double last_x() const { return x_.back(); }
+
+ private:
+  std::vector<double> x_;
+  std::vector<double> y_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,73 @@
+#include "compute/model/generators.hpp"
+
+#include "compute/model/disk.hpp"
+#include "compute/model/spheroid.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr double bulge_mass = 0.25;
+constexpr double halo_mass = galaxy_mass - 1 - bulge_mass;
+constexpr double bulge_radius = 0.35;
+constexpr double halo_core = 1.5;
+constexpr double halo_cutoff = 12;
+
+RadialProfile plummer_density(double scale) {
+  return [=](double radius) { return std::pow(radius * radius + scale * scale, -2.5); };
+}
+
+double plummer_pull(double radius, double scale) {
+  return radius * std::pow(radius * radius + scale * scale, -1.5);
+}
+
+double halo_density(double radius) {
+  return std::exp(-std::pow(radius / halo_cutoff, 2)) / (radius * radius + halo_core * halo_core);
+}
+
+template <typename Model>
+void populate(Particles& particles, const Model& model, ParticleType type, std::size_t count, double mass,
+              Random& random) {
+  Particles added(count, {.mass = mass / static_cast<double>(count), .component = {.type = type}});
+  for (Particle& particle : added) model.place(particle, random);
+  // Sampling noise would otherwise set the components oscillating about each other.
+  if (count > 1) recentre(added);
+  if (particles.empty()) {
+    particles = std::move(added);
+  } else {
+    particles.insert(particles.end(), added.begin(), added.end());
+  }
+}
+
+}  // namespace
+
+Particles make_plummer(std::size_t count, Random& random) {
+  constexpr double scale = 3 * std::numbers::pi / 16;
+  const Spheroid sphere(plummer_density(scale), [](double radius) { return plummer_pull(radius, scale); });
+  Particles particles;
+  populate(particles, sphere, ParticleType::star, count, 1, random);
+  return particles;
+}
+
+Particles make_galaxy(std::size_t count, double softening, Random& random) {
+  const Curve halo_within = enclosed_mass(halo_density);
+  const double halo_scale = halo_mass / halo_within(halo_within.last_x());
+  const RadialProfile spheroids = [&](double radius) {
+    return bulge_mass * plummer_pull(radius, std::hypot(bulge_radius, 1.4 * softening)) +
+           halo_scale * halo_within(radius) / (radius * radius);
+  };
+  const RadialProfile all = [&](double radius) {
+    return spheroids(radius) + Disk::mean_pull(radius, softening);
+  };
+
+  // Most particles go where the light is.
+  const std::size_t halo = count * 3 / 10;
+  const std::size_t bulge = count / 10;
+  Particles particles;
+  populate(particles, Disk(spheroids, softening), ParticleType::disk, count - halo - bulge, 1, random);
+  populate(particles, Spheroid(plummer_density(bulge_radius), all), ParticleType::bulge, bulge, bulge_mass,
+           random);
+  populate(particles, Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random);
+  return particles;
+}
+
+}  // namespace polyglow

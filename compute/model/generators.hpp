@@ -1,0 +1,17 @@
+// Systems in equilibrium, at rest about the origin. G = 1.
+#pragma once
+
+#include "compute/model/particles.hpp"
+#include "compute/model/random.hpp"
+
+namespace polyglow {
+
+/// A Plummer sphere in Henon units: mass 1, energy -1/4.
+Particles make_plummer(std::size_t count, Random& random);
+
+inline constexpr double galaxy_mass = 9.25;
+
+/// A disk of mass 1 and scale length 1 in the xy plane, a bulge of mass 0.25 and a halo of mass 8.
+Particles make_galaxy(std::size_t count, double softening, Random& random);
+
+}  // namespace polyglow

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compute/model/particles.hpp"
+
+namespace polyglow {
+
+enum class Precision : std::uint8_t { fp32, fp64 };
+
+/// In the input's units.
+struct Parameters {
+  double gravitational_constant = 1;
+  double softening = 0;  ///< Plummer; may be 0.
+  double time_step = 0;
+  Precision precision = Precision::fp32;
+};
+
+/// The lower quartile of the nearest-neighbour distance. A few bodies are point masses, and get 0.
+double default_softening(const Particles& particles);
+
+/// A step that resolves the strongest accelerations and the system's crossing time.
+double default_time_step(const Particles& particles, double gravitational_constant, double softening);
+
+/// Rounds to two significant digits, so that a printed default is the value in use.
+double round_to_two_digits(double value);
+
+}  // namespace polyglow

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <glm/vec3.hpp>
+#include <numbers>
+#include <random>
+
+namespace polyglow {
+
+/// Seeded draws. The standard's distributions differ between libraries, so only its engine is used.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  /// Strictly between 0 and 1.
+  double uniform() { return (static_cast<double>(engine_() >> 12U) + 0.5) * 0x1p-52; }
+
+  double angle() { return 2 * std::numbers::pi * uniform(); }
+
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(angle());
+  }
+
+  glm::dvec3 direction() {
+    const double z = 2 * uniform() - 1;
+    const double ring = std::sqrt(1 - z * z);
+    const double azimuth = angle();
+    return {ring * std::cos(azimuth), ring * std::sin(azimuth), z};
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,37 @@
+#include "compute/model/units.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+namespace {
+
+double power_of_two_near(double value) {
+  return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
+}
+
+}  // namespace
+
+Units choose_units(const Particles& particles, double gravitational_constant, double softening) {
+  const auto points = sample(particles, &Particle::position, 65536);
+  const glm::dvec3 middle = median(points);
+  double radius = enclosing_radius(points, middle, 0.5);
+  if (radius == 0) radius = enclosing_radius(points, middle, 1);
+
+  double heaviest = 0;
+  for (const Particle& particle : particles) heaviest = std::max(heaviest, particle.mass);
+
+  Units units;
+  units.length = power_of_two_near(std::max(radius, softening));
+  // A system that is already about its origin keeps it, so positions stored in fp32 stay exact.
+  units.origin = glm::trunc(middle / units.length) * units.length;
+  units.mass = power_of_two_near(heaviest);
+  units.time =
+      power_of_two_near(units.length * std::sqrt(units.length / gravitational_constant / units.mass));
+  return units;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compute/model/particles.hpp"
+
+namespace polyglow {
+
+/// The units that kernels work in, measured in the input's. Each is a power of two, so scaling loses no bit,
+/// and any unit system lands in the middle of fp32's range.
+struct Units {
+  glm::dvec3 origin{0};
+  double length = 1;  ///< About the median distance from the origin.
+  double mass = 1;    ///< About the largest mass.
+  double time = 1;    ///< Such that G is near 1.
+
+  [[nodiscard]] double velocity() const { return length / time; }
+  [[nodiscard]] double acceleration() const { return velocity() / time; }
+  [[nodiscard]] double potential() const { return velocity() * velocity(); }
+  [[nodiscard]] double gravitational_constant() const { return potential() * length / mass; }
+
+  [[nodiscard]] glm::dvec3 to_device(glm::dvec3 position) const { return (position - origin) / length; }
+  [[nodiscard]] glm::dvec3 from_device(glm::dvec3 position) const { return position * length + origin; }
+};
+
+Units choose_units(const Particles& particles, double gravitational_constant, double softening);
+
+}  // namespace polyglow

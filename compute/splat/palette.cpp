@@ -1,0 +1,118 @@
+#include "compute/splat/palette.hpp"
+
+#include <algorithm>
+#include <array>
+#include <glm/geometric.hpp>
+
+#include "compute/model/statistics.hpp"
+#include "kernels/constants.h"
+
+namespace polyglow {
+namespace {
+
+struct Style {
+  std::array<glm::vec3, 2> colours;  ///< For even and odd groups.
+  double light_per_mass;
+  double starlight;  ///< The part of the light that is in crisp stars.
+  double glow;       ///< The smallest glow, in neighbour spacings.
+};
+
+constexpr std::array<Style, type_count> styles{{
+    {{{{1.0F, 0.25F, 0.35F}, {0.2F, 0.9F, 0.7F}}}, 1.0, 0.05, 2.0},    // gas
+    {{{{0.35F, 0.2F, 1.0F}, {0.6F, 0.15F, 0.8F}}}, 0.012, 0.0, 3.0},   // halo
+    {{{{0.26F, 0.48F, 1.0F}, {1.0F, 0.42F, 0.2F}}}, 1.0, 0.25, 1.6},   // disk
+    {{{{1.0F, 0.72F, 0.38F}, {1.0F, 0.8F, 0.5F}}}, 1.5, 0.1, 1.6},     // bulge
+    {{{{1.0F, 0.66F, 0.36F}, {0.45F, 0.65F, 1.0F}}}, 1.0, 0.45, 1.6},  // star
+    {{{{0.3F, 0.8F, 0.6F}, {0.6F, 0.8F, 0.3F}}}, 0.1, 0.2, 2.0},       // boundary
+}};
+
+/// More stars than this would merge into grain.
+constexpr double most_stars = 40000;
+constexpr std::size_t spacing_sample = 32768;
+
+struct Census {
+  std::size_t count = 0;
+  double mass = 0;
+  std::vector<glm::dvec3> points;
+};
+
+std::vector<Census> take_census(const Particles& particles) {
+  std::vector<Census> census(component_count);
+  const std::size_t stride = particles.size() / spacing_sample + 1;
+  for (const Particle& particle : particles) {
+    Census& part = census[particle.component.index()];
+    if (part.count++ % stride == 0) part.points.push_back(particle.position);
+    part.mass += particle.mass;
+  }
+  return census;
+}
+
+float luminance(glm::vec3 colour) {
+  return glm::dot(colour, {0.2126F, 0.7152F, 0.0722F});
+}
+
+}  // namespace
+
+Palette make_palette(const Particles& particles, const Units& units) {
+  const std::vector<Census> census = take_census(particles);
+  const auto everyone = static_cast<double>(particles.size());
+  double total_mass = 0;
+  for (const Census& part : census) total_mass += part.mass;
+
+  // Massless particles shine too.
+  std::vector<double> light(component_count);
+  double total_light = 0;
+  for (std::size_t c = 0; c < component_count; ++c) {
+    const double by_count = static_cast<double>(census[c].count) / everyone;
+    const double by_mass = total_mass > 0 ? census[c].mass / total_mass : 0;
+    light[c] = std::max(by_mass, 0.02 * by_count) * styles.at(c % type_count).light_per_mass;
+    total_light += light[c];
+  }
+
+  Palette palette{std::vector<Appearance>(component_count), particles.size()};
+  for (std::size_t c = 0; c < component_count; ++c) {
+    const Census& part = census[c];
+    if (part.count == 0) continue;
+    const Style& style = styles.at(c % type_count);
+    const auto count = static_cast<double>(part.count);
+    // A handful of bodies are stars, not samples of a smooth density.
+    const double starlight = particles.size() < 500 ? 0.98 : style.starlight;
+    const double stars = starlight > 0 ? std::min(most_stars / everyone, 1.0) : 0;
+    const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * everyone / count;
+    const glm::vec3 colour = style.colours.at(c / type_count % 2);
+    palette.components[c] = {
+        .light = colour / luminance(colour) * static_cast<float>(glow),
+        .colour_variety = 0.45F,
+        .glow_radius =
+            static_cast<float>(style.glow * neighbour_spacing(part.points, part.count, 0.5) / units.length),
+        .star_fraction = static_cast<float>(stars),
+        .star_light = static_cast<float>(stars > 0 ? starlight / (1 - starlight) / std::sqrt(stars) : 0),
+        .inverse_mean_mass = static_cast<float>(part.mass > 0 ? count * units.mass / part.mass : 0)};
+  }
+  return palette;
+}
+
+Palette tinted(Palette palette, glm::vec3 colour) {
+  for (std::size_t c = 0; c < component_count; ++c) {
+    Appearance& look = palette.components[c];
+    // A worker that owns only dark matter should still be seen.
+    const float boost = c % type_count == static_cast<std::size_t>(ParticleType::halo) ? 6 : 1;
+    look.light = colour * (boost * luminance(look.light) / luminance(colour));
+    look.colour_variety = 0;
+  }
+  return palette;
+}
+
+glm::vec3 worker_colour(std::size_t rank) {
+  constexpr std::array<glm::vec3, 8> colours{{{0.08F, 0.45F, 1.0F},
+                                              {1.0F, 0.32F, 0.03F},
+                                              {0.1F, 0.85F, 0.22F},
+                                              {0.95F, 0.12F, 0.7F},
+                                              {0.95F, 0.8F, 0.05F},
+                                              {0.05F, 0.85F, 0.85F},
+                                              {0.45F, 0.2F, 1.0F},
+                                              {1.0F, 0.08F, 0.08F}}};
+  return colours.at(rank % colours.size());
+}
+
+}  // namespace polyglow

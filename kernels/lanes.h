@@ -1,0 +1,38 @@
+// Sixteen reals at a time, for kernels that run on a CPU's vector units. Needs real.h.
+enum { LANES = 16 };
+
+#ifdef DOUBLE_PRECISION
+typedef double16 reals;
+#define LANE_MASK(condition) convert_long16(condition)
+#else
+typedef float16 reals;
+#define LANE_MASK(condition) (condition)
+#endif
+
+#if defined(__AVX512F__) && !defined(DOUBLE_PRECISION)
+#define ROUGH_ROOT(x) __builtin_ia32_rsqrt14ps512_mask(x, (float16)0, (ushort)0xffff)
+
+// A Newton step is folded into each power of the rough root. Its constant factor is left to the caller, who
+// applies it once to the whole sum.
+#define INVERSE_CUBE_FACTOR 1.5F
+static inline reals scaled_inverse_cube(reals squared, real mass) {
+  const reals rough = ROUGH_ROOT(squared);
+  const reals square = rough * rough;
+  return (rough * mass) * (square * MULADD(-squared, square, (reals)(5.0F / 3)));
+}
+
+static inline reals inverse_roots(reals squared) {
+  const reals rough = ROUGH_ROOT(squared);
+  return rough * MULADD(-0.5F * squared, rough * rough, (reals)1.5F);
+}
+#else
+static inline reals inverse_roots(reals squared) {
+  return (real)1 / sqrt(squared);
+}
+
+#define INVERSE_CUBE_FACTOR 1
+static inline reals scaled_inverse_cube(reals squared, real mass) {
+  const reals inverse = inverse_roots(squared);
+  return inverse * inverse * inverse * mass;
+}
+#endif

@@ -1,0 +1,30 @@
+// Kick-drift-kick, one item a particle. The state is untouched until commit, so a step can be drawn around
+// or abandoned while its forces are computed.
+#include "real.h"
+
+static inline real3 kick(real3 velocity, real4 force, real time_step) {
+  return MULADD(force.xyz, (real3)(time_step / 2), velocity);
+}
+
+// Writes where the particles will be into their rows of the sources.
+kernel void predict(global const real4* restrict positions, global const real4* restrict velocities,
+                    global const real4* restrict forces, uint first, uint count, real time_step,
+                    global real4* restrict sources) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const real4 position = positions[i];
+  const real3 halfway = kick(velocities[i].xyz, forces[i], time_step);
+  sources[first + i] = (real4)(MULADD(halfway, (real3)time_step, position.xyz), position.w);
+}
+
+kernel void commit(global const real4* restrict sources, global const real4* restrict next_forces, uint first,
+                   uint count, real time_step, global real4* restrict positions,
+                   global real4* restrict velocities, global real4* restrict forces) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const real4 velocity = velocities[i];
+  const real4 next = next_forces[i];
+  velocities[i] = (real4)(kick(kick(velocity.xyz, forces[i], time_step), next, time_step), velocity.w);
+  positions[i] = sources[first + i];
+  forces[i] = next;
+}

@@ -1,0 +1,36 @@
+// The floating-point type of the state, and the vendor-specific arithmetic, each with a portable twin.
+//
+// Every fused multiply-add is written out. A compiler that chose its own could choose differently for two
+// lanes of an unrolled loop, and a particle's bits would then depend on its place in a share.
+#pragma OPENCL FP_CONTRACT OFF
+
+#ifdef DOUBLE_PRECISION
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef double3 real3;
+typedef double4 real4;
+#else
+typedef float real;
+typedef float3 real3;
+typedef float4 real4;
+#endif
+
+// a * b + c. Where the hardware does not fuse, fma() would be emulated at great cost.
+#ifdef HARDWARE_FMA
+#define MULADD(a, b, c) fma(a, b, c)
+#else
+#define MULADD(a, b, c) ((a) * (b) + (c))
+#endif
+
+static inline real inverse_root(real x) {
+#if defined(DOUBLE_PRECISION)
+  return rsqrt(x);
+#elif defined(INLINE_PTX)
+  // native_rsqrt would add instructions to handle denormals, which the softening floor rules out.
+  float y;
+  __asm__("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+#else
+  return native_rsqrt(x);
+#endif
+}

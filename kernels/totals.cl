@@ -1,0 +1,56 @@
+// Energy and momentum as exact integer sums, which no order of addition can change.
+#include "constants.h"
+#include "real.h"
+
+static inline void add_float(long* limbs, float term) {
+  const uint bits = as_uint(term);
+  const uint exponent = (bits >> 23) & 0xff;
+  if (exponent == 0xff) {
+    ++limbs[SUM_LIMBS - 1];
+    return;
+  }
+  const uint place = max(exponent, 1U) - 1;
+  const ulong digits = (ulong)((bits & 0x7fffff) | (exponent ? 0x800000 : 0)) << (place % 32);
+  const long sign = bits >> 31 ? -1 : 1;
+  limbs[place / 32] += sign * (long)(digits & 0xffffffff);
+  limbs[place / 32 + 1] += sign * (long)(digits >> 32);
+}
+
+static inline void add(long* limbs, real term) {
+  add_float(limbs, (float)term);
+#ifdef DOUBLE_PRECISION
+  // Three floats hold all the digits of a double.
+  term -= (float)term;
+  add_float(limbs, (float)term);
+  add_float(limbs, (float)(term - (float)term));
+#endif
+}
+
+// Each item sums every get_global_size(0)-th particle into partials[item][quantity][limb].
+// Both energies are doubled.
+kernel void sum_particles(global const real4* restrict positions, global const real4* restrict velocities,
+                          global const real4* restrict forces, uint count, global long* restrict partials) {
+  long limbs[SUM_QUANTITIES * SUM_LIMBS];
+  for (int k = 0; k < SUM_QUANTITIES * SUM_LIMBS; ++k) limbs[k] = 0;
+  for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
+    const real mass = positions[i].w;
+    const real3 v = velocities[i].xyz;
+    add(limbs + SUM_KINETIC * SUM_LIMBS, mass * (v.x * v.x + v.y * v.y + v.z * v.z));
+    add(limbs + SUM_POTENTIAL * SUM_LIMBS, mass * forces[i].w);
+    add(limbs + SUM_MOMENTUM * SUM_LIMBS, mass * v.x);
+    add(limbs + (SUM_MOMENTUM + 1) * SUM_LIMBS, mass * v.y);
+    add(limbs + (SUM_MOMENTUM + 2) * SUM_LIMBS, mass * v.z);
+  }
+  for (int k = 0; k < SUM_QUANTITIES * SUM_LIMBS; ++k) {
+    partials[get_global_id(0) * SUM_QUANTITIES * SUM_LIMBS + k] = limbs[k];
+  }
+}
+
+// One item a limb.
+kernel void sum_items(global const long* restrict partials, uint items, global long* restrict totals) {
+  const uint k = get_global_id(0);
+  if (k >= SUM_QUANTITIES * SUM_LIMBS) return;
+  long sum = 0;
+  for (uint item = 0; item < items; ++item) sum += partials[item * SUM_QUANTITIES * SUM_LIMBS + k];
+  totals[k] = sum;
+}

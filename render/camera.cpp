@@ -1,0 +1,73 @@
+#include "render/camera.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace polyglow {
+namespace {
+
+struct Extent {
+  double middle;
+  double half;
+};
+
+/// The range of the points along a direction, without `trim` of them at each end.
+Extent extent(std::span<const glm::dvec3> points, glm::dvec3 direction, double trim) {
+  std::vector<double> values;
+  for (const glm::dvec3& point : points) values.push_back(glm::dot(point, direction));
+  std::sort(values.begin(), values.end());
+  const auto skipped = static_cast<std::size_t>(trim * static_cast<double>(values.size()));
+  const double low = values[skipped];
+  const double high = values[values.size() - 1 - skipped];
+  return {(low + high) / 2, (high - low) / 2};
+}
+
+constexpr double outliers = 0.03;
+
+}  // namespace
+
+void Camera::orbit(glm::dvec2 drag) {
+  const double length = glm::length(drag);
+  if (length == 0) return;
+  orientation =
+      glm::normalize(orientation * glm::angleAxis(3 * length, glm::dvec3(drag.y, -drag.x, 0) / length));
+}
+
+void Camera::pan(glm::dvec2 drag) {
+  target -= (drag.x * right() + drag.y * up()) * (distance / focal_length);
+}
+
+void Camera::zoom(double notches) {
+  distance *= std::pow(0.87, notches);
+}
+
+glm::dquat choose_orientation(std::span<const glm::dvec3> points) {
+  // Simulations put their planes along the axes, and a choice among three does not flip with sampling noise.
+  const glm::dmat3 axes(1);
+  glm::dvec3 size{0};
+  for (int axis = 0; axis < 3; ++axis) size[axis] = extent(points, axes[axis], outliers).half;
+  int normal = 2;
+  for (const int axis : {1, 0}) {
+    if (size[axis] < 0.7 * size[normal]) normal = axis;
+  }
+  const int first = (normal + 1) % 3;
+  const int second = (normal + 2) % 3;
+  const glm::dvec3 right = axes[size[second] > 1.4 * size[first] ? second : first];
+  const glm::dquat face_on = glm::quat_cast(glm::dmat3(right, glm::cross(axes[normal], right), axes[normal]));
+  return face_on * glm::angleAxis(glm::radians(25.0), glm::dvec3(1, 0, 0));
+}
+
+Camera frame_points(std::span<const glm::dvec3> points, glm::dquat orientation, double aspect) {
+  Camera camera{.orientation = orientation};
+  const Extent across = extent(points, camera.right(), outliers);
+  const Extent upward = extent(points, camera.up(), outliers);
+  const Extent deep = extent(points, camera.forward(), outliers);
+  camera.target =
+      across.middle * camera.right() + upward.middle * camera.up() + deep.middle * camera.forward();
+  const double half_height = std::max({1.3 * across.half / aspect, 1.45 * upward.half, 0.5 * deep.half});
+  camera.distance = half_height > 0 ? 2 * half_height * Camera::focal_length + deep.half / 2 : 1;
+  return camera;
+}
+
+}  // namespace polyglow

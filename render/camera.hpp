@@ -1,0 +1,38 @@
+#pragma once
+
+#include <glm/gtc/quaternion.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <span>
+
+namespace polyglow {
+
+/// A perspective camera that turns about the point it looks at. Lengths are in the input's units.
+struct Camera {
+  static constexpr double focal_length = 1.6;  ///< In image heights.
+
+  glm::dvec3 target{0};
+  double distance = 1;
+  glm::dquat orientation{1, 0, 0, 0};
+
+  [[nodiscard]] glm::dvec3 right() const { return orientation * glm::dvec3(1, 0, 0); }
+  [[nodiscard]] glm::dvec3 up() const { return orientation * glm::dvec3(0, 1, 0); }
+  [[nodiscard]] glm::dvec3 forward() const { return orientation * glm::dvec3(0, 0, -1); }
+  [[nodiscard]] glm::dvec3 eye() const { return target - distance * forward(); }
+
+  /// The scene follows a drag, given in image heights, rightwards and upwards.
+  void orbit(glm::dvec2 drag);
+  void pan(glm::dvec2 drag);
+  /// Positive notches move closer.
+  void zoom(double notches);
+
+  bool operator==(const Camera&) const = default;
+};
+
+/// Looks obliquely at the plane in which the points mostly lie, with their long axis across the picture.
+glm::dquat choose_orientation(std::span<const glm::dvec3> points);
+
+/// A camera that fits all but the outermost few points into a picture `aspect` times as wide as it is high.
+Camera frame_points(std::span<const glm::dvec3> points, glm::dquat orientation, double aspect);
+
+}  // namespace polyglow

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace polyglow {
+
+enum class GlApi : std::uint8_t { glx, egl };
+
+/// A context's handles, as plain values that any thread may hold.
+struct NativeGl {
+  GlApi api = GlApi::egl;
+  void* display = nullptr;
+  void* context = nullptr;
+};
+
+/// What identifies a processor across APIs. Names and indices do not: twin cards have one name.
+struct GpuIdentity {
+  std::optional<std::array<std::uint8_t, 16>> uuid;
+  std::string pci_address;
+  bool software = false;  ///< The CPU, whose OpenGL is a software rasteriser.
+};
+
+/// An OpenGL 3.3 core context with no window. It is current on the thread that made it for its whole life, so
+/// a thread has one at a time.
+class GlContext {
+ public:
+  GlContext() = default;
+  GlContext(const GlContext&) = delete;
+  GlContext& operator=(const GlContext&) = delete;
+  virtual ~GlContext() = default;
+
+  [[nodiscard]] virtual NativeGl native() const = 0;
+};
+
+// Each of these throws with the reason if there can be no such context.
+
+std::unique_ptr<GlContext> make_context_sharing(const NativeGl& other);
+std::unique_ptr<GlContext> make_context_on(const GpuIdentity& gpu);
+/// For a compositor with no window. With no `api` it takes GLX if there is an X display, since NVIDIA shares
+/// with OpenCL only there. Under EGL it takes the `preferred` GPU if it can.
+std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred);
+
+/// Loads the entry points, once for the process. Needs a current context.
+void load_gl();
+NativeGl current_gl_context();
+std::string current_gl_renderer();
+
+}  // namespace polyglow

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace polyglow {
+
+/// How a worker's layer reaches the compositor.
+enum class LayerPath : std::uint8_t {
+  texture,   ///< A fenced texture in the compositor's share group.
+  readback,  ///< Read back asynchronously from another GL device, and uploaded again.
+};
+
+constexpr std::string_view name_of(LayerPath path) {
+  return path == LayerPath::texture ? "texture" : "readback";
+}
+
+/// Layers are RGBA halves, bottom row first.
+inline constexpr std::size_t layer_pixel_bytes = 8;
+
+/// One worker's light, lent to the compositor until the worker next draws. With no texture and no pixels it
+/// is dark.
+struct Layer {
+  unsigned texture = 0;
+  void* fence = nullptr;  ///< The GLsync after which the texture is complete.
+  const void* pixels = nullptr;
+};
+
+}  // namespace polyglow
