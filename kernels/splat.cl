@@ -75,7 +75,7 @@ kernel void splat(global const real4* restrict positions, global const uint2* re
 
   // Glows of many sizes overlap into a smooth haze.
   const float spread = chance(label.x, 0);
-  deposit(pyramid, levels, pixel, shape.x * zoom * (1 + 5 * spread * spread), light);
+  deposit(pyramid, levels, pixel, shape.x * zoom * (1 + 3 * spread * spread), light);
 
   if (chance(label.x, 1) < shape.y) {
     // Few stars are bright. The mean of this factor is 1.

@@ -23,7 +23,7 @@ Extent extent(std::span<const glm::dvec3> points, glm::dvec3 direction, double t
   return {(low + high) / 2, (high - low) / 2};
 }
 
-constexpr double outliers = 0.03;
+constexpr double outliers = 0.02;
 
 }  // namespace
 
@@ -65,7 +65,7 @@ Camera frame_points(std::span<const glm::dvec3> points, glm::dquat orientation, 
   const Extent deep = extent(points, camera.forward(), outliers);
   camera.target =
       across.middle * camera.right() + upward.middle * camera.up() + deep.middle * camera.forward();
-  const double half_height = std::max({1.3 * across.half / aspect, 1.45 * upward.half, 0.5 * deep.half});
+  const double half_height = std::max({1.35 * across.half / aspect, 1.5 * upward.half, 0.5 * deep.half});
   camera.distance = half_height > 0 ? 2 * half_height * Camera::focal_length + deep.half / 2 : 1;
   return camera;
 }

@@ -5,7 +5,8 @@ uniform sampler2D source;
 out vec4 light;
 
 vec4 fetch(ivec2 offset) {
-  return min(texelFetch(source, min(2 * ivec2(gl_FragCoord.xy) + offset, textureSize(source, 0) - 1), 0), 65504.0);
+  return min(texelFetch(source, min(2 * ivec2(gl_FragCoord.xy) + offset, textureSize(source, 0) - 1), 0),
+             65504.0);
 }
 
 void main() {

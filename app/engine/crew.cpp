@@ -9,7 +9,11 @@
 namespace polyglow {
 
 Crew::Crew(const WorkerPlan& plan, std::span<const DeviceInfo> devices, const Workplace& workplace)
-    : frames_(workplace.frames), exchange_(plan.devices.size()), busy_(plan.devices.size()), reports_(busy_) {
+    : frames_(workplace.frames),
+      exchange_(plan.devices.size()),
+      turnstiles_(devices.size()),
+      busy_(plan.devices.size()),
+      reports_(busy_) {
   frames_.attach(plan.devices.size(), [this] {
     const std::scoped_lock lock(mutex_);
     ++tickets_;
@@ -76,7 +80,7 @@ void Crew::live(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan
                 const Workplace& workplace) {
   std::optional<Worker> worker;
   try {
-    worker.emplace(rank, info, plan, workplace, exchange_);
+    worker.emplace(rank, info, plan, workplace, exchange_, turnstiles_[info.index]);
   } catch (...) {
     record_failure(info);
   }

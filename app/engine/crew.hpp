@@ -33,6 +33,7 @@ class Crew {
 
   FrameBoard& frames_;
   ThreadExchange exchange_;
+  std::vector<Turnstile> turnstiles_;  ///< By device.
   std::mutex mutex_;
   std::condition_variable for_workers_;
   std::condition_variable for_director_;

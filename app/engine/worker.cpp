@@ -25,10 +25,11 @@ Pairing pair_for(const DeviceInfo& info, const WorkerPlan& plan, const Workplace
 }  // namespace
 
 Worker::Worker(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
-               Exchange& exchange)
+               Exchange& exchange, Turnstile& turnstile)
     : rank_(rank),
       workplace_(workplace),
       exchange_(exchange),
+      turnstile_(turnstile),
       pairing_(pair_for(info, plan, workplace)),
       device_(*pairing_.device),
       solver_(std::make_unique<DirectSolver>(
@@ -141,9 +142,18 @@ double Worker::launch_seconds() const {
   return since_frame_ && since_frame_->seconds() < 0.1 ? 0.008 : 0.024;
 }
 
-bool Worker::before_launch() {
+Interlude::Launch Worker::launch(const std::function<void()>& enqueue, bool brief) {
+  const Turnstile::Turn turn(turnstile_, [this] {
+    begin_frame();
+    finish_frame();
+  });
   begin_frame();
-  return !stop_.stop_requested();
+  if (stop_.stop_requested()) return {Outcome::abandoned};
+  const Stopwatch stopwatch;
+  enqueue();
+  const bool drew = finish_frame();
+  if (!brief) device_.queue().finish();
+  return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};
 }
 
 void Worker::begin_frame() {

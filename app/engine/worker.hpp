@@ -5,6 +5,7 @@
 
 #include "app/engine/painter.hpp"
 #include "app/engine/pairing.hpp"
+#include "app/engine/turnstile.hpp"
 #include "app/engine/worker_plan.hpp"
 #include "compute/device/pinned_memory.hpp"
 #include "compute/device/stopwatch.hpp"
@@ -33,7 +34,7 @@ struct Workplace {
 class Worker final : private Interlude {
  public:
   Worker(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
-         Exchange& exchange);
+         Exchange& exchange, Turnstile& turnstile);
   ~Worker() override;
 
   [[nodiscard]] std::size_t rank() const { return rank_; }
@@ -59,8 +60,7 @@ class Worker final : private Interlude {
 
  private:
   [[nodiscard]] double launch_seconds() const override;
-  bool before_launch() override;
-  bool during_launch() override { return finish_frame(); }
+  Launch launch(const std::function<void()>& enqueue, bool brief) override;
 
   void exchange_positions();
   bool solve(bool with_potential, const std::stop_token& stop);
@@ -70,6 +70,7 @@ class Worker final : private Interlude {
   std::size_t rank_;
   const Workplace& workplace_;
   Exchange& exchange_;
+  Turnstile& turnstile_;
   Pairing pairing_;  ///< Outlives all that follows.
   const Device& device_;
   std::optional<Painter> painter_;

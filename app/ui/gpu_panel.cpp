@@ -91,7 +91,7 @@ void GpuPanel::draw_device(const PanelContext& context, const DeviceInfo& device
   ImGui::SameLine();
   ImGui::BeginGroup();
   text(fmt::format("{}: {}", device.index, device.name));
-  faint_text(fmt::format("{} · {:.1f} GiB · {}", device.platform,
+  faint_text(fmt::format("{}\n{:.1f} GiB · {}", device.platform,
                          static_cast<double>(device.memory_bytes) / 0x1p30,
                          device.gl_sharing ? "offers GL sharing" : "no GL sharing"));
   if (context.ui.button(name + " fewer", "–", "One worker fewer")) workers = std::max(workers - 1, 0);

@@ -25,6 +25,7 @@ class Balancer {
   std::vector<std::size_t> devices_;
   std::vector<double> weights_;
   std::vector<double> seconds_;  ///< Since the last decision.
+  double window_seconds_;
 };
 
 }  // namespace polyglow

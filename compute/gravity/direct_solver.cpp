@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "compute/device/stopwatch.hpp"
 #include "compute/gravity/state.hpp"
 #include "kernels/constants.h"
 
@@ -50,21 +49,19 @@ bool DirectSolver::evaluate(const ForceRequest& request, Interlude& interlude) {
                                                  row_bytes(Column::force, gravity_.precision));
 
   for (std::size_t first = 0; first < request.target_count;) {
-    if (!interlude.before_launch()) return false;
     const std::size_t left = request.target_count - first;
     const auto affordable = static_cast<std::size_t>(rate_ * interlude.launch_seconds() / sources);
     const std::size_t launches = divide_up(left, std::clamp(affordable, granule, most));
     const std::size_t count = std::min(round_up(divide_up(left, launches), granule), left);
     const double interactions = static_cast<double>(count) * sources;
 
-    const Stopwatch stopwatch;
-    enqueue(request, first, count);
-    const bool disturbed = interlude.during_launch();
-    if (!rate_measured_ || launches > 1 || interactions > rate_ * brief_seconds) {
-      device_.queue().finish();
+    const bool brief = rate_measured_ && launches == 1 && interactions < rate_ * brief_seconds;
+    const auto [outcome, seconds] = interlude.launch([&] { enqueue(request, first, count); }, brief);
+    if (outcome == Interlude::Outcome::abandoned) return false;
+    if (!brief) {
       // A first launch may include compilation, and a disturbed one seems slower than it was.
-      const double rate = std::clamp(interactions / stopwatch.seconds(), rate_ / 4, rate_ * 4);
-      rate_ = disturbed ? std::max(rate, rate_) : (rate + rate_) / 2;
+      const double rate = std::clamp(interactions / seconds, rate_ / 4, rate_ * 4);
+      rate_ = outcome == Interlude::Outcome::disturbed ? std::max(rate, rate_) : (rate + rate_) / 2;
       rate_measured_ = true;
     }
     first += count;

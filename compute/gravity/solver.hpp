@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "compute/device/device.hpp"
 
 namespace polyglow {
@@ -11,10 +13,19 @@ class Interlude {
 
   /// About how long one launch may take.
   [[nodiscard]] virtual double launch_seconds() const = 0;
-  /// Called with no long launch in flight. Returns false to abandon the evaluation.
-  virtual bool before_launch() = 0;
-  /// Called while a launch runs. Returns whether it spent any time.
-  virtual bool during_launch() = 0;
+
+  enum class Outcome : std::uint8_t {
+    abandoned,  ///< Nothing was launched, and the evaluation must end.
+    disturbed,  ///< The thread did other work meanwhile, so the time is too long.
+    timed,
+  };
+  struct Launch {
+    Outcome outcome;
+    double seconds = 0;
+  };
+
+  /// Calls `enqueue`, and waits for the device unless the work is `brief`.
+  virtual Launch launch(const std::function<void()>& enqueue, bool brief) = 0;
 };
 
 /// In device units.

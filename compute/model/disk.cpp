@@ -5,7 +5,7 @@ namespace {
 
 constexpr double scale_height = 0.15;
 constexpr double toomre_q = 1.4;
-constexpr double edge = 7;
+constexpr double edge = 9;
 constexpr double ring_width = 0.05;
 
 double surface_density(double radius) {

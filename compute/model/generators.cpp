@@ -20,6 +20,11 @@ double plummer_pull(double radius, double scale) {
   return radius * std::pow(radius * radius + scale * scale, -1.5);
 }
 
+/// Cut off where too little of it is left to change its pull.
+double bulge_density(double radius) {
+  return plummer_density(bulge_radius)(radius) * std::exp(-std::pow(radius / 3, 2));
+}
+
 double halo_density(double radius) {
   return std::exp(-std::pow(radius / halo_cutoff, 2)) / (radius * radius + halo_core * halo_core);
 }
@@ -64,8 +69,7 @@ Particles make_galaxy(std::size_t count, double softening, Random& random) {
   const std::size_t bulge = count / 10;
   Particles particles;
   populate(particles, Disk(spheroids, softening), ParticleType::disk, count - halo - bulge, 1, random);
-  populate(particles, Spheroid(plummer_density(bulge_radius), all), ParticleType::bulge, bulge, bulge_mass,
-           random);
+  populate(particles, Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random);
   populate(particles, Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random);
   return particles;
 }

@@ -57,7 +57,7 @@ double default_time_step(const Particles& particles, double gravitational_consta
   for (const std::size_t i : spread_indices(field.size(), 256)) {
     const double pull =
         glm::length(reference_force(field, i, gravitational_constant, softening * coarsening).acceleration);
-    // Without softening this gives a binary about 250 steps an orbit.
+    // Without softening this gives a binary about 200 steps an orbit.
     const double length = std::max(softening, 0.01 * nearest_distance(points, points[i]));
     if (pull > 0 && length > 0) steps.push_back(0.25 * std::sqrt(length / pull));
   }

@@ -18,11 +18,11 @@ struct Style {
 };
 
 constexpr std::array<Style, type_count> styles{{
-    {{{{1.0F, 0.25F, 0.35F}, {0.2F, 0.9F, 0.7F}}}, 1.0, 0.05, 2.0},    // gas
-    {{{{0.35F, 0.2F, 1.0F}, {0.6F, 0.15F, 0.8F}}}, 0.012, 0.0, 3.0},   // halo
-    {{{{0.26F, 0.48F, 1.0F}, {1.0F, 0.42F, 0.2F}}}, 1.0, 0.25, 1.6},   // disk
-    {{{{1.0F, 0.72F, 0.38F}, {1.0F, 0.8F, 0.5F}}}, 1.5, 0.1, 1.6},     // bulge
-    {{{{1.0F, 0.66F, 0.36F}, {0.45F, 0.65F, 1.0F}}}, 1.0, 0.45, 1.6},  // star
+    {{{{1.0F, 0.25F, 0.35F}, {0.2F, 0.9F, 0.7F}}}, 1.0, 0.05, 3.0},    // gas
+    {{{{0.35F, 0.2F, 1.0F}, {0.6F, 0.15F, 0.8F}}}, 0.0035, 0.0, 4.0},  // halo
+    {{{{0.2F, 0.42F, 1.0F}, {1.0F, 0.38F, 0.15F}}}, 1.0, 0.27, 4.0},   // disk
+    {{{{1.0F, 0.72F, 0.38F}, {1.0F, 0.8F, 0.5F}}}, 1.8, 0.08, 4.0},    // bulge
+    {{{{1.0F, 0.66F, 0.36F}, {0.45F, 0.65F, 1.0F}}}, 1.0, 0.4, 3.5},   // star
     {{{{0.3F, 0.8F, 0.6F}, {0.6F, 0.8F, 0.3F}}}, 0.1, 0.2, 2.0},       // boundary
 }};
 
@@ -82,7 +82,7 @@ Palette make_palette(const Particles& particles, const Units& units) {
     const glm::vec3 colour = style.colours.at(c / type_count % 2);
     palette.components[c] = {
         .light = colour / luminance(colour) * static_cast<float>(glow),
-        .colour_variety = 0.45F,
+        .colour_variety = 0.6F,
         .glow_radius =
             static_cast<float>(style.glow * neighbour_spacing(part.points, part.count, 0.5) / units.length),
         .star_fraction = static_cast<float>(stars),
@@ -96,7 +96,7 @@ Palette tinted(Palette palette, glm::vec3 colour) {
   for (std::size_t c = 0; c < component_count; ++c) {
     Appearance& look = palette.components[c];
     // A worker that owns only dark matter should still be seen.
-    const float boost = c % type_count == static_cast<std::size_t>(ParticleType::halo) ? 6 : 1;
+    const float boost = c % type_count == static_cast<std::size_t>(ParticleType::halo) ? 15 : 1;
     look.light = colour * (boost * luminance(look.light) / luminance(colour));
     look.colour_variety = 0;
   }

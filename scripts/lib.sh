@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# What the scripts have in common. Everything here prints to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+program_packages=(
+  g++ cmake ninja-build pkg-config
+  libglfw3-dev libglew-dev libgl-dev libglx-dev libegl-dev libopengl-dev libx11-dev libglm-dev
+  libimgui-dev libstb-dev fonts-roboto-unhinted
+  ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev
+  libgl1-mesa-dri libglx-mesa0 libegl-mesa0
+)
+
+# Installs whichever of the named Debian or Ubuntu packages are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. The equivalents of these are needed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# build TARGET [CMAKE_OPTION...] builds into build/release.
+build() {
+  local target=$1
+  shift
+  if (($# > 0)) || [[ ! -f $root/build/release/build.ninja ]]; then
+    cmake -S "$root" --preset release --log-level=WARNING "$@" >&2
+  fi
+  cmake --build "$root/build/release" --target "$target" --parallel "$(nproc)" >&2
+}

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+
+# The tests look for the programs beside themselves.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_library(sharing_layer MODULE sharing_layer/sharing_layer.cpp)
+target_link_libraries(sharing_layer PRIVATE polyglow_options OpenGL::OpenGL OpenGL::GLX OpenGL::EGL)
+
+add_executable(rule_breaker sharing_layer/rule_breaker.cpp)
+target_link_libraries(rule_breaker PRIVATE polyglow_engine)
+
+file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_files})
+target_link_libraries(test_support PUBLIC polyglow_engine polyglow_io)
+
+file(GLOB test_files CONFIGURE_DEPENDS *.cpp)
+add_executable(polyglow_tests ${test_files})
+target_link_libraries(polyglow_tests PRIVATE test_support GTest::gtest GTest::gmock nlohmann_json::nlohmann_json PNG::PNG)
+add_dependencies(polyglow_tests polyglow sharing_layer rule_breaker)
+
+add_executable(benchmark_cpu benchmarks/cpu.cpp)
+add_executable(benchmark_drawing benchmarks/drawing.cpp)
+add_executable(write_cluster benchmarks/write_cluster.cpp)
+foreach(benchmark benchmark_cpu benchmark_drawing write_cluster)
+  target_link_libraries(${benchmark} PRIVATE test_support)
+endforeach()
+
+include(GoogleTest)
+gtest_discover_tests(polyglow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -1,0 +1,117 @@
+// Whole steps on the CPU's OpenCL device, against the force loop alone written by hand for AVX-512.
+// Usage: benchmark_cpu [PARTICLES]
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "app/engine/failure.hpp"
+#include "app/engine/simulation.hpp"
+#include "compute/device/stopwatch.hpp"
+#include "compute/model/statistics.hpp"
+#include "tests/support/systems.hpp"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+namespace polyglow {
+namespace {
+
+constexpr float softening = 0.01F;
+constexpr std::size_t block = 32;
+
+/// Thirty-two targets in two vectors, against one broadcast source at a time: rsqrt14 and a Newton step.
+__attribute__((target("avx512f"))) void pull_block(std::span<const glm::vec4> sources, std::size_t first,
+                                                   std::span<Force> forces) {
+  struct Lanes {
+    __m512 x, y, z, ax, ay, az;
+  };
+  std::array<Lanes, 2> targets{};
+  for (std::size_t i = 0; i < block; ++i) {
+    targets[i / 16].x[i % 16] = sources[first + i].x;
+    targets[i / 16].y[i % 16] = sources[first + i].y;
+    targets[i / 16].z[i % 16] = sources[first + i].z;
+  }
+  const __m512 floor = _mm512_set1_ps(softening * softening);
+  const __m512 three_halves = _mm512_set1_ps(1.5F);
+  for (const glm::vec4& source : sources) {
+#pragma GCC unroll 2
+    for (Lanes& t : targets) {
+      const __m512 dx = source.x - t.x;
+      const __m512 dy = source.y - t.y;
+      const __m512 dz = source.z - t.z;
+      const __m512 squared = _mm512_fmadd_ps(dz, dz, _mm512_fmadd_ps(dy, dy, _mm512_fmadd_ps(dx, dx, floor)));
+      const __m512 rough = _mm512_maskz_rsqrt14_ps(0xffff, squared);
+      const __m512 inverse = rough * _mm512_fnmadd_ps(0.5F * squared * rough, rough, three_halves);
+      const __m512 pull = (source.w * inverse) * (inverse * inverse);
+      t.ax = _mm512_fmadd_ps(pull, dx, t.ax);
+      t.ay = _mm512_fmadd_ps(pull, dy, t.ay);
+      t.az = _mm512_fmadd_ps(pull, dz, t.az);
+    }
+  }
+  for (std::size_t i = 0; i < block; ++i) {
+    const Lanes& t = targets[i / 16];
+    forces[first + i].acceleration = {t.ax[i % 16], t.ay[i % 16], t.az[i % 16]};
+  }
+}
+
+void pull_all(std::span<const glm::vec4> sources, std::span<Force> forces) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (std::size_t first = 0; (first = next.fetch_add(block)) < sources.size();)
+        pull_block(sources, first, forces);
+    });
+  }
+}
+
+void compare(std::size_t count) {
+  if (__builtin_cpu_supports("avx512f") == 0) throw std::runtime_error("this CPU has no AVX-512");
+  const std::vector<DeviceInfo> devices = list_devices();
+  const auto cpu =
+      std::find_if(devices.begin(), devices.end(), [](auto& d) { return d.type == DeviceType::cpu; });
+  if (cpu == devices.end()) throw std::runtime_error("no OpenCL device is a CPU");
+
+  const Particles particles = unequal_cluster(count / block * block);
+  const Parameters parameters{.softening = softening, .time_step = 0.001};
+  std::vector<glm::vec4> sources;
+  for (const Particle& particle : particles) sources.emplace_back(particle.position, particle.mass);
+  std::vector<Force> forces(sources.size());
+  Simulation simulation({particles}, parameters, devices, {{cpu->index}});
+  const double own_error = force_errors(particles, parameters, simulation.forces(), 0.99).acceleration;
+  simulation.advance(1);
+
+  std::vector<double> own;
+  std::vector<double> by_hand;
+  const double giga = std::pow(static_cast<double>(sources.size()), 2) / 1e9;
+  for (int round = 0; round < 15; ++round) {
+    const Stopwatch step;
+    simulation.advance(1);
+    own.push_back(giga / step.seconds());
+    const Stopwatch loop;
+    pull_all(sources, forces);
+    by_hand.push_back(giga / loop.seconds());
+  }
+  fmt::print("{}, {} particles, median of 15\n", cpu->name, sources.size());
+  fmt::print("Polyglow {:.1f} G interactions/s (error {:.1e}), by hand {:.1f} (error {:.1e}), ratio {:.2f}\n",
+             quantile(own, 0.5), own_error, quantile(by_hand, 0.5),
+             force_errors(particles, parameters, forces, 0.99).acceleration,
+             quantile(own, 0.5) / quantile(by_hand, 0.5));
+}
+
+}  // namespace
+}  // namespace polyglow
+
+int main(int argc, char** argv) try {
+  polyglow::compare(argc > 1 ? std::stoul(argv[1]) : 65536);
+  return 0;
+} catch (const std::exception&) {
+  fmt::print(stderr, "{}\n", polyglow::current_failure());
+  return 1;
+}
+#else
+int main() {
+  fmt::print(stderr, "this CPU has no AVX-512\n");
+  return 1;
+}
+#endif

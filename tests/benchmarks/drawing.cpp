@@ -1,0 +1,60 @@
+// Finished pictures a second at 1920x1080 with an orbiting camera, and how long each takes while a long
+// force evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS]
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "app/engine/failure.hpp"
+#include "app/engine/offscreen.hpp"
+#include "compute/device/stopwatch.hpp"
+#include "compute/model/scenes.hpp"
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+namespace {
+
+/// From asking for a view until its picture is complete on the GPU.
+void time_pictures(const char* label, Offscreen& offscreen, Simulation& simulation, View view, double gap) {
+  std::vector<double> times;
+  for (const Stopwatch all; all.seconds() < 3;) {
+    view.camera.orbit({0.002, 0});
+    std::this_thread::sleep_for(std::chrono::duration<double>(gap));
+    const Stopwatch stopwatch;
+    offscreen.render(simulation, view);
+    glFinish();
+    times.push_back(1000 * stopwatch.seconds());
+  }
+  fmt::print("  {}: median {:.1f} ms ({:.0f} a second), worst {:.1f} ms\n", label, quantile(times, 0.5),
+             1000 / quantile(times, 0.5), quantile(times, 1));
+}
+
+void benchmark(std::size_t count, std::size_t workers) {
+  const std::vector<DeviceInfo> devices = list_devices();
+  Offscreen offscreen(std::nullopt, devices.front());
+  Simulation simulation(make_scene("collision", count, 1).value(), {.softening = 0.01, .time_step = 0.01},
+                        devices, {std::vector<std::size_t>(workers)}, offscreen.screen());
+  const View view = automatic_view(simulation, 1920, 1080);
+  offscreen.render(simulation, view);
+  fmt::print("{}, {} particles, {} workers, {} buffer\n", devices.front().name, count, workers,
+             name_of(simulation.workers().front().route.value().buffer_path));
+  time_pictures("paused", offscreen, simulation, view, 0);
+  const WorkerTimes times = simulation.workers().front().times;
+  fmt::print("  of which draw {:.1f} ms, readback {:.1f} ms\n", 1000 * times.draw, 1000 * times.readback);
+
+  std::jthread computing([&](const std::stop_token& stop) { simulation.measure(stop); });
+  time_pictures("computing, camera moving", offscreen, simulation, view, 0);
+  time_pictures("computing, camera from rest", offscreen, simulation, view, 0.2);
+  computing = {};
+  if (simulation.initial_totals()) fmt::print("  the computing ended early, so use more particles\n");
+}
+
+}  // namespace
+}  // namespace polyglow
+
+int main(int argc, char** argv) try {
+  polyglow::benchmark(argc > 1 ? std::stoul(argv[1]) : 16'000'000, argc > 2 ? std::stoul(argv[2]) : 1);
+  return 0;
+} catch (const std::exception&) {
+  fmt::print(stderr, "{}\n", polyglow::current_failure());
+  return 1;
+}

@@ -1,0 +1,131 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "app/io/snapshot_file.hpp"
+#include "tests/support/json.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* pair_table = "id,mass,x,y,z,vx,vy,vz\n7,0.1,0,0,0,0,0,0\n7,3,2,0,0,0,0.3,0\n";
+
+void expect_one_message(const Exit& exit, int status, const std::string& words) {
+  EXPECT_EQ(exit.status, status) << exit.err;
+  EXPECT_EQ(exit.out, "");
+  const std::size_t start = exit.err.find("polyglow: ");
+  ASSERT_NE(start, std::string::npos) << exit.err;
+  EXPECT_THAT(exit.err.substr(start), HasSubstr(words));
+  EXPECT_EQ(exit.err.find('\n', start), exit.err.size() - 1) << exit.err;
+}
+
+TEST(CommandLine, RunReportsTheContractsKeys) {
+  const Json run = polyglow_json({"run", "plummer", "--count", "1e3", "--steps", "4", "--dt", "0.125",
+                                  "--devices", "0,0", "--shares", "3,1"});
+  EXPECT_EQ(run["count"], 1000);
+  EXPECT_EQ(run["steps"], 4);
+  EXPECT_EQ(run["time"], 0.5);
+  EXPECT_EQ(run["solver"], "direct");
+  EXPECT_NEAR(run["energy_initial"].get<double>(), -0.25, 0.04);
+  EXPECT_NEAR(run["energy_final"].get<double>(), run["energy_initial"].get<double>(), 0.005);
+  EXPECT_GT(run["seconds_per_step"], 0);
+  const Json& worker = run["workers"][0];
+  EXPECT_EQ(worker["device"], 0);
+  EXPECT_EQ(worker["count"], 750);
+  EXPECT_EQ(worker["bytes_received_per_step"], 250 * 16);
+  for (const char* key : {"gl_renderer", "interop", "layer_path"}) EXPECT_EQ(worker[key], "none");
+}
+
+TEST(CommandLine, DevicesListsTheContractsKeys) {
+  const Json device = polyglow_json({"devices"}).at(0);
+  EXPECT_EQ(device["index"], 0);
+  EXPECT_GT(device["memory_bytes"], 0);
+  EXPECT_TRUE(device["gl_sharing"].is_boolean());
+  for (const char* key : {"name", "platform", "type"}) {
+    EXPECT_THAT(run_polyglow({"devices"}).out, HasSubstr(device[key].get<std::string>()));
+  }
+}
+
+TEST(CommandLine, ForcesAreWrittenInInputOrderAndUnits) {
+  const Scratch scratch;
+  polyglow_json(
+      {"forces", scratch.write("pair", pair_table), "--G", "8", "--output", scratch / "forces.csv"});
+  std::string table = contents(scratch / "forces.csv");
+  ASSERT_THAT(table, testing::StartsWith("id,ax,ay,az,potential\n"));
+  std::replace(table.begin(), table.end(), ',', ' ');
+  std::istringstream numbers(table.substr(table.find('\n')));
+  EXPECT_THAT(std::vector<double>(std::istream_iterator<double>(numbers), {}),
+              testing::Pointwise(testing::DoubleNear(1e-5),
+                                 std::vector<double>{7, 6, 0, 0, -12, 7, -0.2, 0, 0, -0.4}));
+}
+
+TEST(CommandLine, NoStepsWritesTheInputBackAndDrawsIt) {
+  const Scratch scratch;
+  const std::string output = scratch / "a {b} $c %s.csv";
+  polyglow_json({"run", scratch.write("pair", pair_table), "--steps", "0", "--output", output, "--frame",
+                 scratch / "pair.png", "--size", "200x100"});
+  EXPECT_EQ(contents(output), pair_table);
+  const Image image = read_png(scratch / "pair.png");
+  EXPECT_EQ(image.width, 200);
+  EXPECT_EQ(image.height, 100);
+  EXPECT_GT(part_above(image, 128), 0);
+}
+
+TEST(CommandLine, AnInterruptedRunStillWritesItsState) {
+  const Scratch scratch;
+  Process run({built("polyglow"), "run", "plummer", "--count", "500", "--steps", "1e9", "--output",
+               scratch / "end.csv"});
+  ASSERT_TRUE(eventually([&] { return run.err().find("step ") != std::string::npos; }));
+  run.signal(SIGINT);
+  const Exit exit = run.wait();
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_THAT(exit.err, HasSubstr("interrupted"));
+  EXPECT_EQ(read_snapshot(scratch / "end.csv").particles.size(), 500);
+}
+
+TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
+  const Scratch scratch;
+  const std::string pair = scratch.write("pair.csv", pair_table);
+  for (const auto& [arguments, words] : std::vector<std::pair<Arguments, std::string>>{
+           {{"run"}, "INPUT is required; see 'polyglow run --help'"},
+           {{"run", "plumer"}, "give a snapshot or a scene: collision, galaxy, plummer"},
+           {{"run", scratch / "."}, "not a plain file"},
+           {{"run", scratch.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,oops,0,0,0,0,0\n")}, "bad.csv: line 2"},
+           {{"run", pair, "--fast"}, "--fast"},
+           {{"run", pair, "--count", "5"}, "for built-in scenes"},
+           {{"run", "plummer", "--count", "-5"}, "--count is '-5'; it must be a whole number from 1"},
+           {{"run", pair, "--devices", "99"}, "'polyglow devices' lists them"},
+           {{"run", pair, "--devices", "0,"}, "such as 0,1"},
+           {{"run", pair, "--devices", "0,0", "--shares", "1"}, "one number for each worker"},
+           {{"run", pair, "--devices", "0,0", "--shares", "0,0"}, "at least one must be above 0"},
+           {{"run", pair, "--interop", "fast"}, "auto or shared or mapped or staged"},
+           {{"run", pair, "--dt", "nan"}, "--dt is 'nan'"},
+           {{"run", pair, "--softening", "-1"}, "not negative"},
+           {{"run", pair, "--size", "100"}, "such as 1920x1080"},
+           {{"run", pair, "--steps", "1", "--until", "1"}, "give only one"},
+           {{"run", pair, "--until", "-1"}, "give a later time"},
+           {{"run", pair, "--output", pair}, "is the input"},
+           {{"run", pair, "--output", scratch / "absent/out.csv"}, "choose a folder that exists"},
+           {{"run", pair, "--frame", scratch / "picture.jpg"}, "end the name in .png"},
+           {{"forces", pair}, "add --output"}}) {
+    expect_one_message(run_polyglow(arguments), 2, words);
+  }
+  EXPECT_EQ(contents(pair), pair_table);
+}
+
+TEST(CommandLine, AMissingDriverGetsOneMessageWithTheMend) {
+  const Scratch empty;
+  for (const Arguments& arguments : {Arguments{"devices"}, Arguments{"run", "plummer"}}) {
+    expect_one_message(run_polyglow(arguments, {{"OCL_ICD_VENDORS", empty / "."}}), 1, "pocl-opencl-icd");
+  }
+}
+
+TEST(CommandLine, AMissingDisplayGetsOneMessageWithTheMend) {
+  expect_one_message(run_polyglow({}), 1, "polyglow run collision --frame");
+}
+
+}  // namespace
+}  // namespace polyglow

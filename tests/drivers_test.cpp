@@ -1,0 +1,147 @@
+// The program on drivers that the tests arrange: one that shares with GL, two vendors, and a checker.
+#include <gmock/gmock.h>
+
+#include "app/io/snapshot_file.hpp"
+#include "tests/support/json.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::HasSubstr;
+
+/// The index of a platform's first device.
+std::string device_of(const std::string& platform, const Environment& environment = {}) {
+  for (const Json& device : polyglow_json({"devices"}, environment)) {
+    if (device["platform"] == platform) return device["index"].dump();
+  }
+  throw std::runtime_error("no device of " + platform + "; scripts/test installs one");
+}
+
+std::string pocl(const Environment& environment = {}) {
+  return device_of("Portable Computing Language", environment);
+}
+
+Arguments small_run(const std::string& devices) {
+  return {"run", "collision", "--count", "2000", "--steps", "3", "--size", "320x200", "--devices", devices};
+}
+
+/// The parameter is the compositor's API.
+class Routes : public testing::TestWithParam<std::string> {
+ protected:
+  /// Runs two workers, checks that their picture is that of the staged path, and returns the second.
+  Json worker(const Environment& environment) {
+    const Arguments command = small_run(pocl() + "," + pocl()) + Arguments{"--gl", GetParam(), "--frame"};
+    polyglow_json(command + Arguments{scratch / "staged.png", "--interop", "staged"}, server.with());
+    const Json run = polyglow_json(command + Arguments{scratch / "auto.png"}, server.with(environment));
+    const Image picture = read_png(scratch / "auto.png");
+    EXPECT_GT(part_above(picture, 60), 0.02);
+    EXPECT_EQ(largest_difference(picture, read_png(scratch / "staged.png")), 0);
+    return run["workers"][1];
+  }
+
+  static void expect_route(const Json& worker, const char* buffer, const char* layer, const char* reason) {
+    EXPECT_EQ(worker["interop"], buffer);
+    EXPECT_EQ(worker["layer_path"], layer);
+    EXPECT_THAT(worker["fallback_reason"].get<std::string>(), testing::MatchesRegex(reason));
+    EXPECT_NE(worker["gl_renderer"], "none");
+  }
+
+  Scratch scratch;
+  XServer server;
+};
+
+INSTANTIATE_TEST_SUITE_P(Api, Routes, testing::Values("glx", "egl"),
+                         [](const auto& api) { return api.param; });
+
+TEST_P(Routes, ShareInTheCompositorsGroup) {
+  expect_route(worker(sharing_layer()), "shared", "texture", "^$");
+}
+
+TEST_P(Routes, ShareOnTheWorkersOwnGpu) {
+  expect_route(worker(sharing_layer("second")), "shared", "readback", ".*SHAREGROUP_REFERENCE.*");
+}
+
+TEST_P(Routes, FallBackWithoutTheExtension) {
+  expect_route(worker({}), "mapped", "texture", ".*lacks cl_khr_gl_sharing");
+}
+
+TEST_P(Routes, FallBackIfTheDriverNamesNoDevice) {
+  expect_route(worker(sharing_layer("nobody")), "mapped", "texture", ".*on another device");
+}
+
+TEST_P(Routes, FallBackIfSharingDoesNothing) {
+  expect_route(worker(sharing_layer("broken")), "mapped", "texture", ".*did not survive.*");
+}
+
+TEST(Sharing, AForcedPathThatCannotWorkIsAnError) {
+  const Exit exit = run_polyglow(small_run(pocl()) + Arguments{"--interop", "shared"});
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_THAT(exit.err, HasSubstr("--interop shared cannot work (the driver lacks cl_khr_gl_sharing)"));
+}
+
+TEST(Sharing, TheLayerCatchesEachBrokenRule) {
+  EXPECT_EQ(Process({built("rule_breaker")}, sharing_layer()).wait().status, 0);
+  for (const auto& [rule, words] : Environment{{"acquire", "without acquiring it"},
+                                               {"thread", "the wrong thread"},
+                                               {"gl-buffer-first", "deleted before its CL buffer"},
+                                               {"gl-context-first", "without its GL context current"},
+                                               {"cl-context-first", "released before its shared buffers"}}) {
+    const Exit exit = Process({built("rule_breaker"), rule}, sharing_layer()).wait();
+    EXPECT_EQ(exit.status, 97) << rule;
+    EXPECT_THAT(exit.err, HasSubstr(words));
+  }
+}
+
+TEST(Failure, OfOneWorkerHangsNobody) {
+  const Scratch scratch;
+  for (int launch = 1; launch <= 20; launch += 3) {
+    const Exit exit = run_polyglow(
+        small_run(pocl() + "," + pocl()) + Arguments{"--frame", scratch / "end.png", "--interop", "shared"},
+        sharing_layer("fail=" + std::to_string(launch + 1)));
+    EXPECT_EQ(exit.status, 1) << launch;
+    EXPECT_THAT(exit.err, HasSubstr("clEnqueueNDRangeKernel failed with CL_OUT_OF_RESOURCES"));
+  }
+}
+
+TEST(Vendors, TwoPlatformsWorkInOneRun) {
+  const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};
+  const std::string mixed = pocl(both) + "," + device_of("rusticl", both);
+  const Scratch scratch;
+  const auto run = [&](const std::string& devices, const std::string& name, const Arguments& more) {
+    return polyglow_json(small_run(devices) + more +
+                             Arguments{"--output", scratch / name, "--frame", scratch / (name + ".png")},
+                         both);
+  };
+  const Json one = run(pocl(both), "one", {});
+  const Json two = run(mixed, "two", {"--shares", "1,1"});
+  EXPECT_EQ(two["workers"][1]["count"], 1000);
+  EXPECT_NEAR(two["energy_final"].get<double>() / one["energy_final"].get<double>(), 1, 1e-6);
+  const Particles expected = read_snapshot(scratch / "one").particles;
+  const Particles particles = read_snapshot(scratch / "two").particles;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis)
+      EXPECT_NEAR(particles[i].velocity[axis], expected[i].velocity[axis], 1e-5);
+  }
+  EXPECT_LE(largest_difference(read_png(scratch / "one.png"), read_png(scratch / "two.png")), 2);
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessInAnyKernel) {
+  const Scratch scratch;
+  // Oclgrind serves one thread only, and its LLVM clashes with llvmpipe's.
+  const Environment without_llvm{{"GALLIUM_DRIVER", "softpipe"}, {"DRAW_USE_LLVM", "0"}};
+  const Arguments command{"run", "collision", "--count", "531",     "--steps",           "1",     "--devices",
+                          "0",   "--size",    "41x23",   "--frame", scratch / "end.png", "--json"};
+  const double energy = Json::parse(run_polyglow(command).out)["energy_final"];
+  for (const char* form : {"gpu", "cpu"}) {
+    const Arguments checker{"oclgrind", "--data-races", "--log", scratch / form, built("polyglow")};
+    const Exit exit = Process(checker + command + Arguments{"--kernels", form}, without_llvm).wait();
+    ASSERT_EQ(exit.status, 0) << exit.err;
+    EXPECT_TRUE(std::filesystem::exists(scratch / form));
+    EXPECT_EQ(contents(scratch / form), "");
+    EXPECT_NEAR(Json::parse(exit.out)["energy_final"].get<double>() / energy, 1, 1e-6);
+  }
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+
+#include <glm/geometric.hpp>
+
+#include "app/io/snapshot_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::HasSubstr;
+
+/// Two halo particles with a mass from the table, and a disk particle with one from the block.
+template <typename Real, typename Id>
+struct SmallFile {
+  bool swapped = false;
+  std::uint32_t halo_count = 2;
+  std::int32_t files = 1;
+  Real disk_mass = 0.25;
+
+  template <typename Value>
+  [[nodiscard]] std::string encode(std::initializer_list<Value> values) const {
+    std::string bytes;
+    for (const Value& value : values) {
+      std::string one(reinterpret_cast<const char*>(&value), sizeof value);
+      if (swapped) std::reverse(one.begin(), one.end());
+      bytes += one;
+    }
+    return bytes;
+  }
+
+  [[nodiscard]] std::string record(const std::string& bytes) const {
+    const std::string marker = encode({static_cast<std::uint32_t>(bytes.size())});
+    return marker + bytes + marker;
+  }
+
+  [[nodiscard]] std::string bytes() const {
+    std::string header =
+        encode<std::uint32_t>({0, halo_count, 1, 0, 0, 0}) + encode<double>({0, 3, 0, 0, 0, 0, 1.5});
+    header.resize(124);
+    header += encode({files});
+    header.resize(256);
+    return record(header) + record(encode<Real>({1, 2, 3, 4, 5, 6, 7, 8, 9})) +
+           record(encode<Real>({-1, -2, -3, -4, -5, -6, -7, -8, -9})) +
+           record(encode<Id>({7, 7, 4'000'000'000})) + record(encode({disk_mass}));
+  }
+};
+using UsualFile = SmallFile<float, std::uint32_t>;
+
+Snapshot read_bytes(const std::string& bytes) {
+  const Scratch scratch;
+  return read_snapshot(scratch.write("snapshot", bytes));
+}
+
+TEST(Gadget, ReadsEveryByteOrderAndWidth) {
+  const Particles expected{{7, 3, {1, 2, 3}, {-1, -2, -3}, {ParticleType::halo}},
+                           {7, 3, {4, 5, 6}, {-4, -5, -6}, {ParticleType::halo}},
+                           {4'000'000'000, 0.25, {7, 8, 9}, {-7, -8, -9}, {ParticleType::disk}}};
+  for (const bool swapped : {false, true}) {
+    for (const std::string& bytes :
+         {UsualFile{swapped}.bytes(), SmallFile<double, std::uint32_t>{swapped}.bytes(),
+          SmallFile<float, std::uint64_t>{swapped}.bytes()}) {
+      const Snapshot snapshot = read_bytes(bytes);
+      EXPECT_EQ(snapshot.particles, expected);
+      EXPECT_EQ(snapshot.time, 1.5);
+      EXPECT_EQ(snapshot.gravitational_constant, 43007.1);
+    }
+  }
+}
+
+TEST(Gadget, RefusesAFileCutAnywhere) {
+  const std::string whole = UsualFile().bytes();
+  for (std::size_t size = 4; size < whole.size(); ++size) {
+    EXPECT_THAT(complaint([&] { read_bytes(whole.substr(0, size)); }), HasSubstr("the file ends at byte"))
+        << size;
+  }
+}
+
+TEST(Gadget, NamesWhatIsWrong) {
+  const auto fault = [](UsualFile file) { return complaint([&] { read_bytes(file.bytes()); }); };
+  EXPECT_THAT(fault({.halo_count = 2'000'000'000}), HasSubstr("position block at byte 264"));
+  EXPECT_THAT(fault({.files = 2}), HasSubstr("one of 2 files"));
+  EXPECT_THAT(fault({.disk_mass = -1}), HasSubstr("particle 3 (id 4000000000) has a negative"));
+}
+
+TEST(Gadget, ReadsFilesOfGadgetItself) {
+  const char* folder = std::getenv("POLYGLOW_TEST_DATA");
+  if (folder == nullptr) GTEST_SKIP() << "POLYGLOW_TEST_DATA is not set";
+  for (const std::string name : {"galaxy_littleendian.dat", "gassphere_bigendian.dat"}) {
+    const std::string table = contents(std::filesystem::path(folder) / "expected.tsv");
+    std::istringstream row(table.substr(table.find(name) + name.size()));
+    std::size_t count = 0;
+    double mass = 0;
+    double kinetic = 0;
+    glm::dvec3 centre{0};
+    ASSERT_TRUE(row >> count >> mass >> centre.x >> centre.y >> centre.z >> kinetic);
+
+    const Particles particles = read_snapshot(std::filesystem::path(folder) / name).particles;
+    Particle sum;
+    double twice_kinetic = 0;
+    for (const Particle& particle : particles) {
+      sum.mass += particle.mass;
+      sum.position += particle.mass * particle.position;
+      twice_kinetic += particle.mass * glm::dot(particle.velocity, particle.velocity);
+    }
+    EXPECT_EQ(particles.size(), count);
+    EXPECT_NEAR(sum.mass, mass, 1e-8 * mass);
+    EXPECT_NEAR(twice_kinetic / 2, kinetic, 1e-8 * kinetic);
+    EXPECT_LT(glm::distance(sum.position / sum.mass, centre), 1e-8);
+  }
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,14 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "tests/support/process.hpp"
+
+int main(int argc, char** argv) {
+  // Tests neither touch the user's desktop nor fill the user's caches.
+  unsetenv("DISPLAY");
+  unsetenv("WAYLAND_DISPLAY");
+  setenv("XDG_CACHE_HOME", polyglow::built("test-cache").c_str(), 1);
+  testing::InitGoogleTest(&argc, argv);
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,84 @@
+#include <gtest/gtest.h>
+
+#include <glm/geometric.hpp>
+#include <numbers>
+
+#include "compute/model/reference.hpp"
+#include "compute/model/scenes.hpp"
+#include "compute/model/statistics.hpp"
+#include "compute/model/units.hpp"
+#include "tests/support/systems.hpp"
+
+namespace polyglow {
+namespace {
+
+TEST(Reference, MatchesAPairWorkedByHand) {
+  const Particles pair{{.mass = 7}, {.mass = 2, .position = {3, 0, 0}}};
+  const Force force = reference_force(pair, 0, 10, 4);
+  EXPECT_DOUBLE_EQ(force.acceleration.x, 10 * 2 * 3 / 125.0);
+  EXPECT_DOUBLE_EQ(force.potential, -10 * 2 / 5.0);
+}
+
+TEST(Scenes, PlummerHasHenonUnits) {
+  const Particles particles = make_scene("plummer", 20000, 1).value().particles;
+  double kinetic = 0;
+  double potential = 0;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    kinetic += particles[i].mass * glm::dot(particles[i].velocity, particles[i].velocity) / 2;
+    potential += particles[i].mass * reference_force(particles, i, 1, 0).potential / 2;
+  }
+  EXPECT_NEAR(kinetic + potential, -0.25, 0.008);
+  EXPECT_NEAR(2 * kinetic / potential, -1, 0.02);
+  EXPECT_NEAR(enclosing_radius(sample(particles, &Particle::position, 20000), {}, 0.5), 0.7686, 0.02);
+}
+
+TEST(Scenes, GiveExactlyTheCountAsked) {
+  for (const Scene& scene : built_in_scenes()) {
+    for (const std::size_t count : {1U, 2U, 3U, 11U, 1001U}) {
+      const Particles particles = make_scene(scene.name, count, 1).value().particles;
+      ASSERT_EQ(particles.size(), count) << scene.name;
+      for (const Particle& particle : particles) {
+        EXPECT_TRUE(std::isfinite(particle.mass + glm::length(particle.position + particle.velocity)));
+      }
+    }
+  }
+}
+
+TEST(Scenes, DependOnTheSeedAlone) {
+  const auto collision = [](std::uint64_t seed) {
+    return make_scene("collision", 100, seed).value().particles;
+  };
+  EXPECT_EQ(collision(5), collision(5));
+  EXPECT_NE(collision(5), collision(6));
+}
+
+TEST(Units, IgnoreAnEscaperAndArePowersOfTwo) {
+  Particles particles = rescaled(unequal_cluster(1000), 3e16, 2e33, 2e3);
+  const Units plain = choose_units(particles, 6.674e-11, 0);
+  particles[3].position.x = 1e25;
+  const Units units = choose_units(particles, 6.674e-11, 0);
+  EXPECT_EQ(units.length, plain.length);
+  EXPECT_EQ(units.origin, glm::dvec3(0));
+  for (const double unit : {units.length, units.mass, units.time})
+    EXPECT_EQ(unit, std::exp2(std::ilogb(unit)));
+  EXPECT_NEAR(std::log2(6.674e-11 / units.gravitational_constant()), 0, 2);
+}
+
+TEST(Defaults, FollowTheUnits) {
+  const Particles plain = unequal_cluster(2000);
+  const Particles scaled = rescaled(plain, 1e10, 1e30, 1e5);
+  const double softening = default_softening(plain);
+  EXPECT_DOUBLE_EQ(default_softening(scaled), 1e10 * softening);
+  EXPECT_DOUBLE_EQ(default_time_step(scaled, 1e-10, 1e10 * softening),
+                   1e5 * default_time_step(plain, 1, softening));
+}
+
+TEST(Defaults, ResolveABinaryWithoutSoftening) {
+  const Particles binary{{.mass = 0.5, .position = {0.5, 0, 0}, .velocity = {0, 0.5, 0}},
+                         {.mass = 0.5, .position = {-0.5, 0, 0}, .velocity = {0, -0.5, 0}}};
+  EXPECT_EQ(default_softening(binary), 0);
+  EXPECT_NEAR(2 * std::numbers::pi / default_time_step(binary, 1, 0), 200, 50);
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,56 @@
+#include "tests/support/systems.hpp"
+
+#include <glm/geometric.hpp>
+
+#include "compute/model/generators.hpp"
+#include "compute/model/reference.hpp"
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A NaN would slip through a quantile.
+double relative(double difference, double size) {
+  if (std::isnan(difference)) return std::numeric_limits<double>::infinity();
+  return difference == 0 ? 0 : difference / size;
+}
+
+}  // namespace
+
+Particles unequal_cluster(std::size_t count) {
+  Random random(count);
+  Particles particles = make_plummer(count, random);
+  std::int64_t id = 0;
+  for (Particle& particle : particles) {
+    particle.id = id++;
+    particle.mass = static_cast<float>(particle.mass * std::pow(100, random.uniform()) / 21.5);
+    particle.position = glm::vec3(particle.position);
+    particle.velocity = glm::vec3(particle.velocity);
+  }
+  return particles;
+}
+
+Particles rescaled(Particles particles, double length, double mass, double speed) {
+  for (Particle& particle : particles) {
+    particle.position *= length;
+    particle.mass *= mass;
+    particle.velocity *= speed;
+  }
+  return particles;
+}
+
+ForceErrors force_errors(const Particles& particles, const Parameters& parameters,
+                         std::span<const Force> forces, double fraction) {
+  std::vector<double> accelerations;
+  std::vector<double> potentials;
+  for (const std::size_t i : spread_indices(particles.size(), 2000)) {
+    const Force truth =
+        reference_force(particles, i, parameters.gravitational_constant, parameters.softening);
+    accelerations.push_back(
+        relative(glm::distance(forces[i].acceleration, truth.acceleration), glm::length(truth.acceleration)));
+    potentials.push_back(relative(std::abs(forces[i].potential - truth.potential), -truth.potential));
+  }
+  return {quantile(accelerations, fraction), quantile(potentials, fraction)};
+}
+
+}  // namespace polyglow

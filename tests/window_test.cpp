@@ -1,0 +1,192 @@
+// The real window, driven by real clicks and keys. Its status file says where the controls are.
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "tests/support/json.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace polyglow {
+namespace {
+
+class Window : public testing::Test {
+ protected:
+  static Arguments scene() { return {"collision", "--count", "3000"}; }
+
+  void open(const Arguments& arguments, const Environment& environment = {}) {
+    program_.emplace(Arguments{built("polyglow")} + scene() + arguments +
+                         Arguments{"--size", "900x900", "--status-file", scratch / "status.json",
+                                   "--screenshot-dir", scratch / "shots"},
+                     server_.with(environment));
+    await([](const Json& now) { return now["pictures"] > 0; });
+    xdotool({"mousemove", "600", "400"});
+  }
+
+  /// The first status that meets the condition.
+  Json await(const std::function<bool(const Json&)>& condition) {
+    Json now;
+    if (!eventually([&] {
+          now = Json::parse(contents(scratch / "status.json"), nullptr, false);
+          return !now.is_discarded() && condition(now);
+        })) {
+      throw std::runtime_error("the window never got there: " + now.dump() + program_->err());
+    }
+    return now;
+  }
+
+  Json status() {
+    return await([](const Json& /*now*/) { return true; });
+  }
+
+  void xdotool(const Arguments& arguments) {
+    ASSERT_EQ(Process(Arguments{"xdotool"} + arguments, server_.with()).wait().status, 0);
+  }
+
+  /// Does something, and waits until the window has had the frames to see it.
+  void act(const Arguments& arguments) {
+    const int before = status()["redraws"];
+    xdotool(arguments);
+    await([&](const Json& now) { return now["redraws"] >= before + 2; });
+  }
+
+  void point_at(const std::string& control, int rightwards = 0) {
+    const Json place =
+        await([&](const Json& now) { return now["controls"].contains(control); })["controls"][control];
+    act({"mousemove", std::to_string(place[0].get<int>() + rightwards),
+         std::to_string(place[1].get<int>() + nudge_++ % 2)});
+  }
+
+  void click(const std::string& control, int rightwards = 0) {
+    point_at(control, rightwards);
+    act({"mousedown", "1"});
+    act({"mouseup", "1"});
+  }
+
+  void drag(const std::string& button) {
+    xdotool({"mousemove", "600", "400", "mousedown", button, "mousemove", "660", "420", "mouseup", button});
+  }
+
+  void click_quit() {
+    point_at("quit");
+    act({"mousedown", "1"});
+    xdotool({"mouseup", "1"});
+  }
+
+  Json result() {
+    const Exit exit = program_->wait();
+    EXPECT_EQ(exit.status, 0) << exit.err;
+    return Json::parse(exit.out);
+  }
+
+  Scratch scratch;
+
+ private:
+  XServer server_;
+  std::optional<Process> program_;
+  int nudge_ = 0;
+};
+
+class WindowApi : public Window, public testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Api, WindowApi, testing::Values("glx", "egl"),
+                         [](const auto& api) { return api.param; });
+
+TEST_P(WindowApi, ChangesWorkersSavesAScreenshotAndQuits) {
+  const bool own_sharing = polyglow_json({"devices"})[0]["gl_sharing"];
+  open({"--gl", GetParam(), "--devices", "0", "--output", scratch / "window.csv", "--json"},
+       own_sharing ? Environment() : sharing_layer());
+  await([](const Json& now) { return now["steps"] > 2; });
+
+  click("device 0 more");
+  click("device 0 more");
+  click("apply");
+  const Json three =
+      await([](const Json& now) { return now["workers"].size() == 3 && now["deploying"] == false; });
+  if (!own_sharing || GetParam() == "glx") {
+    EXPECT_EQ(three["workers"][2]["interop"], "shared");
+  }
+
+  click("share 0", 60);
+  await([](const Json& now) { return now["balanced"] == false && now["workers"][0]["count"] > 2000; });
+  click("colour");
+  await(
+      [&](const Json& now) { return now["colouring"] == "worker" && now["picture_step"] > three["steps"]; });
+
+  click("screenshot");
+  const Json saved = await([](const Json& now) { return now["screenshot"] != ""; });
+  const Image shot = read_png(saved["screenshot"]);
+  EXPECT_EQ(shot.width, saved["picture_size"][0]);
+  const int picture_height = saved["picture_size"][1];
+  const auto caption_start = shot.pixels.begin() + std::ptrdiff_t{3} * shot.width * picture_height;
+  EXPECT_GT(part_above({.pixels = {shot.pixels.begin(), caption_start}}, 60), 0.005);
+  EXPECT_GT(part_above({.pixels = {caption_start, shot.pixels.end()}}, 128), 0.01);
+  xdotool({"key", "F12"});
+  await([&](const Json& now) { return now["screenshot"] != saved["screenshot"]; });
+
+  click_quit();
+  const Json end = result();
+  const Json batch = polyglow_json(
+      Arguments{"run"} + scene() +
+      Arguments{"--devices", "0", "--steps", end["steps"].dump(), "--output", scratch / "batch.csv"});
+  EXPECT_EQ(end["energy_final"], batch["energy_final"]);
+  EXPECT_TRUE(contents(scratch / "window.csv") == contents(scratch / "batch.csv"));
+}
+
+TEST_F(Window, PausesStepsResetsAndThenRests) {
+  open({"--devices", "0,0", "--steps", "4", "--frame", scratch / "last.png", "--json"});
+  await([](const Json& now) { return now["paused"] == true && now["picture_step"] == 4; });
+  click("step");
+  await([](const Json& now) { return now["picture_step"] == 5; });
+  click("pause");
+  await([](const Json& now) { return now["steps"] > 8; });
+  xdotool({"key", "space"});
+  await([](const Json& now) { return now["paused"] == true; });
+  click("reset");
+  await([](const Json& now) { return now["picture_step"] == 0 && now["time"] == 0; });
+
+  // A whole second passes with no redraw.
+  await([&](const Json& now) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    return status()["redraws"] == now["redraws"];
+  });
+  xdotool({"key", "q"});
+  EXPECT_EQ(result()["steps"], 0);
+  EXPECT_GT(part_above(read_png(scratch / "last.png"), 60), 0.005);
+}
+
+TEST_F(Window, OrbitsPansZoomsAndResizes) {
+  open({"--paused", "--json"});
+  const Json first = status();
+  const Json& home = first["camera"];
+  drag("1");
+  const Json orbited = await([&](const Json& now) { return now["camera"]["forward"] != home["forward"]; });
+  EXPECT_EQ(orbited["camera"]["target"], home["target"]);
+  drag("3");
+  await([&](const Json& now) { return now["camera"]["target"] != home["target"]; });
+  xdotool({"click", "4"});
+  await([&](const Json& now) { return now["camera"]["distance"] < home["distance"]; });
+  xdotool({"key", "f"});
+  await([&](const Json& now) { return now["camera"] == home; });
+
+  xdotool({"key", "Tab", "search", "--name", "Polyglow", "windowsize", "801", "603"});
+  await([](const Json& now) { return now["picture_size"] == Json{801, 603}; });
+  xdotool({"key", "q"});
+  EXPECT_EQ(result()["steps"], 0);
+}
+
+TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {
+  // Rusticl has no double precision.
+  const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};
+  const Json lacking = polyglow_json({"devices"}, both).back();
+  ASSERT_EQ(lacking["fp64"], false);
+  open({"--devices", "0", "--precision", "double", "--json"}, both);
+  click("device " + lacking["index"].dump());
+  click("apply");
+  const Json refused = await([](const Json& now) { return now["notice"] != ""; });
+  EXPECT_THAT(refused["notice"].get<std::string>(), testing::HasSubstr("no double precision"));
+  await([&](const Json& now) { return now["picture_step"] > refused["steps"]; });
+  xdotool({"key", "q"});
+  EXPECT_EQ(result()["workers"].size(), 1);
+}
+
+}  // namespace
+}  // namespace polyglow
