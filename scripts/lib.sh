@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 program_packages=(
   g++ cmake ninja-build pkg-config
   libglfw3-dev libglew-dev libgl-dev libglx-dev libegl-dev libopengl-dev libx11-dev libglm-dev

@@ -33,6 +33,7 @@ TEST(Csv, ReadsTablesAsPeopleSaveThem) {
   for (const char* text :
        {"id,mass,x,y,z,vx,vy,vz\n0,1.5,1,2,3,4,5,-600",
         "\xef\xbb\xbfid,mass,x,y,z,vx,vy,vz\r\n0,1.5,1,2,3,4,5,-6e2\r\n\r\n,,,,,,,\r\n",
+        "mass,x,y,z,vx,vy,vz\r1.5,1,2,3,4,5,-600\r",
         "My stars\n\nID;Mass;X;Y;Z;VX;VY;VZ\n# a note\n0;1,5;1;2;3;4;+5;-6D2\n",
         "vz\tvy\tvx\tz\ty\tx\tmass\n-600\t5\t4\t3\t2\t1\t1.5\n",
         "# mass x y z vx vy vz\n  1.5   1 2 3  4 5 -600\n",

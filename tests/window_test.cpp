@@ -112,7 +112,7 @@ TEST_P(WindowApi, ChangesWorkersSavesAScreenshotAndQuits) {
       [&](const Json& now) { return now["colouring"] == "worker" && now["picture_step"] > three["steps"]; });
 
   click("screenshot");
-  const Json saved = await([](const Json& now) { return now["screenshot"] != ""; });
+  const Json saved = await([](const Json& now) { return !now["screenshot"].get<std::string>().empty(); });
   const Image shot = read_png(saved["screenshot"]);
   EXPECT_EQ(shot.width, saved["picture_size"][0]);
   const int picture_height = saved["picture_size"][1];
@@ -181,7 +181,7 @@ TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {
   open({"--devices", "0", "--precision", "double", "--json"}, both);
   click("device " + lacking["index"].dump());
   click("apply");
-  const Json refused = await([](const Json& now) { return now["notice"] != ""; });
+  const Json refused = await([](const Json& now) { return !now["notice"].get<std::string>().empty(); });
   EXPECT_THAT(refused["notice"].get<std::string>(), testing::HasSubstr("no double precision"));
   await([&](const Json& now) { return now["picture_step"] > refused["steps"]; });
   xdotool({"key", "q"});

@@ -30,7 +30,14 @@ std::string lower_case(std::string_view text) {
 
 class TableReader {
  public:
-  explicit TableReader(const std::filesystem::path& path) : stream_(path, std::ios::binary) {}
+  explicit TableReader(const std::filesystem::path& path) : stream_(path, std::ios::binary) {
+    // Excel on a Mac can end lines with a carriage return alone.
+    std::string start(4096, ' ');
+    stream_.read(start.data(), static_cast<std::streamsize>(start.size()));
+    if (start.find('\n') == std::string::npos && start.find('\r') != std::string::npos) line_end_ = '\r';
+    stream_.clear();
+    stream_.seekg(0);
+  }
 
   Particles read() {
     find_header();
@@ -46,7 +53,7 @@ class TableReader {
 
  private:
   bool next_line() {
-    if (!std::getline(stream_, line_)) return false;
+    if (!std::getline(stream_, line_, line_end_)) return false;
     if (++line_number_ == 1 && line_.starts_with("\xef\xbb\xbf")) line_.erase(0, 3);
     return true;
   }
@@ -156,6 +163,7 @@ class TableReader {
   std::string line_;
   std::size_t line_number_ = 0;
   std::vector<std::string_view> fields_;
+  char line_end_ = '\n';
   char separator_ = ',';
   char decimal_mark_ = 0;
   std::size_t width_ = 0;

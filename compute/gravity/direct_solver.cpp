@@ -20,7 +20,7 @@ std::size_t segment_length(std::size_t sources) {
 }
 
 std::size_t segment_count(std::size_t sources) {
-  return divide_up(sources, segment_length(sources));
+  return std::max<std::size_t>(divide_up(sources, segment_length(sources)), 1);
 }
 
 cl::Kernel build_partials(const Device& device, Precision precision, KernelForm form, std::string defines) {
