@@ -9,6 +9,17 @@ enum {
   GPU_TARGETS_PER_ITEM = 4,
   CPU_TARGETS_PER_ITEM = 32,
 
+  // The tree. A leaf fills the lanes of one group, and a cell of tier k holds at most LEAF_SIZE * 8^k
+  // particles.
+  LEAF_SIZE = 32,
+  TIERS = 10,
+  NODE_BYTES = 64,
+  LIST_CHUNK = 32,
+  SORT_GROUP_SIZE = 128,
+  SORT_ITEMS = 7,
+  SORT_TILE = SORT_GROUP_SIZE * SORT_ITEMS,
+  SCAN_CHUNK = 32,
+
   // Exact sums: limb k counts units of 2^(32 k - 149), and the last limb counts non-finite terms.
   SUM_LIMBS = 10,
   SUM_KINETIC = 0,

@@ -53,11 +53,12 @@ static inline void deposit(global ulong* pyramid, constant uint4* levels, float2
 //
 // eye.w is the distance at which a particle has its nominal light. right.w and up.w are the image's centre
 // and forward.w its focal length, in pixels. A component has two palette entries: its colour times the
-// light of one particle, with how much star colours vary; then its glow radius, the fraction of particles
-// that are stars, the light of a star relative to a glow, and the inverse of its mean mass.
-kernel void splat(global const real4* restrict positions, global const uint2* restrict labels, uint count,
-                  constant float4* palette, float4 eye, float4 right, float4 up, float4 forward,
-                  constant uint4* levels, global ulong* pyramid) {
+// light of one particle, with how much star colours vary; then its glow radius for particles with no
+// smoothing length, the fraction of particles that are stars, the light of a star relative to a glow, and the
+// inverse of its mean mass.
+kernel void splat(global const real4* restrict positions, global const uint2* restrict labels,
+                  global const float* restrict smoothing, uint count, constant float4* palette, float4 eye,
+                  float4 right, float4 up, float4 forward, constant uint4* levels, global ulong* pyramid) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const float4 particle = convert_float4(positions[i]);
@@ -75,7 +76,8 @@ kernel void splat(global const real4* restrict positions, global const uint2* re
 
   // Glows of many sizes overlap into a smooth haze.
   const float spread = chance(label.x, 0);
-  deposit(pyramid, levels, pixel, shape.x * zoom * (1 + 3 * spread * spread), light);
+  const float glow = smoothing[i] > 0 ? 1.3F * smoothing[i] : shape.x;
+  deposit(pyramid, levels, pixel, glow * zoom * (1 + 3 * spread * spread), light);
 
   if (chance(label.x, 1) < shape.y) {
     // Few stars are bright. The mean of this factor is 1.

@@ -21,8 +21,9 @@ add_dependencies(polyglow_tests polyglow sharing_layer rule_breaker)
 
 add_executable(benchmark_cpu benchmarks/cpu.cpp)
 add_executable(benchmark_drawing benchmarks/drawing.cpp)
+add_executable(benchmark_tree benchmarks/tree.cpp)
 add_executable(write_cluster benchmarks/write_cluster.cpp)
-foreach(benchmark benchmark_cpu benchmark_drawing write_cluster)
+foreach(benchmark benchmark_cpu benchmark_drawing benchmark_tree write_cluster)
   target_link_libraries(${benchmark} PRIVATE test_support)
 endforeach()
 

@@ -39,6 +39,14 @@ TEST(CommandLine, RunReportsTheContractsKeys) {
   for (const char* key : {"gl_renderer", "interop", "layer_path"}) EXPECT_EQ(worker[key], "none");
 }
 
+TEST(CommandLine, ALargeSystemGetsTheTreeAndItsError) {
+  const Json run = polyglow_json({"run", "plummer", "--count", "200000", "--steps", "1"});
+  EXPECT_EQ(run["solver"], "tree");
+  EXPECT_GT(run["force_error"], 1e-5);
+  EXPECT_LT(run["force_error"], 1e-3);
+  EXPECT_NEAR(run["energy_final"].get<double>(), -0.25, 0.003);
+}
+
 TEST(CommandLine, DevicesListsTheContractsKeys) {
   const Json device = polyglow_json({"devices"}).at(0);
   EXPECT_EQ(device["index"], 0);
@@ -110,6 +118,9 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
            {{"run", pair, "--output", pair}, "is the input"},
            {{"run", pair, "--output", scratch / "absent/out.csv"}, "choose a folder that exists"},
            {{"run", pair, "--frame", scratch / "picture.jpg"}, "end the name in .png"},
+           {{"run", pair, "--accuracy", "1e-9"}, "from 1e-5 to 0.1"},
+           {{"run", pair, "--solver", "tree", "--precision", "double"}, "use --solver direct"},
+           {{"run", "plummer", "--count", "2e9"}, "GiB on device 0"},
            {{"forces", pair}, "add --output"}}) {
     expect_one_message(run_polyglow(arguments), 2, words);
   }

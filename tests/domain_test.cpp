@@ -61,7 +61,8 @@ TEST(Exchange, GivesEveryWorkerEveryRow) {
     for (int round = 1; round <= 200; ++round) {
       std::vector<int> rows(5);
       for (std::size_t i = partition[rank].first; i < partition[rank].end(); ++i) rows[i] = round;
-      received = exchange.all_gather(rank, std::as_writable_bytes(std::span(rows)), sizeof(int), partition);
+      received =
+          exchange.all_gather(rank, std::as_writable_bytes(std::span(rows)), sizeof(int), partition, [] {});
       EXPECT_THAT(rows, testing::Each(rank == 1 ? 0 : round));
     }
     return received;
@@ -73,11 +74,9 @@ TEST(Exchange, GivesEveryWorkerEveryRow) {
   EXPECT_EQ(second.get(), 0);
 }
 
-TEST(Exchange, CancellingEndsAWait) {
+TEST(Exchange, AWaiterKeepsWorkingUntilCancelled) {
   ThreadExchange exchange(2);
-  auto waiting = std::async(std::launch::async, [&] { exchange.all_gather(0, {}, 1, {{}, {}}); });
-  exchange.cancel();
-  EXPECT_THROW(waiting.get(), ExchangeCancelled);
+  EXPECT_THROW(exchange.all_gather(0, {}, 1, {{}, {}}, [&] { exchange.cancel(); }), ExchangeCancelled);
 }
 
 }  // namespace

@@ -126,21 +126,41 @@ TEST(Vendors, TwoPlatformsWorkInOneRun) {
   EXPECT_LE(largest_difference(read_png(scratch / "one.png"), read_png(scratch / "two.png")), 2);
 }
 
-TEST(Oclgrind, FindsNoRaceOrBadAccessInAnyKernel) {
+TEST(Vendors, TwoPlatformsShareOneTree) {
+  const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};
+  const Arguments command = small_run(pocl(both) + "," + device_of("rusticl", both)) +
+                            Arguments{"--shares", "1,1", "--solver", "tree", "--accuracy", "1e-2"};
+  const Json run = polyglow_json(command, both);
+  EXPECT_LT(run["force_error"], 1e-2);
+  EXPECT_NEAR(run["energy_final"].get<double>() / run["energy_initial"].get<double>(), 1, 2e-3);
+}
+
+/// The energy of a run that Oclgrind finds nothing wrong with.
+double checked_energy(const Arguments& command) {
   const Scratch scratch;
   // Oclgrind serves one thread only, and its LLVM clashes with llvmpipe's.
   const Environment without_llvm{{"GALLIUM_DRIVER", "softpipe"}, {"DRAW_USE_LLVM", "0"}};
-  const Arguments command{"run", "collision", "--count", "531",     "--steps",           "1",     "--devices",
-                          "0",   "--size",    "41x23",   "--frame", scratch / "end.png", "--json"};
-  const double energy = Json::parse(run_polyglow(command).out)["energy_final"];
-  for (const char* form : {"gpu", "cpu"}) {
-    const Arguments checker{"oclgrind", "--data-races", "--log", scratch / form, built("polyglow")};
-    const Exit exit = Process(checker + command + Arguments{"--kernels", form}, without_llvm).wait();
-    ASSERT_EQ(exit.status, 0) << exit.err;
-    EXPECT_TRUE(std::filesystem::exists(scratch / form));
-    EXPECT_EQ(contents(scratch / form), "");
-    EXPECT_NEAR(Json::parse(exit.out)["energy_final"].get<double>() / energy, 1, 1e-6);
-  }
+  const Arguments checker{"oclgrind", "--data-races", "--log", scratch / "log", built("polyglow")};
+  const Exit exit = Process(checker + command + Arguments{"--devices", "0", "--json"}, without_llvm).wait();
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  EXPECT_TRUE(std::filesystem::exists(scratch / "log"));
+  EXPECT_EQ(contents(scratch / "log").substr(0, 2000), "");
+  return Json::parse(exit.out)["energy_final"];
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
+  const Arguments command{"run",        "collision", "--count",  "1000", "--steps",   "0",
+                          "--accuracy", "1e-2",      "--solver", "tree", "--kernels", "gpu"};
+  EXPECT_NEAR(checked_energy(command) / polyglow_json(command)["energy_final"].get<double>(), 1, 1e-4);
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {
+  const Scratch scratch;
+  const Arguments command{"run", "collision", "--count", "531",     "--steps",
+                          "1",   "--size",    "41x23",   "--frame", scratch / "end.png"};
+  const double energy = polyglow_json(command)["energy_final"];
+  for (const char* form : {"gpu", "cpu"})
+    EXPECT_NEAR(checked_energy(command + Arguments{"--kernels", form}) / energy, 1, 1e-6);
 }
 
 }  // namespace

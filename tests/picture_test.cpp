@@ -15,8 +15,9 @@ namespace {
 class Picture : public testing::Test {
  protected:
   std::unique_ptr<Simulation> start(const Snapshot& input, const WorkerPlan& plan) {
-    return std::make_unique<Simulation>(input, Parameters{.softening = 0.2, .time_step = 0.05}, devices, plan,
-                                        offscreen.screen());
+    return std::make_unique<Simulation>(input,
+                                        Parameters{.softening = 0.2, .time_step = 0.05, .solver = solver},
+                                        devices, plan, offscreen.screen());
   }
 
   Image draw(Simulation& simulation, Colouring colouring = Colouring::component) {
@@ -33,6 +34,7 @@ class Picture : public testing::Test {
 
   std::vector<DeviceInfo> devices = list_devices();
   Offscreen offscreen{GlApi::egl, devices.front()};
+  SolverKind solver = SolverKind::direct;
   Snapshot collision = make_scene("collision", 5003, 1).value();
 };
 
@@ -45,6 +47,14 @@ TEST_F(Picture, DoesNotShowTheSplit) {
   EXPECT_LE(largest_difference(after_steps({{0, 0, 0}}), alone), 1);
   EXPECT_LE(largest_difference(after_steps({{0, 0, 0, 0}, {0, 1, 0, 9}}), alone), 1);
   EXPECT_EQ(largest_difference(after_steps({.devices = {0}, .interop = BufferPath::staged}), alone), 0);
+}
+
+TEST_F(Picture, DoesNotShowTheSplitOfATree) {
+  const Image evenly_smoothed = after_steps({{0}});
+  solver = SolverKind::tree;
+  const Image alone = after_steps({{0}});
+  EXPECT_GT(largest_difference(alone, evenly_smoothed), 10);
+  EXPECT_LE(largest_difference(after_steps({{0, 0, 0}, {3, 0, 2}}), alone), 1);
 }
 
 TEST_F(Picture, ColoursByComponentOrByWorker) {

@@ -173,6 +173,22 @@ TEST_F(Window, OrbitsPansZoomsAndResizes) {
   EXPECT_EQ(result()["steps"], 0);
 }
 
+TEST_F(Window, ShowsTheTreesErrorAndKeepsItsBitsAcrossWorkers) {
+  const Arguments tree{"--solver", "tree", "--devices", "0"};
+  open(tree + Arguments{"--json"});
+  await([](const Json& now) {
+    return now["force_error"] > 0 && now["force_error"] < 1e-3 && now["steps"] > 2;
+  });
+  click("device 0 more");
+  click("apply");
+  await([](const Json& now) { return now["workers"].size() == 2 && now["steps"] > 105; });
+  xdotool({"key", "q"});
+  const Json end = result();
+  const Json batch =
+      polyglow_json(Arguments{"run"} + scene() + tree + Arguments{"--steps", end["steps"].dump()});
+  EXPECT_EQ(end["energy_final"], batch["energy_final"]);
+}
+
 TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {
   // Rusticl has no double precision.
   const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};

@@ -12,7 +12,13 @@ void forces_command(const Options& options) {
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan);
   const std::vector<Force> forces = simulation.forces();
   write_forces_csv(options.output, simulation.particles(), forces);
-  if (options.json) print_summary(simulation, {.totals = simulation.measure()}, true);
+  const Outcome outcome{.totals = simulation.measure(), .force_error = simulation.force_error()};
+  // The table itself may be going to standard output.
+  if (options.json) {
+    print_summary(simulation, outcome, true);
+  } else {
+    warn_of_force_error(simulation, outcome);
+  }
 }
 
 }  // namespace polyglow

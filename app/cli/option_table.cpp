@@ -87,6 +87,13 @@ void set_size(Options& options, Text text) {
   options.size = {sides[0], sides[1]};
 }
 
+void set_accuracy(Options& options, Text text) {
+  options.accuracy = real(text);
+  if (options.accuracy < 1e-5 || options.accuracy > 0.1) {
+    throw InputError("from 1e-5 to 0.1. For a smaller error, use --solver direct");
+  }
+}
+
 constexpr unsigned moving = for_window | for_run;
 constexpr unsigned computing = moving | for_forces;
 
@@ -116,8 +123,13 @@ constexpr std::array table{
            [](Options& o, Text t) { o.count = whole(t, 1, max_particles); }},
     Option{"--seed", "S", "Random seed of a built-in scene. Default: 1", computing,
            [](Options& o, Text t) { o.seed = whole(t, 0, UINT64_MAX); }},
-    Option{"--solver", "NAME", "auto or direct", computing,
-           [](Options&, Text t) { choice<bool>(t, {{"auto", true}, {"direct", true}}); }},
+    Option{"--solver", "NAME", "auto, direct or tree. Default: the faster for the system's size", computing,
+           [](Options& o, Text t) {
+             o.solver = choice<std::optional<SolverKind>>(t, {{"auto", {}}, {"direct", SolverKind::direct},
+                 {"tree", SolverKind::tree}});
+           }},
+    Option{"--accuracy", "X", "The tree's relative force error at the 99th percentile. Default: 1e-3", computing,
+           set_accuracy},
     Option{"--integrator", "NAME", "leapfrog (kick-drift-kick)", moving,
            [](Options&, Text t) { choice<bool>(t, {{"leapfrog", true}}); }},
     Option{"--precision", "NAME", "single or double. Default: single", computing,

@@ -27,6 +27,8 @@ struct Options {
   std::optional<double> softening;
   std::optional<double> time_step;
   Precision precision = Precision::fp32;
+  std::optional<SolverKind> solver;
+  double accuracy = Parameters().accuracy;
   std::optional<std::uint64_t> steps;
   std::optional<double> until;
 

@@ -50,9 +50,13 @@ void run_command(const Options& options) {
   const Interruption interruption([&] { stop.request_stop(); });
   Outcome outcome;
   outcome.seconds_per_step = take_steps(simulation, options, stop.get_token());
-  // Merely drawing or converting a large input needs no forces.
+  // Merely drawing or converting a large input needs no direct sum. The tree is quick, and shapes the
+  // picture.
   const bool only_writing = simulation.step() == 0 && !(options.frame.empty() && options.output.empty());
-  if (options.json || !only_writing) outcome.totals = simulation.measure(stop.get_token());
+  if (options.json || !only_writing || setup.parameters.solver == SolverKind::tree) {
+    outcome.totals = simulation.measure(stop.get_token());
+    outcome.force_error = simulation.force_error(stop.get_token());
+  }
 
   if (!options.output.empty()) write_csv(options.output, simulation.particles());
   if (!options.frame.empty()) {

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <set>
 
+#include "app/engine/memory_budget.hpp"
 #include "app/io/output_file.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "compute/gravity/solver_choice.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/scenes.hpp"
 
@@ -35,10 +37,8 @@ void check_outputs(const Options& options) {
   }
 }
 
-Snapshot load(const Options& options, const std::string& name, std::size_t scene_count) {
-  if (auto scene = make_scene(name, options.count.value_or(scene_count), options.seed.value_or(1))) {
-    return std::move(*scene);
-  }
+Snapshot read_input(const Options& options) {
+  const std::string& name = options.input;
   std::error_code unknown;
   if (!fs::exists(name, unknown) && !unknown) {
     throw InputError(
@@ -51,6 +51,11 @@ Snapshot load(const Options& options, const std::string& name, std::size_t scene
   return read_snapshot(name);
 }
 
+bool is_scene(std::string_view name) {
+  const auto scenes = built_in_scenes();
+  return std::any_of(scenes.begin(), scenes.end(), [&](const Scene& scene) { return scene.name == name; });
+}
+
 void choose_devices(const Options& options, Setup& setup) {
   setup.devices = list_devices();
   setup.plan = options.plan;
@@ -61,17 +66,27 @@ void choose_devices(const Options& options, Setup& setup) {
   check_plan(setup.plan, setup.devices.size());
 }
 
-/// As many particles as take about a hundredth of a second a step.
-std::size_t smooth_count(const Setup& setup) {
-  double rate = 0;
+/// As many particles as take about a hundredth of a second a step, and are quick to make.
+std::size_t smooth_count(const Options& options, const Setup& setup) {
+  double interactions = 0;
   for (const std::size_t index : std::set(setup.plan.devices.begin(), setup.plan.devices.end())) {
-    rate += setup.devices[index].nominal_rate;
+    interactions += 0.012 * setup.devices[index].nominal_rate;
   }
-  return 1000 * static_cast<std::size_t>(std::max(std::round(std::sqrt(0.012 * rate) / 1000), 2.0));
+  const bool direct = options.solver == SolverKind::direct || options.precision == Precision::fp64;
+  const double count = std::max(std::sqrt(interactions), direct ? 0 : interactions / 10000);
+  return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
-Parameters choose_parameters(const Options& options, const Snapshot& input) {
-  Parameters parameters{.precision = options.precision};
+void choose_solver(const Options& options, std::size_t count, Setup& setup) {
+  Parameters& parameters = setup.parameters;
+  parameters.precision = options.precision;
+  parameters.accuracy = options.accuracy;
+  parameters.solver =
+      options.solver.value_or(faster_solver(count, parameters, setup.devices, setup.plan.devices));
+  check_memory(count, parameters, setup.plan, setup.devices);
+}
+
+void choose_scales(const Options& options, const Snapshot& input, Parameters& parameters) {
   parameters.gravitational_constant = options.gravitational_constant.value_or(input.gravitational_constant);
   const auto softening = options.softening ? options.softening : input.softening;
   parameters.softening = softening ? *softening : default_softening(input.particles);
@@ -79,7 +94,6 @@ Parameters choose_parameters(const Options& options, const Snapshot& input) {
       options.time_step
           ? *options.time_step
           : default_time_step(input.particles, parameters.gravitational_constant, parameters.softening);
-  return parameters;
 }
 
 }  // namespace
@@ -94,24 +108,27 @@ std::string scene_names() {
 Setup set_up(const Options& options) {
   check_outputs(options);
   Setup setup;
-  // A bad file is reported before any trouble with drivers.
-  if (options.input.empty()) {
+  setup.name = options.input.empty() ? "collision" : fs::path(options.input).filename().string();
+  // A bad file is reported before any trouble with drivers, and a scene that cannot fit before it is made.
+  if (options.input.empty() || is_scene(options.input)) {
     choose_devices(options, setup);
-    setup.name = "collision";
-    setup.input = load(options, setup.name, smooth_count(setup));
+    const std::size_t count =
+        options.count.value_or(options.input.empty() ? smooth_count(options, setup) : default_scene_count);
+    choose_solver(options, count, setup);
+    setup.input = make_scene(setup.name, count, options.seed.value_or(1)).value();
   } else {
-    setup.name = fs::path(options.input).filename().string();
-    setup.input = load(options, options.input, default_scene_count);
+    setup.input = read_input(options);
     choose_devices(options, setup);
+    choose_solver(options, setup.input.particles.size(), setup);
   }
   if (options.until && *options.until < setup.input.time) {
     throw InputError(fmt::format("--until is {}, but the input's clock is already at {}; give a later time",
                                  *options.until, setup.input.time));
   }
-  setup.parameters = choose_parameters(options, setup.input);
-  fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}\n", setup.name,
+  choose_scales(options, setup.input, setup.parameters);
+  fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}, {} solver\n", setup.name,
              setup.input.particles.size(), setup.parameters.gravitational_constant,
-             setup.parameters.softening, setup.parameters.time_step);
+             setup.parameters.softening, setup.parameters.time_step, name_of(setup.parameters.solver));
   return setup;
 }
 

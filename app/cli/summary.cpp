@@ -37,19 +37,30 @@ Json to_json(const std::vector<WorkerReport>& workers) {
   return list;
 }
 
+double particles_per_second(const Simulation& simulation, const Outcome& outcome) {
+  return outcome.seconds_per_step > 0 ? static_cast<double>(simulation.count()) / outcome.seconds_per_step
+                                      : 0;
+}
+
 double interactions_per_second(const Simulation& simulation, const Outcome& outcome) {
-  const auto count = static_cast<double>(simulation.count());
-  return outcome.seconds_per_step > 0 ? count * count / outcome.seconds_per_step : 0;
+  return static_cast<double>(simulation.count()) * particles_per_second(simulation, outcome);
+}
+
+Json to_json(std::optional<double> value) {
+  return value ? Json(*value) : Json();
 }
 
 Json to_json(const Simulation& simulation, const Outcome& outcome) {
   const auto first = simulation.initial_totals();
   const auto& last = outcome.totals;
   const Parameters& parameters = simulation.parameters();
+  const bool tree = parameters.solver == SolverKind::tree;
   return {{"count", simulation.count()},
           {"steps", simulation.step()},
           {"time", simulation.time()},
-          {"solver", "direct"},
+          {"solver", name_of(parameters.solver)},
+          {"accuracy", tree ? Json(parameters.accuracy) : Json()},
+          {"force_error", to_json(outcome.force_error)},
           {"precision", parameters.precision == Precision::fp64 ? "double" : "single"},
           {"G", parameters.gravitational_constant},
           {"softening", parameters.softening},
@@ -61,23 +72,39 @@ Json to_json(const Simulation& simulation, const Outcome& outcome) {
           {"momentum_initial", first ? to_json(first->momentum) : Json()},
           {"momentum_final", last ? to_json(last->momentum) : Json()},
           {"seconds_per_step", outcome.seconds_per_step},
-          {"interactions_per_second", interactions_per_second(simulation, outcome)},
+          {"particles_per_second", particles_per_second(simulation, outcome)},
+          {"interactions_per_second", tree ? Json() : Json(interactions_per_second(simulation, outcome))},
           {"workers", to_json(simulation.workers())}};
 }
 
 }  // namespace
 
+void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
+  if (outcome.force_error > simulation.parameters().accuracy) {
+    fmt::print(
+        stderr,
+        "warning: the force error is {:.1e}, above --accuracy. Where forces nearly cancel, rounding sets it: "
+        "use --precision double\n",
+        *outcome.force_error);
+  }
+}
+
 void print_summary(const Simulation& simulation, const Outcome& outcome, bool json) {
+  warn_of_force_error(simulation, outcome);
   if (json) {
     fmt::print("{}", dump(to_json(simulation, outcome)));
     return;
   }
   fmt::print("{} steps, to time {:.6g}", simulation.step(), simulation.time());
   if (outcome.seconds_per_step > 0) {
-    fmt::print(": {:.4g} steps/s, {:.4g} G interactions/s", 1 / outcome.seconds_per_step,
-               interactions_per_second(simulation, outcome) / 1e9);
+    const bool tree = simulation.parameters().solver == SolverKind::tree;
+    fmt::print(": {:.4g} steps/s, {:.4g} {}/s", 1 / outcome.seconds_per_step,
+               tree ? particles_per_second(simulation, outcome) / 1e6
+                    : interactions_per_second(simulation, outcome) / 1e9,
+               tree ? "M particles" : "G interactions");
   }
   fmt::print("\n");
+  if (outcome.force_error) fmt::print("force error {:.1e} at the 99th percentile\n", *outcome.force_error);
   if (const auto first = simulation.initial_totals(); first && outcome.totals) {
     fmt::print("energy {:.8g} at the start, {:.8g} at the end\n", first->energy(), outcome.totals->energy());
   }
@@ -104,6 +131,7 @@ std::string viewer_json(const ViewerReport& report) {
                {"deploying", run.deploying},
                {"balanced", run.plan.shares.empty()},
                {"steps_per_second", run.steps_per_second},
+               {"force_error", to_json(run.force_error)},
                {"notice", run.notice},
                {"workers", to_json(run.workers)},
                {"pictures", report.pictures},

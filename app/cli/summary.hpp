@@ -9,9 +9,12 @@ namespace polyglow {
 struct Outcome {
   std::optional<Totals> totals;  ///< At the end, if measured.
   double seconds_per_step = 0;
+  std::optional<double> force_error{};
 };
 
-/// To standard output, as JSON or for people.
+/// To standard error, if the tree missed its accuracy.
+void warn_of_force_error(const Simulation& simulation, const Outcome& outcome);
+/// To standard output, as JSON or for people, after any warning.
 void print_summary(const Simulation& simulation, const Outcome& outcome, bool json);
 
 std::string viewer_json(const ViewerReport& report);

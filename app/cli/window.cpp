@@ -36,7 +36,9 @@ void window_command(const Options& options) {
   const std::unique_ptr<Simulation> simulation = run.finish();
   if (!options.output.empty()) write_csv(options.output, simulation->particles());
   if (!options.frame.empty()) write_png(options.frame, viewer.final_picture(*simulation));
-  if (options.json) print_summary(*simulation, {simulation->measure(), rate > 0 ? 1 / rate : 0}, true);
+  if (options.json)
+    print_summary(*simulation, {simulation->measure(), rate > 0 ? 1 / rate : 0, simulation->force_error()},
+                  true);
 }
 
 }  // namespace polyglow

@@ -5,8 +5,9 @@
 namespace polyglow {
 namespace {
 
-/// Measuring the energy costs about a step, so it is done no more often than this.
-constexpr std::uint64_t measure_steps = 100;
+/// Measuring the direct solver's energy, or the tree's error, costs about a step. So it is done no more often
+/// than this.
+constexpr std::uint64_t measure_steps = 50;
 constexpr double measure_seconds = 1;
 /// A paused run is measured only if that takes no longer.
 constexpr double brief_seconds = 0.25;
@@ -49,7 +50,9 @@ void LiveRun::reset() {
       [this] {
         simulation_->reset();
         status_.totals.reset();
-        single_steps_ = measured_step_ = 0;
+        status_.force_error.reset();
+        measured_step_.reset();
+        single_steps_ = 0;
       },
       true);
 }
@@ -101,6 +104,7 @@ void LiveRun::direct(const Start& start) {
   try {
     simulation_ = start();
     status_.orientation = choose_orientation(simulation_->initial_landmarks());
+    status_.solver = simulation_->parameters().solver;
     status_.deploying = false;
     since_rate_ = {};
     for (std::stop_token stop; obey(stop);) {
@@ -130,17 +134,24 @@ bool LiveRun::obey(std::stop_token& stop) {
   return !finishing_;
 }
 
+/// Returns false if stopped.
+bool LiveRun::measure(const std::stop_token& stop) {
+  const auto totals = simulation_->measure(stop);
+  const auto force_error = simulation_->force_error(stop);
+  if (stop.stop_requested()) return false;
+  status_.totals = totals;
+  status_.force_error = force_error;
+  measured_step_ = simulation_->step();
+  since_measure_ = {};
+  if (simulation_->step() == 0) since_rate_ = {};
+  return true;
+}
+
 void LiveRun::advance(const std::stop_token& stop) {
   Simulation& simulation = *simulation_;
-  if (!simulation.initial_totals() ||
-      (simulation.step() >= measured_step_ + measure_steps && since_measure_.seconds() > measure_seconds)) {
-    const auto totals = simulation.measure(stop);
-    if (!totals) return;
-    status_.totals = totals;
-    measured_step_ = simulation.step();
-    since_measure_ = {};
-    if (simulation.step() == 0) since_rate_ = {};
-  }
+  const bool due = !measured_step_ || (simulation.step() >= *measured_step_ + measure_steps &&
+                                       since_measure_.seconds() > measure_seconds);
+  if (due && !measure(stop)) return;
   if (limit_.steps == simulation.step() || (limit_.time && simulation.time() >= *limit_.time)) {
     limit_ = {};
     status_.paused = true;
@@ -178,8 +189,10 @@ void LiveRun::advance(const std::stop_token& stop) {
 
 void LiveRun::rest(const std::stop_token& stop) {
   const double cost = simulation_->seconds_per_step();
-  if (cost > 0 && cost < brief_seconds) {
-    if (const auto totals = simulation_->measure(stop)) status_.totals = totals;
+  const bool brief = status_.solver == SolverKind::tree || (cost > 0 && cost < brief_seconds);
+  if (brief && measured_step_ != simulation_->step()) {
+    measure(stop);
+    return;
   }
   // It wakes now and then to pass on the times of frames, and any failure in drawing them.
   std::unique_lock lock(mutex_);

@@ -17,6 +17,7 @@ struct RunLimit {
 
 struct LiveStatus {
   std::size_t count = 0;
+  SolverKind solver = SolverKind::direct;
   std::uint64_t step = 0;
   double time = 0;
   bool paused = false;
@@ -25,7 +26,8 @@ struct LiveStatus {
   WorkerPlan plan;
   std::vector<WorkerReport> workers;
   std::optional<Totals> initial_totals;
-  std::optional<Totals> totals;  ///< The latest measured.
+  std::optional<Totals> totals;       ///< The latest measured.
+  std::optional<double> force_error;  ///< Likewise.
   glm::dquat orientation{1, 0, 0, 0};
   std::shared_ptr<const std::vector<glm::dvec3>> landmarks;  ///< Recent; null until the workers have started.
   std::string notice;                                        ///< Why the last change of workers was refused.
@@ -61,6 +63,7 @@ class LiveRun {
   void direct(const Start& start);
   bool obey(std::stop_token& stop);
   void advance(const std::stop_token& stop);
+  bool measure(const std::stop_token& stop);
   void rest(const std::stop_token& stop);
   void publish();
 
@@ -79,7 +82,7 @@ class LiveRun {
   bool finishing_ = false;
   double rate_limit_ = std::numeric_limits<double>::infinity();
   std::size_t single_steps_ = 0;
-  std::uint64_t measured_step_ = 0;
+  std::optional<std::uint64_t> measured_step_;
   std::uint64_t landmark_step_ = 0;
   std::uint64_t rate_steps_ = 0;
   Stopwatch since_rate_;

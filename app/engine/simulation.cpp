@@ -5,6 +5,9 @@
 #include <atomic>
 
 #include "app/engine/crew.hpp"
+#include "app/engine/memory_budget.hpp"
+#include "compute/gravity/calibration.hpp"
+#include "compute/model/input_error.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -20,12 +23,23 @@ std::vector<std::size_t> choose_landmarks(const Particles& particles) {
   return chosen.empty() ? spread_indices(particles.size(), 16384) : chosen;
 }
 
+/// Passes the parameters on, once it is known that such a simulation can be made.
+const Parameters& checked(const Parameters& parameters, std::size_t count, const WorkerPlan& plan,
+                          std::span<const DeviceInfo> devices) {
+  if (parameters.solver == SolverKind::tree && parameters.precision == Precision::fp64) {
+    throw InputError("the tree solver works in single precision; use --solver direct or --precision single");
+  }
+  check_plan(plan, devices.size());
+  check_memory(count, parameters, plan, devices);
+  return parameters;
+}
+
 }  // namespace
 
 Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
                        const WorkerPlan& plan, const std::optional<Screen>& screen)
     : input_(std::move(input)),
-      parameters_(parameters),
+      parameters_(checked(parameters, count(), plan, devices)),
       devices_(std::move(devices)),
       units_(choose_units(input_.particles, parameters.gravitational_constant, parameters.softening)),
       state_(input_.particles, units_, parameters),
@@ -39,17 +53,17 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
                     .palette = palette_,
                     .units = units_,
                     .gravity = {parameters.gravitational_constant / units_.gravitational_constant(),
-                                parameters.softening / units_.length, parameters.precision},
+                                parameters.softening / units_.length, parameters.precision, parameters.solver,
+                                parameters.accuracy},
                     .particle_count = count()})),
       epoch_time_(input_.time) {
-  check_plan(plan, devices_.size());
   start_crew(plan);
 }
 
 Simulation::~Simulation() = default;
 
 void Simulation::deploy(const WorkerPlan& plan) {
-  check_plan(plan, devices_.size());
+  checked(parameters_, count(), plan, devices_);
   store();
   if (plan.devices == plan_.devices && plan.interop == plan_.interop && plan.kernels == plan_.kernels) {
     share_out(plan);
@@ -87,6 +101,9 @@ void Simulation::reset() {
   step_ = epoch_step_ = 0;
   epoch_time_ = input_.time;
   initial_totals_ = totals_ = std::nullopt;
+  force_error_.reset();
+  calibrated_step_.reset();
+  tolerance_scale_ = 1;
   load();
 }
 
@@ -96,6 +113,7 @@ void Simulation::load() {
   crew_->each([&](Worker& worker) {
     worker.take_compute_seconds();
     worker.load(state_, partition, step_);
+    worker.set_tolerance_scale(tolerance_scale_);
   });
   workplace_->frames.show(step_);
 }
@@ -150,6 +168,10 @@ double Simulation::batch_seconds() {
 std::size_t Simulation::take_steps(std::size_t steps, double time_step, const std::stop_token& stop) {
   // The first kick needs the forces at the start.
   if (steps == 0 || stop.stop_requested() || (!initial_totals_ && !measure(stop))) return 0;
+  if (parameters_.solver == SolverKind::tree) {
+    if (!settle_tree(stop)) return 0;
+    steps = std::min(steps, calibration_steps - step_ % calibration_steps);
+  }
   const double device_step = time_step / units_.time;
   const auto batch =
       seconds_per_step_ > 0 ? static_cast<std::size_t>(batch_seconds() / seconds_per_step_) : 0;
@@ -171,22 +193,56 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
   }
   step_ += steps;
   totals_.reset();
+  force_error_.reset();
   seconds_per_step_ = stopwatch.seconds() / static_cast<double>(steps);
   workplace_->frames.show(step_);
   rebalance();
   return steps;
 }
 
+bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop) {
+  const Stopwatch stopwatch;
+  std::atomic<bool> whole = true;
+  crew_->each([&](Worker& worker) {
+    worker.set_tolerance_scale(tolerance_scale);
+    if (!worker.find_forces(stop)) whole = false;
+  });
+  if (!whole) return false;
+  if (seconds_per_step_ == 0) seconds_per_step_ = stopwatch.seconds();
+  if (parameters_.solver == SolverKind::tree && step_ == 0) {
+    workplace_->frames.hold();
+    crew_->each([](Worker& worker) { worker.adopt_smoothing(); });
+    workplace_->frames.show(step_);
+  }
+  rebalance();
+  return true;
+}
+
+/// Calibrates the tree if this step is due, whether or not anyone looks. It starts from the positions alone,
+/// so an attempt that was stopped leaves no trace.
+bool Simulation::settle_tree(const std::stop_token& stop) {
+  if (step_ % calibration_steps != 0 || calibrated_step_ == step_) return true;
+  std::optional<double> error;
+  const auto scale = calibrate(parameters_.accuracy, tolerance_scale_, [&](double trial) {
+    return error = find_forces(trial, stop) ? sample_error(stop) : std::nullopt;
+  });
+  if (!scale) return false;
+  tolerance_scale_ = *scale;
+  force_error_ = error;
+  calibrated_step_ = step_;
+  crew_->each([&](Worker& worker) { worker.set_tolerance_scale(tolerance_scale_); });
+  return true;
+}
+
 std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
   if (totals_) return totals_;
-  const Stopwatch stopwatch;
-  std::vector<std::optional<ExactTotals>> parts(plan_.devices.size());
-  crew_->each([&](Worker& worker) { parts[worker.rank()] = worker.measure(stop); });
+  // The tree's steps leave potentials in the state.
+  if (!(parameters_.solver == SolverKind::tree ? settle_tree(stop) : find_forces(1, stop)))
+    return std::nullopt;
+  std::vector<ExactTotals> parts(plan_.devices.size());
+  crew_->each([&](Worker& worker) { parts[worker.rank()] = worker.sum(); });
   ExactTotals sum;
-  for (const auto& part : parts) {
-    if (!part) return std::nullopt;
-    sum += *part;
-  }
+  for (const ExactTotals& part : parts) sum += part;
   const Totals totals = sum.rounded(units_);
   if (!std::isfinite(totals.energy())) {
     throw std::runtime_error(fmt::format(
@@ -194,9 +250,25 @@ std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
   }
   totals_ = totals;
   if (!initial_totals_) initial_totals_ = totals;
-  if (seconds_per_step_ == 0) seconds_per_step_ = stopwatch.seconds();
-  rebalance();
   return totals_;
+}
+
+std::optional<double> Simulation::force_error(const std::stop_token& stop) {
+  if (parameters_.solver == SolverKind::direct || !measure(stop)) return std::nullopt;
+  if (!force_error_) force_error_ = sample_error(stop);
+  return force_error_;
+}
+
+std::optional<double> Simulation::sample_error(const std::stop_token& stop) {
+  const std::vector<std::size_t> rows = spread_indices(count(), 2048);
+  std::vector<std::optional<std::vector<double>>> parts(plan_.devices.size());
+  crew_->each([&](Worker& worker) { parts[worker.rank()] = worker.sample_errors(rows, stop); });
+  std::vector<double> errors;
+  for (const auto& part : parts) {
+    if (!part) return std::nullopt;
+    errors.insert(errors.end(), part->begin(), part->end());
+  }
+  return quantile(std::move(errors), 0.99);
 }
 
 Particles Simulation::particles() {
@@ -212,6 +284,11 @@ std::vector<Force> Simulation::forces() {
   measure();
   store();
   return state_.forces();
+}
+
+std::vector<double> Simulation::smoothing_lengths() {
+  store();
+  return state_.smoothing_lengths();
 }
 
 std::vector<glm::dvec3> Simulation::landmarks() {

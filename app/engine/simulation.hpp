@@ -45,12 +45,17 @@ class Simulation {
   /// Likewise towards a time, which the last step is shortened to meet.
   std::size_t advance_towards(double end, std::size_t steps, const std::stop_token& stop = {});
 
-  /// Costs a force evaluation unless the state was measured already, and changes no later step.
+  /// Changes no later step. With the direct solver it costs a force evaluation.
   /// Returns nothing if stopped. Throws if the state is not finite.
   std::optional<Totals> measure(const std::stop_token& stop = {});
+  /// The 99th percentile of the relative error of the state's forces, over a fixed sample of 2,048 particles,
+  /// against direct summation. Returns nothing for the direct solver, or if stopped.
+  std::optional<double> force_error(const std::stop_token& stop = {});
   /// Before the first step, the input itself.
   Particles particles();
   std::vector<Force> forces();
+  /// From the tree solver, once it has run; otherwise 0.
+  std::vector<double> smoothing_lengths();
   /// The positions of a fixed sample of the particles that shine.
   std::vector<glm::dvec3> landmarks();
   /// The same particles, as they were in the input.
@@ -61,6 +66,7 @@ class Simulation {
   [[nodiscard]] double time() const;
   [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  [[nodiscard]] double tolerance_scale() const { return tolerance_scale_; }
   /// The totals at step 0, once a step has been taken or they have been measured.
   [[nodiscard]] std::optional<Totals> initial_totals() const { return initial_totals_; }
   /// Of the last call that computed forces, or 0.
@@ -75,6 +81,9 @@ class Simulation {
   void load();
   void store();
   void rebalance();
+  bool find_forces(double tolerance_scale, const std::stop_token& stop);
+  std::optional<double> sample_error(const std::stop_token& stop);
+  bool settle_tree(const std::stop_token& stop);
   std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
   [[nodiscard]] double batch_seconds();
 
@@ -96,6 +105,9 @@ class Simulation {
   double epoch_time_;
   std::optional<Totals> initial_totals_;
   std::optional<Totals> totals_;
+  std::optional<double> force_error_;
+  double tolerance_scale_ = 1;
+  std::optional<std::uint64_t> calibrated_step_;
   double seconds_per_step_ = 0;
   std::unique_ptr<Crew> crew_;  ///< Uses all of the above, so it is destroyed first.
 };

@@ -10,8 +10,8 @@
 #include "compute/device/pinned_memory.hpp"
 #include "compute/device/stopwatch.hpp"
 #include "compute/domain/exchange.hpp"
+#include "compute/gravity/force_checker.hpp"
 #include "compute/gravity/leapfrog.hpp"
-#include "compute/gravity/solver.hpp"
 #include "compute/gravity/totaliser.hpp"
 
 namespace polyglow {
@@ -45,8 +45,17 @@ class Worker final : private Interlude {
   void load(const State& state, const Partition& partition, std::uint64_t step);
   void store(State& state, Column column) const { state_->download(state, column); }
 
-  /// Collective: finds the forces and potentials at the present positions, and sums the share.
-  std::optional<ExactTotals> measure(const std::stop_token& stop);
+  void set_tolerance_scale(double scale) { tolerance_scale_ = scale; }
+  /// Collective: gives the state the forces and potentials at its positions.
+  bool find_forces(const std::stop_token& stop);
+  /// Takes the smoothing lengths that find_forces() found, which changes the picture.
+  void adopt_smoothing();
+  /// The state's forces must include potentials.
+  ExactTotals sum() { return totaliser_.sum(*state_); }
+  /// Collective: for those of `rows` that are in the share, the relative error of the state's acceleration
+  /// against direct summation. Needs fp32.
+  std::optional<std::vector<double>> sample_errors(std::span<const std::size_t> rows,
+                                                   const std::stop_token& stop);
   /// Collective: does all of a step but change the state.
   bool prepare_step(double time_step, const std::stop_token& stop);
   void commit_step(double time_step);
@@ -60,10 +69,13 @@ class Worker final : private Interlude {
 
  private:
   [[nodiscard]] double launch_seconds() const override;
-  Launch launch(const std::function<void()>& enqueue, bool brief) override;
+  Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
+  void all_gather(const cl::Buffer& table, std::size_t row_bytes) override;
 
-  void exchange_positions();
-  bool solve(bool with_potential, const std::stop_token& stop);
+  void serve_frame();
+  void offer_positions();
+  bool solve_step(double time_step);
+  bool solve(bool afresh);
   template <typename Work>
   bool timed(std::size_t steps, const Work& work);
 
@@ -74,14 +86,18 @@ class Worker final : private Interlude {
   Pairing pairing_;  ///< Outlives all that follows.
   const Device& device_;
   std::optional<Painter> painter_;
+  KernelForm form_;
   std::unique_ptr<Solver> solver_;
+  std::optional<ForceChecker> checker_;
   Leapfrog leapfrog_;
   Totaliser totaliser_;
   cl::Buffer sources_;
-  std::optional<PinnedMemory> staging_;  ///< The host's side of the sources, if there are other workers.
+  cl::Buffer strengths_;
+  std::optional<PinnedMemory> staging_;  ///< The host's side of the exchange, if there are other workers.
   Partition partition_;
   std::optional<DeviceState> state_;
   std::uint64_t step_ = 0;
+  double tolerance_scale_ = 1;
 
   std::stop_token stop_;
   std::optional<Ticket> drawing_;
@@ -91,6 +107,7 @@ class Worker final : private Interlude {
   double compute_seconds_ = 0;
   double exchange_seconds_ = 0;
   double draw_seconds_ = 0;
+  std::size_t bytes_received_ = 0;
 };
 
 }  // namespace polyglow

@@ -24,6 +24,7 @@ void RunPanel::draw(const PanelContext& context) {
   figure("Time", fmt::format("{:.5g}, step {}{}", status.time, grouped(status.step),
                              status.paused ? ", paused" : ""));
   figure("Speed", rates(status));
+  figure("Gravity", method(status));
   figure("Energy", energy_text(status));
 
   ImGui::Spacing();

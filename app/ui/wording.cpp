@@ -34,8 +34,15 @@ std::string duration(double seconds) {
 std::string rates(const LiveStatus& status) {
   if (status.steps_per_second == 0) return "no step timed yet";
   const auto count = static_cast<double>(status.count);
-  return fmt::format("{} steps/s · {} interactions/s", three_digits(status.steps_per_second),
-                     with_prefix(status.steps_per_second * count * count));
+  const bool tree = status.solver == SolverKind::tree;
+  return fmt::format("{} steps/s · {} {}/s", three_digits(status.steps_per_second),
+                     with_prefix(status.steps_per_second * count * (tree ? 1 : count)),
+                     tree ? "particles" : "interactions");
+}
+
+std::string method(const LiveStatus& status) {
+  if (status.solver == SolverKind::direct) return "direct summation";
+  return status.force_error ? fmt::format("tree, 99% of forces within {:.1e}", *status.force_error) : "tree";
 }
 
 std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices) {

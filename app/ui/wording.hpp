@@ -11,8 +11,10 @@ namespace polyglow {
 std::string grouped(std::uint64_t number);
 /// "12.3 ms"
 std::string duration(double seconds);
-/// "3.41 steps/s · 12.3 G interactions/s"
+/// "3.41 steps/s · 12.3 G interactions/s", or particles/s for the tree.
 std::string rates(const LiveStatus& status);
+/// The solver, with the error that it achieves.
+std::string method(const LiveStatus& status);
 /// "2 workers on NVIDIA H200 (shared)", for each device in use.
 std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices);
 

@@ -40,13 +40,14 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
   transfer_queue_ = cl::CommandQueue(context_, device);
 }
 
-cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines) const {
+cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines,
+                          const std::string& preamble) const {
   // Some drivers print warnings to standard error.
   std::string options = fmt::format("-w {}", defines);
   if (precision == Precision::fp64) options += " -D DOUBLE_PRECISION";
   if (info_.hardware_fma) options += " -D HARDWARE_FMA";
   if (info_.inline_ptx) options += " -D INLINE_PTX";
-  return programs_.build(context_, info_, expand(file), options);
+  return programs_.build(context_, info_, preamble + expand(file), options);
 }
 
 cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) const {
@@ -63,6 +64,12 @@ cl::Buffer Device::allocate_zeroed(std::size_t bytes) const {
   bytes = round_up(std::max(bytes, std::size_t{1}), 64);
   cl::Buffer buffer = allocate(bytes);
   queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes);
+  return buffer;
+}
+
+cl::Buffer Device::upload(const void* data, std::size_t bytes) const {
+  cl::Buffer buffer = allocate(bytes);
+  if (bytes > 0) queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, data);
   return buffer;
 }
 

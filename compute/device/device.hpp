@@ -35,14 +35,23 @@ class Device {
   /// For copies that overlap with kernels.
   [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
 
-  /// Builds an embedded file of kernels/.
-  [[nodiscard]] cl::Program build(std::string_view file, Precision precision,
-                                  std::string_view defines = {}) const;
+  /// Builds an embedded file of kernels/, after any `preamble`.
+  [[nodiscard]] cl::Program build(std::string_view file, Precision precision, std::string_view defines = {},
+                                  const std::string& preamble = {}) const;
 
   /// Throws a clear error if the device allows no buffer that large. A size of 0 is allowed.
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
                                     void* host = nullptr) const;
   [[nodiscard]] cl::Buffer allocate_zeroed(std::size_t bytes) const;
+  [[nodiscard]] cl::Buffer upload(const void* data, std::size_t bytes) const;
+
+  /// Waits for the queue, and reads one value.
+  template <typename Value>
+  [[nodiscard]] Value read(const cl::Buffer& buffer, std::size_t offset) const {
+    Value value{};
+    queue_.enqueueReadBuffer(buffer, CL_TRUE, offset, sizeof value, &value);
+    return value;
+  }
 
   /// Enqueues a kernel, unless the grid is empty.
   template <typename... Arguments>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <stdexcept>
 
@@ -20,9 +21,10 @@ class Exchange {
   virtual ~Exchange() = default;
 
   /// `rows` has room for the whole partition, and holds this worker's share. The other shares are filled in,
-  /// unless this worker's is empty. Returns the bytes received.
+  /// unless this worker's is empty. Calls `meanwhile` every few milliseconds while it waits.
+  /// Returns the bytes received.
   virtual std::size_t all_gather(std::size_t rank, std::span<std::byte> rows, std::size_t row_bytes,
-                                 const Partition& partition) = 0;
+                                 const Partition& partition, const std::function<void()>& meanwhile) = 0;
 
   /// Ends every present and future wait. Any thread may call it.
   virtual void cancel() = 0;

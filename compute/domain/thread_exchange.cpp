@@ -5,9 +5,9 @@
 namespace polyglow {
 
 std::size_t ThreadExchange::all_gather(std::size_t rank, std::span<std::byte> rows, std::size_t row_bytes,
-                                       const Partition& partition) {
+                                       const Partition& partition, const std::function<void()>& meanwhile) {
   offered_[rank] = rows.data();
-  meet();
+  meet(meanwhile);
   std::size_t received = 0;
   for (std::size_t other = 0; other < partition.size(); ++other) {
     if (other == rank || partition[rank].count == 0) continue;
@@ -16,7 +16,7 @@ std::size_t ThreadExchange::all_gather(std::size_t rank, std::span<std::byte> ro
     std::copy_n(offered_[other] + offset, bytes, rows.data() + offset);
     received += bytes;
   }
-  meet();
+  meet(meanwhile);
   return received;
 }
 
@@ -26,7 +26,7 @@ void ThreadExchange::cancel() {
   met_.notify_all();
 }
 
-void ThreadExchange::meet() {
+void ThreadExchange::meet(const std::function<void()>& meanwhile) {
   std::unique_lock lock(mutex_);
   const std::size_t meeting = meetings_;
   if (!cancelled_ && ++waiting_ == offered_.size()) {
@@ -34,7 +34,12 @@ void ThreadExchange::meet() {
     ++meetings_;
     met_.notify_all();
   }
-  met_.wait(lock, [&] { return cancelled_ || meetings_ != meeting; });
+  while (!met_.wait_for(lock, std::chrono::milliseconds(4),
+                        [&] { return cancelled_ || meetings_ != meeting; })) {
+    lock.unlock();
+    meanwhile();
+    lock.lock();
+  }
   if (meetings_ == meeting) throw ExchangeCancelled();
 }
 

@@ -14,11 +14,11 @@ class ThreadExchange final : public Exchange {
   explicit ThreadExchange(std::size_t workers) : offered_(workers) {}
 
   std::size_t all_gather(std::size_t rank, std::span<std::byte> rows, std::size_t row_bytes,
-                         const Partition& partition) override;
+                         const Partition& partition, const std::function<void()>& meanwhile) override;
   void cancel() override;
 
  private:
-  void meet();
+  void meet(const std::function<void()>& meanwhile);
 
   std::vector<const std::byte*> offered_;
   std::mutex mutex_;

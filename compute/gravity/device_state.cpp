@@ -3,27 +3,19 @@
 #include <numeric>
 
 namespace polyglow {
-namespace {
-
-cl::Buffer upload(const Device& device, const void* data, std::size_t bytes) {
-  cl::Buffer buffer = device.allocate(bytes);
-  if (bytes > 0) device.queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, data);
-  return buffer;
-}
-
-}  // namespace
 
 DeviceState::DeviceState(const Device& device, const State& state, Share share)
     : device_(device),
       share_(share),
-      next_forces_(device.allocate(share.count * row_bytes(Column::force, state.precision()))) {
+      next_forces_(device.allocate(share.count * row_bytes(Column::force, state.precision()))),
+      next_smoothing_(device.allocate_zeroed(share.count * sizeof(float))) {
   for (const Column column : all_columns) {
     columns_.at(static_cast<std::size_t>(column)) =
-        upload(device, state.row(column, share.first), share.count * row_bytes(column, state.precision()));
+        device.upload(state.row(column, share.first), share.count * row_bytes(column, state.precision()));
   }
   std::vector<cl_uint> rows(share.count);
   std::iota(rows.begin(), rows.end(), static_cast<cl_uint>(share.first));
-  rows_ = upload(device, rows.data(), rows.size() * sizeof(cl_uint));
+  rows_ = device.upload(rows.data(), rows.size() * sizeof(cl_uint));
 }
 
 void DeviceState::download(State& state, Column column) const {

@@ -15,8 +15,9 @@ class DeviceState {
   [[nodiscard]] const cl::Buffer& operator[](Column column) const {
     return columns_.at(static_cast<std::size_t>(column));
   }
-  /// Where a solver puts the forces of the step in progress.
+  /// Where a solver puts the results of the step in progress.
   [[nodiscard]] const cl::Buffer& next_forces() const { return next_forces_; }
+  [[nodiscard]] const cl::Buffer& next_smoothing() const { return next_smoothing_; }
   /// The row of each particle in the whole state, as `uint`.
   [[nodiscard]] const cl::Buffer& rows() const { return rows_; }
 
@@ -28,6 +29,7 @@ class DeviceState {
   Share share_;
   std::array<cl::Buffer, all_columns.size()> columns_;
   cl::Buffer next_forces_;
+  cl::Buffer next_smoothing_;
   cl::Buffer rows_;
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "compute/device/growing_buffer.hpp"
 #include "compute/gravity/kernel_form.hpp"
-#include "compute/gravity/solver.hpp"
+#include "compute/gravity/launch_pacer.hpp"
 
 namespace polyglow {
 
@@ -14,6 +15,9 @@ class DirectSolver final : public Solver {
 
   bool evaluate(const ForceRequest& request, Interlude& interlude) override;
 
+  /// The most device memory that it takes.
+  static std::size_t scratch_bytes(std::size_t sources, Precision precision);
+
  private:
   void enqueue(const ForceRequest& request, std::size_t first, std::size_t count);
 
@@ -24,10 +28,8 @@ class DirectSolver final : public Solver {
   cl::Kernel accelerations_;
   cl::Kernel with_potential_;
   cl::Kernel sum_;
-  cl::Buffer partials_;
-  std::size_t partials_bytes_ = 0;
-  double rate_;  ///< Interactions a second. It sizes launches, and so changes no result.
-  bool rate_measured_ = false;
+  GrowingBuffer partials_;
+  LaunchPacer pacer_;
 };
 
 }  // namespace polyglow

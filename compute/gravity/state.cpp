@@ -68,6 +68,16 @@ std::vector<Force> State::forces() const {
   return forces;
 }
 
+std::vector<double> State::smoothing_lengths() const {
+  std::vector<double> lengths(count_);
+  for (std::size_t i = 0; i < count_; ++i) {
+    float length = 0;
+    std::memcpy(&length, row(Column::smoothing, i), sizeof length);
+    lengths[input_index(i)] = length * units_.length;
+  }
+  return lengths;
+}
+
 glm::dvec3 State::position(std::size_t index) const {
   return units_.from_device(get(Column::position, index).vector);
 }

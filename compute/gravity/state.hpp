@@ -9,14 +9,17 @@ namespace polyglow {
 
 /// The state is a table with one row a particle, stored by column, in device units.
 enum class Column : std::uint8_t {
-  position,  ///< real4: position, mass.
-  velocity,  ///< real4: velocity, softening.
-  force,     ///< real4: acceleration, potential.
-  label,     ///< uint2: input index; component in the low byte, with the rest kept for a time-step level.
+  position,   ///< real4: position, mass.
+  velocity,   ///< real4: velocity, softening.
+  force,      ///< real4: acceleration, potential.
+  label,      ///< uint2: input index; component in the low byte, with the rest kept for a time-step level.
+  smoothing,  ///< float: a distance to the neighbours, for drawing; 0 if the solver gives none.
 };
-inline constexpr std::array all_columns{Column::position, Column::velocity, Column::force, Column::label};
+inline constexpr std::array all_columns{Column::position, Column::velocity, Column::force, Column::label,
+                                        Column::smoothing};
 
 constexpr std::size_t row_bytes(Column column, Precision precision) {
+  if (column == Column::smoothing) return sizeof(float);
   if (column == Column::label) return 2 * sizeof(std::uint32_t);
   return 4 * (precision == Precision::fp64 ? sizeof(double) : sizeof(float));
 }
@@ -36,6 +39,7 @@ class State {
   void unpack(Particles& particles) const;
   /// In input order and units.
   [[nodiscard]] std::vector<Force> forces() const;
+  [[nodiscard]] std::vector<double> smoothing_lengths() const;
   /// A row's position in input units.
   [[nodiscard]] glm::dvec3 position(std::size_t index) const;
   [[nodiscard]] std::size_t input_index(std::size_t index) const;

@@ -1,10 +1,18 @@
 #pragma once
 
+#include <string_view>
+
 #include "compute/model/particles.hpp"
 
 namespace polyglow {
 
 enum class Precision : std::uint8_t { fp32, fp64 };
+
+enum class SolverKind : std::uint8_t { direct, tree };
+
+constexpr std::string_view name_of(SolverKind solver) {
+  return solver == SolverKind::tree ? "tree" : "direct";
+}
 
 /// In the input's units.
 struct Parameters {
@@ -12,6 +20,8 @@ struct Parameters {
   double softening = 0;  ///< Plummer; may be 0.
   double time_step = 0;
   Precision precision = Precision::fp32;
+  SolverKind solver = SolverKind::direct;  ///< The tree needs fp32.
+  double accuracy = 1e-3;                  ///< The tree's relative force error at the 99th percentile.
 };
 
 /// The lower quartile of the nearest-neighbour distance. A few bodies are point masses, and get 0.

@@ -51,9 +51,9 @@ void Splatter::splat(const DeviceState& state, const Palette& palette, const Pro
   device_.queue().enqueueWriteBuffer(palette_, CL_TRUE, 0, component_count * sizeof(Appearance),
                                      palette.components.data());
   const std::size_t count = state.share().count;
-  device_.launch(splat_, {count}, state[Column::position], state[Column::label], count, palette_,
-                 pack(projection.eye, projection.distance), pack(projection.right, size_.x / 2),
-                 pack(projection.up, size_.y / 2),
+  device_.launch(splat_, {count}, state[Column::position], state[Column::label], state[Column::smoothing],
+                 count, palette_, pack(projection.eye, projection.distance),
+                 pack(projection.right, size_.x / 2), pack(projection.up, size_.y / 2),
                  pack(projection.forward, projection.focal_length * size_.y), level_table_, pyramid_);
 }
 

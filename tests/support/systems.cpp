@@ -1,6 +1,8 @@
 #include "tests/support/systems.hpp"
 
+#include <atomic>
 #include <glm/geometric.hpp>
+#include <thread>
 
 #include "compute/model/generators.hpp"
 #include "compute/model/reference.hpp"
@@ -39,13 +41,32 @@ Particles rescaled(Particles particles, double length, double mass, double speed
   return particles;
 }
 
+std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
+                                    std::span<const std::size_t> rows) {
+  std::vector<Force> forces(rows.size());
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (std::size_t k = next++; k < rows.size(); k = next++) {
+        forces[k] =
+            reference_force(particles, rows[k], parameters.gravitational_constant, parameters.softening);
+      }
+    });
+  }
+  threads.clear();
+  return forces;
+}
+
 ForceErrors force_errors(const Particles& particles, const Parameters& parameters,
                          std::span<const Force> forces, double fraction) {
   std::vector<double> accelerations;
   std::vector<double> potentials;
-  for (const std::size_t i : spread_indices(particles.size(), 2000)) {
-    const Force truth =
-        reference_force(particles, i, parameters.gravitational_constant, parameters.softening);
+  const std::vector<std::size_t> rows = spread_indices(forces.size(), 2000);
+  const std::vector<Force> truths = reference_forces(particles, parameters, rows);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const std::size_t i = rows[k];
+    const Force& truth = truths[k];
     accelerations.push_back(
         relative(glm::distance(forces[i].acceleration, truth.acceleration), glm::length(truth.acceleration)));
     potentials.push_back(relative(std::abs(forces[i].potential - truth.potential), -truth.potential));

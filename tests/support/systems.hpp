@@ -13,12 +13,17 @@ Particles unequal_cluster(std::size_t count);
 /// The same system with lengths, masses and velocities multiplied.
 Particles rescaled(Particles particles, double length, double mass, double speed);
 
+/// The fp64 reference at some rows, on all cores.
+std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
+                                    std::span<const std::size_t> rows);
+
 struct ForceErrors {
   double acceleration = 0;
   double potential = 0;
 };
 
-/// A quantile of the relative errors against the fp64 reference, over at most 2,000 of the particles.
+/// A quantile of the relative errors against the fp64 reference, over at most 2,000 of the particles that
+/// have forces.
 ForceErrors force_errors(const Particles& particles, const Parameters& parameters,
                          std::span<const Force> forces, double fraction);
 

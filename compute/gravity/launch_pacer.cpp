@@ -1,0 +1,37 @@
+#include "compute/gravity/launch_pacer.hpp"
+
+#include <algorithm>
+
+namespace polyglow {
+
+bool LaunchPacer::run(Interlude& interlude, const Work& work, const Enqueue& enqueue) {
+  for (std::size_t first = 0; first < work.items;) {
+    const std::size_t left = work.items - first;
+    const auto affordable =
+        static_cast<std::size_t>(std::min(rate_ * interlude.launch_seconds() / work.cost, 4e9));
+    const std::size_t launches = divide_up(left, std::clamp(affordable, work.granule, work.most));
+    const std::size_t count = std::min(round_up(divide_up(left, launches), work.granule), left);
+    const double cost = static_cast<double>(count) * work.cost;
+
+    const bool brief = measured_ && launches == 1 && cost < rate_ * brief_launch_seconds;
+    const auto [outcome, seconds] = interlude.launch(
+        phase_, [&] { enqueue(first, count); }, brief);
+    if (outcome == Interlude::Outcome::abandoned) return false;
+    if (!brief) {
+      // A first launch may include compilation, and a disturbed one seems slower than it was.
+      const double rate = std::clamp(cost / seconds, rate_ / 4, rate_ * 4);
+      rate_ = outcome == Interlude::Outcome::disturbed ? std::max(rate, rate_) : (rate + rate_) / 2;
+      measured_ = true;
+    }
+    first += count;
+  }
+  return true;
+}
+
+bool launch_whole(Interlude& interlude, const Device& device, std::string_view phase, double interactions,
+                  const std::function<void()>& enqueue) {
+  const bool brief = interactions < device.info().nominal_rate * brief_launch_seconds;
+  return interlude.launch(phase, enqueue, brief).outcome != Interlude::Outcome::abandoned;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "compute/device/growing_buffer.hpp"
+#include "compute/gravity/solver.hpp"
+
+namespace polyglow {
+
+/// Sorts particles along the Morton curve of kernels/morton.h, with ties in row order. The device outlives
+/// it.
+class MortonSort {
+ public:
+  explicit MortonSort(const Device& device);
+
+  /// Returns false if abandoned.
+  bool sort(const cl::Buffer& sources, std::size_t count, Interlude& interlude);
+
+  /// A uint4 a particle: the bits of its position, and its row.
+  [[nodiscard]] const cl::Buffer& keys() const { return keys_.get(); }
+  /// As large as the keys, and free for any use until the next sort.
+  [[nodiscard]] const cl::Buffer& spare() const { return spare_.get(); }
+
+ private:
+  const Device& device_;
+  cl::Program program_;
+  cl::Kernel sort_tiles_;
+  cl::Kernel divide_runs_;
+  cl::Kernel merge_runs_;
+  GrowingBuffer keys_;
+  GrowingBuffer spare_;
+  GrowingBuffer divisions_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,133 @@
+// A merge sort of Morton keys. A group makes one tile of the output in local memory, and each of its items
+// finds its own SORT_ITEMS keys of a merge by bisection.
+#include "constants.h"
+#include "morton.h"
+
+// Sets `taken` to how many of the first `made` keys of a merge of runs a and b come from a.
+#define BISECT(taken, a, a_count, b, b_count, made)                  \
+  {                                                                  \
+    taken = made > b_count ? made - b_count : 0;                     \
+    for (uint most = min(made, a_count); taken < most;) {            \
+      const uint probe = taken + (most - taken) / 2;                 \
+      const bool more = precedes((a)[probe], (b)[made - 1 - probe]); \
+      taken = more ? probe + 1 : taken;                              \
+      most = more ? most : probe;                                    \
+    }                                                                \
+  }
+
+// The keys from `made` on of the merge of tile[begin, middle) with tile[middle, end).
+static inline void merge_some(local const uint4* tile, uint begin, uint middle, uint end, uint made,
+                              uint4* keys) {
+  const uint a_count = middle - begin;
+  const uint b_count = end - middle;
+  made = min(made, end - begin);
+  uint taken;
+  BISECT(taken, tile + begin, a_count, tile + middle, b_count, made)
+  uint a = begin + taken;
+  uint b = middle + made - taken;
+  // Reads beyond a run are held to a key that exists, and never used.
+  const uint last = max(end, 1U) - 1;
+  uint4 from_a = tile[min(a, last)];
+  uint4 from_b = tile[min(b, last)];
+#pragma unroll
+  for (int k = 0; k < SORT_ITEMS; ++k) {
+    const bool first = b >= end || (a < middle && precedes(from_a, from_b));
+    keys[k] = first ? from_a : from_b;
+    a += first;
+    b += !first;
+    const uint4 next = tile[min(first ? a : b, last)];
+    from_a = first ? next : from_a;
+    from_b = first ? from_b : next;
+  }
+}
+
+static inline void put_back(local uint4* tile, const uint4* keys) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int k = 0; k < SORT_ITEMS; ++k) tile[get_local_id(0) * SORT_ITEMS + k] = keys[k];
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+// Makes the keys, and sorts each tile.
+kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_tiles(
+    global const uint4* restrict sources, uint count, global uint4* restrict sorted) {
+  local uint4 tile[SORT_TILE];
+  const uint item = get_local_id(0);
+  const uint start = (uint)get_group_id(0) * SORT_TILE;
+  const uint size = min(count - start, (uint)SORT_TILE);
+  for (uint i = item; i < SORT_TILE; i += SORT_GROUP_SIZE) {
+    const uint4 source = sources[start + min(i, size - 1)];
+    // Minus zero would fall in another octant.
+    tile[i] = (uint4)(select(source.xyz, (uint3)0, source.xyz == 0x80000000U), start + i);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  const uint own = item * SORT_ITEMS;
+  uint4 keys[SORT_ITEMS];
+#pragma unroll
+  for (int k = 0; k < SORT_ITEMS; ++k) keys[k] = tile[own + k];
+#pragma unroll
+  for (int round = 0; round < SORT_ITEMS; ++round) {
+#pragma unroll
+    for (int k = round % 2; k + 1 < SORT_ITEMS; k += 2) {
+      const bool swap = own + k + 1 < size && precedes(keys[k + 1], keys[k]);
+      const uint4 lower = swap ? keys[k + 1] : keys[k];
+      keys[k + 1] = swap ? keys[k] : keys[k + 1];
+      keys[k] = lower;
+    }
+  }
+  put_back(tile, keys);
+
+  for (uint run = SORT_ITEMS; run < SORT_TILE; run *= 2) {
+    const uint begin = own / (2 * run) * (2 * run);
+    merge_some(tile, min(begin, size), min(begin + run, size), min(begin + 2 * run, size), own - begin, keys);
+    put_back(tile, keys);
+  }
+  for (uint i = item; i < size; i += SORT_GROUP_SIZE) sorted[start + i] = tile[i];
+}
+
+// Where the pair of runs that holds `place` begins, divides and ends.
+static inline uint3 pair_of_runs(uint place, uint run, uint count) {
+  const uint begin = place / run / 2 * 2 * run;
+  const uint middle = begin + min(run, count - begin);
+  return (uint3)(begin, middle, middle + min(run, count - middle));
+}
+
+// One item a tile: how many keys of its pair's first run come before it in their merge.
+kernel void divide_runs(global const uint4* restrict keys, uint count, uint run,
+                        global uint* restrict divisions) {
+  const uint start = (uint)get_global_id(0) * SORT_TILE;
+  if (start >= count) return;
+  const uint3 pair = pair_of_runs(start, run, count);
+  const uint a_count = pair.y - pair.x;
+  const uint b_count = pair.z - pair.y;
+  const uint made = start - pair.x;
+  uint taken;
+  BISECT(taken, keys + pair.x, a_count, keys + pair.y, b_count, made)
+  divisions[get_global_id(0)] = taken;
+}
+
+// Merges sorted runs of `run` keys in pairs.
+kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_runs(
+    global const uint4* restrict keys, uint count, uint run, global const uint* restrict divisions,
+    global uint4* restrict merged) {
+  local uint4 tile[SORT_TILE];
+  const uint item = get_local_id(0);
+  const uint group = get_group_id(0);
+  const uint start = group * SORT_TILE;
+  const uint size = min(count - start, (uint)SORT_TILE);
+  const uint3 pair = pair_of_runs(start, run, count);
+  const uint a = pair.x + divisions[group];
+  const uint b = pair.y + (start - a);
+  const uint a_count = (start + size < pair.z ? pair.x + divisions[group + 1] : pair.y) - a;
+#pragma unroll
+  for (int k = 0; k < SORT_ITEMS; ++k) {
+    const uint i = k * SORT_GROUP_SIZE + item;
+    if (i < size) tile[i] = keys[i < a_count ? a + i : b + i - a_count];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint4 own[SORT_ITEMS];
+  merge_some(tile, 0, a_count, size, item * SORT_ITEMS, own);
+  put_back(tile, own);
+  for (uint i = item; i < size; i += SORT_GROUP_SIZE) merged[start + i] = tile[i];
+}

@@ -1,0 +1,126 @@
+// From sorted keys to the links of the tree. See node.h.
+#include "constants.h"
+#include "morton.h"
+#include "node.h"
+
+#define OUTER_RANK 0xffff
+
+// ranks[i] is that of the split just before particle i. One item for each i up to and including count.
+kernel void rank_splits(global const uint4* restrict keys, uint count, global ushort* restrict ranks) {
+  const uint i = get_global_id(0);
+  if (i <= count) ranks[i] = i == 0 || i == count ? OUTER_RANK : split_rank(keys, i - 1, i);
+}
+
+// A leaf starts at i if the node that splits there, which reaches to the nearest coarser split on each side,
+// is too large for a leaf. One item a particle.
+kernel void mark_leaves(global const ushort* restrict ranks, uint count, global uint* restrict starts_leaf) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const ushort rank = ranks[i];
+  uint begin = i;
+  uint end = i + 1;
+  while (begin > 0 && end - begin <= LEAF_SIZE && ranks[--begin] < rank) {
+  }
+  while (end - begin <= LEAF_SIZE && ranks[end] < rank) ++end;
+  starts_leaf[i] = i == 0 || end - begin > LEAF_SIZE;
+}
+
+// Lists the first particle of each leaf, then count. Also puts the particles in order, and says where each
+// row went. One item a particle.
+kernel void gather_leaves(global const uint4* restrict keys, global const uint* restrict leaves_so_far,
+                          uint count, global const float4* restrict sources, global uint* restrict starts,
+                          global float4* restrict particles, global uint* restrict places) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const uint leaves = leaves_so_far[i];
+  if (i == 0 || leaves != leaves_so_far[i - 1]) starts[leaves - 1] = i;
+  if (i == count - 1) starts[leaves] = count;
+  const uint row = keys[i].w;
+  particles[i] = sources[row];
+  places[row] = i;
+}
+
+// How many leaves beyond `leaf`, in `direction`, lie on its side of every split of `rank` or coarser.
+static inline uint reach(global const uint4* keys, global const uint* starts, uint leaves, uint leaf,
+                         int direction, uint rank) {
+  const uint room = direction < 0 ? leaf : leaves - 1 - leaf;
+  const uint from = starts[leaf];
+  uint step = 1;
+  while (step <= room && split_rank(keys, from, starts[leaf + direction * step]) < rank) step *= 2;
+  uint found = step / 2;
+  for (step /= 4; step > 0; step /= 2) {
+    const uint trial = found + step;
+    if (trial <= room && split_rank(keys, from, starts[leaf + direction * trial]) < rank) found = trial;
+  }
+  return found;
+}
+
+// Each node finds its particles and its parent, and enters itself as that parent's left or right child.
+// One item a node.
+kernel void link_nodes(global const uint4* restrict keys, global const ushort* restrict ranks,
+                       global const uint* restrict starts, uint leaves, global Node* restrict nodes) {
+  const uint node = get_global_id(0);
+  if (node >= 2 * leaves - 1) return;
+  uint begin = node;
+  uint end = node + 1;
+  if (node >= leaves) {
+    const uint split = node - leaves + 1;
+    const uint rank = ranks[starts[split]];
+    begin = split - 1 - reach(keys, starts, leaves, split - 1, -1, rank);
+    end = split + 1 + reach(keys, starts, leaves, split, 1, rank);
+  }
+  const uint first = starts[begin];
+  const uint count = starts[end] - first;
+  const bool root = end - begin == leaves;
+  const bool on_left = ranks[first + count] < ranks[first];
+  const uint parent = root ? NO_NODE : leaves + (on_left ? end : begin) - 1;
+  // Word by word, since the children write the rest of the span.
+  global uint* span = (global uint*)&nodes[node].span;
+  span[0] = first;
+  span[1] = count;
+  nodes[node].parent = parent;
+  nodes[node].tier = tier_of(count);
+  if (!root) ((global uint*)&nodes[parent].span)[on_left ? 2 : 3] = node;
+}
+
+// Puts the larger child first, so that a walk which takes the other first needs a stack of only log2(count).
+// Finds the cells, and counts those of each tier above 0. The order of slots reaches no result.
+// census[0] receives the root. One item a node.
+kernel void find_cells(global Node* nodes, uint leaves, global uint* census) {
+  const uint node = get_global_id(0);
+  if (node >= 2 * leaves - 1) return;
+  const uint tier = nodes[node].tier;
+  if (tier > 0) {
+    global uint* span = (global uint*)&nodes[node].span;
+    const uint left = span[2];
+    const uint right = span[3];
+    if (((global uint*)&nodes[left].span)[1] < ((global uint*)&nodes[right].span)[1]) {
+      span[2] = right;
+      span[3] = left;
+    }
+  }
+
+  uint above = nodes[node].parent;
+  if (above == NO_NODE) census[0] = node;
+  const bool cell = above == NO_NODE || nodes[above].tier > tier;
+  if (cell && above != NO_NODE) {
+    const uint above_tier = nodes[above].tier;
+    for (uint up = nodes[above].parent; up != NO_NODE && nodes[up].tier == above_tier;
+         up = nodes[up].parent) {
+      above = up;
+    }
+  }
+  nodes[node].cell_above = above;
+  nodes[node].slot = cell && tier > 0 ? atomic_inc(census + tier) : NO_NODE;
+}
+
+// Lists the cells above the leaves, tier by tier. One item a node that is not a leaf.
+kernel void list_cells(global Node* restrict nodes, uint leaves, global const uint* restrict census,
+                       global uint* restrict cells) {
+  const uint node = leaves + get_global_id(0);
+  if (node >= 2 * leaves - 1 || nodes[node].slot == NO_NODE) return;
+  uint slot = nodes[node].slot;
+  for (uint tier = 1; tier < nodes[node].tier; ++tier) slot += census[tier];
+  nodes[node].slot = slot;
+  cells[slot] = node;
+}

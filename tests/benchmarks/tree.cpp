@@ -1,0 +1,137 @@
+// The tree solver on device 0.
+//   benchmark_tree steps PARTICLES ACCURACY...   whole steps on a Plummer sphere, their error and their
+//   phases benchmark_tree systems PARTICLES ACCURACY... the error, as a part of the accuracy, and the time on
+//   hard systems benchmark_tree write PARTICLES PREFIX        that sphere for other codes: PREFIX.particles
+//   holds float x, y, z
+//                                                and mass, and PREFIX.reference double row, ax, ay and az
+#include <fmt/core.h>
+
+#include <fstream>
+#include <map>
+
+#include "app/engine/failure.hpp"
+#include "app/engine/simulation.hpp"
+#include "compute/device/stopwatch.hpp"
+#include "compute/gravity/device_state.hpp"
+#include "compute/gravity/tree_solver.hpp"
+#include "compute/model/statistics.hpp"
+#include "tests/support/hard_systems.hpp"
+#include "tests/support/systems.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Waits for every launch, and books its time.
+class PhaseClock final : public Interlude {
+ public:
+  explicit PhaseClock(const Device& device) : device_(device) {}
+
+  [[nodiscard]] double launch_seconds() const override { return 1; }
+  void all_gather(const cl::Buffer& /*table*/, std::size_t /*row_bytes*/) override {}
+  Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool /*brief*/) override {
+    const Stopwatch stopwatch;
+    enqueue();
+    device_.queue().finish();
+    seconds[phase] += stopwatch.seconds();
+    return {Outcome::timed, stopwatch.seconds()};
+  }
+
+  std::map<std::string_view, double> seconds;
+
+ private:
+  const Device& device_;
+};
+
+void print_phases(const Particles& particles, double accuracy, double tolerance_scale) {
+  ProgramCache programs;
+  const Device device(list_devices().front(), programs);
+  const std::size_t count = particles.size();
+  const DeviceState state(device, State(particles, {}, {}), {0, count});
+  const cl::Buffer strengths = device.allocate(count * sizeof(float));
+  TreeSolver solver(device, {.accuracy = accuracy},
+                    device.info().type == DeviceType::cpu ? KernelForm::cpu : KernelForm::gpu);
+  PhaseClock clock(device);
+  for (const bool known : {false, true, true}) {
+    clock.seconds.clear();
+    solver.evaluate({state[Column::position], count, state.rows(), count, state.next_forces(), true,
+                     strengths, known, state.share(), state.next_smoothing(), tolerance_scale},
+                    clock);
+  }
+  for (const auto& [phase, seconds] : clock.seconds) fmt::print(" {} {:.2f}", phase, 1000 * seconds);
+}
+
+struct Timing {
+  double seconds;  ///< Of the median step.
+  double error;    ///< The larger of those before and after the steps.
+  double tolerance_scale;
+};
+
+Timing time_steps(const Particles& particles, double softening, double accuracy) {
+  // Steps are short, so that the system stays the one that was asked for.
+  Simulation simulation(
+      {particles},
+      {.softening = softening, .time_step = 1e-9, .solver = SolverKind::tree, .accuracy = accuracy},
+      list_devices(), {{0}});
+  const double error = simulation.force_error().value();
+  std::vector<double> times;
+  for (int step = 0; step < 7; ++step) {
+    simulation.advance(1);
+    times.push_back(simulation.seconds_per_step());
+  }
+  return {quantile(times, 0.5), std::max(error, simulation.force_error().value()),
+          simulation.tolerance_scale()};
+}
+
+void write_for_peers(const Particles& particles, const std::string& prefix) {
+  std::ofstream bodies(prefix + ".particles", std::ios::binary);
+  for (const Particle& particle : particles) {
+    const glm::vec4 row(particle.position, particle.mass);
+    bodies.write(reinterpret_cast<const char*>(&row), sizeof row);
+  }
+  const std::vector<std::size_t> rows = spread_indices(particles.size(), 2048);
+  const std::vector<Force> truths = reference_forces(particles, {}, rows);
+  std::ofstream reference(prefix + ".reference", std::ios::binary);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const glm::dvec4 row(rows[k], truths[k].acceleration);
+    reference.write(reinterpret_cast<const char*>(&row), sizeof row);
+  }
+}
+
+void benchmark(const std::string& mode, std::size_t count, const std::vector<std::string>& rest) {
+  if (mode == "systems") {
+    for (const HardSystem& system : hard_systems(count)) {
+      fmt::print("{:<16}", system.name);
+      for (const std::string& accuracy : rest) {
+        const auto [seconds, error, scale] =
+            time_steps(system.particles, system.softening, std::stod(accuracy));
+        fmt::print("  {}: {:.2f} (scale {:.2f}) {:6.1f} ms", accuracy, error / std::stod(accuracy), scale,
+                   1000 * seconds);
+      }
+      fmt::print("\n");
+    }
+    return;
+  }
+  const Particles particles = unequal_cluster(count);
+  if (mode == "write") return write_for_peers(particles, rest.front());
+  for (const std::string& accuracy : rest) {
+    const auto [seconds, error, scale] = time_steps(particles, 0, std::stod(accuracy));
+    fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s; ms in", count, accuracy,
+               error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6);
+    print_phases(particles, std::stod(accuracy), scale);
+    fmt::print("\n");
+  }
+}
+
+}  // namespace
+}  // namespace polyglow
+
+int main(int argc, char** argv) try {
+  if (argc < 4)
+    throw std::runtime_error("usage: benchmark_tree steps|systems|write PARTICLES ACCURACY...|PREFIX");
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
+  polyglow::benchmark(argv[1], std::stoul(argv[2]), {argv + 3, argv + argc});
+  return 0;
+} catch (const std::exception&) {
+  fmt::print(stderr, "{}\n", polyglow::current_failure());
+  return 1;
+}
