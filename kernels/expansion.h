@@ -12,7 +12,9 @@
 // Expansions are stored as whole float4s.
 enum { QUADS = (TERMS + 3) / 4 };
 
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 INLINE void powers_of(lane base, lane first, lane* powers) {
   powers[0] = first;

@@ -133,11 +133,9 @@ INLINE void add_pulls(Targets* targets, global const float4* run, uint length, f
     const lane inverse = inverse_roots(squared);
     lane depth = source[3] * inverse;
     const lane pull = depth * (inverse * inverse);
-#ifdef UNSOFTENED
-    depth = select((lane)0, depth, squared > SOFTENING_FLOOR);
-#else
-    if (self >= 0) depth = select((lane)0, depth, LANE_IDS + self != (int)j);
-#endif
+    depth = select(
+        (lane)0, depth,
+        self >= 0 ? (LANE_IDS + self != (int)j) & (squared > SOFTENING_FLOOR) : squared > SOFTENING_FLOOR);
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) sum[axis] = MULADD(pull, d[axis], sum[axis]);
     sum[3] += depth;

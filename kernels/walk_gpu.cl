@@ -197,17 +197,27 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
   if (id == 0) heads[slot] = list;
 }
 
-INLINE float4 add_pull(float4 sum, float3 at, float4 source, float softening_squared, bool other) {
+INLINE float4 add_pull(float4 sum, float3 at, float4 source, float softening_squared, bool other,
+                       bool unsoftened) {
   const float3 d = source.xyz - at;
   const float squared = softened_square(d, softening_squared);
   const float inverse = inverse_root(squared);
   const float depth = source.w * inverse;
   const float pull = depth * (inverse * inverse);
-#ifdef UNSOFTENED
-  other = squared > SOFTENING_FLOOR;
-#endif
+  if (unsoftened) other = squared > SOFTENING_FLOOR;
   return (float4)(MULADD(pull, d.x, sum.x), MULADD(pull, d.y, sum.y), MULADD(pull, d.z, sum.z),
                   other ? sum.w + depth : sum.w);
+}
+
+// The tile is padded with massless particles to a multiple of 8.
+INLINE float4 pull_of_tile(local const float4* tile, uint filled, float3 at, float softening_squared,
+                           bool unsoftened) {
+  float4 sum = 0;
+  for (uint j = 0; j < filled; j += 8) {
+#pragma unroll
+    for (uint k = 0; k < 8; ++k) sum = add_pull(sum, at, tile[j + k], softening_squared, true, unsoftened);
+  }
+  return sum;
 }
 
 kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
@@ -221,6 +231,7 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
 
   float sums[TERMS];
   Progress p = begin_walk(&space, nodes, locals, heads, leaf, sums);
+  const bool unsoftened = softening_squared <= SOFTENING_FLOOR;
   float4 force = 0;
   for (bool last = false; !last;) {
     last = sift(&space, &p, nodes, entries, links, target, true, softening_squared, safe_angles);
@@ -243,18 +254,14 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
       if (id < 8) space.tile[filled + id] = 0;
       p.near_begin = min(p.near_begin + LEAVES_PER_TILE, p.near_end);
       SYNC();
-      float4 part = 0;
-      for (uint j = 0; j < filled; j += 8) {
-#pragma unroll
-        for (uint k = 0; k < 8; ++k)
-          part = add_pull(part, particle.xyz, space.tile[j + k], softening_squared, true);
-      }
-      force += part;
+      // Two loops, so that the usual one has no test in it.
+      force += unsoftened ? pull_of_tile(space.tile, filled, particle.xyz, softening_squared, true)
+                          : pull_of_tile(space.tile, filled, particle.xyz, softening_squared, false);
       SYNC();
     }
   }
   for (uint j = 0; j < size; ++j)
-    force = add_pull(force, particle.xyz, space.own[j], softening_squared, j != id);
+    force = add_pull(force, particle.xyz, space.own[j], softening_squared, j != id, unsoftened);
 
   total_lanes(&space, sums);
 #pragma unroll

@@ -136,11 +136,13 @@ TEST(Vendors, TwoPlatformsShareOneTree) {
 }
 
 /// The energy of a run that Oclgrind finds nothing wrong with.
-double checked_energy(const Arguments& command) {
+double checked_energy(const Arguments& command, const std::string& build_options = "-w") {
   const Scratch scratch;
   // Oclgrind serves one thread only, and its LLVM clashes with llvmpipe's.
-  const Environment without_llvm{{"GALLIUM_DRIVER", "softpipe"}, {"DRAW_USE_LLVM", "0"}};
-  const Arguments checker{"oclgrind", "--data-races", "--log", scratch / "log", built("polyglow")};
+  const Environment without_llvm{
+      {"GALLIUM_DRIVER", "softpipe"}, {"DRAW_USE_LLVM", "0"}, {"XDG_CACHE_HOME", scratch / "cache"}};
+  const Arguments checker{"oclgrind", "--data-races",  "--build-options", build_options,
+                          "--log",    scratch / "log", built("polyglow")};
   const Exit exit = Process(checker + command + Arguments{"--devices", "0", "--json"}, without_llvm).wait();
   EXPECT_EQ(exit.status, 0) << exit.err;
   EXPECT_TRUE(std::filesystem::exists(scratch / "log"));
@@ -151,7 +153,10 @@ double checked_energy(const Arguments& command) {
 TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
   const Arguments command{"run",        "collision", "--count",  "1000", "--steps",   "0",
                           "--accuracy", "1e-2",      "--solver", "tree", "--kernels", "gpu"};
-  EXPECT_NEAR(checked_energy(command) / polyglow_json(command)["energy_final"].get<double>(), 1, 1e-4);
+  // Optimising or inlining would use intrinsics that Oclgrind lacks.
+  EXPECT_NEAR(checked_energy(command, "-cl-opt-disable -DINLINE=static") /
+                  polyglow_json(command)["energy_final"].get<double>(),
+              1, 1e-4);
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {

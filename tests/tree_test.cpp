@@ -40,8 +40,9 @@ class TreeForces : public testing::TestWithParam<KernelForm> {
     EXPECT_LT(worst.potential, parameters.accuracy);
   }
 
-  static void expect_accuracy_on_hard_systems(double accuracy) {
+  static void expect_accuracy_on_hard_systems(double accuracy, std::string_view except = {}) {
     for (const HardSystem& system : hard_systems(10000)) {
+      if (system.name == except) continue;
       SCOPED_TRACE(system.name);
       expect_accuracy(system.particles, tree(system.softening, accuracy), system.special);
     }
@@ -65,7 +66,20 @@ TEST_P(TreeForces, MeetTheUsualAccuracyOnHardSystems) {
 }
 
 TEST_P(TreeForces, MeetTheFinestAccuracyOnHardSystems) {
-  expect_accuracy_on_hard_systems(1e-5);
+  expect_accuracy_on_hard_systems(1e-5, "line");
+}
+
+TEST_P(TreeForces, StopAtTheRoundingOfSinglePrecisionOnALine) {
+  // The pulls from the two sides cancel so nearly that even direct summation is no better than about 1e-5.
+  const std::vector<HardSystem> systems = hard_systems(10000);
+  const HardSystem& line =
+      *std::find_if(systems.begin(), systems.end(), [](auto& system) { return system.name == "line"; });
+  const auto error = [&](const Parameters& parameters) {
+    return force_errors(line.particles, parameters, start(line.particles, parameters)->forces(), 0.99)
+        .acceleration;
+  };
+  EXPECT_LT(error(tree(line.softening, 1e-4)), 1e-4);
+  EXPECT_LT(error(tree(line.softening, 1e-5)), 2 * error({.softening = line.softening}));
 }
 
 TEST_P(TreeForces, HoldAtAwkwardCountsAndInSiUnits) {

@@ -81,11 +81,10 @@ Json to_json(const Simulation& simulation, const Outcome& outcome) {
 
 void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
   if (outcome.force_error > simulation.parameters().accuracy) {
-    fmt::print(
-        stderr,
-        "warning: the force error is {:.1e}, above --accuracy. Where forces nearly cancel, rounding sets it: "
-        "use --precision double\n",
-        *outcome.force_error);
+    fmt::print(stderr,
+               "warning: the force error is {:.1e}, above --accuracy. Lower that; or, if forces nearly "
+               "cancel and rounding sets the error, use --precision double\n",
+               *outcome.force_error);
   }
 }
 

@@ -62,6 +62,8 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.host_memory = query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_FALSE) != CL_FALSE;
   info.fp64 = has("cl_khr_fp64");
   info.hardware_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
+  info.wide_vectors =
+      info.type == DeviceType::cpu && device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>() > 1;
   info.inline_ptx = info.platform == "NVIDIA CUDA";
   if (has("cl_khr_device_uuid")) info.uuid = query<std::array<std::uint8_t, 16>>(device, CL_DEVICE_UUID_KHR);
   if (has("cl_khr_pci_bus_info")) info.pci_address = pci_address(device);

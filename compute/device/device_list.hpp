@@ -27,6 +27,8 @@ struct DeviceInfo {
   bool fp64 = false;
   bool hardware_fma = false;
   bool inline_ptx = false;
+  bool wide_vectors =
+      false;  ///< A CPU that gives each item its vector unit. llvmpipe gives each a lane, like a GPU.
   std::optional<std::array<std::uint8_t, 16>> uuid;
   std::string pci_address;  ///< As in "0000:01:00.0", or empty.
   double nominal_rate = 0;  ///< Interactions a second, guessed from the device's size and clock.

@@ -13,7 +13,7 @@ SolverKind faster_solver(std::size_t count, const Parameters& parameters, std::s
   // In interactions, a tree step costs something for each particle, and a fixed time for its many short
   // launches.
   const auto particles = static_cast<double>(count);
-  const double tree = (6000 * particles + 0.002 * rate) * std::pow(1e-3 / parameters.accuracy, 0.25);
+  const double tree = (6000 * particles + 0.001 * rate) * std::pow(1e-3 / parameters.accuracy, 0.25);
   return tree < particles * particles ? SolverKind::tree : SolverKind::direct;
 }
 

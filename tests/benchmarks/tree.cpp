@@ -13,6 +13,7 @@
 #include "app/engine/simulation.hpp"
 #include "compute/device/stopwatch.hpp"
 #include "compute/gravity/device_state.hpp"
+#include "compute/gravity/direct_solver.hpp"
 #include "compute/gravity/tree_solver.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/hard_systems.hpp"
@@ -48,8 +49,7 @@ void print_phases(const Particles& particles, double accuracy, double tolerance_
   const std::size_t count = particles.size();
   const DeviceState state(device, State(particles, {}, {}), {0, count});
   const cl::Buffer strengths = device.allocate(count * sizeof(float));
-  TreeSolver solver(device, {.accuracy = accuracy},
-                    device.info().type == DeviceType::cpu ? KernelForm::cpu : KernelForm::gpu);
+  TreeSolver solver(device, {.accuracy = accuracy}, form_for(device.info()));
   PhaseClock clock(device);
   for (const bool known : {false, true, true}) {
     clock.seconds.clear();
@@ -82,6 +82,25 @@ Timing time_steps(const Particles& particles, double softening, double accuracy)
           simulation.tolerance_scale()};
 }
 
+/// By direct summation in fp64 on the device.
+std::vector<glm::dvec4> exact_forces(const Particles& particles, const std::vector<cl_uint>& rows) {
+  ProgramCache programs;
+  const Device device(list_devices().front(), programs);
+  std::vector<glm::dvec4> bodies(round_up(particles.size(), SOURCE_TILE), glm::dvec4(0));
+  for (std::size_t i = 0; i < particles.size(); ++i) bodies[i] = {particles[i].position, particles[i].mass};
+  std::vector<glm::dvec4> forces(rows.size());
+  const cl::Buffer sources = device.upload(bodies.data(), std::span(bodies).size_bytes());
+  const cl::Buffer targets = device.upload(rows.data(), std::span(rows).size_bytes());
+  const cl::Buffer result = device.allocate(std::span(forces).size_bytes());
+  const cl::Buffer unused;
+  PhaseClock clock(device);
+  DirectSolver(device, {.precision = Precision::fp64}, form_for(device.info()))
+      .evaluate({sources, particles.size(), targets, rows.size(), result, false, unused, false, {}, unused},
+                clock);
+  device.queue().enqueueReadBuffer(result, CL_TRUE, 0, std::span(forces).size_bytes(), forces.data());
+  return forces;
+}
+
 void write_for_peers(const Particles& particles, const std::string& prefix) {
   std::ofstream bodies(prefix + ".particles", std::ios::binary);
   for (const Particle& particle : particles) {
@@ -89,10 +108,10 @@ void write_for_peers(const Particles& particles, const std::string& prefix) {
     bodies.write(reinterpret_cast<const char*>(&row), sizeof row);
   }
   const std::vector<std::size_t> rows = spread_indices(particles.size(), 2048);
-  const std::vector<Force> truths = reference_forces(particles, {}, rows);
+  const std::vector<glm::dvec4> truths = exact_forces(particles, {rows.begin(), rows.end()});
   std::ofstream reference(prefix + ".reference", std::ios::binary);
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    const glm::dvec4 row(rows[k], truths[k].acceleration);
+    const glm::dvec4 row(rows[k], glm::dvec3(truths[k]));
     reference.write(reinterpret_cast<const char*>(&row), sizeof row);
   }
 }
