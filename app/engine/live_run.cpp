@@ -204,10 +204,13 @@ void LiveRun::publish() {
   Simulation& simulation = *simulation_;
   simulation.throw_if_failed();
   if (!status_.landmarks || (landmark_step_ != simulation.step() &&
-                             (status_.paused || since_landmarks_.seconds() > refresh_seconds))) {
+                             (status_.paused || since_landmarks_.seconds() > landmark_seconds_))) {
+    const Stopwatch stopwatch;
     status_.landmarks = std::make_shared<const std::vector<glm::dvec3>>(simulation.landmarks());
     landmark_step_ = simulation.step();
     since_landmarks_ = {};
+    // Fetching them from a large system must stay a small part of the time.
+    landmark_seconds_ = std::max(refresh_seconds, 30 * stopwatch.seconds());
   }
   status_.count = simulation.count();
   status_.step = simulation.step();

@@ -88,6 +88,7 @@ class LiveRun {
   Stopwatch since_rate_;
   Stopwatch since_measure_;
   Stopwatch since_landmarks_;
+  double landmark_seconds_ = 0;
   std::jthread thread_;
 };
 

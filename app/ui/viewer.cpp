@@ -155,12 +155,12 @@ void Viewer::present() {
 void Viewer::take_screenshot() {
   choices_.screenshot = false;
   const LiveStatus& status = report_.run;
-  const std::string headline = fmt::format("{} particles · {}", grouped(status.count), rates(status));
+
   const std::string details = fmt::format("{}\nPolyglow {} · {} · step {} · {} · timed while drawing{}",
                                           devices_in_use(status, settings_.devices), POLYGLOW_VERSION,
                                           settings_.name, grouped(report_.picture_step), method(status),
                                           run_panel_.limited() ? ", speed limited" : "");
-  screenshots_.save(captioned(compositor_.picture(), ui_, headline, details));
+  screenshots_.save(captioned(compositor_.picture(), ui_, headline(status), details));
 }
 
 Image Viewer::final_picture(Simulation& simulation) {

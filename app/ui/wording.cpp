@@ -40,6 +40,16 @@ std::string rates(const LiveStatus& status) {
                      tree ? "particles" : "interactions");
 }
 
+std::string headline(const LiveStatus& status) {
+  std::string words = fmt::format("{} particles · {}", grouped(status.count), rates(status));
+  if (status.solver == SolverKind::tree && status.steps_per_second > 0) {
+    const auto count = static_cast<double>(status.count);
+    words += fmt::format(" · worth {} direct interactions/s",
+                         with_prefix(status.steps_per_second * count * count));
+  }
+  return words;
+}
+
 std::string method(const LiveStatus& status) {
   if (status.solver == SolverKind::direct) return "direct summation";
   return status.force_error ? fmt::format("tree, 99% of forces within {:.1e}", *status.force_error) : "tree";

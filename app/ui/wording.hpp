@@ -13,6 +13,8 @@ std::string grouped(std::uint64_t number);
 std::string duration(double seconds);
 /// "3.41 steps/s · 12.3 G interactions/s", or particles/s for the tree.
 std::string rates(const LiveStatus& status);
+/// The particle count and the rates, with what direct summation would need to keep up with the tree.
+std::string headline(const LiveStatus& status);
 /// The solver, with the error that it achieves.
 std::string method(const LiveStatus& status);
 /// "2 workers on NVIDIA H200 (shared)", for each device in use.
