@@ -8,6 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(POLYGLOW_WERROR "Treat warnings as errors" OFF)
+option(POLYGLOW_MPI "Use MPI if it is found" ON)
 option(POLYGLOW_TESTS "Build the tests and benchmarks" OFF)
 set(POLYGLOW_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
 
@@ -49,9 +50,9 @@ polyglow_embed(fonts "${POLYGLOW_FONT}")
 
 include(cmake/module.cmake)
 polyglow_module(compute/model)
-polyglow_module(compute/domain)
 polyglow_module(compute/device USES compute/model LINKS OpenCL::OpenCL PRIVATE_LINKS polyglow_kernels)
-polyglow_module(compute/gravity USES compute/device compute/domain)
+polyglow_module(compute/domain USES compute/device)
+polyglow_module(compute/gravity USES compute/domain)
 polyglow_module(compute/splat USES compute/gravity)
 polyglow_module(render LINKS GLEW::GLEW OpenGL::OpenGL
                 PRIVATE_LINKS OpenGL::GLX OpenGL::EGL X11::X11 polyglow_shaders)
@@ -60,6 +61,15 @@ polyglow_module(app/io USES compute/model PRIVATE_LINKS PNG::PNG)
 polyglow_module(app/ui USES app/engine app/io LINKS PkgConfig::imgui glfw ${CMAKE_DL_LIBS}
                 PRIVATE_LINKS polyglow_fonts)
 polyglow_module(app/cli USES app/ui PRIVATE_LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+if(POLYGLOW_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(POLYGLOW_MPI AND MPI_CXX_FOUND)
+  target_link_libraries(polyglow_domain PRIVATE MPI::MPI_CXX)
+  set_property(SOURCE compute/domain/mpi_cluster.cpp PROPERTY COMPILE_DEFINITIONS POLYGLOW_MPI)
+endif()
 
 get_filename_component(font_name "${POLYGLOW_FONT}" NAME)
 target_compile_definitions(polyglow_ui PRIVATE GLFW_INCLUDE_NONE POLYGLOW_FONT_FILE="${font_name}")

@@ -20,6 +20,15 @@ enum {
   SORT_TILE = SORT_GROUP_SIZE * SORT_ITEMS,
   SCAN_CHUNK = 32,
 
+  // Between workers, counted in quads of 16 bytes.
+  ROW_QUADS = 5,
+  ZONE_QUADS = 6,
+  PAIR_QUADS = 5,
+  // Cells of this tier and above are walked before the bulk of the other workers' nodes has arrived.
+  EARLY_TIER = 2,
+  // Items that share the copying of one record.
+  COPY_LANES = 16,
+
   // Exact sums: limb k counts units of 2^(32 k - 149), and the last limb counts non-finite terms.
   SUM_LIMBS = 10,
   SUM_KINETIC = 0,
@@ -32,8 +41,13 @@ enum {
   MEAN_LIGHT = 1048576,
 };
 
+// The parts of the early and the late parcel of essentials.cl, in order. Their counts fill two quads.
+enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LEAVES, LEAF_PARTICLES, PARTS = 8 };
+
 // The least squared softening, in device units. Its power -3/2 is finite in fp32, so a particle's pull on
 // itself is exactly 0 with no test in the inner loop. Pairs more than 2^-28 apart do not notice it.
 #define SOFTENING_FLOOR 0x1p-80F
+
+#define NO_NODE 0xffffffffU
 
 #endif

@@ -10,11 +10,11 @@ enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
 // An item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a
 // time, so each target's sum runs in source order whichever lane holds it.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(
-    global const real4* restrict sources, uint padded_count, uint segment_length,
+    global const real4* restrict sources, uint padded_count, uint segment_length, uint2 gap,
     global const uint* restrict targets, uint first_target, uint target_count, real softening_squared,
     global real4* restrict partials) {
   const uint base = (uint)get_global_id(0) * CPU_TARGETS_PER_ITEM;
-  const uint segment = get_global_id(1);
+  const uint segment = get_global_id(1) + (get_global_id(1) < gap.x ? 0 : gap.y);
 
   uint rows[CPU_TARGETS_PER_ITEM];
   real columns[4][CPU_TARGETS_PER_ITEM];

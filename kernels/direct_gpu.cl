@@ -3,17 +3,18 @@
 
 // The pull of one segment of the sources on each target.
 //
-// Dimension 0 runs over targets, GPU_TARGETS_PER_ITEM to an item; dimension 1 runs over segments. A group
+// Dimension 0 runs over targets, GPU_TARGETS_PER_ITEM to an item; dimension 1 runs over segments, but for
+// gap.y of them from gap.x. A group
 // reads each tile of sources into local memory once. partials[segment][target] receives the acceleration
 // and, if WITH_POTENTIAL is defined, the depth of the potential, both without G.
 kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_partials(
-    global const real4* restrict sources, uint padded_count, uint segment_length,
+    global const real4* restrict sources, uint padded_count, uint segment_length, uint2 gap,
     global const uint* restrict targets, uint first_target, uint target_count, real softening_squared,
     global real4* restrict partials) {
   local real4 tile[SOURCE_TILE];
   const uint lane = get_local_id(0);
   const uint base = (uint)get_group_id(0) * GPU_GROUP_SIZE * GPU_TARGETS_PER_ITEM + lane;
-  const uint segment = get_group_id(1);
+  const uint segment = get_group_id(1) + (get_group_id(1) < gap.x ? 0 : gap.y);
 
   uint row[GPU_TARGETS_PER_ITEM];
   real3 at[GPU_TARGETS_PER_ITEM];

@@ -27,12 +27,14 @@ INLINE float3 centre_of(float3 from, float4 weighted) {
 }
 
 // `strengths` holds the size of each row's acceleration, roughly. Unless `known`, they are taken as infinite.
-kernel void leaf_moments(global Node* restrict nodes, uint leaves, global const float4* restrict particles,
-                         global const uint4* restrict keys, global const float* restrict strengths,
-                         uint known, global float4* restrict moments) {
-  const uint node = get_global_id(0);
-  if (node >= leaves) return;
-  const uint first = nodes[node].span.x;
+// Nodes of any tier but 0 are left alone.
+kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint count,
+                         global const float4* restrict particles, global const uint4* restrict keys,
+                         global const float* restrict strengths, uint known,
+                         global float4* restrict moments) {
+  const uint node = first_node + get_global_id(0);
+  if (get_global_id(0) >= count || nodes[node].tier != 0) return;
+  const uint first = nodes[node].span.z;
   const uint end = first + nodes[node].span.y;
   const float3 from = particles[first].xyz;
   float4 weighted = 0;
@@ -80,12 +82,13 @@ INLINE uint next_part(global const Node* nodes, uint tier, Descent* descent) {
   for (uint part = next_part(nodes, tier, &descent); part != NO_NODE; part = next_part(nodes, tier, &descent))
 
 // Nodes of one tier do not depend on each other: each is summed from the lower tiers.
-kernel void tier_moments(global Node* nodes, uint leaves, uint tier, global const float4* restrict particles,
-                         global float4* moments) {
-  const uint node = leaves + get_global_id(0);
-  if (node >= 2 * leaves - 1 || nodes[node].tier != tier) return;
+kernel void tier_moments(global Node* nodes, uint first, uint count, uint tier, global float4* moments) {
+  const uint node = first + get_global_id(0);
+  if (get_global_id(0) >= count || nodes[node].tier != tier) return;
   Descent descent;
-  const float3 from = particles[nodes[node].span.x].xyz;
+  uint crowded = node;
+  while (nodes[crowded].tier == tier) crowded = nodes[crowded].span.z;
+  const float3 from = nodes[crowded].sphere.xyz;
   float4 weighted = 0;
   float least = INFINITY;
   FOR_EACH_PART(part) {

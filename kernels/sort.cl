@@ -4,20 +4,20 @@
 #include "morton.h"
 
 // Sets `taken` to how many of the first `made` keys of a merge of runs a and b come from a.
-#define BISECT(taken, a, a_count, b, b_count, made)                  \
-  {                                                                  \
-    taken = made > b_count ? made - b_count : 0;                     \
-    for (uint most = min(made, a_count); taken < most;) {            \
-      const uint probe = taken + (most - taken) / 2;                 \
-      const bool more = precedes((a)[probe], (b)[made - 1 - probe]); \
-      taken = more ? probe + 1 : taken;                              \
-      most = more ? most : probe;                                    \
-    }                                                                \
+#define BISECT(taken, a, a_count, b, b_count, made)                              \
+  {                                                                              \
+    taken = made > b_count ? made - b_count : 0;                                 \
+    for (uint most = min(made, a_count); taken < most;) {                        \
+      const uint probe = taken + (most - taken) / 2;                             \
+      const bool more = row_precedes((a)[probe], (b)[made - 1 - probe], labels); \
+      taken = more ? probe + 1 : taken;                                          \
+      most = more ? most : probe;                                                \
+    }                                                                            \
   }
 
 // The keys from `made` on of the merge of tile[begin, middle) with tile[middle, end).
 static inline void merge_some(local const uint4* tile, uint begin, uint middle, uint end, uint made,
-                              uint4* keys) {
+                              global const uint2* labels, uint4* keys) {
   const uint a_count = middle - begin;
   const uint b_count = end - middle;
   made = min(made, end - begin);
@@ -31,7 +31,7 @@ static inline void merge_some(local const uint4* tile, uint begin, uint middle, 
   uint4 from_b = tile[min(b, last)];
 #pragma unroll
   for (int k = 0; k < SORT_ITEMS; ++k) {
-    const bool first = b >= end || (a < middle && precedes(from_a, from_b));
+    const bool first = b >= end || (a < middle && row_precedes(from_a, from_b, labels));
     keys[k] = first ? from_a : from_b;
     a += first;
     b += !first;
@@ -50,15 +50,15 @@ static inline void put_back(local uint4* tile, const uint4* keys) {
 
 // Makes the keys, and sorts each tile.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_tiles(
-    global const uint4* restrict sources, uint count, global uint4* restrict sorted) {
+    global const uint4* restrict sources, global const uint2* restrict labels, uint count,
+    global uint4* restrict sorted) {
   local uint4 tile[SORT_TILE];
   const uint item = get_local_id(0);
   const uint start = (uint)get_group_id(0) * SORT_TILE;
   const uint size = min(count - start, (uint)SORT_TILE);
   for (uint i = item; i < SORT_TILE; i += SORT_GROUP_SIZE) {
-    const uint4 source = sources[start + min(i, size - 1)];
-    // Minus zero would fall in another octant.
-    tile[i] = (uint4)(select(source.xyz, (uint3)0, source.xyz == 0x80000000U), start + i);
+    const uint row = start + min(i, size - 1);
+    tile[i] = key_of(sources[row], row);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -70,7 +70,7 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_ti
   for (int round = 0; round < SORT_ITEMS; ++round) {
 #pragma unroll
     for (int k = round % 2; k + 1 < SORT_ITEMS; k += 2) {
-      const bool swap = own + k + 1 < size && precedes(keys[k + 1], keys[k]);
+      const bool swap = own + k + 1 < size && row_precedes(keys[k + 1], keys[k], labels);
       const uint4 lower = swap ? keys[k + 1] : keys[k];
       keys[k + 1] = swap ? keys[k] : keys[k + 1];
       keys[k] = lower;
@@ -80,7 +80,8 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_ti
 
   for (uint run = SORT_ITEMS; run < SORT_TILE; run *= 2) {
     const uint begin = own / (2 * run) * (2 * run);
-    merge_some(tile, min(begin, size), min(begin + run, size), min(begin + 2 * run, size), own - begin, keys);
+    merge_some(tile, min(begin, size), min(begin + run, size), min(begin + 2 * run, size), own - begin,
+               labels, keys);
     put_back(tile, keys);
   }
   for (uint i = item; i < size; i += SORT_GROUP_SIZE) sorted[start + i] = tile[i];
@@ -94,8 +95,8 @@ static inline uint3 pair_of_runs(uint place, uint run, uint count) {
 }
 
 // One item a tile: how many keys of its pair's first run come before it in their merge.
-kernel void divide_runs(global const uint4* restrict keys, uint count, uint run,
-                        global uint* restrict divisions) {
+kernel void divide_runs(global const uint4* restrict keys, global const uint2* restrict labels, uint count,
+                        uint run, global uint* restrict divisions) {
   const uint start = (uint)get_global_id(0) * SORT_TILE;
   if (start >= count) return;
   const uint3 pair = pair_of_runs(start, run, count);
@@ -109,8 +110,8 @@ kernel void divide_runs(global const uint4* restrict keys, uint count, uint run,
 
 // Merges sorted runs of `run` keys in pairs.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_runs(
-    global const uint4* restrict keys, uint count, uint run, global const uint* restrict divisions,
-    global uint4* restrict merged) {
+    global const uint4* restrict keys, global const uint2* restrict labels, uint count, uint run,
+    global const uint* restrict divisions, global uint4* restrict merged) {
   local uint4 tile[SORT_TILE];
   const uint item = get_local_id(0);
   const uint group = get_group_id(0);
@@ -127,7 +128,7 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_r
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   uint4 own[SORT_ITEMS];
-  merge_some(tile, 0, a_count, size, item * SORT_ITEMS, own);
+  merge_some(tile, 0, a_count, size, item * SORT_ITEMS, labels, own);
   put_back(tile, own);
   for (uint i = item; i < size; i += SORT_GROUP_SIZE) merged[start + i] = tile[i];
 }

@@ -19,30 +19,21 @@ kernel void smoothing_lengths(global const float4* restrict particles, uint coun
   lengths[i] = nearest.w < INFINITY ? sqrt(nearest.w) : 0;
 }
 
-// Sets the size of each row's acceleration. One item a particle.
+// Sets the size of each row's acceleration. One item a sorted particle, from `first`.
 kernel void record_strengths(global const uint4* restrict keys, global const float4* restrict sorted_forces,
-                             uint count, global float* restrict strengths) {
-  const uint i = get_global_id(0);
-  if (i < count) strengths[keys[i].w] = length(sorted_forces[i].xyz);
+                             uint first, uint count, global float* restrict strengths) {
+  const uint i = first + get_global_id(0);
+  if (get_global_id(0) < count) strengths[keys[i].w] = length(sorted_forces[i].xyz);
 }
 
-// One item a target.
-kernel void deliver(global const uint* restrict targets, uint count, global const uint* restrict places,
+// For the rows that are among the `count` sorted particles from `first`. One item a row.
+kernel void deliver(uint rows, global const uint* restrict places, uint first, uint count,
                     global const float4* restrict sorted_forces, global const float* restrict sorted_lengths,
                     global float4* restrict forces, global float* restrict smoothing) {
-  const uint target = get_global_id(0);
-  if (target >= count) return;
-  const uint place = places[targets[target]];
-  forces[target] = sorted_forces[place];
-  smoothing[target] = sorted_lengths[place];
-}
-
-// Of the share's forces against `truths`, at the rows `targets`. One item a target.
-kernel void relative_errors(global const uint* restrict targets, uint count,
-                            global const float4* restrict truths, global const float4* restrict forces,
-                            uint first_row, global float* restrict errors) {
-  const uint target = get_global_id(0);
-  if (target >= count) return;
-  const float miss = length(forces[targets[target] - first_row].xyz - truths[target].xyz);
-  errors[target] = miss == 0 ? 0 : miss / length(truths[target].xyz);
+  const uint row = get_global_id(0);
+  if (row >= rows) return;
+  const uint place = places[row];
+  if (place - first >= count) return;
+  forces[row] = sorted_forces[place];
+  smoothing[row] = sorted_lengths[place];
 }

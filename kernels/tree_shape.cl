@@ -6,9 +6,10 @@
 #define OUTER_RANK 0xffff
 
 // ranks[i] is that of the split just before particle i. One item for each i up to and including count.
-kernel void rank_splits(global const uint4* restrict keys, uint count, global ushort* restrict ranks) {
+kernel void rank_splits(global const uint4* restrict keys, uint origin, uint count,
+                        global ushort* restrict ranks) {
   const uint i = get_global_id(0);
-  if (i <= count) ranks[i] = i == 0 || i == count ? OUTER_RANK : split_rank(keys, i - 1, i);
+  if (i <= count) ranks[i] = i == 0 || i == count ? OUTER_RANK : split_rank(keys, origin, i - 1, i);
 }
 
 // A leaf starts at i if the node that splits there, which reaches to the nearest coarser split on each side,
@@ -40,53 +41,73 @@ kernel void gather_leaves(global const uint4* restrict keys, global const uint* 
   places[row] = i;
 }
 
+// A worker's own leaves, among sorted keys that may go on beyond them.
+typedef struct {
+  global const uint4* keys;
+  global const uint* starts;
+  uint origin;
+  uint leaves;
+} Stretch;
+
+static inline bool joined(Stretch own, uint leaf, uint other, uint rank) {
+  return split_rank(own.keys, own.origin, own.starts[leaf], own.starts[other]) < rank;
+}
+
 // How many leaves beyond `leaf`, in `direction`, lie on its side of every split of `rank` or coarser.
-static inline uint reach(global const uint4* keys, global const uint* starts, uint leaves, uint leaf,
-                         int direction, uint rank) {
-  const uint room = direction < 0 ? leaf : leaves - 1 - leaf;
-  const uint from = starts[leaf];
+static inline uint reach(Stretch own, uint leaf, int direction, uint rank) {
+  const uint room = direction < 0 ? leaf : own.leaves - 1 - leaf;
   uint step = 1;
-  while (step <= room && split_rank(keys, from, starts[leaf + direction * step]) < rank) step *= 2;
+  while (step <= room && joined(own, leaf, leaf + direction * step, rank)) step *= 2;
   uint found = step / 2;
   for (step /= 4; step > 0; step /= 2) {
     const uint trial = found + step;
-    if (trial <= room && split_rank(keys, from, starts[leaf + direction * trial]) < rank) found = trial;
+    if (trial <= room && joined(own, leaf, leaf + direction * trial, rank)) found = trial;
   }
   return found;
 }
 
 // Each node finds its particles and its parent, and enters itself as that parent's left or right child.
 // One item a node.
-kernel void link_nodes(global const uint4* restrict keys, global const ushort* restrict ranks,
-                       global const uint* restrict starts, uint leaves, global Node* restrict nodes) {
+kernel void link_nodes(global const uint4* restrict keys, uint origin, global const ushort* restrict ranks,
+                       global const uint* restrict starts, uint first_leaf, uint leaves,
+                       global Node* restrict nodes) {
   const uint node = get_global_id(0);
   if (node >= 2 * leaves - 1) return;
+  const Stretch own = {keys, starts + first_leaf, origin, leaves};
   uint begin = node;
   uint end = node + 1;
+  uint rank = 0;
   if (node >= leaves) {
     const uint split = node - leaves + 1;
-    const uint rank = ranks[starts[split]];
-    begin = split - 1 - reach(keys, starts, leaves, split - 1, -1, rank);
-    end = split + 1 + reach(keys, starts, leaves, split, 1, rank);
+    rank = ranks[own.starts[split]];
+    begin = split - 1 - reach(own, split - 1, -1, rank);
+    end = split + 1 + reach(own, split, 1, rank);
   }
-  const uint first = starts[begin];
-  const uint count = starts[end] - first;
+  const uint first = own.starts[begin];
+  const uint count = own.starts[end] - first;
   const bool root = end - begin == leaves;
-  const bool on_left = ranks[first + count] < ranks[first];
+  const bool on_left = begin == 0 || (end < leaves && ranks[first + count] < ranks[first]);
   const uint parent = root ? NO_NODE : leaves + (on_left ? end : begin) - 1;
   // Word by word, since the children write the rest of the span.
   global uint* span = (global uint*)&nodes[node].span;
-  span[0] = first;
+  span[0] = origin + first;
   span[1] = count;
+  if (node < leaves) span[2] = first;
   nodes[node].parent = parent;
-  nodes[node].tier = tier_of(count);
+  nodes[node].tier = rank < ranks[first] && rank < ranks[first + count] ? tier_of(count) : NO_TIER;
   if (!root) ((global uint*)&nodes[parent].span)[on_left ? 2 : 3] = node;
+}
+
+static inline bool is_whole(global const Node* nodes, uint node) {
+  return node != NO_NODE && nodes[node].tier != NO_TIER;
 }
 
 // Puts the larger child first, so that a walk which takes the other first needs a stack of only log2(count).
 // Finds the cells, and counts those of each tier above 0. The order of slots reaches no result.
-// census[0] receives the root. One item a node.
-kernel void find_cells(global Node* nodes, uint leaves, global uint* census) {
+//
+// `cut` receives the highest nodes that are cells whatever the other workers hold, and census[0] their
+// number. For a worker that is `alone`, that is the root. One item a node.
+kernel void find_cells(global Node* nodes, uint leaves, uint alone, global uint* census, global uint* cut) {
   const uint node = get_global_id(0);
   if (node >= 2 * leaves - 1) return;
   const uint tier = nodes[node].tier;
@@ -101,26 +122,45 @@ kernel void find_cells(global Node* nodes, uint leaves, global uint* census) {
   }
 
   uint above = nodes[node].parent;
-  if (above == NO_NODE) census[0] = node;
-  const bool cell = above == NO_NODE || nodes[above].tier > tier;
-  if (cell && above != NO_NODE) {
+  bool highest = !is_whole(nodes, above);
+  const bool cell = highest ? alone || tier == 0 : tier < nodes[above].tier;
+  if (cell && !highest) {
     const uint above_tier = nodes[above].tier;
-    for (uint up = nodes[above].parent; up != NO_NODE && nodes[up].tier == above_tier;
-         up = nodes[up].parent) {
-      above = up;
-    }
+    uint up = nodes[above].parent;
+    for (; up != NO_NODE && nodes[up].tier == above_tier; up = nodes[up].parent) above = up;
+    highest = !alone && !is_whole(nodes, up);
   }
-  nodes[node].cell_above = above;
+  if (cell && highest) cut[atomic_inc(census)] = node;
+  nodes[node].cell_above = highest ? NO_NODE : above;
   nodes[node].slot = cell && tier > 0 ? atomic_inc(census + tier) : NO_NODE;
 }
 
-// Lists the cells above the leaves, tier by tier. One item a node that is not a leaf.
+// Lists the cells tier by tier, from the leaves. One item a node.
 kernel void list_cells(global Node* restrict nodes, uint leaves, global const uint* restrict census,
                        global uint* restrict cells) {
-  const uint node = leaves + get_global_id(0);
-  if (node >= 2 * leaves - 1 || nodes[node].slot == NO_NODE) return;
+  const uint node = get_global_id(0);
+  if (node < leaves) cells[node] = node;
+  if (node < leaves || node >= 2 * leaves - 1 || nodes[node].slot == NO_NODE) return;
   uint slot = nodes[node].slot;
   for (uint tier = 1; tier < nodes[node].tier; ++tier) slot += census[tier];
   nodes[node].slot = slot;
-  cells[slot] = node;
+  cells[leaves + slot] = node;
+}
+
+// After the worker's own nodes come `top_count` that lie above the cut, and then copies of the cut, in which
+// the worker's own have their node as `slot`. Lists the cells among the former, and hangs the latter from
+// them. One item each.
+kernel void join_top(global Node* nodes, uint leaves, uint first, uint top_count, uint count,
+                     global uint* restrict cells) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const Node node = nodes[first + i];
+  if (node.slot == NO_NODE) return;
+  if (i < top_count) {
+    cells[leaves + node.slot] = first + i;
+    return;
+  }
+  nodes[node.slot].parent = node.parent;
+  nodes[node.slot].cell_above = node.cell_above;
+  nodes[node.slot].bulk.w = as_float(i - top_count);
 }

@@ -90,12 +90,11 @@ INLINE float total_lanes(lane sums) {
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
-  const uint slot = first + get_global_id(0);
-  const Target target = target_of(nodes + cells[slot], tolerance);
-  if (target.end <= part_begin || target.begin >= part_end) return;
-
+  const uint cell = cells[first + get_global_id(0)];
+  const uint slot = nodes[cell].slot;
+  const Target target = target_of(nodes + cell, tolerance);
   Walk walk;
-  begin_walk(&walk, nodes, locals, heads, cells[slot]);
+  begin_walk(&walk, nodes, locals, heads, cell);
   uint2 list = (uint2)(NO_NODE, LIST_CHUNK);
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
     const enum Verdict verdict =
@@ -156,13 +155,14 @@ INLINE float nearest_square(const Targets* targets, uint vectors, float4 sphere,
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
-  const uint leaf = first + get_global_id(0);
+  const uint leaf = cells[first + get_global_id(0)];
+  const uint stored = nodes[leaf].span.z;
   const Target target = target_of(nodes + leaf, tolerance);
   const uint size = target.end - target.begin;
   const uint vectors = (size + LANES - 1) / LANES;
   float columns[4][LEAF_SIZE];
   for (uint i = 0; i < LEAF_SIZE; ++i) {
-    const float4 particle = particles[target.begin + min(i, size - 1)];
+    const float4 particle = particles[stored + min(i, size - 1)];
     columns[0][i] = particle.x;
     columns[1][i] = particle.y;
     columns[2][i] = particle.z;
@@ -171,7 +171,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   for (uint v = 0; v < vectors; ++v) {
     for (int axis = 0; axis < 3; ++axis) targets[v].at[axis] = vload16(v, columns[axis]);
     for (int k = 0; k < 4; ++k) targets[v].sum[k] = 0;
-    add_pulls(targets + v, particles + target.begin, size, softening_squared, v * LANES);
+    add_pulls(targets + v, particles + stored, size, softening_squared, v * LANES);
   }
 
   Walk walk;
@@ -182,7 +182,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     const enum Verdict verdict =
         judge(target, sphere, nodes[node].bulk, span, softening_squared, safe_angles);
     if (may_be_inside(verdict, target, sphere, span) &&
-        converges_at_particles(target, sphere, nodes[node].bulk,
+        converges_at_particles(target.allowance, sphere, nodes[node].bulk,
                                nearest_square(targets, vectors, sphere, softening_squared))) {
       for (uint v = 0; v < vectors; ++v)
         add_node_at(nodes, moments, node, targets[v].at, softening_squared, targets[v].sum);
@@ -191,7 +191,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     pursue(&walk, verdict, node, nodes, moments, target, softening_squared);
     if (verdict != NEAR) continue;
     for (uint v = 0; v < vectors; ++v)
-      add_pulls(targets + v, particles + span.x, span.y, softening_squared, -LANES);
+      add_pulls(targets + v, particles + span.z, span.y, softening_squared, -LANES);
   }
   if (walk.far_count > 0) take_far(&walk, nodes, moments, target.sphere, softening_squared);
   for (int n = 0; n < TERMS; ++n) walk.sums[n] = total_lanes(walk.sums[n]);
@@ -207,7 +207,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     vstore16(0 - (targets[v].sum[3] + field[0]), v, columns[3]);
   }
   for (uint i = 0; i < size; ++i) {
-    forces[target.begin + i] =
+    forces[stored + i] =
         (float4)(columns[0][i], columns[1][i], columns[2][i], columns[3][i]) * gravitational_constant;
   }
 }

@@ -103,14 +103,14 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
       for (uint i = 0; i < target.end - target.begin; ++i) {
         nearest = fmin(nearest, softened_square(space->own[i].xyz - sphere.xyz, softening_squared));
       }
-      if (converges_at_particles(target, sphere, bulk, nearest)) verdict = INSIDE;
+      if (converges_at_particles(target.allowance, sphere, bulk, nearest)) verdict = INSIDE;
     }
   }
 
   const uint4 votes = vote(space, verdict);
   const uint4 before = popcount(votes & ((1U << id) - 1));
   if (verdict == FAR) space->far[(p->far_end + before.x) % QUEUE] = node;
-  if (verdict == NEAR) space->near[(p->near_end + before.z) % QUEUE] = leaf ? span.xy : (uint2)node;
+  if (verdict == NEAR) space->near[(p->near_end + before.z) % QUEUE] = leaf ? span.zy : (uint2)node;
   if (verdict == INSIDE) space->inside[before.w] = node;
   if (verdict == OPEN) {
     space->stack[p->top + 2 * before.y] = span.z;
@@ -167,11 +167,9 @@ INLINE void total_lanes(local Workspace* space, const float* sums) {
 kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
-  const uint slot = first + get_group_id(0);
-  const uint cell = cells[slot];
+  const uint cell = cells[first + get_group_id(0)];
+  const uint slot = nodes[cell].slot;
   const Target target = target_of(nodes + cell, tolerance);
-  if (target.end <= part_begin || target.begin >= part_end) return;
-
   float sums[TERMS];
   Progress p = begin_walk(&space, nodes, locals, heads, cell, sums);
   uint2 list = (uint2)(NO_NODE, 0);
@@ -223,10 +221,11 @@ INLINE float4 pull_of_tile(local const float4* tile, uint filled, float3 at, flo
 kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
-  const uint leaf = first + get_group_id(0);
+  const uint leaf = cells[first + get_group_id(0)];
+  const uint stored = nodes[leaf].span.z;
   const Target target = target_of(nodes + leaf, tolerance);
   const uint size = target.end - target.begin;
-  const float4 particle = particles[target.begin + min(id, size - 1)];
+  const float4 particle = particles[stored + min(id, size - 1)];
   space.own[id] = particle;
 
   float sums[TERMS];
@@ -271,5 +270,5 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
   float field[TERMS];
   move_locals(sums, offset, target.sphere.w, 1, field);
   force += (float4)(field[1], field[2], field[3], field[0]);
-  if (id < size) forces[target.begin + id] = (float4)(force.xyz, 0 - force.w) * gravitational_constant;
+  if (id < size) forces[stored + id] = (float4)(force.xyz, 0 - force.w) * gravitational_constant;
 }

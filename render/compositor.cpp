@@ -68,10 +68,16 @@ void* Compositor::add_layers(std::span<const Layer> layers, int width, int heigh
   glUseProgram(add_.get());
   glDisable(GL_BLEND);
   glBlendFunc(GL_ONE, GL_ONE);
+  bool dark = true;
   for (const Layer& layer : layers) {
     if (layer.texture == 0 && layer.pixels == nullptr) continue;
     draw(sum_, texture_of(layer));
     glEnable(GL_BLEND);
+    dark = false;
+  }
+  if (dark) {
+    sum_.bind();
+    glClearBufferfv(GL_COLOR, 0, std::array<float, 4>().data());
   }
   glDisable(GL_BLEND);
   // A worker's texture is freed only once no context has it bound.
@@ -79,6 +85,19 @@ void* Compositor::add_layers(std::span<const Layer> layers, int width, int heigh
   consumed_ = place_fence();
   check_gl("adding layers");
   return consumed_.get();
+}
+
+std::vector<float> Compositor::read_sum() const {
+  std::vector<float> light(4 * static_cast<std::size_t>(sum_.width) * static_cast<std::size_t>(sum_.height));
+  sum_.bind();
+  glReadPixels(0, 0, sum_.width, sum_.height, GL_RGBA, GL_FLOAT, light.data());
+  check_gl("reading the light");
+  return light;
+}
+
+void Compositor::replace_sum(std::span<const float> light) {
+  glBindTexture(GL_TEXTURE_2D, sum_.texture.get());
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sum_.width, sum_.height, GL_RGBA, GL_FLOAT, light.data());
 }
 
 void Compositor::meter() {

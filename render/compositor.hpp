@@ -16,6 +16,9 @@ class Compositor {
 
   /// Replaces the sum. Returns the GLsync, valid until the next call, after which the layers may be reused.
   void* add_layers(std::span<const Layer> layers, int width, int height);
+  /// The sum as RGBA floats, so that other compositors' can be added to it.
+  [[nodiscard]] std::vector<float> read_sum() const;
+  void replace_sum(std::span<const float> light);
   /// Makes the picture from the sum, `stops` brighter than the automatic exposure.
   void develop(float stops = 0);
 

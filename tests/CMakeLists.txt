@@ -7,6 +7,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_library(sharing_layer MODULE sharing_layer/sharing_layer.cpp)
 target_link_libraries(sharing_layer PRIVATE polyglow_options OpenGL::OpenGL OpenGL::GLX OpenGL::EGL)
 
+add_library(slow_layer MODULE helpers/slow_layer.cpp)
+target_link_libraries(slow_layer PRIVATE polyglow_options)
+
 add_executable(rule_breaker sharing_layer/rule_breaker.cpp)
 target_link_libraries(rule_breaker PRIVATE polyglow_engine)
 
@@ -14,16 +17,23 @@ file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_files})
 target_link_libraries(test_support PUBLIC polyglow_engine polyglow_io)
 
+add_executable(tree_step helpers/tree_step.cpp)
+target_link_libraries(tree_step PRIVATE test_support)
+
 file(GLOB test_files CONFIGURE_DEPENDS *.cpp)
+if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
+  list(FILTER test_files EXCLUDE REGEX "cluster_test")
+endif()
 add_executable(polyglow_tests ${test_files})
 target_link_libraries(polyglow_tests PRIVATE test_support GTest::gtest GTest::gmock nlohmann_json::nlohmann_json PNG::PNG)
-add_dependencies(polyglow_tests polyglow sharing_layer rule_breaker)
+add_dependencies(polyglow_tests polyglow sharing_layer slow_layer rule_breaker tree_step)
 
 add_executable(benchmark_cpu benchmarks/cpu.cpp)
+add_executable(benchmark_domains benchmarks/domains.cpp)
 add_executable(benchmark_drawing benchmarks/drawing.cpp)
 add_executable(benchmark_tree benchmarks/tree.cpp)
 add_executable(write_cluster benchmarks/write_cluster.cpp)
-foreach(benchmark benchmark_cpu benchmark_drawing benchmark_tree write_cluster)
+foreach(benchmark benchmark_cpu benchmark_domains benchmark_drawing benchmark_tree write_cluster)
   target_link_libraries(${benchmark} PRIVATE test_support)
 endforeach()
 

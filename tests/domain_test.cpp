@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "compute/domain/balancer.hpp"
+#include "compute/domain/courier.hpp"
+#include "compute/domain/morton_key.hpp"
 #include "compute/domain/thread_exchange.hpp"
-#include "compute/model/random.hpp"
 
 namespace polyglow {
 namespace {
@@ -17,66 +17,73 @@ TEST(Partition, CoversEveryRowOnce) {
   EXPECT_EQ(split(1, Numbers{1, 1, 1}), (Partition{{0, 0}, {0, 1}, {1, 0}}));
 }
 
-TEST(Balancer, FindsASlowDeviceWithoutOvershooting) {
-  Balancer balancer({0, 1}, Numbers{1, 1});
-  const Numbers& weights = balancer.weights();
-  for (int step = 0; step < 10; ++step) {
-    const double before = weights[1];
-    balancer.observe(Numbers{weights[0], 30 * weights[1]});
-    EXPECT_LE(weights[1], before);
-    EXPECT_GE(weights[1], 1.0 / 31);
-  }
-  EXPECT_NEAR(weights[1], 1.0 / 31, 0.001);
-}
-
-TEST(Balancer, RecoversFromOneVerySlowMeasurement) {
-  Balancer balancer({0, 1}, Numbers{19, 1});
-  const Numbers& weights = balancer.weights();
-  balancer.observe(Numbers{1, 1000});
-  for (int step = 0; step < 30; ++step) balancer.observe(Numbers{weights[0], 0.2 + 19 * weights[1]});
-  EXPECT_GT(weights[1], 0.015);
-}
-
-TEST(Balancer, DampsNoise) {
-  Balancer balancer({0, 1}, Numbers{3, 1});
-  const Numbers& weights = balancer.weights();
-  Random random(1);
-  for (int step = 0; step < 200; ++step) {
-    balancer.observe(Numbers{weights[0] * (0.9 + 0.2 * random.uniform()), 3 * weights[1]});
-    EXPECT_NEAR(weights[0], 0.75, 0.02);
-  }
-}
-
-TEST(Balancer, MeasuresWorkersOnOneDeviceTogether) {
-  Balancer balancer({0, 0, 1}, Numbers{1, 1, 1});
-  EXPECT_FALSE(balancer.observe(Numbers{0.5, 1, 1}));
-  EXPECT_THAT(balancer.weights(), testing::ElementsAre(0.25, 0.25, 0.5));
-}
-
-TEST(Exchange, GivesEveryWorkerEveryRow) {
-  const Partition partition{{0, 2}, {2, 0}, {2, 3}};
-  ThreadExchange exchange(3);
-  const auto work = [&](std::size_t rank) {
-    std::size_t received = 0;
-    for (int round = 1; round <= 200; ++round) {
-      std::vector<int> rows(5);
-      for (std::size_t i = partition[rank].first; i < partition[rank].end(); ++i) rows[i] = round;
-      received =
-          exchange.all_gather(rank, std::as_writable_bytes(std::span(rows)), sizeof(int), partition, [] {});
-      EXPECT_THAT(rows, testing::Each(rank == 1 ? 0 : round));
-    }
-    return received;
+TEST(MortonKey, OrdersBySignThenByTheCoarsestPlaneThenByIndex) {
+  const auto key = [](float x, float y, float z, std::uint32_t index = 0) {
+    return key_of(std::array{x, y, z}.data(), index);
   };
-  auto first = std::async(std::launch::async, work, 0);
-  auto second = std::async(std::launch::async, work, 1);
-  EXPECT_EQ(work(2), 8);
-  EXPECT_EQ(first.get(), 12);
-  EXPECT_EQ(second.get(), 0);
+  const std::vector<MortonKey> rising{
+      key(0, 0, 0),    key(-0.0F, 0, 0, 1), key(0, 1e-30F, 0), key(1, 1, 1.25F), key(1.25F, 1, 1),
+      key(1, 1, 1.5F), key(0, 0, 1e9F),     key(9, 9, -1),     key(0, -1, 0),    key(-1e-9F, 0, 0)};
+  for (std::size_t i = 0; i < rising.size(); ++i) {
+    for (std::size_t j = 0; j < rising.size(); ++j)
+      EXPECT_EQ(precedes(rising[i], rising[j]), i < j) << i << ' ' << j;
+  }
 }
 
-TEST(Exchange, AWaiterKeepsWorkingUntilCancelled) {
+/// Runs workers 0, 2 and 3 of four as a courier's members.
+void with_three_couriers(const std::function<void(const Device&, Courier&)>& work) {
+  ProgramCache programs;
+  ThreadExchange exchange(4);
+  const DeviceInfo info = list_devices().front();
+  const std::vector<std::size_t> members{0, 2, 3};
+  std::vector<std::future<void>> workers;
+  workers.reserve(members.size());
+  for (const std::size_t worker : members) {
+    workers.push_back(std::async(std::launch::async, [&, worker] {
+      const Device device(info, programs);
+      Courier courier(device, exchange, members, worker, [] {});
+      work(device, courier);
+    }));
+  }
+  for (std::future<void>& worker : workers) worker.get();
+}
+
+TEST(Courier, CarriesEachParcelFromDeviceToDevice) {
+  with_three_couriers([](const Device& device, Courier& courier) {
+    const auto self = static_cast<cl_uint>(courier.self());
+    for (cl_uint round = 1; round < 100; ++round) {
+      // Member m gets m times the round's number of quads, so one gets none.
+      std::vector<Quad> outbox;
+      std::vector<Share> outgoing;
+      std::vector<Quad> expected;
+      for (cl_uint member = 0; member < 3; ++member) {
+        outgoing.push_back({outbox.size(), std::size_t{member} * round});
+        outbox.resize(outgoing.back().end(), {self, member, round});
+        if (member != self)
+          expected.resize(expected.size() + std::size_t{self} * round, {member, self, round});
+      }
+      const cl::Buffer buffer = device.upload(outbox);
+      courier.send(buffer, outgoing, std::vector(3, std::size_t{self} * round));
+      EXPECT_EQ(device.read_all<Quad>(courier.receive(), expected.size()), expected);
+    }
+    EXPECT_EQ(courier.bytes_received(), 2 * sizeof(Quad) * self * 4950);
+  });
+}
+
+TEST(Courier, TellsAllIfOneIsNotGoingOn) {
+  with_three_couriers([](const Device& /*device*/, Courier& courier) {
+    const std::vector<Quad> note{{static_cast<cl_uint>(courier.self())}};
+    EXPECT_EQ(courier.gather_notes(courier.self() != 1, note), std::nullopt);
+    EXPECT_EQ(courier.gather_notes(true, note), (std::vector<Quad>{{0}, {1}, {2}}));
+  });
+}
+
+TEST(Courier, KeepsWorkingWhileItWaitsUntilCancelled) {
+  ProgramCache programs;
+  const Device device(list_devices().front(), programs);
   ThreadExchange exchange(2);
-  EXPECT_THROW(exchange.all_gather(0, {}, 1, {{}, {}}, [&] { exchange.cancel(); }), ExchangeCancelled);
+  Courier courier(device, exchange, {0, 1}, 0, [&] { exchange.cancel(); });
+  EXPECT_THROW(courier.gather_notes(true, {}), ExchangeCancelled);
 }
 
 }  // namespace

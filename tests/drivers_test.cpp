@@ -135,27 +135,31 @@ TEST(Vendors, TwoPlatformsShareOneTree) {
   EXPECT_NEAR(run["energy_final"].get<double>() / run["energy_initial"].get<double>(), 1, 2e-3);
 }
 
-/// The energy of a run that Oclgrind finds nothing wrong with.
-double checked_energy(const Arguments& command, const std::string& build_options = "-w") {
+/// What a program prints, in a run that Oclgrind finds nothing wrong with.
+std::string checked_output(const Arguments& command, const std::string& build_options = "-w") {
   const Scratch scratch;
-  // Oclgrind serves one thread only, and its LLVM clashes with llvmpipe's.
+  // Oclgrind serves one thread at a time, and its LLVM clashes with llvmpipe's.
   const Environment without_llvm{
       {"GALLIUM_DRIVER", "softpipe"}, {"DRAW_USE_LLVM", "0"}, {"XDG_CACHE_HOME", scratch / "cache"}};
-  const Arguments checker{"oclgrind", "--data-races",  "--build-options", build_options,
-                          "--log",    scratch / "log", built("polyglow")};
-  const Exit exit = Process(checker + command + Arguments{"--devices", "0", "--json"}, without_llvm).wait();
+  const Arguments checker{"oclgrind",    "--data-races", "--build-options",
+                          build_options, "--log",        scratch / "log"};
+  const Exit exit = Process(checker + command, without_llvm).wait();
   EXPECT_EQ(exit.status, 0) << exit.err;
   EXPECT_TRUE(std::filesystem::exists(scratch / "log"));
   EXPECT_EQ(contents(scratch / "log").substr(0, 2000), "");
-  return Json::parse(exit.out)["energy_final"];
+  return exit.out;
+}
+
+double checked_energy(const Arguments& command) {
+  return Json::parse(checked_output(Arguments{built("polyglow")} + command +
+                                    Arguments{"--devices", "0", "--json"}))["energy_final"];
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
-  const Arguments command{"run",        "collision", "--count",  "1000", "--steps",   "0",
-                          "--accuracy", "1e-2",      "--solver", "tree", "--kernels", "gpu"};
+  const Arguments command{built("tree_step"), "1000", "1"};
   // Optimising or inlining would use intrinsics that Oclgrind lacks.
-  EXPECT_NEAR(checked_energy(command, "-cl-opt-disable -DINLINE=static") /
-                  polyglow_json(command)["energy_final"].get<double>(),
+  EXPECT_NEAR(std::stod(checked_output(command, "-cl-opt-disable -DINLINE=static")) /
+                  std::stod(Process(command).wait().out),
               1, 1e-4);
 }
 

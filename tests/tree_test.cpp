@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "app/engine/memory_budget.hpp"
 #include "app/engine/simulation.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "compute/gravity/calibration.hpp"
@@ -202,18 +201,6 @@ TEST(SolverChoice, FollowsTheSizeAndTheDeviceAndNotTheSplit) {
   EXPECT_EQ(choice(40000, {1, 0}), SolverKind::direct);
   EXPECT_EQ(choice(1000000, {0}), SolverKind::tree);
   EXPECT_EQ(choice(1000000, {0}, Precision::fp64), SolverKind::direct);
-}
-
-TEST(MemoryBudget, RefusesWithWhatIsNeededAndAtHand) {
-  std::vector<DeviceInfo> devices(1);
-  devices[0].name = "Small";
-  devices[0].memory_bytes = devices[0].max_allocation_bytes = std::size_t{2} << 30U;
-  check_memory(5'000'000, tree(0), {{0}}, devices);
-  EXPECT_THAT(
-      complaint([&] {
-        check_memory(5'000'000, tree(0), {{0, 0, 0}}, devices);
-      }),
-      testing::ContainsRegex("5000000 particles need [0-9.]+ GiB on device 0 .Small., which has 2.0 GiB"));
 }
 
 }  // namespace

@@ -189,6 +189,15 @@ TEST_F(Window, ShowsTheTreesErrorAndKeepsItsBitsAcrossWorkers) {
   EXPECT_EQ(end["energy_final"], batch["energy_final"]);
 }
 
+TEST_F(Window, SaysWhyADeviceHasNoParticles) {
+  open({"--devices", "all"}, slow_layer("1 0.04"));
+  const std::size_t slowed = slowed_device();
+  const Json now = await([&](const Json& status) {
+    return status["workers"][slowed]["rest_reason"].get<std::string>().starts_with("steps took");
+  });
+  EXPECT_EQ(now["workers"][slowed]["count"], 0);
+}
+
 TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {
   // Rusticl has no double precision.
   const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};

@@ -16,7 +16,7 @@ struct Command {
   std::string_view name;
   CommandSet bit;
   const char* help;
-  void (*carry_out)(const Options&);
+  void (*carry_out)(const Options&, Cluster&);
 };
 
 constexpr std::array commands{
@@ -53,7 +53,7 @@ void offer(CLI::App& app, const Option& option, Options& options) {
 
 }  // namespace
 
-void execute(int argc, const char* const* argv) {
+void execute(int argc, const char* const* argv, Cluster& cluster) {
   const Command* command = commands.data();
   for (const Command& named : std::span(commands).subspan(1)) {
     if (argc > 1 && named.name == argv[1]) command = &named;
@@ -75,13 +75,13 @@ void execute(int argc, const char* const* argv) {
   try {
     app.parse(argc - skipped, argv + skipped);
   } catch (const CLI::Success& help) {
-    app.exit(help);
+    if (cluster.leads()) app.exit(help);
     return;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
   }
   if (options.steps && options.until) throw InputError("--steps and --until both end the run; give only one");
-  command->carry_out(options);
+  command->carry_out(options, cluster);
 }
 
 }  // namespace polyglow

@@ -2,15 +2,16 @@
 #pragma once
 
 #include "app/cli/options.hpp"
+#include "compute/domain/cluster.hpp"
 
 namespace polyglow {
 
-void window_command(const Options& options);
-void run_command(const Options& options);
-void forces_command(const Options& options);
-void devices_command(const Options& options);
+void window_command(const Options& options, Cluster& cluster);
+void run_command(const Options& options, Cluster& cluster);
+void forces_command(const Options& options, Cluster& cluster);
+void devices_command(const Options& options, Cluster& cluster);
 
 /// Parses the arguments, and carries out the command or prints the help.
-void execute(int argc, const char* const* argv);
+void execute(int argc, const char* const* argv, Cluster& cluster);
 
 }  // namespace polyglow

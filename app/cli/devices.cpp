@@ -7,7 +7,8 @@
 
 namespace polyglow {
 
-void devices_command(const Options& options) {
+void devices_command(const Options& options, Cluster& cluster) {
+  if (!cluster.leads()) return;
   const std::vector<DeviceInfo> devices = list_devices();
   if (options.json) {
     fmt::print("{}", devices_json(devices));

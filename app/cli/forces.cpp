@@ -6,12 +6,14 @@
 
 namespace polyglow {
 
-void forces_command(const Options& options) {
+void forces_command(const Options& options, Cluster& cluster) {
   if (options.output.empty()) throw InputError("the forces need a file; add --output forces.csv");
-  Setup setup = set_up(options);
-  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan);
+  Setup setup = set_up(options, cluster);
+  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,
+                        cluster);
   const std::vector<Force> forces = simulation.forces();
-  write_forces_csv(options.output, simulation.particles(), forces);
+  const Particles particles = simulation.particles();
+  if (cluster.leads()) write_forces_csv(options.output, particles, forces);
   const Outcome outcome{.totals = simulation.measure(), .force_error = simulation.force_error()};
   // The table itself may be going to standard output.
   if (options.json) {

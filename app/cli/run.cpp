@@ -28,7 +28,7 @@ double take_steps(Simulation& simulation, const Options& options, const std::sto
   const Stopwatch warm;
   for (Stopwatch quiet; advance(UINT64_MAX) > 0;) {
     seconds = warm.seconds() / static_cast<double>(simulation.step() - 1);
-    if (quiet.seconds() < progress_seconds) continue;
+    if (quiet.seconds() < progress_seconds || !simulation.cluster().leads()) continue;
     fmt::print(stderr, "step {}, time {:.6g}\n", simulation.step(), simulation.time());
     quiet = {};
   }
@@ -37,14 +37,14 @@ double take_steps(Simulation& simulation, const Options& options, const std::sto
 
 }  // namespace
 
-void run_command(const Options& options) {
-  Setup setup = set_up(options);
+void run_command(const Options& options, Cluster& cluster) {
+  Setup setup = set_up(options, cluster);
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
   std::optional<Offscreen> offscreen;
   if (!options.frame.empty() || options.plan.interop)
     offscreen.emplace(options.gl, setup.devices[setup.plan.devices[0]]);
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
-                        offscreen ? std::optional(offscreen->screen()) : std::nullopt);
+                        offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster);
 
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
@@ -58,14 +58,18 @@ void run_command(const Options& options) {
     outcome.force_error = simulation.force_error(stop.get_token());
   }
 
-  if (!options.output.empty()) write_csv(options.output, simulation.particles());
+  if (!options.output.empty()) {
+    // Only the leader makes a copy of the particles.
+    simulation.collect();
+    if (cluster.leads()) write_csv(options.output, simulation.collected_particles());
+  }
   if (!options.frame.empty()) {
     const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
     const Surface& picture = offscreen->render(simulation, automatic_view(simulation, width, height));
-    write_png(options.frame, {width, height, read_pixels(picture)});
+    if (cluster.leads()) write_png(options.frame, {width, height, read_pixels(picture)});
   }
   print_summary(simulation, outcome, options.json);
-  if (stop.stop_requested()) {
+  if (cluster.any(stop.stop_requested())) {
     throw std::runtime_error(
         fmt::format("interrupted; the outputs hold the state at step {}", simulation.step()));
   }

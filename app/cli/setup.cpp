@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "app/engine/memory_budget.hpp"
@@ -56,13 +57,32 @@ bool is_scene(std::string_view name) {
   return std::any_of(scenes.begin(), scenes.end(), [&](const Scene& scene) { return scene.name == name; });
 }
 
-void choose_devices(const Options& options, Setup& setup) {
+/// In a cluster, --shares may name the workers of all ranks. This keeps those of one.
+void keep_own_shares(WorkerPlan& plan, Cluster& cluster) {
+  const std::vector<std::size_t> workers = cluster.gather(std::vector{plan.devices.size()});
+  const std::size_t total = std::accumulate(workers.begin(), workers.end(), std::size_t{0});
+  if (plan.shares.empty() || plan.shares.size() == plan.devices.size() || workers.size() == 1) return;
+  if (plan.shares.size() != total) {
+    throw InputError(
+        fmt::format("--shares needs one number for each worker of a rank, or of all ranks: {} or {}, not {}",
+                    plan.devices.size(), total, plan.shares.size()));
+  }
+  const auto before = std::span(workers).first(cluster.place().rank);
+  const auto own =
+      std::span(plan.shares)
+          .subspan(std::accumulate(before.begin(), before.end(), std::size_t{0}), plan.devices.size());
+  plan.shares = std::vector(own.begin(), own.end());
+}
+
+void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
   setup.devices = list_devices();
   setup.plan = options.plan;
   if (options.all_devices) {
     for (const DeviceInfo& device : setup.devices) setup.plan.devices.push_back(device.index);
   }
-  if (setup.plan.devices.empty()) setup.plan.devices = default_devices(setup.devices);
+  if (setup.plan.devices.empty())
+    setup.plan.devices = deal_devices(default_devices(setup.devices), cluster.local_place());
+  keep_own_shares(setup.plan, cluster);
   check_plan(setup.plan, setup.devices.size());
 }
 
@@ -77,13 +97,15 @@ std::size_t smooth_count(const Options& options, const Setup& setup) {
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
-void choose_solver(const Options& options, std::size_t count, Setup& setup) {
+void choose_solver(const Options& options, std::size_t count, Cluster& cluster, Setup& setup) {
   Parameters& parameters = setup.parameters;
   parameters.precision = options.precision;
   parameters.accuracy = options.accuracy;
-  parameters.solver =
-      options.solver.value_or(faster_solver(count, parameters, setup.devices, setup.plan.devices));
-  check_memory(count, parameters, setup.plan, setup.devices);
+  // The fastest device of any rank decides, and it is the one that is quickest to choose the direct solver.
+  const bool direct =
+      cluster.any(faster_solver(count, parameters, setup.devices, setup.plan.devices) == SolverKind::direct);
+  parameters.solver = options.solver.value_or(direct ? SolverKind::direct : SolverKind::tree);
+  check_memory(count, parameters, setup.plan, setup.devices, cluster);
 }
 
 void choose_scales(const Options& options, const Snapshot& input, Parameters& parameters) {
@@ -105,27 +127,28 @@ std::string scene_names() {
   return names;
 }
 
-Setup set_up(const Options& options) {
-  check_outputs(options);
+Setup set_up(const Options& options, Cluster& cluster) {
+  if (cluster.leads()) check_outputs(options);
   Setup setup;
   setup.name = options.input.empty() ? "collision" : fs::path(options.input).filename().string();
   // A bad file is reported before any trouble with drivers, and a scene that cannot fit before it is made.
   if (options.input.empty() || is_scene(options.input)) {
-    choose_devices(options, setup);
+    choose_devices(options, cluster, setup);
     const std::size_t count =
         options.count.value_or(options.input.empty() ? smooth_count(options, setup) : default_scene_count);
-    choose_solver(options, count, setup);
+    choose_solver(options, count, cluster, setup);
     setup.input = make_scene(setup.name, count, options.seed.value_or(1)).value();
   } else {
     setup.input = read_input(options);
-    choose_devices(options, setup);
-    choose_solver(options, setup.input.particles.size(), setup);
+    choose_devices(options, cluster, setup);
+    choose_solver(options, setup.input.particles.size(), cluster, setup);
   }
   if (options.until && *options.until < setup.input.time) {
     throw InputError(fmt::format("--until is {}, but the input's clock is already at {}; give a later time",
                                  *options.until, setup.input.time));
   }
   choose_scales(options, setup.input, setup.parameters);
+  if (!cluster.leads()) return setup;
   fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}, {} solver\n", setup.name,
              setup.input.particles.size(), setup.parameters.gravitational_constant,
              setup.parameters.softening, setup.parameters.time_step, name_of(setup.parameters.solver));

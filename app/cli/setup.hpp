@@ -3,6 +3,7 @@
 
 #include "app/cli/options.hpp"
 #include "compute/device/device_list.hpp"
+#include "compute/domain/cluster.hpp"
 
 namespace polyglow {
 
@@ -16,7 +17,7 @@ struct Setup {
 
 /// Checks the outputs, loads the input, finds the devices and fills in the defaults, which it prints.
 /// With no input it makes a collision sized for the chosen devices.
-Setup set_up(const Options& options);
+Setup set_up(const Options& options, Cluster& cluster);
 
 std::string scene_names();
 

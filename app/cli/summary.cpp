@@ -22,12 +22,15 @@ Json to_json(const std::vector<WorkerReport>& workers) {
   Json list = Json::array();
   for (const WorkerReport& worker : workers) {
     const auto& route = worker.route;
-    list.push_back({{"device", worker.device},
+    list.push_back({{"rank", worker.rank},
+                    {"device", worker.device},
                     {"count", worker.count},
                     {"gl_renderer", route ? route->gl_renderer : "none"},
                     {"interop", route ? name_of(route->buffer_path) : "none"},
                     {"layer_path", route ? name_of(route->layer_path) : "none"},
                     {"fallback_reason", route ? route->fallback : ""},
+                    {"rest_reason", worker.rest_reason},
+                    {"device_bytes", worker.device_bytes},
                     {"bytes_received_per_step", worker.bytes_received_per_step},
                     {"compute_seconds", worker.times.compute},
                     {"exchange_seconds", worker.times.exchange},
@@ -50,7 +53,7 @@ Json to_json(std::optional<double> value) {
   return value ? Json(*value) : Json();
 }
 
-Json to_json(const Simulation& simulation, const Outcome& outcome) {
+Json to_json(const Simulation& simulation, const Outcome& outcome, const std::vector<WorkerReport>& workers) {
   const auto first = simulation.initial_totals();
   const auto& last = outcome.totals;
   const Parameters& parameters = simulation.parameters();
@@ -74,13 +77,13 @@ Json to_json(const Simulation& simulation, const Outcome& outcome) {
           {"seconds_per_step", outcome.seconds_per_step},
           {"particles_per_second", particles_per_second(simulation, outcome)},
           {"interactions_per_second", tree ? Json() : Json(interactions_per_second(simulation, outcome))},
-          {"workers", to_json(simulation.workers())}};
+          {"workers", to_json(workers)}};
 }
 
 }  // namespace
 
 void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
-  if (outcome.force_error > simulation.parameters().accuracy) {
+  if (simulation.cluster().leads() && outcome.force_error > simulation.parameters().accuracy) {
     fmt::print(stderr,
                "warning: the force error is {:.1e}, above --accuracy. Lower that; or, if forces nearly "
                "cancel and rounding sets the error, use --precision double\n",
@@ -89,9 +92,11 @@ void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
 }
 
 void print_summary(const Simulation& simulation, const Outcome& outcome, bool json) {
+  const std::vector<WorkerReport> workers = simulation.workers();
+  if (!simulation.cluster().leads()) return;
   warn_of_force_error(simulation, outcome);
   if (json) {
-    fmt::print("{}", dump(to_json(simulation, outcome)));
+    fmt::print("{}", dump(to_json(simulation, outcome, workers)));
     return;
   }
   fmt::print("{} steps, to time {:.6g}", simulation.step(), simulation.time());
@@ -107,9 +112,12 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   if (const auto first = simulation.initial_totals(); first && outcome.totals) {
     fmt::print("energy {:.8g} at the start, {:.8g} at the end\n", first->energy(), outcome.totals->energy());
   }
-  std::size_t rank = 0;
-  for (const WorkerReport& worker : simulation.workers()) {
-    fmt::print("worker {}: device {}, {} particles", rank++, worker.device, worker.count);
+  std::size_t number = 0;
+  for (const WorkerReport& worker : workers) {
+    fmt::print("worker {}: ", number++);
+    if (simulation.cluster().place().size > 1) fmt::print("rank {}, ", worker.rank);
+    fmt::print("device {}, {} particles", worker.device, worker.count);
+    if (!worker.rest_reason.empty()) fmt::print(" ({})", worker.rest_reason);
     if (const auto& route = worker.route) {
       fmt::print(", {} buffer, {} layer on {}", name_of(route->buffer_path), name_of(route->layer_path),
                  route->gl_renderer);

@@ -14,7 +14,7 @@ struct Outcome {
 
 /// To standard error, if the tree missed its accuracy.
 void warn_of_force_error(const Simulation& simulation, const Outcome& outcome);
-/// To standard output, as JSON or for people, after any warning.
+/// To standard output, as JSON or for people, after any warning. Collective: the leader prints.
 void print_summary(const Simulation& simulation, const Outcome& outcome, bool json);
 
 std::string viewer_json(const ViewerReport& report);

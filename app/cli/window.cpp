@@ -5,11 +5,14 @@
 #include "app/io/csv.hpp"
 #include "app/io/output_file.hpp"
 #include "app/ui/viewer.hpp"
+#include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
-void window_command(const Options& options) {
-  Setup setup = set_up(options);
+void window_command(const Options& options, Cluster& cluster) {
+  if (cluster.place().size > 1)
+    throw InputError("the window runs in one process; under mpirun, use 'polyglow run' with --frame");
+  Setup setup = set_up(options, cluster);
   const PictureSize size = options.size.value_or(PictureSize());
   Viewer viewer({.name = setup.name,
                  .devices = setup.devices,

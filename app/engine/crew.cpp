@@ -2,15 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <utility>
 
 #include "app/engine/failure.hpp"
 
 namespace polyglow {
+namespace {
 
-Crew::Crew(const WorkerPlan& plan, std::span<const DeviceInfo> devices, const Workplace& workplace)
+std::vector<std::size_t> ranks_of(const Roster& roster) {
+  std::vector<std::size_t> ranks;
+  for (const Seat& seat : roster) ranks.push_back(seat.rank);
+  return ranks;
+}
+
+}  // namespace
+
+Crew::Crew(const WorkerPlan& plan, const Roster& roster, std::span<const DeviceInfo> devices,
+           const Workplace& workplace)
     : frames_(workplace.frames),
-      exchange_(plan.devices.size()),
+      cluster_(workplace.cluster),
+      first_number_(first_seat(roster, cluster_.place().rank)),
+      exchange_(cluster_.connect(ranks_of(roster))),
       turnstiles_(devices.size()),
       busy_(plan.devices.size()),
       reports_(busy_) {
@@ -48,6 +61,14 @@ void Crew::each(const Job& job) {
   await_workers();
 }
 
+bool Crew::all(const std::function<bool(Worker&)>& job) {
+  std::atomic<bool> failed = false;
+  each([&](Worker& worker) {
+    if (!job(worker)) failed = true;
+  });
+  return !cluster_.any(failed);
+}
+
 std::vector<WorkerReport> Crew::reports() {
   const std::scoped_lock lock(mutex_);
   return reports_;
@@ -80,7 +101,7 @@ void Crew::live(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan
                 const Workplace& workplace) {
   std::optional<Worker> worker;
   try {
-    worker.emplace(rank, info, plan, workplace, exchange_, turnstiles_[info.index]);
+    worker.emplace(rank, first_number_ + rank, info, plan, workplace, *exchange_, turnstiles_[info.index]);
   } catch (...) {
     record_failure(info);
   }
@@ -119,12 +140,13 @@ void Crew::serve(Worker& worker, const DeviceInfo& info) {
 }
 
 void Crew::record_failure(const DeviceInfo& info) {
+  const std::string failure = fmt::format("device {} ({}): {}", info.index, info.name, current_failure());
+  cluster_.fail(1, failure);
   {
     const std::scoped_lock lock(mutex_);
-    if (failure_.empty())
-      failure_ = fmt::format("device {} ({}): {}", info.index, info.name, current_failure());
+    if (failure_.empty()) failure_ = failure;
   }
-  exchange_.cancel();
+  exchange_->cancel();
   frames_.fail();
 }
 

@@ -2,8 +2,8 @@
 
 #include <thread>
 
+#include "app/engine/roster.hpp"
 #include "app/engine/worker.hpp"
-#include "compute/domain/thread_exchange.hpp"
 
 namespace polyglow {
 
@@ -11,15 +11,26 @@ namespace polyglow {
 /// draw whatever the frame board asks for.
 ///
 /// The first failure of any worker cancels the exchange, so that it hangs nobody, and is thrown from then on.
+/// With other processes, it ends them all.
 class Crew {
  public:
   using Job = std::function<void(Worker&)>;
 
   /// Returns once every worker has its contexts and kernels.
-  Crew(const WorkerPlan& plan, std::span<const DeviceInfo> devices, const Workplace& workplace);
+  Crew(const WorkerPlan& plan, const Roster& roster, std::span<const DeviceInfo> devices,
+       const Workplace& workplace);
   ~Crew();
 
   void each(const Job& job);
+  /// Each worker's answer to a job.
+  template <typename Question>
+  auto ask(const Question& question) {
+    std::vector<decltype(question(std::declval<Worker&>()))> answers(threads_.size());
+    each([&](Worker& worker) { answers[worker.rank()] = question(worker); });
+    return answers;
+  }
+  /// Collective: whether a job returned true on every worker of every process.
+  bool all(const std::function<bool(Worker&)>& job);
   /// As of each worker's last job or frame.
   [[nodiscard]] std::vector<WorkerReport> reports();
   void throw_if_failed();
@@ -32,7 +43,9 @@ class Crew {
   void dismiss();
 
   FrameBoard& frames_;
-  ThreadExchange exchange_;
+  Cluster& cluster_;
+  std::size_t first_number_;
+  std::unique_ptr<Exchange> exchange_;
   std::vector<Turnstile> turnstiles_;  ///< By device.
   std::mutex mutex_;
   std::condition_variable for_workers_;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "compute/domain/partition.hpp"
-#include "compute/gravity/direct_solver.hpp"
-#include "compute/gravity/state.hpp"
+#include <set>
+
+#include "compute/gravity/direct_sum.hpp"
 #include "compute/gravity/tree_solver.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -18,47 +18,95 @@ std::size_t state_bytes(Precision precision) {
   return bytes;
 }
 
+std::size_t largest_buffer(std::size_t count, std::size_t own_count, const Parameters& parameters) {
+  if (parameters.solver == SolverKind::tree)
+    return TreeSolver::largest_buffer(own_count, parameters.accuracy);
+  return count * row_bytes(Column::position, parameters.precision) * 9 / 8;
+}
+
+std::size_t workers_on(const Roster& roster, const Seat& seat) {
+  return static_cast<std::size_t>(std::count_if(
+      roster.begin(), roster.end(), [&](const Seat& other) { return other.hardware == seat.hardware; }));
+}
+
 void require(std::size_t count, std::size_t needed, std::size_t at_hand, const std::string& where) {
   if (needed <= at_hand) return;
   const auto gib = [](std::size_t bytes) { return static_cast<double>(bytes) / 0x1p30; };
   throw InputError(fmt::format(
-      "{} particles need {:.1f} GiB {} {:.1f} GiB; use fewer particles or workers, or a larger device", count,
+      "{} particles need {:.1f} GiB {} {:.1f} GiB; use fewer particles, or more or larger devices", count,
       gib(needed), where, gib(at_hand)));
+}
+
+/// The fixed shares, or else those that need least of the fullest device.
+Partition kindest_partition(std::size_t count, const Parameters& parameters, const Roster& roster) {
+  std::vector<double> weights = fitting_parts(count, parameters, roster);
+  for (std::size_t worker = 0; worker < roster.size(); ++worker) {
+    const auto sharing = static_cast<double>(workers_on(roster, roster[worker]));
+    weights[worker] = roster[worker].share.value_or(std::max(weights[worker], 1e-12) / sharing);
+  }
+  return split(count, weights);
 }
 
 }  // namespace
 
 std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Parameters& parameters) {
-  const std::size_t vector = row_bytes(Column::position, parameters.precision);
-  // The next force, the next smoothing length and the row; then a source and its strength.
-  const std::size_t common =
-      own_count * (state_bytes(parameters.precision) + vector + 8) + count * (vector + 4);
-  const std::size_t solver =
-      parameters.solver == SolverKind::tree ? count * TreeSolver::bytes_per_source(parameters.accuracy) : 0;
-  return common + solver + DirectSolver::scratch_bytes(count, parameters.precision);
+  if (own_count == 0) return 0;
+  const std::size_t state = own_count * DeviceState::bytes_per_row(parameters.precision);
+  if (parameters.solver == SolverKind::tree)
+    return state + TreeSolver::scratch_bytes(count, own_count, parameters.accuracy);
+  // Each target's row; and with other workers, all the sources and the inbox.
+  const std::size_t sources =
+      own_count == count ? 0 : (2 * count - own_count) * row_bytes(Column::position, parameters.precision);
+  return state + own_count * sizeof(cl_uint) + sources +
+         DirectSum::scratch_bytes(count, parameters.precision);
+}
+
+std::vector<double> fitting_parts(std::size_t count, const Parameters& parameters, const Roster& roster) {
+  std::vector<double> parts;
+  for (const Seat& seat : roster) {
+    const std::size_t sharing = workers_on(roster, seat);
+    const auto fits = [&](std::size_t held) {
+      const std::size_t each = divide_up(held, sharing);
+      return sharing * worker_bytes(count, each, parameters) <= seat.memory_bytes &&
+             largest_buffer(count, each, parameters) <= seat.max_allocation_bytes;
+    };
+    std::size_t held = fits(count) ? count : 0;
+    for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
+      if (held + step < count && fits(held + step)) held += step;
+    }
+    parts.push_back(static_cast<double>(held) / static_cast<double>(count));
+  }
+  return parts;
 }
 
 void check_memory(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
-                  std::span<const DeviceInfo> devices) {
-  const std::size_t vector = row_bytes(Column::position, parameters.precision);
-  const Partition partition = plan.shares.empty() ? Partition() : split(count, plan.shares);
-  // The input, a copy of it for output, the state, and each worker's side of the exchange.
-  std::size_t host = count * (2 * sizeof(Particle) + state_bytes(parameters.precision) +
-                              (plan.devices.size() > 1 ? plan.devices.size() * vector : 0));
-  for (const DeviceInfo& device : devices) {
+                  std::span<const DeviceInfo> devices, Cluster& cluster) {
+  const Roster roster = call_roll(plan, devices, cluster);
+  const Partition partition = kindest_partition(count, parameters, roster);
+  // In each process: the input, the state, and each worker's side of the direct solver's exchange.
+  const std::size_t exchange = roster.size() > 1 && parameters.solver == SolverKind::direct
+                                   ? plan.devices.size() * row_bytes(Column::position, parameters.precision)
+                                   : 0;
+  std::size_t host =
+      cluster.local_place().size * count * (sizeof(Particle) + state_bytes(parameters.precision) + exchange);
+  if (cluster.leads()) host += count * sizeof(Particle);
+
+  std::set<std::size_t> seen;
+  for (const Seat& seat : roster) {
+    if (seat.rank != cluster.place().rank || !seen.insert(seat.hardware).second) continue;
     std::size_t needed = 0;
-    for (std::size_t rank = 0; rank < plan.devices.size(); ++rank) {
-      if (plan.devices[rank] != device.index) continue;
-      // Balancing could give one device everything.
-      const std::size_t balanced = needed == 0 ? count : 0;
-      needed += worker_bytes(count, partition.empty() ? balanced : partition[rank].count, parameters);
+    std::size_t most = 0;
+    for (std::size_t worker = 0; worker < roster.size(); ++worker) {
+      if (roster[worker].hardware != seat.hardware) continue;
+      needed += worker_bytes(count, partition[worker].count, parameters);
+      most = std::max(most, partition[worker].count);
     }
-    if (needed == 0) continue;
-    const std::string name = fmt::format("on device {} ({})", device.index, device.name);
-    require(count, needed, device.memory_bytes, name + ", which has");
-    require(count, count * vector * 9 / 8, device.max_allocation_bytes,
+    if (most == 0) continue;
+    const std::string name = fmt::format("on device {} ({})", seat.device, devices[seat.device].name);
+    require(count, needed, seat.memory_bytes, name + ", which has");
+    require(count, largest_buffer(count, most, parameters), seat.max_allocation_bytes,
             "in one buffer " + name + ", which allows");
-    if (device.host_memory) host += needed;
+    if (devices[seat.device].host_memory) host += needed;
   }
   const auto installed =
       static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));

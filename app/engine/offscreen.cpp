@@ -27,6 +27,11 @@ const Surface& render_still(Simulation& simulation, FrameBoard& frames, Composit
     ticket = take_layers(frames, compositor);
   }
   frames.request({});
+  if (simulation.cluster().place().size > 1) {
+    std::vector<float> light = compositor.read_sum();
+    simulation.cluster().sum(light);
+    compositor.replace_sum(light);
+  }
   compositor.develop();
   return compositor.picture();
 }

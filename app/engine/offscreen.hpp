@@ -9,6 +9,7 @@ namespace polyglow {
 std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor);
 
 /// Draws the simulation as it is now, on the thread that directs it, and then asks for no more pictures.
+/// In a cluster, the leader's picture has the light of all processes.
 const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
                             const View& view);
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
+#include <numeric>
 
 #include "app/engine/crew.hpp"
 #include "app/engine/memory_budget.hpp"
@@ -25,21 +25,38 @@ std::vector<std::size_t> choose_landmarks(const Particles& particles) {
 
 /// Passes the parameters on, once it is known that such a simulation can be made.
 const Parameters& checked(const Parameters& parameters, std::size_t count, const WorkerPlan& plan,
-                          std::span<const DeviceInfo> devices) {
+                          std::span<const DeviceInfo> devices, Cluster& cluster) {
   if (parameters.solver == SolverKind::tree && parameters.precision == Precision::fp64) {
     throw InputError("the tree solver works in single precision; use --solver direct or --precision single");
   }
-  check_plan(plan, devices.size());
-  check_memory(count, parameters, plan, devices);
+  check_memory(count, parameters, plan, devices, cluster);
   return parameters;
+}
+
+/// Processes with different systems would disagree on the sizes of their messages, or silently on the result.
+void check_agreement(const State& state, const Parameters& parameters, Cluster& cluster) {
+  if (cluster.place().size == 1) return;
+  std::size_t digest = std::hash<std::string>()(
+      fmt::format("{} {} {} {} {}", parameters.gravitational_constant, parameters.softening,
+                  parameters.time_step, name_of(parameters.solver), parameters.accuracy));
+  for (const Column column : {Column::position, Column::velocity}) {
+    const std::string_view bytes(reinterpret_cast<const char*>(state.row(column, 0)),
+                                 state.count() * row_bytes(column, state.precision()));
+    digest = 31 * digest + std::hash<std::string_view>()(bytes);
+  }
+  if (cluster.gather(std::vector{digest}).front() != digest) {
+    throw InputError(
+        "its particles or parameters are not those of rank 0; give every rank the same input and options");
+  }
 }
 
 }  // namespace
 
 Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
-                       const WorkerPlan& plan, const std::optional<Screen>& screen)
-    : input_(std::move(input)),
-      parameters_(checked(parameters, count(), plan, devices)),
+                       const WorkerPlan& plan, const std::optional<Screen>& screen, Cluster& cluster)
+    : cluster_(cluster),
+      input_(std::move(input)),
+      parameters_(checked(parameters, count(), plan, devices, cluster)),
       devices_(std::move(devices)),
       units_(choose_units(input_.particles, parameters.gravitational_constant, parameters.softening)),
       state_(input_.particles, units_, parameters),
@@ -55,17 +72,19 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
                     .gravity = {parameters.gravitational_constant / units_.gravitational_constant(),
                                 parameters.softening / units_.length, parameters.precision, parameters.solver,
                                 parameters.accuracy},
-                    .particle_count = count()})),
+                    .cluster = cluster})),
       epoch_time_(input_.time) {
+  check_agreement(state_, parameters_, cluster);
   start_crew(plan);
 }
 
 Simulation::~Simulation() = default;
 
 void Simulation::deploy(const WorkerPlan& plan) {
-  checked(parameters_, count(), plan, devices_);
+  checked(parameters_, count(), plan, devices_, cluster_);
   store();
-  if (plan.devices == plan_.devices && plan.interop == plan_.interop && plan.kernels == plan_.kernels) {
+  if (!cluster_.any(plan.devices != plan_.devices || plan.interop != plan_.interop ||
+                    plan.kernels != plan_.kernels)) {
     share_out(plan);
     return;
   }
@@ -80,18 +99,13 @@ void Simulation::deploy(const WorkerPlan& plan) {
 
 void Simulation::start_crew(const WorkerPlan& plan) {
   crew_.reset();
-  crew_ = std::make_unique<Crew>(plan, devices_, *workplace_);
+  crew_ = std::make_unique<Crew>(plan, call_roll(plan, devices_, cluster_), devices_, *workplace_);
   share_out(plan);
 }
 
 void Simulation::share_out(const WorkerPlan& plan) {
   plan_ = plan;
-  balancer_.reset();
-  if (plan.shares.empty()) {
-    std::vector<double> rates;
-    for (const std::size_t device : plan.devices) rates.push_back(devices_[device].nominal_rate);
-    balancer_.emplace(plan.devices, rates);
-  }
+  division_.emplace(count(), parameters_, plan, devices_, cluster_);
   seconds_per_step_ = 0;
   load();
 }
@@ -108,10 +122,10 @@ void Simulation::reset() {
 }
 
 void Simulation::load() {
-  const Partition partition = split(count(), balancer_ ? balancer_->weights() : plan_.shares);
+  const Partition partition = division_->partition();
   workplace_->frames.hold();
   crew_->each([&](Worker& worker) {
-    worker.take_compute_seconds();
+    worker.take_effort();
     worker.load(state_, partition, step_);
     worker.set_tolerance_scale(tolerance_scale_);
   });
@@ -119,18 +133,42 @@ void Simulation::load() {
 }
 
 void Simulation::store() {
-  crew_->each([&](Worker& worker) {
-    for (const Column column : all_columns) worker.store(state_, column);
-  });
+  const Roster& roster = division_->roster();
+  std::vector<std::size_t> firsts =
+      cluster_.gather(crew_->ask([](Worker& worker) { return worker.report().count; }));
+  firsts.push_back(0);
+  std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), std::size_t{0});
+  if (firsts.back() != count()) throw std::logic_error("the workers' particles do not add up");
+  const std::size_t own = first_seat(roster, cluster_.place().rank);
+  crew_->each([&](Worker& worker) { worker.store(state_, firsts[own + worker.rank()]); });
+  for (std::size_t rank = 0; rank < cluster_.place().size; ++rank) {
+    for (const Column column : all_columns) {
+      cluster_.broadcast({state_.row(column, firsts[first_seat(roster, rank)]),
+                          state_.row(column, firsts[first_seat(roster, rank + 1)])},
+                         rank);
+    }
+  }
 }
 
-void Simulation::rebalance() {
-  if (!balancer_ || plan_.devices.size() == 1) return;
-  std::vector<double> seconds(plan_.devices.size());
-  crew_->each([&](Worker& worker) { seconds[worker.rank()] = worker.take_compute_seconds(); });
-  if (!balancer_->observe(seconds)) return;
+void Simulation::rebalance(double seconds, std::size_t steps) {
+  if (!division_->balances()) return;
+  if (!division_->observe(crew_->ask([](Worker& worker) { return worker.take_effort(); }), seconds, steps))
+    return;
+  const Partition partition = division_->partition();
+  if (crew_->all([&](Worker& worker) { return worker.aim(partition); })) return;
   store();
   load();
+}
+
+/// In input order.
+std::vector<Specimen> Simulation::pick(std::span<const std::size_t> input_indices) {
+  std::vector<Specimen> own;
+  for (const auto& part : crew_->ask([&](Worker& worker) { return worker.pick(input_indices); }))
+    own.insert(own.end(), part.begin(), part.end());
+  std::vector<Specimen> all = cluster_.gather(own);
+  std::sort(all.begin(), all.end(),
+            [](const Specimen& a, const Specimen& b) { return a.input_index < b.input_index; });
+  return all;
 }
 
 double Simulation::time() const {
@@ -155,26 +193,26 @@ std::size_t Simulation::advance_towards(double end, std::size_t steps, const std
   return 1;
 }
 
-/// How long workers may go without drawing. Drawing gets at most about half of their time.
-double Simulation::batch_seconds() {
-  if (!workplace_->compositor) return 0.05;
-  double seconds = 0.008;
+/// How many steps workers may take without drawing. Drawing gets at most about half of their time.
+std::size_t Simulation::batch_steps() {
+  double seconds = workplace_->compositor ? 0.008 : 0.05;
   for (const WorkerReport& worker : crew_->reports()) {
-    seconds = std::max(seconds, worker.times.draw + worker.times.readback);
+    seconds = std::clamp(worker.times.draw + worker.times.readback, seconds, 0.05);
   }
-  return std::min(seconds, 0.05);
+  const std::vector<std::size_t> batches = cluster_.gather(
+      std::vector{seconds_per_step_ > 0 ? static_cast<std::size_t>(seconds / seconds_per_step_) : 0});
+  return *std::min_element(batches.begin(), batches.end());
 }
 
 std::size_t Simulation::take_steps(std::size_t steps, double time_step, const std::stop_token& stop) {
   // The first kick needs the forces at the start.
-  if (steps == 0 || stop.stop_requested() || (!initial_totals_ && !measure(stop))) return 0;
+  if (steps == 0 || cluster_.any(stop.stop_requested()) || (!initial_totals_ && !measure(stop))) return 0;
   if (parameters_.solver == SolverKind::tree) {
     if (!settle_tree(stop)) return 0;
     steps = std::min(steps, calibration_steps - step_ % calibration_steps);
   }
   const double device_step = time_step / units_.time;
-  const auto batch =
-      seconds_per_step_ > 0 ? static_cast<std::size_t>(batch_seconds() / seconds_per_step_) : 0;
+  const std::size_t batch = batch_steps();
   steps = std::clamp<std::size_t>(batch, 1, steps);
 
   const Stopwatch stopwatch;
@@ -183,11 +221,7 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
     crew_->each([&](Worker& worker) { worker.run_steps(steps, device_step); });
   } else {
     // A long step is drawn around, and committed only once every worker has finished it.
-    std::atomic<bool> whole = true;
-    crew_->each([&](Worker& worker) {
-      if (!worker.prepare_step(device_step, stop)) whole = false;
-    });
-    if (!whole) return 0;
+    if (!crew_->all([&](Worker& worker) { return worker.prepare_step(device_step, stop); })) return 0;
     workplace_->frames.hold();
     crew_->each([&](Worker& worker) { worker.commit_step(device_step); });
   }
@@ -196,25 +230,25 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
   force_error_.reset();
   seconds_per_step_ = stopwatch.seconds() / static_cast<double>(steps);
   workplace_->frames.show(step_);
-  rebalance();
+  rebalance(seconds_per_step_ * static_cast<double>(steps), steps);
   return steps;
 }
 
 bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop) {
   const Stopwatch stopwatch;
-  std::atomic<bool> whole = true;
-  crew_->each([&](Worker& worker) {
+  const bool whole = crew_->all([&](Worker& worker) {
     worker.set_tolerance_scale(tolerance_scale);
-    if (!worker.find_forces(stop)) whole = false;
+    return worker.find_forces(stop);
   });
   if (!whole) return false;
-  if (seconds_per_step_ == 0) seconds_per_step_ = stopwatch.seconds();
-  if (parameters_.solver == SolverKind::tree && step_ == 0) {
-    workplace_->frames.hold();
-    crew_->each([](Worker& worker) { worker.adopt_smoothing(); });
-    workplace_->frames.show(step_);
-  }
-  rebalance();
+  const double seconds = stopwatch.seconds();
+  if (seconds_per_step_ == 0) seconds_per_step_ = seconds;
+  // Only the tree changes the picture: its first smoothing lengths, and who draws which particles.
+  const bool tree = parameters_.solver == SolverKind::tree;
+  if (tree) workplace_->frames.hold();
+  crew_->each([&](Worker& worker) { worker.adopt_forces(tree && step_ == 0); });
+  if (tree) workplace_->frames.show(step_);
+  rebalance(seconds, 1);
   return true;
 }
 
@@ -239,10 +273,9 @@ std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
   // The tree's steps leave potentials in the state.
   if (!(parameters_.solver == SolverKind::tree ? settle_tree(stop) : find_forces(1, stop)))
     return std::nullopt;
-  std::vector<ExactTotals> parts(plan_.devices.size());
-  crew_->each([&](Worker& worker) { parts[worker.rank()] = worker.sum(); });
   ExactTotals sum;
-  for (const ExactTotals& part : parts) sum += part;
+  for (const ExactTotals& part : cluster_.gather(crew_->ask([](Worker& worker) { return worker.sum(); })))
+    sum += part;
   const Totals totals = sum.rounded(units_);
   if (!std::isfinite(totals.energy())) {
     throw std::runtime_error(fmt::format(
@@ -260,23 +293,28 @@ std::optional<double> Simulation::force_error(const std::stop_token& stop) {
 }
 
 std::optional<double> Simulation::sample_error(const std::stop_token& stop) {
-  const std::vector<std::size_t> rows = spread_indices(count(), 2048);
-  std::vector<std::optional<std::vector<double>>> parts(plan_.devices.size());
-  crew_->each([&](Worker& worker) { parts[worker.rank()] = worker.sample_errors(rows, stop); });
-  std::vector<double> errors;
-  for (const auto& part : parts) {
-    if (!part) return std::nullopt;
-    errors.insert(errors.end(), part->begin(), part->end());
-  }
-  return quantile(std::move(errors), 0.99);
+  const std::vector<Specimen> specimens = pick(spread_indices(count(), 2048));
+  const auto parts = crew_->ask([&](Worker& worker) { return worker.pulls(specimens, stop); });
+  if (cluster_.any(std::find(parts.begin(), parts.end(), std::nullopt) != parts.end())) return std::nullopt;
+  ExactPulls own(parts.front()->size());
+  for (const auto& part : parts) add_pulls(own, *part);
+  ExactPulls all(own.size());
+  add_pulls(all, cluster_.gather(own));
+  return quantile(force_errors(specimens, all, workplace_->gravity), 0.99);
 }
 
 Particles Simulation::particles() {
+  collect();
+  return collected_particles();
+}
+
+void Simulation::collect() {
+  if (step_ > 0) store();
+}
+
+Particles Simulation::collected_particles() const {
   Particles particles = input_.particles;
-  if (step_ > 0) {
-    store();
-    state_.unpack(particles);
-  }
+  if (step_ > 0) state_.unpack(particles);
   return particles;
 }
 
@@ -292,10 +330,9 @@ std::vector<double> Simulation::smoothing_lengths() {
 }
 
 std::vector<glm::dvec3> Simulation::landmarks() {
-  crew_->each([&](Worker& worker) { worker.store(state_, Column::position); });
   std::vector<glm::dvec3> points;
-  for (const std::size_t i : landmark_indices_) {
-    const glm::dvec3 point = state_.position(i);
+  for (const Specimen& specimen : pick(landmark_indices_)) {
+    const glm::dvec3 point = units_.from_device(specimen.position);
     if (std::isfinite(point.x + point.y + point.z)) points.push_back(point);
   }
   return points.empty() ? initial_landmarks() : points;
@@ -308,7 +345,10 @@ std::vector<glm::dvec3> Simulation::initial_landmarks() const {
 }
 
 std::vector<WorkerReport> Simulation::workers() const {
-  return crew_->reports();
+  std::vector<WorkerReport> reports = gather_reports(crew_->reports(), cluster_);
+  for (std::size_t worker = 0; worker < reports.size(); ++worker)
+    reports[worker].rest_reason = division_->reason_for_rest(worker);
+  return reports;
 }
 
 void Simulation::throw_if_failed() const {

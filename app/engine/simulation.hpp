@@ -2,11 +2,12 @@
 
 #include <stop_token>
 
+#include "app/engine/division.hpp"
 #include "app/engine/frame_board.hpp"
 #include "app/engine/worker_plan.hpp"
 #include "app/engine/worker_report.hpp"
 #include "compute/device/device_list.hpp"
-#include "compute/domain/balancer.hpp"
+
 #include "compute/gravity/state.hpp"
 #include "compute/gravity/totals.hpp"
 #include "compute/splat/palette.hpp"
@@ -16,6 +17,7 @@ namespace polyglow {
 
 class Crew;
 class ProgramCache;
+struct Specimen;
 struct Workplace;
 
 /// Where a simulation's workers send their layers. Both the board and the context outlive the simulation.
@@ -26,11 +28,15 @@ struct Screen {
 
 /// One system, spread over any number of workers. One thread at a time calls it, and calls block.
 /// Everything is in the input's units and order.
+///
+/// In a cluster, each process makes one from the same input, with a plan of its own, and makes the same
+/// calls. All get the same answers, and a stop that any of them asks for holds for all.
 class Simulation {
  public:
   /// Starts the workers. With no screen they make no GL context.
   Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
-             const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt);
+             const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt,
+             Cluster& cluster = lone_process());
   ~Simulation();
 
   /// Moves the state, bit for bit, to other workers or shares. If they cannot start, it throws and the old
@@ -53,6 +59,9 @@ class Simulation {
   std::optional<double> force_error(const std::stop_token& stop = {});
   /// Before the first step, the input itself.
   Particles particles();
+  /// The same in two calls, of which a process in a cluster may leave out the second.
+  void collect();
+  [[nodiscard]] Particles collected_particles() const;
   std::vector<Force> forces();
   /// From the tree solver, once it has run; otherwise 0.
   std::vector<double> smoothing_lengths();
@@ -71,7 +80,9 @@ class Simulation {
   [[nodiscard]] std::optional<Totals> initial_totals() const { return initial_totals_; }
   /// Of the last call that computed forces, or 0.
   [[nodiscard]] double seconds_per_step() const { return seconds_per_step_; }
+  /// Of all processes.
   [[nodiscard]] std::vector<WorkerReport> workers() const;
+  [[nodiscard]] Cluster& cluster() const { return cluster_; }
   /// A worker can fail between calls, while it draws.
   void throw_if_failed() const;
 
@@ -80,13 +91,15 @@ class Simulation {
   void share_out(const WorkerPlan& plan);
   void load();
   void store();
-  void rebalance();
+  void rebalance(double seconds, std::size_t steps);
+  std::vector<Specimen> pick(std::span<const std::size_t> input_indices);
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
   std::optional<double> sample_error(const std::stop_token& stop);
   bool settle_tree(const std::stop_token& stop);
   std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
-  [[nodiscard]] double batch_seconds();
+  std::size_t batch_steps();
 
+  Cluster& cluster_;
   Snapshot input_;
   Parameters parameters_;
   std::vector<DeviceInfo> devices_;
@@ -98,7 +111,7 @@ class Simulation {
   FrameBoard unwatched_;
   std::unique_ptr<Workplace> workplace_;
   WorkerPlan plan_;
-  std::optional<Balancer> balancer_;
+  std::optional<Division> division_;
 
   std::uint64_t step_ = 0;
   std::uint64_t epoch_step_ = 0;  ///< Time is counted in whole steps from here, so that it does not drift.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "compute/gravity/direct_solver.hpp"
 #include "compute/gravity/tree_solver.hpp"
 
 namespace polyglow {
@@ -11,8 +12,17 @@ void smooth(double& average, double latest) {
   average = average > 0 ? average + 0.25 * (latest - average) : latest;
 }
 
-std::size_t source_bytes(const Workplace& workplace, std::size_t rows) {
-  return rows * row_bytes(Column::position, workplace.gravity.precision);
+std::vector<std::size_t> members_of(const Partition& partition) {
+  std::vector<std::size_t> members;
+  for (std::size_t worker = 0; worker < partition.size(); ++worker) {
+    if (partition[worker].count > 0) members.push_back(worker);
+  }
+  return members;
+}
+
+Partition without_empty_shares(Partition partition) {
+  std::erase_if(partition, [](Share share) { return share.count == 0; });
+  return partition;
 }
 
 Pairing pair_for(const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace) {
@@ -29,9 +39,10 @@ std::unique_ptr<Solver> make_solver(const Device& device, const Gravity& gravity
 
 }  // namespace
 
-Worker::Worker(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
-               Exchange& exchange, Turnstile& turnstile)
+Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, const WorkerPlan& plan,
+               const Workplace& workplace, Exchange& exchange, Turnstile& turnstile)
     : rank_(rank),
+      number_(number),
       workplace_(workplace),
       exchange_(exchange),
       turnstile_(turnstile),
@@ -41,11 +52,8 @@ Worker::Worker(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan,
       solver_(make_solver(device_, workplace.gravity, form_)),
       leapfrog_(device_, workplace.gravity.precision),
       totaliser_(device_, workplace.gravity.precision),
-      sources_(
-          device_.allocate_zeroed(source_bytes(workplace, round_up(workplace.particle_count, SOURCE_TILE)))),
-      strengths_(device_.allocate(workplace.particle_count * sizeof(float))) {
+      sampler_(device_, workplace.gravity.precision) {
   if (pairing_.route) painter_.emplace(device_, *pairing_.route, workplace.gravity.precision);
-  if (plan.devices.size() > 1) staging_.emplace(device_, source_bytes(workplace, workplace.particle_count));
   report_.device = info.index;
   report_.route = pairing_.route;
 }
@@ -54,40 +62,61 @@ Worker::~Worker() {
   clFinish(device_.queue()());
 }
 
+WorkerReport Worker::report() const {
+  WorkerReport report = report_;
+  report.count = state_ ? state_->count() : 0;
+  report.device_bytes = device_.allocated_bytes();
+  return report;
+}
+
 void Worker::load(const State& state, const Partition& partition, std::uint64_t step) {
-  partition_ = partition;
-  state_.emplace(device_, state, partition[rank_]);
   step_ = step;
-  report_.count = partition[rank_].count;
+  members_ = members_of(partition);
+  // A tree's buffers would stay as large as its last share.
+  if (courier_ && workplace_.gravity.solver == SolverKind::tree)
+    solver_ = make_solver(device_, workplace_.gravity, form_);
+  courier_.reset();
+  state_.reset();
+  if (partition[number_].count == 0) {
+    state_.emplace(device_, state, Share());
+    report_.times.compute = report_.times.exchange = 0;
+    report_.bytes_received_per_step = 0;
+    return;
+  }
+  courier_.emplace(device_, exchange_, members_, number_, [this] {
+    const double before = drawn_seconds_;
+    serve_frame();
+    drawn_while_waiting_ += drawn_seconds_ - before;
+  });
+  state_.emplace(solver_->load(state, without_empty_shares(partition), courier_->self()));
+}
+
+bool Worker::aim(const Partition& partition) {
+  return members_of(partition) == members_ && solver_->aim(without_empty_shares(partition));
 }
 
 bool Worker::find_forces(const std::stop_token& stop) {
   stop_ = stop;
-  const bool done = timed(1, [&] {
-    offer_positions();
+  return timed(1, [&] {
+    device_.copy((*state_)[Column::position], state_->next_positions(),
+                 state_->count() * row_bytes(Column::position, state_->precision()));
     return solve(true);
   });
-  const std::size_t count = state_->share().count;
-  if (done && count > 0) {
-    const cl::CommandQueue& queue = device_.queue();
-    queue.enqueueCopyBuffer(state_->next_forces(), (*state_)[Column::force], 0, 0,
-                            source_bytes(workplace_, count));
-  }
-  return done;
 }
 
-void Worker::adopt_smoothing() {
-  const std::size_t bytes = state_->share().count * sizeof(float);
-  if (bytes > 0)
-    device_.queue().enqueueCopyBuffer(state_->next_smoothing(), (*state_)[Column::smoothing], 0, 0, bytes);
+void Worker::adopt_forces(bool and_smoothing) {
+  if (!courier_) return;
+  device_.copy(state_->next_forces(), (*state_)[Column::force],
+               state_->rows() * row_bytes(Column::force, state_->precision()));
+  if (and_smoothing)
+    device_.copy(state_->next_smoothing(), (*state_)[Column::smoothing], state_->rows() * sizeof(float));
+  solver_->settle(*state_);
 }
 
-std::optional<std::vector<double>> Worker::sample_errors(std::span<const std::size_t> rows,
-                                                         const std::stop_token& stop) {
+std::optional<ExactPulls> Worker::pulls(std::span<const Specimen> specimens, const std::stop_token& stop) {
   stop_ = stop;
-  offer_positions();
   if (!checker_) checker_.emplace(device_, workplace_.gravity, form_);
-  return checker_->errors(*state_, sources_, workplace_.particle_count, rows, *this);
+  return checker_->pulls(*state_, specimens, *this);
 }
 
 bool Worker::prepare_step(double time_step, const std::stop_token& stop) {
@@ -96,90 +125,69 @@ bool Worker::prepare_step(double time_step, const std::stop_token& stop) {
 }
 
 void Worker::commit_step(double time_step) {
-  leapfrog_.commit(*state_, time_step, sources_);
   ++step_;
+  if (!courier_) return;
+  leapfrog_.commit(*state_, time_step);
+  solver_->settle(*state_);
 }
 
 void Worker::run_steps(std::size_t steps, double time_step) {
   stop_ = {};
+  const std::uint64_t end = step_ + steps;
   timed(steps, [&] {
-    for (std::size_t step = 0; step < steps; ++step) {
+    while (step_ < end) {
       solve_step(time_step);
       commit_step(time_step);
     }
     return true;
   });
+  step_ = end;
 }
 
-/// Does `work` to the end of the device's queue and, if it returns true, books its time.
+double Worker::waited_seconds() const {
+  return courier_->idle_seconds() - drawn_while_waiting_;
+}
+
+/// Since the last call: its time, without drawing and waiting for other workers.
+double Worker::take_busy_seconds() {
+  const double busy = life_.seconds() - drawn_seconds_ - waited_seconds();
+  return std::max(busy - std::exchange(booked_seconds_, busy), 0.0);
+}
+
+/// Does `work` to the end of the device's queue and, if it returns true, books its time. A worker with no
+/// share has none.
 template <typename Work>
 bool Worker::timed(std::size_t steps, const Work& work) {
-  exchange_seconds_ = draw_seconds_ = 0;
-  bytes_received_ = 0;
-  const Stopwatch stopwatch;
+  if (!courier_) return true;
+  const Effort before = effort_;
+  const double waited = waited_seconds();
+  const std::size_t received = courier_->bytes_received();
+  take_busy_seconds();
   const bool done = work();
   device_.queue().finish();
-  if (!done) return false;
-  const double compute = std::max(stopwatch.seconds() - exchange_seconds_ - draw_seconds_, 0.0);
-  compute_seconds_ += compute;
-  report_.bytes_received_per_step = bytes_received_ / steps;
+  if (!done) {
+    effort_ = before;
+    return false;
+  }
+  effort_.solving += take_busy_seconds();
+  const double compute = effort_.preparing + effort_.solving - before.preparing - before.solving;
+  report_.bytes_received_per_step = (courier_->bytes_received() - received) / steps;
   smooth(report_.times.compute, compute / static_cast<double>(steps));
-  smooth(report_.times.exchange, exchange_seconds_ / static_cast<double>(steps));
+  smooth(report_.times.exchange, (waited_seconds() - waited) / static_cast<double>(steps));
   return true;
 }
 
-/// Makes the present positions the sources.
-void Worker::offer_positions() {
-  const Share share = state_->share();
-  if (share.count > 0) {
-    device_.queue().enqueueCopyBuffer((*state_)[Column::position], sources_, 0,
-                                      source_bytes(workplace_, share.first),
-                                      source_bytes(workplace_, share.count));
-  }
-  all_gather(sources_, source_bytes(workplace_, 1));
+void Worker::prepared() {
+  effort_.preparing += take_busy_seconds();
 }
 
 bool Worker::solve_step(double time_step) {
-  leapfrog_.predict(*state_, time_step, sources_, strengths_);
-  all_gather(sources_, source_bytes(workplace_, 1));
-  if (workplace_.gravity.solver == SolverKind::tree) all_gather(strengths_, sizeof(float));
+  leapfrog_.predict(*state_, time_step);
   return solve(false);
 }
 
 bool Worker::solve(bool afresh) {
-  return solver_->evaluate({.sources = sources_,
-                            .source_count = workplace_.particle_count,
-                            .targets = state_->rows(),
-                            .target_count = state_->share().count,
-                            .forces = state_->next_forces(),
-                            .with_potential = afresh,
-                            .strengths = strengths_,
-                            .strengths_known = !afresh,
-                            .part = state_->share(),
-                            .smoothing = state_->next_smoothing(),
-                            .tolerance_scale = tolerance_scale_},
-                           *this);
-}
-
-void Worker::all_gather(const cl::Buffer& table, std::size_t row_bytes) {
-  if (!staging_) return;
-  const cl::CommandQueue& queue = device_.queue();
-  queue.finish();
-  const Stopwatch stopwatch;
-  const double drawn = draw_seconds_;
-  const std::span<std::byte> host = staging_->bytes().first(workplace_.particle_count * row_bytes);
-  const std::size_t begin = state_->share().first * row_bytes;
-  const std::size_t end = state_->share().end() * row_bytes;
-  const bool taking_part = end > begin && table() != nullptr;
-  if (taking_part) queue.enqueueReadBuffer(table, CL_TRUE, begin, end - begin, &host[begin]);
-
-  bytes_received_ += exchange_.all_gather(rank_, host, row_bytes, partition_, [this] { serve_frame(); });
-  if (taking_part) {
-    if (begin > 0) queue.enqueueWriteBuffer(table, CL_FALSE, 0, begin, host.data());
-    if (end < host.size()) queue.enqueueWriteBuffer(table, CL_FALSE, end, host.size() - end, &host[end]);
-    queue.finish();
-  }
-  exchange_seconds_ += stopwatch.seconds() - (draw_seconds_ - drawn);
+  return solver_->evaluate(*state_, {afresh, tolerance_scale_}, *courier_, *this);
 }
 
 void Worker::serve_frame() {
@@ -200,7 +208,10 @@ Interlude::Launch Worker::launch(std::string_view /*phase*/, const std::function
   const Stopwatch stopwatch;
   enqueue();
   const bool drew = finish_frame();
-  if (!brief) device_.queue().finish();
+  if (!brief) {
+    if (courier_) courier_->carry_while_busy();
+    device_.queue().finish();
+  }
   return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};
 }
 
@@ -209,13 +220,14 @@ void Worker::begin_frame() {
   drawing_ = workplace_.frames.take(rank_);
   if (!drawing_) return;
   drawing_->stamp.step = step_;
-  if (state_->share().count == 0) return;
+  if (state_->count() == 0) return;
 
   const Stopwatch stopwatch;
   const bool by_worker = drawing_->view.colouring == Colouring::worker;
-  painter_->begin(*state_, by_worker ? tinted(workplace_.palette, worker_colour(rank_)) : workplace_.palette,
+  painter_->begin(*state_,
+                  by_worker ? tinted(workplace_.palette, worker_colour(number_)) : workplace_.palette,
                   workplace_.units, drawing_->view);
-  draw_seconds_ += stopwatch.seconds();
+  drawn_seconds_ += stopwatch.seconds();
   smooth(report_.times.draw, stopwatch.seconds());
   handing_over_ = true;
 }

@@ -7,9 +7,9 @@
 #include "app/engine/pairing.hpp"
 #include "app/engine/turnstile.hpp"
 #include "app/engine/worker_plan.hpp"
-#include "compute/device/pinned_memory.hpp"
+
 #include "compute/device/stopwatch.hpp"
-#include "compute/domain/exchange.hpp"
+#include "compute/domain/balancer.hpp"
 #include "compute/gravity/force_checker.hpp"
 #include "compute/gravity/leapfrog.hpp"
 #include "compute/gravity/totaliser.hpp"
@@ -24,7 +24,7 @@ struct Workplace {
   const Palette& palette;
   Units units;
   Gravity gravity;
-  std::size_t particle_count;
+  Cluster& cluster;
 };
 
 /// One device's contexts, share and kernels. It is made, used and destroyed on one thread.
@@ -33,29 +33,36 @@ struct Workplace {
 /// were abandoned, and leave the state as it was. Time steps are in device units.
 class Worker final : private Interlude {
  public:
-  Worker(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
-         Exchange& exchange, Turnstile& turnstile);
+  /// `rank` counts within the process, and `number` within the exchange.
+  Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, const WorkerPlan& plan,
+         const Workplace& workplace, Exchange& exchange, Turnstile& turnstile);
   ~Worker() override;
 
   [[nodiscard]] std::size_t rank() const { return rank_; }
-  [[nodiscard]] WorkerReport report() const { return report_; }
-  /// The compute time since the last call.
-  double take_compute_seconds() { return std::exchange(compute_seconds_, 0.0); }
+  [[nodiscard]] WorkerReport report() const;
+  /// Since the last call.
+  Effort take_effort() { return std::exchange(effort_, {}); }
 
+  /// Partitions have a share for each worker of the exchange.
   void load(const State& state, const Partition& partition, std::uint64_t step);
-  void store(State& state, Column column) const { state_->download(state, column); }
+  /// Moves to other shares during the next steps. Returns false if they must be loaded instead.
+  bool aim(const Partition& partition);
+  /// Copies its rows to the host's state, from row `first`.
+  void store(State& state, std::size_t first) const { state_->download(state, first); }
 
   void set_tolerance_scale(double scale) { tolerance_scale_ = scale; }
-  /// Collective: gives the state the forces and potentials at its positions.
+  /// Collective: finds the forces and potentials at the state's positions, and changes no state.
   bool find_forces(const std::stop_token& stop);
-  /// Takes the smoothing lengths that find_forces() found, which changes the picture.
-  void adopt_smoothing();
+  /// Gives the state those forces. With the tree, particles may change workers.
+  void adopt_forces(bool and_smoothing);
   /// The state's forces must include potentials.
   ExactTotals sum() { return totaliser_.sum(*state_); }
-  /// Collective: for those of `rows` that are in the share, the relative error of the state's acceleration
-  /// against direct summation. Needs fp32.
-  std::optional<std::vector<double>> sample_errors(std::span<const std::size_t> rows,
-                                                   const std::stop_token& stop);
+  /// Those of the rising `input_indices` that are its own.
+  std::vector<Specimen> pick(std::span<const std::size_t> input_indices) {
+    return sampler_.pick(*state_, input_indices);
+  }
+  /// Of its own particles. Needs fp32.
+  std::optional<ExactPulls> pulls(std::span<const Specimen> specimens, const std::stop_token& stop);
   /// Collective: does all of a step but change the state.
   bool prepare_step(double time_step, const std::stop_token& stop);
   void commit_step(double time_step);
@@ -70,16 +77,18 @@ class Worker final : private Interlude {
  private:
   [[nodiscard]] double launch_seconds() const override;
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
-  void all_gather(const cl::Buffer& table, std::size_t row_bytes) override;
+  void prepared() override;
 
   void serve_frame();
-  void offer_positions();
   bool solve_step(double time_step);
   bool solve(bool afresh);
+  [[nodiscard]] double waited_seconds() const;
+  double take_busy_seconds();
   template <typename Work>
   bool timed(std::size_t steps, const Work& work);
 
   std::size_t rank_;
+  std::size_t number_;
   const Workplace& workplace_;
   Exchange& exchange_;
   Turnstile& turnstile_;
@@ -91,10 +100,9 @@ class Worker final : private Interlude {
   std::optional<ForceChecker> checker_;
   Leapfrog leapfrog_;
   Totaliser totaliser_;
-  cl::Buffer sources_;
-  cl::Buffer strengths_;
-  std::optional<PinnedMemory> staging_;  ///< The host's side of the exchange, if there are other workers.
-  Partition partition_;
+  Sampler sampler_;
+  std::vector<std::size_t> members_;  ///< The workers that have a share.
+  std::optional<Courier> courier_;    ///< If this is one of them.
   std::optional<DeviceState> state_;
   std::uint64_t step_ = 0;
   double tolerance_scale_ = 1;
@@ -104,10 +112,11 @@ class Worker final : private Interlude {
   bool handing_over_ = false;  ///< False for the dark layer of an empty share.
   std::optional<Stopwatch> since_frame_;
   WorkerReport report_;
-  double compute_seconds_ = 0;
-  double exchange_seconds_ = 0;
-  double draw_seconds_ = 0;
-  std::size_t bytes_received_ = 0;
+  Effort effort_;
+  Stopwatch life_;
+  double drawn_seconds_ = 0;
+  double drawn_while_waiting_ = 0;
+  double booked_seconds_ = 0;  ///< How much of its life was busy, when that was last taken.
 };
 
 }  // namespace polyglow

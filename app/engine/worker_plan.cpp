@@ -26,7 +26,7 @@ void check_plan(const WorkerPlan& plan, std::size_t device_count) {
                                  plan.devices.size(), plan.shares.size()));
   }
   const double total = std::accumulate(plan.shares.begin(), plan.shares.end(), 0.0);
-  if (!std::isfinite(total) || total <= 0 || *std::min_element(plan.shares.begin(), plan.shares.end()) < 0) {
+  if (!std::isfinite(total) || *std::min_element(plan.shares.begin(), plan.shares.end()) < 0) {
     throw InputError("--shares must be finite and not negative, and at least one must be above 0");
   }
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "compute/device/buffer_path.hpp"
+#include "compute/domain/cluster.hpp"
 #include "render/layer.hpp"
 
 namespace polyglow {
@@ -21,7 +22,7 @@ struct Route {
 /// Recent times, in seconds.
 struct WorkerTimes {
   double compute = 0;   ///< A step's forces and integration.
-  double exchange = 0;  ///< A step's exchange of positions.
+  double exchange = 0;  ///< A step's waits for other workers, and the transfers that work did not hide.
   double draw = 0;      ///< A frame's kernels.
   double readback = 0;  ///< Getting a frame from OpenCL into a layer that the compositor can use.
 
@@ -34,8 +35,14 @@ struct WorkerReport {
   std::optional<Route> route;  ///< None if the run draws nothing.
   WorkerTimes times;
   std::size_t bytes_received_per_step = 0;
+  std::size_t device_bytes = 0;  ///< Of all its buffers there.
+  std::size_t rank = 0;          ///< Of its process.
+  std::string rest_reason{};     ///< Why balancing gives it no particles, or empty.
 
   bool operator==(const WorkerReport&) const = default;
 };
+
+/// Collective: those of all processes, by rank.
+std::vector<WorkerReport> gather_reports(const std::vector<WorkerReport>& own, Cluster& cluster);
 
 }  // namespace polyglow

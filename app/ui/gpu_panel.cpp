@@ -134,6 +134,7 @@ void GpuPanel::draw_worker(const PanelContext& context, std::size_t rank) {
   coloured_text(fmt::format("Worker {}, device {}", rank, worker.device), on_screen(worker_colour(rank)));
   ImGui::SameLine(9.6F * context.ui.em());
   draw_share(context, rank);
+  if (!worker.rest_reason.empty()) warning_text("No particles: " + worker.rest_reason + ".");
   if (const auto& route = worker.route) {
     figure("Renderer", route->gl_renderer);
     figure("Paths",

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "compute/device/kernel_gate.hpp"
 #include "embedded/kernels.hpp"
 
 namespace polyglow {
@@ -24,6 +25,17 @@ std::string expand(std::string_view file) {
     source += line + '\n';
   }
   return source;
+}
+
+/// A buffer's part of a total. The driver may free the buffer after its device is gone.
+struct Entry {
+  std::shared_ptr<std::atomic<std::size_t>> total;
+  std::size_t bytes;
+};
+
+void CL_CALLBACK strike_out(cl_mem /*buffer*/, void* data) {
+  const std::unique_ptr<Entry> entry(static_cast<Entry*>(data));
+  *entry->total -= entry->bytes;
 }
 
 }  // namespace
@@ -57,7 +69,12 @@ cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) c
         "picture or another device",
         bytes >> 20U, info_.max_allocation_bytes >> 20U));
   }
-  return {context_, flags, std::max(bytes, std::size_t{64}), host};
+  cl::Buffer buffer(context_, flags, std::max(bytes, std::size_t{64}), host);
+  if ((flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0) {
+    *allocated_bytes_ += bytes;
+    buffer.setDestructorCallback(strike_out, new Entry{allocated_bytes_, bytes});
+  }
+  return buffer;
 }
 
 cl::Buffer Device::allocate_zeroed(std::size_t bytes) const {
@@ -87,8 +104,15 @@ void Device::set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& 
 
 void Device::enqueue(const cl::Kernel& kernel, Grid grid) const {
   if (grid.width == 0 || grid.height == 0) return;
-  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(grid.width, grid.group), grid.height},
-                              {grid.group, 1});
+  const auto enqueue = [&](cl::Event* event) {
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(grid.width, grid.group), grid.height},
+                                {grid.group, 1}, nullptr, event);
+  };
+  if (info_.platform == "Portable Computing Language") {
+    pass_kernel_gate(info_, queue_, kernel, enqueue);
+  } else {
+    enqueue(nullptr);
+  }
 }
 
 }  // namespace polyglow

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <string_view>
 
 #include "compute/device/device_list.hpp"
@@ -45,6 +47,26 @@ class Device {
   [[nodiscard]] cl::Buffer allocate_zeroed(std::size_t bytes) const;
   [[nodiscard]] cl::Buffer upload(const void* data, std::size_t bytes) const;
 
+  template <typename Value>
+  [[nodiscard]] cl::Buffer upload(const std::vector<Value>& values) const {
+    return upload(values.data(), values.size() * sizeof(Value));
+  }
+  /// Of the buffers that exist now, without those in host memory.
+  [[nodiscard]] std::size_t allocated_bytes() const { return *allocated_bytes_; }
+
+  /// Enqueues a copy of the first bytes, if there are any.
+  void copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes) const {
+    if (bytes > 0) queue_.enqueueCopyBuffer(from, to, 0, 0, bytes);
+  }
+
+  /// Waits for the queue, and reads the first values.
+  template <typename Value>
+  [[nodiscard]] std::vector<Value> read_all(const cl::Buffer& buffer, std::size_t count) const {
+    std::vector<Value> values(count);
+    if (count > 0) queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(Value), values.data());
+    return values;
+  }
+
   /// Waits for the queue, and reads one value.
   template <typename Value>
   [[nodiscard]] Value read(const cl::Buffer& buffer, std::size_t offset) const {
@@ -73,6 +95,7 @@ class Device {
 
   DeviceInfo info_;
   ProgramCache& programs_;
+  std::shared_ptr<std::atomic<std::size_t>> allocated_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue transfer_queue_;

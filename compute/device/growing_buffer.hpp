@@ -4,9 +4,10 @@
 
 namespace polyglow {
 
-/// A buffer for contents whose size changes from step to step. Growing it loses them.
+/// A buffer for contents whose size changes from step to step.
 class GrowingBuffer {
  public:
+  /// Growing loses the contents.
   const cl::Buffer& reserve(const Device& device, std::size_t bytes) {
     if (bytes > bytes_ || bytes_ == 0) {
       buffer_ = cl::Buffer();
@@ -17,6 +18,27 @@ class GrowingBuffer {
       buffer_ = device.allocate(wanted);
       bytes_ = wanted;
     }
+    return buffer_;
+  }
+
+  /// Growing keeps them.
+  const cl::Buffer& extend(const Device& device, std::size_t bytes) {
+    const GrowingBuffer old = *this;
+    reserve(device, bytes);
+    if (bytes_ > old.bytes_ && old.bytes_ > 0) {
+      device.queue().enqueueCopyBuffer(old.buffer_, buffer_, 0, 0, old.bytes_);
+      // So that the old one is freed before another buffer grows.
+      device.queue().finish();
+    }
+    return buffer_;
+  }
+
+  /// Replaces the contents, once the queue is done with them.
+  template <typename Value>
+  const cl::Buffer& write(const Device& device, std::span<const Value> values) {
+    reserve(device, values.size_bytes());
+    if (!values.empty())
+      device.queue().enqueueWriteBuffer(buffer_, CL_TRUE, 0, values.size_bytes(), values.data());
     return buffer_;
   }
 

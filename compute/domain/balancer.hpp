@@ -1,31 +1,83 @@
 #pragma once
 
+#include <optional>
+
 #include "compute/domain/partition.hpp"
 
 namespace polyglow {
 
-/// Moves shares towards equal compute times, part of the way each time so that noise does not swing them.
+/// Seconds of a worker's own work, in the two stages of a step. Each stage lasts as long as its slowest
+/// worker.
+struct Effort {
+  double preparing = 0;
+  double solving = 0;
+};
+
+/// Moves shares towards the shortest step, part of the way each time so that noise does not swing them. It
+/// tries the run without a device that seems to slow it, and rests that device if it does.
 ///
 /// Workers on one device slow each other by an amount that depends on its scheduler, so they are measured
 /// together and get equal parts of their device's share.
 class Balancer {
  public:
-  /// For each worker, its device's index and a guess at that device's speed.
-  Balancer(std::vector<std::size_t> devices, std::span<const double> guessed_rates);
+  struct Member {
+    std::size_t device = 0;   ///< Any number that is the same for the workers of one device.
+    double guessed_rate = 1;  ///< That device's.
+    double limit = 1;         ///< The largest part of the system that fits on it.
+  };
+
+  explicit Balancer(std::span<const Member> workers);
 
   /// One a worker; they sum to 1.
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
+  /// For a worker that rests, how many times as long a step took with its device; 1 during the trial.
+  [[nodiscard]] std::optional<double> slowdown(std::size_t worker) const {
+    return parts_[part_of_[worker]].slowdown;
+  }
 
-  /// Takes each worker's compute time for the same work under weights(). Returns whether they changed.
-  bool observe(std::span<const double> seconds);
+  /// Takes each worker's effort in some steps under weights(), and how long they took. Returns whether the
+  /// weights changed.
+  bool observe(std::span<const Effort> efforts, double seconds, std::size_t steps);
 
  private:
-  void normalise();
+  /// One device.
+  struct Part {
+    double limit = 1;
+    double workers = 0;
+    Effort effort{};  ///< In the present window.
+    std::optional<double> slowdown{};
+    double former_share = 0;
+    bool proven = false;  ///< The run was slower without it.
+  };
+  using Shares = std::vector<double>;
+  struct Trial {
+    std::size_t part;
+    double step_before;
+  };
 
-  std::vector<std::size_t> devices_;
+  bool decide();
+  bool end_trial();
+  bool recall();
+  [[nodiscard]] std::optional<std::size_t> suspect() const;
+  [[nodiscard]] Shares best_shares() const;
+  [[nodiscard]] double predicted_seconds(const Shares& shares) const;
+  [[nodiscard]] Shares fitted(Shares shares) const;
+  [[nodiscard]] Shares with_share(Shares shares, std::size_t part, double share) const;
+  void adopt(const Shares& shares);
+
+  std::vector<std::size_t> part_of_;
+  std::vector<Part> parts_;
+  Shares shares_;
   std::vector<double> weights_;
-  std::vector<double> seconds_;  ///< Since the last decision.
+
   double window_seconds_;
+  double seconds_ = 0;        ///< In the present window.
+  double shortest_step_ = 0;  ///< Of the observations since the weights changed.
+  std::size_t observations_ = 0;
+  std::size_t moves_ = 0;
+  std::optional<Trial> trial_;
+  double since_recall_ = 0;
+  double recall_seconds_;
 };
 
 }  // namespace polyglow

@@ -1,32 +1,39 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <span>
 #include <stdexcept>
 
-#include "compute/domain/partition.hpp"
-
 namespace polyglow {
 
-/// Thrown from a collective once the exchange is cancelled.
+/// Thrown from an exchange once it is cancelled.
 class ExchangeCancelled : public std::runtime_error {
  public:
   ExchangeCancelled() : std::runtime_error("another worker failed") {}
 };
 
-/// Collectives between workers. Every worker makes the same calls in the same order, on its own thread.
+/// The one collective between workers, whether they are threads or on different machines: each sends any of
+/// the others some host memory. Each worker calls it on its own thread, and has one round open at a time.
 class Exchange {
  public:
+  /// Both ends know its size beforehand: a multiple of 16 bytes, and not 0.
+  struct Letter {
+    std::size_t peer;
+    std::span<std::byte> bytes;
+  };
+
   virtual ~Exchange() = default;
 
-  /// `rows` has room for the whole partition, and holds this worker's share. The other shares are filled in,
-  /// unless this worker's is empty. Calls `meanwhile` every few milliseconds while it waits.
-  /// Returns the bytes received.
-  virtual std::size_t all_gather(std::size_t rank, std::span<std::byte> rows, std::size_t row_bytes,
-                                 const Partition& partition, const std::function<void()>& meanwhile) = 0;
+  /// Opens a round, and returns at once. The letters' memory must last until the round is complete; after a
+  /// cancellation, until no worker is in a call.
+  virtual void start(std::size_t worker, std::span<const Letter> outgoing,
+                     std::span<const Letter> incoming) = 0;
+  /// Moves the round on, and returns whether all of this worker's letters have gone and come.
+  virtual bool advance(std::size_t worker) = 0;
+  /// Pauses until advancing may be worth it, for well under a millisecond.
+  virtual void pause(std::size_t worker) = 0;
 
-  /// Ends every present and future wait. Any thread may call it.
+  /// Makes every round that is not complete throw, from now on. Any thread may call it.
   virtual void cancel() = 0;
 };
 

@@ -4,43 +4,56 @@
 
 namespace polyglow {
 
-std::size_t ThreadExchange::all_gather(std::size_t rank, std::span<std::byte> rows, std::size_t row_bytes,
-                                       const Partition& partition, const std::function<void()>& meanwhile) {
-  offered_[rank] = rows.data();
-  meet(meanwhile);
-  std::size_t received = 0;
-  for (std::size_t other = 0; other < partition.size(); ++other) {
-    if (other == rank || partition[rank].count == 0) continue;
-    const std::size_t offset = partition[other].first * row_bytes;
-    const std::size_t bytes = partition[other].count * row_bytes;
-    std::copy_n(offered_[other] + offset, bytes, rows.data() + offset);
-    received += bytes;
+void ThreadExchange::start(std::size_t worker, std::span<const Letter> outgoing,
+                           std::span<const Letter> incoming) {
+  const std::scoped_lock lock(mutex_);
+  desks_[worker].offered.assign(outgoing.begin(), outgoing.end());
+  desks_[worker].awaited.assign(incoming.begin(), incoming.end());
+  for (const Letter& letter : outgoing) stir(letter.peer);
+}
+
+bool ThreadExchange::advance(std::size_t worker) {
+  std::unique_lock lock(mutex_);
+  Desk& desk = desks_[worker];
+  desk.stirred = false;
+  const auto is_mine = [&](const Letter& letter) { return letter.peer == worker; };
+  for (auto room = desk.awaited.begin(); room != desk.awaited.end() && !cancelled_;) {
+    std::vector<Letter>& offered = desks_[room->peer].offered;
+    const auto found = std::find_if(offered.begin(), offered.end(), is_mine);
+    if (found == offered.end()) {
+      ++room;
+      continue;
+    }
+    const std::span<std::byte> bytes = found->bytes;
+    if (bytes.size() != room->bytes.size())
+      throw std::logic_error("two workers disagree on the size of a letter");
+    lock.unlock();
+    std::copy(bytes.begin(), bytes.end(), room->bytes.begin());
+    lock.lock();
+    std::erase_if(offered, is_mine);
+    stir(room->peer);
+    room = desk.awaited.erase(room);
   }
-  meet(meanwhile);
-  return received;
+  if (desk.awaited.empty() && desk.offered.empty()) return true;
+  if (cancelled_) throw ExchangeCancelled();
+  return false;
+}
+
+void ThreadExchange::pause(std::size_t worker) {
+  std::unique_lock lock(mutex_);
+  Desk& desk = desks_[worker];
+  desk.stirring.wait_for(lock, std::chrono::microseconds(250), [&] { return desk.stirred; });
+  desk.stirred = false;
 }
 
 void ThreadExchange::cancel() {
   const std::scoped_lock lock(mutex_);
   cancelled_ = true;
-  met_.notify_all();
 }
 
-void ThreadExchange::meet(const std::function<void()>& meanwhile) {
-  std::unique_lock lock(mutex_);
-  const std::size_t meeting = meetings_;
-  if (!cancelled_ && ++waiting_ == offered_.size()) {
-    waiting_ = 0;
-    ++meetings_;
-    met_.notify_all();
-  }
-  while (!met_.wait_for(lock, std::chrono::milliseconds(4),
-                        [&] { return cancelled_ || meetings_ != meeting; })) {
-    lock.unlock();
-    meanwhile();
-    lock.lock();
-  }
-  if (meetings_ == meeting) throw ExchangeCancelled();
+void ThreadExchange::stir(std::size_t worker) {
+  desks_[worker].stirred = true;
+  desks_[worker].stirring.notify_one();
 }
 
 }  // namespace polyglow

@@ -2,29 +2,33 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <vector>
 
 #include "compute/domain/exchange.hpp"
 
 namespace polyglow {
 
-/// The exchange between threads of one process. They copy straight out of each other's memory, so after a
-/// cancellation that memory must live until every worker has left its call.
+/// The exchange between threads of one process. Each copies straight out of the others' memory.
 class ThreadExchange final : public Exchange {
  public:
-  explicit ThreadExchange(std::size_t workers) : offered_(workers) {}
+  explicit ThreadExchange(std::size_t workers) : desks_(workers) {}
 
-  std::size_t all_gather(std::size_t rank, std::span<std::byte> rows, std::size_t row_bytes,
-                         const Partition& partition, const std::function<void()>& meanwhile) override;
+  void start(std::size_t worker, std::span<const Letter> outgoing, std::span<const Letter> incoming) override;
+  bool advance(std::size_t worker) override;
+  void pause(std::size_t worker) override;
   void cancel() override;
 
  private:
-  void meet(const std::function<void()>& meanwhile);
+  struct Desk {
+    std::vector<Letter> offered;  ///< Until their peers have copied them.
+    std::vector<Letter> awaited;
+    bool stirred = false;  ///< Since the worker last advanced.
+    std::condition_variable stirring;
+  };
+  void stir(std::size_t worker);
 
-  std::vector<const std::byte*> offered_;
   std::mutex mutex_;
-  std::condition_variable met_;
-  std::size_t waiting_ = 0;
-  std::size_t meetings_ = 0;
+  std::vector<Desk> desks_;
   bool cancelled_ = false;
 };
 

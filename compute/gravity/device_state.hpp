@@ -1,36 +1,64 @@
 #pragma once
 
-#include "compute/device/device.hpp"
+#include <span>
+
+#include "compute/device/growing_buffer.hpp"
 #include "compute/domain/partition.hpp"
 #include "compute/gravity/state.hpp"
 
 namespace polyglow {
 
-/// One share of the state, on its device. The device outlives it.
+/// One worker's rows of the state, on its device, which outlives it.
+///
+/// During a step, guests follow the worker's own rows: particles that may be its own once the step is
+/// committed.
 class DeviceState {
  public:
   DeviceState(const Device& device, const State& state, Share share);
+  /// With these rows of the host's state.
+  DeviceState(const Device& device, const State& state, std::span<const std::uint32_t> rows);
 
-  [[nodiscard]] Share share() const { return share_; }
+  [[nodiscard]] std::size_t count() const { return count_; }
+  /// With the guests.
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] const cl::Buffer& operator[](Column column) const {
-    return columns_.at(static_cast<std::size_t>(column));
+    return columns_.at(static_cast<std::size_t>(column)).get();
   }
-  /// Where a solver puts the results of the step in progress.
-  [[nodiscard]] const cl::Buffer& next_forces() const { return next_forces_; }
-  [[nodiscard]] const cl::Buffer& next_smoothing() const { return next_smoothing_; }
-  /// The row of each particle in the whole state, as `uint`.
-  [[nodiscard]] const cl::Buffer& rows() const { return rows_; }
 
-  /// Copies the share's rows of one column back.
-  void download(State& state, Column column) const;
+  // For the step in progress.
+
+  /// Until there are guests, massless rows follow to a whole tile.
+  [[nodiscard]] const cl::Buffer& next_positions() const { return next_positions_.get(); }
+  [[nodiscard]] const cl::Buffer& next_forces() const { return next_forces_.get(); }
+  [[nodiscard]] const cl::Buffer& next_smoothing() const { return next_smoothing_.get(); }
+  /// A float a row: the size of its last acceleration.
+  [[nodiscard]] const cl::Buffer& strengths() const { return strengths_.get(); }
+
+  /// Makes room for more guests, and returns the row of the first.
+  std::size_t add_guests(std::size_t guests);
+  /// The first `count` rows are the worker's own from now on, and there are no guests.
+  void keep(std::size_t count) { rows_ = count_ = count; }
+
+  /// Copies the worker's own rows to the host's state, from row `first`.
+  void download(State& state, std::size_t first) const;
+
+  /// About how much device memory it takes for each row.
+  static std::size_t bytes_per_row(Precision precision);
 
  private:
+  DeviceState(const Device& device, Precision precision, std::size_t count);
+  void write(Column column, std::size_t first, std::size_t count, const std::byte* rows);
+
   const Device& device_;
-  Share share_;
-  std::array<cl::Buffer, all_columns.size()> columns_;
-  cl::Buffer next_forces_;
-  cl::Buffer next_smoothing_;
-  cl::Buffer rows_;
+  Precision precision_;
+  std::size_t count_;
+  std::size_t rows_;
+  std::array<GrowingBuffer, all_columns.size()> columns_;
+  GrowingBuffer next_positions_;
+  GrowingBuffer next_forces_;
+  GrowingBuffer next_smoothing_;
+  GrowingBuffer strengths_;
 };
 
 }  // namespace polyglow

@@ -1,37 +1,77 @@
 #include "compute/gravity/force_checker.hpp"
 
+#include <glm/geometric.hpp>
+#include <glm/vec4.hpp>
+
 namespace polyglow {
+namespace {
+
+/// The integer for a pull as large as the acceleration under test. A term may be 2^16 times that, and cutting
+/// 100 million terms to integers costs under a millionth of it.
+constexpr double units = 0x1p46;
+constexpr std::size_t lanes = 16;
+
+float inverse_scale(const Specimen& specimen, const Gravity& gravity) {
+  const double size = glm::length(specimen.acceleration) / gravity.gravitational_constant;
+  return size > 0x1p-126 ? static_cast<float>(1 / size) : 1;
+}
+
+}  // namespace
 
 ForceChecker::ForceChecker(const Device& device, const Gravity& gravity, KernelForm form)
     : device_(device),
-      reference_(device, gravity, form),
-      compare_(device.build("tree_results.cl", Precision::fp32), "relative_errors") {}
+      gravity_(gravity),
+      vectors_(form == KernelForm::cpu),
+      program_(device.build("exact_pulls.cl", Precision::fp32,
+                            vectors_ ? "-D UNITS=0x1p46F -D VECTORS" : "-D UNITS=0x1p46F")),
+      add_pulls_(program_, "add_pulls"),
+      add_segments_(program_, "add_segments"),
+      pacer_("check", device.info().nominal_rate / 8) {}
 
-std::optional<std::vector<double>> ForceChecker::errors(const DeviceState& state, const cl::Buffer& sources,
-                                                        std::size_t source_count,
-                                                        std::span<const std::size_t> rows,
-                                                        Interlude& interlude) {
-  const Share share = state.share();
-  std::vector<cl_uint> own;
-  for (const std::size_t row : rows) {
-    if (row >= share.first && row < share.end()) own.push_back(static_cast<cl_uint>(row));
+std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::span<const Specimen> specimens,
+                                              Interlude& interlude) {
+  const std::size_t width = round_up(specimens.size(), lanes);
+  std::vector<float> table(4 * width);
+  for (std::size_t k = 0; k < specimens.size(); ++k) {
+    const glm::vec4 target(specimens[k].position, inverse_scale(specimens[k], gravity_));
+    for (int word = 0; word < 4; ++word) table[static_cast<std::size_t>(word) * width + k] = target[word];
   }
-  if (own.empty()) return std::vector<double>();
-
-  const cl::Buffer targets = device_.upload(own.data(), own.size() * sizeof(cl_uint));
-  const cl::Buffer truths = device_.allocate(own.size() * sizeof(cl_float4));
-  const cl::Buffer unused;
-  if (!reference_.evaluate(
-          {sources, source_count, targets, own.size(), truths, false, unused, false, share, unused},
-          interlude)) {
+  ExactPulls pulls(3 * width);
+  const std::size_t bytes = std::span(pulls).size_bytes();
+  const std::size_t segments = vectors_ ? 1 : std::min<std::size_t>(state.count() / 256 + 1, 128);
+  const cl::Buffer targets = device_.upload(table.data(), std::span(table).size_bytes());
+  const cl::Buffer sums = device_.allocate_zeroed(segments * bytes);
+  const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
+  const auto enqueue = [&](std::size_t first, std::size_t count) {
+    device_.launch(add_pulls_, grid, state[Column::position], first, count, targets, grid.width,
+                   static_cast<float>(gravity_.softening_squared()), sums);
+  };
+  if (!pacer_.run(interlude, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
+                  enqueue))
     return std::nullopt;
+  device_.launch(add_segments_, {pulls.size()}, sums, pulls.size(), segments);
+  device_.queue().enqueueReadBuffer(sums, CL_TRUE, 0, bytes, pulls.data());
+  return pulls;
+}
+
+void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts) {
+  for (std::size_t i = 0; i < parts.size(); ++i) total[i % total.size()] += parts[i];
+}
+
+std::vector<double> force_errors(std::span<const Specimen> specimens, const ExactPulls& pulls,
+                                 const Gravity& gravity) {
+  const std::size_t width = pulls.size() / 3;
+  std::vector<double> errors;
+  for (std::size_t k = 0; k < specimens.size(); ++k) {
+    const auto pull = [&](std::size_t axis) {
+      return static_cast<double>(static_cast<std::int64_t>(pulls[axis * width + k]));
+    };
+    const glm::dvec3 truth = glm::dvec3(pull(0), pull(1), pull(2)) * gravity.gravitational_constant /
+                             (units * inverse_scale(specimens[k], gravity));
+    const double miss = glm::distance(specimens[k].acceleration, truth);
+    errors.push_back(miss == 0 ? 0 : miss / glm::length(truth));
   }
-  std::vector<cl_float> errors(own.size());
-  const cl::Buffer result = device_.allocate(errors.size() * sizeof(cl_float));
-  device_.launch(compare_, {own.size()}, targets, own.size(), truths, state[Column::force], share.first,
-                 result);
-  device_.queue().enqueueReadBuffer(result, CL_TRUE, 0, errors.size() * sizeof(cl_float), errors.data());
-  return std::vector<double>(errors.begin(), errors.end());
+  return errors;
 }
 
 }  // namespace polyglow

@@ -1,27 +1,40 @@
 #pragma once
 
-#include <span>
-
-#include "compute/gravity/device_state.hpp"
-#include "compute/gravity/direct_solver.hpp"
+#include "compute/gravity/kernel_form.hpp"
+#include "compute/gravity/launch_pacer.hpp"
+#include "compute/gravity/sampler.hpp"
+#include "compute/gravity/solver.hpp"
 
 namespace polyglow {
+
+/// The pull on each of some particles, in integers: all the x, then the y, then the z. Adding those of
+/// several workers, with wrap-around, gives the same bits for any split.
+using ExactPulls = std::vector<std::uint64_t>;
 
 /// Checks an approximate solver's forces against direct summation, in fp32. The device outlives it.
 class ForceChecker {
  public:
   ForceChecker(const Device& device, const Gravity& gravity, KernelForm form);
 
-  /// For those of `rows` that are in the share, the relative error of the state's acceleration.
-  /// `sources` holds the state's positions. Returns nothing if abandoned.
-  std::optional<std::vector<double>> errors(const DeviceState& state, const cl::Buffer& sources,
-                                            std::size_t source_count, std::span<const std::size_t> rows,
-                                            Interlude& interlude);
+  /// The pull of the worker's own particles. Returns nothing if abandoned.
+  std::optional<ExactPulls> pulls(const DeviceState& state, std::span<const Specimen> specimens,
+                                  Interlude& interlude);
 
  private:
   const Device& device_;
-  DirectSolver reference_;
-  cl::Kernel compare_;
+  Gravity gravity_;
+  bool vectors_;
+  cl::Program program_;
+  cl::Kernel add_pulls_;
+  cl::Kernel add_segments_;
+  LaunchPacer pacer_;
 };
+
+/// `parts` holds one or more others, end to end.
+void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts);
+
+/// The relative error of each specimen's acceleration, given the pulls of all particles.
+std::vector<double> force_errors(std::span<const Specimen> specimens, const ExactPulls& pulls,
+                                 const Gravity& gravity);
 
 }  // namespace polyglow

@@ -4,12 +4,15 @@
 
 namespace polyglow {
 
+std::size_t LaunchPacer::affordable(const Interlude& interlude, const Work& work) const {
+  const auto items = static_cast<std::size_t>(std::min(rate_ * interlude.launch_seconds() / work.cost, 4e9));
+  return std::clamp(items, work.granule, work.most);
+}
+
 bool LaunchPacer::run(Interlude& interlude, const Work& work, const Enqueue& enqueue) {
   for (std::size_t first = 0; first < work.items;) {
     const std::size_t left = work.items - first;
-    const auto affordable =
-        static_cast<std::size_t>(std::min(rate_ * interlude.launch_seconds() / work.cost, 4e9));
-    const std::size_t launches = divide_up(left, std::clamp(affordable, work.granule, work.most));
+    const std::size_t launches = divide_up(left, affordable(interlude, work));
     const std::size_t count = std::min(round_up(divide_up(left, launches), work.granule), left);
     const double cost = static_cast<double>(count) * work.cost;
 

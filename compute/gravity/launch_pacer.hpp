@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/gravity/solver.hpp"
+#include "compute/gravity/interlude.hpp"
 
 namespace polyglow {
 
@@ -17,6 +17,8 @@ class LaunchPacer {
 
   LaunchPacer(std::string_view phase, double guessed_rate) : phase_(phase), rate_(guessed_rate) {}
 
+  /// The most items for one launch.
+  [[nodiscard]] std::size_t affordable(const Interlude& interlude, const Work& work) const;
   /// Returns false if abandoned.
   bool run(Interlude& interlude, const Work& work, const Enqueue& enqueue);
 

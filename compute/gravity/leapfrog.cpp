@@ -9,18 +9,15 @@ Leapfrog::Leapfrog(const Device& device, Precision precision)
       predict_(program_, "predict"),
       commit_(program_, "commit") {}
 
-void Leapfrog::predict(const DeviceState& state, double time_step, const cl::Buffer& sources,
-                       const cl::Buffer& strengths) {
-  const Share share = state.share();
-  device_.launch(predict_, {share.count}, state[Column::position], state[Column::velocity],
-                 state[Column::force], share.first, share.count, Real{time_step, precision_}, sources,
-                 strengths);
+void Leapfrog::predict(const DeviceState& state, double time_step) {
+  device_.launch(predict_, {state.count()}, state[Column::position], state[Column::velocity],
+                 state[Column::force], state.count(), Real{time_step, precision_}, state.next_positions(),
+                 state.strengths());
 }
 
-void Leapfrog::commit(const DeviceState& state, double time_step, const cl::Buffer& sources) {
-  const Share share = state.share();
-  device_.launch(commit_, {share.count}, sources, state.next_forces(), state.next_smoothing(), share.first,
-                 share.count, Real{time_step, precision_}, state[Column::position], state[Column::velocity],
+void Leapfrog::commit(const DeviceState& state, double time_step) {
+  device_.launch(commit_, {state.rows()}, state.next_positions(), state.next_forces(), state.next_smoothing(),
+                 state.rows(), Real{time_step, precision_}, state[Column::position], state[Column::velocity],
                  state[Column::force], state[Column::smoothing]);
 }
 

@@ -10,12 +10,10 @@ class Leapfrog {
  public:
   Leapfrog(const Device& device, Precision precision);
 
-  /// Writes the share's next positions into its rows of `sources`, and the sizes of its accelerations into
-  /// those of `strengths`.
-  void predict(const DeviceState& state, double time_step, const cl::Buffer& sources,
-               const cl::Buffer& strengths);
-  /// Ends the step with those positions and the state's next forces.
-  void commit(const DeviceState& state, double time_step, const cl::Buffer& sources);
+  /// Sets the state's next positions and strengths.
+  void predict(const DeviceState& state, double time_step);
+  /// Ends the step with those positions and the next forces, for guests too.
+  void commit(const DeviceState& state, double time_step);
 
  private:
   const Device& device_;

@@ -12,7 +12,8 @@ MortonSort::MortonSort(const Device& device)
       divide_runs_(program_, "divide_runs"),
       merge_runs_(program_, "merge_runs") {}
 
-bool MortonSort::sort(const cl::Buffer& sources, std::size_t count, Interlude& interlude) {
+bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std::size_t count,
+                      Interlude& interlude) {
   const std::size_t tiles = divide_up(count, SORT_TILE);
   const Grid grid{.width = tiles * SORT_GROUP_SIZE, .group = SORT_GROUP_SIZE};
   keys_.reserve(device_, count * sizeof(cl_uint4));
@@ -22,17 +23,31 @@ bool MortonSort::sort(const cl::Buffer& sources, std::size_t count, Interlude& i
     return launch_whole(interlude, device_, "sort", 100 * static_cast<double>(count), enqueue);
   };
 
-  if (!pass([&] { device_.launch(sort_tiles_, grid, sources, count, keys()); })) return false;
+  if (!pass([&] { device_.launch(sort_tiles_, grid, positions, labels, count, keys()); })) return false;
   for (std::size_t run = SORT_TILE; run < count; run *= 2) {
     if (!pass([&] {
-          device_.launch(divide_runs_, {tiles}, keys(), count, run, divisions);
-          device_.launch(merge_runs_, grid, keys(), count, run, divisions, spare());
+          device_.launch(divide_runs_, {tiles}, keys(), labels, count, run, divisions);
+          device_.launch(merge_runs_, grid, keys(), labels, count, run, divisions, spare());
         })) {
       return false;
     }
     std::swap(keys_, spare_);
   }
   return true;
+}
+
+void MortonSort::surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after) {
+  const cl::CommandQueue& queue = device_.queue();
+  const std::size_t kept_bytes = kept.count * sizeof(MortonKey);
+  const std::size_t bytes = before.size_bytes() + kept_bytes + after.size_bytes();
+  const cl::Buffer& joined = spare_.reserve(device_, bytes);
+  if (!before.empty()) queue.enqueueWriteBuffer(joined, CL_TRUE, 0, before.size_bytes(), before.data());
+  if (!after.empty())
+    queue.enqueueWriteBuffer(joined, CL_TRUE, bytes - after.size_bytes(), after.size_bytes(), after.data());
+  if (kept.count > 0)
+    queue.enqueueCopyBuffer(keys(), joined, kept.first * sizeof(MortonKey), before.size_bytes(), kept_bytes);
+  std::swap(keys_, spare_);
+  spare_.reserve(device_, bytes);
 }
 
 }  // namespace polyglow

@@ -1,18 +1,21 @@
 #pragma once
 
 #include "compute/device/growing_buffer.hpp"
-#include "compute/gravity/solver.hpp"
+#include "compute/domain/morton_key.hpp"
+#include "compute/gravity/interlude.hpp"
 
 namespace polyglow {
 
-/// Sorts particles along the Morton curve of kernels/morton.h, with ties in row order. The device outlives
+/// Sorts particles along the Morton curve of kernels/morton.h, with ties in input order. The device outlives
 /// it.
 class MortonSort {
  public:
   explicit MortonSort(const Device& device);
 
   /// Returns false if abandoned.
-  bool sort(const cl::Buffer& sources, std::size_t count, Interlude& interlude);
+  bool sort(const cl::Buffer& positions, const cl::Buffer& labels, std::size_t count, Interlude& interlude);
+  /// Keeps a run of the keys, between some new ones.
+  void surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after);
 
   /// A uint4 a particle: the bits of its position, and its row.
   [[nodiscard]] const cl::Buffer& keys() const { return keys_.get(); }

@@ -1,35 +1,12 @@
 #pragma once
 
-#include <functional>
+#include <algorithm>
 
-#include "compute/device/device.hpp"
-#include "compute/domain/partition.hpp"
+#include "compute/gravity/device_state.hpp"
+#include "compute/gravity/interlude.hpp"
+#include "kernels/constants.h"
 
 namespace polyglow {
-
-/// What a solver's thread does around launches, so that a long evaluation blocks nothing.
-class Interlude {
- public:
-  enum class Outcome : std::uint8_t {
-    abandoned,  ///< Nothing was launched, and the evaluation must end.
-    disturbed,  ///< The thread did other work meanwhile, so the time is too long.
-    timed,
-  };
-  struct Launch {
-    Outcome outcome;
-    double seconds = 0;
-  };
-
-  virtual ~Interlude() = default;
-
-  /// About how long one launch may take.
-  [[nodiscard]] virtual double launch_seconds() const = 0;
-  /// Calls `enqueue`, and waits for the device unless the work is `brief`.
-  virtual Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) = 0;
-  /// Collective, even for an abandoned evaluation: each worker has its part of a table with one row a source,
-  /// and gets the rest. A worker with no use for them gives a null buffer.
-  virtual void all_gather(const cl::Buffer& table, std::size_t row_bytes) = 0;
-};
 
 /// In device units.
 struct Gravity {
@@ -38,32 +15,38 @@ struct Gravity {
   Precision precision = Precision::fp32;
   SolverKind solver = SolverKind::direct;
   double accuracy = 0;
+
+  /// Never below the floor of kernels/constants.h.
+  [[nodiscard]] double softening_squared() const {
+    return std::max<double>(softening * softening, SOFTENING_FLOOR);
+  }
 };
 
-struct ForceRequest {
-  const cl::Buffer& sources;  ///< Position and mass of every particle, then massless rows to a whole tile.
-  std::size_t source_count;
-  const cl::Buffer& targets;  ///< The rows of `sources` that need forces.
-  std::size_t target_count;
-  const cl::Buffer& forces;  ///< Receives one row a target.
-  bool with_potential;       ///< Changes no bit of the accelerations.
-
-  // For the tree solver, which always gives potentials.
-
-  const cl::Buffer& strengths;  ///< A float a source: the size of its last acceleration.
-  bool strengths_known;         ///< If not, the solver estimates them.
-  Share part;  ///< This worker's part of the work, in whatever order the solver puts the sources.
-  const cl::Buffer& smoothing;  ///< Receives a float a target: a distance to its neighbours.
-  double tolerance_scale = 1;   ///< From calibration.
+struct Evaluation {
+  /// The state's strengths are not known, and potentials are wanted. The tree gives them anyway.
+  bool afresh = false;
+  double tolerance_scale = 1;  ///< From the tree's calibration.
 };
 
-/// A target's force depends on the sources and strengths alone: never on the split, or on timing.
+/// One worker's part in finding the forces of the whole system. A particle's force depends on the positions,
+/// masses and strengths alone: never on the split, or on timing.
+///
+/// Partitions have one share for each of the courier's members, and none is empty.
 class Solver {
  public:
   virtual ~Solver() = default;
 
+  /// Takes about this member's share of the particles. Which ones is the solver's choice.
+  virtual DeviceState load(const State& state, const Partition& partition, std::size_t self) = 0;
+  /// Moves to other shares during the next steps. Returns false if it must load them instead.
+  virtual bool aim(const Partition& /*partition*/) { return false; }
+
+  /// Collective, even if it is abandoned: finds the next forces at the next positions, and may add guests.
   /// Returns false if abandoned. Brief work may still be in the device's queue on return.
-  virtual bool evaluate(const ForceRequest& request, Interlude& interlude) = 0;
+  virtual bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
+                        Interlude& interlude) = 0;
+  /// Once every member has used its evaluation: keeps the rows that it found forces for, and drops the rest.
+  virtual void settle(DeviceState& /*state*/) {}
 };
 
 }  // namespace polyglow

@@ -10,7 +10,7 @@ Totaliser::Totaliser(const Device& device, Precision precision)
 
 ExactTotals Totaliser::sum(const DeviceState& state) {
   ExactTotals totals;
-  const std::size_t count = state.share().count;
+  const std::size_t count = state.count();
   const std::size_t items = std::min<std::size_t>(round_up(count / 256 + 1, Grid().group), 16384);
   const cl::Buffer partials = device_.allocate(items * sizeof totals.limbs);
   const cl::Buffer result = device_.allocate(sizeof totals.limbs);

@@ -1,5 +1,6 @@
 #include "compute/gravity/tree.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "compute/gravity/expansion_tables.hpp"
@@ -9,8 +10,7 @@ namespace polyglow {
 
 Tree::Tree(const Device& device, int order)
     : device_(device),
-      order_(order),
-      sort_(device),
+      moment_quads_(expansion_bytes(order) / sizeof(Quad)),
       prefix_sum_(device),
       shape_(device.build("tree_shape.cl", Precision::fp32)),
       rank_splits_(shape_, "rank_splits"),
@@ -19,75 +19,164 @@ Tree::Tree(const Device& device, int order)
       link_nodes_(shape_, "link_nodes"),
       find_cells_(shape_, "find_cells"),
       list_cells_(shape_, "list_cells"),
+      join_top_(shape_, "join_top"),
       sums_(device.build("moments.cl", Precision::fp32, {}, expansion_tables(order))),
       leaf_moments_(sums_, "leaf_moments"),
       tier_moments_(sums_, "tier_moments"),
       census_buffer_(device.allocate(sizeof census_)) {}
 
-bool Tree::build(const cl::Buffer& sources, std::size_t count, Share part, Interlude& interlude) {
-  count_ = count;
-  const double cost = 100 * static_cast<double>(count);
-  return sort_.sort(sources, count, interlude) &&
-         launch_whole(interlude, device_, "build", cost, [&] { find_leaves(part); }) &&
-         launch_whole(interlude, device_, "build", cost, [&] { link(sources); });
+bool Tree::build(const DeviceState& state, const MortonSort& sort, const Stretch& stretch,
+                 Interlude& interlude) {
+  stretch_ = stretch;
+  top_size_ = 0;
+  const double cost = 100 * static_cast<double>(stretch.count);
+  return launch_whole(interlude, device_, "build", cost, [&] { find_leaves(sort); }) &&
+         launch_whole(interlude, device_, "build", cost, [&] { link(state, sort); });
 }
 
-void Tree::find_leaves(Share part) {
-  const cl::Buffer& ranks = ranks_.reserve(device_, (count_ + 1) * sizeof(cl_ushort));
-  const cl::Buffer& so_far = leaves_so_far_.reserve(device_, PrefixSum::bytes(count_));
-  device_.launch(rank_splits_, {count_ + 1}, keys(), count_, ranks);
-  device_.launch(mark_leaves_, {count_}, ranks, count_, so_far);
-  prefix_sum_.enqueue(so_far, count_);
+void Tree::find_leaves(const MortonSort& sort) {
+  const std::size_t count = stretch_.count;
+  const cl::Buffer& ranks = ranks_.reserve(device_, (count + 1) * sizeof(cl_ushort));
+  const cl::Buffer& so_far = leaves_so_far_.reserve(device_, PrefixSum::bytes(count));
+  device_.launch(rank_splits_, {count + 1}, sort.keys(), stretch_.origin, count, ranks);
+  device_.launch(mark_leaves_, {count}, ranks, count, so_far);
+  prefix_sum_.enqueue(so_far, count);
 
-  const auto leaves_up_to = [&](std::size_t particle) -> std::size_t {
-    return device_.read<cl_uint>(so_far, particle * sizeof(cl_uint));
+  const auto leaves_before = [&](std::size_t particle) -> std::size_t {
+    return particle == 0 ? 0 : device_.read<cl_uint>(so_far, (particle - 1) * sizeof(cl_uint));
   };
-  leaves_ = leaves_up_to(count_ - 1);
-  wanted_leaves_.first = part.first == 0 ? 0 : leaves_up_to(part.first) - 1;
-  wanted_leaves_.count =
-      (part.end() == count_ ? leaves_ : leaves_up_to(part.end() - 1)) - wanted_leaves_.first;
+  first_leaf_ = leaves_before(stretch_.domain.first);
+  leaves_ = leaves_before(stretch_.domain.end()) - first_leaf_;
 }
 
-void Tree::link(const cl::Buffer& sources) {
-  const std::size_t node_count = 2 * leaves_ - 1;
-  const cl::Buffer& starts = starts_.reserve(device_, (leaves_ + 1) * sizeof(cl_uint));
-  particles_.reserve(device_, count_ * sizeof(cl_float4));
-  places_.reserve(device_, count_ * sizeof(cl_uint));
-  nodes_.reserve(device_, node_count * NODE_BYTES);
-  moments_.reserve(device_, node_count * expansion_bytes(order_));
+void Tree::link(const DeviceState& state, const MortonSort& sort) {
+  const std::size_t count = stretch_.count;
+  // At worst, each particle of the margins is a leaf.
+  const cl::Buffer& starts =
+      starts_.reserve(device_, (leaves_ + count - stretch_.domain.count + 1) * sizeof(cl_uint));
+  particles_.reserve(device_, (count + LEAF_SIZE) * sizeof(cl_float4));
+  places_.reserve(device_, state.rows() * sizeof(cl_uint));
+  nodes_.reserve(device_, own_nodes() * NODE_BYTES);
+  moments_.reserve(device_, own_nodes() * moment_quads_ * sizeof(Quad));
+  cut_.reserve(device_, (stretch_.alone ? 1 : leaves_) * sizeof(cl_uint));
 
-  device_.queue().enqueueFillBuffer(census_buffer_, cl_uint{0}, 0, sizeof census_);
-  device_.launch(gather_leaves_, {count_}, keys(), leaves_so_far_.get(), count_, sources, starts, particles(),
-                 places());
-  device_.launch(link_nodes_, {node_count}, keys(), ranks_.get(), starts, leaves_, nodes());
-  device_.launch(find_cells_, {node_count}, nodes(), leaves_, census_buffer_);
-  census_ = device_.read<decltype(census_)>(census_buffer_, 0);
-  cells_.reserve(device_, slot_count() * sizeof(cl_uint));
-  device_.launch(list_cells_, {leaves_ - 1}, nodes(), leaves_, census_buffer_, cells());
+  const cl::CommandQueue& queue = device_.queue();
+  queue.enqueueFillBuffer(census_buffer_, cl_uint{0}, 0, sizeof census_);
+  if (!stretch_.alone) queue.enqueueFillBuffer(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
+  device_.launch(gather_leaves_, {count}, sort.keys(), leaves_so_far_.get(), count, state.next_positions(),
+                 starts, particles(), places());
+  device_.launch(link_nodes_, {own_nodes()}, sort.keys(), stretch_.origin, ranks(), starts, first_leaf_,
+                 leaves_, nodes());
+  device_.launch(find_cells_, {own_nodes()}, nodes(), leaves_, static_cast<cl_uint>(stretch_.alone),
+                 census_buffer_, cut());
+  census_ = own_census_ = device_.read<decltype(census_)>(census_buffer_, 0);
+  if (stretch_.alone) {
+    own_particles_ = stretch_.domain;
+    list_cells();
+    return;
+  }
+  const auto start_of = [&](std::size_t leaf) -> std::size_t {
+    return device_.read<cl_uint>(starts, (first_leaf_ + leaf) * sizeof(cl_uint));
+  };
+  own_particles_.first = start_of(0);
+  own_particles_.count = start_of(leaves_) - own_particles_.first;
 }
 
-bool Tree::sum_moments(const cl::Buffer& strengths, bool strengths_known, Interlude& interlude) {
-  const bool done = launch_whole(interlude, device_, "moments", 200 * static_cast<double>(count_), [&] {
-    device_.launch(leaf_moments_, {leaves_}, nodes(), leaves_, particles(), keys(), strengths,
-                   static_cast<cl_uint>(strengths_known), moments());
-    for (std::size_t tier = 1; tier < TIERS; ++tier) {
-      if (census_.at(tier) == 0) continue;
-      device_.launch(tier_moments_, {leaves_ - 1}, nodes(), leaves_, tier, particles(), moments());
-    }
-  });
-  if (!done) return false;
-  // No expansion would be taken, and the walk would visit every pair.
-  const auto root = device_.read<cl_float4>(nodes(), std::size_t{census_[0]} * NODE_BYTES);
-  if (!std::isfinite(root.s[0] + root.s[1] + root.s[2] + root.s[3])) {
+void Tree::list_cells() {
+  cells_.reserve(device_, cells_of(TIERS - 1).end() * sizeof(cl_uint));
+  device_.launch(list_cells_, {own_nodes()}, nodes(), leaves_, census_buffer_, cells());
+}
+
+bool Tree::sum_moments(const DeviceState& state, const MortonSort& sort, bool strengths_known,
+                       Interlude& interlude) {
+  const bool done =
+      launch_whole(interlude, device_, "moments", 200 * static_cast<double>(stretch_.count), [&] {
+        device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), sort.keys(),
+                       state.strengths(), static_cast<cl_uint>(strengths_known), moments());
+        sum_tiers({leaves_, own_nodes() - leaves_},
+                  [&](std::size_t tier) { return own_census_.at(tier) > 0; });
+      });
+  if (done && stretch_.alone) check_finite(device_.read<cl_uint>(cut(), 0));
+  return done;
+}
+
+void Tree::sum_tiers(Share nodes, const std::function<bool(std::size_t)>& has_tier) {
+  for (std::size_t tier = 1; tier < TIERS; ++tier) {
+    if (has_tier(tier))
+      device_.launch(tier_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, tier, moments());
+  }
+}
+
+/// Otherwise no expansion would be taken, and the walk would visit every pair.
+void Tree::check_finite(std::size_t root) const {
+  const auto sphere = device_.read<cl_float4>(nodes(), root * NODE_BYTES);
+  if (!std::isfinite(sphere.s[0] + sphere.s[1] + sphere.s[2] + sphere.s[3])) {
     throw std::runtime_error(
         "the positions are not finite any more; use a smaller --dt or a larger --softening");
   }
-  return true;
 }
 
-Share Tree::slots(std::size_t tier) const {
-  Share share{0, census_.at(tier)};
-  for (std::size_t lower = 1; lower < tier; ++lower) share.first += census_.at(lower);
+void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_moments) {
+  const bool listed = top_size_ > 0;
+  top_size_ = top.size();
+  const std::size_t upper_count = top_size_ / 2;
+  const std::size_t begin = stretch_.origin + own_particles_.first;
+  census_ = own_census_;
+  for (TreeNode& node : std::span(top).first(upper_count)) {
+    const bool ours = std::max<std::size_t>(node.first, begin) <
+                      std::min<std::size_t>(node.first + node.count, begin + own_particles_.count);
+    node.slot = node.slot != NO_NODE && ours ? census_.at(node.tier)++ : NO_NODE;
+    // The worker's own nodes of the cut stand in for their copies.
+    for (std::uint32_t& child : node.children) {
+      const std::size_t place = child - own_nodes();
+      if (place >= upper_count && top[place].slot != NO_NODE) child = top[place].slot;
+    }
+  }
+  for (TreeNode& node : std::span(top).first(upper_count)) {
+    if (node.slot != NO_NODE) node.slot += static_cast<std::uint32_t>(cells_of(node.tier).first - leaves_);
+  }
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  top.push_back({.sphere = {nan, nan, nan, nan},
+                 .bulk = {nan},
+                 .first = NO_NODE,
+                 .count = 1,
+                 .children = {absent().s[1]}});
+
+  make_room(0, 0);
+  const cl::CommandQueue& queue = device_.queue();
+  queue.enqueueWriteBuffer(nodes(), CL_TRUE, own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
+  queue.enqueueWriteBuffer(moments(), CL_TRUE, first_of_cut() * moment_quads_ * sizeof(Quad),
+                           cut_moments.size(), cut_moments.data());
+  queue.enqueueFillBuffer(particles(), nan, stretch_.count * sizeof(cl_float4),
+                          LEAF_SIZE * sizeof(cl_float4));
+  if (!listed) {
+    queue.enqueueWriteBuffer(census_buffer_, CL_TRUE, 0, sizeof census_, census_.data());
+    list_cells();
+  }
+  device_.launch(join_top_, {top_size_}, nodes(), leaves_, own_nodes(), upper_count, top_size_, cells());
+  sum_tiers({own_nodes(), upper_count}, [&](std::size_t tier) {
+    return std::ranges::any_of(std::span(top).first(upper_count),
+                               [&](const TreeNode& node) { return node.tier == tier; });
+  });
+  check_finite(own_nodes());
+}
+
+void Tree::make_room(std::size_t nodes, std::size_t particles) {
+  nodes += first_import().s[0];
+  nodes_.extend(device_, nodes * NODE_BYTES);
+  moments_.extend(device_, nodes * moment_quads_ * sizeof(Quad));
+  particles_.extend(device_, (first_import().s[1] + particles) * sizeof(cl_float4));
+}
+
+void Tree::sum_imported_leaves(Share nodes) {
+  // With no strengths, it reads neither them nor the keys.
+  device_.launch(leaf_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, particles(), places(),
+                 places(), cl_uint{0}, moments());
+}
+
+Share Tree::cells_of(std::size_t tier) const {
+  Share share{0, leaves_};
+  for (std::size_t higher = 1; higher <= tier; ++higher) share = {share.end(), census_.at(higher)};
   return share;
 }
 

@@ -1,50 +1,84 @@
 #pragma once
 
+#include "compute/gravity/device_state.hpp"
 #include "compute/gravity/morton_sort.hpp"
 #include "compute/gravity/prefix_sum.hpp"
-#include "kernels/constants.h"
+#include "compute/gravity/tree_node.hpp"
 
 namespace polyglow {
 
-/// The tree of kernels/node.h over all the sources, on a device that outlives it. It depends on them alone.
-/// Calls that take an interlude return false if abandoned.
+/// The sorted particles that a worker has.
+struct Stretch {
+  std::size_t count = 0;
+  Share domain;            ///< Its own leaves are those that start here. The rest are margins.
+  std::size_t origin = 0;  ///< The place of the first in the whole system.
+  bool alone = true;       ///< There are no other workers.
+};
+
+/// One worker's part of the tree of kernels/node.h, on a device that outlives it. A node is the same on every
+/// worker that has it, whatever the split. Calls that take an interlude return false if abandoned.
 class Tree {
  public:
   Tree(const Device& device, int order);
 
-  /// Sorts the sources and links the nodes. `part` is the run of sorted particles whose leaves are wanted.
-  bool build(const cl::Buffer& sources, std::size_t count, Share part, Interlude& interlude);
-  /// Gives each node its sphere and moments, and the least of its particles' strengths.
-  /// Throws if the sources are not finite.
-  bool sum_moments(const cl::Buffer& strengths, bool strengths_known, Interlude& interlude);
+  /// Links the worker's own nodes. `sort` holds the stretch until the tree is built again.
+  bool build(const DeviceState& state, const MortonSort& sort, const Stretch& stretch, Interlude& interlude);
+  /// Gives each of them its sphere and moments, and the least of its particles' strengths.
+  /// Throws if the positions are not finite.
+  bool sum_moments(const DeviceState& state, const MortonSort& sort, bool strengths_known,
+                   Interlude& interlude);
+  /// Adds the result of link_top() after the worker's own nodes, with the moments of its cut, and sums the
+  /// rest. The worker's own nodes of the cut have their numbers as `slot`. Throws likewise.
+  void join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_moments);
+  /// Makes room for the other workers' nodes and particles, from first_import() on.
+  void make_room(std::size_t nodes, std::size_t particles);
+  /// Of those nodes, the leaves that came without moments.
+  void sum_imported_leaves(Share nodes);
 
-  [[nodiscard]] const cl::Buffer& keys() const { return sort_.keys(); }
+  [[nodiscard]] const Stretch& stretch() const { return stretch_; }
   /// Position and mass in sorted order.
   [[nodiscard]] const cl::Buffer& particles() const { return particles_.get(); }
-  /// Where each row is in that order.
+  /// Those of the worker's own leaves.
+  [[nodiscard]] Share own_particles() const { return own_particles_; }
+  /// Where each row is in that order, or NO_NODE.
   [[nodiscard]] const cl::Buffer& places() const { return places_.get(); }
-  [[nodiscard]] const cl::Buffer& nodes() const { return nodes_.get(); }
-  [[nodiscard]] const cl::Buffer& moments() const { return moments_.get(); }
-  /// The node of each slot.
-  [[nodiscard]] const cl::Buffer& cells() const { return cells_.get(); }
-
-  /// A float4 and a float for each particle, free for any use until the next build.
-  [[nodiscard]] const cl::Buffer& spare_float4s() const { return sort_.spare(); }
+  /// A ushort a particle: the rank of the split before it.
+  [[nodiscard]] const cl::Buffer& ranks() const { return ranks_.get(); }
+  /// A float for each particle, free for any use until the next build.
   [[nodiscard]] const cl::Buffer& spare_floats() const { return leaves_so_far_.get(); }
 
-  /// The slots of the cells of a tier above 0.
-  [[nodiscard]] Share slots(std::size_t tier) const;
-  [[nodiscard]] std::size_t slot_count() const { return slots(TIERS - 1).end(); }
-  /// The leaves that hold any of the part.
-  [[nodiscard]] Share wanted_leaves() const { return wanted_leaves_; }
+  [[nodiscard]] const cl::Buffer& nodes() const { return nodes_.get(); }
+  [[nodiscard]] const cl::Buffer& moments() const { return moments_.get(); }
+  [[nodiscard]] std::size_t moment_quads() const { return moment_quads_; }
+  [[nodiscard]] std::size_t own_nodes() const { return leaves_ == 0 ? 0 : 2 * leaves_ - 1; }
+  /// The worker's highest nodes that are cells whatever the others hold, in no order.
+  [[nodiscard]] const cl::Buffer& cut() const { return cut_.get(); }
+  [[nodiscard]] std::size_t cut_size() const { return own_census_[0]; }
+  /// The first of every worker's cut, as joined.
+  [[nodiscard]] std::size_t first_of_cut() const { return own_nodes() + top_size_ / 2; }
+  /// A node and a leaf's worth of particles that are not numbers. Whatever was not received leads to them, so
+  /// a walk that strayed there could not pass for right.
+  [[nodiscard]] cl_uint2 absent() const { return absent(top_size_); }
+  [[nodiscard]] cl_uint2 absent(std::size_t top_size) const {
+    return {{static_cast<cl_uint>(own_nodes() + top_size), static_cast<cl_uint>(stretch_.count)}};
+  }
+  [[nodiscard]] cl_uint2 first_import() const { return {{absent().s[0] + 1, absent().s[1] + LEAF_SIZE}}; }
+
+  /// The nodes of the cells that hold any of the worker's own leaves, tier by tier from the leaves.
+  [[nodiscard]] const cl::Buffer& cells() const { return cells_.get(); }
+  /// Where those of a tier are. A cell's slot is its place there, less the leaves.
+  [[nodiscard]] Share cells_of(std::size_t tier) const;
+  [[nodiscard]] std::size_t slot_count() const { return cells_of(TIERS - 1).end() - leaves_; }
 
  private:
-  void find_leaves(Share part);
-  void link(const cl::Buffer& sources);
+  void find_leaves(const MortonSort& sort);
+  void link(const DeviceState& state, const MortonSort& sort);
+  void list_cells();
+  void sum_tiers(Share nodes, const std::function<bool(std::size_t)>& has_tier);
+  void check_finite(std::size_t root) const;
 
   const Device& device_;
-  int order_;
-  MortonSort sort_;
+  std::size_t moment_quads_;
   PrefixSum prefix_sum_;
   cl::Program shape_;
   cl::Kernel rank_splits_;
@@ -53,6 +87,7 @@ class Tree {
   cl::Kernel link_nodes_;
   cl::Kernel find_cells_;
   cl::Kernel list_cells_;
+  cl::Kernel join_top_;
   cl::Program sums_;
   cl::Kernel leaf_moments_;
   cl::Kernel tier_moments_;
@@ -66,10 +101,15 @@ class Tree {
   GrowingBuffer nodes_;
   GrowingBuffer moments_;
   GrowingBuffer cells_;
-  std::size_t count_ = 0;
+  GrowingBuffer cut_;
+  Stretch stretch_;
+  std::size_t first_leaf_ = 0;  ///< Among those of the stretch.
   std::size_t leaves_ = 0;
-  Share wanted_leaves_;
-  std::array<cl_uint, TIERS> census_{};  ///< The root, then the cells of each tier above 0.
+  Share own_particles_;
+  std::size_t top_size_ = 0;  ///< With the cut.
+  std::array<cl_uint, TIERS>
+      own_census_{};  ///< The size of the cut, then the worker's own cells of each tier above 0.
+  std::array<cl_uint, TIERS> census_{};  ///< With its cells above the cut.
 };
 
 }  // namespace polyglow

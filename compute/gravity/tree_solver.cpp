@@ -7,118 +7,117 @@
 namespace polyglow {
 namespace {
 
-float softening_squared(const Gravity& gravity) {
-  return std::max(static_cast<float>(gravity.softening * gravity.softening), SOFTENING_FLOOR);
-}
-
 /// The fastest for each accuracy, as measured on a GPU and a CPU.
 int order_for(double accuracy) {
   if (accuracy > 3e-3) return 4;
   return accuracy > 2e-4 ? 5 : 6;
 }
 
+Opening opening_for(const Gravity& gravity, double tolerance_scale) {
+  const double aim = gravity.accuracy * tolerance_scale;
+  const auto angle_for = [&](double part) {
+    return static_cast<float>(std::pow(part * aim, 1.0 / order_for(gravity.accuracy)));
+  };
+  // Strengths include G, and the walk's estimates do not.
+  return {static_cast<float>(gravity.softening_squared()),
+          static_cast<float>(0.2 * aim / gravity.gravitational_constant),
+          {{angle_for(0.004), angle_for(0.1)}}};
+}
+
 }  // namespace
 
-std::size_t TreeSolver::bytes_per_source(double accuracy) {
+std::size_t TreeSolver::scratch_bytes(std::size_t count, std::size_t own, double accuracy) {
   // Keys twice, sorted particles, places, leaf numbers and split ranks; a node for every nine; and lists.
   constexpr std::size_t arrays = 3 * 16 + 4 + 4 + 2;
   const std::size_t nodes = (NODE_BYTES + expansion_bytes(order_for(accuracy))) / 9;
-  return (arrays + nodes + 8) * 17 / 16;
+  const std::size_t alone = own * (arrays + nodes + 8) * 17 / 16;
+  if (own == 0 || own == count) return alone;
+  // The essential particles lie within some leaves' widths of the domain's surface. They are in the outbox,
+  // the inbox and the tree. Growing the tree needs room for a second copy of its moments.
+  const double surface = std::pow(static_cast<double>(own), 2.0 / 3) * std::pow(1e-3 / accuracy, 0.15);
+  const std::size_t essential = std::min(static_cast<std::size_t>(100 * surface), count - own);
+  return alone + own * nodes + 3 * essential * (16 + nodes) + count / 8;
+}
+
+std::size_t TreeSolver::largest_buffer(std::size_t own, double accuracy) {
+  return own * std::max(expansion_bytes(order_for(accuracy)) / 9, sizeof(MortonKey)) * 9 / 8;
 }
 
 TreeSolver::TreeSolver(const Device& device, const Gravity& gravity, KernelForm form)
     : device_(device),
       gravity_(gravity),
       order_(order_for(gravity.accuracy)),
-      group_size_(form == KernelForm::gpu ? LEAF_SIZE : 1),
+      sort_(device),
       tree_(device, order_),
-      walk_(device.build(form == KernelForm::gpu ? "walk_gpu.cl" : "walk_cpu.cl", Precision::fp32, {},
-                         expansion_tables(order_))),
-      walk_cells_(walk_, "walk_cells"),
-      walk_leaves_(walk_, "walk_leaves"),
+      walk_(device, order_, form),
       results_(device.build("tree_results.cl", Precision::fp32)),
       smoothing_lengths_(results_, "smoothing_lengths"),
       record_strengths_(results_, "record_strengths"),
-      deliver_(results_, "deliver"),
-      chunks_used_(device.allocate(sizeof(cl_uint))) {
-  // A cell costs very roughly as much as this many interactions.
-  const double cells_per_second = device.info().nominal_rate / 200'000;
-  pacers_.emplace_back("leaves", cells_per_second);
-  pacers_.resize(TIERS, {"cells", cells_per_second});
+      deliver_(results_, "deliver") {}
+
+DeviceState TreeSolver::load(const State& state, const Partition& partition, std::size_t self) {
+  frontier_.reset();
+  if (partition.size() == 1) return {device_, state, partition.front()};
+  return frontier_.emplace(device_, order_).migration.load(state, partition, self);
 }
 
-bool TreeSolver::evaluate(const ForceRequest& request, Interlude& interlude) {
-  const std::size_t count = request.source_count;
-  aim_ = gravity_.accuracy * request.tolerance_scale;
-  const bool idle = request.part.count == 0;
-  bool going = !idle && tree_.build(request.sources, count, request.part, interlude);
-  // Another worker may be waiting for this one's rows, even if they are of no use.
-  const auto walk_and_gather = [&](bool strengths_known) {
-    going = going && walk(request, strengths_known, interlude);
-    interlude.all_gather(going ? sorted_forces() : cl::Buffer(), sizeof(cl_float4));
-  };
+bool TreeSolver::aim(const Partition& partition) {
+  if (frontier_) frontier_->migration.aim(partition);
+  return true;
+}
 
-  if (!request.strengths_known) {
+std::optional<Stretch> TreeSolver::sort(DeviceState& state, Courier& courier, Interlude& interlude) {
+  // An abandoned step may have left guests.
+  state.keep(state.count());
+  if (frontier_ && !frontier_->migration.migrate(state, courier, interlude)) return std::nullopt;
+  const bool going = sort_.sort(state.next_positions(), state[Column::label], state.rows(), interlude);
+  if (frontier_) return frontier_->migration.add_margins(going, state, sort_, courier);
+  return going ? std::optional(Stretch{state.count(), {0, state.count()}}) : std::nullopt;
+}
+
+bool TreeSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
+                          Interlude& interlude) {
+  opening_ = opening_for(gravity_, evaluation.tolerance_scale);
+  const std::optional<Stretch> stretch = sort(state, courier, interlude);
+  if (!stretch) return false;
+  bool going = tree_.build(state, sort_, *stretch, interlude);
+  const Share own = tree_.own_particles();
+  if (evaluation.afresh) {
     // With no limit on its error, the walk is quick and good to a few percent.
-    walk_and_gather(false);
+    going = walk(going, state, false, courier, interlude);
     if (going)
-      device_.launch(record_strengths_, {count}, tree_.keys(), sorted_forces(), count, request.strengths);
+      device_.launch(record_strengths_, {own.count}, sort_.keys(), sorted_forces(), own.first, own.count,
+                     state.strengths());
   }
-  walk_and_gather(true);
-  if (!going) return idle;
-  return launch_whole(interlude, device_, "results", 100 * static_cast<double>(count), [&] {
-    device_.launch(smoothing_lengths_, {count}, tree_.particles(), count, tree_.spare_floats());
-    device_.launch(deliver_, {request.target_count}, request.targets, request.target_count, tree_.places(),
-                   sorted_forces(), tree_.spare_floats(), request.forces, request.smoothing);
-  });
+  return walk(going, state, true, courier, interlude) &&
+         launch_whole(interlude, device_, "results", 100 * static_cast<double>(own.count), [&] {
+           device_.launch(smoothing_lengths_, {stretch->count}, tree_.particles(), stretch->count,
+                          tree_.spare_floats());
+           device_.launch(deliver_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
+                          sorted_forces(), tree_.spare_floats(), state.next_forces(), state.next_smoothing());
+         });
 }
 
-template <typename... Arguments>
-void TreeSolver::enqueue_walk(cl::Kernel& kernel, std::size_t first, std::size_t count,
-                              const Arguments&... arguments) {
-  // Strengths include G, and the walk's estimates do not.
-  const auto tolerance = static_cast<float>(0.2 * aim_ / gravity_.gravitational_constant);
-  const auto angle_for = [&](double part) { return static_cast<float>(std::pow(part * aim_, 1.0 / order_)); };
-  const cl_float2 safe_angles{{angle_for(0.004), angle_for(0.1)}};
-  device_.launch(kernel, {.width = count * group_size_, .group = group_size_}, tree_.nodes(), tree_.moments(),
-                 locals_.get(), heads_.get(), entries_.get(), links_.get(), softening_squared(gravity_),
-                 tolerance, safe_angles, first, count, arguments...);
-  device_.queue().flush();
-}
+/// Collective, even for a worker that is not going on.
+bool TreeSolver::walk(bool going, const DeviceState& state, bool strengths_known, Courier& courier,
+                      Interlude& interlude) {
+  going = going && tree_.sum_moments(state, sort_, strengths_known, interlude);
+  const TreeWalk::Job job{tree_, opening_, static_cast<float>(gravity_.gravitational_constant),
+                          sorted_forces(), interlude};
+  if (!frontier_) return going && walk_.walk_all(job);
 
-bool TreeSolver::walk(const ForceRequest& request, bool strengths_known, Interlude& interlude) {
-  if (!tree_.sum_moments(request.strengths, strengths_known, interlude) ||
-      !walk_cells(request.part, interlude))
+  auto& [migration, outline, essentials] = *frontier_;
+  if (!outline.share(going, tree_, courier, interlude) ||
+      !essentials.begin(tree_, outline, opening_, courier, interlude))
     return false;
-  const Share leaves = tree_.wanted_leaves();
-  return pacers_.front().run(
-      interlude, {.items = leaves.count, .granule = 256}, [&](std::size_t first, std::size_t count) {
-        enqueue_walk(walk_leaves_, leaves.first + first, count, tree_.particles(),
-                     static_cast<float>(gravity_.gravitational_constant), sorted_forces());
-      });
+  interlude.prepared();
+  going = walk_.walk_inland(job);
+  essentials.finish(tree_, courier);
+  return going && walk_.walk_coast(job);
 }
 
-bool TreeSolver::walk_cells(Share part, Interlude& interlude) {
-  locals_.reserve(device_, tree_.slot_count() * expansion_bytes(order_));
-  heads_.reserve(device_, tree_.slot_count() * sizeof(cl_uint2));
-  chunk_capacity_ = std::max(chunk_capacity_, 4 * tree_.slot_count());
-  while (true) {
-    entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
-    links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
-    device_.queue().enqueueFillBuffer(chunks_used_, cl_uint{0}, 0, sizeof(cl_uint));
-    for (std::size_t tier = TIERS - 1; tier > 0; --tier) {
-      const Share slots = tree_.slots(tier);
-      const auto enqueue = [&](std::size_t first, std::size_t count) {
-        enqueue_walk(walk_cells_, slots.first + first, count, tree_.cells(), part.first, part.end(),
-                     chunks_used_, chunk_capacity_);
-      };
-      if (!pacers_[tier].run(interlude, {.items = slots.count, .granule = 256}, enqueue)) return false;
-    }
-    const std::size_t used = device_.read<cl_uint>(chunks_used_, 0);
-    if (used <= chunk_capacity_) return true;
-    // Lists were cut short, so the walk is void, and the count may be too low as well.
-    chunk_capacity_ = std::min(used, 2 * chunk_capacity_) * 5 / 4;
-  }
+void TreeSolver::settle(DeviceState& state) {
+  if (frontier_) frontier_->migration.settle(state, tree_);
 }
 
 }  // namespace polyglow

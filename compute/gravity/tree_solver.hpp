@@ -1,51 +1,56 @@
 #pragma once
 
-#include "compute/gravity/kernel_form.hpp"
-#include "compute/gravity/launch_pacer.hpp"
-#include "compute/gravity/tree.hpp"
+#include "compute/gravity/essentials.hpp"
+#include "compute/gravity/migration.hpp"
+#include "compute/gravity/solver.hpp"
+#include "compute/gravity/tree_walk.hpp"
 
 namespace polyglow {
 
 /// A fast multipole method in fp32, whose error in each cell is held to a part of the least acceleration
-/// there. Every worker builds the whole tree, walks it for its part of the sorted particles, and gathers the
-/// other parts' forces. The device outlives it.
+/// there. Each worker sorts, builds and walks only its own domain. The device outlives it.
 class TreeSolver final : public Solver {
  public:
   TreeSolver(const Device& device, const Gravity& gravity, KernelForm form);
 
-  bool evaluate(const ForceRequest& request, Interlude& interlude) override;
+  DeviceState load(const State& state, const Partition& partition, std::size_t self) override;
+  bool aim(const Partition& partition) override;
+  bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
+                Interlude& interlude) override;
+  void settle(DeviceState& state) override;
 
-  /// About how much device memory it takes for each source.
-  static std::size_t bytes_per_source(double accuracy);
+  /// About how much device memory it takes, for a domain of `own` particles out of `count`.
+  static std::size_t scratch_bytes(std::size_t count, std::size_t own, double accuracy);
+  static std::size_t largest_buffer(std::size_t own, double accuracy);
 
  private:
-  bool walk(const ForceRequest& request, bool strengths_known, Interlude& interlude);
-  bool walk_cells(Share part, Interlude& interlude);
-  template <typename... Arguments>
-  void enqueue_walk(cl::Kernel& kernel, std::size_t first, std::size_t count, const Arguments&... arguments);
-  [[nodiscard]] const cl::Buffer& sorted_forces() const { return tree_.spare_float4s(); }
+  /// What only a worker with neighbours needs.
+  struct Frontier {
+    Frontier(const Device& device, int order)
+        : migration(device), outline(device), essentials(device, order) {}
+
+    Migration migration;
+    Outline outline;
+    Essentials essentials;
+  };
+
+  std::optional<Stretch> sort(DeviceState& state, Courier& courier, Interlude& interlude);
+  bool walk(bool going, const DeviceState& state, bool strengths_known, Courier& courier,
+            Interlude& interlude);
+  [[nodiscard]] const cl::Buffer& sorted_forces() const { return sort_.spare(); }
 
   const Device& device_;
   Gravity gravity_;
   int order_;
-  double aim_ = 0;  ///< The accuracy, as scaled for the evaluation in progress.
-  std::size_t group_size_;
+  Opening opening_;  ///< For the evaluation in progress.
+  MortonSort sort_;
   Tree tree_;
-  cl::Program walk_;
-  cl::Kernel walk_cells_;
-  cl::Kernel walk_leaves_;
+  TreeWalk walk_;
+  std::optional<Frontier> frontier_;
   cl::Program results_;
   cl::Kernel smoothing_lengths_;
   cl::Kernel record_strengths_;
   cl::Kernel deliver_;
-  std::vector<LaunchPacer> pacers_;  ///< By tier.
-
-  GrowingBuffer locals_;
-  GrowingBuffer heads_;
-  GrowingBuffer entries_;
-  GrowingBuffer links_;
-  cl::Buffer chunks_used_;
-  std::size_t chunk_capacity_ = 0;
 };
 
 }  // namespace polyglow

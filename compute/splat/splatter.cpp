@@ -50,7 +50,7 @@ void Splatter::splat(const DeviceState& state, const Palette& palette, const Pro
       size_.y * size_.y / float{MEAN_LIGHT} / std::max(static_cast<float>(palette.particle_count), 4096.0F);
   device_.queue().enqueueWriteBuffer(palette_, CL_TRUE, 0, component_count * sizeof(Appearance),
                                      palette.components.data());
-  const std::size_t count = state.share().count;
+  const std::size_t count = state.count();
   device_.launch(splat_, {count}, state[Column::position], state[Column::label], state[Column::smoothing],
                  count, palette_, pack(projection.eye, projection.distance),
                  pack(projection.right, size_.x / 2), pack(projection.up, size_.y / 2),

@@ -1,69 +1,41 @@
 // The tree solver on device 0.
-//   benchmark_tree steps PARTICLES ACCURACY...   whole steps on a Plummer sphere, their error and their
-//   phases benchmark_tree systems PARTICLES ACCURACY... the error, as a part of the accuracy, and the time on
-//   hard systems benchmark_tree write PARTICLES PREFIX        that sphere for other codes: PREFIX.particles
-//   holds float x, y, z
-//                                                and mass, and PREFIX.reference double row, ax, ay and az
+//
+// benchmark_tree steps PARTICLES ACCURACY...
+//   Whole steps on a Plummer sphere: their error, memory and phases.
+// benchmark_tree systems PARTICLES ACCURACY...
+//   The error, as a part of the accuracy, and the time on hard systems.
+// benchmark_tree write PARTICLES PREFIX
+//   That sphere for other codes. PREFIX.particles holds float x, y, z and mass; PREFIX.reference holds
+//   double row, ax, ay and az.
 #include <fmt/core.h>
 
 #include <fstream>
-#include <map>
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
-#include "compute/device/stopwatch.hpp"
-#include "compute/gravity/device_state.hpp"
-#include "compute/gravity/direct_solver.hpp"
-#include "compute/gravity/tree_solver.hpp"
+#include "compute/gravity/direct_sum.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/hard_systems.hpp"
 #include "tests/support/systems.hpp"
+#include "tests/support/turn_taking.hpp"
 
 namespace polyglow {
 namespace {
 
-/// Waits for every launch, and books its time.
-class PhaseClock final : public Interlude {
+class NoInterlude final : public Interlude {
  public:
-  explicit PhaseClock(const Device& device) : device_(device) {}
-
   [[nodiscard]] double launch_seconds() const override { return 1; }
-  void all_gather(const cl::Buffer& /*table*/, std::size_t /*row_bytes*/) override {}
-  Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool /*brief*/) override {
-    const Stopwatch stopwatch;
+  Launch launch(std::string_view /*phase*/, const std::function<void()>& enqueue, bool /*brief*/) override {
     enqueue();
-    device_.queue().finish();
-    seconds[phase] += stopwatch.seconds();
-    return {Outcome::timed, stopwatch.seconds()};
+    return {Outcome::timed, 1};
   }
-
-  std::map<std::string_view, double> seconds;
-
- private:
-  const Device& device_;
 };
-
-void print_phases(const Particles& particles, double accuracy, double tolerance_scale) {
-  ProgramCache programs;
-  const Device device(list_devices().front(), programs);
-  const std::size_t count = particles.size();
-  const DeviceState state(device, State(particles, {}, {}), {0, count});
-  const cl::Buffer strengths = device.allocate(count * sizeof(float));
-  TreeSolver solver(device, {.accuracy = accuracy}, form_for(device.info()));
-  PhaseClock clock(device);
-  for (const bool known : {false, true, true}) {
-    clock.seconds.clear();
-    solver.evaluate({state[Column::position], count, state.rows(), count, state.next_forces(), true,
-                     strengths, known, state.share(), state.next_smoothing(), tolerance_scale},
-                    clock);
-  }
-  for (const auto& [phase, seconds] : clock.seconds) fmt::print(" {} {:.2f}", phase, 1000 * seconds);
-}
 
 struct Timing {
   double seconds;  ///< Of the median step.
   double error;    ///< The larger of those before and after the steps.
   double tolerance_scale;
+  std::size_t device_bytes;
 };
 
 Timing time_steps(const Particles& particles, double softening, double accuracy) {
@@ -79,7 +51,7 @@ Timing time_steps(const Particles& particles, double softening, double accuracy)
     times.push_back(simulation.seconds_per_step());
   }
   return {quantile(times, 0.5), std::max(error, simulation.force_error().value()),
-          simulation.tolerance_scale()};
+          simulation.tolerance_scale(), simulation.workers().front().device_bytes};
 }
 
 /// By direct summation in fp64 on the device.
@@ -92,11 +64,9 @@ std::vector<glm::dvec4> exact_forces(const Particles& particles, const std::vect
   const cl::Buffer sources = device.upload(bodies.data(), std::span(bodies).size_bytes());
   const cl::Buffer targets = device.upload(rows.data(), std::span(rows).size_bytes());
   const cl::Buffer result = device.allocate(std::span(forces).size_bytes());
-  const cl::Buffer unused;
-  PhaseClock clock(device);
-  DirectSolver(device, {.precision = Precision::fp64}, form_for(device.info()))
-      .evaluate({sources, particles.size(), targets, rows.size(), result, false, unused, false, {}, unused},
-                clock);
+  NoInterlude interlude;
+  DirectSum(device, {.precision = Precision::fp64}, form_for(device.info()))
+      .evaluate({sources, particles.size(), targets, rows.size(), result, false}, interlude);
   device.queue().enqueueReadBuffer(result, CL_TRUE, 0, std::span(forces).size_bytes(), forces.data());
   return forces;
 }
@@ -121,7 +91,7 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
     for (const HardSystem& system : hard_systems(count)) {
       fmt::print("{:<16}", system.name);
       for (const std::string& accuracy : rest) {
-        const auto [seconds, error, scale] =
+        const auto [seconds, error, scale, bytes] =
             time_steps(system.particles, system.softening, std::stod(accuracy));
         fmt::print("  {}: {:.2f} (scale {:.2f}) {:6.1f} ms", accuracy, error / std::stod(accuracy), scale,
                    1000 * seconds);
@@ -133,10 +103,16 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
   const Particles particles = unequal_cluster(count);
   if (mode == "write") return write_for_peers(particles, rest.front());
   for (const std::string& accuracy : rest) {
-    const auto [seconds, error, scale] = time_steps(particles, 0, std::stod(accuracy));
-    fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s; ms in", count, accuracy,
-               error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6);
-    print_phases(particles, std::stod(accuracy), scale);
+    const auto [seconds, error, scale, bytes] = time_steps(particles, 0, std::stod(accuracy));
+    fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s, {} bytes each\n", count,
+               accuracy, error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6, bytes / count);
+    if (std::stod(accuracy) != Parameters().accuracy) continue;
+    State state(particles, {}, {});
+    const auto steps = profile_steps(state, {.solver = SolverKind::tree, .accuracy = std::stod(accuracy)},
+                                     {.steps = 2, .tolerance_scale = scale});
+    fmt::print("  ms in");
+    for (const auto& [phase, spent] : steps.back().front().phases)
+      fmt::print(" {} {:.2f}", phase, 1000 * spent);
     fmt::print("\n");
   }
 }

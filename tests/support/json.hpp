@@ -20,4 +20,19 @@ inline Environment sharing_layer(const std::string& mode = "") {
   return {{"OPENCL_LAYERS", built("libsharing_layer.so")}, {"SHARING_LAYER", mode}};
 }
 
+/// Two devices of one core each. `slowing` is as in helpers/slow_layer.cpp.
+inline Environment slow_layer(const std::string& slowing) {
+  return {{"OPENCL_LAYERS", built("libslow_layer.so")},
+          {"SLOW_LAYER", slowing},
+          {"POCL_DEVICES", "pthread basic"},
+          {"POCL_MAX_PTHREAD_COUNT", "1"},
+          {"OCL_ICD_VENDORS", "pocl.icd"}};
+}
+
+/// The index of the one that it slows.
+inline std::size_t slowed_device() {
+  const std::string first = polyglow_json({"devices"}, slow_layer("1 0"))[0]["name"];
+  return first.starts_with("basic") || first.starts_with("cpu-minimal") ? 0 : 1;
+}
+
 }  // namespace polyglow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "app/engine/worker_plan.hpp"
+#include "compute/device/device_list.hpp"
+#include "compute/domain/cluster.hpp"
+
+namespace polyglow {
+
+/// What every process knows of one worker.
+struct Seat {
+  std::size_t rank = 0;      ///< Of its process.
+  std::size_t device = 0;    ///< Its index there.
+  std::size_t hardware = 0;  ///< The same for all workers of one device, whatever their processes.
+  double nominal_rate = 0;
+  std::size_t memory_bytes = 0;
+  std::size_t max_allocation_bytes = 0;
+  std::optional<double> share;  ///< If fixed.
+};
+
+/// The workers of all processes, by rank.
+using Roster = std::vector<Seat>;
+
+/// Collective. Throws InputError unless each process's plan suits its devices, and the shares add up.
+Roster call_roll(const WorkerPlan& plan, std::span<const DeviceInfo> devices, Cluster& cluster);
+
+/// The number of a process's first worker.
+std::size_t first_seat(const Roster& roster, std::size_t rank);
+
+/// One process's part of a machine's default devices. If there are too few, processes share them.
+std::vector<std::size_t> deal_devices(std::span<const std::size_t> devices, Cluster::Place local);
+
+}  // namespace polyglow

@@ -1,0 +1,169 @@
+#include "compute/domain/courier.hpp"
+
+#include <algorithm>
+
+#include "compute/device/stopwatch.hpp"
+
+namespace polyglow {
+namespace {
+
+std::span<std::byte> part_of(std::span<std::byte> bytes, Share quads) {
+  return bytes.subspan(quads.first * sizeof(Quad), quads.count * sizeof(Quad));
+}
+
+std::span<std::byte> room_in(std::optional<PinnedMemory>& memory, const Device& device, std::size_t quads) {
+  const std::size_t bytes = quads * sizeof(Quad);
+  if (!memory || memory->bytes().size() < bytes) memory.emplace(device, bytes + bytes / 8 + 4096);
+  return memory->bytes();
+}
+
+/// A command that failed has ended too, and the next wait reports it.
+bool has_ended(const cl::Event& event) {
+  return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
+}
+
+}  // namespace
+
+Courier::Courier(const Device& device, Exchange& exchange, std::vector<std::size_t> members,
+                 std::size_t worker, std::function<void()> meanwhile)
+    : device_(device),
+      exchange_(exchange),
+      members_(std::move(members)),
+      self_(static_cast<std::size_t>(std::find(members_.begin(), members_.end(), worker) - members_.begin())),
+      meanwhile_(std::move(meanwhile)) {}
+
+std::optional<std::vector<Quad>> Courier::trade_notes(bool going, std::span<const Quad> notes) {
+  const std::size_t length = notes.size() / members();
+  notes_out_.clear();
+  for (std::size_t member = 0; member < members(); ++member) {
+    notes_out_.push_back({static_cast<cl_uint>(going)});
+    const std::span<const Quad> note = notes.subspan(member * length, length);
+    notes_out_.insert(notes_out_.end(), note.begin(), note.end());
+  }
+  notes_in_ = notes_out_;
+  outgoing_.clear();
+  incoming_.clear();
+  for (std::size_t member = 0; member < members(); ++member) {
+    if (member == self_) continue;
+    const Share place{member * (1 + length), 1 + length};
+    outgoing_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(notes_out_)), place)});
+    incoming_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(notes_in_)), place)});
+    bytes_received_ += incoming_.back().bytes.size();
+  }
+  device_.queue().finish();
+  exchange_.start(worker(), outgoing_, incoming_);
+  wait_until([&] { return exchange_.advance(worker()); });
+
+  std::vector<Quad> answers;
+  for (std::size_t i = 0; i < notes_in_.size(); ++i) {
+    if (i % (1 + length) > 0) {
+      answers.push_back(notes_in_[i]);
+    } else if (notes_in_[i][0] == 0) {
+      return std::nullopt;
+    }
+  }
+  return answers;
+}
+
+std::optional<std::vector<Quad>> Courier::gather_notes(bool going, std::span<const Quad> note) {
+  std::vector<Quad> notes;
+  for (std::size_t member = 0; member < members(); ++member)
+    notes.insert(notes.end(), note.begin(), note.end());
+  return trade_notes(going, notes);
+}
+
+void Courier::send(const cl::Buffer& buffer, std::span<const Share> outgoing,
+                   std::span<const std::size_t> incoming) {
+  // Kernels may still be filling the buffer, or reading the inbox.
+  device_.queue().finish();
+  std::size_t begin = SIZE_MAX;
+  std::size_t end = 0;
+  parcels_.clear();
+  for (std::size_t member = 0; member < members(); ++member) {
+    parcels_.push_back({member == 0 ? 0 : parcels_.back().end(), member == self_ ? 0 : incoming[member]});
+    if (member == self_ || outgoing[member].count == 0) continue;
+    begin = std::min(begin, outgoing[member].first);
+    end = std::max(end, outgoing[member].end());
+  }
+  begin = std::min(begin, end);
+  const std::span<std::byte> leaving = room_in(leaving_, device_, end - begin);
+  const std::span<std::byte> arriving = room_in(arriving_, device_, parcels_.back().end());
+  inbox_.reserve(device_, parcels_.back().end() * sizeof(Quad));
+  bytes_received_ += parcels_.back().end() * sizeof(Quad);
+
+  outgoing_.clear();
+  incoming_.clear();
+  for (std::size_t member = 0; member < members(); ++member) {
+    const Share run = outgoing[member];
+    if (member != self_ && run.count > 0)
+      outgoing_.push_back({members_[member], part_of(leaving, {run.first - begin, run.count})});
+    if (parcels_[member].count > 0)
+      incoming_.push_back({members_[member], part_of(arriving, parcels_[member])});
+  }
+  read_ = cl::Event();
+  if (end > begin) {
+    device_.transfer_queue().enqueueReadBuffer(buffer, CL_FALSE, begin * sizeof(Quad),
+                                               (end - begin) * sizeof(Quad), leaving.data(), nullptr, &read_);
+    device_.transfer_queue().flush();
+  }
+  stage_ = Stage::reading;
+}
+
+bool Courier::advance() {
+  if (stage_ == Stage::reading && (read_() == nullptr || has_ended(read_))) {
+    if (read_() != nullptr) read_.wait();
+    exchange_.start(worker(), outgoing_, incoming_);
+    stage_ = Stage::exchanging;
+  }
+  if (stage_ == Stage::exchanging && exchange_.advance(worker())) {
+    if (const std::size_t bytes = parcels_.back().end() * sizeof(Quad); bytes > 0) {
+      device_.transfer_queue().enqueueWriteBuffer(inbox_.get(), CL_FALSE, 0, bytes,
+                                                  incoming_.front().bytes.data());
+      device_.transfer_queue().flush();
+    }
+    stage_ = Stage::resting;
+  }
+  return stage_ == Stage::resting;
+}
+
+void Courier::carry_while_busy() {
+  if (stage_ == Stage::resting) return;
+  cl::Event marker;
+  device_.queue().enqueueMarkerWithWaitList(nullptr, &marker);
+  device_.queue().flush();
+  while (!advance() && !has_ended(marker)) exchange_.pause(worker());
+}
+
+const cl::Buffer& Courier::receive() {
+  carry_while_busy();
+  device_.queue().finish();
+  wait_until([&] {
+    device_.transfer_queue().finish();
+    if (!advance()) return false;
+    device_.transfer_queue().finish();
+    return true;
+  });
+  return inbox_.get();
+}
+
+void Courier::wait_until(const std::function<bool()>& done) {
+  const Stopwatch stopwatch;
+  while (!done()) {
+    meanwhile_();
+    exchange_.pause(worker());
+  }
+  idle_seconds_ += stopwatch.seconds();
+}
+
+std::span<const std::byte> Courier::received(std::size_t member) const {
+  return part_of(arriving_->bytes(), parcels_[member]);
+}
+
+std::span<const std::byte> Courier::sent(std::size_t member) const {
+  for (const Exchange::Letter& letter : outgoing_) {
+    if (letter.peer == members_[member]) return letter.bytes;
+  }
+  return {};
+}
+
+}  // namespace polyglow

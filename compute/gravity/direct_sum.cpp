@@ -1,0 +1,115 @@
+#include "compute/gravity/direct_sum.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "compute/gravity/state.hpp"
+#include "kernels/constants.h"
+
+namespace polyglow {
+namespace {
+
+constexpr std::size_t max_partials_bytes = std::size_t{256} << 20U;
+
+std::size_t segment_length(std::size_t sources) {
+  // Beyond 4096 segments they grow again, so that the partial sums of one group of targets stay small.
+  const std::size_t length = std::clamp<std::size_t>(std::bit_floor(sources / 64), SOURCE_TILE, 4096);
+  return std::max(length, std::bit_ceil(divide_up(sources, 4096)));
+}
+
+std::size_t segment_count(std::size_t sources) {
+  return std::max<std::size_t>(divide_up(sources, segment_length(sources)), 1);
+}
+
+cl::Kernel build_partials(const Device& device, Precision precision, KernelForm form, std::string defines) {
+  // Long unrolling pays on NVIDIA's GPUs, and only slows the compilers of CPUs.
+  defines += device.info().inline_ptx && precision == Precision::fp32 ? " -D UNROLL=32" : " -D UNROLL=4";
+  return {device.build(form == KernelForm::gpu ? "direct_gpu.cl" : "direct_cpu.cl", precision, defines),
+          "direct_partials"};
+}
+
+}  // namespace
+
+DirectSum::DirectSum(const Device& device, const Gravity& gravity, KernelForm form)
+    : device_(device),
+      gravity_(gravity),
+      group_size_(form == KernelForm::gpu ? GPU_GROUP_SIZE : 1),
+      targets_per_item_(form == KernelForm::gpu ? GPU_TARGETS_PER_ITEM : CPU_TARGETS_PER_ITEM),
+      accelerations_(build_partials(device, gravity.precision, form, "")),
+      with_potential_(build_partials(device, gravity.precision, form, "-D WITH_POTENTIAL")),
+      sum_(device.build("direct_sum.cl", gravity.precision), "sum_partials"),
+      pacer_("direct", device.info().nominal_rate / 4) {}
+
+std::size_t DirectSum::scratch_bytes(std::size_t sources, Precision precision) {
+  return std::min(sources * segment_count(sources) * row_bytes(Column::force, precision), max_partials_bytes);
+}
+
+LaunchPacer::Work DirectSum::work_of(const Request& request, std::size_t targets) const {
+  const std::size_t bytes_per_target =
+      segment_count(request.source_count) * row_bytes(Column::force, gravity_.precision);
+  return {.items = targets,
+          .cost = static_cast<double>(request.source_count),
+          .granule = group_size_ * targets_per_item_,
+          .most = max_partials_bytes / bytes_per_target};
+}
+
+bool DirectSum::evaluate(const Request& request, Interlude& interlude) {
+  return sum_from(0, request, interlude);
+}
+
+bool DirectSum::evaluate(const Request& request, Interlude& interlude, Share at_hand,
+                         const std::function<void()>& fetch_rest) {
+  const std::size_t length = segment_length(request.source_count);
+  const std::size_t segments = segment_count(request.source_count);
+  Share ready{divide_up(at_hand.first, length)};
+  ready.count =
+      std::max(at_hand.end() == request.source_count ? segments : at_hand.end() / length, ready.first) -
+      ready.first;
+  const LaunchPacer::Work work = work_of(request, request.target_count);
+  const Share head{0, std::min(pacer_.affordable(interlude, work) / work.granule * work.granule, work.items)};
+  const auto launch = [&](std::size_t count, const std::function<void()>& enqueue) {
+    return launch_whole(interlude, device_, "direct", static_cast<double>(head.count * count * length),
+                        enqueue);
+  };
+
+  const bool going = launch(ready.count, [&] {
+    enqueue_partials(request, head, ready.count, {0, ready.first});
+  });
+  fetch_rest();
+  return going &&
+         launch(segments - ready.count,
+                [&] {
+                  enqueue_partials(request, head, segments - ready.count, ready);
+                  enqueue_sum(request, head);
+                }) &&
+         sum_from(head.count, request, interlude);
+}
+
+bool DirectSum::sum_from(std::size_t first_target, const Request& request, Interlude& interlude) {
+  return pacer_.run(interlude, work_of(request, request.target_count - first_target),
+                    [&](std::size_t first, std::size_t count) {
+                      const Share targets{first_target + first, count};
+                      enqueue_partials(request, targets, segment_count(request.source_count), {});
+                      enqueue_sum(request, targets);
+                    });
+}
+
+void DirectSum::enqueue_partials(const Request& request, Share targets, std::size_t segments, Share gap) {
+  const Precision precision = gravity_.precision;
+  const cl::Buffer& partials = partials_.reserve(
+      device_, segment_count(request.source_count) * targets.count * row_bytes(Column::force, precision));
+  device_.launch(
+      request.with_potential ? with_potential_ : accelerations_,
+      {.width = divide_up(targets.count, targets_per_item_), .height = segments, .group = group_size_},
+      request.sources, round_up(request.source_count, SOURCE_TILE), segment_length(request.source_count),
+      cl_uint2{{static_cast<cl_uint>(gap.first), static_cast<cl_uint>(gap.count)}}, request.targets,
+      targets.first, targets.count, Real{gravity_.softening_squared(), precision}, partials);
+}
+
+void DirectSum::enqueue_sum(const Request& request, Share targets) {
+  device_.launch(sum_, {targets.count}, partials_.get(), segment_count(request.source_count), targets.first,
+                 targets.count, Real{gravity_.gravitational_constant, gravity_.precision}, request.forces);
+  device_.queue().flush();
+}
+
+}  // namespace polyglow

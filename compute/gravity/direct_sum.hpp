@@ -1,0 +1,54 @@
+#pragma once
+
+#include "compute/device/growing_buffer.hpp"
+#include "compute/gravity/kernel_form.hpp"
+#include "compute/gravity/launch_pacer.hpp"
+#include "compute/gravity/solver.hpp"
+
+namespace polyglow {
+
+/// Sums over all pairs. The sources are cut into segments whose length depends on their count alone. Segments
+/// are summed side by side, which fills a large device with a small system, and then added in order.
+/// The device outlives it.
+class DirectSum {
+ public:
+  struct Request {
+    const cl::Buffer& sources;  ///< Position and mass of every particle, then massless rows to a whole tile.
+    std::size_t source_count;
+    const cl::Buffer& targets;  ///< The rows of `sources` that need forces.
+    std::size_t target_count;
+    const cl::Buffer& forces;  ///< Receives one row a target.
+    bool with_potential;       ///< Changes no bit of the accelerations.
+  };
+
+  DirectSum(const Device& device, const Gravity& gravity, KernelForm form);
+
+  /// Returns false if abandoned. Brief work may still be in the device's queue on return.
+  bool evaluate(const Request& request, Interlude& interlude);
+  /// Likewise, when only the sources `at_hand` are there yet, with the targets among them. It starts on
+  /// those, and then calls `fetch_rest`, even if abandoned.
+  bool evaluate(const Request& request, Interlude& interlude, Share at_hand,
+                const std::function<void()>& fetch_rest);
+
+  /// The most device memory that it takes.
+  static std::size_t scratch_bytes(std::size_t sources, Precision precision);
+
+ private:
+  [[nodiscard]] LaunchPacer::Work work_of(const Request& request, std::size_t targets) const;
+  bool sum_from(std::size_t first_target, const Request& request, Interlude& interlude);
+  /// For `segments` of them, in a numbering that skips the `gap`.
+  void enqueue_partials(const Request& request, Share targets, std::size_t segments, Share gap);
+  void enqueue_sum(const Request& request, Share targets);
+
+  const Device& device_;
+  Gravity gravity_;
+  std::size_t group_size_;
+  std::size_t targets_per_item_;
+  cl::Kernel accelerations_;
+  cl::Kernel with_potential_;
+  cl::Kernel sum_;
+  GrowingBuffer partials_;
+  LaunchPacer pacer_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,155 @@
+#include "compute/gravity/essentials.hpp"
+
+#include <cstring>
+
+#include "compute/gravity/expansion_tables.hpp"
+#include "compute/gravity/launch_pacer.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Kernels have a bit of a word for each worker.
+std::size_t batches(std::size_t members) {
+  return divide_up(members, 32);
+}
+
+}  // namespace
+
+Essentials::Essentials(const Device& device, int order)
+    : device_(device),
+      moment_quads_(expansion_bytes(order) / sizeof(Quad)),
+      find_demands_(device.build("demand.cl", Precision::fp32, "-D ORDER=" + std::to_string(order)),
+                    "find_demands"),
+      program_(device.build("essentials.cl", Precision::fp32)),
+      list_exports_(program_, "list_exports"),
+      pack_exports_(program_, "pack_exports"),
+      unpack_pairs_(program_, "unpack_pairs"),
+      graft_(program_, "graft") {}
+
+std::size_t Essentials::quads(const Tally& tally, std::size_t begin, std::size_t end) const {
+  const std::array<std::size_t, PARTS> sizes{PAIR_QUADS, moment_quads_, PAIR_QUADS, moment_quads_, 1, 1};
+  std::size_t total = 0;
+  for (std::size_t part = begin; part < end; ++part) total += tally.at(part) * sizes.at(part);
+  return total;
+}
+
+bool Essentials::begin(Tree& tree, const Outline& outline, const Opening& opening, Courier& courier,
+                       Interlude& interlude) {
+  std::vector<Tally> tallies(courier.members());
+  const double cost = 2000 * static_cast<double>(tree.own_nodes());
+  const bool going = launch_whole(interlude, device_, "demand", cost,
+                                  [&] { find_demands(tree, outline, opening, tallies.size()); }) &&
+                     launch_whole(interlude, device_, "export", cost / 4, [&] {
+                       tallies = list_exports(tree, tallies.size());
+                       pack(tree, tallies, courier);
+                     });
+  std::vector<Quad> notes(tallies.size() * sizeof(Tally) / sizeof(Quad));
+  std::memcpy(notes.data(), tallies.data(), std::span(tallies).size_bytes());
+  const auto answers = courier.trade_notes(going, notes);
+  if (!answers) return false;
+  imports_.resize(tallies.size());
+  std::memcpy(imports_.data(), answers->data(), std::span(imports_).size_bytes());
+
+  std::vector<std::size_t> early;
+  std::vector<std::size_t> late;
+  std::size_t pair_count = 0;
+  std::size_t particle_count = 0;
+  for (const Tally& tally : imports_) {
+    early.push_back(quads(tally, EARLY_PAIRS, LATE_PAIRS));
+    late.push_back(quads(tally, LATE_PAIRS, PARTS));
+    pair_count += tally[EARLY_PAIRS] + tally[LATE_PAIRS];
+    particle_count += tally[LEAF_PARTICLES];
+  }
+  courier.send(courier.outbox(0), early_, early);
+  tree.make_room(2 * pair_count, particle_count);
+  unpack(tree, courier, false);
+  courier.send(courier.outbox(0), late_, late);
+  return true;
+}
+
+void Essentials::finish(Tree& tree, Courier& courier) {
+  unpack(tree, courier, true);
+}
+
+void Essentials::find_demands(const Tree& tree, const Outline& outline, const Opening& opening,
+                              std::size_t members) {
+  const std::size_t own = tree.own_nodes();
+  const std::size_t bytes = (batches(members) * own + 1) * sizeof(cl_uint2);
+  const cl::Buffer& demands = demands_.reserve(device_, bytes);
+  device_.queue().enqueueFillBuffer(demands, cl_uint{0}, 0, bytes);
+  // Most of a low tier is ruled out by the tiers above. The few nodes of the high ones are tried for every
+  // worker.
+  for (cl_uint high = TIERS - 1, low = 3; high != NO_NODE; high = --low) {
+    const std::size_t lanes = low > 1 ? std::min<std::size_t>(members, 8) : 1;
+    device_.launch(find_demands_, {own, batches(members) * lanes}, tree.nodes(), own, cl_uint2{{low, high}},
+                   members, lanes, outline.targets(), outline.zones(), opening.softening_squared,
+                   opening.tolerance, opening.safe_angles, demands);
+  }
+}
+
+std::vector<Essentials::Tally> Essentials::list_exports(const Tree& tree, std::size_t members) {
+  const std::size_t own = tree.own_nodes();
+  const cl::Buffer& listed = listed_.reserve(device_, batches(members) * own * sizeof(cl_uint2));
+  const cl::Buffer& counters = tallies_.reserve(device_, (members + 1) * sizeof(Tally));
+  while (true) {
+    device_.queue().enqueueFillBuffer(counters, cl_uint{0}, 0, (members + 1) * sizeof(Tally));
+    device_.launch(list_exports_, {own, batches(members)}, tree.nodes(), own, demands_.get(), members,
+                   counters, listed, exports_.reserve(device_, export_capacity_ * sizeof(Quad)),
+                   export_capacity_);
+    std::vector<Tally> tallies = device_.read_all<Tally>(counters, members + 1);
+    export_count_ = tallies.back()[0];
+    tallies.pop_back();
+    if (export_count_ <= export_capacity_) return tallies;
+    export_capacity_ = export_count_ * 5 / 4;
+  }
+}
+
+void Essentials::pack(const Tree& tree, std::span<const Tally> tallies, Courier& courier) {
+  early_.clear();
+  late_.clear();
+  std::size_t end = 0;
+  for (const Tally& tally : tallies)
+    end = early_.emplace_back(Share{end, quads(tally, EARLY_PAIRS, LATE_PAIRS)}).end();
+  for (const Tally& tally : tallies)
+    end = late_.emplace_back(Share{end, quads(tally, LATE_PAIRS, PARTS)}).end();
+  std::vector<cl_uint> starts;
+  for (std::size_t member = 0; member < tallies.size(); ++member) {
+    for (std::size_t part = 0; part < PARTS; ++part) {
+      const bool late = part >= LATE_PAIRS;
+      starts.push_back(static_cast<cl_uint>((late ? late_ : early_)[member].first +
+                                            quads(tallies[member], late ? LATE_PAIRS : EARLY_PAIRS, part)));
+    }
+  }
+  device_.launch(pack_exports_, {export_count_ * COPY_LANES}, tree.nodes(), tree.own_nodes(), tree.moments(),
+                 tree.moment_quads(), tree.particles(), demands_.get(), tallies_.get(), listed_.get(),
+                 exports_.get(), export_count_, starts_.write(device_, std::span<const cl_uint>(starts)),
+                 courier.outbox(end));
+}
+
+void Essentials::unpack(Tree& tree, Courier& courier, bool late) {
+  const cl::Buffer& inbox = courier.receive();
+  std::size_t node = tree.first_import().s[0];
+  std::size_t particle = tree.first_import().s[1];
+  for (std::size_t member = 0; member < imports_.size(); ++member) {
+    const Tally& tally = imports_[member];
+    const cl_uint2 bases{{static_cast<cl_uint>(tree.first_of_cut()), static_cast<cl_uint>(node)}};
+    const std::size_t first = courier.parcel(member).first;
+    const std::size_t pairs = tally[late ? LATE_PAIRS : EARLY_PAIRS];
+    const std::size_t stored = node + (late ? 2 * tally[EARLY_PAIRS] : 0);
+    device_.launch(unpack_pairs_, {2 * pairs * COPY_LANES}, inbox, first, pairs, tree.moment_quads(), stored,
+                   tree.absent(), tree.nodes(), tree.moments());
+    device_.launch(graft_, {pairs}, inbox, first, cl_uint{PAIR_QUADS}, pairs, bases, stored, tree.nodes());
+    if (late && tally[LEAVES] > 0) {
+      const std::size_t first_leaf = first + quads(tally, LATE_PAIRS, LEAVES);
+      device_.launch(graft_, {tally[LEAVES]}, inbox, first_leaf, cl_uint{1}, tally[LEAVES], bases, particle,
+                     tree.nodes());
+      device_.queue().enqueueCopyBuffer(inbox, tree.particles(), (first_leaf + tally[LEAVES]) * sizeof(Quad),
+                                        particle * sizeof(Quad), tally[LEAF_PARTICLES] * sizeof(Quad));
+    }
+    node += 2 * (std::size_t{tally[EARLY_PAIRS]} + tally[LATE_PAIRS]);
+    particle += tally[LEAF_PARTICLES];
+  }
+  if (late) tree.sum_imported_leaves({tree.first_import().s[0], node - tree.first_import().s[0]});
+}
+
+}  // namespace polyglow

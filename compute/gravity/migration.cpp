@@ -1,0 +1,186 @@
+#include "compute/gravity/migration.hpp"
+
+#include <numeric>
+
+#include "compute/gravity/launch_pacer.hpp"
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+namespace {
+
+/// The last leaf may reach one leaf's length beyond the domain, and as many more particles decide where it
+/// ends.
+constexpr std::size_t margin = 2 * LEAF_SIZE + 8;
+/// A count, and the rows at both ends of a domain.
+constexpr std::size_t ends_quads = 1 + 2 * margin * ROW_QUADS;
+
+MortonKey key_of_row(const State& state, std::size_t row) {
+  return key_of(state.row(Column::position, row), static_cast<std::uint32_t>(state.input_index(row)));
+}
+
+/// The rows next to one member's domain, as they travel.
+struct Margins {
+  std::vector<Quad> rows;  ///< Those before the domain, then those after.
+  std::size_t before = 0;
+  std::size_t first_place = 0;  ///< The domain's, in the whole system.
+};
+
+Margins margins_of(std::span<const Quad> notes, std::size_t self) {
+  Margins margins;
+  std::vector<Quad> after;
+  for (std::size_t member = 0; member < notes.size() / ends_quads; ++member) {
+    const auto note = notes.subspan(member * ends_quads, ends_quads);
+    const std::size_t count = note[0][0];
+    const std::size_t quads = std::min(count, margin) * ROW_QUADS;
+    if (member == self) continue;
+    const auto end = note.subspan(member < self ? 1 + quads : 1, quads);
+    std::vector<Quad>& side = member < self ? margins.rows : after;
+    side.insert(side.end(), end.begin(), end.end());
+    margins.first_place += member < self ? count : 0;
+  }
+  margins.before = std::min(margins.rows.size() / ROW_QUADS, margin);
+  margins.rows.erase(margins.rows.begin(),
+                     margins.rows.end() - static_cast<std::ptrdiff_t>(margins.before * ROW_QUADS));
+  after.resize(std::min(after.size(), margin * ROW_QUADS));
+  margins.rows.insert(margins.rows.end(), after.begin(), after.end());
+  return margins;
+}
+
+}  // namespace
+
+Migration::Migration(const Device& device)
+    : device_(device),
+      program_(device.build("migration.cl", Precision::fp32)),
+      find_leavers_(program_, "find_leavers"),
+      pack_ends_(program_, "pack_ends"),
+      unpack_rows_(program_, "unpack_rows"),
+      plan_moves_(program_, "plan_moves"),
+      move_rows_(program_, "move_rows") {}
+
+template <typename... Arguments>
+void Migration::launch(cl::Kernel& kernel, std::size_t items, const DeviceState& state,
+                       const Arguments&... arguments) {
+  device_.launch(kernel, {items}, state[Column::position], state[Column::velocity], state[Column::force],
+                 state[Column::label], state[Column::smoothing], state.next_positions(), state.strengths(),
+                 arguments...);
+}
+
+DeviceState Migration::load(const State& state, const Partition& partition, std::size_t self) {
+  partition_ = partition;
+  std::vector<MortonKey> sample;
+  for (const std::size_t row : spread_indices(state.count(), 65536)) sample.push_back(key_of_row(state, row));
+  std::sort(sample.begin(), sample.end(), precedes);
+  borders_.clear();
+  for (const Share share : std::span(partition).subspan(1))
+    borders_.push_back(sample[share.first * sample.size() / state.count()]);
+
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < state.count(); ++row) {
+    const MortonKey key = key_of_row(state, row);
+    if ((self == 0 || !precedes(key, borders_[self - 1])) &&
+        (self == borders_.size() || precedes(key, borders_[self])))
+      rows.push_back(row);
+  }
+  return {device_, state, rows};
+}
+
+void Migration::find_leavers(const DeviceState& state, Courier& courier, std::span<const cl_uint> counters,
+                             std::size_t packed) {
+  launch(find_leavers_, state.count(), state, state.count(), border_keys_.get(), courier.members(),
+         courier.self(), counters_.write(device_, counters), packed, courier.outbox(packed * ROW_QUADS));
+}
+
+bool Migration::migrate(DeviceState& state, Courier& courier, Interlude& interlude) {
+  const double cost = 20 * static_cast<double>(state.count());
+  std::vector<cl_uint> leavers(courier.members());
+  std::vector<cl_uint> firsts(courier.members());
+  const bool going = launch_whole(interlude, device_, "migration", cost, [&] {
+    border_keys_.write(device_, std::span<const MortonKey>(borders_));
+    find_leavers(state, courier, leavers, 0);
+    leavers = device_.read_all<cl_uint>(counters_.get(), leavers.size());
+    std::exclusive_scan(leavers.begin(), leavers.end(), firsts.begin(), 0U);
+    left_downwards_ = firsts[courier.self()];
+    left_upwards_ = firsts.back() + leavers.back() - left_downwards_;
+    if (left_downwards_ + left_upwards_ > 0)
+      find_leavers(state, courier, firsts, left_downwards_ + left_upwards_);
+  });
+
+  std::vector<Quad> notes;
+  std::vector<Share> outgoing;
+  for (std::size_t member = 0; member < courier.members(); ++member) {
+    notes.push_back({leavers[member]});
+    outgoing.push_back({std::size_t{firsts[member]} * ROW_QUADS, std::size_t{leavers[member]} * ROW_QUADS});
+  }
+  const auto answers = courier.trade_notes(going, notes);
+  if (!answers) return false;
+  std::vector<std::size_t> incoming;
+  for (const Quad& answer : *answers) incoming.push_back(std::size_t{answer[0]} * ROW_QUADS);
+  courier.send(courier.outbox(0), outgoing, incoming);
+  const std::size_t guests = std::accumulate(incoming.begin(), incoming.end(), std::size_t{0}) / ROW_QUADS;
+  const std::size_t first_guest = state.add_guests(guests);
+  launch(unpack_rows_, guests, state, courier.receive(), guests, first_guest);
+  return true;
+}
+
+std::vector<Quad> Migration::note_ends(const DeviceState& state, const MortonSort& sort, Share kept,
+                                       Courier& courier) {
+  const std::size_t each = std::min(kept.count, margin);
+  const cl::Buffer& outbox = courier.outbox(ends_quads);
+  launch(pack_ends_, 2 * each, state, sort.keys(), kept.first, kept.count, each, outbox);
+  std::vector<Quad> note = device_.read_all<Quad>(outbox, 2 * each * ROW_QUADS);
+  note.insert(note.begin(), Quad{static_cast<cl_uint>(kept.count)});
+  note.resize(ends_quads);
+  return note;
+}
+
+std::optional<Stretch> Migration::add_margins(bool going, DeviceState& state, MortonSort& sort,
+                                              Courier& courier) {
+  // Rows that left are beyond the borders, so the sort has put them at the ends.
+  const Share kept{left_downwards_, state.rows() - left_downwards_ - left_upwards_};
+  const auto notes = courier.gather_notes(
+      going, going ? note_ends(state, sort, kept, courier) : std::vector<Quad>(ends_quads));
+  if (!notes) return std::nullopt;
+
+  const Margins margins = margins_of(*notes, courier.self());
+  const std::size_t guests = margins.rows.size() / ROW_QUADS;
+  const std::size_t first_guest = state.add_guests(guests);
+  launch(unpack_rows_, guests, state, moves_.write(device_, std::span(margins.rows)), guests, first_guest);
+  std::vector<MortonKey> keys;
+  for (std::size_t i = 0; i < guests; ++i)
+    keys.push_back(key_of(&margins.rows[i * ROW_QUADS], static_cast<std::uint32_t>(first_guest + i)));
+  sort.surround(kept, std::span(keys).first(margins.before), std::span(keys).subspan(margins.before));
+
+  const Stretch stretch{
+      kept.count + guests, {margins.before, kept.count}, margins.first_place - margins.before, false};
+  move_borders(state, sort, stretch, courier);
+  return stretch;
+}
+
+void Migration::move_borders(const DeviceState& state, const MortonSort& sort, const Stretch& stretch,
+                             Courier& courier) {
+  // Each border is on one member, and the others say 0.
+  std::vector<MortonKey> own(borders_.size());
+  for (std::size_t border = 0; border < own.size(); ++border) {
+    const std::size_t place = partition_[border + 1].first - stretch.origin;
+    if (place < stretch.domain.first || place >= stretch.domain.end()) continue;
+    MortonKey& key = own[border] = device_.read<MortonKey>(sort.keys(), place * sizeof(MortonKey));
+    key[3] = device_.read<cl_uint>(state[Column::label], key[3] * row_bytes(Column::label, Precision::fp32));
+  }
+  const std::vector<Quad> all = courier.gather_notes(true, own).value();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i < borders_.size() || all[i] != Quad{}) borders_[i % borders_.size()] = all[i];
+  }
+}
+
+void Migration::settle(DeviceState& state, const Tree& tree) {
+  const Share own = tree.own_particles();
+  const std::size_t most = std::min(state.rows() - own.count, own.count);
+  const cl::Buffer& moves = moves_.reserve(device_, (most + 1) * sizeof(cl_uint2));
+  device_.queue().enqueueFillBuffer(moves, cl_uint{0}, 0, sizeof(cl_uint2));
+  if (most > 0)
+    device_.launch(plan_moves_, {state.rows()}, state.rows(), tree.places(), own.first, own.count, moves);
+  launch(move_rows_, most, state, moves);
+  state.keep(own.count);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compute/domain/morton_key.hpp"
+#include "compute/gravity/device_state.hpp"
+#include "compute/gravity/tree.hpp"
+
+namespace polyglow {
+
+/// Keeps each worker's particles a stretch of the Morton curve: its domain. The device outlives it.
+///
+/// Borders are keys. Each step sets them for the next, at the particles that divide the system into the
+/// shares.
+class Migration {
+ public:
+  explicit Migration(const Device& device);
+
+  /// Sets the borders from a sample, and takes the rows between this member's.
+  DeviceState load(const State& state, const Partition& partition, std::size_t self);
+  void aim(const Partition& partition) { partition_ = partition; }
+
+  /// Collective: sends away a copy of each row whose next position is in another domain, and takes in guests.
+  /// Returns false, to all, if any member has abandoned the step.
+  bool migrate(DeviceState& state, Courier& courier, Interlude& interlude);
+  /// Collective, after the sort: replaces the keys of the rows that left by those of the nearest particles
+  /// beyond each end of the domain, which become guests too. They decide where the first and last leaves end.
+  std::optional<Stretch> add_margins(bool going, DeviceState& state, MortonSort& sort, Courier& courier);
+  /// Keeps the rows of the tree's own leaves.
+  void settle(DeviceState& state, const Tree& tree);
+
+ private:
+  template <typename... Arguments>
+  void launch(cl::Kernel& kernel, std::size_t items, const DeviceState& state, const Arguments&... arguments);
+  void find_leavers(const DeviceState& state, Courier& courier, std::span<const cl_uint> counters,
+                    std::size_t packed);
+  std::vector<Quad> note_ends(const DeviceState& state, const MortonSort& sort, Share kept, Courier& courier);
+  void move_borders(const DeviceState& state, const MortonSort& sort, const Stretch& stretch,
+                    Courier& courier);
+
+  const Device& device_;
+  cl::Program program_;
+  cl::Kernel find_leavers_;
+  cl::Kernel pack_ends_;
+  cl::Kernel unpack_rows_;
+  cl::Kernel plan_moves_;
+  cl::Kernel move_rows_;
+  Partition partition_;
+  std::vector<MortonKey> borders_;  ///< The first key of each member but the first.
+  GrowingBuffer border_keys_;
+  GrowingBuffer counters_;
+  GrowingBuffer moves_;
+  std::size_t left_downwards_ = 0;
+  std::size_t left_upwards_ = 0;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,138 @@
+#include "compute/gravity/outline.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "compute/gravity/launch_pacer.hpp"
+#include "compute/gravity/top_tree.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A node of the cut, as pack_cut writes it.
+struct Record {
+  TreeNode node;
+  std::span<const std::byte> moments;
+  std::size_t member;
+
+  [[nodiscard]] cl_uint zone() const { return node.parent; }
+  [[nodiscard]] cl_uint rank() const { return node.cell_above; }
+};
+
+std::size_t record_quads(const Tree& tree) {
+  return NODE_BYTES / sizeof(Quad) + tree.moment_quads();
+}
+
+/// A member's note holds the number of its zones, and the size of its cut.
+std::size_t parcel_quads(const Quad& note, const Tree& tree) {
+  return std::size_t{note[0]} * ZONE_QUADS + note[1] * record_quads(tree);
+}
+
+std::vector<Record> read_cut(const Tree& tree, const Courier& courier, std::span<const Quad> notes) {
+  const std::size_t bytes = record_quads(tree) * sizeof(Quad);
+  std::vector<Record> cut;
+  for (std::size_t member = 0; member < notes.size(); ++member) {
+    const auto parcel =
+        member == courier.self() ? courier.sent(member == 0 ? 1 : 0) : courier.received(member);
+    for (auto rest = parcel.last(notes[member][1] * bytes); !rest.empty(); rest = rest.subspan(bytes)) {
+      cut.push_back({{}, rest.subspan(NODE_BYTES, bytes - NODE_BYTES), member});
+      std::memcpy(&cut.back().node, rest.data(), NODE_BYTES);
+    }
+  }
+  std::sort(cut.begin(), cut.end(),
+            [](const Record& a, const Record& b) { return a.node.first < b.node.first; });
+  return cut;
+}
+
+/// For each other member, the cells above its cut and the zones of its cut.
+std::vector<cl_uint> list_targets(std::span<const Record> cut, std::span<const TreeNode> top,
+                                  std::size_t first_node, const Courier& courier) {
+  std::vector<cl_uint> targets(4 * courier.members());
+  std::vector<std::size_t> listed_for(top.size(), SIZE_MAX);
+  for (std::size_t begin = 0, end = 0; begin < cut.size(); begin = end) {
+    const std::size_t member = cut[begin].member;
+    while (end < cut.size() && cut[end].member == member) ++end;
+    if (member == courier.self()) continue;
+    const auto mark = [&](std::size_t word, std::size_t value) {
+      targets[4 * member + word] = static_cast<cl_uint>(value);
+    };
+    mark(0, courier.parcel(member).first);
+    mark(1, targets.size());
+    for (std::size_t i = begin; i < end; ++i) {
+      for (cl_uint cell = top[cut.size() - 1 + i].cell_above;
+           cell != NO_NODE && listed_for[cell - first_node] != member;
+           cell = top[cell - first_node].cell_above) {
+        listed_for[cell - first_node] = member;
+        targets.push_back(cell);
+      }
+    }
+    mark(2, targets.size());
+    for (std::size_t i = begin; i < end; ++i) targets.push_back(cut[i].zone());
+    mark(3, targets.size());
+  }
+  return targets;
+}
+
+}  // namespace
+
+Outline::Outline(const Device& device)
+    : device_(device),
+      program_(device.build("outline.cl", Precision::fp32)),
+      number_zones_(program_, "number_zones"),
+      begin_zones_(program_, "begin_zones"),
+      bound_lowest_zones_(program_, "bound_lowest_zones"),
+      bound_upper_zones_(program_, "bound_upper_zones"),
+      pack_cut_(program_, "pack_cut") {}
+
+bool Outline::share(bool going, Tree& tree, Courier& courier, Interlude& interlude) {
+  Quad note{0, static_cast<cl_uint>(tree.cut_size())};
+  going = going && launch_whole(interlude, device_, "outline", 300 * static_cast<double>(tree.own_nodes()),
+                                [&] { note[0] = static_cast<cl_uint>(pack(tree, courier)); });
+  const auto notes = courier.gather_notes(going, std::span(&note, 1));
+  if (!notes) return false;
+  std::vector<std::size_t> incoming;
+  for (const Quad& theirs : *notes) incoming.push_back(parcel_quads(theirs, tree));
+  courier.send(courier.outbox(0), std::vector(courier.members(), Share{0, parcel_quads(note, tree)}),
+               incoming);
+  zones_ = courier.receive();
+  join(tree, courier, *notes);
+  return true;
+}
+
+/// Returns the number of zones.
+std::size_t Outline::pack(const Tree& tree, Courier& courier) {
+  const std::size_t own = tree.own_nodes();
+  const cl::Buffer& zone_of = zone_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
+  const cl::Buffer& zone_nodes = zone_nodes_.reserve(device_, own * sizeof(cl_uint));
+  device_.queue().enqueueFillBuffer(zone_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
+  device_.launch(number_zones_, {own}, tree.nodes(), own, zone_of, zone_nodes);
+  const std::size_t zones = device_.read<cl_uint>(zone_of, own * sizeof(cl_uint));
+
+  const cl::Buffer& outbox = courier.outbox(zones * ZONE_QUADS + tree.cut_size() * record_quads(tree));
+  device_.launch(begin_zones_, {zones}, tree.nodes(), zone_nodes, zones, outbox);
+  device_.launch(bound_lowest_zones_, {own}, tree.nodes(), own, zone_of, tree.particles(), outbox);
+  device_.launch(bound_upper_zones_, {zones}, tree.nodes(), own, zone_of, zone_nodes, zones, outbox);
+  device_.launch(pack_cut_, {tree.cut_size()}, tree.nodes(), tree.moments(), tree.moment_quads(), tree.cut(),
+                 tree.cut_size(), tree.ranks(), tree.stretch().origin, zone_of, outbox, zones * ZONE_QUADS);
+  return zones;
+}
+
+void Outline::join(Tree& tree, const Courier& courier, std::span<const Quad> notes) {
+  const std::vector<Record> cut = read_cut(tree, courier, notes);
+  const cl_uint2 absent = tree.absent(2 * cut.size() - 1);
+  std::vector<TreeNode> nodes;
+  std::vector<std::uint32_t> ranks;
+  std::vector<std::byte> moments;
+  for (const Record& record : cut) {
+    TreeNode& node = nodes.emplace_back(record.node);
+    if (record.member != courier.self()) node.slot = NO_NODE;
+    node.children = {absent.s[node.count <= LEAF_SIZE ? 1 : 0], absent.s[0]};
+    ranks.push_back(record.rank());
+    moments.insert(moments.end(), record.moments.begin(), record.moments.end());
+  }
+  std::vector<TreeNode> top = link_top(nodes, ranks, static_cast<std::uint32_t>(tree.own_nodes()));
+  targets_.write(device_, std::span<const cl_uint>(list_targets(cut, top, tree.own_nodes(), courier)));
+  tree.join_top(std::move(top), moments);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "compute/gravity/tree.hpp"
+
+namespace polyglow {
+
+/// The coarse tree of the whole system, which every worker gets: each one's cut and zones, as in
+/// kernels/outline.cl, and the nodes above them. The device outlives it.
+class Outline {
+ public:
+  explicit Outline(const Device& device);
+
+  /// Collective: sends this worker's part, and joins the others' to its tree, whose moments are summed.
+  /// Returns false, to all, if any member is not going on.
+  bool share(bool going, Tree& tree, Courier& courier, Interlude& interlude);
+
+  /// Until the courier's next shipment: the others' zones, and the list of targets of kernels/demand.cl.
+  [[nodiscard]] const cl::Buffer& zones() const { return zones_; }
+  [[nodiscard]] const cl::Buffer& targets() const { return targets_.get(); }
+
+ private:
+  std::size_t pack(const Tree& tree, Courier& courier);
+  void join(Tree& tree, const Courier& courier, std::span<const Quad> notes);
+
+  const Device& device_;
+  cl::Program program_;
+  cl::Kernel number_zones_;
+  cl::Kernel begin_zones_;
+  cl::Kernel bound_lowest_zones_;
+  cl::Kernel bound_upper_zones_;
+  cl::Kernel pack_cut_;
+  GrowingBuffer zone_of_;
+  GrowingBuffer zone_nodes_;
+  GrowingBuffer targets_;
+  cl::Buffer zones_;
+};
+
+}  // namespace polyglow

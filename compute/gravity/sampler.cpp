@@ -1,0 +1,30 @@
+#include "compute/gravity/sampler.hpp"
+
+#include <glm/vec4.hpp>
+
+namespace polyglow {
+
+std::vector<Specimen> Sampler::pick(const DeviceState& state, std::span<const std::size_t> input_indices) {
+  const std::size_t count = input_indices.size();
+  const cl::Buffer wanted = device_.upload(std::vector<cl_uint>(input_indices.begin(), input_indices.end()));
+  const cl::Buffer picked =
+      device_.allocate_zeroed(2 * count * row_bytes(Column::position, state.precision()));
+  const cl::Buffer marks = device_.allocate_zeroed(count * sizeof(cl_uint));
+  device_.launch(pick_, {state.count()}, state[Column::label], state[Column::position], state[Column::force],
+                 state.count(), wanted, count, picked, marks);
+
+  std::vector<glm::dvec4> rows;
+  if (state.precision() == Precision::fp64) {
+    rows = device_.read_all<glm::dvec4>(picked, 2 * count);
+  } else {
+    for (const glm::vec4 row : device_.read_all<glm::vec4>(picked, 2 * count)) rows.emplace_back(row);
+  }
+  const auto found = device_.read_all<cl_uint>(marks, count);
+  std::vector<Specimen> specimens;
+  for (std::size_t k = 0; k < count; ++k) {
+    if (found[k] != 0) specimens.push_back({input_indices[k], rows[2 * k], rows[2 * k + 1]});
+  }
+  return specimens;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "compute/gravity/device_state.hpp"
+
+namespace polyglow {
+
+/// One particle of a sample, in device units.
+struct Specimen {
+  std::size_t input_index = 0;
+  glm::dvec3 position{0};
+  glm::dvec3 acceleration{0};
+};
+
+/// Finds particles by their input index, wherever migration has put them. The device outlives it.
+class Sampler {
+ public:
+  Sampler(const Device& device, Precision precision)
+      : device_(device), pick_(device.build("sample.cl", precision), "pick") {}
+
+  /// Those of the rising `input_indices` that are the worker's own.
+  std::vector<Specimen> pick(const DeviceState& state, std::span<const std::size_t> input_indices);
+
+ private:
+  const Device& device_;
+  cl::Kernel pick_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "compute/gravity/kernel_form.hpp"
+#include "compute/gravity/launch_pacer.hpp"
+#include "compute/gravity/opening.hpp"
+#include "compute/gravity/tree.hpp"
+
+namespace polyglow {
+
+/// The walk of kernels/walk.h, for one worker's cells and leaves. The device outlives it.
+/// Calls return false if abandoned.
+class TreeWalk {
+ public:
+  struct Job {
+    const Tree& tree;
+    Opening opening;
+    float gravitational_constant;
+    const cl::Buffer& forces;  ///< In sorted order.
+    Interlude& interlude;
+  };
+
+  TreeWalk(const Device& device, int order, KernelForm form);
+
+  /// For a worker that is alone.
+  bool walk_all(const Job& job);
+  /// The early cells, and all below them that need no more of the other workers' nodes.
+  bool walk_inland(const Job& job);
+  /// The rest.
+  bool walk_coast(const Job& job);
+
+ private:
+  /// Runs of a list of cells, by tier.
+  struct LateCells {
+    const cl::Buffer* list = nullptr;
+    std::array<Share, EARLY_TIER> tiers{};
+  };
+
+  bool walk_cells(const Job& job, const LateCells& late, bool early_done);
+  bool walk_late(const Job& job, const LateCells& late, bool early_done);
+  bool walk_tier(const Job& job, std::size_t tier, const cl::Buffer& list, Share run);
+  void find_inland(const Tree& tree);
+
+  const Device& device_;
+  std::size_t group_size_;
+  cl::Program walk_;
+  cl::Kernel walk_cells_;
+  cl::Kernel walk_leaves_;
+  std::vector<LaunchPacer> pacers_;  ///< By tier.
+  GrowingBuffer locals_;
+  GrowingBuffer heads_;
+  GrowingBuffer entries_;
+  GrowingBuffer links_;
+  cl::Buffer chunks_used_;
+  std::size_t chunk_capacity_ = 0;
+
+  cl::Program sorting_;
+  cl::Kernel find_inland_lists_;
+  cl::Kernel mark_inland_cells_;
+  cl::Kernel order_cells_;
+  PrefixSum prefix_sum_;
+  GrowingBuffer inland_lists_;
+  GrowingBuffer marks_;
+  GrowingBuffer ordered_;
+  LateCells inland_;
+  LateCells coast_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,51 @@
+// Direct summation for a few targets, in integers, which no order or split of the sources can change.
+// The host defines UNITS, the integer for a pull of one target's scale.
+#include "constants.h"
+#include "real.h"
+
+#ifdef VECTORS
+// Depends on real.h.
+#include "lanes.h"
+typedef float16 lane;
+typedef ulong16 counter;
+#define INVERSE_ROOT inverse_roots
+#define COUNT(x) as_ulong16(convert_long16(x))
+#else
+typedef float lane;
+typedef ulong counter;
+#define INVERSE_ROOT inverse_root
+#define COUNT(x) as_ulong(convert_long(x))
+#endif
+
+// targets[4][width] holds x, y, z and the inverse of a scale. sums[segment][3][width] receives pulls without
+// G. Dimension 0 runs over the width, and dimension 1 over segments, which divide the sources between them.
+kernel void add_pulls(global const float4* restrict sources, uint first, uint count,
+                      global const lane* restrict targets, uint width, float softening_squared,
+                      global counter* restrict sums) {
+  const uint target = get_global_id(0);
+  if (target >= width) return;
+  const lane at[3] = {targets[target], targets[width + target], targets[2 * width + target]};
+  const lane inverse_scale = targets[3 * width + target];
+  const uint length = (count - 1) / get_global_size(1) + 1;
+  const uint begin = get_global_id(1) * length;
+  counter sum[3] = {(counter)0, (counter)0, (counter)0};
+  for (uint j = begin; j < min(begin + length, count); ++j) {
+    const float4 source = sources[first + j];
+    const lane d[3] = {source.x - at[0], source.y - at[1], source.z - at[2]};
+    const lane inverse =
+        INVERSE_ROOT(MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], (lane)softening_squared))));
+    // The limit keeps every term in range. Sums may wrap around on the way.
+    const lane size = min(inverse * inverse * source.w * inverse_scale * UNITS, 0x1p62F) * inverse;
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) sum[axis] += COUNT(size * d[axis]);
+  }
+#pragma unroll
+  for (int axis = 0; axis < 3; ++axis) sums[(get_global_id(1) * 3 + axis) * width + target] += sum[axis];
+}
+
+// Adds all segments into the first. One item for each of its `count` sums.
+kernel void add_segments(global ulong* sums, uint count, uint segments) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  for (uint segment = 1; segment < segments; ++segment) sums[i] += sums[segment * count + i];
+}

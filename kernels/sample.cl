@@ -1,0 +1,24 @@
+#include "real.h"
+
+// Finds the particles whose input indices are in the rising list `wanted`. picked[2 k] receives the position
+// of the kth, and the next entry its force. One item a row.
+kernel void pick(global const uint2* restrict labels, global const real4* restrict positions,
+                 global const real4* restrict forces, uint count, global const uint* restrict wanted,
+                 uint wanted_count, global real4* restrict picked, global uint* restrict found) {
+  const uint row = get_global_id(0);
+  if (row >= count) return;
+  const uint index = labels[row].x;
+  uint k = 0;
+  for (uint end = wanted_count; k + 1 < end;) {
+    const uint middle = (k + end) / 2;
+    if (wanted[middle] <= index) {
+      k = middle;
+    } else {
+      end = middle;
+    }
+  }
+  if (wanted[k] != index) return;
+  picked[2 * k] = positions[row];
+  picked[2 * k + 1] = forces[row];
+  found[k] = 1;
+}

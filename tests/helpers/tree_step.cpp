@@ -1,0 +1,30 @@
+// One step of the tree's GPU form, and nothing else, for checkers too slow to run a calibration.
+//   tree_step PARTICLES WORKERS    prints the sum of the potentials
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "app/engine/failure.hpp"
+#include "tests/support/systems.hpp"
+#include "tests/support/turn_taking.hpp"
+
+int main(int argc, char** argv) try {
+  using namespace polyglow;
+  if (argc != 3) throw std::runtime_error("usage: tree_step PARTICLES WORKERS");
+  State state(unequal_cluster(std::stoul(argv[1])), {}, {});
+  // Large made-up forces allow wide angles, and move some particles across the borders.
+  for (std::size_t row = 0; row < state.count(); ++row) {
+    const float force = 30;
+    std::memcpy(state.row(Column::force, row), &force, sizeof force);
+  }
+  profile_steps(
+      state, {.softening = 0.05, .solver = SolverKind::tree, .accuracy = 1e-2},
+      {.workers = std::stoul(argv[2]), .time_step = 0.05, .known_forces = true, .form = KernelForm::gpu});
+  double total = 0;
+  for (const Force& force : state.forces()) total += force.potential;
+  fmt::print("{}\n", total);
+  return 0;
+} catch (const std::exception&) {
+  fmt::print(stderr, "{}\n", polyglow::current_failure());
+  return 1;
+}
