@@ -23,7 +23,7 @@ typedef struct {
 } Source;
 
 INLINE float square_to(const Source* source, float3 low, float3 high) {
-  const float3 d = fmax(fmax(low - source->sphere.xyz, source->sphere.xyz - high), 0);
+  const float3 d = fmax(fmax(low - source->sphere.xyz, source->sphere.xyz - high), (float3)0);
   return SLACK * SLACK * softened_square(d, source->softening_squared);
 }
 

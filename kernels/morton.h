@@ -12,8 +12,8 @@ static inline uint4 key_of(uint4 position, uint last) {
 // Ranks, for each axis, the coarsest plane of the halving that lies between two keys; 0 if there is none.
 static inline uint4 plane_ranks(uint4 a, uint4 b) {
   const uint4 differing = a ^ b;
-  const uint4 exponent = max(max(a & 0x7fffffffU, b & 0x7fffffffU) >> 23, 1U);
-  const uint4 scale = select(exponent + min(31U - clz(differing), 23U), (uint4)300, differing);
+  const uint4 exponent = max(max(a & 0x7fffffffU, b & 0x7fffffffU) >> 23, (uint4)1);
+  const uint4 scale = select(exponent + min(31U - clz(differing), (uint4)23), (uint4)300, differing);
   return select(scale * 4 + (uint4)(3, 2, 1, 0), (uint4)0, differing == 0);
 }
 

@@ -8,13 +8,13 @@ static inline bool is_cell(global const Node* nodes, uint node) {
 }
 
 // zone_of[own_nodes] counts the zones. One item a node.
-kernel void number_zones(global const Node* restrict nodes, uint own_nodes, global uint* zone_of,
-                         global uint* restrict zone_nodes) {
+kernel void number_zones(global const Node* restrict nodes, uint own_nodes, uint zone_size,
+                         global uint* zone_of, global uint* restrict zone_nodes) {
   const uint node = get_global_id(0);
   if (node >= own_nodes) return;
   const uint above = nodes[node].cell_above;
   uint zone = NO_NODE;
-  if (is_cell(nodes, node) && (above >= own_nodes || nodes[above].tier > EARLY_TIER)) {
+  if (is_cell(nodes, node) && (above >= own_nodes || nodes[above].span.y > zone_size)) {
     zone = atomic_inc(zone_of + own_nodes);
     zone_nodes[zone] = node;
   }
@@ -72,13 +72,13 @@ kernel void bound_lowest_zones(global const Node* restrict nodes, uint own_nodes
 // Each zone links itself to the one above, and widens all that hold it. One item a zone.
 kernel void bound_upper_zones(global const Node* restrict nodes, uint own_nodes,
                               global const uint* restrict zone_of, global const uint* restrict zone_nodes,
-                              uint count, global Zone* zones) {
+                              uint count, uint zone_size, global Zone* zones) {
   const uint zone = get_global_id(0);
   if (zone >= count) return;
   global const Node* node = nodes + zone_nodes[zone];
   if (node->cell_above >= own_nodes) return;
   zones[zone].next = atomic_xchg(&zones[zone_of[node->cell_above]].first_below, zone);
-  const bool lowest = node->tier <= EARLY_TIER;
+  const bool lowest = node->span.y <= zone_size;
   Bounds cells = {(int4)INT_MAX, (int4)INT_MIN};
   if (node->tier > 0) cells.low = cells.high = reordered(as_int4(node->sphere));
   if (lowest) {

@@ -1,7 +1,8 @@
 // A zone is one of a worker's larger cells, with bounds on all the cells and leaves below it. From them
 // another worker can tell which of its nodes the walk could open. Needs constants.h.
 //
-// The cut's nodes are zones, and so is every cell directly below a zone of a tier above EARLY_TIER.
+// The cut's nodes are zones, and so is every cell directly below a zone of more particles than a size that
+// the host chooses. Cells of EARLY_TIER are all zones, and leaves only where they must be.
 
 // Bounds are floats turned into integers of the same order, so that atomics can widen them.
 typedef struct {

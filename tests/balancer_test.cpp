@@ -78,17 +78,25 @@ TEST(Balancer, FindsASlowDeviceWithoutOvershooting) {
   EXPECT_NEAR(run.share(1), 0.1, 0.003);
 }
 
-TEST(Balancer, SettlesNearTheSumOfVeryDifferentRatesAndStaysThere) {
+TEST(Balancer, SettlesNearTheSumOfVeryDifferentRates) {
   for (const double slowness : {1.0, 3.0, 10.0, 30.0, 1000.0}) {
     FakeRun run({{{0.02, 0.08}, 0.001}, {{0.02 * slowness, 0.08 * slowness}, 0.001}, {{0.04, 0.16}, 0.001}});
     run.run(40 + slowness, 0.03);
     run.run(1);
     EXPECT_GT(run.efficiency(), 0.9) << slowness;
   }
+}
+
+TEST(Balancer, DoesNotSwingWithNoise) {
   FakeRun run({{{0.02, 0.08}}, {{0.06, 0.24}}});
-  run.run(15, 0.05);
-  EXPECT_EQ(run.run(40, 0.05), 0);
-  EXPECT_NEAR(run.share(0), 0.75, 0.02);
+  int changes = 0;
+  for (int window = 0; window < 500; ++window) {
+    const double before = run.share(0);
+    changes += run.run(0.1, 0.05);
+    EXPECT_GE(run.share(0), before);
+  }
+  EXPECT_LT(changes, 8);
+  EXPECT_NEAR(run.share(0), 0.75, 0.01);
 }
 
 TEST(Balancer, GivesLessToADeviceThatHoldsUpOneStage) {
@@ -103,7 +111,7 @@ TEST(Balancer, RecoversFromOneVerySlowMeasurement) {
   run.run(1);
   run.devices[1] = {{0, 9}, 0.2};
   run.run(50);
-  EXPECT_GT(run.share(1), 0.06);
+  EXPECT_GT(run.efficiency(), 0.95);
 }
 
 TEST(Balancer, RestsADeviceThatSlowsTheRunAndTriesItAgainLater) {

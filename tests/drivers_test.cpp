@@ -156,11 +156,12 @@ double checked_energy(const Arguments& command) {
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
-  const Arguments command{built("tree_step"), "1000", "1"};
+  // One worker's sort has two tiles to merge, and the other has few particles.
+  const Arguments command{built("tree_step"), "1000"};
   // Optimising or inlining would use intrinsics that Oclgrind lacks.
-  EXPECT_NEAR(std::stod(checked_output(command, "-cl-opt-disable -DINLINE=static")) /
-                  std::stod(Process(command).wait().out),
-              1, 1e-4);
+  const std::string checked =
+      checked_output(command + Arguments{"12", "1"}, "-cl-opt-disable -DINLINE=static");
+  EXPECT_NEAR(std::stod(checked) / std::stod(Process(command + Arguments{"1"}).wait().out), 1, 1e-4);
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {

@@ -26,7 +26,7 @@ void Painter::begin(const DeviceState& state, const Palette& palette, const Unit
                    .focal_length = static_cast<float>(Camera::focal_length)});
   if (shared) glFinish();
   splatter_.flatten(handoff_->acquire());
-  device_.queue().finish();
+  drain(device_.queue());
   handoff_->release();
 }
 

@@ -59,7 +59,7 @@ Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, con
 }
 
 Worker::~Worker() {
-  clFinish(device_.queue()());
+  drain_quietly(device_.queue());
 }
 
 WorkerReport Worker::report() const {
@@ -164,7 +164,7 @@ bool Worker::timed(std::size_t steps, const Work& work) {
   const std::size_t received = courier_->bytes_received();
   take_busy_seconds();
   const bool done = work();
-  device_.queue().finish();
+  drain(device_.queue());
   if (!done) {
     effort_ = before;
     return false;
@@ -210,7 +210,7 @@ Interlude::Launch Worker::launch(std::string_view /*phase*/, const std::function
   const bool drew = finish_frame();
   if (!brief) {
     if (courier_) courier_->carry_while_busy();
-    device_.queue().finish();
+    drain(device_.queue());
   }
   return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};
 }

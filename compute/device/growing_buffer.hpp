@@ -28,7 +28,7 @@ class GrowingBuffer {
     if (bytes_ > old.bytes_ && old.bytes_ > 0) {
       device.queue().enqueueCopyBuffer(old.buffer_, buffer_, 0, 0, old.bytes_);
       // So that the old one is freed before another buffer grows.
-      device.queue().finish();
+      drain(device.queue());
     }
     return buffer_;
   }

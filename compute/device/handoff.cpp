@@ -14,7 +14,7 @@ class SharedHandoff final : public Handoff {
 
   ~SharedHandoff() override {
     if (acquired_) clEnqueueReleaseGLObjects(queue_(), 1, &buffer_(), 0, nullptr, nullptr);
-    clFinish(queue_());
+    drain_quietly(queue_);
   }
 
   const cl::Buffer& acquire() override {
@@ -52,7 +52,7 @@ class MappedHandoff final : public Handoff {
 
   ~MappedHandoff() override {
     if (view_ != nullptr) clEnqueueUnmapMemObject(queue_(), buffer_(), view_, 0, nullptr, nullptr);
-    clFinish(queue_());
+    drain_quietly(queue_);
   }
 
   const cl::Buffer& acquire() override {

@@ -41,4 +41,14 @@ std::string describe(const cl::Error& error) {
   return fmt::format("{} failed with error {}", error.what(), error.err());
 }
 
+void drain(const cl::CommandQueue& queue) {
+  queue.enqueueMarkerWithWaitList();
+  queue.finish();
+}
+
+void drain_quietly(const cl::CommandQueue& queue) noexcept {
+  clEnqueueMarkerWithWaitList(queue(), 0, nullptr, nullptr);
+  clFinish(queue());
+}
+
 }  // namespace polyglow

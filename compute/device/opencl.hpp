@@ -11,4 +11,9 @@ namespace polyglow {
 /// The call that failed, the name and number of its error, and the mend where one is known.
 std::string describe(const cl::Error& error);
 
+/// Waits for all of a queue's commands. Rusticl 22's own clFinish does not wait for those already flushed.
+void drain(const cl::CommandQueue& queue);
+/// Likewise for destructors: it ignores errors.
+void drain_quietly(const cl::CommandQueue& queue) noexcept;
+
 }  // namespace polyglow

@@ -18,9 +18,9 @@ class PinnedMemory {
                bytes) {}
 
   ~PinnedMemory() {
-    clFinish(device_.transfer_queue()());
+    drain_quietly(device_.transfer_queue());
     clEnqueueUnmapMemObject(device_.queue()(), buffer_(), bytes_.data(), 0, nullptr, nullptr);
-    clFinish(device_.queue()());
+    drain_quietly(device_.queue());
   }
 
   PinnedMemory(const PinnedMemory&) = delete;

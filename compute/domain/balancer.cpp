@@ -18,14 +18,19 @@ constexpr double idle_growth = 1.6;
 constexpr double least_gain = 1.02;
 /// The part of an imbalance, in logarithms, that one move removes.
 constexpr double damping = 0.6;
+/// While the shares stand, this part of what was measured counts in the next window too.
+constexpr double memory = 0.75;
 /// Keeps a device that was slow once from vanishing beyond measurement.
 constexpr double least_share = 1e-4;
 
-/// Below these, fixed costs that no effort shows may outweigh what a device adds.
-constexpr double doubtful_share = 0.05;
+/// Below these, fixed costs that no effort shows may outweigh what a device adds. The share is of an equal
+/// one.
+constexpr double doubtful_share = 0.1;
 constexpr double doubtful_step_seconds = 0.005;
-/// A trial waits for the shares to settle, but no longer than this.
+/// A trial waits for the shares to settle, but not for more moves, nor for a part of an equal share below
+/// this.
 constexpr std::size_t moves_before_trial = 8;
+constexpr double vanishing_share = 0.01;
 constexpr std::size_t observations_for_trial = 3;
 /// What slowed a device may pass, so verdicts lapse: after this long, and then after twice as long each time.
 constexpr double first_recall_seconds = 60;
@@ -65,12 +70,18 @@ bool Balancer::observe(std::span<const Effort> efforts, double seconds, std::siz
   shortest_step_ = observations_++ == 0 ? step : std::min(shortest_step_, step);
   since_recall_ += seconds;
   seconds_ += seconds;
-  if (seconds_ < window_seconds_) return false;
+  since_decision_ += seconds;
+  if (since_decision_ < window_seconds_) return false;
 
   const bool changed = trial_ ? end_trial() : recall() || decide();
-  seconds_ = 0;
-  for (Part& part : parts_) part.effort = {};
+  since_decision_ = 0;
+  fade(changed ? 0 : memory);
   return changed;
+}
+
+void Balancer::fade(double kept) {
+  seconds_ *= kept;
+  for (Part& part : parts_) part.effort = {kept * part.effort.preparing, kept * part.effort.solving};
 }
 
 bool Balancer::decide() {
@@ -79,8 +90,14 @@ bool Balancer::decide() {
   for (std::size_t part = 0; part < shares.size(); ++part)
     move = move || shares[part] > idle_growth * shares_[part];
 
-  if (const auto part = suspect(); part && (!move || moves_ >= moves_before_trial)) {
-    if (observations_ < observations_for_trial) return false;
+  const double equal = 1 / static_cast<double>(parts_.size());
+  if (const auto part = suspect();
+      part && (!move || moves_ >= moves_before_trial || shares[*part] < vanishing_share * equal)) {
+    if (observations_ < observations_for_trial) {
+      // One freak measurement must not condemn a device.
+      if (move) fade(0);
+      return false;
+    }
     trial_ = {*part, shortest_step_};
     parts_[*part].slowdown = 1;
     parts_[*part].former_share = shares_[*part];
@@ -109,7 +126,8 @@ std::optional<std::size_t> Balancer::suspect() const {
     if (!least || shares_[part] < shares_[*least]) least = part;
   }
   if (parts_[*least].proven || room - parts_[*least].limit < 1) return std::nullopt;
-  const bool doubtful = shares_[*least] < doubtful_share || shortest_step_ < doubtful_step_seconds ||
+  const bool doubtful = shares_[*least] * static_cast<double>(parts_.size()) < doubtful_share ||
+                        shortest_step_ < doubtful_step_seconds ||
                         predicted_seconds(with_share(shares_, *least, 0)) < seconds_;
   return doubtful ? least : std::nullopt;
 }
@@ -162,7 +180,7 @@ Balancer::Shares Balancer::best_shares() const {
   return best;
 }
 
-/// For the steps of the present window.
+/// For the steps that were measured.
 double Balancer::predicted_seconds(const Shares& shares) const {
   Effort longest;
   for (std::size_t part = 0; part < shares.size(); ++part) {

@@ -44,7 +44,7 @@ class Balancer {
   struct Part {
     double limit = 1;
     double workers = 0;
-    Effort effort{};  ///< In the present window.
+    Effort effort{};
     std::optional<double> slowdown{};
     double former_share = 0;
     bool proven = false;  ///< The run was slower without it.
@@ -55,6 +55,7 @@ class Balancer {
     double step_before;
   };
 
+  void fade(double kept);
   bool decide();
   bool end_trial();
   bool recall();
@@ -71,7 +72,8 @@ class Balancer {
   std::vector<double> weights_;
 
   double window_seconds_;
-  double seconds_ = 0;        ///< In the present window.
+  double since_decision_ = 0;
+  double seconds_ = 0;        ///< Of the steps whose efforts the parts hold.
   double shortest_step_ = 0;  ///< Of the observations since the weights changed.
   std::size_t observations_ = 0;
   std::size_t moves_ = 0;

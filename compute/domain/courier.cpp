@@ -50,7 +50,7 @@ std::optional<std::vector<Quad>> Courier::trade_notes(bool going, std::span<cons
     incoming_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(notes_in_)), place)});
     bytes_received_ += incoming_.back().bytes.size();
   }
-  device_.queue().finish();
+  drain(device_.queue());
   exchange_.start(worker(), outgoing_, incoming_);
   wait_until([&] { return exchange_.advance(worker()); });
 
@@ -75,7 +75,7 @@ std::optional<std::vector<Quad>> Courier::gather_notes(bool going, std::span<con
 void Courier::send(const cl::Buffer& buffer, std::span<const Share> outgoing,
                    std::span<const std::size_t> incoming) {
   // Kernels may still be filling the buffer, or reading the inbox.
-  device_.queue().finish();
+  drain(device_.queue());
   std::size_t begin = SIZE_MAX;
   std::size_t end = 0;
   parcels_.clear();
@@ -136,11 +136,11 @@ void Courier::carry_while_busy() {
 
 const cl::Buffer& Courier::receive() {
   carry_while_busy();
-  device_.queue().finish();
+  drain(device_.queue());
   wait_until([&] {
-    device_.transfer_queue().finish();
+    drain(device_.transfer_queue());
     if (!advance()) return false;
-    device_.transfer_queue().finish();
+    drain(device_.transfer_queue());
     return true;
   });
   return inbox_.get();

@@ -150,8 +150,11 @@ std::optional<Stretch> Migration::add_margins(bool going, DeviceState& state, Mo
     keys.push_back(key_of(&margins.rows[i * ROW_QUADS], static_cast<std::uint32_t>(first_guest + i)));
   sort.surround(kept, std::span(keys).first(margins.before), std::span(keys).subspan(margins.before));
 
-  const Stretch stretch{
-      kept.count + guests, {margins.before, kept.count}, margins.first_place - margins.before, false};
+  const Stretch stretch{kept.count + guests,
+                        {margins.before, kept.count},
+                        margins.first_place - margins.before,
+                        partition_.back().end(),
+                        false};
   move_borders(state, sort, stretch, courier);
   return stretch;
 }

@@ -19,6 +19,12 @@ struct Record {
   [[nodiscard]] cl_uint rank() const { return node.cell_above; }
 };
 
+/// Small zones spare essential nodes, which grow with a domain's surface. But every worker gets every zone.
+std::size_t zone_size(const Tree& tree) {
+  constexpr std::size_t largest = std::size_t{LEAF_SIZE} << (3U * EARLY_TIER);
+  return std::clamp(tree.stretch().whole_count / 4096, largest / 8, largest);
+}
+
 std::size_t record_quads(const Tree& tree) {
   return NODE_BYTES / sizeof(Quad) + tree.moment_quads();
 }
@@ -105,13 +111,14 @@ std::size_t Outline::pack(const Tree& tree, Courier& courier) {
   const cl::Buffer& zone_of = zone_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
   const cl::Buffer& zone_nodes = zone_nodes_.reserve(device_, own * sizeof(cl_uint));
   device_.queue().enqueueFillBuffer(zone_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
-  device_.launch(number_zones_, {own}, tree.nodes(), own, zone_of, zone_nodes);
+  device_.launch(number_zones_, {own}, tree.nodes(), own, zone_size(tree), zone_of, zone_nodes);
   const std::size_t zones = device_.read<cl_uint>(zone_of, own * sizeof(cl_uint));
 
   const cl::Buffer& outbox = courier.outbox(zones * ZONE_QUADS + tree.cut_size() * record_quads(tree));
   device_.launch(begin_zones_, {zones}, tree.nodes(), zone_nodes, zones, outbox);
   device_.launch(bound_lowest_zones_, {own}, tree.nodes(), own, zone_of, tree.particles(), outbox);
-  device_.launch(bound_upper_zones_, {zones}, tree.nodes(), own, zone_of, zone_nodes, zones, outbox);
+  device_.launch(bound_upper_zones_, {zones}, tree.nodes(), own, zone_of, zone_nodes, zones, zone_size(tree),
+                 outbox);
   device_.launch(pack_cut_, {tree.cut_size()}, tree.nodes(), tree.moments(), tree.moment_quads(), tree.cut(),
                  tree.cut_size(), tree.ranks(), tree.stretch().origin, zone_of, outbox, zones * ZONE_QUADS);
   return zones;

@@ -12,7 +12,8 @@ struct Stretch {
   std::size_t count = 0;
   Share domain;            ///< Its own leaves are those that start here. The rest are margins.
   std::size_t origin = 0;  ///< The place of the first in the whole system.
-  bool alone = true;       ///< There are no other workers.
+  std::size_t whole_count = 0;
+  bool alone = true;  ///< There are no other workers.
 };
 
 /// One worker's part of the tree of kernels/node.h, on a device that outlives it. A node is the same on every

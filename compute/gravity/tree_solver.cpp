@@ -72,7 +72,7 @@ std::optional<Stretch> TreeSolver::sort(DeviceState& state, Courier& courier, In
   if (frontier_ && !frontier_->migration.migrate(state, courier, interlude)) return std::nullopt;
   const bool going = sort_.sort(state.next_positions(), state[Column::label], state.rows(), interlude);
   if (frontier_) return frontier_->migration.add_margins(going, state, sort_, courier);
-  return going ? std::optional(Stretch{state.count(), {0, state.count()}}) : std::nullopt;
+  return going ? std::optional(Stretch{state.count(), {0, state.count()}, 0, state.count()}) : std::nullopt;
 }
 
 bool TreeSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,

@@ -63,7 +63,7 @@ void benchmark(std::size_t count, const std::vector<std::string>& crews) {
   State state(std::exchange(particles, {}), {}, {.softening = softening});
   Step first;
   for (const std::string& workers : crews) {
-    plan.workers = std::stoul(workers);
+    plan.shares.assign(std::stoul(workers), 1);
     std::vector<Step> steps =
         profile_steps(state, {.softening = softening, .solver = SolverKind::tree, .accuracy = 1e-3}, plan);
     plan.known_forces = true;

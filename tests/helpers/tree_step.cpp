@@ -1,5 +1,5 @@
 // One step of the tree's GPU form, and nothing else, for checkers too slow to run a calibration.
-//   tree_step PARTICLES WORKERS    prints the sum of the potentials
+//   tree_step PARTICLES SHARE...    prints the sum of the potentials
 #include <fmt/core.h>
 
 #include <cstring>
@@ -10,16 +10,17 @@
 
 int main(int argc, char** argv) try {
   using namespace polyglow;
-  if (argc != 3) throw std::runtime_error("usage: tree_step PARTICLES WORKERS");
+  if (argc < 3) throw std::runtime_error("usage: tree_step PARTICLES SHARE...");
+  std::vector<double> shares;
+  for (const char* share : std::span(argv + 2, argv + argc)) shares.push_back(std::stod(share));
   State state(unequal_cluster(std::stoul(argv[1])), {}, {});
   // Large made-up forces allow wide angles, and move some particles across the borders.
   for (std::size_t row = 0; row < state.count(); ++row) {
     const float force = 30;
     std::memcpy(state.row(Column::force, row), &force, sizeof force);
   }
-  profile_steps(
-      state, {.softening = 0.05, .solver = SolverKind::tree, .accuracy = 1e-2},
-      {.workers = std::stoul(argv[2]), .time_step = 0.05, .known_forces = true, .form = KernelForm::gpu});
+  profile_steps(state, {.softening = 0.05, .solver = SolverKind::tree, .accuracy = 1e-2},
+                {.shares = shares, .time_step = 0.05, .known_forces = true, .form = KernelForm::gpu});
   double total = 0;
   for (const Force& force : state.forces()) total += force.potential;
   fmt::print("{}\n", total);

@@ -44,11 +44,10 @@ class TimedWorker final : private Interlude {
         device_(info, programs),
         solver_(device_, gravity, plan.form.value_or(form_for(info))),
         leapfrog_(device_, Precision::fp32),
-        courier_(device_, exchange, numbers_below(plan.workers), number, [this] { step_aside(); }) {}
+        courier_(device_, exchange, numbers_below(plan.shares.size()), number, [this] { step_aside(); }) {}
 
   void load(const State& state) {
-    state_.emplace(
-        solver_.load(state, split(state.count(), std::vector(plan_.workers, 1.0)), courier_.self()));
+    state_.emplace(solver_.load(state, split(state.count(), plan_.shares), courier_.self()));
   }
 
   void find_forces() {
@@ -57,7 +56,7 @@ class TimedWorker final : private Interlude {
     solver_.evaluate(*state_, {true, plan_.tolerance_scale}, courier_, *this);
     device_.copy(state_->next_forces(), (*state_)[Column::force], state_->rows() * sizeof(Quad));
     solver_.settle(*state_);
-    device_.queue().finish();
+    drain(device_.queue());
   }
 
   StepProfile step() {
@@ -110,7 +109,7 @@ class TimedWorker final : private Interlude {
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool /*brief*/) override {
     const Stopwatch stopwatch;
     enqueue();
-    device_.queue().finish();
+    drain(device_.queue());
     profile_.phases[phase] += stopwatch.seconds();
     if (profile_.preparing > 0 && now().transfers == walk_start_.transfers)
       profile_.inland += stopwatch.seconds();
@@ -142,15 +141,15 @@ std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity&
                                                     const TurnTaking& plan) {
   const DeviceInfo info = list_devices().front();
   ProgramCache programs;
-  RestlessExchange exchange(plan.workers);
+  RestlessExchange exchange(plan.shares.size());
   std::mutex turn;
   std::vector<std::unique_ptr<TimedWorker>> workers;
-  for (std::size_t number = 0; number < plan.workers; ++number) {
+  for (std::size_t number = 0; number < plan.shares.size(); ++number) {
     workers.push_back(std::make_unique<TimedWorker>(info, programs, gravity, plan, exchange, number, turn));
   }
   const auto each = [&](const std::function<void(std::size_t)>& job) {
     std::vector<std::future<void>> jobs;
-    for (std::size_t number = 0; number < plan.workers; ++number) {
+    for (std::size_t number = 0; number < plan.shares.size(); ++number) {
       jobs.push_back(std::async(std::launch::async, [&, number] {
         try {
           job(number);
@@ -167,7 +166,7 @@ std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity&
 
   for (const auto& worker : workers) worker->load(state);
   if (!plan.known_forces) each([&](std::size_t number) { workers[number]->find_forces(); });
-  std::vector profiles(plan.steps, std::vector<StepProfile>(plan.workers));
+  std::vector profiles(plan.steps, std::vector<StepProfile>(plan.shares.size()));
   for (auto& step : profiles) each([&](std::size_t number) { step[number] = workers[number]->step(); });
   std::size_t first = 0;
   for (const auto& worker : workers) {

@@ -22,7 +22,7 @@ struct StepProfile {
 };
 
 struct TurnTaking {
-  std::size_t workers = 1;
+  std::vector<double> shares{1};
   std::size_t steps = 1;
   double time_step = 0;
   double tolerance_scale = 1;
@@ -30,7 +30,7 @@ struct TurnTaking {
   std::optional<KernelForm> form{};
 };
 
-/// Takes steps with equal shares, and returns the profiles of each step's workers. The state receives the
+/// Takes steps, and returns the profiles of each step's workers. The state receives the
 /// result.
 std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity& gravity,
                                                     const TurnTaking& plan);
