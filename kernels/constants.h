@@ -24,7 +24,7 @@ enum {
   ROW_QUADS = 5,
   ZONE_QUADS = 6,
   PAIR_QUADS = 5,
-  // Cells of this tier and above are walked before the bulk of the other workers' nodes has arrived.
+  // What cells of this tier and above need of the other workers' nodes is sent ahead of the rest.
   EARLY_TIER = 2,
   // Items that share the copying of one record.
   COPY_LANES = 16,

@@ -13,7 +13,7 @@ TreeWalk::TreeWalk(const Device& device, int order, KernelForm form)
       walk_leaves_(walk_, "walk_leaves"),
       chunks_used_(device.allocate(sizeof(cl_uint))),
       sorting_(device.build("inland.cl", Precision::fp32)),
-      find_inland_lists_(sorting_, "find_inland_lists"),
+      inspect_lists_(sorting_, "inspect_lists"),
       mark_inland_cells_(sorting_, "mark_inland_cells"),
       order_cells_(sorting_, "order_cells"),
       prefix_sum_(device) {
@@ -24,44 +24,45 @@ TreeWalk::TreeWalk(const Device& device, int order, KernelForm form)
 }
 
 bool TreeWalk::walk_all(const Job& job) {
-  return walk_late(job, {&job.tree.cells(), {job.tree.cells_of(0), job.tree.cells_of(1)}}, false);
+  return walk_cells(job) && walk_tier(job, 0, job.tree.cells(), job.tree.cells_of(0));
 }
 
 bool TreeWalk::walk_inland(const Job& job) {
   const double cost = 300 * static_cast<double>(job.tree.own_nodes());
-  return walk_cells(job, {&job.tree.cells()}, false) &&
+  return walk_cells(job) &&
          launch_whole(job.interlude, device_, "inland", cost, [&] { find_inland(job.tree); }) &&
-         walk_late(job, inland_, true);
+         walk_tier(job, 0, ordered_.get(), inland_leaves_);
 }
 
 bool TreeWalk::walk_coast(const Job& job) {
-  return walk_late(job, coast_, true);
+  static_assert(EARLY_TIER == 2);
+  return walk_tier(job, 1, ordered_.get(), coastal_cells_) && (lists_fit() || walk_cells(job)) &&
+         walk_tier(job, 0, ordered_.get(), coastal_leaves_);
 }
 
-bool TreeWalk::walk_late(const Job& job, const LateCells& late, bool early_done) {
-  return walk_cells(job, late, early_done) && walk_tier(job, 0, *late.list, late.tiers[0]);
-}
-
-bool TreeWalk::walk_cells(const Job& job, const LateCells& late, bool early_done) {
+bool TreeWalk::walk_cells(const Job& job) {
   const Tree& tree = job.tree;
-  for (;; early_done = false) {
-    if (!early_done) {
-      chunk_capacity_ = std::max(chunk_capacity_, 4 * tree.slot_count());
-      locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
-      heads_.reserve(device_, tree.slot_count() * sizeof(cl_uint2));
-      entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
-      links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
-      device_.queue().enqueueFillBuffer(chunks_used_, cl_uint{0}, 0, sizeof(cl_uint));
-      for (std::size_t tier = TIERS - 1; tier >= EARLY_TIER; --tier) {
-        if (!walk_tier(job, tier, tree.cells(), tree.cells_of(tier))) return false;
-      }
+  chunk_capacity_ = std::max(chunk_capacity_, 4 * tree.slot_count());
+  locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
+  heads_.reserve(device_, tree.slot_count() * sizeof(cl_uint2));
+  do {
+    entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
+    links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
+    device_.queue().enqueueFillBuffer(chunks_used_, cl_uint{0}, 0, sizeof(cl_uint));
+    for (std::size_t tier = TIERS - 1; tier > 0; --tier) {
+      if (!walk_tier(job, tier, tree.cells(), tree.cells_of(tier))) return false;
     }
-    if (!walk_tier(job, 1, *late.list, late.tiers[1])) return false;
-    const std::size_t used = device_.read<cl_uint>(chunks_used_, 0);
-    if (used <= chunk_capacity_) return true;
-    // Lists were cut short, so the walk is void, and the count may be too low as well.
-    chunk_capacity_ = std::min(used, 2 * chunk_capacity_) * 5 / 4;
-  }
+  } while (!lists_fit());
+  return true;
+}
+
+/// If not, lists were cut short and the walk is void. The next one has more room.
+bool TreeWalk::lists_fit() {
+  const std::size_t used = device_.read<cl_uint>(chunks_used_, 0);
+  if (used <= chunk_capacity_) return true;
+  // The count may be too low as well.
+  chunk_capacity_ = std::min(used, 2 * chunk_capacity_) * 5 / 4;
+  return false;
 }
 
 bool TreeWalk::walk_tier(const Job& job, std::size_t tier, const cl::Buffer& list, Share run) {
@@ -86,24 +87,21 @@ bool TreeWalk::walk_tier(const Job& job, std::size_t tier, const cl::Buffer& lis
 void TreeWalk::find_inland(const Tree& tree) {
   const std::size_t leaves = tree.cells_of(0).count;
   const std::size_t count = tree.cells_of(1).end();
-  const std::size_t first_slot = count - leaves;
-  const std::size_t early = tree.slot_count() - first_slot;
-  const cl::Buffer& lists = inland_lists_.reserve(device_, early * sizeof(cl_uint));
+  const cl::Buffer& findings = findings_.reserve(device_, tree.slot_count() * sizeof(cl_uint));
   const cl::Buffer& marks = marks_.reserve(device_, PrefixSum::bytes(count));
   const cl::Buffer& ordered = ordered_.reserve(device_, count * sizeof(cl_uint));
-  inland_ = coast_ = {&ordered};
+  inland_leaves_ = coastal_leaves_ = coastal_cells_ = {};
   if (count == 0) return;
-  device_.launch(find_inland_lists_, {early}, heads_.get(), entries_.get(), links_.get(), first_slot, early,
-                 tree.own_nodes(), lists);
-  device_.launch(mark_inland_cells_, {count}, tree.nodes(), tree.cells(), count, first_slot, lists, marks);
+  device_.launch(inspect_lists_, {tree.slot_count()}, heads_.get(), entries_.get(), links_.get(),
+                 tree.slot_count(), tree.own_nodes(), tree.absent().s[0], findings);
+  device_.launch(mark_inland_cells_, {count}, tree.nodes(), tree.cells(), count, findings, marks);
   prefix_sum_.enqueue(marks, count);
   device_.launch(order_cells_, {count}, tree.cells(), count, marks, ordered);
 
-  const std::size_t inland_leaves = device_.read<cl_uint>(marks, (leaves - 1) * sizeof(cl_uint));
-  const std::size_t inland = device_.read<cl_uint>(marks, (count - 1) * sizeof(cl_uint));
-  inland_.tiers = {Share{0, inland_leaves}, Share{inland_leaves, inland - inland_leaves}};
-  const Share coastal_leaves{inland, leaves - inland_leaves};
-  coast_.tiers = {coastal_leaves, Share{coastal_leaves.end(), count - coastal_leaves.end()}};
+  inland_leaves_.count = device_.read<cl_uint>(marks, (leaves - 1) * sizeof(cl_uint));
+  coastal_leaves_ = {device_.read<cl_uint>(marks, (count - 1) * sizeof(cl_uint)),
+                     leaves - inland_leaves_.count};
+  coastal_cells_ = {coastal_leaves_.end(), count - coastal_leaves_.end()};
 }
 
 }  // namespace polyglow

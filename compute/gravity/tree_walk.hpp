@@ -23,21 +23,15 @@ class TreeWalk {
 
   /// For a worker that is alone.
   bool walk_all(const Job& job);
-  /// The early cells, and all below them that need no more of the other workers' nodes.
+  /// Walks the cells, and the leaves that need no more of the other workers' nodes.
   bool walk_inland(const Job& job);
-  /// The rest.
+  /// Once those have come: walks again the cells that missed some, and then the other leaves.
   bool walk_coast(const Job& job);
 
  private:
-  /// Runs of a list of cells, by tier.
-  struct LateCells {
-    const cl::Buffer* list = nullptr;
-    std::array<Share, EARLY_TIER> tiers{};
-  };
-
-  bool walk_cells(const Job& job, const LateCells& late, bool early_done);
-  bool walk_late(const Job& job, const LateCells& late, bool early_done);
+  bool walk_cells(const Job& job);
   bool walk_tier(const Job& job, std::size_t tier, const cl::Buffer& list, Share run);
+  bool lists_fit();
   void find_inland(const Tree& tree);
 
   const Device& device_;
@@ -54,15 +48,16 @@ class TreeWalk {
   std::size_t chunk_capacity_ = 0;
 
   cl::Program sorting_;
-  cl::Kernel find_inland_lists_;
+  cl::Kernel inspect_lists_;
   cl::Kernel mark_inland_cells_;
   cl::Kernel order_cells_;
   PrefixSum prefix_sum_;
-  GrowingBuffer inland_lists_;
+  GrowingBuffer findings_;
   GrowingBuffer marks_;
   GrowingBuffer ordered_;
-  LateCells inland_;
-  LateCells coast_;
+  Share inland_leaves_;  ///< Runs of the ordered cells.
+  Share coastal_leaves_;
+  Share coastal_cells_;
 };
 
 }  // namespace polyglow
