@@ -177,6 +177,10 @@ bool Worker::timed(std::size_t steps, const Work& work) {
   return true;
 }
 
+void Worker::carry() {
+  if (courier_) courier_->carry_while_busy();
+}
+
 void Worker::prepared() {
   effort_.preparing += take_busy_seconds();
 }
@@ -209,7 +213,7 @@ Interlude::Launch Worker::launch(std::string_view /*phase*/, const std::function
   enqueue();
   const bool drew = finish_frame();
   if (!brief) {
-    if (courier_) courier_->carry_while_busy();
+    carry();
     drain(device_.queue());
   }
   return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};

@@ -77,6 +77,7 @@ class Worker final : private Interlude {
  private:
   [[nodiscard]] double launch_seconds() const override;
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
+  void carry() override;
   void prepared() override;
 
   void serve_frame();

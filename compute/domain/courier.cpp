@@ -135,7 +135,6 @@ void Courier::carry_while_busy() {
 }
 
 const cl::Buffer& Courier::receive() {
-  carry_while_busy();
   drain(device_.queue());
   wait_until([&] {
     drain(device_.transfer_queue());

@@ -38,7 +38,8 @@ class Courier {
   void send(const cl::Buffer& buffer, std::span<const Share> outgoing, std::span<const std::size_t> incoming);
   /// Moves a shipment on, if there is one, for as long as the device is busy with its queue.
   void carry_while_busy();
-  /// Completes the shipment, and returns the inbox. It holds the members' parcels in order, until the next.
+  /// Waits for the device, completes the shipment, and returns the inbox. It holds the members' parcels in
+  /// order, until the next.
   const cl::Buffer& receive();
   /// Where a member's parcel is in the inbox.
   [[nodiscard]] Share parcel(std::size_t member) const { return parcels_[member]; }

@@ -75,6 +75,7 @@ bool DirectSum::evaluate(const Request& request, Interlude& interlude, Share at_
   const bool going = launch(ready.count, [&] {
     enqueue_partials(request, head, ready.count, {0, ready.first});
   });
+  interlude.carry();
   fetch_rest();
   return going &&
          launch(segments - ready.count,

@@ -26,6 +26,8 @@ class Interlude {
   /// Calls `enqueue`. Unless the work is `brief`, it waits for the device, and carries any shipment
   /// meanwhile.
   virtual Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) = 0;
+  /// Carries any shipment for as long as brief launches keep the device busy.
+  virtual void carry() {}
   /// Says that the workers have prepared the step together, and that each now finds its forces at its own
   /// pace.
   virtual void prepared() {}

@@ -112,6 +112,7 @@ bool TreeSolver::walk(bool going, const DeviceState& state, bool strengths_known
     return false;
   interlude.prepared();
   going = walk_.walk_inland(job);
+  interlude.carry();
   essentials.finish(tree_, courier);
   return going && walk_.walk_coast(job);
 }
