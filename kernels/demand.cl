@@ -1,4 +1,8 @@
 // Which of a worker's nodes the other workers' walks could open. It may name too many, and never too few.
+//
+// This follows their walks down their zones, for the worker's own nodes alone. A meeting of a zone and a
+// source leads to meetings with the source's children, or with the zones below, or to none. They are queued
+// from pass to pass.
 #include "constants.h"
 #include "real.h"
 
@@ -11,7 +15,31 @@
 // Another device may round otherwise, so distances are taken to be this much shorter.
 #define SLACK 0.995F
 
-enum Demand { NEVER, LATE, EARLY };
+// In a zone's number: it is a cell above the cut, and the rest is its place in the guide.
+#define ABOVE_CUT 0x80000000U
+// In a source's number: the zone has left it to the cells and leaves below.
+#define PASSED_DOWN 0x80000000U
+
+// An item follows up this many meetings itself, and queues the rest.
+enum { PATIENCE = 16 };
+
+typedef struct {
+  uint worker;
+  uint zone;
+  uint source;
+} Meeting;
+
+// `count` may pass the capacity, and the host then starts again with more.
+typedef struct {
+  global Meeting* meetings;
+  global uint* count;
+  uint capacity;
+} Queue;
+
+INLINE void put(Queue queue, uint place, uint worker, uint zone, uint source) {
+  const Meeting meeting = {worker, zone, source};
+  if (place < queue.capacity) queue.meetings[place] = meeting;
+}
 
 typedef struct {
   float4 sphere;
@@ -32,11 +60,13 @@ INLINE bool far_from(const Source* source, float radius, float least_acceleratio
                 inverse_root(squared), source->safe_angles);
 }
 
-// For cells that are not leaves, with centres and radii between `low` and `high`.
-INLINE bool cells_may_open(const Source* source, float4 low, float4 high, float least_acceleration) {
+INLINE bool cells_may_open(const Source* source, global const Zone* zone) {
+  const float4 low = as_float4(reordered(zone->cells.low));
+  const float4 high = as_float4(reordered(zone->cells.high));
   const float largest = source->sphere.w / (SLACK * OPENING_RATIO);
   return !is_leaf(source->span) && low.w <= largest &&
-         !far_from(source, fmin(high.w, largest), least_acceleration, square_to(source, low.xyz, high.xyz));
+         !far_from(source, fmin(high.w, largest), zone->least_acceleration,
+                   square_to(source, low.xyz, high.xyz));
 }
 
 // To open a leaf is to read its particles.
@@ -51,77 +81,89 @@ INLINE bool leaves_may_open(const Source* source, global const Zone* zone) {
   return !far_from(source, clump ? small : high.w, zone->least_acceleration, squared);
 }
 
-// The most urgent demand from one zone of the cut and all below it, if it is more so than `demand`.
-INLINE enum Demand demand_of_zones(const Source* source, global const Zone* zones, uint root,
-                                   enum Demand demand) {
-  const enum Demand most = is_leaf(source->span) ? LATE : EARLY;
-  uint pending[TIERS + 1];
-  uint count = 1;
-  pending[0] = root;
-  while (count > 0 && demand != most) {
-    global const Zone* zone = zones + pending[--count];
-    if (zone->next != NO_NODE) pending[count++] = zone->next;
-    if (zone->tier > 0 && cells_may_open(source, zone->sphere, zone->sphere, zone->least_acceleration)) {
-      demand = zone->tier >= EARLY_TIER ? EARLY : LATE;
-    }
-    if (!cells_may_open(source, as_float4(reordered(zone->cells.low)), as_float4(reordered(zone->cells.high)),
-                        zone->least_acceleration) &&
-        (demand != NEVER || !leaves_may_open(source, zone)))
-      continue;
-    if (zone->first_below != NO_NODE) {
-      pending[count++] = zone->first_below;
-    } else if (demand == NEVER) {
-      demand = LATE;
-    }
+// Queues a source for each zone directly below. Returns false if there are none.
+INLINE bool pass_down(Meeting meeting, uint source, global const uint* guide, global const Zone* zones,
+                      Queue queue) {
+  if (meeting.zone & ABOVE_CUT) {
+    global const uint* entry = guide + (meeting.zone ^ ABOVE_CUT);
+    const uint first = atomic_add(queue.count, entry[1]);
+    for (uint i = 0; i < entry[1]; ++i) put(queue, first + i, meeting.worker, entry[2 + i], source);
+    return true;
   }
-  return demand;
+  uint count = 0;
+  for (uint zone = zones[meeting.zone].first_below; zone != NO_NODE; zone = zones[zone].next) ++count;
+  if (count == 0) return false;
+  uint place = atomic_add(queue.count, count);
+  for (uint zone = zones[meeting.zone].first_below; zone != NO_NODE; zone = zones[zone].next)
+    put(queue, place++, meeting.worker, zone, source);
+  return true;
 }
 
-// targets[4 w] on holds, for worker w: the quad of the inbox where its zones begin; and where in `targets`
-// its cells above the cut begin, where its cut's zones begin, and where those end.
-INLINE enum Demand demand_of(const Source* source, uint worker, global const uint* targets,
-                             global const Node* nodes, global const float4* inbox) {
-  const uint4 list = vload4(worker, targets);
-  enum Demand demand = NEVER;
-  for (uint i = list.y; i < list.z && !is_leaf(source->span); ++i) {
-    const Target cell = target_of(nodes + targets[i], 1);
-    if (overlap(cell, source->span) ? source->sphere.w >= SLACK * OPENING_RATIO * cell.sphere.w
-                                    : cells_may_open(source, cell.sphere, cell.sphere, cell.allowance)) {
-      if (nodes[targets[i]].tier >= EARLY_TIER) return EARLY;
-      demand = LATE;
-    }
-  }
-  for (uint i = list.z; i < list.w; ++i) {
-    demand = demand_of_zones(source, (global const Zone*)(inbox + list.x), targets[i], demand);
-  }
-  return demand;
+// With the least acceleration as its allowance.
+INLINE Target target_of_zone(uint number, global const uint* guide, global const Zone* zones,
+                             global const Node* nodes) {
+  if (number & ABOVE_CUT) return target_of(nodes + guide[number ^ ABOVE_CUT], 1);
+  global const Zone* zone = zones + number;
+  const uint first = as_uint(zone->leaves.low.w);
+  const Target target = {zone->sphere, first, first + zone->count, zone->least_acceleration};
+  return target;
 }
 
-// demands[batch][node] has a bit for each of 32 workers: in x if it could open the node, and in y if it could
-// do so early. This sets them for the tiers from tiers.x to tiers.y, once those above are done.
+// guide[w] is the quad of the inbox where worker w's zones begin. Each of its cells above the cut has an
+// entry later on: its node, how many zones are directly below it, and those. `own` is the first place and the
+// count of this worker's particles.
 //
-// Dimension 0 runs over nodes. Dimension 1 runs over batches, with `lanes` items to each.
-kernel void find_demands(global const Node* restrict nodes, uint own_nodes, uint2 tiers, uint workers,
-                         uint lanes, global const uint* restrict targets, global const float4* restrict inbox,
-                         float softening_squared, float tolerance, float2 safe_angles, global uint* demands) {
-  const uint node = get_global_id(0);
-  if (node >= own_nodes || nodes[node].tier < tiers.x || nodes[node].tier > tiers.y) return;
-  const uint batch = get_global_id(1) / lanes;
-  demands += 2 * (size_t)batch * own_nodes;
-  uint candidates = ~0U;
-  uint up = nodes[node].parent;
-  for (; up < own_nodes && candidates != 0; up = nodes[up].parent) {
-    if (nodes[up].tier > tiers.y) candidates &= demands[2 * up];
-  }
-  // Nodes above the cut lead to no parent: every worker has its own version of them.
-  if (up == NO_NODE || candidates == 0 || nodes[node].bulk.x == 0) return;
+// demands[batch][node] has a bit for each of 32 workers: in x if it could open the node, and in y if it could
+// do so early. counts[pass] is the number of meetings, and the next entry receives that of the next ones. Any
+// number of items share them.
+kernel void find_demands(global const Node* restrict nodes, uint own_nodes, uint2 own,
+                         global const uint* restrict guide, global const float4* restrict inbox,
+                         float softening_squared, float tolerance, float2 safe_angles,
+                         global const Meeting* restrict meetings, global Meeting* restrict next_meetings,
+                         uint capacity, global uint* counts, uint pass, global uint* restrict demands) {
+  const Queue queue = {next_meetings, counts + pass + 1, capacity};
+  const uint count = min(counts[pass], capacity);
+  for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
+    const Meeting meeting = meetings[i];
+    global const Zone* zones = (global const Zone*)(inbox + guide[meeting.worker]);
+    const Target target = target_of_zone(meeting.zone, guide, zones, nodes);
+    const uint tier = tier_of(target.end - target.begin);
+    uint pending[2 * PATIENCE + 1];
+    uint top = 1;
+    pending[0] = meeting.source | (tier == 0 ? PASSED_DOWN : 0);
 
-  const Source source = {nodes[node].sphere, nodes[node].bulk, nodes[node].span,
-                         softening_squared,  tolerance,        safe_angles};
-  for (uint bit = get_global_id(1) % lanes; bit < 32 && 32 * batch + bit < workers; bit += lanes) {
-    if ((candidates >> bit & 1) == 0) continue;
-    const enum Demand demand = demand_of(&source, 32 * batch + bit, targets, nodes, inbox);
-    if (demand != NEVER) atomic_or(demands + 2 * node, 1U << bit);
-    if (demand == EARLY) atomic_or(demands + 2 * node + 1, 1U << bit);
+    for (uint turn = 0; turn < PATIENCE && top > 0; ++turn) {
+      const uint passed = pending[--top] & PASSED_DOWN;
+      const uint node = pending[top] ^ passed;
+      const Source source = {nodes[node].sphere, nodes[node].bulk, nodes[node].span,
+                             softening_squared,  tolerance,        safe_angles};
+      if (source.bulk.x == 0 || source.span.x >= own.x + own.y || source.span.x + source.span.y <= own.x)
+        continue;
+
+      const bool leaf = is_leaf(source.span);
+      bool opens = overlap(target, source.span);
+      if (passed) {
+        opens = opens || cells_may_open(&source, zones + meeting.zone) ||
+                leaves_may_open(&source, zones + meeting.zone);
+      } else if (opens || !far_from(&source, target.sphere.w, target.allowance,
+                                    square_to(&source, target.sphere.xyz, target.sphere.xyz))) {
+        const float least = OPENING_RATIO * target.sphere.w;
+        opens = !leaf && source.sphere.w >= SLACK * least;
+        if ((leaf || SLACK * source.sphere.w < least) && !pass_down(meeting, node, guide, zones, queue))
+          pending[top++] = node | PASSED_DOWN;
+      }
+      if (!opens) continue;
+
+      if (node < own_nodes) {
+        global uint* demand = demands + 2 * ((size_t)(meeting.worker / 32) * own_nodes + node);
+        atomic_or(demand, 1U << meeting.worker % 32);
+        if (!passed && tier >= EARLY_TIER) atomic_or(demand + 1, 1U << meeting.worker % 32);
+      }
+      if (leaf) continue;
+      pending[top++] = source.span.z | passed;
+      pending[top++] = source.span.w | passed;
+    }
+    const uint first = top > 0 ? atomic_add(queue.count, top) : 0;
+    for (uint k = 0; k < top; ++k) put(queue, first + k, meeting.worker, meeting.zone, pending[k]);
   }
 }

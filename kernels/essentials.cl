@@ -27,7 +27,7 @@ static inline uint2 with_moments(global const Node* nodes, uint4 span, uint part
                  !is_leaf(nodes[span.w].span) || (demands[span.w].x >> bit & 1) == 0);
 }
 
-// Lists each node once for each worker that could open it and all above it. tallies[PARTS w + part] counts
+// Lists each node once for each worker that could open it. tallies[PARTS w + part] counts
 // them, and tallies[PARTS workers] their total, which may pass the capacity: the host then lists them again.
 // listed[batch][node] receives the workers, as bits, and the first export. Dimension 1 runs over batches.
 kernel void list_exports(global const Node* restrict nodes, uint own_nodes,
@@ -36,8 +36,7 @@ kernel void list_exports(global const Node* restrict nodes, uint own_nodes,
   const uint node = get_global_id(0);
   if (node >= own_nodes) return;
   const size_t batch = get_global_id(1) * own_nodes;
-  uint2 wanted = demands[batch + node];
-  for (uint up = node; wanted.x != 0 && (up = nodes[up].parent) < own_nodes;) wanted &= demands[batch + up];
+  const uint2 wanted = demands[batch + node];
   if (wanted.x == 0) return;
   uint next = atomic_add(tallies + PARTS * workers, popcount(wanted.x));
   listed[batch + node] = (uint2)(wanted.x, next);

@@ -28,7 +28,8 @@ kernel void begin_zones(global const Node* restrict nodes, global const uint* re
   if (zone >= count) return;
   global const Node* node = nodes + zone_nodes[zone];
   const Bounds empty = {reordered(as_int4((float4)INFINITY)), reordered(as_int4((float4)-INFINITY))};
-  const Zone fresh = {node->sphere, empty, empty, node->bulk.z, node->tier, NO_NODE, NO_NODE};
+  Zone fresh = {node->sphere, empty, empty, node->bulk.z, node->span.y, NO_NODE, NO_NODE};
+  fresh.leaves.low.w = as_int(node->span.x);
   zones[zone] = fresh;
 }
 
@@ -44,15 +45,18 @@ static inline void widen(global Bounds* bounds, int4 low, int4 high) {
   atomic_max(words + 7, high.w);
 }
 
-// Each leaf, and each cell that is not a zone, widens the lowest zone that holds it. One item a node.
-kernel void bound_lowest_zones(global const Node* restrict nodes, uint own_nodes,
-                               global const uint* restrict zone_of, global const float4* restrict particles,
-                               global Zone* zones) {
+// Each zone links itself to the one above. Each leaf, and each cell that is not a zone, widens the lowest
+// zone that holds it. One item a node.
+kernel void fill_zones(global const Node* restrict nodes, uint own_nodes, global const uint* restrict zone_of,
+                       global const float4* restrict particles, global Zone* zones) {
   const uint node = get_global_id(0);
   if (node >= own_nodes || !is_cell(nodes, node)) return;
   uint holder = node;
   while (zone_of[holder] == NO_NODE) holder = nodes[holder].cell_above;
   global Zone* zone = zones + zone_of[holder];
+  const uint above = nodes[node].cell_above;
+  if (holder == node && above < own_nodes)
+    zone->next = atomic_xchg(&zones[zone_of[above]].first_below, zone_of[node]);
   const float4 sphere = nodes[node].sphere;
   const uint4 span = nodes[node].span;
   if (is_leaf(span)) {
@@ -62,33 +66,10 @@ kernel void bound_lowest_zones(global const Node* restrict nodes, uint own_nodes
       low = fmin(low, particles[i].xyz);
       high = fmax(high, particles[i].xyz);
     }
-    widen(&zone->leaves, reordered(as_int4((float4)(low, sphere.w))),
+    widen(&zone->leaves, (int4)(reordered(as_int4((float4)(low, 0))).xyz, INT_MAX),
           reordered(as_int4((float4)(high, sphere.w))));
   } else if (holder != node) {
     widen(&zone->cells, reordered(as_int4(sphere)), reordered(as_int4(sphere)));
-  }
-}
-
-// Each zone links itself to the one above, and widens all that hold it. One item a zone.
-kernel void bound_upper_zones(global const Node* restrict nodes, uint own_nodes,
-                              global const uint* restrict zone_of, global const uint* restrict zone_nodes,
-                              uint count, uint zone_size, global Zone* zones) {
-  const uint zone = get_global_id(0);
-  if (zone >= count) return;
-  global const Node* node = nodes + zone_nodes[zone];
-  if (node->cell_above >= own_nodes) return;
-  zones[zone].next = atomic_xchg(&zones[zone_of[node->cell_above]].first_below, zone);
-  const bool lowest = node->span.y <= zone_size;
-  Bounds cells = {(int4)INT_MAX, (int4)INT_MIN};
-  if (node->tier > 0) cells.low = cells.high = reordered(as_int4(node->sphere));
-  if (lowest) {
-    cells.low = min(cells.low, zones[zone].cells.low);
-    cells.high = max(cells.high, zones[zone].cells.high);
-  }
-  for (uint above = node->cell_above; above < own_nodes; above = nodes[above].cell_above) {
-    global Zone* holder = zones + zone_of[above];
-    widen(&holder->cells, cells.low, cells.high);
-    if (lowest) widen(&holder->leaves, zones[zone].leaves.low, zones[zone].leaves.high);
   }
 }
 

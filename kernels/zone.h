@@ -1,10 +1,10 @@
-// A zone is one of a worker's larger cells, with bounds on all the cells and leaves below it. From them
-// another worker can tell which of its nodes the walk could open. Needs constants.h.
+// A zone is one of a worker's larger cells. The lowest also have bounds on all the cells and leaves below
+// them. From zones, another worker can tell which of its nodes the walk could open.
 //
 // The cut's nodes are zones, and so is every cell directly below a zone of more particles than a size that
-// the host chooses. Cells of EARLY_TIER are all zones, and leaves only where they must be.
+// the host chooses. All cells of EARLY_TIER and above are zones.
 
-// Bounds are floats turned into integers of the same order, so that atomics can widen them.
+// Floats turned into integers of the same order, so that atomics can widen them.
 typedef struct {
   int4 low;
   int4 high;
@@ -12,10 +12,10 @@ typedef struct {
 
 typedef struct {
   float4 sphere;
-  Bounds leaves;  // Of their particles' positions, and of their radii.
+  Bounds leaves;  // Of their particles and their radii; but low.w is the place of the zone's first particle.
   Bounds cells;   // Of the centres and radii of the cells below that are not leaves.
   float least_acceleration;
-  uint tier;
+  uint count;
   uint first_below;  // A zone, or NO_NODE.
   uint next;         // The next zone below the same one.
 } Zone;

@@ -6,20 +6,11 @@
 #include "compute/gravity/launch_pacer.hpp"
 
 namespace polyglow {
-namespace {
-
-/// Kernels have a bit of a word for each worker.
-std::size_t batches(std::size_t members) {
-  return divide_up(members, 32);
-}
-
-}  // namespace
 
 Essentials::Essentials(const Device& device, int order)
     : device_(device),
       moment_quads_(expansion_bytes(order) / sizeof(Quad)),
-      find_demands_(device.build("demand.cl", Precision::fp32, "-D ORDER=" + std::to_string(order)),
-                    "find_demands"),
+      demand_(device, order),
       program_(device.build("essentials.cl", Precision::fp32)),
       list_exports_(program_, "list_exports"),
       pack_exports_(program_, "pack_exports"),
@@ -38,7 +29,7 @@ bool Essentials::begin(Tree& tree, const Outline& outline, const Opening& openin
   std::vector<Tally> tallies(courier.members());
   const double cost = 2000 * static_cast<double>(tree.own_nodes());
   const bool going = launch_whole(interlude, device_, "demand", cost,
-                                  [&] { find_demands(tree, outline, opening, tallies.size()); }) &&
+                                  [&] { demand_.find(tree, outline, opening, tallies.size()); }) &&
                      launch_whole(interlude, device_, "export", cost / 4, [&] {
                        tallies = list_exports(tree, tallies.size());
                        pack(tree, tallies, courier);
@@ -71,29 +62,13 @@ void Essentials::finish(Tree& tree, Courier& courier) {
   unpack(tree, courier, true);
 }
 
-void Essentials::find_demands(const Tree& tree, const Outline& outline, const Opening& opening,
-                              std::size_t members) {
-  const std::size_t own = tree.own_nodes();
-  const std::size_t bytes = (batches(members) * own + 1) * sizeof(cl_uint2);
-  const cl::Buffer& demands = demands_.reserve(device_, bytes);
-  device_.queue().enqueueFillBuffer(demands, cl_uint{0}, 0, bytes);
-  // Most of a low tier is ruled out by the tiers above. The few nodes of the high ones are tried for every
-  // worker.
-  for (cl_uint high = TIERS - 1, low = 3; high != NO_NODE; high = --low) {
-    const std::size_t lanes = low > 1 ? std::min<std::size_t>(members, 8) : 1;
-    device_.launch(find_demands_, {own, batches(members) * lanes}, tree.nodes(), own, cl_uint2{{low, high}},
-                   members, lanes, outline.targets(), outline.zones(), opening.softening_squared,
-                   opening.tolerance, opening.safe_angles, demands);
-  }
-}
-
 std::vector<Essentials::Tally> Essentials::list_exports(const Tree& tree, std::size_t members) {
   const std::size_t own = tree.own_nodes();
-  const cl::Buffer& listed = listed_.reserve(device_, batches(members) * own * sizeof(cl_uint2));
+  const cl::Buffer& listed = listed_.reserve(device_, Demand::batches(members) * own * sizeof(cl_uint2));
   const cl::Buffer& counters = tallies_.reserve(device_, (members + 1) * sizeof(Tally));
   while (true) {
     device_.queue().enqueueFillBuffer(counters, cl_uint{0}, 0, (members + 1) * sizeof(Tally));
-    device_.launch(list_exports_, {own, batches(members)}, tree.nodes(), own, demands_.get(), members,
+    device_.launch(list_exports_, {own, Demand::batches(members)}, tree.nodes(), own, demand_.bits(), members,
                    counters, listed, exports_.reserve(device_, export_capacity_ * sizeof(Quad)),
                    export_capacity_);
     std::vector<Tally> tallies = device_.read_all<Tally>(counters, members + 1);
@@ -121,7 +96,7 @@ void Essentials::pack(const Tree& tree, std::span<const Tally> tallies, Courier&
     }
   }
   device_.launch(pack_exports_, {export_count_ * COPY_LANES}, tree.nodes(), tree.own_nodes(), tree.moments(),
-                 tree.moment_quads(), tree.particles(), demands_.get(), tallies_.get(), listed_.get(),
+                 tree.moment_quads(), tree.particles(), demand_.bits(), tallies_.get(), listed_.get(),
                  exports_.get(), export_count_, starts_.write(device_, std::span<const cl_uint>(starts)),
                  courier.outbox(end));
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "compute/gravity/opening.hpp"
-#include "compute/gravity/outline.hpp"
+#include "compute/gravity/demand.hpp"
 
 namespace polyglow {
 
@@ -22,7 +21,6 @@ class Essentials {
   /// Of the parts that one worker sends another.
   using Tally = std::array<cl_uint, PARTS>;
 
-  void find_demands(const Tree& tree, const Outline& outline, const Opening& opening, std::size_t members);
   std::vector<Tally> list_exports(const Tree& tree, std::size_t members);
   void pack(const Tree& tree, std::span<const Tally> tallies, Courier& courier);
   void unpack(Tree& tree, Courier& courier, bool late);
@@ -31,13 +29,13 @@ class Essentials {
 
   const Device& device_;
   std::size_t moment_quads_;
-  cl::Kernel find_demands_;
+  Demand demand_;
   cl::Program program_;
   cl::Kernel list_exports_;
   cl::Kernel pack_exports_;
   cl::Kernel unpack_pairs_;
   cl::Kernel graft_;
-  GrowingBuffer demands_;
+
   GrowingBuffer listed_;
   GrowingBuffer exports_;
   GrowingBuffer tallies_;

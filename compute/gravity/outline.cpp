@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "compute/gravity/launch_pacer.hpp"
 #include "compute/gravity/top_tree.hpp"
@@ -50,33 +51,26 @@ std::vector<Record> read_cut(const Tree& tree, const Courier& courier, std::span
   return cut;
 }
 
-/// For each other member, the cells above its cut and the zones of its cut.
-std::vector<cl_uint> list_targets(std::span<const Record> cut, std::span<const TreeNode> top,
-                                  std::size_t first_node, const Courier& courier) {
-  std::vector<cl_uint> targets(4 * courier.members());
-  std::vector<std::size_t> listed_for(top.size(), SIZE_MAX);
-  for (std::size_t begin = 0, end = 0; begin < cut.size(); begin = end) {
-    const std::size_t member = cut[begin].member;
-    while (end < cut.size() && cut[end].member == member) ++end;
-    if (member == courier.self()) continue;
-    const auto mark = [&](std::size_t word, std::size_t value) {
-      targets[4 * member + word] = static_cast<cl_uint>(value);
-    };
-    mark(0, courier.parcel(member).first);
-    mark(1, targets.size());
-    for (std::size_t i = begin; i < end; ++i) {
-      for (cl_uint cell = top[cut.size() - 1 + i].cell_above;
-           cell != NO_NODE && listed_for[cell - first_node] != member;
-           cell = top[cell - first_node].cell_above) {
-        listed_for[cell - first_node] = member;
-        targets.push_back(cell);
-      }
-    }
-    mark(2, targets.size());
-    for (std::size_t i = begin; i < end; ++i) targets.push_back(cut[i].zone());
-    mark(3, targets.size());
+/// Adds one member's cells above the cut to the guide, and returns the number that the root has as a zone, or
+/// NO_NODE.
+cl_uint extend_guide(std::vector<cl_uint>& guide, std::size_t member, std::span<const Record> cut,
+                     std::span<const TreeNode> top, std::size_t first_node) {
+  constexpr cl_uint above_cut = 0x80000000U;
+  // By falling number, which puts every cell before the one above it.
+  std::map<cl_uint, std::vector<cl_uint>, std::greater<>> zones_below;
+  for (std::size_t i = 0; i < cut.size(); ++i) {
+    if (cut[i].member == member) zones_below[top[cut.size() - 1 + i].cell_above].push_back(cut[i].zone());
   }
-  return targets;
+  cl_uint zone = NO_NODE;
+  for (const auto& [cell, below] : zones_below) {
+    if (cell == NO_NODE) break;
+    zone = above_cut | static_cast<cl_uint>(guide.size());
+    guide.insert(guide.end(), {cell, static_cast<cl_uint>(below.size())});
+    guide.insert(guide.end(), below.begin(), below.end());
+    if (const cl_uint above = top[cell - first_node].cell_above; above != NO_NODE)
+      zones_below[above].push_back(zone);
+  }
+  return zone;
 }
 
 }  // namespace
@@ -86,8 +80,7 @@ Outline::Outline(const Device& device)
       program_(device.build("outline.cl", Precision::fp32)),
       number_zones_(program_, "number_zones"),
       begin_zones_(program_, "begin_zones"),
-      bound_lowest_zones_(program_, "bound_lowest_zones"),
-      bound_upper_zones_(program_, "bound_upper_zones"),
+      fill_zones_(program_, "fill_zones"),
       pack_cut_(program_, "pack_cut") {}
 
 bool Outline::share(bool going, Tree& tree, Courier& courier, Interlude& interlude) {
@@ -116,9 +109,7 @@ std::size_t Outline::pack(const Tree& tree, Courier& courier) {
 
   const cl::Buffer& outbox = courier.outbox(zones * ZONE_QUADS + tree.cut_size() * record_quads(tree));
   device_.launch(begin_zones_, {zones}, tree.nodes(), zone_nodes, zones, outbox);
-  device_.launch(bound_lowest_zones_, {own}, tree.nodes(), own, zone_of, tree.particles(), outbox);
-  device_.launch(bound_upper_zones_, {zones}, tree.nodes(), own, zone_of, zone_nodes, zones, zone_size(tree),
-                 outbox);
+  device_.launch(fill_zones_, {own}, tree.nodes(), own, zone_of, tree.particles(), outbox);
   device_.launch(pack_cut_, {tree.cut_size()}, tree.nodes(), tree.moments(), tree.moment_quads(), tree.cut(),
                  tree.cut_size(), tree.ranks(), tree.stretch().origin, zone_of, outbox, zones * ZONE_QUADS);
   return zones;
@@ -138,7 +129,15 @@ void Outline::join(Tree& tree, const Courier& courier, std::span<const Quad> not
     moments.insert(moments.end(), record.moments.begin(), record.moments.end());
   }
   std::vector<TreeNode> top = link_top(nodes, ranks, static_cast<std::uint32_t>(tree.own_nodes()));
-  targets_.write(device_, std::span<const cl_uint>(list_targets(cut, top, tree.own_nodes(), courier)));
+  std::vector<cl_uint> guide(courier.members());
+  first_meetings_.clear();
+  for (cl_uint member = 0; member < courier.members(); ++member) {
+    if (member == courier.self()) continue;
+    guide[member] = static_cast<cl_uint>(courier.parcel(member).first);
+    const cl_uint root = extend_guide(guide, member, cut, top, tree.own_nodes());
+    if (root != NO_NODE) first_meetings_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes())});
+  }
+  guide_.write(device_, std::span<const cl_uint>(guide));
   tree.join_top(std::move(top), moments);
 }
 

@@ -4,6 +4,13 @@
 
 namespace polyglow {
 
+/// As in kernels/demand.cl.
+struct Meeting {
+  cl_uint member;
+  cl_uint zone;
+  cl_uint source;
+};
+
 /// The coarse tree of the whole system, which every worker gets: each one's cut and zones, as in
 /// kernels/outline.cl, and the nodes above them. The device outlives it.
 class Outline {
@@ -14,9 +21,11 @@ class Outline {
   /// Returns false, to all, if any member is not going on.
   bool share(bool going, Tree& tree, Courier& courier, Interlude& interlude);
 
-  /// Until the courier's next shipment: the others' zones, and the list of targets of kernels/demand.cl.
+  /// Until the courier's next shipment: the others' zones, and the guide to them of kernels/demand.cl.
   [[nodiscard]] const cl::Buffer& zones() const { return zones_; }
-  [[nodiscard]] const cl::Buffer& targets() const { return targets_.get(); }
+  [[nodiscard]] const cl::Buffer& guide() const { return guide_.get(); }
+  /// Where each other worker's walk begins.
+  [[nodiscard]] std::span<const Meeting> first_meetings() const { return first_meetings_; }
 
  private:
   std::size_t pack(const Tree& tree, Courier& courier);
@@ -26,12 +35,12 @@ class Outline {
   cl::Program program_;
   cl::Kernel number_zones_;
   cl::Kernel begin_zones_;
-  cl::Kernel bound_lowest_zones_;
-  cl::Kernel bound_upper_zones_;
+  cl::Kernel fill_zones_;
   cl::Kernel pack_cut_;
   GrowingBuffer zone_of_;
   GrowingBuffer zone_nodes_;
-  GrowingBuffer targets_;
+  GrowingBuffer guide_;
+  std::vector<Meeting> first_meetings_;
   cl::Buffer zones_;
 };
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "app/engine/failure.hpp"
+#include "app/engine/simulation.hpp"
 #include "compute/model/generators.hpp"
 #include "tests/support/turn_taking.hpp"
 
@@ -55,12 +56,23 @@ void print(const Step& step, const Step& first, std::size_t count) {
   fmt::print("\n");
 }
 
+double calibrated_scale(Particles particles, const Parameters& parameters) {
+  Simulation simulation({std::move(particles)}, parameters, list_devices(), {{0}});
+  simulation.measure();
+  return simulation.tolerance_scale();
+}
+
 void benchmark(std::size_t count, const std::vector<std::string>& crews) {
   Random random(1);
   Particles particles = make_plummer(count, random);
   const double softening = default_softening(particles);
-  TurnTaking plan{.steps = 5, .time_step = default_time_step(particles, 1, softening)};
-  State state(std::exchange(particles, {}), {}, {.softening = softening});
+  const Parameters parameters{.softening = softening,
+                              .time_step = default_time_step(particles, 1, softening),
+                              .solver = SolverKind::tree};
+  State state(particles, {}, parameters);
+  TurnTaking plan{.steps = 5,
+                  .time_step = parameters.time_step,
+                  .tolerance_scale = calibrated_scale(std::move(particles), parameters)};
   Step first;
   for (const std::string& workers : crews) {
     plan.shares.assign(std::stoul(workers), 1);
