@@ -13,6 +13,7 @@ struct FakeDevice {
   double fixed = 0;  ///< For any share at all.
   double guess = 1;
   double limit = 1;
+  bool fits_alone = true;
 };
 
 class FakeRun {
@@ -59,7 +60,8 @@ class FakeRun {
  private:
   [[nodiscard]] std::vector<Balancer::Member> members() const {
     std::vector<Balancer::Member> members;
-    for (const FakeDevice& device : devices) members.push_back({members.size(), device.guess, device.limit});
+    for (const FakeDevice& device : devices)
+      members.push_back({members.size(), device.guess, device.limit, device.fits_alone});
     return members;
   }
 
@@ -138,12 +140,24 @@ TEST(Balancer, LeavesASmallSystemToOneOfTwoEqualDevicesOnlyIfThatIsFaster) {
 }
 
 TEST(Balancer, NeverGivesADeviceMoreThanFits) {
-  FakeRun run({{{0, 0.1}, 0, 50, 0.6}, {{0, 5}, 1}});
+  FakeRun run({{{0, 0.1}, 0, 50, 0.6, false}, {{0, 5}, 1}});
   for (int step = 0; step < 40; ++step) {
     EXPECT_DOUBLE_EQ(run.share(0), 0.6);
     EXPECT_DOUBLE_EQ(run.share(1), 0.4);
     run.run(1);
   }
+}
+
+TEST(Balancer, LetsADeviceHoldAllThatFitsOnlyAlone) {
+  FakeRun run({{{0, 0.1}, 0, 50, 0.87}, {{0, 5}, 0, 1, 0.4, false}});
+  EXPECT_DOUBLE_EQ(run.share(0), 0.87);
+  run.run(20);
+  EXPECT_EQ(run.share(0), 1);
+  EXPECT_EQ(FakeRun({{{0, 1}, 0, 1, 0.02, false}, {{0, 1}, 0, 1, 0.87}}).share(1), 1);
+}
+
+TEST(Balancer, TriesNoneOfManyEqualDevicesOutForTheCostOfTheExchange) {
+  EXPECT_EQ(FakeRun(std::vector(64, FakeDevice{{1, 5}}), 0.02).run(200, 0.002), 0);
 }
 
 TEST(Balancer, MeasuresWorkersOnOneDeviceTogether) {

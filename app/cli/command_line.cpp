@@ -51,6 +51,20 @@ void offer(CLI::App& app, const Option& option, Options& options) {
   }
 }
 
+/// Ranks that went different ways would wait for each other for ever.
+void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
+  const PictureSize size = options.size.value_or(PictureSize());
+  const std::size_t course = std::hash<std::string>()(fmt::format(
+      "{} {} {} {} {} {} {} {}", command.name, options.steps ? std::to_string(*options.steps) : "",
+      options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
+      size.width, size.height, options.json));
+  if (cluster.gather(std::vector{course}).front() != course) {
+    throw InputError(
+        "its command or options are not those of rank 0; only the devices and shares may differ, and rank 0 "
+        "alone writes the outputs");
+  }
+}
+
 }  // namespace
 
 void execute(int argc, const char* const* argv, Cluster& cluster) {
@@ -81,6 +95,7 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
     throw InputError(fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
   }
   if (options.steps && options.until) throw InputError("--steps and --until both end the run; give only one");
+  check_same_course(*command, options, cluster);
   command->carry_out(options, cluster);
 }
 

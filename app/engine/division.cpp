@@ -12,15 +12,11 @@ namespace polyglow {
 Division::Division(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
                    std::span<const DeviceInfo> devices, Cluster& cluster)
     : count_(count), cluster_(cluster), roster_(call_roll(plan, devices, cluster)) {
-  const std::vector<double> limits = fitting_parts(count, parameters, roster_);
-  std::vector<Balancer::Member> members;
-  for (std::size_t worker = 0; worker < roster_.size(); ++worker) {
-    const Seat& seat = roster_[worker];
-    members.push_back({seat.hardware, seat.nominal_rate, limits[worker]});
+  for (const Seat& seat : roster_) {
     several_devices_ = several_devices_ || seat.hardware != roster_.front().hardware;
     if (seat.share) fixed_.push_back(*seat.share);
   }
-  if (fixed_.empty()) balancer_.emplace(members);
+  if (fixed_.empty()) balancer_ = balancer_for(count, parameters, roster_);
 }
 
 bool Division::observe(const std::vector<Effort>& efforts, double seconds, std::size_t steps) {
@@ -34,7 +30,8 @@ std::string Division::reason_for_rest(std::size_t worker) const {
     if (*slowdown == 1) return "trying whether the run is faster without its device";
     return fmt::format("steps took {:.0f}% longer with its device", std::ceil(100 * (*slowdown - 1)));
   }
-  return balancer_->weights()[worker] == 0 ? "its device has too little memory for this system" : "";
+  return balancer_->weights()[worker] == 0 ? "the devices have too little memory to share this system with it"
+                                           : "";
 }
 
 }  // namespace polyglow

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <bit>
+#include <numeric>
 #include <set>
 
 #include "compute/gravity/direct_sum.hpp"
@@ -37,12 +39,33 @@ void require(std::size_t count, std::size_t needed, std::size_t at_hand, const s
       gib(needed), where, gib(at_hand)));
 }
 
-/// The fixed shares, or else those that need least of the fullest device.
-Partition kindest_partition(std::size_t count, const Parameters& parameters, const Roster& roster) {
-  std::vector<double> weights = fitting_parts(count, parameters, roster);
+Balancer::Member member_for(std::size_t count, const Parameters& parameters, const Roster& roster,
+                            const Seat& seat) {
+  const std::size_t sharing = workers_on(roster, seat);
+  const auto fits = [&](std::size_t held) {
+    const std::size_t each = divide_up(held, sharing);
+    return sharing * worker_bytes(count, each, parameters) <= seat.memory_bytes &&
+           largest_buffer(count, each, parameters) <= seat.max_allocation_bytes;
+  };
+  std::size_t held = 0;
+  for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
+    if (held + step < count && fits(held + step)) held += step;
+  }
+  // One particle is left for the rounding of shares.
+  const double limit =
+      held + 1 == count ? 1 : std::max(static_cast<double>(held) - 1, 0.0) / static_cast<double>(count);
+  return {seat.hardware, seat.nominal_rate, limit, fits(count)};
+}
+
+/// The fixed shares; or the first of balancing; or, if none fit, those of memory.
+Partition first_partition(std::size_t count, const Parameters& parameters, const Roster& roster) {
+  std::vector<double> weights = balancer_for(count, parameters, roster).weights();
+  const bool fitting = std::accumulate(weights.begin(), weights.end(), 0.0) > 1 - 1e-9;
   for (std::size_t worker = 0; worker < roster.size(); ++worker) {
-    const auto sharing = static_cast<double>(workers_on(roster, roster[worker]));
-    weights[worker] = roster[worker].share.value_or(std::max(weights[worker], 1e-12) / sharing);
+    const Seat& seat = roster[worker];
+    weights[worker] = seat.share.value_or(fitting ? weights[worker]
+                                                  : static_cast<double>(seat.memory_bytes) /
+                                                        static_cast<double>(workers_on(roster, seat)));
   }
   return split(count, weights);
 }
@@ -61,28 +84,16 @@ std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Paramet
          DirectSum::scratch_bytes(count, parameters.precision);
 }
 
-std::vector<double> fitting_parts(std::size_t count, const Parameters& parameters, const Roster& roster) {
-  std::vector<double> parts;
-  for (const Seat& seat : roster) {
-    const std::size_t sharing = workers_on(roster, seat);
-    const auto fits = [&](std::size_t held) {
-      const std::size_t each = divide_up(held, sharing);
-      return sharing * worker_bytes(count, each, parameters) <= seat.memory_bytes &&
-             largest_buffer(count, each, parameters) <= seat.max_allocation_bytes;
-    };
-    std::size_t held = fits(count) ? count : 0;
-    for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
-      if (held + step < count && fits(held + step)) held += step;
-    }
-    parts.push_back(static_cast<double>(held) / static_cast<double>(count));
-  }
-  return parts;
+Balancer balancer_for(std::size_t count, const Parameters& parameters, const Roster& roster) {
+  std::vector<Balancer::Member> members;
+  for (const Seat& seat : roster) members.push_back(member_for(count, parameters, roster, seat));
+  return Balancer(members);
 }
 
 void check_memory(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
                   std::span<const DeviceInfo> devices, Cluster& cluster) {
   const Roster roster = call_roll(plan, devices, cluster);
-  const Partition partition = kindest_partition(count, parameters, roster);
+  const Partition partition = first_partition(count, parameters, roster);
   // In each process: the input, the state, and each worker's side of the direct solver's exchange.
   const std::size_t exchange = roster.size() > 1 && parameters.solver == SolverKind::direct
                                    ? plan.devices.size() * row_bytes(Column::position, parameters.precision)

@@ -123,6 +123,8 @@ void Simulation::reset() {
 
 void Simulation::load() {
   const Partition partition = division_->partition();
+  // The first step finds the borders and the sizes of its buffers.
+  steady_from_ = step_ + (parameters_.solver == SolverKind::tree ? 1 : 0);
   workplace_->frames.hold();
   crew_->each([&](Worker& worker) {
     worker.take_effort();
@@ -150,12 +152,17 @@ void Simulation::store() {
   }
 }
 
+/// With no steps, it drops the efforts so far.
 void Simulation::rebalance(double seconds, std::size_t steps) {
   if (!division_->balances()) return;
-  if (!division_->observe(crew_->ask([](Worker& worker) { return worker.take_effort(); }), seconds, steps))
-    return;
+  const std::vector<Effort> efforts = crew_->ask([](Worker& worker) { return worker.take_effort(); });
+  if (steps == 0 || step_ < steady_from_ + steps || !division_->observe(efforts, seconds, steps)) return;
   const Partition partition = division_->partition();
-  if (crew_->all([&](Worker& worker) { return worker.aim(partition); })) return;
+  if (crew_->all([&](Worker& worker) { return worker.aim(partition); })) {
+    // One step sets the borders, and the next migrates.
+    steady_from_ = step_ + 2;
+    return;
+  }
   store();
   load();
 }
@@ -248,7 +255,7 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
   if (tree) workplace_->frames.hold();
   crew_->each([&](Worker& worker) { worker.adopt_forces(tree && step_ == 0); });
   if (tree) workplace_->frames.show(step_);
-  rebalance(seconds, 1);
+  rebalance(seconds, 0);
   return true;
 }
 

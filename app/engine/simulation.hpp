@@ -112,6 +112,7 @@ class Simulation {
   std::unique_ptr<Workplace> workplace_;
   WorkerPlan plan_;
   std::optional<Division> division_;
+  std::uint64_t steady_from_ = 0;  ///< Earlier steps do not show what the present shares cost.
 
   std::uint64_t step_ = 0;
   std::uint64_t epoch_step_ = 0;  ///< Time is counted in whole steps from here, so that it does not drift.

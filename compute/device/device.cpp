@@ -59,7 +59,9 @@ cl::Program Device::build(std::string_view file, Precision precision, std::strin
   if (precision == Precision::fp64) options += " -D DOUBLE_PRECISION";
   if (info_.hardware_fma) options += " -D HARDWARE_FMA";
   if (info_.inline_ptx) options += " -D INLINE_PTX";
-  return programs_.build(context_, info_, preamble + expand(file), options);
+  cl::Program& program = built_[fmt::format("{} {} {}", file, options, preamble)];
+  if (program() == nullptr) program = programs_.build(context_, info_, preamble + expand(file), options);
+  return program;
 }
 
 cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <string_view>
 
@@ -37,7 +38,7 @@ class Device {
   /// For copies that overlap with kernels.
   [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
 
-  /// Builds an embedded file of kernels/, after any `preamble`.
+  /// Builds an embedded file of kernels/, after any `preamble`, unless it has already.
   [[nodiscard]] cl::Program build(std::string_view file, Precision precision, std::string_view defines = {},
                                   const std::string& preamble = {}) const;
 
@@ -99,6 +100,7 @@ class Device {
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue transfer_queue_;
+  mutable std::map<std::string, cl::Program> built_;
 };
 
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {

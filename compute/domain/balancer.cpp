@@ -46,10 +46,17 @@ Balancer::Balancer(std::span<const Member> workers)
         static_cast<std::size_t>(std::find(devices.begin(), devices.end(), worker.device) - devices.begin()));
     if (part_of_.back() == devices.size()) {
       devices.push_back(worker.device);
-      parts_.push_back({worker.limit});
+      parts_.push_back({worker.limit, worker.fits_alone});
       guesses.push_back(worker.guessed_rate);
     }
     ++parts_[part_of_.back()].workers;
+  }
+  double room = 0;
+  for (const Part& part : parts_) room += part.limit;
+  const auto roomy = std::ranges::find_if(parts_, &Part::fits_alone);
+  if (room < 1 && roomy != parts_.end()) {
+    guesses.assign(parts_.size(), 0);
+    guesses[static_cast<std::size_t>(roomy - parts_.begin())] = 1;
   }
   adopt(fitted(guesses));
 }
@@ -118,18 +125,22 @@ bool Balancer::decide() {
 
 /// The device with the smallest share, if the run could do without it and might be faster so.
 std::optional<std::size_t> Balancer::suspect() const {
-  std::optional<std::size_t> least;
-  double room = 0;
+  std::vector<std::size_t> others;
   for (std::size_t part = 0; part < parts_.size(); ++part) {
-    if (shares_[part] == 0) continue;
-    room += parts_[part].limit;
-    if (!least || shares_[part] < shares_[*least]) least = part;
+    if (shares_[part] > 0) others.push_back(part);
   }
-  if (parts_[*least].proven || room - parts_[*least].limit < 1) return std::nullopt;
-  const bool doubtful = shares_[*least] * static_cast<double>(parts_.size()) < doubtful_share ||
+  const std::size_t least = std::ranges::min(others, {}, [&](std::size_t part) { return shares_[part]; });
+  std::erase(others, least);
+  double room = 0;
+  for (const std::size_t part : others)
+    room += others.size() == 1 && parts_[part].fits_alone ? 1 : parts_[part].limit;
+  if (parts_[least].proven || room < 1) return std::nullopt;
+  // Only a device that is left alone is spared the exchange.
+  const double now = others.size() == 1 ? seconds_ : predicted_seconds(shares_);
+  const bool doubtful = shares_[least] * static_cast<double>(parts_.size()) < doubtful_share ||
                         shortest_step_ < doubtful_step_seconds ||
-                        predicted_seconds(with_share(shares_, *least, 0)) < seconds_;
-  return doubtful ? least : std::nullopt;
+                        least_gain * predicted_seconds(with_share(shares_, least, 0)) < now;
+  return doubtful ? std::optional(least) : std::nullopt;
 }
 
 bool Balancer::end_trial() {
@@ -137,7 +148,7 @@ bool Balancer::end_trial() {
   const auto [number, step_before] = *trial_;
   trial_.reset();
   Part& part = parts_[number];
-  if (shortest_step_ < step_before) {
+  if (least_gain * shortest_step_ < step_before) {
     part.slowdown = step_before / shortest_step_;
     return false;
   }
@@ -192,8 +203,12 @@ double Balancer::predicted_seconds(const Shares& shares) const {
   return longest.preparing + longest.solving;
 }
 
-/// Scaled to sum to 1, with none above its limit.
+/// Scaled to sum to 1, with none above its limit unless it is the only one.
 Balancer::Shares Balancer::fitted(Shares shares) const {
+  if (std::ranges::count(shares, 0.0) + 1 == std::ssize(shares)) {
+    *std::ranges::max_element(shares) = 1;
+    return shares;
+  }
   Shares full(shares.size());
   for (bool filling = true; filling;) {
     filling = false;

@@ -23,7 +23,8 @@ class Balancer {
   struct Member {
     std::size_t device = 0;   ///< Any number that is the same for the workers of one device.
     double guessed_rate = 1;  ///< That device's.
-    double limit = 1;         ///< The largest part of the system that fits on it.
+    double limit = 1;         ///< The largest part of the system that fits on it, beside other devices.
+    bool fits_alone = true;   ///< The whole system does, when there is nothing to exchange.
   };
 
   explicit Balancer(std::span<const Member> workers);
@@ -43,6 +44,7 @@ class Balancer {
   /// One device.
   struct Part {
     double limit = 1;
+    bool fits_alone = true;
     double workers = 0;
     Effort effort{};
     std::optional<double> slowdown{};

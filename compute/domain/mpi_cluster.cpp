@@ -129,6 +129,8 @@ class MpiCluster final : public Cluster {
     watcher_ = std::jthread([this](const std::stop_token& stop) {
       for (; !stop.stop_requested(); std::this_thread::sleep_for(20ms)) heed_notice();
     });
+    if (place_.size == 1)
+      fail(1, "the launcher is of another MPI than this build; use the mpirun of the same one");
     if (threading < MPI_THREAD_SERIALIZED)
       fail(1, "this MPI library does not allow threads; use one with MPI_THREAD_SERIALIZED");
   }

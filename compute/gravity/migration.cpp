@@ -84,6 +84,19 @@ DeviceState Migration::load(const State& state, const Partition& partition, std:
   return {device_, state, rows};
 }
 
+bool Migration::aim(const Partition& partition) {
+  const auto distance = [](std::size_t a, std::size_t b) { return std::max(a, b) - std::min(a, b); };
+  for (std::size_t member = 0; member < partition.size(); ++member) {
+    const Share from = partition_[member];
+    const Share to = partition[member];
+    if (distance(from.first, to.first) + distance(from.end(), to.end()) >
+        std::max<std::size_t>(from.count / 12, 1U << 18U))
+      return false;
+  }
+  partition_ = partition;
+  return true;
+}
+
 void Migration::find_leavers(const DeviceState& state, Courier& courier, std::span<const cl_uint> counters,
                              std::size_t packed) {
   launch(find_leavers_, state.count(), state, state.count(), border_keys_.get(), courier.members(),

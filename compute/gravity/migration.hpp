@@ -16,7 +16,8 @@ class Migration {
 
   /// Sets the borders from a sample, and takes the rows between this member's.
   DeviceState load(const State& state, const Partition& partition, std::size_t self);
-  void aim(const Partition& partition) { partition_ = partition; }
+  /// Returns false if so many rows would move at once that they might not fit.
+  bool aim(const Partition& partition);
 
   /// Collective: sends away a copy of each row whose next position is in another domain, and takes in guests.
   /// Returns false, to all, if any member has abandoned the step.

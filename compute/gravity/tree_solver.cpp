@@ -33,10 +33,11 @@ std::size_t TreeSolver::scratch_bytes(std::size_t count, std::size_t own, double
   const std::size_t alone = own * (arrays + nodes + 8) * 17 / 16;
   if (own == 0 || own == count) return alone;
   // The essential particles lie within some leaves' widths of the domain's surface. They are in the outbox,
-  // the inbox and the tree. Growing the tree needs room for a second copy of its moments.
+  // the inbox and the tree. Growing the tree needs room for a second copy of its moments, and moving a border
+  // for rows on their way.
   const double surface = std::pow(static_cast<double>(own), 2.0 / 3) * std::pow(1e-3 / accuracy, 0.15);
   const std::size_t essential = std::min(static_cast<std::size_t>(100 * surface), count - own);
-  return alone + own * nodes + 3 * essential * (16 + nodes) + count / 8;
+  return alone + own * (nodes + 24) + 3 * essential * (16 + nodes) + count / 8;
 }
 
 std::size_t TreeSolver::largest_buffer(std::size_t own, double accuracy) {
@@ -62,8 +63,7 @@ DeviceState TreeSolver::load(const State& state, const Partition& partition, std
 }
 
 bool TreeSolver::aim(const Partition& partition) {
-  if (frontier_) frontier_->migration.aim(partition);
-  return true;
+  return !frontier_ || frontier_->migration.aim(partition);
 }
 
 std::optional<Stretch> TreeSolver::sort(DeviceState& state, Courier& courier, Interlude& interlude) {
