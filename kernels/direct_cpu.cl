@@ -7,8 +7,8 @@ enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
 
 // The pull of one segment of the sources on each target, with the arguments and result of direct_gpu.cl.
 //
-// An item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a
-// time, so each target's sum runs in source order whichever lane holds it.
+// An item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a time,
+// so each target's sum runs in source order whichever lane holds it.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(
     global const real4* restrict sources, uint padded_count, uint segment_length, uint2 gap,
     global const uint* restrict targets, uint first_target, uint target_count, real softening_squared,

@@ -4,9 +4,9 @@
 // The pull of one segment of the sources on each target.
 //
 // Dimension 0 runs over targets, GPU_TARGETS_PER_ITEM to an item; dimension 1 runs over segments, but for
-// gap.y of them from gap.x. A group
-// reads each tile of sources into local memory once. partials[segment][target] receives the acceleration
-// and, if WITH_POTENTIAL is defined, the depth of the potential, both without G.
+// gap.y of them from gap.x. A group reads each tile of sources into local memory once.
+// partials[segment][target] receives the acceleration and, if WITH_POTENTIAL is defined, the depth of the
+// potential, both without G.
 kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_partials(
     global const real4* restrict sources, uint padded_count, uint segment_length, uint2 gap,
     global const uint* restrict targets, uint first_target, uint target_count, real softening_squared,

@@ -27,8 +27,8 @@ static inline uint2 with_moments(global const Node* nodes, uint4 span, uint part
                  !is_leaf(nodes[span.w].span) || (demands[span.w].x >> bit & 1) == 0);
 }
 
-// Lists each node once for each worker that could open it. tallies[PARTS w + part] counts
-// them, and tallies[PARTS workers] their total, which may pass the capacity: the host then lists them again.
+// Lists each node once for each worker that could open it. tallies[PARTS w + part] counts them, and
+// tallies[PARTS workers] their total, which may pass the capacity: the host then lists them again.
 // listed[batch][node] receives the workers, as bits, and the first export. Dimension 1 runs over batches.
 kernel void list_exports(global const Node* restrict nodes, uint own_nodes,
                          global const uint2* restrict demands, uint workers, global uint* restrict tallies,

@@ -45,8 +45,8 @@ INLINE void add_moments(lane* child, const lane* offset, lane ratio, lane* paren
 #undef STEP
 }
 
-// The derivatives of g where it is 1, by the recurrence of McMurchie and Davidson: level m holds those of
-// the m-th derivative of g with respect to R.R / 2.
+// The derivatives of g where it is 1, by the recurrence of McMurchie and Davidson: level m holds those of the
+// m-th derivative of g with respect to R.R / 2.
 INLINE void derivatives(const lane* unit, lane* out) {
   float radial[ORDER + 1];
   radial[0] = 1;

@@ -1,5 +1,5 @@
-// Kick-drift-kick, one item a particle. The state is untouched until commit, so a step can be drawn around
-// or abandoned while its forces are computed.
+// Kick-drift-kick, one item a particle. The state is untouched until commit, so a step can be drawn around or
+// abandoned while its forces are computed.
 #include "real.h"
 
 static inline real3 kick(real3 velocity, real4 force, real time_step) {

@@ -70,9 +70,9 @@ kernel void unpack_rows(COLUMNS, global const uint4* restrict inbox, uint count,
   forces[row] = in[4];
 }
 
-// The rows that stay are those of the `count` sorted particles from `first`, and must become rows 0 to
-// count - 1. Lists the gaps there as moves[].x, and as many rows to fill them as moves[].y. moves[0] counts
-// them. The order of rows reaches no result. One item a row.
+// The rows that stay are those of the `count` sorted particles from `first`, and must become rows 0 to count
+// - 1. Lists the gaps there as moves[].x, and as many rows to fill them as moves[].y. moves[0] counts them.
+// The order of rows reaches no result. One item a row.
 kernel void plan_moves(uint rows, global const uint* restrict places, uint first, uint count,
                        global uint* moves) {
   const uint row = get_global_id(0);

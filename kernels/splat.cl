@@ -52,10 +52,10 @@ static inline void deposit(global ulong* pyramid, constant uint4* levels, float2
 // One item a particle. Each is a soft glow, and some are a crisp star as well.
 //
 // eye.w is the distance at which a particle has its nominal light. right.w and up.w are the image's centre
-// and forward.w its focal length, in pixels. A component has two palette entries: its colour times the
-// light of one particle, with how much star colours vary; then its glow radius for particles with no
-// smoothing length, the fraction of particles that are stars, the light of a star relative to a glow, and the
-// inverse of its mean mass.
+// and forward.w its focal length, in pixels. A component has two palette entries: its colour times the light
+// of one particle, with how much star colours vary; then its glow radius for particles with no smoothing
+// length, the fraction of particles that are stars, the light of a star relative to a glow, and the inverse
+// of its mean mass.
 kernel void splat(global const real4* restrict positions, global const uint2* restrict labels,
                   global const float* restrict smoothing, uint count, constant float4* palette, float4 eye,
                   float4 right, float4 up, float4 forward, constant uint4* levels, global ulong* pyramid) {

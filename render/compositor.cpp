@@ -95,7 +95,7 @@ std::vector<float> Compositor::read_sum() const {
   return light;
 }
 
-void Compositor::replace_sum(std::span<const float> light) {
+void Compositor::replace_sum(std::span<const float> light) const {
   glBindTexture(GL_TEXTURE_2D, sum_.texture.get());
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sum_.width, sum_.height, GL_RGBA, GL_FLOAT, light.data());
 }

@@ -18,7 +18,7 @@ class Compositor {
   void* add_layers(std::span<const Layer> layers, int width, int height);
   /// The sum as RGBA floats, so that other compositors' can be added to it.
   [[nodiscard]] std::vector<float> read_sum() const;
-  void replace_sum(std::span<const float> light);
+  void replace_sum(std::span<const float> light) const;
   /// Makes the picture from the sum, `stops` brighter than the automatic exposure.
   void develop(float stops = 0);
 

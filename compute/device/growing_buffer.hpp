@@ -7,6 +7,11 @@ namespace polyglow {
 /// A buffer for contents whose size changes from step to step.
 class GrowingBuffer {
  public:
+  void swap(GrowingBuffer& other) noexcept {
+    std::swap(buffer_(), other.buffer_());
+    std::swap(bytes_, other.bytes_);
+  }
+
   /// Growing loses the contents.
   const cl::Buffer& reserve(const Device& device, std::size_t bytes) {
     if (bytes > bytes_ || bytes_ == 0) {
@@ -23,10 +28,11 @@ class GrowingBuffer {
 
   /// Growing keeps them.
   const cl::Buffer& extend(const Device& device, std::size_t bytes) {
-    const GrowingBuffer old = *this;
+    const cl::Buffer old = buffer_;
+    const std::size_t kept = bytes_;
     reserve(device, bytes);
-    if (bytes_ > old.bytes_ && old.bytes_ > 0) {
-      device.queue().enqueueCopyBuffer(old.buffer_, buffer_, 0, 0, old.bytes_);
+    if (bytes_ > kept && kept > 0) {
+      device.queue().enqueueCopyBuffer(old, buffer_, 0, 0, kept);
       // So that the old one is freed before another buffer grows.
       drain(device.queue());
     }

@@ -40,7 +40,7 @@ bool Demand::follow_meetings(const Tree& tree, const Outline& outline, const Ope
       device_.launch(find_demands_, grid, tree.nodes(), tree.own_nodes(), own, outline.guide(),
                      outline.zones(), opening.softening_squared, opening.tolerance, opening.safe_angles,
                      meetings_.get(), next_meetings_.get(), capacity_, counts_.get(), pass, bits());
-      std::swap(meetings_, next_meetings_);
+      meetings_.swap(next_meetings_);
     }
     counts = device_.read_all<cl_uint>(counts_.get(), counts.size());
     if (const std::size_t most = std::ranges::max(counts); most > capacity_) {

@@ -31,7 +31,7 @@ bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std
         })) {
       return false;
     }
-    std::swap(keys_, spare_);
+    keys_.swap(spare_);
   }
   return true;
 }
@@ -46,7 +46,7 @@ void MortonSort::surround(Share kept, std::span<const MortonKey> before, std::sp
     queue.enqueueWriteBuffer(joined, CL_TRUE, bytes - after.size_bytes(), after.size_bytes(), after.data());
   if (kept.count > 0)
     queue.enqueueCopyBuffer(keys(), joined, kept.first * sizeof(MortonKey), before.size_bytes(), kept_bytes);
-  std::swap(keys_, spare_);
+  keys_.swap(spare_);
   spare_.reserve(device_, bytes);
 }
 

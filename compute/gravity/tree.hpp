@@ -57,8 +57,8 @@ class Tree {
   [[nodiscard]] std::size_t cut_size() const { return own_census_[0]; }
   /// The first of every worker's cut, as joined.
   [[nodiscard]] std::size_t first_of_cut() const { return own_nodes() + top_size_ / 2; }
-  /// A node and a leaf's worth of particles that are not numbers. Whatever has not been received leads to them, so
-  /// a walk that goes there cannot pass for right.
+  /// A node and a leaf's worth of particles that are not numbers. Whatever has not been received leads to
+  /// them, so a walk that goes there cannot pass for right.
   [[nodiscard]] cl_uint2 absent() const { return absent(top_size_); }
   [[nodiscard]] cl_uint2 absent(std::size_t top_size) const {
     return {{static_cast<cl_uint>(own_nodes() + top_size), static_cast<cl_uint>(stretch_.count)}};

@@ -1,5 +1,5 @@
-// Finished pictures a second at 1920x1080 with an orbiting camera, and how long each takes while a long
-// force evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS]
+// Finished pictures a second at 1920x1080 with an orbiting camera, and how long each takes while a long force
+// evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS]
 #include <fmt/core.h>
 
 #include <thread>

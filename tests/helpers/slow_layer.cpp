@@ -14,7 +14,7 @@
 namespace {
 
 struct Layer {
-  const cl_icd_dispatch* next = nullptr;
+  cl_icd_dispatch next{};
   cl_icd_dispatch table{};
   double factor = 1;
   double lag = 0;
@@ -27,9 +27,9 @@ Layer& layer() {
 
 bool is_slowed(cl_command_queue queue) {
   cl_device_id device = nullptr;
-  layer().next->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void*), &device, nullptr);
+  layer().next.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void*), &device, nullptr);
   std::array<char, 256> name{};
-  layer().next->clGetDeviceInfo(device, CL_DEVICE_NAME, name.size(), name.data(), nullptr);
+  layer().next.clGetDeviceInfo(device, CL_DEVICE_NAME, name.size(), name.data(), nullptr);
   return std::string_view(name.data()).starts_with("basic") ||
          std::string_view(name.data()).starts_with("cpu-minimal");
 }
@@ -38,10 +38,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
               const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* after,
               cl_event* event) {
   const polyglow::Stopwatch stopwatch;
-  const cl_int status = layer().next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-                                                             waits, after, event);
+  const cl_int status = layer().next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
+                                                            waits, after, event);
   if (is_slowed(queue)) {
-    layer().next->clFinish(queue);
+    layer().next.clFinish(queue);
     // A first launch includes compilation, which is left as it is.
     const double seconds = std::min(stopwatch.seconds(), 0.1);
     std::this_thread::sleep_for(std::chrono::duration<double>((layer().factor - 1) * seconds + layer().lag));
@@ -63,7 +63,7 @@ cl_int clGetLayerInfo(cl_layer_info param_name, std::size_t param_value_size, vo
 
 cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
                    const cl_icd_dispatch** layer_dispatch_ret) {
-  layer().next = target_dispatch;
+  std::memcpy(&layer().next, target_dispatch, std::min(num_entries * sizeof(void*), sizeof layer().next));
   if (const char* text = std::getenv("SLOW_LAYER")) std::istringstream(text) >> layer().factor >> layer().lag;
   layer().table.clEnqueueNDRangeKernel = launch;
   *num_entries_ret = std::min<cl_uint>(num_entries, sizeof layer().table / sizeof(void*));

@@ -30,8 +30,7 @@ struct TurnTaking {
   std::optional<KernelForm> form{};
 };
 
-/// Takes steps, and returns the profiles of each step's workers. The state receives the
-/// result.
+/// Takes steps, and returns the profiles of each step's workers. The state receives the result.
 std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity& gravity,
                                                     const TurnTaking& plan);
 
