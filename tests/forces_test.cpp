@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "app/engine/simulation.hpp"
+#include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/sampled_sum.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
@@ -10,6 +12,9 @@ namespace {
 class Forces : public testing::TestWithParam<KernelForm> {
  protected:
   static std::vector<Force> solve(const Particles& particles, const Parameters& parameters) {
+    // All of a large system would take a CPU minutes in the GPU's form. These are the rows that are checked.
+    if (particles.size() > 100'000 && GetParam() != form_for(list_devices().front()))
+      return sampled_sum(particles, parameters, spread_indices(particles.size(), 2000), GetParam());
     return Simulation({particles}, parameters, list_devices(), {.devices = {0}, .kernels = GetParam()})
         .forces();
   }

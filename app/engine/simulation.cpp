@@ -69,9 +69,7 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
                     .compositor = screen ? std::optional(screen->compositor) : std::nullopt,
                     .palette = palette_,
                     .units = units_,
-                    .gravity = {parameters.gravitational_constant / units_.gravitational_constant(),
-                                parameters.softening / units_.length, parameters.precision, parameters.solver,
-                                parameters.accuracy},
+                    .gravity = gravity_in(units_, parameters),
                     .cluster = cluster})),
       epoch_time_(input_.time) {
   check_agreement(state_, parameters_, cluster);

@@ -22,6 +22,11 @@ struct Gravity {
   }
 };
 
+inline Gravity gravity_in(const Units& units, const Parameters& parameters) {
+  return {parameters.gravitational_constant / units.gravitational_constant(),
+          parameters.softening / units.length, parameters.precision, parameters.solver, parameters.accuracy};
+}
+
 struct Evaluation {
   /// The state's strengths are not known, and potentials are wanted. The tree gives them anyway.
   bool afresh = false;

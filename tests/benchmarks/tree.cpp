@@ -13,23 +13,15 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
-#include "compute/gravity/direct_sum.hpp"
+
 #include "compute/model/statistics.hpp"
 #include "tests/support/hard_systems.hpp"
+#include "tests/support/sampled_sum.hpp"
 #include "tests/support/systems.hpp"
 #include "tests/support/turn_taking.hpp"
 
 namespace polyglow {
 namespace {
-
-class NoInterlude final : public Interlude {
- public:
-  [[nodiscard]] double launch_seconds() const override { return 1; }
-  Launch launch(std::string_view /*phase*/, const std::function<void()>& enqueue, bool /*brief*/) override {
-    enqueue();
-    return {Outcome::timed, 1};
-  }
-};
 
 struct Timing {
   double seconds;  ///< Of the median step.
@@ -54,23 +46,6 @@ Timing time_steps(const Particles& particles, double softening, double accuracy)
           simulation.tolerance_scale(), simulation.workers().front().device_bytes};
 }
 
-/// By direct summation in fp64 on the device.
-std::vector<glm::dvec4> exact_forces(const Particles& particles, const std::vector<cl_uint>& rows) {
-  ProgramCache programs;
-  const Device device(list_devices().front(), programs);
-  std::vector<glm::dvec4> bodies(round_up(particles.size(), SOURCE_TILE), glm::dvec4(0));
-  for (std::size_t i = 0; i < particles.size(); ++i) bodies[i] = {particles[i].position, particles[i].mass};
-  std::vector<glm::dvec4> forces(rows.size());
-  const cl::Buffer sources = device.upload(bodies.data(), std::span(bodies).size_bytes());
-  const cl::Buffer targets = device.upload(rows.data(), std::span(rows).size_bytes());
-  const cl::Buffer result = device.allocate(std::span(forces).size_bytes());
-  NoInterlude interlude;
-  DirectSum(device, {.precision = Precision::fp64}, form_for(device.info()))
-      .evaluate({sources, particles.size(), targets, rows.size(), result, false}, interlude);
-  device.queue().enqueueReadBuffer(result, CL_TRUE, 0, std::span(forces).size_bytes(), forces.data());
-  return forces;
-}
-
 void write_for_peers(const Particles& particles, const std::string& prefix) {
   std::ofstream bodies(prefix + ".particles", std::ios::binary);
   for (const Particle& particle : particles) {
@@ -78,10 +53,11 @@ void write_for_peers(const Particles& particles, const std::string& prefix) {
     bodies.write(reinterpret_cast<const char*>(&row), sizeof row);
   }
   const std::vector<std::size_t> rows = spread_indices(particles.size(), 2048);
-  const std::vector<glm::dvec4> truths = exact_forces(particles, {rows.begin(), rows.end()});
+  const std::vector<Force> truths =
+      sampled_sum(particles, {.precision = Precision::fp64}, rows, form_for(list_devices().front()));
   std::ofstream reference(prefix + ".reference", std::ios::binary);
   for (std::size_t k = 0; k < rows.size(); ++k) {
-    const glm::dvec4 row(rows[k], glm::dvec3(truths[k]));
+    const glm::dvec4 row(rows[k], truths[rows[k]].acceleration);
     reference.write(reinterpret_cast<const char*>(&row), sizeof row);
   }
 }
