@@ -79,7 +79,7 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
   state_.reset();
   if (partition[number_].count == 0) {
     state_.emplace(device_, state, Share());
-    report_.times.compute = report_.times.exchange = 0;
+    report_.times = {};
     report_.bytes_received_per_step = 0;
     return;
   }
