@@ -56,8 +56,8 @@ void write_for_peers(const Particles& particles, const std::string& prefix) {
   const std::vector<Force> truths =
       sampled_sum(particles, {.precision = Precision::fp64}, rows, form_for(list_devices().front()));
   std::ofstream reference(prefix + ".reference", std::ios::binary);
-  for (std::size_t k = 0; k < rows.size(); ++k) {
-    const glm::dvec4 row(rows[k], truths[rows[k]].acceleration);
+  for (const std::size_t index : rows) {
+    const glm::dvec4 row(index, truths[index].acceleration);
     reference.write(reinterpret_cast<const char*>(&row), sizeof row);
   }
 }
