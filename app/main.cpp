@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 
 #include "app/cli/commands.hpp"
@@ -22,6 +23,8 @@ int fail(polyglow::Cluster& cluster, int status) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A limit on the size of files is then an error like a full disk, and does not end the run.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(complain);
   polyglow::Cluster& cluster = launched ? *launched : polyglow::lone_process();
   try {

@@ -58,6 +58,14 @@ glm::dquat choose_orientation(std::span<const glm::dvec3> points) {
   return face_on * glm::angleAxis(glm::radians(25.0), glm::dvec3(1, 0, 0));
 }
 
+glm::dquat orientation_from(glm::dvec3 from, glm::dvec3 up) {
+  const glm::dvec3 back = glm::normalize(from);
+  for (const glm::dvec3 other : {glm::dvec3(0, 1, 0), glm::dvec3(1, 0, 0)}) {
+    if (glm::length(glm::cross(up, back)) < 1e-6) up = other;
+  }
+  return glm::quatLookAtRH(-back, up);
+}
+
 Camera frame_points(std::span<const glm::dvec3> points, glm::dquat orientation, double aspect) {
   Camera camera{.orientation = orientation};
   const Extent across = extent(points, camera.right(), outliers);

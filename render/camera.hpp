@@ -32,6 +32,9 @@ struct Camera {
 /// Looks obliquely at the plane in which the points mostly lie, with their long axis across the picture.
 glm::dquat choose_orientation(std::span<const glm::dvec3> points);
 
+/// Looks from that direction. If `up` is along it, +y or +x is up instead.
+glm::dquat orientation_from(glm::dvec3 from, glm::dvec3 up);
+
 /// A camera that fits all but the outermost few points into a picture `aspect` times as wide as it is high.
 Camera frame_points(std::span<const glm::dvec3> points, glm::dquat orientation, double aspect);
 

@@ -10,6 +10,9 @@ target_link_libraries(sharing_layer PRIVATE polyglow_options OpenGL::OpenGL Open
 add_library(slow_layer MODULE helpers/slow_layer.cpp)
 target_link_libraries(slow_layer PRIVATE polyglow_options)
 
+add_executable(drop_file helpers/drop_file.cpp)
+target_link_libraries(drop_file PRIVATE polyglow_options X11::X11)
+
 add_executable(rule_breaker sharing_layer/rule_breaker.cpp)
 target_link_libraries(rule_breaker PRIVATE polyglow_engine)
 
@@ -25,8 +28,20 @@ if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
   list(FILTER test_files EXCLUDE REGEX "cluster_test")
 endif()
 add_executable(polyglow_tests ${test_files})
-target_link_libraries(polyglow_tests PRIVATE test_support GTest::gtest GTest::gmock nlohmann_json::nlohmann_json PNG::PNG)
-add_dependencies(polyglow_tests polyglow sharing_layer slow_layer rule_breaker tree_step)
+target_link_libraries(polyglow_tests PRIVATE test_support GTest::gtest GTest::gmock nlohmann_json::nlohmann_json PNG::PNG
+                      HDF5::HDF5)
+target_compile_definitions(polyglow_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+                           POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
+add_dependencies(polyglow_tests polyglow sharing_layer slow_layer rule_breaker tree_step drop_file)
+
+# Other builds compile the fuzz target too, so that it keeps up with the readers.
+if(POLYGLOW_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz_inputs helpers/fuzz_inputs.cpp)
+  target_link_options(fuzz_inputs PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_inputs OBJECT helpers/fuzz_inputs.cpp)
+endif()
+target_link_libraries(fuzz_inputs PRIVATE polyglow_io)
 
 add_executable(benchmark_cpu benchmarks/cpu.cpp)
 add_executable(benchmark_domains benchmarks/domains.cpp)

@@ -109,6 +109,29 @@ TEST_P(Ranks, MayHaveDifferentWorkersAndALeaderWithNoParticles) {
   EXPECT_NEAR(workers[4]["count"].get<double>(), 3000, 200);
 }
 
+TEST_P(Ranks, ResumeFromOneProcessAndHandBackToIt) {
+  const Arguments start{"run", "collision", "--count", "3000", "--solver", GetParam(), "--checkpoint"};
+  polyglow_json(start + Arguments{scratch / "unbroken", "--steps", "9"});
+  polyglow_json(start + Arguments{scratch / "3", "--steps", "3"});
+  const Arguments middle{"run",
+                         scratch / "3",
+                         "--steps",
+                         "3",
+                         "--checkpoint",
+                         scratch / "6",
+                         "--checkpoint-seconds",
+                         "0",
+                         "--diagnostics",
+                         scratch / "log.csv",
+                         "--diagnostics-steps",
+                         "2"};
+  const Exit exit = Process(mpirun() + ranks(3, middle)).wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(occurrences(contents(scratch / "log.csv"), "\n"), 4);
+  polyglow_json({"run", scratch / "6", "--steps", "3", "--checkpoint", scratch / "resumed"});
+  EXPECT_TRUE(contents(scratch / "resumed") == contents(scratch / "unbroken"));
+}
+
 TEST_P(Ranks, AllEndWithOneMessageIfOneDeviceFails) {
   const Arguments command = run("many") + Arguments{"--devices", "0,0"};
   for (const char* mode : {"fail=2", "fail=11"}) {

@@ -4,6 +4,7 @@
 
 #include "app/io/snapshot_file.hpp"
 #include "tests/support/json.hpp"
+#include "tests/support/messages.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace polyglow {
@@ -12,15 +13,6 @@ namespace {
 using testing::HasSubstr;
 
 constexpr const char* pair_table = "id,mass,x,y,z,vx,vy,vz\n7,0.1,0,0,0,0,0,0\n7,3,2,0,0,0,0.3,0\n";
-
-void expect_one_message(const Exit& exit, int status, const std::string& words) {
-  EXPECT_EQ(exit.status, status) << exit.err;
-  EXPECT_EQ(exit.out, "");
-  const std::size_t start = exit.err.find("polyglow: ");
-  ASSERT_NE(start, std::string::npos) << exit.err;
-  EXPECT_THAT(exit.err.substr(start), HasSubstr(words));
-  EXPECT_EQ(exit.err.find('\n', start), exit.err.size() - 1) << exit.err;
-}
 
 TEST(CommandLine, RunReportsTheContractsKeys) {
   const Json run = polyglow_json({"run", "plummer", "--count", "1e3", "--steps", "4", "--dt", "0.125",
@@ -91,7 +83,7 @@ TEST(CommandLine, AnInterruptedRunStillWritesItsState) {
   const Exit exit = run.wait();
   EXPECT_EQ(exit.status, 1);
   EXPECT_THAT(exit.err, HasSubstr("interrupted"));
-  EXPECT_EQ(read_snapshot(scratch / "end.csv").particles.size(), 500);
+  EXPECT_EQ(read_snapshot(scratch / "end.csv").snapshot.particles.size(), 500);
 }
 
 TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
@@ -103,7 +95,7 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
            {{"run", scratch / "."}, "not a plain file"},
            {{"run", scratch.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,oops,0,0,0,0,0\n")}, "bad.csv: line 2"},
            {{"run", pair, "--fast"}, "--fast"},
-           {{"run", pair, "--count", "5"}, "for built-in scenes"},
+           {{"run", pair, "--count", "5"}, "are for scenes"},
            {{"run", "plummer", "--count", "-5"}, "--count is '-5'; it must be a whole number from 1"},
            {{"run", pair, "--devices", "99"}, "'polyglow devices' lists them"},
            {{"run", pair, "--devices", "0,"}, "such as 0,1"},
@@ -121,6 +113,19 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
            {{"run", pair, "--accuracy", "1e-9"}, "from 1e-5 to 0.1"},
            {{"run", pair, "--solver", "tree", "--precision", "double"}, "use --solver direct"},
            {{"run", "plummer", "--count", "2e9"}, "GiB on device 0"},
+           {{"run", pair, "--output", scratch / "out.xlsx"}, "end the name in one of .csv"},
+           {{"run", pair, "--checkpoint", pair}, "is the input"},
+           {{"run", pair, "--diagnostics", scratch / "a.csv", "--output", scratch / "./a.csv"},
+            "named for two outputs"},
+           {{"run", pair, "--series", scratch / "absent/s.hdf5"}, "choose a folder that exists"},
+           {{"run", scratch.write("s_000100.csv", pair_table), "--series", scratch / "s.csv"},
+            "could replace the input"},
+           {{"run", pair, "--series-steps", "5"}, "add --series"},
+           {{"run", pair, "--series", scratch / "s.tipsy", "--with", "acceleration"}, "tipsy has no place"},
+           {{"convert", pair, pair}, "is the input"},
+           {{"convert", pair, scratch / "out"}, "give --format"},
+           {{"convert", pair, scratch / "out", "--format", "fits"}, "one of csv, tsv"},
+           {{"convert", pair, scratch / "out.csv", "--files", "2"}, "--files is for Gadget and HDF5"},
            {{"forces", pair}, "add --output"}}) {
     expect_one_message(run_polyglow(arguments), 2, words);
   }

@@ -117,8 +117,8 @@ TEST(Vendors, TwoPlatformsWorkInOneRun) {
   const Json two = run(mixed, "two", {"--shares", "1,1"});
   EXPECT_EQ(two["workers"][1]["count"], 1000);
   EXPECT_NEAR(two["energy_final"].get<double>() / one["energy_final"].get<double>(), 1, 1e-6);
-  const Particles expected = read_snapshot(scratch / "one").particles;
-  const Particles particles = read_snapshot(scratch / "two").particles;
+  const Particles expected = read_snapshot(scratch / "one").snapshot.particles;
+  const Particles particles = read_snapshot(scratch / "two").snapshot.particles;
   for (std::size_t i = 0; i < expected.size(); ++i) {
     for (int axis = 0; axis < 3; ++axis)
       EXPECT_NEAR(particles[i].velocity[axis], expected[i].velocity[axis], 1e-5);

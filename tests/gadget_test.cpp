@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <glm/geometric.hpp>
-
 #include "app/io/snapshot_file.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch.hpp"
@@ -50,7 +48,7 @@ using UsualFile = SmallFile<float, std::uint32_t>;
 
 Snapshot read_bytes(const std::string& bytes) {
   const Scratch scratch;
-  return read_snapshot(scratch.write("snapshot", bytes));
+  return read_snapshot(scratch.write("snapshot", bytes)).snapshot;
 }
 
 TEST(Gadget, ReadsEveryByteOrderAndWidth) {
@@ -84,31 +82,40 @@ TEST(Gadget, NamesWhatIsWrong) {
   EXPECT_THAT(fault({.disk_mass = -1}), HasSubstr("particle 3 (id 4000000000) has a negative"));
 }
 
-TEST(Gadget, ReadsFilesOfGadgetItself) {
-  const char* folder = std::getenv("POLYGLOW_TEST_DATA");
-  if (folder == nullptr) GTEST_SKIP() << "POLYGLOW_TEST_DATA is not set";
-  for (const std::string name : {"galaxy_littleendian.dat", "gassphere_bigendian.dat"}) {
-    const std::string table = contents(std::filesystem::path(folder) / "expected.tsv");
-    std::istringstream row(table.substr(table.find(name) + name.size()));
-    std::size_t count = 0;
-    double mass = 0;
-    double kinetic = 0;
-    glm::dvec3 centre{0};
-    ASSERT_TRUE(row >> count >> mass >> centre.x >> centre.y >> centre.z >> kinetic);
-
-    const Particles particles = read_snapshot(std::filesystem::path(folder) / name).particles;
-    Particle sum;
-    double twice_kinetic = 0;
-    for (const Particle& particle : particles) {
-      sum.mass += particle.mass;
-      sum.position += particle.mass * particle.position;
-      twice_kinetic += particle.mass * glm::dot(particle.velocity, particle.velocity);
-    }
-    EXPECT_EQ(particles.size(), count);
-    EXPECT_NEAR(sum.mass, mass, 1e-8 * mass);
-    EXPECT_NEAR(twice_kinetic / 2, kinetic, 1e-8 * kinetic);
-    EXPECT_LT(glm::distance(sum.position / sum.mass, centre), 1e-8);
+TEST(Gadget, FindsNamedBlocksInAnyOrderAmongUnknownOnes) {
+  for (const bool swapped : {false, true}) {
+    const UsualFile file{swapped};
+    const auto named = [&](const std::string& name, const std::string& bytes) {
+      return file.record(name + file.encode({static_cast<std::uint32_t>(bytes.size() + 8)})) +
+             file.record(bytes);
+    };
+    const std::string start = named("HEAD", file.bytes().substr(4, 256)) + named("ODD ", "xyz") +
+                              named("MASS", file.encode({0.25})) +
+                              named("POS ", file.encode<float>({1, 2, 3, 4, 5, 6, 7, 8, 9}));
+    const Scratch scratch;
+    const Loaded loaded = read_snapshot(scratch.write("snap", start + named("VEL ", std::string(36, '\0'))));
+    EXPECT_EQ(loaded.snapshot.particles.at(2), (Particle{2, 0.25, {7, 8, 9}, {}, {ParticleType::disk}}));
+    EXPECT_THAT(loaded.unread, testing::ElementsAre("ODD"));
+    EXPECT_THAT(loaded.notes, testing::ElementsAre(HasSubstr("no ID block")));
+    EXPECT_THAT(complaint([&] { read_bytes(start); }), HasSubstr("no VEL block"));
   }
+}
+
+TEST(Gadget, ReadsAllPartsFromAnyOfTheirNames) {
+  const Scratch scratch;
+  const std::string first = scratch.write("snap.0", UsualFile{.files = 2}.bytes());
+  EXPECT_THAT(complaint([&] { read_snapshot(first); }), HasSubstr("snap.1' is missing"));
+  const std::string second = scratch.write("snap.1", UsualFile{.files = 2, .disk_mass = 4}.bytes());
+  for (const std::string& name : {first, second, scratch / "snap"}) {
+    const Particles particles = read_snapshot(name).snapshot.particles;
+    ASSERT_EQ(particles.size(), 6);
+    EXPECT_EQ(particles[5].mass, 4);
+  }
+  EXPECT_THAT(complaint([&] {
+                read_snapshot(scratch.write("snap.1", UsualFile{.files = 2}.bytes().substr(0, 300)));
+              }),
+              HasSubstr("snap.1: the file ends at byte 300"));
+  EXPECT_THAT(complaint([&] { read_snapshot(first); }), HasSubstr("snap.1': the file ends at byte 300"));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <glm/geometric.hpp>
 #include <numbers>
 
+#include "app/io/scene_file.hpp"
 #include "compute/model/reference.hpp"
-#include "compute/model/scenes.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/model/units.hpp"
 #include "tests/support/systems.hpp"
@@ -33,10 +33,10 @@ TEST(Scenes, PlummerHasHenonUnits) {
 }
 
 TEST(Scenes, GiveExactlyTheCountAsked) {
-  for (const Scene& scene : built_in_scenes()) {
+  for (const std::string_view scene : built_in_scenes) {
     for (const std::size_t count : {1U, 2U, 3U, 11U, 1001U}) {
-      const Particles particles = make_scene(scene.name, count, 1).value().particles;
-      ASSERT_EQ(particles.size(), count) << scene.name;
+      const Particles particles = make_scene(scene, count, 1).value().particles;
+      ASSERT_EQ(particles.size(), count) << scene;
       for (const Particle& particle : particles) {
         EXPECT_TRUE(std::isfinite(particle.mass + glm::length(particle.position + particle.velocity)));
       }

@@ -4,7 +4,7 @@
 
 #include "app/engine/live_run.hpp"
 #include "app/engine/offscreen.hpp"
-#include "compute/model/scenes.hpp"
+#include "app/io/scene_file.hpp"
 #include "compute/splat/splatter.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/process.hpp"

@@ -4,8 +4,8 @@
 
 #include <thread>
 
+#include "app/io/scene_file.hpp"
 #include "compute/model/reference.hpp"
-#include "compute/model/scenes.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/systems.hpp"

@@ -101,6 +101,25 @@ TEST(Domains, TakeLittleOfTheOthersAndLessMemoryEach) {
   }
 }
 
+TEST(Domains, RunASystemThatFitsOnNoOneDevice) {
+  const Particles particles = unequal_cluster(400'000);
+  const Parameters parameters = tree(0.01, 0.01, 1e-2);
+  Simulation large({particles}, parameters, list_devices(), {{0}});
+  const auto expected = outcome(large, 2);
+
+  const std::size_t memory = large.workers().front().device_bytes * 9 / 10;
+  std::vector<DeviceInfo> small(6, list_devices().front());
+  WorkerPlan plan;
+  for (DeviceInfo& device : small) {
+    device.memory_bytes = memory;
+    plan.devices.push_back(device.index = plan.devices.size());
+  }
+  EXPECT_THROW(Simulation({particles}, parameters, small, {{0}}), InputError);
+  Simulation together({particles}, parameters, small, plan);
+  EXPECT_TRUE(outcome(together, 2) == expected);
+  for (const WorkerReport& worker : together.workers()) EXPECT_LT(worker.device_bytes, memory);
+}
+
 TEST(MemoryBudget, AdmitsASystemThatFitsOnNoOneDevice) {
   std::vector<DeviceInfo> devices(3);
   for (std::size_t index = 0; index < devices.size(); ++index) {

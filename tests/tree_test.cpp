@@ -105,7 +105,7 @@ TEST_P(TreeForces, HoldOnARealSnapshot) {
   const char* folder = std::getenv("POLYGLOW_TEST_DATA");
   if (folder == nullptr) GTEST_SKIP() << "POLYGLOW_TEST_DATA is not set";
   const Particles galaxies =
-      read_snapshot(std::filesystem::path(folder) / "galaxy_littleendian.dat").particles;
+      read_snapshot(std::filesystem::path(folder) / "galaxy_littleendian.dat").snapshot.particles;
   for (const double accuracy : {1e-3, 1e-5}) expect_accuracy(galaxies, tree(0.4, accuracy));
 }
 

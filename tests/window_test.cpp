@@ -66,6 +66,12 @@ class Window : public testing::Test {
     xdotool({"mousemove", "600", "400", "mousedown", button, "mousemove", "660", "420", "mouseup", button});
   }
 
+  void drop(const std::string& path) {
+    const Exit search = Process({"xdotool", "search", "--name", "Polyglow"}, server_.with()).wait();
+    ASSERT_EQ(Process({"timeout", "60", built("drop_file"), search.out, path}, server_.with()).wait().status,
+              0);
+  }
+
   void click_quit() {
     point_at("quit");
     act({"mousedown", "1"});
@@ -187,6 +193,31 @@ TEST_F(Window, ShowsTheTreesErrorAndKeepsItsBitsAcrossWorkers) {
   const Json batch =
       polyglow_json(Arguments{"run"} + scene() + tree + Arguments{"--steps", end["steps"].dump()});
   EXPECT_EQ(end["energy_final"], batch["energy_final"]);
+}
+
+TEST_F(Window, OpensADroppedFileAndGoesOnAfterABadOne) {
+  open({"--devices", "0,0", "--checkpoint", scratch / "first", "--checkpoint-seconds", "0.1", "--json"});
+  drop(scratch.write("bad one", "m,x,y,z\n1,2,oops,4\n"));
+  const Json refused =
+      await([](const Json& now) { return !now["opening_failure"].get<std::string>().empty(); });
+  EXPECT_THAT(refused["opening_failure"].get<std::string>(), testing::HasSubstr("bad one: line 2"));
+  await([&](const Json& now) {
+    return now["steps"] > refused["steps"] && std::filesystem::exists(scratch / "first");
+  });
+
+  drop(scratch.write(
+      "pair.toml",
+      "[camera]\ndistance = 9\nfrom = [0, 0, 1]\n[[component]]\nmodel = 'sphere'\ncount = 77\ntype = 'gas'"));
+  const Json opened = await([](const Json& now) { return now["count"] == 77 && now["pictures"] > 0; });
+  EXPECT_EQ(opened["input"], "pair.toml");
+  EXPECT_EQ(opened["workers"].size(), 2);
+  EXPECT_EQ(opened["camera"]["distance"], 9);
+  EXPECT_NEAR(opened["camera"]["forward"][2].get<double>(), -1, 1e-12);
+  EXPECT_THAT(opened["notes"].dump(), testing::HasSubstr("collisionless"));
+  xdotool({"key", "q"});
+  const Json first = result();
+  EXPECT_EQ(first["count"], 3000);
+  EXPECT_EQ(polyglow_json({"info", scratch / "first"})["step"], first["steps"]);
 }
 
 TEST_F(Window, SaysWhyADeviceHasNoParticles) {

@@ -5,8 +5,8 @@
 #include <CLI/Formatter.hpp>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/input.hpp"
 #include "app/cli/option_table.hpp"
-#include "app/cli/setup.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -25,6 +25,8 @@ constexpr std::array commands{
     Command{"run", for_run, "Simulate with no window", run_command},
     Command{"forces", for_forces, "Evaluate the forces once, and write id,ax,ay,az,potential",
             forces_command},
+    Command{"info", for_info, "Describe a snapshot", info_command},
+    Command{"convert", for_convert, "Write a snapshot in another format", convert_command},
     Command{"devices", for_devices, "List the OpenCL devices with their indices", devices_command}};
 
 std::string list_commands() {
@@ -55,7 +57,10 @@ void offer(CLI::App& app, const Option& option, Options& options) {
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
   const std::size_t course = std::hash<std::string>()(fmt::format(
-      "{} {} {} {} {} {} {} {}", command.name, options.steps ? std::to_string(*options.steps) : "",
+      "{} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.checkpoint.empty(),
+      options.series.empty() ? 0 : options.series_steps,
+      options.diagnostics.empty() ? 0 : options.diagnostics_steps,
+      options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
       options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
       size.width, size.height, options.json));
   if (cluster.gather(std::vector{course}).front() != course) {
@@ -79,10 +84,13 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   app.set_version_flag("--version", "polyglow " POLYGLOW_VERSION);
   if (command->bit == for_window) app.footer(list_commands());
   if (command->bit != for_devices) {
-    app.add_option("INPUT", options.input, "A Gadget or CSV snapshot, or a scene: " + scene_names())
+    app.add_option("INPUT", options.input,
+                   "A snapshot, a checkpoint, a .toml scene, or one of: " + scene_names())
         ->type_name("")
         ->required(command->bit != for_window);
   }
+  if (command->bit == for_convert)
+    app.add_option("OUT", options.output, "The file to write")->type_name("")->required();
   for (const Option& option : option_table()) {
     if ((option.commands & command->bit) != 0) offer(app, option, options);
   }
@@ -95,6 +103,12 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
     throw InputError(fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
   }
   if (options.steps && options.until) throw InputError("--steps and --until both end the run; give only one");
+  for (const auto& [detail, main] : {std::pair{"--checkpoint-seconds", "--checkpoint"},
+                                     {"--series-steps", "--series"},
+                                     {"--diagnostics-steps", "--diagnostics"}}) {
+    if (app.get_option_no_throw(detail) != nullptr && app.count(detail) > app.count(main))
+      throw InputError(fmt::format("{} needs a file to write; add {}", detail, main));
+  }
   check_same_course(*command, options, cluster);
   command->carry_out(options, cluster);
 }

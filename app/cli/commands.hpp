@@ -9,6 +9,8 @@ namespace polyglow {
 void window_command(const Options& options, Cluster& cluster);
 void run_command(const Options& options, Cluster& cluster);
 void forces_command(const Options& options, Cluster& cluster);
+void info_command(const Options& options, Cluster& cluster);
+void convert_command(const Options& options, Cluster& cluster);
 void devices_command(const Options& options, Cluster& cluster);
 
 /// Parses the arguments, and carries out the command or prints the help.

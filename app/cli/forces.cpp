@@ -2,18 +2,21 @@
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
 #include "app/io/csv.hpp"
+#include "app/io/snapshot_output.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
 void forces_command(const Options& options, Cluster& cluster) {
   if (options.output.empty()) throw InputError("the forces need a file; add --output forces.csv");
+  if (SnapshotOutput(options.output, {}).format() != "csv")
+    throw InputError("the forces are a CSV; end the name in .csv");
   Setup setup = set_up(options, cluster);
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,
                         cluster);
-  const std::vector<Force> forces = simulation.forces();
-  const Particles particles = simulation.particles();
-  if (cluster.leads()) write_forces_csv(options.output, particles, forces);
+  simulation.measure();
+  if (const auto capture = simulation.capture())
+    write_forces_csv(options.output, capture->snapshot(true, true));
   const Outcome outcome{.totals = simulation.measure(), .force_error = simulation.force_error()};
   // The table itself may be going to standard output.
   if (options.json) {

@@ -88,14 +88,25 @@ void set_size(Options& options, Text text) {
 }
 
 void set_accuracy(Options& options, Text text) {
-  options.accuracy = real(text);
-  if (options.accuracy < 1e-5 || options.accuracy > 0.1) {
+  options.preferences.accuracy = real(text);
+  if (real(text) < least_accuracy || real(text) > largest_accuracy) {
     throw InputError("from 1e-5 to 0.1. For a smaller error, use --solver direct");
   }
 }
 
+void set_forces(Options& options, Text text) {
+  const auto is_potential = [](Text part) {
+    return choice<bool>(part, {{"potential", true}, {"acceleration", false}});
+  };
+  for (const bool potential :
+       list(text, ',', "potential, acceleration, or both with a comma between", is_potential))
+    (potential ? options.potentials : options.accelerations) = true;
+}
+
+constexpr std::uint64_t most_steps = 1'000'000'000'000;
 constexpr unsigned moving = for_window | for_run;
 constexpr unsigned computing = moving | for_forces;
+constexpr unsigned reading = computing | for_info | for_convert;
 
 // clang-format off
 constexpr std::array table{
@@ -119,37 +130,62 @@ constexpr std::array table{
              o.plan.kernels = choice<std::optional<KernelForm>>(t, {{"auto", {}}, {"gpu", KernelForm::gpu},
                  {"cpu", KernelForm::cpu}});
            }},
-    Option{"--count", "N", "Particles in a built-in scene", computing,
+    Option{"--count", "N", "Particles in a scene", reading,
            [](Options& o, Text t) { o.count = whole(t, 1, max_particles); }},
-    Option{"--seed", "S", "Random seed of a built-in scene. Default: 1", computing,
+    Option{"--seed", "S", "Random seed of a scene. Default: 1", reading,
            [](Options& o, Text t) { o.seed = whole(t, 0, UINT64_MAX); }},
+    Option{"--columns", "LIST", "The columns of a table or a .npy array, such as x,y,z,vx,vy,vz,_,mass; _ skips one",
+           reading, [](Options& o, Text t) { o.reading.columns = t; }},
     Option{"--solver", "NAME", "auto, direct or tree. Default: the faster for the system's size", computing,
            [](Options& o, Text t) {
-             o.solver = choice<std::optional<SolverKind>>(t, {{"auto", {}}, {"direct", SolverKind::direct},
-                 {"tree", SolverKind::tree}});
+             o.preferences.solver = choice<std::optional<SolverKind>>(t, {{"auto", {}},
+                 {"direct", SolverKind::direct}, {"tree", SolverKind::tree}});
            }},
     Option{"--accuracy", "X", "The tree's relative force error at the 99th percentile. Default: 1e-3", computing,
            set_accuracy},
     Option{"--integrator", "NAME", "leapfrog (kick-drift-kick)", moving,
            [](Options&, Text t) { choice<bool>(t, {{"leapfrog", true}}); }},
-    Option{"--precision", "NAME", "single or double. Default: single", computing,
+    Option{"--precision", "NAME", "single or double: of the simulation, and of Gadget 1 and 2. Default: single",
+           computing | for_convert,
            [](Options& o, Text t) {
-             o.precision = choice<Precision>(t, {{"single", Precision::fp32}, {"double", Precision::fp64}});
+             o.preferences.precision = choice<Precision>(t, {{"single", Precision::fp32}, {"double", Precision::fp64}});
+             o.writing.doubles = o.preferences.precision == Precision::fp64;
            }},
-    Option{"--G", "X", "The gravitational constant in the input's units. Default: 43007.1 for Gadget, else 1",
-           computing, [](Options& o, Text t) { o.gravitational_constant = positive(t); }},
+    Option{"--G", "X", "The gravitational constant in the input's units. Default: from the input, else 1",
+           computing | for_convert, [](Options& o, Text t) { o.gravitational_constant = positive(t); }},
     Option{"--softening", "X", "Softening length; may be 0. Default: from the input", computing,
            [](Options& o, Text t) { o.softening = not_negative(t); }},
     Option{"--softening-kernel", "NAME", "plummer", computing,
            [](Options&, Text t) { choice<bool>(t, {{"plummer", true}}); }},
     Option{"--dt", "X", "Time step. Default: from the input", moving,
-           [](Options& o, Text t) { o.time_step = positive(t); }},
+           [](Options& o, Text t) { o.preferences.time_step = positive(t); }},
     Option{"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default; the window pauses there",
-           moving, [](Options& o, Text t) { o.steps = whole(t, 0, 1'000'000'000'000); }},
+           moving, [](Options& o, Text t) { o.steps = whole(t, 0, most_steps); }},
     Option{"--until", "T", "Instead of --steps: end at this time on the simulation's clock", moving,
            [](Options& o, Text t) { o.until = real(t); }},
-    Option{"--output", "FILE", "Write the result as CSV, in input order", computing,
+    Option{"--output", "FILE", "Write the result, in the format of its extension", computing,
            [](Options& o, Text t) { o.output = path(t); }},
+    Option{"--format", "NAME", "Of snapshots: csv, tsv, npy, hdf5, gadget1, gadget2, tipsy or tipsy-native",
+           moving | for_convert, [](Options& o, Text t) { o.writing.format = t; }},
+    Option{"--files", "N", "Split a Gadget or HDF5 snapshot into this many files", for_convert,
+           [](Options& o, Text t) { o.writing.files = whole(t, 1, 512); }},
+    Option{"--byte-order", "NAME", "big or little. Default: big for Tipsy, little for Gadget", for_convert,
+           [](Options& o, Text t) { o.writing.big_endian = choice<bool>(t, {{"big", true}, {"little", false}}); }},
+    Option{"--compress", nullptr, "Compress HDF5, losing nothing", for_run | for_convert,
+           [](Options& o, Text) { o.writing.compress = true; }},
+    Option{"--with", "LIST", "Add potential, acceleration or both to snapshots", moving, set_forces},
+    Option{"--checkpoint", "FILE", "Keep a checkpoint here; give it as INPUT to resume", moving,
+           [](Options& o, Text t) { o.checkpoint = path(t); }},
+    Option{"--checkpoint-seconds", "X", "Between checkpoints, by the wall clock. Default: 60", moving,
+           [](Options& o, Text t) { o.checkpoint_seconds = not_negative(t); }},
+    Option{"--series", "FILE", "Write snapshots numbered by step: snap.hdf5 gives snap_000100.hdf5", for_run,
+           [](Options& o, Text t) { o.series = path(t); }},
+    Option{"--series-steps", "N", "Steps between those snapshots. Default: 100", for_run,
+           [](Options& o, Text t) { o.series_steps = whole(t, 1, most_steps); }},
+    Option{"--diagnostics", "FILE.csv", "Log energies, momentum, angular momentum and Lagrangian radii", for_run,
+           [](Options& o, Text t) { o.diagnostics = path(t); }},
+    Option{"--diagnostics-steps", "N", "Steps between its rows. Default: 10", for_run,
+           [](Options& o, Text t) { o.diagnostics_steps = whole(t, 1, most_steps); }},
     Option{"--frame", "FILE.png", "Write the final picture", moving, [](Options& o, Text t) { o.frame = path(t); }},
     Option{"--size", "WxH", "Size of the picture (default 1920x1080), or of the window", moving, set_size},
     Option{"--screenshot-dir", "DIR", "Where screenshots go. Default: the current folder", for_window,
@@ -157,7 +193,7 @@ constexpr std::array table{
     Option{"--status-file", "FILE", "Keep the window's state and the places of its controls in this JSON file",
            for_window, [](Options& o, Text t) { o.status_file = path(t); }},
     Option{"--paused", nullptr, "Start paused", for_window, [](Options& o, Text) { o.paused = true; }},
-    Option{"--json", nullptr, "Print the result as one JSON value", computing | for_devices,
+    Option{"--json", nullptr, "Print the result as one JSON value", reading | for_devices,
            [](Options& o, Text) { o.json = true; }},
 };
 // clang-format on

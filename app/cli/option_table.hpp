@@ -8,7 +8,14 @@
 namespace polyglow {
 
 /// Bits that say which commands offer an option.
-enum CommandSet : unsigned { for_window = 1U, for_run = 2U, for_forces = 4U, for_devices = 8U };
+enum CommandSet : unsigned {
+  for_window = 1U,
+  for_run = 2U,
+  for_forces = 4U,
+  for_devices = 8U,
+  for_info = 16U,
+  for_convert = 32U
+};
 
 struct Option {
   const char* name;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "app/engine/worker_plan.hpp"
+#include "app/io/loaded.hpp"
 #include "compute/model/parameters.hpp"
 #include "render/gl_context.hpp"
 
@@ -16,6 +17,7 @@ struct PictureSize {
 /// The command line, checked for form. Each command reads the options that it offers.
 struct Options {
   std::string input;
+  ReadOptions reading;
   std::optional<std::size_t> count;
   std::optional<std::uint64_t> seed;
 
@@ -25,14 +27,20 @@ struct Options {
 
   std::optional<double> gravitational_constant;
   std::optional<double> softening;
-  std::optional<double> time_step;
-  Precision precision = Precision::fp32;
-  std::optional<SolverKind> solver;
-  double accuracy = Parameters().accuracy;
+  Preferences preferences;
   std::optional<std::uint64_t> steps;
   std::optional<double> until;
 
   std::string output;
+  WriteOptions writing;
+  bool potentials = false;  ///< In snapshots.
+  bool accelerations = false;
+  std::string checkpoint;
+  double checkpoint_seconds = 60;
+  std::string series;
+  std::uint64_t series_steps = 100;
+  std::string diagnostics;
+  std::uint64_t diagnostics_steps = 10;
   std::string frame;
   std::optional<PictureSize> size;
   std::string screenshot_folder = ".";

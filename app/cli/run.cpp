@@ -2,35 +2,41 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
+#include "app/cli/progress.hpp"
+#include "app/cli/recorder.hpp"
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
 #include "app/engine/offscreen.hpp"
-#include "app/io/csv.hpp"
 #include "app/io/png.hpp"
-#include "compute/device/stopwatch.hpp"
 
 namespace polyglow {
 namespace {
 
 constexpr std::uint64_t default_steps = 100;
-constexpr double progress_seconds = 5;
 
 /// Takes all the steps, unless stopped, and returns the seconds of a warm one.
-double take_steps(Simulation& simulation, const Options& options, const std::stop_token& stop) {
-  const auto advance = [&](std::uint64_t most) {
-    if (options.until) return simulation.advance_towards(*options.until, most, stop);
-    return simulation.advance(std::min(most, options.steps.value_or(default_steps) - simulation.step()),
-                              stop);
+double take_steps(Simulation& simulation, const Options& options, Recorder& recorder,
+                  const std::stop_token& stop) {
+  const auto steps_left = [&] {
+    return options.until
+               ? (*options.until - simulation.time()) / simulation.parameters().time_step
+               : static_cast<double>(options.steps.value_or(default_steps) - simulation.steps_taken());
   };
+  const auto advance = [&](std::uint64_t most) -> std::size_t {
+    if (!recorder.record(simulation, stop)) return 0;
+    most = std::min(most, recorder.steps_to_next(simulation.step()));
+    if (options.until) return simulation.advance_towards(*options.until, most, stop);
+    return simulation.advance(std::min(most, static_cast<std::uint64_t>(steps_left())), stop);
+  };
+  const double all = steps_left();
   // Drivers finish compiling a kernel at its first launch.
   if (advance(1) == 0) return 0;
   double seconds = simulation.seconds_per_step();
   const Stopwatch warm;
-  for (Stopwatch quiet; advance(UINT64_MAX) > 0;) {
-    seconds = warm.seconds() / static_cast<double>(simulation.step() - 1);
-    if (quiet.seconds() < progress_seconds || !simulation.cluster().leads()) continue;
-    fmt::print(stderr, "step {}, time {:.6g}\n", simulation.step(), simulation.time());
-    quiet = {};
+  for (Progress progress; advance(UINT64_MAX) > 0;) {
+    seconds = warm.seconds() / static_cast<double>(simulation.steps_taken() - 1);
+    if (simulation.cluster().leads())
+      progress.show(simulation.step(), simulation.time(), 1 - steps_left() / all, steps_left() * seconds);
   }
   return seconds;
 }
@@ -39,6 +45,8 @@ double take_steps(Simulation& simulation, const Options& options, const std::sto
 
 void run_command(const Options& options, Cluster& cluster) {
   Setup setup = set_up(options, cluster);
+  const std::stop_source stop;
+  const Interruption interruption([&] { stop.request_stop(); });
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
   std::optional<Offscreen> offscreen;
   if (!options.frame.empty() || options.plan.interop)
@@ -46,22 +54,17 @@ void run_command(const Options& options, Cluster& cluster) {
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
                         offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster);
 
-  const std::stop_source stop;
-  const Interruption interruption([&] { stop.request_stop(); });
+  Recorder recorder(options);
   Outcome outcome;
-  outcome.seconds_per_step = take_steps(simulation, options, stop.get_token());
+  outcome.seconds_per_step = take_steps(simulation, options, recorder, stop.get_token());
+  recorder.finish(simulation);
   // Merely drawing or converting a large input needs no direct sum. The tree is quick, and shapes the
   // picture.
-  const bool only_writing = simulation.step() == 0 && !(options.frame.empty() && options.output.empty());
+  const bool only_writing =
+      simulation.steps_taken() == 0 && !(options.frame.empty() && options.output.empty());
   if (options.json || !only_writing || setup.parameters.solver == SolverKind::tree) {
     outcome.totals = simulation.measure(stop.get_token());
     outcome.force_error = simulation.force_error(stop.get_token());
-  }
-
-  if (!options.output.empty()) {
-    // Only the leader makes a copy of the particles.
-    simulation.collect();
-    if (cluster.leads()) write_csv(options.output, simulation.collected_particles());
   }
   if (!options.frame.empty()) {
     const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
@@ -70,8 +73,9 @@ void run_command(const Options& options, Cluster& cluster) {
   }
   print_summary(simulation, outcome, options.json);
   if (cluster.any(stop.stop_requested())) {
-    throw std::runtime_error(
-        fmt::format("interrupted; the outputs hold the state at step {}", simulation.step()));
+    throw std::runtime_error(fmt::format(
+        "interrupted; the outputs hold the state at step {}{}", simulation.step(),
+        options.checkpoint.empty() ? "" : fmt::format(". To go on, run '{}'", options.checkpoint)));
   }
 }
 

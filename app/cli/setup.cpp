@@ -7,54 +7,23 @@
 #include <numeric>
 #include <set>
 
+#include "app/cli/input.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/engine/memory_budget.hpp"
-#include "app/io/output_file.hpp"
-#include "app/io/snapshot_file.hpp"
 #include "compute/gravity/solver_choice.hpp"
+#include "compute/gravity/state.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/scenes.hpp"
 
 namespace polyglow {
 namespace {
 
-namespace fs = std::filesystem;
-
-void check_outputs(const Options& options) {
-  const auto check_kind = [](const char* option, const fs::path& path, const std::set<fs::path>& extensions,
-                             const char* wanted) {
-    if (extensions.contains(path.extension())) return;
-    throw InputError(fmt::format("{} cannot write '{}' files; end the name in {}", option,
-                                 path.extension().string(), wanted));
-  };
-  check_kind("--output", options.output, {"", ".csv", ".CSV", ".txt"}, ".csv");
-  check_kind("--frame", options.frame, {"", ".png", ".PNG"}, ".png");
-  std::set<fs::path> seen;
-  for (const std::string& output : {options.output, options.frame, options.status_file}) {
-    if (output.empty()) continue;
-    check_output(output, options.input);
-    if (!seen.insert(fs::absolute(output).lexically_normal()).second) {
-      throw InputError(fmt::format("'{}' is named for two outputs; give each its own file", output));
-    }
-  }
-}
-
-Snapshot read_input(const Options& options) {
-  const std::string& name = options.input;
-  std::error_code unknown;
-  if (!fs::exists(name, unknown) && !unknown) {
-    throw InputError(
-        fmt::format("there is no file '{}'; give a snapshot or a scene: {}", name, scene_names()));
-  }
-  if (options.count || options.seed) {
-    throw InputError(
-        fmt::format("--count and --seed are for built-in scenes; leave them out to open '{}'", name));
-  }
-  return read_snapshot(name);
-}
-
-bool is_scene(std::string_view name) {
-  const auto scenes = built_in_scenes();
-  return std::any_of(scenes.begin(), scenes.end(), [&](const Scene& scene) { return scene.name == name; });
+/// The user's, and then the input's. Double precision sets aside an input's tree, and the tree its precision.
+Preferences merged(const Preferences& user, Preferences input) {
+  if (user.precision == Precision::fp64) input.solver.reset();
+  if (user.solver == SolverKind::tree) input.precision.reset();
+  const auto either = [&](auto member) { return user.*member ? user.*member : input.*member; };
+  return {either(&Preferences::time_step), either(&Preferences::precision), either(&Preferences::solver),
+          either(&Preferences::accuracy)};
 }
 
 /// In a cluster, --shares may name the workers of all ranks. This keeps those of one.
@@ -87,71 +56,100 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
 }
 
 /// As many particles as take about a hundredth of a second a step, and are quick to make.
-std::size_t smooth_count(const Options& options, const Setup& setup) {
+std::size_t smooth_count(const Preferences& wanted, const Setup& setup) {
   double interactions = 0;
   for (const std::size_t index : std::set(setup.plan.devices.begin(), setup.plan.devices.end())) {
     interactions += 0.012 * setup.devices[index].nominal_rate;
   }
-  const bool direct = options.solver == SolverKind::direct || options.precision == Precision::fp64;
+  const bool direct = wanted.solver == SolverKind::direct || wanted.precision == Precision::fp64;
   const double count = std::max(std::sqrt(interactions), direct ? 0 : interactions / 10000);
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
-void choose_solver(const Options& options, std::size_t count, Cluster& cluster, Setup& setup) {
+void choose_solver(const Preferences& wanted, std::size_t count, Cluster& cluster, Setup& setup) {
   Parameters& parameters = setup.parameters;
-  parameters.precision = options.precision;
-  parameters.accuracy = options.accuracy;
+  parameters.precision = wanted.precision.value_or(parameters.precision);
+  parameters.accuracy = wanted.accuracy.value_or(parameters.accuracy);
   // The fastest device of any rank decides, and it is the one that is quickest to choose the direct solver.
   const bool direct =
       cluster.any(faster_solver(count, parameters, setup.devices, setup.plan.devices) == SolverKind::direct);
-  parameters.solver = options.solver.value_or(direct ? SolverKind::direct : SolverKind::tree);
+  parameters.solver = wanted.solver.value_or(direct ? SolverKind::direct : SolverKind::tree);
   check_memory(count, parameters, setup.plan, setup.devices, cluster);
 }
 
-void choose_scales(const Options& options, const Snapshot& input, Parameters& parameters) {
+void choose_scales(const Options& options, const Preferences& wanted, Setup& setup) {
+  const Snapshot& input = setup.input;
+  Parameters& parameters = setup.parameters;
   parameters.gravitational_constant = options.gravitational_constant.value_or(input.gravitational_constant);
-  const auto softening = options.softening ? options.softening : input.softening;
+  const auto softening = options.softening ? options.softening : stated_softening(input);
   parameters.softening = softening ? *softening : default_softening(input.particles);
+  check_range(input.particles,
+              choose_units(input.particles, parameters.gravitational_constant, parameters.softening));
   parameters.time_step =
-      options.time_step
-          ? *options.time_step
+      wanted.time_step
+          ? *wanted.time_step
           : default_time_step(input.particles, parameters.gravitational_constant, parameters.softening);
+}
+
+/// What a simulation makes of an input that was meant for more than gravity in open space.
+void note_treatment(const Options& options, Setup& setup) {
+  const Snapshot& input = setup.input;
+  const auto gas =
+      std::count_if(input.particles.begin(), input.particles.end(),
+                    [](const Particle& particle) { return particle.component.type == ParticleType::gas; });
+  if (gas > 0) setup.notes.push_back(fmt::format("its {} gas particles are treated as collisionless", gas));
+  if (input.cosmology) {
+    setup.notes.push_back(
+        fmt::format("it is cosmological (redshift {:.3g}), and is treated as isolated: its values are taken "
+                    "as stored, with no expansion and no periodic box",
+                    input.cosmology->redshift));
+  } else if (input.box_size > 0) {
+    setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");
+  }
+  const auto [least, most] = std::minmax_element(input.softenings.begin(), input.softenings.end());
+  if (!options.softening && !input.softenings.empty() && *least < 0.99 * *most) {
+    setup.notes.push_back(
+        fmt::format("its softenings run from {:.3g} to {:.3g}, and one is used for all", *least, *most));
+  }
+  if (!input.restart) return;
+  if (input.restart->suits(setup.parameters)) {
+    setup.notes.push_back(
+        fmt::format("resumed at step {}, time {:.6g}", input.restart->course.clock.step, input.time));
+  } else {
+    setup.notes.emplace_back(
+        "its solver, G or softening is changed, so a new run starts from its particles and time");
+    setup.input.restart.reset();
+  }
 }
 
 }  // namespace
 
-std::string scene_names() {
-  std::string names;
-  for (const Scene& scene : built_in_scenes())
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", scene.name);
-  return names;
-}
-
 Setup set_up(const Options& options, Cluster& cluster) {
   if (cluster.leads()) check_outputs(options);
-  Setup setup;
-  setup.name = options.input.empty() ? "collision" : fs::path(options.input).filename().string();
   // A bad file is reported before any trouble with drivers, and a scene that cannot fit before it is made.
-  if (options.input.empty() || is_scene(options.input)) {
-    choose_devices(options, cluster, setup);
-    const std::size_t count =
-        options.count.value_or(options.input.empty() ? smooth_count(options, setup) : default_scene_count);
-    choose_solver(options, count, cluster, setup);
-    setup.input = make_scene(setup.name, count, options.seed.value_or(1)).value();
-  } else {
-    setup.input = read_input(options);
-    choose_devices(options, cluster, setup);
-    choose_solver(options, setup.input.particles.size(), cluster, setup);
-  }
+  OpenedInput input(options);
+  if (cluster.leads()) check_inputs_are_safe(options, input.files());
+  Setup setup;
+  setup.name = input.name();
+  const Preferences wanted = merged(options.preferences, input.preferences());
+  choose_devices(options, cluster, setup);
+  if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
+  choose_solver(wanted, input.count(), cluster, setup);
+  Loaded loaded = std::move(input).take();
+  setup.input = std::move(loaded.snapshot);
+  setup.files = std::move(loaded.files);
+  setup.notes = std::move(loaded.notes);
   if (options.until && *options.until < setup.input.time) {
     throw InputError(fmt::format("--until is {}, but the input's clock is already at {}; give a later time",
                                  *options.until, setup.input.time));
   }
-  choose_scales(options, setup.input, setup.parameters);
+  choose_scales(options, wanted, setup);
+  note_treatment(options, setup);
   if (!cluster.leads()) return setup;
   fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}, {} solver\n", setup.name,
              setup.input.particles.size(), setup.parameters.gravitational_constant,
              setup.parameters.softening, setup.parameters.time_step, name_of(setup.parameters.solver));
+  print_notes(setup.name, setup.notes);
   return setup;
 }
 

@@ -10,6 +10,8 @@ namespace polyglow {
 struct Setup {
   std::string name;
   Snapshot input;
+  std::vector<std::filesystem::path> files;  ///< That it was read from.
+  std::vector<std::string> notes;            ///< What is assumed about it.
   Parameters parameters;
   std::vector<DeviceInfo> devices;
   WorkerPlan plan;
@@ -18,7 +20,5 @@ struct Setup {
 /// Checks the outputs, loads the input, finds the devices and fills in the defaults, which it prints.
 /// With no input it makes a collision sized for the chosen devices.
 Setup set_up(const Options& options, Cluster& cluster);
-
-std::string scene_names();
 
 }  // namespace polyglow

@@ -2,21 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include "app/cli/json.hpp"
 
 namespace polyglow {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-/// Drivers' names and users' paths need not be valid UTF-8.
-std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-Json to_json(glm::dvec3 vector) {
-  return {vector.x, vector.y, vector.z};
-}
+using polyglow::to_json;
 
 Json to_json(const std::vector<WorkerReport>& workers) {
   Json list = Json::array();
@@ -49,17 +40,14 @@ double interactions_per_second(const Simulation& simulation, const Outcome& outc
   return static_cast<double>(simulation.count()) * particles_per_second(simulation, outcome);
 }
 
-Json to_json(std::optional<double> value) {
-  return value ? Json(*value) : Json();
-}
-
 Json to_json(const Simulation& simulation, const Outcome& outcome, const std::vector<WorkerReport>& workers) {
   const auto first = simulation.initial_totals();
   const auto& last = outcome.totals;
   const Parameters& parameters = simulation.parameters();
   const bool tree = parameters.solver == SolverKind::tree;
   return {{"count", simulation.count()},
-          {"steps", simulation.step()},
+          {"steps", simulation.steps_taken()},
+          {"last_step", simulation.step()},
           {"time", simulation.time()},
           {"solver", name_of(parameters.solver)},
           {"accuracy", tree ? Json(parameters.accuracy) : Json()},
@@ -99,7 +87,7 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
     fmt::print("{}", dump(to_json(simulation, outcome, workers)));
     return;
   }
-  fmt::print("{} steps, to time {:.6g}", simulation.step(), simulation.time());
+  fmt::print("{} steps, to time {:.6g}", simulation.steps_taken(), simulation.time());
   if (outcome.seconds_per_step > 0) {
     const bool tree = simulation.parameters().solver == SolverKind::tree;
     fmt::print(": {:.4g} steps/s, {:.4g} {}/s", 1 / outcome.seconds_per_step,
@@ -131,7 +119,11 @@ std::string viewer_json(const ViewerReport& report) {
   Json controls = Json::object();
   for (const auto& [name, centre] : report.controls) controls[name] = {centre.x, centre.y};
   const LiveStatus& run = report.run;
-  return dump({{"count", run.count},
+  return dump({{"input", report.name},
+               {"notes", report.notes},
+               {"opening", report.opening},
+               {"opening_failure", report.opening_failure},
+               {"count", run.count},
                {"steps", run.step},
                {"time", run.time},
                {"paused", run.paused},

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "app/engine/staging.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -15,8 +17,9 @@ constexpr double refresh_seconds = 0.25;
 
 }  // namespace
 
-LiveRun::LiveRun(Start start, RunLimit limit, bool paused, std::function<void()> on_change)
-    : on_change_(std::move(on_change)), limit_(limit) {
+LiveRun::LiveRun(Start start, RunLimit limit, bool paused, std::function<void()> on_change,
+                 std::function<void(Simulation&)> after_steps)
+    : on_change_(std::move(on_change)), after_steps_(std::move(after_steps)), limit_(limit) {
   status_.paused = paused;
   published_ = status_;
   thread_ = std::jthread([this, start = std::move(start)] { direct(start); });
@@ -103,7 +106,7 @@ void LiveRun::post(Command command, bool urgent) {
 void LiveRun::direct(const Start& start) {
   try {
     simulation_ = start();
-    status_.orientation = choose_orientation(simulation_->initial_landmarks());
+    status_.orientation = staged_orientation(simulation_->staging(), simulation_->initial_landmarks());
     status_.solver = simulation_->parameters().solver;
     status_.deploying = false;
     since_rate_ = {};
@@ -143,7 +146,7 @@ bool LiveRun::measure(const std::stop_token& stop) {
   status_.force_error = force_error;
   measured_step_ = simulation_->step();
   since_measure_ = {};
-  if (simulation_->step() == 0) since_rate_ = {};
+  if (simulation_->steps_taken() == 0) since_rate_ = {};
   return true;
 }
 
@@ -164,6 +167,7 @@ void LiveRun::advance(const std::stop_token& stop) {
   const Stopwatch stopwatch;
   const std::size_t taken =
       limit_.time ? simulation.advance_towards(*limit_.time, wanted, stop) : simulation.advance(wanted, stop);
+  if (taken > 0) after_steps_(simulation);
   if (status_.paused) {
     single_steps_ -= taken;
     if (taken > 0 && status_.steps_per_second == 0) status_.steps_per_second = 1 / stopwatch.seconds();

@@ -42,8 +42,10 @@ class LiveRun {
  public:
   using Start = std::function<std::unique_ptr<Simulation>()>;
 
-  /// `start` and `on_change` are called on the new thread.
-  LiveRun(Start start, RunLimit limit, bool paused, std::function<void()> on_change);
+  /// The functions are called on the new thread: `after_steps` whenever the run has moved.
+  LiveRun(
+      Start start, RunLimit limit, bool paused, std::function<void()> on_change,
+      std::function<void(Simulation&)> after_steps = [](Simulation&) {});
   ~LiveRun();
 
   void set_paused(bool paused);
@@ -68,6 +70,7 @@ class LiveRun {
   void publish();
 
   std::function<void()> on_change_;
+  std::function<void(Simulation&)> after_steps_;
   std::mutex mutex_;
   std::condition_variable commanded_;
   std::deque<Command> commands_;

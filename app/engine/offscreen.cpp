@@ -1,6 +1,7 @@
 #include "app/engine/offscreen.hpp"
 
 #include "app/engine/gpu_identity.hpp"
+#include "app/engine/staging.hpp"
 
 namespace polyglow {
 
@@ -32,15 +33,18 @@ const Surface& render_still(Simulation& simulation, FrameBoard& frames, Composit
     simulation.cluster().sum(light);
     compositor.replace_sum(light);
   }
-  compositor.develop();
+  compositor.develop(static_cast<float>(simulation.staging().exposure));
   return compositor.picture();
 }
 
 View automatic_view(Simulation& simulation, int width, int height) {
-  return {.camera = frame_points(simulation.landmarks(), choose_orientation(simulation.initial_landmarks()),
-                                 static_cast<double>(width) / height),
+  const Staging& staging = simulation.staging();
+  return {.camera = staged_camera(staging, simulation.landmarks(),
+                                  staged_orientation(staging, simulation.initial_landmarks()),
+                                  static_cast<double>(width) / height),
           .width = width,
-          .height = height};
+          .height = height,
+          .colouring = staging.colour_by_worker ? Colouring::worker : Colouring::component};
 }
 
 }  // namespace polyglow

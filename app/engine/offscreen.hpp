@@ -13,7 +13,7 @@ std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor);
 const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
                             const View& view);
 
-/// Frames the particles that shine, from a direction that suits the input.
+/// The scene's view; or else it frames the particles that shine, from a direction that suits the input.
 View automatic_view(Simulation& simulation, int width, int height);
 
 /// A compositor with no window, on the thread that also directs the simulation. It outlives the simulation.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "app/engine/crew.hpp"
+#include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
 #include "compute/gravity/calibration.hpp"
 #include "compute/model/input_error.hpp"
@@ -13,14 +14,20 @@
 namespace polyglow {
 namespace {
 
-std::vector<std::size_t> choose_landmarks(const Particles& particles) {
-  const auto shines = [](const Particle& particle) { return particle.component.type != ParticleType::halo; };
-  const bool any = std::any_of(particles.begin(), particles.end(), shines);
-  std::vector<std::size_t> chosen;
-  for (const std::size_t i : spread_indices(particles.size(), 16384)) {
-    if (!any || shines(particles[i])) chosen.push_back(i);
-  }
-  return chosen.empty() ? spread_indices(particles.size(), 16384) : chosen;
+std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& parameters) {
+  if (input.restart && !input.restart->suits(parameters)) input.restart.reset();
+  return std::make_shared<const Snapshot>(std::move(input));
+}
+
+State first_state(const Snapshot& input, const Units& units, const Parameters& parameters) {
+  return input.restart ? State(input.particles, *input.restart) : State(input.particles, units, parameters);
+}
+
+Course first_course(const Snapshot& input, const Parameters& parameters) {
+  if (!input.restart) return {.clock = {.epoch_time = input.time, .time = input.time}};
+  Course course = input.restart->course;
+  if (parameters.time_step != input.restart->parameters.time_step) course.clock.start_epoch();
+  return course;
 }
 
 /// Passes the parameters on, once it is known that such a simulation can be made.
@@ -55,13 +62,15 @@ void check_agreement(const State& state, const Parameters& parameters, Cluster& 
 Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
                        const WorkerPlan& plan, const std::optional<Screen>& screen, Cluster& cluster)
     : cluster_(cluster),
-      input_(std::move(input)),
+      input_(suited(std::move(input), parameters)),
       parameters_(checked(parameters, count(), plan, devices, cluster)),
       devices_(std::move(devices)),
-      units_(choose_units(input_.particles, parameters.gravitational_constant, parameters.softening)),
-      state_(input_.particles, units_, parameters),
-      palette_(screen ? make_palette(input_.particles, units_) : Palette()),
-      landmark_indices_(choose_landmarks(input_.particles)),
+      units_(input_->restart
+                 ? input_->restart->units
+                 : choose_units(input_->particles, parameters.gravitational_constant, parameters.softening)),
+      state_(first_state(*input_, units_, parameters)),
+      palette_(screen ? make_palette(*input_, first_spacings(*input_), units_) : Palette()),
+      landmark_indices_(choose_landmarks(input_->particles)),
       programs_(std::make_unique<ProgramCache>()),
       workplace_(std::make_unique<Workplace>(
           Workplace{.programs = *programs_,
@@ -71,7 +80,8 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
                     .units = units_,
                     .gravity = gravity_in(units_, parameters),
                     .cluster = cluster})),
-      epoch_time_(input_.time) {
+      course_(first_course(*input_, parameters)),
+      first_step_(step()) {
   check_agreement(state_, parameters_, cluster);
   start_crew(plan);
 }
@@ -109,27 +119,24 @@ void Simulation::share_out(const WorkerPlan& plan) {
 }
 
 void Simulation::reset() {
-  state_ = State(input_.particles, units_, parameters_);
-  step_ = epoch_step_ = 0;
-  epoch_time_ = input_.time;
-  initial_totals_ = totals_ = std::nullopt;
+  state_ = first_state(*input_, units_, parameters_);
+  course_ = first_course(*input_, parameters_);
+  totals_.reset();
   force_error_.reset();
-  calibrated_step_.reset();
-  tolerance_scale_ = 1;
   load();
 }
 
 void Simulation::load() {
   const Partition partition = division_->partition();
   // The first step finds the borders and the sizes of its buffers.
-  steady_from_ = step_ + (parameters_.solver == SolverKind::tree ? 1 : 0);
+  steady_from_ = step() + (parameters_.solver == SolverKind::tree ? 1 : 0);
   workplace_->frames.hold();
   crew_->each([&](Worker& worker) {
     worker.take_effort();
-    worker.load(state_, partition, step_);
-    worker.set_tolerance_scale(tolerance_scale_);
+    worker.load(state_, partition, step());
+    worker.set_tolerance_scale(course_.tolerance_scale);
   });
-  workplace_->frames.show(step_);
+  workplace_->frames.show(step());
 }
 
 void Simulation::store() {
@@ -154,11 +161,11 @@ void Simulation::store() {
 void Simulation::rebalance(double seconds, std::size_t steps) {
   if (!division_->balances()) return;
   const std::vector<Effort> efforts = crew_->ask([](Worker& worker) { return worker.take_effort(); });
-  if (steps == 0 || step_ < steady_from_ + steps || !division_->observe(efforts, seconds, steps)) return;
+  if (steps == 0 || step() < steady_from_ + steps || !division_->observe(efforts, seconds, steps)) return;
   const Partition partition = division_->partition();
   if (crew_->all([&](Worker& worker) { return worker.aim(partition); })) {
     // One step sets the borders, and the next migrates.
-    steady_from_ = step_ + 2;
+    steady_from_ = step() + 2;
     return;
   }
   store();
@@ -176,25 +183,25 @@ std::vector<Specimen> Simulation::pick(std::span<const std::size_t> input_indice
   return all;
 }
 
-double Simulation::time() const {
-  return epoch_time_ + static_cast<double>(step_ - epoch_step_) * parameters_.time_step;
-}
-
 std::size_t Simulation::advance(std::size_t steps, const std::stop_token& stop) {
   return take_steps(steps, parameters_.time_step, stop);
 }
 
 std::size_t Simulation::advance_towards(double end, std::size_t steps, const std::stop_token& stop) {
   constexpr double rounding = 1e-6;
-  const double left = (end - time()) / parameters_.time_step;
-  if (left <= 0) return 0;
+  Clock& clock = course_.clock;
+  const double start = clock.counted(parameters_.time_step);
+  const double left = (end - start) / parameters_.time_step;
+  if (end <= time() || left <= 0) return 0;
   if (left > 1 + rounding) {
     const double before_last = std::min(std::ceil(left - rounding) - 1, 1e9);
     return advance(std::min(steps, static_cast<std::size_t>(before_last)), stop);
   }
-  if (take_steps(1, left > 1 - rounding ? parameters_.time_step : end - time(), stop) == 0) return 0;
-  epoch_step_ = step_;
-  epoch_time_ = end;
+  const bool whole = left > 1 - rounding;
+  if (take_steps(1, whole ? parameters_.time_step : end - start, stop) == 0) return 0;
+  clock.time = end;
+  // After a whole step the count goes on, as it would have in a run that did not end here.
+  if (!whole) clock.start_epoch();
   return 1;
 }
 
@@ -211,10 +218,11 @@ std::size_t Simulation::batch_steps() {
 
 std::size_t Simulation::take_steps(std::size_t steps, double time_step, const std::stop_token& stop) {
   // The first kick needs the forces at the start.
-  if (steps == 0 || cluster_.any(stop.stop_requested()) || (!initial_totals_ && !measure(stop))) return 0;
+  if (steps == 0 || cluster_.any(stop.stop_requested()) || (!course_.initial_totals && !measure(stop)))
+    return 0;
   if (parameters_.solver == SolverKind::tree) {
     if (!settle_tree(stop)) return 0;
-    steps = std::min(steps, calibration_steps - step_ % calibration_steps);
+    steps = std::min(steps, calibration_steps - step() % calibration_steps);
   }
   const double device_step = time_step / units_.time;
   const std::size_t batch = batch_steps();
@@ -230,11 +238,13 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
     workplace_->frames.hold();
     crew_->each([&](Worker& worker) { worker.commit_step(device_step); });
   }
-  step_ += steps;
+  course_.clock.step += steps;
+  course_.clock.time = course_.clock.counted(parameters_.time_step);
+  course_.calibrated = false;
   totals_.reset();
   force_error_.reset();
   seconds_per_step_ = stopwatch.seconds() / static_cast<double>(steps);
-  workplace_->frames.show(step_);
+  workplace_->frames.show(step());
   rebalance(seconds_per_step_ * static_cast<double>(steps), steps);
   return steps;
 }
@@ -251,8 +261,8 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
   // Only the tree changes the picture: its first smoothing lengths, and who draws which particles.
   const bool tree = parameters_.solver == SolverKind::tree;
   if (tree) workplace_->frames.hold();
-  crew_->each([&](Worker& worker) { worker.adopt_forces(tree && step_ == 0); });
-  if (tree) workplace_->frames.show(step_);
+  crew_->each([&](Worker& worker) { worker.adopt_forces(tree && step() == 0); });
+  if (tree) workplace_->frames.show(step());
   rebalance(seconds, 0);
   return true;
 }
@@ -260,16 +270,16 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
 /// Calibrates the tree if this step is due, whether or not anyone looks. It starts from the positions alone,
 /// so an attempt that was stopped leaves no trace.
 bool Simulation::settle_tree(const std::stop_token& stop) {
-  if (step_ % calibration_steps != 0 || calibrated_step_ == step_) return true;
+  if (step() % calibration_steps != 0 || course_.calibrated) return true;
   std::optional<double> error;
-  const auto scale = calibrate(parameters_.accuracy, tolerance_scale_, [&](double trial) {
+  const auto scale = calibrate(parameters_.accuracy, course_.tolerance_scale, [&](double trial) {
     return error = find_forces(trial, stop) ? sample_error(stop) : std::nullopt;
   });
   if (!scale) return false;
-  tolerance_scale_ = *scale;
+  course_.tolerance_scale = *scale;
   force_error_ = error;
-  calibrated_step_ = step_;
-  crew_->each([&](Worker& worker) { worker.set_tolerance_scale(tolerance_scale_); });
+  course_.calibrated = true;
+  crew_->each([&](Worker& worker) { worker.set_tolerance_scale(course_.tolerance_scale); });
   return true;
 }
 
@@ -284,10 +294,10 @@ std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
   const Totals totals = sum.rounded(units_);
   if (!std::isfinite(totals.energy())) {
     throw std::runtime_error(fmt::format(
-        "the energy is not finite at step {}; use a smaller --dt or a larger --softening", step_));
+        "the energy is not finite at step {}; use a smaller --dt or a larger --softening", step()));
   }
   totals_ = totals;
-  if (!initial_totals_) initial_totals_ = totals;
+  if (!course_.initial_totals) course_.initial_totals = totals;
   return totals_;
 }
 
@@ -309,18 +319,17 @@ std::optional<double> Simulation::sample_error(const std::stop_token& stop) {
 }
 
 Particles Simulation::particles() {
-  collect();
-  return collected_particles();
-}
-
-void Simulation::collect() {
-  if (step_ > 0) store();
-}
-
-Particles Simulation::collected_particles() const {
-  Particles particles = input_.particles;
-  if (step_ > 0) state_.unpack(particles);
+  Particles particles = input_->particles;
+  if (step() == 0) return particles;
+  store();
+  state_.unpack(particles);
   return particles;
+}
+
+std::optional<Capture> Simulation::capture() {
+  store();
+  if (!cluster_.leads()) return std::nullopt;
+  return Capture(input_, state_, parameters_, course_);
 }
 
 std::vector<Force> Simulation::forces() {
@@ -344,9 +353,7 @@ std::vector<glm::dvec3> Simulation::landmarks() {
 }
 
 std::vector<glm::dvec3> Simulation::initial_landmarks() const {
-  std::vector<glm::dvec3> points;
-  for (const std::size_t i : landmark_indices_) points.push_back(input_.particles[i].position);
-  return points;
+  return first_landmarks(*input_);
 }
 
 std::vector<WorkerReport> Simulation::workers() const {

@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "app/engine/capture.hpp"
 #include "app/engine/division.hpp"
 #include "app/engine/frame_board.hpp"
 #include "app/engine/worker_plan.hpp"
@@ -33,7 +34,8 @@ struct Screen {
 /// calls. All get the same answers, and a stop that any of them asks for holds for all.
 class Simulation {
  public:
-  /// Starts the workers. With no screen they make no GL context.
+  /// Starts the workers. With no screen they make no GL context. It goes on from the input's restart, if that
+  /// suits the parameters, and otherwise starts at step 0.
   Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
              const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt,
              Cluster& cluster = lone_process());
@@ -59,9 +61,8 @@ class Simulation {
   std::optional<double> force_error(const std::stop_token& stop = {});
   /// Before the first step, the input itself.
   Particles particles();
-  /// The same in two calls, of which a process in a cluster may leave out the second.
-  void collect();
-  [[nodiscard]] Particles collected_particles() const;
+  /// Only the leader of a cluster gets it.
+  std::optional<Capture> capture();
   std::vector<Force> forces();
   /// From the tree solver, once it has run; otherwise 0.
   std::vector<double> smoothing_lengths();
@@ -70,14 +71,17 @@ class Simulation {
   /// The same particles, as they were in the input.
   [[nodiscard]] std::vector<glm::dvec3> initial_landmarks() const;
 
-  [[nodiscard]] std::size_t count() const { return input_.particles.size(); }
-  [[nodiscard]] std::uint64_t step() const { return step_; }
-  [[nodiscard]] double time() const;
+  [[nodiscard]] std::size_t count() const { return input_->particles.size(); }
+  [[nodiscard]] std::uint64_t step() const { return course_.clock.step; }
+  /// Since the input.
+  [[nodiscard]] std::uint64_t steps_taken() const { return step() - first_step_; }
+  [[nodiscard]] double time() const { return course_.clock.time; }
+  [[nodiscard]] const Staging& staging() const { return input_->staging; }
   [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
-  [[nodiscard]] double tolerance_scale() const { return tolerance_scale_; }
+  [[nodiscard]] double tolerance_scale() const { return course_.tolerance_scale; }
   /// The totals at step 0, once a step has been taken or they have been measured.
-  [[nodiscard]] std::optional<Totals> initial_totals() const { return initial_totals_; }
+  [[nodiscard]] std::optional<Totals> initial_totals() const { return course_.initial_totals; }
   /// Of the last call that computed forces, or 0.
   [[nodiscard]] double seconds_per_step() const { return seconds_per_step_; }
   /// Of all processes.
@@ -100,7 +104,7 @@ class Simulation {
   std::size_t batch_steps();
 
   Cluster& cluster_;
-  Snapshot input_;
+  std::shared_ptr<const Snapshot> input_;
   Parameters parameters_;
   std::vector<DeviceInfo> devices_;
   Units units_;
@@ -114,14 +118,10 @@ class Simulation {
   std::optional<Division> division_;
   std::uint64_t steady_from_ = 0;  ///< Earlier steps do not show what the present shares cost.
 
-  std::uint64_t step_ = 0;
-  std::uint64_t epoch_step_ = 0;  ///< Time is counted in whole steps from here, so that it does not drift.
-  double epoch_time_;
-  std::optional<Totals> initial_totals_;
+  Course course_;
+  std::uint64_t first_step_;
   std::optional<Totals> totals_;
   std::optional<double> force_error_;
-  double tolerance_scale_ = 1;
-  std::optional<std::uint64_t> calibrated_step_;
   double seconds_per_step_ = 0;
   std::unique_ptr<Crew> crew_;  ///< Uses all of the above, so it is destroyed first.
 };

@@ -1,18 +1,19 @@
+// Gadget's binary formats: 1, with blocks in a fixed order, and 2, with a name before each.
 #pragma once
 
-#include <filesystem>
-#include <string_view>
-
-#include "compute/model/particles.hpp"
+#include "app/io/loaded.hpp"
 
 namespace polyglow {
 
-/// In Gadget's usual units: kpc, 1e10 solar masses and km/s.
-inline constexpr double gadget_gravitational_constant = 43007.1;
-
 bool looks_like_gadget(std::string_view start);
+Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options);
 
-/// Format 1 in one file: either byte order, 32- or 64-bit reals and ids, masses from the table or the block.
-Snapshot read_gadget(const std::filesystem::path& path);
+/// The type that the formats have for a particle's.
+std::size_t gadget_type(ParticleType type);
+/// Many readers take only 32-bit reals, so wider ones must be asked for, or be needed for their range.
+bool gadget_has_doubles(const Particles& particles, const WriteOptions& options);
+/// Ids are 32 bits wide if that changes none of them.
+void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
+                  bool named_blocks);
 
 }  // namespace polyglow

@@ -1,8 +1,13 @@
 #include "app/io/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <deque>
 #include <random>
 
 #include "compute/model/input_error.hpp"
@@ -16,45 +21,109 @@ std::string cannot_write(const fs::path& path) {
   return fmt::format("cannot write '{}': {}", path.string(), std::generic_category().message(errno));
 }
 
+/// A link is followed, and stays a link.
+fs::path destination(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_symlink(path, absent) && fs::is_regular_file(path, absent) ? fs::canonical(path) : path;
+}
+
+std::string draft_prefix(const fs::path& path) {
+  return fmt::format(".{}.polyglow-", path.filename().string().substr(0, 200));
+}
+
+/// A draft is locked for as long as its process lives.
+void remove_dead_drafts(const fs::path& path) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
+    const fs::path& draft = entry.path();
+    if (draft.extension() != ".part" || !draft.filename().string().starts_with(draft_prefix(path))) continue;
+    const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (descriptor < 0) continue;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) fs::remove(draft, ignored);
+    close(descriptor);
+  }
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : path_(path) {
+OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   std::error_code absent;
-  if (fs::is_directory(path, absent)) {
+  const fs::file_status old = fs::status(path_, absent);
+  if (fs::is_directory(old) || !path_.has_filename()) {
     throw InputError(fmt::format("'{}' is a folder; give the name of a file", path.string()));
   }
-  if (!fs::is_other(path, absent)) {
-    if (fs::is_symlink(path, absent) && fs::exists(path, absent)) path_ = fs::canonical(path);
-    draft_ = path_.parent_path() / fmt::format(".polyglow-{:08x}.part", std::random_device()());
+  if (old.type() == fs::file_type::none || (fs::exists(old) && access(path_.c_str(), W_OK) != 0))
+    throw InputError(cannot_write(path) + "; choose another name");
+  if (fs::is_other(old)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    draft_ = path_.parent_path() / fmt::format("{}{:08x}.part", draft_prefix(path_), std::random_device()());
+    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
   }
-  stream_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
-  if (!stream_)
+  if (descriptor_ < 0)
     throw InputError(cannot_write(path) + "; choose a folder that exists and that you may write to");
+  if (draft_.empty()) return;
+  flock(descriptor_, LOCK_EX | LOCK_NB);
+  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), absent);
 }
 
 OutputFile::~OutputFile() {
   std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
+  if (!draft_.empty()) {
+    // A library that failed may still have it open, which would keep its space.
+    fs::resize_file(draft_, 0, ignored);
+    fs::remove(draft_, ignored);
+  }
+  close(descriptor_);
 }
 
-void OutputFile::write(std::string_view bytes) {
-  stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  if (!stream_) throw std::runtime_error(cannot_write(path_) + "; free some space or choose another place");
+void OutputFile::fail() const {
+  throw std::runtime_error(cannot_write(path_) + "; free some space or choose another place");
+}
+
+void OutputFile::flush() {
+  for (std::string_view left = pending_; !left.empty();) {
+    const ssize_t written = ::write(descriptor_, left.data(), left.size());
+    if (written < 0 && errno != EINTR) fail();
+    left.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  pending_.clear();
+}
+
+void OutputFile::settle() {
+  flush();
+  if (!draft_.empty() && fsync(descriptor_) != 0 && errno != EINVAL) fail();
 }
 
 void OutputFile::commit() {
-  stream_.close();
-  if (!stream_) throw std::runtime_error(cannot_write(path_) + "; free some space or choose another place");
-  if (!draft_.empty()) fs::rename(draft_, path_);
+  flush();
+  if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) fail();
+  draft_.clear();
 }
 
-void check_output(const fs::path& output, const fs::path& input) {
-  std::error_code absent;
-  if (fs::equivalent(output, input, absent)) {
-    throw InputError(fmt::format("'{}' is the input; choose another name for the output", output.string()));
+void write_together(std::span<const fs::path> paths,
+                    const std::function<void(OutputFile&, std::size_t)>& write) {
+  std::deque<OutputFile> files;
+  for (const fs::path& path : paths) {
+    OutputFile& file = files.emplace_back(path);
+    write(file, files.size() - 1);
+    file.settle();
   }
+  for (OutputFile& file : files) file.commit();
+}
+
+void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {
+  for (const fs::path& input : inputs) {
+    if (std::error_code absent; fs::equivalent(output, input, absent))
+      throw InputError(fmt::format("'{}' is the input; choose another name for the output", output.string()));
+  }
+}
+
+void check_output(const fs::path& output) {
   // Opening a pipe would end its reader.
-  if (!fs::is_other(output, absent)) const OutputFile trial(output);
+  if (std::error_code absent; fs::is_other(output, absent)) return;
+  const OutputFile trial(output);
+  remove_dead_drafts(destination(output));
 }
 
 }  // namespace polyglow

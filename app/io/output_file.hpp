@@ -1,7 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <filesystem>
-#include <fstream>
+#include <functional>
+#include <span>
+#include <string>
 
 namespace polyglow {
 
@@ -10,18 +15,47 @@ class OutputFile {
  public:
   /// Throws InputError if the path cannot be written.
   explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  void write(std::string_view bytes);
+  void write(std::string_view bytes) {
+    pending_ += bytes;
+    if (pending_.size() > 262144) flush();
+  }
+  template <typename Value>
+  void put(Value value, bool swapped) {
+    auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+    if (swapped) std::reverse(bytes.begin(), bytes.end());
+    write({bytes.data(), bytes.size()});
+  }
+  /// For a library that writes the file itself. Empty for a device or a pipe, which is written in place.
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
+  /// Waits until the bytes are on the disk, so that a power cut leaves one whole file too.
+  void settle();
+  /// Puts it in place. Later writes add to it.
   void commit();
+  void flush();
+
+  /// Throws, with the system's last error.
+  [[noreturn]] void fail() const;
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path draft_;  ///< Empty for a device or a pipe, which is written in place.
-  std::ofstream stream_;
+  std::filesystem::path draft_;
+  int descriptor_ = -1;
+  std::string pending_;
 };
 
-/// Throws InputError if `output` cannot be written, or is the same file as `input`. Changes nothing.
-void check_output(const std::filesystem::path& output, const std::filesystem::path& input);
+/// Writes each of the files, and replaces none until all are on the disk.
+void write_together(std::span<const std::filesystem::path> paths,
+                    const std::function<void(OutputFile& file, std::size_t number)>& write);
+
+/// Throws InputError if `output` is one of the inputs, under any name.
+void check_not_input(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
+
+/// Throws InputError if `output` cannot be written. Removes the drafts of it that killed processes left.
+void check_output(const std::filesystem::path& output);
 
 }  // namespace polyglow

@@ -18,9 +18,7 @@ void write_png(const std::filesystem::path& path, const Image& image) {
   if (png_image_write_to_memory(&header, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {
     throw std::runtime_error(std::string("cannot encode the picture: ") + header.message);
   }
-  OutputFile file(path);
-  file.write({bytes.data(), size});
-  file.commit();
+  write_together({&path, 1}, [&](OutputFile& file, std::size_t) { file.write({bytes.data(), size}); });
 }
 
 }  // namespace polyglow

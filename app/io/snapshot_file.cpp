@@ -2,78 +2,96 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
-#include <fstream>
 
-#include "app/io/csv.hpp"
 #include "app/io/gadget.hpp"
+#include "app/io/gadget_hdf5.hpp"
+#include "app/io/hdf5_file.hpp"
+#include "app/io/npy.hpp"
+#include "app/io/table.hpp"
+#include "app/io/table_text.hpp"
+#include "app/io/text_lines.hpp"
+#include "app/io/tipsy.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
 
-struct Format {
-  std::string_view name;
-  bool (*recognises)(std::string_view start);
-  Snapshot (*read)(const std::filesystem::path& path);
-};
+namespace fs = std::filesystem;
 
-constexpr std::array formats{Format{"Gadget format 1", looks_like_gadget, read_gadget},
-                             Format{"CSV in UTF-8", looks_like_csv, read_csv}};
+using Read = Loaded (*)(const fs::path&, const ReadOptions&);
 
-std::string read_start(const std::filesystem::path& path) {
-  std::error_code absent;
-  if (std::filesystem::exists(path, absent) && !std::filesystem::is_regular_file(path, absent)) {
-    throw InputError("this is not a plain file; give the name of a snapshot");
-  }
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw InputError("cannot open it: " + std::generic_category().message(errno));
-  std::string start(512, '\0');
-  stream.read(start.data(), static_cast<std::streamsize>(start.size()));
-  start.resize(static_cast<std::size_t>(stream.gcount()));
-  if (start.empty()) throw InputError("the file is empty; give a snapshot with particles");
-  return start;
+Read reader_for(const fs::path& path) {
+  const std::string start(InputFile(path).start(512));
+  if (looks_like_hdf5(path)) return read_gadget_hdf5;
+  if (looks_like_npy(start)) return read_npy;
+  // A Gadget header has the count of disk particles where Tipsy has its dimensions.
+  if (looks_like_gadget(start)) return read_gadget;
+  if (looks_like_tipsy(start)) return read_tipsy;
+  if (start.starts_with("\x1f\x8b") || start.starts_with("PK\x03\x04"))
+    throw InputError("it is compressed, an archive or a workbook; unpack it, or save it as CSV");
+  if (looks_like_text(start)) return read_table;
+  throw InputError(
+      "its first bytes are of no format that is known; give Gadget 1 or 2, HDF5, Tipsy, .npy or a text "
+      "table");
 }
 
-void check_particles(const Particles& particles) {
-  if (particles.empty()) throw InputError("it holds no particles; give a snapshot with at least one");
-  const auto finite = [](glm::dvec3 v) {
-    return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
-  };
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    const Particle& particle = particles[i];
-    const char* fault = nullptr;
-    if (!std::isfinite(particle.mass) || particle.mass < 0) fault = "a negative or non-finite mass";
-    if (!finite(particle.position)) fault = "a non-finite position";
-    if (!finite(particle.velocity)) fault = "a non-finite velocity";
-    if (fault != nullptr) {
-      throw InputError(
-          fmt::format("particle {} (id {}) has {}; correct or remove it", i + 1, particle.id, fault));
-    }
-  }
-}
-
-Snapshot read_any(const std::filesystem::path& path) {
-  const std::string start = read_start(path);
-  std::string names;
-  for (const Format& format : formats) {
-    if (format.recognises(start)) return format.read(path);
-    names += fmt::format("{}{}", names.empty() ? "" : " or ", format.name);
-  }
-  throw InputError("its format is not known; convert it to " + names);
+Loaded read_any(const fs::path& path, const ReadOptions& options) {
+  const Read read = reader_for(path);
+  if (!options.columns.empty() && read != read_table && read != read_npy)
+    throw InputError("columns can be named only for a table or a .npy array; leave them out");
+  Loaded loaded = read(path, options);
+  Snapshot& snapshot = loaded.snapshot;
+  if (snapshot.particles.empty())
+    throw InputError("it holds no particles; give a snapshot with at least one");
+  if (const auto fault = first_fault(snapshot)) throw InputError(*fault + "; correct or remove it");
+  if (std::all_of(snapshot.softenings.begin(), snapshot.softenings.end(),
+                  [](double value) { return value == 0; }))
+    snapshot.softenings = std::vector<double>();
+  return loaded;
 }
 
 }  // namespace
 
-Snapshot read_snapshot(const std::filesystem::path& path) {
-  try {
-    Snapshot snapshot = read_any(path);
-    check_particles(snapshot.particles);
-    return snapshot;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+std::optional<fs::path> find_snapshot(const fs::path& path) {
+  const std::string name = path.string();
+  for (const fs::path& own : {path, fs::path(name + ".0"), fs::path(name + ".0.hdf5"),
+                              fs::path(path).replace_extension(".0" + path.extension().string())}) {
+    if (std::error_code unknown; fs::exists(own, unknown) || (unknown && own == path)) return own;
   }
+  return std::nullopt;
+}
+
+Loaded read_snapshot(const fs::path& path, const ReadOptions& options) {
+  const fs::path found = find_snapshot(path).value_or(path);
+  try {
+    return read_any(found, options);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", found.string(), error.what()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(fmt::format("{}: its particles do not fit in the memory at hand; use a part of them",
+                                 found.string()));
+  }
+}
+
+std::optional<std::string> first_fault(const Snapshot& snapshot) {
+  const auto finite = [](glm::dvec3 v) {
+    return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
+  };
+  const auto sound = [](double value) { return std::isfinite(value) && value >= 0; };
+  for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
+    const Particle& particle = snapshot.particles[i];
+    const char* fault = nullptr;
+    if (!snapshot.softenings.empty() && !sound(snapshot.softenings[i]))
+      fault = "a negative or non-finite softening";
+    if (!sound(particle.mass)) fault = "a negative or non-finite mass";
+    if (!finite(particle.position)) fault = "a non-finite position";
+    if (!finite(particle.velocity)) fault = "a non-finite velocity";
+    if (fault != nullptr)
+      return fmt::format("particle {} (id {}) has {}", i + 1, id_text(particle.id, snapshot.unsigned_ids),
+                         fault);
+  }
+  return std::nullopt;
 }
 
 }  // namespace polyglow

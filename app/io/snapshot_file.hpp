@@ -1,13 +1,18 @@
+// Reading a snapshot of any format.
 #pragma once
 
-#include <filesystem>
-
-#include "compute/model/particles.hpp"
+#include "app/io/loaded.hpp"
 
 namespace polyglow {
 
-/// Reads a snapshot, whose format is told from its content. Every particle is finite and none has a negative
-/// mass. Throws InputError with the file, the place and the mend.
-Snapshot read_snapshot(const std::filesystem::path& path);
+/// The file itself; or, for the common name of a snapshot's parts, the first; or nothing.
+std::optional<std::filesystem::path> find_snapshot(const std::filesystem::path& path);
+
+/// The format is told from the content. Every particle is finite and none has a negative mass. Throws
+/// InputError with the file, the place and the mend.
+Loaded read_snapshot(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// What is wrong with the first particle that is not finite, or has a negative mass or softening.
+std::optional<std::string> first_fault(const Snapshot& snapshot);
 
 }  // namespace polyglow

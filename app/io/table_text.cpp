@@ -1,27 +1,29 @@
 #include "app/io/table_text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <string>
 
 namespace polyglow {
 namespace {
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view padding = " \t\r\"";
-  const std::size_t first = text.find_first_not_of(padding);
-  return first == std::string_view::npos ? ""
-                                         : text.substr(first, text.find_last_not_of(padding) + 1 - first);
-}
-
-std::optional<double> parse_plain(std::string_view text) {
-  double value = 0;
+template <typename Value>
+std::optional<Value> parse_plain(std::string_view text) {
+  Value value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text, std::string_view padding) {
+  const auto pads = [&](char c) { return std::find(padding.begin(), padding.end(), c) != padding.end(); };
+  while (!text.empty() && pads(text.front())) text.remove_prefix(1);
+  while (!text.empty() && pads(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
   fields.clear();
@@ -39,7 +41,7 @@ void split_fields(std::string_view line, char separator, std::vector<std::string
 }
 
 std::optional<double> parse_number(std::string_view field) {
-  if (const auto value = parse_plain(field)) return value;
+  if (const auto value = parse_plain<double>(field)) return value;
   constexpr std::string_view typeset_minus = "\xe2\x88\x92";
   std::string text(field);
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
@@ -47,7 +49,25 @@ std::optional<double> parse_number(std::string_view field) {
   std::replace(text.begin(), text.end(), ',', '.');
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');
-  return parse_plain(text);
+  return parse_plain<double>(text);
+}
+
+std::optional<std::int64_t> parse_id(std::string_view field, bool& is_unsigned) {
+  if (const auto id = parse_plain<std::int64_t>(field)) return id;
+  const auto large = parse_plain<std::uint64_t>(field);
+  if (!large) return std::nullopt;
+  is_unsigned = true;
+  return static_cast<std::int64_t>(*large);
+}
+
+std::string id_text(std::int64_t id, bool is_unsigned) {
+  return is_unsigned ? std::to_string(static_cast<std::uint64_t>(id)) : std::to_string(id);
+}
+
+bool is_spreadsheet_error(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"};
+  return std::any_of(errors.begin(), errors.end(),
+                     [&](const char* error) { return text.starts_with(error); });
 }
 
 }  // namespace polyglow

@@ -1,11 +1,15 @@
 // The fields and numbers of a line of a text table.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace polyglow {
+
+std::string_view trimmed(std::string_view text, std::string_view padding = " \t\"");
 
 /// Splits at `separator`, except within double quotes, and trims spaces and quotes from each field.
 /// A space as the separator stands for any run of spaces and tabs.
@@ -13,5 +17,12 @@ void split_fields(std::string_view line, char separator, std::vector<std::string
 
 /// A whole field as a number, in any locale. Takes a decimal comma, a plus sign and Fortran's D exponent.
 std::optional<double> parse_number(std::string_view field);
+
+/// A whole field as an integer of 64 bits. One from 2^63 up wraps around, and sets `is_unsigned`.
+std::optional<std::int64_t> parse_id(std::string_view field, bool& is_unsigned);
+std::string id_text(std::int64_t id, bool is_unsigned);
+
+/// Whether it starts with "#N/A" or the like, which is no comment.
+bool is_spreadsheet_error(std::string_view text);
 
 }  // namespace polyglow

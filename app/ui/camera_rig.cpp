@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/engine/staging.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -16,7 +18,7 @@ double gap(const Camera& a, const Camera& b) {
 bool CameraRig::update(const Input& input, const LiveStatus& status, double aspect, double height) {
   if (!status.landmarks) return false;
   if (!camera_) {
-    camera_ = goal_ = frame_points(*status.landmarks, status.orientation, aspect);
+    camera_ = goal_ = staged_camera(staging_, *status.landmarks, status.orientation, aspect);
     home_distance_ = goal_.distance;
   }
   const glm::dvec2 to_heights(1 / height, -1 / height);
@@ -37,7 +39,7 @@ bool CameraRig::follow(const LiveStatus& status, double aspect) {
     framed_ = status.landmarks;
     framed_aspect_ = aspect;
     // Framed from the first direction, so that orbiting does not zoom. Small changes are noise.
-    const Camera framing = frame_points(*framed_, status.orientation, aspect);
+    const Camera framing = staged_camera(staging_, *framed_, status.orientation, aspect);
     if (gap(goal_, framing) > 0.02) goal_ = framing;
   }
   const double seconds = std::min(std::exchange(since_update_, {}).seconds(), 0.25);

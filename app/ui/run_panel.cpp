@@ -17,9 +17,12 @@ std::string energy_text(const LiveStatus& status) {
 
 }  // namespace
 
-void RunPanel::draw(const PanelContext& context) {
+void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
   const LiveStatus& status = context.status;
-  context.ui.heading(name_.c_str());
+  context.ui.heading(report.name.c_str());
+  if (!report.opening.empty()) faint_text("Opening " + report.opening + "...");
+  if (!report.opening_failure.empty()) warning_text(report.opening_failure);
+  for (const std::string& note : report.notes) faint_text("Note: " + note);
   figure("Particles", grouped(status.count));
   figure("Time", fmt::format("{:.5g}, step {}{}", status.time, grouped(status.step),
                              status.paused ? ", paused" : ""));

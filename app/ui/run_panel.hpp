@@ -7,13 +7,10 @@ namespace polyglow {
 /// The state of the run, and the controls of time and light.
 class RunPanel {
  public:
-  explicit RunPanel(std::string name) : name_(std::move(name)) {}
-
-  void draw(const PanelContext& context);
+  void draw(const PanelContext& context, const ViewerReport& report);
   [[nodiscard]] bool limited() const { return limited_; }
 
  private:
-  std::string name_;
   bool limited_ = false;
   float rate_limit_ = 60;
 };

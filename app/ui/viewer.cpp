@@ -19,10 +19,10 @@ constexpr int settling_frames = 2;
 
 Viewer::Viewer(ViewerSettings settings)
     : settings_(std::move(settings)),
-      window_(settings_.name + " - Polyglow", settings_.width, settings_.height, settings_.api),
+      window_("Polyglow", settings_.width, settings_.height, settings_.api),
       ui_(window_),
       frames_(wake),
-      run_panel_(settings_.name),
+
       gpu_panel_(settings_.devices),
       screenshots_(settings_.screenshot_folder) {}
 
@@ -31,13 +31,34 @@ void Viewer::close() {
   wake();
 }
 
-void Viewer::show(LiveRun& run, const std::function<void(const ViewerReport&)>& on_redraw) {
+void Viewer::begin(const std::string& name, std::vector<std::string> notes, const Staging& staging) {
+  glfwSetWindowTitle(window_.handle(), (name + " - Polyglow").c_str());
+  report_ = {};
+  report_.name = name;
+  report_.notes = std::move(notes);
+  rig_ = CameraRig(staging);
+  run_panel_ = {};
+  choices_.stops = static_cast<float>(staging.exposure);
+  choices_.colour_by_worker = staging.colour_by_worker;
+  unanswered_.clear();
+}
+
+void Viewer::tell_of_opening(std::string name, std::string failure) {
+  report_.opening = std::move(name);
+  report_.opening_failure = std::move(failure);
+  choices_.panels_shown = choices_.panels_shown || !report_.opening_failure.empty();
+  wake();
+}
+
+bool Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw) {
   int unsettled = settling_frames;
+  bool replaced = false;
   while (!closing_ && glfwWindowShouldClose(window_.handle()) == GLFW_FALSE) {
     const Stopwatch stopwatch;
     const bool moving = redraw(run);
-    on_redraw(report_);
     if (choices_.quit || report_.run.failed) break;
+    replaced = on_redraw(report_);
+    if (replaced) break;
     // Not every display holds a swap back to its refresh.
     std::this_thread::sleep_for(
         std::chrono::duration<double>(0.95 * window_.refresh_seconds() - stopwatch.seconds()));
@@ -50,11 +71,13 @@ void Viewer::show(LiveRun& run, const std::function<void(const ViewerReport&)>& 
     }
   }
   frames_.request({});
+  return replaced;
 }
 
 bool Viewer::redraw(LiveRun& run) {
   report_.run = run.status();
   const Input input = window_.take_input(panel_width());
+  if (input.dropped) dropped_ = input.dropped;
   for (const int key : input.keys) {
     for (const Action& action : actions()) {
       if (action.key == key && !ImGui::GetIO().WantTextInput) action.perform(run, report_.run, choices_);
@@ -115,7 +138,7 @@ void Viewer::draw_panels(LiveRun& run) {
     ImGui::Begin("panels", nullptr,
                  ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
     const PanelContext context{ui_, run, report_.run, choices_};
-    run_panel_.draw(context);
+    run_panel_.draw(context, report_);
     context.action_button("screenshot");
     if (!screenshots_.failure().empty()) {
       warning_text(screenshots_.failure());
@@ -158,7 +181,7 @@ void Viewer::take_screenshot() {
 
   const std::string details = fmt::format("{}\nPolyglow {} · {} · step {} · {} · timed while drawing{}",
                                           devices_in_use(status, settings_.devices), POLYGLOW_VERSION,
-                                          settings_.name, grouped(report_.picture_step), method(status),
+                                          report_.name, grouped(report_.picture_step), method(status),
                                           run_panel_.limited() ? ", speed limited" : "");
   screenshots_.save(captioned(compositor_.picture(), ui_, headline(status), details));
 }

@@ -9,7 +9,6 @@
 namespace polyglow {
 
 struct ViewerSettings {
-  std::string name;
   std::vector<DeviceInfo> devices;
   std::optional<GlApi> api;
   int width = 0;  ///< 0 suits the screen.
@@ -25,8 +24,14 @@ class Viewer {
 
   [[nodiscard]] Screen screen() { return {frames_, current_gl_context()}; }
 
-  /// Returns when the user quits or the run fails. Calls `on_redraw` after each redraw.
-  void show(LiveRun& run, const std::function<void(const ViewerReport&)>& on_redraw);
+  /// Forgets the last input, and takes this one's view.
+  void begin(const std::string& name, std::vector<std::string> notes, const Staging& staging);
+  /// Calls `on_redraw` after each redraw, and returns true if that does. Returns false when the user quits or
+  /// the run fails.
+  bool show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw);
+  /// A file that was dropped on the window since the last call.
+  std::optional<std::string> take_dropped() { return std::exchange(dropped_, std::nullopt); }
+  void tell_of_opening(std::string name, std::string failure);
   /// The final state from the window's camera, once this thread has the simulation.
   Image final_picture(Simulation& simulation);
 
@@ -56,6 +61,7 @@ class Viewer {
   Choices choices_;
   ViewerReport report_;
   View requested_;
+  std::optional<std::string> dropped_;
   float developed_stops_ = 0;
   std::uint64_t shown_revision_ = 0;
   std::map<std::uint64_t, Stopwatch> unanswered_;  ///< By revision.

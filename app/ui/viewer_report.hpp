@@ -11,6 +11,10 @@ using ControlPlaces = std::map<std::string, glm::vec2>;
 
 /// What the window showed when it was last redrawn.
 struct ViewerReport {
+  std::string name;                ///< Of the input.
+  std::vector<std::string> notes;  ///< What was assumed about it.
+  std::string opening;             ///< The name of a file that is being read.
+  std::string opening_failure;
   LiveStatus run;
   View view;  ///< Of the picture.
   std::uint64_t picture_step = 0;

@@ -90,6 +90,9 @@ void Window::listen() {
     if (self.dragging_ != nullptr) *self.dragging_ += glm::dvec2(x, y) - self.cursor_;
     self.cursor_ = {x, y};
   });
+  glfwSetDropCallback(handle(), [](GLFWwindow* window, int count, const char** paths) {
+    if (count > 0) used(window).input_.dropped = *paths;
+  });
   glfwGetCursorPos(handle(), &cursor_.x, &cursor_.y);
 }
 

@@ -16,7 +16,8 @@ struct Input {
   glm::dvec2 orbit{0};
   glm::dvec2 pan{0};
   double zoom = 0;
-  std::vector<int> keys;  ///< GLFW's codes.
+  std::vector<int> keys;               ///< GLFW's codes.
+  std::optional<std::string> dropped;  ///< The first of the files that were dropped on it.
 };
 
 /// GLFW, its window and the compositor's GL context. Main thread only, except where noted.

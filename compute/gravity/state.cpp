@@ -14,7 +14,7 @@ namespace {
 /// Squares of anything larger overflow fp32.
 constexpr double largest_value = 0x1p60;
 
-void check_range(glm::dvec3 value, std::size_t index, const char* excess) {
+void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
   if (glm::length(value) < largest_value) return;
   throw InputError(
       fmt::format("particle {} of the input is {} to be simulated with the rest; check its values "
@@ -22,24 +22,50 @@ void check_range(glm::dvec3 value, std::size_t index, const char* excess) {
                   index + 1, excess));
 }
 
+constexpr std::array saved_columns{
+    std::pair{Column::position, &Restart::positions}, std::pair{Column::velocity, &Restart::velocities},
+    std::pair{Column::force, &Restart::forces}, std::pair{Column::smoothing, &Restart::smoothing}};
+
 }  // namespace
+
+void check_range(const Particles& particles, const Units& units) {
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    check_size(units.to_device(particles[i].position), i, "too far away");
+    check_size(particles[i].velocity / units.velocity(), i, "too fast");
+  }
+}
 
 State::State(const Particles& particles, const Units& units, const Parameters& parameters)
     : count_(particles.size()), precision_(parameters.precision), units_(units) {
+  check_range(particles, units);
   for (const Column column : all_columns) {
     columns_.at(static_cast<std::size_t>(column)).resize(count_ * row_bytes(column, precision_));
   }
   for (std::size_t i = 0; i < count_; ++i) {
     const Particle& particle = particles[i];
-    const glm::dvec3 position = units.to_device(particle.position);
-    const glm::dvec3 velocity = particle.velocity / units.velocity();
-    check_range(position, i, "too far away");
-    check_range(velocity, i, "too fast");
-    set(Column::position, i, {position, particle.mass / units.mass});
-    set(Column::velocity, i, {velocity, parameters.softening / units.length});
+    set(Column::position, i, {units.to_device(particle.position), particle.mass / units.mass});
+    set(Column::velocity, i, {particle.velocity / units.velocity(), parameters.softening / units.length});
     const std::array label{static_cast<std::uint32_t>(i),
                            static_cast<std::uint32_t>(particle.component.index())};
     std::memcpy(row(Column::label, i), label.data(), sizeof label);
+  }
+}
+
+State::State(const Particles& particles, const Restart& restart)
+    : State(particles, restart.units, restart.parameters) {
+  for (const auto& [column, saved] : saved_columns) {
+    std::vector<std::byte>& own = columns_.at(static_cast<std::size_t>(column));
+    if ((restart.*saved).size() != own.size()) throw std::logic_error("the restart is of other particles");
+    own = restart.*saved;
+  }
+}
+
+void State::save(Restart& restart) const {
+  for (const auto& [column, saved] : saved_columns) {
+    const std::size_t bytes = row_bytes(column, precision_);
+    (restart.*saved).resize(count_ * bytes);
+    for (std::size_t i = 0; i < count_; ++i)
+      std::memcpy(&(restart.*saved)[input_index(i) * bytes], row(column, i), bytes);
   }
 }
 

@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include "compute/model/parameters.hpp"
-#include "compute/model/units.hpp"
+#include "compute/model/restart.hpp"
 
 namespace polyglow {
 
@@ -24,12 +23,21 @@ constexpr std::size_t row_bytes(Column column, Precision precision) {
   return 4 * (precision == Precision::fp64 ? sizeof(double) : sizeof(float));
 }
 
+/// Throws InputError for a particle that fp32 cannot hold beside the others.
+void check_range(const Particles& particles, const Units& units);
+
 /// The host's copy of the state, verbatim. Threads may write different rows at once.
 class State {
  public:
-  /// Forces start at 0. Throws InputError for a value that the precision cannot hold beside the others.
+  /// Forces start at 0. Throws as check_range() does.
   State(const Particles& particles, const Units& units, const Parameters& parameters);
 
+  /// From a checkpoint of those particles.
+  State(const Particles& particles, const Restart& restart);
+  /// Fills the restart's columns.
+  void save(Restart& restart) const;
+
+  [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] std::byte* row(Column column, std::size_t index);

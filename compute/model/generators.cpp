@@ -29,6 +29,16 @@ double halo_density(double radius) {
   return std::exp(-std::pow(radius / halo_cutoff, 2)) / (radius * radius + halo_core * halo_core);
 }
 
+struct UniformSphere {
+  double dispersion;
+
+  void place(Particle& particle, Random& random) const {
+    const double radius = std::cbrt(random.uniform());
+    particle.position = radius * random.direction();
+    particle.velocity = dispersion * glm::dvec3{random.normal(), random.normal(), random.normal()};
+  }
+};
+
 template <typename Model>
 void populate(Particles& particles, const Model& model, ParticleType type, std::size_t count, double mass,
               Random& random) {
@@ -46,10 +56,17 @@ void populate(Particles& particles, const Model& model, ParticleType type, std::
 }  // namespace
 
 Particles make_plummer(std::size_t count, Random& random) {
-  constexpr double scale = 3 * std::numbers::pi / 16;
-  const Spheroid sphere(plummer_density(scale), [](double radius) { return plummer_pull(radius, scale); });
+  const Spheroid sphere(plummer_density(plummer_radius),
+                        [](double radius) { return plummer_pull(radius, plummer_radius); });
   Particles particles;
   populate(particles, sphere, ParticleType::star, count, 1, random);
+  return particles;
+}
+
+Particles make_sphere(std::size_t count, double virial_ratio, Random& random) {
+  Particles particles;
+  // The binding energy is 3/5, and the kinetic energy 3/2 of the dispersion squared.
+  populate(particles, UniformSphere{std::sqrt(0.4 * virial_ratio)}, ParticleType::star, count, 1, random);
   return particles;
 }
 

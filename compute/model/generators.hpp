@@ -1,4 +1,4 @@
-// Systems in equilibrium, at rest about the origin. G = 1.
+// Systems at rest about the origin. G = 1.
 #pragma once
 
 #include "compute/model/particles.hpp"
@@ -6,8 +6,13 @@
 
 namespace polyglow {
 
+inline constexpr double plummer_radius = 3 * std::numbers::pi / 16;
+
 /// A Plummer sphere in Henon units: mass 1, energy -1/4.
 Particles make_plummer(std::size_t count, Random& random);
+
+/// A uniform sphere of mass 1 and radius 1, whose kinetic energy is this part of its binding energy.
+Particles make_sphere(std::size_t count, double virial_ratio, Random& random);
 
 inline constexpr double galaxy_mass = 9.25;
 

@@ -39,6 +39,15 @@ double round_to_two_digits(double value) {
   return value;
 }
 
+std::optional<double> stated_softening(const Snapshot& snapshot) {
+  if (snapshot.softening) return snapshot.softening;
+  std::vector<double> known;
+  for (const std::size_t i : spread_indices(snapshot.softenings.size(), sample_limit)) {
+    if (snapshot.softenings[i] > 0) known.push_back(snapshot.softenings[i]);
+  }
+  return known.empty() ? std::nullopt : std::optional(quantile(known, 0.5));
+}
+
 double default_softening(const Particles& particles) {
   if (particles.size() <= few_bodies) return 0;
   const auto points = sample(particles, &Particle::position, sample_limit);

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "compute/model/particles.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
@@ -22,7 +22,23 @@ struct Parameters {
   Precision precision = Precision::fp32;
   SolverKind solver = SolverKind::direct;  ///< The tree needs fp32.
   double accuracy = 1e-3;                  ///< The tree's relative force error at the 99th percentile.
+
+  bool operator==(const Parameters&) const = default;
 };
+
+/// What a scene or a checkpoint asks for, where the user does not say otherwise.
+struct Preferences {
+  std::optional<double> time_step{};
+  std::optional<Precision> precision{};
+  std::optional<SolverKind> solver{};
+  std::optional<double> accuracy{};
+};
+
+inline constexpr double least_accuracy = 1e-5;
+inline constexpr double largest_accuracy = 0.1;
+
+/// The snapshot's own, or the median of those of its particles.
+std::optional<double> stated_softening(const Snapshot& snapshot);
 
 /// The lower quartile of the nearest-neighbour distance. A few bodies are point masses, and get 0.
 double default_softening(const Particles& particles);

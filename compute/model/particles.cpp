@@ -1,6 +1,21 @@
 #include "compute/model/particles.hpp"
 
+#include <algorithm>
+
 namespace polyglow {
+
+std::optional<ParticleType> type_named(std::string_view name) {
+  if (name == "dm" || name == "dark") return ParticleType::halo;
+  if (name == "stars") return ParticleType::star;
+  const auto* found = std::find(type_names.begin(), type_names.end(), name);
+  if (found == type_names.end()) return std::nullopt;
+  return static_cast<ParticleType>(found - type_names.begin());
+}
+
+bool has_components(const Particles& particles) {
+  return std::any_of(particles.begin(), particles.end(),
+                     [](const Particle& particle) { return particle.component != Component(); });
+}
 
 void recentre(Particles& particles) {
   double mass = 0;

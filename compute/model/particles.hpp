@@ -1,16 +1,21 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <glm/vec3.hpp>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace polyglow {
 
-/// Numbered as in Gadget.
+/// Numbered as in Gadget. Files may have further types, which are drawn as the last of these.
 enum class ParticleType : std::uint8_t { gas, halo, disk, bulge, star, boundary };
 inline constexpr std::size_t type_count = 6;
+inline constexpr std::size_t max_types = 256;
+inline constexpr std::array<std::string_view, type_count> type_names{"gas",   "halo", "disk",
+                                                                     "bulge", "star", "boundary"};
 inline constexpr std::size_t group_count = 32;
 
 /// The part of a system that a particle belongs to. A group is one object, such as a galaxy.
@@ -18,7 +23,10 @@ struct Component {
   ParticleType type = ParticleType::star;
   std::uint8_t group = 0;
 
-  [[nodiscard]] std::size_t index() const { return group * type_count + static_cast<std::size_t>(type); }
+  [[nodiscard]] std::size_t index() const {
+    return group * type_count +
+           static_cast<std::size_t>(type < ParticleType::boundary ? type : ParticleType::boundary);
+  }
   bool operator==(const Component&) const = default;
 };
 inline constexpr std::size_t component_count = type_count * group_count;
@@ -39,14 +47,6 @@ using Particles = std::vector<Particle>;
 /// Devices index particles with 32 bits.
 inline constexpr std::size_t max_particles = 2'000'000'000;
 
-/// What an input provides.
-struct Snapshot {
-  Particles particles;
-  double time = 0;
-  double gravitational_constant = 1;
-  std::optional<double> softening{};
-};
-
 /// Gravity at one particle, per unit mass, without the particle's own.
 struct Force {
   glm::dvec3 acceleration{0};
@@ -54,6 +54,12 @@ struct Force {
 
   bool operator==(const Force&) const = default;
 };
+
+/// From one of type_names, or another common name.
+std::optional<ParticleType> type_named(std::string_view name);
+
+/// Whether any is not a star of group 0.
+bool has_components(const Particles& particles);
 
 /// Moves the centre of mass to the origin and brings it to rest.
 void recentre(Particles& particles);

@@ -1,23 +1,47 @@
+// A system put together from parts.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <glm/mat3x3.hpp>
 
-#include "compute/model/particles.hpp"
-#include "compute/model/random.hpp"
+#include "compute/model/parameters.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
-struct Scene {
-  std::string_view name;
-  Snapshot (*build)(std::size_t count, Random& random);
-};
-
 inline constexpr std::size_t default_scene_count = 32768;
 
-std::span<const Scene> built_in_scenes();
+enum class Model : std::uint8_t { plummer, galaxy, sphere, point, file };
 
-/// The scene of that name with ids from 0, or nothing if there is no such scene.
-std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed);
+/// In the scene's units.
+struct ScenePart {
+  Model model = Model::plummer;
+  std::optional<std::size_t> count{};  ///< Without one, it has a share of the scene's count.
+  double share = 1;
+  std::optional<double> mass{};
+  std::optional<double> radius{};
+  double virial_ratio = 0;  ///< Of a sphere.
+  Snapshot file{};
+  glm::dmat3 rotation{1};
+  glm::dvec3 position{0};
+  glm::dvec3 velocity{0};
+  std::optional<ParticleType> type{};
+
+  [[nodiscard]] bool generated() const { return model != Model::file && model != Model::point; }
+  [[nodiscard]] bool shares() const { return generated() && !count; }
+};
+
+struct Scene {
+  std::vector<ScenePart> parts;  ///< At most group_count: each is a group.
+  std::size_t count = default_scene_count;
+  std::uint64_t seed = 1;
+  Preferences preferences{};
+  Snapshot setting{};  ///< All but the particles.
+
+  /// With the parts that have counts of their own.
+  [[nodiscard]] std::size_t total_count() const;
+};
+
+/// Particles from files keep their ids, and the others are numbered after the largest of those.
+Snapshot build_scene(Scene scene);
 
 }  // namespace polyglow

@@ -4,7 +4,6 @@
 #include <array>
 #include <glm/geometric.hpp>
 
-#include "compute/model/statistics.hpp"
 #include "kernels/constants.h"
 
 namespace polyglow {
@@ -28,20 +27,18 @@ constexpr std::array<Style, type_count> styles{{
 
 /// More stars than this would merge into grain.
 constexpr double most_stars = 40000;
-constexpr std::size_t spacing_sample = 32768;
 
 struct Census {
   std::size_t count = 0;
   double mass = 0;
-  std::vector<glm::dvec3> points;
 };
 
 std::vector<Census> take_census(const Particles& particles) {
   std::vector<Census> census(component_count);
-  const std::size_t stride = particles.size() / spacing_sample + 1;
+
   for (const Particle& particle : particles) {
     Census& part = census[particle.component.index()];
-    if (part.count++ % stride == 0) part.points.push_back(particle.position);
+    ++part.count;
     part.mass += particle.mass;
   }
   return census;
@@ -53,7 +50,8 @@ float luminance(glm::vec3 colour) {
 
 }  // namespace
 
-Palette make_palette(const Particles& particles, const Units& units) {
+Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units) {
+  const Particles& particles = snapshot.particles;
   const std::vector<Census> census = take_census(particles);
   const auto everyone = static_cast<double>(particles.size());
   double total_mass = 0;
@@ -79,12 +77,12 @@ Palette make_palette(const Particles& particles, const Units& units) {
     const double starlight = particles.size() < 500 ? 0.98 : style.starlight;
     const double stars = starlight > 0 ? std::min(most_stars / everyone, 1.0) : 0;
     const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * everyone / count;
-    const glm::vec3 colour = style.colours.at(c / type_count % 2);
+    const glm::vec3 chosen = snapshot.staging.colours.at(c / type_count);
+    const glm::vec3 colour = luminance(chosen) > 0 ? chosen : style.colours.at(c / type_count % 2);
     palette.components[c] = {
         .light = colour / luminance(colour) * static_cast<float>(glow),
-        .colour_variety = 0.6F,
-        .glow_radius =
-            static_cast<float>(style.glow * neighbour_spacing(part.points, part.count, 0.5) / units.length),
+        .colour_variety = luminance(chosen) > 0 ? 0.2F : 0.6F,
+        .glow_radius = static_cast<float>(style.glow * spacings[c] / units.length),
         .star_fraction = static_cast<float>(stars),
         .star_light = static_cast<float>(stars > 0 ? starlight / (1 - starlight) / std::sqrt(stars) : 0),
         .inverse_mean_mass = static_cast<float>(part.mass > 0 ? count * units.mass / part.mass : 0)};

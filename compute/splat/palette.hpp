@@ -1,7 +1,8 @@
 #pragma once
 
-#include <glm/vec3.hpp>
+#include <span>
 
+#include "compute/model/snapshot.hpp"
 #include "compute/model/units.hpp"
 
 namespace polyglow {
@@ -22,7 +23,8 @@ struct Palette {
 };
 
 /// Gives each component its own colour, and light in proportion to its mass. Dark matter is faint.
-Palette make_palette(const Particles& particles, const Units& units);
+/// `spacings` are between neighbours, by Component::index().
+Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units);
 
 /// The same lights, all in one colour.
 Palette tinted(Palette palette, glm::vec3 colour);

@@ -6,8 +6,8 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/offscreen.hpp"
+#include "app/io/scene_file.hpp"
 #include "compute/device/stopwatch.hpp"
-#include "compute/model/scenes.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {

@@ -6,7 +6,7 @@
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("usage: write_cluster PARTICLES FILE.csv");
-  polyglow::write_csv(argv[2], polyglow::unequal_cluster(std::stoul(argv[1])));
+  polyglow::write_csv(argv[2], {polyglow::unequal_cluster(std::stoul(argv[1]))});
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

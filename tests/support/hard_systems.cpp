@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "compute/model/scenes.hpp"
+#include "app/io/scene_file.hpp"
+#include "compute/model/random.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {

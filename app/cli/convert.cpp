@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/input.hpp"
+#include "app/cli/json.hpp"
+#include "app/cli/outputs.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+void convert_command(const Options& options, Cluster& cluster) {
+  if (!cluster.leads()) return;
+  if (options.writing.format.empty() && !std::filesystem::path(options.output).has_extension()) {
+    throw InputError(fmt::format("'{}' has no extension to tell the format; give --format: {}",
+                                 options.output, format_names()));
+  }
+  const SnapshotOutput output(options.output, options.writing);
+  check_outputs(options);
+  OpenedInput input(options);
+  check_inputs_are_safe(options, input.files());
+  Loaded loaded = std::move(input).take();
+  print_notes(options.input, loaded.notes);
+
+  Snapshot& snapshot = loaded.snapshot;
+  if (options.gravitational_constant) {
+    snapshot.gravitational_constant = *options.gravitational_constant;
+    snapshot.units.reset();
+  }
+  auto [lost, of_header] = output.losses(snapshot);
+  lost.insert(lost.end(), of_header.begin(), of_header.end());
+  if (std::exchange(snapshot.restart, nullptr))
+    lost.emplace_back("what a checkpoint has for resuming exactly");
+  if (!loaded.unread.empty())
+    lost.push_back(fmt::format("the fields that are not read: {}", fmt::join(loaded.unread, ", ")));
+  output.write(snapshot);
+
+  std::vector<std::string> written;
+  for (const std::filesystem::path& file : output.files()) {
+    if (std::error_code absent; std::filesystem::exists(file, absent)) written.push_back(file.string());
+  }
+  fmt::print(stderr, "wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
+             fmt::join(written, ", "));
+  print_losses(options.output, lost);
+  if (options.json)
+    fmt::print("{}", dump({{"format", output.format()},
+                           {"count", snapshot.particles.size()},
+                           {"files", written},
+                           {"dropped", lost}}));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,97 @@
+#include "app/cli/outputs.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "app/io/output_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// All but the series.
+std::vector<fs::path> named_files(const Options& options) {
+  std::vector<fs::path> files;
+  if (!options.output.empty()) files = SnapshotOutput(options.output, options.writing).files();
+  for (const std::string& path :
+       {options.frame, options.status_file, options.checkpoint, options.diagnostics}) {
+    if (!path.empty()) files.emplace_back(path);
+  }
+  return files;
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code unknown;
+  const fs::path known = fs::weakly_canonical(fs::absolute(path), unknown);
+  return unknown ? path : known;
+}
+
+/// Whether the series could have this file at some step.
+bool in_series(const Options& options, const fs::path& path) {
+  const std::string name = path.filename().string();
+  const std::size_t digits = fs::path(options.series).stem().string().size() + 1;
+  if (options.series.empty() || name.size() <= digits) return false;
+  const std::vector<fs::path> files =
+      series_output(options, std::strtoull(&name[digits], nullptr, 10)).files();
+  return std::any_of(files.begin(), files.end(),
+                     [&](const fs::path& file) { return resolved(file) == resolved(path); });
+}
+
+void check_forces_fit(const Options& options) {
+  std::vector<SnapshotOutput> outputs;
+  if (!options.output.empty()) outputs.emplace_back(options.output, options.writing);
+  if (!options.series.empty()) outputs.push_back(series_output(options, 0));
+  if (outputs.empty() && (options.potentials || options.accelerations || !options.writing.format.empty()))
+    throw InputError("--with and --format are for snapshots; add --output or --series");
+  for (const SnapshotOutput& output : outputs) {
+    if ((options.potentials && !output.holds_potentials()) ||
+        (options.accelerations && !output.holds_accelerations()))
+      throw InputError(fmt::format(
+          "{} has no place for all that --with asks for; write hdf5, gadget2, csv or npy", output.format()));
+  }
+}
+
+}  // namespace
+
+SnapshotOutput series_output(const Options& options, std::uint64_t step) {
+  fs::path path = options.series;
+  if (!path.has_filename())
+    throw InputError(fmt::format("--series needs a name to number, such as '{}snap.hdf5'", options.series));
+  return {
+      path.replace_filename(fmt::format("{}_{:06}{}", path.stem().string(), step, path.extension().string())),
+      options.writing};
+}
+
+void check_outputs(const Options& options) {
+  if (const fs::path ending = fs::path(options.frame).extension();
+      !ending.empty() && lower_case(ending.string()) != ".png")
+    throw InputError(fmt::format("--frame cannot write '{}' files; end the name in .png", ending.string()));
+  if (std::error_code absent; fs::is_other(options.checkpoint, absent))
+    throw InputError("a checkpoint cannot go to a device or a pipe; give the name of a file");
+  check_forces_fit(options);
+  std::set<fs::path> seen;
+  for (const fs::path& output : named_files(options)) {
+    check_output(output);
+    if (!seen.insert(resolved(output)).second || in_series(options, output))
+      throw InputError(fmt::format("'{}' is named for two outputs; give each its own file", output.string()));
+  }
+  if (!options.series.empty()) check_output(series_output(options, 0).files().front());
+}
+
+void check_inputs_are_safe(const Options& options, std::span<const fs::path> inputs) {
+  for (const fs::path& output : named_files(options)) check_not_input(output, inputs);
+  for (const fs::path& input : inputs) {
+    if (in_series(options, input) || in_series(options, resolved(input)))
+      throw InputError(
+          fmt::format("the series could replace the input '{}'; give --series another name", input.string()));
+  }
+}
+
+void print_losses(const std::string& path, const std::vector<std::string>& losses) {
+  if (!losses.empty()) fmt::print(stderr, "note: {} drops {}\n", path, fmt::join(losses, "; "));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "compute/device/stopwatch.hpp"
+
+namespace polyglow {
+
+/// A bar with the time left, on standard error. A terminal gets one line that changes, and a log gets a new
+/// one every few seconds.
+class Progress {
+ public:
+  Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  /// `done` is from 0 to 1.
+  void show(std::uint64_t step, double time, double done, double seconds_left);
+
+ private:
+  bool terminal_;
+  bool shown_ = false;
+  Stopwatch quiet_;
+};
+
+}  // namespace polyglow

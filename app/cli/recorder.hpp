@@ -1,0 +1,53 @@
+#pragma once
+
+#include <future>
+
+#include "app/cli/options.hpp"
+#include "app/engine/simulation.hpp"
+#include "app/io/diagnostics_file.hpp"
+#include "compute/device/stopwatch.hpp"
+
+namespace polyglow {
+
+/// Writes what a run keeps: checkpoints, the series, the diagnostics and the final state. The director only
+/// copies the state, and another thread writes it. In a cluster every call is collective, and the leader
+/// writes.
+class Recorder {
+ public:
+  explicit Recorder(Options options) : options_(std::move(options)) {}
+
+  /// From `step` to the next at which something is due.
+  [[nodiscard]] std::uint64_t steps_to_next(std::uint64_t step) const;
+  /// Call it before the first step and after each batch. Returns false once the series or the diagnostics
+  /// have failed, and the run should end. A checkpoint that fails is a warning, and is tried again.
+  bool record(Simulation& simulation, const std::stop_token& stop);
+  /// Writes all that it can of the last state, the checkpoint first, and then throws the first failure.
+  void finish(Simulation& simulation);
+
+ private:
+  struct Due {
+    bool checkpoint = false;
+    bool series = false;
+    bool diagnostics = false;
+    bool output = false;
+  };
+  void start(Simulation& simulation, Due due, const std::stop_token& stop);
+  void write(const Capture& capture, Due due, const std::optional<Totals>& totals);
+  void attempt(const std::function<void()>& action);
+  void wait();
+
+  Options options_;
+  Stopwatch since_checkpoint_;
+  std::optional<std::uint64_t> series_step_;
+  std::optional<std::uint64_t> diagnostics_step_;
+  bool finishing_ = false;
+
+  // The writing thread's, while it runs.
+  std::optional<DiagnosticsFile> diagnostics_;
+  bool told_of_series_ = false;
+  std::exception_ptr failure_;
+  std::atomic<bool> failed_ = false;
+  std::future<void> writing_;  ///< Last, so that it ends before the rest is destroyed.
+};
+
+}  // namespace polyglow

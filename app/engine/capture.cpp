@@ -1,0 +1,39 @@
+#include "app/engine/capture.hpp"
+
+#include <utility>
+
+#include "app/engine/first_look.hpp"
+
+namespace polyglow {
+
+Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
+  Snapshot snapshot = *input_;
+  snapshot.restart.reset();
+  snapshot.time = course_.clock.time;
+  snapshot.softening = parameters_.softening;
+  if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
+      parameters_.gravitational_constant)
+    snapshot.units.reset();
+  if (course_.clock.step > 0) {
+    state_.unpack(snapshot.particles);
+    // It has moved as an isolated system.
+    snapshot.cosmology.reset();
+  }
+  if (!potentials && !accelerations) return snapshot;
+  for (const Force& force : state_.forces()) {
+    if (potentials) snapshot.potentials.push_back(force.potential);
+    if (accelerations) snapshot.accelerations.push_back(force.acceleration);
+  }
+  return snapshot;
+}
+
+Snapshot Capture::checkpoint() const {
+  auto restart = std::make_shared<Restart>(
+      Restart{parameters_, state_.units(), course_, {first_spacings(*input_), first_landmarks(*input_)}});
+  state_.save(*restart);
+  Snapshot whole = snapshot();
+  whole.restart = std::move(restart);
+  return whole;
+}
+
+}  // namespace polyglow

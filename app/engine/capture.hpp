@@ -1,0 +1,30 @@
+#pragma once
+
+#include "compute/gravity/state.hpp"
+#include "compute/model/restart.hpp"
+
+namespace polyglow {
+
+/// A copy of a simulation at one step. It needs nothing of the simulation, so any thread can turn it into a
+/// snapshot while the run goes on.
+class Capture {
+ public:
+  Capture(std::shared_ptr<const Snapshot> input, State state, const Parameters& parameters,
+          const Course& course)
+      : input_(std::move(input)), state_(std::move(state)), parameters_(parameters), course_(course) {}
+
+  [[nodiscard]] const Clock& clock() const { return course_.clock; }
+
+  /// In the input's order, units and frame. Forces are those of the state, so measure before capturing.
+  [[nodiscard]] Snapshot snapshot(bool potentials = false, bool accelerations = false) const;
+  /// With a restart.
+  [[nodiscard]] Snapshot checkpoint() const;
+
+ private:
+  std::shared_ptr<const Snapshot> input_;
+  State state_;
+  Parameters parameters_;
+  Course course_;
+};
+
+}  // namespace polyglow

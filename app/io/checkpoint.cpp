@@ -1,0 +1,204 @@
+#include "app/io/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <glm/gtc/type_ptr.hpp>
+
+#include "app/io/hdf5_file.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr std::size_t max_landmarks = 65536;
+
+/// One list of what a checkpoint holds serves both reading and writing.
+template <typename Visitor, typename Saved, typename Staged>
+void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t count) {
+  auto& [parameters, units, course, first_look, positions, velocities, forces, smoothing] = restart;
+  field("G", parameters.gravitational_constant);
+  field("Softening", parameters.softening);
+  field("TimeStep", parameters.time_step);
+  field("DoublePrecision", parameters.precision);
+  field("TreeSolver", parameters.solver);
+  field("Accuracy", parameters.accuracy);
+  field("Origin", units.origin);
+  field("LengthUnit", units.length);
+  field("MassUnit", units.mass);
+  field("TimeUnit", units.time);
+  field("Step", course.clock.step);
+  field("EpochStep", course.clock.epoch_step);
+  field("EpochTime", course.clock.epoch_time);
+  field("Time", course.clock.time);
+  field("InitialTotals", course.initial_totals);
+  field("ToleranceScale", course.tolerance_scale);
+  field("Calibrated", course.calibrated);
+  field("CameraTarget", staging.target);
+  field("CameraFrom", staging.from);
+  field("CameraUp", staging.up);
+  field("CameraDistance", staging.distance);
+  field("Exposure", staging.exposure);
+  field("ColourByWorker", staging.colour_by_worker);
+  field("GroupColours", staging.colours);
+  field.list("Spacings", first_look.spacings);
+  field.list("Landmarks", first_look.landmarks);
+  const Stored real = parameters.precision == Precision::fp64 ? Stored::f64 : Stored::f32;
+  field.table("PositionAndMass", positions, count, 4, real);
+  field.table("VelocityAndSoftening", velocities, count, 4, real);
+  field.table("AccelerationAndPotential", forces, count, 4, real);
+  field.table("Smoothing", smoothing, count, 1, Stored::f32);
+}
+
+std::size_t bytes_of(std::size_t width, Stored stored) {
+  return width * (stored == Stored::f64 ? 8 : 4);
+}
+
+/// Flags, counts, and choices between two. Other values are doubles, or made of them.
+template <typename Value>
+constexpr bool is_whole = std::is_integral_v<Value> || std::is_enum_v<Value>;
+
+template <typename Value>
+using Doubles = std::array<double, sizeof(Value) / sizeof(std::uint64_t)>;
+
+struct Writer {
+  const Hdf5Group& group;
+
+  template <typename Value>
+  void operator()(const char* name, const Value& value) const {
+    if constexpr (is_whole<Value>) {
+      group.set(name, static_cast<double>(value), Stored::i64);
+    } else if constexpr (std::is_same_v<Value, double>) {
+      group.set(name, value);
+    } else {
+      group.set(name, std::bit_cast<Doubles<Value>>(value));
+    }
+  }
+  template <typename Value>
+  void operator()(const char* name, const std::optional<Value>& value) const {
+    if (value) (*this)(name, *value);
+  }
+
+  template <typename Row>
+  void list(const char* name, const std::vector<Row>& rows) const {
+    table(name, rows, rows.size(), Doubles<Row>().size(), Stored::f64);
+  }
+  template <typename Value>
+  void table(const char* name, const std::vector<Value>& values, std::size_t rows, std::size_t width,
+             Stored stored) const {
+    const std::size_t row = bytes_of(width, stored);
+    group.add_dataset(name, {rows, width, stored, stored}, Hdf5Group::Packing::checksummed,
+                      [&](std::size_t first, std::size_t count, void* out) {
+                        std::memcpy(out, std::as_bytes(std::span(values)).data() + first * row, count * row);
+                      });
+  }
+};
+
+[[noreturn]] void damaged(std::string_view name) {
+  throw InputError(fmt::format(
+      "/Checkpoint/{} is missing or out of range; the checkpoint is damaged, so use an earlier one", name));
+}
+
+template <typename Real>
+bool all_finite(std::span<const std::byte> bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Real)) {
+    Real value = 0;
+    std::memcpy(&value, &bytes[at], sizeof value);
+    if (!std::isfinite(value)) return false;
+  }
+  return true;
+}
+
+struct Reader {
+  const Hdf5Group& group;
+
+  template <typename Value>
+  void operator()(const char* name, Value& value) const {
+    const std::vector<double> numbers = group.numbers(name);
+    if (!all_finite<double>(std::as_bytes(std::span(numbers)))) damaged(name);
+    if constexpr (is_whole<Value>) {
+      if (numbers.size() != 1 || numbers[0] < 0 || numbers[0] > (sizeof(Value) == 1 ? 1 : 0x1p53))
+        damaged(name);
+      value = static_cast<Value>(static_cast<std::uint64_t>(numbers[0]));
+    } else {
+      if (numbers.size() != Doubles<Value>().size()) damaged(name);
+      std::memcpy(static_cast<void*>(&value), numbers.data(), sizeof value);
+    }
+  }
+  template <typename Value>
+  void operator()(const char* name, std::optional<Value>& value) const {
+    if (group.number(name)) (*this)(name, value.emplace());
+  }
+
+  template <typename Row>
+  void list(const char* name, std::vector<Row>& rows) const {
+    const auto dataset = group.dataset({name});
+    if (!dataset || dataset->rows() == 0 || dataset->rows() > max_landmarks) damaged(name);
+    table(name, rows, dataset->rows(), Doubles<Row>().size(), Stored::f64);
+  }
+  template <typename Value>
+  void table(const char* name, std::vector<Value>& values, std::size_t rows, std::size_t width,
+             Stored stored) const {
+    const auto dataset = group.dataset({name});
+    if (!dataset) damaged(name);
+    dataset->require(rows, width);
+    const std::size_t row = bytes_of(width, stored);
+    values.resize(rows * row / sizeof(Value));
+    const std::span bytes = std::as_writable_bytes(std::span(values));
+    dataset->read(stored, [&](std::size_t first, std::size_t count, void* in) {
+      std::memcpy(&bytes[first * row], in, count * row);
+    });
+    if (!(stored == Stored::f64 ? all_finite<double>(bytes) : all_finite<float>(bytes))) damaged(name);
+  }
+};
+
+void check_ranges(const Restart& restart) {
+  const Parameters& parameters = restart.parameters;
+  for (const auto& [name, sound] : std::initializer_list<std::pair<const char*, bool>>{
+           {"G", parameters.gravitational_constant > 0},
+           {"Softening", parameters.softening >= 0},
+           {"TimeStep", parameters.time_step > 0},
+           {"Accuracy", parameters.accuracy >= least_accuracy && parameters.accuracy <= largest_accuracy},
+           {"LengthUnit", restart.units.length > 0},
+           {"MassUnit", restart.units.mass > 0},
+           {"TimeUnit", restart.units.time > 0},
+           {"EpochStep", restart.course.clock.epoch_step <= restart.course.clock.step},
+           {"ToleranceScale", restart.course.tolerance_scale > 0},
+           {"Spacings", restart.first_look.spacings.size() == component_count}}) {
+    if (!sound) damaged(name);
+  }
+}
+
+}  // namespace
+
+void check_checkpoint_version(const Hdf5Group& root) {
+  const auto group = root.group("Checkpoint");
+  if (!group) return;
+  const auto version = group->number("Version");
+  if (!(version >= 1)) damaged("Version");
+  if (*version > checkpoint_version) {
+    throw InputError(fmt::format(
+        "it is a checkpoint of version {}, and this Polyglow reads up to {}; use a later Polyglow", *version,
+        checkpoint_version));
+  }
+}
+
+void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
+  const auto group = root.group("Checkpoint");
+  if (!group) return;
+  auto restart = std::make_shared<Restart>();
+  visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size());
+  check_ranges(*restart);
+  snapshot.restart = std::move(restart);
+}
+
+void write_checkpoint(const Hdf5Group& root, const Snapshot& snapshot) {
+  const Hdf5Group group = root.add_group("Checkpoint");
+  group.set("Version", checkpoint_version, Stored::i32);
+  visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size());
+}
+
+}  // namespace polyglow

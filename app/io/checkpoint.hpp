@@ -1,0 +1,19 @@
+// The group /Checkpoint, which makes an HDF5 snapshot a checkpoint. docs/formats.md describes it.
+#pragma once
+
+#include "compute/model/snapshot.hpp"
+
+namespace polyglow {
+
+class Hdf5Group;
+
+/// A change of layout takes a new version, and the reader keeps every earlier one.
+inline constexpr int checkpoint_version = 1;
+
+/// Throws InputError for a checkpoint from a later Polyglow.
+void check_checkpoint_version(const Hdf5Group& root);
+/// If there is such a group, gives the snapshot, which has its particles, a restart and its staging.
+void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot);
+void write_checkpoint(const Hdf5Group& root, const Snapshot& snapshot);
+
+}  // namespace polyglow

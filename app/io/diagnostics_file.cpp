@@ -1,0 +1,43 @@
+#include "app/io/diagnostics_file.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <fstream>
+
+namespace polyglow {
+namespace {
+
+constexpr std::string_view header =
+    "step,time,kinetic,potential,energy,px,py,pz,lx,ly,lz,r10,r25,r50,r75,r90";
+constexpr std::array fractions{0.1, 0.25, 0.5, 0.75, 0.9};
+
+}  // namespace
+
+DiagnosticsFile::DiagnosticsFile(const std::filesystem::path& path, std::uint64_t first_step) : file_(path) {
+  file_.write(fmt::format("{}\n", header));
+  if (first_step == 0 || file_.draft().empty()) return;
+  std::ifstream earlier(path);
+  std::string line;
+  if (!std::getline(earlier, line) || line != header) return;
+  // A last line with no end was cut off.
+  while (std::getline(earlier, line) && !earlier.eof()) {
+    std::uint64_t step = first_step;
+    std::from_chars(line.data(), line.data() + line.size(), step);
+    if (step < first_step) file_.write(line + '\n');
+  }
+}
+
+void DiagnosticsFile::add(std::uint64_t step, double time, const Totals& totals, const Particles& particles) {
+  const Bulk bulk = bulk_of(particles);
+  const glm::dvec3& p = totals.momentum;
+  const glm::dvec3& l = bulk.angular_momentum;
+  file_.write(fmt::format("{},{},{}\n", step,
+                          fmt::join(std::array{time, totals.kinetic, totals.potential, totals.energy(), p.x,
+                                               p.y, p.z, l.x, l.y, l.z},
+                                    ","),
+                          fmt::join(lagrangian_radii(particles, bulk, fractions), ",")));
+  file_.commit();
+}
+
+}  // namespace polyglow

@@ -1,0 +1,214 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "app/io/checkpoint.hpp"
+#include "app/io/gadget_hdf5.hpp"
+#include "app/io/gadget_layout.hpp"
+#include "app/io/hdf5_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::size_t> read_counts(const Hdf5Group& header, const std::string& name) {
+  std::vector<std::size_t> counts;
+  for (const double count : header.numbers(name)) {
+    if (!(count >= 0 && count < 0x1p53) || counts.size() == max_types) {
+      throw InputError(
+          fmt::format("/Header/{} has {} as entry {}; it must have up to {} counts, so correct it", name,
+                      count, counts.size() + 1, max_types));
+    }
+    counts.push_back(static_cast<std::size_t>(count));
+  }
+  return counts;
+}
+
+std::optional<Hdf5Group> type_group(const Hdf5Group& root, std::size_t type) {
+  auto group = root.group(fmt::format("PartType{}", type));
+  return group ? std::move(group) : root.group(fmt::format("ParticleType{}", type));
+}
+
+/// The datasets of one type, all of which have its count of rows.
+class TypeData {
+ public:
+  TypeData(const Hdf5Group& root, const PartHeader& header, std::size_t type)
+      : type_(type),
+        count_(header.counts[type]),
+        table_mass_(header.masses[type]),
+        group_(open_group(root)),
+        positions_(open({"Coordinates"}, 3, true)),
+        velocities_(open({"Velocities", "Velocity"}, 3, true)),
+        masses_(open({"Masses", "Mass", "DynamicalMasses"}, 1, table_mass_ == 0)),
+        ids_(open({"ParticleIDs"}, 1, false)),
+        softenings_(open({"Softenings", "Softening", "Softening_KernelRadius"}, 1, false)),
+        groups_(open({"PolyglowGroup"}, 1, false)),
+        places_(open({"PolyglowIndex"}, 1, false)) {}
+
+  /// Adds the particles, and their places in the order that they were written from, if the file has that.
+  void read(Loaded& loaded, double type_softening, std::vector<std::uint32_t>& places) const {
+    Snapshot& snapshot = loaded.snapshot;
+    const std::size_t first = snapshot.particles.size();
+    each<glm::dvec3>(positions_, Stored::f64, [&](std::size_t i, glm::dvec3 position) {
+      snapshot.particles.push_back({static_cast<std::int64_t>(first + i),
+                                    table_mass_,
+                                    position,
+                                    {},
+                                    {static_cast<ParticleType>(type_)}});
+    });
+    const std::span own = std::span(snapshot.particles).subspan(first);
+    each<glm::dvec3>(velocities_, Stored::f64,
+                     [&](std::size_t i, glm::dvec3 velocity) { own[i].velocity = velocity; });
+    each<double>(masses_, Stored::f64, [&](std::size_t i, double mass) { own[i].mass = mass; });
+    const bool is_unsigned = ids_ && ids_->is_unsigned();
+    each<std::int64_t>(ids_, is_unsigned ? Stored::u64 : Stored::i64, [&](std::size_t i, std::int64_t id) {
+      own[i].id = id;
+      if (id < 0 && is_unsigned) snapshot.unsigned_ids = true;
+    });
+    each<std::uint8_t>(groups_, Stored::u8, [&](std::size_t i, std::uint8_t group) {
+      own[i].component.group = group < group_count ? group : 0;
+    });
+    each<std::uint32_t>(places_, Stored::u32,
+                        [&](std::size_t, std::uint32_t place) { places.push_back(place); });
+    if (softenings_ || type_softening > 0) {
+      snapshot.softenings.reserve(snapshot.particles.capacity());
+      snapshot.softenings.resize(first);
+      snapshot.softenings.resize(first + count_, type_softening);
+      const double extent = softenings_ && softenings_->name().ends_with("KernelRadius") ? 2.8 : 1;
+      each<double>(softenings_, Stored::f64,
+                   [&](std::size_t i, double value) { snapshot.softenings[first + i] = value / extent; });
+    }
+    for (const std::string& child : group_.children()) {
+      if (std::find(opened_.begin(), opened_.end(), group_.name() + '/' + child) == opened_.end())
+        loaded.skip(child);
+    }
+  }
+
+ private:
+  [[nodiscard]] Hdf5Group open_group(const Hdf5Group& root) const {
+    if (auto group = type_group(root, type_)) return std::move(*group);
+    throw InputError(fmt::format(
+        "the header counts {} particles of type {}, but there is no /PartType{}; write the file again",
+        count_, type_, type_));
+  }
+
+  std::optional<Hdf5Dataset> open(std::initializer_list<const char*> names, std::size_t width, bool needed) {
+    auto dataset = group_.dataset(names);
+    if (dataset) {
+      dataset->require(count_, width);
+      opened_.push_back(dataset->name());
+    } else if (needed) {
+      throw InputError(fmt::format("{} has no {}{}; write the file again with them", group_.name(),
+                                   *names.begin(),
+                                   width == 1 ? ", and its entry in /Header/MassTable is 0" : ""));
+    }
+    return dataset;
+  }
+
+  template <typename Value, typename Take>
+  static void each(const std::optional<Hdf5Dataset>& dataset, Stored as, const Take& take) {
+    if (!dataset) return;
+    dataset->read(as, [&](std::size_t first, std::size_t count, void* values) {
+      for (std::size_t i = 0; i < count; ++i) take(first + i, static_cast<const Value*>(values)[i]);
+    });
+  }
+
+  std::size_t type_;
+  std::size_t count_;
+  double table_mass_;
+  Hdf5Group group_;
+  std::vector<std::string> opened_;
+  std::optional<Hdf5Dataset> positions_;
+  std::optional<Hdf5Dataset> velocities_;
+  std::optional<Hdf5Dataset> masses_;
+  std::optional<Hdf5Dataset> ids_;
+  std::optional<Hdf5Dataset> softenings_;
+  std::optional<Hdf5Dataset> groups_;
+  std::optional<Hdf5Dataset> places_;
+};
+
+PartHeader read_header(const Hdf5Group& root) {
+  const auto group = root.group("Header");
+  if (!group) throw InputError("it is HDF5, but has no /Header; give a Gadget-style snapshot");
+  PartHeader header{read_counts(*group, "NumPart_ThisFile"), read_counts(*group, "NumPart_Total"),
+                    group->numbers("MassTable"), group->number("Time").value_or(0),
+                    static_cast<std::size_t>(
+                        std::fmin(std::fmax(group->number("NumFilesPerSnapshot").value_or(1), 1), 1e9))};
+  const std::vector<std::size_t> high = read_counts(*group, "NumPart_Total_HighWord");
+  for (std::size_t type = 0; type < std::min(high.size(), header.totals.size()); ++type)
+    header.totals[type] += std::min<std::size_t>(high[type], 1U << 20U) << 32U;
+  // A type that the header does not list is counted from its data, and one that it lists must agree.
+  const std::size_t listed = header.counts.size();
+  for (std::size_t type = 0; type < max_types; ++type) {
+    const auto own = type < listed && header.counts[type] > 0 ? std::nullopt : type_group(root, type);
+    const auto positions = own ? own->dataset({"Coordinates"}) : std::nullopt;
+    if (!positions) continue;
+    if (type < listed) positions->require(0, 3);
+    header.counts.resize(std::max(header.counts.size(), type + 1));
+    header.counts[type] = positions->rows();
+  }
+  if (std::any_of(header.counts.begin(), header.counts.end(),
+                  [](std::size_t count) { return count > max_particles; }))
+    throw InputError(
+        fmt::format("/Header counts over {} particles, which is the limit; use a part of it", max_particles));
+  header.masses.resize(header.counts.size());
+  return header;
+}
+
+/// Swaps each particle into its place. A file that was cut down or added to since keeps its own order.
+bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
+  std::vector<bool> taken(snapshot.particles.size());
+  if (places.size() != taken.size()) return places.empty();
+  for (const std::size_t place : places) {
+    if (place >= taken.size() || taken[place]) return false;
+    taken[place] = true;
+  }
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    while (places[i] != i) {
+      const std::size_t place = places[i];
+      std::swap(snapshot.particles[i], snapshot.particles[place]);
+      if (!snapshot.softenings.empty()) std::swap(snapshot.softenings[i], snapshot.softenings[place]);
+      std::swap(places[i], places[place]);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& /*options*/) {
+  Loaded loaded{.snapshot = {}, .format = "hdf5"};
+  Snapshot& snapshot = loaded.snapshot;
+  std::vector<std::uint32_t> places;
+  const auto survey = [](const fs::path& part) {
+    PartHeader header;
+    read_hdf5(part, [&](const Hdf5Group& root) {
+      check_checkpoint_version(root);
+      header = read_header(root);
+      for (std::size_t type = 0; type < header.counts.size(); ++type) {
+        if (header.counts[type] > 0) const TypeData checked(root, header, type);
+      }
+    });
+    return header;
+  };
+  read_parts(path, loaded, survey, [&](const fs::path& part) {
+    read_hdf5(part, [&](const Hdf5Group& root) {
+      const PartHeader header = read_header(root);
+      const std::vector<double> softenings = read_setting(root, header.counts.size(), loaded);
+      for (std::size_t type = 0; type < header.counts.size(); ++type) {
+        if (header.counts[type] > 0) TypeData(root, header, type).read(loaded, softenings[type], places);
+      }
+      if (header.files == 1) read_checkpoint(root, snapshot);
+    });
+  });
+  if (!snapshot.softenings.empty()) snapshot.softenings.resize(snapshot.particles.size());
+  if (!restore_order(snapshot, std::move(places)) && snapshot.restart)
+    throw InputError(
+        "its PolyglowIndex does not order its particles; the checkpoint is damaged, so use an earlier one");
+  if (snapshot.restart) loaded.format = "checkpoint";
+  return loaded;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,138 @@
+#include <fmt/core.h>
+
+#include "app/io/checkpoint.hpp"
+#include "app/io/gadget_hdf5.hpp"
+#include "app/io/gadget_layout.hpp"
+#include "app/io/hdf5_file.hpp"
+#include "app/io/output_file.hpp"
+
+namespace polyglow {
+namespace {
+
+using Packing = Hdf5Group::Packing;
+
+class Hdf5Writer {
+ public:
+  Hdf5Writer(const Snapshot& snapshot, const WriteOptions& options)
+      : snapshot_(snapshot),
+        particles_(snapshot.particles),
+        files_(options.files),
+        packing_(options.compress   ? Packing::compressed
+                 : snapshot.restart ? Packing::checksummed
+                                    : Packing::plain),
+        rows_(particles_, [](ParticleType type) { return static_cast<std::size_t>(type); }),
+        masses_(mass_table(particles_, rows_)),
+        real_(fits_single(particles_, rows_, masses_) ? Stored::f32 : Stored::f64),
+        id_(snapshot.unsigned_ids || !any([](const Particle& p) { return p.id < 0; }) ? Stored::u64
+                                                                                      : Stored::i64),
+        grouped_(any([](const Particle& p) { return p.component.group != 0; })),
+        reordered_(!rows_.in_input_order()) {}
+
+  void write(const Hdf5Group& root, std::size_t file) const {
+    write_header(root.add_group("Header"), file);
+    write_parameters(root);
+    for (std::size_t type = 0; type < rows_.types(); ++type) {
+      const Rows rows = rows_.of(type, file, files_);
+      if (!rows.empty())
+        write_type(root.add_group(fmt::format("PartType{}", type)), rows, masses_[type] == 0);
+    }
+    if (snapshot_.restart) write_checkpoint(root, snapshot_);
+  }
+
+ private:
+  bool any(bool (*holds)(const Particle&)) const {
+    return std::any_of(particles_.begin(), particles_.end(), holds);
+  }
+
+  void write_header(const Hdf5Group& header, std::size_t file) const {
+    std::vector<double> counts;
+    std::vector<double> totals;
+    for (std::size_t type = 0; type < rows_.types(); ++type) {
+      counts.push_back(static_cast<double>(rows_.of(type, file, files_).size()));
+      totals.push_back(static_cast<double>(rows_.of(type).size()));
+    }
+    header.set("NumPart_ThisFile", counts, Stored::i32);
+    header.set("NumPart_Total", totals, Stored::u32);
+    header.set("NumPart_Total_HighWord", std::vector<double>(totals.size()), Stored::u32);
+    header.set("MassTable", masses_);
+    header.set("Time", snapshot_.time);
+    header.set("BoxSize", snapshot_.box_size);
+    header.set("NumFilesPerSnapshot", static_cast<double>(files_), Stored::i32);
+    const Cosmology cosmology = snapshot_.cosmology.value_or(Cosmology());
+    header.set("Redshift", cosmology.redshift);
+    header.set("Omega0", cosmology.omega_matter);
+    header.set("OmegaLambda", cosmology.omega_lambda);
+    header.set("HubbleParam", cosmology.hubble);
+    for (const char* flag : {"Flag_Sfr", "Flag_Cooling", "Flag_StellarAge", "Flag_Metals", "Flag_Feedback"})
+      header.set(flag, 0, Stored::i32);
+    header.set("Flag_DoublePrecision", real_ == Stored::f64 ? 1 : 0, Stored::i32);
+  }
+
+  /// Under GADGET-4's names, but for the softening.
+  void write_parameters(const Hdf5Group& root) const {
+    const Hdf5Group parameters = root.add_group("Parameters");
+    parameters.set("GravityConstantInternal", snapshot_.gravitational_constant);
+    parameters.set("ComovingIntegrationOn", snapshot_.cosmology ? 1 : 0, Stored::i32);
+    if (snapshot_.softening) parameters.set("Softening", *snapshot_.softening);
+    if (const auto& units = snapshot_.units) {
+      const Hdf5Group own = root.add_group("Units");
+      for (const Hdf5Group* group : {&parameters, &own}) {
+        group->set("UnitLength_in_cm", units->length);
+        group->set("UnitMass_in_g", units->mass);
+        group->set("UnitVelocity_in_cm_per_s", units->velocity);
+        group->set("UnitTime_in_s", units->length / units->velocity);
+      }
+    }
+  }
+
+  void write_type(const Hdf5Group& group, Rows rows, bool with_masses) const {
+    const auto add = [&](const char* name, Stored stored, const auto& value_of) {
+      using Value = decltype(value_of(0));
+      const bool real = stored == Stored::f32 || stored == Stored::f64;
+      group.add_dataset(
+          name,
+          {rows.size(), std::is_same_v<Value, glm::dvec3> ? 3U : 1U, stored, real ? Stored::f64 : stored},
+          packing_, [&](std::size_t first, std::size_t count, void* values) {
+            for (std::size_t i = 0; i < count; ++i)
+              static_cast<Value*>(values)[i] = value_of(rows[first + i]);
+          });
+    };
+    add("Coordinates", real_, [&](std::size_t i) { return particles_[i].position; });
+    add("Velocities", real_, [&](std::size_t i) { return particles_[i].velocity; });
+    add("ParticleIDs", id_, [&](std::size_t i) { return particles_[i].id; });
+    if (with_masses) add("Masses", real_, [&](std::size_t i) { return particles_[i].mass; });
+    if (!snapshot_.softenings.empty())
+      add("Softenings", Stored::f64, [&](std::size_t i) { return snapshot_.softenings[i]; });
+    if (!snapshot_.potentials.empty())
+      add("Potential", Stored::f64, [&](std::size_t i) { return snapshot_.potentials[i]; });
+    if (!snapshot_.accelerations.empty())
+      add("Acceleration", Stored::f64, [&](std::size_t i) { return snapshot_.accelerations[i]; });
+    if (grouped_)
+      add("PolyglowGroup", Stored::u8, [&](std::size_t i) { return particles_[i].component.group; });
+    if (reordered_)
+      add("PolyglowIndex", Stored::u32, [](std::size_t i) { return static_cast<std::uint32_t>(i); });
+  }
+
+  const Snapshot& snapshot_;
+  const Particles& particles_;
+  std::size_t files_;
+  Packing packing_;
+  TypedRows rows_;
+  std::vector<double> masses_;
+  Stored real_;
+  Stored id_;
+  bool grouped_;
+  bool reordered_;
+};
+
+}  // namespace
+
+void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
+                       const WriteOptions& options) {
+  const Hdf5Writer writer(snapshot, options);
+  write_together(part_names(path, options.files, true), [&](OutputFile& out, std::size_t file) {
+    write_hdf5(out, snapshot.restart != nullptr, [&](const Hdf5Group& root) { writer.write(root, file); });
+  });
+}
+
+}  // namespace polyglow

@@ -1,0 +1,147 @@
+
+
+#include "app/io/gadget.hpp"
+#include "app/io/gadget_header.hpp"
+#include "app/io/gadget_layout.hpp"
+#include "app/io/input_file.hpp"
+#include "app/io/output_file.hpp"
+
+namespace polyglow {
+namespace {
+
+class GadgetWriter {
+ public:
+  GadgetWriter(const Snapshot& snapshot, const WriteOptions& options, bool named_blocks)
+      : snapshot_(snapshot),
+        particles_(snapshot.particles),
+        files_(options.files),
+        named_(named_blocks),
+        swapped_(is_foreign(options.big_endian.value_or(false))),
+        rows_(particles_, gadget_type),
+        masses_(mass_table(particles_, rows_)),
+        real_bytes_(gadget_has_doubles(particles_, options) ? 8 : 4),
+        id_bytes_(std::all_of(particles_.begin(), particles_.end(),
+                              [](const Particle& p) { return p.id >= 0 && p.id <= UINT32_MAX; })
+                      ? 4
+                      : 8) {}
+
+  void write(OutputFile& out, std::size_t file) {
+    out_ = &out;
+    file_ = file;
+    record("HEAD", gadget_header::bytes, [&] { out.write(header()); });
+    const auto all = [](std::size_t) { return true; };
+    block("POS ", 3 * real_bytes_, all, [&](std::size_t i) { put(particles_[i].position); });
+    block("VEL ", 3 * real_bytes_, all, [&](std::size_t i) { put(particles_[i].velocity); });
+    block("ID  ", id_bytes_, all, [&](std::size_t i) {
+      const std::int64_t id = particles_[i].id;
+      id_bytes_ == 8 ? out.put(id, swapped_) : out.put(static_cast<std::uint32_t>(id), swapped_);
+    });
+    block(
+        "MASS", real_bytes_, [&](std::size_t type) { return masses_[type] == 0; },
+        [&](std::size_t i) { put(particles_[i].mass); });
+    // Readers expect gas to have these, and take zeros as not set.
+    for (const char* name : {"U   ", "RHO ", "HSML"})
+      block(
+          name, real_bytes_, [](std::size_t type) { return type == 0; }, [&](std::size_t) { put(0.0); });
+    if (named_ && !snapshot_.potentials.empty())
+      block("POT ", real_bytes_, all, [&](std::size_t i) { put(snapshot_.potentials[i]); });
+    if (named_ && !snapshot_.accelerations.empty())
+      block("ACCE", 3 * real_bytes_, all, [&](std::size_t i) { put(snapshot_.accelerations[i]); });
+  }
+
+ private:
+  [[nodiscard]] std::string header() const {
+    std::string bytes(gadget_header::bytes, '\0');
+    const auto set = [&](std::size_t offset, auto value) {
+      auto own = std::bit_cast<std::array<char, sizeof value>>(value);
+      if (swapped_) std::reverse(own.begin(), own.end());
+      std::copy(own.begin(), own.end(), &bytes[offset]);
+    };
+    for (std::size_t type = 0; type < type_count; ++type) {
+      set(gadget_header::counts + 4 * type, static_cast<std::uint32_t>(rows_.of(type, file_, files_).size()));
+      set(gadget_header::totals + 4 * type, static_cast<std::uint32_t>(rows_.of(type).size()));
+      set(gadget_header::masses + 8 * type, masses_[type]);
+    }
+    const Cosmology cosmology = snapshot_.cosmology.value_or(Cosmology());
+    set(gadget_header::time, snapshot_.time);
+    set(gadget_header::files, static_cast<std::int32_t>(files_));
+    set(gadget_header::box_size, snapshot_.box_size);
+    set(gadget_header::redshift, cosmology.redshift);
+    set(gadget_header::omega_matter, cosmology.omega_matter);
+    set(gadget_header::omega_lambda, cosmology.omega_lambda);
+    set(gadget_header::hubble, cosmology.hubble);
+    if (snapshot_.gravitational_constant != gadget_gravitational_constant) {
+      gadget_header::mark_text.copy(&bytes[gadget_header::mark], 8);
+      set(gadget_header::gravitational_constant, snapshot_.gravitational_constant);
+    }
+    return bytes;
+  }
+
+  void put(double value) {
+    real_bytes_ == 8 ? out_->put(value, swapped_) : out_->put(static_cast<float>(value), swapped_);
+  }
+  void put(glm::dvec3 vector) {
+    for (const double value : {vector.x, vector.y, vector.z}) put(value);
+  }
+
+  void record(std::string_view name, std::size_t bytes, const std::function<void()>& content) {
+    const auto marker = [&](std::size_t length) { out_->put(static_cast<std::uint32_t>(length), swapped_); };
+    if (named_) {
+      marker(8);
+      out_->write(name);
+      marker(bytes + 8);
+      marker(8);
+    }
+    marker(bytes);
+    content();
+    marker(bytes);
+  }
+
+  void block(std::string_view name, std::size_t row_bytes, const std::function<bool(std::size_t type)>& has,
+             const std::function<void(std::size_t index)>& put_row) {
+    std::vector<Rows> parts;
+    std::size_t count = 0;
+    for (std::size_t type = 0; type < type_count; ++type) {
+      if (has(type)) count += parts.emplace_back(rows_.of(type, file_, files_)).size();
+    }
+    if (count == 0) return;
+    record(name, count * row_bytes, [&] {
+      for (const Rows rows : parts) std::for_each(rows.begin(), rows.end(), std::cref(put_row));
+    });
+  }
+
+  const Snapshot& snapshot_;
+  const Particles& particles_;
+  std::size_t files_;
+  bool named_;
+  bool swapped_;
+  TypedRows rows_;
+  std::vector<double> masses_;
+  std::size_t real_bytes_;
+  std::size_t id_bytes_;
+  OutputFile* out_ = nullptr;
+  std::size_t file_ = 0;
+};
+
+}  // namespace
+
+std::size_t gadget_type(ParticleType type) {
+  return std::min(static_cast<std::size_t>(type), type_count - 1);
+}
+
+bool gadget_has_doubles(const Particles& particles, const WriteOptions& options) {
+  const auto beyond = [](double size) { return size > 1e38 || (size > 0 && size < 1e-37); };
+  const auto size_of = [](glm::dvec3 v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
+  return options.doubles || std::any_of(particles.begin(), particles.end(), [&](const Particle& p) {
+           return beyond(p.mass) || beyond(size_of(p.position)) || beyond(size_of(p.velocity));
+         });
+}
+
+void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
+                  bool named_blocks) {
+  GadgetWriter writer(snapshot, options, named_blocks);
+  write_together(part_names(path, options.files, false),
+                 [&](OutputFile& out, std::size_t file) { writer.write(out, file); });
+}
+
+}  // namespace polyglow

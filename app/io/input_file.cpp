@@ -1,0 +1,37 @@
+#include "app/io/input_file.hpp"
+
+#include <fmt/core.h>
+
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+InputFile::InputFile(const std::filesystem::path& path) {
+  std::error_code absent;
+  if (std::filesystem::exists(path, absent) && !std::filesystem::is_regular_file(path, absent)) {
+    throw InputError("this is not a plain file; give the name of a snapshot");
+  }
+  stream_.open(path, std::ios::binary | std::ios::ate);
+  if (!stream_)
+    throw InputError(
+        fmt::format("cannot open it: {}; check its name", std::generic_category().message(errno)));
+  size_ = static_cast<std::size_t>(stream_.tellg());
+  if (size_ == 0) throw InputError("the file is empty; give a snapshot with particles");
+}
+
+void InputFile::require(std::size_t offset, std::size_t bytes, std::string_view what) const {
+  if (offset <= size_ && bytes <= size_ - offset) return;
+  throw InputError(
+      fmt::format("the file ends at byte {}, before the end of its {}; copy or write it again", size_, what));
+}
+
+std::string_view InputFile::read(std::size_t offset, std::size_t bytes, std::string_view what) {
+  require(offset, bytes, what);
+  if (buffer_.size() < bytes) buffer_.resize(bytes);
+  stream_.seekg(static_cast<std::streamoff>(offset));
+  if (!stream_.read(buffer_.data(), static_cast<std::streamsize>(bytes)))
+    throw InputError(fmt::format("cannot read its {} at byte {}; copy or write it again", what, offset));
+  return {buffer_.data(), bytes};
+}
+
+}  // namespace polyglow

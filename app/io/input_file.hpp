@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <filesystem>
+#include <fstream>
+#include <glm/vec3.hpp>
+#include <string>
+
+namespace polyglow {
+
+/// Readers take this many particles at a time, so that they need little memory beyond the result.
+inline constexpr std::size_t batch_rows = 4096;
+
+/// Whether numbers in that byte order must be reversed here.
+constexpr bool is_foreign(bool big_endian) {
+  return big_endian != (std::endian::native == std::endian::big);
+}
+
+template <typename Value>
+Value decode(const char* bytes, bool swapped) {
+  std::array<char, sizeof(Value)> copy{};
+  std::copy_n(bytes, copy.size(), copy.begin());
+  if (swapped) std::reverse(copy.begin(), copy.end());
+  return std::bit_cast<Value>(copy);
+}
+
+/// How a file stores its reals.
+struct RealFormat {
+  std::size_t width = 4;
+  bool swapped = false;
+
+  [[nodiscard]] double at(const char* bytes) const {
+    return width == 8 ? decode<double>(bytes, swapped) : decode<float>(bytes, swapped);
+  }
+  [[nodiscard]] glm::dvec3 vector(const char* bytes) const {
+    return {at(bytes), at(bytes + width), at(bytes + 2 * width)};
+  }
+};
+
+/// A plain file that is not empty. Faults are InputErrors, without the file's name.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// Throws unless the file has these bytes of `what`.
+  void require(std::size_t offset, std::size_t bytes, std::string_view what) const;
+  /// The result is valid until the next call.
+  std::string_view read(std::size_t offset, std::size_t bytes, std::string_view what);
+  std::string_view start(std::size_t most) { return read(0, std::min(most, size_), "start"); }
+
+  template <typename Value>
+  Value number(std::size_t offset, bool swapped, std::string_view what) {
+    return decode<Value>(read(offset, sizeof(Value), what).data(), swapped);
+  }
+
+ private:
+  std::ifstream stream_;
+  std::size_t size_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,50 @@
+#include "app/io/loaded.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+void Loaded::skip(const std::string& field) {
+  constexpr std::size_t most = 100;
+  const std::string name = printable(field);
+  if (unread.size() < most && std::find(unread.begin(), unread.end(), name) == unread.end())
+    unread.push_back(name);
+}
+
+void check_room(std::size_t count) {
+  const auto installed =
+      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (count > max_particles)
+    throw InputError(
+        fmt::format("it has {} particles, and the limit is {}; use a part of it", count, max_particles));
+  if (count * sizeof(Particle) > installed) {
+    throw InputError(fmt::format(
+        "its {} particles need {:.1f} GiB, and the machine has {:.1f}; use a part of it", count,
+        static_cast<double>(count * sizeof(Particle)) / 0x1p30, static_cast<double>(installed) / 0x1p30));
+  }
+}
+
+void reserve_particles(Particles& particles, std::size_t count) {
+  check_room(count);
+  particles.reserve(count);
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  // Faulting small pages in would take longer than reading the file.
+  void* start = particles.data();
+  std::size_t bytes = count * sizeof(Particle);
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown(text.substr(0, 40));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return shown;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,42 @@
+// What the readers and writers of snapshots have in common.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "compute/model/snapshot.hpp"
+
+namespace polyglow {
+
+/// A snapshot, and what reading it found out.
+struct Loaded {
+  Snapshot snapshot;
+  std::string format{};
+  std::vector<std::filesystem::path> files{};  ///< All that were read.
+  std::vector<std::string> notes{};            ///< What was assumed, which the user should be told.
+  std::vector<std::string> unread{};           ///< The names of the fields that were left out.
+
+  void skip(const std::string& field);
+};
+
+struct ReadOptions {
+  std::string columns{};  ///< Their names, with commas between; for a table or an array.
+};
+
+struct WriteOptions {
+  std::string format{};  ///< If empty, the extension says.
+  std::size_t files = 1;
+  std::optional<bool> big_endian{};
+  bool compress = false;
+  bool doubles = false;  ///< For Gadget's binary formats.
+};
+
+/// Throws InputError if that many are over the limit, or the machine's memory.
+void check_room(std::size_t count);
+/// Makes room for a count that the file's size has borne out.
+void reserve_particles(Particles& particles, std::size_t count);
+
+/// Text from a file, cut short and with only printable ASCII, for a message.
+std::string printable(std::string_view text);
+
+}  // namespace polyglow

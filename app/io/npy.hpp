@@ -1,0 +1,14 @@
+// NumPy's .npy: an array with a row a particle, or one of records.
+#pragma once
+
+#include "app/io/loaded.hpp"
+
+namespace polyglow {
+
+bool looks_like_npy(std::string_view start);
+Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options);
+
+/// Records, whose fields are the columns of a CSV.
+void write_npy(const std::filesystem::path& path, const Snapshot& snapshot);
+
+}  // namespace polyglow

@@ -1,0 +1,169 @@
+#include "app/io/npy_header.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "app/io/loaded.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr std::size_t longest_header = 65536;
+constexpr std::size_t max_columns = 4096;
+constexpr std::size_t longest_row = 65536;
+
+/// The header is a Python literal. This takes the forms that NumPy writes, none of which nests freely.
+class Literal {
+ public:
+  Literal(std::string_view text, std::size_t end) : rest_(text), end_(end) {}
+
+  bool take(std::string_view token) {
+    skip_spaces();
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+  void expect(std::string_view token) {
+    if (!take(token)) fail(fmt::format("'{}'", token));
+  }
+  /// Passes a comma, and returns false after the bracket that ends the list.
+  bool more(std::string_view closing) {
+    take(",");
+    return !take(closing);
+  }
+
+  std::string string() {
+    const char quote = take("\"") ? '"' : '\'';
+    if (quote == '\'' && !take("'")) fail("a name or a type in quotes; records within records are not read");
+    const std::size_t length = rest_.find(quote);
+    if (length == std::string_view::npos) fail("a closing quote");
+    std::string text(rest_.substr(0, length));
+    rest_.remove_prefix(length + 1);
+    return text;
+  }
+
+  std::vector<std::size_t> shape() {
+    expect("(");
+    std::vector<std::size_t> sizes;
+    while (more(")")) {
+      const auto [end, error] =
+          std::from_chars(rest_.data(), rest_.data() + rest_.size(), sizes.emplace_back());
+      if (error != std::errc()) fail("a size");
+      rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+      take("L");
+    }
+    return sizes;
+  }
+
+  [[noreturn]] void fail(std::string_view wanted) const {
+    throw InputError(fmt::format("at byte {}, its NumPy header needs {}; save it again with numpy.save",
+                                 end_ - rest_.size(), wanted));
+  }
+
+ private:
+  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \n"), rest_.size())); }
+
+  std::string_view rest_;
+  std::size_t end_;
+};
+
+/// From a type such as "<f8".
+NpyColumn parse_type(const std::string& type) {
+  NpyColumn column{.name = "", .kind = type.size() > 2 ? type[1] : 'O', .width = 0};
+  if (column.kind != 'O') std::from_chars(&type[2], type.data() + type.size(), column.width);
+  if (column.width == 0 || column.width > longest_row) {
+    throw InputError(fmt::format(
+        "its NumPy header has the type '{}', which is not read; save an array of numbers", printable(type)));
+  }
+  if (column.kind == 'U') column.width *= 4;
+  column.swapped = type[0] != '=' && is_foreign(type[0] == '>');
+  return column;
+}
+
+void check_width(std::size_t columns) {
+  if (columns > max_columns)
+    throw InputError(
+        fmt::format("it has over {} columns; save an array with a row for each particle", max_columns));
+}
+
+/// A field with several values gives a column for each: pos0, pos1, pos2.
+std::vector<NpyColumn> parse_fields(Literal& literal) {
+  std::vector<NpyColumn> columns;
+  while (literal.more("]")) {
+    literal.expect("(");
+    const std::string name = literal.string();
+    literal.expect(",");
+    NpyColumn column = parse_type(literal.string());
+    std::size_t values = 1;
+    while (literal.more(")")) {
+      for (const std::size_t size : literal.shape()) {
+        check_width(size);
+        check_width(values *= size);
+      }
+    }
+    check_width(columns.size() + values);
+    for (std::size_t i = 0; i < values; ++i) {
+      column.name = values == 1 ? name : name + std::to_string(i);
+      columns.push_back(column);
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+NpyTable read_npy_header(InputFile& file) {
+  const bool short_length = file.number<std::uint8_t>(npy_magic.size(), false, "NumPy header") == 1;
+  const std::size_t start = short_length ? 10 : 12;
+  const std::size_t length = short_length ? file.number<std::uint16_t>(8, is_foreign(false), "NumPy header")
+                                          : file.number<std::uint32_t>(8, is_foreign(false), "NumPy header");
+  if (length > longest_header)
+    throw InputError(fmt::format("its NumPy header has {} bytes, and the limit is {}; save fewer fields",
+                                 length, longest_header));
+  Literal literal(file.read(start, length, "NumPy header"), start + length);
+
+  NpyTable table;
+  std::vector<std::size_t> shape;
+  bool records = false;
+  literal.expect("{");
+  while (literal.more("}")) {
+    const std::string key = literal.string();
+    literal.expect(":");
+    if (key == "descr") {
+      records = literal.take("[");
+      table.columns = records ? parse_fields(literal) : std::vector{parse_type(literal.string())};
+    } else if (key == "shape") {
+      shape = literal.shape();
+    } else if (table.by_column = literal.take("True"); !table.by_column) {
+      literal.expect("False");
+    }
+  }
+  if (table.columns.empty()) literal.fail("a type");
+  if (!records && shape.size() == 1) shape.insert(shape.begin(), 1);
+  if (shape.size() != (records ? 1 : 2))
+    throw InputError(
+        fmt::format("its array has {} dimensions; save one with a row for each particle", shape.size()));
+  if (!records) {
+    check_width(shape[1]);
+    table.columns.resize(shape[1], NpyColumn(table.columns.front()));
+  }
+  table.rows = shape[0];
+  table.by_column = table.by_column && !records;
+
+  std::size_t row_bytes = 0;
+  for (const NpyColumn& column : table.columns) row_bytes += column.width;
+  if (row_bytes > longest_row)
+    throw InputError(fmt::format("its rows are over {} bytes long; save fewer fields", longest_row));
+  std::size_t offset = start + length;
+  file.require(offset, std::min(table.rows, file.size()) * row_bytes, fmt::format("{} rows", table.rows));
+  for (NpyColumn& column : table.columns) {
+    column.offset = offset;
+    offset += column.width * (table.by_column ? table.rows : 1);
+    table.stride = table.by_column ? column.width : row_bytes;
+  }
+  return table;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,30 @@
+// Scenes in TOML. docs/scenes.md describes them.
+#pragma once
+
+#include "app/io/loaded.hpp"
+#include "compute/model/scenes.hpp"
+
+namespace polyglow {
+
+/// A change of meaning takes a new version, and the reader keeps every earlier one.
+inline constexpr int scene_version = 1;
+
+/// A scene with its files read, and its other parts still to be generated.
+struct LoadedScene {
+  Scene scene;
+  Loaded origin;  ///< With no snapshot.
+};
+
+/// By its extension, or by a line that starts a component.
+bool looks_like_scene(const std::filesystem::path& path);
+/// Throws InputError with the file and the line.
+LoadedScene read_scene(const std::filesystem::path& path);
+
+inline constexpr std::array<std::string_view, 4> built_in_scenes{"collision", "galaxy", "plummer",
+                                                                 "cold-collapse"};
+
+std::optional<LoadedScene> built_in_scene(std::string_view name);
+/// The particles of a built-in scene, if there is one of that name.
+std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed);
+
+}  // namespace polyglow

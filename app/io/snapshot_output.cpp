@@ -1,0 +1,183 @@
+#include "app/io/snapshot_output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "app/io/csv.hpp"
+#include "app/io/gadget.hpp"
+#include "app/io/gadget_hdf5.hpp"
+#include "app/io/gadget_layout.hpp"
+#include "app/io/npy.hpp"
+#include "app/io/tipsy.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+namespace fs = std::filesystem;
+
+struct SnapshotOutput::Format {
+  std::string_view name;
+  std::string_view extensions;  ///< Each followed by a space.
+  unsigned traits;
+  std::size_t (*type_for)(ParticleType);  ///< If it sorts particles into types of its own.
+  void (*write)(const fs::path&, const Snapshot&, const WriteOptions&);
+};
+
+namespace {
+
+/// What a format holds, and which options it has.
+enum Trait : unsigned {
+  groups = 1U << 0U,
+  softenings = 1U << 1U,
+  doubles = 1U << 2U,
+  potentials = 1U << 3U,
+  accelerations = 1U << 4U,
+  clock = 1U << 5U,
+  constants = 1U << 6U,  ///< G, the box and the cosmology.
+  units = 1U << 7U,
+  one_softening = 1U << 8U,
+  parts = 1U << 9U,
+  byte_orders = 1U << 10U,
+  compression = 1U << 11U,
+};
+constexpr unsigned tabular = groups | softenings | doubles | potentials | accelerations;
+constexpr unsigned gadget = clock | constants | parts | byte_orders;
+constexpr unsigned tipsy = softenings | one_softening | potentials | clock | byte_orders;
+
+using Format = SnapshotOutput::Format;
+using Path = const fs::path&;
+using Given = const WriteOptions&;
+
+// clang-format off
+constexpr std::array formats{
+    Format{"csv", ".csv .txt ", tabular, nullptr, [](Path p, const Snapshot& s, Given) { write_csv(p, s); }},
+    Format{"tsv", ".tsv ", tabular, nullptr, [](Path p, const Snapshot& s, Given) { write_csv(p, s, '\t'); }},
+    Format{"npy", ".npy ", tabular, nullptr, [](Path p, const Snapshot& s, Given) { write_npy(p, s); }},
+    Format{"hdf5", ".hdf5 .h5 ", tabular | clock | constants | units | one_softening | parts | compression, nullptr,
+           write_gadget_hdf5},
+    Format{"gadget1", ".gadget .gadget1 .dat ", gadget, gadget_type,
+           [](Path p, const Snapshot& s, Given o) { write_gadget(p, s, o, false); }},
+    Format{"gadget2", ".gadget2 ", gadget | potentials | accelerations, gadget_type,
+           [](Path p, const Snapshot& s, Given o) { write_gadget(p, s, o, true); }},
+    Format{"tipsy", ".tipsy .std .bin ", tipsy, tipsy_type,
+           [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o.big_endian.value_or(true)); }},
+    Format{"tipsy-native", "", tipsy, tipsy_type,
+           [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o.big_endian.value_or(false)); }}};
+// clang-format on
+
+const Format& choose_format(const fs::path& path, const std::string& asked) {
+  const std::string extension = lower_case(path.extension().string());
+  std::string name = lower_case(asked.empty() && extension.empty() ? "csv" : asked);
+  if (name == "gadget") name = "gadget1";
+  std::string extensions;
+  for (const Format& format : formats) {
+    if (name.empty() ? format.extensions.find(extension + ' ') != std::string_view::npos
+                     : name == format.name)
+      return format;
+    extensions += format.extensions;
+  }
+  if (!name.empty())
+    throw InputError(fmt::format("--format is '{}'; it must be one of {}", asked, format_names()));
+  throw InputError(
+      fmt::format("no format has the extension of '{}'; end the name in one of {}or give --format",
+                  path.string(), extensions));
+}
+
+void add_type_losses(const Format& format, const Particles& particles, std::vector<std::string>& lost) {
+  std::set<std::size_t> changed;
+  bool sorted = true;
+  std::size_t last = 0;
+  for (const Particle& particle : particles) {
+    const std::size_t type = format.type_for(particle.component.type);
+    if (type != static_cast<std::size_t>(particle.component.type))
+      changed.insert(static_cast<std::size_t>(particle.component.type));
+    sorted = sorted && std::exchange(last, type) <= type;
+  }
+  for (const std::size_t type : changed) {
+    lost.push_back(fmt::format("type {}, which becomes {}",
+                               type < type_count ? std::string(type_names.at(type)) : std::to_string(type),
+                               type_names.at(format.type_for(static_cast<ParticleType>(type)))));
+  }
+  if (!sorted) lost.emplace_back("the order, since it sorts particles by type");
+}
+
+void add_rounding(const Format& format, const WriteOptions& options, const Particles& particles,
+                  std::vector<std::string>& lost) {
+  const bool is_gadget = format.type_for == gadget_type;
+  if (is_gadget && gadget_has_doubles(particles, options)) return;
+  const TypedRows rows(particles, gadget_type);
+  if (fits_single(particles, rows, is_gadget ? mass_table(particles, rows) : std::vector<double>(type_count)))
+    return;
+  lost.push_back(
+      fmt::format("the digits beyond 32-bit reals{}", is_gadget ? " (--precision double keeps them)" : ""));
+}
+
+}  // namespace
+
+SnapshotOutput::SnapshotOutput(fs::path path, WriteOptions options)
+    : path_(std::move(path)), options_(std::move(options)), format_(&choose_format(path_, options_.format)) {
+  const auto refuse = [&](bool asked, Trait trait, const char* option, const char* suited) {
+    if (asked && (format_->traits & trait) == 0)
+      throw InputError(fmt::format("{} is for {}, not {}; leave it out", option, suited, format_->name));
+  };
+  refuse(options_.files > 1, parts, "--files", "Gadget and HDF5");
+  refuse(options_.big_endian.has_value(), byte_orders, "--byte-order", "Gadget and Tipsy");
+  refuse(options_.compress, compression, "--compress", "HDF5");
+}
+
+std::string_view SnapshotOutput::format() const {
+  return format_->name;
+}
+
+std::vector<fs::path> SnapshotOutput::files() const {
+  if (std::error_code absent; format_->type_for == tipsy_type && !fs::is_other(path_, absent))
+    return {path_, tipsy_ids_path(path_)};
+  return part_names(path_, options_.files, format_->write == write_gadget_hdf5);
+}
+
+bool SnapshotOutput::holds_potentials() const {
+  return (format_->traits & potentials) != 0;
+}
+
+bool SnapshotOutput::holds_accelerations() const {
+  return (format_->traits & accelerations) != 0;
+}
+
+Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
+  const Particles& particles = snapshot.particles;
+  const auto lacks = [&](Trait trait) { return (format_->traits & trait) == 0; };
+  Losses lost;
+  if (format_->type_for != nullptr) add_type_losses(*format_, particles, lost.of_particles);
+  if (lacks(groups) && std::any_of(particles.begin(), particles.end(),
+                                   [](const Particle& p) { return p.component.group != 0; }))
+    lost.of_particles.emplace_back("the groups");
+  if (lacks(softenings) && !snapshot.softenings.empty()) lost.of_particles.emplace_back("the softenings");
+  if (lacks(doubles)) add_rounding(*format_, options_, particles, lost.of_particles);
+
+  if (lacks(clock) && snapshot.time != 0)
+    lost.of_header.push_back(fmt::format("the time, {}", snapshot.time));
+  if (lacks(constants) && snapshot.gravitational_constant != 1)
+    lost.of_header.push_back(fmt::format("G (open it with --G {})", snapshot.gravitational_constant));
+  if (lacks(one_softening) && snapshot.softening)
+    lost.of_header.push_back(fmt::format("the softening (open it with --softening {})", *snapshot.softening));
+  if (lacks(units) && snapshot.units && (lacks(constants) || snapshot.units != gadget_units))
+    lost.of_header.emplace_back("the units");
+  if (lacks(constants) && snapshot.cosmology) lost.of_header.emplace_back("the cosmology");
+  if (lacks(constants) && snapshot.box_size > 0) lost.of_header.emplace_back("the size of the box");
+  return lost;
+}
+
+void SnapshotOutput::write(const Snapshot& snapshot) const {
+  format_->write(path_, snapshot, options_);
+}
+
+std::string format_names() {
+  std::string names;
+  for (const Format& format : formats) names.append(names.empty() ? "" : ", ").append(format.name);
+  return names;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,39 @@
+// Writing a snapshot in any format.
+#pragma once
+
+#include "app/io/loaded.hpp"
+
+namespace polyglow {
+
+/// What a format could not hold, each as a phrase.
+struct Losses {
+  std::vector<std::string> of_particles;
+  std::vector<std::string> of_header;
+};
+
+class SnapshotOutput {
+ public:
+  /// The options name the format, or else the extension does; with no extension it is CSV.
+  /// Throws InputError for one that is not known, or that does not suit the options.
+  SnapshotOutput(std::filesystem::path path, WriteOptions options);
+
+  [[nodiscard]] std::string_view format() const;
+  /// All that it may write.
+  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  [[nodiscard]] bool holds_potentials() const;
+  [[nodiscard]] bool holds_accelerations() const;
+
+  [[nodiscard]] Losses losses(const Snapshot& snapshot) const;
+  void write(const Snapshot& snapshot) const;
+
+  struct Format;
+
+ private:
+  std::filesystem::path path_;
+  WriteOptions options_;
+  const Format* format_;
+};
+
+std::string format_names();
+
+}  // namespace polyglow

@@ -1,0 +1,17 @@
+// Tipsy: a header, then gas, dark and star particles, each as a row of reals. Ids are in a file beside it.
+#pragma once
+
+#include "app/io/loaded.hpp"
+
+namespace polyglow {
+
+bool looks_like_tipsy(std::string_view start);
+Loaded read_tipsy(const std::filesystem::path& path, const ReadOptions& options);
+
+/// The type that a particle has when it is read back.
+std::size_t tipsy_type(ParticleType type);
+/// The file of ids, which is written unless they count from 0 and there is none to replace.
+std::filesystem::path tipsy_ids_path(const std::filesystem::path& path);
+void write_tipsy(const std::filesystem::path& path, const Snapshot& snapshot, bool big_endian);
+
+}  // namespace polyglow

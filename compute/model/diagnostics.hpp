@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "compute/model/particles.hpp"
+
+namespace polyglow {
+
+/// What the devices sum, in the input's units.
+struct Totals {
+  double kinetic = 0;
+  double potential = 0;
+  glm::dvec3 momentum{0};
+
+  [[nodiscard]] double energy() const { return kinetic + potential; }
+  bool operator==(const Totals&) const = default;
+};
+
+/// Sums over the particles, in fp64.
+struct Bulk {
+  double mass = 0;
+  glm::dvec3 centre{0};  ///< Of mass; of the positions if there is no mass.
+  double kinetic = 0;
+  glm::dvec3 momentum{0};
+  glm::dvec3 angular_momentum{0};  ///< About the origin.
+};
+
+Bulk bulk_of(const Particles& particles);
+
+/// The smallest spheres about the centre of mass that hold each of these rising fractions of the mass.
+std::vector<double> lagrangian_radii(const Particles& particles, const Bulk& bulk,
+                                     std::span<const double> fractions);
+
+}  // namespace polyglow

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace polyglow {
+
+/// In cm^3/g/s^2: CODATA's, and the older value that Gadget has.
+inline constexpr double newton_constant = 6.6743e-8;
+inline constexpr double gadget_newton_constant = 6.672e-8;
+
+/// What a system's numbers stand for, in cm, g and cm/s.
+struct PhysicalUnits {
+  double length = 1;
+  double mass = 1;
+  double velocity = 1;
+
+  [[nodiscard]] double gravitational_constant(double cgs = newton_constant) const {
+    return cgs * (mass / length) / (velocity * velocity);
+  }
+  bool operator==(const PhysicalUnits&) const = default;
+};
+
+/// kpc, 1e10 solar masses and km/s, and G in them.
+inline constexpr PhysicalUnits gadget_units{3.085678e21, 1.989e43, 1e5};
+inline constexpr double gadget_gravitational_constant = 43007.1;
+
+enum class Dimension : std::uint8_t { length, mass, time, velocity };
+
+/// The size in CGS of a unit such as "kpc", "1e10 Msun" or "km/s", in any case.
+std::optional<double> parse_unit(std::string_view text, Dimension dimension);
+/// What parse_unit() takes, for a message.
+std::string unit_names(Dimension dimension);
+
+/// Of ASCII letters, in any locale.
+std::string lower_case(std::string_view text);
+
+}  // namespace polyglow

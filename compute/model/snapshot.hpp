@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "compute/model/particles.hpp"
+#include "compute/model/physical_units.hpp"
+
+namespace polyglow {
+
+struct Restart;
+
+/// Of a snapshot in comoving coordinates.
+struct Cosmology {
+  double redshift = 0;
+  double omega_matter = 0;
+  double omega_lambda = 0;
+  double hubble = 1;  ///< In 100 km/s/Mpc.
+
+  bool operator==(const Cosmology&) const = default;
+};
+
+/// How a system is shown at first. What is not set is automatic.
+struct Staging {
+  std::optional<glm::dvec3> target{};
+  std::optional<glm::dvec3> from{};  ///< The direction from the target to the camera.
+  glm::dvec3 up{0, 0, 1};
+  std::optional<double> distance{};
+  double exposure = 0;  ///< In stops.
+  bool colour_by_worker = false;
+  std::array<glm::dvec3, group_count>
+      colours{};  ///< Of each group, in linear RGB; black leaves the usual ones.
+
+  bool operator==(const Staging&) const = default;
+};
+
+/// A system at one instant.
+struct Snapshot {
+  Particles particles;
+  double time = 0;
+  double gravitational_constant = 1;
+  std::optional<double> softening{};  ///< Softenings are Plummer-equivalent.
+  std::vector<double> softenings{};   ///< None, or one a particle, with 0 where it is not known.
+  std::vector<double> potentials{};   ///< None, or one a particle.
+  std::vector<glm::dvec3> accelerations{};
+  bool unsigned_ids = false;  ///< Negative ids stand for those from 2^63 up.
+  std::optional<PhysicalUnits> units{};
+  double box_size = 0;
+  std::optional<Cosmology> cosmology{};
+  Staging staging{};
+  std::shared_ptr<const Restart> restart{};  ///< Of a checkpoint.
+};
+
+}  // namespace polyglow

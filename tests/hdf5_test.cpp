@@ -1,0 +1,172 @@
+// Files laid out as other codes write them, made with libhdf5 itself.
+#include <gmock/gmock.h>
+#include <hdf5.h>
+
+#include "app/io/hdf5_file.hpp"
+#include "app/io/snapshot_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Numbers = std::map<std::string, std::vector<double>>;
+
+/// Two halo particles, with their mass in the table.
+struct Layout {
+  Numbers attributes{{"Header/NumPart_ThisFile", {0, 2}}, {"Header/MassTable", {0, 3}}};
+  Numbers datasets{{"PartType1/Coordinates", {1, 2, 3, 4, 5, 6}},
+                   {"PartType1/Velocities", {6, 5, 4, 3, 2, 1}}};
+  hsize_t unwritten_rows = 0;
+  std::string stored_in{};  ///< Another file, which makes the datasets virtual.
+
+  [[nodiscard]] Layout with(Numbers more_attributes, Numbers more_datasets = {}) const {
+    more_attributes.insert(attributes.begin(), attributes.end());
+    more_datasets.insert(datasets.begin(), datasets.end());
+    return {more_attributes, more_datasets};
+  }
+
+  void write(const std::string& path) const {
+    const Hdf5Handle creation(H5Pcreate(H5P_FILE_CREATE), path);
+    H5Pset_userblock(creation.id(), 1024);
+    const Hdf5Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), H5P_DEFAULT), path);
+    const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE), path);
+    H5Pset_create_intermediate_group(links.id(), 1);
+    std::map<std::string, Hdf5Handle> groups;
+    for (const auto& [name, values] : attributes) {
+      const std::string group = name.substr(0, name.rfind('/'));
+      if (!groups.contains(group))
+        groups.emplace(
+            group,
+            Hdf5Handle(H5Gcreate2(file.id(), group.c_str(), links.id(), H5P_DEFAULT, H5P_DEFAULT), group));
+      groups.at(group).set(name.substr(group.size() + 1), values);
+    }
+    for (const auto& [name, values] : datasets) {
+      const int rank = name.ends_with("Coordinates") || name.find("Velocit") != std::string::npos ? 2 : 1;
+      const std::array<hsize_t, 2> extent{values.size() / (rank == 2 ? 3 : 1) + unwritten_rows, 3};
+      const Hdf5Handle space(H5Screate_simple(rank, extent.data(), nullptr), name);
+      const Hdf5Handle storage(H5Pcreate(H5P_DATASET_CREATE), name);
+      if (stored_in.empty()) {
+        H5Pset_chunk(storage.id(), rank, std::array<hsize_t, 2>{1, 2}.data());
+        H5Pset_deflate(storage.id(), 1);
+      } else {
+        H5Pset_virtual(storage.id(), space.id(), stored_in.c_str(), name.c_str(), space.id());
+      }
+      const Hdf5Handle set(H5Dcreate2(file.id(), name.c_str(), H5T_IEEE_F32BE, space.id(), links.id(),
+                                      storage.id(), H5P_DEFAULT),
+                           name);
+      if (unwritten_rows == 0 && stored_in.empty())
+        H5Dwrite(set.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
+    }
+  }
+
+  [[nodiscard]] Snapshot read() const {
+    const Scratch scratch;
+    write(scratch / "snapshot");
+    return read_snapshot(scratch / "snapshot").snapshot;
+  }
+};
+
+TEST(Hdf5, ReadsTheLeastThatMakesASnapshot) {
+  const Snapshot snapshot = Layout().read();
+  EXPECT_EQ(snapshot.particles, (Particles{{0, 3, {1, 2, 3}, {6, 5, 4}, {ParticleType::halo}},
+                                           {1, 3, {4, 5, 6}, {3, 2, 1}, {ParticleType::halo}}}));
+  EXPECT_EQ(snapshot.gravitational_constant, 43007.1);
+}
+
+TEST(Hdf5, ReadsSwiftsUnitsTypesAndNames) {
+  const Snapshot snapshot = Layout()
+                                .with({{"Header/NumPart_ThisFile", {0, 2, 0, 0, 0, 0, 1}},
+                                       {"Header/Redshift", {2}},
+                                       {"Cosmology/Cosmological run", {1}},
+                                       {"PhysicalConstants/CGS/newton_G", {6e-8}},
+                                       {"Units/Unit length in cgs (U_L)", {100}},
+                                       {"Units/Unit mass in cgs (U_M)", {1000}},
+                                       {"Units/Unit time in cgs (U_t)", {1}}},
+                                      {{"PartType1/Masses", {7, 8}},
+                                       {"PartType1/Softenings", {0.5, 0.25}},
+                                       {"PartType6/Coordinates", {0, 0, 9}},
+                                       {"PartType6/Velocities", {0, 0, 0}},
+                                       {"PartType6/DynamicalMasses", {2}},
+                                       {"PartType6/ParticleIDs", {42}}})
+                                .read();
+  EXPECT_EQ(snapshot.particles.at(1).mass, 8);
+  EXPECT_EQ(snapshot.particles.at(2), (Particle{42, 2, {0, 0, 9}, {}, {static_cast<ParticleType>(6)}}));
+  EXPECT_THAT(snapshot.softenings, ElementsAre(0.5, 0.25, 0));
+  EXPECT_DOUBLE_EQ(snapshot.gravitational_constant, 6e-11);
+  EXPECT_EQ(snapshot.cosmology.value().redshift, 2);
+}
+
+TEST(Hdf5, ReadsTheParametersOfGadget4ArepoAndGizmo) {
+  const Snapshot gadget = Layout()
+                              .with({{"Parameters/UnitLength_in_cm", {3.085678e24}},
+                                     {"Parameters/UnitMass_in_g", {1.989e43}},
+                                     {"Parameters/UnitVelocity_in_cm_per_s", {1e5}},
+                                     {"Parameters/GravityConstantInternal", {0}},
+                                     {"Parameters/SofteningClassOfPartType1", {0}},
+                                     {"Parameters/SofteningComovingClass0", {0.5}}})
+                              .read();
+  EXPECT_NEAR(gadget.gravitational_constant, 43.0071, 1e-4);
+  EXPECT_THAT(gadget.softenings, ElementsAre(0.5, 0.5));
+  EXPECT_FALSE(gadget.cosmology);
+
+  const Snapshot arepo = Layout()
+                             .with({{"Header/UnitLength_in_cm", {1}},
+                                    {"Header/UnitMass_in_g", {1}},
+                                    {"Header/UnitVelocity_in_cm_per_s", {1}},
+                                    {"Parameters/GravityConstantInternal", {1}},
+                                    {"Header/Time", {0.5}},
+                                    {"Header/Redshift", {1}}})
+                             .read();
+  EXPECT_EQ(arepo.gravitational_constant, 1);
+  EXPECT_FALSE(arepo.units);
+  EXPECT_TRUE(arepo.cosmology);
+
+  const Snapshot gizmo = Layout()
+                             .with({{"Header/Gravitational_Constant_In_Code_Inits", {5}},
+                                    {"Header/Fixed_ForceSoftening_Keplerian_Kernel_Extent", {0, 5.6}}})
+                             .read();
+  EXPECT_EQ(gizmo.gravitational_constant, 5);
+  EXPECT_THAT(gizmo.softenings, ElementsAre(2, 2));
+}
+
+TEST(Hdf5, ReadsSeveralFilesAndMissesNone) {
+  const Scratch scratch;
+  const Layout part = Layout().with({{"Header/NumFilesPerSnapshot", {2}}, {"Header/NumPart_Total", {0, 4}}});
+  part.write(scratch / "snap.0.hdf5");
+  Layout{.stored_in = "snap.1.hdf5"}.write(scratch / "virtual.hdf5");
+  for (const char* name : {"snap.0.hdf5", "virtual.hdf5"})
+    EXPECT_THAT(complaint([&] { read_snapshot(scratch / name); }),
+                testing::ContainsRegex("snap.1.hdf5'.* is missing"));
+  part.write(scratch / "snap.1.hdf5");
+  for (const char* name : {"snap.1.hdf5", "snap.hdf5", "snap"})
+    EXPECT_EQ(read_snapshot(scratch / name).snapshot.particles.size(), 4);
+  EXPECT_EQ(read_snapshot(scratch / "virtual.hdf5").snapshot.particles, Layout().read().particles);
+}
+
+TEST(Hdf5, NamesWhatIsWrong) {
+  Layout hollow = Layout().with({{"Header/NumPart_ThisFile", {0, 1e9}}});
+  hollow.unwritten_rows = 999'999'998;
+  for (const auto& [layout, message] : std::vector<std::pair<Layout, std::string>>{
+           {{.attributes = {}}, "no /Header"},
+           {hollow, "/PartType1/Coordinates has 1000000000 rows, but not all were written"},
+           {Layout().with({{"Header/NumPart_ThisFile", {0, 2e9}}}),
+            "has 2 by 3 values, but the header promises 2000000000"},
+           {Layout().with({{"Header/NumPart_ThisFile", {0, 0}}}),
+            "has 2 by 3 values, but the header promises 0"},
+           {Layout().with({{"Header/NumPart_ThisFile", {0, -2}}}), "NumPart_ThisFile has -2"},
+           {Layout().with({{"Header/NumPart_ThisFile", {1, 2}}}), "there is no /PartType0"},
+           {Layout().with({{"Header/NumPart_Total", {0, 5}}}),
+            "counts 5 particles of type 1 in all, but there are 2"},
+           {Layout().with({{"Header/MassTable", {0, 0}}}), "/PartType1 has no Masses"},
+           {Layout().with({}, {{"PartType1/ParticleIDs", {1}}}), "/PartType1/ParticleIDs has 1 by 1 values"},
+           {Layout().with({{"Checkpoint/Version", {2}}}), "use a later Polyglow"},
+           {Layout().with({{"Checkpoint/Version", {1}}}), "/Checkpoint/G is missing"}}) {
+    EXPECT_THAT(complaint([&, &file = layout] { static_cast<void>(file.read()); }), HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,26 @@
+// The libFuzzer target of all readers: any bytes give sound particles or an InputError.
+#include "app/io/scene_file.hpp"
+#include "app/io/snapshot_file.hpp"
+#include "compute/model/input_error.hpp"
+#include "tests/support/scratch.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace polyglow;
+  static const Scratch scratch;
+  const std::string path = scratch.write("input", std::string(data, data + size));
+  try {
+    if (looks_like_scene(path)) {
+      read_scene(path);
+      return 0;
+    }
+    const Snapshot snapshot = read_snapshot(path).snapshot;
+    const bool sound =
+        !snapshot.particles.empty() && !first_fault(snapshot) &&
+        (snapshot.softenings.empty() || snapshot.softenings.size() == snapshot.particles.size());
+    if (!sound) std::abort();
+  } catch (const InputError& error) {
+    if (!std::string_view(error.what()).starts_with(path)) std::abort();
+  }
+  return 0;
+}

@@ -1,0 +1,125 @@
+#include <gmock/gmock.h>
+
+#include "app/io/snapshot_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+Loaded read_text(const std::string& text, const std::string& columns = "") {
+  const Scratch scratch;
+  return read_snapshot(scratch.write("table", text), {columns});
+}
+
+Particles one_star() {
+  return {{0, 1.5, {1, 2, 3}, {4, 5, -600}}};
+}
+
+TEST(Table, ReadsTablesAsPeopleSaveThem) {
+  for (const char* text :
+       {"id,mass,x,y,z,vx,vy,vz\n0,1.5,1,2,3,4,5,-600",
+        "\xef\xbb\xbfid,mass,x,y,z,vx,vy,vz\r\n0,1.5,1,2,3,4,5,-6e2\r\n\r\n,,,,,,,\r\n",
+        "mass,x,y,z,vx,vy,vz\r1.5,1,2,3,4,5,-600\r",
+        "sep=;\nMy stars\n\nID;Mass;X;Y;Z;VX;VY;VZ\n# a note\n0;1,5;1;2;3;4;+5;-6D2\n",
+        "vz\tvy\tvx\tz\ty\tx\tmass\n-600\t5\t4\t3\t2\t1\t1.5\n",
+        "m\t\tx\ty\tz\tvx\tvy\tvz\n1,5\t1\t\t2\t3\t4\t5\t-600\n",
+        "# x y z are positions\n# x y z vx vy vz m\n  1 2 3  4 5 -600  1.5 # the first\n",
+        "% Columns: x, y, z, u, v, w, m\n1 2 3 4 5 -600 1.5\n",
+        "Run 1 2 3\nMasses Pos_X Pos_Y Pos_Z xvel yvel zvel\n---- ----\n1.5 1 2 3 4 5 -600\n",
+        ",m,pos[0],pos[1],pos[2],vel[0],vel[1],vel[2]\n9,1.5,1,2,3,4,5,-600\n",
+        "m,x1,x2,x3,v1,v2,v3,note\n\"1,5\",1,2,3,4,5,-600,\n",
+        "| m | x | y | z | vx | vy | vz |\n|---|---|\n| 1.5 | 1 | 2 | 3 | 4 | 5 | -600 |\n",
+        "id,m,x,y,z,vx,vy,vz\n,1.5,1,2,3,4,5,-600\nid,m,x,y,z,vx,vy,vz\n",
+        "\"name\",\"mass\",x,y,z,vx,vy,vz\n\"Sun,\nthe\", \"1.5\", 1, 2, 3, 4, 5, -600\n"}) {
+    EXPECT_EQ(read_text(text).snapshot.particles, one_star()) << text;
+  }
+}
+
+TEST(Table, ReadsUtf16AndLinesThatCrossItsBuffer) {
+  std::string text = "m\tx\ty\tz\tvx\tvy\tvz\r\n";
+  for (int row = 0; row < 9000; ++row)
+    text += "1.5\t1\t2\t3\t4\t5\t-600" + std::string(static_cast<std::size_t>(row % 3), ' ') + "\r\n";
+  std::string wide = "\xff\xfe";
+  for (const char c : text) wide += {c, '\0'};
+  for (const std::string& bytes : {text, wide}) EXPECT_EQ(read_text(bytes).snapshot.particles.size(), 9000);
+  EXPECT_THAT(complaint([&] { read_text(text + "oops"); }), HasSubstr("line 9002:"));
+}
+
+TEST(Table, TakesTheUsualOrdersAndSaysSo) {
+  for (const char* text : {"1.5 1 2 3 4 5 -600\n", "0,1.5,1,2,3,4,5,-600", "1,5 1 2 3 4 5 -600",
+                           "A star\n1\n1.5;1;2;3;4;5;-600", "0,1,2,3,4,5,6\n1.5,1,2,3,4,5,-600"}) {
+    const Loaded loaded = read_text(text);
+    EXPECT_EQ(loaded.snapshot.particles, one_star()) << text;
+    EXPECT_THAT(loaded.notes, Contains(HasSubstr("mass,x,y,z,vx,vy,vz; --columns"))) << text;
+  }
+  EXPECT_EQ(read_text("1 2.5\n1.5 1 2 3 4 5 -600\n").snapshot.time, 2.5);
+}
+
+TEST(Table, FillsInWhatIsLeftOutAndSaysSo) {
+  const Loaded still = read_text("x,y,z,mass,speed\n1,2,3,4,5\n");
+  EXPECT_EQ(still.snapshot.particles, (Particles{{0, 4, {1, 2, 3}}}));
+  EXPECT_THAT(still.notes, Contains(HasSubstr("at rest; left out: speed")));
+  const Loaded equal = read_text("1 2 3 9\n4 5 6 9\n", "z,y,x");
+  EXPECT_EQ(equal.snapshot.particles, (Particles{{0, 0.5, {3, 2, 1}}, {1, 0.5, {6, 5, 4}}}));
+  EXPECT_THAT(equal.notes, Contains(HasSubstr("share a mass of 1")));
+}
+
+TEST(Table, TakesColumnsThatAreGiven) {
+  for (const char* header : {"", "a b c d e f g h\n", "id mass x y z vx vy vz\n"}) {
+    EXPECT_EQ(
+        read_text(header + std::string("1 2 3 4 5 -600 7 1.5"), "x,y,z,vx,vy,vz,_,m").snapshot.particles,
+        one_star());
+  }
+  EXPECT_THAT(complaint([] { read_text("1 2 3 4", "x,y,z,mas"); }), HasSubstr("lack mass"));
+  EXPECT_THAT(complaint([] { read_text("1 2 3", "m,x,y,z"); }),
+              HasSubstr("has 3 columns, and --columns names 4"));
+}
+
+TEST(Table, GetsGFromTheUnitsOfItsColumns) {
+  for (const std::string header : {"Mass [Msun] x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s]\n",
+                                   "m_msun x_pc y_pc z_pc vx_kms vy_kms vz_km_s\n",
+                                   "m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n"}) {
+    const Snapshot snapshot = read_text(header + "1.5 1 2 3 4 5 -600").snapshot;
+    EXPECT_EQ(snapshot.particles, one_star());
+    EXPECT_NEAR(snapshot.gravitational_constant, 4.30092e-3, 1e-8) << header;
+  }
+}
+
+TEST(Table, NamesTheLineAndTheCause) {
+  const std::string header = "id,mass,x,y,z,vx,vy,vz\n";
+  for (const auto& [table, message] : std::vector<std::pair<std::string, std::string>>{
+           {"", "the file is empty"},
+           {header, "holds no particles"},
+           {"Dear reader,\n", "no row of numbers"},
+           {"1,2,3,4,5,6\n", "line 1: it has 6 columns with no names"},
+           {"0.5 1 2 3 4 5 6 7\n", "line 1: id is '0.5'"},
+           {"a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n", "line 1: the columns lack mass, x, y, z"},
+           {"# m x y z vx vy vz\n1 2 3 4 5 6 7 8\n", "line 1: it names 7 columns, and the rows have 8"},
+           {"1 oops 3 4 5 6 7\n1 2 3 4 5 6 7\n", "line 1: x is 'oops'"},
+           {"3 0.0\n1 2 3 4 5 6 7\n", "the count above its rows is 3, but there are 1"},
+           {"id,mass,x,y,z,vx\n", "line 1: the columns lack vy, vz"},
+           {"x,y,z,vx,vy,vz\n1,2,3,4,5,6\n", "lack mass"},
+           {"x,mass,x,y,z,vx,vy,vz\n", "two columns are named x"},
+           {"m,x [pc],y [kpc],z\n1,2,3,4\n", "x and y have different units"},
+           {header + "0,1,2\n", "line 2: it has 3 values and the table has 8"},
+           {header + "a,b,c,d,e,f,g,h\n", "line 2: mass is 'b'"},
+           {header + "0,1,0,0,0,0,0,0\n1,1,nan,0,0,0,0,0\n", "line 3: x is 'nan'"},
+           {header + "0,1,,0,0,0,0,0\n", "line 2: x is ''"},
+           {header + "0,-1,0,0,0,0,0,0\n", "line 2: the mass -1 is negative"},
+           {header + "0.5,1,0,0,0,0,0,0\n", "line 2: id is '0.5'"},
+           {header + "0,\"1,234\",0,0,0,0,0,0\n", "line 2: its commas may be decimal marks"},
+           {header + "0,1,0,0,0,0,0,\"0\n", "line 2: a quote is not closed"},
+           {"m,x,y,z\n1,0,0,0\n#N/A,0,0,0\n", "line 3: mass is '#N/A'"},
+           {"mass;x;y;z;vx;vy;vz\n1,5;1.234;0;0;0;0;0\n", "decimal mark"},
+           {std::string(3'000'000, '1'), "line 1 is longer than"},
+           {std::string("\x89PNG\0", 5), "no format that is known"}}) {
+    EXPECT_THAT(complaint([&, &text = table] { read_text(text); }), HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace polyglow
