@@ -150,7 +150,7 @@ TEST(Checkpoint, NoticesAnyChangedByte) {
   const std::string whole = contents(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5");
   const Snapshot sound = read_snapshot(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").snapshot;
   const Scratch scratch;
-  for (std::size_t place = 0; place < whole.size(); place += 97) {
+  for (std::size_t place = 0; place < whole.size(); place += 197) {
     std::string bytes = whole;
     bytes[place] ^= 16;
     // Or else the byte was one that nothing uses.

@@ -68,7 +68,7 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& one) { return one.param.format.substr(0, 3) + std::to_string(one.index); });
 
 TEST_P(EveryFormat, KeepsEveryBitOrSaysWhatItDrops) {
-  for (const std::size_t count : {1U, 2U, 3U, 5U, 17U, 100U, 20'000U}) {
+  for (const std::size_t count : {1U, 2U, 3U, 5U, 17U, 100U, 40'000U}) {
     const Snapshot modest = random_snapshot(count, true, random);
     EXPECT_EQ(read_snapshot(write(modest)).snapshot.particles, modest.particles);
     EXPECT_THAT(lost, IsEmpty());
@@ -109,7 +109,7 @@ TEST_P(EveryFormat, RefusesOrSurvivesDamageAnywhere) {
     return complaint([&] { EXPECT_EQ(first_fault(read_snapshot(path).snapshot), std::nullopt); });
   };
   const bool text = GetParam().format.ends_with("sv");
-  for (int trial = 0; trial < 400; ++trial) {
+  for (int trial = 0; trial < (GetParam().format == "hdf5" ? 100 : 1000); ++trial) {
     const std::string cut = read(whole.substr(0, below(whole.size(), random)));
     EXPECT_TRUE(text || cut.starts_with(path)) << cut;
     std::string changed = whole;

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <hdf5.h>
 
-#include "app/io/hdf5_file.hpp"
+#include "app/io/hdf5_output.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch.hpp"
@@ -34,7 +34,7 @@ struct Layout {
     const Hdf5Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), H5P_DEFAULT), path);
     const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE), path);
     H5Pset_create_intermediate_group(links.id(), 1);
-    std::map<std::string, Hdf5Handle> groups;
+    std::map<std::string, NewGroup> groups;
     for (const auto& [name, values] : attributes) {
       const std::string group = name.substr(0, name.rfind('/'));
       if (!groups.contains(group))
@@ -144,6 +144,21 @@ TEST(Hdf5, ReadsSeveralFilesAndMissesNone) {
   for (const char* name : {"snap.1.hdf5", "snap.hdf5", "snap"})
     EXPECT_EQ(read_snapshot(scratch / name).snapshot.particles.size(), 4);
   EXPECT_EQ(read_snapshot(scratch / "virtual.hdf5").snapshot.particles, Layout().read().particles);
+}
+
+TEST(Hdf5, OutlivesTheLibraryOnFilesWithNoChecksums) {
+  const Scratch scratch;
+  Layout().write(scratch / "whole");
+  const std::string whole = contents(scratch / "whole");
+  std::size_t refused = 0;
+  for (std::size_t place = 1024; place < whole.size(); ++place) {
+    if (whole[place] == 0 || place % 2 == 1) continue;
+    std::string bytes = whole;
+    bytes[place] = static_cast<char>(place * 37 / 2);
+    const std::string path = scratch.write("changed", bytes);
+    refused += complaint([&] { read_snapshot(path); }).starts_with(path) ? 1U : 0U;
+  }
+  EXPECT_GT(refused, 50);
 }
 
 TEST(Hdf5, NamesWhatIsWrong) {

@@ -11,14 +11,11 @@ namespace {
 Json describe(const Loaded& loaded) {
   const Snapshot& snapshot = loaded.snapshot;
   const Bulk bulk = bulk_of(snapshot.particles);
-  std::array<std::size_t, max_types> counts{};
-  for (const Particle& particle : snapshot.particles)
-    ++counts.at(static_cast<std::size_t>(particle.component.type));
   Json types = Json::object();
   for (std::size_t type = 0; type < max_types; ++type) {
-    if (counts.at(type) > 0)
+    if (bulk.counts.at(type) > 0)
       types[type < type_count ? std::string(type_names.at(type)) : fmt::format("type {}", type)] =
-          counts.at(type);
+          bulk.counts.at(type);
   }
   Json files = Json::array();
   for (const std::filesystem::path& file : loaded.files) files.push_back(file.string());

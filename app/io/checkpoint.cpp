@@ -7,7 +7,8 @@
 #include <cstring>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "app/io/hdf5_file.hpp"
+#include "app/io/hdf5_input.hpp"
+#include "app/io/hdf5_output.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -53,10 +54,6 @@ void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t co
   field.table("Smoothing", smoothing, count, 1, Stored::f32);
 }
 
-std::size_t bytes_of(std::size_t width, Stored stored) {
-  return width * (stored == Stored::f64 ? 8 : 4);
-}
-
 /// Flags, counts, and choices between two. Other values are doubles, or made of them.
 template <typename Value>
 constexpr bool is_whole = std::is_integral_v<Value> || std::is_enum_v<Value>;
@@ -65,7 +62,7 @@ template <typename Value>
 using Doubles = std::array<double, sizeof(Value) / sizeof(std::uint64_t)>;
 
 struct Writer {
-  const Hdf5Group& group;
+  const NewGroup& group;
 
   template <typename Value>
   void operator()(const char* name, const Value& value) const {
@@ -89,8 +86,8 @@ struct Writer {
   template <typename Value>
   void table(const char* name, const std::vector<Value>& values, std::size_t rows, std::size_t width,
              Stored stored) const {
-    const std::size_t row = bytes_of(width, stored);
-    group.add_dataset(name, {rows, width, stored, stored}, Hdf5Group::Packing::checksummed,
+    const std::size_t row = width * size_of(stored);
+    group.add_dataset(name, {rows, width, stored, stored}, NewGroup::Packing::checksummed,
                       [&](std::size_t first, std::size_t count, void* out) {
                         std::memcpy(out, std::as_bytes(std::span(values)).data() + first * row, count * row);
                       });
@@ -145,12 +142,14 @@ struct Reader {
     const auto dataset = group.dataset({name});
     if (!dataset) damaged(name);
     dataset->require(rows, width);
-    const std::size_t row = bytes_of(width, stored);
+    const std::size_t row = width * size_of(stored);
     values.resize(rows * row / sizeof(Value));
     const std::span bytes = std::as_writable_bytes(std::span(values));
-    dataset->read(stored, [&](std::size_t first, std::size_t count, void* in) {
-      std::memcpy(&bytes[first * row], in, count * row);
-    });
+    const Hdf5Reading reading{*dataset, width, stored,
+                              [&](std::size_t first, std::size_t count, const void* in) {
+                                std::memcpy(bytes.data() + first * row, in, count * row);
+                              }};
+    group.input().read({&reading, 1});
     if (!(stored == Stored::f64 ? all_finite<double>(bytes) : all_finite<float>(bytes))) damaged(name);
   }
 };
@@ -195,8 +194,8 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   snapshot.restart = std::move(restart);
 }
 
-void write_checkpoint(const Hdf5Group& root, const Snapshot& snapshot) {
-  const Hdf5Group group = root.add_group("Checkpoint");
+void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
+  const NewGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
   visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size());
 }

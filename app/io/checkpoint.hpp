@@ -6,6 +6,7 @@
 namespace polyglow {
 
 class Hdf5Group;
+class NewGroup;
 
 /// A change of layout takes a new version, and the reader keeps every earlier one.
 inline constexpr int checkpoint_version = 1;
@@ -14,6 +15,6 @@ inline constexpr int checkpoint_version = 1;
 void check_checkpoint_version(const Hdf5Group& root);
 /// If there is such a group, gives the snapshot, which has its particles, a restart and its staging.
 void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot);
-void write_checkpoint(const Hdf5Group& root, const Snapshot& snapshot);
+void write_checkpoint(const NewGroup& root, const Snapshot& snapshot);
 
 }  // namespace polyglow

@@ -5,7 +5,7 @@
 #include "app/io/checkpoint.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
-#include "app/io/hdf5_file.hpp"
+#include "app/io/hdf5_input.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -51,35 +51,42 @@ class TypeData {
   void read(Loaded& loaded, double type_softening, std::vector<std::uint32_t>& places) const {
     Snapshot& snapshot = loaded.snapshot;
     const std::size_t first = snapshot.particles.size();
-    each<glm::dvec3>(positions_, Stored::f64, [&](std::size_t i, glm::dvec3 position) {
-      snapshot.particles.push_back({static_cast<std::int64_t>(first + i),
-                                    table_mass_,
-                                    position,
-                                    {},
-                                    {static_cast<ParticleType>(type_)}});
+    Particles& particles = snapshot.particles;
+    std::vector<Hdf5Reading> readings;
+    const auto each = [&]<typename Value>(const std::optional<Hdf5Dataset>& dataset, Stored as, Value,
+                                          auto take) {
+      if (!dataset) return;
+      readings.push_back({*dataset, sizeof(Value) / size_of(as), as,
+                          [=](std::size_t row, std::size_t count, const void* values) {
+                            for (std::size_t i = 0; i < count; ++i)
+                              take(first + row + i, static_cast<const Value*>(values)[i]);
+                          }});
+    };
+    each(positions_, Stored::f64, glm::dvec3(), [&](std::size_t i, glm::dvec3 position) {
+      particles.push_back(
+          {static_cast<std::int64_t>(i), table_mass_, position, {}, {static_cast<ParticleType>(type_)}});
     });
-    const std::span own = std::span(snapshot.particles).subspan(first);
-    each<glm::dvec3>(velocities_, Stored::f64,
-                     [&](std::size_t i, glm::dvec3 velocity) { own[i].velocity = velocity; });
-    each<double>(masses_, Stored::f64, [&](std::size_t i, double mass) { own[i].mass = mass; });
+    each(velocities_, Stored::f64, glm::dvec3(),
+         [&](std::size_t i, glm::dvec3 velocity) { particles[i].velocity = velocity; });
+    each(masses_, Stored::f64, 0.0, [&](std::size_t i, double mass) { particles[i].mass = mass; });
     const bool is_unsigned = ids_ && ids_->is_unsigned();
-    each<std::int64_t>(ids_, is_unsigned ? Stored::u64 : Stored::i64, [&](std::size_t i, std::int64_t id) {
-      own[i].id = id;
+    each(ids_, is_unsigned ? Stored::u64 : Stored::i64, std::int64_t(), [&](std::size_t i, std::int64_t id) {
+      particles[i].id = id;
       if (id < 0 && is_unsigned) snapshot.unsigned_ids = true;
     });
-    each<std::uint8_t>(groups_, Stored::u8, [&](std::size_t i, std::uint8_t group) {
-      own[i].component.group = group < group_count ? group : 0;
+    each(groups_, Stored::u8, std::uint8_t(), [&](std::size_t i, std::uint8_t group) {
+      particles[i].component.group = group < group_count ? group : 0;
     });
-    each<std::uint32_t>(places_, Stored::u32,
-                        [&](std::size_t, std::uint32_t place) { places.push_back(place); });
+    each(places_, Stored::u32, 0U, [&](std::size_t, std::uint32_t place) { places.push_back(place); });
     if (softenings_ || type_softening > 0) {
-      snapshot.softenings.reserve(snapshot.particles.capacity());
+      snapshot.softenings.reserve(particles.capacity());
       snapshot.softenings.resize(first);
       snapshot.softenings.resize(first + count_, type_softening);
-      const double extent = softenings_ && softenings_->name().ends_with("KernelRadius") ? 2.8 : 1;
-      each<double>(softenings_, Stored::f64,
-                   [&](std::size_t i, double value) { snapshot.softenings[first + i] = value / extent; });
     }
+    const double extent = softenings_ && softenings_->name().ends_with("KernelRadius") ? 2.8 : 1;
+    each(softenings_, Stored::f64, 0.0,
+         [&](std::size_t i, double value) { snapshot.softenings[i] = value / extent; });
+    group_.input().read(readings);
     for (const std::string& child : group_.children()) {
       if (std::find(opened_.begin(), opened_.end(), group_.name() + '/' + child) == opened_.end())
         loaded.skip(child);
@@ -105,14 +112,6 @@ class TypeData {
                                    width == 1 ? ", and its entry in /Header/MassTable is 0" : ""));
     }
     return dataset;
-  }
-
-  template <typename Value, typename Take>
-  static void each(const std::optional<Hdf5Dataset>& dataset, Stored as, const Take& take) {
-    if (!dataset) return;
-    dataset->read(as, [&](std::size_t first, std::size_t count, void* values) {
-      for (std::size_t i = 0; i < count; ++i) take(first + i, static_cast<const Value*>(values)[i]);
-    });
   }
 
   std::size_t type_;
@@ -182,26 +181,24 @@ Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& /*options*/) {
   Loaded loaded{.snapshot = {}, .format = "hdf5"};
   Snapshot& snapshot = loaded.snapshot;
   std::vector<std::uint32_t> places;
-  const auto survey = [](const fs::path& part) {
-    PartHeader header;
-    read_hdf5(part, [&](const Hdf5Group& root) {
-      check_checkpoint_version(root);
-      header = read_header(root);
-      for (std::size_t type = 0; type < header.counts.size(); ++type) {
-        if (header.counts[type] > 0) const TypeData checked(root, header, type);
-      }
-    });
+  Hdf5Input input;
+  const auto survey = [&](const fs::path& part) {
+    const Hdf5Group root = input.open(part);
+    check_checkpoint_version(root);
+    PartHeader header = read_header(root);
+    for (std::size_t type = 0; type < header.counts.size(); ++type) {
+      if (header.counts[type] > 0) const TypeData checked(root, header, type);
+    }
     return header;
   };
   read_parts(path, loaded, survey, [&](const fs::path& part) {
-    read_hdf5(part, [&](const Hdf5Group& root) {
-      const PartHeader header = read_header(root);
-      const std::vector<double> softenings = read_setting(root, header.counts.size(), loaded);
-      for (std::size_t type = 0; type < header.counts.size(); ++type) {
-        if (header.counts[type] > 0) TypeData(root, header, type).read(loaded, softenings[type], places);
-      }
-      if (header.files == 1) read_checkpoint(root, snapshot);
-    });
+    const Hdf5Group root = input.open(part);
+    const PartHeader header = read_header(root);
+    const std::vector<double> softenings = read_setting(root, header.counts.size(), loaded);
+    for (std::size_t type = 0; type < header.counts.size(); ++type) {
+      if (header.counts[type] > 0) TypeData(root, header, type).read(loaded, softenings[type], places);
+    }
+    if (header.files == 1) read_checkpoint(root, snapshot);
   });
   if (!snapshot.softenings.empty()) snapshot.softenings.resize(snapshot.particles.size());
   if (!restore_order(snapshot, std::move(places)) && snapshot.restart)

@@ -4,7 +4,7 @@
 
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
-#include "app/io/hdf5_file.hpp"
+#include "app/io/hdf5_input.hpp"
 
 namespace polyglow {
 namespace {

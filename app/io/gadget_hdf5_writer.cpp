@@ -3,13 +3,13 @@
 #include "app/io/checkpoint.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
-#include "app/io/hdf5_file.hpp"
+#include "app/io/hdf5_output.hpp"
 #include "app/io/output_file.hpp"
 
 namespace polyglow {
 namespace {
 
-using Packing = Hdf5Group::Packing;
+using Packing = NewGroup::Packing;
 
 class Hdf5Writer {
  public:
@@ -28,7 +28,7 @@ class Hdf5Writer {
         grouped_(any([](const Particle& p) { return p.component.group != 0; })),
         reordered_(!rows_.in_input_order()) {}
 
-  void write(const Hdf5Group& root, std::size_t file) const {
+  void write(const NewGroup& root, std::size_t file) const {
     write_header(root.add_group("Header"), file);
     write_parameters(root);
     for (std::size_t type = 0; type < rows_.types(); ++type) {
@@ -44,7 +44,7 @@ class Hdf5Writer {
     return std::any_of(particles_.begin(), particles_.end(), holds);
   }
 
-  void write_header(const Hdf5Group& header, std::size_t file) const {
+  void write_header(const NewGroup& header, std::size_t file) const {
     std::vector<double> counts;
     std::vector<double> totals;
     for (std::size_t type = 0; type < rows_.types(); ++type) {
@@ -69,14 +69,14 @@ class Hdf5Writer {
   }
 
   /// Under GADGET-4's names, but for the softening.
-  void write_parameters(const Hdf5Group& root) const {
-    const Hdf5Group parameters = root.add_group("Parameters");
+  void write_parameters(const NewGroup& root) const {
+    const NewGroup parameters = root.add_group("Parameters");
     parameters.set("GravityConstantInternal", snapshot_.gravitational_constant);
     parameters.set("ComovingIntegrationOn", snapshot_.cosmology ? 1 : 0, Stored::i32);
     if (snapshot_.softening) parameters.set("Softening", *snapshot_.softening);
     if (const auto& units = snapshot_.units) {
-      const Hdf5Group own = root.add_group("Units");
-      for (const Hdf5Group* group : {&parameters, &own}) {
+      const NewGroup own = root.add_group("Units");
+      for (const NewGroup* group : {&parameters, &own}) {
         group->set("UnitLength_in_cm", units->length);
         group->set("UnitMass_in_g", units->mass);
         group->set("UnitVelocity_in_cm_per_s", units->velocity);
@@ -85,7 +85,7 @@ class Hdf5Writer {
     }
   }
 
-  void write_type(const Hdf5Group& group, Rows rows, bool with_masses) const {
+  void write_type(const NewGroup& group, Rows rows, bool with_masses) const {
     const auto add = [&](const char* name, Stored stored, const auto& value_of) {
       using Value = decltype(value_of(0));
       const bool real = stored == Stored::f32 || stored == Stored::f64;
@@ -131,7 +131,7 @@ void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapsh
                        const WriteOptions& options) {
   const Hdf5Writer writer(snapshot, options);
   write_together(part_names(path, options.files, true), [&](OutputFile& out, std::size_t file) {
-    write_hdf5(out, snapshot.restart != nullptr, [&](const Hdf5Group& root) { writer.write(root, file); });
+    write_hdf5(out, snapshot.restart != nullptr, [&](const NewGroup& root) { writer.write(root, file); });
   });
 }
 

@@ -60,8 +60,9 @@ void set_id(Snapshot& snapshot, std::size_t row, const NpyColumn& column, const 
 void fill(Snapshot& snapshot, std::size_t first, Field field, const NpyColumn& column, const char* at,
           std::size_t stride) {
   const auto each = [&](const auto& set) {
+    const bool usual = column.kind == 'f' && column.width == 8 && !column.swapped;
     for (Particle& particle : std::span(snapshot.particles).subspan(first)) {
-      set(particle, real_at(column, at));
+      set(particle, usual ? decode<double>(at, false) : real_at(column, at));
       at += stride;
     }
   };
@@ -132,7 +133,7 @@ Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options) {
 
   Particles& particles = loaded.snapshot.particles;
   reserve_particles(particles, table.rows);
-  const std::size_t batch = std::min(batch_rows, (std::size_t{1} << 20U) / table.stride);
+  const std::size_t batch = std::min(batch_rows / 4, (std::size_t{1} << 20U) / table.stride);
   for (std::size_t first = 0; first < table.rows; first += batch) {
     const std::size_t count = std::min(batch, table.rows - first);
     for (std::size_t row = first; row < first + count; ++row)

@@ -6,7 +6,7 @@
 
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_hdf5.hpp"
-#include "app/io/hdf5_file.hpp"
+#include "app/io/hdf5_input.hpp"
 #include "app/io/npy.hpp"
 #include "app/io/table.hpp"
 #include "app/io/table_text.hpp"

@@ -19,9 +19,14 @@ Bulk bulk_of(const Particles& particles) {
       part.momentum += p.mass * p.velocity;
       part.angular_momentum += p.mass * glm::cross(p.position, p.velocity);
       positions += p.position;
+      ++all.counts[static_cast<std::size_t>(p.component.type)];
     }
-    all = {all.mass + part.mass, all.centre + part.centre, all.kinetic + part.kinetic,
-           all.momentum + part.momentum, all.angular_momentum + part.angular_momentum};
+    all = {all.mass + part.mass,
+           all.centre + part.centre,
+           all.kinetic + part.kinetic,
+           all.momentum + part.momentum,
+           all.angular_momentum + part.angular_momentum,
+           all.counts};
   }
   all.centre = all.mass > 0 ? all.centre / all.mass : positions / static_cast<double>(particles.size());
   return all;

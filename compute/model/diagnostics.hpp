@@ -22,7 +22,8 @@ struct Bulk {
   glm::dvec3 centre{0};  ///< Of mass; of the positions if there is no mass.
   double kinetic = 0;
   glm::dvec3 momentum{0};
-  glm::dvec3 angular_momentum{0};  ///< About the origin.
+  glm::dvec3 angular_momentum{0};               ///< About the origin.
+  std::array<std::size_t, max_types> counts{};  ///< Of each type.
 };
 
 Bulk bulk_of(const Particles& particles);

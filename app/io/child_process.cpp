@@ -1,0 +1,95 @@
+#include "app/io/child_process.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <system_error>
+
+namespace polyglow {
+namespace {
+
+/// The tag and the length.
+using Head = std::array<std::size_t, 2>;
+
+[[noreturn]] void be_child(int descriptor, const ChildProcess::Serve& serve,
+                           std::span<std::byte> shared) noexcept {
+  // Drivers and MPI install handlers that would report a crash as the whole program's.
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGPROF})
+    static_cast<void>(std::signal(number, SIG_DFL));
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  Channel channel(descriptor);
+  serve(channel, shared);
+  _exit(0);
+}
+
+}  // namespace
+
+void Channel::send(int tag, std::span<const std::byte> bytes) const {
+  const Head head{static_cast<std::size_t>(tag), bytes.size()};
+  for (std::span<const std::byte> left : {std::as_bytes(std::span<const std::size_t>(head)), bytes}) {
+    while (!left.empty()) {
+      const ssize_t sent = ::send(descriptor_, left.data(), left.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno != EINTR) return;
+      left = left.subspan(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    }
+  }
+}
+
+bool Channel::fill(std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t got = recv(descriptor_, bytes.data(), bytes.size(), MSG_WAITALL);
+    if (got == 0 || (got < 0 && errno != EINTR)) return false;
+    bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
+  }
+  return true;
+}
+
+std::optional<Channel::Message> Channel::receive() {
+  Head head{};
+  if (!fill(std::as_writable_bytes(std::span(head))) || head[1] > longest) return std::nullopt;
+  if (buffer_.size() < head[1]) buffer_.resize(head[1]);
+  const std::span bytes = std::span(buffer_).first(head[1]);
+  return fill(bytes) ? std::optional(Message{static_cast<int>(head[0]), bytes}) : std::nullopt;
+}
+
+ChildProcess::ChildProcess(const Serve& serve, std::size_t shared_bytes) {
+  void* memory = mmap(nullptr, shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  shared_ = {static_cast<std::byte*>(memory), shared_bytes};
+  std::array<int, 2> ends{-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) id_ = fork();
+  const int error = errno;
+  if (id_ <= 0) close(ends[0]);
+  if (id_ == 0) be_child(ends[1], serve, shared_);
+  close(ends[1]);
+  if (id_ < 0) {
+    munmap(memory, shared_bytes);
+    throw std::system_error(error, std::generic_category(), "cannot start a process to read the file");
+  }
+  descriptor_ = ends[0];
+  channel_ = Channel(descriptor_);
+}
+
+ChildProcess::~ChildProcess() {
+  close(descriptor_);
+  munmap(shared_.data(), shared_.size());
+  kill(id_, SIGKILL);
+  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+void ChildProcess::allow_seconds(int seconds) {
+  const itimerval limit{{}, {seconds, 0}};
+  setitimer(ITIMER_PROF, &limit, nullptr);
+}
+
+}  // namespace polyglow
