@@ -67,6 +67,8 @@ TEST(Convert, NeedsNoDeviceAndSaysWhatItDrops) {
   EXPECT_THAT(run_polyglow({"run", scratch / "out", "--steps", "0"}).err,
               HasSubstr("gas particles are treated as collisionless"));
 
+  EXPECT_THAT(run_polyglow({"convert", table, "/dev/stdout", "--format", "csv"}).out,
+              testing::EndsWith("1,3,4,0,0,0,0,0,0,0\n"));
   polyglow_json({"convert", table, scratch / "snap", "--format", "gadget2", "--files", "2"});
   expect_one_message(run_polyglow({"convert", scratch / "snap.0", scratch / "snap.1", "--format", "csv"}), 2,
                      "is the input");
@@ -241,9 +243,16 @@ TEST(Run, WritesASeriesAndDiagnosticsThatGoOnAfterACheckpoint) {
 
   // A circular orbit.
   const auto at = [&](double step) {
-    return near({step, step / 100, 0.25, -0.5, -0.25, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1});
+    return near({step, step / 100, 0.25, -0.5, -0.25, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1, 1});
   };
   EXPECT_THAT(rows_of(scratch / "d.csv"), testing::ElementsAre(at(0), at(3), at(6), at(9), at(10)));
+}
+
+TEST(Run, ChoosesAStepThatTakesAColdFileThroughItsCollapse) {
+  const Scratch scratch;
+  polyglow_json({"convert", "cold-collapse", "--count", "2000", scratch / "cold.csv"});
+  const Json run = polyglow_json({"run", scratch / "cold.csv", "--until", "2.5"});
+  EXPECT_NEAR(run["energy_final"].get<double>() / run["energy_initial"].get<double>(), 1, 0.01);
 }
 
 TEST(Run, EndsWithACheckpointWhenItsSeriesFails) {

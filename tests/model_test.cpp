@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "app/io/scene_file.hpp"
+#include "compute/model/diagnostics.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/model/units.hpp"
@@ -50,6 +51,13 @@ TEST(Scenes, DependOnTheSeedAlone) {
   };
   EXPECT_EQ(collision(5), collision(5));
   EXPECT_NE(collision(5), collision(6));
+}
+
+TEST(Diagnostics, FindTheCoreAmongEscapers) {
+  Particles particles = unequal_cluster(5000);
+  for (std::size_t i = 0; i < 1000; ++i) particles[i].position.x += 300;
+  EXPECT_GT(bulk_of(particles).centre.x, 40);
+  EXPECT_LT(glm::length(density_centre(particles)), 0.15);
 }
 
 TEST(Units, IgnoreAnEscaperAndArePowersOfTwo) {

@@ -105,6 +105,7 @@ TEST(Table, NamesTheLineAndTheCause) {
            {"x,y,z,vx,vy,vz\n1,2,3,4,5,6\n", "lack mass"},
            {"x,mass,x,y,z,vx,vy,vz\n", "two columns are named x"},
            {"m,x [pc],y [kpc],z\n1,2,3,4\n", "x and y have different units"},
+           {header + "0,1,0,0,0,0,0,0\nTotal,1,0,0,0,0,0,0\n", "line 3: 'Total' is a summary"},
            {header + "0,1,2\n", "line 2: it has 3 values and the table has 8"},
            {header + "a,b,c,d,e,f,g,h\n", "line 2: mass is 'b'"},
            {header + "0,1,0,0,0,0,0,0\n1,1,nan,0,0,0,0,0\n", "line 3: x is 'nan'"},

@@ -69,7 +69,7 @@ void check_outputs(const Options& options) {
   if (const fs::path ending = fs::path(options.frame).extension();
       !ending.empty() && lower_case(ending.string()) != ".png")
     throw InputError(fmt::format("--frame cannot write '{}' files; end the name in .png", ending.string()));
-  if (std::error_code absent; fs::is_other(options.checkpoint, absent))
+  if (is_stream(options.checkpoint))
     throw InputError("a checkpoint cannot go to a device or a pipe; give the name of a file");
   check_forces_fit(options);
   std::set<fs::path> seen;

@@ -9,7 +9,7 @@ namespace polyglow {
 namespace {
 
 constexpr std::string_view header =
-    "step,time,kinetic,potential,energy,px,py,pz,lx,ly,lz,r10,r25,r50,r75,r90";
+    "step,time,kinetic,potential,energy,px,py,pz,lx,ly,lz,cx,cy,cz,r10,r25,r50,r75,r90";
 constexpr std::array fractions{0.1, 0.25, 0.5, 0.75, 0.9};
 
 }  // namespace
@@ -29,14 +29,14 @@ DiagnosticsFile::DiagnosticsFile(const std::filesystem::path& path, std::uint64_
 }
 
 void DiagnosticsFile::add(std::uint64_t step, double time, const Totals& totals, const Particles& particles) {
-  const Bulk bulk = bulk_of(particles);
   const glm::dvec3& p = totals.momentum;
-  const glm::dvec3& l = bulk.angular_momentum;
+  const glm::dvec3 l = bulk_of(particles).angular_momentum;
+  const glm::dvec3 c = density_centre(particles);
   file_.write(fmt::format("{},{},{}\n", step,
                           fmt::join(std::array{time, totals.kinetic, totals.potential, totals.energy(), p.x,
-                                               p.y, p.z, l.x, l.y, l.z},
+                                               p.y, p.z, l.x, l.y, l.z, c.x, c.y, c.z},
                                     ","),
-                          fmt::join(lagrangian_radii(particles, bulk, fractions), ",")));
+                          fmt::join(lagrangian_radii(particles, c, fractions), ",")));
   file_.commit();
 }
 

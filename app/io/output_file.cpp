@@ -24,7 +24,9 @@ std::string cannot_write(const fs::path& path) {
 /// A link is followed, and stays a link.
 fs::path destination(const fs::path& path) {
   std::error_code absent;
-  return fs::is_symlink(path, absent) && fs::is_regular_file(path, absent) ? fs::canonical(path) : path;
+  return fs::is_symlink(path, absent) && fs::is_regular_file(path, absent) && !is_stream(path)
+             ? fs::canonical(path)
+             : path;
 }
 
 std::string draft_prefix(const fs::path& path) {
@@ -46,6 +48,13 @@ void remove_dead_drafts(const fs::path& path) {
 
 }  // namespace
 
+bool is_stream(const fs::path& path) {
+  // A shell may have pointed these at a file, which is then not ours to replace.
+  std::error_code absent;
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd" ||
+         fs::is_other(path, absent);
+}
+
 OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   std::error_code absent;
   const fs::file_status old = fs::status(path_, absent);
@@ -54,8 +63,8 @@ OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   }
   if (old.type() == fs::file_type::none || (fs::exists(old) && access(path_.c_str(), W_OK) != 0))
     throw InputError(cannot_write(path) + "; choose another name");
-  if (fs::is_other(old)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (is_stream(path_)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND);
   } else {
     draft_ = path_.parent_path() / fmt::format("{}{:08x}.part", draft_prefix(path_), std::random_device()());
     descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
@@ -121,7 +130,7 @@ void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {
 
 void check_output(const fs::path& output) {
   // Opening a pipe would end its reader.
-  if (std::error_code absent; fs::is_other(output, absent)) return;
+  if (is_stream(output)) return;
   const OutputFile trial(output);
   remove_dead_drafts(destination(output));
 }

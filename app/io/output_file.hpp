@@ -48,6 +48,9 @@ class OutputFile {
   std::string pending_;
 };
 
+/// Whether it is a device, a pipe or an open stream.
+bool is_stream(const std::filesystem::path& path);
+
 /// Writes each of the files, and replaces none until all are on the disk.
 void write_together(std::span<const std::filesystem::path> paths,
                     const std::function<void(OutputFile& file, std::size_t number)>& write);

@@ -11,6 +11,7 @@
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
 #include "app/io/npy.hpp"
+#include "app/io/output_file.hpp"
 #include "app/io/tipsy.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -133,8 +134,7 @@ std::string_view SnapshotOutput::format() const {
 }
 
 std::vector<fs::path> SnapshotOutput::files() const {
-  if (std::error_code absent; format_->type_for == tipsy_type && !fs::is_other(path_, absent))
-    return {path_, tipsy_ids_path(path_)};
+  if (format_->type_for == tipsy_type && !is_stream(path_)) return {path_, tipsy_ids_path(path_)};
   return part_names(path_, options_.files, format_->write == write_gadget_hdf5);
 }
 

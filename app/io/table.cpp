@@ -39,6 +39,13 @@ bool could_be_grouped(std::string_view digits, std::size_t mark) {
          digits.find_first_of("eEdD") == std::string_view::npos;
 }
 
+/// As a spreadsheet labels a last row.
+bool is_summary(std::string_view label) {
+  constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
+  return !label.empty() && label.front() >= 'A' &&
+         std::find(labels.begin(), labels.end(), lower_case(trimmed(label, ": "))) != labels.end();
+}
+
 class RowReader {
  public:
   RowReader(const TableLayout& layout, Loaded& loaded)
@@ -65,6 +72,8 @@ class RowReader {
     if (fields_.size() != width)
       fail(fmt::format("it has {} values and the table has {} columns; correct or remove the line",
                        fields_.size(), width));
+    if (is_summary(fields_.front()))
+      fail(fmt::format("'{}' is a summary of the rows, and no particle; remove the line", fields_.front()));
     add_particle();
   }
 

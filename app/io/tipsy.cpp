@@ -235,7 +235,7 @@ void write_tipsy(const fs::path& path, const Snapshot& snapshot, bool big_endian
   each_id([&](std::int64_t id) { counting = counting && id == next++; });
   std::vector names{path};
   std::error_code absent;
-  if (!fs::is_other(path, absent) && (!counting || fs::exists(tipsy_ids_path(path), absent)))
+  if (!is_stream(path) && (!counting || fs::exists(tipsy_ids_path(path), absent)))
     names.push_back(tipsy_ids_path(path));
   write_together(names, [&](OutputFile& out, std::size_t file) {
     if (file == 0) return write_rows(out, snapshot, rows, is_foreign(big_endian));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
+#include "compute/model/statistics.hpp"
+
 namespace polyglow {
 
 Bulk bulk_of(const Particles& particles) {
@@ -32,14 +34,31 @@ Bulk bulk_of(const Particles& particles) {
   return all;
 }
 
-std::vector<double> lagrangian_radii(const Particles& particles, const Bulk& bulk,
+glm::dvec3 density_centre(const Particles& particles) {
+  Particles within;
+  for (const std::size_t i : spread_indices(particles.size(), 65536)) within.push_back(particles[i]);
+  const std::size_t fewest = std::max<std::size_t>(within.size() / 10, 100);
+  for (;;) {
+    const glm::dvec3 centre = bulk_of(within).centre;
+    const std::size_t kept = within.size() * 4 / 5;
+    if (kept < fewest) return centre;
+    std::nth_element(within.begin(), within.begin() + static_cast<std::ptrdiff_t>(kept), within.end(),
+                     [&](const Particle& a, const Particle& b) {
+                       return glm::distance(a.position, centre) < glm::distance(b.position, centre);
+                     });
+    within.resize(kept);
+  }
+}
+
+std::vector<double> lagrangian_radii(const Particles& particles, glm::dvec3 centre,
                                      std::span<const double> fractions) {
+  double mass = 0;
+  for (const Particle& particle : particles) mass += particle.mass;
   std::vector<std::pair<double, double>> shells;
   shells.reserve(particles.size());
   for (const Particle& particle : particles) {
-    shells.emplace_back(
-        glm::distance(particle.position, bulk.centre),
-        bulk.mass > 0 ? particle.mass / bulk.mass : 1 / static_cast<double>(particles.size()));
+    shells.emplace_back(glm::distance(particle.position, centre),
+                        mass > 0 ? particle.mass / mass : 1 / static_cast<double>(particles.size()));
   }
   std::sort(shells.begin(), shells.end());
   std::vector<double> radii;

@@ -28,8 +28,12 @@ struct Bulk {
 
 Bulk bulk_of(const Particles& particles);
 
-/// The smallest spheres about the centre of mass that hold each of these rising fractions of the mass.
-std::vector<double> lagrangian_radii(const Particles& particles, const Bulk& bulk,
+/// Where a sphere ends that shrinks about its own centre of mass, down to a tenth of the particles but no
+/// fewer than 100. Unlike the centre of mass, it follows a core that recoils from its escapers.
+glm::dvec3 density_centre(const Particles& particles);
+
+/// The smallest spheres about `centre` that hold each of these rising fractions of the mass.
+std::vector<double> lagrangian_radii(const Particles& particles, glm::dvec3 centre,
                                      std::span<const double> fractions);
 
 }  // namespace polyglow

@@ -62,10 +62,15 @@ double default_time_step(const Particles& particles, double gravitational_consta
   const double coarsening =
       std::cbrt(static_cast<double>(particles.size()) / static_cast<double>(field.size()));
 
+  const glm::dvec3 drift = median(velocities);
   std::vector<double> steps;
+  double motion = 0;
+  double binding = 0;
   for (const std::size_t i : spread_indices(field.size(), 256)) {
-    const double pull =
-        glm::length(reference_force(field, i, gravitational_constant, softening * coarsening).acceleration);
+    const Force force = reference_force(field, i, gravitational_constant, softening * coarsening);
+    const double pull = glm::length(force.acceleration);
+    motion += field[i].mass * glm::dot(velocities[i] - drift, velocities[i] - drift);
+    binding -= field[i].mass * force.potential / 2;
     // Without softening this gives a binary about 200 steps an orbit.
     const double length = std::max(softening, 0.01 * nearest_distance(points, points[i]));
     if (pull > 0 && length > 0) steps.push_back(0.25 * std::sqrt(length / pull));
@@ -73,7 +78,10 @@ double default_time_step(const Particles& particles, double gravitational_consta
   double step = steps.empty() ? std::numeric_limits<double>::infinity() : quantile(steps, 0.02);
 
   const double radius = enclosing_radius(points, median(points), 0.5);
-  const double speed = enclosing_radius(velocities, median(velocities), 0.5);
+  // A cold system falls in until its motion or its softening stops it, and its pull grows as it shrinks.
+  if (radius > 0 && binding > 0)
+    step *= std::clamp(std::max(2 * motion / binding, 1.5 * softening / radius), 0.1, 1.0);
+  const double speed = enclosing_radius(velocities, drift, 0.5);
   if (radius > 0 && speed > 0) step = std::min(step, 0.05 * radius / speed);
   return std::isinf(step) ? 1 : round_to_two_digits(step);
 }

@@ -43,7 +43,8 @@ std::optional<double> stated_softening(const Snapshot& snapshot);
 /// The lower quartile of the nearest-neighbour distance. A few bodies are point masses, and get 0.
 double default_softening(const Particles& particles);
 
-/// A step that resolves the strongest accelerations and the system's crossing time.
+/// A step that resolves the strongest accelerations, those that a collapse would bring, and the system's
+/// crossing time.
 double default_time_step(const Particles& particles, double gravitational_constant, double softening);
 
 /// Rounds to two significant digits, so that a printed default is the value in use.
