@@ -143,9 +143,13 @@ TEST(Checkpoint, OfVersion1AlwaysLoads) {
   EXPECT_NEAR(run["energy_final"].get<double>() / run["energy_initial"].get<double>(), 1, 0.02);
 
   EXPECT_EQ(polyglow_json({"run", path, "--steps", "2", "--dt", "0.125"})["time"], 2.75);
-  const Exit changed = run_polyglow({"run", path, "--steps", "1", "--precision", "double"});
-  EXPECT_THAT(changed.err, HasSubstr("a new run starts"));
-  EXPECT_THAT(changed.out, HasSubstr("to time 3"));
+  for (const Arguments& change : {Arguments{"--precision", "double"}, Arguments{"--G", "0.09"}}) {
+    const Json changed = polyglow_json(Arguments{"run", path, "--steps", "1"} + change);
+    EXPECT_EQ(changed["last_step"], 6);
+    EXPECT_EQ(changed["time"], 3);
+    EXPECT_NE(changed["energy_initial"], run["energy_initial"]);
+    EXPECT_NEAR(changed["energy_final"].get<double>() / changed["energy_initial"].get<double>(), 1, 0.01);
+  }
 }
 
 TEST(Checkpoint, NoticesAnyChangedByte) {
@@ -246,6 +250,11 @@ TEST(Run, WritesASeriesAndDiagnosticsThatGoOnAfterACheckpoint) {
     return near({step, step / 100, 0.25, -0.5, -0.25, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1, 1});
   };
   EXPECT_THAT(rows_of(scratch / "d.csv"), testing::ElementsAre(at(0), at(3), at(6), at(9), at(10)));
+}
+
+TEST(Run, WritesToStandardOutputBeforeItsSummary) {
+  EXPECT_THAT(run_polyglow({"run", "plummer", "--count", "9", "--steps", "1", "--output", "/dev/stdout"}).out,
+              testing::MatchesRegex("id,mass.*\n8,.*\n1 steps.*"));
 }
 
 TEST(Run, ChoosesAStepThatTakesAColdFileThroughItsCollapse) {

@@ -132,6 +132,18 @@ TEST(Hdf5, ReadsTheParametersOfGadget4ArepoAndGizmo) {
   EXPECT_THAT(gizmo.softenings, ElementsAre(2, 2));
 }
 
+TEST(Hdf5, SaysWhatItAssumesOrLeavesOut) {
+  const Scratch scratch;
+  Layout()
+      .with({{"Header/NumPart_ThisFile", {0, 2, 0, 1}}, {"Header/UnitLength_in_cm", {3.085678e24}}},
+            {{"PartType3/TracerID", {5}}, {"PartType1/Masses", {0, 0}}})
+      .write(scratch / "snap");
+  const Loaded loaded = read_snapshot(scratch / "snap");
+  EXPECT_EQ(loaded.snapshot.particles, Layout().read().particles);
+  EXPECT_NEAR(loaded.snapshot.gravitational_constant, 43.0071, 1e-4);
+  EXPECT_THAT(loaded.notes, ElementsAre(HasSubstr("does not state all of its units"), HasSubstr("tracers")));
+}
+
 TEST(Hdf5, ReadsSeveralFilesAndMissesNone) {
   const Scratch scratch;
   const Layout part = Layout().with({{"Header/NumFilesPerSnapshot", {2}}, {"Header/NumPart_Total", {0, 4}}});
@@ -143,7 +155,12 @@ TEST(Hdf5, ReadsSeveralFilesAndMissesNone) {
   part.write(scratch / "snap.1.hdf5");
   for (const char* name : {"snap.1.hdf5", "snap.hdf5", "snap"})
     EXPECT_EQ(read_snapshot(scratch / name).snapshot.particles.size(), 4);
-  EXPECT_EQ(read_snapshot(scratch / "virtual.hdf5").snapshot.particles, Layout().read().particles);
+  const Loaded joined = read_snapshot(scratch / "virtual.hdf5");
+  EXPECT_EQ(joined.snapshot.particles, Layout().read().particles);
+  EXPECT_THAT(joined.files, ElementsAre(scratch / "virtual.hdf5", scratch / "snap.1.hdf5"));
+  Layout{.datasets = {}}.write(scratch / "snap.1.hdf5");
+  EXPECT_THAT(complaint([&] { read_snapshot(scratch / "virtual.hdf5"); }),
+              HasSubstr("PartType1/Coordinates in its part"));
 }
 
 TEST(Hdf5, OutlivesTheLibraryOnFilesWithNoChecksums) {

@@ -32,6 +32,9 @@ TEST(Table, ReadsTablesAsPeopleSaveThem) {
         "Run 1 2 3\nMasses Pos_X Pos_Y Pos_Z xvel yvel zvel\n---- ----\n1.5 1 2 3 4 5 -600\n",
         ",m,pos[0],pos[1],pos[2],vel[0],vel[1],vel[2]\n9,1.5,1,2,3,4,5,-600\n",
         "m,x1,x2,x3,v1,v2,v3,note\n\"1,5\",1,2,3,4,5,-600,\n",
+        R"("m" "x" "y" "z" "vx" "vy" "vz")"
+        "\n\"1\" 1.5 1 2 3 4 5 -0.6+003 ! from R",
+        "note,m,x,y,z,vx,vy,vz\n5\" disk,1.5,1,2,3,4,5,-600",
         "| m | x | y | z | vx | vy | vz |\n|---|---|\n| 1.5 | 1 | 2 | 3 | 4 | 5 | -600 |\n",
         "id,m,x,y,z,vx,vy,vz\n,1.5,1,2,3,4,5,-600\nid,m,x,y,z,vx,vy,vz\n",
         "\"name\",\"mass\",x,y,z,vx,vy,vz\n\"Sun,\nthe\", \"1.5\", 1, 2, 3, 4, 5, -600\n"}) {
@@ -51,6 +54,7 @@ TEST(Table, ReadsUtf16AndLinesThatCrossItsBuffer) {
 
 TEST(Table, TakesTheUsualOrdersAndSaysSo) {
   for (const char* text : {"1.5 1 2 3 4 5 -600\n", "0,1.5,1,2,3,4,5,-600", "1,5 1 2 3 4 5 -600",
+                           "# The mass, then x, y and z, then vx, vy and vz\n1.5 1 2 3 4 5 -600",
                            "A star\n1\n1.5;1;2;3;4;5;-600", "0,1,2,3,4,5,6\n1.5,1,2,3,4,5,-600"}) {
     const Loaded loaded = read_text(text);
     EXPECT_EQ(loaded.snapshot.particles, one_star()) << text;
@@ -82,7 +86,7 @@ TEST(Table, TakesColumnsThatAreGiven) {
 TEST(Table, GetsGFromTheUnitsOfItsColumns) {
   for (const std::string header : {"Mass [Msun] x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s]\n",
                                    "m_msun x_pc y_pc z_pc vx_kms vy_kms vz_km_s\n",
-                                   "m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n"}) {
+                                   "m x y z vx vy vz\nsolMass pc pc pc km/s km/s km/s\n"}) {
     const Snapshot snapshot = read_text(header + "1.5 1 2 3 4 5 -600").snapshot;
     EXPECT_EQ(snapshot.particles, one_star());
     EXPECT_NEAR(snapshot.gravitational_constant, 4.30092e-3, 1e-8) << header;
@@ -99,6 +103,13 @@ TEST(Table, NamesTheLineAndTheCause) {
            {"0.5 1 2 3 4 5 6 7\n", "line 1: id is '0.5'"},
            {"a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n", "line 1: the columns lack mass, x, y, z"},
            {"# m x y z vx vy vz\n1 2 3 4 5 6 7 8\n", "line 1: it names 7 columns, and the rows have 8"},
+           {"1 *** *** *** *** 6 7\n1 2 3 4 5 6 7\n", "line 1: x is '***'"},
+           {"1,2,3,4\nm,x,y,z\n1,2,3,4\n", "line 2: this header is below the row on line 1"},
+           {"# 1:x 2:y 3:z 4:vx 5:vy 6:vz 7:m\n1 2 3 4 5 6 7\n",
+            "names x,y,z,vx,vy,vz,mass, which is not the usual order"},
+           {"# Column 1: x\n# Column 2: y\n# Column 3: z\n# Column 4: mass\n1 2 3 4\n",
+            "not the usual order"},
+           {"# m x y z\n1 2 3 4\n# x y z m\n1 2 3 4\n", "line 3: it names the columns in another order"},
            {"1 oops 3 4 5 6 7\n1 2 3 4 5 6 7\n", "line 1: x is 'oops'"},
            {"3 0.0\n1 2 3 4 5 6 7\n", "the count above its rows is 3, but there are 1"},
            {"id,mass,x,y,z,vx\n", "line 1: the columns lack vy, vz"},

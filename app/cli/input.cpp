@@ -6,6 +6,7 @@
 
 #include "app/io/scene_file.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "compute/model/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -52,6 +53,12 @@ Loaded OpenedInput::take() && {
   if (!scene_) return std::move(loaded_);
   try {
     check_room(count());
+    const std::vector<std::size_t> counts = scene_->part_counts();
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] < (scene_->parts[i].model == Model::galaxy ? fewest_in_galaxy : 1))
+        loaded_.note(
+            fmt::format("component {} gets {} particles, too few to hold all of its mass", i + 1, counts[i]));
+    }
     loaded_.snapshot = build_scene(std::move(*scene_));
     if (const auto fault = first_fault(loaded_.snapshot))
       throw InputError(*fault + "; give the components less extreme values");

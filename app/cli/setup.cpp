@@ -112,14 +112,11 @@ void note_treatment(const Options& options, Setup& setup) {
         fmt::format("its softenings run from {:.3g} to {:.3g}, and one is used for all", *least, *most));
   }
   if (!input.restart) return;
-  if (input.restart->suits(setup.parameters)) {
-    setup.notes.push_back(
-        fmt::format("resumed at step {}, time {:.6g}", input.restart->course.clock.step, input.time));
-  } else {
-    setup.notes.emplace_back(
-        "its solver, G or softening is changed, so a new run starts from its particles and time");
-    setup.input.restart.reset();
-  }
+  setup.notes.push_back(fmt::format("resumed at step {}, time {:.6g}{}", input.restart->course.clock.step,
+                                    input.time,
+                                    input.restart->suits(setup.parameters)
+                                        ? ""
+                                        : ", with other forces, so its initial energy is measured anew"));
 }
 
 }  // namespace

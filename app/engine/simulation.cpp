@@ -14,8 +14,18 @@
 namespace polyglow {
 namespace {
 
+/// Under other parameters, a restart keeps only its clock and its look.
 std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& parameters) {
-  if (input.restart && !input.restart->suits(parameters)) input.restart.reset();
+  if (const auto old = input.restart; old && !old->suits(parameters)) {
+    auto restart = std::make_shared<Restart>(
+        Restart{parameters,
+                choose_units(input.particles, parameters.gravitational_constant, parameters.softening),
+                {old->course.clock},
+                old->first_look});
+    if (parameters.time_step != old->parameters.time_step) restart->course.clock.start_epoch();
+    State(input.particles, restart->units, parameters).save(*restart);
+    input.restart = std::move(restart);
+  }
   return std::make_shared<const Snapshot>(std::move(input));
 }
 
@@ -261,7 +271,7 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
   // Only the tree changes the picture: its first smoothing lengths, and who draws which particles.
   const bool tree = parameters_.solver == SolverKind::tree;
   if (tree) workplace_->frames.hold();
-  crew_->each([&](Worker& worker) { worker.adopt_forces(tree && step() == 0); });
+  crew_->each([&](Worker& worker) { worker.adopt_forces(tree && !course_.initial_totals); });
   if (tree) workplace_->frames.show(step());
   rebalance(seconds, 0);
   return true;
@@ -270,7 +280,7 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
 /// Calibrates the tree if this step is due, whether or not anyone looks. It starts from the positions alone,
 /// so an attempt that was stopped leaves no trace.
 bool Simulation::settle_tree(const std::stop_token& stop) {
-  if (step() % calibration_steps != 0 || course_.calibrated) return true;
+  if (course_.calibrated || (step() % calibration_steps != 0 && course_.initial_totals)) return true;
   std::optional<double> error;
   const auto scale = calibrate(parameters_.accuracy, course_.tolerance_scale, [&](double trial) {
     return error = find_forces(trial, stop) ? sample_error(stop) : std::nullopt;

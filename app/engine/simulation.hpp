@@ -34,8 +34,8 @@ struct Screen {
 /// calls. All get the same answers, and a stop that any of them asks for holds for all.
 class Simulation {
  public:
-  /// Starts the workers. With no screen they make no GL context. It goes on from the input's restart, if that
-  /// suits the parameters, and otherwise starts at step 0.
+  /// Starts the workers. With no screen they make no GL context. It goes on from the input's restart, bit for
+  /// bit if that suits the parameters.
   Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
              const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt,
              Cluster& cluster = lone_process());
@@ -80,7 +80,7 @@ class Simulation {
   [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   [[nodiscard]] double tolerance_scale() const { return course_.tolerance_scale; }
-  /// The totals at step 0, once a step has been taken or they have been measured.
+  /// The totals at the start, once a step has been taken or they have been measured.
   [[nodiscard]] std::optional<Totals> initial_totals() const { return course_.initial_totals; }
   /// Of the last call that computed forces, or 0.
   [[nodiscard]] double seconds_per_step() const { return seconds_per_step_; }

@@ -157,6 +157,12 @@ void Columns::check() const {
                   missing.front() == "mass" ? ". With no mass among those, masses are equal" : ""));
 }
 
+Columns Columns::after_unnamed() const {
+  std::vector<std::string> names = names_;
+  names.insert(names.begin(), "");
+  return Columns(names);
+}
+
 bool Columns::take_units(std::span<const std::string> row) {
   std::vector<std::string> units;
   for (std::string text : row) {
@@ -164,7 +170,8 @@ bool Columns::take_units(std::span<const std::string> row) {
     units.push_back(text);
   }
   if (std::count_if(units.begin(), units.end(), is_unit) < 3) return false;
-  if (units.size() == width()) units_ = units;
+  units.resize(width());
+  units_ = units;
   return true;
 }
 
@@ -205,7 +212,15 @@ void Columns::finish(Loaded& loaded) const {
   const auto length = unit_of(Field::x, 3, Dimension::length);
   const auto mass = unit_of(Field::mass, 1, Dimension::mass);
   const auto velocity = unit_of(Field::vx, 3, Dimension::velocity);
-  if (!length || !mass || !velocity) return;
+  if (const auto own = unit_of(Field::softening, 1, Dimension::length); own && length) {
+    for (double& softening : snapshot.softenings) softening *= *own / *length;
+  }
+  if (!length || !mass || !velocity) {
+    if (!units_[*(*this)[Field::x]].empty())
+      loaded.note(
+          "the units of its mass, position and velocity are not all known, so G is 1 unless you give --G");
+    return;
+  }
   snapshot.units = {*length, *mass, *velocity};
   snapshot.gravitational_constant = snapshot.units->gravitational_constant();
   loaded.notes.push_back(

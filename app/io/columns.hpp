@@ -35,6 +35,8 @@ class Columns {
   /// Throws unless they make a particle, in one way only.
   void check() const;
 
+  /// With one more column before them.
+  [[nodiscard]] Columns after_unnamed() const;
   /// Takes a row of units, if that is what these are.
   bool take_units(std::span<const std::string> row);
   /// Gives the particles what the columns lack, and notes what was assumed.

@@ -31,6 +31,12 @@ std::optional<Hdf5Group> type_group(const Hdf5Group& root, std::size_t type) {
   return group ? std::move(group) : root.group(fmt::format("ParticleType{}", type));
 }
 
+/// AREPO's tracers ride on other particles, and have no place of their own.
+bool are_tracers(const Hdf5Group& root, std::size_t type) {
+  const auto group = type_group(root, type);
+  return group && group->dataset({"TracerID", "ParentID"}) && !group->dataset({"Coordinates"});
+}
+
 /// The datasets of one type, all of which have its count of rows.
 class TypeData {
  public:
@@ -68,7 +74,8 @@ class TypeData {
     });
     each(velocities_, Stored::f64, glm::dvec3(),
          [&](std::size_t i, glm::dvec3 velocity) { particles[i].velocity = velocity; });
-    each(masses_, Stored::f64, 0.0, [&](std::size_t i, double mass) { particles[i].mass = mass; });
+    each(masses_, Stored::f64, 0.0,
+         [&](std::size_t i, double mass) { particles[i].mass = mass != 0 ? mass : table_mass_; });
     const bool is_unsigned = ids_ && ids_->is_unsigned();
     each(ids_, is_unsigned ? Stored::u64 : Stored::i64, std::int64_t(), [&](std::size_t i, std::int64_t id) {
       particles[i].id = id;
@@ -187,7 +194,7 @@ Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& /*options*/) {
     check_checkpoint_version(root);
     PartHeader header = read_header(root);
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
-      if (header.counts[type] > 0) const TypeData checked(root, header, type);
+      if (header.counts[type] > 0 && !are_tracers(root, type)) const TypeData checked(root, header, type);
     }
     return header;
   };
@@ -196,10 +203,17 @@ Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& /*options*/) {
     const PartHeader header = read_header(root);
     const std::vector<double> softenings = read_setting(root, header.counts.size(), loaded);
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
-      if (header.counts[type] > 0) TypeData(root, header, type).read(loaded, softenings[type], places);
+      if (header.counts[type] == 0) continue;
+      if (are_tracers(root, type)) {
+        loaded.note(fmt::format("its tracers, of type {}, have no positions and are left out", type));
+      } else {
+        TypeData(root, header, type).read(loaded, softenings[type], places);
+      }
     }
     if (header.files == 1) read_checkpoint(root, snapshot);
   });
+  for (const fs::path& part : loaded.files) input.sources.erase(part);
+  loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());
   if (!snapshot.softenings.empty()) snapshot.softenings.resize(snapshot.particles.size());
   if (!restore_order(snapshot, std::move(places)) && snapshot.restart)
     throw InputError(

@@ -43,7 +43,8 @@ double swift_constant(const Hdf5Group& root) {
   return value > 0 ? *value : newton_constant;
 }
 
-void read_units(const Hdf5Group& root, const Attributes& attributes, Snapshot& snapshot) {
+void read_units(const Hdf5Group& root, const Attributes& attributes, Loaded& loaded) {
+  Snapshot& snapshot = loaded.snapshot;
   const auto length =
       attributes.positive({"Unit length in cgs (U_L)", "UnitLength_in_cm", "UnitLength_In_CGS"});
   const auto mass = attributes.positive({"Unit mass in cgs (U_M)", "UnitMass_in_g", "UnitMass_In_CGS"});
@@ -56,11 +57,16 @@ void read_units(const Hdf5Group& root, const Attributes& attributes, Snapshot& s
       attributes.positive({"GravityConstantInternal", "Gravitational_Constant_In_Code_Inits"});
 
   snapshot.gravitational_constant = stated.value_or(gadget_gravitational_constant);
-  if (!length || !mass || !velocity) {
+  if (!stated && !(length && mass && velocity))
+    loaded.note(fmt::format(
+        "it does not state {} units, so Gadget's usual ones are taken: kpc, 1e10 solar masses, km/s",
+        length || mass || velocity ? "all of its" : "its"));
+  if (!length && !mass && !velocity) {
     if (!stated) snapshot.units = gadget_units;
     return;
   }
-  const PhysicalUnits units{*length, *mass, *velocity};
+  const PhysicalUnits units{length.value_or(gadget_units.length), mass.value_or(gadget_units.mass),
+                            velocity.value_or(gadget_units.velocity)};
   const double derived =
       units.gravitational_constant(swift_time ? swift_constant(root) : gadget_newton_constant);
   if (!stated && std::isnormal(derived)) snapshot.gravitational_constant = derived;
@@ -87,7 +93,7 @@ double type_softening(const Attributes& attributes, const std::vector<double>& k
 std::vector<double> read_setting(const Hdf5Group& root, std::size_t types, Loaded& loaded) {
   Snapshot& snapshot = loaded.snapshot;
   const Attributes attributes(root);
-  read_units(root, attributes, snapshot);
+  read_units(root, attributes, loaded);
   snapshot.box_size = attributes.positive({"BoxSize"}).value_or(0);
   if (const auto softening = attributes.finite({"Softening"}); softening >= 0) snapshot.softening = softening;
 

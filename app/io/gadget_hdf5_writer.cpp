@@ -26,7 +26,7 @@ class Hdf5Writer {
         id_(snapshot.unsigned_ids || !any([](const Particle& p) { return p.id < 0; }) ? Stored::u64
                                                                                       : Stored::i64),
         grouped_(any([](const Particle& p) { return p.component.group != 0; })),
-        reordered_(!rows_.in_input_order()) {}
+        reordered_(files_ > 1 || !rows_.in_input_order()) {}
 
   void write(const NewGroup& root, std::size_t file) const {
     write_header(root.add_group("Header"), file);

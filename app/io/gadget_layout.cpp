@@ -27,7 +27,7 @@ std::vector<fs::path> siblings(const fs::path& path, std::size_t files) {
   fs::path base = suffixed ? fs::path(path).replace_extension() : path;
   const bool has_number = numbered(base);
   base.replace_extension();
-  const std::vector<fs::path> names = part_names(suffixed ? base += path.extension() : base, files, suffixed);
+  std::vector<fs::path> names = part_names(suffixed ? base += path.extension() : base, files, suffixed);
   if (has_number && std::find(names.begin(), names.end(), path) != names.end()) return names;
   throw InputError(fmt::format(
       "it is one of {} files of a snapshot; put them side by side, with the numbers .0 to .{} in their names",
@@ -63,10 +63,10 @@ TypedRows::TypedRows(const Particles& particles, const std::function<std::size_t
 }
 
 Rows TypedRows::of(std::size_t type, std::size_t file, std::size_t files) const {
-  const auto within = [&](std::size_t place) {
-    return std::clamp(place, order_.size() * file / files, order_.size() * (file + 1) / files);
-  };
-  return Rows(order_).subspan(within(starts_[type]), within(starts_[type + 1]) - within(starts_[type]));
+  const std::size_t count = starts_[type + 1] - starts_[type];
+  // Rounding up gives the first file some of every type, which is where some readers look for the types.
+  const auto before = [&](std::size_t own) { return (count * own + files - 1) / files; };
+  return Rows(order_).subspan(starts_[type] + before(file), before(file + 1) - before(file));
 }
 
 bool TypedRows::in_input_order() const {
@@ -137,7 +137,7 @@ void read_parts(const fs::path& path, Loaded& loaded,
     });
   }
   for (std::size_t type = 0; type < named.totals.size(); ++type) {
-    if (named.totals[type] <= found.counts[type]) continue;
+    if (named.totals[type] == 0 || named.totals[type] == found.counts[type]) continue;
     throw InputError(
         fmt::format("its header counts {} particles of type {} in all, but there are {}; a part is missing, "
                     "or the header needs correcting",

@@ -21,7 +21,7 @@ class TypedRows {
 
   /// At least six.
   [[nodiscard]] std::size_t types() const { return starts_.size() - 1; }
-  /// Files take equal runs of the whole order.
+  /// Files take equal runs of each type.
   [[nodiscard]] Rows of(std::size_t type, std::size_t file = 0, std::size_t files = 1) const;
   [[nodiscard]] bool in_input_order() const;
 

@@ -43,8 +43,7 @@ class GadgetFile {
   void describe(Loaded& loaded) const {
     loaded.format = named_ ? "gadget2" : "gadget1";
     for (const std::string& name : others_) loaded.skip(name);
-    if (!ids_ && header_.count() > 0 && loaded.notes.empty())
-      loaded.notes.emplace_back("it has no ID block, so particles are numbered in order");
+    if (!ids_ && header_.count() > 0) loaded.note("it has no ID block, so particles are numbered in order");
     Snapshot& snapshot = loaded.snapshot;
     const auto own = field<double>(gadget_header::gravitational_constant);
     if (header_bytes_.substr(gadget_header::mark, 8) == gadget_header::mark_text && own > 0 &&

@@ -53,7 +53,8 @@ Hdf5Dataset::Hdf5Dataset(Hdf5Input& input, std::string name) : input_(&input), n
 }
 
 void Hdf5Dataset::require(std::size_t rows, std::size_t width) const {
-  input_->ask({Kind::require, rows, width}, name_);
+  input_->ask({Kind::require, rows, width}, name_, "",
+              [&](Bytes path) { input_->sources.insert(text_of(path)); });
   if (rows != this->rows()) throw_damaged(name_);
 }
 

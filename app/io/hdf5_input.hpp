@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "app/io/hdf5_server.hpp"
 
@@ -72,6 +73,9 @@ class Hdf5Input {
   void ask(
       const Hdf5Request& request, const std::string& object, const std::string& attribute = "",
       const std::function<void(std::span<const std::byte>)>& take = [](auto) {});
+
+  /// The files that hold the datasets so far. Links and virtual datasets lead to others than those opened.
+  std::set<std::filesystem::path> sources;
 
  private:
   std::optional<ChildProcess> server_;

@@ -44,34 +44,43 @@ std::optional<Extent> chunk_of(const Hdf5Handle& creation) {
   return Extent{std::max<hsize_t>(chunk[0], 1), std::max<hsize_t>(chunk[1], 1)};
 }
 
-/// The library gives zeros for a source that is missing.
-void require_sources(const Hdf5Handle& dataset, const Hdf5Handle& creation) {
+fs::path file_of(const Hdf5Handle& dataset) {
   std::array<char, 4096> name{};
   H5Fget_name(dataset.id(), name.data(), name.size());
-  const fs::path folder = fs::path(name.data()).parent_path();
+  return name.data();
+}
+
+void give_path(const fs::path& path, const Channel& channel) {
+  channel.send(hdf5_data, std::as_bytes(std::span(path.native())));
+}
+
+/// Of a virtual dataset. The library gives zeros for a source that is missing.
+void require_sources(const Hdf5Handle& dataset, const Hdf5Handle& creation, const Channel& channel) {
+  const fs::path own = file_of(dataset);
+  const Hdf5Handle access = unlocked_access();
+  std::array<char, 4096> name{};
   std::size_t sources = 0;
   checked_hdf5(H5Pget_virtual_count(creation.id(), &sources), dataset.name());
   for (std::size_t source = 0; source < sources; ++source) {
     ChildProcess::allow_seconds(patience_seconds);
     checked_hdf5(H5Pget_virtual_filename(creation.id(), source, name.data(), name.size()), dataset.name());
-    const fs::path part = name.data();
+    const fs::path given = name.data();
+    fs::path part = given == "." ? own : own.parent_path() / given;
     std::error_code absent;
-    const fs::path found = fs::exists(folder / part, absent) ? folder / part : folder / part.filename();
-    if (part == ".") continue;
-    if (!fs::is_regular_file(found, absent)) {
+    if (!fs::exists(part, absent)) part = own.parent_path() / given.filename();
+    if (!fs::is_regular_file(part, absent)) {
       throw InputError(fmt::format("{} is stored in '{}', which is missing; put that beside it",
-                                   dataset.name(), part.string()));
+                                   dataset.name(), given.string()));
     }
-    const Hdf5Handle whole(H5Fopen(found.c_str(), H5F_ACC_RDONLY, unlocked_access().id()),
-                           fmt::format("its part '{}'", found.string()));
+    checked_hdf5(H5Pget_virtual_dsetname(creation.id(), source, name.data(), name.size()), dataset.name());
+    const std::string place = fmt::format("{} in its part '{}'", name.data(), part.string());
+    const Hdf5Handle file(H5Fopen(part.c_str(), H5F_ACC_RDONLY, access.id()), place);
+    const Hdf5Handle stored(H5Dopen2(file.id(), name.data(), H5P_DEFAULT), place);
+    give_path(part, channel);
   }
 }
 
 bool is_written(const Hdf5Handle& dataset, const Hdf5Handle& creation, Extent extent) {
-  if (H5Pget_layout(creation.id()) == H5D_VIRTUAL) {
-    require_sources(dataset, creation);
-    return true;
-  }
   if (const auto chunk = chunk_of(creation)) {
     const Hdf5Handle space(H5Dget_space(dataset.id()), dataset.name());
     hsize_t chunks = 0;
@@ -86,7 +95,7 @@ bool is_written(const Hdf5Handle& dataset, const Hdf5Handle& creation, Extent ex
          std::min(H5Dget_storage_size(dataset.id()), file_bytes);
 }
 
-void require(const Hdf5Handle& dataset, Extent wanted) {
+void require(const Hdf5Handle& dataset, Extent wanted, const Channel& channel) {
   const std::string& name = dataset.name();
   const Extent extent = extent_of(dataset);
   if (extent != wanted) {
@@ -96,7 +105,10 @@ void require(const Hdf5Handle& dataset, Extent wanted) {
   }
   if (!is_numeric({H5Dget_type(dataset.id()), name}))
     throw InputError(name + " does not hold numbers; write the file again");
-  if (extent[0] > 0 && !is_written(dataset, {H5Dget_create_plist(dataset.id()), name}, extent))
+  give_path(file_of(dataset), channel);
+  const Hdf5Handle creation(H5Dget_create_plist(dataset.id()), name);
+  if (H5Pget_layout(creation.id()) == H5D_VIRTUAL) return require_sources(dataset, creation, channel);
+  if (extent[0] > 0 && !is_written(dataset, creation, extent))
     throw InputError(
         fmt::format("{} has {} rows, but not all were written; write the file again", name, extent[0]));
 }
@@ -151,7 +163,7 @@ class Server {
       case Kind::describe:
         return give_description(dataset(name), channel_);
       case Kind::require:
-        return require(dataset(name), {request.rows, request.width});
+        return require(dataset(name), {request.rows, request.width}, channel_);
       case Kind::queue:
         return queue(name, request);
       case Kind::read:

@@ -13,8 +13,7 @@ struct Hdf5Request {
     children,  ///< Gives each name.
     numbers,   ///< Gives an attribute's values as doubles, unless it is absent or is not numbers.
     describe,  ///< Gives the dataset's rows, and whether it is unsigned, as two size_t.
-    require,   ///< Fails unless the dataset has this shape, and all of its values were written and are at
-               ///< hand.
+    require,   ///< As Hdf5Dataset::require(). Gives the path of each file that holds its values.
     queue,     ///< Adds a dataset to those that the next read takes.
     read,      ///< Gives an empty message as each batch of their rows is in its slot, and wants one back when
                ///< that is free.

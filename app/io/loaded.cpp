@@ -10,6 +10,10 @@
 
 namespace polyglow {
 
+void Loaded::note(const std::string& text) {
+  if (std::find(notes.begin(), notes.end(), text) == notes.end()) notes.push_back(text);
+}
+
 void Loaded::skip(const std::string& field) {
   constexpr std::size_t most = 100;
   const std::string name = printable(field);

@@ -16,6 +16,8 @@ struct Loaded {
   std::vector<std::string> notes{};            ///< What was assumed, which the user should be told.
   std::vector<std::string> unread{};           ///< The names of the fields that were left out.
 
+  /// Neither repeats itself.
+  void note(const std::string& text);
   void skip(const std::string& field);
 };
 

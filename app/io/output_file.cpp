@@ -63,7 +63,10 @@ OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   }
   if (old.type() == fs::file_type::none || (fs::exists(old) && access(path_.c_str(), W_OK) != 0))
     throw InputError(cannot_write(path) + "; choose another name");
-  if (is_stream(path_)) {
+  if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
+    // Opened anew, a file would have a second position, and what the program prints would overwrite this.
+    descriptor_ = fcntl(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else if (is_stream(path_)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND);
   } else {
     draft_ = path_.parent_path() / fmt::format("{}{:08x}.part", draft_prefix(path_), std::random_device()());

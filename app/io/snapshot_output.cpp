@@ -87,7 +87,8 @@ const Format& choose_format(const fs::path& path, const std::string& asked) {
                   path.string(), extensions));
 }
 
-void add_type_losses(const Format& format, const Particles& particles, std::vector<std::string>& lost) {
+void add_type_losses(const Format& format, bool in_parts, const Particles& particles,
+                     std::vector<std::string>& lost) {
   std::set<std::size_t> changed;
   bool sorted = true;
   std::size_t last = 0;
@@ -102,7 +103,8 @@ void add_type_losses(const Format& format, const Particles& particles, std::vect
                                type < type_count ? std::string(type_names.at(type)) : std::to_string(type),
                                type_names.at(format.type_for(static_cast<ParticleType>(type)))));
   }
-  if (!sorted) lost.emplace_back("the order, since it sorts particles by type");
+  if (!sorted || (in_parts && format.type_for(particles.front().component.type) != last))
+    lost.emplace_back("the order, since it sorts particles by type");
 }
 
 void add_rounding(const Format& format, const WriteOptions& options, const Particles& particles,
@@ -150,7 +152,8 @@ Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
   const Particles& particles = snapshot.particles;
   const auto lacks = [&](Trait trait) { return (format_->traits & trait) == 0; };
   Losses lost;
-  if (format_->type_for != nullptr) add_type_losses(*format_, particles, lost.of_particles);
+  if (format_->type_for != nullptr)
+    add_type_losses(*format_, options_.files > 1, particles, lost.of_particles);
   if (lacks(groups) && std::any_of(particles.begin(), particles.end(),
                                    [](const Particle& p) { return p.component.group != 0; }))
     lost.of_particles.emplace_back("the groups");

@@ -57,17 +57,17 @@ class RowReader {
       line = joined_;
     } else {
       line_ = number;
-      if (is_blank(line) || is_comment(line) || line == layout_.header) return;
+      if (is_blank(line) || line == layout_.header) return;
+      if (is_comment(line)) return check_comment(line);
     }
-    split_fields(line, layout_.separator, fields_);
     // A cell in quotes may hold a line break.
-    if (line.find('"') != std::string_view::npos && std::count(line.begin(), line.end(), '"') % 2 != 0) {
+    if (!split_fields(line, layout_.separator, fields_)) {
       if (line.size() > 65536) fail("a quote is not closed; correct the line");
       unfinished_ = line;
       return;
     }
     const std::size_t width = columns_.width();
-    if (fields_.size() > width && fields_[width].starts_with('#')) fields_.resize(width);
+    if (fields_.size() > width && is_comment(fields_[width])) fields_.resize(width);
     while (fields_.size() > width && fields_.back().empty()) fields_.pop_back();
     if (fields_.size() != width)
       fail(fmt::format("it has {} values and the table has {} columns; correct or remove the line",
@@ -99,6 +99,11 @@ class RowReader {
         "line {}: {}{}", line_, cause,
         columns_.assumed() ? ", or use --columns if the order is not id (if any), mass, position, velocity"
                            : ""));
+  }
+
+  void check_comment(std::string_view line) const {
+    if (names_another_order(line, columns_))
+      fail("it names the columns in another order than the rows above have; give each table its own file");
   }
 
   [[nodiscard]] std::string_view text(Field field) const { return fields_[*columns_[field]]; }

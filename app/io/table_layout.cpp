@@ -1,6 +1,6 @@
 #include "app/io/table_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +29,7 @@ Split split(std::string_view line, char separator) {
   while (!parts.empty() && parts.back().empty()) parts.pop_back();
   Split result{separator, {}};
   for (const std::string_view part : parts) {
-    if (part.starts_with('#') && result.numbers > 0 && !is_spreadsheet_error(part)) break;
+    if (result.numbers > 0 && is_comment(part)) break;
     if (separator == ' ' && !result.fields.empty() && (part.starts_with('[') || part.starts_with('('))) {
       result.fields.back() += part;
       continue;
@@ -128,8 +128,17 @@ TableLayout under_header(std::span<const Line> lines, std::size_t header, std::s
       return std::pair(a.separator != ' ' && a.fields.size() > 1, a.fields.size()) <
              std::pair(b.separator != ' ' && b.fields.size() > 1, b.fields.size());
     });
+    // R leaves the column of its rows' names out of the header.
+    if (first < lines.size() && lines[first].text.starts_with('"') && lines[header].text.starts_with('"'))
+      readings.push_back(readings.front().after_unnamed());
     TableLayout layout = matching(readings, row).value_or(TableLayout{readings.front(), widest->separator});
     if (!given.empty()) layout.columns = Columns::given(given, layout.columns.width());
+    for (const Line& line : lines.first(header)) {
+      if (looks_like_row(line.text) &&
+          split(line.text, layout.separator).fields.size() == layout.columns.width())
+        throw InputError(
+            fmt::format("this header is below the row on line {}; move it to the top", line.number));
+    }
     layout.columns.check();
     layout.first_row = first;
     layout.header = lines[header].text;
@@ -140,7 +149,8 @@ TableLayout under_header(std::span<const Line> lines, std::size_t header, std::s
 /// Names in a comment, or a line of names that are not known.
 std::optional<TableLayout> names_above(std::span<const Line> above, const std::vector<Split>& row) {
   const std::size_t width = row.front().fields.size();
-  for (auto line = above.rbegin(); line != above.rend(); ++line) {
+  for (std::size_t i = above.size(); i-- > 0;) {
+    const Line* line = &above[i];
     auto layout = at_line(*line, [&] {
       const std::vector<Columns> readings = header_readings(line->text);
       auto found = matching(readings, row);
@@ -158,6 +168,36 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
     if (layout) return layout;
   }
   return std::nullopt;
+}
+
+/// Comments may describe the columns in words. Those are too free to follow, but an order that they
+/// contradict is not assumed.
+void check_described_order(std::span<const Line> above, const Columns& assumed) {
+  std::vector<std::string_view> order;
+  std::size_t first_line = 0;
+  for (const Line& line : above) {
+    std::string letters = lower_case(line.text);
+    std::replace_if(
+        letters.begin(), letters.end(), [](char c) { return (c < 'a' || c > 'z') && c != '_' && c != '/'; },
+        ' ');
+    for (const std::string& word : split(letters, ' ').fields) {
+      const Columns one({&word, 1});
+      for (const Field field : {Field::mass, Field::x, Field::y, Field::z, Field::vx, Field::vy, Field::vz}) {
+        if (!one[field] || std::find(order.begin(), order.end(), name_of(field)) != order.end()) continue;
+        if (order.empty()) first_line = line.number;
+        order.push_back(name_of(field));
+      }
+    }
+  }
+  const std::size_t fields = assumed[Field::vx] ? 7 : 4;
+  if (order.size() < fields - 1 || std::find(order.begin(), order.end(), "z") == order.end()) return;
+  const auto usual =
+      std::span(field_names).subspan(order.size() < fields && order.front() != "mass" ? 2 : 1, order.size());
+  if (std::equal(order.begin(), order.end(), usual.begin())) return;
+  throw InputError(
+      fmt::format("line {}: the text from here names {}, which is not the usual order; give the columns' "
+                  "order with --columns",
+                  first_line, fmt::join(order, ",")));
 }
 
 /// A count, and then perhaps a time, on one line or two.
@@ -194,11 +234,17 @@ bool counts_columns(const Split& row) {
 }
 
 TableLayout without_header(std::span<const Line> lines, std::string_view given) {
-  const auto found =
+  const auto sound =
       std::find_if(lines.begin(), lines.end(), [](const Line& line) { return looks_like_row(line.text); });
-  if (found == lines.end()) fail_without_rows(lines);
+  if (sound == lines.end()) fail_without_rows(lines);
+  const std::vector<Split> row = row_splits(sound->text);
+  // A damaged row is no title.
+  const auto found = std::find_if(lines.begin(), sound, [&](const Line& line) {
+    const Split own = split(line.text, row.front().separator);
+    return !is_comment(line.text) && own.fields.size() == row.front().fields.size() &&
+           (own.numbers > 1 || parse_number(own.fields.front()));
+  });
   const std::span above(lines.begin(), found);
-  const std::vector<Split> row = row_splits(found->text);
   std::optional<TableLayout> layout = given.empty() ? names_above(above, row) : std::nullopt;
   if (!layout) {
     layout = at_line(*found, [&] {
@@ -208,9 +254,10 @@ TableLayout without_header(std::span<const Line> lines, std::string_view given) 
       return TableLayout{columns, row.front().separator};
     });
   }
+  if (layout->columns.assumed()) check_described_order(above, layout->columns);
   read_preamble(above, *layout);
   layout->first_row = above.size();
-  if (counts_columns(row.front())) {
+  if (found == sound && counts_columns(row.front())) {
     layout->notes.push_back(
         fmt::format("line {} numbers the columns, and is not taken as a particle", found->number));
     ++layout->first_row;
@@ -234,6 +281,14 @@ bool looks_like_row(std::string_view line) {
   if (is_comment(line)) return false;
   const std::vector<Split> splits = row_splits(line);
   return std::any_of(splits.begin(), splits.end(), [](const Split& one) { return one.mostly_numbers(); });
+}
+
+bool names_another_order(std::string_view line, const Columns& columns) {
+  const std::vector<Columns> readings = header_readings(line);
+  return std::any_of(readings.begin(), readings.end(), [&](const Columns& named) {
+    return named.width() == columns.width() && named.known() == named.width() && named[Field::x] &&
+           named[Field::x] != columns[Field::x];
+  });
 }
 
 TableLayout find_layout(std::span<const Line> lines, std::string_view columns) {

@@ -26,6 +26,9 @@ bool is_blank(std::string_view line);
 /// Whether it is mostly numbers, and at least three, under some separator.
 bool looks_like_row(std::string_view line);
 
+/// Whether it is a header as wide as these columns, with their fields in other places.
+bool names_another_order(std::string_view line, const Columns& columns);
+
 /// `lines` are not blank. `columns` is as in ReadOptions. Throws InputError with the line.
 TableLayout find_layout(std::span<const Line> lines, std::string_view columns);
 

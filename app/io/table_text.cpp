@@ -25,19 +25,21 @@ std::string_view trimmed(std::string_view text, std::string_view padding) {
   return text;
 }
 
-void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
   fields.clear();
   bool quoted = false;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= line.size(); ++i) {
     if (i < line.size()) {
-      quoted = quoted != (line[i] == '"');
+      if (line[i] == '"' && trimmed(line.substr(start, i + 1 - start), " \t").starts_with('"'))
+        quoted = !quoted;
       if (quoted || (line[i] != separator && (separator != ' ' || line[i] != '\t'))) continue;
     }
-    const std::string_view field = trimmed(line.substr(start, i - start));
-    if (separator != ' ' || !field.empty()) fields.push_back(field);
+    const std::string_view field = line.substr(start, i - start);
+    if (separator != ' ' || !field.empty()) fields.push_back(trimmed(field));
     start = i + 1;
   }
+  return !quoted;
 }
 
 std::optional<double> parse_number(std::string_view field) {
@@ -49,6 +51,11 @@ std::optional<double> parse_number(std::string_view field) {
   std::replace(text.begin(), text.end(), ',', '.');
   std::replace_if(
       text.begin(), text.end(), [](char c) { return c == 'd' || c == 'D'; }, 'e');
+  // Fortran drops the letter from an exponent of three digits.
+  if (const std::size_t sign = text.size() - 4; text.size() > 6 && text.find_first_of("+-", 1) == sign &&
+                                                text.find('.') < sign &&
+                                                text.find_first_of("eE") == std::string::npos)
+    text.insert(sign, "e");
   return parse_plain<double>(text);
 }
 

@@ -13,7 +13,8 @@ std::string_view trimmed(std::string_view text, std::string_view padding = " \t\
 
 /// Splits at `separator`, except within double quotes, and trims spaces and quotes from each field.
 /// A space as the separator stands for any run of spaces and tabs.
-void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
+/// A quote counts only in a field that starts with one. Returns false if one is left open.
+bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
 
 /// A whole field as a number, in any locale. Takes a decimal comma, a plus sign and Fortran's D exponent.
 std::optional<double> parse_number(std::string_view field);

@@ -177,10 +177,10 @@ void write_rows(OutputFile& out, const Snapshot& snapshot, const TypedRows& rows
           (snapshot.softenings.empty() ? snapshot.softening.value_or(0) : snapshot.softenings[i]);
       row.at(6 + family.floats) = snapshot.potentials.empty() ? 0 : snapshot.potentials[i];
       for (const double value : std::span(row).first(7 + family.floats)) {
-        if (std::abs(value) > std::numeric_limits<float>::max()) {
+        if (std::abs(value) > std::numeric_limits<float>::max() ||
+            (value == p.mass && value > 0 && value < std::numeric_limits<float>::min())) {
           throw InputError(fmt::format(
-              "particle {} has the value {}, too large for Tipsy's 32-bit reals; write HDF5 instead", i + 1,
-              value));
+              "particle {} has the value {}, beyond Tipsy's 32-bit reals; write HDF5 instead", i + 1, value));
         }
         out.put(static_cast<float>(value), swapped);
       }

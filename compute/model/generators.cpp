@@ -83,7 +83,7 @@ Particles make_galaxy(std::size_t count, double softening, Random& random) {
 
   // Most particles go where the light is.
   const std::size_t halo = count * 3 / 10;
-  const std::size_t bulge = count / 10;
+  const std::size_t bulge = count / fewest_in_galaxy;
   Particles particles;
   populate(particles, Disk(spheroids, softening), ParticleType::disk, count - halo - bulge, 1, random);
   populate(particles, Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random);

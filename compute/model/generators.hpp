@@ -15,6 +15,8 @@ Particles make_plummer(std::size_t count, Random& random);
 Particles make_sphere(std::size_t count, double virial_ratio, Random& random);
 
 inline constexpr double galaxy_mass = 9.25;
+/// With fewer particles, it has no bulge.
+inline constexpr std::size_t fewest_in_galaxy = 10;
 
 /// A disk of mass 1 and scale length 1 in the xy plane, a bulge of mass 0.25 and a halo of mass 8.
 Particles make_galaxy(std::size_t count, double softening, Random& random);

@@ -32,6 +32,7 @@ constexpr std::array units{Unit{length, "cm", 1},
                            Unit{mass, "Mjup", 1.2668653e23 / newton_constant},
                            Unit{mass, "Msun", sun},
                            Unit{mass, "Msol", sun},
+                           Unit{mass, "solMass", sun},
                            Unit{Dimension::time, "s", 1},
                            Unit{Dimension::time, "day", 86400},
                            Unit{Dimension::time, "yr", year},
@@ -44,6 +45,7 @@ std::optional<double> named(std::string_view text, Dimension dimension) {
   for (const Unit& unit : units) {
     if (unit.dimension == dimension && lower_case(unit.name) == name) return unit.cgs;
   }
+  if (name.ends_with("s-1")) name.replace(name.size() - 3, 3, "/s");
   const std::size_t slash = name.find('/');
   if (dimension != velocity || slash == std::string::npos) return std::nullopt;
   const auto distance = named(name.substr(0, slash), length);

@@ -7,26 +7,6 @@
 namespace polyglow {
 namespace {
 
-std::vector<std::size_t> part_counts(const Scene& scene) {
-  double shares = 0;
-  for (const ScenePart& part : scene.parts) shares += part.shares() ? part.share : 0;
-  std::vector<std::size_t> counts;
-  double shared = 0;
-  std::size_t dealt = 0;
-  for (const ScenePart& part : scene.parts) {
-    if (part.shares()) {
-      shared += part.share;
-      const auto end =
-          static_cast<std::size_t>(std::round(shared / shares * static_cast<double>(scene.count)));
-      counts.push_back(end - dealt);
-      dealt = end;
-    } else {
-      counts.push_back(part.model == Model::file ? part.file.particles.size() : part.count.value_or(1));
-    }
-  }
-  return counts;
-}
-
 /// The least that any part asks for.
 std::optional<double> suggested_softening(const Scene& scene, const std::vector<std::size_t>& counts) {
   std::vector<double> asked;
@@ -71,14 +51,33 @@ std::uint64_t first_free_id(const Scene& scene) {
 
 }  // namespace
 
+std::vector<std::size_t> Scene::part_counts() const {
+  double shares = 0;
+  for (const ScenePart& part : parts) shares += part.shares() ? part.share : 0;
+  std::vector<std::size_t> counts;
+  double shared = 0;
+  std::size_t dealt = 0;
+  for (const ScenePart& part : parts) {
+    if (part.shares()) {
+      shared += part.share;
+      const auto end = static_cast<std::size_t>(std::round(shared / shares * static_cast<double>(count)));
+      counts.push_back(end - dealt);
+      dealt = end;
+    } else {
+      counts.push_back(part.model == Model::file ? part.file.particles.size() : part.count.value_or(1));
+    }
+  }
+  return counts;
+}
+
 std::size_t Scene::total_count() const {
   std::size_t total = 0;
-  for (const std::size_t own : part_counts(*this)) total += own;
+  for (const std::size_t own : part_counts()) total += own;
   return total;
 }
 
 Snapshot build_scene(Scene scene) {
-  const std::vector<std::size_t> counts = part_counts(scene);
+  const std::vector<std::size_t> counts = scene.part_counts();
   const std::size_t total = scene.total_count();
   Snapshot whole = scene.setting;
   if (!whole.softening) whole.softening = suggested_softening(scene, counts);

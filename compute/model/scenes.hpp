@@ -37,6 +37,7 @@ struct Scene {
   Preferences preferences{};
   Snapshot setting{};  ///< All but the particles.
 
+  [[nodiscard]] std::vector<std::size_t> part_counts() const;
   /// With the parts that have counts of their own.
   [[nodiscard]] std::size_t total_count() const;
 };
