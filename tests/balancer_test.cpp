@@ -60,6 +60,7 @@ class FakeRun {
  private:
   [[nodiscard]] std::vector<Balancer::Member> members() const {
     std::vector<Balancer::Member> members;
+    members.reserve(devices.size());
     for (const FakeDevice& device : devices)
       members.push_back({members.size(), device.guess, device.limit, device.fits_alone});
     return members;

@@ -32,8 +32,7 @@ TEST(Table, ReadsTablesAsPeopleSaveThem) {
         "Run 1 2 3\nMasses Pos_X Pos_Y Pos_Z xvel yvel zvel\n---- ----\n1.5 1 2 3 4 5 -600\n",
         ",m,pos[0],pos[1],pos[2],vel[0],vel[1],vel[2]\n9,1.5,1,2,3,4,5,-600\n",
         "m,x1,x2,x3,v1,v2,v3,note\n\"1,5\",1,2,3,4,5,-600,\n",
-        R"("m" "x" "y" "z" "vx" "vy" "vz")"
-        "\n\"1\" 1.5 1 2 3 4 5 -0.6+003 ! from R",
+        "\"m\" x y z vx vy vz\n\"1\" 1.5 1 2 3 4 5 -0.6+003 ! from R",
         "note,m,x,y,z,vx,vy,vz\n5\" disk,1.5,1,2,3,4,5,-600",
         "| m | x | y | z | vx | vy | vz |\n|---|---|\n| 1.5 | 1 | 2 | 3 | 4 | 5 | -600 |\n",
         "id,m,x,y,z,vx,vy,vz\n,1.5,1,2,3,4,5,-600\nid,m,x,y,z,vx,vy,vz\n",

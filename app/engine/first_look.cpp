@@ -31,6 +31,7 @@ std::vector<double> first_spacings(const Snapshot& input) {
     if (counts[component]++ % stride == 0) samples[component].push_back(particle.position);
   }
   std::vector<double> spacings;
+  spacings.reserve(component_count);
   for (std::size_t c = 0; c < component_count; ++c)
     spacings.push_back(neighbour_spacing(samples[c], counts[c], 0.5));
   return spacings;

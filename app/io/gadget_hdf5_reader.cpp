@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 std::vector<std::size_t> read_counts(const Hdf5Group& header, const std::string& name) {
   std::vector<std::size_t> counts;
   for (const double count : header.numbers(name)) {
-    if (!(count >= 0 && count < 0x1p53) || counts.size() == max_types) {
+    if (std::isnan(count) || count < 0 || count >= 0x1p53 || counts.size() == max_types) {
       throw InputError(
           fmt::format("/Header/{} has {} as entry {}; it must have up to {} counts, so correct it", name,
                       count, counts.size() + 1, max_types));

@@ -109,6 +109,7 @@ std::vector<double> read_setting(const Hdf5Group& root, std::size_t types, Loade
   const std::vector<double> extents =
       root.group("Header")->numbers("Fixed_ForceSoftening_Keplerian_Kernel_Extent");
   std::vector<double> softenings;
+  softenings.reserve(types);
   for (std::size_t type = 0; type < types; ++type)
     softenings.push_back(type_softening(attributes, extents, type));
   return softenings;

@@ -107,6 +107,7 @@ std::vector<fs::path> part_names(const fs::path& name, std::size_t files, bool h
   const std::string ending = hdf5 ? name.extension().string() : "";
   const std::string base = name.string().substr(0, name.string().size() - ending.size());
   std::vector<fs::path> names;
+  names.reserve(files);
   for (std::size_t file = 0; file < files; ++file)
     names.emplace_back(fmt::format("{}.{}{}", base, file, ending));
   return names;

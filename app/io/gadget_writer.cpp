@@ -1,5 +1,7 @@
 
 
+#include <utility>
+
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_header.hpp"
 #include "app/io/gadget_layout.hpp"
@@ -21,7 +23,7 @@ class GadgetWriter {
         masses_(mass_table(particles_, rows_)),
         real_bytes_(gadget_has_doubles(particles_, options) ? 8 : 4),
         id_bytes_(std::all_of(particles_.begin(), particles_.end(),
-                              [](const Particle& p) { return p.id >= 0 && p.id <= UINT32_MAX; })
+                              [](const Particle& p) { return std::in_range<std::uint32_t>(p.id); })
                       ? 4
                       : 8) {}
 

@@ -95,8 +95,8 @@ std::optional<Hdf5Dataset> Hdf5Group::dataset(std::initializer_list<const char*>
 std::vector<double> Hdf5Group::numbers(const std::string& attribute) const {
   std::vector<double> values;
   input_->ask({Kind::numbers}, name_, attribute, [&](Bytes bytes) {
-    const auto* first = reinterpret_cast<const double*>(bytes.data());
-    values.assign(first, first + bytes.size() / sizeof(double));
+    values.resize(bytes.size() / sizeof(double));
+    std::memcpy(values.data(), bytes.data(), std::span(values).size_bytes());
   });
   return values;
 }

@@ -35,6 +35,7 @@ double real_at(const NpyColumn& column, const char* at) {
 Columns columns_of(const NpyTable& table, const ReadOptions& options) {
   if (!options.columns.empty()) return Columns::given(options.columns, table.columns.size());
   std::vector<std::string> names;
+  names.reserve(table.columns.size());
   for (const NpyColumn& column : table.columns) names.push_back(column.name);
   const bool plain =
       std::all_of(names.begin(), names.end(), [](const std::string& name) { return name.empty(); });

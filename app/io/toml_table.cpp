@@ -156,9 +156,9 @@ std::optional<std::uint64_t> TomlTable::whole(std::string_view key, std::uint64_
   if (!has(key)) return std::nullopt;
   const double rough = *number(key);
   const bool whole = rough >= 0 && rough <= 0x1p63 && rough == std::trunc(rough);
-  const auto exact = node_->table[key].value_exact<std::int64_t>();
-  const std::uint64_t value =
-      exact ? static_cast<std::uint64_t>(*exact) : static_cast<std::uint64_t>(whole ? rough : 0);
+  const auto* exact = node_->table.get(key)->as_integer();
+  const std::uint64_t value = exact != nullptr ? static_cast<std::uint64_t>(exact->get())
+                                               : static_cast<std::uint64_t>(whole ? rough : 0);
   if (!whole || value < least || value > most)
     want(key, fmt::format("a whole number from {} to {}", least, most));
   return value;

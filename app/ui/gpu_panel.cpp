@@ -13,6 +13,7 @@ constexpr int most_workers_on_device = 8;
 
 std::vector<double> present_shares(const LiveStatus& status) {
   std::vector<double> shares;
+  shares.reserve(status.workers.size());
   for (const WorkerReport& worker : status.workers) shares.push_back(static_cast<double>(worker.count));
   return shares;
 }

@@ -8,8 +8,8 @@
 namespace polyglow {
 namespace {
 
-/// Shorter measurements are mostly noise. They lengthen as shares move, so that moving stays cheap.
-constexpr double first_window_seconds = 0.1;
+/// Windows of measurement lengthen as shares move, so that moving stays cheap.
+
 constexpr double longest_window_seconds = 2;
 /// A device that could take this many times its share gets more, however little that gains at once. Overheads
 /// make a small share look slower than a larger one would be.
@@ -32,13 +32,10 @@ constexpr double doubtful_step_seconds = 0.005;
 constexpr std::size_t moves_before_trial = 8;
 constexpr double vanishing_share = 0.01;
 constexpr std::size_t observations_for_trial = 3;
-/// What slowed a device may pass, so verdicts lapse: after this long, and then after twice as long each time.
-constexpr double first_recall_seconds = 60;
 
 }  // namespace
 
-Balancer::Balancer(std::span<const Member> workers)
-    : window_seconds_(first_window_seconds), recall_seconds_(first_recall_seconds) {
+Balancer::Balancer(std::span<const Member> workers) {
   std::vector<std::size_t> devices;
   Shares guesses;
   for (const Member& worker : workers) {

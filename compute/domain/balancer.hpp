@@ -73,7 +73,8 @@ class Balancer {
   Shares shares_;
   std::vector<double> weights_;
 
-  double window_seconds_;
+  /// Shorter measurements are mostly noise.
+  double window_seconds_ = 0.1;
   double since_decision_ = 0;
   double seconds_ = 0;        ///< Of the steps whose efforts the parts hold.
   double shortest_step_ = 0;  ///< Of the observations since the weights changed.
@@ -81,7 +82,9 @@ class Balancer {
   std::size_t moves_ = 0;
   std::optional<Trial> trial_;
   double since_recall_ = 0;
-  double recall_seconds_;
+  /// What slowed a device may pass, so verdicts lapse: after this long, and then after twice as long each
+  /// time.
+  double recall_seconds_ = 60;
 };
 
 }  // namespace polyglow

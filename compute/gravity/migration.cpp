@@ -159,6 +159,7 @@ std::optional<Stretch> Migration::add_margins(bool going, DeviceState& state, Mo
   const std::size_t first_guest = state.add_guests(guests);
   launch(unpack_rows_, guests, state, moves_.write(device_, std::span(margins.rows)), guests, first_guest);
   std::vector<MortonKey> keys;
+  keys.reserve(guests);
   for (std::size_t i = 0; i < guests; ++i)
     keys.push_back(key_of(&margins.rows[i * ROW_QUADS], static_cast<std::uint32_t>(first_guest + i)));
   sort.surround(kept, std::span(keys).first(margins.before), std::span(keys).subspan(margins.before));

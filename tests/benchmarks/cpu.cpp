@@ -66,8 +66,7 @@ void pull_all(std::span<const glm::vec4> sources, std::span<Force> forces) {
 }
 
 void compare(std::size_t count) {
-  if (!static_cast<bool>(__builtin_cpu_supports("avx512f")))
-    throw std::runtime_error("this CPU has no AVX-512");
+  if (!__builtin_cpu_supports("avx512f")) throw std::runtime_error("this CPU has no AVX-512");
   const std::vector<DeviceInfo> devices = list_devices();
   const auto cpu =
       std::find_if(devices.begin(), devices.end(), [](auto& d) { return d.type == DeviceType::cpu; });

@@ -59,7 +59,9 @@ Layer& layer() {
 }
 
 const cl_icd_dispatch& next() {
-  return *layer().next;
+  const cl_icd_dispatch* below = layer().next;
+  if (below == nullptr) std::abort();
+  return *below;
 }
 
 void require(bool kept, const char* rule) {

@@ -144,11 +144,13 @@ std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity&
   RestlessExchange exchange(plan.shares.size());
   std::mutex turn;
   std::vector<std::unique_ptr<TimedWorker>> workers;
+  workers.reserve(plan.shares.size());
   for (std::size_t number = 0; number < plan.shares.size(); ++number) {
     workers.push_back(std::make_unique<TimedWorker>(info, programs, gravity, plan, exchange, number, turn));
   }
   const auto each = [&](const std::function<void(std::size_t)>& job) {
     std::vector<std::future<void>> jobs;
+    jobs.reserve(plan.shares.size());
     for (std::size_t number = 0; number < plan.shares.size(); ++number) {
       jobs.push_back(std::async(std::launch::async, [&, number] {
         try {
