@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
   unsetenv("DISPLAY");
   unsetenv("WAYLAND_DISPLAY");
   setenv("XDG_CACHE_HOME", polyglow::built("test-cache").c_str(), 1);
-  // Under mpirun, hwloc would connect to the X servers of other tests, and exit if one of them ends meanwhile.
+  // Under mpirun, hwloc would connect to the X servers of other tests, and exit if one of them ends
+  // meanwhile.
   setenv("HWLOC_COMPONENTS", "-gl", 1);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
