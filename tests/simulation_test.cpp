@@ -154,8 +154,9 @@ glm::dvec3 shape(const Particles& particles, ParticleType type) {
 
 TEST(Simulation, TheGalaxyStaysInEquilibrium) {
   const Snapshot galaxy = make_scene("galaxy", default_scene_count, 1).value();
-  Simulation simulation(galaxy, {.softening = galaxy.softening.value(), .time_step = 0.06}, list_devices(),
-                        {{0}});
+  Simulation simulation(
+      galaxy, {.softening = galaxy.softening.value(), .time_step = 0.06, .solver = SolverKind::tree},
+      list_devices(), {{0}});
   const Totals totals = simulation.measure().value();
   EXPECT_NEAR(2 * totals.kinetic / totals.potential, -1, 0.04);
   // Rather more than one turn at the disk's half-mass radius.

@@ -153,8 +153,9 @@ std::optional<double> TomlTable::positive(std::string_view key) const {
 
 std::optional<std::uint64_t> TomlTable::whole(std::string_view key, std::uint64_t least,
                                               std::uint64_t most) const {
-  if (!has(key)) return std::nullopt;
-  const double rough = *number(key);
+  const auto given = number(key);
+  if (!given) return std::nullopt;
+  const double rough = *given;
   const bool whole = rough >= 0 && rough <= 0x1p63 && rough == std::trunc(rough);
   const auto* exact = node_->table.get(key)->as_integer();
   const std::uint64_t value = exact != nullptr ? static_cast<std::uint64_t>(exact->get())
