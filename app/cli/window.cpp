@@ -78,7 +78,7 @@ std::optional<Setup> show_run(Setup setup, const Options& options, Viewer& viewe
       options.paused, Viewer::wake, [&](Simulation& simulation) { recorder.record(simulation, {}); });
 
   std::optional<Setup> next;
-  const bool replaced = viewer.show(run, [&](const ViewerReport& report) {
+  viewer.show(run, [&](const ViewerReport& report) {
     next = opener.poll(viewer, report.run.plan.devices.empty() ? setup.plan : report.run.plan);
     write_status(options.status_file, report);
     return next.has_value();
@@ -91,7 +91,7 @@ std::optional<Setup> show_run(Setup setup, const Options& options, Viewer& viewe
   if (options.json)
     print_summary(*simulation, {simulation->measure(), rate > 0 ? 1 / rate : 0, simulation->force_error()},
                   true);
-  return replaced ? std::move(next) : std::nullopt;
+  return next;
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& paramet
                 choose_units(input.particles, parameters.gravitational_constant, parameters.softening),
                 {old->course.clock},
                 old->first_look});
-    if (parameters.time_step != old->parameters.time_step) restart->course.clock.start_epoch();
+    // The clock was counted in the old steps.
+    restart->parameters.time_step = old->parameters.time_step;
     State(input.particles, restart->units, parameters).save(*restart);
     input.restart = std::move(restart);
   }

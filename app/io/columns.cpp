@@ -22,6 +22,10 @@ bool among(std::string_view word, std::initializer_list<std::string_view> words)
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+bool is_skipped(std::string_view name) {
+  return among(name, {"", "_", "-", "skip"});
+}
+
 struct Name {
   std::string word;  ///< Lower-case letters and digits.
   std::string unit;
@@ -121,9 +125,7 @@ Columns Columns::given(std::string_view list, std::size_t width) {
   names.resize(width, "_");
   Columns columns(names);
   // A name that is not known may be the mass, misspelt.
-  const auto skipped = std::count_if(names.begin(), names.end(), [](const std::string& name) {
-    return among(name, {"", "_", "-", "skip"});
-  });
+  const auto skipped = std::count_if(names.begin(), names.end(), is_skipped);
   columns.given_ = columns.known() + static_cast<std::size_t>(skipped) == width;
   return columns;
 }
@@ -196,8 +198,7 @@ void Columns::finish(Loaded& loaded) const {
   }
   for (std::size_t column = 0; column < width(); ++column) {
     if (std::find(places_.begin(), places_.end(), column) != places_.end()) continue;
-    loaded.skip(among(names_[column], {"", "_", "-", "skip"}) ? fmt::format("column {}", column + 1)
-                                                              : names_[column]);
+    loaded.skip(is_skipped(names_[column]) ? fmt::format("column {}", column + 1) : names_[column]);
   }
   if (!(*this)[Field::vx]) {
     loaded.notes.push_back(

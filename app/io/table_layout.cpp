@@ -150,9 +150,9 @@ TableLayout under_header(std::span<const Line> lines, std::size_t header, std::s
 std::optional<TableLayout> names_above(std::span<const Line> above, const std::vector<Split>& row) {
   const std::size_t width = row.front().fields.size();
   for (std::size_t i = above.size(); i-- > 0;) {
-    const Line* line = &above[i];
-    auto layout = at_line(*line, [&] {
-      const std::vector<Columns> readings = header_readings(line->text);
+    const Line& line = above[i];
+    auto layout = at_line(line, [&] {
+      const std::vector<Columns> readings = header_readings(line.text);
       auto found = matching(readings, row);
       if (found) found->columns.check();
       if (!found && !readings.empty() && readings.front().known() == readings.front().width()) {
@@ -160,8 +160,8 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
             fmt::format("it names {} columns, and the rows have {}; correct it, or use --columns",
                         readings.front().width(), width));
       }
-      const Split names = split(line->text, row.front().separator);
-      if (!found && !is_comment(line->text) && names.numbers == 0 && names.fields.size() == width)
+      const Split names = split(line.text, row.front().separator);
+      if (!found && !is_comment(line.text) && names.numbers == 0 && names.fields.size() == width)
         Columns(names.fields).check();
       return found;
     });
@@ -268,7 +268,7 @@ TableLayout without_header(std::span<const Line> lines, std::string_view given) 
 }  // namespace
 
 bool is_comment(std::string_view line) {
-  line = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+  line = trimmed(line, " \t");
   return (line.starts_with('#') && !is_spreadsheet_error(line)) || line.starts_with('%') ||
          line.starts_with('!') || line.starts_with("//");
 }

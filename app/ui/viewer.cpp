@@ -50,15 +50,12 @@ void Viewer::tell_of_opening(std::string name, std::string failure) {
   wake();
 }
 
-bool Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw) {
+void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw) {
   int unsettled = settling_frames;
-  bool replaced = false;
   while (!closing_ && glfwWindowShouldClose(window_.handle()) == GLFW_FALSE) {
     const Stopwatch stopwatch;
     const bool moving = redraw(run);
-    if (choices_.quit || report_.run.failed) break;
-    replaced = on_redraw(report_);
-    if (replaced) break;
+    if (choices_.quit || report_.run.failed || on_redraw(report_)) break;
     // Not every display holds a swap back to its refresh.
     std::this_thread::sleep_for(
         std::chrono::duration<double>(0.95 * window_.refresh_seconds() - stopwatch.seconds()));
@@ -71,7 +68,6 @@ bool Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
     }
   }
   frames_.request({});
-  return replaced;
 }
 
 bool Viewer::redraw(LiveRun& run) {

@@ -26,9 +26,8 @@ class Viewer {
 
   /// Forgets the last input, and takes this one's view.
   void begin(const std::string& name, std::vector<std::string> notes, const Staging& staging);
-  /// Calls `on_redraw` after each redraw, and returns true if that does. Returns false when the user quits or
-  /// the run fails.
-  bool show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw);
+  /// Calls `on_redraw` after each redraw. Returns when that returns true, the user quits or the run fails.
+  void show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw);
   /// A file that was dropped on the window since the last call.
   std::optional<std::string> take_dropped() { return std::exchange(dropped_, std::nullopt); }
   void tell_of_opening(std::string name, std::string failure);
