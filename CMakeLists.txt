@@ -27,6 +27,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 find_file(POLYGLOW_FONT Roboto-Regular.ttf REQUIRED
           PATHS /usr/share/fonts
           PATH_SUFFIXES truetype/roboto/unhinted/RobotoTTF truetype/roboto google-roboto TTF
@@ -61,11 +62,13 @@ polyglow_module(compute/splat USES compute/gravity)
 polyglow_module(render LINKS GLEW::GLEW OpenGL::OpenGL
                 PRIVATE_LINKS OpenGL::GLX OpenGL::EGL X11::X11 polyglow_shaders)
 polyglow_module(app/engine USES compute/splat render)
-polyglow_module(app/io USES compute/model
+polyglow_module(app/io USES compute/model LINKS nlohmann_json::nlohmann_json
                 PRIVATE_LINKS PNG::PNG HDF5::HDF5 tomlplusplus::tomlplusplus polyglow_scenes)
 polyglow_module(app/ui USES app/engine app/io LINKS PkgConfig::imgui glfw ${CMAKE_DL_LIBS}
                 PRIVATE_LINKS polyglow_fonts)
-polyglow_module(app/cli USES app/ui PRIVATE_LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
+polyglow_module(app/bench USES app/engine app/io PRIVATE_LINKS PkgConfig::stb polyglow_fonts)
+polyglow_module(app/doctor USES app/engine app/io PRIVATE_LINKS ${CMAKE_DL_LIBS})
+polyglow_module(app/cli USES app/ui app/bench app/doctor PRIVATE_LINKS CLI11::CLI11)
 
 if(POLYGLOW_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -77,7 +80,8 @@ if(POLYGLOW_MPI AND MPI_CXX_FOUND)
 endif()
 
 get_filename_component(font_name "${POLYGLOW_FONT}" NAME)
-target_compile_definitions(polyglow_ui PRIVATE GLFW_INCLUDE_NONE POLYGLOW_FONT_FILE="${font_name}")
+target_compile_definitions(polyglow_fonts INTERFACE POLYGLOW_FONT_FILE="${font_name}")
+target_compile_definitions(polyglow_ui PRIVATE GLFW_INCLUDE_NONE)
 
 add_executable(polyglow app/main.cpp)
 target_link_libraries(polyglow PRIVATE polyglow_cli)

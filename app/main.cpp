@@ -3,6 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/engine/failure.hpp"
+#include "app/engine/watchdog.hpp"
 #include "compute/domain/mpi_cluster.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -20,13 +21,7 @@ int fail(polyglow::Cluster& cluster, int status) {
   return status;
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  // A limit on the size of files is then an error like a full disk, and does not end the run.
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(complain);
-  polyglow::Cluster& cluster = launched ? *launched : polyglow::lone_process();
+int carry_out(int argc, char** argv, polyglow::Cluster& cluster) {
   try {
     polyglow::execute(argc, argv, cluster);
     return 0;
@@ -35,4 +30,19 @@ int main(int argc, char** argv) {
   } catch (const std::exception&) {
     return fail(cluster, 1);
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  // A limit on the size of files is then an error like a full disk, and does not end the run.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(complain);
+  const int status = carry_out(argc, argv, launched ? *launched : polyglow::lone_process());
+  if (polyglow::has_abandoned_workers()) {
+    std::cout.flush();
+    static_cast<void>(std::fflush(nullptr));
+    std::_Exit(status);
+  }
+  return status;
 }

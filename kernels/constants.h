@@ -44,6 +44,12 @@ enum {
 // The parts of the early and the late parcel of essentials.cl, in order. Their counts fill two quads.
 enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LEAVES, LEAF_PARTICLES, PARTS = 8 };
 
+// The quantities of leapfrog.cl's alarm.
+enum { ALARM_POSITION, ALARM_FORCE, ALARM_VELOCITY, ALARM_QUANTITIES };
+
+// In device units. Squares of much larger lengths and speeds overflow fp32.
+#define LARGEST_VALUE 0x1p60F
+
 // The least squared softening, in device units. Its power -3/2 is finite in fp32, so a particle's pull on
 // itself is exactly 0 with no test in the inner loop. Pairs more than 2^-28 apart do not notice it.
 #define SOFTENING_FLOOR 0x1p-80F

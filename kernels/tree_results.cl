@@ -26,14 +26,14 @@ kernel void record_strengths(global const uint4* restrict keys, global const flo
   if (get_global_id(0) < count) strengths[keys[i].w] = length(sorted_forces[i].xyz);
 }
 
-// For the rows that are among the `count` sorted particles from `first`. One item a row.
+// For the rows that are among the `count` sorted particles from `first`; the others get 0. One item a row.
 kernel void deliver(uint rows, global const uint* restrict places, uint first, uint count,
                     global const float4* restrict sorted_forces, global const float* restrict sorted_lengths,
                     global float4* restrict forces, global float* restrict smoothing) {
   const uint row = get_global_id(0);
   if (row >= rows) return;
   const uint place = places[row];
-  if (place - first >= count) return;
-  forces[row] = sorted_forces[place];
-  smoothing[row] = sorted_lengths[place];
+  const bool own = place - first < count;
+  forces[row] = own ? sorted_forces[place] : 0;
+  smoothing[row] = own ? sorted_lengths[place] : 0;
 }

@@ -36,7 +36,7 @@ class EglContext final : public GlContext {
   }
 
   /// Apart from the constructor, so that the destructor cleans up after a failure.
-  void start(EGLContext share) {
+  void start(EGLContext share, GlLevel level = GlLevel::required) {
     if (eglBindAPI(EGL_OPENGL_API) == EGL_FALSE) fail("eglBindAPI");
     // Wayland's displays have no pbuffers, and take a context with no surface instead.
     EGLConfig config = choose_config(EGL_PBUFFER_BIT);
@@ -53,7 +53,8 @@ class EglContext final : public GlContext {
                                             EGL_CONTEXT_OPENGL_PROFILE_MASK,
                                             EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                             EGL_NONE};
-    context_ = eglCreateContext(display_, config, share, version.data());
+    context_ =
+        eglCreateContext(display_, config, share, level == GlLevel::required ? version.data() : nullptr);
     if (context_ == EGL_NO_CONTEXT) fail("eglCreateContext");
     if (eglMakeCurrent(display_, surface_, surface_, context_) == EGL_FALSE) fail("eglMakeCurrent");
     load_gl();
@@ -117,11 +118,11 @@ std::optional<std::size_t> find_device(const std::vector<EGLDeviceEXT>& devices,
   return find_gpu(identities, gpu);
 }
 
-std::unique_ptr<GlContext> context_on(EGLDeviceEXT device) {
+std::unique_ptr<GlContext> context_on(EGLDeviceEXT device, GlLevel level = GlLevel::required) {
   EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE) fail("eglInitialize");
   auto context = std::make_unique<EglContext>(display);
-  context->start(EGL_NO_CONTEXT);
+  context->start(EGL_NO_CONTEXT, level);
   return context;
 }
 
@@ -158,13 +159,13 @@ std::unique_ptr<GlContext> make_egl_context_on(const GpuIdentity& gpu) {
   return context_on(devices[*match]);
 }
 
-std::unique_ptr<GlContext> make_egl_context_near(const GpuIdentity& gpu) {
+std::unique_ptr<GlContext> make_egl_context_near(const GpuIdentity& gpu, GlLevel level) {
   std::vector<EGLDeviceEXT> devices = egl_devices();
   if (const auto match = find_device(devices, gpu)) std::swap(devices.front(), devices[*match]);
   std::string reason = "EGL offers no device";
   for (EGLDeviceEXT device : devices) {
     try {
-      return context_on(device);
+      return context_on(device, level);
     } catch (const std::runtime_error& error) {
       reason = error.what();
     }

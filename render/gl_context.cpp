@@ -18,15 +18,16 @@ std::unique_ptr<GlContext> make_context_on(const GpuIdentity& gpu) {
   return make_egl_context_on(gpu);
 }
 
-std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred) {
+std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred,
+                                                  GlLevel level) {
   if (api != GlApi::egl) {
     try {
-      return make_glx_context();
+      return make_glx_context(level);
     } catch (const std::runtime_error& error) {
       if (api) throw std::runtime_error(std::string(error.what()) + "; use --gl egl, which needs no display");
     }
   }
-  return make_egl_context_near(preferred);
+  return make_egl_context_near(preferred, level);
 }
 
 void load_gl() {

@@ -10,6 +10,11 @@ namespace polyglow {
 
 enum class GlApi : std::uint8_t { glx, egl };
 
+enum class GlLevel : std::uint8_t {
+  required,  ///< 3.3 core.
+  any,       ///< Only good for asking what the driver has.
+};
+
 /// A context's handles, as plain values that any thread may hold.
 struct NativeGl {
   GlApi api = GlApi::egl;
@@ -42,7 +47,8 @@ std::unique_ptr<GlContext> make_context_sharing(const NativeGl& other);
 std::unique_ptr<GlContext> make_context_on(const GpuIdentity& gpu);
 /// For a compositor with no window. With no `api` it takes GLX if there is an X display, since NVIDIA shares
 /// with OpenCL only there. Under EGL it takes the `preferred` GPU if it can.
-std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred);
+std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred,
+                                                  GlLevel level = GlLevel::required);
 
 /// Loads the entry points, once for the process. Needs a current context.
 void load_gl();

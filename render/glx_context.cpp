@@ -48,7 +48,7 @@ class GlxContext final : public GlContext {
   }
 
   /// Apart from the constructor, so that the destructor cleans up after a failure.
-  void start(GLXContext share) {
+  void start(GLXContext share, GlLevel level = GlLevel::required) {
     const ErrorTrap trap(display_);
     int screen = DefaultScreen(display_);
     if (share != nullptr) glXQueryContext(display_, share, GLX_SCREEN, &screen);
@@ -66,7 +66,8 @@ class GlxContext final : public GlContext {
     constexpr std::array<int, 7> version{
         GLX_CONTEXT_MAJOR_VERSION_ARB,    3,   GLX_CONTEXT_MINOR_VERSION_ARB, 3, GLX_CONTEXT_PROFILE_MASK_ARB,
         GLX_CONTEXT_CORE_PROFILE_BIT_ARB, None};
-    context_ = create(display_, *configs, share, True, version.data());
+    context_ = create(display_, *configs, share, True,
+                      level == GlLevel::required ? version.data() : &version.back());
     if (context_ == nullptr) throw std::runtime_error("GLX cannot make an OpenGL 3.3 context");
 
     constexpr std::array<int, 5> size{GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, None};
@@ -92,13 +93,13 @@ NativeGl current_glx_context() {
   return {GlApi::glx, glXGetCurrentDisplay(), glXGetCurrentContext()};
 }
 
-std::unique_ptr<GlContext> make_glx_context() {
+std::unique_ptr<GlContext> make_glx_context(GlLevel level) {
   XInitThreads();
   Connection connection(XOpenDisplay(nullptr), XCloseDisplay);
   if (!connection) throw std::runtime_error("GLX needs an X display, and none can be opened");
   Display* display = connection.get();
   auto context = std::make_unique<GlxContext>(display, std::move(connection));
-  context->start(nullptr);
+  context->start(nullptr, level);
   return context;
 }
 

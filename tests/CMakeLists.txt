@@ -4,11 +4,18 @@ find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-add_library(sharing_layer MODULE sharing_layer/sharing_layer.cpp)
-target_link_libraries(sharing_layer PRIVATE polyglow_options OpenGL::OpenGL OpenGL::GLX OpenGL::EGL)
+set(shims sharing_layer/sharing_layer helpers/slow_layer helpers/fault_layer helpers/disguise_layer helpers/egl_shuffler)
+foreach(path IN LISTS shims)
+  get_filename_component(shim "${path}" NAME)
+  add_library(${shim} MODULE ${path}.cpp)
+  target_link_libraries(${shim} PRIVATE polyglow_options)
+  # Layers that are loaded together must not share their statics.
+  target_compile_options(${shim} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+endforeach()
+target_link_libraries(sharing_layer PRIVATE OpenGL::OpenGL OpenGL::GLX OpenGL::EGL)
 
-add_library(slow_layer MODULE helpers/slow_layer.cpp)
-target_link_libraries(slow_layer PRIVATE polyglow_options)
+add_executable(per_thread_interop ../examples/per_thread_interop.cpp)
+target_link_libraries(per_thread_interop PRIVATE polyglow_options OpenCL::OpenCL glfw OpenGL::OpenGL OpenGL::GLX X11::X11)
 
 add_executable(drop_file helpers/drop_file.cpp)
 target_link_libraries(drop_file PRIVATE polyglow_options X11::X11)
@@ -28,11 +35,12 @@ if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
   list(FILTER test_files EXCLUDE REGEX "cluster_test")
 endif()
 add_executable(polyglow_tests ${test_files})
-target_link_libraries(polyglow_tests PRIVATE test_support GTest::gtest GTest::gmock nlohmann_json::nlohmann_json PNG::PNG
-                      HDF5::HDF5)
+target_link_libraries(polyglow_tests PRIVATE test_support polyglow_bench polyglow_doctor GTest::gtest GTest::gmock
+                      PNG::PNG HDF5::HDF5)
 target_compile_definitions(polyglow_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
                            POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
-add_dependencies(polyglow_tests polyglow sharing_layer slow_layer rule_breaker tree_step drop_file)
+add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler
+                 rule_breaker tree_step drop_file per_thread_interop)
 
 # Other builds compile the fuzz target too, so that it keeps up with the readers.
 if(POLYGLOW_SANITIZE MATCHES fuzzer)

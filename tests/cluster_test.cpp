@@ -132,11 +132,13 @@ TEST_P(Ranks, ResumeFromOneProcessAndHandBackToIt) {
   EXPECT_TRUE(contents(scratch / "resumed") == contents(scratch / "unbroken"));
 }
 
-TEST_P(Ranks, AllEndWithOneMessageIfOneDeviceFails) {
-  const Arguments command = run("many") + Arguments{"--devices", "0,0"};
-  for (const char* mode : {"fail=2", "fail=11"}) {
-    expect_one_message(ranks(2, command) + Arguments{":"} + ranks(1, command, sharing_layer(mode)), 1,
+TEST_P(Ranks, AllEndWithOneMessageAndACheckpointIfOneDeviceFails) {
+  const Arguments command = run("many") + Arguments{"--devices", "0,0", "--checkpoint", scratch / "rescued"};
+  for (const char* rule : {"clEnqueueNDRangeKernel 2 2 -5", "commit 1 2 -5"}) {
+    std::filesystem::remove(scratch / "rescued");
+    expect_one_message(ranks(2, command) + Arguments{":"} + ranks(1, command, fault_layer(rule)), 1,
                        "rank 2: device 0");
+    EXPECT_EQ(polyglow_json({"info", scratch / "rescued"})["format"], "checkpoint");
   }
   EXPECT_FALSE(std::filesystem::exists(scratch / "many.csv"));
 }

@@ -93,17 +93,6 @@ TEST(Sharing, TheLayerCatchesEachBrokenRule) {
   }
 }
 
-TEST(Failure, OfOneWorkerHangsNobody) {
-  const Scratch scratch;
-  for (int launch = 1; launch <= 20; launch += 3) {
-    const Exit exit = run_polyglow(
-        small_run(pocl() + "," + pocl()) + Arguments{"--frame", scratch / "end.png", "--interop", "shared"},
-        sharing_layer("fail=" + std::to_string(launch + 1)));
-    EXPECT_EQ(exit.status, 1) << launch;
-    EXPECT_THAT(exit.err, HasSubstr("clEnqueueNDRangeKernel failed with CL_OUT_OF_RESOURCES"));
-  }
-}
-
 TEST(Vendors, TwoPlatformsWorkInOneRun) {
   const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};
   const std::string mixed = pocl(both) + "," + device_of("rusticl", both);

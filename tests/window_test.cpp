@@ -78,6 +78,8 @@ class Window : public testing::Test {
     xdotool({"mouseup", "1"});
   }
 
+  [[nodiscard]] std::string messages() const { return program_->err(); }
+
   Json result() {
     const Exit exit = program_->wait();
     EXPECT_EQ(exit.status, 0) << exit.err;
@@ -227,6 +229,36 @@ TEST_F(Window, SaysWhyADeviceHasNoParticles) {
     return status["workers"][slowed]["rest_reason"].get<std::string>().starts_with("steps took");
   });
   EXPECT_EQ(now["workers"][slowed]["count"], 0);
+}
+
+TEST_F(Window, GoesOnWithoutAFailedWorkerAndSaysSo) {
+  open({"--devices", "0,0", "--json"}, fault_layer("commit 1 12 -5"));
+  const Json now =
+      await([](const Json& status) { return status["workers"].size() == 1 && status["picture_step"] > 14; });
+  EXPECT_THAT(now["incidents"].dump(), testing::HasSubstr("CL_OUT_OF_RESOURCES"));
+  xdotool({"key", "q"});
+  const Json end = result();
+  EXPECT_EQ(end["energy_final"], polyglow_json(Arguments{"run"} + scene() +
+                                               Arguments{"--steps", end["steps"].dump()})["energy_final"]);
+}
+
+TEST_F(Window, QuitsThoughAWorkerHasHung) {
+  open({"--devices", "0,0", "--hang-seconds", "100000", "--json"}, fault_layer("commit 1 30 hang"));
+  ASSERT_TRUE(eventually([&] { return messages().find("(hanging)") != std::string::npos; }));
+  click_quit();
+  EXPECT_EQ(result()["incidents"].size(), 1);
+}
+
+TEST_F(Window, RunsTheBenchmarkWithTheRunPaused) {
+  open({"--json"});
+  click("quick benchmark");
+  await([](const Json& now) {
+    return now["paused"] == true && now["benchmark"].get<std::string>().starts_with("[1/6] direct-16k");
+  });
+  click("stop benchmark");
+  await([](const Json& now) { return now["paused"] == false; });
+  const std::filesystem::path folder = *std::filesystem::directory_iterator(scratch / "shots");
+  EXPECT_EQ(Json::parse(contents(folder / "results.json"))["cases"][0]["status"], "scored");
 }
 
 TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {

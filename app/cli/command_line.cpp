@@ -27,7 +27,10 @@ constexpr std::array commands{
             forces_command},
     Command{"info", for_info, "Describe a snapshot", info_command},
     Command{"convert", for_convert, "Write a snapshot in another format", convert_command},
-    Command{"devices", for_devices, "List the OpenCL devices with their indices", devices_command}};
+    Command{"devices", for_devices, "List the OpenCL devices with their indices", devices_command},
+    Command{"doctor", for_doctor, "Try every device and buffer path, and say how to mend what fails",
+            doctor_command},
+    Command{"bench", for_bench, "Run fixed, checked cases, with a screenshot for each", bench_command}};
 
 std::string list_commands() {
   std::string text = "Commands, each with its own --help:";
@@ -48,8 +51,17 @@ void offer(CLI::App& app, const Option& option, Options& options) {
   if (option.value == nullptr) {
     app.add_flag_callback(
         option.name, [set] { set({}); }, option.help);
-  } else {
+  } else if (option.help == nullptr) {
+    app.add_option_function<std::string>(option.name, set)->group("");
+  } else if (option.values == 1) {
     app.add_option_function<std::string>(option.name, set, option.help)->type_name(option.value);
+  } else {
+    const auto set_each = [set](const std::vector<std::string>& texts) {
+      std::for_each(texts.begin(), texts.end(), set);
+    };
+    app.add_option_function<std::vector<std::string>>(option.name, set_each, option.help)
+        ->type_name(option.value)
+        ->expected(option.values);
   }
 }
 
@@ -83,7 +95,7 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   CLI::App app(command->help, skipped == 0 ? "polyglow" : fmt::format("polyglow {}", command->name));
   app.set_version_flag("--version", "polyglow " POLYGLOW_VERSION);
   if (command->bit == for_window) app.footer(list_commands());
-  if (command->bit != for_devices) {
+  if ((command->bit & (for_devices | for_doctor | for_bench)) == 0) {
     app.add_option("INPUT", options.input,
                    "A snapshot, a checkpoint, a .toml scene, or one of: " + scene_names())
         ->type_name("")

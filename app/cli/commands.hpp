@@ -12,6 +12,8 @@ void forces_command(const Options& options, Cluster& cluster);
 void info_command(const Options& options, Cluster& cluster);
 void convert_command(const Options& options, Cluster& cluster);
 void devices_command(const Options& options, Cluster& cluster);
+void doctor_command(const Options& options, Cluster& cluster);
+void bench_command(const Options& options, Cluster& cluster);
 
 /// Parses the arguments, and carries out the command or prints the help.
 void execute(int argc, const char* const* argv, Cluster& cluster);

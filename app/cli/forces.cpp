@@ -1,4 +1,5 @@
 #include "app/cli/commands.hpp"
+#include "app/cli/overseeing.hpp"
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
 #include "app/io/csv.hpp"
@@ -12,18 +13,20 @@ void forces_command(const Options& options, Cluster& cluster) {
   if (SnapshotOutput(options.output, {}).format() != "csv")
     throw InputError("the forces are a CSV; end the name in .csv");
   Setup setup = set_up(options, cluster);
-  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,
-                        cluster);
-  simulation.measure();
-  if (const auto capture = simulation.capture())
-    write_forces_csv(options.output, capture->snapshot(true, true));
-  const Outcome outcome{.totals = simulation.measure(), .force_error = simulation.force_error()};
-  // The table itself may be going to standard output.
-  if (options.json) {
-    print_summary(simulation, outcome, true);
-  } else {
-    warn_of_force_error(simulation, outcome);
-  }
+  oversee(options, setup.devices, cluster, [&](const Oversight& oversight) {
+    Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,
+                          cluster, oversight);
+    simulation.measure();
+    if (const auto capture = simulation.capture())
+      write_forces_csv(options.output, capture->snapshot(true, true));
+    const Outcome outcome{.totals = simulation.measure(), .force_error = simulation.force_error()};
+    // The table itself may be going to standard output.
+    if (options.json) {
+      print_summary(simulation, outcome, true);
+    } else {
+      warn_of_force_error(simulation, outcome);
+    }
+  });
 }
 
 }  // namespace polyglow

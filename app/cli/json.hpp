@@ -1,17 +1,11 @@
 #pragma once
 
 #include <glm/vec3.hpp>
-#include <nlohmann/json.hpp>
 #include <optional>
 
+#include "app/io/json.hpp"
+
 namespace polyglow {
-
-using Json = nlohmann::ordered_json;
-
-/// Drivers' names and users' paths need not be valid UTF-8.
-inline std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 inline Json to_json(glm::dvec3 vector) {
   return {vector.x, vector.y, vector.z};

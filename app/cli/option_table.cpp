@@ -24,6 +24,12 @@ double positive(Text text) {
   return real(text);
 }
 
+double seconds(Text text) {
+  constexpr const char* wanted = "a number of seconds from 0.1 to 1000000";
+  if (real(text, wanted) < 0.1 || real(text) > 1e6) throw InputError(wanted);
+  return real(text);
+}
+
 double not_negative(Text text) {
   if (real(text) < 0) throw InputError("a number that is not negative");
   return real(text);
@@ -72,11 +78,15 @@ std::string path(Text text) {
   return std::string(text);
 }
 
+std::size_t device_index(Text text) {
+  return whole(text, 0, 1'000'000);
+}
+
 void set_devices(Options& options, Text text) {
   options.all_devices = text == "all";
   if (options.all_devices) return;
-  options.plan.devices = list(text, ',', "'all', or indices from 'polyglow devices' such as 0,1",
-                              [](Text part) -> std::size_t { return whole(part, 0, 1'000'000); });
+  options.plan.devices =
+      list(text, ',', "'all', or indices from 'polyglow devices' such as 0,1", device_index);
 }
 
 void set_size(Options& options, Text text) {
@@ -111,7 +121,7 @@ constexpr unsigned reading = computing | for_info | for_convert;
 // clang-format off
 constexpr std::array table{
     Option{"--devices", "LIST", "One worker for each index, such as 0,2; an index may repeat; or 'all'. "
-           "Default: every GPU, else the best CPU device", computing, set_devices},
+           "Default: every GPU, else the best CPU device", computing | for_bench, set_devices},
     Option{"--shares", "LIST", "Fixed relative shares, such as 3,1. Default: balanced by measured time", computing,
            [](Options& o, Text t) {
              o.plan.shares = list(t, ',', "numbers that are not negative, such as 3,1", not_negative);
@@ -121,7 +131,7 @@ constexpr std::array table{
              o.plan.interop = choice<std::optional<BufferPath>>(t, {{"auto", {}}, {"shared", BufferPath::shared},
                  {"mapped", BufferPath::mapped}, {"staged", BufferPath::staged}});
            }},
-    Option{"--gl", "API", "auto, glx or egl. Default: GLX if there is an X display", moving,
+    Option{"--gl", "API", "auto, glx or egl. Default: GLX if there is an X display", moving | for_bench,
            [](Options& o, Text t) {
              o.gl = choice<std::optional<GlApi>>(t, {{"auto", {}}, {"glx", GlApi::glx}, {"egl", GlApi::egl}});
            }},
@@ -193,7 +203,26 @@ constexpr std::array table{
     Option{"--status-file", "FILE", "Keep the window's state and the places of its controls in this JSON file",
            for_window, [](Options& o, Text t) { o.status_file = path(t); }},
     Option{"--paused", nullptr, "Start paused", for_window, [](Options& o, Text) { o.paused = true; }},
-    Option{"--json", nullptr, "Print the result as one JSON value", reading | for_devices,
+    Option{"--trace", "FILE.json", "Write every worker's kernels, transfers and waits, for Perfetto",
+           computing | for_bench, [](Options& o, Text t) { o.trace = path(t); }},
+    Option{"--hang-seconds", "X", "A driver that is silent for this long has hung. Default: 30",
+           computing | for_bench | for_doctor, [](Options& o, Text t) { o.hang_seconds = seconds(t); }},
+    Option{"--unlisted-sharing", "LIST", "Devices to try GL sharing on, though their drivers do not list it. "
+           "Ask the doctor first", moving | for_bench, [](Options& o, Text t) {
+             o.unlisted_sharing = list(t, ',', "indices from 'polyglow devices' such as 0,1", device_index);
+           }},
+    Option{"--output", "DIR", "The folder for results.json, results.md and the pictures", for_bench,
+           [](Options& o, Text t) { o.output = path(t); }},
+    Option{"--quick", nullptr, "Only the small cases, with fewer and shorter repeats", for_bench,
+           [](Options& o, Text) { o.quick = true; }},
+    Option{"--cases", "LIST", "Only these cases or kinds of case, such as direct,tree-1m", for_bench,
+           [](Options& o, Text t) { o.cases = list(t, ',', "names, such as direct,tree-1m", path); }},
+    Option{"--sustain", "SECONDS", "Add a case that runs for this long, to show throttling", for_bench,
+           [](Options& o, Text t) { o.sustain_seconds = seconds(t); }},
+    Option{"--compare", "FILE.json", "Run nothing: print and draw the second results as ratios to the first",
+           for_bench, [](Options& o, Text t) { o.compared.push_back(path(t)); }, 2},
+    Option{"--probe", "TRIAL", nullptr, for_doctor, [](Options& o, Text t) { o.probe = t; }},
+    Option{"--json", nullptr, "Print the result as one JSON value", reading | for_devices | for_bench | for_doctor,
            [](Options& o, Text) { o.json = true; }},
 };
 // clang-format on

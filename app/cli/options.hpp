@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "app/engine/oversight.hpp"
 #include "app/engine/worker_plan.hpp"
 #include "app/io/loaded.hpp"
 #include "compute/model/parameters.hpp"
@@ -47,6 +48,16 @@ struct Options {
   std::string status_file;
   bool paused = false;
   bool json = false;
+
+  std::string trace;
+  double hang_seconds = default_hang_seconds;
+  std::vector<std::size_t> unlisted_sharing;
+
+  bool quick = false;
+  std::vector<std::string> cases;
+  double sustain_seconds = 0;
+  std::vector<std::string> compared;
+  std::string probe;  ///< The one trial of a child of the doctor.
 };
 
 }  // namespace polyglow

@@ -17,7 +17,7 @@ std::vector<fs::path> named_files(const Options& options) {
   std::vector<fs::path> files;
   if (!options.output.empty()) files = SnapshotOutput(options.output, options.writing).files();
   for (const std::string& path :
-       {options.frame, options.status_file, options.checkpoint, options.diagnostics}) {
+       {options.frame, options.status_file, options.checkpoint, options.diagnostics, options.trace}) {
     if (!path.empty()) files.emplace_back(path);
   }
   return files;

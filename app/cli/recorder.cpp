@@ -1,6 +1,7 @@
 #include "app/cli/recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -86,10 +87,10 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
 
 void Recorder::write(const Capture& capture, Due due, const std::optional<Totals>& totals) {
   if (due.checkpoint && finishing_) {
-    attempt([&] { save_checkpoint(options_.checkpoint, capture); });
+    attempt([&] { checkpoint(capture); });
   } else if (due.checkpoint) {
     try {
-      save_checkpoint(options_.checkpoint, capture);
+      checkpoint(capture);
     } catch (const std::exception&) {
       fmt::print(stderr, "warning: {}. The run goes on, and the last checkpoint stands\n", current_failure());
     }
@@ -109,6 +110,34 @@ void Recorder::write(const Capture& capture, Due due, const std::optional<Totals
     if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, clock.step);
     diagnostics_->add(clock.step, clock.time, *totals, snapshot.particles);
   });
+}
+
+void Recorder::checkpoint(const Capture& capture) {
+  const std::scoped_lock lock(checkpointing_);
+  if (!rescued_) save_checkpoint(options_.checkpoint, capture);
+}
+
+std::string Recorder::rescue(const Capture& capture) {
+  const std::scoped_lock lock(checkpointing_);
+  rescued_ = true;
+  const std::string name =
+      fmt::format("polyglow-rescue-{:%Y%m%d-%H%M%S}-{}.hdf5", fmt::localtime(std::time(nullptr)), getpid());
+  std::error_code absent;
+  std::string failure;
+  for (const std::string& path :
+       {options_.checkpoint, name, (std::filesystem::temp_directory_path(absent) / name).string()}) {
+    try {
+      if (path.empty()) continue;
+      save_checkpoint(path, capture);
+      return fmt::format(
+          "The state at step {} is saved in '{}': give that as INPUT to go on. 'polyglow doctor' tests the "
+          "drivers",
+          capture.clock().step, path);
+    } catch (const std::exception&) {
+      failure = current_failure();
+    }
+  }
+  return "No checkpoint could be written: " + failure;
 }
 
 void Recorder::attempt(const std::function<void()>& action) {

@@ -23,6 +23,8 @@ class Recorder {
   bool record(Simulation& simulation, const std::stop_token& stop);
   /// Writes all that it can of the last state, the checkpoint first, and then throws the first failure.
   void finish(Simulation& simulation);
+  /// For Oversight::rescue, from any thread. With no checkpoint, or one that fails, it chooses a new file.
+  std::string rescue(const Capture& capture);
 
  private:
   struct Due {
@@ -35,12 +37,15 @@ class Recorder {
   void write(const Capture& capture, Due due, const std::optional<Totals>& totals);
   void attempt(const std::function<void()>& action);
   void wait();
+  void checkpoint(const Capture& capture);
 
   Options options_;
   Stopwatch since_checkpoint_;
   std::optional<std::uint64_t> series_step_;
   std::optional<std::uint64_t> diagnostics_step_;
   bool finishing_ = false;
+  std::mutex checkpointing_;
+  bool rescued_ = false;  ///< An older state that is still on its way must not replace that one.
 
   // The writing thread's, while it runs.
   std::optional<DiagnosticsFile> diagnostics_;

@@ -2,11 +2,13 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
+#include "app/cli/overseeing.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/recorder.hpp"
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
 #include "app/engine/offscreen.hpp"
+#include "app/engine/watchdog.hpp"
 #include "app/io/png.hpp"
 
 namespace polyglow {
@@ -34,27 +36,26 @@ double take_steps(Simulation& simulation, const Options& options, Recorder& reco
   double seconds = simulation.seconds_per_step();
   const Stopwatch warm;
   for (Progress progress; advance(UINT64_MAX) > 0;) {
-    seconds = warm.seconds() / static_cast<double>(simulation.steps_taken() - 1);
+    seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
     if (simulation.cluster().leads())
       progress.show(simulation.step(), simulation.time(), 1 - steps_left() / all, steps_left() * seconds);
   }
   return seconds;
 }
 
-}  // namespace
-
-void run_command(const Options& options, Cluster& cluster) {
-  Setup setup = set_up(options, cluster);
+void run(Setup& setup, const Options& options, Cluster& cluster, Oversight oversight) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
-  std::optional<Offscreen> offscreen;
+  Spared<Offscreen> offscreen;
   if (!options.frame.empty() || options.plan.interop)
-    offscreen.emplace(options.gl, setup.devices[setup.plan.devices[0]]);
-  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
-                        offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster);
-
+    offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
   Recorder recorder(options);
+  oversight.quitting = stop.get_token();
+  oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
+                        offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster, oversight);
+
   Outcome outcome;
   outcome.seconds_per_step = take_steps(simulation, options, recorder, stop.get_token());
   recorder.finish(simulation);
@@ -77,6 +78,14 @@ void run_command(const Options& options, Cluster& cluster) {
         "interrupted; the outputs hold the state at step {}{}", simulation.step(),
         options.checkpoint.empty() ? "" : fmt::format(". To go on, run '{}'", options.checkpoint)));
   }
+}
+
+}  // namespace
+
+void run_command(const Options& options, Cluster& cluster) {
+  Setup setup = set_up(options, cluster);
+  oversee(options, setup.devices, cluster,
+          [&](Oversight oversight) { run(setup, options, cluster, std::move(oversight)); });
 }
 
 }  // namespace polyglow

@@ -43,18 +43,6 @@ void keep_own_shares(WorkerPlan& plan, Cluster& cluster) {
   plan.shares = std::vector(own.begin(), own.end());
 }
 
-void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
-  setup.devices = list_devices();
-  setup.plan = options.plan;
-  if (options.all_devices) {
-    for (const DeviceInfo& device : setup.devices) setup.plan.devices.push_back(device.index);
-  }
-  if (setup.plan.devices.empty())
-    setup.plan.devices = deal_devices(default_devices(setup.devices), cluster.local_place());
-  keep_own_shares(setup.plan, cluster);
-  check_plan(setup.plan, setup.devices.size());
-}
-
 /// As many particles as take about a hundredth of a second a step, and are quick to make.
 std::size_t smooth_count(const Preferences& wanted, const Setup& setup) {
   double interactions = 0;
@@ -120,6 +108,22 @@ void note_treatment(const Options& options, Setup& setup) {
 }
 
 }  // namespace
+
+void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
+  setup.devices = list_devices();
+  setup.plan = options.plan;
+  if (options.all_devices) {
+    for (const DeviceInfo& device : setup.devices) setup.plan.devices.push_back(device.index);
+  }
+  for (const std::size_t index : options.unlisted_sharing) {
+    check_plan({{index}}, setup.devices.size());
+    setup.devices[index].gl_sharing = true;
+  }
+  if (setup.plan.devices.empty())
+    setup.plan.devices = deal_devices(default_devices(setup.devices), cluster.local_place());
+  keep_own_shares(setup.plan, cluster);
+  check_plan(setup.plan, setup.devices.size());
+}
 
 Setup set_up(const Options& options, Cluster& cluster) {
   if (cluster.leads()) check_outputs(options);

@@ -17,6 +17,9 @@ struct Setup {
   WorkerPlan plan;
 };
 
+/// Sets only the devices and the plan.
+void choose_devices(const Options& options, Cluster& cluster, Setup& setup);
+
 /// Checks the outputs, loads the input, finds the devices and fills in the defaults, which it prints.
 /// With no input it makes a collision sized for the chosen devices.
 Setup set_up(const Options& options, Cluster& cluster);

@@ -31,6 +31,17 @@ Json to_json(const std::vector<WorkerReport>& workers) {
   return list;
 }
 
+Json to_json(const std::vector<Incident>& incidents) {
+  Json list = Json::array();
+  for (const Incident& incident : incidents) {
+    list.push_back({{"device", incident.device},
+                    {"cause", incident.cause},
+                    {"step", incident.step},
+                    {"resumed_from", incident.resumed_from}});
+  }
+  return list;
+}
+
 double particles_per_second(const Simulation& simulation, const Outcome& outcome) {
   return outcome.seconds_per_step > 0 ? static_cast<double>(simulation.count()) / outcome.seconds_per_step
                                       : 0;
@@ -65,6 +76,8 @@ Json to_json(const Simulation& simulation, const Outcome& outcome, const std::ve
           {"seconds_per_step", outcome.seconds_per_step},
           {"particles_per_second", particles_per_second(simulation, outcome)},
           {"interactions_per_second", tree ? Json() : Json(interactions_per_second(simulation, outcome))},
+          {"keeping_seconds", simulation.keeping_seconds()},
+          {"incidents", to_json(simulation.incidents())},
           {"workers", to_json(workers)}};
 }
 
@@ -132,6 +145,9 @@ std::string viewer_json(const ViewerReport& report) {
                {"steps_per_second", run.steps_per_second},
                {"force_error", to_json(run.force_error)},
                {"notice", run.notice},
+               {"overflow", run.overflow},
+               {"incidents", report.incidents},
+               {"benchmark", report.benchmark},
                {"workers", to_json(run.workers)},
                {"pictures", report.pictures},
                {"picture_step", report.picture_step},

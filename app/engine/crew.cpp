@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <utility>
-
-#include "app/engine/failure.hpp"
 
 namespace polyglow {
 namespace {
@@ -18,25 +15,72 @@ std::vector<std::size_t> ranks_of(const Roster& roster) {
 
 }  // namespace
 
+class Crew::Quarters {
+ public:
+  struct Berth {
+    DeviceInfo device;
+    std::shared_ptr<Pulse> pulse = std::make_shared<Pulse>();
+    bool busy = true;
+    bool present = false;  ///< Its thread has started, and has neither ended nor been abandoned.
+    WorkerReport report{};
+  };
+
+  Quarters(const WorkerPlan& crew_plan, const Roster& roster, std::span<const DeviceInfo> devices,
+           Workplace common)
+      : workplace(std::move(common)),
+        plan_(crew_plan),
+        first_number_(first_seat(roster, workplace.cluster.place().rank)),
+        exchange_(workplace.cluster.connect(ranks_of(roster))),
+        turnstiles_(devices.size()) {
+    for (const std::size_t device : plan_.devices) berths.push_back({devices[device]});
+  }
+
+  void live(std::size_t rank);
+  void record_failure(std::size_t rank, const std::string& cause);
+  void leave(std::size_t rank);
+
+  const Workplace workplace;
+  std::mutex mutex;
+  std::condition_variable for_workers;
+  std::condition_variable for_director;
+  std::vector<Berth> berths;
+  std::shared_ptr<const Job> job;
+  std::uint64_t jobs = 0;
+  std::uint64_t tickets = 0;
+  bool dismissed = false;
+  std::vector<WorkersLost::Loss> losses;
+
+ private:
+  void attempt(std::size_t rank, const std::function<void()>& action);
+  void serve(Worker& worker);
+
+  WorkerPlan plan_;
+  std::size_t first_number_;
+  std::unique_ptr<Exchange> exchange_;
+  std::vector<Turnstile> turnstiles_;  ///< By device.
+};
+
 Crew::Crew(const WorkerPlan& plan, const Roster& roster, std::span<const DeviceInfo> devices,
            const Workplace& workplace)
-    : frames_(workplace.frames),
-      cluster_(workplace.cluster),
-      first_number_(first_seat(roster, cluster_.place().rank)),
-      exchange_(cluster_.connect(ranks_of(roster))),
-      turnstiles_(devices.size()),
-      busy_(plan.devices.size()),
-      reports_(busy_) {
-  frames_.attach(plan.devices.size(), [this] {
-    const std::scoped_lock lock(mutex_);
-    ++tickets_;
-    for_workers_.notify_all();
+    : quarters_(std::make_shared<Quarters>(plan, roster, devices, workplace)) {
+  Quarters& quarters = *quarters_;
+  workplace.frames.attach(plan.devices.size(), [&quarters] {
+    const std::scoped_lock lock(quarters.mutex);
+    ++quarters.tickets;
+    quarters.for_workers.notify_all();
   });
   try {
+    std::vector<std::shared_ptr<Pulse>> pulses;
+    for (const Quarters::Berth& berth : quarters.berths) pulses.push_back(berth.pulse);
+    watchdog_.emplace(pulses, workplace.oversight.hang_seconds, workplace.oversight.quitting,
+                      [&quarters](std::size_t rank, const std::string& cause) {
+                        quarters.record_failure(rank, cause);
+                        quarters.leave(rank);
+                      });
     for (std::size_t rank = 0; rank < plan.devices.size(); ++rank) {
-      threads_.emplace_back([this, rank, plan, &workplace, info = devices[plan.devices[rank]]] {
-        live(rank, info, plan, workplace);
-      });
+      const std::scoped_lock lock(quarters.mutex);
+      threads_.emplace_back([own = quarters_, rank] { own->live(rank); });
+      quarters.berths[rank].present = true;
     }
     await_workers();
   } catch (...) {
@@ -52,102 +96,155 @@ Crew::~Crew() {
 void Crew::each(const Job& job) {
   throw_if_failed();
   {
-    const std::scoped_lock lock(mutex_);
-    job_ = &job;
-    ++jobs_;
-    busy_ = threads_.size();
-    for_workers_.notify_all();
+    const std::scoped_lock lock(quarters_->mutex);
+    quarters_->job = std::make_shared<const Job>(job);
+    ++quarters_->jobs;
+    for (Quarters::Berth& berth : quarters_->berths) berth.busy = true;
+    quarters_->for_workers.notify_all();
   }
   await_workers();
 }
 
 bool Crew::all(const std::function<bool(Worker&)>& job) {
-  std::atomic<bool> failed = false;
-  each([&](Worker& worker) {
-    if (!job(worker)) failed = true;
-  });
-  return !cluster_.any(failed);
+  const std::vector<int> done = ask([job](Worker& worker) { return job(worker) ? 1 : 0; });
+  return !quarters_->workplace.cluster.any(std::find(done.begin(), done.end(), 0) != done.end());
 }
 
 std::vector<WorkerReport> Crew::reports() {
-  const std::scoped_lock lock(mutex_);
-  return reports_;
+  const std::scoped_lock lock(quarters_->mutex);
+  std::vector<WorkerReport> reports;
+  for (const Quarters::Berth& berth : quarters_->berths) reports.push_back(berth.report);
+  return reports;
 }
 
 void Crew::throw_if_failed() {
-  const std::scoped_lock lock(mutex_);
-  if (!failure_.empty()) throw std::runtime_error(failure_);
+  std::unique_lock lock(quarters_->mutex);
+  // An abandoned worker may have woken, and dropped its job, before the watchdog's report.
+  const auto abandoned = [](const Quarters::Berth& berth) { return berth.pulse->abandoned(); };
+  if (quarters_->losses.empty() &&
+      std::none_of(quarters_->berths.begin(), quarters_->berths.end(), abandoned))
+    return;
+  lock.unlock();
+  // Others may turn out to have hung too.
+  dismiss();
+  lock.lock();
+  throw WorkersLost(quarters_->losses);
 }
 
 void Crew::await_workers() {
   {
-    std::unique_lock lock(mutex_);
-    for_director_.wait(lock, [&] { return busy_ == 0; });
+    const auto& berths = quarters_->berths;
+    std::unique_lock lock(quarters_->mutex);
+    quarters_->for_director.wait(lock, [&] {
+      return std::none_of(berths.begin(), berths.end(),
+                          [](const auto& berth) { return berth.present && berth.busy; });
+    });
+    quarters_->job.reset();
   }
   throw_if_failed();
 }
 
 void Crew::dismiss() {
-  frames_.detach();
-  {
-    const std::scoped_lock lock(mutex_);
-    dismissed_ = true;
-    for_workers_.notify_all();
-  }
-  threads_.clear();
+  const auto& berths = quarters_->berths;
+  std::unique_lock lock(quarters_->mutex);
+  if (quarters_->dismissed) return;
+  lock.unlock();
+  quarters_->workplace.frames.detach();
+  lock.lock();
+  quarters_->dismissed = true;
+  quarters_->for_workers.notify_all();
+  quarters_->for_director.wait(lock, [&] {
+    return std::none_of(berths.begin(), berths.end(), [](const auto& berth) { return berth.present; });
+  });
+  lock.unlock();
+  watchdog_.reset();
+  for (std::size_t rank = 0; rank < threads_.size(); ++rank)
+    berths[rank].pulse->abandoned() ? threads_[rank].detach() : threads_[rank].join();
 }
 
-void Crew::live(std::size_t rank, const DeviceInfo& info, const WorkerPlan& plan,
-                const Workplace& workplace) {
-  std::optional<Worker> worker;
-  try {
-    worker.emplace(rank, first_number_ + rank, info, plan, workplace, *exchange_, turnstiles_[info.index]);
-  } catch (...) {
-    record_failure(info);
-  }
+void Crew::Quarters::live(std::size_t rank) {
+  Berth& berth = berths[rank];
+  Monitor monitor{berth.pulse};
+  if (const auto& trace = workplace.oversight.trace)
+    monitor.trace = [&, number = first_number_ + rank](const Span& span) {
+      trace(number, berth.device.index, span);
+    };
   {
-    const std::scoped_lock lock(mutex_);
-    if (--busy_ == 0) for_director_.notify_one();
+    std::optional<Worker> worker;
+    attempt(rank, [&] {
+      worker.emplace(rank, first_number_ + rank, berth.device, plan_, workplace, *exchange_,
+                     turnstiles_[berth.device.index], monitor);
+    });
+    if (worker) serve(*worker);
+    // After an error, a driver may hang in any call, even one that frees.
+    berth.pulse->set_resting(false);
   }
-  if (worker) serve(*worker, info);
+  berth.pulse->set_resting(true);
+  leave(rank);
 }
 
-void Crew::serve(Worker& worker, const DeviceInfo& info) {
-  std::uint64_t jobs = 0;
-  std::uint64_t tickets = 0;
-  std::unique_lock lock(mutex_);
-  while (true) {
-    for_workers_.wait(lock, [&] { return dismissed_ || jobs != jobs_ || tickets != tickets_; });
-    if (dismissed_) return;
-    const Job* job = std::exchange(jobs, jobs_) != jobs_ ? job_ : nullptr;
-    tickets = tickets_;
-    const bool sound = failure_.empty();
-    lock.unlock();
-    try {
-      if (sound) {
-        // A ticket that is out shows the state before this job.
-        worker.begin_frame();
-        if (job != nullptr) (*job)(worker);
-        worker.finish_frame();
-      }
-    } catch (...) {
-      record_failure(info);
+void Crew::Quarters::serve(Worker& worker) {
+  Berth& berth = berths[worker.rank()];
+  std::uint64_t jobs_seen = 0;
+  std::uint64_t tickets_seen = 0;
+  std::unique_lock lock(mutex);
+  for (bool finished = true;;) {
+    berth.report = worker.report();
+    if (finished) {
+      berth.busy = false;
+      for_director.notify_one();
     }
+    berth.pulse->set_resting(true);
+    for_workers.wait(lock, [&] { return dismissed || jobs_seen != jobs || tickets_seen != tickets; });
+    if (dismissed) return;
+    const std::shared_ptr<const Job> own = std::exchange(jobs_seen, jobs) != jobs ? job : nullptr;
+    tickets_seen = tickets;
+    lock.unlock();
+    attempt(worker.rank(), [&] {
+      berth.pulse->beat();
+      // A ticket that is out shows the state before this job.
+      worker.begin_frame();
+      if (own) (*own)(worker);
+      worker.finish_frame();
+    });
+    finished = own != nullptr;
     lock.lock();
-    reports_[worker.rank()] = worker.report();
-    if (job != nullptr && --busy_ == 0) for_director_.notify_one();
   }
 }
 
-void Crew::record_failure(const DeviceInfo& info) {
-  const std::string failure = fmt::format("device {} ({}): {}", info.index, info.name, current_failure());
-  cluster_.fail(1, failure);
-  {
-    const std::scoped_lock lock(mutex_);
-    if (failure_.empty()) failure_ = failure;
+void Crew::Quarters::attempt(std::size_t rank, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Halted&) {
+    return;
+  } catch (const ExchangeCancelled&) {
+    return;
+  } catch (...) {
+    Pulse& pulse = *berths[rank].pulse;
+    // This counts as a beat, so it is not abandoned between the test and the report.
+    pulse.set_resting(true);
+    if (!pulse.abandoned()) record_failure(rank, current_failure());
   }
+}
+
+void Crew::Quarters::record_failure(std::size_t rank, const std::string& cause) {
+  const DeviceInfo& device = berths[rank].device;
+  const std::string failure = fmt::format("device {} ({}): {}", device.index, device.name, cause);
+  workplace.cluster.lose_device(failure);
+  {
+    const std::scoped_lock lock(mutex);
+    if (std::none_of(losses.begin(), losses.end(), [&](const auto& loss) { return loss.worker == rank; }))
+      losses.push_back({rank, failure});
+  }
+  for (const Berth& berth : berths) berth.pulse->halt();
   exchange_->cancel();
-  frames_.fail();
+  workplace.frames.fail();
+}
+
+void Crew::Quarters::leave(std::size_t rank) {
+  const std::scoped_lock lock(mutex);
+  berths[rank].present = false;
+  for_director.notify_one();
 }
 
 }  // namespace polyglow

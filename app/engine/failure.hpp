@@ -1,10 +1,35 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace polyglow {
 
 /// The cause of the exception being handled, with OpenCL's codes spelt out. Call it only in a catch block.
 std::string current_failure();
+
+/// Some of a crew's workers failed or hung. Its message is the first one's cause.
+class WorkersLost : public std::runtime_error {
+ public:
+  struct Loss {
+    std::size_t worker;
+    std::string cause;  ///< It names the device.
+  };
+
+  explicit WorkersLost(std::vector<Loss> losses)
+      : std::runtime_error(losses.at(0).cause), losses_(std::move(losses)) {}
+
+  [[nodiscard]] const std::vector<Loss>& losses() const { return losses_; }
+
+ private:
+  std::vector<Loss> losses_;
+};
+
+/// A step's numbers overflowed. The simulation is left at an earlier step, which is sound.
+class NotFinite : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 }  // namespace polyglow

@@ -52,6 +52,11 @@ void FrameBoard::detach() {
   on_ticket_ = nullptr;
 }
 
+bool FrameBoard::watched() {
+  const std::scoped_lock lock(mutex_);
+  return view_.width > 0;
+}
+
 void FrameBoard::hold() {
   const std::scoped_lock lock(mutex_);
   held_ = true;

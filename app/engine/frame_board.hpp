@@ -61,6 +61,8 @@ class FrameBoard {
   void attach(std::size_t workers, std::function<void()> on_ticket);
   /// Drops any layers, and returns once the compositor is not using them.
   void detach();
+  /// Whether any view is asked for.
+  [[nodiscard]] bool watched();
   /// Issues no ticket until show(). Workers must take one that is out before they change their state.
   void hold();
   /// Says that every worker holds this step, newly.

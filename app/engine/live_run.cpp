@@ -52,6 +52,7 @@ void LiveRun::reset() {
   post(
       [this] {
         simulation_->reset();
+        status_.overflow.clear();
         status_.totals.reset();
         status_.force_error.reset();
         measured_step_.reset();
@@ -69,7 +70,7 @@ void LiveRun::deploy(WorkerPlan plan) {
         try {
           simulation_->deploy(plan);
         } catch (const std::exception& error) {
-          simulation_->throw_if_failed();
+          simulation_->recover();
           status_.notice = error.what();
         }
         status_.deploying = false;
@@ -112,10 +113,17 @@ void LiveRun::direct(const Start& start) {
     since_rate_ = {};
     for (std::stop_token stop; obey(stop);) {
       publish();
-      if (!status_.paused || single_steps_ > 0) {
-        advance(stop);
-      } else {
-        rest(stop);
+      try {
+        if (!status_.paused || single_steps_ > 0) {
+          advance(stop);
+        } else {
+          rest(stop);
+        }
+      } catch (const NotFinite& error) {
+        status_.overflow = error.what();
+        status_.paused = true;
+        single_steps_ = 0;
+        measured_step_ = simulation_->step();
       }
     }
   } catch (...) {
@@ -206,7 +214,7 @@ void LiveRun::rest(const std::stop_token& stop) {
 
 void LiveRun::publish() {
   Simulation& simulation = *simulation_;
-  simulation.throw_if_failed();
+  simulation.recover();
   if (!status_.landmarks || (landmark_step_ != simulation.step() &&
                              (status_.paused || since_landmarks_.seconds() > landmark_seconds_))) {
     const Stopwatch stopwatch;

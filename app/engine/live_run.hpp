@@ -32,6 +32,7 @@ struct LiveStatus {
   std::shared_ptr<const std::vector<glm::dvec3>> landmarks;  ///< Recent; null until the workers have started.
   std::string notice;                                        ///< Why the last change of workers was refused.
   bool failed = false;                                       ///< finish() throws the cause.
+  std::string overflow{};  ///< Why the run paused at an earlier step, or empty.
 
   bool operator==(const LiveStatus&) const = default;
 };

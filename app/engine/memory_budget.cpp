@@ -94,12 +94,13 @@ void check_memory(std::size_t count, const Parameters& parameters, const WorkerP
                   std::span<const DeviceInfo> devices, Cluster& cluster) {
   const Roster roster = call_roll(plan, devices, cluster);
   const Partition partition = first_partition(count, parameters, roster);
-  // In each process: the input, the state, and each worker's side of the direct solver's exchange.
+  // In each process: the input, the kept state and its spare, and each worker's side of the direct solver's
+  // exchange.
   const std::size_t exchange = roster.size() > 1 && parameters.solver == SolverKind::direct
                                    ? plan.devices.size() * row_bytes(Column::position, parameters.precision)
                                    : 0;
-  std::size_t host =
-      cluster.local_place().size * count * (sizeof(Particle) + state_bytes(parameters.precision) + exchange);
+  std::size_t host = cluster.local_place().size * count *
+                     (sizeof(Particle) + 2 * state_bytes(parameters.precision) + exchange);
   if (cluster.leads()) host += count * sizeof(Particle);
 
   std::set<std::size_t> seen;

@@ -17,14 +17,13 @@ std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor) {
   return taken;
 }
 
-const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
-                            const View& view) {
+void gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compositor, const View& view) {
   // A ticket for an earlier view or step may still be out.
   frames.request({});
-  const Stamp wanted{simulation.step(), frames.request(view)};
-  for (std::optional<Ticket> ticket; !ticket || ticket->stamp != wanted;) {
+  const std::uint64_t revision = frames.request(view);
+  for (std::optional<Ticket> ticket; !ticket || ticket->stamp != Stamp{simulation.step(), revision};) {
     frames.wait();
-    simulation.throw_if_failed();
+    simulation.recover();
     ticket = take_layers(frames, compositor);
   }
   frames.request({});
@@ -33,6 +32,11 @@ const Surface& render_still(Simulation& simulation, FrameBoard& frames, Composit
     simulation.cluster().sum(light);
     compositor.replace_sum(light);
   }
+}
+
+const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
+                            const View& view) {
+  gather_light(simulation, frames, compositor, view);
   compositor.develop(static_cast<float>(simulation.staging().exposure));
   return compositor.picture();
 }

@@ -9,7 +9,9 @@ namespace polyglow {
 std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor);
 
 /// Draws the simulation as it is now, on the thread that directs it, and then asks for no more pictures.
-/// In a cluster, the leader's picture has the light of all processes.
+/// In a cluster, the leader's sum has the light of all processes.
+void gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compositor, const View& view);
+/// Likewise, and develops the picture.
 const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
                             const View& view);
 
@@ -28,6 +30,13 @@ class Offscreen {
   const Surface& render(Simulation& simulation, const View& view) {
     return render_still(simulation, frames_, compositor_, view);
   }
+
+  /// Only sums the light.
+  void gather(Simulation& simulation, const View& view) {
+    gather_light(simulation, frames_, compositor_, view);
+  }
+  /// The last sum, as RGBA from the bottom row up.
+  [[nodiscard]] std::vector<float> light() const { return compositor_.read_sum(); }
 
  private:
   std::unique_ptr<GlContext> context_;

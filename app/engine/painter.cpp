@@ -2,6 +2,15 @@
 
 namespace polyglow {
 
+Projection projection_of(const Camera& camera, const Units& units) {
+  return {.eye = units.to_device(camera.eye()),
+          .right = camera.right(),
+          .up = camera.up(),
+          .forward = camera.forward(),
+          .distance = static_cast<float>(camera.distance / units.length),
+          .focal_length = static_cast<float>(Camera::focal_length)};
+}
+
 Painter::Painter(const Device& device, Route route, Precision precision)
     : device_(device), route_(std::move(route)), splatter_(device, precision) {}
 
@@ -16,22 +25,17 @@ void Painter::begin(const DeviceState& state, const Palette& palette, const Unit
     width_ = view.width;
     height_ = view.height;
   }
-  const Camera& camera = view.camera;
-  splatter_.splat(state, palette,
-                  {.eye = units.to_device(camera.eye()),
-                   .right = camera.right(),
-                   .up = camera.up(),
-                   .forward = camera.forward(),
-                   .distance = static_cast<float>(camera.distance / units.length),
-                   .focal_length = static_cast<float>(Camera::focal_length)});
+  splatter_.splat(state, palette, projection_of(view.camera, units));
   if (shared) glFinish();
   splatter_.flatten(handoff_->acquire());
-  drain(device_.queue());
+  device_.wait();
   handoff_->release();
 }
 
 Layer Painter::finish(void* consumed) {
-  return canvas_->draw(handoff_->await(), consumed);
+  const void* pixels = handoff_->await();
+  const Timeline::Scope scope(device_.timeline(), "layer", Activity::transfer);
+  return canvas_->draw(pixels, consumed);
 }
 
 }  // namespace polyglow

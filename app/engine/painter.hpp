@@ -8,6 +8,8 @@
 
 namespace polyglow {
 
+Projection projection_of(const Camera& camera, const Units& units);
+
 /// Draws a worker's share into its layer, in two parts so that a launch can run during the second.
 /// Lives on the worker's thread, within the life of both its contexts.
 class Painter {

@@ -35,12 +35,8 @@ void prove_sharing(const Device& device) {
 }
 
 Pairing pair_shared(const DeviceInfo& info, ProgramCache& programs, std::unique_ptr<GlContext> gl,
-                    Route route) {
-  const NativeGl native = gl->native();
-  auto device =
-      share_with_gl(info, programs, native.api == GlApi::glx ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
-                    native.display, native.context);
-  prove_sharing(*device);
+                    Route route, const Monitor& monitor) {
+  auto device = share_and_prove(info, programs, *gl, monitor);
   route.gl_renderer = current_gl_renderer();
   route.buffer_path = BufferPath::shared;
   return {std::move(gl), std::move(device), std::move(route)};
@@ -48,20 +44,22 @@ Pairing pair_shared(const DeviceInfo& info, ProgramCache& programs, std::unique_
 
 /// Tries routes 1 and 2, and says in `reason` why each failed.
 std::optional<Pairing> try_sharing(const DeviceInfo& info, ProgramCache& programs, const NativeGl& compositor,
-                                   std::string& reason) {
+                                   std::string& reason, const Monitor& monitor) {
   if (!info.gl_sharing) {
     reason = "the driver lacks cl_khr_gl_sharing";
     return std::nullopt;
   }
   try {
-    return pair_shared(info, programs, make_context_sharing(compositor), {});
+    return pair_shared(info, programs, make_context_sharing(compositor), {}, monitor);
   } catch (const std::exception&) {
+    monitor.pulse->throw_if_halted();
     reason = "no sharing with the compositor's GPU: " + current_failure();
   }
   try {
     return pair_shared(info, programs, make_context_on(identity_of(info)),
-                       {.gl_renderer = {}, .layer_path = LayerPath::readback, .fallback = reason});
+                       {.gl_renderer = {}, .layer_path = LayerPath::readback, .fallback = reason}, monitor);
   } catch (const std::exception&) {
+    monitor.pulse->throw_if_halted();
     reason += "; none with its own: " + current_failure();
   }
   return std::nullopt;
@@ -69,13 +67,27 @@ std::optional<Pairing> try_sharing(const DeviceInfo& info, ProgramCache& program
 
 }  // namespace
 
+std::unique_ptr<Device> share_and_prove(const DeviceInfo& info, ProgramCache& programs, const GlContext& gl,
+                                        const Monitor& monitor) {
+  const NativeGl native = gl.native();
+  auto device =
+      share_with_gl(info, programs, native.api == GlApi::glx ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
+                    native.display, native.context, monitor);
+  prove_sharing(*device);
+  return device;
+}
+
 Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
-                      const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced) {
-  if (!compositor) return {nullptr, std::make_unique<Device>(info, programs), std::nullopt};
+                      const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced,
+                      const Monitor& monitor) {
+  const auto make_device = [&] {
+    return std::make_unique<Device>(info, programs, std::vector<cl_context_properties>(), monitor);
+  };
+  if (!compositor) return {nullptr, make_device(), std::nullopt};
 
   std::string reason = "chosen with --interop";
   if (!forced || forced == BufferPath::shared) {
-    if (auto pairing = try_sharing(info, programs, *compositor, reason)) return std::move(*pairing);
+    if (auto pairing = try_sharing(info, programs, *compositor, reason, monitor)) return std::move(*pairing);
     if (forced)
       throw std::runtime_error(fmt::format("--interop shared cannot work ({}); use --interop auto", reason));
   }
@@ -85,7 +97,7 @@ Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
   }
   Pairing pairing;
   pairing.gl = make_context_sharing(*compositor);
-  pairing.device = std::make_unique<Device>(info, programs);
+  pairing.device = make_device();
   pairing.route = {current_gl_renderer(),
                    forced.value_or(info.host_memory ? BufferPath::mapped : BufferPath::staged),
                    LayerPath::texture, reason};

@@ -19,6 +19,11 @@ struct Pairing {
 ///   3. GL in the compositor's share group, and CL apart.
 /// With no compositor it makes only the CL context. Throws if a forced path cannot work.
 Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
-                      const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced);
+                      const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced,
+                      const Monitor& monitor = {});
+
+/// A CL context shared with `gl`, which is current. Throws unless a test pattern survives a round trip.
+std::unique_ptr<Device> share_and_prove(const DeviceInfo& info, ProgramCache& programs, const GlContext& gl,
+                                        const Monitor& monitor);
 
 }  // namespace polyglow

@@ -51,6 +51,28 @@ const Parameters& checked(const Parameters& parameters, std::size_t count, const
   return parameters;
 }
 
+std::unique_ptr<Workplace> make_workplace(const Snapshot& input, const Units& units,
+                                          const Parameters& parameters, const std::optional<Screen>& screen,
+                                          FrameBoard& unwatched, Cluster& cluster, Oversight oversight) {
+  struct Supplies {
+    ProgramCache programs;
+    Palette palette;
+  };
+  const auto supplies = std::make_shared<Supplies>();
+  if (screen) supplies->palette = make_palette(input, first_spacings(input), units);
+  if (!oversight.stores_kernels) supplies->programs.stop_storing();
+  return std::make_unique<Workplace>(
+      Workplace{.programs = supplies->programs,
+                .frames = screen ? screen->frames : unwatched,
+                .compositor = screen ? std::optional(screen->compositor) : std::nullopt,
+                .palette = supplies->palette,
+                .units = units,
+                .gravity = gravity_in(units, parameters),
+                .cluster = cluster,
+                .oversight = std::move(oversight),
+                .owner = supplies});
+}
+
 /// Processes with different systems would disagree on the sizes of their messages, or silently on the result.
 void check_agreement(const State& state, const Parameters& parameters, Cluster& cluster) {
   if (cluster.place().size == 1) return;
@@ -71,7 +93,8 @@ void check_agreement(const State& state, const Parameters& parameters, Cluster& 
 }  // namespace
 
 Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
-                       const WorkerPlan& plan, const std::optional<Screen>& screen, Cluster& cluster)
+                       const WorkerPlan& plan, const std::optional<Screen>& screen, Cluster& cluster,
+                       Oversight oversight)
     : cluster_(cluster),
       input_(suited(std::move(input), parameters)),
       parameters_(checked(parameters, count(), plan, devices, cluster)),
@@ -79,39 +102,37 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
       units_(input_->restart
                  ? input_->restart->units
                  : choose_units(input_->particles, parameters.gravitational_constant, parameters.softening)),
-      state_(first_state(*input_, units_, parameters)),
-      palette_(screen ? make_palette(*input_, first_spacings(*input_), units_) : Palette()),
       landmark_indices_(choose_landmarks(input_->particles)),
-      programs_(std::make_unique<ProgramCache>()),
-      workplace_(std::make_unique<Workplace>(
-          Workplace{.programs = *programs_,
-                    .frames = screen ? screen->frames : unwatched_,
-                    .compositor = screen ? std::optional(screen->compositor) : std::nullopt,
-                    .palette = palette_,
-                    .units = units_,
-                    .gravity = gravity_in(units_, parameters),
-                    .cluster = cluster})),
+      workplace_(
+          make_workplace(*input_, units_, parameters, screen, unwatched_, cluster, std::move(oversight))),
       course_(first_course(*input_, parameters)),
       first_step_(step()) {
-  check_agreement(state_, parameters_, cluster);
+  start_over();
+  check_agreement(*keeper_.kept().state, parameters_, cluster);
   start_crew(plan);
+  cluster_.set_rescue([this] { return rescue(); });
 }
 
-Simulation::~Simulation() = default;
+Simulation::~Simulation() {
+  cluster_.set_rescue({});
+}
 
 void Simulation::deploy(const WorkerPlan& plan) {
   checked(parameters_, count(), plan, devices_, cluster_);
-  store();
+  surviving([&] { store(); });
   if (!cluster_.any(plan.devices != plan_.devices || plan.interop != plan_.interop ||
                     plan.kernels != plan_.kernels)) {
-    share_out(plan);
+    plan_ = plan;
+    surviving([&] { share_out(plan_); });
     return;
   }
   const WorkerPlan previous = plan_;
   try {
     start_crew(plan);
   } catch (const std::exception&) {
-    start_crew(previous);
+    crew_.reset();
+    plan_ = previous;
+    recover();
     throw;
   }
 }
@@ -129,43 +150,62 @@ void Simulation::share_out(const WorkerPlan& plan) {
   load();
 }
 
-void Simulation::reset() {
-  state_ = first_state(*input_, units_, parameters_);
-  course_ = first_course(*input_, parameters_);
-  totals_.reset();
-  force_error_.reset();
-  load();
+void Simulation::start_over() {
+  keeper_.keep(std::make_shared<State>(first_state(*input_, units_, parameters_)),
+               first_course(*input_, parameters_));
+  go_back();
 }
 
+void Simulation::reset() {
+  start_over();
+  surviving([&] { load(); });
+}
+
+/// Gives the workers the kept state.
 void Simulation::load() {
-  const Partition partition = division_->partition();
   // The first step finds the borders and the sizes of its buffers.
   steady_from_ = step() + (parameters_.solver == SolverKind::tree ? 1 : 0);
   workplace_->frames.hold();
-  crew_->each([&](Worker& worker) {
-    worker.take_effort();
-    worker.load(state_, partition, step());
-    worker.set_tolerance_scale(course_.tolerance_scale);
-  });
+  const Stopwatch stopwatch;
+  crew_->each(
+      [state = keeper_.kept().state, partition = division_->partition(), course = course_](Worker& worker) {
+        worker.take_effort();
+        worker.load(*state, partition, course.clock.step);
+        worker.set_tolerance_scale(course.tolerance_scale);
+      });
+  keeper_.note_cost(stopwatch.seconds());
   workplace_->frames.show(step());
 }
 
+/// Makes the workers' state the kept one.
 void Simulation::store() {
+  if (kept_is_current_) return;
+  const Stopwatch stopwatch;
   const Roster& roster = division_->roster();
   std::vector<std::size_t> firsts =
       cluster_.gather(crew_->ask([](Worker& worker) { return worker.report().count; }));
   firsts.push_back(0);
   std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), std::size_t{0});
   if (firsts.back() != count()) throw std::logic_error("the workers' particles do not add up");
-  const std::size_t own = first_seat(roster, cluster_.place().rank);
-  crew_->each([&](Worker& worker) { worker.store(state_, firsts[own + worker.rank()]); });
+  const std::shared_ptr<State> state = keeper_.take_spare();
+  crew_->each([state, firsts, own = first_seat(roster, cluster_.place().rank)](Worker& worker) {
+    worker.store(*state, firsts[own + worker.rank()]);
+  });
   for (std::size_t rank = 0; rank < cluster_.place().size; ++rank) {
     for (const Column column : all_columns) {
-      cluster_.broadcast({state_.row(column, firsts[first_seat(roster, rank)]),
-                          state_.row(column, firsts[first_seat(roster, rank + 1)])},
+      cluster_.broadcast({state->row(column, firsts[first_seat(roster, rank)]),
+                          state->row(column, firsts[first_seat(roster, rank + 1)])},
                          rank);
     }
   }
+  keeper_.keep(state, course_);
+  keeper_.note_cost(stopwatch.seconds());
+  kept_is_current_ = true;
+}
+
+std::shared_ptr<const State> Simulation::stored() {
+  surviving([&] { store(); });
+  return keeper_.kept().state;
 }
 
 /// With no steps, it drops the efforts so far.
@@ -174,7 +214,7 @@ void Simulation::rebalance(double seconds, std::size_t steps) {
   const std::vector<Effort> efforts = crew_->ask([](Worker& worker) { return worker.take_effort(); });
   if (steps == 0 || step() < steady_from_ + steps || !division_->observe(efforts, seconds, steps)) return;
   const Partition partition = division_->partition();
-  if (crew_->all([&](Worker& worker) { return worker.aim(partition); })) {
+  if (crew_->all([partition](Worker& worker) { return worker.aim(partition); })) {
     // One step sets the borders, and the next migrates.
     steady_from_ = step() + 2;
     return;
@@ -186,7 +226,8 @@ void Simulation::rebalance(double seconds, std::size_t steps) {
 /// In input order.
 std::vector<Specimen> Simulation::pick(std::span<const std::size_t> input_indices) {
   std::vector<Specimen> own;
-  for (const auto& part : crew_->ask([&](Worker& worker) { return worker.pick(input_indices); }))
+  const std::vector wanted(input_indices.begin(), input_indices.end());
+  for (const auto& part : crew_->ask([wanted](Worker& worker) { return worker.pick(wanted); }))
     own.insert(own.end(), part.begin(), part.end());
   std::vector<Specimen> all = cluster_.gather(own);
   std::sort(all.begin(), all.end(),
@@ -195,10 +236,30 @@ std::vector<Specimen> Simulation::pick(std::span<const std::size_t> input_indice
 }
 
 std::size_t Simulation::advance(std::size_t steps, const std::stop_token& stop) {
-  return take_steps(steps, parameters_.time_step, stop);
+  return stepping([&] { return take_steps(steps, parameters_.time_step, stop); });
 }
 
 std::size_t Simulation::advance_towards(double end, std::size_t steps, const std::stop_token& stop) {
+  return stepping([&] { return approach(end, steps, stop); });
+}
+
+/// Takes steps, and then does what is due between them.
+std::size_t Simulation::stepping(const std::function<std::size_t()>& take) {
+  std::size_t steps = 0;
+  surviving([&] { steps = take(); });
+  if (steps == 0) return 0;
+  const std::size_t incidents = incidents_.size();
+  surviving([&] {
+    if (incidents_.size() == incidents) rebalance(seconds_per_step_ * static_cast<double>(steps), steps);
+    if (!cluster_.any(cluster_.leads() && keeper_.due())) return;
+    const Stopwatch stopwatch;
+    store();
+    keeping_seconds_ += stopwatch.seconds();
+  });
+  return steps;
+}
+
+std::size_t Simulation::approach(double end, std::size_t steps, const std::stop_token& stop) {
   constexpr double rounding = 1e-6;
   Clock& clock = course_.clock;
   const double start = clock.counted(parameters_.time_step);
@@ -206,10 +267,11 @@ std::size_t Simulation::advance_towards(double end, std::size_t steps, const std
   if (end <= time() || left <= 0) return 0;
   if (left > 1 + rounding) {
     const double before_last = std::min(std::ceil(left - rounding) - 1, 1e9);
-    return advance(std::min(steps, static_cast<std::size_t>(before_last)), stop);
+    return take_steps(std::min(steps, static_cast<std::size_t>(before_last)), parameters_.time_step, stop);
   }
   const bool whole = left > 1 - rounding;
   if (take_steps(1, whole ? parameters_.time_step : end - start, stop) == 0) return 0;
+  keeper_.landings[step() - 1] = end;
   clock.time = end;
   // After a whole step the count goes on, as it would have in a run that did not end here.
   if (!whole) clock.start_epoch();
@@ -218,7 +280,7 @@ std::size_t Simulation::advance_towards(double end, std::size_t steps, const std
 
 /// How many steps workers may take without drawing. Drawing gets at most about half of their time.
 std::size_t Simulation::batch_steps() {
-  double seconds = workplace_->compositor ? 0.008 : 0.05;
+  double seconds = workplace_->frames.watched() ? 0.008 : 0.05;
   for (const WorkerReport& worker : crew_->reports()) {
     seconds = std::clamp(worker.times.draw + worker.times.readback, seconds, 0.05);
   }
@@ -242,13 +304,21 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
   const Stopwatch stopwatch;
   if (batch > 0) {
     workplace_->frames.hold();
-    crew_->each([&](Worker& worker) { worker.run_steps(steps, device_step); });
+    heed(crew_->ask([steps, device_step](Worker& worker) {
+      worker.run_steps(steps, device_step);
+      return worker.take_alarm();
+    }));
   } else {
     // A long step is drawn around, and committed only once every worker has finished it.
-    if (!crew_->all([&](Worker& worker) { return worker.prepare_step(device_step, stop); })) return 0;
+    if (!crew_->all([device_step, stop](Worker& worker) { return worker.prepare_step(device_step, stop); }))
+      return 0;
     workplace_->frames.hold();
-    crew_->each([&](Worker& worker) { worker.commit_step(device_step); });
+    heed(crew_->ask([device_step](Worker& worker) {
+      worker.commit_step(device_step);
+      return worker.take_alarm();
+    }));
   }
+  kept_is_current_ = false;
   course_.clock.step += steps;
   course_.clock.time = course_.clock.counted(parameters_.time_step);
   course_.calibrated = false;
@@ -256,13 +326,12 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
   force_error_.reset();
   seconds_per_step_ = stopwatch.seconds() / static_cast<double>(steps);
   workplace_->frames.show(step());
-  rebalance(seconds_per_step_ * static_cast<double>(steps), steps);
   return steps;
 }
 
 bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop) {
   const Stopwatch stopwatch;
-  const bool whole = crew_->all([&](Worker& worker) {
+  const bool whole = crew_->all([tolerance_scale, stop](Worker& worker) {
     worker.set_tolerance_scale(tolerance_scale);
     return worker.find_forces(stop);
   });
@@ -272,7 +341,10 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
   // Only the tree changes the picture: its first smoothing lengths, and who draws which particles.
   const bool tree = parameters_.solver == SolverKind::tree;
   if (tree) workplace_->frames.hold();
-  crew_->each([&](Worker& worker) { worker.adopt_forces(tree && !course_.initial_totals); });
+  kept_is_current_ = false;
+  crew_->each([and_smoothing = tree && !course_.initial_totals](Worker& worker) {
+    worker.adopt_forces(and_smoothing);
+  });
   if (tree) workplace_->frames.show(step());
   rebalance(seconds, 0);
   return true;
@@ -290,37 +362,43 @@ bool Simulation::settle_tree(const std::stop_token& stop) {
   course_.tolerance_scale = *scale;
   force_error_ = error;
   course_.calibrated = true;
-  crew_->each([&](Worker& worker) { worker.set_tolerance_scale(course_.tolerance_scale); });
+  crew_->each([settled = *scale](Worker& worker) { worker.set_tolerance_scale(settled); });
   return true;
 }
 
 std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
-  if (totals_) return totals_;
-  // The tree's steps leave potentials in the state.
-  if (!(parameters_.solver == SolverKind::tree ? settle_tree(stop) : find_forces(1, stop)))
-    return std::nullopt;
+  surviving([&] {
+    // The tree's steps leave potentials in the state.
+    if (!totals_ && (parameters_.solver == SolverKind::tree ? settle_tree(stop) : find_forces(1, stop)))
+      sum_totals();
+  });
+  return totals_;
+}
+
+void Simulation::sum_totals() {
   ExactTotals sum;
   for (const ExactTotals& part : cluster_.gather(crew_->ask([](Worker& worker) { return worker.sum(); })))
     sum += part;
   const Totals totals = sum.rounded(units_);
   if (!std::isfinite(totals.energy())) {
-    throw std::runtime_error(fmt::format(
+    fail_as_not_finite(fmt::format(
         "the energy is not finite at step {}; use a smaller --dt or a larger --softening", step()));
   }
   totals_ = totals;
   if (!course_.initial_totals) course_.initial_totals = totals;
-  return totals_;
 }
 
 std::optional<double> Simulation::force_error(const std::stop_token& stop) {
-  if (parameters_.solver == SolverKind::direct || !measure(stop)) return std::nullopt;
-  if (!force_error_) force_error_ = sample_error(stop);
-  return force_error_;
+  if (parameters_.solver == SolverKind::direct) return std::nullopt;
+  surviving([&] {
+    if (measure(stop) && !force_error_) force_error_ = sample_error(stop);
+  });
+  return totals_ ? force_error_ : std::nullopt;
 }
 
 std::optional<double> Simulation::sample_error(const std::stop_token& stop) {
   const std::vector<Specimen> specimens = pick(spread_indices(count(), 2048));
-  const auto parts = crew_->ask([&](Worker& worker) { return worker.pulls(specimens, stop); });
+  const auto parts = crew_->ask([specimens, stop](Worker& worker) { return worker.pulls(specimens, stop); });
   if (cluster_.any(std::find(parts.begin(), parts.end(), std::nullopt) != parts.end())) return std::nullopt;
   ExactPulls own(parts.front()->size());
   for (const auto& part : parts) add_pulls(own, *part);
@@ -332,31 +410,30 @@ std::optional<double> Simulation::sample_error(const std::stop_token& stop) {
 Particles Simulation::particles() {
   Particles particles = input_->particles;
   if (step() == 0) return particles;
-  store();
-  state_.unpack(particles);
+  stored()->unpack(particles);
   return particles;
 }
 
 std::optional<Capture> Simulation::capture() {
-  store();
+  const auto state = stored();
   if (!cluster_.leads()) return std::nullopt;
-  return Capture(input_, state_, parameters_, course_);
+  return Capture(input_, *state, parameters_, course_);
 }
 
 std::vector<Force> Simulation::forces() {
   measure();
-  store();
-  return state_.forces();
+  return stored()->forces();
 }
 
 std::vector<double> Simulation::smoothing_lengths() {
-  store();
-  return state_.smoothing_lengths();
+  return stored()->smoothing_lengths();
 }
 
 std::vector<glm::dvec3> Simulation::landmarks() {
+  std::vector<Specimen> specimens;
+  surviving([&] { specimens = pick(landmark_indices_); });
   std::vector<glm::dvec3> points;
-  for (const Specimen& specimen : pick(landmark_indices_)) {
+  for (const Specimen& specimen : specimens) {
     const glm::dvec3 point = units_.from_device(specimen.position);
     if (std::isfinite(point.x + point.y + point.z)) points.push_back(point);
   }
@@ -368,15 +445,11 @@ std::vector<glm::dvec3> Simulation::initial_landmarks() const {
 }
 
 std::vector<WorkerReport> Simulation::workers() const {
+  if (end_) return {};
   std::vector<WorkerReport> reports = gather_reports(crew_->reports(), cluster_);
   for (std::size_t worker = 0; worker < reports.size(); ++worker)
     reports[worker].rest_reason = division_->reason_for_rest(worker);
   return reports;
-}
-
-void Simulation::throw_if_failed() const {
-  if (!crew_) throw std::runtime_error("the workers could not be started again");
-  crew_->throw_if_failed();
 }
 
 }  // namespace polyglow

@@ -4,11 +4,15 @@
 
 #include "app/engine/capture.hpp"
 #include "app/engine/division.hpp"
+#include "app/engine/failure.hpp"
 #include "app/engine/frame_board.hpp"
+#include "app/engine/keeper.hpp"
+#include "app/engine/oversight.hpp"
 #include "app/engine/worker_plan.hpp"
 #include "app/engine/worker_report.hpp"
 #include "compute/device/device_list.hpp"
 
+#include "compute/gravity/alarm.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/gravity/totals.hpp"
 #include "compute/splat/palette.hpp"
@@ -17,7 +21,7 @@
 namespace polyglow {
 
 class Crew;
-class ProgramCache;
+
 struct Specimen;
 struct Workplace;
 
@@ -30,6 +34,10 @@ struct Screen {
 /// One system, spread over any number of workers. One thread at a time calls it, and calls block.
 /// Everything is in the input's units and order.
 ///
+/// If workers fail or hang, a call takes longer and has the same result: the others take over the kept state,
+/// and repeat the steps since. When too few are left, every call throws. A call that takes steps or measures
+/// throws NotFinite if the numbers overflow.
+///
 /// In a cluster, each process makes one from the same input, with a plan of its own, and makes the same
 /// calls. All get the same answers, and a stop that any of them asks for holds for all.
 class Simulation {
@@ -38,7 +46,7 @@ class Simulation {
   /// bit if that suits the parameters.
   Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
              const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt,
-             Cluster& cluster = lone_process());
+             Cluster& cluster = lone_process(), Oversight oversight = {});
   ~Simulation();
 
   /// Moves the state, bit for bit, to other workers or shares. If they cannot start, it throws and the old
@@ -87,14 +95,40 @@ class Simulation {
   /// Of all processes.
   [[nodiscard]] std::vector<WorkerReport> workers() const;
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
-  /// A worker can fail between calls, while it draws.
+  [[nodiscard]] const std::vector<Incident>& incidents() const { return incidents_; }
+  /// All the time spent on keeping a state for recovery.
+  [[nodiscard]] double keeping_seconds() const { return keeping_seconds_; }
+
+  /// A worker can fail between calls, while it draws. This goes on without it.
+  void recover();
+  /// This throws its cause instead, or that of the run's end.
   void throw_if_failed() const;
 
  private:
+  /// Where a run was when it lost workers.
+  struct Goal {
+    Course course;
+    bool measured = false;
+  };
+
+  // In recovery.cpp.
+  void surviving(const std::function<void()>& action);
+  void go_back();
+  void drop_workers(const WorkersLost& lost, std::uint64_t reached);
+  [[nodiscard]] std::string rescue() const;
+  void catch_up(const Goal& goal);
+  void heed(const std::vector<std::optional<Alarm>>& alarms);
+  [[noreturn]] void fail_as_not_finite(const std::string& message);
+
   void start_crew(const WorkerPlan& plan);
   void share_out(const WorkerPlan& plan);
   void load();
   void store();
+  std::shared_ptr<const State> stored();
+  void start_over();
+  std::size_t stepping(const std::function<std::size_t()>& take);
+  std::size_t approach(double end, std::size_t steps, const std::stop_token& stop);
+  void sum_totals();
   void rebalance(double seconds, std::size_t steps);
   std::vector<Specimen> pick(std::span<const std::size_t> input_indices);
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
@@ -108,10 +142,9 @@ class Simulation {
   Parameters parameters_;
   std::vector<DeviceInfo> devices_;
   Units units_;
-  State state_;  ///< Current only after store().
-  Palette palette_;
+  Keeper keeper_;
+  bool kept_is_current_ = true;
   std::vector<std::size_t> landmark_indices_;
-  std::unique_ptr<ProgramCache> programs_;
   FrameBoard unwatched_;
   std::unique_ptr<Workplace> workplace_;
   WorkerPlan plan_;
@@ -123,6 +156,10 @@ class Simulation {
   std::optional<Totals> totals_;
   std::optional<double> force_error_;
   double seconds_per_step_ = 0;
+  double keeping_seconds_ = 0;
+  std::vector<Incident> incidents_;
+  bool surviving_ = false;
+  std::exception_ptr end_;      ///< Why the run cannot go on.
   std::unique_ptr<Crew> crew_;  ///< Uses all of the above, so it is destroyed first.
 };
 

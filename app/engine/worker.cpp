@@ -25,11 +25,12 @@ Partition without_empty_shares(Partition partition) {
   return partition;
 }
 
-Pairing pair_for(const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace) {
+Pairing pair_for(const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
+                 const Monitor& monitor) {
   if (workplace.gravity.precision == Precision::fp64 && !info.fp64) {
     throw std::runtime_error("it has no double precision; use --precision single or another device");
   }
-  return pair_contexts(info, workplace.programs, workplace.compositor, plan.interop);
+  return pair_contexts(info, workplace.programs, workplace.compositor, plan.interop, monitor);
 }
 
 std::unique_ptr<Solver> make_solver(const Device& device, const Gravity& gravity, KernelForm form) {
@@ -40,13 +41,13 @@ std::unique_ptr<Solver> make_solver(const Device& device, const Gravity& gravity
 }  // namespace
 
 Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, const WorkerPlan& plan,
-               const Workplace& workplace, Exchange& exchange, Turnstile& turnstile)
+               const Workplace& workplace, Exchange& exchange, Turnstile& turnstile, const Monitor& monitor)
     : rank_(rank),
       number_(number),
       workplace_(workplace),
       exchange_(exchange),
       turnstile_(turnstile),
-      pairing_(pair_for(info, plan, workplace)),
+      pairing_(pair_for(info, plan, workplace, monitor)),
       device_(*pairing_.device),
       form_(plan.kernels.value_or(form_for(info))),
       solver_(make_solver(device_, workplace.gravity, form_)),
@@ -161,10 +162,12 @@ bool Worker::timed(std::size_t steps, const Work& work) {
   if (!courier_) return true;
   const Effort before = effort_;
   const double waited = waited_seconds();
+  const double carrying = courier_->carrying_seconds();
+  const double queued = queued_seconds_;
   const std::size_t received = courier_->bytes_received();
   take_busy_seconds();
   const bool done = work();
-  drain(device_.queue());
+  device_.wait();
   if (!done) {
     effort_ = before;
     return false;
@@ -172,6 +175,8 @@ bool Worker::timed(std::size_t steps, const Work& work) {
   effort_.solving += take_busy_seconds();
   const double compute = effort_.preparing + effort_.solving - before.preparing - before.solving;
   report_.bytes_received_per_step = (courier_->bytes_received() - received) / steps;
+  report_.spent.compute += std::max(compute - (queued_seconds_ - queued), 0.0);
+  report_.spent.exchange += courier_->carrying_seconds() - carrying;
   smooth(report_.times.compute, compute / static_cast<double>(steps));
   smooth(report_.times.exchange, (waited_seconds() - waited) / static_cast<double>(steps));
   return true;
@@ -206,7 +211,16 @@ double Worker::launch_seconds() const {
 
 Interlude::Launch Worker::launch(std::string_view /*phase*/, const std::function<void()>& enqueue,
                                  bool brief) {
-  const Turnstile::Turn turn(turnstile_, [this] { serve_frame(); });
+  std::optional<Turnstile::Turn> turn;
+  {
+    const Timeline::Scope scope(device_.timeline(), "its turn");
+    const Stopwatch queueing;
+    turn.emplace(turnstile_, [this] {
+      device_.pulse().beat();
+      serve_frame();
+    });
+    queued_seconds_ += queueing.seconds();
+  }
   begin_frame();
   if (stop_.stop_requested()) return {Outcome::abandoned};
   const Stopwatch stopwatch;
@@ -214,13 +228,14 @@ Interlude::Launch Worker::launch(std::string_view /*phase*/, const std::function
   const bool drew = finish_frame();
   if (!brief) {
     carry();
-    drain(device_.queue());
+    device_.wait();
   }
   return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};
 }
 
 void Worker::begin_frame() {
   if (!painter_ || drawing_) return;
+  device_.pulse().returned();
   drawing_ = workplace_.frames.take(rank_);
   if (!drawing_) return;
   drawing_->stamp.step = step_;
@@ -232,6 +247,7 @@ void Worker::begin_frame() {
                   by_worker ? tinted(workplace_.palette, worker_colour(number_)) : workplace_.palette,
                   workplace_.units, drawing_->view);
   drawn_seconds_ += stopwatch.seconds();
+  report_.spent.draw += stopwatch.seconds();
   smooth(report_.times.draw, stopwatch.seconds());
   handing_over_ = true;
 }
@@ -242,8 +258,11 @@ bool Worker::finish_frame() {
   if (std::exchange(handing_over_, false)) {
     const Stopwatch stopwatch;
     layer = painter_->finish(drawing_->consumed);
+    report_.spent.draw += stopwatch.seconds();
     smooth(report_.times.readback, stopwatch.seconds());
   }
+  // The board of a worker that hung in OpenGL may be gone.
+  device_.pulse().returned();
   workplace_.frames.publish(rank_, std::exchange(drawing_, std::nullopt)->stamp, layer);
   since_frame_.emplace();
   return true;

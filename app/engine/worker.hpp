@@ -3,6 +3,7 @@
 #include <stop_token>
 #include <utility>
 
+#include "app/engine/oversight.hpp"
 #include "app/engine/painter.hpp"
 #include "app/engine/pairing.hpp"
 #include "app/engine/turnstile.hpp"
@@ -25,6 +26,8 @@ struct Workplace {
   Units units;
   Gravity gravity;
   Cluster& cluster;
+  Oversight oversight{};
+  std::shared_ptr<void> owner{};  ///< Of the programs and the palette, for a hung worker that wakes.
 };
 
 /// One device's contexts, share and kernels. It is made, used and destroyed on one thread.
@@ -35,7 +38,7 @@ class Worker final : private Interlude {
  public:
   /// `rank` counts within the process, and `number` within the exchange.
   Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, const WorkerPlan& plan,
-         const Workplace& workplace, Exchange& exchange, Turnstile& turnstile);
+         const Workplace& workplace, Exchange& exchange, Turnstile& turnstile, const Monitor& monitor = {});
   ~Worker() override;
 
   [[nodiscard]] std::size_t rank() const { return rank_; }
@@ -68,6 +71,8 @@ class Worker final : private Interlude {
   void commit_step(double time_step);
   /// Collective: takes whole steps without waiting for the device between them.
   void run_steps(std::size_t steps, double time_step);
+  /// Of the steps since the last call.
+  std::optional<Alarm> take_alarm() { return courier_ ? leapfrog_.take_alarm() : std::nullopt; }
 
   /// Starts this worker's layer, if a ticket is out.
   void begin_frame();
@@ -117,6 +122,7 @@ class Worker final : private Interlude {
   Stopwatch life_;
   double drawn_seconds_ = 0;
   double drawn_while_waiting_ = 0;
+  double queued_seconds_ = 0;  ///< At the turnstile.
   double booked_seconds_ = 0;  ///< How much of its life was busy, when that was last taken.
 };
 

@@ -14,6 +14,7 @@ struct Figures {
   WorkerTimes times;
   std::size_t bytes_received_per_step;
   std::size_t device_bytes;
+  TimeSpent spent;
 };
 
 }  // namespace
@@ -25,7 +26,7 @@ std::vector<WorkerReport> gather_reports(const std::vector<WorkerReport>& own, C
     const Route route = report.route.value_or(Route());
     figures.push_back({cluster.place().rank, report.device, report.count, report.route.has_value(),
                        route.buffer_path, route.layer_path, report.times, report.bytes_received_per_step,
-                       report.device_bytes});
+                       report.device_bytes, report.spent});
     texts += route.gl_renderer + '\0' + route.fallback + '\0';
   }
   const std::vector<char> all_texts = cluster.gather(std::vector(texts.begin(), texts.end()));
@@ -38,8 +39,15 @@ std::vector<WorkerReport> gather_reports(const std::vector<WorkerReport>& own, C
   std::vector<WorkerReport> reports;
   for (const Figures& of : cluster.gather(figures)) {
     const Route route{next_text(), of.buffer_path, of.layer_path, next_text()};
-    reports.push_back({of.device, of.count, of.draws ? std::optional(route) : std::nullopt, of.times,
-                       of.bytes_received_per_step, of.device_bytes, of.rank});
+    reports.push_back({of.device,
+                       of.count,
+                       of.draws ? std::optional(route) : std::nullopt,
+                       of.times,
+                       of.bytes_received_per_step,
+                       of.device_bytes,
+                       of.rank,
+                       {},
+                       of.spent});
   }
   return reports;
 }

@@ -29,6 +29,15 @@ struct WorkerTimes {
   bool operator==(const WorkerTimes&) const = default;
 };
 
+/// Seconds since a worker started. For the rest of its time, it waited.
+struct TimeSpent {
+  double compute = 0;
+  double exchange = 0;  ///< Moving data to and from other workers, where no work hid that.
+  double draw = 0;
+
+  bool operator==(const TimeSpent&) const = default;
+};
+
 struct WorkerReport {
   std::size_t device = 0;
   std::size_t count = 0;
@@ -38,6 +47,7 @@ struct WorkerReport {
   std::size_t device_bytes = 0;  ///< Of all its buffers there.
   std::size_t rank = 0;          ///< Of its process.
   std::string rest_reason{};     ///< Why balancing gives it no particles, or empty.
+  TimeSpent spent{};
 
   bool operator==(const WorkerReport&) const = default;
 };

@@ -13,6 +13,9 @@ struct Image {
   std::vector<std::uint8_t> pixels;
 };
 
-void write_png(const std::filesystem::path& path, const Image& image);
+/// Keywords, and their texts in UTF-8.
+using PngTexts = std::vector<std::pair<std::string, std::string>>;
+
+void write_png(const std::filesystem::path& path, const Image& image, const PngTexts& texts = {});
 
 }  // namespace polyglow

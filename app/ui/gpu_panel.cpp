@@ -55,7 +55,7 @@ void draw_times(const WorkerTimes& times) {
 
 }  // namespace
 
-void GpuPanel::draw(const PanelContext& context) {
+void GpuPanel::draw(const PanelContext& context, const std::function<void()>& below_devices) {
   const LiveStatus& status = context.status;
   std::vector<int> running(devices_.size());
   for (const std::size_t device : status.plan.devices) ++running[device];
@@ -67,6 +67,7 @@ void GpuPanel::draw(const PanelContext& context) {
   draw_apply(context);
   ImGui::EndDisabled();
   if (!status.notice.empty()) warning_text("Nothing was changed: " + status.notice);
+  below_devices();
 
   context.ui.heading("Workers");
   ImGui::Checkbox("Colour by worker", &context.choices.colour_by_worker);

@@ -9,7 +9,9 @@ class GpuPanel {
  public:
   explicit GpuPanel(std::vector<DeviceInfo> devices) : devices_(std::move(devices)) {}
 
-  void draw(const PanelContext& context);
+  /// `below_devices` adds to the list of devices.
+  void draw(
+      const PanelContext& context, const std::function<void()>& below_devices = [] {});
 
  private:
   void draw_device(const PanelContext& context, const DeviceInfo& device);

@@ -22,6 +22,8 @@ void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
   context.ui.heading(report.name.c_str());
   if (!report.opening.empty()) faint_text("Opening " + report.opening + "...");
   if (!report.opening_failure.empty()) warning_text(report.opening_failure);
+  if (!status.overflow.empty()) warning_text("Paused at an earlier step, because " + status.overflow + ".");
+  for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");
   for (const std::string& note : report.notes) faint_text("Note: " + note);
   figure("Particles", grouped(status.count));
   figure("Time", fmt::format("{:.5g}, step {}{}", status.time, grouped(status.step),

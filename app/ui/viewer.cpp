@@ -22,12 +22,22 @@ Viewer::Viewer(ViewerSettings settings)
       window_("Polyglow", settings_.width, settings_.height, settings_.api),
       ui_(window_),
       frames_(wake),
-
       gpu_panel_(settings_.devices),
+      bench_panel_(settings_.screenshot_folder, wake),
       screenshots_(settings_.screenshot_folder) {}
 
 void Viewer::close() {
   closing_ = true;
+  wake();
+}
+
+void Viewer::hide() {
+  glfwHideWindow(window_.handle());
+}
+
+void Viewer::tell_of_incident(std::string words) {
+  const std::scoped_lock lock(telling_);
+  incidents_.push_back(std::move(words));
   wake();
 }
 
@@ -71,7 +81,16 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
 }
 
 bool Viewer::redraw(LiveRun& run) {
-  report_.run = run.status();
+  const std::string overflow = std::exchange(report_.run, run.status()).overflow;
+  if (report_.run.overflow != overflow) choices_.panels_shown = true;
+  {
+    const std::scoped_lock lock(telling_);
+    for (std::string& words : std::exchange(incidents_, {})) {
+      report_.incidents.push_back(std::move(words));
+      choices_.panels_shown = true;
+    }
+  }
+  report_.benchmark = bench_panel_.poll(run);
   const Input input = window_.take_input(panel_width());
   if (input.dropped) dropped_ = input.dropped;
   for (const int key : input.keys) {
@@ -141,7 +160,7 @@ void Viewer::draw_panels(LiveRun& run) {
     } else if (!report_.screenshot.empty()) {
       faint_text("Saved " + report_.screenshot);
     }
-    gpu_panel_.draw(context);
+    gpu_panel_.draw(context, [&] { bench_panel_.draw(context); });
     draw_help_panel(ui_);
     ImGui::End();
   }

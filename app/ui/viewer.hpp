@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/ui/bench_panel.hpp"
 #include "app/ui/camera_rig.hpp"
 #include "app/ui/gpu_panel.hpp"
 #include "app/ui/run_panel.hpp"
@@ -31,11 +32,14 @@ class Viewer {
   /// A file that was dropped on the window since the last call.
   std::optional<std::string> take_dropped() { return std::exchange(dropped_, std::nullopt); }
   void tell_of_opening(std::string name, std::string failure);
+  /// For the time that it takes to quit.
+  void hide();
   /// The final state from the window's camera, once this thread has the simulation.
   Image final_picture(Simulation& simulation);
 
   // Any thread may call these.
   void close();
+  void tell_of_incident(std::string words);
   static void wake() { Window::wake(); }
 
  private:
@@ -56,6 +60,7 @@ class Viewer {
   CameraRig rig_;
   RunPanel run_panel_;
   GpuPanel gpu_panel_;
+  BenchPanel bench_panel_;
   Screenshots screenshots_;
   Choices choices_;
   ViewerReport report_;
@@ -64,6 +69,8 @@ class Viewer {
   float developed_stops_ = 0;
   std::uint64_t shown_revision_ = 0;
   std::map<std::uint64_t, Stopwatch> unanswered_;  ///< By revision.
+  std::mutex telling_;
+  std::vector<std::string> incidents_;
   std::atomic<bool> closing_ = false;
 };
 

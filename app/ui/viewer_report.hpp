@@ -23,6 +23,8 @@ struct ViewerReport {
   double camera_seconds = 0;  ///< From the last change of view to its being on the screen.
   std::string screenshot;     ///< The last one saved.
   ControlPlaces controls;
+  std::vector<std::string> incidents{};
+  std::string benchmark{};  ///< What the last one is doing, or how it ended.
 };
 
 }  // namespace polyglow

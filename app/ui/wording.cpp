@@ -5,31 +5,6 @@
 #include <set>
 
 namespace polyglow {
-namespace {
-
-std::string three_digits(double value) {
-  return value >= 999.5 ? grouped(static_cast<std::uint64_t>(std::llround(value)))
-                        : fmt::format("{:.3g}", value);
-}
-
-std::string with_prefix(double value) {
-  constexpr std::array prefixes{"", " k", " M", " G", " T", " P"};
-  std::size_t power = 0;
-  for (; value >= 999.5 && power + 1 < prefixes.size(); ++power) value /= 1000;
-  return three_digits(value) + prefixes.at(power);
-}
-
-}  // namespace
-
-std::string grouped(std::uint64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
-}
-
-std::string duration(double seconds) {
-  if (seconds >= 0.9995) return three_digits(seconds) + " s";
-  return seconds < 0.001 ? fmt::format("{:.2f} ms", 1000 * seconds) : three_digits(1000 * seconds) + " ms";
-}
 
 std::string rates(const LiveStatus& status) {
   if (status.steps_per_second == 0) return "no step timed yet";

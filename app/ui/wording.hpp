@@ -4,13 +4,10 @@
 #include <string>
 
 #include "app/engine/live_run.hpp"
+#include "app/io/number_words.hpp"
 
 namespace polyglow {
 
-/// "60,000"
-std::string grouped(std::uint64_t number);
-/// "12.3 ms"
-std::string duration(double seconds);
 /// "3.41 steps/s · 12.3 G interactions/s", or particles/s for the tree.
 std::string rates(const LiveStatus& status);
 /// The particle count and the rates, with what direct summation would need to keep up with the tree.

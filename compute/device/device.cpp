@@ -4,7 +4,6 @@
 
 #include <sstream>
 
-#include "compute/device/kernel_gate.hpp"
 #include "embedded/kernels.hpp"
 
 namespace polyglow {
@@ -40,16 +39,23 @@ void CL_CALLBACK strike_out(cl_mem /*buffer*/, void* data) {
 
 }  // namespace
 
-Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties)
-    : info_(std::move(info)), programs_(programs) {
+Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties,
+               Monitor monitor)
+    : info_(std::move(info)),
+      programs_(programs),
+      pulse_(std::move(monitor.pulse)),
+      timeline_(std::move(monitor.trace)) {
   const cl::Device device(static_cast<cl_device_id>(info_.handle));
   cl_platform_id platform = nullptr;
   device.getInfo(CL_DEVICE_PLATFORM, &platform);
   properties.insert(properties.end(),
                     {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0});
-  context_ = cl::Context(device, properties.data());
-  queue_ = cl::CommandQueue(context_, device);
-  transfer_queue_ = cl::CommandQueue(context_, device);
+  call("clCreateContext", [&] { context_ = cl::Context(device, properties.data()); });
+  const cl_command_queue_properties profiling = timeline_.wanted() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  call("clCreateCommandQueue", [&] {
+    queue_ = cl::CommandQueue(context_, device, profiling);
+    transfer_queue_ = cl::CommandQueue(context_, device, profiling);
+  });
 }
 
 cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines,
@@ -60,7 +66,10 @@ cl::Program Device::build(std::string_view file, Precision precision, std::strin
   if (info_.hardware_fma) options += " -D HARDWARE_FMA";
   if (info_.inline_ptx) options += " -D INLINE_PTX";
   cl::Program& program = built_[fmt::format("{} {} {}", file, options, preamble)];
-  if (program() == nullptr) program = programs_.build(context_, info_, preamble + expand(file), options);
+  if (program() == nullptr) {
+    const Timeline::Scope scope(timeline_, "compiler");
+    program = programs_.build(context_, info_, preamble + expand(file), options, pulse_.get());
+  }
   return program;
 }
 
@@ -71,7 +80,9 @@ cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) c
         "picture or another device",
         bytes >> 20U, info_.max_allocation_bytes >> 20U));
   }
-  cl::Buffer buffer(context_, flags, std::max(bytes, std::size_t{64}), host);
+  cl::Buffer buffer;
+  call("clCreateBuffer",
+       [&] { buffer = cl::Buffer(context_, flags, std::max(bytes, std::size_t{64}), host); });
   if ((flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0) {
     *allocated_bytes_ += bytes;
     buffer.setDestructorCallback(strike_out, new Entry{allocated_bytes_, bytes});
@@ -82,13 +93,13 @@ cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) c
 cl::Buffer Device::allocate_zeroed(std::size_t bytes) const {
   bytes = round_up(std::max(bytes, std::size_t{1}), 64);
   cl::Buffer buffer = allocate(bytes);
-  queue_.enqueueFillBuffer(buffer, cl_uint{0}, 0, bytes);
+  fill(buffer, cl_uint{0}, 0, bytes);
   return buffer;
 }
 
 cl::Buffer Device::upload(const void* data, std::size_t bytes) const {
   cl::Buffer buffer = allocate(bytes);
-  if (bytes > 0) queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes, data);
+  write(buffer, 0, bytes, data);
   return buffer;
 }
 
@@ -102,19 +113,6 @@ void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Real& real) {
 
 void Device::set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count) {
   kernel.setArg(index, static_cast<cl_uint>(count));
-}
-
-void Device::enqueue(const cl::Kernel& kernel, Grid grid) const {
-  if (grid.width == 0 || grid.height == 0) return;
-  const auto enqueue = [&](cl::Event* event) {
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(grid.width, grid.group), grid.height},
-                                {grid.group, 1}, nullptr, event);
-  };
-  if (info_.platform == "Portable Computing Language") {
-    pass_kernel_gate(info_, queue_, kernel, enqueue);
-  } else {
-    enqueue(nullptr);
-  }
 }
 
 }  // namespace polyglow

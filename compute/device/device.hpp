@@ -3,11 +3,14 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <set>
 #include <string_view>
 
 #include "compute/device/device_list.hpp"
 #include "compute/device/opencl.hpp"
 #include "compute/device/program_cache.hpp"
+#include "compute/device/pulse.hpp"
+#include "compute/device/timeline.hpp"
 #include "compute/model/parameters.hpp"
 
 namespace polyglow {
@@ -25,11 +28,19 @@ struct Grid {
   std::size_t group = 64;
 };
 
+/// Who hears of a device's calls.
+struct Monitor {
+  std::shared_ptr<Pulse> pulse = std::make_shared<Pulse>();
+  SpanSink trace{};
+};
+
 /// One device's context and queues. It, and all that is made from it, stays on the thread that made it.
+/// Commands and waits go through it, so that its monitor misses none.
 class Device {
  public:
   /// `properties` are further name-value pairs for the context.
-  Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties = {});
+  Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties = {},
+         Monitor monitor = {});
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
@@ -37,6 +48,9 @@ class Device {
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
   /// For copies that overlap with kernels.
   [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
+
+  [[nodiscard]] Pulse& pulse() const { return *pulse_; }
+  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
   /// Builds an embedded file of kernels/, after any `preamble`, unless it has already.
   [[nodiscard]] cl::Program build(std::string_view file, Precision precision, std::string_view defines = {},
@@ -55,16 +69,47 @@ class Device {
   /// Of the buffers that exist now, without those in host memory.
   [[nodiscard]] std::size_t allocated_bytes() const { return *allocated_bytes_; }
 
-  /// Enqueues a copy of the first bytes, if there are any.
-  void copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes) const {
-    if (bytes > 0) queue_.enqueueCopyBuffer(from, to, 0, 0, bytes);
+  // Each of these does nothing with 0 bytes.
+
+  /// Enqueues a copy.
+  void copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes, std::size_t from_offset = 0,
+            std::size_t to_offset = 0) const;
+  /// Enqueues repeating a value.
+  template <typename Value>
+  void fill(const cl::Buffer& buffer, Value value, std::size_t offset, std::size_t bytes) const {
+    if (bytes == 0) return;
+    submit("clEnqueueFillBuffer",
+           {.name = "fill", .activity = Activity::transfer, .track = Track::queue, .bytes = bytes},
+           [&](cl::Event* event) { queue_.enqueueFillBuffer(buffer, value, offset, bytes, nullptr, event); });
   }
+  /// Waits for the queue, and writes.
+  void write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, const void* data) const;
+  /// Waits for the queue, and reads.
+  void read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data) const;
+  /// Starts a write on the transfer queue.
+  void start_write(const cl::Buffer& buffer, std::size_t bytes, const void* data) const;
+  /// Starts a read on the transfer queue, after some events. Its own event is null with 0 bytes.
+  cl::Event start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
+                       const std::vector<cl::Event>& after = {}) const;
+
+  /// An event after all that is in the queue, which it flushes.
+  [[nodiscard]] cl::Event mark() const;
+  void flush() const;
+  /// Waits for all of a queue's commands.
+  void wait(Track queue = Track::queue) const;
+  void wait(const cl::Event& event) const;
+
+  /// Any other call to the driver, which `name` names.
+  void call(const char* name, const std::function<void()>& make) const;
+  /// Any other command. `enqueue` sets the event, if it is given one.
+  void submit(const char* name, Span span, const std::function<void(cl::Event*)>& enqueue,
+              cl::Event* event = nullptr) const;
 
   /// Waits for the queue, and reads the first values.
   template <typename Value>
   [[nodiscard]] std::vector<Value> read_all(const cl::Buffer& buffer, std::size_t count) const {
     std::vector<Value> values(count);
-    if (count > 0) queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(Value), values.data());
+    read(buffer, 0, count * sizeof(Value), values.data());
     return values;
   }
 
@@ -72,7 +117,7 @@ class Device {
   template <typename Value>
   [[nodiscard]] Value read(const cl::Buffer& buffer, std::size_t offset) const {
     Value value{};
-    queue_.enqueueReadBuffer(buffer, CL_TRUE, offset, sizeof value, &value);
+    read(buffer, offset, sizeof value, &value);
     return value;
   }
 
@@ -93,14 +138,18 @@ class Device {
   /// Counts and indices are `uint` in every kernel.
   static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
   void enqueue(const cl::Kernel& kernel, Grid grid) const;
+  void await(const std::function<void()>& block) const;
 
   DeviceInfo info_;
   ProgramCache& programs_;
+  std::shared_ptr<Pulse> pulse_;
   std::shared_ptr<std::atomic<std::size_t>> allocated_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue transfer_queue_;
   mutable std::map<std::string, cl::Program> built_;
+  mutable std::set<std::string> launched_;
+  mutable Timeline timeline_;
 };
 
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {

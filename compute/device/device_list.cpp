@@ -54,11 +54,14 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.name = device.getInfo<CL_DEVICE_NAME>();
   info.platform = platform.getInfo<CL_PLATFORM_NAME>();
   info.driver = device.getInfo<CL_DRIVER_VERSION>();
+  info.vendor = device.getInfo<CL_DEVICE_VENDOR>();
+  info.version = device.getInfo<CL_DEVICE_VERSION>();
   info.type = type_of(device);
   info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   info.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   // NVIDIA's drivers share, yet some list only the event extension.
-  info.gl_sharing = has("cl_khr_gl_sharing") || has("cl_khr_gl_event");
+  info.lists_gl_sharing = has("cl_khr_gl_sharing");
+  info.gl_sharing = info.lists_gl_sharing || has("cl_khr_gl_event");
   info.host_memory = query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_FALSE) != CL_FALSE;
   info.fp64 = has("cl_khr_fp64");
   info.hardware_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
@@ -71,8 +74,34 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   return info;
 }
 
-bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
+bool same_identity(const DeviceInfo& a, const DeviceInfo& b) {
   return (a.uuid && a.uuid == b.uuid) || (!a.pci_address.empty() && a.pci_address == b.pci_address);
+}
+
+/// Adds a platform's devices, unless the same driver has offered them before. Twins differ only in identity.
+PlatformInfo explore(const cl::Platform& platform, std::vector<DeviceInfo>& found) {
+  PlatformInfo entry;
+  const auto earlier = static_cast<std::ptrdiff_t>(found.size());
+  // One broken driver must not hide the others.
+  try {
+    entry.name = platform.getInfo<CL_PLATFORM_NAME>();
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) {
+      if (device.getInfo<CL_DEVICE_AVAILABLE>() == 0 || device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == 0)
+        continue;
+      const DeviceInfo info = inspect(platform, device);
+      ++entry.devices;
+      entry.repeated = std::any_of(found.begin(), found.begin() + earlier, [&](const DeviceInfo& other) {
+        return other.handle == info.handle ||
+               (other.platform == info.platform && other.driver == info.driver && same_identity(other, info));
+      });
+      if (!entry.repeated) found.push_back(info);
+    }
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_DEVICE_NOT_FOUND) entry.failure = describe(error);
+  }
+  return entry;
 }
 
 }  // namespace
@@ -82,41 +111,40 @@ std::string_view name_of(DeviceType type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::vector<DeviceInfo> list_devices() {
-  std::vector<DeviceInfo> found;
-  std::string trouble = "no OpenCL driver offers a device";
+Inventory take_inventory() {
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);
   } catch (const cl::Error&) {
-    trouble = "no OpenCL driver is installed";
+    return {};
   }
-  for (const cl::Platform& platform : platforms) {
-    // One broken driver must not hide the others.
-    try {
-      std::vector<cl::Device> devices;
-      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-      for (const cl::Device& device : devices) {
-        if (device.getInfo<CL_DEVICE_AVAILABLE>() != 0 &&
-            device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != 0) {
-          found.push_back(inspect(platform, device));
-        }
-      }
-    } catch (const cl::Error& error) {
-      if (error.err() != CL_DEVICE_NOT_FOUND) trouble = "an OpenCL driver is broken: " + describe(error);
-    }
-  }
-  if (found.empty()) {
-    throw std::runtime_error(
-        trouble +
-        ". Install your GPU's driver (nvidia-opencl-icd, rocm-opencl-icd, intel-opencl-icd "
-        "or mesa-opencl-icd), or pocl-opencl-icd to use the CPU.");
-  }
+  Inventory inventory;
+  std::vector<DeviceInfo>& found = inventory.devices;
+  for (const cl::Platform& platform : platforms) inventory.platforms.push_back(explore(platform, found));
   std::stable_sort(found.begin(), found.end(), [](const DeviceInfo& a, const DeviceInfo& b) {
     return a.type != b.type ? a.type < b.type : a.nominal_rate > b.nominal_rate;
   });
   for (std::size_t index = 0; index < found.size(); ++index) found[index].index = index;
-  return found;
+  return inventory;
+}
+
+bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
+  return same_identity(a, b) || (a.handle != nullptr && a.handle == b.handle) ||
+         (a.type == DeviceType::cpu && b.type == DeviceType::cpu);
+}
+
+std::vector<DeviceInfo> list_devices() {
+  const Inventory inventory = take_inventory();
+  if (!inventory.devices.empty()) return inventory.devices;
+  std::string trouble =
+      inventory.platforms.empty() ? "no OpenCL driver is installed" : "no OpenCL driver offers a device";
+  for (const PlatformInfo& platform : inventory.platforms) {
+    if (!platform.failure.empty()) trouble = "an OpenCL driver is broken: " + platform.failure;
+  }
+  throw std::runtime_error(
+      trouble +
+      ". Install your GPU's driver (nvidia-opencl-icd, rocm-opencl-icd, intel-opencl-icd "
+      "or mesa-opencl-icd), or pocl-opencl-icd to use the CPU. 'polyglow doctor' says more.");
 }
 
 std::vector<std::size_t> default_devices(std::span<const DeviceInfo> devices) {

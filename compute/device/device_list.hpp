@@ -32,10 +32,34 @@ struct DeviceInfo {
   std::optional<std::array<std::uint8_t, 16>> uuid;
   std::string pci_address;  ///< As in "0000:01:00.0", or empty.
   double nominal_rate = 0;  ///< Interactions a second, guessed from the device's size and clock.
+  std::string vendor{};
+  std::string version{};          ///< Of OpenCL.
+  bool lists_gl_sharing = false;  ///< By the name cl_khr_gl_sharing, which other programs look for.
+
+  [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
 };
 
-/// Every usable device of every platform, GPUs first and larger ones first.
-/// Call it before making any GL context. Throws if there is no device.
+/// What one OpenCL platform offers.
+struct PlatformInfo {
+  std::string name;
+  std::size_t devices = 0;  ///< Usable ones.
+  bool repeated = false;    ///< They are another entry's, and are left out.
+  std::string failure{};
+};
+
+struct Inventory {
+  std::vector<PlatformInfo> platforms;
+  std::vector<DeviceInfo> devices;
+};
+
+/// As list_devices(), but it may be empty.
+Inventory take_inventory();
+
+/// Whether both are one GPU, or both the CPU.
+bool same_hardware(const DeviceInfo& a, const DeviceInfo& b);
+
+/// Every usable device of every platform, GPUs first and larger ones first. A driver that is registered twice
+/// counts once. Call it before making any GL context. Throws if there is no device.
 std::vector<DeviceInfo> list_devices();
 
 /// The indices of every GPU, once even if two drivers offer it; else that of the best other device.

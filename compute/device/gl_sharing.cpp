@@ -9,7 +9,8 @@ using ContextQuery = cl_int(CL_API_CALL*)(const cl_context_properties*, cl_gl_co
 }  // namespace
 
 std::unique_ptr<Device> share_with_gl(const DeviceInfo& info, ProgramCache& programs,
-                                      cl_context_properties display_kind, void* display, void* gl_context) {
+                                      cl_context_properties display_kind, void* display, void* gl_context,
+                                      const Monitor& monitor) {
   // Drivers without the extension can crash in the query, or exit when given a GL buffer.
   if (!info.gl_sharing) throw std::runtime_error("the driver lacks cl_khr_gl_sharing");
   cl_platform_id platform = nullptr;
@@ -26,11 +27,17 @@ std::unique_ptr<Device> share_with_gl(const DeviceInfo& info, ProgramCache& prog
                   {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0});
   void* named = nullptr;
   std::size_t size = 0;
+  monitor.pulse->beat("clGetGLContextInfoKHR");
   const cl_int status =
       ask(question.data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof named, &named, &size);
+  monitor.pulse->returned();
   if (status != CL_SUCCESS) throw cl::Error(status, "clGetGLContextInfoKHR");
-  if (size == 0 || named != info.handle) throw std::runtime_error("the GL context is on another device");
-  return std::make_unique<Device>(info, programs, sharing);
+  if (size == 0)
+    throw std::runtime_error(
+        "clGetGLContextInfoKHR names no device, as if the GL context were on another device");
+  if (named != info.handle)
+    throw std::runtime_error("clGetGLContextInfoKHR says that the GL context is on another device");
+  return std::make_unique<Device>(info, programs, sharing, monitor);
 }
 
 }  // namespace polyglow

@@ -8,6 +8,7 @@ namespace polyglow {
 /// `display_kind` is CL_GLX_DISPLAY_KHR or CL_EGL_DISPLAY_KHR. Throws with the reason if the driver does not
 /// name this very device for that context.
 std::unique_ptr<Device> share_with_gl(const DeviceInfo& info, ProgramCache& programs,
-                                      cl_context_properties display_kind, void* display, void* gl_context);
+                                      cl_context_properties display_kind, void* display, void* gl_context,
+                                      const Monitor& monitor = {});
 
 }  // namespace polyglow

@@ -32,9 +32,9 @@ class GrowingBuffer {
     const std::size_t kept = bytes_;
     reserve(device, bytes);
     if (bytes_ > kept && kept > 0) {
-      device.queue().enqueueCopyBuffer(old, buffer_, 0, 0, kept);
+      device.copy(old, buffer_, kept);
       // So that the old one is freed before another buffer grows.
-      drain(device.queue());
+      device.wait();
     }
     return buffer_;
   }
@@ -43,8 +43,7 @@ class GrowingBuffer {
   template <typename Value>
   const cl::Buffer& write(const Device& device, std::span<const Value> values) {
     reserve(device, values.size_bytes());
-    if (!values.empty())
-      device.queue().enqueueWriteBuffer(buffer_, CL_TRUE, 0, values.size_bytes(), values.data());
+    device.write(buffer_, 0, values.size_bytes(), values.data());
     return buffer_;
   }
 

@@ -7,37 +7,50 @@
 namespace polyglow {
 namespace {
 
+Span handing(std::string_view name) {
+  return {name, Activity::transfer, Track::queue};
+}
+
 class SharedHandoff final : public Handoff {
  public:
-  SharedHandoff(const Device& device, unsigned gl_buffer)
-      : queue_(device.queue()), buffer_(cl::BufferGL(device.context(), CL_MEM_READ_WRITE, gl_buffer)) {}
+  SharedHandoff(const Device& device, unsigned gl_buffer) : device_(device) {
+    device.call("clCreateFromGLBuffer",
+                [&] { buffer_ = cl::BufferGL(device.context(), CL_MEM_READ_WRITE, gl_buffer); });
+  }
 
   ~SharedHandoff() override {
-    if (acquired_) clEnqueueReleaseGLObjects(queue_(), 1, &buffer_(), 0, nullptr, nullptr);
-    drain_quietly(queue_);
+    if (acquired_) clEnqueueReleaseGLObjects(device_.queue()(), 1, &buffer_(), 0, nullptr, nullptr);
+    drain_quietly(device_.queue());
   }
 
   const cl::Buffer& acquire() override {
     const std::vector<cl::Memory> objects{buffer_};
-    queue_.enqueueAcquireGLObjects(&objects);
+    device_.submit("clEnqueueAcquireGLObjects", handing("acquire"), [&](cl::Event* event) {
+      device_.queue().enqueueAcquireGLObjects(&objects, nullptr, event);
+    });
     acquired_ = true;
     return buffer_;
   }
 
   void release() override {
     const std::vector<cl::Memory> objects{buffer_};
-    acquired_ = false;
-    queue_.enqueueReleaseGLObjects(&objects, nullptr, &released_);
-    queue_.flush();
+    device_.submit(
+        "clEnqueueReleaseGLObjects", handing("release"),
+        [&](cl::Event* event) {
+          device_.queue().enqueueReleaseGLObjects(&objects, nullptr, event);
+          acquired_ = false;
+        },
+        &released_);
+    device_.flush();
   }
 
   const void* await() override {
-    released_.wait();
+    device_.wait(released_);
     return nullptr;
   }
 
  private:
-  const cl::CommandQueue& queue_;
+  const Device& device_;
   cl::Buffer buffer_;
   cl::Event released_;
   bool acquired_ = false;
@@ -46,27 +59,35 @@ class SharedHandoff final : public Handoff {
 class MappedHandoff final : public Handoff {
  public:
   MappedHandoff(const Device& device, std::size_t bytes)
-      : queue_(device.queue()),
+      : device_(device),
         pages_(divide_up(bytes, sizeof(Page))),
         buffer_(device.allocate(size(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, pages_.data())) {}
 
   ~MappedHandoff() override {
-    if (view_ != nullptr) clEnqueueUnmapMemObject(queue_(), buffer_(), view_, 0, nullptr, nullptr);
-    drain_quietly(queue_);
+    if (view_ != nullptr) clEnqueueUnmapMemObject(device_.queue()(), buffer_(), view_, 0, nullptr, nullptr);
+    drain_quietly(device_.queue());
   }
 
   const cl::Buffer& acquire() override {
-    if (view_ != nullptr) queue_.enqueueUnmapMemObject(buffer_, std::exchange(view_, nullptr));
+    if (view_ == nullptr) return buffer_;
+    device_.submit("clEnqueueUnmapMemObject", handing("unmap"), [&](cl::Event* event) {
+      device_.queue().enqueueUnmapMemObject(buffer_, std::exchange(view_, nullptr), nullptr, event);
+    });
     return buffer_;
   }
 
   void release() override {
-    view_ = queue_.enqueueMapBuffer(buffer_, CL_FALSE, CL_MAP_READ, 0, size(), nullptr, &mapped_);
-    queue_.flush();
+    device_.submit(
+        "clEnqueueMapBuffer", handing("map"),
+        [&](cl::Event* event) {
+          view_ = device_.queue().enqueueMapBuffer(buffer_, CL_FALSE, CL_MAP_READ, 0, size(), nullptr, event);
+        },
+        &mapped_);
+    device_.flush();
   }
 
   const void* await() override {
-    mapped_.wait();
+    device_.wait(mapped_);
     return view_;
   }
 
@@ -78,7 +99,7 @@ class MappedHandoff final : public Handoff {
 
   [[nodiscard]] std::size_t size() const { return pages_.size() * sizeof(Page); }
 
-  const cl::CommandQueue& queue_;
+  const Device& device_;
   std::vector<Page> pages_;
   cl::Buffer buffer_;
   cl::Event mapped_;
@@ -93,16 +114,12 @@ class StagedHandoff final : public Handoff {
   const cl::Buffer& acquire() override { return buffer_; }
 
   void release() override {
-    std::vector<cl::Event> written(1);
-    device_.queue().enqueueMarkerWithWaitList(nullptr, written.data());
-    device_.queue().flush();
-    device_.transfer_queue().enqueueReadBuffer(buffer_, CL_FALSE, 0, staging_.bytes().size(),
-                                               staging_.bytes().data(), &written, &read_);
-    device_.transfer_queue().flush();
+    read_ =
+        device_.start_read(buffer_, 0, staging_.bytes().size(), staging_.bytes().data(), {device_.mark()});
   }
 
   const void* await() override {
-    read_.wait();
+    device_.wait(read_);
     return staging_.bytes().data();
   }
 

@@ -1,6 +1,7 @@
 #include "compute/device/kernel_gate.hpp"
 
 #include <condition_variable>
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -11,15 +12,21 @@ struct Gate {
   std::mutex mutex;
   std::condition_variable emptied;
   cl_command_queue user = nullptr;
+  std::shared_ptr<const Pulse> users_pulse;
   std::size_t in_flight = 0;
 };
 
 /// The driver's table is the whole process's, and its callbacks may come as late as the process's exit.
 Gate& gate_for(const std::string& name) {
   static std::mutex mutex;
-  static auto& gates = *new std::map<std::string, Gate>;
+  static auto& gates = *new std::map<std::string, std::list<Gate>>;
+  const auto jammed = [](Gate& gate) {
+    const std::scoped_lock lock(gate.mutex);
+    return gate.in_flight > 0 && gate.users_pulse->abandoned();
+  };
   const std::scoped_lock lock(mutex);
-  return gates[name];
+  std::list<Gate>& named = gates[name];
+  return named.empty() || jammed(named.back()) ? named.emplace_back() : named.back();
 }
 
 void CL_CALLBACK leave(cl_event /*event*/, cl_int /*status*/, void* data) {
@@ -31,12 +38,15 @@ void CL_CALLBACK leave(cl_event /*event*/, cl_int /*status*/, void* data) {
 }  // namespace
 
 void pass_kernel_gate(const DeviceInfo& device, const cl::CommandQueue& queue, const cl::Kernel& kernel,
-                      const std::function<void(cl::Event*)>& enqueue) {
+                      const std::function<void(cl::Event*)>& enqueue, const std::shared_ptr<Pulse>& pulse) {
   Gate& gate = gate_for(device.name + kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
   {
     std::unique_lock lock(gate.mutex);
-    gate.emptied.wait(lock, [&] { return gate.in_flight == 0 || gate.user == queue(); });
+    while (!gate.emptied.wait_for(lock, std::chrono::milliseconds(20),
+                                  [&] { return gate.in_flight == 0 || gate.user == queue(); }))
+      pulse->beat();
     gate.user = queue();
+    gate.users_pulse = pulse;
     ++gate.in_flight;
   }
   cl::Event event;

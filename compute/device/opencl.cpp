@@ -19,6 +19,10 @@ constexpr std::array known_errors{
     KnownError{CL_OUT_OF_RESOURCES, "CL_OUT_OF_RESOURCES", use_less},
     KnownError{CL_OUT_OF_HOST_MEMORY, "CL_OUT_OF_HOST_MEMORY", use_less},
     KnownError{CL_INVALID_BUFFER_SIZE, "CL_INVALID_BUFFER_SIZE", use_less},
+    KnownError{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST"},
+    KnownError{CL_BUILD_PROGRAM_FAILURE, "CL_BUILD_PROGRAM_FAILURE"},
+    KnownError{CL_MAP_FAILURE, "CL_MAP_FAILURE"},
+    KnownError{CL_INVALID_MEM_OBJECT, "CL_INVALID_MEM_OBJECT"},
     KnownError{CL_INVALID_VALUE, "CL_INVALID_VALUE"},
     KnownError{CL_INVALID_DEVICE, "CL_INVALID_DEVICE"},
     KnownError{CL_INVALID_CONTEXT, "CL_INVALID_CONTEXT"},
@@ -39,6 +43,10 @@ std::string describe(const cl::Error& error) {
     }
   }
   return fmt::format("{} failed with error {}", error.what(), error.err());
+}
+
+bool has_ended(const cl::Event& event) {
+  return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
 }
 
 void drain(const cl::CommandQueue& queue) {

@@ -11,6 +11,9 @@ namespace polyglow {
 /// The call that failed, the name and number of its error, and the mend where one is known.
 std::string describe(const cl::Error& error);
 
+/// A command that failed has ended too, and the next wait reports it.
+bool has_ended(const cl::Event& event);
+
 /// Waits for all of a queue's commands. Rusticl 22's own clFinish does not wait for those already flushed.
 void drain(const cl::CommandQueue& queue);
 /// Likewise for destructors: it ignores errors.

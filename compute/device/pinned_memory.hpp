@@ -11,11 +11,12 @@ namespace polyglow {
 class PinnedMemory {
  public:
   PinnedMemory(const Device& device, std::size_t bytes)
-      : device_(device),
-        buffer_(device.allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)),
-        bytes_(static_cast<std::byte*>(
-                   device.queue().enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes)),
-               bytes) {}
+      : device_(device), buffer_(device.allocate(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR)) {
+    device.call("clEnqueueMapBuffer", [&] {
+      void* view = device.queue().enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+      bytes_ = {static_cast<std::byte*>(view), bytes};
+    });
+  }
 
   ~PinnedMemory() {
     drain_quietly(device_.transfer_queue());

@@ -57,29 +57,49 @@ std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Dev
   }
 }
 
+/// A driver that has failed may have no log.
+std::string build_log(const cl::Program& program, const cl::Device& device) {
+  try {
+    return ". It said:\n" + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+  } catch (const cl::Error&) {
+    return {};
+  }
+}
+
 }  // namespace
 
 ProgramCache::ProgramCache() : folder_(user_cache_folder()) {}
 
 cl::Program ProgramCache::build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
-                                const std::string& options) {
+                                const std::string& options, Pulse* pulse) {
+  Pulse unwatched;
+  if (pulse == nullptr) pulse = &unwatched;
+  std::unique_lock lock(building_, std::defer_lock);
+  while (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20)))
+    pulse->beat();
+  pulse->set_compiling(true);
+  pulse->beat("clBuildProgram");
+  cl::Program program = load_or_compile(context, info, source, options);
+  pulse->returned();
+  return program;
+}
+
+cl::Program ProgramCache::load_or_compile(const cl::Context& context, const DeviceInfo& info,
+                                          const std::string& source, const std::string& options) const {
   const cl::Device device(static_cast<cl_device_id>(info.handle));
   const fs::path path = folder_ / digest(fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, info.name,
                                                      info.driver, options, source));
-  const std::scoped_lock lock(building_);
   if (!folder_.empty()) {
     if (auto program = from_binary(context, device, load(path), options)) return *program;
   }
   cl::Program program(context, source);
-  try {
-    program.build(device, options.c_str());
-  } catch (const cl::Error& error) {
+  if (const cl_int status = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
+      status != CL_SUCCESS) {
     throw std::runtime_error(
-        fmt::format("the driver cannot compile a kernel ({}); update it or choose another "
-                    "device. It said:\n{}",
-                    describe(error), program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
+        fmt::format("the driver cannot compile a kernel ({}); update it or choose another device{}",
+                    describe(cl::Error(status, "clBuildProgram")), build_log(program, device)));
   }
-  if (!folder_.empty()) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  if (storing_ && !folder_.empty()) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   return program;
 }
 

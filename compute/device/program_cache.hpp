@@ -5,6 +5,7 @@
 
 #include "compute/device/device_list.hpp"
 #include "compute/device/opencl.hpp"
+#include "compute/device/pulse.hpp"
 
 namespace polyglow {
 
@@ -17,11 +18,17 @@ class ProgramCache {
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   cl::Program build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
-                    const std::string& options);
+                    const std::string& options, Pulse* pulse = nullptr);
+  /// From now on it only reads the folder. Asking PoCL for a binary takes longer than compiling does.
+  void stop_storing() { storing_ = false; }
 
  private:
+  [[nodiscard]] cl::Program load_or_compile(const cl::Context& context, const DeviceInfo& info,
+                                            const std::string& source, const std::string& options) const;
+
   std::filesystem::path folder_;
-  std::mutex building_;  ///< Lets a second worker on a device find the first one's binary.
+  std::atomic<bool> storing_ = true;
+  std::timed_mutex building_;  ///< Lets a second worker on a device find the first one's binary.
 };
 
 }  // namespace polyglow

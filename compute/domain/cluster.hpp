@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -52,6 +53,10 @@ class Cluster {
   /// With other processes, ends them all with one message and this exit status, and does not return. Any
   /// thread may call it, and must before it frees memory that an exchange is using. Alone, it does nothing.
   virtual void fail(int status, const std::string& message) = 0;
+  /// Likewise, after the leader has made its rescue.
+  virtual void lose_device(const std::string& message) { fail(1, message); }
+  /// The leader calls this on some thread, and adds what it returns to the message. An empty one ends that.
+  virtual void set_rescue(const std::function<std::string()>& /*rescue*/) {}
 
  private:
   virtual std::vector<std::byte> gather_bytes(std::span<const std::byte> own) = 0;

@@ -17,11 +17,6 @@ std::span<std::byte> room_in(std::optional<PinnedMemory>& memory, const Device& 
   return memory->bytes();
 }
 
-/// A command that failed has ended too, and the next wait reports it.
-bool has_ended(const cl::Event& event) {
-  return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
-}
-
 }  // namespace
 
 Courier::Courier(const Device& device, Exchange& exchange, std::vector<std::size_t> members,
@@ -50,7 +45,7 @@ std::optional<std::vector<Quad>> Courier::trade_notes(bool going, std::span<cons
     incoming_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(notes_in_)), place)});
     bytes_received_ += incoming_.back().bytes.size();
   }
-  drain(device_.queue());
+  device_.wait();
   exchange_.start(worker(), outgoing_, incoming_);
   wait_until([&] { return exchange_.advance(worker()); });
 
@@ -75,7 +70,7 @@ std::optional<std::vector<Quad>> Courier::gather_notes(bool going, std::span<con
 void Courier::send(const cl::Buffer& buffer, std::span<const Share> outgoing,
                    std::span<const std::size_t> incoming) {
   // Kernels may still be filling the buffer, or reading the inbox.
-  drain(device_.queue());
+  device_.wait();
   std::size_t begin = SIZE_MAX;
   std::size_t end = 0;
   parcels_.clear();
@@ -100,27 +95,19 @@ void Courier::send(const cl::Buffer& buffer, std::span<const Share> outgoing,
     if (parcels_[member].count > 0)
       incoming_.push_back({members_[member], part_of(arriving, parcels_[member])});
   }
-  read_ = cl::Event();
-  if (end > begin) {
-    device_.transfer_queue().enqueueReadBuffer(buffer, CL_FALSE, begin * sizeof(Quad),
-                                               (end - begin) * sizeof(Quad), leaving.data(), nullptr, &read_);
-    device_.transfer_queue().flush();
-  }
+  read_ = device_.start_read(buffer, begin * sizeof(Quad), (end - begin) * sizeof(Quad), leaving.data());
   stage_ = Stage::reading;
 }
 
 bool Courier::advance() {
   if (stage_ == Stage::reading && (read_() == nullptr || has_ended(read_))) {
-    if (read_() != nullptr) read_.wait();
+    if (read_() != nullptr) device_.wait(read_);
     exchange_.start(worker(), outgoing_, incoming_);
     stage_ = Stage::exchanging;
   }
   if (stage_ == Stage::exchanging && exchange_.advance(worker())) {
-    if (const std::size_t bytes = parcels_.back().end() * sizeof(Quad); bytes > 0) {
-      device_.transfer_queue().enqueueWriteBuffer(inbox_.get(), CL_FALSE, 0, bytes,
-                                                  incoming_.front().bytes.data());
-      device_.transfer_queue().flush();
-    }
+    if (!incoming_.empty())
+      device_.start_write(inbox_.get(), parcels_.back().end() * sizeof(Quad), incoming_.front().bytes.data());
     stage_ = Stage::resting;
   }
   return stage_ == Stage::resting;
@@ -128,18 +115,21 @@ bool Courier::advance() {
 
 void Courier::carry_while_busy() {
   if (stage_ == Stage::resting) return;
-  cl::Event marker;
-  device_.queue().enqueueMarkerWithWaitList(nullptr, &marker);
-  device_.queue().flush();
-  while (!advance() && !has_ended(marker)) exchange_.pause(worker());
+  const cl::Event marker = device_.mark();
+  const Timeline::Scope scope(device_.timeline(), "device, while carrying");
+  while (!advance() && !has_ended(marker)) {
+    // This is no sign of life: the device may never end.
+    device_.pulse().throw_if_halted();
+    exchange_.pause(worker());
+  }
 }
 
 const cl::Buffer& Courier::receive() {
-  drain(device_.queue());
+  device_.wait();
   wait_until([&] {
-    drain(device_.transfer_queue());
+    if (stage_ == Stage::reading) device_.wait(Track::transfer_queue);
     if (!advance()) return false;
-    drain(device_.transfer_queue());
+    device_.wait(Track::transfer_queue);
     return true;
   });
   return inbox_.get();
@@ -147,7 +137,12 @@ const cl::Buffer& Courier::receive() {
 
 void Courier::wait_until(const std::function<bool()>& done) {
   const Stopwatch stopwatch;
-  while (!done()) {
+  const Timeline::Scope scope(device_.timeline(), "other workers");
+  for (Stopwatch carrying;; carrying = {}) {
+    const bool ended = done();
+    carrying_seconds_ += carrying.seconds();
+    if (ended) break;
+    device_.pulse().beat();
     meanwhile_();
     exchange_.pause(worker());
   }

@@ -50,6 +50,8 @@ class Courier {
   [[nodiscard]] std::size_t bytes_received() const { return bytes_received_; }
   /// How long it has waited with the device idle.
   [[nodiscard]] double idle_seconds() const { return idle_seconds_; }
+  /// The part of that in which it was moving data.
+  [[nodiscard]] double carrying_seconds() const { return carrying_seconds_; }
 
  private:
   enum class Stage : std::uint8_t { resting, reading, exchanging };
@@ -77,6 +79,7 @@ class Courier {
   cl::Event read_;
   std::size_t bytes_received_ = 0;
   double idle_seconds_ = 0;
+  double carrying_seconds_ = 0;
 };
 
 }  // namespace polyglow

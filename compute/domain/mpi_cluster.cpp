@@ -167,22 +167,31 @@ class MpiCluster final : public Cluster {
     return std::make_unique<MpiExchange>(line_, letters_, quad_, std::move(ranks));
   }
 
-  void fail(int status, const std::string& message) override {
+  void fail(int status, const std::string& message) override { give_notice(status, 0, message); }
+  void lose_device(const std::string& message) override { give_notice(1, wants_rescue, message); }
+
+  void set_rescue(const std::function<std::string()>& rescue) override {
+    const std::scoped_lock lock(line_.mutex);
+    rescue_ = rescue;
+  }
+
+ private:
+  static constexpr int wants_rescue = 0x40;  ///< A bit of a notice's status.
+  static constexpr std::size_t longest = std::size_t{1} << 28U;
+
+  [[noreturn]] void give_notice(int status, int flags, const std::string& message) {
     const std::string signed_message = leads() ? message : fmt::format("rank {}: {}", place_.rank, message);
-    const std::string notice = static_cast<char>(status) + signed_message;
+    const std::string notice = static_cast<char>(status | flags) + signed_message;
     MPI_Request request = MPI_REQUEST_NULL;
     {
       const std::scoped_lock lock(line_.mutex);
       send_notice(notice, 0, request);
     }
-    // The watcher ends the process long before this, unless the leader is gone.
-    std::this_thread::sleep_for(30s);
+    // The watcher ends the process long before this, unless the leader is gone. A rescue writes a large file.
+    std::this_thread::sleep_for(flags == 0 ? 30s : 600s);
     complain_(signed_message);
     std::_Exit(status);
   }
-
- private:
-  static constexpr std::size_t longest = std::size_t{1} << 28U;
 
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override {
     const auto size = static_cast<int>(own.size());
@@ -216,9 +225,9 @@ class MpiCluster final : public Cluster {
     MPI_Get_count(&envelope, MPI_CHAR, &size);
     std::string notice(static_cast<std::size_t>(size), '\0');
     MPI_Recv(notice.data(), size, MPI_CHAR, envelope.MPI_SOURCE, 0, notices_, MPI_STATUS_IGNORE);
-    const std::string status = notice.substr(0, 1);
+    const std::string status(1, static_cast<char>(notice[0] & ~wants_rescue));
     if (leads()) {
-      complain_(notice.substr(1));
+      complain_(notice.substr(1) + ((notice[0] & wants_rescue) != 0 && rescue_ ? rescue_() : ""));
       std::vector<MPI_Request> requests(place_.size, MPI_REQUEST_NULL);
       for (std::size_t rank = 1; rank < place_.size; ++rank) send_notice(status, rank, requests[rank]);
       for (int tries = 0, sent = 0; sent == 0 && tries < 1000; ++tries, std::this_thread::sleep_for(1ms)) {
@@ -231,6 +240,7 @@ class MpiCluster final : public Cluster {
   }
 
   Complaint complain_;
+  std::function<std::string()> rescue_;
   Place place_;
   Place local_place_;
   Line line_;

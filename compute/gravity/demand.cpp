@@ -13,7 +13,7 @@ void Demand::find(const Tree& tree, const Outline& outline, const Opening& openi
   const std::size_t bytes = batches(members) * tree.own_nodes() * sizeof(cl_uint2);
   bits_.reserve(device_, bytes);
   if (bytes == 0) return;
-  device_.queue().enqueueFillBuffer(bits(), cl_uint{0}, 0, bytes);
+  device_.fill(bits(), cl_uint{0}, 0, bytes);
   capacity_ = std::max(capacity_, members + tree.own_nodes() / 4);
   while (!follow_meetings(tree, outline, opening)) {
   }

@@ -11,7 +11,7 @@ DeviceState::DeviceState(const Device& device, Precision precision, std::size_t 
   add_guests(0);
   const std::size_t tiled = round_up(std::max<std::size_t>(count, 1), SOURCE_TILE);
   const auto clear = [&](GrowingBuffer& buffer, std::size_t bytes) {
-    device.queue().enqueueFillBuffer(buffer.reserve(device, bytes), cl_uint{0}, 0, bytes);
+    device.fill(buffer.reserve(device, bytes), cl_uint{0}, 0, bytes);
   };
   clear(next_positions_, tiled * row_bytes(Column::position, precision));
   clear(next_smoothing_, tiled * sizeof(float));
@@ -40,8 +40,7 @@ DeviceState::DeviceState(const Device& device, const State& state, std::span<con
 
 void DeviceState::write(Column column, std::size_t first, std::size_t count, const std::byte* rows) {
   const std::size_t bytes = row_bytes(column, precision_);
-  if (count > 0)
-    device_.queue().enqueueWriteBuffer((*this)[column], CL_TRUE, first * bytes, count * bytes, rows);
+  device_.write((*this)[column], first * bytes, count * bytes, rows);
 }
 
 std::size_t DeviceState::add_guests(std::size_t guests) {
@@ -57,10 +56,8 @@ std::size_t DeviceState::add_guests(std::size_t guests) {
 }
 
 void DeviceState::download(State& state, std::size_t first) const {
-  if (count_ == 0) return;
   for (const Column column : all_columns) {
-    device_.queue().enqueueReadBuffer((*this)[column], CL_TRUE, 0, count_ * row_bytes(column, precision_),
-                                      state.row(column, first));
+    device_.read((*this)[column], 0, count_ * row_bytes(column, precision_), state.row(column, first));
   }
 }
 

@@ -30,9 +30,7 @@ bool DirectSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Co
   const Share own = partition_[courier.self()];
   const std::size_t bytes = row_bytes(Column::position, state.precision());
   const auto copy = [&](const cl::Buffer& from, std::size_t first, Share rows) {
-    if (rows.count > 0)
-      device_.queue().enqueueCopyBuffer(from, sources_, first * bytes, rows.first * bytes,
-                                        rows.count * bytes);
+    device_.copy(from, sources_, rows.count * bytes, first * bytes, rows.first * bytes);
   };
   std::vector<std::size_t> incoming;
   for (const Share share : partition_) incoming.push_back(share.count * bytes / sizeof(Quad));

@@ -110,7 +110,7 @@ void DirectSum::enqueue_partials(const Request& request, Share targets, std::siz
 void DirectSum::enqueue_sum(const Request& request, Share targets) {
   device_.launch(sum_, {targets.count}, partials_.get(), segment_count(request.source_count), targets.first,
                  targets.count, Real{gravity_.gravitational_constant, gravity_.precision}, request.forces);
-  device_.queue().flush();
+  device_.flush();
 }
 
 }  // namespace polyglow

@@ -67,7 +67,7 @@ std::vector<Essentials::Tally> Essentials::list_exports(const Tree& tree, std::s
   const cl::Buffer& listed = listed_.reserve(device_, Demand::batches(members) * own * sizeof(cl_uint2));
   const cl::Buffer& counters = tallies_.reserve(device_, (members + 1) * sizeof(Tally));
   while (true) {
-    device_.queue().enqueueFillBuffer(counters, cl_uint{0}, 0, (members + 1) * sizeof(Tally));
+    device_.fill(counters, cl_uint{0}, 0, (members + 1) * sizeof(Tally));
     device_.launch(list_exports_, {own, Demand::batches(members)}, tree.nodes(), own, demand_.bits(), members,
                    counters, listed, exports_.reserve(device_, export_capacity_ * sizeof(Quad)),
                    export_capacity_);
@@ -118,8 +118,8 @@ void Essentials::unpack(Tree& tree, Courier& courier, bool late) {
       const std::size_t first_leaf = first + quads(tally, LATE_PAIRS, LEAVES);
       device_.launch(graft_, {tally[LEAVES]}, inbox, first_leaf, cl_uint{1}, tally[LEAVES], bases, particle,
                      tree.nodes());
-      device_.queue().enqueueCopyBuffer(inbox, tree.particles(), (first_leaf + tally[LEAVES]) * sizeof(Quad),
-                                        particle * sizeof(Quad), tally[LEAF_PARTICLES] * sizeof(Quad));
+      device_.copy(inbox, tree.particles(), tally[LEAF_PARTICLES] * sizeof(Quad),
+                   (first_leaf + tally[LEAVES]) * sizeof(Quad), particle * sizeof(Quad));
     }
     node += 2 * (std::size_t{tally[EARLY_PAIRS]} + tally[LATE_PAIRS]);
     particle += tally[LEAF_PARTICLES];

@@ -50,7 +50,7 @@ std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::spa
                   enqueue))
     return std::nullopt;
   device_.launch(add_segments_, {pulls.size()}, sums, pulls.size(), segments);
-  device_.queue().enqueueReadBuffer(sums, CL_TRUE, 0, bytes, pulls.data());
+  device_.read(sums, 0, bytes, pulls.data());
   return pulls;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/gravity/alarm.hpp"
 #include "compute/gravity/device_state.hpp"
 
 namespace polyglow {
@@ -14,6 +15,8 @@ class Leapfrog {
   void predict(const DeviceState& state, double time_step);
   /// Ends the step with those positions and the next forces, for guests too.
   void commit(const DeviceState& state, double time_step);
+  /// Waits for the steps since the last call. If it returns an alarm, the state is finite but meaningless.
+  std::optional<Alarm> take_alarm();
 
  private:
   const Device& device_;
@@ -21,6 +24,8 @@ class Leapfrog {
   cl::Program program_;
   cl::Kernel predict_;
   cl::Kernel commit_;
+  cl::Buffer alarm_;
+  cl_uint steps_ = 0;
 };
 
 }  // namespace polyglow

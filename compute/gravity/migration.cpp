@@ -193,7 +193,7 @@ void Migration::settle(DeviceState& state, const Tree& tree) {
   const Share own = tree.own_particles();
   const std::size_t most = std::min(state.rows() - own.count, own.count);
   const cl::Buffer& moves = moves_.reserve(device_, (most + 1) * sizeof(cl_uint2));
-  device_.queue().enqueueFillBuffer(moves, cl_uint{0}, 0, sizeof(cl_uint2));
+  device_.fill(moves, cl_uint{0}, 0, sizeof(cl_uint2));
   if (most > 0)
     device_.launch(plan_moves_, {state.rows()}, state.rows(), tree.places(), own.first, own.count, moves);
   launch(move_rows_, most, state, moves);

@@ -37,15 +37,12 @@ bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std
 }
 
 void MortonSort::surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after) {
-  const cl::CommandQueue& queue = device_.queue();
   const std::size_t kept_bytes = kept.count * sizeof(MortonKey);
   const std::size_t bytes = before.size_bytes() + kept_bytes + after.size_bytes();
   const cl::Buffer& joined = spare_.reserve(device_, bytes);
-  if (!before.empty()) queue.enqueueWriteBuffer(joined, CL_TRUE, 0, before.size_bytes(), before.data());
-  if (!after.empty())
-    queue.enqueueWriteBuffer(joined, CL_TRUE, bytes - after.size_bytes(), after.size_bytes(), after.data());
-  if (kept.count > 0)
-    queue.enqueueCopyBuffer(keys(), joined, kept.first * sizeof(MortonKey), before.size_bytes(), kept_bytes);
+  device_.write(joined, 0, before.size_bytes(), before.data());
+  device_.write(joined, bytes - after.size_bytes(), after.size_bytes(), after.data());
+  device_.copy(keys(), joined, kept_bytes, kept.first * sizeof(MortonKey), before.size_bytes());
   keys_.swap(spare_);
   spare_.reserve(device_, bytes);
 }

@@ -103,7 +103,7 @@ std::size_t Outline::pack(const Tree& tree, Courier& courier) {
   const std::size_t own = tree.own_nodes();
   const cl::Buffer& zone_of = zone_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
   const cl::Buffer& zone_nodes = zone_nodes_.reserve(device_, own * sizeof(cl_uint));
-  device_.queue().enqueueFillBuffer(zone_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
+  device_.fill(zone_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
   device_.launch(number_zones_, {own}, tree.nodes(), own, zone_size(tree), zone_of, zone_nodes);
   const std::size_t zones = device_.read<cl_uint>(zone_of, own * sizeof(cl_uint));
 

@@ -7,15 +7,13 @@
 #include <glm/vec4.hpp>
 
 #include "compute/model/input_error.hpp"
+#include "kernels/constants.h"
 
 namespace polyglow {
 namespace {
 
-/// Squares of anything larger overflow fp32.
-constexpr double largest_value = 0x1p60;
-
 void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
-  if (glm::length(value) < largest_value) return;
+  if (glm::length(value) < LARGEST_VALUE) return;
   throw InputError(
       fmt::format("particle {} of the input is {} to be simulated with the rest; check its values "
                   "and that --G suits the input's units",

@@ -17,7 +17,7 @@ ExactTotals Totaliser::sum(const DeviceState& state) {
   device_.launch(sum_particles_, {items}, state[Column::position], state[Column::velocity],
                  state[Column::force], count, partials);
   device_.launch(sum_items_, {totals.limbs.size()}, partials, items, result);
-  device_.queue().enqueueReadBuffer(result, CL_TRUE, 0, sizeof totals.limbs, totals.limbs.data());
+  device_.read(result, 0, sizeof totals.limbs, totals.limbs.data());
   return totals;
 }
 

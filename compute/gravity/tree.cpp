@@ -60,9 +60,8 @@ void Tree::link(const DeviceState& state, const MortonSort& sort) {
   moments_.reserve(device_, own_nodes() * moment_quads_ * sizeof(Quad));
   cut_.reserve(device_, (stretch_.alone ? 1 : leaves_) * sizeof(cl_uint));
 
-  const cl::CommandQueue& queue = device_.queue();
-  queue.enqueueFillBuffer(census_buffer_, cl_uint{0}, 0, sizeof census_);
-  if (!stretch_.alone) queue.enqueueFillBuffer(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
+  device_.fill(census_buffer_, cl_uint{0}, 0, sizeof census_);
+  if (!stretch_.alone) device_.fill(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
   device_.launch(gather_leaves_, {count}, sort.keys(), leaves_so_far_.get(), count, state.next_positions(),
                  starts, particles(), places());
   device_.launch(link_nodes_, {own_nodes()}, sort.keys(), stretch_.origin, ranks(), starts, first_leaf_,
@@ -143,14 +142,12 @@ void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_mo
                  .children = {absent().s[1]}});
 
   make_room(0, 0);
-  const cl::CommandQueue& queue = device_.queue();
-  queue.enqueueWriteBuffer(nodes(), CL_TRUE, own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
-  queue.enqueueWriteBuffer(moments(), CL_TRUE, first_of_cut() * moment_quads_ * sizeof(Quad),
-                           cut_moments.size(), cut_moments.data());
-  queue.enqueueFillBuffer(particles(), nan, stretch_.count * sizeof(cl_float4),
-                          LEAF_SIZE * sizeof(cl_float4));
+  device_.write(nodes(), own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
+  device_.write(moments(), first_of_cut() * moment_quads_ * sizeof(Quad), cut_moments.size(),
+                cut_moments.data());
+  device_.fill(particles(), nan, stretch_.count * sizeof(cl_float4), LEAF_SIZE * sizeof(cl_float4));
   if (!listed) {
-    queue.enqueueWriteBuffer(census_buffer_, CL_TRUE, 0, sizeof census_, census_.data());
+    device_.write(census_buffer_, 0, sizeof census_, census_.data());
     list_cells();
   }
   device_.launch(join_top_, {top_size_}, nodes(), leaves_, own_nodes(), upper_count, top_size_, cells());

@@ -48,7 +48,7 @@ bool TreeWalk::walk_cells(const Job& job) {
   do {
     entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
     links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
-    device_.queue().enqueueFillBuffer(chunks_used_, cl_uint{0}, 0, sizeof(cl_uint));
+    device_.fill(chunks_used_, cl_uint{0}, 0, sizeof(cl_uint));
     for (std::size_t tier = TIERS - 1; tier > 0; --tier) {
       if (!walk_tier(job, tier, tree.cells(), tree.cells_of(tier))) return false;
     }
@@ -80,7 +80,7 @@ bool TreeWalk::walk_tier(const Job& job, std::size_t tier, const cl::Buffer& lis
         } else {
           launch(walk_cells_, chunks_used_, chunk_capacity_);
         }
-        device_.queue().flush();
+        device_.flush();
       });
 }
 

@@ -63,6 +63,18 @@ Particles make_plummer(std::size_t count, Random& random) {
   return particles;
 }
 
+Particles make_unequal_plummer(std::size_t count, Random& random) {
+  Particles particles = make_plummer(count, random);
+  std::int64_t id = 0;
+  for (Particle& particle : particles) {
+    particle.id = id++;
+    particle.mass = static_cast<float>(particle.mass * std::pow(100, random.uniform()) / 21.5);
+    particle.position = glm::vec3(particle.position);
+    particle.velocity = glm::vec3(particle.velocity);
+  }
+  return particles;
+}
+
 Particles make_sphere(std::size_t count, double virial_ratio, Random& random) {
   Particles particles;
   // The binding energy is 3/5, and the kinetic energy 3/2 of the dispersion squared.

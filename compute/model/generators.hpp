@@ -11,6 +11,9 @@ inline constexpr double plummer_radius = 3 * std::numbers::pi / 16;
 /// A Plummer sphere in Henon units: mass 1, energy -1/4.
 Particles make_plummer(std::size_t count, Random& random);
 
+/// The same, with masses that differ by up to a hundred times, in values that fp32 holds exactly.
+Particles make_unequal_plummer(std::size_t count, Random& random);
+
 /// A uniform sphere of mass 1 and radius 1, whose kinetic energy is this part of its binding energy.
 Particles make_sphere(std::size_t count, double virial_ratio, Random& random);
 

@@ -1,7 +1,9 @@
 #include "compute/model/reference.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <thread>
 
 namespace polyglow {
 
@@ -19,6 +21,23 @@ Force reference_force(const Particles& particles, std::size_t target, double gra
     force.potential -= depth;
   }
   return {force.acceleration * gravitational_constant, force.potential * gravitational_constant};
+}
+
+std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
+                                    std::span<const std::size_t> rows) {
+  std::vector<Force> forces(rows.size());
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> threads(std::max(std::thread::hardware_concurrency(), 1U));
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (std::size_t k = next++; k < rows.size(); k = next++) {
+        forces[k] =
+            reference_force(particles, rows[k], parameters.gravitational_constant, parameters.softening);
+      }
+    });
+  }
+  threads.clear();
+  return forces;
 }
 
 }  // namespace polyglow

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "compute/model/particles.hpp"
+#include <span>
+
+#include "compute/model/parameters.hpp"
 
 namespace polyglow {
 
@@ -8,5 +10,9 @@ namespace polyglow {
 /// With no softening, particles at the same place exert nothing on each other.
 Force reference_force(const Particles& particles, std::size_t target, double gravitational_constant,
                       double softening);
+
+/// The same at some rows, on all cores.
+std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
+                                    std::span<const std::size_t> rows);
 
 }  // namespace polyglow

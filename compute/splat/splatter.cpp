@@ -37,8 +37,7 @@ void Splatter::resize(std::size_t width, std::size_t height) {
         {{static_cast<cl_uint>(columns), static_cast<cl_uint>(rows), static_cast<cl_uint>(total), 0}});
     total += columns * rows;
   }
-  device_.queue().enqueueWriteBuffer(level_table_, CL_TRUE, 0, levels_.size() * sizeof(cl_uint4),
-                                     levels_.data());
+  device_.write(level_table_, 0, levels_.size() * sizeof(cl_uint4), levels_.data());
   pyramid_ = device_.allocate_zeroed(total * 3 * sizeof(cl_ulong));
   flattened_ = device_.allocate((total - levels_[1].s[2]) * sizeof(cl_float4));
 }
@@ -48,8 +47,7 @@ void Splatter::splat(const DeviceState& state, const Palette& palette, const Pro
   // within the range of a half.
   light_scale_ =
       size_.y * size_.y / float{MEAN_LIGHT} / std::max(static_cast<float>(palette.particle_count), 4096.0F);
-  device_.queue().enqueueWriteBuffer(palette_, CL_TRUE, 0, component_count * sizeof(Appearance),
-                                     palette.components.data());
+  device_.write(palette_, 0, component_count * sizeof(Appearance), palette.components.data());
   const std::size_t count = state.count();
   device_.launch(splat_, {count}, state[Column::position], state[Column::label], state[Column::smoothing],
                  count, palette_, pack(projection.eye, projection.distance),

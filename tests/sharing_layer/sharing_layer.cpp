@@ -9,15 +9,11 @@
 //   second    it refuses each thread's first context, as if that were on another GPU
 //   nobody    its query names no device
 //   broken    it accepts everything and copies nothing back
-//   fail=N    the Nth launch of each thread but the first to launch fails
-#define CL_TARGET_OPENCL_VERSION 300
+//   unlisted-glx   it shares only under GLX, and lists no extension
 #define GL_GLEXT_PROTOTYPES
-#include <CL/cl_layer.h>
 #include <EGL/egl.h>
 #include <GL/glx.h>
 
-#include <atomic>
-#include <cstring>
 #include <iostream>
 #include <map>
 #include <mutex>
@@ -25,6 +21,9 @@
 #include <thread>
 #include <vector>
 
+#include "tests/helpers/layer.hpp"
+
+namespace layers {
 namespace {
 
 struct SharedContext {
@@ -43,25 +42,16 @@ struct SharedBuffer {
 };
 
 struct Layer {
-  const cl_icd_dispatch* next = nullptr;
-  cl_icd_dispatch table{};
-  std::string mode;
+  std::string mode = variable("SHARING_LAYER");
   std::recursive_mutex mutex;
   std::map<cl_context, SharedContext> contexts;
   std::map<cl_mem, SharedBuffer> buffers;
   std::map<cl_kernel, std::map<cl_uint, cl_mem>> arguments;
-  std::atomic<int> launching_threads = 0;
 };
 
 Layer& layer() {
   static Layer instance;
   return instance;
-}
-
-const cl_icd_dispatch& next() {
-  const cl_icd_dispatch* below = layer().next;
-  if (below == nullptr) std::abort();
-  return *below;
 }
 
 void require(bool kept, const char* rule) {
@@ -106,20 +96,11 @@ void* take_gl(const cl_context_properties* properties, std::vector<cl_context_pr
   return current_gl();
 }
 
-cl_int answer(const void* data, std::size_t bytes, std::size_t room, void* value, std::size_t* size) {
-  if (value != nullptr && room < bytes) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, data, bytes);
-  if (size != nullptr) *size = bytes;
-  return CL_SUCCESS;
-}
-
 cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t room, void* value,
                        std::size_t* size) {
-  if (name != CL_DEVICE_EXTENSIONS) return next().clGetDeviceInfo(device, name, room, value, size);
-  std::vector<char> own(16384);
-  next().clGetDeviceInfo(device, name, own.size(), own.data(), nullptr);
-  const std::string all = std::string(own.data()) + " cl_khr_gl_sharing";
-  return answer(all.c_str(), all.size() + 1, room, value, size);
+  if (name != CL_DEVICE_EXTENSIONS || layer().mode == "unlisted-glx")
+    return next().clGetDeviceInfo(device, name, room, value, size);
+  return answer(device_text(device, name) + " cl_khr_gl_sharing", room, value, size);
 }
 
 cl_int get_gl_context_info(const cl_context_properties* properties, cl_gl_context_info /*name*/,
@@ -127,6 +108,7 @@ cl_int get_gl_context_info(const cl_context_properties* properties, cl_gl_contex
   std::vector<cl_context_properties> rest;
   require(take_gl(properties, rest) != nullptr && rest.size() == 3,
           "the query needs a GL context and a platform");
+  if (layer().mode == "unlisted-glx" && glXGetCurrentContext() == nullptr) return CL_INVALID_OPERATION;
   thread_local int questions = 0;
   if (layer().mode == "second" && ++questions == 1) return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
   cl_device_id device = nullptr;
@@ -272,14 +254,6 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
   return next().clSetKernelArg(kernel, index, size, value);
 }
 
-bool launch_fails() {
-  constexpr std::string_view prefix = "fail=";
-  thread_local const bool spared = layer().launching_threads++ == 0;
-  thread_local int launches = 0;
-  return !spared && layer().mode.starts_with(prefix) &&
-         ++launches == std::stoi(layer().mode.substr(prefix.size()));
-}
-
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
               const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* after,
               cl_event* event) {
@@ -293,24 +267,13 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     }
     layer().arguments.erase(kernel);
   }
-  if (launch_fails()) return CL_OUT_OF_RESOURCES;
+
   return next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, after, event);
 }
 
 }  // namespace
 
-cl_int clGetLayerInfo(cl_layer_info param_name, std::size_t param_value_size, void* param_value,
-                      std::size_t* param_value_size_ret) {
-  constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
-}
-
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
-                   const cl_icd_dispatch** layer_dispatch_ret) {
-  layer().next = target_dispatch;
-  if (const char* mode = std::getenv("SHARING_LAYER")) layer().mode = mode;
-  cl_icd_dispatch& table = layer().table;
+void fill_table(cl_icd_dispatch& table) {
   table.clGetDeviceInfo = get_device_info;
   table.clGetExtensionFunctionAddressForPlatform = get_extension_function;
   table.clCreateContext = create_context;
@@ -325,7 +288,6 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch, 
   table.clWaitForEvents = wait_for_events;
   table.clSetKernelArg = set_argument;
   table.clEnqueueNDRangeKernel = launch;
-  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof table / sizeof(void*));
-  *layer_dispatch_ret = &table;
-  return CL_SUCCESS;
 }
+
+}  // namespace layers

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include "app/io/json.hpp"
 
 #include "tests/support/process.hpp"
 
 namespace polyglow {
-
-using Json = nlohmann::json;
 
 /// What a command that must succeed prints with --json.
 inline Json polyglow_json(const Arguments& arguments, const Environment& environment = {}) {
@@ -18,6 +16,33 @@ inline Json polyglow_json(const Arguments& arguments, const Environment& environ
 
 inline Environment sharing_layer(const std::string& mode = "") {
   return {{"OPENCL_LAYERS", built("libsharing_layer.so")}, {"SHARING_LAYER", mode}};
+}
+
+/// `rule` is as in helpers/fault_layer.cpp. It goes above any other layer.
+inline Environment fault_layer(const std::string& rule, Environment environment = {}) {
+  std::string& layers = environment["OPENCL_LAYERS"];
+  layers += (layers.empty() ? "" : ":") + built("libfault_layer.so");
+  environment["FAULT_LAYER"] = rule;
+  return environment;
+}
+
+/// Two of PoCL's devices, as GPUs that differ only in their UUIDs.
+inline Environment twin_gpus() {
+  return {{"OPENCL_LAYERS", built("libdisguise_layer.so")},
+          {"DISGUISE_LAYER", "twins"},
+          {"POCL_DEVICES", "pthread pthread"},
+          {"OCL_ICD_VENDORS", "pocl.icd"}};
+}
+
+/// Only these of the installed drivers, in a new folder.
+inline Environment with_drivers(const Scratch& scratch, const std::vector<std::string>& drivers) {
+  const std::filesystem::path folder = scratch / "vendors";
+  std::filesystem::remove_all(folder);
+  std::filesystem::create_directory(folder);
+  for (std::size_t i = 0; i < drivers.size(); ++i)
+    std::filesystem::copy("/etc/OpenCL/vendors/" + drivers[i] + ".icd",
+                          folder / (std::to_string(i) + ".icd"));
+  return {{"OCL_ICD_VENDORS", folder}};
 }
 
 /// Two devices of one core each. `slowing` is as in helpers/slow_layer.cpp.

@@ -24,7 +24,7 @@ bool eventually(const std::function<bool()>& condition) {
 }
 
 Process::Process(const Arguments& command, const Environment& environment) {
-  Arguments words{"env"};
+  Arguments words{"env", "-u", "OPENCL_LAYERS"};
   for (const auto& [name, value] : environment) words.emplace_back(name).append("=").append(value);
   words = words + command;
   std::vector<char*> pointers;

@@ -1,8 +1,6 @@
 #include "tests/support/systems.hpp"
 
-#include <atomic>
 #include <glm/geometric.hpp>
-#include <thread>
 
 #include "compute/model/generators.hpp"
 #include "compute/model/reference.hpp"
@@ -21,15 +19,7 @@ double relative(double difference, double size) {
 
 Particles unequal_cluster(std::size_t count) {
   Random random(count);
-  Particles particles = make_plummer(count, random);
-  std::int64_t id = 0;
-  for (Particle& particle : particles) {
-    particle.id = id++;
-    particle.mass = static_cast<float>(particle.mass * std::pow(100, random.uniform()) / 21.5);
-    particle.position = glm::vec3(particle.position);
-    particle.velocity = glm::vec3(particle.velocity);
-  }
-  return particles;
+  return make_unequal_plummer(count, random);
 }
 
 Particles rescaled(Particles particles, double length, double mass, double speed) {
@@ -39,23 +29,6 @@ Particles rescaled(Particles particles, double length, double mass, double speed
     particle.velocity *= speed;
   }
   return particles;
-}
-
-std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
-                                    std::span<const std::size_t> rows) {
-  std::vector<Force> forces(rows.size());
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::jthread> threads(std::thread::hardware_concurrency());
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (std::size_t k = next++; k < rows.size(); k = next++) {
-        forces[k] =
-            reference_force(particles, rows[k], parameters.gravitational_constant, parameters.softening);
-      }
-    });
-  }
-  threads.clear();
-  return forces;
 }
 
 ForceErrors force_errors(const Particles& particles, const Parameters& parameters,

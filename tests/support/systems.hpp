@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compute/model/parameters.hpp"
+#include "compute/model/reference.hpp"
 
 namespace polyglow {
 
@@ -12,10 +12,6 @@ Particles unequal_cluster(std::size_t count);
 
 /// The same system with lengths, masses and velocities multiplied.
 Particles rescaled(Particles particles, double length, double mass, double speed);
-
-/// The fp64 reference at some rows, on all cores.
-std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
-                                    std::span<const std::size_t> rows);
 
 struct ForceErrors {
   double acceleration = 0;

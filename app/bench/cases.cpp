@@ -1,0 +1,99 @@
+#include "app/bench/cases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/io/scene_file.hpp"
+#include "compute/model/generators.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr std::array all_cases{
+    BenchCase{"direct-16k", 1, CaseKind::direct, 16'384, true},
+    BenchCase{"direct-64k", 1, CaseKind::direct, 65'536},
+    BenchCase{"direct-1m", 1, CaseKind::direct, 1'048'576},
+    BenchCase{"tree-32k", 1, CaseKind::tree, 32'768, true},
+    BenchCase{"tree-1m", 1, CaseKind::tree, 1'048'576},
+    BenchCase{"tree-16m", 1, CaseKind::tree, 16'777'216},
+    BenchCase{"draw-256k", 1, CaseKind::draw, 262'144, true},
+    BenchCase{"draw-16m", 1, CaseKind::draw, 16'777'216},
+    BenchCase{"buffer-shared", 1, CaseKind::buffer, 16'384, true, BufferPath::shared},
+    BenchCase{"buffer-mapped", 1, CaseKind::buffer, 16'384, true, BufferPath::mapped},
+    BenchCase{"buffer-staged", 1, CaseKind::buffer, 16'384, true, BufferPath::staged},
+};
+constexpr BenchCase sustained{"sustain", 1, CaseKind::direct, 65'536};
+
+void check_name(const std::string& name, double sustain_seconds) {
+  if (name == sustained.name && sustain_seconds == 0)
+    throw InputError("the case 'sustain' needs a length; add --sustain SECONDS");
+  std::string known;
+  for (const BenchCase& of : all_cases) {
+    if (name == of.name || name == name_of(of.kind) || name == sustained.name) return;
+    known += fmt::format("{}, ", of.name);
+  }
+  throw InputError(
+      fmt::format("there is no case '{}'; choose from {}sustain, or the kinds direct, tree, draw and buffer",
+                  name, known));
+}
+
+}  // namespace
+
+std::string_view name_of(CaseKind kind) {
+  constexpr std::array<std::string_view, 4> names{"direct", "tree", "draw", "buffer"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+Parameters BenchCase::parameters() const {
+  if (kind == CaseKind::tree) return {.time_step = 1e-4, .solver = SolverKind::tree, .accuracy = 1e-3};
+  return {.softening = 0.01, .time_step = 1e-3};
+}
+
+Snapshot BenchCase::system() const {
+  if (!steps()) return make_scene("collision", count, seed()).value();
+  Random random(seed());
+  return {make_unequal_plummer(count, random)};
+}
+
+double BenchCase::tolerance() const {
+  if (kind == CaseKind::direct) return 1e-5;
+  // Layers are 16-bit floats, which a driver may round towards 0.
+  return kind == CaseKind::tree ? parameters().accuracy : 2e-3;
+}
+
+std::string_view BenchCase::unit() const {
+  if (!steps()) return "pictures/s";
+  return kind == CaseKind::direct ? "interactions/s" : "particles/s";
+}
+
+double BenchCase::work() const {
+  if (!steps()) return 1;
+  return static_cast<double>(kind == CaseKind::direct ? count * count : count);
+}
+
+double BenchCase::guessed_flops() const {
+  if (kind == CaseKind::direct) return 30 * work();
+  return (kind == CaseKind::tree ? 3e5 : 1.5e5) * static_cast<double>(count);
+}
+
+std::vector<BenchCase> choose_cases(std::span<const std::string> names, bool quick, double sustain_seconds) {
+  for (const std::string& name : names) check_name(name, sustain_seconds);
+  const auto has = [&](std::string_view name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+  };
+  std::vector<BenchCase> chosen;
+  for (BenchCase of : all_cases) {
+    of.named = has(of.name);
+    if (of.named || ((names.empty() || has(name_of(of.kind))) && (of.quick || !quick))) chosen.push_back(of);
+  }
+  if (sustain_seconds > 0) {
+    chosen.push_back(sustained);
+    chosen.back().sustain_seconds = sustain_seconds;
+    chosen.back().named = true;
+  }
+  return chosen;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,133 @@
+#include "app/bench/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <list>
+
+#include "app/bench/results_file.hpp"
+#include "app/io/input_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+struct Entry {
+  std::string name;
+  std::string unit;
+  Json definition;
+  std::string lineup;
+  std::string hardware;  ///< The names of its devices.
+  bool scored = false;
+  Ratio::Side side;
+};
+
+struct Source {
+  std::string title;
+  std::list<Entry> entries;
+};
+
+Entry entry_of(const Json& of, const Json& devices) {
+  Entry entry{of.at("name"), of.at("unit"), {}, of.at("lineup"), {}, of.at("status") == "scored", {}};
+  for (const char* key : defining_keys) entry.definition[key] = of.at(key);
+  std::vector<std::string> names;
+  for (const Json& device : devices) {
+    const Json& used = of.at("devices");
+    if (std::find(used.begin(), used.end(), device.at("index")) != used.end())
+      names.push_back(device.at("name"));
+  }
+  entry.hardware = fmt::format("{}", fmt::join(names, " + "));
+  entry.side.label = entry.lineup == "alone"
+                         ? entry.hardware
+                         : fmt::format("{}: {}", of.at("label").get<std::string>(), entry.hardware);
+  if (!entry.scored) return entry;
+  entry.side = {entry.side.label, of.at("median"), of.at("min"), of.at("max")};
+  if (entry.side.median < 1e-30 || entry.side.median > 1e30)
+    throw InputError(fmt::format("the median of {} is no rate", entry.name));
+  return entry;
+}
+
+Source read_source(std::filesystem::path path) {
+  std::error_code absent;
+  if (std::filesystem::is_directory(path, absent)) path /= "results.json";
+  if (!std::filesystem::exists(path, absent))
+    throw InputError(fmt::format(
+        "there is no file '{}'; 'polyglow bench --output DIR' writes DIR/results.json", path.string()));
+  const auto refuse = [&](std::string_view why) {
+    return InputError(fmt::format("'{}' cannot be compared: {}", path.string(), why));
+  };
+  try {
+    InputFile file(path);
+    const Json json = Json::parse(
+        file.start(std::size_t{1} << 26U),
+        [](int depth, Json::parse_event_t, const Json&) { return depth < 16; }, false);
+    if (!json.is_object() || !json.contains("format") || json["format"] != results_format)
+      throw InputError("it is not a whole results.json of 'polyglow bench'");
+    if (json.at("format_version") > results_version)
+      throw InputError("a later Polyglow wrote it; use that one");
+    Source source{fmt::format("{} (Polyglow {}, {}{})", path.string(), json.at("version").get<std::string>(),
+                              json.at("quick") ? "quick, " : "", json.at("date").get<std::string>()),
+                  {}};
+    for (const Json& of : json.at("cases")) source.entries.push_back(entry_of(of, json.at("devices")));
+    return source;
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw refuse(fmt::format("it is damaged ({})", what.substr(what.find("] ") + 2)));
+  } catch (const InputError& error) {
+    throw refuse(error.what());
+  }
+}
+
+void check_same_case(const Entry& a, const Entry& b) {
+  for (const char* key : defining_keys) {
+    if (a.definition.at(key) == b.definition.at(key)) continue;
+    throw InputError(
+        fmt::format("these are different cases: the {} of {} is {} in the first file and {} in the second. "
+                    "Run both with one version of Polyglow and the same options",
+                    key, a.name, a.definition.at(key).dump(), b.definition.at(key).dump()));
+  }
+}
+
+/// Takes the pairs of like lineups out of both lists.
+void pair_off(std::list<Entry>& first, std::list<Entry>& second, bool same_hardware, Comparison& comparison) {
+  first.remove_if([&](const Entry& a) {
+    const auto b = std::find_if(second.begin(), second.end(), [&](const Entry& other) {
+      return other.name == a.name && other.lineup == a.lineup &&
+             (!same_hardware || other.hardware == a.hardware);
+    });
+    if (b == second.end()) return false;
+    if (a.scored && b->scored) {
+      comparison.ratios.push_back({a.name, a.unit, a.side, b->side});
+    } else {
+      comparison.left_out.push_back(fmt::format("{} has no score in {}", a.name, a.scored ? "B" : "A"));
+    }
+    second.erase(b);
+    return true;
+  });
+}
+
+}  // namespace
+
+Comparison compare_results(const std::filesystem::path& a, const std::filesystem::path& b) {
+  Source first = read_source(a);
+  Source second = read_source(b);
+  for (const Entry& one : first.entries) {
+    for (const Entry& other : second.entries) {
+      if (one.name == other.name) check_same_case(one, other);
+    }
+  }
+  Comparison comparison{{first.title, second.title}, {}, {}};
+  for (const bool same_hardware : {true, false})
+    pair_off(first.entries, second.entries, same_hardware, comparison);
+  if (comparison.ratios.empty())
+    throw InputError(
+        "these are different cases: none has a score in both files. Run both with the same --cases and as "
+        "many workers");
+  for (const Source* source : {&first, &second}) {
+    for (const Entry& entry : source->entries)
+      comparison.left_out.push_back(
+          fmt::format("{} on {} is only in {}", entry.name, entry.side.label, source == &first ? "A" : "B"));
+  }
+  return comparison;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/bench/results.hpp"
+#include "app/engine/offscreen.hpp"
+#include "app/io/png.hpp"
+
+namespace polyglow {
+
+/// What every case is run with. Pictures go to no window, so nothing waits for a display's refresh.
+struct Rig {
+  const std::vector<DeviceInfo>& devices;
+  Offscreen& offscreen;
+  const Oversight& oversight;
+  bool quick = false;
+};
+
+/// Warms up, times, and checks one case on one lineup, and fills in its status, rates, error and workers.
+/// Returns a picture of the scene of that size, or an empty one if it failed.
+Image measure_case(CaseResult& result, const Snapshot& system, const Rig& rig, glm::ivec2 picture_size);
+
+}  // namespace polyglow

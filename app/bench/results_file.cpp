@@ -1,0 +1,156 @@
+#include "app/bench/results_file.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "app/bench/words.hpp"
+#include "app/io/markdown.hpp"
+#include "app/io/number_words.hpp"
+
+namespace polyglow {
+namespace {
+
+Json to_json(const WorkerBar& worker) {
+  const Route& route = worker.report.route.value();
+  Json json{{"device", worker.report.device},          {"count", worker.report.count},
+            {"gl_renderer", route.gl_renderer},        {"interop", name_of(route.buffer_path)},
+            {"layer_path", name_of(route.layer_path)}, {"device_bytes", worker.report.device_bytes}};
+  for (std::size_t part = 0; part < bar_parts.size(); ++part)
+    json[fmt::format("{}_seconds", bar_parts.at(part))] = worker.seconds.at(part);
+  return json;
+}
+
+Json to_json(const CaseResult& result) {
+  constexpr std::array lineups{"alone", "together", "shared_device"};
+  constexpr std::array statuses{"scored", "wrong", "failed", "skipped"};
+  const BenchCase& of = result.of;
+  const auto when = [](bool known, const Json& value) { return known ? value : Json(); };
+  Json json{{"name", of.name},
+            {"case_version", of.version},
+            {"kind", name_of(of.kind)},
+            {"scene", of.steps() ? "plummer" : "collision"},
+            {"count", of.count},
+            {"seed", of.seed()},
+            {"softening", of.parameters().softening},
+            {"dt", when(of.steps(), of.parameters().time_step)},
+            {"tolerance", of.tolerance()},
+            {"size", when(!of.steps(), {BenchCase::width, BenchCase::height})},
+            {"sustain_seconds", when(of.sustain_seconds > 0, of.sustain_seconds)},
+            {"unit", of.unit()},
+            {"lineup", lineups.at(static_cast<std::size_t>(result.lineup.kind))},
+            {"label", short_label(result.lineup)},
+            {"devices", result.lineup.devices},
+            {"status", statuses.at(static_cast<std::size_t>(result.status))},
+            {"reason", result.reason}};
+  if (result.status == CaseResult::Status::skipped) return json;
+  const bool scored = result.scored();
+  json.update({{"screenshot", result.file_name() + ".png"},
+               {"error", when(result.error.has_value(), result.error.value_or(0))},
+               {"median", when(scored, result.rate())},
+               {"min", when(scored, result.rate(0))},
+               {"max", when(scored, result.rate(1))},
+               {"spread", when(scored, result.spread())},
+               {"repeats", result.rates},
+               {"kept", scored && of.sustain_seconds > 0 ? Json(result.kept()) : Json()},
+               {"peak_share", when(scored, result.peak_share)},
+               {"peak_of", of.kind == CaseKind::direct ? "peak_flops" : "peak_bytes_per_second"},
+               {"of_sum_alone", when(result.of_sum_alone.has_value(), result.of_sum_alone.value_or(0))},
+               {"workers", Json::array()}});
+  for (const WorkerBar& worker : result.workers) json["workers"].push_back(to_json(worker));
+  return json;
+}
+
+Json to_json(const BenchResults& results, std::span<const CaseResult> cases) {
+  Json json{
+      {"format", results_format},    {"format_version", results_version},
+      {"version", POLYGLOW_VERSION}, {"date", results.date},
+      {"quick", results.quick},      {"complete", results.complete && cases.size() == results.cases.size()},
+      {"devices", Json::array()},    {"cases", Json::array()},
+      {"skipped", Json::array()}};
+  for (const auto& [index, peak] : results.peaks) {
+    const DeviceInfo& device = results.devices[index];
+    json["devices"].push_back({{"index", index},
+                               {"name", device.name},
+                               {"platform", device.platform},
+                               {"driver", device.driver},
+                               {"type", name_of(device.type)},
+                               {"memory_bytes", device.memory_bytes},
+                               {"peak_flops", peak.flops},
+                               {"peak_bytes_per_second", peak.bytes_per_second}});
+  }
+  for (const CaseResult& result : cases)
+    json[result.status == CaseResult::Status::skipped ? "skipped" : "cases"].push_back(to_json(result));
+  return json;
+}
+
+std::string bar_words(const CaseResult& result) {
+  std::vector<std::string> workers;
+  for (const WorkerBar& worker : result.workers) {
+    const double all = std::accumulate(worker.seconds.begin(), worker.seconds.end(), 0.0);
+    std::vector<double> parts(worker.seconds.begin(), worker.seconds.end());
+    for (double& part : parts) part *= 100 / all;
+    workers.push_back(fmt::format("{:.0f}", fmt::join(parts, "/")));
+  }
+  return fmt::format("{}", fmt::join(workers, "; "));
+}
+
+}  // namespace
+
+Json to_json(const BenchResults& results) {
+  return to_json(results, results.cases);
+}
+
+std::string markdown(const BenchResults& results) {
+  std::vector<Row> devices{{"device", "name", "driver", "measured peak", "measured memory"}};
+  for (const auto& [index, peak] : results.peaks) {
+    const DeviceInfo& device = results.devices[index];
+    devices.push_back({std::to_string(index), device.name, driver_words(device),
+                       with_unit(peak.flops, "flop/s"), with_unit(peak.bytes_per_second, "B/s")});
+  }
+  std::vector<Row> cases{{"case", "on", "particles", "median", "spread", "error", "of peak", "path",
+                          "compute/exchange/draw/wait, %"}};
+  std::string notes;
+  for (const CaseResult& result : results.cases) {
+    const std::string label = short_label(result.lineup);
+    const auto note = [&](const std::string& words) {
+      notes += fmt::format("- {}, {}: {}\n", result.of.name, label, words);
+    };
+    Row row{std::string(result.of.name), label, grouped(result.of.count), "no score"};
+    if (result.scored()) {
+      row.back() = outcome(result);
+      row.insert(row.end(),
+                 {fmt::format("{:.1f}%", 100 * result.spread()), fmt::format("{:.1e}", *result.error),
+                  fmt::format("{:.1f}% of {}", 100 * result.peak_share,
+                              result.of.kind == CaseKind::direct ? "flops" : "memory"),
+                  path_words(result), bar_words(result)});
+      if (result.of_sum_alone)
+        note(fmt::format("{:.0f}% of the sum of their rates alone", 100 * *result.of_sum_alone));
+      if (result.of.sustain_seconds > 0) note(sustain_words(result));
+    } else {
+      note(outcome(result));
+    }
+    if (result.status != CaseResult::Status::skipped) cases.push_back(row);
+  }
+  if (std::any_of(results.cases.begin(), results.cases.end(),
+                  [](const CaseResult& result) { return result.lineup.kind == Lineup::Kind::shared_device; }))
+    notes += "- Workers that share a device show what splitting costs. They are not multi-GPU scaling.\n";
+  return fmt::format("# Polyglow {} {}benchmark, {}{}\n\n{}\n{}{}{}", POLYGLOW_VERSION,
+                     results.quick ? "quick " : "", results.date, results.complete ? "" : " (not finished)",
+                     markdown_table(devices), markdown_table(cases), notes.empty() ? "" : "\n", notes);
+}
+
+PngTexts card_texts(const BenchResults& results, const CaseResult& result) {
+  std::vector<std::string> devices;
+  for (const std::size_t index : result.lineup.devices)
+    devices.push_back(
+        fmt::format("{} ({})", results.devices[index].name, driver_words(results.devices[index])));
+  return {{"Title", title(result.of)},
+          {"Description", fmt::format("{}; {}", outcome(result), lineup_words(result))},
+          {"Source", fmt::format("{}", fmt::join(devices, " + "))},
+          {"Software", "Polyglow " POLYGLOW_VERSION},
+          {"Creation Time", results.date},
+          {"polyglow", to_json(results, {&result, 1}).dump(-1, ' ', true, Json::error_handler_t::replace)}};
+}
+
+}  // namespace polyglow

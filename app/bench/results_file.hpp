@@ -1,0 +1,24 @@
+// The benchmark's results as text. docs/benchmark.md describes results.json.
+#pragma once
+
+#include "app/bench/results.hpp"
+#include "app/io/json.hpp"
+#include "app/io/png.hpp"
+
+namespace polyglow {
+
+inline constexpr std::string_view results_format = "polyglow-bench";
+/// A change of meaning takes a new version, and the reader keeps every earlier one.
+inline constexpr int results_version = 1;
+
+/// The keys of a case that say what it is. Two results compare only if all of them are equal.
+inline constexpr std::array defining_keys{"case_version", "kind", "scene",     "count", "seed",
+                                          "softening",    "dt",   "tolerance", "size",  "sustain_seconds",
+                                          "unit"};
+
+Json to_json(const BenchResults& results);
+std::string markdown(const BenchResults& results);
+/// The chunk "polyglow" is a results file that has this one case.
+PngTexts card_texts(const BenchResults& results, const CaseResult& result);
+
+}  // namespace polyglow

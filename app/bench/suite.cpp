@@ -1,0 +1,166 @@
+#include "app/bench/suite.hpp"
+
+#include <fmt/chrono.h>
+
+#include "app/bench/card.hpp"
+#include "app/bench/measurement.hpp"
+#include "app/bench/results_file.hpp"
+#include "app/bench/words.hpp"
+#include "app/engine/memory_budget.hpp"
+#include "app/engine/pairing.hpp"
+#include "app/engine/watchdog.hpp"
+#include "app/io/output_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr double longest_guessed_seconds = 5;
+
+/// What is learnt of a device before its cases.
+struct Survey {
+  Peak peak;
+  std::string failure;
+  std::string no_sharing;  ///< Why, or empty.
+};
+
+Survey survey(const DeviceInfo& info, NativeGl compositor, const Oversight& oversight) {
+  const auto found = std::make_shared<Survey>();
+  try {
+    run_watched(oversight, [info, compositor, found](const std::shared_ptr<Pulse>& pulse) {
+      ProgramCache programs;
+      programs.stop_storing();
+      const Pairing pairing = pair_contexts(info, programs, compositor, std::nullopt, {pulse});
+      if (pairing.route->buffer_path != BufferPath::shared) found->no_sharing = pairing.route->fallback;
+      found->peak = measure_peak(*pairing.device);
+    });
+  } catch (const std::exception&) {
+    return {{}, fmt::format("device {} ({}): {}", info.index, info.name, current_failure()), {}};
+  }
+  return *found;
+}
+
+void write_text(const std::filesystem::path& path, const std::string& text) {
+  write_together({&path, 1}, [&](OutputFile& file, std::size_t) { file.write(text); });
+}
+
+class Suite {
+ public:
+  explicit Suite(const BenchSettings& settings)
+      : settings_(settings),
+        lineups_(lineups_of(settings.workers, settings.devices)),
+        offscreen_(make_spared<Offscreen>(settings.gl, settings.devices[settings.workers.front()])) {
+    results_.date = fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(std::time(nullptr)));
+    results_.quick = settings.quick;
+    results_.devices = settings.devices;
+    for (const std::size_t device : settings.workers) {
+      if (surveys_.contains(device)) continue;
+      settings.tell(
+          fmt::format("measuring the peak of device {} ({})", device, settings.devices[device].name));
+      surveys_[device] =
+          survey(settings.devices[device], offscreen_->screen().compositor, settings.oversight);
+      results_.peaks[device] = surveys_[device].peak;
+    }
+  }
+
+  BenchResults run() {
+    for (const BenchCase& of : settings_.cases) {
+      std::optional<Snapshot> system;
+      for (const Lineup& lineup : lineups_) {
+        CaseResult result{of, lineup};
+        Image scene;
+        if (may_run(result)) {
+          if (!system) system = of.system();
+          scene = measure_case(result, *system,
+                               {settings_.devices, *offscreen_, settings_.oversight, settings_.quick},
+                               scene_size);
+        }
+        if (settings_.oversight.quitting.stop_requested()) return results_;
+        if (result.scored()) relate(result);
+        record(result, scene);
+      }
+    }
+    return results_;
+  }
+
+ private:
+  /// If not, it gives the result its status and reason.
+  bool may_run(CaseResult& result) const {
+    for (const std::size_t device : result.lineup.devices) {
+      result.reason = surveys_.at(device).failure;
+      if (!result.reason.empty()) return false;
+    }
+    result.reason = reason_to_skip(result.of, result.lineup);
+    if (!result.reason.empty()) result.status = CaseResult::Status::skipped;
+    return result.reason.empty();
+  }
+
+  std::string reason_to_skip(const BenchCase& of, const Lineup& lineup) const {
+    for (const std::size_t device : lineup.devices) {
+      if (const std::string& why = surveys_.at(device).no_sharing;
+          of.path == BufferPath::shared && !why.empty())
+        return fmt::format("device {} has no shared path: {}", device, why);
+      if (of.path == BufferPath::mapped && !settings_.devices[device].host_memory)
+        return fmt::format("device {} does not share the host's memory", device);
+    }
+    if (!of.named && !of.quick &&
+        of.guessed_flops() > longest_guessed_seconds * results_.peak_of(lineup).flops)
+      return fmt::format("it would take too long here; --cases {} runs it anyway", of.name);
+    try {
+      check_memory(of.count, of.parameters(), {lineup.devices}, settings_.devices);
+    } catch (const InputError& error) {
+      return error.what();
+    }
+    return {};
+  }
+
+  /// To the peak, and to the devices alone.
+  void relate(CaseResult& result) const {
+    const Peak peak = results_.peak_of(result.lineup);
+    double least_bytes = 0;
+    for (const WorkerBar& worker : result.workers) {
+      // A picture reads a particle's position, label and size, and a pixel's sums, and writes the pixel.
+      least_bytes +=
+          static_cast<double>(result.of.steps() ? worker.report.device_bytes
+                                                : 28 * worker.report.count +
+                                                      std::size_t{40} * BenchCase::width * BenchCase::height);
+    }
+    result.peak_share = result.of.kind == CaseKind::direct
+                            ? flops_per_interaction * result.rate() / peak.flops
+                            : least_bytes * result.rate() / result.of.work() / peak.bytes_per_second;
+    if (result.lineup.kind != Lineup::Kind::together || !result.of.steps()) return;
+    double sum = 0;
+    for (const CaseResult& alone : std::span(results_.cases).last(result.lineup.devices.size())) {
+      if (!alone.scored()) return;
+      sum += alone.rate();
+    }
+    result.of_sum_alone = result.rate() / sum;
+  }
+
+  void record(const CaseResult& result, const Image& scene) {
+    results_.cases.push_back(result);
+    const std::size_t all = settings_.cases.size() * lineups_.size();
+    results_.complete = results_.cases.size() == all;
+    if (result.status != CaseResult::Status::skipped)
+      write_png(settings_.folder / (result.file_name() + ".png"), draw_card(results_, result, scene),
+                card_texts(results_, result));
+    write_text(settings_.folder / "results.json", dump(to_json(results_)));
+    write_text(settings_.folder / "results.md", markdown(results_));
+    settings_.tell(fmt::format("[{}/{}] {}, {}: {}", results_.cases.size(), all, result.of.name,
+                               short_label(result.lineup), outcome(result)));
+  }
+
+  const BenchSettings& settings_;
+  std::vector<Lineup> lineups_;
+  Spared<Offscreen> offscreen_;
+  std::map<std::size_t, Survey> surveys_;
+  BenchResults results_;
+};
+
+}  // namespace
+
+BenchResults run_benchmark(const BenchSettings& settings) {
+  return Suite(settings).run();
+}
+
+}  // namespace polyglow

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include "app/bench/comparison.hpp"
+#include "app/bench/results_file.hpp"
+#include "app/bench/suite.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/interruption.hpp"
+#include "app/cli/overseeing.hpp"
+#include "app/cli/setup.hpp"
+#include "app/io/output_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Returns that file of the folder, once it is known that it can be written.
+fs::path prepare_folder(const fs::path& folder, const char* file) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw InputError(fmt::format("cannot make the folder '{}': {}; give another --output", folder.string(),
+                                 error.message()));
+  check_output(folder / file);
+  return folder / file;
+}
+
+void compare(const Options& options) {
+  if (options.quick || !options.cases.empty() || options.sustain_seconds > 0 || options.all_devices ||
+      !options.plan.devices.empty() || !options.trace.empty())
+    throw InputError("--compare runs nothing, so it takes only --output and --json");
+  const Comparison comparison = compare_results(options.compared.at(0), options.compared.at(1));
+  const fs::path chart = prepare_folder(options.output.empty() ? "." : options.output, "comparison.png");
+  write_png(chart, draw_comparison(comparison),
+            {{"Software", "Polyglow " POLYGLOW_VERSION}, {"polyglow", dump(to_json(comparison))}});
+  fmt::print("{}", options.json ? dump(to_json(comparison)) : markdown(comparison));
+  fmt::print(stderr, "saved {}\n", chart.string());
+}
+
+void report(const BenchResults& results, const Options& options) {
+  fmt::print("{}", options.json ? dump(to_json(results)) : markdown(results));
+  if (!results.complete)
+    throw std::runtime_error(
+        fmt::format("interrupted, after writing {} results to '{}'", results.cases.size(), options.output));
+  const auto unscored =
+      std::count_if(results.cases.begin(), results.cases.end(), [](const CaseResult& result) {
+        return result.status == CaseResult::Status::wrong || result.status == CaseResult::Status::failed;
+      });
+  if (unscored > 0) {
+    throw std::runtime_error(
+        fmt::format("{} of the results in '{}' got no score; 'polyglow doctor' tests the drivers", unscored,
+                    options.output));
+  }
+  fmt::print(stderr, "saved the results and screenshots in '{}'\n", options.output);
+}
+
+}  // namespace
+
+void bench_command(const Options& options, Cluster& cluster) {
+  if (cluster.place().size > 1)
+    throw InputError("the benchmark runs in one process; start it without mpirun");
+  if (!options.compared.empty()) return compare(options);
+  if (options.output.empty()) throw InputError("the results need a folder; add --output DIR");
+  const std::vector<BenchCase> cases = choose_cases(options.cases, options.quick, options.sustain_seconds);
+  Setup setup;
+  choose_devices(options, cluster, setup);
+  const fs::path results_file = prepare_folder(options.output, "results.json");
+  if (!options.trace.empty() &&
+      fs::weakly_canonical(fs::absolute(options.trace)) == fs::weakly_canonical(fs::absolute(results_file)))
+    throw InputError(fmt::format("'{}' is named for two outputs; give each its own file", options.trace));
+
+  const std::stop_source stop;
+  const Interruption interruption([&] { stop.request_stop(); });
+  oversee(options, setup.devices, cluster, [&](Oversight oversight) {
+    oversight.quitting = stop.get_token();
+    oversight.stores_kernels = false;
+    report(run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
+                          oversight, [](const std::string& news) { fmt::print(stderr, "{}\n", news); }}),
+           options);
+  });
+}
+
+}  // namespace polyglow

@@ -1,0 +1,48 @@
+#include "app/cli/overseeing.hpp"
+
+#include <fmt/core.h>
+
+#include "app/engine/failure.hpp"
+#include "app/io/trace_file.hpp"
+
+namespace polyglow {
+namespace {
+
+std::shared_ptr<TraceFile> open_trace(std::filesystem::path path, std::span<const DeviceInfo> devices,
+                                      std::size_t rank) {
+  if (rank > 0)
+    path.replace_filename(fmt::format("{}.{}{}", path.stem().string(), rank, path.extension().string()));
+  std::vector<std::string> names;
+  for (const DeviceInfo& device : devices) names.push_back(device.name);
+  return std::make_shared<TraceFile>(path, names);
+}
+
+}  // namespace
+
+void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluster& cluster,
+             const std::function<void(Oversight)>& work) {
+  Oversight oversight{.hang_seconds = options.hang_seconds, .on_incident = [](const Incident& incident) {
+                        fmt::print(stderr, "warning: {}\n", incident.words());
+                      }};
+  if (options.trace.empty()) return work(oversight);
+
+  const auto file = open_trace(options.trace, devices, cluster.place().rank);
+  oversight.trace = [file](std::size_t worker, std::size_t device, const Span& span) {
+    file->add(worker, device, span);
+  };
+  try {
+    work(oversight);
+  } catch (const std::exception&) {
+    try {
+      file->finish();
+    } catch (const std::exception&) {
+      fmt::print(stderr, "warning: {}\n", current_failure());
+    }
+    throw;
+  }
+  if (const std::size_t dropped = file->finish(); dropped > 0)
+    fmt::print(stderr, "note: the trace holds the first {} spans, and leaves out {}\n", TraceFile::most_spans,
+               dropped);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,135 @@
+#include "app/doctor/probe.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <cstring>
+#include <sstream>
+
+#include "app/engine/failure.hpp"
+#include "app/engine/path_trial.hpp"
+#include "app/io/subprocess.hpp"
+#include "compute/model/input_error.hpp"
+#include "render/gl_objects.hpp"
+
+namespace polyglow {
+namespace {
+
+// Drivers print to standard output too.
+constexpr std::string_view call_mark = "polyglow calls ";
+constexpr std::string_view result_mark = "polyglow found ";
+
+void announce(std::string_view mark, std::string_view words) {
+  fmt::print("\n{}{}\n", mark, words);
+  static_cast<void>(std::fflush(stdout));
+}
+
+Json list_everything(const Json& libraries) {
+  announce(call_mark, "clGetPlatformIDs or clGetDeviceIDs");
+  const Inventory inventory = take_inventory();
+  Json facts{{"platforms", Json::array()}, {"devices", Json::array()}, {"load_errors", Json::array()}};
+  for (const PlatformInfo& platform : inventory.platforms)
+    facts["platforms"].push_back({{"name", platform.name},
+                                  {"devices", platform.devices},
+                                  {"repeated", platform.repeated},
+                                  {"failure", platform.failure}});
+  for (const DeviceInfo& device : inventory.devices) {
+    const auto first = std::find_if(inventory.devices.begin(), inventory.devices.end(),
+                                    [&](const DeviceInfo& other) { return same_hardware(device, other); });
+    facts["devices"].push_back({{"index", device.index},
+                                {"name", device.name},
+                                {"vendor", device.vendor},
+                                {"type", name_of(device.type)},
+                                {"platform", device.platform},
+                                {"driver", device.driver},
+                                {"version", device.version},
+                                {"memory_bytes", device.memory_bytes},
+                                {"host_memory", device.host_memory},
+                                {"lists_gl_sharing", device.lists_gl_sharing},
+                                {"gl_sharing", device.gl_sharing},
+                                {"same_as", first->index}});
+  }
+  announce(call_mark, "dlopen");
+  for (const std::string library : libraries)
+    facts["load_errors"].push_back(dlopen(library.c_str(), RTLD_LAZY) == nullptr ? dlerror() : "");
+  return facts;
+}
+
+Json describe_gl(GlApi api) {
+  announce(call_mark, "the making of a GL context");
+  Json facts{{"too_old", false}};
+  std::unique_ptr<GlContext> context;
+  try {
+    context = make_offscreen_context(api, {});
+  } catch (const std::runtime_error&) {
+    context = make_offscreen_context(api, {}, GlLevel::any);
+    facts["too_old"] = true;
+  }
+  for (const auto& [key, name] : {std::pair<const char*, GLenum>{"vendor", GL_VENDOR},
+                                  {"renderer", GL_RENDERER},
+                                  {"version", GL_VERSION}}) {
+    const GLubyte* text = glGetString(name);
+    facts[key] = text != nullptr ? reinterpret_cast<const char*>(text) : "unknown";
+  }
+  return facts;
+}
+
+Json carry_out(const Json& request) {
+  if (request.contains("list")) return list_everything(request["list"]);
+  if (request.contains("gl")) return describe_gl(request["gl"] == "glx" ? GlApi::glx : GlApi::egl);
+  announce(call_mark, "clGetPlatformIDs or clGetDeviceIDs");
+  const DeviceInfo info = list_devices().at(request.at("device"));
+  const Monitor monitor{std::make_shared<Pulse>([](const char* call) { announce(call_mark, call); })};
+  return {{"bytes_per_second", request.contains("path")
+                                   ? try_path(info, request.at("context"), request["path"], monitor)
+                                   : try_computing(info, monitor)}};
+}
+
+/// The rest of the last line that starts with the mark, or nothing.
+std::string last_marked(const std::string& output, std::string_view mark) {
+  const std::size_t start = output.rfind(fmt::format("\n{}", mark));
+  if (start == std::string::npos) return {};
+  const std::size_t first = start + 1 + mark.size();
+  return output.substr(first, output.find('\n', first) - first);
+}
+
+}  // namespace
+
+void answer_probe(const std::string& request) {
+  const Json parsed = Json::parse(request, nullptr, false);
+  if (!parsed.is_object()) throw InputError("--probe is for the doctor's own use; run 'polyglow doctor'");
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  Json result;
+  try {
+    result = carry_out(parsed);
+  } catch (const std::exception&) {
+    result = {{"failure", current_failure()}};
+  }
+  announce(result_mark, result.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+Trial send_probe(const Json& request, const ProbeSettings& settings) {
+  Subprocess child(
+      {own_program(), "doctor", "--probe", request.dump(-1, ' ', false, Json::error_handler_t::replace)},
+      settings.environment);
+  const auto ending = child.wait(settings.seconds);
+  const Json result = Json::parse(last_marked(child.out(), result_mark), nullptr, false);
+  if (result.contains("failure")) return {Trial::Outcome::failed, result["failure"]};
+  if (result.is_object() && ending && ending->status == 0) return {Trial::Outcome::works, {}, result};
+
+  std::string call = result.is_object() ? "the process's exit" : last_marked(child.out(), call_mark);
+  if (call.empty()) call = "the loading of its libraries";
+  if (!ending)
+    return {Trial::Outcome::hung, fmt::format("no answer in {:g} s, in {}", settings.seconds, call)};
+  const std::string how =
+      ending->signal != 0
+          ? fmt::format("the driver crashed with signal {} ({})", ending->signal, strsignal(ending->signal))
+          : fmt::format("the driver ended the process with status {}", ending->status);
+  const std::string said = last_line(child.err()).substr(0, 300);
+  return {Trial::Outcome::crashed,
+          fmt::format("{} in {}{}{}", how, call, said.empty() ? "" : ". It said: ", said)};
+}
+
+}  // namespace polyglow

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "compute/device/stopwatch.hpp"
+#include "compute/gravity/state.hpp"
+
+namespace polyglow {
+
+/// Holds the last consistent state on the host, and what it takes to repeat the steps since. The director
+/// calls it, and any thread may call kept().
+class Keeper {
+ public:
+  struct Kept {
+    std::shared_ptr<const State> state;
+    Course course;
+  };
+
+  /// Makes this the kept state.
+  void keep(std::shared_ptr<State> state, const Course& course);
+  [[nodiscard]] Kept kept() const;
+  /// Where to copy the next state, so that a failure meanwhile leaves the kept one whole.
+  std::shared_ptr<State> take_spare();
+
+  /// Says how long a copy between the host and the devices took.
+  void note_cost(double seconds) { cost_ = seconds; }
+  /// Whether enough time has passed for a copy to be a small part of it.
+  [[nodiscard]] bool due() const;
+
+  /// For each step since that was taken to meet a time, that time. The others are whole steps.
+  std::map<std::uint64_t, double> landings;
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<State> state_;
+  Course course_;
+  std::shared_ptr<State> spare_;
+  Stopwatch age_;
+  double cost_ = 0;
+};
+
+}  // namespace polyglow

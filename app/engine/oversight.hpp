@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "compute/model/span.hpp"
+
+namespace polyglow {
+
+class Capture;
+
+inline constexpr double default_hang_seconds = 30;
+
+/// A worker that a run went on without.
+struct Incident {
+  std::size_t device = 0;
+  std::string cause;               ///< It names the device.
+  std::uint64_t step = 0;          ///< The last one that was whole.
+  std::uint64_t resumed_from = 0;  ///< The step of the state that the others took over.
+
+  /// For the user.
+  [[nodiscard]] std::string words() const;
+  bool operator==(const Incident&) const = default;
+};
+
+/// How a simulation's workers are watched, and who hears of them.
+struct Oversight {
+  /// A worker that gives no sign of life for this long has hung. A compiler gets ten times as long.
+  double hang_seconds = default_hang_seconds;
+  /// Once it is stopped, hung workers get five seconds at most, and lost steps are not repeated.
+  std::stop_token quitting{};
+  /// Called on the director's thread.
+  std::function<void(const Incident&)> on_incident{};
+  /// Saves the last consistent state of a run that cannot go on, and returns a sentence for the error.
+  /// In a cluster, another thread may call it.
+  std::function<std::string(const Capture&)> rescue{};
+  /// Called on the workers' threads, with their numbers and devices. It owns all that it uses.
+  std::function<void(std::size_t worker, std::size_t device, const Span&)> trace{};
+  bool stores_kernels = true;  ///< See ProgramCache::stop_storing().
+};
+
+}  // namespace polyglow

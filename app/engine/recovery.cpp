@@ -1,0 +1,158 @@
+// How a simulation outlives its workers.
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "app/engine/crew.hpp"
+#include "app/engine/memory_budget.hpp"
+#include "app/engine/simulation.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+WorkerPlan without(WorkerPlan plan, std::vector<WorkersLost::Loss> losses) {
+  std::sort(losses.begin(), losses.end(), [](const auto& a, const auto& b) { return a.worker > b.worker; });
+  for (const auto& loss : losses) {
+    const auto place = static_cast<std::ptrdiff_t>(loss.worker);
+    plan.devices.erase(plan.devices.begin() + place);
+    if (!plan.shares.empty()) plan.shares.erase(plan.shares.begin() + place);
+  }
+  if (std::accumulate(plan.shares.begin(), plan.shares.end(), 0.0) == 0) plan.shares.clear();
+  return plan;
+}
+
+const char* likely_cause(Alarm::Quantity quantity, const Parameters& parameters) {
+  if (quantity != Alarm::Quantity::force)
+    return "The time step is most likely far too long: use a smaller --dt, and check that --G suits the "
+           "input's units";
+  return parameters.softening == 0
+             ? "Two particles most likely met: use a --softening above 0, or a smaller --dt"
+             : "Softening should prevent that, so the device may be computing wrongly: 'polyglow bench' "
+               "checks it. "
+               "Otherwise use a larger --softening or a smaller --dt";
+}
+
+}  // namespace
+
+std::string Incident::words() const {
+  return fmt::format("{}. After step {}, the other workers took over its particles from step {}", cause, step,
+                     resumed_from);
+}
+
+void Simulation::recover() {
+  surviving([&] { crew_->throw_if_failed(); });
+}
+
+void Simulation::throw_if_failed() const {
+  if (end_) std::rethrow_exception(end_);
+  crew_->throw_if_failed();
+}
+
+/// Does `action`, anew after each loss of workers. So it must change the course only once its jobs are done.
+void Simulation::surviving(const std::function<void()>& action) {
+  if (end_) std::rethrow_exception(end_);
+  if (surviving_) return action();
+  surviving_ = true;
+  const std::shared_ptr<void> leaving(nullptr, [this](void*) { surviving_ = false; });
+  for (std::optional<Goal> goal;;) {
+    try {
+      if (!crew_) start_crew(plan_);
+      if (goal) catch_up(*goal);
+      goal.reset();
+      return action();
+    } catch (const WorkersLost& lost) {
+      if (!goal) goal = {course_, totals_.has_value()};
+      crew_.reset();
+      go_back();
+      drop_workers(lost, goal->course.clock.step);
+    } catch (...) {
+      if (!crew_ && !end_) end_ = std::current_exception();
+      throw;
+    }
+  }
+}
+
+void Simulation::go_back() {
+  course_ = keeper_.kept().course;
+  totals_.reset();
+  force_error_.reset();
+  kept_is_current_ = true;
+}
+
+void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
+  WorkerPlan rest = without(plan_, lost.losses());
+  std::string obstacle = rest.devices.empty() ? "No worker is left" : "";
+  while (obstacle.empty()) {
+    try {
+      check_memory(count(), parameters_, rest, devices_, cluster_);
+      break;
+    } catch (const InputError& error) {
+      if (rest.shares.empty()) obstacle = fmt::format("The others cannot take over: {}", error.what());
+      rest.shares.clear();
+    }
+  }
+  if (!obstacle.empty()) {
+    end_ =
+        std::make_exception_ptr(std::runtime_error(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
+    std::rethrow_exception(end_);
+  }
+  for (const auto& loss : lost.losses()) {
+    incidents_.push_back({plan_.devices[loss.worker], loss.cause, reached, step()});
+    if (const auto& tell = workplace_->oversight.on_incident) tell(incidents_.back());
+  }
+  plan_ = std::move(rest);
+}
+
+/// What to add to the error.
+std::string Simulation::rescue() const {
+  const auto& save = workplace_->oversight.rescue;
+  if (!save) return {};
+  const auto [state, course] = keeper_.kept();
+  return ". " + save(Capture(input_, *state, parameters_, course));
+}
+
+/// The same steps give the same bits, so callers see no trace of the loss.
+void Simulation::catch_up(const Goal& goal) {
+  const std::stop_token& quitting = workplace_->oversight.quitting;
+  auto& landings = keeper_.landings;
+  for (const std::uint64_t end = goal.course.clock.step; step() < end;) {
+    const auto landing = landings.lower_bound(step());
+    const std::uint64_t whole = (landing == landings.end() ? end : std::min(landing->first, end)) - step();
+    if ((whole > 0 ? take_steps(whole, parameters_.time_step, quitting)
+                   : approach(landing->second, 1, quitting)) == 0) {
+      landings.erase(landings.lower_bound(step()), landings.end());
+      return;
+    }
+  }
+  if (goal.measured) {
+    measure(quitting);
+  } else if (goal.course.calibrated) {
+    settle_tree(quitting);
+  }
+}
+
+/// Collective. If any worker has an alarm, it returns to the kept state and throws.
+void Simulation::heed(const std::vector<std::optional<Alarm>>& alarms) {
+  std::vector<Alarm> raised;
+  for (const auto& alarm : alarms) {
+    if (alarm) raised.push_back(*alarm);
+  }
+  raised = cluster_.gather(raised);
+  if (raised.empty()) return;
+  const Alarm first = *std::min_element(raised.begin(), raised.end());
+  constexpr std::array names{"position", "force", "velocity"};
+  fail_as_not_finite(
+      fmt::format("the state is not finite at step {}: the {} of particle {} of the input overflowed. {}",
+                  step() + first.step + 1, names.at(static_cast<std::size_t>(first.quantity)),
+                  first.input_index + 1, likely_cause(first.quantity, parameters_)));
+}
+
+void Simulation::fail_as_not_finite(const std::string& message) {
+  go_back();
+  keeper_.landings.clear();
+  load();
+  throw NotFinite(message);
+}
+
+}  // namespace polyglow

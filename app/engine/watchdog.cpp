@@ -1,0 +1,87 @@
+#include "app/engine/watchdog.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <future>
+
+namespace polyglow {
+namespace {
+
+constexpr double quitting_seconds = 5;
+constexpr double compiler_allowance = 10;
+
+/// An abandoned thread outlives whatever made it.
+std::atomic<bool>& any_abandoned() {
+  static constinit std::atomic<bool> flag = false;
+  return flag;
+}
+
+}  // namespace
+
+Watchdog::Watchdog(std::vector<std::shared_ptr<Pulse>> pulses, double hang_seconds, std::stop_token quitting,
+                   Report report)
+    : pulses_(std::move(pulses)),
+      hang_seconds_(hang_seconds),
+      quitting_(std::move(quitting)),
+      report_(std::move(report)),
+      silences_(pulses_.size()),
+      thread_([this](const std::stop_token& stop) {
+        // Counting looks instead of reading a clock, it does not take a suspended process for a hung one.
+        const std::chrono::duration<double> gap(std::min(hang_seconds_ / 8, 0.25));
+        std::mutex mutex;
+        std::condition_variable_any stopped;
+        std::unique_lock lock(mutex);
+        while (!stopped.wait_for(lock, stop, gap, [&] { return stop.stop_requested(); })) look(gap.count());
+      }) {}
+
+void Watchdog::look(double seconds_passed) {
+  double limit = quitting_.stop_requested() ? std::min(hang_seconds_, quitting_seconds) : hang_seconds_;
+  // A driver that compiles for one worker may keep the others waiting.
+  if (std::any_of(pulses_.begin(), pulses_.end(), [](const auto& pulse) {
+        return pulse->compiling() && !pulse->resting() && !pulse->abandoned();
+      }))
+    limit *= compiler_allowance;
+  for (std::size_t worker = 0; worker < pulses_.size(); ++worker) {
+    Pulse& pulse = *pulses_[worker];
+    Silence& silence = silences_[worker];
+    const std::uint64_t beats = pulse.beats();
+    if (beats != silence.beats || pulse.resting() || pulse.abandoned()) {
+      silence = {beats};
+      continue;
+    }
+    silence.seconds += seconds_passed;
+    const char* call = pulse.call();
+    if (silence.seconds < limit || !pulse.abandon(beats)) continue;
+    any_abandoned() = true;
+    report_(worker, fmt::format("it hung{} for {:.3g} s (--hang-seconds allows a slow device more)",
+                                call != nullptr ? std::string(" in ") + call : "", silence.seconds));
+  }
+}
+
+void run_watched(const Oversight& oversight, const std::function<void(const std::shared_ptr<Pulse>&)>& work) {
+  const auto pulse = std::make_shared<Pulse>();
+  std::promise<std::string> hang;
+  std::future<std::string> cause = hang.get_future();
+  const Watchdog watchdog({pulse}, oversight.hang_seconds, oversight.quitting,
+                          [&](std::size_t, const std::string& words) { hang.set_value(words); });
+  std::packaged_task<void()> task([work, pulse] { work(pulse); });
+  std::future<void> done = task.get_future();
+  std::thread thread(std::move(task));
+  while (!pulse->abandoned() && done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+  }
+  pulse->set_resting(true);
+  if (pulse->abandoned()) {
+    thread.detach();
+    throw std::runtime_error(cause.get());
+  }
+  thread.join();
+  done.get();
+}
+
+bool has_abandoned_workers() {
+  return any_abandoned();
+}
+
+}  // namespace polyglow

@@ -1,0 +1,121 @@
+#include "app/io/subprocess.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+#include <utility>
+
+namespace polyglow {
+namespace {
+
+/// A driver that prints without end must not fill the memory.
+constexpr std::size_t longest_text = std::size_t{1} << 22U;
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!added.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : added) entries.emplace_back(name).append("=").append(value);
+  return entries;
+}
+
+}  // namespace
+
+Subprocess::Stream::~Stream() {
+  if (descriptor >= 0) close(descriptor);
+}
+
+Subprocess::Subprocess(const std::vector<std::string>& arguments,
+                       const std::map<std::string, std::string>& environment) {
+  std::vector<std::string> words = arguments;
+  std::vector<std::string> entries = environment_with(environment);
+  std::array<Stream, 2> far_ends;
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+    streams_.at(i).descriptor = ends[0];
+    far_ends.at(i).descriptor = ends[1];
+  }
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&files, far_ends[0].descriptor, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, far_ends[1].descriptor, STDERR_FILENO);
+  const int error = posix_spawn(&id_, words.at(0).c_str(), &files, nullptr, pointers_to(words).data(),
+                                pointers_to(entries).data());
+  posix_spawn_file_actions_destroy(&files);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + arguments[0]);
+}
+
+Subprocess::~Subprocess() {
+  if (ending_) return;
+  kill(id_, SIGKILL);
+  // One that is stuck in a kernel driver may never die.
+  for (int tries = 0; tries < 200 && waitpid(id_, nullptr, WNOHANG) == 0; ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
+/// Returns whether there was anything to read.
+bool Subprocess::collect(int milliseconds) {
+  std::array polled{pollfd{streams_[0].descriptor, POLLIN, 0}, pollfd{streams_[1].descriptor, POLLIN, 0}};
+  if (poll(polled.data(), polled.size(), milliseconds) <= 0) return false;
+  for (std::size_t i = 0; i < polled.size(); ++i) {
+    if (polled.at(i).revents == 0) continue;
+    Stream& stream = streams_.at(i);
+    std::array<char, 4096> bytes{};
+    const ssize_t count = read(stream.descriptor, bytes.data(), bytes.size());
+    if (count > 0) stream.text.append(bytes.data(), static_cast<std::size_t>(count));
+    if (count == 0) close(std::exchange(stream.descriptor, -1));
+    if (stream.text.size() > longest_text) stream.text.erase(0, longest_text / 2);
+  }
+  return true;
+}
+
+std::optional<Subprocess::Ending> Subprocess::wait(double seconds) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  while (!ending_) {
+    collect(seconds > 0 ? 5 : 0);
+    if (int status = 0; waitpid(id_, &status, WNOHANG) == id_) {
+      ending_ = WIFEXITED(status) ? Ending{WEXITSTATUS(status)} : Ending{1, WTERMSIG(status)};
+      while (collect(0)) {
+      }
+    } else if (std::chrono::steady_clock::now() >= deadline) {
+      break;
+    }
+  }
+  return ending_;
+}
+
+void Subprocess::interrupt() const {
+  if (!ending_) kill(id_, SIGTERM);
+}
+
+std::string own_program() {
+  std::error_code unknown;
+  const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  // The link still works once the file has been replaced, but gives the process a poorer name.
+  return std::filesystem::exists(path, unknown) ? path.string() : "/proc/self/exe";
+}
+
+std::string last_line(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
+  return std::string(text.substr(text.rfind('\n') + 1));
+}
+
+}  // namespace polyglow

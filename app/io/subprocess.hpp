@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polyglow {
+
+/// Another program, whose output is collected. It is killed if it still runs at the end.
+class Subprocess {
+ public:
+  struct Ending {
+    int status = 0;
+    int signal = 0;  ///< That killed it, or 0.
+  };
+
+  /// The first argument is the program's path. `environment` adds to this process's.
+  explicit Subprocess(const std::vector<std::string>& arguments,
+                      const std::map<std::string, std::string>& environment = {});
+  Subprocess(const Subprocess&) = delete;
+  Subprocess& operator=(const Subprocess&) = delete;
+  ~Subprocess();
+
+  /// Collects output until it ends, or for that long. Returns how it ended, if it has.
+  std::optional<Ending> wait(double seconds);
+  /// Asks it to end.
+  void interrupt() const;
+
+  [[nodiscard]] const std::string& out() const { return streams_[0].text; }
+  [[nodiscard]] const std::string& err() const { return streams_[1].text; }
+
+ private:
+  struct Stream {
+    Stream() = default;
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+    ~Stream();
+
+    int descriptor = -1;
+    std::string text;
+  };
+  bool collect(int milliseconds);
+
+  std::array<Stream, 2> streams_;
+  int id_ = -1;
+  std::optional<Ending> ending_;
+};
+
+/// A path that starts this very program again.
+std::string own_program();
+
+/// The last line with anything on it.
+std::string last_line(std::string_view text);
+
+}  // namespace polyglow

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+
+#include "compute/device/opencl.hpp"
+#include "compute/model/span.hpp"
+
+namespace polyglow {
+
+using SpanSink = std::function<void(const Span&)>;
+
+/// Turns one device's commands, and its thread's waits, into spans. With no sink it does nothing.
+class Timeline {
+ public:
+  /// A span of the thread's own, for as long as it lives.
+  class Scope {
+   public:
+    Scope(const Timeline& timeline, std::string_view name, Activity activity = Activity::wait);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    const SpanSink& sink_;
+    Span span_;
+  };
+
+  explicit Timeline(SpanSink sink) : sink_(std::move(sink)) {}
+
+  [[nodiscard]] bool wanted() const { return static_cast<bool>(sink_); }
+  /// A command of a profiling queue. `span` starts when the call to enqueue it did.
+  void add(const Span& span, cl::Event event);
+  /// Passes on the commands that have ended.
+  void collect();
+
+ private:
+  struct Command {
+    std::string name;
+    Span span;
+    cl::Event event;
+  };
+  struct Queue {
+    std::deque<Command> commands;
+    Span::Clock::time_point last_end{};
+  };
+
+  SpanSink sink_;
+  std::array<Queue, 2> queues_;
+};
+
+}  // namespace polyglow

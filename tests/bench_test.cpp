@@ -1,0 +1,145 @@
+#include <gmock/gmock.h>
+
+#include "app/bench/words.hpp"
+#include "tests/support/json.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::HasSubstr;
+
+class Bench : public testing::Test {
+ protected:
+  Arguments quick(const std::string& cases) {
+    return {"bench", "--quick", "--output", scratch / "out", "--cases", cases};
+  }
+  Json results() { return Json::parse(contents(scratch / "out/results.json")); }
+
+  /// The stored results against themselves, with one change.
+  Exit compare_with(const std::function<void(Json&)>& change) {
+    Json other = Json::parse(contents(stored));
+    change(other);
+    return run_polyglow({"bench", "--compare", stored, scratch.write("other.json", other.dump()), "--output",
+                         scratch / "out"});
+  }
+
+  /// The text of an uncompressed chunk.
+  static std::string chunk(const std::string& png, const std::string& key) {
+    const std::size_t start = png.find("tEXt" + key + '\0');
+    if (start == std::string::npos) return {};
+    const std::size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[start - 4]));
+    return png.substr(start + 5 + key.size(), length - key.size() - 1);
+  }
+
+  Scratch scratch;
+  const std::string stored = POLYGLOW_FIXTURES "/bench-results-v1.json";
+};
+
+TEST_F(Bench, ScoresEveryQuickCaseAndSaysTheSameInEveryPlace) {
+  const Json printed = polyglow_json({"bench", "--quick", "--output", scratch / "out"}, sharing_layer());
+  EXPECT_EQ(printed, results());
+  EXPECT_EQ(printed["complete"], true);
+  ASSERT_EQ(printed["cases"].size() + printed["skipped"].size(), 6);
+  EXPECT_GE(printed["cases"].size(), 5);
+  for (const Json& of : printed["cases"]) {
+    SCOPED_TRACE(of["name"]);
+    EXPECT_EQ(of["repeats"].size(), 5);
+    EXPECT_TRUE(0 < of["min"] && of["min"] <= of["median"] && of["median"] <= of["max"]);
+    EXPECT_TRUE(0 < of["error"] && of["error"] < of["tolerance"]);
+    EXPECT_GT(of["peak_share"], 0);
+    EXPECT_GT(of["workers"][0][of["size"].is_null() ? "compute_seconds" : "draw_seconds"], 0);
+    if (of["kind"] == "buffer") {
+      EXPECT_EQ(of["name"], "buffer-" + of["workers"][0]["interop"].get<std::string>());
+    }
+    const std::string path = scratch / ("out/" + of["screenshot"].get<std::string>());
+    EXPECT_GT(part_above(read_png(path), 100), 0.02);
+    EXPECT_EQ(Json::parse(chunk(contents(path), "polyglow"))["cases"], Json::array({of}));
+    const std::string description = chunk(contents(path), "Description");
+    EXPECT_THAT(contents(scratch / "out/results.md"),
+                HasSubstr("| " + description.substr(0, description.find(';')) + " "));
+  }
+}
+
+TEST_F(Bench, GivesAFastWrongDriverNoScore) {
+  for (const auto& [cases, rule, words] :
+       {std::array{"direct", "direct_partials 0 9+ skip", "forces are wrong"},
+        {"direct", "commit 0 1+ skip", "did not move"},
+        {"buffer-staged", "flatten_image 0 3+ skip", "picture is wrong"},
+        {"direct", "multiply_add 0 2+ skip", "wrong result"},
+        {"direct", "predict 0 2 -5", "CL_OUT_OF_RESOURCES"}}) {
+    EXPECT_EQ(run_polyglow(quick(cases), fault_layer(rule)).status, 1) << rule;
+    const Json of = results()["cases"][0];
+    EXPECT_TRUE(of["median"].is_null() && of["repeats"].empty());
+    EXPECT_THAT(of["reason"].get<std::string>(), HasSubstr(words));
+    EXPECT_THAT(chunk(contents(scratch / ("out/" + of["screenshot"].get<std::string>())), "Description"),
+                HasSubstr("no score"));
+  }
+}
+
+TEST_F(Bench, LabelsWorkersThatShareADeviceAndSustains) {
+  const Json cases =
+      polyglow_json(quick("sustain") + Arguments{"--sustain", "0.3", "--devices", "0,0"})["cases"];
+  ASSERT_EQ(cases.size(), 2);
+  EXPECT_EQ(cases[1]["label"], "2 workers sharing one device");
+  EXPECT_TRUE(cases[1]["of_sum_alone"].is_null());
+  EXPECT_GT(cases[1]["kept"], 0);
+  EXPECT_GT(cases[1]["workers"][1]["exchange_seconds"], 0);
+  EXPECT_THAT(contents(scratch / "out/results.md"), HasSubstr("not multi-GPU scaling"));
+}
+
+TEST(Lineups, CallOnlySeparateHardwareScaling) {
+  std::vector<DeviceInfo> devices(5);
+  for (std::size_t i = 0; i < 3; ++i) devices[i].type = DeviceType::gpu;
+  devices[1].pci_address = devices[2].pci_address = "0000:02:00.0";
+  const auto last = [&](const std::vector<std::size_t>& workers) {
+    return short_label(lineups_of(workers, devices).back());
+  };
+  EXPECT_EQ(last({0}), "device 0");
+  EXPECT_EQ(last({0, 1, 3}), "3 devices together");
+  EXPECT_EQ(last({0, 1, 2}), "3 workers sharing 2 devices");
+  EXPECT_EQ(last({3, 4}), "2 workers sharing one device");
+  EXPECT_EQ(lineups_of(std::vector<std::size_t>{0, 1, 0}, devices).size(), 3);
+}
+
+TEST(CaseResult, HasAMedianASpreadAndShowsThrottling) {
+  const CaseResult result{.of = {}, .lineup = {}, .rates = {100, 100, 90, 80, 80}, .seconds = 60};
+  EXPECT_EQ(result.rate(), 90);
+  EXPECT_DOUBLE_EQ(result.spread(), 20.0 / 90);
+  EXPECT_THAT(sustain_words(result), HasSubstr("80.0% of its first rate: it throttles"));
+}
+
+TEST_F(Bench, ComparesResultsOfVersion1) {
+  const Exit exit = compare_with([](Json& other) {
+    for (const char* key : {"median", "min", "max"})
+      other["cases"][0][key] = 2.5 * other["cases"][0][key].get<double>();
+    other["cases"][1]["status"] = "wrong";
+  });
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_THAT(exit.out, testing::ContainsRegex(R"(direct-16k .*\| 2\.50 +\|)"));
+  EXPECT_THAT(exit.out, HasSubstr("1.00 (within the spread)"));
+  EXPECT_THAT(exit.out, HasSubstr("has no score in B"));
+  EXPECT_GT(part_above(read_png(scratch / "out/comparison.png"), 100), 0.01);
+}
+
+TEST_F(Bench, RefusesToCompareDifferentCasesOrDamagedFiles) {
+  const auto refusal = [&](const char* pointer, const Json& value) {
+    const Exit exit = compare_with([&](Json& other) { other[Json::json_pointer(pointer)] = value; });
+    EXPECT_EQ(exit.status, 2) << pointer;
+    return exit.err;
+  };
+  EXPECT_THAT(refusal("/cases/0/count", 7),
+              HasSubstr("the count of direct-16k is 16384 in the first file and 7"));
+  EXPECT_THAT(refusal("/cases/0/case_version", 2), HasSubstr("different cases"));
+  EXPECT_THAT(refusal("/cases/0/seed", 2), HasSubstr("different cases"));
+  EXPECT_THAT(refusal("/cases", Json::array()), HasSubstr("none has a score in both"));
+  EXPECT_THAT(refusal("/cases/0/median", "fast"), HasSubstr("damaged"));
+  EXPECT_THAT(refusal("/cases/0/median", 0), HasSubstr("no rate"));
+  EXPECT_THAT(refusal("/format_version", 2), HasSubstr("a later Polyglow"));
+  EXPECT_THAT(refusal("", 3), HasSubstr("not a whole results.json"));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "out"));
+  EXPECT_THAT(run_polyglow(quick("tre")).err, HasSubstr("there is no case 'tre'"));
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,122 @@
+#include <gmock/gmock.h>
+
+#include "app/doctor/diagnosis.hpp"
+#include "tests/support/json.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::HasSubstr;
+
+class Doctor : public testing::Test {
+ protected:
+  /// On PoCL alone, unless the environment says otherwise.
+  Json visit(Environment environment, int status = 0, const Arguments& more = {}) {
+    environment.insert({"OCL_ICD_VENDORS", "pocl.icd"});
+    const Exit exit = run_polyglow(Arguments{"doctor", "--json"} + more, environment);
+    EXPECT_EQ(exit.status, status) << exit.err;
+    return report_ = Json::parse(exit.out);
+  }
+
+  /// Its words and mend, or nothing.
+  [[nodiscard]] std::string finding(const std::string& code) const {
+    for (const Json& finding : report_["findings"]) {
+      if (finding["code"] == code)
+        return finding["what"].get<std::string>() + " " + finding["mend"].get<std::string>();
+    }
+    return {};
+  }
+
+  Scratch scratch;
+
+ private:
+  Json report_;
+};
+
+TEST_F(Doctor, PrintsAMatrixWithBandwidthsAndEachFailure) {
+  const Exit exit = run_polyglow({"doctor"}, with_drivers(scratch, {"pocl", "pocl"}));
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_THAT(exit.out,
+              testing::ContainsRegex(R"(\| EGL +\| failed \(1\) +\| [0-9.]+ [MG]B/s +\| [0-9.]+ [MG]B/s)"));
+  EXPECT_THAT(exit.out, HasSubstr("1. clGetGLContextInfoKHR"));
+  EXPECT_THAT(exit.out, HasSubstr("**duplicate-icd**"));
+  EXPECT_THAT(exit.out, HasSubstr("**no-sharing**"));
+}
+
+TEST_F(Doctor, FindsNoDriverAMissingOneAndOnlyEmptyOnes) {
+  const Environment none = with_drivers(scratch, {});
+  visit(none, 1);
+  EXPECT_THAT(finding("no-icd"), HasSubstr("pocl-opencl-icd"));
+  std::ofstream(none.at("OCL_ICD_VENDORS") + "/gone.icd") << "libgone.so.1\n";
+  visit(none, 1);
+  EXPECT_THAT(finding("driver-missing"), HasSubstr("libgone.so.1"));
+  visit(with_drivers(scratch, {"rusticl"}), 1);
+  EXPECT_THAT(finding("empty-platform"), HasSubstr("RUSTICL_ENABLE"));
+}
+
+TEST_F(Doctor, FindsSharingThatIsUnlistedAndOnlyUnderGlx) {
+  const XServer server;
+  const Json device = visit(server.with(sharing_layer("unlisted-glx")))["devices"][0];
+  EXPECT_GT(device["glx"]["shared"]["bytes_per_second"], 0);
+  EXPECT_THAT(finding("sharing-glx-only"),
+              HasSubstr("clGetGLContextInfoKHR failed with CL_INVALID_OPERATION (-59)"));
+  EXPECT_THAT(finding("sharing-unlisted"), HasSubstr("--unlisted-sharing 0"));
+  const Json run =
+      polyglow_json({"run", "plummer", "--count", "50", "--interop", "shared", "--unlisted-sharing", "0"},
+                    server.with(sharing_layer("unlisted-glx")));
+  EXPECT_EQ(run["workers"][0]["interop"], "shared");
+}
+
+TEST_F(Doctor, FindsSharingThatDoesNothingOrCrashes) {
+  visit(sharing_layer("broken"));
+  EXPECT_THAT(finding("sharing-broken"), HasSubstr("did not survive"));
+  const Json paths =
+      visit(fault_layer("clEnqueueAcquireGLObjects 0 1 crash", sharing_layer()))["devices"][0]["egl"];
+  EXPECT_THAT(finding("sharing-broken"),
+              testing::ContainsRegex("crashed with signal 11 .* in clEnqueueAcquireGLObjects"));
+  EXPECT_EQ(paths["staged"]["outcome"], "works");
+}
+
+TEST_F(Doctor, OutlivesADriverThatHangsOrCrashesAtOnce) {
+  visit(fault_layer("clCreateContext 0 1 hang"), 1, {"--hang-seconds", "4"});
+  EXPECT_THAT(finding("device-broken"), HasSubstr("no answer in 4 s, in clCreateContext"));
+  visit(fault_layer("clGetDeviceIDs 0 1 crash"), 1);
+  EXPECT_THAT(finding("driver-crashes"), HasSubstr("pocl.icd"));
+}
+
+TEST_F(Doctor, FindsAnOldOpenGl) {
+  visit({{"MESA_GL_VERSION_OVERRIDE", "3.0"}});
+  EXPECT_THAT(finding("gl-too-old"), HasSubstr("offers 3.0"));
+}
+
+TEST(Diagnosis, TellsWhichGpuOpenGlIsOn) {
+  const auto first_finding = [](const std::string& renderer, const std::string& vendor, bool own_gpu_shares) {
+    Examination seen;
+    seen.listing.outcome = Trial::Outcome::works;
+    seen.platforms.push_back({{"name", vendor}, {"devices", 1}, {"repeated", false}, {"failure", ""}});
+    seen.glx = {Trial::Outcome::works, {}, {{"too_old", false}, {"renderer", renderer}}};
+    DeviceTrials& device = seen.devices.emplace_back();
+    device.info = {{"index", 0},
+                   {"same_as", 0},
+                   {"type", "gpu"},
+                   {"vendor", vendor},
+                   {"lists_gl_sharing", true},
+                   {"gl_sharing", true},
+                   {"host_memory", false}};
+    device.computing.outcome = Trial::Outcome::works;
+    device.paths[0][0] = {Trial::Outcome::failed, "refused"};
+    if (own_gpu_shares) device.paths[2][0].outcome = Trial::Outcome::works;
+    const Finding finding = diagnose(seen).at(0);
+    return std::string(finding.code) + ": " + finding.what + finding.mend;
+  };
+  EXPECT_THAT(first_finding("Mesa Intel(R) UHD Graphics", "NVIDIA Corporation", false),
+              testing::ContainsRegex("^gl-on-other-gpu.*integrated GPU.*__NV_PRIME_RENDER_OFFLOAD=1"));
+  EXPECT_THAT(first_finding("AMD Radeon 780M", "Advanced Micro Devices, Inc.", true),
+              testing::ContainsRegex("^gl-on-other-gpu.*DRI_PRIME=1"));
+  EXPECT_THAT(first_finding("llvmpipe", "NVIDIA Corporation", false), testing::StartsWith("gl-in-software"));
+  EXPECT_THAT(first_finding("NVIDIA RTX 4090", "NVIDIA Corporation", false),
+              testing::StartsWith("sharing-broken"));
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,69 @@
+// What the tests' OpenCL layers have in common. Each is one source file, which defines fill_table().
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+namespace layers {
+
+/// Sets the entries for the calls that the layer intercepts.
+void fill_table(cl_icd_dispatch& table);
+
+/// The driver, or the layer below.
+[[gnu::visibility("hidden")]] inline cl_icd_dispatch& next() {
+  static cl_icd_dispatch table{};
+  return table;
+}
+
+inline std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// Replies to a query.
+inline cl_int answer(const void* data, std::size_t bytes, std::size_t room, void* value, std::size_t* size) {
+  if (value != nullptr && room < bytes) return CL_INVALID_VALUE;
+  if (value != nullptr) std::memcpy(value, data, bytes);
+  if (size != nullptr) *size = bytes;
+  return CL_SUCCESS;
+}
+
+inline cl_int answer(const std::string& text, std::size_t room, void* value, std::size_t* size) {
+  return answer(text.c_str(), text.size() + 1, room, value, size);
+}
+
+inline std::string device_text(cl_device_id device, cl_device_info name) {
+  std::string text(16384, '\0');
+  next().clGetDeviceInfo(device, name, text.size(), text.data(), nullptr);
+  text.resize(text.find('\0'));
+  return text;
+}
+
+}  // namespace layers
+
+// The loader finds these by name.
+
+[[gnu::used, gnu::visibility("default")]] inline cl_int clGetLayerInfo(cl_layer_info param_name,
+                                                                       std::size_t param_value_size,
+                                                                       void* param_value,
+                                                                       std::size_t* param_value_size_ret) {
+  constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  return layers::answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
+}
+
+[[gnu::used, gnu::visibility("default")]] inline cl_int clInitLayer(
+    cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+    const cl_icd_dispatch** layer_dispatch_ret) {
+  static cl_icd_dispatch table{};
+  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof table / sizeof(void*));
+  std::memcpy(&layers::next(), target_dispatch, *num_entries_ret * sizeof(void*));
+  layers::fill_table(table);
+  *layer_dispatch_ret = &table;
+  return CL_SUCCESS;
+}
