@@ -148,7 +148,9 @@ class Worker {
         shared_(context_() != nullptr) {
     if (!shared_) context_ = cl::Context(device);
     queue_ = cl::CommandQueue(context_, device);
-    orbit_ = cl::Kernel(cl::Program(context_, kernel_source, true), "orbit");
+    const cl::Program program(context_, kernel_source);
+    program.build();
+    orbit_ = cl::Kernel(program, "orbit");
 
     // The buffer needs its storage before OpenCL wraps it.
     glGenBuffers(1, &vertices_);

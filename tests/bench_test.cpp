@@ -103,16 +103,17 @@ TEST(Lineups, CallOnlySeparateHardwareScaling) {
 }
 
 TEST(CaseResult, HasAMedianASpreadAndShowsThrottling) {
-  const CaseResult result{.of = {}, .lineup = {}, .rates = {100, 100, 90, 80, 80}, .seconds = 60};
+  const CaseResult result{.of = {}, .lineup = {}, .rates = {100, 95, 90, 86, 80}, .seconds = 60};
   EXPECT_EQ(result.rate(), 90);
-  EXPECT_DOUBLE_EQ(result.spread(), 20.0 / 90);
+  EXPECT_DOUBLE_EQ(result.spread(), 0.1);
   EXPECT_THAT(sustain_words(result), HasSubstr("80.0% of its first rate: it throttles"));
 }
 
 TEST_F(Bench, ComparesResultsOfVersion1) {
   const Exit exit = compare_with([](Json& other) {
-    for (const char* key : {"median", "min", "max"})
-      other["cases"][0][key] = 2.5 * other["cases"][0][key].get<double>();
+    Json& first = other["cases"][0];
+    for (Json* rate : {&first["median"], &first["quartiles"][0], &first["quartiles"][1]})
+      *rate = 2.5 * rate->get<double>();
     other["cases"][1]["status"] = "wrong";
   });
   ASSERT_EQ(exit.status, 0) << exit.err;

@@ -40,7 +40,7 @@ Entry entry_of(const Json& of, const Json& devices) {
                          ? entry.hardware
                          : fmt::format("{}: {}", of.at("label").get<std::string>(), entry.hardware);
   if (!entry.scored) return entry;
-  entry.side = {entry.side.label, of.at("median"), of.at("min"), of.at("max")};
+  entry.side = {entry.side.label, of.at("median"), of.at("quartiles").at(0), of.at("quartiles").at(1)};
   if (entry.side.median < 1e-30 || entry.side.median > 1e30)
     throw InputError(fmt::format("the median of {} is no rate", entry.name));
   return entry;

@@ -10,8 +10,8 @@ struct Ratio {
   struct Side {
     std::string label;  ///< The devices, and any sharing of them.
     double median = 0;
-    double least = 0;
-    double most = 0;
+    double lower = 0;  ///< Quartile.
+    double upper = 0;
   };
 
   std::string name;
@@ -20,8 +20,8 @@ struct Ratio {
   Side b;
 
   [[nodiscard]] double value() const { return b.median / a.median; }
-  /// Whether the repeats of the two overlap, so that the difference may be noise.
-  [[nodiscard]] bool within_spread() const { return a.least <= b.most && b.least <= a.most; }
+  /// Whether the middle halves of their repeats overlap, so that the difference may be noise.
+  [[nodiscard]] bool within_spread() const { return a.lower <= b.upper && b.lower <= a.upper; }
 };
 
 struct Comparison {

@@ -47,8 +47,8 @@ struct CaseResult {
   [[nodiscard]] bool scored() const { return status == Status::scored; }
   /// 0.5 is the median, and the score.
   [[nodiscard]] double rate(double fraction = 0.5) const;
-  /// From the least to the most, as a part of the median.
-  [[nodiscard]] double spread() const { return (rate(1) - rate(0)) / rate(); }
+  /// Between the quartiles, as a part of the median. A calibration of the tree slows one repeat.
+  [[nodiscard]] double spread() const { return (rate(0.75) - rate(0.25)) / rate(); }
   /// The rate in the last fifth of the repeats, over that in the first.
   [[nodiscard]] double kept() const;
   /// Without an extension.

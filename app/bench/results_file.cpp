@@ -50,6 +50,7 @@ Json to_json(const CaseResult& result) {
                {"median", when(scored, result.rate())},
                {"min", when(scored, result.rate(0))},
                {"max", when(scored, result.rate(1))},
+               {"quartiles", when(scored, {result.rate(0.25), result.rate(0.75)})},
                {"spread", when(scored, result.spread())},
                {"repeats", result.rates},
                {"kept", scored && of.sustain_seconds > 0 ? Json(result.kept()) : Json()},

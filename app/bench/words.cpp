@@ -56,8 +56,9 @@ std::string outcome(const CaseResult& result) {
 
 std::string repeat_words(const CaseResult& result) {
   const auto words = result.of.steps() ? with_prefix : three_digits;
-  return fmt::format("median of {} repeats, from {} to {}: a spread of {:.1f}%", result.rates.size(),
-                     words(result.rate(0)), words(result.rate(1)), 100 * result.spread());
+  return fmt::format("median of {} repeats, from {} to {}; the middle half spreads over {:.1f}%",
+                     result.rates.size(), words(result.rate(0)), words(result.rate(1)),
+                     100 * result.spread());
 }
 
 std::string other_rates(const CaseResult& result) {

@@ -31,7 +31,7 @@ std::shared_ptr<State> Keeper::take_spare() {
 }
 
 bool Keeper::due() const {
-  return age_.seconds() > std::max(cost_ / part_of_run, shortest_gap_seconds);
+  return age_.seconds() > std::max((cost_ + (spare_ ? 0 : making_)) / part_of_run, shortest_gap_seconds);
 }
 
 }  // namespace polyglow

@@ -25,6 +25,8 @@ class Keeper {
 
   /// Says how long a copy between the host and the devices took.
   void note_cost(double seconds) { cost_ = seconds; }
+  /// Says how long it took to make a state, which the first copy must do too.
+  void note_making(double seconds) { making_ = seconds; }
   /// Whether enough time has passed for a copy to be a small part of it.
   [[nodiscard]] bool due() const;
 
@@ -38,6 +40,7 @@ class Keeper {
   std::shared_ptr<State> spare_;
   Stopwatch age_;
   double cost_ = 0;
+  double making_ = 0;
 };
 
 }  // namespace polyglow

@@ -151,8 +151,10 @@ void Simulation::share_out(const WorkerPlan& plan) {
 }
 
 void Simulation::start_over() {
+  const Stopwatch stopwatch;
   keeper_.keep(std::make_shared<State>(first_state(*input_, units_, parameters_)),
                first_course(*input_, parameters_));
+  keeper_.note_making(stopwatch.seconds());
   go_back();
 }
 
