@@ -52,9 +52,11 @@ kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_p
     }
   }
 
+  // Keeping `segment` through the loop instead of finding it again costs 6% on an H200.
+  partials += (end - 1) / segment_length * target_count;
 #pragma unroll
   for (int t = 0; t < GPU_TARGETS_PER_ITEM; ++t) {
     const uint target = base + t * GPU_GROUP_SIZE;
-    if (target < target_count) partials[segment * target_count + target] = sum[t];
+    if (target < target_count) partials[target] = sum[t];
   }
 }

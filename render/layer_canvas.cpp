@@ -1,12 +1,19 @@
 #include "render/layer_canvas.hpp"
 
+#include <cstring>
+
+#include "render/gl_context.hpp"
+
 namespace polyglow {
 
 LayerCanvas::LayerCanvas(int width, int height, LayerPath path, bool image_buffer)
     : path_(path),
       bytes_(static_cast<std::size_t>(width) * static_cast<std::size_t>(height) * layer_pixel_bytes),
       surface_(width, height, GL_RGBA16F) {
-  if (image_buffer) image_ = make_buffer(bytes_, GL_DYNAMIC_COPY);
+  // llvmpipe and softpipe copy straight into a texture. NVIDIA's driver is twice as fast through a buffer.
+  const bool software = current_gl_renderer().find("pipe") != std::string::npos;
+  if (image_buffer || !software)
+    image_ = make_buffer(bytes_, image_buffer ? GL_DYNAMIC_COPY : GL_STREAM_DRAW);
   if (path == LayerPath::readback) readback_ = make_buffer(bytes_, GL_STREAM_READ);
   check_gl("making a layer");
 }
@@ -16,6 +23,7 @@ Layer LayerCanvas::draw(const void* pixels, void* consumed) {
     glWaitSync(static_cast<GLsync>(consumed), 0, GL_TIMEOUT_IGNORED);
   }
   glBindTexture(GL_TEXTURE_2D, surface_.texture.get());
+  if (pixels != nullptr && fill_image_buffer(pixels)) pixels = nullptr;
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels == nullptr ? image_.get() : 0);
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, surface_.width, surface_.height, GL_RGBA, GL_HALF_FLOAT, pixels);
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
@@ -29,6 +37,16 @@ Layer LayerCanvas::draw(const void* pixels, void* consumed) {
   }
   check_gl("drawing a layer");
   return layer;
+}
+
+bool LayerCanvas::fill_image_buffer(const void* pixels) {
+  if (image_.get() == 0) return false;
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, image_.get());
+  void* view = glMapBufferRange(GL_PIXEL_UNPACK_BUFFER, 0, static_cast<GLsizeiptr>(bytes_),
+                                GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+  if (view == nullptr) return false;
+  std::memcpy(view, pixels, bytes_);
+  return glUnmapBuffer(GL_PIXEL_UNPACK_BUFFER) == GL_TRUE;
 }
 
 const void* LayerCanvas::read_back() {

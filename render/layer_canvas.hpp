@@ -19,6 +19,7 @@ class LayerCanvas {
   Layer draw(const void* pixels, void* consumed);
 
  private:
+  bool fill_image_buffer(const void* pixels);
   const void* read_back();
 
   LayerPath path_;
