@@ -6,6 +6,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Where a target is compiled as one unit, it is all of it: a clash of names then never depends on batches.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 option(POLYGLOW_WERROR "Treat warnings as errors" OFF)
 option(POLYGLOW_MPI "Use MPI if it is found" ON)

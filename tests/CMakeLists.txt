@@ -9,8 +9,6 @@ foreach(path IN LISTS shims)
   get_filename_component(shim "${path}" NAME)
   add_library(${shim} MODULE ${path}.cpp)
   target_link_libraries(${shim} PRIVATE polyglow_options)
-  # Layers that are loaded together must not share their statics.
-  target_compile_options(${shim} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 endforeach()
 target_link_libraries(sharing_layer PRIVATE OpenGL::OpenGL OpenGL::GLX OpenGL::EGL)
 
@@ -41,6 +39,16 @@ target_compile_definitions(polyglow_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CUR
                            POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
 add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler
                  rule_breaker tree_step drop_file per_thread_interop)
+
+# Those that run the engine within their own process, for scripts/sanitize.
+add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp domain_test.cpp frame_board_test.cpp picture_test.cpp recovery_test.cpp
+               simulation_test.cpp tree_domains_test.cpp turnstile_test.cpp watchdog_test.cpp)
+target_link_libraries(engine_tests PRIVATE test_support GTest::gtest GTest::gmock PNG::PNG)
+add_dependencies(engine_tests fault_layer)
+
+# GoogleTest's and JSON's templates are most of the time that these take to compile.
+set_target_properties(test_support polyglow_tests engine_tests PROPERTIES UNITY_BUILD ON)
+target_compile_options(polyglow_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # Other builds compile the fuzz target too, so that it keeps up with the readers.
 if(POLYGLOW_SANITIZE MATCHES fuzzer)

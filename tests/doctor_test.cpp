@@ -92,9 +92,9 @@ TEST_F(Doctor, FindsAnOldOpenGl) {
 TEST(Diagnosis, TellsWhichGpuOpenGlIsOn) {
   const auto first_finding = [](const std::string& renderer, const std::string& vendor, bool own_gpu_shares) {
     Examination seen;
-    seen.listing.outcome = Trial::Outcome::works;
+    seen.listing.outcome = Attempt::Outcome::works;
     seen.platforms.push_back({{"name", vendor}, {"devices", 1}, {"repeated", false}, {"failure", ""}});
-    seen.glx = {Trial::Outcome::works, {}, {{"too_old", false}, {"renderer", renderer}}};
+    seen.glx = {Attempt::Outcome::works, {}, {{"too_old", false}, {"renderer", renderer}}};
     DeviceTrials& device = seen.devices.emplace_back();
     device.info = {{"index", 0},
                    {"same_as", 0},
@@ -103,9 +103,9 @@ TEST(Diagnosis, TellsWhichGpuOpenGlIsOn) {
                    {"lists_gl_sharing", true},
                    {"gl_sharing", true},
                    {"host_memory", false}};
-    device.computing.outcome = Trial::Outcome::works;
-    device.paths[0][0] = {Trial::Outcome::failed, "refused"};
-    if (own_gpu_shares) device.paths[2][0].outcome = Trial::Outcome::works;
+    device.computing.outcome = Attempt::Outcome::works;
+    device.paths[0][0] = {Attempt::Outcome::failed, "refused"};
+    if (own_gpu_shares) device.paths[2][0].outcome = Attempt::Outcome::works;
     const Finding finding = diagnose(seen).at(0);
     return std::string(finding.code) + ": " + finding.what + finding.mend;
   };

@@ -12,17 +12,17 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Numbers = std::map<std::string, std::vector<double>>;
+using NamedValues = std::map<std::string, std::vector<double>>;
 
 /// Two halo particles, with their mass in the table.
 struct Layout {
-  Numbers attributes{{"Header/NumPart_ThisFile", {0, 2}}, {"Header/MassTable", {0, 3}}};
-  Numbers datasets{{"PartType1/Coordinates", {1, 2, 3, 4, 5, 6}},
-                   {"PartType1/Velocities", {6, 5, 4, 3, 2, 1}}};
+  NamedValues attributes{{"Header/NumPart_ThisFile", {0, 2}}, {"Header/MassTable", {0, 3}}};
+  NamedValues datasets{{"PartType1/Coordinates", {1, 2, 3, 4, 5, 6}},
+                       {"PartType1/Velocities", {6, 5, 4, 3, 2, 1}}};
   hsize_t unwritten_rows = 0;
   std::string stored_in{};  ///< Another file, which makes the datasets virtual.
 
-  [[nodiscard]] Layout with(Numbers more_attributes, Numbers more_datasets = {}) const {
+  [[nodiscard]] Layout with(NamedValues more_attributes, NamedValues more_datasets = {}) const {
     more_attributes.insert(attributes.begin(), attributes.end());
     more_datasets.insert(datasets.begin(), datasets.end());
     return {more_attributes, more_datasets};

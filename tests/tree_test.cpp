@@ -54,7 +54,9 @@ class TreeForces : public testing::TestWithParam<KernelForm> {
 };
 
 INSTANTIATE_TEST_SUITE_P(Kernel, TreeForces, testing::Values(KernelForm::cpu, KernelForm::gpu),
-                         [](const auto& form) { return form.param == KernelForm::cpu ? "cpu" : "gpu"; });
+                         [](const testing::TestParamInfo<KernelForm>& form) {
+                           return form.param == KernelForm::cpu ? "cpu" : "gpu";
+                         });
 
 TEST_P(TreeForces, MeetACoarseAccuracyOnHardSystems) {
   expect_accuracy_on_hard_systems(1e-2);

@@ -96,7 +96,7 @@ class Window : public testing::Test {
 
 class WindowApi : public Window, public testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Api, WindowApi, testing::Values("glx", "egl"),
-                         [](const auto& api) { return api.param; });
+                         [](const testing::TestParamInfo<std::string>& api) { return api.param; });
 
 TEST_P(WindowApi, ChangesWorkersSavesAScreenshotAndQuits) {
   const bool own_sharing = polyglow_json({"devices"})[0]["gl_sharing"];

@@ -23,9 +23,9 @@ constexpr Pen small{16, inks::faint};
 constexpr std::array<Ink, bar_parts.size()> part_inks{inks::blue, inks::amber, inks::green, Ink{78, 85, 106}};
 
 /// Fills the column beside the scene, from the top down.
-class Column {
+class TextColumn {
  public:
-  explicit Column(Sheet& sheet) : sheet_(sheet) {}
+  explicit TextColumn(Sheet& sheet) : sheet_(sheet) {}
 
   void say(const std::string& words, Pen pen, float gap = 0) {
     top_ = sheet_.write({left, top_}, words, pen, column) + gap;
@@ -98,7 +98,7 @@ void plot_rates(Sheet& sheet, const CaseResult& result) {
   for (std::size_t i = 1; i < result.rates.size(); ++i) sheet.line(place(i - 1), place(i), inks::blue);
 }
 
-void tell_of_devices(Column& text, const BenchResults& results, const CaseResult& result) {
+void tell_of_devices(TextColumn& text, const BenchResults& results, const CaseResult& result) {
   const bool sharing = result.lineup.kind == Lineup::Kind::shared_device;
   text.fact("Run on", lineup_words(result), sharing ? Pen{plain.size, inks::amber} : plain);
   for (const std::size_t index : std::set(result.lineup.devices.begin(), result.lineup.devices.end())) {
@@ -117,7 +117,7 @@ void tell_of_devices(Column& text, const BenchResults& results, const CaseResult
 
 Image draw_card(const BenchResults& results, const CaseResult& result, const Image& scene) {
   Sheet sheet(card_width, scene_size.y);
-  Column text(sheet);
+  TextColumn text(sheet);
   text.say(fmt::format("Polyglow {} {}benchmark · {}, version {} · {}", POLYGLOW_VERSION,
                        results.quick ? "quick " : "", result.of.name, result.of.version, results.date),
            faint, 10);

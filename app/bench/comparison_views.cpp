@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "app/bench/comparison.hpp"
 #include "app/bench/sheet.hpp"
@@ -69,7 +70,7 @@ Image draw_comparison(const Comparison& comparison) {
   constexpr float reach = 330;
   constexpr Pen plain{19};
   constexpr Pen faint{19, inks::faint};
-  double widest = std::log(2.0);
+  double widest = std::numbers::ln2;
   for (const Ratio& ratio : comparison.ratios) widest = std::max(widest, std::abs(std::log(ratio.value())));
 
   Sheet sheet(1600, 0);

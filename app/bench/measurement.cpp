@@ -14,8 +14,7 @@ struct Pace {
 };
 
 Pace pace_of(const CaseResult& result, bool quick) {
-  // Balancing needs some time to find the shares.
-  const double warm = (quick ? 0.1 : 0.5) + (result.lineup.hardware > 1 && result.of.steps() ? 2 : 0);
+  const double warm = quick ? 0.1 : 0.5;
   if (const double seconds = result.of.sustain_seconds; seconds > 0)
     return {warm, SIZE_MAX, std::max(seconds / 100, 0.1)};
   return quick ? Pace{warm, 5, 0.1} : Pace{warm, 9, 0.5};
@@ -39,12 +38,25 @@ Stint keep_at(const Round& round, double seconds, const std::stop_token& quittin
   return {static_cast<double>(count), stopwatch.seconds()};
 }
 
+/// Until balancing leaves the shares alone for longer than its longest window, or has had a long time to.
+void settle_shares(const Simulation& simulation, const Round& round, const std::stop_token& quitting) {
+  const auto alike = [](const WorkerReport& a, const WorkerReport& b) {
+    return 50 * (std::max(a.count, b.count) - std::min(a.count, b.count)) <= a.count;
+  };
+  for (int tries = 0; tries < 6; ++tries) {
+    const std::vector<WorkerReport> before = simulation.workers();
+    keep_at(round, 2.5, quitting);
+    if (std::ranges::equal(before, simulation.workers(), alike)) return;
+  }
+}
+
 void time_rounds(CaseResult& result, const Simulation& simulation, const Round& round, const Rig& rig) {
   const Pace pace = pace_of(result, rig.quick);
   const std::stop_token& quitting = rig.oversight.quitting;
   // The first round compiles kernels and makes buffers.
   keep_at(round, 0, quitting);
   keep_at(round, pace.warm_seconds, quitting);
+  if (result.lineup.hardware > 1 && result.of.steps()) settle_shares(simulation, round, quitting);
 
   const std::vector<WorkerReport> before = simulation.workers();
   const double longest =

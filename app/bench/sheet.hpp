@@ -7,7 +7,7 @@
 
 #include "app/io/png.hpp"
 
-struct stbtt_fontinfo;
+struct stbtt_fontinfo;  // NOLINT(readability-identifier-naming): stb's name
 
 namespace polyglow {
 

@@ -112,7 +112,7 @@ void check_opengl(const Examination& seen, Findings& findings) {
                                       name, gl->fact("renderer"), gl->fact("version")),
                           "Update the GPU's driver, and unset MESA_GL_VERSION_OVERRIDE if it is set. "
                           "Otherwise LIBGL_ALWAYS_SOFTWARE=1 draws on the CPU."});
-    } else if (gl->outcome == Trial::Outcome::crashed || gl->outcome == Trial::Outcome::hung) {
+    } else if (gl->outcome == Attempt::Outcome::crashed || gl->outcome == Attempt::Outcome::hung) {
       findings.push_back({"gl-broken", fmt::format("OpenGL does not work under {}: {}.", name, gl->detail),
                           update_and_report});
     }
@@ -126,8 +126,8 @@ void check_opengl(const Examination& seen, Findings& findings) {
 bool check_display_gpu(const Examination& seen, const DeviceTrials& device, Findings& findings) {
   const std::string number = device.info["index"].dump();
   const ContextKind kind = seen.glx.works() ? ContextKind::glx : ContextKind::egl;
-  const Trial& gl = kind == ContextKind::glx ? seen.glx : seen.egl;
-  if (device.info["type"] != "gpu" || device.sharing(kind).outcome != Trial::Outcome::failed) return false;
+  const Attempt& gl = kind == ContextKind::glx ? seen.glx : seen.egl;
+  if (device.info["type"] != "gpu" || device.sharing(kind).outcome != Attempt::Outcome::failed) return false;
   const Maker drawing = maker_of(gl.fact("renderer") + " " + gl.fact("vendor"));
   const Maker computing = maker_of(device.info["vendor"]);
   const bool other_maker = drawing != Maker::unknown && computing != Maker::unknown && drawing != computing;
@@ -156,10 +156,10 @@ bool check_display_gpu(const Examination& seen, const DeviceTrials& device, Find
 
 void check_sharing(const Examination& seen, const DeviceTrials& device, const std::string& name,
                    Findings& findings) {
-  const Trial& glx = device.sharing(ContextKind::glx);
-  const Trial& egl = device.sharing(ContextKind::egl);
+  const Attempt& glx = device.sharing(ContextKind::glx);
+  const Attempt& egl = device.sharing(ContextKind::egl);
   const bool under_egl = egl.works() || device.sharing(ContextKind::own_gpu).works();
-  const auto tried = [](const Trial& trial) { return trial.outcome != Trial::Outcome::not_tried; };
+  const auto tried = [](const Attempt& trial) { return trial.outcome != Attempt::Outcome::not_tried; };
   const bool elsewhere = check_display_gpu(seen, device, findings);
   if ((glx.works() || under_egl) && !device.info["lists_gl_sharing"]) {
     findings.push_back(
@@ -220,8 +220,8 @@ void check_device(const Examination& seen, const DeviceTrials& device, Findings&
   check_sharing(seen, device, name, findings);
   for (const ContextKind kind : {ContextKind::glx, ContextKind::egl}) {
     const std::size_t usual = device.info["host_memory"] ? 1 : 2;
-    const Trial& fallback = device.paths.at(static_cast<std::size_t>(kind)).at(usual);
-    if (fallback.works() || fallback.outcome == Trial::Outcome::not_tried) continue;
+    const Attempt& fallback = device.paths.at(static_cast<std::size_t>(kind)).at(usual);
+    if (fallback.works() || fallback.outcome == Attempt::Outcome::not_tried) continue;
     findings.push_back(
         {"path-broken",
          fmt::format("{} cannot use the {} path under {}: {}.", name, name_of(buffer_paths.at(usual)),

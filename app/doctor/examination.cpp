@@ -98,12 +98,12 @@ class DriverFolder {
   std::string path_;
 };
 
-Trial list(std::span<DriverFile> files, const ProbeSettings& settings) {
+Attempt list(std::span<DriverFile> files, const ProbeSettings& settings) {
   Json libraries = Json::array();
   for (const DriverFile& file : files) {
     if (file.fault.empty()) libraries.push_back(file.library);
   }
-  Trial trial = send_probe({{"list", libraries}}, settings);
+  Attempt trial = send_probe({{"list", libraries}}, settings);
   std::size_t next = 0;
   for (DriverFile& file : files) {
     if (!trial.works() || !file.fault.empty()) continue;
@@ -117,7 +117,8 @@ Trial list(std::span<DriverFile> files, const ProbeSettings& settings) {
 DeviceTrials try_device(const Json& info, const Examination& examination, const ProbeSettings& settings) {
   DeviceTrials trials{info, send_probe({{"device", info["index"]}}, settings)};
   for (std::size_t kind = 0; kind < context_names.size() && trials.computing.works(); ++kind) {
-    const Trial& gl = static_cast<ContextKind>(kind) == ContextKind::glx ? examination.glx : examination.egl;
+    const Attempt& gl =
+        static_cast<ContextKind>(kind) == ContextKind::glx ? examination.glx : examination.egl;
     if (!gl.works() || gl.facts["too_old"]) continue;
     for (std::size_t path = 0; path < buffer_paths.size(); ++path)
       trials.paths.at(kind).at(path) = send_probe(

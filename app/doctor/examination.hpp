@@ -20,11 +20,11 @@ inline constexpr std::array buffer_paths{BufferPath::shared, BufferPath::mapped,
 
 struct DeviceTrials {
   Json info;
-  Trial computing{};
-  std::array<std::array<Trial, buffer_paths.size()>, context_names.size()>
+  Attempt computing{};
+  std::array<std::array<Attempt, buffer_paths.size()>, context_names.size()>
       paths{};  ///< By ContextKind and BufferPath.
 
-  [[nodiscard]] const Trial& sharing(ContextKind kind) const {
+  [[nodiscard]] const Attempt& sharing(ContextKind kind) const {
     return paths.at(static_cast<std::size_t>(kind)).front();
   }
 };
@@ -35,10 +35,10 @@ struct Examination {
   std::vector<std::string> environment;  ///< The variables that steer drivers.
   std::filesystem::path driver_folder;
   std::vector<DriverFile> driver_files;
-  Trial listing;  ///< Without the drivers that have a fault.
+  Attempt listing;  ///< Without the drivers that have a fault.
   Json platforms = Json::array();
-  Trial glx;
-  Trial egl;
+  Attempt glx;
+  Attempt egl;
   std::vector<DeviceTrials> devices;
 };
 

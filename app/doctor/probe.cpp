@@ -110,25 +110,25 @@ void answer_probe(const std::string& request) {
   announce(result_mark, result.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-Trial send_probe(const Json& request, const ProbeSettings& settings) {
+Attempt send_probe(const Json& request, const ProbeSettings& settings) {
   Subprocess child(
       {own_program(), "doctor", "--probe", request.dump(-1, ' ', false, Json::error_handler_t::replace)},
       settings.environment);
   const auto ending = child.wait(settings.seconds);
   const Json result = Json::parse(last_marked(child.out(), result_mark), nullptr, false);
-  if (result.contains("failure")) return {Trial::Outcome::failed, result["failure"]};
-  if (result.is_object() && ending && ending->status == 0) return {Trial::Outcome::works, {}, result};
+  if (result.contains("failure")) return {Attempt::Outcome::failed, result["failure"]};
+  if (result.is_object() && ending && ending->status == 0) return {Attempt::Outcome::works, {}, result};
 
   std::string call = result.is_object() ? "the process's exit" : last_marked(child.out(), call_mark);
   if (call.empty()) call = "the loading of its libraries";
   if (!ending)
-    return {Trial::Outcome::hung, fmt::format("no answer in {:g} s, in {}", settings.seconds, call)};
+    return {Attempt::Outcome::hung, fmt::format("no answer in {:g} s, in {}", settings.seconds, call)};
   const std::string how =
       ending->signal != 0
           ? fmt::format("the driver crashed with signal {} ({})", ending->signal, strsignal(ending->signal))
           : fmt::format("the driver ended the process with status {}", ending->status);
   const std::string said = last_line(child.err()).substr(0, 300);
-  return {Trial::Outcome::crashed,
+  return {Attempt::Outcome::crashed,
           fmt::format("{} in {}{}{}", how, call, said.empty() ? "" : ". It said: ", said)};
 }
 

@@ -7,7 +7,7 @@
 
 namespace polyglow {
 
-struct Trial {
+struct Attempt {
   enum class Outcome : std::uint8_t { not_tried, works, failed, crashed, hung };
 
   Outcome outcome = Outcome::not_tried;
@@ -30,7 +30,7 @@ struct ProbeSettings {
 //   {"device": N, "context": K, "path": P}       a ContextKind and a BufferPath
 
 /// For the doctor: starts this program as a child.
-Trial send_probe(const Json& request, const ProbeSettings& settings);
+Attempt send_probe(const Json& request, const ProbeSettings& settings);
 /// For that child: prints each call before it makes it, and then the result.
 void answer_probe(const std::string& request);
 

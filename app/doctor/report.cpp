@@ -8,18 +8,18 @@
 namespace polyglow {
 namespace {
 
-std::string_view name_of(Trial::Outcome outcome) {
+std::string_view name_of(Attempt::Outcome outcome) {
   constexpr std::array<std::string_view, 5> names{"not tried", "works", "failed", "crashed", "hung"};
   return names.at(static_cast<std::size_t>(outcome));
 }
 
-Json to_json(const Trial& trial) {
+Json to_json(const Attempt& trial) {
   Json json{{"outcome", name_of(trial.outcome)}, {"detail", trial.detail}};
   json.update(trial.facts);
   return json;
 }
 
-std::string gl_words(const Trial& gl) {
+std::string gl_words(const Attempt& gl) {
   if (!gl.works()) return fmt::format("{}: {}", name_of(gl.outcome), gl.detail);
   return fmt::format("{} ({}), OpenGL {}", gl.fact("renderer"), gl.fact("vendor"), gl.fact("version"));
 }
@@ -40,7 +40,7 @@ std::string device_text(const DeviceTrials& device) {
   const Json& info = device.info;
   const auto of = [&](const char* key) { return info[key].get<std::string>(); };
   std::vector<std::string> failures;
-  const auto cell = [&](const Trial& trial) {
+  const auto cell = [&](const Attempt& trial) {
     if (trial.works()) return with_unit(trial.facts["bytes_per_second"], "B/s");
     if (trial.detail.empty()) return std::string(name_of(trial.outcome));
     if (std::find(failures.begin(), failures.end(), trial.detail) == failures.end())
@@ -51,7 +51,7 @@ std::string device_text(const DeviceTrials& device) {
   std::vector<Row> rows{{"context", "shared", "mapped", "staged"}, {"no GL", "", "", cell(device.computing)}};
   for (std::size_t kind = 0; kind < context_names.size(); ++kind) {
     Row& row = rows.emplace_back(Row{std::string(context_names.at(kind))});
-    for (const Trial& trial : device.paths.at(kind)) row.push_back(cell(trial));
+    for (const Attempt& trial : device.paths.at(kind)) row.push_back(cell(trial));
   }
   std::string text = fmt::format(
       "## Device {}: {}\n\n- {}, {}, {:.1f} GiB{}\n- {}, driver {}, {}\n- cl_khr_gl_sharing is "

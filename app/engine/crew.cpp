@@ -25,10 +25,9 @@ class Crew::Quarters {
     WorkerReport report{};
   };
 
-  Quarters(const WorkerPlan& crew_plan, const Roster& roster, std::span<const DeviceInfo> devices,
-           Workplace common)
+  Quarters(WorkerPlan crew_plan, const Roster& roster, std::span<const DeviceInfo> devices, Workplace common)
       : workplace(std::move(common)),
-        plan_(crew_plan),
+        plan_(std::move(crew_plan)),
         first_number_(first_seat(roster, workplace.cluster.place().rank)),
         exchange_(workplace.cluster.connect(ranks_of(roster))),
         turnstiles_(devices.size()) {
@@ -71,6 +70,7 @@ Crew::Crew(const WorkerPlan& plan, const Roster& roster, std::span<const DeviceI
   });
   try {
     std::vector<std::shared_ptr<Pulse>> pulses;
+    pulses.reserve(quarters.berths.size());
     for (const Quarters::Berth& berth : quarters.berths) pulses.push_back(berth.pulse);
     watchdog_.emplace(pulses, workplace.oversight.hang_seconds, workplace.oversight.quitting,
                       [&quarters](std::size_t rank, const std::string& cause) {

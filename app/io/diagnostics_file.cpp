@@ -8,18 +8,18 @@
 namespace polyglow {
 namespace {
 
-constexpr std::string_view header =
+constexpr std::string_view heading =
     "step,time,kinetic,potential,energy,px,py,pz,lx,ly,lz,cx,cy,cz,r10,r25,r50,r75,r90";
 constexpr std::array fractions{0.1, 0.25, 0.5, 0.75, 0.9};
 
 }  // namespace
 
 DiagnosticsFile::DiagnosticsFile(const std::filesystem::path& path, std::uint64_t first_step) : file_(path) {
-  file_.write(fmt::format("{}\n", header));
+  file_.write(fmt::format("{}\n", heading));
   if (first_step == 0 || file_.draft().empty()) return;
   std::ifstream earlier(path);
   std::string line;
-  if (!std::getline(earlier, line) || line != header) return;
+  if (!std::getline(earlier, line) || line != heading) return;
   // A last line with no end was cut off.
   while (std::getline(earlier, line) && !earlier.eof()) {
     std::uint64_t step = first_step;

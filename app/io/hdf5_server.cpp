@@ -148,25 +148,24 @@ class Server {
   Server(Channel& channel, std::span<std::byte> shared) : channel_(channel), shared_(shared) {}
 
   void answer(const Hdf5Request& request, const std::string& object, const std::string& attribute) {
-    using Kind = Hdf5Request::Kind;
     const std::string name = object.empty() ? "/" : object;
     const auto group = [&] {
       return Hdf5Handle(H5Gopen2(file_.value().id(), name.c_str(), H5P_DEFAULT), name);
     };
     switch (request.kind) {
-      case Kind::open:
+      case Hdf5Request::Kind::open:
         return open(name);
-      case Kind::children:
+      case Hdf5Request::Kind::children:
         return give_children(group(), channel_);
-      case Kind::numbers:
+      case Hdf5Request::Kind::numbers:
         return give_numbers(group(), attribute, channel_);
-      case Kind::describe:
+      case Hdf5Request::Kind::describe:
         return give_description(dataset(name), channel_);
-      case Kind::require:
+      case Hdf5Request::Kind::require:
         return require(dataset(name), {request.rows, request.width}, channel_);
-      case Kind::queue:
+      case Hdf5Request::Kind::queue:
         return queue(name, request);
-      case Kind::read:
+      case Hdf5Request::Kind::read:
         return read(request.rows);
     }
   }

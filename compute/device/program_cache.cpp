@@ -99,7 +99,9 @@ cl::Program ProgramCache::load_or_compile(const cl::Context& context, const Devi
         fmt::format("the driver cannot compile a kernel ({}); update it or choose another device{}",
                     describe(cl::Error(status, "clBuildProgram")), build_log(program, device)));
   }
-  if (storing_ && !folder_.empty()) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  // PoCL has a cache of its own, and takes many seconds to make a binary of a kernel with barriers.
+  const bool costly = info.is_pocl() && source.find("barrier(") != std::string::npos;
+  if (storing_ && !costly && !folder_.empty()) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   return program;
 }
 

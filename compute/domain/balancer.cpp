@@ -19,7 +19,7 @@ constexpr double least_gain = 1.02;
 /// The part of an imbalance, in logarithms, that one move removes.
 constexpr double damping = 0.6;
 /// While the shares stand, this part of what was measured counts in the next window too.
-constexpr double memory = 0.75;
+constexpr double remembered = 0.75;
 /// Keeps a device that was slow once from vanishing beyond measurement.
 constexpr double least_share = 1e-4;
 
@@ -79,7 +79,7 @@ bool Balancer::observe(std::span<const Effort> efforts, double seconds, std::siz
 
   const bool changed = trial_ ? end_trial() : recall() || decide();
   since_decision_ = 0;
-  fade(changed ? 0 : memory);
+  fade(changed ? 0 : remembered);
   return changed;
 }
 

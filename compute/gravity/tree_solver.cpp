@@ -14,13 +14,13 @@ int order_for(double accuracy) {
 }
 
 Opening opening_for(const Gravity& gravity, double tolerance_scale) {
-  const double aim = gravity.accuracy * tolerance_scale;
+  const double wanted = gravity.accuracy * tolerance_scale;
   const auto angle_for = [&](double part) {
-    return static_cast<float>(std::pow(part * aim, 1.0 / order_for(gravity.accuracy)));
+    return static_cast<float>(std::pow(part * wanted, 1.0 / order_for(gravity.accuracy)));
   };
   // Strengths include G, and the walk's estimates do not.
   return {static_cast<float>(gravity.softening_squared()),
-          static_cast<float>(0.2 * aim / gravity.gravitational_constant),
+          static_cast<float>(0.2 * wanted / gravity.gravitational_constant),
           {{angle_for(0.004), angle_for(0.1)}}};
 }
 

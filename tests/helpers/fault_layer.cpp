@@ -57,7 +57,7 @@ class Saboteur {
     thread_local History history;
     std::unique_lock lock(mutex_);
     if (history.rule != rules_) history = {rules_};
-    const std::string effect = history.doomed ? "hang" : effect_on(history, call, kernel);
+    std::string effect = history.doomed ? "hang" : effect_on(history, call, kernel);
     if (effect.empty()) return {};
     ++strikes_;
     history.doomed = effect.ends_with('!');

@@ -14,10 +14,13 @@ namespace layers {
 /// Sets the entries for the calls that the layer intercepts.
 void fill_table(cl_icd_dispatch& table);
 
+// Hidden, since layers that are loaded together must not share them.
+[[gnu::visibility("hidden")]] inline cl_icd_dispatch own_table{};
+[[gnu::visibility("hidden")]] inline cl_icd_dispatch next_table{};
+
 /// The driver, or the layer below.
 [[gnu::visibility("hidden")]] inline cl_icd_dispatch& next() {
-  static cl_icd_dispatch table{};
-  return table;
+  return next_table;
 }
 
 inline std::string variable(const char* name) {
@@ -60,7 +63,7 @@ inline std::string device_text(cl_device_id device, cl_device_info name) {
 [[gnu::used, gnu::visibility("default")]] inline cl_int clInitLayer(
     cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
     const cl_icd_dispatch** layer_dispatch_ret) {
-  static cl_icd_dispatch table{};
+  cl_icd_dispatch& table = layers::own_table;
   *num_entries_ret = std::min<cl_uint>(num_entries, sizeof table / sizeof(void*));
   std::memcpy(&layers::next(), target_dispatch, *num_entries_ret * sizeof(void*));
   layers::fill_table(table);
