@@ -75,6 +75,8 @@ TEST_F(Bench, GivesAFastWrongDriverNoScore) {
     EXPECT_THAT(chunk(contents(scratch / ("out/" + of["screenshot"].get<std::string>())), "Description"),
                 HasSubstr("no score"));
   }
+  EXPECT_THAT(contents(scratch / "out/earlier-1/results.json"), HasSubstr("forces are wrong"));
+  EXPECT_TRUE(std::filesystem::exists(scratch / "out/earlier-1/direct-16k-device0.png"));
 }
 
 TEST_F(Bench, LabelsWorkersThatShareADeviceAndSustains) {

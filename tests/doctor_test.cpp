@@ -50,6 +50,12 @@ TEST_F(Doctor, FindsNoDriverAMissingOneAndOnlyEmptyOnes) {
   std::ofstream(none.at("OCL_ICD_VENDORS") + "/gone.icd") << "libgone.so.1\n";
   visit(none, 1);
   EXPECT_THAT(finding("driver-missing"), HasSubstr("libgone.so.1"));
+  for (const auto& [line, words] :
+       {std::pair{"libm.so.6\n", "not an OpenCL driver"}, {"libpocl.so.2\r\n", "carriage return"}}) {
+    std::ofstream(none.at("OCL_ICD_VENDORS") + "/gone.icd") << line;
+    visit(none, 1);
+    EXPECT_THAT(finding("driver-missing"), HasSubstr(words));
+  }
   visit(with_drivers(scratch, {"rusticl"}), 1);
   EXPECT_THAT(finding("empty-platform"), HasSubstr("RUSTICL_ENABLE"));
 }

@@ -56,17 +56,20 @@ Source read_source(std::filesystem::path path) {
     return InputError(fmt::format("'{}' cannot be compared: {}", path.string(), why));
   };
   try {
+    if (std::filesystem::is_empty(path, absent)) throw InputError("it is empty");
     InputFile file(path);
     const Json json = Json::parse(
         file.start(std::size_t{1} << 26U),
         [](int depth, Json::parse_event_t, const Json&) { return depth < 16; }, false);
     if (!json.is_object() || !json.contains("format") || json["format"] != results_format)
       throw InputError("it is not a whole results.json of 'polyglow bench'");
-    if (json.at("format_version") > results_version)
+    if (json.at("format_version").get<int>() > results_version)
       throw InputError("a later Polyglow wrote it; use that one");
-    Source source{fmt::format("{} (Polyglow {}, {}{})", path.string(), json.at("version").get<std::string>(),
-                              json.at("quick") ? "quick, " : "", json.at("date").get<std::string>()),
-                  {}};
+    Source source{
+        fmt::format("{} (Polyglow {}, {}{}{})", path.string(), json.at("version").get<std::string>(),
+                    json.at("quick") ? "quick, " : "", json.at("complete") ? "" : "not finished, ",
+                    json.at("date").get<std::string>()),
+        {}};
     for (const Json& of : json.at("cases")) source.entries.push_back(entry_of(of, json.at("devices")));
     return source;
   } catch (const Json::exception& error) {
@@ -118,6 +121,8 @@ Comparison compare_results(const std::filesystem::path& a, const std::filesystem
   Comparison comparison{{first.title, second.title}, {}, {}};
   for (const bool same_hardware : {true, false})
     pair_off(first.entries, second.entries, same_hardware, comparison);
+  if (comparison.ratios.empty() && !comparison.left_out.empty())
+    throw InputError(fmt::format("nothing can be compared: {}", fmt::join(comparison.left_out, "; ")));
   if (comparison.ratios.empty())
     throw InputError(
         "these are different cases: none has a score in both files. Run both with the same --cases and as "

@@ -70,6 +70,8 @@ class Suite {
         CaseResult result{of, lineup};
         Image scene;
         if (may_run(result)) {
+          if (of.sustain_seconds > 0)
+            settings_.tell(fmt::format("sustaining {} for {} s", short_label(lineup), of.sustain_seconds));
           if (!system) system = of.system();
           scene = measure_case(result, *system,
                                {settings_.devices, *offscreen_, settings_.oversight, settings_.quick},

@@ -20,7 +20,7 @@ std::string scene_words(const BenchCase& of) {
                        of.seed());
   return fmt::format(
       "Two galaxies{}, seed {}, at {}x{}, {}; no vsync",
-      of.path ? fmt::format(" of {} particles", grouped(of.count)) : "", of.seed(), BenchCase::width,
+      of.path ? fmt::format(", {} particles in all", grouped(of.count)) : "", of.seed(), BenchCase::width,
       BenchCase::height,
       of.path ? "from OpenCL's kernels to the compositor's sum" : "with bloom and the tone map");
 }

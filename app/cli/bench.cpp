@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "app/bench/comparison.hpp"
 #include "app/bench/results_file.hpp"
 #include "app/bench/suite.hpp"
@@ -24,6 +26,22 @@ fs::path prepare_folder(const fs::path& folder, const char* file) {
                                  error.message()));
   check_output(folder / file);
   return folder / file;
+}
+
+/// Moves the files of an earlier benchmark into a folder of their own.
+void set_aside(const fs::path& folder) {
+  const Json earlier = Json::parse(std::ifstream(folder / "results.json"), nullptr, false);
+  std::error_code absent;
+  if (!fs::is_regular_file(folder / "results.json", absent)) return;
+  std::vector<fs::path> names{"results.json", "results.md"};
+  for (const Json& of : earlier.contains("cases") ? earlier["cases"] : Json::array()) {
+    if (of.contains("screenshot") && of["screenshot"].is_string())
+      names.push_back(fs::path(of["screenshot"].get<std::string>()).filename().replace_extension(".png"));
+  }
+  fs::path aside;
+  for (int number = 1; !fs::create_directory(aside = folder / fmt::format("earlier-{}", number));) ++number;
+  for (const fs::path& name : names) fs::rename(folder / name, aside / name, absent);
+  fmt::print(stderr, "moved the earlier results to '{}'\n", aside.string());
 }
 
 void compare(const Options& options) {
@@ -52,6 +70,9 @@ void report(const BenchResults& results, const Options& options) {
         fmt::format("{} of the results in '{}' got no score; 'polyglow doctor' tests the drivers", unscored,
                     options.output));
   }
+  if (std::ranges::none_of(results.cases, &CaseResult::scored))
+    throw std::runtime_error(
+        "every case was skipped, for the reasons above; choose other --cases or --devices");
   fmt::print(stderr, "saved the results and screenshots in '{}'\n", options.output);
 }
 
@@ -69,6 +90,7 @@ void bench_command(const Options& options, Cluster& cluster) {
   if (!options.trace.empty() &&
       fs::weakly_canonical(fs::absolute(options.trace)) == fs::weakly_canonical(fs::absolute(results_file)))
     throw InputError(fmt::format("'{}' is named for two outputs; give each its own file", options.trace));
+  set_aside(options.output);
 
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -111,6 +111,9 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   } catch (const CLI::Success& help) {
     if (cluster.leads()) app.exit(help);
     return;
+  } catch (const CLI::ExtrasError&) {
+    throw InputError(
+        fmt::format("not expected: {}; see '{} --help'", fmt::join(app.remaining(), " "), app.get_name()));
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
   }

@@ -219,7 +219,7 @@ constexpr std::array table{
            [](Options& o, Text t) { o.cases = list(t, ',', "names, such as direct,tree-1m", path); }},
     Option{"--sustain", "SECONDS", "Add a case that runs for this long, to show throttling", for_bench,
            [](Options& o, Text t) { o.sustain_seconds = seconds(t); }},
-    Option{"--compare", "FILE.json", "Run nothing: print and draw the second results as ratios to the first",
+    Option{"--compare", "FILE.json", "Run nothing: give two files or folders, for the ratios of the second to the first",
            for_bench, [](Options& o, Text t) { o.compared.push_back(path(t)); }, 2},
     Option{"--probe", "TRIAL", nullptr, for_doctor, [](Options& o, Text t) { o.probe = t; }},
     Option{"--json", nullptr, "Print the result as one JSON value", reading | for_devices | for_bench | for_doctor,

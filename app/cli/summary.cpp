@@ -34,7 +34,8 @@ Json to_json(const std::vector<WorkerReport>& workers) {
 Json to_json(const std::vector<Incident>& incidents) {
   Json list = Json::array();
   for (const Incident& incident : incidents) {
-    list.push_back({{"device", incident.device},
+    list.push_back({{"worker", incident.worker},
+                    {"device", incident.device},
                     {"cause", incident.cause},
                     {"step", incident.step},
                     {"resumed_from", incident.resumed_from}});
@@ -96,6 +97,12 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   const std::vector<WorkerReport> workers = simulation.workers();
   if (!simulation.cluster().leads()) return;
   warn_of_force_error(simulation, outcome);
+  if (const auto first = simulation.initial_totals();
+      first && outcome.totals &&
+      std::abs(outcome.totals->energy() - first->energy()) > first->kinetic - first->potential)
+    fmt::print(stderr,
+               "warning: the energy changed by more than the system had; use a smaller --dt or a larger "
+               "--softening\n");
   if (json) {
     fmt::print("{}", dump(to_json(simulation, outcome, workers)));
     return;

@@ -46,6 +46,10 @@ void check_driver_files(const Examination& seen, Findings& findings) {
            fmt::format("The driver of {} stops every OpenCL program: {}. The trials leave it out.", path,
                        file->fault),
            "Update or remove that driver, or rename the file so that it does not end in .icd."});
+    } else if (file->library.ends_with('\r') || file->library.ends_with(' ')) {
+      findings.push_back({"driver-missing",
+                          fmt::format("{} has a carriage return or a space after the library's name.", path),
+                          "Remove it: the loader takes it for a part of the name."});
     } else if (!file->load_error.empty()) {
       findings.push_back({"driver-missing",
                           fmt::format("{} names a library that does not load: {}.", path, file->load_error),
@@ -71,12 +75,15 @@ void check_platforms(const Examination& seen, Findings& findings) {
          "Unset OPENCL_LAYERS if it is set. Otherwise two drivers clash: keep one at a time in " +
              seen.driver_folder.string() + " to find them."});
   } else if (seen.platforms.empty() && findings.empty()) {
-    findings.push_back({"no-icd",
-                        seen.driver_files.empty()
-                            ? fmt::format("No OpenCL driver (ICD) is installed: {} has no .icd file.",
-                                          seen.driver_folder.string())
-                            : "No installed OpenCL driver (ICD) finds hardware of its own.",
-                        install_a_driver});
+    findings.push_back(
+        {"no-icd",
+         seen.driver_files.empty() ? fmt::format("No OpenCL driver (ICD) is installed: {} has no .icd file.",
+                                                 seen.driver_folder.string())
+                                   : "No installed OpenCL driver (ICD) finds hardware of its own.",
+         seen.driver_folder == "/etc/OpenCL/vendors"
+             ? install_a_driver
+             : std::string("If OCL_ICD_VENDORS or OPENCL_VENDOR_PATH is set by mistake, unset it. ") +
+                   install_a_driver});
   }
   const bool any_gpu = std::any_of(seen.devices.begin(), seen.devices.end(),
                                    [](const DeviceTrials& device) { return device.info["type"] == "gpu"; });
@@ -208,7 +215,11 @@ void check_device(const Examination& seen, const DeviceTrials& device, Findings&
   if (!device.computing.works()) {
     findings.push_back({"device-broken",
                         fmt::format("{} cannot run a kernel: {}.", name, device.computing.detail),
-                        fmt::format("Leave it out with --devices. {}", update_and_report)});
+                        fmt::format("{}Leave it out with --devices. {}",
+                                    device.computing.outcome == Attempt::Outcome::hung
+                                        ? "If it is only slow, raise --hang-seconds. "
+                                        : "",
+                                    update_and_report)});
     return;
   }
   if (device.info["type"] == "gpu" && device.info["same_as"] != device.info["index"]) {

@@ -25,6 +25,12 @@ void announce(std::string_view mark, std::string_view words) {
   static_cast<void>(std::fflush(stdout));
 }
 
+std::string load_error(const std::string& library) {
+  void* loaded = dlopen(library.c_str(), RTLD_LAZY);
+  if (loaded == nullptr) return dlerror();
+  return dlsym(loaded, "clGetExtensionFunctionAddress") == nullptr ? "it is not an OpenCL driver" : "";
+}
+
 Json list_everything(const Json& libraries) {
   announce(call_mark, "clGetPlatformIDs or clGetDeviceIDs");
   const Inventory inventory = take_inventory();
@@ -51,8 +57,7 @@ Json list_everything(const Json& libraries) {
                                 {"same_as", first->index}});
   }
   announce(call_mark, "dlopen");
-  for (const std::string library : libraries)
-    facts["load_errors"].push_back(dlopen(library.c_str(), RTLD_LAZY) == nullptr ? dlerror() : "");
+  for (const std::string library : libraries) facts["load_errors"].push_back(load_error(library));
   return facts;
 }
 

@@ -54,9 +54,10 @@ std::string device_text(const DeviceTrials& device) {
     for (const Attempt& trial : device.paths.at(kind)) row.push_back(cell(trial));
   }
   std::string text = fmt::format(
-      "## Device {}: {}\n\n- {}, {}, {:.1f} GiB{}\n- {}, driver {}, {}\n- cl_khr_gl_sharing is "
+      "## Device {}: {}\n\n- it {}\n- {}, {}, {:.1f} GiB{}\n- {}, driver {}, {}\n- cl_khr_gl_sharing is "
       "{}listed\n\n{}",
-      info["index"].dump(), of("name"), of("type"), of("vendor"), info["memory_bytes"].get<double>() / 0x1p30,
+      info["index"].dump(), of("name"), device.computing.works() ? "runs kernels" : "cannot run kernels",
+      of("type"), of("vendor"), info["memory_bytes"].get<double>() / 0x1p30,
       info["host_memory"] ? " of the host's memory" : " of its own, so Polyglow does not use the mapped path",
       of("platform"), of("driver"), of("version"), info["lists_gl_sharing"] ? "" : "not ",
       markdown_table(rows));

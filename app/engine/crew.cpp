@@ -230,6 +230,9 @@ void Crew::Quarters::attempt(std::size_t rank, const std::function<void()>& acti
 void Crew::Quarters::record_failure(std::size_t rank, const std::string& cause) {
   const DeviceInfo& device = berths[rank].device;
   const std::string failure = fmt::format("device {} ({}): {}", device.index, device.name, cause);
+  if (const auto& trace = workplace.oversight.trace)
+    trace(first_number_ + rank, device.index,
+          {"FAILED", Activity::kernel, Track::thread, Span::Clock::now(), Span::Clock::now()});
   workplace.cluster.lose_device(failure);
   {
     const std::scoped_lock lock(mutex);

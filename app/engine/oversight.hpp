@@ -18,6 +18,7 @@ struct Incident {
   std::string cause;               ///< It names the device.
   std::uint64_t step = 0;          ///< The last one that was whole.
   std::uint64_t resumed_from = 0;  ///< The step of the state that the others took over.
+  std::size_t worker = 0;          ///< Its number among the workers of that moment.
 
   /// For the user.
   [[nodiscard]] std::string words() const;

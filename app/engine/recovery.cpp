@@ -36,8 +36,9 @@ const char* likely_cause(Alarm::Quantity quantity, const Parameters& parameters)
 }  // namespace
 
 std::string Incident::words() const {
-  return fmt::format("{}. After step {}, the other workers took over its particles from step {}", cause, step,
-                     resumed_from);
+  return fmt::format("{}. After step {}, the other workers took over the particles of worker {}{}", cause,
+                     step, worker,
+                     resumed_from < step ? fmt::format(", and went back to step {}", resumed_from) : "");
 }
 
 void Simulation::recover() {
@@ -98,7 +99,7 @@ void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
     std::rethrow_exception(end_);
   }
   for (const auto& loss : lost.losses()) {
-    incidents_.push_back({plan_.devices[loss.worker], loss.cause, reached, step()});
+    incidents_.push_back({plan_.devices[loss.worker], loss.cause, reached, step(), loss.worker});
     if (const auto& tell = workplace_->oversight.on_incident) tell(incidents_.back());
   }
   plan_ = std::move(rest);
@@ -142,10 +143,11 @@ void Simulation::heed(const std::vector<std::optional<Alarm>>& alarms) {
   if (raised.empty()) return;
   const Alarm first = *std::min_element(raised.begin(), raised.end());
   constexpr std::array names{"position", "force", "velocity"};
-  fail_as_not_finite(
-      fmt::format("the state is not finite at step {}: the {} of particle {} of the input overflowed. {}",
-                  step() + first.step + 1, names.at(static_cast<std::size_t>(first.quantity)),
-                  first.input_index + 1, likely_cause(first.quantity, parameters_)));
+  fail_as_not_finite(fmt::format(
+      "the state is not finite at step {}: the {} of particle {} of the input overflowed{}. {}",
+      step() + first.step + 1, names.at(static_cast<std::size_t>(first.quantity)), first.input_index + 1,
+      first.quantity == Alarm::Quantity::position ? ", or passed 1e18 times the system's size" : "",
+      likely_cause(first.quantity, parameters_)));
 }
 
 void Simulation::fail_as_not_finite(const std::string& message) {
