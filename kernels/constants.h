@@ -37,9 +37,22 @@ enum {
   SUM_QUANTITIES = 5,
 
   // Light: the depth of the image pyramid, and the fixed-point light of an average particle.
-  PYRAMID_LEVELS = 9,
+  PYRAMID_LEVELS = 13,
+  PYRAMID_MARGIN = 3,
   MEAN_LIGHT = 1048576,
 };
+
+// What splat.cl sums.
+enum { SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION };
+// A glow goes to four cells on each of two levels, so that it moves and grows smoothly. Where many overlap,
+// each particle's own fixed lots choose one level, or even one cell, and the sum looks the same for an eighth
+// of the work.
+enum { CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL };
+
+// For projected density: the fixed-point mass of the whole system, and the ratio between the units of the
+// three halves that hold a pixel. The middle one counts ones.
+#define WHOLE_MASS 0x1p60F
+#define WIDE_STEP 0x1p12F
 
 // The parts of the early and the late parcel of essentials.cl, in order. Their counts fill two quads.
 enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LEAVES, LEAF_PARTICLES, PARTS = 8 };

@@ -1,9 +1,10 @@
 #include "real.h"
 
-// Finds the particles whose input indices are in the rising list `wanted`. picked[2 k] receives the position
-// of the kth, and the next entry its force. One item a row.
+// Finds the particles whose input indices are in the rising list `wanted`. picked[3 k] receives the position
+// of the kth, and the next entries its force, and its velocity with its smoothing length. One item a row.
 kernel void pick(global const uint2* restrict labels, global const real4* restrict positions,
-                 global const real4* restrict forces, uint count, global const uint* restrict wanted,
+                 global const real4* restrict forces, global const real4* restrict velocities,
+                 global const float* restrict lengths, uint count, global const uint* restrict wanted,
                  uint wanted_count, global real4* restrict picked, global uint* restrict found) {
   const uint row = get_global_id(0);
   if (row >= count) return;
@@ -18,7 +19,8 @@ kernel void pick(global const uint2* restrict labels, global const real4* restri
     }
   }
   if (wanted[k] != index) return;
-  picked[2 * k] = positions[row];
-  picked[2 * k + 1] = forces[row];
+  picked[3 * k] = positions[row];
+  picked[3 * k + 1] = forces[row];
+  picked[3 * k + 2] = (real4)(velocities[row].xyz, lengths[row]);
   found[k] = 1;
 }

@@ -1,134 +1,170 @@
 // Particles to light.
 //
 // Light is summed in 64-bit fixed point, so the order of particles does not matter. It lands in a pyramid of
-// images, each half the size of the last, with a margin of one cell all round and three sums a cell.
-// levels[k] holds level k's width, height and first cell, margins included.
+// images, each half the size of the last, with a margin all round and three sums a cell. levels[k] holds
+// level k's width, height and first cell, margins included, and the number of the coarsest level.
 #include "constants.h"
+#include "projection.h"
 #include "real.h"
 
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-static inline void add_light(global ulong* sum, uint light) {
-  atom_add(sum, (ulong)light);
+static inline void add_light(global ulong* sum, float light) {
+  if (light >= 1) atom_add(sum, (ulong)light);
 }
 #else
-static inline void add_light(global ulong* sum, uint light) {
+static inline void add_light(global ulong* sum, float light) {
   global uint* words = (global uint*)sum;
-  if (atomic_add(words, light) > UINT_MAX - light) atomic_inc(words + 1);
+  const uint low = (uint)(ulong)light;
+  const uint high = (uint)((ulong)light >> 32) + (atomic_add(words, low) > UINT_MAX - low ? 1 : 0);
+  if (high > 0) atomic_add(words + 1, high);
 }
 #endif
 
-// A number in [0, 1) that depends only on the particle and the purpose.
-static inline float chance(uint particle, uint purpose) {
+// Bits that depend only on the particle and the purpose.
+static inline uint lot(uint particle, uint purpose) {
   uint bits = (particle + 1) * 0x9e3779b1U + purpose * 0x85ebca6bU;
   bits = (bits ^ (bits >> 16)) * 0x7feb352dU;
   bits = (bits ^ (bits >> 15)) * 0x846ca68bU;
-  return (float)((bits ^ (bits >> 16)) >> 8) * 0x1p-24F;
+  return bits ^ (bits >> 16);
 }
 
-// Shares `light` among the four nearest cells of the level whose cells are about `radius` pixels wide.
-static inline void deposit(global ulong* pyramid, constant uint4* levels, float2 pixel, float radius,
-                           float3 light) {
-  const int level = clamp((as_int(radius) >> 23) - 127, 0, PYRAMID_LEVELS - 1);
-  const uint4 shape = levels[level];
-  const float2 place = pixel / (float)(1 << level) + 0.5F;
-  if (!(place.x >= 0 && place.y >= 0 && place.x < shape.x - 1 && place.y < shape.y - 1)) return;
+static inline float chance(uint particle, uint purpose) {
+  return (float)(lot(particle, purpose) >> 8) * 0x1p-24F;
+}
+
+static inline void add_to_cell(global ulong* pyramid, uint4 level, uint x, uint y, float3 light) {
+  global ulong* cell = pyramid + 3 * (size_t)(level.z + y * level.x + x);
+  add_light(cell, light.x);
+  add_light(cell + 1, light.y);
+  add_light(cell + 2, light.z);
+}
+
+// Shares `light` among the four nearest cells. If `lots` are not negative, they choose one of those instead.
+static inline void deposit_on(global ulong* pyramid, constant uint4* levels, int number, float2 pixel,
+                              float3 light, float2 lots) {
+  const uint4 level = levels[number];
+  const float2 place = pixel * as_float((127 - number) << 23) + (PYRAMID_MARGIN - 0.5F);
+  if (!(place.x >= 0 && place.y >= 0 && place.x < level.x - 1 && place.y < level.y - 1)) return;
   const uint x = (uint)place.x;
   const uint y = (uint)place.y;
   const float2 beyond = place - (float2)(x, y);
-  // Under 2^32 a deposit, a sum has room for 2^32 deposits.
-  light = fmin(light, 0x1p31F);
+  if (lots.x >= 0) {
+    add_to_cell(pyramid, level, x + (beyond.x > lots.x ? 1 : 0), y + (beyond.y > lots.y ? 1 : 0), light);
+    return;
+  }
 #pragma unroll
   for (uint corner = 0; corner < 4; ++corner) {
-    const float3 part =
-        light * ((corner & 1 ? beyond.x : 1 - beyond.x) * (corner & 2 ? beyond.y : 1 - beyond.y));
-    global ulong* cell = pyramid + 3 * (size_t)(shape.z + (y + corner / 2) * shape.x + x + corner % 2);
-    add_light(cell, (uint)part.x);
-    add_light(cell + 1, (uint)part.y);
-    add_light(cell + 2, (uint)part.z);
+    add_to_cell(pyramid, level, x + corner % 2, y + corner / 2,
+                light * ((corner & 1 ? beyond.x : 1 - beyond.x) * (corner & 2 ? beyond.y : 1 - beyond.y)));
   }
 }
 
-// One item a particle. Each is a soft glow, and some are a crisp star as well.
+// Spreads `light` over about `width` pixels, as a standard deviation. Level 0 gives half a pixel, and level k
+// above it 2^k. A crowd needs less care than a few: see constants.h.
+static inline void deposit(global ulong* pyramid, constant uint4* levels, float2 pixel, float width,
+                           float3 light, uint care, uint particle) {
+  const float doublings = (float)(as_int(width) - as_int(1.0F)) * 0x1p-23F;
+  const float height = clamp(width < 2 ? (width - 0.5F) / 1.5F : doublings, 0.0F, (float)levels[0].w);
+  const int below = (int)height;
+  const float above = height - (float)below;
+  if (care == CARE_BLENDED) {
+    deposit_on(pyramid, levels, below, pixel, light * (1 - above), (float2)(-1));
+    if (above > 0) deposit_on(pyramid, levels, below + 1, pixel, light * above, (float2)(-1));
+    return;
+  }
+  const uint bits = lot(particle, 4);
+  const float3 lots = ((float3)(bits & 1023, (bits >> 10) & 1023, bits >> 22) + 0.5F) * 0x1p-10F;
+  deposit_on(pyramid, levels, below + (above > lots.z ? 1 : 0), pixel, light,
+             care == CARE_ONE_CELL ? lots.xy : (float2)(-1));
+}
+
+// What Splatter makes of a Brush.
+typedef struct {
+  float low;           // The quantity at the start of the colour map.
+  float inverse_span;  // Both are in logarithms to base 2, but for speed.
+  float smoothing;     // Widths for a smoothing length.
+  float more_stars;    // A factor on their number, which grows as the camera closes in.
+  float star_gain;
+  float lead;  // The time by which particles are drawn ahead.
+  float mass_scale;
+  float subset;  // The part of the glows that is drawn.
+  uint quantity;
+  uint care;
+  uint bodies;
+  uint unused;
+} Brush;
+
+// One item a particle. Each is a soft glow, and some are a crisp star as well. For a quantity, the first two
+// sums divide the light in the ratio of its place on the colour map.
 //
-// eye.w is the distance at which a particle has its nominal light. right.w and up.w are the image's centre
-// and forward.w its focal length, in pixels. A component has two palette entries: its colour times the light
-// of one particle, with how much star colours vary; then its glow radius for particles with no smoothing
-// length, the fraction of particles that are stars, the light of a star relative to a glow, and the inverse
-// of its mean mass.
-kernel void splat(global const real4* restrict positions, global const uint2* restrict labels,
-                  global const float* restrict smoothing, uint count, constant float4* palette, float4 eye,
-                  float4 right, float4 up, float4 forward, constant uint4* levels, global ulong* pyramid) {
+// A component, or a body, has two palette entries: its colour times the light of one particle, with how much
+// star colours vary; then its glow's width for particles with no smoothing length, the fraction of particles
+// that are stars, the light of a star relative to a glow, and the inverse of its mean mass.
+kernel void splat(global const real4* restrict positions, global const real4* restrict velocities,
+                  global const real4* restrict forces, global const uint2* restrict labels,
+                  global const float* restrict smoothing, uint count, constant float4* palette,
+                  constant Brush* brush, float4 eye, float4 right, float4 up, float4 forward,
+                  constant uint4* levels, global ulong* pyramid) {
   const uint i = get_global_id(0);
   if (i >= count) return;
-  const float4 particle = convert_float4(positions[i]);
-  const float3 offset = particle.xyz - eye.xyz;
-  const float depth = dot(offset, forward.xyz);
-  if (!(depth > 0.02F * eye.w)) return;
-  const float zoom = forward.w / depth;
-  const float2 pixel = (float2)(right.w + dot(offset, right.xyz) * zoom, up.w + dot(offset, up.xyz) * zoom);
-
   const uint2 label = labels[i];
-  const float4 colour = palette[2 * (label.y & 0xff)];
-  const float4 shape = palette[2 * (label.y & 0xff) + 1];
-  const float nearness = fmin(eye.w / depth, 3.0F);
-  const float3 light = colour.xyz * (nearness * nearness * clamp(sqrt(particle.w * shape.w), 0.3F, 4.0F));
+  const uint entry = brush->bodies ? label.x : label.y & 0xff;
+  const float4 colour = palette[2 * entry];
+  const float4 shape = palette[2 * entry + 1];
+  const float star_fraction = fmin(shape.y * brush->more_stars, 1.0F);
+  const float star_lot = chance(label.x, 1);
+  const bool glows = brush->subset == 1 || chance(label.x, 5) < brush->subset;
+  if (colour.x + colour.y + colour.z == 0 || !(glows || star_lot < star_fraction)) return;
 
-  // Glows of many sizes overlap into a smooth haze.
-  const float spread = chance(label.x, 0);
-  const float glow = smoothing[i] > 0 ? 1.3F * smoothing[i] : shape.x;
-  deposit(pyramid, levels, pixel, glow * zoom * (1 + 3 * spread * spread), light);
+  float4 particle = convert_float4(positions[i]);
+  if (brush->lead != 0)
+    particle.xyz +=
+        brush->lead * (convert_float4(velocities[i]).xyz + brush->lead / 2 * convert_float4(forces[i]).xyz);
+  const float4 seen = project(particle.xyz, eye, right, up, forward);
+  if (!(seen.w > 0)) return;
+  const float h = smoothing[i];
+  const float width = (h > 0 ? brush->smoothing * h : shape.x) * seen.z;
+  if (brush->quantity == SHOW_PROJECTION) {
+    if (glows)
+      deposit(pyramid, levels, seen.xy, width, (float3)(particle.w * brush->mass_scale / brush->subset, 0, 0),
+              brush->care, label.x);
+    return;
+  }
 
-  if (chance(label.x, 1) < shape.y) {
-    // Few stars are bright. The mean of this factor is 1.
-    const float rank = chance(label.x, 2) + 0.002F;
-    const float brightness = 0.31F / sqrt(rank * sqrt(rank));
-    const float warmth = colour.w * (2 * chance(label.x, 3) - 1);
+  const float nearness = fmin(seen.z * eye.w / fabs(forward.w), 3.0F);
+  float3 light = colour.xyz * (seen.w * nearness * nearness * clamp(sqrt(particle.w * shape.w), 0.3F, 4.0F));
+  if (brush->quantity != SHOW_COLOUR) {
+    const float value = brush->quantity == SHOW_SPEED  ? length(convert_float4(velocities[i]).xyz)
+                        : brush->quantity == SHOW_MASS ? log2(particle.w)
+                                                       : -3 * log2(h) - log2(shape.w);
+    const float place = fmin(fmax((value - brush->low) * brush->inverse_span, 0.0F), 1.0F);
+    light = dot(light, (float3)(0.2126F, 0.7152F, 0.0722F)) * (float3)(place, 1 - place, 0);
+  }
+  if (brush->bodies) {
+    deposit(pyramid, levels, seen.xy, shape.x * up.w, light * 0.7F, CARE_BLENDED, 0);
+    deposit(pyramid, levels, seen.xy, 3 * shape.x * up.w, light * 0.3F, CARE_BLENDED, 0);
+    return;
+  }
+
+  if (glows) {
+    // Glows of many sizes keep the detail of the narrow and the evenness of the wide.
+    const float spread = chance(label.x, 0);
+    const float widest = (float)(1 << levels[0].w);
+    const float wide = width * (1 + 2.5F * spread * spread);
+    // One that outgrows the pyramid still fades as it should.
+    const float kept = wide > widest ? widest * widest / (wide * wide) : 1;
+    deposit(pyramid, levels, seen.xy, wide, light * (kept / brush->subset), brush->care, label.x);
+  }
+  if (star_lot < star_fraction) {
+    // Few stars are bright. The faintest fade out, so none appears suddenly when their number grows.
+    const float rank = star_lot / star_fraction + 0.0005F;
+    const float brightness =
+        0.31F / sqrt(rank * sqrt(rank)) - (star_fraction < 1 ? 0.3F : 0.3F / (shape.y * brush->more_stars));
+    const float warmth = brush->quantity == SHOW_COLOUR ? colour.w * (2 * chance(label.x, 3) - 1) : 0;
     const float3 tint = (float3)(1 + warmth, 1, 1 - warmth);
-    const float size = up.w * (brightness > 6 ? 1 / 260.0F : 1 / 520.0F);
-    deposit(pyramid, levels, pixel, size, light * tint * (brightness * shape.z));
+    deposit(pyramid, levels, seen.xy, up.w * (1 + 0.02F * fmin(brightness, 50.0F)) / 1000,
+            light * tint * (brightness * shape.z * brush->star_gain * shape.y / star_fraction), CARE_BLENDED,
+            0);
   }
-}
-
-// A cell's own light, which is then cleared for the next frame, plus its part of the next coarser level's.
-static inline float4 collect(global ulong* pyramid, global const float4* flattened, constant uint4* levels,
-                             uint level, uint x, uint y, float scale) {
-  global ulong* cell = pyramid + 3 * (size_t)(levels[level].z + y * levels[level].x + x);
-  float4 light = 0;
-  if (cell[0] | cell[1] | cell[2]) {
-    light = (float4)((float)cell[0], (float)cell[1], (float)cell[2], 0) * scale;
-    cell[0] = cell[1] = cell[2] = 0;
-  }
-  if (level + 1 == PYRAMID_LEVELS) return light;
-
-  const uint4 coarse = levels[level + 1];
-  global const float4* below = flattened + (coarse.z - levels[1].z) + y / 2 * coarse.x + x / 2;
-  const float across = x % 2 ? 0.75F : 0.25F;
-  const float along = y % 2 ? 0.75F : 0.25F;
-  return light + (below[0] * (1 - across) + below[1] * across) * (1 - along) +
-         (below[coarse.x] * (1 - across) + below[coarse.x + 1] * across) * along;
-}
-
-// One item a cell of a level above 0, coarsest level first. `flattened` is laid out as those levels are.
-// `scale` turns a sum of this level into light per pixel.
-kernel void flatten_level(global ulong* restrict pyramid, global float4* flattened, constant uint4* levels,
-                          uint level, float scale) {
-  const uint x = get_global_id(0);
-  const uint y = get_global_id(1);
-  const uint4 shape = levels[level];
-  if (x >= shape.x) return;
-  flattened[shape.z - levels[1].z + y * shape.x + x] =
-      collect(pyramid, flattened, levels, level, x, y, scale);
-}
-
-// One item a cell of level 0. Writes the image without its margin, as RGBA halves, bottom row first.
-kernel void flatten_image(global ulong* restrict pyramid, global const float4* restrict flattened,
-                          constant uint4* levels, float scale, global half* restrict image) {
-  const uint x = get_global_id(0);
-  const uint y = get_global_id(1);
-  const uint4 shape = levels[0];
-  if (x >= shape.x) return;
-  const float4 light = collect(pyramid, flattened, levels, 0, x, y, scale);
-  if (x == 0 || y == 0 || x == shape.x - 1 || y == shape.y - 1) return;
-  vstore_half4(fmin(light, 65504.0F), (y - 1) * (shape.x - 2) + x - 1, image);
 }

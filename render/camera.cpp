@@ -25,7 +25,26 @@ Extent extent(std::span<const glm::dvec3> points, glm::dvec3 direction, double t
 
 constexpr double outliers = 0.02;
 
+/// The direction that a symmetric matrix with no negative eigenvalue stretches most, if `guess` has a part in
+/// it.
+glm::dvec3 main_axis(glm::dmat3 matrix, glm::dvec3 guess) {
+  for (int squaring = 0; squaring < 12; ++squaring) {
+    const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
+    if (!(trace > 0)) break;
+    matrix = (matrix / trace) * (matrix / trace);
+  }
+  const glm::dvec3 axis = matrix * guess;
+  return glm::normalize(glm::length(axis) > 1e-12 ? axis : guess);
+}
+
 }  // namespace
+
+std::optional<glm::dvec2> Camera::place_of(glm::dvec3 point) const {
+  const glm::dvec3 offset = point - eye();
+  const double depth = orthographic ? distance : glm::dot(offset, forward());
+  if (depth < 0.02 * distance) return std::nullopt;
+  return glm::dvec2(glm::dot(offset, right()), glm::dot(offset, up())) * (focal_length / depth);
+}
 
 void Camera::orbit(glm::dvec2 drag) {
   const double length = glm::length(drag);
@@ -35,7 +54,7 @@ void Camera::orbit(glm::dvec2 drag) {
 }
 
 void Camera::pan(glm::dvec2 drag) {
-  target -= (drag.x * right() + drag.y * up()) * (distance / focal_length);
+  target -= (drag.x * right() + drag.y * up()) * span();
 }
 
 void Camera::zoom(double notches) {
@@ -54,8 +73,23 @@ glm::dquat choose_orientation(std::span<const glm::dvec3> points) {
   const int first = (normal + 1) % 3;
   const int second = (normal + 2) % 3;
   const glm::dvec3 right = axes[size[second] > 1.4 * size[first] ? second : first];
-  const glm::dquat face_on = glm::quat_cast(glm::dmat3(right, glm::cross(axes[normal], right), axes[normal]));
-  return face_on * glm::angleAxis(glm::radians(25.0), glm::dvec3(1, 0, 0));
+  const glm::dquat square = glm::quat_cast(glm::dmat3(right, glm::cross(axes[normal], right), axes[normal]));
+  return square * glm::angleAxis(glm::radians(25.0), glm::dvec3(1, 0, 0));
+}
+
+glm::dquat face_on(std::span<const glm::dvec3> points, glm::dvec3 spin) {
+  glm::dvec3 centre{0};
+  for (const glm::dvec3& point : points) centre += point / static_cast<double>(points.size());
+  glm::dmat3 shape(0);
+  for (const glm::dvec3& point : points) shape += glm::outerProduct(point - centre, point - centre);
+  const double trace = shape[0][0] + shape[1][1] + shape[2][2];
+  glm::dvec3 normal = main_axis(glm::dmat3(trace) - shape, {0.013, 0.017, 1});
+  if (glm::dot(normal, spin) < 0) normal = -normal;
+  return orientation_from(normal, glm::cross(normal, main_axis(shape, {1, 0.013, 0.017})));
+}
+
+glm::dquat edge_on(glm::dquat face) {
+  return face * glm::angleAxis(glm::radians(90.0), glm::dvec3(1, 0, 0));
 }
 
 glm::dquat orientation_from(glm::dvec3 from, glm::dvec3 up) {

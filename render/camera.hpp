@@ -3,22 +3,29 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <optional>
 #include <span>
 
 namespace polyglow {
 
-/// A perspective camera that turns about the point it looks at. Lengths are in the input's units.
+/// A camera that turns about the point it looks at. Lengths are in the input's units.
 struct Camera {
   static constexpr double focal_length = 1.6;  ///< In image heights.
 
   glm::dvec3 target{0};
   double distance = 1;
   glm::dquat orientation{1, 0, 0, 0};
+  bool orthographic = false;  ///< Everything is then drawn as if at the target's distance.
 
   [[nodiscard]] glm::dvec3 right() const { return orientation * glm::dvec3(1, 0, 0); }
   [[nodiscard]] glm::dvec3 up() const { return orientation * glm::dvec3(0, 1, 0); }
   [[nodiscard]] glm::dvec3 forward() const { return orientation * glm::dvec3(0, 0, -1); }
   [[nodiscard]] glm::dvec3 eye() const { return target - distance * forward(); }
+
+  /// What the picture's height spans at the target.
+  [[nodiscard]] double span() const { return distance / focal_length; }
+  /// In image heights from the centre, rightwards and upwards; or nothing if it is not in front.
+  [[nodiscard]] std::optional<glm::dvec2> place_of(glm::dvec3 point) const;
 
   /// The scene follows a drag, given in image heights, rightwards and upwards.
   void orbit(glm::dvec2 drag);
@@ -31,6 +38,12 @@ struct Camera {
 
 /// Looks obliquely at the plane in which the points mostly lie, with their long axis across the picture.
 glm::dquat choose_orientation(std::span<const glm::dvec3> points);
+
+/// Looks along the axis in which the points are thinnest, from the side that `spin` points to, with their
+/// long axis across the picture.
+glm::dquat face_on(std::span<const glm::dvec3> points, glm::dvec3 spin);
+/// From a face-on view to one along the plane.
+glm::dquat edge_on(glm::dquat face);
 
 /// Looks from that direction. If `up` is along it, +y or +x is up instead.
 glm::dquat orientation_from(glm::dvec3 from, glm::dvec3 up);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
 
 namespace polyglow {
 namespace {
@@ -32,9 +33,9 @@ Compositor::Compositor()
     : vertex_array_(make_vertex_array()),
       add_(make_program("cover.vert", "add.frag")),
       halve_(make_program("cover.vert", "halve.frag")),
+      soften_(make_program("cover.vert", "soften.frag")),
       spread_(make_program("cover.vert", "spread.frag")),
       meter_(make_program("cover.vert", "meter.frag")),
-      tone_map_(make_program("tone_map.vert", "tone_map.frag")),
       brightness_(meter_size, meter_size, GL_RGBA32F) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST_MIPMAP_NEAREST);
 }
@@ -109,31 +110,92 @@ void Compositor::meter() {
   glGenerateMipmap(GL_TEXTURE_2D);
 }
 
-void Compositor::develop(float stops) {
-  if (sum_.width == 0) return;
-  glBindVertexArray(vertex_array_.get());
+void Compositor::make_bloom() {
   glUseProgram(halve_.get());
   const Surface* finer = &sum_;
   for (const Surface& level : bloom_) {
     draw(level, finer->texture.get());
     finer = &level;
+    glUseProgram(soften_.get());
   }
   meter();
 
-  // Each level becomes a mix of itself and the blurred levels below, so bloom adds no light.
+  // Each level becomes a mix of itself and the blurred levels below, so bloom adds no light. The further
+  // levels of a large picture take no part, so that it looks like a small one.
   glUseProgram(spread_.get());
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
-  for (std::size_t level = bloom_.size() - 1; level > 0; --level)
+  for (std::size_t level = bloom_.size() - 1; level > 0; --level) {
+    const float fineness = std::log2(static_cast<float>(bloom_[level - 1].height) / 540);
+    glUniform1f(uniform(spread_, "coarse_part"), std::lerp(0.62F, 1.0F, std::clamp(fineness, 0.0F, 1.0F)));
     draw(bloom_[level - 1], bloom_[level].texture.get());
+  }
   glDisable(GL_BLEND);
+}
 
-  glUseProgram(tone_map_.get());
-  glUniform1f(uniform(tone_map_, "gain"), std::exp2(stops));
-  bind_texture(tone_map_, "bloom", 1, bloom_.front());
-  bind_texture(tone_map_, "brightness", 2, brightness_);
+const GlName& Compositor::use(Grade::Kind kind) {
+  constexpr std::array files{"tone_map.frag", "quantity.frag", "density.frag"};
+  GlName& program = finishes_.at(static_cast<std::size_t>(kind));
+  if (program.get() == 0) program = make_program("tone_map.vert", files.at(static_cast<std::size_t>(kind)));
+  glUseProgram(program.get());
+  return program;
+}
+
+void Compositor::develop(const Grade& grade) {
+  if (sum_.width == 0) return;
+  glBindVertexArray(vertex_array_.get());
+  if (grade.kind != Grade::Kind::density) make_bloom();
+  const GlName& program = use(grade.kind);
+  if (const auto colours = static_cast<int>(grade.colour_map.size()); colours > 0) {
+    if (colour_map_.width != colours) colour_map_ = Surface(colours, 1, GL_RGBA32F);
+    glBindTexture(GL_TEXTURE_2D, colour_map_.texture.get());
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, colours, 1, GL_RGB, GL_FLOAT, grade.colour_map.data());
+    bind_texture(program, "colour_map", 3, colour_map_);
+  }
+  glUniform1f(uniform(program, "gain"), std::exp2(grade.stops));
+  glUniform1i(uniform(program, "metered"), grade.metered ? 1 : 0);
+  glUniform1f(uniform(program, "bloom_part"), 0.2F * grade.bloom);
+  glUniform3f(uniform(program, "weights"), grade.weights.x, grade.weights.y, grade.weights.z);
+  glUniform2f(uniform(program, "range"), grade.range.x, grade.range.y);
+  bind_texture(program, "bloom", 1, bloom_.front());
+  bind_texture(program, "brightness", 2, brightness_);
   draw(picture_, sum_.texture.get());
   check_gl("developing the picture");
+}
+
+void Compositor::stroke(std::span<const StrokePoint> points, float width) {
+  std::vector<glm::vec3> strip;
+  const glm::vec2 size(picture_.width, picture_.height);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const glm::vec2 along =
+        points[std::min(i + 1, points.size() - 1)].pixel - points[i > 0 ? i - 1 : 0].pixel;
+    if (!(glm::length(along) > 0)) continue;
+    const glm::vec2 across = glm::normalize(glm::vec2(-along.y, along.x)) * (width / 2);
+    for (const float side : {-1.0F, 1.0F})
+      strip.insert(strip.end(),
+                   {{(points[i].pixel + side * across) / size * 2.0F - 1.0F, side}, points[i].ink});
+  }
+  if (strip.empty()) return;
+  if (stroke_.get() == 0) stroke_ = make_program("stroke.vert", "stroke.frag");
+  const GlName array = make_vertex_array();
+  const GlName buffer = make_buffer(std::span(strip).size_bytes(), GL_STREAM_DRAW);
+  glBindVertexArray(array.get());
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.get());
+  glBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(std::span(strip).size_bytes()), strip.data());
+  for (const GLuint attribute : {0U, 1U}) {
+    glEnableVertexAttribArray(attribute);
+    glVertexAttribPointer(attribute, 3, GL_FLOAT, GL_FALSE, 2 * sizeof(glm::vec3),
+                          reinterpret_cast<const void*>(attribute * sizeof(glm::vec3)));
+  }
+  glUseProgram(stroke_.get());
+  picture_.bind();
+  glEnable(GL_BLEND);
+  glBlendEquation(GL_MAX);
+  glDrawArrays(GL_TRIANGLE_STRIP, 0, static_cast<GLsizei>(strip.size() / 2));
+  glBlendEquation(GL_FUNC_ADD);
+  glDisable(GL_BLEND);
+  glBindBuffer(GL_ARRAY_BUFFER, 0);
+  check_gl("drawing a trail");
 }
 
 std::vector<std::uint8_t> read_pixels(const Surface& surface) {

@@ -12,9 +12,21 @@ namespace {
 
 constexpr GLsizei log_length = 4096;
 
+/// An embedded file with its includes in place.
+std::string shader_source(std::string_view file) {
+  constexpr std::string_view directive = "#include \"";
+  std::string source(embedded::shaders(file));
+  for (std::size_t at = 0; (at = source.find(directive)) != std::string::npos;) {
+    const std::size_t name = at + directive.size();
+    const std::size_t end = source.find('"', name);
+    source.replace(at, end + 1 - at, embedded::shaders(source.substr(name, end - name)));
+  }
+  return source;
+}
+
 GlName compile(GLenum kind, std::string_view file) {
   GlName shader(glCreateShader(kind), [](GLuint name) { glDeleteShader(name); });
-  const std::string_view source = embedded::shaders(file);
+  const std::string source = shader_source(file);
   const char* text = source.data();
   const auto length = static_cast<GLint>(source.size());
   glShaderSource(shader.get(), 1, &text, &length);

@@ -25,6 +25,7 @@ struct Layer {
   unsigned texture = 0;
   void* fence = nullptr;  ///< The GLsync after which the texture is complete.
   const void* pixels = nullptr;
+  double seconds = 0;  ///< That its kernels took.
 };
 
 }  // namespace polyglow

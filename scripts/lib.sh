@@ -9,7 +9,7 @@ program_packages=(
   libglfw3-dev libglew-dev libgl-dev libglx-dev libegl-dev libopengl-dev libx11-dev libglm-dev
   libimgui-dev libstb-dev fonts-roboto-unhinted
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-  libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libhdf5-dev libtomlplusplus-dev
+  libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libhdf5-dev libtomlplusplus-dev libnanoflann-dev ffmpeg
   libopenmpi-dev openmpi-bin
   libgl1-mesa-dri libglx-mesa0 libegl-mesa0
 )

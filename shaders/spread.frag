@@ -1,6 +1,7 @@
 #version 330 core
 // Blurs a level of the bloom into the next finer one. Alpha is the part that comes from coarser levels.
 uniform sampler2D source;
+uniform float coarse_part;
 out vec4 light;
 
 void main() {
@@ -10,5 +11,5 @@ void main() {
   vec3 sum = texture(source, place + reach).rgb + texture(source, place - reach).rgb +
              texture(source, place + vec2(reach.x, -reach.y)).rgb +
              texture(source, place + vec2(-reach.x, reach.y)).rgb;
-  light = vec4(sum / 4.0, 0.62);
+  light = vec4(sum / 4.0, coarse_part);
 }

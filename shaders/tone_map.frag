@@ -1,22 +1,15 @@
 #version 330 core
-// Light to sRGB. Brightness is compressed apart from hue, as in astronomical colour images, and only the
-// highlights fade, to a warm white.
-uniform sampler2D sum;
-uniform sampler2D bloom;
-flat in float exposure;
+// Light to sRGB. Compressing brightness apart from hue keeps colours, as in astronomical images, and
+// compressing each channel turns highlights pale, as on film. This is a mix of the two.
+#include "tone_map.glsl"
 out vec4 colour;
 
 void main() {
-  vec3 direct = min(texelFetch(sum, ivec2(gl_FragCoord.xy), 0).rgb, 65504.0);
-  vec3 glow = texture(bloom, gl_FragCoord.xy / vec2(2 * textureSize(bloom, 0))).rgb;
-  vec3 light = mix(direct, glow, 0.25) * exposure;
-
+  vec3 light = exposed_light();
   float peak = max(max(light.r, light.g), max(light.b, 1e-9));
-  float level = peak / (peak + 0.55 + 0.25 * sqrt(peak));
-  level *= level / (level + 0.012);
-  float whiteness = peak * peak / (peak * peak + 1.5 * peak + 9.0);
-  vec3 mapped = min(mix(light / peak, vec3(1.0, 0.9, 0.74), whiteness) * level * 1.2, 1.0);
-
-  vec3 curved = 1.055 * pow(mapped, vec3(1.0 / 2.4)) - 0.055;
-  colour = vec4(mix(12.92 * mapped, curved, step(0.0031308, mapped)), 1.0);
+  vec3 filmed = film(light);
+  vec3 hued = light / peak * max(max(filmed.r, filmed.g), filmed.b);
+  // A fixed pattern of less than one level hides the steps in a dark haze.
+  float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
+  colour = vec4(to_srgb(mix(hued, filmed, 0.55 + 0.4 * peak / (peak + 8.0))) + dither * 0.9 / 255.0, 1.0);
 }

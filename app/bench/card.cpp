@@ -5,9 +5,9 @@
 #include <numeric>
 #include <set>
 
-#include "app/bench/sheet.hpp"
 #include "app/bench/words.hpp"
 #include "app/io/number_words.hpp"
+#include "app/io/sheet.hpp"
 
 namespace polyglow {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "app/engine/first_look.hpp"
+#include <algorithm>
+
 #include "app/engine/painter.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
@@ -55,12 +56,16 @@ Verdict check_step(Simulation& simulation, double tolerance) {
   return {error};
 }
 
-Verdict check_light(std::span<const float> light, const Snapshot& input, const Parameters& parameters,
+Verdict check_light(std::span<const float> light, const Snapshot& input, Simulation& simulation,
                     const View& view, double tolerance) {
-  const Units units = choose_units(input.particles, parameters.gravitational_constant, parameters.softening);
+  const Units& units = simulation.units();
+  const Palette& palette = *simulation.moment()->palette;
+  const std::vector<float> lengths = simulation.drawn_lengths();
+  if (!std::ranges::all_of(lengths, [](float length) { return std::isnormal(length); }))
+    return {1, "its smoothing lengths are wrong"};
   const std::vector<glm::dvec3> truth =
-      reference_light(input.particles, units, make_palette(input, first_spacings(input), units),
-                      projection_of(view.camera, units), {view.width, view.height});
+      reference_light(input.particles, lengths, units, palette, projection_of(view.camera, units),
+                      brush_for(view, palette, units), {view.width, view.height});
   double difference = 0;
   double total = 0;
   for (std::size_t pixel = 0; pixel < truth.size(); ++pixel) {

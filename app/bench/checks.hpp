@@ -16,7 +16,7 @@ Verdict check_step(Simulation& simulation, double tolerance);
 
 /// `light` is the compositor's sum for that view of the input, in RGBA. The error is the sum of the pixels'
 /// differences, as a part of all the light.
-Verdict check_light(std::span<const float> light, const Snapshot& input, const Parameters& parameters,
+Verdict check_light(std::span<const float> light, const Snapshot& input, Simulation& simulation,
                     const View& view, double tolerance);
 
 }  // namespace polyglow

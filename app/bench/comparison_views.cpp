@@ -5,10 +5,10 @@
 #include <numbers>
 
 #include "app/bench/comparison.hpp"
-#include "app/bench/sheet.hpp"
 #include "app/bench/words.hpp"
 #include "app/io/markdown.hpp"
 #include "app/io/number_words.hpp"
+#include "app/io/sheet.hpp"
 
 namespace polyglow {
 namespace {

@@ -104,7 +104,7 @@ Verdict run_pictures(CaseResult& result, Simulation& simulation, const Snapshot&
         return std::size_t{1};
       },
       rig);
-  return check_light(rig.offscreen.light(), system, simulation.parameters(), view, result.of.tolerance());
+  return check_light(rig.offscreen.light(), system, simulation, view, result.of.tolerance());
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ constexpr std::array commands{
     Command{"", for_window, "Simulate gravitating particles on every GPU, and show them in a window",
             window_command},
     Command{"run", for_run, "Simulate with no window", run_command},
+    Command{"record", for_record, "Make a video, or numbered pictures, with no window", record_command},
     Command{"forces", for_forces, "Evaluate the forces once, and write id,ax,ay,az,potential",
             forces_command},
     Command{"info", for_info, "Describe a snapshot", info_command},
@@ -69,7 +70,8 @@ void offer(CLI::App& app, const Option& option, Options& options) {
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
   const std::size_t course = std::hash<std::string>()(fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.checkpoint.empty(),
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.density.empty(),
+      name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
       options.series.empty() ? 0 : options.series_steps,
       options.diagnostics.empty() ? 0 : options.diagnostics_steps,
       options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
@@ -101,6 +103,11 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
         ->type_name("")
         ->required(command->bit != for_window);
   }
+  options.plays = (command->bit & (for_window | for_record)) != 0;
+  if (options.plays)
+    app.add_option("MORE", options.more_inputs,
+                   "Further snapshots, to play in turn. INPUT may also be their folder")
+        ->type_name("");
   if (command->bit == for_convert)
     app.add_option("OUT", options.output, "The file to write")->type_name("")->required();
   for (const Option& option : option_table()) {

@@ -8,6 +8,7 @@ namespace polyglow {
 
 void window_command(const Options& options, Cluster& cluster);
 void run_command(const Options& options, Cluster& cluster);
+void record_command(const Options& options, Cluster& cluster);
 void forces_command(const Options& options, Cluster& cluster);
 void info_command(const Options& options, Cluster& cluster);
 void convert_command(const Options& options, Cluster& cluster);

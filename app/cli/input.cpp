@@ -4,26 +4,64 @@
 
 #include <algorithm>
 
-#include "app/io/scene_file.hpp"
+#include "app/io/scene_writer.hpp"
+#include "app/io/series.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "compute/model/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
 namespace polyglow {
+namespace {
 
-OpenedInput::OpenedInput(const Options& options) {
-  const std::string given = options.input.empty() ? "collision" : options.input;
-  name_ = std::filesystem::path(given).filename().string();
-  std::optional<LoadedScene> scene = built_in_scene(given);
-  if (!scene && !find_snapshot(given))
+namespace fs = std::filesystem;
+
+std::optional<LoadedScene> find_scene(const Options& options, const std::string& given) {
+  if (options.scene) return parse_scene(*options.scene);
+  if (!options.more_inputs.empty()) return std::nullopt;
+  if (auto scene = built_in_scene(given)) return scene;
+  if (!find_snapshot(given))
     throw InputError(
         fmt::format("there is no file '{}'; give a snapshot or a scene: {}", given, scene_names()));
-  if (!scene && looks_like_scene(given)) scene = read_scene(given);
-  if (!scene) {
+  return looks_like_scene(given) ? std::optional(read_scene(given)) : std::nullopt;
+}
+
+/// Folders give way to their snapshots.
+std::vector<fs::path> expanded(std::span<const fs::path> paths, bool plays) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) {
+    if (!find_snapshot(path))
+      throw InputError(fmt::format("there is no snapshot '{}'; check its name", path.string()));
+    if (paths.size() > 1 && looks_like_scene(path))
+      throw InputError(
+          fmt::format("'{}' is a scene, and a list is of snapshots; give it alone", path.string()));
+    std::error_code absent;
+    const std::vector<fs::path> own =
+        plays && fs::is_directory(path, absent) ? snapshots_in(path) : std::vector{path};
+    files.insert(files.end(), own.begin(), own.end());
+  }
+  if (files.size() > 1 && !plays)
+    throw InputError(
+        "the scene plays a series of snapshots; open it in the window, or use 'polyglow record'");
+  return files;
+}
+
+}  // namespace
+
+OpenedInput::OpenedInput(const Options& options) : reading_(options.reading) {
+  const std::string given = options.input.empty() ? "collision" : options.input;
+  name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
+                                         : fs::path(given).parent_path().filename().string();
+  std::optional<LoadedScene> scene = find_scene(options, given);
+  if (!scene || !scene->inputs.empty()) {
     if (options.count || options.seed)
-      throw InputError(fmt::format("--count and --seed are for scenes; leave them out to open '{}'", given));
-    loaded_ = read_snapshot(given, options.reading);
+      throw InputError(fmt::format("--count and --seed are for scenes{}; leave them out to open '{}'",
+                                   scene ? " with components" : "", given));
+    std::vector<fs::path> paths{given};
+    paths.insert(paths.end(), options.more_inputs.begin(), options.more_inputs.end());
+    if (scene && reading_.columns.empty()) reading_.columns = scene->columns;
+    source_ = scene ? scene->source : scene_around(paths, reading_.columns);
+    open_snapshots(expanded(scene ? scene->inputs : paths, options.plays), scene);
     return;
   }
   const std::vector<ScenePart>& parts = scene->scene.parts;
@@ -33,20 +71,45 @@ OpenedInput::OpenedInput(const Options& options) {
       std::none_of(parts.begin(), parts.end(), [](const ScenePart& part) { return part.shares(); }))
     throw InputError(fmt::format("every component of '{}' has its own count; leave --count out", given));
   loaded_ = std::move(scene->origin);
+  source_ = std::move(scene->source);
   scene_ = std::move(scene->scene);
   scene_->count = options.count.value_or(scene_->count);
   scene_->seed = options.seed.value_or(scene_->seed);
+  preferences_ = scene_->preferences;
+}
+
+void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optional<LoadedScene>& scene) {
+  loaded_ = read_snapshot(paths.front(), reading_);
+  reading_.on_progress = {};
+  Snapshot& snapshot = loaded_.snapshot;
+  if (snapshot.restart) {
+    const Parameters& saved = snapshot.restart->parameters;
+    preferences_ = {saved.time_step, saved.precision, saved.solver, saved.accuracy};
+  }
+  if (scene) {
+    const Snapshot& setting = scene->scene.setting;
+    loaded_.files.insert(loaded_.files.end(), scene->origin.files.begin(), scene->origin.files.end());
+    preferences_ = merged(scene->scene.preferences, preferences_);
+    if (setting.softening) {
+      snapshot.softening = setting.softening;
+      snapshot.softenings.clear();
+    }
+    const auto colours = snapshot.staging.colours;
+    snapshot.staging = setting.staging;
+    snapshot.staging.colours = colours;
+  }
+  if (paths.size() == 1) return;
+  snapshot.restart.reset();
+  loaded_.files.insert(loaded_.files.end(), paths.begin(), paths.end());
+  series_ = std::move(paths);
 }
 
 std::size_t OpenedInput::count() const {
   return scene_ ? scene_->total_count() : loaded_.snapshot.particles.size();
 }
 
-Preferences OpenedInput::preferences() const {
-  if (scene_) return scene_->preferences;
-  if (!loaded_.snapshot.restart) return {};
-  const Parameters& saved = loaded_.snapshot.restart->parameters;
-  return {saved.time_step, saved.precision, saved.solver, saved.accuracy};
+SceneText OpenedInput::source() const {
+  return scene_ ? edited(source_, *scene_, false) : source_;
 }
 
 Loaded OpenedInput::take() && {

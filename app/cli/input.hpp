@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "compute/model/scenes.hpp"
+#include "app/io/scene_file.hpp"
 
 namespace polyglow {
 
@@ -17,14 +17,25 @@ class OpenedInput {
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
   [[nodiscard]] std::size_t count() const;
   void set_scene_count(std::size_t count) { scene_.value().count = count; }
-  [[nodiscard]] Preferences preferences() const;
+  [[nodiscard]] Preferences preferences() const { return preferences_; }
+  /// Snapshots to play, or none. The first is the input.
+  [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
+  [[nodiscard]] const ReadOptions& reading() const { return reading_; }
+  /// A scene that gives this input again.
+  [[nodiscard]] SceneText source() const;
 
   Loaded take() &&;
 
  private:
+  void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
+
   std::string name_;
   Loaded loaded_;
   std::optional<Scene> scene_;
+  ReadOptions reading_;
+  Preferences preferences_;
+  std::vector<std::filesystem::path> series_;
+  SceneText source_;
 };
 
 std::string scene_names();

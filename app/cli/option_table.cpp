@@ -1,7 +1,8 @@
 #include "app/cli/option_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -73,6 +74,32 @@ Value choice(Text text, std::initializer_list<std::pair<Text, Value>> choices) {
   throw InputError(names);
 }
 
+template <typename Value>
+Value named(Text text, std::span<const Text> names) {
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end()) throw InputError(fmt::format("{}", fmt::join(names, " or ")));
+  return static_cast<Value>(found - names.begin());
+}
+
+double between(Text text, double least, double most) {
+  const std::string wanted = fmt::format("a number from {} to {}", least, most);
+  if (real(text, wanted) < least || real(text) > most) throw InputError(wanted);
+  return real(text);
+}
+
+void set_range(Options& options, Text text) {
+  constexpr const char* wanted = "two numbers, such as 0.01,10";
+  const auto ends = list(text, ',', wanted, not_negative);
+  if (ends.size() != 2) throw InputError(wanted);
+  options.look.range = {ends[0], ends[1]};
+}
+
+void set_hidden(Options& options, Text text) {
+  options.look.hidden =
+      list(text, ',', "some of gas, halo, disk, bulge, star and boundary, with commas between",
+           [](Text part) { return named<ParticleType>(part, type_names); });
+}
+
 std::string path(Text text) {
   if (text.empty()) throw InputError("a path");
   return std::string(text);
@@ -114,7 +141,8 @@ void set_forces(Options& options, Text text) {
 }
 
 constexpr std::uint64_t most_steps = 1'000'000'000'000;
-constexpr unsigned moving = for_window | for_run;
+constexpr unsigned saving = for_window | for_run;
+constexpr unsigned moving = saving | for_record;
 constexpr unsigned computing = moving | for_forces;
 constexpr unsigned reading = computing | for_info | for_convert;
 
@@ -169,24 +197,25 @@ constexpr std::array table{
            [](Options&, Text t) { choice<bool>(t, {{"plummer", true}}); }},
     Option{"--dt", "X", "Time step. Default: from the input", moving,
            [](Options& o, Text t) { o.preferences.time_step = positive(t); }},
-    Option{"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default; the window pauses there",
+    Option{"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default, and 'record' one a "
+           "frame; the window pauses there",
            moving, [](Options& o, Text t) { o.steps = whole(t, 0, most_steps); }},
     Option{"--until", "T", "Instead of --steps: end at this time on the simulation's clock", moving,
            [](Options& o, Text t) { o.until = real(t); }},
-    Option{"--output", "FILE", "Write the result, in the format of its extension", computing,
+    Option{"--output", "FILE", "Write the result, in the format of its extension", saving | for_forces,
            [](Options& o, Text t) { o.output = path(t); }},
     Option{"--format", "NAME", "Of snapshots: csv, tsv, npy, hdf5, gadget1, gadget2, tipsy or tipsy-native",
-           moving | for_convert, [](Options& o, Text t) { o.writing.format = t; }},
+           saving | for_convert, [](Options& o, Text t) { o.writing.format = t; }},
     Option{"--files", "N", "Split a Gadget or HDF5 snapshot into this many files", for_convert,
            [](Options& o, Text t) { o.writing.files = whole(t, 1, 512); }},
     Option{"--byte-order", "NAME", "big or little. Default: big for Tipsy, little for Gadget", for_convert,
            [](Options& o, Text t) { o.writing.big_endian = choice<bool>(t, {{"big", true}, {"little", false}}); }},
     Option{"--compress", nullptr, "Compress HDF5, losing nothing", for_run | for_convert,
            [](Options& o, Text) { o.writing.compress = true; }},
-    Option{"--with", "LIST", "Add potential, acceleration or both to snapshots", moving, set_forces},
-    Option{"--checkpoint", "FILE", "Keep a checkpoint here; give it as INPUT to resume", moving,
+    Option{"--with", "LIST", "Add potential, acceleration or both to snapshots", saving, set_forces},
+    Option{"--checkpoint", "FILE", "Keep a checkpoint here; give it as INPUT to resume", saving,
            [](Options& o, Text t) { o.checkpoint = path(t); }},
-    Option{"--checkpoint-seconds", "X", "Between checkpoints, by the wall clock. Default: 60", moving,
+    Option{"--checkpoint-seconds", "X", "Between checkpoints, by the wall clock. Default: 60", saving,
            [](Options& o, Text t) { o.checkpoint_seconds = not_negative(t); }},
     Option{"--series", "FILE", "Write snapshots numbered by step: snap.hdf5 gives snap_000100.hdf5", for_run,
            [](Options& o, Text t) { o.series = path(t); }},
@@ -196,7 +225,27 @@ constexpr std::array table{
            [](Options& o, Text t) { o.diagnostics = path(t); }},
     Option{"--diagnostics-steps", "N", "Steps between its rows. Default: 10", for_run,
            [](Options& o, Text t) { o.diagnostics_steps = whole(t, 1, most_steps); }},
-    Option{"--frame", "FILE.png", "Write the final picture", moving, [](Options& o, Text t) { o.frame = path(t); }},
+    Option{"--frame", "FILE.png", "Write the final picture", saving, [](Options& o, Text t) { o.frame = path(t); }},
+    Option{"--density", "FILE", "Write the final projected density, as .npy or .csv", for_run,
+           [](Options& o, Text t) { o.density = path(t); }},
+    Option{"--output", "FILE", "The video: .mp4, or .png or a folder for numbered pictures", for_record,
+           [](Options& o, Text t) { o.video = path(t); }},
+    Option{"--frames", "N", "Spread evenly from the start to the end. Default: those of the scene's camera path, "
+           "else two snapshots a second, else 300", for_record, [](Options& o, Text t) { o.frames = whole(t, 1, 999'999); }},
+    Option{"--fps", "X", "Frames a second. Default: 30", for_record,
+           [](Options& o, Text t) { o.frames_per_second = between(t, 1, 240); }},
+    Option{"--legend", nullptr, "Add the time, a scale bar and any colour bar to the pictures", for_run | for_record,
+           [](Options& o, Text) { o.legend = true; }},
+    Option{"--colour-by", "NAME", "component, worker, density, speed, mass or projected-density", moving,
+           [](Options& o, Text t) { o.look.colouring = named<Colouring>(t, colouring_names); }},
+    Option{"--colour-map", "NAME", "viridis, plasma, inferno, magma or cividis", moving,
+           [](Options& o, Text t) { o.look.map = named<ColourMap>(t, colour_map_names); }},
+    Option{"--colour-range", "LOW,HIGH", "At its ends, in the input's units. Default: fitted", moving, set_range},
+    Option{"--smoothing", "X", "A factor on the width of each particle's glow, from 0 to 4", moving,
+           [](Options& o, Text t) { o.look.smoothing = between(t, 0, Look::largest_factor); }},
+    Option{"--hide", "LIST", "Types to leave out of the picture, such as halo,gas", moving, set_hidden},
+    Option{"--view", "NAME", "face-on or edge-on", moving,
+           [](Options& o, Text t) { o.look.edge_on = choice<bool>(t, {{"face-on", false}, {"edge-on", true}}); }},
     Option{"--size", "WxH", "Size of the picture (default 1920x1080), or of the window", moving, set_size},
     Option{"--screenshot-dir", "DIR", "Where screenshots go. Default: the current folder", for_window,
            [](Options& o, Text t) { o.screenshot_folder = path(t); }},

@@ -16,7 +16,8 @@ enum CommandSet : unsigned {
   for_info = 16U,
   for_convert = 32U,
   for_bench = 64U,
-  for_doctor = 128U
+  for_doctor = 128U,
+  for_record = 256U
 };
 
 struct Option {

@@ -4,7 +4,7 @@
 
 #include "app/engine/oversight.hpp"
 #include "app/engine/worker_plan.hpp"
-#include "app/io/loaded.hpp"
+#include "app/io/scene_file.hpp"
 #include "compute/model/parameters.hpp"
 #include "render/gl_context.hpp"
 
@@ -13,6 +13,16 @@ namespace polyglow {
 struct PictureSize {
   int width = 0;
   int height = 0;
+};
+
+/// What overrides a scene's view.
+struct LookOptions {
+  std::optional<Colouring> colouring;
+  std::optional<ColourMap> map;
+  std::optional<glm::dvec2> range;
+  std::optional<double> smoothing;
+  std::vector<ParticleType> hidden;
+  std::optional<bool> edge_on;  ///< Or face-on.
 };
 
 /// The command line, checked for form. Each command reads the options that it offers.
@@ -58,6 +68,16 @@ struct Options {
   double sustain_seconds = 0;
   std::vector<std::string> compared;
   std::string probe;  ///< The one trial of a child of the doctor.
+
+  bool plays = false;  ///< The command takes a series of snapshots.
+  std::vector<std::string> more_inputs;
+  std::optional<SceneText> scene;  ///< In place of the input, which then only names it.
+  LookOptions look;
+  std::string density;
+  std::string video;
+  std::optional<std::size_t> frames;
+  double frames_per_second = 30;
+  bool legend = false;
 };
 
 }  // namespace polyglow

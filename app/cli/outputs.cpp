@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "app/io/density_file.hpp"
 #include "app/io/output_file.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -16,8 +17,8 @@ namespace fs = std::filesystem;
 std::vector<fs::path> named_files(const Options& options) {
   std::vector<fs::path> files;
   if (!options.output.empty()) files = SnapshotOutput(options.output, options.writing).files();
-  for (const std::string& path :
-       {options.frame, options.status_file, options.checkpoint, options.diagnostics, options.trace}) {
+  for (const std::string& path : {options.frame, options.status_file, options.checkpoint, options.diagnostics,
+                                  options.trace, options.density}) {
     if (!path.empty()) files.emplace_back(path);
   }
   return files;
@@ -71,6 +72,9 @@ void check_outputs(const Options& options) {
     throw InputError(fmt::format("--frame cannot write '{}' files; end the name in .png", ending.string()));
   if (is_stream(options.checkpoint))
     throw InputError("a checkpoint cannot go to a device or a pipe; give the name of a file");
+  if (!options.density.empty()) check_density_name(options.density);
+  if (options.legend && options.frame.empty() && options.video.empty())
+    throw InputError("--legend is for a picture; add --frame");
   check_forces_fit(options);
   std::set<fs::path> seen;
   for (const fs::path& output : named_files(options)) {

@@ -24,14 +24,14 @@ Progress::~Progress() {
   if (terminal_ && shown_) static_cast<void>(std::fputs("\x1b[K", stderr));
 }
 
-void Progress::show(std::uint64_t step, double time, double done, double seconds_left) {
+void Progress::show(const std::string& place, double time, double done, double seconds_left) {
   if (quiet_.seconds() < (terminal_ ? 0.2 : 5)) return;
   quiet_ = {};
   shown_ = true;
   constexpr std::size_t width = 20;
   done = std::clamp(done, 0.0, 1.0);
-  fmt::print(stderr, "[{:<{}}] {:3.0f}%  step {}, time {:.6g}, {} left{}",
-             std::string(static_cast<std::size_t>(done * width), '#'), width, std::floor(100 * done), step,
+  fmt::print(stderr, "[{:<{}}] {:3.0f}%  {}, time {:.6g}, {} left{}",
+             std::string(static_cast<std::size_t>(done * width), '#'), width, std::floor(100 * done), place,
              time, rough_duration(seconds_left), terminal_ ? "\x1b[K\r" : "\n");
 }
 

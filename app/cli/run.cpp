@@ -9,7 +9,8 @@
 #include "app/cli/summary.hpp"
 #include "app/engine/offscreen.hpp"
 #include "app/engine/watchdog.hpp"
-#include "app/io/png.hpp"
+#include "app/io/density_file.hpp"
+#include "app/io/legend.hpp"
 
 namespace polyglow {
 namespace {
@@ -43,12 +44,36 @@ double take_steps(Simulation& simulation, const Options& options, Recorder& reco
   return seconds;
 }
 
+void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options& options,
+                    const std::optional<PhysicalUnits>& units) {
+  const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
+  const bool leads = simulation.cluster().leads();
+  View view = automatic_view(simulation, width, height);
+  const bool fitting = view.colouring == Colouring::projected_density && !view.look.range;
+  if (!options.density.empty() || fitting) {
+    const DensityMap map = offscreen.project(simulation, view);
+    if (fitting) view.look.range = fit_range(map);
+    if (leads && !options.density.empty()) {
+      write_density(options.density, map);
+      fmt::print(stderr, "{}: mass per area, with pixels {:.9g} wide\n", options.density, map.pixel);
+    }
+  }
+  if (options.frame.empty()) return;
+  Image image{width, height, read_pixels(offscreen.render(simulation, view))};
+  if (options.legend)
+    image = with_legend(std::move(image),
+                        {units, simulation.time(), view.camera.span(), view.colouring, view.look});
+  if (leads) write_png(options.frame, image);
+}
+
 void run(Setup& setup, const Options& options, Cluster& cluster, Oversight oversight) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
   Spared<Offscreen> offscreen;
-  if (!options.frame.empty() || options.plan.interop)
+  const bool drawing = !options.frame.empty() || !options.density.empty();
+  const auto units = setup.input.units;
+  if (drawing || options.plan.interop)
     offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
   Recorder recorder(options);
   oversight.quitting = stop.get_token();
@@ -61,17 +86,12 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
   recorder.finish(simulation);
   // Merely drawing or converting a large input needs no direct sum. The tree is quick, and shapes the
   // picture.
-  const bool only_writing =
-      simulation.steps_taken() == 0 && !(options.frame.empty() && options.output.empty());
+  const bool only_writing = simulation.steps_taken() == 0 && (drawing || !options.output.empty());
   if (options.json || !only_writing || setup.parameters.solver == SolverKind::tree) {
     outcome.totals = simulation.measure(stop.get_token());
     outcome.force_error = simulation.force_error(stop.get_token());
   }
-  if (!options.frame.empty()) {
-    const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
-    const Surface& picture = offscreen->render(simulation, automatic_view(simulation, width, height));
-    if (cluster.leads()) write_png(options.frame, {width, height, read_pixels(picture)});
-  }
+  if (drawing) write_pictures(simulation, *offscreen, options, units);
   print_summary(simulation, outcome, options.json);
   if (cluster.any(stop.stop_requested())) {
     throw std::runtime_error(fmt::format(

@@ -9,22 +9,16 @@
 
 #include "app/cli/input.hpp"
 #include "app/cli/outputs.hpp"
+#include "app/engine/facing.hpp"
+#include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
+#include "app/io/snapshot_file.hpp"
 #include "compute/gravity/solver_choice.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
-
-/// The user's, and then the input's. Double precision sets aside an input's tree, and the tree its precision.
-Preferences merged(const Preferences& user, Preferences input) {
-  if (user.precision == Precision::fp64) input.solver.reset();
-  if (user.solver == SolverKind::tree) input.precision.reset();
-  const auto either = [&](auto member) { return user.*member ? user.*member : input.*member; };
-  return {either(&Preferences::time_step), either(&Preferences::precision), either(&Preferences::solver),
-          either(&Preferences::accuracy)};
-}
 
 /// In a cluster, --shares may name the workers of all ranks. This keeps those of one.
 void keep_own_shares(WorkerPlan& plan, Cluster& cluster) {
@@ -107,7 +101,52 @@ void note_treatment(const Options& options, Setup& setup) {
                                         : ", with other forces, so its initial energy is measured anew"));
 }
 
+void check_playing(const Options& options) {
+  const Preferences& wanted = options.preferences;
+  if (options.steps || options.until || wanted.time_step || wanted.solver || wanted.precision ||
+      wanted.accuracy || options.softening || options.gravitational_constant || !options.output.empty() ||
+      !options.checkpoint.empty())
+    throw InputError(
+        "a series of snapshots is played, and not simulated; leave out the options of time, gravity and "
+        "saved states, or give one snapshot");
+}
+
+void restage(const LookOptions& wanted, Snapshot& input) {
+  Staging& staging = input.staging;
+  Look& look = staging.look;
+  if (wanted.colouring && wanted.colouring != staging.chosen_colouring()) {
+    staging.colour_by(*wanted.colouring);
+    look.range.reset();
+  }
+  if (wanted.map) look.map = wanted.map;
+  if (wanted.range) look.range = wanted.range;
+  if ((wanted.map || wanted.range) && !has_colour_map(staging.chosen_colouring()))
+    throw InputError(
+        "--colour-map and --colour-range are for a quantity; add --colour-by density, speed, mass or "
+        "projected-density");
+  if (wanted.range && !is_sound_range(*wanted.range, staging.chosen_colouring()))
+    throw InputError("--colour-range must rise, and be above 0 unless it is of speeds");
+  look.smoothing = wanted.smoothing.value_or(look.smoothing);
+  for (const ParticleType type : wanted.hidden) {
+    for (std::uint8_t group = 0; group < group_count; ++group)
+      look.components[Component{type, group}.index()].hidden = true;
+  }
+  if (!wanted.edge_on) return;
+  Particles sample;
+  for (const std::size_t i : choose_landmarks(input.particles)) sample.push_back(input.particles[i]);
+  const Camera camera{.orientation = *wanted.edge_on ? edge_on(facing(sample)) : facing(sample)};
+  staging.from = -camera.forward();
+  staging.up = camera.up();
+  staging.path.clear();
+}
+
 }  // namespace
+
+Series series_of(const Setup& setup) {
+  return {setup.series.size(), [paths = setup.series, reading = setup.reading](std::size_t index) {
+            return read_snapshot(paths.at(index), reading).snapshot;
+          }};
+}
 
 void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
   setup.devices = list_devices();
@@ -132,10 +171,19 @@ Setup set_up(const Options& options, Cluster& cluster) {
   if (cluster.leads()) check_inputs_are_safe(options, input.files());
   Setup setup;
   setup.name = input.name();
-  const Preferences wanted = merged(options.preferences, input.preferences());
+  setup.series = input.series();
+  setup.reading = input.reading();
+  const bool playing = !setup.series.empty();
+  if (playing) check_playing(options);
+  Preferences wanted = merged(options.preferences, input.preferences());
+  if (playing) {
+    wanted.solver = SolverKind::direct;
+    wanted.precision = Precision::fp32;
+  }
   choose_devices(options, cluster, setup);
   if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
   choose_solver(wanted, input.count(), cluster, setup);
+  setup.source = input.source();
   Loaded loaded = std::move(input).take();
   setup.input = std::move(loaded.snapshot);
   setup.files = std::move(loaded.files);
@@ -145,6 +193,14 @@ Setup set_up(const Options& options, Cluster& cluster) {
                                  *options.until, setup.input.time));
   }
   choose_scales(options, wanted, setup);
+  restage(options.look, setup.input);
+  if (playing) {
+    // What is assumed of the first file is about simulating it.
+    setup.notes.clear();
+    fmt::print(stderr, "{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
+               setup.series.front().string(), setup.series.back().string());
+    return setup;
+  }
   note_treatment(options, setup);
   if (!cluster.leads()) return setup;
   fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}, {} solver\n", setup.name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
+#include "app/engine/reel.hpp"
 #include "compute/device/device_list.hpp"
 #include "compute/domain/cluster.hpp"
 
@@ -15,7 +16,12 @@ struct Setup {
   Parameters parameters;
   std::vector<DeviceInfo> devices;
   WorkerPlan plan;
+  std::vector<std::filesystem::path> series{};  ///< Snapshots to play, or none.
+  ReadOptions reading{};
+  SceneText source{};
 };
+
+Series series_of(const Setup& setup);
 
 /// Sets only the devices and the plan.
 void choose_devices(const Options& options, Cluster& cluster, Setup& setup);

@@ -1,66 +1,26 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
-#include "app/cli/outputs.hpp"
+#include "app/cli/opener.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/recorder.hpp"
-#include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
-#include "app/engine/failure.hpp"
 #include "app/engine/watchdog.hpp"
 #include "app/io/output_file.hpp"
-#include "app/ui/viewer.hpp"
+#include "app/ui/device_memory.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
 
-/// A file that was dropped on the window is read on a thread of its own, while the run goes on.
-class Opener {
- public:
-  /// `command` is the window's own command line.
-  explicit Opener(const Options& command) : command_(command) {}
-
-  /// Call it after each redraw. Returns the file's setup, once that is ready.
-  std::optional<Setup> poll(Viewer& viewer, const WorkerPlan& plan) {
-    if (!opening_.valid()) {
-      if (const auto path = viewer.take_dropped()) start(*path, plan, viewer);
-      return std::nullopt;
-    }
-    if (!ready_) return std::nullopt;
-    try {
-      return opening_.get();
-    } catch (const std::exception&) {
-      viewer.tell_of_opening({}, current_failure());
-      return std::nullopt;
-    }
-  }
-
- private:
-  void start(const std::string& path, const WorkerPlan& plan, Viewer& viewer) {
-    viewer.tell_of_opening(std::filesystem::path(path).filename().string(), {});
-    // The first input's physics and outputs are its own. The devices stay.
-    Options options;
-    options.input = path;
-    options.plan = plan;
-    options.unlisted_sharing = command_.unlisted_sharing;
-    ready_ = false;
-    opening_ = std::async(std::launch::async, [this, options] {
-      const std::shared_ptr<void> done(nullptr, [this](void*) {
-        ready_ = true;
-        Viewer::wake();
-      });
-      Setup setup = set_up(options, lone_process());
-      check_inputs_are_safe(command_, setup.files);
-      return setup;
-    });
-  }
-
-  const Options& command_;
-  std::atomic<bool> ready_ = false;
-  std::future<Setup> opening_;
+/// An input, and the options that go with it.
+struct Turn {
+  Setup setup;
+  Options options;
 };
+/// What to show if a turn's workers cannot start.
+using Fallback = std::function<Turn()>;
 
 void write_status(const std::string& path, const ViewerReport& report) {
   if (path.empty()) return;
@@ -69,47 +29,130 @@ void write_status(const std::string& path, const ViewerReport& report) {
   file.commit();
 }
 
-/// Shows one input to its end, and writes its outputs. Returns the input that takes its place, if any.
-std::optional<Setup> show_run(Setup setup, const Options& options, Viewer& viewer, Opener& opener,
-                              Oversight oversight) {
-  viewer.begin(setup.name, setup.notes, setup.input.staging);
+Showing showing_of(const Setup& setup) {
+  const Snapshot& input = setup.input;
+  Showing showing{setup.name,  setup.notes,  input.staging, input.units,
+                  setup.files, setup.series, setup.source};
+  if (input.particles.size() > most_bodies || !setup.series.empty()) return showing;
+  // A few bodies would be far too quick to watch.
+  const Parameters& parameters = setup.parameters;
+  const Units units = choose_units(input.particles, parameters.gravitational_constant, parameters.softening);
+  showing.steps_per_second =
+      std::max(1.5 * units.crossing_time(bulk_of(input.particles).mass) / parameters.time_step, 60.0);
+  return showing;
+}
+
+/// The window, from its first input to its last.
+class Session {
+ public:
+  Session(const Options& command, Viewer& viewer, Oversight oversight, Fallback fallback)
+      : viewer_(viewer),
+        opener_(command, viewer),
+        oversight_(std::move(oversight)),
+        fallback_(std::move(fallback)) {
+    later_.status_file = command.status_file;
+  }
+
+  /// Shows one input to its end, and writes its outputs. Returns the one that takes its place, if any.
+  std::optional<Turn> show(Turn turn);
+
+ private:
+  void write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
+                     Recorder& recorder);
+  void prepare_return(Setup setup, Simulation& simulation, bool paused);
+
+  Viewer& viewer_;
+  Opener opener_;
+  Oversight oversight_;
+  Fallback fallback_;
+  Options later_;
+};
+
+std::optional<Turn> Session::show(Turn turn) {
+  Setup& setup = turn.setup;
+  const Options& options = turn.options;
+  viewer_.begin(showing_of(setup));
   const std::uint64_t first_step = setup.input.restart ? setup.input.restart->course.clock.step : 0;
   Recorder recorder(options);
   const std::stop_source quitting;
+  Oversight oversight = oversight_;
   oversight.quitting = quitting.get_token();
-  oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
-  oversight.on_incident = [&viewer, warn = oversight.on_incident](const Incident& incident) {
-    warn(incident);
-    viewer.tell_of_incident(incident.words());
+  if (setup.series.empty())
+    oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  oversight.on_incident = [this](const Incident& incident) {
+    oversight_.on_incident(incident);
+    viewer_.tell_of_incident(incident.words());
   };
   LiveRun run(
-      [&setup, &oversight, screen = viewer.screen()] {
+      [&setup, &oversight, screen = viewer_.screen()] {
         return std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
                                             setup.plan, screen, lone_process(), oversight);
       },
       {options.steps ? std::optional(first_step + *options.steps) : std::nullopt, options.until},
-      options.paused, Viewer::wake, [&](Simulation& simulation) { recorder.record(simulation, {}); });
+      options.paused, Viewer::wake, [&](Simulation& simulation) { recorder.record(simulation, {}); },
+      series_of(setup));
 
   std::optional<Setup> next;
-  viewer.show(run, [&](const ViewerReport& report) {
-    next = opener.poll(viewer, report.run.plan.devices.empty() ? setup.plan : report.run.plan);
+  viewer_.show(run, [&](const ViewerReport& report) {
+    if (report.run.landmarks) fallback_ = {};
+    next = opener_.poll(report.run.plan.devices.empty() ? setup.plan : report.run.plan);
     write_status(options.status_file, report);
     return next.has_value();
   });
 
-  if (!next) viewer.hide();
+  const LiveStatus status = run.status();
+  const bool falling_back = status.failed && !status.landmarks && fallback_;
+  if (!next && !falling_back) viewer_.hide();
   quitting.request_stop();
+  std::unique_ptr<Simulation> simulation;
+  try {
+    simulation = run.finish();
+  } catch (const std::exception&) {
+    if (!falling_back) throw;
+    viewer_.complain(fmt::format("{} could not start: {}", setup.name, current_failure()));
+    return std::exchange(fallback_, {})();
+  }
+  write_outputs(*simulation, run.status(), options, recorder);
+  if (!next) return std::nullopt;
+  prepare_return(std::move(setup), *simulation, status.paused);
+  return Turn{std::move(*next), later_};
+}
 
-  const double rate = run.status().steps_per_second;
-  const std::unique_ptr<Simulation> simulation = run.finish();
-  if (const std::string overflow = run.status().overflow; !overflow.empty())
-    fmt::print(stderr, "warning: {}\n", overflow);
-  recorder.finish(*simulation);
-  if (!options.frame.empty()) write_png(options.frame, viewer.final_picture(*simulation));
-  if (options.json)
-    print_summary(*simulation, {simulation->measure(), rate > 0 ? 1 / rate : 0, simulation->force_error()},
-                  true);
-  return next;
+void Session::write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
+                            Recorder& recorder) {
+  if (!status.overflow.empty()) fmt::print(stderr, "warning: {}\n", status.overflow);
+  recorder.finish(simulation);
+  if (!options.frame.empty()) write_png(options.frame, viewer_.final_picture(simulation));
+  if (!options.json) return;
+  const double seconds = status.steps_per_second > 0 ? 1 / status.steps_per_second : 0;
+  print_summary(simulation,
+                status.playing ? Outcome() : Outcome{simulation.measure(), seconds, simulation.force_error()},
+                true);
+}
+
+void Session::prepare_return(Setup setup, Simulation& simulation, bool paused) {
+  setup.parameters = simulation.parameters();
+  setup.plan = simulation.plan();
+  Turn turn{std::move(setup), later_};
+  turn.options.paused = paused;
+  fallback_ = [turn = std::move(turn), capture = simulation.capture().value(), staging = viewer_.staging()] {
+    Turn again = turn;
+    again.setup.input = again.setup.series.empty() ? capture.checkpoint() : capture.snapshot();
+    again.setup.input.staging = staging;
+    return again;
+  };
+}
+
+/// The options with the devices of the last time, if the command line leaves them open.
+Options with_remembered_devices(Options options, const Settings& settings,
+                                std::vector<std::string>& missing) {
+  const WorkerPlan& plan = options.plan;
+  if (!plan.devices.empty() || options.all_devices || !plan.shares.empty() || settings.devices.empty())
+    return options;
+  Recalled recalled = recall_devices(settings.devices, take_inventory().devices);
+  if (recalled.workers.size() <= max_workers) options.plan.devices = std::move(recalled.workers);
+  missing = std::move(recalled.missing);
+  return options;
 }
 
 }  // namespace
@@ -117,21 +160,34 @@ std::optional<Setup> show_run(Setup setup, const Options& options, Viewer& viewe
 void window_command(const Options& options, Cluster& cluster) {
   if (cluster.place().size > 1)
     throw InputError("the window runs in one process; under mpirun, use 'polyglow run' with --frame");
-  Setup first = set_up(options, cluster);
+  SettingsFile settings;
+  std::vector<std::string> missing;
+  const Options wanted = with_remembered_devices(options, settings.settings(), missing);
+  Fallback with_usual_devices;
+  if (wanted.plan != options.plan)
+    with_usual_devices = [&] { return Turn{set_up(options, cluster), options}; };
+  std::optional<Turn> turn;
+  try {
+    turn = {set_up(wanted, cluster), wanted};
+  } catch (const InputError&) {
+    // The remembered devices may be too small for this input.
+    if (!with_usual_devices) throw;
+    turn = std::exchange(with_usual_devices, {})();
+  }
+
   const PictureSize size = options.size.value_or(PictureSize());
-  const auto viewer = make_spared<Viewer>(ViewerSettings{.devices = first.devices,
-                                                         .api = options.gl,
-                                                         .width = size.width,
-                                                         .height = size.height,
-                                                         .screenshot_folder = options.screenshot_folder});
+  const std::vector<DeviceInfo> devices = turn->setup.devices;
+  const auto viewer = make_spared<Viewer>(
+      ViewerSettings{devices, options.gl, size.width, size.height, options.screenshot_folder, &settings});
+  if (!missing.empty())
+    viewer->complain(fmt::format("Chosen last time, and not found now: {}", fmt::join(missing, ", ")));
+  if (options.more_inputs.empty() && !built_in_scene(options.input)) viewer->add_recent(options.input);
   const Interruption interruption([&] { viewer->close(); });
-  Opener opener(options);
-  Options later;
-  later.status_file = options.status_file;
-  oversee(options, first.devices, cluster, [&](const Oversight& oversight) {
-    for (auto next = show_run(std::move(first), options, *viewer, opener, oversight); next;)
-      next = show_run(std::move(*next), later, *viewer, opener, oversight);
+  oversee(options, devices, cluster, [&](const Oversight& oversight) {
+    for (Session session(options, *viewer, oversight, with_usual_devices); turn;)
+      turn = session.show(std::move(*turn));
   });
+  viewer->finish_errands();
 }
 
 }  // namespace polyglow

@@ -62,8 +62,9 @@ void FrameBoard::hold() {
   held_ = true;
 }
 
-void FrameBoard::show(std::uint64_t step) {
+void FrameBoard::show(std::uint64_t step, std::shared_ptr<const Moment> moment) {
   const std::scoped_lock lock(mutex_);
+  moment_ = std::move(moment);
   stamp_.step = step;
   held_ = false;
   out_of_date_ = true;
@@ -87,6 +88,7 @@ void FrameBoard::publish(std::size_t rank, Stamp stamp, const Layer& layer) {
   if (!ticket_) return;
   if (stamp != ticket_->stamp) throw std::logic_error("a worker drew another instant than the picture's");
   layers_[rank] = layer;
+  ticket_->seconds = std::max(ticket_->seconds, layer.seconds);
   ++published_;
   if (!complete()) return;
   changed_.notify_all();
@@ -102,7 +104,10 @@ void FrameBoard::fail() {
 
 void FrameBoard::issue_if_due() {
   if (ticket_ || held_ || !out_of_date_ || view_.width <= 0 || view_.height <= 0) return;
-  ticket_ = {view_, stamp_, consumed_};
+  ticket_ = {view_, stamp_, consumed_, moment_};
+  Camera& camera = ticket_->view.camera;
+  if (view_.follows && moment_ && moment_->watched) camera.target = moment_->watched->place_after(view_.lead);
+  if (view_.colouring == Colouring::projected_density) camera.orthographic = true;
   taken_.assign(layers_.size(), false);
   published_ = 0;
   out_of_date_ = false;

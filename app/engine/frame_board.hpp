@@ -6,21 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "render/camera.hpp"
+#include "app/engine/view.hpp"
 #include "render/layer.hpp"
 
 namespace polyglow {
-
-enum class Colouring : std::uint8_t { component, worker };
-
-struct View {
-  Camera camera;
-  int width = 0;
-  int height = 0;
-  Colouring colouring = Colouring::component;
-
-  bool operator==(const View&) const = default;
-};
 
 /// What every layer of one picture shows. The revision stands for the whole view, its size included.
 struct Stamp {
@@ -35,6 +24,8 @@ struct Ticket {
   View view;
   Stamp stamp;
   void* consumed = nullptr;  ///< The compositor's GLsync after its last use of a layer, or null.
+  std::shared_ptr<const Moment> moment{};
+  double seconds = 0;  ///< That the slowest worker's kernels took, once the layers are complete.
 };
 
 /// The channel between the workers and the compositor.
@@ -66,7 +57,7 @@ class FrameBoard {
   /// Issues no ticket until show(). Workers must take one that is out before they change their state.
   void hold();
   /// Says that every worker holds this step, newly.
-  void show(std::uint64_t step);
+  void show(std::uint64_t step, std::shared_ptr<const Moment> moment = {});
   /// Waits until a set is ready, or the board is failed. Only for a director that is the compositor too.
   void wait();
 
@@ -88,6 +79,7 @@ class FrameBoard {
   std::function<void()> on_ticket_;
   View view_;
   Stamp stamp_;
+  std::shared_ptr<const Moment> moment_;
   void* consumed_ = nullptr;
   bool out_of_date_ = false;
   bool held_ = true;

@@ -26,7 +26,7 @@ Keeper::Kept Keeper::kept() const {
 std::shared_ptr<State> Keeper::take_spare() {
   std::shared_ptr<State> spare = std::exchange(spare_, nullptr);
   // A hung worker, or a rescue, may still be reading it.
-  if (spare && spare.use_count() == 1) return spare;
+  if (spare && spare.use_count() == 1 && spare->count() == state_->count()) return spare;
   return std::make_shared<State>(*state_);
 }
 

@@ -7,10 +7,12 @@
 namespace polyglow {
 namespace {
 
-/// Measuring the direct solver's energy, or the tree's error, costs about a step. So it is done no more often
-/// than this.
-constexpr std::uint64_t measure_steps = 50;
-constexpr double measure_seconds = 1;
+/// Finding the tree's error costs about a step. So it is done no more often than this.
+constexpr std::uint64_t check_steps = 50;
+constexpr double check_seconds = 1;
+/// The direct solver's energy costs one too, and gets at most this part of the time.
+constexpr double measuring_part = 0.03;
+constexpr double shortest_measure_gap = 0.1;
 /// A paused run is measured only if that takes no longer.
 constexpr double brief_seconds = 0.25;
 constexpr double refresh_seconds = 0.25;
@@ -18,11 +20,13 @@ constexpr double refresh_seconds = 0.25;
 }  // namespace
 
 LiveRun::LiveRun(Start start, RunLimit limit, bool paused, std::function<void()> on_change,
-                 std::function<void(Simulation&)> after_steps)
+                 std::function<void(Simulation&)> after_steps, Series series)
     : on_change_(std::move(on_change)), after_steps_(std::move(after_steps)), limit_(limit) {
   status_.paused = paused;
+  status_.playing = series.size > 0;
   published_ = status_;
-  thread_ = std::jthread([this, start = std::move(start)] { direct(start); });
+  thread_ =
+      std::jthread([this, start = std::move(start), series = std::move(series)] { direct(start, series); });
 }
 
 LiveRun::~LiveRun() {
@@ -34,7 +38,8 @@ void LiveRun::set_paused(bool paused) {
       [this, paused] {
         status_.paused = paused;
         single_steps_ = rate_steps_ = 0;
-        since_rate_ = {};
+        since_rate_ = since_played_ = {};
+        if (reel_ && !paused && status_.playhead == reel_->end()) status_.playhead = 0;
       },
       paused);
 }
@@ -51,14 +56,86 @@ void LiveRun::step_once() {
 void LiveRun::reset() {
   post(
       [this] {
+        status_.playhead = 0;
+        if (reel_) return;
         simulation_->reset();
-        status_.overflow.clear();
-        status_.totals.reset();
-        status_.force_error.reset();
-        measured_step_.reset();
-        single_steps_ = 0;
+        history_ = {};
+        forget_measurements();
       },
       true);
+}
+
+void LiveRun::forget_measurements() {
+  status_.overflow.clear();
+  status_.totals.reset();
+  status_.force_error.reset();
+  measured_step_.reset();
+  single_steps_ = 0;
+}
+
+/// What a request throws is told to the user, unless it has ended the run.
+void LiveRun::attempt(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception&) {
+    simulation_->recover();
+    status_.trouble = current_failure();
+    ++status_.troubles;
+  }
+}
+
+void LiveRun::call(std::function<void(Simulation&)> action) {
+  post([this, action = std::move(action)] { attempt([&] { action(*simulation_); }); }, true);
+}
+
+void LiveRun::retune(const Parameters& parameters) {
+  call([this, parameters](Simulation& simulation) {
+    status_.deploying = true;
+    publish();
+    status_.deploying = false;
+    simulation.retune(parameters);
+    // Other forces have another energy.
+    if (!simulation.initial_totals()) history_ = {};
+    forget_measurements();
+    status_.steps_per_second = 0;
+    rate_steps_ = 0;
+    since_rate_ = {};
+  });
+}
+
+std::uint64_t LiveRun::point(const View& view, glm::dvec2 pixel, bool watch) {
+  call([this, number = ++questions_, view, pixel, watch](Simulation& simulation) {
+    status_.pointed = {number, {}};
+    const std::optional<std::size_t> found = simulation.particle_at(view, pixel);
+    if (found) status_.pointed.position = simulation.read({&*found, 1}).at(0).particle.position;
+    simulation.watch(watch ? found : std::nullopt);
+  });
+  return questions_;
+}
+
+std::uint64_t LiveRun::wind_to(double position) {
+  post(
+      [this, number = ++questions_, position] {
+        status_.paused = true;
+        single_steps_ = 0;
+        winding_ = {number,
+                    position == Film::from_here ? static_cast<double>(simulation_->step()) : position};
+      },
+      true);
+  return questions_;
+}
+
+void LiveRun::seek(double playhead) {
+  post([this, playhead] { status_.playhead = reel_ ? std::clamp(playhead, 0.0, reel_->end()) : 0; }, true);
+}
+
+void LiveRun::pace_playing(double snapshots_per_second, bool looping) {
+  post(
+      [=, this] {
+        snapshots_per_second_ = snapshots_per_second;
+        looping_ = looping;
+      },
+      false);
 }
 
 void LiveRun::deploy(WorkerPlan plan) {
@@ -104,26 +181,23 @@ void LiveRun::post(Command command, bool urgent) {
   commanded_.notify_one();
 }
 
-void LiveRun::direct(const Start& start) {
+void LiveRun::direct(const Start& start, const Series& series) {
   try {
     simulation_ = start();
     status_.orientation = staged_orientation(simulation_->staging(), simulation_->initial_landmarks());
-    status_.solver = simulation_->parameters().solver;
+    if (series.size > 0) reel_.emplace(series, simulation_->units());
     status_.deploying = false;
     since_rate_ = {};
     for (std::stop_token stop; obey(stop);) {
       publish();
       try {
-        if (!status_.paused || single_steps_ > 0) {
-          advance(stop);
-        } else {
-          rest(stop);
-        }
+        turn(stop);
       } catch (const NotFinite& error) {
         status_.overflow = error.what();
         status_.paused = true;
         single_steps_ = 0;
         measured_step_ = simulation_->step();
+        if (winding_) status_.arrival = {std::exchange(winding_, {})->first, 0, {}};
       }
     }
   } catch (...) {
@@ -132,6 +206,52 @@ void LiveRun::direct(const Start& start) {
     published_.failed = true;
   }
   on_change_();
+}
+
+void LiveRun::turn(const std::stop_token& stop) {
+  if (winding_) return arrive(stop);
+  if (reel_) return play(stop);
+  !status_.paused || single_steps_ > 0 ? advance(stop) : rest(stop);
+}
+
+void LiveRun::arrive(const std::stop_token& stop) {
+  const auto [number, position] = *winding_;
+  std::optional<double> lead;
+  const auto go = [&, goal = position] { lead = wind(*simulation_, reel_ ? &*reel_ : nullptr, goal, stop); };
+  reel_ ? attempt(go) : go();
+  if (!lead && stop.stop_requested()) return;
+  if (reel_) played_ = status_.playhead = std::min(position, reel_->end());
+  if (!reel_) after_steps_(*simulation_);
+  status_.arrival = {number, simulation_->step(), lead};
+  since_arrival_.emplace();
+  winding_.reset();
+}
+
+void LiveRun::play(const std::stop_token& stop) {
+  double& playhead = status_.playhead;
+  playhead = single_steps_ > 0 ? std::floor(playhead) + static_cast<double>(std::exchange(single_steps_, 0))
+                               : playhead;
+  if (!status_.paused && played_ == playhead)
+    playhead += std::min(since_played_.seconds(), 0.25) * snapshots_per_second_;
+  if (playhead >= reel_->end()) {
+    playhead = looping_ && !status_.paused && played_ == reel_->end() ? 0 : reel_->end();
+    status_.paused = status_.paused || !looping_;
+  }
+  if (played_ == playhead) return nap(refresh_seconds);
+  const std::uint64_t troubles = status_.troubles;
+  // A snapshot that is late holds the playhead up, and none is skipped for it.
+  attempt([&] { reel_->passage(static_cast<std::size_t>(playhead), stop); });
+  since_played_ = {};
+  if (troubles == status_.troubles) attempt([&] { wind(*simulation_, &*reel_, playhead, stop); });
+  if (troubles != status_.troubles) status_.paused = true;
+  if (!stop.stop_requested()) played_ = playhead;
+  if (!status_.paused) nap(0.008);
+}
+
+/// A command ends it.
+void LiveRun::nap(double seconds) {
+  std::unique_lock lock(mutex_);
+  commanded_.wait_for(lock, std::chrono::duration<double>(seconds), [&] { return !commands_.empty(); });
 }
 
 /// Carries out the waiting commands, and renews the token that the next urgent one will stop.
@@ -147,21 +267,38 @@ bool LiveRun::obey(std::stop_token& stop) {
 
 /// Returns false if stopped.
 bool LiveRun::measure(const std::stop_token& stop) {
-  const auto totals = simulation_->measure(stop);
-  const auto force_error = simulation_->force_error(stop);
+  Simulation& simulation = *simulation_;
+  const Stopwatch stopwatch;
+  const auto totals = simulation.measure(stop);
+  // The first includes a calibration.
+  measure_seconds_ = status_.solver == SolverKind::tree && !measured_step_ ? 0 : stopwatch.seconds();
+  const bool checking =
+      !measured_step_ || status_.paused ||
+      (simulation.step() >= checked_step_ + check_steps && since_check_.seconds() > check_seconds);
+  const auto force_error = checking ? simulation.force_error(stop) : status_.force_error;
   if (stop.stop_requested()) return false;
   status_.totals = totals;
   status_.force_error = force_error;
-  measured_step_ = simulation_->step();
+  measured_step_ = simulation.step();
   since_measure_ = {};
+  if (checking) {
+    checked_step_ = simulation.step();
+    since_check_ = {};
+  }
+  // The first forces include the compiler's time.
+  history_.add(simulation.time(), simulation.initial_totals().value(), *totals,
+               simulation.moment()->palette->mass,
+               history_.points().empty() ? 0 : simulation.seconds_per_step());
+  status_.history = std::make_shared<const History>(history_);
   if (simulation_->steps_taken() == 0) since_rate_ = {};
   return true;
 }
 
 void LiveRun::advance(const std::stop_token& stop) {
   Simulation& simulation = *simulation_;
-  const bool due = !measured_step_ || (simulation.step() >= *measured_step_ + measure_steps &&
-                                       since_measure_.seconds() > measure_seconds);
+  const bool due = !measured_step_ || (simulation.step() != *measured_step_ &&
+                                       since_measure_.seconds() >
+                                           std::max(shortest_measure_gap, measure_seconds_ / measuring_part));
   if (due && !measure(stop)) return;
   if (limit_.steps == simulation.step() || (limit_.time && simulation.time() >= *limit_.time)) {
     limit_ = {};
@@ -182,11 +319,8 @@ void LiveRun::advance(const std::stop_token& stop) {
     return;
   }
 
-  const std::chrono::duration<double> early(static_cast<double>(taken) / rate_limit_ - stopwatch.seconds());
-  if (early.count() > 0) {
-    std::unique_lock lock(mutex_);
-    commanded_.wait_for(lock, early, [&] { return !commands_.empty(); });
-  }
+  if (const double early = static_cast<double>(taken) / rate_limit_ - stopwatch.seconds(); early > 0)
+    nap(early);
   rate_steps_ += taken;
   if (taken == 0) return;
   const bool settled = since_rate_.seconds() > 1;
@@ -202,31 +336,34 @@ void LiveRun::advance(const std::stop_token& stop) {
 void LiveRun::rest(const std::stop_token& stop) {
   const double cost = simulation_->seconds_per_step();
   const bool brief = status_.solver == SolverKind::tree || (cost > 0 && cost < brief_seconds);
-  if (brief && measured_step_ != simulation_->step()) {
+  // Between the frames of a video, the devices have better things to do.
+  const bool filming = since_arrival_ && since_arrival_->seconds() < 1 && measured_step_;
+  if (brief && !filming && measured_step_ != simulation_->step()) {
     measure(stop);
     return;
   }
   // It wakes now and then to pass on the times of frames, and any failure in drawing them.
-  std::unique_lock lock(mutex_);
-  commanded_.wait_for(lock, std::chrono::duration<double>(refresh_seconds),
-                      [&] { return !commands_.empty(); });
+  nap(refresh_seconds);
 }
 
 void LiveRun::publish() {
   Simulation& simulation = *simulation_;
   simulation.recover();
-  if (!status_.landmarks || (landmark_step_ != simulation.step() &&
+  if (!status_.landmarks || (landmark_moment_ != simulation.moment() &&
                              (status_.paused || since_landmarks_.seconds() > landmark_seconds_))) {
     const Stopwatch stopwatch;
     status_.landmarks = std::make_shared<const std::vector<glm::dvec3>>(simulation.landmarks());
-    landmark_step_ = simulation.step();
+    status_.sample = std::make_shared<const Readings>(simulation.survey());
+    landmark_moment_ = simulation.moment();
     since_landmarks_ = {};
     // Fetching them from a large system must stay a small part of the time.
     landmark_seconds_ = std::max(refresh_seconds, 30 * stopwatch.seconds());
   }
   status_.count = simulation.count();
   status_.step = simulation.step();
-  status_.time = simulation.time();
+  status_.time = simulation.moment()->time;
+  status_.parameters = simulation.parameters();
+  status_.solver = status_.parameters.solver;
   status_.plan = simulation.plan();
   status_.workers = simulation.workers();
   status_.initial_totals = simulation.initial_totals();
@@ -234,7 +371,7 @@ void LiveRun::publish() {
   std::unique_lock lock(mutex_);
   // While it runs, each new picture wakes the window anyway.
   const bool news = status_.paused != published_.paused || status_.deploying != published_.deploying ||
-                    (status_.paused && status_ != published_);
+                    status_.troubles != published_.troubles || (status_.paused && status_ != published_);
   published_ = status_;
   lock.unlock();
   if (news) on_change_();

@@ -4,7 +4,8 @@
 #include <limits>
 #include <thread>
 
-#include "app/engine/simulation.hpp"
+#include "app/engine/history.hpp"
+#include "app/engine/winding.hpp"
 #include "compute/device/stopwatch.hpp"
 
 namespace polyglow {
@@ -13,6 +14,23 @@ namespace polyglow {
 struct RunLimit {
   std::optional<std::uint64_t> steps;
   std::optional<double> time;
+};
+
+/// The answer to LiveRun::wind_to().
+struct Arrival {
+  std::uint64_t number = 0;
+  std::uint64_t step = 0;
+  std::optional<double> lead;  ///< None if it cannot get there.
+
+  bool operator==(const Arrival&) const = default;
+};
+
+/// The answer to LiveRun::point().
+struct Pointed {
+  std::uint64_t number = 0;
+  std::optional<glm::dvec3> position;
+
+  bool operator==(const Pointed&) const = default;
 };
 
 struct LiveStatus {
@@ -34,6 +52,16 @@ struct LiveStatus {
   bool failed = false;                                       ///< finish() throws the cause.
   std::string overflow{};  ///< Why the run paused at an earlier step, or empty.
 
+  Parameters parameters{};
+  std::shared_ptr<const Readings> sample{};  ///< Of the landmarks' particles, and as recent.
+  std::shared_ptr<const History> history{};
+  bool playing = false;  ///< A series of snapshots.
+  double playhead = 0;
+  Arrival arrival{};
+  Pointed pointed{};
+  std::string trouble{};  ///< Why the last request that failed did so.
+  std::uint64_t troubles = 0;
+
   bool operator==(const LiveStatus&) const = default;
 };
 
@@ -43,10 +71,11 @@ class LiveRun {
  public:
   using Start = std::function<std::unique_ptr<Simulation>()>;
 
-  /// The functions are called on the new thread: `after_steps` whenever the run has moved.
+  /// The functions are called on the new thread: `after_steps` whenever the run has moved. With a series, the
+  /// simulation plays that, and a step goes to the next snapshot.
   LiveRun(
       Start start, RunLimit limit, bool paused, std::function<void()> on_change,
-      std::function<void(Simulation&)> after_steps = [](Simulation&) {});
+      std::function<void(Simulation&)> after_steps = [](Simulation&) {}, Series series = {});
   ~LiveRun();
 
   void set_paused(bool paused);
@@ -55,6 +84,17 @@ class LiveRun {
   void deploy(WorkerPlan plan);
   /// Infinity for no limit.
   void limit_rate(double steps_per_second);
+  void retune(const Parameters& parameters);
+  /// Does that on the run's thread.
+  void call(std::function<void(Simulation&)> action);
+  /// These two return the number that their answer will have. This finds the particle at a pixel, and watches
+  /// either it or none.
+  std::uint64_t point(const View& view, glm::dvec2 pixel, bool watch);
+  /// Pauses, and goes to a position of wind(), or to one of Film::from_here.
+  std::uint64_t wind_to(double position);
+  /// For a series.
+  void seek(double playhead);
+  void pace_playing(double snapshots_per_second, bool looping);
 
   [[nodiscard]] LiveStatus status();
   /// Stops the thread, and hands over the simulation at its last whole step. Throws what the run threw.
@@ -63,12 +103,18 @@ class LiveRun {
  private:
   using Command = std::function<void()>;
   void post(Command command, bool urgent);
-  void direct(const Start& start);
+  void direct(const Start& start, const Series& series);
   bool obey(std::stop_token& stop);
   void advance(const std::stop_token& stop);
   bool measure(const std::stop_token& stop);
   void rest(const std::stop_token& stop);
   void publish();
+  void turn(const std::stop_token& stop);
+  void attempt(const std::function<void()>& action);
+  void forget_measurements();
+  void arrive(const std::stop_token& stop);
+  void play(const std::stop_token& stop);
+  void nap(double seconds);
 
   std::function<void()> on_change_;
   std::function<void(Simulation&)> after_steps_;
@@ -77,6 +123,7 @@ class LiveRun {
   std::deque<Command> commands_;
   std::stop_source interruption_;
   LiveStatus published_;
+  std::uint64_t questions_ = 0;  ///< The caller's own.
 
   // The thread's own.
   std::unique_ptr<Simulation> simulation_;
@@ -87,7 +134,18 @@ class LiveRun {
   double rate_limit_ = std::numeric_limits<double>::infinity();
   std::size_t single_steps_ = 0;
   std::optional<std::uint64_t> measured_step_;
-  std::uint64_t landmark_step_ = 0;
+  std::uint64_t checked_step_ = 0;  ///< At which the force error was last found.
+  std::shared_ptr<const Moment> landmark_moment_;
+  History history_;
+  std::optional<Reel> reel_;
+  std::optional<double> played_;
+  double snapshots_per_second_ = usual_snapshots_per_second;
+  bool looping_ = false;
+  std::optional<std::pair<std::uint64_t, double>> winding_;
+  std::optional<Stopwatch> since_arrival_;
+  Stopwatch since_played_;
+  Stopwatch since_check_;
+  double measure_seconds_ = 0;
   std::uint64_t rate_steps_ = 0;
   Stopwatch since_rate_;
   Stopwatch since_measure_;

@@ -17,11 +17,12 @@ std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor) {
   return taken;
 }
 
-void gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compositor, const View& view) {
+Ticket gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compositor, const View& view) {
   // A ticket for an earlier view or step may still be out.
   frames.request({});
   const std::uint64_t revision = frames.request(view);
-  for (std::optional<Ticket> ticket; !ticket || ticket->stamp != Stamp{simulation.step(), revision};) {
+  std::optional<Ticket> ticket;
+  while (!ticket || ticket->stamp != Stamp{simulation.step(), revision}) {
     frames.wait();
     simulation.recover();
     ticket = take_layers(frames, compositor);
@@ -32,23 +33,27 @@ void gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compos
     simulation.cluster().sum(light);
     compositor.replace_sum(light);
   }
+  return *ticket;
 }
 
 const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
                             const View& view) {
-  gather_light(simulation, frames, compositor, view);
-  compositor.develop(static_cast<float>(simulation.staging().exposure));
+  develop(compositor, gather_light(simulation, frames, compositor, view), simulation.staging().exposure);
   return compositor.picture();
 }
 
 View automatic_view(Simulation& simulation, int width, int height) {
   const Staging& staging = simulation.staging();
-  return {.camera = staged_camera(staging, simulation.landmarks(),
-                                  staged_orientation(staging, simulation.initial_landmarks()),
-                                  static_cast<double>(width) / height),
-          .width = width,
-          .height = height,
-          .colouring = staging.colour_by_worker ? Colouring::worker : Colouring::component};
+  View view{.camera = staged_camera(staging, simulation.landmarks(),
+                                    staged_orientation(staging, simulation.initial_landmarks()),
+                                    static_cast<double>(width) / height),
+            .width = width,
+            .height = height,
+            .colouring = staging.chosen_colouring(),
+            .look = staging.look};
+  if (is_mean(view.colouring) && !view.look.range)
+    view.look.range = fit_range(simulation.survey(), view.colouring, view.look);
+  return view;
 }
 
 }  // namespace polyglow

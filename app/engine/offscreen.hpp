@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/engine/developing.hpp"
 #include "app/engine/simulation.hpp"
-#include "render/compositor.hpp"
 
 namespace polyglow {
 
@@ -10,7 +10,7 @@ std::optional<Ticket> take_layers(FrameBoard& frames, Compositor& compositor);
 
 /// Draws the simulation as it is now, on the thread that directs it, and then asks for no more pictures.
 /// In a cluster, the leader's sum has the light of all processes.
-void gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compositor, const View& view);
+Ticket gather_light(Simulation& simulation, FrameBoard& frames, Compositor& compositor, const View& view);
 /// Likewise, and develops the picture.
 const Surface& render_still(Simulation& simulation, FrameBoard& frames, Compositor& compositor,
                             const View& view);
@@ -32,8 +32,13 @@ class Offscreen {
   }
 
   /// Only sums the light.
-  void gather(Simulation& simulation, const View& view) {
-    gather_light(simulation, frames_, compositor_, view);
+  Ticket gather(Simulation& simulation, const View& view) {
+    return gather_light(simulation, frames_, compositor_, view);
+  }
+  /// Whatever the view's colouring.
+  DensityMap project(Simulation& simulation, View view) {
+    view.colouring = Colouring::projected_density;
+    return read_density(compositor_, gather(simulation, view));
   }
   /// The last sum, as RGBA from the bottom row up.
   [[nodiscard]] std::vector<float> light() const { return compositor_.read_sum(); }

@@ -1,5 +1,7 @@
 #include "app/engine/painter.hpp"
 
+#include "compute/device/stopwatch.hpp"
+
 namespace polyglow {
 
 Projection projection_of(const Camera& camera, const Units& units) {
@@ -8,13 +10,20 @@ Projection projection_of(const Camera& camera, const Units& units) {
           .up = camera.up(),
           .forward = camera.forward(),
           .distance = static_cast<float>(camera.distance / units.length),
-          .focal_length = static_cast<float>(Camera::focal_length)};
+          .focal_length = static_cast<float>(Camera::focal_length),
+          .orthographic = camera.orthographic};
+}
+
+Brush brush_for(const View& view, const Palette& palette, const Units& units) {
+  return make_brush(view.colouring, view.look, palette, units, projection_of(view.camera, units), view.lead,
+                    view.subset);
 }
 
 Painter::Painter(const Device& device, Route route, Precision precision)
     : device_(device), route_(std::move(route)), splatter_(device, precision) {}
 
-void Painter::begin(const DeviceState& state, const Palette& palette, const Units& units, const View& view) {
+void Painter::begin(const DeviceState& state, const Palette& palette, const Units& units, const View& view,
+                    const cl::Buffer* lengths) {
   const bool shared = route_.buffer_path == BufferPath::shared;
   if (view.width != width_ || view.height != height_) {
     handoff_.reset();
@@ -25,17 +34,22 @@ void Painter::begin(const DeviceState& state, const Palette& palette, const Unit
     width_ = view.width;
     height_ = view.height;
   }
-  splatter_.splat(state, palette, projection_of(view.camera, units));
+  const Stopwatch stopwatch;
+  splatter_.splat(state, palette, projection_of(view.camera, units), brush_for(view, palette, units),
+                  lengths);
   if (shared) glFinish();
   splatter_.flatten(handoff_->acquire());
   device_.wait();
+  seconds_ = stopwatch.seconds();
   handoff_->release();
 }
 
 Layer Painter::finish(void* consumed) {
   const void* pixels = handoff_->await();
   const Timeline::Scope scope(device_.timeline(), "layer", Activity::transfer);
-  return canvas_->draw(pixels, consumed);
+  Layer layer = canvas_->draw(pixels, consumed);
+  layer.seconds = seconds_;
+  return layer;
 }
 
 }  // namespace polyglow

@@ -9,6 +9,7 @@
 namespace polyglow {
 
 Projection projection_of(const Camera& camera, const Units& units);
+Brush brush_for(const View& view, const Palette& palette, const Units& units);
 
 /// Draws a worker's share into its layer, in two parts so that a launch can run during the second.
 /// Lives on the worker's thread, within the life of both its contexts.
@@ -16,8 +17,10 @@ class Painter {
  public:
   Painter(const Device& device, Route route, Precision precision);
 
-  /// Runs the kernels, and starts handing the image to GL. The state may change afterwards.
-  void begin(const DeviceState& state, const Palette& palette, const Units& units, const View& view);
+  /// Runs the kernels, and starts handing the image to GL. The state may change afterwards. `lengths` stand
+  /// in for its smoothing lengths.
+  void begin(const DeviceState& state, const Palette& palette, const Units& units, const View& view,
+             const cl::Buffer* lengths = nullptr);
   /// `consumed` is the ticket's.
   Layer finish(void* consumed);
 
@@ -27,6 +30,7 @@ class Painter {
   Splatter splatter_;
   int width_ = 0;
   int height_ = 0;
+  double seconds_ = 0;
   std::optional<LayerCanvas> canvas_;
   std::unique_ptr<Handoff> handoff_;  ///< Wraps the canvas's buffer, so it is destroyed first.
 };

@@ -30,6 +30,12 @@ std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& paramet
   return std::make_shared<const Snapshot>(std::move(input));
 }
 
+Units units_for(const Snapshot& input, const Parameters& parameters) {
+  return input.restart
+             ? input.restart->units
+             : choose_units(input.particles, parameters.gravitational_constant, parameters.softening);
+}
+
 State first_state(const Snapshot& input, const Units& units, const Parameters& parameters) {
   return input.restart ? State(input.particles, *input.restart) : State(input.particles, units, parameters);
 }
@@ -96,12 +102,11 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
                        const WorkerPlan& plan, const std::optional<Screen>& screen, Cluster& cluster,
                        Oversight oversight)
     : cluster_(cluster),
-      input_(suited(std::move(input), parameters)),
+      origin_(suited(std::move(input), parameters)),
+      input_(origin_),
       parameters_(checked(parameters, count(), plan, devices, cluster)),
       devices_(std::move(devices)),
-      units_(input_->restart
-                 ? input_->restart->units
-                 : choose_units(input_->particles, parameters.gravitational_constant, parameters.softening)),
+      units_(units_for(*input_, parameters)),
       landmark_indices_(choose_landmarks(input_->particles)),
       workplace_(
           make_workplace(*input_, units_, parameters, screen, unwatched_, cluster, std::move(oversight))),
@@ -109,6 +114,7 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
       first_step_(step()) {
   start_over();
   check_agreement(*keeper_.kept().state, parameters_, cluster);
+  all_draw_ = !cluster.any(!screen);
   start_crew(plan);
   cluster_.set_rescue([this] { return rescue(); });
 }
@@ -158,7 +164,44 @@ void Simulation::start_over() {
   go_back();
 }
 
+void Simulation::retune(const Parameters& parameters) {
+  if (!(parameters.time_step > 0)) throw InputError("the time step must be above 0");
+  if (!(parameters.softening >= 0)) throw InputError("the softening must not be negative");
+  if (!(parameters.accuracy >= least_accuracy && parameters.accuracy <= largest_accuracy))
+    throw InputError("the accuracy must be from 1e-5 to 0.1; for a smaller error, use the direct solver");
+  checked(parameters, count(), plan_, devices_, cluster_);
+  restart_from(suited(Capture(input_, *stored(), parameters_, course_).checkpoint(), parameters), parameters);
+}
+
+void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters) {
+  const Units units = units_for(*input, parameters);
+  const auto screen = workplace_->compositor
+                          ? std::optional(Screen{workplace_->frames, *workplace_->compositor})
+                          : std::nullopt;
+  auto workplace =
+      make_workplace(*input, units, parameters, screen, unwatched_, cluster_, workplace_->oversight);
+  const auto state = stored();
+  const Course course = course_;
+  crew_.reset();
+  auto previous = std::tuple(std::exchange(input_, std::move(input)), std::exchange(parameters_, parameters),
+                             std::exchange(units_, units), std::exchange(workplace_, std::move(workplace)));
+  try {
+    start_over();
+    start_crew(plan_);
+  } catch (const std::exception&) {
+    crew_.reset();
+    std::tie(input_, parameters_, units_, workplace_) = std::move(previous);
+    keeper_.keep(std::make_shared<State>(*state), course);
+    go_back();
+    recover();
+    throw;
+  }
+}
+
 void Simulation::reset() {
+  trail_.clear();
+  if (input_ != origin_)
+    return restart_from(origin_->restart ? suited(*origin_, parameters_) : origin_, parameters_);
   start_over();
   surviving([&] { load(); });
 }
@@ -169,14 +212,17 @@ void Simulation::load() {
   steady_from_ = step() + (parameters_.solver == SolverKind::tree ? 1 : 0);
   workplace_->frames.hold();
   const Stopwatch stopwatch;
-  crew_->each(
-      [state = keeper_.kept().state, partition = division_->partition(), course = course_](Worker& worker) {
-        worker.take_effort();
-        worker.load(*state, partition, course.clock.step);
-        worker.set_tolerance_scale(course.tolerance_scale);
-      });
+  crew_->each([state = keeper_.kept().state, partition = division_->partition(), course = course_,
+               passage = passage_, phase = phase_,
+               smoothed = passage_ || (parameters_.solver == SolverKind::tree && course_.initial_totals)](
+                  Worker& worker) {
+    worker.take_effort();
+    worker.load(*state, partition, course.clock.step, smoothed);
+    if (passage) worker.load_passage(passage, partition, phase);
+    worker.set_tolerance_scale(course.tolerance_scale);
+  });
   keeper_.note_cost(stopwatch.seconds());
-  workplace_->frames.show(step());
+  show(glance(step()));
 }
 
 /// Makes the workers' state the kept one.
@@ -226,10 +272,11 @@ void Simulation::rebalance(double seconds, std::size_t steps) {
 }
 
 /// In input order.
-std::vector<Specimen> Simulation::pick(std::span<const std::size_t> input_indices) {
+std::vector<Specimen> Simulation::pick(std::span<const std::size_t> input_indices, bool as_drawn) {
   std::vector<Specimen> own;
   const std::vector wanted(input_indices.begin(), input_indices.end());
-  for (const auto& part : crew_->ask([wanted](Worker& worker) { return worker.pick(wanted); }))
+  for (const auto& part :
+       crew_->ask([wanted, as_drawn](Worker& worker) { return worker.pick(wanted, as_drawn); }))
     own.insert(own.end(), part.begin(), part.end());
   std::vector<Specimen> all = cluster_.gather(own);
   std::sort(all.begin(), all.end(),
@@ -277,6 +324,7 @@ std::size_t Simulation::approach(double end, std::size_t steps, const std::stop_
   clock.time = end;
   // After a whole step the count goes on, as it would have in a run that did not end here.
   if (!whole) clock.start_epoch();
+  if (!whole) show(*moment_);
   return 1;
 }
 
@@ -299,6 +347,7 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
     if (!settle_tree(stop)) return 0;
     steps = std::min(steps, calibration_steps - step() % calibration_steps);
   }
+  if (has_trails()) steps = std::min(steps, trail_stride() - step() % trail_stride());
   const double device_step = time_step / units_.time;
   const std::size_t batch = batch_steps();
   steps = std::clamp<std::size_t>(batch, 1, steps);
@@ -320,14 +369,16 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
       return worker.take_alarm();
     }));
   }
+  const double seconds = stopwatch.seconds();
+  Moment moment = glance(step() + steps);
   kept_is_current_ = false;
   course_.clock.step += steps;
   course_.clock.time = course_.clock.counted(parameters_.time_step);
   course_.calibrated = false;
   totals_.reset();
   force_error_.reset();
-  seconds_per_step_ = stopwatch.seconds() / static_cast<double>(steps);
-  workplace_->frames.show(step());
+  seconds_per_step_ = seconds / static_cast<double>(steps);
+  show(std::move(moment));
   return steps;
 }
 
@@ -347,7 +398,7 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
   crew_->each([and_smoothing = tree && !course_.initial_totals](Worker& worker) {
     worker.adopt_forces(and_smoothing);
   });
-  if (tree) workplace_->frames.show(step());
+  if (tree) show(glance(step()));
   rebalance(seconds, 0);
   return true;
 }
@@ -429,21 +480,6 @@ std::vector<Force> Simulation::forces() {
 
 std::vector<double> Simulation::smoothing_lengths() {
   return stored()->smoothing_lengths();
-}
-
-std::vector<glm::dvec3> Simulation::landmarks() {
-  std::vector<Specimen> specimens;
-  surviving([&] { specimens = pick(landmark_indices_); });
-  std::vector<glm::dvec3> points;
-  for (const Specimen& specimen : specimens) {
-    const glm::dvec3 point = units_.from_device(specimen.position);
-    if (std::isfinite(point.x + point.y + point.z)) points.push_back(point);
-  }
-  return points.empty() ? initial_landmarks() : points;
-}
-
-std::vector<glm::dvec3> Simulation::initial_landmarks() const {
-  return first_landmarks(*input_);
 }
 
 std::vector<WorkerReport> Simulation::workers() const {

@@ -11,7 +11,6 @@
 #include "app/engine/worker_plan.hpp"
 #include "app/engine/worker_report.hpp"
 #include "compute/device/device_list.hpp"
-
 #include "compute/gravity/alarm.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/gravity/totals.hpp"
@@ -21,7 +20,7 @@
 namespace polyglow {
 
 class Crew;
-
+struct Passage;
 struct Specimen;
 struct Workplace;
 
@@ -54,6 +53,12 @@ class Simulation {
   void deploy(const WorkerPlan& plan);
   /// Returns to the input.
   void reset();
+  /// Goes on with other parameters, as from a checkpoint. If they cannot work, it throws and the old ones
+  /// hold.
+  void retune(const Parameters& parameters);
+  /// Shows a part of the way between two snapshots, in place of its own state, and must take no step
+  /// afterwards. It needs the direct solver in single precision, and a passage in its units.
+  void play(const std::shared_ptr<const Passage>& passage, double phase);
 
   /// Takes from 1 to `steps` steps, as many as fit in a moment, and returns how many. If stopped it returns
   /// 0, with the state as it was.
@@ -74,17 +79,30 @@ class Simulation {
   std::vector<Force> forces();
   /// From the tree solver, once it has run; otherwise 0.
   std::vector<double> smoothing_lengths();
-  /// The positions of a fixed sample of the particles that shine.
+  /// The positions of a fixed sample of the particles that shine, and of any trails.
   std::vector<glm::dvec3> landmarks();
   /// The same particles, as they were in the input.
   [[nodiscard]] std::vector<glm::dvec3> initial_landmarks() const;
+  /// Of rising input indices. Densities need a screen.
+  Readings read(std::span<const std::size_t> input_indices);
+  /// Of the landmarks' particles.
+  Readings survey();
+  /// The smoothing lengths of this process's particles in a picture, in device units.
+  std::vector<float> drawn_lengths();
+  /// The input index of the particle that a pixel points at, counted from the bottom left.
+  std::optional<std::size_t> particle_at(const View& view, glm::dvec2 pixel);
+  /// Adds that particle to the moment of every picture.
+  void watch(std::optional<std::size_t> input_index);
+  /// Of the state as it is now.
+  [[nodiscard]] const std::shared_ptr<const Moment>& moment() const { return moment_; }
 
   [[nodiscard]] std::size_t count() const { return input_->particles.size(); }
   [[nodiscard]] std::uint64_t step() const { return course_.clock.step; }
   /// Since the input.
   [[nodiscard]] std::uint64_t steps_taken() const { return step() - first_step_; }
   [[nodiscard]] double time() const { return course_.clock.time; }
-  [[nodiscard]] const Staging& staging() const { return input_->staging; }
+  [[nodiscard]] const Staging& staging() const { return origin_->staging; }
+  [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   [[nodiscard]] double tolerance_scale() const { return course_.tolerance_scale; }
@@ -120,6 +138,16 @@ class Simulation {
   void heed(const std::vector<std::optional<Alarm>>& alarms);
   [[noreturn]] void fail_as_not_finite(const std::string& message);
 
+  // In looking.cpp.
+  [[nodiscard]] std::shared_ptr<const Palette> palette() const;
+  Readings take_readings(std::span<const std::size_t> input_indices);
+  [[nodiscard]] bool has_trails() const { return all_draw_ && count() <= most_bodies; }
+  [[nodiscard]] std::uint64_t trail_stride() const;
+  [[nodiscard]] double shown_time() const;
+  Moment glance(std::uint64_t at);
+  void show(Moment moment);
+
+  void restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters);
   void start_crew(const WorkerPlan& plan);
   void share_out(const WorkerPlan& plan);
   void load();
@@ -130,7 +158,7 @@ class Simulation {
   std::size_t approach(double end, std::size_t steps, const std::stop_token& stop);
   void sum_totals();
   void rebalance(double seconds, std::size_t steps);
-  std::vector<Specimen> pick(std::span<const std::size_t> input_indices);
+  std::vector<Specimen> pick(std::span<const std::size_t> input_indices, bool as_drawn = false);
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
   std::optional<double> sample_error(const std::stop_token& stop);
   bool settle_tree(const std::stop_token& stop);
@@ -138,7 +166,8 @@ class Simulation {
   std::size_t batch_steps();
 
   Cluster& cluster_;
-  std::shared_ptr<const Snapshot> input_;
+  std::shared_ptr<const Snapshot> origin_;
+  std::shared_ptr<const Snapshot> input_;  ///< The origin, unless it was retuned or plays.
   Parameters parameters_;
   std::vector<DeviceInfo> devices_;
   Units units_;
@@ -150,6 +179,13 @@ class Simulation {
   WorkerPlan plan_;
   std::optional<Division> division_;
   std::uint64_t steady_from_ = 0;  ///< Earlier steps do not show what the present shares cost.
+
+  bool all_draw_ = false;  ///< Every process has a screen.
+  std::shared_ptr<const Passage> passage_;
+  double phase_ = 0;
+  std::optional<std::size_t> watched_;
+  std::deque<TrailMark> trail_;
+  std::shared_ptr<const Moment> moment_;
 
   Course course_;
   std::uint64_t first_step_;

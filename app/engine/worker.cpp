@@ -70,8 +70,10 @@ WorkerReport Worker::report() const {
   return report;
 }
 
-void Worker::load(const State& state, const Partition& partition, std::uint64_t step) {
+void Worker::load(const State& state, const Partition& partition, std::uint64_t step, bool smoothed) {
   step_ = step;
+  tween_.reset();
+  neighbourhood_.reset();
   members_ = members_of(partition);
   // A tree's buffers would stay as large as its last share.
   if (courier_ && workplace_.gravity.solver == SolverKind::tree)
@@ -90,6 +92,32 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
     drawn_while_waiting_ += drawn_seconds_ - before;
   });
   state_.emplace(solver_->load(state, without_empty_shares(partition), courier_->self()));
+  if (painter_ && !smoothed) neighbourhood_.emplace(device_, state.precision()).take_sample(state);
+}
+
+void Worker::load_passage(std::shared_ptr<const Passage> passage, const Partition& partition, double phase) {
+  passage_ = std::move(passage);
+  tween_.emplace(device_, passage_->from->state, passage_->to, partition[number_]);
+  set_phase(phase);
+}
+
+void Worker::set_phase(double phase) {
+  tween_->place(*state_, passage_->duration, phase);
+}
+
+const cl::Buffer& Worker::drawn_lengths() {
+  return neighbourhood_ ? neighbourhood_->lengths(*state_) : (*state_)[Column::smoothing];
+}
+
+void Worker::copy_lengths(std::span<float> lengths) {
+  const auto own = device_.read_all<float>(drawn_lengths(), state_->count());
+  const auto labels = device_.read_all<cl_uint2>((*state_)[Column::label], state_->count());
+  for (std::size_t row = 0; row < own.size(); ++row) lengths[labels[row].s[0]] = own[row];
+}
+
+std::optional<Hit> Worker::point_at(const View& view, glm::dvec2 pixel, const std::vector<float>& handicaps) {
+  return polyglow::point_at(device_, *state_, projection_of(view.camera, workplace_.units),
+                            {view.width, view.height}, pixel, handicaps);
 }
 
 bool Worker::aim(const Partition& partition) {
@@ -109,8 +137,10 @@ void Worker::adopt_forces(bool and_smoothing) {
   if (!courier_) return;
   device_.copy(state_->next_forces(), (*state_)[Column::force],
                state_->rows() * row_bytes(Column::force, state_->precision()));
-  if (and_smoothing)
+  if (and_smoothing) {
     device_.copy(state_->next_smoothing(), (*state_)[Column::smoothing], state_->rows() * sizeof(float));
+    neighbourhood_.reset();
+  }
   solver_->settle(*state_);
 }
 
@@ -126,6 +156,16 @@ bool Worker::prepare_step(double time_step, const std::stop_token& stop) {
 }
 
 void Worker::commit_step(double time_step) {
+  commit(time_step);
+  resample();
+}
+
+void Worker::resample() {
+  if (const cl::Buffer* all = neighbourhood_ ? solver_->all_positions(*state_) : nullptr)
+    neighbourhood_->take_sample(*all, workplace_.palette.particle_count);
+}
+
+void Worker::commit(double time_step) {
   ++step_;
   if (!courier_) return;
   leapfrog_.commit(*state_, time_step);
@@ -138,8 +178,9 @@ void Worker::run_steps(std::size_t steps, double time_step) {
   timed(steps, [&] {
     while (step_ < end) {
       solve_step(time_step);
-      commit_step(time_step);
+      commit(time_step);
     }
+    resample();
     return true;
   });
   step_ = end;
@@ -242,10 +283,11 @@ void Worker::begin_frame() {
   if (state_->count() == 0) return;
 
   const Stopwatch stopwatch;
-  const bool by_worker = drawing_->view.colouring == Colouring::worker;
+  const View& view = drawing_->view;
+  const Palette palette = dressed(passage_ ? passage_->from->palette : workplace_.palette, view.look);
   painter_->begin(*state_,
-                  by_worker ? tinted(workplace_.palette, worker_colour(number_)) : workplace_.palette,
-                  workplace_.units, drawing_->view);
+                  view.colouring == Colouring::worker ? tinted(palette, worker_colour(number_)) : palette,
+                  workplace_.units, view, &drawn_lengths());
   drawn_seconds_ += stopwatch.seconds();
   report_.spent.draw += stopwatch.seconds();
   smooth(report_.times.draw, stopwatch.seconds());

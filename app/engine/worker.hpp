@@ -6,14 +6,17 @@
 #include "app/engine/oversight.hpp"
 #include "app/engine/painter.hpp"
 #include "app/engine/pairing.hpp"
+#include "app/engine/passage.hpp"
 #include "app/engine/turnstile.hpp"
 #include "app/engine/worker_plan.hpp"
-
 #include "compute/device/stopwatch.hpp"
 #include "compute/domain/balancer.hpp"
 #include "compute/gravity/force_checker.hpp"
 #include "compute/gravity/leapfrog.hpp"
 #include "compute/gravity/totaliser.hpp"
+#include "compute/splat/neighbourhood.hpp"
+#include "compute/splat/pointing.hpp"
+#include "compute/splat/tween.hpp"
 
 namespace polyglow {
 
@@ -46,8 +49,12 @@ class Worker final : private Interlude {
   /// Since the last call.
   Effort take_effort() { return std::exchange(effort_, {}); }
 
-  /// Partitions have a share for each worker of the exchange.
-  void load(const State& state, const Partition& partition, std::uint64_t step);
+  /// Partitions have a share for each worker of the exchange. `smoothed` says that the state has smoothing
+  /// lengths.
+  void load(const State& state, const Partition& partition, std::uint64_t step, bool smoothed = false);
+  /// Shows a part of the way from the state that was just loaded, which is the passage's first.
+  void load_passage(std::shared_ptr<const Passage> passage, const Partition& partition, double phase);
+  void set_phase(double phase);
   /// Moves to other shares during the next steps. Returns false if they must be loaded instead.
   bool aim(const Partition& partition);
   /// Copies its rows to the host's state, from row `first`.
@@ -61,9 +68,12 @@ class Worker final : private Interlude {
   /// The state's forces must include potentials.
   ExactTotals sum() { return totaliser_.sum(*state_); }
   /// Those of the rising `input_indices` that are its own.
-  std::vector<Specimen> pick(std::span<const std::size_t> input_indices) {
-    return sampler_.pick(*state_, input_indices);
+  std::vector<Specimen> pick(std::span<const std::size_t> input_indices, bool as_drawn = false) {
+    return sampler_.pick(*state_, input_indices, as_drawn ? &drawn_lengths() : nullptr);
   }
+  /// Sets the smoothing lengths with which it draws its particles, by input index.
+  void copy_lengths(std::span<float> lengths);
+  std::optional<Hit> point_at(const View& view, glm::dvec2 pixel, const std::vector<float>& handicaps);
   /// Of its own particles. Needs fp32.
   std::optional<ExactPulls> pulls(std::span<const Specimen> specimens, const std::stop_token& stop);
   /// Collective: does all of a step but change the state.
@@ -86,6 +96,9 @@ class Worker final : private Interlude {
   void prepared() override;
 
   void serve_frame();
+  const cl::Buffer& drawn_lengths();
+  void commit(double time_step);
+  void resample();
   bool solve_step(double time_step);
   bool solve(bool afresh);
   [[nodiscard]] double waited_seconds() const;
@@ -101,6 +114,9 @@ class Worker final : private Interlude {
   Pairing pairing_;  ///< Outlives all that follows.
   const Device& device_;
   std::optional<Painter> painter_;
+  std::optional<Neighbourhood> neighbourhood_;  ///< While it draws a state that has no smoothing lengths.
+  std::shared_ptr<const Passage> passage_;
+  std::optional<Tween> tween_;
   KernelForm form_;
   std::unique_ptr<Solver> solver_;
   std::optional<ForceChecker> checker_;

@@ -9,6 +9,7 @@
 
 #include "app/io/hdf5_input.hpp"
 #include "app/io/hdf5_output.hpp"
+#include "app/io/staging_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -154,6 +155,32 @@ struct Reader {
   }
 };
 
+/// What a view has beyond the attributes, if anything, is stored as a scene's text.
+void write_view(const NewGroup& group, const Staging& staging) {
+  if (staging.colouring == Colouring::component && staging.look == Look() && staging.path.empty()) return;
+  const std::string text = staging_tables(staging);
+  Writer{group}.table("View", std::vector(text.begin(), text.end()), text.size(), 1, Stored::u8);
+}
+
+void read_view(const Hdf5Group& group, Staging& staging) {
+  const auto dataset = group.dataset({"View"});
+  if (!dataset) return;
+  if (dataset->rows() > TomlTable::longest_document) damaged("View");
+  std::vector<double> bytes;
+  Reader{group}.table("View", bytes, dataset->rows(), 1, Stored::f64);
+  std::string text;
+  for (const double byte : bytes) text += static_cast<char>(std::clamp(byte, 0.0, 127.0));
+  Staging whole;
+  try {
+    read_staging(TomlTable(text), whole);
+  } catch (const InputError&) {
+    damaged("View");
+  }
+  staging.colouring = whole.colouring;
+  staging.look = whole.look;
+  staging.path = whole.path;
+}
+
 void check_ranges(const Restart& restart) {
   const Parameters& parameters = restart.parameters;
   for (const auto& [name, sound] : std::initializer_list<std::pair<const char*, bool>>{
@@ -191,6 +218,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   auto restart = std::make_shared<Restart>();
   visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size());
   check_ranges(*restart);
+  read_view(*group, snapshot.staging);
   snapshot.restart = std::move(restart);
 }
 
@@ -198,6 +226,7 @@ void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
   const NewGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
   visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size());
+  write_view(group, snapshot.staging);
 }
 
 }  // namespace polyglow

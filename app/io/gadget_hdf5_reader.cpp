@@ -184,16 +184,23 @@ bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
 
 }  // namespace
 
-Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& /*options*/) {
+Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& options) {
   Loaded loaded{.snapshot = {}, .format = "hdf5"};
   Snapshot& snapshot = loaded.snapshot;
   std::vector<std::uint32_t> places;
   Hdf5Input input;
+  double all_rows = 0;
+  double rows_read = 0;
+  input.on_rows = [&](std::size_t rows) {
+    rows_read += static_cast<double>(rows);
+    if (options.on_progress) options.on_progress(std::min(rows_read / all_rows, 1.0));
+  };
   const auto survey = [&](const fs::path& part) {
     const Hdf5Group root = input.open(part);
     check_checkpoint_version(root);
     PartHeader header = read_header(root);
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
+      all_rows += static_cast<double>(header.counts[type]);
       if (header.counts[type] > 0 && !are_tracers(root, type)) const TypeData checked(root, header, type);
     }
     return header;

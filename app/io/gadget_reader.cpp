@@ -28,7 +28,8 @@ struct Block {
 
 class GadgetFile {
  public:
-  explicit GadgetFile(const std::filesystem::path& path) : file_(path) {
+  explicit GadgetFile(const std::filesystem::path& path, const ReadOptions& options = {})
+      : file_(path, options.on_progress) {
     const std::string_view start = file_.start(8);
     if (!looks_like_gadget(start)) throw InputError("it is not a Gadget file; copy or write it again");
     swapped_ =
@@ -227,12 +228,12 @@ bool looks_like_gadget(std::string_view start) {
          (has_marker(label_bytes) && std::string_view("HEAD").starts_with(start.substr(4, 4)));
 }
 
-Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& /*options*/) {
+Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded;
   read_parts(
       path, loaded, [](const std::filesystem::path& part) { return GadgetFile(part).header(); },
       [&](const std::filesystem::path& part) {
-        GadgetFile file(part);
+        GadgetFile file(part, options);
         file.describe(loaded);
         file.read(loaded.snapshot);
       });

@@ -68,6 +68,7 @@ void Hdf5Input::read(std::span<const Hdf5Reading> readings) {
     for (std::size_t i = 0; i < readings.size(); ++i)
       readings[i].take(done, count, Hdf5Slots::place(server_->shared(), done / Hdf5Slots::rows, i));
     done += count;
+    on_rows(count);
     server_->channel().send(0, {});
   });
   if (done != leader.rows()) throw_damaged(leader.name());

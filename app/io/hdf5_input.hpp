@@ -76,6 +76,8 @@ class Hdf5Input {
 
   /// The files that hold the datasets so far. Links and virtual datasets lead to others than those opened.
   std::set<std::filesystem::path> sources;
+  /// Hears of each batch.
+  std::function<void(std::size_t rows)> on_rows = [](std::size_t) {};
 
  private:
   std::optional<ChildProcess> server_;

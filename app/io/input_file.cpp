@@ -6,7 +6,8 @@
 
 namespace polyglow {
 
-InputFile::InputFile(const std::filesystem::path& path) {
+InputFile::InputFile(const std::filesystem::path& path, std::function<void(double)> on_progress)
+    : on_progress_(std::move(on_progress)) {
   std::error_code absent;
   if (std::filesystem::exists(path, absent) && !std::filesystem::is_regular_file(path, absent)) {
     throw InputError("this is not a plain file; give the name of a snapshot");
@@ -31,6 +32,9 @@ std::string_view InputFile::read(std::size_t offset, std::size_t bytes, std::str
   stream_.seekg(static_cast<std::streamoff>(offset));
   if (!stream_.read(buffer_.data(), static_cast<std::streamsize>(bytes)))
     throw InputError(fmt::format("cannot read its {} at byte {}; copy or write it again", what, offset));
+  bytes_read_ += bytes;
+  if (on_progress_)
+    on_progress_(std::min(static_cast<double>(bytes_read_) / static_cast<double>(size_), 1.0));
   return {buffer_.data(), bytes};
 }
 

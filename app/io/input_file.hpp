@@ -5,6 +5,7 @@
 #include <bit>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <glm/vec3.hpp>
 #include <string>
 
@@ -42,7 +43,8 @@ struct RealFormat {
 /// A plain file that is not empty. Faults are InputErrors, without the file's name.
 class InputFile {
  public:
-  explicit InputFile(const std::filesystem::path& path);
+  /// `on_progress` hears what part of it has been read.
+  explicit InputFile(const std::filesystem::path& path, std::function<void(double)> on_progress = {});
 
   [[nodiscard]] std::size_t size() const { return size_; }
   /// Throws unless the file has these bytes of `what`.
@@ -60,6 +62,8 @@ class InputFile {
   std::ifstream stream_;
   std::size_t size_ = 0;
   std::string buffer_;
+  std::function<void(double)> on_progress_;
+  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace polyglow

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 
 #include "compute/model/snapshot.hpp"
@@ -23,6 +24,7 @@ struct Loaded {
 
 struct ReadOptions {
   std::string columns{};  ///< Their names, with commas between; for a table or an array.
+  std::function<void(double part)> on_progress{};  ///< It may throw, to give up.
 };
 
 struct WriteOptions {

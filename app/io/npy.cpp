@@ -88,6 +88,15 @@ void fill(Snapshot& snapshot, std::size_t first, Field field, const NpyColumn& c
   }
 }
 
+/// All that comes before the data, which starts at a multiple of 64 bytes.
+std::string npy_start(const std::string& type, const std::string& shape) {
+  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}", type, shape);
+  header.append(63 - (header.size() + 10) % 64, ' ').push_back('\n');
+  return std::string(npy_magic) +
+         std::string{1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)} +
+         header;
+}
+
 std::string header_for(const Snapshot& snapshot, bool labelled) {
   std::string fields = fmt::format("('id', '<{}8')", snapshot.unsigned_ids ? 'u' : 'i');
   const auto add = [&](bool present, std::initializer_list<const char*> names, const char* type) {
@@ -98,11 +107,7 @@ std::string header_for(const Snapshot& snapshot, bool labelled) {
   add(!snapshot.softenings.empty(), {"softening"}, "<f8");
   add(!snapshot.accelerations.empty(), {"ax", "ay", "az"}, "<f8");
   add(!snapshot.potentials.empty(), {"potential"}, "<f8");
-  std::string header = fmt::format("{{'descr': [{}], 'fortran_order': False, 'shape': ({},), }}", fields,
-                                   snapshot.particles.size());
-  // The data starts at a multiple of 64 bytes.
-  header.append(63 - (header.size() + 10) % 64, ' ');
-  return header + '\n';
+  return npy_start("[" + fields + "]", fmt::format("{},", snapshot.particles.size()));
 }
 
 }  // namespace
@@ -112,7 +117,7 @@ bool looks_like_npy(std::string_view start) {
 }
 
 Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options) {
-  InputFile file(path);
+  InputFile file(path, options.on_progress);
   const NpyTable table = read_npy_header(file);
   const Columns columns = columns_of(table, options);
   columns.check();
@@ -152,14 +157,18 @@ Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options) {
   return loaded;
 }
 
+void write_npy_array(const std::filesystem::path& path, std::span<const double> values, std::size_t width) {
+  write_together({&path, 1}, [&](OutputFile& out, std::size_t) {
+    out.write(npy_start("'<f8'", fmt::format("{}, {}", values.size() / width, width)));
+    for (const double value : values) out.put(value, is_foreign(false));
+  });
+}
+
 void write_npy(const std::filesystem::path& path, const Snapshot& snapshot) {
   const bool labelled = has_components(snapshot.particles);
   write_together({&path, 1}, [&](OutputFile& out, std::size_t) {
     const auto put = [&](auto... values) { (out.put(values, is_foreign(false)), ...); };
-    const std::string header = header_for(snapshot, labelled);
-    out.write(npy_magic);
-    put(std::uint8_t{1}, std::uint8_t{0}, static_cast<std::uint16_t>(header.size()));
-    out.write(header);
+    out.write(header_for(snapshot, labelled));
     for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
       const Particle& p = snapshot.particles[i];
       put(p.id, p.mass, p.position.x, p.position.y, p.position.z, p.velocity.x, p.velocity.y, p.velocity.z);

@@ -1,6 +1,8 @@
 // NumPy's .npy: an array with a row a particle, or one of records.
 #pragma once
 
+#include <span>
+
 #include "app/io/loaded.hpp"
 
 namespace polyglow {
@@ -10,5 +12,6 @@ Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options);
 
 /// Records, whose fields are the columns of a CSV.
 void write_npy(const std::filesystem::path& path, const Snapshot& snapshot);
+void write_npy_array(const std::filesystem::path& path, std::span<const double> values, std::size_t width);
 
 }  // namespace polyglow

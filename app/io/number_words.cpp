@@ -12,6 +12,18 @@ std::string grouped(std::uint64_t number) {
   return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
 }
 
+std::string short_number(double value) {
+  const std::string text = fmt::format("{:.4g}", value + 0.0);
+  const std::size_t mark = text.find('e');
+  return mark == std::string::npos
+             ? text
+             : text.substr(0, mark + 1) + std::to_string(std::stoi(text.substr(mark + 1)));
+}
+
+std::string quantity_words(double value, std::string_view unit) {
+  return fmt::format("{}{}{}", short_number(value), unit.empty() ? "" : " ", unit);
+}
+
 std::string three_digits(double value) {
   return value >= 999.5 ? grouped(static_cast<std::uint64_t>(std::llround(value)))
                         : fmt::format("{:.3g}", value);

@@ -14,6 +14,10 @@ std::string three_digits(double value);
 std::string with_prefix(double value);
 /// "12.3 GB/s"
 std::string with_unit(double value, std::string_view unit);
+/// "0.25", or "3e7"
+std::string short_number(double value);
+/// The same, with any unit after it.
+std::string quantity_words(double value, std::string_view unit);
 /// "12.3 ms"
 std::string duration(double seconds);
 

@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-#include <glm/gtc/color_space.hpp>
 #include <glm/gtc/quaternion.hpp>
 #include <utility>
 
 #include "app/io/input_file.hpp"
 #include "app/io/snapshot_file.hpp"
-#include "app/io/toml_table.hpp"
+#include "app/io/staging_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "embedded/scenes.hpp"
 
@@ -60,34 +58,6 @@ void read_solver(const TomlTable& table, Scene& scene) {
   wanted.accuracy = table.number("accuracy", least_accuracy, largest_accuracy);
   wanted.time_step = table.positive("dt");
   scene.setting.softening = table.number("softening", 0, unbounded);
-}
-
-void read_staging(const TomlTable& top, Staging& staging) {
-  if (const auto camera = top.table("camera")) {
-    camera->allow({"target", "from", "up", "distance"});
-    staging.target = camera->vector("target");
-    staging.from = camera->direction("from");
-    staging.up = camera->direction("up").value_or(staging.up);
-    staging.distance = camera->positive("distance");
-    if (camera->has("up") && !staging.from)
-      camera->fail("up", "up needs from, the direction of the camera; add it");
-  }
-  if (const auto look = top.table("look")) {
-    look->allow({"exposure", "colour_by"});
-    staging.exposure = look->number("exposure", -4, 4).value_or(0);
-    staging.colour_by_worker = look->choice("colour_by", Names<2>{"component", "worker"}) == 1U;
-  }
-}
-
-glm::dvec3 read_colour(const TomlTable& table) {
-  const auto text = table.text("colour");
-  if (!text) return {};
-  unsigned code = 0;
-  const char* end = text->data() + text->size();
-  if (text->size() != 7 || text->front() != '#' ||
-      std::from_chars(text->data() + 1, end, code, 16).ptr != end || code == 0)
-    table.fail("colour", "colour must be one such as \"#ff8040\", and not black");
-  return glm::convertSRGBToLinear(glm::dvec3(code >> 16U, (code >> 8U) & 255U, code & 255U) / 255.0);
 }
 
 ScenePart read_part(const TomlTable& table) {
@@ -149,7 +119,8 @@ class SceneReader {
                fmt::format("the scene has version {}, and this Polyglow reads up to {}; use a later Polyglow",
                            *version, scene_version));
     }
-    top.allow({"version", "count", "seed", "units", "solver", "camera", "look", "component"});
+    top.allow({"version", "count", "seed", "units", "solver", "camera", "look", "keyframe", "component",
+               "input", "columns"});
     scene_.count = top.whole("count", 1, max_particles).value_or(scene_.count);
     scene_.seed = top.whole("seed", 0, INT64_MAX).value_or(scene_.seed);
     if (const auto units = top.table("units")) read_units(*units, scene_.setting);
@@ -157,6 +128,9 @@ class SceneReader {
     if (const auto solver = top.table("solver")) read_solver(*solver, scene_);
     read_staging(top, scene_.setting.staging);
 
+    if (top.has("input")) return name_inputs(top, text);
+    if (top.has("columns"))
+      top.fail("columns", "columns goes with input, or with a component's file; move it");
     const std::vector<TomlTable> tables = top.tables("component");
     if (tables.empty())
       top.fail("component", "the scene is empty; add a [[component]] with a model or a file");
@@ -171,10 +145,24 @@ class SceneReader {
     for (std::size_t i = 0; i < tables.size(); ++i) {
       if (scene_.parts[i].model == Model::file) scene_.parts[i].file = read_file(tables[i]);
     }
-    return {std::move(scene_), std::move(origin_)};
+    return {std::move(scene_), std::move(origin_), {std::string(text), folder_}};
   }
 
  private:
+  LoadedScene name_inputs(const TomlTable& top, std::string_view text) {
+    for (const char* key : {"component", "units", "count", "seed"}) {
+      if (top.has(key))
+        top.fail(key, fmt::format("a scene with an input shows it as it is; remove {} or input", key));
+    }
+    std::vector<fs::path> inputs;
+    for (const std::string& name : top.texts("input")) inputs.push_back(folder_ / name);
+    return {std::move(scene_),
+            std::move(origin_),
+            {std::string(text), folder_},
+            inputs,
+            top.text("columns").value_or("")};
+  }
+
   Snapshot read_file(const TomlTable& table) {
     const fs::path path = folder_ / *table.text("file");
     const ReadOptions options{table.text("columns").value_or("")};
@@ -242,6 +230,10 @@ LoadedScene read_scene(const fs::path& path) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
+}
+
+LoadedScene parse_scene(const SceneText& source) {
+  return SceneReader(source.folder).read(source.text);
 }
 
 std::optional<LoadedScene> built_in_scene(std::string_view name) {

@@ -9,16 +9,26 @@ namespace polyglow {
 /// A change of meaning takes a new version, and the reader keeps every earlier one.
 inline constexpr int scene_version = 1;
 
+struct SceneText {
+  std::string text;
+  std::filesystem::path folder;  ///< Where the names of its files start.
+};
+
 /// A scene with its files read, and its other parts still to be generated.
 struct LoadedScene {
   Scene scene;
   Loaded origin;  ///< With no snapshot.
+  SceneText source{};
+  std::vector<std::filesystem::path>
+      inputs{};  ///< What it shows, if it has no components. They are not read yet.
+  std::string columns{};
 };
 
 /// By its extension, or by a line that starts a component.
 bool looks_like_scene(const std::filesystem::path& path);
 /// Throws InputError with the file and the line.
 LoadedScene read_scene(const std::filesystem::path& path);
+LoadedScene parse_scene(const SceneText& source);
 
 inline constexpr std::array<std::string_view, 4> built_in_scenes{"collision", "galaxy", "plummer",
                                                                  "cold-collapse"};

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,15 +17,19 @@ class Subprocess {
     int signal = 0;  ///< That killed it, or 0.
   };
 
-  /// The first argument is the program's path. `environment` adds to this process's.
+  /// The first argument is the program's path, or its name on the PATH. `environment` adds to this process's.
+  /// One that is `fed` reads what feed() gives it, and does not hear the terminal's interrupt.
   explicit Subprocess(const std::vector<std::string>& arguments,
-                      const std::map<std::string, std::string>& environment = {});
+                      const std::map<std::string, std::string>& environment = {}, bool fed = false);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();
 
   /// Collects output until it ends, or for that long. Returns how it ended, if it has.
   std::optional<Ending> wait(double seconds);
+  /// Returns how many of the bytes it took within that time, or nothing if it takes no more.
+  std::optional<std::size_t> feed(std::span<const std::uint8_t> bytes, double seconds);
+  void end_feed() const;
   /// Asks it to end.
   void interrupt() const;
 
@@ -44,6 +49,7 @@ class Subprocess {
   bool collect(int milliseconds);
 
   std::array<Stream, 2> streams_;
+  Stream input_;
   int id_ = -1;
   std::optional<Ending> ending_;
 };

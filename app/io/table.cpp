@@ -201,7 +201,7 @@ class RowReader {
 }  // namespace
 
 Loaded read_table(const std::filesystem::path& path, const ReadOptions& options) {
-  TextLines text(path);
+  TextLines text(path, options.on_progress);
   const std::vector<Line> head = read_head(text);
   const TableLayout layout = find_layout(head, options.columns);
   Loaded loaded{.snapshot = {.particles = {}, .time = layout.time},

@@ -36,8 +36,8 @@ bool looks_like_text(std::string_view start) {
   return marked_encoding(start) != nullptr || start.find('\0') == std::string_view::npos;
 }
 
-TextLines::TextLines(const std::filesystem::path& path)
-    : file_(path), encoding_(marked_encoding(file_.start(2))) {
+TextLines::TextLines(const std::filesystem::path& path, std::function<void(double)> on_progress)
+    : file_(path, std::move(on_progress)), encoding_(marked_encoding(file_.start(2))) {
   if (encoding_ != nullptr) offset_ = 2;
   if (file_.start(3) == "\xef\xbb\xbf") offset_ = 3;
 }

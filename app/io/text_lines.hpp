@@ -14,7 +14,7 @@ class TextLines {
  public:
   static constexpr std::size_t longest = std::size_t{1} << 20U;
 
-  explicit TextLines(const std::filesystem::path& path);
+  explicit TextLines(const std::filesystem::path& path, std::function<void(double)> on_progress = {});
 
   /// The result is valid until the next call.
   std::optional<std::string_view> next();

@@ -194,8 +194,8 @@ bool looks_like_tipsy(std::string_view start) {
   return has_dimensions(start, false) || has_dimensions(start, true);
 }
 
-Loaded read_tipsy(const fs::path& path, const ReadOptions& /*options*/) {
-  InputFile file(path);
+Loaded read_tipsy(const fs::path& path, const ReadOptions& options) {
+  InputFile file(path, options.on_progress);
   const Layout layout = find_layout(file);
   Loaded loaded{.snapshot = {.particles = {}, .time = file.number<double>(0, layout.swapped, "header")},
                 .format = "tipsy",

@@ -119,6 +119,22 @@ std::optional<std::string> TomlTable::text(std::string_view key) const {
   return value;
 }
 
+std::vector<std::string> TomlTable::texts(std::string_view key) const {
+  const toml::array* list = node_->table.get_as<toml::array>(key);
+  if (list == nullptr) return has(key) ? std::vector{*text(key)} : std::vector<std::string>();
+  std::vector<std::string> found;
+  for (const toml::node& entry : *list) found.push_back(entry.value_exact<std::string>().value_or(""));
+  if (found.empty() || std::ranges::find(found, "") != found.end())
+    want(key, "text in quotes, or a list of them");
+  return found;
+}
+
+std::optional<bool> TomlTable::flag(std::string_view key) const {
+  const auto value = node_->table[key].value_exact<bool>();
+  if (has(key) && !value) want(key, "true or false");
+  return value;
+}
+
 std::optional<std::size_t> TomlTable::choice(std::string_view key,
                                              std::span<const std::string_view> choices) const {
   if (!has(key)) return std::nullopt;

@@ -26,6 +26,9 @@ class TomlTable {
   [[nodiscard]] std::optional<TomlTable> table(std::string_view key) const;
   [[nodiscard]] std::vector<TomlTable> tables(std::string_view key) const;
   [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
+  /// One, or a list of them.
+  [[nodiscard]] std::vector<std::string> texts(std::string_view key) const;
+  [[nodiscard]] std::optional<bool> flag(std::string_view key) const;
   /// The place of its text among the choices.
   [[nodiscard]] std::optional<std::size_t> choice(std::string_view key,
                                                   std::span<const std::string_view> choices) const;

@@ -3,51 +3,82 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/engine/staging.hpp"
-
 namespace polyglow {
-namespace {
 
-/// In camera distances.
-double gap(const Camera& a, const Camera& b) {
-  return (glm::distance(a.target, b.target) + std::abs(a.distance - b.distance)) / a.distance;
-}
-
-}  // namespace
-
-bool CameraRig::update(const Input& input, const LiveStatus& status, double aspect, double height) {
+bool CameraRig::update(const Input& input, const LiveStatus& status, double aspect, double height,
+                       std::optional<double> seconds) {
+  const double elapsed = std::min(std::exchange(since_update_, {}).seconds(), 0.1);
   if (!status.landmarks) return false;
   if (!camera_) {
-    camera_ = goal_ = staged_camera(staging_, *status.landmarks, status.orientation, aspect);
-    home_distance_ = goal_.distance;
+    camera_ = framer_.emplace(staging_, status.orientation).aim(status.landmarks, aspect);
+    home_distance_ = camera_->distance;
   }
   const glm::dvec2 to_heights(1 / height, -1 / height);
   camera_->orbit(input.orbit * to_heights);
+  if (input.orbit != glm::dvec2(0)) turning_to_.reset();
+  if (input.pan != glm::dvec2(0)) centring_on_.reset();
   if (input.pan != glm::dvec2(0) || input.zoom != 0) {
-    following_ = false;
+    framer_.reset();
     camera_->pan(input.pan * to_heights);
     camera_->zoom(input.zoom);
     // Beyond these, fp32 cannot tell particles apart or they are all in one pixel.
     camera_->distance = std::clamp(camera_->distance, 1e-5 * home_distance_, 1e4 * home_distance_);
   }
-  return following_ && follow(status, aspect);
+  if (framer_) framer_->aim(status.landmarks, aspect);
+  return glide(seconds.value_or(elapsed));
 }
 
-bool CameraRig::follow(const LiveStatus& status, double aspect) {
+bool CameraRig::glide(double seconds) {
   Camera& camera = *camera_;
-  if (framed_ != status.landmarks || framed_aspect_ != aspect) {
-    framed_ = status.landmarks;
-    framed_aspect_ = aspect;
-    // Framed from the first direction, so that orbiting does not zoom. Small changes are noise.
-    const Camera framing = staged_camera(staging_, *framed_, status.orientation, aspect);
-    if (gap(goal_, framing) > 0.02) goal_ = framing;
+  const double part = 1 - std::exp(-seconds / 0.1);
+  if (turning_to_) {
+    const bool near = std::abs(glm::dot(camera.orientation, *turning_to_)) > 1 - 1e-6;
+    camera.orientation =
+        near ? *std::exchange(turning_to_, {}) : glm::slerp(camera.orientation, *turning_to_, part);
   }
-  const double seconds = std::min(std::exchange(since_update_, {}).seconds(), 0.25);
-  if (gap(camera, goal_) < 0.002) return false;
-  const double part = 1 - std::exp(-seconds / 0.6);
-  camera.target += part * (goal_.target - camera.target);
-  camera.distance += part * (goal_.distance - camera.distance);
-  return true;
+  if (centring_on_) {
+    const bool near = glm::distance(camera.target, *centring_on_) < 1e-3 * camera.distance;
+    camera.target = near ? *std::exchange(centring_on_, {}) : glm::mix(camera.target, *centring_on_, part);
+  }
+  return (framer_ && framer_->glide(camera, seconds)) || turning();
+}
+
+void CameraRig::reframe() {
+  go_home();
+  staging_.target.reset();
+  staging_.distance.reset();
+}
+
+void CameraRig::turn_to(glm::dquat orientation) {
+  turning_to_ = orientation;
+  if (framer_) framer_.emplace(staging_, orientation);
+}
+
+void CameraRig::centre_on(glm::dvec3 target) {
+  framer_.reset();
+  centring_on_ = target;
+}
+
+void CameraRig::hold_on(glm::dvec3 target) {
+  framer_.reset();
+  centring_on_.reset();
+  if (camera_) camera_->target = target;
+}
+
+void CameraRig::place(const Camera& camera) {
+  camera_ = {camera.target, camera.distance, camera.orientation};
+  if (home_distance_ == 0) home_distance_ = camera.distance;
+  framer_.reset();
+  turning_to_.reset();
+  centring_on_.reset();
+}
+
+void CameraRig::save(Staging& staging) const {
+  if (!camera_) return;
+  staging.from = -camera_->forward();
+  staging.up = camera_->up();
+  staging.target = framer_ ? staging_.target : camera_->target;
+  staging.distance = framer_ ? staging_.distance : camera_->distance;
 }
 
 }  // namespace polyglow

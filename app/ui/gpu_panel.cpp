@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "app/ui/widgets.hpp"
 #include "app/ui/wording.hpp"
 
 namespace polyglow {
@@ -35,11 +36,6 @@ void deploy_shares(const PanelContext& context, std::vector<double> shares) {
   context.run.deploy(std::move(plan));
 }
 
-ImVec4 on_screen(glm::vec3 linear) {
-  const glm::vec3 encoded = glm::pow(linear, glm::vec3(1 / 2.2F));
-  return {encoded.x, encoded.y, encoded.z, 1};
-}
-
 void draw_times(const WorkerTimes& times) {
   if (!ImGui::BeginTable("times", 4)) return;
   for (const char* label : {"compute", "exchange", "draw", "readback"}) {
@@ -61,7 +57,7 @@ void GpuPanel::draw(const PanelContext& context, const std::function<void()>& be
   for (const std::size_t device : status.plan.devices) ++running[device];
   if (running != running_) wanted_ = running_ = running;
 
-  context.ui.heading("GPUs");
+  section("Devices");
   ImGui::BeginDisabled(status.deploying);
   for (const DeviceInfo& device : devices_) draw_device(context, device);
   draw_apply(context);
@@ -69,7 +65,7 @@ void GpuPanel::draw(const PanelContext& context, const std::function<void()>& be
   if (!status.notice.empty()) warning_text("Nothing was changed: " + status.notice);
   below_devices();
 
-  context.ui.heading("Workers");
+  section("Workers");
   ImGui::Checkbox("Colour by worker", &context.choices.colour_by_worker);
   context.ui.name_control("colour", "Show which worker owns each particle (C)");
   ImGui::SameLine();
@@ -89,7 +85,7 @@ void GpuPanel::draw_device(const PanelContext& context, const DeviceInfo& device
   ImGui::PushID(name.c_str());
   bool used = workers > 0;
   if (ImGui::Checkbox("##used", &used)) workers = used ? 1 : 0;
-  context.ui.name_control(name);
+  context.ui.name_control(name, "Use this device");
   ImGui::SameLine();
   ImGui::BeginGroup();
   text(fmt::format("{}: {}", device.index, device.name));
@@ -115,8 +111,11 @@ void GpuPanel::draw_apply(const PanelContext& context) const {
   }
   ImGui::Spacing();
   ImGui::BeginDisabled(plan.devices.empty() || wanted_ == running_);
-  if (context.ui.button("apply", "Apply", "Move the running simulation to these workers"))
+  if (context.ui.button("apply", "Apply",
+                        "Move the running simulation to these workers, and remember them")) {
     context.run.deploy(plan);
+    context.choices.applied_devices = plan.devices;
+  }
   ImGui::EndDisabled();
   ImGui::SameLine();
   if (context.status.deploying) {

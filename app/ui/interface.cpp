@@ -14,59 +14,78 @@ namespace {
 constexpr float text_height = 16;
 
 ImFont* add_font(float pixels) {
-  static constexpr std::array<ImWchar, 5> latin{0x20, 0x17f, 0x2013, 0x2026, 0};
+  static constexpr std::array<ImWchar, 7> letters{0x20, 0x17f, 0x370, 0x4ff, 0x2013, 0x203a, 0};
   const std::string_view file = embedded::fonts(POLYGLOW_FONT_FILE);
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
+  config.OversampleH = pixels > 2 * text_height ? 1 : 2;
   // ImGui only reads data that it does not own.
   return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()),
                                                     static_cast<int>(file.size()), std::round(pixels),
-                                                    &config, latin.data());
+                                                    &config, letters.data());
 }
 
 void apply_theme(float scale) {
-  ImGuiStyle& style = ImGui::GetStyle();
+  ImGuiStyle& style = ImGui::GetStyle() = {};
   ImGui::StyleColorsDark();
   style.WindowPadding = {14, 12};
   style.FramePadding = {8, 3};
   style.ItemSpacing = {7, 4};
-  style.FrameRounding = style.GrabRounding = style.PopupRounding = 4;
-  style.WindowBorderSize = 0;
+  style.FrameRounding = style.GrabRounding = style.PopupRounding = style.ChildRounding = 4;
+  style.WindowRounding = 7;
+  style.GrabMinSize = 6;
+  style.ScrollbarSize = 10;
   style.ScaleAllSizes(scale);
 
   const auto paint = [&](ImVec4 colour, std::initializer_list<ImGuiCol> parts) {
     for (const ImGuiCol part : parts) style.Colors[part] = colour;
   };
   paint({0.065F, 0.07F, 0.095F, 1}, {ImGuiCol_WindowBg, ImGuiCol_ScrollbarBg});
+  paint({0.1F, 0.11F, 0.15F, 1}, {ImGuiCol_PopupBg});
   paint({0.9F, 0.91F, 0.94F, 1}, {ImGuiCol_Text});
   paint({0.58F, 0.61F, 0.69F, 1}, {ImGuiCol_TextDisabled});
-  paint({0.15F, 0.17F, 0.23F, 1}, {ImGuiCol_FrameBg, ImGuiCol_Separator});
-  paint({0.18F, 0.25F, 0.4F, 1}, {ImGuiCol_Button, ImGuiCol_FrameBgHovered});
+  paint({0.15F, 0.17F, 0.23F, 1}, {ImGuiCol_FrameBg, ImGuiCol_Separator, ImGuiCol_Tab, ImGuiCol_Border});
+  paint({0.18F, 0.25F, 0.4F, 1},
+        {ImGuiCol_Button, ImGuiCol_FrameBgHovered, ImGuiCol_Header, ImGuiCol_HeaderHovered});
   paint({0.25F, 0.37F, 0.62F, 1},
-        {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_SliderGrab});
+        {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_SliderGrab,
+         ImGuiCol_TabActive, ImGuiCol_TabHovered, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
   paint({0.5F, 0.7F, 1, 1}, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
+}
+
+float pixels_per_unit_of(const Window& window) {
+  return std::max(
+      static_cast<float>(window.framebuffer_size().x) / static_cast<float>(std::max(window.size().x, 1)),
+      1.0F);
 }
 
 }  // namespace
 
-Interface::Interface(const Window& window) {
+Interface::Interface(const Window& window) : window_(window) {
   ImGui::CreateContext();
-  ImGuiIO& io = ImGui::GetIO();
-  io.IniFilename = nullptr;
-
-  // Fonts are made at the screen's density. Where the window's coordinates are already scaled, as on Wayland,
-  // the layout must not be scaled a second time.
-  const float density = window.content_scale();
-  const float pixels_per_unit =
-      std::max(static_cast<float>(window.framebuffer_size().x) / static_cast<float>(window.size().x), 1.0F);
-  add_font(text_height * density);
-  large_font_ = add_font(1.4F * text_height * density);
-  io.FontGlobalScale = 1 / pixels_per_unit;
-  em_ = text_height * density / pixels_per_unit;
-  apply_theme(density / pixels_per_unit);
-
+  ImGui::GetIO().IniFilename = nullptr;
   ImGui_ImplGlfw_InitForOpenGL(window.handle(), true);
   ImGui_ImplOpenGL3_Init("#version 330 core");
+  rescale(pixels_per_unit_of(window));
+}
+
+/// Fonts are made at the density of their target, and anew when the window moves to another screen. Where its
+/// coordinates are already scaled, as on Wayland, the layout must not be scaled a second time.
+void Interface::rescale(float pixels_per_unit) {
+  const float scale = text_scale_ * window_.content_scale() / pixels_per_unit_of(window_);
+  if (em_ == text_height * scale && pixels_per_unit == pixels_per_unit_) return;
+  em_ = text_height * scale;
+  pixels_per_unit_ = pixels_per_unit;
+  ImGuiIO& io = ImGui::GetIO();
+  const bool uploaded = io.Fonts->TexID != ImTextureID();
+  io.Fonts->Clear();
+  add_font(std::max(em_ * pixels_per_unit, 2.0F));
+  large_font_ = add_font(std::max(1.4F * em_ * pixels_per_unit, 2.0F));
+  io.FontGlobalScale = 1 / pixels_per_unit;
+  apply_theme(scale);
+  if (!uploaded) return;
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
 }
 
 Interface::~Interface() {
@@ -76,10 +95,40 @@ Interface::~Interface() {
 }
 
 void Interface::begin_frame() {
+  rescale(pixels_per_unit_of(window_));
   controls_.clear();
+  covered_.clear();
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
   ImGui::NewFrame();
+}
+
+void Interface::begin_frame_off_screen(glm::dvec2 size, double pixels_per_unit) {
+  const auto scale = static_cast<float>(pixels_per_unit);
+  rescale(scale);
+  ImGuiIO& io = ImGui::GetIO();
+  io.DisplaySize = {static_cast<float>(size.x), static_cast<float>(size.y)};
+  io.DisplayFramebufferScale = {scale, scale};
+  io.MousePos = {-FLT_MAX, -FLT_MAX};
+  ImGui::NewFrame();
+}
+
+void Interface::begin_window(const char* name, std::optional<Area> place, ImGuiWindowFlags flags) const {
+  if (place) {
+    ImGui::SetNextWindowPos({static_cast<float>(place->corner.x), static_cast<float>(place->corner.y)});
+    ImGui::SetNextWindowSize({static_cast<float>(place->size.x), static_cast<float>(place->size.y)});
+  }
+  // Tab is the key for the panels, and must not go from field to field.
+  ImGui::Begin(name, nullptr,
+               flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoNav);
+}
+
+void Interface::end_window() {
+  covered_.push_back({{ImGui::GetWindowPos().x, ImGui::GetWindowPos().y},
+                      {ImGui::GetWindowWidth(), ImGui::GetWindowHeight()}});
+  if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) covered_.push_back({{0, 0}, {1e9, 1e9}});
+  ImGui::End();
 }
 
 void Interface::end_frame() {
@@ -88,10 +137,6 @@ void Interface::end_frame() {
 }
 
 void Interface::heading(const char* text) const {
-  if (ImGui::GetCursorPosY() > em_) {
-    ImGui::Spacing();
-    ImGui::Separator();
-  }
   ImGui::PushFont(large_font_);
   polyglow::text(text);
   ImGui::PopFont();
@@ -101,8 +146,7 @@ void Interface::name_control(const std::string& name, const char* tooltip) {
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();
   if (ImGui::IsItemVisible()) controls_[name] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
-  if (tooltip != nullptr && ImGui::IsItemHovered() && !ImGui::IsItemActive())
-    ImGui::SetTooltip("%s", tooltip);
+  if (tooltip != nullptr && ImGui::IsItemHovered() && !ImGui::IsItemActive()) polyglow::tooltip(tooltip);
 }
 
 bool Interface::button(const std::string& name, const char* label, const char* tooltip) {
@@ -132,9 +176,23 @@ void warning_text(const std::string& words) {
 }
 
 void figure(const char* label, const std::string& value) {
+  figure_at(label, value, 5.4F * ImGui::GetFontSize());
+}
+
+void figure_at(const char* label, const std::string& value, float column) {
+  const float left = ImGui::GetCursorPosX();
   faint_text(label);
-  ImGui::SameLine(5.6F * ImGui::GetFontSize());
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(left + column);
   text(value);
+}
+
+void tooltip(const std::string& words) {
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(24 * ImGui::GetFontSize());
+  ImGui::TextUnformatted(words.c_str());
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
 }
 
 }  // namespace polyglow

@@ -16,7 +16,11 @@ class Interface {
   Interface(const Interface&) = delete;
   Interface& operator=(const Interface&) = delete;
 
+  /// On top of the screen's own scale. It holds from the next frame.
+  void set_text_scale(double scale) { text_scale_ = static_cast<float>(scale); }
   void begin_frame();
+  /// For a window of that size, with `pixels_per_unit`, and with no mouse.
+  void begin_frame_off_screen(glm::dvec2 size, double pixels_per_unit);
   /// Draws into the bound framebuffer.
   void end_frame();
 
@@ -25,12 +29,27 @@ class Interface {
   [[nodiscard]] ImFont* large_font() const { return large_font_; }
   [[nodiscard]] const ControlPlaces& controls() const { return controls_; }
 
+  /// What the last frame's windows cover; everything, if it had a menu open.
+  [[nodiscard]] const std::vector<Area>& covered() const { return covered_; }
+  /// Numbers that are being typed, by the names of their fields.
+  std::map<std::string, double>& typed() { return typed_; }
+
+  /// A window that the user cannot move. With no place, the caller has set one.
+  void begin_window(const char* name, std::optional<Area> place = {}, ImGuiWindowFlags flags = 0) const;
+  void end_window();
   void heading(const char* text) const;
   /// Names the last widget for scripts, and gives it a tooltip.
   void name_control(const std::string& name, const char* tooltip = nullptr);
   bool button(const std::string& name, const char* label, const char* tooltip);
 
  private:
+  void rescale(float pixels_per_unit);
+
+  const Window& window_;
+  float text_scale_ = 1;
+  float pixels_per_unit_ = 0;
+  std::vector<Area> covered_;
+  std::map<std::string, double> typed_;
   float em_ = 0;
   ImFont* large_font_ = nullptr;
   ControlPlaces controls_;
@@ -43,5 +62,7 @@ void faint_text(const std::string& words);
 void warning_text(const std::string& words);
 /// A faint label, and a value beside it.
 void figure(const char* label, const std::string& value);
+void figure_at(const char* label, const std::string& value, float column);
+void tooltip(const std::string& words);
 
 }  // namespace polyglow

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/ui/widgets.hpp"
 #include "app/ui/wording.hpp"
 
 namespace polyglow {
@@ -19,44 +20,53 @@ std::string energy_text(const LiveStatus& status) {
 
 void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
   const LiveStatus& status = context.status;
+  const auto buttons = [&](std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      if (name != *names.begin()) ImGui::SameLine();
+      context.action_button(name);
+    }
+  };
   context.ui.heading(report.name.c_str());
-  if (!report.opening.empty()) faint_text("Opening " + report.opening + "...");
-  if (!report.opening_failure.empty()) warning_text(report.opening_failure);
   if (!status.overflow.empty()) warning_text("Paused at an earlier step, because " + status.overflow + ".");
   for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");
   for (const std::string& note : report.notes) faint_text("Note: " + note);
   figure("Particles", grouped(status.count));
-  figure("Time", fmt::format("{:.5g}, step {}{}", status.time, grouped(status.step),
-                             status.paused ? ", paused" : ""));
-  figure("Speed", rates(status));
-  figure("Gravity", method(status));
-  figure("Energy", energy_text(status));
+  figure("Time", time_words(status.time, units_) + (status.playing ? "" : ", step " + grouped(status.step)) +
+                     (status.paused ? ", paused" : ""));
+  if (!status.playing) {
+    figure("Speed", rates(status));
+    figure("Gravity", method(status));
+    figure("Energy", energy_text(status));
+  }
 
   ImGui::Spacing();
+  ImGui::BeginDisabled(report.recording);
   context.action_button("pause", status.paused ? "Resume" : "Pause");
-  for (const char* name : {"step", "reset", "frame", "quit"}) {
-    ImGui::SameLine();
-    context.action_button(name);
-  }
+  ImGui::SameLine(4.6F * context.ui.em() + ImGui::GetStyle().WindowPadding.x);
+  buttons({"step", "reset", "open", "save"});
+  ImGui::EndDisabled();
+  buttons({"frame", "face-on", "edge-on", "full screen", "help", "quit"});
+  ImGui::Spacing();
+  if (!status.playing) draw_limit(context);
+  double stops = context.choices.stops;
+  ImGui::BeginDisabled(context.choices.chosen_colouring() == Colouring::projected_density);
+  if (slider(context.ui, {"exposure", "Exposure", "Added to the automatic exposure"}, stops, {-4, 4},
+             "%+.1f stops"))
+    context.choices.stops = static_cast<float>(stops);
+  ImGui::EndDisabled();
+}
 
-  const float column = 7.6F * context.ui.em();
-  bool changed = ImGui::Checkbox("Limit speed", &limited_);
-  context.ui.name_control("limit", "Slow a fast run down to watch it");
-  ImGui::SameLine(column);
-  ImGui::SetNextItemWidth(-1);
-  if (ImGui::SliderFloat("##limit", &rate_limit_, 1, 1000, "%.0f steps/s",
-                         ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp)) {
+void RunPanel::draw_limit(const PanelContext& context) {
+  const float left = ImGui::GetCursorPosX();
+  bool changed =
+      check_box(context.ui, {"limit", "Limit speed", "Slow a fast run down to watch it"}, limited_);
+  ImGui::SameLine(left + label_column * context.ui.em());
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (ImGui::SliderFloat("##limit", &rate_limit_, 1, 10000, "%.0f steps/s",
+                         ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp))
     changed = limited_ = true;
-  }
+  context.ui.name_control("speed limit", "The most steps in a second");
   if (changed) context.run.limit_rate(limited_ ? rate_limit_ : std::numeric_limits<double>::infinity());
-
-  ImGui::AlignTextToFramePadding();
-  text("Exposure");
-  ImGui::SameLine(column);
-  ImGui::SetNextItemWidth(-1);
-  ImGui::SliderFloat("##exposure", &context.choices.stops, -4, 4, "automatic %+.1f stops",
-                     ImGuiSliderFlags_AlwaysClamp);
-  context.ui.name_control("exposure");
 }
 
 }  // namespace polyglow

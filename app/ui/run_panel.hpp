@@ -4,15 +4,24 @@
 
 namespace polyglow {
 
-/// The state of the run, and the controls of time and light.
+/// The state of the run, and the controls of time, the view and the exposure.
 class RunPanel {
  public:
+  explicit RunPanel(std::optional<double> steps_per_second = {},
+                    const std::optional<PhysicalUnits>& units = {})
+      : limited_(steps_per_second),
+        rate_limit_(static_cast<float>(steps_per_second.value_or(60))),
+        units_(units) {}
+
   void draw(const PanelContext& context, const ViewerReport& report);
   [[nodiscard]] bool limited() const { return limited_; }
 
  private:
-  bool limited_ = false;
-  float rate_limit_ = 60;
+  void draw_limit(const PanelContext& context);
+
+  bool limited_;
+  float rate_limit_;
+  std::optional<PhysicalUnits> units_;
 };
 
 }  // namespace polyglow

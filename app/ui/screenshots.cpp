@@ -49,15 +49,20 @@ Image captioned(const Surface& picture, const Interface& ui, const std::string& 
   return image;
 }
 
-void Screenshots::save(Image image) {
+std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
+                                  int first_number) {
   const std::string moment = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
-  std::filesystem::path path;
   std::error_code ignored;
-  do {
-    path = folder_ / fmt::format("polyglow-{}-{}.png", moment, ++number_);
-  } while (std::filesystem::exists(path, ignored));
   // If the folder cannot be made, the write says so.
-  std::filesystem::create_directories(folder_, ignored);
+  std::filesystem::create_directories(folder, ignored);
+  for (int number = first_number;; ++number) {
+    std::filesystem::path path = folder / fmt::format("polyglow-{}-{}{}", moment, number, ending);
+    if (!std::filesystem::exists(path, ignored)) return path;
+  }
+}
+
+void Screenshots::save(Image image) {
+  const std::filesystem::path path = unused_path(folder_, ".png", ++number_);
   writing_.push_back(std::async(std::launch::async, [path, image = std::move(image)] {
     write_png(path, image);
     return path;
@@ -73,7 +78,6 @@ bool Screenshots::poll() {
       fmt::print(stderr, "saved {}\n", last_saved_);
     } catch (const std::exception& error) {
       failure_ = error.what();
-      fmt::print(stderr, "no screenshot: {}\n", failure_);
     }
     writing_.pop_front();
   }

@@ -12,6 +12,10 @@ namespace polyglow {
 Image captioned(const Surface& picture, const Interface& ui, const std::string& headline,
                 const std::string& details);
 
+/// A new name in the folder, which it makes if it can.
+std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
+                                  int first_number = 1);
+
 /// Writes screenshots on other threads, each under a new name.
 class Screenshots {
  public:
@@ -24,6 +28,7 @@ class Screenshots {
   [[nodiscard]] const std::string& last_saved() const { return last_saved_; }
   /// Why the last one could not be saved, or empty.
   [[nodiscard]] const std::string& failure() const { return failure_; }
+  std::string take_failure() { return std::exchange(failure_, {}); }
 
  private:
   std::filesystem::path folder_;

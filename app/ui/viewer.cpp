@@ -1,30 +1,32 @@
 #include "app/ui/viewer.hpp"
 
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
 
 #include <utility>
 
-#include "app/engine/offscreen.hpp"
-#include "app/ui/help_panel.hpp"
-#include "app/ui/wording.hpp"
+#include "app/ui/device_memory.hpp"
 
 namespace polyglow {
 namespace {
 
 /// ImGui needs this many more frames to show the outcome of an event.
-constexpr int settling_frames = 2;
+constexpr int settling_frames = 3;
+/// After the camera's last move, before a draft gives way to the whole picture.
+constexpr double resting_seconds = 0.2;
+constexpr std::size_t most_recent_files = 6;
 
 }  // namespace
 
 Viewer::Viewer(ViewerSettings settings)
     : settings_(std::move(settings)),
-      window_("Polyglow", settings_.width, settings_.height, settings_.api),
+      preferences_(settings_.remembered != nullptr ? settings_.remembered->settings() : Settings()),
+      window_("Polyglow", settings_.width, settings_.height, settings_.api,
+              {preferences_.window_width, preferences_.window_height}),
       ui_(window_),
-      frames_(wake),
-      gpu_panel_(settings_.devices),
-      bench_panel_(settings_.screenshot_folder, wake),
-      screenshots_(settings_.screenshot_folder) {}
+      studio_(pane_, errands_),
+      panels_(settings_.devices, settings_.screenshot_folder) {
+  choices_.legend = preferences_.legend;
+}
 
 void Viewer::close() {
   closing_ = true;
@@ -32,6 +34,7 @@ void Viewer::close() {
 }
 
 void Viewer::hide() {
+  opening_wanted_ = false;
   glfwHideWindow(window_.handle());
 }
 
@@ -41,48 +44,108 @@ void Viewer::tell_of_incident(std::string words) {
   wake();
 }
 
-void Viewer::begin(const std::string& name, std::vector<std::string> notes, const Staging& staging) {
-  glfwSetWindowTitle(window_.handle(), (name + " - Polyglow").c_str());
+bool Viewer::tell_of_progress(double part) {
+  opening_progress_ = part;
+  return opening_wanted_;
+}
+
+void Viewer::begin(Showing showing) {
+  showing_ = std::move(showing);
+  const Staging& staging = showing_.staging;
+  glfwSetWindowTitle(window_.handle(), (showing_.name + " - Polyglow").c_str());
   report_ = {};
-  report_.name = name;
-  report_.notes = std::move(notes);
+  report_.name = showing_.name;
+  report_.notes = showing_.notes;
+  report_.snapshots = showing_.series.size();
   rig_ = CameraRig(staging);
-  run_panel_ = {};
+  panels_.begin(showing_);
+  pane_.forget();
   choices_.stops = static_cast<float>(staging.exposure);
   choices_.colour_by_worker = staging.colour_by_worker;
+  choices_.colouring = staging.colouring;
+  choices_.look = staging.look;
+  choices_.path = staging.path;
+  choices_.following = false;
+  recentring_.reset();
+  troubles_heard_ = 0;
   unanswered_.clear();
 }
 
+Staging Viewer::staging() const {
+  Staging staging = showing_.staging;
+  rig_.save(staging);
+  staging.exposure = choices_.stops;
+  staging.colour_by_worker = choices_.colour_by_worker;
+  staging.colouring = choices_.colouring;
+  staging.look = choices_.look;
+  staging.path = choices_.path;
+  return staging;
+}
+
+std::optional<std::string> Viewer::take_dropped() {
+  const auto request = take_request();
+  return request ? std::optional(request->paths.front()) : std::nullopt;
+}
+
 void Viewer::tell_of_opening(std::string name, std::string failure) {
+  opening_progress_ = -1;
+  opening_wanted_ = true;
   report_.opening = std::move(name);
   report_.opening_failure = std::move(failure);
-  choices_.panels_shown = choices_.panels_shown || !report_.opening_failure.empty();
   wake();
 }
 
+void Viewer::add_recent(const std::filesystem::path& path) {
+  std::error_code unknown;
+  const std::string name = std::filesystem::canonical(path, unknown).string();
+  if (unknown) return;
+  std::vector<std::string>& recent = preferences_.recent;
+  std::erase(recent, name);
+  recent.insert(recent.begin(), name);
+  recent.resize(std::min(recent.size(), most_recent_files));
+}
+
 void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw) {
+  if (showing_.steps_per_second) run.limit_rate(*showing_.steps_per_second);
   int unsettled = settling_frames;
   while (!closing_ && glfwWindowShouldClose(window_.handle()) == GLFW_FALSE) {
     const Stopwatch stopwatch;
     const bool moving = redraw(run);
     if (choices_.quit || report_.run.failed || on_redraw(report_)) break;
     // Not every display holds a swap back to its refresh.
+    const double pace = studio_.recording() ? 0.25 : 0.95;
     std::this_thread::sleep_for(
-        std::chrono::duration<double>(0.95 * window_.refresh_seconds() - stopwatch.seconds()));
+        std::chrono::duration<double>(pace * window_.refresh_seconds() - stopwatch.seconds()));
     if (window_.take_activity()) unsettled = settling_frames;
     if (moving || unsettled > 0) {
       unsettled = std::max(unsettled - 1, 0);
       glfwPollEvents();
+    } else if (studio_.busy() || errands_.pending() || !report_.opening.empty() || !pane_.ticket() ||
+               ImGui::GetIO().WantTextInput) {
+      // These want a look now and then, but not the processor.
+      glfwWaitEventsTimeout(0.05);
     } else {
       glfwWaitEvents();
     }
   }
-  frames_.request({});
+  studio_.stop();
+  pane_.frames().request({});
+  if (settings_.width == 0 && !window_.full_screen() && window_.size().y > 0) {
+    preferences_.window_width = window_.size().x;
+    preferences_.window_height = window_.size().y;
+  }
+  remember();
 }
 
-bool Viewer::redraw(LiveRun& run) {
+ViewContext Viewer::context_for(LiveRun& run) {
+  return {{ui_, run, report_.run, choices_}, showing_, pane_.ticket(), preferences_, rig_, studio_, to_open_};
+}
+
+void Viewer::hear_news(LiveRun& run) {
   const std::string overflow = std::exchange(report_.run, run.status()).overflow;
   if (report_.run.overflow != overflow) choices_.panels_shown = true;
+  if (std::exchange(troubles_heard_, report_.run.troubles) != report_.run.troubles)
+    errands_.complain(report_.run.trouble);
   {
     const std::scoped_lock lock(telling_);
     for (std::string& words : std::exchange(incidents_, {})) {
@@ -90,98 +153,145 @@ bool Viewer::redraw(LiveRun& run) {
       choices_.panels_shown = true;
     }
   }
-  report_.benchmark = bench_panel_.poll(run);
-  const Input input = window_.take_input(panel_width());
-  if (input.dropped) dropped_ = input.dropped;
-  for (const int key : input.keys) {
-    for (const Action& action : actions()) {
-      if (action.key == key && !ImGui::GetIO().WantTextInput) action.perform(run, report_.run, choices_);
-    }
-  }
-  if (window_.framebuffer_size().y == 0) {
-    frames_.request(requested_ = {});
-    return false;
-  }
+  report_.benchmark = panels_.bench.poll(run);
+  report_.opening_progress = opening_progress_;
+  errands_.poll();
+  heed_pointing();
+}
+
+bool Viewer::redraw(LiveRun& run) {
+  const Stopwatch stopwatch;
+  hear_news(run);
+  const ViewContext context = context_for(run);
+  const Input input = window_.take_input(ui_.covered());
+  obey(context, input);
+  report_.minimised = window_.framebuffer_size().y == 0;
 
   // The workers get the view first, so that they draw while this thread composites.
-  const bool gliding = update_view(input);
-  update_picture();
-  draw_panels(run);
-  present();
-  if (choices_.screenshot && report_.pictures > 0) take_screenshot();
-  const bool saving = screenshots_.poll();
-  report_.screenshot = screenshots_.last_saved();
-  return gliding || saving;
+  const bool gliding = update_view(context, input);
+  const bool fresh = update_picture();
+  if (!report_.minimised) present(context);
+  if (fresh && !studio_.busy() && !since_camera_moved_) pane_.note_compositing(stopwatch.seconds());
+  if (choices_.screenshot && pane_.ticket() && report_.redraws > 0) take_screenshot();
+  const bool saving = panels_.screenshots.poll();
+  if (std::exchange(report_.screenshot, panels_.screenshots.last_saved()) != panels_.screenshots.last_saved())
+    errands_.tell("Saved " + report_.screenshot);
+  if (std::string failure = panels_.screenshots.take_failure(); !failure.empty())
+    errands_.complain(std::move(failure));
+  remember();
+
+  report_.news = errands_.news();
+  report_.trouble = errands_.trouble();
+  report_.frames_recorded = studio_.frames_done();
+  report_.recording = studio_.recording();
+  report_.keyframes = choices_.path.size();
+  report_.full_screen = window_.full_screen();
+  return gliding || saving || !choices_.wishes.empty() || (fresh && studio_.busy());
 }
 
-float Viewer::panel_width() const {
-  return choices_.panels_shown ? std::min(24 * ui_.em(), 0.6F * static_cast<float>(window_.size().x)) : 0;
+void Viewer::remember() {
+  preferences_.legend = choices_.legend;
+  if (choices_.applied_devices == report_.run.plan.devices)
+    preferences_.devices = remember_devices(*std::exchange(choices_.applied_devices, {}), settings_.devices);
+  if (settings_.remembered == nullptr) return;
+  settings_.remembered->save(preferences_);
+  if (std::string trouble = settings_.remembered->take_trouble(); !trouble.empty())
+    errands_.complain(std::move(trouble));
 }
 
-bool Viewer::update_view(const Input& input) {
-  const glm::ivec2 pixels = window_.framebuffer_size();
-  const glm::dvec2 size = window_.size();
-  const int width = pixels.x - static_cast<int>(std::lround(panel_width() / size.x * pixels.x));
-  if (std::exchange(choices_.reframe, false)) rig_.reframe();
-  const bool gliding = rig_.update(input, report_.run, static_cast<double>(width) / pixels.y, size.y);
-  if (const auto& camera = rig_.camera()) {
-    requested_ = {*camera, width, pixels.y,
-                  choices_.colour_by_worker ? Colouring::worker : Colouring::component};
-    const std::uint64_t revision = frames_.request(requested_);
-    if (revision > shown_revision_) unanswered_.try_emplace(revision);
+View Viewer::view_of(glm::ivec2 size) const {
+  return {.camera = rig_.camera().value(),
+          .width = size.x,
+          .height = size.y,
+          .colouring = choices_.chosen_colouring(),
+          .look = choices_.look,
+          .follows = choices_.following};
+}
+
+/// A range is fitted once, when it is first needed, so that colours keep their meaning.
+void Viewer::fit_colour_range() {
+  const Colouring colouring = choices_.chosen_colouring();
+  const auto& ticket = pane_.ticket();
+  if (choices_.look.range) return;
+  if (is_mean(colouring) && report_.run.sample) {
+    choices_.look.range = fit_range(*report_.run.sample, colouring, choices_.look);
+  } else if (colouring == Colouring::projected_density && ticket && ticket->view.colouring == colouring) {
+    choices_.look.range = fit_range(read_density(pane_.compositor(), *ticket));
+    wake();
   }
-  return gliding;
 }
 
-void Viewer::update_picture() {
-  const std::optional<Ticket> ticket = take_layers(frames_, compositor_);
-  if (ticket) {
-    report_.view = ticket->view;
-    report_.picture_step = ticket->stamp.step;
-    shown_revision_ = ticket->stamp.revision;
-    ++report_.pictures;
+bool Viewer::update_view(const ViewContext& context, const Input& input) {
+  const glm::dvec2 window = glm::max(window_.size(), 1);
+  const glm::dvec2 room = Panels::picture_room(context, window).size;
+  const auto move_camera = [&](const Input& by, glm::dvec2 size, std::optional<double> seconds) {
+    return rig_.update(by, report_.run, size.x / size.y, room.y, seconds);
+  };
+  fit_colour_range();
+  if (studio_.busy() && rig_.camera()) {
+    if (input.moves_camera()) move_camera(input, room, 0);
+    studio_.order(context.run, report_.run, [&](glm::ivec2 size, double seconds) {
+      if (seconds > 0) move_camera({}, size, seconds);
+      return view_of(size);
+    });
+    return false;
   }
-  if (std::exchange(developed_stops_, choices_.stops) != choices_.stops || ticket)
-    compositor_.develop(choices_.stops);
-}
-
-void Viewer::draw_panels(LiveRun& run) {
-  ui_.begin_frame();
-  if (choices_.panels_shown) {
-    ImGui::SetNextWindowPos({0, 0});
-    ImGui::SetNextWindowSize({panel_width(), ImGui::GetIO().DisplaySize.y});
-    ImGui::Begin("panels", nullptr,
-                 ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
-    const PanelContext context{ui_, run, report_.run, choices_};
-    run_panel_.draw(context, report_);
-    context.action_button("screenshot");
-    if (!screenshots_.failure().empty()) {
-      warning_text(screenshots_.failure());
-    } else if (!report_.screenshot.empty()) {
-      faint_text("Saved " + report_.screenshot);
-    }
-    gpu_panel_.draw(context, [&] { bench_panel_.draw(context); });
-    draw_help_panel(ui_);
-    ImGui::End();
+  if (report_.minimised) {
+    pane_.frames().request({});
+    return false;
   }
-  report_.controls = ui_.controls();
+  const bool previewing = panels_.record.preview(choices_.path, rig_);
+  const bool gliding = move_camera(input, room, {});
+  if (input.moves_camera() || previewing || rig_.turning()) since_camera_moved_.emplace();
+  if (since_camera_moved_ && since_camera_moved_->seconds() > resting_seconds) since_camera_moved_.reset();
+  if (!rig_.camera()) return false;
+  const View view =
+      view_of(glm::max(glm::round(room / window * glm::dvec2(window_.framebuffer_size())), 1.0));
+  const std::uint64_t revision =
+      pane_.frames().request(since_camera_moved_ && preferences_.drafts ? pane_.draft_of(view) : view);
+  if (revision > shown_revision_) unanswered_.try_emplace(revision);
+  return gliding || since_camera_moved_;
 }
 
-void Viewer::present() {
-  const glm::ivec2 pixels = window_.framebuffer_size();
-  const Surface& picture = compositor_.picture();
-  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+bool Viewer::update_picture() {
+  if (!pane_.update(choices_.stops)) return false;
+  const Ticket& ticket = *pane_.ticket();
+  fit_colour_range();
+  report_.view = ticket.view;
+  report_.picture_step = ticket.stamp.step;
+  report_.picture_time = ticket.moment->time;
+  report_.picked = ticket.moment->watched;
+  shown_revision_ = ticket.stamp.revision;
+  ++report_.pictures;
+  if (choices_.following && ticket.view.follows && report_.picked) rig_.hold_on(ticket.view.camera.target);
+  studio_.receive();
+  return true;
+}
+
+void Viewer::draw_panels(const ViewContext& context, glm::dvec2 window) {
+  const auto [saving, cancelled] =
+      panels_.draw(context, report_, errands_, pane_.fitted(Panels::picture_room(context, window)));
+  if (saving) save(context, *saving);
+  if (cancelled) opening_wanted_ = false;
+}
+
+/// Draws the picture and the panels' last frame into the bound framebuffer.
+void Viewer::paint(const ViewContext& context, glm::dvec2 window, glm::ivec2 pixels) {
+  const Area room = Panels::picture_room(context, window);
+  const glm::dvec2 scale = glm::dvec2(pixels) / window;
   glClearColor(0, 0, 0, 1);
   glClear(GL_COLOR_BUFFER_BIT);
-  if (picture.width > 0) {
-    // Until the workers have drawn at a new size, the old picture is centred in the new room.
-    const int left = pixels.x - (requested_.width + picture.width) / 2;
-    const int bottom = (pixels.y - picture.height) / 2;
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, picture.framebuffer.get());
-    glBlitFramebuffer(0, 0, picture.width, picture.height, left, bottom, left + picture.width,
-                      bottom + picture.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-  }
+  pane_.blit({glm::dvec2(room.corner.x, window.y - room.size.y) * scale, room.size * scale});
   ui_.end_frame();
+}
+
+void Viewer::present(const ViewContext& context) {
+  ui_.set_text_scale(preferences_.text_scale);
+  ui_.begin_frame();
+  draw_panels(context, window_.size());
+  report_.controls = ui_.controls();
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  paint(context, window_.size(), window_.framebuffer_size());
   glfwSwapBuffers(window_.handle());
   ++report_.redraws;
 
@@ -190,20 +300,13 @@ void Viewer::present() {
   unanswered_.erase(unanswered_.begin(), answered);
 }
 
-void Viewer::take_screenshot() {
-  choices_.screenshot = false;
-  const LiveStatus& status = report_.run;
-
-  const std::string details = fmt::format("{}\nPolyglow {} · {} · step {} · {} · timed while drawing{}",
-                                          devices_in_use(status, settings_.devices), POLYGLOW_VERSION,
-                                          report_.name, grouped(report_.picture_step), method(status),
-                                          run_panel_.limited() ? ", speed limited" : "");
-  screenshots_.save(captioned(compositor_.picture(), ui_, headline(status), details));
-}
-
 Image Viewer::final_picture(Simulation& simulation) {
-  const View view = report_.pictures > 0 ? report_.view : automatic_view(simulation, 1920, 1080);
-  return {view.width, view.height, read_pixels(render_still(simulation, frames_, compositor_, view))};
+  View view = report_.pictures > 0 ? report_.view : automatic_view(simulation, 1920, 1080);
+  view.subset = 1;
+  view.lead = 0;
+  develop(pane_.compositor(), gather_light(simulation, pane_.frames(), pane_.compositor(), view),
+          choices_.stops);
+  return {view.width, view.height, read_pixels(pane_.compositor().picture())};
 }
 
 }  // namespace polyglow

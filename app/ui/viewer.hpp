@@ -1,20 +1,16 @@
 #pragma once
 
-#include "app/ui/bench_panel.hpp"
-#include "app/ui/camera_rig.hpp"
-#include "app/ui/gpu_panel.hpp"
-#include "app/ui/run_panel.hpp"
-#include "app/ui/screenshots.hpp"
-#include "render/compositor.hpp"
+#include "app/ui/panels.hpp"
 
 namespace polyglow {
 
 struct ViewerSettings {
   std::vector<DeviceInfo> devices;
   std::optional<GlApi> api;
-  int width = 0;  ///< 0 suits the screen.
+  int width = 0;  ///< 0 for the last size, or one that suits the screen.
   int height = 0;
   std::filesystem::path screenshot_folder;
+  SettingsFile* remembered = nullptr;  ///< It outlives the viewer. With none, nothing persists.
 };
 
 /// The compositor thread's loop: events, pictures and panels. It redraws only when something has happened.
@@ -23,54 +19,87 @@ class Viewer {
  public:
   explicit Viewer(ViewerSettings settings);
 
-  [[nodiscard]] Screen screen() { return {frames_, current_gl_context()}; }
+  [[nodiscard]] Screen screen() { return {pane_.frames(), current_gl_context()}; }
 
   /// Forgets the last input, and takes this one's view.
-  void begin(const std::string& name, std::vector<std::string> notes, const Staging& staging);
+  void begin(Showing showing);
+  void begin(const std::string& name, std::vector<std::string> notes, const Staging& staging) {
+    begin({name, std::move(notes), staging});
+  }
   /// Calls `on_redraw` after each redraw. Returns when that returns true, the user quits or the run fails.
   void show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw);
-  /// A file that was dropped on the window since the last call.
-  std::optional<std::string> take_dropped() { return std::exchange(dropped_, std::nullopt); }
+  /// What the user has asked to open since the last call.
+  std::optional<OpenRequest> take_request() { return std::exchange(to_open_, std::nullopt); }
+  /// The first file of that.
+  std::optional<std::string> take_dropped();
   void tell_of_opening(std::string name, std::string failure);
+  void add_recent(const std::filesystem::path& path);
+  void complain(std::string words) { errands_.complain(std::move(words)); }
+  /// The view as it is now.
+  [[nodiscard]] Staging staging() const;
   /// For the time that it takes to quit.
   void hide();
+  /// Waits for the files that are being saved.
+  void finish_errands() { errands_.finish(); }
   /// The final state from the window's camera, once this thread has the simulation.
   Image final_picture(Simulation& simulation);
 
   // Any thread may call these.
   void close();
   void tell_of_incident(std::string words);
+  /// A part below 0 is not known. Returns false if the opening is no longer wanted.
+  bool tell_of_progress(double part);
   static void wake() { Window::wake(); }
 
  private:
+  ViewContext context_for(LiveRun& run);
   /// Each returns whether something is still moving.
   bool redraw(LiveRun& run);
-  bool update_view(const Input& input);
-  void update_picture();
-  void draw_panels(LiveRun& run);
-  void present();
+  bool update_view(const ViewContext& context, const Input& input);
+  void hear_news(LiveRun& run);
+  [[nodiscard]] View view_of(glm::ivec2 size) const;
+  void fit_colour_range();
+  bool update_picture();
+  void draw_panels(const ViewContext& context, glm::dvec2 window);
+  void paint(const ViewContext& context, glm::dvec2 window, glm::ivec2 pixels);
+  void present(const ViewContext& context);
+  void remember();
+
+  // In viewer_requests.cpp.
+  void obey(const ViewContext& context, const Input& input);
+  void grant(const ViewContext& context, Wish wish);
+  void dismiss(const ViewContext& context);
+  void point(const ViewContext& context, glm::dvec2 cursor, bool recentre);
+  void heed_pointing();
+  void face(bool edge);
+  void save(const ViewContext& context, const FileDialog::Saving& saving);
+  void take_still(LiveRun& run);
+  Image with_panels(LiveRun& run, glm::ivec2 pixels);
   void take_screenshot();
-  [[nodiscard]] float panel_width() const;
 
   ViewerSettings settings_;
+  Settings preferences_;
   Window window_;
   Interface ui_;
-  Compositor compositor_;
-  FrameBoard frames_;
+  PicturePane pane_;
+  Errands errands_;
+  Studio studio_;
+  Panels panels_;
   CameraRig rig_;
-  RunPanel run_panel_;
-  GpuPanel gpu_panel_;
-  BenchPanel bench_panel_;
-  Screenshots screenshots_;
   Choices choices_;
+  Showing showing_;
   ViewerReport report_;
-  View requested_;
-  std::optional<std::string> dropped_;
-  float developed_stops_ = 0;
+  std::optional<OpenRequest> to_open_;
+  std::optional<Stopwatch> since_camera_moved_;
+  std::optional<std::uint64_t> recentring_;  ///< The run's number for the pointing.
+  glm::dvec3 recentring_fallback_{0};
+  std::uint64_t troubles_heard_ = 0;
   std::uint64_t shown_revision_ = 0;
   std::map<std::uint64_t, Stopwatch> unanswered_;  ///< By revision.
   std::mutex telling_;
   std::vector<std::string> incidents_;
+  std::atomic<double> opening_progress_ = -1;
+  std::atomic<bool> opening_wanted_ = true;
   std::atomic<bool> closing_ = false;
 };
 

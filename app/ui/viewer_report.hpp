@@ -24,7 +24,18 @@ struct ViewerReport {
   std::string screenshot;     ///< The last one saved.
   ControlPlaces controls;
   std::vector<std::string> incidents{};
-  std::string benchmark{};  ///< What the last one is doing, or how it ended.
+  std::string benchmark{};       ///< What the last one is doing, or how it ended.
+  double opening_progress = -1;  ///< Below 0 if it is not known.
+  double picture_time = 0;
+  std::optional<Reading> picked{};
+  std::size_t snapshots = 0;
+  std::size_t keyframes = 0;
+  bool recording = false;
+  std::size_t frames_recorded = 0;
+  bool minimised = false;
+  bool full_screen = false;
+  std::string news{};
+  std::string trouble{};
 };
 
 }  // namespace polyglow

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "compute/model/display_units.hpp"
+
 namespace polyglow {
 
 std::string rates(const LiveStatus& status) {
@@ -28,6 +30,16 @@ std::string headline(const LiveStatus& status) {
 std::string method(const LiveStatus& status) {
   if (status.solver == SolverKind::direct) return "direct summation";
   return status.force_error ? fmt::format("tree, 99% of forces within {:.1e}", *status.force_error) : "tree";
+}
+
+std::string component_name(std::size_t component, bool groups) {
+  const std::string type(type_names.at(component % type_count));
+  return groups ? fmt::format("{} {}", type, component / type_count + 1) : type;
+}
+
+std::string time_words(double time, const std::optional<PhysicalUnits>& units) {
+  const DisplayUnit unit = display_unit(units, Dimension::time);
+  return quantity_words(time * unit.factor, unit.name);
 }
 
 std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices) {

@@ -16,5 +16,9 @@ std::string headline(const LiveStatus& status);
 std::string method(const LiveStatus& status);
 /// "2 workers on NVIDIA H200 (shared)", for each device in use.
 std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices);
+/// "disk 2", or with no groups "disk".
+std::string component_name(std::size_t component, bool groups);
+/// "0.25 Gyr", or the bare number.
+std::string time_words(double time, const std::optional<PhysicalUnits>& units);
 
 }  // namespace polyglow

@@ -14,6 +14,9 @@ class DirectSolver final : public Solver {
   DeviceState load(const State& state, const Partition& partition, std::size_t self) override;
   bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                 Interlude& interlude) override;
+  [[nodiscard]] const cl::Buffer* all_positions(const DeviceState& state) const override {
+    return partition_.size() == 1 ? &state[Column::position] : &sources_;
+  }
 
  private:
   const Device& device_;

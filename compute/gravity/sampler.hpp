@@ -9,6 +9,8 @@ struct Specimen {
   std::size_t input_index = 0;
   glm::dvec3 position{0};
   glm::dvec3 acceleration{0};
+  glm::dvec3 velocity{0};
+  double smoothing = 0;
 };
 
 /// Finds particles by their input index, wherever migration has put them. The device outlives it.
@@ -17,8 +19,10 @@ class Sampler {
   Sampler(const Device& device, Precision precision)
       : device_(device), pick_(device.build("sample.cl", precision), "pick") {}
 
-  /// Those of the rising `input_indices` that are the worker's own.
-  std::vector<Specimen> pick(const DeviceState& state, std::span<const std::size_t> input_indices);
+  /// Those of the rising `input_indices` that are the worker's own. `lengths` stand in for the state's
+  /// smoothing lengths.
+  std::vector<Specimen> pick(const DeviceState& state, std::span<const std::size_t> input_indices,
+                             const cl::Buffer* lengths = nullptr);
 
  private:
   const Device& device_;

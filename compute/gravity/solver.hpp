@@ -52,6 +52,10 @@ class Solver {
                         Interlude& interlude) = 0;
   /// Once every member has used its evaluation: keeps the rows that it found forces for, and drops the rest.
   virtual void settle(DeviceState& /*state*/) {}
+  /// Between a step and the next evaluation: the whole system's positions, if it has them.
+  [[nodiscard]] virtual const cl::Buffer* all_positions(const DeviceState& /*state*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace polyglow

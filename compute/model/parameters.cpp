@@ -39,6 +39,14 @@ double round_to_two_digits(double value) {
   return value;
 }
 
+Preferences merged(const Preferences& user, Preferences input) {
+  if (user.precision == Precision::fp64) input.solver.reset();
+  if (user.solver == SolverKind::tree) input.precision.reset();
+  const auto either = [&](auto member) { return user.*member ? user.*member : input.*member; };
+  return {either(&Preferences::time_step), either(&Preferences::precision), either(&Preferences::solver),
+          either(&Preferences::accuracy)};
+}
+
 std::optional<double> stated_softening(const Snapshot& snapshot) {
   if (snapshot.softening) return snapshot.softening;
   std::vector<double> known;

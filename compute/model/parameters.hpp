@@ -34,6 +34,9 @@ struct Preferences {
   std::optional<double> accuracy{};
 };
 
+/// The user's, and then the input's. Double precision sets aside an input's tree, and the tree its precision.
+Preferences merged(const Preferences& user, Preferences input);
+
 inline constexpr double least_accuracy = 1e-5;
 inline constexpr double largest_accuracy = 0.1;
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 
+#include "compute/model/look.hpp"
 #include "compute/model/particles.hpp"
 #include "compute/model/physical_units.hpp"
 
@@ -29,8 +30,18 @@ struct Staging {
   double exposure = 0;  ///< In stops.
   bool colour_by_worker = false;
   std::array<glm::dvec3, group_count>
-      colours{};  ///< Of each group, in linear RGB; black leaves the usual ones.
+      colours{};                               ///< Of each group, in linear RGB; black leaves the usual ones.
+  Colouring colouring = Colouring::component;  ///< Unless it is by worker.
+  Look look{};
+  std::vector<Keyframe> path{};  ///< At rising times.
 
+  [[nodiscard]] Colouring chosen_colouring() const {
+    return colour_by_worker ? Colouring::worker : colouring;
+  }
+  void colour_by(Colouring chosen) {
+    colour_by_worker = chosen == Colouring::worker;
+    if (!colour_by_worker) colouring = chosen;
+  }
   bool operator==(const Staging&) const = default;
 };
 

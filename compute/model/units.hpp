@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "compute/model/particles.hpp"
 
 namespace polyglow {
@@ -16,6 +19,10 @@ struct Units {
   [[nodiscard]] double acceleration() const { return velocity() / time; }
   [[nodiscard]] double potential() const { return velocity() * velocity(); }
   [[nodiscard]] double gravitational_constant() const { return potential() * length / mass; }
+  /// Roughly, for a system of that mass.
+  [[nodiscard]] double crossing_time(double total_mass) const {
+    return time / std::sqrt(std::max(total_mass / mass, 1.0));
+  }
 
   [[nodiscard]] glm::dvec3 to_device(glm::dvec3 position) const { return (position - origin) / length; }
   [[nodiscard]] glm::dvec3 from_device(glm::dvec3 position) const { return position * length + origin; }

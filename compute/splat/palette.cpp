@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <glm/geometric.hpp>
+#include <utility>
 
 #include "kernels/constants.h"
 
@@ -19,19 +20,14 @@ struct Style {
 constexpr std::array<Style, type_count> styles{{
     {{{{1.0F, 0.25F, 0.35F}, {0.2F, 0.9F, 0.7F}}}, 1.0, 0.05, 3.0},    // gas
     {{{{0.35F, 0.2F, 1.0F}, {0.6F, 0.15F, 0.8F}}}, 0.0035, 0.0, 4.0},  // halo
-    {{{{0.2F, 0.42F, 1.0F}, {1.0F, 0.38F, 0.15F}}}, 1.0, 0.27, 4.0},   // disk
-    {{{{1.0F, 0.72F, 0.38F}, {1.0F, 0.8F, 0.5F}}}, 1.8, 0.08, 4.0},    // bulge
+    {{{{0.17F, 0.38F, 1.0F}, {1.0F, 0.33F, 0.12F}}}, 1.0, 0.33, 4.0},  // disk
+    {{{{1.0F, 0.72F, 0.38F}, {1.0F, 0.68F, 0.36F}}}, 2.4, 0.08, 4.0},  // bulge
     {{{{1.0F, 0.66F, 0.36F}, {0.45F, 0.65F, 1.0F}}}, 1.0, 0.4, 3.5},   // star
     {{{{0.3F, 0.8F, 0.6F}, {0.6F, 0.8F, 0.3F}}}, 0.1, 0.2, 2.0},       // boundary
 }};
 
 /// More stars than this would merge into grain.
 constexpr double most_stars = 40000;
-
-struct Census {
-  std::size_t count = 0;
-  double mass = 0;
-};
 
 std::vector<Census> take_census(const Particles& particles) {
   std::vector<Census> census(component_count);
@@ -48,7 +44,41 @@ float luminance(glm::vec3 colour) {
   return glm::dot(colour, {0.2126F, 0.7152F, 0.0722F});
 }
 
+/// Bodies of one colour could not be told apart, so those that were given none take these in turn.
+constexpr std::array<glm::vec3, 6> body_colours{{{1.0F, 0.55F, 0.16F},
+                                                 {0.2F, 0.5F, 1.0F},
+                                                 {1.0F, 0.2F, 0.3F},
+                                                 {0.25F, 0.9F, 0.55F},
+                                                 {0.65F, 0.35F, 1.0F},
+                                                 {0.95F, 0.85F, 0.35F}}};
+
+/// A body's width goes with its mass, within bounds that keep a planet in sight.
+void light_bodies(Palette& palette, const Snapshot& snapshot) {
+  const std::vector<Appearance> components =
+      std::exchange(palette.components, std::vector<Appearance>(component_count));
+  const double heaviest = std::ranges::max(snapshot.particles, {}, &Particle::mass).mass;
+  const auto count = static_cast<double>(snapshot.particles.size());
+  for (const Particle& particle : snapshot.particles) {
+    const std::size_t body = palette.body_components.size();
+    Census& census = palette.census[palette.body_components.emplace_back(particle.component.index())];
+    const glm::vec3 chosen = snapshot.staging.colours.at(particle.component.group);
+    const glm::vec3 colour = luminance(chosen) > 0 ? chosen : body_colours.at(body % body_colours.size());
+    if (census.count == 1) census.colour = colour;
+    const double size = std::max(heaviest > 0 ? std::pow(particle.mass / heaviest, 0.2) : 1, 0.35) /
+                        std::pow(std::max(count / 4, 1.0), 0.25);
+    Appearance& look = palette.components[body];
+    look.light = colour / luminance(colour) * static_cast<float>(100 * size * size * double{MEAN_LIGHT});
+    look.glow_radius = static_cast<float>(0.007 * size);
+    look.inverse_mean_mass = components[particle.component.index()].inverse_mean_mass;
+  }
+}
+
 }  // namespace
+
+float Palette::whole_light() const {
+  // A few particles get less, to stay within the range of a half.
+  return float{MEAN_LIGHT} * std::max(static_cast<float>(particle_count), 4096.0F);
+}
 
 Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units) {
   const Particles& particles = snapshot.particles;
@@ -67,7 +97,7 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
     total_light += light[c];
   }
 
-  Palette palette{std::vector<Appearance>(component_count), particles.size()};
+  Palette palette{std::vector<Appearance>(component_count), particles.size(), census, {}, total_mass};
   for (std::size_t c = 0; c < component_count; ++c) {
     const Census& part = census[c];
     if (part.count == 0) continue;
@@ -79,14 +109,16 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
     const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * everyone / count;
     const glm::vec3 chosen = snapshot.staging.colours.at(c / type_count);
     const glm::vec3 colour = luminance(chosen) > 0 ? chosen : style.colours.at(c / type_count % 2);
+    palette.census[c].colour = colour;
     palette.components[c] = {
         .light = colour / luminance(colour) * static_cast<float>(glow),
         .colour_variety = luminance(chosen) > 0 ? 0.2F : 0.6F,
         .glow_radius = static_cast<float>(style.glow * spacings[c] / units.length),
         .star_fraction = static_cast<float>(stars),
-        .star_light = static_cast<float>(stars > 0 ? starlight / (1 - starlight) / std::sqrt(stars) : 0),
+        .star_light = static_cast<float>(stars > 0 ? starlight / (1 - starlight) / std::pow(stars, 0.85) : 0),
         .inverse_mean_mass = static_cast<float>(part.mass > 0 ? count * units.mass / part.mass : 0)};
   }
+  if (particles.size() <= most_bodies) light_bodies(palette, snapshot);
   return palette;
 }
 
@@ -94,10 +126,31 @@ Palette tinted(Palette palette, glm::vec3 colour) {
   for (std::size_t c = 0; c < component_count; ++c) {
     Appearance& look = palette.components[c];
     // A worker that owns only dark matter should still be seen.
-    const float boost = c % type_count == static_cast<std::size_t>(ParticleType::halo) ? 15 : 1;
+    const float boost =
+        palette.body_components.empty() && c % type_count == static_cast<std::size_t>(ParticleType::halo) ? 15
+                                                                                                          : 1;
     look.light = colour * (boost * luminance(look.light) / luminance(colour));
     look.colour_variety = 0;
   }
+  return palette;
+}
+
+Palette dressed(Palette palette, const Look& look) {
+  if (look.components.empty()) return palette;
+  const bool bodies = !palette.body_components.empty();
+  double all = 0;
+  double shown = 0;
+  for (std::size_t entry = 0; entry < component_count; ++entry) {
+    glm::vec3& light = palette.components[entry].light;
+    const ComponentLook own = look.of(palette.component_of(entry));
+    const auto count = static_cast<double>(palette.census[entry].count);
+    all += count * luminance(light);
+    if (luminance(own.tint) > 0) light = glm::vec3(own.tint) * (luminance(light) / luminance(own.tint));
+    light *= own.hidden ? 0 : static_cast<float>(std::exp2(own.stops));
+    shown += count * luminance(light);
+  }
+  if (bodies || shown == 0) return palette;
+  for (Appearance& appearance : palette.components) appearance.light *= static_cast<float>(all / shown);
   return palette;
 }
 

@@ -4,51 +4,64 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "kernels/constants.h"
-
 namespace polyglow {
 namespace {
 
-double chance(std::size_t particle, std::uint32_t purpose) {
+std::uint32_t lot(std::size_t particle, std::uint32_t purpose) {
   std::uint32_t bits = static_cast<std::uint32_t>(particle + 1) * 0x9e3779b1U + purpose * 0x85ebca6bU;
   bits = (bits ^ (bits >> 16U)) * 0x7feb352dU;
   bits = (bits ^ (bits >> 15U)) * 0x846ca68bU;
-  return ((bits ^ (bits >> 16U)) >> 8U) * 0x1p-24;
+  return bits ^ (bits >> 16U);
 }
 
-/// An image whose cells are `scale` pixels wide, with a margin of one cell.
+double chance(std::size_t particle, std::uint32_t purpose) {
+  return (lot(particle, purpose) >> 8U) * 0x1p-24;
+}
+
+/// An image whose cells are `scale` pixels wide, with a margin.
 class Level {
  public:
   Level(glm::ivec2 pixels, int scale)
       : scale_(scale),
-        size_((pixels + scale - 1) / scale + 2),
+        size_((pixels + scale - 1) / scale + 2 * PYRAMID_MARGIN),
         cells_(static_cast<std::size_t>(size_.x) * static_cast<std::size_t>(size_.y), glm::dvec3(0)) {}
 
   glm::dvec3& at(int x, int y) { return cells_[static_cast<std::size_t>(std::ptrdiff_t{y} * size_.x + x)]; }
 
-  void deposit(glm::dvec2 pixel, glm::dvec3 light) {
-    const glm::dvec2 place = pixel / scale_ + 0.5;
+  void deposit(glm::dvec2 pixel, glm::dvec3 light, std::optional<glm::dvec2> lots = {}) {
+    glm::dvec2 place = pixel / scale_ + (double{PYRAMID_MARGIN} - 0.5);
     if (place.x < 0 || place.y < 0 || place.x >= size_.x - 1 || place.y >= size_.y - 1) return;
-    light = glm::min(light, 0x1p31);
+    if (lots) place = glm::ceil(place - *lots);
     around(place,
            [&](glm::dvec3& cell, double weight) { cell += glm::floor(light * weight) / (scale_ * scale_); });
   }
 
   void add(Level& coarser) {
+    coarser.blur({1, 0});
+    coarser.blur({0, 1});
     for (int y = 0; y < size_.y; ++y) {
       for (int x = 0; x < size_.x; ++x)
-        coarser.around(glm::dvec2(x, y) / 2.0 + 0.25,
+        coarser.around((glm::dvec2(x, y) + double{PYRAMID_MARGIN}) / 2.0 - 0.25,
                        [&](const glm::dvec3& cell, double weight) { at(x, y) += cell * weight; });
     }
   }
 
  private:
+  void blur(glm::ivec2 way) {
+    Level sharp = *this;
+    for (int y = way.y; y < size_.y - way.y; ++y) {
+      for (int x = way.x; x < size_.x - way.x; ++x)
+        at(x, y) =
+            (sharp.at(x - way.x, y - way.y) + 2.0 * sharp.at(x, y) + sharp.at(x + way.x, y + way.y)) / 4.0;
+    }
+  }
+
   template <typename Visit>
   void around(glm::dvec2 place, const Visit& visit) {
     const glm::ivec2 first(place);
     for (const glm::ivec2 corner : {glm::ivec2(0, 0), {1, 0}, {0, 1}, {1, 1}}) {
       const glm::dvec2 weight = 1.0 - glm::abs(place - glm::dvec2(first + corner));
-      visit(at(first.x + corner.x, first.y + corner.y), weight.x * weight.y);
+      if (weight.x * weight.y > 0) visit(at(first.x + corner.x, first.y + corner.y), weight.x * weight.y);
     }
   }
 
@@ -57,17 +70,32 @@ class Level {
   std::vector<glm::dvec3> cells_;
 };
 
+void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, glm::dvec3 light,
+                  std::uint32_t care, std::size_t particle) {
+  const int doublings = std::ilogb(width);
+  const double height =
+      std::clamp(width < 2 ? (width - 0.5) / 1.5 : doublings + std::ldexp(width, -doublings) - 1, 0.0,
+                 static_cast<double>(levels.size() - 1));
+  const auto below = static_cast<std::size_t>(height);
+  const double above = glm::fract(height);
+  if (care == CARE_BLENDED) {
+    levels[below].deposit(pixel, light * (1 - above));
+    if (above > 0) levels[below + 1].deposit(pixel, light * above);
+    return;
+  }
+  const std::uint32_t bits = lot(particle, 4);
+  const glm::dvec3 lots = (glm::dvec3(bits & 1023U, (bits >> 10U) & 1023U, bits >> 22U) + 0.5) / 1024.0;
+  levels[below + (above > lots.z ? 1 : 0)].deposit(
+      pixel, light, care == CARE_ONE_CELL ? std::optional(glm::dvec2(lots)) : std::nullopt);
+}
+
 }  // namespace
 
-std::vector<glm::dvec3> reference_light(const Particles& particles, const Units& units,
-                                        const Palette& palette, const Projection& projection,
-                                        glm::ivec2 size) {
+std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<const float> lengths,
+                                        const Units& units, const Palette& palette,
+                                        const Projection& projection, const Brush& brush, glm::ivec2 size) {
   std::vector<Level> levels;
-  levels.reserve(PYRAMID_LEVELS);
-  for (unsigned level = 0; level < PYRAMID_LEVELS; ++level) levels.emplace_back(size, 1U << level);
-  const auto level_for = [&](double radius) -> Level& {
-    return levels[static_cast<std::size_t>(std::clamp(std::ilogb(radius), 0, PYRAMID_LEVELS - 1))];
-  };
+  for (int level = 0; level <= top_level(size.y); ++level) levels.emplace_back(size, 1 << level);
   const double height = size.y;
   for (std::size_t i = 0; i < particles.size(); ++i) {
     const glm::dvec3 offset = units.to_device(particles[i].position) - glm::dvec3(projection.eye);
@@ -80,23 +108,33 @@ std::vector<glm::dvec3> reference_light(const Particles& particles, const Units&
 
     const Appearance& look = palette.components[particles[i].component.index()];
     const double weight =
-        std::clamp(std::sqrt(particles[i].mass / units.mass * look.inverse_mean_mass), 0.3, 4.0);
-    const glm::dvec3 light =
-        glm::dvec3(look.light) * weight * std::pow(std::min(projection.distance / depth, 3.0), 2);
-    level_for(look.glow_radius * zoom * (1 + 3 * std::pow(chance(i, 0), 2))).deposit(pixel, light);
-    if (chance(i, 1) >= look.star_fraction) continue;
-    const double brightness = 0.31 * std::pow(chance(i, 2) + 0.002, -0.75);
+        std::clamp(std::sqrt(particles[i].mass / units.mass * look.inverse_mean_mass), 0.3, 4.0) *
+        std::min(6 * (depth / projection.distance - 0.02), 1.0) *
+        std::pow(std::min(projection.distance / depth, 3.0), 2);
+    const glm::dvec3 light = glm::dvec3(look.light) * weight;
+    const double width = brush.smoothing * lengths[i] * zoom * (1 + 2.5 * std::pow(chance(i, 0), 2));
+    spread_light(levels, pixel, width,
+                 light * std::pow(std::min(std::exp2(levels.size() - 1) / width, 1.0), 2), brush.care, i);
+
+    const double wanted = look.star_fraction * brush.more_stars;
+    const double stars = std::min(wanted, 1.0);
+    if (chance(i, 1) >= stars) continue;
+    const double brightness =
+        0.31 * std::pow(chance(i, 1) / stars + 0.0005, -0.75) - 0.3 / std::max(wanted, 1.0);
     const double warmth = look.colour_variety * (2 * chance(i, 3) - 1);
-    level_for(height / (brightness > 6 ? 520 : 1040))
-        .deposit(pixel, light * glm::dvec3(1 + warmth, 1, 1 - warmth) * (brightness * look.star_light));
+    spread_light(levels, pixel, height * (1 + 0.02 * std::min(brightness, 50.0)) / 2000,
+                 light * glm::dvec3(1 + warmth, 1, 1 - warmth) *
+                     (brightness * look.star_light * look.star_fraction / stars),
+                 CARE_BLENDED, i);
   }
 
   for (std::size_t level = levels.size() - 1; level > 0; --level) levels[level - 1].add(levels[level]);
-  const double scale =
-      height * height / double{MEAN_LIGHT} / std::max(static_cast<double>(particles.size()), 4096.0);
   std::vector<glm::dvec3> image;
-  for (int y = 1; y <= size.y; ++y) {
-    for (int x = 1; x <= size.x; ++x) image.push_back(glm::min(levels[0].at(x, y) * scale, 65504.0));
+  for (int y = 0; y < size.y; ++y) {
+    for (int x = 0; x < size.x; ++x)
+      image.push_back(glm::min(
+          levels[0].at(x + PYRAMID_MARGIN, y + PYRAMID_MARGIN) * (height * height / palette.whole_light()),
+          65504.0));
   }
   return image;
 }

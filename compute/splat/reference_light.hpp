@@ -1,13 +1,13 @@
 #pragma once
 
-#include "compute/splat/splatter.hpp"
+#include "compute/splat/brush.hpp"
 
 namespace polyglow {
 
-/// What Splatter makes of particles that have no smoothing lengths, found plainly on the host and in fp64:
-/// the measure of its kernels. Bottom row first.
-std::vector<glm::dvec3> reference_light(const Particles& particles, const Units& units,
-                                        const Palette& palette, const Projection& projection,
-                                        glm::ivec2 size);
+/// What Splatter makes of the colours of more than a few particles, found plainly on the host and in fp64:
+/// the measure of its kernels. `lengths` are their smoothing lengths in device units. Bottom row first.
+std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<const float> lengths,
+                                        const Units& units, const Palette& palette,
+                                        const Projection& projection, const Brush& brush, glm::ivec2 size);
 
 }  // namespace polyglow

@@ -35,6 +35,8 @@ struct Pen {
 class Sheet {
  public:
   Sheet(int width, int height);
+  /// Over an image, which does not grow.
+  explicit Sheet(Image image);
   ~Sheet();
 
   void grow_to(float height);
@@ -53,6 +55,7 @@ class Sheet {
   [[nodiscard]] float advance(int letter, int next, Pen pen) const;
 
   Image image_;
+  bool grows_ = false;
   std::unique_ptr<stbtt_fontinfo> font_;
 };
 

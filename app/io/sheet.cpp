@@ -1,4 +1,4 @@
-#include "app/bench/sheet.hpp"
+#include "app/io/sheet.hpp"
 
 #include <stb_truetype.h>
 
@@ -35,10 +35,14 @@ int rounded(float value) {
 
 }  // namespace
 
-Sheet::Sheet(int width, int height) : image_{width, 0, {}}, font_(std::make_unique<stbtt_fontinfo>()) {
+Sheet::Sheet(Image image) : image_(std::move(image)), font_(std::make_unique<stbtt_fontinfo>()) {
   const std::string_view file = embedded::fonts(POLYGLOW_FONT_FILE);
   if (stbtt_InitFont(font_.get(), reinterpret_cast<const unsigned char*>(file.data()), 0) == 0)
     throw std::runtime_error("the embedded font is not TrueType");
+}
+
+Sheet::Sheet(int width, int height) : Sheet(Image{width, 0, {}}) {
+  grows_ = true;
   grow_to(static_cast<float>(height));
 }
 
@@ -52,7 +56,7 @@ void Sheet::grow_to(float height) {
 }
 
 void Sheet::blend(int x, int y, Ink ink, float cover) {
-  if (x < 0 || y < 0 || x >= image_.width) return;
+  if (x < 0 || y < 0 || x >= image_.width || (y >= image_.height && !grows_)) return;
   if (y >= image_.height) grow_to(static_cast<float>(y + 1));
   std::uint8_t* pixel = image_.pixels.data() + 3 * (std::ptrdiff_t{y} * image_.width + x);
   for (int channel = 0; channel < 3; ++channel)

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/interruption.hpp"
+#include "app/cli/json.hpp"
+#include "app/cli/overseeing.hpp"
+#include "app/cli/progress.hpp"
+#include "app/cli/recorder.hpp"
+#include "app/cli/setup.hpp"
+#include "app/engine/camera_path.hpp"
+#include "app/engine/framer.hpp"
+#include "app/engine/offscreen.hpp"
+#include "app/engine/watchdog.hpp"
+#include "app/engine/winding.hpp"
+#include "app/io/legend.hpp"
+#include "app/io/video_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+Film plan_film(const Options& options, const Simulation& simulation, const std::optional<Reel>& reel) {
+  const std::size_t frames = options.frames.value_or(
+      usual_frames(simulation.staging().path, reel ? reel->end() : 0, options.frames_per_second));
+  const auto gaps = static_cast<double>(frames - 1);
+  double length = reel ? reel->end() : gaps;
+  if (options.steps) length = static_cast<double>(*options.steps);
+  if (options.until) length = (*options.until - simulation.time()) / simulation.parameters().time_step;
+  const double start = reel ? 0 : static_cast<double>(simulation.step());
+  // A single frame shows the end of what was asked for.
+  if (frames == 1) return {1, options.frames_per_second, reel ? 0 : start + length, 0};
+  return {frames, options.frames_per_second, start, length / gaps};
+}
+
+/// The view of each frame in turn: on the scene's path, or else as the window keeps the particles in view.
+class CameraCrew {
+ public:
+  CameraCrew(Simulation& simulation, Offscreen& offscreen, PictureSize size)
+      : simulation_(simulation),
+        view_(automatic_view(simulation, size.width, size.height)),
+        framer_(simulation.staging(), view_.camera.orientation) {
+    if (view_.colouring == Colouring::projected_density && !view_.look.range)
+      view_.look.range = fit_range(offscreen.project(simulation, view_));
+  }
+
+  const View& view(const Film& film, std::size_t frame, double lead) {
+    view_.lead = lead;
+    if (const auto& path = simulation_.staging().path; !path.empty()) {
+      view_.camera = camera_on_path(path, film.seconds(frame));
+    } else if (frame > 0) {
+      framer_.aim(std::make_shared<const std::vector<glm::dvec3>>(simulation_.landmarks()), view_.aspect());
+      framer_.glide(view_.camera, 1 / film.frames_per_second);
+    }
+    return view_;
+  }
+
+ private:
+  Simulation& simulation_;
+  View view_;
+  Framer framer_;
+};
+
+void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize size, Oversight oversight) {
+  const std::stop_source stop;
+  const Interruption interruption([&] { stop.request_stop(); });
+  const auto offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
+  Recorder recorder(options);
+  oversight.quitting = stop.get_token();
+  if (setup.series.empty())
+    oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  const auto units = setup.input.units;
+  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
+                        offscreen->screen(), lone_process(), oversight);
+  std::optional<Reel> reel;
+  if (!setup.series.empty()) reel.emplace(series_of(setup), simulation.units());
+  const Film film = plan_film(options, simulation, reel);
+
+  std::optional<CameraCrew> crew;
+  std::size_t frame = 0;
+  double time = simulation.time();
+  std::string obstacle = "interrupted";
+  const Stopwatch stopwatch;
+  for (Progress progress; frame < film.frames && !stop.stop_requested(); ++frame) {
+    std::optional<double> lead;
+    try {
+      lead = wind(simulation, reel ? &*reel : nullptr, film.position(frame), stop.get_token());
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video.finish()));
+    } catch (const std::exception&) {
+      obstacle = current_failure();
+    }
+    if (!lead) break;
+    if (!crew) crew.emplace(simulation, *offscreen, size);
+    const View& view = crew->view(film, frame, *lead);
+    time = simulation.moment()->time + *lead;
+    Image image{size.width, size.height, read_pixels(offscreen->render(simulation, view))};
+    video.add(options.legend ? with_legend(std::move(image),
+                                           {units, time, view.camera.span(), view.colouring, view.look})
+                             : std::move(image));
+    const double done = static_cast<double>(frame + 1) / static_cast<double>(film.frames);
+    progress.show(fmt::format("frame {} of {}", frame + 1, film.frames), time, done,
+                  stopwatch.seconds() * (1 / done - 1));
+  }
+  const std::string written = video.finish();
+  if (frame < film.frames)
+    throw std::runtime_error(fmt::format("{}. The video ends there, with {}", obstacle, written));
+  fmt::print(stderr, "saved {}\n", written);
+  if (options.json)
+    fmt::print("{}", dump({{"frames", film.frames},
+                           {"fps", film.frames_per_second},
+                           {"size", {size.width, size.height}},
+                           {"count", simulation.count()},
+                           {"steps", reel ? 0 : simulation.steps_taken()},
+                           {"time", time},
+                           {"snapshots", setup.series.size()},
+                           {"seconds", stopwatch.seconds()}}));
+}
+
+}  // namespace
+
+void record_command(const Options& options, Cluster& cluster) {
+  if (cluster.place().size > 1)
+    throw InputError(
+        "a video is made in one process; under mpirun, write a --series, and then record its folder");
+  if (options.video.empty())
+    throw InputError("the video needs a name; add --output FILE.mp4, or FILE.png for numbered pictures");
+  const PictureSize size = options.size.value_or(PictureSize{1920, 1080});
+  VideoFile video(options.video, size.width, size.height, options.frames_per_second);
+  Setup setup = set_up(options, cluster);
+  check_not_input(options.video, setup.files);
+  oversee(options, setup.devices, cluster,
+          [&](Oversight oversight) { shoot(setup, options, video, size, std::move(oversight)); });
+}
+
+}  // namespace polyglow

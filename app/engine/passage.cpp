@@ -1,0 +1,51 @@
+#include "app/engine/passage.hpp"
+
+#include <cstring>
+#include <glm/common.hpp>
+
+#include "app/engine/first_look.hpp"
+#include "compute/model/neighbours.hpp"
+#include "compute/splat/brush.hpp"
+
+namespace polyglow {
+namespace {
+
+Snapshot without_restart(Snapshot snapshot) {
+  snapshot.restart.reset();
+  return snapshot;
+}
+
+}  // namespace
+
+Still::Still(Snapshot taken, const Units& units)
+    : snapshot(without_restart(std::move(taken))),
+      state(snapshot.particles, units, {}),
+      palette(make_palette(snapshot, first_spacings(snapshot), units)) {
+  const std::vector<float> lengths = local_spacings(snapshot.particles, units.length / lengths_per_spacing);
+  std::memcpy(state.row(Column::smoothing, 0), lengths.data(), std::span(lengths).size_bytes());
+}
+
+Passage::Passage(std::shared_ptr<const Still> start, const Still& next)
+    : from(std::move(start)), to(from->state), time_span(next.snapshot.time - from->snapshot.time) {
+  const Snapshot& first = from->snapshot;
+  // A cosmological clock is not the time of its velocities.
+  const double elapsed = first.cosmology ? 0 : std::max(time_span, 0.0);
+  duration = elapsed / to.units().time;
+  const std::vector<std::size_t> matches = match_by_id(first.particles, next.snapshot.particles);
+  for (std::size_t i = 0; i < matches.size(); ++i) {
+    const Particle& particle = first.particles[i];
+    glm::dvec3 way = particle.velocity * elapsed;
+    if (matches[i] < next.snapshot.particles.size()) {
+      for (const Column column : {Column::velocity, Column::smoothing})
+        std::memcpy(to.row(column, i), next.state.row(column, matches[i]),
+                    row_bytes(column, Precision::fp32));
+      way = next.snapshot.particles[matches[i]].position - particle.position;
+      // It leaves a periodic box, and does not cross it.
+      if (first.box_size > 0) way -= first.box_size * glm::round(way / first.box_size);
+    }
+    const glm::vec3 goal = to.units().to_device(particle.position + way);
+    std::memcpy(to.row(Column::position, i), &goal, sizeof goal);
+  }
+}
+
+}  // namespace polyglow

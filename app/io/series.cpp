@@ -1,0 +1,103 @@
+#include "app/io/series.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "compute/model/input_error.hpp"
+#include "compute/model/physical_units.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// With each run of digits replaced. `replace` also hears whether it follows another and a point.
+template <typename Replace>
+std::string with_numbers(const std::string& name, const Replace& replace) {
+  constexpr const char* digits = "0123456789";
+  std::string result;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t start = std::min(name.find_first_of(digits, at), name.size());
+    const std::size_t end = std::min(name.find_first_not_of(digits, start), name.size());
+    const bool fraction = at > 0 && start == at + 1 && name[at] == '.';
+    result +=
+        name.substr(at, start - at) + (end > start ? replace(name.substr(start, end - start), fraction) : "");
+    at = end;
+  }
+  return result;
+}
+
+std::string pattern_of(const fs::path& path) {
+  return with_numbers(path.filename().string(), [](const std::string&, bool) { return std::string("#"); });
+}
+
+/// As snap_007.3 or snap_007.3.hdf5, beside a snap_007.0. Names such as t_0.5.hdf5 are told apart by the lack
+/// of a whole run of such files.
+bool is_later_part(const fs::path& path) {
+  const std::string pattern = pattern_of(path);
+  const bool hdf5 = pattern.ends_with(".#.hdf#");
+  const fs::path numbered = hdf5 ? path.stem() : path.filename();
+  if (!(hdf5 || pattern.ends_with(".#")) || pattern_of(numbered.stem()).find('#') == std::string::npos)
+    return false;
+  const auto has_part = [&](const char* number) {
+    std::error_code absent;
+    return fs::exists(path.parent_path() / (numbered.stem().string() + number + (hdf5 ? ".hdf5" : "")),
+                      absent);
+  };
+  return numbered.extension() != ".0" && has_part(".0") && has_part(".1");
+}
+
+bool is_companion(const fs::path& path) {
+  constexpr std::array endings{".png", ".jpg", ".mp4", ".log", ".json", ".toml", ".iord", ".xmf", ".md"};
+  return path.filename().string().starts_with('.') ||
+         std::ranges::find(endings, lower_case(path.extension().string())) != endings.end();
+}
+
+std::vector<fs::path> largest_set(const fs::path& folder, bool with_folders) {
+  std::error_code error;
+  std::map<std::string, std::vector<fs::path>> sets;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    std::error_code unknown;
+    if (is_companion(entry.path()) || is_later_part(entry.path())) continue;
+    if (entry.is_regular_file(unknown)) {
+      sets[pattern_of(entry.path())].push_back(entry.path());
+    } else if (with_folders && entry.is_directory(unknown) && pattern_of(entry.path()).ends_with('#')) {
+      if (const auto inside = largest_set(entry.path(), false); !inside.empty())
+        sets[pattern_of(entry.path()) + '/'].push_back(inside.front());
+    }
+  }
+  if (error)
+    throw InputError(
+        fmt::format("cannot read the folder '{}': {}; check its name", folder.string(), error.message()));
+  if (sets.empty()) return {};
+  const auto rank = [](const auto& set) {
+    return std::pair(set.second.size(), set.first.find('#') != std::string::npos);
+  };
+  std::vector<fs::path> largest = std::ranges::max_element(sets, {}, rank)->second;
+  std::ranges::sort(largest, precedes_by_name);
+  return largest;
+}
+
+}  // namespace
+
+bool precedes_by_name(const fs::path& a, const fs::path& b) {
+  const auto key = [](const fs::path& path) {
+    return with_numbers(path.string(), [](const std::string& digits, bool fraction) {
+      return fraction ? fmt::format("{:0<24}", digits) : fmt::format("{:0>24}", digits);
+    });
+  };
+  return key(a) < key(b);
+}
+
+std::vector<fs::path> snapshots_in(const fs::path& folder) {
+  std::vector<fs::path> found = largest_set(folder, true);
+  if (found.empty())
+    throw InputError(fmt::format("the folder '{}' holds no snapshots; give one that does, or list the files",
+                                 folder.string()));
+  return found;
+}
+
+}  // namespace polyglow

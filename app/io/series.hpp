@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace polyglow {
+
+/// Numbers within names count as numbers: snap_9 comes before snap_10.
+bool precedes_by_name(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// The snapshots of a folder, in order: the largest set of files whose names differ only in their numbers. Of
+/// a snapshot in several files, or in a folder of its own, it gives the first. Throws InputError if there is
+/// none.
+std::vector<std::filesystem::path> snapshots_in(const std::filesystem::path& folder);
+
+}  // namespace polyglow

@@ -1,0 +1,48 @@
+#include "app/ui/errands.hpp"
+
+#include <fmt/core.h>
+
+#include "app/engine/failure.hpp"
+
+namespace polyglow {
+
+void Errands::finish() {
+  for (const std::future<std::string>& errand : running_) errand.wait();
+  poll();
+}
+
+void Errands::start(const std::string& doing, std::function<std::string()> errand) {
+  tell(doing + "…");
+  running_.push_back(std::async(std::launch::async, std::move(errand)));
+}
+
+void Errands::poll() {
+  running_.remove_if([&](std::future<std::string>& errand) {
+    if (errand.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+    try {
+      const std::string saved = errand.get();
+      news_ = "Saved " + saved;
+      since_news_ = {};
+      fmt::print(stderr, "saved {}\n", saved);
+    } catch (const std::exception&) {
+      complain("Nothing was saved: " + current_failure());
+    }
+    return true;
+  });
+  constexpr double news_seconds = 6;
+  if (running_.empty() && since_news_.seconds() > news_seconds) news_.clear();
+}
+
+void Errands::tell(std::string words) {
+  news_ = std::move(words);
+  since_news_ = {};
+  trouble_.clear();
+}
+
+void Errands::complain(std::string words) {
+  fmt::print(stderr, "warning: {}\n", words);
+  trouble_ = std::move(words);
+  news_.clear();
+}
+
+}  // namespace polyglow

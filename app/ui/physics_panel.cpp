@@ -1,0 +1,101 @@
+#include "app/ui/physics_panel.hpp"
+
+#include <fmt/core.h>
+
+#include "app/ui/widgets.hpp"
+#include "app/ui/wording.hpp"
+
+namespace polyglow {
+namespace {
+
+struct Plot {
+  const char* name;
+  const char* tooltip;
+  double Vitals::*value;
+  ImU32 ink;
+};
+
+constexpr std::array plots{
+    Plot{"Energy error", "The change since the start, as a part of the first energy", &Vitals::energy_error,
+         IM_COL32(104, 168, 255, 255)},
+    Plot{"Momentum error", "The change since the start, as a part of the total mass times a typical speed",
+         &Vitals::momentum_error, IM_COL32(96, 208, 160, 255)},
+    Plot{"Virial ratio", "2K/|W|, which is 1 in equilibrium", &Vitals::virial_ratio,
+         IM_COL32(245, 184, 92, 255)},
+    Plot{"Step time", "Without the drawing between steps", &Vitals::step_seconds,
+         IM_COL32(200, 150, 255, 255)}};
+
+std::string value_words(const Plot& plot, double value) {
+  return plot.value == &Vitals::step_seconds ? duration(value) : fmt::format("{:.3g}", value);
+}
+
+void draw_plot(const ViewContext& context, const Plot& plot, std::span<const Vitals> points) {
+  const float em = context.ui.em();
+  figure_at(plot.name, points.empty() ? "" : value_words(plot, points.back().*plot.value), 8 * em);
+  const ImVec2 low = ImGui::GetCursorScreenPos();
+  const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, em), 3.5F * em);
+  ImGui::InvisibleButton(plot.name, size);
+  context.ui.name_control(plot.name);
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(low, ImGui::GetItemRectMax(), ImGui::GetColorU32(ImGuiCol_FrameBg, 0.55F), em / 4);
+  if (points.size() < 2) return;
+
+  const auto [lowest, highest] = std::ranges::minmax(points, {}, plot.value);
+  const double least = plot.value == &Vitals::step_seconds ? 0 : lowest.*plot.value;
+  const double span = highest.*plot.value - least;
+  const float left = 4.2F * em;
+  std::vector<ImVec2> line;
+  for (const Vitals& point : points) {
+    const double across = (point.time - points.front().time) / (points.back().time - points.front().time);
+    const double up = span > 0 ? (point.*plot.value - least) / span : 0.5;
+    line.emplace_back(low.x + left + static_cast<float>(across) * (size.x - left - em / 2),
+                      low.y + size.y * static_cast<float>(0.86 - 0.72 * up));
+  }
+  list.AddPolyline(line.data(), static_cast<int>(line.size()), plot.ink, 0, em / 11);
+  for (const auto& [value, down] : {std::pair{least + span, 0.1F * em}, {least, size.y - 1.05F * em}})
+    list.AddText(nullptr, 0.85F * em, {low.x + 0.3F * em, low.y + down},
+                 ImGui::GetColorU32(ImGuiCol_TextDisabled), value_words(plot, value).c_str());
+  if (!ImGui::IsItemHovered()) return;
+  const auto nearest = std::ranges::min_element(
+      line, {}, [](ImVec2 place) { return std::abs(place.x - ImGui::GetMousePos().x); });
+  const Vitals& point = points[static_cast<std::size_t>(nearest - line.begin())];
+  list.AddCircleFilled(*nearest, em / 5, plot.ink);
+  tooltip(fmt::format("{} at time {}\n{}", value_words(plot, point.*plot.value),
+                      time_words(point.time, context.showing.units), plot.tooltip));
+}
+
+void draw_parameters(const ViewContext& context) {
+  Interface& ui = context.ui;
+  Parameters wanted = context.status.parameters;
+  number_field(ui, {"dt", "Time step", "In the input's units. Press Enter"}, wanted.time_step);
+  number_field(ui, {"softening", "Softening", "Plummer's length, in the input's units. It may be 0"},
+               wanted.softening);
+  auto solver = static_cast<std::size_t>(wanted.solver);
+  constexpr std::array<std::string_view, 2> solvers{"direct", "tree"};
+  combo(ui, {"solver", "Solver", "Every pair exactly, or the fast tree"}, solver, solvers);
+  wanted.solver = static_cast<SolverKind>(solver);
+  ImGui::BeginDisabled(wanted.solver != SolverKind::tree);
+  number_field(
+      ui,
+      {"accuracy", "Accuracy", "The tree's relative force error for 99% of the particles, from 1e-5 to 0.1"},
+      wanted.accuracy);
+  ImGui::EndDisabled();
+  if (wanted != context.status.parameters) context.run.retune(wanted);
+}
+
+}  // namespace
+
+void draw_physics_panel(const ViewContext& context) {
+  if (context.plays())
+    return faint_text("These snapshots are played, and not simulated. Open one of them to run it.");
+  section("Parameters");
+  ImGui::BeginDisabled(context.status.deploying || context.studio.recording());
+  draw_parameters(context);
+  ImGui::EndDisabled();
+  section("Against time");
+  const auto& history = context.status.history;
+  for (const Plot& plot : plots)
+    draw_plot(context, plot, history ? std::span(history->points()) : std::span<const Vitals>());
+}
+
+}  // namespace polyglow

@@ -1,0 +1,47 @@
+#include "app/ui/saving.hpp"
+
+#include <fmt/format.h>
+
+#include "app/io/density_file.hpp"
+#include "app/io/gadget_hdf5.hpp"
+#include "app/io/output_file.hpp"
+#include "app/io/snapshot_output.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+void check_saving(Saved what, const std::filesystem::path& path, const Showing& showing) {
+  if (is_stream(path)) throw InputError("that is a device or a pipe; give the name of a file");
+  if (what == Saved::density) check_density_name(path);
+  if (what == Saved::scene && lower_case(path.extension().string()) != ".toml")
+    throw InputError("end a scene's name in .toml");
+  for (const std::filesystem::path& file :
+       what == Saved::snapshot ? SnapshotOutput(path, {}).files() : std::vector{path}) {
+    check_output(file);
+    if (what != Saved::scene) check_not_input(file, showing.files);
+  }
+}
+
+void save_state(Saved what, const std::filesystem::path& path, const Staging& staging, LiveRun& run,
+                Errands& errands) {
+  const auto copy = std::make_shared<std::packaged_task<Capture(Simulation&)>>(
+      [](Simulation& simulation) { return simulation.capture().value(); });
+  const auto capture = std::make_shared<std::future<Capture>>(copy->get_future());
+  const bool doubles = run.status().parameters.precision == Precision::fp64;
+  run.call([copy](Simulation& simulation) { (*copy)(simulation); });
+  errands.start("Saving " + path.filename().string(), [=] {
+    Snapshot snapshot = what == Saved::checkpoint ? capture->get().checkpoint() : capture->get().snapshot();
+    snapshot.staging = staging;
+    if (what == Saved::checkpoint) {
+      write_gadget_hdf5(path, snapshot, {});
+      return path.string();
+    }
+    const SnapshotOutput output(path, {.doubles = doubles});
+    output.write(snapshot);
+    const std::vector<std::string> losses = output.losses(snapshot).of_particles;
+    return losses.empty() ? path.string()
+                          : fmt::format("{}, which drops {}", path.string(), fmt::join(losses, "; "));
+  });
+}
+
+}  // namespace polyglow

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/ui/view_context.hpp"
+
+namespace polyglow {
+
+/// The built-in scenes with their parameters, and the recent files.
+class ScenePanel {
+ public:
+  void draw(const ViewContext& context);
+
+ private:
+  void draw_parameters(Interface& ui);
+
+  std::size_t chosen_ = 0;
+  std::optional<LoadedScene> scene_;  ///< As edited.
+};
+
+}  // namespace polyglow

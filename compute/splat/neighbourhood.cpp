@@ -1,0 +1,66 @@
+#include "compute/splat/neighbourhood.hpp"
+
+#include <cmath>
+
+#include "compute/model/statistics.hpp"
+#include "compute/splat/brush.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr std::size_t block_size = 16;
+constexpr double samples = 8;
+/// The mean distance to the nearest of some random points, for a unit of their spacing.
+constexpr double nearest_per_spacing = 0.554;
+constexpr std::size_t rows_per_launch = std::size_t{1} << 20U;
+
+/// It shrinks for a large system, to bound the time.
+std::size_t sample_size(std::size_t count) {
+  return std::min(count, std::clamp<std::size_t>((std::size_t{1} << 33U) / count, 1024, 8192));
+}
+
+}  // namespace
+
+Neighbourhood::Neighbourhood(const Device& device, Precision precision)
+    : device_(device),
+      program_(device.build("spacing.cl", precision)),
+      arrange_sample_(program_, "arrange_sample"),
+      sample_spacings_(program_, "sample_spacings") {}
+
+void Neighbourhood::take_sample(const State& state) {
+  const std::size_t bytes = row_bytes(Column::position, state.precision());
+  std::vector<std::byte> rows;
+  for (const std::size_t row : spread_indices(state.count(), sample_size(state.count())))
+    rows.insert(rows.end(), state.row(Column::position, row), state.row(Column::position, row) + bytes);
+  arrange(device_.upload(rows), sample_size(state.count()), state.count());
+}
+
+void Neighbourhood::take_sample(const cl::Buffer& positions, std::size_t count) {
+  arrange(positions, count, count);
+}
+
+void Neighbourhood::arrange(const cl::Buffer& positions, std::size_t rows, std::size_t count) {
+  count_ = count;
+  current_ = false;
+  const std::size_t places = round_up(sample_size(count), block_size);
+  device_.launch(arrange_sample_, {places}, positions, rows, sample_size(count), places,
+                 blocks_.reserve(device_, 3 * places * sizeof(float)));
+}
+
+const cl::Buffer& Neighbourhood::lengths(const DeviceState& state) {
+  if (current_) return lengths_.get();
+  const std::size_t sample = sample_size(count_);
+  const double thinning = static_cast<double>(sample) / samples / static_cast<double>(count_);
+  const auto scale = static_cast<float>(lengths_per_spacing / nearest_per_spacing * std::cbrt(thinning));
+  lengths_.reserve(device_, state.count() * sizeof(float));
+  for (std::size_t first = 0; first < state.count(); first += rows_per_launch) {
+    if (first > 0) device_.wait();
+    const std::size_t rows = std::min(rows_per_launch, state.count() - first);
+    device_.launch(sample_spacings_, {rows}, state[Column::position], first, first + rows, blocks_.get(),
+                   divide_up(sample, block_size), scale, lengths_.get());
+  }
+  current_ = true;
+  return lengths_.get();
+}
+
+}  // namespace polyglow

@@ -1,0 +1,14 @@
+// From device units to pixels.
+//
+// eye.w is the distance to the point looked at. right.w and up.w are the image's centre, and forward.w its
+// focal length in pixels, which is negative for a view with no perspective.
+
+// The pixel, the pixels for a unit of length there, and the part of the light that a particle keeps as it
+// nears the eye: 0 behind it.
+static inline float4 project(float3 position, float4 eye, float4 right, float4 up, float4 forward) {
+  const float3 offset = position - eye.xyz;
+  const float depth = forward.w < 0 ? eye.w : dot(offset, forward.xyz);
+  const float zoom = fabs(forward.w) / depth;
+  return (float4)(right.w + dot(offset, right.xyz) * zoom, up.w + dot(offset, up.xyz) * zoom, zoom,
+                  clamp((depth / eye.w - 0.02F) * 6, 0.0F, 1.0F));
+}
