@@ -2,14 +2,13 @@
 // samples of the whole system. They change continuously as the particles move.
 #include "real.h"
 
-// Lays out evenly spread rows as blocks of 16 x, 16 y and 16 z. One item a place in a block; those past the
-// sample's end are far from everything.
-kernel void arrange_sample(global const real4* restrict positions, uint count, uint sample, uint places,
-                           global float* restrict blocks) {
+// Lays out some rows as blocks of 16 x, 16 y and 16 z. One item a place in a block; those past the sample's
+// end are far from everything.
+kernel void arrange_sample(global const real4* restrict positions, global const uint* restrict rows,
+                           uint sample, uint places, global float* restrict blocks) {
   const uint k = get_global_id(0);
   if (k >= places) return;
-  const float4 position =
-      k < sample ? convert_float4(positions[(ulong)k * count / sample]) : (float4)(INFINITY);
+  const float4 position = k < sample ? convert_float4(positions[rows[k]]) : (float4)(INFINITY);
   global float* place = blocks + k / 16 * 48 + k % 16;
   place[0] = position.x;
   place[16] = position.y;

@@ -83,9 +83,10 @@ glm::dquat face_on(std::span<const glm::dvec3> points, glm::dvec3 spin) {
   glm::dmat3 shape(0);
   for (const glm::dvec3& point : points) shape += glm::outerProduct(point - centre, point - centre);
   const double trace = shape[0][0] + shape[1][1] + shape[2][2];
-  glm::dvec3 normal = main_axis(glm::dmat3(trace) - shape, {0.013, 0.017, 1});
-  if (glm::dot(normal, spin) < 0) normal = -normal;
-  return orientation_from(normal, glm::cross(normal, main_axis(shape, {1, 0.013, 0.017})));
+  // Points on a line are thinnest in many directions, and the spin chooses among them.
+  const glm::dvec3 normal = main_axis(
+      glm::dmat3(trace) - shape, glm::length(spin) > 0 ? glm::normalize(spin) : glm::dvec3(1e-5, 2e-5, 1));
+  return orientation_from(normal, glm::cross(normal, main_axis(shape, {1, 1e-5, 2e-5})));
 }
 
 glm::dquat edge_on(glm::dquat face) {

@@ -33,16 +33,16 @@ if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
   list(FILTER test_files EXCLUDE REGEX "cluster_test")
 endif()
 add_executable(polyglow_tests ${test_files})
-target_link_libraries(polyglow_tests PRIVATE test_support polyglow_bench polyglow_doctor GTest::gtest GTest::gmock
+target_link_libraries(polyglow_tests PRIVATE test_support polyglow_bench polyglow_doctor polyglow_ui GTest::gtest GTest::gmock
                       PNG::PNG HDF5::HDF5)
 target_compile_definitions(polyglow_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-                           POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
+                           POLYGLOW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
 add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler
                  rule_breaker tree_step drop_file per_thread_interop)
 
 # Those that run the engine within their own process, for scripts/sanitize.
-add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp domain_test.cpp frame_board_test.cpp picture_test.cpp recovery_test.cpp
-               simulation_test.cpp tree_domains_test.cpp turnstile_test.cpp watchdog_test.cpp)
+add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp domain_test.cpp frame_board_test.cpp picture_test.cpp
+               playback_test.cpp recovery_test.cpp simulation_test.cpp tree_domains_test.cpp turnstile_test.cpp watchdog_test.cpp)
 target_link_libraries(engine_tests PRIVATE test_support GTest::gtest GTest::gmock PNG::PNG)
 add_dependencies(engine_tests fault_layer)
 

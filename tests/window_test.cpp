@@ -1,98 +1,14 @@
-// The real window, driven by real clicks and keys. Its status file says where the controls are.
+// The real window, driven by real clicks and keys.
 #include <gmock/gmock.h>
 
 #include <thread>
 
-#include "tests/support/json.hpp"
-#include "tests/support/pictures.hpp"
+#include "tests/support/driven_window.hpp"
 
 namespace polyglow {
 namespace {
 
-class Window : public testing::Test {
- protected:
-  static Arguments scene() { return {"collision", "--count", "3000"}; }
-
-  void open(const Arguments& arguments, const Environment& environment = {}) {
-    program_.emplace(Arguments{built("polyglow")} + scene() + arguments +
-                         Arguments{"--size", "900x900", "--status-file", scratch / "status.json",
-                                   "--screenshot-dir", scratch / "shots"},
-                     server_.with(environment));
-    await([](const Json& now) { return now["pictures"] > 0; });
-    xdotool({"mousemove", "600", "400"});
-  }
-
-  /// The first status that meets the condition.
-  Json await(const std::function<bool(const Json&)>& condition) {
-    Json now;
-    if (!eventually([&] {
-          now = Json::parse(contents(scratch / "status.json"), nullptr, false);
-          return !now.is_discarded() && condition(now);
-        })) {
-      throw std::runtime_error("the window never got there: " + now.dump() + program_->err());
-    }
-    return now;
-  }
-
-  Json status() {
-    return await([](const Json& /*now*/) { return true; });
-  }
-
-  void xdotool(const Arguments& arguments) {
-    ASSERT_EQ(Process(Arguments{"xdotool"} + arguments, server_.with()).wait().status, 0);
-  }
-
-  /// Does something, and waits until the window has had the frames to see it.
-  void act(const Arguments& arguments) {
-    const int before = status()["redraws"];
-    xdotool(arguments);
-    await([&](const Json& now) { return now["redraws"] >= before + 2; });
-  }
-
-  void point_at(const std::string& control, int rightwards = 0) {
-    const Json place =
-        await([&](const Json& now) { return now["controls"].contains(control); })["controls"][control];
-    act({"mousemove", std::to_string(place[0].get<int>() + rightwards),
-         std::to_string(place[1].get<int>() + nudge_++ % 2)});
-  }
-
-  void click(const std::string& control, int rightwards = 0) {
-    point_at(control, rightwards);
-    act({"mousedown", "1"});
-    act({"mouseup", "1"});
-  }
-
-  void drag(const std::string& button) {
-    xdotool({"mousemove", "600", "400", "mousedown", button, "mousemove", "660", "420", "mouseup", button});
-  }
-
-  void drop(const std::string& path) {
-    const Exit search = Process({"xdotool", "search", "--name", "Polyglow"}, server_.with()).wait();
-    ASSERT_EQ(Process({"timeout", "60", built("drop_file"), search.out, path}, server_.with()).wait().status,
-              0);
-  }
-
-  void click_quit() {
-    point_at("quit");
-    act({"mousedown", "1"});
-    xdotool({"mouseup", "1"});
-  }
-
-  [[nodiscard]] std::string messages() const { return program_->err(); }
-
-  Json result() {
-    const Exit exit = program_->wait();
-    EXPECT_EQ(exit.status, 0) << exit.err;
-    return Json::parse(exit.out);
-  }
-
-  Scratch scratch;
-
- private:
-  XServer server_;
-  std::optional<Process> program_;
-  int nudge_ = 0;
-};
+class Window : public DrivenWindow {};
 
 class WindowApi : public Window, public testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Api, WindowApi, testing::Values("glx", "egl"),

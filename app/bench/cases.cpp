@@ -18,11 +18,11 @@ constexpr std::array all_cases{
     BenchCase{"tree-32k", 1, CaseKind::tree, 32'768, true},
     BenchCase{"tree-1m", 1, CaseKind::tree, 1'048'576},
     BenchCase{"tree-16m", 1, CaseKind::tree, 16'777'216},
-    BenchCase{"draw-256k", 1, CaseKind::draw, 262'144, true},
-    BenchCase{"draw-16m", 1, CaseKind::draw, 16'777'216},
-    BenchCase{"buffer-shared", 1, CaseKind::buffer, 16'384, true, BufferPath::shared},
-    BenchCase{"buffer-mapped", 1, CaseKind::buffer, 16'384, true, BufferPath::mapped},
-    BenchCase{"buffer-staged", 1, CaseKind::buffer, 16'384, true, BufferPath::staged},
+    BenchCase{"draw-256k", 2, CaseKind::draw, 262'144, true},
+    BenchCase{"draw-16m", 2, CaseKind::draw, 16'777'216},
+    BenchCase{"buffer-shared", 2, CaseKind::buffer, 16'384, true, BufferPath::shared},
+    BenchCase{"buffer-mapped", 2, CaseKind::buffer, 16'384, true, BufferPath::mapped},
+    BenchCase{"buffer-staged", 2, CaseKind::buffer, 16'384, true, BufferPath::staged},
 };
 constexpr BenchCase sustained{"sustain", 1, CaseKind::direct, 65'536};
 

@@ -163,6 +163,7 @@ std::string viewer_json(const ViewerReport& report) {
                {"colouring", name_of(report.view.colouring)},
                {"colour_range",
                 report.view.look.range ? Json{report.view.look.range->x, report.view.look.range->y} : Json()},
+               {"input_redraw", report.input_redraw},
                {"subset", report.view.subset},
                {"picture_time", report.picture_time},
                {"picked", report.picked ? Json{{"id", report.picked->particle.id},

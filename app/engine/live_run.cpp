@@ -270,8 +270,10 @@ bool LiveRun::measure(const std::stop_token& stop) {
   Simulation& simulation = *simulation_;
   const Stopwatch stopwatch;
   const auto totals = simulation.measure(stop);
-  // The first includes a calibration.
-  measure_seconds_ = status_.solver == SolverKind::tree && !measured_step_ ? 0 : stopwatch.seconds();
+  // Those of the tree are brief, but for one that meets a calibration.
+  measure_seconds_ = status_.solver == SolverKind::tree
+                         ? std::min(stopwatch.seconds(), 2 * measure_seconds_ + 1e-3)
+                         : stopwatch.seconds();
   const bool checking =
       !measured_step_ || status_.paused ||
       (simulation.step() >= checked_step_ + check_steps && since_check_.seconds() > check_seconds);

@@ -92,7 +92,7 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
     drawn_while_waiting_ += drawn_seconds_ - before;
   });
   state_.emplace(solver_->load(state, without_empty_shares(partition), courier_->self()));
-  if (painter_ && !smoothed) neighbourhood_.emplace(device_, state.precision()).take_sample(state);
+  if (painter_ && !smoothed) neighbourhood_.emplace(device_, state);
 }
 
 void Worker::load_passage(std::shared_ptr<const Passage> passage, const Partition& partition, double phase) {
@@ -162,7 +162,7 @@ void Worker::commit_step(double time_step) {
 
 void Worker::resample() {
   if (const cl::Buffer* all = neighbourhood_ ? solver_->all_positions(*state_) : nullptr)
-    neighbourhood_->take_sample(*all, workplace_.palette.particle_count);
+    neighbourhood_->take_sample(*all);
 }
 
 void Worker::commit(double time_step) {

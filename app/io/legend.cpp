@@ -49,7 +49,9 @@ void add_scale_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2
   marks.push_back({start - glm::vec2(0, 1.25F * line),
                    {},
                    legend_ink,
-                   facts.units ? quantity_words(length, unit.name) : "length " + short_number(length)});
+                   quantity_words(length, facts.units   ? unit.name
+                                          : length == 1 ? "unit"
+                                                        : "units")});
 }
 
 void add_colour_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2 size, float line) {

@@ -124,12 +124,10 @@ bool FileDialog::draw_entries(Interface& ui) {
   return accepted;
 }
 
-std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context) {
+std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, Area room) {
   Interface& ui = context.ui;
-  const glm::dvec2 room(ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y);
-  const glm::dvec2 size = glm::min(glm::dvec2(42, 34) * double{ui.em()}, room);
   if (focus_name_) ImGui::SetNextWindowFocus();
-  ui.begin_window("files", Area{glm::round((room - size) / 2.0), size});
+  ui.begin_window("files", centred_in(room, glm::dvec2(42, 34) * double{ui.em()}));
   ui.heading(saving_ ? "Save" : "Open");
   if (saving_) draw_kinds(context);
   if (ui.button("folder up", "Up", "The folder above")) enter(folder_.parent_path());

@@ -19,7 +19,7 @@ class FileDialog {
   [[nodiscard]] bool shown() const { return shown_; }
 
   /// A file to open goes to the context.
-  std::optional<Saving> draw(const ViewContext& context);
+  std::optional<Saving> draw(const ViewContext& context, Area room);
 
  private:
   struct Entry {

@@ -1,5 +1,6 @@
 #include "app/ui/interface.hpp"
 
+#include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
 
@@ -12,6 +13,7 @@ namespace polyglow {
 namespace {
 
 constexpr float text_height = 16;
+constexpr double tooltip_seconds = 0.45;
 
 ImFont* add_font(float pixels) {
   static constexpr std::array<ImWchar, 7> letters{0x20, 0x17f, 0x370, 0x4ff, 0x2013, 0x203a, 0};
@@ -94,6 +96,18 @@ Interface::~Interface() {
   ImGui::DestroyContext();
 }
 
+void Interface::note_keys([[maybe_unused]] const std::vector<int>& keys) {
+#if IMGUI_VERSION_NUM < 18700
+  // With no queue of events, it would miss a key that goes down and up within one slow frame.
+  const std::span down(ImGui::GetIO().KeysDown);
+  for (const int key : std::exchange(held_keys_, {}))
+    down[static_cast<std::size_t>(key)] = glfwGetKey(window_.handle(), key) == GLFW_PRESS;
+  for (const int key : keys) {
+    if (key > 0) down[static_cast<std::size_t>(held_keys_.emplace_back(key % with_control))] = true;
+  }
+#endif
+}
+
 void Interface::begin_frame() {
   rescale(pixels_per_unit_of(window_));
   controls_.clear();
@@ -146,11 +160,23 @@ void Interface::name_control(const std::string& name, const char* tooltip) {
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();
   if (ImGui::IsItemVisible()) controls_[name] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
-  if (tooltip != nullptr && ImGui::IsItemHovered() && !ImGui::IsItemActive()) polyglow::tooltip(tooltip);
+  if (tooltip == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) {
+    if (hovered_ == name) hovered_.clear();
+    return;
+  }
+  // It comes after a moment's rest, and a click sends it away.
+  if (std::exchange(hovered_, name) != name) since_hover_.emplace();
+  if (ImGui::IsAnyMouseDown() || ImGui::IsItemActive()) since_hover_.reset();
+  if (since_hover_ && since_hover_->seconds() > tooltip_seconds) polyglow::tooltip(tooltip);
 }
 
-bool Interface::button(const std::string& name, const char* label, const char* tooltip) {
-  const bool pressed = ImGui::Button(label);
+bool Interface::expectant() const {
+  return ImGui::GetIO().WantTextInput ||
+         (!hovered_.empty() && since_hover_ && since_hover_->seconds() < tooltip_seconds + 0.3);
+}
+
+bool Interface::button(const std::string& name, const char* label, const char* tooltip, float width) {
+  const bool pressed = ImGui::Button(label, {width, 0});
   name_control(name, tooltip);
   return pressed;
 }

@@ -18,6 +18,8 @@ class Interface {
 
   /// On top of the screen's own scale. It holds from the next frame.
   void set_text_scale(double scale) { text_scale_ = static_cast<float>(scale); }
+  /// Tells it of the keys that were pressed since the last frame.
+  void note_keys(const std::vector<int>& keys);
   void begin_frame();
   /// For a window of that size, with `pixels_per_unit`, and with no mouse.
   void begin_frame_off_screen(glm::dvec2 size, double pixels_per_unit);
@@ -31,6 +33,8 @@ class Interface {
 
   /// What the last frame's windows cover; everything, if it had a menu open.
   [[nodiscard]] const std::vector<Area>& covered() const { return covered_; }
+  /// Whether it will change with no event: a caret blinks, or a tooltip is due.
+  [[nodiscard]] bool expectant() const;
   /// Numbers that are being typed, by the names of their fields.
   std::map<std::string, double>& typed() { return typed_; }
 
@@ -40,7 +44,7 @@ class Interface {
   void heading(const char* text) const;
   /// Names the last widget for scripts, and gives it a tooltip.
   void name_control(const std::string& name, const char* tooltip = nullptr);
-  bool button(const std::string& name, const char* label, const char* tooltip);
+  bool button(const std::string& name, const char* label, const char* tooltip, float width = 0);
 
  private:
   void rescale(float pixels_per_unit);
@@ -50,6 +54,9 @@ class Interface {
   float pixels_per_unit_ = 0;
   std::vector<Area> covered_;
   std::map<std::string, double> typed_;
+  std::vector<int> held_keys_;
+  std::string hovered_;
+  std::optional<Stopwatch> since_hover_;
   float em_ = 0;
   ImFont* large_font_ = nullptr;
   ControlPlaces controls_;

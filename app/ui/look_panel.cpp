@@ -109,6 +109,7 @@ void draw_look_panel(const ViewContext& context) {
   auto size = static_cast<std::size_t>(std::clamp(std::lround(4 * context.settings.text_scale - 3), 0L, 5L));
   if (combo(ui, {"text size", "Text size", "On top of the screen's own scale"}, size, sizes))
     context.settings.text_scale = static_cast<double>(size + 3) / 4;
+  context.action_button("full screen");
 }
 
 }  // namespace polyglow

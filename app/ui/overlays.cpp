@@ -76,14 +76,10 @@ void draw_picked(const ViewContext& context, Area picture) {
   context.ui.end_window();
 }
 
-void draw_help(const ViewContext& context) {
-  const ImVec2 room = ImGui::GetIO().DisplaySize;
-  ImGui::SetNextWindowPos({room.x / 2, room.y / 2}, ImGuiCond_Always, {0.5F, 0.5F});
-  const float width = std::min(50 * context.ui.em(), room.x);
-  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, room.y});
-  ImGui::SetNextWindowSize({width, 0});
+void draw_help(const ViewContext& context, Area room) {
+  const Area place = centred_in(room, glm::dvec2(48, 24.5) * double{context.ui.em()});
   ImGui::SetNextWindowFocus();
-  context.ui.begin_window("help");
+  context.ui.begin_window("help", place);
   draw_help_panel(context.ui);
   ImGui::Spacing();
   if (context.ui.button("close help", "Close", "Or press Esc")) context.choices.help = false;

@@ -8,6 +8,6 @@ namespace polyglow {
 void draw_legend(const ViewContext& context, Area picture);
 /// A ring about the picked particle, and a card with its values.
 void draw_picked(const ViewContext& context, Area picture);
-void draw_help(const ViewContext& context);
+void draw_help(const ViewContext& context, Area room);
 
 }  // namespace polyglow

@@ -13,10 +13,10 @@ struct PanelContext {
   Choices& choices;
 
   /// A button that does what the action's key does.
-  void action_button(std::string_view name, const char* label = nullptr) const {
+  void action_button(std::string_view name, const char* label = nullptr, float width = 0) const {
     const Action& action = action_named(name);
     const std::string tooltip = std::string(action.help) + " (" + action.key_name + ")";
-    if (ui.button(action.name, label != nullptr ? label : action.label, tooltip.c_str())) {
+    if (ui.button(action.name, label != nullptr ? label : action.label, tooltip.c_str(), width)) {
       action.perform(run, status, choices);
     }
   }

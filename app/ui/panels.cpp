@@ -16,18 +16,19 @@ bool bar_with_button(Interface& ui, double fraction, const std::string& words, c
                      const char* label, const char* tooltip) {
   progress_bar(fraction, words, -4.4F * ui.em());
   ImGui::SameLine();
-  return ui.button(name, label, tooltip);
+  return ui.button(name, label, tooltip, -FLT_MIN);
 }
 
-/// What is going on, and what went wrong, over the top of the picture. Returns whether an opening is
+/// What is going on, and what went wrong, over the foot of the picture. Returns whether an opening is
 /// cancelled.
 bool draw_messages(const ViewContext& context, const ViewerReport& report, Errands& errands, Area room) {
   Interface& ui = context.ui;
   const Studio& studio = context.studio;
   const bool told = !report.opening_failure.empty() || !errands.trouble().empty() || !errands.news().empty();
   if (report.opening.empty() && !studio.recording() && !told && context.ticket) return false;
-  ImGui::SetNextWindowPos({static_cast<float>(room.corner.x + room.size.x / 2), 2.6F * ui.em()},
-                          ImGuiCond_Always, {0.5F, 0});
+  ImGui::SetNextWindowPos(
+      {static_cast<float>(room.corner.x + room.size.x / 2), static_cast<float>(room.size.y) - 4.4F * ui.em()},
+      ImGuiCond_Always, {0.5F, 1});
   ImGui::SetNextWindowSize({std::min(30 * ui.em(), static_cast<float>(room.size.x)), 0});
   ui.begin_window("messages", {}, ImGuiWindowFlags_NoFocusOnAppearing);
   bool cancelled = false;
@@ -93,8 +94,8 @@ Panels::Outcome Panels::draw(const ViewContext& context, const ViewerReport& rep
     if (context.ticket) draw_picked(context, picture);
   }
   Outcome outcome{.saving = {}, .cancel_opening = draw_messages(context, report, errands, room)};
-  if (context.choices.help) draw_help(context);
-  if (dialog.shown()) outcome.saving = dialog.draw(context);
+  if (context.choices.help) draw_help(context, room);
+  if (dialog.shown()) outcome.saving = dialog.draw(context, room);
   return outcome;
 }
 

@@ -23,7 +23,7 @@ bool RecordPanel::preview(const std::vector<Keyframe>& path, CameraRig& rig) {
 
 void RecordPanel::draw(const ViewContext& context) {
   Interface& ui = context.ui;
-  ImGui::BeginDisabled(context.studio.busy());
+  ImGui::BeginDisabled(context.studio.recording());
   section("Still");
   size_fields(ui, {"still size", "Size", "In pixels, up to 8192 a side"}, context.settings.still_width,
               context.settings.still_height);
@@ -109,7 +109,7 @@ void RecordPanel::draw_video(const ViewContext& context) {
   ImGui::SameLine();
   const double time = steps_per_frame_ * (frames - 1) * context.status.parameters.time_step;
   faint_text(fmt::format(
-      "{:.3g} s, of {}", frames / settings.frames_per_second,
+      "{:.3g} s, for {}", frames / settings.frames_per_second,
       context.plays() ? "all the snapshots" : "a time of " + time_words(time, context.showing.units)));
 }
 

@@ -20,10 +20,11 @@ std::string energy_text(const LiveStatus& status) {
 
 void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
   const LiveStatus& status = context.status;
-  const auto buttons = [&](std::initializer_list<const char*> names) {
-    for (const char* name : names) {
+  const float width = (ImGui::GetContentRegionAvail().x - 4 * ImGui::GetStyle().ItemSpacing.x) / 5;
+  const auto buttons = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
       if (name != *names.begin()) ImGui::SameLine();
-      context.action_button(name);
+      context.action_button(name, name == "pause" && status.paused ? "Resume" : nullptr, width);
     }
   };
   context.ui.heading(report.name.c_str());
@@ -41,11 +42,9 @@ void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
 
   ImGui::Spacing();
   ImGui::BeginDisabled(report.recording);
-  context.action_button("pause", status.paused ? "Resume" : "Pause");
-  ImGui::SameLine(4.6F * context.ui.em() + ImGui::GetStyle().WindowPadding.x);
-  buttons({"step", "reset", "open", "save"});
+  buttons({"pause", "step", "reset", "open", "save"});
   ImGui::EndDisabled();
-  buttons({"frame", "face-on", "edge-on", "full screen", "help", "quit"});
+  buttons({"frame", "face-on", "edge-on", "help", "quit"});
   ImGui::Spacing();
   if (!status.playing) draw_limit(context);
   double stops = context.choices.stops;

@@ -76,13 +76,12 @@ void ScenePanel::draw(const ViewContext& context) {
     scene_->scene.count = count;
   }
   faint_text(description_of(scene_->source.text));
-  draw_parameters(ui);
-  ImGui::Spacing();
-  if (ui.button("start scene", "Start", "Replace the present run with this scene"))
+  if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
     context.to_open = {{std::string(built_in_scenes.at(chosen_))},
                        edited(scene_->source, scene_->scene, true)};
   ImGui::SameLine();
-  if (ui.button("usual scene", "Back to the usual values", "Undo the changes above")) scene_.reset();
+  if (ui.button("usual scene", "Back to the usual values", "Undo the changes below")) scene_.reset();
+  if (scene_) draw_parameters(ui);
 }
 
 void ScenePanel::draw_parameters(Interface& ui) {

@@ -116,12 +116,15 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
     const double pace = studio_.recording() ? 0.25 : 0.95;
     std::this_thread::sleep_for(
         std::chrono::duration<double>(pace * window_.refresh_seconds() - stopwatch.seconds()));
-    if (window_.take_activity()) unsettled = settling_frames;
+    if (window_.take_activity()) {
+      unsettled = settling_frames;
+      report_.input_redraw = report_.redraws;
+    }
     if (moving || unsettled > 0) {
       unsettled = std::max(unsettled - 1, 0);
       glfwPollEvents();
     } else if (studio_.busy() || errands_.pending() || !report_.opening.empty() || !pane_.ticket() ||
-               ImGui::GetIO().WantTextInput) {
+               ui_.expectant()) {
       // These want a look now and then, but not the processor.
       glfwWaitEventsTimeout(0.05);
     } else {
@@ -164,6 +167,7 @@ bool Viewer::redraw(LiveRun& run) {
   hear_news(run);
   const ViewContext context = context_for(run);
   const Input input = window_.take_input(ui_.covered());
+  ui_.note_keys(input.keys);
   obey(context, input);
   report_.minimised = window_.framebuffer_size().y == 0;
 

@@ -24,8 +24,9 @@ struct ViewerReport {
   std::string screenshot;     ///< The last one saved.
   ControlPlaces controls;
   std::vector<std::string> incidents{};
-  std::string benchmark{};       ///< What the last one is doing, or how it ended.
-  double opening_progress = -1;  ///< Below 0 if it is not known.
+  std::string benchmark{};         ///< What the last one is doing, or how it ended.
+  double opening_progress = -1;    ///< Below 0 if it is not known.
+  std::uint64_t input_redraw = 0;  ///< The last that had any input. Three more follow it.
   double picture_time = 0;
   std::optional<Reading> picked{};
   std::size_t snapshots = 0;

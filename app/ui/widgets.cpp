@@ -147,6 +147,12 @@ void progress_bar(double fraction, const std::string& words, float width) {
   list.PopClipRect();
 }
 
+Area centred_in(Area room, glm::dvec2 size) {
+  const glm::dvec2 window(ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y);
+  size = glm::min(size, window);
+  return {glm::round(glm::clamp(room.corner + (room.size - size) / 2.0, glm::dvec2(0), window - size)), size};
+}
+
 ImVec4 on_screen(glm::vec3 linear) {
   const glm::vec3 encoded = glm::convertLinearToSRGB(linear);
   return {encoded.x, encoded.y, encoded.z, 1};

@@ -40,6 +40,9 @@ void section(const char* title);
 /// A fraction below 0 makes it sweep.
 void progress_bar(double fraction, const std::string& words, float width = -1);
 
+/// As near to the middle of the room as the window allows.
+Area centred_in(Area room, glm::dvec2 size);
+
 /// From linear RGB.
 ImVec4 on_screen(glm::vec3 linear);
 

@@ -37,7 +37,8 @@ Brush make_brush(Colouring colouring, const Look& look, const Palette& palette, 
           // A map should be true to scale, and a picture free of grain.
           .smoothing = static_cast<float>(look.smoothing * (projected ? 0.6 : 0.7) / std::cbrt(subset)),
           .more_stars = static_cast<float>(closeness * closeness),
-          .star_gain = static_cast<float>(look.stars),
+          // One particle's density is a rough figure, and its star would be a speck of another colour.
+          .star_gain = static_cast<float>(look.stars * (colouring == Colouring::density ? 0.15 : 1)),
           .lead = static_cast<float>(lead / units.time),
           .mass_scale = static_cast<float>(palette.mass > 0 ? WHOLE_MASS * units.mass / palette.mass : 0),
           .subset = static_cast<float>(subset),

@@ -1,8 +1,9 @@
 #include "compute/splat/neighbourhood.hpp"
 
 #include <cmath>
+#include <numeric>
 
-#include "compute/model/statistics.hpp"
+#include "compute/model/random.hpp"
 #include "compute/splat/brush.hpp"
 
 namespace polyglow {
@@ -19,31 +20,45 @@ std::size_t sample_size(std::size_t count) {
   return std::min(count, std::clamp<std::size_t>((std::size_t{1} << 33U) / count, 1024, 8192));
 }
 
+/// One from each stretch of the rows, and shuffled, so that no pattern in the input's order can bias a
+/// sample.
+std::vector<cl_uint> sample_rows(std::size_t count) {
+  Random random(1);
+  const auto below = [&](std::size_t end) {
+    return static_cast<std::size_t>(random.uniform() * static_cast<double>(end));
+  };
+  std::vector<cl_uint> rows(sample_size(count));
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    const std::size_t first = k * count / rows.size();
+    rows[k] = static_cast<cl_uint>(first + below((k + 1) * count / rows.size() - first));
+    std::swap(rows[k], rows[below(k + 1)]);
+  }
+  return rows;
+}
+
 }  // namespace
 
-Neighbourhood::Neighbourhood(const Device& device, Precision precision)
+Neighbourhood::Neighbourhood(const Device& device, const State& state)
     : device_(device),
-      program_(device.build("spacing.cl", precision)),
+      program_(device.build("spacing.cl", state.precision())),
       arrange_sample_(program_, "arrange_sample"),
-      sample_spacings_(program_, "sample_spacings") {}
-
-void Neighbourhood::take_sample(const State& state) {
+      sample_spacings_(program_, "sample_spacings"),
+      count_(state.count()) {
+  std::vector<cl_uint> rows = sample_rows(count_);
+  rows_ = device.upload(rows);
   const std::size_t bytes = row_bytes(Column::position, state.precision());
-  std::vector<std::byte> rows;
-  for (const std::size_t row : spread_indices(state.count(), sample_size(state.count())))
-    rows.insert(rows.end(), state.row(Column::position, row), state.row(Column::position, row) + bytes);
-  arrange(device_.upload(rows), sample_size(state.count()), state.count());
+  std::vector<std::byte> positions;
+  for (const cl_uint row : rows)
+    positions.insert(positions.end(), state.row(Column::position, row),
+                     state.row(Column::position, row) + bytes);
+  std::iota(rows.begin(), rows.end(), 0);
+  arrange(device.upload(positions), device.upload(rows));
 }
 
-void Neighbourhood::take_sample(const cl::Buffer& positions, std::size_t count) {
-  arrange(positions, count, count);
-}
-
-void Neighbourhood::arrange(const cl::Buffer& positions, std::size_t rows, std::size_t count) {
-  count_ = count;
+void Neighbourhood::arrange(const cl::Buffer& positions, const cl::Buffer& rows) {
   current_ = false;
-  const std::size_t places = round_up(sample_size(count), block_size);
-  device_.launch(arrange_sample_, {places}, positions, rows, sample_size(count), places,
+  const std::size_t places = round_up(sample_size(count_), block_size);
+  device_.launch(arrange_sample_, {places}, positions, rows, sample_size(count_), places,
                  blocks_.reserve(device_, 3 * places * sizeof(float)));
 }
 

@@ -8,17 +8,17 @@ namespace polyglow {
 /// positions alone, and are found only when they are asked for. The device outlives it.
 class Neighbourhood {
  public:
-  Neighbourhood(const Device& device, Precision precision);
+  /// Takes its first sample from the host's state.
+  Neighbourhood(const Device& device, const State& state);
 
-  void take_sample(const State& state);
-  /// Enqueues the same from a buffer of all the positions.
-  void take_sample(const cl::Buffer& positions, std::size_t count);
+  /// Enqueues taking it again, from a buffer of all the positions in that state's order.
+  void take_sample(const cl::Buffer& positions) { arrange(positions, rows_); }
 
   /// A float for each row.
   const cl::Buffer& lengths(const DeviceState& state);
 
  private:
-  void arrange(const cl::Buffer& positions, std::size_t rows, std::size_t count);
+  void arrange(const cl::Buffer& positions, const cl::Buffer& rows);
 
   const Device& device_;
   cl::Program program_;
@@ -26,7 +26,8 @@ class Neighbourhood {
   cl::Kernel sample_spacings_;
   GrowingBuffer blocks_;
   GrowingBuffer lengths_;
-  std::size_t count_ = 0;
+  cl::Buffer rows_;
+  std::size_t count_;
   bool current_ = false;
 };
 

@@ -1,5 +1,6 @@
 // Finished pictures a second at 1920x1080 with an orbiting camera, and how long each takes while a long force
-// evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS]
+// evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS [tree]]
+// With the tree, whose smoothing lengths the window draws, it only times the paused pictures.
 #include <fmt/core.h>
 
 #include <thread>
@@ -28,11 +29,13 @@ void time_pictures(const char* label, Offscreen& offscreen, Simulation& simulati
              1000 / quantile(times, 0.5), quantile(times, 1));
 }
 
-void benchmark(std::size_t count, std::size_t workers) {
+void benchmark(std::size_t count, std::size_t workers, SolverKind solver) {
   const std::vector<DeviceInfo> devices = list_devices();
   Offscreen offscreen(std::nullopt, devices.front());
-  Simulation simulation(make_scene("collision", count, 1).value(), {.softening = 0.01, .time_step = 0.01},
-                        devices, {std::vector<std::size_t>(workers)}, offscreen.screen());
+  Simulation simulation(make_scene("collision", count, 1).value(),
+                        {.softening = 0.01, .time_step = 0.01, .solver = solver}, devices,
+                        {std::vector<std::size_t>(workers)}, offscreen.screen());
+  if (solver == SolverKind::tree) simulation.measure();
   const View view = automatic_view(simulation, 1920, 1080);
   offscreen.render(simulation, view);
   fmt::print("{}, {} particles, {} workers, {} buffer\n", devices.front().name, count, workers,
@@ -40,6 +43,7 @@ void benchmark(std::size_t count, std::size_t workers) {
   time_pictures("paused", offscreen, simulation, view, 0);
   const WorkerTimes times = simulation.workers().front().times;
   fmt::print("  of which draw {:.1f} ms, readback {:.1f} ms\n", 1000 * times.draw, 1000 * times.readback);
+  if (solver == SolverKind::tree) return;
 
   std::jthread computing([&](const std::stop_token& stop) { simulation.measure(stop); });
   time_pictures("computing, camera moving", offscreen, simulation, view, 0);
@@ -52,7 +56,8 @@ void benchmark(std::size_t count, std::size_t workers) {
 }  // namespace polyglow
 
 int main(int argc, char** argv) try {
-  polyglow::benchmark(argc > 1 ? std::stoul(argv[1]) : 16'000'000, argc > 2 ? std::stoul(argv[2]) : 1);
+  polyglow::benchmark(argc > 1 ? std::stoul(argv[1]) : 16'000'000, argc > 2 ? std::stoul(argv[2]) : 1,
+                      argc > 3 ? polyglow::SolverKind::tree : polyglow::SolverKind::direct);
   return 0;
 } catch (const std::exception&) {
   fmt::print(stderr, "{}\n", polyglow::current_failure());
