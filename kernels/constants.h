@@ -44,9 +44,9 @@ enum {
 
 // What splat.cl sums.
 enum { SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION };
-// A glow goes to four cells on each of two levels, so that it moves and grows smoothly. Where many overlap,
-// each particle's own fixed lots choose one level, or even one cell, and the sum looks the same for an eighth
-// of the work.
+// A glow goes to nine cells on each of two levels, so that it moves and grows smoothly. Where many overlap,
+// each particle's own fixed lots choose four cells of one level, or even one cell, and the sum looks the
+// same.
 enum { CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL };
 
 // For projected density: the fixed-point mass of the whole system, and the ratio between the units of the

@@ -60,6 +60,25 @@ static inline void deposit_on(global ulong* pyramid, constant uint4* levels, int
   }
 }
 
+// Shares `light` among the nine nearest cells, by a quadratic spline. Its width does not depend on where it
+// falls, so a moving star does not twinkle.
+static inline void deposit_evenly(global ulong* pyramid, constant uint4* levels, int number, float2 pixel,
+                                  float3 light) {
+  const uint4 level = levels[number];
+  const float2 place = pixel * as_float((127 - number) << 23) + (PYRAMID_MARGIN - 1.0F);
+  if (!(place.x >= 0 && place.y >= 0 && place.x < level.x - 2 && place.y < level.y - 2)) return;
+  const uint x = (uint)place.x;
+  const uint y = (uint)place.y;
+  const float2 beyond = place - (float2)(x, y);
+  const float2 parts[3] = {(1 - beyond) * (1 - beyond) / 2, 0.5F + beyond * (1 - beyond),
+                           beyond * beyond / 2};
+  for (uint row = 0; row < 3; ++row) {
+#pragma unroll
+    for (uint column = 0; column < 3; ++column)
+      add_to_cell(pyramid, level, x + column, y + row, light * (parts[column].x * parts[row].y));
+  }
+}
+
 // Spreads `light` over about `width` pixels, as a standard deviation. Level 0 gives half a pixel, and level k
 // above it 2^k. A crowd needs less care than a few: see constants.h.
 static inline void deposit(global ulong* pyramid, constant uint4* levels, float2 pixel, float width,
@@ -69,8 +88,8 @@ static inline void deposit(global ulong* pyramid, constant uint4* levels, float2
   const int below = (int)height;
   const float above = height - (float)below;
   if (care == CARE_BLENDED) {
-    deposit_on(pyramid, levels, below, pixel, light * (1 - above), (float2)(-1));
-    if (above > 0) deposit_on(pyramid, levels, below + 1, pixel, light * above, (float2)(-1));
+    deposit_evenly(pyramid, levels, below, pixel, light * (1 - above));
+    if (above > 0) deposit_evenly(pyramid, levels, below + 1, pixel, light * above);
     return;
   }
   const uint bits = lot(particle, 4);

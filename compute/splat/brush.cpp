@@ -30,8 +30,8 @@ Brush make_brush(Colouring colouring, const Look& look, const Palette& palette, 
   const double drawn = subset * static_cast<double>(palette.particle_count);
   // The unit of length is about the system's size, and a camera that frames it is some units away.
   const double closeness = std::clamp(6.0 / projection.distance, 1.0, 1e4);
-  std::uint32_t care = drawn < 4e6 ? CARE_ONE_LEVEL : CARE_ONE_CELL;
-  if (drawn < 1.5e5 || projected) care = CARE_BLENDED;
+  std::uint32_t care = drawn < 4e6 || projected ? CARE_ONE_LEVEL : CARE_ONE_CELL;
+  if (drawn < 7e4 && look.smoothing > 0) care = CARE_BLENDED;
   return {.low = static_cast<float>(range.x),
           .inverse_span = static_cast<float>(1 / (range.y - range.x)),
           // A map should be true to scale, and a picture free of grain.

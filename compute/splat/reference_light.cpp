@@ -28,12 +28,26 @@ class Level {
 
   glm::dvec3& at(int x, int y) { return cells_[static_cast<std::size_t>(std::ptrdiff_t{y} * size_.x + x)]; }
 
-  void deposit(glm::dvec2 pixel, glm::dvec3 light, std::optional<glm::dvec2> lots = {}) {
+  void deposit(glm::dvec2 pixel, glm::dvec3 light, std::optional<glm::dvec2> lots) {
     glm::dvec2 place = pixel / scale_ + (double{PYRAMID_MARGIN} - 0.5);
     if (place.x < 0 || place.y < 0 || place.x >= size_.x - 1 || place.y >= size_.y - 1) return;
     if (lots) place = glm::ceil(place - *lots);
     around(place,
            [&](glm::dvec3& cell, double weight) { cell += glm::floor(light * weight) / (scale_ * scale_); });
+  }
+
+  void deposit_evenly(glm::dvec2 pixel, glm::dvec3 light) {
+    const glm::dvec2 place = pixel / scale_ + (double{PYRAMID_MARGIN} - 0.5);
+    const glm::ivec2 middle = glm::floor(glm::clamp(place + 0.5, -1.0, 1e6));
+    if (middle.x < 1 || middle.y < 1 || middle.x >= size_.x - 1 || middle.y >= size_.y - 1) return;
+    const auto spline = [](double away) {
+      return away < 0.5 ? 0.75 - away * away : std::pow(1.5 - away, 2) / 2;
+    };
+    for (int y = middle.y - 1; y <= middle.y + 1; ++y) {
+      for (int x = middle.x - 1; x <= middle.x + 1; ++x)
+        at(x, y) += glm::floor(light * spline(std::abs(x - place.x)) * spline(std::abs(y - place.y))) /
+                    (scale_ * scale_);
+    }
   }
 
   void add(Level& coarser) {
@@ -79,8 +93,8 @@ void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, gl
   const auto below = static_cast<std::size_t>(height);
   const double above = glm::fract(height);
   if (care == CARE_BLENDED) {
-    levels[below].deposit(pixel, light * (1 - above));
-    if (above > 0) levels[below + 1].deposit(pixel, light * above);
+    levels[below].deposit_evenly(pixel, light * (1 - above));
+    if (above > 0) levels[below + 1].deposit_evenly(pixel, light * above);
     return;
   }
   const std::uint32_t bits = lot(particle, 4);
