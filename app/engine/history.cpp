@@ -11,6 +11,8 @@ void History::add(double time, const Totals& first, const Totals& now, double ma
   // The newest point is always there, until the next replaces it.
   if (offered_++ % stride_ != 1 % stride_ && !points_.empty()) points_.pop_back();
   std::erase_if(points_, [&](const Vitals& point) { return point.time >= time; });
+  // No step has been timed at the start.
+  if (points_.size() == 1) points_.front().step_seconds = step_seconds;
   points_.push_back(
       {time, part(now.energy() - first.energy(), first.energy()),
        part(glm::distance(now.momentum, first.momentum), std::sqrt(mass * (first.kinetic - first.potential))),

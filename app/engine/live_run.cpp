@@ -287,10 +287,8 @@ bool LiveRun::measure(const std::stop_token& stop) {
     checked_step_ = simulation.step();
     since_check_ = {};
   }
-  // The first forces include the compiler's time.
   history_.add(simulation.time(), simulation.initial_totals().value(), *totals,
-               simulation.moment()->palette->mass,
-               history_.points().empty() ? 0 : simulation.seconds_per_step());
+               simulation.moment()->palette->mass, simulation.seconds_per_step());
   status_.history = std::make_shared<const History>(history_);
   if (simulation_->steps_taken() == 0) since_rate_ = {};
   return true;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <bit>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -88,6 +89,22 @@ Balancer balancer_for(std::size_t count, const Parameters& parameters, const Ros
   std::vector<Balancer::Member> members;
   for (const Seat& seat : roster) members.push_back(member_for(count, parameters, roster, seat));
   return Balancer(members);
+}
+
+void check_picture_memory(int width, int height, std::span<const WorkerReport> workers,
+                          std::span<const DeviceInfo> devices) {
+  // The pyramid's sums are the largest buffer. Then come its floats, the image and the layer.
+  const std::size_t pixels = static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
+  std::map<std::size_t, std::size_t> needed;
+  for (const WorkerReport& worker : workers) {
+    const DeviceInfo& device = devices[worker.device];
+    if (worker.count == 0) continue;
+    needed[worker.device] += worker.device_bytes + 60 * pixels;
+    if (33 * pixels > device.max_allocation_bytes || needed[worker.device] > device.memory_bytes)
+      throw InputError(
+          fmt::format("a picture of {} by {} does not fit on device {} ({}); choose a smaller size", width,
+                      height, device.index, device.name));
+  }
 }
 
 void check_memory(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/engine/roster.hpp"
+#include "app/engine/worker_report.hpp"
 #include "compute/domain/balancer.hpp"
 #include "compute/model/parameters.hpp"
 
@@ -16,5 +17,9 @@ Balancer balancer_for(std::size_t count, const Parameters& parameters, const Ros
 /// out so that they fit on every device of the plan and on the host.
 void check_memory(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
                   std::span<const DeviceInfo> devices, Cluster& cluster = lone_process());
+
+/// Throws InputError unless these workers have room for a picture of that size as well.
+void check_picture_memory(int width, int height, std::span<const WorkerReport> workers,
+                          std::span<const DeviceInfo> devices);
 
 }  // namespace polyglow

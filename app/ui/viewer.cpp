@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "app/engine/memory_budget.hpp"
 #include "app/ui/device_memory.hpp"
 
 namespace polyglow {
@@ -53,7 +54,9 @@ void Viewer::begin(Showing showing) {
   showing_ = std::move(showing);
   const Staging& staging = showing_.staging;
   glfwSetWindowTitle(window_.handle(), (showing_.name + " - Polyglow").c_str());
-  report_ = {};
+  const ViewerReport last = std::exchange(report_, {});
+  report_.redraws = last.redraws;
+  report_.input_redraw = last.input_redraw;
   report_.name = showing_.name;
   report_.notes = showing_.notes;
   report_.snapshots = showing_.series.size();
@@ -235,6 +238,8 @@ bool Viewer::update_view(const ViewContext& context, const Input& input) {
   if (studio_.busy() && rig_.camera()) {
     if (input.moves_camera()) move_camera(input, room, 0);
     studio_.order(context.run, report_.run, [&](glm::ivec2 size, double seconds) {
+      // A worker that ran out of memory would end the run.
+      if (seconds == 0) check_picture_memory(size.x, size.y, report_.run.workers, settings_.devices);
       if (seconds > 0) move_camera({}, size, seconds);
       return view_of(size);
     });
@@ -249,8 +254,8 @@ bool Viewer::update_view(const ViewContext& context, const Input& input) {
   if (input.moves_camera() || previewing || rig_.turning()) since_camera_moved_.emplace();
   if (since_camera_moved_ && since_camera_moved_->seconds() > resting_seconds) since_camera_moved_.reset();
   if (!rig_.camera()) return false;
-  const View view =
-      view_of(glm::max(glm::round(room / window * glm::dvec2(window_.framebuffer_size())), 1.0));
+  picture_size_ = glm::max(glm::round(room / window * glm::dvec2(window_.framebuffer_size())), 1.0);
+  const View view = view_of(picture_size_);
   const std::uint64_t revision =
       pane_.frames().request(since_camera_moved_ && preferences_.drafts ? pane_.draft_of(view) : view);
   if (revision > shown_revision_) unanswered_.try_emplace(revision);
@@ -305,9 +310,8 @@ void Viewer::present(const ViewContext& context) {
 }
 
 Image Viewer::final_picture(Simulation& simulation) {
-  View view = report_.pictures > 0 ? report_.view : automatic_view(simulation, 1920, 1080);
-  view.subset = 1;
-  view.lead = 0;
+  const View view =
+      picture_size_.y > 0 && rig_.camera() ? view_of(picture_size_) : automatic_view(simulation, 1920, 1080);
   develop(pane_.compositor(), gather_light(simulation, pane_.frames(), pane_.compositor(), view),
           choices_.stops);
   return {view.width, view.height, read_pixels(pane_.compositor().picture())};

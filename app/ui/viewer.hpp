@@ -90,6 +90,7 @@ class Viewer {
   Showing showing_;
   ViewerReport report_;
   std::optional<OpenRequest> to_open_;
+  glm::ivec2 picture_size_{0};  ///< When it is whole, and the window's own.
   std::optional<Stopwatch> since_camera_moved_;
   std::optional<std::uint64_t> recentring_;  ///< The run's number for the pointing.
   glm::dvec3 recentring_fallback_{0};
