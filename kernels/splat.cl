@@ -154,15 +154,17 @@ kernel void splat(global const real4* restrict positions, global const real4* re
   const float nearness = fmin(seen.z * eye.w / fabs(forward.w), 3.0F);
   float3 light = colour.xyz * (seen.w * nearness * nearness * clamp(sqrt(particle.w * shape.w), 0.3F, 4.0F));
   if (brush->quantity != SHOW_COLOUR) {
-    const float value = brush->quantity == SHOW_SPEED  ? length(convert_float4(velocities[i]).xyz)
-                        : brush->quantity == SHOW_MASS ? log2(particle.w)
-                                                       : -3 * log2(h) - log2(shape.w);
+    const float value = brush->quantity == SHOW_SPEED ? length(convert_float4(velocities[i]).xyz)
+                        : brush->quantity == SHOW_MASS
+                            ? log2(particle.w)
+                            : -3 * log2(h) - log2(shape.w > 0 ? shape.w : INFINITY);
     const float place = fmin(fmax((value - brush->low) * brush->inverse_span, 0.0F), 1.0F);
     light = dot(light, (float3)(0.2126F, 0.7152F, 0.0722F)) * (float3)(place, 1 - place, 0);
   }
   if (brush->bodies) {
-    deposit(pyramid, levels, seen.xy, shape.x * up.w, light * 0.7F, CARE_BLENDED, 0);
-    deposit(pyramid, levels, seen.xy, 3 * shape.x * up.w, light * 0.3F, CARE_BLENDED, 0);
+    // Ever wider and fainter, so that no rim shows.
+    for (int halo = 0; halo < 4; ++halo, light *= 0.3F)
+      deposit(pyramid, levels, seen.xy, shape.x * up.w * (float)(1 << halo), light * 0.7F, CARE_BLENDED, 0);
     return;
   }
 

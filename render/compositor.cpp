@@ -32,7 +32,7 @@ void bind_texture(const GlName& program, const char* name, int unit, const Surfa
 Compositor::Compositor()
     : vertex_array_(make_vertex_array()),
       add_(make_program("cover.vert", "add.frag")),
-      halve_(make_program("cover.vert", "halve.frag")),
+      quarter_(make_program("cover.vert", "quarter.frag")),
       soften_(make_program("cover.vert", "soften.frag")),
       spread_(make_program("cover.vert", "spread.frag")),
       meter_(make_program("cover.vert", "meter.frag")),
@@ -45,11 +45,8 @@ void Compositor::resize(int width, int height) {
   picture_ = Surface(width, height, GL_RGBA8);
   upload_ = {};
   bloom_.clear();
-  do {
-    width = (width + 1) / 2;
-    height = (height + 1) / 2;
-    bloom_.emplace_back(width, height, GL_RGBA32F);
-  } while (height > 12);
+  for (int cell = 4; bloom_.size() < 2 || bloom_.back().height > 12; cell *= 2)
+    bloom_.emplace_back((width + cell - 1) / cell, (height + cell - 1) / cell, GL_RGBA32F);
 }
 
 GLuint Compositor::texture_of(const Layer& layer) {
@@ -111,7 +108,7 @@ void Compositor::meter() {
 }
 
 void Compositor::make_bloom() {
-  glUseProgram(halve_.get());
+  glUseProgram(quarter_.get());
   const Surface* finer = &sum_;
   for (const Surface& level : bloom_) {
     draw(level, finer->texture.get());
@@ -120,14 +117,16 @@ void Compositor::make_bloom() {
   }
   meter();
 
-  // Each level becomes a mix of itself and the blurred levels below, so bloom adds no light. The further
-  // levels of a large picture take no part, so that it looks like a small one.
+  // Each level becomes a mix of itself and the blurred levels below, so bloom adds no light. The first, whose
+  // cells are square, takes no part. Nor do the further levels of a large picture, so that it looks like a
+  // small one.
   glUseProgram(spread_.get());
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   for (std::size_t level = bloom_.size() - 1; level > 0; --level) {
-    const float fineness = std::log2(static_cast<float>(bloom_[level - 1].height) / 540);
-    glUniform1f(uniform(spread_, "coarse_part"), std::lerp(0.62F, 1.0F, std::clamp(fineness, 0.0F, 1.0F)));
+    const float fineness = std::log2(static_cast<float>(bloom_[level - 1].height) / 135);
+    glUniform1f(uniform(spread_, "coarse_part"),
+                std::lerp(0.62F, 1.0F, level == 1 ? 1 : std::clamp(fineness, 0.0F, 1.0F)));
     draw(bloom_[level - 1], bloom_[level].texture.get());
   }
   glDisable(GL_BLEND);
@@ -154,7 +153,7 @@ void Compositor::develop(const Grade& grade) {
   }
   glUniform1f(uniform(program, "gain"), std::exp2(grade.stops));
   glUniform1i(uniform(program, "metered"), grade.metered ? 1 : 0);
-  glUniform1f(uniform(program, "bloom_part"), 0.2F * grade.bloom);
+  glUniform1f(uniform(program, "bloom_part"), 0.15F * grade.bloom);
   glUniform3f(uniform(program, "weights"), grade.weights.x, grade.weights.y, grade.weights.z);
   glUniform2f(uniform(program, "range"), grade.range.x, grade.range.y);
   bind_texture(program, "bloom", 1, bloom_.front());

@@ -59,7 +59,7 @@ class Compositor {
 
   GlName vertex_array_;
   GlName add_;
-  GlName halve_;
+  GlName quarter_;
   GlName soften_;
   GlName spread_;
   GlName meter_;

@@ -1,5 +1,5 @@
-// The exposed light of a pixel, with its bloom. Each layer saturates at the largest half, so their sum is made to as
-// well: the split between workers then does not show even there.
+// The exposed light of a pixel, with its bloom. Each layer saturates at the largest half, so their sum is
+// made to as well: the split between workers then does not show even there.
 uniform sampler2D sum;
 uniform sampler2D bloom;
 uniform float bloom_part;
@@ -7,11 +7,12 @@ flat in float exposure;
 
 vec3 exposed_light() {
   vec3 direct = min(texelFetch(sum, ivec2(gl_FragCoord.xy), 0).rgb, 65504.0);
-  vec3 glow = textureLod(bloom, gl_FragCoord.xy / vec2(2 * textureSize(bloom, 0)), 0.0).rgb;
+  vec3 glow = textureLod(bloom, gl_FragCoord.xy / vec2(4 * textureSize(bloom, 0)), 0.0).rgb;
   return mix(direct, glow, bloom_part) * exposure;
 }
 
-// A film's curve, from 0 to 1: a toe that keeps the sky black, and a shoulder so long that a core keeps its shape.
+// A film's curve, from 0 to 1: a toe that keeps the sky black, and a shoulder so long that a core keeps its
+// shape.
 vec3 film(vec3 light) {
   vec3 level = light / (light + 0.62 + 0.3 * sqrt(light));
   return min(1.15 * level * level / (level + 0.035), 1.0);

@@ -61,6 +61,7 @@ TEST_F(Playback, DoesNotShowTheSplitOrJumpAtASnapshot) {
     const auto simulation = start(moved(0), {.time_step = 1}, plan);
     Reel reel({3, moved}, simulation->units());
     wind(*simulation, &reel, position, {});
+    EXPECT_DOUBLE_EQ(simulation->moment()->time, position);
     return draw(*simulation, from_above(12));
   };
   const Image second = at(1, {{0}});

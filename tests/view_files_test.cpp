@@ -38,10 +38,11 @@ TEST(SavedScene, KeepsItsViewPathAndFilesInAnotherFolder) {
   std::filesystem::create_directory(scratch / "deeper");
   const std::string second = scratch / "deeper/second.toml";
   write_scene(second, read_scene(first).source, rich_staging(),
-              Parameters{.softening = 0.25, .time_step = 0.1});
+              Parameters{.gravitational_constant = 3, .softening = 0.25, .time_step = 0.1});
   const Scene scene = read_scene(second).scene;
   EXPECT_EQ(scene.setting.staging, rich_staging());
   EXPECT_EQ(scene.preferences.time_step, 0.1);
+  EXPECT_EQ(polyglow_json({"run", second, "--steps", "0"})["G"], 3);
   EXPECT_EQ(build_scene(scene).particles, build_scene(read_scene(first).scene).particles);
 
   write_scene(second, scene_around(std::vector<std::filesystem::path>{table}, ""), rich_staging(), {});
@@ -188,7 +189,7 @@ TEST_F(StoredSettings, OfVersion1OpenWhole) {
 }
 
 TEST_F(StoredSettings, ThatAreDamagedOrLaterAreKeptAndNotUsed) {
-  for (const char* text : {"", "{\"version\": 1, \"leg", "[]", R"({"version": 1, "recent": 3})",
+  for (const char* text : {"", R"({"version": 1, "leg)", "[]", R"({"version": 1, "recent": 3})",
                            R"({"version": 1, "devices": [1]})"}) {
     SettingsFile file = stored(text);
     EXPECT_EQ(file.settings(), Settings());

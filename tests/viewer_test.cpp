@@ -22,7 +22,7 @@ class ViewerWindow : public DrivenWindow {
 TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
   launch({POLYGLOW_EXAMPLES "/three-bodies.toml", "--paused"});
   const Json first = status();
-  const double pixels = 900 * 1.6 / 2.8;
+  const double pixels = 900 * 1.6 / 3.6;
   const int centre = 900 - first["picture_size"][0].get<int>() / 2;
   xdotool({"mousemove", std::to_string(centre), "450", "click", "1"});
   await([](const Json& now) { return !now["picked"].is_null() && now["picked"]["id"] == 2; });
@@ -55,7 +55,8 @@ TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   fill("softening", "0.5");
   choose("solver", "tree");
   await([](const Json& now) {
-    return now["solver"] == "tree" && now["softening"] == 0.5 && now["deploying"] == false;
+    return now["solver"] == "tree" && now["softening"] == 0.5 && now["deploying"] == false &&
+           now["trouble"] == "";
   });
   click("step");
   await([](const Json& now) { return now["steps"] == 4 && now["plotted"] == 2; });

@@ -143,6 +143,7 @@ std::string markdown(const BenchResults& results) {
 
 PngTexts card_texts(const BenchResults& results, const CaseResult& result) {
   std::vector<std::string> devices;
+  devices.reserve(result.lineup.devices.size());
   for (const std::size_t index : result.lineup.devices)
     devices.push_back(
         fmt::format("{} ({})", results.devices[index].name, driver_words(results.devices[index])));

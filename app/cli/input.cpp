@@ -53,6 +53,7 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading) {
   name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
                                          : fs::path(given).parent_path().filename().string();
   std::optional<LoadedScene> scene = find_scene(options, given);
+  if (scene) gravitational_constant_ = scene->scene.run_gravitational_constant;
   if (!scene || !scene->inputs.empty()) {
     if (options.count || options.seed)
       throw InputError(fmt::format("--count and --seed are for scenes{}; leave them out to open '{}'",

@@ -18,6 +18,8 @@ class OpenedInput {
   [[nodiscard]] std::size_t count() const;
   void set_scene_count(std::size_t count) { scene_.value().count = count; }
   [[nodiscard]] Preferences preferences() const { return preferences_; }
+  /// What a scene gives as it would be given by --G.
+  [[nodiscard]] std::optional<double> gravitational_constant() const { return gravitational_constant_; }
   /// Snapshots to play, or none. The first is the input.
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
   [[nodiscard]] const ReadOptions& reading() const { return reading_; }
@@ -34,6 +36,7 @@ class OpenedInput {
   std::optional<Scene> scene_;
   ReadOptions reading_;
   Preferences preferences_;
+  std::optional<double> gravitational_constant_;
   std::vector<std::filesystem::path> series_;
   SceneText source_;
 };

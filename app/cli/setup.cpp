@@ -44,7 +44,7 @@ std::size_t smooth_count(const Preferences& wanted, const Setup& setup) {
     interactions += 0.012 * setup.devices[index].nominal_rate;
   }
   const bool direct = wanted.solver == SolverKind::direct || wanted.precision == Precision::fp64;
-  const double count = std::max(std::sqrt(interactions), direct ? 0 : interactions / 10000);
+  const double count = std::max(std::sqrt(interactions), direct ? 0 : interactions / 12000);
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
@@ -59,10 +59,12 @@ void choose_solver(const Preferences& wanted, std::size_t count, Cluster& cluste
   check_memory(count, parameters, setup.plan, setup.devices, cluster);
 }
 
-void choose_scales(const Options& options, const Preferences& wanted, Setup& setup) {
+void choose_scales(const Options& options, const Preferences& wanted, std::optional<double> scenes_constant,
+                   Setup& setup) {
   const Snapshot& input = setup.input;
   Parameters& parameters = setup.parameters;
-  parameters.gravitational_constant = options.gravitational_constant.value_or(input.gravitational_constant);
+  parameters.gravitational_constant =
+      options.gravitational_constant.value_or(scenes_constant.value_or(input.gravitational_constant));
   const auto softening = options.softening ? options.softening : stated_softening(input);
   parameters.softening = softening ? *softening : default_softening(input.particles);
   check_range(input.particles,
@@ -184,6 +186,7 @@ Setup set_up(const Options& options, Cluster& cluster) {
   if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
   choose_solver(wanted, input.count(), cluster, setup);
   setup.source = input.source();
+  const std::optional<double> constant = input.gravitational_constant();
   Loaded loaded = std::move(input).take();
   setup.input = std::move(loaded.snapshot);
   setup.files = std::move(loaded.files);
@@ -192,7 +195,7 @@ Setup set_up(const Options& options, Cluster& cluster) {
     throw InputError(fmt::format("--until is {}, but the input's clock is already at {}; give a later time",
                                  *options.until, setup.input.time));
   }
-  choose_scales(options, wanted, setup);
+  choose_scales(options, wanted, constant, setup);
   restage(options.look, setup.input);
   if (playing) {
     // What is assumed of the first file is about simulating it.
@@ -202,6 +205,11 @@ Setup set_up(const Options& options, Cluster& cluster) {
     return setup;
   }
   note_treatment(options, setup);
+  if (const Look& look = setup.input.staging.look;
+      std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
+        return look.of(particle.component.index()).hidden;
+      }))
+    setup.notes.emplace_back("all of its particles are hidden");
   if (!cluster.leads()) return setup;
   fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}, {} solver\n", setup.name,
              setup.input.particles.size(), setup.parameters.gravitational_constant,

@@ -27,6 +27,8 @@ Grade grade_for(const Ticket& ticket, double stops) {
   grade.kind = Grade::Kind::quantity;
   // Bloom carries a value to where it does not hold.
   grade.bloom /= 4;
+  // A quantity is exposed for its faint parts, and bodies have none.
+  if (!grade.metered) grade.stops -= 2.5F;
   if (view.colouring != Colouring::projected_density) return grade;
   grade.kind = Grade::Kind::density;
   grade.weights = wide_weights;

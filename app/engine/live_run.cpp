@@ -66,6 +66,7 @@ void LiveRun::reset() {
 }
 
 void LiveRun::forget_measurements() {
+  status_.history = std::make_shared<const History>(history_);
   status_.overflow.clear();
   status_.totals.reset();
   status_.force_error.reset();
@@ -77,6 +78,7 @@ void LiveRun::forget_measurements() {
 void LiveRun::attempt(const std::function<void()>& action) {
   try {
     action();
+    status_.trouble.clear();
   } catch (const std::exception&) {
     simulation_->recover();
     status_.trouble = current_failure();
@@ -243,7 +245,8 @@ void LiveRun::play(const std::stop_token& stop) {
   attempt([&] { reel_->passage(static_cast<std::size_t>(playhead), stop); });
   since_played_ = {};
   if (troubles == status_.troubles) attempt([&] { wind(*simulation_, &*reel_, playhead, stop); });
-  if (troubles != status_.troubles) status_.paused = true;
+  status_.unreadable = troubles != status_.troubles;
+  if (status_.unreadable) status_.paused = true;
   if (!stop.stop_requested()) played_ = playhead;
   if (!status_.paused) nap(0.008);
 }
@@ -371,7 +374,7 @@ void LiveRun::publish() {
   std::unique_lock lock(mutex_);
   // While it runs, each new picture wakes the window anyway.
   const bool news = status_.paused != published_.paused || status_.deploying != published_.deploying ||
-                    status_.troubles != published_.troubles || (status_.paused && status_ != published_);
+                    status_.trouble != published_.trouble || (status_.paused && status_ != published_);
   published_ = status_;
   lock.unlock();
   if (news) on_change_();

@@ -57,9 +57,10 @@ struct LiveStatus {
   std::shared_ptr<const History> history{};
   bool playing = false;  ///< A series of snapshots.
   double playhead = 0;
+  bool unreadable = false;  ///< The snapshot there, so the picture is of another.
   Arrival arrival{};
   Pointed pointed{};
-  std::string trouble{};  ///< Why the last request that failed did so.
+  std::string trouble{};  ///< Why the last request failed, or empty.
   std::uint64_t troubles = 0;
 
   bool operator==(const LiveStatus&) const = default;

@@ -17,10 +17,12 @@ Snapshot without_restart(Snapshot snapshot) {
 
 }  // namespace
 
-Still::Still(Snapshot taken, const Units& units)
+Still::Still(Snapshot taken, const Units& units, std::size_t number)
     : snapshot(without_restart(std::move(taken))),
       state(snapshot.particles, units, {}),
-      palette(make_palette(snapshot, first_spacings(snapshot), units)) {
+      palette(make_palette(snapshot, first_spacings(snapshot), units)),
+      timed(number == 0 || snapshot.time != 0) {
+  if (!timed) snapshot.time = static_cast<double>(number);
   const std::vector<float> lengths = local_spacings(snapshot.particles, units.length / lengths_per_spacing);
   std::memcpy(state.row(Column::smoothing, 0), lengths.data(), std::span(lengths).size_bytes());
 }
@@ -29,7 +31,7 @@ Passage::Passage(std::shared_ptr<const Still> start, const Still& next)
     : from(std::move(start)), to(from->state), time_span(next.snapshot.time - from->snapshot.time) {
   const Snapshot& first = from->snapshot;
   // A cosmological clock is not the time of its velocities.
-  const double elapsed = first.cosmology ? 0 : std::max(time_span, 0.0);
+  const double elapsed = first.cosmology || !next.timed ? 0 : std::max(time_span, 0.0);
   duration = elapsed / to.units().time;
   const std::vector<std::size_t> matches = match_by_id(first.particles, next.snapshot.particles);
   for (std::size_t i = 0; i < matches.size(); ++i) {

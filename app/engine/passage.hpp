@@ -7,11 +7,13 @@ namespace polyglow {
 
 /// A snapshot, ready to be drawn.
 struct Still {
-  Still(Snapshot taken, const Units& units);
+  /// `number` stands in for the time of one that has none.
+  Still(Snapshot taken, const Units& units, std::size_t number);
 
   Snapshot snapshot;
   State state;  ///< With smoothing lengths.
   Palette palette;
+  bool timed;
 };
 
 /// The way from one snapshot to the next. It has the first's particles, and one that the next lacks coasts.

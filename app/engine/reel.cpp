@@ -48,7 +48,10 @@ void Reel::prefetch(const std::stop_token& stop) {
 const Reel::Outcome<Still>& Reel::still(std::size_t index) {
   const auto [entry, fresh] = stills_.try_emplace(index);
   try {
-    if (fresh) entry->second.value = std::make_shared<const Still>(series_.read(index), units_);
+    if (fresh)
+      entry->second.value =
+          std::make_shared<const Still>(series_.read(index), units_, counts_time_ ? index : 0);
+    if (fresh && index == 0) counts_time_ = entry->second.value->snapshot.time == 0;
   } catch (const std::exception&) {
     entry->second.failure = std::current_exception();
   }

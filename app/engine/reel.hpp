@@ -39,6 +39,7 @@ class Reel {
   Series series_;
   Units units_;
   std::map<std::size_t, Outcome<Still>> stills_;  ///< The thread's own.
+  bool counts_time_ = true;  ///< Likewise. If the first is not at time 0, a later one at 0 really is.
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::size_t wanted_ = 0;

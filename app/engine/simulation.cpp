@@ -166,8 +166,9 @@ void Simulation::start_over() {
 
 void Simulation::retune(const Parameters& parameters) {
   if (!(parameters.time_step > 0)) throw InputError("the time step must be above 0");
+  if (!(parameters.gravitational_constant > 0)) throw InputError("G must be above 0");
   if (!(parameters.softening >= 0)) throw InputError("the softening must not be negative");
-  if (!(parameters.accuracy >= least_accuracy && parameters.accuracy <= largest_accuracy))
+  if (std::clamp(parameters.accuracy, least_accuracy, largest_accuracy) != parameters.accuracy)
     throw InputError("the accuracy must be from 1e-5 to 0.1; for a smaller error, use the direct solver");
   checked(parameters, count(), plan_, devices_, cluster_);
   restart_from(suited(Capture(input_, *stored(), parameters_, course_).checkpoint(), parameters), parameters);

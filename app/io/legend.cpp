@@ -42,7 +42,7 @@ std::vector<double> ticks_between(glm::dvec2 range, bool logarithmic) {
 void add_scale_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2 size, float line) {
   const DisplayUnit unit = display_unit(facts.units, Dimension::length);
   const double per_pixel = facts.span * unit.factor / size.y;
-  const double length = round_down(per_pixel * std::min(12 * line, size.x / 3));
+  const double length = round_down(per_pixel * std::min(12 * line, size.x / 4));
   const glm::vec2 start(1.2F * line, size.y - 1.4F * line);
   const float thick = std::max(std::round(line / 10), 1.0F);
   marks.push_back({start, {static_cast<float>(length / per_pixel), thick}, legend_ink});
@@ -71,11 +71,16 @@ void add_colour_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec
                    {},
                    legend_ink,
                    unit.name.empty() ? title : title + ", " + unit.name});
+  float taken = 0;
   for (const double tick : ticks_between(range, logarithmic)) {
     const double part = logarithmic ? std::log(tick / range.x) / std::log(range.y / range.x)
                                     : (tick - range.x) / (range.y - range.x);
     const glm::vec2 foot = start + glm::vec2(std::round(part * (extent.x - 1)), extent.y);
     marks.push_back({foot, {std::max(line / 16, 1.0F), line / 4}, legend_ink});
+    // A digit is about half a line wide.
+    const float reach = 0.27F * line * static_cast<float>(short_number(tick).size());
+    if (foot.x - reach < taken) continue;
+    taken = foot.x + reach;
     marks.push_back({foot + glm::vec2(0, line / 4), {}, legend_ink, short_number(tick), 0.5F});
   }
 }

@@ -47,7 +47,8 @@ void read_units(const TomlTable& table, Snapshot& setting) {
 }
 
 void read_solver(const TomlTable& table, Scene& scene) {
-  table.allow({"name", "accuracy", "precision", "softening", "dt"});
+  table.allow({"name", "accuracy", "precision", "softening", "dt", "G"});
+  scene.run_gravitational_constant = table.positive("G");
   Preferences& wanted = scene.preferences;
   if (const auto name = table.choice("name", Names<3>{"direct", "tree", "auto"}); name && *name < 2)
     wanted.solver = static_cast<SolverKind>(*name);

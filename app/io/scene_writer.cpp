@@ -113,7 +113,8 @@ void write_scene(const fs::path& path, const SceneText& source, const Staging& s
                               {"accuracy", parameters->accuracy},
                               {"precision", parameters->precision == Precision::fp64 ? "double" : "single"},
                               {"softening", parameters->softening},
-                              {"dt", parameters->time_step}});
+                              {"dt", parameters->time_step},
+                              {"G", parameters->gravitational_constant}});
   }
   write_together({&path, 1}, [&](OutputFile& file, std::size_t) {
     file.write(document_text(top) + staging_tables(staging));

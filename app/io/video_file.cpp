@@ -118,7 +118,13 @@ std::string VideoFile::finish() {
   while (!ready()) pending_.front().wait();
   if (frames_ == 0) return "no frame";
   const std::string count = fmt::format("{} frame{}", frames_, frames_ == 1 ? "" : "s");
-  if (!encoder_) return fmt::format("{}, from '{}'", count, numbered(0).string());
+  if (std::error_code absent; !encoder_) {
+    const bool mixed = std::filesystem::exists(numbered(frames_), absent);
+    return fmt::format(
+        "{}, from '{}'{}", count, numbered(0).string(),
+        mixed ? fmt::format(". Those from '{}' on are of an earlier recording", numbered(frames_).string())
+              : "");
+  }
   encoder_->end_feed();
   const auto ending = encoder_->wait(patient_seconds);
   if (!ending || ending->status != 0 || std::filesystem::is_empty(file_->draft()))

@@ -56,6 +56,7 @@ void FileDialog::start() {
 void FileDialog::set_name(const std::string& name) {
   name_.at(name.copy(name_.data(), name_.size() - 1)) = '\0';
   complaint_.clear();
+  replacing_.clear();
 }
 
 void FileDialog::suggest_name(const ViewContext& context) {
@@ -143,12 +144,8 @@ std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, A
       ImGui::InputTextWithHint("##name", "A name, or a whole path", name_.data(), name_.size(),
                                ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
   ui.name_control("file name");
-  if (ImGui::IsItemEdited()) complaint_.clear();
-  accepted |= ui.button("accept",
-                        !saving_                               ? "Open"
-                        : replacing_ == folder_ / name_.data() ? "Replace"
-                                                               : "Save",
-                        nullptr);
+  if (ImGui::IsItemEdited() && !accepted) set_name(name_.data());
+  accepted |= ui.button("accept", !saving_ ? "Open" : !replacing_.empty() ? "Replace" : "Save", nullptr);
   ImGui::SameLine();
   if (!saving_) {
     if (ui.button("play folder", "Play this folder", "Its snapshots, on a timeline")) {
@@ -165,7 +162,7 @@ std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, A
 
 std::optional<FileDialog::Saving> FileDialog::accept(const ViewContext& context) {
   const std::string name = name_.data();
-  const fs::path path = name.starts_with("~/") ? home_folder() / name.substr(2) : folder_ / name;
+  fs::path path = name.starts_with("~/") ? home_folder() / name.substr(2) : folder_ / name;
   focus_name_ = true;
   std::error_code absent;
   if (fs::is_directory(path, absent)) {
@@ -178,6 +175,7 @@ std::optional<FileDialog::Saving> FileDialog::accept(const ViewContext& context)
     close();
     return std::nullopt;
   }
+  if (!path.has_extension()) path += saved_kinds.at(static_cast<std::size_t>(*saving_)).ending;
   try {
     check_saving(*saving_, path, context.showing);
   } catch (const std::exception& error) {

@@ -50,8 +50,10 @@ void apply_theme(float scale) {
   paint({0.18F, 0.25F, 0.4F, 1},
         {ImGuiCol_Button, ImGuiCol_FrameBgHovered, ImGuiCol_Header, ImGuiCol_HeaderHovered});
   paint({0.25F, 0.37F, 0.62F, 1},
-        {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_SliderGrab,
-         ImGuiCol_TabActive, ImGuiCol_TabHovered, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
+        {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_TabActive,
+         ImGuiCol_TabHovered, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
+  // Faint, since the value is written across it.
+  paint({0.25F, 0.37F, 0.62F, 0.7F}, {ImGuiCol_SliderGrab});
   paint({0.5F, 0.7F, 1, 1}, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
 }
 

@@ -23,9 +23,13 @@ void draw_colour_map(const ViewContext& context) {
   std::array ends{shown.x, shown.y};
   const std::string tooltip =
       "The values at the ends of the colour bar" + (unit.name.empty() ? "" : ", in " + unit.name);
-  if (number_fields(context.ui, {"range", "From, to", tooltip.c_str()}, ends) &&
-      is_sound_range({ends[0], ends[1]}, colouring))
-    look.range = glm::dvec2(ends[0], ends[1]) / unit.factor;
+  if (number_fields(context.ui, {"range", "From, to", tooltip.c_str()}, ends)) {
+    // An end that passes the other pushes it along.
+    if (ends[0] >= ends[1] && ends[0] != shown.x) ends[1] = 2 * ends[0];
+    if (ends[0] >= ends[1]) ends[0] = ends[1] / 2;
+    if (is_sound_range({ends[0], ends[1]}, colouring))
+      look.range = glm::dvec2(ends[0], ends[1]) / unit.factor;
+  }
   row_label(context.ui, "");
   if (context.ui.button("fit range", "Fit the range", "To the particles as they are now")) look.range.reset();
 }

@@ -70,6 +70,8 @@ void draw_parameters(const ViewContext& context) {
   number_field(ui, {"dt", "Time step", "In the input's units. Press Enter"}, wanted.time_step);
   number_field(ui, {"softening", "Softening", "Plummer's length, in the input's units. It may be 0"},
                wanted.softening);
+  number_field(ui, {"G", "G", "The gravitational constant in the input's units: 6.674e-11 in SI"},
+               wanted.gravitational_constant);
   auto solver = static_cast<std::size_t>(wanted.solver);
   constexpr std::array<std::string_view, 2> solvers{"direct", "tree"};
   combo(ui, {"solver", "Solver", "Every pair exactly, or the fast tree"}, solver, solvers);

@@ -28,7 +28,7 @@ void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
     }
   };
   context.ui.heading(report.name.c_str());
-  if (!status.overflow.empty()) warning_text("Paused at an earlier step, because " + status.overflow + ".");
+  if (!status.overflow.empty()) warning_text("Paused at the last sound step: " + status.overflow + ".");
   for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");
   for (const std::string& note : report.notes) faint_text("Note: " + note);
   figure("Particles", grouped(status.count));

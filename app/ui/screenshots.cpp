@@ -62,7 +62,7 @@ std::filesystem::path unused_path(const std::filesystem::path& folder, std::stri
 }
 
 void Screenshots::save(Image image) {
-  const std::filesystem::path path = unused_path(folder_, ".png", ++number_);
+  std::filesystem::path path = unused_path(folder_, ".png", ++number_);
   writing_.push_back(std::async(std::launch::async, [path, image = std::move(image)] {
     write_png(path, image);
     return path;

@@ -31,8 +31,9 @@ void TimelineBar::draw(const ViewContext& context, Area place) {
   ImGui::EndDisabled();
   ImGui::SameLine();
   const auto index = static_cast<std::size_t>(status.playhead);
-  ImGui::TextDisabled("%s", fmt::format("{} of {}: {}", index + 1, context.showing.series.size(),
-                                        context.showing.series.at(index).filename().string())
+  ImGui::TextDisabled("%s", fmt::format("{} of {}: {}{}", index + 1, context.showing.series.size(),
+                                        context.showing.series.at(index).filename().string(),
+                                        status.unreadable ? " cannot be read" : "")
                                 .c_str());
   ui.end_window();
 }

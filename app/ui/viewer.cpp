@@ -55,6 +55,7 @@ void Viewer::begin(Showing showing) {
   const Staging& staging = showing_.staging;
   glfwSetWindowTitle(window_.handle(), (showing_.name + " - Polyglow").c_str());
   const ViewerReport last = std::exchange(report_, {});
+  report_.screenshot = last.screenshot;
   report_.redraws = last.redraws;
   report_.input_redraw = last.input_redraw;
   report_.name = showing_.name;
@@ -70,7 +71,6 @@ void Viewer::begin(Showing showing) {
   choices_.path = staging.path;
   choices_.following = false;
   recentring_.reset();
-  troubles_heard_ = 0;
   unanswered_.clear();
 }
 
@@ -148,9 +148,11 @@ ViewContext Viewer::context_for(LiveRun& run) {
 }
 
 void Viewer::hear_news(LiveRun& run) {
-  const std::string overflow = std::exchange(report_.run, run.status()).overflow;
-  if (report_.run.overflow != overflow) choices_.panels_shown = true;
-  if (std::exchange(troubles_heard_, report_.run.troubles) != report_.run.troubles)
+  const LiveStatus last = std::exchange(report_.run, run.status());
+  if (report_.run.trouble.empty() && !last.trouble.empty() && errands_.trouble() == last.trouble)
+    errands_.dismiss();
+  if (report_.run.overflow != last.overflow) choices_.panels_shown = true;
+  if (report_.run.troubles != last.troubles && !report_.run.trouble.empty())
     errands_.complain(report_.run.trouble);
   {
     const std::scoped_lock lock(telling_);

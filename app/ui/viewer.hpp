@@ -94,7 +94,6 @@ class Viewer {
   std::optional<Stopwatch> since_camera_moved_;
   std::optional<std::uint64_t> recentring_;  ///< The run's number for the pointing.
   glm::dvec3 recentring_fallback_{0};
-  std::uint64_t troubles_heard_ = 0;
   std::uint64_t shown_revision_ = 0;
   std::map<std::uint64_t, Stopwatch> unanswered_;  ///< By revision.
   std::mutex telling_;

@@ -13,8 +13,7 @@ namespace polyglow {
 void Viewer::obey(const ViewContext& context, const Input& input) {
   if (input.dropped) to_open_ = {input.all_dropped};
   for (const int key : input.keys) {
-    const bool typing = ImGui::GetIO().WantTextInput || panels_.dialog.shown();
-    if (typing && !(key == GLFW_KEY_ESCAPE && panels_.dialog.shown())) continue;
+    if (panels_.dialog.shown() ? key != GLFW_KEY_ESCAPE : ImGui::GetIO().WantTextInput) continue;
     for (const Action& action : actions()) {
       if (action.key == key && !(action.moves_time && studio_.recording()))
         action.perform(context.run, report_.run, choices_);
@@ -36,8 +35,10 @@ void Viewer::grant(const ViewContext& context, Wish wish) {
     case Wish::edge_on:
       return face(wish == Wish::edge_on);
     case Wish::open:
+      report_.opening_failure.clear();
       return panels_.dialog.start_opening();
     case Wish::save:
+      report_.opening_failure.clear();
       return panels_.dialog.start_saving(context);
     case Wish::still:
       return take_still(context.run);

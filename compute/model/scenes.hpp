@@ -35,7 +35,8 @@ struct Scene {
   std::size_t count = default_scene_count;
   std::uint64_t seed = 1;
   Preferences preferences{};
-  Snapshot setting{};  ///< All but the particles.
+  Snapshot setting{};                                  ///< All but the particles.
+  std::optional<double> run_gravitational_constant{};  ///< For the run, once the particles are made.
 
   [[nodiscard]] std::vector<std::size_t> part_counts() const;
   /// With the parts that have counts of their own.
