@@ -35,8 +35,8 @@ std::string value_text(const toml::node& node) {
 std::string document_text(const toml::table& top) {
   std::string keys;
   std::string tables;
-  const auto add = [&](const std::string& heading, const toml::table& table) {
-    tables += fmt::format("\n{}\n", heading);
+  const auto add = [&](const std::string& title, const toml::table& table) {
+    tables += fmt::format("\n{}\n", title);
     for (const auto& [key, value] : table) tables += fmt::format("{} = {}\n", key.str(), value_text(value));
   };
   for (const auto& [key, node] : top) {
