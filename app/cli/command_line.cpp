@@ -70,9 +70,9 @@ void offer(CLI::App& app, const Option& option, Options& options) {
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
   const std::size_t course = std::hash<std::string>()(fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.density.empty(),
-      name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
-      options.series.empty() ? 0 : options.series_steps,
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.look.range.has_value(),
+      options.density.empty(), name_of(options.look.colouring.value_or(Colouring::component)),
+      options.checkpoint.empty(), options.series.empty() ? 0 : options.series_steps,
       options.diagnostics.empty() ? 0 : options.diagnostics_steps,
       options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
       options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
