@@ -42,7 +42,9 @@ add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer di
 
 # Those that run the engine within their own process, for scripts/sanitize.
 add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp domain_test.cpp frame_board_test.cpp picture_test.cpp
-               playback_test.cpp recovery_test.cpp simulation_test.cpp tree_domains_test.cpp turnstile_test.cpp watchdog_test.cpp)
+               playback_test.cpp recovery_test.cpp simulation_test.cpp tree_domains_test.cpp turnstile_test.cpp
+               watchdog_test.cpp helpers/keep_drivers.cpp)
+set_source_files_properties(helpers/keep_drivers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(engine_tests PRIVATE test_support GTest::gtest GTest::gmock PNG::PNG)
 add_dependencies(engine_tests fault_layer)
 
