@@ -200,7 +200,8 @@ TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
     ASSERT_TRUE(eventually([&] {
       // In and out again, since a close view of a few particles would need no draft.
       manage({"mousemove", "--window", "%1", "600", "200"});
-      xdotool({"click", "--repeat", "2", "--delay", "40", "4", "click", "--repeat", "2", "--delay", "40", "5"});
+      xdotool(
+          {"click", "--repeat", "2", "--delay", "40", "4", "click", "--repeat", "2", "--delay", "40", "5"});
       return status()["subset"] < 1;
     }));
     await([](const Json& now) { return now["subset"] == 1; });
