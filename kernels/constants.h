@@ -14,6 +14,8 @@ enum {
   LEAF_SIZE = 32,
   TIERS = 10,
   NODE_BYTES = 64,
+  // With PAIRWISE, these follow a node's moments: its least and largest softening, then each of a leaf's.
+  SOFTENING_QUADS = 1 + LEAF_SIZE / 4,
   LIST_CHUNK = 32,
   SORT_GROUP_SIZE = 128,
   SORT_ITEMS = 7,
@@ -36,9 +38,22 @@ enum {
   SUM_MOMENTUM = 2,
   SUM_QUANTITIES = 5,
 
+  // Block steps. A step of the system has this many ticks, which the deepest level takes one at a time.
+  DEEPEST_LEVEL = 30,
+  WHOLE_STEP = 1 << DEEPEST_LEVEL,
+  CENSUS_RUN = 256,
+  // Up to this many bodies are moved by one item.
+  FEW_BODIES = 16,
+
+  // The surroundings.
+  MOST_FIELDS = 16,
+  MOST_OBSTACLES = 16,
+  MOST_KNOBS = 32,
+
   // Light: the depth of the image pyramid, and the fixed-point light of an average particle.
   PYRAMID_LEVELS = 13,
   PYRAMID_MARGIN = 3,
+  PALETTE_COMPONENTS = 192,
   MEAN_LIGHT = 1048576,
 };
 
@@ -57,8 +72,11 @@ enum { CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL };
 // The parts of the early and the late parcel of essentials.cl, in order. Their counts fill two quads.
 enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LEAVES, LEAF_PARTICLES, PARTS = 8 };
 
-// The quantities of leapfrog.cl's alarm.
-enum { ALARM_POSITION, ALARM_FORCE, ALARM_VELOCITY, ALARM_QUANTITIES };
+// The quantities of motion.h's alarm.
+enum { ALARM_POSITION, ALARM_FORCE, ALARM_VELOCITY, ALARM_OUTSIDE, ALARM_QUANTITIES };
+
+// The fields of outside.h. A point mass is a disk with no radius.
+enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW };
 
 // In device units. Squares of much larger lengths and speeds overflow fp32.
 #define LARGEST_VALUE 0x1p60F

@@ -45,19 +45,19 @@ typedef struct {
   float4 sphere;
   float4 bulk;
   uint4 span;
-  float softening_squared;
+  Blur blur;
   float tolerance;
   float2 safe_angles;
 } Source;
 
 INLINE float square_to(const Source* source, float3 low, float3 high) {
   const float3 d = fmax(fmax(low - source->sphere.xyz, source->sphere.xyz - high), (float3)0);
-  return SLACK * SLACK * softened_square(d, source->softening_squared);
+  return SLACK * SLACK * softened_square(d, source->blur.squared);
 }
 
 INLINE bool far_from(const Source* source, float radius, float least_acceleration, float squared) {
   return is_far(radius, source->tolerance * least_acceleration, source->sphere, source->bulk,
-                inverse_root(squared), source->safe_angles);
+                inverse_root(squared), source->safe_angles, source->blur.doubt);
 }
 
 INLINE bool cells_may_open(const Source* source, global const Zone* zone) {
@@ -77,7 +77,7 @@ INLINE bool leaves_may_open(const Source* source, global const Zone* zone) {
   const float small = source->sphere.w / (SLACK * CLUMP_RATIO);
   const bool clump = high.w > small && source->span.y > CLUMP_SIZE &&
                      converges_at_particles(source->tolerance * zone->least_acceleration, source->sphere,
-                                            source->bulk, squared);
+                                            source->bulk, squared, source->blur.doubt);
   return !far_from(source, clump ? small : high.w, zone->least_acceleration, squared);
 }
 
@@ -111,14 +111,14 @@ INLINE Target target_of_zone(uint number, global const uint* guide, global const
 
 // guide[w] is the quad of the inbox where worker w's zones begin. Each of its cells above the cut has an
 // entry later on: its node, how many zones are directly below it, and those. `own` is the first place and the
-// count of this worker's particles.
+// count of this worker's particles. `worst_blur` is the least square and the largest doubt of any Blur.
 //
 // demands[batch][node] has a bit for each of 32 workers: in x if it could open the node, and in y if it could
 // do so early. counts[pass] is the number of meetings, and the next entry receives that of the next ones. Any
 // number of items share them.
 kernel void find_demands(global const Node* restrict nodes, uint own_nodes, uint2 own,
                          global const uint* restrict guide, global const float4* restrict inbox,
-                         float softening_squared, float tolerance, float2 safe_angles,
+                         float2 worst_blur, float tolerance, float2 safe_angles,
                          global const Meeting* restrict meetings, global Meeting* restrict next_meetings,
                          uint capacity, global uint* counts, uint pass, global uint* restrict demands) {
   const Queue queue = {next_meetings, counts + pass + 1, capacity};
@@ -135,8 +135,8 @@ kernel void find_demands(global const Node* restrict nodes, uint own_nodes, uint
     for (uint turn = 0; turn < PATIENCE && top > 0; ++turn) {
       const uint passed = pending[--top] & PASSED_DOWN;
       const uint node = pending[top] ^ passed;
-      const Source source = {nodes[node].sphere, nodes[node].bulk, nodes[node].span,
-                             softening_squared,  tolerance,        safe_angles};
+      const Source source = {nodes[node].sphere,           nodes[node].bulk, nodes[node].span,
+                             {worst_blur.x, worst_blur.y}, tolerance,        safe_angles};
       if (source.bulk.x == 0 || source.span.x >= own.x + own.y || source.span.x + source.span.y <= own.x)
         continue;
 

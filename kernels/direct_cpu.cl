@@ -5,12 +5,13 @@
 
 enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
 
-// The pull of one segment of the sources on each target, with the arguments and result of direct_gpu.cl.
+// The pull of one segment of the sources on each target, with the arguments and result of direct_gpu.cl, but
+// with no padding.
 //
 // An item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a time,
 // so each target's sum runs in source order whichever lane holds it.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(
-    global const real4* restrict sources, uint padded_count, uint segment_length, uint2 gap,
+    global const real4* restrict sources, uint source_count, uint segment_length, uint2 gap,
     global const uint* restrict targets, uint first_target, uint target_count, real softening_squared,
     global real4* restrict partials) {
   const uint base = (uint)get_global_id(0) * CPU_TARGETS_PER_ITEM;
@@ -35,7 +36,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(
     ax[v] = ay[v] = az[v] = depth[v] = 0;
   }
 
-  const uint end = min((segment + 1) * segment_length, padded_count);
+  const uint end = min((segment + 1) * segment_length, source_count);
   for (uint j = segment * segment_length; j < end; ++j) {
     global const real* source = (global const real*)(sources + j);
 #pragma unroll

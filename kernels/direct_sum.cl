@@ -1,8 +1,10 @@
 #include "real.h"
 
-// Adds up partials[segment][target] in segment order, with Kahan's compensation. One item a target.
+// Adds up partials[segment][target] in segment order, with Kahan's compensation. If `listed`, each target's
+// sum goes to its row. One item a target.
 kernel void sum_partials(global const real4* restrict partials, uint segments, uint first_target,
-                         uint target_count, real gravitational_constant, global real4* restrict forces) {
+                         uint target_count, real gravitational_constant, uint listed,
+                         global const uint* restrict rows, global real4* restrict forces) {
   const uint target = get_global_id(0);
   if (target >= target_count) return;
   real4 sum = 0;
@@ -14,5 +16,6 @@ kernel void sum_partials(global const real4* restrict partials, uint segments, u
     lost = (next - sum) - term;
     sum = next;
   }
-  forces[first_target + target] = (real4)(sum.xyz, 0 - sum.w) * gravitational_constant;
+  forces[listed ? rows[first_target + target] : first_target + target] =
+      (real4)(sum.xyz, 0 - sum.w) * gravitational_constant;
 }

@@ -22,6 +22,10 @@ typedef struct {
 // For each child, 1 if its moments travel.
 static inline uint2 with_moments(global const Node* nodes, uint4 span, uint part, global const uint2* demands,
                                  uint bit) {
+#ifdef PAIRWISE
+  // They hold the softenings, which the receiver could not find.
+  return 1;
+#endif
   if (part == EARLY_PAIRS) return 1;
   return (uint2)(!is_leaf(nodes[span.z].span) || (demands[span.z].x >> bit & 1) == 0,
                  !is_leaf(nodes[span.w].span) || (demands[span.w].x >> bit & 1) == 0);

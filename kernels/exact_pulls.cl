@@ -8,20 +8,23 @@
 #include "lanes.h"
 typedef float16 lane;
 typedef ulong16 counter;
-#define INVERSE_ROOT inverse_roots
+#define LANE_INVERSE_ROOT inverse_roots
 #define COUNT(x) as_ulong16(convert_long16(x))
 #else
 typedef float lane;
 typedef ulong counter;
-#define INVERSE_ROOT inverse_root
+#define LANE_INVERSE_ROOT inverse_root
 #define COUNT(x) as_ulong(convert_long(x))
 #endif
+// Depends on all of the above.
+#include "pair.h"
 
-// targets[4][width] holds x, y, z and the inverse of a scale. sums[segment][3][width] receives pulls without
-// G. Dimension 0 runs over the width, and dimension 1 over segments, which divide the sources between them.
-kernel void add_pulls(global const float4* restrict sources, uint first, uint count,
-                      global const lane* restrict targets, uint width, float softening_squared,
-                      global counter* restrict sums) {
+// targets[5][width] holds x, y, z, the inverse of a scale, and the softening. sums[segment][3][width]
+// receives pulls without G. Dimension 0 runs over the width, and dimension 1 over segments, which divide the
+// sources between them.
+kernel void add_pulls(global const float4* restrict sources, global const float4* restrict velocities,
+                      uint first, uint count, global const lane* restrict targets, uint width,
+                      float softening_squared, global counter* restrict sums) {
   const uint target = get_global_id(0);
   if (target >= width) return;
   const lane at[3] = {targets[target], targets[width + target], targets[2 * width + target]};
@@ -32,12 +35,20 @@ kernel void add_pulls(global const float4* restrict sources, uint first, uint co
   for (uint j = begin; j < min(begin + length, count); ++j) {
     const float4 source = sources[first + j];
     const lane d[3] = {source.x - at[0], source.y - at[1], source.z - at[2]};
-    const lane inverse =
-        INVERSE_ROOT(MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], (lane)softening_squared))));
+#ifdef PAIRWISE
+    const Pair pair = pair_at(MULADD(d[2], d[2], MULADD(d[1], d[1], d[0] * d[0])),
+                              max(targets[4 * width + target], (lane)velocities[first + j].w));
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis)
+      sum[axis] += COUNT(clamp(pair.pull * d[axis] * source.w * inverse_scale * UNITS, -0x1p62F, 0x1p62F));
+#else
+    const lane inverse = LANE_INVERSE_ROOT(
+        MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], (lane)softening_squared))));
     // The limit keeps every term in range. Sums may wrap around on the way.
     const lane size = min(inverse * inverse * source.w * inverse_scale * UNITS, 0x1p62F) * inverse;
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) sum[axis] += COUNT(size * d[axis]);
+#endif
   }
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) sums[(get_global_id(1) * 3 + axis) * width + target] += sum[axis];

@@ -12,6 +12,15 @@
 // Expansions are stored as whole float4s.
 enum { QUADS = (TERMS + 3) / 4 };
 
+#ifdef PAIRWISE
+enum { STRIDE = QUADS + SOFTENING_QUADS };
+#else
+enum { STRIDE = QUADS };
+#endif
+
+#define SOFTENING_RANGE(moments, node) (moments)[(size_t)(node)*STRIDE + QUADS]
+#define LEAF_SOFTENINGS(moments, node) ((global float*)&SOFTENING_RANGE(moments, node) + 4)
+
 #ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
 #endif
@@ -112,7 +121,7 @@ INLINE void move_locals(const lane* locals, const lane* offset, float radius, fl
 INLINE void load_expansion(global const float4* expansions, uint index, lane* out) {
 #pragma unroll
   for (int q = 0; q < QUADS; ++q) {
-    const float4 four = expansions[(size_t)index * QUADS + q];
+    const float4 four = expansions[(size_t)index * STRIDE + q];
     out[4 * q] = four.x;
     out[4 * q + 1] = four.y;
     out[4 * q + 2] = four.z;

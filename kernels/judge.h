@@ -14,6 +14,40 @@ enum Verdict {
   SKIP,
 };
 
+// The softening between two groups of particles. Without PAIRWISE, it has no doubt.
+typedef struct {
+  float squared;  // That of Plummer's kernel, for an expansion.
+  // With SPLINE, the distance from which every pair is Newtonian. Otherwise, how far any pair's squared
+  // softening may be from that.
+  float doubt;
+} Blur;
+
+// From the least and the largest softening of any pair.
+INLINE Blur blur_within(float2 range) {
+#ifdef SPLINE
+  const Blur blur = {SOFTENING_FLOOR, 2.8F * range.y};
+#else
+  const float2 squares = range * range;
+  const Blur blur = {fmax((squares.x + squares.y) / 2, SOFTENING_FLOOR), (squares.y - squares.x) / 2};
+#endif
+  return blur;
+}
+
+// Whether an expansion's kernel is near enough to that of every pair. `reach` is the sum of the two radii,
+// and `inverse` that of the softened distance between the centres, which is longer.
+INLINE bool settles_doubt(float doubt, float reach, float inverse, float mass, float allowance,
+                          float harmless) {
+#if defined(SPLINE)
+  return (reach + doubt) * inverse < 1;
+#elif defined(PAIRWISE)
+  const float closeness = inverse / (1 - reach * inverse);
+  const float error = 1.5F * doubt * closeness * closeness;
+  return error <= harmless || (error < 0.1F && error * mass * inverse * inverse < allowance);
+#else
+  return true;
+#endif
+}
+
 typedef struct {
   float4 sphere;
   uint begin;
@@ -45,11 +79,13 @@ INLINE float to_the_order(float angle) {
 // target's size, unless the target subtends less than safe_angles.y, where all the sources together are
 // harmless.
 //
-// A larger target, a smaller allowance or a shorter distance never makes this true: essentials.cl relies on
-// that. `inverse` is that of the softened distance between the centres.
+// A larger target or doubt, a smaller allowance or a shorter distance never makes this true: essentials.cl
+// relies on that. `inverse` is that of the softened distance between the centres.
 INLINE bool is_far(float radius, float allowance, float4 sphere, float4 bulk, float inverse,
-                   float2 safe_angles) {
+                   float2 safe_angles, float doubt) {
   if (!((radius + sphere.w) * inverse < 0.95F)) return false;
+  if (!settles_doubt(doubt, radius + sphere.w, inverse, bulk.x, allowance, to_the_order(safe_angles.x)))
+    return false;
   // The mean of the source's two radii bounds the fourth moment of its mass.
   const float angle = (radius + native_sqrt(sphere.w * bulk.y)) * inverse;
   const float own_angle = radius * inverse;
@@ -65,15 +101,16 @@ INLINE bool overlap(Target target, uint4 span) {
   return span.x < target.end && target.begin < span.x + span.y;
 }
 
-INLINE enum Verdict judge(Target target, float4 sphere, float4 bulk, uint4 span, float softening_squared,
+INLINE enum Verdict judge(Target target, float4 sphere, float4 bulk, uint4 span, Blur blur,
                           float2 safe_angles) {
-  const float squared = softened_square(target.sphere.xyz - sphere.xyz, softening_squared);
+  const float squared = softened_square(target.sphere.xyz - sphere.xyz, blur.squared);
   const float reach = target.sphere.w + sphere.w;
-  if (bulk.x == 0 || (squared <= SOFTENING_FLOOR && reach <= 4 * LEAST_RADIUS)) return SKIP;
+  if (bulk.x == 0 || (squared <= SOFTENING_FLOOR && blur.doubt == 0 && reach <= 4 * LEAST_RADIUS))
+    return SKIP;
 
   const bool overlapping = overlap(target, span);
   if (!overlapping &&
-      is_far(target.sphere.w, target.allowance, sphere, bulk, inverse_root(squared), safe_angles))
+      is_far(target.sphere.w, target.allowance, sphere, bulk, inverse_root(squared), safe_angles, blur.doubt))
     return FAR;
   // A source smaller than the cell waits for the cells below, whose size is the obstacle.
   if (target.end - target.begin > LEAF_SIZE)
@@ -89,9 +126,9 @@ INLINE bool may_be_inside(enum Verdict verdict, Target target, float4 sphere, ui
 }
 
 // `squared` is the softened distance to the nearest of the target's particles.
-INLINE bool converges_at_particles(float allowance, float4 sphere, float4 bulk, float squared) {
+INLINE bool converges_at_particles(float allowance, float4 sphere, float4 bulk, float squared, float doubt) {
   const float inverse = inverse_root(squared);
   const float angle = native_sqrt(sphere.w * bulk.y) * inverse;
-  return sphere.w * inverse < 0.7F &&
+  return sphere.w * inverse < 0.7F && settles_doubt(doubt, sphere.w, inverse, bulk.x, allowance, 0) &&
          10 * bulk.x * inverse * inverse * to_the_order(angle) < allowance * (1 - angle) * (1 - angle);
 }

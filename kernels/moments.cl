@@ -16,7 +16,7 @@ INLINE void store_node(global Node* nodes, global float4* moments, uint node, fl
 
 #pragma unroll
   for (int q = 0; q < QUADS; ++q) {
-    moments[(size_t)node * QUADS + q] =
+    moments[(size_t)node * STRIDE + q] =
         (float4)(terms[4 * q], terms[4 * q + 1], terms[4 * q + 2], terms[4 * q + 3]);
   }
 }
@@ -31,7 +31,7 @@ INLINE float3 centre_of(float3 from, float4 weighted) {
 kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint count,
                          global const float4* restrict particles, global const uint4* restrict keys,
                          global const float* restrict strengths, uint known,
-                         global float4* restrict moments) {
+                         global const float4* restrict velocities, global float4* restrict moments) {
   const uint node = first_node + get_global_id(0);
   if (get_global_id(0) >= count || nodes[node].tier != 0) return;
   const uint first = nodes[node].span.z;
@@ -60,6 +60,15 @@ kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint coun
     for (int n = 0; n < TERMS; ++n) terms[n] += own[n];
   }
   store_node(nodes, moments, node, (float4)(centre, radius), least, terms);
+#ifdef PAIRWISE
+  float4 range = (float4)(INFINITY, 0, 0, 0);
+  for (uint i = 0; i < LEAF_SIZE; ++i) {
+    const float softening = velocities[keys[min(first + i, end - 1)].w].w;
+    LEAF_SOFTENINGS(moments, node)[i] = softening;
+    range.xy = (float2)(fmin(range.x, softening), fmax(range.y, softening));
+  }
+  SOFTENING_RANGE(moments, node) = range;
+#endif
 }
 
 // Visits the largest nodes of a lower tier under one node.
@@ -111,4 +120,12 @@ kernel void tier_moments(global Node* nodes, uint first, uint count, uint tier, 
     add_moments(child, offset, scaled.w, terms);
   }
   store_node(nodes, moments, node, (float4)(centre, radius), least, terms);
+#ifdef PAIRWISE
+  float4 range = (float4)(INFINITY, 0, 0, 0);
+  FOR_EACH_PART(part) {
+    range.xy = (float2)(fmin(range.x, SOFTENING_RANGE(moments, part).x),
+                        fmax(range.y, SOFTENING_RANGE(moments, part).y));
+  }
+  SOFTENING_RANGE(moments, node) = range;
+#endif
 }

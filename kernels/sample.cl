@@ -1,7 +1,8 @@
 #include "real.h"
 
 // Finds the particles whose input indices are in the rising list `wanted`. picked[3 k] receives the position
-// of the kth, and the next entries its force, and its velocity with its smoothing length. One item a row.
+// of the kth, and the next entries its acceleration with its softening, and its velocity with its smoothing
+// length. One item a row.
 kernel void pick(global const uint2* restrict labels, global const real4* restrict positions,
                  global const real4* restrict forces, global const real4* restrict velocities,
                  global const float* restrict lengths, uint count, global const uint* restrict wanted,
@@ -20,7 +21,7 @@ kernel void pick(global const uint2* restrict labels, global const real4* restri
   }
   if (wanted[k] != index) return;
   picked[3 * k] = positions[row];
-  picked[3 * k + 1] = forces[row];
+  picked[3 * k + 1] = (real4)(forces[row].xyz, velocities[row].w);
   picked[3 * k + 2] = (real4)(velocities[row].xyz, lengths[row]);
   found[k] = 1;
 }

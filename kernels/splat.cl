@@ -4,6 +4,7 @@
 // images, each half the size of the last, with a margin all round and three sums a cell. levels[k] holds
 // level k's width, height and first cell, margins included, and the number of the coarsest level.
 #include "constants.h"
+#include "lots.h"
 #include "projection.h"
 #include "real.h"
 
@@ -20,18 +21,6 @@ static inline void add_light(global ulong* sum, float light) {
   if (high > 0) atomic_add(words + 1, high);
 }
 #endif
-
-// Bits that depend only on the particle and the purpose.
-static inline uint lot(uint particle, uint purpose) {
-  uint bits = (particle + 1) * 0x9e3779b1U + purpose * 0x85ebca6bU;
-  bits = (bits ^ (bits >> 16)) * 0x7feb352dU;
-  bits = (bits ^ (bits >> 15)) * 0x846ca68bU;
-  return bits ^ (bits >> 16);
-}
-
-static inline float chance(uint particle, uint purpose) {
-  return (float)(lot(particle, purpose) >> 8) * 0x1p-24F;
-}
 
 static inline void add_to_cell(global ulong* pyramid, uint4 level, uint x, uint y, float3 light) {
   global ulong* cell = pyramid + 3 * (size_t)(level.z + y * level.x + x);
@@ -111,8 +100,16 @@ typedef struct {
   uint quantity;
   uint care;
   uint bodies;
-  uint unused;
+  uint spheres;  // They follow the palette's components.
 } Brush;
+
+static inline bool is_behind(float4 sphere, float3 particle, float3 eye) {
+  const float3 way = eye - particle;
+  const float3 offset = sphere.xyz - particle;
+  const float along = dot(offset, way) / dot(way, way);
+  const float3 miss = offset - along * way;
+  return along > 0 && along < 1 && dot(miss, miss) < sphere.w * sphere.w;
+}
 
 // One item a particle. Each is a soft glow, and some are a crisp star as well. For a quantity, the first two
 // sums divide the light in the ratio of its place on the colour map.
@@ -142,6 +139,9 @@ kernel void splat(global const real4* restrict positions, global const real4* re
         brush->lead * (convert_float4(velocities[i]).xyz + brush->lead / 2 * convert_float4(forces[i]).xyz);
   const float4 seen = project(particle.xyz, eye, right, up, forward);
   if (!(seen.w > 0)) return;
+  for (uint k = 0; k < brush->spheres; ++k) {
+    if (is_behind(palette[2 * PALETTE_COMPONENTS + k], particle.xyz, eye.xyz)) return;
+  }
   const float h = smoothing[i];
   const float width = (h > 0 ? brush->smoothing * h : shape.x) * seen.z;
   if (brush->quantity == SHOW_PROJECTION) {

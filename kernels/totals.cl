@@ -27,9 +27,10 @@ static inline void add(long* limbs, real term) {
 }
 
 // Each item sums every get_global_size(0)-th particle into partials[item][quantity][limb].
-// Both energies are doubled.
+// Both energies are doubled. `outside` is read only if it is `measured`.
 kernel void sum_particles(global const real4* restrict positions, global const real4* restrict velocities,
-                          global const real4* restrict forces, uint count, global long* restrict partials) {
+                          global const real4* restrict forces, uint measured,
+                          global const real4* restrict outside, uint count, global long* restrict partials) {
   long limbs[SUM_QUANTITIES * SUM_LIMBS];
   for (int k = 0; k < SUM_QUANTITIES * SUM_LIMBS; ++k) limbs[k] = 0;
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
@@ -37,6 +38,7 @@ kernel void sum_particles(global const real4* restrict positions, global const r
     const real3 v = velocities[i].xyz;
     add(limbs + SUM_KINETIC * SUM_LIMBS, mass * (v.x * v.x + v.y * v.y + v.z * v.z));
     add(limbs + SUM_POTENTIAL * SUM_LIMBS, mass * forces[i].w);
+    if (measured) add(limbs + SUM_POTENTIAL * SUM_LIMBS, 2 * mass * outside[i].w);
     add(limbs + SUM_MOMENTUM * SUM_LIMBS, mass * v.x);
     add(limbs + (SUM_MOMENTUM + 1) * SUM_LIMBS, mass * v.y);
     add(limbs + (SUM_MOMENTUM + 2) * SUM_LIMBS, mass * v.z);
@@ -53,4 +55,10 @@ kernel void sum_items(global const long* restrict partials, uint items, global l
   long sum = 0;
   for (uint item = 0; item < items; ++item) sum += partials[item * SUM_QUANTITIES * SUM_LIMBS + k];
   totals[k] = sum;
+}
+
+// One item a row.
+kernel void take_potentials(global const real4* restrict from, uint count, global real4* restrict forces) {
+  const uint i = get_global_id(0);
+  if (i < count) forces[i] = (real4)(forces[i].xyz, from[i].w);
 }

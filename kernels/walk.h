@@ -8,19 +8,34 @@
 // that chunk and its length. chunks_used may pass the capacity, and the host then walks again with more.
 
 #include "judge.h"
+#include "pair.h"
 
 #define WALK_PARAMETERS                                                                            \
   global const Node *restrict nodes, global const float4 *restrict moments, global float4 *locals, \
       global uint2 *heads, global uint *entries, global uint *links, float softening_squared,      \
-      float tolerance, float2 safe_angles, global const uint *restrict cells, uint first
+      float tolerance, float2 safe_angles, uint partial, global const uint *restrict cells, uint first
 
 #define CELL_PARAMETERS global uint *chunks_used, uint chunk_capacity
 
 #define LEAF_PARAMETERS \
   global const float4 *restrict particles, float gravitational_constant, global float4 *restrict forces
 
-INLINE lane softened_squares(const lane* d, float softening_squared) {
-  return MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], (lane)softening_squared)));
+INLINE lane softened_squares(const lane* d, lane softening_squared) {
+  return MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], softening_squared)));
+}
+
+// In a `partial` walk, a cell none of whose particles is due has nothing to do, and nor have those below it.
+INLINE bool is_idle(global const Node* cell, uint partial) {
+  return partial && isinf(cell->bulk.z);
+}
+
+INLINE Blur blur_between(global const float4* moments, uint cell, uint source, float softening_squared) {
+#ifdef PAIRWISE
+  return blur_within(fmax(SOFTENING_RANGE(moments, cell).xy, SOFTENING_RANGE(moments, source).xy));
+#else
+  const Blur blur = {softening_squared, 0};
+  return blur;
+#endif
 }
 
 // Adds a node's acceleration and depth of potential at the points `at` to sum[0..3].

@@ -17,6 +17,7 @@ enum { VECTORS = LEAF_SIZE / LANES };
 #define LANE_IDS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
 typedef struct {
+  uint cell;
   uint2 head;  // What is left of the inherited list.
   uint top;
   uint far_count;
@@ -29,7 +30,7 @@ INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4
                        global const uint2* heads, uint cell) {
   walk->head = inherit(nodes, locals, heads, cell, walk->sums);
   for (int n = 0; n < TERMS; ++n) walk->sums[n] = select((lane)0, walk->sums[n], LANE_IDS == 0);
-  walk->stack[0] = cell;
+  walk->cell = walk->stack[0] = cell;
   walk->top = nodes[cell].cell_above == NO_NODE;
   walk->far_count = 0;
 }
@@ -63,9 +64,13 @@ static void take_far(Walk* walk, global const Node* nodes, global const float4* 
   lane source[4 * QUADS];
   transpose(walk, &nodes->sphere, NODE_BYTES / sizeof(float4), sphere);
 #pragma unroll
-  for (int q = 0; q < QUADS; ++q) transpose(walk, moments + q, QUADS, source + 4 * q);
+  for (int q = 0; q < QUADS; ++q) transpose(walk, moments + q, STRIDE, source + 4 * q);
   const lane apart[3] = {target.x - sphere[0], target.y - sphere[1], target.z - sphere[2]};
-  const lane inverse = inverse_roots(softened_squares(apart, softening_squared));
+  float squares[LANES];
+#pragma unroll
+  for (uint k = 0; k < LANES; ++k)
+    squares[k] = blur_between(moments, walk->cell, walk->far[k], softening_squared).squared;
+  const lane inverse = inverse_roots(softened_squares(apart, vload16(0, squares)));
   add_field(source, apart, select((lane)0, inverse, LANE_IDS < (int)walk->far_count), sphere[3], target.w,
             walk->sums);
   walk->far_count = 0;
@@ -92,13 +97,17 @@ INLINE float total_lanes(lane sums) {
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   const uint cell = cells[first + get_global_id(0)];
   const uint slot = nodes[cell].slot;
+  if (is_idle(nodes + cell, partial)) {
+    heads[slot] = (uint2)(NO_NODE, 0);
+    return;
+  }
   const Target target = target_of(nodes + cell, tolerance);
   Walk walk;
   begin_walk(&walk, nodes, locals, heads, cell);
   uint2 list = (uint2)(NO_NODE, LIST_CHUNK);
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
-    const enum Verdict verdict =
-        judge(target, nodes[node].sphere, nodes[node].bulk, nodes[node].span, softening_squared, safe_angles);
+    const enum Verdict verdict = judge(target, nodes[node].sphere, nodes[node].bulk, nodes[node].span,
+                                       blur_between(moments, cell, node, softening_squared), safe_angles);
     pursue(&walk, verdict, node, nodes, moments, target, softening_squared);
     if (verdict != NEAR) continue;
     if (list.y == LIST_CHUNK) {
@@ -110,7 +119,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
     entries[(size_t)list.x * LIST_CHUNK + list.y++] = node;
   }
   if (walk.far_count > 0) take_far(&walk, nodes, moments, target.sphere, softening_squared);
-  global float* out = (global float*)(locals + (size_t)slot * QUADS);
+  global float* out = (global float*)(locals + (size_t)slot * STRIDE);
   for (int n = 0; n < 4 * QUADS; ++n) out[n] = n < TERMS ? total_lanes(walk.sums[n]) : 0;
   heads[slot] = list;
 }
@@ -119,15 +128,20 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
 typedef struct {
   lane at[3];
   lane sum[4];
+  lane softening;  // With PAIRWISE.
 } Targets;
 
 // `self` is the place in the run of the particle in lane 0, or -LANES if the run holds none of the targets.
-INLINE void add_pulls(Targets* targets, global const float4* run, uint length, float softening_squared,
-                      int self) {
+INLINE void add_pulls(Targets* targets, global const float4* run, global const float* softenings, uint length,
+                      float softening_squared, int self) {
   lane sum[4] = {(lane)0, (lane)0, (lane)0, (lane)0};
   for (uint j = 0; j < length; ++j) {
     global const float* source = (global const float*)(run + j);
     const lane d[3] = {source[0] - targets->at[0], source[1] - targets->at[1], source[2] - targets->at[2]};
+#ifdef PAIRWISE
+    const lane counts = self >= 0 ? select((lane)0, (lane)1, LANE_IDS + self != (int)j) : (lane)1;
+    add_pair(d, d, source[3], max(targets->softening, softenings[j]), counts, sum, sum);
+#else
     const lane squared = softened_squares(d, softening_squared);
     const lane inverse = inverse_roots(squared);
     lane depth = source[3] * inverse;
@@ -138,6 +152,7 @@ INLINE void add_pulls(Targets* targets, global const float4* run, uint length, f
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) sum[axis] = MULADD(pull, d[axis], sum[axis]);
     sum[3] += depth;
+#endif
   }
 #pragma unroll
   for (int k = 0; k < 4; ++k) targets->sum[k] += sum[k];
@@ -156,6 +171,7 @@ INLINE float nearest_square(const Targets* targets, uint vectors, float4 sphere,
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   const uint leaf = cells[first + get_global_id(0)];
+  if (is_idle(nodes + leaf, partial)) return;
   const uint stored = nodes[leaf].span.z;
   const Target target = target_of(nodes + leaf, tolerance);
   const uint size = target.end - target.begin;
@@ -171,7 +187,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   for (uint v = 0; v < vectors; ++v) {
     for (int axis = 0; axis < 3; ++axis) targets[v].at[axis] = vload16(v, columns[axis]);
     for (int k = 0; k < 4; ++k) targets[v].sum[k] = 0;
-    add_pulls(targets + v, particles + stored, size, softening_squared, v * LANES);
+#ifdef PAIRWISE
+    targets[v].softening = vload16(v, LEAF_SOFTENINGS(moments, leaf));
+#endif
+    add_pulls(targets + v, particles + stored, LEAF_SOFTENINGS(moments, leaf), size, softening_squared,
+              v * LANES);
   }
 
   Walk walk;
@@ -179,19 +199,20 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
     const float4 sphere = nodes[node].sphere;
     const uint4 span = nodes[node].span;
-    const enum Verdict verdict =
-        judge(target, sphere, nodes[node].bulk, span, softening_squared, safe_angles);
+    const Blur blur = blur_between(moments, leaf, node, softening_squared);
+    const enum Verdict verdict = judge(target, sphere, nodes[node].bulk, span, blur, safe_angles);
     if (may_be_inside(verdict, target, sphere, span) &&
         converges_at_particles(target.allowance, sphere, nodes[node].bulk,
-                               nearest_square(targets, vectors, sphere, softening_squared))) {
+                               nearest_square(targets, vectors, sphere, blur.squared), blur.doubt)) {
       for (uint v = 0; v < vectors; ++v)
-        add_node_at(nodes, moments, node, targets[v].at, softening_squared, targets[v].sum);
+        add_node_at(nodes, moments, node, targets[v].at, blur.squared, targets[v].sum);
       continue;
     }
     pursue(&walk, verdict, node, nodes, moments, target, softening_squared);
     if (verdict != NEAR) continue;
     for (uint v = 0; v < vectors; ++v)
-      add_pulls(targets + v, particles + span.z, span.y, softening_squared, -LANES);
+      add_pulls(targets + v, particles + span.z, LEAF_SOFTENINGS(moments, node), span.y, softening_squared,
+                -LANES);
   }
   if (walk.far_count > 0) take_far(&walk, nodes, moments, target.sphere, softening_squared);
   for (int n = 0; n < TERMS; ++n) walk.sums[n] = total_lanes(walk.sums[n]);

@@ -23,7 +23,10 @@ enum {
 typedef struct {
   float4 tile[TILE];  // Source particles; at the end, a table for summing the lanes' locals.
   float4 own[WIDTH];
-  uint2 near[QUEUE];  // For a leaf, a run of particles; for a larger cell, a node.
+#ifdef PAIRWISE
+  float softenings[TILE];
+#endif
+  uint2 near[QUEUE];  // For a leaf, a run of particles; for a larger cell or with PAIRWISE, a node.
   uint far[QUEUE];
   uint stack[STACK];
   uint inside[WIDTH];
@@ -36,6 +39,7 @@ typedef struct {
 typedef struct {
   uint2 head;
   uint top;
+  uint cell;
   uint far_begin;
   uint far_end;
   uint near_begin;
@@ -68,7 +72,8 @@ INLINE uint4 vote(local Workspace* space, enum Verdict verdict) {
 
 INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, global const float4* locals,
                            global const uint2* heads, uint cell, float* sums) {
-  const Progress progress = {inherit(nodes, locals, heads, cell, sums), nodes[cell].cell_above == NO_NODE};
+  const Progress progress = {inherit(nodes, locals, heads, cell, sums), nodes[cell].cell_above == NO_NODE,
+                             cell};
 #pragma unroll
   for (int n = 0; n < TERMS; ++n) sums[n] = get_local_id(0) == 0 ? sums[n] : 0;
   if (get_local_id(0) == 0 && progress.top > 0) space->stack[0] = cell;
@@ -76,9 +81,9 @@ INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, glo
 }
 
 // Judges the next sources, and returns whether they were the last.
-INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, global const uint* entries,
-                 global const uint* links, Target target, bool leaf, float softening_squared,
-                 float2 safe_angles) {
+INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, global const float4* moments,
+                 global const uint* entries, global const uint* links, Target target, bool leaf,
+                 float softening_squared, float2 safe_angles) {
   const uint id = get_local_id(0);
   while (p->top < WIDTH && p->head.x != NO_NODE) {
     if (id < p->head.y) space->stack[p->top + id] = entries[(size_t)p->head.x * LIST_CHUNK + id];
@@ -97,19 +102,23 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
     span = nodes[node].span;
     const float4 sphere = nodes[node].sphere;
     const float4 bulk = nodes[node].bulk;
-    verdict = judge(target, sphere, bulk, span, softening_squared, safe_angles);
+    const Blur blur = blur_between(moments, p->cell, node, softening_squared);
+    verdict = judge(target, sphere, bulk, span, blur, safe_angles);
     if (leaf && may_be_inside(verdict, target, sphere, span)) {
       float nearest = INFINITY;
       for (uint i = 0; i < target.end - target.begin; ++i) {
-        nearest = fmin(nearest, softened_square(space->own[i].xyz - sphere.xyz, softening_squared));
+        nearest = fmin(nearest, softened_square(space->own[i].xyz - sphere.xyz, blur.squared));
       }
-      if (converges_at_particles(target.allowance, sphere, bulk, nearest)) verdict = INSIDE;
+      if (converges_at_particles(target.allowance, sphere, bulk, nearest, blur.doubt)) verdict = INSIDE;
     }
   }
 
   const uint4 votes = vote(space, verdict);
   const uint4 before = popcount(votes & ((1U << id) - 1));
   if (verdict == FAR) space->far[(p->far_end + before.x) % QUEUE] = node;
+#ifdef PAIRWISE
+  leaf = false;
+#endif
   if (verdict == NEAR) space->near[(p->near_end + before.z) % QUEUE] = leaf ? span.zy : (uint2)node;
   if (verdict == INSIDE) space->inside[before.w] = node;
   if (verdict == OPEN) {
@@ -136,7 +145,8 @@ INLINE void take_far(local Workspace* space, Progress* p, bool last, global cons
       const float apart[3] = {d.x, d.y, d.z};
       float source[4 * QUADS];
       load_expansion(moments, node, source);
-      add_field(source, apart, inverse_root(softened_square(d, softening_squared)), sphere.w, target.sphere.w,
+      const Blur blur = blur_between(moments, p->cell, node, softening_squared);
+      add_field(source, apart, inverse_root(softened_square(d, blur.squared)), sphere.w, target.sphere.w,
                 sums);
     }
     p->far_begin = min(p->far_begin + WIDTH, p->far_end);
@@ -169,12 +179,16 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
   const uint id = get_local_id(0);
   const uint cell = cells[first + get_group_id(0)];
   const uint slot = nodes[cell].slot;
+  if (is_idle(nodes + cell, partial)) {
+    if (id == 0) heads[slot] = (uint2)(NO_NODE, 0);
+    return;
+  }
   const Target target = target_of(nodes + cell, tolerance);
   float sums[TERMS];
   Progress p = begin_walk(&space, nodes, locals, heads, cell, sums);
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = false; !last;) {
-    last = sift(&space, &p, nodes, entries, links, target, false, softening_squared, safe_angles);
+    last = sift(&space, &p, nodes, moments, entries, links, target, false, softening_squared, safe_angles);
     take_far(&space, &p, last, nodes, moments, target, softening_squared, sums);
     while (p.near_end - p.near_begin >= (last ? 1 : LIST_CHUNK)) {
       if (id == 0) space.chunk = atomic_inc(chunks_used);
@@ -191,7 +205,7 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
     }
   }
   total_lanes(&space, sums);
-  if (id < QUADS) locals[(size_t)slot * QUADS + id] = vload4(id, space.totals);
+  if (id < QUADS) locals[(size_t)slot * STRIDE + id] = vload4(id, space.totals);
   if (id == 0) heads[slot] = list;
 }
 
@@ -218,10 +232,24 @@ INLINE float4 pull_of_tile(local const float4* tile, uint filled, float3 at, flo
   return sum;
 }
 
+#ifdef PAIRWISE
+// Of the `count` particles at the start of the tile, among which the target is the one at `self`, if any.
+INLINE float4 pull_of_pairs(local const Workspace* space, uint count, float3 at, float softening, uint self) {
+  float sum[4] = {0, 0, 0, 0};
+  for (uint j = 0; j < count; ++j) {
+    const float4 source = space->tile[j];
+    const float d[3] = {source.x - at.x, source.y - at.y, source.z - at.z};
+    add_pair(d, d, source.w, fmax(softening, space->softenings[j]), j != self ? 1 : 0, sum, sum);
+  }
+  return (float4)(sum[0], sum[1], sum[2], sum[3]);
+}
+#endif
+
 kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
   const uint leaf = cells[first + get_group_id(0)];
+  if (is_idle(nodes + leaf, partial)) return;
   const uint stored = nodes[leaf].span.z;
   const Target target = target_of(nodes + leaf, tolerance);
   const uint size = target.end - target.begin;
@@ -233,12 +261,13 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
   const bool unsoftened = softening_squared <= SOFTENING_FLOOR;
   float4 force = 0;
   for (bool last = false; !last;) {
-    last = sift(&space, &p, nodes, entries, links, target, true, softening_squared, safe_angles);
+    last = sift(&space, &p, nodes, moments, entries, links, target, true, softening_squared, safe_angles);
     take_far(&space, &p, last, nodes, moments, target, softening_squared, sums);
     for (uint k = 0; k < p.inside_count; ++k) {
       const float at[3] = {particle.x, particle.y, particle.z};
       float sum[4] = {0, 0, 0, 0};
-      add_node_at(nodes, moments, space.inside[k], at, softening_squared, sum);
+      add_node_at(nodes, moments, space.inside[k], at,
+                  blur_between(moments, leaf, space.inside[k], softening_squared).squared, sum);
       force += (float4)(sum[0], sum[1], sum[2], sum[3]);
     }
     while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE)) {
@@ -246,21 +275,38 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
       uint filled = 0;
 #pragma unroll
       for (uint k = 0; k < LEAVES_PER_TILE; ++k) {
-        const uint2 run = p.near_begin + k < p.near_end ? space.near[(p.near_begin + k) % QUEUE] : (uint2)0;
+        uint2 run = p.near_begin + k < p.near_end ? space.near[(p.near_begin + k) % QUEUE] : (uint2)0;
+#ifdef PAIRWISE
+        const uint node = run.x;
+        if (p.near_begin + k < p.near_end) run = nodes[node].span.zy;
+        if (id < run.y) space.softenings[filled + id] = LEAF_SOFTENINGS(moments, node)[id];
+#endif
         if (id < run.y) space.tile[filled + id] = particles[run.x + id];
         filled += run.y;
       }
       if (id < 8) space.tile[filled + id] = 0;
       p.near_begin = min(p.near_begin + LEAVES_PER_TILE, p.near_end);
       SYNC();
+#ifdef PAIRWISE
+      force += pull_of_pairs(&space, filled, particle.xyz, LEAF_SOFTENINGS(moments, leaf)[id], NO_NODE);
+#else
       // Two loops, so that the usual one has no test in it.
       force += unsoftened ? pull_of_tile(space.tile, filled, particle.xyz, softening_squared, true)
                           : pull_of_tile(space.tile, filled, particle.xyz, softening_squared, false);
+#endif
       SYNC();
     }
   }
+#ifdef PAIRWISE
+  space.tile[id] = particle;
+  space.softenings[id] = LEAF_SOFTENINGS(moments, leaf)[id];
+  SYNC();
+  force += pull_of_pairs(&space, size, particle.xyz, space.softenings[id], id);
+  SYNC();
+#else
   for (uint j = 0; j < size; ++j)
     force = add_pull(force, particle.xyz, space.own[j], softening_squared, j != id, unsoftened);
+#endif
 
   total_lanes(&space, sums);
 #pragma unroll

@@ -162,6 +162,23 @@ void Compositor::develop(const Grade& grade) {
   check_gl("developing the picture");
 }
 
+void Compositor::show_solids(std::span<const Solid> solids, float focal_length) {
+  if (solids_.get() == 0) solids_ = make_program("cover.vert", "obstacles.frag");
+  glBindVertexArray(vertex_array_.get());
+  glUseProgram(solids_.get());
+  const auto count = static_cast<GLsizei>(solids.size());
+  glUniform2f(uniform(solids_, "size"), static_cast<float>(picture_.width),
+              static_cast<float>(picture_.height));
+  glUniform1f(uniform(solids_, "focal_length"), focal_length);
+  glUniform1i(uniform(solids_, "count"), count);
+  glUniform4fv(uniform(solids_, "solids"), 3 * count, &solids.front().place.x);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE_MINUS_DST_COLOR, GL_ONE);
+  draw(picture_, 0);
+  glDisable(GL_BLEND);
+  check_gl("drawing the obstacles");
+}
+
 void Compositor::stroke(std::span<const StrokePoint> points, float width) {
   std::vector<glm::vec3> strip;
   const glm::vec2 size(picture_.width, picture_.height);

@@ -2,6 +2,7 @@
 
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 #include <optional>
 #include <span>
 #include <vector>
@@ -30,6 +31,13 @@ struct StrokePoint {
   glm::vec3 ink;
 };
 
+/// A sphere or a plane, as shaders/obstacles.frag reads it.
+struct Solid {
+  glm::vec4 place;
+  glm::vec4 side;
+  glm::vec4 row;
+};
+
 /// Adds layers, then applies exposure, bloom and the tone map once. All of it stays on the GPU, and the
 /// picture depends on the sum alone. Lives in the compositor's context.
 class Compositor {
@@ -46,6 +54,8 @@ class Compositor {
   void develop(const Grade& grade);
   /// Draws a line of that many pixels' width on the picture, wherever it is the brighter.
   void stroke(std::span<const StrokePoint> points, float width);
+  /// Draws up to 16 of them behind the light of the picture.
+  void show_solids(std::span<const Solid> solids, float focal_length);
 
   /// In sRGB. Its width is 0 before the first layers.
   [[nodiscard]] const Surface& picture() const { return picture_; }
@@ -63,8 +73,9 @@ class Compositor {
   GlName soften_;
   GlName spread_;
   GlName meter_;
-  std::array<GlName, 3> finishes_;  ///< By kind. These and the stroke's are made when first used.
+  std::array<GlName, 3> finishes_;  ///< By kind. These and the next two are made when first used.
   GlName stroke_;
+  GlName solids_;
   Surface sum_;
   Surface upload_;
   std::vector<Surface> bloom_;

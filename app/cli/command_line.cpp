@@ -54,15 +54,16 @@ void offer(CLI::App& app, const Option& option, Options& options) {
         option.name, [set] { set({}); }, option.help);
   } else if (option.help == nullptr) {
     app.add_option_function<std::string>(option.name, set)->group("");
-  } else if (option.values == 1) {
+  } else if (option.values == 1 && !option.repeats) {
     app.add_option_function<std::string>(option.name, set, option.help)->type_name(option.value);
   } else {
     const auto set_each = [set](const std::vector<std::string>& texts) {
       std::for_each(texts.begin(), texts.end(), set);
     };
-    app.add_option_function<std::vector<std::string>>(option.name, set_each, option.help)
-        ->type_name(option.value)
-        ->expected(option.values);
+    CLI::Option* added =
+        app.add_option_function<std::vector<std::string>>(option.name, set_each, option.help);
+    added->type_name(option.value)->expected(option.values);
+    if (option.repeats) added->allow_extra_args(false)->take_all();
   }
 }
 
@@ -70,9 +71,10 @@ void offer(CLI::App& app, const Option& option, Options& options) {
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
   const std::size_t course = std::hash<std::string>()(fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.look.range.has_value(),
-      options.density.empty(), name_of(options.look.colouring.value_or(Colouring::component)),
-      options.checkpoint.empty(), options.series.empty() ? 0 : options.series_steps,
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch,
+      options.look.range.has_value(), options.density.empty(),
+      name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
+      options.series.empty() ? 0 : options.series_steps,
       options.diagnostics.empty() ? 0 : options.diagnostics_steps,
       options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
       options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),

@@ -77,23 +77,22 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading) {
   scene_->count = options.count.value_or(scene_->count);
   scene_->seed = options.seed.value_or(scene_->seed);
   preferences_ = scene_->preferences;
+  preferences_.own_softenings = scene_->has_own_softenings();
 }
 
 void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optional<LoadedScene>& scene) {
   loaded_ = read_snapshot(paths.front(), reading_);
   reading_.on_progress = {};
   Snapshot& snapshot = loaded_.snapshot;
-  if (snapshot.restart) {
-    const Parameters& saved = snapshot.restart->parameters;
-    preferences_ = {saved.time_step, saved.precision, saved.solver, saved.accuracy};
-  }
+  if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
   if (scene) {
     const Snapshot& setting = scene->scene.setting;
     loaded_.files.insert(loaded_.files.end(), scene->origin.files.begin(), scene->origin.files.end());
     preferences_ = merged(scene->scene.preferences, preferences_);
-    if (setting.softening) {
+    if (setting.softening && preferences_.own_softenings != true) {
       snapshot.softening = setting.softening;
       snapshot.softenings.clear();
+      snapshot.kernel = preferences_.kernel.value_or(SofteningKernel::plummer);
     }
     const auto colours = snapshot.staging.colours;
     snapshot.staging = setting.staging;
@@ -107,6 +106,10 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
 
 std::size_t OpenedInput::count() const {
   return scene_ ? scene_->total_count() : loaded_.snapshot.particles.size();
+}
+
+std::size_t OpenedInput::massive_count() const {
+  return scene_ ? scene_->massive_count() : count_massive(loaded_.snapshot.particles);
 }
 
 SceneText OpenedInput::source() const {

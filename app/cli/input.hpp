@@ -16,6 +16,7 @@ class OpenedInput {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
   [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] std::size_t massive_count() const;
   void set_scene_count(std::size_t count) { scene_.value().count = count; }
   [[nodiscard]] Preferences preferences() const { return preferences_; }
   /// What a scene gives as it would be given by --G.

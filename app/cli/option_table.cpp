@@ -1,89 +1,16 @@
 #include "app/cli/option_table.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <charconv>
-#include <cmath>
-
-#include "app/io/table_text.hpp"
-#include "compute/model/input_error.hpp"
+#include "app/cli/option_values.hpp"
+#include "app/cli/physics_options.hpp"
 
 namespace polyglow {
 namespace {
 
-using Text = std::string_view;
-
-double real(Text text, Text wanted = "a number, such as 0.5") {
-  const auto value = text.find(',') == Text::npos ? parse_number(text) : std::nullopt;
-  if (!value || !std::isfinite(*value)) throw InputError(std::string(wanted));
-  return *value;
-}
-
-double positive(Text text) {
-  if (real(text) <= 0) throw InputError("a number above 0");
-  return real(text);
-}
+using namespace option_values;
 
 double seconds(Text text) {
   constexpr const char* wanted = "a number of seconds from 0.1 to 1000000";
   if (real(text, wanted) < 0.1 || real(text) > 1e6) throw InputError(wanted);
-  return real(text);
-}
-
-double not_negative(Text text) {
-  if (real(text) < 0) throw InputError("a number that is not negative");
-  return real(text);
-}
-
-/// Takes 1e6 too.
-std::uint64_t whole(Text text, std::uint64_t least, std::uint64_t most) {
-  const std::string wanted = fmt::format("a whole number from {} to {}", least, most);
-  std::uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    const double number = real(text, wanted);
-    if (number < 0 || number > 0x1p53 || number != std::trunc(number)) throw InputError(wanted);
-    value = static_cast<std::uint64_t>(number);
-  }
-  if (value < least || value > most) throw InputError(wanted);
-  return value;
-}
-
-/// Parses each part of a list, and gives one message for any fault.
-template <typename Parse>
-auto list(Text text, char separator, const char* wanted, const Parse& parse) {
-  std::vector<Text> parts;
-  split_fields(text, separator, parts);
-  std::vector<decltype(parse(text))> values;
-  try {
-    for (const Text part : parts) values.push_back(parse(part));
-  } catch (const InputError&) {
-    throw InputError(wanted);
-  }
-  return values;
-}
-
-template <typename Value>
-Value choice(Text text, std::initializer_list<std::pair<Text, Value>> choices) {
-  std::string names;
-  for (const auto& [name, value] : choices) {
-    if (name == text) return value;
-    names += fmt::format("{}{}", names.empty() ? "" : " or ", name);
-  }
-  throw InputError(names);
-}
-
-template <typename Value>
-Value named(Text text, std::span<const Text> names) {
-  const auto found = std::ranges::find(names, text);
-  if (found == names.end()) throw InputError(fmt::format("{}", fmt::join(names, " or ")));
-  return static_cast<Value>(found - names.begin());
-}
-
-double between(Text text, double least, double most) {
-  const std::string wanted = fmt::format("a number from {} to {}", least, most);
-  if (real(text, wanted) < least || real(text) > most) throw InputError(wanted);
   return real(text);
 }
 
@@ -181,8 +108,16 @@ constexpr std::array table{
            }},
     Option{"--accuracy", "X", "The tree's relative force error at the 99th percentile. Default: 1e-3", computing,
            set_accuracy},
-    Option{"--integrator", "NAME", "leapfrog (kick-drift-kick)", moving,
-           [](Options&, Text t) { choice<bool>(t, {{"leapfrog", true}}); }},
+    Option{"--integrator", "NAME", "leapfrog (kick-drift-kick), or hermite (fourth order, with adaptive block steps)",
+           moving, [](Options& o, Text t) { o.preferences.integrator = named<IntegratorKind>(t, integrator_names); }},
+    Option{"--block-steps", nullptr, "For leapfrog: each particle halves --dt as often as it needs", moving,
+           [](Options& o, Text) { o.preferences.block_steps = true; }},
+    Option{"--shared-steps", nullptr, "Every particle takes --dt, though the input has block steps", moving,
+           [](Options& o, Text) { o.preferences.block_steps = false; }},
+    Option{"--step-tolerance", "X", "Smaller gives shorter block steps. Default: from the input, and printed", moving,
+           [](Options& o, Text t) {
+             o.preferences.step_tolerance = between(t, least_step_tolerance, largest_step_tolerance);
+           }},
     Option{"--precision", "NAME", "single or double: of the simulation, and of Gadget 1 and 2. Default: single",
            computing | for_convert,
            [](Options& o, Text t) {
@@ -191,11 +126,23 @@ constexpr std::array table{
            }},
     Option{"--G", "X", "The gravitational constant in the input's units. Default: from the input, else 1",
            computing | for_convert, [](Options& o, Text t) { o.gravitational_constant = positive(t); }},
-    Option{"--softening", "X", "Softening length; may be 0. Default: from the input", computing,
-           [](Options& o, Text t) { o.softening = not_negative(t); }},
-    Option{"--softening-kernel", "NAME", "plummer", computing,
-           [](Options&, Text t) { choice<bool>(t, {{"plummer", true}}); }},
-    Option{"--dt", "X", "Time step. Default: from the input", moving,
+    Option{"--softening", "X", "Plummer-equivalent length, which may be 0; or by type, such as 0.1,halo=0.5. "
+           "Default: from the input", computing, set_softening},
+    Option{"--softening-kernel", "NAME", "plummer or spline. Default: that of the input's own softenings, else plummer",
+           computing, [](Options& o, Text t) { o.preferences.kernel = named<SofteningKernel>(t, kernel_names); }},
+    Option{"--self-gravity", "on|off", "Whether the particles pull each other. Default: on", computing,
+           [](Options& o, Text t) { o.preferences.self_gravity = choice<bool>(t, {{"on", true}, {"off", false}}); }},
+    Option{"--field", "SPEC", "uniform, point-mass, hernquist, nfw or miyamoto-nagai, such as "
+           "nfw,mass=50,radius=8,position=0:0:1. It may be repeated", computing, add_field, 1, true},
+    Option{"--obstacle", "SPEC", "A sphere or a plane to bounce from, such as sphere,radius=2,restitution=0.5. It may "
+           "be repeated", moving, add_obstacle, 1, true},
+    Option{"--force", "FILE.cl", "Add the acceleration that this OpenCL C gives", computing,
+           [](Options& o, Text t) { o.force = path(t); }},
+    Option{"--set", "LIST", "Parameters of that force, or of the input's, such as drag=0.5,rho=28", computing,
+           set_knobs, 1, true},
+    Option{"--watch", nullptr, "Reload the force when its file is saved, as the window does", for_run,
+           [](Options& o, Text) { o.watch = true; }},
+    Option{"--dt", "X", "Time step; with block steps, the longest. Default: from the input", moving,
            [](Options& o, Text t) { o.preferences.time_step = positive(t); }},
     Option{"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default, and 'record' one a "
            "frame; the window pauses there",

@@ -28,6 +28,7 @@ struct Option {
   /// Throws InputError that says what the value must be.
   void (*set)(Options& options, std::string_view text);
   int values = 1;  ///< How many it takes, unless it is a flag. Each is set in turn.
+  bool repeats = false;
 };
 
 std::span<const Option> option_table();

@@ -78,6 +78,10 @@ struct Options {
   std::optional<std::size_t> frames;
   double frames_per_second = 30;
   bool legend = false;
+
+  std::string force;  ///< A file of OpenCL C.
+  std::vector<Knob> knobs;
+  bool watch = false;
 };
 
 }  // namespace polyglow

@@ -7,6 +7,7 @@
 #include "app/cli/recorder.hpp"
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
+#include "app/engine/force_watch.hpp"
 #include "app/engine/offscreen.hpp"
 #include "app/engine/watchdog.hpp"
 #include "app/io/density_file.hpp"
@@ -17,6 +18,13 @@ namespace {
 
 constexpr std::uint64_t default_steps = 100;
 
+void reload_force(ForceWatch& watch, Simulation& simulation) {
+  if (!watch.poll(simulation) || !simulation.cluster().leads()) return;
+  if (watch.complaint().empty())
+    return fmt::print(stderr, "reloaded the force at step {}\n", simulation.step());
+  fmt::print(stderr, "warning: {}\nThe last good version runs on.\n", watch.complaint());
+}
+
 /// Takes all the steps, unless stopped, and returns the seconds of a warm one.
 double take_steps(Simulation& simulation, const Options& options, Recorder& recorder,
                   const std::stop_token& stop) {
@@ -25,7 +33,9 @@ double take_steps(Simulation& simulation, const Options& options, Recorder& reco
                ? (*options.until - simulation.time()) / simulation.parameters().time_step
                : static_cast<double>(options.steps.value_or(default_steps) - simulation.steps_taken());
   };
+  ForceWatch watch(simulation.parameters());
   const auto advance = [&](std::uint64_t most) -> std::size_t {
+    if (options.watch) reload_force(watch, simulation);
     if (!recorder.record(simulation, stop)) return 0;
     most = std::min(most, recorder.steps_to_next(simulation.step()));
     if (options.until) return simulation.advance_towards(*options.until, most, stop);

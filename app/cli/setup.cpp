@@ -1,6 +1,6 @@
 #include "app/cli/setup.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,7 @@
 
 #include "app/cli/input.hpp"
 #include "app/cli/outputs.hpp"
+#include "app/cli/physics_options.hpp"
 #include "app/engine/facing.hpp"
 #include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
@@ -16,6 +17,7 @@
 #include "compute/gravity/solver_choice.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/softening.hpp"
 
 namespace polyglow {
 namespace {
@@ -43,20 +45,34 @@ std::size_t smooth_count(const Preferences& wanted, const Setup& setup) {
   for (const std::size_t index : std::set(setup.plan.devices.begin(), setup.plan.devices.end())) {
     interactions += 0.012 * setup.devices[index].nominal_rate;
   }
-  const bool direct = wanted.solver == SolverKind::direct || wanted.precision == Precision::fp64;
+  const bool direct = wanted.solver == SolverKind::direct || setup.parameters.needs_direct();
   const double count = std::max(std::sqrt(interactions), direct ? 0 : interactions / 12000);
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
-void choose_solver(const Preferences& wanted, std::size_t count, Cluster& cluster, Setup& setup) {
+void choose_solver(const Preferences& wanted, const OpenedInput& input, Cluster& cluster, Setup& setup) {
   Parameters& parameters = setup.parameters;
-  parameters.precision = wanted.precision.value_or(parameters.precision);
-  parameters.accuracy = wanted.accuracy.value_or(parameters.accuracy);
   // The fastest device of any rank decides, and it is the one that is quickest to choose the direct solver.
-  const bool direct =
-      cluster.any(faster_solver(count, parameters, setup.devices, setup.plan.devices) == SolverKind::direct);
+  const bool direct = cluster.any(faster_solver(input.count(), parameters, setup.devices, setup.plan.devices,
+                                                input.massive_count()) == SolverKind::direct);
   parameters.solver = wanted.solver.value_or(direct ? SolverKind::direct : SolverKind::tree);
-  check_memory(count, parameters, setup.plan, setup.devices, cluster);
+  check_parameters(parameters);
+  check_memory(input.count(), parameters, setup.plan, setup.devices, cluster);
+}
+
+/// One softening, from the user or from the file, comes before the file's list.
+void choose_softening(const Preferences& wanted, const Snapshot& input, Parameters& parameters) {
+  const auto softening = wanted.softening ? wanted.softening : stated_softening(input);
+  if (softening) {
+    parameters.softening = *softening;
+  } else {
+    // Tracers do not scatter each other, however closely they lie.
+    parameters.softening =
+        count_massive(input.particles) <= most_bodies ? 0 : default_softening(input.particles);
+  }
+  parameters.own_softenings =
+      wanted.own_softenings.value_or(!wanted.softening && !input.softening) && !input.softenings.empty();
+  parameters.kernel = wanted.kernel.value_or(wanted.softening ? SofteningKernel::plummer : input.kernel);
 }
 
 void choose_scales(const Options& options, const Preferences& wanted, std::optional<double> scenes_constant,
@@ -65,18 +81,36 @@ void choose_scales(const Options& options, const Preferences& wanted, std::optio
   Parameters& parameters = setup.parameters;
   parameters.gravitational_constant =
       options.gravitational_constant.value_or(scenes_constant.value_or(input.gravitational_constant));
-  const auto softening = options.softening ? options.softening : stated_softening(input);
-  parameters.softening = softening ? *softening : default_softening(input.particles);
+  choose_softening(wanted, input, parameters);
   check_range(input.particles,
               choose_units(input.particles, parameters.gravitational_constant, parameters.softening));
-  parameters.time_step =
-      wanted.time_step
-          ? *wanted.time_step
-          : default_time_step(input.particles, parameters.gravitational_constant, parameters.softening);
+  if (!wanted.time_step) parameters.time_step = default_time_step(input.particles, parameters);
+  if (!wanted.step_tolerance)
+    parameters.step_tolerance = default_step_tolerance(input.particles.size(), parameters);
+}
+
+void print_physics(const Setup& setup) {
+  const Parameters& parameters = setup.parameters;
+  const SofteningRange range = softening_range(setup.input, parameters);
+  std::string words = fmt::format("{} particles, G = {}, softening = {}{}, dt = {}, {} solver",
+                                  setup.input.particles.size(), parameters.gravitational_constant,
+                                  range.varied() ? fmt::format("{:.3g} to {:.3g}", range.least, range.most)
+                                                 : fmt::format("{}", range.most),
+                                  parameters.kernel == SofteningKernel::spline ? " (spline)" : "",
+                                  parameters.time_step, name_of(parameters.solver));
+  if (parameters.adaptive())
+    words += fmt::format(", {} with block steps of tolerance {}", name_of(parameters.integrator),
+                         parameters.step_tolerance);
+  if (!parameters.self_gravity) words += ", no self-gravity";
+  for (const Field& field : parameters.surroundings.fields)
+    words += fmt::format(", {} field", name_of(field.model));
+  if (const auto& force = parameters.surroundings.force)
+    words += force->file.empty() ? ", a force of its own" : ", the force in " + force->file;
+  fmt::print(stderr, "{}: {}\n", setup.name, words);
 }
 
 /// What a simulation makes of an input that was meant for more than gravity in open space.
-void note_treatment(const Options& options, Setup& setup) {
+void note_treatment(Setup& setup) {
   const Snapshot& input = setup.input;
   const auto gas =
       std::count_if(input.particles.begin(), input.particles.end(),
@@ -90,11 +124,6 @@ void note_treatment(const Options& options, Setup& setup) {
   } else if (input.box_size > 0) {
     setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");
   }
-  const auto [least, most] = std::minmax_element(input.softenings.begin(), input.softenings.end());
-  if (!options.softening && !input.softenings.empty() && *least < 0.99 * *most) {
-    setup.notes.push_back(
-        fmt::format("its softenings run from {:.3g} to {:.3g}, and one is used for all", *least, *most));
-  }
   if (!input.restart) return;
   setup.notes.push_back(fmt::format("resumed at step {}, time {:.6g}{}", input.restart->course.clock.step,
                                     input.time,
@@ -107,7 +136,9 @@ void check_playing(const Options& options) {
   const Preferences& wanted = options.preferences;
   if (options.steps || options.until || wanted.time_step || wanted.solver || wanted.precision ||
       wanted.accuracy || options.softening || options.gravitational_constant || !options.output.empty() ||
-      !options.checkpoint.empty())
+      !options.checkpoint.empty() || wanted.block_steps || wanted.step_tolerance || wanted.type_softenings ||
+      wanted.integrator == IntegratorKind::hermite || wanted.kernel == SofteningKernel::spline ||
+      wanted.self_gravity || !wanted.surroundings.empty() || !options.force.empty() || !options.knobs.empty())
     throw InputError(
         "a series of snapshots is played, and not simulated; leave out the options of time, gravity and "
         "saved states, or give one snapshot");
@@ -177,14 +208,14 @@ Setup set_up(const Options& options, Cluster& cluster) {
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
   if (playing) check_playing(options);
-  Preferences wanted = merged(options.preferences, input.preferences());
-  if (playing) {
-    wanted.solver = SolverKind::direct;
-    wanted.precision = Precision::fp32;
-  }
+  const Preferences wanted =
+      playing ? Preferences{.solver = SolverKind::direct} : wanted_physics(options, input.preferences());
+  adopt(wanted, setup.parameters);
+  if (!options.force.empty() && cluster.leads())
+    check_inputs_are_safe(options, std::array{std::filesystem::path(options.force)});
   choose_devices(options, cluster, setup);
   if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
-  choose_solver(wanted, input.count(), cluster, setup);
+  choose_solver(wanted, input, cluster, setup);
   setup.source = input.source();
   const std::optional<double> constant = input.gravitational_constant();
   Loaded loaded = std::move(input).take();
@@ -204,16 +235,14 @@ Setup set_up(const Options& options, Cluster& cluster) {
                setup.series.front().string(), setup.series.back().string());
     return setup;
   }
-  note_treatment(options, setup);
+  note_treatment(setup);
   if (const Look& look = setup.input.staging.look;
       std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
         return look.of(particle.component.index()).hidden;
       }))
     setup.notes.emplace_back("all of its particles are hidden");
   if (!cluster.leads()) return setup;
-  fmt::print(stderr, "{}: {} particles, G = {}, softening = {}, dt = {}, {} solver\n", setup.name,
-             setup.input.particles.size(), setup.parameters.gravitational_constant,
-             setup.parameters.softening, setup.parameters.time_step, name_of(setup.parameters.solver));
+  print_physics(setup);
   print_notes(setup.name, setup.notes);
   return setup;
 }

@@ -44,12 +44,11 @@ Json to_json(const std::vector<Incident>& incidents) {
 }
 
 double particles_per_second(const Simulation& simulation, const Outcome& outcome) {
-  return outcome.seconds_per_step > 0 ? static_cast<double>(simulation.count()) / outcome.seconds_per_step
-                                      : 0;
+  return outcome.seconds_per_step > 0 ? simulation.particle_steps_per_step() / outcome.seconds_per_step : 0;
 }
 
 double interactions_per_second(const Simulation& simulation, const Outcome& outcome) {
-  return static_cast<double>(simulation.count()) * particles_per_second(simulation, outcome);
+  return static_cast<double>(simulation.sources()) * particles_per_second(simulation, outcome);
 }
 
 Json to_json(const Simulation& simulation, const Outcome& outcome, const std::vector<WorkerReport>& workers) {
@@ -67,7 +66,11 @@ Json to_json(const Simulation& simulation, const Outcome& outcome, const std::ve
           {"precision", parameters.precision == Precision::fp64 ? "double" : "single"},
           {"G", parameters.gravitational_constant},
           {"softening", parameters.softening},
+          {"softening_kernel", name_of(parameters.kernel)},
           {"dt", parameters.time_step},
+          {"integrator", name_of(parameters.integrator)},
+          {"step_tolerance", parameters.adaptive() ? Json(parameters.step_tolerance) : Json()},
+          {"particle_steps", simulation.particle_steps()},
           {"energy_initial", first ? Json(first->energy()) : Json()},
           {"energy_final", last ? Json(last->energy()) : Json()},
           {"kinetic_final", last ? Json(last->kinetic) : Json()},
@@ -98,7 +101,7 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   if (!simulation.cluster().leads()) return;
   warn_of_force_error(simulation, outcome);
   if (const auto first = simulation.initial_totals();
-      first && outcome.totals &&
+      first && outcome.totals && simulation.parameters().surroundings.empty() &&
       std::abs(outcome.totals->energy() - first->energy()) > first->kinetic - first->potential)
     fmt::print(stderr,
                "warning: the energy changed by more than the system had; use a smaller --dt or a larger "
@@ -109,7 +112,7 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   }
   fmt::print("{} steps, to time {:.6g}", simulation.steps_taken(), simulation.time());
   if (outcome.seconds_per_step > 0) {
-    const bool tree = simulation.parameters().solver == SolverKind::tree;
+    const bool tree = simulation.parameters().solver == SolverKind::tree || simulation.sources() == 0;
     fmt::print(": {:.4g} steps/s, {:.4g} {}/s", 1 / outcome.seconds_per_step,
                tree ? particles_per_second(simulation, outcome) / 1e6
                     : interactions_per_second(simulation, outcome) / 1e9,
@@ -118,7 +121,9 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   fmt::print("\n");
   if (outcome.force_error) fmt::print("force error {:.1e} at the 99th percentile\n", *outcome.force_error);
   if (const auto first = simulation.initial_totals(); first && outcome.totals) {
-    fmt::print("energy {:.8g} at the start, {:.8g} at the end\n", first->energy(), outcome.totals->energy());
+    const int digits = simulation.parameters().precision == Precision::fp64 ? 13 : 8;
+    fmt::print("energy {:.{}g} at the start, {:.{}g} at the end\n", first->energy(), digits,
+               outcome.totals->energy(), digits);
   }
   std::size_t number = 0;
   for (const WorkerReport& worker : workers) {
@@ -139,6 +144,10 @@ std::string viewer_json(const ViewerReport& report) {
   Json controls = Json::object();
   for (const auto& [name, centre] : report.controls) controls[name] = {centre.x, centre.y};
   const LiveStatus& run = report.run;
+  Json knobs = Json::object();
+  if (const auto& force = run.parameters.surroundings.force) {
+    for (const Knob& knob : force->knobs) knobs[knob.name] = knob.value;
+  }
   return dump({{"input", report.name},
                {"notes", report.notes},
                {"opening", report.opening},
@@ -173,6 +182,12 @@ std::string viewer_json(const ViewerReport& report) {
                {"dt", run.parameters.time_step},
                {"softening", run.parameters.softening},
                {"accuracy", run.parameters.accuracy},
+               {"integrator", name_of(run.parameters.integrator)},
+               {"fields", run.parameters.surroundings.fields.size()},
+               {"obstacles", run.parameters.surroundings.obstacles.size()},
+               {"knobs", knobs},
+               {"force_reloads", run.force_reloads},
+               {"force_complaint", run.force_complaint},
                {"plotted", run.history ? run.history->points().size() : 0},
                {"snapshots", report.snapshots},
                {"playhead", run.playhead},

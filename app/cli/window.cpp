@@ -33,10 +33,13 @@ Showing showing_of(const Setup& setup) {
   const Snapshot& input = setup.input;
   Showing showing{setup.name,  setup.notes,  input.staging, input.units,
                   setup.files, setup.series, setup.source};
-  if (input.particles.size() > most_bodies || !setup.series.empty()) return showing;
-  // A few bodies would be far too quick to watch.
   const Parameters& parameters = setup.parameters;
-  const Units units = choose_units(input.particles, parameters.gravitational_constant, parameters.softening);
+  const bool pulling = parameters.self_gravity && count_massive(input.particles) > most_bodies;
+  if (pulling || !setup.series.empty()) return showing;
+  // With few particles that pull, it would be far too quick to watch.
+  showing.steps_per_second = 60;
+  if (input.particles.size() > most_bodies || !parameters.surroundings.empty()) return showing;
+  const Units units = choose_units(input.particles, parameters);
   showing.steps_per_second =
       std::max(1.5 * units.crossing_time(bulk_of(input.particles).mass) / parameters.time_step, 60.0);
   return showing;

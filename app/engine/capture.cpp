@@ -3,14 +3,15 @@
 #include <utility>
 
 #include "app/engine/first_look.hpp"
+#include "compute/model/softening.hpp"
 
 namespace polyglow {
 
 Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
   Snapshot snapshot = *input_;
+  record_softenings(snapshot, parameters_);
   snapshot.restart.reset();
   snapshot.time = course_.clock.time;
-  snapshot.softening = parameters_.softening;
   if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
       parameters_.gravitational_constant)
     snapshot.units.reset();
@@ -32,6 +33,8 @@ Snapshot Capture::checkpoint() const {
       Restart{parameters_, state_.units(), course_, {first_spacings(*input_), first_landmarks(*input_)}});
   state_.save(*restart);
   Snapshot whole = snapshot();
+  // The parameters say what becomes of these, and may change.
+  whole.softenings = input_->softenings;
   whole.restart = std::move(restart);
   return whole;
 }

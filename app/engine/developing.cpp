@@ -70,10 +70,35 @@ void draw_trails(Compositor& compositor, const Ticket& ticket) {
   }
 }
 
+Solid solid_for(const Obstacle& obstacle, const Camera& camera) {
+  const glm::dquat turn = glm::inverse(camera.orientation);
+  const auto seen = [&](glm::dvec3 point) { return turn * (point - camera.eye()) / camera.distance; };
+  if (obstacle.shape == Shape::sphere)
+    return {{seen(obstacle.position), obstacle.radius / camera.distance}, {}, {}};
+  // The grid lies still on the plane, about its crossing that is nearest to the target.
+  const glm::dvec3 normal = glm::normalize(obstacle.normal);
+  const glm::dvec3 row = glm::normalize(
+      glm::cross(normal, std::abs(normal.y) < 0.9 ? glm::dvec3(0, 1, 0) : glm::dvec3(0, 0, 1)));
+  const double tile = std::exp2(std::round(std::log2(camera.distance / 14)));
+  glm::dvec3 middle = obstacle.position;
+  for (const glm::dvec3 axis : {row, glm::cross(normal, row)})
+    middle += axis * (tile * std::round(glm::dot(camera.target - obstacle.position, axis) / tile));
+  return {{seen(middle), 0}, {turn * normal, tile / camera.distance}, {turn * row, 0}};
+}
+
+void draw_obstacles(Compositor& compositor, const Ticket& ticket) {
+  if (ticket.view.colouring == Colouring::projected_density) return;
+  std::vector<Solid> solids;
+  for (const Obstacle& obstacle : ticket.moment->palette->obstacles)
+    solids.push_back(solid_for(obstacle, ticket.view.camera));
+  if (!solids.empty()) compositor.show_solids(solids, static_cast<float>(Camera::focal_length));
+}
+
 }  // namespace
 
 void develop(Compositor& compositor, const Ticket& ticket, double stops) {
   compositor.develop(grade_for(ticket, stops));
+  draw_obstacles(compositor, ticket);
   draw_trails(compositor, ticket);
 }
 

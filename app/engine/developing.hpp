@@ -7,7 +7,7 @@
 
 namespace polyglow {
 
-/// Makes the picture of the ticket whose layers were last added, with its trails.
+/// Makes the picture of the ticket whose layers were last added, with its obstacles and trails.
 void develop(Compositor& compositor, const Ticket& ticket, double stops);
 
 /// For a ticket of projected density.

@@ -105,6 +105,25 @@ void LiveRun::retune(const Parameters& parameters) {
   });
 }
 
+void LiveRun::turn_knob(const std::string& name, double value) {
+  post([this, name, value] { turned_[name] = value; }, false);
+}
+
+void LiveRun::update_force(ForceWatch& watch) {
+  if (watch.poll(*simulation_)) {
+    ++status_.force_reloads;
+    status_.force_complaint = watch.complaint();
+    if (watch.complaint().empty()) status_.overflow.clear();
+  }
+  if (turned_.empty() || !simulation_->parameters().surroundings.force) return;
+  OwnForce force = *simulation_->parameters().surroundings.force;
+  for (Knob& knob : force.knobs) {
+    if (turned_.contains(knob.name)) knob.value = turned_[knob.name];
+  }
+  turned_.clear();
+  attempt([&] { simulation_->set_force(force); });
+}
+
 std::uint64_t LiveRun::point(const View& view, glm::dvec2 pixel, bool watch) {
   call([this, number = ++questions_, view, pixel, watch](Simulation& simulation) {
     status_.pointed = {number, {}};
@@ -190,7 +209,9 @@ void LiveRun::direct(const Start& start, const Series& series) {
     if (series.size > 0) reel_.emplace(series, simulation_->units());
     status_.deploying = false;
     since_rate_ = {};
+    ForceWatch watch(simulation_->parameters());
     for (std::stop_token stop; obey(stop);) {
+      update_force(watch);
       publish();
       try {
         turn(stop);
@@ -363,6 +384,8 @@ void LiveRun::publish() {
     landmark_seconds_ = std::max(refresh_seconds, 30 * stopwatch.seconds());
   }
   status_.count = simulation.count();
+  status_.particle_steps = simulation.particle_steps_per_step();
+  status_.sources = simulation.sources();
   status_.step = simulation.step();
   status_.time = simulation.moment()->time;
   status_.parameters = simulation.parameters();

@@ -4,6 +4,7 @@
 #include <limits>
 #include <thread>
 
+#include "app/engine/force_watch.hpp"
 #include "app/engine/history.hpp"
 #include "app/engine/winding.hpp"
 #include "compute/device/stopwatch.hpp"
@@ -63,6 +64,11 @@ struct LiveStatus {
   std::string trouble{};  ///< Why the last request failed, or empty.
   std::uint64_t troubles = 0;
 
+  double particle_steps = 0;        ///< In a recent step.
+  std::size_t sources = 0;          ///< The particles that pull.
+  std::uint64_t force_reloads = 0;  ///< How often the file of the user's force was saved.
+  std::string force_complaint{};    ///< Why its last version is not in use, or empty.
+
   bool operator==(const LiveStatus&) const = default;
 };
 
@@ -86,6 +92,8 @@ class LiveRun {
   /// Infinity for no limit.
   void limit_rate(double steps_per_second);
   void retune(const Parameters& parameters);
+  /// Sets a parameter of the user's force, once the step in progress is done.
+  void turn_knob(const std::string& name, double value);
   /// Does that on the run's thread.
   void call(std::function<void(Simulation&)> action);
   /// These two return the number that their answer will have. This finds the particle at a pixel, and watches
@@ -113,6 +121,7 @@ class LiveRun {
   void turn(const std::stop_token& stop);
   void attempt(const std::function<void()>& action);
   void forget_measurements();
+  void update_force(ForceWatch& watch);
   void arrive(const std::stop_token& stop);
   void play(const std::stop_token& stop);
   void nap(double seconds);
@@ -138,6 +147,7 @@ class LiveRun {
   std::uint64_t checked_step_ = 0;  ///< At which the force error was last found.
   std::shared_ptr<const Moment> landmark_moment_;
   History history_;
+  std::map<std::string, double> turned_;  ///< Knobs that the simulation has yet to hear of.
   std::optional<Reel> reel_;
   std::optional<double> played_;
   double snapshots_per_second_ = usual_snapshots_per_second;

@@ -90,7 +90,9 @@ void Simulation::watch(std::optional<std::size_t> input_index) {
 /// Steps between the marks of a trail: a small part of the time in which the bodies cross their system.
 std::uint64_t Simulation::trail_stride() const {
   const double steps = 0.02 * units_.crossing_time(palette()->mass) / parameters_.time_step;
-  return static_cast<std::uint64_t>(std::clamp(std::ceil(steps), 1.0, 1e9));
+  // With surroundings, the bodies' own mass may say nothing of their pace.
+  return static_cast<std::uint64_t>(
+      std::clamp(std::ceil(steps), 1.0, parameters_.surroundings.empty() ? 1e9 : 4));
 }
 
 /// Asks the workers, who hold the state of that step, for what a picture needs of the host.
@@ -101,6 +103,16 @@ Moment Simulation::glance(std::uint64_t at) {
     moment.trail = {
         {at, std::make_shared<const Readings>(take_readings(spread_indices(count(), most_bodies)))}};
   return moment;
+}
+
+/// Where no worker has all the positions, gives each the sample for its smoothing lengths.
+void Simulation::share_sample() {
+  const Gravity& gravity = workplace_->gravity;
+  if (!all_draw_ || division_->roster().size() == 1 || gravity.solver == SolverKind::tree ||
+      gravity.shares_positions())
+    return;
+  crew_->each(
+      [sample = pick(Neighbourhood::sample_indices(count()))](Worker& worker) { worker.set_sample(sample); });
 }
 
 void Simulation::show(Moment moment) {

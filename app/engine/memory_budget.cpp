@@ -15,10 +15,22 @@
 namespace polyglow {
 namespace {
 
-std::size_t state_bytes(Precision precision) {
+std::size_t state_bytes(const Parameters& parameters) {
   std::size_t bytes = 0;
-  for (const Column column : all_columns) bytes += row_bytes(column, precision);
+  for (const Column column : columns_for(parameters)) bytes += row_bytes(column, parameters.precision);
   return bytes;
+}
+
+/// Whether pairs may need more than one softening of Plummer's.
+bool may_be_pairwise(const Parameters& parameters) {
+  return parameters.kernel == SofteningKernel::spline || parameters.own_softenings ||
+         parameters.type_softenings != TypeSoftenings();
+}
+
+/// On a device, with the next values of any further columns, and the copy on which block steps work.
+std::size_t bytes_per_row(const Parameters& parameters) {
+  const std::size_t further = state_bytes(parameters) - state_bytes({.precision = parameters.precision});
+  return (DeviceState::bytes_per_row(parameters.precision) + 3 * further) * (parameters.adaptive() ? 2 : 1);
 }
 
 std::size_t largest_buffer(std::size_t count, std::size_t own_count, const Parameters& parameters) {
@@ -75,14 +87,18 @@ Partition first_partition(std::size_t count, const Parameters& parameters, const
 
 std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Parameters& parameters) {
   if (own_count == 0) return 0;
-  const std::size_t state = own_count * DeviceState::bytes_per_row(parameters.precision);
+  const std::size_t state = own_count * bytes_per_row(parameters);
   if (parameters.solver == SolverKind::tree)
-    return state + TreeSolver::scratch_bytes(count, own_count, parameters.accuracy);
+    return state + TreeSolver::scratch_bytes(count, own_count, parameters.accuracy) +
+           (may_be_pairwise(parameters) ? own_count * 2 * SOFTENING_QUADS : 0);
   // Each target's row; and with other workers, all the sources and the inbox.
   const std::size_t sources =
       own_count == count ? 0 : (2 * count - own_count) * row_bytes(Column::position, parameters.precision);
-  return state + own_count * sizeof(cl_uint) + sources +
-         DirectSum::scratch_bytes(count, parameters.precision);
+  const bool jerks = parameters.integrator == IntegratorKind::hermite;
+  const std::size_t motions =
+      jerks || may_be_pairwise(parameters) ? count * row_bytes(Column::velocity, parameters.precision) : 0;
+  return state + own_count * sizeof(cl_uint) + sources + motions +
+         DirectSum::scratch_bytes(count, parameters.precision) * (jerks ? 2 : 1);
 }
 
 Balancer balancer_for(std::size_t count, const Parameters& parameters, const Roster& roster) {
@@ -116,8 +132,8 @@ void check_memory(std::size_t count, const Parameters& parameters, const WorkerP
   const std::size_t exchange = roster.size() > 1 && parameters.solver == SolverKind::direct
                                    ? plan.devices.size() * row_bytes(Column::position, parameters.precision)
                                    : 0;
-  std::size_t host = cluster.local_place().size * count *
-                     (sizeof(Particle) + 2 * state_bytes(parameters.precision) + exchange);
+  std::size_t host =
+      cluster.local_place().size * count * (sizeof(Particle) + 2 * state_bytes(parameters) + exchange);
   if (cluster.leads()) host += count * sizeof(Particle);
 
   std::set<std::size_t> seen;

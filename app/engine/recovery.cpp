@@ -23,6 +23,10 @@ WorkerPlan without(WorkerPlan plan, std::vector<WorkersLost::Loss> losses) {
 }
 
 const char* likely_cause(Alarm::Quantity quantity, const Parameters& parameters) {
+  if (quantity != Alarm::Quantity::force && parameters.surroundings.force)
+    return "Check that the scene's own force is finite wherever particles go, or use a smaller --dt";
+  if (quantity == Alarm::Quantity::outside)
+    return "It most likely met a point mass: give that a radius, or use a smaller --dt";
   if (quantity != Alarm::Quantity::force)
     return "The time step is most likely far too long: use a smaller --dt, and check that --G suits the "
            "input's units";
@@ -142,7 +146,7 @@ void Simulation::heed(const std::vector<std::optional<Alarm>>& alarms) {
   raised = cluster_.gather(raised);
   if (raised.empty()) return;
   const Alarm first = *std::min_element(raised.begin(), raised.end());
-  constexpr std::array names{"position", "force", "velocity"};
+  constexpr std::array names{"position", "force", "velocity", "acceleration"};
   fail_as_not_finite(fmt::format(
       "the state is not finite at step {}: the {} of particle {} of the input overflowed{}. {}",
       step() + first.step + 1, names.at(static_cast<std::size_t>(first.quantity)), first.input_index + 1,

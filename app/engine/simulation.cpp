@@ -8,7 +8,9 @@
 #include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
 #include "compute/gravity/calibration.hpp"
+#include "compute/gravity/few_bodies.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/softening.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -18,26 +20,22 @@ namespace {
 std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& parameters) {
   if (const auto old = input.restart; old && !old->suits(parameters)) {
     auto restart = std::make_shared<Restart>(
-        Restart{parameters,
-                choose_units(input.particles, parameters.gravitational_constant, parameters.softening),
-                {old->course.clock},
-                old->first_look});
+        Restart{parameters, choose_units(input.particles, parameters), {old->course.clock}, old->first_look});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
-    State(input.particles, restart->units, parameters).save(*restart);
+    State(input.particles, restart->units, parameters, input.softenings).save(*restart);
     input.restart = std::move(restart);
   }
   return std::make_shared<const Snapshot>(std::move(input));
 }
 
 Units units_for(const Snapshot& input, const Parameters& parameters) {
-  return input.restart
-             ? input.restart->units
-             : choose_units(input.particles, parameters.gravitational_constant, parameters.softening);
+  return input.restart ? input.restart->units : choose_units(input.particles, parameters);
 }
 
 State first_state(const Snapshot& input, const Units& units, const Parameters& parameters) {
-  return input.restart ? State(input.particles, *input.restart) : State(input.particles, units, parameters);
+  return input.restart ? State(input.particles, *input.restart)
+                       : State(input.particles, units, parameters, input.softenings);
 }
 
 Course first_course(const Snapshot& input, const Parameters& parameters) {
@@ -48,12 +46,15 @@ Course first_course(const Snapshot& input, const Parameters& parameters) {
 }
 
 /// Passes the parameters on, once it is known that such a simulation can be made.
-const Parameters& checked(const Parameters& parameters, std::size_t count, const WorkerPlan& plan,
+const Parameters& checked(const Parameters& parameters, const Snapshot& input, const WorkerPlan& plan,
                           std::span<const DeviceInfo> devices, Cluster& cluster) {
-  if (parameters.solver == SolverKind::tree && parameters.precision == Precision::fp64) {
-    throw InputError("the tree solver works in single precision; use --solver direct or --precision single");
-  }
-  check_memory(count, parameters, plan, devices, cluster);
+  check_parameters(parameters);
+  if (parameters.block_steps && parameters.integrator == IntegratorKind::leapfrog &&
+      softening_range(input, parameters).least == 0)
+    throw InputError(
+        "leapfrog's block steps are set by the softening, which is 0; use a --softening above 0, or "
+        "--integrator hermite");
+  check_memory(input.particles.size(), parameters, plan, devices, cluster);
   return parameters;
 }
 
@@ -66,6 +67,7 @@ std::unique_ptr<Workplace> make_workplace(const Snapshot& input, const Units& un
   };
   const auto supplies = std::make_shared<Supplies>();
   if (screen) supplies->palette = make_palette(input, first_spacings(input), units);
+  add_obstacles(supplies->palette, parameters.surroundings.obstacles, units);
   if (!oversight.stores_kernels) supplies->programs.stop_storing();
   return std::make_unique<Workplace>(
       Workplace{.programs = supplies->programs,
@@ -73,18 +75,18 @@ std::unique_ptr<Workplace> make_workplace(const Snapshot& input, const Units& un
                 .compositor = screen ? std::optional(screen->compositor) : std::nullopt,
                 .palette = supplies->palette,
                 .units = units,
-                .gravity = gravity_in(units, parameters),
+                .gravity = gravity_in(units, parameters, input),
                 .cluster = cluster,
                 .oversight = std::move(oversight),
-                .owner = supplies});
+                .owner = supplies,
+                .parameters = parameters,
+                .count = input.particles.size()});
 }
 
 /// Processes with different systems would disagree on the sizes of their messages, or silently on the result.
 void check_agreement(const State& state, const Parameters& parameters, Cluster& cluster) {
   if (cluster.place().size == 1) return;
-  std::size_t digest = std::hash<std::string>()(
-      fmt::format("{} {} {} {} {}", parameters.gravitational_constant, parameters.softening,
-                  parameters.time_step, name_of(parameters.solver), parameters.accuracy));
+  std::size_t digest = std::hash<std::string>()(fingerprint(parameters));
   for (const Column column : {Column::position, Column::velocity}) {
     const std::string_view bytes(reinterpret_cast<const char*>(state.row(column, 0)),
                                  state.count() * row_bytes(column, state.precision()));
@@ -104,7 +106,7 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
     : cluster_(cluster),
       origin_(suited(std::move(input), parameters)),
       input_(origin_),
-      parameters_(checked(parameters, count(), plan, devices, cluster)),
+      parameters_(checked(parameters, *input_, plan, devices, cluster)),
       devices_(std::move(devices)),
       units_(units_for(*input_, parameters)),
       landmark_indices_(choose_landmarks(input_->particles)),
@@ -124,7 +126,7 @@ Simulation::~Simulation() {
 }
 
 void Simulation::deploy(const WorkerPlan& plan) {
-  checked(parameters_, count(), plan, devices_, cluster_);
+  checked(parameters_, *input_, plan, devices_, cluster_);
   surviving([&] { store(); });
   if (!cluster_.any(plan.devices != plan_.devices || plan.interop != plan_.interop ||
                     plan.kernels != plan_.kernels)) {
@@ -146,7 +148,34 @@ void Simulation::deploy(const WorkerPlan& plan) {
 void Simulation::start_crew(const WorkerPlan& plan) {
   crew_.reset();
   crew_ = std::make_unique<Crew>(plan, call_roll(plan, devices_, cluster_), devices_, *workplace_);
+  if (const auto& force = parameters_.surroundings.force) install(*force);
   share_out(plan);
+}
+
+/// On all workers, or on none.
+void Simulation::install(const OwnForce& force) {
+  std::string complaint;
+  for (const auto& own : crew_->ask([force](Worker& worker) { return worker.rehearse(force); }))
+    complaint = own.value_or(complaint);
+  if (cluster_.any(!complaint.empty()))
+    throw InputError(complaint.empty() ? "the force does not compile on another rank's device" : complaint);
+  crew_->each([force](Worker& worker) { worker.adopt_force(force); });
+}
+
+void Simulation::set_force(const OwnForce& force) {
+  if (!parameters_.surroundings.force) {
+    Parameters parameters = parameters_;
+    parameters.surroundings.force = force;
+    return retune(parameters);
+  }
+  check_surroundings({.force = force});
+  surviving([&] {
+    // Steps that are repeated after a failure would feel the new force.
+    store();
+    install(force);
+  });
+  parameters_.surroundings.force = force;
+  totals_.reset();
 }
 
 void Simulation::share_out(const WorkerPlan& plan) {
@@ -166,11 +195,9 @@ void Simulation::start_over() {
 
 void Simulation::retune(const Parameters& parameters) {
   if (!(parameters.time_step > 0)) throw InputError("the time step must be above 0");
-  if (!(parameters.gravitational_constant > 0)) throw InputError("G must be above 0");
-  if (!(parameters.softening >= 0)) throw InputError("the softening must not be negative");
   if (std::clamp(parameters.accuracy, least_accuracy, largest_accuracy) != parameters.accuracy)
     throw InputError("the accuracy must be from 1e-5 to 0.1; for a smaller error, use the direct solver");
-  checked(parameters, count(), plan_, devices_, cluster_);
+  checked(parameters, *input_, plan_, devices_, cluster_);
   restart_from(suited(Capture(input_, *stored(), parameters_, course_).checkpoint(), parameters), parameters);
 }
 
@@ -241,7 +268,7 @@ void Simulation::store() {
     worker.store(*state, firsts[own + worker.rank()]);
   });
   for (std::size_t rank = 0; rank < cluster_.place().size; ++rank) {
-    for (const Column column : all_columns) {
+    for (const Column column : state->columns()) {
       cluster_.broadcast({state->row(column, firsts[first_seat(roster, rank)]),
                           state->row(column, firsts[first_seat(roster, rank + 1)])},
                          rank);
@@ -340,6 +367,44 @@ std::size_t Simulation::batch_steps() {
   return *std::min_element(batches.begin(), batches.end());
 }
 
+/// Returns false if stopped, which `brief` steps may ignore.
+bool Simulation::move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop) {
+  const Clock& clock = course_.clock;
+  const bool whole = time_step == parameters_.time_step;
+  const Beat beat{time_step / units_.time, whole ? clock.epoch_time : clock.counted(parameters_.time_step),
+                  whole ? clock.step - clock.epoch_step : 0};
+  const bool at_once = brief && workplace_->gravity.stepping == Stepping::shared;
+  // Otherwise the steps are drawn around, and committed only once every worker has finished them.
+  if (!at_once && !crew_->all([beat, steps, stop](Worker& worker) {
+        worker.set_clock(beat.epoch, beat.number);
+        return worker.prepare_step(beat.length, stop, steps);
+      }))
+    return false;
+  workplace_->frames.hold();
+  const auto ends = crew_->ask([beat, steps, at_once](Worker& worker) {
+    if (at_once) {
+      worker.set_clock(beat.epoch, beat.number);
+      worker.run_steps(steps, beat.length);
+    } else {
+      worker.commit_step(beat.length);
+    }
+    return std::pair(worker.take_alarm(), worker.take_particle_steps());
+  });
+  std::vector<std::optional<Alarm>> alarms;
+  std::vector<std::uint64_t> counts;
+  for (const auto& [alarm, particle_steps] : ends) {
+    alarms.push_back(alarm);
+    counts.push_back(particle_steps);
+  }
+  heed(alarms);
+  share_sample();
+  counts = parameters_.adaptive() ? cluster_.gather(counts) : std::vector<std::uint64_t>{steps * count()};
+  const std::uint64_t taken = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+  particle_steps_ += taken;
+  evaluations_per_step_ = static_cast<double>(taken) / static_cast<double>(steps);
+  return true;
+}
+
 std::size_t Simulation::take_steps(std::size_t steps, double time_step, const std::stop_token& stop) {
   // The first kick needs the forces at the start.
   if (steps == 0 || cluster_.any(stop.stop_requested()) || (!course_.initial_totals && !measure(stop)))
@@ -349,27 +414,10 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
     steps = std::min(steps, calibration_steps - step() % calibration_steps);
   }
   if (has_trails()) steps = std::min(steps, trail_stride() - step() % trail_stride());
-  const double device_step = time_step / units_.time;
   const std::size_t batch = batch_steps();
-  steps = std::clamp<std::size_t>(batch, 1, steps);
-
+  steps = std::clamp<std::size_t>(batch, 1, std::min(steps, FewBodies::most_steps));
   const Stopwatch stopwatch;
-  if (batch > 0) {
-    workplace_->frames.hold();
-    heed(crew_->ask([steps, device_step](Worker& worker) {
-      worker.run_steps(steps, device_step);
-      return worker.take_alarm();
-    }));
-  } else {
-    // A long step is drawn around, and committed only once every worker has finished it.
-    if (!crew_->all([device_step, stop](Worker& worker) { return worker.prepare_step(device_step, stop); }))
-      return 0;
-    workplace_->frames.hold();
-    heed(crew_->ask([device_step](Worker& worker) {
-      worker.commit_step(device_step);
-      return worker.take_alarm();
-    }));
-  }
+  if (!move_crew(steps, time_step, batch > 0, stop)) return 0;
   const double seconds = stopwatch.seconds();
   Moment moment = glance(step() + steps);
   kept_is_current_ = false;
@@ -396,8 +444,9 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
   const bool tree = parameters_.solver == SolverKind::tree;
   if (tree) workplace_->frames.hold();
   kept_is_current_ = false;
-  crew_->each([and_smoothing = tree && !course_.initial_totals](Worker& worker) {
-    worker.adopt_forces(and_smoothing);
+  crew_->each([tree, first = !course_.initial_totals](Worker& worker) {
+    if (!tree && !first) return worker.adopt_potentials();
+    worker.adopt_forces(tree && first);
   });
   if (tree) show(glance(step()));
   rebalance(seconds, 0);
@@ -430,6 +479,10 @@ std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
 }
 
 void Simulation::sum_totals() {
+  if (!parameters_.surroundings.empty()) {
+    kept_is_current_ = false;
+    crew_->each([now = time()](Worker& worker) { worker.measure_outside(now); });
+  }
   ExactTotals sum;
   for (const ExactTotals& part : cluster_.gather(crew_->ask([](Worker& worker) { return worker.sum(); })))
     sum += part;

@@ -56,6 +56,10 @@ class Simulation {
   /// Goes on with other parameters, as from a checkpoint. If they cannot work, it throws and the old ones
   /// hold.
   void retune(const Parameters& parameters);
+  /// Goes on with another force of the user's, or other values of its knobs. If it does not compile, this
+  /// throws InputError and the old one holds.
+  void set_force(const OwnForce& force);
+
   /// Shows a part of the way between two snapshots, in place of its own state, and must take no step
   /// afterwards. It needs the direct solver in single precision, and a passage in its units.
   void play(const std::shared_ptr<const Passage>& passage, double phase);
@@ -110,6 +114,14 @@ class Simulation {
   [[nodiscard]] std::optional<Totals> initial_totals() const { return course_.initial_totals; }
   /// Of the last call that computed forces, or 0.
   [[nodiscard]] double seconds_per_step() const { return seconds_per_step_; }
+  /// How many steps of their own the particles have taken here, all together.
+  [[nodiscard]] std::uint64_t particle_steps() const { return particle_steps_; }
+  /// How many of those a step had lately, or else the number of particles.
+  [[nodiscard]] double particle_steps_per_step() const {
+    return evaluations_per_step_ > 0 ? evaluations_per_step_ : static_cast<double>(count());
+  }
+  /// The particles that pull.
+  [[nodiscard]] std::size_t sources() const { return parameters_.self_gravity ? massive_ : 0; }
   /// Of all processes.
   [[nodiscard]] std::vector<WorkerReport> workers() const;
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
@@ -146,9 +158,11 @@ class Simulation {
   [[nodiscard]] double shown_time() const;
   Moment glance(std::uint64_t at);
   void show(Moment moment);
+  void share_sample();
 
   void restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters);
   void start_crew(const WorkerPlan& plan);
+  void install(const OwnForce& force);
   void share_out(const WorkerPlan& plan);
   void load();
   void store();
@@ -163,6 +177,7 @@ class Simulation {
   std::optional<double> sample_error(const std::stop_token& stop);
   bool settle_tree(const std::stop_token& stop);
   std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
+  bool move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop);
   std::size_t batch_steps();
 
   Cluster& cluster_;
@@ -192,6 +207,9 @@ class Simulation {
   std::optional<Totals> totals_;
   std::optional<double> force_error_;
   double seconds_per_step_ = 0;
+  std::size_t massive_ = count_massive(origin_->particles);
+  std::uint64_t particle_steps_ = 0;
+  double evaluations_per_step_ = 0;
   double keeping_seconds_ = 0;
   std::vector<Incident> incidents_;
   bool surviving_ = false;

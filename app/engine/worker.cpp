@@ -2,8 +2,11 @@
 
 #include <utility>
 
+#include "compute/gravity/block_steps.hpp"
 #include "compute/gravity/direct_solver.hpp"
+#include "compute/gravity/few_bodies.hpp"
 #include "compute/gravity/tree_solver.hpp"
+#include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
@@ -51,9 +54,9 @@ Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, con
       device_(*pairing_.device),
       form_(plan.kernels.value_or(form_for(info))),
       solver_(make_solver(device_, workplace.gravity, form_)),
-      leapfrog_(device_, workplace.gravity.precision),
       totaliser_(device_, workplace.gravity.precision),
       sampler_(device_, workplace.gravity.precision) {
+  if (!workplace.parameters.surroundings.force) integrator_ = make_integrator(workplace.parameters);
   if (pairing_.route) painter_.emplace(device_, *pairing_.route, workplace.gravity.precision);
   report_.device = info.index;
   report_.route = pairing_.route;
@@ -61,6 +64,31 @@ Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, con
 
 Worker::~Worker() {
   drain_quietly(device_.queue());
+}
+
+std::unique_ptr<Integrator> Worker::make_integrator(Parameters parameters) const {
+  parameters.precision = workplace_.gravity.precision;
+  return std::make_unique<Integrator>(device_, workplace_.gravity,
+                                      Outside(device_, workplace_.units, parameters, workplace_.count),
+                                      parameters.step_tolerance);
+}
+
+std::optional<std::string> Worker::rehearse(const OwnForce& force) {
+  rehearsed_.reset();
+  if (integrator_ && integrator_->outside().has_code_of(force)) return std::nullopt;
+  Parameters parameters = workplace_.parameters;
+  parameters.surroundings.force = force;
+  try {
+    rehearsed_ = make_integrator(parameters);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+void Worker::adopt_force(const OwnForce& force) {
+  if (rehearsed_) integrator_ = std::move(rehearsed_);
+  integrator_->outside().turn_knobs(force);
 }
 
 WorkerReport Worker::report() const {
@@ -78,6 +106,7 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
   // A tree's buffers would stay as large as its last share.
   if (courier_ && workplace_.gravity.solver == SolverKind::tree)
     solver_ = make_solver(device_, workplace_.gravity, form_);
+  stepper_.reset();
   courier_.reset();
   state_.reset();
   if (partition[number_].count == 0) {
@@ -92,6 +121,11 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
     drawn_while_waiting_ += drawn_seconds_ - before;
   });
   state_.emplace(solver_->load(state, without_empty_shares(partition), courier_->self()));
+  if (const Gravity& gravity = workplace_.gravity; gravity.stepping == Stepping::blocks) {
+    stepper_ = std::make_unique<BlockSteps>();
+  } else if (gravity.stepping != Stepping::shared) {
+    stepper_ = std::make_unique<FewBodies>(device_, gravity, state, partition[number_]);
+  }
   if (painter_ && !smoothed) neighbourhood_.emplace(device_, state);
 }
 
@@ -127,21 +161,27 @@ bool Worker::aim(const Partition& partition) {
 bool Worker::find_forces(const std::stop_token& stop) {
   stop_ = stop;
   return timed(1, [&] {
-    device_.copy((*state_)[Column::position], state_->next_positions(),
-                 state_->count() * row_bytes(Column::position, state_->precision()));
+    const std::size_t bytes = state_->count() * row_bytes(Column::position, state_->precision());
+    device_.copy((*state_)[Column::position], state_->next_positions(), bytes);
+    if (workplace_.gravity.jerks) device_.copy((*state_)[Column::velocity], state_->next_velocities(), bytes);
     return solve(true);
   });
 }
 
 void Worker::adopt_forces(bool and_smoothing) {
   if (!courier_) return;
-  device_.copy(state_->next_forces(), (*state_)[Column::force],
-               state_->rows() * row_bytes(Column::force, state_->precision()));
+  const std::size_t bytes = state_->rows() * row_bytes(Column::force, state_->precision());
+  device_.copy(state_->next_forces(), (*state_)[Column::force], bytes);
+  if (workplace_.gravity.jerks) device_.copy(state_->next_jerks(), (*state_)[Column::jerk], bytes);
   if (and_smoothing) {
     device_.copy(state_->next_smoothing(), (*state_)[Column::smoothing], state_->rows() * sizeof(float));
     neighbourhood_.reset();
   }
   solver_->settle(*state_);
+}
+
+void Worker::adopt_potentials() {
+  totaliser_.take_potentials(*state_);
 }
 
 std::optional<ExactPulls> Worker::pulls(std::span<const Specimen> specimens, const std::stop_token& stop) {
@@ -150,13 +190,27 @@ std::optional<ExactPulls> Worker::pulls(std::span<const Specimen> specimens, con
   return checker_->pulls(*state_, specimens, *this);
 }
 
-bool Worker::prepare_step(double time_step, const std::stop_token& stop) {
+bool Worker::prepare_step(double time_step, const std::stop_token& stop, std::size_t steps) {
   stop_ = stop;
-  return timed(1, [&] { return solve_step(time_step); });
+  prepared_steps_ = steps;
+  beat_.length = time_step;
+  const bool done = timed(steps, [&] {
+    if (!stepper_) return solve_step(time_step);
+    return stepper_->prepare(*state_,
+                             {beat_, steps, tolerance_scale_, *integrator_, *solver_, *courier_, *this});
+  });
+  if (!done) take_alarm();
+  return done;
 }
 
 void Worker::commit_step(double time_step) {
-  commit(time_step);
+  if (workplace_.gravity.stepping == Stepping::shared) {
+    commit(time_step);
+  } else {
+    step_ += prepared_steps_;
+    beat_.number += prepared_steps_;
+    if (stepper_) particle_steps_ += stepper_->commit(*state_, *integrator_);
+  }
   resample();
 }
 
@@ -165,11 +219,16 @@ void Worker::resample() {
     neighbourhood_->take_sample(*all);
 }
 
+void Worker::set_sample(std::span<const Specimen> sample) {
+  if (neighbourhood_) neighbourhood_->set_sample(sample, workplace_.gravity.precision);
+}
+
 void Worker::commit(double time_step) {
   ++step_;
   if (!courier_) return;
-  leapfrog_.commit(*state_, time_step);
+  integrator_->commit(*state_, {time_step, beat_.epoch, beat_.number++});
   solver_->settle(*state_);
+  particle_steps_ += state_->count();
 }
 
 void Worker::run_steps(std::size_t steps, double time_step) {
@@ -232,7 +291,7 @@ void Worker::prepared() {
 }
 
 bool Worker::solve_step(double time_step) {
-  leapfrog_.predict(*state_, time_step);
+  integrator_->predict(*state_, {time_step, beat_.epoch, beat_.number});
   return solve(false);
 }
 
@@ -285,9 +344,10 @@ void Worker::begin_frame() {
   const Stopwatch stopwatch;
   const View& view = drawing_->view;
   const Palette palette = dressed(passage_ ? passage_->from->palette : workplace_.palette, view.look);
-  painter_->begin(*state_,
-                  view.colouring == Colouring::worker ? tinted(palette, worker_colour(number_)) : palette,
-                  workplace_.units, view, &drawn_lengths());
+  painter_->begin(
+      *state_, view.colouring == Colouring::worker ? tinted(palette, worker_colour(number_)) : palette,
+      workplace_.units, view,
+      view.look.smoothing > 0 || view.colouring == Colouring::density ? &drawn_lengths() : nullptr);
   drawn_seconds_ += stopwatch.seconds();
   report_.spent.draw += stopwatch.seconds();
   smooth(report_.times.draw, stopwatch.seconds());

@@ -13,6 +13,7 @@
 #include "compute/domain/balancer.hpp"
 #include "compute/gravity/force_checker.hpp"
 #include "compute/gravity/leapfrog.hpp"
+#include "compute/gravity/stepper.hpp"
 #include "compute/gravity/totaliser.hpp"
 #include "compute/splat/neighbourhood.hpp"
 #include "compute/splat/pointing.hpp"
@@ -31,6 +32,9 @@ struct Workplace {
   Cluster& cluster;
   Oversight oversight{};
   std::shared_ptr<void> owner{};  ///< Of the programs and the palette, for a hung worker that wakes.
+  Parameters
+      parameters{};  ///< For the surroundings and the tolerance. A user's force counts once it is rehearsed.
+  std::size_t count = 0;
 };
 
 /// One device's contexts, share and kernels. It is made, used and destroyed on one thread.
@@ -60,12 +64,24 @@ class Worker final : private Interlude {
   /// Copies its rows to the host's state, from row `first`.
   void store(State& state, std::size_t first) const { state_->download(state, first); }
 
+  /// Builds what a force of the user's needs, and returns the complaint if that cannot be done.
+  std::optional<std::string> rehearse(const OwnForce& force);
+  /// Uses that force from now on.
+  void adopt_force(const OwnForce& force);
+
+  /// The next step is the `number`th since the `epoch`.
+  void set_clock(double epoch, std::uint64_t number) { beat_ = {0, epoch, number}; }
   void set_tolerance_scale(double scale) { tolerance_scale_ = scale; }
   /// Collective: finds the forces and potentials at the state's positions, and changes no state.
   bool find_forces(const std::stop_token& stop);
   /// Gives the state those forces. With the tree, particles may change workers.
   void adopt_forces(bool and_smoothing);
-  /// The state's forces must include potentials.
+  /// Gives it only the potentials, so that no later step changes.
+  void adopt_potentials();
+
+  /// At a time of the input's.
+  void measure_outside(double time) { integrator_->measure_outside(*state_, time); }
+  /// The state's forces must include potentials, and the outside be measured.
   ExactTotals sum() { return totaliser_.sum(*state_); }
   /// Those of the rising `input_indices` that are its own.
   std::vector<Specimen> pick(std::span<const std::size_t> input_indices, bool as_drawn = false) {
@@ -76,13 +92,18 @@ class Worker final : private Interlude {
   std::optional<Hit> point_at(const View& view, glm::dvec2 pixel, const std::vector<float>& handicaps);
   /// Of its own particles. Needs fp32.
   std::optional<ExactPulls> pulls(std::span<const Specimen> specimens, const std::stop_token& stop);
-  /// Collective: does all of a step but change the state.
-  bool prepare_step(double time_step, const std::stop_token& stop);
+  /// Collective: does all of a step but change the state. Unless the stepping is shared, it can do several.
+  bool prepare_step(double time_step, const std::stop_token& stop, std::size_t steps = 1);
   void commit_step(double time_step);
-  /// Collective: takes whole steps without waiting for the device between them.
+  /// Collective: takes whole shared steps without waiting for the device between them.
   void run_steps(std::size_t steps, double time_step);
   /// Of the steps since the last call.
-  std::optional<Alarm> take_alarm() { return courier_ ? leapfrog_.take_alarm() : std::nullopt; }
+  std::optional<Alarm> take_alarm() { return courier_ ? integrator_->take_alarm() : std::nullopt; }
+  /// Of its particles, since the last call.
+  std::uint64_t take_particle_steps() { return std::exchange(particle_steps_, 0); }
+
+  /// Sets the sample for smoothing lengths, which it cannot take itself unless the solver shares positions.
+  void set_sample(std::span<const Specimen> sample);
 
   /// Starts this worker's layer, if a ticket is out.
   void begin_frame();
@@ -95,6 +116,7 @@ class Worker final : private Interlude {
   void carry() override;
   void prepared() override;
 
+  [[nodiscard]] std::unique_ptr<Integrator> make_integrator(Parameters parameters) const;
   void serve_frame();
   const cl::Buffer& drawn_lengths();
   void commit(double time_step);
@@ -120,13 +142,18 @@ class Worker final : private Interlude {
   KernelForm form_;
   std::unique_ptr<Solver> solver_;
   std::optional<ForceChecker> checker_;
-  Leapfrog leapfrog_;
+  std::unique_ptr<Integrator> integrator_;
+  std::unique_ptr<Integrator> rehearsed_;
+  std::unique_ptr<Stepper> stepper_;  ///< Unless the stepping is shared.
   Totaliser totaliser_;
   Sampler sampler_;
   std::vector<std::size_t> members_;  ///< The workers that have a share.
   std::optional<Courier> courier_;    ///< If this is one of them.
   std::optional<DeviceState> state_;
   std::uint64_t step_ = 0;
+  Beat beat_;
+  std::size_t prepared_steps_ = 0;
+  std::uint64_t particle_steps_ = 0;
   double tolerance_scale_ = 1;
 
   std::stop_token stop_;

@@ -9,6 +9,7 @@
 
 #include "app/io/hdf5_input.hpp"
 #include "app/io/hdf5_output.hpp"
+#include "app/io/physics_tables.hpp"
 #include "app/io/staging_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
@@ -21,7 +22,8 @@ constexpr std::size_t max_landmarks = 65536;
 /// One list of what a checkpoint holds serves both reading and writing.
 template <typename Visitor, typename Saved, typename Staged>
 void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t count) {
-  auto& [parameters, units, course, first_look, positions, velocities, forces, smoothing] = restart;
+  auto& [parameters, units, course, first_look, positions, velocities, forces, smoothing, jerks, strides] =
+      restart;
   field("G", parameters.gravitational_constant);
   field("Softening", parameters.softening);
   field("TimeStep", parameters.time_step);
@@ -53,6 +55,8 @@ void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t co
   field.table("VelocityAndSoftening", velocities, count, 4, real);
   field.table("AccelerationAndPotential", forces, count, 4, real);
   field.table("Smoothing", smoothing, count, 1, Stored::f32);
+  if (parameters.integrator == IntegratorKind::hermite) field.table("Jerk", jerks, count, 4, real);
+  if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
 }
 
 /// Flags, counts, and choices between two. Other values are doubles, or made of them.
@@ -151,25 +155,61 @@ struct Reader {
                                 std::memcpy(bytes.data() + first * row, in, count * row);
                               }};
     group.input().read({&reading, 1});
-    if (!(stored == Stored::f64 ? all_finite<double>(bytes) : all_finite<float>(bytes))) damaged(name);
+    if ((stored == Stored::f64 && !all_finite<double>(bytes)) ||
+        (stored == Stored::f32 && !all_finite<float>(bytes)))
+      damaged(name);
   }
 };
 
-/// What a view has beyond the attributes, if anything, is stored as a scene's text.
+void write_text(const NewGroup& group, const char* name, const std::string& text) {
+  if (!text.empty())
+    Writer{group}.table(name, std::vector(text.begin(), text.end()), text.size(), 1, Stored::u8);
+}
+
+/// Empty if there is none.
+std::string read_text(const Hdf5Group& group, const char* name) {
+  const auto dataset = group.dataset({name});
+  if (!dataset) return {};
+  if (dataset->rows() > std::max(TomlTable::longest_document, longest_force_code)) damaged(name);
+  std::vector<char> bytes;
+  Reader{group}.table(name, bytes, dataset->rows(), 1, Stored::u8);
+  return {bytes.begin(), bytes.end()};
+}
+
+/// The parameters that have no attribute are stored as a scene's text.
+void write_physics(const NewGroup& group, const Parameters& parameters) {
+  write_text(group, "Physics", physics_tables(parameters, "file = \"ForceCode\""));
+  const std::optional<OwnForce>& force = parameters.surroundings.force;
+  if (!force) return;
+  write_text(group, "ForceCode", force->code);
+  write_text(group, "ForceFile", force->file.empty() ? "" : std::filesystem::absolute(force->file).string());
+}
+
+void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
+  try {
+    const std::string text = read_text(group, "Physics");
+    if (text.empty()) damaged("Physics");
+    adopt(read_physics(TomlTable(text)), parameters);
+    check_parameters(parameters);
+  } catch (const InputError&) {
+    damaged("Physics");
+  }
+  if (std::optional<OwnForce>& force = parameters.surroundings.force) {
+    force->file = read_text(group, "ForceFile");
+    force->code = read_text(group, "ForceCode");
+    if (force->code.empty()) damaged("ForceCode");
+  }
+}
+
+/// So is what a view has beyond the attributes, if anything.
 void write_view(const NewGroup& group, const Staging& staging) {
   if (staging.colouring == Colouring::component && staging.look == Look() && staging.path.empty()) return;
-  const std::string text = staging_tables(staging);
-  Writer{group}.table("View", std::vector(text.begin(), text.end()), text.size(), 1, Stored::u8);
+  write_text(group, "View", staging_tables(staging));
 }
 
 void read_view(const Hdf5Group& group, Staging& staging) {
-  const auto dataset = group.dataset({"View"});
-  if (!dataset) return;
-  if (dataset->rows() > TomlTable::longest_document) damaged("View");
-  std::vector<double> bytes;
-  Reader{group}.table("View", bytes, dataset->rows(), 1, Stored::f64);
-  std::string text;
-  for (const double byte : bytes) text += static_cast<char>(std::clamp(byte, 0.0, 127.0));
+  const std::string text = read_text(group, "View");
+  if (text.empty()) return;
   Staging whole;
   try {
     read_staging(TomlTable(text), whole);
@@ -216,6 +256,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   const auto group = root.group("Checkpoint");
   if (!group) return;
   auto restart = std::make_shared<Restart>();
+  if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
   visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size());
   check_ranges(*restart);
   read_view(*group, snapshot.staging);
@@ -226,6 +267,7 @@ void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
   const NewGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
   visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size());
+  write_physics(group, snapshot.restart->parameters);
   write_view(group, snapshot.staging);
 }
 

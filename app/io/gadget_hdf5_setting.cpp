@@ -96,6 +96,9 @@ std::vector<double> read_setting(const Hdf5Group& root, std::size_t types, Loade
   read_units(root, attributes, loaded);
   snapshot.box_size = attributes.positive({"BoxSize"}).value_or(0);
   if (const auto softening = attributes.finite({"Softening"}); softening >= 0) snapshot.softening = softening;
+  // Polyglow alone states one softening. The other codes all use the spline.
+  if (attributes.finite({"SplineSoftening"}).value_or(snapshot.softening ? 0 : 1) != 0)
+    snapshot.kernel = SofteningKernel::spline;
 
   const Cosmology cosmology{attributes.finite({"Redshift"}).value_or(0),
                             attributes.finite({"Omega0", "Omega_Matter", "Omega_m"}).value_or(0),

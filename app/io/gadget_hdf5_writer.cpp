@@ -74,6 +74,8 @@ class Hdf5Writer {
     parameters.set("GravityConstantInternal", snapshot_.gravitational_constant);
     parameters.set("ComovingIntegrationOn", snapshot_.cosmology ? 1 : 0, Stored::i32);
     if (snapshot_.softening) parameters.set("Softening", *snapshot_.softening);
+    if (snapshot_.softening || !snapshot_.softenings.empty())
+      parameters.set("SplineSoftening", snapshot_.kernel == SofteningKernel::spline ? 1 : 0, Stored::i32);
     if (const auto& units = snapshot_.units) {
       const NewGroup own = root.add_group("Units");
       for (const NewGroup* group : {&parameters, &own}) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/io/input_file.hpp"
+#include "app/io/physics_tables.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "app/io/staging_tables.hpp"
 #include "compute/model/input_error.hpp"
@@ -46,24 +47,42 @@ void read_units(const TomlTable& table, Snapshot& setting) {
     table.fail("length", "G is out of range in these units; choose others");
 }
 
-void read_solver(const TomlTable& table, Scene& scene) {
-  table.allow({"name", "accuracy", "precision", "softening", "dt", "G"});
-  scene.run_gravitational_constant = table.positive("G");
-  Preferences& wanted = scene.preferences;
-  if (const auto name = table.choice("name", Names<3>{"direct", "tree", "auto"}); name && *name < 2)
-    wanted.solver = static_cast<SolverKind>(*name);
-  if (const auto precision = table.choice("precision", Names<2>{"single", "double"}))
-    wanted.precision = static_cast<Precision>(*precision);
-  if (wanted.solver == SolverKind::tree && wanted.precision == Precision::fp64)
-    table.fail("precision", "the tree solver works in single precision; change one of them");
-  wanted.accuracy = table.number("accuracy", least_accuracy, largest_accuracy);
-  wanted.time_step = table.positive("dt");
-  scene.setting.softening = table.number("softening", 0, unbounded);
+Orbit read_orbit(const TomlTable& table) {
+  table.allow({"semi_major_axis", "eccentricity", "inclination", "node", "periapsis", "longitude"});
+  const auto axis = table.positive("semi_major_axis");
+  if (!axis) table.fail("semi_major_axis", "an orbit needs its semi_major_axis; add it");
+  const auto angle = [&](std::string_view key) { return table.number(key).value_or(0); };
+  return {*axis,
+          table.number("eccentricity", 0, 0.999999).value_or(0),
+          angle("inclination"),
+          angle("node"),
+          angle("periapsis"),
+          angle("longitude")};
 }
 
-ScenePart read_part(const TomlTable& table) {
-  const auto model = table.choice("model", Names<4>{"plummer", "galaxy", "sphere", "point"});
-  ScenePart part{.model = model ? static_cast<Model>(*model) : Model::file};
+void read_place(const TomlTable& table, bool first, ScenePart& part) {
+  part.position = table.vector("position").value_or(part.position);
+  part.velocity = table.vector("velocity").value_or(part.velocity);
+  if (const auto orbit = table.table("orbit")) {
+    if (first) table.fail("orbit", "an orbit is about the first component; put that one before this");
+    part.orbit = read_orbit(*orbit);
+  }
+  if (const auto rotation = table.table("rotation")) {
+    rotation->allow({"axis", "degrees"});
+    const auto axis = rotation->direction("axis");
+    const auto degrees = rotation->number("degrees");
+    if (!axis || !degrees)
+      table.fail("rotation", "rotation must be one such as { axis = [1, 0, 0], degrees = 30 }");
+    part.rotation = glm::mat3_cast(glm::angleAxis(glm::radians(*degrees), *axis));
+  }
+}
+
+ScenePart read_part(const TomlTable& table, bool first) {
+  constexpr std::array models{Model::plummer, Model::galaxy,    Model::sphere,
+                              Model::point,   Model::hernquist, Model::ring};
+  const auto model =
+      table.choice("model", Names<6>{"plummer", "galaxy", "sphere", "point", "hernquist", "ring"});
+  ScenePart part{.model = model ? models.at(*model) : Model::file};
   const bool unknown = !model && !table.has("file");
   std::vector<std::string_view> keys;
   const auto offer = [&](bool suited, TomlTable::Keys more) {
@@ -72,8 +91,9 @@ ScenePart read_part(const TomlTable& table) {
   offer(model.has_value(), {"model", "mass"});
   offer(part.generated(), {"radius", "count", "share"});
   offer(part.model == Model::sphere, {"virial_ratio"});
+  offer(part.model == Model::ring, {"inner_radius"});
   offer(!model, {"file", "columns"});
-  offer(true, {"position", "velocity", "rotation", "type", "colour"});
+  offer(true, {"position", "velocity", "rotation", "type", "colour", "orbit", "softening", "tracers"});
   table.allow(keys);
   if (unknown) table.fail("model", "a component needs a model or a file; add one");
   if (table.has("count") && table.has("share"))
@@ -84,17 +104,12 @@ ScenePart read_part(const TomlTable& table) {
   part.mass = part.model == Model::point ? table.number("mass", 0, unbounded) : table.positive("mass");
   part.radius = table.positive("radius");
   part.virial_ratio = table.number("virial_ratio", 0, unbounded).value_or(0);
-  part.position = table.vector("position").value_or(part.position);
-  part.velocity = table.vector("velocity").value_or(part.velocity);
+  part.inner_radius =
+      table.number("inner_radius", 0, part.radius.value_or(1)).value_or(part.radius.value_or(1) / 2);
+  part.softening = table.positive("softening");
+  part.tracers = table.flag("tracers").value_or(false);
   if (const auto type = table.choice("type", type_names)) part.type = static_cast<ParticleType>(*type);
-  if (const auto rotation = table.table("rotation")) {
-    rotation->allow({"axis", "degrees"});
-    const auto axis = rotation->direction("axis");
-    const auto degrees = rotation->number("degrees");
-    if (!axis || !degrees)
-      table.fail("rotation", "rotation must be one such as { axis = [1, 0, 0], degrees = 30 }");
-    part.rotation = glm::mat3_cast(glm::angleAxis(glm::radians(*degrees), *axis));
-  }
+  read_place(table, first, part);
   return part;
 }
 
@@ -111,7 +126,8 @@ void convert_units(Snapshot& file, const PhysicalUnits& to) {
 
 class SceneReader {
  public:
-  explicit SceneReader(fs::path folder) : folder_(std::move(folder)) {}
+  explicit SceneReader(fs::path folder, bool built_in = false)
+      : folder_(std::move(folder)), built_in_(built_in) {}
 
   LoadedScene read(std::string_view text) {
     const TomlTable top(text);
@@ -121,12 +137,13 @@ class SceneReader {
                            *version, scene_version));
     }
     top.allow({"version", "count", "seed", "units", "solver", "camera", "look", "keyframe", "component",
-               "input", "columns"});
+               "input", "columns", "field", "obstacle", "nozzle", "force", "recentre"});
     scene_.count = top.whole("count", 1, max_particles).value_or(scene_.count);
     scene_.seed = top.whole("seed", 0, INT64_MAX).value_or(scene_.seed);
     if (const auto units = top.table("units")) read_units(*units, scene_.setting);
     has_units_ = top.has("units");
-    if (const auto solver = top.table("solver")) read_solver(*solver, scene_);
+    read_motion(top);
+    scene_.recentred = top.flag("recentre").value_or(false);
     read_staging(top, scene_.setting.staging);
 
     if (top.has("input")) return name_inputs(top, text);
@@ -140,18 +157,36 @@ class SceneReader {
           "", fmt::format("a scene has up to {} components; put further bodies in a table", group_count));
     for (const TomlTable& table : tables) {
       scene_.setting.staging.colours.at(scene_.parts.size()) = read_colour(table);
-      scene_.parts.push_back(read_part(table));
+      scene_.parts.push_back(read_part(table, scene_.parts.empty()));
     }
     // Files are read last, so that a misspelt key shows at once.
     for (std::size_t i = 0; i < tables.size(); ++i) {
       if (scene_.parts[i].model == Model::file) scene_.parts[i].file = read_file(tables[i]);
     }
-    return {std::move(scene_), std::move(origin_), {std::string(text), folder_}};
+    return {std::move(scene_), std::move(origin_), {std::string(text), folder_, built_in_}};
   }
 
  private:
+  void read_motion(const TomlTable& top) {
+    scene_.preferences = read_physics(top);
+    scene_.setting.softening = scene_.preferences.softening;
+    if (const auto solver = top.table("solver")) scene_.run_gravitational_constant = solver->positive("G");
+    std::optional<OwnForce>& force = scene_.preferences.surroundings.force;
+    if (!force || force->file.empty()) return;
+    if (built_in_) {
+      force->code = embedded::scenes(std::exchange(force->file, {}));
+      return;
+    }
+    force->file = origin_.files.emplace_back(folder_ / force->file).string();
+    try {
+      force->code = read_force_code(force->file);
+    } catch (const InputError& error) {
+      top.table("force")->fail("file", error.what());
+    }
+  }
+
   LoadedScene name_inputs(const TomlTable& top, std::string_view text) {
-    for (const char* key : {"component", "units", "count", "seed"}) {
+    for (const char* key : {"component", "units", "count", "seed", "recentre"}) {
       if (top.has(key))
         top.fail(key, fmt::format("a scene with an input shows it as it is; remove {} or input", key));
     }
@@ -203,6 +238,7 @@ class SceneReader {
   }
 
   fs::path folder_;
+  bool built_in_;
   Scene scene_;
   Loaded origin_{.snapshot = {}, .format = "scene"};
   bool has_units_ = false;
@@ -234,13 +270,13 @@ LoadedScene read_scene(const fs::path& path) {
 }
 
 LoadedScene parse_scene(const SceneText& source) {
-  return SceneReader(source.folder).read(source.text);
+  return SceneReader(source.folder, source.built_in).read(source.text);
 }
 
 std::optional<LoadedScene> built_in_scene(std::string_view name) {
   if (std::find(built_in_scenes.begin(), built_in_scenes.end(), name) == built_in_scenes.end())
     return std::nullopt;
-  return SceneReader("").read(embedded::scenes(std::string(name) + ".toml"));
+  return SceneReader("", true).read(embedded::scenes(std::string(name) + ".toml"));
 }
 
 std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed) {

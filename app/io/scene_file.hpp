@@ -12,6 +12,7 @@ inline constexpr int scene_version = 1;
 struct SceneText {
   std::string text;
   std::filesystem::path folder;  ///< Where the names of its files start.
+  bool built_in = false;         ///< Its files are then in the program.
 };
 
 /// A scene with its files read, and its other parts still to be generated.
@@ -30,8 +31,9 @@ bool looks_like_scene(const std::filesystem::path& path);
 LoadedScene read_scene(const std::filesystem::path& path);
 LoadedScene parse_scene(const SceneText& source);
 
-inline constexpr std::array<std::string_view, 4> built_in_scenes{"collision", "galaxy", "plummer",
-                                                                 "cold-collapse"};
+inline constexpr std::array<std::string_view, 10> built_in_scenes{
+    "collision",    "galaxy",   "plummer",      "cold-collapse", "figure-eight",
+    "solar-system", "fountain", "tidal-stream", "rings",         "attractor"};
 
 std::optional<LoadedScene> built_in_scene(std::string_view name);
 /// The particles of a built-in scene, if there is one of that name.

@@ -4,9 +4,11 @@
 #include <toml++/toml.h>
 
 #include <glm/gtc/quaternion.hpp>
+#include <map>
 #include <sstream>
 
 #include "app/io/output_file.hpp"
+#include "app/io/physics_tables.hpp"
 #include "app/io/staging_tables.hpp"
 
 namespace polyglow {
@@ -22,8 +24,11 @@ std::string value_text(const toml::node& node) {
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
   if (const auto* table = node.as_table()) {
+    // The order of a force's parameters is that of their sliders.
+    std::multimap<toml::source_position, std::string> placed;
     for (const auto& [key, entry] : *table)
-      parts.push_back(fmt::format("{} = {}", key.str(), value_text(entry)));
+      placed.emplace(entry.source().begin, fmt::format("{} = {}", key.str(), value_text(entry)));
+    for (const auto& [place, entry] : placed) parts.push_back(entry);
     return fmt::format("{{ {} }}", fmt::join(parts, ", "));
   }
   if (const auto real = node.value_exact<double>()) return fmt::format("{}", *real);
@@ -77,6 +82,12 @@ void rebase(toml::node* names, const fs::path& from, const fs::path& to) {
   }
 }
 
+std::string force_source(const std::optional<OwnForce>& force, const fs::path& folder) {
+  if (!force) return {};
+  if (force->file.empty()) return "code = " + value_text(toml::value(force->code));
+  return "file = " + value_text(toml::value(fs::proximate(fs::absolute(force->file), folder).string()));
+}
+
 }  // namespace
 
 SceneText scene_around(std::span<const fs::path> inputs, const std::string& columns) {
@@ -93,7 +104,7 @@ SceneText edited(const SceneText& source, const Scene& scene, bool parts) {
   top.insert_or_assign("seed", static_cast<std::int64_t>(scene.seed));
   for (std::size_t part = 0; parts && part < scene.parts.size(); ++part)
     edit_part(*top["component"][part].as_table(), scene.parts[part]);
-  return {document_text(top), source.folder};
+  return {document_text(top), source.folder, source.built_in};
 }
 
 void write_scene(const fs::path& path, const SceneText& source, const Staging& staging,
@@ -107,17 +118,18 @@ void write_scene(const fs::path& path, const SceneText& source, const Staging& s
     for (toml::node& component : *components)
       rebase(component.as_table()->get("file"), source.folder, folder);
   }
+  std::string physics;
   if (parameters) {
-    top.insert_or_assign(
-        "solver", toml::table{{"name", name_of(parameters->solver)},
-                              {"accuracy", parameters->accuracy},
-                              {"precision", parameters->precision == Precision::fp64 ? "double" : "single"},
-                              {"softening", parameters->softening},
-                              {"dt", parameters->time_step},
-                              {"G", parameters->gravitational_constant}});
+    for (const std::string_view key : physics_keys) top.erase(key);
+    physics = physics_tables(*parameters, force_source(parameters->surroundings.force, folder));
+  } else if (auto* force = top["force"].as_table(); force != nullptr && source.built_in) {
+    force->erase("file");
+    force->insert("code", parse_scene(source).scene.preferences.surroundings.force->code);
+  } else if (force != nullptr) {
+    rebase(force->get("file"), source.folder, folder);
   }
   write_together({&path, 1}, [&](OutputFile& file, std::size_t) {
-    file.write(document_text(top) + staging_tables(staging));
+    file.write(document_text(top) + physics + staging_tables(staging));
   });
 }
 

@@ -48,6 +48,7 @@ Loaded read_any(const fs::path& path, const ReadOptions& options) {
   if (std::all_of(snapshot.softenings.begin(), snapshot.softenings.end(),
                   [](double value) { return value == 0; }))
     snapshot.softenings = std::vector<double>();
+  if (snapshot.softenings.empty() && !snapshot.softening) snapshot.kernel = SofteningKernel::plummer;
   return loaded;
 }
 

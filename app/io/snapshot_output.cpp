@@ -14,6 +14,7 @@
 #include "app/io/output_file.hpp"
 #include "app/io/tipsy.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/parameters.hpp"
 
 namespace polyglow {
 
@@ -166,6 +167,11 @@ Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
     lost.of_header.push_back(fmt::format("G (open it with --G {})", snapshot.gravitational_constant));
   if (lacks(one_softening) && snapshot.softening)
     lost.of_header.push_back(fmt::format("the softening (open it with --softening {})", *snapshot.softening));
+  const SofteningKernel read_as =
+      format_->type_for == tipsy_type ? SofteningKernel::spline : SofteningKernel::plummer;
+  if (!lacks(softenings) && lacks(constants) && snapshot.kernel != read_as && stated_softening(snapshot) > 0)
+    lost.of_header.push_back(
+        fmt::format("the softening's kernel (open it with --softening-kernel {})", name_of(snapshot.kernel)));
   if (lacks(units) && snapshot.units && (lacks(constants) || snapshot.units != gadget_units))
     lost.of_header.emplace_back("the units");
   if (lacks(constants) && snapshot.cosmology) lost.of_header.emplace_back("the cosmology");

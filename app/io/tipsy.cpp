@@ -202,6 +202,7 @@ Loaded read_tipsy(const fs::path& path, const ReadOptions& options) {
                 .files = {path}};
   if (!std::isfinite(loaded.snapshot.time)) throw InputError("the header's time is not finite; correct it");
   read_rows(file, layout, loaded);
+  loaded.snapshot.kernel = SofteningKernel::spline;
   if (std::error_code absent; fs::exists(tipsy_ids_path(path), absent)) {
     loaded.notes.clear();
     try {

@@ -94,6 +94,19 @@ bool TomlTable::has(std::string_view key) const {
   return node_->table.contains(key);
 }
 
+bool TomlTable::has_table(std::string_view key) const {
+  return node_->table[key].is_table();
+}
+
+std::vector<std::string> TomlTable::keys() const {
+  std::vector<std::string> names;
+  for (const auto& [key, value] : node_->table) names.emplace_back(key.str());
+  std::ranges::sort(names, [&](const std::string& a, const std::string& b) {
+    return node_->table.get(a)->source().begin < node_->table.get(b)->source().begin;
+  });
+  return names;
+}
+
 std::optional<TomlTable> TomlTable::table(std::string_view key) const {
   if (!has(key)) return std::nullopt;
   const toml::table* own = node_->table.get_as<toml::table>(key);

@@ -23,6 +23,9 @@ class TomlTable {
   void allow(Keys keys) const { allow(std::span(keys.begin(), keys.size())); }
 
   [[nodiscard]] bool has(std::string_view key) const;
+  [[nodiscard]] bool has_table(std::string_view key) const;
+  /// In the order of the text.
+  [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::optional<TomlTable> table(std::string_view key) const;
   [[nodiscard]] std::vector<TomlTable> tables(std::string_view key) const;
   [[nodiscard]] std::optional<std::string> text(std::string_view key) const;

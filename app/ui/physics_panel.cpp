@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "app/ui/surroundings_panel.hpp"
 #include "app/ui/widgets.hpp"
 #include "app/ui/wording.hpp"
 
@@ -64,25 +67,103 @@ void draw_plot(const ViewContext& context, const Plot& plot, std::span<const Vit
                       time_words(point.time, context.showing.units), plot.tooltip));
 }
 
-void draw_parameters(const ViewContext& context) {
-  Interface& ui = context.ui;
-  Parameters wanted = context.status.parameters;
-  number_field(ui, {"dt", "Time step", "In the input's units. Press Enter"}, wanted.time_step);
-  number_field(ui, {"softening", "Softening", "Plummer's length, in the input's units. It may be 0"},
-               wanted.softening);
+template <typename Value>
+void choose(Interface& ui, const Row& row, Value& value, std::span<const std::string_view> names) {
+  auto place = static_cast<std::size_t>(value);
+  combo(ui, row, place, names);
+  value = static_cast<Value>(place);
+}
+
+void draw_basics(Interface& ui, Parameters& wanted) {
+  number_field(ui, {"dt", "Time step", "In the input's units; with block steps, the longest. Press Enter"},
+               wanted.time_step);
+  if (number_field(ui,
+                   {"softening", "Softening",
+                    "Plummer-equivalent, in the input's units, for all particles. It may be 0"},
+                   wanted.softening)) {
+    wanted.own_softenings = false;
+    wanted.type_softenings = {};
+  }
   number_field(ui, {"G", "G", "The gravitational constant in the input's units: 6.674e-11 in SI"},
                wanted.gravitational_constant);
-  auto solver = static_cast<std::size_t>(wanted.solver);
   constexpr std::array<std::string_view, 2> solvers{"direct", "tree"};
-  combo(ui, {"solver", "Solver", "Every pair exactly, or the fast tree"}, solver, solvers);
-  wanted.solver = static_cast<SolverKind>(solver);
+  choose(ui, {"solver", "Solver", "Every pair exactly, or the fast tree"}, wanted.solver, solvers);
   ImGui::BeginDisabled(wanted.solver != SolverKind::tree);
   number_field(
       ui,
       {"accuracy", "Accuracy", "The tree's relative force error for 99% of the particles, from 1e-5 to 0.1"},
       wanted.accuracy);
   ImGui::EndDisabled();
-  if (wanted != context.status.parameters) context.run.retune(wanted);
+}
+
+void draw_steps(Interface& ui, Parameters& wanted) {
+  choose(ui, {"precision", "Precision", "Double needs the direct solver"}, wanted.precision, precision_names);
+  choose(ui,
+         {"integrator", "Integrator",
+          "Hermite is of fourth order, for close encounters, and needs the direct solver"},
+         wanted.integrator, integrator_names);
+  ImGui::BeginDisabled(wanted.integrator == IntegratorKind::hermite);
+  if (bool blocks = wanted.adaptive();
+      check_box(ui, {"block steps", "Block steps", "Each particle halves the time step as often as it needs"},
+                blocks))
+    wanted.block_steps = blocks;
+  ImGui::EndDisabled();
+  ImGui::BeginDisabled(!wanted.adaptive());
+  number_field(ui, {"step tolerance", "Tolerance", "Smaller gives shorter steps"}, wanted.step_tolerance);
+  ImGui::EndDisabled();
+}
+
+void draw_softenings(const ViewContext& context, Parameters& wanted) {
+  Interface& ui = context.ui;
+  choose(ui, {"kernel", "Kernel", "The spline is Newtonian beyond 2.8 softenings"}, wanted.kernel,
+         kernel_names);
+  check_box(ui,
+            {"own softenings", "The input's own softenings",
+             "Each particle has that of its file or component, if any"},
+            wanted.own_softenings);
+  if (!context.ticket) return;
+  const std::vector<Census>& census = context.ticket->moment->palette->census;
+  std::set<std::size_t> types;
+  for (std::size_t component = 0; component < census.size(); ++component) {
+    if (census[component].count > 0) types.insert(component % type_count);
+  }
+  for (const std::size_t type : types) {
+    const std::string name(type_names.at(type));
+    double length = wanted.type_softenings.at(type).value_or(wanted.softening);
+    if (number_field(ui, {"softening " + name, ("Of " + name).c_str(), "The softening of this type"}, length))
+      wanted.type_softenings.at(type) = length;
+  }
+}
+
+/// What goes with the user's change: the solver that it needs, and steps that suit another scheme.
+void complete(const LiveStatus& status, Parameters& wanted) {
+  const Parameters& old = status.parameters;
+  if (wanted.solver == old.solver && wanted.needs_direct()) wanted.solver = SolverKind::direct;
+  if (wanted.integrator == old.integrator && wanted.adaptive() == old.adaptive()) return;
+  wanted.step_tolerance = default_step_tolerance(status.count, wanted);
+  if (wanted.adaptive() && !old.adaptive()) wanted.time_step *= block_step_factor(status.count);
+  if (!wanted.adaptive() && old.adaptive()) wanted.time_step /= block_step_factor(status.count);
+}
+
+void draw_parameters(const ViewContext& context) {
+  Interface& ui = context.ui;
+  Parameters wanted = context.status.parameters;
+  const auto unfolded = [&](const char* title, const char* name, const char* tooltip) {
+    const bool open = ImGui::CollapsingHeader(title);
+    ui.name_control(name, tooltip);
+    return open;
+  };
+  draw_own_force(context);
+  section("Parameters");
+  draw_basics(ui, wanted);
+  if (unfolded("Integrator and precision", "fold steps", "How the steps are taken")) draw_steps(ui, wanted);
+  if (unfolded("Softening", "fold softening", "Its kernel, and that of each type"))
+    draw_softenings(context, wanted);
+  if (unfolded("Fields and obstacles", "fold surroundings", "What else acts on the particles"))
+    draw_surroundings(context, wanted);
+  if (wanted == context.status.parameters) return;
+  complete(context.status, wanted);
+  context.run.retune(wanted);
 }
 
 }  // namespace
@@ -90,7 +171,6 @@ void draw_parameters(const ViewContext& context) {
 void draw_physics_panel(const ViewContext& context) {
   if (context.plays())
     return faint_text("These snapshots are played, and not simulated. Open one of them to run it.");
-  section("Parameters");
   ImGui::BeginDisabled(context.status.deploying || context.studio.recording());
   draw_parameters(context);
   ImGui::EndDisabled();

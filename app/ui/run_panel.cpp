@@ -12,7 +12,8 @@ std::string energy_text(const LiveStatus& status) {
   if (!status.totals || !status.initial_totals) return "not measured yet";
   const double first = status.initial_totals->energy();
   const double last = status.totals->energy();
-  if (first == 0 || first == last) return fmt::format("{:.6g}", last);
+  if (first == 0 || first == last || !status.parameters.surroundings.conservative())
+    return fmt::format("{:.6g}", last);
   return fmt::format("{:.6g}, changed by {:+.1e}", last, (last - first) / std::abs(first));
 }
 
@@ -29,6 +30,8 @@ void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
   };
   context.ui.heading(report.name.c_str());
   if (!status.overflow.empty()) warning_text("Paused at the last sound step: " + status.overflow + ".");
+  if (!status.force_complaint.empty())
+    warning_text(status.force_complaint + "\nThe last good version runs on.");
   for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");
   for (const std::string& note : report.notes) faint_text("Note: " + note);
   figure("Particles", grouped(status.count));

@@ -69,11 +69,13 @@ void ScenePanel::draw(const ViewContext& context) {
   draw_recent(context);
   section("Built in");
   if (combo(ui, {"scene", "Scene", "A system to make anew"}, chosen_, built_in_scenes) || !scene_) {
-    const std::size_t count = scene_                        ? scene_->scene.count
-                              : context.status.count > 1000 ? context.status.count
-                                                            : default_scene_count;
+    const std::size_t count = scene_ && !own_count_ ? scene_->scene.count
+                              : context.status.count > 1000 && context.status.sources == context.status.count
+                                  ? context.status.count
+                                  : default_scene_count;
     scene_ = built_in_scene(built_in_scenes.at(chosen_));
-    scene_->scene.count = count;
+    own_count_ = scene_->scene.count != default_scene_count;
+    if (!own_count_) scene_->scene.count = count;
   }
   faint_text(description_of(scene_->source.text));
   if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
@@ -86,12 +88,14 @@ void ScenePanel::draw(const ViewContext& context) {
 
 void ScenePanel::draw_parameters(Interface& ui) {
   Scene& scene = scene_->scene;
+  if (std::ranges::none_of(scene.parts, &ScenePart::shares)) return;
   auto count = static_cast<double>(scene.count);
   if (number_field(ui, {"count", "Particles", "In all. 1e6 is a million"}, count))
     scene.count = static_cast<std::size_t>(std::clamp<double>(count, 1, max_particles));
   auto seed = static_cast<double>(scene.seed);
   if (number_field(ui, {"seed", "Seed", "Another gives other particles of the same system"}, seed))
     scene.seed = static_cast<std::uint64_t>(std::clamp(seed, 0.0, 1e9));
+  if (scene.parts.size() > 2) return;
   for (std::size_t part = 0; part < scene.parts.size(); ++part) {
     if (scene.parts.size() > 1)
       faint_text(

@@ -14,6 +14,7 @@ class ScenePanel {
 
   std::size_t chosen_ = 0;
   std::optional<LoadedScene> scene_;  ///< As edited.
+  bool own_count_ = false;            ///< It does not take the count of the last.
 };
 
 }  // namespace polyglow

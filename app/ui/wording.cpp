@@ -10,24 +10,26 @@ namespace polyglow {
 
 std::string rates(const LiveStatus& status) {
   if (status.steps_per_second == 0) return "no step timed yet";
-  const auto count = static_cast<double>(status.count);
-  const bool tree = status.solver == SolverKind::tree;
-  return fmt::format("{} steps/s · {} {}/s", three_digits(status.steps_per_second),
-                     with_prefix(status.steps_per_second * count * (tree ? 1 : count)),
-                     tree ? "particles" : "interactions");
+  const auto count = status.particle_steps > 0 ? status.particle_steps : static_cast<double>(status.count);
+  const bool tree = status.solver == SolverKind::tree || status.sources == 0;
+  return fmt::format(
+      "{} steps/s · {} {}/s", three_digits(status.steps_per_second),
+      with_prefix(status.steps_per_second * count * (tree ? 1 : static_cast<double>(status.sources))),
+      tree ? "particles" : "interactions");
 }
 
 std::string headline(const LiveStatus& status) {
   std::string words = fmt::format("{} particles · {}", grouped(status.count), rates(status));
   if (status.solver == SolverKind::tree && status.steps_per_second > 0) {
-    const auto count = static_cast<double>(status.count);
-    words += fmt::format(" · worth {} direct interactions/s",
-                         with_prefix(status.steps_per_second * count * count));
+    words += fmt::format(
+        " · worth {} direct interactions/s",
+        with_prefix(status.steps_per_second * status.particle_steps * static_cast<double>(status.sources)));
   }
   return words;
 }
 
 std::string method(const LiveStatus& status) {
+  if (!status.parameters.self_gravity) return "none between the particles";
   if (status.solver == SolverKind::direct) return "direct summation";
   return status.force_error ? fmt::format("tree, 99% of forces within {:.1e}", *status.force_error) : "tree";
 }

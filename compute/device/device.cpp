@@ -58,13 +58,25 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
   });
 }
 
-cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines,
-                          const std::string& preamble) const {
+std::string Device::options_for(Precision precision, std::string_view defines) const {
   // Some drivers print warnings to standard error.
   std::string options = fmt::format("-w {}", defines);
   if (precision == Precision::fp64) options += " -D DOUBLE_PRECISION";
   if (info_.hardware_fma) options += " -D HARDWARE_FMA";
   if (info_.inline_ptx) options += " -D INLINE_PTX";
+  return options;
+}
+
+cl::Program Device::build_with(std::string_view file, Precision precision, std::string_view defines,
+                               const std::string& epilogue) const {
+  const Timeline::Scope scope(timeline_, "compiler");
+  return programs_.build(context_, info_, expand(file) + epilogue, options_for(precision, defines),
+                         pulse_.get(), false);
+}
+
+cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines,
+                          const std::string& preamble) const {
+  const std::string options = options_for(precision, defines);
   cl::Program& program = built_[fmt::format("{} {} {}", file, options, preamble)];
   if (program() == nullptr) {
     const Timeline::Scope scope(timeline_, "compiler");

@@ -56,6 +56,10 @@ class Device {
   [[nodiscard]] cl::Program build(std::string_view file, Precision precision, std::string_view defines = {},
                                   const std::string& preamble = {}) const;
 
+  /// Builds one with a user's code after it. No cache keeps that. Throws CompileError if it is refused.
+  [[nodiscard]] cl::Program build_with(std::string_view file, Precision precision, std::string_view defines,
+                                       const std::string& epilogue) const;
+
   /// Throws a clear error if the device allows no buffer that large. A size of 0 is allowed.
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
                                     void* host = nullptr) const;
@@ -137,6 +141,7 @@ class Device {
   static void set_argument(cl::Kernel& kernel, cl_uint index, const Real& real);
   /// Counts and indices are `uint` in every kernel.
   static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
+  [[nodiscard]] std::string options_for(Precision precision, std::string_view defines) const;
   void enqueue(const cl::Kernel& kernel, Grid grid) const;
   void await(const std::function<void()>& block) const;
 

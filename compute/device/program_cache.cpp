@@ -7,6 +7,8 @@
 #include <random>
 #include <sstream>
 
+#include "compute/device/compile_error.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -60,7 +62,7 @@ std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Dev
 /// A driver that has failed may have no log.
 std::string build_log(const cl::Program& program, const cl::Device& device) {
   try {
-    return ". It said:\n" + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+    return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
   } catch (const cl::Error&) {
     return {};
   }
@@ -71,7 +73,7 @@ std::string build_log(const cl::Program& program, const cl::Device& device) {
 ProgramCache::ProgramCache() : folder_(user_cache_folder()) {}
 
 cl::Program ProgramCache::build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
-                                const std::string& options, Pulse* pulse) {
+                                const std::string& options, Pulse* pulse, bool keep) {
   Pulse unwatched;
   if (pulse == nullptr) pulse = &unwatched;
   std::unique_lock lock(building_, std::defer_lock);
@@ -79,29 +81,39 @@ cl::Program ProgramCache::build(const cl::Context& context, const DeviceInfo& in
     pulse->beat();
   pulse->set_compiling(true);
   pulse->beat("clBuildProgram");
-  cl::Program program = load_or_compile(context, info, source, options);
-  pulse->returned();
-  return program;
+  try {
+    cl::Program program = load_or_compile(context, info, source, options, keep);
+    pulse->returned();
+    return program;
+  } catch (const CompileError&) {
+    pulse->returned();
+    throw;
+  }
 }
 
 cl::Program ProgramCache::load_or_compile(const cl::Context& context, const DeviceInfo& info,
-                                          const std::string& source, const std::string& options) const {
+                                          const std::string& source, const std::string& options,
+                                          bool keep) const {
   const cl::Device device(static_cast<cl_device_id>(info.handle));
   const fs::path path = folder_ / digest(fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, info.name,
                                                      info.driver, options, source));
-  if (!folder_.empty()) {
+  keep = keep && !folder_.empty();
+  if (keep) {
     if (auto program = from_binary(context, device, load(path), options)) return *program;
   }
   cl::Program program(context, source);
   if (const cl_int status = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
       status != CL_SUCCESS) {
-    throw std::runtime_error(
-        fmt::format("the driver cannot compile a kernel ({}); update it or choose another device{}",
-                    describe(cl::Error(status, "clBuildProgram")), build_log(program, device)));
+    const std::string log = build_log(program, device);
+    const std::string message =
+        fmt::format("the driver cannot compile a kernel ({}); update it or choose another device{}{}",
+                    describe(cl::Error(status, "clBuildProgram")), log.empty() ? "" : ". It said:\n", log);
+    if (status == CL_BUILD_PROGRAM_FAILURE) throw CompileError(message, log);
+    throw std::runtime_error(message);
   }
   // PoCL has a cache of its own, and takes many seconds to make a binary of a kernel with barriers.
   const bool costly = info.is_pocl() && source.find("barrier(") != std::string::npos;
-  if (storing_ && !costly && !folder_.empty()) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  if (storing_ && !costly && keep) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   return program;
 }
 

@@ -18,13 +18,14 @@ class ProgramCache {
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   cl::Program build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
-                    const std::string& options, Pulse* pulse = nullptr);
+                    const std::string& options, Pulse* pulse = nullptr, bool keep = true);
   /// From now on it only reads the folder. Asking PoCL for a binary takes longer than compiling does.
   void stop_storing() { storing_ = false; }
 
  private:
   [[nodiscard]] cl::Program load_or_compile(const cl::Context& context, const DeviceInfo& info,
-                                            const std::string& source, const std::string& options) const;
+                                            const std::string& source, const std::string& options,
+                                            bool keep) const;
 
   std::filesystem::path folder_;
   std::atomic<bool> storing_ = true;

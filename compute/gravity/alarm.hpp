@@ -13,7 +13,8 @@ struct Alarm {
   enum class Quantity : std::uint32_t {
     position = ALARM_POSITION,
     force = ALARM_FORCE,
-    velocity = ALARM_VELOCITY
+    velocity = ALARM_VELOCITY,
+    outside = ALARM_OUTSIDE
   };
 
   std::uint32_t step = 0;  ///< Among the steps that were asked about, from 0.

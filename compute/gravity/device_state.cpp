@@ -6,8 +6,9 @@
 
 namespace polyglow {
 
-DeviceState::DeviceState(const Device& device, Precision precision, std::size_t count)
-    : device_(device), precision_(precision), count_(count), rows_(count) {
+DeviceState::DeviceState(const Device& device, Precision precision, std::size_t count,
+                         std::vector<Column> present)
+    : device_(device), precision_(precision), count_(count), rows_(count), present_(std::move(present)) {
   add_guests(0);
   const std::size_t tiled = round_up(std::max<std::size_t>(count, 1), SOURCE_TILE);
   const auto clear = [&](GrowingBuffer& buffer, std::size_t bytes) {
@@ -18,14 +19,14 @@ DeviceState::DeviceState(const Device& device, Precision precision, std::size_t 
 }
 
 DeviceState::DeviceState(const Device& device, const State& state, Share share)
-    : DeviceState(device, state.precision(), share.count) {
-  for (const Column column : all_columns) write(column, 0, count_, state.row(column, share.first));
+    : DeviceState(device, state.precision(), share.count, state.columns()) {
+  for (const Column column : present_) write(column, 0, count_, state.row(column, share.first));
 }
 
 DeviceState::DeviceState(const Device& device, const State& state, std::span<const std::uint32_t> rows)
-    : DeviceState(device, state.precision(), rows.size()) {
+    : DeviceState(device, state.precision(), rows.size(), state.columns()) {
   constexpr std::size_t batch = 1U << 18U;
-  for (const Column column : all_columns) {
+  for (const Column column : present_) {
     const std::size_t bytes = row_bytes(column, precision_);
     const std::byte* all = state.row(column, 0);
     std::vector<std::byte> gathered(std::min(batch, count_) * bytes);
@@ -45,9 +46,13 @@ void DeviceState::write(Column column, std::size_t first, std::size_t count, con
 
 std::size_t DeviceState::add_guests(std::size_t guests) {
   rows_ += guests;
-  for (const Column column : all_columns) {
-    columns_.at(static_cast<std::size_t>(column)).extend(device_, rows_ * row_bytes(column, precision_));
-  }
+  const auto bytes_of = [&](Column column) {
+    return has(column) ? rows_ * row_bytes(column, precision_) : 0;
+  };
+  for (std::size_t column = 0; column < column_count; ++column)
+    columns_.at(column).extend(device_, bytes_of(static_cast<Column>(column)));
+  next_velocities_.reserve(device_, bytes_of(Column::jerk));
+  next_jerks_.reserve(device_, bytes_of(Column::jerk));
   next_positions_.extend(device_, rows_ * row_bytes(Column::position, precision_));
   strengths_.extend(device_, rows_ * sizeof(float));
   next_forces_.reserve(device_, rows_ * row_bytes(Column::force, precision_));
@@ -55,8 +60,40 @@ std::size_t DeviceState::add_guests(std::size_t guests) {
   return rows_ - guests;
 }
 
+void DeviceState::reserve_next_velocities() {
+  next_velocities_.reserve(device_, rows_ * row_bytes(Column::velocity, precision_));
+}
+
+void DeviceState::take_next() {
+  const auto own = [&](Column column) -> GrowingBuffer& {
+    return columns_.at(static_cast<std::size_t>(column));
+  };
+  // The next positions keep their padding.
+  device_.copy(next_positions(), own(Column::position).get(),
+               count_ * row_bytes(Column::position, precision_));
+  own(Column::velocity).swap(next_velocities_);
+  own(Column::force).swap(next_forces_);
+}
+
+void DeviceState::assign(const DeviceState& other) {
+  keep(other.count_);
+  add_guests(0);
+  for (const Column column : present_)
+    device_.copy(other[column], (*this)[column], count_ * row_bytes(column, precision_));
+}
+
+void DeviceState::swap_columns(DeviceState& other) {
+  for (std::size_t column = 0; column < column_count; ++column)
+    columns_.at(column).swap(other.columns_.at(column));
+  std::swap(count_, other.count_);
+  for (DeviceState* state : {this, &other}) {
+    state->keep(state->count_);
+    state->add_guests(0);
+  }
+}
+
 void DeviceState::download(State& state, std::size_t first) const {
-  for (const Column column : all_columns) {
+  for (const Column column : present_) {
     device_.read((*this)[column], 0, count_ * row_bytes(column, precision_), state.row(column, first));
   }
 }

@@ -22,6 +22,8 @@ class DeviceState {
   /// With the guests.
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] bool has(Column column) const { return std::ranges::count(present_, column) > 0; }
+  /// A column that it lacks is a buffer with no rows.
   [[nodiscard]] const cl::Buffer& operator[](Column column) const {
     return columns_.at(static_cast<std::size_t>(column)).get();
   }
@@ -31,6 +33,10 @@ class DeviceState {
   /// Until there are guests, massless rows follow to a whole tile.
   [[nodiscard]] const cl::Buffer& next_positions() const { return next_positions_.get(); }
   [[nodiscard]] const cl::Buffer& next_forces() const { return next_forces_.get(); }
+  /// These have rows only with jerks; the velocities also once they are reserved.
+  [[nodiscard]] const cl::Buffer& next_velocities() const { return next_velocities_.get(); }
+  [[nodiscard]] const cl::Buffer& next_jerks() const { return next_jerks_.get(); }
+  void reserve_next_velocities();
   [[nodiscard]] const cl::Buffer& next_smoothing() const { return next_smoothing_.get(); }
   /// A float a row: the size of its last acceleration.
   [[nodiscard]] const cl::Buffer& strengths() const { return strengths_.get(); }
@@ -40,6 +46,16 @@ class DeviceState {
   /// The first `count` rows are the worker's own from now on, and there are no guests.
   void keep(std::size_t count) { rows_ = count_ = count; }
 
+  /// Enqueues making the next positions, velocities and forces its own.
+  void take_next();
+
+  /// One with the same columns and as many rows, whose contents are not set.
+  [[nodiscard]] DeviceState empty_like() const { return {device_, precision_, count_, present_}; }
+  /// Enqueues copying such a state's own rows.
+  void assign(const DeviceState& other);
+  /// Trades the columns, and their counts, with such a state.
+  void swap_columns(DeviceState& other);
+
   /// Copies the worker's own rows to the host's state, from row `first`.
   void download(State& state, std::size_t first) const;
 
@@ -47,14 +63,17 @@ class DeviceState {
   static std::size_t bytes_per_row(Precision precision);
 
  private:
-  DeviceState(const Device& device, Precision precision, std::size_t count);
+  DeviceState(const Device& device, Precision precision, std::size_t count, std::vector<Column> present);
   void write(Column column, std::size_t first, std::size_t count, const std::byte* rows);
 
   const Device& device_;
   Precision precision_;
   std::size_t count_;
   std::size_t rows_;
-  std::array<GrowingBuffer, all_columns.size()> columns_;
+  std::vector<Column> present_;
+  std::array<GrowingBuffer, column_count> columns_;
+  GrowingBuffer next_velocities_;
+  GrowingBuffer next_jerks_;
   GrowingBuffer next_positions_;
   GrowingBuffer next_forces_;
   GrowingBuffer next_smoothing_;

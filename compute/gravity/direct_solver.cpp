@@ -1,47 +1,115 @@
 #include "compute/gravity/direct_solver.hpp"
 
-#include <numeric>
-
 namespace polyglow {
 
 DeviceState DirectSolver::load(const State& state, const Partition& partition, std::size_t self) {
-  partition_ = partition;
-  std::vector<cl_uint> rows(partition[self].count);
-  std::iota(rows.begin(), rows.end(), static_cast<cl_uint>(partition[self].first));
-  targets_ = device_.upload(rows.data(), std::span(rows).size_bytes());
-  if (partition.size() > 1 && sources_() == nullptr) {
-    sources_ = device_.allocate_zeroed(round_up(state.count(), SOURCE_TILE) *
-                                       row_bytes(Column::position, state.precision()));
+  const auto pulls = [&](std::size_t row) {
+    return gravity_.self_gravity && (!gravity_.tracers || state.mass(row) > 0);
+  };
+  pulling_.clear();
+  for (const Share share : partition) {
+    Share& run = pulling_.emplace_back(Share{pulling_.empty() ? 0 : pulling_.back().end()});
+    for (std::size_t row = share.first; row < share.end(); ++row) run.count += pulls(row) ? 1 : 0;
   }
+  tracers_ = pulling_.back().end() < state.count();
+  sources_ = motions_ = cl::Buffer();
+  if (pulling_.back().end() == 0) return {device_, state, partition[self]};
+
+  std::vector<cl_uint> places;
+  std::size_t next_source = pulling_[self].first;
+  std::size_t rows = round_up(pulling_.back().end(), SOURCE_TILE);
+  for (std::size_t row = partition[self].first; row < partition[self].end(); ++row)
+    places.push_back(static_cast<cl_uint>(pulls(row) ? next_source++ : rows++));
+  places_ = device_.upload(places);
+  const std::size_t bytes = row_bytes(Column::position, state.precision());
+  if (partition.size() > 1 || tracers_) sources_ = device_.allocate_zeroed(rows * bytes);
+  if (sum_.needs_motions()) load_motions(state, partition[self], places, rows);
   return {device_, state, partition[self]};
+}
+
+/// The softenings among them never change.
+void DirectSolver::load_motions(const State& state, Share share, std::span<const cl_uint> places,
+                                std::size_t rows) {
+  const std::size_t bytes = row_bytes(Column::velocity, state.precision());
+  std::vector<std::byte> motions(rows * bytes);
+  for (std::size_t row = 0, source = 0; row < state.count(); ++row) {
+    const bool pulls = !tracers_ || state.mass(row) > 0;
+    if (pulls) {
+      std::copy_n(state.row(Column::velocity, row), bytes, &motions[source++ * bytes]);
+    } else if (row >= share.first && row < share.end()) {
+      std::copy_n(state.row(Column::velocity, row), bytes, &motions[places[row - share.first] * bytes]);
+    }
+  }
+  motions_ = device_.upload(motions);
+}
+
+void DirectSolver::place(const DeviceState& state, const cl::Buffer& column, const cl::Buffer& placed,
+                         std::size_t self) {
+  const std::size_t bytes = row_bytes(Column::position, state.precision());
+  if (!tracers_) return device_.copy(column, placed, state.count() * bytes, 0, pulling_[self].first * bytes);
+  if (place_rows_() == nullptr)
+    place_rows_ = {device_.build("direct_rows.cl", state.precision()), "place_rows"};
+  device_.launch(place_rows_, {state.count()}, column, places_, state.count(), placed);
+}
+
+void DirectSolver::list_due(const DeviceState& state, std::size_t due) {
+  if (list_due_() == nullptr) list_due_ = {device_.build("direct_rows.cl", state.precision()), "list_due"};
+  const std::size_t bytes = state.count() * sizeof(cl_uint);
+  due_rows_.reserve(device_, bytes);
+  due_places_.reserve(device_, bytes);
+  if (due == 0) return;
+  device_.fill(listed_.reserve(device_, sizeof(cl_uint)), cl_uint{0}, 0, sizeof(cl_uint));
+  device_.launch(list_due_, {state.count()}, state.strengths(), places_, state.count(), listed_.get(),
+                 due_rows_.get(), due_places_.get());
+}
+
+void DirectSolver::send(const cl::Buffer& placed, Courier& courier) const {
+  const std::size_t quads = row_bytes(Column::position, gravity_.precision) / sizeof(Quad);
+  std::vector<std::size_t> incoming;
+  for (const Share run : pulling_) incoming.push_back(run.count * quads);
+  const Share own{pulling_[courier.self()].first * quads, incoming[courier.self()]};
+  courier.send(placed, std::vector(courier.members(), own), incoming);
+}
+
+void DirectSolver::receive(const cl::Buffer& placed, Courier& courier) const {
+  const std::size_t bytes = row_bytes(Column::position, gravity_.precision);
+  const Share own = pulling_[courier.self()];
+  const cl::Buffer& inbox = courier.receive();
+  device_.copy(inbox, placed, own.first * bytes);
+  device_.copy(inbox, placed, (pulling_.back().end() - own.end()) * bytes, own.first * bytes,
+               own.end() * bytes);
 }
 
 bool DirectSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                             Interlude& interlude) {
-  const std::size_t count = partition_.back().end();
-  const DirectSum::Request request{courier.alone() ? state.next_positions() : sources_,
+  const std::size_t count = pulling_.back().end();
+  if (count == 0) {
+    const std::size_t bytes = state.count() * row_bytes(Column::force, state.precision());
+    device_.fill(state.next_forces(), cl_uint{0}, 0, bytes);
+    if (gravity_.jerks) device_.fill(state.next_jerks(), cl_uint{0}, 0, bytes);
+    return true;
+  }
+  const bool in_place = sources_() == nullptr;
+  if (!in_place) place(state, state.next_positions(), sources_, courier.self());
+  if (gravity_.jerks) place(state, state.next_velocities(), motions_, courier.self());
+  if (evaluation.due) list_due(state, *evaluation.due);
+  const DirectSum::Request request{in_place ? state.next_positions() : sources_,
                                    count,
-                                   targets_,
-                                   state.count(),
+                                   evaluation.due ? due_places_.get() : places_,
+                                   evaluation.due.value_or(state.count()),
                                    state.next_forces(),
-                                   evaluation.afresh};
+                                   evaluation.afresh,
+                                   &motions_,
+                                   &state.next_jerks(),
+                                   evaluation.due ? &due_rows_.get() : nullptr};
   if (courier.alone()) return sum_.evaluate(request, interlude);
 
-  const Share own = partition_[courier.self()];
-  const std::size_t bytes = row_bytes(Column::position, state.precision());
-  const auto copy = [&](const cl::Buffer& from, std::size_t first, Share rows) {
-    device_.copy(from, sources_, rows.count * bytes, first * bytes, rows.first * bytes);
-  };
-  std::vector<std::size_t> incoming;
-  for (const Share share : partition_) incoming.push_back(share.count * bytes / sizeof(Quad));
-  copy(state.next_positions(), 0, own);
-  courier.send(state.next_positions(), std::vector(courier.members(), Share{0, incoming[courier.self()]}),
-               incoming);
-  return sum_.evaluate(request, interlude, own, [&] {
-    const cl::Buffer& inbox = courier.receive();
-    copy(inbox, 0, {0, own.first});
-    copy(inbox, own.first, {own.end(), count - own.end()});
-  });
+  if (gravity_.jerks) {
+    send(motions_, courier);
+    receive(motions_, courier);
+  }
+  send(sources_, courier);
+  return sum_.evaluate(request, interlude, pulling_[courier.self()], [&] { receive(sources_, courier); });
 }
 
 }  // namespace polyglow

@@ -4,26 +4,42 @@
 
 namespace polyglow {
 
-/// Every worker keeps a run of rows, and receives all the others' positions at each step. It sums the pull of
-/// its own particles while they travel. The device outlives it.
+/// Every worker keeps a run of rows, and at each step receives the positions of all the others' particles
+/// that pull. It sums the pull of its own while they travel. The device outlives it.
 class DirectSolver final : public Solver {
  public:
   DirectSolver(const Device& device, const Gravity& gravity, KernelForm form)
-      : device_(device), sum_(device, gravity, form) {}
+      : device_(device), gravity_(gravity), sum_(device, gravity, form) {}
 
   DeviceState load(const State& state, const Partition& partition, std::size_t self) override;
   bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                 Interlude& interlude) override;
   [[nodiscard]] const cl::Buffer* all_positions(const DeviceState& state) const override {
-    return partition_.size() == 1 ? &state[Column::position] : &sources_;
+    if (pulling_.size() == 1) return &state[Column::position];
+    return gravity_.shares_positions() ? &sources_ : nullptr;
   }
 
  private:
+  void load_motions(const State& state, Share share, std::span<const cl_uint> places, std::size_t rows);
+  void place(const DeviceState& state, const cl::Buffer& column, const cl::Buffer& placed, std::size_t self);
+  void list_due(const DeviceState& state, std::size_t due);
+  void send(const cl::Buffer& placed, Courier& courier) const;
+  void receive(const cl::Buffer& placed, Courier& courier) const;
+
   const Device& device_;
+  Gravity gravity_;
   DirectSum sum_;
-  Partition partition_;
-  cl::Buffer targets_;
-  cl::Buffer sources_;  ///< Unless the worker is alone.
+  Partition pulling_;  ///< Each member's run of the sources.
+  bool tracers_ = false;
+  /// Where each row is among the sources. The worker's tracers follow the last tile of those.
+  cl::Buffer places_;
+  cl::Buffer sources_;  ///< Unless the next positions serve.
+  cl::Buffer motions_;  ///< If the sum needs them.
+  cl::Kernel place_rows_;
+  cl::Kernel list_due_;
+  GrowingBuffer listed_;
+  GrowingBuffer due_rows_;
+  GrowingBuffer due_places_;
 };
 
 }  // namespace polyglow

@@ -21,24 +21,40 @@ std::size_t segment_count(std::size_t sources) {
   return std::max<std::size_t>(divide_up(sources, segment_length(sources)), 1);
 }
 
-cl::Kernel build_partials(const Device& device, Precision precision, KernelForm form, std::string defines) {
-  // Long unrolling pays on NVIDIA's GPUs, and only slows the compilers of CPUs.
-  defines += device.info().inline_ptx && precision == Precision::fp32 ? " -D UNROLL=32" : " -D UNROLL=4";
-  return {device.build(form == KernelForm::gpu ? "direct_gpu.cl" : "direct_cpu.cl", precision, defines),
-          "direct_partials"};
-}
+constexpr std::size_t vector_lanes = 16;
 
 }  // namespace
 
 DirectSum::DirectSum(const Device& device, const Gravity& gravity, KernelForm form)
     : device_(device),
       gravity_(gravity),
+      form_(form),
       group_size_(form == KernelForm::gpu ? GPU_GROUP_SIZE : 1),
       targets_per_item_(form == KernelForm::gpu ? GPU_TARGETS_PER_ITEM : CPU_TARGETS_PER_ITEM),
-      accelerations_(build_partials(device, gravity.precision, form, "")),
-      with_potential_(build_partials(device, gravity.precision, form, "-D WITH_POTENTIAL")),
-      sum_(device.build("direct_sum.cl", gravity.precision), "sum_partials"),
-      pacer_("direct", device.info().nominal_rate / 4) {}
+      pacer_("direct", device.info().nominal_rate / (needs_motions() ? 16 : 4)) {
+  if (needs_motions()) targets_per_item_ = form == KernelForm::gpu ? 1 : vector_lanes;
+  if (!gravity.self_gravity) return;
+  partials_kernel(true);
+  if (gravity.stepping <= Stepping::blocks) partials_kernel(false);
+  sum_ = {device.build("direct_sum.cl", gravity.precision), "sum_partials"};
+}
+
+cl::Kernel& DirectSum::partials_kernel(bool with_potential) {
+  cl::Kernel& kernel = with_potential || needs_motions() ? with_potential_ : accelerations_;
+  if (kernel() != nullptr) return kernel;
+  const Precision precision = gravity_.precision;
+  if (needs_motions()) {
+    const std::string defines = gravity_.pair_defines() + (gravity_.jerks ? " -D JERKS" : "") +
+                                (form_ == KernelForm::cpu ? " -D VECTORS" : "");
+    return kernel = {device_.build("direct_pairs.cl", precision, defines), "pair_partials"};
+  }
+  std::string defines = with_potential ? "-D WITH_POTENTIAL" : "";
+  // Long unrolling pays on NVIDIA's GPUs, and only slows the compilers of CPUs.
+  defines += device_.info().inline_ptx && precision == Precision::fp32 ? " -D UNROLL=32" : " -D UNROLL=4";
+  return kernel = {
+             device_.build(form_ == KernelForm::gpu ? "direct_gpu.cl" : "direct_cpu.cl", precision, defines),
+             "direct_partials"};
+}
 
 std::size_t DirectSum::scratch_bytes(std::size_t sources, Precision precision) {
   return std::min(sources * segment_count(sources) * row_bytes(Column::force, precision), max_partials_bytes);
@@ -97,19 +113,35 @@ bool DirectSum::sum_from(std::size_t first_target, const Request& request, Inter
 
 void DirectSum::enqueue_partials(const Request& request, Share targets, std::size_t segments, Share gap) {
   const Precision precision = gravity_.precision;
-  const cl::Buffer& partials = partials_.reserve(
-      device_, segment_count(request.source_count) * targets.count * row_bytes(Column::force, precision));
-  device_.launch(
-      request.with_potential ? with_potential_ : accelerations_,
-      {.width = divide_up(targets.count, targets_per_item_), .height = segments, .group = group_size_},
-      request.sources, round_up(request.source_count, SOURCE_TILE), segment_length(request.source_count),
-      cl_uint2{{static_cast<cl_uint>(gap.first), static_cast<cl_uint>(gap.count)}}, request.targets,
-      targets.first, targets.count, Real{gravity_.softening_squared(), precision}, partials);
+  const std::size_t bytes =
+      segment_count(request.source_count) * targets.count * row_bytes(Column::force, precision);
+  const cl::Buffer& partials = partials_.reserve(device_, bytes);
+  const bool tiled = form_ == KernelForm::gpu && !needs_motions();
+  const auto launch = [&](const auto&... arguments) {
+    device_.launch(
+        partials_kernel(request.with_potential),
+        {.width = divide_up(targets.count, targets_per_item_), .height = segments, .group = group_size_},
+        request.sources, round_up(request.source_count, tiled ? SOURCE_TILE : 1),
+        segment_length(request.source_count),
+        cl_uint2{{static_cast<cl_uint>(gap.first), static_cast<cl_uint>(gap.count)}}, request.targets,
+        targets.first, targets.count, arguments...);
+  };
+  if (needs_motions()) {
+    launch(*request.motions, partials, partial_jerks_.reserve(device_, gravity_.jerks ? bytes : 0));
+  } else {
+    launch(Real{gravity_.softening_squared(), precision}, partials);
+  }
 }
 
 void DirectSum::enqueue_sum(const Request& request, Share targets) {
-  device_.launch(sum_, {targets.count}, partials_.get(), segment_count(request.source_count), targets.first,
-                 targets.count, Real{gravity_.gravitational_constant, gravity_.precision}, request.forces);
+  const auto launch = [&](const GrowingBuffer& partials, const cl::Buffer& sums) {
+    device_.launch(sum_, {targets.count}, partials.get(), segment_count(request.source_count), targets.first,
+                   targets.count, Real{gravity_.gravitational_constant, gravity_.precision},
+                   static_cast<cl_uint>(request.rows != nullptr),
+                   request.rows != nullptr ? *request.rows : request.targets, sums);
+  };
+  launch(partials_, request.forces);
+  if (gravity_.jerks) launch(partial_jerks_, *request.jerks);
   device_.flush();
 }
 

@@ -19,9 +19,15 @@ class DirectSum {
     std::size_t target_count;
     const cl::Buffer& forces;  ///< Receives one row a target.
     bool with_potential;       ///< Changes no bit of the accelerations.
+    const cl::Buffer* motions =
+        nullptr;  ///< If it needs them: the velocity and softening of each of the sources' rows.
+    const cl::Buffer* jerks = nullptr;  ///< Receives them, if the gravity has any.
+    const cl::Buffer* rows = nullptr;   ///< Where each target's results go, if not in order.
   };
 
   DirectSum(const Device& device, const Gravity& gravity, KernelForm form);
+
+  [[nodiscard]] bool needs_motions() const { return gravity_.pairwise() || gravity_.jerks; }
 
   /// Returns false if abandoned. Brief work may still be in the device's queue on return.
   bool evaluate(const Request& request, Interlude& interlude);
@@ -35,6 +41,7 @@ class DirectSum {
 
  private:
   [[nodiscard]] LaunchPacer::Work work_of(const Request& request, std::size_t targets) const;
+  cl::Kernel& partials_kernel(bool with_potential);
   bool sum_from(std::size_t first_target, const Request& request, Interlude& interlude);
   /// For `segments` of them, in a numbering that skips the `gap`.
   void enqueue_partials(const Request& request, Share targets, std::size_t segments, Share gap);
@@ -42,12 +49,14 @@ class DirectSum {
 
   const Device& device_;
   Gravity gravity_;
+  KernelForm form_;
   std::size_t group_size_;
   std::size_t targets_per_item_;
   cl::Kernel accelerations_;
   cl::Kernel with_potential_;
   cl::Kernel sum_;
   GrowingBuffer partials_;
+  GrowingBuffer partial_jerks_;
   LaunchPacer pacer_;
 };
 

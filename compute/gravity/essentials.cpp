@@ -7,11 +7,11 @@
 
 namespace polyglow {
 
-Essentials::Essentials(const Device& device, int order)
+Essentials::Essentials(const Device& device, int order, std::string_view pair_defines)
     : device_(device),
-      moment_quads_(expansion_bytes(order) / sizeof(Quad)),
-      demand_(device, order),
-      program_(device.build("essentials.cl", Precision::fp32)),
+      moment_quads_(record_bytes(order, pair_defines) / sizeof(Quad)),
+      demand_(device, order, pair_defines),
+      program_(device.build("essentials.cl", Precision::fp32, pair_defines)),
       list_exports_(program_, "list_exports"),
       pack_exports_(program_, "pack_exports"),
       unpack_pairs_(program_, "unpack_pairs"),

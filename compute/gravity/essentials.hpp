@@ -8,7 +8,7 @@ namespace polyglow {
 /// tree. The few that the early cells need go first. The rest travel during the walk. The device outlives it.
 class Essentials {
  public:
-  Essentials(const Device& device, int order);
+  Essentials(const Device& device, int order, std::string_view pair_defines = {});
 
   /// Collective, once the outline is shared: completes the early shipment and starts the late one.
   /// Returns false, to all, if any member has abandoned the step.

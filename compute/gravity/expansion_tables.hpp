@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "kernels/constants.h"
+
 namespace polyglow {
 
 /// The multi-indices of three dimensions up to a total order.
@@ -12,6 +14,11 @@ constexpr std::size_t term_count(int order) {
 /// As stored: whole float4s.
 constexpr std::size_t expansion_bytes(int order) {
   return (term_count(order) + 3) / 4 * 16;
+}
+
+/// With what follows them in a node's record, for the defines of Gravity::pair_defines().
+constexpr std::size_t record_bytes(int order, std::string_view pair_defines) {
+  return expansion_bytes(order) + (pair_defines.empty() ? 0 : SOFTENING_QUADS * 16);
 }
 
 /// Macros that let kernels/expansion.h unroll its loops with constant indices, and so keep its terms in

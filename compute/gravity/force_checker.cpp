@@ -22,8 +22,9 @@ ForceChecker::ForceChecker(const Device& device, const Gravity& gravity, KernelF
     : device_(device),
       gravity_(gravity),
       vectors_(form == KernelForm::cpu),
-      program_(device.build("exact_pulls.cl", Precision::fp32,
-                            vectors_ ? "-D UNITS=0x1p46F -D VECTORS" : "-D UNITS=0x1p46F")),
+      program_(device.build(
+          "exact_pulls.cl", Precision::fp32,
+          (vectors_ ? "-D UNITS=0x1p46F -D VECTORS" : "-D UNITS=0x1p46F") + gravity.pair_defines())),
       add_pulls_(program_, "add_pulls"),
       add_segments_(program_, "add_segments"),
       pacer_("check", device.info().nominal_rate / 8) {}
@@ -31,10 +32,11 @@ ForceChecker::ForceChecker(const Device& device, const Gravity& gravity, KernelF
 std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::span<const Specimen> specimens,
                                               Interlude& interlude) {
   const std::size_t width = round_up(specimens.size(), lanes);
-  std::vector<float> table(4 * width);
+  std::vector<float> table(5 * width);
   for (std::size_t k = 0; k < specimens.size(); ++k) {
     const glm::vec4 target(specimens[k].position, inverse_scale(specimens[k], gravity_));
     for (int word = 0; word < 4; ++word) table[static_cast<std::size_t>(word) * width + k] = target[word];
+    table[4 * width + k] = static_cast<float>(specimens[k].softening);
   }
   ExactPulls pulls(3 * width);
   const std::size_t bytes = std::span(pulls).size_bytes();
@@ -43,8 +45,8 @@ std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::spa
   const cl::Buffer sums = device_.allocate_zeroed(segments * bytes);
   const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
   const auto enqueue = [&](std::size_t first, std::size_t count) {
-    device_.launch(add_pulls_, grid, state[Column::position], first, count, targets, grid.width,
-                   static_cast<float>(gravity_.softening_squared()), sums);
+    device_.launch(add_pulls_, grid, state[Column::position], state[Column::velocity], first, count, targets,
+                   grid.width, static_cast<float>(gravity_.softening_squared()), sums);
   };
   if (!pacer_.run(interlude, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))

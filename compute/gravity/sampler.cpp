@@ -25,8 +25,8 @@ std::vector<Specimen> Sampler::pick(const DeviceState& state, std::span<const st
   std::vector<Specimen> specimens;
   for (std::size_t k = 0; k < count; ++k) {
     if (found[k] != 0)
-      specimens.push_back(
-          {input_indices[k], rows[3 * k], rows[3 * k + 1], rows[3 * k + 2], rows[3 * k + 2].w});
+      specimens.push_back({input_indices[k], rows[3 * k], rows[3 * k + 1], rows[3 * k + 2], rows[3 * k + 2].w,
+                           rows[3 * k + 1].w});
   }
   return specimens;
 }

@@ -11,6 +11,7 @@ struct Specimen {
   glm::dvec3 acceleration{0};
   glm::dvec3 velocity{0};
   double smoothing = 0;
+  double softening = 0;
 };
 
 /// Finds particles by their input index, wherever migration has put them. The device outlives it.

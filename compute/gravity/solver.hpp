@@ -1,36 +1,17 @@
 #pragma once
 
-#include <algorithm>
-
 #include "compute/gravity/device_state.hpp"
+#include "compute/gravity/gravity.hpp"
 #include "compute/gravity/interlude.hpp"
-#include "kernels/constants.h"
 
 namespace polyglow {
-
-/// In device units.
-struct Gravity {
-  double gravitational_constant = 1;
-  double softening = 0;
-  Precision precision = Precision::fp32;
-  SolverKind solver = SolverKind::direct;
-  double accuracy = 0;
-
-  /// Never below the floor of kernels/constants.h.
-  [[nodiscard]] double softening_squared() const {
-    return std::max<double>(softening * softening, SOFTENING_FLOOR);
-  }
-};
-
-inline Gravity gravity_in(const Units& units, const Parameters& parameters) {
-  return {parameters.gravitational_constant / units.gravitational_constant(),
-          parameters.softening / units.length, parameters.precision, parameters.solver, parameters.accuracy};
-}
 
 struct Evaluation {
   /// The state's strengths are not known, and potentials are wanted. The tree gives them anyway.
   bool afresh = false;
   double tolerance_scale = 1;  ///< From the tree's calibration.
+  /// In a substep: how many of the worker's particles need forces. The others have infinite strengths.
+  std::optional<std::size_t> due{};
 };
 
 /// One worker's part in finding the forces of the whole system. A particle's force depends on the positions,

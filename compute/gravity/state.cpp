@@ -7,6 +7,7 @@
 #include <glm/vec4.hpp>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/softening.hpp"
 #include "kernels/constants.h"
 
 namespace polyglow {
@@ -22,9 +23,17 @@ void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
 
 constexpr std::array saved_columns{
     std::pair{Column::position, &Restart::positions}, std::pair{Column::velocity, &Restart::velocities},
-    std::pair{Column::force, &Restart::forces}, std::pair{Column::smoothing, &Restart::smoothing}};
+    std::pair{Column::force, &Restart::forces}, std::pair{Column::smoothing, &Restart::smoothing},
+    std::pair{Column::jerk, &Restart::jerks}};
 
 }  // namespace
+
+std::vector<Column> columns_for(const Parameters& parameters) {
+  std::vector columns(all_columns.begin(), all_columns.end());
+  if (parameters.integrator == IntegratorKind::hermite) columns.push_back(Column::jerk);
+  if (!parameters.surroundings.empty()) columns.push_back(Column::outside);
+  return columns;
+}
 
 void check_range(const Particles& particles, const Units& units) {
   for (std::size_t i = 0; i < particles.size(); ++i) {
@@ -33,16 +42,23 @@ void check_range(const Particles& particles, const Units& units) {
   }
 }
 
-State::State(const Particles& particles, const Units& units, const Parameters& parameters)
-    : count_(particles.size()), precision_(parameters.precision), units_(units) {
+State::State(const Particles& particles, const Units& units, const Parameters& parameters,
+             std::span<const double> softenings)
+    : count_(particles.size()),
+      precision_(parameters.precision),
+      units_(units),
+      present_(columns_for(parameters)),
+      adaptive_(parameters.adaptive()) {
   check_range(particles, units);
-  for (const Column column : all_columns) {
+  for (const Column column : present_) {
     columns_.at(static_cast<std::size_t>(column)).resize(count_ * row_bytes(column, precision_));
   }
   for (std::size_t i = 0; i < count_; ++i) {
     const Particle& particle = particles[i];
     set(Column::position, i, {units.to_device(particle.position), particle.mass / units.mass});
-    set(Column::velocity, i, {particle.velocity / units.velocity(), parameters.softening / units.length});
+    set(Column::velocity, i,
+        {particle.velocity / units.velocity(),
+         softening_of(particles, i, softenings, parameters) / units.length});
     const std::array label{static_cast<std::uint32_t>(i),
                            static_cast<std::uint32_t>(particle.component.index())};
     std::memcpy(row(Column::label, i), label.data(), sizeof label);
@@ -56,15 +72,25 @@ State::State(const Particles& particles, const Restart& restart)
     if ((restart.*saved).size() != own.size()) throw std::logic_error("the restart is of other particles");
     own = restart.*saved;
   }
+  for (std::size_t i = 0; i < std::min(restart.strides.size(), count_); ++i) {
+    const std::uint32_t word =
+        (restart.strides[i] & ~0xffU) | static_cast<std::uint32_t>(particles[i].component.index());
+    std::memcpy(row(Column::label, i) + sizeof word, &word, sizeof word);
+  }
 }
 
 void State::save(Restart& restart) const {
   for (const auto& [column, saved] : saved_columns) {
+    if (!has(column)) continue;
     const std::size_t bytes = row_bytes(column, precision_);
     (restart.*saved).resize(count_ * bytes);
     for (std::size_t i = 0; i < count_; ++i)
       std::memcpy(&(restart.*saved)[input_index(i) * bytes], row(column, i), bytes);
   }
+  restart.strides.resize(adaptive_ ? count_ : 0);
+  for (std::size_t i = 0; i < restart.strides.size(); ++i)
+    std::memcpy(&restart.strides[input_index(i)], row(Column::label, i) + sizeof(std::uint32_t),
+                sizeof(std::uint32_t));
 }
 
 std::byte* State::row(Column column, std::size_t index) {
@@ -85,8 +111,11 @@ void State::unpack(Particles& particles) const {
 
 std::vector<Force> State::forces() const {
   std::vector<Force> forces(count_);
+  const bool surrounded = has(Column::outside);
   for (std::size_t i = 0; i < count_; ++i) {
-    const Entry force = get(Column::force, i);
+    Entry force = get(Column::force, i);
+    if (surrounded)
+      force = {force.vector + get(Column::outside, i).vector, force.scalar + get(Column::outside, i).scalar};
     forces[input_index(i)] = {force.vector * units_.acceleration(), force.scalar * units_.potential()};
   }
   return forces;

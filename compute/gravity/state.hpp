@@ -11,11 +11,18 @@ enum class Column : std::uint8_t {
   position,   ///< real4: position, mass.
   velocity,   ///< real4: velocity, softening.
   force,      ///< real4: acceleration, potential.
-  label,      ///< uint2: input index; component in the low byte, with the rest kept for a time-step level.
+  label,      ///< uint2: input index; component in the low byte, then the step of kernels/motion.h.
   smoothing,  ///< float: a distance to the neighbours, for drawing; 0 if the solver gives none.
+  jerk,       ///< real4, for Hermite only.
+  outside,    ///< real4, with surroundings only: their acceleration and potential, as last measured.
 };
+
+inline constexpr std::size_t column_count = 7;
+/// Those that every state has.
 inline constexpr std::array all_columns{Column::position, Column::velocity, Column::force, Column::label,
                                         Column::smoothing};
+
+std::vector<Column> columns_for(const Parameters& parameters);
 
 constexpr std::size_t row_bytes(Column column, Precision precision) {
   if (column == Column::smoothing) return sizeof(float);
@@ -29,8 +36,9 @@ void check_range(const Particles& particles, const Units& units);
 /// The host's copy of the state, verbatim. Threads may write different rows at once.
 class State {
  public:
-  /// Forces start at 0. Throws as check_range() does.
-  State(const Particles& particles, const Units& units, const Parameters& parameters);
+  /// Forces start at 0. Throws as check_range() does. `softenings` is a snapshot's list.
+  State(const Particles& particles, const Units& units, const Parameters& parameters,
+        std::span<const double> softenings = {});
 
   /// From a checkpoint of those particles.
   State(const Particles& particles, const Restart& restart);
@@ -40,16 +48,20 @@ class State {
   [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] const std::vector<Column>& columns() const { return present_; }
+  [[nodiscard]] bool has(Column column) const { return std::ranges::count(present_, column) > 0; }
   [[nodiscard]] std::byte* row(Column column, std::size_t index);
   [[nodiscard]] const std::byte* row(Column column, std::size_t index) const;
 
   /// Overwrites the positions and velocities of the particles that the state was made from.
   void unpack(Particles& particles) const;
-  /// In input order and units.
+  /// In input order and units. Forces include those from outside.
   [[nodiscard]] std::vector<Force> forces() const;
   [[nodiscard]] std::vector<double> smoothing_lengths() const;
   /// A row's position in input units.
   [[nodiscard]] glm::dvec3 position(std::size_t index) const;
+  /// In device units.
+  [[nodiscard]] double mass(std::size_t index) const { return get(Column::position, index).scalar; }
   [[nodiscard]] std::size_t input_index(std::size_t index) const;
 
  private:
@@ -63,7 +75,9 @@ class State {
   std::size_t count_;
   Precision precision_;
   Units units_;
-  std::array<std::vector<std::byte>, all_columns.size()> columns_;
+  std::vector<Column> present_;
+  bool adaptive_;
+  std::array<std::vector<std::byte>, column_count> columns_;
 };
 
 }  // namespace polyglow

@@ -6,7 +6,12 @@ Totaliser::Totaliser(const Device& device, Precision precision)
     : device_(device),
       program_(device.build("totals.cl", precision)),
       sum_particles_(program_, "sum_particles"),
-      sum_items_(program_, "sum_items") {}
+      sum_items_(program_, "sum_items"),
+      take_potentials_(program_, "take_potentials") {}
+
+void Totaliser::take_potentials(const DeviceState& state) {
+  device_.launch(take_potentials_, {state.count()}, state.next_forces(), state.count(), state[Column::force]);
+}
 
 ExactTotals Totaliser::sum(const DeviceState& state) {
   ExactTotals totals;
@@ -15,7 +20,8 @@ ExactTotals Totaliser::sum(const DeviceState& state) {
   const cl::Buffer partials = device_.allocate(items * sizeof totals.limbs);
   const cl::Buffer result = device_.allocate(sizeof totals.limbs);
   device_.launch(sum_particles_, {items}, state[Column::position], state[Column::velocity],
-                 state[Column::force], count, partials);
+                 state[Column::force], static_cast<cl_uint>(state.has(Column::outside)),
+                 state[Column::outside], count, partials);
   device_.launch(sum_items_, {totals.limbs.size()}, partials, items, result);
   device_.read(result, 0, sizeof totals.limbs, totals.limbs.data());
   return totals;

@@ -10,7 +10,10 @@ class Totaliser {
  public:
   Totaliser(const Device& device, Precision precision);
 
-  /// The state's forces must include potentials.
+  /// Enqueues giving the state the potentials of its next forces. Its accelerations stay.
+  void take_potentials(const DeviceState& state);
+
+  /// The state's forces must include potentials, and its outside column be measured.
   ExactTotals sum(const DeviceState& state);
 
  private:
@@ -18,6 +21,7 @@ class Totaliser {
   cl::Program program_;
   cl::Kernel sum_particles_;
   cl::Kernel sum_items_;
+  cl::Kernel take_potentials_;
 };
 
 }  // namespace polyglow

@@ -8,9 +8,9 @@
 
 namespace polyglow {
 
-Tree::Tree(const Device& device, int order)
+Tree::Tree(const Device& device, int order, std::string_view pair_defines)
     : device_(device),
-      moment_quads_(expansion_bytes(order) / sizeof(Quad)),
+      moment_quads_(record_bytes(order, pair_defines) / sizeof(Quad)),
       prefix_sum_(device),
       shape_(device.build("tree_shape.cl", Precision::fp32)),
       rank_splits_(shape_, "rank_splits"),
@@ -20,7 +20,7 @@ Tree::Tree(const Device& device, int order)
       find_cells_(shape_, "find_cells"),
       list_cells_(shape_, "list_cells"),
       join_top_(shape_, "join_top"),
-      sums_(device.build("moments.cl", Precision::fp32, {}, expansion_tables(order))),
+      sums_(device.build("moments.cl", Precision::fp32, pair_defines, expansion_tables(order))),
       leaf_moments_(sums_, "leaf_moments"),
       tier_moments_(sums_, "tier_moments"),
       census_buffer_(device.allocate(sizeof census_)) {}
@@ -91,7 +91,8 @@ bool Tree::sum_moments(const DeviceState& state, const MortonSort& sort, bool st
   const bool done =
       launch_whole(interlude, device_, "moments", 200 * static_cast<double>(stretch_.count), [&] {
         device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), sort.keys(),
-                       state.strengths(), static_cast<cl_uint>(strengths_known), moments());
+                       state.strengths(), static_cast<cl_uint>(strengths_known), state[Column::velocity],
+                       moments());
         sum_tiers({leaves_, own_nodes() - leaves_},
                   [&](std::size_t tier) { return own_census_.at(tier) > 0; });
       });
@@ -145,6 +146,7 @@ void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_mo
   device_.write(nodes(), own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
   device_.write(moments(), first_of_cut() * moment_quads_ * sizeof(Quad), cut_moments.size(),
                 cut_moments.data());
+  device_.fill(moments(), nan, absent().s[0] * moment_quads_ * sizeof(Quad), moment_quads_ * sizeof(Quad));
   device_.fill(particles(), nan, stretch_.count * sizeof(cl_float4), LEAF_SIZE * sizeof(cl_float4));
   if (!listed) {
     device_.write(census_buffer_, 0, sizeof census_, census_.data());
@@ -166,9 +168,9 @@ void Tree::make_room(std::size_t nodes, std::size_t particles) {
 }
 
 void Tree::sum_imported_leaves(Share nodes) {
-  // With no strengths, it reads neither them nor the keys.
+  // With no strengths, it reads neither them nor the keys. With softenings, no leaf comes without moments.
   device_.launch(leaf_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, particles(), places(),
-                 places(), cl_uint{0}, moments());
+                 places(), cl_uint{0}, places(), moments());
 }
 
 Share Tree::cells_of(std::size_t tier) const {

@@ -20,7 +20,7 @@ struct Stretch {
 /// worker that has it, whatever the split. Calls that take an interlude return false if abandoned.
 class Tree {
  public:
-  Tree(const Device& device, int order);
+  Tree(const Device& device, int order, std::string_view pair_defines = {});
 
   /// Links the worker's own nodes. `sort` holds the stretch until the tree is built again.
   bool build(const DeviceState& state, const MortonSort& sort, const Stretch& stretch, Interlude& interlude);

@@ -13,6 +13,15 @@ int order_for(double accuracy) {
   return accuracy > 2e-4 ? 5 : 6;
 }
 
+std::optional<cl_float2> worst_blur(const Gravity& gravity) {
+  if (!gravity.pairwise()) return std::nullopt;
+  if (gravity.kernel == SofteningKernel::spline)
+    return cl_float2{{SOFTENING_FLOOR, static_cast<float>(1.001 * spline_reach * gravity.softening)}};
+  const double least = std::max<double>(std::pow(gravity.least_softening.value_or(0), 2), SOFTENING_FLOOR);
+  return cl_float2{
+      {static_cast<float>(least), static_cast<float>((1.001 * gravity.softening_squared() - least) / 2)}};
+}
+
 Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   const double wanted = gravity.accuracy * tolerance_scale;
   const auto angle_for = [&](double part) {
@@ -21,7 +30,8 @@ Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   // Strengths include G, and the walk's estimates do not.
   return {static_cast<float>(gravity.softening_squared()),
           static_cast<float>(0.2 * wanted / gravity.gravitational_constant),
-          {{angle_for(0.004), angle_for(0.1)}}};
+          {{angle_for(0.004), angle_for(0.1)}},
+          worst_blur(gravity)};
 }
 
 }  // namespace
@@ -49,8 +59,8 @@ TreeSolver::TreeSolver(const Device& device, const Gravity& gravity, KernelForm 
       gravity_(gravity),
       order_(order_for(gravity.accuracy)),
       sort_(device),
-      tree_(device, order_),
-      walk_(device, order_, form),
+      tree_(device, order_, gravity.pair_defines()),
+      walk_(device, order_, form, gravity.pair_defines()),
       results_(device.build("tree_results.cl", Precision::fp32)),
       smoothing_lengths_(results_, "smoothing_lengths"),
       record_strengths_(results_, "record_strengths"),
@@ -59,7 +69,7 @@ TreeSolver::TreeSolver(const Device& device, const Gravity& gravity, KernelForm 
 DeviceState TreeSolver::load(const State& state, const Partition& partition, std::size_t self) {
   frontier_.reset();
   if (partition.size() == 1) return {device_, state, partition.front()};
-  return frontier_.emplace(device_, order_).migration.load(state, partition, self);
+  return frontier_.emplace(device_, order_, gravity_.pair_defines()).migration.load(state, partition, self);
 }
 
 bool TreeSolver::aim(const Partition& partition) {
@@ -78,6 +88,7 @@ std::optional<Stretch> TreeSolver::sort(DeviceState& state, Courier& courier, In
 bool TreeSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                           Interlude& interlude) {
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
+  opening_.partial = evaluation.due.has_value();
   const std::optional<Stretch> stretch = sort(state, courier, interlude);
   if (!stretch) return false;
   bool going = tree_.build(state, sort_, *stretch, interlude);
@@ -91,8 +102,8 @@ bool TreeSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Cour
   }
   return walk(going, state, true, courier, interlude) &&
          launch_whole(interlude, device_, "results", 100 * static_cast<double>(own.count), [&] {
-           device_.launch(smoothing_lengths_, {stretch->count}, tree_.particles(), stretch->count,
-                          tree_.spare_floats());
+           device_.launch(smoothing_lengths_, {opening_.partial ? 0 : stretch->count}, tree_.particles(),
+                          stretch->count, tree_.spare_floats());
            device_.launch(deliver_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
                           sorted_forces(), tree_.spare_floats(), state.next_forces(), state.next_smoothing());
          });

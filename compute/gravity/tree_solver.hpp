@@ -26,8 +26,8 @@ class TreeSolver final : public Solver {
  private:
   /// What only a worker with neighbours needs.
   struct Frontier {
-    Frontier(const Device& device, int order)
-        : migration(device), outline(device), essentials(device, order) {}
+    Frontier(const Device& device, int order, std::string_view pair_defines)
+        : migration(device), outline(device), essentials(device, order, pair_defines) {}
 
     Migration migration;
     Outline outline;

@@ -82,6 +82,30 @@ Particles make_sphere(std::size_t count, double virial_ratio, Random& random) {
   return particles;
 }
 
+Particles make_hernquist(std::size_t count, Random& random) {
+  const RadialProfile density = [](double radius) {
+    return std::exp(-std::pow(radius / 100, 2)) / (radius * std::pow(1 + radius, 3));
+  };
+  const Curve within = enclosed_mass(density);
+  const double all = within(within.last_x());
+  const Spheroid sphere(density, [&](double radius) { return within(radius) / (all * radius * radius); });
+  // The cusp stays at the origin, though a few far particles hold the centre of mass away from it.
+  Particles particles(count, {.mass = 1 / static_cast<double>(count)});
+  for (Particle& particle : particles) sphere.place(particle, random);
+  return particles;
+}
+
+Particles make_ring(std::size_t count, double inner_radius, Random& random) {
+  Particles particles(count);
+  for (Particle& particle : particles) {
+    const double radius = std::sqrt(std::lerp(inner_radius * inner_radius, 1.0, random.uniform()));
+    const double angle = random.angle();
+    particle.position = radius * glm::dvec3(std::cos(angle), std::sin(angle), 0);
+    particle.velocity = glm::dvec3(-std::sin(angle), std::cos(angle), 0) / std::sqrt(radius);
+  }
+  return particles;
+}
+
 Particles make_galaxy(std::size_t count, double softening, Random& random) {
   const Curve halo_within = enclosed_mass(halo_density);
   const double halo_scale = halo_mass / halo_within(halo_within.last_x());

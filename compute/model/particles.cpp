@@ -17,6 +17,11 @@ bool has_components(const Particles& particles) {
                      [](const Particle& particle) { return particle.component != Component(); });
 }
 
+std::size_t count_massive(const Particles& particles) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(particles, [](const Particle& particle) { return particle.mass > 0; }));
+}
+
 void recentre(Particles& particles) {
   double mass = 0;
   glm::dvec3 moment{0};

@@ -61,6 +61,9 @@ std::optional<ParticleType> type_named(std::string_view name);
 /// Whether any is not a star of group 0.
 bool has_components(const Particles& particles);
 
+/// Those that are not tracers.
+std::size_t count_massive(const Particles& particles);
+
 /// Moves the centre of mass to the origin and brings it to rest.
 void recentre(Particles& particles);
 

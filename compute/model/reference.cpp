@@ -5,6 +5,8 @@
 #include <glm/geometric.hpp>
 #include <thread>
 
+#include "compute/model/softening.hpp"
+
 namespace polyglow {
 
 Force reference_force(const Particles& particles, std::size_t target, double gravitational_constant,
@@ -23,16 +25,39 @@ Force reference_force(const Particles& particles, std::size_t target, double gra
   return {force.acceleration * gravitational_constant, force.potential * gravitational_constant};
 }
 
+Force reference_force(const Particles& particles, std::size_t target, const Parameters& parameters,
+                      std::span<const double> own) {
+  const double constant = parameters.gravitational_constant;
+  const glm::dvec3 at = particles[target].position;
+  Force force = field_force(parameters.surroundings.fields, at, constant);
+  if (!parameters.self_gravity) return force;
+  if (parameters.kernel == SofteningKernel::plummer && !parameters.own_softenings &&
+      parameters.type_softenings == TypeSoftenings()) {
+    const Force plain = reference_force(particles, target, constant, parameters.softening);
+    return {force.acceleration + plain.acceleration, force.potential + plain.potential};
+  }
+  const double softening = softening_of(particles, target, own, parameters);
+  for (std::size_t source = 0; source < particles.size(); ++source) {
+    if (source == target) continue;
+    const glm::dvec3 offset = particles[source].position - at;
+    const PairLaw law =
+        pair_law(glm::length(offset), std::max(softening, softening_of(particles, source, own, parameters)),
+                 parameters.kernel);
+    force.acceleration += constant * particles[source].mass * law.pull * offset;
+    force.potential -= constant * particles[source].mass * law.depth;
+  }
+  return force;
+}
+
 std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
-                                    std::span<const std::size_t> rows) {
+                                    std::span<const std::size_t> rows, std::span<const double> own) {
   std::vector<Force> forces(rows.size());
   std::atomic<std::size_t> next = 0;
   std::vector<std::jthread> threads(std::max(std::thread::hardware_concurrency(), 1U));
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (std::size_t k = next++; k < rows.size(); k = next++) {
-        forces[k] =
-            reference_force(particles, rows[k], parameters.gravitational_constant, parameters.softening);
+        forces[k] = reference_force(particles, rows[k], parameters, own);
       }
     });
   }

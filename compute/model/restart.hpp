@@ -48,9 +48,15 @@ struct Restart {
   std::vector<std::byte> forces{};
   std::vector<std::byte> smoothing{};  ///< A float a particle.
 
-  /// Whether its numbers hold under these parameters: only the time step may differ.
+  std::vector<std::byte> jerks{};        ///< For Hermite.
+  std::vector<std::uint32_t> strides{};  ///< With block steps: the second word of each label.
+
+  /// Whether its numbers hold under these parameters: the steps and the user's force may differ.
   [[nodiscard]] bool suits(Parameters other) const {
     other.time_step = parameters.time_step;
+    other.step_tolerance = parameters.step_tolerance;
+    if (other.surroundings.force && parameters.surroundings.force)
+      other.surroundings.force = parameters.surroundings.force;
     return other == parameters;
   }
 };

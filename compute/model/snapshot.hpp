@@ -45,6 +45,16 @@ struct Staging {
   bool operator==(const Staging&) const = default;
 };
 
+/// Monaghan and Lattanzio's cubic spline is Newtonian beyond spline_reach times the softening, and has the
+/// same depth at its centre as Plummer's kernel.
+enum class SofteningKernel : std::uint8_t { plummer, spline };
+inline constexpr std::array<std::string_view, 2> kernel_names{"plummer", "spline"};
+inline constexpr double spline_reach = 2.8;
+
+constexpr std::string_view name_of(SofteningKernel kernel) {
+  return kernel_names.at(static_cast<std::size_t>(kernel));
+}
+
 /// A system at one instant.
 struct Snapshot {
   Particles particles;
@@ -59,7 +69,8 @@ struct Snapshot {
   double box_size = 0;
   std::optional<Cosmology> cosmology{};
   Staging staging{};
-  std::shared_ptr<const Restart> restart{};  ///< Of a checkpoint.
+  std::shared_ptr<const Restart> restart{};           ///< Of a checkpoint.
+  SofteningKernel kernel = SofteningKernel::plummer;  ///< That its softenings are meant for.
 };
 
 }  // namespace polyglow

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/common.hpp>
+#include <glm/geometric.hpp>
 
 #include "compute/model/statistics.hpp"
 
@@ -31,6 +32,17 @@ Units choose_units(const Particles& particles, double gravitational_constant, do
   units.mass = power_of_two_near(heaviest);
   units.time =
       power_of_two_near(units.length * std::sqrt(units.length / gravitational_constant / units.mass));
+  return units;
+}
+
+Units choose_units(const Particles& particles, const Parameters& parameters) {
+  Units units = choose_units(particles, parameters.gravitational_constant, parameters.softening);
+  const bool pulling = parameters.self_gravity && count_massive(particles) > 0;
+  if (pulling || parameters.surroundings.empty()) return units;
+  const glm::dvec3 edge = units.origin + glm::dvec3(0.6, 0.8, 0) * units.length;
+  const double pull = glm::length(
+      field_force(parameters.surroundings.fields, edge, parameters.gravitational_constant).acceleration);
+  units.time = power_of_two_near(pull > 0 ? std::sqrt(units.length / pull) : 256 * parameters.time_step);
   return units;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/model/particles.hpp"
+#include "compute/model/parameters.hpp"
 
 namespace polyglow {
 
@@ -29,5 +29,7 @@ struct Units {
 };
 
 Units choose_units(const Particles& particles, double gravitational_constant, double softening);
+/// If no particle pulls, the unit of time is that of the fields, or else that of the step.
+Units choose_units(const Particles& particles, const Parameters& parameters);
 
 }  // namespace polyglow

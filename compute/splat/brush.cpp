@@ -44,7 +44,8 @@ Brush make_brush(Colouring colouring, const Look& look, const Palette& palette, 
           .subset = static_cast<float>(subset),
           .quantity = quantity_for(colouring),
           .care = care,
-          .bodies = palette.body_components.empty() ? 0U : 1U};
+          .bodies = palette.body_components.empty() ? 0U : 1U,
+          .spheres = projected ? 0 : static_cast<std::uint32_t>(palette.spheres.size())};
 }
 
 int top_level(int height) {

@@ -23,7 +23,7 @@ struct Brush {
   std::uint32_t quantity = SHOW_COLOUR;
   std::uint32_t care = CARE_BLENDED;
   std::uint32_t bodies = 0;
-  std::uint32_t unused = 0;
+  std::uint32_t spheres = 0;
 };
 
 /// `lead` is in the input's units. `subset` is the part of the particles to draw.

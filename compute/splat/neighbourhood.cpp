@@ -1,6 +1,7 @@
 #include "compute/splat/neighbourhood.hpp"
 
 #include <cmath>
+#include <glm/vec4.hpp>
 #include <numeric>
 
 #include "compute/model/random.hpp"
@@ -53,6 +54,26 @@ Neighbourhood::Neighbourhood(const Device& device, const State& state)
                      state.row(Column::position, row) + bytes);
   std::iota(rows.begin(), rows.end(), 0);
   arrange(device.upload(positions), device.upload(rows));
+}
+
+std::vector<std::size_t> Neighbourhood::sample_indices(std::size_t count) {
+  const std::vector<cl_uint> rows = sample_rows(count);
+  std::vector<std::size_t> indices(rows.begin(), rows.end());
+  std::ranges::sort(indices);
+  return indices;
+}
+
+void Neighbourhood::set_sample(std::span<const Specimen> sample, Precision precision) {
+  std::vector<cl_uint> rows = sample_rows(count_);
+  for (cl_uint& row : rows)
+    row = static_cast<cl_uint>(std::ranges::lower_bound(sample, row, {}, &Specimen::input_index) -
+                               sample.begin());
+  std::vector<glm::dvec4> positions;
+  for (const Specimen& specimen : sample) positions.emplace_back(specimen.position, 0);
+  arrange(precision == Precision::fp64
+              ? device_.upload(positions)
+              : device_.upload(std::vector<glm::vec4>(positions.begin(), positions.end())),
+          device_.upload(rows));
 }
 
 void Neighbourhood::arrange(const cl::Buffer& positions, const cl::Buffer& rows) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/gravity/device_state.hpp"
+#include "compute/gravity/sampler.hpp"
 
 namespace polyglow {
 
@@ -13,6 +13,11 @@ class Neighbourhood {
 
   /// Enqueues taking it again, from a buffer of all the positions in that state's order.
   void take_sample(const cl::Buffer& positions) { arrange(positions, rows_); }
+
+  /// The rising input indices of the sample.
+  static std::vector<std::size_t> sample_indices(std::size_t count);
+  /// Takes it from those particles.
+  void set_sample(std::span<const Specimen> sample, Precision precision);
 
   /// A float for each row.
   const cl::Buffer& lengths(const DeviceState& state);

@@ -87,13 +87,17 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
   double total_mass = 0;
   for (const Census& part : census) total_mass += part.mass;
 
-  // Massless particles shine too.
+  // Tracers shine by their number, and a few bodies among them must not drown them.
+  const bool bodies = count_massive(particles) <= most_bodies;
   std::vector<double> light(component_count);
   double total_light = 0;
   for (std::size_t c = 0; c < component_count; ++c) {
     const double by_count = static_cast<double>(census[c].count) / everyone;
     const double by_mass = total_mass > 0 ? census[c].mass / total_mass : 0;
-    light[c] = std::max(by_mass, 0.02 * by_count) * styles.at(c % type_count).light_per_mass;
+    const double weight = census[c].mass == 0 ? by_count
+                          : bodies            ? 0.01 * std::pow(by_mass, 0.25)
+                                              : std::max(by_mass, 0.02 * by_count);
+    light[c] = weight * styles.at(c % type_count).light_per_mass;
     total_light += light[c];
   }
 
@@ -120,6 +124,14 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
   }
   if (particles.size() <= most_bodies) light_bodies(palette, snapshot);
   return palette;
+}
+
+void add_obstacles(Palette& palette, const std::vector<Obstacle>& obstacles, const Units& units) {
+  palette.obstacles = obstacles;
+  for (const Obstacle& obstacle : obstacles) {
+    if (obstacle.shape == Shape::sphere)
+      palette.spheres.emplace_back(units.to_device(obstacle.position), obstacle.radius / units.length);
+  }
 }
 
 Palette tinted(Palette palette, glm::vec3 colour) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/vec4.hpp>
 #include <span>
 
 #include "compute/model/snapshot.hpp"
@@ -32,6 +33,9 @@ struct Palette {
   std::vector<Census> census{};                ///< By Component::index().
   std::vector<std::size_t> body_components{};  ///< For a few bodies, each one's component.
   double mass = 0;                             ///< Of the whole system, in the input's units.
+  std::vector<Obstacle> obstacles{};           ///< Likewise.
+  std::vector<glm::vec4>
+      spheres{};  ///< Among those, the centres and radii of what hides particles, in device units.
 
   /// The fixed-point light that fills a square as high as the image with 1.
   [[nodiscard]] float whole_light() const;
@@ -43,6 +47,8 @@ struct Palette {
 /// Gives each component its own colour, and light in proportion to its mass. Dark matter is faint.
 /// `spacings` are between neighbours, by Component::index().
 Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units);
+
+void add_obstacles(Palette& palette, const std::vector<Obstacle>& obstacles, const Units& units);
 
 /// The same lights, all in one colour.
 Palette tinted(Palette palette, glm::vec3 colour);

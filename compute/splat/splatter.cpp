@@ -5,6 +5,8 @@
 namespace polyglow {
 namespace {
 
+static_assert(component_count == PALETTE_COMPONENTS);
+
 Grid cells(const cl_uint4& level, std::size_t rim = 0) {
   return {.width = level.s[0] - 2 * rim, .height = level.s[1] - 2 * rim};
 }
@@ -18,7 +20,8 @@ Splatter::Splatter(const Device& device, Precision precision)
       flatten_level_(flattening_, "flatten_level"),
       blur_level_(flattening_, "blur_level"),
       flatten_image_(flattening_, "flatten_image"),
-      palette_(device.allocate(component_count * sizeof(Appearance), CL_MEM_READ_ONLY)),
+      palette_(device.allocate(component_count * sizeof(Appearance) + most_obstacles * sizeof(glm::vec4),
+                               CL_MEM_READ_ONLY)),
       brush_(device.allocate(sizeof(Brush), CL_MEM_READ_ONLY)),
       level_table_(device.allocate(PYRAMID_LEVELS * sizeof(cl_uint4), CL_MEM_READ_ONLY)) {}
 
@@ -47,6 +50,8 @@ void Splatter::splat(const DeviceState& state, const Palette& palette, const Pro
   // The whole system's mass, or its light, would fill a square as high as the image with 1.
   light_scale_ = size_.y * size_.y / (wide_ ? WHOLE_MASS : palette.whole_light());
   device_.write(palette_, 0, component_count * sizeof(Appearance), palette.components.data());
+  device_.write(palette_, component_count * sizeof(Appearance), std::span(palette.spheres).size_bytes(),
+                palette.spheres.data());
   device_.write(brush_, 0, sizeof brush, &brush);
   const auto [eye, right, up, forward] = projection.packed(size_);
   device_.launch(splat_, {state.count()}, state[Column::position], state[Column::velocity],

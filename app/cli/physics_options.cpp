@@ -1,0 +1,130 @@
+#include "app/cli/physics_options.hpp"
+
+#include <set>
+
+#include "app/cli/option_values.hpp"
+#include "app/io/physics_tables.hpp"
+
+namespace polyglow {
+namespace {
+
+using namespace option_values;
+
+struct Entry {
+  Text key;  ///< Empty for a part with no =.
+  Text value;
+};
+
+std::vector<Entry> entries_of(Text text) {
+  return list(text, ',', "", [](Text part) {
+    const std::size_t sign = part.find('=');
+    return sign == Text::npos ? Entry{{}, part} : Entry{part.substr(0, sign), part.substr(sign + 1)};
+  });
+}
+
+void assign(const Property& property, Text text) {
+  const std::string wanted =
+      fmt::format("one whose {} is {}", property.key,
+                  property.values.size() == 1 ? "a number" : "three numbers, such as 0:0:1");
+  const auto numbers = list(text, ':', wanted.c_str(), [](Text part) { return real(part); });
+  if (numbers.size() != property.values.size()) throw InputError(wanted);
+  std::ranges::copy(numbers, property.values.begin());
+  if (const char* range = property.fault())
+    throw InputError(fmt::format("one whose {} is {}", property.key, range));
+}
+
+/// From text such as "nfw,mass=10,radius=2".
+template <typename Thing, typename Kind>
+Thing described(Text text, Kind Thing::*kind, std::span<const Text> names) {
+  const std::vector<Entry> entries = entries_of(text);
+  const Text name = text.substr(0, text.find(','));
+  if (std::ranges::count(names, name) == 0)
+    throw InputError(fmt::format("{}, and then its values as ,key=value", fmt::join(names, " or ")));
+  Thing thing;
+  thing.*kind = named<Kind>(name, names);
+  const std::vector<Property> properties = properties_of(thing);
+  std::string form(name);
+  for (const Property& property : properties) {
+    const std::string own = fmt::format(",{}={}", property.key, property.values.size() == 1 ? "X" : "X:Y:Z");
+    form += property.needed ? own : "[" + own + "]";
+  }
+  std::set<Text> given;
+  for (const auto& [key, value] : std::span(entries).subspan(1)) {
+    const auto property = std::ranges::find(properties, key, &Property::key);
+    if (property == properties.end() || !given.insert(key).second) throw InputError(form);
+    assign(*property, value);
+  }
+  if (std::ranges::any_of(properties,
+                          [&](const Property& own) { return own.needed && !given.contains(own.key); }))
+    throw InputError(form);
+  return thing;
+}
+
+/// A force from the command line takes any parameter. Another has those of its scene.
+void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add) {
+  if (!force)
+    throw InputError("--set is for the parameters of a force; add --force, or give a scene that has one");
+  std::vector<Text> names;
+  for (Knob& knob : force->knobs) {
+    names.emplace_back(knob.name);
+    if (knob.name != asked.name) continue;
+    knob = {knob.name, asked.value, std::min(knob.low, asked.value), std::max(knob.high, asked.value)};
+    return;
+  }
+  if (!may_add)
+    throw InputError(
+        fmt::format("--set names '{}', and the force has {}; correct it", asked.name,
+                    names.empty() ? "no parameters" : fmt::format("{}", fmt::join(names, ", "))));
+  force->knobs.push_back(asked);
+}
+
+}  // namespace
+
+void set_softening(Options& options, Text text) {
+  for (const auto& [key, value] : entries_of(text)) {
+    const std::optional<ParticleType> type = type_named(key);
+    if (key.empty() ? options.softening.has_value() : !type)
+      throw InputError(fmt::format("a number, such as 0.5, or a list such as 0.5,halo=2 with types from {}",
+                                   fmt::join(type_names, ", ")));
+    auto& types = options.preferences.type_softenings;
+    if (type && !types) types = TypeSoftenings();
+    (type ? types->at(static_cast<std::size_t>(*type)) : options.softening) = not_negative(value);
+  }
+}
+
+void add_field(Options& options, Text text) {
+  options.preferences.surroundings.fields.push_back(described(text, &Field::model, field_names));
+}
+
+void add_obstacle(Options& options, Text text) {
+  options.preferences.surroundings.obstacles.push_back(described(text, &Obstacle::shape, shape_names));
+}
+
+void set_knobs(Options& options, Text text) {
+  constexpr const char* wanted = "names with numbers, such as drag=0.5,rho=28";
+  for (const auto& [key, value] : entries_of(text)) {
+    if (!is_knob_name(key)) throw InputError(wanted);
+    options.knobs.push_back(make_knob(std::string(key), real(value, wanted)));
+  }
+}
+
+Preferences wanted_physics(const Options& options, const Preferences& input) {
+  Preferences user = options.preferences;
+  user.softening = options.softening;
+  Preferences wanted = merged(user, input);
+  std::optional<OwnForce>& force = wanted.surroundings.force;
+  if (!options.force.empty())
+    force = {options.force, read_force_code(options.force), force ? force->knobs : std::vector<Knob>()};
+  for (const Knob& knob : options.knobs) turn_knob(force, knob, !options.force.empty());
+  if (options.watch && (!force || force->file.empty()))
+    throw InputError("--watch is for the file of a force; add --force, or give a scene that names one");
+  if (user.step_tolerance && wanted.block_steps != true && wanted.integrator != IntegratorKind::hermite)
+    throw InputError("--step-tolerance is for adaptive steps; add --block-steps or --integrator hermite");
+  if (user.block_steps == false && wanted.integrator == IntegratorKind::hermite)
+    throw InputError(
+        "Hermite's steps are always its particles' own; add --integrator leapfrog, or leave --shared-steps "
+        "out");
+  return wanted;
+}
+
+}  // namespace polyglow

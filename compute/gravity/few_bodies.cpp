@@ -1,0 +1,101 @@
+#include "compute/gravity/few_bodies.hpp"
+
+namespace polyglow {
+namespace {
+
+/// As kernels/few_bodies.cl stores a body: each takes the room of a real4.
+constexpr std::array body_columns{Column::position, Column::velocity, Column::force, Column::jerk,
+                                  Column::label};
+
+/// What a tracer's step costs beyond its pulls, in interactions.
+constexpr double step_cost = 20;
+
+}  // namespace
+
+FewBodies::FewBodies(const Device& device, const Gravity& gravity, const State& state, Share share)
+    : device_(device),
+      gravity_(gravity),
+      share_(share),
+      progress_(device.allocate(sizeof(Quad))),
+      pacer_("tracers", device.info().nominal_rate / 32) {
+  std::vector<std::byte> bodies;
+  const std::size_t slot = row_bytes(Column::position, state.precision());
+  for (std::size_t row = 0; row < state.count(); ++row) {
+    if (gravity.stepping == Stepping::tracers && !(gravity.self_gravity && state.mass(row) > 0)) continue;
+    ++count_;
+    for (const Column column : body_columns) {
+      bodies.resize(bodies.size() + slot);
+      if (state.has(column))
+        std::copy_n(state.row(column, row), row_bytes(column, state.precision()),
+                    &bodies[bodies.size() - slot]);
+    }
+  }
+  bytes_ = bodies.size();
+  bodies_ = device.upload(bodies);
+  next_bodies_ = device.allocate(bytes_);
+}
+
+Real FewBodies::constant() const {
+  return {gravity_.self_gravity ? gravity_.gravitational_constant : 0, gravity_.precision};
+}
+
+bool FewBodies::prepare(DeviceState& state, const Job& job) {
+  const bool tracers = gravity_.stepping == Stepping::tracers;
+  track_.reserve(device_, tracers ? job.steps * count_ * row_bytes(Column::position, gravity_.precision) : 0);
+  if (tracers) state.reserve_next_velocities();
+  particle_steps_ = 0;
+  const bool going = (count_ == 0 || move_bodies(job)) && (!tracers || move_tracers(state, job));
+  if (tracers) particle_steps_ = job.steps * state.count();
+  return job.courier.alone() || count_ == 0 ? going : agree(going, job.courier);
+}
+
+bool FewBodies::move_bodies(const Job& job) {
+  device_.copy(bodies_, next_bodies_, bytes_);
+  device_.fill(progress_, cl_uint{0}, 0, sizeof(Quad));
+  for (Quad progress{}; progress[0] < job.steps;) {
+    const auto enqueue = [&] {
+      job.integrator.launch("move_bodies", {1, 1, 1}, job.first, next_bodies_, count_, constant(), job.steps,
+                            budget_, progress_, static_cast<cl_uint>(gravity_.stepping == Stepping::tracers),
+                            track_.get());
+    };
+    const auto [outcome, seconds] = job.interlude.launch("bodies", enqueue, false);
+    if (outcome == Interlude::Outcome::abandoned) return false;
+    progress = device_.read<Quad>(progress_, 0);
+    if (job.courier.self() == 0) particle_steps_ += progress[3];
+    if (outcome != Interlude::Outcome::timed || progress[2] < budget_) continue;
+    const double growth = std::clamp(job.interlude.launch_seconds() / seconds, 0.5, 4.0);
+    budget_ = std::max<std::size_t>(static_cast<std::size_t>(growth * static_cast<double>(budget_)), 64);
+  }
+  return true;
+}
+
+bool FewBodies::move_tracers(const DeviceState& state, const Job& job) {
+  const LaunchPacer::Work work{
+      .items = state.count(),
+      .cost = static_cast<double>(job.steps) * (static_cast<double>(count_) + step_cost),
+      .granule = 256};
+  return pacer_.run(job.interlude, work, [&](std::size_t first, std::size_t count) {
+    job.integrator.launch("move_tracers", {count}, job.first, next_bodies_, count_, constant(), job.steps,
+                          track_.get(), first, first + count, state[Column::position],
+                          state[Column::velocity], state[Column::force], state[Column::label],
+                          state.next_positions(), state.next_velocities(), state.next_forces());
+  });
+}
+
+/// Collective. Unlike devices round differently, and their copies would drift apart. All take the first's.
+bool FewBodies::agree(bool going, Courier& courier) {
+  const auto all = courier.gather_notes(going, device_.read_all<Quad>(next_bodies_, bytes_ / sizeof(Quad)));
+  if (all) device_.write(next_bodies_, 0, bytes_, all->data());
+  return all.has_value();
+}
+
+std::uint64_t FewBodies::commit(DeviceState& state, Integrator& integrator) {
+  std::swap(bodies_(), next_bodies_());
+  if (gravity_.stepping == Stepping::tracers) state.take_next();
+  device_.launch(integrator.kernel("deliver_bodies"), {count_}, bodies_, count_, share_.first, share_.count,
+                 state[Column::position], state[Column::velocity], state[Column::force], state[Column::jerk],
+                 state[Column::label]);
+  return particle_steps_;
+}
+
+}  // namespace polyglow

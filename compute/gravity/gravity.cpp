@@ -1,0 +1,39 @@
+#include "compute/gravity/gravity.hpp"
+
+#include "compute/model/softening.hpp"
+
+namespace polyglow {
+
+std::string Gravity::pair_defines() const {
+  if (!pairwise()) return {};
+  return kernel == SofteningKernel::spline ? " -D PAIRWISE -D SPLINE" : " -D PAIRWISE";
+}
+
+Gravity gravity_in(const Units& units, const Parameters& parameters) {
+  return {.gravitational_constant = parameters.gravitational_constant / units.gravitational_constant(),
+          .softening = parameters.softening / units.length,
+          .precision = parameters.precision,
+          .solver = parameters.solver,
+          .accuracy = parameters.accuracy,
+          .kernel = parameters.kernel,
+          .self_gravity = parameters.self_gravity,
+          .tracers = !parameters.self_gravity,
+          .jerks = parameters.integrator == IntegratorKind::hermite,
+          .adaptive = parameters.adaptive(),
+          .stepping = parameters.adaptive() ? Stepping::blocks : Stepping::shared};
+}
+
+Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system) {
+  Gravity gravity = gravity_in(units, parameters);
+  const SofteningRange range = softening_range(system, parameters);
+  gravity.softening = range.most / units.length;
+  if (range.varied()) gravity.least_softening = range.least / units.length;
+  const std::size_t pulling = parameters.self_gravity ? count_massive(system.particles) : 0;
+  gravity.tracers = pulling < system.particles.size();
+  if (parameters.solver == SolverKind::tree) return gravity;
+  if (pulling <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;
+  if (system.particles.size() <= FEW_BODIES) gravity.stepping = Stepping::few;
+  return gravity;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,84 @@
+#include "compute/gravity/integrator.hpp"
+
+namespace polyglow {
+namespace {
+
+using AlarmWords = std::array<cl_uint, 1 + ALARM_QUANTITIES>;
+constexpr cl_uint silent = CL_UINT_MAX;
+constexpr std::size_t level_count = DEEPEST_LEVEL + 1;
+
+cl::Program build_motion(const Gravity& gravity, const Outside& outside) {
+  std::string defines = gravity.adaptive ? " -D BLOCKS" : "";
+  if (gravity.jerks) defines += " -D JERKS";
+  if (gravity.stepping <= Stepping::blocks) return outside.build("steps.cl", defines);
+  if (gravity.kernel == SofteningKernel::spline) defines += " -D SPLINE";
+  return outside.build("few_bodies.cl", defines);
+}
+
+}  // namespace
+
+Integrator::Integrator(const Device& device, Precision precision)
+    : Integrator(device, {.precision = precision}, Outside(device, {}, {.precision = precision}, 0), 0) {}
+
+Integrator::Integrator(const Device& device, const Gravity& gravity, Outside outside, double tolerance)
+    : device_(device),
+      precision_(gravity.precision),
+      tolerance_(tolerance),
+      outside_(std::move(outside)),
+      program_(build_motion(gravity, outside_)),
+      alarm_(device.allocate(sizeof(AlarmWords))),
+      census_(device.allocate(level_count * sizeof(cl_uint))) {
+  device.fill(alarm_, silent, 0, sizeof(AlarmWords));
+}
+
+cl::Kernel& Integrator::kernel(const char* name) {
+  return kernels_.try_emplace(name, program_, name).first->second;
+}
+
+template <typename... Arguments>
+void Integrator::launch_rows(const char* name, const DeviceState& state, std::size_t rows, const Beat& beat,
+                             const Arguments&... arguments) {
+  launch(name, {rows}, beat, state[Column::position], state[Column::velocity], state[Column::force],
+         state[Column::jerk], state[Column::label], rows, arguments...);
+}
+
+void Integrator::predict(const DeviceState& state, const Beat& beat, cl_uint tick) {
+  launch_rows("predict", state, state.count(), beat, tick, state.next_positions(), state.next_velocities(),
+              state.strengths());
+}
+
+void Integrator::commit(const DeviceState& state, const Beat& beat, cl_uint tick) {
+  launch_rows("commit", state, state.rows(), beat, tick, state.next_forces(), state.next_jerks(),
+              state.next_smoothing(), state[Column::smoothing]);
+  if (tick == WHOLE_STEP) ++steps_;
+}
+
+void Integrator::open_step(const DeviceState& state, const Beat& beat) {
+  launch_rows("open_step", state, state.count(), beat);
+}
+
+std::vector<cl_uint> Integrator::count_levels(const DeviceState& state) {
+  device_.fill(census_, cl_uint{0}, 0, level_count * sizeof(cl_uint));
+  device_.launch(kernel("count_levels"), {divide_up(state.count(), CENSUS_RUN)}, state[Column::label],
+                 state.count(), census_);
+  return device_.read_all<cl_uint>(census_, level_count);
+}
+
+void Integrator::measure_outside(const DeviceState& state, double time) {
+  if (measure_outside_() == nullptr) measure_outside_ = {outside_.build("outside.cl", {}), "measure_outside"};
+  device_.launch(measure_outside_, {state.count()}, outside_.table(), state[Column::position],
+                 state[Column::velocity], state.count(), real(time), state[Column::outside]);
+}
+
+std::optional<Alarm> Integrator::take_alarm() {
+  steps_ = 0;
+  const auto words = device_.read<AlarmWords>(alarm_, 0);
+  for (cl_uint quantity = 0; quantity < ALARM_QUANTITIES; ++quantity) {
+    if (words.at(1 + quantity) == silent) continue;
+    device_.fill(alarm_, silent, 0, sizeof words);
+    return Alarm{words[0], static_cast<Alarm::Quantity>(quantity), words.at(1 + quantity)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace polyglow

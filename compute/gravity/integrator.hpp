@@ -1,0 +1,76 @@
+#pragma once
+
+#include "compute/gravity/alarm.hpp"
+#include "compute/gravity/device_state.hpp"
+#include "compute/gravity/gravity.hpp"
+#include "compute/gravity/outside.hpp"
+
+namespace polyglow {
+
+/// Which step is taken. It starts at the epoch, in the input's time, plus `number` times its length.
+struct Beat {
+  double length = 0;  ///< In device units.
+  double epoch = 0;
+  std::uint64_t number = 0;
+
+  [[nodiscard]] Beat after(std::size_t steps) const { return {length, epoch, number + steps}; }
+};
+
+/// The kernels of kernels/motion.h: predict, then find the forces at the predicted positions, then commit.
+/// Only commit changes the state. Both enqueue and return. The device outlives it.
+class Integrator {
+ public:
+  /// Shared kick-drift-kick steps, with no surroundings.
+  Integrator(const Device& device, Precision precision);
+  /// Throws InputError if the user's force does not compile.
+  Integrator(const Device& device, const Gravity& gravity, Outside outside, double tolerance);
+
+  /// Sets the state's next positions and strengths.
+  void predict(const DeviceState& state, const Beat& beat, cl_uint tick = WHOLE_STEP);
+  void predict(const DeviceState& state, double time_step) { predict(state, Beat{time_step}); }
+
+  /// Ends the steps of those that are due with the next forces, for guests too.
+  void commit(const DeviceState& state, const Beat& beat, cl_uint tick = WHOLE_STEP);
+  void commit(const DeviceState& state, double time_step) { commit(state, Beat{time_step}); }
+
+  /// For block steps: sets the levels with which the particles begin a step.
+  void open_step(const DeviceState& state, const Beat& beat);
+  /// Waits, and returns how many of the worker's own particles are at each level.
+  std::vector<cl_uint> count_levels(const DeviceState& state);
+
+  /// Enqueues a kernel of the program, with the parameters of a step before these arguments.
+  template <typename... Arguments>
+  void launch(const char* name, Grid grid, const Beat& beat, const Arguments&... arguments) {
+    device_.launch(kernel(name), grid, outside_.table(), real(beat.length), real(beat.epoch),
+                   cl_uint2{{static_cast<cl_uint>(beat.number), static_cast<cl_uint>(beat.number >> 32U)}},
+                   real(tolerance_), steps_, alarm_, arguments...);
+  }
+  /// Of few_bodies.cl if the gravity's stepping calls for that, and otherwise of steps.cl.
+  cl::Kernel& kernel(const char* name);
+
+  /// Enqueues setting the state's outside column, for a time of the input's.
+  void measure_outside(const DeviceState& state, double time);
+  [[nodiscard]] Outside& outside() { return outside_; }
+
+  /// Waits for the steps since the last call. If it returns an alarm, the state is finite but meaningless.
+  std::optional<Alarm> take_alarm();
+
+ private:
+  template <typename... Arguments>
+  void launch_rows(const char* name, const DeviceState& state, std::size_t rows, const Beat& beat,
+                   const Arguments&... arguments);
+  [[nodiscard]] Real real(double value) const { return {value, precision_}; }
+
+  const Device& device_;
+  Precision precision_;
+  double tolerance_;
+  Outside outside_;
+  cl::Program program_;
+  std::map<std::string_view, cl::Kernel> kernels_;
+  cl::Kernel measure_outside_;
+  cl::Buffer alarm_;
+  cl::Buffer census_;
+  cl_uint steps_ = 0;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,61 @@
+#include "compute/model/softening.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace polyglow {
+namespace {
+
+bool may_vary(const Parameters& parameters) {
+  return parameters.own_softenings || parameters.type_softenings != TypeSoftenings();
+}
+
+}  // namespace
+
+double softening_of(const Particles& particles, std::size_t index, std::span<const double> own,
+                    const Parameters& parameters) {
+  if (const auto& of_type = parameters.type_softenings.at(particles[index].component.index() % type_count))
+    return *of_type;
+  return parameters.own_softenings && !own.empty() && own[index] > 0 ? own[index] : parameters.softening;
+}
+
+SofteningRange softening_range(const Snapshot& snapshot, const Parameters& parameters) {
+  if (!may_vary(parameters)) return {parameters.softening, parameters.softening};
+  SofteningRange range{std::numeric_limits<double>::infinity(), 0};
+  for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
+    const double own = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
+    range = {std::min(range.least, own), std::max(range.most, own)};
+  }
+  return range;
+}
+
+void record_softenings(Snapshot& snapshot, const Parameters& parameters) {
+  const SofteningRange range = softening_range(snapshot, parameters);
+  snapshot.kernel = parameters.kernel;
+  snapshot.softening = range.varied() ? std::nullopt : std::optional(range.most);
+  if (!range.varied()) return;
+  snapshot.softenings.resize(snapshot.particles.size());
+  for (std::size_t i = 0; i < snapshot.particles.size(); ++i)
+    snapshot.softenings[i] = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
+}
+
+PairLaw pair_law(double distance, double softening, SofteningKernel kernel) {
+  const double reach = spline_reach * softening;
+  if (kernel == SofteningKernel::plummer || distance >= reach) {
+    const double length = kernel == SofteningKernel::plummer ? std::hypot(distance, softening) : distance;
+    return length > 0 ? PairLaw{1 / std::pow(length, 3), 1 / length} : PairLaw();
+  }
+  // Monaghan and Lattanzio's (1985) density, as the mass within u and the depth from the shells beyond it.
+  const double u = distance / reach;
+  if (u < 0.5) {
+    const double density = 32.0 / 3 - 38.4 * u * u + 32 * std::pow(u, 3);
+    const double beyond = 2.8 - 16 * u * u + 48 * std::pow(u, 4) - 38.4 * std::pow(u, 5);
+    return {density / std::pow(reach, 3), (density * u * u + beyond) / reach};
+  }
+  const double rest = 1 - u;
+  const double within = 1 - std::pow(rest, 4) * (16 - 25.6 * rest + 32.0 / 3 * rest * rest);
+  return {within / std::pow(distance, 3), within / distance + std::pow(rest, 4) * (16 - 12.8 * rest) / reach};
+}
+
+}  // namespace polyglow

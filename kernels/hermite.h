@@ -1,0 +1,77 @@
+// The Hermite scheme of Makino and Aarseth (1992), for motion.h.
+
+#define RELUCTANCE 1.0F
+
+typedef struct {
+  real3 acceleration;
+  real3 jerk;
+} Slope;
+
+// Of gravity and the outside together. The outside's jerk is a central difference along the orbit.
+static inline Slope whole_slope(Step step, Flight flight, real4 force, real4 jerk, real time, real length) {
+  Slope slope = {with_outside(step, force.xyz, flight, time), jerk.xyz};
+#ifdef OUTSIDE
+  const real gap = length / 8;
+  const real later = gap * step.outside->units.z;
+  const Flight before = {flight.position - flight.velocity * gap, flight.velocity - slope.acceleration * gap};
+  const Flight after = {flight.position + flight.velocity * gap, flight.velocity + slope.acceleration * gap};
+  slope.jerk += (outside_force(step.outside, after, time + later).xyz -
+                 outside_force(step.outside, before, time - later).xyz) /
+                (2 * gap);
+#endif
+  return slope;
+}
+
+static inline Slope first_slope(Step step, Body body, Stride stride) {
+  const Flight flight = {body.position.xyz, body.velocity.xyz};
+  return whole_slope(step, flight, body.force, body.jerk, stride.start, stride.length);
+}
+
+static inline Flight fly_body(Step step, Body body, Stride stride) {
+  const Slope slope = first_slope(step, body, stride);
+  const real t = stride.elapsed;
+  const Flight flight = {
+      body.position.xyz + t * (body.velocity.xyz + t / 2 * (slope.acceleration + t / 3 * slope.jerk)),
+      body.velocity.xyz + t * (slope.acceleration + t / 2 * slope.jerk)};
+  return flight;
+}
+
+// The criterion needs a step to go by. So the first is far too short, and those after it double.
+static inline real first_length(Step step, Body body) {
+  const real time = magnitude_of(body.force.xyz) / magnitude_of(body.jerk.xyz);
+  return fmax(fmin(sqrt(step.tolerance) * time / 16, step.length * 0x1p-10F), step.length * 0x1p-22F);
+}
+
+// Aarseth's criterion, at the end of a step of length h. Each derivative is multiplied by its power of h.
+static inline real length_for_slopes(Slope first, Slope last, real h, real tolerance) {
+  const real3 drop = first.acceleration - last.acceleration;
+  real4 sizes = (real4)(magnitude_of(last.acceleration), magnitude_of(last.jerk * h),
+                        magnitude_of((real)6 * drop + h * ((real)2 * first.jerk + (real)4 * last.jerk)),
+                        magnitude_of((real)12 * drop + 6 * h * (first.jerk + last.jerk)));
+  sizes /= sizes.x + sizes.y + sizes.z + sizes.w;
+  const real below = sizes.y * sizes.w + sizes.z * sizes.z;
+  return below > 0 ? h * sqrt(tolerance * (sizes.x * sizes.z + sizes.y * sizes.y) / below) : INFINITY;
+}
+
+static inline Flight land_body(Step step, Body body, Flight flight, real4 force, real4 jerk, Stride stride,
+                               real* wanted) {
+  const real h = stride.length;
+  const Slope first = first_slope(step, body, stride);
+#ifdef OWN_FORCE
+  // The predicted velocity is of third order, which is too little for a force that depends on it.
+  const int rounds = 2;
+#else
+  const int rounds = 1;
+#endif
+  Slope last;
+  for (int round = 0; round < rounds; ++round) {
+    last = whole_slope(step, flight, force, jerk, stride.now, h);
+    flight.velocity = body.velocity.xyz +
+                      h / 2 * (first.acceleration + last.acceleration + h / 6 * (first.jerk - last.jerk));
+    flight.position =
+        body.position.xyz +
+        h / 2 * (body.velocity.xyz + flight.velocity + h / 6 * (first.acceleration - last.acceleration));
+  }
+  *wanted = length_for_slopes(first, last, h, step.tolerance);
+  return with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
+}

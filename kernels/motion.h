@@ -1,0 +1,168 @@
+// One particle's step: kick-drift-kick, or with JERKS the fourth-order Hermite scheme. With BLOCKS, a
+// particle at level k takes 2^k steps of its own in one of the system's, which is counted in WHOLE_STEP
+// ticks.
+//
+// A particle keeps its state of the start of its own step until that ends. Its force and jerk are those of
+// gravity alone: what comes from outside is found again wherever it is needed.
+//
+// A value that is not finite never enters the state, where it could lead the tree astray. It raises the alarm
+// instead: the first step that had one, then for each quantity the least input index at that step.
+#include "constants.h"
+#include "lots.h"
+#include "real.h"
+// Depends on all of the above.
+#include "outside.h"
+
+// A row of the state.
+typedef struct {
+  real4 position;
+  real4 velocity;
+  real4 force;
+  real4 jerk;
+  uint2 label;
+} Body;
+
+// What the kernels of a step have in common. The first step of a launch is the `number`th, low word first,
+// since the `epoch`, and the alarm knows it as `first_step`.
+#define STEP_PARAMETERS                                                                                 \
+  constant Outside *outside, real time_step, real epoch, uint2 number, real tolerance, uint first_step, \
+      global uint *restrict alarm
+#define STEP_AT(k)                                                                                    \
+  (Step) {                                                                                            \
+    outside, time_step, epoch, upsample(number.y, number.x) + (k), tolerance, first_step + (k), alarm \
+  }
+
+typedef struct {
+  constant Outside* outside;
+  real length;
+  real epoch;
+  ulong number;
+  real tolerance;
+  uint serial;
+  global uint* alarm;
+} Step;
+
+static inline void raise_alarm(Step step, uint quantity, uint2 label) {
+  if (atomic_min(step.alarm, step.serial) >= step.serial) atomic_min(step.alarm + 1 + quantity, label.x);
+}
+
+static inline uint step_level(uint2 label) {
+#ifdef BLOCKS
+  return label.y >> 8 & 0xff;
+#else
+  return 0;
+#endif
+}
+
+static inline bool is_due(uint2 label, uint tick) {
+  return (tick & ((WHOLE_STEP >> step_level(label)) - 1)) == 0;
+}
+
+static inline real part_of_step(uint ticks) {
+  return (real)ticks * (1.0F / WHOLE_STEP);
+}
+
+// A particle's own step, as far as it has come at a tick. `start` and `now` are the input's times.
+typedef struct {
+  real length;
+  real elapsed;
+  real start;
+  real now;
+} Stride;
+
+static inline Stride stride_at(Step step, uint2 label, uint tick) {
+  const uint ticks = WHOLE_STEP >> step_level(label);
+  const uint first = (tick - 1) & ~(ticks - 1);
+  const real length = step.length * step.outside->units.z;
+  const Stride stride = {step.length * part_of_step(ticks), step.length * part_of_step(tick - first),
+                         step.epoch + ((real)step.number + part_of_step(first)) * length,
+                         step.epoch + ((real)step.number + part_of_step(tick)) * length};
+  return stride;
+}
+
+static inline real magnitude_of(real3 vector) {
+  const real largest = fmax(fmax(fabs(vector.x), fabs(vector.y)), fabs(vector.z));
+  return largest > 0 ? largest * sqrt(inner_product(vector / largest, vector / largest)) : largest;
+}
+
+static inline real3 with_outside(Step step, real3 gravity, Flight flight, real time) {
+#ifdef OUTSIDE
+  gravity += outside_force(step.outside, flight, time).xyz;
+#endif
+  return gravity;
+}
+
+#ifdef JERKS
+#include "hermite.h"
+#else
+#include "leapfrog.h"
+#endif
+
+#ifdef BLOCKS
+// The longest step that a particle may take is kept in the top half of a float, and is 0 before its first.
+static inline real longest_step(uint2 label) {
+  return as_float(label.y & 0xffff0000U);
+}
+
+// Gives a particle the longest step that it may take, and that can start at this tick.
+static inline uint2 with_level(Step step, uint2 label, real longest, uint tick) {
+  const uint kept = (as_uint(clamp((float)longest, 0x1p-120F, 0x1p120F)) + 0x10000) & 0xffff0000U;
+  uint level = 0;
+  while (level < DEEPEST_LEVEL && (step.length * part_of_step(WHOLE_STEP >> level) > as_float(kept) ||
+                                   (tick & ((WHOLE_STEP >> level) - 1)) != 0))
+    ++level;
+  return (uint2)(label.x, (label.y & 0xff) | level << 8 | kept);
+}
+
+// At the start of the system's step, whose length may differ from the last one's.
+static inline uint2 open_levels(Step step, Body body) {
+  const real longest = longest_step(body.label);
+  // One unit less, since with_level() rounds up.
+  return with_level(step, body.label,
+                    longest > 0 ? as_float(as_uint((float)longest) - 1) : first_length(step, body), 0);
+}
+
+static inline uint2 next_level(Step step, Body body, real length, real wanted, uint tick) {
+  // Where rounding hides the motion, a shorter step would only follow noise.
+  const real moved = length * (magnitude_of(body.velocity.xyz) + length * magnitude_of(body.force.xyz));
+  const bool resolved = moved > magnitude_of(body.position.xyz) * (sizeof(real) == 4 ? 0x1p-19F : 0x1p-47F);
+  real longest = fmin(fmax(wanted / RELUCTANCE, length), 2 * length);
+  if (wanted < length && resolved) longest = fmax(wanted, length / 64);
+  return with_level(step, body.label, longest, tick);
+}
+#endif
+
+// Where a particle is at a tick. It stays where it was if that is out of range.
+static inline Flight predict_body(Step step, Body body, uint tick) {
+  Flight flight = fly_body(step, body, stride_at(step, body.label, tick));
+  if (!(fabs(flight.position.x) + fabs(flight.position.y) + fabs(flight.position.z) < 2 * LARGEST_VALUE)) {
+    raise_alarm(
+        step,
+        isfinite(flight.velocity.x + flight.velocity.y + flight.velocity.z) ? ALARM_POSITION : ALARM_OUTSIDE,
+        body.label);
+    flight.position = body.position.xyz;
+    flight.velocity = body.velocity.xyz;
+  }
+  return flight;
+}
+
+// Ends the step of a particle that is due, given its gravity at the predicted flight.
+static inline Body finish_body(Step step, Body body, Flight flight, real4 force, real4 jerk, uint tick) {
+  const Stride stride = stride_at(step, body.label, tick);
+  real wanted = 0;
+  const Flight end = land_body(step, body, flight, force, jerk, stride, &wanted);
+  const real4 sum = (real4)(end.position + end.velocity, force.w);
+  if (!isfinite(sum.x + sum.y + sum.z + sum.w)) {
+    raise_alarm(step, isfinite(force.x + force.y + force.z + force.w) ? ALARM_VELOCITY : ALARM_FORCE,
+                body.label);
+    return body;
+  }
+  body.position.xyz = end.position;
+  body.velocity.xyz = end.velocity;
+  body.force = force;
+  body.jerk = jerk;
+#ifdef BLOCKS
+  body.label = next_level(step, body, stride.length, wanted, tick);
+#endif
+  return body;
+}

@@ -1,0 +1,15 @@
+#include "constants.h"
+#include "lots.h"
+#include "real.h"
+// Depends on all of the above.
+#include "outside.h"
+
+// One item a row.
+kernel void measure_outside(constant Outside* outside, global const real4* restrict positions,
+                            global const real4* restrict velocities, uint count, real time,
+                            global real4* restrict forces) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const Flight flight = {positions[i].xyz, velocities[i].xyz};
+  forces[i] = outside_force(outside, flight, time);
+}
