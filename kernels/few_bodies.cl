@@ -6,21 +6,25 @@ typedef real lane;
 // Depends on all of the above.
 #include "pair.h"
 
-#define BODY_QUADS 5
+#define BODY_QUADS 6
 
 static inline Body load_body(global const real4* bodies, uint k) {
   global const real4* own = bodies + BODY_QUADS * k;
-  const Body body = {own[0], own[1], own[2], own[3], *(global const uint2*)(own + 4)};
+  const Body body = {own[0], own[1], own[2], own[3], *(global const uint2*)(own + 4), own[5].xyz};
   return body;
 }
 
 // Sets the force and the jerk on the kth of some bodies.
-static inline void pull_body(const real4* positions, const real4* velocities, uint count, uint k,
-                             real gravitational_constant, real4* force, real4* jerk) {
+static inline void pull_body(const real4* positions, const real4* velocities, const real3* residues,
+                             uint count, uint k, real gravitational_constant, real4* force, real4* jerk) {
   real sums[7] = {0};
   for (uint j = 0; j < count; ++j) {
     if (j == k || positions[j].w == 0 || gravitational_constant == 0) continue;
-    const real4 offset = positions[j] - positions[k];
+    real3 offset = positions[j].xyz - positions[k].xyz;
+#ifdef JERKS
+    // A close pair is then as exact anywhere as it would be at the origin.
+    offset += residues[j] - residues[k];
+#endif
     const real4 drift = velocities[j] - velocities[k];
     const real d[3] = {offset.x, offset.y, offset.z};
     const real v[3] = {drift.x, drift.y, drift.z};
@@ -40,6 +44,7 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
   Flight flights[FEW_BODIES];
   real4 positions[FEW_BODIES];
   real4 velocities[FEW_BODIES];
+  real3 residues[FEW_BODIES];
   for (uint k = 0; k < count; ++k) bodies[k] = load_body(stored, k);
   uint4 done = (uint4)(progress[0], progress[1], 0, 0);
 
@@ -55,9 +60,11 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
       for (uint k = 0; k < count; ++k) {
         positions[k] = bodies[k].position;
         velocities[k] = bodies[k].velocity;
+        residues[k] = bodies[k].residue = 0;
       }
       for (uint k = 0; k < count; ++k)
-        pull_body(positions, velocities, count, k, gravitational_constant, &bodies[k].force, &bodies[k].jerk);
+        pull_body(positions, velocities, residues, count, k, gravitational_constant, &bodies[k].force,
+                  &bodies[k].jerk);
     }
     uint deepest = 0;
 #ifdef BLOCKS
@@ -71,12 +78,13 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
       flights[k] = predict_body(step, bodies[k], done.y);
       positions[k] = (real4)(flights[k].position, bodies[k].position.w);
       velocities[k] = (real4)(flights[k].velocity, bodies[k].velocity.w);
+      residues[k] = flights[k].residue;
     }
     for (uint k = 0; k < count; ++k) {
       if (!is_due(bodies[k].label, done.y)) continue;
       real4 force;
       real4 jerk;
-      pull_body(positions, velocities, count, k, gravitational_constant, &force, &jerk);
+      pull_body(positions, velocities, residues, count, k, gravitational_constant, &force, &jerk);
       bodies[k] = finish_body(step, bodies[k], flights[k], force, jerk, done.y);
       ++done.w;
     }
@@ -92,6 +100,7 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
     own[2] = bodies[k].force;
     own[3] = bodies[k].jerk;
     *(global uint2*)(own + 4) = bodies[k].label;
+    own[5].xyz = bodies[k].residue;
   }
   vstore4(done, 0, progress);
 }

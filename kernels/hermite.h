@@ -27,13 +27,18 @@ static inline Slope first_slope(Step step, Body body, Stride stride) {
   return whole_slope(step, flight, body.force, body.jerk, stride.start, stride.length);
 }
 
+static inline Flight moved_by(Body body, real3 way, real3 velocity) {
+  way += body.residue;
+  const real3 position = body.position.xyz + way;
+  const Flight flight = {position, velocity, way - (position - body.position.xyz)};
+  return flight;
+}
+
 static inline Flight fly_body(Step step, Body body, Stride stride) {
   const Slope slope = first_slope(step, body, stride);
   const real t = stride.elapsed;
-  const Flight flight = {
-      body.position.xyz + t * (body.velocity.xyz + t / 2 * (slope.acceleration + t / 3 * slope.jerk)),
-      body.velocity.xyz + t * (slope.acceleration + t / 2 * slope.jerk)};
-  return flight;
+  return moved_by(body, t * (body.velocity.xyz + t / 2 * (slope.acceleration + t / 3 * slope.jerk)),
+                  body.velocity.xyz + t * (slope.acceleration + t / 2 * slope.jerk));
 }
 
 // The criterion needs a step to go by. So the first is far too short, and those after it double.
@@ -50,7 +55,10 @@ static inline real length_for_slopes(Slope first, Slope last, real h, real toler
                         magnitude_of((real)12 * drop + 6 * h * (first.jerk + last.jerk)));
   sizes /= sizes.x + sizes.y + sizes.z + sizes.w;
   const real below = sizes.y * sizes.w + sizes.z * sizes.z;
-  return below > 0 ? h * sqrt(tolerance * (sizes.x * sizes.z + sizes.y * sizes.y) / below) : INFINITY;
+  if (!(below > 0)) return INFINITY;
+  // In a step that is too short, rounding hides the third derivative.
+  const real shortest = cbrt(sizes.x / sizes.w * (sizeof(real) == 4 ? 0x1p-16F : 0x1p-45F));
+  return h * fmax(sqrt(tolerance * (sizes.x * sizes.z + sizes.y * sizes.y) / below), shortest);
 }
 
 static inline Flight land_body(Step step, Body body, Flight flight, real4 force, real4 jerk, Stride stride,
@@ -66,11 +74,12 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
   Slope last;
   for (int round = 0; round < rounds; ++round) {
     last = whole_slope(step, flight, force, jerk, stride.now, h);
-    flight.velocity = body.velocity.xyz +
-                      h / 2 * (first.acceleration + last.acceleration + h / 6 * (first.jerk - last.jerk));
-    flight.position =
-        body.position.xyz +
-        h / 2 * (body.velocity.xyz + flight.velocity + h / 6 * (first.acceleration - last.acceleration));
+    const real3 velocity =
+        body.velocity.xyz +
+        h / 2 * (first.acceleration + last.acceleration + h / 6 * (first.jerk - last.jerk));
+    flight = moved_by(
+        body, h / 2 * (body.velocity.xyz + velocity + h / 6 * (first.acceleration - last.acceleration)),
+        velocity);
   }
   *wanted = length_for_slopes(first, last, h, step.tolerance);
   return with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);

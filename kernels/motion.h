@@ -20,6 +20,7 @@ typedef struct {
   real4 force;
   real4 jerk;
   uint2 label;
+  real3 residue;  // Of the position. Only a few bodies keep one, and only within a step of the system.
 } Body;
 
 // What the kernels of a step have in common. The first step of a launch is the `number`th, low word first,
@@ -159,6 +160,7 @@ static inline Body finish_body(Step step, Body body, Flight flight, real4 force,
   }
   body.position.xyz = end.position;
   body.velocity.xyz = end.velocity;
+  body.residue = end.residue;
   body.force = force;
   body.jerk = jerk;
 #ifdef BLOCKS

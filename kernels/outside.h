@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   real3 position;
   real3 velocity;
+  real3 residue;  // What rounding took from the position, if that is kept.
 } Flight;
 
 // dot() may fuse as it likes.

@@ -3,7 +3,7 @@
 namespace polyglow {
 namespace {
 
-/// As kernels/few_bodies.cl stores a body: each takes the room of a real4.
+/// As kernels/few_bodies.cl stores a body: each takes the room of a real4, and one more follows.
 constexpr std::array body_columns{Column::position, Column::velocity, Column::force, Column::jerk,
                                   Column::label};
 
@@ -29,6 +29,7 @@ FewBodies::FewBodies(const Device& device, const Gravity& gravity, const State& 
         std::copy_n(state.row(column, row), row_bytes(column, state.precision()),
                     &bodies[bodies.size() - slot]);
     }
+    bodies.resize(bodies.size() + slot);
   }
   bytes_ = bodies.size();
   bodies_ = device.upload(bodies);
