@@ -50,7 +50,7 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
 
   for (; done.x < steps && done.z < budget; ++done.z) {
     const Step step = STEP_AT(done.x);
-#ifdef JERKS
+#ifdef BLOCKS
     const bool stale = true;
 #else
     // A step ends with the very forces that these positions give.

@@ -1,7 +1,5 @@
 // The Hermite scheme of Makino and Aarseth (1992), for motion.h.
 
-#define RELUCTANCE 1.0F
-
 typedef struct {
   real3 acceleration;
   real3 jerk;
@@ -62,7 +60,7 @@ static inline real length_for_slopes(Slope first, Slope last, real h, real toler
 }
 
 static inline Flight land_body(Step step, Body body, Flight flight, real4 force, real4 jerk, Stride stride,
-                               real* wanted) {
+                               Outlook* outlook) {
   const real h = stride.length;
   const Slope first = first_slope(step, body, stride);
 #ifdef OWN_FORCE
@@ -81,6 +79,6 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
         body, h / 2 * (body.velocity.xyz + velocity + h / 6 * (first.acceleration - last.acceleration)),
         velocity);
   }
-  *wanted = length_for_slopes(first, last, h, step.tolerance);
+  outlook->length = length_for_slopes(first, last, h, step.tolerance);
   return with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
 }

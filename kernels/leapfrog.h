@@ -1,19 +1,18 @@
 // Kick-drift-kick, for motion.h.
 
-// A step doubles only when this many times the double would do. Each change of step breaks the scheme's
-// symmetry in time.
-#define RELUCTANCE 1.0F
-
 static inline real3 half_kick(real3 velocity, real3 acceleration, real length) {
   return MULADD(acceleration, (real3)(length / 2), velocity);
 }
 
+static inline real3 first_acceleration(Step step, Body body, Stride stride) {
+  const Flight flight = {body.position.xyz, body.velocity.xyz};
+  return with_outside(step, body.force.xyz, flight, stride.start);
+}
+
 // With the velocity of halfway.
 static inline Flight fly_body(Step step, Body body, Stride stride) {
-  Flight flight = {body.position.xyz, body.velocity.xyz};
-  flight.velocity =
-      half_kick(flight.velocity, with_outside(step, body.force.xyz, flight, stride.start), stride.length);
-  flight.position = MULADD(flight.velocity, (real3)stride.elapsed, flight.position);
+  const real3 velocity = half_kick(body.velocity.xyz, first_acceleration(step, body, stride), stride.length);
+  const Flight flight = {MULADD(velocity, (real3)stride.elapsed, body.position.xyz), velocity};
   return with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
 }
 
@@ -22,14 +21,29 @@ static inline real length_for_pull(Step step, Body body, real3 acceleration) {
   return sqrt(2 * step.tolerance * body.velocity.w / magnitude_of(acceleration));
 }
 
+// And in such a step, so does the jerk, about. A passing neighbour shows in that long before its pull counts.
+static inline real length_for_jerk(Step step, Body body, real3 jerk) {
+  return sqrt(step.tolerance) * cbrt(body.velocity.w / (5 * magnitude_of(jerk)));
+}
+
+// No jerk is known yet.
 static inline real first_length(Step step, Body body) {
-  const Flight flight = {body.position.xyz, body.velocity.xyz};
-  return length_for_pull(step, body,
-                         with_outside(step, body.force.xyz, flight, stride_at(step, body.label, 1).start));
+  return length_for_pull(step, body, first_acceleration(step, body, stride_at(step, body.label, 1))) / 4;
+}
+
+// With steps of length h, leapfrog's velocity exceeds the true one by h^2/12 times the jerk. A change of
+// length that ignored this would change the energy, mostly upwards. The jerk at a change is interpolated
+// between the steps on either side of it, so each step mends a part of the change before it and a part of the
+// change after.
+static inline Body mend_changes(Body body, real3 jerk, real before, real length, real after) {
+  const real3 late = jerk * (before * (length - before) / 12);
+  body.position.xyz += late * length;
+  body.velocity.xyz += late + jerk * (after * (after - length) / 12);
+  return body;
 }
 
 static inline Flight land_body(Step step, Body body, Flight flight, real4 force, real4 jerk, Stride stride,
-                               real* wanted) {
+                               Outlook* outlook) {
   real3 acceleration = with_outside(step, force.xyz, flight, stride.now);
   Flight end = {flight.position, half_kick(flight.velocity, acceleration, stride.length)};
 #ifdef OWN_FORCE
@@ -38,7 +52,9 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
   end.velocity = half_kick(flight.velocity, acceleration, stride.length);
 #endif
 #ifdef BLOCKS
-  *wanted = length_for_pull(step, body, acceleration);
+  outlook->jerk = (acceleration - first_acceleration(step, body, stride)) / stride.length;
+  outlook->length =
+      fmin(length_for_pull(step, body, acceleration), length_for_jerk(step, body, outlook->jerk));
 #endif
   return end;
 }

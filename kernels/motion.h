@@ -47,9 +47,11 @@ static inline void raise_alarm(Step step, uint quantity, uint2 label) {
   if (atomic_min(step.alarm, step.serial) >= step.serial) atomic_min(step.alarm + 1 + quantity, label.x);
 }
 
+// Above its component, the second word of a label has five bits of level, three for the last change of level,
+// and the top half of a float: the length of step that the particle last asked for, or 0 before its first.
 static inline uint step_level(uint2 label) {
 #ifdef BLOCKS
-  return label.y >> 8 & 0xff;
+  return label.y >> 8 & 31;
 #else
   return 0;
 #endif
@@ -93,6 +95,12 @@ static inline real3 with_outside(Step step, real3 gravity, Flight flight, real t
   return gravity;
 }
 
+// What the end of a step shows of the next.
+typedef struct {
+  real length;  // That the scheme's criterion allows.
+  real3 jerk;   // The mean over the step.
+} Outlook;
+
 #ifdef JERKS
 #include "hermite.h"
 #else
@@ -100,36 +108,54 @@ static inline real3 with_outside(Step step, real3 gravity, Flight flight, real t
 #endif
 
 #ifdef BLOCKS
-// The longest step that a particle may take is kept in the top half of a float, and is 0 before its first.
-static inline real longest_step(uint2 label) {
+static inline real asked_length(uint2 label) {
   return as_float(label.y & 0xffff0000U);
 }
 
-// Gives a particle the longest step that it may take, and that can start at this tick.
-static inline uint2 with_level(Step step, uint2 label, real longest, uint tick) {
-  const uint kept = (as_uint(clamp((float)longest, 0x1p-120F, 0x1p120F)) + 0x10000) & 0xffff0000U;
+static inline uint2 asking_for(uint2 label, real length) {
+  label.y =
+      (label.y & 0xffff) | ((as_uint(clamp((float)length, 0x1p-120F, 0x1p120F)) + 0xffff) & 0xffff0000U);
+  return label;
+}
+
+// Gives a particle the longest step that is within what it asks for, and that can start at this tick.
+static inline uint2 with_level(Step step, uint2 label, uint tick) {
   uint level = 0;
-  while (level < DEEPEST_LEVEL && (step.length * part_of_step(WHOLE_STEP >> level) > as_float(kept) ||
+  while (level < DEEPEST_LEVEL && (step.length * part_of_step(WHOLE_STEP >> level) > asked_length(label) ||
                                    (tick & ((WHOLE_STEP >> level) - 1)) != 0))
     ++level;
-  return (uint2)(label.x, (label.y & 0xff) | level << 8 | kept);
+  return (uint2)(label.x, (label.y & ~0x1f00U) | level << 8);
 }
 
 // At the start of the system's step, whose length may differ from the last one's.
 static inline uint2 open_levels(Step step, Body body) {
-  const real longest = longest_step(body.label);
-  // One unit less, since with_level() rounds up.
-  return with_level(step, body.label,
-                    longest > 0 ? as_float(as_uint((float)longest) - 1) : first_length(step, body), 0);
+  return with_level(
+      step, asked_length(body.label) > 0 ? body.label : asking_for(body.label, first_length(step, body)), 0);
 }
 
-static inline uint2 next_level(Step step, Body body, real length, real wanted, uint tick) {
+// For a particle that has just taken a step of that length. Its next is from a 64th of that to twice as long.
+static inline Body with_next_step(Step step, Body body, real length, Outlook outlook, uint tick) {
+  const uint2 old = body.label;
   // Where rounding hides the motion, a shorter step would only follow noise.
   const real moved = length * (magnitude_of(body.velocity.xyz) + length * magnitude_of(body.force.xyz));
   const bool resolved = moved > magnitude_of(body.position.xyz) * (sizeof(real) == 4 ? 0x1p-19F : 0x1p-47F);
-  real longest = fmin(fmax(wanted / RELUCTANCE, length), 2 * length);
-  if (wanted < length && resolved) longest = fmax(wanted, length / 64);
-  return with_level(step, body.label, longest, tick);
+  real wanted = outlook.length;
+#ifndef JERKS
+  // The criterion tells of the last step. Where it is falling, it will have fallen as far again.
+  wanted *= clamp(wanted / asked_length(old), (real)0.5F, (real)1);
+#endif
+  body.label = with_level(
+      step, asking_for(old, fmin(fmax(wanted, resolved ? length / 64 : length), 2 * length)), tick);
+#ifndef JERKS
+  if (tick < WHOLE_STEP) body.label = asking_for(body.label, outlook.length);
+  // A change is kept as the number of halvings, where 7 stands for a doubling.
+  const uint last = old.y >> 13 & 7;
+  const uint change = (step_level(body.label) - step_level(old)) & 7;
+  body.label.y = (body.label.y & ~0xe000U) | change << 13;
+  body = mend_changes(body, outlook.jerk, last == 7 ? length / 2 : length * (real)(1 << last), length,
+                      step.length * part_of_step(WHOLE_STEP >> step_level(body.label)));
+#endif
+  return body;
 }
 #endif
 
@@ -150,8 +176,8 @@ static inline Flight predict_body(Step step, Body body, uint tick) {
 // Ends the step of a particle that is due, given its gravity at the predicted flight.
 static inline Body finish_body(Step step, Body body, Flight flight, real4 force, real4 jerk, uint tick) {
   const Stride stride = stride_at(step, body.label, tick);
-  real wanted = 0;
-  const Flight end = land_body(step, body, flight, force, jerk, stride, &wanted);
+  Outlook outlook = {0};
+  const Flight end = land_body(step, body, flight, force, jerk, stride, &outlook);
   const real4 sum = (real4)(end.position + end.velocity, force.w);
   if (!isfinite(sum.x + sum.y + sum.z + sum.w)) {
     raise_alarm(step, isfinite(force.x + force.y + force.z + force.w) ? ALARM_VELOCITY : ALARM_FORCE,
@@ -164,7 +190,7 @@ static inline Body finish_body(Step step, Body body, Flight flight, real4 force,
   body.force = force;
   body.jerk = jerk;
 #ifdef BLOCKS
-  body.label = next_level(step, body, stride.length, wanted, tick);
+  body = with_next_step(step, body, stride.length, outlook, tick);
 #endif
   return body;
 }
