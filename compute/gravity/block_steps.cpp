@@ -6,15 +6,31 @@
 namespace polyglow {
 namespace {
 
-/// Collective: the deepest level of any member. Returns nothing, to all, if any is not going on.
-std::optional<cl_uint> deepest_level(bool going, std::span<const cl_uint> census, Courier& courier) {
-  Quad note{};
-  for (cl_uint level = 0; level < census.size(); ++level) {
-    if (census[level] > 0) note[0] = level;
+using Levels = std::array<cl_uint, 32>;
+static_assert(DEEPEST_LEVEL < Levels().size());
+
+/// Collective: how many particles all members have at each level. Returns nothing, to all, if any is not
+/// going on.
+std::optional<Levels> all_levels(bool going, const Levels& own, Courier& courier) {
+  if (courier.alone()) return going ? std::optional(own) : std::nullopt;
+  const auto notes = courier.gather_notes(going, std::bit_cast<std::array<Quad, 8>>(own));
+  if (!notes) return std::nullopt;
+  Levels all{};
+  for (std::size_t k = 0; k < 4 * notes->size(); ++k) all.at(k % all.size()) += (*notes)[k / 4].at(k % 4);
+  return all;
+}
+
+cl_uint shortest_stride(const Levels& levels) {
+  cl_uint ticks = WHOLE_STEP;
+  for (cl_uint level = 0; level <= DEEPEST_LEVEL; ++level) {
+    if (levels.at(level) > 0) ticks = cl_uint{WHOLE_STEP} >> level;
   }
-  if (courier.alone()) return going ? std::optional(note[0]) : std::nullopt;
-  const auto notes = courier.gather_notes(going, std::span(&note, 1));
-  return notes ? std::optional(std::ranges::max(*notes)[0]) : std::nullopt;
+  return ticks;
+}
+
+std::size_t due_at(cl_uint tick, const Levels& levels) {
+  return std::accumulate(levels.begin() + (DEEPEST_LEVEL - std::countr_zero(tick)), levels.end(),
+                         std::size_t{0});
 }
 
 }  // namespace
@@ -34,29 +50,28 @@ bool BlockSteps::take_step(const Beat& beat, const Job& job) {
   job.integrator.open_step(state, beat);
   bool going = true;
   for (cl_uint tick = 0; tick < WHOLE_STEP;) {
-    const std::vector<cl_uint> census = job.integrator.count_levels(state);
+    Levels own{};
+    std::ranges::copy(job.integrator.count_levels(state), own.begin());
     // With nothing due, a solver may launch nothing, and would not hear of a stop.
-    going = going && job.interlude
-                             .launch(
-                                 "substep", [] {}, true)
-                             .outcome != Interlude::Outcome::abandoned;
-    const std::optional<cl_uint> deepest = deepest_level(going, census, job.courier);
-    if (!deepest) return false;
-    tick += cl_uint{WHOLE_STEP} >> *deepest;
-    const std::size_t due = std::accumulate(census.begin() + (DEEPEST_LEVEL - std::countr_zero(tick)),
-                                            census.end(), std::size_t{0});
+    const std::function<void()> nothing = [] {};
+    going = going && job.interlude.launch("substep", nothing, true).outcome != Interlude::Outcome::abandoned;
+    const std::optional<Levels> all = all_levels(going, own, job.courier);
+    if (!all) return false;
+    tick += shortest_stride(*all);
+    const std::size_t due = due_at(tick, own);
     particle_steps_ += due;
 
     job.integrator.predict(state, beat, tick);
-    going = job.solver.evaluate(
-        state, {false, job.tolerance_scale, tick < WHOLE_STEP ? std::optional(due) : std::nullopt},
-        job.courier, job.interlude);
+    going = job.solver.evaluate(state,
+                                {false, job.tolerance_scale,
+                                 tick < WHOLE_STEP ? std::optional(due) : std::nullopt, due_at(tick, *all)},
+                                job.courier, job.interlude);
     if (going) {
       job.integrator.commit(state, beat, tick);
       job.solver.settle(state);
     }
   }
-  return deepest_level(going, {}, job.courier).has_value();
+  return all_levels(going, {}, job.courier).has_value();
 }
 
 std::uint64_t BlockSteps::commit(DeviceState& state, Integrator& /*integrator*/) {

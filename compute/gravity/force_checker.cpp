@@ -29,9 +29,9 @@ ForceChecker::ForceChecker(const Device& device, const Gravity& gravity, KernelF
       add_segments_(program_, "add_segments"),
       pacer_("check", device.info().nominal_rate / 8) {}
 
-std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::span<const Specimen> specimens,
-                                              Interlude& interlude) {
-  const std::size_t width = round_up(specimens.size(), lanes);
+std::optional<ExactPulls> ForceChecker::pulls(const cl::Buffer& positions, const DeviceState& state,
+                                              std::span<const Specimen> specimens, Interlude& interlude) {
+  const std::size_t width = exact_pulls_size(specimens.size()) / 3;
   std::vector<float> table(5 * width);
   for (std::size_t k = 0; k < specimens.size(); ++k) {
     const glm::vec4 target(specimens[k].position, inverse_scale(specimens[k], gravity_));
@@ -45,8 +45,8 @@ std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::spa
   const cl::Buffer sums = device_.allocate_zeroed(segments * bytes);
   const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
   const auto enqueue = [&](std::size_t first, std::size_t count) {
-    device_.launch(add_pulls_, grid, state[Column::position], state[Column::velocity], first, count, targets,
-                   grid.width, static_cast<float>(gravity_.softening_squared()), sums);
+    device_.launch(add_pulls_, grid, positions, state[Column::velocity], first, count, targets, grid.width,
+                   static_cast<float>(gravity_.softening_squared()), sums);
   };
   if (!pacer_.run(interlude, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))
@@ -56,20 +56,28 @@ std::optional<ExactPulls> ForceChecker::pulls(const DeviceState& state, std::spa
   return pulls;
 }
 
+std::size_t exact_pulls_size(std::size_t specimens) {
+  return 3 * round_up(specimens, lanes);
+}
+
+glm::dvec3 exact_acceleration(const Specimen& specimen, std::size_t place, const ExactPulls& pulls,
+                              const Gravity& gravity) {
+  const auto pull = [&](std::size_t axis) {
+    return static_cast<double>(static_cast<std::int64_t>(pulls[axis * (pulls.size() / 3) + place]));
+  };
+  return glm::dvec3(pull(0), pull(1), pull(2)) * gravity.gravitational_constant /
+         (units * inverse_scale(specimen, gravity));
+}
+
 void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts) {
   for (std::size_t i = 0; i < parts.size(); ++i) total[i % total.size()] += parts[i];
 }
 
 std::vector<double> force_errors(std::span<const Specimen> specimens, const ExactPulls& pulls,
                                  const Gravity& gravity) {
-  const std::size_t width = pulls.size() / 3;
   std::vector<double> errors;
   for (std::size_t k = 0; k < specimens.size(); ++k) {
-    const auto pull = [&](std::size_t axis) {
-      return static_cast<double>(static_cast<std::int64_t>(pulls[axis * width + k]));
-    };
-    const glm::dvec3 truth = glm::dvec3(pull(0), pull(1), pull(2)) * gravity.gravitational_constant /
-                             (units * inverse_scale(specimens[k], gravity));
+    const glm::dvec3 truth = exact_acceleration(specimens[k], k, pulls, gravity);
     const double miss = glm::distance(specimens[k].acceleration, truth);
     errors.push_back(miss == 0 ? 0 : miss / glm::length(truth));
   }

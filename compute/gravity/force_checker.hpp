@@ -18,7 +18,12 @@ class ForceChecker {
 
   /// The pull of the worker's own particles. Returns nothing if abandoned.
   std::optional<ExactPulls> pulls(const DeviceState& state, std::span<const Specimen> specimens,
-                                  Interlude& interlude);
+                                  Interlude& interlude) {
+    return pulls(state[Column::position], state, specimens, interlude);
+  }
+  /// Likewise, if they were at these positions.
+  std::optional<ExactPulls> pulls(const cl::Buffer& positions, const DeviceState& state,
+                                  std::span<const Specimen> specimens, Interlude& interlude);
 
  private:
   const Device& device_;
@@ -29,6 +34,12 @@ class ForceChecker {
   cl::Kernel add_segments_;
   LaunchPacer pacer_;
 };
+
+std::size_t exact_pulls_size(std::size_t specimens);
+
+/// Of the specimen at that place.
+glm::dvec3 exact_acceleration(const Specimen& specimen, std::size_t place, const ExactPulls& pulls,
+                              const Gravity& gravity);
 
 /// `parts` holds one or more others, end to end.
 void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts);

@@ -12,6 +12,7 @@ struct Evaluation {
   double tolerance_scale = 1;  ///< From the tree's calibration.
   /// In a substep: how many of the worker's particles need forces. The others have infinite strengths.
   std::optional<std::size_t> due{};
+  std::size_t all_due = 0;  ///< Likewise, of all workers.
 };
 
 /// One worker's part in finding the forces of the whole system. A particle's force depends on the positions,

@@ -64,7 +64,9 @@ TreeSolver::TreeSolver(const Device& device, const Gravity& gravity, KernelForm 
       results_(device.build("tree_results.cl", Precision::fp32)),
       smoothing_lengths_(results_, "smoothing_lengths"),
       record_strengths_(results_, "record_strengths"),
-      deliver_(results_, "deliver") {}
+      deliver_(results_, "deliver") {
+  if (gravity.adaptive) sparse_.emplace(device, gravity, form);
+}
 
 DeviceState TreeSolver::load(const State& state, const Partition& partition, std::size_t self) {
   frontier_.reset();
@@ -87,6 +89,11 @@ std::optional<Stretch> TreeSolver::sort(DeviceState& state, Courier& courier, In
 
 bool TreeSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                           Interlude& interlude) {
+  built_ = !evaluation.due || evaluation.all_due > SparseSum::most_targets;
+  if (!built_) {
+    state.keep(state.count());
+    return sparse_->evaluate(state, evaluation, courier, interlude);
+  }
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
   opening_.partial = evaluation.due.has_value();
   const std::optional<Stretch> stretch = sort(state, courier, interlude);
@@ -129,7 +136,7 @@ bool TreeSolver::walk(bool going, const DeviceState& state, bool strengths_known
 }
 
 void TreeSolver::settle(DeviceState& state) {
-  if (frontier_) frontier_->migration.settle(state, tree_);
+  if (frontier_ && built_) frontier_->migration.settle(state, tree_);
 }
 
 }  // namespace polyglow

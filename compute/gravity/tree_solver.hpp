@@ -2,7 +2,7 @@
 
 #include "compute/gravity/essentials.hpp"
 #include "compute/gravity/migration.hpp"
-#include "compute/gravity/solver.hpp"
+#include "compute/gravity/sparse_sum.hpp"
 #include "compute/gravity/tree_walk.hpp"
 
 namespace polyglow {
@@ -51,6 +51,8 @@ class TreeSolver final : public Solver {
   cl::Kernel smoothing_lengths_;
   cl::Kernel record_strengths_;
   cl::Kernel deliver_;
+  std::optional<SparseSum> sparse_;  ///< With block steps.
+  bool built_ = false;               ///< The last evaluation used the tree.
 };
 
 }  // namespace polyglow

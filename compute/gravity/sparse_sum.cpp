@@ -1,0 +1,83 @@
+#include "compute/gravity/sparse_sum.hpp"
+
+#include <bit>
+#include <glm/vec4.hpp>
+
+namespace polyglow {
+namespace {
+
+/// One pull may be far larger than the last sum of them all.
+constexpr double headroom = 1024;
+/// In place of a row, where a note is padded.
+constexpr cl_uint no_row = CL_UINT_MAX;
+
+Specimen specimen_of(const Quad& place, const Quad& rest) {
+  const auto values = std::bit_cast<std::array<float, 4>>(place);
+  return {.position = {values[0], values[1], values[2]},
+          .acceleration = {headroom * values[3], 0, 0},
+          .softening = std::bit_cast<float>(rest[0])};
+}
+
+/// Collective: the sum of every member's.
+std::optional<ExactPulls> added_up(std::optional<ExactPulls> own, std::size_t size, Courier& courier) {
+  if (courier.alone()) return own;
+  std::vector<Quad> note(size / 2);
+  if (own) std::memcpy(note.data(), own->data(), std::span(note).size_bytes());
+  const auto notes = courier.gather_notes(own.has_value(), note);
+  if (!notes) return std::nullopt;
+  ExactPulls parts(2 * notes->size());
+  std::memcpy(parts.data(), notes->data(), std::span(parts).size_bytes());
+  ExactPulls total(size);
+  add_pulls(total, parts);
+  return total;
+}
+
+}  // namespace
+
+SparseSum::SparseSum(const Device& device, const Gravity& gravity, KernelForm form)
+    : device_(device),
+      gravity_(gravity),
+      sums_(device, gravity, form),
+      program_(device.build("sparse.cl", Precision::fp32)),
+      list_targets_(program_, "list_targets"),
+      deliver_(program_, "deliver_to_targets"),
+      listed_(device.allocate(sizeof(cl_uint))),
+      targets_(device.allocate(2 * most_targets * sizeof(Quad))),
+      found_(device.allocate(most_targets * sizeof(Quad))) {}
+
+std::vector<Quad> SparseSum::list_targets(const DeviceState& state, std::size_t due) {
+  if (due == 0) return {};
+  device_.fill(listed_, cl_uint{0}, 0, sizeof(cl_uint));
+  device_.launch(list_targets_, {state.count()}, state.strengths(), state.next_positions(),
+                 state[Column::velocity], state.count(), listed_, targets_);
+  return device_.read_all<Quad>(targets_, 2 * due);
+}
+
+bool SparseSum::evaluate(const DeviceState& state, const Evaluation& evaluation, Courier& courier,
+                         Interlude& interlude) {
+  const std::size_t due = evaluation.due.value();
+  std::vector<Quad> note = list_targets(state, due);
+  note.resize(2 * evaluation.all_due, {0, no_row, 0, 0});
+  const auto notes = courier.alone() ? note : courier.gather_notes(true, note);
+  if (!notes) return false;
+
+  std::vector<Specimen> specimens;
+  std::size_t first_own = 0;
+  for (std::size_t k = 0; k < notes->size(); k += 2) {
+    if (k == courier.self() * note.size()) first_own = specimens.size();
+    if ((*notes)[k + 1][1] != no_row) specimens.push_back(specimen_of((*notes)[k], (*notes)[k + 1]));
+  }
+  const std::optional<ExactPulls> pulls =
+      added_up(sums_.pulls(state.next_positions(), state, specimens, interlude),
+               exact_pulls_size(specimens.size()), courier);
+  if (!pulls) return false;
+
+  std::vector<glm::vec4> found;
+  for (std::size_t k = first_own; k < first_own + due; ++k)
+    found.emplace_back(exact_acceleration(specimens[k], k, *pulls, gravity_), 0);
+  device_.write(found_, 0, due * sizeof(glm::vec4), found.data());
+  device_.launch(deliver_, {due}, targets_, found_, due, state.next_forces());
+  return true;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "compute/gravity/force_checker.hpp"
+
+namespace polyglow {
+
+/// Direct summation for the few particles that are due in a substep, when that is cheaper than a tree. Each
+/// worker adds the pull of its own particles on all of them, in integers, so the split changes no bit. The
+/// device outlives it.
+class SparseSum {
+ public:
+  /// Sorting and linking a particle costs about as much as this many of its pulls.
+  static constexpr std::size_t most_targets = 2560;
+
+  SparseSum(const Device& device, const Gravity& gravity, KernelForm form);
+
+  /// As Solver::evaluate(), with no potentials.
+  bool evaluate(const DeviceState& state, const Evaluation& evaluation, Courier& courier,
+                Interlude& interlude);
+
+ private:
+  std::vector<Quad> list_targets(const DeviceState& state, std::size_t due);
+
+  const Device& device_;
+  Gravity gravity_;
+  ForceChecker sums_;
+  cl::Program program_;
+  cl::Kernel list_targets_;
+  cl::Kernel deliver_;
+  cl::Buffer listed_;
+  cl::Buffer targets_;
+  cl::Buffer found_;
+};
+
+}  // namespace polyglow
