@@ -130,7 +130,8 @@ kernel void splat(global const real4* restrict positions, global const real4* re
   const float4 shape = palette[2 * entry + 1];
   const float star_fraction = fmin(shape.y * brush->more_stars, 1.0F);
   const float star_lot = chance(label.x, 1);
-  const bool glows = brush->subset == 1 || chance(label.x, 5) < brush->subset;
+  const bool body = brush->bodies || shape.y < 0;
+  const bool glows = brush->subset == 1 || shape.y < 0 || chance(label.x, 5) < brush->subset;
   if (colour.x + colour.y + colour.z == 0 || !(glows || star_lot < star_fraction)) return;
 
   float4 particle = convert_float4(positions[i]);
@@ -143,11 +144,13 @@ kernel void splat(global const real4* restrict positions, global const real4* re
     if (is_behind(palette[2 * PALETTE_COMPONENTS + k], particle.xyz, eye.xyz)) return;
   }
   const float h = smoothing[i];
-  const float width = (h > 0 ? brush->smoothing * h : shape.x) * seen.z;
+  const float width =
+      shape.y < 0 ? 0 : (h > 0 || brush->smoothing == 0 ? brush->smoothing * h : shape.x) * seen.z;
   if (brush->quantity == SHOW_PROJECTION) {
     if (glows)
-      deposit(pyramid, levels, seen.xy, width, (float3)(particle.w * brush->mass_scale / brush->subset, 0, 0),
-              brush->care, label.x);
+      deposit(pyramid, levels, seen.xy, width,
+              (float3)(particle.w * brush->mass_scale / (shape.y < 0 ? 1 : brush->subset), 0, 0), brush->care,
+              label.x);
     return;
   }
 
@@ -161,7 +164,7 @@ kernel void splat(global const real4* restrict positions, global const real4* re
     const float place = fmin(fmax((value - brush->low) * brush->inverse_span, 0.0F), 1.0F);
     light = dot(light, (float3)(0.2126F, 0.7152F, 0.0722F)) * (float3)(place, 1 - place, 0);
   }
-  if (brush->bodies) {
+  if (body) {
     // Ever wider and fainter, so that no rim shows.
     for (int halo = 0; halo < 4; ++halo, light *= 0.3F)
       deposit(pyramid, levels, seen.xy, shape.x * up.w * (float)(1 << halo), light * 0.7F, CARE_BLENDED, 0);

@@ -52,6 +52,15 @@ add_dependencies(engine_tests fault_layer)
 set_target_properties(test_support polyglow_tests engine_tests PROPERTIES UNITY_BUILD ON)
 target_compile_options(polyglow_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
+# Two headers that give one name different meanings would otherwise link without a word.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../app/*.hpp ../compute/*.hpp ../render/*.hpp)
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${headers})
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
+add_library(all_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp")
+target_link_libraries(all_headers PRIVATE polyglow_cli)
+target_compile_options(all_headers PRIVATE -O0)
+
 # Other builds compile the fuzz target too, so that it keeps up with the readers.
 if(POLYGLOW_SANITIZE MATCHES fuzzer)
   add_executable(fuzz_inputs helpers/fuzz_inputs.cpp)
@@ -64,9 +73,10 @@ target_link_libraries(fuzz_inputs PRIVATE polyglow_io)
 add_executable(benchmark_cpu benchmarks/cpu.cpp)
 add_executable(benchmark_domains benchmarks/domains.cpp)
 add_executable(benchmark_drawing benchmarks/drawing.cpp)
+add_executable(benchmark_steps benchmarks/steps.cpp)
 add_executable(benchmark_tree benchmarks/tree.cpp)
 add_executable(write_cluster benchmarks/write_cluster.cpp)
-foreach(benchmark benchmark_cpu benchmark_domains benchmark_drawing benchmark_tree write_cluster)
+foreach(benchmark benchmark_cpu benchmark_domains benchmark_drawing benchmark_steps benchmark_tree write_cluster)
   target_link_libraries(${benchmark} PRIVATE test_support)
 endforeach()
 

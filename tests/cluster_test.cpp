@@ -143,6 +143,19 @@ TEST_P(Ranks, AllEndWithOneMessageAndACheckpointIfOneDeviceFails) {
   EXPECT_FALSE(std::filesystem::exists(scratch / "many.csv"));
 }
 
+TEST(Cluster, TakesBlockStepsAndMovesTracersAsOneProcessDoes) {
+  const Scratch scratch;
+  for (const Arguments& system :
+       {Arguments{"tidal-stream", "--solver", "tree", "--block-steps", "--dt", "0.004"},
+        Arguments{"rings"}}) {
+    const Arguments command =
+        Arguments{"run"} + system + Arguments{"--count", "3000", "--steps", "2", "--checkpoint"};
+    polyglow_json(command + Arguments{scratch / "one"});
+    EXPECT_EQ(Process(mpirun() + ranks(3, command + Arguments{scratch / "many"})).wait().status, 0);
+    EXPECT_TRUE(contents(scratch / "many") == contents(scratch / "one")) << system[0];
+  }
+}
+
 TEST(Cluster, WritesTheForcesOnce) {
   const Scratch scratch;
   const Arguments command{"forces", "plummer", "--count", "3000", "--solver", "tree", "--output"};

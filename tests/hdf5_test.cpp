@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <hdf5.h>
 
+#include "app/io/checkpoint.hpp"
 #include "app/io/hdf5_output.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "tests/support/errors.hpp"
@@ -194,7 +195,7 @@ TEST(Hdf5, NamesWhatIsWrong) {
             "counts 5 particles of type 1 in all, but there are 2"},
            {Layout().with({{"Header/MassTable", {0, 0}}}), "/PartType1 has no Masses"},
            {Layout().with({}, {{"PartType1/ParticleIDs", {1}}}), "/PartType1/ParticleIDs has 1 by 1 values"},
-           {Layout().with({{"Checkpoint/Version", {2}}}), "use a later Polyglow"},
+           {Layout().with({{"Checkpoint/Version", {checkpoint_version + 1}}}), "use a later Polyglow"},
            {Layout().with({{"Checkpoint/Version", {1}}}), "/Checkpoint/G is missing"}}) {
     EXPECT_THAT(complaint([&, &file = layout] { static_cast<void>(file.read()); }), HasSubstr(message));
   }

@@ -174,8 +174,22 @@ TEST_F(Looks, AWholeStepsLeadIsTheNextStep) {
   EXPECT_LE(largest_difference(draw(*simulation, view), ahead), 3);
 }
 
+TEST_F(Looks, ASphereIsDrawnAndHidesWhatIsBehindIt) {
+  Snapshot sheet;
+  for (int row = -50; row < 50; ++row) {
+    for (int column = -50; column < 50; ++column)
+      sheet.particles.push_back({0, 0, {0.04 * column, 0.04 * row, -2}});
+  }
+  const Parameters parameters{.time_step = 1, .surroundings = {.obstacles = {{.radius = 0.5}}}};
+  const View view = from_above(4);
+  const Image image = draw(*start(sheet, parameters), view);
+  EXPECT_LT(pixel_at(image, view, {0.2, -0.2}).x, pixel_at(image, view, {1, 0}).x - 30);
+  sheet.particles.resize(1);
+  EXPECT_GT(pixel_at(draw(*start(sheet, parameters), view), view, {0, 0}).z, 30);
+}
+
 TEST_F(Looks, BodiesLeaveTrailsWhateverTheSplit) {
-  const Snapshot eight = build_scene(read_scene(POLYGLOW_EXAMPLES "/three-bodies.toml").scene);
+  const Snapshot eight = make_scene("figure-eight", 3, 1).value();
   View view = from_above(2.4, 240);
   const auto after_a_while = [&](const WorkerPlan& plan) {
     const auto simulation = start(eight, {.time_step = 0.005}, plan);

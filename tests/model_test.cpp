@@ -37,7 +37,11 @@ TEST(Scenes, GiveExactlyTheCountAsked) {
   for (const std::string_view scene : built_in_scenes) {
     for (const std::size_t count : {1U, 2U, 3U, 11U, 1001U}) {
       const Particles particles = make_scene(scene, count, 1).value().particles;
-      ASSERT_EQ(particles.size(), count) << scene;
+      // Single bodies are not among the count.
+      const std::vector<ScenePart> parts = built_in_scene(scene)->scene.parts;
+      const auto bodies =
+          static_cast<std::size_t>(std::ranges::count(parts, Model::point, &ScenePart::model));
+      ASSERT_EQ(particles.size(), bodies + (bodies < parts.size() ? count : 0)) << scene;
       for (const Particle& particle : particles) {
         EXPECT_TRUE(std::isfinite(particle.mass + glm::length(particle.position + particle.velocity)));
       }

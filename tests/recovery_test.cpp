@@ -191,6 +191,18 @@ TEST_P(Recovery, NamesTheStepThatOverflowsWhateverTheSplit) {
   EXPECT_EQ(failure({{0, 0}}), alone);
 }
 
+TEST(BlockSteps, EndWithTheSameBitsAfterAWorkerFailsInASubstep) {
+  const auto run = [](const std::string& fault) {
+    Simulation simulation({unequal_cluster(700)}, {.softening = 0.01, .time_step = 0.04, .block_steps = true},
+                          list_devices(), {{0, 0}});
+    set_fault(fault);
+    const Ending ending = journey(simulation);
+    EXPECT_EQ(set_fault(""), simulation.incidents().size());
+    return std::pair(ending, simulation.workers().size());
+  };
+  EXPECT_TRUE(run("commit 1 7 -5") == std::pair(run("").first, std::size_t{1}));
+}
+
 TEST(Start, FailsWithTheDeviceAndTheCall) {
   const auto start = [] { Simulation({unequal_cluster(50)}, {}, list_devices(), {{0, 0}}); };
   start();

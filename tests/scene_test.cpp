@@ -121,6 +121,11 @@ TEST(SceneFile, NamesTheLineAndTheChoices) {
            {"[units]\nlength = 'pc'", "line 1: [units] takes G alone"},
            {"[[component]]\nfile = 'absent'", "absent: cannot open it"},
            {"[[component]]\nfile = 'scene.toml'", "scenes do not nest"},
+           {part + "[[field]]\nmodel = 'nfw'\nmass = 1", "line 3: radius is missing"},
+           {part + "[[obstacle]]\nshape = 'plane'\nnormal = [0, 0, 0]", "line 5: normal must be"},
+           {part + "[force]\nfile = 'absent.cl'", "absent.cl: cannot open it"},
+           {part + "[force]\ncode = 'a'\nparameters.'a b' = 1", "line 5: 'a b' cannot name a parameter"},
+           {part + "[solver]\nname = 'tree'\nintegrator = 'hermite'", "line 5: the Hermite integrator needs"},
            {many, "line 65: a scene has up to 32 components"},
            {deep + " = 1", "line 1: it nests deeper than 16"},
            {"a = " + std::string(100'000, '['), "line 1: it nests deeper than 16"}}) {

@@ -8,26 +8,13 @@
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/running.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
 namespace {
 
 constexpr Parameters usual{.softening = 0.05, .time_step = 0.01};
-
-void run_to(Simulation& simulation, std::uint64_t step) {
-  while (simulation.step() < step) simulation.advance(step - simulation.step());
-}
-
-void run_until(Simulation& simulation, double time) {
-  while (simulation.advance_towards(time, 1000) > 0) {
-  }
-}
-
-std::pair<Particles, Totals> outcome(Simulation& simulation, std::uint64_t step) {
-  run_to(simulation, step);
-  return {simulation.particles(), simulation.measure().value()};
-}
 
 TEST(Split, ChangesNoBit) {
   for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {

@@ -20,7 +20,7 @@ class ViewerWindow : public DrivenWindow {
 };
 
 TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
-  launch({POLYGLOW_EXAMPLES "/three-bodies.toml", "--paused"});
+  launch({"figure-eight", "--paused"});
   const Json first = status();
   const double pixels = 900 * 1.6 / 3.6;
   const int centre = 900 - first["picture_size"][0].get<int>() / 2;

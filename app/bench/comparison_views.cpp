@@ -50,7 +50,7 @@ Json to_json(const Comparison& comparison) {
 std::string markdown(const Comparison& comparison) {
   std::string text = fmt::format("- A: {}\n- B: {}\n", comparison.sources[0], comparison.sources[1]);
   for (const Group& group : groups_of(comparison)) {
-    std::vector<Row> rows{{"case", "A", "B", "B / A"}};
+    std::vector<MarkdownRow> rows{{"case", "A", "B", "B / A"}};
     for (const Ratio& ratio : group) {
       rows.push_back(
           {ratio.name, rate_words(ratio.a.median, ratio.unit), rate_words(ratio.b.median, ratio.unit),

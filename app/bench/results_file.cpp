@@ -103,21 +103,21 @@ Json to_json(const BenchResults& results) {
 }
 
 std::string markdown(const BenchResults& results) {
-  std::vector<Row> devices{{"device", "name", "driver", "measured peak", "measured memory"}};
+  std::vector<MarkdownRow> devices{{"device", "name", "driver", "measured peak", "measured memory"}};
   for (const auto& [index, peak] : results.peaks) {
     const DeviceInfo& device = results.devices[index];
     devices.push_back({std::to_string(index), device.name, driver_words(device),
                        with_unit(peak.flops, "flop/s"), with_unit(peak.bytes_per_second, "B/s")});
   }
-  std::vector<Row> cases{{"case", "on", "particles", "median", "spread", "error", "of peak", "path",
-                          "compute/exchange/draw/wait, %"}};
+  std::vector<MarkdownRow> cases{{"case", "on", "particles", "median", "spread", "error", "of peak", "path",
+                                  "compute/exchange/draw/wait, %"}};
   std::string notes;
   for (const CaseResult& result : results.cases) {
     const std::string label = short_label(result.lineup);
     const auto note = [&](const std::string& words) {
       notes += fmt::format("- {}, {}: {}\n", result.of.name, label, words);
     };
-    Row row{std::string(result.of.name), label, grouped(result.of.count), "no score"};
+    MarkdownRow row{std::string(result.of.name), label, grouped(result.of.count), "no score"};
     if (result.scored()) {
       row.back() = outcome(result);
       row.insert(row.end(),

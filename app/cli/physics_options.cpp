@@ -93,7 +93,8 @@ void set_softening(Options& options, Text text) {
 }
 
 void add_field(Options& options, Text text) {
-  options.preferences.surroundings.fields.push_back(described(text, &Field::model, field_names));
+  options.preferences.surroundings.fields.push_back(
+      described(text, &ExternalField::model, field_model_names));
 }
 
 void add_obstacle(Options& options, Text text) {

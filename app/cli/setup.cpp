@@ -102,7 +102,7 @@ void print_physics(const Setup& setup) {
     words += fmt::format(", {} with block steps of tolerance {}", name_of(parameters.integrator),
                          parameters.step_tolerance);
   if (!parameters.self_gravity) words += ", no self-gravity";
-  for (const Field& field : parameters.surroundings.fields)
+  for (const ExternalField& field : parameters.surroundings.fields)
     words += fmt::format(", {} field", name_of(field.model));
   if (const auto& force = parameters.surroundings.force)
     words += force->file.empty() ? ", a force of its own" : ", the force in " + force->file;

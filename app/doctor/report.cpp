@@ -48,9 +48,10 @@ std::string device_text(const DeviceTrials& device) {
     return fmt::format("{} ({})", name_of(trial.outcome),
                        1 + std::find(failures.begin(), failures.end(), trial.detail) - failures.begin());
   };
-  std::vector<Row> rows{{"context", "shared", "mapped", "staged"}, {"no GL", "", "", cell(device.computing)}};
+  std::vector<MarkdownRow> rows{{"context", "shared", "mapped", "staged"},
+                                {"no GL", "", "", cell(device.computing)}};
   for (std::size_t kind = 0; kind < context_names.size(); ++kind) {
-    Row& row = rows.emplace_back(Row{std::string(context_names.at(kind))});
+    MarkdownRow& row = rows.emplace_back(MarkdownRow{std::string(context_names.at(kind))});
     for (const Attempt& trial : device.paths.at(kind)) row.push_back(cell(trial));
   }
   std::string text = fmt::format(

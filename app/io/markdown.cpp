@@ -17,19 +17,19 @@ std::string escaped(const std::string& text) {
 
 }  // namespace
 
-std::string markdown_table(std::vector<Row> rows) {
+std::string markdown_table(std::vector<MarkdownRow> rows) {
   std::vector<std::size_t> widths(rows.at(0).size());
-  for (Row& row : rows) {
+  for (MarkdownRow& row : rows) {
     row.resize(widths.size());
     for (std::size_t column = 0; column < widths.size(); ++column) {
       row[column] = escaped(row[column]);
       widths[column] = std::max(widths[column], row[column].size());
     }
   }
-  Row& rule = *rows.emplace(rows.begin() + 1);
+  MarkdownRow& rule = *rows.emplace(rows.begin() + 1);
   for (const std::size_t width : widths) rule.emplace_back(width, '-');
   std::string table;
-  for (const Row& row : rows) {
+  for (const MarkdownRow& row : rows) {
     for (std::size_t column = 0; column < widths.size(); ++column)
       table += fmt::format("| {}{} ", row[column], std::string(widths[column] - row[column].size(), ' '));
     table += "|\n";

@@ -5,10 +5,10 @@
 
 namespace polyglow {
 
-using Row = std::vector<std::string>;
+using MarkdownRow = std::vector<std::string>;
 
 /// The first row is the heading, and others may be shorter. It is aligned, so that it reads as plain text
 /// too.
-std::string markdown_table(std::vector<Row> rows);
+std::string markdown_table(std::vector<MarkdownRow> rows);
 
 }  // namespace polyglow

@@ -146,7 +146,7 @@ Preferences read_physics(const TomlTable& top) {
   Preferences wanted;
   if (const auto solver = top.table("solver")) read_solver(*solver, wanted);
   auto& [fields, obstacles, nozzle, force] = wanted.surroundings;
-  fields = read_things(top.tables("field"), most_fields, "model", &Field::model, field_names);
+  fields = read_things(top.tables("field"), most_fields, "model", &ExternalField::model, field_model_names);
   obstacles = read_things(top.tables("obstacle"), most_obstacles, "shape", &Obstacle::shape, shape_names);
   if (const auto table = top.table("nozzle")) read_properties(*table, {}, properties_of(nozzle.emplace()));
   if (const auto table = top.table("force")) force = read_force(*table);
@@ -156,7 +156,7 @@ Preferences read_physics(const TomlTable& top) {
 std::string physics_tables(const Parameters& parameters, std::string_view force_source) {
   const auto& [fields, obstacles, nozzle, force] = parameters.surroundings;
   std::string text = solver_table(parameters);
-  for (const Field& field : fields)
+  for (const ExternalField& field : fields)
     text += fmt::format("\n[[field]]\nmodel = \"{}\"\n{}", name_of(field.model), property_lines(field));
   for (const Obstacle& obstacle : obstacles)
     text +=

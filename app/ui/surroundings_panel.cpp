@@ -52,14 +52,15 @@ void add_thing(const ViewContext& context, std::size_t kind, Parameters& wanted)
   const double own_mass = context.ticket->moment->palette->mass;
   const double mass = own_mass > 0 ? round_to_two_digits(own_mass) : 1;
   const glm::dvec3 centre = glm::round(middle / size) * size + 0.0;
-  if (kind >= field_names.size()) {
-    const auto shape = static_cast<Shape>(kind - field_names.size());
+  if (kind >= field_model_names.size()) {
+    const auto shape = static_cast<Shape>(kind - field_model_names.size());
     Obstacle& obstacle =
         wanted.surroundings.obstacles.emplace_back(Obstacle{shape, centre - glm::dvec3(0, 0, size)});
     if (shape == Shape::sphere) obstacle.radius = size / 2;
     return;
   }
-  Field& field = wanted.surroundings.fields.emplace_back(Field{static_cast<FieldModel>(kind)});
+  ExternalField& field =
+      wanted.surroundings.fields.emplace_back(ExternalField{static_cast<FieldModel>(kind)});
   if (field.model == FieldModel::uniform) {
     field.acceleration.z = -round_to_two_digits(wanted.gravitational_constant * mass / (4 * size * size));
     return;
@@ -96,12 +97,13 @@ void draw_surroundings(const ViewContext& context, Parameters& wanted) {
   auto& [fields, obstacles, nozzle, force] = wanted.surroundings;
   check_box(ui, {"self-gravity", "Self-gravity", "Whether the particles pull each other"},
             wanted.self_gravity);
-  draw_things(ui, "field", fields, &Field::model);
+  draw_things(ui, "field", fields, &ExternalField::model);
   draw_things(ui, "obstacle", obstacles, &Obstacle::shape);
   if (nozzle && draw_thing(ui, "nozzle", "nozzle", properties_of(*nozzle))) nozzle.reset();
 
-  std::array<std::string_view, 1 + field_names.size() + shape_names.size()> kinds{"a field or an obstacle"};
-  std::ranges::copy(shape_names, std::ranges::copy(field_names, kinds.begin() + 1).out);
+  std::array<std::string_view, 1 + field_model_names.size() + shape_names.size()> kinds{
+      "a field or an obstacle"};
+  std::ranges::copy(shape_names, std::ranges::copy(field_model_names, kinds.begin() + 1).out);
   std::size_t kind = 0;
   if (combo(ui, {"add", "Add", "It starts at about the size of the system"}, kind, kinds) && context.ticket &&
       context.status.landmarks)

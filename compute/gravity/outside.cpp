@@ -20,7 +20,7 @@ constexpr std::size_t table_rows = first_knob + most_knobs / 4;
 
 using TableRows = std::array<glm::dvec4, 2>;
 
-TableRows rows_of(const Field& field, const Units& units, double gravitational_constant) {
+TableRows rows_of(const ExternalField& field, const Units& units, double gravitational_constant) {
   if (field.model == FieldModel::uniform) {
     return {{{field.acceleration / units.acceleration(), FIELD_UNIFORM},
              {0, 0, 0, -glm::dot(field.acceleration, units.origin) / units.potential()}}};

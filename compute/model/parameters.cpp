@@ -48,7 +48,7 @@ std::string fingerprint(const Parameters& parameters) {
   add(p.gravitational_constant, p.softening, p.time_step, p.precision, p.solver, p.accuracy, p.integrator,
       p.block_steps, p.step_tolerance, p.kernel, p.self_gravity);
   const auto& [fields, obstacles, nozzle, force] = p.surroundings;
-  for (const Field& field : fields) {
+  for (const ExternalField& field : fields) {
     add(field.model, field.mass, field.radius, field.height);
     add_vectors(field.acceleration, field.position);
   }
@@ -209,7 +209,7 @@ double default_time_step(const Particles& particles, double gravitational_consta
 
 double default_time_step(const Particles& particles, const Parameters& parameters) {
   const double constant = parameters.gravitational_constant;
-  const std::vector<Field>& fields = parameters.surroundings.fields;
+  const std::vector<ExternalField>& fields = parameters.surroundings.fields;
   Particles massive;
   const bool tracers = count_massive(particles) < particles.size();
   if (tracers)
@@ -233,7 +233,7 @@ double default_time_step(const Particles& particles, const Parameters& parameter
   for (const std::size_t i : spread_indices(particles.size(), 256)) {
     const glm::dvec3 point = particles[i].position;
     double rate = 0;
-    for (const Field& field : fields) {
+    for (const ExternalField& field : fields) {
       const double length = field.model == FieldModel::uniform
                                 ? size
                                 : std::hypot(glm::distance(point, field.position), field.height);

@@ -13,7 +13,7 @@ namespace polyglow {
 namespace {
 
 /// With G M = 1.
-Force unit_force(const Field& field, glm::dvec3 offset) {
+Force unit_force(const ExternalField& field, glm::dvec3 offset) {
   const double r = glm::length(offset);
   const glm::dvec3 inward = r > 0 ? -offset / r : glm::dvec3(0);
   if (field.model == FieldModel::hernquist)
@@ -67,7 +67,7 @@ const char* Property::fault() const {
   }
 }
 
-std::vector<Property> properties_of(Field& field) {
+std::vector<Property> properties_of(ExternalField& field) {
   if (field.model == FieldModel::uniform)
     return {{"acceleration", numbers_of(field.acceleration), Range::any, true, "The same everywhere"}};
   const bool point = field.model == FieldModel::point_mass;
@@ -110,9 +110,10 @@ bool Surroundings::conservative() const {
          std::ranges::all_of(obstacles, [](const Obstacle& obstacle) { return obstacle.restitution == 1; });
 }
 
-Force field_force(const std::vector<Field>& fields, glm::dvec3 position, double gravitational_constant) {
+Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
+                  double gravitational_constant) {
   Force sum;
-  for (const Field& field : fields) {
+  for (const ExternalField& field : fields) {
     const bool uniform = field.model == FieldModel::uniform;
     const Force own = uniform ? Force{field.acceleration, -glm::dot(field.acceleration, position)}
                               : unit_force(field, position - field.position);

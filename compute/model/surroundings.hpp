@@ -9,15 +9,15 @@
 namespace polyglow {
 
 enum class FieldModel : std::uint8_t { uniform, point_mass, hernquist, nfw, miyamoto_nagai };
-inline constexpr std::array<std::string_view, 5> field_names{"uniform", "point-mass", "hernquist", "nfw",
-                                                             "miyamoto-nagai"};
+inline constexpr std::array<std::string_view, 5> field_model_names{"uniform", "point-mass", "hernquist",
+                                                                   "nfw", "miyamoto-nagai"};
 
 constexpr std::string_view name_of(FieldModel model) {
-  return field_names.at(static_cast<std::size_t>(model));
+  return field_model_names.at(static_cast<std::size_t>(model));
 }
 
 /// A fixed potential.
-struct Field {
+struct ExternalField {
   FieldModel model = FieldModel::uniform;
   glm::dvec3 acceleration{0};  ///< Of a uniform field.
   glm::dvec3 position{0};
@@ -25,7 +25,7 @@ struct Field {
   double radius = 0;  ///< The scale length; for a point mass, its Plummer softening.
   double height = 0;  ///< Of a disk, which lies in the xy plane.
 
-  bool operator==(const Field&) const = default;
+  bool operator==(const ExternalField&) const = default;
 };
 
 enum class Shape : std::uint8_t { sphere, plane };
@@ -70,7 +70,7 @@ struct Property {
   [[nodiscard]] const char* fault() const;
 };
 /// Those that its model or shape has.
-std::vector<Property> properties_of(Field& field);
+std::vector<Property> properties_of(ExternalField& field);
 std::vector<Property> properties_of(Obstacle& obstacle);
 std::vector<Property> properties_of(Nozzle& nozzle);
 
@@ -99,7 +99,7 @@ inline constexpr std::size_t most_knobs = 32;
 inline constexpr std::size_t longest_force_code = std::size_t{1} << 20U;
 
 struct Surroundings {
-  std::vector<Field> fields{};
+  std::vector<ExternalField> fields{};
   std::vector<Obstacle> obstacles{};
   std::optional<Nozzle> nozzle{};
   std::optional<OwnForce> force{};
@@ -112,7 +112,8 @@ struct Surroundings {
 
 /// The sum of the fields, in fp64: the measure of the kernels. A uniform field's potential is 0 at the
 /// origin, and a point mass with no softening exerts nothing at its own place.
-Force field_force(const std::vector<Field>& fields, glm::dvec3 position, double gravitational_constant);
+Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
+                  double gravitational_constant);
 
 /// Whether it can name a member of a structure in OpenCL C.
 bool is_knob_name(std::string_view name);

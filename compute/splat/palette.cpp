@@ -121,6 +121,10 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
         .star_fraction = static_cast<float>(stars),
         .star_light = static_cast<float>(stars > 0 ? starlight / (1 - starlight) / std::pow(stars, 0.85) : 0),
         .inverse_mean_mass = static_cast<float>(part.mass > 0 ? count * units.mass / part.mass : 0)};
+    if (!bodies || part.mass == 0 || particles.size() <= most_bodies) continue;
+    palette.components[c].star_fraction = -1;
+    palette.components[c].glow_radius =
+        static_cast<float>(0.012 * std::max(std::pow(part.mass / count / total_mass, 0.2), 0.3));
   }
   if (particles.size() <= most_bodies) light_bodies(palette, snapshot);
   return palette;

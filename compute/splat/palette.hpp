@@ -13,7 +13,7 @@ struct Appearance {
   glm::vec3 light{0};  ///< Of one glow: linear RGB, in fixed-point units.
   float colour_variety = 0;
   float glow_radius = 0;    ///< In device units; for a body, in halves of the image's height.
-  float star_fraction = 0;  ///< Of the particles.
+  float star_fraction = 0;  ///< Of the particles; -1 for a body among tracers.
   float star_light = 0;     ///< Relative to a glow.
   float inverse_mean_mass = 0;
 };

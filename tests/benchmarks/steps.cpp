@@ -1,0 +1,90 @@
+// Block steps against a shared step, at equal energy error, on Hernquist's cuspy sphere.
+// Usage: benchmark_steps direct|tree PARTICLES SOFTENING TIME
+#include <fmt/core.h>
+
+#include "compute/device/stopwatch.hpp"
+#include "compute/model/generators.hpp"
+#include "tests/support/running.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr double longest_step = 0.125;
+
+struct Trial {
+  double error = 0;  ///< The root mean square of the relative energy error, at each longest step.
+  double seconds = 0;
+};
+
+Trial try_steps(const Particles& particles, const Parameters& parameters, double end) {
+  Simulation simulation({particles}, parameters, list_devices(), {{0}});
+  // The kernels are compiled by then.
+  simulation.advance(1);
+  simulation.reset();
+  const double first = simulation.measure().value().energy();
+  const std::uint64_t before = simulation.particle_steps();
+  const int marks = static_cast<int>(end / longest_step);
+  Trial trial;
+  for (int mark = 1; mark <= marks; ++mark) {
+    const Stopwatch stopwatch;
+    run_until(simulation, mark * longest_step);
+    trial.seconds += stopwatch.seconds();
+    trial.error += std::pow(simulation.measure().value().energy() / first - 1, 2) / marks;
+  }
+  trial.error = std::sqrt(trial.error);
+  fmt::print(
+      "{}: {:.0f} steps a particle, error {:.2e}, {:.2f} s\n",
+      parameters.block_steps ? fmt::format("blocks, tolerance {}", parameters.step_tolerance)
+                             : fmt::format("shared, dt 1/{}", 1 / parameters.time_step),
+      static_cast<double>(simulation.particle_steps() - before) / static_cast<double>(particles.size()),
+      trial.error, trial.seconds);
+  return trial;
+}
+
+/// What the shared step needs for an error, between the first trial that is within it and the one before.
+std::optional<double> seconds_for(double error, std::span<const Trial> shared) {
+  const auto within = std::ranges::find_if(shared, [&](const Trial& trial) { return trial.error <= error; });
+  if (within == shared.begin() || within == shared.end()) return std::nullopt;
+  const Trial& coarse = *std::prev(within);
+  return coarse.seconds * std::pow(within->seconds / coarse.seconds,
+                                   std::log(error / coarse.error) / std::log(within->error / coarse.error));
+}
+
+void benchmark(SolverKind solver, std::size_t count, double softening, double end) {
+  Random random(1);
+  const Particles particles = make_hernquist(count, random);
+  Parameters parameters{
+      .softening = softening, .time_step = longest_step, .solver = solver, .block_steps = true};
+  std::vector<Trial> blocks;
+  for (const double tolerance : {0.08, 0.04, 0.02}) {
+    parameters.step_tolerance = tolerance;
+    blocks.push_back(try_steps(particles, parameters, end));
+  }
+  parameters.block_steps = false;
+  parameters.time_step /= 2;
+  std::vector<Trial> shared;
+  const double least = std::ranges::min(blocks, {}, &Trial::error).error;
+  while (shared.empty() || (shared.back().error > least && shared.size() < 8)) {
+    parameters.time_step /= 2;
+    shared.push_back(try_steps(particles, parameters, end));
+  }
+  for (const Trial& trial : blocks) {
+    if (const auto seconds = seconds_for(trial.error, shared))
+      fmt::print("at an error of {:.2e}, block steps are {:.1f} times as fast\n", trial.error,
+                 *seconds / trial.seconds);
+  }
+}
+
+}  // namespace
+}  // namespace polyglow
+
+int main(int argc, char** argv) try {
+  if (argc != 5) throw std::invalid_argument("usage: benchmark_steps direct|tree PARTICLES SOFTENING TIME");
+  polyglow::benchmark(
+      std::string_view(argv[1]) == "tree" ? polyglow::SolverKind::tree : polyglow::SolverKind::direct,
+      std::stoul(argv[2]), std::stod(argv[3]), std::stod(argv[4]));
+  return 0;
+} catch (const std::exception&) {
+  fmt::print(stderr, "{}\n", polyglow::current_failure());
+  return 1;
+}
