@@ -80,7 +80,7 @@ TEST_F(KnownAnswer, NBabelAndTheKingModelHaveTheirEnergies) {
   EXPECT_NEAR(cluster["kinetic_final"].get<double>(), 0.25, 1e-6);
   EXPECT_NEAR(cluster["potential_final"].get<double>(), -0.5, 1e-6);
 
-  const Json king = run({folder + std::string("/king_soft.bin"), "--until", "1"});
+  const Json king = run({folder + std::string("/king_soft.bin"), "--until", "1", "--dt", "0.01"});
   EXPECT_EQ(king["softening_kernel"], "spline");
   for (const char* key : {"energy_initial", "energy_final"})
     EXPECT_NEAR(king[key].get<double>(), -32.192, 0.005);

@@ -168,17 +168,21 @@ class Simulation {
   void store();
   std::shared_ptr<const State> stored();
   void start_over();
+
+  // In stepping.cpp.
   std::size_t stepping(const std::function<std::size_t()>& take);
   std::size_t approach(double end, std::size_t steps, const std::stop_token& stop);
-  void sum_totals();
+  std::size_t batch_steps();
+  bool move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop);
+  std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
   void rebalance(double seconds, std::size_t steps);
+
+  // In measuring.cpp.
   std::vector<Specimen> pick(std::span<const std::size_t> input_indices, bool as_drawn = false);
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
-  std::optional<double> sample_error(const std::stop_token& stop);
   bool settle_tree(const std::stop_token& stop);
-  std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
-  bool move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop);
-  std::size_t batch_steps();
+  void sum_totals();
+  std::optional<double> sample_error(const std::stop_token& stop);
 
   Cluster& cluster_;
   std::shared_ptr<const Snapshot> origin_;

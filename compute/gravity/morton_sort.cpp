@@ -1,16 +1,23 @@
 #include "compute/gravity/morton_sort.hpp"
 
+#include <bit>
+
 #include "compute/gravity/launch_pacer.hpp"
 #include "kernels/constants.h"
 
 namespace polyglow {
 
-MortonSort::MortonSort(const Device& device)
+MortonSort::MortonSort(const Device& device, KernelForm form)
     : device_(device),
       program_(device.build("sort.cl", Precision::fp32)),
       sort_tiles_(program_, "sort_tiles"),
       divide_runs_(program_, "divide_runs"),
-      merge_runs_(program_, "merge_runs") {}
+      merge_runs_(program_, "merge_runs") {
+  if (form != KernelForm::cpu) return;
+  sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32), "sort_runs"};
+  first_runs_ =
+      std::bit_ceil(program_.getInfo<CL_PROGRAM_DEVICES>().front().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+}
 
 bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std::size_t count,
                       Interlude& interlude) {
@@ -23,8 +30,16 @@ bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std
     return launch_whole(interlude, device_, "sort", 100 * static_cast<double>(count), enqueue);
   };
 
-  if (!pass([&] { device_.launch(sort_tiles_, grid, positions, labels, count, keys()); })) return false;
-  for (std::size_t run = SORT_TILE; run < count; run *= 2) {
+  // A CPU starts with a run for each core, and so with few merges.
+  const bool long_runs = sort_runs_() != nullptr && count > 0;
+  std::size_t run = SORT_TILE * (long_runs ? divide_up(tiles, first_runs_) : 1);
+  if (!pass([&] {
+        if (!long_runs) return device_.launch(sort_tiles_, grid, positions, labels, count, keys());
+        device_.launch(sort_runs_, {divide_up(count, run), 1, 1}, positions, labels, count, run, keys());
+      })) {
+    return false;
+  }
+  for (; run < count; run *= 2) {
     if (!pass([&] {
           device_.launch(divide_runs_, {tiles}, keys(), labels, count, run, divisions);
           device_.launch(merge_runs_, grid, keys(), labels, count, run, divisions, spare());

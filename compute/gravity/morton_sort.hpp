@@ -3,6 +3,7 @@
 #include "compute/device/growing_buffer.hpp"
 #include "compute/domain/morton_key.hpp"
 #include "compute/gravity/interlude.hpp"
+#include "compute/gravity/kernel_form.hpp"
 
 namespace polyglow {
 
@@ -10,7 +11,7 @@ namespace polyglow {
 /// it.
 class MortonSort {
  public:
-  explicit MortonSort(const Device& device);
+  explicit MortonSort(const Device& device, KernelForm form = KernelForm::gpu);
 
   /// Returns false if abandoned.
   bool sort(const cl::Buffer& positions, const cl::Buffer& labels, std::size_t count, Interlude& interlude);
@@ -26,8 +27,10 @@ class MortonSort {
   const Device& device_;
   cl::Program program_;
   cl::Kernel sort_tiles_;
+  cl::Kernel sort_runs_;  ///< In its place, in the form for a CPU.
   cl::Kernel divide_runs_;
   cl::Kernel merge_runs_;
+  std::size_t first_runs_ = 1;
   GrowingBuffer keys_;
   GrowingBuffer spare_;
   GrowingBuffer divisions_;

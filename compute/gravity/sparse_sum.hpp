@@ -10,7 +10,7 @@ namespace polyglow {
 class SparseSum {
  public:
   /// Sorting and linking a particle costs about as much as this many of its pulls.
-  static constexpr std::size_t most_targets = 2560;
+  static constexpr std::size_t most_targets = 768;
 
   SparseSum(const Device& device, const Gravity& gravity, KernelForm form);
 

@@ -58,7 +58,7 @@ TreeSolver::TreeSolver(const Device& device, const Gravity& gravity, KernelForm 
     : device_(device),
       gravity_(gravity),
       order_(order_for(gravity.accuracy)),
-      sort_(device),
+      sort_(device, form),
       tree_(device, order_, gravity.pair_defines()),
       walk_(device, order_, form, gravity.pair_defines()),
       results_(device.build("tree_results.cl", Precision::fp32)),

@@ -56,7 +56,7 @@ void benchmark(SolverKind solver, std::size_t count, double softening, double en
   Parameters parameters{
       .softening = softening, .time_step = longest_step, .solver = solver, .block_steps = true};
   std::vector<Trial> blocks;
-  for (const double tolerance : {0.08, 0.04, 0.02}) {
+  for (const double tolerance : {0.04, 0.02, 0.01}) {
     parameters.step_tolerance = tolerance;
     blocks.push_back(try_steps(particles, parameters, end));
   }

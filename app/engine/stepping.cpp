@@ -1,0 +1,145 @@
+// How a Simulation takes steps.
+#include <numeric>
+
+#include "app/engine/crew.hpp"
+#include "app/engine/simulation.hpp"
+#include "compute/gravity/calibration.hpp"
+#include "compute/gravity/few_bodies.hpp"
+
+namespace polyglow {
+
+std::size_t Simulation::advance(std::size_t steps, const std::stop_token& stop) {
+  return stepping([&] { return take_steps(steps, parameters_.time_step, stop); });
+}
+
+std::size_t Simulation::advance_towards(double end, std::size_t steps, const std::stop_token& stop) {
+  return stepping([&] { return approach(end, steps, stop); });
+}
+
+/// Takes steps, and then does what is due between them.
+std::size_t Simulation::stepping(const std::function<std::size_t()>& take) {
+  std::size_t steps = 0;
+  surviving([&] { steps = take(); });
+  if (steps == 0) return 0;
+  const std::size_t incidents = incidents_.size();
+  surviving([&] {
+    if (incidents_.size() == incidents) rebalance(seconds_per_step_ * static_cast<double>(steps), steps);
+    if (!cluster_.any(cluster_.leads() && keeper_.due())) return;
+    const Stopwatch stopwatch;
+    store();
+    keeping_seconds_ += stopwatch.seconds();
+  });
+  return steps;
+}
+
+std::size_t Simulation::approach(double end, std::size_t steps, const std::stop_token& stop) {
+  constexpr double rounding = 1e-6;
+  Clock& clock = course_.clock;
+  const double start = clock.counted(parameters_.time_step);
+  const double left = (end - start) / parameters_.time_step;
+  if (end <= time() || left <= 0) return 0;
+  if (left > 1 + rounding) {
+    const double before_last = std::min(std::ceil(left - rounding) - 1, 1e9);
+    return take_steps(std::min(steps, static_cast<std::size_t>(before_last)), parameters_.time_step, stop);
+  }
+  const bool whole = left > 1 - rounding;
+  if (take_steps(1, whole ? parameters_.time_step : end - start, stop) == 0) return 0;
+  keeper_.landings[step() - 1] = end;
+  clock.time = end;
+  // After a whole step the count goes on, as it would have in a run that did not end here.
+  if (!whole) clock.start_epoch();
+  if (!whole) show(*moment_);
+  return 1;
+}
+
+/// How many steps workers may take without drawing. Drawing gets at most about half of their time.
+std::size_t Simulation::batch_steps() {
+  double seconds = workplace_->frames.watched() ? 0.008 : 0.05;
+  for (const WorkerReport& worker : crew_->reports()) {
+    seconds = std::clamp(worker.times.draw + worker.times.readback, seconds, 0.05);
+  }
+  const std::vector<std::size_t> batches = cluster_.gather(
+      std::vector{seconds_per_step_ > 0 ? static_cast<std::size_t>(seconds / seconds_per_step_) : 0});
+  return *std::min_element(batches.begin(), batches.end());
+}
+
+/// Returns false if stopped, which `brief` steps may ignore.
+bool Simulation::move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop) {
+  const Clock& clock = course_.clock;
+  const bool whole = time_step == parameters_.time_step;
+  const Beat beat{time_step / units_.time, whole ? clock.epoch_time : clock.counted(parameters_.time_step),
+                  whole ? clock.step - clock.epoch_step : 0};
+  const bool at_once = brief && workplace_->gravity.stepping == Stepping::shared;
+  // Otherwise the steps are drawn around, and committed only once every worker has finished them.
+  if (!at_once && !crew_->all([beat, steps, stop](Worker& worker) {
+        worker.set_clock(beat.epoch, beat.number);
+        return worker.prepare_step(beat.length, stop, steps);
+      }))
+    return false;
+  workplace_->frames.hold();
+  const auto ends = crew_->ask([beat, steps, at_once](Worker& worker) {
+    if (at_once) {
+      worker.set_clock(beat.epoch, beat.number);
+      worker.run_steps(steps, beat.length);
+    } else {
+      worker.commit_step(beat.length);
+    }
+    return std::pair(worker.take_alarm(), worker.take_particle_steps());
+  });
+  std::vector<std::optional<Alarm>> alarms;
+  std::vector<std::uint64_t> counts;
+  for (const auto& [alarm, particle_steps] : ends) {
+    alarms.push_back(alarm);
+    counts.push_back(particle_steps);
+  }
+  heed(alarms);
+  share_sample();
+  counts = parameters_.adaptive() ? cluster_.gather(counts) : std::vector<std::uint64_t>{steps * count()};
+  const std::uint64_t taken = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+  particle_steps_ += taken;
+  evaluations_per_step_ = static_cast<double>(taken) / static_cast<double>(steps);
+  return true;
+}
+
+std::size_t Simulation::take_steps(std::size_t steps, double time_step, const std::stop_token& stop) {
+  // The first kick needs the forces at the start.
+  if (steps == 0 || cluster_.any(stop.stop_requested()) || (!course_.initial_totals && !measure(stop)))
+    return 0;
+  if (parameters_.solver == SolverKind::tree) {
+    if (!settle_tree(stop)) return 0;
+    steps = std::min(steps, calibration_steps - step() % calibration_steps);
+  }
+  if (has_trails()) steps = std::min(steps, trail_stride() - step() % trail_stride());
+  const std::size_t batch = batch_steps();
+  steps = std::clamp<std::size_t>(batch, 1, std::min(steps, FewBodies::most_steps));
+  const Stopwatch stopwatch;
+  if (!move_crew(steps, time_step, batch > 0, stop)) return 0;
+  const double seconds = stopwatch.seconds();
+  Moment moment = glance(step() + steps);
+  kept_is_current_ = false;
+  course_.clock.step += steps;
+  course_.clock.time = course_.clock.counted(parameters_.time_step);
+  course_.calibrated = false;
+  totals_.reset();
+  force_error_.reset();
+  seconds_per_step_ = seconds / static_cast<double>(steps);
+  show(std::move(moment));
+  return steps;
+}
+
+/// With no steps, it drops the efforts so far.
+void Simulation::rebalance(double seconds, std::size_t steps) {
+  if (!division_->balances()) return;
+  const std::vector<Effort> efforts = crew_->ask([](Worker& worker) { return worker.take_effort(); });
+  if (steps == 0 || step() < steady_from_ + steps || !division_->observe(efforts, seconds, steps)) return;
+  const Partition partition = division_->partition();
+  if (crew_->all([partition](Worker& worker) { return worker.aim(partition); })) {
+    // One step sets the borders, and the next migrates.
+    steady_from_ = step() + 2;
+    return;
+  }
+  store();
+  load();
+}
+
+}  // namespace polyglow

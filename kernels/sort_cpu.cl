@@ -1,0 +1,76 @@
+// The first runs of sort.cl's merge sort, for a CPU. One item sorts a whole run in place: it divides the keys
+// at the coarsest plane that lies among them, and then each side likewise. That takes one integer comparison
+// a key and level, and no branch.
+#include "morton.h"
+
+#define FEW_KEYS 4
+
+// Moves those whose value is below the bound to the front, and sets `middle` to the first of the others.
+#define DIVIDE(value, bound)              \
+  for (uint i = begin; i < end; ++i) {    \
+    const uint4 key = keys[i];            \
+    const uint below = (value) < (bound); \
+    keys[i] = keys[middle];               \
+    keys[middle] = key;                   \
+    middle += below;                      \
+  }
+
+// Neither side is empty.
+static inline uint divide_keys(global uint4* keys, uint begin, uint end, global const uint2* labels) {
+  uint4 low = keys[begin];
+  uint4 high = low;
+  for (uint i = begin + 1; i < end; ++i) {
+    low = min(low, keys[i]);
+    high = max(high, keys[i]);
+  }
+  const uint4 rank = plane_ranks(low, high);
+  const uint coarsest = max(rank.x, max(rank.y, rank.z));
+  uint middle = begin;
+  if (coarsest == 0) {
+    uint2 range = (uint2)(UINT_MAX, 0);
+    for (uint i = begin; i < end; ++i)
+      range = (uint2)(min(range.x, labels[keys[i].w].x), max(range.y, labels[keys[i].w].x));
+    if (range.x == range.y) return begin + (end - begin) / 2;
+    DIVIDE(labels[key.w].x, range.y - (range.y - range.x) / 2)
+    return middle;
+  }
+  const uint axis = 3 - coarsest % 4;
+  const uint least = axis == 0 ? low.x : axis == 1 ? low.y : low.z;
+  const uint most = axis == 0 ? high.x : axis == 1 ? high.y : high.z;
+  const uint differing = 31 - clz(least ^ most);
+  const uint bit = differing == 31 ? 31 : min(differing, 23U);
+  DIVIDE(((global const uint*)(keys + i))[axis], most >> bit << bit)
+  return middle;
+}
+
+static inline void sort_few(global uint4* keys, uint begin, uint end, global const uint2* labels) {
+  for (uint i = begin + 1; i < end; ++i) {
+    const uint4 key = keys[i];
+    uint place = i;
+    for (; place > begin && row_precedes(key, keys[place - 1], labels); --place)
+      keys[place] = keys[place - 1];
+    keys[place] = key;
+  }
+}
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sort_runs(global const uint4* restrict sources,
+                                                                     global const uint2* restrict labels,
+                                                                     uint count, uint run,
+                                                                     global uint4* keys) {
+  uint2 part = (uint2)((uint)get_global_id(0) * run);
+  part.y += min(run, count - part.x);
+  for (uint row = part.x; row < part.y; ++row) keys[row] = key_of(sources[row], row);
+  // The smaller side goes first, so the stack cannot overflow.
+  uint2 stack[32];
+  for (uint top = 0;;) {
+    while (part.y - part.x > FEW_KEYS) {
+      const uint middle = divide_keys(keys, part.x, part.y, labels);
+      const bool first = middle - part.x < part.y - middle;
+      stack[top++] = first ? (uint2)(middle, part.y) : (uint2)(part.x, middle);
+      part = first ? (uint2)(part.x, middle) : (uint2)(middle, part.y);
+    }
+    sort_few(keys, part.x, part.y, labels);
+    if (top == 0) return;
+    part = stack[--top];
+  }
+}
