@@ -1,4 +1,3 @@
-#include <csignal>
 #include <iostream>
 
 #include "app/cli/commands.hpp"
@@ -6,6 +5,7 @@
 #include "app/engine/watchdog.hpp"
 #include "compute/domain/mpi_cluster.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/system.hpp"
 
 namespace {
 
@@ -35,8 +35,7 @@ int carry_out(int argc, char** argv, polyglow::Cluster& cluster) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // A limit on the size of files is then an error like a full disk, and does not end the run.
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  polyglow::prepare_process();
   const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(complain);
   const int status = carry_out(argc, argv, launched ? *launched : polyglow::lone_process());
   if (polyglow::has_abandoned_workers()) {

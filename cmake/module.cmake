@@ -1,4 +1,5 @@
-# polyglow_module(FOLDER USES folder... LINKS target...) makes a library of a folder's sources.
+# polyglow_module(FOLDER [SHARED] USES folder... LINKS target...) makes a library of a folder's sources, but for
+# those that match POLYGLOW_LEFT_OUT. A shared one keeps what it uses to itself.
 # The library is named for the last part of FOLDER. Its build fails if one of its files includes a header
 # from a folder that it does not use, directly or through another.
 # The build runs this same file as a script to check that.
@@ -6,7 +7,7 @@
 if(CMAKE_SCRIPT_MODE_FILE)
   cmake_policy(VERSION 3.22)
   foreach(path IN LISTS FILES)
-    file(STRINGS "${path}" lines REGEX "^#include \"(app|compute|render)/")
+    file(STRINGS "${path}" lines REGEX "^#include \"(app|compute|platform|render)/")
     foreach(line IN LISTS lines)
       string(REGEX REPLACE "^#include \"(.*)/[^/]*$" "\\1" folder "${line}")
       if(NOT folder IN_LIST ALLOWED)
@@ -19,17 +20,26 @@ if(CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 function(polyglow_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LINKS;PRIVATE_LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 module SHARED "" "USES;LINKS;PRIVATE_LINKS")
   get_filename_component(name "${folder}" NAME)
   file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
   set(checked "${PROJECT_BINARY_DIR}/generated/${name}.checked")
-  add_library(polyglow_${name} STATIC ${files} "${checked}")
-  target_link_libraries(polyglow_${name} PUBLIC polyglow_options ${module_LINKS} PRIVATE ${module_PRIVATE_LINKS})
+  file(GLOB sources RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
+  list(FILTER sources EXCLUDE REGEX "${POLYGLOW_LEFT_OUT}")
+  set(kind STATIC)
+  set(scope PUBLIC)
+  if(module_SHARED)
+    set(kind SHARED)
+    set(scope PRIVATE)
+  endif()
+  add_library(polyglow_${name} ${kind} ${sources} "${checked}")
+  set_target_properties(polyglow_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(polyglow_${name} ${scope} polyglow_options ${module_LINKS} PRIVATE ${module_PRIVATE_LINKS})
 
   set(allowed "${folder}")
   foreach(used IN LISTS module_USES)
     get_filename_component(used_name "${used}" NAME)
-    target_link_libraries(polyglow_${name} PUBLIC polyglow_${used_name})
+    target_link_libraries(polyglow_${name} ${scope} polyglow_${used_name})
     get_target_property(inherited polyglow_${used_name} POLYGLOW_FOLDERS)
     list(APPEND allowed ${inherited})
   endforeach()

@@ -80,5 +80,17 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
         velocity);
   }
   outlook->length = length_for_slopes(first, last, h, step.tolerance);
-  return with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
+  Flight end = with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
+#ifdef OUTSIDE
+  // A bounce lifts it from behind the surface, and its speed away from there pays for that.
+  const real3 lift = end.position - flight.position;
+  if (inner_product(lift, lift) > 0) {
+    const real3 away = lift / magnitude_of(lift);
+    const real speed = inner_product(end.velocity, away);
+    if (speed > 0)
+      end.velocity +=
+          away * (sqrt(fmax(speed * speed + 2 * inner_product(last.acceleration, lift), (real)0)) - speed);
+  }
+#endif
+  return end;
 }

@@ -129,17 +129,37 @@ static inline void pass_nozzle(constant Outside* outside, uint particle, real st
 }
 #endif
 
+// In one step. A particle with more waits at the next surface.
+#define MOST_BOUNCES 32
+
 // What becomes of a flight that left `from` in a straight line, between two times.
 static inline Flight with_bounces(constant Outside* outside, real3 from, Flight flight, uint particle,
                                   real start, real end) {
 #ifdef OUTSIDE
   if (outside->counts.z > 0) pass_nozzle(outside, particle, start, end, &from, &flight);
-  // In a corner, one bounce leads to another.
-  bool bounced = true;
-  for (int round = 0; round < 3 && bounced; ++round) {
-    bounced = false;
-    for (int k = 0; k < (int)outside->counts.y; ++k)
-      bounced |= bounce_from(outside->obstacles[k][0], outside->obstacles[k][1], &from, &flight);
+  // Each round takes the first surface on the way. None can be met twice running.
+  for (int round = 0, last = -1;; ++round) {
+    const real3 start_of_way = from;
+    const Flight whole = flight;
+    real nearest = INFINITY;
+    int met = -1;
+    for (int k = 0; k < (int)outside->counts.y; ++k) {
+      real3 point = start_of_way;
+      Flight bounced = whole;
+      if (k == last || !bounce_from(outside->obstacles[k][0], outside->obstacles[k][1], &point, &bounced))
+        continue;
+      const real squared = inner_product(point - start_of_way, point - start_of_way);
+      if (!(squared < nearest)) continue;
+      nearest = squared;
+      met = k;
+      from = point;
+      flight = bounced;
+    }
+    if (met < 0) break;
+    last = met;
+    if (round < MOST_BOUNCES) continue;
+    flight.position = from;
+    break;
   }
 #endif
   return flight;

@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <functional>
 #include <vector>
 
 namespace polyglow {
@@ -127,20 +126,6 @@ std::unique_ptr<GlContext> context_on(EGLDeviceEXT device, GlLevel level = GlLev
 }
 
 }  // namespace
-
-std::optional<std::size_t> find_gpu(std::span<const GpuIdentity> candidates, const GpuIdentity& gpu) {
-  const std::array<std::function<bool(const GpuIdentity&)>, 3> tests{
-      [&](const GpuIdentity& other) { return gpu.uuid && other.uuid == gpu.uuid; },
-      [&](const GpuIdentity& other) {
-        return !gpu.pci_address.empty() && other.pci_address == gpu.pci_address;
-      },
-      [&](const GpuIdentity& other) { return gpu.software && other.software; }};
-  for (const auto& test : tests) {
-    const auto found = std::find_if(candidates.begin(), candidates.end(), test);
-    if (found != candidates.end()) return static_cast<std::size_t>(found - candidates.begin());
-  }
-  return std::nullopt;
-}
 
 NativeGl current_egl_context() {
   return {GlApi::egl, eglGetCurrentDisplay(), eglGetCurrentContext()};

@@ -1,17 +1,20 @@
 #include "render/gl_context.hpp"
 
-#include <GL/glew.h>
-
-#include <mutex>
+#include <algorithm>
+#include <functional>
 #include <stdexcept>
 
+#include "render/desktop_context.hpp"
 #include "render/egl_context.hpp"
-#include "render/glx_context.hpp"
+#include "render/gl.hpp"
+#ifdef POLYGLOW_GLEW
+#include "render/glew_loader.hpp"
+#endif
 
 namespace polyglow {
 
 std::unique_ptr<GlContext> make_context_sharing(const NativeGl& other) {
-  return other.api == GlApi::glx ? make_glx_context_sharing(other) : make_egl_context_sharing(other);
+  return other.api == GlApi::egl ? make_egl_context_sharing(other) : make_desktop_context_sharing(other);
 }
 
 std::unique_ptr<GlContext> make_context_on(const GpuIdentity& gpu) {
@@ -22,32 +25,38 @@ std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, cons
                                                   GlLevel level) {
   if (api != GlApi::egl) {
     try {
-      return make_glx_context(level);
+      return make_desktop_context(level);
     } catch (const std::runtime_error& error) {
+      if (!has_egl) throw;
       if (api) throw std::runtime_error(std::string(error.what()) + "; use --gl egl, which needs no display");
     }
   }
   return make_egl_context_near(preferred, level);
 }
 
+std::optional<std::size_t> find_gpu(std::span<const GpuIdentity> candidates, const GpuIdentity& gpu) {
+  const std::array<std::function<bool(const GpuIdentity&)>, 3> tests{
+      [&](const GpuIdentity& other) { return gpu.uuid && other.uuid == gpu.uuid; },
+      [&](const GpuIdentity& other) {
+        return !gpu.pci_address.empty() && other.pci_address == gpu.pci_address;
+      },
+      [&](const GpuIdentity& other) { return gpu.software && other.software; }};
+  for (const auto& test : tests) {
+    const auto found = std::find_if(candidates.begin(), candidates.end(), test);
+    if (found != candidates.end()) return static_cast<std::size_t>(found - candidates.begin());
+  }
+  return std::nullopt;
+}
+
 void load_gl() {
-  // GLEW's pointers are global, and under GLVND they serve every context.
-  static std::once_flag once;
-  std::call_once(once, [] {
-    glewExperimental = GL_TRUE;
-    const GLenum status = glewInit();
-    // Under EGL, GLEW loads all of OpenGL and then fails to find GLX.
-    if (status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) {
-      throw std::runtime_error(std::string("cannot load OpenGL: ") +
-                               reinterpret_cast<const char*>(glewGetErrorString(status)));
-    }
-    glGetError();
-  });
+#ifdef POLYGLOW_GLEW
+  load_glew();
+#endif
 }
 
 NativeGl current_gl_context() {
   const NativeGl egl = current_egl_context();
-  return egl.context != nullptr ? egl : current_glx_context();
+  return egl.context != nullptr ? egl : current_desktop_context();
 }
 
 std::string current_gl_renderer() {

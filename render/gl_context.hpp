@@ -8,7 +8,13 @@
 
 namespace polyglow {
 
-enum class GlApi : std::uint8_t { glx, egl };
+enum class GlApi : std::uint8_t { glx, egl, wgl };  ///< Asking for GLX or WGL gives whichever the system has.
+
+#ifdef _WIN32
+inline constexpr bool has_egl = false;
+#else
+inline constexpr bool has_egl = true;
+#endif
 
 enum class GlLevel : std::uint8_t {
   required,  ///< 3.3 core.
@@ -20,6 +26,9 @@ struct NativeGl {
   GlApi api = GlApi::egl;
   void* display = nullptr;
   void* context = nullptr;
+  /// For WGL, which may refuse to share with a context that is current on another thread: one of the same
+  /// share group that is never current.
+  void* anchor = nullptr;
 };
 
 /// What identifies a processor across APIs. Names and indices do not: twin cards have one name.
@@ -50,7 +59,7 @@ std::unique_ptr<GlContext> make_context_on(const GpuIdentity& gpu);
 std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred,
                                                   GlLevel level = GlLevel::required);
 
-/// Loads the entry points, once for the process. Needs a current context.
+/// Loads the entry points, where the system needs that. Needs a current context.
 void load_gl();
 NativeGl current_gl_context();
 std::string current_gl_renderer();

@@ -44,6 +44,10 @@ GlName compile(GLenum kind, std::string_view file) {
 
 }  // namespace
 
+void DeleteFence::operator()(GLsync fence) const {
+  glDeleteSync(fence);
+}
+
 Fence place_fence() {
   Fence fence(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
   glFlush();

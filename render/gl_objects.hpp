@@ -1,12 +1,12 @@
 // Owners of GL objects. Each is made and destroyed on one thread, with its context current.
 #pragma once
 
-#include <GL/glew.h>
-
 #include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+
+#include "render/gl.hpp"
 
 namespace polyglow {
 
@@ -34,7 +34,7 @@ class GlName {
 };
 
 struct DeleteFence {
-  void operator()(GLsync fence) const { glDeleteSync(fence); }
+  void operator()(GLsync fence) const;
 };
 using Fence = std::unique_ptr<std::remove_pointer_t<GLsync>, DeleteFence>;
 

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "render/desktop_context.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -108,6 +110,18 @@ std::unique_ptr<GlContext> make_glx_context_sharing(const NativeGl& other) {
       std::make_unique<GlxContext>(static_cast<Display*>(other.display), Connection(nullptr, XCloseDisplay));
   context->start(static_cast<GLXContext>(other.context));
   return context;
+}
+
+NativeGl current_desktop_context() {
+  return current_glx_context();
+}
+
+std::unique_ptr<GlContext> make_desktop_context(GlLevel level) {
+  return make_glx_context(level);
+}
+
+std::unique_ptr<GlContext> make_desktop_context_sharing(const NativeGl& other) {
+  return make_glx_context_sharing(other);
 }
 
 }  // namespace polyglow

@@ -3,16 +3,24 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# shellcheck disable=SC2034 # The scripts that source this use it.
-program_packages=(
+# Enough for -DPOLYGLOW_WINDOW=OFF.
+engine_packages=(
   g++ cmake ninja-build pkg-config
-  libglfw3-dev libglew-dev libgl-dev libglx-dev libegl-dev libopengl-dev libx11-dev libglm-dev
-  libimgui-dev libstb-dev fonts-roboto-unhinted
+  libgl-dev libegl-dev libopengl-dev libglm-dev libstb-dev fonts-roboto-unhinted
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-  libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libhdf5-dev libtomlplusplus-dev libnanoflann-dev ffmpeg
-  libopenmpi-dev openmpi-bin
-  libgl1-mesa-dri libglx-mesa0 libegl-mesa0
+  libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libhdf5-dev libtomlplusplus-dev libnanoflann-dev
+  libopenmpi-dev openmpi-bin libgl1-mesa-dri libegl-mesa0
 )
+# shellcheck disable=SC2034 # The scripts that source this use it.
+program_packages=("${engine_packages[@]}" libglfw3-dev libglew-dev libglx-dev libx11-dev libimgui-dev libglx-mesa0 ffmpeg)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists() {
+  as_root apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
+}
 
 # Installs whichever of the named Debian or Ubuntu packages are missing.
 install_packages() {
@@ -20,21 +28,18 @@ install_packages() {
     echo "This is not Debian or Ubuntu, so nothing is installed. The equivalents of these are needed: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null; then
-      echo "Packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
-      exit 1
-    fi
-    as_root=(sudo)
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "Packages are missing, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
   fi
   echo "Installing: ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated." >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
 # build TARGET [CMAKE_OPTION...] builds into build/release.

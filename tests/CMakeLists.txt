@@ -1,3 +1,6 @@
+if(WIN32 OR NOT POLYGLOW_WINDOW)
+  message(FATAL_ERROR "The tests need Linux and the window; turn POLYGLOW_TESTS off")
+endif()
 find_package(GTest REQUIRED)
 
 # The tests look for the programs beside themselves.
@@ -52,13 +55,31 @@ add_dependencies(engine_tests fault_layer)
 set_target_properties(test_support polyglow_tests engine_tests PROPERTIES UNITY_BUILD ON)
 target_compile_options(polyglow_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 
+# These know only the library's public header. The plug-in's host does not even link to it.
+add_library(library_plugin MODULE library/plugin.cpp)
+add_executable(plugin_host library/plugin_host.cpp)
+add_executable(library_tests main.cpp library/library_test.cpp support/process.cpp)
+add_executable(fit_orbit ../examples/fit_orbit/fit_orbit.cpp)
+add_executable(benchmark_library benchmarks/library.cpp)
+foreach(user library_plugin library_tests fit_orbit benchmark_library)
+  target_link_libraries(${user} PRIVATE polyglow_options polyglow::polyglow)
+endforeach()
+target_link_libraries(plugin_host PRIVATE polyglow_options ${CMAKE_DL_LIBS})
+target_link_libraries(library_tests PRIVATE GTest::gtest GTest::gmock OpenGL::OpenGL OpenGL::EGL)
+target_compile_options(library_tests PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_definitions(library_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+set_target_properties(library_tests PROPERTIES UNITY_BUILD ON)
+add_dependencies(library_tests library_plugin plugin_host fault_layer)
+
 # Two headers that give one name different meanings would otherwise link without a word.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../app/*.hpp ../compute/*.hpp ../render/*.hpp)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../app/*.hpp ../compute/*.hpp ../platform/*.hpp ../render/*.hpp)
+list(FILTER headers EXCLUDE REGEX glew_loader)
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" includes ${headers})
 file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
 add_library(all_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp")
 target_link_libraries(all_headers PRIVATE polyglow_cli)
+target_compile_definitions(all_headers PRIVATE POLYGLOW_KNOWS_ENGINE)
 target_compile_options(all_headers PRIVATE -O0)
 
 # Other builds compile the fuzz target too, so that it keeps up with the readers.
@@ -82,3 +103,4 @@ endforeach()
 
 include(GoogleTest)
 gtest_discover_tests(polyglow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -142,6 +142,13 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
   EXPECT_EQ(contents(pair), pair_table);
 }
 
+TEST(CommandLine, WarnsOfAWildEnergyInAFieldToo) {
+  const Scratch scratch;
+  const Exit exit = run_polyglow({"run", scratch.write("ball.csv", "mass,x,y,z\n1,1,0,0\n"), "--field",
+                                  "point-mass,mass=1", "--dt", "1.41", "--steps", "2"});
+  EXPECT_THAT(exit.err, testing::HasSubstr("the energy changed by more than the system had"));
+}
+
 TEST(CommandLine, AMissingDriverGetsOneMessageWithTheMend) {
   const Scratch empty;
   for (const Arguments& arguments : {Arguments{"devices"}, Arguments{"run", "plummer"}}) {

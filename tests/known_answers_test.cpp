@@ -40,8 +40,8 @@ TEST_F(KnownAnswer, TheFigureEightCloses) {
 }
 
 TEST_F(KnownAnswer, ThePythagoreanProblemEndsInItsBinary) {
-  const Json summary = run({POLYGLOW_EXAMPLES "/pythagorean.csv", "--precision", "double", "--integrator",
-                            "hermite", "--softening", "0", "--until", "70"});
+  const Json summary = run({std::string(POLYGLOW_EXAMPLES "/pythagorean.csv"), "--precision", "double",
+                            "--integrator", "hermite", "--softening", "0", "--until", "70"});
   EXPECT_NEAR(summary["energy_initial"].get<double>(), -12.8166667, 1e-7);
   EXPECT_LT(energy_error(summary), 1e-9);
   const glm::dvec3 r = end[1].position - end[2].position;

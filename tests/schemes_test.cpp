@@ -30,7 +30,7 @@ std::vector<Scheme> all_schemes() {
       {{.radius = 0.3, .restitution = 0.5}, {.shape = Shape::plane, .position = {0, 0, -1}}},
       Nozzle{{0, 0, 1}, {0, 1, 0}, 0.5, 1},
       OwnForce{"",
-               "real3 acceleration(real3 x, real3 v, real t, Parameters p) { return -p.drag * t * v; }",
+               "real3 acceleration(real3 x, real3 v, real t, Parameters p) { return -0.5 * p.drag * t * v; }",
                {make_knob("drag", 2)}}};
   const Parameters blocks{.softening = 0.005, .time_step = 0.05, .block_steps = true};
   Parameters tree = blocks;

@@ -54,6 +54,21 @@ TEST(Split, CanChangeMidRunAndLookingChangesNothing) {
   EXPECT_EQ(outcome(simulation, 12), expected);
 }
 
+TEST(Simulation, RetunedGoesOnAsFromACheckpoint) {
+  Simulation simulation({unequal_cluster(300)}, usual, list_devices(), {{0, 0}});
+  Parameters parameters = usual;
+  // Other units on the same workers, and then other columns on new ones.
+  parameters.gravitational_constant = 20;
+  for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+    outcome(simulation, simulation.step() + 2);
+    parameters.precision = precision;
+    Simulation resumed(simulation.capture()->checkpoint(), parameters, list_devices(), {{0}});
+    simulation.retune(parameters);
+    const std::uint64_t end = simulation.step() + 2;
+    EXPECT_TRUE(outcome(simulation, end) == outcome(resumed, end));
+  }
+}
+
 TEST(Simulation, AnAbandonedStepLeavesTheStateWhole) {
   const Particles particles = unequal_cluster(30000);
   Simulation undisturbed({particles}, usual, list_devices(), {{0}});

@@ -73,6 +73,41 @@ TEST(Obstacles, GiveBackTheirPartOfTheSpeedHoweverFast) {
   EXPECT_NEAR(end[0].velocity.x, -50, 1e-4);
 }
 
+TEST(Obstacles, AreMetInTheOrderOfTheWayAndHoldAnyNumberOfBounces) {
+  const auto end_among = [](const std::vector<Obstacle>& obstacles) {
+    return particles_at(1, {{0, 1, {}, {100.5, 0, 0}}},
+                        {.time_step = 1, .surroundings = {.obstacles = obstacles}})[0]
+        .position.x;
+  };
+  EXPECT_NEAR(end_among({{.position = {9, 0, 0}}, {.position = {3, 0, 0}}}), -96.5, 1e-4);
+  const auto wall = [](double x) {
+    return Obstacle{.shape = Shape::plane, .position = {x, 0, 0}, .normal = {-x, 0, 0}};
+  };
+  EXPECT_NEAR(end_among({wall(5), wall(-5)}), 0.5, 1e-4);
+  EXPECT_LE(std::abs(end_among({wall(1), wall(-1)})), 1);
+}
+
+TEST(Obstacles, KeepABouncingBallsEnergyUnderHermite) {
+  const Parameters parameters{.time_step = 0.01,
+                              .precision = Precision::fp64,
+                              .integrator = IntegratorKind::hermite,
+                              .surroundings = {{{.acceleration = {0, 0, -1}}}, {{.shape = Shape::plane}}}};
+  const Particle ball = particles_at(100, {{0, 1, {0, 0, 1}}}, parameters)[0];
+  EXPECT_NEAR(ball.position.z + ball.velocity.z * ball.velocity.z / 2, 1, 1e-9);
+}
+
+TEST(Fields, TakeALoneBodyRoundInSiUnitsWithTheDefaultStep) {
+  const Particles sun{{0, 2e30, {2.5e20, 0, 0}, {0, 2.2e5, 0}}};
+  Parameters parameters{.gravitational_constant = 6.674e-11};
+  parameters.surroundings.fields = {
+      {.model = FieldModel::point_mass, .mass = 2.5e20 * 2.2e5 * 2.2e5 / 6.674e-11}};
+  parameters.time_step = default_time_step(sun, parameters);
+  const double period = 2 * std::numbers::pi * 2.5e20 / 2.2e5;
+  ASSERT_NEAR(period / parameters.time_step, 200, 20);
+  EXPECT_LT(glm::distance(particles_at(period, sun, parameters)[0].position, sun[0].position),
+            0.003 * 2.5e20);
+}
+
 TEST(Obstacles, KeepTheFountainOut) {
   const Scene scene = built_in_scene("fountain")->scene;
   EXPECT_EQ(scene.total_count(), 1'000'000);
@@ -155,7 +190,8 @@ TEST_F(ForceWindow, TurnsKnobsReloadsAndRunsOnPastACompileError) {
   const std::string mended = "real3 acceleration(real3 x, real3 v, real t, Parameters p) { return -x; }";
   std::ofstream(file) << mended;
   await([&](const Json& now) {
-    return now["force_complaint"] == "" && now["force_reloads"] > broken["force_reloads"];
+    return now["force_complaint"].get<std::string>().empty() &&
+           now["force_reloads"] > broken["force_reloads"];
   });
   xdotool({"key", "q"});
   EXPECT_EQ(result()["workers"].size(), 2);

@@ -56,7 +56,7 @@ TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   choose("solver", "tree");
   await([](const Json& now) {
     return now["solver"] == "tree" && now["softening"] == 0.5 && now["deploying"] == false &&
-           now["trouble"] == "";
+           now["trouble"].get<std::string>().empty();
   });
   click("step");
   await([](const Json& now) { return now["steps"] == 4 && now["plotted"] == 2; });

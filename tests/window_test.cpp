@@ -1,6 +1,7 @@
 // The real window, driven by real clicks and keys.
 #include <gmock/gmock.h>
 
+#include <csignal>
 #include <thread>
 
 #include "tests/support/driven_window.hpp"
@@ -190,6 +191,33 @@ TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {
   await([&](const Json& now) { return now["picture_step"] > refused["steps"]; });
   xdotool({"key", "q"});
   EXPECT_EQ(result()["workers"].size(), 1);
+}
+
+TEST(Wayland, ShowsTheWindowWithNoXServer) {
+  const Scratch scratch;
+  // Debian's GLFW for Wayland is another package, which scripts/test unpacks beside the tests.
+  const Environment environment{{"XDG_RUNTIME_DIR", scratch / ""},
+                                {"WAYLAND_DISPLAY", "wayland-test"},
+                                {"LD_LIBRARY_PATH", built("wayland")}};
+  const Process compositor({"weston", "--backend=headless-backend.so", "--no-config", "--socket=wayland-test",
+                            "--shell=kiosk-shell.so"},
+                           environment);
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch / "wayland-test"); }))
+      << compositor.err();
+  const Arguments scene{"collision", "--count", "3000", "--steps", "5", "--devices", "0,0"};
+  Process window(
+      Arguments{built("polyglow")} + scene +
+          Arguments{"--status-file", scratch / "status", "--frame", scratch / "last.png", "--json"},
+      environment);
+  ASSERT_TRUE(eventually([&] {
+    Json now = Json::parse(contents(scratch / "status"), nullptr, false);
+    return now.is_object() && now["picture_step"] == 5;
+  })) << window.err();
+  window.signal(SIGTERM);
+  const Exit exit = window.wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(Json::parse(exit.out)["energy_final"], polyglow_json(Arguments{"run"} + scene)["energy_final"]);
+  EXPECT_GT(part_above(read_png(scratch / "last.png"), 60), 0.005);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/input.hpp"
+#include "app/cli/manual.hpp"
 #include "app/cli/option_table.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -39,6 +40,13 @@ std::string list_commands() {
     text += fmt::format("\n  polyglow {:<19}{}", command.name, command.help);
   }
   return text;
+}
+
+void print_manual() {
+  std::vector<CommandSummary> summaries;
+  summaries.reserve(commands.size());
+  for (const Command& command : commands) summaries.push_back({command.name, command.bit, command.help});
+  fmt::print("{}", manual_page(summaries));
 }
 
 void offer(CLI::App& app, const Option& option, Options& options) {
@@ -89,6 +97,7 @@ void check_same_course(const Command& command, const Options& options, Cluster& 
 }  // namespace
 
 void execute(int argc, const char* const* argv, Cluster& cluster) {
+  if (argc == 2 && std::string_view(argv[1]) == "--manual") return print_manual();
   const Command* command = commands.data();
   for (const Command& named : std::span(commands).subspan(1)) {
     if (argc > 1 && named.name == argv[1]) command = &named;

@@ -1,7 +1,7 @@
 // Each command throws InputError for bad usage or input, and anything else for other failures.
 #pragma once
 
-#include "app/cli/options.hpp"
+#include "app/setup/options.hpp"
 #include "compute/domain/cluster.hpp"
 
 namespace polyglow {

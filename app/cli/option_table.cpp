@@ -86,9 +86,9 @@ constexpr std::array table{
              o.plan.interop = choice<std::optional<BufferPath>>(t, {{"auto", {}}, {"shared", BufferPath::shared},
                  {"mapped", BufferPath::mapped}, {"staged", BufferPath::staged}});
            }},
-    Option{"--gl", "API", "auto, glx or egl. Default: GLX if there is an X display", moving | for_bench,
+    Option{"--gl", "API", "auto, glx, egl or wgl. Default: GLX if there is an X display", moving | for_bench,
            [](Options& o, Text t) {
-             o.gl = choice<std::optional<GlApi>>(t, {{"auto", {}}, {"glx", GlApi::glx}, {"egl", GlApi::egl}});
+             o.gl = choice<std::optional<GlApi>>(t, {{"auto", {}}, {"glx", GlApi::glx}, {"egl", GlApi::egl}, {"wgl", GlApi::wgl}});
            }},
     Option{"--kernels", "FORM", "auto, gpu or cpu. Default: the form for each device's type", computing,
            [](Options& o, Text t) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "app/cli/options.hpp"
+#include "app/setup/options.hpp"
 
 namespace polyglow {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "app/cli/options.hpp"
 #include "app/io/snapshot_output.hpp"
+#include "app/setup/options.hpp"
 
 namespace polyglow {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/cli/options.hpp"
 #include "app/engine/oversight.hpp"
+#include "app/setup/options.hpp"
 #include "compute/device/device_list.hpp"
 #include "compute/domain/cluster.hpp"
 

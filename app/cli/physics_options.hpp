@@ -1,7 +1,7 @@
 // The options for softenings and surroundings. The setters are those of the option table.
 #pragma once
 
-#include "app/cli/options.hpp"
+#include "app/setup/options.hpp"
 
 namespace polyglow {
 
@@ -9,8 +9,5 @@ void set_softening(Options& options, std::string_view text);
 void add_field(Options& options, std::string_view text);
 void add_obstacle(Options& options, std::string_view text);
 void set_knobs(Options& options, std::string_view text);
-
-/// What the options ask for, and then what the input does. It reads the file of --force.
-Preferences wanted_physics(const Options& options, const Preferences& input);
 
 }  // namespace polyglow

@@ -1,10 +1,11 @@
 #include "app/cli/progress.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -18,7 +19,7 @@ std::string rough_duration(double seconds) {
 
 }  // namespace
 
-Progress::Progress() : terminal_(isatty(STDERR_FILENO) == 1) {}
+Progress::Progress() : terminal_(errors_go_to_terminal()) {}
 
 Progress::~Progress() {
   if (terminal_ && shown_) static_cast<void>(std::fputs("\x1b[K", stderr));

@@ -1,7 +1,6 @@
 #include "app/cli/recorder.hpp"
 
 #include <fmt/chrono.h>
-#include <unistd.h>
 
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include "app/engine/failure.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -121,7 +121,7 @@ std::string Recorder::rescue(const Capture& capture) {
   const std::scoped_lock lock(checkpointing_);
   rescued_ = true;
   const std::string name =
-      fmt::format("polyglow-rescue-{:%Y%m%d-%H%M%S}-{}.hdf5", fmt::localtime(std::time(nullptr)), getpid());
+      fmt::format("polyglow-rescue-{:%Y%m%d-%H%M%S}-{}.hdf5", local_time(), process_id());
   std::error_code absent;
   std::string failure;
   for (const std::string& path :

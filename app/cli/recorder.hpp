@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "app/cli/options.hpp"
 #include "app/engine/simulation.hpp"
 #include "app/io/diagnostics_file.hpp"
+#include "app/setup/options.hpp"
 #include "compute/device/stopwatch.hpp"
 
 namespace polyglow {

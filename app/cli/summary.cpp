@@ -101,8 +101,8 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   if (!simulation.cluster().leads()) return;
   warn_of_force_error(simulation, outcome);
   if (const auto first = simulation.initial_totals();
-      first && outcome.totals && simulation.parameters().surroundings.empty() &&
-      std::abs(outcome.totals->energy() - first->energy()) > first->kinetic - first->potential)
+      first && outcome.totals && simulation.parameters().surroundings.conservative() &&
+      std::abs(outcome.totals->energy() - first->energy()) > first->kinetic + std::abs(first->potential))
     fmt::print(stderr,
                "warning: the energy changed by more than the system had; use a smaller --dt or a larger "
                "--softening\n");

@@ -112,7 +112,7 @@ void check_platforms(const Examination& seen, Findings& findings) {
 }
 
 void check_opengl(const Examination& seen, Findings& findings) {
-  for (const auto& [name, gl] : {std::pair{"GLX", &seen.glx}, {"EGL", &seen.egl}}) {
+  for (const auto& [name, gl] : {std::pair{context_names[0], &seen.glx}, {context_names[1], &seen.egl}}) {
     if (gl->works() && gl->facts["too_old"]) {
       findings.push_back({"gl-too-old",
                           fmt::format("OpenGL is too old under {}: {} offers {}, and Polyglow needs 3.3.",

@@ -1,26 +1,16 @@
 #include "app/doctor/examination.hpp"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
 #include <fstream>
+#include <random>
+
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string describe_system() {
-  utsname kernel{};
-  uname(&kernel);
-  std::string name = "Linux";
-  std::ifstream release("/etc/os-release");
-  for (std::string line; std::getline(release, line);) {
-    if (line.starts_with("PRETTY_NAME=\"")) name = line.substr(13, line.size() - 14);
-  }
-  return fmt::format("{}, kernel {}, {}", name, kernel.release, kernel.machine);
-}
 
 std::vector<std::string> steering_variables() {
   constexpr std::array prefixes{"DISPLAY=",
@@ -40,8 +30,7 @@ std::vector<std::string> steering_variables() {
                                 "LIBGL_",
                                 "GALLIUM_DRIVER="};
   std::vector<std::string> found;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
+  for (const std::string& text : environment_entries()) {
     if (std::any_of(prefixes.begin(), prefixes.end(),
                     [&](const char* prefix) { return text.starts_with(prefix); }))
       found.emplace_back(text);
@@ -52,12 +41,12 @@ std::vector<std::string> steering_variables() {
 
 /// Where the loader looks.
 void find_driver_files(Examination& examination) {
-  const auto variable = [](const char* name, const char* otherwise) {
+  const auto variable = [](const char* name, const fs::path& otherwise) {
     const char* value = std::getenv(name);
-    return fs::path(value != nullptr && *value != '\0' ? value : otherwise);
+    return value != nullptr && *value != '\0' ? value : otherwise;
   };
   const fs::path usual = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
-  const fs::path chosen = examination.driver_folder = variable("OCL_ICD_VENDORS", usual.c_str());
+  const fs::path chosen = examination.driver_folder = variable("OCL_ICD_VENDORS", usual);
   std::error_code absent;
   std::vector<fs::path> paths;
   for (const fs::directory_entry& entry : fs::directory_iterator(chosen, absent)) {
@@ -76,9 +65,10 @@ void find_driver_files(Examination& examination) {
 /// A temporary folder that registers only some drivers.
 class DriverFolder {
  public:
-  DriverFolder() : path_(fs::temp_directory_path() / "polyglow-doctor-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
+  DriverFolder()
+      : path_(fs::temp_directory_path() / fmt::format("polyglow-doctor-{:08x}", std::random_device()())) {
+    if (!fs::create_directory(path_)) throw std::runtime_error(path_.string() + " exists; try again");
+    fs::permissions(path_, fs::perms::owner_all);
   }
   DriverFolder(const DriverFolder&) = delete;
   DriverFolder& operator=(const DriverFolder&) = delete;
@@ -91,11 +81,11 @@ class DriverFolder {
     std::ofstream(path_ / file.path.filename()) << file.library << '\n';
   }
   [[nodiscard]] ProbeSettings settings(double seconds) const {
-    return {seconds, {{"OCL_ICD_VENDORS", path_}}};
+    return {seconds, {{"OCL_ICD_VENDORS", path_.string()}}};
   }
 
  private:
-  std::string path_;
+  fs::path path_;
 };
 
 Attempt list(std::span<DriverFile> files, const ProbeSettings& settings) {

@@ -15,7 +15,7 @@ struct DriverFile {
   std::string fault{};  ///< How it crashed or hung when asked for its devices.
 };
 
-inline constexpr std::array<std::string_view, 3> context_names{"GLX", "EGL", "own GPU"};
+inline constexpr std::array<std::string_view, 3> context_names{has_egl ? "GLX" : "WGL", "EGL", "own GPU"};
 inline constexpr std::array buffer_paths{BufferPath::shared, BufferPath::mapped, BufferPath::staged};
 
 struct DeviceTrials {

@@ -1,16 +1,14 @@
 #include "app/doctor/probe.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 
-#include <cstring>
 #include <sstream>
 
 #include "app/engine/failure.hpp"
 #include "app/engine/path_trial.hpp"
-#include "app/io/subprocess.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/subprocess.hpp"
+#include "platform/system.hpp"
 #include "render/gl_objects.hpp"
 
 namespace polyglow {
@@ -26,9 +24,8 @@ void announce(std::string_view mark, std::string_view words) {
 }
 
 std::string load_error(const std::string& library) {
-  void* loaded = dlopen(library.c_str(), RTLD_LAZY);
-  if (loaded == nullptr) return dlerror();
-  return dlsym(loaded, "clGetExtensionFunctionAddress") == nullptr ? "it is not an OpenCL driver" : "";
+  const auto [error, is_driver] = try_library(library, "clGetExtensionFunctionAddress");
+  return is_driver || !error.empty() ? error : "it is not an OpenCL driver";
 }
 
 Json list_everything(const Json& libraries) {
@@ -104,8 +101,7 @@ std::string last_marked(const std::string& output, std::string_view mark) {
 void answer_probe(const std::string& request) {
   const Json parsed = Json::parse(request, nullptr, false);
   if (!parsed.is_object()) throw InputError("--probe is for the doctor's own use; run 'polyglow doctor'");
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
+  crash_quietly();
   Json result;
   try {
     result = carry_out(parsed);
@@ -128,10 +124,9 @@ Attempt send_probe(const Json& request, const ProbeSettings& settings) {
   if (call.empty()) call = "the loading of its libraries";
   if (!ending)
     return {Attempt::Outcome::hung, fmt::format("no answer in {:g} s, in {}", settings.seconds, call)};
-  const std::string how =
-      ending->signal != 0
-          ? fmt::format("the driver crashed with signal {} ({})", ending->signal, strsignal(ending->signal))
-          : fmt::format("the driver ended the process with status {}", ending->status);
+  const std::string how = ending->signal != 0
+                              ? "the driver crashed with " + describe_signal(ending->signal)
+                              : fmt::format("the driver ended the process with status {}", ending->status);
   const std::string said = last_line(child.err()).substr(0, 300);
   return {Attempt::Outcome::crashed,
           fmt::format("{} in {}{}{}", how, call, said.empty() ? "" : ". It said: ", said)};

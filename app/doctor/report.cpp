@@ -33,7 +33,8 @@ std::string drivers_text(const Examination& seen) {
     text += fmt::format("- platform {}: {} device{}{}\n", platform["name"].get<std::string>(), count,
                         count == 1 ? "" : "s", platform["repeated"] ? ", again" : "");
   }
-  return text + fmt::format("- GLX: {}\n- EGL: {}\n", gl_words(seen.glx), gl_words(seen.egl));
+  return text +
+         fmt::format("- {}: {}\n- EGL: {}\n", context_names[0], gl_words(seen.glx), gl_words(seen.egl));
 }
 
 std::string device_text(const DeviceTrials& device) {

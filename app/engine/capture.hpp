@@ -9,9 +9,11 @@ namespace polyglow {
 /// snapshot while the run goes on.
 class Capture {
  public:
-  Capture(std::shared_ptr<const Snapshot> input, State state, const Parameters& parameters,
-          const Course& course)
-      : input_(std::move(input)), state_(std::move(state)), parameters_(parameters), course_(course) {}
+  Capture(std::shared_ptr<const Snapshot> input, State state, Parameters parameters, const Course& course)
+      : input_(std::move(input)),
+        state_(std::move(state)),
+        parameters_(std::move(parameters)),
+        course_(course) {}
 
   [[nodiscard]] const Clock& clock() const { return course_.clock; }
 

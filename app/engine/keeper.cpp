@@ -18,6 +18,11 @@ void Keeper::keep(std::shared_ptr<State> state, const Course& course) {
   age_ = {};
 }
 
+void Keeper::restart(std::shared_ptr<State> state, const Course& course) {
+  keep(std::move(state), course);
+  spare_.reset();
+}
+
 Keeper::Kept Keeper::kept() const {
   const std::scoped_lock lock(mutex_);
   return {state_, course_};

@@ -1,3 +1,4 @@
+// What a LiveRun's own thread does.
 #include "app/engine/live_run.hpp"
 
 #include <utility>
@@ -33,38 +34,6 @@ LiveRun::~LiveRun() {
   post([this] { finishing_ = true; }, true);
 }
 
-void LiveRun::set_paused(bool paused) {
-  post(
-      [this, paused] {
-        status_.paused = paused;
-        single_steps_ = rate_steps_ = 0;
-        since_rate_ = since_played_ = {};
-        if (reel_ && !paused && status_.playhead == reel_->end()) status_.playhead = 0;
-      },
-      paused);
-}
-
-void LiveRun::step_once() {
-  post(
-      [this] {
-        status_.paused = true;
-        ++single_steps_;
-      },
-      false);
-}
-
-void LiveRun::reset() {
-  post(
-      [this] {
-        status_.playhead = 0;
-        if (reel_) return;
-        simulation_->reset();
-        history_ = {};
-        forget_measurements();
-      },
-      true);
-}
-
 void LiveRun::forget_measurements() {
   status_.history = std::make_shared<const History>(history_);
   status_.overflow.clear();
@@ -86,29 +55,6 @@ void LiveRun::attempt(const std::function<void()>& action) {
   }
 }
 
-void LiveRun::call(std::function<void(Simulation&)> action) {
-  post([this, action = std::move(action)] { attempt([&] { action(*simulation_); }); }, true);
-}
-
-void LiveRun::retune(const Parameters& parameters) {
-  call([this, parameters](Simulation& simulation) {
-    status_.deploying = true;
-    publish();
-    status_.deploying = false;
-    simulation.retune(parameters);
-    // Other forces have another energy.
-    if (!simulation.initial_totals()) history_ = {};
-    forget_measurements();
-    status_.steps_per_second = 0;
-    rate_steps_ = 0;
-    since_rate_ = {};
-  });
-}
-
-void LiveRun::turn_knob(const std::string& name, double value) {
-  post([this, name, value] { turned_[name] = value; }, false);
-}
-
 void LiveRun::update_force(ForceWatch& watch) {
   if (watch.poll(*simulation_)) {
     ++status_.force_reloads;
@@ -122,84 +68,6 @@ void LiveRun::update_force(ForceWatch& watch) {
   }
   turned_.clear();
   attempt([&] { simulation_->set_force(force); });
-}
-
-std::uint64_t LiveRun::point(const View& view, glm::dvec2 pixel, bool watch) {
-  call([this, number = ++questions_, view, pixel, watch](Simulation& simulation) {
-    status_.pointed = {number, {}};
-    const std::optional<std::size_t> found = simulation.particle_at(view, pixel);
-    if (found) status_.pointed.position = simulation.read({&*found, 1}).at(0).particle.position;
-    simulation.watch(watch ? found : std::nullopt);
-  });
-  return questions_;
-}
-
-std::uint64_t LiveRun::wind_to(double position) {
-  post(
-      [this, number = ++questions_, position] {
-        status_.paused = true;
-        single_steps_ = 0;
-        winding_ = {number,
-                    position == Film::from_here ? static_cast<double>(simulation_->step()) : position};
-      },
-      true);
-  return questions_;
-}
-
-void LiveRun::seek(double playhead) {
-  post([this, playhead] { status_.playhead = reel_ ? std::clamp(playhead, 0.0, reel_->end()) : 0; }, true);
-}
-
-void LiveRun::pace_playing(double snapshots_per_second, bool looping) {
-  post(
-      [=, this] {
-        snapshots_per_second_ = snapshots_per_second;
-        looping_ = looping;
-      },
-      false);
-}
-
-void LiveRun::deploy(WorkerPlan plan) {
-  post(
-      [this, plan = std::move(plan)] {
-        status_.deploying = true;
-        status_.notice.clear();
-        publish();
-        try {
-          simulation_->deploy(plan);
-        } catch (const std::exception& error) {
-          simulation_->recover();
-          status_.notice = error.what();
-        }
-        status_.deploying = false;
-        status_.steps_per_second = 0;
-        rate_steps_ = 0;
-        since_rate_ = {};
-      },
-      true);
-}
-
-void LiveRun::limit_rate(double steps_per_second) {
-  post([this, steps_per_second] { rate_limit_ = steps_per_second; }, false);
-}
-
-LiveStatus LiveRun::status() {
-  const std::scoped_lock lock(mutex_);
-  return published_;
-}
-
-std::unique_ptr<Simulation> LiveRun::finish() {
-  post([this] { finishing_ = true; }, true);
-  thread_.join();
-  if (failure_) std::rethrow_exception(failure_);
-  return std::move(simulation_);
-}
-
-void LiveRun::post(Command command, bool urgent) {
-  const std::scoped_lock lock(mutex_);
-  commands_.push_back(std::move(command));
-  if (urgent) interruption_.request_stop();
-  commanded_.notify_one();
 }
 
 void LiveRun::direct(const Start& start, const Series& series) {

@@ -1,7 +1,6 @@
 #include "app/engine/memory_budget.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <bit>
 #include <map>
@@ -11,6 +10,7 @@
 #include "compute/gravity/direct_sum.hpp"
 #include "compute/gravity/tree_solver.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -153,9 +153,7 @@ void check_memory(std::size_t count, const Parameters& parameters, const WorkerP
             "in one buffer " + name + ", which allows");
     if (devices[seat.device].host_memory) host += needed;
   }
-  const auto installed =
-      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  require(count, host, installed, "of the host's memory, which is");
+  require(count, host, installed_memory(), "of the host's memory, which is");
 }
 
 }  // namespace polyglow

@@ -43,7 +43,10 @@ const Surface& render_still(Simulation& simulation, FrameBoard& frames, Composit
 }
 
 View automatic_view(Simulation& simulation, int width, int height) {
-  const Staging& staging = simulation.staging();
+  return staged_view(simulation, simulation.staging(), width, height);
+}
+
+View staged_view(Simulation& simulation, const Staging& staging, int width, int height) {
   View view{.camera = staged_camera(staging, simulation.landmarks(),
                                     staged_orientation(staging, simulation.initial_landmarks()),
                                     static_cast<double>(width) / height),

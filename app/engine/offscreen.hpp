@@ -17,6 +17,8 @@ const Surface& render_still(Simulation& simulation, FrameBoard& frames, Composit
 
 /// The scene's view; or else it frames the particles that shine, from a direction that suits the input.
 View automatic_view(Simulation& simulation, int width, int height);
+/// Likewise with another staging than its own.
+View staged_view(Simulation& simulation, const Staging& staging, int width, int height);
 
 /// A compositor with no window, on the thread that also directs the simulation. It outlives the simulation.
 class Offscreen {
@@ -29,6 +31,11 @@ class Offscreen {
   /// Draws the simulation as it is now. The result is valid until the next call.
   const Surface& render(Simulation& simulation, const View& view) {
     return render_still(simulation, frames_, compositor_, view);
+  }
+  /// With this exposure in place of the scene's.
+  const Surface& render(Simulation& simulation, const View& view, double stops) {
+    develop(compositor_, gather(simulation, view), stops);
+    return compositor_.picture();
   }
 
   /// Only sums the light.

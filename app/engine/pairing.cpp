@@ -70,9 +70,9 @@ std::optional<Pairing> try_sharing(const DeviceInfo& info, ProgramCache& program
 std::unique_ptr<Device> share_and_prove(const DeviceInfo& info, ProgramCache& programs, const GlContext& gl,
                                         const Monitor& monitor) {
   const NativeGl native = gl.native();
-  auto device =
-      share_with_gl(info, programs, native.api == GlApi::glx ? CL_GLX_DISPLAY_KHR : CL_EGL_DISPLAY_KHR,
-                    native.display, native.context, monitor);
+  constexpr std::array displays{CL_GLX_DISPLAY_KHR, CL_EGL_DISPLAY_KHR, CL_WGL_HDC_KHR};
+  auto device = share_with_gl(info, programs, displays.at(static_cast<std::size_t>(native.api)),
+                              native.display, native.context, monitor);
   prove_sharing(*device);
   return device;
 }

@@ -1,21 +1,19 @@
 #include "app/engine/roster.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "compute/model/input_error.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
 
 std::size_t hardware_of(const DeviceInfo& device) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
   return std::hash<std::string>()(
-      fmt::format("{} {} {} {}", host.data(), device.index, device.name, device.pci_address));
+      fmt::format("{} {} {} {}", host_name(), device.index, device.name, device.pci_address));
 }
 
 }  // namespace

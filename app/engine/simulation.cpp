@@ -147,6 +147,14 @@ void Simulation::start_crew(const WorkerPlan& plan) {
   share_out(plan);
 }
 
+void Simulation::refit_crew() {
+  workplace_->frames.hold();
+  crew_->each(
+      [workplace = std::make_shared<Workplace>(*workplace_)](Worker& worker) { worker.refit(workplace); });
+  if (const auto& force = parameters_.surroundings.force) install(*force);
+  share_out(plan_);
+}
+
 /// On all workers, or on none.
 void Simulation::install(const OwnForce& force) {
   std::string complaint;
@@ -182,8 +190,8 @@ void Simulation::share_out(const WorkerPlan& plan) {
 
 void Simulation::start_over() {
   const Stopwatch stopwatch;
-  keeper_.keep(std::make_shared<State>(first_state(*input_, units_, parameters_)),
-               first_course(*input_, parameters_));
+  keeper_.restart(std::make_shared<State>(first_state(*input_, units_, parameters_)),
+                  first_course(*input_, parameters_));
   keeper_.note_making(stopwatch.seconds());
   go_back();
 }
@@ -196,6 +204,34 @@ void Simulation::retune(const Parameters& parameters) {
   restart_from(suited(Capture(input_, *stored(), parameters_, course_).checkpoint(), parameters), parameters);
 }
 
+void Simulation::replace(Snapshot input) {
+  checked(parameters_, input, plan_, devices_, cluster_);
+  trail_.clear();
+  watched_.reset();
+  restart_from(suited(std::move(input), parameters_), parameters_);
+  origin_ = input_;
+  first_step_ = step();
+  massive_ = count_massive(input_->particles);
+}
+
+void Simulation::attach(const Screen& screen) {
+  auto workplace =
+      make_workplace(*input_, units_, parameters_, screen, unwatched_, cluster_, workplace_->oversight);
+  stored();
+  crew_.reset();
+  std::swap(workplace, workplace_);
+  const bool drew = std::exchange(all_draw_, true);
+  try {
+    start_crew(plan_);
+  } catch (const std::exception&) {
+    crew_.reset();
+    std::swap(workplace, workplace_);
+    all_draw_ = drew;
+    recover();
+    throw;
+  }
+}
+
 void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters) {
   const Units units = units_for(*input, parameters);
   const auto screen = workplace_->compositor
@@ -205,16 +241,18 @@ void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Param
       make_workplace(*input, units, parameters, screen, unwatched_, cluster_, workplace_->oversight);
   const auto state = stored();
   const Course course = course_;
-  crew_.reset();
+  if (parameters.precision != parameters_.precision) crew_.reset();
   auto previous = std::tuple(std::exchange(input_, std::move(input)), std::exchange(parameters_, parameters),
                              std::exchange(units_, units), std::exchange(workplace_, std::move(workplace)));
   try {
+    landmark_indices_ = choose_landmarks(input_->particles);
     start_over();
-    start_crew(plan_);
+    crew_ ? refit_crew() : start_crew(plan_);
   } catch (const std::exception&) {
     crew_.reset();
     std::tie(input_, parameters_, units_, workplace_) = std::move(previous);
-    keeper_.keep(std::make_shared<State>(*state), course);
+    landmark_indices_ = choose_landmarks(input_->particles);
+    keeper_.restart(std::make_shared<State>(*state), course);
     go_back();
     recover();
     throw;

@@ -51,6 +51,11 @@ class Simulation {
   /// Moves the state, bit for bit, to other workers or shares. If they cannot start, it throws and the old
   /// ones go on.
   void deploy(const WorkerPlan& plan);
+  /// Starts anew from another input, on the same workers, with the bits of a new simulation. If that cannot
+  /// work, it throws and the old state holds.
+  void replace(Snapshot input);
+  /// Starts to draw, as if it had been made with this screen.
+  void attach(const Screen& screen);
   /// Returns to the input.
   void reset();
   /// Goes on with other parameters, as from a checkpoint. If they cannot work, it throws and the old ones
@@ -162,6 +167,7 @@ class Simulation {
 
   void restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters);
   void start_crew(const WorkerPlan& plan);
+  void refit_crew();
   void install(const OwnForce& force);
   void share_out(const WorkerPlan& plan);
   void load();

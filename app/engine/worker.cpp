@@ -11,10 +11,6 @@
 namespace polyglow {
 namespace {
 
-void smooth(double& average, double latest) {
-  average = average > 0 ? average + 0.25 * (latest - average) : latest;
-}
-
 std::vector<std::size_t> members_of(const Partition& partition) {
   std::vector<std::size_t> members;
   for (std::size_t worker = 0; worker < partition.size(); ++worker) {
@@ -47,16 +43,15 @@ Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, con
                const Workplace& workplace, Exchange& exchange, Turnstile& turnstile, const Monitor& monitor)
     : rank_(rank),
       number_(number),
-      workplace_(workplace),
+      workplace_(std::make_shared<Workplace>(workplace)),
       exchange_(exchange),
       turnstile_(turnstile),
       pairing_(pair_for(info, plan, workplace, monitor)),
       device_(*pairing_.device),
       form_(plan.kernels.value_or(form_for(info))),
-      solver_(make_solver(device_, workplace.gravity, form_)),
       totaliser_(device_, workplace.gravity.precision),
       sampler_(device_, workplace.gravity.precision) {
-  if (!workplace.parameters.surroundings.force) integrator_ = make_integrator(workplace.parameters);
+  refit(workplace_);
   if (pairing_.route) painter_.emplace(device_, *pairing_.route, workplace.gravity.precision);
   report_.device = info.index;
   report_.route = pairing_.route;
@@ -66,17 +61,27 @@ Worker::~Worker() {
   drain_quietly(device_.queue());
 }
 
+void Worker::refit(std::shared_ptr<const Workplace> workplace) {
+  stepper_.reset();
+  courier_.reset();
+  checker_.reset();
+  integrator_.reset();
+  workplace_ = std::move(workplace);
+  solver_ = make_solver(device_, workplace_->gravity, form_);
+  if (!workplace_->parameters.surroundings.force) integrator_ = make_integrator(workplace_->parameters);
+}
+
 std::unique_ptr<Integrator> Worker::make_integrator(Parameters parameters) const {
-  parameters.precision = workplace_.gravity.precision;
-  return std::make_unique<Integrator>(device_, workplace_.gravity,
-                                      Outside(device_, workplace_.units, parameters, workplace_.count),
+  parameters.precision = workplace_->gravity.precision;
+  return std::make_unique<Integrator>(device_, workplace_->gravity,
+                                      Outside(device_, workplace_->units, parameters, workplace_->count),
                                       parameters.step_tolerance);
 }
 
 std::optional<std::string> Worker::rehearse(const OwnForce& force) {
   rehearsed_.reset();
   if (integrator_ && integrator_->outside().has_code_of(force)) return std::nullopt;
-  Parameters parameters = workplace_.parameters;
+  Parameters parameters = workplace_->parameters;
   parameters.surroundings.force = force;
   try {
     rehearsed_ = make_integrator(parameters);
@@ -104,8 +109,8 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
   neighbourhood_.reset();
   members_ = members_of(partition);
   // A tree's buffers would stay as large as its last share.
-  if (courier_ && workplace_.gravity.solver == SolverKind::tree)
-    solver_ = make_solver(device_, workplace_.gravity, form_);
+  if (courier_ && workplace_->gravity.solver == SolverKind::tree)
+    solver_ = make_solver(device_, workplace_->gravity, form_);
   stepper_.reset();
   courier_.reset();
   state_.reset();
@@ -121,37 +126,12 @@ void Worker::load(const State& state, const Partition& partition, std::uint64_t 
     drawn_while_waiting_ += drawn_seconds_ - before;
   });
   state_.emplace(solver_->load(state, without_empty_shares(partition), courier_->self()));
-  if (const Gravity& gravity = workplace_.gravity; gravity.stepping == Stepping::blocks) {
+  if (const Gravity& gravity = workplace_->gravity; gravity.stepping == Stepping::blocks) {
     stepper_ = std::make_unique<BlockSteps>();
   } else if (gravity.stepping != Stepping::shared) {
     stepper_ = std::make_unique<FewBodies>(device_, gravity, state, partition[number_]);
   }
   if (painter_ && !smoothed) neighbourhood_.emplace(device_, state);
-}
-
-void Worker::load_passage(std::shared_ptr<const Passage> passage, const Partition& partition, double phase) {
-  passage_ = std::move(passage);
-  tween_.emplace(device_, passage_->from->state, passage_->to, partition[number_]);
-  set_phase(phase);
-}
-
-void Worker::set_phase(double phase) {
-  tween_->place(*state_, passage_->duration, phase);
-}
-
-const cl::Buffer& Worker::drawn_lengths() {
-  return neighbourhood_ ? neighbourhood_->lengths(*state_) : (*state_)[Column::smoothing];
-}
-
-void Worker::copy_lengths(std::span<float> lengths) {
-  const auto own = device_.read_all<float>(drawn_lengths(), state_->count());
-  const auto labels = device_.read_all<cl_uint2>((*state_)[Column::label], state_->count());
-  for (std::size_t row = 0; row < own.size(); ++row) lengths[labels[row].s[0]] = own[row];
-}
-
-std::optional<Hit> Worker::point_at(const View& view, glm::dvec2 pixel, const std::vector<float>& handicaps) {
-  return polyglow::point_at(device_, *state_, projection_of(view.camera, workplace_.units),
-                            {view.width, view.height}, pixel, handicaps);
 }
 
 bool Worker::aim(const Partition& partition) {
@@ -163,7 +143,8 @@ bool Worker::find_forces(const std::stop_token& stop) {
   return timed(1, [&] {
     const std::size_t bytes = state_->count() * row_bytes(Column::position, state_->precision());
     device_.copy((*state_)[Column::position], state_->next_positions(), bytes);
-    if (workplace_.gravity.jerks) device_.copy((*state_)[Column::velocity], state_->next_velocities(), bytes);
+    if (workplace_->gravity.jerks)
+      device_.copy((*state_)[Column::velocity], state_->next_velocities(), bytes);
     return solve(true);
   });
 }
@@ -172,7 +153,7 @@ void Worker::adopt_forces(bool and_smoothing) {
   if (!courier_) return;
   const std::size_t bytes = state_->rows() * row_bytes(Column::force, state_->precision());
   device_.copy(state_->next_forces(), (*state_)[Column::force], bytes);
-  if (workplace_.gravity.jerks) device_.copy(state_->next_jerks(), (*state_)[Column::jerk], bytes);
+  if (workplace_->gravity.jerks) device_.copy(state_->next_jerks(), (*state_)[Column::jerk], bytes);
   if (and_smoothing) {
     device_.copy(state_->next_smoothing(), (*state_)[Column::smoothing], state_->rows() * sizeof(float));
     neighbourhood_.reset();
@@ -186,7 +167,7 @@ void Worker::adopt_potentials() {
 
 std::optional<ExactPulls> Worker::pulls(std::span<const Specimen> specimens, const std::stop_token& stop) {
   stop_ = stop;
-  if (!checker_) checker_.emplace(device_, workplace_.gravity, form_);
+  if (!checker_) checker_.emplace(device_, workplace_->gravity, form_);
   return checker_->pulls(*state_, specimens, *this);
 }
 
@@ -204,7 +185,7 @@ bool Worker::prepare_step(double time_step, const std::stop_token& stop, std::si
 }
 
 void Worker::commit_step(double time_step) {
-  if (workplace_.gravity.stepping == Stepping::shared) {
+  if (workplace_->gravity.stepping == Stepping::shared) {
     commit(time_step);
   } else {
     step_ += prepared_steps_;
@@ -212,15 +193,6 @@ void Worker::commit_step(double time_step) {
     if (stepper_) particle_steps_ += stepper_->commit(*state_, *integrator_);
   }
   resample();
-}
-
-void Worker::resample() {
-  if (const cl::Buffer* all = neighbourhood_ ? solver_->all_positions(*state_) : nullptr)
-    neighbourhood_->take_sample(*all);
-}
-
-void Worker::set_sample(std::span<const Specimen> sample) {
-  if (neighbourhood_) neighbourhood_->set_sample(sample, workplace_.gravity.precision);
 }
 
 void Worker::commit(double time_step) {
@@ -277,8 +249,8 @@ bool Worker::timed(std::size_t steps, const Work& work) {
   report_.bytes_received_per_step = (courier_->bytes_received() - received) / steps;
   report_.spent.compute += std::max(compute - (queued_seconds_ - queued), 0.0);
   report_.spent.exchange += courier_->carrying_seconds() - carrying;
-  smooth(report_.times.compute, compute / static_cast<double>(steps));
-  smooth(report_.times.exchange, (waited_seconds() - waited) / static_cast<double>(steps));
+  WorkerTimes::smooth(report_.times.compute, compute / static_cast<double>(steps));
+  WorkerTimes::smooth(report_.times.exchange, (waited_seconds() - waited) / static_cast<double>(steps));
   return true;
 }
 
@@ -297,11 +269,6 @@ bool Worker::solve_step(double time_step) {
 
 bool Worker::solve(bool afresh) {
   return solver_->evaluate(*state_, {afresh, tolerance_scale_}, *courier_, *this);
-}
-
-void Worker::serve_frame() {
-  begin_frame();
-  finish_frame();
 }
 
 double Worker::launch_seconds() const {
@@ -331,43 +298,6 @@ Interlude::Launch Worker::launch(std::string_view /*phase*/, const std::function
     device_.wait();
   }
   return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};
-}
-
-void Worker::begin_frame() {
-  if (!painter_ || drawing_) return;
-  device_.pulse().returned();
-  drawing_ = workplace_.frames.take(rank_);
-  if (!drawing_) return;
-  drawing_->stamp.step = step_;
-  if (state_->count() == 0) return;
-
-  const Stopwatch stopwatch;
-  const View& view = drawing_->view;
-  const Palette palette = dressed(passage_ ? passage_->from->palette : workplace_.palette, view.look);
-  painter_->begin(
-      *state_, view.colouring == Colouring::worker ? tinted(palette, worker_colour(number_)) : palette,
-      workplace_.units, view,
-      view.look.smoothing > 0 || view.colouring == Colouring::density ? &drawn_lengths() : nullptr);
-  drawn_seconds_ += stopwatch.seconds();
-  report_.spent.draw += stopwatch.seconds();
-  smooth(report_.times.draw, stopwatch.seconds());
-  handing_over_ = true;
-}
-
-bool Worker::finish_frame() {
-  if (!drawing_) return false;
-  Layer layer;
-  if (std::exchange(handing_over_, false)) {
-    const Stopwatch stopwatch;
-    layer = painter_->finish(drawing_->consumed);
-    report_.spent.draw += stopwatch.seconds();
-    smooth(report_.times.readback, stopwatch.seconds());
-  }
-  // The board of a worker that hung in OpenGL may be gone.
-  device_.pulse().returned();
-  workplace_.frames.publish(rank_, std::exchange(drawing_, std::nullopt)->stamp, layer);
-  since_frame_.emplace();
-  return true;
 }
 
 }  // namespace polyglow

@@ -21,7 +21,7 @@
 
 namespace polyglow {
 
-/// What all workers of a simulation have in common. It outlives them, and does not change while they live.
+/// What all workers of a simulation have in common. What it refers to outlives them.
 struct Workplace {
   ProgramCache& programs;
   FrameBoard& frames;
@@ -53,6 +53,9 @@ class Worker final : private Interlude {
   /// Since the last call.
   Effort take_effort() { return std::exchange(effort_, {}); }
 
+  /// Keeps its contexts and compiled kernels for another system of the same precision and screen, which must
+  /// be loaded next.
+  void refit(std::shared_ptr<const Workplace> workplace);
   /// Partitions have a share for each worker of the exchange. `smoothed` says that the state has smoothing
   /// lengths.
   void load(const State& state, const Partition& partition, std::uint64_t step, bool smoothed = false);
@@ -130,7 +133,7 @@ class Worker final : private Interlude {
 
   std::size_t rank_;
   std::size_t number_;
-  const Workplace& workplace_;
+  std::shared_ptr<const Workplace> workplace_;
   Exchange& exchange_;
   Turnstile& turnstile_;
   Pairing pairing_;  ///< Outlives all that follows.

@@ -26,6 +26,9 @@ struct WorkerTimes {
   double draw = 0;      ///< A frame's kernels.
   double readback = 0;  ///< Getting a frame from OpenCL into a layer that the compositor can use.
 
+  static void smooth(double& average, double latest) {
+    average = average > 0 ? average + 0.25 * (latest - average) : latest;
+  }
   bool operator==(const WorkerTimes&) const = default;
 };
 

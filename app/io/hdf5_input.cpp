@@ -22,8 +22,12 @@ using Bytes = std::span<const std::byte>;
 
 Hdf5Input::Hdf5Input() {
   // No other thread may be inside the library when the process is copied.
-  const auto lock = enter_hdf5();
-  server_.emplace(serve_hdf5, Hdf5Slots::bytes);
+  auto lock = lock_hdf5();
+  const auto serve = [&](Channel& channel, std::span<std::byte> shared) {
+    if constexpr (ChildProcess::is_copy) lock.unlock();
+    serve_hdf5(channel, shared);
+  };
+  server_.emplace(serve, Hdf5Slots::bytes);
 }
 
 void Hdf5Input::ask(const Hdf5Request& request, const std::string& object, const std::string& attribute,

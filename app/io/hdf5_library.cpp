@@ -13,9 +13,13 @@ std::int64_t hdf5_type(Stored stored) {
   return types.at(static_cast<std::size_t>(stored));
 }
 
-std::unique_lock<std::mutex> enter_hdf5() {
+std::unique_lock<std::mutex> lock_hdf5() {
   static std::mutex mutex;
-  std::unique_lock lock(mutex);
+  return std::unique_lock(mutex);
+}
+
+std::unique_lock<std::mutex> enter_hdf5() {
+  auto lock = lock_hdf5();
   // At exit, the library would close again a file whose closing failed, and crash.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);

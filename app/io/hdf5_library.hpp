@@ -21,6 +21,8 @@ std::int64_t hdf5_type(Stored stored);
 
 /// The library serves one thread at a time.
 std::unique_lock<std::mutex> enter_hdf5();
+/// Only keeps the other threads out, and changes none of the settings that libhdf5 has for the process.
+std::unique_lock<std::mutex> lock_hdf5();
 
 /// Throws InputError, with the library's reason and this name, if the status is a failure.
 std::int64_t checked_hdf5(std::int64_t status, const std::string& name);

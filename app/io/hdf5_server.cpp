@@ -227,7 +227,12 @@ class Server {
 }  // namespace
 
 void serve_hdf5(Channel& channel, std::span<std::byte> shared) {
-  Server server(channel, shared);
+  // Where the child is a thread, others use the library between its answers.
+  std::optional<Server> server(std::in_place, channel, shared);
+  const std::shared_ptr<void> closing(nullptr, [&](void*) {
+    const auto lock = enter_hdf5();
+    server.reset();
+  });
   const auto text = [&] { return text_of(channel.receive().value().bytes); };
   try {
     while (const auto message = channel.receive()) {
@@ -236,7 +241,8 @@ void serve_hdf5(Channel& channel, std::span<std::byte> shared) {
       const std::string object = text();
       const std::string attribute = text();
       ChildProcess::allow_seconds(patience_seconds);
-      server.answer(request, object, attribute);
+      const auto lock = enter_hdf5();
+      server->answer(request, object, attribute);
       channel.send(hdf5_done, {});
     }
   } catch (const InputError& error) {

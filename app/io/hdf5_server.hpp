@@ -1,8 +1,8 @@
 // libhdf5 can crash or loop on a damaged file. So it reads in a child process, which answers these requests.
 #pragma once
 
-#include "app/io/child_process.hpp"
 #include "app/io/hdf5_library.hpp"
+#include "platform/child_process.hpp"
 
 namespace polyglow {
 

@@ -1,12 +1,11 @@
 #include "app/io/loaded.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "compute/model/input_error.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 
@@ -22,8 +21,7 @@ void Loaded::skip(const std::string& field) {
 }
 
 void check_room(std::size_t count) {
-  const auto installed =
-      static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t installed = installed_memory();
   if (count > max_particles)
     throw InputError(
         fmt::format("it has {} particles, and the limit is {}; use a part of it", count, max_particles));
@@ -37,11 +35,8 @@ void check_room(std::size_t count) {
 void reserve_particles(Particles& particles, std::size_t count) {
   check_room(count);
   particles.reserve(count);
-  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   // Faulting small pages in would take longer than reading the file.
-  void* start = particles.data();
-  std::size_t bytes = count * sizeof(Particle);
-  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  prefer_large_pages({reinterpret_cast<std::byte*>(particles.data()), count * sizeof(Particle)});
 }
 
 std::string printable(std::string_view text) {

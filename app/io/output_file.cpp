@@ -1,16 +1,13 @@
 #include "app/io/output_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <deque>
 #include <random>
 
 #include "compute/model/input_error.hpp"
+#include "platform/file.hpp"
 
 namespace polyglow {
 namespace {
@@ -33,16 +30,12 @@ std::string draft_prefix(const fs::path& path) {
   return fmt::format(".{}.polyglow-", path.filename().string().substr(0, 200));
 }
 
-/// A draft is locked for as long as its process lives.
 void remove_dead_drafts(const fs::path& path) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
     const fs::path& draft = entry.path();
-    if (draft.extension() != ".part" || !draft.filename().string().starts_with(draft_prefix(path))) continue;
-    const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-    if (descriptor < 0) continue;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) fs::remove(draft, ignored);
-    close(descriptor);
+    if (draft.extension() == ".part" && draft.filename().string().starts_with(draft_prefix(path)))
+      remove_if_abandoned(draft);
   }
 }
 
@@ -61,22 +54,17 @@ OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   if (fs::is_directory(old) || !path_.has_filename()) {
     throw InputError(fmt::format("'{}' is a folder; give the name of a file", path.string()));
   }
-  if (old.type() == fs::file_type::none || (fs::exists(old) && access(path_.c_str(), W_OK) != 0))
+  if (old.type() == fs::file_type::none || (fs::exists(old) && !may_write(path_)))
     throw InputError(cannot_write(path) + "; choose another name");
-  if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
-    // Opened anew, a file would have a second position, and what the program prints would overwrite this.
-    descriptor_ = fcntl(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-  } else if (is_stream(path_)) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND);
+  if (is_stream(path_)) {
+    descriptor_ = open_stream(path_);
   } else {
     draft_ = path_.parent_path() / fmt::format("{}{:08x}.part", draft_prefix(path_), std::random_device()());
-    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+    descriptor_ = open_draft(draft_);
   }
   if (descriptor_ < 0)
     throw InputError(cannot_write(path) + "; choose a folder that exists and that you may write to");
-  if (draft_.empty()) return;
-  flock(descriptor_, LOCK_EX | LOCK_NB);
-  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), absent);
+  if (!draft_.empty() && fs::exists(old)) fs::permissions(draft_, old.permissions(), absent);
 }
 
 OutputFile::~OutputFile() {
@@ -86,7 +74,7 @@ OutputFile::~OutputFile() {
     fs::resize_file(draft_, 0, ignored);
     fs::remove(draft_, ignored);
   }
-  close(descriptor_);
+  close_descriptor(descriptor_);
 }
 
 void OutputFile::fail() const {
@@ -94,22 +82,18 @@ void OutputFile::fail() const {
 }
 
 void OutputFile::flush() {
-  for (std::string_view left = pending_; !left.empty();) {
-    const ssize_t written = ::write(descriptor_, left.data(), left.size());
-    if (written < 0 && errno != EINTR) fail();
-    left.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
-  }
+  if (!write_all(descriptor_, pending_)) fail();
   pending_.clear();
 }
 
 void OutputFile::settle() {
   flush();
-  if (!draft_.empty() && fsync(descriptor_) != 0 && errno != EINVAL) fail();
+  if (!draft_.empty() && !settle_descriptor(descriptor_)) fail();
 }
 
 void OutputFile::commit() {
   flush();
-  if (!draft_.empty() && rename(draft_.c_str(), path_.c_str()) != 0) fail();
+  if (!draft_.empty() && !replace_with_draft(path_, draft_)) fail();
   draft_.clear();
 }
 

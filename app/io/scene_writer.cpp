@@ -10,6 +10,7 @@
 #include "app/io/output_file.hpp"
 #include "app/io/physics_tables.hpp"
 #include "app/io/staging_tables.hpp"
+#include "app/io/toml_table.hpp"
 
 namespace polyglow {
 namespace {
@@ -84,8 +85,8 @@ void rebase(toml::node* names, const fs::path& from, const fs::path& to) {
 
 std::string force_source(const std::optional<OwnForce>& force, const fs::path& folder) {
   if (!force) return {};
-  if (force->file.empty()) return "code = " + value_text(toml::value(force->code));
-  return "file = " + value_text(toml::value(fs::proximate(fs::absolute(force->file), folder).string()));
+  if (force->file.empty()) return "code = " + toml_string(force->code);
+  return "file = " + toml_string(fs::proximate(fs::absolute(force->file), folder).string());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "app/io/json.hpp"
 #include "app/io/output_file.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -16,13 +17,7 @@ namespace fs = std::filesystem;
 constexpr int settings_version = 1;
 
 fs::path settings_path() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return fs::path(value != nullptr ? value : "");
-  };
-  if (variable("XDG_CONFIG_HOME").is_absolute())
-    return variable("XDG_CONFIG_HOME") / "polyglow/settings.json";
-  return variable("HOME").is_absolute() ? variable("HOME") / ".config/polyglow/settings.json" : "";
+  return config_folder().empty() ? "" : config_folder() / "polyglow/settings.json";
 }
 
 /// One list serves reading and writing. Numbers come with their bounds.

@@ -1,5 +1,7 @@
 #include "app/io/sheet.hpp"
 
+#define STBTT_STATIC
+#define STB_TRUETYPE_IMPLEMENTATION
 #include <stb_truetype.h>
 
 #include <algorithm>

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <sstream>
 
 #include "app/io/loaded.hpp"
 #include "compute/model/input_error.hpp"
@@ -212,6 +213,12 @@ std::optional<glm::dvec3> TomlTable::direction(std::string_view key) const {
   const auto value = vector(key);
   if (value && !std::isnormal(glm::length(*value))) want(key, "a direction, such as [0, 0, 1]");
   return value ? std::optional(glm::normalize(*value)) : std::nullopt;
+}
+
+std::string toml_string(std::string_view text) {
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(toml::value(std::string(text)), toml::format_flags::allow_unicode_strings);
+  return quoted.str();
 }
 
 }  // namespace polyglow

@@ -55,4 +55,7 @@ class TomlTable {
   std::shared_ptr<const Node> node_;
 };
 
+/// The text in quotes, as a value of TOML.
+std::string toml_string(std::string_view text);
+
 }  // namespace polyglow

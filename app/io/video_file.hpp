@@ -5,7 +5,7 @@
 
 #include "app/io/output_file.hpp"
 #include "app/io/png.hpp"
-#include "app/io/subprocess.hpp"
+#include "platform/subprocess.hpp"
 
 namespace polyglow {
 

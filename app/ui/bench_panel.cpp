@@ -3,7 +3,8 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
-#include "app/io/subprocess.hpp"
+#include "platform/subprocess.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 
@@ -36,8 +37,7 @@ std::string BenchPanel::poll(LiveRun& run) {
 void BenchPanel::start(const PanelContext& context, bool quick) {
   resumes_ = !context.status.paused;
   context.run.set_paused(true);
-  const std::filesystem::path output =
-      folder_ / fmt::format("polyglow-bench-{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+  const std::filesystem::path output = folder_ / fmt::format("polyglow-bench-{:%Y%m%d-%H%M%S}", local_time());
   std::vector<std::string> command{own_program(), "bench",
                                    fmt::format("--devices={}", fmt::join(context.status.plan.devices, ",")),
                                    "--output=" + output.string()};

@@ -5,6 +5,7 @@
 #include "app/io/series.hpp"
 #include "app/ui/widgets.hpp"
 #include "app/ui/wording.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -26,9 +27,8 @@ constexpr std::array saved_kinds{
     SavedKind{"Projected density", ".npy",
               "The mass behind each pixel of this view, as .npy or .csv, in the input's units."}};
 
-fs::path home_folder() {
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? home : "/";
+fs::path home_or_root() {
+  return home_folder().empty() ? "/" : home_folder();
 }
 
 }  // namespace
@@ -133,7 +133,7 @@ std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, A
   if (saving_) draw_kinds(context);
   if (ui.button("folder up", "Up", "The folder above")) enter(folder_.parent_path());
   ImGui::SameLine();
-  if (ui.button("folder home", "Home", "Your home folder")) enter(home_folder());
+  if (ui.button("folder home", "Home", "Your home folder")) enter(home_or_root());
   ImGui::SameLine();
   text(folder_.string());
   bool accepted = draw_entries(ui);
@@ -162,7 +162,7 @@ std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, A
 
 std::optional<FileDialog::Saving> FileDialog::accept(const ViewContext& context) {
   const std::string name = name_.data();
-  fs::path path = name.starts_with("~/") ? home_folder() / name.substr(2) : folder_ / name;
+  fs::path path = name.starts_with("~/") ? home_or_root() / name.substr(2) : folder_ / name;
   focus_name_ = true;
   std::error_code absent;
   if (fs::is_directory(path, absent)) {

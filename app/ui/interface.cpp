@@ -1,8 +1,8 @@
 #include "app/ui/interface.hpp"
 
 #include <GLFW/glfw3.h>
-#include <backends/imgui_impl_glfw.h>
-#include <backends/imgui_impl_opengl3.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
 
 #include <array>
 #include <cmath>
@@ -13,6 +13,7 @@ namespace polyglow {
 namespace {
 
 constexpr float text_height = 16;
+constexpr float heading_scale = 1.4F;
 constexpr double tooltip_seconds = 0.45;
 
 ImFont* add_font(float pixels) {
@@ -22,9 +23,8 @@ ImFont* add_font(float pixels) {
   config.FontDataOwnedByAtlas = false;
   config.OversampleH = pixels > 2 * text_height ? 1 : 2;
   // ImGui only reads data that it does not own.
-  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()),
-                                                    static_cast<int>(file.size()), std::round(pixels),
-                                                    &config, letters.data());
+  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(
+      const_cast<char*>(file.data()), static_cast<int>(file.size()), pixels, &config, letters.data());
 }
 
 void apply_theme(float scale) {
@@ -80,16 +80,30 @@ void Interface::rescale(float pixels_per_unit) {
   if (em_ == text_height * scale && pixels_per_unit == pixels_per_unit_) return;
   em_ = text_height * scale;
   pixels_per_unit_ = pixels_per_unit;
+  apply_theme(scale);
+#if IMGUI_VERSION_NUM >= 19200
+  // It makes the letters of each size as they are needed.
+  if (large_font_ == nullptr) large_font_ = add_font(text_height);
+  ImGui::GetStyle().FontSizeBase = text_pixels() / pixels_per_unit;
+#else
   ImGuiIO& io = ImGui::GetIO();
   const bool uploaded = io.Fonts->TexID != ImTextureID();
   io.Fonts->Clear();
-  add_font(std::max(em_ * pixels_per_unit, 2.0F));
-  large_font_ = add_font(std::max(1.4F * em_ * pixels_per_unit, 2.0F));
+  add_font(text_pixels());
+  large_font_ = add_font(heading_pixels());
   io.FontGlobalScale = 1 / pixels_per_unit;
-  apply_theme(scale);
   if (!uploaded) return;
   ImGui_ImplOpenGL3_DestroyFontsTexture();
   ImGui_ImplOpenGL3_CreateFontsTexture();
+#endif
+}
+
+float Interface::text_pixels() const {
+  return std::round(std::max(em_ * pixels_per_unit_, 2.0F));
+}
+
+float Interface::heading_pixels() const {
+  return std::round(std::max(heading_scale * em_ * pixels_per_unit_, 2.0F));
 }
 
 Interface::~Interface() {
@@ -153,7 +167,11 @@ void Interface::end_frame() {
 }
 
 void Interface::heading(const char* text) const {
+#if IMGUI_VERSION_NUM >= 19200
+  ImGui::PushFont(large_font_, heading_pixels() / pixels_per_unit_);
+#else
   ImGui::PushFont(large_font_);
+#endif
   polyglow::text(text);
   ImGui::PopFont();
 }

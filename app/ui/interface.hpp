@@ -28,6 +28,8 @@ class Interface {
 
   /// The height of ordinary text, in the window's coordinates.
   [[nodiscard]] float em() const { return em_; }
+  [[nodiscard]] float text_pixels() const;
+  [[nodiscard]] float heading_pixels() const;
   [[nodiscard]] ImFont* large_font() const { return large_font_; }
   [[nodiscard]] const ControlPlaces& controls() const { return controls_; }
 

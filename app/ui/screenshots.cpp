@@ -1,10 +1,11 @@
 #include "app/ui/screenshots.hpp"
 
-#include <backends/imgui_impl_opengl3.h>
 #include <fmt/chrono.h>
+#include <imgui_impl_opengl3.h>
 
 #include <cfloat>
 
+#include "platform/system.hpp"
 #include "render/compositor.hpp"
 
 namespace polyglow {
@@ -13,31 +14,41 @@ Image captioned(const Surface& picture, const Interface& ui, const std::string& 
                 const std::string& details) {
   ImFont* large = ui.large_font();
   ImFont* small = ImGui::GetIO().Fonts->Fonts[0];
-  const float margin = small->FontSize;
+  const float margin = ui.text_pixels();
   const float room = static_cast<float>(picture.width) - 2 * margin;
-  const auto height_of = [&](ImFont* font, const std::string& words) {
-    return font->CalcTextSizeA(font->FontSize, FLT_MAX, room, words.c_str()).y;
-  };
-  const float details_top = margin + height_of(large, headline) + margin / 4;
-  const auto caption_height = static_cast<int>(details_top + height_of(small, details) + margin);
+  const float details_top =
+      margin + large->CalcTextSizeA(ui.heading_pixels(), FLT_MAX, room, headline.c_str()).y + margin / 4;
+  const auto caption_height = static_cast<int>(
+      details_top + small->CalcTextSizeA(ui.text_pixels(), FLT_MAX, room, details.c_str()).y + margin);
 
   const Surface caption(picture.width, caption_height, GL_RGBA8);
   const ImVec2 size(static_cast<float>(caption.width), static_cast<float>(caption.height));
   ImDrawList list(ImGui::GetDrawListSharedData());
   list._ResetForNewFrame();
+#if IMGUI_VERSION_NUM >= 19200
+  list.PushTexture(ImGui::GetIO().Fonts->TexRef);
+#else
   list.PushTextureID(ImGui::GetIO().Fonts->TexID);
+#endif
   list.PushClipRect({0, 0}, size);
   list.AddRectFilled({0, 0}, size, ImGui::GetColorU32(ImGuiCol_WindowBg));
-  list.AddText(large, large->FontSize, {margin, margin}, ImGui::GetColorU32(ImGuiCol_Text), headline.c_str(),
-               nullptr, room);
-  list.AddText(small, small->FontSize, {margin, details_top}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
+  list.AddText(large, ui.heading_pixels(), {margin, margin}, ImGui::GetColorU32(ImGuiCol_Text),
+               headline.c_str(), nullptr, room);
+  list.AddText(small, ui.text_pixels(), {margin, details_top}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
                details.c_str(), nullptr, room);
 
-  ImDrawList* lists = &list;
   ImDrawData data;
   data.Valid = true;
+#if IMGUI_VERSION_NUM >= 18980
+  data.AddDrawList(&list);
+#else
+  ImDrawList* lists = &list;
   data.CmdLists = &lists;
   data.CmdListsCount = 1;
+#endif
+#if IMGUI_VERSION_NUM >= 19200
+  data.Textures = &ImGui::GetPlatformIO().Textures;
+#endif
   data.DisplaySize = size;
   data.FramebufferScale = {1, 1};
   caption.bind();
@@ -51,7 +62,7 @@ Image captioned(const Surface& picture, const Interface& ui, const std::string& 
 
 std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
                                   int first_number) {
-  const std::string moment = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+  const std::string moment = fmt::format("{:%Y%m%d-%H%M%S}", local_time());
   std::error_code ignored;
   // If the folder cannot be made, the write says so.
   std::filesystem::create_directories(folder, ignored);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "app/io/series.hpp"
+#include "render/glew_loader.hpp"
 
 namespace polyglow {
 namespace {
@@ -61,6 +62,12 @@ Window::Window(const std::string& title, int width, int height, std::optional<Gl
   glfwWindowHint(GLFW_CONTEXT_CREATION_API,
                  api == GlApi::egl ? GLFW_EGL_CONTEXT_API : GLFW_NATIVE_CONTEXT_API);
   glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);
+  // The desktop finds the icon by this name.
+  glfwWindowHintString(GLFW_X11_CLASS_NAME, "polyglow");
+  glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "polyglow");
+#ifdef GLFW_WAYLAND_APP_ID
+  glfwWindowHintString(GLFW_WAYLAND_APP_ID, "polyglow");
+#endif
   glfwWindowHint(GLFW_DEPTH_BITS, 0);
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   window_.reset(glfwCreateWindow(wanted.x, wanted.y, title.c_str(), nullptr, nullptr));
@@ -71,7 +78,7 @@ Window::Window(const std::string& title, int width, int height, std::optional<Gl
   }
   glfwMakeContextCurrent(handle());
   glfwSwapInterval(1);
-  load_gl();
+  load_glew();
   listen();
 }
 

@@ -69,9 +69,14 @@ std::string Device::options_for(Precision precision, std::string_view defines) c
 
 cl::Program Device::build_with(std::string_view file, Precision precision, std::string_view defines,
                                const std::string& epilogue) const {
-  const Timeline::Scope scope(timeline_, "compiler");
-  return programs_.build(context_, info_, expand(file) + epilogue, options_for(precision, defines),
-                         pulse_.get(), false);
+  const std::string options = options_for(precision, defines);
+  auto& [last, program] = built_with_[fmt::format("{} {}", file, options)];
+  if (program() == nullptr || last != epilogue) {
+    const Timeline::Scope scope(timeline_, "compiler");
+    program = programs_.build(context_, info_, expand(file) + epilogue, options, pulse_.get(), false);
+    last = epilogue;
+  }
+  return program;
 }
 
 cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines,

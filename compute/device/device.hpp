@@ -153,6 +153,8 @@ class Device {
   cl::CommandQueue queue_;
   cl::CommandQueue transfer_queue_;
   mutable std::map<std::string, cl::Program> built_;
+  mutable std::map<std::string, std::pair<std::string, cl::Program>>
+      built_with_;  ///< The last epilogue of each.
   mutable std::set<std::string> launched_;
   mutable Timeline timeline_;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "compute/device/opencl.hpp"
 
@@ -112,6 +113,9 @@ std::string_view name_of(DeviceType type) {
 }
 
 Inventory take_inventory() {
+  // Drivers start on the first query, and some cannot on two threads at once.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   std::vector<cl::Platform> platforms;
   try {
     cl::Platform::get(&platforms);

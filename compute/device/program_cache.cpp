@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
 
 #include "compute/device/compile_error.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -20,13 +20,6 @@ std::string digest(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return fmt::format("{:016x}", hash);
-}
-
-fs::path user_cache_folder() {
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache != '\0') return fs::path(cache) / "polyglow/kernels";
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? fs::path(home) / ".cache/polyglow/kernels" : fs::path();
 }
 
 /// A file is a binary after its digest, since some drivers crash on a damaged binary.
@@ -70,7 +63,7 @@ std::string build_log(const cl::Program& program, const cl::Device& device) {
 
 }  // namespace
 
-ProgramCache::ProgramCache() : folder_(user_cache_folder()) {}
+ProgramCache::ProgramCache() : folder_(cache_folder().empty() ? "" : cache_folder() / "polyglow/kernels") {}
 
 cl::Program ProgramCache::build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
                                 const std::string& options, Pulse* pulse, bool keep) {

@@ -8,7 +8,7 @@ namespace {
 
 /// The integer for a pull as large as the acceleration under test. A term may be 2^16 times that, and cutting
 /// 100 million terms to integers costs under a millionth of it.
-constexpr double units = 0x1p46;
+constexpr double whole_pull = 0x1p46;
 constexpr std::size_t lanes = 16;
 
 float inverse_scale(const Specimen& specimen, const Gravity& gravity) {
@@ -66,7 +66,7 @@ glm::dvec3 exact_acceleration(const Specimen& specimen, std::size_t place, const
     return static_cast<double>(static_cast<std::int64_t>(pulls[axis * (pulls.size() / 3) + place]));
   };
   return glm::dvec3(pull(0), pull(1), pull(2)) * gravity.gravitational_constant /
-         (units * inverse_scale(specimen, gravity));
+         (whole_pull * inverse_scale(specimen, gravity));
 }
 
 void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts) {

@@ -81,6 +81,8 @@ cl::Program Outside::build(std::string_view file, std::string defines) const {
   if (!empty()) defines += " -D OUTSIDE";
   const std::optional<OwnForce>& force = surroundings_.force;
   if (!force) return device_.build(file, precision_, defines);
+  // So that 0.5 * position compiles in either precision.
+  if (precision_ == Precision::fp32) defines += " -cl-single-precision-constant";
   try {
     return device_.build_with(file, precision_, defines + " -D OWN_FORCE", source_of(*force));
   } catch (const CompileError& error) {

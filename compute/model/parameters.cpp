@@ -32,6 +32,43 @@ Particles thinned(const Particles& particles) {
   return result;
 }
 
+/// Infinite if nothing moves or pulls.
+double own_time_step(const Particles& particles, double gravitational_constant, double softening) {
+  const Particles field = thinned(particles);
+  const auto points = sample(field, &Particle::position, sample_limit);
+  const auto velocities = sample(field, &Particle::velocity, sample_limit);
+  // Thinning makes neighbours heavier, so their pull is softened to match.
+  const double coarsening =
+      std::cbrt(static_cast<double>(particles.size()) / static_cast<double>(field.size()));
+
+  const glm::dvec3 drift = median(velocities);
+  std::vector<double> steps;
+  double motion = 0;
+  double binding = 0;
+  for (const std::size_t i : spread_indices(field.size(), 256)) {
+    const Force force = reference_force(field, i, gravitational_constant, softening * coarsening);
+    const double pull = glm::length(force.acceleration);
+    motion += field[i].mass * glm::dot(velocities[i] - drift, velocities[i] - drift);
+    binding -= field[i].mass * force.potential / 2;
+    // Without softening this gives a binary about 200 steps an orbit.
+    const double length = std::max(softening, 0.01 * nearest_distance(points, points[i]));
+    if (pull > 0 && length > 0) steps.push_back(0.25 * std::sqrt(length / pull));
+  }
+  double step = steps.empty() ? std::numeric_limits<double>::infinity() : quantile(steps, 0.02);
+
+  const double radius = enclosing_radius(points, median(points), 0.5);
+  // A cold system falls in until its motion or its softening stops it, and its pull grows as it shrinks.
+  if (radius > 0 && binding > 0)
+    step *= std::clamp(std::max(2 * motion / binding, 1.5 * softening / radius), 0.1, 1.0);
+  const double speed = enclosing_radius(velocities, drift, 0.5);
+  if (radius > 0 && speed > 0) step = std::min(step, 0.05 * radius / speed);
+  return step;
+}
+
+double rounded_step(double step) {
+  return std::isinf(step) ? 1 : round_to_two_digits(step);
+}
+
 }  // namespace
 
 double round_to_two_digits(double value) {
@@ -176,35 +213,7 @@ double default_softening(const Particles& particles) {
 }
 
 double default_time_step(const Particles& particles, double gravitational_constant, double softening) {
-  const Particles field = thinned(particles);
-  const auto points = sample(field, &Particle::position, sample_limit);
-  const auto velocities = sample(field, &Particle::velocity, sample_limit);
-  // Thinning makes neighbours heavier, so their pull is softened to match.
-  const double coarsening =
-      std::cbrt(static_cast<double>(particles.size()) / static_cast<double>(field.size()));
-
-  const glm::dvec3 drift = median(velocities);
-  std::vector<double> steps;
-  double motion = 0;
-  double binding = 0;
-  for (const std::size_t i : spread_indices(field.size(), 256)) {
-    const Force force = reference_force(field, i, gravitational_constant, softening * coarsening);
-    const double pull = glm::length(force.acceleration);
-    motion += field[i].mass * glm::dot(velocities[i] - drift, velocities[i] - drift);
-    binding -= field[i].mass * force.potential / 2;
-    // Without softening this gives a binary about 200 steps an orbit.
-    const double length = std::max(softening, 0.01 * nearest_distance(points, points[i]));
-    if (pull > 0 && length > 0) steps.push_back(0.25 * std::sqrt(length / pull));
-  }
-  double step = steps.empty() ? std::numeric_limits<double>::infinity() : quantile(steps, 0.02);
-
-  const double radius = enclosing_radius(points, median(points), 0.5);
-  // A cold system falls in until its motion or its softening stops it, and its pull grows as it shrinks.
-  if (radius > 0 && binding > 0)
-    step *= std::clamp(std::max(2 * motion / binding, 1.5 * softening / radius), 0.1, 1.0);
-  const double speed = enclosing_radius(velocities, drift, 0.5);
-  if (radius > 0 && speed > 0) step = std::min(step, 0.05 * radius / speed);
-  return std::isinf(step) ? 1 : round_to_two_digits(step);
+  return rounded_step(own_time_step(particles, gravitational_constant, softening));
 }
 
 double default_time_step(const Particles& particles, const Parameters& parameters) {
@@ -218,10 +227,10 @@ double default_time_step(const Particles& particles, const Parameters& parameter
   double softening = parameters.softening;
   for (const std::optional<double>& own : parameters.type_softenings)
     softening = std::min(softening, own.value_or(softening));
-  double step = default_time_step(particles, parameters.self_gravity ? constant : 0, softening);
+  double step = own_time_step(particles, parameters.self_gravity ? constant : 0, softening);
   // A sample of many tracers would miss the few that pull them.
   if (!massive.empty() && parameters.self_gravity) {
-    if (massive.size() > 1) step = std::min(step, default_time_step(massive, constant, softening));
+    if (massive.size() > 1) step = std::min(step, own_time_step(massive, constant, softening));
     massive = thinned(massive);
   }
 
@@ -248,6 +257,7 @@ double default_time_step(const Particles& particles, const Parameters& parameter
     if (rate > 0) steps.push_back(0.03 / std::sqrt(rate));
   }
   if (!steps.empty()) step = std::min(step, quantile(steps, 0.02));
+  step = rounded_step(step);
   return round_to_two_digits(parameters.adaptive() ? step * block_step_factor(particles.size()) : step);
 }
 

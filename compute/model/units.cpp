@@ -14,6 +14,18 @@ double power_of_two_near(double value) {
   return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
 }
 
+/// How far the surroundings extend from a place.
+double reach_of(const Surroundings& surroundings, glm::dvec3 place) {
+  double reach = 0;
+  for (const ExternalField& field : surroundings.fields) {
+    if (field.model != FieldModel::uniform)
+      reach = std::max(reach, glm::distance(field.position, place) + field.radius);
+  }
+  for (const Obstacle& obstacle : surroundings.obstacles)
+    reach = std::max(reach, glm::distance(obstacle.position, place));
+  return reach;
+}
+
 }  // namespace
 
 Units choose_units(const Particles& particles, double gravitational_constant, double softening) {
@@ -36,9 +48,17 @@ Units choose_units(const Particles& particles, double gravitational_constant, do
 }
 
 Units choose_units(const Particles& particles, const Parameters& parameters) {
-  Units units = choose_units(particles, parameters.gravitational_constant, parameters.softening);
-  const bool pulling = parameters.self_gravity && count_massive(particles) > 0;
-  if (pulling || parameters.surroundings.empty()) return units;
+  const Parameters& p = parameters;
+  Units units = choose_units(particles, p.gravitational_constant, p.softening);
+  if (p.surroundings.empty()) return units;
+  // Particles at one place have no size of their own, and others may be specks in their surroundings.
+  const Particle& first = particles.front();
+  const bool point =
+      std::ranges::all_of(particles, [&](const Particle& own) { return own.position == first.position; });
+  const double least = reach_of(p.surroundings, first.position) * (point ? 1 : 0x1p-20);
+  if (least > (point ? p.softening : units.length))
+    units = choose_units(particles, p.gravitational_constant, least);
+  if (p.self_gravity && count_massive(particles) > 0 && !point) return units;
   const glm::dvec3 edge = units.origin + glm::dvec3(0.6, 0.8, 0) * units.length;
   const double pull = glm::length(
       field_force(parameters.surroundings.fields, edge, parameters.gravitational_constant).acceleration);

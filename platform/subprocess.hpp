@@ -43,14 +43,20 @@ class Subprocess {
     Stream& operator=(const Stream&) = delete;
     ~Stream();
 
+    void add(std::string_view bytes);
+
     int descriptor = -1;
     std::string text;
   };
+  static std::vector<std::string> environment_with(const std::map<std::string, std::string>& added);
+  /// Returns whether there was anything to read.
   bool collect(int milliseconds);
+  [[nodiscard]] std::optional<Ending> reap() const;
 
   std::array<Stream, 2> streams_;
-  Stream input_;
+  mutable Stream input_;
   int id_ = -1;
+  void* process_ = nullptr;  ///< Its handle, on Windows.
   std::optional<Ending> ending_;
 };
 

@@ -1,8 +1,7 @@
-#include "app/io/child_process.hpp"
+#include "platform/child_process.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -12,11 +11,10 @@
 #include <csignal>
 #include <system_error>
 
+#include "platform/system.hpp"
+
 namespace polyglow {
 namespace {
-
-/// The tag and the length.
-using Head = std::array<std::size_t, 2>;
 
 [[noreturn]] void be_child(int descriptor, const ChildProcess::Serve& serve,
                            std::span<std::byte> shared) noexcept {
@@ -24,8 +22,7 @@ using Head = std::array<std::size_t, 2>;
   for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGPROF})
     static_cast<void>(std::signal(number, SIG_DFL));
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-  const rlimit no_core{};
-  setrlimit(RLIMIT_CORE, &no_core);
+  crash_quietly();
   Channel channel(descriptor);
   serve(channel, shared);
   _exit(0);
@@ -33,15 +30,13 @@ using Head = std::array<std::size_t, 2>;
 
 }  // namespace
 
-void Channel::send(int tag, std::span<const std::byte> bytes) const {
-  const Head head{static_cast<std::size_t>(tag), bytes.size()};
-  for (std::span<const std::byte> left : {std::as_bytes(std::span<const std::size_t>(head)), bytes}) {
-    while (!left.empty()) {
-      const ssize_t sent = ::send(descriptor_, left.data(), left.size(), MSG_NOSIGNAL);
-      if (sent < 0 && errno != EINTR) return;
-      left = left.subspan(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
-    }
+bool Channel::pour(std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t sent = ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
   }
+  return true;
 }
 
 bool Channel::fill(std::span<std::byte> bytes) const {
@@ -51,14 +46,6 @@ bool Channel::fill(std::span<std::byte> bytes) const {
     bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
   }
   return true;
-}
-
-std::optional<Channel::Message> Channel::receive() {
-  Head head{};
-  if (!fill(std::as_writable_bytes(std::span(head))) || head[1] > longest) return std::nullopt;
-  if (buffer_.size() < head[1]) buffer_.resize(head[1]);
-  const std::span bytes = std::span(buffer_).first(head[1]);
-  return fill(bytes) ? std::optional(Message{static_cast<int>(head[0]), bytes}) : std::nullopt;
 }
 
 ChildProcess::ChildProcess(const Serve& serve, std::size_t shared_bytes) {

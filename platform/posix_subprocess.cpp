@@ -1,4 +1,4 @@
-#include "app/io/subprocess.hpp"
+#include "platform/subprocess.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,23 +16,10 @@
 namespace polyglow {
 namespace {
 
-/// A driver that prints without end must not fill the memory.
-constexpr std::size_t longest_text = std::size_t{1} << 22U;
-
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   return pointers;
-}
-
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    if (!added.contains(text.substr(0, text.find('=')))) entries.push_back(text);
-  }
-  for (const auto& [name, value] : added) entries.emplace_back(name).append("=").append(value);
-  return entries;
 }
 
 }  // namespace
@@ -83,7 +70,6 @@ Subprocess::~Subprocess() {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
 }
 
-/// Returns whether there was anything to read.
 bool Subprocess::collect(int milliseconds) {
   std::array polled{pollfd{streams_[0].descriptor, POLLIN, 0}, pollfd{streams_[1].descriptor, POLLIN, 0}};
   if (poll(polled.data(), polled.size(), milliseconds) <= 0) return false;
@@ -92,26 +78,16 @@ bool Subprocess::collect(int milliseconds) {
     Stream& stream = streams_.at(i);
     std::array<char, 4096> bytes{};
     const ssize_t count = read(stream.descriptor, bytes.data(), bytes.size());
-    if (count > 0) stream.text.append(bytes.data(), static_cast<std::size_t>(count));
+    if (count > 0) stream.add({bytes.data(), static_cast<std::size_t>(count)});
     if (count == 0) close(std::exchange(stream.descriptor, -1));
-    if (stream.text.size() > longest_text) stream.text.erase(0, longest_text / 2);
   }
   return true;
 }
 
-std::optional<Subprocess::Ending> Subprocess::wait(double seconds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
-  while (!ending_) {
-    collect(seconds > 0 ? 5 : 0);
-    if (int status = 0; waitpid(id_, &status, WNOHANG) == id_) {
-      ending_ = WIFEXITED(status) ? Ending{WEXITSTATUS(status)} : Ending{1, WTERMSIG(status)};
-      while (collect(0)) {
-      }
-    } else if (std::chrono::steady_clock::now() >= deadline) {
-      break;
-    }
-  }
-  return ending_;
+std::optional<Subprocess::Ending> Subprocess::reap() const {
+  int status = 0;
+  if (waitpid(id_, &status, WNOHANG) != id_) return std::nullopt;
+  return WIFEXITED(status) ? Ending{WEXITSTATUS(status)} : Ending{1, WTERMSIG(status)};
 }
 
 std::optional<std::size_t> Subprocess::feed(std::span<const std::uint8_t> bytes, double seconds) {
@@ -136,11 +112,6 @@ std::string own_program() {
   const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", unknown);
   // The link still works once the file has been replaced, but gives the process a poorer name.
   return std::filesystem::exists(path, unknown) ? path.string() : "/proc/self/exe";
-}
-
-std::string last_line(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
-  return std::string(text.substr(text.rfind('\n') + 1));
 }
 
 }  // namespace polyglow

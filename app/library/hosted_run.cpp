@@ -1,0 +1,62 @@
+#include "app/library/hosted_run.hpp"
+
+#include "app/setup/wanted_physics.hpp"
+#include "compute/gravity/state.hpp"
+
+namespace polyglow {
+
+HostedRun::HostedRun(const Options& options, OpenedInput input) {
+  Setup setup = choose_run(options, std::move(input), lone_process());
+  notes_ = setup.notes;
+  devices_ = setup.devices;
+  staging_ = setup.input.staging;
+  softenings_ = setup.input.softenings;
+  // Particles that come later may have softenings, though these have none.
+  if (softenings_.empty() && !setup.input.restart && !options.softening)
+    setup.parameters.own_softenings = true;
+  simulation_ = std::make_unique<Simulation>(std::move(setup.input), setup.parameters, devices_, setup.plan);
+}
+
+std::vector<std::string> HostedRun::notes() const {
+  std::vector<std::string> all = notes_;
+  for (const Incident& incident : simulation_->incidents()) all.push_back(incident.words());
+  return all;
+}
+
+void HostedRun::replace(Snapshot input) {
+  check_range(input.particles, choose_units(input.particles, simulation_->parameters()));
+  input.staging = staging_;
+  std::vector<double> softenings = input.softenings;
+  simulation_->replace(std::move(input));
+  softenings_ = std::move(softenings);
+}
+
+void HostedRun::retune(const Options& options) {
+  const Parameters& old = simulation_->parameters();
+  Parameters parameters = old;
+  const Preferences wanted = wanted_physics(options, preferences_for(old));
+  adopt(wanted, parameters);
+  parameters.gravitational_constant = options.gravitational_constant.value_or(old.gravitational_constant);
+  if (!wanted.solver) parameters.solver = SolverKind::direct;
+  if (!wanted.own_softenings) parameters.own_softenings = false;
+  if (!wanted.type_softenings) parameters.type_softenings = {};
+  if (!wanted.step_tolerance)
+    parameters.step_tolerance = default_step_tolerance(simulation_->count(), parameters);
+  simulation_->retune(parameters);
+}
+
+Image HostedRun::render(const Staging& staging, int width, int height) {
+  if (!offscreen_) {
+    auto offscreen = make_spared<Offscreen>(std::nullopt, devices_[simulation_->plan().devices.front()]);
+    simulation_->attach(offscreen->screen());
+    offscreen_ = std::move(offscreen);
+  }
+  // The tree shapes the picture.
+  if (simulation_->parameters().solver == SolverKind::tree) simulation_->measure();
+  View view = staged_view(*simulation_, staging, width, height);
+  if (view.colouring == Colouring::projected_density && !view.look.range)
+    view.look.range = fit_range(offscreen_->project(*simulation_, view));
+  return {width, height, read_pixels(offscreen_->render(*simulation_, view, staging.exposure))};
+}
+
+}  // namespace polyglow

@@ -1,0 +1,33 @@
+// From options to what a simulation needs.
+#pragma once
+
+#include "app/engine/reel.hpp"
+#include "app/setup/input.hpp"
+#include "compute/device/device_list.hpp"
+#include "compute/domain/cluster.hpp"
+
+namespace polyglow {
+
+struct Setup {
+  std::string name;
+  Snapshot input;
+  std::vector<std::filesystem::path> files;  ///< That it was read from.
+  std::vector<std::string> notes;            ///< What is assumed about it.
+  Parameters parameters;
+  std::vector<DeviceInfo> devices;
+  WorkerPlan plan;
+  std::vector<std::filesystem::path> series{};  ///< Snapshots to play, or none.
+  ReadOptions reading{};
+  SceneText source{};
+};
+
+Series series_of(const Setup& setup);
+
+/// Sets only the devices and the plan.
+void choose_devices(const Options& options, Cluster& cluster, Setup& setup);
+
+/// Makes the particles, finds the devices and fills in the defaults. It prints nothing. If the options name
+/// no input, the scene is sized for the chosen devices.
+Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster);
+
+}  // namespace polyglow

@@ -1,0 +1,147 @@
+#include "app/setup/input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/io/scene_writer.hpp"
+#include "app/io/series.hpp"
+#include "app/io/snapshot_file.hpp"
+#include "compute/model/generators.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<LoadedScene> find_scene(const Options& options, const std::string& given) {
+  if (options.scene) return parse_scene(*options.scene);
+  if (!options.more_inputs.empty()) return std::nullopt;
+  if (auto scene = built_in_scene(given)) return scene;
+  if (!find_snapshot(given))
+    throw InputError(
+        fmt::format("there is no file '{}'; give a snapshot or a scene: {}", given, scene_names()));
+  return looks_like_scene(given) ? std::optional(read_scene(given)) : std::nullopt;
+}
+
+/// Folders give way to their snapshots.
+std::vector<fs::path> expanded(std::span<const fs::path> paths, bool plays) {
+  std::vector<fs::path> files;
+  for (const fs::path& path : paths) {
+    if (!find_snapshot(path))
+      throw InputError(fmt::format("there is no snapshot '{}'; check its name", path.string()));
+    if (paths.size() > 1 && looks_like_scene(path))
+      throw InputError(
+          fmt::format("'{}' is a scene, and a list is of snapshots; give it alone", path.string()));
+    std::error_code absent;
+    const std::vector<fs::path> own =
+        plays && fs::is_directory(path, absent) ? snapshots_in(path) : std::vector{path};
+    files.insert(files.end(), own.begin(), own.end());
+  }
+  if (files.size() > 1 && !plays)
+    throw InputError(
+        "the scene plays a series of snapshots; open it in the window, or use 'polyglow record'");
+  return files;
+}
+
+}  // namespace
+
+OpenedInput::OpenedInput(const Options& options) : reading_(options.reading) {
+  const std::string given = options.input.empty() ? "collision" : options.input;
+  name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
+                                         : fs::path(given).parent_path().filename().string();
+  std::optional<LoadedScene> scene = find_scene(options, given);
+  if (scene) gravitational_constant_ = scene->scene.run_gravitational_constant;
+  if (!scene || !scene->inputs.empty()) {
+    if (options.count || options.seed)
+      throw InputError(fmt::format("--count and --seed are for scenes{}; leave them out to open '{}'",
+                                   scene ? " with components" : "", given));
+    std::vector<fs::path> paths{given};
+    paths.insert(paths.end(), options.more_inputs.begin(), options.more_inputs.end());
+    if (scene && reading_.columns.empty()) reading_.columns = scene->columns;
+    source_ = scene ? scene->source : scene_around(paths, reading_.columns);
+    open_snapshots(expanded(scene ? scene->inputs : paths, options.plays), scene);
+    return;
+  }
+  const std::vector<ScenePart>& parts = scene->scene.parts;
+  if (!options.reading.columns.empty())
+    throw InputError("--columns is for a table; in a scene, give its component the key 'columns'");
+  if (options.count &&
+      std::none_of(parts.begin(), parts.end(), [](const ScenePart& part) { return part.shares(); }))
+    throw InputError(fmt::format("every component of '{}' has its own count; leave --count out", given));
+  loaded_ = std::move(scene->origin);
+  source_ = std::move(scene->source);
+  scene_ = std::move(scene->scene);
+  scene_->count = options.count.value_or(scene_->count);
+  scene_->seed = options.seed.value_or(scene_->seed);
+  preferences_ = scene_->preferences;
+  preferences_.own_softenings = scene_->has_own_softenings();
+}
+
+OpenedInput::OpenedInput(std::string name, Snapshot snapshot)
+    : name_(std::move(name)), loaded_{std::move(snapshot)} {}
+
+void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optional<LoadedScene>& scene) {
+  loaded_ = read_snapshot(paths.front(), reading_);
+  reading_.on_progress = {};
+  Snapshot& snapshot = loaded_.snapshot;
+  if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
+  if (scene) {
+    const Snapshot& setting = scene->scene.setting;
+    loaded_.files.insert(loaded_.files.end(), scene->origin.files.begin(), scene->origin.files.end());
+    preferences_ = merged(scene->scene.preferences, preferences_);
+    if (setting.softening && preferences_.own_softenings != true) {
+      snapshot.softening = setting.softening;
+      snapshot.softenings.clear();
+      snapshot.kernel = preferences_.kernel.value_or(SofteningKernel::plummer);
+    }
+    const auto colours = snapshot.staging.colours;
+    snapshot.staging = setting.staging;
+    snapshot.staging.colours = colours;
+  }
+  if (paths.size() == 1) return;
+  snapshot.restart.reset();
+  loaded_.files.insert(loaded_.files.end(), paths.begin(), paths.end());
+  series_ = std::move(paths);
+}
+
+std::size_t OpenedInput::count() const {
+  return scene_ ? scene_->total_count() : loaded_.snapshot.particles.size();
+}
+
+std::size_t OpenedInput::massive_count() const {
+  return scene_ ? scene_->massive_count() : count_massive(loaded_.snapshot.particles);
+}
+
+SceneText OpenedInput::source() const {
+  return scene_ ? edited(source_, *scene_, false) : source_;
+}
+
+Loaded OpenedInput::take() && {
+  if (!scene_) return std::move(loaded_);
+  try {
+    check_room(count());
+    const std::vector<std::size_t> counts = scene_->part_counts();
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      if (counts[i] < (scene_->parts[i].model == Model::galaxy ? fewest_in_galaxy : 1))
+        loaded_.note(
+            fmt::format("component {} gets {} particles, too few to hold all of its mass", i + 1, counts[i]));
+    }
+    loaded_.snapshot = build_scene(std::move(*scene_));
+    if (const auto fault = first_fault(loaded_.snapshot))
+      throw InputError(*fault + "; give the components less extreme values");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name_, error.what()));
+  } catch (const std::bad_alloc&) {
+    throw InputError(name_ + ": its particles do not fit in the memory at hand; use fewer");
+  }
+  return std::move(loaded_);
+}
+
+std::string scene_names() {
+  return fmt::format("{}", fmt::join(built_in_scenes, ", "));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,49 @@
+// From INPUT to particles.
+#pragma once
+
+#include "app/io/scene_file.hpp"
+#include "app/setup/options.hpp"
+
+namespace polyglow {
+
+/// An input whose files have been read and checked. A scene's particles are not made until they are asked
+/// for, so that one that cannot fit is refused first.
+class OpenedInput {
+ public:
+  /// With no input it is the collision.
+  explicit OpenedInput(const Options& options);
+  /// Of particles that were checked elsewhere.
+  OpenedInput(std::string name, Snapshot snapshot);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
+  [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] std::size_t massive_count() const;
+  void set_scene_count(std::size_t count) { scene_.value().count = count; }
+  [[nodiscard]] Preferences preferences() const { return preferences_; }
+  /// What a scene gives as it would be given by --G.
+  [[nodiscard]] std::optional<double> gravitational_constant() const { return gravitational_constant_; }
+  /// Snapshots to play, or none. The first is the input.
+  [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
+  [[nodiscard]] const ReadOptions& reading() const { return reading_; }
+  /// A scene that gives this input again.
+  [[nodiscard]] SceneText source() const;
+
+  Loaded take() &&;
+
+ private:
+  void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
+
+  std::string name_;
+  Loaded loaded_;
+  std::optional<Scene> scene_;
+  ReadOptions reading_;
+  Preferences preferences_;
+  std::optional<double> gravitational_constant_;
+  std::vector<std::filesystem::path> series_;
+  SceneText source_;
+};
+
+std::string scene_names();
+
+}  // namespace polyglow

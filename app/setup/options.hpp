@@ -1,0 +1,87 @@
+#pragma once
+
+#include <string>
+
+#include "app/engine/oversight.hpp"
+#include "app/engine/worker_plan.hpp"
+#include "app/io/scene_file.hpp"
+#include "compute/model/parameters.hpp"
+#include "render/gl_context.hpp"
+
+namespace polyglow {
+
+struct PictureSize {
+  int width = 0;
+  int height = 0;
+};
+
+/// What overrides a scene's view.
+struct LookOptions {
+  std::optional<Colouring> colouring;
+  std::optional<ColourMap> map;
+  std::optional<glm::dvec2> range;
+  std::optional<double> smoothing;
+  std::vector<ParticleType> hidden;
+  std::optional<bool> edge_on;  ///< Or face-on.
+};
+
+/// What a user asks for, checked for form. Each command, and the library, reads the options that it offers.
+struct Options {
+  std::string input;
+  ReadOptions reading;
+  std::optional<std::size_t> count;
+  std::optional<std::uint64_t> seed;
+
+  WorkerPlan plan;  ///< With no devices, the default ones.
+  bool all_devices = false;
+  std::optional<GlApi> gl;
+
+  std::optional<double> gravitational_constant;
+  std::optional<double> softening;
+  Preferences preferences;
+  std::optional<std::uint64_t> steps;
+  std::optional<double> until;
+
+  std::string output;
+  WriteOptions writing;
+  bool potentials = false;  ///< In snapshots.
+  bool accelerations = false;
+  std::string checkpoint;
+  double checkpoint_seconds = 60;
+  std::string series;
+  std::uint64_t series_steps = 100;
+  std::string diagnostics;
+  std::uint64_t diagnostics_steps = 10;
+  std::string frame;
+  std::optional<PictureSize> size;
+  std::string screenshot_folder = ".";
+  std::string status_file;
+  bool paused = false;
+  bool json = false;
+
+  std::string trace;
+  double hang_seconds = default_hang_seconds;
+  std::vector<std::size_t> unlisted_sharing;
+
+  bool quick = false;
+  std::vector<std::string> cases;
+  double sustain_seconds = 0;
+  std::vector<std::string> compared;
+  std::string probe;  ///< The one trial of a child of the doctor.
+
+  bool plays = false;  ///< The command takes a series of snapshots.
+  std::vector<std::string> more_inputs;
+  std::optional<SceneText> scene;  ///< In place of the input, which then only names it.
+  LookOptions look;
+  std::string density;
+  std::string video;
+  std::optional<std::size_t> frames;
+  double frames_per_second = 30;
+  bool legend = false;
+
+  std::string force;  ///< A file of OpenCL C.
+  std::vector<Knob> knobs;
+  bool watch = false;
+};
+
+}  // namespace polyglow

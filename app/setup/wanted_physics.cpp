@@ -1,0 +1,50 @@
+#include "app/setup/wanted_physics.hpp"
+
+#include <fmt/format.h>
+
+#include "app/io/physics_tables.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A force from the command line takes any parameter. Another has those of its scene.
+void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add) {
+  if (!force)
+    throw InputError("--set is for the parameters of a force; add --force, or give a scene that has one");
+  std::vector<std::string_view> names;
+  for (Knob& knob : force->knobs) {
+    names.emplace_back(knob.name);
+    if (knob.name != asked.name) continue;
+    knob = {knob.name, asked.value, std::min(knob.low, asked.value), std::max(knob.high, asked.value)};
+    return;
+  }
+  if (!may_add)
+    throw InputError(
+        fmt::format("--set names '{}', and the force has {}; correct it", asked.name,
+                    names.empty() ? "no parameters" : fmt::format("{}", fmt::join(names, ", "))));
+  force->knobs.push_back(asked);
+}
+
+}  // namespace
+
+Preferences wanted_physics(const Options& options, const Preferences& input) {
+  Preferences user = options.preferences;
+  user.softening = options.softening;
+  Preferences wanted = merged(user, input);
+  std::optional<OwnForce>& force = wanted.surroundings.force;
+  if (!options.force.empty())
+    force = {options.force, read_force_code(options.force), force ? force->knobs : std::vector<Knob>()};
+  for (const Knob& knob : options.knobs) turn_knob(force, knob, !options.force.empty());
+  if (options.watch && (!force || force->file.empty()))
+    throw InputError("--watch is for the file of a force; add --force, or give a scene that names one");
+  if (user.step_tolerance && wanted.block_steps != true && wanted.integrator != IntegratorKind::hermite)
+    throw InputError("--step-tolerance is for adaptive steps; add --block-steps or --integrator hermite");
+  if (user.block_steps == false && wanted.integrator == IntegratorKind::hermite)
+    throw InputError(
+        "Hermite's steps are always its particles' own; add --integrator leapfrog, or leave --shared-steps "
+        "out");
+  return wanted;
+}
+
+}  // namespace polyglow

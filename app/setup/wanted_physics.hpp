@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/setup/options.hpp"
+
+namespace polyglow {
+
+/// What the options ask for, and then what the input does. It reads the file of --force.
+Preferences wanted_physics(const Options& options, const Preferences& input);
+
+}  // namespace polyglow

@@ -1,0 +1,63 @@
+# Finds the libraries. Those that come in several forms each get one target: polyglow_gl, _imgui and _stb.
+
+find_package(OpenCL REQUIRED)
+find_package(glm REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PNG REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+find_package(tomlplusplus REQUIRED)
+find_package(nanoflann REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig)
+find_file(POLYGLOW_FONT Roboto-Regular.ttf REQUIRED
+          PATHS /usr/share/fonts
+          PATH_SUFFIXES truetype/roboto/unhinted/RobotoTTF truetype/roboto google-roboto TTF
+          DOC "The TrueType font to embed"
+          NO_CMAKE_FIND_ROOT_PATH)
+
+if(POLYGLOW_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+
+if(POLYGLOW_WINDOW OR WIN32)
+  find_package(GLEW REQUIRED)
+endif()
+
+add_library(polyglow_gl INTERFACE)
+if(WIN32)
+  find_package(OpenGL REQUIRED)
+  target_link_libraries(polyglow_gl INTERFACE GLEW::GLEW OpenGL::GL gdi32)
+  target_compile_definitions(polyglow_gl INTERFACE POLYGLOW_GLEW)
+else()
+  find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+  target_link_libraries(polyglow_gl INTERFACE OpenGL::OpenGL OpenGL::EGL)
+endif()
+
+find_path(POLYGLOW_STB stb_truetype.h REQUIRED PATH_SUFFIXES stb DOC "The folder of stb's headers")
+add_library(polyglow_stb INTERFACE)
+target_include_directories(polyglow_stb SYSTEM INTERFACE "${POLYGLOW_STB}")
+
+if(NOT POLYGLOW_WINDOW)
+  return()
+endif()
+
+if(NOT WIN32)
+  find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
+  find_package(X11 REQUIRED)
+endif()
+find_package(glfw3 3.3 REQUIRED)
+
+add_library(polyglow_imgui INTERFACE)
+find_package(imgui CONFIG QUIET)
+if(imgui_FOUND)
+  target_link_libraries(polyglow_imgui INTERFACE imgui::imgui)
+else()
+  # Debian has no CMake package, and keeps the backends apart.
+  pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui stb)
+  find_path(POLYGLOW_IMGUI_BACKENDS imgui_impl_glfw.h REQUIRED HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends)
+  target_link_libraries(polyglow_imgui INTERFACE PkgConfig::imgui)
+  target_include_directories(polyglow_imgui SYSTEM INTERFACE "${POLYGLOW_IMGUI_BACKENDS}")
+endif()

@@ -1,0 +1,57 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "platform/file.hpp"
+
+namespace polyglow {
+
+bool may_write(const std::filesystem::path& path) {
+  return access(path.c_str(), W_OK) == 0;
+}
+
+int open_draft(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+  if (descriptor >= 0) flock(descriptor, LOCK_EX | LOCK_NB);
+  return descriptor;
+}
+
+int open_stream(const std::filesystem::path& path) {
+  // Opened anew, a file would have a second position, and what the program prints would overwrite this.
+  if (path == "/dev/stdout" || path == "/dev/stderr")
+    return fcntl(path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+  return open(path.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND);
+}
+
+void close_descriptor(int descriptor) {
+  close(descriptor);
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+  return true;
+}
+
+bool settle_descriptor(int descriptor) {
+  return fsync(descriptor) == 0 || errno == EINVAL;
+}
+
+bool replace_with_draft(const std::filesystem::path& path, const std::filesystem::path& draft) {
+  return std::rename(draft.c_str(), path.c_str()) == 0;
+}
+
+void remove_if_abandoned(const std::filesystem::path& draft) {
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (descriptor < 0) return;
+  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(draft.c_str());
+  close(descriptor);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,116 @@
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <memory>
+
+#include "platform/system.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Empty unless it is absolute.
+std::filesystem::path folder_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value == '/' ? value : "";
+}
+
+std::filesystem::path user_folder(const char* variable, const char* in_home) {
+  if (auto chosen = folder_in(variable); !chosen.empty()) return chosen;
+  return home_folder().empty() ? "" : home_folder() / in_home;
+}
+
+std::size_t page_bytes() {
+  return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+std::size_t installed_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string describe_system() {
+  utsname kernel{};
+  uname(&kernel);
+  std::string name = "Linux";
+  std::ifstream release("/etc/os-release");
+  for (std::string line; std::getline(release, line);) {
+    if (line.starts_with("PRETTY_NAME=\"")) name = line.substr(13, line.size() - 14);
+  }
+  return fmt::format("{}, kernel {}, {}", name, kernel.release, kernel.machine);
+}
+
+std::tm local_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  localtime_r(&now, &parts);
+  return parts;
+}
+
+std::filesystem::path home_folder() {
+  return folder_in("HOME");
+}
+
+std::filesystem::path cache_folder() {
+  return user_folder("XDG_CACHE_HOME", ".cache");
+}
+
+std::filesystem::path config_folder() {
+  return user_folder("XDG_CONFIG_HOME", ".config");
+}
+
+int process_id() {
+  return getpid();
+}
+
+std::vector<std::string> environment_entries() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+bool errors_go_to_terminal() {
+  return isatty(STDERR_FILENO) == 1;
+}
+
+void prepare_process() {
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}
+
+void crash_quietly() {
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+}
+
+std::string describe_signal(int number) {
+  return fmt::format("signal {} ({})", number, strsignal(number));
+}
+
+void prefer_large_pages(std::span<std::byte> memory) {
+  const std::size_t page = page_bytes();
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+}
+
+LibraryTrial try_library(const std::string& name, const char* symbol) {
+  void* loaded = dlopen(name.c_str(), RTLD_LAZY);
+  if (loaded == nullptr) return {dlerror()};
+  return {{}, dlsym(loaded, symbol) != nullptr};
+}
+
+}  // namespace polyglow

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+#include <io.h>
+#include <windows.h>
+
+#include <array>
+
+#include "platform/system.hpp"
+
+namespace polyglow {
+namespace {
+
+std::filesystem::path folder_in(const wchar_t* variable) {
+  const wchar_t* value = _wgetenv(variable);
+  return value != nullptr ? value : L"";
+}
+
+}  // namespace
+
+std::size_t installed_memory() {
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof status;
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  auto size = static_cast<DWORD>(name.size());
+  GetComputerNameA(name.data(), &size);
+  return name.data();
+}
+
+std::string describe_system() {
+  std::array<char, 64> build{};
+  auto size = static_cast<DWORD>(build.size());
+  RegGetValueA(HKEY_LOCAL_MACHINE, R"(SOFTWARE\Microsoft\Windows NT\CurrentVersion)", "CurrentBuild",
+               RRF_RT_REG_SZ, nullptr, build.data(), &size);
+  return fmt::format("Windows, build {}", build.data());
+}
+
+std::tm local_time() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  localtime_s(&parts, &now);
+  return parts;
+}
+
+std::filesystem::path home_folder() {
+  return folder_in(L"USERPROFILE");
+}
+
+std::filesystem::path cache_folder() {
+  return folder_in(L"LOCALAPPDATA");
+}
+
+std::filesystem::path config_folder() {
+  return folder_in(L"APPDATA");
+}
+
+int process_id() {
+  return static_cast<int>(GetCurrentProcessId());
+}
+
+std::vector<std::string> environment_entries() {
+  std::vector<std::string> entries;
+  wchar_t* block = GetEnvironmentStringsW();
+  for (const wchar_t* entry = block; *entry != 0; entry += std::wcslen(entry) + 1)
+    entries.push_back(std::filesystem::path(entry).string());
+  FreeEnvironmentStringsW(block);
+  return entries;
+}
+
+bool errors_go_to_terminal() {
+  return _isatty(2) != 0;
+}
+
+void prepare_process() {
+  // The program's manifest does the same for its arguments.
+  SetConsoleOutputCP(CP_UTF8);
+}
+
+void crash_quietly() {
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+}
+
+std::string describe_signal(int number) {
+  return fmt::format("exception {:#x}", static_cast<unsigned>(number));
+}
+
+/// Windows gives them only to privileged programs.
+void prefer_large_pages(std::span<std::byte> /*memory*/) {}
+
+LibraryTrial try_library(const std::string& name, const char* symbol) {
+  HMODULE loaded = LoadLibraryW(std::filesystem::path(name).c_str());
+  if (loaded == nullptr) return {std::system_category().message(static_cast<int>(GetLastError()))};
+  return {{}, GetProcAddress(loaded, symbol) != nullptr};
+}
+
+}  // namespace polyglow

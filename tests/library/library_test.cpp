@@ -1,0 +1,218 @@
+// The library, as a caller sees it.
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/gl.h>
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include <cfenv>
+#include <cmath>
+#include <polyglow/polyglow.hpp>
+#include <thread>
+
+#include "tests/support/process.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr View small_view{.width = 96, .height = 64};
+constexpr const char* drag_tables =
+    "[force]\ncode = '''\nreal3 acceleration(real3 x, real3 v, real t, Parameters p) {\n  return -p.drag * "
+    "v; // \"\n}'''\n"
+    "parameters.drag = ";
+
+Simulation cluster(std::uint64_t seed, Settings settings = {}) {
+  settings.count = 400;
+  settings.seed = seed;
+  return Simulation::open("plummer", settings);
+}
+
+auto all_of(Simulation& simulation) {
+  return std::tuple{simulation.particles(), simulation.totals(), simulation.forces(),
+                    simulation.render(small_view)};
+}
+
+TEST(Library, MakesASimulationFromArraysAndGivesItsForces) {
+  ASSERT_FALSE(list_devices().empty());
+  const std::array masses{3.0, 1.0};
+  const std::array positions{0.0, 0.0, 0.0, 2.0, 0.0, 0.0};
+  Simulation pair(masses, positions, {}, {.gravitational_constant = 2});
+  const std::vector<Force> forces = pair.forces();
+  EXPECT_NEAR(forces[1].acceleration[0], -1.5, 1e-6);
+  EXPECT_NEAR(forces[0].potential, -1, 1e-6);
+  EXPECT_TRUE(pair.run_until(0.1));
+  EXPECT_EQ(pair.time(), 0.1);
+  EXPECT_NEAR(pair.particles()[1].position[0], 2 - 0.75 * 0.01, 1e-4);
+  EXPECT_NEAR(pair.totals().energy(), -3, 1e-4);
+
+  const std::stop_source stop;
+  stop.request_stop();
+  EXPECT_FALSE(pair.step(5, stop.get_token()));
+  EXPECT_FALSE(pair.run_until(1, stop.get_token()));
+  EXPECT_EQ(pair.time(), 0.1);
+}
+
+TEST(Library, GivesTheBitsAndThePictureOfTheProgram) {
+  const Scratch scratch;
+  const std::string checkpoint = POLYGLOW_FIXTURES "/checkpoint-v1.hdf5";
+  ASSERT_EQ(run_polyglow({"run", checkpoint, "--steps", "3", "--output", scratch / "end.csv", "--frame",
+                          scratch / "program.png", "--size", "96x64"})
+                .status,
+            0);
+  Simulation simulation = Simulation::open(checkpoint, {.devices = {0}});
+  simulation.step(3);
+  EXPECT_EQ(simulation.steps(), 8);
+  EXPECT_TRUE(simulation.particles() == Simulation::open(scratch / "end.csv").particles());
+  write_png(scratch / "library.png", simulation.render(small_view));
+  EXPECT_TRUE(contents(scratch / "library.png") == contents(scratch / "program.png"));
+}
+
+TEST(Library, NewParticlesGiveTheBitsOfANewSimulation) {
+  for (const Solver solver : {Solver::direct, Solver::tree}) {
+    Simulation reused = cluster(1, {.devices = {0, 0}, .solver = solver});
+    reused.render(small_view);
+    reused.step(3);
+    // Of another number, size and place, and with tracers.
+    std::vector<Particle> other = cluster(2).particles();
+    other.resize(250);
+    for (Particle& particle : other) {
+      particle.position[0] = 8 * particle.position[0] + 1000;
+      if (particle.id % 5 == 0) particle.mass = 0;
+    }
+    reused.set_particles(other);
+    EXPECT_TRUE(reused.particles() == other);
+    Simulation fresh(other, reused.settings());
+    reused.step(4);
+    fresh.step(4);
+    EXPECT_EQ(reused.steps(), 4);
+    EXPECT_TRUE(reused.particles() == fresh.particles());
+    EXPECT_TRUE(reused.forces() == fresh.forces());
+  }
+}
+
+TEST(Library, ChangesItsPhysicsAndKeepsTheOldOnAnError) {
+  const std::vector<Particle> ball{{.mass = 1, .velocity = {1, 0, 0}}};
+  Simulation simulation(ball, {.time_step = 0.001, .physics = std::string(drag_tables) + "1"});
+  simulation.run_until(1);
+  simulation.set_physics(std::string(drag_tables) + "2");
+  EXPECT_THAT([&] { simulation.set_physics("[force]\ncode = '''\n\nnonsense'''"); },
+              ThrowsMessage<InputError>(HasSubstr("force.cl:2:")));
+  simulation.run_until(2);
+  EXPECT_NEAR(simulation.particles()[0].velocity[0], std::exp(-3), 1e-5);
+
+  Simulation copy(ball, simulation.settings());
+  copy.run_until(1);
+  EXPECT_NEAR(copy.particles()[0].velocity[0], std::exp(-2), 1e-5);
+}
+
+TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
+  testing::internal::CaptureStdout();
+  testing::internal::CaptureStderr();
+  Simulation simulation = cluster(1);
+  const std::vector<Particle> start = simulation.particles();
+  const std::array one{1.0};
+  for (const auto& [action, words] : std::vector<std::pair<std::function<void()>, std::string>>{
+           {[] { Simulation::open("absent.csv"); }, "absent.csv"},
+           {[] { cluster(1, {.devices = {99}}); }, "list_devices() lists"},
+           {[] { cluster(1, {.time_step = -1}); }, "time_step must be above 0"},
+           {[] { cluster(1, {.solver = Solver::tree, .precision = Precision::fp64}); }, "Solver::direct"},
+           {[] { cluster(1, {.physics = "[[field]]\nmodel = 'nfw'"}); }, "line 1: mass is missing"},
+           {[&] { Simulation(one, one, {}); }, "need 3 numbers"},
+           {[&] { simulation.set_particles(std::vector<Particle>{{.mass = NAN}}); }, "particle 1"},
+           {[&] { simulation.run_until(-1); }, "the clock is at 0"},
+           {[&] { simulation.render({.width = 0}); }, "pixels a side"},
+           {[&] { simulation.render({.from = Vector{}}); }, "directions"},
+           {[] {
+              write_png("picture.png", {2, 2});
+            },
+            "three bytes"}}) {
+    EXPECT_THAT(action, ThrowsMessage<InputError>(HasSubstr(words)));
+  }
+  EXPECT_TRUE(simulation.particles() == start);
+  all_of(simulation);
+  EXPECT_THAT([] { cluster(1, {.time_step = 1e30}).step(3); },
+              ThrowsMessage<NotFiniteError>(HasSubstr("smaller time_step")));
+
+  const auto set_fault = reinterpret_cast<int (*)(const char*)>(
+      dlsym(dlopen(built("libfault_layer.so").c_str(), RTLD_NOW), "set_fault"));
+  set_fault("commit 0 1 -5");
+  EXPECT_THAT([] { cluster(1).step(3); }, ThrowsMessage<DeviceError>(HasSubstr("CL_OUT_OF_RESOURCES")));
+  set_fault("");
+  EXPECT_EQ(testing::internal::GetCapturedStderr() + testing::internal::GetCapturedStdout(), "");
+}
+
+TEST(Library, GivesEachOfSeveralThreadsTheBitsThatItGetsAlone) {
+  const auto run = [](std::size_t number) {
+    Simulation simulation = cluster(number, {.devices = std::vector<std::size_t>(1 + number % 2),
+                                             .shares = std::vector(1 + number % 2, 1.0),
+                                             .solver = number < 2 ? Solver::direct : Solver::tree});
+    simulation.step(4);
+    simulation.set_particles(Simulation::open(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").particles());
+    simulation.step(4);
+    return all_of(simulation);
+  };
+  std::array<decltype(run(0)), 4> together;
+  std::vector<std::jthread> threads;
+  threads.reserve(together.size());
+  for (std::size_t number = 0; number < together.size(); ++number)
+    threads.emplace_back([&, number] {
+      // A caller's way of rounding is its own.
+      std::fesetround(FE_UPWARD);
+      together.at(number) = run(number);
+    });
+  threads.clear();
+  for (std::size_t number = 0; number < together.size(); ++number)
+    EXPECT_TRUE(together.at(number) == run(number)) << number;
+}
+
+TEST(Library, ASimulationGoesFromThreadToThread) {
+  Simulation alone = cluster(1);
+  alone.step(6);
+  std::optional<Simulation> passed;
+  std::jthread([&] { passed = cluster(1); }).join();
+  for (int hand = 0; hand < 3; ++hand) {
+    std::jthread([&] {
+      Simulation own = std::move(*passed);
+      own.step(2);
+      own.render(small_view);
+      passed = std::move(own);
+    }).join();
+  }
+  EXPECT_TRUE(all_of(*passed) == all_of(alone));
+  std::jthread([&] { passed.reset(); }).join();
+}
+
+TEST(Library, LeavesTheCallersGlContextAsItWas) {
+  // The very display that the library draws on.
+  EGLDeviceEXT device = nullptr;
+  EGLint count = 0;
+  reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"))(1, &device, &count);
+  EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+  ASSERT_TRUE(eglInitialize(display, nullptr, nullptr) && eglBindAPI(EGL_OPENGL_API));
+  EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, nullptr);
+  ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
+  glBindTexture(GL_TEXTURE_2D, 7);
+
+  const Image image = cluster(1).render(small_view);
+  EXPECT_GT(std::ranges::max(image.pixels), 100);
+  EXPECT_EQ(eglGetCurrentContext(), context);
+  GLint texture = 0;
+  glGetIntegerv(GL_TEXTURE_BINDING_2D, &texture);
+  EXPECT_EQ(texture, 7);
+  EXPECT_EQ(glGetError(), GL_NO_ERROR);
+  EXPECT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT) &&
+              eglDestroyContext(display, context));
+}
+
+TEST(Library, WorksFromAPlugIn) {
+  const Exit exit = Process({built("plugin_host"), built("liblibrary_plugin.so")}).wait();
+  EXPECT_EQ(exit.status, 0);
+  EXPECT_EQ(exit.out + exit.err, "");
+}
+
+}  // namespace
+}  // namespace polyglow
