@@ -17,6 +17,13 @@ find_file(POLYGLOW_FONT Roboto-Regular.ttf REQUIRED
           DOC "The TrueType font to embed"
           NO_CMAKE_FIND_ROOT_PATH)
 
+# The C library may have iconv. But where a separate one is installed, its header is the one that is seen.
+find_library(POLYGLOW_ICONV iconv)
+if(POLYGLOW_ICONV)
+  set(Iconv_IS_BUILT_IN FALSE)
+endif()
+find_package(Iconv REQUIRED)
+
 if(POLYGLOW_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI COMPONENTS CXX)
@@ -52,7 +59,11 @@ find_package(glfw3 3.3 REQUIRED)
 
 add_library(polyglow_imgui INTERFACE)
 find_package(imgui CONFIG QUIET)
-if(imgui_FOUND)
+if(imgui_DIR)
+  # It may lack a dependency of its own. Another copy would then be mixed with its headers.
+  if(NOT imgui_FOUND)
+    find_package(imgui CONFIG REQUIRED)
+  endif()
   target_link_libraries(polyglow_imgui INTERFACE imgui::imgui)
 else()
   # Debian has no CMake package, and keeps the backends apart.
@@ -60,4 +71,6 @@ else()
   find_path(POLYGLOW_IMGUI_BACKENDS imgui_impl_glfw.h REQUIRED HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends)
   target_link_libraries(polyglow_imgui INTERFACE PkgConfig::imgui)
   target_include_directories(polyglow_imgui SYSTEM INTERFACE "${POLYGLOW_IMGUI_BACKENDS}")
+  target_compile_definitions(polyglow_imgui INTERFACE POLYGLOW_WRAPS_CURSORS)
+  target_link_options(polyglow_imgui INTERFACE LINKER:--wrap=glfwCreateStandardCursor)
 endif()

@@ -1,11 +1,12 @@
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <fstream>
@@ -98,6 +99,10 @@ void crash_quietly() {
 
 std::string describe_signal(int number) {
   return fmt::format("signal {} ({})", number, strsignal(number));
+}
+
+double bessel_j1(double x) {
+  return ::j1(x);
 }
 
 void prefer_large_pages(std::span<std::byte> memory) {

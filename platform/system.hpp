@@ -33,6 +33,9 @@ void crash_quietly();
 /// For Subprocess::Ending::signal.
 std::string describe_signal(int number);
 
+/// POSIX has its own, and the bits of the scenes depend on its rounding.
+double bessel_j1(double x);
+
 /// Advice for memory that has not been touched yet.
 void prefer_large_pages(std::span<std::byte> memory);
 

@@ -1,5 +1,5 @@
 // Windows cannot copy a process, so the function runs on a thread, at the other end of a named pipe.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <io.h>
 #include <windows.h>
 

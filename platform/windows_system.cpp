@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <io.h>
 #include <windows.h>
 
 #include <array>
+#include <cmath>
 
 #include "platform/system.hpp"
 
@@ -85,6 +86,10 @@ void crash_quietly() {
 
 std::string describe_signal(int number) {
   return fmt::format("exception {:#x}", static_cast<unsigned>(number));
+}
+
+double bessel_j1(double x) {
+  return std::cyl_bessel_j(1.0, x);
 }
 
 /// Windows gives them only to privileged programs.

@@ -5,10 +5,11 @@
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
 #include <vector>
 
 namespace polyglow {
@@ -117,10 +118,17 @@ std::optional<std::size_t> find_device(const std::vector<EGLDeviceEXT>& devices,
   return find_gpu(identities, gpu);
 }
 
-std::unique_ptr<GlContext> context_on(EGLDeviceEXT device, GlLevel level = GlLevel::required) {
+/// A device has one display for the whole process, so one thread at a time opens it, and none terminates it.
+EGLDisplay open_display(EGLDeviceEXT device) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   EGLDisplay display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   if (eglInitialize(display, nullptr, nullptr) == EGL_FALSE) fail("eglInitialize");
-  auto context = std::make_unique<EglContext>(display);
+  return display;
+}
+
+std::unique_ptr<GlContext> context_on(EGLDeviceEXT device, GlLevel level = GlLevel::required) {
+  auto context = std::make_unique<EglContext>(open_display(device));
   context->start(EGL_NO_CONTEXT, level);
   return context;
 }

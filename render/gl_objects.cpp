@@ -1,6 +1,6 @@
 #include "render/gl_objects.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <stdexcept>

@@ -1,7 +1,7 @@
 // Windows. It has no EGL, and chooses the GPU of every context itself.
 #include <GL/glew.h>
 #include <GL/wglew.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <stdexcept>

@@ -12,7 +12,7 @@ class Doctor : public testing::Test {
  protected:
   /// On PoCL alone, unless the environment says otherwise.
   Json visit(Environment environment, int status = 0, const Arguments& more = {}) {
-    environment.insert({"OCL_ICD_VENDORS", "pocl.icd"});
+    environment.insert({"OCL_ICD_VENDORS", pocl_alone()});
     const Exit exit = run_polyglow(Arguments{"doctor", "--json"} + more, environment);
     EXPECT_EQ(exit.status, status) << exit.err;
     return report_ = Json::parse(exit.out);

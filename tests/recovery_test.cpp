@@ -1,6 +1,6 @@
 // A simulation whose workers fail, through helpers/fault_layer.cpp.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "app/engine/live_run.hpp"

@@ -199,9 +199,8 @@ TEST(Wayland, ShowsTheWindowWithNoXServer) {
   const Environment environment{{"XDG_RUNTIME_DIR", scratch / ""},
                                 {"WAYLAND_DISPLAY", "wayland-test"},
                                 {"LD_LIBRARY_PATH", built("wayland")}};
-  const Process compositor({"weston", "--backend=headless-backend.so", "--no-config", "--socket=wayland-test",
-                            "--shell=kiosk-shell.so"},
-                           environment);
+  const Process compositor(
+      {"weston", "--backend=headless-backend.so", "--no-config", "--socket=wayland-test"}, environment);
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch / "wayland-test"); }))
       << compositor.err();
   const Arguments scene{"collision", "--count", "3000", "--steps", "5", "--devices", "0,0"};

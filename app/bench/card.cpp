@@ -1,6 +1,6 @@
 #include "app/bench/card.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <set>

@@ -1,6 +1,6 @@
 #include "app/bench/cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "app/bench/comparison.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <list>
 

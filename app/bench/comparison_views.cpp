@@ -1,5 +1,5 @@
 // A comparison as JSON, as a table and as a chart.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

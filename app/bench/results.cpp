@@ -1,6 +1,6 @@
 #include "app/bench/results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

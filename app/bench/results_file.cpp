@@ -1,6 +1,6 @@
 #include "app/bench/results_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "app/bench/words.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/io/number_words.hpp"
 

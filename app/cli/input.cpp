@@ -1,6 +1,6 @@
 #include "app/cli/input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace polyglow {
 

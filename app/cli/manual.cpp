@@ -1,6 +1,6 @@
 #include "app/cli/manual.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/option_table.hpp"
 #include "app/setup/input.hpp"

@@ -1,7 +1,7 @@
 // The values of options. Each parser throws InputError that says what the value must be.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

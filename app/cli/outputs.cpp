@@ -1,6 +1,6 @@
 #include "app/cli/outputs.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

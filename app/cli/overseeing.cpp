@@ -1,6 +1,6 @@
 #include "app/cli/overseeing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
 #include "app/io/trace_file.hpp"

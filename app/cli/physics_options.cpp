@@ -1,5 +1,7 @@
 #include "app/cli/physics_options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "app/cli/option_values.hpp"

@@ -1,6 +1,6 @@
 #include "app/cli/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/json.hpp"
 

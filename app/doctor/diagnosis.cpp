@@ -1,6 +1,6 @@
 #include "app/doctor/diagnosis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace polyglow {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/doctor/examination.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <random>

@@ -1,6 +1,6 @@
 #include "app/doctor/probe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "app/engine/crew.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

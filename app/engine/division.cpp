@@ -1,6 +1,6 @@
 #include "app/engine/division.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // How a Simulation finds forces, totals and errors between its steps.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/crew.hpp"
 #include "app/engine/simulation.hpp"

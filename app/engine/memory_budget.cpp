@@ -1,6 +1,6 @@
 #include "app/engine/memory_budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <map>

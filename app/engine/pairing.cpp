@@ -1,6 +1,6 @@
 #include "app/engine/pairing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
 #include "app/engine/gpu_identity.hpp"

@@ -1,5 +1,5 @@
 // How a simulation outlives its workers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

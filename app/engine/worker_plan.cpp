@@ -1,6 +1,6 @@
 #include "app/engine/worker_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

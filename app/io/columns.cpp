@@ -1,6 +1,6 @@
 #include "app/io/columns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "app/io/density_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/io/npy.hpp"
 #include "app/io/output_file.hpp"

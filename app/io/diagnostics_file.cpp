@@ -1,6 +1,6 @@
 #include "app/io/diagnostics_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <fstream>

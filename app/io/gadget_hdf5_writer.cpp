@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/io/checkpoint.hpp"
 #include "app/io/gadget_hdf5.hpp"

@@ -1,6 +1,6 @@
 #include "app/io/gadget_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

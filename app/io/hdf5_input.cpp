@@ -1,6 +1,6 @@
 #include "app/io/hdf5_input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "app/io/hdf5_library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5.h>
 
 #include "compute/model/input_error.hpp"

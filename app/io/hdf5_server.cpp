@@ -1,6 +1,6 @@
 #include "app/io/hdf5_server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hdf5.h>
 
 #include <cstring>

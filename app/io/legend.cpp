@@ -1,6 +1,6 @@
 #include "app/io/legend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

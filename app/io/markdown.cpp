@@ -1,6 +1,6 @@
 #include "app/io/markdown.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace polyglow {
 namespace {

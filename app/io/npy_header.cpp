@@ -1,6 +1,6 @@
 #include "app/io/npy_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

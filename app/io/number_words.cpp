@@ -1,6 +1,6 @@
 #include "app/io/number_words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

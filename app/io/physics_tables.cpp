@@ -1,6 +1,6 @@
 #include "app/io/physics_tables.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <glm/gtc/type_ptr.hpp>
 

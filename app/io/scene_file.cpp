@@ -1,6 +1,6 @@
 #include "app/io/scene_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <glm/gtc/quaternion.hpp>
 #include <utility>

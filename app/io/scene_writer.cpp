@@ -1,6 +1,6 @@
 #include "app/io/scene_writer.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <glm/gtc/quaternion.hpp>

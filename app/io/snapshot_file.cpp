@@ -1,6 +1,6 @@
 #include "app/io/snapshot_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

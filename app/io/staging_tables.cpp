@@ -1,6 +1,6 @@
 #include "app/io/staging_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <glm/common.hpp>

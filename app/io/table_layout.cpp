@@ -1,6 +1,6 @@
 #include "app/io/table_layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "app/io/text_lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 
 #include <utility>

@@ -1,6 +1,6 @@
 #include "app/io/tipsy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "app/io/toml_table.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

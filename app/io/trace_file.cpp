@@ -1,6 +1,6 @@
 #include "app/io/trace_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/io/json.hpp"
 

@@ -1,6 +1,6 @@
 #include "app/io/video_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compute/model/input_error.hpp"
 #include "compute/model/physical_units.hpp"

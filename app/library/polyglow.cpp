@@ -1,6 +1,6 @@
 #include "app/library/polyglow.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/library/director.hpp"
 #include "app/library/hosted_run.hpp"

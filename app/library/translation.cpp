@@ -1,6 +1,6 @@
 #include "app/library/translation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
 #include "app/io/physics_tables.hpp"

@@ -1,6 +1,6 @@
 #include "app/setup/input.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

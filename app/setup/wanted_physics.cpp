@@ -1,6 +1,6 @@
 #include "app/setup/wanted_physics.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/io/physics_tables.hpp"
 #include "compute/model/input_error.hpp"

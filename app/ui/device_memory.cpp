@@ -1,6 +1,6 @@
 #include "app/ui/device_memory.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

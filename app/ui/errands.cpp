@@ -1,6 +1,6 @@
 #include "app/ui/errands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
 

@@ -1,6 +1,6 @@
 #include "app/ui/file_dialog.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/io/series.hpp"
 #include "app/ui/widgets.hpp"

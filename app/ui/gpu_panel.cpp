@@ -1,6 +1,6 @@
 #include "app/ui/gpu_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -10,6 +10,20 @@
 #include "embedded/fonts.hpp"
 
 namespace polyglow {
+
+#ifdef POLYGLOW_WRAPS_CURSORS
+// ImGui's backend asks for these, and GLFW 3.3 crashes over them under a Wayland compositor with no pointer.
+// The linker sends the backend here.
+GLFWcursor* real_standard_cursor(int shape) __asm__("__real_glfwCreateStandardCursor");
+GLFWcursor* standard_cursor(int shape) __asm__("__wrap_glfwCreateStandardCursor");
+
+GLFWcursor* standard_cursor(int shape) {
+  const std::string_view version = glfwGetVersionString();
+  const bool fragile = version.starts_with("3.3.") && version.find("Wayland") != std::string_view::npos;
+  return fragile ? nullptr : real_standard_cursor(shape);
+}
+#endif
+
 namespace {
 
 constexpr float text_height = 16;

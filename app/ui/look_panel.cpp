@@ -1,6 +1,6 @@
 #include "app/ui/look_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <glm/gtc/color_space.hpp>
 

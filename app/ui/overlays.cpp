@@ -1,6 +1,6 @@
 #include "app/ui/overlays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/io/table_text.hpp"
 #include "app/ui/help_panel.hpp"

@@ -1,6 +1,6 @@
 #include "app/ui/panels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/ui/look_panel.hpp"
 #include "app/ui/overlays.hpp"

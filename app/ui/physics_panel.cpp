@@ -1,6 +1,6 @@
 #include "app/ui/physics_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

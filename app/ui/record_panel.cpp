@@ -1,6 +1,6 @@
 #include "app/ui/record_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/camera_path.hpp"
 #include "app/ui/screenshots.hpp"

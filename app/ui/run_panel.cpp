@@ -1,6 +1,6 @@
 #include "app/ui/run_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/ui/widgets.hpp"
 #include "app/ui/wording.hpp"

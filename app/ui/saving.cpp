@@ -1,6 +1,6 @@
 #include "app/ui/saving.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/io/density_file.hpp"
 #include "app/io/gadget_hdf5.hpp"

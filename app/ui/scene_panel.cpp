@@ -1,6 +1,6 @@
 #include "app/ui/scene_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <glm/gtc/quaternion.hpp>
 

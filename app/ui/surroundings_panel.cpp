@@ -1,6 +1,6 @@
 #include "app/ui/surroundings_panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/ui/widgets.hpp"
 #include "compute/model/statistics.hpp"

@@ -1,6 +1,6 @@
 #include "app/ui/timeline_bar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/ui/widgets.hpp"
 

@@ -1,6 +1,6 @@
 // What the viewer does for keys, buttons and clicks.
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/facing.hpp"
 #include "app/io/density_file.hpp"

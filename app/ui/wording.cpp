@@ -1,6 +1,6 @@
 #include "app/ui/wording.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "compute/device/device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

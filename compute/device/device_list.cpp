@@ -1,6 +1,6 @@
 #include "compute/device/device_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "compute/device/opencl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace polyglow {
 namespace {

@@ -1,6 +1,6 @@
 #include "compute/device/peak.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compute/device/stopwatch.hpp"
 

@@ -1,6 +1,6 @@
 #include "compute/device/program_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <random>

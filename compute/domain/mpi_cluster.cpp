@@ -1,6 +1,6 @@
 #include "compute/domain/mpi_cluster.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "compute/gravity/expansion_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <glm/vec3.hpp>

@@ -21,7 +21,8 @@ FewBodies::FewBodies(const Device& device, const Gravity& gravity, const State& 
   std::vector<std::byte> bodies;
   const std::size_t slot = row_bytes(Column::position, state.precision());
   for (std::size_t row = 0; row < state.count(); ++row) {
-    if (gravity.stepping == Stepping::tracers && !(gravity.self_gravity && state.mass(row) > 0)) continue;
+    const bool pulls = gravity.self_gravity && state.mass(row) > 0;
+    if (gravity.stepping == Stepping::tracers && !pulls) continue;
     ++count_;
     for (const Column column : body_columns) {
       bodies.resize(bodies.size() + slot);

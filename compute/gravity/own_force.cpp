@@ -1,6 +1,6 @@
 #include "compute/gravity/own_force.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "compute/gravity/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <glm/geometric.hpp>

@@ -1,5 +1,7 @@
 #include "compute/model/disk.hpp"
 
+#include "platform/system.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -24,7 +26,7 @@ double own_speed_squared(double radius, double softening) {
   double sum = 0;
   for (int wave = 0; wave < 2000; ++wave) {
     const double k = (wave + 0.5) * spacing;
-    sum += k * ::j1(k * radius) * std::exp(-k * height) / ((1 + k * k) * std::sqrt(1 + k * k));
+    sum += k * bessel_j1(k * radius) * std::exp(-k * height) / ((1 + k * k) * std::sqrt(1 + k * k));
   }
   return radius * sum * spacing;
 }

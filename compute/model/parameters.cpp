@@ -1,6 +1,6 @@
 #include "compute/model/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -190,7 +190,7 @@ void check_parameters(const Parameters& parameters) {
             "--integrator leapfrog"},
            {tree && !p.self_gravity, "with no self-gravity, the tree has nothing to do; use --solver direct"},
            {hermite && p.surroundings.nozzle, "a nozzle needs leapfrog; use --integrator leapfrog"},
-           {!(p.step_tolerance >= least_step_tolerance && p.step_tolerance <= largest_step_tolerance),
+           {std::clamp(p.step_tolerance, least_step_tolerance, largest_step_tolerance) != p.step_tolerance,
             "the step tolerance must be from 1e-10 to 1000"}}) {
     if (unsound) throw InputError(fault);
   }

@@ -1,6 +1,6 @@
 #include "compute/model/surroundings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Whole steps on the CPU's OpenCL device, against the force loop alone written by hand for AVX-512.
 // Usage: benchmark_cpu [PARTICLES]
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

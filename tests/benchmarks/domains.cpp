@@ -4,7 +4,7 @@
 //   benchmark_domains PARTICLES WORKERS...
 //
 // Ratios are to the first number of workers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"

@@ -1,7 +1,7 @@
 // Finished pictures a second at 1920x1080 with an orbiting camera, and how long each takes while a long force
 // evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS [tree]]
 // With the tree, whose smoothing lengths the window draws, it only times the paused pictures.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 

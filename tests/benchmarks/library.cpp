@@ -1,6 +1,6 @@
 // What one turn of a caller's outer loop costs, against making a new simulation for it.
 // Usage: benchmark_library [PARTICLES]
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <polyglow/polyglow.hpp>
 

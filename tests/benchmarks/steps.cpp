@@ -1,6 +1,6 @@
 // Block steps against a shared step, at equal energy error, on Hernquist's cuspy sphere.
 // Usage: benchmark_steps direct|tree PARTICLES SOFTENING TIME
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compute/device/stopwatch.hpp"
 #include "compute/model/generators.hpp"

@@ -7,7 +7,7 @@
 // benchmark_tree write PARTICLES PREFIX
 //   That sphere for other codes. PREFIX.particles holds float x, y, z and mass; PREFIX.reference holds
 //   double row, ax, ay and az.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,6 +1,6 @@
 // One step of the tree's GPU form, and nothing else, for checkers too slow to run a calibration.
 //   tree_step PARTICLES SHARE...    prints the sum of the potentials
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

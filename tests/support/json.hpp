@@ -26,12 +26,25 @@ inline Environment fault_layer(const std::string& rule, Environment environment 
   return environment;
 }
 
+inline std::filesystem::path driver_file(const std::string& name) {
+  const char* folder = std::getenv("OPENCL_VENDOR_PATH");
+  return std::filesystem::path(folder != nullptr ? folder : "/etc/OpenCL/vendors") / (name + ".icd");
+}
+
+/// For OCL_ICD_VENDORS, which to Khronos's loader must be a folder.
+inline std::string pocl_alone() {
+  static const Scratch scratch;
+  std::filesystem::copy(driver_file("pocl"), scratch / "pocl.icd",
+                        std::filesystem::copy_options::skip_existing);
+  return scratch / "";
+}
+
 /// Two of PoCL's devices, as GPUs that differ only in their UUIDs.
 inline Environment twin_gpus() {
   return {{"OPENCL_LAYERS", built("libdisguise_layer.so")},
           {"DISGUISE_LAYER", "twins"},
           {"POCL_DEVICES", "pthread pthread"},
-          {"OCL_ICD_VENDORS", "pocl.icd"}};
+          {"OCL_ICD_VENDORS", pocl_alone()}};
 }
 
 /// Only these of the installed drivers, in a new folder.
@@ -40,8 +53,7 @@ inline Environment with_drivers(const Scratch& scratch, const std::vector<std::s
   std::filesystem::remove_all(folder);
   std::filesystem::create_directory(folder);
   for (std::size_t i = 0; i < drivers.size(); ++i)
-    std::filesystem::copy("/etc/OpenCL/vendors/" + drivers[i] + ".icd",
-                          folder / (std::to_string(i) + ".icd"));
+    std::filesystem::copy(driver_file(drivers[i]), folder / (std::to_string(i) + ".icd"));
   return {{"OCL_ICD_VENDORS", folder}};
 }
 
@@ -51,7 +63,7 @@ inline Environment slow_layer(const std::string& slowing) {
           {"SLOW_LAYER", slowing},
           {"POCL_DEVICES", "pthread basic"},
           {"POCL_MAX_PTHREAD_COUNT", "1"},
-          {"OCL_ICD_VENDORS", "pocl.icd"}};
+          {"OCL_ICD_VENDORS", pocl_alone()}};
 }
 
 /// The index of the one that it slows.
