@@ -179,15 +179,13 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
   const uint id = get_local_id(0);
   const uint cell = cells[first + get_group_id(0)];
   const uint slot = nodes[cell].slot;
-  if (is_idle(nodes + cell, partial)) {
-    if (id == 0) heads[slot] = (uint2)(NO_NODE, 0);
-    return;
-  }
+  // PoCL 7 compiles the kernel wrongly if an idle cell returns here.
+  const bool idle = is_idle(nodes + cell, partial);
   const Target target = target_of(nodes + cell, tolerance);
   float sums[TERMS];
   Progress p = begin_walk(&space, nodes, locals, heads, cell, sums);
   uint2 list = (uint2)(NO_NODE, 0);
-  for (bool last = false; !last;) {
+  for (bool last = idle; !last;) {
     last = sift(&space, &p, nodes, moments, entries, links, target, false, softening_squared, safe_angles);
     take_far(&space, &p, last, nodes, moments, target, softening_squared, sums);
     while (p.near_end - p.near_begin >= (last ? 1 : LIST_CHUNK)) {
@@ -205,7 +203,7 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
     }
   }
   total_lanes(&space, sums);
-  if (id < QUADS) locals[(size_t)slot * STRIDE + id] = vload4(id, space.totals);
+  if (id < QUADS && !idle) locals[(size_t)slot * STRIDE + id] = vload4(id, space.totals);
   if (id == 0) heads[slot] = list;
 }
 

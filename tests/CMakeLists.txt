@@ -73,7 +73,7 @@ add_dependencies(library_tests library_plugin plugin_host fault_layer)
 
 # Two headers that give one name different meanings would otherwise link without a word.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../app/*.hpp ../compute/*.hpp ../platform/*.hpp ../render/*.hpp)
-list(FILTER headers EXCLUDE REGEX glew_loader)
+list(FILTER headers EXCLUDE REGEX "glew_loader|toml_library")
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" includes ${headers})
 file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")

@@ -13,6 +13,8 @@ int main(int argc, char** argv) {
   // Under mpirun, hwloc would connect to the X servers of other tests, and exit if one of them ends
   // meanwhile.
   setenv("HWLOC_COMPONENTS", "-gl", 1);
+  // PoCL 7 otherwise keeps a little of every program that it ever built, which would pass for a leak.
+  setenv("POCL_LLVM_GLOBAL_CONTEXT", "0", 1);
   // It does nothing until a test gives it a rule.
   setenv("OPENCL_LAYERS", polyglow::built("libfault_layer.so").c_str(), 1);
   testing::InitGoogleTest(&argc, argv);

@@ -81,7 +81,8 @@ void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const New
   H5Pset_libver_bounds(access.id(), sealed ? H5F_LIBVER_V110 : H5F_LIBVER_V18, H5F_LIBVER_V110);
   H5Pset_sieve_buf_size(access.id(), 0);
   try {
-    const Hdf5Handle file(H5Fcreate(out.draft().c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), "it");
+    const Hdf5Handle file(H5Fcreate(out.draft().string().c_str(), H5F_ACC_TRUNC, creation.id(), access.id()),
+                          "it");
     write(NewGroup({H5Gopen2(file.id(), "/", H5P_DEFAULT), "/"}));
     checked_hdf5(H5Fflush(file.id(), H5F_SCOPE_LOCAL), "it");
   } catch (const InputError&) {

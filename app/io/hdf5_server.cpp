@@ -74,7 +74,7 @@ void require_sources(const Hdf5Handle& dataset, const Hdf5Handle& creation, cons
     }
     checked_hdf5(H5Pget_virtual_dsetname(creation.id(), source, name.data(), name.size()), dataset.name());
     const std::string place = fmt::format("{} in its part '{}'", name.data(), part.string());
-    const Hdf5Handle file(H5Fopen(part.c_str(), H5F_ACC_RDONLY, access.id()), place);
+    const Hdf5Handle file(H5Fopen(part.string().c_str(), H5F_ACC_RDONLY, access.id()), place);
     const Hdf5Handle stored(H5Dopen2(file.id(), name.data(), H5P_DEFAULT), place);
     give_path(part, channel);
   }

@@ -1,7 +1,6 @@
 #include "app/io/scene_writer.hpp"
 
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <glm/gtc/quaternion.hpp>
 #include <map>
@@ -10,6 +9,7 @@
 #include "app/io/output_file.hpp"
 #include "app/io/physics_tables.hpp"
 #include "app/io/staging_tables.hpp"
+#include "app/io/toml_library.hpp"
 #include "app/io/toml_table.hpp"
 
 namespace polyglow {

@@ -1,7 +1,6 @@
 #include "app/io/toml_table.hpp"
 
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 #include <sstream>
 
 #include "app/io/loaded.hpp"
+#include "app/io/toml_library.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

@@ -3,6 +3,7 @@
 #include <GLFW/glfw3.h>
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 
 #include <array>
 #include <cmath>
@@ -202,6 +203,14 @@ void Interface::name_control(const std::string& name, const char* tooltip) {
   if (std::exchange(hovered_, name) != name) since_hover_.emplace();
   if (ImGui::IsAnyMouseDown() || ImGui::IsItemActive()) since_hover_.reset();
   if (since_hover_ && since_hover_->seconds() > tooltip_seconds) polyglow::tooltip(tooltip);
+}
+
+bool Interface::behind() {
+#if IMGUI_VERSION_NUM >= 18700
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+  return false;
+#endif
 }
 
 bool Interface::expectant() const {

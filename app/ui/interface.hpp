@@ -35,6 +35,8 @@ class Interface {
 
   /// What the last frame's windows cover; everything, if it had a menu open.
   [[nodiscard]] const std::vector<Area>& covered() const { return covered_; }
+  /// Whether it has put events off to later frames.
+  [[nodiscard]] static bool behind();
   /// Whether it will change with no event: a caret blinks, or a tooltip is due.
   [[nodiscard]] bool expectant() const;
   /// Numbers that are being typed, by the names of their fields.

@@ -119,7 +119,7 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
     const double pace = studio_.recording() ? 0.25 : 0.95;
     std::this_thread::sleep_for(
         std::chrono::duration<double>(pace * window_.refresh_seconds() - stopwatch.seconds()));
-    if (window_.take_activity()) {
+    if (window_.take_activity() || Interface::behind()) {
       unsettled = settling_frames;
       report_.input_redraw = report_.redraws;
     }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <span>
@@ -27,7 +28,15 @@ std::string glfw_error() {
 
 }  // namespace
 
-Window::Library::Library() {
+Window::Library::Library([[maybe_unused]] std::optional<GlApi> api) {
+#ifdef GLFW_PLATFORM_X11
+  // GLFW would try Wayland first, even with none at hand. But NVIDIA shares only under GLX.
+  if (std::getenv("DISPLAY") != nullptr && (api != GlApi::egl || std::getenv("WAYLAND_DISPLAY") == nullptr)) {
+    glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
+    if (glfwInit() == GLFW_TRUE) return;
+    glfwInitHint(GLFW_PLATFORM, GLFW_ANY_PLATFORM);
+  }
+#endif
   if (glfwInit() == GLFW_TRUE) return;
   throw std::runtime_error(
       fmt::format("cannot open a window ({}). Start it from a desktop, or make a picture with "
@@ -41,7 +50,7 @@ Window::Library::~Library() {
 
 Window::Window(const std::string& title, int width, int height, std::optional<GlApi> api,
                glm::ivec2 last_size)
-    : window_(nullptr, glfwDestroyWindow) {
+    : library_(api), window_(nullptr, glfwDestroyWindow) {
   glm::ivec2 wanted{1440, 860};
   if (GLFWmonitor* monitor = glfwGetPrimaryMonitor()) {
     float scale = 1;

@@ -74,7 +74,7 @@ class Window {
 
  private:
   struct Library {
-    Library();
+    explicit Library(std::optional<GlApi> api = {});
     ~Library();
   };
   void listen();
