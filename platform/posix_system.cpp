@@ -74,6 +74,10 @@ std::filesystem::path config_folder() {
   return user_folder("XDG_CONFIG_HOME", ".config");
 }
 
+std::filesystem::path usual_driver_folder() {
+  return "/etc/OpenCL/vendors";
+}
+
 int process_id() {
   return getpid();
 }

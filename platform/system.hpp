@@ -22,6 +22,9 @@ std::filesystem::path home_folder();
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
 
+/// Of the files that register OpenCL drivers. Empty where they are in a registry instead.
+std::filesystem::path usual_driver_folder();
+
 int process_id();
 /// Each as NAME=value.
 std::vector<std::string> environment_entries();

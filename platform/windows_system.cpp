@@ -3,6 +3,7 @@
 #include <windows.h>
 
 #include <array>
+#include <clocale>
 #include <cmath>
 
 #include "platform/system.hpp"
@@ -58,6 +59,10 @@ std::filesystem::path config_folder() {
   return folder_in(L"APPDATA");
 }
 
+std::filesystem::path usual_driver_folder() {
+  return {};
+}
+
 int process_id() {
   return static_cast<int>(GetCurrentProcessId());
 }
@@ -78,6 +83,7 @@ bool errors_go_to_terminal() {
 void prepare_process() {
   // The program's manifest does the same for its arguments.
   SetConsoleOutputCP(CP_UTF8);
+  static_cast<void>(std::setlocale(LC_CTYPE, ".UTF-8"));
 }
 
 void crash_quietly() {

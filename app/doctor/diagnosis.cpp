@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "platform/system.hpp"
+
 namespace polyglow {
 namespace {
 
 using Findings = std::vector<Finding>;
 
 constexpr const char* install_a_driver =
-    "Install your GPU's OpenCL driver: nvidia-opencl-icd, rocm-opencl-icd, intel-opencl-icd or "
+    "Install your GPU's OpenCL driver. On Debian that is nvidia-opencl-icd, rocm-opencl-icd, "
+    "intel-opencl-icd or "
     "mesa-opencl-icd. pocl-opencl-icd uses the CPU.";
 constexpr const char* update_and_report =
     "Update the driver. If that does not help, send this report to its maker.";
@@ -77,10 +80,11 @@ void check_platforms(const Examination& seen, Findings& findings) {
   } else if (seen.platforms.empty() && findings.empty()) {
     findings.push_back(
         {"no-icd",
-         seen.driver_files.empty() ? fmt::format("No OpenCL driver (ICD) is installed: {} has no .icd file.",
-                                                 seen.driver_folder.string())
-                                   : "No installed OpenCL driver (ICD) finds hardware of its own.",
-         seen.driver_folder == "/etc/OpenCL/vendors"
+         seen.driver_files.empty() && !seen.driver_folder.empty()
+             ? fmt::format("No OpenCL driver (ICD) is installed: {} has no .icd file.",
+                           seen.driver_folder.string())
+             : "No installed OpenCL driver (ICD) finds hardware of its own.",
+         seen.driver_folder == usual_driver_folder()
              ? install_a_driver
              : std::string("If OCL_ICD_VENDORS or OPENCL_VENDOR_PATH is set by mistake, unset it. ") +
                    install_a_driver});

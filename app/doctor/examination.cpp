@@ -45,7 +45,8 @@ void find_driver_files(Examination& examination) {
     const char* value = std::getenv(name);
     return value != nullptr && *value != '\0' ? value : otherwise;
   };
-  const fs::path usual = variable("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+  if (usual_driver_folder().empty()) return;
+  const fs::path usual = variable("OPENCL_VENDOR_PATH", usual_driver_folder());
   const fs::path chosen = examination.driver_folder = variable("OCL_ICD_VENDORS", usual);
   std::error_code absent;
   std::vector<fs::path> paths;

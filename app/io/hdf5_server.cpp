@@ -51,7 +51,8 @@ fs::path file_of(const Hdf5Handle& dataset) {
 }
 
 void give_path(const fs::path& path, const Channel& channel) {
-  channel.send(hdf5_data, std::as_bytes(std::span(path.native())));
+  const std::string text = path.string();
+  channel.send(hdf5_data, std::as_bytes(std::span(text)));
 }
 
 /// Of a virtual dataset. The library gives zeros for a source that is missing.

@@ -102,7 +102,10 @@ cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) c
        [&] { buffer = cl::Buffer(context_, flags, std::max(bytes, std::size_t{64}), host); });
   if ((flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0) {
     *allocated_bytes_ += bytes;
-    buffer.setDestructorCallback(strike_out, new Entry{allocated_bytes_, bytes});
+    // Wine has no callbacks, and its buffers then go uncounted.
+    auto* entry = new Entry{allocated_bytes_, bytes};
+    if (clSetMemObjectDestructorCallback(buffer(), strike_out, entry) != CL_SUCCESS)
+      strike_out(buffer(), entry);
   }
   return buffer;
 }

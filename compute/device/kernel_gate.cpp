@@ -52,7 +52,11 @@ void pass_kernel_gate(const DeviceInfo& device, const cl::CommandQueue& queue, c
   cl::Event event;
   try {
     enqueue(&event);
-    event.setCallback(CL_COMPLETE, leave, &gate);
+    // Wine has no callbacks.
+    if (clSetEventCallback(event(), CL_COMPLETE, leave, &gate) != CL_SUCCESS) {
+      event.wait();
+      leave(nullptr, CL_COMPLETE, &gate);
+    }
   } catch (...) {
     leave(nullptr, CL_COMPLETE, &gate);
     throw;

@@ -47,6 +47,15 @@ inline std::string device_text(cl_device_id device, cl_device_info name) {
   return text;
 }
 
+[[gnu::visibility("hidden")]] inline cl_int start(cl_uint entries, const cl_icd_dispatch* below,
+                                                  cl_uint* own_entries, const cl_icd_dispatch** own) {
+  *own_entries = std::min<cl_uint>(entries, sizeof own_table / sizeof(void*));
+  std::memcpy(&next(), below, *own_entries * sizeof(void*));
+  fill_table(own_table);
+  *own = &own_table;
+  return CL_SUCCESS;
+}
+
 }  // namespace layers
 
 // The loader finds these by name.
@@ -63,10 +72,13 @@ inline std::string device_text(cl_device_id device, cl_device_info name) {
 [[gnu::used, gnu::visibility("default")]] inline cl_int clInitLayer(
     cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
     const cl_icd_dispatch** layer_dispatch_ret) {
-  cl_icd_dispatch& table = layers::own_table;
-  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof table / sizeof(void*));
-  std::memcpy(&layers::next(), target_dispatch, *num_entries_ret * sizeof(void*));
-  layers::fill_table(table);
-  *layer_dispatch_ret = &table;
-  return CL_SUCCESS;
+  return layers::start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+}
+
+/// Khronos's loader looks for this one instead.
+extern "C" [[gnu::used, gnu::visibility("default")]] inline cl_int
+clInitLayerWithProperties(  // NOLINT(readability-identifier-naming)
+    cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
+    const cl_icd_dispatch** layer_dispatch_ret, const cl_ulong* /*properties*/) {
+  return layers::start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
