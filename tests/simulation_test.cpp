@@ -54,6 +54,16 @@ TEST(Split, CanChangeMidRunAndLookingChangesNothing) {
   EXPECT_EQ(outcome(simulation, 12), expected);
 }
 
+TEST(Simulation, KeepsItsFieldsWhenItIsResetAfterAChange) {
+  Parameters parameters{.time_step = 0.1};
+  Simulation simulation({{{0, 1}}}, parameters, list_devices(), {{0}});
+  parameters.surroundings.fields = {{.acceleration = {0, 0, -1}}};
+  simulation.retune(parameters);
+  simulation.reset();
+  EXPECT_EQ(simulation.parameters().surroundings.fields.size(), 1);
+  EXPECT_NEAR(simulation.forces()[0].acceleration.z, -1, 1e-6);
+}
+
 TEST(Simulation, RetunedGoesOnAsFromACheckpoint) {
   Simulation simulation({unequal_cluster(300)}, usual, list_devices(), {{0, 0}});
   Parameters parameters = usual;

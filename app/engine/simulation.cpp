@@ -232,7 +232,7 @@ void Simulation::attach(const Screen& screen) {
   }
 }
 
-void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters) {
+void Simulation::restart_from(std::shared_ptr<const Snapshot> input, Parameters parameters) {
   const Units units = units_for(*input, parameters);
   const auto screen = workplace_->compositor
                           ? std::optional(Screen{workplace_->frames, *workplace_->compositor})
@@ -242,8 +242,9 @@ void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Param
   const auto state = stored();
   const Course course = course_;
   if (parameters.precision != parameters_.precision) crew_.reset();
-  auto previous = std::tuple(std::exchange(input_, std::move(input)), std::exchange(parameters_, parameters),
-                             std::exchange(units_, units), std::exchange(workplace_, std::move(workplace)));
+  auto previous =
+      std::tuple(std::exchange(input_, std::move(input)), std::exchange(parameters_, std::move(parameters)),
+                 std::exchange(units_, units), std::exchange(workplace_, std::move(workplace)));
   try {
     landmark_indices_ = choose_landmarks(input_->particles);
     start_over();

@@ -165,7 +165,7 @@ class Simulation {
   void show(Moment moment);
   void share_sample();
 
-  void restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters);
+  void restart_from(std::shared_ptr<const Snapshot> input, Parameters parameters);
   void start_crew(const WorkerPlan& plan);
   void refit_crew();
   void install(const OwnForce& force);

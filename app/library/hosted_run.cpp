@@ -1,11 +1,14 @@
 #include "app/library/hosted_run.hpp"
 
+#include <fmt/format.h>
+
 #include "app/setup/wanted_physics.hpp"
 #include "compute/gravity/state.hpp"
+#include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
-HostedRun::HostedRun(const Options& options, OpenedInput input) {
+HostedRun::HostedRun(const Options& options, OpenedInput input) : options_(options) {
   Setup setup = choose_run(options, std::move(input), lone_process());
   notes_ = setup.notes;
   devices_ = setup.devices;
@@ -40,9 +43,24 @@ void HostedRun::retune(const Options& options) {
   if (!wanted.solver) parameters.solver = SolverKind::direct;
   if (!wanted.own_softenings) parameters.own_softenings = false;
   if (!wanted.type_softenings) parameters.type_softenings = {};
+  for (std::size_t type = 0; type < type_count && !options.softening; ++type) {
+    if (!parameters.type_softenings.at(type))
+      parameters.type_softenings.at(type) = old.type_softenings.at(type);
+  }
   if (!wanted.step_tolerance)
     parameters.step_tolerance = default_step_tolerance(simulation_->count(), parameters);
   simulation_->retune(parameters);
+}
+
+void HostedRun::turn_knob(const std::string& name, double value) {
+  const auto& force = simulation_->parameters().surroundings.force;
+  if (!force || std::ranges::find(force->knobs, name, &Knob::name) == force->knobs.end())
+    throw InputError(fmt::format("there is no parameter '{}'; name it in [force.parameters]", name));
+  if (!std::isfinite(value)) throw InputError(fmt::format("{} must be finite", name));
+  Options options;
+  options.knobs = {make_knob(name, value)};
+  simulation_->set_force(
+      *wanted_physics(options, preferences_for(simulation_->parameters())).surroundings.force);
 }
 
 Image HostedRun::render(const Staging& staging, int width, int height) {

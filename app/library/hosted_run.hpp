@@ -15,15 +15,18 @@ class HostedRun {
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] std::vector<std::string> notes() const;
   /// As they were at the start.
+  [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const Staging& staging() const { return staging_; }
   [[nodiscard]] const std::vector<double>& softenings() const { return softenings_; }
 
   void replace(Snapshot input);
   /// With whatever the options set.
   void retune(const Options& options);
+  void turn_knob(const std::string& name, double value);
   Image render(const Staging& staging, int width, int height);
 
  private:
+  Options options_;
   std::vector<std::string> notes_;
   std::vector<DeviceInfo> devices_;
   Staging staging_;

@@ -59,8 +59,6 @@ Simulation::Simulation(std::unique_ptr<Inside> inside) : inside_(std::move(insid
 
 Simulation::Simulation(std::span<const Particle> particles, const Settings& settings)
     : Simulation(std::make_unique<Inside>(settings, "the particles", [&](const Options& options) {
-        if (options.count || options.seed)
-          throw polyglow::InputError("count and seed are for scenes; leave them out");
         return OpenedInput(options.input, snapshot_from(particles, 0));
       })) {}
 
@@ -116,8 +114,16 @@ std::uint64_t Simulation::steps() const {
 }
 
 Settings Simulation::settings() const {
-  return inside().ask(
-      [](HostedRun& run) { return public_settings(run.simulation().parameters(), run.simulation().plan()); });
+  return inside().ask([](HostedRun& run) {
+    const Parameters& parameters = run.simulation().parameters();
+    Settings settings = public_settings(parameters, run.simulation().plan());
+    if ((parameters.own_softenings && !run.softenings().empty()) ||
+        parameters.type_softenings != TypeSoftenings())
+      settings.softening.reset();
+    settings.count = run.options().count;
+    settings.seed = run.options().seed;
+    return settings;
+  });
 }
 
 std::vector<std::string> Simulation::notes() const {
@@ -159,6 +165,18 @@ void Simulation::set_particles(std::span<const Particle> particles, double time)
 
 void Simulation::set_physics(const std::string& tables) {
   inside().change([&](HostedRun& run) { run.retune(options_from({.physics = tables})); });
+}
+
+void Simulation::set_parameter(const std::string& name, double value) {
+  inside().change([&](HostedRun& run) { run.turn_knob(name, value); });
+}
+
+void Simulation::clear_surroundings() {
+  inside().change([](HostedRun& run) {
+    Parameters parameters = run.simulation().parameters();
+    parameters.surroundings = {};
+    run.simulation().retune(parameters);
+  });
 }
 
 std::vector<Device> list_devices() {

@@ -108,7 +108,7 @@ struct Settings {
   /// All else, as a scene's tables in TOML: [solver], [[field]], [[obstacle]], [nozzle] and [force]. The
   /// members above come first.
   std::string physics{};
-  std::optional<std::size_t> count{};  ///< These two are for a scene.
+  std::optional<std::size_t> count{};  ///< These two are for a scene. Given particles ignore them.
   std::optional<std::uint64_t> seed{};
 };
 
@@ -120,7 +120,7 @@ struct View {
   int height = 720;
   std::optional<Vector> target{};
   std::optional<Vector> from{};  ///< The direction from the target to the camera.
-  std::optional<Vector> up{};
+  std::optional<Vector> up{};    ///< It needs `from`.
   std::optional<double> distance{};
   std::optional<Colouring> colouring{};
   double exposure = 0;  ///< In stops, added to the automatic one.
@@ -158,7 +158,7 @@ class POLYGLOW_API Simulation {
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] double time() const;
   [[nodiscard]] std::uint64_t steps() const;
-  /// Those in use, with all of the defaults filled in.
+  /// Those in use, with the defaults filled in. `softening` is unset if the particles differ in it.
   [[nodiscard]] Settings settings() const;
   /// What was assumed about the input, and which workers have failed and been replaced.
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -173,8 +173,13 @@ class POLYGLOW_API Simulation {
   /// Starts anew at step 0, with any number of particles. It keeps the workers and the settings, and gives
   /// the bits of a new simulation with those.
   void set_particles(std::span<const Particle> particles, double time = 0);
-  /// Goes on with tables as for Settings::physics. What they leave out stays as it is.
+  /// Goes on with tables as for Settings::physics. Each key of [solver] replaces that key. The fields, the
+  /// obstacles, the nozzle and the force each replace all of the old ones. The rest stays as it is.
   void set_physics(const std::string& tables);
+  /// Of the [force]. It compiles nothing.
+  void set_parameter(const std::string& name, double value);
+  /// Goes on with no fields, obstacles, nozzle or force.
+  void clear_surroundings();
 
  private:
   class Inside;

@@ -129,6 +129,10 @@ Options options_from(const v1::Settings& settings) {
   take_number(s.gravitational_constant, s.gravitational_constant > 0,
               "gravitational_constant must be above 0", options.gravitational_constant);
   take_number(s.softening, s.softening >= 0, "softening must be 0 or more", options.softening);
+  if (s.softening) {
+    wanted.own_softenings.reset();
+    wanted.type_softenings.reset();
+  }
   take_number(s.time_step, s.time_step > 0, "time_step must be above 0", wanted.time_step);
   take_number(s.accuracy, s.accuracy >= least_accuracy && s.accuracy <= largest_accuracy,
               "accuracy must be from 1e-5 to 0.1", wanted.accuracy);
@@ -170,6 +174,8 @@ Staging staging_from(const v1::View& view, Staging staging) {
     throw InputError("a view's target and exposure must be finite");
   if (view.target) staging.target = own_vector(*view.target);
   if (view.from) staging.from = glm::normalize(own_vector(*view.from));
+  if (view.up && !staging.from)
+    throw InputError("a view's up needs from, the direction of the camera; set it");
   if (view.up) staging.up = glm::normalize(own_vector(*view.up));
   take_number(view.distance, view.distance > 0, "a view's distance must be above 0", staging.distance);
   staging.exposure += view.exposure;

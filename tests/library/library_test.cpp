@@ -109,6 +109,41 @@ TEST(Library, ChangesItsPhysicsAndKeepsTheOldOnAnError) {
   EXPECT_NEAR(copy.particles()[0].velocity[0], std::exp(-2), 1e-5);
 }
 
+TEST(Library, KeepsItsSurroundingsThroughAnOuterLoop) {
+  const std::vector<Particle> ball{{.mass = 1, .velocity = {1, 0, 0}}};
+  Simulation simulation(ball, {.time_step = 0.001,
+                               .physics = std::string(drag_tables) + "1\n[[field]]\nmodel = 'uniform'\n"
+                                                                     "acceleration = [0, 0, -1]"});
+  for (const double drag : {1.0, 3.0, 0.5}) {
+    simulation.set_particles(ball);
+    simulation.set_parameter("drag", drag);
+    simulation.run_until(1);
+    EXPECT_NEAR(simulation.particles()[0].velocity[2], std::expm1(-drag) / drag, 1e-5);
+  }
+  EXPECT_THAT([&] { simulation.set_parameter("lift", 1); }, ThrowsMessage<InputError>(HasSubstr("'lift'")));
+  const Vector velocity = simulation.particles()[0].velocity;
+  simulation.clear_surroundings();
+  simulation.step(10);
+  EXPECT_NEAR(simulation.particles()[0].velocity[2], velocity[2], 1e-7);
+}
+
+TEST(Library, ItsSettingsMakeItAgainAndCanBeChanged) {
+  const Simulation first = cluster(7);
+  EXPECT_TRUE(Simulation::open("plummer", first.settings()).particles() == first.particles());
+
+  const std::vector<Particle> pair{{.mass = 1, .softening = 3},
+                                   {.mass = 1, .position = {4, 0, 0}, .softening = 3}};
+  Simulation soft(pair);
+  Settings settings = soft.settings();
+  EXPECT_NEAR(Simulation(pair, settings).totals().potential, -0.2, 1e-6);
+  settings.softening = 0;
+  EXPECT_NEAR(Simulation(pair, settings).totals().potential, -0.25, 1e-6);
+
+  soft.set_physics("[solver]\ntype_softenings.star = 7.5");
+  soft.set_physics("[solver]\ntype_softenings.halo = 1");
+  EXPECT_NEAR(soft.totals().potential, -1 / 8.5, 1e-6);
+}
+
 TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
   testing::internal::CaptureStdout();
   testing::internal::CaptureStderr();
@@ -125,6 +160,10 @@ TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
            {[&] { simulation.set_particles(std::vector<Particle>{{.mass = NAN}}); }, "particle 1"},
            {[&] { simulation.run_until(-1); }, "the clock is at 0"},
            {[&] { simulation.render({.width = 0}); }, "pixels a side"},
+           {[&] {
+              Simulation(start).render({.up = Vector{1, 0, 0}});
+            },
+            "up needs from"},
            {[&] { simulation.render({.from = Vector{}}); }, "directions"},
            {[] {
               write_png("picture.png", {2, 2});
