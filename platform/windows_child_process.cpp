@@ -46,7 +46,7 @@ ChildProcess::ChildProcess(const Serve& serve, std::size_t shared_bytes) : memor
         try {
           Channel channel(end);
           serve(channel, shared);
-        } catch (...) {
+        } catch (...) {  // NOLINT(bugprone-empty-catch)
           // The other end sees what it would of a crash.
         }
         _close(end);

@@ -19,7 +19,7 @@ namespace {
 /// A 3.3 core context. Asking for one needs some context to be current.
 HGLRC create_core_context(HDC surface, HGLRC share) {
   const auto create = reinterpret_cast<PFNWGLCREATECONTEXTATTRIBSARBPROC>(
-      reinterpret_cast<void*>(wglGetProcAddress("wglCreateContextAttribsARB")));
+      reinterpret_cast<void (*)()>(wglGetProcAddress("wglCreateContextAttribsARB")));
   if (create == nullptr)
     throw std::runtime_error("WGL cannot make an OpenGL 3.3 context; install your GPU's driver");
   constexpr std::array version{
