@@ -53,14 +53,12 @@ void HostedRun::retune(const Options& options) {
 }
 
 void HostedRun::turn_knob(const std::string& name, double value) {
-  const auto& force = simulation_->parameters().surroundings.force;
+  std::optional<OwnForce> force = simulation_->parameters().surroundings.force;
   if (!force || std::ranges::find(force->knobs, name, &Knob::name) == force->knobs.end())
     throw InputError(fmt::format("there is no parameter '{}'; name it in [force.parameters]", name));
   if (!std::isfinite(value)) throw InputError(fmt::format("{} must be finite", name));
-  Options options;
-  options.knobs = {make_knob(name, value)};
-  simulation_->set_force(
-      *wanted_physics(options, preferences_for(simulation_->parameters())).surroundings.force);
+  polyglow::turn_knob(force, make_knob(name, value), false);
+  simulation_->set_force(*force);
 }
 
 Image HostedRun::render(const Staging& staging, int width, int height) {

@@ -6,9 +6,7 @@
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
-namespace {
 
-/// A force from the command line takes any parameter. Another has those of its scene.
 void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add) {
   if (!force)
     throw InputError("--set is for the parameters of a force; add --force, or give a scene that has one");
@@ -26,8 +24,6 @@ void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add) 
   force->knobs.push_back(asked);
 }
 
-}  // namespace
-
 Preferences wanted_physics(const Options& options, const Preferences& input) {
   Preferences user = options.preferences;
   user.softening = options.softening;
@@ -35,6 +31,7 @@ Preferences wanted_physics(const Options& options, const Preferences& input) {
   std::optional<OwnForce>& force = wanted.surroundings.force;
   if (!options.force.empty())
     force = {options.force, read_force_code(options.force), force ? force->knobs : std::vector<Knob>()};
+  // A force from the command line takes any parameter. Another has those of its scene.
   for (const Knob& knob : options.knobs) turn_knob(force, knob, !options.force.empty());
   if (options.watch && (!force || force->file.empty()))
     throw InputError("--watch is for the file of a force; add --force, or give a scene that names one");
