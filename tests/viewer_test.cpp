@@ -17,14 +17,20 @@ class ViewerWindow : public DrivenWindow {
     type(scratch / name);
     await_words("news", "Saved " + scratch / name);
   }
+
+  /// That many pixels to the right of its centre.
+  void click_picture(int rightwards, int times = 1) {
+    const int centre = 900 - status()["picture_size"][0].get<int>() / 2;
+    xdotool({"mousemove", std::to_string(centre + rightwards), "450", "click", "--repeat",
+             std::to_string(times), "--delay", "20", "1"});
+  }
 };
 
 TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
   launch({"figure-eight", "--paused"});
   const Json first = status();
   const double pixels = 900 * 1.6 / 3.6;
-  const int centre = 900 - first["picture_size"][0].get<int>() / 2;
-  xdotool({"mousemove", std::to_string(centre), "450", "click", "1"});
+  click_picture(0);
   await([](const Json& now) { return !now["picked"].is_null() && now["picked"]["id"] == 2; });
   click("follow");
   xdotool({"key", "space"});
@@ -35,8 +41,7 @@ TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
     return now["picked"].is_null() && now["picture_step"] == 0 && now["camera"] == first["camera"];
   });
 
-  xdotool({"mousemove", std::to_string(centre + static_cast<int>(0.25 * pixels)), "450", "click", "--repeat",
-           "2", "--delay", "20", "1"});
+  click_picture(static_cast<int>(0.25 * pixels), 2);
   await([](const Json& now) { return std::abs(now["camera"]["target"][0].get<double>() - 0.25) < 0.003; });
   click("edge-on");
   await([](const Json& now) { return std::abs(now["camera"]["forward"][2].get<double>()) < 1e-3; });
@@ -44,6 +49,16 @@ TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
   await([](const Json& now) { return std::abs(now["camera"]["forward"][2].get<double>()) > 0.9999; });
   xdotool({"key", "F1"});
   click("close help");
+}
+
+TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItRests) {
+  launch({"figure-eight", "--paused"});
+  // So long that the error comes well after the frames that follow the drop.
+  std::string table = "m,x,y,z\n";
+  for (int row = 0; row < 3'000'000; ++row) table += "1,2,3,4\n";
+  drop(scratch.write("long.csv", table + "1,2,oops,4\n"));
+  await_words("opening_failure", "line 3000002");
+  await([](const Json& now) { return now["controls"].contains("dismiss"); });
 }
 
 TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {

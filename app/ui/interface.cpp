@@ -78,6 +78,17 @@ float pixels_per_unit_of(const Window& window) {
       1.0F);
 }
 
+/// The width of what a window holds is left out, since it changes with every figure in it.
+std::vector<glm::vec4> present_layout() {
+  std::vector<glm::vec4> layout;
+  for (const ImGuiWindow* window : ImGui::GetCurrentContext()->Windows) {
+    if (!window->Active) continue;
+    const float held = window->DC.CursorMaxPos.y - window->DC.CursorStartPos.y;
+    layout.emplace_back(window->Size.x, window->Size.y, held, window->Hidden ? 1 : 0);
+  }
+  return layout;
+}
+
 }  // namespace
 
 Interface::Interface(const Window& window) : window_(window) {
@@ -178,6 +189,8 @@ void Interface::end_window() {
 
 void Interface::end_frame() {
   ImGui::Render();
+  const std::vector<glm::vec4> last = std::exchange(layout_, present_layout());
+  shifted_ = shifted_ || layout_ != last;
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 

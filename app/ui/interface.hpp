@@ -2,6 +2,8 @@
 
 #include <imgui.h>
 
+#include <utility>
+
 #include "app/ui/viewer_report.hpp"
 #include "app/ui/window.hpp"
 
@@ -37,6 +39,9 @@ class Interface {
   [[nodiscard]] const std::vector<Area>& covered() const { return covered_; }
   /// Whether it has put events off to later frames.
   [[nodiscard]] static bool behind();
+  /// Whether the layout has changed since the last call. A window is sized for what it held a frame before,
+  /// and a new one is hidden for a frame, so another is then needed.
+  bool take_shifted() { return std::exchange(shifted_, false); }
   /// Whether it will change with no event: a caret blinks, or a tooltip is due.
   [[nodiscard]] bool expectant() const;
   /// Numbers that are being typed, by the names of their fields.
@@ -57,6 +62,8 @@ class Interface {
   float text_scale_ = 1;
   float pixels_per_unit_ = 0;
   std::vector<Area> covered_;
+  std::vector<glm::vec4> layout_;
+  bool shifted_ = false;
   std::map<std::string, double> typed_;
   std::vector<int> held_keys_;
   std::string hovered_;

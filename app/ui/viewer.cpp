@@ -189,13 +189,16 @@ bool Viewer::redraw(LiveRun& run) {
     errands_.complain(std::move(failure));
   remember();
 
+  const bool retold = report_.news != errands_.news() || report_.trouble != errands_.trouble();
   report_.news = errands_.news();
   report_.trouble = errands_.trouble();
   report_.frames_recorded = studio_.frames_done();
   report_.recording = studio_.recording();
   report_.keyframes = choices_.path.size();
   report_.full_screen = window_.full_screen();
-  return gliding || saving || !choices_.wishes.empty() || (fresh && studio_.busy());
+  // The messages may have changed after they were drawn.
+  return ui_.take_shifted() || retold || gliding || saving || !choices_.wishes.empty() ||
+         (fresh && studio_.busy());
 }
 
 void Viewer::remember() {
