@@ -1,12 +1,13 @@
 #include "app/cli/recorder.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 #include "app/cli/outputs.hpp"
 #include "app/engine/failure.hpp"
 #include "app/io/gadget_hdf5.hpp"
+#include "app/io/output_file.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "platform/system.hpp"
 
@@ -120,8 +121,7 @@ void Recorder::checkpoint(const Capture& capture) {
 std::string Recorder::rescue(const Capture& capture) {
   const std::scoped_lock lock(checkpointing_);
   rescued_ = true;
-  const std::string name =
-      fmt::format("polyglow-rescue-{:%Y%m%d-%H%M%S}-{}.hdf5", local_time(), process_id());
+  const std::string name = fmt::format("polyglow-rescue-{}-{}.hdf5", time_stamp(), process_id());
   std::error_code absent;
   std::string failure;
   for (const std::string& path :

@@ -1,6 +1,6 @@
 #include "app/io/output_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <cerrno>
 #include <deque>
@@ -8,6 +8,7 @@
 
 #include "compute/model/input_error.hpp"
 #include "platform/file.hpp"
+#include "platform/system.hpp"
 
 namespace polyglow {
 namespace {
@@ -40,6 +41,10 @@ void remove_dead_drafts(const fs::path& path) {
 }
 
 }  // namespace
+
+std::string time_stamp() {
+  return fmt::format("{:%Y%m%d-%H%M%S}", local_time());
+}
 
 bool is_stream(const fs::path& path) {
   // A shell may have pointed these at a file, which is then not ours to replace.

@@ -48,6 +48,9 @@ class OutputFile {
   std::string pending_;
 };
 
+/// The local date and time, for the name of a file.
+std::string time_stamp();
+
 /// Whether it is a device, a pipe or an open stream.
 bool is_stream(const std::filesystem::path& path);
 

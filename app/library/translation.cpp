@@ -181,10 +181,7 @@ Staging staging_from(const v1::View& view, Staging staging) {
   staging.exposure += view.exposure;
   std::optional<Colouring> colouring;
   take_choice(view.colouring, v1::Colouring::projected_density, "a view's colouring", colouring);
-  if (colouring && colouring != staging.chosen_colouring()) {
-    staging.colour_by(*colouring);
-    staging.look.range.reset();
-  }
+  if (colouring) staging.recolour(*colouring);
   return staging;
 }
 

@@ -124,10 +124,7 @@ void check_playing(const Options& options) {
 void restage(const LookOptions& wanted, Snapshot& input) {
   Staging& staging = input.staging;
   Look& look = staging.look;
-  if (wanted.colouring && wanted.colouring != staging.chosen_colouring()) {
-    staging.colour_by(*wanted.colouring);
-    look.range.reset();
-  }
+  if (wanted.colouring) staging.recolour(*wanted.colouring);
   if (wanted.map) look.map = wanted.map;
   if (wanted.range) look.range = wanted.range;
   if ((wanted.map || wanted.range) && !has_colour_map(staging.chosen_colouring()))

@@ -1,8 +1,9 @@
 #include "app/ui/bench_panel.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/io/output_file.hpp"
 #include "platform/subprocess.hpp"
 #include "platform/system.hpp"
 
@@ -37,7 +38,7 @@ std::string BenchPanel::poll(LiveRun& run) {
 void BenchPanel::start(const PanelContext& context, bool quick) {
   resumes_ = !context.status.paused;
   context.run.set_paused(true);
-  const std::filesystem::path output = folder_ / fmt::format("polyglow-bench-{:%Y%m%d-%H%M%S}", local_time());
+  const std::filesystem::path output = folder_ / ("polyglow-bench-" + time_stamp());
   std::vector<std::string> command{own_program(), "bench",
                                    fmt::format("--devices={}", fmt::join(context.status.plan.devices, ",")),
                                    "--output=" + output.string()};

@@ -1,11 +1,11 @@
 #include "app/ui/screenshots.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 #include <imgui_impl_opengl3.h>
 
 #include <cfloat>
 
-#include "platform/system.hpp"
+#include "app/io/output_file.hpp"
 #include "render/compositor.hpp"
 
 namespace polyglow {
@@ -62,7 +62,7 @@ Image captioned(const Surface& picture, const Interface& ui, const std::string& 
 
 std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
                                   int first_number) {
-  const std::string moment = fmt::format("{:%Y%m%d-%H%M%S}", local_time());
+  const std::string moment = time_stamp();
   std::error_code ignored;
   // If the folder cannot be made, the write says so.
   std::filesystem::create_directories(folder, ignored);

@@ -42,6 +42,11 @@ struct Staging {
     colour_by_worker = chosen == Colouring::worker;
     if (!colour_by_worker) colouring = chosen;
   }
+  /// Likewise, but the range of another quantity is dropped.
+  void recolour(Colouring chosen) {
+    if (chosen != chosen_colouring()) look.range.reset();
+    colour_by(chosen);
+  }
   bool operator==(const Staging&) const = default;
 };
 
