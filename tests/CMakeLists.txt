@@ -35,11 +35,14 @@ file(GLOB test_files CONFIGURE_DEPENDS *.cpp)
 if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
   list(FILTER test_files EXCLUDE REGEX "cluster_test")
 endif()
-add_executable(polyglow_tests ${test_files})
-target_link_libraries(polyglow_tests PRIVATE test_support polyglow_bench polyglow_doctor polyglow_ui GTest::gtest GTest::gmock
+# Apart from their program, so that the longest compilation does not wait for the programs that they run.
+add_library(test_cases OBJECT ${test_files})
+target_link_libraries(test_cases PUBLIC test_support polyglow_bench polyglow_doctor polyglow_ui GTest::gtest GTest::gmock
                       PNG::PNG HDF5::HDF5)
-target_compile_definitions(polyglow_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+target_compile_definitions(test_cases PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
                            POLYGLOW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
+add_executable(polyglow_tests $<TARGET_OBJECTS:test_cases>)
+target_link_libraries(polyglow_tests PRIVATE test_cases)
 add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler
                  rule_breaker tree_step drop_file per_thread_interop)
 
@@ -52,8 +55,8 @@ target_link_libraries(engine_tests PRIVATE test_support GTest::gtest GTest::gmoc
 add_dependencies(engine_tests fault_layer)
 
 # GoogleTest's and JSON's templates are most of the time that these take to compile.
-set_target_properties(test_support polyglow_tests engine_tests PROPERTIES UNITY_BUILD ON)
-target_compile_options(polyglow_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+set_target_properties(test_support test_cases engine_tests PROPERTIES UNITY_BUILD ON)
+target_compile_options(test_cases PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # These know only the library's public header. The plug-in's host does not even link to it.
 add_library(library_plugin MODULE library/plugin.cpp)
