@@ -14,8 +14,8 @@ enum {
   LEAF_SIZE = 32,
   TIERS = 10,
   NODE_BYTES = 64,
-  // With PAIRWISE, these follow a node's moments: its least and largest softening, then each of a leaf's.
-  SOFTENING_QUADS = 1 + LEAF_SIZE / 4,
+  // Up to this many distinct softenings each get a band of bands.h.
+  MOST_BANDS = 16,
   LIST_CHUNK = 32,
   SORT_GROUP_SIZE = 128,
   SORT_ITEMS = 7,
@@ -23,7 +23,8 @@ enum {
   SCAN_CHUNK = 32,
 
   // Between workers, counted in quads of 16 bytes.
-  ROW_QUADS = 5,
+  PLAIN_ROW_QUADS = 5,
+  EXTENDED_ROW_QUADS = 8,
   ZONE_QUADS = 6,
   PAIR_QUADS = 5,
   // What cells of this tier and above need of the other workers' nodes is sent ahead of the rest.
@@ -44,6 +45,9 @@ enum {
   CENSUS_RUN = 256,
   // Up to this many bodies are moved by one item.
   FEW_BODIES = 16,
+
+  // The check of rounding.cl counts particles by the powers of two of their steps to spare.
+  HEADROOM_BINS = 16,
 
   // The surroundings.
   MOST_FIELDS = 16,

@@ -6,10 +6,13 @@
 #include "constants.h"
 #include "real.h"
 
-#define INLINE static inline
+// Each of these depends on those above it.
 #include "node.h"
 #include "zone.h"
-// Depends on all of the above.
+
+#include "record.h"
+
+#include "bands.h"
 #include "judge.h"
 
 // Another device may round otherwise, so distances are taken to be this much shorter.
@@ -41,44 +44,45 @@ INLINE void put(Queue queue, uint place, uint worker, uint zone, uint source) {
   if (place < queue.capacity) queue.meetings[place] = meeting;
 }
 
+// A source, with the softenings that its pairs with any target could have.
 typedef struct {
-  float4 sphere;
-  float4 bulk;
-  uint4 span;
-  Blur blur;
+  Source source;
+  float3 centre;
   float tolerance;
-  float2 safe_angles;
-} Source;
+  float2 safe_errors;
+} Candidate;
 
-INLINE float square_to(const Source* source, float3 low, float3 high) {
-  const float3 d = fmax(fmax(low - source->sphere.xyz, source->sphere.xyz - high), (float3)0);
-  return SLACK * SLACK * softened_square(d, source->blur.squared);
+// At most the smooth_square() from the source to any point of a box.
+INLINE float square_to(const Candidate* own, float3 low, float3 high) {
+  float3 d = fmax(low - own->centre, own->centre - high);
+#ifdef EXTENDED
+  // Zones have no residues.
+  d -= 0x1p-22F * fabs(own->centre);
+#endif
+  return SLACK * SLACK * smooth_square(fmax(d, (float3)0), own->source.softenings);
 }
 
-INLINE bool far_from(const Source* source, float radius, float least_acceleration, float squared) {
-  return is_far(radius, source->tolerance * least_acceleration, source->sphere, source->bulk,
-                inverse_root(squared), source->safe_angles, source->blur.doubt);
+INLINE bool far_from(const Candidate* own, float radius, float least_acceleration, float squared) {
+  return is_far(radius, own->tolerance * least_acceleration, &own->source, squared, own->safe_errors);
 }
 
-INLINE bool cells_may_open(const Source* source, global const Zone* zone) {
+INLINE bool cells_may_open(const Candidate* own, global const Zone* zone) {
   const float4 low = as_float4(reordered(zone->cells.low));
   const float4 high = as_float4(reordered(zone->cells.high));
-  const float largest = source->sphere.w / (SLACK * OPENING_RATIO);
-  return !is_leaf(source->span) && low.w <= largest &&
-         !far_from(source, fmin(high.w, largest), zone->least_acceleration,
-                   square_to(source, low.xyz, high.xyz));
+  const float largest = own->source.radius / (SLACK * OPENING_RATIO);
+  return !is_leaf(own->source.span) && low.w <= largest &&
+         !far_from(own, fmin(high.w, largest), zone->least_acceleration, square_to(own, low.xyz, high.xyz));
 }
 
 // To open a leaf is to read its particles.
-INLINE bool leaves_may_open(const Source* source, global const Zone* zone) {
+INLINE bool leaves_may_open(const Candidate* own, global const Zone* zone) {
   const float4 high = as_float4(reordered(zone->leaves.high));
-  const float squared = square_to(source, as_float4(reordered(zone->leaves.low)).xyz, high.xyz);
+  const float squared = square_to(own, as_float4(reordered(zone->leaves.low)).xyz, high.xyz);
   // To any larger leaf the source is a clump.
-  const float small = source->sphere.w / (SLACK * CLUMP_RATIO);
-  const bool clump = high.w > small && source->span.y > CLUMP_SIZE &&
-                     converges_at_particles(source->tolerance * zone->least_acceleration, source->sphere,
-                                            source->bulk, squared, source->blur.doubt);
-  return !far_from(source, clump ? small : high.w, zone->least_acceleration, squared);
+  const float small = own->source.radius / (SLACK * CLUMP_RATIO);
+  const bool clump = high.w > small && own->source.span.y > CLUMP_SIZE &&
+                     converges_at_particles(own->tolerance * zone->least_acceleration, &own->source, squared);
+  return !far_from(own, clump ? small : high.w, zone->least_acceleration, squared);
 }
 
 // Queues a source for each zone directly below. Returns false if there are none.
@@ -99,28 +103,31 @@ INLINE bool pass_down(Meeting meeting, uint source, global const uint* guide, gl
   return true;
 }
 
-// With the least acceleration as its allowance.
+// With the least acceleration as its allowance, and no residue or softenings.
 INLINE Target target_of_zone(uint number, global const uint* guide, global const Zone* zones,
                              global const Node* nodes) {
-  if (number & ABOVE_CUT) return target_of(nodes + guide[number ^ ABOVE_CUT], 1);
+  if (number & ABOVE_CUT) {
+    global const Node* cell = nodes + guide[number ^ ABOVE_CUT];
+    return (Target){{cell->sphere}, (float4)0, cell->span.x, cell->span.x + cell->span.y, cell->bulk.z};
+  }
   global const Zone* zone = zones + number;
   const uint first = as_uint(zone->leaves.low.w);
-  const Target target = {zone->sphere, first, first + zone->count, zone->least_acceleration};
-  return target;
+  return (Target){{zone->sphere}, (float4)0, first, first + zone->count, zone->least_acceleration};
 }
 
 // guide[w] is the quad of the inbox where worker w's zones begin. Each of its cells above the cut has an
 // entry later on: its node, how many zones are directly below it, and those. `own` is the first place and the
-// count of this worker's particles. `worst_blur` is the least square and the largest doubt of any Blur.
+// count of this worker's particles. `softenings` are the least and the largest of all, squared.
 //
 // demands[batch][node] has a bit for each of 32 workers: in x if it could open the node, and in y if it could
 // do so early. counts[pass] is the number of meetings, and the next entry receives that of the next ones. Any
 // number of items share them.
-kernel void find_demands(global const Node* restrict nodes, uint own_nodes, uint2 own,
-                         global const uint* restrict guide, global const float4* restrict inbox,
-                         float2 worst_blur, float tolerance, float2 safe_angles,
-                         global const Meeting* restrict meetings, global Meeting* restrict next_meetings,
-                         uint capacity, global uint* counts, uint pass, global uint* restrict demands) {
+kernel void find_demands(global const Node* restrict nodes, global const float4* restrict moments,
+                         uint own_nodes, uint2 own, global const uint* restrict guide,
+                         global const float4* restrict inbox, float2 softenings, float tolerance,
+                         float2 safe_errors, global const Meeting* restrict meetings,
+                         global Meeting* restrict next_meetings, uint capacity, global uint* counts,
+                         uint pass, global uint* restrict demands) {
   const Queue queue = {next_meetings, counts + pass + 1, capacity};
   const uint count = min(counts[pass], capacity);
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
@@ -135,21 +142,21 @@ kernel void find_demands(global const Node* restrict nodes, uint own_nodes, uint
     for (uint turn = 0; turn < PATIENCE && top > 0; ++turn) {
       const uint passed = pending[--top] & PASSED_DOWN;
       const uint node = pending[top] ^ passed;
-      const Source source = {nodes[node].sphere,           nodes[node].bulk, nodes[node].span,
-                             {worst_blur.x, worst_blur.y}, tolerance,        safe_angles};
+      const Source source = source_of(nodes, moments, node, softenings.xyxx);
+      const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, safe_errors};
       if (source.bulk.x == 0 || source.span.x >= own.x + own.y || source.span.x + source.span.y <= own.x)
         continue;
 
       const bool leaf = is_leaf(source.span);
-      bool opens = overlap(target, source.span);
+      bool opens = overlap(&target, source.span);
       if (passed) {
-        opens = opens || cells_may_open(&source, zones + meeting.zone) ||
-                leaves_may_open(&source, zones + meeting.zone);
-      } else if (opens || !far_from(&source, target.sphere.w, target.allowance,
-                                    square_to(&source, target.sphere.xyz, target.sphere.xyz))) {
-        const float least = OPENING_RATIO * target.sphere.w;
-        opens = !leaf && source.sphere.w >= SLACK * least;
-        if ((leaf || SLACK * source.sphere.w < least) && !pass_down(meeting, node, guide, zones, queue))
+        opens = opens || cells_may_open(&candidate, zones + meeting.zone) ||
+                leaves_may_open(&candidate, zones + meeting.zone);
+      } else if (opens || !far_from(&candidate, target.sphere.at.w, target.allowance,
+                                    square_to(&candidate, target.sphere.at.xyz, target.sphere.at.xyz))) {
+        const float least = OPENING_RATIO * target.sphere.at.w;
+        opens = !leaf && source.radius >= SLACK * least;
+        if ((leaf || SLACK * source.radius < least) && !pass_down(meeting, node, guide, zones, queue))
           pending[top++] = node | PASSED_DOWN;
       }
       if (!opens) continue;

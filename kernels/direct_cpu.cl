@@ -3,6 +3,11 @@
 // Depends on real.h.
 #include "lanes.h"
 
+typedef reals lane;
+#define LANE_INVERSE_ROOT inverse_roots
+// Depends on all of the above.
+#include "direct.h"
+
 enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
 
 // The pull of one segment of the sources on each target, with the arguments and result of direct_gpu.cl, but
@@ -10,30 +15,37 @@ enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
 //
 // An item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a time,
 // so each target's sum runs in source order whichever lane holds it.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(
-    global const real4* restrict sources, uint source_count, uint segment_length, uint2 gap,
-    global const uint* restrict targets, uint first_target, uint target_count, real softening_squared,
-    global real4* restrict partials) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIRECT_PARAMETERS) {
   const uint base = (uint)get_global_id(0) * CPU_TARGETS_PER_ITEM;
   const uint segment = get_global_id(1) + (get_global_id(1) < gap.x ? 0 : gap.y);
 
   uint rows[CPU_TARGETS_PER_ITEM];
-  real columns[4][CPU_TARGETS_PER_ITEM];
+  real columns[7][CPU_TARGETS_PER_ITEM];
   for (uint t = 0; t < CPU_TARGETS_PER_ITEM; ++t) {
     rows[t] = targets[first_target + min(base + t, target_count - 1)];
     const real4 target = sources[rows[t]];
-    columns[0][t] = target.x;
-    columns[1][t] = target.y;
-    columns[2][t] = target.z;
+    const real4 residue = RESIDUE_IN(residues, rows[t]);
+    const real own[7] = {target.x,
+                         target.y,
+                         target.z,
+                         residue.x,
+                         residue.y,
+                         residue.z,
+                         softening_in(motions, rows[t], softening_squared)};
+#pragma unroll
+    for (int k = 0; k < 7; ++k) columns[k][t] = own[k];
   }
 
-  reals x[VECTORS], y[VECTORS], z[VECTORS], ax[VECTORS], ay[VECTORS], az[VECTORS], depth[VECTORS];
+  reals own[VECTORS][7];
+  reals sum[VECTORS][4];
 #pragma unroll
   for (int v = 0; v < VECTORS; ++v) {
-    x[v] = vload16(v, columns[0]);
-    y[v] = vload16(v, columns[1]);
-    z[v] = vload16(v, columns[2]);
-    ax[v] = ay[v] = az[v] = depth[v] = 0;
+#pragma unroll
+    for (int k = 0; k < 7; ++k) own[v][k] = vload16(v, columns[k]);
+#ifndef MIXED
+    own[v][6] = prepared_softening(softening_squared);
+#endif
+    sum[v][0] = sum[v][1] = sum[v][2] = sum[v][3] = 0;
   }
 
   const uint end = min((segment + 1) * segment_length, source_count);
@@ -41,28 +53,35 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(
     global const real* source = (global const real*)(sources + j);
 #pragma unroll
     for (int v = 0; v < VECTORS; ++v) {
-      const reals dx = source[0] - x[v];
-      const reals dy = source[1] - y[v];
-      const reals dz = source[2] - z[v];
-      const reals squared = MULADD(dz, dz, MULADD(dy, dy, MULADD(dx, dx, (reals)softening_squared)));
+      reals d[3];
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis)
+        d[axis] = SEPARATION(source[axis], ((global const real*)(residues + j))[axis], own[v][axis],
+                             own[v][3 + axis]);
+      const reals softening = SOFTENING_WITH(own[v][6], softening_in(motions, j, softening_squared));
+#ifdef SPLINE
+      const reals depth = add_pull(d, source[3], softening, true, true, sum[v]);
+#else
+      const reals squared = softened_squares(d, softening);
       const reals pull = scaled_inverse_cube(squared, source[3]);
-      ax[v] = MULADD(pull, dx, ax[v]);
-      ay[v] = MULADD(pull, dy, ay[v]);
-      az[v] = MULADD(pull, dz, az[v]);
+#pragma unroll
+      for (int axis = 0; axis < 3; ++axis) sum[v][axis] = MULADD(pull, d[axis], sum[v][axis]);
+      const reals depth = squared > (real)SOFTENING_FLOOR ? source[3] * inverse_roots(squared) : (reals)0;
+#endif
 #ifdef WITH_POTENTIAL
-      const reals deeper = MULADD((reals)source[3], inverse_roots(squared), depth[v]);
-      depth[v] =
-          select(depth[v], deeper, LANE_MASK(vload16(v, rows) != j) & (squared > (real)SOFTENING_FLOOR));
+      sum[v][3] += select((reals)0, depth, LANE_MASK(vload16(v, rows) != j));
 #endif
     }
   }
 
 #pragma unroll
   for (int v = 0; v < VECTORS; ++v) {
-    vstore16(ax[v] * (real)INVERSE_CUBE_FACTOR, v, columns[0]);
-    vstore16(ay[v] * (real)INVERSE_CUBE_FACTOR, v, columns[1]);
-    vstore16(az[v] * (real)INVERSE_CUBE_FACTOR, v, columns[2]);
-    vstore16(depth[v], v, columns[3]);
+#ifndef SPLINE
+#pragma unroll
+    for (int axis = 0; axis < 3; ++axis) sum[v][axis] *= (real)INVERSE_CUBE_FACTOR;
+#endif
+#pragma unroll
+    for (int k = 0; k < 4; ++k) vstore16(sum[v][k], v, columns[k]);
   }
   for (uint t = 0; t < CPU_TARGETS_PER_ITEM && base + t < target_count; ++t) {
     partials[segment * target_count + base + t] =

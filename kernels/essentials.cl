@@ -22,10 +22,6 @@ typedef struct {
 // For each child, 1 if its moments travel.
 static inline uint2 with_moments(global const Node* nodes, uint4 span, uint part, global const uint2* demands,
                                  uint bit) {
-#ifdef PAIRWISE
-  // They hold the softenings, which the receiver could not find.
-  return 1;
-#endif
   if (part == EARLY_PAIRS) return 1;
   return (uint2)(!is_leaf(nodes[span.z].span) || (demands[span.z].x >> bit & 1) == 0,
                  !is_leaf(nodes[span.w].span) || (demands[span.w].x >> bit & 1) == 0);
@@ -82,7 +78,8 @@ kernel void pack_exports(global const Node* restrict nodes, uint own_nodes,
   const uint4 span = nodes[entry.node].span;
   const uint worker = entry.tally / PARTS;
   global uint4* head = outbox + starts[entry.tally] + entry.place * (is_leaf(span) ? 1 : PAIR_QUADS);
-  global uint4* items = outbox + starts[entry.tally + 1] + entry.first_item * (is_leaf(span) ? 1 : quads);
+  global uint4* items =
+      outbox + starts[entry.tally + 1] + entry.first_item * (is_leaf(span) ? PARTICLE_QUADS : quads);
   const uint2 sent = is_leaf(span) ? (uint2)0
                                    : with_moments(nodes, span, entry.tally % PARTS,
                                                   demands + (size_t)(worker / 32) * own_nodes, worker % 32);
@@ -90,7 +87,8 @@ kernel void pack_exports(global const Node* restrict nodes, uint own_nodes,
     *head = (uint4)(name_at(worker, entry.node, nodes, own_nodes, tallies, listed, exports), entry.first_item,
                     sent);
   if (is_leaf(span)) {
-    for (uint i = lane; i < span.y; i += COPY_LANES) items[i] = particles[span.z + i];
+    for (uint q = lane; q < span.y * PARTICLE_QUADS; q += COPY_LANES)
+      items[q] = particles[(size_t)span.z * PARTICLE_QUADS + q];
     return;
   }
   for (uint side = 0; side < 2; ++side) {

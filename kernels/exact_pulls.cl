@@ -16,15 +16,18 @@ typedef ulong counter;
 #define LANE_INVERSE_ROOT inverse_root
 #define COUNT(x) as_ulong(convert_long(x))
 #endif
-// Depends on all of the above.
+// These depend on all of the above.
+#include "extended.h"
 #include "pair.h"
 
-// targets[5][width] holds x, y, z, the inverse of a scale, and the softening. sums[segment][3][width]
+// targets[8][width] holds x, y, z, the inverse of a scale, the softening, and the residues of x, y and z.
+// sums[segment][3][width]
 // receives pulls without G. Dimension 0 runs over the width, and dimension 1 over segments, which divide the
 // sources between them.
 kernel void add_pulls(global const float4* restrict sources, global const float4* restrict velocities,
-                      uint first, uint count, global const lane* restrict targets, uint width,
-                      float softening_squared, global counter* restrict sums) {
+                      global const float4* restrict residues, uint first, uint count,
+                      global const lane* restrict targets, uint width, float softening_squared,
+                      global counter* restrict sums) {
   const uint target = get_global_id(0);
   if (target >= width) return;
   const lane at[3] = {targets[target], targets[width + target], targets[2 * width + target]};
@@ -34,8 +37,10 @@ kernel void add_pulls(global const float4* restrict sources, global const float4
   counter sum[3] = {(counter)0, (counter)0, (counter)0};
   for (uint j = begin; j < min(begin + length, count); ++j) {
     const float4 source = sources[first + j];
-    const lane d[3] = {source.x - at[0], source.y - at[1], source.z - at[2]};
-#ifdef PAIRWISE
+#define APART(axis, k) \
+  SEPARATION(source.axis, residues[first + j].axis, at[k], targets[(5 + k) * width + target])
+    const lane d[3] = {APART(x, 0), APART(y, 1), APART(z, 2)};
+#if defined(MIXED) || defined(SPLINE)
     const Pair pair = pair_at(MULADD(d[2], d[2], MULADD(d[1], d[1], d[0] * d[0])),
                               max(targets[4 * width + target], (lane)velocities[first + j].w));
 #pragma unroll

@@ -1,5 +1,5 @@
-// Cartesian Taylor expansions of the softened kernel g(R) = (R.R + softening^2)^(-1/2), to total order ORDER.
-// The softened kernel is not harmonic, so traces are kept.
+// Cartesian Taylor expansions of a softened kernel, to total order ORDER. Such a kernel is not harmonic, so
+// traces are kept.
 //
 // For a multi-index n, let v^[n] = v^n / n!. Everything is scaled by its node's radius s, so that no power of
 // a length can leave fp32's range:
@@ -7,23 +7,8 @@
 //   locals    depth of the potential at x = K[0] + s * sum over n > 0 of K[n] ((x - centre) / s)^[n]
 //
 // The includer defines `lane`: float, or a vector of floats for several expansions at once. The host supplies
-// ORDER, TERMS and the tables of compute/gravity/expansion_tables.hpp. Needs real.h.
-
-// Expansions are stored as whole float4s.
-enum { QUADS = (TERMS + 3) / 4 };
-
-#ifdef PAIRWISE
-enum { STRIDE = QUADS + SOFTENING_QUADS };
-#else
-enum { STRIDE = QUADS };
-#endif
-
-#define SOFTENING_RANGE(moments, node) (moments)[(size_t)(node)*STRIDE + QUADS]
-#define LEAF_SOFTENINGS(moments, node) ((global float*)&SOFTENING_RANGE(moments, node) + 4)
-
-#ifndef INLINE
-#define INLINE static inline __attribute__((always_inline))
-#endif
+// the tables of compute/gravity/expansion_tables.hpp. An `order` is ORDER or BAND_ORDER, and the compiler
+// drops the terms beyond it. Needs real.h and record.h.
 
 INLINE void powers_of(lane base, lane first, lane* powers) {
   powers[0] = first;
@@ -32,96 +17,114 @@ INLINE void powers_of(lane base, lane first, lane* powers) {
 }
 
 // out[n] = factor * v^[n]
-INLINE void monomials(const lane* v, lane factor, lane* out) {
+INLINE void monomials(const lane* v, lane factor, int order, lane* out) {
   out[0] = factor;
-#define STEP(n, degree, axis, power, once, twice) out[n] = out[once] * (v[axis] * (1.0F / power));
+#define STEP(n, degree, axis, power, once, twice) \
+  if (degree <= order) out[n] = out[once] * (v[axis] * (1.0F / power));
   EACH_TERM(STEP)
 #undef STEP
 }
+
+// Multiplies each term but the first by scales[its degree - lag].
+INLINE void scale_terms(const lane* scales, int lag, int order, lane* terms) {
+#define STEP(n, degree, axis, power, once, twice) \
+  if (degree <= order) terms[n] *= scales[degree - lag];
+  EACH_TERM(STEP)
+#undef STEP
+}
+
+// Runs STEP(i, j, sum) for each two terms whose product is within the order.
+#define EACH_PAIR_UP_TO(order) \
+  if (order == ORDER) {        \
+    EACH_PAIR(STEP)            \
+  } else {                     \
+    EACH_BAND_PAIR(STEP)       \
+  }
 
 // Adds a child's moments. `offset` is from the child's centre to the parent's, and `ratio` the child's
 // radius, both in the parent's radii.
-INLINE void add_moments(lane* child, const lane* offset, lane ratio, lane* parent) {
+INLINE void add_moments(lane* child, const lane* offset, lane ratio, int order, lane* parent) {
   lane scales[ORDER + 1];
   lane shift[TERMS];
   powers_of(ratio, 1, scales);
-  monomials(offset, 1, shift);
-#define STEP(n, degree, axis, power, once, twice) child[n] *= scales[degree];
-  EACH_TERM(STEP)
-#undef STEP
+  monomials(offset, 1, order, shift);
+  scale_terms(scales, 0, order, child);
 #define STEP(i, j, sum) parent[sum] = MULADD(child[i], shift[j], parent[sum]);
-  EACH_PAIR(STEP)
+  EACH_PAIR_UP_TO(order)
 #undef STEP
 }
 
-// The derivatives of g where it is 1, by the recurrence of McMurchie and Davidson: level m holds those of the
-// m-th derivative of g with respect to R.R / 2.
-INLINE void derivatives(const lane* unit, lane* out) {
-  float radial[ORDER + 1];
-  radial[0] = 1;
-#pragma unroll
-  for (int m = 1; m <= ORDER; ++m) radial[m] = radial[m - 1] * (1 - 2 * m);
-  out[0] = radial[ORDER];
+// A kernel's derivatives from those of radial.h, by the recurrence of McMurchie and Davidson: level m holds
+// those of radials[m].
+INLINE void derivatives(const lane* unit, const lane* radials, int order, lane* out) {
 #define STEP(n, degree, axis, power, once, twice)                                                            \
-  if (degree <= ORDER - m) {                                                                                 \
+  if (degree <= order - m) {                                                                                 \
     out[n] =                                                                                                 \
         power > 1 ? MULADD(unit[axis], out[once], out[twice] * (float)(power - 1)) : unit[axis] * out[once]; \
   }
 #pragma unroll
-  for (int m = ORDER - 1; m >= 0; --m) {
+  for (int m = ORDER; m >= 0; --m) {
     EACH_TERM_DESCENDING(STEP)
-    out[0] = radial[m];
+    if (m <= order) out[0] = radials[m];
   }
 #undef STEP
 }
 
-// Adds the field of a source's moments, which it overwrites, to a target's locals. `apart` is from the
-// source's centre to the target's, and `inverse` is g there.
-INLINE void add_field(lane* moments, const lane* apart, lane inverse, lane source_radius, lane target_radius,
+// A source's centre and a target's. The field is multiplied by the weight.
+typedef struct {
+  lane apart[3];  // From the source to the target.
+  lane source_radius;
+  lane target_radius;
+  lane weight;
+} Geometry;
+
+// Adds the field of a source's moments, which it overwrites, to a target's locals. `inverse` is that of the
+// radials' unit of length.
+INLINE void add_field(lane* moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
                       lane* locals) {
-  const lane unit[3] = {apart[0] * inverse, apart[1] * inverse, apart[2] * inverse};
+  const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
+                        geometry->apart[2] * inverse};
+  const lane weighted = inverse * geometry->weight;
   lane slopes[TERMS];
   lane source_scales[ORDER + 1];
   lane target_scales[ORDER + 1];
   lane field[TERMS];
-  derivatives(unit, slopes);
-  powers_of(source_radius * inverse, 1, source_scales);
-  powers_of(target_radius * inverse, inverse * inverse, target_scales);
-#define STEP(n, degree, axis, power, once, twice) moments[n] *= source_scales[degree];
-  EACH_TERM(STEP)
-#undef STEP
+  derivatives(unit, radials, order, slopes);
+  powers_of(geometry->source_radius * inverse, 1, source_scales);
+  powers_of(geometry->target_radius * inverse, weighted * inverse, target_scales);
+  scale_terms(source_scales, 0, order, moments);
 #define STEP(i, j, sum) \
   field[i] = j == 0 ? moments[0] * slopes[sum] : MULADD(moments[j], slopes[sum], field[i]);
-  EACH_PAIR(STEP)
+  EACH_PAIR_UP_TO(order)
 #undef STEP
-  locals[0] = MULADD(field[0], inverse, locals[0]);
+  locals[0] = MULADD(field[0], weighted, locals[0]);
 #define STEP(n, degree, axis, power, once, twice) \
-  locals[n] = MULADD(field[n], target_scales[degree - 1], locals[n]);
+  if (degree <= order) locals[n] = MULADD(field[n], target_scales[degree - 1], locals[n]);
   EACH_TERM(STEP)
 #undef STEP
 }
 
 // Moves locals of radius `radius` to a point `offset` radii away, for a node `ratio` times as large.
 // out[1] to out[3] are the acceleration there; a caller that reads no more pays for no more.
-INLINE void move_locals(const lane* locals, const lane* offset, float radius, float ratio, lane* out) {
+INLINE void move_locals(const lane* locals, const lane* offset, float radius, float ratio, int order,
+                        lane* out) {
   lane shift[TERMS];
   lane scales[ORDER + 1];
-  monomials(offset, 1, shift);
+  monomials(offset, 1, order, shift);
   powers_of(ratio, 1, scales);
 #define STEP(i, j, sum) out[i] = j > 0 ? MULADD(locals[sum], shift[j], out[i]) : i > 0 ? locals[i] : (lane)0;
-  EACH_PAIR(STEP)
+  EACH_PAIR_UP_TO(order)
 #undef STEP
   out[0] = MULADD(out[0], (lane)radius, locals[0]);
-#define STEP(n, degree, axis, power, once, twice) out[n] *= scales[degree - 1];
-  EACH_TERM(STEP)
-#undef STEP
+  scale_terms(scales, 1, order, out);
 }
 
-// Every lane gets the same expansion.
-INLINE void load_expansion(global const float4* expansions, uint index, lane* out) {
+// Every lane gets the same expansion, whose quads are `stride` apart.
+INLINE void load_expansion(global const float4* first, uint stride, int order, lane* out) {
 #pragma unroll
   for (int q = 0; q < QUADS; ++q) {
-    const float4 four = expansions[(size_t)index * STRIDE + q];
+    if (4 * q >= TERMS_UP_TO(order)) continue;
+    const float4 four = first[q * stride];
     out[4 * q] = four.x;
     out[4 * q + 1] = four.y;
     out[4 * q + 2] = four.z;

@@ -6,29 +6,30 @@ typedef real lane;
 // Depends on all of the above.
 #include "pair.h"
 
-#define BODY_QUADS 6
+#define BODY_QUADS 7
 
 static inline Body load_body(global const real4* bodies, uint k) {
   global const real4* own = bodies + BODY_QUADS * k;
-  const Body body = {own[0], own[1], own[2], own[3], *(global const uint2*)(own + 4), own[5].xyz};
+  const Body body = {own[0], own[1], own[2], own[3], *(global const uint2*)(own + 4), own[5].xyz, own[6].xyz};
   return body;
 }
 
-// Sets the force and the jerk on the kth of some bodies.
-static inline void pull_body(const real4* positions, const real4* velocities, const real3* residues,
-                             uint count, uint k, real gravitational_constant, real4* force, real4* jerk) {
+// Sets the force and the jerk on the kth of some bodies, which are at these flights.
+static inline void pull_body(const Body* bodies, const Flight* flights, uint count, uint k,
+                             real gravitational_constant, real4* force, real4* jerk) {
   real sums[7] = {0};
   for (uint j = 0; j < count; ++j) {
-    if (j == k || positions[j].w == 0 || gravitational_constant == 0) continue;
-    real3 offset = positions[j].xyz - positions[k].xyz;
-#ifdef JERKS
+    if (j == k || bodies[j].position.w == 0 || gravitational_constant == 0) continue;
+    real3 offset = flights[j].position - flights[k].position;
+#if defined(JERKS) || defined(EXTENDED)
     // A close pair is then as exact anywhere as it would be at the origin.
-    offset += residues[j] - residues[k];
+    offset += flights[j].residue - flights[k].residue;
 #endif
-    const real4 drift = velocities[j] - velocities[k];
+    const real3 drift = SEPARATION(flights[j].velocity, flights[j].velocity_residue, flights[k].velocity,
+                                   flights[k].velocity_residue);
     const real d[3] = {offset.x, offset.y, offset.z};
     const real v[3] = {drift.x, drift.y, drift.z};
-    add_pair(d, v, positions[j].w, fmax(velocities[j].w, velocities[k].w), 1, sums, sums + 4);
+    add_pair(d, v, bodies[j].position.w, fmax(bodies[j].velocity.w, bodies[k].velocity.w), 1, sums, sums + 4);
   }
   *force = (real4)(sums[0], sums[1], sums[2], 0 - sums[3]) * gravitational_constant;
   *jerk = (real4)(sums[4], sums[5], sums[6], 0) * gravitational_constant;
@@ -36,15 +37,12 @@ static inline void pull_body(const real4* positions, const real4* velocities, co
 
 // One item takes the bodies on by up to `budget` substeps. `progress` holds the whole steps done and the
 // tick, and then the substeps and the particles' steps of this launch. With `tracking`, track[step][body]
-// receives each step's last positions.
+// receives two quads: each step's last position and the mass; its residue and the softening.
 kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint count,
                         real gravitational_constant, uint steps, uint budget, global uint* restrict progress,
                         uint tracking, global real4* restrict track) {
   Body bodies[FEW_BODIES];
   Flight flights[FEW_BODIES];
-  real4 positions[FEW_BODIES];
-  real4 velocities[FEW_BODIES];
-  real3 residues[FEW_BODIES];
   for (uint k = 0; k < count; ++k) bodies[k] = load_body(stored, k);
   uint4 done = (uint4)(progress[0], progress[1], 0, 0);
 
@@ -58,13 +56,13 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
 #endif
     if (done.y == 0 && stale) {
       for (uint k = 0; k < count; ++k) {
-        positions[k] = bodies[k].position;
-        velocities[k] = bodies[k].velocity;
-        residues[k] = bodies[k].residue = 0;
+#ifndef EXTENDED
+        bodies[k].residue = 0;
+#endif
+        flights[k] = flight_of(bodies[k]);
       }
       for (uint k = 0; k < count; ++k)
-        pull_body(positions, velocities, residues, count, k, gravitational_constant, &bodies[k].force,
-                  &bodies[k].jerk);
+        pull_body(bodies, flights, count, k, gravitational_constant, &bodies[k].force, &bodies[k].jerk);
     }
     uint deepest = 0;
 #ifdef BLOCKS
@@ -74,22 +72,20 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
     }
 #endif
     done.y += WHOLE_STEP >> deepest;
-    for (uint k = 0; k < count; ++k) {
-      flights[k] = predict_body(step, bodies[k], done.y);
-      positions[k] = (real4)(flights[k].position, bodies[k].position.w);
-      velocities[k] = (real4)(flights[k].velocity, bodies[k].velocity.w);
-      residues[k] = flights[k].residue;
-    }
+    for (uint k = 0; k < count; ++k) flights[k] = predict_body(step, bodies[k], done.y);
     for (uint k = 0; k < count; ++k) {
       if (!is_due(bodies[k].label, done.y)) continue;
       real4 force;
       real4 jerk;
-      pull_body(positions, velocities, residues, count, k, gravitational_constant, &force, &jerk);
+      pull_body(bodies, flights, count, k, gravitational_constant, &force, &jerk);
       bodies[k] = finish_body(step, bodies[k], flights[k], force, jerk, done.y);
       ++done.w;
     }
     if (done.y < WHOLE_STEP) continue;
-    for (uint k = 0; k < count && tracking; ++k) track[done.x * count + k] = positions[k];
+    for (uint k = 0; k < count && tracking; ++k) {
+      track[2 * (done.x * count + k)] = (real4)(flights[k].position, bodies[k].position.w);
+      track[2 * (done.x * count + k) + 1] = (real4)(flights[k].residue, bodies[k].velocity.w);
+    }
     done.xy = (uint2)(done.x + 1, 0);
   }
 
@@ -100,7 +96,8 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
     own[2] = bodies[k].force;
     own[3] = bodies[k].jerk;
     *(global uint2*)(own + 4) = bodies[k].label;
-    own[5].xyz = bodies[k].residue;
+    own[5] = (real4)(bodies[k].residue, 0);
+    own[6] = (real4)(bodies[k].velocity_residue, 0);
   }
   vstore4(done, 0, progress);
 }
@@ -109,7 +106,8 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
 kernel void deliver_bodies(global const real4* restrict stored, uint count, uint first_row, uint rows,
                            global real4* restrict positions, global real4* restrict velocities,
                            global real4* restrict forces, global real4* restrict jerks,
-                           global uint2* restrict labels) {
+                           global uint2* restrict labels, global real4* restrict residues,
+                           global real4* restrict velocity_residues) {
   if (get_global_id(0) >= count) return;
   const Body body = load_body(stored, get_global_id(0));
   const uint row = body.label.x - first_row;
@@ -118,6 +116,10 @@ kernel void deliver_bodies(global const real4* restrict stored, uint count, uint
   velocities[row] = body.velocity;
   forces[row] = body.force;
   labels[row] = body.label;
+#ifdef EXTENDED
+  residues[row] = (real4)(body.residue, 0);
+  velocity_residues[row] = (real4)(body.velocity_residue, 0);
+#endif
 #ifdef JERKS
   jerks[row] = body.jerk;
 #endif
@@ -125,24 +127,33 @@ kernel void deliver_bodies(global const real4* restrict stored, uint count, uint
 
 #ifndef BLOCKS
 // Takes each tracer through all the steps of the bodies' track. One item a row from `first`.
-kernel void move_tracers(STEP_PARAMETERS, global const real4* restrict stored, uint count,
-                         real gravitational_constant, uint steps, global const real4* restrict track,
-                         uint first, uint end, global const real4* restrict positions,
-                         global const real4* restrict velocities, global const real4* restrict forces,
-                         global const uint2* restrict labels, global real4* restrict next_positions,
-                         global real4* restrict next_velocities, global real4* restrict next_forces) {
+kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constant, uint steps,
+                         global const real4* restrict track, uint first, uint end,
+                         global const real4* restrict positions, global const real4* restrict velocities,
+                         global const real4* restrict forces, global const uint2* restrict labels,
+                         global const real4* restrict residues,
+                         global const real4* restrict velocity_residues,
+                         global real4* restrict next_positions, global real4* restrict next_velocities,
+                         global real4* restrict next_forces, global real4* restrict next_residues,
+                         global real4* restrict next_velocity_residues) {
   const uint i = first + get_global_id(0);
   if (i >= end || (count > 0 && positions[i].w > 0)) return;
-  Body tracer = {positions[i], velocities[i], forces[i], (real4)0, labels[i]};
+  Body tracer = {positions[i],
+                 velocities[i],
+                 forces[i],
+                 (real4)0,
+                 labels[i],
+                 RESIDUE_IN(residues, i).xyz,
+                 RESIDUE_IN(velocity_residues, i).xyz};
   for (uint k = 0; k < steps; ++k) {
     const Step step = STEP_AT(k);
     const Flight flight = predict_body(step, tracer, WHOLE_STEP);
     real sums[4] = {0};
     for (uint j = 0; j < count; ++j) {
-      const real4 source = track[k * count + j];
-      const real d[3] = {source.x - flight.position.x, source.y - flight.position.y,
-                         source.z - flight.position.z};
-      add_pair(d, d, source.w, fmax(stored[BODY_QUADS * j + 1].w, tracer.velocity.w), 1, sums, sums);
+      global const real4* source = track + 2 * (k * count + j);
+      const real3 apart = SEPARATION(source[0].xyz, source[1].xyz, flight.position, flight.residue);
+      const real d[3] = {apart.x, apart.y, apart.z};
+      add_pair(d, d, source[0].w, fmax(source[1].w, tracer.velocity.w), 1, sums, sums);
     }
     const real4 force = (real4)(sums[0], sums[1], sums[2], 0 - sums[3]) * gravitational_constant;
     tracer = finish_body(step, tracer, flight, force, (real4)0, WHOLE_STEP);
@@ -150,5 +161,9 @@ kernel void move_tracers(STEP_PARAMETERS, global const real4* restrict stored, u
   next_positions[i] = tracer.position;
   next_velocities[i] = tracer.velocity;
   next_forces[i] = tracer.force;
+#ifdef EXTENDED
+  next_residues[i] = (real4)(tracer.residue, 0);
+  next_velocity_residues[i] = (real4)(tracer.velocity_residue, 0);
+#endif
 }
 #endif

@@ -11,8 +11,8 @@ static inline Slope whole_slope(Step step, Flight flight, real4 force, real4 jer
 #ifdef OUTSIDE
   const real gap = length / 8;
   const real later = gap * step.outside->units.z;
-  const Flight before = {flight.position - flight.velocity * gap, flight.velocity - slope.acceleration * gap};
-  const Flight after = {flight.position + flight.velocity * gap, flight.velocity + slope.acceleration * gap};
+  const Flight before = kicked(drifted(flight, -gap), slope.acceleration, -gap);
+  const Flight after = kicked(drifted(flight, gap), slope.acceleration, gap);
   slope.jerk += (outside_force(step.outside, after, time + later).xyz -
                  outside_force(step.outside, before, time - later).xyz) /
                 (2 * gap);
@@ -21,22 +21,28 @@ static inline Slope whole_slope(Step step, Flight flight, real4 force, real4 jer
 }
 
 static inline Slope first_slope(Step step, Body body, Stride stride) {
-  const Flight flight = {body.position.xyz, body.velocity.xyz};
-  return whole_slope(step, flight, body.force, body.jerk, stride.start, stride.length);
+  return whole_slope(step, flight_of(body), body.force, body.jerk, stride.start, stride.length);
 }
 
-static inline Flight moved_by(Body body, real3 way, real3 velocity) {
-  way += body.residue;
+// After a time in which the velocity grew by `gain`, and by `mean_gain` on average.
+static inline Flight moved_by(Body body, real time, real3 mean_gain, real3 gain) {
+#ifdef EXTENDED
+  Flight flight = drifted(flight_of(body), time);
+  add_product(&flight.position, &flight.residue, mean_gain, time);
+  return kicked(flight, gain, 1);
+#else
+  const real3 way = time * (body.velocity.xyz + mean_gain) + body.residue;
   const real3 position = body.position.xyz + way;
-  const Flight flight = {position, velocity, way - (position - body.position.xyz)};
+  const Flight flight = {position, body.velocity.xyz + gain, way - (position - body.position.xyz)};
   return flight;
+#endif
 }
 
 static inline Flight fly_body(Step step, Body body, Stride stride) {
   const Slope slope = first_slope(step, body, stride);
   const real t = stride.elapsed;
-  return moved_by(body, t * (body.velocity.xyz + t / 2 * (slope.acceleration + t / 3 * slope.jerk)),
-                  body.velocity.xyz + t * (slope.acceleration + t / 2 * slope.jerk));
+  return moved_by(body, t, t / 2 * (slope.acceleration + t / 3 * slope.jerk),
+                  t * (slope.acceleration + t / 2 * slope.jerk));
 }
 
 // The criterion needs a step to go by. So the first is far too short, and those after it double.
@@ -72,12 +78,8 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
   Slope last;
   for (int round = 0; round < rounds; ++round) {
     last = whole_slope(step, flight, force, jerk, stride.now, h);
-    const real3 velocity =
-        body.velocity.xyz +
-        h / 2 * (first.acceleration + last.acceleration + h / 6 * (first.jerk - last.jerk));
-    flight = moved_by(
-        body, h / 2 * (body.velocity.xyz + velocity + h / 6 * (first.acceleration - last.acceleration)),
-        velocity);
+    const real3 gain = h / 2 * (first.acceleration + last.acceleration + h / 6 * (first.jerk - last.jerk));
+    flight = moved_by(body, h, (gain + h / 6 * (first.acceleration - last.acceleration)) / 2, gain);
   }
   outlook->length = length_for_slopes(first, last, h, step.tolerance);
   Flight end = with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);

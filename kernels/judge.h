@@ -1,4 +1,4 @@
-// What a cell does with a source. Needs real.h, node.h, ORDER and INLINE.
+// What a cell does with a source. Needs real.h, node.h, record.h and bands.h.
 
 // A cell above the leaves opens no source that is smaller than this part of itself.
 #define OPENING_RATIO 0.9F
@@ -14,121 +14,167 @@ enum Verdict {
   SKIP,
 };
 
-// The softening between two groups of particles. Without PAIRWISE, it has no doubt.
 typedef struct {
-  float squared;  // That of Plummer's kernel, for an expansion.
-  // With SPLINE, the distance from which every pair is Newtonian. Otherwise, how far any pair's squared
-  // softening may be from that.
-  float doubt;
-} Blur;
-
-// From the least and the largest softening of any pair.
-INLINE Blur blur_within(float2 range) {
-#ifdef SPLINE
-  const Blur blur = {SOFTENING_FLOOR, 2.8F * range.y};
-#else
-  const float2 squares = range * range;
-  const Blur blur = {fmax((squares.x + squares.y) / 2, SOFTENING_FLOOR), (squares.y - squares.x) / 2};
-#endif
-  return blur;
-}
-
-// Whether an expansion's kernel is near enough to that of every pair. `reach` is the sum of the two radii,
-// and `inverse` that of the softened distance between the centres, which is longer.
-INLINE bool settles_doubt(float doubt, float reach, float inverse, float mass, float allowance,
-                          float harmless) {
-#if defined(SPLINE)
-  return (reach + doubt) * inverse < 1;
-#elif defined(PAIRWISE)
-  const float closeness = inverse / (1 - reach * inverse);
-  const float error = 1.5F * doubt * closeness * closeness;
-  return error <= harmless || (error < 0.1F && error * mass * inverse * inverse < allowance);
-#else
-  return true;
-#endif
-}
-
-typedef struct {
-  float4 sphere;
+  Point sphere;
+  float4 softenings;  // Its range.
   uint begin;
   uint end;
   float allowance;  // The error that one source may cause in an acceleration.
 } Target;
 
-INLINE Target target_of(global const Node* node, float tolerance) {
-  const Target target = {node->sphere, node->span.x, node->span.x + node->span.y, tolerance * node->bulk.z};
+INLINE Target target_of(global const Node* nodes, global const float4* moments, uint node, float tolerance,
+                        float softening_squared) {
+  const uint4 span = nodes[node].span;
+  const Target target = {sphere_of(nodes, moments, node), range_of(moments, node, softening_squared), span.x,
+                         span.x + span.y, tolerance * nodes[node].bulk.z};
   return target;
 }
 
-INLINE float softened_square(float3 d, float softening_squared) {
-  return MULADD(d.z, d.z, MULADD(d.y, d.y, MULADD(d.x, d.x, softening_squared)));
+typedef struct {
+  float radius;
+  float4 bulk;
+  uint4 span;
+  Softenings softenings;  // Of its pairs with the target.
+} Source;
+
+INLINE Source source_of(global const Node* nodes, global const float4* moments, uint node,
+                        float4 target_softenings) {
+  const Source source = {
+      nodes[node].sphere.w, nodes[node].bulk, nodes[node].span,
+      softenings_of_pairs(target_softenings, range_of(moments, node, target_softenings.x))};
+  return source;
 }
 
-INLINE float to_the_order(float angle) {
-  float power = angle;
+// The square of the length over which the kernel of every pair is smooth, for centres that are d apart.
+INLINE float smooth_square(float3 d, Softenings softenings) {
+#ifdef SPLINE
+  const float reach_squared = softenings.least > SOFTENING_FLOOR ? 7.84F * softenings.least : SOFTENING_FLOOR;
+  return max(MULADD(d.z, d.z, MULADD(d.y, d.y, d.x * d.x)), reach_squared);
+#else
+  return MULADD(d.z, d.z, MULADD(d.y, d.y, MULADD(d.x, d.x, softenings.least)));
+#endif
+}
+
+INLINE float power_of(float base, int exponent) {
+  float power = base;
 #pragma unroll
-  for (int n = 1; n < ORDER; ++n) power *= angle;
+  for (int n = 1; n < 6; ++n) power *= n < exponent ? base : 1;
   return power;
 }
 
-// An expansion is taken if it converges, and the first term that it lacks is within the allowance. Below
-// safe_angles.x it is taken anyway, since a particle that feels no net force would allow nothing.
+#ifndef KNOT_ERROR
+#define KNOT_ERROR 4
+#endif
+#ifndef BAND_ERROR
+#define BAND_ERROR 1
+#endif
+#ifndef NEGLECT
+#define NEGLECT 100
+#endif
+
+// What an expansion lacks beyond the terms above its order. Both are 0 for one softening of Plummer's.
+typedef struct {
+  float knots;  // The spline's fifth derivative jumps, at its centre, halfway and at its reach.
+  float bands;  // How far the kernels of the pairs are from the typical one, relatively.
+} Roughness;
+
+// `radii` is the sum of the two nodes', and `inverse` that of the root of smooth_square().
+INLINE Roughness roughness_of(Softenings softenings, float radii, float inverse) {
+  Roughness roughness = {0, 0};
+#if defined(SPLINE)
+  // How far the nearest pairs may lie within the reach, as a part of the radii.
+  const float reach = 2.8F * native_sqrt(softenings.most);
+  const float within = clamp(1 + native_divide(reach * inverse - 1, radii * inverse), 0.0F, 1.0F);
+  roughness.knots = KNOT_ERROR * within * within;
+#ifdef MIXED
+  roughness.bands = within * within * softenings.untypical *
+                    min(2 * (1 - native_divide(softenings.least, softenings.most)), 1.0F);
+#endif
+#elif defined(MIXED)
+  roughness.bands =
+      softenings.untypical * min(2 * (softenings.most - softenings.least) * inverse * inverse, 1.0F);
+#endif
+  return roughness;
+}
+
+// The error of an expansion over this angle, as a part of the source's pull.
+INLINE float truncation(float angle, Roughness roughness) {
+  float error = power_of(angle, ORDER);
+#ifdef SPLINE
+  error += roughness.knots * power_of(angle, 4);
+#endif
+#ifdef MIXED
+  error += BAND_ERROR * roughness.bands * power_of(angle, BAND_ORDER);
+#endif
+  return error;
+}
+
+// An expansion is taken if it converges, and the first term that it lacks is within the allowance. Below the
+// relative error safe_errors.x it is taken anyway, since a particle that feels no net force would allow
+// nothing.
 //
 // The error that comes from the target's own size does not shrink when a source is cut into pieces: the
 // pieces' errors add up. So a small source answers for the mass that its density would give it at the
-// target's size, unless the target subtends less than safe_angles.y, where all the sources together are
-// harmless.
+// target's size, unless that error is below safe_errors.y, where all the sources together are harmless.
 //
-// A larger target or doubt, a smaller allowance or a shorter distance never makes this true: essentials.cl
-// relies on that. `inverse` is that of the softened distance between the centres.
-INLINE bool is_far(float radius, float allowance, float4 sphere, float4 bulk, float inverse,
-                   float2 safe_angles, float doubt) {
-  if (!((radius + sphere.w) * inverse < 0.95F)) return false;
-  if (!settles_doubt(doubt, radius + sphere.w, inverse, bulk.x, allowance, to_the_order(safe_angles.x)))
-    return false;
+// A larger target, a wider range of softenings, a smaller allowance or a shorter distance never makes this
+// true: demand.cl relies on that. `squared` is from smooth_square().
+INLINE bool is_far(float radius, float allowance, const Source* source, float squared, float2 safe_errors) {
+  const float inverse = inverse_root(squared);
+  if (!((radius + source->radius) * inverse < 0.95F)) return false;
+  const Roughness roughness = roughness_of(source->softenings, radius + source->radius, inverse);
   // The mean of the source's two radii bounds the fourth moment of its mass.
-  const float angle = (radius + native_sqrt(sphere.w * bulk.y)) * inverse;
-  const float own_angle = radius * inverse;
-  const float pull = bulk.x * inverse * inverse;
+  const float angle = (radius + native_sqrt(source->radius * source->bulk.y)) * inverse;
+  const float error = truncation(angle, roughness);
+  const float own_error = truncation(radius * inverse, roughness);
+  const float pull = source->bulk.x * inverse * inverse;
   const float allowed = allowance * (1 - angle) * (1 - angle);
-  const float growth = native_divide(radius, sphere.w);
+  const float growth = native_divide(radius, source->radius);
   const bool fits_target =
-      own_angle < safe_angles.y || pull * to_the_order(own_angle) * (8 * growth * growth * growth) < allowed;
-  return (fits_target && pull * to_the_order(angle) < allowed) || angle < safe_angles.x;
+      own_error < safe_errors.y || pull * own_error * (8 * growth * growth * growth) < allowed;
+  return (fits_target && pull * error < allowed) || error < safe_errors.x;
 }
 
-INLINE bool overlap(Target target, uint4 span) {
-  return span.x < target.end && target.begin < span.x + span.y;
+// Whether an expansion that is taken needs its bands. Leaving them out errs the same way for every source, so
+// each gets only a small part of the allowance.
+INLINE bool needs_bands(float radius, float allowance, const Source* source, float squared) {
+  const float inverse = inverse_root(squared);
+  const Roughness roughness = roughness_of(source->softenings, radius + source->radius, inverse);
+  return NEGLECT * roughness.bands * source->bulk.x * inverse * inverse > allowance;
 }
 
-INLINE enum Verdict judge(Target target, float4 sphere, float4 bulk, uint4 span, Blur blur,
-                          float2 safe_angles) {
-  const float squared = softened_square(target.sphere.xyz - sphere.xyz, blur.squared);
-  const float reach = target.sphere.w + sphere.w;
-  if (bulk.x == 0 || (squared <= SOFTENING_FLOOR && blur.doubt == 0 && reach <= 4 * LEAST_RADIUS))
+INLINE bool overlap(const Target* target, uint4 span) {
+  return span.x < target->end && target->begin < span.x + span.y;
+}
+
+// `apart` is between the centres.
+INLINE enum Verdict judge(const Target* target, const Source* source, float3 apart, float2 safe_errors) {
+  const float radius = target->sphere.at.w;
+  const float squared = smooth_square(apart, source->softenings);
+  if (source->bulk.x == 0 || (squared <= SOFTENING_FLOOR && source->softenings.most <= SOFTENING_FLOOR &&
+                              radius + source->radius <= 4 * LEAST_RADIUS))
     return SKIP;
 
-  const bool overlapping = overlap(target, span);
-  if (!overlapping &&
-      is_far(target.sphere.w, target.allowance, sphere, bulk, inverse_root(squared), safe_angles, blur.doubt))
-    return FAR;
+  const bool overlapping = overlap(target, source->span);
+  if (!overlapping && is_far(radius, target->allowance, source, squared, safe_errors)) return FAR;
   // A source smaller than the cell waits for the cells below, whose size is the obstacle.
-  if (target.end - target.begin > LEAF_SIZE)
-    return is_leaf(span) || sphere.w < OPENING_RATIO * target.sphere.w ? NEAR : OPEN;
-  return !is_leaf(span) ? OPEN : overlapping ? SKIP : NEAR;
+  if (target->end - target->begin > LEAF_SIZE)
+    return is_leaf(source->span) || source->radius < OPENING_RATIO * radius ? NEAR : OPEN;
+  return !is_leaf(source->span) ? OPEN : overlapping ? SKIP : NEAR;
 }
 
 // A sparse leaf can enclose a dense clump that none of its particles is near. No expansion about the leaf's
 // centre converges there, so the clump's moments are taken at each particle instead.
-INLINE bool may_be_inside(enum Verdict verdict, Target target, float4 sphere, uint4 span) {
-  return (verdict == OPEN || verdict == NEAR) && sphere.w < CLUMP_RATIO * target.sphere.w &&
-         span.y > CLUMP_SIZE && !overlap(target, span);
+INLINE bool may_be_inside(enum Verdict verdict, const Target* target, const Source* source) {
+  return (verdict == OPEN || verdict == NEAR) && source->radius < CLUMP_RATIO * target->sphere.at.w &&
+         source->span.y > CLUMP_SIZE && !overlap(target, source->span);
 }
 
-// `squared` is the softened distance to the nearest of the target's particles.
-INLINE bool converges_at_particles(float allowance, float4 sphere, float4 bulk, float squared, float doubt) {
+// `squared` is the smooth_square() of the nearest of the target's particles.
+INLINE bool converges_at_particles(float allowance, const Source* source, float squared) {
   const float inverse = inverse_root(squared);
-  const float angle = native_sqrt(sphere.w * bulk.y) * inverse;
-  return sphere.w * inverse < 0.7F && settles_doubt(doubt, sphere.w, inverse, bulk.x, allowance, 0) &&
-         10 * bulk.x * inverse * inverse * to_the_order(angle) < allowance * (1 - angle) * (1 - angle);
+  const float angle = native_sqrt(source->radius * source->bulk.y) * inverse;
+  const float error = truncation(angle, roughness_of(source->softenings, source->radius, inverse));
+  return source->radius * inverse < 0.7F &&
+         10 * source->bulk.x * inverse * inverse * error < allowance * (1 - angle) * (1 - angle);
 }

@@ -1,19 +1,14 @@
 // Kick-drift-kick, for motion.h.
 
-static inline real3 half_kick(real3 velocity, real3 acceleration, real length) {
-  return MULADD(acceleration, (real3)(length / 2), velocity);
-}
-
 static inline real3 first_acceleration(Step step, Body body, Stride stride) {
-  const Flight flight = {body.position.xyz, body.velocity.xyz};
-  return with_outside(step, body.force.xyz, flight, stride.start);
+  return with_outside(step, body.force.xyz, flight_of(body), stride.start);
 }
 
 // With the velocity of halfway.
 static inline Flight fly_body(Step step, Body body, Stride stride) {
-  const real3 velocity = half_kick(body.velocity.xyz, first_acceleration(step, body, stride), stride.length);
-  const Flight flight = {MULADD(velocity, (real3)stride.elapsed, body.position.xyz), velocity};
-  return with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
+  const Flight halfway = kicked(flight_of(body), first_acceleration(step, body, stride), stride.length / 2);
+  return with_bounces(step.outside, body.position.xyz, drifted(halfway, stride.elapsed), body.label.x,
+                      stride.start, stride.now);
 }
 
 // In such a step, the acceleration moves a particle by the tolerance times its softening.
@@ -37,19 +32,19 @@ static inline real first_length(Step step, Body body) {
 // change after.
 static inline Body mend_changes(Body body, real3 jerk, real before, real length, real after) {
   const real3 late = jerk * (before * (length - before) / 12);
-  body.position.xyz += late * length;
-  body.velocity.xyz += late + jerk * (after * (after - length) / 12);
-  return body;
+  Flight flight = kicked(flight_of(body), late + jerk * (after * (after - length) / 12), 1);
+  add_product(&flight.position, &flight.residue, late, length);
+  return with_flight(body, flight);
 }
 
 static inline Flight land_body(Step step, Body body, Flight flight, real4 force, real4 jerk, Stride stride,
                                Outlook* outlook) {
   real3 acceleration = with_outside(step, force.xyz, flight, stride.now);
-  Flight end = {flight.position, half_kick(flight.velocity, acceleration, stride.length)};
+  Flight end = kicked(flight, acceleration, stride.length / 2);
 #ifdef OWN_FORCE
   // A force that depends on the velocity needs that of the end, to stay of second order.
   acceleration = with_outside(step, force.xyz, end, stride.now);
-  end.velocity = half_kick(flight.velocity, acceleration, stride.length);
+  end = kicked(flight, acceleration, stride.length / 2);
 #endif
 #ifdef BLOCKS
   outlook->jerk = (acceleration - first_acceleration(step, body, stride)) / stride.length;

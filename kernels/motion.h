@@ -10,7 +10,8 @@
 #include "constants.h"
 #include "lots.h"
 #include "real.h"
-// Depends on all of the above.
+// Each of these depends on those above it.
+#include "extended.h"
 #include "outside.h"
 
 // A row of the state.
@@ -20,8 +21,38 @@ typedef struct {
   real4 force;
   real4 jerk;
   uint2 label;
-  real3 residue;  // Of the position. Only a few bodies keep one, and only within a step of the system.
+  // Of the position. Without EXTENDED, only a few bodies under Hermite keep one, and only within a step of
+  // the system.
+  real3 residue;
+  real3 velocity_residue;
 } Body;
+
+static inline Flight flight_of(Body body) {
+  const Flight flight = {body.position.xyz, body.velocity.xyz, body.residue, body.velocity_residue};
+  return flight;
+}
+
+static inline Body with_flight(Body body, Flight flight) {
+  body.position.xyz = flight.position;
+  body.velocity.xyz = flight.velocity;
+  body.residue = flight.residue;
+  body.velocity_residue = flight.velocity_residue;
+  return body;
+}
+
+static inline Flight kicked(Flight flight, real3 acceleration, real time) {
+  add_product(&flight.velocity, &flight.velocity_residue, acceleration, time);
+  return flight;
+}
+
+// At its own velocity.
+static inline Flight drifted(Flight flight, real time) {
+#ifdef EXTENDED
+  flight.residue = MULADD(flight.velocity_residue, (real3)time, flight.residue);
+#endif
+  add_product(&flight.position, &flight.residue, flight.velocity, time);
+  return flight;
+}
 
 // What the kernels of a step have in common. The first step of a launch is the `number`th, low word first,
 // since the `epoch`, and the alarm knows it as `first_step`.
@@ -138,7 +169,12 @@ static inline Body with_next_step(Step step, Body body, real length, Outlook out
   const uint2 old = body.label;
   // Where rounding hides the motion, a shorter step would only follow noise.
   const real moved = length * (magnitude_of(body.velocity.xyz) + length * magnitude_of(body.force.xyz));
-  const bool resolved = moved > magnitude_of(body.position.xyz) * (sizeof(real) == 4 ? 0x1p-19F : 0x1p-47F);
+#ifdef EXTENDED
+  const real resolution = 0x1p-42F;
+#else
+  const real resolution = sizeof(real) == 4 ? 0x1p-19F : 0x1p-47F;
+#endif
+  const bool resolved = moved > magnitude_of(body.position.xyz) * resolution;
   real wanted = outlook.length;
 #ifndef JERKS
   // The criterion tells of the last step. Where it is falling, it will have fallen as far again.
@@ -167,8 +203,7 @@ static inline Flight predict_body(Step step, Body body, uint tick) {
         step,
         isfinite(flight.velocity.x + flight.velocity.y + flight.velocity.z) ? ALARM_POSITION : ALARM_OUTSIDE,
         body.label);
-    flight.position = body.position.xyz;
-    flight.velocity = body.velocity.xyz;
+    flight = flight_of(body);
   }
   return flight;
 }
@@ -184,9 +219,7 @@ static inline Body finish_body(Step step, Body body, Flight flight, real4 force,
                 body.label);
     return body;
   }
-  body.position.xyz = end.position;
-  body.velocity.xyz = end.velocity;
-  body.residue = end.residue;
+  body = with_flight(body, end);
   body.force = force;
   body.jerk = jerk;
 #ifdef BLOCKS

@@ -63,8 +63,8 @@ kernel void fill_zones(global const Node* restrict nodes, uint own_nodes, global
     float3 low = INFINITY;
     float3 high = -INFINITY;
     for (uint i = span.z; i < span.z + span.y; ++i) {
-      low = fmin(low, particles[i].xyz);
-      high = fmax(high, particles[i].xyz);
+      low = fmin(low, particles[(size_t)i * PARTICLE_QUADS].xyz);
+      high = fmax(high, particles[(size_t)i * PARTICLE_QUADS].xyz);
     }
     widen(&zone->leaves, (int4)(reordered(as_int4((float4)(low, 0))).xyz, INT_MAX),
           reordered(as_int4((float4)(high, sphere.w))));

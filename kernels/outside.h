@@ -1,5 +1,5 @@
-// The surroundings: fields, obstacles, a nozzle and the user's force. Needs constants.h, real.h and lots.h.
-// The host defines OUTSIDE if there are any, and OWN_FORCE if it appends the user's code.
+// The surroundings: fields, obstacles, a nozzle and the user's force. Needs constants.h, real.h, extended.h
+// and lots.h. The host defines OUTSIDE if there are any, and OWN_FORCE if it appends the user's code.
 
 // As compute/gravity/outside.cpp fills it, in device units.
 typedef struct {
@@ -8,8 +8,9 @@ typedef struct {
   real4 counts;  // Fields, obstacles, and the nozzle's periods for a unit of the input's time.
   real4 nozzle;  // Its position, and the inverse of the number of particles.
   real4 jet;     // Its velocity and spread.
-  // The position or the acceleration, and the model; then G M, radius, height and a constant potential.
-  real4 fields[MOST_FIELDS][2];
+  // The position or the acceleration, and the model; then G M, radius, height and a constant potential; then
+  // the residue of the position.
+  real4 fields[MOST_FIELDS][3];
   // The position, and the radius or 0 for a plane; then the normal and the restitution.
   real4 obstacles[MOST_OBSTACLES][2];
   real knobs[MOST_KNOBS];
@@ -20,6 +21,7 @@ typedef struct {
   real3 position;
   real3 velocity;
   real3 residue;  // What rounding took from the position, if that is kept.
+  real3 velocity_residue;
 } Flight;
 
 // dot() may fuse as it likes.
@@ -34,10 +36,12 @@ static inline real nfw_pull(real x) {
   return (real)0.5F + x * ((real)-2 / 3 + x * ((real)0.75F + x * ((real)-4 / 5 + x * ((real)5 / 6))));
 }
 
-static inline real4 force_of_field(real4 place, real4 size, real3 position) {
+static inline real4 force_of_field(constant real4* field, Flight flight) {
+  const real4 place = field[0];
+  const real4 size = field[1];
   const int model = (int)place.w;
-  if (model == FIELD_UNIFORM) return (real4)(place.xyz, size.w - inner_product(place.xyz, position));
-  real3 d = place.xyz - position;
+  if (model == FIELD_UNIFORM) return (real4)(place.xyz, size.w - inner_product(place.xyz, flight.position));
+  real3 d = SEPARATION(place.xyz, field[2].xyz, flight.position, flight.residue);
   if (model == FIELD_DISK) {
     const real thickness = sqrt(d.z * d.z + size.z * size.z);
     const real lift = thickness + size.y;
@@ -63,8 +67,7 @@ real3 call_own_force(real3 position, real3 velocity, real time, constant real* k
 static inline real4 outside_force(constant Outside* outside, Flight flight, real time) {
   real4 sum = 0;
 #ifdef OUTSIDE
-  for (int k = 0; k < (int)outside->counts.x; ++k)
-    sum += force_of_field(outside->fields[k][0], outside->fields[k][1], flight.position);
+  for (int k = 0; k < (int)outside->counts.x; ++k) sum += force_of_field(outside->fields[k], flight);
 #endif
 #ifdef OWN_FORCE
   sum.xyz += call_own_force(flight.position * outside->origin.w + outside->origin.xyz,
@@ -136,6 +139,7 @@ static inline void pass_nozzle(constant Outside* outside, uint particle, real st
 static inline Flight with_bounces(constant Outside* outside, real3 from, Flight flight, uint particle,
                                   real start, real end) {
 #ifdef OUTSIDE
+  const Flight free = flight;
   if (outside->counts.z > 0) pass_nozzle(outside, particle, start, end, &from, &flight);
   // Each round takes the first surface on the way. None can be met twice running.
   for (int round = 0, last = -1;; ++round) {
@@ -161,6 +165,11 @@ static inline Flight with_bounces(constant Outside* outside, real3 from, Flight 
     flight.position = from;
     break;
   }
+#ifdef EXTENDED
+  // Surfaces and the nozzle work in single precision.
+  flight.residue = select(flight.residue, (real3)0, flight.position != free.position);
+  flight.velocity_residue = select(flight.velocity_residue, (real3)0, flight.velocity != free.velocity);
+#endif
 #endif
   return flight;
 }

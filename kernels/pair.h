@@ -1,5 +1,29 @@
 // The law between two particles, for any softening. Needs constants.h and real.h. The includer defines
-// `lane`, which is a real or a vector of them, and LANE_INVERSE_ROOT. The host may define SPLINE.
+// `lane`, which is a real or a vector of them, and LANE_INVERSE_ROOT. The host may define SPLINE, and MIXED
+// if the particles' softenings differ.
+
+// The spline is Newtonian beyond this many softenings.
+#define SPLINE_REACH ((real)14 / 5)
+#define FIFTEENTHS(n) ((real)(n) / 15)
+
+// The inner loops take a softening in the form that costs them least: its square for Plummer's kernel, and
+// the inverse of its reach for the spline. A pair has the larger of its particles' softenings.
+#ifdef SPLINE
+#define PREPARED(squared, inverse_root) \
+  ((squared) > (real)SOFTENING_FLOOR ? inverse_root(squared) * (1 / SPLINE_REACH) : (real)0x1p41F)
+#define PREPARED_OF_PAIR(a, b) min(a, b)
+#else
+#define PREPARED(squared, inverse_root) (squared)
+#define PREPARED_OF_PAIR(a, b) max(a, b)
+#endif
+
+INLINE real prepared_softening(real squared) {
+  return PREPARED(squared, inverse_root);
+}
+
+INLINE lane softened_squares(const lane* d, lane softening_squared) {
+  return MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], softening_squared)));
+}
 
 // For a source of unit mass at the offset d, moving away at v, and with G = 1.
 typedef struct {
@@ -7,6 +31,61 @@ typedef struct {
   lane depth;  // Minus the potential.
   lane bend;   // The jerk is pull (v + bend (d.v) d).
 } Pair;
+
+// At any distance, with no branch. `inverse` is that of the distance.
+INLINE Pair spline_pair(lane distance, lane inverse, lane inverse_reach) {
+#define OF(x) (lane) FIFTEENTHS(x)
+  const lane u = distance * inverse_reach;
+  const lane u2 = u * u;
+  const lane rest = clamp(MULADD(-distance, inverse_reach, (lane)1), (lane)0, (lane)1);
+  const lane rest4 = (rest * rest) * (rest * rest);
+  const lane mass_within = MULADD(rest4, MULADD(rest, MULADD(rest, OF(-160), OF(384)), OF(-240)), (lane)1);
+  const lane outer_depth = MULADD(rest4 * rest, MULADD(rest, OF(32), OF(-48)), (lane)1);
+  const lane inner_pull = MULADD(u2, MULADD(u, OF(480), OF(-576)), OF(160));
+  const lane inner_depth = MULADD(u2, MULADD(u2, MULADD(u, OF(-96), OF(144)), OF(-80)), OF(42));
+  const lane scale = u < (real)0.5F ? inverse_reach : inverse;
+  const lane pull = u < (real)0.5F ? inner_pull : mass_within;
+  const lane slope = u < (real)0.5F ? MULADD(u, OF(1440), OF(-1152))
+                                    : MULADD(OF(960) * (rest * rest * rest), min(u2 * u, (lane)1), -3 * pull);
+#undef OF
+  const Pair pair = {pull * (scale * scale * scale), (u < (real)0.5F ? inner_depth : outer_depth) * scale,
+                     slope / pull * (scale * scale)};
+  return pair;
+}
+
+// A scalar's true is 1, and a vector's is -1. any() reads the sign.
+#ifndef ANY_LANE
+#define ANY_LANE(condition) any(0 - ((condition)&1))
+#endif
+
+// Adds the acceleration from one source to sum[0..2], and returns the depth of its potential. `softening` is
+// the pair's, prepared. If it may be `absent`, particles at one place have no potential. The spline is behind
+// a branch if lanes are `seldom_within` its reach.
+INLINE lane add_pull(const lane* d, real mass, lane softening, bool absent, bool seldom_within, lane* sum) {
+#ifdef SPLINE
+  const lane squared = softened_squares(d, (lane)SOFTENING_FLOOR);
+#else
+  const lane squared = softened_squares(d, softening);
+#endif
+  const lane inverse = LANE_INVERSE_ROOT(squared);
+  lane depth = mass * inverse;
+  lane pull = depth * (inverse * inverse);
+#ifdef SPLINE
+  const lane distance = squared * inverse;
+  if (!seldom_within || ANY_LANE(distance * softening < 1)) {
+    const Pair pair = spline_pair(distance, inverse, softening);
+    // Whether the branch is taken must not change the lanes that are beyond the reach.
+    pull = seldom_within ? (distance * softening < 1 ? mass * pair.pull : pull) : mass * pair.pull;
+    depth = seldom_within ? (distance * softening < 1 ? mass * pair.depth : depth) : mass * pair.depth;
+  }
+  if (absent) depth = squared > (real)SOFTENING_FLOOR || softening < (real)0x1p41F ? depth : (lane)0;
+#else
+  if (absent) depth = squared > (real)SOFTENING_FLOOR ? depth : (lane)0;
+#endif
+#pragma unroll
+  for (int axis = 0; axis < 3; ++axis) sum[axis] = MULADD(pull, d[axis], sum[axis]);
+  return depth;
+}
 
 // `softening` is the larger of the two particles'. With none, they exert nothing at the same place.
 static inline Pair pair_at(lane distance_squared, lane softening) {
@@ -20,27 +99,12 @@ static inline Pair pair_at(lane distance_squared, lane softening) {
   const lane square = inverse * inverse;
   Pair pair = {square * inverse, inverse, (real)-3 * square};
 #ifdef SPLINE
-  const lane reach = softening * (real)14 / (real)5;
-  // A scalar's true is 1, and a vector's is -1. any() reads the sign.
-  if (!any(0 - ((squared < reach * reach) & 1))) return pair;
-  const lane scale = (real)1 / reach;
-  const lane u = squared * root * scale;
-  const lane over = reach * root;
-  const lane cube = over * over * over;
-#define PART(n) ((real)(n) / 15)
-  const lane pull = u < (real)0.5F
-                        ? PART(160) + u * u * ((real)32 * u - PART(576))
-                        : PART(320) + u * (u * (PART(576) - PART(160) * u) - (real)48) - PART(1) * cube;
-  const lane depth =
-      u < (real)0.5F
-          ? PART(42) - u * u * (PART(80) + u * u * (PART(96) * u - PART(144)))
-          : PART(48) - PART(1) * over - u * u * (PART(160) + u * (u * (PART(144) - PART(32) * u) - (real)16));
-  const lane slope = u < (real)0.5F ? (real)96 * u - PART(1152)
-                                    : PART(1152) - (real)32 * u + over * (PART(3) * cube * over - (real)48);
-#undef PART
-  pair.pull = squared < reach * reach ? pull * (scale * scale * scale) : pair.pull;
-  pair.depth = squared < reach * reach ? depth * scale : pair.depth;
-  pair.bend = squared < reach * reach ? slope / pull * (scale * scale) : pair.bend;
+  const lane reach = softening * SPLINE_REACH;
+  if (!ANY_LANE(squared < reach * reach)) return pair;
+  const Pair within = spline_pair(squared * root, root, (real)1 / reach);
+  pair.pull = squared < reach * reach ? within.pull : pair.pull;
+  pair.depth = squared < reach * reach ? within.depth : pair.depth;
+  pair.bend = squared < reach * reach ? within.bend : pair.bend;
 #endif
   return pair;
 }

@@ -15,6 +15,8 @@ typedef float3 real3;
 typedef float4 real4;
 #endif
 
+#define INLINE static inline __attribute__((always_inline))
+
 // a * b + c. Where the hardware does not fuse, fma() would be emulated at great cost.
 #ifdef HARDWARE_FMA
 #define MULADD(a, b, c) fma(a, b, c)

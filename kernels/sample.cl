@@ -1,12 +1,14 @@
 #include "real.h"
 
-// Finds the particles whose input indices are in the rising list `wanted`. picked[3 k] receives the position
+// Finds the particles whose input indices are in the rising list `wanted`. picked[5 k] receives the position
 // of the kth, and the next entries its acceleration with its softening, and its velocity with its smoothing
-// length. One item a row.
+// length. If the state is `extended`, the residues of its position and velocity follow. One item a row.
 kernel void pick(global const uint2* restrict labels, global const real4* restrict positions,
                  global const real4* restrict forces, global const real4* restrict velocities,
-                 global const float* restrict lengths, uint count, global const uint* restrict wanted,
-                 uint wanted_count, global real4* restrict picked, global uint* restrict found) {
+                 global const float* restrict lengths, uint extended, global const real4* restrict residues,
+                 global const real4* restrict velocity_residues, uint count,
+                 global const uint* restrict wanted, uint wanted_count, global real4* restrict picked,
+                 global uint* restrict found) {
   const uint row = get_global_id(0);
   if (row >= count) return;
   const uint index = labels[row].x;
@@ -20,8 +22,12 @@ kernel void pick(global const uint2* restrict labels, global const real4* restri
     }
   }
   if (wanted[k] != index) return;
-  picked[3 * k] = positions[row];
-  picked[3 * k + 1] = (real4)(forces[row].xyz, velocities[row].w);
-  picked[3 * k + 2] = (real4)(velocities[row].xyz, lengths[row]);
+  picked[5 * k] = positions[row];
+  picked[5 * k + 1] = (real4)(forces[row].xyz, velocities[row].w);
+  picked[5 * k + 2] = (real4)(velocities[row].xyz, lengths[row]);
+  if (extended) {
+    picked[5 * k + 3] = residues[row];
+    picked[5 * k + 4] = velocity_residues[row];
+  }
   found[k] = 1;
 }

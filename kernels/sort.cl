@@ -16,8 +16,8 @@
   }
 
 // The keys from `made` on of the merge of tile[begin, middle) with tile[middle, end).
-static inline void merge_some(local const uint4* tile, uint begin, uint middle, uint end, uint made,
-                              global const uint2* labels, uint4* keys) {
+static inline void merge_some(local const Key* tile, uint begin, uint middle, uint end, uint made,
+                              global const uint2* labels, Key* keys) {
   const uint a_count = middle - begin;
   const uint b_count = end - middle;
   made = min(made, end - begin);
@@ -27,21 +27,21 @@ static inline void merge_some(local const uint4* tile, uint begin, uint middle, 
   uint b = middle + made - taken;
   // Reads beyond a run are held to a key that exists, and never used.
   const uint last = max(end, 1U) - 1;
-  uint4 from_a = tile[min(a, last)];
-  uint4 from_b = tile[min(b, last)];
+  Key from_a = tile[min(a, last)];
+  Key from_b = tile[min(b, last)];
 #pragma unroll
   for (int k = 0; k < SORT_ITEMS; ++k) {
     const bool first = b >= end || (a < middle && row_precedes(from_a, from_b, labels));
     keys[k] = first ? from_a : from_b;
     a += first;
     b += !first;
-    const uint4 next = tile[min(first ? a : b, last)];
+    const Key next = tile[min(first ? a : b, last)];
     from_a = first ? next : from_a;
     from_b = first ? from_b : next;
   }
 }
 
-static inline void put_back(local uint4* tile, const uint4* keys) {
+static inline void put_back(local Key* tile, const Key* keys) {
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
   for (int k = 0; k < SORT_ITEMS; ++k) tile[get_local_id(0) * SORT_ITEMS + k] = keys[k];
@@ -50,20 +50,20 @@ static inline void put_back(local uint4* tile, const uint4* keys) {
 
 // Makes the keys, and sorts each tile.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_tiles(
-    global const uint4* restrict sources, global const uint2* restrict labels, uint count,
-    global uint4* restrict sorted) {
-  local uint4 tile[SORT_TILE];
+    global const uint4* restrict positions, global const uint4* restrict residues,
+    global const uint2* restrict labels, uint count, global Key* restrict sorted) {
+  local Key tile[SORT_TILE];
   const uint item = get_local_id(0);
   const uint start = (uint)get_group_id(0) * SORT_TILE;
   const uint size = min(count - start, (uint)SORT_TILE);
   for (uint i = item; i < SORT_TILE; i += SORT_GROUP_SIZE) {
     const uint row = start + min(i, size - 1);
-    tile[i] = key_of(sources[row], row);
+    tile[i] = key_of(positions, residues, row, row);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint own = item * SORT_ITEMS;
-  uint4 keys[SORT_ITEMS];
+  Key keys[SORT_ITEMS];
 #pragma unroll
   for (int k = 0; k < SORT_ITEMS; ++k) keys[k] = tile[own + k];
 #pragma unroll
@@ -71,7 +71,7 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_ti
 #pragma unroll
     for (int k = round % 2; k + 1 < SORT_ITEMS; k += 2) {
       const bool swap = own + k + 1 < size && row_precedes(keys[k + 1], keys[k], labels);
-      const uint4 lower = swap ? keys[k + 1] : keys[k];
+      const Key lower = swap ? keys[k + 1] : keys[k];
       keys[k + 1] = swap ? keys[k] : keys[k + 1];
       keys[k] = lower;
     }
@@ -95,7 +95,7 @@ static inline uint3 pair_of_runs(uint place, uint run, uint count) {
 }
 
 // One item a tile: how many keys of its pair's first run come before it in their merge.
-kernel void divide_runs(global const uint4* restrict keys, global const uint2* restrict labels, uint count,
+kernel void divide_runs(global const Key* restrict keys, global const uint2* restrict labels, uint count,
                         uint run, global uint* restrict divisions) {
   const uint start = (uint)get_global_id(0) * SORT_TILE;
   if (start >= count) return;
@@ -110,9 +110,9 @@ kernel void divide_runs(global const uint4* restrict keys, global const uint2* r
 
 // Merges sorted runs of `run` keys in pairs.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_runs(
-    global const uint4* restrict keys, global const uint2* restrict labels, uint count, uint run,
-    global const uint* restrict divisions, global uint4* restrict merged) {
-  local uint4 tile[SORT_TILE];
+    global const Key* restrict keys, global const uint2* restrict labels, uint count, uint run,
+    global const uint* restrict divisions, global Key* restrict merged) {
+  local Key tile[SORT_TILE];
   const uint item = get_local_id(0);
   const uint group = get_group_id(0);
   const uint start = group * SORT_TILE;
@@ -127,7 +127,7 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_r
     if (i < size) tile[i] = keys[i < a_count ? a + i : b + i - a_count];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  uint4 own[SORT_ITEMS];
+  Key own[SORT_ITEMS];
   merge_some(tile, 0, a_count, size, item * SORT_ITEMS, labels, own);
   put_back(tile, own);
   for (uint i = item; i < size; i += SORT_GROUP_SIZE) merged[start + i] = tile[i];

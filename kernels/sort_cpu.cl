@@ -8,7 +8,7 @@
 // Moves those whose value is below the bound to the front, and sets `middle` to the first of the others.
 #define DIVIDE(value, bound)              \
   for (uint i = begin; i < end; ++i) {    \
-    const uint4 key = keys[i];            \
+    const Key key = keys[i];              \
     const uint below = (value) < (bound); \
     keys[i] = keys[middle];               \
     keys[middle] = key;                   \
@@ -16,9 +16,9 @@
   }
 
 // Neither side is empty.
-static inline uint divide_keys(global uint4* keys, uint begin, uint end, global const uint2* labels) {
-  uint4 low = keys[begin];
-  uint4 high = low;
+static inline uint divide_keys(global Key* keys, uint begin, uint end, global const uint2* labels) {
+  Key low = keys[begin];
+  Key high = low;
   for (uint i = begin + 1; i < end; ++i) {
     low = min(low, keys[i]);
     high = max(high, keys[i]);
@@ -29,23 +29,23 @@ static inline uint divide_keys(global uint4* keys, uint begin, uint end, global 
   if (coarsest == 0) {
     uint2 range = (uint2)(UINT_MAX, 0);
     for (uint i = begin; i < end; ++i)
-      range = (uint2)(min(range.x, labels[keys[i].w].x), max(range.y, labels[keys[i].w].x));
+      range = (uint2)(min(range.x, labels[keys[i].s3].x), max(range.y, labels[keys[i].s3].x));
     if (range.x == range.y) return begin + (end - begin) / 2;
-    DIVIDE(labels[key.w].x, range.y - (range.y - range.x) / 2)
+    DIVIDE(labels[key.s3].x, range.y - (range.y - range.x) / 2)
     return middle;
   }
-  const uint axis = 3 - coarsest % 4;
-  const uint least = axis == 0 ? low.x : axis == 1 ? low.y : low.z;
-  const uint most = axis == 0 ? high.x : axis == 1 ? high.y : high.z;
-  const uint differing = 31 - clz(least ^ most);
-  const uint bit = differing == 31 ? 31 : min(differing, 23U);
-  DIVIDE(((global const uint*)(keys + i))[axis], most >> bit << bit)
+  uint word = 3 - coarsest % 4;
+  if (((const uint*)&low)[word] == ((const uint*)&high)[word]) word += 4;
+  const uint most = ((const uint*)&high)[word];
+  const uint differing = 31 - clz(((const uint*)&low)[word] ^ most);
+  const uint bit = differing == 31 || word > 3 ? differing : min(differing, 23U);
+  DIVIDE(((global const uint*)(keys + i))[word], most >> bit << bit)
   return middle;
 }
 
-static inline void sort_few(global uint4* keys, uint begin, uint end, global const uint2* labels) {
+static inline void sort_few(global Key* keys, uint begin, uint end, global const uint2* labels) {
   for (uint i = begin + 1; i < end; ++i) {
-    const uint4 key = keys[i];
+    const Key key = keys[i];
     uint place = i;
     for (; place > begin && row_precedes(key, keys[place - 1], labels); --place)
       keys[place] = keys[place - 1];
@@ -53,13 +53,13 @@ static inline void sort_few(global uint4* keys, uint begin, uint end, global con
   }
 }
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sort_runs(global const uint4* restrict sources,
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sort_runs(global const uint4* restrict positions,
+                                                                     global const uint4* restrict residues,
                                                                      global const uint2* restrict labels,
-                                                                     uint count, uint run,
-                                                                     global uint4* keys) {
+                                                                     uint count, uint run, global Key* keys) {
   uint2 part = (uint2)((uint)get_global_id(0) * run);
   part.y += min(run, count - part.x);
-  for (uint row = part.x; row < part.y; ++row) keys[row] = key_of(sources[row], row);
+  for (uint row = part.x; row < part.y; ++row) keys[row] = key_of(positions, residues, row, row);
   // The smaller side goes first, so the stack cannot overflow.
   uint2 stack[32];
   for (uint top = 0;;) {

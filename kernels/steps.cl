@@ -4,20 +4,25 @@
 
 #define COLUMNS                                                                                       \
   global real4 *restrict positions, global real4 *restrict velocities, global real4 *restrict forces, \
-      global real4 *restrict jerks, global uint2 *restrict labels, uint count
+      global real4 *restrict jerks, global uint2 *restrict labels, global real4 *restrict residues,   \
+      global real4 *restrict velocity_residues, uint count
 
 #ifdef JERKS
 #define JERK_IN(column) column[i]
 #else
 #define JERK_IN(column) (real4)0
 #endif
-#define ROW \
-  { positions[i], velocities[i], forces[i], JERK_IN(jerks), labels[i] }
+#define ROW                                                                                         \
+  {                                                                                                 \
+    positions[i], velocities[i], forces[i], JERK_IN(jerks), labels[i], RESIDUE_IN(residues, i).xyz, \
+        RESIDUE_IN(velocity_residues, i).xyz                                                        \
+  }
 
 // Writes where the particles will be at a tick. A strength is the size of the last gravity, and is infinite
 // for a particle that is not due.
 kernel void predict(STEP_PARAMETERS, COLUMNS, uint tick, global real4* restrict next_positions,
-                    global real4* restrict next_velocities, global float* restrict strengths) {
+                    global real4* restrict next_velocities, global real4* restrict next_residues,
+                    global real4* restrict next_velocity_residues, global float* restrict strengths) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const Body body = ROW;
@@ -25,6 +30,12 @@ kernel void predict(STEP_PARAMETERS, COLUMNS, uint tick, global real4* restrict 
   next_positions[i] = (real4)(flight.position, body.position.w);
 #ifdef JERKS
   next_velocities[i] = (real4)(flight.velocity, body.velocity.w);
+#endif
+#ifdef EXTENDED
+  next_residues[i] = (real4)(flight.residue, 0);
+#ifdef JERKS
+  next_velocity_residues[i] = (real4)(flight.velocity_residue, 0);
+#endif
 #endif
   strengths[i] = is_due(body.label, tick) ? fmin((float)length(body.force.xyz), MAXFLOAT) : INFINITY;
 }
@@ -40,6 +51,10 @@ kernel void commit(STEP_PARAMETERS, COLUMNS, uint tick, global const real4* rest
   positions[i] = body.position;
   velocities[i] = body.velocity;
   forces[i] = body.force;
+#ifdef EXTENDED
+  residues[i] = (real4)(body.residue, 0);
+  velocity_residues[i] = (real4)(body.velocity_residue, 0);
+#endif
 #ifdef JERKS
   jerks[i] = body.jerk;
 #endif

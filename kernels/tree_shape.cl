@@ -6,7 +6,7 @@
 #define OUTER_RANK 0xffff
 
 // ranks[i] is that of the split just before particle i. One item for each i up to and including count.
-kernel void rank_splits(global const uint4* restrict keys, uint origin, uint count,
+kernel void rank_splits(global const Key* restrict keys, uint origin, uint count,
                         global ushort* restrict ranks) {
   const uint i = get_global_id(0);
   if (i <= count) ranks[i] = i == 0 || i == count ? OUTER_RANK : split_rank(keys, origin, i - 1, i);
@@ -26,24 +26,35 @@ kernel void mark_leaves(global const ushort* restrict ranks, uint count, global 
   starts_leaf[i] = i == 0 || end - begin > LEAF_SIZE;
 }
 
-// Lists the first particle of each leaf, then count. Also puts the particles in order, and says where each
-// row went. One item a particle.
-kernel void gather_leaves(global const uint4* restrict keys, global const uint* restrict leaves_so_far,
-                          uint count, global const float4* restrict sources, global uint* restrict starts,
-                          global float4* restrict particles, global uint* restrict places) {
+// Lists the first particle of each leaf, then count. Also puts the particles in order, as in record.h, and
+// says where each row went. One item a particle.
+kernel void gather_leaves(global const Key* restrict keys, global const uint* restrict leaves_so_far,
+                          uint count, global const float4* restrict positions,
+                          global const float4* restrict residues, global const float4* restrict velocities,
+                          global uint* restrict starts, global float4* restrict particles,
+                          global uint* restrict places) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const uint leaves = leaves_so_far[i];
   if (i == 0 || leaves != leaves_so_far[i - 1]) starts[leaves - 1] = i;
   if (i == count - 1) starts[leaves] = count;
-  const uint row = keys[i].w;
-  particles[i] = sources[row];
+  const uint row = keys[i].s3;
+  global float4* particle = particles + (size_t)i * PARTICLE_QUADS;
+  particle[0] = positions[row];
+#if PARTICLE_QUADS > 1
+  float4 second = 0;
+#ifdef EXTENDED
+  second = residues[row];
+#endif
+  second.w = fmax(velocities[row].w * velocities[row].w, SOFTENING_FLOOR);
+  particle[1] = second;
+#endif
   places[row] = i;
 }
 
 // A worker's own leaves, among sorted keys that may go on beyond them.
 typedef struct {
-  global const uint4* keys;
+  global const Key* keys;
   global const uint* starts;
   uint origin;
   uint leaves;
@@ -68,7 +79,7 @@ static inline uint reach(Stretch own, uint leaf, int direction, uint rank) {
 
 // Each node finds its particles and its parent, and enters itself as that parent's left or right child.
 // One item a node.
-kernel void link_nodes(global const uint4* restrict keys, uint origin, global const ushort* restrict ranks,
+kernel void link_nodes(global const Key* restrict keys, uint origin, global const ushort* restrict ranks,
                        global const uint* restrict starts, uint first_leaf, uint leaves,
                        global Node* restrict nodes) {
   const uint node = get_global_id(0);

@@ -7,8 +7,6 @@
 
 typedef float16 lane;
 #define LANE_INVERSE_ROOT inverse_roots
-#include "expansion.h"
-#include "node.h"
 // Depends on all of the above.
 #include "walk.h"
 
@@ -16,23 +14,61 @@ enum { VECTORS = LEAF_SIZE / LANES };
 
 #define LANE_IDS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
+// Expansions that wait until there is one for every lane.
 typedef struct {
-  uint cell;
+  uint count;
+  global const float4* expansions[LANES];
+  float columns[7][LANES];  // The way to the target; the radius; the least, most and typical softening.
+} Batch;
+
+typedef struct {
   uint2 head;  // What is left of the inherited list.
   uint top;
-  uint far_count;
   uint stack[34];
-  uint far[LANES];
-  lane sums[TERMS];
+  Batch far;
+#ifdef MIXED
+  Batch far_bands;
+  lane band[2];  // Of each lane.
+#endif
+  Sums sums;
 } Walk;
 
-INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4* locals,
-                       global const uint2* heads, uint cell) {
-  walk->head = inherit(nodes, locals, heads, cell, walk->sums);
-  for (int n = 0; n < TERMS; ++n) walk->sums[n] = select((lane)0, walk->sums[n], LANE_IDS == 0);
-  walk->cell = walk->stack[0] = cell;
+// One quad of each lane's expansion, as four vectors.
+INLINE void transpose(global const float4* const* expansions, uint quad, lane* out) {
+  float16 rows[4];
+#pragma unroll
+  for (int r = 0; r < 4; ++r) {
+    rows[r] = (float16)(expansions[4 * r][quad], expansions[4 * r + 1][quad], expansions[4 * r + 2][quad],
+                        expansions[4 * r + 3][quad]);
+  }
+  out[0] = (float16)(rows[0].s048c, rows[1].s048c, rows[2].s048c, rows[3].s048c);
+  out[1] = (float16)(rows[0].s159d, rows[1].s159d, rows[2].s159d, rows[3].s159d);
+  out[2] = (float16)(rows[0].s26ae, rows[1].s26ae, rows[2].s26ae, rows[3].s26ae);
+  out[3] = (float16)(rows[0].s37bf, rows[1].s37bf, rows[2].s37bf, rows[3].s37bf);
+}
+
+INLINE void load_bands(global const float4* expansions, lane* out) {
+  global const float4* own[LANES];
+#pragma unroll
+  for (int k = 0; k < LANES; ++k) own[k] = expansions + k % BANDS;
+#pragma unroll
+  for (int q = 0; q < BAND_QUADS; ++q) transpose(own, q * BANDS, out + 4 * q);
+}
+
+INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4* moments,
+                       global const float4* locals, global const uint2* heads, global const float2* bands,
+                       uint cell) {
+  walk->head = inherit(nodes, moments, locals, heads, cell, convert_float16(LANE_IDS), &walk->sums);
+  walk->stack[0] = cell;
   walk->top = nodes[cell].cell_above == NO_NODE;
-  walk->far_count = 0;
+  walk->far.count = 0;
+#ifdef MIXED
+  walk->far_bands.count = 0;
+  for (int k = 0; k < LANES; ++k) {
+    ((float*)&walk->band[0])[k] = bands[k % BANDS].x;
+    ((float*)&walk->band[1])[k] = bands[k % BANDS].y;
+  }
+#endif
 }
 
 INLINE uint next_source(Walk* walk, global const uint* entries, global const uint* links) {
@@ -43,55 +79,100 @@ INLINE uint next_source(Walk* walk, global const uint* entries, global const uin
   return node;
 }
 
-// One float4 of each queued node's record, as four vectors. Spare lanes repeat the first node.
-INLINE void transpose(const Walk* walk, global const float4* records, uint stride, lane* out) {
-  float16 rows[4];
-#define RECORD(k) records[(size_t)walk->far[k] * stride]
+// Queues `count` expansions that follow each other, and returns whether the batch is full.
+INLINE bool queue(Batch* batch, global const float4* expansions, uint count, float3 apart,
+                  const Source* source) {
+  const Softenings softenings = source->softenings;
+  const float values[7] = {apart.x,          apart.y,         apart.z,           source->radius,
+                           softenings.least, softenings.most, softenings.typical};
+  const uint first = batch->count;
 #pragma unroll
-  for (int r = 0; r < 4; ++r)
-    rows[r] = (float16)(RECORD(4 * r), RECORD(4 * r + 1), RECORD(4 * r + 2), RECORD(4 * r + 3));
-#undef RECORD
-  out[0] = (float16)(rows[0].s048c, rows[1].s048c, rows[2].s048c, rows[3].s048c);
-  out[1] = (float16)(rows[0].s159d, rows[1].s159d, rows[2].s159d, rows[3].s159d);
-  out[2] = (float16)(rows[0].s26ae, rows[1].s26ae, rows[2].s26ae, rows[3].s26ae);
-  out[3] = (float16)(rows[0].s37bf, rows[1].s37bf, rows[2].s37bf, rows[3].s37bf);
+  for (uint k = 0; k < count; ++k) {
+    batch->expansions[first + k] = expansions + k;
+#pragma unroll
+    for (int column = 0; column < 7; ++column) batch->columns[column][first + k] = values[column];
+  }
+  batch->count = first + count;
+  return first + count == LANES;
 }
 
-static void take_far(Walk* walk, global const Node* nodes, global const float4* moments, float4 target,
-                     float softening_squared) {
-  for (uint k = walk->far_count; k < LANES; ++k) walk->far[k] = walk->far[0];
-  lane sphere[4];
-  lane source[4 * QUADS];
-  transpose(walk, &nodes->sphere, NODE_BYTES / sizeof(float4), sphere);
-#pragma unroll
-  for (int q = 0; q < QUADS; ++q) transpose(walk, moments + q, STRIDE, source + 4 * q);
-  const lane apart[3] = {target.x - sphere[0], target.y - sphere[1], target.z - sphere[2]};
-  float squares[LANES];
-#pragma unroll
-  for (uint k = 0; k < LANES; ++k)
-    squares[k] = blur_between(moments, walk->cell, walk->far[k], softening_squared).squared;
-  const lane inverse = inverse_roots(softened_squares(apart, vload16(0, squares)));
-  add_field(source, apart, select((lane)0, inverse, LANE_IDS < (int)walk->far_count), sphere[3], target.w,
-            walk->sums);
-  walk->far_count = 0;
+// Empties the batch, but for its expansions and softenings. Spare lanes repeat the first, with no weight.
+INLINE Geometry close_batch(Batch* batch, float target_radius) {
+  for (uint k = batch->count; k < LANES; ++k) {
+    batch->expansions[k] = batch->expansions[0];
+    for (int column = 0; column < 7; ++column) batch->columns[column][k] = batch->columns[column][0];
+  }
+  const Geometry geometry = {
+      {vload16(0, batch->columns[0]), vload16(0, batch->columns[1]), vload16(0, batch->columns[2])},
+      vload16(0, batch->columns[3]),
+      (lane)target_radius,
+      select((lane)0, (lane)1, LANE_IDS < (int)batch->count)};
+  batch->count = 0;
+  return geometry;
 }
+
+static void take_far(Walk* walk, float target_radius) {
+  const Geometry geometry = close_batch(&walk->far, target_radius);
+  lane source[4 * QUADS];
+#pragma unroll
+  for (int q = 0; q < QUADS; ++q) transpose(walk->far.expansions, q, source + 4 * q);
+  add_main_field(source, &geometry, vload16(0, walk->far.columns[6]), walk->sums.main);
+}
+
+#ifdef MIXED
+static void take_bands(Walk* walk, float target_radius) {
+  Batch* batch = &walk->far_bands;
+  const Geometry geometry = close_batch(batch, target_radius);
+  const lane range[3] = {vload16(0, batch->columns[4]), vload16(0, batch->columns[5]),
+                         vload16(0, batch->columns[6])};
+  lane source[4 * QUADS];
+#pragma unroll
+  for (int q = 0; q < BAND_QUADS; ++q) transpose(batch->expansions, q * BANDS, source + 4 * q);
+  add_band_field(source, &geometry, walk->band, range, walk->sums.band);
+}
+#endif
 
 // Deals with a source that is FAR or OPEN.
-INLINE void pursue(Walk* walk, enum Verdict verdict, uint node, global const Node* nodes,
-                   global const float4* moments, Target target, float softening_squared) {
+INLINE void pursue(Walk* walk, enum Verdict verdict, global const float4* moments, uint node,
+                   const Source* source, float3 apart, const Target* target) {
+  const float radius = target->sphere.at.w;
   if (verdict == OPEN) {
-    walk->stack[walk->top++] = nodes[node].span.z;
-    walk->stack[walk->top++] = nodes[node].span.w;
+    walk->stack[walk->top++] = source->span.z;
+    walk->stack[walk->top++] = source->span.w;
   } else if (verdict == FAR) {
-    walk->far[walk->far_count++] = node;
-    if (walk->far_count == LANES) take_far(walk, nodes, moments, target.sphere, softening_squared);
+    if (queue(&walk->far, EXPANSION(moments, node), 1, apart, source)) take_far(walk, radius);
+#ifdef MIXED
+    if (source->softenings.least < source->softenings.most &&
+        needs_bands(radius, target->allowance, source, smooth_square(apart, source->softenings)) &&
+        queue(&walk->far_bands, BAND_EXPANSIONS(moments, node), BANDS, apart, source))
+      take_bands(walk, radius);
+#endif
   }
 }
 
-INLINE float total_lanes(lane sums) {
-  const float8 eight = sums.lo + sums.hi;
-  const float4 four = eight.lo + eight.hi;
-  return (four.x + four.z) + (four.y + four.w);
+// Sets out[4 k] to the sum of the lanes k, k + groups and so on.
+INLINE void total_lanes(lane sums, int groups, float* out) {
+  float values[LANES];
+  vstore16(sums, 0, values);
+#pragma unroll
+  for (int width = LANES / 2; width >= groups; width /= 2) {
+#pragma unroll
+    for (int k = 0; k < width; ++k) values[k] += values[k + width];
+  }
+#pragma unroll
+  for (int k = 0; k < groups; ++k) out[4 * k] = values[k];
+}
+
+// Takes the expansions that still wait, and lays the locals out as in a record.
+INLINE void end_walk(Walk* walk, float radius, float* totals) {
+  if (walk->far.count > 0) take_far(walk, radius);
+  for (int n = 0; n < 4 * QUADS; ++n) total_lanes(n < TERMS ? walk->sums.main[n] : (lane)0, 1, totals + n);
+#ifdef MIXED
+  if (walk->far_bands.count > 0) take_bands(walk, radius);
+  for (int n = 0; n < 4 * BAND_QUADS; ++n)
+    total_lanes(n < BAND_TERMS ? walk->sums.band[n] : (lane)0, BANDS,
+                totals + 4 * (QUADS + n / 4 * BANDS) + n % 4);
+#endif
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
@@ -101,14 +182,15 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
     heads[slot] = (uint2)(NO_NODE, 0);
     return;
   }
-  const Target target = target_of(nodes + cell, tolerance);
+  const Target target = target_of(nodes, moments, cell, tolerance, softening_squared);
   Walk walk;
-  begin_walk(&walk, nodes, locals, heads, cell);
+  begin_walk(&walk, nodes, moments, locals, heads, bands, cell);
   uint2 list = (uint2)(NO_NODE, LIST_CHUNK);
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
-    const enum Verdict verdict = judge(target, nodes[node].sphere, nodes[node].bulk, nodes[node].span,
-                                       blur_between(moments, cell, node, softening_squared), safe_angles);
-    pursue(&walk, verdict, node, nodes, moments, target, softening_squared);
+    const Source source = source_of(nodes, moments, node, target.softenings);
+    const float3 apart = separation(target.sphere, sphere_of(nodes, moments, node));
+    const enum Verdict verdict = judge(&target, &source, apart, safe_errors);
+    pursue(&walk, verdict, moments, node, &source, apart, &target);
     if (verdict != NEAR) continue;
     if (list.y == LIST_CHUNK) {
       const uint chunk = atomic_inc(chunks_used);
@@ -118,117 +200,127 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
     }
     entries[(size_t)list.x * LIST_CHUNK + list.y++] = node;
   }
-  if (walk.far_count > 0) take_far(&walk, nodes, moments, target.sphere, softening_squared);
-  global float* out = (global float*)(locals + (size_t)slot * STRIDE);
-  for (int n = 0; n < 4 * QUADS; ++n) out[n] = n < TERMS ? total_lanes(walk.sums[n]) : 0;
+  float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+  end_walk(&walk, target.sphere.at.w, totals);
+  for (int q = 0; q < RECORD_QUADS - HEAD_QUADS; ++q) EXPANSION(locals, slot)[q] = vload4(q, totals);
   heads[slot] = list;
 }
 
-// Sixteen target particles, and their sums.
+// Sixteen of a leaf's particles, and their sums.
 typedef struct {
-  lane at[3];
+  Targets targets;
+  lane softening;  // Prepared.
   lane sum[4];
-  lane softening;  // With PAIRWISE.
-} Targets;
+} Block;
 
 // `self` is the place in the run of the particle in lane 0, or -LANES if the run holds none of the targets.
-INLINE void add_pulls(Targets* targets, global const float4* run, global const float* softenings, uint length,
-                      float softening_squared, int self) {
+// Pairs are `beyond` the reach of the spline, or else may be within it.
+INLINE void add_pulls(Block* block, global const float4* particles, uint2 run, int self) {
+  const Targets* targets = &block->targets;
   lane sum[4] = {(lane)0, (lane)0, (lane)0, (lane)0};
-  for (uint j = 0; j < length; ++j) {
-    global const float* source = (global const float*)(run + j);
-    const lane d[3] = {source[0] - targets->at[0], source[1] - targets->at[1], source[2] - targets->at[2]};
-#ifdef PAIRWISE
-    const lane counts = self >= 0 ? select((lane)0, (lane)1, LANE_IDS + self != (int)j) : (lane)1;
-    add_pair(d, d, source[3], max(targets->softening, softenings[j]), counts, sum, sum);
-#else
-    const lane squared = softened_squares(d, softening_squared);
-    const lane inverse = inverse_roots(squared);
-    lane depth = source[3] * inverse;
-    const lane pull = depth * (inverse * inverse);
-    depth = select(
-        (lane)0, depth,
-        self >= 0 ? (LANE_IDS + self != (int)j) & (squared > SOFTENING_FLOOR) : squared > SOFTENING_FLOOR);
+  for (uint j = 0; j < run.y; ++j) {
+    global const float* source = (global const float*)(particles + (size_t)(run.x + j) * PARTICLE_QUADS);
+    lane d[3];
 #pragma unroll
-    for (int axis = 0; axis < 3; ++axis) sum[axis] = MULADD(pull, d[axis], sum[axis]);
-    sum[3] += depth;
+    for (int axis = 0; axis < 3; ++axis)
+      d[axis] = SEPARATION(source[axis], source[4 + axis], targets->at[axis], targets->residue[axis]);
+#ifdef MIXED
+    const lane softening = PREPARED_OF_PAIR(block->softening, (lane)prepared_softening(source[7]));
+#else
+    const lane softening = block->softening;
 #endif
+    const lane depth = add_pull(d, source[3], softening, true, true, sum);
+    sum[3] += self >= 0 ? select((lane)0, depth, LANE_IDS + self != (int)j) : depth;
   }
 #pragma unroll
-  for (int k = 0; k < 4; ++k) targets->sum[k] += sum[k];
+  for (int k = 0; k < 4; ++k) block->sum[k] += sum[k];
 }
 
-INLINE float nearest_square(const Targets* targets, uint vectors, float4 sphere, float softening_squared) {
+// The smooth_square() of the target that is nearest to a point.
+INLINE float nearest_square(const Block* blocks, uint count, Point point, Softenings softenings) {
   lane nearest = INFINITY;
-  for (uint v = 0; v < vectors; ++v) {
-    const lane d[3] = {targets[v].at[0] - sphere.x, targets[v].at[1] - sphere.y, targets[v].at[2] - sphere.z};
-    nearest = min(nearest, softened_squares(d, softening_squared));
+  for (uint v = 0; v < count; ++v) {
+    lane d[3];
+    separations(&blocks[v].targets, point, d);
+    nearest = min(nearest, softened_squares(d, 0));
   }
   const float8 eight = min(nearest.lo, nearest.hi);
   const float4 four = min(eight.lo, eight.hi);
-  return min(min(four.x, four.y), min(four.z, four.w));
+  return smooth_square((float3)(sqrt(min(min(four.x, four.y), min(four.z, four.w))), 0, 0), softenings);
+}
+
+INLINE void begin_block(Block* block, global const float4* particles, uint2 run, uint first,
+                        float softening_squared) {
+  float columns[8][LANES];
+  for (uint i = 0; i < LANES; ++i) {
+    global const float* own =
+        (global const float*)(particles + (size_t)(run.x + min(first + i, run.y - 1)) * PARTICLE_QUADS);
+#pragma unroll
+    for (int k = 0; k < 8; ++k) columns[k][i] = k < 4 * PARTICLE_QUADS ? own[k] : 0;
+  }
+#pragma unroll
+  for (int axis = 0; axis < 3; ++axis) {
+    block->targets.at[axis] = vload16(0, columns[axis]);
+    block->targets.residue[axis] = vload16(0, columns[4 + axis]);
+  }
+#ifdef MIXED
+  block->targets.softening_squared = vload16(0, columns[7]);
+  block->softening = PREPARED(block->targets.softening_squared, inverse_roots);
+#else
+  block->softening = prepared_softening(softening_squared);
+#endif
+  for (int k = 0; k < 4; ++k) block->sum[k] = 0;
+  add_pulls(block, particles, run, first);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   const uint leaf = cells[first + get_global_id(0)];
   if (is_idle(nodes + leaf, partial)) return;
-  const uint stored = nodes[leaf].span.z;
-  const Target target = target_of(nodes + leaf, tolerance);
-  const uint size = target.end - target.begin;
-  const uint vectors = (size + LANES - 1) / LANES;
-  float columns[4][LEAF_SIZE];
-  for (uint i = 0; i < LEAF_SIZE; ++i) {
-    const float4 particle = particles[stored + min(i, size - 1)];
-    columns[0][i] = particle.x;
-    columns[1][i] = particle.y;
-    columns[2][i] = particle.z;
-  }
-  Targets targets[VECTORS];
-  for (uint v = 0; v < vectors; ++v) {
-    for (int axis = 0; axis < 3; ++axis) targets[v].at[axis] = vload16(v, columns[axis]);
-    for (int k = 0; k < 4; ++k) targets[v].sum[k] = 0;
-#ifdef PAIRWISE
-    targets[v].softening = vload16(v, LEAF_SOFTENINGS(moments, leaf));
-#endif
-    add_pulls(targets + v, particles + stored, LEAF_SOFTENINGS(moments, leaf), size, softening_squared,
-              v * LANES);
-  }
+  const Target target = target_of(nodes, moments, leaf, tolerance, softening_squared);
+  const uint2 own = nodes[leaf].span.zy;
+  const uint vectors = (own.y + LANES - 1) / LANES;
+  Block blocks[VECTORS];
+  for (uint v = 0; v < vectors; ++v) begin_block(blocks + v, particles, own, v * LANES, softening_squared);
 
   Walk walk;
-  begin_walk(&walk, nodes, locals, heads, leaf);
+  begin_walk(&walk, nodes, moments, locals, heads, bands, leaf);
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
-    const float4 sphere = nodes[node].sphere;
-    const uint4 span = nodes[node].span;
-    const Blur blur = blur_between(moments, leaf, node, softening_squared);
-    const enum Verdict verdict = judge(target, sphere, nodes[node].bulk, span, blur, safe_angles);
-    if (may_be_inside(verdict, target, sphere, span) &&
-        converges_at_particles(target.allowance, sphere, nodes[node].bulk,
-                               nearest_square(targets, vectors, sphere, blur.squared), blur.doubt)) {
+    const Point sphere = sphere_of(nodes, moments, node);
+    const Source source = source_of(nodes, moments, node, target.softenings);
+    const float3 apart = separation(target.sphere, sphere);
+    const enum Verdict verdict = judge(&target, &source, apart, safe_errors);
+    if (may_be_inside(verdict, &target, &source) &&
+        converges_at_particles(target.allowance, &source,
+                               nearest_square(blocks, vectors, sphere, source.softenings))) {
       for (uint v = 0; v < vectors; ++v)
-        add_node_at(nodes, moments, node, targets[v].at, blur.squared, targets[v].sum);
+        add_node_at(nodes, moments, bands, node, source.softenings, &blocks[v].targets, blocks[v].sum);
       continue;
     }
-    pursue(&walk, verdict, node, nodes, moments, target, softening_squared);
+    pursue(&walk, verdict, moments, node, &source, apart, &target);
     if (verdict != NEAR) continue;
-    for (uint v = 0; v < vectors; ++v)
-      add_pulls(targets + v, particles + span.z, LEAF_SOFTENINGS(moments, node), span.y, softening_squared,
-                -LANES);
+    for (uint v = 0; v < vectors; ++v) add_pulls(blocks + v, particles, source.span.zy, -LANES);
   }
-  if (walk.far_count > 0) take_far(&walk, nodes, moments, target.sphere, softening_squared);
-  for (int n = 0; n < TERMS; ++n) walk.sums[n] = total_lanes(walk.sums[n]);
+  float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+  end_walk(&walk, target.sphere.at.w, totals);
 
-  const float4 sphere = target.sphere;
+  float columns[4][LEAF_SIZE];
   for (uint v = 0; v < vectors; ++v) {
-    const lane offset[3] = {(targets[v].at[0] - sphere.x) / sphere.w,
-                            (targets[v].at[1] - sphere.y) / sphere.w,
-                            (targets[v].at[2] - sphere.z) / sphere.w};
-    lane field[TERMS];
-    move_locals(walk.sums, offset, sphere.w, 1, field);
-    for (int axis = 0; axis < 3; ++axis) vstore16(targets[v].sum[axis] + field[1 + axis], v, columns[axis]);
-    vstore16(0 - (targets[v].sum[3] + field[0]), v, columns[3]);
+    lane terms[TERMS];
+#pragma unroll
+    for (int n = 0; n < TERMS; ++n) terms[n] = totals[n];
+#ifdef MIXED
+    for (uint k = 0; k < BANDS; ++k) {
+      const lane weight = weights_in_band(bands[k], &blocks[v].targets);
+#pragma unroll
+      for (int n = 0; n < BAND_TERMS; ++n)
+        terms[n] = MULADD(weight, (lane)totals[4 * (QUADS + n / 4 * BANDS + k) + n % 4], terms[n]);
+    }
+#endif
+    add_locals_at(terms, target.sphere, &blocks[v].targets, blocks[v].sum);
+    for (int k = 0; k < 4; ++k) vstore16(blocks[v].sum[k], v, columns[k]);
   }
-  for (uint i = 0; i < size; ++i) {
-    forces[stored + i] =
-        (float4)(columns[0][i], columns[1][i], columns[2][i], columns[3][i]) * gravitational_constant;
+  for (uint i = 0; i < own.y; ++i) {
+    forces[own.x + i] =
+        (float4)(columns[0][i], columns[1][i], columns[2][i], 0 - columns[3][i]) * gravitational_constant;
   }
 }

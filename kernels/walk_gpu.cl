@@ -5,8 +5,6 @@
 
 typedef float lane;
 #define LANE_INVERSE_ROOT inverse_root
-#include "expansion.h"
-#include "node.h"
 // Depends on all of the above.
 #include "walk.h"
 
@@ -21,17 +19,20 @@ enum {
 };
 
 typedef struct {
-  float4 tile[TILE];  // Source particles; at the end, a table for summing the lanes' locals.
-  float4 own[WIDTH];
-#ifdef PAIRWISE
-  float softenings[TILE];
+  // Source particles; or the sources whose bands are due; at the end, a table for summing the lanes' locals.
+  float4 tile[TILE];
+#if defined(EXTENDED)
+  float4 residues[TILE];  // With the prepared softenings.
+#elif defined(MIXED)
+  float4 softenings[TILE / 4];  // Prepared.
 #endif
-  uint2 near[QUEUE];  // For a leaf, a run of particles; for a larger cell or with PAIRWISE, a node.
+  Point own[WIDTH];
+  float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+  uint2 near[QUEUE];  // For a leaf, a run of particles; for a larger cell, a node.
   uint far[QUEUE];
   uint stack[STACK];
   uint inside[WIDTH];
   uint votes[SKIP + 1];
-  float totals[4 * QUADS];
   uint chunk;
 } Workspace;
 
@@ -39,7 +40,6 @@ typedef struct {
 typedef struct {
   uint2 head;
   uint top;
-  uint cell;
   uint far_begin;
   uint far_end;
   uint near_begin;
@@ -70,20 +70,22 @@ INLINE uint4 vote(local Workspace* space, enum Verdict verdict) {
 #endif
 }
 
-INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, global const float4* locals,
-                           global const uint2* heads, uint cell, float* sums) {
-  const Progress progress = {inherit(nodes, locals, heads, cell, sums), nodes[cell].cell_above == NO_NODE,
-                             cell};
-#pragma unroll
-  for (int n = 0; n < TERMS; ++n) sums[n] = get_local_id(0) == 0 ? sums[n] : 0;
+INLINE void load_bands(global const float4* expansions, float* out) {
+  load_expansion(expansions + get_local_id(0) % BANDS, BANDS, BAND_ORDER, out);
+}
+
+INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
+                           global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
+  const Progress progress = {inherit(nodes, moments, locals, heads, cell, (uint)get_local_id(0), sums),
+                             nodes[cell].cell_above == NO_NODE};
   if (get_local_id(0) == 0 && progress.top > 0) space->stack[0] = cell;
   return progress;
 }
 
 // Judges the next sources, and returns whether they were the last.
 INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, global const float4* moments,
-                 global const uint* entries, global const uint* links, Target target, bool leaf,
-                 float softening_squared, float2 safe_angles) {
+                 global const uint* entries, global const uint* links, const Target* target, bool leaf,
+                 float2 safe_errors) {
   const uint id = get_local_id(0);
   while (p->top < WIDTH && p->head.x != NO_NODE) {
     if (id < p->head.y) space->stack[p->top + id] = entries[(size_t)p->head.x * LIST_CHUNK + id];
@@ -99,26 +101,21 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
   uint4 span = 0;
   if (id < taken) {
     node = space->stack[p->top + id];
-    span = nodes[node].span;
-    const float4 sphere = nodes[node].sphere;
-    const float4 bulk = nodes[node].bulk;
-    const Blur blur = blur_between(moments, p->cell, node, softening_squared);
-    verdict = judge(target, sphere, bulk, span, blur, safe_angles);
-    if (leaf && may_be_inside(verdict, target, sphere, span)) {
+    const Point sphere = sphere_of(nodes, moments, node);
+    const Source source = source_of(nodes, moments, node, target->softenings);
+    span = source.span;
+    verdict = judge(target, &source, separation(target->sphere, sphere), safe_errors);
+    if (leaf && may_be_inside(verdict, target, &source)) {
       float nearest = INFINITY;
-      for (uint i = 0; i < target.end - target.begin; ++i) {
-        nearest = fmin(nearest, softened_square(space->own[i].xyz - sphere.xyz, blur.squared));
-      }
-      if (converges_at_particles(target.allowance, sphere, bulk, nearest, blur.doubt)) verdict = INSIDE;
+      for (uint i = 0; i < target->end - target->begin; ++i)
+        nearest = fmin(nearest, smooth_square(separation(space->own[i], sphere), source.softenings));
+      if (converges_at_particles(target->allowance, &source, nearest)) verdict = INSIDE;
     }
   }
 
   const uint4 votes = vote(space, verdict);
   const uint4 before = popcount(votes & ((1U << id) - 1));
   if (verdict == FAR) space->far[(p->far_end + before.x) % QUEUE] = node;
-#ifdef PAIRWISE
-  leaf = false;
-#endif
   if (verdict == NEAR) space->near[(p->near_end + before.z) % QUEUE] = leaf ? span.zy : (uint2)node;
   if (verdict == INSIDE) space->inside[before.w] = node;
   if (verdict == OPEN) {
@@ -133,45 +130,90 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
   return p->top == 0 && p->head.x == NO_NODE;
 }
 
+#ifdef MIXED
+// Takes the bands of the sources of those lanes that `need` them, with one lane for each band of each.
+INLINE void take_bands(local Workspace* space, bool need, uint node, float4 apart, Softenings softenings,
+                       global const float4* moments, float2 own_band, float target_radius, float* sums) {
+  const uint id = get_local_id(0);
+  const uint votes = vote(space, need ? FAR : SKIP).x;
+  if (need) {
+    const uint place = popcount(votes & ((1U << id) - 1));
+    space->tile[place] = apart;
+    space->tile[WIDTH + place] = (float4)(softenings.least, softenings.most, softenings.typical, 0);
+    ((local uint*)(space->tile + WIDTH + place))[3] = node;
+  }
+  SYNC();
+  for (uint k = id / BANDS; k < popcount(votes); k += WIDTH / BANDS) {
+    const float4 d = space->tile[k];
+    const float4 rest = space->tile[WIDTH + k];
+    const Geometry geometry = {{d.x, d.y, d.z}, d.w, target_radius, 1};
+    const float band[2] = {own_band.x, own_band.y};
+    const float range[3] = {rest.x, rest.y, rest.z};
+    float source[4 * QUADS];
+    load_bands(BAND_EXPANSIONS(moments, as_uint(rest.w)), source);
+    add_band_field(source, &geometry, band, range, sums);
+  }
+  SYNC();
+}
+#endif
+
 // Takes queued expansions while there are enough for every lane, or all of them if these are the last.
 INLINE void take_far(local Workspace* space, Progress* p, bool last, global const Node* nodes,
-                     global const float4* moments, Target target, float softening_squared, float* sums) {
+                     global const float4* moments, global const float2* bands, const Target* target,
+                     Sums* sums) {
   while (p->far_end - p->far_begin >= (last ? 1 : WIDTH)) {
     const uint place = p->far_begin + get_local_id(0);
+    const uint node = space->far[min(place, p->far_end - 1) % QUEUE];
+    const Source source = source_of(nodes, moments, node, target->softenings);
+    const float3 d = separation(target->sphere, sphere_of(nodes, moments, node));
+    const float radius = target->sphere.at.w;
     if (place < p->far_end) {
-      const uint node = space->far[place % QUEUE];
-      const float4 sphere = nodes[node].sphere;
-      const float3 d = target.sphere.xyz - sphere.xyz;
-      const float apart[3] = {d.x, d.y, d.z};
-      float source[4 * QUADS];
-      load_expansion(moments, node, source);
-      const Blur blur = blur_between(moments, p->cell, node, softening_squared);
-      add_field(source, apart, inverse_root(softened_square(d, blur.squared)), sphere.w, target.sphere.w,
-                sums);
+      const Geometry geometry = {{d.x, d.y, d.z}, source.radius, radius, 1};
+      float terms[4 * QUADS];
+      load_expansion(EXPANSION(moments, node), 1, ORDER, terms);
+      add_main_field(terms, &geometry, source.softenings.typical, sums->main);
     }
+#ifdef MIXED
+    const bool need = place < p->far_end &&
+                      needs_bands(radius, target->allowance, &source, smooth_square(d, source.softenings));
+    take_bands(space, need, node, (float4)(d, source.radius), source.softenings, moments,
+               bands[get_local_id(0) % BANDS], radius, sums->band);
+#endif
     p->far_begin = min(p->far_begin + WIDTH, p->far_end);
   }
 }
 
-// Sums the lanes' locals into the totals. Rows of the table are padded, to spread them over the banks.
-INLINE void total_lanes(local Workspace* space, const float* sums) {
+// Sums the lanes' terms into `groups` expansions, laid out as in a record. Lane k is in group k % groups.
+// Rows of the table are padded, to spread them over the banks.
+INLINE void total_terms(local Workspace* space, const float* sums, int terms, int groups, local float* out) {
   local float* table = (local float*)space->tile;
   const uint id = get_local_id(0);
 #pragma unroll
-  for (int base = 0; base < 4 * QUADS; base += WIDTH) {
+  for (int base = 0; base < terms; base += WIDTH) {
 #pragma unroll
     for (int n = 0; n < WIDTH; ++n) {
-      if (base + n < TERMS) table[n * (WIDTH + 1) + id] = sums[base + n];
+      if (base + n < terms) table[n * (WIDTH + 1) + id] = sums[base + n];
     }
     SYNC();
-    float total = 0;
-    if (base + id < TERMS) {
+    const uint n = base + id;
 #pragma unroll
-      for (int k = 0; k < WIDTH; ++k) total += table[id * (WIDTH + 1) + k];
+    for (int group = 0; group < groups; ++group) {
+      float total = 0;
+      if (n < terms) {
+#pragma unroll
+        for (int k = group; k < WIDTH; k += groups) total += table[id * (WIDTH + 1) + k];
+      }
+      if (n < (terms + 3) / 4 * 4) out[4 * (n / 4 * groups + group) + n % 4] = total;
     }
-    if (base + id < 4 * QUADS) space->totals[base + id] = total;
     SYNC();
   }
+}
+
+INLINE void total_lanes(local Workspace* space, const Sums* sums) {
+  total_terms(space, sums->main, TERMS, 1, space->totals);
+#ifdef MIXED
+  total_terms(space, sums->band, BAND_TERMS, BANDS, space->totals + 4 * QUADS);
+#endif
 }
 
 kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
@@ -181,13 +223,13 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
   const uint slot = nodes[cell].slot;
   // PoCL 7 compiles the kernel wrongly if an idle cell returns here.
   const bool idle = is_idle(nodes + cell, partial);
-  const Target target = target_of(nodes + cell, tolerance);
-  float sums[TERMS];
-  Progress p = begin_walk(&space, nodes, locals, heads, cell, sums);
+  const Target target = target_of(nodes, moments, cell, tolerance, softening_squared);
+  Sums sums;
+  Progress p = begin_walk(&space, nodes, moments, locals, heads, cell, &sums);
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = idle; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, target, false, softening_squared, safe_angles);
-    take_far(&space, &p, last, nodes, moments, target, softening_squared, sums);
+    last = sift(&space, &p, nodes, moments, entries, links, &target, false, safe_errors);
+    take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
     while (p.near_end - p.near_begin >= (last ? 1 : LIST_CHUNK)) {
       if (id == 0) space.chunk = atomic_inc(chunks_used);
       SYNC();
@@ -202,46 +244,71 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
       SYNC();
     }
   }
-  total_lanes(&space, sums);
-  if (id < QUADS && !idle) locals[(size_t)slot * STRIDE + id] = vload4(id, space.totals);
+  total_lanes(&space, &sums);
+  for (uint q = id; q < RECORD_QUADS - HEAD_QUADS && !idle; q += WIDTH)
+    EXPANSION(locals, slot)[q] = vload4(q, space.totals);
   if (id == 0) heads[slot] = list;
 }
 
-INLINE float4 add_pull(float4 sum, float3 at, float4 source, float softening_squared, bool other,
-                       bool unsoftened) {
-  const float3 d = source.xyz - at;
-  const float squared = softened_square(d, softening_squared);
-  const float inverse = inverse_root(squared);
-  const float depth = source.w * inverse;
-  const float pull = depth * (inverse * inverse);
-  if (unsoftened) other = squared > SOFTENING_FLOOR;
-  return (float4)(MULADD(pull, d.x, sum.x), MULADD(pull, d.y, sum.y), MULADD(pull, d.z, sum.z),
-                  other ? sum.w + depth : sum.w);
+// With its softening prepared.
+INLINE Point prepared_particle(global const float4* particles, uint index, float softening_squared) {
+  Point particle = particle_at(particles, index);
+#ifdef MIXED
+  softening_squared = particle.residue.w;
+#endif
+  particle.residue.w = prepared_softening(softening_squared);
+  return particle;
+}
+
+INLINE void put_in_tile(local Workspace* space, uint place, Point particle) {
+  space->tile[place] = particle.at;
+#if defined(EXTENDED)
+  space->residues[place] = particle.residue;
+#elif defined(MIXED)
+  ((local float*)space->softenings)[place] = particle.residue.w;
+#endif
+}
+
+#ifndef SELDOM
+#define SELDOM false
+#endif
+
+// Returns the depth of the source's potential.
+INLINE float pull_on(Point own, Point source, bool unsoftened, float* sum) {
+  const float3 apart = separation(source, own);
+  const float d[3] = {apart.x, apart.y, apart.z};
+#ifdef MIXED
+  own.residue.w = PREPARED_OF_PAIR(own.residue.w, source.residue.w);
+#endif
+  return add_pull(d, source.at.w, own.residue.w, unsoftened, SELDOM, sum);
 }
 
 // The tile is padded with massless particles to a multiple of 8.
-INLINE float4 pull_of_tile(local const float4* tile, uint filled, float3 at, float softening_squared,
-                           bool unsoftened) {
-  float4 sum = 0;
-  for (uint j = 0; j < filled; j += 8) {
-#pragma unroll
-    for (uint k = 0; k < 8; ++k) sum = add_pull(sum, at, tile[j + k], softening_squared, true, unsoftened);
-  }
-  return sum;
-}
-
-#ifdef PAIRWISE
-// Of the `count` particles at the start of the tile, among which the target is the one at `self`, if any.
-INLINE float4 pull_of_pairs(local const Workspace* space, uint count, float3 at, float softening, uint self) {
+INLINE float4 pull_of_tile(local const Workspace* space, uint filled, Point own, bool unsoftened) {
   float sum[4] = {0, 0, 0, 0};
-  for (uint j = 0; j < count; ++j) {
-    const float4 source = space->tile[j];
-    const float d[3] = {source.x - at.x, source.y - at.y, source.z - at.z};
-    add_pair(d, d, source.w, fmax(softening, space->softenings[j]), j != self ? 1 : 0, sum, sum);
+  for (uint j = 0; 8 * j < filled; ++j) {
+#pragma unroll
+    for (uint k = 0; k < 8; ++k) {
+      Point source = {space->tile[8 * j + k]};
+#if defined(EXTENDED)
+      source.residue = space->residues[8 * j + k];
+#elif defined(MIXED)
+      const float4 four = space->softenings[2 * j + k / 4];
+      source.residue.w = k % 4 == 0 ? four.x : k % 4 == 1 ? four.y : k % 4 == 2 ? four.z : four.w;
+#endif
+      sum[3] += pull_on(own, source, unsoftened, sum);
+    }
   }
   return (float4)(sum[0], sum[1], sum[2], sum[3]);
 }
-#endif
+
+// Read again wherever it is needed, which keeps registers free.
+INLINE Targets own_target(global const float4* particles, uint index) {
+  const Point own = particle_at(particles, index);
+  const Targets targets = {
+      {own.at.x, own.at.y, own.at.z}, {own.residue.x, own.residue.y, own.residue.z}, own.residue.w};
+  return targets;
+}
 
 kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   local Workspace space;
@@ -249,23 +316,24 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
   const uint leaf = cells[first + get_group_id(0)];
   if (is_idle(nodes + leaf, partial)) return;
   const uint stored = nodes[leaf].span.z;
-  const Target target = target_of(nodes + leaf, tolerance);
+  const Target target = target_of(nodes, moments, leaf, tolerance, softening_squared);
   const uint size = target.end - target.begin;
-  const float4 particle = particles[stored + min(id, size - 1)];
-  space.own[id] = particle;
+  const uint own_place = stored + min(id, size - 1);
+  space.own[id] = prepared_particle(particles, own_place, softening_squared);
 
-  float sums[TERMS];
-  Progress p = begin_walk(&space, nodes, locals, heads, leaf, sums);
-  const bool unsoftened = softening_squared <= SOFTENING_FLOOR;
+  Sums sums;
+  Progress p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
+  const bool unsoftened = target.softenings.x <= SOFTENING_FLOOR;
   float4 force = 0;
   for (bool last = false; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, target, true, softening_squared, safe_angles);
-    take_far(&space, &p, last, nodes, moments, target, softening_squared, sums);
+    last = sift(&space, &p, nodes, moments, entries, links, &target, true, safe_errors);
+    take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
     for (uint k = 0; k < p.inside_count; ++k) {
-      const float at[3] = {particle.x, particle.y, particle.z};
+      const uint node = space.inside[k];
+      const Targets targets = own_target(particles, own_place);
       float sum[4] = {0, 0, 0, 0};
-      add_node_at(nodes, moments, space.inside[k], at,
-                  blur_between(moments, leaf, space.inside[k], softening_squared).squared, sum);
+      add_node_at(nodes, moments, bands, node, source_of(nodes, moments, node, target.softenings).softenings,
+                  &targets, sum);
       force += (float4)(sum[0], sum[1], sum[2], sum[3]);
     }
     while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE)) {
@@ -273,46 +341,38 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
       uint filled = 0;
 #pragma unroll
       for (uint k = 0; k < LEAVES_PER_TILE; ++k) {
-        uint2 run = p.near_begin + k < p.near_end ? space.near[(p.near_begin + k) % QUEUE] : (uint2)0;
-#ifdef PAIRWISE
-        const uint node = run.x;
-        if (p.near_begin + k < p.near_end) run = nodes[node].span.zy;
-        if (id < run.y) space.softenings[filled + id] = LEAF_SOFTENINGS(moments, node)[id];
-#endif
-        if (id < run.y) space.tile[filled + id] = particles[run.x + id];
+        const uint2 run = p.near_begin + k < p.near_end ? space.near[(p.near_begin + k) % QUEUE] : (uint2)0;
+        if (id < run.y)
+          put_in_tile(&space, filled + id, prepared_particle(particles, run.x + id, softening_squared));
         filled += run.y;
       }
-      if (id < 8) space.tile[filled + id] = 0;
+      if (id < 8) put_in_tile(&space, filled + id, (Point){(float4)0, (float4)(0, 0, 0, 1)});
       p.near_begin = min(p.near_begin + LEAVES_PER_TILE, p.near_end);
       SYNC();
-#ifdef PAIRWISE
-      force += pull_of_pairs(&space, filled, particle.xyz, LEAF_SOFTENINGS(moments, leaf)[id], NO_NODE);
-#else
       // Two loops, so that the usual one has no test in it.
-      force += unsoftened ? pull_of_tile(space.tile, filled, particle.xyz, softening_squared, true)
-                          : pull_of_tile(space.tile, filled, particle.xyz, softening_squared, false);
-#endif
+      force += unsoftened ? pull_of_tile(&space, filled, space.own[id], true)
+                          : pull_of_tile(&space, filled, space.own[id], false);
       SYNC();
     }
   }
-#ifdef PAIRWISE
-  space.tile[id] = particle;
-  space.softenings[id] = LEAF_SOFTENINGS(moments, leaf)[id];
-  SYNC();
-  force += pull_of_pairs(&space, size, particle.xyz, space.softenings[id], id);
-  SYNC();
-#else
-  for (uint j = 0; j < size; ++j)
-    force = add_pull(force, particle.xyz, space.own[j], softening_squared, j != id, unsoftened);
-#endif
+  float sum[4] = {force.x, force.y, force.z, force.w};
+  for (uint j = 0; j < size; ++j) {
+    const float depth = pull_on(space.own[id], space.own[j], true, sum);
+    sum[3] += j != id ? depth : 0;
+  }
 
-  total_lanes(&space, sums);
+  total_lanes(&space, &sums);
+  const Targets targets = own_target(particles, own_place);
 #pragma unroll
-  for (int n = 0; n < TERMS; ++n) sums[n] = space.totals[n];
-  const float3 scaled = (particle.xyz - target.sphere.xyz) / target.sphere.w;
-  const float offset[3] = {scaled.x, scaled.y, scaled.z};
-  float field[TERMS];
-  move_locals(sums, offset, target.sphere.w, 1, field);
-  force += (float4)(field[1], field[2], field[3], field[0]);
-  if (id < size) forces[stored + id] = (float4)(force.xyz, 0 - force.w) * gravitational_constant;
+  for (int n = 0; n < TERMS; ++n) sums.main[n] = space.totals[n];
+#ifdef MIXED
+  for (uint k = 0; k < BANDS; ++k) {
+    const float weight = weights_in_band(bands[k], &targets);
+#pragma unroll
+    for (int n = 0; n < BAND_TERMS; ++n)
+      sums.main[n] = MULADD(weight, space.totals[4 * (QUADS + n / 4 * BANDS + k) + n % 4], sums.main[n]);
+  }
+#endif
+  add_locals_at(sums.main, target.sphere, &targets, sum);
+  if (id < size) forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }

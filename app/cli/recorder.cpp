@@ -79,7 +79,7 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
   if (due.diagnostics) diagnostics_step_ = simulation.step();
   // One copy at a time bounds the memory.
   wait();
-  options_.writing.doubles = simulation.parameters().precision == Precision::fp64;
+  options_.writing.doubles = simulation.parameters().precision == Precision::fp64 || simulation.extended();
   if (auto capture = simulation.capture())
     writing_ = std::async(std::launch::async, [this, due, totals, own = std::move(*capture)]() mutable {
       write(Capture(std::move(own)), due, totals);

@@ -64,6 +64,7 @@ Json to_json(const Simulation& simulation, const Outcome& outcome, const std::ve
           {"accuracy", tree ? Json(parameters.accuracy) : Json()},
           {"force_error", to_json(outcome.force_error)},
           {"precision", parameters.precision == Precision::fp64 ? "double" : "single"},
+          {"extended_precision", simulation.extended()},
           {"G", parameters.gravitational_constant},
           {"softening", parameters.softening},
           {"softening_kernel", name_of(parameters.kernel)},

@@ -5,18 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/engine/memory_budget.hpp"
-
 namespace polyglow {
 
-Division::Division(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
+Division::Division(std::size_t count, const Footprint& footprint, const WorkerPlan& plan,
                    std::span<const DeviceInfo> devices, Cluster& cluster)
     : count_(count), cluster_(cluster), roster_(call_roll(plan, devices, cluster)) {
   for (const Seat& seat : roster_) {
     several_devices_ = several_devices_ || seat.hardware != roster_.front().hardware;
     if (seat.share) fixed_.push_back(*seat.share);
   }
-  if (fixed_.empty()) balancer_ = balancer_for(count, parameters, roster_);
+  if (fixed_.empty()) balancer_ = balancer_for(count, footprint, roster_);
 }
 
 bool Division::observe(const std::vector<Effort>& efforts, double seconds, std::size_t steps) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/engine/roster.hpp"
+#include "app/engine/memory_budget.hpp"
 #include "compute/domain/balancer.hpp"
 #include "compute/model/parameters.hpp"
 
@@ -11,7 +11,7 @@ namespace polyglow {
 class Division {
  public:
   /// Collective.
-  Division(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
+  Division(std::size_t count, const Footprint& footprint, const WorkerPlan& plan,
            std::span<const DeviceInfo> devices, Cluster& cluster);
 
   [[nodiscard]] const Roster& roster() const { return roster_; }

@@ -158,8 +158,8 @@ void Simulation::play(const std::shared_ptr<const Passage>& passage, double phas
   phase_ = phase;
   input_ = {passage, &snapshot};
   landmark_indices_ = choose_landmarks(snapshot.particles);
-  keeper_.keep(std::make_shared<State>(passage->from->state),
-               {.clock = {.epoch_time = snapshot.time, .time = snapshot.time}});
+  keeper_.restart(std::make_shared<State>(passage->from->state),
+                  {.clock = {.epoch_time = snapshot.time, .time = snapshot.time}});
   go_back();
   surviving([&] { share_out(plan_); });
 }

@@ -59,11 +59,35 @@ bool Simulation::settle_tree(const std::stop_token& stop) {
   return true;
 }
 
+/// Gives the state its potentials, which the tree's steps leave there.
+bool Simulation::settle_forces(const std::stop_token& stop) {
+  return parameters_.solver == SolverKind::tree ? settle_tree(stop) : find_forces(1, stop);
+}
+
+/// Decides whether the state is extended, if this step is due. It needs forces, and a change at the start
+/// voids those.
+bool Simulation::settle_precision(const std::stop_token& stop) {
+  if (step() < course_.precision_step || fixed_precision(workplace_->gravity).has_value() || passage_)
+    return true;
+  const auto parts = crew_->ask([time_step = parameters_.time_step / units_.time, stop](Worker& worker) {
+    return worker.check_rounding(time_step, stop);
+  });
+  if (cluster_.any(std::find(parts.begin(), parts.end(), std::nullopt) != parts.end())) return false;
+  std::vector<Headrooms> own;
+  for (const auto& part : parts) own.push_back(*part);
+  const PrecisionChoice choice = choose_precision(cluster_.gather(own), workplace_->gravity, count());
+  if (choice.extended != course_.extended) change_precision(choice);
+  course_.precision_step = step() + choice.steps;
+  return true;
+}
+
 std::optional<Totals> Simulation::measure(const std::stop_token& stop) {
   surviving([&] {
-    // The tree's steps leave potentials in the state.
-    if (!totals_ && (parameters_.solver == SolverKind::tree ? settle_tree(stop) : find_forces(1, stop)))
-      sum_totals();
+    if (totals_ || !settle_forces(stop)) return;
+    if (const bool was_extended = extended(); !course_.initial_totals) {
+      if (!settle_precision(stop) || (extended() != was_extended && !settle_forces(stop))) return;
+    }
+    sum_totals();
   });
   return totals_;
 }

@@ -15,28 +15,31 @@
 namespace polyglow {
 namespace {
 
-std::size_t state_bytes(const Parameters& parameters) {
+std::size_t state_bytes(const Footprint& footprint) {
   std::size_t bytes = 0;
-  for (const Column column : columns_for(parameters)) bytes += row_bytes(column, parameters.precision);
+  for (const Column column : columns_for(footprint.parameters, footprint.extended))
+    bytes += row_bytes(column, footprint.parameters.precision);
   return bytes;
 }
 
-/// Whether pairs may need more than one softening of Plummer's.
-bool may_be_pairwise(const Parameters& parameters) {
-  return parameters.kernel == SofteningKernel::spline || parameters.own_softenings ||
-         parameters.type_softenings != TypeSoftenings();
-}
-
 /// On a device, with the next values of any further columns, and the copy on which block steps work.
-std::size_t bytes_per_row(const Parameters& parameters) {
-  const std::size_t further = state_bytes(parameters) - state_bytes({.precision = parameters.precision});
-  return (DeviceState::bytes_per_row(parameters.precision) + 3 * further) * (parameters.adaptive() ? 2 : 1);
+std::size_t bytes_per_row(const Footprint& footprint) {
+  const Precision precision = footprint.parameters.precision;
+  const std::size_t further =
+      state_bytes(footprint.parameters) - state_bytes(Parameters{.precision = precision});
+  const std::size_t residues = state_bytes(footprint) - state_bytes(footprint.parameters);
+  return (DeviceState::bytes_per_row(precision) + 3 * further + 2 * residues) *
+         (footprint.parameters.adaptive() ? 2 : 1);
 }
 
-std::size_t largest_buffer(std::size_t count, std::size_t own_count, const Parameters& parameters) {
-  if (parameters.solver == SolverKind::tree)
-    return TreeSolver::largest_buffer(own_count, parameters.accuracy);
-  return count * row_bytes(Column::position, parameters.precision) * 9 / 8;
+TreeFormat tree_format(const Footprint& footprint) {
+  return {footprint.parameters.accuracy, footprint.softening_levels, footprint.extended};
+}
+
+std::size_t largest_buffer(std::size_t count, std::size_t own_count, const Footprint& footprint) {
+  if (footprint.parameters.solver == SolverKind::tree)
+    return TreeSolver::largest_buffer(own_count, tree_format(footprint));
+  return count * row_bytes(Column::position, footprint.parameters.precision) * 9 / 8;
 }
 
 std::size_t workers_on(const Roster& roster, const Seat& seat) {
@@ -52,13 +55,13 @@ void require(std::size_t count, std::size_t needed, std::size_t at_hand, const s
       gib(needed), where, gib(at_hand)));
 }
 
-Balancer::Member member_for(std::size_t count, const Parameters& parameters, const Roster& roster,
+Balancer::Member member_for(std::size_t count, const Footprint& footprint, const Roster& roster,
                             const Seat& seat) {
   const std::size_t sharing = workers_on(roster, seat);
   const auto fits = [&](std::size_t held) {
     const std::size_t each = divide_up(held, sharing);
-    return sharing * worker_bytes(count, each, parameters) <= seat.memory_bytes &&
-           largest_buffer(count, each, parameters) <= seat.max_allocation_bytes;
+    return sharing * worker_bytes(count, each, footprint) <= seat.memory_bytes &&
+           largest_buffer(count, each, footprint) <= seat.max_allocation_bytes;
   };
   std::size_t held = 0;
   for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
@@ -71,8 +74,8 @@ Balancer::Member member_for(std::size_t count, const Parameters& parameters, con
 }
 
 /// The fixed shares; or the first of balancing; or, if none fit, those of memory.
-Partition first_partition(std::size_t count, const Parameters& parameters, const Roster& roster) {
-  std::vector<double> weights = balancer_for(count, parameters, roster).weights();
+Partition first_partition(std::size_t count, const Footprint& footprint, const Roster& roster) {
+  std::vector<double> weights = balancer_for(count, footprint, roster).weights();
   const bool fitting = std::accumulate(weights.begin(), weights.end(), 0.0) > 1 - 1e-9;
   for (std::size_t worker = 0; worker < roster.size(); ++worker) {
     const Seat& seat = roster[worker];
@@ -85,25 +88,26 @@ Partition first_partition(std::size_t count, const Parameters& parameters, const
 
 }  // namespace
 
-std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Parameters& parameters) {
+std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Footprint& footprint) {
   if (own_count == 0) return 0;
-  const std::size_t state = own_count * bytes_per_row(parameters);
+  const Parameters& parameters = footprint.parameters;
+  const std::size_t state = own_count * bytes_per_row(footprint);
   if (parameters.solver == SolverKind::tree)
-    return state + TreeSolver::scratch_bytes(count, own_count, parameters.accuracy) +
-           (may_be_pairwise(parameters) ? own_count * 2 * SOFTENING_QUADS : 0);
+    return state + TreeSolver::scratch_bytes(count, own_count, parameters.accuracy, tree_format(footprint));
   // Each target's row; and with other workers, all the sources and the inbox.
   const std::size_t sources =
       own_count == count ? 0 : (2 * count - own_count) * row_bytes(Column::position, parameters.precision);
   const bool jerks = parameters.integrator == IntegratorKind::hermite;
-  const std::size_t motions =
-      jerks || may_be_pairwise(parameters) ? count * row_bytes(Column::velocity, parameters.precision) : 0;
-  return state + own_count * sizeof(cl_uint) + sources + motions +
+  const std::size_t details =
+      ((jerks || footprint.softening_levels > 1 ? 1 : 0) + (footprint.extended ? (jerks ? 2 : 1) : 0)) *
+      count * row_bytes(Column::velocity, parameters.precision);
+  return state + own_count * sizeof(cl_uint) + sources + details +
          DirectSum::scratch_bytes(count, parameters.precision) * (jerks ? 2 : 1);
 }
 
-Balancer balancer_for(std::size_t count, const Parameters& parameters, const Roster& roster) {
+Balancer balancer_for(std::size_t count, const Footprint& footprint, const Roster& roster) {
   std::vector<Balancer::Member> members;
-  for (const Seat& seat : roster) members.push_back(member_for(count, parameters, roster, seat));
+  for (const Seat& seat : roster) members.push_back(member_for(count, footprint, roster, seat));
   return Balancer(members);
 }
 
@@ -123,17 +127,18 @@ void check_picture_memory(int width, int height, std::span<const WorkerReport> w
   }
 }
 
-void check_memory(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
+void check_memory(std::size_t count, const Footprint& footprint, const WorkerPlan& plan,
                   std::span<const DeviceInfo> devices, Cluster& cluster) {
+  const Parameters& parameters = footprint.parameters;
   const Roster roster = call_roll(plan, devices, cluster);
-  const Partition partition = first_partition(count, parameters, roster);
+  const Partition partition = first_partition(count, footprint, roster);
   // In each process: the input, the kept state and its spare, and each worker's side of the direct solver's
   // exchange.
   const std::size_t exchange = roster.size() > 1 && parameters.solver == SolverKind::direct
                                    ? plan.devices.size() * row_bytes(Column::position, parameters.precision)
                                    : 0;
   std::size_t host =
-      cluster.local_place().size * count * (sizeof(Particle) + 2 * state_bytes(parameters) + exchange);
+      cluster.local_place().size * count * (sizeof(Particle) + 2 * state_bytes(footprint) + exchange);
   if (cluster.leads()) host += count * sizeof(Particle);
 
   std::set<std::size_t> seen;
@@ -143,13 +148,13 @@ void check_memory(std::size_t count, const Parameters& parameters, const WorkerP
     std::size_t most = 0;
     for (std::size_t worker = 0; worker < roster.size(); ++worker) {
       if (roster[worker].hardware != seat.hardware) continue;
-      needed += worker_bytes(count, partition[worker].count, parameters);
+      needed += worker_bytes(count, partition[worker].count, footprint);
       most = std::max(most, partition[worker].count);
     }
     if (most == 0) continue;
     const std::string name = fmt::format("on device {} ({})", seat.device, devices[seat.device].name);
     require(count, needed, seat.memory_bytes, name + ", which has");
-    require(count, largest_buffer(count, most, parameters), seat.max_allocation_bytes,
+    require(count, largest_buffer(count, most, footprint), seat.max_allocation_bytes,
             "in one buffer " + name + ", which allows");
     if (devices[seat.device].host_memory) host += needed;
   }

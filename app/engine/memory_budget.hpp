@@ -7,15 +7,26 @@
 
 namespace polyglow {
 
+/// What sets the memory that a particle takes.
+struct Footprint {
+  /// Until the particles are known, the least that they can need.
+  Footprint(Parameters given, std::size_t levels = 0, bool residues = false)
+      : parameters(std::move(given)), softening_levels(levels), extended(residues) {}
+
+  Parameters parameters;
+  std::size_t softening_levels;  ///< Above 1 if softenings differ.
+  bool extended;
+};
+
 /// About how much memory a worker takes on its device, without pictures.
-std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Parameters& parameters);
+std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Footprint& footprint);
 
 /// A balancer for those workers, which gives no device more than fits on it.
-Balancer balancer_for(std::size_t count, const Parameters& parameters, const Roster& roster);
+Balancer balancer_for(std::size_t count, const Footprint& footprint, const Roster& roster);
 
 /// Collective. Throws InputError, with the memory needed and at hand, unless `count` particles can be shared
 /// out so that they fit on every device of the plan and on the host.
-void check_memory(std::size_t count, const Parameters& parameters, const WorkerPlan& plan,
+void check_memory(std::size_t count, const Footprint& footprint, const WorkerPlan& plan,
                   std::span<const DeviceInfo> devices, Cluster& cluster = lone_process());
 
 /// Throws InputError unless these workers have room for a picture of that size as well.

@@ -90,7 +90,7 @@ void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
   std::string obstacle = rest.devices.empty() ? "No worker is left" : "";
   while (obstacle.empty()) {
     try {
-      check_memory(count(), parameters_, rest, devices_, cluster_);
+      check_memory(count(), footprint(), rest, devices_, cluster_);
       break;
     } catch (const InputError& error) {
       if (rest.shares.empty()) obstacle = fmt::format("The others cannot take over: {}", error.what());

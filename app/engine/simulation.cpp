@@ -5,6 +5,7 @@
 #include "app/engine/crew.hpp"
 #include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
+#include "compute/gravity/softening_levels.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/softening.hpp"
 
@@ -36,7 +37,10 @@ State first_state(const Snapshot& input, const Units& units, const Parameters& p
 Course first_course(const Snapshot& input, const Parameters& parameters) {
   if (!input.restart) return {.clock = {.epoch_time = input.time, .time = input.time}};
   Course course = input.restart->course;
-  if (parameters.time_step != input.restart->parameters.time_step) course.clock.start_epoch();
+  if (parameters.time_step != input.restart->parameters.time_step) {
+    course.clock.start_epoch();
+    course.precision_step = 0;
+  }
   return course;
 }
 
@@ -49,7 +53,10 @@ const Parameters& checked(const Parameters& parameters, const Snapshot& input, c
     throw InputError(
         "leapfrog's block steps are set by the softening, which is 0; use a --softening above 0, or "
         "--integrator hermite");
-  check_memory(input.particles.size(), parameters, plan, devices, cluster);
+  check_memory(input.particles.size(),
+               {parameters, count_softening_levels(input, parameters),
+                input.restart && input.restart->course.extended},
+               plan, devices, cluster);
   return parameters;
 }
 
@@ -121,7 +128,7 @@ Simulation::~Simulation() {
 }
 
 void Simulation::deploy(const WorkerPlan& plan) {
-  checked(parameters_, *input_, plan, devices_, cluster_);
+  check_memory(count(), footprint(), plan, devices_, cluster_);
   surviving([&] { store(); });
   if (!cluster_.any(plan.devices != plan_.devices || plan.interop != plan_.interop ||
                     plan.kernels != plan_.kernels)) {
@@ -183,17 +190,46 @@ void Simulation::set_force(const OwnForce& force) {
 
 void Simulation::share_out(const WorkerPlan& plan) {
   plan_ = plan;
-  division_.emplace(count(), parameters_, plan, devices_, cluster_);
+  division_.emplace(count(), footprint(), plan, devices_, cluster_);
   seconds_per_step_ = 0;
   load();
 }
 
+Footprint Simulation::footprint() const {
+  return {parameters_, workplace_->gravity.softening_levels.size(), extended()};
+}
+
 void Simulation::start_over() {
   const Stopwatch stopwatch;
-  keeper_.restart(std::make_shared<State>(first_state(*input_, units_, parameters_)),
-                  first_course(*input_, parameters_));
+  const Course course = first_course(*input_, parameters_);
+  restart_at(first_state(*input_, units_, parameters_), course,
+             fixed_precision(workplace_->gravity).value_or(course.extended));
   keeper_.note_making(stopwatch.seconds());
+}
+
+/// Makes this the kept state, with residues or without, and returns to it. Workers must load it next.
+void Simulation::restart_at(State state, Course course, bool with_residues) {
+  if (std::exchange(course.extended, with_residues) != with_residues) {
+    state.set_extended(with_residues);
+    // Until there are forces, the input still has every digit of the state.
+    if (with_residues && !course.initial_totals) state.take_residues(input_->particles);
+  }
+  workplace_->gravity.extended = with_residues;
+  keeper_.restart(std::make_shared<State>(std::move(state)), course);
   go_back();
+}
+
+void Simulation::change_precision(const PrecisionChoice& choice) {
+  Footprint wanted = footprint();
+  wanted.extended = choice.extended;
+  check_memory(count(), wanted, plan_, devices_, cluster_);
+  const bool begun = course_.initial_totals.has_value();
+  if (begun) store();
+  Course course = begun ? course_ : first_course(*input_, parameters_);
+  course.precision_step = step() + choice.steps;
+  restart_at(begun ? *keeper_.kept().state : first_state(*input_, units_, parameters_), course,
+             choice.extended);
+  refit_crew();
 }
 
 void Simulation::retune(const Parameters& parameters) {
@@ -217,6 +253,7 @@ void Simulation::replace(Snapshot input) {
 void Simulation::attach(const Screen& screen) {
   auto workplace =
       make_workplace(*input_, units_, parameters_, screen, unwatched_, cluster_, workplace_->oversight);
+  workplace->gravity.extended = extended();
   stored();
   crew_.reset();
   std::swap(workplace, workplace_);
@@ -253,8 +290,7 @@ void Simulation::restart_from(std::shared_ptr<const Snapshot> input, Parameters 
     crew_.reset();
     std::tie(input_, parameters_, units_, workplace_) = std::move(previous);
     landmark_indices_ = choose_landmarks(input_->particles);
-    keeper_.restart(std::make_shared<State>(*state), course);
-    go_back();
+    restart_at(*state, course, course.extended);
     recover();
     throw;
   }
@@ -264,8 +300,9 @@ void Simulation::reset() {
   trail_.clear();
   if (input_ != origin_)
     return restart_from(origin_->restart ? suited(*origin_, parameters_) : origin_, parameters_);
+  const bool was_extended = extended();
   start_over();
-  surviving([&] { load(); });
+  surviving([&] { extended() == was_extended ? load() : refit_crew(); });
 }
 
 /// Gives the workers the kept state.

@@ -21,6 +21,7 @@ namespace polyglow {
 
 class Crew;
 struct Passage;
+struct PrecisionChoice;
 struct Specimen;
 struct Workplace;
 
@@ -114,6 +115,8 @@ class Simulation {
   [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  /// Whether positions and velocities are pairs of floats at present.
+  [[nodiscard]] bool extended() const { return course_.extended; }
   [[nodiscard]] double tolerance_scale() const { return course_.tolerance_scale; }
   /// The totals at the start, once a step has been taken or they have been measured.
   [[nodiscard]] std::optional<Totals> initial_totals() const { return course_.initial_totals; }
@@ -173,7 +176,10 @@ class Simulation {
   void load();
   void store();
   std::shared_ptr<const State> stored();
+  [[nodiscard]] Footprint footprint() const;
   void start_over();
+  void restart_at(State state, Course course, bool with_residues);
+  void change_precision(const PrecisionChoice& choice);
 
   // In stepping.cpp.
   std::size_t stepping(const std::function<std::size_t()>& take);
@@ -187,6 +193,8 @@ class Simulation {
   std::vector<Specimen> pick(std::span<const std::size_t> input_indices, bool as_drawn = false);
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
   bool settle_tree(const std::stop_token& stop);
+  bool settle_forces(const std::stop_token& stop);
+  bool settle_precision(const std::stop_token& stop);
   void sum_totals();
   std::optional<double> sample_error(const std::stop_token& stop);
 

@@ -109,6 +109,8 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
     if (!settle_tree(stop)) return 0;
     steps = std::min(steps, calibration_steps - step() % calibration_steps);
   }
+  if (!settle_precision(stop)) return 0;
+  if (course_.precision_step > step()) steps = std::min(steps, course_.precision_step - step());
   if (has_trails()) steps = std::min(steps, trail_stride() - step() % trail_stride());
   const std::size_t batch = batch_steps();
   steps = std::clamp<std::size_t>(batch, 1, std::min(steps, FewBodies::most_steps));

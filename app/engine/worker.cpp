@@ -141,10 +141,7 @@ bool Worker::aim(const Partition& partition) {
 bool Worker::find_forces(const std::stop_token& stop) {
   stop_ = stop;
   return timed(1, [&] {
-    const std::size_t bytes = state_->count() * row_bytes(Column::position, state_->precision());
-    device_.copy((*state_)[Column::position], state_->next_positions(), bytes);
-    if (workplace_->gravity.jerks)
-      device_.copy((*state_)[Column::velocity], state_->next_velocities(), bytes);
+    state_->stand_still();
     return solve(true);
   });
 }
@@ -169,6 +166,17 @@ std::optional<ExactPulls> Worker::pulls(std::span<const Specimen> specimens, con
   stop_ = stop;
   if (!checker_) checker_.emplace(device_, workplace_->gravity, form_);
   return checker_->pulls(*state_, specimens, *this);
+}
+
+std::optional<Headrooms> Worker::check_rounding(double time_step, const std::stop_token& stop) {
+  stop_ = stop;
+  if (!courier_) return Headrooms{};
+  state_->stand_still();
+  std::optional<Headrooms> headrooms;
+  if (solver_->find_neighbours(*state_, *courier_, *this))
+    headrooms = RoundingCheck(device_).measure(*state_, workplace_->gravity, time_step, workplace_->count);
+  state_->keep(state_->count());
+  return headrooms;
 }
 
 bool Worker::prepare_step(double time_step, const std::stop_token& stop, std::size_t steps) {

@@ -13,6 +13,7 @@
 #include "compute/domain/balancer.hpp"
 #include "compute/gravity/force_checker.hpp"
 #include "compute/gravity/leapfrog.hpp"
+#include "compute/gravity/rounding_check.hpp"
 #include "compute/gravity/stepper.hpp"
 #include "compute/gravity/totaliser.hpp"
 #include "compute/splat/neighbourhood.hpp"
@@ -95,6 +96,8 @@ class Worker final : private Interlude {
   std::optional<Hit> point_at(const View& view, glm::dvec2 pixel, const std::vector<float>& handicaps);
   /// Of its own particles. Needs fp32.
   std::optional<ExactPulls> pulls(std::span<const Specimen> specimens, const std::stop_token& stop);
+  /// Collective: how much longer single precision will do for its particles. It changes no state.
+  std::optional<Headrooms> check_rounding(double time_step, const std::stop_token& stop);
   /// Collective: does all of a step but change the state. Unless the stepping is shared, it can do several.
   bool prepare_step(double time_step, const std::stop_token& stop, std::size_t steps = 1);
   void commit_step(double time_step);

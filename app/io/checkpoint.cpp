@@ -21,9 +21,9 @@ constexpr std::size_t max_landmarks = 65536;
 
 /// One list of what a checkpoint holds serves both reading and writing.
 template <typename Visitor, typename Saved, typename Staged>
-void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t count) {
-  auto& [parameters, units, course, first_look, positions, velocities, forces, smoothing, jerks, strides] =
-      restart;
+void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t count, double version) {
+  auto& [parameters, units, course, first_look, positions, velocities, forces, smoothing, jerks, strides,
+         position_residues, velocity_residues] = restart;
   field("G", parameters.gravitational_constant);
   field("Softening", parameters.softening);
   field("TimeStep", parameters.time_step);
@@ -57,6 +57,12 @@ void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t co
   field.table("Smoothing", smoothing, count, 1, Stored::f32);
   if (parameters.integrator == IntegratorKind::hermite) field.table("Jerk", jerks, count, 4, real);
   if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
+  if (version < 3) return;
+  field("Extended", course.extended);
+  field("PrecisionStep", course.precision_step);
+  if (!course.extended) return;
+  field.table("PositionResidue", position_residues, count, 4, Stored::f32);
+  field.table("VelocityResidue", velocity_residues, count, 4, Stored::f32);
 }
 
 /// Flags, counts, and choices between two. Other values are doubles, or made of them.
@@ -233,6 +239,7 @@ void check_ranges(const Restart& restart) {
            {"TimeUnit", restart.units.time > 0},
            {"EpochStep", restart.course.clock.epoch_step <= restart.course.clock.step},
            {"ToleranceScale", restart.course.tolerance_scale > 0},
+           {"Extended", !restart.course.extended || parameters.precision == Precision::fp32},
            {"Spacings", restart.first_look.spacings.size() == component_count}}) {
     if (!sound) damaged(name);
   }
@@ -257,7 +264,8 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   if (!group) return;
   auto restart = std::make_shared<Restart>();
   if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
-  visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size());
+  visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size(),
+        group->number("Version").value());
   check_ranges(*restart);
   read_view(*group, snapshot.staging);
   snapshot.restart = std::move(restart);
@@ -266,7 +274,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
 void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
   const NewGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
-  visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size());
+  visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size(), checkpoint_version);
   write_physics(group, snapshot.restart->parameters);
   write_view(group, snapshot.staging);
 }

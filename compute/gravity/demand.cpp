@@ -4,11 +4,8 @@
 
 namespace polyglow {
 
-Demand::Demand(const Device& device, int order, std::string_view pair_defines)
-    : device_(device),
-      find_demands_(device.build("demand.cl", Precision::fp32,
-                                 "-D ORDER=" + std::to_string(order) + std::string(pair_defines)),
-                    "find_demands") {}
+Demand::Demand(const Device& device, const TreeFormat& format)
+    : device_(device), find_demands_(format.build(device, "demand.cl"), "find_demands") {}
 
 void Demand::find(const Tree& tree, const Outline& outline, const Opening& opening, std::size_t members) {
   const std::size_t bytes = batches(members) * tree.own_nodes() * sizeof(cl_uint2);
@@ -38,9 +35,10 @@ bool Demand::follow_meetings(const Tree& tree, const Outline& outline, const Ope
     counts.resize(run + 1);
     counts_.write(device_, std::span<const cl_uint>(counts));
     for (std::size_t pass = 0; pass < run; ++pass) {
-      device_.launch(find_demands_, grid, tree.nodes(), tree.own_nodes(), own, outline.guide(),
-                     outline.zones(), opening.worst_blur.value_or(cl_float2{{opening.softening_squared, 0}}),
-                     opening.tolerance, opening.safe_angles, meetings_.get(), next_meetings_.get(), capacity_,
+      device_.launch(find_demands_, grid, tree.nodes(), tree.moments(), tree.own_nodes(), own,
+                     outline.guide(), outline.zones(),
+                     cl_float2{{opening.least_softening_squared, opening.softening_squared}},
+                     opening.tolerance, opening.safe_errors, meetings_.get(), next_meetings_.get(), capacity_,
                      counts_.get(), pass, bits());
       meetings_.swap(next_meetings_);
     }

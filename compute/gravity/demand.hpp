@@ -9,7 +9,7 @@ namespace polyglow {
 /// it.
 class Demand {
  public:
-  Demand(const Device& device, int order, std::string_view pair_defines = {});
+  Demand(const Device& device, const TreeFormat& format);
 
   void find(const Tree& tree, const Outline& outline, const Opening& opening, std::size_t members);
   /// A uint2 for each batch and node.

@@ -15,6 +15,7 @@ DeviceState::DeviceState(const Device& device, Precision precision, std::size_t 
     device.fill(buffer.reserve(device, bytes), cl_uint{0}, 0, bytes);
   };
   clear(next_positions_, tiled * row_bytes(Column::position, precision));
+  if (extended()) clear(next_position_residues_, tiled * row_bytes(Column::position_residue, precision));
   clear(next_smoothing_, tiled * sizeof(float));
 }
 
@@ -52,6 +53,8 @@ std::size_t DeviceState::add_guests(std::size_t guests) {
   for (std::size_t column = 0; column < column_count; ++column)
     columns_.at(column).extend(device_, bytes_of(static_cast<Column>(column)));
   next_velocities_.reserve(device_, bytes_of(Column::jerk));
+  next_velocity_residues_.reserve(device_, extended() ? bytes_of(Column::jerk) : 0);
+  next_position_residues_.extend(device_, bytes_of(Column::position_residue));
   next_jerks_.reserve(device_, bytes_of(Column::jerk));
   next_positions_.extend(device_, rows_ * row_bytes(Column::position, precision_));
   strengths_.extend(device_, rows_ * sizeof(float));
@@ -62,6 +65,20 @@ std::size_t DeviceState::add_guests(std::size_t guests) {
 
 void DeviceState::reserve_next_velocities() {
   next_velocities_.reserve(device_, rows_ * row_bytes(Column::velocity, precision_));
+  if (extended())
+    next_velocity_residues_.reserve(device_, rows_ * row_bytes(Column::velocity_residue, precision_));
+}
+
+void DeviceState::stand_still() {
+  keep(count_);
+  const auto copy = [&](Column column, const GrowingBuffer& next) {
+    if (has(column)) device_.copy((*this)[column], next.get(), count_ * row_bytes(column, precision_));
+  };
+  copy(Column::position, next_positions_);
+  copy(Column::position_residue, next_position_residues_);
+  if (!has(Column::jerk)) return;
+  copy(Column::velocity, next_velocities_);
+  copy(Column::velocity_residue, next_velocity_residues_);
 }
 
 void DeviceState::take_next() {
@@ -73,6 +90,10 @@ void DeviceState::take_next() {
                count_ * row_bytes(Column::position, precision_));
   own(Column::velocity).swap(next_velocities_);
   own(Column::force).swap(next_forces_);
+  if (!extended()) return;
+  device_.copy(next_position_residues(), own(Column::position_residue).get(),
+               count_ * row_bytes(Column::position_residue, precision_));
+  own(Column::velocity_residue).swap(next_velocity_residues_);
 }
 
 void DeviceState::assign(const DeviceState& other) {

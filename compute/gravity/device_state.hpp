@@ -23,6 +23,7 @@ class DeviceState {
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] bool has(Column column) const { return std::ranges::count(present_, column) > 0; }
+  [[nodiscard]] bool extended() const { return has(Column::position_residue); }
   /// A column that it lacks is a buffer with no rows.
   [[nodiscard]] const cl::Buffer& operator[](Column column) const {
     return columns_.at(static_cast<std::size_t>(column)).get();
@@ -37,6 +38,9 @@ class DeviceState {
   [[nodiscard]] const cl::Buffer& next_velocities() const { return next_velocities_.get(); }
   [[nodiscard]] const cl::Buffer& next_jerks() const { return next_jerks_.get(); }
   void reserve_next_velocities();
+  /// Those of the next positions and velocities, in an extended state.
+  [[nodiscard]] const cl::Buffer& next_position_residues() const { return next_position_residues_.get(); }
+  [[nodiscard]] const cl::Buffer& next_velocity_residues() const { return next_velocity_residues_.get(); }
   [[nodiscard]] const cl::Buffer& next_smoothing() const { return next_smoothing_.get(); }
   /// A float a row: the size of its last acceleration.
   [[nodiscard]] const cl::Buffer& strengths() const { return strengths_.get(); }
@@ -46,6 +50,9 @@ class DeviceState {
   /// The first `count` rows are the worker's own from now on, and there are no guests.
   void keep(std::size_t count) { rows_ = count_ = count; }
 
+  /// Enqueues setting the next positions, and with jerks the next velocities, to its own. There are then no
+  /// guests.
+  void stand_still();
   /// Enqueues making the next positions, velocities and forces its own.
   void take_next();
 
@@ -75,6 +82,8 @@ class DeviceState {
   GrowingBuffer next_velocities_;
   GrowingBuffer next_jerks_;
   GrowingBuffer next_positions_;
+  GrowingBuffer next_position_residues_;
+  GrowingBuffer next_velocity_residues_;
   GrowingBuffer next_forces_;
   GrowingBuffer next_smoothing_;
   GrowingBuffer strengths_;

@@ -12,7 +12,8 @@ DeviceState DirectSolver::load(const State& state, const Partition& partition, s
     for (std::size_t row = share.first; row < share.end(); ++row) run.count += pulls(row) ? 1 : 0;
   }
   tracers_ = pulling_.back().end() < state.count();
-  sources_ = motions_ = cl::Buffer();
+  sources_ = cl::Buffer();
+  details_ = {};
   if (pulling_.back().end() == 0) return {device_, state, partition[self]};
 
   std::vector<cl_uint> places;
@@ -23,7 +24,9 @@ DeviceState DirectSolver::load(const State& state, const Partition& partition, s
   places_ = device_.upload(places);
   const std::size_t bytes = row_bytes(Column::position, state.precision());
   if (partition.size() > 1 || tracers_) sources_ = device_.allocate_zeroed(rows * bytes);
-  if (sum_.needs_motions()) load_motions(state, partition[self], places, rows);
+  if (gravity_.mixed() || gravity_.jerks) load_motions(state, partition[self], places, rows);
+  if (gravity_.extended) details_.position_residues = device_.allocate_zeroed(rows * bytes);
+  if (gravity_.extended && gravity_.jerks) details_.velocity_residues = device_.allocate_zeroed(rows * bytes);
   return {device_, state, partition[self]};
 }
 
@@ -40,7 +43,7 @@ void DirectSolver::load_motions(const State& state, Share share, std::span<const
       std::copy_n(state.row(Column::velocity, row), bytes, &motions[places[row - share.first] * bytes]);
     }
   }
-  motions_ = device_.upload(motions);
+  details_.motions = device_.upload(motions);
 }
 
 void DirectSolver::place(const DeviceState& state, const cl::Buffer& column, const cl::Buffer& placed,
@@ -80,6 +83,27 @@ void DirectSolver::receive(const cl::Buffer& placed, Courier& courier) const {
                own.end() * bytes);
 }
 
+void DirectSolver::share(const DeviceState& state, const cl::Buffer& column, const cl::Buffer& placed,
+                         Courier& courier) {
+  place(state, column, placed, courier.self());
+  if (courier.alone()) return;
+  send(placed, courier);
+  receive(placed, courier);
+}
+
+bool DirectSolver::find_neighbours(DeviceState& state, Courier& courier, Interlude& interlude) {
+  const std::size_t count = pulling_.back().end();
+  if (count == 0) {
+    device_.fill(state.next_forces(), HUGE_VALF, 0, state.count() * sizeof(Quad));
+    return true;
+  }
+  const bool in_place = sources_() == nullptr;
+  if (!in_place) share(state, state.next_positions(), sources_, courier);
+  return sum_.find_neighbours({in_place ? state.next_positions() : sources_, count, places_, state.count(),
+                               state.next_forces(), false},
+                              interlude);
+}
+
 bool DirectSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                             Interlude& interlude) {
   const std::size_t count = pulling_.back().end();
@@ -91,7 +115,10 @@ bool DirectSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Co
   }
   const bool in_place = sources_() == nullptr;
   if (!in_place) place(state, state.next_positions(), sources_, courier.self());
-  if (gravity_.jerks) place(state, state.next_velocities(), motions_, courier.self());
+  if (gravity_.extended) share(state, state.next_position_residues(), details_.position_residues, courier);
+  if (gravity_.jerks) share(state, state.next_velocities(), details_.motions, courier);
+  if (gravity_.extended && gravity_.jerks)
+    share(state, state.next_velocity_residues(), details_.velocity_residues, courier);
   if (evaluation.due) list_due(state, *evaluation.due);
   const DirectSum::Request request{in_place ? state.next_positions() : sources_,
                                    count,
@@ -99,15 +126,11 @@ bool DirectSolver::evaluate(DeviceState& state, const Evaluation& evaluation, Co
                                    evaluation.due.value_or(state.count()),
                                    state.next_forces(),
                                    evaluation.afresh,
-                                   &motions_,
+                                   details_,
                                    &state.next_jerks(),
                                    evaluation.due ? &due_rows_.get() : nullptr};
   if (courier.alone()) return sum_.evaluate(request, interlude);
 
-  if (gravity_.jerks) {
-    send(motions_, courier);
-    receive(motions_, courier);
-  }
   send(sources_, courier);
   return sum_.evaluate(request, interlude, pulling_[courier.self()], [&] { receive(sources_, courier); });
 }

@@ -14,6 +14,7 @@ class DirectSolver final : public Solver {
   DeviceState load(const State& state, const Partition& partition, std::size_t self) override;
   bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                 Interlude& interlude) override;
+  bool find_neighbours(DeviceState& state, Courier& courier, Interlude& interlude) override;
   [[nodiscard]] const cl::Buffer* all_positions(const DeviceState& state) const override {
     if (pulling_.size() == 1) return &state[Column::position];
     return gravity_.shares_positions() ? &sources_ : nullptr;
@@ -22,6 +23,8 @@ class DirectSolver final : public Solver {
  private:
   void load_motions(const State& state, Share share, std::span<const cl_uint> places, std::size_t rows);
   void place(const DeviceState& state, const cl::Buffer& column, const cl::Buffer& placed, std::size_t self);
+  /// Collective: places a column, and gives it the other members' rows.
+  void share(const DeviceState& state, const cl::Buffer& column, const cl::Buffer& placed, Courier& courier);
   void list_due(const DeviceState& state, std::size_t due);
   void send(const cl::Buffer& placed, Courier& courier) const;
   void receive(const cl::Buffer& placed, Courier& courier) const;
@@ -33,8 +36,8 @@ class DirectSolver final : public Solver {
   bool tracers_ = false;
   /// Where each row is among the sources. The worker's tracers follow the last tile of those.
   cl::Buffer places_;
-  cl::Buffer sources_;  ///< Unless the next positions serve.
-  cl::Buffer motions_;  ///< If the sum needs them.
+  cl::Buffer sources_;          ///< Unless the next positions serve.
+  DirectSum::Details details_;  ///< Placed like them.
   cl::Kernel place_rows_;
   cl::Kernel list_due_;
   GrowingBuffer listed_;

@@ -21,7 +21,14 @@ std::size_t segment_count(std::size_t sources) {
   return std::max<std::size_t>(divide_up(sources, segment_length(sources)), 1);
 }
 
-constexpr std::size_t vector_lanes = 16;
+/// For the kernels of kernels/per_lane.h.
+std::size_t lanes_of(KernelForm form) {
+  return form == KernelForm::cpu ? 16 : 1;
+}
+
+const char* vectors_define(KernelForm form) {
+  return form == KernelForm::cpu ? " -D VECTORS" : "";
+}
 
 }  // namespace
 
@@ -31,8 +38,9 @@ DirectSum::DirectSum(const Device& device, const Gravity& gravity, KernelForm fo
       form_(form),
       group_size_(form == KernelForm::gpu ? GPU_GROUP_SIZE : 1),
       targets_per_item_(form == KernelForm::gpu ? GPU_TARGETS_PER_ITEM : CPU_TARGETS_PER_ITEM),
-      pacer_("direct", device.info().nominal_rate / (needs_motions() ? 16 : 4)) {
-  if (needs_motions()) targets_per_item_ = form == KernelForm::gpu ? 1 : vector_lanes;
+      pacer_("direct", device.info().nominal_rate / (gravity.jerks ? 16 : 4)),
+      neighbours_pacer_("neighbours", device.info().nominal_rate / 8) {
+  if (gravity_.jerks) targets_per_item_ = lanes_of(form);
   if (!gravity.self_gravity) return;
   partials_kernel(true);
   if (gravity.stepping <= Stepping::blocks) partials_kernel(false);
@@ -40,17 +48,17 @@ DirectSum::DirectSum(const Device& device, const Gravity& gravity, KernelForm fo
 }
 
 cl::Kernel& DirectSum::partials_kernel(bool with_potential) {
-  cl::Kernel& kernel = with_potential || needs_motions() ? with_potential_ : accelerations_;
+  cl::Kernel& kernel = with_potential || gravity_.jerks ? with_potential_ : accelerations_;
   if (kernel() != nullptr) return kernel;
   const Precision precision = gravity_.precision;
-  if (needs_motions()) {
-    const std::string defines = gravity_.pair_defines() + (gravity_.jerks ? " -D JERKS" : "") +
-                                (form_ == KernelForm::cpu ? " -D VECTORS" : "");
-    return kernel = {device_.build("direct_pairs.cl", precision, defines), "pair_partials"};
+  if (gravity_.jerks) {
+    const std::string defines = gravity_.pair_defines() + " -D JERKS" + vectors_define(form_);
+    return kernel = {device_.build("direct_jerks.cl", precision, defines), "jerk_partials"};
   }
-  std::string defines = with_potential ? "-D WITH_POTENTIAL" : "";
+  std::string defines = gravity_.pair_defines() + (with_potential ? " -D WITH_POTENTIAL" : "");
   // Long unrolling pays on NVIDIA's GPUs, and only slows the compilers of CPUs.
-  defines += device_.info().inline_ptx && precision == Precision::fp32 ? " -D UNROLL=32" : " -D UNROLL=4";
+  const bool long_loop = device_.info().inline_ptx && precision == Precision::fp32 && !gravity_.spline();
+  defines += long_loop ? " -D UNROLL=32" : " -D UNROLL=4";
   return kernel = {
              device_.build(form_ == KernelForm::gpu ? "direct_gpu.cl" : "direct_cpu.cl", precision, defines),
              "direct_partials"};
@@ -102,6 +110,19 @@ bool DirectSum::evaluate(const Request& request, Interlude& interlude, Share at_
          sum_from(head.count, request, interlude);
 }
 
+bool DirectSum::find_neighbours(const Request& request, Interlude& interlude) {
+  if (find_neighbours_() == nullptr)
+    find_neighbours_ = {device_.build("direct_neighbours.cl", Precision::fp32, vectors_define(form_)),
+                        "find_neighbours"};
+  const LaunchPacer::Work work{.items = request.target_count,
+                               .cost = static_cast<double>(request.source_count),
+                               .granule = group_size_ * lanes_of(form_)};
+  return neighbours_pacer_.run(interlude, work, [&](std::size_t first, std::size_t count) {
+    device_.launch(find_neighbours_, {.width = divide_up(count, lanes_of(form_)), .group = group_size_},
+                   request.sources, request.source_count, request.targets, first, count, request.forces);
+  });
+}
+
 bool DirectSum::sum_from(std::size_t first_target, const Request& request, Interlude& interlude) {
   return pacer_.run(interlude, work_of(request, request.target_count - first_target),
                     [&](std::size_t first, std::size_t count) {
@@ -116,7 +137,10 @@ void DirectSum::enqueue_partials(const Request& request, Share targets, std::siz
   const std::size_t bytes =
       segment_count(request.source_count) * targets.count * row_bytes(Column::force, precision);
   const cl::Buffer& partials = partials_.reserve(device_, bytes);
-  const bool tiled = form_ == KernelForm::gpu && !needs_motions();
+  const bool tiled = form_ == KernelForm::gpu && !gravity_.jerks;
+  const auto or_unread = [&](const cl::Buffer& column) {
+    return column() != nullptr ? column : request.sources;
+  };
   const auto launch = [&](const auto&... arguments) {
     device_.launch(
         partials_kernel(request.with_potential),
@@ -124,12 +148,14 @@ void DirectSum::enqueue_partials(const Request& request, Share targets, std::siz
         request.sources, round_up(request.source_count, tiled ? SOURCE_TILE : 1),
         segment_length(request.source_count),
         cl_uint2{{static_cast<cl_uint>(gap.first), static_cast<cl_uint>(gap.count)}}, request.targets,
-        targets.first, targets.count, arguments...);
+        targets.first, targets.count, Real{gravity_.softening_squared(), precision},
+        or_unread(request.details.motions), or_unread(request.details.position_residues), partials,
+        arguments...);
   };
-  if (needs_motions()) {
-    launch(*request.motions, partials, partial_jerks_.reserve(device_, gravity_.jerks ? bytes : 0));
+  if (gravity_.jerks) {
+    launch(or_unread(request.details.velocity_residues), partial_jerks_.reserve(device_, bytes));
   } else {
-    launch(Real{gravity_.softening_squared(), precision}, partials);
+    launch();
   }
 }
 

@@ -12,6 +12,13 @@ namespace polyglow {
 /// The device outlives it.
 class DirectSum {
  public:
+  /// Further columns of the sources' rows. Each is null unless the gravity needs it.
+  struct Details {
+    cl::Buffer motions{};  ///< Velocity and softening.
+    cl::Buffer position_residues{};
+    cl::Buffer velocity_residues{};
+  };
+
   struct Request {
     const cl::Buffer& sources;  ///< Position and mass of every particle, then massless rows to a whole tile.
     std::size_t source_count;
@@ -19,15 +26,12 @@ class DirectSum {
     std::size_t target_count;
     const cl::Buffer& forces;  ///< Receives one row a target.
     bool with_potential;       ///< Changes no bit of the accelerations.
-    const cl::Buffer* motions =
-        nullptr;  ///< If it needs them: the velocity and softening of each of the sources' rows.
+    Details details{};
     const cl::Buffer* jerks = nullptr;  ///< Receives them, if the gravity has any.
     const cl::Buffer* rows = nullptr;   ///< Where each target's results go, if not in order.
   };
 
   DirectSum(const Device& device, const Gravity& gravity, KernelForm form);
-
-  [[nodiscard]] bool needs_motions() const { return gravity_.pairwise() || gravity_.jerks; }
 
   /// Returns false if abandoned. Brief work may still be in the device's queue on return.
   bool evaluate(const Request& request, Interlude& interlude);
@@ -35,6 +39,9 @@ class DirectSum {
   /// those, and then calls `fetch_rest`, even if abandoned.
   bool evaluate(const Request& request, Interlude& interlude, Share at_hand,
                 const std::function<void()>& fetch_rest);
+
+  /// Puts the neighbours of kernels/neighbours.h in place of the forces. Returns false if abandoned.
+  bool find_neighbours(const Request& request, Interlude& interlude);
 
   /// The most device memory that it takes.
   static std::size_t scratch_bytes(std::size_t sources, Precision precision);
@@ -55,9 +62,11 @@ class DirectSum {
   cl::Kernel accelerations_;
   cl::Kernel with_potential_;
   cl::Kernel sum_;
+  cl::Kernel find_neighbours_;
   GrowingBuffer partials_;
   GrowingBuffer partial_jerks_;
   LaunchPacer pacer_;
+  LaunchPacer neighbours_pacer_;
 };
 
 }  // namespace polyglow

@@ -2,23 +2,23 @@
 
 #include <cstring>
 
-#include "compute/gravity/expansion_tables.hpp"
 #include "compute/gravity/launch_pacer.hpp"
 
 namespace polyglow {
 
-Essentials::Essentials(const Device& device, int order, std::string_view pair_defines)
+Essentials::Essentials(const Device& device, const TreeFormat& format)
     : device_(device),
-      moment_quads_(record_bytes(order, pair_defines) / sizeof(Quad)),
-      demand_(device, order, pair_defines),
-      program_(device.build("essentials.cl", Precision::fp32, pair_defines)),
+      format_(format),
+      demand_(device, format),
+      program_(format.build_for_particles(device, "essentials.cl")),
       list_exports_(program_, "list_exports"),
       pack_exports_(program_, "pack_exports"),
       unpack_pairs_(program_, "unpack_pairs"),
       graft_(program_, "graft") {}
 
 std::size_t Essentials::quads(const Tally& tally, std::size_t begin, std::size_t end) const {
-  const std::array<std::size_t, PARTS> sizes{PAIR_QUADS, moment_quads_, PAIR_QUADS, moment_quads_, 1, 1};
+  const std::array<std::size_t, PARTS> sizes{
+      PAIR_QUADS, format_.record_quads(), PAIR_QUADS, format_.record_quads(), 1, format_.particle_quads()};
   std::size_t total = 0;
   for (std::size_t part = begin; part < end; ++part) total += tally.at(part) * sizes.at(part);
   return total;
@@ -118,8 +118,9 @@ void Essentials::unpack(Tree& tree, Courier& courier, bool late) {
       const std::size_t first_leaf = first + quads(tally, LATE_PAIRS, LEAVES);
       device_.launch(graft_, {tally[LEAVES]}, inbox, first_leaf, cl_uint{1}, tally[LEAVES], bases, particle,
                      tree.nodes());
-      device_.copy(inbox, tree.particles(), tally[LEAF_PARTICLES] * sizeof(Quad),
-                   (first_leaf + tally[LEAVES]) * sizeof(Quad), particle * sizeof(Quad));
+      const std::size_t bytes = format_.particle_quads() * sizeof(Quad);
+      device_.copy(inbox, tree.particles(), tally[LEAF_PARTICLES] * bytes,
+                   (first_leaf + tally[LEAVES]) * sizeof(Quad), particle * bytes);
     }
     node += 2 * (std::size_t{tally[EARLY_PAIRS]} + tally[LATE_PAIRS]);
     particle += tally[LEAF_PARTICLES];

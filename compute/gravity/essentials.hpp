@@ -8,7 +8,7 @@ namespace polyglow {
 /// tree. The few that the early cells need go first. The rest travel during the walk. The device outlives it.
 class Essentials {
  public:
-  Essentials(const Device& device, int order, std::string_view pair_defines = {});
+  Essentials(const Device& device, const TreeFormat& format);
 
   /// Collective, once the outline is shared: completes the early shipment and starts the late one.
   /// Returns false, to all, if any member has abandoned the step.
@@ -28,7 +28,7 @@ class Essentials {
   [[nodiscard]] std::size_t quads(const Tally& tally, std::size_t begin, std::size_t end) const;
 
   const Device& device_;
-  std::size_t moment_quads_;
+  TreeFormat format_;
   Demand demand_;
   cl::Program program_;
   cl::Kernel list_exports_;

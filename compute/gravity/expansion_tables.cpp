@@ -8,7 +8,7 @@
 
 namespace polyglow {
 
-std::string expansion_tables(int order) {
+std::string expansion_tables(int order, int band_order) {
   std::vector<glm::ivec3> terms;
   for (int degree = 0; degree <= order; ++degree) {
     for (int x = degree; x >= 0; --x) {
@@ -23,10 +23,13 @@ std::string expansion_tables(int order) {
   std::string rising;
   std::string falling;
   std::string pairs;
+  std::string band_pairs;
   for (const glm::ivec3 term : terms) {
     for (const glm::ivec3 other : terms) {
-      if (degree(term + other) <= order)
-        pairs += fmt::format(" F({},{},{})", index(term), index(other), index(term + other));
+      if (degree(term + other) > order) continue;
+      const std::string entry = fmt::format(" F({},{},{})", index(term), index(other), index(term + other));
+      pairs += entry;
+      if (degree(term + other) <= band_order) band_pairs += entry;
     }
     if (degree(term) == 0) continue;
     // The lowest power makes the recurrences shortest.
@@ -43,9 +46,9 @@ std::string expansion_tables(int order) {
     falling.insert(0, entry);
   }
   return fmt::format(
-      "#define ORDER {}\n#define TERMS {}\n#define EACH_TERM(F){}\n#define EACH_TERM_DESCENDING(F){}\n"
-      "#define EACH_PAIR(F){}\n",
-      order, terms.size(), rising, falling, pairs);
+      "#define EACH_TERM(F){}\n#define EACH_TERM_DESCENDING(F){}\n"
+      "#define EACH_PAIR(F){}\n#define EACH_BAND_PAIR(F){}\n",
+      rising, falling, pairs, band_pairs);
 }
 
 }  // namespace polyglow

@@ -3,9 +3,10 @@
 namespace polyglow {
 namespace {
 
-/// As kernels/few_bodies.cl stores a body: each takes the room of a real4, and one more follows.
-constexpr std::array body_columns{Column::position, Column::velocity, Column::force, Column::jerk,
-                                  Column::label};
+/// As kernels/few_bodies.cl stores a body: each takes the room of a real4.
+constexpr std::array body_columns{
+    Column::position, Column::velocity,         Column::force,           Column::jerk,
+    Column::label,    Column::position_residue, Column::velocity_residue};
 
 /// What a tracer's step costs beyond its pulls, in interactions.
 constexpr double step_cost = 20;
@@ -30,7 +31,6 @@ FewBodies::FewBodies(const Device& device, const Gravity& gravity, const State& 
         std::copy_n(state.row(column, row), row_bytes(column, state.precision()),
                     &bodies[bodies.size() - slot]);
     }
-    bodies.resize(bodies.size() + slot);
   }
   bytes_ = bodies.size();
   bodies_ = device.upload(bodies);
@@ -43,7 +43,8 @@ Real FewBodies::constant() const {
 
 bool FewBodies::prepare(DeviceState& state, const Job& job) {
   const bool tracers = gravity_.stepping == Stepping::tracers;
-  track_.reserve(device_, tracers ? job.steps * count_ * row_bytes(Column::position, gravity_.precision) : 0);
+  track_.reserve(device_,
+                 tracers ? 2 * job.steps * count_ * row_bytes(Column::position, gravity_.precision) : 0);
   if (tracers) state.reserve_next_velocities();
   particle_steps_ = 0;
   const bool going = (count_ == 0 || move_bodies(job)) && (!tracers || move_tracers(state, job));
@@ -77,10 +78,12 @@ bool FewBodies::move_tracers(const DeviceState& state, const Job& job) {
       .cost = static_cast<double>(job.steps) * (static_cast<double>(count_) + step_cost),
       .granule = 256};
   return pacer_.run(job.interlude, work, [&](std::size_t first, std::size_t count) {
-    job.integrator.launch("move_tracers", {count}, job.first, next_bodies_, count_, constant(), job.steps,
-                          track_.get(), first, first + count, state[Column::position],
-                          state[Column::velocity], state[Column::force], state[Column::label],
-                          state.next_positions(), state.next_velocities(), state.next_forces());
+    job.integrator.launch("move_tracers", {count}, job.first, count_, constant(), job.steps, track_.get(),
+                          first, first + count, state[Column::position], state[Column::velocity],
+                          state[Column::force], state[Column::label], state[Column::position_residue],
+                          state[Column::velocity_residue], state.next_positions(), state.next_velocities(),
+                          state.next_forces(), state.next_position_residues(),
+                          state.next_velocity_residues());
   });
 }
 
@@ -96,7 +99,7 @@ std::uint64_t FewBodies::commit(DeviceState& state, Integrator& integrator) {
   if (gravity_.stepping == Stepping::tracers) state.take_next();
   device_.launch(integrator.kernel("deliver_bodies"), {count_}, bodies_, count_, share_.first, share_.count,
                  state[Column::position], state[Column::velocity], state[Column::force], state[Column::jerk],
-                 state[Column::label]);
+                 state[Column::label], state[Column::position_residue], state[Column::velocity_residue]);
   return particle_steps_;
 }
 

@@ -1,7 +1,6 @@
 #include "compute/gravity/force_checker.hpp"
 
 #include <glm/geometric.hpp>
-#include <glm/vec4.hpp>
 
 namespace polyglow {
 namespace {
@@ -29,14 +28,23 @@ ForceChecker::ForceChecker(const Device& device, const Gravity& gravity, KernelF
       add_segments_(program_, "add_segments"),
       pacer_("check", device.info().nominal_rate / 8) {}
 
-std::optional<ExactPulls> ForceChecker::pulls(const cl::Buffer& positions, const DeviceState& state,
-                                              std::span<const Specimen> specimens, Interlude& interlude) {
+std::optional<ExactPulls> ForceChecker::pulls(const cl::Buffer& positions, const cl::Buffer& residues,
+                                              const DeviceState& state, std::span<const Specimen> specimens,
+                                              Interlude& interlude) {
   const std::size_t width = exact_pulls_size(specimens.size()) / 3;
-  std::vector<float> table(5 * width);
+  std::vector<float> table(8 * width);
   for (std::size_t k = 0; k < specimens.size(); ++k) {
-    const glm::vec4 target(specimens[k].position, inverse_scale(specimens[k], gravity_));
-    for (int word = 0; word < 4; ++word) table[static_cast<std::size_t>(word) * width + k] = target[word];
-    table[4 * width + k] = static_cast<float>(specimens[k].softening);
+    const glm::vec3 at = specimens[k].position;
+    const glm::vec3 residue = specimens[k].position - glm::dvec3(at);
+    const std::array words{at.x,
+                           at.y,
+                           at.z,
+                           inverse_scale(specimens[k], gravity_),
+                           static_cast<float>(specimens[k].softening),
+                           residue.x,
+                           residue.y,
+                           residue.z};
+    for (std::size_t word = 0; word < words.size(); ++word) table[word * width + k] = words.at(word);
   }
   ExactPulls pulls(3 * width);
   const std::size_t bytes = std::span(pulls).size_bytes();
@@ -45,8 +53,8 @@ std::optional<ExactPulls> ForceChecker::pulls(const cl::Buffer& positions, const
   const cl::Buffer sums = device_.allocate_zeroed(segments * bytes);
   const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
   const auto enqueue = [&](std::size_t first, std::size_t count) {
-    device_.launch(add_pulls_, grid, positions, state[Column::velocity], first, count, targets, grid.width,
-                   static_cast<float>(gravity_.softening_squared()), sums);
+    device_.launch(add_pulls_, grid, positions, state[Column::velocity], residues, first, count, targets,
+                   grid.width, static_cast<float>(gravity_.softening_squared()), sums);
   };
   if (!pacer_.run(interlude, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))

@@ -11,7 +11,8 @@ namespace polyglow {
 /// several workers, with wrap-around, gives the same bits for any split.
 using ExactPulls = std::vector<std::uint64_t>;
 
-/// Checks an approximate solver's forces against direct summation, in fp32. The device outlives it.
+/// Checks an approximate solver's forces against direct summation, in fp32, with any residues. The device
+/// outlives it.
 class ForceChecker {
  public:
   ForceChecker(const Device& device, const Gravity& gravity, KernelForm form);
@@ -19,11 +20,12 @@ class ForceChecker {
   /// The pull of the worker's own particles. Returns nothing if abandoned.
   std::optional<ExactPulls> pulls(const DeviceState& state, std::span<const Specimen> specimens,
                                   Interlude& interlude) {
-    return pulls(state[Column::position], state, specimens, interlude);
+    return pulls(state[Column::position], state[Column::position_residue], state, specimens, interlude);
   }
   /// Likewise, if they were at these positions.
-  std::optional<ExactPulls> pulls(const cl::Buffer& positions, const DeviceState& state,
-                                  std::span<const Specimen> specimens, Interlude& interlude);
+  std::optional<ExactPulls> pulls(const cl::Buffer& positions, const cl::Buffer& residues,
+                                  const DeviceState& state, std::span<const Specimen> specimens,
+                                  Interlude& interlude);
 
  private:
   const Device& device_;

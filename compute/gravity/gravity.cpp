@@ -1,12 +1,15 @@
 #include "compute/gravity/gravity.hpp"
 
+#include "compute/gravity/softening_levels.hpp"
 #include "compute/model/softening.hpp"
 
 namespace polyglow {
 
 std::string Gravity::pair_defines() const {
-  if (!pairwise()) return {};
-  return kernel == SofteningKernel::spline ? " -D PAIRWISE -D SPLINE" : " -D PAIRWISE";
+  std::string defines(extended_define(extended));
+  if (mixed()) defines += " -D MIXED";
+  if (spline()) defines += " -D SPLINE";
+  return defines;
 }
 
 Gravity gravity_in(const Units& units, const Parameters& parameters) {
@@ -25,9 +28,8 @@ Gravity gravity_in(const Units& units, const Parameters& parameters) {
 
 Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system) {
   Gravity gravity = gravity_in(units, parameters);
-  const SofteningRange range = softening_range(system, parameters);
-  gravity.softening = range.most / units.length;
-  if (range.varied()) gravity.least_softening = range.least / units.length;
+  gravity.softening = softening_range(system, parameters).most / units.length;
+  gravity.softening_levels = softening_levels(system, parameters, units.length);
   const std::size_t pulling = parameters.self_gravity ? count_massive(system.particles) : 0;
   gravity.tracers = pulling < system.particles.size();
   if (parameters.solver == SolverKind::tree) return gravity;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "compute/model/units.hpp"
 #include "kernels/constants.h"
@@ -24,28 +25,33 @@ struct Gravity {
   SolverKind solver = SolverKind::direct;
   double accuracy = 0;
   SofteningKernel kernel = SofteningKernel::plummer;
-  std::optional<double> least_softening{};  ///< If they differ.
+  std::vector<float> softening_levels{};  ///< Of softening_levels(), if they differ.
   bool self_gravity = true;
   bool tracers = false;  ///< Some particles do not pull.
   bool jerks = false;    ///< For Hermite.
   bool adaptive = false;
   Stepping stepping = Stepping::shared;
+  bool extended = false;  ///< Positions and velocities have the residues of kernels/extended.h.
 
   /// Never below the floor of kernels/constants.h.
   [[nodiscard]] double softening_squared() const {
     return std::max<double>(softening * softening, SOFTENING_FLOOR);
   }
-  /// Whether pairs need the law of kernels/pair.h, and not just one Plummer softening.
-  [[nodiscard]] bool pairwise() const {
-    return least_softening || (kernel == SofteningKernel::spline && softening > 0);
-  }
-  /// What tells the kernels so.
+  [[nodiscard]] bool mixed() const { return !softening_levels.empty(); }
+  [[nodiscard]] bool spline() const { return kernel == SofteningKernel::spline && softening > 0; }
+  [[nodiscard]] double least_softening() const { return mixed() ? softening_levels.front() : softening; }
+  /// What tells kernels/pair.h the law and the form of a pair.
   [[nodiscard]] std::string pair_defines() const;
   /// Whether each step leaves every worker with all the positions.
   [[nodiscard]] bool shares_positions() const {
     return solver == SolverKind::direct && !tracers && !jerks && stepping <= Stepping::blocks;
   }
 };
+
+/// What tells a kernel that the state is `extended`, if it is.
+constexpr std::string_view extended_define(bool extended) {
+  return extended ? " -D EXTENDED" : "";
+}
 
 /// For many particles that all pull, and all have the parameters' softening.
 Gravity gravity_in(const Units& units, const Parameters& parameters);

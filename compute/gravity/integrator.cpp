@@ -9,6 +9,7 @@ constexpr std::size_t level_count = DEEPEST_LEVEL + 1;
 
 cl::Program build_motion(const Gravity& gravity, const Outside& outside) {
   std::string defines = gravity.adaptive ? " -D BLOCKS" : "";
+  defines += extended_define(gravity.extended);
   if (gravity.jerks) defines += " -D JERKS";
   if (gravity.stepping <= Stepping::blocks) return outside.build("steps.cl", defines);
   if (gravity.kernel == SofteningKernel::spline) defines += " -D SPLINE";
@@ -39,12 +40,13 @@ template <typename... Arguments>
 void Integrator::launch_rows(const char* name, const DeviceState& state, std::size_t rows, const Beat& beat,
                              const Arguments&... arguments) {
   launch(name, {rows}, beat, state[Column::position], state[Column::velocity], state[Column::force],
-         state[Column::jerk], state[Column::label], rows, arguments...);
+         state[Column::jerk], state[Column::label], state[Column::position_residue],
+         state[Column::velocity_residue], rows, arguments...);
 }
 
 void Integrator::predict(const DeviceState& state, const Beat& beat, cl_uint tick) {
   launch_rows("predict", state, state.count(), beat, tick, state.next_positions(), state.next_velocities(),
-              state.strengths());
+              state.next_position_residues(), state.next_velocity_residues(), state.strengths());
 }
 
 void Integrator::commit(const DeviceState& state, const Beat& beat, cl_uint tick) {
@@ -65,9 +67,12 @@ std::vector<cl_uint> Integrator::count_levels(const DeviceState& state) {
 }
 
 void Integrator::measure_outside(const DeviceState& state, double time) {
-  if (measure_outside_() == nullptr) measure_outside_ = {outside_.build("outside.cl", {}), "measure_outside"};
+  if (measure_outside_() == nullptr)
+    measure_outside_ = {outside_.build("outside.cl", std::string(extended_define(state.extended()))),
+                        "measure_outside"};
   device_.launch(measure_outside_, {state.count()}, outside_.table(), state[Column::position],
-                 state[Column::velocity], state.count(), real(time), state[Column::outside]);
+                 state[Column::position_residue], state[Column::velocity], state.count(), real(time),
+                 state[Column::outside]);
 }
 
 std::optional<Alarm> Integrator::take_alarm() {

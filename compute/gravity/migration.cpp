@@ -1,5 +1,6 @@
 #include "compute/gravity/migration.hpp"
 
+#include <cstring>
 #include <numeric>
 
 #include "compute/gravity/launch_pacer.hpp"
@@ -12,10 +13,13 @@ namespace {
 /// ends.
 constexpr std::size_t margin = 2 * LEAF_SIZE + 8;
 /// A count, and the rows at both ends of a domain.
-constexpr std::size_t ends_quads = 1 + 2 * margin * ROW_QUADS;
+constexpr std::size_t ends_quads(std::size_t row_quads) {
+  return 1 + 2 * margin * row_quads;
+}
 
 MortonKey key_of_row(const State& state, std::size_t row) {
-  return key_of(state.row(Column::position, row), static_cast<std::uint32_t>(state.input_index(row)));
+  return key_of(state.row(Column::position, row), static_cast<std::uint32_t>(state.input_index(row)),
+                state.extended() ? state.row(Column::position_residue, row) : nullptr);
 }
 
 /// The rows next to one member's domain, as they travel.
@@ -25,32 +29,33 @@ struct Margins {
   std::size_t first_place = 0;  ///< The domain's, in the whole system.
 };
 
-Margins margins_of(std::span<const Quad> notes, std::size_t self) {
+Margins margins_of(std::span<const Quad> notes, std::size_t self, std::size_t row_quads) {
   Margins margins;
   std::vector<Quad> after;
-  for (std::size_t member = 0; member < notes.size() / ends_quads; ++member) {
-    const auto note = notes.subspan(member * ends_quads, ends_quads);
+  for (std::size_t member = 0; member < notes.size() / ends_quads(row_quads); ++member) {
+    const auto note = notes.subspan(member * ends_quads(row_quads), ends_quads(row_quads));
     const std::size_t count = note[0][0];
-    const std::size_t quads = std::min(count, margin) * ROW_QUADS;
+    const std::size_t quads = std::min(count, margin) * row_quads;
     if (member == self) continue;
     const auto end = note.subspan(member < self ? 1 + quads : 1, quads);
     std::vector<Quad>& side = member < self ? margins.rows : after;
     side.insert(side.end(), end.begin(), end.end());
     margins.first_place += member < self ? count : 0;
   }
-  margins.before = std::min(margins.rows.size() / ROW_QUADS, margin);
+  margins.before = std::min(margins.rows.size() / row_quads, margin);
   margins.rows.erase(margins.rows.begin(),
-                     margins.rows.end() - static_cast<std::ptrdiff_t>(margins.before * ROW_QUADS));
-  after.resize(std::min(after.size(), margin * ROW_QUADS));
+                     margins.rows.end() - static_cast<std::ptrdiff_t>(margins.before * row_quads));
+  after.resize(std::min(after.size(), margin * row_quads));
   margins.rows.insert(margins.rows.end(), after.begin(), after.end());
   return margins;
 }
 
 }  // namespace
 
-Migration::Migration(const Device& device)
+Migration::Migration(const Device& device, bool extended)
     : device_(device),
-      program_(device.build("migration.cl", Precision::fp32)),
+      row_quads_(extended ? EXTENDED_ROW_QUADS : PLAIN_ROW_QUADS),
+      program_(device.build("migration.cl", Precision::fp32, extended_define(extended))),
       find_leavers_(program_, "find_leavers"),
       pack_ends_(program_, "pack_ends"),
       unpack_rows_(program_, "unpack_rows"),
@@ -62,7 +67,8 @@ void Migration::launch(cl::Kernel& kernel, std::size_t items, const DeviceState&
                        const Arguments&... arguments) {
   device_.launch(kernel, {items}, state[Column::position], state[Column::velocity], state[Column::force],
                  state[Column::label], state[Column::smoothing], state.next_positions(), state.strengths(),
-                 arguments...);
+                 state.next_position_residues(), state[Column::position_residue],
+                 state[Column::velocity_residue], arguments...);
 }
 
 DeviceState Migration::load(const State& state, const Partition& partition, std::size_t self) {
@@ -100,15 +106,15 @@ bool Migration::aim(const Partition& partition) {
 void Migration::find_leavers(const DeviceState& state, Courier& courier, std::span<const cl_uint> counters,
                              std::size_t packed) {
   launch(find_leavers_, state.count(), state, state.count(), border_keys_.get(), courier.members(),
-         courier.self(), counters_.write(device_, counters), packed, courier.outbox(packed * ROW_QUADS));
+         courier.self(), counters_.write(device_, counters), packed, courier.outbox(packed * row_quads_));
 }
 
-bool Migration::migrate(DeviceState& state, Courier& courier, Interlude& interlude) {
+bool Migration::migrate(DeviceState& state, const MortonSort& sort, Courier& courier, Interlude& interlude) {
   const double cost = 20 * static_cast<double>(state.count());
   std::vector<cl_uint> leavers(courier.members());
   std::vector<cl_uint> firsts(courier.members());
   const bool going = launch_whole(interlude, device_, "migration", cost, [&] {
-    border_keys_.write(device_, std::span<const MortonKey>(borders_));
+    border_keys_.write(device_, std::span<const cl_uint>(sort.packed(borders_)));
     find_leavers(state, courier, leavers, 0);
     leavers = device_.read_all<cl_uint>(counters_.get(), leavers.size());
     std::exclusive_scan(leavers.begin(), leavers.end(), firsts.begin(), 0U);
@@ -122,14 +128,14 @@ bool Migration::migrate(DeviceState& state, Courier& courier, Interlude& interlu
   std::vector<Share> outgoing;
   for (std::size_t member = 0; member < courier.members(); ++member) {
     notes.push_back({leavers[member]});
-    outgoing.push_back({std::size_t{firsts[member]} * ROW_QUADS, std::size_t{leavers[member]} * ROW_QUADS});
+    outgoing.push_back({std::size_t{firsts[member]} * row_quads_, std::size_t{leavers[member]} * row_quads_});
   }
   const auto answers = courier.trade_notes(going, notes);
   if (!answers) return false;
   std::vector<std::size_t> incoming;
-  for (const Quad& answer : *answers) incoming.push_back(std::size_t{answer[0]} * ROW_QUADS);
+  for (const Quad& answer : *answers) incoming.push_back(std::size_t{answer[0]} * row_quads_);
   courier.send(courier.outbox(0), outgoing, incoming);
-  const std::size_t guests = std::accumulate(incoming.begin(), incoming.end(), std::size_t{0}) / ROW_QUADS;
+  const std::size_t guests = std::accumulate(incoming.begin(), incoming.end(), std::size_t{0}) / row_quads_;
   const std::size_t first_guest = state.add_guests(guests);
   launch(unpack_rows_, guests, state, courier.receive(), guests, first_guest);
   return true;
@@ -138,11 +144,11 @@ bool Migration::migrate(DeviceState& state, Courier& courier, Interlude& interlu
 std::vector<Quad> Migration::note_ends(const DeviceState& state, const MortonSort& sort, Share kept,
                                        Courier& courier) {
   const std::size_t each = std::min(kept.count, margin);
-  const cl::Buffer& outbox = courier.outbox(ends_quads);
+  const cl::Buffer& outbox = courier.outbox(ends_quads(row_quads_));
   launch(pack_ends_, 2 * each, state, sort.keys(), kept.first, kept.count, each, outbox);
-  std::vector<Quad> note = device_.read_all<Quad>(outbox, 2 * each * ROW_QUADS);
+  std::vector<Quad> note = device_.read_all<Quad>(outbox, 2 * each * row_quads_);
   note.insert(note.begin(), Quad{static_cast<cl_uint>(kept.count)});
-  note.resize(ends_quads);
+  note.resize(ends_quads(row_quads_));
   return note;
 }
 
@@ -151,17 +157,20 @@ std::optional<Stretch> Migration::add_margins(bool going, DeviceState& state, Mo
   // Rows that left are beyond the borders, so the sort has put them at the ends.
   const Share kept{left_downwards_, state.rows() - left_downwards_ - left_upwards_};
   const auto notes = courier.gather_notes(
-      going, going ? note_ends(state, sort, kept, courier) : std::vector<Quad>(ends_quads));
+      going, going ? note_ends(state, sort, kept, courier) : std::vector<Quad>(ends_quads(row_quads_)));
   if (!notes) return std::nullopt;
 
-  const Margins margins = margins_of(*notes, courier.self());
-  const std::size_t guests = margins.rows.size() / ROW_QUADS;
+  const Margins margins = margins_of(*notes, courier.self(), row_quads_);
+  const std::size_t guests = margins.rows.size() / row_quads_;
   const std::size_t first_guest = state.add_guests(guests);
   launch(unpack_rows_, guests, state, moves_.write(device_, std::span(margins.rows)), guests, first_guest);
   std::vector<MortonKey> keys;
   keys.reserve(guests);
-  for (std::size_t i = 0; i < guests; ++i)
-    keys.push_back(key_of(&margins.rows[i * ROW_QUADS], static_cast<std::uint32_t>(first_guest + i)));
+  for (std::size_t i = 0; i < guests; ++i) {
+    const Quad* row = &margins.rows[i * row_quads_];
+    keys.push_back(key_of(row, static_cast<std::uint32_t>(first_guest + i),
+                          state.extended() ? row + PLAIN_ROW_QUADS : nullptr));
+  }
   sort.surround(kept, std::span(keys).first(margins.before), std::span(keys).subspan(margins.before));
 
   const Stretch stretch{kept.count + guests,
@@ -180,12 +189,16 @@ void Migration::move_borders(const DeviceState& state, const MortonSort& sort, c
   for (std::size_t border = 0; border < own.size(); ++border) {
     const std::size_t place = partition_[border + 1].first - stretch.origin;
     if (place < stretch.domain.first || place >= stretch.domain.end()) continue;
-    MortonKey& key = own[border] = device_.read<MortonKey>(sort.keys(), place * sizeof(MortonKey));
+    MortonKey& key = own[border] = sort.key_at(place);
     key[3] = device_.read<cl_uint>(state[Column::label], key[3] * row_bytes(Column::label, Precision::fp32));
   }
-  const std::vector<Quad> all = courier.gather_notes(true, own).value();
+  std::vector<Quad> note(2 * own.size());
+  std::memcpy(note.data(), own.data(), std::span(own).size_bytes());
+  const std::vector<Quad> notes = courier.gather_notes(true, note).value();
+  std::vector<MortonKey> all(notes.size() / 2);
+  std::memcpy(all.data(), notes.data(), std::span(all).size_bytes());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i < borders_.size() || all[i] != Quad{}) borders_[i % borders_.size()] = all[i];
+    if (i < borders_.size() || all[i] != MortonKey{}) borders_[i % borders_.size()] = all[i];
   }
 }
 

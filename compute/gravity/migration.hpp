@@ -12,7 +12,7 @@ namespace polyglow {
 /// shares.
 class Migration {
  public:
-  explicit Migration(const Device& device);
+  Migration(const Device& device, bool extended);
 
   /// Sets the borders from a sample, and takes the rows between this member's.
   DeviceState load(const State& state, const Partition& partition, std::size_t self);
@@ -21,7 +21,7 @@ class Migration {
 
   /// Collective: sends away a copy of each row whose next position is in another domain, and takes in guests.
   /// Returns false, to all, if any member has abandoned the step.
-  bool migrate(DeviceState& state, Courier& courier, Interlude& interlude);
+  bool migrate(DeviceState& state, const MortonSort& sort, Courier& courier, Interlude& interlude);
   /// Collective, after the sort: replaces the keys of the rows that left by those of the nearest particles
   /// beyond each end of the domain, which become guests too. They decide where the first and last leaves end.
   std::optional<Stretch> add_margins(bool going, DeviceState& state, MortonSort& sort, Courier& courier);
@@ -38,6 +38,7 @@ class Migration {
                     Courier& courier);
 
   const Device& device_;
+  std::size_t row_quads_;
   cl::Program program_;
   cl::Kernel find_leavers_;
   cl::Kernel pack_ends_;

@@ -7,24 +7,29 @@
 
 namespace polyglow {
 
-MortonSort::MortonSort(const Device& device, KernelForm form)
+MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelForm form)
     : device_(device),
-      program_(device.build("sort.cl", Precision::fp32)),
+      key_bytes_(format.key_quads() * sizeof(cl_uint4)),
+      program_(device.build("sort.cl", Precision::fp32, extended_define(format.extended()))),
       sort_tiles_(program_, "sort_tiles"),
       divide_runs_(program_, "divide_runs"),
       merge_runs_(program_, "merge_runs") {
   if (form != KernelForm::cpu) return;
-  sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32), "sort_runs"};
+  sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32, extended_define(format.extended())),
+                "sort_runs"};
   first_runs_ =
       std::bit_ceil(program_.getInfo<CL_PROGRAM_DEVICES>().front().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
 }
 
-bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std::size_t count,
-                      Interlude& interlude) {
+bool MortonSort::sort(const DeviceState& state, Interlude& interlude) {
+  const cl::Buffer& positions = state.next_positions();
+  const cl::Buffer& residues = state.next_position_residues();
+  const cl::Buffer& labels = state[Column::label];
+  const std::size_t count = state.rows();
   const std::size_t tiles = divide_up(count, SORT_TILE);
   const Grid grid{.width = tiles * SORT_GROUP_SIZE, .group = SORT_GROUP_SIZE};
-  keys_.reserve(device_, count * sizeof(cl_uint4));
-  spare_.reserve(device_, count * sizeof(cl_uint4));
+  keys_.reserve(device_, count * key_bytes_);
+  spare_.reserve(device_, count * key_bytes_);
   const cl::Buffer& divisions = divisions_.reserve(device_, tiles * sizeof(cl_uint));
   const auto pass = [&](const std::function<void()>& enqueue) {
     return launch_whole(interlude, device_, "sort", 100 * static_cast<double>(count), enqueue);
@@ -34,8 +39,9 @@ bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std
   const bool long_runs = sort_runs_() != nullptr && count > 0;
   std::size_t run = SORT_TILE * (long_runs ? divide_up(tiles, first_runs_) : 1);
   if (!pass([&] {
-        if (!long_runs) return device_.launch(sort_tiles_, grid, positions, labels, count, keys());
-        device_.launch(sort_runs_, {divide_up(count, run), 1, 1}, positions, labels, count, run, keys());
+        if (!long_runs) return device_.launch(sort_tiles_, grid, positions, residues, labels, count, keys());
+        device_.launch(sort_runs_, {divide_up(count, run), 1, 1}, positions, residues, labels, count, run,
+                       keys());
       })) {
     return false;
   }
@@ -51,13 +57,25 @@ bool MortonSort::sort(const cl::Buffer& positions, const cl::Buffer& labels, std
   return true;
 }
 
+MortonKey MortonSort::key_at(std::size_t place) const {
+  MortonKey key{};
+  device_.read(keys(), place * key_bytes_, key_bytes_, key.data());
+  return key;
+}
+
+std::vector<cl_uint> MortonSort::packed(std::span<const MortonKey> keys) const {
+  std::vector<cl_uint> words;
+  for (const MortonKey& key : keys)
+    words.insert(words.end(), key.begin(), key.begin() + key_bytes_ / sizeof(cl_uint));
+  return words;
+}
+
 void MortonSort::surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after) {
-  const std::size_t kept_bytes = kept.count * sizeof(MortonKey);
-  const std::size_t bytes = before.size_bytes() + kept_bytes + after.size_bytes();
+  const std::size_t bytes = (before.size() + kept.count + after.size()) * key_bytes_;
   const cl::Buffer& joined = spare_.reserve(device_, bytes);
-  device_.write(joined, 0, before.size_bytes(), before.data());
-  device_.write(joined, bytes - after.size_bytes(), after.size_bytes(), after.data());
-  device_.copy(keys(), joined, kept_bytes, kept.first * sizeof(MortonKey), before.size_bytes());
+  device_.write(joined, 0, before.size() * key_bytes_, packed(before).data());
+  device_.write(joined, bytes - after.size() * key_bytes_, after.size() * key_bytes_, packed(after).data());
+  device_.copy(keys(), joined, kept.count * key_bytes_, kept.first * key_bytes_, before.size() * key_bytes_);
   keys_.swap(spare_);
   spare_.reserve(device_, bytes);
 }

@@ -2,8 +2,10 @@
 
 #include "compute/device/growing_buffer.hpp"
 #include "compute/domain/morton_key.hpp"
+#include "compute/gravity/device_state.hpp"
 #include "compute/gravity/interlude.hpp"
 #include "compute/gravity/kernel_form.hpp"
+#include "compute/gravity/tree_format.hpp"
 
 namespace polyglow {
 
@@ -11,20 +13,26 @@ namespace polyglow {
 /// it.
 class MortonSort {
  public:
-  explicit MortonSort(const Device& device, KernelForm form = KernelForm::gpu);
+  MortonSort(const Device& device, const TreeFormat& format, KernelForm form);
 
-  /// Returns false if abandoned.
-  bool sort(const cl::Buffer& positions, const cl::Buffer& labels, std::size_t count, Interlude& interlude);
+  /// By the next positions, guests too. Returns false if abandoned.
+  bool sort(const DeviceState& state, Interlude& interlude);
   /// Keeps a run of the keys, between some new ones.
   void surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after);
 
-  /// A uint4 a particle: the bits of its position, and its row.
+  /// Waits for the queue, and reads one key.
+  [[nodiscard]] MortonKey key_at(std::size_t place) const;
+  /// End to end, as the device holds them.
+  [[nodiscard]] std::vector<cl_uint> packed(std::span<const MortonKey> keys) const;
+
+  /// A Key a particle: the bits of its position, and its row.
   [[nodiscard]] const cl::Buffer& keys() const { return keys_.get(); }
   /// As large as the keys, and free for any use until the next sort.
   [[nodiscard]] const cl::Buffer& spare() const { return spare_.get(); }
 
  private:
   const Device& device_;
+  std::size_t key_bytes_;
   cl::Program program_;
   cl::Kernel sort_tiles_;
   cl::Kernel sort_runs_;  ///< In its place, in the form for a CPU.

@@ -75,9 +75,9 @@ cl_uint extend_guide(std::vector<cl_uint>& guide, std::size_t member, std::span<
 
 }  // namespace
 
-Outline::Outline(const Device& device)
+Outline::Outline(const Device& device, const TreeFormat& format)
     : device_(device),
-      program_(device.build("outline.cl", Precision::fp32)),
+      program_(format.build_for_particles(device, "outline.cl")),
       number_zones_(program_, "number_zones"),
       begin_zones_(program_, "begin_zones"),
       fill_zones_(program_, "fill_zones"),

@@ -15,7 +15,7 @@ struct Meeting {
 /// kernels/outline.cl, and the nodes above them. The device outlives it.
 class Outline {
  public:
-  explicit Outline(const Device& device);
+  Outline(const Device& device, const TreeFormat& format);
 
   /// Collective: sends this worker's part, and joins the others' to its tree, whose moments are summed.
   /// Returns false, to all, if any member is not going on.

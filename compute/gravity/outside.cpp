@@ -14,13 +14,12 @@ namespace {
 static_assert(most_fields == MOST_FIELDS && most_obstacles == MOST_OBSTACLES && most_knobs == MOST_KNOBS);
 
 constexpr std::size_t first_field = 5;
-constexpr std::size_t first_obstacle = first_field + 2 * most_fields;
+constexpr std::size_t first_obstacle = first_field + 3 * most_fields;
 constexpr std::size_t first_knob = first_obstacle + 2 * most_obstacles;
 constexpr std::size_t table_rows = first_knob + most_knobs / 4;
 
-using TableRows = std::array<glm::dvec4, 2>;
-
-TableRows rows_of(const ExternalField& field, const Units& units, double gravitational_constant) {
+std::array<glm::dvec4, 3> rows_of(const ExternalField& field, const Units& units,
+                                  double gravitational_constant) {
   if (field.model == FieldModel::uniform) {
     return {{{field.acceleration / units.acceleration(), FIELD_UNIFORM},
              {0, 0, 0, -glm::dot(field.acceleration, units.origin) / units.potential()}}};
@@ -28,12 +27,13 @@ TableRows rows_of(const ExternalField& field, const Units& units, double gravita
   constexpr std::array models{FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW, FIELD_DISK};
   const glm::dvec2 size = field.model == FieldModel::point_mass ? glm::dvec2(0, field.radius)
                                                                 : glm::dvec2(field.radius, field.height);
-  return {
-      {{units.to_device(field.position), models.at(static_cast<std::size_t>(field.model))},
-       {gravitational_constant * field.mass / (units.potential() * units.length), size / units.length, 0}}};
+  const glm::dvec3 position = units.to_device(field.position);
+  return {{{position, models.at(static_cast<std::size_t>(field.model))},
+           {gravitational_constant * field.mass / (units.potential() * units.length), size / units.length, 0},
+           {position - glm::dvec3(glm::vec3(position)), 0}}};
 }
 
-TableRows rows_of(const Obstacle& obstacle, const Units& units) {
+std::array<glm::dvec4, 2> rows_of(const Obstacle& obstacle, const Units& units) {
   return {{{units.to_device(obstacle.position),
             obstacle.shape == Shape::sphere ? obstacle.radius / units.length : 0},
            {obstacle.shape == Shape::plane ? glm::normalize(obstacle.normal) : glm::dvec3(0),
@@ -64,7 +64,7 @@ void Outside::write_table() {
     rows[4] = glm::dvec4(nozzle->velocity, nozzle->spread) / units_.velocity();
   }
   for (std::size_t k = 0; k < fields.size(); ++k)
-    std::ranges::copy(rows_of(fields[k], units_, gravitational_constant_), &rows.at(first_field + 2 * k));
+    std::ranges::copy(rows_of(fields[k], units_, gravitational_constant_), &rows.at(first_field + 3 * k));
   for (std::size_t k = 0; k < obstacles.size(); ++k)
     std::ranges::copy(rows_of(obstacles[k], units_), &rows.at(first_obstacle + 2 * k));
   for (std::size_t k = 0; force && k < force->knobs.size(); ++k)

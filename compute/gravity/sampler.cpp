@@ -9,24 +9,25 @@ std::vector<Specimen> Sampler::pick(const DeviceState& state, std::span<const st
   const std::size_t count = input_indices.size();
   const cl::Buffer wanted = device_.upload(std::vector<cl_uint>(input_indices.begin(), input_indices.end()));
   const cl::Buffer picked =
-      device_.allocate_zeroed(3 * count * row_bytes(Column::position, state.precision()));
+      device_.allocate_zeroed(5 * count * row_bytes(Column::position, state.precision()));
   const cl::Buffer marks = device_.allocate_zeroed(count * sizeof(cl_uint));
   device_.launch(pick_, {state.count()}, state[Column::label], state[Column::position], state[Column::force],
                  state[Column::velocity], lengths != nullptr ? *lengths : state[Column::smoothing],
-                 state.count(), wanted, count, picked, marks);
+                 static_cast<cl_uint>(state.extended()), state[Column::position_residue],
+                 state[Column::velocity_residue], state.count(), wanted, count, picked, marks);
 
   std::vector<glm::dvec4> rows;
   if (state.precision() == Precision::fp64) {
-    rows = device_.read_all<glm::dvec4>(picked, 3 * count);
+    rows = device_.read_all<glm::dvec4>(picked, 5 * count);
   } else {
-    for (const glm::vec4 row : device_.read_all<glm::vec4>(picked, 3 * count)) rows.emplace_back(row);
+    for (const glm::vec4 row : device_.read_all<glm::vec4>(picked, 5 * count)) rows.emplace_back(row);
   }
   const auto found = device_.read_all<cl_uint>(marks, count);
   std::vector<Specimen> specimens;
   for (std::size_t k = 0; k < count; ++k) {
     if (found[k] != 0)
-      specimens.push_back({input_indices[k], rows[3 * k], rows[3 * k + 1], rows[3 * k + 2], rows[3 * k + 2].w,
-                           rows[3 * k + 1].w});
+      specimens.push_back({input_indices[k], rows[5 * k] + rows[5 * k + 3], rows[5 * k + 1],
+                           rows[5 * k + 2] + rows[5 * k + 4], rows[5 * k + 2].w, rows[5 * k + 1].w});
   }
   return specimens;
 }

@@ -34,6 +34,10 @@ class Solver {
                         Interlude& interlude) = 0;
   /// Once every member has used its evaluation: keeps the rows that it found forces for, and drops the rest.
   virtual void settle(DeviceState& /*state*/) {}
+  /// Collective, even if it is abandoned: puts each particle's neighbours at the next positions, as in
+  /// kernels/neighbours.h, in place of its next force. It may add guests, but one member answers for each
+  /// particle. Needs fp32. Returns false if abandoned.
+  virtual bool find_neighbours(DeviceState& state, Courier& courier, Interlude& interlude) = 0;
   /// Between a step and the next evaluation: the whole system's positions, if it has them.
   [[nodiscard]] virtual const cl::Buffer* all_positions(const DeviceState& /*state*/) const {
     return nullptr;

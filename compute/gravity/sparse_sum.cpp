@@ -11,11 +11,13 @@ constexpr double headroom = 1024;
 /// In place of a row, where a note is padded.
 constexpr cl_uint no_row = CL_UINT_MAX;
 
+/// As kernels/sparse.cl lists a target.
+constexpr std::size_t target_quads = 3;
+
 Specimen specimen_of(const Quad& place, const Quad& rest) {
-  const auto values = std::bit_cast<std::array<float, 4>>(place);
-  return {.position = {values[0], values[1], values[2]},
-          .acceleration = {headroom * values[3], 0, 0},
-          .softening = std::bit_cast<float>(rest[0])};
+  const glm::dvec4 at = std::bit_cast<glm::vec4>(place);
+  const glm::dvec4 residue = std::bit_cast<glm::vec4>(rest);
+  return {.position = at + residue, .acceleration = {headroom * at.w, 0, 0}, .softening = residue.w};
 }
 
 /// Collective: the sum of every member's.
@@ -38,38 +40,38 @@ SparseSum::SparseSum(const Device& device, const Gravity& gravity, KernelForm fo
     : device_(device),
       gravity_(gravity),
       sums_(device, gravity, form),
-      program_(device.build("sparse.cl", Precision::fp32)),
+      program_(device.build("sparse.cl", Precision::fp32, extended_define(gravity.extended))),
       list_targets_(program_, "list_targets"),
       deliver_(program_, "deliver_to_targets"),
       listed_(device.allocate(sizeof(cl_uint))),
-      targets_(device.allocate(2 * most_targets * sizeof(Quad))),
+      targets_(device.allocate(target_quads * most_targets * sizeof(Quad))),
       found_(device.allocate(most_targets * sizeof(Quad))) {}
 
 std::vector<Quad> SparseSum::list_targets(const DeviceState& state, std::size_t due) {
   if (due == 0) return {};
   device_.fill(listed_, cl_uint{0}, 0, sizeof(cl_uint));
   device_.launch(list_targets_, {state.count()}, state.strengths(), state.next_positions(),
-                 state[Column::velocity], state.count(), listed_, targets_);
-  return device_.read_all<Quad>(targets_, 2 * due);
+                 state.next_position_residues(), state[Column::velocity], state.count(), listed_, targets_);
+  return device_.read_all<Quad>(targets_, target_quads * due);
 }
 
 bool SparseSum::evaluate(const DeviceState& state, const Evaluation& evaluation, Courier& courier,
                          Interlude& interlude) {
   const std::size_t due = evaluation.due.value();
   std::vector<Quad> note = list_targets(state, due);
-  note.resize(2 * evaluation.all_due, {0, no_row, 0, 0});
+  note.resize(target_quads * evaluation.all_due, {no_row});
   const auto notes = courier.alone() ? note : courier.gather_notes(true, note);
   if (!notes) return false;
 
   std::vector<Specimen> specimens;
   std::size_t first_own = 0;
-  for (std::size_t k = 0; k < notes->size(); k += 2) {
+  for (std::size_t k = 0; k < notes->size(); k += target_quads) {
     if (k == courier.self() * note.size()) first_own = specimens.size();
-    if ((*notes)[k + 1][1] != no_row) specimens.push_back(specimen_of((*notes)[k], (*notes)[k + 1]));
+    if ((*notes)[k + 2][0] != no_row) specimens.push_back(specimen_of((*notes)[k], (*notes)[k + 1]));
   }
-  const std::optional<ExactPulls> pulls =
-      added_up(sums_.pulls(state.next_positions(), state, specimens, interlude),
-               exact_pulls_size(specimens.size()), courier);
+  const std::optional<ExactPulls> pulls = added_up(
+      sums_.pulls(state.next_positions(), state.next_position_residues(), state, specimens, interlude),
+      exact_pulls_size(specimens.size()), courier);
   if (!pulls) return false;
 
   std::vector<glm::vec4> found;

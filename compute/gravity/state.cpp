@@ -21,17 +21,23 @@ void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
                   index + 1, excess));
 }
 
-constexpr std::array saved_columns{
-    std::pair{Column::position, &Restart::positions}, std::pair{Column::velocity, &Restart::velocities},
-    std::pair{Column::force, &Restart::forces}, std::pair{Column::smoothing, &Restart::smoothing},
-    std::pair{Column::jerk, &Restart::jerks}};
+constexpr std::array saved_columns{std::pair{Column::position, &Restart::positions},
+                                   std::pair{Column::velocity, &Restart::velocities},
+                                   std::pair{Column::force, &Restart::forces},
+                                   std::pair{Column::smoothing, &Restart::smoothing},
+                                   std::pair{Column::jerk, &Restart::jerks},
+                                   std::pair{Column::position_residue, &Restart::position_residues},
+                                   std::pair{Column::velocity_residue, &Restart::velocity_residues}};
+
+constexpr std::array residue_columns{Column::position_residue, Column::velocity_residue};
 
 }  // namespace
 
-std::vector<Column> columns_for(const Parameters& parameters) {
+std::vector<Column> columns_for(const Parameters& parameters, bool extended) {
   std::vector columns(all_columns.begin(), all_columns.end());
   if (parameters.integrator == IntegratorKind::hermite) columns.push_back(Column::jerk);
   if (!parameters.surroundings.empty()) columns.push_back(Column::outside);
+  if (extended) columns.insert(columns.end(), residue_columns.begin(), residue_columns.end());
   return columns;
 }
 
@@ -67,6 +73,7 @@ State::State(const Particles& particles, const Units& units, const Parameters& p
 
 State::State(const Particles& particles, const Restart& restart)
     : State(particles, restart.units, restart.parameters) {
+  set_extended(restart.course.extended);
   for (const auto& [column, saved] : saved_columns) {
     std::vector<std::byte>& own = columns_.at(static_cast<std::size_t>(column));
     if ((restart.*saved).size() != own.size()) throw std::logic_error("the restart is of other particles");
@@ -93,6 +100,25 @@ void State::save(Restart& restart) const {
                 sizeof(std::uint32_t));
 }
 
+void State::set_extended(bool extended) {
+  for (const Column column : residue_columns) {
+    std::erase(present_, column);
+    if (extended) present_.push_back(column);
+    columns_.at(static_cast<std::size_t>(column)) =
+        std::vector<std::byte>(extended ? count_ * row_bytes(column, precision_) : 0);
+  }
+}
+
+void State::take_residues(const Particles& particles) {
+  for (std::size_t i = 0; i < count_; ++i) {
+    const Particle& particle = particles[input_index(i)];
+    set(Column::position_residue, i,
+        {units_.to_device(particle.position) - get(Column::position, i).vector, 0});
+    set(Column::velocity_residue, i,
+        {particle.velocity / units_.velocity() - get(Column::velocity, i).vector, 0});
+  }
+}
+
 std::byte* State::row(Column column, std::size_t index) {
   return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
 }
@@ -105,7 +131,7 @@ void State::unpack(Particles& particles) const {
   for (std::size_t i = 0; i < count_; ++i) {
     Particle& particle = particles[input_index(i)];
     particle.position = position(i);
-    particle.velocity = get(Column::velocity, i).vector * units_.velocity();
+    particle.velocity = whole(Column::velocity, Column::velocity_residue, i) * units_.velocity();
   }
 }
 
@@ -132,7 +158,7 @@ std::vector<double> State::smoothing_lengths() const {
 }
 
 glm::dvec3 State::position(std::size_t index) const {
-  return units_.from_device(get(Column::position, index).vector);
+  return units_.from_device(whole(Column::position, Column::position_residue, index));
 }
 
 std::size_t State::input_index(std::size_t index) const {
@@ -151,6 +177,12 @@ State::Entry State::get(Column column, std::size_t index) const {
     wide = narrow;
   }
   return {glm::dvec3(wide), wide.w};
+}
+
+glm::dvec3 State::whole(Column column, Column residue, std::size_t index) const {
+  const glm::dvec3 nearest = get(column, index).vector;
+  return columns_.at(static_cast<std::size_t>(residue)).empty() ? nearest
+                                                                : nearest + get(residue, index).vector;
 }
 
 void State::set(Column column, std::size_t index, Entry entry) {

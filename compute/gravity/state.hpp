@@ -8,21 +8,23 @@ namespace polyglow {
 
 /// The state is a table with one row a particle, stored by column, in device units.
 enum class Column : std::uint8_t {
-  position,   ///< real4: position, mass.
-  velocity,   ///< real4: velocity, softening.
-  force,      ///< real4: acceleration, potential.
-  label,      ///< uint2: input index; component in the low byte, then the step of kernels/motion.h.
-  smoothing,  ///< float: a distance to the neighbours, for drawing; 0 if the solver gives none.
-  jerk,       ///< real4, for Hermite only.
-  outside,    ///< real4, with surroundings only: their acceleration and potential, as last measured.
+  position,          ///< real4: position, mass.
+  velocity,          ///< real4: velocity, softening.
+  force,             ///< real4: acceleration, potential.
+  label,             ///< uint2: input index; component in the low byte, then the step of kernels/motion.h.
+  smoothing,         ///< float: a distance to the neighbours, for drawing; 0 if the solver gives none.
+  jerk,              ///< real4, for Hermite only.
+  outside,           ///< real4, with surroundings only: their acceleration and potential, as last measured.
+  position_residue,  ///< float4, in an extended state only: as in kernels/extended.h.
+  velocity_residue,
 };
 
-inline constexpr std::size_t column_count = 7;
+inline constexpr std::size_t column_count = 9;
 /// Those that every state has.
 inline constexpr std::array all_columns{Column::position, Column::velocity, Column::force, Column::label,
                                         Column::smoothing};
 
-std::vector<Column> columns_for(const Parameters& parameters);
+std::vector<Column> columns_for(const Parameters& parameters, bool extended = false);
 
 constexpr std::size_t row_bytes(Column column, Precision precision) {
   if (column == Column::smoothing) return sizeof(float);
@@ -50,8 +52,14 @@ class State {
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return present_; }
   [[nodiscard]] bool has(Column column) const { return std::ranges::count(present_, column) > 0; }
+  [[nodiscard]] bool extended() const { return has(Column::position_residue); }
   [[nodiscard]] std::byte* row(Column column, std::size_t index);
   [[nodiscard]] const std::byte* row(Column column, std::size_t index) const;
+
+  /// Gives it residues, or drops them. New ones are 0.
+  void set_extended(bool extended);
+  /// Sets its residues from the particles that it was made from, which must not have moved.
+  void take_residues(const Particles& particles);
 
   /// Overwrites the positions and velocities of the particles that the state was made from.
   void unpack(Particles& particles) const;
@@ -70,6 +78,8 @@ class State {
     double scalar;
   };
   [[nodiscard]] Entry get(Column column, std::size_t index) const;
+  /// With its residue, if there is one.
+  [[nodiscard]] glm::dvec3 whole(Column column, Column residue, std::size_t index) const;
   void set(Column column, std::size_t index, Entry entry);
 
   std::size_t count_;

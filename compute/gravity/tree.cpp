@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/gravity/expansion_tables.hpp"
 #include "compute/gravity/launch_pacer.hpp"
 
 namespace polyglow {
 
-Tree::Tree(const Device& device, int order, std::string_view pair_defines)
+Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands)
     : device_(device),
-      moment_quads_(record_bytes(order, pair_defines) / sizeof(Quad)),
+      format_(format),
+      bands_(device.upload(bands)),
       prefix_sum_(device),
-      shape_(device.build("tree_shape.cl", Precision::fp32)),
+      shape_(format.build_for_particles(device, "tree_shape.cl")),
       rank_splits_(shape_, "rank_splits"),
       mark_leaves_(shape_, "mark_leaves"),
       gather_leaves_(shape_, "gather_leaves"),
@@ -20,10 +20,12 @@ Tree::Tree(const Device& device, int order, std::string_view pair_defines)
       find_cells_(shape_, "find_cells"),
       list_cells_(shape_, "list_cells"),
       join_top_(shape_, "join_top"),
-      sums_(device.build("moments.cl", Precision::fp32, pair_defines, expansion_tables(order))),
+      sums_(format.build(device, "moments.cl")),
       leaf_moments_(sums_, "leaf_moments"),
       tier_moments_(sums_, "tier_moments"),
-      census_buffer_(device.allocate(sizeof census_)) {}
+      census_buffer_(device.allocate(sizeof census_)) {
+  if (format.bands() > 0) band_moments_ = {sums_, "band_moments"};
+}
 
 bool Tree::build(const DeviceState& state, const MortonSort& sort, const Stretch& stretch,
                  Interlude& interlude) {
@@ -54,16 +56,16 @@ void Tree::link(const DeviceState& state, const MortonSort& sort) {
   // At worst, each particle of the margins is a leaf.
   const cl::Buffer& starts =
       starts_.reserve(device_, (leaves_ + count - stretch_.domain.count + 1) * sizeof(cl_uint));
-  particles_.reserve(device_, (count + LEAF_SIZE) * sizeof(cl_float4));
+  particles_.reserve(device_, (count + LEAF_SIZE) * particle_bytes());
   places_.reserve(device_, state.rows() * sizeof(cl_uint));
   nodes_.reserve(device_, own_nodes() * NODE_BYTES);
-  moments_.reserve(device_, own_nodes() * moment_quads_ * sizeof(Quad));
+  moments_.reserve(device_, own_nodes() * moment_quads() * sizeof(Quad));
   cut_.reserve(device_, (stretch_.alone ? 1 : leaves_) * sizeof(cl_uint));
 
   device_.fill(census_buffer_, cl_uint{0}, 0, sizeof census_);
   if (!stretch_.alone) device_.fill(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
   device_.launch(gather_leaves_, {count}, sort.keys(), leaves_so_far_.get(), count, state.next_positions(),
-                 starts, particles(), places());
+                 state.next_position_residues(), state[Column::velocity], starts, particles(), places());
   device_.launch(link_nodes_, {own_nodes()}, sort.keys(), stretch_.origin, ranks(), starts, first_leaf_,
                  leaves_, nodes());
   device_.launch(find_cells_, {own_nodes()}, nodes(), leaves_, static_cast<cl_uint>(stretch_.alone),
@@ -91,8 +93,8 @@ bool Tree::sum_moments(const DeviceState& state, const MortonSort& sort, bool st
   const bool done =
       launch_whole(interlude, device_, "moments", 200 * static_cast<double>(stretch_.count), [&] {
         device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), sort.keys(),
-                       state.strengths(), static_cast<cl_uint>(strengths_known), state[Column::velocity],
-                       moments());
+                       state.strengths(), static_cast<cl_uint>(strengths_known), bands_, moments());
+        sum_bands({0, leaves_}, 0);
         sum_tiers({leaves_, own_nodes() - leaves_},
                   [&](std::size_t tier) { return own_census_.at(tier) > 0; });
       });
@@ -102,9 +104,16 @@ bool Tree::sum_moments(const DeviceState& state, const MortonSort& sort, bool st
 
 void Tree::sum_tiers(Share nodes, const std::function<bool(std::size_t)>& has_tier) {
   for (std::size_t tier = 1; tier < TIERS; ++tier) {
-    if (has_tier(tier))
-      device_.launch(tier_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, tier, moments());
+    if (!has_tier(tier)) continue;
+    device_.launch(tier_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, tier, moments());
+    sum_bands(nodes, tier);
   }
+}
+
+void Tree::sum_bands(Share nodes, std::size_t tier) {
+  if (format_.bands() == 0) return;
+  device_.launch(band_moments_, {nodes.count * format_.bands()}, nodes_.get(), nodes.first, nodes.count, tier,
+                 particles(), bands_, moments());
 }
 
 /// Otherwise no expansion would be taken, and the walk would visit every pair.
@@ -144,10 +153,10 @@ void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_mo
 
   make_room(0, 0);
   device_.write(nodes(), own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
-  device_.write(moments(), first_of_cut() * moment_quads_ * sizeof(Quad), cut_moments.size(),
+  device_.write(moments(), first_of_cut() * moment_quads() * sizeof(Quad), cut_moments.size(),
                 cut_moments.data());
-  device_.fill(moments(), nan, absent().s[0] * moment_quads_ * sizeof(Quad), moment_quads_ * sizeof(Quad));
-  device_.fill(particles(), nan, stretch_.count * sizeof(cl_float4), LEAF_SIZE * sizeof(cl_float4));
+  device_.fill(moments(), nan, absent().s[0] * moment_quads() * sizeof(Quad), moment_quads() * sizeof(Quad));
+  device_.fill(particles(), nan, stretch_.count * particle_bytes(), LEAF_SIZE * particle_bytes());
   if (!listed) {
     device_.write(census_buffer_, 0, sizeof census_, census_.data());
     list_cells();
@@ -163,14 +172,15 @@ void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_mo
 void Tree::make_room(std::size_t nodes, std::size_t particles) {
   nodes += first_import().s[0];
   nodes_.extend(device_, nodes * NODE_BYTES);
-  moments_.extend(device_, nodes * moment_quads_ * sizeof(Quad));
-  particles_.extend(device_, (first_import().s[1] + particles) * sizeof(cl_float4));
+  moments_.extend(device_, nodes * moment_quads() * sizeof(Quad));
+  particles_.extend(device_, (first_import().s[1] + particles) * particle_bytes());
 }
 
 void Tree::sum_imported_leaves(Share nodes) {
-  // With no strengths, it reads neither them nor the keys. With softenings, no leaf comes without moments.
+  // With no strengths, it reads neither them nor the keys.
   device_.launch(leaf_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, particles(), places(),
-                 places(), cl_uint{0}, places(), moments());
+                 places(), cl_uint{0}, bands_, moments());
+  sum_bands(nodes, 0);
 }
 
 Share Tree::cells_of(std::size_t tier) const {

@@ -20,7 +20,7 @@ struct Stretch {
 /// worker that has it, whatever the split. Calls that take an interlude return false if abandoned.
 class Tree {
  public:
-  Tree(const Device& device, int order, std::string_view pair_defines = {});
+  Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands);
 
   /// Links the worker's own nodes. `sort` holds the stretch until the tree is built again.
   bool build(const DeviceState& state, const MortonSort& sort, const Stretch& stretch, Interlude& interlude);
@@ -37,7 +37,7 @@ class Tree {
   void sum_imported_leaves(Share nodes);
 
   [[nodiscard]] const Stretch& stretch() const { return stretch_; }
-  /// Position and mass in sorted order.
+  /// In sorted order, as in kernels/record.h.
   [[nodiscard]] const cl::Buffer& particles() const { return particles_.get(); }
   /// Those of the worker's own leaves.
   [[nodiscard]] Share own_particles() const { return own_particles_; }
@@ -50,7 +50,10 @@ class Tree {
 
   [[nodiscard]] const cl::Buffer& nodes() const { return nodes_.get(); }
   [[nodiscard]] const cl::Buffer& moments() const { return moments_.get(); }
-  [[nodiscard]] std::size_t moment_quads() const { return moment_quads_; }
+  [[nodiscard]] std::size_t moment_quads() const { return format_.record_quads(); }
+  [[nodiscard]] std::size_t particle_quads() const { return format_.particle_quads(); }
+  /// The table of kernels/bands.h.
+  [[nodiscard]] const cl::Buffer& bands() const { return bands_; }
   [[nodiscard]] std::size_t own_nodes() const { return leaves_ == 0 ? 0 : 2 * leaves_ - 1; }
   /// The worker's highest nodes that are cells whatever the others hold, in no order.
   [[nodiscard]] const cl::Buffer& cut() const { return cut_.get(); }
@@ -75,11 +78,14 @@ class Tree {
   void find_leaves(const MortonSort& sort);
   void link(const DeviceState& state, const MortonSort& sort);
   void list_cells();
+  [[nodiscard]] std::size_t particle_bytes() const { return particle_quads() * sizeof(cl_float4); }
   void sum_tiers(Share nodes, const std::function<bool(std::size_t)>& has_tier);
+  void sum_bands(Share nodes, std::size_t tier);
   void check_finite(std::size_t root) const;
 
   const Device& device_;
-  std::size_t moment_quads_;
+  TreeFormat format_;
+  cl::Buffer bands_;
   PrefixSum prefix_sum_;
   cl::Program shape_;
   cl::Kernel rank_splits_;
@@ -92,6 +98,7 @@ class Tree {
   cl::Program sums_;
   cl::Kernel leaf_moments_;
   cl::Kernel tier_moments_;
+  cl::Kernel band_moments_;
 
   cl::Buffer census_buffer_;
   GrowingBuffer ranks_;

@@ -2,76 +2,60 @@
 
 #include <cmath>
 
-#include "compute/gravity/expansion_tables.hpp"
-
 namespace polyglow {
 namespace {
 
-/// The fastest for each accuracy, as measured on a GPU and a CPU.
-int order_for(double accuracy) {
-  if (accuracy > 3e-3) return 4;
-  return accuracy > 2e-4 ? 5 : 6;
-}
-
-std::optional<cl_float2> worst_blur(const Gravity& gravity) {
-  if (!gravity.pairwise()) return std::nullopt;
-  if (gravity.kernel == SofteningKernel::spline)
-    return cl_float2{{SOFTENING_FLOOR, static_cast<float>(1.001 * spline_reach * gravity.softening)}};
-  const double least = std::max<double>(std::pow(gravity.least_softening.value_or(0), 2), SOFTENING_FLOOR);
-  return cl_float2{
-      {static_cast<float>(least), static_cast<float>((1.001 * gravity.softening_squared() - least) / 2)}};
-}
-
 Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   const double wanted = gravity.accuracy * tolerance_scale;
-  const auto angle_for = [&](double part) {
-    return static_cast<float>(std::pow(part * wanted, 1.0 / order_for(gravity.accuracy)));
-  };
   // Strengths include G, and the walk's estimates do not.
   return {static_cast<float>(gravity.softening_squared()),
           static_cast<float>(0.2 * wanted / gravity.gravitational_constant),
-          {{angle_for(0.004), angle_for(0.1)}},
-          worst_blur(gravity)};
+          {{static_cast<float>(0.004 * wanted), static_cast<float>(0.1 * wanted)}},
+          std::max(static_cast<float>(std::pow(gravity.least_softening(), 2)), SOFTENING_FLOOR)};
 }
 
 }  // namespace
 
-std::size_t TreeSolver::scratch_bytes(std::size_t count, std::size_t own, double accuracy) {
+std::size_t TreeSolver::scratch_bytes(std::size_t count, std::size_t own, double accuracy,
+                                      const TreeFormat& format) {
   // Keys twice, sorted particles, places, leaf numbers and split ranks; a node for every nine; and lists.
-  constexpr std::size_t arrays = 3 * 16 + 4 + 4 + 2;
-  const std::size_t nodes = (NODE_BYTES + expansion_bytes(order_for(accuracy))) / 9;
-  const std::size_t alone = own * (arrays + nodes + 8) * 17 / 16;
+  const std::size_t particle = format.particle_quads() * sizeof(Quad);
+  const std::size_t arrays = 2 * format.key_quads() * sizeof(Quad) + particle + 4 + 4 + 2;
+  const std::size_t nodes = (NODE_BYTES + format.record_quads() * sizeof(Quad)) / 9;
+  const std::size_t alone = own * (arrays + nodes + 8 + format.bands()) * 17 / 16;
   if (own == 0 || own == count) return alone;
   // The essential particles lie within some leaves' widths of the domain's surface. They are in the outbox,
   // the inbox and the tree. Growing the tree needs room for a second copy of its moments, and moving a border
   // for rows on their way.
   const double surface = std::pow(static_cast<double>(own), 2.0 / 3) * std::pow(1e-3 / accuracy, 0.15);
   const std::size_t essential = std::min(static_cast<std::size_t>(100 * surface), count - own);
-  return alone + own * (nodes + 24) + 3 * essential * (16 + nodes) + count / 8;
+  return alone + own * (nodes + 24) + 3 * essential * (particle + nodes) + count / 8;
 }
 
-std::size_t TreeSolver::largest_buffer(std::size_t own, double accuracy) {
-  return own * std::max(expansion_bytes(order_for(accuracy)) / 9, sizeof(MortonKey)) * 9 / 8;
+std::size_t TreeSolver::largest_buffer(std::size_t own, const TreeFormat& format) {
+  return own * std::max(format.record_quads() * sizeof(Quad) / 9, format.particle_quads() * sizeof(Quad)) *
+         9 / 8;
 }
 
 TreeSolver::TreeSolver(const Device& device, const Gravity& gravity, KernelForm form)
     : device_(device),
       gravity_(gravity),
-      order_(order_for(gravity.accuracy)),
-      sort_(device, form),
-      tree_(device, order_, gravity.pair_defines()),
-      walk_(device, order_, form, gravity.pair_defines()),
-      results_(device.build("tree_results.cl", Precision::fp32)),
+      format_(gravity),
+      sort_(device, format_, form),
+      tree_(device, format_, band_table(gravity)),
+      walk_(device, format_, form),
+      results_(format_.build_for_particles(device, "tree_results.cl")),
       smoothing_lengths_(results_, "smoothing_lengths"),
       record_strengths_(results_, "record_strengths"),
-      deliver_(results_, "deliver") {
+      deliver_(results_, "deliver"),
+      find_neighbours_(results_, "find_neighbours") {
   if (gravity.adaptive) sparse_.emplace(device, gravity, form);
 }
 
 DeviceState TreeSolver::load(const State& state, const Partition& partition, std::size_t self) {
   frontier_.reset();
   if (partition.size() == 1) return {device_, state, partition.front()};
-  return frontier_.emplace(device_, order_, gravity_.pair_defines()).migration.load(state, partition, self);
+  return frontier_.emplace(device_, format_).migration.load(state, partition, self);
 }
 
 bool TreeSolver::aim(const Partition& partition) {
@@ -81,8 +65,8 @@ bool TreeSolver::aim(const Partition& partition) {
 std::optional<Stretch> TreeSolver::sort(DeviceState& state, Courier& courier, Interlude& interlude) {
   // An abandoned step may have left guests.
   state.keep(state.count());
-  if (frontier_ && !frontier_->migration.migrate(state, courier, interlude)) return std::nullopt;
-  const bool going = sort_.sort(state.next_positions(), state[Column::label], state.rows(), interlude);
+  if (frontier_ && !frontier_->migration.migrate(state, sort_, courier, interlude)) return std::nullopt;
+  const bool going = sort_.sort(state, interlude);
   if (frontier_) return frontier_->migration.add_margins(going, state, sort_, courier);
   return going ? std::optional(Stretch{state.count(), {0, state.count()}, 0, state.count()}) : std::nullopt;
 }
@@ -133,6 +117,15 @@ bool TreeSolver::walk(bool going, const DeviceState& state, bool strengths_known
   interlude.carry();
   essentials.finish(tree_, courier);
   return going && walk_.walk_coast(job);
+}
+
+bool TreeSolver::find_neighbours(DeviceState& state, Courier& courier, Interlude& interlude) {
+  const std::optional<Stretch> stretch = sort(state, courier, interlude);
+  if (!stretch || !tree_.build(state, sort_, *stretch, interlude)) return false;
+  const Share own = tree_.own_particles();
+  device_.launch(find_neighbours_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
+                 tree_.particles(), stretch->count, state.next_forces());
+  return true;
 }
 
 void TreeSolver::settle(DeviceState& state) {

@@ -18,16 +18,18 @@ class TreeSolver final : public Solver {
   bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
                 Interlude& interlude) override;
   void settle(DeviceState& state) override;
+  bool find_neighbours(DeviceState& state, Courier& courier, Interlude& interlude) override;
 
   /// About how much device memory it takes, for a domain of `own` particles out of `count`.
-  static std::size_t scratch_bytes(std::size_t count, std::size_t own, double accuracy);
-  static std::size_t largest_buffer(std::size_t own, double accuracy);
+  static std::size_t scratch_bytes(std::size_t count, std::size_t own, double accuracy,
+                                   const TreeFormat& format);
+  static std::size_t largest_buffer(std::size_t own, const TreeFormat& format);
 
  private:
   /// What only a worker with neighbours needs.
   struct Frontier {
-    Frontier(const Device& device, int order, std::string_view pair_defines)
-        : migration(device), outline(device), essentials(device, order, pair_defines) {}
+    Frontier(const Device& device, const TreeFormat& format)
+        : migration(device, format.extended()), outline(device, format), essentials(device, format) {}
 
     Migration migration;
     Outline outline;
@@ -41,7 +43,7 @@ class TreeSolver final : public Solver {
 
   const Device& device_;
   Gravity gravity_;
-  int order_;
+  TreeFormat format_;
   Opening opening_;  ///< For the evaluation in progress.
   MortonSort sort_;
   Tree tree_;
@@ -51,6 +53,7 @@ class TreeSolver final : public Solver {
   cl::Kernel smoothing_lengths_;
   cl::Kernel record_strengths_;
   cl::Kernel deliver_;
+  cl::Kernel find_neighbours_;
   std::optional<SparseSum> sparse_;  ///< With block steps.
   bool built_ = false;               ///< The last evaluation used the tree.
 };

@@ -1,14 +1,11 @@
 #include "compute/gravity/tree_walk.hpp"
 
-#include "compute/gravity/expansion_tables.hpp"
-
 namespace polyglow {
 
-TreeWalk::TreeWalk(const Device& device, int order, KernelForm form, std::string_view pair_defines)
+TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm form)
     : device_(device),
       group_size_(form == KernelForm::gpu ? LEAF_SIZE : 1),
-      walk_(device.build(form == KernelForm::gpu ? "walk_gpu.cl" : "walk_cpu.cl", Precision::fp32,
-                         pair_defines, expansion_tables(order))),
+      walk_(format.build(device, form == KernelForm::gpu ? "walk_gpu.cl" : "walk_cpu.cl")),
       walk_cells_(walk_, "walk_cells"),
       walk_leaves_(walk_, "walk_leaves"),
       chunks_used_(device.allocate(sizeof(cl_uint))),
@@ -72,8 +69,9 @@ bool TreeWalk::walk_tier(const Job& job, std::size_t tier, const cl::Buffer& lis
         const auto launch = [&](cl::Kernel& kernel, const auto&... arguments) {
           device_.launch(kernel, {.width = count * group_size_, .group = group_size_}, tree.nodes(),
                          tree.moments(), locals_.get(), heads_.get(), entries_.get(), links_.get(),
-                         job.opening.softening_squared, job.opening.tolerance, job.opening.safe_angles,
-                         static_cast<cl_uint>(job.opening.partial), list, run.first + first, arguments...);
+                         job.opening.softening_squared, tree.bands(), job.opening.tolerance,
+                         job.opening.safe_errors, static_cast<cl_uint>(job.opening.partial), list,
+                         run.first + first, arguments...);
         };
         if (tier == 0) {
           launch(walk_leaves_, tree.particles(), job.gravitational_constant, job.forces);

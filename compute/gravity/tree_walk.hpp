@@ -19,7 +19,7 @@ class TreeWalk {
     Interlude& interlude;
   };
 
-  TreeWalk(const Device& device, int order, KernelForm form, std::string_view pair_defines = {});
+  TreeWalk(const Device& device, const TreeFormat& format, KernelForm form);
 
   /// For a worker that is alone.
   bool walk_all(const Job& job);

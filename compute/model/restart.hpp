@@ -28,6 +28,8 @@ struct Course {
   std::optional<Totals> initial_totals{};  ///< Once these are known, the state has forces.
   double tolerance_scale = 1;              ///< From the tree's last calibration.
   bool calibrated = false;                 ///< At this very step.
+  bool extended = false;                   ///< The state has residues beside its single precision.
+  std::uint64_t precision_step = 0;        ///< At which that is decided again.
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.
@@ -48,8 +50,10 @@ struct Restart {
   std::vector<std::byte> forces{};
   std::vector<std::byte> smoothing{};  ///< A float a particle.
 
-  std::vector<std::byte> jerks{};        ///< For Hermite.
-  std::vector<std::uint32_t> strides{};  ///< With block steps: the second word of each label.
+  std::vector<std::byte> jerks{};              ///< For Hermite.
+  std::vector<std::uint32_t> strides{};        ///< With block steps: the second word of each label.
+  std::vector<std::byte> position_residues{};  ///< If the course is extended.
+  std::vector<std::byte> velocity_residues{};
 
   /// Whether its numbers hold under these parameters: the steps and the user's force may differ.
   [[nodiscard]] bool suits(Parameters other) const {

@@ -5,13 +5,10 @@
 #include <limits>
 
 namespace polyglow {
-namespace {
 
-bool may_vary(const Parameters& parameters) {
+bool softenings_may_vary(const Parameters& parameters) {
   return parameters.own_softenings || parameters.type_softenings != TypeSoftenings();
 }
-
-}  // namespace
 
 double softening_of(const Particles& particles, std::size_t index, std::span<const double> own,
                     const Parameters& parameters) {
@@ -21,7 +18,7 @@ double softening_of(const Particles& particles, std::size_t index, std::span<con
 }
 
 SofteningRange softening_range(const Snapshot& snapshot, const Parameters& parameters) {
-  if (!may_vary(parameters)) return {parameters.softening, parameters.softening};
+  if (!softenings_may_vary(parameters)) return {parameters.softening, parameters.softening};
   SofteningRange range{std::numeric_limits<double>::infinity(), 0};
   for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
     const double own = softening_of(snapshot.particles, i, snapshot.softenings, parameters);

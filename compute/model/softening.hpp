@@ -12,6 +12,9 @@ namespace polyglow {
 double softening_of(const Particles& particles, std::size_t index, std::span<const double> own,
                     const Parameters& parameters);
 
+/// If not, every particle has the common one.
+bool softenings_may_vary(const Parameters& parameters);
+
 struct SofteningRange {
   double least = 0;
   double most = 0;

@@ -22,6 +22,17 @@ Particles unequal_cluster(std::size_t count) {
   return make_unequal_plummer(count, random);
 }
 
+Particles two_clusters(std::size_t count, double distance) {
+  Random random(count);
+  Particles particles = make_unequal_plummer(count / 2, random);
+  for (Particle particle : make_unequal_plummer(count - count / 2, random)) {
+    particle.id += static_cast<std::int64_t>(count / 2);
+    particle.position += distance * glm::dvec3(0.8, -0.6, 0);
+    particles.push_back(particle);
+  }
+  return particles;
+}
+
 Particles rescaled(Particles particles, double length, double mass, double speed) {
   for (Particle& particle : particles) {
     particle.position *= length;

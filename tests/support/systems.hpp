@@ -10,6 +10,9 @@ namespace polyglow {
 /// A Plummer sphere whose masses differ by up to a hundred times, in values that fp32 holds exactly.
 Particles unequal_cluster(std::size_t count);
 
+/// Two such spheres, one after the other, whose centres are that far apart in an oblique direction.
+Particles two_clusters(std::size_t count, double distance);
+
 /// The same system with lengths, masses and velocities multiplied.
 Particles rescaled(Particles particles, double length, double mass, double speed);
 

@@ -43,7 +43,7 @@ class TimedWorker final : private Interlude {
         turn_(turn),
         device_(info, programs),
         solver_(device_, gravity, plan.form.value_or(form_for(info))),
-        leapfrog_(device_, Precision::fp32),
+        leapfrog_(device_, gravity, Outside(device_, {}, {}, 0), 0),
         courier_(device_, exchange, numbers_below(plan.shares.size()), number, [this] { step_aside(); }) {}
 
   void load(const State& state) {
@@ -52,7 +52,7 @@ class TimedWorker final : private Interlude {
 
   void find_forces() {
     const std::scoped_lock lock(turn_);
-    device_.copy((*state_)[Column::position], state_->next_positions(), state_->count() * sizeof(Quad));
+    state_->stand_still();
     solver_.evaluate(*state_, {true, plan_.tolerance_scale}, courier_, *this);
     device_.copy(state_->next_forces(), (*state_)[Column::force], state_->rows() * sizeof(Quad));
     solver_.settle(*state_);

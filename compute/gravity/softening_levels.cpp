@@ -1,0 +1,100 @@
+#include "compute/gravity/softening_levels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/vec3.hpp>
+#include <set>
+
+#include "compute/model/softening.hpp"
+#include "compute/model/statistics.hpp"
+#include "kernels/constants.h"
+
+namespace polyglow {
+namespace {
+
+/// A softening that may become a level, with sums over the sampled ones below it: of 1, of their squares and
+/// of their fourth powers.
+struct Candidate {
+  float softening;
+  glm::dvec3 below;
+};
+
+std::vector<Candidate> candidates_among(std::vector<float> sample) {
+  std::ranges::sort(sample);
+  const std::size_t gap = sample.size() / 256 + 1;
+  std::vector<Candidate> candidates;
+  glm::dvec3 below{0};
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    if ((i % gap == 0 || i + 1 == sample.size()) && (i == 0 || sample[i] > candidates.back().softening))
+      candidates.push_back({sample[i], below});
+    const double square = std::pow(sample[i], 2);
+    below += glm::dvec3(1, square, square * square);
+  }
+  return candidates;
+}
+
+/// About the sum of the squared errors of the particles in a band. One that has the weight w there errs by
+/// w (1 - w) times the square of the band's width. Widths are measured in the root of the softening, since
+/// small softenings change a force least.
+double band_cost(const Candidate& lower, const Candidate& upper) {
+  const double a = std::pow(lower.softening, 2);
+  const double b = std::pow(upper.softening, 2);
+  const glm::dvec3 sums = upper.below - lower.below;
+  const double weights = ((a + b) * sums.y - a * b * sums.x - sums.z) / ((b - a) * (b - a));
+  return weights * std::pow(std::sqrt(upper.softening) - std::sqrt(lower.softening), 4);
+}
+
+/// Those of least cost, by dynamic programming.
+std::vector<float> best_levels(const std::vector<Candidate>& candidates) {
+  struct Choice {
+    double cost = 0;
+    std::vector<float> levels;
+  };
+  // The best that ends at each candidate, with one more level allowed in each round.
+  std::vector<Choice> best{{0, {candidates.front().softening}}};
+  best.resize(candidates.size(), {HUGE_VAL, {}});
+  for (int round = 1; round < MOST_BANDS; ++round) {
+    for (std::size_t last = candidates.size() - 1; last > 0; --last) {
+      for (std::size_t before = 0; before < last; ++before) {
+        const double cost = best[before].cost + band_cost(candidates[before], candidates[last]);
+        if (cost >= best[last].cost) continue;
+        best[last] = {cost, best[before].levels};
+        best[last].levels.push_back(candidates[last].softening);
+      }
+    }
+  }
+  return best.back().levels;
+}
+
+float softening_in(double length, const Snapshot& system, std::size_t index, const Parameters& parameters) {
+  return static_cast<float>(softening_of(system.particles, index, system.softenings, parameters) / length);
+}
+
+/// It stops at one more than MOST_BANDS.
+std::set<float> distinct_softenings(const Snapshot& system, const Parameters& parameters, double length) {
+  std::set<float> distinct;
+  const std::size_t count = softenings_may_vary(parameters) ? system.particles.size() : 0;
+  for (std::size_t i = 0; i < count && distinct.size() <= MOST_BANDS; ++i)
+    distinct.insert(softening_in(length, system, i, parameters));
+  return distinct;
+}
+
+}  // namespace
+
+std::vector<float> softening_levels(const Snapshot& system, const Parameters& parameters, double length) {
+  const std::set<float> distinct = distinct_softenings(system, parameters, length);
+  if (distinct.size() < 2) return {};
+  if (distinct.size() <= MOST_BANDS) return {distinct.begin(), distinct.end()};
+
+  const SofteningRange range = softening_range(system, parameters);
+  std::vector sample{static_cast<float>(range.least / length), static_cast<float>(range.most / length)};
+  for (const std::size_t i : spread_indices(system.particles.size(), 65536))
+    sample.push_back(softening_in(length, system, i, parameters));
+  return best_levels(candidates_among(std::move(sample)));
+}
+
+std::size_t count_softening_levels(const Snapshot& system, const Parameters& parameters) {
+  return std::min<std::size_t>(distinct_softenings(system, parameters, 1).size(), MOST_BANDS);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/model/parameters.hpp"
+
+namespace polyglow {
+
+/// The rising softenings that bound the bands of kernels/bands.h, in units of `length` and rounded as devices
+/// hold them. They are all that the particles have, unless those are more than MOST_BANDS. Then they are the
+/// least, the largest, and those between that leave the least to interpolate. With one softening there are
+/// none.
+std::vector<float> softening_levels(const Snapshot& system, const Parameters& parameters, double length);
+
+/// At most how many of them there are.
+std::size_t count_softening_levels(const Snapshot& system, const Parameters& parameters);
+
+}  // namespace polyglow

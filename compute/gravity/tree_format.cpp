@@ -1,0 +1,70 @@
+#include "compute/gravity/tree_format.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "compute/gravity/expansion_tables.hpp"
+
+namespace polyglow {
+namespace {
+
+/// The fastest for each accuracy, as measured on a GPU and a CPU.
+int order_for(double accuracy) {
+  if (accuracy > 3e-3) return 4;
+  return accuracy > 2e-4 ? 5 : 6;
+}
+
+/// Few bands can afford more terms, which shorten the lists.
+int band_order_for(int order, std::size_t bands) {
+  if (const char* q = std::getenv("BAND_ORDER"); q && bands) return std::atoi(q);
+  return order - (bands <= 2 ? 1 : 2);
+}
+
+std::size_t expansion_quads(int order) {
+  return divide_up(term_count(order), 4);
+}
+
+}  // namespace
+
+TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended)
+    : order_(order_for(accuracy)),
+      bands_(levels > 1 ? std::bit_ceil(levels) : 0),
+      band_order_(band_order_for(order_, bands_)),
+      extended_(extended) {}
+
+TreeFormat::TreeFormat(const Gravity& gravity)
+    : TreeFormat(gravity.accuracy, gravity.softening_levels.size(), gravity.extended) {
+  pair_defines_ = gravity.pair_defines();
+}
+
+std::size_t TreeFormat::record_quads() const {
+  return 2 * (particle_quads() - 1) + expansion_quads(order_) + bands_ * expansion_quads(band_order_);
+}
+
+cl::Program TreeFormat::build(const Device& device, std::string_view file) const {
+  return device.build(
+      file, Precision::fp32,
+      fmt::format("-D ORDER={} -D BAND_ORDER={} -D BANDS={} -D PARTICLE_QUADS={} -D RECORD_QUADS={}{} {}",
+                  order_, band_order_, std::max<std::size_t>(bands_, 1), particle_quads(), record_quads(),
+                  pair_defines_, std::getenv("DEFINES") ? std::getenv("DEFINES") : ""),
+      expansion_tables(order_, band_order_));
+}
+
+cl::Program TreeFormat::build_for_particles(const Device& device, std::string_view file) const {
+  return device.build(file, Precision::fp32,
+                      fmt::format("-D PARTICLE_QUADS={}{}", particle_quads(), extended_define(extended_)));
+}
+
+std::vector<cl_float2> band_table(const Gravity& gravity) {
+  const auto square = [&](std::size_t level) {
+    return std::max(gravity.softening_levels[level] * gravity.softening_levels[level], SOFTENING_FLOOR);
+  };
+  std::vector<cl_float2> table(MOST_BANDS);
+  table[0] = {{HUGE_VALF, HUGE_VALF}};
+  for (std::size_t k = 1; k < gravity.softening_levels.size(); ++k) table[k] = {{square(k - 1), square(k)}};
+  return table;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,36 @@
+// For kernels in which an item takes one target, or with VECTORS one for each lane. Needs real.h.
+#ifdef VECTORS
+#include "lanes.h"
+typedef reals lane;
+#define LANE_INVERSE_ROOT inverse_roots
+#define LOAD(column) vload16(0, column)
+#define STORE(value, column) vstore16(value, 0, column)
+#define IF_OTHER(rows, row) select((lane)0, (lane)1, LANE_MASK(LOAD(rows) != row))
+#else
+enum { LANES = 1 };
+typedef real lane;
+#define LANE_INVERSE_ROOT inverse_root
+#define LOAD(column) column[0]
+#define STORE(value, column) column[0] = value
+#define IF_OTHER(rows, row) (rows[0] != row ? 1 : 0)
+#endif
+
+// Sets out[0..3] to a table's quad in each lane's row.
+INLINE void gather(global const real4* table, const uint* rows, lane* out) {
+  real columns[4][LANES];
+  for (uint t = 0; t < LANES; ++t) {
+#pragma unroll
+    for (int k = 0; k < 4; ++k) columns[k][t] = ((global const real*)(table + rows[t]))[k];
+  }
+#pragma unroll
+  for (int k = 0; k < 4; ++k) out[k] = LOAD(columns[k]);
+}
+
+// Writes values[0..3] of the first `count` lanes, or of all, as a quad each.
+INLINE void scatter(const lane* values, uint count, global real4* out) {
+  real columns[4][LANES];
+#pragma unroll
+  for (int k = 0; k < 4; ++k) STORE(values[k], columns[k]);
+  for (uint t = 0; t < LANES && t < count; ++t)
+    out[t] = (real4)(columns[0][t], columns[1][t], columns[2][t], columns[3][t]);
+}

@@ -1,0 +1,44 @@
+// How much longer single precision will do, for each particle.
+#include "constants.h"
+
+// Counts a particle in the bin of the steps that it can fly straight on before a coordinate passes `limit`:
+// bin 0 for under one, and bin k for from 2^(k - 1). A count above `enough` is left as it is.
+static inline void count_headroom(float limit, float extent, float stride, uint enough, global uint* bins) {
+  const float room = limit - extent;
+  if (!(room < stride * (1 << (HEADROOM_BINS - 1)))) return;
+  global uint* bin = bins + (room > stride ? min(ilogb(room / stride) + 1, HEADROOM_BINS - 1) : 0);
+  if (*bin <= enough) atomic_inc(bin);
+}
+
+static inline float largest_component(float4 vector) {
+  return fmax(fmax(fabs(vector.x), fabs(vector.y)), fabs(vector.z));
+}
+
+// A coordinate is rounded by up to 2^-24 of itself. The first HEADROOM_BINS count the particles for which
+// that is about to pass tolerances.x of the distance to the fourth nearest neighbour. The next count those
+// for which it is about to change the force by tolerances.y. `neighbours` is as in neighbours.h. One item a
+// row.
+kernel void count_headrooms(global const float4* restrict positions, global const float4* restrict velocities,
+                            global const float4* restrict forces, global const float4* restrict neighbours,
+                            uint rows, float gravitational_constant, float time_step, float2 tolerances,
+                            uint enough, global uint* bins) {
+  const uint row = get_global_id(0);
+  if (row >= rows || isinf(neighbours[row].x)) return;
+  const float softening = velocities[row].w;
+  const float2 squares = neighbours[row].xy + SOFTENING_FLOOR;
+  const float2 softened = squares + softening * softening;
+  const float2 distances = sqrt(softened);
+  const float mass = gravitational_constant * neighbours[row].z;
+  const float nearest_pull = mass / softened.x;
+  const float pull = length(forces[row].xyz) + nearest_pull;
+  if (!(pull > 0)) return;
+
+  // The rounding of the velocity counts for as long as the neighbours take to move each other.
+  const float speed = largest_component(velocities[row]);
+  const float extent = largest_component(positions[row]) + speed * sqrt(distances.x / pull);
+  const float stride = speed * fabs(time_step);
+  count_headroom(0x1p24F * tolerances.x * distances.y, extent, stride, 0, bins);
+  // The force changes across the nearest neighbour's field, or across that of the density.
+  const float gradient = 2 * fmax(nearest_pull / distances.x, mass / squares.y * rsqrt(squares.y));
+  count_headroom(0x1p24F * tolerances.y * (pull / gradient), extent, stride, enough, bins + HEADROOM_BINS);
+}
