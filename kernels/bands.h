@@ -33,7 +33,11 @@ typedef struct {
 
 INLINE Softenings softenings_of_pairs(float4 target, float4 source) {
   const float4 larger = max(target, source);
-  const Softenings pairs = {larger.x, larger.y, larger.z, target.y > larger.x ? 1 : source.w};
+#ifndef SHIFT
+#define SHIFT 0.35F
+#endif
+  const Softenings pairs = {larger.x, larger.y, larger.z + SHIFT * target.w * (larger.y - larger.z),
+                            target.y > larger.x ? 1 : source.w};
   return pairs;
 }
 

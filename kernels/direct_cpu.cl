@@ -60,7 +60,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIREC
                              own[v][3 + axis]);
       const reals softening = SOFTENING_WITH(own[v][6], softening_in(motions, j, softening_squared));
 #ifdef SPLINE
-      const reals depth = add_pull(d, source[3], softening, true, true, sum[v]);
+      const reals depth = add_pull(d, (lane)source[3], softening, true, SELDOM_WITHIN_REACH, sum[v]);
 #else
       const reals squared = softened_squares(d, softening);
       const reals pull = scaled_inverse_cube(squared, source[3]);

@@ -6,6 +6,107 @@ typedef real lane;
 // Depends on all of the above.
 #include "direct.h"
 
+enum { TARGETS = GPU_TARGETS_PER_ITEM };
+
+typedef struct {
+  real4 sources[SOURCE_TILE];
+#ifdef MIXED
+  real softenings[SOURCE_TILE];  // Prepared.
+#endif
+#ifdef EXTENDED
+  real4 residues[SOURCE_TILE];
+  real4 offsets[SOURCE_TILE];  // From the tile's origin, with the mass.
+  uint scattered;              // The start of the last tile that lay in clumps far apart.
+#endif
+} Tile;
+
+typedef struct {
+  uint row;
+  real3 at;
+  real3 residue;
+  real softening;  // Prepared.
+  real sum[4];
+} Target;
+
+// Of source j of the tile from `start`, which is that far away.
+INLINE void pull_target(Target* target, local const Tile* tile, uint start, int j, real3 apart, real mass) {
+  const real d[3] = {apart.x, apart.y, apart.z};
+  const real depth = add_pull(d, mass, SOFTENING_WITH(target->softening, tile->softenings[j]), true,
+                              SELDOM_WITHIN_REACH, target->sum);
+#ifdef WITH_POTENTIAL
+  if (start + j != target->row) target->sum[3] += depth;
+#endif
+}
+
+INLINE void add_tile(local const Tile* tile, uint start, Target* own, int count) {
+#pragma unroll UNROLL
+  for (int j = 0; j < SOURCE_TILE; ++j) {
+    const real4 source = tile->sources[j];
+#pragma unroll
+    for (int t = 0; t < count; ++t)
+      pull_target(own + t, tile, start, j,
+                  SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
+  }
+}
+
+#ifdef EXTENDED
+// Residues would add half as much again to the loop. But a tile's sources are mostly of one clump, and single
+// precision will do for offsets from its middle.
+
+INLINE real squared_length(real3 v, real softening_squared) {
+  const real d[3] = {v.x, v.y, v.z};
+  return softened_squares(d, softening_squared);
+}
+
+// Whether two points are so near each other that rounding an offset could move them by 1e-5 of their
+// distance.
+INLINE bool too_near(real distance_squared, real3 offset) {
+  return distance_squared < 0x1p-14F * squared_length(offset, 0);
+}
+
+// The median of three sources.
+INLINE real3 origin_of(global const real4* first) {
+  return max(min(first[0].xyz, first[1].xyz), min(max(first[0].xyz, first[1].xyz), first[2].xyz));
+}
+
+// A target that is too near any source takes the tile again, with the residues. That choice is its own, so
+// its bits do not depend on the other targets.
+INLINE void add_tile_by_offsets(local const Tile* tile, uint start, real3 origin, Target* own) {
+  Target trial[TARGETS];
+  real nearest[TARGETS];
+#pragma unroll
+  for (int t = 0; t < TARGETS; ++t) {
+    trial[t] = own[t];
+    trial[t].at = (own[t].at - origin) + own[t].residue;
+    nearest[t] = INFINITY;
+  }
+#pragma unroll UNROLL
+  for (int j = 0; j < SOURCE_TILE; ++j) {
+    const real4 source = tile->offsets[j];
+#pragma unroll
+    for (int t = 0; t < TARGETS; ++t) {
+      const real3 apart = source.xyz - trial[t].at;
+      pull_target(trial + t, tile, start, j, apart, source.w);
+#ifdef SPLINE
+      nearest[t] = min(nearest[t], squared_length(apart, SOFTENING_FLOOR));
+#else
+      nearest[t] =
+          min(nearest[t], squared_length(apart, SOFTENING_WITH(trial[t].softening, tile->softenings[j])));
+#endif
+    }
+  }
+#pragma unroll
+  for (int t = 0; t < TARGETS; ++t) {
+    if (too_near(nearest[t], trial[t].at)) {
+      add_tile(tile, start, own + t, 1);
+    } else {
+#pragma unroll
+      for (int k = 0; k < 4; ++k) own[t].sum[k] = trial[t].sum[k];
+    }
+  }
+}
+#endif
+
 // The pull of one segment of the sources on each target.
 //
 // Dimension 0 runs over targets, GPU_TARGETS_PER_ITEM to an item; dimension 1 runs over segments, but for
@@ -13,67 +114,60 @@ typedef real lane;
 // into local memory once. partials[segment][target] receives the acceleration and, if WITH_POTENTIAL is
 // defined, the depth of the potential, both without G.
 kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_partials(DIRECT_PARAMETERS) {
-  local real4 tile[SOURCE_TILE];
-#ifdef EXTENDED
-  local real4 tile_residues[SOURCE_TILE];
-#endif
-#ifdef MIXED
-  local real tile_softenings[SOURCE_TILE];
-#endif
+  local Tile tile;
   const uint id = get_local_id(0);
-  const uint base = (uint)get_group_id(0) * GPU_GROUP_SIZE * GPU_TARGETS_PER_ITEM + id;
+  const uint base = (uint)get_group_id(0) * GPU_GROUP_SIZE * TARGETS + id;
   const uint segment = get_group_id(1) + (get_group_id(1) < gap.x ? 0 : gap.y);
 
-  uint row[GPU_TARGETS_PER_ITEM];
-  real3 at[GPU_TARGETS_PER_ITEM];
-  real3 residue[GPU_TARGETS_PER_ITEM];
-  real softening[GPU_TARGETS_PER_ITEM];
-  real sum[GPU_TARGETS_PER_ITEM][4];
+  Target own[TARGETS];
 #pragma unroll
-  for (int t = 0; t < GPU_TARGETS_PER_ITEM; ++t) {
-    row[t] = targets[first_target + min(base + t * GPU_GROUP_SIZE, target_count - 1)];
-    at[t] = sources[row[t]].xyz;
-    residue[t] = RESIDUE_IN(residues, row[t]).xyz;
-    softening[t] = softening_in(motions, row[t], softening_squared);
-    sum[t][0] = sum[t][1] = sum[t][2] = sum[t][3] = 0;
+  for (int t = 0; t < TARGETS; ++t) {
+    const uint row = targets[first_target + min(base + t * GPU_GROUP_SIZE, target_count - 1)];
+    own[t] = (Target){row, sources[row].xyz, RESIDUE_IN(residues, row).xyz,
+                      softening_in(motions, row, softening_squared)};
   }
+#ifdef EXTENDED
+  if (id == 0) tile.scattered = UINT_MAX;
+#endif
 
   const uint end = min((segment + 1) * segment_length, source_count);
   for (uint start = segment * segment_length; start < end; start += SOURCE_TILE) {
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
     for (int i = 0; i < SOURCE_TILE; i += GPU_GROUP_SIZE) {
-      tile[i + id] = sources[start + i + id];
-#ifdef EXTENDED
-      tile_residues[i + id] = residues[start + i + id];
-#endif
+      tile.sources[i + id] = sources[start + i + id];
 #ifdef MIXED
-      tile_softenings[i + id] = softening_in(motions, start + i + id, softening_squared);
+      tile.softenings[i + id] = softening_in(motions, start + i + id, softening_squared);
 #endif
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-#pragma unroll UNROLL
-    for (int j = 0; j < SOURCE_TILE; ++j) {
-      const real4 source = tile[j];
+#ifdef EXTENDED
+    const real3 origin = origin_of(sources + start);
 #pragma unroll
-      for (int t = 0; t < GPU_TARGETS_PER_ITEM; ++t) {
-        const real3 apart = SEPARATION(source.xyz, tile_residues[j].xyz, at[t], residue[t]);
-        const real d[3] = {apart.x, apart.y, apart.z};
-        const real depth =
-            add_pull(d, source.w, SOFTENING_WITH(softening[t], tile_softenings[j]), true, true, sum[t]);
-#ifdef WITH_POTENTIAL
-        if (start + j != row[t]) sum[t][3] += depth;
-#endif
-      }
+    for (int i = 0; i < SOURCE_TILE; i += GPU_GROUP_SIZE) {
+      const real4 source = tile.sources[i + id];
+      const real4 residue = tile.residues[i + id] = residues[start + i + id];
+      tile.offsets[i + id] = (real4)((source.xyz - origin) + residue.xyz, source.w);
     }
+    const real4 one = tile.offsets[id];
+    if (too_near(squared_length(tile.offsets[GPU_GROUP_SIZE + id].xyz - one.xyz, 0), one.xyz))
+      atomic_xchg(&tile.scattered, start);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (tile.scattered != start) {
+      add_tile_by_offsets(&tile, start, origin, own);
+    } else {
+      add_tile(&tile, start, own, TARGETS);
+    }
+#else
+    barrier(CLK_LOCAL_MEM_FENCE);
+    add_tile(&tile, start, own, TARGETS);
+#endif
   }
 
   // Keeping `segment` through the loop instead of finding it again costs 6% on an H200.
   partials += (end - 1) / segment_length * target_count;
 #pragma unroll
-  for (int t = 0; t < GPU_TARGETS_PER_ITEM; ++t) {
+  for (int t = 0; t < TARGETS; ++t) {
     const uint target = base + t * GPU_GROUP_SIZE;
-    if (target < target_count) partials[target] = (real4)(sum[t][0], sum[t][1], sum[t][2], sum[t][3]);
+    if (target < target_count) partials[target] = vload4(0, own[t].sum);
   }
 }

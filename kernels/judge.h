@@ -5,6 +5,8 @@
 // A clump has more particles than this, and is smaller than this part of a leaf.
 #define CLUMP_SIZE 12
 #define CLUMP_RATIO 0.3F
+// Taking its bands too is quicker than its particles only if it has more than this.
+#define BANDED_CLUMP_SIZE (CLUMP_SIZE + 8 * BANDS)
 
 enum Verdict {
   FAR,     // Take the source's expansion.
@@ -68,6 +70,9 @@ INLINE float power_of(float base, int exponent) {
 #ifndef BAND_ERROR
 #define BAND_ERROR 1
 #endif
+#ifndef INTERPOLATION_ERROR
+#define INTERPOLATION_ERROR 1e-3F
+#endif
 #ifndef NEGLECT
 #define NEGLECT 100
 #endif
@@ -109,6 +114,22 @@ INLINE float truncation(float angle, Roughness roughness) {
   return error;
 }
 
+// Whether bands come near enough to the softenings that lie between theirs. That error does not shrink when a
+// source is cut into pieces, so a source answers for all that its density would put as near as it is.
+INLINE bool interpolates_well(float allowance, const Source* source, float radii, float inverse) {
+#ifdef INTERPOLATED
+  const Softenings softenings = source->softenings;
+  if (softenings.least == softenings.most) return true;
+#ifdef SPLINE
+  if (1 > (radii + 2.8F * native_sqrt(softenings.most)) * inverse) return true;
+#endif
+  const float density = native_divide(source->bulk.x, source->radius * source->radius * source->radius);
+  return INTERPOLATION_ERROR * density * softenings.most * inverse < allowance;
+#else
+  return true;
+#endif
+}
+
 // An expansion is taken if it converges, and the first term that it lacks is within the allowance. Below the
 // relative error safe_errors.x it is taken anyway, since a particle that feels no net force would allow
 // nothing.
@@ -132,7 +153,8 @@ INLINE bool is_far(float radius, float allowance, const Source* source, float sq
   const float growth = native_divide(radius, source->radius);
   const bool fits_target =
       own_error < safe_errors.y || pull * own_error * (8 * growth * growth * growth) < allowed;
-  return (fits_target && pull * error < allowed) || error < safe_errors.x;
+  return ((fits_target && pull * error < allowed) || error < safe_errors.x) &&
+         interpolates_well(allowance, source, radius + source->radius, inverse);
 }
 
 // Whether an expansion that is taken needs its bands. Leaving them out errs the same way for every source, so
@@ -175,6 +197,7 @@ INLINE bool converges_at_particles(float allowance, const Source* source, float 
   const float inverse = inverse_root(squared);
   const float angle = native_sqrt(source->radius * source->bulk.y) * inverse;
   const float error = truncation(angle, roughness_of(source->softenings, source->radius, inverse));
-  return source->radius * inverse < 0.7F &&
+  return source->radius * inverse < 0.7F && interpolates_well(allowance, source, source->radius, inverse) &&
+         (source->span.y > BANDED_CLUMP_SIZE || !needs_bands(0, allowance, source, squared)) &&
          10 * source->bulk.x * inverse * inverse * error < allowance * (1 - angle) * (1 - angle);
 }

@@ -9,6 +9,13 @@ typedef float16 reals;
 #define LANE_MASK(condition) (condition)
 #endif
 
+// PoCL's any() tests one lane after another.
+#ifdef __has_builtin
+#if __has_builtin(__builtin_reduce_or)
+#define ANY_LANE(condition) (__builtin_reduce_or(condition) != 0)
+#endif
+#endif
+
 #if defined(__AVX512F__) && !defined(DOUBLE_PRECISION)
 #define ROUGH_ROOT(x) __builtin_ia32_rsqrt14ps512_mask(x, (float16)0, (ushort)0xffff)
 

@@ -9,8 +9,9 @@
 // The inner loops take a softening in the form that costs them least: its square for Plummer's kernel, and
 // the inverse of its reach for the spline. A pair has the larger of its particles' softenings.
 #ifdef SPLINE
+#define NO_SOFTENING (real)0x1.ffp39F  // Its reach just holds the particles that are at one place.
 #define PREPARED(squared, inverse_root) \
-  ((squared) > (real)SOFTENING_FLOOR ? inverse_root(squared) * (1 / SPLINE_REACH) : (real)0x1p41F)
+  ((squared) > (real)SOFTENING_FLOOR ? inverse_root(squared) * (1 / SPLINE_REACH) : NO_SOFTENING)
 #define PREPARED_OF_PAIR(a, b) min(a, b)
 #else
 #define PREPARED(squared, inverse_root) (squared)
@@ -25,43 +26,47 @@ INLINE lane softened_squares(const lane* d, lane softening_squared) {
   return MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], softening_squared)));
 }
 
-// For a source of unit mass at the offset d, moving away at v, and with G = 1.
+// The spline's law. With a source of unit mass at the offset d, and G = 1, the depth of the potential is
+// depth * inverse, and the acceleration is pull * inverse^3 d. Both factors are exactly 1 beyond the reach.
 typedef struct {
-  lane pull;   // The acceleration is pull d.
-  lane depth;  // Minus the potential.
-  lane bend;   // The jerk is pull (v + bend (d.v) d).
-} Pair;
+  lane inverse;  // Of the distance; or in the inner half, of the reach.
+  lane pull;
+  lane depth;
+  lane slope;  // The derivative of pull * inverse^3 is slope * inverse^5 times the distance.
+} Spline;
 
 // At any distance, with no branch. `inverse` is that of the distance.
-INLINE Pair spline_pair(lane distance, lane inverse, lane inverse_reach) {
+INLINE Spline spline_at(lane distance, lane inverse, lane inverse_reach) {
 #define OF(x) (lane) FIFTEENTHS(x)
   const lane u = distance * inverse_reach;
   const lane u2 = u * u;
   const lane rest = clamp(MULADD(-distance, inverse_reach, (lane)1), (lane)0, (lane)1);
   const lane rest4 = (rest * rest) * (rest * rest);
-  const lane mass_within = MULADD(rest4, MULADD(rest, MULADD(rest, OF(-160), OF(384)), OF(-240)), (lane)1);
+  const lane outer_pull = MULADD(rest4, MULADD(rest, MULADD(rest, OF(-160), OF(384)), OF(-240)), (lane)1);
   const lane outer_depth = MULADD(rest4 * rest, MULADD(rest, OF(32), OF(-48)), (lane)1);
+  const lane outer_slope = MULADD(OF(960) * (rest * rest * rest), min(u2 * u, (lane)1), -3 * outer_pull);
   const lane inner_pull = MULADD(u2, MULADD(u, OF(480), OF(-576)), OF(160));
   const lane inner_depth = MULADD(u2, MULADD(u2, MULADD(u, OF(-96), OF(144)), OF(-80)), OF(42));
-  const lane scale = u < (real)0.5F ? inverse_reach : inverse;
-  const lane pull = u < (real)0.5F ? inner_pull : mass_within;
-  const lane slope = u < (real)0.5F ? MULADD(u, OF(1440), OF(-1152))
-                                    : MULADD(OF(960) * (rest * rest * rest), min(u2 * u, (lane)1), -3 * pull);
+  const lane inner_slope = MULADD(u, OF(1440), OF(-1152));
 #undef OF
-  const Pair pair = {pull * (scale * scale * scale), (u < (real)0.5F ? inner_depth : outer_depth) * scale,
-                     slope / pull * (scale * scale)};
-  return pair;
+#define BY_HALF(inner, outer) (u < (real)0.5F ? inner : outer)
+  const Spline spline = {BY_HALF(inverse_reach, inverse), BY_HALF(inner_pull, outer_pull),
+                         BY_HALF(inner_depth, outer_depth), BY_HALF(inner_slope, outer_slope)};
+#undef BY_HALF
+  return spline;
 }
 
-// A scalar's true is 1, and a vector's is -1. any() reads the sign.
+// A scalar's true is 1, and a vector's is -1. any() reads the sign. lanes.h has a faster form.
 #ifndef ANY_LANE
 #define ANY_LANE(condition) any(0 - ((condition)&1))
 #endif
 
+// What a loop knows of its pairs and the spline's reach. It changes no bit of the result.
+enum Reach { BEYOND_REACH, SELDOM_WITHIN_REACH, OFTEN_WITHIN_REACH };
+
 // Adds the acceleration from one source to sum[0..2], and returns the depth of its potential. `softening` is
-// the pair's, prepared. If it may be `absent`, particles at one place have no potential. The spline is behind
-// a branch if lanes are `seldom_within` its reach.
-INLINE lane add_pull(const lane* d, real mass, lane softening, bool absent, bool seldom_within, lane* sum) {
+// the pair's, prepared. If it may be `absent`, particles at one place have no potential.
+INLINE lane add_pull(const lane* d, lane mass, lane softening, bool absent, enum Reach reach, lane* sum) {
 #ifdef SPLINE
   const lane squared = softened_squares(d, (lane)SOFTENING_FLOOR);
 #else
@@ -71,14 +76,14 @@ INLINE lane add_pull(const lane* d, real mass, lane softening, bool absent, bool
   lane depth = mass * inverse;
   lane pull = depth * (inverse * inverse);
 #ifdef SPLINE
-  const lane distance = squared * inverse;
-  if (!seldom_within || ANY_LANE(distance * softening < 1)) {
-    const Pair pair = spline_pair(distance, inverse, softening);
-    // Whether the branch is taken must not change the lanes that are beyond the reach.
-    pull = seldom_within ? (distance * softening < 1 ? mass * pair.pull : pull) : mass * pair.pull;
-    depth = seldom_within ? (distance * softening < 1 ? mass * pair.depth : depth) : mass * pair.depth;
+  if (reach == OFTEN_WITHIN_REACH ||
+      (reach == SELDOM_WITHIN_REACH && ANY_LANE(squared * (softening * softening) < 1))) {
+    const Spline spline = spline_at(squared * inverse, inverse, softening);
+    depth = mass * spline.inverse;
+    pull = depth * (spline.inverse * spline.inverse) * spline.pull;
+    depth *= spline.depth;
+    if (absent) depth = squared > (real)SOFTENING_FLOOR || softening < NO_SOFTENING ? depth : (lane)0;
   }
-  if (absent) depth = squared > (real)SOFTENING_FLOOR || softening < (real)0x1p41F ? depth : (lane)0;
 #else
   if (absent) depth = squared > (real)SOFTENING_FLOOR ? depth : (lane)0;
 #endif
@@ -86,6 +91,13 @@ INLINE lane add_pull(const lane* d, real mass, lane softening, bool absent, bool
   for (int axis = 0; axis < 3; ++axis) sum[axis] = MULADD(pull, d[axis], sum[axis]);
   return depth;
 }
+
+// For a source of unit mass at the offset d, moving away at v, and with G = 1.
+typedef struct {
+  lane pull;   // The acceleration is pull d.
+  lane depth;  // Minus the potential.
+  lane bend;   // The jerk is pull (v + bend (d.v) d).
+} Pair;
 
 // `softening` is the larger of the two particles'. With none, they exert nothing at the same place.
 static inline Pair pair_at(lane distance_squared, lane softening) {
@@ -101,10 +113,11 @@ static inline Pair pair_at(lane distance_squared, lane softening) {
 #ifdef SPLINE
   const lane reach = softening * SPLINE_REACH;
   if (!ANY_LANE(squared < reach * reach)) return pair;
-  const Pair within = spline_pair(squared * root, root, (real)1 / reach);
-  pair.pull = squared < reach * reach ? within.pull : pair.pull;
-  pair.depth = squared < reach * reach ? within.depth : pair.depth;
-  pair.bend = squared < reach * reach ? within.bend : pair.bend;
+  const Spline spline = spline_at(squared * root, root, (real)1 / reach);
+  const lane scale = spline.inverse * spline.inverse;
+  pair.pull = squared < reach * reach ? spline.pull * (scale * spline.inverse) : pair.pull;
+  pair.depth = squared < reach * reach ? spline.depth * spline.inverse : pair.depth;
+  pair.bend = squared < reach * reach ? spline.slope / spline.pull * scale : pair.bend;
 #endif
   return pair;
 }

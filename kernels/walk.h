@@ -79,6 +79,16 @@ INLINE void add_band_field(lane* moments, const Geometry* geometry, const lane* 
   add_field(moments, geometry, inverse, radials, BAND_ORDER, locals);
 }
 
+// With its softening prepared.
+INLINE Point prepared_particle(global const float4* particles, uint index, float softening_squared) {
+  Point particle = particle_at(particles, index);
+#ifdef MIXED
+  softening_squared = particle.residue.w;
+#endif
+  particle.residue.w = prepared_softening(softening_squared);
+  return particle;
+}
+
 // One of a leaf's particles in each lane.
 typedef struct {
   lane at[3];
@@ -98,7 +108,8 @@ INLINE lane weights_in_band(float2 band, const Targets* targets) {
 
 // Adds a node's acceleration and depth of potential at the targets to sum[0..3].
 INLINE void add_node_at(global const Node* nodes, global const float4* moments, global const float2* bands,
-                        uint node, Softenings softenings, const Targets* targets, lane* sum) {
+                        uint node, const Source* clump, const Targets* targets, lane* sum) {
+  const Softenings softenings = clump->softenings;
   const Point sphere = sphere_of(nodes, moments, node);
   Geometry geometry = {.source_radius = (lane)sphere.at.w, .target_radius = (lane)0, .weight = (lane)1};
   separations(targets, sphere, geometry.apart);
@@ -109,7 +120,10 @@ INLINE void add_node_at(global const Node* nodes, global const float4* moments, 
 #ifdef MIXED
   const lane range[3] = {(lane)softenings.least, (lane)softenings.most, (lane)softenings.typical};
 #pragma unroll 1
-  for (uint k = 0; k < (softenings.least < softenings.most ? BANDS : 0); ++k) {
+  for (uint k = 0; k < (clump->span.y > BANDED_CLUMP_SIZE ? BANDS : 0); ++k) {
+    if (k == 0 ? softenings.least == softenings.most
+               : bands[k].y <= softenings.least || bands[k].x >= softenings.most)
+      continue;
     const lane band[2] = {(lane)bands[k].x, (lane)bands[k].y};
     geometry.weight = weights_in_band(bands[k], targets);
     load_expansion(BAND_EXPANSIONS(moments, node) + k, BANDS, BAND_ORDER, source);

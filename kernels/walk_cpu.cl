@@ -1,5 +1,5 @@
 // The walk for CPUs: one item a cell. It judges sources one by one, and uses its vectors for sixteen
-// expansions, or sixteen target particles, at a time. See walk.h.
+// expansions, or sixteen source particles, at a time. See walk.h.
 #include "constants.h"
 #include "real.h"
 // Depends on real.h.
@@ -10,7 +10,7 @@ typedef float16 lane;
 // Depends on all of the above.
 #include "walk.h"
 
-enum { VECTORS = LEAF_SIZE / LANES };
+enum { VECTORS = LEAF_SIZE / LANES, TILE = 16 * LANES };
 
 #define LANE_IDS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
@@ -206,34 +206,65 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
   heads[slot] = list;
 }
 
-// Sixteen of a leaf's particles, and their sums.
+// Sixteen of a leaf's particles, and their sums from expansions.
 typedef struct {
   Targets targets;
-  lane softening;  // Prepared.
   lane sum[4];
 } Block;
 
-// `self` is the place in the run of the particle in lane 0, or -LANES if the run holds none of the targets.
-// Pairs are `beyond` the reach of the spline, or else may be within it.
-INLINE void add_pulls(Block* block, global const float4* particles, uint2 run, int self) {
-  const Targets* targets = &block->targets;
-  lane sum[4] = {(lane)0, (lane)0, (lane)0, (lane)0};
+// Source particles that wait to be summed, column by column, and each target's sums over those before. The
+// columns are the floats of a Point.
+typedef struct {
+  lane columns[4 * PARTICLE_QUADS][TILE / LANES];
+  uint count;
+  lane sums[LEAF_SIZE][4];
+} Tile;
+
+INLINE void add_to_tile(Tile* tile, global const float4* particles, uint2 run) {
+  global const float* from = (global const float*)(particles + (size_t)run.x * PARTICLE_QUADS);
+  const uint first = tile->count;
   for (uint j = 0; j < run.y; ++j) {
-    global const float* source = (global const float*)(particles + (size_t)(run.x + j) * PARTICLE_QUADS);
-    lane d[3];
 #pragma unroll
-    for (int axis = 0; axis < 3; ++axis)
-      d[axis] = SEPARATION(source[axis], source[4 + axis], targets->at[axis], targets->residue[axis]);
-#ifdef MIXED
-    const lane softening = PREPARED_OF_PAIR(block->softening, (lane)prepared_softening(source[7]));
-#else
-    const lane softening = block->softening;
-#endif
-    const lane depth = add_pull(d, source[3], softening, true, true, sum);
-    sum[3] += self >= 0 ? select((lane)0, depth, LANE_IDS + self != (int)j) : depth;
+    for (int k = 0; k < 4 * PARTICLE_QUADS; ++k)
+      ((float*)tile->columns[k])[first + j] = from[j * 4 * PARTICLE_QUADS + k];
   }
+  tile->count = first + run.y;
+}
+
+// Sums the tile for each of the leaf's particles, and empties it. It may start with `themselves`.
+INLINE void take_tile(Tile* tile, global const float4* particles, uint2 own, float softening_squared,
+                      bool themselves) {
+  for (uint j = tile->count; j % LANES != 0; ++j) {
+    for (int k = 0; k < 4 * PARTICLE_QUADS; ++k)
+      ((float*)tile->columns[k])[j] = k == 3 ? 0 : ((float*)tile->columns[k])[0];
+  }
+  const uint groups = (tile->count + LANES - 1) / LANES;
+  tile->count = 0;
+#ifdef MIXED
+  for (uint g = 0; g < groups; ++g) tile->columns[7][g] = PREPARED(tile->columns[7][g], inverse_roots);
+#endif
+  for (uint i = 0; i < own.y; ++i) {
+    const Point target = prepared_particle(particles, own.x + i, softening_squared);
+    lane sum[4] = {tile->sums[i][0], tile->sums[i][1], tile->sums[i][2], tile->sums[i][3]};
+    for (uint g = 0; g < groups; ++g) {
+#define APART(axis, k) \
+  SEPARATION(tile->columns[k][g], tile->columns[4 + k][g], target.at.axis, target.residue.axis)
+      const lane d[3] = {APART(x, 0), APART(y, 1), APART(z, 2)};
+#ifdef MIXED
+      const lane softening = PREPARED_OF_PAIR(tile->columns[7][g], (lane)target.residue.w);
+#else
+      const lane softening = target.residue.w;
+#endif
+      const lane depth = add_pull(d, tile->columns[3][g], softening, true, SELDOM_WITHIN_REACH, sum);
+      sum[3] += themselves ? select((lane)0, depth, LANE_IDS + (int)(g * LANES) != (int)i) : depth;
+    }
 #pragma unroll
-  for (int k = 0; k < 4; ++k) block->sum[k] += sum[k];
+    for (int k = 0; k < 4; ++k) tile->sums[i][k] = sum[k];
+  }
+}
+
+static void take_near(Tile* tile, global const float4* particles, uint2 own, float softening_squared) {
+  take_tile(tile, particles, own, softening_squared, false);
 }
 
 // The smooth_square() of the target that is nearest to a point.
@@ -249,8 +280,7 @@ INLINE float nearest_square(const Block* blocks, uint count, Point point, Soften
   return smooth_square((float3)(sqrt(min(min(four.x, four.y), min(four.z, four.w))), 0, 0), softenings);
 }
 
-INLINE void begin_block(Block* block, global const float4* particles, uint2 run, uint first,
-                        float softening_squared) {
+INLINE void begin_block(Block* block, global const float4* particles, uint2 run, uint first) {
   float columns[8][LANES];
   for (uint i = 0; i < LANES; ++i) {
     global const float* own =
@@ -263,14 +293,8 @@ INLINE void begin_block(Block* block, global const float4* particles, uint2 run,
     block->targets.at[axis] = vload16(0, columns[axis]);
     block->targets.residue[axis] = vload16(0, columns[4 + axis]);
   }
-#ifdef MIXED
   block->targets.softening_squared = vload16(0, columns[7]);
-  block->softening = PREPARED(block->targets.softening_squared, inverse_roots);
-#else
-  block->softening = prepared_softening(softening_squared);
-#endif
   for (int k = 0; k < 4; ++k) block->sum[k] = 0;
-  add_pulls(block, particles, run, first);
 }
 
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
@@ -280,7 +304,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   const uint2 own = nodes[leaf].span.zy;
   const uint vectors = (own.y + LANES - 1) / LANES;
   Block blocks[VECTORS];
-  for (uint v = 0; v < vectors; ++v) begin_block(blocks + v, particles, own, v * LANES, softening_squared);
+  for (uint v = 0; v < vectors; ++v) begin_block(blocks + v, particles, own, v * LANES);
+  Tile tile;
+  tile.count = 0;
+  for (uint i = 0; i < own.y; ++i) tile.sums[i][0] = tile.sums[i][1] = tile.sums[i][2] = tile.sums[i][3] = 0;
+  add_to_tile(&tile, particles, own);
+  take_tile(&tile, particles, own, softening_squared, true);
 
   Walk walk;
   begin_walk(&walk, nodes, moments, locals, heads, bands, leaf);
@@ -293,13 +322,15 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
         converges_at_particles(target.allowance, &source,
                                nearest_square(blocks, vectors, sphere, source.softenings))) {
       for (uint v = 0; v < vectors; ++v)
-        add_node_at(nodes, moments, bands, node, source.softenings, &blocks[v].targets, blocks[v].sum);
+        add_node_at(nodes, moments, bands, node, &source, &blocks[v].targets, blocks[v].sum);
       continue;
     }
     pursue(&walk, verdict, moments, node, &source, apart, &target);
     if (verdict != NEAR) continue;
-    for (uint v = 0; v < vectors; ++v) add_pulls(blocks + v, particles, source.span.zy, -LANES);
+    add_to_tile(&tile, particles, source.span.zy);
+    if (tile.count > TILE - LEAF_SIZE) take_near(&tile, particles, own, softening_squared);
   }
+  take_near(&tile, particles, own, softening_squared);
   float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
   end_walk(&walk, target.sphere.at.w, totals);
 
@@ -320,7 +351,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     for (int k = 0; k < 4; ++k) vstore16(blocks[v].sum[k], v, columns[k]);
   }
   for (uint i = 0; i < own.y; ++i) {
-    forces[own.x + i] =
-        (float4)(columns[0][i], columns[1][i], columns[2][i], 0 - columns[3][i]) * gravitational_constant;
+    float sum[4];
+    for (int k = 0; k < 4; ++k) {
+      total_lanes(tile.sums[i][k], 1, sum + k);
+      sum[k] += columns[k][i];
+    }
+    forces[own.x + i] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
   }
 }

@@ -8,66 +8,14 @@ typedef float lane;
 // Depends on all of the above.
 #include "walk.h"
 
-enum {
-  WIDTH = LEAF_SIZE,
-  QUEUE = 2 * WIDTH,
-  STACK = 256,
-  // Above this the walk takes one node at a time, and so descends at most 32 further.
-  WIDE_STACK = STACK - 34,
-  LEAVES_PER_TILE = 8,
-  TILE = WIDTH * (WIDTH + 1) / 4,
-};
-
-typedef struct {
-  // Source particles; or the sources whose bands are due; at the end, a table for summing the lanes' locals.
-  float4 tile[TILE];
-#if defined(EXTENDED)
-  float4 residues[TILE];  // With the prepared softenings.
-#elif defined(MIXED)
-  float4 softenings[TILE / 4];  // Prepared.
-#endif
-  Point own[WIDTH];
-  float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
-  uint2 near[QUEUE];  // For a leaf, a run of particles; for a larger cell, a node.
-  uint far[QUEUE];
-  uint stack[STACK];
-  uint inside[WIDTH];
-  uint votes[SKIP + 1];
-  uint chunk;
-} Workspace;
-
-// The progress of a walk, the same in every lane. The queues are rings.
-typedef struct {
-  uint2 head;
-  uint top;
-  uint far_begin;
-  uint far_end;
-  uint near_begin;
-  uint near_end;
-  uint inside_count;
-} Progress;
-
-#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#include "group.h"
+#include "near_gpu.h"
 
 // The lanes whose verdict is FAR, OPEN, NEAR and INSIDE, as bits. Also a barrier.
 INLINE uint4 vote(local Workspace* space, enum Verdict verdict) {
-#ifdef INLINE_PTX
   uint masks[SKIP];
-#pragma unroll
-  for (uint kind = 0; kind < SKIP; ++kind) {
-    __asm__ volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
-                     : "=r"(masks[kind])
-                     : "r"((uint)verdict), "r"(kind));
-  }
-  SYNC();
+  ballot(space, 1U << verdict & 15, SKIP, masks);
   return (uint4)(masks[FAR], masks[OPEN], masks[NEAR], masks[INSIDE]);
-#else
-  if (get_local_id(0) <= SKIP) space->votes[get_local_id(0)] = 0;
-  SYNC();
-  atomic_or(space->votes + verdict, 1U << get_local_id(0));
-  SYNC();
-  return vload4(0, space->votes);
-#endif
 }
 
 INLINE void load_bands(global const float4* expansions, float* out) {
@@ -135,7 +83,8 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
 INLINE void take_bands(local Workspace* space, bool need, uint node, float4 apart, Softenings softenings,
                        global const float4* moments, float2 own_band, float target_radius, float* sums) {
   const uint id = get_local_id(0);
-  const uint votes = vote(space, need ? FAR : SKIP).x;
+  uint votes;
+  ballot(space, need, 1, &votes);
   if (need) {
     const uint place = popcount(votes & ((1U << id) - 1));
     space->tile[place] = apart;
@@ -216,7 +165,7 @@ INLINE void total_lanes(local Workspace* space, const Sums* sums) {
 #endif
 }
 
-kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
+kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
   const uint cell = cells[first + get_group_id(0)];
@@ -250,58 +199,6 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_cells(WALK_P
   if (id == 0) heads[slot] = list;
 }
 
-// With its softening prepared.
-INLINE Point prepared_particle(global const float4* particles, uint index, float softening_squared) {
-  Point particle = particle_at(particles, index);
-#ifdef MIXED
-  softening_squared = particle.residue.w;
-#endif
-  particle.residue.w = prepared_softening(softening_squared);
-  return particle;
-}
-
-INLINE void put_in_tile(local Workspace* space, uint place, Point particle) {
-  space->tile[place] = particle.at;
-#if defined(EXTENDED)
-  space->residues[place] = particle.residue;
-#elif defined(MIXED)
-  ((local float*)space->softenings)[place] = particle.residue.w;
-#endif
-}
-
-#ifndef SELDOM
-#define SELDOM false
-#endif
-
-// Returns the depth of the source's potential.
-INLINE float pull_on(Point own, Point source, bool unsoftened, float* sum) {
-  const float3 apart = separation(source, own);
-  const float d[3] = {apart.x, apart.y, apart.z};
-#ifdef MIXED
-  own.residue.w = PREPARED_OF_PAIR(own.residue.w, source.residue.w);
-#endif
-  return add_pull(d, source.at.w, own.residue.w, unsoftened, SELDOM, sum);
-}
-
-// The tile is padded with massless particles to a multiple of 8.
-INLINE float4 pull_of_tile(local const Workspace* space, uint filled, Point own, bool unsoftened) {
-  float sum[4] = {0, 0, 0, 0};
-  for (uint j = 0; 8 * j < filled; ++j) {
-#pragma unroll
-    for (uint k = 0; k < 8; ++k) {
-      Point source = {space->tile[8 * j + k]};
-#if defined(EXTENDED)
-      source.residue = space->residues[8 * j + k];
-#elif defined(MIXED)
-      const float4 four = space->softenings[2 * j + k / 4];
-      source.residue.w = k % 4 == 0 ? four.x : k % 4 == 1 ? four.y : k % 4 == 2 ? four.z : four.w;
-#endif
-      sum[3] += pull_on(own, source, unsoftened, sum);
-    }
-  }
-  return (float4)(sum[0], sum[1], sum[2], sum[3]);
-}
-
 // Read again wherever it is needed, which keeps registers free.
 INLINE Targets own_target(global const float4* particles, uint index) {
   const Point own = particle_at(particles, index);
@@ -310,7 +207,7 @@ INLINE Targets own_target(global const float4* particles, uint index) {
   return targets;
 }
 
-kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
+kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
   const uint leaf = cells[first + get_group_id(0)];
@@ -320,46 +217,26 @@ kernel __attribute__((reqd_work_group_size(WIDTH, 1, 1))) void walk_leaves(WALK_
   const uint size = target.end - target.begin;
   const uint own_place = stored + min(id, size - 1);
   space.own[id] = prepared_particle(particles, own_place, softening_squared);
+  Near near = begin_near(&space, &target);
 
   Sums sums;
   Progress p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
-  const bool unsoftened = target.softenings.x <= SOFTENING_FLOOR;
-  float4 force = 0;
   for (bool last = false; !last;) {
     last = sift(&space, &p, nodes, moments, entries, links, &target, true, safe_errors);
     take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
     for (uint k = 0; k < p.inside_count; ++k) {
       const uint node = space.inside[k];
+      const Source clump = source_of(nodes, moments, node, target.softenings);
       const Targets targets = own_target(particles, own_place);
       float sum[4] = {0, 0, 0, 0};
-      add_node_at(nodes, moments, bands, node, source_of(nodes, moments, node, target.softenings).softenings,
-                  &targets, sum);
-      force += (float4)(sum[0], sum[1], sum[2], sum[3]);
+      add_node_at(nodes, moments, bands, node, &clump, &targets, sum);
+      near.own += (float4)(sum[0], sum[1], sum[2], sum[3]);
     }
-    while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE)) {
-      // Several leaves are fetched at once and packed, so that their latencies overlap and the loop is long.
-      uint filled = 0;
-#pragma unroll
-      for (uint k = 0; k < LEAVES_PER_TILE; ++k) {
-        const uint2 run = p.near_begin + k < p.near_end ? space.near[(p.near_begin + k) % QUEUE] : (uint2)0;
-        if (id < run.y)
-          put_in_tile(&space, filled + id, prepared_particle(particles, run.x + id, softening_squared));
-        filled += run.y;
-      }
-      if (id < 8) put_in_tile(&space, filled + id, (Point){(float4)0, (float4)(0, 0, 0, 1)});
-      p.near_begin = min(p.near_begin + LEAVES_PER_TILE, p.near_end);
-      SYNC();
-      // Two loops, so that the usual one has no test in it.
-      force += unsoftened ? pull_of_tile(&space, filled, space.own[id], true)
-                          : pull_of_tile(&space, filled, space.own[id], false);
-      SYNC();
-    }
+    while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE))
+      take_near(&space, &p, particles, &target, softening_squared, &near);
   }
-  float sum[4] = {force.x, force.y, force.z, force.w};
-  for (uint j = 0; j < size; ++j) {
-    const float depth = pull_on(space.own[id], space.own[j], true, sum);
-    sum[3] += j != id ? depth : 0;
-  }
+  float sum[4];
+  end_near(&space, &near, size, sum);
 
   total_lanes(&space, &sums);
   const Targets targets = own_target(particles, own_place);

@@ -61,6 +61,13 @@ TEST_F(Bench, ScoresEveryQuickCaseAndSaysTheSameInEveryPlace) {
   }
 }
 
+TEST_F(Bench, ChecksMixedSplinesAgainstTheirOwnLaw) {
+  const Json of = polyglow_json(quick("tree-mixed-32k"))["cases"].at(0);
+  EXPECT_EQ(of["status"], "scored");
+  EXPECT_EQ(of["scene"], "collision");
+  EXPECT_TRUE(0 < of["error"] && of["error"] < 1e-3);
+}
+
 TEST_F(Bench, GivesAFastWrongDriverNoScore) {
   for (const auto& [cases, rule, words] :
        {std::array{"direct", "direct_partials 0 9+ skip", "forces are wrong"},

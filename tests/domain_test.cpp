@@ -30,6 +30,20 @@ TEST(MortonKey, OrdersBySignThenByTheCoarsestPlaneThenByIndex) {
   }
 }
 
+TEST(MortonKey, OrdersByTheResiduesWithinOneFloat) {
+  const auto key = [](float x, float residue, std::uint32_t index) {
+    return key_of(std::array{x, 0.0F, 0.0F}.data(), index, std::array{residue, 0.0F, 0.0F}.data());
+  };
+  // Floats are 1/16 apart there.
+  const std::vector<MortonKey> rising{
+      key(999999.9375F, 0.03F, 9), key(1e6F, -0.03F, 8), key(1e6F, -1e-7F, 7), key(1e6F, 0, 6),
+      key(1e6F, 1e-7F, 5),         key(-1e6F, 0.01F, 4), key(-1e6F, -0.01F, 3)};
+  for (std::size_t i = 0; i < rising.size(); ++i) {
+    for (std::size_t j = 0; j < rising.size(); ++j)
+      EXPECT_EQ(precedes(rising[i], rising[j]), i < j) << i << ' ' << j;
+  }
+}
+
 /// Runs workers 0, 2 and 3 of four as a courier's members.
 void with_three_couriers(const std::function<void(const Device&, Courier&)>& work) {
   ProgramCache programs;

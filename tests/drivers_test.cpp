@@ -144,13 +144,20 @@ double checked_energy(const Arguments& command) {
                                     Arguments{"--devices", "0", "--json"}))["energy_final"];
 }
 
-TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
-  // One worker's sort has two tiles to merge, and the other has few particles.
-  const Arguments command{built("tree_step"), "1000"};
+void check_tree_step(const Arguments& command) {
   // Optimising or inlining would use intrinsics that Oclgrind lacks.
   const std::string checked =
       checked_output(command + Arguments{"12", "1"}, "-cl-opt-disable -DINLINE=static");
   EXPECT_NEAR(std::stod(checked) / std::stod(Process(command + Arguments{"1"}).wait().out), 1, 1e-4);
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
+  // One worker's sort has two tiles to merge, and the other has few particles.
+  check_tree_step({built("tree_step"), "plain", "1000"});
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessWithMixedSplinesInExtendedPrecision) {
+  check_tree_step({built("tree_step"), "mixed", "400"});
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {

@@ -185,6 +185,12 @@ TEST(Calibration, EndsWithinTheAccuracyFromEitherSide) {
   }
 }
 
+TEST(Calibration, LoosensFurtherForMixedSoftenings) {
+  const Trial trial = [](double scale) { return 1e-4 * std::sqrt(scale); };
+  EXPECT_EQ(calibrate(1e-3, 1, trial), 4);
+  EXPECT_EQ(calibrate(1e-3, 1, trial, true), 16);
+}
+
 TEST(Calibration, DoesNotChaseRoundingOrOutliveAStop) {
   EXPECT_EQ(calibrate(1e-5, 1, [](double /*scale*/) { return 1e-4; }), 1);
   EXPECT_EQ(calibrate(1e-5, 1, [](double /*scale*/) { return std::nullopt; }), std::nullopt);

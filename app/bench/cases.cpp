@@ -18,6 +18,9 @@ constexpr std::array all_cases{
     BenchCase{"tree-32k", 1, CaseKind::tree, 32'768, true},
     BenchCase{"tree-1m", 1, CaseKind::tree, 1'048'576},
     BenchCase{"tree-16m", 1, CaseKind::tree, 16'777'216},
+    BenchCase{.name = "tree-mixed-32k", .kind = CaseKind::tree, .count = 32'768, .mixed = true},
+    BenchCase{.name = "tree-mixed-1m", .kind = CaseKind::tree, .count = 1'048'576, .mixed = true},
+    BenchCase{.name = "tree-mixed-16m", .kind = CaseKind::tree, .count = 16'777'216, .mixed = true},
     BenchCase{"draw-256k", 2, CaseKind::draw, 262'144, true},
     BenchCase{"draw-16m", 2, CaseKind::draw, 16'777'216},
     BenchCase{"buffer-shared", 2, CaseKind::buffer, 16'384, true, BufferPath::shared},
@@ -47,12 +50,21 @@ std::string_view name_of(CaseKind kind) {
 }
 
 Parameters BenchCase::parameters() const {
+  if (mixed) {
+    Parameters spline{.softening = 0.01,
+                      .time_step = 1e-3,
+                      .solver = SolverKind::tree,
+                      .accuracy = 1e-3,
+                      .kernel = SofteningKernel::spline};
+    spline.type_softenings[static_cast<std::size_t>(ParticleType::halo)] = 0.04;
+    return spline;
+  }
   if (kind == CaseKind::tree) return {.time_step = 1e-4, .solver = SolverKind::tree, .accuracy = 1e-3};
   return {.softening = 0.01, .time_step = 1e-3};
 }
 
 Snapshot BenchCase::system() const {
-  if (!steps()) return make_scene("collision", count, seed()).value();
+  if (scene() == "collision") return make_scene(scene(), count, seed()).value();
   Random random(seed());
   return {make_unequal_plummer(count, random)};
 }

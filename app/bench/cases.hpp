@@ -18,6 +18,7 @@ struct BenchCase {
   std::size_t count = 0;
   bool quick = false;
   std::optional<BufferPath> path{};
+  bool mixed = false;  ///< The scene `collision` with the spline, and a wider softening for its halos.
   double sustain_seconds = 0;
   bool named = false;  ///< The user asked for this very case, so it runs however long it takes.
 
@@ -25,6 +26,7 @@ struct BenchCase {
   static constexpr int height = 1080;
 
   [[nodiscard]] bool steps() const { return kind == CaseKind::direct || kind == CaseKind::tree; }
+  [[nodiscard]] std::string_view scene() const { return steps() && !mixed ? "plummer" : "collision"; }
   [[nodiscard]] std::uint64_t seed() const { return steps() ? count : 1; }
   [[nodiscard]] Parameters parameters() const;
   [[nodiscard]] Snapshot system() const;

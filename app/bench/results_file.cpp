@@ -29,7 +29,7 @@ Json to_json(const CaseResult& result) {
   Json json{{"name", of.name},
             {"case_version", of.version},
             {"kind", name_of(of.kind)},
-            {"scene", of.steps() ? "plummer" : "collision"},
+            {"scene", of.scene()},
             {"count", of.count},
             {"seed", of.seed()},
             {"softening", of.parameters().softening},

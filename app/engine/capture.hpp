@@ -17,6 +17,11 @@ class Capture {
 
   [[nodiscard]] const Clock& clock() const { return course_.clock; }
 
+  /// Whether floats would lose digits of its positions.
+  [[nodiscard]] bool needs_doubles() const {
+    return parameters_.precision == Precision::fp64 || course_.extended;
+  }
+
   /// In the input's order, units and frame. Forces are those of the state, so measure before capturing.
   [[nodiscard]] Snapshot snapshot(bool potentials = false, bool accelerations = false) const;
   /// With a restart.

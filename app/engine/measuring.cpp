@@ -48,9 +48,11 @@ bool Simulation::find_forces(double tolerance_scale, const std::stop_token& stop
 bool Simulation::settle_tree(const std::stop_token& stop) {
   if (course_.calibrated || (step() % calibration_steps != 0 && course_.initial_totals)) return true;
   std::optional<double> error;
-  const auto scale = calibrate(parameters_.accuracy, course_.tolerance_scale, [&](double trial) {
-    return error = find_forces(trial, stop) ? sample_error(stop) : std::nullopt;
-  });
+  const Trial trial = [&](double scale) {
+    return error = find_forces(scale, stop) ? sample_error(stop) : std::nullopt;
+  };
+  const auto scale =
+      calibrate(parameters_.accuracy, course_.tolerance_scale, trial, workplace_->gravity.mixed());
   if (!scale) return false;
   course_.tolerance_scale = *scale;
   force_error_ = error;

@@ -53,10 +53,10 @@ const Parameters& checked(const Parameters& parameters, const Snapshot& input, c
     throw InputError(
         "leapfrog's block steps are set by the softening, which is 0; use a --softening above 0, or "
         "--integrator hermite");
-  check_memory(input.particles.size(),
-               {parameters, count_softening_levels(input, parameters),
-                input.restart && input.restart->course.extended},
-               plan, devices, cluster);
+  check_memory(
+      input.particles.size(),
+      {parameters, count_softenings(input, parameters), input.restart && input.restart->course.extended},
+      plan, devices, cluster);
   return parameters;
 }
 

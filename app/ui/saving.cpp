@@ -27,10 +27,13 @@ void save_state(Saved what, const std::filesystem::path& path, const Staging& st
   const auto copy = std::make_shared<std::packaged_task<Capture(Simulation&)>>(
       [](Simulation& simulation) { return simulation.capture().value(); });
   const auto capture = std::make_shared<std::future<Capture>>(copy->get_future());
-  const bool doubles = run.status().parameters.precision == Precision::fp64;
   run.call([copy](Simulation& simulation) { (*copy)(simulation); });
   errands.start("Saving " + path.filename().string(), [=] {
-    Snapshot snapshot = what == Saved::checkpoint ? capture->get().checkpoint() : capture->get().snapshot();
+    bool doubles = false;
+    Snapshot snapshot = [&](const Capture& state) {
+      doubles = state.needs_doubles();
+      return what == Saved::checkpoint ? state.checkpoint() : state.snapshot();
+    }(capture->get());
     snapshot.staging = staging;
     if (what == Saved::checkpoint) {
       write_gadget_hdf5(path, snapshot, {});

@@ -1,6 +1,8 @@
 #include "compute/gravity/calibration.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>  // STATS
 
 namespace polyglow {
 namespace {
@@ -10,15 +12,18 @@ constexpr double lowest_error = 0.45;
 constexpr double aim = 0.6;
 constexpr double highest_error = 0.72;
 
-constexpr double loosest = 4;
 constexpr double tightest = 1.0 / 256;
 
 }  // namespace
 
-std::optional<double> calibrate(double accuracy, double scale, const Trial& trial) {
+std::optional<double> calibrate(double accuracy, double scale, const Trial& trial, bool mixed) {
+  if (const char* fixed = std::getenv("FIXED")) return trial(std::atof(fixed)), std::atof(fixed);  // STATS
   std::optional<double> error = trial(scale);
+  const double loosest = mixed ? 16 : 4;
   if (error && *error < lowest_error * accuracy && scale < loosest) {
-    scale = std::min(scale * aim * accuracy / std::max(*error, 0.01 * accuracy), loosest);
+    // With mixed softenings, the error grows about as the root of the scale.
+    const double room = aim * accuracy / std::max(*error, 0.01 * accuracy);
+    scale = std::min(scale * std::pow(room, mixed ? 1.6 : 1), loosest);
     error = trial(scale);
   }
   while (error && *error > highest_error * accuracy && scale > tightest) {

@@ -58,7 +58,7 @@ cl::Kernel& DirectSum::partials_kernel(bool with_potential) {
   std::string defines = gravity_.pair_defines() + (with_potential ? " -D WITH_POTENTIAL" : "");
   // Long unrolling pays on NVIDIA's GPUs, and only slows the compilers of CPUs.
   const bool long_loop = device_.info().inline_ptx && precision == Precision::fp32 && !gravity_.spline();
-  defines += long_loop ? " -D UNROLL=32" : " -D UNROLL=4";
+  defines += long_loop ? (gravity_.extended ? " -D UNROLL=16" : " -D UNROLL=32") : " -D UNROLL=4";
   return kernel = {
              device_.build(form_ == KernelForm::gpu ? "direct_gpu.cl" : "direct_cpu.cl", precision, defines),
              "direct_partials"};

@@ -30,6 +30,7 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, const Snaps
   Gravity gravity = gravity_in(units, parameters);
   gravity.softening = softening_range(system, parameters).most / units.length;
   gravity.softening_levels = softening_levels(system, parameters, units.length);
+  gravity.interpolated = count_softenings(system, parameters) > MOST_BANDS;
   const std::size_t pulling = parameters.self_gravity ? count_massive(system.particles) : 0;
   gravity.tracers = pulling < system.particles.size();
   if (parameters.solver == SolverKind::tree) return gravity;

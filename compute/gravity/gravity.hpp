@@ -26,6 +26,7 @@ struct Gravity {
   double accuracy = 0;
   SofteningKernel kernel = SofteningKernel::plummer;
   std::vector<float> softening_levels{};  ///< Of softening_levels(), if they differ.
+  bool interpolated = false;              ///< Some particles' softenings lie between those.
   bool self_gravity = true;
   bool tracers = false;  ///< Some particles do not pull.
   bool jerks = false;    ///< For Hermite.

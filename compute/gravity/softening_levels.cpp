@@ -93,8 +93,8 @@ std::vector<float> softening_levels(const Snapshot& system, const Parameters& pa
   return best_levels(candidates_among(std::move(sample)));
 }
 
-std::size_t count_softening_levels(const Snapshot& system, const Parameters& parameters) {
-  return std::min<std::size_t>(distinct_softenings(system, parameters, 1).size(), MOST_BANDS);
+std::size_t count_softenings(const Snapshot& system, const Parameters& parameters) {
+  return distinct_softenings(system, parameters, 1).size();
 }
 
 }  // namespace polyglow

@@ -12,7 +12,7 @@ namespace polyglow {
 /// none.
 std::vector<float> softening_levels(const Snapshot& system, const Parameters& parameters, double length);
 
-/// At most how many of them there are.
-std::size_t count_softening_levels(const Snapshot& system, const Parameters& parameters);
+/// How many distinct softenings the particles have. It stops counting at one more than MOST_BANDS.
+std::size_t count_softenings(const Snapshot& system, const Parameters& parameters);
 
 }  // namespace polyglow

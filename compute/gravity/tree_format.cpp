@@ -19,7 +19,7 @@ int order_for(double accuracy) {
 /// Few bands can afford more terms, which shorten the lists.
 int band_order_for(int order, std::size_t bands) {
   if (const char* q = std::getenv("BAND_ORDER"); q && bands) return std::atoi(q);
-  return order - (bands <= 2 ? 1 : 2);
+  return order - 1;
 }
 
 std::size_t expansion_quads(int order) {
@@ -30,13 +30,14 @@ std::size_t expansion_quads(int order) {
 
 TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended)
     : order_(order_for(accuracy)),
-      bands_(levels > 1 ? std::bit_ceil(levels) : 0),
+      bands_(levels > 1 ? std::min<std::size_t>(std::bit_ceil(levels), MOST_BANDS) : 0),
       band_order_(band_order_for(order_, bands_)),
       extended_(extended) {}
 
 TreeFormat::TreeFormat(const Gravity& gravity)
     : TreeFormat(gravity.accuracy, gravity.softening_levels.size(), gravity.extended) {
   pair_defines_ = gravity.pair_defines();
+  if (gravity.interpolated) pair_defines_ += " -D INTERPOLATED";
 }
 
 std::size_t TreeFormat::record_quads() const {

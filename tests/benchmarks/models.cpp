@@ -17,7 +17,7 @@
 namespace polyglow {
 namespace {
 
-/// Prints the median of seven steps, and returns it. It is the `baseline` if there is none yet.
+/// Prints the median of seven steps, which becomes the `baseline` if there is none yet.
 void time_case(const std::string& name, Snapshot system, Parameters parameters, double& baseline) {
   // Steps are short, so that the system stays the one that was asked for.
   parameters.time_step = 1e-9;
@@ -62,7 +62,7 @@ void time_softenings(std::size_t count, double softening, double accuracy,
 
 void time_distance(std::size_t count, SolverKind solver) {
   double baseline = 0;
-  for (const double distance : {16.0, 1e6})
+  for (const double distance : {3.0, 1e6})
     time_case(fmt::format("{} apart", distance), {two_clusters(count, distance)},
               {.softening = 0.01, .solver = solver}, baseline);
 }

@@ -1,5 +1,6 @@
 // One step of the tree's GPU form, and nothing else, for checkers too slow to run a calibration.
-//   tree_step PARTICLES SHARE...    prints the sum of the potentials
+//   tree_step plain|mixed PARTICLES SHARE...    prints the sum of the potentials
+// `mixed` has two spline softenings, and extended precision.
 #include <fmt/format.h>
 
 #include <cstring>
@@ -10,16 +11,28 @@
 
 int main(int argc, char** argv) try {
   using namespace polyglow;
-  if (argc < 3) throw std::runtime_error("usage: tree_step PARTICLES SHARE...");
+  if (argc < 4) throw std::runtime_error("usage: tree_step plain|mixed PARTICLES SHARE...");
   std::vector<double> shares;
-  for (const char* share : std::span(argv + 2, argv + argc)) shares.push_back(std::stod(share));
-  State state(unequal_cluster(std::stoul(argv[1])), {}, {});
+  for (const char* share : std::span(argv + 3, argv + argc)) shares.push_back(std::stod(share));
+  const bool mixed = std::string_view(argv[1]) == "mixed";
+  Snapshot system{unequal_cluster(std::stoul(argv[2]))};
+  for (std::size_t i = 0; i < system.particles.size(); ++i)
+    system.softenings.push_back(i % 8 == 0 ? 0.1 : 0.025);
+  const Parameters parameters{.softening = 0.05,
+                              .solver = SolverKind::tree,
+                              .accuracy = 1e-2,
+                              .kernel = mixed ? SofteningKernel::spline : SofteningKernel::plummer,
+                              .own_softenings = mixed};
+  State state(system.particles, {}, parameters, system.softenings);
+  state.set_extended(mixed);
+  Gravity gravity = gravity_in({}, parameters, system);
+  gravity.extended = mixed;
   // Large made-up forces allow wide angles, and move some particles across the borders.
   for (std::size_t row = 0; row < state.count(); ++row) {
     const float force = 30;
     std::memcpy(state.row(Column::force, row), &force, sizeof force);
   }
-  profile_steps(state, {.softening = 0.05, .solver = SolverKind::tree, .accuracy = 1e-2},
+  profile_steps(state, gravity,
                 {.shares = shares, .time_step = 0.05, .known_forces = true, .form = KernelForm::gpu});
   double total = 0;
   for (const Force& force : state.forces()) total += force.potential;

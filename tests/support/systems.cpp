@@ -43,11 +43,11 @@ Particles rescaled(Particles particles, double length, double mass, double speed
 }
 
 ForceErrors force_errors(const Particles& particles, const Parameters& parameters,
-                         std::span<const Force> forces, double fraction) {
+                         std::span<const Force> forces, double fraction, std::span<const double> softenings) {
   std::vector<double> accelerations;
   std::vector<double> potentials;
   const std::vector<std::size_t> rows = spread_indices(forces.size(), 2000);
-  const std::vector<Force> truths = reference_forces(particles, parameters, rows);
+  const std::vector<Force> truths = reference_forces(particles, parameters, rows, softenings);
   for (std::size_t k = 0; k < rows.size(); ++k) {
     const std::size_t i = rows[k];
     const Force& truth = truths[k];

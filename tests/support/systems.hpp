@@ -24,6 +24,7 @@ struct ForceErrors {
 /// A quantile of the relative errors against the fp64 reference, over at most 2,000 of the particles that
 /// have forces.
 ForceErrors force_errors(const Particles& particles, const Parameters& parameters,
-                         std::span<const Force> forces, double fraction);
+                         std::span<const Force> forces, double fraction,
+                         std::span<const double> softenings = {});
 
 }  // namespace polyglow
