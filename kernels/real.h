@@ -15,7 +15,9 @@ typedef float3 real3;
 typedef float4 real4;
 #endif
 
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 // a * b + c. Where the hardware does not fuse, fma() would be emulated at great cost.
 #ifdef HARDWARE_FMA

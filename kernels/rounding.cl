@@ -2,12 +2,11 @@
 #include "constants.h"
 
 // Counts a particle in the bin of the steps that it can fly straight on before a coordinate passes `limit`:
-// bin 0 for under one, and bin k for from 2^(k - 1). A count above `enough` is left as it is.
-static inline void count_headroom(float limit, float extent, float stride, uint enough, global uint* bins) {
+// bin 0 for under one, and bin k for from 2^(k - 1).
+static inline void count_headroom(float limit, float extent, float stride, global uint* bins) {
   const float room = limit - extent;
   if (!(room < stride * (1 << (HEADROOM_BINS - 1)))) return;
-  global uint* bin = bins + (room > stride ? min(ilogb(room / stride) + 1, HEADROOM_BINS - 1) : 0);
-  if (*bin <= enough) atomic_inc(bin);
+  atomic_inc(bins + (room > stride ? min(ilogb(room / stride) + 1, HEADROOM_BINS - 1) : 0));
 }
 
 static inline float largest_component(float4 vector) {
@@ -21,7 +20,7 @@ static inline float largest_component(float4 vector) {
 kernel void count_headrooms(global const float4* restrict positions, global const float4* restrict velocities,
                             global const float4* restrict forces, global const float4* restrict neighbours,
                             uint rows, float gravitational_constant, float time_step, float2 tolerances,
-                            uint enough, global uint* bins) {
+                            global uint* bins) {
   const uint row = get_global_id(0);
   if (row >= rows || isinf(neighbours[row].x)) return;
   const float softening = velocities[row].w;
@@ -37,8 +36,8 @@ kernel void count_headrooms(global const float4* restrict positions, global cons
   const float speed = largest_component(velocities[row]);
   const float extent = largest_component(positions[row]) + speed * sqrt(distances.x / pull);
   const float stride = speed * fabs(time_step);
-  count_headroom(0x1p24F * tolerances.x * distances.y, extent, stride, 0, bins);
+  count_headroom(0x1p24F * tolerances.x * distances.y, extent, stride, bins);
   // The force changes across the nearest neighbour's field, or across that of the density.
   const float gradient = 2 * fmax(nearest_pull / distances.x, mass / squares.y * rsqrt(squares.y));
-  count_headroom(0x1p24F * tolerances.y * (pull / gradient), extent, stride, enough, bins + HEADROOM_BINS);
+  count_headroom(0x1p24F * tolerances.y * (pull / gradient), extent, stride, bins + HEADROOM_BINS);
 }

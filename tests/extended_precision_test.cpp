@@ -112,8 +112,8 @@ TEST(ExtendedPrecision, KeepsTheInternalEnergyOfClustersThatTravel) {
 
 TEST(ExtendedPrecision, ComesAndGoesAtTheSameStepsOnAnySplitAndAfterACheckpoint) {
   for (const SolverKind solver : {SolverKind::direct, SolverKind::tree}) {
-    const Parameters parameters{.softening = 0.05, .time_step = 1.0 / 128, .solver = solver};
-    const Snapshot parting{parting_clusters(600, 3, 600)};
+    const Parameters parameters{.softening = 0.05, .time_step = 1.0 / 32, .solver = solver};
+    const Snapshot parting{parting_clusters(600, 3, 30)};
     Simulation alone(parting, parameters, list_devices(), {{0}});
     alone.measure();
     EXPECT_FALSE(alone.extended());
@@ -134,8 +134,12 @@ TEST(ExtendedPrecision, ComesAndGoesAtTheSameStepsOnAnySplitAndAfterACheckpoint)
 }
 
 TEST(ExtendedPrecision, EndsOnceClustersHaveComeNear) {
-  // They meet at step 1,024.
-  Simulation simulation({parting_clusters(600, 1600, -200)}, {.softening = 0.05, .time_step = 1.0 / 128},
+  // The smaller one reaches the other at step 1,024.
+  Particles particles = two_clusters(600, 1024);
+  particles.resize(400);
+  for (Particle& particle : std::span(particles).subspan(300))
+    particle.velocity -= 16.0 * glm::dvec3(0.8, -0.6, 0);
+  Simulation simulation({particles}, {.softening = 0.1, .time_step = 1.0 / 16, .solver = SolverKind::tree},
                         list_devices(), {{0}});
   run_to(simulation, 1);
   EXPECT_TRUE(simulation.extended());

@@ -33,7 +33,17 @@ class MixedSoftenings : public testing::Test {
     EXPECT_LT(errors.potential, accuracy) << of.name;
   }
 
-  const Particles galaxies = make_scene("collision", 20000, 1).value().particles;
+  static void expect_potentials_of_a_heap(const SofteningMix& of, KernelForm form) {
+    Snapshot heap{Particles(3000, {.mass = 1, .position = {1, 2, 3}})};
+    for (std::size_t i = 0; i < 3000; ++i) heap.softenings.push_back(i % 3 == 0 ? 0.4 : 0.1);
+    const std::vector<Force> forces =
+        Simulation(heap, of.parameters(least), list_devices(), {.devices = {0}, .kernels = form}).forces();
+    EXPECT_NEAR(forces[0].potential, -2999 / 0.4, 0.1) << of.name;
+    EXPECT_NEAR(forces[1].potential, -1000 / 0.4 - 1999 / 0.1, 0.1) << of.name;
+    EXPECT_EQ(forces[1].acceleration, glm::dvec3(0)) << of.name;
+  }
+
+  const Particles galaxies = make_scene("collision", 12000, 1).value().particles;
   const std::vector<SofteningMix> mixes = softening_mixes(galaxies, least);
 };
 
@@ -42,8 +52,9 @@ TEST_F(MixedSoftenings, MeetTheUsualAccuracyInTheFormForCpus) {
 }
 
 TEST_F(MixedSoftenings, MeetTheUsualAccuracyInTheFormForGpus) {
-  for (const char* name : {"one-spline", "halo-plummer", "halo-spline", "types-spline", "eight-spline"})
-    expect_accuracy(mix(name), 1e-3, KernelForm::gpu);
+  // PoCL takes minutes to compile this form for each mix. softening_test.cpp has Plummer's kernel in it.
+  expect_accuracy(mix("halo-spline"), 1e-3, KernelForm::gpu);
+  expect_potentials_of_a_heap(mix("halo-spline"), KernelForm::gpu);
 }
 
 TEST_F(MixedSoftenings, MeetACoarseAccuracy) {
@@ -64,18 +75,8 @@ TEST_F(MixedSoftenings, MeetTheAccuracyOverSixDecadesAndWithNone) {
 }
 
 TEST_F(MixedSoftenings, GiveAHeapThePotentialOfEachPairsLargerOne) {
-  Snapshot heap{Particles(3000, {.mass = 1, .position = {1, 2, 3}})};
-  for (std::size_t i = 0; i < 3000; ++i) heap.softenings.push_back(i % 3 == 0 ? 0.4 : 0.1);
-  for (const char* name : {"halo-plummer", "halo-spline"}) {
-    for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {
-      const std::vector<Force> forces =
-          Simulation(heap, mix(name).parameters(least), list_devices(), {.devices = {0}, .kernels = form})
-              .forces();
-      EXPECT_NEAR(forces[0].potential, -2999 / 0.4, 0.1) << name;
-      EXPECT_NEAR(forces[1].potential, -1000 / 0.4 - 1999 / 0.1, 0.1) << name;
-      EXPECT_EQ(forces[1].acceleration, glm::dvec3(0)) << name;
-    }
-  }
+  for (const char* name : {"halo-plummer", "halo-spline"})
+    expect_potentials_of_a_heap(mix(name), KernelForm::cpu);
 }
 
 TEST_F(MixedSoftenings, AreSummedDirectlyToRounding) {

@@ -174,7 +174,7 @@ std::optional<Headrooms> Worker::check_rounding(double time_step, const std::sto
   state_->stand_still();
   std::optional<Headrooms> headrooms;
   if (solver_->find_neighbours(*state_, *courier_, *this))
-    headrooms = RoundingCheck(device_).measure(*state_, workplace_->gravity, time_step, workplace_->count);
+    headrooms = RoundingCheck(device_).measure(*state_, workplace_->gravity, time_step);
   state_->keep(state_->count());
   return headrooms;
 }

@@ -40,13 +40,12 @@ RoundingCheck::RoundingCheck(const Device& device)
       count_headrooms_(device.build("rounding.cl", Precision::fp32), "count_headrooms"),
       bins_(device.allocate(sizeof(Headrooms))) {}
 
-Headrooms RoundingCheck::measure(const DeviceState& state, const Gravity& gravity, double time_step,
-                                 std::size_t count) {
+Headrooms RoundingCheck::measure(const DeviceState& state, const Gravity& gravity, double time_step) {
   device_.fill(bins_, cl_uint{0}, 0, sizeof(Headrooms));
   device_.launch(count_headrooms_, {state.rows()}, state[Column::position], state[Column::velocity],
                  state[Column::force], state.next_forces(), state.rows(),
                  static_cast<float>(gravity.gravitational_constant), static_cast<float>(time_step),
-                 tolerances(gravity), allowed_outliers(count), bins_);
+                 tolerances(gravity), bins_);
   return device_.read<Headrooms>(bins_, 0);
 }
 

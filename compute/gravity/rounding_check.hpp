@@ -17,7 +17,7 @@ class RoundingCheck {
   explicit RoundingCheck(const Device& device);
 
   /// After Solver::find_neighbours(), in a system of `count` particles. The time step is in device units.
-  Headrooms measure(const DeviceState& state, const Gravity& gravity, double time_step, std::size_t count);
+  Headrooms measure(const DeviceState& state, const Gravity& gravity, double time_step);
 
  private:
   const Device& device_;
