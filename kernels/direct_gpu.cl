@@ -6,6 +6,10 @@ typedef real lane;
 // Depends on all of the above.
 #include "direct.h"
 
+#ifdef U
+#undef UNROLL
+#define UNROLL U
+#endif
 enum { TARGETS = GPU_TARGETS_PER_ITEM };
 
 typedef struct {
@@ -38,12 +42,12 @@ INLINE void pull_target(Target* target, local const Tile* tile, uint start, int 
 #endif
 }
 
-INLINE void add_tile(local const Tile* tile, uint start, Target* own, int count) {
+INLINE void add_tile(local const Tile* tile, uint start, Target* own) {
 #pragma unroll UNROLL
   for (int j = 0; j < SOURCE_TILE; ++j) {
     const real4 source = tile->sources[j];
 #pragma unroll
-    for (int t = 0; t < count; ++t)
+    for (int t = 0; t < TARGETS; ++t)
       pull_target(own + t, tile, start, j,
                   SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
   }
@@ -98,7 +102,12 @@ INLINE void add_tile_by_offsets(local const Tile* tile, uint start, real3 origin
 #pragma unroll
   for (int t = 0; t < TARGETS; ++t) {
     if (too_near(nearest[t], trial[t].at)) {
-      add_tile(tile, start, own + t, 1);
+#pragma unroll 4
+      for (int j = 0; j < SOURCE_TILE; ++j) {
+        const real4 source = tile->sources[j];
+        pull_target(own + t, tile, start, j,
+                    SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
+      }
     } else {
 #pragma unroll
       for (int k = 0; k < 4; ++k) own[t].sum[k] = trial[t].sum[k];
@@ -155,11 +164,11 @@ kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_p
     if (tile.scattered != start) {
       add_tile_by_offsets(&tile, start, origin, own);
     } else {
-      add_tile(&tile, start, own, TARGETS);
+      add_tile(&tile, start, own);
     }
 #else
     barrier(CLK_LOCAL_MEM_FENCE);
-    add_tile(&tile, start, own, TARGETS);
+    add_tile(&tile, start, own);
 #endif
   }
 

@@ -1,5 +1,11 @@
 // What the lanes of one group share in the walk of walk_gpu.cl. Needs walk.h.
 
+#ifndef TEAM_SIZE
+#define TEAM_SIZE 4
+#endif
+#ifndef PAIR_UNROLL
+#define PAIR_UNROLL 1
+#endif
 enum {
   WIDTH = LEAF_SIZE,
   QUEUE = 2 * WIDTH,
@@ -7,10 +13,15 @@ enum {
   // Above this the walk takes one node at a time, and so descends at most 32 further.
   WIDE_STACK = STACK - 34,
   LEAVES_PER_TILE = 8,
-  MOST_WIDE = 8,
-  // With room for padding, and for the table of total_terms().
-  TILE = WIDTH * LEAVES_PER_TILE + 16,
+  TEAM = TEAM_SIZE,  // How many of a leaf's particles share a lane's sources.
+  // With room for the table of total_terms().
+  TILE = WIDTH * LEAVES_PER_TILE + 8,
 };
+
+// An entry in a list is a node, with these flags for a clump that a leaf takes at each of its particles.
+#define AT_PARTICLES 0x80000000U
+#define WITH_BANDS 0x40000000U
+#define NODE_BITS 0x3fffffffU
 
 typedef struct {
   // Source particles; or the sources whose bands are due; at the end, a table for summing the lanes' locals.
@@ -18,16 +29,16 @@ typedef struct {
 #if defined(EXTENDED)
   float4 residues[TILE];  // With the prepared softenings.
 #elif defined(MIXED)
-  float4 softenings[TILE / 4];  // Prepared.
+  float softenings[TILE];  // Prepared.
 #endif
   Point own[WIDTH];
   float4 box[2];  // Of those, about their centre: its middle and their softening, prepared; half its size.
-  uchar wide[MOST_WIDE];  // Those that are left out of the box.
+  float4 sums[TEAM][WIDTH];  // Each lane's, over pairs.
   float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
-  uint2 near[QUEUE];  // For a leaf, a run of particles; for a larger cell, a node.
+  uint2 near[QUEUE];  // A run of particles, or an entry for a list.
   uint far[QUEUE];
   uint stack[STACK];
-  uint inside[WIDTH];
+  uint inside[WIDTH];  // Clumps, as entries.
   uint votes[LEAVES_PER_TILE];
   uint chunk;
 } Workspace;
@@ -44,7 +55,7 @@ typedef struct {
 } Progress;
 
 // NVIDIA's compiler ignores the host's limit on registers for a kernel that states the size of its groups.
-#if defined(INLINE_PTX) && !defined(REQD)
+#if defined(INLINE_PTX)
 #define GROUP_OF_WIDTH
 #else
 #define GROUP_OF_WIDTH __attribute__((reqd_work_group_size(WIDTH, 1, 1)))

@@ -1,19 +1,18 @@
-// The pairs of particles in the walk of walk_gpu.cl. Needs group.h.
+// The sources that a leaf takes at each of its particles, in the walk of walk_gpu.cl. Needs group.h.
 //
-// Each lane has one of the leaf's particles. The sources of several leaves are fetched at once and packed
-// into a tile, so that their latencies overlap and the loop is long.
+// The sources of several leaves are fetched at once and packed into a tile, so that their latencies overlap
+// and the loop is long. A leaf fills only two thirds of the lanes on average. So each lane takes several of
+// its particles, and a slice of the sources.
 //
 // The spline's loop costs nearly three times as much as Newton's. So the sources that may be within reach of
-// the leaf are packed from the back of the tile, and the others from its front. A few particles of wide
-// reach, such as a halo's in a disk, would send every source to the back. They are left out of that choice,
-// and all the lanes then share their pairs with the front.
+// the leaf are packed from the back of the tile, and the others from its front.
 
 INLINE void put_in_tile(local Workspace* space, uint place, Point particle) {
   space->tile[place] = particle.at;
 #if defined(EXTENDED)
   space->residues[place] = particle.residue;
 #elif defined(MIXED)
-  ((local float*)space->softenings)[place] = particle.residue.w;
+  space->softenings[place] = particle.residue.w;
 #endif
 }
 
@@ -22,7 +21,7 @@ INLINE Point from_tile(local const Workspace* space, uint place) {
 #if defined(EXTENDED)
   particle.residue = space->residues[place];
 #elif defined(MIXED)
-  particle.residue.w = ((local const float*)space->softenings)[place];
+  particle.residue.w = space->softenings[place];
 #endif
   return particle;
 }
@@ -37,55 +36,51 @@ INLINE float pull_on(Point own, Point source, bool unsoftened, enum Reach reach,
   return add_pull(d, source.at.w, own.residue.w, unsoftened, reach, sum);
 }
 
-// Of the tile's particles from `begin` to `end`. Massless ones pad them to whole rounds of the loop.
-INLINE float4 pull_of_tile(local const Workspace* space, uint begin, uint end, Point own, bool unsoftened,
-                           enum Reach reach) {
-  const uint round = reach == OFTEN_WITHIN_REACH ? 4 : 8;
-  float sum[4] = {0, 0, 0, 0};
-  for (uint j = begin / 4; 4 * j < end; j += round / 4) {
-#pragma unroll
-    for (uint k = 0; k < round; ++k) {
-      Point source = from_tile(space, 4 * j + k);
-#if defined(MIXED) && !defined(EXTENDED)
-      // One read serves four.
-      const float4 four = space->softenings[j + k / 4];
-      source.residue.w = k % 4 == 0 ? four.x : k % 4 == 1 ? four.y : k % 4 == 2 ? four.z : four.w;
-#endif
-      sum[3] += pull_on(own, source, unsoftened, reach, sum);
-    }
-  }
-  return (float4)(sum[0], sum[1], sum[2], sum[3]);
+// How the lanes divide a leaf's pairs. Lane k has team k % teams of the leaf's particles, and slice k / teams
+// of the sources.
+typedef struct {
+  uint teams;
+  uint slices;
+} Division;
+
+INLINE Division division_of(const Target* target) {
+  const uint teams = (target->end - target->begin + TEAM - 1) / TEAM;
+  const Division division = {teams, WIDTH / teams};
+  return division;
 }
 
-// One lane's part in the pairs.
-typedef struct {
-  float4 own;     // The acceleration and the depth of the potential of its particle.
-  uint wide;      // The lanes whose particles are of wide reach, as bits.
-  float4 shared;  // Its part of the sum for one of those.
-} Near;
-
-// Lane k helps with wide particle k % wide_slots(), which may be spare.
-INLINE uint wide_slots(const Near* near) {
-  return 1U << (32 - clz(popcount(near->wide) - 1));
+// Adds the tile's particles from `begin` to `end` to this lane's sums.
+INLINE void add_tile(local Workspace* space, Division division, uint begin, uint end, bool unsoftened,
+                     enum Reach reach) {
+  const uint id = get_local_id(0);
+  const uint slice = id / division.teams;
+  Point own[TEAM];
+  float sums[TEAM][4];
+#pragma unroll
+  for (uint t = 0; t < TEAM; ++t) {
+    own[t] = space->own[id - slice * division.teams + t * division.teams];
+    vstore4(space->sums[t][id], 0, sums[t]);
+  }
+#pragma unroll PAIR_UNROLL
+  for (uint j = begin + slice; j < end; j += division.slices) {
+    const Point source = from_tile(space, j);
+#pragma unroll
+    for (uint t = 0; t < TEAM; ++t) sums[t][3] += pull_on(own[t], source, unsoftened, reach, sums[t]);
+  }
+#pragma unroll
+  for (uint t = 0; t < TEAM; ++t) space->sums[t][id] = vload4(0, sums[t]);
 }
 
 // Once the leaf's particles are in the workspace. The box has a margin for rounding.
-INLINE Near begin_near(local Workspace* space, const Target* target) {
-  Near near = {(float4)0, 0, (float4)0};
-#ifdef SPLINE
+INLINE void begin_near(local Workspace* space, const Target* target) {
   const uint id = get_local_id(0);
-  const uint size = target->end - target->begin;
-#if defined(MIXED) && !defined(NOWIDE)
-  const bool wide = id < size && space->own[id].residue.w < 0.9F * prepared_softening(target->softenings.z);
-  ballot(space, wide, 1, &near.wide);
-  if (popcount(near.wide) > MOST_WIDE) near.wide = 0;
-  if (near.wide >> id & 1) space->wide[popcount(near.wide & ((1U << id) - 1))] = id;
-#endif
+#pragma unroll
+  for (uint t = 0; t < TEAM; ++t) space->sums[t][id] = 0;
+#ifdef SPLINE
   SYNC();
   float4 low = (float4)(0, 0, 0, NO_SOFTENING);
   float3 high = 0;
-  for (uint i = 0; i < size; ++i) {
-    if (near.wide >> i & 1) continue;
+  for (uint i = 0; i < target->end - target->begin; ++i) {
     const float3 offset = separation(space->own[i], target->sphere);
     low = min(low, (float4)(offset, space->own[i].residue.w));
     high = max(high, offset);
@@ -95,7 +90,6 @@ INLINE Near begin_near(local Workspace* space, const Target* target) {
     space->box[1] = (float4)((high - low.xyz) / 2 + 0x1p-20F * target->sphere.at.w, 0);
   }
 #endif
-  return near;
 }
 
 INLINE bool may_be_within_reach(local const Workspace* space, const Target* target, Point source) {
@@ -105,21 +99,39 @@ INLINE bool may_be_within_reach(local const Workspace* space, const Target* targ
   return MULADD(gap.z, gap.z, MULADD(gap.y, gap.y, gap.x * gap.x)) * (inverse_reach * inverse_reach) < 1;
 }
 
-// This lane's part of the front of the tile, for its wide particle.
-INLINE float4 shared_pull(local const Workspace* space, const Near* near, uint front) {
-  const uint slots = wide_slots(near);
-  const Point own =
-      space->own[space->wide[min((uint)get_local_id(0) & (slots - 1), popcount(near->wide) - 1)]];
-  float sum[4] = {0, 0, 0, 0};
-#pragma unroll 2
-  for (uint j = (uint)get_local_id(0) / slots; j < front; j += WIDTH / slots)
-    sum[3] += pull_on(own, from_tile(space, j), false, OFTEN_WITHIN_REACH, sum);
-  return (float4)(sum[0], sum[1], sum[2], sum[3]);
+// Queues the sources of the lanes whose verdict is NEAR or INSIDE. `votes` are those of vote().
+INLINE void queue_near(local Workspace* space, Progress* p, enum Verdict verdict, uint4 votes, uint entry,
+                       uint4 span) {
+  const uint4 before = popcount(votes & ((1U << get_local_id(0)) - 1));
+  if (verdict == NEAR) space->near[(p->near_end + before.z) % QUEUE] = span.zy;
+  if (verdict == INSIDE) space->inside[before.w] = entry;
+  p->near_end += popcount(votes.z);
+  p->inside_count = popcount(votes.w);
+}
+
+// Read again wherever it is needed, which keeps registers free.
+INLINE Targets own_target(global const float4* particles, uint index) {
+  const Point own = particle_at(particles, index);
+  const Targets targets = {
+      {own.at.x, own.at.y, own.at.z}, {own.residue.x, own.residue.y, own.residue.z}, own.residue.w};
+  return targets;
+}
+
+// Adds the queued clumps at this lane's particle to sum[0..3].
+INLINE void take_clumps(local const Workspace* space, const Progress* p, global const Node* nodes,
+                        global const float4* moments, global const float2* bands,
+                        global const float4* particles, uint own_place, const Target* target, float* sum) {
+  for (uint k = 0; k < p->inside_count; ++k) {
+    const uint node = space->inside[k] & NODE_BITS;
+    const Source clump = source_of(nodes, moments, node, target->softenings);
+    const Targets targets = own_target(particles, own_place);
+    add_node_at(nodes, moments, bands, node, &clump, space->inside[k] & WITH_BANDS, &targets, sum);
+  }
 }
 
 // Takes the next queued leaves.
 INLINE void take_near(local Workspace* space, Progress* p, global const float4* particles,
-                      const Target* target, float softening_squared, Near* near) {
+                      const Target* target, float softening_squared) {
   const uint id = get_local_id(0);
   Point fetched[LEAVES_PER_TILE];
   uint lengths[LEAVES_PER_TILE];
@@ -148,39 +160,37 @@ INLINE void take_near(local Workspace* space, Progress* p, global const float4* 
       put_in_tile(space, within[k] >> id & 1 ? back + before : front + id - before, fetched[k]);
     front += lengths[k] - popcount(within[k]);
   }
-  if (id < 12)
-    put_in_tile(space, id < 8 ? front + id : back + id - 12, (Point){(float4)0, (float4)(0, 0, 0, 1)});
   SYNC();
 
   // Two loops, so that the usual one has no test in it.
   const bool unsoftened = target->softenings.x <= SOFTENING_FLOOR;
-  const Point own = space->own[id];
+  const Division division = division_of(target);
 #ifdef SPLINE
-  const float4 beyond = pull_of_tile(space, 0, front, own, false, BEYOND_REACH);
-  if ((near->wide >> id & 1) == 0) near->own += beyond;
-  if (near->wide != 0) near->shared += shared_pull(space, near, front);
-  near->own += unsoftened ? pull_of_tile(space, back, TILE, own, true, OFTEN_WITHIN_REACH)
-                          : pull_of_tile(space, back, TILE, own, false, OFTEN_WITHIN_REACH);
+  const enum Reach reach = OFTEN_WITHIN_REACH;
+  const uint2 rest = (uint2)(back, TILE);
+  if (front > 0) add_tile(space, division, 0, front, false, BEYOND_REACH);
 #else
-  near->own += unsoftened ? pull_of_tile(space, 0, front, own, true, BEYOND_REACH)
-                          : pull_of_tile(space, 0, front, own, false, BEYOND_REACH);
+  const enum Reach reach = BEYOND_REACH;
+  const uint2 rest = (uint2)(0, front);
 #endif
+  if (unsoftened) {
+    add_tile(space, division, rest.x, rest.y, true, reach);
+  } else if (rest.x < rest.y) {
+    add_tile(space, division, rest.x, rest.y, false, reach);
+  }
   SYNC();
 }
 
-// Sets sum[0..3] to all the pairs of this lane's particle, with those among the leaf's own `size`.
-INLINE void end_near(local Workspace* space, Near* near, uint size, float* sum) {
+// Adds all the pairs of this lane's particle to sum[0..3], with those within the leaf.
+INLINE void end_near(local Workspace* space, const Target* target, float* sum) {
   const uint id = get_local_id(0);
-#if defined(SPLINE) && defined(MIXED)
-  space->tile[id] = near->shared;
-  SYNC();
-  if (near->wide >> id & 1) {
-    for (uint k = popcount(near->wide & ((1U << id) - 1)); k < WIDTH; k += wide_slots(near))
-      near->own += space->tile[k];
-  }
-  SYNC();
-#endif
-  vstore4(near->own, 0, sum);
+  const uint size = target->end - target->begin;
+  const Division division = division_of(target);
+  const uint own = min(id, size - 1);
+  float4 total = vload4(0, sum);
+  for (uint slice = 0; slice < division.slices; ++slice)
+    total += space->sums[own / division.teams][own % division.teams + slice * division.teams];
+  vstore4(total, 0, sum);
   for (uint j = 0; j < size; ++j) {
     const float depth = pull_on(space->own[id], space->own[j], true, OFTEN_WITHIN_REACH, sum);
     sum[3] += j != id ? depth : 0;

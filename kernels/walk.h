@@ -108,7 +108,7 @@ INLINE lane weights_in_band(float2 band, const Targets* targets) {
 
 // Adds a node's acceleration and depth of potential at the targets to sum[0..3].
 INLINE void add_node_at(global const Node* nodes, global const float4* moments, global const float2* bands,
-                        uint node, const Source* clump, const Targets* targets, lane* sum) {
+                        uint node, const Source* clump, bool banded, const Targets* targets, lane* sum) {
   const Softenings softenings = clump->softenings;
   const Point sphere = sphere_of(nodes, moments, node);
   Geometry geometry = {.source_radius = (lane)sphere.at.w, .target_radius = (lane)0, .weight = (lane)1};
@@ -120,7 +120,7 @@ INLINE void add_node_at(global const Node* nodes, global const float4* moments, 
 #ifdef MIXED
   const lane range[3] = {(lane)softenings.least, (lane)softenings.most, (lane)softenings.typical};
 #pragma unroll 1
-  for (uint k = 0; k < (clump->span.y > BANDED_CLUMP_SIZE ? BANDS : 0); ++k) {
+  for (uint k = 0; k < (banded ? BANDS : 0); ++k) {
     if (k == 0 ? softenings.least == softenings.most
                : bands[k].y <= softenings.least || bands[k].x >= softenings.most)
       continue;

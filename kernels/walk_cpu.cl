@@ -318,12 +318,14 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     const Source source = source_of(nodes, moments, node, target.softenings);
     const float3 apart = separation(target.sphere, sphere);
     const enum Verdict verdict = judge(&target, &source, apart, safe_errors);
-    if (may_be_inside(verdict, &target, &source) &&
-        converges_at_particles(target.allowance, &source,
-                               nearest_square(blocks, vectors, sphere, source.softenings))) {
-      for (uint v = 0; v < vectors; ++v)
-        add_node_at(nodes, moments, bands, node, &source, &blocks[v].targets, blocks[v].sum);
-      continue;
+    if (may_be_inside(verdict, &target, &source)) {
+      const float nearest = nearest_square(blocks, vectors, sphere, source.softenings);
+      if (converges_at_particles(target.allowance, &source, nearest)) {
+        const bool banded = needs_bands(0, target.allowance, &source, nearest);
+        for (uint v = 0; v < vectors; ++v)
+          add_node_at(nodes, moments, bands, node, &source, banded, &blocks[v].targets, blocks[v].sum);
+        continue;
+      }
     }
     pursue(&walk, verdict, moments, node, &source, apart, &target);
     if (verdict != NEAR) continue;

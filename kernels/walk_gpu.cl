@@ -1,5 +1,8 @@
 // The walk for GPUs: one group of LEAF_SIZE lanes a cell. Lanes judge one source each and queue it by its
-// verdict. They then take one expansion each, or one target particle each. See walk.h.
+// verdict. They then take one expansion each. near_gpu.h has what a leaf does with the rest. See walk.h.
+//
+// With NEAR_LISTS, walk_leaves only lists the rest, and sum_near follows it. One kernel for both is faster
+// for the plain law, and needs no lists. For the others it has too many registers and instructions.
 #include "constants.h"
 #include "real.h"
 
@@ -30,10 +33,11 @@ INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, glo
   return progress;
 }
 
-// Judges the next sources, and returns whether they were the last.
+// Judges the next sources, and returns whether they were the last. If `listing`, those that a leaf takes at
+// its particles are queued as entries for a list.
 INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, global const float4* moments,
                  global const uint* entries, global const uint* links, const Target* target, bool leaf,
-                 float2 safe_errors) {
+                 bool listing, float2 safe_errors) {
   const uint id = get_local_id(0);
   while (p->top < WIDTH && p->head.x != NO_NODE) {
     if (id < p->head.y) space->stack[p->top + id] = entries[(size_t)p->head.x * LIST_CHUNK + id];
@@ -46,6 +50,7 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
 
   enum Verdict verdict = SKIP;
   uint node = 0;
+  bool banded = false;
   uint4 span = 0;
   if (id < taken) {
     node = space->stack[p->top + id];
@@ -58,22 +63,27 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
       for (uint i = 0; i < target->end - target->begin; ++i)
         nearest = fmin(nearest, smooth_square(separation(space->own[i], sphere), source.softenings));
       if (converges_at_particles(target->allowance, &source, nearest)) verdict = INSIDE;
+      banded = needs_bands(0, target->allowance, &source, nearest);
     }
   }
 
   const uint4 votes = vote(space, verdict);
   const uint4 before = popcount(votes & ((1U << id) - 1));
   if (verdict == FAR) space->far[(p->far_end + before.x) % QUEUE] = node;
-  if (verdict == NEAR) space->near[(p->near_end + before.z) % QUEUE] = leaf ? span.zy : (uint2)node;
-  if (verdict == INSIDE) space->inside[before.w] = node;
+  const uint entry = node | (verdict != INSIDE ? 0 : banded ? AT_PARTICLES | WITH_BANDS : AT_PARTICLES);
+  if (listing) {
+    if (verdict == NEAR || verdict == INSIDE)
+      space->near[(p->near_end + before.z + before.w) % QUEUE] = entry;
+    p->near_end += popcount(votes.z | votes.w);
+  } else {
+    queue_near(space, p, verdict, votes, entry, span);
+  }
   if (verdict == OPEN) {
     space->stack[p->top + 2 * before.y] = span.z;
     space->stack[p->top + 2 * before.y + 1] = span.w;
   }
   p->far_end += popcount(votes.x);
   p->top += 2 * popcount(votes.y);
-  p->near_end += popcount(votes.z);
-  p->inside_count = popcount(votes.w);
   SYNC();
   return p->top == 0 && p->head.x == NO_NODE;
 }
@@ -165,6 +175,25 @@ INLINE void total_lanes(local Workspace* space, const Sums* sums) {
 #endif
 }
 
+// Moves queued entries to a list while they fill a chunk, or all of them if these are the last.
+INLINE void extend_list(local Workspace* space, Progress* p, bool last, global uint* entries,
+                        global uint* links, CELL_PARAMETERS, uint2* list) {
+  const uint id = get_local_id(0);
+  while (p->near_end - p->near_begin >= (last ? 1 : LIST_CHUNK)) {
+    if (id == 0) space->chunk = atomic_inc(chunks_used);
+    SYNC();
+    const uint chunk = space->chunk;
+    const uint length = min(p->near_end - p->near_begin, (uint)LIST_CHUNK);
+    if (chunk < chunk_capacity) {
+      if (id < length) entries[(size_t)chunk * LIST_CHUNK + id] = space->near[(p->near_begin + id) % QUEUE].x;
+      if (id == 0) links[chunk] = list->x;
+      *list = (uint2)(chunk, length);
+    }
+    p->near_begin += length;
+    SYNC();
+  }
+}
+
 kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
@@ -177,21 +206,9 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   Progress p = begin_walk(&space, nodes, moments, locals, heads, cell, &sums);
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = idle; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, &target, false, safe_errors);
+    last = sift(&space, &p, nodes, moments, entries, links, &target, false, true, safe_errors);
     take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
-    while (p.near_end - p.near_begin >= (last ? 1 : LIST_CHUNK)) {
-      if (id == 0) space.chunk = atomic_inc(chunks_used);
-      SYNC();
-      const uint chunk = space.chunk;
-      const uint length = min(p.near_end - p.near_begin, (uint)LIST_CHUNK);
-      if (chunk < chunk_capacity) {
-        if (id < length) entries[(size_t)chunk * LIST_CHUNK + id] = space.near[(p.near_begin + id) % QUEUE].x;
-        if (id == 0) links[chunk] = list.x;
-        list = (uint2)(chunk, length);
-      }
-      p.near_begin += length;
-      SYNC();
-    }
+    extend_list(&space, &p, last, entries, links, chunks_used, chunk_capacity, &list);
   }
   total_lanes(&space, &sums);
   for (uint q = id; q < RECORD_QUADS - HEAD_QUADS && !idle; q += WIDTH)
@@ -199,15 +216,14 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   if (id == 0) heads[slot] = list;
 }
 
-// Read again wherever it is needed, which keeps registers free.
-INLINE Targets own_target(global const float4* particles, uint index) {
-  const Point own = particle_at(particles, index);
-  const Targets targets = {
-      {own.at.x, own.at.y, own.at.z}, {own.residue.x, own.residue.y, own.residue.z}, own.residue.w};
-  return targets;
-}
+#ifdef NEAR_LISTS
+// The head of each group's list.
+#define LIST_PARAMETERS , CELL_PARAMETERS, global uint2* near_heads
+#else
+#define LIST_PARAMETERS
+#endif
 
-kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
+kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
   const uint leaf = cells[first + get_group_id(0)];
@@ -217,26 +233,28 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   const uint size = target.end - target.begin;
   const uint own_place = stored + min(id, size - 1);
   space.own[id] = prepared_particle(particles, own_place, softening_squared);
-  Near near = begin_near(&space, &target);
-
+  float sum[4] = {0, 0, 0, 0};
   Sums sums;
   Progress p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
+#ifdef NEAR_LISTS
+  uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = false; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, &target, true, safe_errors);
+    last = sift(&space, &p, nodes, moments, entries, links, &target, true, true, safe_errors);
     take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
-    for (uint k = 0; k < p.inside_count; ++k) {
-      const uint node = space.inside[k];
-      const Source clump = source_of(nodes, moments, node, target.softenings);
-      const Targets targets = own_target(particles, own_place);
-      float sum[4] = {0, 0, 0, 0};
-      add_node_at(nodes, moments, bands, node, &clump, &targets, sum);
-      near.own += (float4)(sum[0], sum[1], sum[2], sum[3]);
-    }
-    while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE))
-      take_near(&space, &p, particles, &target, softening_squared, &near);
+    extend_list(&space, &p, last, entries, links, chunks_used, chunk_capacity, &list);
   }
-  float sum[4];
-  end_near(&space, &near, size, sum);
+  if (id == 0) near_heads[get_group_id(0)] = list;
+#else
+  begin_near(&space, &target);
+  for (bool last = false; !last;) {
+    last = sift(&space, &p, nodes, moments, entries, links, &target, true, false, safe_errors);
+    take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
+    take_clumps(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
+    while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE))
+      take_near(&space, &p, particles, &target, softening_squared);
+  }
+  end_near(&space, &target, sum);
+#endif
 
   total_lanes(&space, &sums);
   const Targets targets = own_target(particles, own_place);
@@ -253,3 +271,33 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   add_locals_at(sums.main, target.sphere, &targets, sum);
   if (id < size) forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }
+
+#ifdef NEAR_LISTS
+// Adds the sources in the lists to the forces that walk_leaves left. It has the same groups.
+kernel GROUP_OF_WIDTH void sum_near(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAMETERS) {
+  local Workspace space;
+  const uint id = get_local_id(0);
+  const uint leaf = cells[first + get_group_id(0)];
+  if (is_idle(nodes + leaf, partial)) return;
+  const uint stored = nodes[leaf].span.z;
+  const Target target = target_of(nodes, moments, leaf, tolerance, softening_squared);
+  const uint size = target.end - target.begin;
+  const uint own_place = stored + min(id, size - 1);
+  space.own[id] = prepared_particle(particles, own_place, softening_squared);
+  begin_near(&space, &target);
+  float sum[4] = {0, 0, 0, 0};
+  Progress p = {near_heads[get_group_id(0)]};
+  while (p.head.x != NO_NODE) {
+    const uint entry = entries[(size_t)p.head.x * LIST_CHUNK + min(id, p.head.y - 1)];
+    const enum Verdict verdict = id >= p.head.y ? SKIP : entry & AT_PARTICLES ? INSIDE : NEAR;
+    p.head = (uint2)(links[p.head.x], LIST_CHUNK);
+    queue_near(&space, &p, verdict, vote(&space, verdict), entry, nodes[entry & NODE_BITS].span);
+    SYNC();
+    take_clumps(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
+    while (p.near_end - p.near_begin >= (p.head.x == NO_NODE ? 1 : LEAVES_PER_TILE))
+      take_near(&space, &p, particles, &target, softening_squared);
+  }
+  end_near(&space, &target, sum);
+  if (id < size) forces[stored + id] += (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
+}
+#endif

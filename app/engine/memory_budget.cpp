@@ -33,7 +33,8 @@ std::size_t bytes_per_row(const Footprint& footprint) {
 }
 
 TreeFormat tree_format(const Footprint& footprint) {
-  return {footprint.parameters.accuracy, footprint.softening_levels, footprint.extended};
+  return {footprint.parameters.accuracy, footprint.softening_levels, footprint.extended,
+          footprint.parameters.kernel == SofteningKernel::spline};
 }
 
 std::size_t largest_buffer(std::size_t count, std::size_t own_count, const Footprint& footprint) {

@@ -28,14 +28,15 @@ std::size_t expansion_quads(int order) {
 
 }  // namespace
 
-TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended)
+TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended, bool spline)
     : order_(order_for(accuracy)),
       bands_(levels > 1 ? std::min<std::size_t>(std::bit_ceil(levels), MOST_BANDS) : 0),
       band_order_(band_order_for(order_, bands_)),
-      extended_(extended) {}
+      extended_(extended),
+      spline_(spline) {}
 
 TreeFormat::TreeFormat(const Gravity& gravity)
-    : TreeFormat(gravity.accuracy, gravity.softening_levels.size(), gravity.extended) {
+    : TreeFormat(gravity.accuracy, gravity.softening_levels.size(), gravity.extended, gravity.spline()) {
   pair_defines_ = gravity.pair_defines();
   if (gravity.interpolated) pair_defines_ += " -D INTERPOLATED";
 }
@@ -44,12 +45,12 @@ std::size_t TreeFormat::record_quads() const {
   return 2 * (particle_quads() - 1) + expansion_quads(order_) + bands_ * expansion_quads(band_order_);
 }
 
-cl::Program TreeFormat::build(const Device& device, std::string_view file) const {
+cl::Program TreeFormat::build(const Device& device, std::string_view file, std::string_view options) const {
   return device.build(
       file, Precision::fp32,
-      fmt::format("-D ORDER={} -D BAND_ORDER={} -D BANDS={} -D PARTICLE_QUADS={} -D RECORD_QUADS={}{} {}",
+      fmt::format("-D ORDER={} -D BAND_ORDER={} -D BANDS={} -D PARTICLE_QUADS={} -D RECORD_QUADS={}{}{} {}",
                   order_, band_order_, std::max<std::size_t>(bands_, 1), particle_quads(), record_quads(),
-                  pair_defines_, std::getenv("DEFINES") ? std::getenv("DEFINES") : ""),
+                  pair_defines_, options, std::getenv("DEFINES") ? std::getenv("DEFINES") : ""),
       expansion_tables(order_, band_order_));
 }
 

@@ -22,7 +22,8 @@ std::size_t TreeSolver::scratch_bytes(std::size_t count, std::size_t own, double
   const std::size_t particle = format.particle_quads() * sizeof(Quad);
   const std::size_t arrays = 2 * format.key_quads() * sizeof(Quad) + particle + 4 + 4 + 2;
   const std::size_t nodes = (NODE_BYTES + format.record_quads() * sizeof(Quad)) / 9;
-  const std::size_t alone = own * (arrays + nodes + 8 + format.bands()) * 17 / 16;
+  const auto near_lists = static_cast<std::size_t>(format.plain() ? 0 : 40 * std::pow(1e-3 / accuracy, 0.2));
+  const std::size_t alone = own * (arrays + nodes + 8 + format.bands() + near_lists) * 17 / 16;
   if (own == 0 || own == count) return alone;
   // The essential particles lie within some leaves' widths of the domain's surface. They are in the outbox,
   // the inbox and the tree. Growing the tree needs room for a second copy of its moments, and moving a border

@@ -5,7 +5,9 @@ namespace polyglow {
 TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm form)
     : device_(device),
       group_size_(form == KernelForm::gpu ? LEAF_SIZE : 1),
-      walk_(format.build(device, form == KernelForm::gpu ? "walk_gpu.cl" : "walk_cpu.cl")),
+      near_lists_(form == KernelForm::gpu && (!format.plain() || std::getenv("LISTS"))),
+      walk_(format.build(device, form == KernelForm::gpu ? "walk_gpu.cl" : "walk_cpu.cl",
+                         near_lists_ ? " -D NEAR_LISTS" : "")),
       walk_cells_(walk_, "walk_cells"),
       walk_leaves_(walk_, "walk_leaves"),
       chunks_used_(device.allocate(sizeof(cl_uint))),
@@ -14,6 +16,7 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
       mark_inland_cells_(sorting_, "mark_inland_cells"),
       order_cells_(sorting_, "order_cells"),
       prefix_sum_(device) {
+  if (near_lists_) sum_near_ = {walk_, "sum_near"};
   // A cell costs very roughly as much as this many interactions.
   const double cells_per_second = device.info().nominal_rate / 200'000;
   pacers_.emplace_back("leaves", cells_per_second);
@@ -21,7 +24,10 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
 }
 
 bool TreeWalk::walk_all(const Job& job) {
-  return walk_cells(job) && walk_tier(job, 0, job.tree.cells(), job.tree.cells_of(0));
+  do {
+    if (!walk_cells(job) || !walk_tier(job, 0, job.tree.cells(), job.tree.cells_of(0))) return false;
+  } while (near_lists_ && !lists_fit());
+  return true;
 }
 
 bool TreeWalk::walk_inland(const Job& job) {
@@ -33,13 +39,15 @@ bool TreeWalk::walk_inland(const Job& job) {
 
 bool TreeWalk::walk_coast(const Job& job) {
   static_assert(EARLY_TIER == 2);
-  return walk_tier(job, 1, ordered_.get(), coastal_cells_) && (lists_fit() || walk_cells(job)) &&
-         walk_tier(job, 0, ordered_.get(), coastal_leaves_);
+  return walk_tier(job, 1, ordered_.get(), coastal_cells_) &&
+         walk_tier(job, 0, ordered_.get(), coastal_leaves_) && (lists_fit() || walk_all(job));
 }
 
 bool TreeWalk::walk_cells(const Job& job) {
   const Tree& tree = job.tree;
-  chunk_capacity_ = std::max(chunk_capacity_, 4 * tree.slot_count());
+  const std::size_t listed_leaves = near_lists_ ? tree.cells_of(0).count : 0;
+  chunk_capacity_ = std::max(chunk_capacity_, 4 * (tree.slot_count() + listed_leaves));
+  near_heads_.reserve(device_, listed_leaves * sizeof(cl_uint2));
   locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
   heads_.reserve(device_, tree.slot_count() * sizeof(cl_uint2));
   do {
@@ -73,7 +81,11 @@ bool TreeWalk::walk_tier(const Job& job, std::size_t tier, const cl::Buffer& lis
                          job.opening.safe_errors, static_cast<cl_uint>(job.opening.partial), list,
                          run.first + first, arguments...);
         };
-        if (tier == 0) {
+        if (tier == 0 && near_lists_) {
+          for (cl::Kernel* kernel : {&walk_leaves_, &sum_near_})
+            launch(*kernel, tree.particles(), job.gravitational_constant, job.forces, chunks_used_,
+                   chunk_capacity_, near_heads_.get());
+        } else if (tier == 0) {
           launch(walk_leaves_, tree.particles(), job.gravitational_constant, job.forces);
         } else {
           launch(walk_cells_, chunks_used_, chunk_capacity_);

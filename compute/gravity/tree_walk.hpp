@@ -36,12 +36,15 @@ class TreeWalk {
 
   const Device& device_;
   std::size_t group_size_;
+  bool near_lists_;  ///< As in kernels/walk_gpu.cl.
   cl::Program walk_;
   cl::Kernel walk_cells_;
   cl::Kernel walk_leaves_;
+  cl::Kernel sum_near_;
   std::vector<LaunchPacer> pacers_;  ///< By tier.
   GrowingBuffer locals_;
   GrowingBuffer heads_;
+  GrowingBuffer near_heads_;
   GrowingBuffer entries_;
   GrowingBuffer links_;
   cl::Buffer chunks_used_;
