@@ -33,10 +33,8 @@ typedef struct {
 
 INLINE Softenings softenings_of_pairs(float4 target, float4 source) {
   const float4 larger = max(target, source);
-#ifndef SHIFT
-#define SHIFT 0.35F
-#endif
-  const Softenings pairs = {larger.x, larger.y, larger.z + SHIFT * target.w * (larger.y - larger.z),
+  // In a mixed target, the particles with the larger softenings raise what is typical.
+  const Softenings pairs = {larger.x, larger.y, larger.z + 0.35F * target.w * (larger.y - larger.z),
                             target.y > larger.x ? 1 : source.w};
   return pairs;
 }

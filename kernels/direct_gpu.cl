@@ -6,10 +6,6 @@ typedef real lane;
 // Depends on all of the above.
 #include "direct.h"
 
-#ifdef U
-#undef UNROLL
-#define UNROLL U
-#endif
 enum { TARGETS = GPU_TARGETS_PER_ITEM };
 
 typedef struct {

@@ -1,11 +1,19 @@
-// What the lanes of one group share in the walk of walk_gpu.cl. Needs walk.h.
+// What the lanes of one group share in the walk of walk_gpu.cl.
+#include "constants.h"
+#include "real.h"
 
-#ifndef TEAM_SIZE
-#define TEAM_SIZE 4
+typedef float lane;
+#define LANE_INVERSE_ROOT inverse_root
+// Depends on all of the above.
+#include "walk.h"
+
+#ifdef NEAR_LISTS
+// The head of each group's list.
+#define LIST_PARAMETERS , CELL_PARAMETERS, global uint2* near_heads
+#else
+#define LIST_PARAMETERS
 #endif
-#ifndef PAIR_UNROLL
-#define PAIR_UNROLL 1
-#endif
+
 enum {
   WIDTH = LEAF_SIZE,
   QUEUE = 2 * WIDTH,
@@ -13,7 +21,7 @@ enum {
   // Above this the walk takes one node at a time, and so descends at most 32 further.
   WIDE_STACK = STACK - 34,
   LEAVES_PER_TILE = 8,
-  TEAM = TEAM_SIZE,  // How many of a leaf's particles share a lane's sources.
+  TEAM = 4,  // How many of a leaf's particles share a lane's sources.
   // With room for the table of total_terms().
   TILE = WIDTH * LEAVES_PER_TILE + 8,
 };
@@ -82,4 +90,15 @@ INLINE void ballot(local Workspace* space, uint flags, int bits, uint* masks) {
 #pragma unroll
   for (int k = 0; k < bits; ++k) masks[k] = space->votes[k];
 #endif
+}
+
+// The lanes whose verdict is FAR, OPEN, NEAR and INSIDE, as bits. Also a barrier.
+INLINE uint4 vote(local Workspace* space, enum Verdict verdict) {
+  uint masks[SKIP];
+  ballot(space, 1U << verdict & 15, SKIP, masks);
+  return (uint4)(masks[FAR], masks[OPEN], masks[NEAR], masks[INSIDE]);
+}
+
+INLINE void load_bands(global const float4* expansions, float* out) {
+  load_expansion(expansions + get_local_id(0) % BANDS, BANDS, BAND_ORDER, out);
 }

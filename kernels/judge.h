@@ -8,6 +8,12 @@
 // Taking its bands too is quicker than its particles only if it has more than this.
 #define BANDED_CLUMP_SIZE (CLUMP_SIZE + 8 * BANDS)
 
+// Factors of the estimates below, tuned for speed at a given error on two galaxies.
+#define KNOT_ERROR 2
+#define INTERPOLATION_ERROR 1e-3F
+// Leaving a source's bands out may take one of this many parts of the allowance.
+#define NEGLECTED_PARTS 100
+
 enum Verdict {
   FAR,     // Take the source's expansion.
   OPEN,    // Look at its children instead.
@@ -64,19 +70,6 @@ INLINE float power_of(float base, int exponent) {
   return power;
 }
 
-#ifndef KNOT_ERROR
-#define KNOT_ERROR 4
-#endif
-#ifndef BAND_ERROR
-#define BAND_ERROR 1
-#endif
-#ifndef INTERPOLATION_ERROR
-#define INTERPOLATION_ERROR 1e-3F
-#endif
-#ifndef NEGLECT
-#define NEGLECT 100
-#endif
-
 // What an expansion lacks beyond the terms above its order. Both are 0 for one softening of Plummer's.
 typedef struct {
   float knots;  // The spline's fifth derivative jumps, at its centre, halfway and at its reach.
@@ -109,7 +102,7 @@ INLINE float truncation(float angle, Roughness roughness) {
   error += roughness.knots * power_of(angle, 4);
 #endif
 #ifdef MIXED
-  error += BAND_ERROR * roughness.bands * power_of(angle, BAND_ORDER);
+  error += roughness.bands * power_of(angle, BAND_ORDER);
 #endif
   return error;
 }
@@ -162,7 +155,7 @@ INLINE bool is_far(float radius, float allowance, const Source* source, float sq
 INLINE bool needs_bands(float radius, float allowance, const Source* source, float squared) {
   const float inverse = inverse_root(squared);
   const Roughness roughness = roughness_of(source->softenings, radius + source->radius, inverse);
-  return NEGLECT * roughness.bands * source->bulk.x * inverse * inverse > allowance;
+  return NEGLECTED_PARTS * roughness.bands * source->bulk.x * inverse * inverse > allowance;
 }
 
 INLINE bool overlap(const Target* target, uint4 span) {

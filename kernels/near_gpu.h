@@ -61,7 +61,8 @@ INLINE void add_tile(local Workspace* space, Division division, uint begin, uint
     own[t] = space->own[id - slice * division.teams + t * division.teams];
     vstore4(space->sums[t][id], 0, sums[t]);
   }
-#pragma unroll PAIR_UNROLL
+  // A longer loop would not stay in the instruction cache.
+#pragma unroll 1
   for (uint j = begin + slice; j < end; j += division.slices) {
     const Point source = from_tile(space, j);
 #pragma unroll

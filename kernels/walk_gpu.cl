@@ -1,29 +1,10 @@
 // The walk for GPUs: one group of LEAF_SIZE lanes a cell. Lanes judge one source each and queue it by its
 // verdict. They then take one expansion each. near_gpu.h has what a leaf does with the rest. See walk.h.
 //
-// With NEAR_LISTS, walk_leaves only lists the rest, and sum_near follows it. One kernel for both is faster
+// With NEAR_LISTS, walk_leaves only lists the rest, and near_gpu.cl follows it. One kernel for both is faster
 // for the plain law, and needs no lists. For the others it has too many registers and instructions.
-#include "constants.h"
-#include "real.h"
-
-typedef float lane;
-#define LANE_INVERSE_ROOT inverse_root
-// Depends on all of the above.
-#include "walk.h"
-
 #include "group.h"
 #include "near_gpu.h"
-
-// The lanes whose verdict is FAR, OPEN, NEAR and INSIDE, as bits. Also a barrier.
-INLINE uint4 vote(local Workspace* space, enum Verdict verdict) {
-  uint masks[SKIP];
-  ballot(space, 1U << verdict & 15, SKIP, masks);
-  return (uint4)(masks[FAR], masks[OPEN], masks[NEAR], masks[INSIDE]);
-}
-
-INLINE void load_bands(global const float4* expansions, float* out) {
-  load_expansion(expansions + get_local_id(0) % BANDS, BANDS, BAND_ORDER, out);
-}
 
 INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
                            global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
@@ -216,13 +197,6 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   if (id == 0) heads[slot] = list;
 }
 
-#ifdef NEAR_LISTS
-// The head of each group's list.
-#define LIST_PARAMETERS , CELL_PARAMETERS, global uint2* near_heads
-#else
-#define LIST_PARAMETERS
-#endif
-
 kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
@@ -271,33 +245,3 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
   add_locals_at(sums.main, target.sphere, &targets, sum);
   if (id < size) forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }
-
-#ifdef NEAR_LISTS
-// Adds the sources in the lists to the forces that walk_leaves left. It has the same groups.
-kernel GROUP_OF_WIDTH void sum_near(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAMETERS) {
-  local Workspace space;
-  const uint id = get_local_id(0);
-  const uint leaf = cells[first + get_group_id(0)];
-  if (is_idle(nodes + leaf, partial)) return;
-  const uint stored = nodes[leaf].span.z;
-  const Target target = target_of(nodes, moments, leaf, tolerance, softening_squared);
-  const uint size = target.end - target.begin;
-  const uint own_place = stored + min(id, size - 1);
-  space.own[id] = prepared_particle(particles, own_place, softening_squared);
-  begin_near(&space, &target);
-  float sum[4] = {0, 0, 0, 0};
-  Progress p = {near_heads[get_group_id(0)]};
-  while (p.head.x != NO_NODE) {
-    const uint entry = entries[(size_t)p.head.x * LIST_CHUNK + min(id, p.head.y - 1)];
-    const enum Verdict verdict = id >= p.head.y ? SKIP : entry & AT_PARTICLES ? INSIDE : NEAR;
-    p.head = (uint2)(links[p.head.x], LIST_CHUNK);
-    queue_near(&space, &p, verdict, vote(&space, verdict), entry, nodes[entry & NODE_BITS].span);
-    SYNC();
-    take_clumps(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
-    while (p.near_end - p.near_begin >= (p.head.x == NO_NODE ? 1 : LEAVES_PER_TILE))
-      take_near(&space, &p, particles, &target, softening_squared);
-  }
-  end_near(&space, &target, sum);
-  if (id < size) forces[stored + id] += (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
-}
-#endif

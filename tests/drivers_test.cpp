@@ -2,8 +2,10 @@
 #include <gmock/gmock.h>
 
 #include "app/io/snapshot_file.hpp"
+#include "app/io/snapshot_output.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/pictures.hpp"
+#include "tests/support/systems.hpp"
 
 namespace polyglow {
 namespace {
@@ -157,7 +159,20 @@ TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessWithMixedSplinesInExtendedPrecision) {
-  check_tree_step({built("tree_step"), "mixed", "400"});
+  check_tree_step({built("tree_step"), "mixed", "250"});
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOfFarClusters) {
+  const Scratch scratch;
+  SnapshotOutput(scratch / "far.csv", {}).write({two_clusters(400, 1e6)});
+  const Arguments command{"run", scratch / "far.csv", "--softening", "0.05", "--steps",
+                          "0",   "--kernels",         "gpu"};
+  const std::string checked =
+      checked_output(Arguments{built("polyglow")} + command + Arguments{"--devices", "0", "--json"},
+                     "-cl-opt-disable -DINLINE=static");
+  EXPECT_NEAR(Json::parse(checked)["energy_final"].get<double>() /
+                  polyglow_json(command)["energy_final"].get<double>(),
+              1, 1e-6);
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {

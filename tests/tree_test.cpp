@@ -188,7 +188,7 @@ TEST(Calibration, EndsWithinTheAccuracyFromEitherSide) {
 TEST(Calibration, LoosensFurtherForMixedSoftenings) {
   const Trial trial = [](double scale) { return 1e-4 * std::sqrt(scale); };
   EXPECT_EQ(calibrate(1e-3, 1, trial), 4);
-  EXPECT_EQ(calibrate(1e-3, 1, trial, true), 16);
+  EXPECT_EQ(calibrate(1e-3, 1, trial, true), 24);
 }
 
 TEST(Calibration, DoesNotChaseRoundingOrOutliveAStop) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>  // STATS
 
 namespace polyglow {
 namespace {
@@ -17,13 +16,12 @@ constexpr double tightest = 1.0 / 256;
 }  // namespace
 
 std::optional<double> calibrate(double accuracy, double scale, const Trial& trial, bool mixed) {
-  if (const char* fixed = std::getenv("FIXED")) return trial(std::atof(fixed)), std::atof(fixed);  // STATS
   std::optional<double> error = trial(scale);
-  const double loosest = mixed ? 16 : 4;
+  const double loosest = mixed ? 24 : 4;
   if (error && *error < lowest_error * accuracy && scale < loosest) {
     // With mixed softenings, the error grows about as the root of the scale.
     const double room = aim * accuracy / std::max(*error, 0.01 * accuracy);
-    scale = std::min(scale * std::pow(room, mixed ? 1.6 : 1), loosest);
+    scale = std::min(scale * std::pow(room, mixed ? 1.8 : 1), loosest);
     error = trial(scale);
   }
   while (error && *error > highest_error * accuracy && scale > tightest) {

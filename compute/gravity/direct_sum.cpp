@@ -56,7 +56,6 @@ cl::Kernel& DirectSum::partials_kernel(bool with_potential) {
     return kernel = {device_.build("direct_jerks.cl", precision, defines), "jerk_partials"};
   }
   std::string defines = gravity_.pair_defines() + (with_potential ? " -D WITH_POTENTIAL" : "");
-  if (std::getenv("DEFINES")) defines += std::string(" ") + std::getenv("DEFINES");
   // Long unrolling pays on NVIDIA's GPUs, and only slows the compilers of CPUs.
   const bool long_loop = device_.info().inline_ptx && precision == Precision::fp32 && !gravity_.spline();
   defines += long_loop ? (gravity_.extended ? " -D UNROLL=16" : " -D UNROLL=32") : " -D UNROLL=4";

@@ -16,12 +16,6 @@ int order_for(double accuracy) {
   return accuracy > 2e-4 ? 5 : 6;
 }
 
-/// Few bands can afford more terms, which shorten the lists.
-int band_order_for(int order, std::size_t bands) {
-  if (const char* q = std::getenv("BAND_ORDER"); q && bands) return std::atoi(q);
-  return order - 1;
-}
-
 std::size_t expansion_quads(int order) {
   return divide_up(term_count(order), 4);
 }
@@ -31,7 +25,7 @@ std::size_t expansion_quads(int order) {
 TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended, bool spline)
     : order_(order_for(accuracy)),
       bands_(levels > 1 ? std::min<std::size_t>(std::bit_ceil(levels), MOST_BANDS) : 0),
-      band_order_(band_order_for(order_, bands_)),
+      band_order_(order_ - 1),
       extended_(extended),
       spline_(spline) {}
 
@@ -48,9 +42,9 @@ std::size_t TreeFormat::record_quads() const {
 cl::Program TreeFormat::build(const Device& device, std::string_view file, std::string_view options) const {
   return device.build(
       file, Precision::fp32,
-      fmt::format("-D ORDER={} -D BAND_ORDER={} -D BANDS={} -D PARTICLE_QUADS={} -D RECORD_QUADS={}{}{} {}",
+      fmt::format("-D ORDER={} -D BAND_ORDER={} -D BANDS={} -D PARTICLE_QUADS={} -D RECORD_QUADS={}{}{}",
                   order_, band_order_, std::max<std::size_t>(bands_, 1), particle_quads(), record_quads(),
-                  pair_defines_, options, std::getenv("DEFINES") ? std::getenv("DEFINES") : ""),
+                  pair_defines_, options),
       expansion_tables(order_, band_order_));
 }
 

@@ -1,13 +1,31 @@
 #include "compute/gravity/tree_walk.hpp"
 
+#include <fmt/format.h>
+
 namespace polyglow {
+
+namespace {
+
+/// Left alone, NVIDIA's compiler takes so many registers that too few groups run at once.
+std::string register_limit(const Device& device, int registers) {
+  return device.info().inline_ptx ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "";
+}
+
+cl::Program build_walk(const Device& device, const TreeFormat& format, KernelForm form) {
+  if (form == KernelForm::cpu) return format.build(device, "walk_cpu.cl");
+  // Bands and the highest order need every register that there is.
+  const bool small = format.bands() == 0 && format.order() < 6;
+  return format.build(device, "walk_gpu.cl",
+                      (format.plain() ? "" : " -D NEAR_LISTS") + register_limit(device, small ? 168 : 255));
+}
+
+}  // namespace
 
 TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm form)
     : device_(device),
       group_size_(form == KernelForm::gpu ? LEAF_SIZE : 1),
-      near_lists_(form == KernelForm::gpu && (!format.plain() || std::getenv("LISTS"))),
-      walk_(format.build(device, form == KernelForm::gpu ? "walk_gpu.cl" : "walk_cpu.cl",
-                         near_lists_ ? " -D NEAR_LISTS" : "")),
+      near_lists_(form == KernelForm::gpu && !format.plain()),
+      walk_(build_walk(device, format, form)),
       walk_cells_(walk_, "walk_cells"),
       walk_leaves_(walk_, "walk_leaves"),
       chunks_used_(device.allocate(sizeof(cl_uint))),
@@ -16,7 +34,10 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
       mark_inland_cells_(sorting_, "mark_inland_cells"),
       order_cells_(sorting_, "order_cells"),
       prefix_sum_(device) {
-  if (near_lists_) sum_near_ = {walk_, "sum_near"};
+  if (near_lists_) {
+    const std::string limit = register_limit(device, format.order() < 6 ? 128 : 168);
+    sum_near_ = {format.build(device, "near_gpu.cl", " -D NEAR_LISTS" + limit), "sum_near"};
+  }
   // A cell costs very roughly as much as this many interactions.
   const double cells_per_second = device.info().nominal_rate / 200'000;
   pacers_.emplace_back("leaves", cells_per_second);

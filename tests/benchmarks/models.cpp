@@ -12,7 +12,6 @@
 #include "compute/model/statistics.hpp"
 #include "tests/support/softening_mixes.hpp"
 #include "tests/support/systems.hpp"
-#include "tests/support/turn_taking.hpp"
 
 namespace polyglow {
 namespace {
@@ -34,19 +33,6 @@ void time_case(const std::string& name, Snapshot system, Parameters parameters, 
              1000 * seconds, seconds / baseline, std::max(error, simulation.force_error().value_or(0)),
              simulation.tolerance_scale(), simulation.workers().front().device_bytes / simulation.count(),
              simulation.extended() ? "extended" : "single");
-  if (std::getenv("PHASES") && parameters.solver == SolverKind::tree) {
-    State state(system.particles, simulation.units(), parameters, system.softenings);
-    Gravity gravity = gravity_in(simulation.units(), parameters, system);
-    if ((gravity.extended = simulation.extended())) {
-      state.set_extended(true);
-      state.take_residues(system.particles);
-    }
-    const auto steps =
-        profile_steps(state, gravity, {.steps = 2, .tolerance_scale = simulation.tolerance_scale()});
-    for (const auto& [phase, spent] : steps.back().front().phases)
-      fmt::print(" {} {:.2f}", phase, 1000 * spent);
-    fmt::print("\n");
-  }
 }
 
 void time_softenings(std::size_t count, double softening, double accuracy,
