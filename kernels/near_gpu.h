@@ -4,8 +4,12 @@
 // and the loop is long. A leaf fills only two thirds of the lanes on average. So each lane takes several of
 // its particles, and a slice of the sources.
 //
-// The spline's loop costs nearly three times as much as Newton's. So the sources that may be within reach of
-// the leaf are packed from the back of the tile, and the others from its front.
+// The spline's loop costs nearly three times as much as Newton's, and residues add a third. Only sources that
+// are close to the leaf need either. Those are packed from the back of the tile, and the others from its
+// front, with EXTENDED as offsets from the leaf's centre.
+#if defined(SPLINE) || defined(EXTENDED)
+#define CLOSE_SOURCES
+#endif
 
 INLINE void put_in_tile(local Workspace* space, uint place, Point particle) {
   space->tile[place] = particle.at;
@@ -26,14 +30,22 @@ INLINE Point from_tile(local const Workspace* space, uint place) {
   return particle;
 }
 
+// For the front of the tile.
+INLINE Point as_offset(Point particle, const Target* target) {
+#ifdef EXTENDED
+  particle.at.xyz = separation(particle, target->sphere);
+#endif
+  return particle;
+}
+
 // Returns the depth of the source's potential.
-INLINE float pull_on(Point own, Point source, bool unsoftened, enum Reach reach, float* sum) {
-  const float3 apart = separation(source, own);
+INLINE float pull_on(Point own, Point source, bool close, bool unsoftened, float* sum) {
+  const float3 apart = close ? separation(source, own) : source.at.xyz - own.at.xyz;
   const float d[3] = {apart.x, apart.y, apart.z};
 #ifdef MIXED
   own.residue.w = PREPARED_OF_PAIR(own.residue.w, source.residue.w);
 #endif
-  return add_pull(d, source.at.w, own.residue.w, unsoftened, reach, sum);
+  return add_pull(d, source.at.w, own.residue.w, unsoftened, close ? OFTEN_WITHIN_REACH : BEYOND_REACH, sum);
 }
 
 // How the lanes divide a leaf's pairs. Lane k has team k % teams of the leaf's particles, and slice k / teams
@@ -50,15 +62,17 @@ INLINE Division division_of(const Target* target) {
 }
 
 // Adds the tile's particles from `begin` to `end` to this lane's sums.
-INLINE void add_tile(local Workspace* space, Division division, uint begin, uint end, bool unsoftened,
-                     enum Reach reach) {
+INLINE void add_tile(local Workspace* space, const Target* target, uint begin, uint end, bool close,
+                     bool unsoftened) {
   const uint id = get_local_id(0);
+  const Division division = division_of(target);
   const uint slice = id / division.teams;
   Point own[TEAM];
   float sums[TEAM][4];
 #pragma unroll
   for (uint t = 0; t < TEAM; ++t) {
     own[t] = space->own[id - slice * division.teams + t * division.teams];
+    if (!close) own[t] = as_offset(own[t], target);
     vstore4(space->sums[t][id], 0, sums[t]);
   }
   // A longer loop would not stay in the instruction cache.
@@ -66,7 +80,7 @@ INLINE void add_tile(local Workspace* space, Division division, uint begin, uint
   for (uint j = begin + slice; j < end; j += division.slices) {
     const Point source = from_tile(space, j);
 #pragma unroll
-    for (uint t = 0; t < TEAM; ++t) sums[t][3] += pull_on(own[t], source, unsoftened, reach, sums[t]);
+    for (uint t = 0; t < TEAM; ++t) sums[t][3] += pull_on(own[t], source, close, unsoftened, sums[t]);
   }
 #pragma unroll
   for (uint t = 0; t < TEAM; ++t) space->sums[t][id] = vload4(0, sums[t]);
@@ -77,7 +91,7 @@ INLINE void begin_near(local Workspace* space, const Target* target) {
   const uint id = get_local_id(0);
 #pragma unroll
   for (uint t = 0; t < TEAM; ++t) space->sums[t][id] = 0;
-#ifdef SPLINE
+#ifdef CLOSE_SOURCES
   SYNC();
   float4 low = (float4)(0, 0, 0, NO_SOFTENING);
   float3 high = 0;
@@ -93,11 +107,20 @@ INLINE void begin_near(local Workspace* space, const Target* target) {
 #endif
 }
 
-INLINE bool may_be_within_reach(local const Workspace* space, const Target* target, Point source) {
+INLINE bool is_close(local const Workspace* space, const Target* target, Point source) {
   const float3 gap =
       max(fabs(separation(source, target->sphere) - space->box[0].xyz) - space->box[1].xyz, (float3)0);
+  const float squared = MULADD(gap.z, gap.z, MULADD(gap.y, gap.y, gap.x * gap.x));
+  bool close = false;
+#ifdef SPLINE
   const float inverse_reach = min(space->box[0].w, source.residue.w);
-  return MULADD(gap.z, gap.z, MULADD(gap.y, gap.y, gap.x * gap.x)) * (inverse_reach * inverse_reach) < 1;
+  close |= squared * (inverse_reach * inverse_reach) < 1;
+#endif
+#ifdef EXTENDED
+  // Beyond a 16th of the leaf's radius, offsets give a separation to about 1e-6 of itself.
+  close |= squared < MULADD(0x1p-8F * target->sphere.at.w, target->sphere.at.w, SOFTENING_FLOOR);
+#endif
+  return close;
 }
 
 // Queues the sources of the lanes whose verdict is NEAR or INSIDE. `votes` are those of vote().
@@ -136,7 +159,7 @@ INLINE void take_near(local Workspace* space, Progress* p, global const float4* 
   const uint id = get_local_id(0);
   Point fetched[LEAVES_PER_TILE];
   uint lengths[LEAVES_PER_TILE];
-  uint within[LEAVES_PER_TILE] = {0};
+  uint close_lanes[LEAVES_PER_TILE] = {0};
 #pragma unroll
   for (uint k = 0; k < LEAVES_PER_TILE; ++k) {
     const uint2 run = space->near[min(p->near_begin + k, p->near_end - 1) % QUEUE];
@@ -144,40 +167,41 @@ INLINE void take_near(local Workspace* space, Progress* p, global const float4* 
     fetched[k] = prepared_particle(particles, run.x + min(id, run.y - 1), softening_squared);
   }
   p->near_begin = min(p->near_begin + LEAVES_PER_TILE, p->near_end);
-#ifdef SPLINE
+#ifdef CLOSE_SOURCES
   uint flags = 0;
 #pragma unroll
   for (uint k = 0; k < LEAVES_PER_TILE; ++k)
-    flags |= (uint)(id < lengths[k] & may_be_within_reach(space, target, fetched[k])) << k;
-  ballot(space, flags, LEAVES_PER_TILE, within);
+    flags |= (uint)(id < lengths[k] & is_close(space, target, fetched[k])) << k;
+  ballot(space, flags, LEAVES_PER_TILE, close_lanes);
 #endif
   uint front = 0;
   uint back = TILE;
 #pragma unroll
   for (uint k = 0; k < LEAVES_PER_TILE; ++k) {
-    const uint before = popcount(within[k] & ((1U << id) - 1));
-    back -= popcount(within[k]);
-    if (id < lengths[k])
-      put_in_tile(space, within[k] >> id & 1 ? back + before : front + id - before, fetched[k]);
-    front += lengths[k] - popcount(within[k]);
+    const uint before = popcount(close_lanes[k] & ((1U << id) - 1));
+    back -= popcount(close_lanes[k]);
+    const bool close = close_lanes[k] >> id & 1;
+    const Point offset = as_offset(fetched[k], target);
+    if (!close) fetched[k].at = offset.at;
+    if (id < lengths[k]) put_in_tile(space, close ? back + before : front + id - before, fetched[k]);
+    front += lengths[k] - popcount(close_lanes[k]);
   }
   SYNC();
 
   // Two loops, so that the usual one has no test in it.
   const bool unsoftened = target->softenings.x <= SOFTENING_FLOOR;
-  const Division division = division_of(target);
-#ifdef SPLINE
-  const enum Reach reach = OFTEN_WITHIN_REACH;
+#ifdef CLOSE_SOURCES
+  const bool close = true;
   const uint2 rest = (uint2)(back, TILE);
-  if (front > 0) add_tile(space, division, 0, front, false, BEYOND_REACH);
+  if (front > 0) add_tile(space, target, 0, front, false, false);
 #else
-  const enum Reach reach = BEYOND_REACH;
+  const bool close = false;
   const uint2 rest = (uint2)(0, front);
 #endif
   if (unsoftened) {
-    add_tile(space, division, rest.x, rest.y, true, reach);
+    add_tile(space, target, rest.x, rest.y, close, true);
   } else if (rest.x < rest.y) {
-    add_tile(space, division, rest.x, rest.y, false, reach);
+    add_tile(space, target, rest.x, rest.y, close, false);
   }
   SYNC();
 }
@@ -193,7 +217,7 @@ INLINE void end_near(local Workspace* space, const Target* target, float* sum) {
     total += space->sums[own / division.teams][own % division.teams + slice * division.teams];
   vstore4(total, 0, sum);
   for (uint j = 0; j < size; ++j) {
-    const float depth = pull_on(space->own[id], space->own[j], true, OFTEN_WITHIN_REACH, sum);
+    const float depth = pull_on(space->own[id], space->own[j], true, true, sum);
     sum[3] += j != id ? depth : 0;
   }
 }

@@ -52,7 +52,8 @@ TEST_F(MixedSoftenings, MeetTheUsualAccuracyInTheFormForCpus) {
 }
 
 TEST_F(MixedSoftenings, MeetTheUsualAccuracyInTheFormForGpus) {
-  // PoCL takes minutes to compile this form for each mix. softening_test.cpp has Plummer's kernel in it.
+  // PoCL takes about a minute to compile this form for each mix. softening_test.cpp has Plummer's kernel in
+  // it.
   expect_accuracy(mix("halo-spline"), 1e-3, KernelForm::gpu);
   expect_potentials_of_a_heap(mix("halo-spline"), KernelForm::gpu);
 }

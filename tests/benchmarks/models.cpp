@@ -1,7 +1,7 @@
 // What mixed softenings and extended precision cost on device 0, against the plain case in the same run.
 //
 // benchmark_models softenings PARTICLES SOFTENING ACCURACY [NAME...]
-//   The scene `collision` with each of tests/support/softening_mixes.hpp, or those named.
+//   The scene `collision` with each of tests/support/softening_mixes.hpp, or with the first and those named.
 // benchmark_models distance PARTICLES tree|direct
 //   Two Plummer spheres, near each other and a million radii apart.
 #include <fmt/format.h>
@@ -16,41 +16,61 @@
 namespace polyglow {
 namespace {
 
-/// Prints the median of seven steps, which becomes the `baseline` if there is none yet.
-void time_case(const std::string& name, Snapshot system, Parameters parameters, double& baseline) {
-  // Steps are short, so that the system stays the one that was asked for.
-  parameters.time_step = 1e-9;
-  Simulation simulation(system, parameters, list_devices(), {{0}});
-  const double error = simulation.force_error().value_or(0);
-  std::vector<double> times;
-  for (int step = 0; step < 7; ++step) {
-    simulation.advance(1);
-    times.push_back(simulation.seconds_per_step());
+/// A simulation whose steps are so short that the system stays the one that was asked for.
+class TimedCase {
+ public:
+  TimedCase(const Snapshot& system, const Parameters& parameters)
+      : simulation_(system, with_short_steps(parameters), list_devices(), {{0}}),
+        first_error_(simulation_.force_error().value_or(0)) {}
+
+  /// Takes steps in turn with the baseline's, so that a change in the machine's speed affects both.
+  void print_against(const std::string& name, TimedCase& baseline) {
+    std::vector<double> times;
+    std::vector<double> ratios;
+    for (int step = 0; step < 11; ++step) {
+      times.push_back(time_step());
+      ratios.push_back(&baseline == this ? 1 : times.back() / baseline.time_step());
+    }
+    fmt::print("{:<14} {:8.2f} ms {:5.2f} times, error {:.1e} (scale {:.2f}), {} bytes each, {}\n", name,
+               1000 * quantile(times, 0.5), quantile(ratios, 0.5),
+               std::max(first_error_, simulation_.force_error().value_or(0)), simulation_.tolerance_scale(),
+               simulation_.workers().front().device_bytes / simulation_.count(),
+               simulation_.extended() ? "extended" : "single");
   }
-  const double seconds = quantile(times, 0.5);
-  if (baseline == 0) baseline = seconds;
-  fmt::print("{:<14} {:8.2f} ms {:5.2f} times, error {:.1e} (scale {:.2f}), {} bytes each, {}\n", name,
-             1000 * seconds, seconds / baseline, std::max(error, simulation.force_error().value_or(0)),
-             simulation.tolerance_scale(), simulation.workers().front().device_bytes / simulation.count(),
-             simulation.extended() ? "extended" : "single");
-}
+
+ private:
+  static Parameters with_short_steps(Parameters parameters) {
+    parameters.time_step = 1e-9;
+    return parameters;
+  }
+
+  double time_step() {
+    simulation_.advance(1);
+    return simulation_.seconds_per_step();
+  }
+
+  Simulation simulation_;
+  double first_error_;
+};
 
 void time_softenings(std::size_t count, double softening, double accuracy,
                      std::span<const std::string> names) {
   const Particles particles = make_scene("collision", count, 1).value().particles;
-  double baseline = 0;
-  for (const SofteningMix& mix : softening_mixes(particles, softening)) {
-    if (names.empty() || std::ranges::count(names, mix.name) > 0)
-      time_case(mix.name, {.particles = particles, .softenings = mix.softenings},
-                mix.parameters(softening, accuracy), baseline);
+  const std::vector<SofteningMix> mixes = softening_mixes(particles, softening);
+  TimedCase plain({particles}, mixes.front().parameters(softening, accuracy));
+  plain.print_against(mixes.front().name, plain);
+  for (const SofteningMix& mix : std::span(mixes).subspan(1)) {
+    if (!names.empty() && std::ranges::count(names, mix.name) == 0) continue;
+    TimedCase({.particles = particles, .softenings = mix.softenings}, mix.parameters(softening, accuracy))
+        .print_against(mix.name, plain);
   }
 }
 
 void time_distance(std::size_t count, SolverKind solver) {
-  double baseline = 0;
-  for (const double distance : {3.0, 1e6})
-    time_case(fmt::format("{} apart", distance), {two_clusters(count, distance)},
-              {.softening = 0.01, .solver = solver}, baseline);
+  const Parameters parameters{.softening = 0.01, .solver = solver};
+  TimedCase plain({two_clusters(count, 10)}, parameters);
+  plain.print_against("10 apart", plain);
+  TimedCase({two_clusters(count, 1e6)}, parameters).print_against("1e6 apart", plain);
 }
 
 }  // namespace
