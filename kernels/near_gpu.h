@@ -93,7 +93,7 @@ INLINE void begin_near(local Workspace* space, const Target* target) {
   for (uint t = 0; t < TEAM; ++t) space->sums[t][id] = 0;
 #ifdef CLOSE_SOURCES
   SYNC();
-  float4 low = (float4)(0, 0, 0, NO_SOFTENING);
+  float4 low = (float4)(0, 0, 0, INFINITY);
   float3 high = 0;
   for (uint i = 0; i < target->end - target->begin; ++i) {
     const float3 offset = separation(space->own[i], target->sphere);
