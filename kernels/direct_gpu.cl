@@ -128,8 +128,11 @@ kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_p
 #pragma unroll
   for (int t = 0; t < TARGETS; ++t) {
     const uint row = targets[first_target + min(base + t * GPU_GROUP_SIZE, target_count - 1)];
-    own[t] = (Target){row, sources[row].xyz, RESIDUE_IN(residues, row).xyz,
-                      softening_in(motions, row, softening_squared)};
+    own[t].row = row;
+    own[t].at = sources[row].xyz;
+    own[t].residue = RESIDUE_IN(residues, row).xyz;
+    own[t].softening = softening_in(motions, row, softening_squared);
+    own[t].sum[0] = own[t].sum[1] = own[t].sum[2] = own[t].sum[3] = 0;
   }
 #ifdef EXTENDED
   if (id == 0) tile.scattered = UINT_MAX;

@@ -9,8 +9,8 @@ typedef float16 reals;
 #define LANE_MASK(condition) (condition)
 #endif
 
-// PoCL's any() tests one lane after another.
-#ifdef __has_builtin
+// PoCL's any() tests one lane after another. Compilers that go through SPIR-V cannot translate the builtin.
+#if defined(__has_builtin) && (defined(__x86_64__) || defined(__aarch64__))
 #if __has_builtin(__builtin_reduce_or)
 #define ANY_LANE(condition) (__builtin_reduce_or(condition) != 0)
 #endif
