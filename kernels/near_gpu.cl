@@ -26,6 +26,8 @@ kernel GROUP_OF_WIDTH void sum_near(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAME
     while (p.near_end - p.near_begin >= (p.head.x == NO_NODE ? 1 : LEAVES_PER_TILE))
       take_near(&space, &p, particles, &target, softening_squared);
   }
+  // An empty list has passed no barrier yet.
+  SYNC();
   end_near(&space, &target, sum);
   if (id < size) forces[stored + id] += (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }

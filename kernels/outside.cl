@@ -11,6 +11,6 @@ kernel void measure_outside(constant Outside* outside, global const real4* restr
                             uint count, real time, global real4* restrict forces) {
   const uint i = get_global_id(0);
   if (i >= count) return;
-  const Flight flight = {positions[i].xyz, velocities[i].xyz, RESIDUE_IN(residues, i).xyz};
+  const Flight flight = {positions[i].xyz, velocities[i].xyz, RESIDUE_IN(residues, i).xyz, (real3)0};
   forces[i] = outside_force(outside, flight, time);
 }
