@@ -128,6 +128,7 @@ kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_p
 #pragma unroll
   for (int t = 0; t < TARGETS; ++t) {
     const uint row = targets[first_target + min(base + t * GPU_GROUP_SIZE, target_count - 1)];
+    // Rusticl 22 miscompiles an initialiser list that leaves out the sums.
     own[t].row = row;
     own[t].at = sources[row].xyz;
     own[t].residue = RESIDUE_IN(residues, row).xyz;

@@ -1,6 +1,7 @@
 // The program on drivers that the tests arrange: one that shares with GL, two vendors, and a checker.
 #include <gmock/gmock.h>
 
+#include "app/io/csv.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "app/io/snapshot_output.hpp"
 #include "tests/support/json.hpp"
@@ -115,6 +116,25 @@ TEST(Vendors, TwoPlatformsWorkInOneRun) {
       EXPECT_NEAR(particles[i].velocity[axis], expected[i].velocity[axis], 1e-5);
   }
   EXPECT_LE(largest_difference(read_png(scratch / "one.png"), read_png(scratch / "two.png")), 2);
+}
+
+TEST(Vendors, AgreeOnMixedSplinesInExtendedPrecision) {
+  const Environment both{{"RUSTICL_ENABLE", "llvmpipe"}};
+  const Scratch scratch;
+  Particles clusters = two_clusters(600, 1e6);
+  for (std::size_t i = 0; i < clusters.size(); i += 3) clusters[i].component.type = ParticleType::star;
+  write_csv(scratch / "far.csv", {clusters});
+  const auto energy = [&](const std::string& device, const std::string& form) {
+    const Json run =
+        polyglow_json({"run", scratch / "far.csv", "--softening", "0.2,star=0.05", "--softening-kernel",
+                       "spline", "--steps", "2", "--devices", device, "--kernels", form},
+                      both);
+    EXPECT_EQ(run["extended_precision"], true);
+    return run["energy_final"].get<double>();
+  };
+  const double expected = energy(pocl(both), "cpu");
+  for (const char* form : {"gpu", "cpu"})
+    EXPECT_NEAR(energy(device_of("rusticl", both), form) / expected, 1, 1e-6) << form;
 }
 
 TEST(Vendors, TwoPlatformsShareOneTree) {

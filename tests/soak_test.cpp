@@ -54,14 +54,35 @@ TEST(Soak, AHundredChangesOfDevicesLeaveNothingBehind) {
 
 TEST(Soak, AHundredThousandStepsLeaveNothingBehind) {
   // One event that is not released takes over 100 bytes.
-  for (const auto& [workers, steps] : {std::pair{1U, 100'000U}, {2U, 3000U}}) {
-    Simulation simulation({unequal_cluster(32)}, soft, list_devices(), {std::vector<std::size_t>(workers)});
+  for (const auto& [workers, steps, extended] :
+       {std::tuple{1U, 100'000U, false}, {2U, 3000U, false}, {1U, 100'000U, true}, {2U, 3000U, true}}) {
+    // The steps are so short that nothing escapes. Escapers would extend the precision, which compiles more
+    // kernels.
+    Simulation simulation({extended ? two_clusters(32, 1e6) : unequal_cluster(32)},
+                          {.softening = 0.1, .time_step = 1e-4}, list_devices(),
+                          {std::vector<std::size_t>(workers)});
     take(simulation, 500);
     simulation.capture();
     const Usage warm = usage();
     take(simulation, steps);
     expect_flat(warm, usage(), 150'000);
+    EXPECT_EQ(simulation.extended(), extended);
   }
+}
+
+TEST(Soak, AHundredChangesOfPrecisionLeaveNothingBehind) {
+  Simulation simulation({unequal_cluster(100)}, soft, list_devices(), {{0}});
+  const auto change = [&](int times) {
+    for (int time = 0; time < times; ++time) {
+      const bool far = time % 2 == 0;
+      simulation.replace({far ? two_clusters(100, 1e6) : unequal_cluster(100)});
+      take(simulation, 2);
+      EXPECT_EQ(simulation.extended(), far);
+    }
+    return usage();
+  };
+  const Usage warm = change(10);
+  expect_flat(warm, change(100), 100 * 2048);
 }
 
 }  // namespace

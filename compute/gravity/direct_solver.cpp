@@ -12,8 +12,7 @@ DeviceState DirectSolver::load(const State& state, const Partition& partition, s
     for (std::size_t row = share.first; row < share.end(); ++row) run.count += pulls(row) ? 1 : 0;
   }
   tracers_ = pulling_.back().end() < state.count();
-  sources_ = cl::Buffer();
-  details_ = {};
+  sources_ = details_.motions = details_.position_residues = details_.velocity_residues = cl::Buffer();
   if (pulling_.back().end() == 0) return {device_, state, partition[self]};
 
   std::vector<cl_uint> places;
