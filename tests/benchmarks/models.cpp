@@ -2,6 +2,8 @@
 //
 // benchmark_models softenings PARTICLES SOFTENING ACCURACY [NAME...]
 //   The scene `collision` with each of tests/support/softening_mixes.hpp, or with the first and those named.
+// benchmark_models growth PARTICLES SOFTENING NAME...
+//   The mixes named, with ten times the particles against that many.
 // benchmark_models distance PARTICLES tree|direct
 //   Two Plummer spheres, near each other and a million radii apart.
 #include <fmt/format.h>
@@ -66,6 +68,21 @@ void time_softenings(std::size_t count, double softening, double accuracy,
   }
 }
 
+void time_growth(std::size_t count, double softening, std::span<const std::string> names) {
+  const auto make_case = [&](const std::string& name, std::size_t size) {
+    const Particles particles = make_scene("collision", size, 1).value().particles;
+    for (const SofteningMix& mix : softening_mixes(particles, softening)) {
+      if (mix.name == name)
+        return TimedCase({.particles = particles, .softenings = mix.softenings}, mix.parameters(softening));
+    }
+    throw std::runtime_error("no mix is called " + name);
+  };
+  for (const std::string& name : names) {
+    TimedCase small = make_case(name, count);
+    make_case(name, 10 * count).print_against(name, small);
+  }
+}
+
 void time_distance(std::size_t count, SolverKind solver) {
   const Parameters parameters{.softening = 0.01, .solver = solver};
   TimedCase plain({two_clusters(count, 10)}, parameters);
@@ -83,11 +100,14 @@ int main(int argc, char** argv) try {
   if (argc >= 5 && words[1] == "softenings") {
     time_softenings(std::stoul(words[2]), std::stod(words[3]), std::stod(words[4]),
                     std::span(words).subspan(5));
+  } else if (argc >= 5 && words[1] == "growth") {
+    time_growth(std::stoul(words[2]), std::stod(words[3]), std::span(words).subspan(4));
   } else if (argc == 4 && words[1] == "distance") {
     time_distance(std::stoul(words[2]), words[3] == "tree" ? SolverKind::tree : SolverKind::direct);
   } else {
     throw std::runtime_error(
-        "usage: benchmark_models softenings PARTICLES SOFTENING ACCURACY [NAME...] | distance PARTICLES "
+        "usage: benchmark_models softenings PARTICLES SOFTENING ACCURACY [NAME...] | growth PARTICLES "
+        "SOFTENING NAME... | distance PARTICLES "
         "tree|direct");
   }
   return 0;
