@@ -10,9 +10,7 @@ kernel GROUP_OF_WIDTH void sum_near(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAME
   if (is_idle(nodes + leaf, partial)) return;
   const uint stored = nodes[leaf].span.z;
   const Target target = target_of(nodes, moments, leaf, tolerance, softening_squared);
-  const uint size = target.end - target.begin;
-  const uint own_place = stored + min(id, size - 1);
-  space.own[id] = prepared_particle(particles, own_place, softening_squared);
+  const uint own_place = load_leaf(&space, &target, stored, particles, softening_squared);
   begin_near(&space, &target);
   float sum[4] = {0, 0, 0, 0};
   Progress p = {near_heads[get_group_id(0)]};
@@ -29,5 +27,6 @@ kernel GROUP_OF_WIDTH void sum_near(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAME
   // An empty list has passed no barrier yet.
   SYNC();
   end_near(&space, &target, sum);
-  if (id < size) forces[stored + id] += (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
+  if (id < target.end - target.begin)
+    forces[stored + id] += (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }

@@ -86,6 +86,16 @@ INLINE void add_tile(local Workspace* space, const Target* target, uint begin, u
   for (uint t = 0; t < TEAM; ++t) space->sums[t][id] = vload4(0, sums[t]);
 }
 
+// Puts the leaf's particles, which are stored from that place, in the workspace. Returns the place of this
+// lane's. Spare lanes repeat the last.
+INLINE uint load_leaf(local Workspace* space, const Target* target, uint stored,
+                      global const float4* particles, float softening_squared) {
+  const uint id = get_local_id(0);
+  const uint own_place = stored + min(id, target->end - target->begin - 1);
+  space->own[id] = prepared_particle(particles, own_place, softening_squared);
+  return own_place;
+}
+
 // Once the leaf's particles are in the workspace. The box has a margin for rounding.
 INLINE void begin_near(local Workspace* space, const Target* target) {
   const uint id = get_local_id(0);

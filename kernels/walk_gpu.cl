@@ -204,9 +204,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
   if (is_idle(nodes + leaf, partial)) return;
   const uint stored = nodes[leaf].span.z;
   const Target target = target_of(nodes, moments, leaf, tolerance, softening_squared);
-  const uint size = target.end - target.begin;
-  const uint own_place = stored + min(id, size - 1);
-  space.own[id] = prepared_particle(particles, own_place, softening_squared);
+  const uint own_place = load_leaf(&space, &target, stored, particles, softening_squared);
   float sum[4] = {0, 0, 0, 0};
   Sums sums;
   Progress p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
@@ -243,5 +241,6 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
   }
 #endif
   add_locals_at(sums.main, target.sphere, &targets, sum);
-  if (id < size) forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
+  if (id < target.end - target.begin)
+    forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }

@@ -1,7 +1,6 @@
 // The program on drivers that the tests arrange: one that shares with GL, two vendors, and a checker.
 #include <gmock/gmock.h>
 
-#include "app/io/csv.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "app/io/snapshot_output.hpp"
 #include "tests/support/json.hpp"
@@ -123,7 +122,7 @@ TEST(Vendors, AgreeOnMixedSplinesInExtendedPrecision) {
   const Scratch scratch;
   Particles clusters = two_clusters(600, 1e6);
   for (std::size_t i = 0; i < clusters.size(); i += 3) clusters[i].component.type = ParticleType::star;
-  write_csv(scratch / "far.csv", {clusters});
+  SnapshotOutput(scratch / "far.csv", {}).write({clusters});
   const auto energy = [&](const std::string& device, const std::string& form) {
     const Json run =
         polyglow_json({"run", scratch / "far.csv", "--softening", "0.2,star=0.05", "--softening-kernel",

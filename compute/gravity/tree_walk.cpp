@@ -11,12 +11,12 @@ std::string register_limit(const Device& device, int registers) {
   return device.info().inline_ptx ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "";
 }
 
-cl::Program build_walk(const Device& device, const TreeFormat& format, KernelForm form) {
+cl::Program build_walk(const Device& device, const TreeFormat& format, KernelForm form, bool near_lists) {
   if (form == KernelForm::cpu) return format.build(device, "walk_cpu.cl");
   // Bands and the highest order need every register that there is.
   const bool small = format.bands() == 0 && format.order() < 6;
   return format.build(device, "walk_gpu.cl",
-                      (format.plain() ? "" : " -D NEAR_LISTS") + register_limit(device, small ? 168 : 255));
+                      (near_lists ? " -D NEAR_LISTS" : "") + register_limit(device, small ? 168 : 255));
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
     : device_(device),
       group_size_(form == KernelForm::gpu ? LEAF_SIZE : 1),
       near_lists_(form == KernelForm::gpu && !format.plain()),
-      walk_(build_walk(device, format, form)),
+      walk_(build_walk(device, format, form, near_lists_)),
       walk_cells_(walk_, "walk_cells"),
       walk_leaves_(walk_, "walk_leaves"),
       chunks_used_(device.allocate(sizeof(cl_uint))),

@@ -69,8 +69,9 @@ void time_softenings(std::size_t count, double softening, double accuracy,
 }
 
 void time_growth(std::size_t count, double softening, std::span<const std::string> names) {
-  const auto make_case = [&](const std::string& name, std::size_t size) {
-    const Particles particles = make_scene("collision", size, 1).value().particles;
+  const Particles few = make_scene("collision", count, 1).value().particles;
+  const Particles many = make_scene("collision", 10 * count, 1).value().particles;
+  const auto make_case = [&](const std::string& name, const Particles& particles) {
     for (const SofteningMix& mix : softening_mixes(particles, softening)) {
       if (mix.name == name)
         return TimedCase({.particles = particles, .softenings = mix.softenings}, mix.parameters(softening));
@@ -78,8 +79,8 @@ void time_growth(std::size_t count, double softening, std::span<const std::strin
     throw std::runtime_error("no mix is called " + name);
   };
   for (const std::string& name : names) {
-    TimedCase small = make_case(name, count);
-    make_case(name, 10 * count).print_against(name, small);
+    TimedCase small = make_case(name, few);
+    make_case(name, many).print_against(name, small);
   }
 }
 
@@ -107,8 +108,7 @@ int main(int argc, char** argv) try {
   } else {
     throw std::runtime_error(
         "usage: benchmark_models softenings PARTICLES SOFTENING ACCURACY [NAME...] | growth PARTICLES "
-        "SOFTENING NAME... | distance PARTICLES "
-        "tree|direct");
+        "SOFTENING NAME... | distance PARTICLES tree|direct");
   }
   return 0;
 } catch (const std::exception&) {
