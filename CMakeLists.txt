@@ -64,12 +64,13 @@ endif()
 
 polyglow_module(platform PRIVATE_LINKS ${CMAKE_DL_LIBS})
 polyglow_module(compute/model USES platform PRIVATE_LINKS nanoflann::nanoflann)
+polyglow_module(compute/settings USES compute/model)
 polyglow_module(compute/device USES compute/model LINKS OpenCL::OpenCL PRIVATE_LINKS polyglow_kernels)
 polyglow_module(compute/domain USES compute/device)
 polyglow_module(compute/gravity USES compute/domain)
 polyglow_module(compute/splat USES compute/gravity)
 polyglow_module(render LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
-polyglow_module(app/engine USES compute/splat render)
+polyglow_module(app/engine USES compute/settings compute/splat render)
 polyglow_module(app/io USES compute/model LINKS nlohmann_json::nlohmann_json
                 PRIVATE_LINKS PNG::PNG HDF5::HDF5 Iconv::Iconv tomlplusplus::tomlplusplus
                               polyglow_stb polyglow_scenes polyglow_fonts)

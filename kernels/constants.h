@@ -79,6 +79,12 @@ enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LEAVES, LEAF_PARTIC
 // The quantities of motion.h's alarm.
 enum { ALARM_POSITION, ALARM_FORCE, ALARM_VELOCITY, ALARM_OUTSIDE, ALARM_QUANTITIES };
 
+// After those, the alarm counts steps that were too long: for massive particles and for tracers, at each of
+// these two errors. Its last word is the least input index that had one.
+enum { UNRESOLVED_COUNTS = 1 + ALARM_QUANTITIES, UNRESOLVED_PARTICLE = UNRESOLVED_COUNTS + 4, ALARM_WORDS };
+#define COARSE_STEP 0.002F
+#define WRONG_STEP 0.01F
+
 // The fields of outside.h. A point mass is a disk with no radius.
 enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW };
 

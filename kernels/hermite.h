@@ -52,16 +52,18 @@ static inline real first_length(Step step, Body body) {
 }
 
 // Aarseth's criterion, at the end of a step of length h. Each derivative is multiplied by its power of h.
-static inline real length_for_slopes(Slope first, Slope last, real h, real tolerance) {
+// `pulls` is about the sum of the sizes of the pulls, which is far above the acceleration where they cancel.
+static inline real length_for_slopes(Slope first, Slope last, real h, real tolerance, real pulls) {
   const real3 drop = first.acceleration - last.acceleration;
   real4 sizes = (real4)(magnitude_of(last.acceleration), magnitude_of(last.jerk * h),
                         magnitude_of((real)6 * drop + h * ((real)2 * first.jerk + (real)4 * last.jerk)),
                         magnitude_of((real)12 * drop + 6 * h * (first.jerk + last.jerk)));
+  const real rounded = fmax(sizes.x, pulls) / sizes.w;
   sizes /= sizes.x + sizes.y + sizes.z + sizes.w;
   const real below = sizes.y * sizes.w + sizes.z * sizes.z;
   if (!(below > 0)) return INFINITY;
   // In a step that is too short, rounding hides the third derivative.
-  const real shortest = cbrt(sizes.x / sizes.w * (sizeof(real) == 4 ? 0x1p-16F : 0x1p-45F));
+  const real shortest = cbrt(rounded * (sizeof(real) == 4 ? 0x1p-16F : 0x1p-45F));
   return h * fmax(sqrt(tolerance * (sizes.x * sizes.z + sizes.y * sizes.y) / below), shortest);
 }
 
@@ -81,7 +83,13 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
     const real3 gain = h / 2 * (first.acceleration + last.acceleration + h / 6 * (first.jerk - last.jerk));
     flight = moved_by(body, h, (gain + h / 6 * (first.acceleration - last.acceleration)) / 2, gain);
   }
-  outlook->length = length_for_slopes(first, last, h, step.tolerance);
+  // The system's size is about 1.
+  const real pulls = fabs(force.w) / (4 * fmax(magnitude_of(flight.position), (real)1));
+  outlook->length = length_for_slopes(first, last, h, step.tolerance, pulls);
+  // This is (w h)^2, on an orbit of angular frequency w.
+  const real turn = step.tolerance * (h / outlook->length) * (h / outlook->length);
+  if (turn * turn > 30 * COARSE_STEP)
+    count_unresolved(step, body, h, last.acceleration - first.acceleration, turn * turn / 30);
   Flight end = with_bounces(step.outside, body.position.xyz, flight, body.label.x, stride.start, stride.now);
 #ifdef OUTSIDE
   // A bounce lifts it from behind the surface, and its speed away from there pays for that.

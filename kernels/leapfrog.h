@@ -46,8 +46,14 @@ static inline Flight land_body(Step step, Body body, Flight flight, real4 force,
   acceleration = with_outside(step, force.xyz, end, stride.now);
   end = kicked(flight, acceleration, stride.length / 2);
 #endif
+  const real3 first = first_acceleration(step, body, stride);
+  const real3 change = acceleration - first;
+  // On an orbit of angular frequency w, a step of length h errs by (w h)^2 / 12.
+  const real whole = 12 * fmax(inner_product(first, first), inner_product(acceleration, acceleration));
+  if (is_checked(body) && inner_product(change, change) > COARSE_STEP * whole)
+    count_unresolved(step, body, stride.length, change, inner_product(change, change) / whole);
 #ifdef BLOCKS
-  outlook->jerk = (acceleration - first_acceleration(step, body, stride)) / stride.length;
+  outlook->jerk = change / stride.length;
   outlook->length =
       fmin(length_for_pull(step, body, acceleration), length_for_jerk(step, body, outlook->jerk));
 #endif

@@ -126,6 +126,31 @@ static inline real3 with_outside(Step step, real3 gravity, Flight flight, real t
   return gravity;
 }
 
+// Whether a particle's orbit matters by itself, so that each of its steps is checked. The host defines
+// CHECK_BODIES for the direct solver, and CHECK_ALL too if that holds for softened particles as well.
+static inline bool is_checked(Body body) {
+#if defined(CHECK_ALL)
+  return true;
+#elif defined(CHECK_BODIES)
+  return body.position.w == 0 || body.velocity.w == 0;
+#else
+  return false;
+#endif
+}
+
+// Counts a step whose acceleration changed by `change`, and whose error is estimated at over COARSE_STEP. The
+// alarm's words start with all bits set, so they count down.
+static inline void count_unresolved(Step step, Body body, real length, real3 change, real error) {
+  // Where the acceleration passes through zero, or is only rounding, its change is large and does no harm.
+  const real kick = length * magnitude_of(change) / 12;
+  error = fmin(error, 10 * kick / magnitude_of(body.velocity.xyz));
+  if (!(kick > 0x1p-20F && error > COARSE_STEP)) return;
+  global uint* counts = step.alarm + UNRESOLVED_COUNTS + (body.position.w == 0 ? 1 : 0);
+  atomic_dec(counts);
+  if (error > WRONG_STEP) atomic_dec(counts + 2);
+  atomic_min(step.alarm + UNRESOLVED_PARTICLE, body.label.x);
+}
+
 // What the end of a step shows of the next.
 typedef struct {
   real length;  // That the scheme's criterion allows.

@@ -76,21 +76,5 @@ TEST(Units, IgnoreAnEscaperAndArePowersOfTwo) {
   EXPECT_NEAR(std::log2(6.674e-11 / units.gravitational_constant()), 0, 2);
 }
 
-TEST(Defaults, FollowTheUnits) {
-  const Particles plain = unequal_cluster(2000);
-  const Particles scaled = rescaled(plain, 1e10, 1e30, 1e5);
-  const double softening = default_softening(plain);
-  EXPECT_DOUBLE_EQ(default_softening(scaled), 1e10 * softening);
-  EXPECT_DOUBLE_EQ(default_time_step(scaled, 1e-10, 1e10 * softening),
-                   1e5 * default_time_step(plain, 1, softening));
-}
-
-TEST(Defaults, ResolveABinaryWithoutSoftening) {
-  const Particles binary{{.mass = 0.5, .position = {0.5, 0, 0}, .velocity = {0, 0.5, 0}},
-                         {.mass = 0.5, .position = {-0.5, 0, 0}, .velocity = {0, -0.5, 0}}};
-  EXPECT_EQ(default_softening(binary), 0);
-  EXPECT_NEAR(2 * std::numbers::pi / default_time_step(binary, 1, 0), 200, 50);
-}
-
 }  // namespace
 }  // namespace polyglow

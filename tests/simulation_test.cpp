@@ -14,7 +14,7 @@
 namespace polyglow {
 namespace {
 
-constexpr Parameters usual{.softening = 0.05, .time_step = 0.01};
+const Parameters usual{.softening = 0.05, .time_step = 0.01};
 
 TEST(Split, ChangesNoBit) {
   for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {

@@ -35,7 +35,7 @@ void take(Simulation& simulation, std::uint64_t steps) {
     simulation.advance(end - simulation.step());
 }
 
-constexpr Parameters soft{.softening = 0.1, .time_step = 0.01};
+const Parameters soft{.softening = 0.1, .time_step = 0.01};
 
 TEST(Soak, AHundredChangesOfDevicesLeaveNothingBehind) {
   Offscreen offscreen(std::nullopt, list_devices().front());

@@ -101,7 +101,8 @@ TEST(Fields, TakeALoneBodyRoundInSiUnitsWithTheDefaultStep) {
   Parameters parameters{.gravitational_constant = 6.674e-11};
   parameters.surroundings.fields = {
       {.model = FieldModel::point_mass, .mass = 2.5e20 * 2.2e5 * 2.2e5 / 6.674e-11}};
-  parameters.time_step = default_time_step(sun, parameters);
+  parameters = choose_parameters({{.block_steps = false, .surroundings = parameters.surroundings}, 6.674e-11},
+                                 {sun}, {});
   const double period = 2 * std::numbers::pi * 2.5e20 / 2.2e5;
   ASSERT_NEAR(period / parameters.time_step, 200, 20);
   EXPECT_LT(glm::distance(particles_at(period, sun, parameters)[0].position, sun[0].position),

@@ -2,10 +2,10 @@
 
 #include <thread>
 
+#include "app/engine/device_choice.hpp"
 #include "app/engine/simulation.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "compute/gravity/calibration.hpp"
-#include "compute/gravity/solver_choice.hpp"
 #include "compute/model/random.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
@@ -202,7 +202,7 @@ TEST(SolverChoice, FollowsTheSizeAndTheDeviceAndNotTheSplit) {
   devices[1].nominal_rate = 1e10;
   const auto choice = [&](std::size_t count, const std::vector<std::size_t>& chosen,
                           Precision precision = Precision::fp32) {
-    return faster_solver(count, {.precision = precision}, devices, chosen);
+    return faster_solver(count, {.precision = precision}, hardware_of({chosen}, devices, lone_process()));
   };
   EXPECT_EQ(choice(1000, {1}), SolverKind::direct);
   EXPECT_EQ(choice(40000, {1, 1, 1, 1, 1, 1, 1}), SolverKind::tree);

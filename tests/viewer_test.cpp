@@ -61,6 +61,17 @@ TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItRests) {
   await([](const Json& now) { return now["controls"].contains("dismiss"); });
 }
 
+TEST_F(ViewerWindow, SaysWhatItChoseAndWarnsOfAStepThatIsTooLong) {
+  launch({POLYGLOW_FIXTURES "/defaults/comet.csv", "--dt", "0.05"});
+  await([](const Json& now) { return !now["warnings"].empty(); });
+  click("tab physics");
+  click("fold steps");
+  click("choose automatically");
+  const Json chosen = await([](const Json& now) { return now["integrator"] == "hermite"; });
+  EXPECT_THAT(chosen["choices"].dump(), testing::HasSubstr("Hermite: "));
+  EXPECT_TRUE(chosen["warnings"].empty());
+}
+
 TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   open({"--steps", "3", "--solver", "direct"});
   await([](const Json& now) { return now["paused"] == true; });

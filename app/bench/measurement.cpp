@@ -113,6 +113,7 @@ Image measure_case(CaseResult& result, const Snapshot& system, const Rig& rig, g
   Image picture;
 
   Oversight oversight = rig.oversight;
+  oversight.checks_errors = false;
   // The others' taking over would give a rate of some other lineup.
   oversight.on_incident = [](const Incident& incident) { throw std::runtime_error(incident.cause); };
   try {

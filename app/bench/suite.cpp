@@ -18,14 +18,14 @@ namespace {
 constexpr double longest_guessed_seconds = 5;
 
 /// What is learnt of a device before its cases.
-struct Survey {
+struct DeviceSurvey {
   Peak peak;
   std::string failure;
   std::string no_sharing;  ///< Why, or empty.
 };
 
-Survey survey(const DeviceInfo& info, NativeGl compositor, const Oversight& oversight) {
-  const auto found = std::make_shared<Survey>();
+DeviceSurvey survey(const DeviceInfo& info, NativeGl compositor, const Oversight& oversight) {
+  const auto found = std::make_shared<DeviceSurvey>();
   try {
     run_watched(oversight, [info, compositor, found](const std::shared_ptr<Pulse>& pulse) {
       ProgramCache programs;
@@ -155,7 +155,7 @@ class Suite {
   const BenchSettings& settings_;
   std::vector<Lineup> lineups_;
   Spared<Offscreen> offscreen_;
-  std::map<std::size_t, Survey> surveys_;
+  std::map<std::size_t, DeviceSurvey> surveys_;
   BenchResults results_;
 };
 

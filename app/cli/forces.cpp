@@ -12,7 +12,9 @@ void forces_command(const Options& options, Cluster& cluster) {
   if (options.output.empty()) throw InputError("the forces need a file; add --output forces.csv");
   if (SnapshotOutput(options.output, {}).format() != "csv")
     throw InputError("the forces are a CSV; end the name in .csv");
-  Setup setup = set_up(options, cluster);
+  Options still = options;
+  still.only_forces = true;
+  Setup setup = set_up(still, cluster);
   oversee(options, setup.devices, cluster, [&](const Oversight& oversight) {
     Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,
                           cluster, oversight);

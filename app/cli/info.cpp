@@ -4,6 +4,10 @@
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
 #include "compute/model/restart.hpp"
+#include "compute/model/softening.hpp"
+#include "compute/model/statistics.hpp"
+#include "compute/settings/choice.hpp"
+#include "compute/settings/time_scales.hpp"
 
 namespace polyglow {
 namespace {
@@ -39,6 +43,45 @@ Json describe(const Loaded& loaded) {
       {"unread", loaded.unread}};
 }
 
+/// What a run with no options would make of it, on devices that have double precision.
+void describe_choices(const Request& request, const Snapshot& system, Json& facts) {
+  const Survey survey(system, request.gravitational_constant);
+  const Parameters parameters = system.restart ? choose_again(request, system.restart->parameters, system, {})
+                                               : choose_parameters(request, system, {}, &survey);
+  const std::vector<TimeScales> scales = find_time_scales(survey, parameters, system.softenings);
+  Json components = Json::array();
+  for (std::size_t k = 0; k < scales.size(); ++k) {
+    const FoundComponent& component = survey.components()[k];
+    std::vector<double> softenings;
+    for (const std::uint32_t index : component.probes)
+      softenings.push_back(softening_of(system.particles, index, system.softenings, parameters));
+    components.push_back({{"type", type_names.at(component.label.index() % type_count)},
+                          {"group", component.label.group + 1},
+                          {"count", component.count},
+                          {"mass", component.mass},
+                          {"size", component.size},
+                          {"time_scale", std::isfinite(scales[k].typical) ? Json(scales[k].typical) : Json()},
+                          {"softening", quantile(std::move(softenings), 0.5)},
+                          {"nature", nature_words(component.nature)}});
+  }
+  facts["components"] = components;
+  facts["choices"] = choice_lines(parameters);
+}
+
+void print_components(const Json& components) {
+  constexpr const char* row = "{:<13}{:>10}{:>11.3}{:>11.3}{:>12.3}{:>11.3}  {}\n";
+  fmt::print("\n{:<13}{:>10}{:>11}{:>11}{:>12}{:>11}\n", "component", "count", "mass", "size", "time scale",
+             "softening");
+  for (const Json& own : components) {
+    const auto number = [&](const char* key) {
+      return own[key].is_null() ? HUGE_VAL : own[key].get<double>();
+    };
+    fmt::print(row, fmt::format("{} {}", own["type"].get<std::string>(), own["group"].get<int>()),
+               own["count"].get<std::size_t>(), number("mass"), number("size"), number("time_scale"),
+               number("softening"), own["nature"].get<std::string>());
+  }
+}
+
 std::string for_people(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_number_float()) return fmt::format("{:.9g}", value.get<double>());
@@ -53,15 +96,23 @@ std::string for_people(const Json& value) {
 
 void info_command(const Options& options, Cluster& cluster) {
   if (!cluster.leads()) return;
-  const Loaded loaded = OpenedInput(options).take();
+  OpenedInput input(options);
+  const Preferences wanted = input.preferences();
+  const std::optional<double> constant = input.gravitational_constant();
+  const Loaded loaded = std::move(input).take();
   print_notes(options.input, loaded.notes);
   const Json facts = describe(loaded);
-  if (options.json) return fmt::print("{}", dump(facts));
+  Json all = facts;
+  describe_choices({wanted, constant.value_or(loaded.snapshot.gravitational_constant)}, loaded.snapshot, all);
+  if (options.json) return fmt::print("{}", dump(all));
   for (const auto& [key, value] : facts.items()) {
     std::string label = key;
     std::replace(label.begin(), label.end(), '_', ' ');
     if (!value.empty()) fmt::print("{:<16}{}\n", label, for_people(value));
   }
+  print_components(all["components"]);
+  if (!all["choices"].empty()) fmt::print("\nA run with no options has:\n");
+  for (const Json& line : all["choices"]) fmt::print("  {}\n", line.get<std::string>());
 }
 
 }  // namespace polyglow

@@ -24,6 +24,8 @@ void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluste
   Oversight oversight{.hang_seconds = options.hang_seconds, .on_incident = [](const Incident& incident) {
                         fmt::print(stderr, "warning: {}\n", incident.words());
                       }};
+  oversight.on_warning = [](const std::string& words) { fmt::print(stderr, "warning: {}\n", words); };
+  oversight.on_note = [](const std::string& words) { fmt::print(stderr, "note: {}\n", words); };
   if (options.trace.empty()) return work(oversight);
 
   const auto file = open_trace(options.trace, devices, cluster.place().rank);

@@ -86,6 +86,8 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
       lead = wind(simulation, reel ? &*reel : nullptr, film.position(frame), stop.get_token());
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video.finish()));
+    } catch (const Inaccurate& error) {
+      obstacle = fmt::format("{}. {}", error.what(), recorder.rescue(simulation.capture().value()));
     } catch (const std::exception&) {
       obstacle = current_failure();
     }

@@ -129,10 +129,8 @@ std::string Recorder::rescue(const Capture& capture) {
     try {
       if (path.empty()) continue;
       save_checkpoint(path, capture);
-      return fmt::format(
-          "The state at step {} is saved in '{}': give that as INPUT to go on. 'polyglow doctor' tests the "
-          "drivers",
-          capture.clock().step, path);
+      return fmt::format("The state at step {} is saved in '{}': give that as INPUT to go on",
+                         capture.clock().step, path);
     } catch (const std::exception&) {
       failure = current_failure();
     }

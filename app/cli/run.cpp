@@ -42,14 +42,18 @@ double take_steps(Simulation& simulation, const Options& options, Recorder& reco
     return simulation.advance(std::min(most, static_cast<std::uint64_t>(steps_left())), stop);
   };
   const double all = steps_left();
+  const double start = simulation.time();
   // Drivers finish compiling a kernel at its first launch.
   if (advance(1) == 0) return 0;
   double seconds = simulation.seconds_per_step();
   const Stopwatch warm;
   for (Progress progress; advance(UINT64_MAX) > 0;) {
     seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
+    // Steps may have been shortened since the start.
+    const double done =
+        options.until ? (simulation.time() - start) / (*options.until - start) : 1 - steps_left() / all;
     if (simulation.cluster().leads())
-      progress.show(simulation.step(), simulation.time(), 1 - steps_left() / all, steps_left() * seconds);
+      progress.show(simulation.step(), simulation.time(), done, steps_left() * seconds);
   }
   return seconds;
 }
@@ -92,7 +96,14 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
                         offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster, oversight);
 
   Outcome outcome;
-  outcome.seconds_per_step = take_steps(simulation, options, recorder, stop.get_token());
+  try {
+    outcome.seconds_per_step = take_steps(simulation, options, recorder, stop.get_token());
+    simulation.check_errors(stop.get_token());
+  } catch (const Inaccurate& error) {
+    const std::optional<Capture> capture = simulation.capture();
+    throw std::runtime_error(capture ? fmt::format("{}. {}", error.what(), recorder.rescue(*capture))
+                                     : error.what());
+  }
   recorder.finish(simulation);
   // Merely drawing or converting a large input needs no direct sum. The tree is quick, and shapes the
   // picture.

@@ -5,11 +5,12 @@
 #include "app/cli/input.hpp"
 #include "app/cli/outputs.hpp"
 #include "compute/model/softening.hpp"
+#include "compute/settings/choice.hpp"
 
 namespace polyglow {
 namespace {
 
-void print_physics(const Setup& setup) {
+void print_physics(const Setup& setup, bool only_forces) {
   const Parameters& parameters = setup.parameters;
   const SofteningRange range = softening_range(setup.input, parameters);
   std::string words = fmt::format("{} particles, G = {}, softening = {}{}, dt = {}, {} solver",
@@ -27,6 +28,9 @@ void print_physics(const Setup& setup) {
   if (const auto& force = parameters.surroundings.force)
     words += force->file.empty() ? ", a force of its own" : ", the force in " + force->file;
   fmt::print(stderr, "{}: {}\n", setup.name, words);
+  if (only_forces) return;
+  for (const std::string& line : choice_lines(parameters)) fmt::print(stderr, "  {}\n", line);
+  if (!setup.device_choice.empty()) fmt::print(stderr, "  {}\n", setup.device_choice);
 }
 
 }  // namespace
@@ -43,7 +47,7 @@ Setup set_up(const Options& options, Cluster& cluster) {
     fmt::print(stderr, "{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                setup.series.front().string(), setup.series.back().string());
   } else if (cluster.leads()) {
-    print_physics(setup);
+    print_physics(setup, options.only_forces);
     print_notes(setup.name, setup.notes);
   }
   return setup;

@@ -43,6 +43,16 @@ Json to_json(const std::vector<Incident>& incidents) {
   return list;
 }
 
+Json to_json(const std::vector<ErrorWarning>& warnings) {
+  Json list = Json::array();
+  for (const ErrorWarning& warning : warnings)
+    list.push_back({{"step", warning.step},
+                    {"time", warning.time},
+                    {"error", warning.error},
+                    {"message", warning.words}});
+  return list;
+}
+
 double particles_per_second(const Simulation& simulation, const Outcome& outcome) {
   return outcome.seconds_per_step > 0 ? simulation.particle_steps_per_step() / outcome.seconds_per_step : 0;
 }
@@ -71,6 +81,10 @@ Json to_json(const Simulation& simulation, const Outcome& outcome, const std::ve
           {"dt", parameters.time_step},
           {"integrator", name_of(parameters.integrator)},
           {"step_tolerance", parameters.adaptive() ? Json(parameters.step_tolerance) : Json()},
+          {"choices", choice_lines(parameters)},
+          {"tightenings", simulation.tightenings()},
+          {"energy_error", to_json(simulation.energy_error())},
+          {"warnings", to_json(simulation.warnings())},
           {"particle_steps", simulation.particle_steps()},
           {"energy_initial", first ? Json(first->energy()) : Json()},
           {"energy_final", last ? Json(last->energy()) : Json()},
@@ -101,12 +115,6 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   const std::vector<WorkerReport> workers = simulation.workers();
   if (!simulation.cluster().leads()) return;
   warn_of_force_error(simulation, outcome);
-  if (const auto first = simulation.initial_totals();
-      first && outcome.totals && simulation.parameters().surroundings.conservative() &&
-      std::abs(outcome.totals->energy() - first->energy()) > first->kinetic + std::abs(first->potential))
-    fmt::print(stderr,
-               "warning: the energy changed by more than the system had; use a smaller --dt or a larger "
-               "--softening\n");
   if (json) {
     fmt::print("{}", dump(to_json(simulation, outcome, workers)));
     return;
@@ -163,6 +171,8 @@ std::string viewer_json(const ViewerReport& report) {
                {"force_error", to_json(run.force_error)},
                {"notice", run.notice},
                {"overflow", run.overflow},
+               {"choices", choice_lines(run.parameters)},
+               {"warnings", to_json(run.warnings)},
                {"incidents", report.incidents},
                {"benchmark", report.benchmark},
                {"workers", to_json(run.workers)},

@@ -26,10 +26,22 @@ class WorkersLost : public std::runtime_error {
   std::vector<Loss> losses_;
 };
 
-/// A step's numbers overflowed. The simulation is left at an earlier step, which is sound.
-class NotFinite : public std::runtime_error {
+/// The steps went wrong. The simulation is left at an earlier step.
+class StepsFailed : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// A step's numbers overflowed.
+class NotFinite : public StepsFailed {
+ public:
+  using StepsFailed::StepsFailed;
+};
+
+/// Automatic steps could not keep the error within its limit.
+class Inaccurate : public StepsFailed {
+ public:
+  using StepsFailed::StepsFailed;
 };
 
 }  // namespace polyglow

@@ -23,6 +23,11 @@ void Keeper::restart(std::shared_ptr<State> state, const Course& course) {
   spare_.reset();
 }
 
+void Keeper::amend(const Course& course) {
+  const std::scoped_lock lock(mutex_);
+  course_ = course;
+}
+
 Keeper::Kept Keeper::kept() const {
   const std::scoped_lock lock(mutex_);
   return {state_, course_};

@@ -21,6 +21,8 @@ class Keeper {
   void keep(std::shared_ptr<State> state, const Course& course);
   /// For a state whose units or columns may not be those of the last.
   void restart(std::shared_ptr<State> state, const Course& course);
+  /// For a course that has changed while the state has not.
+  void amend(const Course& course);
   [[nodiscard]] Kept kept() const;
   /// Where to copy the next state, so that a failure meanwhile leaves the kept one whole.
   std::shared_ptr<State> take_spare();

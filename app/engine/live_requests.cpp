@@ -41,12 +41,31 @@ void LiveRun::call(std::function<void(Simulation&)> action) {
   post([this, action = std::move(action)] { attempt([&] { action(*simulation_); }); }, true);
 }
 
-void LiveRun::retune(const Parameters& parameters) {
-  call([this, parameters](Simulation& simulation) {
+void LiveRun::retune(const Parameters& old, const Parameters& edited) {
+  const bool other_constant = edited.gravitational_constant != old.gravitational_constant;
+  change([=](const Parameters& now) { return preferences_after_edit(old, edited, now); },
+         other_constant ? std::optional(edited.gravitational_constant) : std::nullopt);
+}
+
+void LiveRun::choose_automatically() {
+  change(
+      [](Parameters now) {
+        Automatic& chosen = now.automatic;
+        chosen.integrator = chosen.block_steps = chosen.time_step = chosen.step_tolerance = true;
+        chosen.precision = chosen.solver = true;
+        return preferences_for(now);
+      },
+      std::nullopt);
+}
+
+void LiveRun::change(const std::function<Preferences(const Parameters&)>& wanted,
+                     std::optional<double> constant) {
+  call([this, wanted, constant](Simulation& simulation) {
     status_.deploying = true;
     publish();
     status_.deploying = false;
-    simulation.retune(parameters);
+    const Parameters& now = simulation.parameters();
+    simulation.change({wanted(now), constant.value_or(now.gravitational_constant)});
     // Other forces have another energy.
     if (!simulation.initial_totals()) history_ = {};
     forget_measurements();
@@ -75,8 +94,7 @@ std::uint64_t LiveRun::wind_to(double position) {
       [this, number = ++questions_, position] {
         status_.paused = true;
         single_steps_ = 0;
-        winding_ = {number,
-                    position == Film::from_here ? static_cast<double>(simulation_->step()) : position};
+        winding_ = {number, position == Film::from_here ? simulation_->progress() : position};
       },
       true);
   return questions_;

@@ -83,7 +83,7 @@ void LiveRun::direct(const Start& start, const Series& series) {
       publish();
       try {
         turn(stop);
-      } catch (const NotFinite& error) {
+      } catch (const StepsFailed& error) {
         status_.overflow = error.what();
         status_.paused = true;
         single_steps_ = 0;
@@ -113,7 +113,7 @@ void LiveRun::arrive(const std::stop_token& stop) {
   if (!lead && stop.stop_requested()) return;
   if (reel_) played_ = status_.playhead = std::min(position, reel_->end());
   if (!reel_) after_steps_(*simulation_);
-  status_.arrival = {number, simulation_->step(), lead};
+  status_.arrival = {number, simulation_->progress(), lead};
   since_arrival_.emplace();
   winding_.reset();
 }
@@ -196,7 +196,7 @@ void LiveRun::advance(const std::stop_token& stop) {
     limit_ = {};
     status_.paused = true;
     single_steps_ = 0;
-    return;
+    return simulation.check_errors(stop);
   }
 
   std::size_t wanted = status_.paused ? 1 : static_cast<std::size_t>(std::clamp(rate_limit_ / 100, 1.0, 1e6));
@@ -257,6 +257,7 @@ void LiveRun::publish() {
   status_.step = simulation.step();
   status_.time = simulation.moment()->time;
   status_.parameters = simulation.parameters();
+  status_.warnings = simulation.warnings();
   status_.solver = status_.parameters.solver;
   status_.plan = simulation.plan();
   status_.workers = simulation.workers();

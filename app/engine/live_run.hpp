@@ -20,7 +20,7 @@ struct RunLimit {
 /// The answer to LiveRun::wind_to().
 struct Arrival {
   std::uint64_t number = 0;
-  std::uint64_t step = 0;
+  double progress = 0;
   std::optional<double> lead;  ///< None if it cannot get there.
 
   bool operator==(const Arrival&) const = default;
@@ -54,6 +54,7 @@ struct LiveStatus {
   std::string overflow{};  ///< Why the run paused at an earlier step, or empty.
 
   Parameters parameters{};
+  std::vector<ErrorWarning> warnings{};
   std::shared_ptr<const Readings> sample{};  ///< Of the landmarks' particles, and as recent.
   std::shared_ptr<const History> history{};
   bool playing = false;  ///< A series of snapshots.
@@ -91,7 +92,10 @@ class LiveRun {
   void deploy(WorkerPlan plan);
   /// Infinity for no limit.
   void limit_rate(double steps_per_second);
-  void retune(const Parameters& parameters);
+  /// With the values of `edited` that differ from those of `old`. What is automatic is chosen again.
+  void retune(const Parameters& old, const Parameters& edited);
+  /// Leaves the integrator, the steps, the precision and the solver to the program.
+  void choose_automatically();
   /// Sets a parameter of the user's force, once the step in progress is done.
   void turn_knob(const std::string& name, double value);
   /// Does that on the run's thread.
@@ -120,6 +124,7 @@ class LiveRun {
   void publish();
   void turn(const std::stop_token& stop);
   void attempt(const std::function<void()>& action);
+  void change(const std::function<Preferences(const Parameters&)>& wanted, std::optional<double> constant);
   void forget_measurements();
   void update_force(ForceWatch& watch);
   void arrive(const std::stop_token& stop);

@@ -39,6 +39,11 @@ struct Oversight {
   /// Called on the workers' threads, with their numbers and devices. It owns all that it uses.
   std::function<void(std::size_t worker, std::size_t device, const Span&)> trace{};
   bool stores_kernels = true;  ///< See ProgramCache::stop_storing().
+  bool checks_errors = true;   ///< A benchmark does without, so that it times nothing but steps.
+  /// The director calls these with a sentence: when the error is beyond its limit, and when the steps are
+  /// tightened.
+  std::function<void(const std::string&)> on_warning{};
+  std::function<void(const std::string&)> on_note{};
 };
 
 }  // namespace polyglow

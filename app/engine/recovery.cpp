@@ -98,8 +98,8 @@ void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
     }
   }
   if (!obstacle.empty()) {
-    end_ =
-        std::make_exception_ptr(std::runtime_error(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
+    end_ = std::make_exception_ptr(std::runtime_error(
+        fmt::format("{}. {}{}. 'polyglow doctor' tests the drivers", lost.what(), obstacle, rescue())));
     std::rethrow_exception(end_);
   }
   for (const auto& loss : lost.losses()) {
@@ -124,8 +124,8 @@ void Simulation::catch_up(const Goal& goal) {
   for (const std::uint64_t end = goal.course.clock.step; step() < end;) {
     const auto landing = landings.lower_bound(step());
     const std::uint64_t whole = (landing == landings.end() ? end : std::min(landing->first, end)) - step();
-    if ((whole > 0 ? take_steps(whole, parameters_.time_step, quitting)
-                   : approach(landing->second, 1, quitting)) == 0) {
+    if (!settle_errors(quitting) || (whole > 0 ? take_steps(whole, parameters_.time_step, quitting)
+                                               : approach(landing->second, 1, quitting)) == 0) {
       landings.erase(landings.lower_bound(step()), landings.end());
       return;
     }
@@ -154,10 +154,14 @@ void Simulation::heed(const std::vector<std::optional<Alarm>>& alarms) {
       likely_cause(first.quantity, parameters_)));
 }
 
-void Simulation::fail_as_not_finite(const std::string& message) {
+void Simulation::return_to_kept_state() {
   go_back();
   keeper_.landings.clear();
   load();
+}
+
+void Simulation::fail_as_not_finite(const std::string& message) {
+  return_to_kept_state();
   throw NotFinite(message);
 }
 

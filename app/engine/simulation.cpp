@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "app/engine/crew.hpp"
+#include "app/engine/device_choice.hpp"
 #include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
 #include "compute/gravity/softening_levels.hpp"
@@ -40,6 +41,7 @@ Course first_course(const Snapshot& input, const Parameters& parameters) {
   if (parameters.time_step != input.restart->parameters.time_step) {
     course.clock.start_epoch();
     course.precision_step = 0;
+    course.errors.next_step = 0;
   }
   return course;
 }
@@ -174,9 +176,9 @@ void Simulation::install(const OwnForce& force) {
 
 void Simulation::set_force(const OwnForce& force) {
   if (!parameters_.surroundings.force) {
-    Parameters parameters = parameters_;
-    parameters.surroundings.force = force;
-    return retune(parameters);
+    Request request{preferences_for(parameters_), parameters_.gravitational_constant};
+    request.wanted.surroundings.force = force;
+    return change(request);
   }
   check_surroundings({.force = force});
   surviving([&] {
@@ -201,6 +203,11 @@ Footprint Simulation::footprint() const {
 
 void Simulation::start_over() {
   const Stopwatch stopwatch;
+  error_check_.reset();
+  energy_error_.reset();
+  warnings_.clear();
+  progress_origin_ = {};
+  steps_per_progress_ = 1;
   const Course course = first_course(*input_, parameters_);
   restart_at(first_state(*input_, units_, parameters_), course,
              fixed_precision(workplace_->gravity).value_or(course.extended));
@@ -240,11 +247,18 @@ void Simulation::retune(const Parameters& parameters) {
   restart_from(suited(Capture(input_, *stored(), parameters_, course_).checkpoint(), parameters), parameters);
 }
 
+void Simulation::change(const Request& request) {
+  const Snapshot now = Capture(input_, *stored(), parameters_, course_).checkpoint();
+  retune(choose_again(request, parameters_, now, hardware_of(plan_, devices_, cluster_)));
+}
+
 void Simulation::replace(Snapshot input) {
-  checked(parameters_, input, plan_, devices_, cluster_);
+  const Parameters parameters =
+      choose_for_other_particles(untightened(), input, hardware_of(plan_, devices_, cluster_));
+  checked(parameters, input, plan_, devices_, cluster_);
   trail_.clear();
   watched_.reset();
-  restart_from(suited(std::move(input), parameters_), parameters_);
+  restart_from(suited(std::move(input), parameters), parameters);
   origin_ = input_;
   first_step_ = step();
   massive_ = count_massive(input_->particles);
@@ -286,20 +300,29 @@ void Simulation::restart_from(std::shared_ptr<const Snapshot> input, Parameters 
     landmark_indices_ = choose_landmarks(input_->particles);
     start_over();
     crew_ ? refit_crew() : start_crew(plan_);
+    first_parameters_ = parameters_;
   } catch (const std::exception&) {
     crew_.reset();
     std::tie(input_, parameters_, units_, workplace_) = std::move(previous);
     landmark_indices_ = choose_landmarks(input_->particles);
+    error_check_.reset();
     restart_at(*state, course, course.extended);
     recover();
     throw;
   }
 }
 
+/// The user's force may have changed since, and stays as it is.
+Parameters Simulation::untightened() const {
+  Parameters parameters = first_parameters_;
+  parameters.surroundings = parameters_.surroundings;
+  return parameters;
+}
+
 void Simulation::reset() {
   trail_.clear();
-  if (input_ != origin_)
-    return restart_from(origin_->restart ? suited(*origin_, parameters_) : origin_, parameters_);
+  if (const Parameters parameters = untightened(); input_ != origin_ || parameters != parameters_)
+    return restart_from(origin_->restart ? suited(*origin_, parameters) : origin_, parameters);
   const bool was_extended = extended();
   start_over();
   surviving([&] { extended() == was_extended ? load() : refit_crew(); });
@@ -348,6 +371,13 @@ void Simulation::store() {
   keeper_.keep(state, course_);
   keeper_.note_cost(stopwatch.seconds());
   kept_is_current_ = true;
+}
+
+/// Likewise, and books the time.
+void Simulation::keep_state() {
+  const Stopwatch stopwatch;
+  store();
+  keeping_seconds_ += stopwatch.seconds();
 }
 
 std::shared_ptr<const State> Simulation::stored() {

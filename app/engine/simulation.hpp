@@ -14,6 +14,8 @@
 #include "compute/gravity/alarm.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/gravity/totals.hpp"
+#include "compute/settings/choice.hpp"
+#include "compute/settings/error_check.hpp"
 #include "compute/splat/palette.hpp"
 #include "render/gl_context.hpp"
 
@@ -31,12 +33,24 @@ struct Screen {
   NativeGl compositor;
 };
 
+/// An error beyond the limit, in a run whose steps the user has had a say in.
+struct ErrorWarning {
+  ErrorFinding::Kind kind = ErrorFinding::Kind::energy;
+  std::uint64_t step = 0;
+  double time = 0;
+  double error = 0;
+  std::string words;
+
+  bool operator==(const ErrorWarning&) const = default;
+};
+
 /// One system, spread over any number of workers. One thread at a time calls it, and calls block.
 /// Everything is in the input's units and order.
 ///
 /// If workers fail or hang, a call takes longer and has the same result: the others take over the kept state,
 /// and repeat the steps since. When too few are left, every call throws. A call that takes steps or measures
-/// throws NotFinite if the numbers overflow.
+/// throws NotFinite if the numbers overflow. It checks its errors at fixed steps, tightens automatic steps as
+/// they grow, and throws Inaccurate if that does not hold them.
 ///
 /// In a cluster, each process makes one from the same input, with a plan of its own, and makes the same
 /// calls. All get the same answers, and a stop that any of them asks for holds for all.
@@ -52,8 +66,8 @@ class Simulation {
   /// Moves the state, bit for bit, to other workers or shares. If they cannot start, it throws and the old
   /// ones go on.
   void deploy(const WorkerPlan& plan);
-  /// Starts anew from another input, on the same workers, with the bits of a new simulation. If that cannot
-  /// work, it throws and the old state holds.
+  /// Starts anew from another input, on the same workers, with the bits of a new simulation. What is
+  /// automatic is made to suit it. If that cannot work, it throws and the old state holds.
   void replace(Snapshot input);
   /// Starts to draw, as if it had been made with this screen.
   void attach(const Screen& screen);
@@ -62,6 +76,8 @@ class Simulation {
   /// Goes on with other parameters, as from a checkpoint. If they cannot work, it throws and the old ones
   /// hold.
   void retune(const Parameters& parameters);
+  /// Likewise with all that is now given, and the rest chosen again from the present state.
+  void change(const Request& request);
   /// Goes on with another force of the user's, or other values of its knobs. If it does not compile, this
   /// throws InputError and the old one holds.
   void set_force(const OwnForce& force);
@@ -76,6 +92,8 @@ class Simulation {
   /// Likewise towards a time, which the last step is shortened to meet.
   std::size_t advance_towards(double end, std::size_t steps, const std::stop_token& stop = {});
 
+  /// Checks the errors since the last check, as at the end of a run. It changes no later step.
+  void check_errors(const std::stop_token& stop = {});
   /// Changes no later step. With the direct solver it costs a force evaluation.
   /// Returns nothing if stopped. Throws if the state is not finite.
   std::optional<Totals> measure(const std::stop_token& stop = {});
@@ -110,6 +128,12 @@ class Simulation {
   [[nodiscard]] std::uint64_t step() const { return course_.clock.step; }
   /// Since the input.
   [[nodiscard]] std::uint64_t steps_taken() const { return step() - first_step_; }
+  /// The step's number, but for counting in steps as they were before any tightening.
+  [[nodiscard]] double progress() const {
+    return progress_origin_.second +
+           static_cast<double>(step() - progress_origin_.first) / steps_per_progress_;
+  }
+  [[nodiscard]] double steps_per_progress() const { return steps_per_progress_; }
   [[nodiscard]] double time() const { return course_.clock.time; }
   [[nodiscard]] const Staging& staging() const { return origin_->staging; }
   [[nodiscard]] const Units& units() const { return units_; }
@@ -134,6 +158,11 @@ class Simulation {
   [[nodiscard]] std::vector<WorkerReport> workers() const;
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
   [[nodiscard]] const std::vector<Incident>& incidents() const { return incidents_; }
+  /// Since the state was last started or retuned.
+  [[nodiscard]] const std::vector<ErrorWarning>& warnings() const { return warnings_; }
+  /// At the last check, unless forces do work on the system.
+  [[nodiscard]] std::optional<double> energy_error() const { return energy_error_; }
+  [[nodiscard]] std::uint64_t tightenings() const { return course_.errors.tightenings; }
   /// All the time spent on keeping a state for recovery.
   [[nodiscard]] double keeping_seconds() const { return keeping_seconds_; }
 
@@ -156,7 +185,16 @@ class Simulation {
   [[nodiscard]] std::string rescue() const;
   void catch_up(const Goal& goal);
   void heed(const std::vector<std::optional<Alarm>>& alarms);
+  void return_to_kept_state();
   [[noreturn]] void fail_as_not_finite(const std::string& message);
+
+  // In checking.cpp.
+  [[nodiscard]] bool checks_errors() const;
+  const ErrorCheck& error_check();
+  Particles read_watched(std::uint64_t next_step);
+  bool settle_errors(const std::stop_token& stop);
+  std::optional<Response> judge_errors(ErrorRecord& record, const std::stop_token& stop);
+  void tighten();
 
   // In looking.cpp.
   [[nodiscard]] std::shared_ptr<const Palette> palette() const;
@@ -175,17 +213,20 @@ class Simulation {
   void share_out(const WorkerPlan& plan);
   void load();
   void store();
+  void keep_state();
   std::shared_ptr<const State> stored();
   [[nodiscard]] Footprint footprint() const;
+  [[nodiscard]] Parameters untightened() const;
   void start_over();
   void restart_at(State state, Course course, bool with_residues);
   void change_precision(const PrecisionChoice& choice);
 
   // In stepping.cpp.
-  std::size_t stepping(const std::function<std::size_t()>& take);
+  std::size_t stepping(const std::function<std::size_t()>& take, const std::stop_token& stop);
   std::size_t approach(double end, std::size_t steps, const std::stop_token& stop);
   std::size_t batch_steps();
-  bool move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop);
+  std::optional<UnresolvedSteps> move_crew(std::size_t steps, double time_step, bool brief,
+                                           const std::stop_token& stop);
   std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
   void rebalance(double seconds, std::size_t steps);
 
@@ -202,6 +243,7 @@ class Simulation {
   std::shared_ptr<const Snapshot> origin_;
   std::shared_ptr<const Snapshot> input_;  ///< The origin, unless it was retuned or plays.
   Parameters parameters_;
+  Parameters first_parameters_ = parameters_;  ///< Before any tightening.
   std::vector<DeviceInfo> devices_;
   Units units_;
   Keeper keeper_;
@@ -224,6 +266,11 @@ class Simulation {
   std::uint64_t first_step_;
   std::optional<Totals> totals_;
   std::optional<double> force_error_;
+  std::optional<ErrorCheck> error_check_;  ///< Made when it is first needed.
+  std::optional<double> energy_error_;
+  std::vector<ErrorWarning> warnings_;
+  std::pair<std::uint64_t, double> progress_origin_;  ///< The step and the progress at the last tightening.
+  double steps_per_progress_ = 1;
   double seconds_per_step_ = 0;
   std::size_t massive_ = count_massive(origin_->particles);
   std::uint64_t particle_steps_ = 0;

@@ -9,25 +9,23 @@
 namespace polyglow {
 
 std::size_t Simulation::advance(std::size_t steps, const std::stop_token& stop) {
-  return stepping([&] { return take_steps(steps, parameters_.time_step, stop); });
+  return stepping([&] { return take_steps(steps, parameters_.time_step, stop); }, stop);
 }
 
 std::size_t Simulation::advance_towards(double end, std::size_t steps, const std::stop_token& stop) {
-  return stepping([&] { return approach(end, steps, stop); });
+  return stepping([&] { return approach(end, steps, stop); }, stop);
 }
 
 /// Takes steps, and then does what is due between them.
-std::size_t Simulation::stepping(const std::function<std::size_t()>& take) {
+std::size_t Simulation::stepping(const std::function<std::size_t()>& take, const std::stop_token& stop) {
   std::size_t steps = 0;
-  surviving([&] { steps = take(); });
+  surviving([&] { steps = settle_errors(stop) ? take() : 0; });
   if (steps == 0) return 0;
   const std::size_t incidents = incidents_.size();
   surviving([&] {
     if (incidents_.size() == incidents) rebalance(seconds_per_step_ * static_cast<double>(steps), steps);
-    if (!cluster_.any(cluster_.leads() && keeper_.due())) return;
-    const Stopwatch stopwatch;
-    store();
-    keeping_seconds_ += stopwatch.seconds();
+    // A run that stops when it is wrong keeps only states that have just passed a check.
+    if (!stops_when_wrong(parameters_) && cluster_.any(cluster_.leads() && keeper_.due())) keep_state();
   });
   return steps;
 }
@@ -63,8 +61,10 @@ std::size_t Simulation::batch_steps() {
   return *std::min_element(batches.begin(), batches.end());
 }
 
-/// Returns false if stopped, which `brief` steps may ignore.
-bool Simulation::move_crew(std::size_t steps, double time_step, bool brief, const std::stop_token& stop) {
+/// Returns the run's unresolved steps with those of this call; or nothing if stopped, which `brief` steps may
+/// ignore.
+std::optional<UnresolvedSteps> Simulation::move_crew(std::size_t steps, double time_step, bool brief,
+                                                     const std::stop_token& stop) {
   const Clock& clock = course_.clock;
   const bool whole = time_step == parameters_.time_step;
   const Beat beat{time_step / units_.time, whole ? clock.epoch_time : clock.counted(parameters_.time_step),
@@ -75,7 +75,7 @@ bool Simulation::move_crew(std::size_t steps, double time_step, bool brief, cons
         worker.set_clock(beat.epoch, beat.number);
         return worker.prepare_step(beat.length, stop, steps);
       }))
-    return false;
+    return std::nullopt;
   workplace_->frames.hold();
   const auto ends = crew_->ask([beat, steps, at_once](Worker& worker) {
     if (at_once) {
@@ -84,11 +84,14 @@ bool Simulation::move_crew(std::size_t steps, double time_step, bool brief, cons
     } else {
       worker.commit_step(beat.length);
     }
-    return std::pair(worker.take_alarm(), worker.take_particle_steps());
+    const std::optional<Alarm> alarm = worker.take_alarm();
+    return std::tuple(alarm, worker.take_particle_steps(), worker.unresolved());
   });
   std::vector<std::optional<Alarm>> alarms;
   std::vector<std::uint64_t> counts;
-  for (const auto& [alarm, particle_steps] : ends) {
+  std::vector<UnresolvedSteps> unresolved;
+  for (const auto& [alarm, particle_steps, own] : ends) {
+    unresolved.push_back(own);
     alarms.push_back(alarm);
     counts.push_back(particle_steps);
   }
@@ -98,7 +101,9 @@ bool Simulation::move_crew(std::size_t steps, double time_step, bool brief, cons
   const std::uint64_t taken = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
   particle_steps_ += taken;
   evaluations_per_step_ = static_cast<double>(taken) / static_cast<double>(steps);
-  return true;
+  UnresolvedSteps all = course_.errors.unresolved;
+  for (const UnresolvedSteps& part : cluster_.gather(unresolved)) all += part;
+  return all;
 }
 
 std::size_t Simulation::take_steps(std::size_t steps, double time_step, const std::stop_token& stop) {
@@ -111,13 +116,28 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
   }
   if (!settle_precision(stop)) return 0;
   if (course_.precision_step > step()) steps = std::min(steps, course_.precision_step - step());
+  // A step that is far too long does its harm at once, so the first is checked.
+  if (checks_errors() && course_.errors.next_step == 0) course_.errors.next_step = step() + 1;
+  if (const std::uint64_t check = course_.errors.next_step; check > step()) {
+    // The step before a check is taken alone, if particles are watched through it.
+    const bool alone = check > step() + 1 && !error_check().watched().empty();
+    steps = std::min(steps, check - step() - (alone ? 1 : 0));
+  }
   if (has_trails()) steps = std::min(steps, trail_stride() - step() % trail_stride());
   const std::size_t batch = batch_steps();
   steps = std::clamp<std::size_t>(batch, 1, std::min(steps, FewBodies::most_steps));
+  const Particles before = read_watched(step() + 1);
   const Stopwatch stopwatch;
-  if (!move_crew(steps, time_step, batch > 0, stop)) return 0;
+  const std::optional<UnresolvedSteps> unresolved = move_crew(steps, time_step, batch > 0, stop);
+  if (!unresolved) return 0;
   const double seconds = stopwatch.seconds();
+  const Particles after = read_watched(step() + 1);
   Moment moment = glance(step() + steps);
+  course_.errors.unresolved = *unresolved;
+  if (!before.empty()) {
+    const double rounding = parameters_.precision == Precision::fp64 || extended() ? 0x1p-44 : 0x1p-23;
+    error_check().note_step(before, after, time_step, units_.origin, rounding, course_.errors);
+  }
   kept_is_current_ = false;
   course_.clock.step += steps;
   course_.clock.time = course_.clock.counted(parameters_.time_step);

@@ -1,6 +1,16 @@
 #include "app/engine/winding.hpp"
 
 namespace polyglow {
+namespace {
+
+std::pair<std::uint64_t, double> whole_and_rest(double position) {
+  // Positions come from divisions, and one that should be whole must not fall a step short.
+  const auto whole = static_cast<std::uint64_t>(position + 1e-6);
+  const double rest = position - static_cast<double>(whole);
+  return {whole, rest > 1e-6 ? rest : 0};
+}
+
+}  // namespace
 
 std::size_t usual_frames(std::span<const Keyframe> path, double passages, double frames_per_second) {
   const double seconds = path.size() > 1 ? path.back().seconds : passages / usual_snapshots_per_second;
@@ -8,25 +18,28 @@ std::size_t usual_frames(std::span<const Keyframe> path, double passages, double
 }
 
 std::optional<double> wind(Simulation& simulation, Reel* reel, double position, const std::stop_token& stop) {
-  if (reel != nullptr) position = std::clamp(position, 0.0, reel->end());
-  // Positions come from divisions, and one that should be whole must not fall a step short.
-  const auto whole = static_cast<std::uint64_t>(position + 1e-6);
-  const double rest =
-      position - static_cast<double>(whole) > 1e-6 ? position - static_cast<double>(whole) : 0;
+  // Tightened steps each take a part of one position.
+  const auto in_steps = [&] {
+    return static_cast<double>(simulation.step()) +
+           (position - simulation.progress()) * simulation.steps_per_progress();
+  };
   if (reel != nullptr) {
+    const auto [whole, rest] = whole_and_rest(std::clamp(position, 0.0, reel->end()));
     const auto passage = reel->passage(whole, stop);
     if (!passage) return std::nullopt;
     simulation.play(passage, rest);
     return 0;
   }
   // A lead needs the forces, and the tree's smoothing lengths come with them.
-  if (!simulation.initial_totals() && (rest > 0 || simulation.parameters().solver == SolverKind::tree) &&
+  if (!simulation.initial_totals() &&
+      (whole_and_rest(in_steps()).second > 0 || simulation.parameters().solver == SolverKind::tree) &&
       !simulation.measure(stop))
     return std::nullopt;
-  while (simulation.step() < whole) {
+  for (;;) {
+    const auto [whole, rest] = whole_and_rest(in_steps());
+    if (simulation.step() >= whole) return rest * simulation.parameters().time_step;
     if (simulation.advance(whole - simulation.step(), stop) == 0) return std::nullopt;
   }
-  return rest * simulation.parameters().time_step;
 }
 
 }  // namespace polyglow

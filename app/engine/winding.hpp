@@ -28,8 +28,9 @@ struct Film {
 /// Enough for the camera's path; or else for that many passages between snapshots; or else 300.
 std::size_t usual_frames(std::span<const Keyframe> path, double passages, double frames_per_second);
 
-/// Brings a simulation forward to a step number, which need not be whole; or shows a place on the reel, if
-/// there is one. Steps are never shortened, so it returns the View::lead for the rest; or nothing if stopped.
+/// Brings a simulation forward to a value of its progress(), which need not be whole; or shows a place on the
+/// reel, if there is one. Steps are never shortened, so it returns the View::lead for the rest; or nothing if
+/// stopped.
 std::optional<double> wind(Simulation& simulation, Reel* reel, double position, const std::stop_token& stop);
 
 }  // namespace polyglow

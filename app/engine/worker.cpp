@@ -96,6 +96,22 @@ void Worker::adopt_force(const OwnForce& force) {
   integrator_->outside().turn_knobs(force);
 }
 
+void Worker::set_step_tolerance(double tolerance) {
+  auto workplace = std::make_shared<Workplace>(*workplace_);
+  workplace->parameters.step_tolerance = tolerance;
+  workplace_ = std::move(workplace);
+  integrator_->set_tolerance(tolerance);
+}
+
+UnresolvedSteps Worker::unresolved() const {
+  const Gravity& gravity = workplace_->gravity;
+  if (!courier_ || (courier_->self() > 0 && gravity.stepping == Stepping::few)) return {};
+  UnresolvedSteps steps = integrator_->unresolved();
+  if (courier_->self() > 0 && gravity.stepping == Stepping::tracers && gravity.self_gravity)
+    steps.coarse.massive = steps.wrong.massive = 0;
+  return steps;
+}
+
 WorkerReport Worker::report() const {
   WorkerReport report = report_;
   report.count = state_ ? state_->count() : 0;

@@ -60,9 +60,23 @@ void visit(const Visitor& field, Saved& restart, Staged& staging, std::size_t co
   if (version < 3) return;
   field("Extended", course.extended);
   field("PrecisionStep", course.precision_step);
-  if (!course.extended) return;
-  field.table("PositionResidue", position_residues, count, 4, Stored::f32);
-  field.table("VelocityResidue", velocity_residues, count, 4, Stored::f32);
+  if (course.extended) {
+    field.table("PositionResidue", position_residues, count, 4, Stored::f32);
+    field.table("VelocityResidue", velocity_residues, count, 4, Stored::f32);
+  }
+  if (version < 4) return;
+  auto& errors = course.errors;
+  field("CheckStep", errors.next_step);
+  field("Tightenings", errors.tightenings);
+  field("EnergyScale", errors.energy_scale);
+  field("FirstEnergy", errors.first_energy);
+  field("ComponentError", errors.component_error);
+  field("ComponentParticle", errors.component_particle);
+  field("CoarseSteps", errors.unresolved.coarse.massive);
+  field("CoarseTracerSteps", errors.unresolved.coarse.tracers);
+  field("WrongSteps", errors.unresolved.wrong.massive);
+  field("WrongTracerSteps", errors.unresolved.wrong.tracers);
+  field("UnresolvedParticle", errors.unresolved.first_particle);
 }
 
 /// Flags, counts, and choices between two. Other values are doubles, or made of them.
@@ -184,7 +198,7 @@ std::string read_text(const Hdf5Group& group, const char* name) {
 
 /// The parameters that have no attribute are stored as a scene's text.
 void write_physics(const NewGroup& group, const Parameters& parameters) {
-  write_text(group, "Physics", physics_tables(parameters, "file = \"ForceCode\""));
+  write_text(group, "Physics", physics_tables(all_given(parameters), "file = \"ForceCode\""));
   const std::optional<OwnForce>& force = parameters.surroundings.force;
   if (!force) return;
   write_text(group, "ForceCode", force->code);
@@ -207,7 +221,29 @@ void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
   }
 }
 
-/// So is what a view has beyond the attributes, if anything.
+/// What the program chose, so that it can choose again.
+void write_choices(const NewGroup& group, const Parameters& parameters) {
+  std::uint64_t bits = 0;
+  for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
+    bits |= static_cast<std::uint64_t>(parameters.automatic.*automatic_values.at(bit)) << bit;
+  Writer{group}("Automatic", bits);
+  if (const auto lengths = parameters.chosen_softenings.values(); !lengths.empty())
+    Writer{group}.list("ChosenSoftenings", std::vector(lengths.begin(), lengths.end()));
+}
+
+void read_choices(const Hdf5Group& group, std::size_t count, Parameters& parameters) {
+  std::uint64_t bits = 0;
+  Reader{group}("Automatic", bits);
+  for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
+    parameters.automatic.*automatic_values.at(bit) = (bits >> bit & 1U) != 0;
+  if (!group.dataset({"ChosenSoftenings"})) return;
+  std::vector<double> lengths;
+  Reader{group}.table("ChosenSoftenings", lengths, count, 1, Stored::f64);
+  parameters.chosen_softenings = SharedList(std::move(lengths));
+  if (parameters.chosen_softenings.least() < 0) damaged("ChosenSoftenings");
+}
+
+/// What a view has beyond the attributes, if anything, is stored as a scene's text.
 void write_view(const NewGroup& group, const Staging& staging) {
   if (staging.colouring == Colouring::component && staging.look == Look() && staging.path.empty()) return;
   write_text(group, "View", staging_tables(staging));
@@ -266,6 +302,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
   visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size(),
         group->number("Version").value());
+  if (group->number("Version") >= 4) read_choices(*group, snapshot.particles.size(), restart->parameters);
   check_ranges(*restart);
   read_view(*group, snapshot.staging);
   snapshot.restart = std::move(restart);
@@ -276,6 +313,7 @@ void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
   group.set("Version", checkpoint_version, Stored::i32);
   visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size(), checkpoint_version);
   write_physics(group, snapshot.restart->parameters);
+  write_choices(group, snapshot.restart->parameters);
   write_view(group, snapshot.staging);
 }
 

@@ -125,14 +125,24 @@ std::string property_lines(auto thing) {
 }
 
 std::string solver_table(const Parameters& p) {
-  std::string text = fmt::format(
-      "\n[solver]\nname = \"{}\"\naccuracy = {}\nprecision = \"{}\"\nG = {}\nself_gravity = {}\n"
-      "integrator = \"{}\"\nblock_steps = {}\ndt = {}\n",
-      name_of(p.solver), p.accuracy, precision_names.at(static_cast<std::size_t>(p.precision)),
-      p.gravitational_constant, p.self_gravity, name_of(p.integrator), p.block_steps, p.time_step);
-  if (p.adaptive()) text += fmt::format("step_tolerance = {}\n", p.step_tolerance);
-  text += fmt::format("softening = {}\nsoftening_kernel = \"{}\"\nown_softenings = {}\n", p.softening,
-                      name_of(p.kernel), p.own_softenings);
+  const Automatic& automatic = p.automatic;
+  std::string text = "\n[solver]\n";
+  const auto add = [&](bool left_out, std::string_view key, const auto& value) {
+    if (!left_out) text += fmt::format("{} = {}\n", key, value);
+  };
+  const auto quoted = [](std::string_view name) { return fmt::format("\"{}\"", name); };
+  add(automatic.solver, "name", quoted(name_of(p.solver)));
+  add(false, "accuracy", p.accuracy);
+  add(automatic.precision, "precision", quoted(precision_names.at(static_cast<std::size_t>(p.precision))));
+  add(false, "G", p.gravitational_constant);
+  add(false, "self_gravity", p.self_gravity);
+  add(automatic.integrator, "integrator", quoted(name_of(p.integrator)));
+  add(automatic.block_steps, "block_steps", p.block_steps);
+  add(automatic.time_step, "dt", p.time_step);
+  add(automatic.step_tolerance || !p.adaptive(), "step_tolerance", p.step_tolerance);
+  add(automatic.softening, "softening", p.softening);
+  add(false, "softening_kernel", quoted(name_of(p.kernel)));
+  add(automatic.softening && !p.own_softenings, "own_softenings", p.own_softenings);
   for (std::size_t type = 0; type < type_count; ++type) {
     if (const auto& length = p.type_softenings.at(type))
       text += fmt::format("type_softenings.{} = {}\n", type_names.at(type), *length);

@@ -14,7 +14,8 @@ inline constexpr std::array<std::string_view, 5> physics_keys{"solver", "field",
 /// A force's file is named as the scene names it, and is not read.
 Preferences read_physics(const TomlTable& top);
 
-/// Reading gives the same numbers back. `force_source` is the line that gives a force's file or code.
+/// Reading gives the same numbers back. Automatic values are left out. `force_source` is the line that gives
+/// a force's file or code.
 std::string physics_tables(const Parameters& parameters, std::string_view force_source);
 
 /// Throws InputError that names the file.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "app/engine/device_choice.hpp"
+#include "app/library/translation.hpp"
 #include "app/setup/wanted_physics.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/model/input_error.hpp"
@@ -23,6 +25,7 @@ HostedRun::HostedRun(const Options& options, OpenedInput input) : options_(optio
 std::vector<std::string> HostedRun::notes() const {
   std::vector<std::string> all = notes_;
   for (const Incident& incident : simulation_->incidents()) all.push_back(incident.words());
+  for (const ErrorWarning& warning : simulation_->warnings()) all.push_back(with_public_names(warning.words));
   return all;
 }
 
@@ -30,26 +33,24 @@ void HostedRun::replace(Snapshot input) {
   check_range(input.particles, choose_units(input.particles, simulation_->parameters()));
   input.staging = staging_;
   std::vector<double> softenings = input.softenings;
+  if (leaves_devices_open(options_)) {
+    const auto few = device_for_few(input.particles.size(), devices_);
+    const WorkerPlan plan{few ? std::vector{*few} : default_devices(devices_)};
+    if (few != device_for_few(simulation_->count(), devices_)) simulation_->deploy(plan);
+  }
   simulation_->replace(std::move(input));
   softenings_ = std::move(softenings);
 }
 
 void HostedRun::retune(const Options& options) {
   const Parameters& old = simulation_->parameters();
-  Parameters parameters = old;
-  const Preferences wanted = wanted_physics(options, preferences_for(old));
-  adopt(wanted, parameters);
-  parameters.gravitational_constant = options.gravitational_constant.value_or(old.gravitational_constant);
-  if (!wanted.solver) parameters.solver = SolverKind::direct;
-  if (!wanted.own_softenings) parameters.own_softenings = false;
-  if (!wanted.type_softenings) parameters.type_softenings = {};
+  Preferences wanted = wanted_physics(options, preferences_for(old));
+  // Each type's softening is a key of its own.
   for (std::size_t type = 0; type < type_count && !options.softening; ++type) {
-    if (!parameters.type_softenings.at(type))
-      parameters.type_softenings.at(type) = old.type_softenings.at(type);
+    auto& length = wanted.type_softenings.value().at(type);
+    if (!length) length = old.type_softenings.at(type);
   }
-  if (!wanted.step_tolerance)
-    parameters.step_tolerance = default_step_tolerance(simulation_->count(), parameters);
-  simulation_->retune(parameters);
+  simulation_->change({wanted, options.gravitational_constant.value_or(old.gravitational_constant)});
 }
 
 void HostedRun::turn_knob(const std::string& name, double value) {

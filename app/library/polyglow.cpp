@@ -97,6 +97,7 @@ bool Simulation::run_until(double time, const std::stop_token& stop) {
           fmt::format("the clock is at {}; give a finite time from there on, not {}", engine.time(), time));
     while (engine.advance_towards(time, SIZE_MAX, stop) > 0) {
     }
+    engine.check_errors(stop);
     return engine.time() >= time || !stop.stop_requested();
   });
 }
@@ -118,12 +119,16 @@ Settings Simulation::settings() const {
     const Parameters& parameters = run.simulation().parameters();
     Settings settings = public_settings(parameters, run.simulation().plan());
     if ((parameters.own_softenings && !run.softenings().empty()) ||
-        parameters.type_softenings != TypeSoftenings())
+        parameters.type_softenings != TypeSoftenings() || !parameters.chosen_softenings.empty())
       settings.softening.reset();
     settings.count = run.options().count;
     settings.seed = run.options().seed;
     return settings;
   });
+}
+
+std::vector<std::string> Simulation::choices() const {
+  return inside().ask([](HostedRun& run) { return choice_lines(run.simulation().parameters()); });
 }
 
 std::vector<std::string> Simulation::notes() const {
@@ -173,9 +178,10 @@ void Simulation::set_parameter(const std::string& name, double value) {
 
 void Simulation::clear_surroundings() {
   inside().change([](HostedRun& run) {
-    Parameters parameters = run.simulation().parameters();
-    parameters.surroundings = {};
-    run.simulation().retune(parameters);
+    const Parameters& parameters = run.simulation().parameters();
+    Request request{preferences_for(parameters), parameters.gravitational_constant};
+    request.wanted.surroundings = {};
+    run.simulation().change(request);
   });
 }
 

@@ -49,6 +49,12 @@ class POLYGLOW_API NotFiniteError : public Error {
   using Error::Error;
 };
 
+/// Automatic steps could not keep the error within 1%. The simulation is left at an earlier step.
+class POLYGLOW_API AccuracyError : public Error {
+ public:
+  using Error::Error;
+};
+
 using Vector = std::array<double, 3>;
 
 struct Device {
@@ -95,8 +101,9 @@ enum class Integrator : std::uint8_t { leapfrog, hermite };
 
 /// What is not set comes from the input, as on the command line.
 struct Settings {
-  std::vector<std::size_t> devices{};  ///< A worker for each index. By default every GPU, else the CPU.
-  std::vector<double> shares{};        ///< A weight for each worker. By default they are balanced.
+  std::vector<std::size_t>
+      devices{};                 ///< A worker for each index. By default every GPU; the CPU for a few bodies.
+  std::vector<double> shares{};  ///< A weight for each worker. By default they are balanced.
   std::optional<double> gravitational_constant{};
   std::optional<double> softening{};  ///< For all particles; Plummer-equivalent.
   std::optional<double> time_step{};  ///< With block steps or Hermite, the longest.
@@ -160,7 +167,10 @@ class POLYGLOW_API Simulation {
   [[nodiscard]] std::uint64_t steps() const;
   /// Those in use, with the defaults filled in. `softening` is unset if the particles differ in it.
   [[nodiscard]] Settings settings() const;
-  /// What was assumed about the input, and which workers have failed and been replaced.
+  /// A sentence for each value that was chosen: what it is, and why.
+  [[nodiscard]] std::vector<std::string> choices() const;
+  /// What was assumed about the input, which workers have failed and been replaced, and any errors
+  /// beyond 1% under steps that were given.
   [[nodiscard]] std::vector<std::string> notes() const;
 
   // None of these changes a later step.
@@ -170,11 +180,12 @@ class POLYGLOW_API Simulation {
   /// The first call starts OpenGL, and up to 64 bodies leave trails from then on.
   Image render(const View& view = {});
 
-  /// Starts anew at step 0, with any number of particles. It keeps the workers and the settings, and gives
-  /// the bits of a new simulation with those.
+  /// Starts anew at step 0, with any number of particles. It keeps the settings that were given, and those
+  /// that were chosen if they suit the particles. It gives the bits of a new simulation with settings().
   void set_particles(std::span<const Particle> particles, double time = 0);
   /// Goes on with tables as for Settings::physics. Each key of [solver] replaces that key. The fields, the
-  /// obstacles, the nozzle and the force each replace all of the old ones. The rest stays as it is.
+  /// obstacles, the nozzle and the force each replace all of the old ones. What else was given stays,
+  /// and what was automatic is chosen again.
   void set_physics(const std::string& tables);
   /// Of the [force]. It compiles nothing.
   void set_parameter(const std::string& name, double value);

@@ -41,6 +41,8 @@ void take_tables(const std::string& text, Options& options) try {
   throw InputError(fmt::format("the tables of physics: {}", error.what()));
 }
 
+}  // namespace
+
 std::string with_public_names(std::string message) {
   for (const auto& [option, name] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"--precision single", "Precision::fp32"},
@@ -62,8 +64,6 @@ std::string with_public_names(std::string message) {
   }
   return message;
 }
-
-}  // namespace
 
 Snapshot snapshot_from(std::span<const v1::Particle> particles, double time) {
   if (particles.empty()) throw InputError("there are no particles; give at least one");
@@ -146,7 +146,9 @@ Options options_from(const v1::Settings& settings) {
 }
 
 v1::Settings public_settings(const Parameters& parameters, const WorkerPlan& plan) {
-  const Parameters& p = parameters;
+  // Softenings that were chosen for each particle have no key, and the same particles get them again.
+  Parameters p = all_given(parameters);
+  p.automatic.softening = !p.chosen_softenings.empty();
   const auto& force = p.surroundings.force;
   return {plan.devices,
           plan.shares,
@@ -194,6 +196,8 @@ void throw_public_error() {
     throw v1::InputError(with_public_names(error.what()));
   } catch (const NotFinite& error) {
     throw v1::NotFiniteError(with_public_names(error.what()));
+  } catch (const Inaccurate& error) {
+    throw v1::AccuracyError(with_public_names(error.what()));
   } catch (const std::exception&) {
     throw v1::DeviceError(with_public_names(current_failure()));
   }

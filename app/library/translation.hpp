@@ -27,4 +27,7 @@ Staging staging_from(const v1::View& view, Staging staging);
 /// Throws the exception being handled as one of the library's, with its own names for the options.
 [[noreturn]] void throw_public_error();
 
+/// With the library's names in place of the command line's options.
+std::string with_public_names(std::string message);
+
 }  // namespace polyglow

@@ -7,14 +7,15 @@
 #include <numeric>
 #include <set>
 
+#include "app/engine/device_choice.hpp"
 #include "app/engine/facing.hpp"
 #include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
 #include "app/io/snapshot_file.hpp"
 #include "app/setup/wanted_physics.hpp"
-#include "compute/gravity/solver_choice.hpp"
 #include "compute/gravity/state.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/settings/choice.hpp"
 
 namespace polyglow {
 namespace {
@@ -47,43 +48,31 @@ std::size_t smooth_count(const Preferences& wanted, const Setup& setup) {
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
-void choose_solver(const Preferences& wanted, const OpenedInput& input, Cluster& cluster, Setup& setup) {
+/// Refuses a system that cannot fit, before its particles are made. What is chosen later may need more.
+void check_fit(const Preferences& wanted, const OpenedInput& input, const Hardware& hardware,
+               Cluster& cluster, Setup& setup) {
   Parameters& parameters = setup.parameters;
-  // The fastest device of any rank decides, and it is the one that is quickest to choose the direct solver.
-  const bool direct = cluster.any(faster_solver(input.count(), parameters, setup.devices, setup.plan.devices,
-                                                input.massive_count()) == SolverKind::direct);
-  parameters.solver = wanted.solver.value_or(direct ? SolverKind::direct : SolverKind::tree);
+  parameters.solver =
+      wanted.solver.value_or(faster_solver(input.count(), parameters, hardware, input.massive_count()));
   check_parameters(parameters);
   check_memory(input.count(), parameters, setup.plan, setup.devices, cluster);
 }
 
-/// One softening, from the user or from the file, comes before the file's list.
-void choose_softening(const Preferences& wanted, const Snapshot& input, Parameters& parameters) {
-  const auto softening = wanted.softening ? wanted.softening : stated_softening(input);
-  if (softening) {
-    parameters.softening = *softening;
-  } else {
-    // Tracers do not scatter each other, however closely they lie.
-    parameters.softening =
-        count_massive(input.particles) <= most_bodies ? 0 : default_softening(input.particles);
-  }
-  parameters.own_softenings =
-      wanted.own_softenings.value_or(!wanted.softening && !input.softening) && !input.softenings.empty();
-  parameters.kernel = wanted.kernel.value_or(wanted.softening ? SofteningKernel::plummer : input.kernel);
+void choose_physics(const Request& request, const Hardware& hardware, Setup& setup) {
+  const Snapshot& input = setup.input;
+  const double softening = request.wanted.softening.value_or(stated_softening(input).value_or(0));
+  check_range(input.particles, choose_units(input.particles, request.gravitational_constant, softening));
+  setup.parameters = input.restart ? choose_again(request, input.restart->parameters, input, hardware)
+                                   : choose_parameters(request, input, hardware);
 }
 
-void choose_scales(const Options& options, const Preferences& wanted, std::optional<double> scenes_constant,
-                   Setup& setup) {
-  const Snapshot& input = setup.input;
-  Parameters& parameters = setup.parameters;
-  parameters.gravitational_constant =
-      options.gravitational_constant.value_or(scenes_constant.value_or(input.gravitational_constant));
-  choose_softening(wanted, input, parameters);
-  check_range(input.particles,
-              choose_units(input.particles, parameters.gravitational_constant, parameters.softening));
-  if (!wanted.time_step) parameters.time_step = default_time_step(input.particles, parameters);
-  if (!wanted.step_tolerance)
-    parameters.step_tolerance = default_step_tolerance(input.particles.size(), parameters);
+/// A run that draws as it goes stays on the GPUs, where its pictures are quickest.
+void move_few_bodies(const Options& options, std::size_t count, Cluster& cluster, Setup& setup) {
+  if (!leaves_devices_open(options) || options.plays || cluster.place().size > 1) return;
+  const auto device = device_for_few(count, setup.devices);
+  if (!device || setup.plan.devices == std::vector{*device}) return;
+  setup.plan.devices = {*device};
+  setup.device_choice = fmt::format("device {}: a CPU is quicker than a GPU for so few particles", *device);
 }
 
 /// What a simulation makes of an input that was meant for more than gravity in open space.
@@ -149,6 +138,10 @@ void restage(const LookOptions& wanted, Snapshot& input) {
 
 }  // namespace
 
+bool leaves_devices_open(const Options& options) {
+  return options.plan == WorkerPlan() && !options.all_devices;
+}
+
 Series series_of(const Setup& setup) {
   return {setup.series.size(), [paths = setup.series, reading = setup.reading](std::size_t index) {
             return read_snapshot(paths.at(index), reading).snapshot;
@@ -178,12 +171,14 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
   if (playing) check_playing(options);
-  const Preferences wanted =
-      playing ? Preferences{.solver = SolverKind::direct} : wanted_physics(options, input.preferences());
+  const Preferences wanted = playing ? Preferences{.solver = SolverKind::direct, .softening = 0}
+                                     : wanted_physics(options, input.preferences());
   adopt(wanted, setup.parameters);
   choose_devices(options, cluster, setup);
   if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
-  choose_solver(wanted, input, cluster, setup);
+  move_few_bodies(options, input.count(), cluster, setup);
+  const Hardware hardware = hardware_of(setup.plan, setup.devices, cluster);
+  check_fit(wanted, input, hardware, cluster, setup);
   setup.source = input.source();
   const std::optional<double> constant = input.gravitational_constant();
   Loaded loaded = std::move(input).take();
@@ -194,7 +189,11 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
     throw InputError(fmt::format("--until is {}, but the input's clock is already at {}; give a later time",
                                  *options.until, setup.input.time));
   }
-  choose_scales(options, wanted, constant, setup);
+  choose_physics(
+      {wanted, options.gravitational_constant.value_or(constant.value_or(setup.input.gravitational_constant)),
+       !playing && !options.only_forces},
+      hardware, setup);
+  check_tolerance_is_used(options, setup.parameters);
   restage(options.look, setup.input);
   if (playing) {
     // What is assumed of the first file is about simulating it.

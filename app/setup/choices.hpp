@@ -19,7 +19,11 @@ struct Setup {
   std::vector<std::filesystem::path> series{};  ///< Snapshots to play, or none.
   ReadOptions reading{};
   SceneText source{};
+  std::string device_choice{};  ///< Why it is not on the usual devices, or empty.
 };
+
+/// Whether they say nothing of devices or workers.
+bool leaves_devices_open(const Options& options);
 
 Series series_of(const Setup& setup);
 

@@ -41,6 +41,7 @@ struct Options {
   Preferences preferences;
   std::optional<std::uint64_t> steps;
   std::optional<double> until;
+  bool only_forces = false;  ///< The command takes no step.
 
   std::string output;
   WriteOptions writing;

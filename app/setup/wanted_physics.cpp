@@ -35,13 +35,16 @@ Preferences wanted_physics(const Options& options, const Preferences& input) {
   for (const Knob& knob : options.knobs) turn_knob(force, knob, !options.force.empty());
   if (options.watch && (!force || force->file.empty()))
     throw InputError("--watch is for the file of a force; add --force, or give a scene that names one");
-  if (user.step_tolerance && wanted.block_steps != true && wanted.integrator != IntegratorKind::hermite)
-    throw InputError("--step-tolerance is for adaptive steps; add --block-steps or --integrator hermite");
   if (user.block_steps == false && wanted.integrator == IntegratorKind::hermite)
     throw InputError(
         "Hermite's steps are always its particles' own; add --integrator leapfrog, or leave --shared-steps "
         "out");
   return wanted;
+}
+
+void check_tolerance_is_used(const Options& options, const Parameters& parameters) {
+  if (options.preferences.step_tolerance && !parameters.adaptive())
+    throw InputError("--step-tolerance is for adaptive steps; add --block-steps or --integrator hermite");
 }
 
 }  // namespace polyglow

@@ -7,6 +7,9 @@ namespace polyglow {
 /// What the options ask for, and then what the input does. It reads the file of --force.
 Preferences wanted_physics(const Options& options, const Preferences& input);
 
+/// Throws InputError if the options give a step tolerance to a run with shared steps.
+void check_tolerance_is_used(const Options& options, const Parameters& parameters);
+
 /// Sets one parameter, and widens its slider to reach the value.
 void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add);
 

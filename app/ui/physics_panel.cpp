@@ -96,7 +96,8 @@ void draw_basics(Interface& ui, Parameters& wanted) {
   ImGui::EndDisabled();
 }
 
-void draw_steps(Interface& ui, Parameters& wanted) {
+void draw_steps(const ViewContext& context, Parameters& wanted) {
+  Interface& ui = context.ui;
   choose(ui, {"precision", "Precision", "Double needs the direct solver"}, wanted.precision, precision_names);
   choose(ui,
          {"integrator", "Integrator",
@@ -111,6 +112,9 @@ void draw_steps(Interface& ui, Parameters& wanted) {
   ImGui::BeginDisabled(!wanted.adaptive());
   number_field(ui, {"step tolerance", "Tolerance", "Smaller gives shorter steps"}, wanted.step_tolerance);
   ImGui::EndDisabled();
+  if (ImGui::Button("Choose automatically")) context.run.choose_automatically();
+  ui.name_control("choose automatically",
+                  "Leave the solver, the integrator, the steps and the precision to Polyglow");
 }
 
 void draw_softenings(const ViewContext& context, Parameters& wanted) {
@@ -135,16 +139,6 @@ void draw_softenings(const ViewContext& context, Parameters& wanted) {
   }
 }
 
-/// What goes with the user's change: the solver that it needs, and steps that suit another scheme.
-void complete(const LiveStatus& status, Parameters& wanted) {
-  const Parameters& old = status.parameters;
-  if (wanted.solver == old.solver && wanted.needs_direct()) wanted.solver = SolverKind::direct;
-  if (wanted.integrator == old.integrator && wanted.adaptive() == old.adaptive()) return;
-  wanted.step_tolerance = default_step_tolerance(status.count, wanted);
-  if (wanted.adaptive() && !old.adaptive()) wanted.time_step *= block_step_factor(status.count);
-  if (!wanted.adaptive() && old.adaptive()) wanted.time_step /= block_step_factor(status.count);
-}
-
 void draw_parameters(const ViewContext& context) {
   Interface& ui = context.ui;
   Parameters wanted = context.status.parameters;
@@ -156,14 +150,17 @@ void draw_parameters(const ViewContext& context) {
   draw_own_force(context);
   section("Parameters");
   draw_basics(ui, wanted);
-  if (unfolded("Integrator and precision", "fold steps", "How the steps are taken")) draw_steps(ui, wanted);
+  if (unfolded("Integrator and precision", "fold steps", "How the steps are taken"))
+    draw_steps(context, wanted);
   if (unfolded("Softening", "fold softening", "Its kernel, and that of each type"))
     draw_softenings(context, wanted);
   if (unfolded("Fields and obstacles", "fold surroundings", "What else acts on the particles"))
     draw_surroundings(context, wanted);
+  const std::vector<std::string> choices = choice_lines(context.status.parameters);
+  if (!choices.empty()) section("Chosen");
+  for (const std::string& line : choices) faint_text(line);
   if (wanted == context.status.parameters) return;
-  complete(context.status, wanted);
-  context.run.retune(wanted);
+  context.run.retune(context.status.parameters, wanted);
 }
 
 }  // namespace

@@ -30,6 +30,8 @@ void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
   };
   context.ui.heading(report.name.c_str());
   if (!status.overflow.empty()) warning_text("Paused at the last sound step: " + status.overflow + ".");
+  for (const ErrorWarning& warning : status.warnings)
+    warning_text("The result is wrong: " + warning.words + ".");
   if (!status.force_complaint.empty())
     warning_text(status.force_complaint + "\nThe last good version runs on.");
   for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");

@@ -68,7 +68,7 @@ void Studio::order_frame(LiveRun& run, const LiveStatus& status, const Viewing& 
   }
   if (!file_->ready() || status.arrival.number != *winding_) return;
   if (!status.arrival.lead) return stop();
-  if (film.start == Film::from_here) video_->film.start = static_cast<double>(status.arrival.step);
+  if (film.start == Film::from_here) video_->film.start = status.arrival.progress;
   View view = viewing(video_->size, frame_ > 0 ? 1 / film.frames_per_second : 0);
   view.lead = *status.arrival.lead;
   if (!video_->camera_path.empty()) {

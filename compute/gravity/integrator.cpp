@@ -3,7 +3,7 @@
 namespace polyglow {
 namespace {
 
-using AlarmWords = std::array<cl_uint, 1 + ALARM_QUANTITIES>;
+using AlarmWords = std::array<cl_uint, ALARM_WORDS>;
 constexpr cl_uint silent = CL_UINT_MAX;
 constexpr std::size_t level_count = DEEPEST_LEVEL + 1;
 
@@ -11,6 +11,8 @@ cl::Program build_motion(const Gravity& gravity, const Outside& outside) {
   std::string defines = gravity.adaptive ? " -D BLOCKS" : "";
   defines += extended_define(gravity.extended);
   if (gravity.jerks) defines += " -D JERKS";
+  if (gravity.solver == SolverKind::direct)
+    defines += gravity.self_gravity ? " -D CHECK_BODIES" : " -D CHECK_ALL";
   if (gravity.stepping <= Stepping::blocks) return outside.build("steps.cl", defines);
   if (gravity.kernel == SofteningKernel::spline) defines += " -D SPLINE";
   return outside.build("few_bodies.cl", defines);
@@ -78,9 +80,11 @@ void Integrator::measure_outside(const DeviceState& state, double time) {
 std::optional<Alarm> Integrator::take_alarm() {
   steps_ = 0;
   const auto words = device_.read<AlarmWords>(alarm_, 0);
+  const auto counted = [&](std::size_t word) { return silent - words.at(UNRESOLVED_COUNTS + word); };
+  unresolved_ = {{counted(0), counted(1)}, {counted(2), counted(3)}, words[UNRESOLVED_PARTICLE]};
+  if (std::ranges::count(words, silent) < ALARM_WORDS) device_.fill(alarm_, silent, 0, sizeof words);
   for (cl_uint quantity = 0; quantity < ALARM_QUANTITIES; ++quantity) {
     if (words.at(1 + quantity) == silent) continue;
-    device_.fill(alarm_, silent, 0, sizeof words);
     return Alarm{words[0], static_cast<Alarm::Quantity>(quantity), words.at(1 + quantity)};
   }
   return std::nullopt;

@@ -54,6 +54,9 @@ class Integrator {
 
   /// Waits for the steps since the last call. If it returns an alarm, the state is finite but meaningless.
   std::optional<Alarm> take_alarm();
+  /// Among the steps that the last such call waited for.
+  [[nodiscard]] const UnresolvedSteps& unresolved() const { return unresolved_; }
+  void set_tolerance(double tolerance) { tolerance_ = tolerance; }
 
  private:
   template <typename... Arguments>
@@ -71,6 +74,7 @@ class Integrator {
   cl::Buffer alarm_;
   cl::Buffer census_;
   cl_uint steps_ = 0;
+  UnresolvedSteps unresolved_;
 };
 
 }  // namespace polyglow

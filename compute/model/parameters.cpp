@@ -5,71 +5,25 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <glm/geometric.hpp>
-#include <limits>
 
 #include "compute/model/input_error.hpp"
-#include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
 namespace {
 
 constexpr std::size_t sample_limit = 65536;
-constexpr std::size_t few_bodies = 64;
-
-/// Fewer, heavier particles with about the same field.
-Particles thinned(const Particles& particles) {
-  const std::vector<std::size_t> kept = spread_indices(particles.size(), sample_limit);
-  Particles result;
-  result.reserve(kept.size());
-  for (std::size_t k = 0; k < kept.size(); ++k) {
-    const std::size_t end = k + 1 < kept.size() ? kept[k + 1] : particles.size();
-    Particle merged = particles[kept[k]];
-    for (std::size_t i = kept[k] + 1; i < end; ++i) merged.mass += particles[i].mass;
-    result.push_back(merged);
-  }
-  return result;
-}
-
-/// Infinite if nothing moves or pulls.
-double own_time_step(const Particles& particles, double gravitational_constant, double softening) {
-  const Particles field = thinned(particles);
-  const auto points = sample(field, &Particle::position, sample_limit);
-  const auto velocities = sample(field, &Particle::velocity, sample_limit);
-  // Thinning makes neighbours heavier, so their pull is softened to match.
-  const double coarsening =
-      std::cbrt(static_cast<double>(particles.size()) / static_cast<double>(field.size()));
-
-  const glm::dvec3 drift = median(velocities);
-  std::vector<double> steps;
-  double motion = 0;
-  double binding = 0;
-  for (const std::size_t i : spread_indices(field.size(), 256)) {
-    const Force force = reference_force(field, i, gravitational_constant, softening * coarsening);
-    const double pull = glm::length(force.acceleration);
-    motion += field[i].mass * glm::dot(velocities[i] - drift, velocities[i] - drift);
-    binding -= field[i].mass * force.potential / 2;
-    // Without softening this gives a binary about 200 steps an orbit.
-    const double length = std::max(softening, 0.01 * nearest_distance(points, points[i]));
-    if (pull > 0 && length > 0) steps.push_back(0.25 * std::sqrt(length / pull));
-  }
-  double step = steps.empty() ? std::numeric_limits<double>::infinity() : quantile(steps, 0.02);
-
-  const double radius = enclosing_radius(points, median(points), 0.5);
-  // A cold system falls in until its motion or its softening stops it, and its pull grows as it shrinks.
-  if (radius > 0 && binding > 0)
-    step *= std::clamp(std::max(2 * motion / binding, 1.5 * softening / radius), 0.1, 1.0);
-  const double speed = enclosing_radius(velocities, drift, 0.5);
-  if (radius > 0 && speed > 0) step = std::min(step, 0.05 * radius / speed);
-  return step;
-}
-
-double rounded_step(double step) {
-  return std::isinf(step) ? 1 : round_to_two_digits(step);
-}
 
 }  // namespace
+
+SharedList::SharedList(std::vector<double> values)
+    : values_(std::make_shared<const std::vector<double>>(std::move(values))),
+      least_(std::ranges::min(*values_)),
+      most_(std::ranges::max(*values_)) {}
+
+bool SharedList::operator==(const SharedList& other) const {
+  return values_ == other.values_ || std::ranges::equal(values(), other.values());
+}
 
 double round_to_two_digits(double value) {
   const std::string text = fmt::format("{:.1e}", value);
@@ -102,21 +56,54 @@ std::string fingerprint(const Parameters& parameters) {
   return text + force->code;
 }
 
+bool same_forces(const Parameters& a, Parameters b) {
+  b.time_step = a.time_step;
+  b.step_tolerance = a.step_tolerance;
+  b.automatic = a.automatic;
+  if (a.surroundings.force && b.surroundings.force) b.surroundings.force = a.surroundings.force;
+  return a == b;
+}
+
 Preferences preferences_for(const Parameters& parameters) {
   const Parameters& p = parameters;
-  return {p.time_step,
-          p.precision,
-          p.solver,
+  const Automatic& automatic = p.automatic;
+  const auto unless = [](bool chosen, auto value) { return chosen ? std::nullopt : std::optional(value); };
+  return {unless(automatic.time_step, p.time_step),
+          unless(automatic.precision, p.precision),
+          unless(automatic.solver, p.solver),
           p.accuracy,
-          p.integrator,
-          p.block_steps,
-          p.adaptive() ? std::optional(p.step_tolerance) : std::nullopt,
+          unless(automatic.integrator, p.integrator),
+          unless(automatic.block_steps, p.block_steps),
+          unless(automatic.step_tolerance || !p.adaptive(), p.step_tolerance),
           p.kernel,
           p.own_softenings,
           p.type_softenings,
           p.self_gravity,
           p.surroundings,
-          p.softening};
+          unless(automatic.softening, p.softening)};
+}
+
+Preferences preferences_after_edit(const Parameters& old, const Parameters& edited, const Parameters& now) {
+  const auto changed = [&](auto member) {
+    return old.*member == edited.*member ? std::nullopt : std::optional(edited.*member);
+  };
+  using P = Parameters;
+  Preferences wanted = merged({changed(&P::time_step),
+                               changed(&P::precision),
+                               changed(&P::solver),
+                               changed(&P::accuracy),
+                               changed(&P::integrator),
+                               changed(&P::block_steps),
+                               changed(&P::step_tolerance),
+                               changed(&P::kernel),
+                               changed(&P::own_softenings),
+                               changed(&P::type_softenings),
+                               changed(&P::self_gravity),
+                               {},
+                               changed(&P::softening)},
+                              preferences_for(now));
+  wanted.surroundings = edited.surroundings;
+  return wanted;
 }
 
 void adopt(const Preferences& wanted, Parameters& parameters) {
@@ -204,71 +191,6 @@ std::optional<double> stated_softening(const Snapshot& snapshot) {
     if (snapshot.softenings[i] > 0) known.push_back(snapshot.softenings[i]);
   }
   return known.empty() ? std::nullopt : std::optional(quantile(known, 0.5));
-}
-
-double default_softening(const Particles& particles) {
-  if (particles.size() <= few_bodies) return 0;
-  const auto points = sample(particles, &Particle::position, sample_limit);
-  return round_to_two_digits(neighbour_spacing(points, particles.size(), 0.25));
-}
-
-double default_time_step(const Particles& particles, double gravitational_constant, double softening) {
-  return rounded_step(own_time_step(particles, gravitational_constant, softening));
-}
-
-double default_time_step(const Particles& particles, const Parameters& parameters) {
-  const double constant = parameters.gravitational_constant;
-  const std::vector<ExternalField>& fields = parameters.surroundings.fields;
-  Particles massive;
-  const bool tracers = count_massive(particles) < particles.size();
-  if (tracers)
-    std::ranges::copy_if(particles, std::back_inserter(massive),
-                         [](const Particle& particle) { return particle.mass > 0; });
-  double softening = parameters.softening;
-  for (const std::optional<double>& own : parameters.type_softenings)
-    softening = std::min(softening, own.value_or(softening));
-  double step = own_time_step(particles, parameters.self_gravity ? constant : 0, softening);
-  // A sample of many tracers would miss the few that pull them.
-  if (!massive.empty() && parameters.self_gravity) {
-    if (massive.size() > 1) step = std::min(step, own_time_step(massive, constant, softening));
-    massive = thinned(massive);
-  }
-
-  // About 200 steps for an orbit in the fields or about the masses, and 100 for a fall through the system.
-  const auto points = sample(particles, &Particle::position, 256);
-  const glm::dvec3 middle = median(points);
-  const double size = enclosing_radius(points, middle, 0.9);
-  std::vector<double> steps;
-  for (const std::size_t i : spread_indices(particles.size(), 256)) {
-    const glm::dvec3 point = particles[i].position;
-    double rate = 0;
-    for (const ExternalField& field : fields) {
-      const double length = field.model == FieldModel::uniform
-                                ? size
-                                : std::hypot(glm::distance(point, field.position), field.height);
-      if (length > 0) rate += glm::length(field_force({field}, point, constant).acceleration) / length;
-    }
-    if (parameters.self_gravity && particles[i].mass == 0 && massive.size() <= few_bodies) {
-      for (const Particle& body : massive) {
-        const double distance = std::hypot(glm::distance(point, body.position), softening);
-        if (distance > 0) rate += constant * body.mass / std::pow(distance, 3);
-      }
-    }
-    if (rate > 0) steps.push_back(0.03 / std::sqrt(rate));
-  }
-  if (!steps.empty()) step = std::min(step, quantile(steps, 0.02));
-  step = rounded_step(step);
-  return round_to_two_digits(parameters.adaptive() ? step * block_step_factor(particles.size()) : step);
-}
-
-double block_step_factor(std::size_t count) {
-  // The trails of a few bodies have a mark at most once a step.
-  return count <= few_bodies ? 2 : 16;
-}
-
-double default_step_tolerance(std::size_t count, const Parameters& parameters) {
-  if (parameters.integrator == IntegratorKind::leapfrog) return Parameters().step_tolerance;
-  return count <= 16 && parameters.precision == Precision::fp64 ? 1e-5 : 0.01;
 }
 
 }  // namespace polyglow

@@ -26,6 +26,52 @@ constexpr std::string_view name_of(IntegratorKind integrator) {
 /// By ParticleType.
 using TypeSoftenings = std::array<std::optional<double>, type_count>;
 
+/// A list that never changes, so that its copies can share it.
+class SharedList {
+ public:
+  SharedList() = default;
+  /// It must not be empty.
+  explicit SharedList(std::vector<double> values);
+
+  [[nodiscard]] bool empty() const { return !values_; }
+  [[nodiscard]] std::span<const double> values() const {
+    return values_ ? *values_ : std::span<const double>();
+  }
+  [[nodiscard]] double least() const { return least_; }
+  [[nodiscard]] double most() const { return most_; }
+  bool operator==(const SharedList& other) const;
+
+ private:
+  std::shared_ptr<const std::vector<double>> values_;
+  double least_ = 0;
+  double most_ = 0;
+};
+
+/// Which parameters nobody gave, so that the program chose them and may choose them again.
+struct Automatic {
+  bool softening = false;
+  bool integrator = false;
+  bool block_steps = false;
+  bool time_step = false;
+  bool step_tolerance = false;
+  bool precision = false;
+  bool solver = false;
+  bool inputs_softening = false;  ///< The softening is automatic, and the input states it.
+
+  // For the user. A checkpoint does not keep these.
+  std::string softening_reason{};
+  std::string scheme_reason{};
+  std::string step_reason{};
+  std::string tolerance_reason{};
+
+  bool operator==(const Automatic&) const = default;
+};
+/// Checkpoints store them as bits, in this order.
+inline constexpr std::array automatic_values{&Automatic::softening,      &Automatic::integrator,
+                                             &Automatic::block_steps,    &Automatic::time_step,
+                                             &Automatic::step_tolerance, &Automatic::precision,
+                                             &Automatic::solver,         &Automatic::inputs_softening};
+
 /// In the input's units.
 struct Parameters {
   double gravitational_constant = 1;
@@ -43,6 +89,8 @@ struct Parameters {
   TypeSoftenings type_softenings{};  ///< These come before all others.
   bool self_gravity = true;
   Surroundings surroundings{};
+  SharedList chosen_softenings{};  ///< None, or one a particle, in place of the common one.
+  Automatic automatic{};
 
   [[nodiscard]] bool adaptive() const { return block_steps || integrator == IntegratorKind::hermite; }
   /// Whether the tree is ruled out.
@@ -72,7 +120,16 @@ struct Preferences {
 /// Text that differs if they would move the same state differently.
 std::string fingerprint(const Parameters& parameters);
 
-/// All that they leave no choice in.
+/// Whether a state's forces hold under both: the steps' values and the user's force may differ.
+bool same_forces(const Parameters& a, Parameters b);
+
+/// The same values, as if the user had given them.
+inline Parameters all_given(Parameters parameters) {
+  parameters.automatic = {};
+  return parameters;
+}
+
+/// Those that were given, and not chosen.
 Preferences preferences_for(const Parameters& parameters);
 
 /// Sets those that the preferences have.
@@ -81,6 +138,9 @@ void adopt(const Preferences& wanted, Parameters& parameters);
 /// The user's, and then the input's, but for what the user's choices rule out or make meaningless. The user's
 /// fields replace all of the input's, and likewise the obstacles, the nozzle and the force.
 Preferences merged(const Preferences& user, Preferences input);
+
+/// What a user asks for who has edited a run's `old` parameters, which have since become `now`.
+Preferences preferences_after_edit(const Parameters& old, const Parameters& edited, const Parameters& now);
 
 inline constexpr double least_accuracy = 1e-5;
 inline constexpr double largest_accuracy = 0.1;
@@ -92,22 +152,6 @@ void check_parameters(const Parameters& parameters);
 
 /// The snapshot's own, or the median of those of its particles.
 std::optional<double> stated_softening(const Snapshot& snapshot);
-
-/// The lower quartile of the nearest-neighbour distance. A few bodies are point masses, and get 0.
-double default_softening(const Particles& particles);
-
-/// A step that resolves the strongest accelerations, those that a collapse would bring, and the system's
-/// crossing time.
-double default_time_step(const Particles& particles, double gravitational_constant, double softening);
-
-/// Likewise with the fields and, for block steps, the longest step.
-double default_time_step(const Particles& particles, const Parameters& parameters);
-
-/// The usual longest block step, in shared steps.
-double block_step_factor(std::size_t count);
-
-/// Far smaller for a few bodies under Hermite in double precision, which cost little and are often chaotic.
-double default_step_tolerance(std::size_t count, const Parameters& parameters);
 
 /// Rounds to two significant digits, so that a printed default is the value in use.
 double round_to_two_digits(double value);

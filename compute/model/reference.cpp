@@ -1,10 +1,9 @@
 #include "compute/model/reference.hpp"
 
-#include <atomic>
 #include <cmath>
 #include <glm/geometric.hpp>
-#include <thread>
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/softening.hpp"
 
 namespace polyglow {
@@ -31,8 +30,7 @@ Force reference_force(const Particles& particles, std::size_t target, const Para
   const glm::dvec3 at = particles[target].position;
   Force force = field_force(parameters.surroundings.fields, at, constant);
   if (!parameters.self_gravity) return force;
-  if (parameters.kernel == SofteningKernel::plummer && !parameters.own_softenings &&
-      parameters.type_softenings == TypeSoftenings()) {
+  if (parameters.kernel == SofteningKernel::plummer && !softenings_may_vary(parameters)) {
     const Force plain = reference_force(particles, target, constant, parameters.softening);
     return {force.acceleration + plain.acceleration, force.potential + plain.potential};
   }
@@ -52,16 +50,8 @@ Force reference_force(const Particles& particles, std::size_t target, const Para
 std::vector<Force> reference_forces(const Particles& particles, const Parameters& parameters,
                                     std::span<const std::size_t> rows, std::span<const double> own) {
   std::vector<Force> forces(rows.size());
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::jthread> threads(std::max(std::thread::hardware_concurrency(), 1U));
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (std::size_t k = next++; k < rows.size(); k = next++) {
-        forces[k] = reference_force(particles, rows[k], parameters, own);
-      }
-    });
-  }
-  threads.clear();
+  for_each_index(rows.size(), 1,
+                 [&](std::size_t k) { forces[k] = reference_force(particles, rows[k], parameters, own); });
   return forces;
 }
 

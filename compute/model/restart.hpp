@@ -22,6 +22,36 @@ struct Clock {
   }
 };
 
+/// Steps of single bodies and tracers that were too long for their orbits, as kernels/motion.h counts them.
+struct UnresolvedSteps {
+  struct Counts {
+    std::uint64_t massive = 0;
+    std::uint64_t tracers = 0;
+  };
+  Counts coarse{};                               ///< With an error above COARSE_STEP.
+  Counts wrong{};                                ///< Above WRONG_STEP.
+  std::uint64_t first_particle = max_particles;  ///< The least input index among them.
+
+  UnresolvedSteps& operator+=(const UnresolvedSteps& other) {
+    coarse = {coarse.massive + other.coarse.massive, coarse.tracers + other.coarse.tracers};
+    wrong = {wrong.massive + other.wrong.massive, wrong.tracers + other.wrong.tracers};
+    first_particle = std::min(first_particle, other.first_particle);
+    return *this;
+  }
+};
+
+/// What the checks of a run's errors carry from step to step.
+struct ErrorRecord {
+  std::uint64_t next_step = 0;  ///< Of a check, or 0 before the first step.
+  std::uint64_t tightenings = 0;
+  double energy_scale = 0;  ///< In fields: the largest so far.
+  std::optional<double> first_energy{};
+  // Since the last check.
+  double component_error = 0;
+  std::uint64_t component_particle = 0;  ///< The input index of one particle of that component.
+  UnresolvedSteps unresolved{};
+};
+
 /// What a run has come to, apart from its particles.
 struct Course {
   Clock clock{};
@@ -30,6 +60,7 @@ struct Course {
   bool calibrated = false;                 ///< At this very step.
   bool extended = false;                   ///< The state has residues beside its single precision.
   std::uint64_t precision_step = 0;        ///< At which that is decided again.
+  ErrorRecord errors{};
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.
@@ -55,14 +86,8 @@ struct Restart {
   std::vector<std::byte> position_residues{};  ///< If the course is extended.
   std::vector<std::byte> velocity_residues{};
 
-  /// Whether its numbers hold under these parameters: the steps and the user's force may differ.
-  [[nodiscard]] bool suits(Parameters other) const {
-    other.time_step = parameters.time_step;
-    other.step_tolerance = parameters.step_tolerance;
-    if (other.surroundings.force && parameters.surroundings.force)
-      other.surroundings.force = parameters.surroundings.force;
-    return other == parameters;
-  }
+  /// Whether its numbers hold under these parameters.
+  [[nodiscard]] bool suits(const Parameters& other) const { return same_forces(parameters, other); }
 };
 
 }  // namespace polyglow

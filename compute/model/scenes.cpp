@@ -1,24 +1,20 @@
 #include "compute/model/scenes.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "compute/model/generators.hpp"
 
 namespace polyglow {
 namespace {
 
-/// The least that any part asks for.
-std::optional<double> suggested_softening(const Scene& scene, const std::vector<std::size_t>& counts) {
-  std::vector<double> asked;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const ScenePart& part = scene.parts[i];
-    if (const auto own = stated_softening(part.file)) asked.push_back(*own);
-    if (part.softening) asked.push_back(*part.softening);
-    if (part.model != Model::galaxy || counts[i] == 0) continue;
-    asked.push_back(round_to_two_digits(
-        part.radius.value_or(1) * std::min(0.08 * std::cbrt(20000 / static_cast<double>(counts[i])), 0.2)));
-  }
-  return asked.empty() ? std::nullopt : std::optional(*std::min_element(asked.begin(), asked.end()));
+/// Nothing if it is left to the run's choice, or if the part's file has a list.
+std::optional<double> part_softening(const Scene& scene, const ScenePart& part, std::size_t count) {
+  if (part.softening) return part.softening;
+  if (scene.setting.softening) return scene.setting.softening;
+  if (part.model != Model::galaxy || count == 0) return part.file.softening;
+  return round_to_two_digits(part.radius.value_or(1) *
+                             std::min(0.08 * std::cbrt(20000 / static_cast<double>(count)), 0.2));
 }
 
 double mass_of(const ScenePart& part) {
@@ -42,15 +38,15 @@ Particles make_model(const ScenePart& part, std::size_t count, double softening,
   }
 }
 
-Particles generate(const ScenePart& part, std::size_t count, const Snapshot& setting, Random& random) {
+Particles generate(const ScenePart& part, std::size_t count, const Scene& scene, Random& random) {
   if (part.model == Model::point) return {{.mass = part.mass.value_or(1)}};
   const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
   const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
   const double mass = part.mass.value_or(own_mass) / own_mass;
   const double length = part.radius.value_or(own_radius) / own_radius;
-  const double speed = std::sqrt(setting.gravitational_constant * mass / length);
+  const double speed = std::sqrt(scene.setting.gravitational_constant * mass / length);
   Particles particles =
-      make_model(part, count, part.softening.value_or(setting.softening.value_or(0)) / length, random);
+      make_model(part, count, part_softening(scene, part, count).value_or(0) / length, random);
   for (Particle& particle : particles) {
     particle.mass *= mass;
     particle.position *= length;
@@ -74,17 +70,33 @@ void place_parts(Scene& scene) {
   }
 }
 
-/// For a part of `count` particles, which are the last so far. 0 stands for the common one.
-void add_softenings(const ScenePart& part, std::size_t count, bool files_count, Snapshot& whole) {
-  const Snapshot& file = part.file;
-  const std::size_t first = whole.particles.size() - count;
-  if (part.softening || (files_count && file.softening && !file.softenings.empty())) {
-    whole.softenings.resize(first);
-    whole.softenings.resize(first + count, part.softening ? *part.softening : *file.softening);
-  } else if (files_count && !file.softenings.empty()) {
-    whole.softenings.resize(first);
-    whole.softenings.insert(whole.softenings.end(), file.softenings.begin(), file.softenings.end());
+/// Gives the whole one softening if its parts agree, and otherwise a list. A scene's softening replaces those
+/// of its files, but their lists are kept for a user who turns to them later.
+void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, Snapshot& whole) {
+  const bool files_first =
+      !scene.setting.softening || scene.preferences.own_softenings == true || !scene.has_own_softenings();
+  const auto has_list = [&](const ScenePart& part) {
+    return files_first && !part.softening && !part.file.softenings.empty();
+  };
+  std::set<std::optional<double>> lengths;
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    lengths.insert(part_softening(scene, scene.parts[i], counts[i]));
+  if (lengths.size() == 1 && std::ranges::none_of(scene.parts, has_list) &&
+      (!scene.setting.softening || *lengths.begin() == scene.setting.softening)) {
+    whole.softening = *lengths.begin();
+    return;
   }
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const ScenePart& part = scene.parts[i];
+    const bool listed = has_list(part);
+    const auto length =
+        listed && part.file.softening ? part.file.softening : part_softening(scene, part, counts[i]);
+    for (std::size_t k = 0; k < counts[i]; ++k) {
+      const bool from_list = listed && !part.file.softening && part.file.softenings[k] > 0;
+      whole.softenings.push_back(from_list ? part.file.softenings[k] : length.value_or(0));
+    }
+  }
+  if (scene.has_own_softenings()) whole.softening.reset();
 }
 
 std::uint64_t first_free_id(const Scene& scene) {
@@ -135,27 +147,24 @@ std::size_t Scene::massive_count() const {
 }
 
 bool Scene::has_own_softenings() const {
-  return preferences.own_softenings.value_or(std::ranges::any_of(parts, [&](const ScenePart& part) {
-    return part.softening || (!setting.softening && !part.file.softenings.empty());
-  }));
+  return preferences.own_softenings.value_or(
+      !setting.softening ||
+      std::ranges::any_of(parts, [](const ScenePart& part) { return part.softening.has_value(); }));
 }
 
 Snapshot build_scene(Scene scene) {
   if (!scene.parts.empty()) place_parts(scene);
-  const bool own = scene.has_own_softenings();
-  // A scene's softening replaces those of its files.
-  const bool files_count = !own || !scene.setting.softening || scene.preferences.own_softenings == true;
   const std::vector<std::size_t> counts = scene.part_counts();
   const std::size_t total = scene.total_count();
   Snapshot whole = scene.setting;
-  if (!whole.softening) whole.softening = suggested_softening(scene, counts);
+  add_softenings(scene, counts, whole);
   Random random(scene.seed);
   std::uint64_t id = first_free_id(scene);
   for (std::size_t group = 0; group < counts.size(); ++group) {
     ScenePart& part = scene.parts[group];
     const bool loaded = part.model == Model::file;
     Particles particles =
-        loaded ? std::move(part.file.particles) : generate(part, counts[group], whole, random);
+        loaded ? std::move(part.file.particles) : generate(part, counts[group], scene, random);
     for (Particle& particle : particles) {
       if (!loaded) particle.id = static_cast<std::int64_t>(id++);
       if (!part.pulls()) particle.mass = 0;
@@ -170,14 +179,8 @@ Snapshot build_scene(Scene scene) {
       whole.particles.reserve(total);
       whole.particles.insert(whole.particles.end(), particles.begin(), particles.end());
     }
-    add_softenings(part, counts[group], files_count, whole);
     if (!scene.setting.softening && part.file.kernel == SofteningKernel::spline)
       whole.kernel = part.file.kernel;
-  }
-  if (!whole.softenings.empty()) whole.softenings.resize(total);
-  if (own && !whole.softenings.empty() && whole.softening > 0) {
-    std::ranges::replace(whole.softenings, 0.0, *whole.softening);
-    whole.softening.reset();
   }
   whole.kernel = scene.preferences.kernel.value_or(whole.kernel);
   if (scene.recentred) recentre(whole.particles);

@@ -49,7 +49,7 @@ struct Scene {
   /// With the parts that have counts of their own.
   [[nodiscard]] std::size_t total_count() const;
   [[nodiscard]] std::size_t massive_count() const;
-  /// Whether its particles get a list of softenings that counts.
+  /// Whether a list of softenings counts, if its particles get one.
   [[nodiscard]] bool has_own_softenings() const;
 };
 

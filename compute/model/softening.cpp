@@ -7,14 +7,23 @@
 namespace polyglow {
 
 bool softenings_may_vary(const Parameters& parameters) {
-  return parameters.own_softenings || parameters.type_softenings != TypeSoftenings();
+  return parameters.own_softenings || parameters.type_softenings != TypeSoftenings() ||
+         !parameters.chosen_softenings.empty();
+}
+
+std::optional<double> given_softening(const Particles& particles, std::size_t index,
+                                      std::span<const double> own, const Parameters& parameters) {
+  if (const auto& of_type = parameters.type_softenings.at(particles[index].component.index() % type_count))
+    return of_type;
+  if (parameters.own_softenings && !own.empty() && own[index] > 0) return own[index];
+  return std::nullopt;
 }
 
 double softening_of(const Particles& particles, std::size_t index, std::span<const double> own,
                     const Parameters& parameters) {
-  if (const auto& of_type = parameters.type_softenings.at(particles[index].component.index() % type_count))
-    return *of_type;
-  return parameters.own_softenings && !own.empty() && own[index] > 0 ? own[index] : parameters.softening;
+  const std::span<const double> chosen = parameters.chosen_softenings.values();
+  return given_softening(particles, index, own, parameters)
+      .value_or(chosen.empty() ? parameters.softening : chosen[index]);
 }
 
 SofteningRange softening_range(const Snapshot& snapshot, const Parameters& parameters) {

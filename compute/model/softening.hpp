@@ -8,7 +8,11 @@
 
 namespace polyglow {
 
-/// Its type's, else its own, else the common one. `own` is a snapshot's list.
+/// Its type's, else its own, if it has either. `own` is a snapshot's list.
+std::optional<double> given_softening(const Particles& particles, std::size_t index,
+                                      std::span<const double> own, const Parameters& parameters);
+
+/// The given one, else the one chosen for it, else the common one.
 double softening_of(const Particles& particles, std::size_t index, std::span<const double> own,
                     const Parameters& parameters);
 

@@ -65,10 +65,8 @@ double calibrated_scale(Particles particles, const Parameters& parameters) {
 void benchmark(std::size_t count, const std::vector<std::string>& crews) {
   Random random(1);
   Particles particles = make_plummer(count, random);
-  const double softening = default_softening(particles);
-  const Parameters parameters{.softening = softening,
-                              .time_step = default_time_step(particles, 1, softening),
-                              .solver = SolverKind::tree};
+  const Parameters parameters =
+      all_given(choose_parameters({{.solver = SolverKind::tree, .block_steps = false}}, {particles}, {}));
   State state(particles, {}, parameters);
   TurnTaking plan{.steps = 5,
                   .time_step = parameters.time_step,
@@ -76,8 +74,8 @@ void benchmark(std::size_t count, const std::vector<std::string>& crews) {
   Step first;
   for (const std::string& workers : crews) {
     plan.shares.assign(std::stoul(workers), 1);
-    std::vector<Step> steps =
-        profile_steps(state, {.softening = softening, .solver = SolverKind::tree, .accuracy = 1e-3}, plan);
+    std::vector<Step> steps = profile_steps(
+        state, {.softening = parameters.softening, .solver = SolverKind::tree, .accuracy = 1e-3}, plan);
     plan.known_forces = true;
     // The first two find their borders and the sizes of their buffers.
     std::sort(steps.begin() + 2, steps.end(),

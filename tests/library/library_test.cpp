@@ -109,6 +109,37 @@ TEST(Library, ChangesItsPhysicsAndKeepsTheOldOnAnError) {
   EXPECT_NEAR(copy.particles()[0].velocity[0], std::exp(-2), 1e-5);
 }
 
+TEST(Library, ChoosesAgainWhatWasAutomatic) {
+  const Settings smooth{.softening = 0.15};
+  const double shared_step = cluster(1, smooth).settings().time_step.value();
+  Settings blocks = smooth;
+  blocks.block_steps = true;
+  Simulation simulation = cluster(1, blocks);
+  EXPECT_GT(simulation.settings().time_step, 8 * shared_step);
+  simulation.set_physics("[solver]\nblock_steps = false");
+  EXPECT_NEAR(simulation.settings().time_step.value(), shared_step, 0.05 * shared_step);
+  EXPECT_THAT(simulation.choices(), testing::Contains(HasSubstr("step ")));
+
+  // The step stays for like particles, and not for a system that moves ten times as fast.
+  const std::optional<double> step = simulation.settings().time_step;
+  std::vector<Particle> other = cluster(2).particles();
+  simulation.set_particles(other);
+  EXPECT_EQ(simulation.settings().time_step, step);
+  for (Particle& particle : other) particle.mass *= 100;
+  simulation.set_particles(other);
+  EXPECT_LT(simulation.settings().time_step, shared_step / 5);
+}
+
+TEST(Library, TellsOfErrorsBeyondOnePercent) {
+  const std::vector<Particle> head_on{{.mass = 1}, {.mass = 1, .position = {1, 0, 0}}};
+  Simulation automatic(head_on);
+  EXPECT_THROW(automatic.run_until(2), AccuracyError);
+  EXPECT_LT(automatic.time(), 0.785);
+  Simulation stepped(head_on, {.time_step = 0.01});
+  stepped.run_until(2);
+  EXPECT_THAT(stepped.notes(), testing::Contains(HasSubstr("smaller time_step")));
+}
+
 TEST(Library, KeepsItsSurroundingsThroughAnOuterLoop) {
   const std::vector<Particle> ball{{.mass = 1, .velocity = {1, 0, 0}}};
   Simulation simulation(ball, {.time_step = 0.001,
@@ -184,13 +215,31 @@ TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
   EXPECT_EQ(testing::internal::GetCapturedStderr() + testing::internal::GetCapturedStdout(), "");
 }
 
+TEST(Library, ReadsHdf5OnSeveralThreadsWhileOthersRun) {
+  const auto read = [] {
+    Simulation simulation = Simulation::open(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5");
+    simulation.step(4);
+    return simulation.particles();
+  };
+  std::array<std::vector<Particle>, 4> together;
+  std::vector<std::jthread> threads;
+  threads.reserve(together.size());
+  for (std::vector<Particle>& particles : together)
+    threads.emplace_back([&] {
+      for (int turn = 0; turn < 2; ++turn) particles = read();
+    });
+  threads.clear();
+  EXPECT_THAT(together, testing::Each(read()));
+}
+
 TEST(Library, GivesEachOfSeveralThreadsTheBitsThatItGetsAlone) {
-  const auto run = [](std::size_t number) {
+  const std::vector<Particle> saved = Simulation::open(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").particles();
+  const auto run = [&](std::size_t number) {
     Simulation simulation = cluster(number, {.devices = std::vector<std::size_t>(1 + number % 2),
                                              .shares = std::vector(1 + number % 2, 1.0),
                                              .solver = number < 2 ? Solver::direct : Solver::tree});
     simulation.step(4);
-    simulation.set_particles(Simulation::open(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").particles());
+    simulation.set_particles(saved);
     simulation.step(4);
     return all_of(simulation);
   };

@@ -1,0 +1,124 @@
+// How a Simulation checks its errors as it runs, and what it does about them.
+#include <fmt/format.h>
+
+#include "app/engine/crew.hpp"
+#include "app/engine/simulation.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A check then takes about 1% of the time. With the direct solver it costs a force evaluation.
+std::uint64_t steps_to_next_check(const Gravity& gravity, std::uint64_t step) {
+  const bool tree = gravity.solver == SolverKind::tree;
+  if (gravity.stepping == Stepping::shared) return tree ? 32 : 64;
+  if (gravity.stepping == Stepping::blocks) return 4;
+  // These take thousands of steps in a launch.
+  return std::clamp<std::uint64_t>(step / 8, gravity.adaptive ? 4 : 16,
+                                   gravity.stepping == Stepping::few ? 1U << 18U : 1U << 12U);
+}
+
+const char* remedy(const Parameters& parameters) {
+  return parameters.adaptive() ? "Use a smaller --step-tolerance, or a larger --softening"
+                               : "Use a smaller --dt, or leave the steps to Polyglow";
+}
+
+}  // namespace
+
+const ErrorCheck& Simulation::error_check() {
+  return error_check_ ? *error_check_ : error_check_.emplace(*input_, parameters_);
+}
+
+/// Empty unless the next step is the last before a check.
+Particles Simulation::read_watched(std::uint64_t next_step) {
+  Particles particles;
+  if (!checks_errors() || next_step != course_.errors.next_step || error_check().watched().empty())
+    return particles;
+  for (const Specimen& specimen : pick(error_check().watched()))
+    particles.push_back({.position = units_.from_device(specimen.position),
+                         .velocity = specimen.velocity * units_.velocity()});
+  return particles;
+}
+
+bool Simulation::checks_errors() const {
+  return workplace_->oversight.checks_errors && !passage_;
+}
+
+/// Checks the errors if this step is due, whether or not anyone looks. Returns false if stopped.
+bool Simulation::settle_errors(const std::stop_token& stop) {
+  if (!checks_errors() || course_.errors.next_step == 0 || step() < course_.errors.next_step) return true;
+  ErrorRecord record = course_.errors;
+  const std::optional<Response> response = judge_errors(record, stop);
+  if (!response) return false;
+  const bool keeps = response->tightens ||
+                     (stops_when_wrong(parameters_) && cluster_.any(cluster_.leads() && keeper_.due()));
+  // If a worker fails meanwhile, the steps since the kept state are repeated as they were.
+  if (keeps) keep_state();
+  course_.errors = {.next_step = step() + steps_to_next_check(workplace_->gravity, step()),
+                    .tightenings = record.tightenings,
+                    .energy_scale = record.energy_scale,
+                    .first_energy = record.first_energy};
+  if (response->tightens) tighten();
+  return true;
+}
+
+void Simulation::check_errors(const std::stop_token& stop) {
+  if (!checks_errors() || steps_taken() == 0) return;
+  surviving([&] {
+    ErrorRecord record = course_.errors;
+    judge_errors(record, stop);
+  });
+}
+
+/// Tells of the faults, or throws for them. Returns nothing if stopped.
+std::optional<Response> Simulation::judge_errors(ErrorRecord& record, const std::stop_token& stop) {
+  if (parameters_.surroundings.conservative() && massive_ > 0) {
+    const std::optional<Totals> totals = measure(stop);
+    if (!totals) return std::nullopt;
+    energy_error_ = error_check().energy_error(course_.initial_totals.value(), *totals, record);
+  }
+  Response response = error_check().respond(energy_error_, record, parameters_);
+  const std::string when = fmt::format("by step {}, time {:.6g}", step(), time());
+  for (const ErrorFinding& fault : response.faults) {
+    if (stops_when_wrong(parameters_)) {
+      return_to_kept_state();
+      throw Inaccurate(fmt::format(
+          "{}, {}, so the run stops. Most likely two bodies all but collided, or met a point-mass field: "
+          "give them a "
+          "--softening, or the field a radius. With a --dt or a --step-tolerance of your own, it only warns",
+          when, fault.words));
+    }
+    // Each kind is told of again only when it has grown tenfold.
+    if (std::ranges::none_of(warnings_, [&](const ErrorWarning& told) {
+          return told.kind == fault.kind && 10 * told.error > fault.error;
+        })) {
+      warnings_.push_back({fault.kind, step(), time(), fault.error,
+                           fmt::format("{}, {}. {}", when, fault.words, remedy(parameters_))});
+      if (const auto& tell = workplace_->oversight.on_warning; tell && cluster_.leads())
+        tell(warnings_.back().words);
+    }
+  }
+  return response;
+}
+
+/// The kept state is the present one.
+void Simulation::tighten() {
+  const double old_step = parameters_.time_step;
+  parameters_ = tightened(std::move(parameters_));
+  ++course_.errors.tightenings;
+  if (parameters_.time_step != old_step) {
+    progress_origin_ = {step(), progress()};
+    steps_per_progress_ *= 2;
+    course_.clock.start_epoch();
+  }
+  keeper_.amend(course_);
+  if (const auto& tell = workplace_->oversight.on_note; tell && cluster_.leads())
+    tell(fmt::format("from step {}, time {:.6g}, the {} is {}, to keep the error within 1%", step(), time(),
+                     parameters_.adaptive() ? "step tolerance" : "step",
+                     parameters_.adaptive() ? parameters_.step_tolerance : parameters_.time_step));
+  if (!parameters_.adaptive()) return;
+  workplace_->parameters.step_tolerance = parameters_.step_tolerance;
+  crew_->each(
+      [tolerance = parameters_.step_tolerance](Worker& worker) { worker.set_step_tolerance(tolerance); });
+}
+
+}  // namespace polyglow

@@ -1,0 +1,19 @@
+// Pairs of particles, taken as two bodies alone.
+#pragma once
+
+#include "compute/settings/mass_tree.hpp"
+
+namespace polyglow {
+
+/// The pericentre of their orbit if they are bound, and otherwise their present distance.
+double closest_approach(const Particle& a, const Particle& b, double gravitational_constant);
+
+/// The period of their orbit over 2 pi, which is infinite unless they are bound.
+double radian_time(const Particle& a, const Particle& b, double gravitational_constant);
+
+/// The rising input indices of the particles that are in binaries: bound pairs so close that a sample of a
+/// smooth system would have one by chance less than once in a thousand times. `tree` holds all the particles.
+std::vector<std::uint32_t> find_binaries(const Particles& particles, const MassTree& tree,
+                                         double gravitational_constant);
+
+}  // namespace polyglow

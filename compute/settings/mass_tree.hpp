@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "compute/model/particles.hpp"
+
+namespace polyglow {
+
+/// A k-d tree on the host, for rough questions about a system before it runs. A node is cut at the middle of
+/// its longest side, so that a small, dense clump soon gets nodes of its own. The answers do not depend on
+/// the number of cores, and any thread may ask.
+class MassTree {
+ public:
+  struct Point {
+    glm::dvec3 position{0};
+    double mass = 0;
+    std::uint32_t index = 0;  ///< The caller's number for it.
+  };
+  struct Neighbour {
+    double distance = 0;
+    std::uint32_t index = 0;
+
+    auto operator<=>(const Neighbour&) const = default;
+  };
+  /// With G = 1.
+  struct Field {
+    glm::dvec3 acceleration{0};
+    double depth = 0;  ///< Minus the potential.
+    double tide = 0;   ///< The sum of mass over distance cubed, which is an orbital frequency squared.
+  };
+
+  explicit MassTree(std::vector<Point> points);
+  /// Each point has its particle's input index.
+  explicit MassTree(const Particles& particles);
+
+  /// Points that are near each other in this list are mostly near each other in space.
+  [[nodiscard]] std::span<const Point> points() const { return points_; }
+
+  [[nodiscard]] double mass() const { return root_.mass; }
+  [[nodiscard]] double heaviest() const { return root_.heaviest; }
+
+  /// Up to `count` other points, the nearest first.
+  [[nodiscard]] std::vector<Neighbour> nearest(const Point& from, std::size_t count) const;
+  /// The other point with the most mass over distance cubed: the one that it orbits, if it orbits any.
+  [[nodiscard]] std::optional<Neighbour> partner(const Point& from) const;
+  /// Of the other points, with that Plummer softening, to about a tenth.
+  [[nodiscard]] Field field(const Point& at, double softening) const;
+  void visit_within(glm::dvec3 centre, double radius, const std::function<void(const Point&)>& visit) const;
+  /// Calls `visit` with the points of each leaf, on every core.
+  void visit_leaves(const std::function<void(std::span<const Point>)>& visit) const;
+
+ private:
+  struct Node {
+    std::span<Point> points;
+    glm::dvec3 low{0};
+    glm::dvec3 high{0};
+    glm::dvec3 centre{0};  ///< Of mass.
+    double mass = 0;
+    double heaviest = 0;
+    std::vector<Node> children{};  ///< Two, or none.
+
+    [[nodiscard]] double distance_squared(glm::dvec3 from) const;
+    void fit_box();
+    bool split();
+    void build(std::size_t threads);
+  };
+
+  /// Calls `visit` with each point of the leaves that `enters` accepts, as it does the nodes above them. The
+  /// nearer child comes first.
+  template <typename Enters, typename Visit>
+  static void walk(const Node& node, glm::dvec3 from, const Enters& enters, const Visit& visit);
+
+  std::vector<Point> points_;
+  Node root_;
+};
+
+MassTree::Point point_of(const Particles& particles, std::size_t index);
+
+}  // namespace polyglow

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "compute/settings/solver_choice.hpp"
+#include "compute/settings/survey.hpp"
+
+namespace polyglow {
+
+/// Surveys the system at the first call, which a run with given settings never makes.
+using SurveyOnDemand = std::function<const Survey&()>;
+
+/// Sets those of the integrator, the steps and the precision that are automatic, and says why. If it wants
+/// leapfrog's block steps, it calls `soften_all`, which gives the parameters' point masses a softening if
+/// it may.
+void choose_steps(const Snapshot& system, const SurveyOnDemand& survey, const Hardware& hardware,
+                  Parameters& parameters, const std::function<void()>& soften_all);
+
+}  // namespace polyglow
