@@ -11,7 +11,7 @@ install(EXPORT polyglow NAMESPACE polyglow:: FILE polyglow-config.cmake DESTINAT
 write_basic_package_version_file(polyglow-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/polyglow-config-version.cmake" DESTINATION "${package_folder}")
 
-install(FILES README.md LICENSE NOTICES.md TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE NOTICES.md TYPE DOC)
 # The terms of what is compiled in, under its name in Debian and in vcpkg.
 foreach(part libimgui-dev|imgui libstb-dev|stb libglm-dev|glm libcli11-dev|cli11 nlohmann-json3-dev|nlohmann-json
         libfmt-dev|fmt libtomlplusplus-dev|tomlplusplus libnanoflann-dev|nanoflann opencl-clhpp-headers|opencl

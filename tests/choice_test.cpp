@@ -80,6 +80,29 @@ TEST_F(Choosing, FindsNoPointMassesAmongSamples) {
   }
 }
 
+TEST_F(Choosing, TakesNoPairsThatFormAmongSamplesForBinaries) {
+  polyglow_json({"run", "cold-collapse", "--count", "2000", "--until", "3", "--output", scratch / "end.csv"});
+  const Snapshot end = read_snapshot(scratch / "end.csv").snapshot;
+  EXPECT_GT(softening_range(end, choose(end)).least, 0);
+}
+
+TEST_F(Choosing, SoftensASmallSystemThatCannotBeOfPointMasses) {
+  Snapshot system{sphere(500)};
+  EXPECT_GT(choose(system, {.time_step = 0.01}).softening, 0.04);
+  EXPECT_GT(choose(system, {.solver = SolverKind::tree}).softening, 0.04);
+  system.particles[7].position = system.particles[300].position;
+  EXPECT_GT(choose(system).softening, 0.04);
+}
+
+TEST_F(Choosing, KeepsItsSofteningsWhenOnlyTheAccuracyChanges) {
+  const Parameters cold = choose({make_sphere(2000, 0, random)});
+  Preferences wanted = preferences_for(cold);
+  wanted.accuracy = 5e-4;
+  const Parameters settled = choose_again({wanted}, cold, {sphere(2000)}, {1e10});
+  EXPECT_EQ(settled.softening, cold.softening);
+  EXPECT_FALSE(settled.adaptive());
+}
+
 TEST_F(Choosing, RaisesTheSofteningWithNoCliff) {
   double last = 0;
   for (const std::size_t count : {16U, 64U, 65U, 1024U, 1025U, 1400U, 2000U, 2800U, 4000U, 5600U, 8192U}) {

@@ -25,6 +25,10 @@ struct DefaultCase {
   std::size_t last_component = 0;  ///< Its particles, for a size.
 };
 
+std::ostream& operator<<(std::ostream& stream, const DefaultCase& own) {
+  return stream << own.name;
+}
+
 std::string default_file(const std::string& name) {
   return POLYGLOW_FIXTURES "/defaults/" + name;
 }
@@ -92,8 +96,7 @@ INSTANTIATE_TEST_SUITE_P(
          0.25, 500},
         {"ClusterOwnSoftening", default_file("cluster_own_softening.toml"), "0.02", CaseMeasure::energy,
          1e-3},
-        {"Satellite", default_file("satellite.toml"), "0.085", CaseMeasure::size, 0.08, 1000}}),
-    [](const auto& own) { return own.param.name; });
+        {"Satellite", default_file("satellite.toml"), "0.085", CaseMeasure::size, 0.08, 1000}}));
 
 /// Each seed makes a system of each kind with G = 1, which is then run in random units.
 class RandomSystems : public testing::TestWithParam<std::uint64_t> {

@@ -54,6 +54,48 @@ TEST_F(ErrorChecks, SeeASmallComponentThatTheTotalEnergyHides) {
   EXPECT_EQ(warning_of(run + Arguments{"--dt", "0.00005"}), "");
 }
 
+TEST_F(ErrorChecks, SeeASmallComponentUnderBlockSteps) {
+  const Arguments run =
+      run_of("cluster_both_softenings.toml", "0.01") + Arguments{"--block-steps", "--dt", "0.002"};
+  EXPECT_THAT(warning_of(run + Arguments{"--step-tolerance", "20"}),
+              testing::HasSubstr("component of particle 2001"));
+  EXPECT_EQ(warning_of(run), "");
+}
+
+TEST_F(ErrorChecks, TakeABadStepAgainWithTheSameBitsOnAnySplit) {
+  // No criterion foresees the turn of the pull at the centre of a cusp.
+  Random random(1);
+  Snapshot system{Particles(20)};
+  for (Particle& tracer : system.particles)
+    tracer.position = log_uniform(random, 0.5, 2) * random.direction();
+  const std::vector<ExternalField> fields{{.model = FieldModel::hernquist, .mass = 1, .radius = 1}};
+  const auto run = [&](const WorkerPlan& plan) {
+    Simulation simulation(system, choose_parameters({{.surroundings = {fields}}}, system, {1e10}),
+                          list_devices(), plan);
+    run_until(simulation, 12);
+    simulation.check_errors();
+    EXPECT_GT(simulation.tightenings(), 0);
+    return simulation.particles();
+  };
+  const Particles end = run({{0}});
+  for (std::size_t i = 0; i < end.size(); ++i) {
+    const double energy =
+        glm::dot(end[i].velocity, end[i].velocity) / 2 + field_force(fields, end[i].position, 1).potential;
+    EXPECT_NEAR(energy / field_force(fields, system.particles[i].position, 1).potential, 1, 0.01) << i;
+  }
+  EXPECT_TRUE(run({{0, 0}, {1, 3}}) == end);
+}
+
+TEST_F(ErrorChecks, PassABallThatBouncesAndAForceThatStarts) {
+  const Json ball = polyglow_json({"run", scratch.write("ball.csv", "mass,x,y,z\n1,0,0,1\n"), "--field",
+                                   "uniform,acceleration=0:0:-1", "--obstacle", "plane", "--until", "20"});
+  EXPECT_NEAR(ball["energy_final"].get<double>(), 1, 1e-3);
+  const std::string thrust = scratch.write("thrust.cl",
+                                           "real3 acceleration(real3 x, real3 v, real t, Parameters p) { "
+                                           "return (real3)(0, t > 1 ? 0.05 : 0, 0); }");
+  EXPECT_EQ(warning_of(run_of("comet.csv", "3") + Arguments{"--force", thrust}), "");
+}
+
 TEST_F(ErrorChecks, SeeAClusterOnAFastOrbitInAField) {
   const Arguments run = run_of("open_cluster.toml", "0.02") + Arguments{"--softening", "0.0003", "--dt"};
   EXPECT_THAT(warning_of(run + Arguments{"0.002"}), testing::HasSubstr("component"));

@@ -76,7 +76,7 @@ constexpr unsigned reading = computing | for_info | for_convert;
 // clang-format off
 constexpr std::array table{
     Option{"--devices", "LIST", "One worker for each index, such as 0,2; an index may repeat; or 'all'. "
-           "Default: every GPU, else the best CPU device", computing | for_bench, set_devices},
+           "Default: every GPU, else the best CPU device; a CPU for a few bodies", computing | for_bench, set_devices},
     Option{"--shares", "LIST", "Fixed relative shares, such as 3,1. Default: balanced by measured time", computing,
            [](Options& o, Text t) {
              o.plan.shares = list(t, ',', "numbers that are not negative, such as 3,1", not_negative);
@@ -108,17 +108,19 @@ constexpr std::array table{
            }},
     Option{"--accuracy", "X", "The tree's relative force error at the 99th percentile. Default: 1e-3", computing,
            set_accuracy},
-    Option{"--integrator", "NAME", "leapfrog (kick-drift-kick), or hermite (fourth order, with adaptive block steps)",
+    Option{"--integrator", "NAME", "leapfrog (kick-drift-kick), or hermite (fourth order, with adaptive block steps). "
+           "Default: chosen for the system",
            moving, [](Options& o, Text t) { o.preferences.integrator = named<IntegratorKind>(t, integrator_names); }},
     Option{"--block-steps", nullptr, "For leapfrog: each particle halves --dt as often as it needs", moving,
            [](Options& o, Text) { o.preferences.block_steps = true; }},
-    Option{"--shared-steps", nullptr, "Every particle takes --dt, though the input has block steps", moving,
+    Option{"--shared-steps", nullptr, "Leapfrog, with the same step for every particle", moving,
            [](Options& o, Text) { o.preferences.block_steps = false; }},
-    Option{"--step-tolerance", "X", "Smaller gives shorter block steps. Default: from the input, and printed", moving,
+    Option{"--step-tolerance", "X", "Smaller gives shorter block steps. Default: chosen, and printed", moving,
            [](Options& o, Text t) {
              o.preferences.step_tolerance = between(t, least_step_tolerance, largest_step_tolerance);
            }},
-    Option{"--precision", "NAME", "single or double: of the simulation, and of Gadget 1 and 2. Default: single",
+    Option{"--precision", "NAME", "single or double: of the simulation, and of Gadget 1 and 2. Default: single, "
+           "or double for a few bodies",
            computing | for_convert,
            [](Options& o, Text t) {
              o.preferences.precision = choice<Precision>(t, {{"single", Precision::fp32}, {"double", Precision::fp64}});
@@ -127,7 +129,7 @@ constexpr std::array table{
     Option{"--G", "X", "The gravitational constant in the input's units. Default: from the input, else 1",
            computing | for_convert, [](Options& o, Text t) { o.gravitational_constant = positive(t); }},
     Option{"--softening", "X", "Plummer-equivalent length, which may be 0; or by type, such as 0.1,halo=0.5. "
-           "Default: from the input", computing, set_softening},
+           "Default: the input's, or chosen for each component", computing, set_softening},
     Option{"--softening-kernel", "NAME", "plummer or spline. Default: that of the input's own softenings, else plummer",
            computing, [](Options& o, Text t) { o.preferences.kernel = named<SofteningKernel>(t, kernel_names); }},
     Option{"--self-gravity", "on|off", "Whether the particles pull each other. Default: on", computing,
@@ -142,7 +144,7 @@ constexpr std::array table{
            set_knobs, 1, true},
     Option{"--watch", nullptr, "Reload the force when its file is saved, as the window does", for_run,
            [](Options& o, Text) { o.watch = true; }},
-    Option{"--dt", "X", "Time step; with block steps, the longest. Default: from the input", moving,
+    Option{"--dt", "X", "A shared time step; with --block-steps or Hermite, the longest. Default: chosen", moving,
            [](Options& o, Text t) { o.preferences.time_step = positive(t); }},
     Option{"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default, and 'record' one a "
            "frame; the window pauses there",

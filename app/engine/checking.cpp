@@ -29,14 +29,31 @@ const ErrorCheck& Simulation::error_check() {
 }
 
 /// Empty unless the next step is the last before a check.
-Particles Simulation::read_watched(std::uint64_t next_step) {
-  Particles particles;
-  if (!checks_errors() || next_step != course_.errors.next_step || error_check().watched().empty())
+std::vector<WatchedParticle> Simulation::read_watched() {
+  std::vector<WatchedParticle> particles;
+  if (!checks_errors() || step() + 1 != course_.errors.next_step || error_check().watched().empty())
     return particles;
-  for (const Specimen& specimen : pick(error_check().watched()))
-    particles.push_back({.position = units_.from_device(specimen.position),
-                         .velocity = specimen.velocity * units_.velocity()});
+  for (const Specimen& own : pick(error_check().watched())) {
+    const Force outside = field_force(parameters_.surroundings.fields, units_.from_device(own.position),
+                                      parameters_.gravitational_constant);
+    particles.push_back({own.position * units_.length, own.velocity * units_.velocity(),
+                         own.acceleration * units_.acceleration() + outside.acceleration,
+                         own.softening * units_.length});
+  }
   return particles;
+}
+
+/// Collective: whether the adaptive steps that the workers have prepared should be dropped, which it then
+/// does.
+bool Simulation::reject_prepared_steps() {
+  if (!checks_errors() || !parameters_.adaptive() || !parameters_.automatic.step_tolerance) return false;
+  ErrorRecord record = course_.errors;
+  for (const UnresolvedSteps& part :
+       cluster_.gather(crew_->ask([](Worker& worker) { return worker.unresolved(); })))
+    record.unresolved += part;
+  if (!error_check().rejects(record, parameters_)) return false;
+  crew_->each([](Worker& worker) { worker.take_alarm(); });
+  return true;
 }
 
 bool Simulation::checks_errors() const {
@@ -82,9 +99,8 @@ std::optional<Response> Simulation::judge_errors(ErrorRecord& record, const std:
     if (stops_when_wrong(parameters_)) {
       return_to_kept_state();
       throw Inaccurate(fmt::format(
-          "{}, {}, so the run stops. Most likely two bodies all but collided, or met a point-mass field: "
-          "give them a "
-          "--softening, or the field a radius. With a --dt or a --step-tolerance of your own, it only warns",
+          "{}, {}, so the run stops. Most likely bodies collided, or met a singular point of a field or a "
+          "force: give them a --softening. With a --dt or a --step-tolerance of your own, it only warns",
           when, fault.words));
     }
     // Each kind is told of again only when it has grown tenfold.
@@ -112,13 +128,16 @@ void Simulation::tighten() {
   }
   keeper_.amend(course_);
   if (const auto& tell = workplace_->oversight.on_note; tell && cluster_.leads())
-    tell(fmt::format("from step {}, time {:.6g}, the {} is {}, to keep the error within 1%", step(), time(),
-                     parameters_.adaptive() ? "step tolerance" : "step",
-                     parameters_.adaptive() ? parameters_.step_tolerance : parameters_.time_step));
+    tell(fmt::format(
+        "from step {}, time {:.6g}, the step is {:.3g}{}, to keep the error within 1%", step(), time(),
+        parameters_.time_step,
+        parameters_.adaptive() ? fmt::format(" and its tolerance {:.3g}", parameters_.step_tolerance) : ""));
   if (!parameters_.adaptive()) return;
   workplace_->parameters.step_tolerance = parameters_.step_tolerance;
-  crew_->each(
-      [tolerance = parameters_.step_tolerance](Worker& worker) { worker.set_step_tolerance(tolerance); });
+  State state = *keeper_.kept().state;
+  state.forget_step_lengths();
+  restart_at(std::move(state), course_, extended());
+  refit_crew();
 }
 
 }  // namespace polyglow

@@ -321,8 +321,12 @@ Parameters Simulation::untightened() const {
 
 void Simulation::reset() {
   trail_.clear();
-  if (const Parameters parameters = untightened(); input_ != origin_ || parameters != parameters_)
+  if (Parameters parameters = untightened(); input_ != origin_ || parameters != parameters_) {
+    // What was chosen from a later state may not suit the first.
+    if (input_ != origin_)
+      parameters = choose_for_other_particles(parameters, *origin_, hardware_of(plan_, devices_, cluster_));
     return restart_from(origin_->restart ? suited(*origin_, parameters) : origin_, parameters);
+  }
   const bool was_extended = extended();
   start_over();
   surviving([&] { extended() == was_extended ? load() : refit_crew(); });

@@ -22,6 +22,7 @@
 namespace polyglow {
 
 class Crew;
+struct Beat;
 struct Passage;
 struct PrecisionChoice;
 struct Specimen;
@@ -191,7 +192,8 @@ class Simulation {
   // In checking.cpp.
   [[nodiscard]] bool checks_errors() const;
   const ErrorCheck& error_check();
-  Particles read_watched(std::uint64_t next_step);
+  std::vector<WatchedParticle> read_watched();
+  bool reject_prepared_steps();
   bool settle_errors(const std::stop_token& stop);
   std::optional<Response> judge_errors(ErrorRecord& record, const std::stop_token& stop);
   void tighten();
@@ -225,8 +227,9 @@ class Simulation {
   std::size_t stepping(const std::function<std::size_t()>& take, const std::stop_token& stop);
   std::size_t approach(double end, std::size_t steps, const std::stop_token& stop);
   std::size_t batch_steps();
-  std::optional<UnresolvedSteps> move_crew(std::size_t steps, double time_step, bool brief,
-                                           const std::stop_token& stop);
+  [[nodiscard]] Beat beat_of(double time_step) const;
+  std::size_t prepare_steps(std::size_t steps, const Beat& beat, const std::stop_token& stop);
+  UnresolvedSteps move_crew(std::size_t steps, const Beat& beat, bool at_once);
   std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
   void rebalance(double seconds, std::size_t steps);
 

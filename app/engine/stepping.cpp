@@ -19,7 +19,11 @@ std::size_t Simulation::advance_towards(double end, std::size_t steps, const std
 /// Takes steps, and then does what is due between them.
 std::size_t Simulation::stepping(const std::function<std::size_t()>& take, const std::stop_token& stop) {
   std::size_t steps = 0;
-  surviving([&] { steps = settle_errors(stop) ? take() : 0; });
+  // No step is taken if the first was rejected, and then it is tried again.
+  for (std::optional<std::uint64_t> before; steps == 0 && before != tightenings();) {
+    before = tightenings();
+    surviving([&] { steps = settle_errors(stop) ? take() : 0; });
+  }
   if (steps == 0) return 0;
   const std::size_t incidents = incidents_.size();
   surviving([&] {
@@ -61,21 +65,37 @@ std::size_t Simulation::batch_steps() {
   return *std::min_element(batches.begin(), batches.end());
 }
 
-/// Returns the run's unresolved steps with those of this call; or nothing if stopped, which `brief` steps may
-/// ignore.
-std::optional<UnresolvedSteps> Simulation::move_crew(std::size_t steps, double time_step, bool brief,
-                                                     const std::stop_token& stop) {
+Beat Simulation::beat_of(double time_step) const {
   const Clock& clock = course_.clock;
   const bool whole = time_step == parameters_.time_step;
-  const Beat beat{time_step / units_.time, whole ? clock.epoch_time : clock.counted(parameters_.time_step),
-                  whole ? clock.step - clock.epoch_step : 0};
-  const bool at_once = brief && workplace_->gravity.stepping == Stepping::shared;
-  // Otherwise the steps are drawn around, and committed only once every worker has finished them.
-  if (!at_once && !crew_->all([beat, steps, stop](Worker& worker) {
-        worker.set_clock(beat.epoch, beat.number);
-        return worker.prepare_step(beat.length, stop, steps);
-      }))
-    return std::nullopt;
+  return {time_step / units_.time, whole ? clock.epoch_time : clock.counted(parameters_.time_step),
+          whole ? clock.step - clock.epoch_step : 0};
+}
+
+/// Has the workers take up to that many steps on the side, where they can be drawn around. Returns how many,
+/// or 0 if stopped or if it has tightened them. Rejected steps are halved in number until the first bad one
+/// is alone, so that the tolerance changes at the same step whatever the batches are.
+std::size_t Simulation::prepare_steps(std::size_t steps, const Beat& beat, const std::stop_token& stop) {
+  for (;;) {
+    if (!crew_->all([beat, steps, stop](Worker& worker) {
+          worker.set_clock(beat.epoch, beat.number);
+          return worker.prepare_step(beat.length, stop, steps);
+        }))
+      return 0;
+    if (!reject_prepared_steps()) return steps;
+    if (steps > 1) {
+      steps /= 2;
+    } else {
+      keep_state();
+      tighten();
+      return 0;
+    }
+  }
+}
+
+/// Takes the steps `at_once`, or else commits those that are prepared. Returns the run's unresolved steps
+/// with theirs.
+UnresolvedSteps Simulation::move_crew(std::size_t steps, const Beat& beat, bool at_once) {
   workplace_->frames.hold();
   const auto ends = crew_->ask([beat, steps, at_once](Worker& worker) {
     if (at_once) {
@@ -84,8 +104,8 @@ std::optional<UnresolvedSteps> Simulation::move_crew(std::size_t steps, double t
     } else {
       worker.commit_step(beat.length);
     }
-    const std::optional<Alarm> alarm = worker.take_alarm();
-    return std::tuple(alarm, worker.take_particle_steps(), worker.unresolved());
+    const UnresolvedSteps unresolved = worker.unresolved();
+    return std::tuple(worker.take_alarm(), worker.take_particle_steps(), unresolved);
   });
   std::vector<std::optional<Alarm>> alarms;
   std::vector<std::uint64_t> counts;
@@ -126,17 +146,22 @@ std::size_t Simulation::take_steps(std::size_t steps, double time_step, const st
   if (has_trails()) steps = std::min(steps, trail_stride() - step() % trail_stride());
   const std::size_t batch = batch_steps();
   steps = std::clamp<std::size_t>(batch, 1, std::min(steps, FewBodies::most_steps));
-  const Particles before = read_watched(step() + 1);
+  const std::vector<WatchedParticle> before = read_watched();
   const Stopwatch stopwatch;
-  const std::optional<UnresolvedSteps> unresolved = move_crew(steps, time_step, batch > 0, stop);
-  if (!unresolved) return 0;
+  const Beat beat = beat_of(time_step);
+  const bool at_once = batch > 0 && workplace_->gravity.stepping == Stepping::shared;
+  if (!at_once) steps = prepare_steps(steps, beat, stop);
+  if (steps == 0) return 0;
+  const UnresolvedSteps unresolved = move_crew(steps, beat, at_once);
   const double seconds = stopwatch.seconds();
-  const Particles after = read_watched(step() + 1);
+  const std::vector<WatchedParticle> after = read_watched();
   Moment moment = glance(step() + steps);
-  course_.errors.unresolved = *unresolved;
+  course_.errors.unresolved = unresolved;
   if (!before.empty()) {
+    Parameters taken = parameters_;
+    taken.time_step = time_step;
     const double rounding = parameters_.precision == Precision::fp64 || extended() ? 0x1p-44 : 0x1p-23;
-    error_check().note_step(before, after, time_step, units_.origin, rounding, course_.errors);
+    error_check().note_step(before, after, taken, rounding, course_.errors);
   }
   kept_is_current_ = false;
   course_.clock.step += steps;

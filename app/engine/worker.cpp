@@ -96,13 +96,6 @@ void Worker::adopt_force(const OwnForce& force) {
   integrator_->outside().turn_knobs(force);
 }
 
-void Worker::set_step_tolerance(double tolerance) {
-  auto workplace = std::make_shared<Workplace>(*workplace_);
-  workplace->parameters.step_tolerance = tolerance;
-  workplace_ = std::move(workplace);
-  integrator_->set_tolerance(tolerance);
-}
-
 UnresolvedSteps Worker::unresolved() const {
   const Gravity& gravity = workplace_->gravity;
   if (!courier_ || (courier_->self() > 0 && gravity.stepping == Stepping::few)) return {};

@@ -75,7 +75,6 @@ class Worker final : private Interlude {
 
   /// The next step is the `number`th since the `epoch`.
   void set_clock(double epoch, std::uint64_t number) { beat_ = {0, epoch, number}; }
-  void set_step_tolerance(double tolerance);
   void set_tolerance_scale(double scale) { tolerance_scale_ = scale; }
   /// Collective: finds the forces and potentials at the state's positions, and changes no state.
   bool find_forces(const std::stop_token& stop);
@@ -106,7 +105,7 @@ class Worker final : private Interlude {
   void run_steps(std::size_t steps, double time_step);
   /// Of the steps since the last call.
   std::optional<Alarm> take_alarm() { return courier_ ? integrator_->take_alarm() : std::nullopt; }
-  /// Of the same steps. Bodies that every worker moves count for the first alone.
+  /// Of the steps that the next such call is for. Bodies that every worker moves count for the first alone.
   [[nodiscard]] UnresolvedSteps unresolved() const;
   /// Of its particles, since the last call.
   std::uint64_t take_particle_steps() { return std::exchange(particle_steps_, 0); }

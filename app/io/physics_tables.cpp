@@ -142,7 +142,7 @@ std::string solver_table(const Parameters& p) {
   add(automatic.step_tolerance || !p.adaptive(), "step_tolerance", p.step_tolerance);
   add(automatic.softening, "softening", p.softening);
   add(false, "softening_kernel", quoted(name_of(p.kernel)));
-  add(automatic.softening && !p.own_softenings, "own_softenings", p.own_softenings);
+  add(false, "own_softenings", p.own_softenings);
   for (std::size_t type = 0; type < type_count; ++type) {
     if (const auto& length = p.type_softenings.at(type))
       text += fmt::format("type_softenings.{} = {}\n", type_names.at(type), *length);

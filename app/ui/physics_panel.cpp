@@ -81,6 +81,7 @@ void draw_basics(Interface& ui, Parameters& wanted) {
                    {"softening", "Softening",
                     "Plummer-equivalent, in the input's units, for all particles. It may be 0"},
                    wanted.softening)) {
+    wanted.automatic.softening = false;
     wanted.own_softenings = false;
     wanted.type_softenings = {};
   }

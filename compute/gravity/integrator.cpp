@@ -77,11 +77,15 @@ void Integrator::measure_outside(const DeviceState& state, double time) {
                  state[Column::outside]);
 }
 
+UnresolvedSteps Integrator::unresolved() const {
+  const auto words = device_.read<AlarmWords>(alarm_, 0);
+  const auto counted = [&](std::size_t word) { return silent - words.at(UNRESOLVED_COUNTS + word); };
+  return {{counted(0), counted(1)}, {counted(2), counted(3)}, words[UNRESOLVED_PARTICLE]};
+}
+
 std::optional<Alarm> Integrator::take_alarm() {
   steps_ = 0;
   const auto words = device_.read<AlarmWords>(alarm_, 0);
-  const auto counted = [&](std::size_t word) { return silent - words.at(UNRESOLVED_COUNTS + word); };
-  unresolved_ = {{counted(0), counted(1)}, {counted(2), counted(3)}, words[UNRESOLVED_PARTICLE]};
   if (std::ranges::count(words, silent) < ALARM_WORDS) device_.fill(alarm_, silent, 0, sizeof words);
   for (cl_uint quantity = 0; quantity < ALARM_QUANTITIES; ++quantity) {
     if (words.at(1 + quantity) == silent) continue;

@@ -54,9 +54,8 @@ class Integrator {
 
   /// Waits for the steps since the last call. If it returns an alarm, the state is finite but meaningless.
   std::optional<Alarm> take_alarm();
-  /// Among the steps that the last such call waited for.
-  [[nodiscard]] const UnresolvedSteps& unresolved() const { return unresolved_; }
-  void set_tolerance(double tolerance) { tolerance_ = tolerance; }
+  /// Waits for the same steps, and leaves their alarm to be taken.
+  [[nodiscard]] UnresolvedSteps unresolved() const;
 
  private:
   template <typename... Arguments>
@@ -74,7 +73,6 @@ class Integrator {
   cl::Buffer alarm_;
   cl::Buffer census_;
   cl_uint steps_ = 0;
-  UnresolvedSteps unresolved_;
 };
 
 }  // namespace polyglow

@@ -119,6 +119,15 @@ void State::take_residues(const Particles& particles) {
   }
 }
 
+void State::forget_step_lengths() {
+  for (std::size_t i = 0; i < count_; ++i) {
+    std::array<std::uint32_t, 2> label{};
+    std::memcpy(label.data(), row(Column::label, i), sizeof label);
+    label[1] &= 0xffU;
+    std::memcpy(row(Column::label, i), label.data(), sizeof label);
+  }
+}
+
 std::byte* State::row(Column column, std::size_t index) {
   return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
 }

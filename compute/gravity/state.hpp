@@ -61,6 +61,9 @@ class State {
   /// Sets its residues from the particles that it was made from, which must not have moved.
   void take_residues(const Particles& particles);
 
+  /// Makes each particle find the length of its own step anew, as it does at the start.
+  void forget_step_lengths();
+
   /// Overwrites the positions and velocities of the particles that the state was made from.
   void unpack(Particles& particles) const;
   /// In input order and units. Forces include those from outside.

@@ -88,20 +88,21 @@ Preferences preferences_after_edit(const Parameters& old, const Parameters& edit
     return old.*member == edited.*member ? std::nullopt : std::optional(edited.*member);
   };
   using P = Parameters;
-  Preferences wanted = merged({changed(&P::time_step),
-                               changed(&P::precision),
-                               changed(&P::solver),
-                               changed(&P::accuracy),
-                               changed(&P::integrator),
-                               changed(&P::block_steps),
-                               changed(&P::step_tolerance),
-                               changed(&P::kernel),
-                               changed(&P::own_softenings),
-                               changed(&P::type_softenings),
-                               changed(&P::self_gravity),
-                               {},
-                               changed(&P::softening)},
-                              preferences_for(now));
+  Preferences wanted = merged(
+      {changed(&P::time_step),
+       changed(&P::precision),
+       changed(&P::solver),
+       changed(&P::accuracy),
+       changed(&P::integrator),
+       changed(&P::block_steps),
+       changed(&P::step_tolerance),
+       changed(&P::kernel),
+       changed(&P::own_softenings),
+       changed(&P::type_softenings),
+       changed(&P::self_gravity),
+       {},
+       edited.automatic.softening == old.automatic.softening ? changed(&P::softening) : edited.softening},
+      preferences_for(now));
   wanted.surroundings = edited.surroundings;
   return wanted;
 }

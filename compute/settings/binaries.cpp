@@ -64,16 +64,17 @@ double radian_time(const Particle& a, const Particle& b, double gravitational_co
   return semi_major_axis * std::sqrt(semi_major_axis / (gravitational_constant * (a.mass + b.mass)));
 }
 
-std::vector<std::uint32_t> find_binaries(const Particles& particles, const MassTree& tree,
-                                         double gravitational_constant) {
-  std::vector<std::uint32_t> members;
+std::vector<Binary> find_binaries(const Particles& particles, const MassTree& tree,
+                                  double gravitational_constant) {
+  std::vector<Binary> binaries;
   std::mutex mutex;
   const auto examine = [&](std::uint32_t first, std::uint32_t second) {
     // Neighbours at rest are bound too, and have no orbit.
     const double ratio = energy_ratio(particles[first], particles[second], gravitational_constant);
     if (!(ratio > 0.01 && ratio < 1 && chance_pairs(particles, tree, first, second) < 1e-3)) return;
     const std::scoped_lock lock(mutex);
-    members.insert(members.end(), {first, second});
+    binaries.push_back(
+        {{first, second}, glm::distance(particles[first].velocity, particles[second].velocity)});
   };
   tree.visit_leaves([&](std::span<const MassTree::Point> leaf) {
     // A binary is far smaller than the leaf that it is in, unless it has the leaf to itself.
@@ -93,9 +94,12 @@ std::vector<std::uint32_t> find_binaries(const Particles& particles, const MassT
       }
     }
   });
-  std::ranges::sort(members);
-  members.erase(std::unique(members.begin(), members.end()), members.end());
-  return members;
+  // A pair may have been found from both sides.
+  for (Binary& binary : binaries) std::ranges::sort(binary.members);
+  std::ranges::sort(binaries, {}, &Binary::members);
+  const auto repeated = std::ranges::unique(binaries, {}, &Binary::members);
+  binaries.erase(repeated.begin(), repeated.end());
+  return binaries;
 }
 
 }  // namespace polyglow

@@ -11,9 +11,14 @@ double closest_approach(const Particle& a, const Particle& b, double gravitation
 /// The period of their orbit over 2 pi, which is infinite unless they are bound.
 double radian_time(const Particle& a, const Particle& b, double gravitational_constant);
 
-/// The rising input indices of the particles that are in binaries: bound pairs so close that a sample of a
-/// smooth system would have one by chance less than once in a thousand times. `tree` holds all the particles.
-std::vector<std::uint32_t> find_binaries(const Particles& particles, const MassTree& tree,
-                                         double gravitational_constant);
+struct Binary {
+  std::array<std::uint32_t, 2> members{};  ///< Input indices.
+  double speed = 0;                        ///< Of one against the other.
+};
+
+/// The bound pairs so close that a sample of a smooth system would have one by chance less than
+/// once in a thousand times. `tree` holds all the particles.
+std::vector<Binary> find_binaries(const Particles& particles, const MassTree& tree,
+                                  double gravitational_constant);
 
 }  // namespace polyglow

@@ -39,8 +39,22 @@ bool all_have_softenings(const Snapshot& system, const Parameters& parameters) {
          std::ranges::all_of(system.softenings, [](double own) { return own > 0; });
 }
 
-/// Chooses all that is marked as automatic, but for a softening that is the input's.
-Parameters complete(Parameters parameters, bool moves, const Snapshot& system, const Hardware& hardware,
+/// Whether Hermite is given, or nothing that is given rules it out.
+bool allows_hermite(const Parameters& parameters) {
+  const Automatic& automatic = parameters.automatic;
+  if (!automatic.integrator) return parameters.integrator == IntegratorKind::hermite;
+  return automatic.block_steps && automatic.time_step && !parameters.surroundings.nozzle &&
+         (automatic.solver || parameters.solver == SolverKind::direct);
+}
+
+/// What to choose beyond the steps, the precision and the solver.
+struct Scope {
+  bool softenings = true;
+  bool moves = true;  ///< If not, no steps are chosen either.
+};
+
+/// Chooses what is marked as automatic, but for a softening that is the input's.
+Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, const Hardware& hardware,
                     const Survey* known = nullptr) {
   Automatic& automatic = parameters.automatic;
   if (automatic.integrator) parameters.integrator = IntegratorKind::leapfrog;
@@ -50,23 +64,24 @@ Parameters complete(Parameters parameters, bool moves, const Snapshot& system, c
   if (automatic.solver) parameters.solver = SolverKind::direct;
   check_parameters(parameters);
 
+  const bool open = scope.softenings && automatic.softening && !automatic.inputs_softening;
+  // Without Hermite, particles that may as well be samples are better softened.
+  const auto unknown =
+      open && !allows_hermite(parameters) ? Survey::Unknown::samples : Survey::Unknown::point_masses;
+  if (unknown == Survey::Unknown::samples) known = nullptr;
   std::optional<Survey> found;
   const SurveyOnDemand survey = [&]() -> const Survey& {
-    if (known == nullptr) known = &found.emplace(system, parameters.gravitational_constant);
+    if (known == nullptr) known = &found.emplace(system, parameters.gravitational_constant, unknown);
     return *known;
   };
-  const bool open = automatic.softening && !automatic.inputs_softening;
   if (open) {
     parameters.softening = 0;
     parameters.chosen_softenings = {};
     automatic.softening_reason = "the particles do not pull each other";
-    if (parameters.self_gravity) choose_softenings(survey(), system.softenings, false, parameters);
+    if (parameters.self_gravity) choose_softenings(survey(), system.softenings, parameters);
   }
-  if (moves) {
-    const bool may_soften = open && parameters.self_gravity;
-    choose_steps(system, survey, hardware, parameters, [&] {
-      if (may_soften) choose_softenings(survey(), system.softenings, true, parameters);
-    });
+  if (scope.moves) {
+    choose_steps(system, survey, hardware, parameters);
   } else if (automatic.time_step) {
     parameters.time_step = 1;
   }
@@ -90,7 +105,7 @@ Parameters choose_parameters(const Request& request, const Snapshot& system, con
     parameters.softening = stated_softening(system).value_or(0);
     parameters.automatic.inputs_softening = true;
   }
-  return complete(std::move(parameters), request.moves, system, hardware, survey);
+  return complete(std::move(parameters), {.moves = request.moves}, system, hardware, survey);
 }
 
 Parameters choose_again(Request request, const Parameters& previous, const Snapshot& system,
@@ -110,14 +125,21 @@ Parameters choose_again(Request request, const Parameters& previous, const Snaps
                       (parameters.adaptive() || (!wanted.step_tolerance)) &&
                       !(wanted.block_steps == false && parameters.adaptive()) &&
                       (hardware.fp64 || parameters.precision == Precision::fp32);
-  if (!stands) return complete(std::move(parameters), request.moves, system, hardware);
+  // Softenings are part of the model. They stand unless something that they were chosen from has changed.
+  const bool softenings = released(&Automatic::softening) ||
+                          (previous.integrator == IntegratorKind::hermite && !allows_hermite(parameters)) ||
+                          parameters.gravitational_constant != previous.gravitational_constant ||
+                          parameters.self_gravity != previous.self_gravity ||
+                          parameters.own_softenings != previous.own_softenings ||
+                          parameters.type_softenings != previous.type_softenings;
+  if (!stands) return complete(std::move(parameters), {softenings, request.moves}, system, hardware);
   check_parameters(parameters);
   return parameters;
 }
 
 Parameters choose_for_other_particles(const Parameters& previous, const Snapshot& system,
                                       const Hardware& hardware) {
-  Parameters fresh = complete(previous, true, system, hardware);
+  Parameters fresh = complete(previous, {}, system, hardware);
   Parameters alike = fresh;
   const auto take_if_near = [&](double Parameters::*value) {
     if (fresh.*value <= 2 * (previous.*value) && previous.*value <= 2 * (fresh.*value))

@@ -22,8 +22,8 @@ constexpr std::size_t watched_in_group = 64;
 constexpr std::size_t fewest_in_group = 16;
 constexpr std::size_t most_groups = 256;
 
-std::string percent(double part) {
-  return part < 1 ? fmt::format("{:.2g}%", 100 * part) : fmt::format("{:.2g} times", part);
+std::string part_words(double part) {
+  return part < 0.99 ? fmt::format("{:.2g}%", 100 * part) : "100% or more";
 }
 
 /// Evenly spread members of each species and factor of two in softening. These never change during a run, so
@@ -60,13 +60,57 @@ double spread_of(std::span<const glm::dvec3> values, double fraction = 0.5) {
   return enclosing_radius(values, median(values), fraction);
 }
 
+/// A leapfrog step's mean velocity differs from the mean of its ends by h/4 times the change of acceleration,
+/// and its velocities err by a third of that. This holds for every force, whether or not it does work.
+double shared_step_error(std::span<const WatchedParticle> before, std::span<const WatchedParticle> after,
+                         std::span<const std::size_t> group, double time_step, double rounding) {
+  std::vector<glm::dvec3> errors;
+  std::vector<glm::dvec3> velocities;
+  std::vector<glm::dvec3> gains;
+  double noise = 0;
+  for (const std::size_t k : group) {
+    const glm::dvec3 mean = (before[k].velocity + after[k].velocity) / 2.0;
+    velocities.push_back(mean);
+    gains.push_back(after[k].velocity - before[k].velocity);
+    errors.push_back(((after[k].position - before[k].position) / time_step - mean) / 3.0);
+    noise = std::max(noise, rounding * (glm::length(after[k].position) / time_step + glm::length(mean)));
+  }
+  const double excess = std::max(spread_of(errors, 0.75) - noise, 0.0);
+  // A component that starts cold is measured by the speeds that it gains in a few steps.
+  return 2 * excess / std::max({spread_of(velocities), 4 * spread_of(gains), excess});
+}
+
+/// The same error, from the particles' own steps and the frequency with which their pulls differ across the
+/// group.
+double block_step_error(std::span<const WatchedParticle> particles, std::span<const std::size_t> group,
+                        const Parameters& parameters) {
+  std::vector<glm::dvec3> positions;
+  std::vector<glm::dvec3> pulls;
+  std::vector<double> steps;
+  for (const std::size_t k : group) {
+    const WatchedParticle& own = particles[k];
+    positions.push_back(own.position);
+    pulls.push_back(own.acceleration);
+    // Rounding down to a power of two leaves 0.7 of what the criterion allows, on average.
+    steps.push_back(std::min(parameters.time_step, std::sqrt(parameters.step_tolerance * own.softening /
+                                                             glm::length(pulls.back()))));
+  }
+  const double size = spread_of(positions);
+  return size > 0 ? spread_of(pulls) / size * std::pow(quantile(steps, 0.5), 2) / 5 : 0;
+}
+
+bool may_tighten(const ErrorRecord& record, const Parameters& parameters) {
+  return record.tightenings < most_tightenings &&
+         (parameters.adaptive() ? parameters.automatic.step_tolerance : parameters.automatic.time_step);
+}
+
 }  // namespace
 
 ErrorCheck::ErrorCheck(const Snapshot& system, const Parameters& parameters)
     : parameters_(parameters), count_(system.particles.size()), massive_(count_massive(system.particles)) {
   for (const Particle& particle : system.particles) mass_ += particle.mass;
   const Surroundings& around = parameters.surroundings;
-  if (parameters.adaptive() || around.nozzle || !around.obstacles.empty()) return;
+  if (parameters.integrator == IntegratorKind::hermite || around.nozzle || !around.obstacles.empty()) return;
   groups_ = choose_groups(system, parameters);
   for (const auto& group : groups_) watched_.insert(watched_.end(), group.begin(), group.end());
   std::ranges::sort(watched_);
@@ -76,34 +120,21 @@ ErrorCheck::ErrorCheck(const Snapshot& system, const Parameters& parameters)
   }
 }
 
-void ErrorCheck::note_step(const Particles& before, const Particles& after, double time_step,
-                           glm::dvec3 origin, double rounding, ErrorRecord& record) const {
+void ErrorCheck::note_step(std::span<const WatchedParticle> before, std::span<const WatchedParticle> after,
+                           const Parameters& parameters, double rounding, ErrorRecord& record) const {
   record.component_error = 0;
   for (const std::vector<std::size_t>& group : groups_) {
-    // A leapfrog step's mean velocity differs from the mean of its ends by h/4 times the change of
-    // acceleration, and its velocities err by a third of that. This holds for every force, whether or not it
-    // does work.
-    std::vector<glm::dvec3> errors;
-    std::vector<glm::dvec3> velocities;
-    std::vector<glm::dvec3> gains;
-    double noise = 0;
-    for (const std::size_t k : group) {
-      const glm::dvec3 mean = (before[k].velocity + after[k].velocity) / 2.0;
-      velocities.push_back(mean);
-      gains.push_back(after[k].velocity - before[k].velocity);
-      errors.push_back(((after[k].position - before[k].position) / time_step - mean) / 3.0);
-      noise = std::max(noise,
-                       rounding * (glm::distance(after[k].position, origin) / time_step + glm::length(mean)));
-    }
-    const double excess = spread_of(errors, 0.75) - noise;
-    if (!(excess > 0)) continue;
-    // A component that starts cold is measured by the speeds that it gains in a few steps.
-    const double speed = std::max({spread_of(velocities), 4 * spread_of(gains), excess});
-    const double error = 2 * excess / speed;
-    if (error <= record.component_error) continue;
+    const double error = parameters.block_steps
+                             ? block_step_error(after, group, parameters)
+                             : shared_step_error(before, after, group, parameters.time_step, rounding);
+    if (!(error > record.component_error)) continue;
     record.component_error = error;
     record.component_particle = watched_[group.front()];
   }
+}
+
+bool ErrorCheck::rejects(const ErrorRecord& record, const Parameters& parameters) const {
+  return may_tighten(record, parameters) && unresolved_bodies(record).error > error_limit;
 }
 
 std::optional<double> ErrorCheck::energy_error(const Totals& first, const Totals& now,
@@ -154,33 +185,32 @@ ErrorFinding ErrorCheck::unresolved_bodies(const ErrorRecord& record) const {
 
 Response ErrorCheck::respond(std::optional<double> energy_error, const ErrorRecord& record,
                              const Parameters& parameters) const {
-  const bool may_tighten =
-      record.tightenings < most_tightenings &&
-      (parameters.adaptive() ? parameters.automatic.step_tolerance : parameters.automatic.time_step);
+  const bool tightens = may_tighten(record, parameters);
   const double energy = energy_error.value_or(0);
   const std::array findings{
       ErrorFinding{ErrorFinding::Kind::energy, energy,
-                   fmt::format("the energy has changed by {}{} the system's own", percent(energy),
-                               energy < 1 ? " of" : "")},
+                   fmt::format("the energy has changed by {} of the system's own", part_words(energy))},
       ErrorFinding{
           ErrorFinding::Kind::component, record.component_error,
           fmt::format(
               "the step is too long for the component of particle {} of the input, whose energy errs by "
               "about {}",
-              record.component_particle + 1, percent(std::min(record.component_error, 0.99)))},
+              record.component_particle + 1, part_words(record.component_error))},
       unresolved_bodies(record)};
-  // An error of the energy stays, so only its growth calls for shorter steps. The other two are of the
-  // present.
-  const double energy_threshold = error_limit * (1 - std::pow(1 - first_threshold / error_limit,
-                                                              static_cast<double>(record.tightenings + 1)));
+  // An error of the energy stays, so only its growth towards the limit calls for shorter steps. The other two
+  // are of the present.
+  const double energy_threshold =
+      energy > error_limit ? HUGE_VAL
+                           : error_limit * (1 - std::pow(1 - first_threshold / error_limit,
+                                                         static_cast<double>(record.tightenings + 1)));
   Response response;
   for (const ErrorFinding& finding : findings) {
     const double threshold = std::array{energy_threshold, component_threshold, first_threshold}.at(
         static_cast<std::size_t>(finding.kind));
-    if (may_tighten && finding.error > threshold) response.tightens = true;
+    if (tightens && finding.error > threshold) response.tightens = true;
     // A step of leapfrog gives most of its error back in the next ones, if they are short enough.
     const bool mended =
-        may_tighten && finding.kind == ErrorFinding::Kind::component && finding.error < 5 * error_limit;
+        tightens && finding.kind == ErrorFinding::Kind::component && finding.error < 5 * error_limit;
     if (finding.error > error_limit && !mended) response.faults.push_back(finding);
   }
   return response;
@@ -189,7 +219,8 @@ Response ErrorCheck::respond(std::optional<double> energy_error, const ErrorReco
 bool stops_when_wrong(const Parameters& parameters) {
   const Automatic& automatic = parameters.automatic;
   return automatic.integrator && automatic.block_steps && automatic.time_step && automatic.step_tolerance &&
-         parameters.accuracy <= Parameters().accuracy;
+         parameters.accuracy <= Parameters().accuracy &&
+         (automatic.solver || parameters.solver == SolverKind::direct);
 }
 
 Parameters tightened(Parameters parameters) {
@@ -197,7 +228,9 @@ Parameters tightened(Parameters parameters) {
   if (parameters.adaptive()) {
     parameters.step_tolerance /= 4;
     parameters.automatic.tolerance_reason = reason;
-  } else {
+  }
+  // Under a steady pull, an adaptive step is the longest whatever the tolerance is.
+  if (parameters.automatic.time_step) {
     parameters.time_step /= 2;
     parameters.automatic.step_reason = reason;
   }

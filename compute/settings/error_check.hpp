@@ -17,6 +17,14 @@ struct ErrorFinding {
   std::string words{};  ///< What is wrong, as a clause.
 };
 
+/// In the input's units, but about the devices' origin.
+struct WatchedParticle {
+  glm::dvec3 position{0};
+  glm::dvec3 velocity{0};
+  glm::dvec3 acceleration{0};  ///< From the other particles and the fields.
+  double softening = 0;
+};
+
 /// What a run does about its errors.
 struct Response {
   bool tightens = false;
@@ -31,12 +39,13 @@ class ErrorCheck {
   ErrorCheck(const Snapshot& system, const Parameters& parameters);
 
   /// Rising input indices: some of each species and softening. They are read before and after the step that
-  /// precedes a check. There are none if each particle has steps of its own, or may jump.
+  /// precedes a check. There are none under Hermite, which checks every step, or if particles may jump.
   [[nodiscard]] std::span<const std::size_t> watched() const { return watched_; }
-  /// `before` and `after` are the watched particles. Positions are rounded by `rounding` times their distance
-  /// from `origin`.
-  void note_step(const Particles& before, const Particles& after, double time_step, glm::dvec3 origin,
-                 double rounding, ErrorRecord& record) const;
+  /// Positions and velocities are rounded by `rounding` times their size.
+  void note_step(std::span<const WatchedParticle> before, std::span<const WatchedParticle> after,
+                 const Parameters& parameters, double rounding, ErrorRecord& record) const;
+  /// Whether steps that have left this record should be taken again, more tightly.
+  [[nodiscard]] bool rejects(const ErrorRecord& record, const Parameters& parameters) const;
 
   /// The change of the total energy, or nothing if forces do work on the system. It updates the record's
   /// scale.
@@ -58,7 +67,7 @@ class ErrorCheck {
 /// Whether a run stops at an error beyond the limit, as it does unless the user has had a say in its steps.
 bool stops_when_wrong(const Parameters& parameters);
 
-/// With half of the shared step, or a quarter of the tolerance.
+/// With a quarter of any tolerance, and half of the step if that is automatic.
 Parameters tightened(Parameters parameters);
 
 }  // namespace polyglow

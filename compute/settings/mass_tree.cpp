@@ -34,6 +34,12 @@ double MassTree::Node::distance_squared(glm::dvec3 from) const {
   return squared_length(from - glm::clamp(from, low, high));
 }
 
+/// None unless it is a leaf. A leaf with more than these has them all at one place, and there may be
+/// millions.
+std::span<const MassTree::Point> MassTree::Node::leaf_points() const {
+  return points.first(children.empty() ? std::min(points.size(), points_in_leaf) : 0);
+}
+
 void MassTree::Node::fit_box() {
   low = glm::dvec3(HUGE_VAL);
   high = -low;
@@ -103,11 +109,8 @@ MassTree::MassTree(const Particles& particles) : MassTree(points_of(particles)) 
 template <typename Enters, typename Visit>
 void MassTree::walk(const Node& node, glm::dvec3 from, const Enters& enters, const Visit& visit) {
   if (!enters(node)) return;
-  if (node.children.empty()) {
-    // A larger leaf has all of its points at one place, and there may be millions.
-    for (const Point& point : node.points.first(std::min(node.points.size(), points_in_leaf))) visit(point);
-    return;
-  }
+  for (const Point& point : node.leaf_points()) visit(point);
+  if (node.children.empty()) return;
   const std::size_t nearer =
       node.children[1].distance_squared(from) < node.children[0].distance_squared(from) ? 1 : 0;
   walk(node.children[nearer], from, enters, visit);
@@ -159,17 +162,19 @@ MassTree::Field MassTree::field(const Point& at, double softening) const {
     const double tide = depth / squared;
     field = {field.acceleration + tide * offset, field.depth + depth, field.tide + tide};
   };
-  walk(
-      root_, at.position,
-      [&](const Node& node) {
-        if (node.mass == 0) return false;
-        if (node.distance_squared(at.position) <= 0.25 * squared_length(node.high - node.low)) return true;
-        add(node.centre, node.mass);
-        return false;
-      },
-      [&](const Point& point) {
-        if (point.index != at.index) add(point.position, point.mass);
-      });
+  for (std::vector<const Node*> open{&root_}; !open.empty();) {
+    const Node& node = *open.back();
+    open.pop_back();
+    if (node.mass == 0) continue;
+    if (node.distance_squared(at.position) > 0.1 * squared_length(node.high - node.low)) {
+      add(node.centre, node.mass);
+      continue;
+    }
+    for (const Node& child : node.children) open.push_back(&child);
+    for (const Point& point : node.leaf_points()) {
+      if (point.index != at.index) add(point.position, point.mass);
+    }
+  }
   return field;
 }
 
@@ -187,8 +192,7 @@ void MassTree::visit_leaves(const std::function<void(std::span<const Point>)>& v
   for (std::vector<const Node*> open{&root_}; !open.empty();) {
     const Node& node = *open.back();
     open.pop_back();
-    if (node.children.empty())
-      leaves.emplace_back(node.points.first(std::min(node.points.size(), points_in_leaf)));
+    if (node.children.empty()) leaves.push_back(node.leaf_points());
     for (const Node& child : node.children) open.push_back(&child);
   }
   for_each_index(leaves.size(), 256, [&](std::size_t leaf) { visit(leaves[leaf]); });

@@ -62,6 +62,7 @@ class MassTree {
     std::vector<Node> children{};  ///< Two, or none.
 
     [[nodiscard]] double distance_squared(glm::dvec3 from) const;
+    [[nodiscard]] std::span<const Point> leaf_points() const;
     void fit_box();
     bool split();
     void build(std::size_t threads);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "compute/model/parallel.hpp"
 #include "compute/model/softening.hpp"
@@ -38,7 +39,7 @@ std::string softening_reason(const Survey& survey, std::span<const double> own,
 }
 
 /// The particle whose pull a point mass or a tracer must feel in full.
-std::optional<std::size_t> primary_of(const Survey& survey, std::size_t index) {
+std::optional<std::uint32_t> primary_of(const Survey& survey, std::size_t index) {
   const Particles& particles = survey.particles();
   const auto partner = survey.tree().partner(point_of(particles, index));
   if (!partner) return std::nullopt;
@@ -48,51 +49,69 @@ std::optional<std::size_t> primary_of(const Survey& survey, std::size_t index) {
   return passing ? component.central_body : partner->index;
 }
 
+void adopt_softenings(std::vector<double> lengths, Parameters& parameters) {
+  const auto [least, most] = std::ranges::minmax(lengths);
+  parameters.softening = least;
+  parameters.chosen_softenings = least < most ? SharedList(std::move(lengths)) : SharedList();
+}
+
 }  // namespace
 
-void choose_softenings(const Survey& survey, std::span<const double> own, bool all_softened,
-                       Parameters& parameters) {
+void choose_softenings(const Survey& survey, std::span<const double> own, Parameters& parameters) {
   const Particles& particles = survey.particles();
   const auto plain = [&](std::size_t index) {
     return given_softening(particles, index, own, parameters).value_or(survey.component_of(index).softening);
   };
   std::vector<double> lengths(particles.size());
-  std::vector<double> needed(particles.size());
   for_each_index(particles.size(), 4096, [&](std::size_t i) {
     lengths[i] = plain(i);
-    if (survey.component_of(i).nature == Nature::samples || given_softening(particles, i, own, parameters))
-      return;
-    const auto primary = primary_of(survey, i);
-    if (!primary) return;
-    const double approach =
-        expected_approach(particles[i], particles[*primary], parameters.gravitational_constant);
     const FoundComponent& component = survey.component_of(i);
-    if (component.nature == Nature::tracers || component.count <= few_in_species)
-      lengths[i] = std::max(lengths[i], plain(*primary));
-    // Powers of two keep the number of different softenings small.
-    if (all_softened && lengths[i] == 0) needed[i] = lengths[i] = std::ldexp(1.0, std::ilogb(approach / 50));
+    const bool borrows = component.nature == Nature::tracers ||
+                         (component.point_masses() && component.count <= few_in_species);
+    if (!borrows || given_softening(particles, i, own, parameters)) return;
+    if (const auto primary = primary_of(survey, i)) lengths[i] = std::max(lengths[i], plain(*primary));
   });
-  // A pair has the larger of its softenings, so a central body takes the least that any of its orbiters
-  // needs.
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (needed[i] == 0) continue;
-    const std::size_t partner = primary_of(survey, i).value();
-    if (survey.component_of(partner).nature != Nature::samples &&
-        !given_softening(particles, partner, own, parameters))
-      lengths[partner] = lengths[partner] > 0 ? std::min(lengths[partner], needed[i]) : needed[i];
-  }
-  const auto [least, most] = std::ranges::minmax(lengths);
-  parameters.automatic.softening_reason = softening_reason(survey, own, parameters);
+  std::string& reason = parameters.automatic.softening_reason;
+  reason = softening_reason(survey, own, parameters);
   if (std::ranges::any_of(survey.components(), [](const FoundComponent& component) {
         return component.point_masses() && component.softening > 0;
       }))
-    parameters.automatic.softening_reason +=
-        "; they start cold, and a tiny softening keeps them from colliding";
-  if (std::ranges::max(needed) > 0)
-    parameters.automatic.softening_reason +=
-        "; leapfrog softens them by a fiftieth of their closest approach";
-  parameters.softening = least;
-  parameters.chosen_softenings = least < most ? SharedList(std::move(lengths)) : SharedList();
+    reason += "; they start cold, and a tiny softening keeps them from colliding";
+  adopt_softenings(std::move(lengths), parameters);
+}
+
+void soften_point_masses(const Survey& survey, std::span<const double> own, Parameters& parameters) {
+  const Particles& particles = survey.particles();
+  const auto is_open = [&](std::size_t index) {
+    return survey.component_of(index).nature != Nature::samples &&
+           softening_of(particles, index, own, parameters) == 0 &&
+           !given_softening(particles, index, own, parameters);
+  };
+  std::vector<double> lengths(particles.size());
+  std::vector<std::optional<std::uint32_t>> primaries(particles.size());
+  for_each_index(particles.size(), 4096, [&](std::size_t i) {
+    lengths[i] = softening_of(particles, i, own, parameters);
+    if (is_open(i)) primaries[i] = primary_of(survey, i);
+    if (!primaries[i]) return;
+    const double approach =
+        expected_approach(particles[i], particles[*primaries[i]], parameters.gravitational_constant);
+    // Powers of two keep the number of different softenings small.
+    lengths[i] = std::ldexp(1.0, std::ilogb(approach / 50));
+  });
+  if (std::ranges::none_of(primaries, &std::optional<std::uint32_t>::has_value)) return;
+  // A pair has the larger of its softenings, so a central body takes the least that any of its orbiters
+  // needs.
+  const std::vector<double> needed = lengths;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    if (!primaries[i] || !is_open(*primaries[i])) continue;
+    double& length = lengths[*primaries[i]];
+    length = length > 0 ? std::min(length, needed[i]) : needed[i];
+  }
+  Automatic& automatic = parameters.automatic;
+  if (std::exchange(automatic.inputs_softening, false) || automatic.softening_reason.empty())
+    automatic.softening_reason = "there are point masses";
+  automatic.softening_reason += "; leapfrog softens them by a fiftieth of their closest approach";
+  adopt_softenings(std::move(lengths), parameters);
 }
 
 }  // namespace polyglow

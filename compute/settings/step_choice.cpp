@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compute/model/softening.hpp"
+#include "compute/settings/softening_choice.hpp"
 #include "compute/settings/time_scales.hpp"
 
 namespace polyglow {
@@ -108,9 +109,8 @@ void choose_scheme(const Dynamics& dynamics, const Particles& particles, Paramet
   Automatic& automatic = parameters.automatic;
   const Surroundings& around = parameters.surroundings;
   const bool pulling = parameters.self_gravity && count_massive(particles) > 0 && particles.size() > 1;
-  // With nothing but fields and a force to pull, each particle is an orbit of its own. A bounce is of first
-  // order with any integrator.
-  const bool orbits = !pulling && around.obstacles.empty() && (!around.fields.empty() || around.force);
+  // With nothing but fields and a force to pull, each particle is an orbit of its own.
+  const bool orbits = !pulling && (!around.fields.empty() || around.force);
   const bool may_be_hermite = automatic.integrator && automatic.block_steps && !around.nozzle &&
                               parameters.solver != SolverKind::tree;
   if (may_be_hermite &&
@@ -133,8 +133,10 @@ void choose_time_step(const Dynamics& dynamics, std::size_t count, Parameters& p
   double step = dynamics.least(&TimeScales::step);
   std::string& reason = parameters.automatic.step_reason;
   if (parameters.integrator == IntegratorKind::hermite) {
-    // The trails of a few bodies have a mark at most once a step. And a step can be halved only 30 times.
-    const double radians = std::clamp(static_cast<double>(count) / 1024, 0.06, 0.5);
+    // The trails of a few bodies have a mark at most once a step, and no step foresees a bounce. And a step
+    // can be halved only 30 times.
+    const double radians = std::clamp(static_cast<double>(count) / 1024, 0.06,
+                                      parameters.surroundings.obstacles.empty() ? 0.5 : 0.06);
     step = std::min(radians * dynamics.part(&TimeScales::orbit, 0.25),
                     0x1p14 * dynamics.least(&TimeScales::fastest_orbit));
     reason = "it is a small part of most particles' orbits";
@@ -173,7 +175,7 @@ void choose_tolerance(const Dynamics& dynamics, std::size_t count, Parameters& p
 }  // namespace
 
 void choose_steps(const Snapshot& system, const SurveyOnDemand& survey, const Hardware& hardware,
-                  Parameters& parameters, const std::function<void()>& soften_all) {
+                  Parameters& parameters) {
   Automatic& automatic = parameters.automatic;
   const Particles& particles = system.particles;
   std::optional<Dynamics> known;
@@ -187,7 +189,8 @@ void choose_steps(const Snapshot& system, const SurveyOnDemand& survey, const Ha
   }
   const bool hermite = parameters.integrator == IntegratorKind::hermite;
   if (parameters.block_steps && !hermite && softening_range(system, parameters).least == 0) {
-    soften_all();
+    if (automatic.softening && parameters.self_gravity)
+      soften_point_masses(survey(), system.softenings, parameters);
     known.reset();
     if (automatic.block_steps && softening_range(system, parameters).least == 0) {
       parameters.block_steps = false;

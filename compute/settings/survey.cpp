@@ -101,12 +101,13 @@ std::string_view nature_words(Nature nature) {
   return words.at(static_cast<std::size_t>(nature));
 }
 
-Survey::Survey(const Snapshot& system, double gravitational_constant)
+Survey::Survey(const Snapshot& system, double gravitational_constant, Unknown unknown)
     : system_(system), gravitational_constant_(gravitational_constant), tree_(system.particles) {
   find_objects();
   judge_by_masses();
   judge_by_binaries();
   judge_by_central_bodies();
+  if (unknown == Unknown::point_masses) judge_by_count();
   for (FoundComponent& component : components_) {
     // Neighbours that start at rest fall together almost head on, closer than any precision can follow. This
     // length is a hundredth of that at which a star is turned by a right angle.
@@ -167,11 +168,8 @@ void Survey::find_objects() {
 
 void Survey::judge_by_masses() {
   std::set<ParticleType> types;
-  std::size_t massive = 0;
   for (const FoundComponent& component : components_) {
-    if (component.nature == Nature::tracers) continue;
-    types.insert(component.label.type);
-    massive += component.count;
+    if (component.nature != Nature::tracers) types.insert(component.label.type);
   }
   const double solar_mass = system_.units ? *parse_unit("Msun", Dimension::mass) / system_.units->mass : 0;
   for (FoundComponent& component : components_) {
@@ -182,33 +180,59 @@ void Survey::judge_by_masses() {
     component.marked_as_samples = (types.size() > 1 && component.label.type < ParticleType::star) ||
                                   (system_.units && typical > 300 * solar_mass);
     if (component.marked_as_samples) continue;
-    // With nothing else to go by: a thousand particles relax within a few crossings, as no galaxy does.
-    // A cold collapse is the exception, as it is studied for its smooth result.
-    const bool cold = component.collapses(gravitational_constant_);
-    if (!cold) component.softening *= fade_in(massive, 1024, 8192);
     if (typical > 0.01 * solar_mass && typical < 5 * solar_mass) {
       component.nature = Nature::stellar_masses;
     } else if (quantile(masses, 0.99) > 4 * quantile(masses, 0.75) && quantile(masses, 0.75) > typical) {
       component.nature = Nature::mass_function;
-    } else if (massive <= 1024 && !cold) {
-      component.nature = Nature::few;
     }
   }
 }
 
 void Survey::judge_by_binaries() {
   if (std::ranges::count(components_, Nature::samples, &FoundComponent::nature) == 0) return;
-  const std::vector<std::uint32_t> members = find_binaries(particles(), tree_, gravitational_constant_);
+  const std::vector<Binary> binaries = find_binaries(particles(), tree_, gravitational_constant_);
+  // Slower pairs form by themselves among softened samples, and do not last in a real cluster.
+  const auto is_hard = [](const Binary& binary, const FoundComponent& among) {
+    return binary.speed > 0.4 * among.speed;
+  };
   for (FoundComponent& component : components_) {
     if (component.nature != Nature::samples || component.marked_as_samples) continue;
     const double typical = quantile(masses_of(component, particles()), 0.5);
-    const auto alike = std::ranges::count_if(members, [&](std::uint32_t index) {
-      return std::abs(std::log2(particles()[index].mass / typical)) < 3;
+    const auto alike = std::ranges::count_if(binaries, [&](const Binary& binary) {
+      return is_hard(binary, component) &&
+             std::abs(std::log2(particles()[binary.members[0]].mass / typical)) < 3;
     });
     // One pair says little about a million other particles.
-    if (static_cast<std::size_t>(alike) > component.count / 32768) component.nature = Nature::binaries;
+    if (static_cast<std::size_t>(alike) > component.count / 65536) component.nature = Nature::binaries;
   }
-  split_off(members, Nature::binaries);
+  std::set<std::uint32_t> members;
+  for (const Binary& binary : binaries) {
+    for (const std::uint32_t index : binary.members) {
+      if (is_hard(binary, component_of(index)) && !component_of(index).marked_as_samples)
+        members.insert(index);
+    }
+  }
+  split_off(std::vector(members.begin(), members.end()), Nature::binaries);
+}
+
+/// With nothing else to go by: a thousand particles relax within a few crossings, as no galaxy does.
+void Survey::judge_by_count() {
+  constexpr std::size_t surely_points = 1024;
+  constexpr std::size_t surely_samples = 8192;
+  const std::size_t massive = count_massive(particles());
+  if (massive >= surely_samples) return;
+  const auto shares_its_place = [&](std::uint32_t index) {
+    return tree_.nearest(point_of(particles(), index), 1).front().distance == 0;
+  };
+  for (FoundComponent& component : components_) {
+    // A cold collapse is studied for its smooth result, and no two stars are at one place.
+    if (component.nature != Nature::samples || component.marked_as_samples ||
+        component.collapses(gravitational_constant_) ||
+        std::ranges::any_of(component.probes, shares_its_place))
+      continue;
+    component.softening *= fade_in(massive, surely_points, surely_samples);
+    if (massive <= surely_points) component.nature = Nature::few;
+  }
 }
 
 void Survey::judge_by_central_bodies() {

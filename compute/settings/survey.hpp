@@ -37,7 +37,10 @@ struct FoundComponent {
 /// The snapshot outlives it.
 class Survey {
  public:
-  Survey(const Snapshot& system, double gravitational_constant);
+  /// What to take a small system for, if nothing shows what its particles are.
+  enum class Unknown : std::uint8_t { point_masses, samples };
+
+  Survey(const Snapshot& system, double gravitational_constant, Unknown unknown = Unknown::point_masses);
 
   [[nodiscard]] const Particles& particles() const { return system_.particles; }
   [[nodiscard]] const MassTree& tree() const { return tree_; }
@@ -52,6 +55,7 @@ class Survey {
   void judge_by_masses();
   void judge_by_binaries();
   void judge_by_central_bodies();
+  void judge_by_count();
   void split_off(std::span<const std::uint32_t> members, Nature nature);
   void measure(FoundComponent& component) const;
 

@@ -60,7 +60,7 @@ ProbeTimes probe_times(const Survey& survey, std::uint32_t index, const Paramete
   if (2 * (point.mass + other.mass) < survey.tree().mass())
     times.binary_orbit = radian_time(particles[index], other, constant);
   times.depth = constant * field.depth;
-  times.encounter_depth = constant * other.mass / softening;
+  times.encounter_depth = constant * std::max(point.mass, other.mass) / softening;
   // A softening bounds the pull, and so the step. Below a hundredth of the approach it changes nothing.
   const double pull = constant * glm::length(field.acceleration);
   times.step = std::min(times.step, softening > 0.01 * approach
@@ -104,12 +104,23 @@ double expected_approach(const Particle& particle, const Particle& partner, doub
 std::vector<TimeScales> find_time_scales(const Survey& survey, const Parameters& parameters,
                                          std::span<const double> own) {
   const auto points = sample(survey.particles(), &Particle::position, 4096);
-  const double system_size = enclosing_radius(points, median(points), 0.9);
+  const glm::dvec3 middle = median(points);
+  double system_size = enclosing_radius(points, middle, 0.9);
+  for (const Obstacle& obstacle : parameters.surroundings.obstacles) {
+    const glm::dvec3 offset = middle - obstacle.position;
+    const double gap = obstacle.shape == Shape::plane ? glm::dot(offset, glm::normalize(obstacle.normal))
+                                                      : glm::length(offset);
+    system_size = std::max(system_size, gap);
+  }
   std::vector<TimeScales> all;
   for (const FoundComponent& component : survey.components()) {
-    std::vector<ProbeTimes> probes(component.probes.size());
-    for_each_index(probes.size(), 512, [&](std::size_t probe) {
-      probes[probe] = probe_times(survey, component.probes[probe], parameters, own, system_size);
+    // In a large system, a component is of like particles, and some from each part of it tell its time
+    // scales.
+    const std::vector<std::size_t> chosen =
+        spread_indices(component.probes.size(), survey.particles().size() > 16384 ? 1024 : SIZE_MAX);
+    std::vector<ProbeTimes> probes(chosen.size());
+    for_each_index(probes.size(), 64, [&](std::size_t probe) {
+      probes[probe] = probe_times(survey, component.probes[chosen[probe]], parameters, own, system_size);
     });
     all.push_back(summarise(component, probes, parameters.gravitational_constant));
   }

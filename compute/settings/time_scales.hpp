@@ -16,8 +16,8 @@ struct TimeScales {
   double step = 0;           ///< A shared leapfrog step that resolves all but a few of its particles.
   double step_rate = 0;      ///< The mean, over its particles, of the inverse of the step that each needs.
   double depth = 0;          ///< The median, of minus the potential of the other particles.
-  /// The greatest depth of potential that one of its particles can reach by meeting its partner: infinite if
-  /// neither is softened, and 0 if it has no partner.
+  /// The greatest depth of potential that one of its particles and its partner can reach by meeting: infinite
+  /// if neither is softened, and 0 if it has no partner.
   double encounter_depth = 0;
 };
 
