@@ -86,6 +86,13 @@ TEST_F(Choosing, TakesNoPairsThatFormAmongSamplesForBinaries) {
   EXPECT_GT(softening_range(end, choose(end)).least, 0);
 }
 
+TEST_F(Choosing, TakesWhatASceneGeneratesForSamplesUnlessTheyAreStars) {
+  Snapshot ball = make_scene("plummer", 500, 1).value();
+  EXPECT_GT(choose(ball).softening, 0.04);
+  ball.units = PhysicalUnits{.mass = 500 * 2e33};
+  expect_point_masses(ball, Nature::stellar_masses);
+}
+
 TEST_F(Choosing, SoftensASmallSystemThatCannotBeOfPointMasses) {
   Snapshot system{sphere(500)};
   EXPECT_GT(choose(system, {.time_step = 0.01}).softening, 0.04);

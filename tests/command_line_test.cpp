@@ -114,7 +114,7 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
            {{"run", pair, "--solver", "tree", "--precision", "double"}, "use --solver direct"},
            {{"run", pair, "--solver", "tree", "--integrator", "hermite"}, "needs jerks"},
            {{"run", pair, "--block-steps", "--softening", "0"}, "set by the softening"},
-           {{"run", pair, "--step-tolerance", "0.1"}, "add --block-steps"},
+           {{"run", pair, "--dt", "0.1", "--step-tolerance", "0.1"}, "add --block-steps"},
            {{"run", pair, "--softening", "moon=1"}, "types from gas, halo"},
            {{"run", pair, "--field", "nfw,mass=1"}, "nfw,mass=X,radius=X"},
            {{"run", pair, "--field", "isothermal"}, "uniform or point-mass"},
@@ -146,7 +146,7 @@ TEST(CommandLine, WarnsOfAWildEnergyInAFieldToo) {
   const Scratch scratch;
   const Exit exit = run_polyglow({"run", scratch.write("ball.csv", "mass,x,y,z\n1,1,0,0\n"), "--field",
                                   "point-mass,mass=1", "--dt", "1.41", "--steps", "2"});
-  EXPECT_THAT(exit.err, testing::HasSubstr("the energy changed by more than the system had"));
+  EXPECT_THAT(exit.err, testing::HasSubstr("warning: by step 1, time 1.41, the energy has changed"));
 }
 
 TEST(CommandLine, AMissingDriverGetsOneMessageWithTheMend) {

@@ -68,7 +68,7 @@ TEST(Machine, EachTwinGetsItsOwnEglDeviceInAnyOrder) {
                                    environment);
     EXPECT_EQ(exit.status, 0) << exit.err;
     EXPECT_THAT(exit.err,
-                testing::EndsWith("solver\nopened EGL device " +
+                testing::EndsWith("would matter\nopened EGL device " +
                                   std::to_string(devices[device]["memory_bytes"].get<int>() % 16) + "\n"))
         << order;
   }

@@ -128,7 +128,10 @@ TEST_P(Recovery, GoesOnToTheLastWorkerAndThenRescuesTheState) {
   simulation->capture();
   set_fault("commit 0 1 -36");
   const auto failure = [&] { return complaint<std::runtime_error>([&] { simulation->advance(1); }); };
-  EXPECT_THAT(failure(), testing::EndsWith("CL_INVALID_COMMAND_QUEUE (-36). No worker is left. Rescued"));
+  EXPECT_THAT(
+      failure(),
+      testing::EndsWith(
+          "CL_INVALID_COMMAND_QUEUE (-36). No worker is left. Rescued. 'polyglow doctor' tests the drivers"));
   EXPECT_EQ(told, simulation->incidents());
   set_fault("");
   EXPECT_THAT(failure(), HasSubstr("No worker is left"));

@@ -79,6 +79,7 @@ TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   fill("dt", "-1");
   await_words("trouble", "above 0");
   fill("softening", "0.5");
+  await([](const Json& now) { return now["softening"] == 0.5 && now["deploying"] == false; });
   choose("solver", "tree");
   await([](const Json& now) {
     return now["solver"] == "tree" && now["softening"] == 0.5 && now["deploying"] == false &&

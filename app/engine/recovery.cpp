@@ -98,8 +98,8 @@ void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
     }
   }
   if (!obstacle.empty()) {
-    end_ = std::make_exception_ptr(std::runtime_error(
-        fmt::format("{}. {}{}. 'polyglow doctor' tests the drivers", lost.what(), obstacle, rescue())));
+    end_ =
+        std::make_exception_ptr(std::runtime_error(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
     std::rethrow_exception(end_);
   }
   for (const auto& loss : lost.losses()) {
@@ -114,7 +114,7 @@ std::string Simulation::rescue() const {
   const auto& save = workplace_->oversight.rescue;
   if (!save) return {};
   const auto [state, course] = keeper_.kept();
-  return ". " + save(Capture(input_, *state, parameters_, course));
+  return ". " + save(Capture(input_, *state, parameters_, course)) + ". 'polyglow doctor' tests the drivers";
 }
 
 /// The same steps give the same bits, so callers see no trace of the loss.

@@ -222,7 +222,9 @@ void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
 }
 
 /// What the program chose, so that it can choose again.
-void write_choices(const NewGroup& group, const Parameters& parameters) {
+void write_choices(const NewGroup& group, const Snapshot& snapshot) {
+  const Parameters& parameters = snapshot.restart->parameters;
+  Writer{group}("SampledGroups", snapshot.sampled_groups);
   std::uint64_t bits = 0;
   for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
     bits |= static_cast<std::uint64_t>(parameters.automatic.*automatic_values.at(bit)) << bit;
@@ -231,14 +233,15 @@ void write_choices(const NewGroup& group, const Parameters& parameters) {
     Writer{group}.list("ChosenSoftenings", std::vector(lengths.begin(), lengths.end()));
 }
 
-void read_choices(const Hdf5Group& group, std::size_t count, Parameters& parameters) {
+void read_choices(const Hdf5Group& group, Snapshot& snapshot, Parameters& parameters) {
+  Reader{group}("SampledGroups", snapshot.sampled_groups);
   std::uint64_t bits = 0;
   Reader{group}("Automatic", bits);
   for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
     parameters.automatic.*automatic_values.at(bit) = (bits >> bit & 1U) != 0;
   if (!group.dataset({"ChosenSoftenings"})) return;
   std::vector<double> lengths;
-  Reader{group}.table("ChosenSoftenings", lengths, count, 1, Stored::f64);
+  Reader{group}.table("ChosenSoftenings", lengths, snapshot.particles.size(), 1, Stored::f64);
   parameters.chosen_softenings = SharedList(std::move(lengths));
   if (parameters.chosen_softenings.least() < 0) damaged("ChosenSoftenings");
 }
@@ -302,7 +305,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
   visit(Reader{*group}, *restart, snapshot.staging, snapshot.particles.size(),
         group->number("Version").value());
-  if (group->number("Version") >= 4) read_choices(*group, snapshot.particles.size(), restart->parameters);
+  if (group->number("Version") >= 4) read_choices(*group, snapshot, restart->parameters);
   check_ranges(*restart);
   read_view(*group, snapshot.staging);
   snapshot.restart = std::move(restart);
@@ -313,7 +316,7 @@ void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
   group.set("Version", checkpoint_version, Stored::i32);
   visit(Writer{group}, *snapshot.restart, snapshot.staging, snapshot.particles.size(), checkpoint_version);
   write_physics(group, snapshot.restart->parameters);
-  write_choices(group, snapshot.restart->parameters);
+  write_choices(group, snapshot);
   write_view(group, snapshot.staging);
 }
 

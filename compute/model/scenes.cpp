@@ -172,6 +172,7 @@ Snapshot build_scene(Scene scene) {
       particle.velocity = part.rotation * particle.velocity + part.velocity;
       particle.component = {part.type.value_or(particle.component.type), static_cast<std::uint8_t>(group)};
     }
+    if (part.generated()) whole.sampled_groups |= 1U << group;
     whole.unsigned_ids = whole.unsigned_ids || part.file.unsigned_ids;
     if (particles.size() == total) {
       whole.particles = std::move(particles);

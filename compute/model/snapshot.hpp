@@ -76,6 +76,7 @@ struct Snapshot {
   Staging staging{};
   std::shared_ptr<const Restart> restart{};           ///< Of a checkpoint.
   SofteningKernel kernel = SofteningKernel::plummer;  ///< That its softenings are meant for.
+  std::uint32_t sampled_groups = 0;  ///< A bit for each group that a scene drew from a smooth model.
 };
 
 }  // namespace polyglow

@@ -154,10 +154,22 @@ void Survey::find_objects() {
       FoundComponent& component = components_[places_[own[k]->index] = places[probe]];
       ++component.count;
       component.mass += own[k]->mass;
-      if (k % stride == 0) component.probes.push_back(own[k]->index);
+    }
+    // A small clump would have too few of the species' probes to be measured by, so all of its particles
+    // become probes.
+    const auto is_small = [&](const FoundComponent& component) { return component.count < usual_probes / 2; };
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      FoundComponent& component = components_[places_[own[k]->index]];
+      if (k % stride == 0 || is_small(component)) component.probes.push_back(own[k]->index);
     }
     for (FoundComponent& component : std::span(components_).subspan(first)) {
       measure(component);
+      if (stride > 1 && is_small(component)) {
+        const std::vector<double> spacings =
+            find_clumps({particles(), component.probes}, gravitational_constant_).spacings;
+        component.spacing = quantile(spacings, 0.5);
+        component.softening = softening_for(spacings);
+      }
       // A component of some hundreds would swell under a softening as large as its spacing.
       component.softening = std::min(component.softening, 0.1 * component.size) *
                             fade_in(own.size(), few_in_species, 4 * few_in_species);
@@ -225,8 +237,9 @@ void Survey::judge_by_count() {
     return tree_.nearest(point_of(particles(), index), 1).front().distance == 0;
   };
   for (FoundComponent& component : components_) {
+    const bool generated = (system_.sampled_groups >> component.label.group & 1U) != 0;
     // A cold collapse is studied for its smooth result, and no two stars are at one place.
-    if (component.nature != Nature::samples || component.marked_as_samples ||
+    if (component.nature != Nature::samples || component.marked_as_samples || generated ||
         component.collapses(gravitational_constant_) ||
         std::ranges::any_of(component.probes, shares_its_place))
       continue;

@@ -86,7 +86,8 @@ TimeScales summarise(const FoundComponent& component, std::span<const ProbeTimes
     scales.step_rate += 1 / probe.step / static_cast<double>(probes.size());
   if (component.size == 0) return scales;
   const double crossing = component.size / component.speed;
-  scales.step = std::min(scales.step, 0.05 * crossing);
+  scales.step = std::min(scales.step, 0.1 * crossing);
+  scales.step_rate = std::max(scales.step_rate, 10 / crossing);
   scales.orbit = std::min(scales.orbit, crossing);
   const double falling = component.size * std::sqrt(component.size / (constant * component.mass));
   const bool has_own_gravity = scales.depth > 0 && component.count > few_in_species && falling < 4 * crossing;
