@@ -131,6 +131,7 @@ TEST_F(Choosing, GivesEachObjectOfAFileWithNoTypesItsOwnSoftening) {
     EXPECT_NEAR(parameters.chosen_softenings.least(), 1e-4, 5.1e-5);
     const auto last = parameters.chosen_softenings.values().last(400);
     EXPECT_GT(std::ranges::count(last, parameters.chosen_softenings.least()), 380);
+    EXPECT_NEAR(static_cast<double>(Survey(system, 1).component_of(120'000).count), 400, 20);
     EXPECT_TRUE(parameters.block_steps);
     EXPECT_EQ(parameters.solver, SolverKind::tree);
   }
@@ -259,7 +260,7 @@ TEST_F(Choosing, IsToldAtTheStartAndByInfo) {
   EXPECT_NEAR(cluster["size"].get<double>(), 0.01305, 0.001);
   EXPECT_NEAR(cluster["time_scale"].get<double>(), 0.0011, 0.0002);
   const Exit exit = run_polyglow({"run", scene, "--steps", "0"});
-  ASSERT_EQ(facts["choices"].size(), 5);
+  ASSERT_EQ(facts["choices"].size(), 4);
   for (const Json& line : facts["choices"])
     EXPECT_THAT(exit.err, testing::HasSubstr(line.get<std::string>()));
 }

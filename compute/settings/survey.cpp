@@ -38,6 +38,11 @@ double round_softening(double length) {
                              }));
 }
 
+/// It would have too few of its species' probes to be measured by, so all of its particles are probes.
+bool is_small(const FoundComponent& component) {
+  return component.count < usual_probes / 2;
+}
+
 std::vector<double> masses_of(const FoundComponent& component, const Particles& particles) {
   std::vector<double> masses;
   for (const std::uint32_t index : component.probes) masses.push_back(particles[index].mass);
@@ -151,30 +156,52 @@ void Survey::find_objects() {
           glm::distance(own[k]->position, own[(probe + 1) * stride]->position) <
               glm::distance(own[k]->position, own[probe * stride]->position))
         ++probe;
-      FoundComponent& component = components_[places_[own[k]->index] = places[probe]];
-      ++component.count;
-      component.mass += own[k]->mass;
+      ++components_[places_[own[k]->index] = places[probe]].count;
     }
-    // A small clump would have too few of the species' probes to be measured by, so all of its particles
-    // become probes.
-    const auto is_small = [&](const FoundComponent& component) { return component.count < usual_probes / 2; };
+    if (components_.size() > first + 1) refine_small_clumps(own, first);
     for (std::size_t k = 0; k < own.size(); ++k) {
       FoundComponent& component = components_[places_[own[k]->index]];
+      component.mass += own[k]->mass;
       if (k % stride == 0 || is_small(component)) component.probes.push_back(own[k]->index);
     }
     for (FoundComponent& component : std::span(components_).subspan(first)) {
       measure(component);
-      if (stride > 1 && is_small(component)) {
-        const std::vector<double> spacings =
-            find_clumps({particles(), component.probes}, gravitational_constant_).spacings;
-        component.spacing = quantile(spacings, 0.5);
-        component.softening = softening_for(spacings);
-      }
       // A component of some hundreds would swell under a softening as large as its spacing.
       component.softening = std::min(component.softening, 0.1 * component.size) *
                             fade_in(own.size(), few_in_species, 4 * few_in_species);
       if (component.nature == Nature::samples && own.size() <= few_in_species) component.nature = Nature::few;
     }
+  }
+}
+
+/// Measures each small clump's spacing on all of its particles. A dense one has also been given particles of
+/// the thin surroundings, which go back to the species' largest component.
+void Survey::refine_small_clumps(std::span<const MassTree::Point* const> species, std::size_t first) {
+  const auto largest =
+      std::ranges::max_element(std::span(components_).subspan(first), {}, &FoundComponent::count);
+  FoundComponent& host = *largest;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> members;
+  for (const MassTree::Point* point : species) {
+    const FoundComponent& component = components_[places_[point->index]];
+    if (is_small(component) && &component != &host) members[places_[point->index]].push_back(point->index);
+  }
+  for (const auto& [place, indices] : members) {
+    const std::vector<double> spacings =
+        find_clumps({particles(), indices}, gravitational_constant_).spacings;
+    const bool dense = 4 * quantile(spacings, 0.5) < host.spacing;
+    std::vector<double> kept;
+    for (std::size_t k = 0; k < indices.size(); ++k) {
+      if (dense && spacings[k] > host.spacing) {
+        places_[indices[k]] = static_cast<std::uint32_t>(&host - components_.data());
+        ++host.count;
+      } else {
+        kept.push_back(spacings[k]);
+      }
+    }
+    FoundComponent& clump = components_[place];
+    clump.count = kept.size();
+    clump.spacing = quantile(kept, 0.5);
+    clump.softening = softening_for(std::move(kept));
   }
 }
 

@@ -52,6 +52,7 @@ class Survey {
 
  private:
   void find_objects();
+  void refine_small_clumps(std::span<const MassTree::Point* const> species, std::size_t first);
   void judge_by_masses();
   void judge_by_binaries();
   void judge_by_central_bodies();
