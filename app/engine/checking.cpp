@@ -8,9 +8,12 @@ namespace polyglow {
 namespace {
 
 /// A check then takes about 1% of the time. With the direct solver it costs a force evaluation.
-std::uint64_t steps_to_next_check(const Gravity& gravity, std::uint64_t step) {
-  const bool tree = gravity.solver == SolverKind::tree;
-  if (gravity.stepping == Stepping::shared) return tree ? 32 : 64;
+std::uint64_t steps_to_next_check(const Gravity& gravity, std::uint64_t step, std::size_t count) {
+  if (gravity.stepping == Stepping::shared) {
+    // On a GPU a check also has a fixed cost, which is that of several steps of a small system.
+    const std::uint64_t least = gravity.solver == SolverKind::tree ? 32 : 64;
+    return std::clamp(step / 8, least, std::clamp<std::uint64_t>((1U << 24U) / count, least, 1024));
+  }
   if (gravity.stepping == Stepping::blocks) return 4;
   // These take thousands of steps in a launch.
   return std::clamp<std::uint64_t>(step / 8, gravity.adaptive ? 4 : 16,
@@ -70,7 +73,7 @@ bool Simulation::settle_errors(const std::stop_token& stop) {
                      (stops_when_wrong(parameters_) && cluster_.any(cluster_.leads() && keeper_.due()));
   // If a worker fails meanwhile, the steps since the kept state are repeated as they were.
   if (keeps) keep_state();
-  course_.errors = {.next_step = step() + steps_to_next_check(workplace_->gravity, step()),
+  course_.errors = {.next_step = step() + steps_to_next_check(workplace_->gravity, step(), count()),
                     .tightenings = record.tightenings,
                     .energy_scale = record.energy_scale,
                     .first_energy = record.first_energy};

@@ -16,8 +16,9 @@ namespace {
 constexpr std::size_t most_tightenings = 6;
 /// An automatic run first tightens its steps at this error, and each time nearer to the limit.
 constexpr double first_threshold = 0.002;
-/// A component's error is only estimated, and is near this at the usual step for some hundreds of particles.
-constexpr double component_threshold = 0.005;
+/// A component's error does not add up, so it may come nearer to the limit. At the usual step its estimate is
+/// about 0.003, and twice that while galaxies pass through each other.
+constexpr double component_threshold = 0.008;
 constexpr std::size_t watched_in_group = 64;
 constexpr std::size_t fewest_in_group = 16;
 constexpr std::size_t most_groups = 256;
