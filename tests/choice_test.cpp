@@ -217,7 +217,8 @@ TEST_F(Choosing, AgainOnResumingWithOtherPhysics) {
   EXPECT_LT(resumed({"--softening", "0.04", "--shared-steps"})["dt"], 0.6 * first["dt"].get<double>());
   EXPECT_LT(resumed({"--G", "100"})["dt"], 0.2 * first["dt"].get<double>());
 
-  polyglow_json({"run", POLYGLOW_FIXTURES "/defaults/comet.csv", "--steps", "2", "--checkpoint", kept});
+  const std::string comet = POLYGLOW_FIXTURES "/defaults/comet.csv";
+  polyglow_json({"run", comet, "--steps", "2", "--checkpoint", kept});
   const Json longer = resumed({"--dt", "0.5"});
   EXPECT_EQ(longer["integrator"], "hermite");
   EXPECT_EQ(longer["dt"], 0.5);

@@ -53,6 +53,7 @@ void describe_choices(const Request& request, const Snapshot& system, Json& fact
   for (std::size_t k = 0; k < scales.size(); ++k) {
     const FoundComponent& component = survey.components()[k];
     std::vector<double> softenings;
+    softenings.reserve(component.probes.size());
     for (const std::uint32_t index : component.probes)
       softenings.push_back(softening_of(system.particles, index, system.softenings, parameters));
     components.push_back({{"type", type_names.at(component.label.index() % type_count)},

@@ -71,7 +71,8 @@ std::vector<Binary> find_binaries(const Particles& particles, const MassTree& tr
   const auto examine = [&](std::uint32_t first, std::uint32_t second) {
     // Neighbours at rest are bound too, and have no orbit.
     const double ratio = energy_ratio(particles[first], particles[second], gravitational_constant);
-    if (!(ratio > 0.01 && ratio < 1 && chance_pairs(particles, tree, first, second) < 1e-3)) return;
+    const bool binary = ratio > 0.01 && ratio < 1 && chance_pairs(particles, tree, first, second) < 1e-3;
+    if (!binary) return;
     const std::scoped_lock lock(mutex);
     binaries.push_back(
         {{first, second}, glm::distance(particles[first].velocity, particles[second].velocity)});

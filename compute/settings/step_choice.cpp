@@ -68,6 +68,7 @@ class Dynamics {
   /// The time below which that part of the particles have their component's.
   [[nodiscard]] double part(double TimeScales::*time, double fraction) const {
     std::vector<std::pair<double, std::size_t>> times;
+    times.reserve(scales_.size());
     for (std::size_t k = 0; k < scales_.size(); ++k)
       times.emplace_back(scales_[k].*time, components_[k].count);
     std::ranges::sort(times);

@@ -45,6 +45,7 @@ bool is_small(const FoundComponent& component) {
 
 std::vector<double> masses_of(const FoundComponent& component, const Particles& particles) {
   std::vector<double> masses;
+  masses.reserve(component.probes.size());
   for (const std::uint32_t index : component.probes) masses.push_back(particles[index].mass);
   return masses;
 }
