@@ -33,6 +33,17 @@ Links link_neighbours(const Probes& probes) {
   return links;
 }
 
+std::vector<double> spacings_from(const Links& links, double weight) {
+  std::vector<double> spacings;
+  spacings.reserve(links.size());
+  for (const auto& around : links) {
+    const double within = weight * (static_cast<double>(around.size()) - 0.5);
+    spacings.push_back(
+        around.empty() ? 0 : around.back().distance * std::cbrt(4 * std::numbers::pi / 3 / within));
+  }
+  return spacings;
+}
+
 /// For each probe, the probe at its peak. Probes are taken from the densest down, and join their neighbours.
 std::vector<std::uint32_t> find_peaks(const Links& links, std::span<const double> spacings) {
   std::vector<std::uint32_t> peaks(links.size());
@@ -94,18 +105,18 @@ std::vector<std::uint32_t> find_core(const Probes& probes, std::span<const std::
 
 }  // namespace
 
+std::vector<double> find_spacings(const Probes& probes) {
+  return spacings_from(link_neighbours(probes), probes.weight);
+}
+
 double softening_for(std::vector<double> spacings) {
   return 0.5 * quantile(std::move(spacings), 0.25);
 }
 
 Clumps find_clumps(const Probes& probes, double gravitational_constant) {
   const Links links = link_neighbours(probes);
-  Clumps clumps{.of_probe = std::vector<std::uint32_t>(links.size()), .spacings = {}};
-  for (const auto& around : links) {
-    const double within = probes.weight * (static_cast<double>(around.size()) - 0.5);
-    clumps.spacings.push_back(
-        around.empty() ? 0 : around.back().distance * std::cbrt(4 * std::numbers::pi / 3 / within));
-  }
+  Clumps clumps{.of_probe = std::vector<std::uint32_t>(links.size()),
+                .spacings = spacings_from(links, probes.weight)};
   std::map<std::uint32_t, std::vector<std::uint32_t>> by_peak;
   const std::vector<std::uint32_t> peaks = find_peaks(links, clumps.spacings);
   for (std::uint32_t probe = 0; probe < peaks.size(); ++probe) by_peak[peaks[probe]].push_back(probe);

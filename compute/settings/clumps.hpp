@@ -19,6 +19,9 @@ struct Clumps {
   std::size_t count = 0;
 };
 
+/// Those of Clumps::spacings, without the search for clumps.
+std::vector<double> find_spacings(const Probes& probes);
+
 /// The usual softening of particles with these spacings, which is near the lower quartile of the distance to
 /// the nearest neighbour.
 double softening_for(std::vector<double> spacings);

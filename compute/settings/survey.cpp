@@ -178,17 +178,15 @@ void Survey::find_objects() {
 /// Measures each small clump's spacing on all of its particles. A dense one has also been given particles of
 /// the thin surroundings, which go back to the species' largest component.
 void Survey::refine_small_clumps(std::span<const MassTree::Point* const> species, std::size_t first) {
-  const auto largest =
-      std::ranges::max_element(std::span(components_).subspan(first), {}, &FoundComponent::count);
-  FoundComponent& host = *largest;
+  FoundComponent& host =
+      *std::ranges::max_element(std::span(components_).subspan(first), {}, &FoundComponent::count);
   std::map<std::uint32_t, std::vector<std::uint32_t>> members;
   for (const MassTree::Point* point : species) {
     const FoundComponent& component = components_[places_[point->index]];
     if (is_small(component) && &component != &host) members[places_[point->index]].push_back(point->index);
   }
   for (const auto& [place, indices] : members) {
-    const std::vector<double> spacings =
-        find_clumps({particles(), indices}, gravitational_constant_).spacings;
+    const std::vector<double> spacings = find_spacings({particles(), indices});
     const bool dense = 4 * quantile(spacings, 0.5) < host.spacing;
     std::vector<double> kept;
     for (std::size_t k = 0; k < indices.size(); ++k) {
