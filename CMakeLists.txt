@@ -69,7 +69,7 @@ polyglow_module(compute/device USES compute/model LINKS OpenCL::OpenCL PRIVATE_L
 polyglow_module(compute/domain USES compute/device)
 polyglow_module(compute/gravity USES compute/domain)
 polyglow_module(compute/splat USES compute/gravity)
-polyglow_module(render LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
+polyglow_module(render USES platform LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
 polyglow_module(app/engine USES compute/settings compute/splat render)
 polyglow_module(app/io USES compute/model LINKS nlohmann_json::nlohmann_json
                 PRIVATE_LINKS PNG::PNG HDF5::HDF5 Iconv::Iconv tomlplusplus::tomlplusplus

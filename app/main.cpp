@@ -1,4 +1,6 @@
+#include <cerrno>
 #include <iostream>
+#include <system_error>
 
 #include "app/cli/commands.hpp"
 #include "app/engine/failure.hpp"
@@ -14,6 +16,12 @@ void complain(const std::string& message) {
   std::cerr << "polyglow: " + message + '\n';
 }
 
+/// A result that never reached its reader is a failure.
+void finish_printing() {
+  if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
 int fail(polyglow::Cluster& cluster, int status) {
   const std::string message = polyglow::current_failure();
   cluster.fail(status, message);
@@ -24,6 +32,7 @@ int fail(polyglow::Cluster& cluster, int status) {
 int carry_out(int argc, char** argv, polyglow::Cluster& cluster) {
   try {
     polyglow::execute(argc, argv, cluster);
+    finish_printing();
     return 0;
   } catch (const polyglow::InputError&) {
     return fail(cluster, 2);

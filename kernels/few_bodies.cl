@@ -128,7 +128,7 @@ kernel void deliver_bodies(global const real4* restrict stored, uint count, uint
 #ifndef BLOCKS
 // Takes each tracer through all the steps of the bodies' track. One item a row from `first`.
 kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constant, uint steps,
-                         global const real4* restrict track, uint first, uint end,
+                         global const real4* restrict track, uint first, uint end, uint first_tracer,
                          global const real4* restrict positions, global const real4* restrict velocities,
                          global const real4* restrict forces, global const uint2* restrict labels,
                          global const real4* restrict residues,
@@ -157,6 +157,7 @@ kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constan
     }
     const real4 force = (real4)(sums[0], sums[1], sums[2], 0 - sums[3]) * gravitational_constant;
     tracer = finish_body(step, tracer, flight, force, (real4)0, WHOLE_STEP);
+    COUNT_LAUNCH_IF(i == first_tracer && k == 0);
   }
   next_positions[i] = tracer.position;
   next_velocities[i] = tracer.velocity;

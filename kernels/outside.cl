@@ -13,4 +13,5 @@ kernel void measure_outside(constant Outside* outside, global const real4* restr
   if (i >= count) return;
   const Flight flight = {positions[i].xyz, velocities[i].xyz, RESIDUE_IN(residues, i).xyz, (real3)0};
   forces[i] = outside_force(outside, flight, time);
+  COUNT_LAUNCH_IF(i == 0);
 }

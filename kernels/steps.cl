@@ -1,5 +1,8 @@
 // The steps of a worker's rows, one item a row. The state is untouched until commit, so a step can be drawn
 // around or abandoned while its forces are computed.
+//
+// A compiler may drop all that leads to undefined behaviour in a user's force. So the kernels that can call
+// one count their launch again at their end.
 #include "motion.h"
 
 #define COLUMNS                                                                                       \
@@ -38,6 +41,7 @@ kernel void predict(STEP_PARAMETERS, COLUMNS, uint tick, global real4* restrict 
 #endif
 #endif
   strengths[i] = is_due(body.label, tick) ? fmin((float)length(body.force.xyz), MAXFLOAT) : INFINITY;
+  COUNT_LAUNCH_IF(i == 0);
 }
 
 kernel void commit(STEP_PARAMETERS, COLUMNS, uint tick, global const real4* restrict next_forces,
@@ -63,6 +67,7 @@ kernel void commit(STEP_PARAMETERS, COLUMNS, uint tick, global const real4* rest
 #endif
   // One estimate is noisy, and would flicker.
   if (tick == WHOLE_STEP) smoothing[i] += 0.15F * (next_smoothing[i] - smoothing[i]);
+  COUNT_LAUNCH_IF(i == 0 && tick == WHOLE_STEP);
 }
 
 #ifdef BLOCKS
@@ -71,6 +76,7 @@ kernel void open_step(STEP_PARAMETERS, COLUMNS) {
   if (i >= count) return;
   const Body body = ROW;
   labels[i] = open_levels(STEP_AT(0), body);
+  COUNT_LAUNCH_IF(i == 0);
 }
 
 // Adds to census[level] the rows at that level. An item takes a run of CENSUS_RUN rows.

@@ -12,6 +12,7 @@
 #include <fstream>
 #include <memory>
 
+#include "platform/signals.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -94,6 +95,7 @@ bool errors_go_to_terminal() {
 
 void prepare_process() {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  ignored_at_start(SIGHUP);
 }
 
 void crash_quietly() {

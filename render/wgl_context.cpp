@@ -6,6 +6,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "platform/hidden_window.hpp"
 #include "render/desktop_context.hpp"
 #include "render/egl_context.hpp"
 
@@ -40,7 +41,6 @@ class WglContext final : public GlContext {
     for (HGLRC context : {anchor_, context_, plain_}) {
       if (context != nullptr) wglDeleteContext(context);
     }
-    if (window_ != nullptr) DestroyWindow(window_);
   }
 
   /// Apart from the constructor, so that the destructor cleans up after a failure.
@@ -58,18 +58,9 @@ class WglContext final : public GlContext {
   [[nodiscard]] NativeGl native() const override { return {GlApi::wgl, surface_, context_, anchor_}; }
 
  private:
-  /// A window that is never shown. Contexts that share need the pixel format of the `model`.
+  /// Contexts that share need the pixel format of the `model`.
   void open_surface(HDC model) {
-    WNDCLASSW kind{};
-    kind.style = CS_OWNDC;
-    kind.lpfnWndProc = DefWindowProcW;
-    kind.hInstance = GetModuleHandleW(nullptr);
-    kind.lpszClassName = L"PolyglowSurface";
-    RegisterClassW(&kind);
-    window_ = CreateWindowExW(0, kind.lpszClassName, L"", WS_POPUP, 0, 0, 1, 1, nullptr, nullptr,
-                              kind.hInstance, nullptr);
-    if (window_ == nullptr) fail_in("CreateWindowExW");
-    surface_ = GetDC(window_);
+    surface_ = GetDC(static_cast<HWND>(window_.handle()));
     PIXELFORMATDESCRIPTOR wanted{};
     wanted.nSize = sizeof wanted;
     wanted.nVersion = 1;
@@ -79,7 +70,7 @@ class WglContext final : public GlContext {
     if (SetPixelFormat(surface_, format, &wanted) == FALSE) fail_in("SetPixelFormat");
   }
 
-  HWND window_ = nullptr;
+  HiddenWindow window_;
   HDC surface_ = nullptr;
   HGLRC plain_ = nullptr;
   HGLRC context_ = nullptr;

@@ -27,10 +27,11 @@ struct DeviceSurvey {
 DeviceSurvey survey(const DeviceInfo& info, NativeGl compositor, const Oversight& oversight) {
   const auto found = std::make_shared<DeviceSurvey>();
   try {
-    run_watched(oversight, [info, compositor, found](const std::shared_ptr<Pulse>& pulse) {
+    run_watched(oversight, [info, compositor, found,
+                            trial = oversight.sharing_trial](const std::shared_ptr<Pulse>& pulse) {
       ProgramCache programs;
       programs.stop_storing();
-      const Pairing pairing = pair_contexts(info, programs, compositor, std::nullopt, {pulse});
+      const Pairing pairing = pair_contexts(info, programs, compositor, std::nullopt, trial, {pulse});
       if (pairing.route->buffer_path != BufferPath::shared) found->no_sharing = pairing.route->fallback;
       found->peak = measure_peak(*pairing.device);
     });

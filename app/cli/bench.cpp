@@ -11,6 +11,7 @@
 #include "app/cli/setup.hpp"
 #include "app/io/output_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -41,7 +42,7 @@ void set_aside(const fs::path& folder) {
   fs::path aside;
   for (int number = 1; !fs::create_directory(aside = folder / fmt::format("earlier-{}", number));) ++number;
   for (const fs::path& name : names) fs::rename(folder / name, aside / name, absent);
-  fmt::print(stderr, "moved the earlier results to '{}'\n", aside.string());
+  print_message("moved the earlier results to '{}'\n", aside.string());
 }
 
 void compare(const Options& options) {
@@ -53,7 +54,7 @@ void compare(const Options& options) {
   write_png(chart, draw_comparison(comparison),
             {{"Software", "Polyglow " POLYGLOW_VERSION}, {"polyglow", dump(to_json(comparison))}});
   fmt::print("{}", options.json ? dump(to_json(comparison)) : markdown(comparison));
-  fmt::print(stderr, "saved {}\n", chart.string());
+  print_message("saved {}\n", chart.string());
 }
 
 void report(const BenchResults& results, const Options& options) {
@@ -73,7 +74,7 @@ void report(const BenchResults& results, const Options& options) {
   if (std::ranges::none_of(results.cases, &CaseResult::scored))
     throw std::runtime_error(
         "every case was skipped, for the reasons above; choose other --cases or --devices");
-  fmt::print(stderr, "saved the results and screenshots in '{}'\n", options.output);
+  print_message("saved the results and screenshots in '{}'\n", options.output);
 }
 
 }  // namespace
@@ -98,7 +99,7 @@ void bench_command(const Options& options, Cluster& cluster) {
     oversight.quitting = stop.get_token();
     oversight.stores_kernels = false;
     report(run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
-                          oversight, [](const std::string& news) { fmt::print(stderr, "{}\n", news); }}),
+                          oversight, [](const std::string& news) { print_message("{}\n", news); }}),
            options);
   });
 }

@@ -8,6 +8,7 @@
 #include "app/cli/input.hpp"
 #include "app/cli/manual.hpp"
 #include "app/cli/option_table.hpp"
+#include "compute/domain/launcher.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -143,6 +144,7 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
     if (app.get_option_no_throw(detail) != nullptr && app.count(detail) > app.count(main))
       throw InputError(fmt::format("{} needs a file to write; add {}", detail, main));
   }
+  if ((command->bit & (for_devices | for_doctor | for_info)) == 0) check_launch();
   check_same_course(*command, options, cluster);
   command->carry_out(options, cluster);
 }

@@ -5,6 +5,7 @@
 #include "app/cli/json.hpp"
 #include "app/cli/outputs.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 
@@ -38,8 +39,8 @@ void convert_command(const Options& options, Cluster& cluster) {
   for (const std::filesystem::path& file : output.files()) {
     if (std::error_code absent; std::filesystem::exists(file, absent)) written.push_back(file.string());
   }
-  fmt::print(stderr, "wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
-             fmt::join(written, ", "));
+  print_message("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
+                fmt::join(written, ", "));
   print_losses(options.output, lost);
   if (options.json)
     fmt::print("{}", dump({{"format", output.format()},

@@ -20,6 +20,7 @@ void devices_command(const Options& options, Cluster& cluster) {
     fmt::print("{}  {}{}\n   {}, {}, {:.1f} GiB, {}\n", device.index, device.name, chosen ? " (default)" : "",
                name_of(device.type), device.platform, static_cast<double>(device.memory_bytes) / 0x1p30,
                device.gl_sharing ? "offers GL sharing" : "no GL sharing");
+    if (!device.unusable.empty()) fmt::print("   unusable: {}\n", device.unusable);
   }
 }
 

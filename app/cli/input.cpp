@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "platform/console.hpp"
+
 namespace polyglow {
 
 void print_notes(const std::string& name, const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) fmt::print(stderr, "note: {}: {}\n", name, note);
+  for (const std::string& note : notes) print_message("note: {}: {}\n", name, note);
 }
 
 }  // namespace polyglow

@@ -5,8 +5,9 @@
 
 namespace polyglow {
 
-/// While it lives, a first SIGINT or SIGTERM calls `on_signal` on another thread, so that a run can stop and
-/// still write its outputs. A second one ends the process as usual. One exists at a time.
+/// While it lives, the first of the stop_signals() calls `on_signal` on another thread, so that a run can
+/// stop and still write its outputs. Only a second SIGINT or SIGTERM ends the process at once: the others
+/// repeat by themselves, and a scheduler follows its warning with SIGTERM. One exists at a time.
 class Interruption {
  public:
   explicit Interruption(std::function<void()> on_signal);

@@ -7,6 +7,7 @@
 #include "app/io/density_file.hpp"
 #include "app/io/output_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -95,7 +96,7 @@ void check_inputs_are_safe(const Options& options, std::span<const fs::path> inp
 }
 
 void print_losses(const std::string& path, const std::vector<std::string>& losses) {
-  if (!losses.empty()) fmt::print(stderr, "note: {} drops {}\n", path, fmt::join(losses, "; "));
+  if (!losses.empty()) print_message("note: {} drops {}\n", path, fmt::join(losses, "; "));
 }
 
 }  // namespace polyglow

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "app/doctor/sharing_trial.hpp"
 #include "app/engine/failure.hpp"
 #include "app/io/trace_file.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -22,10 +24,11 @@ std::shared_ptr<TraceFile> open_trace(std::filesystem::path path, std::span<cons
 void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluster& cluster,
              const std::function<void(Oversight)>& work) {
   Oversight oversight{.hang_seconds = options.hang_seconds, .on_incident = [](const Incident& incident) {
-                        fmt::print(stderr, "warning: {}\n", incident.words());
+                        print_message("warning: {}\n", incident.words());
                       }};
-  oversight.on_warning = [](const std::string& words) { fmt::print(stderr, "warning: {}\n", words); };
-  oversight.on_note = [](const std::string& words) { fmt::print(stderr, "note: {}\n", words); };
+  oversight.on_warning = [](const std::string& words) { print_message("warning: {}\n", words); };
+  oversight.on_note = [](const std::string& words) { print_message("note: {}\n", words); };
+  oversight.sharing_trial = sharing_trial(options.hang_seconds);
   if (options.trace.empty()) return work(oversight);
 
   const auto file = open_trace(options.trace, devices, cluster.place().rank);
@@ -38,13 +41,13 @@ void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluste
     try {
       file->finish();
     } catch (const std::exception&) {
-      fmt::print(stderr, "warning: {}\n", current_failure());
+      print_message("warning: {}\n", current_failure());
     }
     throw;
   }
   if (const std::size_t dropped = file->finish(); dropped > 0)
-    fmt::print(stderr, "note: the trace holds the first {} spans, and leaves out {}\n", TraceFile::most_spans,
-               dropped);
+    print_message("note: the trace holds the first {} spans, and leaves out {}\n", TraceFile::most_spans,
+                  dropped);
 }
 
 }  // namespace polyglow

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "platform/console.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -31,9 +32,9 @@ void Progress::show(const std::string& place, double time, double done, double s
   shown_ = true;
   constexpr std::size_t width = 20;
   done = std::clamp(done, 0.0, 1.0);
-  fmt::print(stderr, "[{:<{}}] {:3.0f}%  {}, time {:.6g}, {} left{}",
-             std::string(static_cast<std::size_t>(done * width), '#'), width, std::floor(100 * done), place,
-             time, rough_duration(seconds_left), terminal_ ? "\x1b[K\r" : "\n");
+  print_message("[{:<{}}] {:3.0f}%  {}, time {:.6g}, {} left{}",
+                std::string(static_cast<std::size_t>(done * width), '#'), width, std::floor(100 * done),
+                place, time, rough_duration(seconds_left), terminal_ ? "\x1b[K\r" : "\n");
 }
 
 }  // namespace polyglow

@@ -15,6 +15,7 @@
 #include "app/io/legend.hpp"
 #include "app/io/video_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -106,7 +107,7 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
   const std::string written = video.finish();
   if (frame < film.frames)
     throw std::runtime_error(fmt::format("{}. The video ends there, with {}", obstacle, written));
-  fmt::print(stderr, "saved {}\n", written);
+  print_message("saved {}\n", written);
   if (options.json)
     fmt::print("{}", dump({{"frames", film.frames},
                            {"fps", film.frames_per_second},

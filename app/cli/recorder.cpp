@@ -9,6 +9,7 @@
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/output_file.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "platform/console.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -93,7 +94,7 @@ void Recorder::write(const Capture& capture, Due due, const std::optional<Totals
     try {
       checkpoint(capture);
     } catch (const std::exception&) {
-      fmt::print(stderr, "warning: {}. The run goes on, and the last checkpoint stands\n", current_failure());
+      print_message("warning: {}. The run goes on, and the last checkpoint stands\n", current_failure());
     }
   }
   if (!due.series && !due.diagnostics && !due.output) return;

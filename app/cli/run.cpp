@@ -12,6 +12,7 @@
 #include "app/engine/watchdog.hpp"
 #include "app/io/density_file.hpp"
 #include "app/io/legend.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -20,9 +21,8 @@ constexpr std::uint64_t default_steps = 100;
 
 void reload_force(ForceWatch& watch, Simulation& simulation) {
   if (!watch.poll(simulation) || !simulation.cluster().leads()) return;
-  if (watch.complaint().empty())
-    return fmt::print(stderr, "reloaded the force at step {}\n", simulation.step());
-  fmt::print(stderr, "warning: {}\nThe last good version runs on.\n", watch.complaint());
+  if (watch.complaint().empty()) return print_message("reloaded the force at step {}\n", simulation.step());
+  print_message("warning: {}\nThe last good version runs on.\n", watch.complaint());
 }
 
 /// Takes all the steps, unless stopped, and returns the seconds of a warm one.
@@ -69,7 +69,7 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
     if (fitting) view.look.range = fit_range(map);
     if (leads && !options.density.empty()) {
       write_density(options.density, map);
-      fmt::print(stderr, "{}: mass per area, with pixels {:.9g} wide\n", options.density, map.pixel);
+      print_message("{}: mass per area, with pixels {:.9g} wide\n", options.density, map.pixel);
     }
   }
   if (options.frame.empty()) return;

@@ -6,6 +6,7 @@
 #include "app/cli/outputs.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/settings/choice.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -27,10 +28,10 @@ void print_physics(const Setup& setup, bool only_forces) {
     words += fmt::format(", {} field", name_of(field.model));
   if (const auto& force = parameters.surroundings.force)
     words += force->file.empty() ? ", a force of its own" : ", the force in " + force->file;
-  fmt::print(stderr, "{}: {}\n", setup.name, words);
+  print_message("{}: {}\n", setup.name, words);
   if (only_forces) return;
-  for (const std::string& line : choice_lines(parameters)) fmt::print(stderr, "  {}\n", line);
-  if (!setup.device_choice.empty()) fmt::print(stderr, "  {}\n", setup.device_choice);
+  for (const std::string& line : choice_lines(parameters)) print_message("  {}\n", line);
+  if (!setup.device_choice.empty()) print_message("  {}\n", setup.device_choice);
 }
 
 }  // namespace
@@ -44,8 +45,8 @@ Setup set_up(const Options& options, Cluster& cluster) {
     check_inputs_are_safe(options, std::array{std::filesystem::path(options.force)});
   Setup setup = choose_run(options, std::move(input), cluster);
   if (!setup.series.empty()) {
-    fmt::print(stderr, "{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
-               setup.series.front().string(), setup.series.back().string());
+    print_message("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
+                  setup.series.front().string(), setup.series.back().string());
   } else if (cluster.leads()) {
     print_physics(setup, options.only_forces);
     print_notes(setup.name, setup.notes);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/json.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -104,10 +105,10 @@ Json to_json(const Simulation& simulation, const Outcome& outcome, const std::ve
 
 void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
   if (simulation.cluster().leads() && outcome.force_error > simulation.parameters().accuracy) {
-    fmt::print(stderr,
-               "warning: the force error is {:.1e}, above --accuracy. Lower that; or, if forces nearly "
-               "cancel and rounding sets the error, use --precision double\n",
-               *outcome.force_error);
+    print_message(
+        "warning: the force error is {:.1e}, above --accuracy. Lower that; or, if forces nearly "
+        "cancel and rounding sets the error, use --precision double\n",
+        *outcome.force_error);
   }
 }
 
@@ -229,7 +230,9 @@ std::string devices_json(std::span<const DeviceInfo> devices) {
                     {"type", name_of(device.type)},
                     {"memory_bytes", device.memory_bytes},
                     {"gl_sharing", device.gl_sharing},
-                    {"fp64", device.fp64}});
+                    {"fp64", device.fp64},
+                    {"pci_address", device.pci_address},
+                    {"unusable", device.unusable.empty() ? Json() : Json(device.unusable)}});
   }
   return dump(list);
 }

@@ -10,6 +10,7 @@
 #include "app/io/output_file.hpp"
 #include "app/ui/device_memory.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -123,7 +124,7 @@ std::optional<Turn> Session::show(Turn turn) {
 
 void Session::write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
                             Recorder& recorder) {
-  if (!status.overflow.empty()) fmt::print(stderr, "warning: {}\n", status.overflow);
+  if (!status.overflow.empty()) print_message("warning: {}\n", status.overflow);
   recorder.finish(simulation);
   if (!options.frame.empty()) write_png(options.frame, viewer_.final_picture(simulation));
   if (!options.json) return;

@@ -10,9 +10,8 @@ namespace {
 using Findings = std::vector<Finding>;
 
 constexpr const char* install_a_driver =
-    "Install your GPU's OpenCL driver. On Debian that is nvidia-opencl-icd, rocm-opencl-icd, "
-    "intel-opencl-icd or "
-    "mesa-opencl-icd. pocl-opencl-icd uses the CPU.";
+    "Install your GPU's OpenCL driver. On Debian that is nvidia-opencl-icd, rocm-opencl-icd or "
+    "intel-opencl-icd. pocl-opencl-icd uses the CPU.";
 constexpr const char* update_and_report =
     "Update the driver. If that does not help, send this report to its maker.";
 
@@ -216,6 +215,13 @@ void check_sharing(const Examination& seen, const DeviceTrials& device, const st
 
 void check_device(const Examination& seen, const DeviceTrials& device, Findings& findings) {
   const std::string name = fmt::format("Device {}", device.info["index"].dump());
+  if (!device.info.value("unusable", "").empty()) {
+    findings.push_back(
+        {"opencl-too-old", fmt::format("{} is left out: {}.", name, device.computing.detail),
+         "Install the driver of the GPU's maker. Or use Mesa's Rusticl, from Mesa 23.1 on, in place "
+         "of its Clover: set RUSTICL_ENABLE=radeonsi."});
+    return;
+  }
   if (!device.computing.works()) {
     findings.push_back({"device-broken",
                         fmt::format("{} cannot run a kernel: {}.", name, device.computing.detail),

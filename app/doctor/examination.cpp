@@ -106,6 +106,8 @@ Attempt list(std::span<DriverFile> files, const ProbeSettings& settings) {
 }
 
 DeviceTrials try_device(const Json& info, const Examination& examination, const ProbeSettings& settings) {
+  if (const std::string reason = info["unusable"]; !reason.empty())
+    return {info, {Attempt::Outcome::failed, reason}};
   DeviceTrials trials{info, send_probe({{"device", info["index"]}}, settings)};
   for (std::size_t kind = 0; kind < context_names.size() && trials.computing.works(); ++kind) {
     const Attempt& gl =

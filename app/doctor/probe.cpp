@@ -6,7 +6,10 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/path_trial.hpp"
+#include "compute/device/stopwatch.hpp"
+#include "compute/domain/launcher.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/signals.hpp"
 #include "platform/subprocess.hpp"
 #include "platform/system.hpp"
 #include "render/gl_objects.hpp"
@@ -48,6 +51,7 @@ Json list_everything(const Json& libraries) {
                                 {"driver", device.driver},
                                 {"version", device.version},
                                 {"memory_bytes", device.memory_bytes},
+                                {"unusable", device.unusable},
                                 {"host_memory", device.host_memory},
                                 {"lists_gl_sharing", device.lists_gl_sharing},
                                 {"gl_sharing", device.gl_sharing},
@@ -112,10 +116,14 @@ void answer_probe(const std::string& request) {
 }
 
 Attempt send_probe(const Json& request, const ProbeSettings& settings) {
+  std::map<std::string, std::string> environment = settings.environment;
+  environment[alone_variable] = "1";
   Subprocess child(
       {own_program(), "doctor", "--probe", request.dump(-1, ' ', false, Json::error_handler_t::replace)},
-      settings.environment);
-  const auto ending = child.wait(settings.seconds);
+      environment);
+  std::optional<Subprocess::Ending> ending;
+  for (const Stopwatch waited; !ending && waited.seconds() < settings.seconds; settings.while_waiting())
+    ending = child.wait(0.05);
   const Json result = Json::parse(last_marked(child.out(), result_mark), nullptr, false);
   if (result.contains("failure")) return {Attempt::Outcome::failed, result["failure"]};
   if (result.is_object() && ending && ending->status == 0) return {Attempt::Outcome::works, {}, result};
@@ -129,7 +137,8 @@ Attempt send_probe(const Json& request, const ProbeSettings& settings) {
                               : fmt::format("the driver ended the process with status {}", ending->status);
   const std::string said = last_line(child.err()).substr(0, 300);
   return {Attempt::Outcome::crashed,
-          fmt::format("{} in {}{}{}", how, call, said.empty() ? "" : ". It said: ", said)};
+          fmt::format("{} in {}{}{}", how, call, said.empty() ? "" : ". It said: ", said), Json::object(),
+          comes_from_outside(ending->signal)};
 }
 
 }  // namespace polyglow

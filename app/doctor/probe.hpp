@@ -1,6 +1,7 @@
 // One trial of the drivers, in a process of its own. The doctor's process never loads a driver.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "app/io/json.hpp"
@@ -13,6 +14,7 @@ struct Attempt {
   Outcome outcome = Outcome::not_tried;
   std::string detail{};  ///< The call and the error, unless it works.
   Json facts = Json::object();
+  bool stopped_from_outside = false;  ///< What seems a crash was a signal such as that of Ctrl-C.
 
   [[nodiscard]] bool works() const { return outcome == Outcome::works; }
   [[nodiscard]] std::string fact(const char* name) const { return facts.value(name, ""); }
@@ -21,6 +23,7 @@ struct Attempt {
 struct ProbeSettings {
   double seconds = 0;  ///< After which the child has hung.
   std::map<std::string, std::string> environment{};
+  std::function<void()> while_waiting = [] {};
 };
 
 // A request is one of:

@@ -205,6 +205,7 @@ void Crew::Quarters::serve(Worker& worker) {
       // A ticket that is out shows the state before this job.
       worker.begin_frame();
       if (own) (*own)(worker);
+      worker.check_launches();
       worker.finish_frame();
     });
     finished = own != nullptr;

@@ -15,8 +15,9 @@ std::optional<std::size_t> device_for_few(std::size_t count, std::span<const Dev
   // docs/performance.md has the measurements.
   constexpr std::size_t most_particles = 16;
   if (count > most_particles) return std::nullopt;
-  const auto cpu = std::ranges::find_if(
-      devices, [](const DeviceInfo& device) { return device.type == DeviceType::cpu && device.fp64; });
+  const auto cpu = std::ranges::find_if(devices, [](const DeviceInfo& device) {
+    return device.type == DeviceType::cpu && device.fp64 && device.unusable.empty();
+  });
   return cpu == devices.end() ? std::nullopt : std::optional(cpu->index);
 }
 

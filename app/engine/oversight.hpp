@@ -25,6 +25,15 @@ struct Incident {
   bool operator==(const Incident&) const = default;
 };
 
+/// What became of a process that tried a driver's GL sharing.
+struct SharingOutcome {
+  std::string fault{};     ///< How it crashed or hung. Empty if it shared, or was refused with an error.
+  bool conclusive = true;  ///< Another trial would end the same way.
+};
+/// Tries a device under EGL, or else under GLX or WGL. It calls `while_waiting` several times a second.
+using SharingTrial =
+    std::function<SharingOutcome(std::size_t device, bool egl, const std::function<void()>& while_waiting)>;
+
 /// How a simulation's workers are watched, and who hears of them.
 struct Oversight {
   /// A worker that gives no sign of life for this long has hung. A compiler gets ten times as long.
@@ -44,6 +53,8 @@ struct Oversight {
   /// tightened.
   std::function<void(const std::string&)> on_warning{};
   std::function<void(const std::string&)> on_note{};
+  /// Called on the workers' threads. With none, only drivers that have passed a trial before share with GL.
+  SharingTrial sharing_trial{};
 };
 
 }  // namespace polyglow

@@ -4,6 +4,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/gpu_identity.hpp"
+#include "app/engine/sharing_verdict.hpp"
 #include "compute/device/gl_sharing.hpp"
 #include "compute/device/handoff.hpp"
 #include "render/gl_objects.hpp"
@@ -35,7 +36,8 @@ void prove_sharing(const Device& device) {
 }
 
 Pairing pair_shared(const DeviceInfo& info, ProgramCache& programs, std::unique_ptr<GlContext> gl,
-                    Route route, const Monitor& monitor) {
+                    Route route, const SharingTrial& trial, const Monitor& monitor) {
+  require_safe_sharing(info, gl->native().api, trial, *monitor.pulse);
   auto device = share_and_prove(info, programs, *gl, monitor);
   route.gl_renderer = current_gl_renderer();
   route.buffer_path = BufferPath::shared;
@@ -44,20 +46,21 @@ Pairing pair_shared(const DeviceInfo& info, ProgramCache& programs, std::unique_
 
 /// Tries routes 1 and 2, and says in `reason` why each failed.
 std::optional<Pairing> try_sharing(const DeviceInfo& info, ProgramCache& programs, const NativeGl& compositor,
-                                   std::string& reason, const Monitor& monitor) {
+                                   std::string& reason, const SharingTrial& trial, const Monitor& monitor) {
   if (!info.gl_sharing) {
     reason = "the driver lacks cl_khr_gl_sharing";
     return std::nullopt;
   }
   try {
-    return pair_shared(info, programs, make_context_sharing(compositor), {}, monitor);
+    return pair_shared(info, programs, make_context_sharing(compositor), {}, trial, monitor);
   } catch (const std::exception&) {
     monitor.pulse->throw_if_halted();
     reason = "no sharing with the compositor's GPU: " + current_failure();
   }
   try {
     return pair_shared(info, programs, make_context_on(identity_of(info)),
-                       {.gl_renderer = {}, .layer_path = LayerPath::readback, .fallback = reason}, monitor);
+                       {.gl_renderer = {}, .layer_path = LayerPath::readback, .fallback = reason}, trial,
+                       monitor);
   } catch (const std::exception&) {
     monitor.pulse->throw_if_halted();
     reason += "; none with its own: " + current_failure();
@@ -79,7 +82,7 @@ std::unique_ptr<Device> share_and_prove(const DeviceInfo& info, ProgramCache& pr
 
 Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
                       const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced,
-                      const Monitor& monitor) {
+                      const SharingTrial& trial, const Monitor& monitor) {
   const auto make_device = [&] {
     return std::make_unique<Device>(info, programs, std::vector<cl_context_properties>(), monitor);
   };
@@ -87,7 +90,8 @@ Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
 
   std::string reason = "chosen with --interop";
   if (!forced || forced == BufferPath::shared) {
-    if (auto pairing = try_sharing(info, programs, *compositor, reason, monitor)) return std::move(*pairing);
+    if (auto pairing = try_sharing(info, programs, *compositor, reason, trial, monitor))
+      return std::move(*pairing);
     if (forced)
       throw std::runtime_error(fmt::format("--interop shared cannot work ({}); use --interop auto", reason));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/engine/oversight.hpp"
 #include "app/engine/worker_report.hpp"
 #include "compute/device/device.hpp"
 #include "render/gl_context.hpp"
@@ -20,7 +21,7 @@ struct Pairing {
 /// With no compositor it makes only the CL context. Throws if a forced path cannot work.
 Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
                       const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced,
-                      const Monitor& monitor = {});
+                      const SharingTrial& trial, const Monitor& monitor = {});
 
 /// A CL context shared with `gl`, which is current. Throws unless a test pattern survives a round trip.
 std::unique_ptr<Device> share_and_prove(const DeviceInfo& info, ProgramCache& programs, const GlContext& gl,

@@ -85,7 +85,31 @@ void Simulation::go_back() {
   kept_is_current_ = true;
 }
 
+/// Plans for the default devices among those that are left, if nobody chose the devices and no step is taken.
+bool Simulation::fall_back(const WorkersLost& lost) {
+  if (!default_devices_ || steps_taken() > 0) return false;
+  for (const auto& loss : lost.losses()) devices_[plan_.devices[loss.worker]].unusable = loss.cause;
+  const WorkerPlan rest{default_devices(devices_)};
+  if (!devices_[rest.devices.front()].unusable.empty()) return false;
+  try {
+    check_memory(count(), footprint(), rest, devices_, cluster_);
+  } catch (const InputError&) {
+    return false;
+  }
+  note_incidents(lost, step());
+  plan_ = rest;
+  return true;
+}
+
+void Simulation::note_incidents(const WorkersLost& lost, std::uint64_t reached) {
+  for (const auto& loss : lost.losses()) {
+    incidents_.push_back({plan_.devices[loss.worker], loss.cause, reached, step(), loss.worker});
+    if (const auto& tell = workplace_->oversight.on_incident) tell(incidents_.back());
+  }
+}
+
 void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
+  if (reached == first_step_ && fall_back(lost)) return;
   WorkerPlan rest = without(plan_, lost.losses());
   std::string obstacle = rest.devices.empty() ? "No worker is left" : "";
   while (obstacle.empty()) {
@@ -102,10 +126,7 @@ void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
         std::make_exception_ptr(std::runtime_error(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
     std::rethrow_exception(end_);
   }
-  for (const auto& loss : lost.losses()) {
-    incidents_.push_back({plan_.devices[loss.worker], loss.cause, reached, step(), loss.worker});
-    if (const auto& tell = workplace_->oversight.on_incident) tell(incidents_.back());
-  }
+  note_incidents(lost, reached);
   plan_ = std::move(rest);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "compute/model/input_error.hpp"
 #include "platform/system.hpp"
@@ -11,9 +12,13 @@
 namespace polyglow {
 namespace {
 
-std::size_t hardware_of(const DeviceInfo& device) {
+/// A launcher may show each rank other GPUs, so an index tells devices apart only where nothing else does.
+std::size_t hardware_of(const DeviceInfo& device, std::span<const DeviceInfo> devices) {
+  const auto earlier_alike = std::ranges::count_if(devices, [&](const DeviceInfo& other) {
+    return other.index < device.index && other.name == device.name && other.identity() == device.identity();
+  });
   return std::hash<std::string>()(
-      fmt::format("{} {} {} {}", host_name(), device.index, device.name, device.pci_address));
+      fmt::format("{} {} {} {}", host_name(), device.name, device.identity(), earlier_alike));
 }
 
 }  // namespace
@@ -23,8 +28,8 @@ Roster call_roll(const WorkerPlan& plan, std::span<const DeviceInfo> devices, Cl
   Roster own;
   for (std::size_t worker = 0; worker < plan.devices.size(); ++worker) {
     const DeviceInfo& device = devices[plan.devices[worker]];
-    own.push_back({cluster.place().rank, plan.devices[worker], hardware_of(device), device.nominal_rate,
-                   device.memory_bytes, device.max_allocation_bytes,
+    own.push_back({cluster.place().rank, plan.devices[worker], hardware_of(device, devices),
+                   device.nominal_rate, device.memory_bytes, device.max_allocation_bytes,
                    plan.shares.empty() ? std::nullopt : std::optional(plan.shares[worker])});
   }
   Roster roster = cluster.gather(own);
@@ -44,11 +49,33 @@ std::size_t first_seat(const Roster& roster, std::size_t rank) {
       std::count_if(roster.begin(), roster.end(), [&](const Seat& seat) { return seat.rank < rank; }));
 }
 
-std::vector<std::size_t> deal_devices(std::span<const std::size_t> devices, Cluster::Place local) {
-  std::vector<std::size_t> hand;
-  for (std::size_t i = local.rank % devices.size(); i < devices.size(); i += local.size)
-    hand.push_back(devices[i]);
-  return hand;
+std::vector<std::size_t> deal_devices(std::span<const DeviceSighting> sightings, std::size_t rank) {
+  std::map<std::size_t, std::vector<std::size_t>> dealt;  // By rank.
+  std::map<std::size_t, std::size_t> users;               // By hardware.
+  const auto give = [&](const DeviceSighting& sighting) {
+    dealt[sighting.rank].push_back(sighting.device);
+    ++users[sighting.hardware];
+  };
+  for (const DeviceSighting& next : sightings) {
+    if (users[next.hardware] > 0) continue;
+    give(std::ranges::min(sightings, {}, [&](const DeviceSighting& other) {
+      return other.hardware == next.hardware ? dealt[other.rank].size() : SIZE_MAX;
+    }));
+  }
+  for (const DeviceSighting& next : sightings) {
+    if (!dealt[next.rank].empty()) continue;
+    give(std::ranges::min(sightings, {}, [&](const DeviceSighting& other) {
+      return other.rank == next.rank ? users[other.hardware] : SIZE_MAX;
+    }));
+  }
+  return dealt[rank];
+}
+
+std::vector<std::size_t> deal_devices(std::span<const DeviceInfo> devices, Cluster& cluster) {
+  std::vector<DeviceSighting> own;
+  for (const std::size_t index : default_devices(devices))
+    own.push_back({cluster.place().rank, index, hardware_of(devices[index], devices)});
+  return deal_devices(cluster.gather(own), cluster.place().rank);
 }
 
 }  // namespace polyglow

@@ -26,7 +26,17 @@ Roster call_roll(const WorkerPlan& plan, std::span<const DeviceInfo> devices, Cl
 /// The number of a process's first worker.
 std::size_t first_seat(const Roster& roster, std::size_t rank);
 
-/// One process's part of a machine's default devices. If there are too few, processes share them.
-std::vector<std::size_t> deal_devices(std::span<const std::size_t> devices, Cluster::Place local);
+/// A rank that can see a device.
+struct DeviceSighting {
+  std::size_t rank = 0;
+  std::size_t device = 0;    ///< Its index there.
+  std::size_t hardware = 0;  ///< As a seat's.
+};
+
+/// One rank's part of the devices, which are in the order of the ranks. Each goes to the rank with the fewest
+/// among those that see it, and ranks that are left with none share one.
+std::vector<std::size_t> deal_devices(std::span<const DeviceSighting> sightings, std::size_t rank);
+/// Collective: this process's part of the default devices.
+std::vector<std::size_t> deal_devices(std::span<const DeviceInfo> devices, Cluster& cluster);
 
 }  // namespace polyglow

@@ -121,7 +121,16 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
   start_over();
   check_agreement(*keeper_.kept().state, parameters_, cluster);
   all_draw_ = !cluster.any(!screen);
-  start_crew(plan);
+  plan_ = plan;
+  default_devices_ = std::exchange(plan_.by_default, false);
+  while (!crew_) {
+    try {
+      start_crew(plan_);
+    } catch (const WorkersLost& lost) {
+      crew_.reset();
+      if (!fall_back(lost)) throw;
+    }
+  }
   cluster_.set_rescue([this] { return rescue(); });
 }
 
@@ -131,6 +140,7 @@ Simulation::~Simulation() {
 
 void Simulation::deploy(const WorkerPlan& plan) {
   check_memory(count(), footprint(), plan, devices_, cluster_);
+  default_devices_ = false;
   surviving([&] { store(); });
   if (!cluster_.any(plan.devices != plan_.devices || plan.interop != plan_.interop ||
                     plan.kernels != plan_.kernels)) {

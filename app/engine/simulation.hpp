@@ -182,6 +182,8 @@ class Simulation {
   // In recovery.cpp.
   void surviving(const std::function<void()>& action);
   void go_back();
+  bool fall_back(const WorkersLost& lost);
+  void note_incidents(const WorkersLost& lost, std::uint64_t reached);
   void drop_workers(const WorkersLost& lost, std::uint64_t reached);
   [[nodiscard]] std::string rescue() const;
   void catch_up(const Goal& goal);
@@ -281,6 +283,7 @@ class Simulation {
   double keeping_seconds_ = 0;
   std::vector<Incident> incidents_;
   bool surviving_ = false;
+  bool default_devices_ = false;
   std::exception_ptr end_;      ///< Why the run cannot go on.
   std::unique_ptr<Crew> crew_;  ///< Uses all of the above, so it is destroyed first.
 };

@@ -26,10 +26,13 @@ Partition without_empty_shares(Partition partition) {
 
 Pairing pair_for(const DeviceInfo& info, const WorkerPlan& plan, const Workplace& workplace,
                  const Monitor& monitor) {
+  if (!info.unusable.empty())
+    throw std::runtime_error(info.unusable + "; choose another device. 'polyglow doctor' says more");
   if (workplace.gravity.precision == Precision::fp64 && !info.fp64) {
     throw std::runtime_error("it has no double precision; use --precision single or another device");
   }
-  return pair_contexts(info, workplace.programs, workplace.compositor, plan.interop, monitor);
+  return pair_contexts(info, workplace.programs, workplace.compositor, plan.interop,
+                       workplace.oversight.sharing_trial, monitor);
 }
 
 std::unique_ptr<Solver> make_solver(const Device& device, const Gravity& gravity, KernelForm form) {

@@ -50,6 +50,8 @@ class Worker final : private Interlude {
   ~Worker() override;
 
   [[nodiscard]] std::size_t rank() const { return rank_; }
+  /// Throws unless every kernel that it launched has run.
+  void check_launches() const { device_.check_launches(); }
   [[nodiscard]] WorkerReport report() const;
   /// Since the last call.
   Effort take_effort() { return std::exchange(effort_, {}); }

@@ -16,6 +16,8 @@ struct WorkerPlan {
   std::vector<double> shares{};      ///< One weight a worker, or none to balance by measured time.
   std::optional<BufferPath> interop{};
   std::optional<KernelForm> kernels{};  ///< By default, the form for each device's type.
+  /// Nobody chose these devices, so the next best take the place of any that cannot start.
+  bool by_default = false;
 
   bool operator==(const WorkerPlan&) const = default;
 };

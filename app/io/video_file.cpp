@@ -42,15 +42,16 @@ void VideoFile::start_encoder(int width, int height, double frames_per_second) {
   file_.emplace(path_);
   padded_ = width % 2 != 0 || height % 2 != 0;
   try {
-    // The colours are tagged, or players would guess them from the size.
+    // The colours are tagged, or players would guess them from the size. Since ffmpeg 7, the frames' own tags
+    // replace those given as flags. With no encoder named, some builds would write MPEG-4 Part 2.
     // clang-format off
     encoder_.emplace(std::vector<std::string>{
         "ffmpeg", "-nostdin", "-loglevel", "error", "-y",
         "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", fmt::format("{}x{}", width, height),
         "-framerate", fmt::format("{}", frames_per_second), "-i", "pipe:0",
-        "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int",
-        "-pix_fmt", "yuv420p", "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
-        "-crf", "15", "-q:v", "2", "-movflags", "+faststart", "-f", "mp4", "file:" + file_->draft().string()},
+        "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,"
+               "format=yuv420p,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1",
+        "-c:v", "libx264", "-crf", "15", "-movflags", "+faststart", "-f", "mp4", "file:" + file_->draft().string()},
         std::map<std::string, std::string>(), true);
     // clang-format on
   } catch (const std::system_error& error) {
@@ -108,7 +109,8 @@ void VideoFile::fail_with_encoder(std::string_view when) {
                                                 : fmt::format("ended with status {}", ending->status);
   const std::string words = last_line(encoder_->err());
   throw std::runtime_error(
-      fmt::format("ffmpeg {} {}{}. '{}' is not written; check the free space and ffmpeg, or end the name in "
+      fmt::format("ffmpeg {} {}{}. '{}' is not written; check the free space and that ffmpeg has libx264, or "
+                  "end the name in "
                   ".png for numbered pictures",
                   how, when, words.empty() ? "" : ": " + words, path_.string()));
 }

@@ -152,14 +152,18 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
   setup.devices = list_devices();
   setup.plan = options.plan;
   if (options.all_devices) {
-    for (const DeviceInfo& device : setup.devices) setup.plan.devices.push_back(device.index);
+    for (const DeviceInfo& device : setup.devices) {
+      if (device.unusable.empty()) setup.plan.devices.push_back(device.index);
+    }
   }
   for (const std::size_t index : options.unlisted_sharing) {
     check_plan({{index}}, setup.devices.size());
     setup.devices[index].gl_sharing = true;
   }
-  if (setup.plan.devices.empty())
-    setup.plan.devices = deal_devices(default_devices(setup.devices), cluster.local_place());
+  // All ranks take part, since some may have been given their devices.
+  const std::vector<std::size_t> dealt = deal_devices(setup.devices, cluster);
+  if (setup.plan.devices.empty()) setup.plan.devices = dealt;
+  setup.plan.by_default = leaves_devices_open(options);
   keep_own_shares(setup.plan, cluster);
   check_plan(setup.plan, setup.devices.size());
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
+#include "platform/console.hpp"
 
 namespace polyglow {
 
@@ -23,7 +24,7 @@ void Errands::poll() {
       const std::string saved = errand.get();
       news_ = "Saved " + saved;
       since_news_ = {};
-      fmt::print(stderr, "saved {}\n", saved);
+      print_message("saved {}\n", saved);
     } catch (const std::exception&) {
       complain("Nothing was saved: " + current_failure());
     }
@@ -40,7 +41,7 @@ void Errands::tell(std::string words) {
 }
 
 void Errands::complain(std::string words) {
-  fmt::print(stderr, "warning: {}\n", words);
+  print_message("warning: {}\n", words);
   trouble_ = std::move(words);
   news_.clear();
 }

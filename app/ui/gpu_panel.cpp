@@ -92,6 +92,7 @@ void GpuPanel::draw_device(const PanelContext& context, const DeviceInfo& device
   faint_text(fmt::format("{}\n{:.1f} GiB · {}", device.platform,
                          static_cast<double>(device.memory_bytes) / 0x1p30,
                          device.gl_sharing ? "offers GL sharing" : "no GL sharing"));
+  if (!device.unusable.empty()) warning_text("Unusable: " + device.unusable);
   if (context.ui.button(name + " fewer", "–", "One worker fewer")) workers = std::max(workers - 1, 0);
   ImGui::SameLine();
   if (context.ui.button(name + " more", "+", "One worker more") && workers < most_workers_on_device)

@@ -6,6 +6,7 @@
 #include <cfloat>
 
 #include "app/io/output_file.hpp"
+#include "platform/console.hpp"
 #include "render/compositor.hpp"
 
 namespace polyglow {
@@ -86,7 +87,7 @@ bool Screenshots::poll() {
     try {
       last_saved_ = writing_.front().get().string();
       failure_.clear();
-      fmt::print(stderr, "saved {}\n", last_saved_);
+      print_message("saved {}\n", last_saved_);
     } catch (const std::exception& error) {
       failure_ = error.what();
     }

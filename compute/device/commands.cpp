@@ -36,12 +36,19 @@ void Device::await(const std::function<void()>& block) const {
   timeline_.collect();
 }
 
-void Device::enqueue(const cl::Kernel& kernel, Grid grid) const {
+void Device::check_launches() const {
+  if (launches_.pending()) launches_.compare(read<LaunchCounts::Counts>(launch_counts_, 0));
+}
+
+void Device::enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const {
   if (grid.width == 0 || grid.height == 0) return;
   const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  kernel.setArg(arguments, launch_counts_);
+  kernel.setArg(arguments + 1, launches_.expect(name, grid.counts));
+  const bool first = launched_.insert(name).second;
   const auto enqueue = [&](cl::Event* wanted) {
     // Drivers finish compiling a kernel at its first launch.
-    if (launched_.insert(name).second) pulse_->set_compiling(true);
+    if (first) pulse_->set_compiling(true);
     submit(
         "clEnqueueNDRangeKernel", {name, Activity::kernel, Track::queue},
         [&](cl::Event* event) {
@@ -55,6 +62,8 @@ void Device::enqueue(const cl::Kernel& kernel, Grid grid) const {
   } else {
     enqueue(nullptr);
   }
+  // A kernel that was compiled to nothing shows at once, before others follow indices that it never wrote.
+  if (first) check_launches();
 }
 
 void Device::copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes, std::size_t from_offset,

@@ -56,6 +56,11 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
     queue_ = cl::CommandQueue(context_, device, profiling);
     transfer_queue_ = cl::CommandQueue(context_, device, profiling);
   });
+  LaunchCounts::Counts zeros{};
+  call("clCreateBuffer", [&] {
+    launch_counts_ =
+        cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data());
+  });
 }
 
 std::string Device::options_for(Precision precision, std::string_view defines) const {
@@ -69,11 +74,15 @@ std::string Device::options_for(Precision precision, std::string_view defines) c
 
 cl::Program Device::build_with(std::string_view file, Precision precision, std::string_view defines,
                                const std::string& epilogue) const {
-  const std::string options = options_for(precision, defines);
+  std::string options = options_for(precision, defines);
+  // PoCL 3 rewrites each call that leads to a printf, and forgets its calling convention. That of a static
+  // function is not the usual one, so the optimiser takes the call for unreachable and empties the kernel.
+  if (info_.is_pocl() && epilogue.find("printf") != std::string::npos) options += " -D static=";
   auto& [last, program] = built_with_[fmt::format("{} {}", file, options)];
   if (program() == nullptr || last != epilogue) {
     const Timeline::Scope scope(timeline_, "compiler");
-    program = programs_.build(context_, info_, expand(file) + epilogue, options, pulse_.get(), false);
+    program = programs_.build(context_, info_, with_launch_counts(expand(file)) + epilogue, options,
+                              pulse_.get(), false);
     last = epilogue;
   }
   return program;
@@ -85,7 +94,8 @@ cl::Program Device::build(std::string_view file, Precision precision, std::strin
   cl::Program& program = built_[fmt::format("{} {} {}", file, options, preamble)];
   if (program() == nullptr) {
     const Timeline::Scope scope(timeline_, "compiler");
-    program = programs_.build(context_, info_, preamble + expand(file), options, pulse_.get());
+    program =
+        programs_.build(context_, info_, preamble + with_launch_counts(expand(file)), options, pulse_.get());
   }
   return program;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "compute/device/device_list.hpp"
+#include "compute/device/launch_count.hpp"
 #include "compute/device/opencl.hpp"
 #include "compute/device/program_cache.hpp"
 #include "compute/device/pulse.hpp"
@@ -26,6 +27,7 @@ struct Grid {
   std::size_t width = 0;
   std::size_t height = 1;
   std::size_t group = 64;
+  std::uint32_t counts = 1;  ///< How often the kernel counts this launch: see launch_count.hpp.
 };
 
 /// Who hears of a device's calls.
@@ -130,8 +132,11 @@ class Device {
   void launch(cl::Kernel& kernel, Grid grid, const Arguments&... arguments) const {
     cl_uint index = 0;
     (set_argument(kernel, index++, arguments), ...);
-    enqueue(kernel, grid);
+    enqueue(kernel, grid, index);
   }
+
+  /// Waits for the queue, and throws unless every kernel that was launched has run.
+  void check_launches() const;
 
  private:
   template <typename Argument>
@@ -142,7 +147,7 @@ class Device {
   /// Counts and indices are `uint` in every kernel.
   static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
   [[nodiscard]] std::string options_for(Precision precision, std::string_view defines) const;
-  void enqueue(const cl::Kernel& kernel, Grid grid) const;
+  void enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const;
   void await(const std::function<void()>& block) const;
 
   DeviceInfo info_;
@@ -156,6 +161,8 @@ class Device {
   mutable std::map<std::string, std::pair<std::string, cl::Program>>
       built_with_;  ///< The last epilogue of each.
   mutable std::set<std::string> launched_;
+  mutable LaunchCounts launches_;
+  cl::Buffer launch_counts_;
   mutable Timeline timeline_;
 };
 

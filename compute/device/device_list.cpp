@@ -1,8 +1,9 @@
 #include "compute/device/device_list.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <mutex>
 
 #include "compute/device/opencl.hpp"
@@ -12,6 +13,7 @@ namespace {
 
 constexpr cl_uint nvidia = 0x10de;
 constexpr cl_uint intel = 0x8086;
+constexpr cl_uint microsoft = 0x1414;
 
 /// An extension's property, if the driver answers.
 template <typename Value>
@@ -28,6 +30,27 @@ std::string pci_address(const cl::Device& device) {
                      bus->pci_function);
 }
 
+/// AMD's own drivers give only this, from cl_amd_device_attribute_query.
+std::string amd_pci_address(const cl::Device& device) {
+  struct Topology {
+    cl_uint type;
+    std::array<cl_uchar, 17> unused;
+    cl_uchar bus, slot, function;
+  };
+  constexpr cl_device_info topology_query = 0x4037;
+  constexpr cl_uint pci_express = 1;
+  const auto topology = query<Topology>(device, topology_query);
+  if (!topology || topology->type != pci_express) return {};
+  const std::string end =
+      fmt::format(":{:02x}:{:02x}.{:x}", topology->bus, topology->slot, topology->function);
+  // It lacks the domain, which Linux lists among the devices of AMD's kernel driver.
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator("/sys/bus/pci/drivers/amdgpu", absent)) {
+    if (std::string address = entry.path().filename().string(); address.ends_with(end)) return address;
+  }
+  return "0000" + end;
+}
+
 double nominal_rate(const cl::Device& device, DeviceType type) {
   const double cycles = 1e6 * device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() *
                         std::max(device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(), cl_uint{300});
@@ -36,12 +59,17 @@ double nominal_rate(const cl::Device& device, DeviceType type) {
   }
   const cl_uint vendor = device.getInfo<CL_DEVICE_VENDOR_ID>();
   if (vendor == nvidia) return cycles * 128 / 16;
+  // From gfx1010 on, ROCm counts pairs of compute units.
+  const std::string name = device.getInfo<CL_DEVICE_NAME>();
+  if (name.starts_with("gfx1")) return cycles * 128 / 16;
   return cycles * (vendor == intel ? 8 : 64) / 16;
 }
 
 DeviceType type_of(const cl::Device& device) {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
-  if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::cpu;
+  // Microsoft's only adapter is its software rasteriser.
+  if ((type & CL_DEVICE_TYPE_CPU) != 0 || device.getInfo<CL_DEVICE_VENDOR_ID>() == microsoft)
+    return DeviceType::cpu;
   return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu : DeviceType::accelerator;
 }
 
@@ -71,12 +99,30 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.inline_ptx = info.platform == "NVIDIA CUDA";
   if (has("cl_khr_device_uuid")) info.uuid = query<std::array<std::uint8_t, 16>>(device, CL_DEVICE_UUID_KHR);
   if (has("cl_khr_pci_bus_info")) info.pci_address = pci_address(device);
+  if (info.pci_address.empty() && has("cl_amd_device_attribute_query"))
+    info.pci_address = amd_pci_address(device);
+  info.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
+  if (info.version.starts_with("OpenCL 1.0") || info.version.starts_with("OpenCL 1.1"))
+    info.unusable =
+        fmt::format("its driver, {}, has {:.10}, and Polyglow needs 1.2", info.platform, info.version);
   info.nominal_rate = nominal_rate(device, info.type);
   return info;
 }
 
 bool same_identity(const DeviceInfo& a, const DeviceInfo& b) {
-  return (a.uuid && a.uuid == b.uuid) || (!a.pci_address.empty() && a.pci_address == b.pci_address);
+  // The two tiles of one card have one address. Drivers need not agree on a UUID.
+  if (a.uuid && b.uuid && (a.uuid == b.uuid || a.platform == b.platform)) return a.uuid == b.uuid;
+  return !a.pci_address.empty() && a.pci_address == b.pci_address;
+}
+
+/// Microsoft's OpenCLOn12 offers each GPU through Direct3D, and says nothing of it but its maker.
+bool is_on_direct3d(const DeviceInfo& device) {
+  return device.platform == "OpenCLOn12";
+}
+
+/// Of the drivers of one GPU, the least is used: its maker's own, before Mesa's, before a translation.
+int driver_rank(const DeviceInfo& device) {
+  return is_on_direct3d(device) ? 2 : device.platform == "rusticl" ? 1 : 0;
 }
 
 /// Adds a platform's devices, unless the same driver has offered them before. Twins differ only in identity.
@@ -132,9 +178,15 @@ Inventory take_inventory() {
   return inventory;
 }
 
+std::string DeviceInfo::identity() const {
+  return uuid ? fmt::format("{:02x}", fmt::join(*uuid, "")) : pci_address;
+}
+
 bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
-  return same_identity(a, b) || (a.handle != nullptr && a.handle == b.handle) ||
-         (a.type == DeviceType::cpu && b.type == DeviceType::cpu);
+  if (a.type == DeviceType::cpu && b.type == DeviceType::cpu) return true;
+  // A driver lists no GPU twice, though AMD's gives cards in different PCI domains one address.
+  if (a.platform == b.platform && a.driver == b.driver && a.handle != nullptr) return a.handle == b.handle;
+  return same_identity(a, b) || (is_on_direct3d(a) != is_on_direct3d(b) && a.vendor_id == b.vendor_id);
 }
 
 std::vector<DeviceInfo> list_devices() {
@@ -147,20 +199,26 @@ std::vector<DeviceInfo> list_devices() {
   }
   throw std::runtime_error(
       trouble +
-      ". Install your GPU's driver (nvidia-opencl-icd, rocm-opencl-icd, intel-opencl-icd "
-      "or mesa-opencl-icd), or pocl-opencl-icd to use the CPU. 'polyglow doctor' says more.");
+      ". Install your GPU's driver (nvidia-opencl-icd, rocm-opencl-icd or intel-opencl-icd), or "
+      "pocl-opencl-icd to use the CPU. 'polyglow doctor' says more.");
 }
 
 std::vector<std::size_t> default_devices(std::span<const DeviceInfo> devices) {
+  std::vector<DeviceInfo> usable;
+  std::ranges::copy_if(devices, std::back_inserter(usable),
+                       [](const DeviceInfo& device) { return device.unusable.empty(); });
+  // Its worker says why it cannot start.
+  if (usable.empty()) return {0};
+  const std::size_t best = usable.front().index;
+  std::ranges::stable_sort(usable, {}, driver_rank);
   std::vector<std::size_t> chosen;
-  for (const DeviceInfo& device : devices) {
+  for (const DeviceInfo& device : usable) {
     const auto repeats = [&](std::size_t other) { return same_hardware(devices[other], device); };
-    if (device.type == DeviceType::gpu && std::none_of(chosen.begin(), chosen.end(), repeats)) {
+    if (device.type == DeviceType::gpu && std::ranges::none_of(chosen, repeats))
       chosen.push_back(device.index);
-    }
   }
-  if (chosen.empty()) chosen.push_back(0);
-  return chosen;
+  std::ranges::sort(chosen);
+  return chosen.empty() ? std::vector{best} : chosen;
 }
 
 }  // namespace polyglow

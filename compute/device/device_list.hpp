@@ -35,7 +35,11 @@ struct DeviceInfo {
   std::string vendor{};
   std::string version{};          ///< Of OpenCL.
   bool lists_gl_sharing = false;  ///< By the name cl_khr_gl_sharing, which other programs look for.
+  std::uint32_t vendor_id = 0;
+  std::string unusable{};  ///< Why it cannot run the kernels, or empty.
 
+  /// Its UUID, else its PCI address, else nothing. It is the same in every process of a machine.
+  [[nodiscard]] std::string identity() const;
   [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
 };
 
@@ -58,11 +62,11 @@ Inventory take_inventory();
 /// Whether both are one GPU, or both the CPU.
 bool same_hardware(const DeviceInfo& a, const DeviceInfo& b);
 
-/// Every usable device of every platform, GPUs first and larger ones first. A driver that is registered twice
+/// Every device of every platform, GPUs first and larger ones first. A driver that is registered twice
 /// counts once. Call it before making any GL context. Throws if there is no device.
 std::vector<DeviceInfo> list_devices();
 
-/// The indices of every GPU, once even if two drivers offer it; else that of the best other device.
+/// The indices of every usable GPU, once even if two drivers offer it; else that of the best other device.
 std::vector<std::size_t> default_devices(std::span<const DeviceInfo> devices);
 
 }  // namespace polyglow

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "compute/device/compile_error.hpp"
+#include "compute/model/digest.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -15,19 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 constexpr std::size_t digest_length = 16;
 
-/// FNV-1a, which unlike std::hash is the same in every build.
-std::string digest(std::string_view bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
-
 /// A file is a binary after its digest, since some drivers crash on a damaged binary.
 std::vector<unsigned char> load(const fs::path& path) {
   std::ostringstream stream;
   stream << std::ifstream(path, std::ios::binary).rdbuf();
   const std::string file = stream.str();
-  if (file.size() <= digest_length || !file.starts_with(digest(file.substr(digest_length)))) return {};
+  if (file.size() <= digest_length || !file.starts_with(digest_text(file.substr(digest_length)))) return {};
   return {file.begin() + digest_length, file.end()};
 }
 
@@ -36,7 +30,7 @@ void store(const fs::path& path, const std::vector<unsigned char>& binary) {
   fs::create_directories(path.parent_path(), ignored);
   const fs::path draft = fmt::format("{}.{:x}", path.string(), std::random_device()());
   const std::string bytes(binary.begin(), binary.end());
-  std::ofstream(draft, std::ios::binary) << digest(bytes) << bytes;
+  std::ofstream(draft, std::ios::binary) << digest_text(bytes) << bytes;
   fs::rename(draft, path, ignored);
 }
 
@@ -88,8 +82,8 @@ cl::Program ProgramCache::load_or_compile(const cl::Context& context, const Devi
                                           const std::string& source, const std::string& options,
                                           bool keep) const {
   const cl::Device device(static_cast<cl_device_id>(info.handle));
-  const fs::path path = folder_ / digest(fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, info.name,
-                                                     info.driver, options, source));
+  const fs::path path = folder_ / digest_text(fmt::format("{}\n{}\n{}\n{}\n{}", info.platform, info.name,
+                                                          info.driver, options, source));
   keep = keep && !folder_.empty();
   if (keep) {
     if (auto program = from_binary(context, device, load(path), options)) return *program;

@@ -13,20 +13,12 @@
 #include <mpi.h>
 #endif
 
+#include "compute/domain/launcher.hpp"
+
 namespace polyglow {
 namespace {
 
 using namespace std::chrono_literals;
-
-long variable(const char* name, long otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::strtol(text, nullptr, 10);
-}
-
-long launched_processes() {
-  return variable("OMPI_COMM_WORLD_SIZE",
-                  variable("PMI_SIZE", variable("PMIX_RANK", -1) < 0 ? 1 : variable("SLURM_NTASKS", 1)));
-}
 
 #ifdef POLYGLOW_MPI
 
@@ -114,7 +106,7 @@ Cluster::Place place_in(MPI_Comm group) {
 /// thread of the leader's passes the first one on to all. So nobody need reach a collective to learn of it.
 class MpiCluster final : public Cluster {
  public:
-  explicit MpiCluster(Complaint complain) : complain_(std::move(complain)) {
+  MpiCluster(Complaint complain, const Launch& launch) : complain_(std::move(complain)) {
     int threading = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threading);
     place_ = place_in(MPI_COMM_WORLD);
@@ -129,7 +121,7 @@ class MpiCluster final : public Cluster {
     watcher_ = std::jthread([this](const std::stop_token& stop) {
       for (; !stop.stop_requested(); std::this_thread::sleep_for(20ms)) heed_notice();
     });
-    if (place_.size == 1)
+    if (place_.size == 1 && (launch.processes || launch.rank > 0))
       fail(1, "the launcher is of another MPI than this build; use the mpirun of the same one");
     if (threading < MPI_THREAD_SERIALIZED)
       fail(1, "this MPI library does not allow threads; use one with MPI_THREAD_SERIALIZED");
@@ -255,12 +247,14 @@ class MpiCluster final : public Cluster {
 }  // namespace
 
 std::unique_ptr<Cluster> join_launched_cluster(const Complaint& complain) {
-  if (launched_processes() <= 1) return nullptr;
+  const Launch launch = find_launch();
+  if (!launch.joinable || launch.processes.value_or(SIZE_MAX) <= 1) return nullptr;
 #ifdef POLYGLOW_MPI
-  return std::make_unique<MpiCluster>(complain);
+  return std::make_unique<MpiCluster>(complain, launch);
 #else
-  // The launcher ends the others.
-  if (variable("PMIX_RANK", variable("PMI_RANK", 0)) != 0) std::this_thread::sleep_for(30s);
+  // The launcher ends the others. If it does not say how many there are, only they know.
+  if (!launch.processes && launch.rank == 0) return nullptr;
+  if (launch.processes && launch.rank > 0) std::this_thread::sleep_for(30s);
   complain("this build has no MPI; install libopenmpi-dev and build again, or start one process");
   std::_Exit(1);
 #endif

@@ -25,6 +25,7 @@ FewBodies::FewBodies(const Device& device, const Gravity& gravity, const State& 
     const bool pulls = gravity.self_gravity && state.mass(row) > 0;
     if (gravity.stepping == Stepping::tracers && !pulls) continue;
     ++count_;
+    if (row >= share.first) body_rows_.push_back(row - share.first);
     for (const Column column : body_columns) {
       bodies.resize(bodies.size() + slot);
       if (state.has(column))
@@ -64,6 +65,9 @@ bool FewBodies::move_bodies(const Job& job) {
     const auto [outcome, seconds] = job.interlude.launch("bodies", enqueue, false);
     if (outcome == Interlude::Outcome::abandoned) return false;
     progress = device_.read<Quad>(progress_, 0);
+    // Some body is due at every substep.
+    if (progress[3] == 0) throw_not_run("move_bodies");
+    if (progress[0] < job.steps) device_.check_launches();
     if (job.courier.self() == 0) particle_steps_ += progress[3];
     if (outcome != Interlude::Outcome::timed || progress[2] < budget_) continue;
     const double growth = std::clamp(job.interlude.launch_seconds() / seconds, 0.5, 4.0);
@@ -78,8 +82,11 @@ bool FewBodies::move_tracers(const DeviceState& state, const Job& job) {
       .cost = static_cast<double>(job.steps) * (static_cast<double>(count_) + step_cost),
       .granule = 256};
   return pacer_.run(job.interlude, work, [&](std::size_t first, std::size_t count) {
-    job.integrator.launch("move_tracers", {count}, job.first, count_, constant(), job.steps, track_.get(),
-                          first, first + count, state[Column::position], state[Column::velocity],
+    std::size_t first_tracer = first;
+    while (std::ranges::binary_search(body_rows_, first_tracer)) ++first_tracer;
+    const Grid grid{.width = count, .counts = first_tracer < first + count ? 2U : 1U};
+    job.integrator.launch("move_tracers", grid, job.first, count_, constant(), job.steps, track_.get(), first,
+                          first + count, first_tracer, state[Column::position], state[Column::velocity],
                           state[Column::force], state[Column::label], state[Column::position_residue],
                           state[Column::velocity_residue], state.next_positions(), state.next_velocities(),
                           state.next_forces(), state.next_position_residues(),

@@ -27,6 +27,7 @@ class FewBodies final : public Stepper {
   const Device& device_;
   Gravity gravity_;
   Share share_;
+  std::vector<std::size_t> body_rows_;  ///< Counted from the first of the share.
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
   cl::Buffer bodies_;

@@ -39,26 +39,27 @@ cl::Kernel& Integrator::kernel(const char* name) {
 }
 
 template <typename... Arguments>
-void Integrator::launch_rows(const char* name, const DeviceState& state, std::size_t rows, const Beat& beat,
+void Integrator::launch_rows(const char* name, const DeviceState& state, Grid rows, const Beat& beat,
                              const Arguments&... arguments) {
-  launch(name, {rows}, beat, state[Column::position], state[Column::velocity], state[Column::force],
+  launch(name, rows, beat, state[Column::position], state[Column::velocity], state[Column::force],
          state[Column::jerk], state[Column::label], state[Column::position_residue],
-         state[Column::velocity_residue], rows, arguments...);
+         state[Column::velocity_residue], rows.width, arguments...);
 }
 
 void Integrator::predict(const DeviceState& state, const Beat& beat, cl_uint tick) {
-  launch_rows("predict", state, state.count(), beat, tick, state.next_positions(), state.next_velocities(),
-              state.next_position_residues(), state.next_velocity_residues(), state.strengths());
+  launch_rows("predict", state, {.width = state.count(), .counts = 2}, beat, tick, state.next_positions(),
+              state.next_velocities(), state.next_position_residues(), state.next_velocity_residues(),
+              state.strengths());
 }
 
 void Integrator::commit(const DeviceState& state, const Beat& beat, cl_uint tick) {
-  launch_rows("commit", state, state.rows(), beat, tick, state.next_forces(), state.next_jerks(),
-              state.next_smoothing(), state[Column::smoothing]);
+  launch_rows("commit", state, {.width = state.rows(), .counts = tick == WHOLE_STEP ? 2U : 1U}, beat, tick,
+              state.next_forces(), state.next_jerks(), state.next_smoothing(), state[Column::smoothing]);
   if (tick == WHOLE_STEP) ++steps_;
 }
 
 void Integrator::open_step(const DeviceState& state, const Beat& beat) {
-  launch_rows("open_step", state, state.count(), beat);
+  launch_rows("open_step", state, {.width = state.count(), .counts = 2}, beat);
 }
 
 std::vector<cl_uint> Integrator::count_levels(const DeviceState& state) {
@@ -72,9 +73,9 @@ void Integrator::measure_outside(const DeviceState& state, double time) {
   if (measure_outside_() == nullptr)
     measure_outside_ = {outside_.build("outside.cl", std::string(extended_define(state.extended()))),
                         "measure_outside"};
-  device_.launch(measure_outside_, {state.count()}, outside_.table(), state[Column::position],
-                 state[Column::position_residue], state[Column::velocity], state.count(), real(time),
-                 state[Column::outside]);
+  device_.launch(measure_outside_, {.width = state.count(), .counts = 2}, outside_.table(),
+                 state[Column::position], state[Column::position_residue], state[Column::velocity],
+                 state.count(), real(time), state[Column::outside]);
 }
 
 UnresolvedSteps Integrator::unresolved() const {

@@ -59,7 +59,7 @@ class Integrator {
 
  private:
   template <typename... Arguments>
-  void launch_rows(const char* name, const DeviceState& state, std::size_t rows, const Beat& beat,
+  void launch_rows(const char* name, const DeviceState& state, Grid rows, const Beat& beat,
                    const Arguments&... arguments);
   [[nodiscard]] Real real(double value) const { return {value, precision_}; }
 

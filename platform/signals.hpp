@@ -1,0 +1,18 @@
+// The signals that ask a process to stop.
+#pragma once
+
+#include <span>
+
+namespace polyglow {
+
+/// SIGINT and SIGTERM; and where there are such, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU and SIGPIPE.
+std::span<const int> stop_signals();
+
+/// Whether the process was started with this signal ignored on purpose, as nohup does with SIGHUP. Drivers'
+/// compilers set handlers of their own, so the first call must come before any driver is loaded.
+bool ignored_at_start(int number);
+
+/// Whether a process that this signal ended was ended by a user or the system, and not by its own fault.
+bool comes_from_outside(int number);
+
+}  // namespace polyglow
