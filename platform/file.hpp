@@ -14,6 +14,12 @@ int open_draft(const std::filesystem::path& path);
 int open_stream(const std::filesystem::path& path);
 void close_descriptor(int descriptor);
 
+/// Makes the file if need be, and locks it. Returns -1 if it cannot, with EWOULDBLOCK if another process has
+/// it.
+int open_lock(const std::filesystem::path& path);
+/// Removes the file too.
+void close_lock(const std::filesystem::path& path, int descriptor);
+
 bool write_all(int descriptor, std::string_view bytes);
 /// Waits until the bytes are on the disk.
 bool settle_descriptor(int descriptor);

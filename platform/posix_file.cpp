@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,6 +28,27 @@ int open_stream(const std::filesystem::path& path) {
 }
 
 void close_descriptor(int descriptor) {
+  close(descriptor);
+}
+
+int open_lock(const std::filesystem::path& path) {
+  for (;;) {
+    const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC | O_CREAT | O_NOFOLLOW, 0666);
+    if (descriptor < 0) return -1;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor);
+      errno = EWOULDBLOCK;
+      return -1;
+    }
+    // The last holder may have removed the file meanwhile.
+    struct stat held {};
+    if (fstat(descriptor, &held) != 0 || held.st_nlink > 0) return descriptor;
+    close(descriptor);
+  }
+}
+
+void close_lock(const std::filesystem::path& path, int descriptor) {
+  unlink(path.c_str());
   close(descriptor);
 }
 

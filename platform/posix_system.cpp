@@ -75,6 +75,10 @@ std::filesystem::path config_folder() {
   return user_folder("XDG_CONFIG_HOME", ".config");
 }
 
+std::filesystem::path state_folder() {
+  return user_folder("XDG_STATE_HOME", ".local/state");
+}
+
 std::filesystem::path usual_driver_folder() {
   return "/etc/OpenCL/vendors";
 }

@@ -21,6 +21,7 @@ std::tm local_time();
 std::filesystem::path home_folder();
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
+std::filesystem::path state_folder();
 
 /// Of the files that register OpenCL drivers. Empty where they are in a registry instead.
 std::filesystem::path usual_driver_folder();

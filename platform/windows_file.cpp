@@ -48,6 +48,18 @@ void close_descriptor(int descriptor) {
   _close(descriptor);
 }
 
+int open_lock(const std::filesystem::path& path) {
+  HANDLE file =
+      CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS, FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+  if (file != INVALID_HANDLE_VALUE) return _open_osfhandle(reinterpret_cast<intptr_t>(file), _O_WRONLY);
+  errno = GetLastError() == ERROR_SHARING_VIOLATION ? EWOULDBLOCK : EACCES;
+  return -1;
+}
+
+void close_lock(const std::filesystem::path& /*path*/, int descriptor) {
+  _close(descriptor);
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const int written = _write(descriptor, bytes.data(),

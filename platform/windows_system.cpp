@@ -59,6 +59,10 @@ std::filesystem::path config_folder() {
   return folder_in(L"APPDATA");
 }
 
+std::filesystem::path state_folder() {
+  return cache_folder();
+}
+
 std::filesystem::path usual_driver_folder() {
   return {};
 }

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   unsetenv("WAYLAND_DISPLAY");
   setenv("XDG_CACHE_HOME", polyglow::built("test-cache").c_str(), 1);
   setenv("XDG_CONFIG_HOME", polyglow::built("test-config").c_str(), 1);
+  setenv("XDG_STATE_HOME", polyglow::built("test-state").c_str(), 1);
   // Under mpirun, hwloc would connect to the X servers of other tests, and exit if one of them ends
   // meanwhile.
   setenv("HWLOC_COMPONENTS", "-gl", 1);

@@ -81,7 +81,7 @@ void offer(CLI::App& app, const Option& option, Options& options) {
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
   const std::size_t course = std::hash<std::string>()(fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch,
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch, options.resume,
       options.look.range.has_value(), options.density.empty(),
       name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
       options.series.empty() ? 0 : options.series_steps,
@@ -117,6 +117,7 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
         ->required(command->bit != for_window);
   }
   options.plays = (command->bit & (for_window | for_record)) != 0;
+  options.asks_trust = command->bit == for_window;
   if (options.plays)
     app.add_option("MORE", options.more_inputs,
                    "Further snapshots, to play in turn. INPUT may also be their folder")
@@ -139,6 +140,7 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   }
   if (options.steps && options.until) throw InputError("--steps and --until both end the run; give only one");
   for (const auto& [detail, main] : {std::pair{"--checkpoint-seconds", "--checkpoint"},
+                                     {"--resume", "--checkpoint"},
                                      {"--series-steps", "--series"},
                                      {"--diagnostics-steps", "--diagnostics"}}) {
     if (app.get_option_no_throw(detail) != nullptr && app.count(detail) > app.count(main))

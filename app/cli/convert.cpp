@@ -5,9 +5,25 @@
 #include "app/cli/json.hpp"
 #include "app/cli/outputs.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+#include "compute/model/softening.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
+namespace {
+
+/// Parts replace an earlier file of the snapshot's own name, which would be opened in their place.
+void remove_whole_file(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent) || std::ranges::any_of(inputs, [&](const auto& input) {
+        return std::filesystem::equivalent(input, path, absent);
+      }))
+    return;
+  std::filesystem::remove(path);
+  print_message("note: the parts replace the earlier '{}'\n", path.string());
+}
+
+}  // namespace
 
 void convert_command(const Options& options, Cluster& cluster) {
   if (!cluster.leads()) return;
@@ -27,13 +43,20 @@ void convert_command(const Options& options, Cluster& cluster) {
     snapshot.gravitational_constant = *options.gravitational_constant;
     snapshot.units.reset();
   }
+  // A checkpoint leaves the softenings that its run chose to its restart.
+  if (is_checkpoint(snapshot)) record_softenings(snapshot, snapshot.restart->parameters);
   auto [lost, of_header] = output.losses(snapshot);
   lost.insert(lost.end(), of_header.begin(), of_header.end());
-  if (std::exchange(snapshot.restart, nullptr))
+  if (is_checkpoint(snapshot)) {
     lost.emplace_back("what a checkpoint has for resuming exactly");
+    const Restart& whole = *snapshot.restart;
+    snapshot.restart = std::make_shared<Restart>(Restart{whole.parameters, {}, {whole.course.clock}});
+  }
+  if (snapshot.restart && output.format() != "hdf5") lost.emplace_back("the step and the physics of its run");
   if (!loaded.unread.empty())
     lost.push_back(fmt::format("the fields that are not read: {}", fmt::join(loaded.unread, ", ")));
   output.write(snapshot);
+  if (options.writing.files > 1) remove_whole_file(options.output, loaded.files);
 
   std::vector<std::string> written;
   for (const std::filesystem::path& file : output.files()) {

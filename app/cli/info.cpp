@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
+#include "app/io/trust.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/model/statistics.hpp"
@@ -69,6 +70,20 @@ void describe_choices(const Request& request, const Snapshot& system, Json& fact
   facts["choices"] = choice_lines(parameters);
 }
 
+/// The code that a run from the input would execute.
+Json describe_force(const std::optional<OwnForce>& force) {
+  if (!force) return {};
+  return {{"file", force->file}, {"code", force->code}, {"trusted", is_trusted_code(force->code)}};
+}
+
+void print_force(const Json& force) {
+  if (force.is_null()) return;
+  fmt::print(
+      "\nIt carries a force, which is code. {}\n\n{}\n",
+      force["trusted"] ? "This code is trusted." : "It runs only with --trust, or a yes in the window.",
+      visible_text(force["code"].get<std::string>()));
+}
+
 void print_components(const Json& components) {
   constexpr const char* row = "{:<13}{:>10}{:>11.3}{:>11.3}{:>12.3}{:>11.3}  {}\n";
   fmt::print("\n{:<13}{:>10}{:>11}{:>11}{:>12}{:>11}\n", "component", "count", "mass", "size", "time scale",
@@ -105,6 +120,7 @@ void info_command(const Options& options, Cluster& cluster) {
   const Json facts = describe(loaded);
   Json all = facts;
   describe_choices({wanted, constant.value_or(loaded.snapshot.gravitational_constant)}, loaded.snapshot, all);
+  all["force"] = describe_force(wanted.surroundings.force);
   if (options.json) return fmt::print("{}", dump(all));
   for (const auto& [key, value] : facts.items()) {
     std::string label = key;
@@ -114,6 +130,7 @@ void info_command(const Options& options, Cluster& cluster) {
   print_components(all["components"]);
   if (!all["choices"].empty()) fmt::print("\nA run with no options has:\n");
   for (const Json& line : all["choices"]) fmt::print("  {}\n", line.get<std::string>());
+  print_force(all["force"]);
 }
 
 }  // namespace polyglow

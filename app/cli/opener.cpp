@@ -32,7 +32,7 @@ void Opener::start(const OpenRequest& request, const WorkerPlan& plan) {
   options.input = paths.front();
   options.more_inputs.assign(paths.begin() + 1, paths.end());
   options.scene = request.scene;
-  options.plays = true;
+  options.plays = options.asks_trust = true;
   options.plan = plan;
   options.unlisted_sharing = command_.unlisted_sharing;
   options.reading.on_progress = [this](double part) {

@@ -142,6 +142,8 @@ constexpr std::array table{
            [](Options& o, Text t) { o.force = path(t); }},
     Option{"--set", "LIST", "Parameters of that force, or of the input's, such as drag=0.5,rho=28", computing,
            set_knobs, 1, true},
+    Option{"--trust", nullptr, "Run the code that the input carries, and remember that code as trusted", computing,
+           [](Options& o, Text) { o.trust = true; }},
     Option{"--watch", nullptr, "Reload the force when its file is saved, as the window does", for_run,
            [](Options& o, Text) { o.watch = true; }},
     Option{"--dt", "X", "A shared time step; with --block-steps or Hermite, the longest. Default: chosen", moving,
@@ -166,6 +168,10 @@ constexpr std::array table{
            [](Options& o, Text t) { o.checkpoint = path(t); }},
     Option{"--checkpoint-seconds", "X", "Between checkpoints, by the wall clock. Default: 60", saving,
            [](Options& o, Text t) { o.checkpoint_seconds = not_negative(t); }},
+    Option{"--resume", nullptr, "Go on from the --checkpoint file if it exists, and else start from INPUT. The "
+           "end is the same either way", saving, [](Options& o, Text) { o.resume = true; }},
+    Option{"--overwrite", nullptr, "Replace a series, diagnostics, frames or a checkpoint of another run, or of a "
+           "later point of this one", moving, [](Options& o, Text) { o.overwrite = true; }},
     Option{"--series", "FILE", "Write snapshots numbered by step: snap.hdf5 gives snap_000100.hdf5", for_run,
            [](Options& o, Text t) { o.series = path(t); }},
     Option{"--series-steps", "N", "Steps between those snapshots. Default: 100", for_run,

@@ -6,7 +6,9 @@
 
 #include "app/io/density_file.hpp"
 #include "app/io/output_file.hpp"
+#include "app/io/series.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
@@ -67,6 +69,21 @@ SnapshotOutput series_output(const Options& options, std::uint64_t step) {
       options.writing};
 }
 
+std::vector<std::uint64_t> steps_in_series(const Options& options) {
+  return numbers_in_use([&](std::uint64_t step) { return series_output(options, step).files().front(); });
+}
+
+std::list<OutputLock> lock_outputs(const Options& options) {
+  // An output that is named twice is not another run's.
+  check_outputs(options);
+  std::list<OutputLock> locks;
+  for (const std::string& path : {options.checkpoint, options.diagnostics}) {
+    if (!path.empty() && !is_stream(path)) locks.emplace_back(path);
+  }
+  if (!options.series.empty()) locks.emplace_back(series_output(options, 0).files().front());
+  return locks;
+}
+
 void check_outputs(const Options& options) {
   if (const fs::path ending = fs::path(options.frame).extension();
       !ending.empty() && lower_case(ending.string()) != ".png")
@@ -93,6 +110,23 @@ void check_inputs_are_safe(const Options& options, std::span<const fs::path> inp
       throw InputError(
           fmt::format("the series could replace the input '{}'; give --series another name", input.string()));
   }
+}
+
+void check_inputs_are_safe(const Options& options, const OpenedInput& input) {
+  const Snapshot& snapshot = input.snapshot();
+  std::span<const fs::path> files = input.files();
+  if (snapshot.restart) {
+    Options others = options;
+    std::error_code absent;
+    if (is_checkpoint(snapshot) && fs::equivalent(files.front(), options.checkpoint, absent))
+      others.checkpoint.clear();
+    if (!options.series.empty() && !snapshot.lineage.empty() &&
+        fs::equivalent(files.front(), series_output(options, step_of(snapshot)).files().front(), absent))
+      others.series.clear();
+    check_inputs_are_safe(others, files.first(1));
+    files = files.subspan(1);
+  }
+  check_inputs_are_safe(options, files);
 }
 
 void print_losses(const std::string& path, const std::vector<std::string>& losses) {

@@ -6,26 +6,10 @@
 
 #include "app/cli/outputs.hpp"
 #include "app/engine/failure.hpp"
-#include "app/io/gadget_hdf5.hpp"
 #include "app/io/output_file.hpp"
-#include "app/io/snapshot_file.hpp"
 #include "platform/console.hpp"
-#include "platform/system.hpp"
 
 namespace polyglow {
-namespace {
-
-void save_checkpoint(const std::string& path, const Capture& capture) {
-  const Snapshot checkpoint = capture.checkpoint();
-  if (const auto fault = first_fault(checkpoint)) {
-    throw std::runtime_error(
-        fmt::format("at step {}, {}, so '{}' is left as it was; use a smaller --dt or a larger --softening",
-                    capture.clock().step, *fault, path));
-  }
-  write_gadget_hdf5(path, checkpoint, {});
-}
-
-}  // namespace
 
 std::uint64_t Recorder::steps_to_next(std::uint64_t step) const {
   const auto left = [&](const std::string& path, std::uint64_t every) {
@@ -62,14 +46,17 @@ void Recorder::finish(Simulation& simulation) {
   start(simulation,
         {.series = sound && !options_.series.empty() && series_step_ != simulation.step(),
          .diagnostics = sound && !options_.diagnostics.empty() && diagnostics_step_ != simulation.step(),
-         .output = !options_.output.empty()},
+         .output = !options_.output.empty(),
+         .rescue = (!sound || !options_.output.empty()) && options_.checkpoint.empty() &&
+                   simulation.steps_taken() > 0},
         {});
   wait();
+  diagnostics_.reset();
   if (failure_) std::rethrow_exception(failure_);
 }
 
 void Recorder::start(Simulation& simulation, Due due, const std::stop_token& stop) {
-  if (!due.checkpoint && !due.series && !due.diagnostics && !due.output) return;
+  if (!due.checkpoint && !due.series && !due.diagnostics && !due.output && !due.rescue) return;
   std::optional<Totals> totals;
   if (due.diagnostics || ((due.series || due.output) && (options_.potentials || options_.accelerations))) {
     totals = simulation.measure(stop);
@@ -89,61 +76,52 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
 
 void Recorder::write(const Capture& capture, Due due, const std::optional<Totals>& totals) {
   if (due.checkpoint && finishing_) {
-    attempt([&] { checkpoint(capture); });
+    attempt(options_.checkpoint, [&] { checkpoints_.write(capture); });
   } else if (due.checkpoint) {
     try {
-      checkpoint(capture);
+      checkpoints_.write(capture);
     } catch (const std::exception&) {
-      print_message("warning: {}. The run goes on, and the last checkpoint stands\n", current_failure());
+      print_message("warning: {}. The run goes on, and tries again\n", current_failure());
     }
   }
-  if (!due.series && !due.diagnostics && !due.output) return;
-  attempt([&] {
-    const Clock& clock = capture.clock();
-    const Snapshot snapshot =
-        capture.snapshot(options_.potentials && totals, options_.accelerations && totals);
-    const auto save = [&](const SnapshotOutput& output, bool tell) {
-      output.write(snapshot);
-      if (tell) print_losses(output.files().front().string(), output.losses(snapshot).of_particles);
-    };
-    if (due.output) attempt([&] { save({options_.output, options_.writing}, true); });
-    if (due.series) save(series_output(options_, clock.step), !std::exchange(told_of_series_, true));
-    if (!due.diagnostics) return;
-    if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, clock.step);
+  if (due.series || due.diagnostics || due.output)
+    attempt({}, [&] { write_snapshots(capture, due, totals); });
+  if (!due.rescue || !file_failed_) return;
+  try {
+    std::rethrow_exception(failure_);
+  } catch (const std::exception&) {
+    failure_ = std::make_exception_ptr(
+        std::runtime_error(fmt::format("{}. {}", current_failure(), rescue(capture))));
+  }
+}
+
+void Recorder::write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals) {
+  const Clock& clock = capture.clock();
+  const Snapshot snapshot = capture.snapshot(options_.potentials && totals, options_.accelerations && totals);
+  const auto save = [&](const SnapshotOutput& output, bool tell) {
+    output.write(snapshot);
+    if (tell) print_losses(output.files().front().string(), output.losses(snapshot).of_particles);
+  };
+  if (due.output) attempt(options_.output, [&] { save({options_.output, options_.writing}, true); });
+  if (!due.series && !due.diagnostics) return;
+  const bool first = !std::exchange(claimed_, true);
+  if (first) earlier_.claim();
+  if (due.series && (!first || !earlier_.has_first_snapshot()))
+    save(series_output(options_, clock.step), !std::exchange(told_of_series_, true));
+  if (!due.diagnostics) return;
+  attempt(options_.diagnostics, [&] {
+    if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, earlier_.take_rows(), clock.step);
     diagnostics_->add(clock.step, clock.time, *totals, snapshot.particles);
   });
 }
 
-void Recorder::checkpoint(const Capture& capture) {
-  const std::scoped_lock lock(checkpointing_);
-  if (!rescued_) save_checkpoint(options_.checkpoint, capture);
-}
-
-std::string Recorder::rescue(const Capture& capture) {
-  const std::scoped_lock lock(checkpointing_);
-  rescued_ = true;
-  const std::string name = fmt::format("polyglow-rescue-{}-{}.hdf5", time_stamp(), process_id());
-  std::error_code absent;
-  std::string failure;
-  for (const std::string& path :
-       {options_.checkpoint, name, (std::filesystem::temp_directory_path(absent) / name).string()}) {
-    try {
-      if (path.empty()) continue;
-      save_checkpoint(path, capture);
-      return fmt::format("The state at step {} is saved in '{}': give that as INPUT to go on",
-                         capture.clock().step, path);
-    } catch (const std::exception&) {
-      failure = current_failure();
-    }
-  }
-  return "No checkpoint could be written: " + failure;
-}
-
-void Recorder::attempt(const std::function<void()>& action) {
+/// `path` is what the action writes, if that may be a stream.
+void Recorder::attempt(const std::string& path, const std::function<void()>& action) {
   try {
     action();
   } catch (const std::exception&) {
     if (!failure_) failure_ = std::current_exception();
+    file_failed_ = file_failed_ || !is_stream(path);
     failed_ = true;
   }
 }

@@ -2,9 +2,9 @@
 
 #include <future>
 
+#include "app/cli/checkpoint_writer.hpp"
+#include "app/cli/earlier_results.hpp"
 #include "app/engine/simulation.hpp"
-#include "app/io/diagnostics_file.hpp"
-#include "app/setup/options.hpp"
 #include "compute/device/stopwatch.hpp"
 
 namespace polyglow {
@@ -14,17 +14,20 @@ namespace polyglow {
 /// writes.
 class Recorder {
  public:
-  explicit Recorder(Options options) : options_(std::move(options)) {}
+  /// Only the leader needs the `earlier` results.
+  explicit Recorder(Options options, EarlierResults earlier = {})
+      : options_(std::move(options)), checkpoints_(options_.checkpoint), earlier_(std::move(earlier)) {}
 
   /// From `step` to the next at which something is due.
   [[nodiscard]] std::uint64_t steps_to_next(std::uint64_t step) const;
   /// Call it before the first step and after each batch. Returns false once the series or the diagnostics
   /// have failed, and the run should end. A checkpoint that fails is a warning, and is tried again.
   bool record(Simulation& simulation, const std::stop_token& stop);
-  /// Writes all that it can of the last state, the checkpoint first, and then throws the first failure.
+  /// Writes all that it can of the last state, the checkpoint first, and then throws the first failure. If a
+  /// file failed and there is no checkpoint, it rescues the state.
   void finish(Simulation& simulation);
   /// For Oversight::rescue, from any thread. With no checkpoint, or one that fails, it chooses a new file.
-  std::string rescue(const Capture& capture);
+  std::string rescue(const Capture& capture) { return checkpoints_.rescue(capture); }
 
  private:
   struct Due {
@@ -32,23 +35,26 @@ class Recorder {
     bool series = false;
     bool diagnostics = false;
     bool output = false;
+    bool rescue = false;  ///< If a file has failed by then.
   };
   void start(Simulation& simulation, Due due, const std::stop_token& stop);
   void write(const Capture& capture, Due due, const std::optional<Totals>& totals);
-  void attempt(const std::function<void()>& action);
+  void write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals);
+  void attempt(const std::string& path, const std::function<void()>& action);
   void wait();
-  void checkpoint(const Capture& capture);
 
   Options options_;
   Stopwatch since_checkpoint_;
   std::optional<std::uint64_t> series_step_;
   std::optional<std::uint64_t> diagnostics_step_;
   bool finishing_ = false;
-  std::mutex checkpointing_;
-  bool rescued_ = false;  ///< An older state that is still on its way must not replace that one.
+  CheckpointWriter checkpoints_;
 
   // The writing thread's, while it runs.
+  EarlierResults earlier_;
+  bool claimed_ = false;
   std::optional<DiagnosticsFile> diagnostics_;
+  bool file_failed_ = false;  ///< A pipe that was closed loses no work.
   bool told_of_series_ = false;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;

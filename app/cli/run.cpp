@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/recorder.hpp"
@@ -20,18 +21,19 @@ namespace {
 constexpr std::uint64_t default_steps = 100;
 
 void reload_force(ForceWatch& watch, Simulation& simulation) {
-  if (!watch.poll(simulation) || !simulation.cluster().leads()) return;
+  if (!watch.poll(simulation)) return;
+  remember_force(simulation.parameters());
+  if (!simulation.cluster().leads()) return;
   if (watch.complaint().empty()) return print_message("reloaded the force at step {}\n", simulation.step());
   print_message("warning: {}\nThe last good version runs on.\n", watch.complaint());
 }
 
 /// Takes all the steps, unless stopped, and returns the seconds of a warm one.
-double take_steps(Simulation& simulation, const Options& options, Recorder& recorder,
+double take_steps(Simulation& simulation, const Options& options, std::uint64_t last_step, Recorder& recorder,
                   const std::stop_token& stop) {
   const auto steps_left = [&] {
-    return options.until
-               ? (*options.until - simulation.time()) / simulation.parameters().time_step
-               : static_cast<double>(options.steps.value_or(default_steps) - simulation.steps_taken());
+    return options.until ? (*options.until - simulation.time()) / simulation.parameters().time_step
+                         : static_cast<double>(last_step - std::min(simulation.step(), last_step));
   };
   ForceWatch watch(simulation.parameters());
   const auto advance = [&](std::uint64_t most) -> std::size_t {
@@ -83,13 +85,13 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
 void run(Setup& setup, const Options& options, Cluster& cluster, Oversight oversight) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
+  Recorder recorder(options, cluster.leads() ? EarlierResults(options, setup) : EarlierResults());
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
   Spared<Offscreen> offscreen;
   const bool drawing = !options.frame.empty() || !options.density.empty();
   const auto units = setup.input.units;
   if (drawing || options.plan.interop)
     offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
-  Recorder recorder(options);
   oversight.quitting = stop.get_token();
   oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
@@ -97,7 +99,9 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
 
   Outcome outcome;
   try {
-    outcome.seconds_per_step = take_steps(simulation, options, recorder, stop.get_token());
+    outcome.seconds_per_step =
+        take_steps(simulation, options, setup.first_step + options.steps.value_or(default_steps), recorder,
+                   stop.get_token());
     simulation.check_errors(stop.get_token());
   } catch (const Inaccurate& error) {
     const std::optional<Capture> capture = simulation.capture();
@@ -124,6 +128,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
 }  // namespace
 
 void run_command(const Options& options, Cluster& cluster) {
+  const std::list<OutputLock> locks = cluster.leads() ? lock_outputs(options) : std::list<OutputLock>();
   Setup setup = set_up(options, cluster);
   oversee(options, setup.devices, cluster,
           [&](Oversight oversight) { run(setup, options, cluster, std::move(oversight)); });

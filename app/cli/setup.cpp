@@ -4,6 +4,8 @@
 
 #include "app/cli/input.hpp"
 #include "app/cli/outputs.hpp"
+#include "app/cli/resuming.hpp"
+#include "app/io/trust.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/settings/choice.hpp"
 #include "platform/console.hpp"
@@ -27,7 +29,7 @@ void print_physics(const Setup& setup, bool only_forces) {
   for (const ExternalField& field : parameters.surroundings.fields)
     words += fmt::format(", {} field", name_of(field.model));
   if (const auto& force = parameters.surroundings.force)
-    words += force->file.empty() ? ", a force of its own" : ", the force in " + force->file;
+    words += force->file.empty() ? ", a force of its own" : ", the force in " + visible_text(force->file);
   print_message("{}: {}\n", setup.name, words);
   if (only_forces) return;
   for (const std::string& line : choice_lines(parameters)) print_message("  {}\n", line);
@@ -36,14 +38,21 @@ void print_physics(const Setup& setup, bool only_forces) {
 
 }  // namespace
 
+void remember_force(const Parameters& parameters) {
+  if (!parameters.surroundings.force) return;
+  if (const std::string trouble = remember_trusted(*parameters.surroundings.force); !trouble.empty())
+    print_message("note: {}\n", trouble);
+}
+
 Setup set_up(const Options& options, Cluster& cluster) {
   if (cluster.leads()) check_outputs(options);
   // A bad file is reported before any trouble with drivers, and a scene that cannot fit before it is made.
-  OpenedInput input(options);
-  if (cluster.leads()) check_inputs_are_safe(options, input.files());
+  RunStart start = open_run_start(options, cluster);
   if (cluster.leads() && !options.force.empty())
     check_inputs_are_safe(options, std::array{std::filesystem::path(options.force)});
-  Setup setup = choose_run(options, std::move(input), cluster);
+  Setup setup = choose_run(options, std::move(start.input), cluster);
+  setup.first_step = start.first_step;
+  if (!setup.untrusted) remember_force(setup.parameters);
   if (!setup.series.empty()) {
     print_message("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                   setup.series.front().string(), setup.series.back().string());

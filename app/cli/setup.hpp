@@ -8,4 +8,7 @@ namespace polyglow {
 /// With no input it makes a collision sized for the chosen devices.
 Setup set_up(const Options& options, Cluster& cluster);
 
+/// Remembers a force that the user has agreed to run, so that the run's own files open without a question.
+void remember_force(const Parameters& parameters);
+
 }  // namespace polyglow

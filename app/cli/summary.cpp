@@ -209,6 +209,7 @@ std::string viewer_json(const ViewerReport& report) {
                {"minimised", report.minimised},
                {"full_screen", report.full_screen},
                {"opening_progress", report.opening_progress},
+               {"asking", report.asking},
                {"news", report.news},
                {"trouble", report.trouble},
                {"camera",

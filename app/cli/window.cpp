@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
 #include "app/cli/opener.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/recorder.hpp"
 #include "app/cli/summary.hpp"
@@ -30,10 +31,12 @@ void write_status(const std::string& path, const ViewerReport& report) {
   file.commit();
 }
 
-Showing showing_of(const Setup& setup) {
+Showing showing_of(const Setup& setup, const Options& options) {
   const Snapshot& input = setup.input;
   Showing showing{setup.name,  setup.notes,  input.staging, input.units,
                   setup.files, setup.series, setup.source};
+  showing.first_step = step_of(input);
+  showing.saves_state = !options.checkpoint.empty() || !options.output.empty();
   const Parameters& parameters = setup.parameters;
   const bool pulling = parameters.self_gravity && count_massive(input.particles) > most_bodies;
   if (pulling || !setup.series.empty()) return showing;
@@ -61,6 +64,7 @@ class Session {
   std::optional<Turn> show(Turn turn);
 
  private:
+  bool may_run(Setup& setup);
   void write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
                      Recorder& recorder);
   void prepare_return(Setup setup, Simulation& simulation, bool paused);
@@ -72,11 +76,22 @@ class Session {
   Options later_;
 };
 
+/// Asks the user, if the input carries code that is not trusted.
+bool Session::may_run(Setup& setup) {
+  if (!setup.untrusted) return true;
+  const auto tell = [&](const ViewerReport& report) { write_status(later_.status_file, report); };
+  if (!viewer_.ask_trust(setup.name, setup.parameters.surroundings.force.value().code, tell)) return false;
+  setup.untrusted = false;
+  remember_force(setup.parameters);
+  return true;
+}
+
 std::optional<Turn> Session::show(Turn turn) {
   Setup& setup = turn.setup;
   const Options& options = turn.options;
-  viewer_.begin(showing_of(setup));
-  const std::uint64_t first_step = setup.input.restart ? setup.input.restart->course.clock.step : 0;
+  if (!may_run(setup))
+    throw InputError(setup.name + " carries a force that is not trusted, so nothing was run");
+  viewer_.begin(showing_of(setup, options));
   Recorder recorder(options);
   const std::stop_source quitting;
   Oversight oversight = oversight_;
@@ -92,14 +107,18 @@ std::optional<Turn> Session::show(Turn turn) {
         return std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
                                             setup.plan, screen, lone_process(), oversight);
       },
-      {options.steps ? std::optional(first_step + *options.steps) : std::nullopt, options.until},
+      {options.steps ? std::optional(setup.first_step + *options.steps) : std::nullopt, options.until},
       options.paused, Viewer::wake, [&](Simulation& simulation) { recorder.record(simulation, {}); },
       series_of(setup));
 
   std::optional<Setup> next;
+  std::uint64_t force_reloads = 0;
   viewer_.show(run, [&](const ViewerReport& report) {
+    if (std::exchange(force_reloads, report.run.force_reloads) != report.run.force_reloads)
+      remember_force(report.run.parameters);
     if (report.run.landmarks) fallback_ = {};
     next = opener_.poll(report.run.plan.devices.empty() ? setup.plan : report.run.plan);
+    if (next && !may_run(*next)) next.reset();
     write_status(options.status_file, report);
     return next.has_value();
   });
@@ -164,6 +183,7 @@ Options with_remembered_devices(Options options, const Settings& settings,
 void window_command(const Options& options, Cluster& cluster) {
   if (cluster.place().size > 1)
     throw InputError("the window runs in one process; under mpirun, use 'polyglow run' with --frame");
+  const std::list<OutputLock> locks = lock_outputs(options);
   SettingsFile settings;
   std::vector<std::string> missing;
   const Options wanted = with_remembered_devices(options, settings.settings(), missing);
@@ -178,6 +198,8 @@ void window_command(const Options& options, Cluster& cluster) {
     if (!with_usual_devices) throw;
     turn = std::exchange(with_usual_devices, {})();
   }
+  // The window has no series or log to extend, so all that matters is that its checkpoint may be written.
+  static_cast<void>(EarlierResults(options, turn->setup));
 
   const PictureSize size = options.size.value_or(PictureSize());
   const std::vector<DeviceInfo> devices = turn->setup.devices;

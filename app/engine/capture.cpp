@@ -10,12 +10,15 @@ namespace polyglow {
 Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
   Snapshot snapshot = *input_;
   record_softenings(snapshot, parameters_);
-  snapshot.restart.reset();
+  // A series that is played is no run, and has no lineage.
+  snapshot.restart = snapshot.lineage.empty()
+                         ? nullptr
+                         : std::make_shared<Restart>(Restart{parameters_, {}, {course_.clock}});
   snapshot.time = course_.clock.time;
   if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
       parameters_.gravitational_constant)
     snapshot.units.reset();
-  if (course_.clock.step > 0) {
+  if (course_.clock.step != step_of(*input_)) {
     state_.unpack(snapshot.particles);
     // It has moved as an isolated system.
     snapshot.cosmology.reset();

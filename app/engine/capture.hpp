@@ -24,7 +24,7 @@ class Capture {
 
   /// In the input's order, units and frame. Forces are those of the state, so measure before capturing.
   [[nodiscard]] Snapshot snapshot(bool potentials = false, bool accelerations = false) const;
-  /// With a restart.
+  /// With the devices' numbers in its restart.
   [[nodiscard]] Snapshot checkpoint() const;
 
  private:

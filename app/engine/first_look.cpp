@@ -15,14 +15,14 @@ std::vector<std::size_t> choose_landmarks(const Particles& particles) {
 }
 
 std::vector<glm::dvec3> first_landmarks(const Snapshot& input) {
-  if (input.restart) return input.restart->first_look.landmarks;
+  if (is_checkpoint(input)) return input.restart->first_look.landmarks;
   std::vector<glm::dvec3> points;
   for (const std::size_t i : choose_landmarks(input.particles)) points.push_back(input.particles[i].position);
   return points;
 }
 
 std::vector<double> first_spacings(const Snapshot& input) {
-  if (input.restart) return input.restart->first_look.spacings;
+  if (is_checkpoint(input)) return input.restart->first_look.spacings;
   const std::size_t stride = input.particles.size() / 32768 + 1;
   std::vector<std::size_t> counts(component_count);
   std::vector<std::vector<glm::dvec3>> samples(component_count);

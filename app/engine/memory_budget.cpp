@@ -10,7 +10,7 @@
 #include "compute/gravity/direct_sum.hpp"
 #include "compute/gravity/tree_solver.hpp"
 #include "compute/model/input_error.hpp"
-#include "platform/system.hpp"
+#include "platform/memory_limit.hpp"
 
 namespace polyglow {
 namespace {
@@ -20,6 +20,11 @@ std::size_t state_bytes(const Footprint& footprint) {
   for (const Column column : columns_for(footprint.parameters, footprint.extended))
     bytes += row_bytes(column, footprint.parameters.precision);
   return bytes;
+}
+
+/// Of the labels, a restart keeps only the steps of an adaptive run.
+std::size_t restart_bytes(const Footprint& footprint) {
+  return state_bytes(footprint) - sizeof(std::uint32_t) * (footprint.parameters.adaptive() ? 1 : 2);
 }
 
 /// On a device, with the next values of any further columns, and the copy on which block steps work.
@@ -89,6 +94,24 @@ Partition first_partition(std::size_t count, const Footprint& footprint, const R
 
 }  // namespace
 
+Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std::size_t levels,
+                       bool residues) {
+  Footprint footprint(parameters, levels, residues);
+  // A list of softenings is there once as it came, and once in what is being written.
+  footprint.input_bytes = (input.restart ? restart_bytes(footprint) : 0) +
+                          (input.softenings.empty() && levels <= 1 ? 0 : 2 * sizeof(double));
+  return footprint;
+}
+
+std::size_t host_bytes_per_particle(const Footprint& footprint, bool writes) {
+  // The input, the kept state and its spare.
+  const std::size_t running = sizeof(Particle) + footprint.input_bytes + 2 * state_bytes(footprint);
+  // A capture of the state, and the restart and the snapshot that are made from it. Any run may have to write
+  // one, to save its work when a device fails.
+  const std::size_t checkpoint = state_bytes(footprint) + restart_bytes(footprint) + sizeof(Particle);
+  return running + (writes ? checkpoint : 0);
+}
+
 std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Footprint& footprint) {
   if (own_count == 0) return 0;
   const Parameters& parameters = footprint.parameters;
@@ -133,14 +156,15 @@ void check_memory(std::size_t count, const Footprint& footprint, const WorkerPla
   const Parameters& parameters = footprint.parameters;
   const Roster roster = call_roll(plan, devices, cluster);
   const Partition partition = first_partition(count, footprint, roster);
-  // In each process: the input, the kept state and its spare, and each worker's side of the direct solver's
-  // exchange.
+  // Each worker has its side of the direct solver's exchange on the host.
   const std::size_t exchange = roster.size() > 1 && parameters.solver == SolverKind::direct
                                    ? plan.devices.size() * row_bytes(Column::position, parameters.precision)
                                    : 0;
-  std::size_t host =
-      cluster.local_place().size * count * (sizeof(Particle) + 2 * state_bytes(footprint) + exchange);
-  if (cluster.leads()) host += count * sizeof(Particle);
+  std::size_t host = count * (host_bytes_per_particle(footprint, cluster.leads()) + exchange);
+  // A limit on addresses is each process's own, but the machine's processes share its memory and their
+  // cgroup.
+  const std::size_t of_others =
+      (cluster.local_place().size - 1) * count * (host_bytes_per_particle(footprint, false) + exchange);
 
   std::set<std::size_t> seen;
   for (const Seat& seat : roster) {
@@ -159,7 +183,9 @@ void check_memory(std::size_t count, const Footprint& footprint, const WorkerPla
             "in one buffer " + name + ", which allows");
     if (devices[seat.device].host_memory) host += needed;
   }
-  require(count, host, installed_memory(), "of the host's memory, which is");
+  for (const auto& [needed, limit] :
+       {std::pair{host, memory_limit()}, {host + of_others, shared_memory_limit()}})
+    require(count, needed, limit.bytes, fmt::format("of the host's memory, and {}", limit.words));
 }
 
 }  // namespace polyglow

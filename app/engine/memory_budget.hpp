@@ -16,7 +16,15 @@ struct Footprint {
   Parameters parameters;
   std::size_t softening_levels;  ///< Above 1 if softenings differ.
   bool extended;
+  std::size_t input_bytes = 0;  ///< Beyond the particle itself, in an input that has softenings or a restart.
 };
+
+/// Of a run from this input.
+Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std::size_t levels,
+                       bool residues);
+
+/// What a particle takes on the host, in a process that writes checkpoints or in one that does not.
+std::size_t host_bytes_per_particle(const Footprint& footprint, bool writes);
 
 /// About how much memory a worker takes on its device, without pictures.
 std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Footprint& footprint);

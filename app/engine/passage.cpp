@@ -12,6 +12,7 @@ namespace {
 
 Snapshot without_restart(Snapshot snapshot) {
   snapshot.restart.reset();
+  snapshot.lineage.clear();
   return snapshot;
 }
 

@@ -13,11 +13,13 @@
 namespace polyglow {
 namespace {
 
-/// Under other parameters, a restart keeps only its clock and its look.
+/// Under other parameters, a restart keeps only its clock and its look. So does one with no state.
 std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& parameters) {
   if (const auto old = input.restart; old && !old->suits(parameters)) {
-    auto restart = std::make_shared<Restart>(
-        Restart{parameters, choose_units(input.particles, parameters), {old->course.clock}, old->first_look});
+    auto restart = std::make_shared<Restart>(Restart{parameters,
+                                                     choose_units(input.particles, parameters),
+                                                     {old->course.clock},
+                                                     {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
     State(input.particles, restart->units, parameters, input.softenings).save(*restart);
@@ -55,10 +57,10 @@ const Parameters& checked(const Parameters& parameters, const Snapshot& input, c
     throw InputError(
         "leapfrog's block steps are set by the softening, which is 0; use a --softening above 0, or "
         "--integrator hermite");
-  check_memory(
-      input.particles.size(),
-      {parameters, count_softenings(input, parameters), input.restart && input.restart->course.extended},
-      plan, devices, cluster);
+  check_memory(input.particles.size(),
+               footprint_of(input, parameters, count_softenings(input, parameters),
+                            input.restart && input.restart->course.extended),
+               plan, devices, cluster);
   return parameters;
 }
 
@@ -208,7 +210,7 @@ void Simulation::share_out(const WorkerPlan& plan) {
 }
 
 Footprint Simulation::footprint() const {
-  return {parameters_, workplace_->gravity.softening_levels.size(), extended()};
+  return footprint_of(*input_, parameters_, workplace_->gravity.softening_levels.size(), extended());
 }
 
 void Simulation::start_over() {
@@ -401,7 +403,7 @@ std::shared_ptr<const State> Simulation::stored() {
 
 Particles Simulation::particles() {
   Particles particles = input_->particles;
-  if (step() == 0) return particles;
+  if (step() == step_of(*input_)) return particles;
   stored()->unpack(particles);
   return particles;
 }

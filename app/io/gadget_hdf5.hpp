@@ -9,7 +9,7 @@ class Hdf5Group;
 
 Loaded read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& options);
 
-/// A snapshot with a restart makes a checkpoint.
+/// A restart is written too. One with the devices' numbers makes a checkpoint.
 void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
                        const WriteOptions& options);
 

@@ -6,7 +6,9 @@
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
 #include "app/io/hdf5_input.hpp"
+#include "app/io/run_record.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
 
 namespace polyglow {
 namespace {
@@ -219,13 +221,15 @@ Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& options) {
     }
     if (header.files == 1) read_checkpoint(root, snapshot);
   });
+  if (snapshot.restart) loaded.format = "checkpoint";
+  // The last part is still open.
+  read_run_record(Hdf5Group(input, ""), snapshot);
   for (const fs::path& part : loaded.files) input.sources.erase(part);
   loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());
   if (!snapshot.softenings.empty()) snapshot.softenings.resize(snapshot.particles.size());
-  if (!restore_order(snapshot, std::move(places)) && snapshot.restart)
+  if (!restore_order(snapshot, std::move(places)) && is_checkpoint(snapshot))
     throw InputError(
         "its PolyglowIndex does not order its particles; the checkpoint is damaged, so use an earlier one");
-  if (snapshot.restart) loaded.format = "checkpoint";
   return loaded;
 }
 

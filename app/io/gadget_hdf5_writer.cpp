@@ -5,6 +5,8 @@
 #include "app/io/gadget_layout.hpp"
 #include "app/io/hdf5_output.hpp"
 #include "app/io/output_file.hpp"
+#include "app/io/run_record.hpp"
+#include "compute/model/restart.hpp"
 
 namespace polyglow {
 namespace {
@@ -17,9 +19,9 @@ class Hdf5Writer {
       : snapshot_(snapshot),
         particles_(snapshot.particles),
         files_(options.files),
-        packing_(options.compress   ? Packing::compressed
-                 : snapshot.restart ? Packing::checksummed
-                                    : Packing::plain),
+        packing_(options.compress          ? Packing::compressed
+                 : is_checkpoint(snapshot) ? Packing::checksummed
+                                           : Packing::plain),
         rows_(particles_, [](ParticleType type) { return static_cast<std::size_t>(type); }),
         masses_(mass_table(particles_, rows_)),
         real_(fits_single(particles_, rows_, masses_) ? Stored::f32 : Stored::f64),
@@ -36,7 +38,8 @@ class Hdf5Writer {
       if (!rows.empty())
         write_type(root.add_group(fmt::format("PartType{}", type)), rows, masses_[type] == 0);
     }
-    if (snapshot_.restart) write_checkpoint(root, snapshot_);
+    if (snapshot_.restart) write_run_record(root, snapshot_);
+    if (is_checkpoint(snapshot_)) write_checkpoint(root, snapshot_);
   }
 
  private:
@@ -133,7 +136,7 @@ void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapsh
                        const WriteOptions& options) {
   const Hdf5Writer writer(snapshot, options);
   write_together(part_names(path, options.files, true), [&](OutputFile& out, std::size_t file) {
-    write_hdf5(out, snapshot.restart != nullptr, [&](const NewGroup& root) { writer.write(root, file); });
+    write_hdf5(out, is_checkpoint(snapshot), [&](const NewGroup& root) { writer.write(root, file); });
   });
 }
 

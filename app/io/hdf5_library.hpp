@@ -10,6 +10,9 @@
 
 namespace polyglow {
 
+/// Processor time for one request to the reading process, which gets more for each million values in a chunk.
+inline constexpr int hdf5_patience_seconds = 5;
+
 enum class Stored : std::uint8_t { f32, f64, u8, i32, u32, i64, u64 };
 
 constexpr std::size_t size_of(Stored stored) {

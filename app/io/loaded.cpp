@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compute/model/input_error.hpp"
+#include "platform/memory_limit.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -21,14 +22,14 @@ void Loaded::skip(const std::string& field) {
 }
 
 void check_room(std::size_t count) {
-  const std::size_t installed = installed_memory();
+  const MemoryLimit limit = memory_limit();
   if (count > max_particles)
     throw InputError(
         fmt::format("it has {} particles, and the limit is {}; use a part of it", count, max_particles));
-  if (count * sizeof(Particle) > installed) {
-    throw InputError(fmt::format(
-        "its {} particles need {:.1f} GiB, and the machine has {:.1f}; use a part of it", count,
-        static_cast<double>(count * sizeof(Particle)) / 0x1p30, static_cast<double>(installed) / 0x1p30));
+  if (count * sizeof(Particle) > limit.bytes) {
+    throw InputError(fmt::format("its {} particles need {:.1f} GiB, and {} {:.1f}; use a part of it", count,
+                                 static_cast<double>(count * sizeof(Particle)) / 0x1p30, limit.words,
+                                 static_cast<double>(limit.bytes) / 0x1p30));
   }
 }
 

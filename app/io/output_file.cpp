@@ -46,6 +46,11 @@ std::string time_stamp() {
   return fmt::format("{:%Y%m%d-%H%M%S}", local_time());
 }
 
+fs::path hidden_beside(const fs::path& output, std::string_view purpose) {
+  const fs::path path = destination(output);
+  return path.parent_path() / draft_prefix(path).append(purpose);
+}
+
 bool is_stream(const fs::path& path) {
   // A shell may have pointed these at a file, which is then not ours to replace.
   std::error_code absent;
@@ -64,7 +69,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   if (is_stream(path_)) {
     descriptor_ = open_stream(path_);
   } else {
-    draft_ = path_.parent_path() / fmt::format("{}{:08x}.part", draft_prefix(path_), std::random_device()());
+    draft_ = hidden_beside(path_, fmt::format("{:08x}.part", std::random_device()()));
     descriptor_ = open_draft(draft_);
   }
   if (descriptor_ < 0)

@@ -51,6 +51,9 @@ class OutputFile {
 /// The local date and time, for the name of a file.
 std::string time_stamp();
 
+/// The name of a hidden file that goes with an output, such as .log.csv.polyglow-lock for that `purpose`.
+std::filesystem::path hidden_beside(const std::filesystem::path& output, std::string_view purpose);
+
 /// Whether it is a device, a pipe or an open stream.
 bool is_stream(const std::filesystem::path& path);
 

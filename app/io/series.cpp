@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <map>
 
 #include "compute/model/input_error.hpp"
@@ -90,6 +91,25 @@ bool precedes_by_name(const fs::path& a, const fs::path& b) {
     });
   };
   return key(a) < key(b);
+}
+
+std::vector<std::uint64_t> numbers_in_use(const std::function<fs::path(std::uint64_t)>& numbered) {
+  // The number starts where a name with no leading zero departs from the first.
+  const std::string first = numbered(0).filename().string();
+  const std::string large = numbered(999'999'999'999).filename().string();
+  const auto start = static_cast<std::size_t>(std::ranges::mismatch(first, large).in1 - first.begin());
+  const std::size_t after = large.size() - start - 12;
+  std::vector<std::uint64_t> numbers;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(numbered(0)).parent_path(), absent)) {
+    const std::string name = entry.path().filename().string();
+    if (name.size() < first.size()) continue;
+    std::uint64_t number = 0;
+    std::from_chars(name.data() + start, name.data() + name.size() - after, number);
+    if (numbered(number).filename() == name && entry.is_regular_file(absent)) numbers.push_back(number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
 }
 
 std::vector<fs::path> snapshots_in(const fs::path& folder) {

@@ -28,6 +28,7 @@ void each_setting(Own& settings, const Visit& visit) {
   visit("window_height", settings.window_height, 0, 16384);
   visit("text_scale", settings.text_scale, 0.75, 3);
   visit("legend", settings.legend);
+  visit("keeps_work", settings.keeps_work);
   visit("drafts", settings.drafts);
   visit("still_width", settings.still_width, 16, 8192);
   visit("still_height", settings.still_height, 16, 8192);

@@ -31,6 +31,7 @@ struct Settings {
   int video_width = 1920;
   int video_height = 1080;
   double frames_per_second = 30;
+  bool keeps_work = true;
 
   bool operator==(const Settings&) const = default;
 };

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
+#include "app/io/series.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/physical_units.hpp"
 
@@ -13,7 +16,8 @@ constexpr int patient_seconds = 300;
 
 }  // namespace
 
-VideoFile::VideoFile(const std::filesystem::path& path, int width, int height, double frames_per_second)
+VideoFile::VideoFile(const std::filesystem::path& path, int width, int height, double frames_per_second,
+                     bool overwrite)
     : path_(path) {
   const std::string ending = lower_case(path.extension().string());
   std::error_code error;
@@ -30,6 +34,13 @@ VideoFile::VideoFile(const std::filesystem::path& path, int width, int height, d
   // If the folder cannot be made, the check says so.
   std::filesystem::create_directories(path_.parent_path(), error);
   check_output(numbered(0));
+  lock_.emplace(numbered(0));
+  overwritten_ = existing_frames();
+  if (!overwritten_.empty() && !overwrite) {
+    throw InputError(fmt::format(
+        "'{}' is a frame of another recording; choose another name, or add --overwrite to replace them all",
+        std::ranges::min(overwritten_).string()));
+  }
   most_pending_ = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
 }
 
@@ -74,6 +85,13 @@ std::filesystem::path VideoFile::numbered(std::size_t frame) const {
   return path_.parent_path() / (stem + path_.extension().string());
 }
 
+std::vector<std::filesystem::path> VideoFile::existing_frames() const {
+  std::vector<std::filesystem::path> frames;
+  for (const std::uint64_t number : numbers_in_use([this](std::uint64_t frame) { return numbered(frame); }))
+    frames.push_back(numbered(number));
+  return frames;
+}
+
 bool VideoFile::ready() {
   while (!pending_.empty() &&
          pending_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
@@ -85,6 +103,7 @@ bool VideoFile::ready() {
 }
 
 void VideoFile::add(Image frame) {
+  for (const std::filesystem::path& old : std::exchange(overwritten_, {})) std::filesystem::remove(old);
   while (!ready()) pending_.front().wait();
   pending_.push_back(std::async(std::launch::async, [this, number = frames_++, image = std::move(frame)] {
     encoder_ ? encode(image) : write_png(numbered(number), image);
@@ -120,13 +139,7 @@ std::string VideoFile::finish() {
   while (!ready()) pending_.front().wait();
   if (frames_ == 0) return "no frame";
   const std::string count = fmt::format("{} frame{}", frames_, frames_ == 1 ? "" : "s");
-  if (std::error_code absent; !encoder_) {
-    const bool mixed = std::filesystem::exists(numbered(frames_), absent);
-    return fmt::format(
-        "{}, from '{}'{}", count, numbered(0).string(),
-        mixed ? fmt::format(". Those from '{}' on are of an earlier recording", numbered(frames_).string())
-              : "");
-  }
+  if (!encoder_) return fmt::format("{}, from '{}'", count, numbered(0).string());
   encoder_->end_feed();
   const auto ending = encoder_->wait(patient_seconds);
   if (!ending || ending->status != 0 || std::filesystem::is_empty(file_->draft()))

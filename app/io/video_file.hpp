@@ -4,6 +4,7 @@
 #include <future>
 
 #include "app/io/output_file.hpp"
+#include "app/io/output_lock.hpp"
 #include "app/io/png.hpp"
 #include "platform/subprocess.hpp"
 
@@ -14,8 +15,10 @@ namespace polyglow {
 class VideoFile {
  public:
   /// A name that ends in .png gets a number before that, or in place of a %04d. One with no extension is a
-  /// folder. Throws if it cannot be written, or if there is no ffmpeg.
-  VideoFile(const std::filesystem::path& path, int width, int height, double frames_per_second);
+  /// folder. Throws if it cannot be written, or if there is no ffmpeg. It also throws if there are numbered
+  /// pictures of that name, unless it is to `overwrite` them: then the first frame removes them all.
+  VideoFile(const std::filesystem::path& path, int width, int height, double frames_per_second,
+            bool overwrite = false);
   VideoFile(const VideoFile&) = delete;
   VideoFile& operator=(const VideoFile&) = delete;
   ~VideoFile();
@@ -31,8 +34,11 @@ class VideoFile {
   void encode(const Image& frame);
   [[noreturn]] void fail_with_encoder(std::string_view when);
   [[nodiscard]] std::filesystem::path numbered(std::size_t frame) const;
+  [[nodiscard]] std::vector<std::filesystem::path> existing_frames() const;
 
   std::filesystem::path path_;
+  std::optional<OutputLock> lock_;
+  std::vector<std::filesystem::path> overwritten_;
   std::size_t frames_ = 0;
   std::size_t most_pending_ = 1;
   bool padded_ = false;

@@ -117,6 +117,8 @@ struct Settings {
   std::string physics{};
   std::optional<std::size_t> count{};  ///< These two are for a scene. Given particles ignore them.
   std::optional<std::uint64_t> seed{};
+  /// For open(): run the force that the file carries, though the user has not trusted it. A force is code.
+  bool trust = false;
 };
 
 enum class Colouring : std::uint8_t { component, worker, density, speed, mass, projected_density };

@@ -57,6 +57,7 @@ std::string with_public_names(std::string message) {
            {"--count", "count"},
            {"--seed", "seed"},
            {"--shares", "shares"},
+           {"add --trust", "set trust"},
            {"--devices", "devices"},
            {"'polyglow devices'", "list_devices()"}}) {
     for (std::size_t at = 0; (at = message.find(option, at)) != std::string::npos;)
@@ -139,6 +140,7 @@ Options options_from(const v1::Settings& settings) {
   take_choice(s.solver, v1::Solver::tree, "solver", wanted.solver);
   take_choice(s.precision, v1::Precision::fp64, "precision", wanted.precision);
   take_choice(s.integrator, v1::Integrator::hermite, "integrator", wanted.integrator);
+  options.trust = s.trust;
   if (s.block_steps) wanted.block_steps = s.block_steps;
   // Hermite has no shared steps to ask for.
   if (wanted.integrator == IntegratorKind::hermite && wanted.block_steps == false) wanted.block_steps.reset();

@@ -12,8 +12,10 @@
 #include "app/engine/first_look.hpp"
 #include "app/engine/memory_budget.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "app/io/trust.hpp"
 #include "app/setup/wanted_physics.hpp"
 #include "compute/gravity/state.hpp"
+#include "compute/model/digest.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/settings/choice.hpp"
 
@@ -91,11 +93,31 @@ void note_treatment(Setup& setup) {
     setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");
   }
   if (!input.restart) return;
-  setup.notes.push_back(fmt::format("resumed at step {}, time {:.6g}{}", input.restart->course.clock.step,
-                                    input.time,
-                                    input.restart->suits(setup.parameters)
-                                        ? ""
-                                        : ", with other forces, so its initial energy is measured anew"));
+  const char* how = !is_checkpoint(input) ? ", with the physics of the run that wrote it"
+                    : input.restart->suits(setup.parameters)
+                        ? ""
+                        : ", with other forces, so its initial energy is measured anew";
+  setup.notes.push_back(fmt::format("resumed at step {}, time {:.6g}{}", step_of(input), input.time, how));
+}
+
+/// Whether the force is the input's own, and nobody has agreed to run it.
+bool is_untrusted(const Options& options, const Preferences& wanted) {
+  const std::optional<OwnForce>& force = wanted.surroundings.force;
+  const bool given = !options.force.empty() || options.preferences.surroundings.force;
+  return force && !given && !options.trust && !is_trusted_code(force->code);
+}
+
+/// Starts a segment, unless the input is a checkpoint that goes on unchanged.
+void extend_lineage(const std::string& inputs_physics, Setup& setup) {
+  Snapshot& input = setup.input;
+  const Parameters& parameters = setup.parameters;
+  std::string text = fingerprint(parameters);
+  if (!input.lineage.empty() && input.restart && input.restart->suits(parameters) &&
+      fingerprint(input.restart->parameters) == text)
+    return;
+  for (const std::optional<double>& softening : parameters.type_softenings)
+    text += fmt::format(" {}", softening.value_or(-1));
+  input.lineage.push_back({step_of(input), input_digest(input.particles, inputs_physics), digest_of(text)});
 }
 
 void check_playing(const Options& options) {
@@ -177,6 +199,14 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   if (playing) check_playing(options);
   const Preferences wanted = playing ? Preferences{.solver = SolverKind::direct, .softening = 0}
                                      : wanted_physics(options, input.preferences());
+  setup.untrusted = is_untrusted(options, wanted);
+  if (setup.untrusted && !options.asks_trust) {
+    throw InputError(
+        fmt::format("{} carries a force, which is code that could do anything that you can. 'polyglow info' "
+                    "shows it; to run "
+                    "it, add --trust",
+                    setup.name));
+  }
   adopt(wanted, setup.parameters);
   choose_devices(options, cluster, setup);
   if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
@@ -185,8 +215,10 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   check_fit(wanted, input, hardware, cluster, setup);
   setup.source = input.source();
   const std::optional<double> constant = input.gravitational_constant();
+  const std::string inputs_physics = input.physics_fingerprint();
   Loaded loaded = std::move(input).take();
   setup.input = std::move(loaded.snapshot);
+  setup.first_step = step_of(setup.input);
   setup.files = std::move(loaded.files);
   setup.notes = std::move(loaded.notes);
   if (options.until && *options.until < setup.input.time) {
@@ -205,6 +237,7 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
     return setup;
   }
   note_treatment(setup);
+  extend_lineage(inputs_physics, setup);
   if (const Look& look = setup.input.staging.look;
       std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
         return look.of(particle.component.index()).hidden;

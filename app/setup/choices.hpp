@@ -19,7 +19,9 @@ struct Setup {
   std::vector<std::filesystem::path> series{};  ///< Snapshots to play, or none.
   ReadOptions reading{};
   SceneText source{};
-  std::string device_choice{};  ///< Why it is not on the usual devices, or empty.
+  std::string device_choice{};   ///< Why it is not on the usual devices, or empty.
+  std::uint64_t first_step = 0;  ///< From which the options' steps count.
+  bool untrusted = false;        ///< The user must agree to its force before it runs.
 };
 
 /// Whether they say nothing of devices or workers.
@@ -31,7 +33,8 @@ Series series_of(const Setup& setup);
 void choose_devices(const Options& options, Cluster& cluster, Setup& setup);
 
 /// Makes the particles, finds the devices and fills in the defaults. It prints nothing. If the options name
-/// no input, the scene is sized for the chosen devices.
+/// no input, the scene is sized for the chosen devices. Throws InputError if the input carries code that
+/// the user has not trusted, unless the options say that the caller asks.
 Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster);
 
 }  // namespace polyglow

@@ -7,6 +7,7 @@
 #include "app/io/scene_writer.hpp"
 #include "app/io/series.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "app/io/trust.hpp"
 #include "compute/model/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
@@ -88,6 +89,8 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
   reading_.on_progress = {};
   Snapshot& snapshot = loaded_.snapshot;
   if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
+  if (auto& force = preferences_.surroundings.force; force && !force->file.empty() && !may_watch_file(*force))
+    force->file.clear();
   if (scene) {
     const Snapshot& setting = scene->scene.setting;
     loaded_.files.insert(loaded_.files.end(), scene->origin.files.begin(), scene->origin.files.end());
@@ -103,8 +106,15 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
   }
   if (paths.size() == 1) return;
   snapshot.restart.reset();
+  snapshot.lineage.clear();
   loaded_.files.insert(loaded_.files.end(), paths.begin(), paths.end());
   series_ = std::move(paths);
+}
+
+std::string OpenedInput::physics_fingerprint() const {
+  Parameters parameters{.gravitational_constant = gravitational_constant_.value_or(0)};
+  adopt(preferences_, parameters);
+  return fingerprint(parameters);
 }
 
 std::size_t OpenedInput::count() const {

@@ -17,6 +17,10 @@ class OpenedInput {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
+  /// Empty for a scene with components.
+  [[nodiscard]] const Snapshot& snapshot() const { return loaded_.snapshot; }
+  /// Text that differs if the input asks for other physics.
+  [[nodiscard]] std::string physics_fingerprint() const;
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] std::size_t massive_count() const;
   void set_scene_count(std::size_t count) { scene_.value().count = count; }

@@ -49,6 +49,8 @@ struct Options {
   bool accelerations = false;
   std::string checkpoint;
   double checkpoint_seconds = 60;
+  bool resume = false;
+  bool overwrite = false;
   std::string series;
   std::uint64_t series_steps = 100;
   std::string diagnostics;
@@ -83,6 +85,8 @@ struct Options {
   std::string force;  ///< A file of OpenCL C.
   std::vector<Knob> knobs;
   bool watch = false;
+  bool trust = false;       ///< Any code that the input carries may run.
+  bool asks_trust = false;  ///< The command can ask the user, so code that is not trusted is no error.
 };
 
 }  // namespace polyglow

@@ -32,8 +32,7 @@ constexpr std::array table{
            [](LiveRun& run, Status status, Choices&) { run.set_paused(!status.paused); }, true},
     Action{"step", "Step", GLFW_KEY_S, "S", "Take one step",
            [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
-    Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start",
-           [](LiveRun& run, Status, Choices&) { run.reset(); }, true},
+    Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start", wish<Wish::reset>, true},
     Action{"previous", "‹", GLFW_KEY_LEFT, "Left", "Go to the snapshot before",
            [](LiveRun& run, Status status, Choices&) {
              if (status.playing) run.set_paused(true);

@@ -9,7 +9,18 @@
 namespace polyglow {
 
 /// What a key or a button asks of the viewer, once.
-enum class Wish : std::uint8_t { home, face_on, edge_on, open, save, still, keyframe, full_screen, dismiss };
+enum class Wish : std::uint8_t {
+  reset,
+  home,
+  face_on,
+  edge_on,
+  open,
+  save,
+  still,
+  keyframe,
+  full_screen,
+  dismiss
+};
 
 /// What the user has chosen, or asked for in this frame.
 struct Choices {

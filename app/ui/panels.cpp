@@ -115,7 +115,7 @@ void Panels::draw_tabs(const ViewContext& context) {
   tab("GPUs", "Devices, workers and benchmarks", [&] { draw_gpu_tab(context); });
   tab("Look", "Colours, light and components", [&] { draw_look_panel(context); });
   tab("Physics", "Parameters and plots", [&] { draw_physics_panel(context); });
-  tab("Scenes", "Built-in scenes and recent files", [&] { scenes_.draw(context); });
+  tab("Scenes", "Built-in scenes, recent files and kept work", [&] { scenes_.draw(context); });
   tab("Record", "Stills, camera paths and videos", [&] { record.draw(context); });
   ImGui::EndTabBar();
 }

@@ -5,6 +5,7 @@
 #include "app/io/density_file.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/output_file.hpp"
+#include "app/io/scene_writer.hpp"
 #include "app/io/snapshot_output.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -22,13 +23,20 @@ void check_saving(Saved what, const std::filesystem::path& path, const Showing& 
   }
 }
 
-void save_state(Saved what, const std::filesystem::path& path, const Staging& staging, LiveRun& run,
-                Errands& errands) {
+Saver scene_saver(const std::filesystem::path& path, const SceneText& source, const Staging& staging,
+                  const std::optional<Parameters>& parameters) {
+  return [=] {
+    write_scene(path, source, staging, parameters);
+    return path.string();
+  };
+}
+
+Saver state_saver(Saved what, const std::filesystem::path& path, const Staging& staging, LiveRun& run) {
   const auto copy = std::make_shared<std::packaged_task<Capture(Simulation&)>>(
       [](Simulation& simulation) { return simulation.capture().value(); });
   const auto capture = std::make_shared<std::future<Capture>>(copy->get_future());
   run.call([copy](Simulation& simulation) { (*copy)(simulation); });
-  errands.start("Saving " + path.filename().string(), [=] {
+  return [=] {
     bool doubles = false;
     Snapshot snapshot = [&](const Capture& state) {
       doubles = state.needs_doubles();
@@ -44,7 +52,7 @@ void save_state(Saved what, const std::filesystem::path& path, const Staging& st
     const std::vector<std::string> losses = output.losses(snapshot).of_particles;
     return losses.empty() ? path.string()
                           : fmt::format("{}, which drops {}", path.string(), fmt::join(losses, "; "));
-  });
+  };
 }
 
 }  // namespace polyglow

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/engine/live_run.hpp"
-#include "app/ui/errands.hpp"
 #include "app/ui/showing.hpp"
 
 namespace polyglow {
@@ -12,8 +11,11 @@ enum class Saved : std::uint8_t { snapshot, checkpoint, scene, density };
 /// else may replace an input.
 void check_saving(Saved what, const std::filesystem::path& path, const Showing& showing);
 
-/// Starts saving a snapshot or a checkpoint of the run's last whole step.
-void save_state(Saved what, const std::filesystem::path& path, const Staging& staging, LiveRun& run,
-                Errands& errands);
+/// Each of these writes a file, on any thread, and returns what it saved.
+using Saver = std::function<std::string()>;
+/// Of a snapshot or a checkpoint of the run's last whole step, which it asks for now.
+Saver state_saver(Saved what, const std::filesystem::path& path, const Staging& staging, LiveRun& run);
+Saver scene_saver(const std::filesystem::path& path, const SceneText& source, const Staging& staging,
+                  const std::optional<Parameters>& parameters);
 
 }  // namespace polyglow

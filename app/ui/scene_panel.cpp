@@ -6,6 +6,7 @@
 
 #include "app/io/scene_writer.hpp"
 #include "app/ui/widgets.hpp"
+#include "app/ui/wording.hpp"
 #include "compute/model/generators.hpp"
 
 namespace polyglow {
@@ -62,32 +63,7 @@ void draw_recent(const ViewContext& context) {
   }
 }
 
-}  // namespace
-
-void ScenePanel::draw(const ViewContext& context) {
-  Interface& ui = context.ui;
-  draw_recent(context);
-  section("Built in");
-  if (combo(ui, {"scene", "Scene", "A system to make anew"}, chosen_, built_in_scenes) || !scene_) {
-    const std::size_t count = scene_ && !own_count_ ? scene_->scene.count
-                              : context.status.count > 1000 && context.status.sources == context.status.count
-                                  ? context.status.count
-                                  : default_scene_count;
-    scene_ = built_in_scene(built_in_scenes.at(chosen_));
-    own_count_ = scene_->scene.count != default_scene_count;
-    if (!own_count_) scene_->scene.count = count;
-  }
-  faint_text(description_of(scene_->source.text));
-  if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
-    context.to_open = {{std::string(built_in_scenes.at(chosen_))},
-                       edited(scene_->source, scene_->scene, true)};
-  ImGui::SameLine();
-  if (ui.button("usual scene", "Back to the usual values", "Undo the changes below")) scene_.reset();
-  if (scene_) draw_parameters(ui);
-}
-
-void ScenePanel::draw_parameters(Interface& ui) {
-  Scene& scene = scene_->scene;
+void draw_scene_values(Interface& ui, Scene& scene) {
   if (std::ranges::none_of(scene.parts, &ScenePart::shares)) return;
   auto count = static_cast<double>(scene.count);
   if (number_field(ui, {"count", "Particles", "In all. 1e6 is a million"}, count))
@@ -101,6 +77,58 @@ void ScenePanel::draw_parameters(Interface& ui) {
       faint_text(
           fmt::format("{} {}", scene.parts[part].model == Model::galaxy ? "Galaxy" : "Component", part + 1));
     draw_part(ui, scene.parts[part], fmt::format("part {}", part + 1), scene.parts.size() > 1);
+  }
+}
+
+}  // namespace
+
+void ScenePanel::draw(const ViewContext& context) {
+  Interface& ui = context.ui;
+  draw_recent(context);
+  section("Built in");
+  combo(ui, {"scene", "Scene", "A system to make anew"}, chosen_, built_in_scenes);
+  if (!scenes_.contains(chosen_)) {
+    const LiveStatus& status = context.status;
+    if (last_count_ == 0)
+      last_count_ =
+          status.count > 1000 && status.sources == status.count ? status.count : default_scene_count;
+    Scene& fresh =
+        scenes_.emplace(chosen_, built_in_scene(built_in_scenes.at(chosen_)).value()).first->second.scene;
+    if (fresh.count == default_scene_count) fresh.count = last_count_;
+  }
+  LoadedScene& loaded = scenes_.at(chosen_);
+  faint_text(description_of(loaded.source.text));
+  if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
+    context.to_open = {{std::string(built_in_scenes.at(chosen_))}, edited(loaded.source, loaded.scene, true)};
+  ImGui::SameLine();
+  const bool undone = ui.button("usual scene", "Back to the usual values", "Undo the changes below");
+  const std::size_t count = loaded.scene.count;
+  draw_scene_values(ui, loaded.scene);
+  if (loaded.scene.count != count) last_count_ = loaded.scene.count;
+  if (undone) {
+    scenes_.erase(chosen_);
+    last_count_ = 0;
+  }
+  draw_kept(context);
+}
+
+void ScenePanel::draw_kept(const ViewContext& context) {
+  if (!since_listing_ || since_listing_->seconds() > 0.5) {
+    kept_ = kept_files();
+    since_listing_.emplace();
+  }
+  section("Kept");
+  check_box(context.ui, {"keep work", "Keep what I leave unsaved", "On a reset, another input or quitting"},
+            context.settings.keeps_work);
+  int number = 0;
+  for (const KeptFile& file : kept_) {
+    const std::string_view stamp = file.stamp;
+    const std::string words =
+        fmt::format("{}-{} {}:{}  {}, {}", stamp.substr(4, 2), stamp.substr(6, 2), stamp.substr(9, 2),
+                    stamp.substr(11, 2), file.input, file.scene ? "as edited" : "step " + grouped(file.step));
+    const std::string path = file.path().string();
+    if (list_item(context.ui, fmt::format("kept {}", number++), words, false, path.c_str()))
+      context.to_open = {{path}};
   }
 }
 

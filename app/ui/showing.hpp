@@ -14,6 +14,8 @@ struct Showing {
   std::vector<std::filesystem::path> series{};  ///< The snapshots that it plays, or none.
   SceneText source{};
   std::optional<double> steps_per_second{};  ///< A limit to start with.
+  std::uint64_t first_step = 0;
+  bool saves_state = false;  ///< The command line names a file for the last state.
 };
 
 /// What the user asked to open: files, or a scene under that one name.

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "app/engine/memory_budget.hpp"
+#include "app/io/trust.hpp"
 #include "app/ui/device_memory.hpp"
+#include "app/ui/trust_question.hpp"
 
 namespace polyglow {
 namespace {
@@ -51,8 +53,12 @@ bool Viewer::tell_of_progress(double part) {
 }
 
 void Viewer::begin(Showing showing) {
+  const Staging staging =
+      std::exchange(starting_scene_, false)
+          ? with_edits(showing.staging, showing_.staging, this->staging(), showing.name == showing_.name)
+          : showing.staging;
   showing_ = std::move(showing);
-  const Staging& staging = showing_.staging;
+  unsaved_ = {};
   glfwSetWindowTitle(window_.handle(), (showing_.name + " - Polyglow").c_str());
   const ViewerReport last = std::exchange(report_, {});
   report_.screenshot = last.screenshot;
@@ -83,6 +89,11 @@ Staging Viewer::staging() const {
   staging.look = choices_.look;
   staging.path = choices_.path;
   return staging;
+}
+
+std::optional<OpenRequest> Viewer::take_request() {
+  if (to_open_) starting_scene_ = to_open_->scene.has_value();
+  return std::exchange(to_open_, std::nullopt);
 }
 
 std::optional<std::string> Viewer::take_dropped() {
@@ -135,6 +146,8 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
     }
   }
   studio_.stop();
+  hear_news(run);
+  unsaved_.keep_all(context_for(run), staging(), errands_);
   pane_.frames().request({});
   if (settings_.width == 0 && !window_.full_screen() && window_.size().y > 0) {
     preferences_.window_width = window_.size().x;
@@ -143,12 +156,40 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
   remember();
 }
 
+bool Viewer::ask_trust(const std::string& input, const std::string& code,
+                       const std::function<void(const ViewerReport&)>& on_redraw) {
+  report_.asking = visible_text(code);
+  std::optional<bool> answer;
+  while (!answer && !closing_ && glfwWindowShouldClose(window_.handle()) == GLFW_FALSE) {
+    glfwWaitEventsTimeout(0.05);
+    if (window_.take_activity()) report_.input_redraw = report_.redraws;
+    const Input events = window_.take_input({});
+    ui_.set_text_scale(preferences_.text_scale);
+    ui_.begin_frame();
+    answer = draw_trust_question(ui_, input, report_.asking, {{0, 0}, window_.size()});
+    if (std::ranges::count(events.keys, GLFW_KEY_ESCAPE) > 0) answer = false;
+    report_.controls = ui_.controls();
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    glClearColor(0, 0, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    ui_.end_frame();
+    glfwSwapBuffers(window_.handle());
+    ++report_.redraws;
+    on_redraw(report_);
+  }
+  report_.asking.clear();
+  report_.input_redraw = report_.redraws;
+  wake();
+  return answer.value_or(false);
+}
+
 ViewContext Viewer::context_for(LiveRun& run) {
   return {{ui_, run, report_.run, choices_}, showing_, pane_.ticket(), preferences_, rig_, studio_, to_open_};
 }
 
 void Viewer::hear_news(LiveRun& run) {
   const LiveStatus last = std::exchange(report_.run, run.status());
+  unsaved_.watch(report_.run);
   if (report_.run.trouble.empty() && !last.trouble.empty() && errands_.trouble() == last.trouble)
     errands_.dismiss();
   if (report_.run.overflow != last.overflow) choices_.panels_shown = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/ui/panels.hpp"
+#include "app/ui/unsaved_work.hpp"
 
 namespace polyglow {
 
@@ -21,15 +22,20 @@ class Viewer {
 
   [[nodiscard]] Screen screen() { return {pane_.frames(), current_gl_context()}; }
 
-  /// Forgets the last input, and takes this one's view.
+  /// Forgets the last input, and takes this one's view. A scene from the Scenes tab keeps the user's edits of
+  /// that.
   void begin(Showing showing);
   void begin(const std::string& name, std::vector<std::string> notes, const Staging& staging) {
     begin({name, std::move(notes), staging});
   }
-  /// Calls `on_redraw` after each redraw. Returns when that returns true, the user quits or the run fails.
+  /// Calls `on_redraw` after each redraw. Returns when that returns true, the user quits or the run fails. It
+  /// then starts to keep any unsaved work, for which the run must be finished in the usual way.
   void show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw);
+  /// Shows nothing but an input's code, until the user says whether to run it.
+  bool ask_trust(const std::string& input, const std::string& code,
+                 const std::function<void(const ViewerReport&)>& on_redraw);
   /// What the user has asked to open since the last call.
-  std::optional<OpenRequest> take_request() { return std::exchange(to_open_, std::nullopt); }
+  std::optional<OpenRequest> take_request();
   /// The first file of that.
   std::optional<std::string> take_dropped();
   void tell_of_opening(std::string name, std::string failure);
@@ -88,6 +94,8 @@ class Viewer {
   CameraRig rig_;
   Choices choices_;
   Showing showing_;
+  UnsavedWork unsaved_;
+  bool starting_scene_ = false;  ///< The last request came from the Scenes tab's Start.
   ViewerReport report_;
   std::optional<OpenRequest> to_open_;
   glm::ivec2 picture_size_{0};  ///< When it is whole, and the window's own.

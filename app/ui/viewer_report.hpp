@@ -37,6 +37,7 @@ struct ViewerReport {
   bool full_screen = false;
   std::string news{};
   std::string trouble{};
+  std::string asking{};  ///< The code that the user is being asked to trust.
 };
 
 }  // namespace polyglow

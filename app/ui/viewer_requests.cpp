@@ -4,7 +4,6 @@
 
 #include "app/engine/facing.hpp"
 #include "app/io/density_file.hpp"
-#include "app/io/scene_writer.hpp"
 #include "app/ui/viewer.hpp"
 #include "app/ui/wording.hpp"
 
@@ -28,6 +27,9 @@ void Viewer::obey(const ViewContext& context, const Input& input) {
 
 void Viewer::grant(const ViewContext& context, Wish wish) {
   switch (wish) {
+    case Wish::reset:
+      unsaved_.keep_state(context, staging(), errands_);
+      return context.run.reset();
     case Wish::home:
       choices_.following = false;
       return rig_.go_home();
@@ -122,12 +124,10 @@ void Viewer::save(const ViewContext& context, const FileDialog::Saving& saving) 
     const auto parameters =
         context.plays() || !report_.run.landmarks ? std::nullopt : std::optional(report_.run.parameters);
     errands_.start("Saving " + path.filename().string(),
-                   [path, source = showing_.source, view = staging(), parameters] {
-                     write_scene(path, source, view, parameters);
-                     return path.string();
-                   });
+                   scene_saver(path, showing_.source, staging(), parameters));
   } else {
-    save_state(saving.what, path, staging(), context.run, errands_);
+    errands_.start("Saving " + path.filename().string(),
+                   state_saver(saving.what, path, staging(), context.run));
   }
 }
 

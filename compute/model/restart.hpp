@@ -69,7 +69,8 @@ struct FirstLook {
   std::vector<glm::dvec3> landmarks;  ///< A sample of the particles that shine.
 };
 
-/// All that a run needs beyond a snapshot to go on with the same bits.
+/// All that a run needs beyond a snapshot to go on with the same bits. A plain output has only the parameters
+/// and the clock.
 struct Restart {
   Parameters parameters{};
   Units units{};
@@ -86,8 +87,20 @@ struct Restart {
   std::vector<std::byte> position_residues{};  ///< If the course is extended.
   std::vector<std::byte> velocity_residues{};
 
+  /// Whether it has the devices' numbers, as a checkpoint does.
+  [[nodiscard]] bool has_state() const { return !positions.empty(); }
   /// Whether its numbers hold under these parameters.
-  [[nodiscard]] bool suits(const Parameters& other) const { return same_forces(parameters, other); }
+  [[nodiscard]] bool suits(const Parameters& other) const {
+    return has_state() && same_forces(parameters, other);
+  }
 };
+
+inline std::uint64_t step_of(const Snapshot& snapshot) {
+  return snapshot.restart ? snapshot.restart->course.clock.step : 0;
+}
+
+inline bool is_checkpoint(const Snapshot& snapshot) {
+  return snapshot.restart && snapshot.restart->has_state();
+}
 
 }  // namespace polyglow

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 
+#include "compute/model/lineage.hpp"
 #include "compute/model/look.hpp"
 #include "compute/model/particles.hpp"
 #include "compute/model/physical_units.hpp"
@@ -74,9 +75,10 @@ struct Snapshot {
   double box_size = 0;
   std::optional<Cosmology> cosmology{};
   Staging staging{};
-  std::shared_ptr<const Restart> restart{};           ///< Of a checkpoint.
+  std::shared_ptr<const Restart> restart{};           ///< Of a checkpoint, or of a run's other HDF5 output.
   SofteningKernel kernel = SofteningKernel::plummer;  ///< That its softenings are meant for.
   std::uint32_t sampled_groups = 0;  ///< A bit for each group that a scene drew from a smooth model.
+  Lineage lineage{};                 ///< Of a run, or of a file that a run wrote.
 };
 
 }  // namespace polyglow

@@ -157,7 +157,8 @@ std::vector<std::string> choice_lines(const Parameters& parameters) {
   std::vector<std::string> lines;
   const auto add = [&](bool chosen, const std::string& what, std::string_view reason) {
     if (chosen)
-      lines.push_back(fmt::format("{}: {}", what, reason.empty() ? "as in the checkpoint" : reason));
+      lines.push_back(
+          fmt::format("{}: {}", what, reason.empty() ? "as in the run that wrote the input" : reason));
   };
   if (automatic.inputs_softening) {
     add(true, "softening", "the input's own");

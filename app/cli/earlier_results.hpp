@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/io/diagnostics_file.hpp"
+#include "app/setup/choices.hpp"
+
+namespace polyglow {
+
+/// What a run finds under the names of its series, its log and its checkpoint. The run extends what led up to
+/// its first state. With --resume, it also writes again what it had got to after that state.
+class EarlierResults {
+ public:
+  EarlierResults() = default;
+  /// Changes no file. Throws InputError for any other results, unless the options say to overwrite them.
+  EarlierResults(const Options& options, const Setup& setup);
+
+  /// Removes the snapshots that are overwritten, and marks the outputs as this run's.
+  void claim() const;
+
+  /// Whether the series has the run's first state already.
+  [[nodiscard]] bool has_first_snapshot() const { return has_first_snapshot_; }
+  /// The rows of the log that stay.
+  std::vector<DiagnosticsRow> take_rows() { return std::move(rows_); }
+
+ private:
+  void inspect_series(const Options& options, const Snapshot& input);
+  void inspect_log(const Options& options, const Snapshot& input);
+
+  Lineage lineage_;
+  std::vector<std::filesystem::path> overwritten_;
+  std::vector<std::filesystem::path> marked_;
+  bool has_first_snapshot_ = false;
+  std::vector<DiagnosticsRow> rows_;
+};
+
+}  // namespace polyglow
