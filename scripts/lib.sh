@@ -42,6 +42,17 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
+# unpack_package PACKAGE FOLDER puts the files of a Debian or Ubuntu package into a new folder, and installs nothing.
+unpack_package() {
+  local download
+  download=$(mktemp -d)
+  (cd "$download" && apt-get download -qq "$1" 2>/dev/null) || { update_package_lists && (cd "$download" && apt-get download -qq "$1"); }
+  dpkg -x "$download"/*.deb "$download/files"
+  mkdir -p "$(dirname "$2")"
+  mv "$download/files" "$2"
+  rm -r "$download"
+}
+
 # build TARGET [CMAKE_OPTION...] builds into build/release.
 build() {
   local target=$1

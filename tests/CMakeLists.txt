@@ -7,7 +7,8 @@ find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-set(shims sharing_layer/sharing_layer helpers/slow_layer helpers/fault_layer helpers/disguise_layer helpers/egl_shuffler)
+set(shims sharing_layer/sharing_layer helpers/slow_layer helpers/fault_layer helpers/disguise_layer helpers/source_layer
+          helpers/egl_shuffler helpers/full_disk)
 foreach(path IN LISTS shims)
   get_filename_component(shim "${path}" NAME)
   add_library(${shim} MODULE ${path}.cpp)
@@ -43,7 +44,7 @@ target_compile_definitions(test_cases PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT
                            POLYGLOW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
 add_executable(polyglow_tests $<TARGET_OBJECTS:test_cases>)
 target_link_libraries(polyglow_tests PRIVATE test_cases)
-add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler
+add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler full_disk
                  rule_breaker tree_step drop_file per_thread_interop)
 
 # Those that run the engine within their own process, for scripts/sanitize.

@@ -148,8 +148,8 @@ TEST(Cluster, TakesBlockStepsAndMovesTracersAsOneProcessDoes) {
   for (const Arguments& system :
        {Arguments{"tidal-stream", "--solver", "tree", "--block-steps", "--dt", "0.004"},
         Arguments{"rings"}}) {
-    const Arguments command =
-        Arguments{"run"} + system + Arguments{"--count", "3000", "--steps", "2", "--checkpoint"};
+    const Arguments command = Arguments{"run"} + system +
+                              Arguments{"--count", "3000", "--steps", "2", "--overwrite", "--checkpoint"};
     polyglow_json(command + Arguments{scratch / "one"});
     EXPECT_EQ(Process(mpirun() + ranks(3, command + Arguments{scratch / "many"})).wait().status, 0);
     EXPECT_TRUE(contents(scratch / "many") == contents(scratch / "one")) << system[0];
@@ -201,11 +201,64 @@ TEST(Cluster, IsNotJoinedWithoutALauncher) {
 
 TEST(Cluster, DealsAMachinesDevicesAmongItsRanks) {
   const std::vector<std::size_t> gpus{0, 1, 3, 4, 5};
-  EXPECT_EQ(deal_devices(gpus, {0, 1}), gpus);
-  EXPECT_THAT(deal_devices(gpus, {0, 2}), ElementsAre(0, 3, 5));
-  EXPECT_THAT(deal_devices(gpus, {1, 2}), ElementsAre(1, 4));
-  EXPECT_THAT(deal_devices(gpus, {2, 5}), ElementsAre(3));
-  EXPECT_THAT(deal_devices(gpus, {6, 8}), ElementsAre(1));
+  const auto dealt = [&](std::size_t rank, std::size_t size) {
+    std::vector<DeviceSighting> sightings;
+    for (std::size_t seer = 0; seer < size; ++seer) {
+      for (const std::size_t gpu : gpus) sightings.push_back({seer, gpu, gpu});
+    }
+    return deal_devices(sightings, rank);
+  };
+  EXPECT_EQ(dealt(0, 1), gpus);
+  EXPECT_THAT(dealt(0, 2), ElementsAre(0, 3, 5));
+  EXPECT_THAT(dealt(1, 2), ElementsAre(1, 4));
+  EXPECT_THAT(dealt(2, 5), ElementsAre(3));
+  EXPECT_THAT(dealt(6, 8), ElementsAre(1));
+}
+
+/// Each worker's rank and device.
+Json workers_of_two_ranks(const Environment& first, const Environment& second) {
+  const Arguments command{"run", "plummer", "--count", "2048", "--steps", "0", "--kernels", "cpu", "--json"};
+  const Exit exit =
+      Process(mpirun() + ranks(1, command, first) + Arguments{":"} + ranks(1, command, second)).wait();
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  const Json run = Json::parse(exit.out);
+  Json workers;
+  for (const Json& worker : run["workers"]) workers.push_back({worker["rank"], worker["device"]});
+  return workers;
+}
+
+TEST(Cluster, ARankUsesEveryGpuThatItAloneIsShown) {
+  for (const char* driver : {"twins", "rocm"}) {
+    const Environment two = disguised(driver, 2);
+    Environment other_two = two;
+    other_two["DISGUISE_FIRST"] = "3";
+    EXPECT_EQ(workers_of_two_ranks(two, other_two), Json({{0, 0}, {0, 1}, {1, 0}, {1, 1}})) << driver;
+    EXPECT_EQ(workers_of_two_ranks(two, two), Json({{0, 0}, {1, 1}})) << driver;
+  }
+}
+
+TEST(Cluster, IsJoinedUnderALauncherThatOnlySpeaksPmix) {
+  const Arguments without_open_mpis_own{
+      "-n", "2", "env", "-u", "OMPI_COMM_WORLD_SIZE", "-u", "OMPI_COMM_WORLD_RANK"};
+  const Exit exit =
+      Process(mpirun() + without_open_mpis_own +
+              Arguments{built("polyglow"), "run", "plummer", "--count", "500", "--steps", "1", "--json"})
+          .wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(Json::parse(exit.out)["workers"].size(), 2);
+}
+
+TEST(Cluster, ResumesWithOneCommandLineAndRefusesAnotherRunsFilesOnce) {
+  const Scratch scratch;
+  const auto command = [&](const char* name, const char* steps, const Arguments& more) {
+    return Arguments{"run", "plummer", "--count", "600", "--steps", steps, "--checkpoint", scratch / name} +
+           more;
+  };
+  polyglow_json(command("unbroken", "6", {}));
+  for (const char* steps : {"2", "6", "6"})
+    EXPECT_EQ(Process(mpirun() + ranks(2, command("last", steps, {"--resume"}))).wait().status, 0);
+  EXPECT_TRUE(contents(scratch / "last") == contents(scratch / "unbroken"));
+  expect_one_message(ranks(2, command("last", "6", {"--seed", "5"})), 2, "belongs to another run");
 }
 
 }  // namespace

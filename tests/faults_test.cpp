@@ -18,7 +18,7 @@ class Faults : public testing::Test {
   }
 
   std::string undisturbed() {
-    polyglow_json(run("0") + Arguments{"--checkpoint", scratch / "undisturbed"});
+    polyglow_json(run("0") + Arguments{"--overwrite", "--checkpoint", scratch / "undisturbed"});
     return contents(scratch / "undisturbed");
   }
 
@@ -41,16 +41,16 @@ TEST_F(Faults, AreToldAndChangeNoByte) {
 TEST_F(Faults, OfTheLastDeviceLeaveACheckpointThatResumes) {
   const Arguments in_scratch{"env", "-C", scratch / ".", built("polyglow")};
   for (const Arguments& named : {Arguments(), Arguments{"--checkpoint", "named"}}) {
-    const Exit exit =
-        Process(in_scratch + run("0") + named + Arguments{"--series", "s.csv", "--series-steps", "5"},
-                fault_layer("commit 0 13 -5"))
-            .wait();
+    const Exit exit = Process(in_scratch + run("0") + named +
+                                  Arguments{"--overwrite", "--series", "s.csv", "--series-steps", "5"},
+                              fault_layer("commit 0 13 -5"))
+                          .wait();
     EXPECT_EQ(exit.status, 1);
     ASSERT_THAT(exit.err, HasSubstr(std::string("The state at step 10 is saved in '") +
                                     (named.empty() ? "polyglow-rescue-" : "named'")));
     const std::size_t start = exit.err.find("saved in '") + 10;
     const std::string file = exit.err.substr(start, exit.err.find('\'', start) - start);
-    polyglow_json({"run", scratch / file, "--steps", "10", "--checkpoint", scratch / "end"});
+    polyglow_json({"run", scratch / file, "--steps", "10", "--overwrite", "--checkpoint", scratch / "end"});
     EXPECT_TRUE(contents(scratch / "end") == undisturbed());
   }
 }
@@ -107,7 +107,7 @@ TEST_F(Faults, AnOverflowStopsTheRunAndSparesTheCheckpoint) {
   const std::string good = undisturbed();
   const std::string pair =
       scratch.write("pair.csv", "mass,x,y,z,vx,vy,vz\n1,-1,0,0,0,0,0\n1,1,0,0,1e17,0,0\n");
-  const Exit exit = run_polyglow({"run", pair, "--dt", "1", "--steps", "1000", "--checkpoint",
+  const Exit exit = run_polyglow({"run", pair, "--dt", "1", "--steps", "1000", "--overwrite", "--checkpoint",
                                   scratch / "undisturbed", "--output", scratch / "end.csv"});
   EXPECT_EQ(exit.status, 1);
   EXPECT_THAT(exit.err,
@@ -117,8 +117,8 @@ TEST_F(Faults, AnOverflowStopsTheRunAndSparesTheCheckpoint) {
 }
 
 TEST_F(Faults, TheTraceHasEveryWorkersKernelsTransfersAndWaitsEvenAfterAFailure) {
-  const Arguments command =
-      run("0,0", "6") + Arguments{"--trace", scratch / "trace", "--checkpoint", scratch / "end"};
+  const Arguments command = run("0,0", "6") + Arguments{"--trace", scratch / "trace", "--overwrite",
+                                                        "--checkpoint", scratch / "end"};
   polyglow_json(command);
   std::map<int, std::map<std::string, int>> counts;
   std::map<int, double> queue_ends;

@@ -201,13 +201,13 @@ TEST(Checkpoint, IsWholeAfterAKill) {
     fs::remove(scratch / "last");
     Process run(endless(scratch / "last", "0"));
     ASSERT_TRUE(eventually([&] { return fs::exists(scratch / "last"); }));
-    // The next is being written while there is a draft beside it.
-    for (int look = 0; look < 20000 && std::distance(fs::directory_iterator(scratch / "."), {}) == 1; ++look)
+    // The next is being written while there is a draft beside it and its lock.
+    for (int look = 0; look < 20000 && std::distance(fs::directory_iterator(scratch / "."), {}) == 2; ++look)
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     run.signal(SIGKILL);
     run.wait();
     EXPECT_EQ(read_snapshot(scratch / "last").format, "checkpoint");
-    EXPECT_LE(std::distance(fs::directory_iterator(scratch / "."), {}), 2);
+    EXPECT_LE(std::distance(fs::directory_iterator(scratch / "."), {}), 3);
   }
 }
 
@@ -218,7 +218,7 @@ TEST(Checkpoint, IsWholeAfterAWriteRunsOutOfRoom) {
   polyglow_json(run + Arguments{"1"});
   const std::string before = contents(scratch / "last");
   const Exit exit = under_limit("--fsize=" + std::to_string(before.size() * 3 / 4),
-                                run + Arguments{"2", "--checkpoint-seconds", "0"});
+                                run + Arguments{"2", "--checkpoint-seconds", "0", "--overwrite"});
   expect_one_message(exit, 1, "File too large; free some space");
   EXPECT_THAT(exit.err, HasSubstr("The run goes on"));
   EXPECT_TRUE(contents(scratch / "last") == before);

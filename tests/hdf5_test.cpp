@@ -149,19 +149,79 @@ TEST(Hdf5, ReadsSeveralFilesAndMissesNone) {
   const Scratch scratch;
   const Layout part = Layout().with({{"Header/NumFilesPerSnapshot", {2}}, {"Header/NumPart_Total", {0, 4}}});
   part.write(scratch / "snap.0.hdf5");
-  Layout{.stored_in = "snap.1.hdf5"}.write(scratch / "virtual.hdf5");
-  for (const char* name : {"snap.0.hdf5", "virtual.hdf5"})
+  Layout{.stored_in = "snap.1.hdf5"}.write(scratch / "snap.virtual");
+  for (const char* name : {"snap.0.hdf5", "snap.virtual"})
     EXPECT_THAT(complaint([&] { read_snapshot(scratch / name); }),
                 testing::ContainsRegex("snap.1.hdf5'.* is missing"));
   part.write(scratch / "snap.1.hdf5");
   for (const char* name : {"snap.1.hdf5", "snap.hdf5", "snap"})
     EXPECT_EQ(read_snapshot(scratch / name).snapshot.particles.size(), 4);
-  const Loaded joined = read_snapshot(scratch / "virtual.hdf5");
+  const Loaded joined = read_snapshot(scratch / "snap.virtual");
   EXPECT_EQ(joined.snapshot.particles, Layout().read().particles);
-  EXPECT_THAT(joined.files, ElementsAre(scratch / "virtual.hdf5", scratch / "snap.1.hdf5"));
+  EXPECT_THAT(joined.files, ElementsAre(scratch / "snap.virtual", scratch / "snap.1.hdf5"));
   Layout{.datasets = {}}.write(scratch / "snap.1.hdf5");
-  EXPECT_THAT(complaint([&] { read_snapshot(scratch / "virtual.hdf5"); }),
+  EXPECT_THAT(complaint([&] { read_snapshot(scratch / "snap.virtual"); }),
               HasSubstr("PartType1/Coordinates in its part"));
+}
+
+/// Writes a snapshot whose Coordinates, or their whole group, lie in the file `other` by that means.
+void write_leading_to(const std::string& path, const std::string& means, const std::string& other) {
+  Layout layout;
+  if (means == "virtual") layout.stored_in = other;
+  layout.write(path);
+  if (means == "virtual") return;
+  const char* name = means == "group link" ? "PartType1" : "PartType1/Coordinates";
+  const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT), path);
+  H5Ldelete(file.id(), name, H5P_DEFAULT);
+  if (means == "storage") {
+    const Hdf5Handle space(H5Screate_simple(2, std::array<hsize_t, 2>{2, 3}.data(), nullptr), path);
+    const Hdf5Handle storage(H5Pcreate(H5P_DATASET_CREATE), path);
+    H5Pset_external(storage.id(), other.c_str(), 0, 6);
+    const Hdf5Handle set(
+        H5Dcreate2(file.id(), name, H5T_NATIVE_UINT8, space.id(), H5P_DEFAULT, storage.id(), H5P_DEFAULT),
+        path);
+  } else {
+    H5Lcreate_external(other.c_str(), name, file.id(), name, H5P_DEFAULT, H5P_DEFAULT);
+  }
+}
+
+TEST(Hdf5, FollowsLinksAndExternalStorageOnlyToItsOwnParts) {
+  for (const std::string means : {"link", "group link", "virtual", "storage"}) {
+    SCOPED_TRACE(means);
+    const Scratch scratch;
+    std::filesystem::create_directory(scratch / "received");
+    const std::string ending = means == "storage" ? ".raw" : ".hdf5";
+    for (const std::string name : {"snap.0", "received/private", "received/snap.0"}) {
+      Layout().write(scratch / (name + ending));
+      if (means == "storage") std::ofstream(scratch / (name + ending)) << "\1\2\3\4\5\6";
+    }
+    std::filesystem::create_symlink(scratch / ("snap.0" + ending), scratch / ("received/snap.1" + ending));
+    const std::string path = scratch / "received/snap.hdf5";
+    for (const std::string& other :
+         {scratch / "snap.0", std::string("../snap.0"), std::string("private"), std::string("snap.1")}) {
+      write_leading_to(path, means, other + ending);
+      EXPECT_THAT(complaint([&] { read_snapshot(path); }), HasSubstr("is not a part of this snapshot"))
+          << other;
+    }
+    write_leading_to(path, means, "snap.0" + ending);
+    const Loaded loaded = read_snapshot(path);
+    EXPECT_EQ(loaded.snapshot.particles, Layout().read().particles);
+    EXPECT_THAT(loaded.files, ElementsAre(path, scratch / ("received/snap.0" + ending)));
+  }
+}
+
+TEST(Hdf5, FollowsNoPartOnToAnotherFile) {
+  const Scratch scratch;
+  Layout().write(scratch / "private.hdf5");
+  for (const char* first : {"link", "virtual"}) {
+    for (const char* second : {"link", "virtual", "storage"}) {
+      write_leading_to(scratch / "snap.hdf5", first, "snap.0.hdf5");
+      write_leading_to(scratch / "snap.0.hdf5", second, "private.hdf5");
+      EXPECT_THAT(complaint([&] { read_snapshot(scratch / "snap.hdf5"); }),
+                  testing::ContainsRegex("not a part of|leads on to"))
+          << first << second;
+    }
+  }
 }
 
 TEST(Hdf5, OutlivesTheLibraryOnFilesWithNoChecksums) {

@@ -34,7 +34,7 @@ TEST(Machine, TwinsAreBothUsedButOneGpuOfTwoDriversOnce) {
   Environment same = with_drivers(scratch, {"pocl", "rusticl"});
   same.insert({{"RUSTICL_ENABLE", "llvmpipe"},
                {"OPENCL_LAYERS", built("libdisguise_layer.so")},
-               {"DISGUISE_LAYER", "same"}});
+               {"DISGUISE_LAYER", "twins"}});
   EXPECT_EQ(polyglow_json({"devices"}, same).size(), 2);
   EXPECT_EQ(polyglow_json(tiny_run(), same)["workers"].size(), 1);
 }
@@ -52,14 +52,18 @@ TEST(Machine, EmptyAndBrokenPlatformsHideNoOther) {
   EXPECT_EQ(polyglow_json({"devices"}, fault_layer("clGetDeviceIDs 0 1 -9999", both)).size(), 1);
 }
 
-TEST(Machine, EachTwinGetsItsOwnEglDeviceInAnyOrder) {
+/// The parameter is a driver that tells its GPUs apart by their UUIDs, or by their addresses.
+class EachGpu : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Of, EachGpu, testing::Values("twins", "rocm"),
+                         [](const auto& driver) { return driver.param; });
+
+TEST_P(EachGpu, GetsItsOwnEglDeviceInAnyOrder) {
   const Scratch scratch;
   const XServer server;
-  Environment environment = server.with(twin_gpus());
+  Environment environment = preloading("egl_shuffler", server.with(disguised(GetParam(), 2)));
   environment["OPENCL_LAYERS"] += ":" + built("libsharing_layer.so");
-  environment.insert({{"SHARING_LAYER", "second"},
-                      {"LD_PRELOAD", built("libegl_shuffler.so")},
-                      {"ASAN_OPTIONS", "verify_asan_link_order=0"}});
+  environment["SHARING_LAYER"] = "second";
+  if (GetParam() == "rocm") environment["EGL_SHUFFLER_BY"] = "address";
   const Json devices = polyglow_json({"devices"}, environment);
   for (const auto& [order, device] : {std::pair{"321", 0U}, {"321", 1U}, {"213", 0U}, {"132", 1U}}) {
     environment["EGL_SHUFFLER"] = order;

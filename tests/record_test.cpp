@@ -77,6 +77,27 @@ TEST_F(Record, MakesAnMp4OfEveryFrameUnderAnyName) {
   EXPECT_THAT(biases, testing::Each(testing::DoubleNear(0, 1)));
 }
 
+TEST_F(Record, IsH264WithColourTagsOnAnFfmpegThatIgnoresColourFlagsAndPrefersAnotherEncoder) {
+  // It names its own default before all other options for the output, and drops those flags.
+  const Environment later = with_ffmpeg(R"(for word; do
+  shift
+  if [ -n "$skip" ]; then skip=; continue; fi
+  case $word in
+    -colorspace | -color_primaries | -color_trc | -color_range) skip=1 ;;
+    pipe:0) set -- "$@" "$word" -c:v mpeg4 ;;
+    *) set -- "$@" "$word" ;;
+  esac
+done
+PATH=${PATH#*:} exec ffmpeg "$@")");
+  polyglow_json(small("record") + Arguments{"--frames", "2", "--output", scratch / "a.mp4"}, later);
+  EXPECT_EQ(Process({"ffprobe", "-v", "error", "-show_entries",
+                     "stream=codec_name,pix_fmt,color_range,color_space,color_transfer,color_primaries",
+                     "-of", "csv", scratch / "a.mp4"})
+                .wait()
+                .out,
+            "stream,h264,yuv420p,tv,bt709,iec61966-2-1,bt709\n");
+}
+
 TEST_F(Record, SaysThatFfmpegIsMissingOrDiedAndKeepsTheOldVideo) {
   const std::string video = scratch.write("old.mp4", "precious");
   const Arguments command = small("record") + Arguments{"--frames", "40", "--output", video};

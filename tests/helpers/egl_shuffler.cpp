@@ -1,12 +1,13 @@
 // For LD_PRELOAD: EGL seems to have several GPUs, which are all its own first device.
 //
 // EGL_SHUFFLER=312 lists three, with the UUIDs of disguise_layer.cpp in that order. Opening one prints its
-// number.
+// number. With EGL_SHUFFLER_BY=address they have no UUIDs, but DRM nodes on that layer's PCI buses.
 #define EGL_NO_X11
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <dlfcn.h>
 
+#include <array>
 #include <cstring>
 #include <iostream>
 
@@ -31,8 +32,10 @@ EGLBoolean query_devices(EGLint room, EGLDeviceEXT* devices, EGLint* count) {
   return EGL_TRUE;
 }
 
-const char* query_string(EGLDeviceEXT /*device*/, EGLint /*name*/) {
-  return "EGL_EXT_device_persistent_id";
+const char* query_string(EGLDeviceEXT device, EGLint name) {
+  static constexpr std::array nodes{"/dev/dri/shuffled1", "/dev/dri/shuffled2", "/dev/dri/shuffled3"};
+  if (name == EGL_DRM_DEVICE_FILE_EXT) return nodes.at(static_cast<std::size_t>(number_of(device) - 1));
+  return std::getenv("EGL_SHUFFLER_BY") != nullptr ? "EGL_EXT_device_drm" : "EGL_EXT_device_persistent_id";
 }
 
 EGLBoolean query_uuid(EGLDeviceEXT device, EGLint /*name*/, EGLint room, void* uuid, EGLint* size) {
@@ -47,6 +50,16 @@ Function* real(Function* /*own*/, const char* name) {
 }
 
 }  // namespace
+
+char* own_realpath(const char* path, char* resolved) asm("realpath");
+
+/// Follows the link from such a node to its PCI device.
+[[gnu::visibility("default")]] char* own_realpath(const char* path, char* resolved) {
+  constexpr std::string_view start = "/sys/class/drm/shuffled";
+  if (resolved != nullptr || !std::string_view(path).starts_with(start))
+    return real(own_realpath, "realpath")(path, resolved);
+  return strdup((std::string("/sys/devices/0000:0") + path[start.size()] + ":00.0").c_str());
+}
 
 __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char* procname) {
   const auto as_result = [](auto* function) {

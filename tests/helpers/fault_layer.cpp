@@ -10,9 +10,9 @@
 //           hang: until the next rule is set, or for ever
 //           crash
 //           skip: a kernel seems to run, and does not
+//           partial: only its first work-group runs
 #include <array>
 #include <condition_variable>
-#include <csignal>
 #include <iostream>
 #include <mutex>
 #include <sstream>
@@ -52,7 +52,7 @@ class Saboteur {
     return std::exchange(strikes_, 0);
   }
 
-  /// Returns an error code, "skip", or nothing if the call should be made.
+  /// Returns an error code, "skip", "partial", or nothing if the call should be made.
   std::string decide(std::string_view call, std::string_view kernel) {
     thread_local History history;
     std::unique_lock lock(mutex_);
@@ -61,7 +61,7 @@ class Saboteur {
     if (effect.empty()) return {};
     ++strikes_;
     history.doomed = effect.ends_with('!');
-    if (effect == "crash" && std::signal(SIGSEGV, SIG_DFL) != SIG_ERR) static_cast<void>(std::raise(SIGSEGV));
+    if (effect == "crash") crash();
     if (effect != "hang") return effect;
     std::cerr << "(hanging)\n";
     changed_.wait(lock, [&] { return rules_ != history.rule; });
@@ -126,8 +126,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   next().clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
   const std::string effect = saboteur().decide("clEnqueueNDRangeKernel", name.data());
   if (effect == "skip") return next().clEnqueueMarkerWithWaitList(queue, waits, after, event);
-  if (!effect.empty()) return std::stoi(effect);
-  return next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, after, event);
+  if (!effect.empty() && effect != "partial") return std::stoi(effect);
+  return next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, effect.empty() ? global : local,
+                                       local, waits, after, event);
 }
 
 }  // namespace

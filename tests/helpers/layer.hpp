@@ -5,6 +5,7 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -26,6 +27,11 @@ void fill_table(cl_icd_dispatch& table);
 inline std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+/// As a call through a null pointer does.
+inline void crash() {
+  if (std::signal(SIGSEGV, SIG_DFL) != SIG_ERR) static_cast<void>(std::raise(SIGSEGV));
 }
 
 /// Replies to a query.

@@ -71,6 +71,17 @@ TEST(Library, GivesTheBitsAndThePictureOfTheProgram) {
   EXPECT_TRUE(contents(scratch / "library.png") == contents(scratch / "program.png"));
 }
 
+TEST(Library, RunsTheCodeOfAFileOnlyIfItIsTrusted) {
+  const Scratch scratch;
+  setenv("XDG_CONFIG_HOME", (scratch / "config").c_str(), 1);
+  const std::string scene = scratch.write(
+      "scene.toml", std::string(drag_tables) + "1\n[[component]]\nmodel = 'point'\nvelocity = [1, 0, 0]");
+  EXPECT_THAT([&] { Simulation::open(scene); }, ThrowsMessage<InputError>(HasSubstr("set trust")));
+  Simulation trusted = Simulation::open(scene, {.time_step = 0.01, .trust = true});
+  trusted.run_until(1);
+  EXPECT_NEAR(trusted.particles()[0].velocity[0], std::exp(-1), 1e-4);
+}
+
 TEST(Library, NewParticlesGiveTheBitsOfANewSimulation) {
   for (const Solver solver : {Solver::direct, Solver::tree}) {
     Simulation reused = cluster(1, {.devices = {0, 0}, .solver = solver});

@@ -10,6 +10,7 @@
 //   nobody    its query names no device
 //   broken    it accepts everything and copies nothing back
 //   unlisted-glx   it shares only under GLX, and lists no extension
+//   intel     it shares only under EGL, and there it crashes in clCreateFromGLBuffer
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <GL/glx.h>
@@ -109,6 +110,8 @@ cl_int get_gl_context_info(const cl_context_properties* properties, cl_gl_contex
   require(take_gl(properties, rest) != nullptr && rest.size() == 3,
           "the query needs a GL context and a platform");
   if (layer().mode == "unlisted-glx" && glXGetCurrentContext() == nullptr) return CL_INVALID_OPERATION;
+  if (layer().mode == "intel" && eglGetCurrentContext() == nullptr)
+    return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
   thread_local int questions = 0;
   if (layer().mode == "second" && ++questions == 1) return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
   cl_device_id device = nullptr;
@@ -152,6 +155,7 @@ cl_int release_context(cl_context context) {
 }
 
 cl_mem create_from_gl_buffer(cl_context context, cl_mem_flags flags, GLuint name, cl_int* error) {
+  if (layer().mode == "intel") crash();
   const std::scoped_lock lock(layer().mutex);
   require(layer().contexts.contains(context), "the context is not shared with GL");
   check_thread(context);

@@ -16,16 +16,22 @@ class DrivenWindow : public testing::Test {
     launch(scene() + arguments, environment);
   }
 
-  void launch(const Arguments& arguments, Environment environment = {}) {
+  void launch(const Arguments& arguments, const Environment& environment = {}) {
+    start(arguments, environment);
+    await([](const Json& now) { return now["pictures"] > 0; });
+    xdotool({"mousemove", "600", "400"});
+  }
+
+  /// Does not wait for a picture.
+  void start(const Arguments& arguments, Environment environment = {}) {
     program_.reset();
     std::filesystem::remove(scratch / "status.json");
     environment["XDG_CONFIG_HOME"] = scratch / "config";
+    environment["XDG_STATE_HOME"] = scratch / "state";
     program_.emplace(Arguments{built("polyglow")} + arguments +
                          Arguments{"--size", "900x900", "--status-file", scratch / "status.json",
                                    "--screenshot-dir", scratch / "shots"},
                      server_.with(environment));
-    await([](const Json& now) { return now["pictures"] > 0; });
-    xdotool({"mousemove", "600", "400"});
   }
 
   /// The first status that meets the condition.

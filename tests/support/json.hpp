@@ -39,12 +39,26 @@ inline std::string pocl_alone() {
   return scratch / "";
 }
 
-/// Two of PoCL's devices, as GPUs that differ only in their UUIDs.
-inline Environment twin_gpus() {
+/// PoCL's devices, as the GPUs of a driver that helpers/disguise_layer.cpp knows.
+inline Environment disguised(const std::string& driver, int devices) {
+  std::string names = "pthread";
+  for (int more = 1; more < devices; ++more) names += " pthread";
   return {{"OPENCL_LAYERS", built("libdisguise_layer.so")},
-          {"DISGUISE_LAYER", "twins"},
-          {"POCL_DEVICES", "pthread pthread"},
+          {"DISGUISE_LAYER", driver},
+          {"POCL_DEVICES", names},
           {"OCL_ICD_VENDORS", pocl_alone()}};
+}
+
+/// Two GPUs that differ only in their UUIDs.
+inline Environment twin_gpus() {
+  return disguised("twins", 2);
+}
+
+/// Loads one of the helpers into the program.
+inline Environment preloading(const std::string& helper, Environment environment) {
+  environment["LD_PRELOAD"] = built("lib" + helper + ".so");
+  environment["ASAN_OPTIONS"] = "verify_asan_link_order=0";
+  return environment;
 }
 
 /// Only these of the installed drivers, in a new folder.
