@@ -88,9 +88,13 @@ int process_id() {
 }
 
 std::vector<std::string> environment_entries() {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
-  return entries;
+  // Debian's OpenCL loader cuts OPENCL_LAYERS short where it stands, and a child must get all of it.
+  static const std::vector<std::string> at_start = [] {
+    std::vector<std::string> entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+    return entries;
+  }();
+  return at_start;
 }
 
 bool errors_go_to_terminal() {
@@ -100,6 +104,7 @@ bool errors_go_to_terminal() {
 void prepare_process() {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   ignored_at_start(SIGHUP);
+  environment_entries();
 }
 
 void crash_quietly() {

@@ -27,7 +27,7 @@ std::filesystem::path state_folder();
 std::filesystem::path usual_driver_folder();
 
 int process_id();
-/// Each as NAME=value.
+/// Each as NAME=value, as prepare_process() found them.
 std::vector<std::string> environment_entries();
 bool errors_go_to_terminal();
 /// For main(): text is in UTF-8, and a limit on the size of files is an error like a full disk.

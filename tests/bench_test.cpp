@@ -70,11 +70,11 @@ TEST_F(Bench, ChecksMixedSplinesAgainstTheirOwnLaw) {
 
 TEST_F(Bench, GivesAFastWrongDriverNoScore) {
   for (const auto& [cases, rule, words] :
-       {std::array{"direct", "direct_partials 0 9+ partial", "forces are wrong"},
-        {"direct", "commit 0 1+ partial", "did not move"},
+       {std::array{"direct", "direct_partials 0 9+ feign1", "forces are wrong"},
+        {"direct", "commit 0 1+ feign2", "did not move"},
         {"direct", "commit 0 1+ skip", "did not run"},
-        {"buffer-staged", "flatten_image 0 3+ partial", "picture is wrong"},
-        {"direct", "multiply_add 0 2+ partial", "wrong result"},
+        {"buffer-staged", "flatten_image 0 3+ feign1", "picture is wrong"},
+        {"direct", "multiply_add 0 2+ feign1", "wrong result"},
         {"direct", "predict 0 2 -5", "CL_OUT_OF_RESOURCES"}}) {
     EXPECT_EQ(run_polyglow(quick(cases), fault_layer(rule)).status, 1) << rule;
     const Json of = results()["cases"][0];

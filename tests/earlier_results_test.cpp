@@ -20,7 +20,7 @@ class EarlierRun : public WorkFolder {
     static_cast<void>(
         folder.write("in.toml",
                      "count = 40\n[solver]\nintegrator = 'hermite'\ndt = 0.125\nsoftening = 0.05\n"
-                     "[[field]]\nmodel = 'point'\nmass = 1000\n[[component]]\nmodel = 'plummer'\n"
+                     "[[field]]\nmodel = 'point-mass'\nmass = 1000\n[[component]]\nmodel = 'plummer'\n"
                      "position = [40, 0, 0]\nvelocity = [0, 5, 0]\n"));
   }
 

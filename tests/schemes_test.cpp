@@ -131,7 +131,7 @@ TEST(Checkpoint, OfVersion2AlwaysLoads) {
   EXPECT_EQ(parameters.surroundings.force.value().knobs.at(0).value, 0.25);
   EXPECT_EQ(restart->jerks.size(), 20 * 16);
   EXPECT_EQ(restart->strides.size(), 20);
-  const Json run = polyglow_json({"run", path, "--steps", "2"});
+  const Json run = polyglow_json({"run", path, "--steps", "2", "--trust"});
   EXPECT_EQ(run["last_step"], 5);
   EXPECT_EQ(run["energy_initial"], restart->course.initial_totals.value().energy());
   EXPECT_NEAR(run["energy_final"].get<double>(), -8.496087, 1e-5);

@@ -89,7 +89,8 @@ void Simulation::go_back() {
 bool Simulation::fall_back(const WorkersLost& lost) {
   if (!default_devices_ || steps_taken() > 0) return false;
   for (const auto& loss : lost.losses()) devices_[plan_.devices[loss.worker]].unusable = loss.cause;
-  const WorkerPlan rest{default_devices(devices_)};
+  WorkerPlan rest = plan_;
+  rest.devices = default_devices(devices_);
   if (!devices_[rest.devices.front()].unusable.empty()) return false;
   try {
     check_memory(count(), footprint(), rest, devices_, cluster_);

@@ -18,11 +18,14 @@ constexpr std::string_view safe_verdict = "safe";
 /// All that a verdict depends on. Intel's driver crashes with some versions of Mesa and not with others.
 std::string sharing_key(const DeviceInfo& device, GlApi api) {
   const GLubyte* version = glGetString(GL_VERSION);
-  const char* layers = std::getenv("OPENCL_LAYERS");
-  return digest_text(fmt::format(
-      "{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", device.platform, device.name, device.driver, device.identity(),
-      static_cast<int>(api), current_gl_renderer(),
-      version != nullptr ? reinterpret_cast<const char*>(version) : "", layers != nullptr ? layers : ""));
+  std::string layers;
+  for (const std::string& entry : environment_entries()) {
+    if (entry.starts_with("OPENCL_LAYERS=")) layers = entry;
+  }
+  return digest_text(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", device.platform, device.name,
+                                 device.driver, device.identity(), static_cast<int>(api),
+                                 current_gl_renderer(),
+                                 version != nullptr ? reinterpret_cast<const char*>(version) : "", layers));
 }
 
 /// The verdict on disk, or else that of a new trial: `safe_verdict`, or what went wrong.

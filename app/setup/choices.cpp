@@ -185,7 +185,7 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
   // All ranks take part, since some may have been given their devices.
   const std::vector<std::size_t> dealt = deal_devices(setup.devices, cluster);
   if (setup.plan.devices.empty()) setup.plan.devices = dealt;
-  setup.plan.by_default = leaves_devices_open(options);
+  setup.plan.by_default = options.plan.devices.empty() && options.plan.shares.empty() && !options.all_devices;
   keep_own_shares(setup.plan, cluster);
   check_plan(setup.plan, setup.devices.size());
 }

@@ -162,7 +162,6 @@ bool Viewer::ask_trust(const std::string& input, const std::string& code,
   std::optional<bool> answer;
   while (!answer && !closing_ && glfwWindowShouldClose(window_.handle()) == GLFW_FALSE) {
     glfwWaitEventsTimeout(0.05);
-    if (window_.take_activity()) report_.input_redraw = report_.redraws;
     const Input events = window_.take_input({});
     ui_.set_text_scale(preferences_.text_scale);
     ui_.begin_frame();
@@ -175,6 +174,7 @@ bool Viewer::ask_trust(const std::string& input, const std::string& code,
     ui_.end_frame();
     glfwSwapBuffers(window_.handle());
     ++report_.redraws;
+    if (window_.take_activity() || Interface::behind()) report_.input_redraw = report_.redraws;
     on_redraw(report_);
   }
   report_.asking.clear();

@@ -10,7 +10,7 @@
 //           hang: until the next rule is set, or for ever
 //           crash
 //           skip: a kernel seems to run, and does not
-//           partial: only its first work-group runs
+//           feign1 or feign2: likewise, but its launch is counted once or twice, as if it had run
 #include <array>
 #include <condition_variable>
 #include <iostream>
@@ -52,7 +52,7 @@ class Saboteur {
     return std::exchange(strikes_, 0);
   }
 
-  /// Returns an error code, "skip", "partial", or nothing if the call should be made.
+  /// Returns an error code, an effect on a kernel, or nothing if the call should be made.
   std::string decide(std::string_view call, std::string_view kernel) {
     thread_local History history;
     std::unique_lock lock(mutex_);
@@ -119,16 +119,45 @@ void hook(cl_icd_dispatch& table, std::string_view name) {
   table.*Entry = Hook<Entry>::call;
 }
 
+/// A kernel's last two arguments, which its thread sets just before the launch.
+struct LaunchCount {
+  cl_mem counts = nullptr;
+  cl_uint slot = 0;
+};
+
+LaunchCount& last_launch_count() {
+  thread_local LaunchCount last;
+  return last;
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+  LaunchCount& last = last_launch_count();
+  if (value != nullptr && size == sizeof(void*)) std::memcpy(static_cast<void*>(&last.counts), value, size);
+  if (value != nullptr && size == sizeof last.slot) std::memcpy(&last.slot, value, size);
+  return Hook<&cl_icd_dispatch::clSetKernelArg>::call(kernel, index, size, value);
+}
+
+void count_launch(cl_command_queue queue, cl_uint times) {
+  const auto [counts, slot] = last_launch_count();
+  cl_uint count = 0;
+  next().clEnqueueReadBuffer(queue, counts, CL_TRUE, slot * sizeof count, sizeof count, &count, 0, nullptr,
+                             nullptr);
+  count += times;
+  next().clEnqueueWriteBuffer(queue, counts, CL_TRUE, slot * sizeof count, sizeof count, &count, 0, nullptr,
+                              nullptr);
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
               const std::size_t* global, const std::size_t* local, cl_uint waits, const cl_event* after,
               cl_event* event) {
   std::array<char, 128> name{};
   next().clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
   const std::string effect = saboteur().decide("clEnqueueNDRangeKernel", name.data());
-  if (effect == "skip") return next().clEnqueueMarkerWithWaitList(queue, waits, after, event);
-  if (!effect.empty() && effect != "partial") return std::stoi(effect);
-  return next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, effect.empty() ? global : local,
-                                       local, waits, after, event);
+  if (effect.starts_with("feign")) count_launch(queue, effect == "feign1" ? 1 : 2);
+  if (effect == "skip" || effect.starts_with("feign"))
+    return next().clEnqueueMarkerWithWaitList(queue, waits, after, event);
+  if (!effect.empty()) return std::stoi(effect);
+  return next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, after, event);
 }
 
 }  // namespace
@@ -156,6 +185,7 @@ void fill_table(cl_icd_dispatch& table) {
   HOOK(clFinish);
   HOOK(clWaitForEvents);
   HOOK(clReleaseContext);
+  table.clSetKernelArg = set_argument;
   table.clEnqueueNDRangeKernel = launch;
 }
 
