@@ -218,7 +218,7 @@ TEST_F(Choosing, AgainOnResumingWithOtherPhysics) {
   EXPECT_LT(resumed({"--G", "100"})["dt"], 0.2 * first["dt"].get<double>());
 
   const std::string comet = POLYGLOW_FIXTURES "/defaults/comet.csv";
-  polyglow_json({"run", comet, "--steps", "2", "--checkpoint", kept});
+  polyglow_json({"run", comet, "--steps", "2", "--overwrite", "--checkpoint", kept});
   const Json longer = resumed({"--dt", "0.5"});
   EXPECT_EQ(longer["integrator"], "hermite");
   EXPECT_EQ(longer["dt"], 0.5);

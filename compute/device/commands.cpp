@@ -45,7 +45,10 @@ void Device::enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const {
   const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
   kernel.setArg(arguments, launch_counts_);
   kernel.setArg(arguments + 1, launches_.expect(name, grid.counts));
-  const bool first = launched_.insert(name).second;
+  // Each build of a kernel, as for another precision, has a first launch of its own.
+  cl_program program = nullptr;
+  kernel.getInfo(CL_KERNEL_PROGRAM, &program);
+  const bool first = launched_.insert(name + std::to_string(reinterpret_cast<std::uintptr_t>(program))).second;
   const auto enqueue = [&](cl::Event* wanted) {
     // Drivers finish compiling a kernel at its first launch.
     if (first) pulse_->set_compiling(true);
