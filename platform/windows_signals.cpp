@@ -15,8 +15,8 @@ bool ignored_at_start(int /*number*/) {
 }
 
 bool comes_from_outside(int number) {
-  constexpr unsigned control_c_exit = 0xC000013A;
-  return static_cast<unsigned>(number) == control_c_exit;
+  constexpr auto control_c_exit = static_cast<int>(0xC000013A);
+  return number == control_c_exit;
 }
 
 }  // namespace polyglow

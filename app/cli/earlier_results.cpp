@@ -109,18 +109,19 @@ EarlierResults::EarlierResults(const Options& options, const Setup& setup) : lin
 void EarlierResults::inspect_series(const Options& options, const Snapshot& input) {
   const bool marked = series_output(options, 0).format() != "hdf5";
   if (marked) marked_.emplace_back(options.series);
-  const std::vector<std::uint64_t> steps = steps_in_series(options);
+  std::vector<std::uint64_t> steps = steps_in_series(options);
   const CommonStep of_all =
       marked && !steps.empty() ? series_in_common(options, input) : before_lineage(input);
   RunPointReader reader;
   // From the last, so that a refusal says how far the series has got.
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const std::vector<fs::path> files = series_output(options, *step).files();
+  std::ranges::reverse(steps);
+  for (const std::uint64_t step : steps) {
+    const std::vector<fs::path> files = series_output(options, step).files();
     const std::optional<RunPoint> point = marked ? std::nullopt : reader.read(files.front());
-    if (!result_stays(fmt::format("the series of '{}'", files.front().string()), *step,
+    if (!result_stays(fmt::format("the series of '{}'", files.front().string()), step,
                       point ? last_common_step(point->lineage, lineage_) : of_all, options, input)) {
       overwritten_.insert(overwritten_.end(), files.begin(), files.end());
-    } else if (*step == step_of(input)) {
+    } else if (step == step_of(input)) {
       has_first_snapshot_ = true;
     }
   }

@@ -48,7 +48,8 @@ void Device::enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const {
   // Each build of a kernel, as for another precision, has a first launch of its own.
   cl_program program = nullptr;
   kernel.getInfo(CL_KERNEL_PROGRAM, &program);
-  const bool first = launched_.insert(name + std::to_string(reinterpret_cast<std::uintptr_t>(program))).second;
+  const bool first =
+      launched_.insert(name + std::to_string(reinterpret_cast<std::uintptr_t>(program))).second;
   const auto enqueue = [&](cl::Event* wanted) {
     // Drivers finish compiling a kernel at its first launch.
     if (first) pulse_->set_compiling(true);

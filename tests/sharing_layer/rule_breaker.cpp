@@ -13,7 +13,7 @@ namespace {
 void work(const DeviceInfo& info, const NativeGl& compositor, std::string_view rule) {
   ProgramCache programs;
   Pairing pairing = pair_contexts(info, programs, compositor, BufferPath::shared,
-                                  [](auto...) { return SharingOutcome{.conclusive = false}; });
+                                  [](const auto&...) { return SharingOutcome{.conclusive = false}; });
   const Device& device = *pairing.device;
   GlName buffer = make_buffer(256, GL_DYNAMIC_COPY);
   cl::Kernel invert(device.build("probe.cl", Precision::fp32), "invert");
