@@ -55,13 +55,15 @@ void VideoFile::start_encoder(int width, int height, double frames_per_second) {
   try {
     // The colours are tagged, or players would guess them from the size. Since ffmpeg 7, the frames' own tags
     // replace those given as flags. With no encoder named, some builds would write MPEG-4 Part 2.
+    constexpr const char* filters =
+        "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,"
+        "format=yuv420p,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
     // clang-format off
     encoder_.emplace(std::vector<std::string>{
         "ffmpeg", "-nostdin", "-loglevel", "error", "-y",
         "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", fmt::format("{}x{}", width, height),
         "-framerate", fmt::format("{}", frames_per_second), "-i", "pipe:0",
-        "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_int,"
-               "format=yuv420p,setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1",
+        "-vf", filters,
         "-c:v", "libx264", "-crf", "15", "-movflags", "+faststart", "-f", "mp4", "file:" + file_->draft().string()},
         std::map<std::string, std::string>(), true);
     // clang-format on
