@@ -116,6 +116,20 @@ TEST_P(EarlierSeries, OneLineWithResumeIsSafeToRepeatAfterAKillAndAfterTheEnd) {
   EXPECT_TRUE(files("b-") == files("a-"));
 }
 
+TEST_P(EarlierSeries, AKillBetweenTwoSnapshotsLeavesNoExtraOneAndNoDraft) {
+  run("run in.toml --steps 11" + kept("a-", GetParam()));
+  run("run in.toml --steps 5 --checkpoint five");
+  const std::string line = "run in.toml --resume" + kept("b-", GetParam()) + " --steps ";
+  run(line + "4");
+  std::filesystem::rename(folder / "five", folder / "b-last");
+  const std::string draft = folder.write(".b-s_000008." + GetParam() + ".polyglow-0123abcd.part", "cut");
+  for (int again = 0; again < 2; ++again) {
+    run(line + "11");
+    EXPECT_TRUE(files("b-") == files("a-"));
+  }
+  EXPECT_FALSE(std::filesystem::exists(draft));
+}
+
 TEST_P(EarlierSeries, ThatIsAheadIsRefusedUnlessOverwrittenAndThenNothingStaleIsLeft) {
   const std::string series = " --series s." + GetParam() + " --series-steps 4";
   const std::string log = " --diagnostics log.csv --diagnostics-steps 2";

@@ -122,7 +122,7 @@ void EarlierResults::inspect_series(const Options& options, const Snapshot& inpu
                       point ? last_common_step(point->lineage, lineage_) : of_all, options, input)) {
       overwritten_.insert(overwritten_.end(), files.begin(), files.end());
     } else if (step == step_of(input)) {
-      has_first_snapshot_ = true;
+      first_snapshot_ = step;
     }
   }
 }

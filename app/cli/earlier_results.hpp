@@ -16,8 +16,8 @@ class EarlierResults {
   /// Removes the snapshots that are overwritten, and marks the outputs as this run's.
   void claim() const;
 
-  /// Whether the series has the run's first state already.
-  [[nodiscard]] bool has_first_snapshot() const { return has_first_snapshot_; }
+  /// Whether that is the run's first step, and the series has it already.
+  [[nodiscard]] bool keeps_snapshot(std::uint64_t step) const { return first_snapshot_ == step; }
   /// The rows of the log that stay.
   std::vector<DiagnosticsRow> take_rows() { return std::move(rows_); }
 
@@ -28,7 +28,7 @@ class EarlierResults {
   Lineage lineage_;
   std::vector<std::filesystem::path> overwritten_;
   std::vector<std::filesystem::path> marked_;
-  bool has_first_snapshot_ = false;
+  std::optional<std::uint64_t> first_snapshot_;
   std::vector<DiagnosticsRow> rows_;
 };
 

@@ -22,7 +22,7 @@ std::uint64_t Recorder::steps_to_next(std::uint64_t step) const {
 bool Recorder::record(Simulation& simulation, const std::stop_token& stop) {
   const std::uint64_t step = simulation.step();
   const auto is_due = [&](const std::string& path, std::uint64_t every, std::optional<std::uint64_t> last) {
-    return !path.empty() && (!last || (step % every == 0 && step != *last));
+    return !path.empty() && ((!last && !midway_) || (step % every == 0 && step != last));
   };
   Due due{.series = is_due(options_.series, options_.series_steps, series_step_),
           .diagnostics = is_due(options_.diagnostics, options_.diagnostics_steps, diagnostics_step_)};
@@ -104,9 +104,8 @@ void Recorder::write_snapshots(const Capture& capture, Due due, const std::optio
   };
   if (due.output) attempt(options_.output, [&] { save({options_.output, options_.writing}, true); });
   if (!due.series && !due.diagnostics) return;
-  const bool first = !std::exchange(claimed_, true);
-  if (first) earlier_.claim();
-  if (due.series && (!first || !earlier_.has_first_snapshot()))
+  if (!std::exchange(claimed_, true)) earlier_.claim();
+  if (due.series && !earlier_.keeps_snapshot(clock.step))
     save(series_output(options_, clock.step), !std::exchange(told_of_series_, true));
   if (!due.diagnostics) return;
   attempt(options_.diagnostics, [&] {

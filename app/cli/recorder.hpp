@@ -14,9 +14,13 @@ namespace polyglow {
 /// writes.
 class Recorder {
  public:
-  /// Only the leader needs the `earlier` results.
-  explicit Recorder(Options options, EarlierResults earlier = {})
-      : options_(std::move(options)), checkpoints_(options_.checkpoint), earlier_(std::move(earlier)) {}
+  /// Only the leader needs the `earlier` results. A run that --resume took up `midway` has no snapshot or row
+  /// for its start, so that its files are those of an unbroken run.
+  explicit Recorder(Options options, EarlierResults earlier = {}, bool midway = false)
+      : options_(std::move(options)),
+        midway_(midway),
+        checkpoints_(options_.checkpoint),
+        earlier_(std::move(earlier)) {}
 
   /// From `step` to the next at which something is due.
   [[nodiscard]] std::uint64_t steps_to_next(std::uint64_t step) const;
@@ -44,6 +48,7 @@ class Recorder {
   void wait();
 
   Options options_;
+  bool midway_;
   Stopwatch since_checkpoint_;
   std::optional<std::uint64_t> series_step_;
   std::optional<std::uint64_t> diagnostics_step_;

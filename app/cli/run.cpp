@@ -85,7 +85,8 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
 void run(Setup& setup, const Options& options, Cluster& cluster, Oversight oversight) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
-  Recorder recorder(options, cluster.leads() ? EarlierResults(options, setup) : EarlierResults());
+  Recorder recorder(options, cluster.leads() ? EarlierResults(options, setup) : EarlierResults(),
+                    setup.first_step != step_of(setup.input));
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
   Spared<Offscreen> offscreen;
   const bool drawing = !options.frame.empty() || !options.density.empty();

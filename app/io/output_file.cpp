@@ -31,12 +31,20 @@ std::string draft_prefix(const fs::path& path) {
   return fmt::format(".{}.polyglow-", path.filename().string().substr(0, 200));
 }
 
+/// The first file of a numbered set also stands for the others.
+bool is_draft_of(std::string name, const fs::path& path) {
+  const std::string prefix = draft_prefix(path);
+  constexpr std::string_view first_number = "_000000";
+  if (const std::size_t at = prefix.rfind(first_number); at < name.size() && name[at] == '_')
+    name.replace(at, name.find_first_not_of("0123456789", at + 1) - at, first_number);
+  return name.starts_with(prefix) && name.ends_with(".part");
+}
+
 void remove_dead_drafts(const fs::path& path) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
     const fs::path& draft = entry.path();
-    if (draft.extension() == ".part" && draft.filename().string().starts_with(draft_prefix(path)))
-      remove_if_abandoned(draft);
+    if (is_draft_of(draft.filename().string(), path)) remove_if_abandoned(draft);
   }
 }
 
