@@ -4,6 +4,7 @@
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/outputs.hpp"
+#include "app/io/output_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
@@ -14,10 +15,7 @@ namespace {
 
 /// Parts replace an earlier file of the snapshot's own name, which would be opened in their place.
 void remove_whole_file(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(path, absent) || std::ranges::any_of(inputs, [&](const auto& input) {
-        return std::filesystem::equivalent(input, path, absent);
-      }))
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent) || is_among(path, inputs))
     return;
   std::filesystem::remove(path);
   print_message("note: the parts replace the earlier '{}'\n", path.string());

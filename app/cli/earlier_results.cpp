@@ -83,9 +83,7 @@ CommonStep log_in_common(const fs::path& log, const std::vector<DiagnosticsRow>&
 void inspect_checkpoint(const Options& options, const Snapshot& input, std::span<const fs::path> inputs) {
   std::error_code absent;
   if (fs::file_size(options.checkpoint, absent) == 0 || absent) return;
-  if (std::ranges::any_of(
-          inputs, [&](const fs::path& own) { return fs::equivalent(own, options.checkpoint, absent); }))
-    return;
+  if (is_among(options.checkpoint, inputs)) return;
   const std::optional<RunPoint> point = RunPointReader().read(options.checkpoint);
   if (point && point->checkpoint) {
     result_stays(fmt::format("the checkpoint '{}'", options.checkpoint), point->step,

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <deque>
 #include <random>
@@ -126,11 +127,14 @@ void write_together(std::span<const fs::path> paths,
   for (OutputFile& file : files) file.commit();
 }
 
+bool is_among(const fs::path& path, std::span<const fs::path> files) {
+  std::error_code absent;
+  return std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(path, file, absent); });
+}
+
 void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {
-  for (const fs::path& input : inputs) {
-    if (std::error_code absent; fs::equivalent(output, input, absent))
-      throw InputError(fmt::format("'{}' is the input; choose another name for the output", output.string()));
-  }
+  if (is_among(output, inputs))
+    throw InputError(fmt::format("'{}' is the input; choose another name for the output", output.string()));
 }
 
 void check_output(const fs::path& output) {

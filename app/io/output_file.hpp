@@ -54,6 +54,9 @@ std::string time_stamp();
 /// The name of a hidden file that goes with an output, such as .log.csv.polyglow-lock for that `purpose`.
 std::filesystem::path hidden_beside(const std::filesystem::path& output, std::string_view purpose);
 
+/// Whether it is one of these files, under any name.
+bool is_among(const std::filesystem::path& path, std::span<const std::filesystem::path> files);
+
 /// Whether it is a device, a pipe or an open stream.
 bool is_stream(const std::filesystem::path& path);
 
