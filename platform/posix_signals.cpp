@@ -11,6 +11,10 @@ std::span<const int> stop_signals() {
   return numbers;
 }
 
+std::optional<int> closed_pipe_signal() {
+  return SIGPIPE;
+}
+
 bool ignored_at_start(int number) {
   static const bool no_hangup = [] {
     struct sigaction action {};

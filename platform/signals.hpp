@@ -1,12 +1,16 @@
 // The signals that ask a process to stop.
 #pragma once
 
+#include <optional>
 #include <span>
 
 namespace polyglow {
 
 /// SIGINT and SIGTERM; and where there are such, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU and SIGPIPE.
 std::span<const int> stop_signals();
+
+/// SIGPIPE, where writing to a closed pipe raises it.
+std::optional<int> closed_pipe_signal();
 
 /// Whether the process was started with this signal ignored on purpose, as nohup does with SIGHUP. Drivers'
 /// compilers set handlers of their own, so the first call must come before any driver is loaded.

@@ -10,6 +10,10 @@ std::span<const int> stop_signals() {
   return numbers;
 }
 
+std::optional<int> closed_pipe_signal() {
+  return std::nullopt;
+}
+
 bool ignored_at_start(int /*number*/) {
   return false;
 }

@@ -184,7 +184,7 @@ TEST(Cluster, AnInterruptOfOneRankStopsAllAndKeepsTheState) {
   const Arguments noting_its_id{
       ":", "-n", "1", "sh", "-c", R"(echo $$ >"$0"; exec "$@")", scratch / "id", built("polyglow")};
   Process job(mpirun() + ranks(2, command) + noting_its_id + command);
-  ASSERT_TRUE(eventually([&] { return occurrences(job.err(), "step ") > 0; }));
+  ASSERT_TRUE(eventually([&] { return occurrences(job.err(), " left\n") > 0; }));
   kill(std::stoi(contents(scratch / "id")), SIGINT);
   const Exit exit = job.wait();
   EXPECT_EQ(exit.status, 1);

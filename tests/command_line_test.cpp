@@ -78,7 +78,7 @@ TEST(CommandLine, AnInterruptedRunStillWritesItsState) {
   const Scratch scratch;
   Process run({built("polyglow"), "run", "plummer", "--count", "500", "--steps", "1e9", "--output",
                scratch / "end.csv"});
-  ASSERT_TRUE(eventually([&] { return run.err().find("step ") != std::string::npos; }));
+  ASSERT_TRUE(eventually([&] { return run.err().find(" left\n") != std::string::npos; }));
   run.signal(SIGINT);
   const Exit exit = run.wait();
   EXPECT_EQ(exit.status, 1);

@@ -60,7 +60,10 @@ TEST_F(Limits, ARunUnderNohupOutlivesItsTerminal) {
 }
 
 TEST_F(Limits, AClosedPipeEndsARunWithItsCheckpoint) {
-  for (const auto& [log, rest] : {std::pair{"/dev/stdout", "| head -n 4"}, {"log.csv", "2>&1 | head -n 1"}}) {
+  // The readers leave during the steps, at the first message, and before it.
+  for (const auto& [log, rest] : {std::pair{"/dev/stdout", "| head -n 4"},
+                                  {"log.csv", "2>&1 | head -n 1"},
+                                  {"early.csv", "2>&1 | true"}}) {
     std::filesystem::remove(folder / "last");
     EXPECT_EQ(in_shell(long_run + std::string(log), rest).status, 1) << rest;
     EXPECT_EQ(polyglow_json({"info", folder / "last"})["format"], "checkpoint");

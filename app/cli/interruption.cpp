@@ -57,4 +57,8 @@ Interruption::~Interruption() {
   if (!signalled().by_any) handle_with(SIG_DFL);
 }
 
+void defer_closed_pipe() {
+  if (const auto number = closed_pipe_signal()) static_cast<void>(std::signal(*number, note_signal));
+}
+
 }  // namespace polyglow

@@ -17,4 +17,8 @@ class Interruption {
   std::jthread watcher_;
 };
 
+/// Keeps a pipe that closes from now on for the next Interruption to act on. A run prints while it is set up,
+/// and how it ends must not depend on how soon its reader leaves. Other signals end the set-up at once.
+void defer_closed_pipe();
+
 }  // namespace polyglow

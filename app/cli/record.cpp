@@ -129,6 +129,7 @@ void record_command(const Options& options, Cluster& cluster) {
     throw InputError("the video needs a name; add --output FILE.mp4, or FILE.png for numbered pictures");
   const PictureSize size = options.size.value_or(PictureSize{1920, 1080});
   VideoFile video(options.video, size.width, size.height, options.frames_per_second, options.overwrite);
+  defer_closed_pipe();
   Setup setup = set_up(options, cluster);
   check_not_input(options.video, setup.files);
   oversee(options, setup.devices, cluster,

@@ -129,6 +129,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
 }  // namespace
 
 void run_command(const Options& options, Cluster& cluster) {
+  defer_closed_pipe();
   const std::list<OutputLock> locks = cluster.leads() ? lock_outputs(options) : std::list<OutputLock>();
   Setup setup = set_up(options, cluster);
   oversee(options, setup.devices, cluster,

@@ -183,6 +183,7 @@ Options with_remembered_devices(Options options, const Settings& settings,
 void window_command(const Options& options, Cluster& cluster) {
   if (cluster.place().size > 1)
     throw InputError("the window runs in one process; under mpirun, use 'polyglow run' with --frame");
+  defer_closed_pipe();
   const std::list<OutputLock> locks = lock_outputs(options);
   SettingsFile settings;
   std::vector<std::string> missing;
