@@ -10,6 +10,8 @@ namespace polyglow {
 namespace {
 
 constexpr std::size_t max_partials_bytes = std::size_t{256} << 20U;
+/// Of targets, in one launch of the search for neighbours. They fill the largest GPU.
+constexpr std::size_t most_groups_a_search = 2048;
 
 std::size_t segment_length(std::size_t sources) {
   // Beyond 4096 segments they grow again, so that the partial sums of one group of targets stay small.
@@ -114,13 +116,23 @@ bool DirectSum::find_neighbours(const Request& request, Interlude& interlude) {
   if (find_neighbours_() == nullptr)
     find_neighbours_ = {device_.build("direct_neighbours.cl", Precision::fp32, vectors_define(form_)),
                         "find_neighbours"};
-  const LaunchPacer::Work work{.items = request.target_count,
-                               .cost = static_cast<double>(request.source_count),
-                               .granule = group_size_ * lanes_of(form_)};
-  return neighbours_pacer_.run(interlude, work, [&](std::size_t first, std::size_t count) {
-    device_.launch(find_neighbours_, {.width = divide_up(count, lanes_of(form_)), .group = group_size_},
-                   request.sources, request.source_count, request.targets, first, count, request.forces);
-  });
+  // Launches are shortened by taking fewer sources. On a GPU, fewer targets would take just as long.
+  const std::size_t group = group_size_ * lanes_of(form_);
+  const std::size_t blocks = divide_up(request.target_count, group * most_groups_a_search);
+  for (std::size_t first = 0, block = 0; block < blocks; ++block) {
+    const std::size_t count = (request.target_count - first) / (blocks - block);
+    const cl::Buffer& squares = partials_.reserve(device_, count * sizeof(Quad));
+    const LaunchPacer::Work work{
+        .items = request.source_count, .cost = static_cast<double>(count), .granule = 32};
+    const auto enqueue = [&](std::size_t first_source, std::size_t sources) {
+      device_.launch(find_neighbours_, {.width = divide_up(count, lanes_of(form_)), .group = group_size_},
+                     request.sources, first_source, first_source + sources, request.targets, first, count,
+                     squares, request.forces);
+    };
+    if (!neighbours_pacer_.run(interlude, work, enqueue)) return false;
+    first += count;
+  }
+  return true;
 }
 
 bool DirectSum::sum_from(std::size_t first_target, const Request& request, Interlude& interlude) {
