@@ -63,11 +63,18 @@ class DrivenWindow : public testing::Test {
     });
   }
 
+  /// Follows the control until it stays. A scroll bar comes a frame after its cause, and may wrap text anew.
   void point_at(const std::string& control, int rightwards = 0) {
-    const Json place =
-        await([&](const Json& now) { return now["controls"].contains(control); })["controls"][control];
-    act({"mousemove", std::to_string(place[0].get<int>() + rightwards),
-         std::to_string(place[1].get<int>() + nudge_++ % 3)});
+    const auto find = [&] {
+      return await([&](const Json& now) { return now["controls"].contains(control); })["controls"][control];
+    };
+    ASSERT_TRUE(eventually([&] {
+      const Json place = find();
+      act({"mousemove", std::to_string(place[0].get<int>() + rightwards),
+           std::to_string(place[1].get<int>() + nudge_++ % 3)});
+      return find() == place;
+    })) << control
+        << " keeps moving";
   }
 
   void click(const std::string& control, int rightwards = 0) {
