@@ -5,27 +5,10 @@
 #include <numeric>
 
 #include "compute/gravity/direct_sum.hpp"
+#include "tests/support/launch_tally.hpp"
 
 namespace polyglow {
 namespace {
-
-/// Reports that every launch takes a second, however little it does.
-class LaunchTally final : public Interlude {
- public:
-  explicit LaunchTally(double wanted_seconds) : wanted_seconds_(wanted_seconds) {}
-
-  [[nodiscard]] double launch_seconds() const override { return wanted_seconds_; }
-  Launch launch(std::string_view /*phase*/, const std::function<void()>& enqueue, bool /*brief*/) override {
-    enqueue();
-    ++launches_;
-    return {Outcome::timed, 1};
-  }
-  [[nodiscard]] std::size_t launches() const { return launches_; }
-
- private:
-  double wanted_seconds_;
-  std::size_t launches_ = 0;
-};
 
 /// The first rows pull, and the rest are tracers. Their coordinates are whole numbers, so no sum is rounded.
 class DirectNeighbours : public testing::TestWithParam<KernelForm> {

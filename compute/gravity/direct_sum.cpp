@@ -117,20 +117,20 @@ bool DirectSum::find_neighbours(const Request& request, Interlude& interlude) {
     find_neighbours_ = {device_.build("direct_neighbours.cl", Precision::fp32, vectors_define(form_)),
                         "find_neighbours"};
   // Launches are shortened by taking fewer sources. On a GPU, fewer targets would take just as long.
-  const std::size_t group = group_size_ * lanes_of(form_);
-  const std::size_t blocks = divide_up(request.target_count, group * most_groups_a_search);
-  for (std::size_t first = 0, block = 0; block < blocks; ++block) {
-    const std::size_t count = (request.target_count - first) / (blocks - block);
-    const cl::Buffer& squares = partials_.reserve(device_, count * sizeof(Quad));
+  const std::size_t blocks =
+      divide_up(request.target_count, group_size_ * lanes_of(form_) * most_groups_a_search);
+  if (blocks == 0) return true;
+  for (const Share block : split(request.target_count, std::vector<double>(blocks, 1))) {
+    const cl::Buffer& squares = partials_.reserve(device_, block.count * sizeof(Quad));
     const LaunchPacer::Work work{
-        .items = request.source_count, .cost = static_cast<double>(count), .granule = 32};
+        .items = request.source_count, .cost = static_cast<double>(block.count), .granule = 32};
     const auto enqueue = [&](std::size_t first_source, std::size_t sources) {
-      device_.launch(find_neighbours_, {.width = divide_up(count, lanes_of(form_)), .group = group_size_},
-                     request.sources, first_source, first_source + sources, request.targets, first, count,
-                     squares, request.forces);
+      device_.launch(find_neighbours_,
+                     {.width = divide_up(block.count, lanes_of(form_)), .group = group_size_},
+                     request.sources, first_source, first_source + sources, request.targets, block.first,
+                     block.count, squares, request.forces);
     };
     if (!neighbours_pacer_.run(interlude, work, enqueue)) return false;
-    first += count;
   }
   return true;
 }

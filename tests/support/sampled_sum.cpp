@@ -1,20 +1,9 @@
 #include "tests/support/sampled_sum.hpp"
 
 #include "compute/gravity/direct_sum.hpp"
+#include "tests/support/launch_tally.hpp"
 
 namespace polyglow {
-namespace {
-
-class NoInterlude final : public Interlude {
- public:
-  [[nodiscard]] double launch_seconds() const override { return 1; }
-  Launch launch(std::string_view /*phase*/, const std::function<void()>& enqueue, bool /*brief*/) override {
-    enqueue();
-    return {Outcome::timed, 1};
-  }
-};
-
-}  // namespace
 
 std::vector<Force> sampled_sum(const Particles& particles, const Parameters& parameters,
                                std::span<const std::size_t> rows, KernelForm form) {
@@ -26,7 +15,7 @@ std::vector<Force> sampled_sum(const Particles& particles, const Parameters& par
   const std::size_t bytes = row_bytes(Column::force, parameters.precision);
   device.copy(held[Column::position], held.next_positions(), state.count() * bytes);
   const cl::Buffer targets = device.upload(std::vector<cl_uint>(rows.begin(), rows.end()));
-  NoInterlude interlude;
+  LaunchTally interlude(1);
   DirectSum(device, gravity_in(units, parameters), form)
       .evaluate({held.next_positions(), state.count(), targets, rows.size(), held.next_forces(), true},
                 interlude);

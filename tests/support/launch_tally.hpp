@@ -1,0 +1,25 @@
+#pragma once
+
+#include "compute/gravity/interlude.hpp"
+
+namespace polyglow {
+
+/// Counts launches, and reports that each takes a second, however little it does.
+class LaunchTally final : public Interlude {
+ public:
+  explicit LaunchTally(double wanted_seconds) : wanted_seconds_(wanted_seconds) {}
+
+  [[nodiscard]] double launch_seconds() const override { return wanted_seconds_; }
+  Launch launch(std::string_view /*phase*/, const std::function<void()>& enqueue, bool /*brief*/) override {
+    enqueue();
+    ++launches_;
+    return {Outcome::timed, 1};
+  }
+  [[nodiscard]] std::size_t launches() const { return launches_; }
+
+ private:
+  double wanted_seconds_;
+  std::size_t launches_ = 0;
+};
+
+}  // namespace polyglow
