@@ -72,7 +72,7 @@ polyglow_module(compute/splat USES compute/gravity)
 polyglow_module(render USES platform LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
 polyglow_module(app/engine USES compute/settings compute/splat render)
 polyglow_module(app/io USES compute/model LINKS nlohmann_json::nlohmann_json
-                PRIVATE_LINKS PNG::PNG HDF5::HDF5 Iconv::Iconv tomlplusplus::tomlplusplus
+                PRIVATE_LINKS PNG::PNG HDF5::HDF5 ZLIB::ZLIB polyglow_minizip Iconv::Iconv tomlplusplus::tomlplusplus
                               polyglow_stb polyglow_scenes polyglow_fonts)
 polyglow_module(app/setup USES app/engine app/io)
 polyglow_module(app/ui USES app/engine app/io)

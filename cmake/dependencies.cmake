@@ -1,4 +1,4 @@
-# Finds the libraries. Those that come in several forms each get one target: polyglow_gl, _imgui and _stb.
+# Finds the libraries. Those that come in several forms each get one target: polyglow_gl, _imgui, _minizip and _stb.
 
 find_package(OpenCL REQUIRED)
 find_package(glm REQUIRED)
@@ -6,6 +6,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(tomlplusplus REQUIRED)
 find_package(nanoflann REQUIRED)
@@ -46,6 +47,12 @@ endif()
 find_path(POLYGLOW_STB stb_truetype.h REQUIRED PATH_SUFFIXES stb DOC "The folder of stb's headers")
 add_library(polyglow_stb INTERFACE)
 target_include_directories(polyglow_stb SYSTEM INTERFACE "${POLYGLOW_STB}")
+
+find_path(POLYGLOW_MINIZIP_HEADERS minizip/unzip.h REQUIRED DOC "The folder that holds minizip's")
+find_library(POLYGLOW_MINIZIP minizip REQUIRED DOC "zlib's reader of zip archives")
+add_library(polyglow_minizip INTERFACE)
+target_include_directories(polyglow_minizip SYSTEM INTERFACE "${POLYGLOW_MINIZIP_HEADERS}")
+target_link_libraries(polyglow_minizip INTERFACE "${POLYGLOW_MINIZIP}" ZLIB::ZLIB)
 
 if(NOT POLYGLOW_WINDOW)
   return()

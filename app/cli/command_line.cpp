@@ -117,10 +117,11 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
         ->required(command->bit != for_window);
   }
   options.plays = (command->bit & (for_window | for_record)) != 0;
-  options.asks_trust = command->bit == for_window;
-  if (options.plays)
+  options.is_window = command->bit == for_window;
+  if (options.plays || std::find(argv, argv + argc, std::string_view("--partial")) != argv + argc)
     app.add_option("MORE", options.more_inputs,
-                   "Further snapshots, to play in turn. INPUT may also be their folder")
+                   options.plays ? "Further snapshots, to play in turn. INPUT may also be their folder"
+                                 : "Further parts of the snapshot")
         ->type_name("");
   if (command->bit == for_convert)
     app.add_option("OUT", options.output, "The file to write")->type_name("")->required();

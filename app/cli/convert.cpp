@@ -53,6 +53,7 @@ void convert_command(const Options& options, Cluster& cluster) {
   if (snapshot.restart && output.format() != "hdf5") lost.emplace_back("the step and the physics of its run");
   if (!loaded.unread.empty())
     lost.push_back(fmt::format("the fields that are not read: {}", fmt::join(loaded.unread, ", ")));
+  const std::string conversion = output.conversion(snapshot);
   output.write(snapshot);
   if (options.writing.files > 1) remove_whole_file(options.output, loaded.files);
 
@@ -62,6 +63,7 @@ void convert_command(const Options& options, Cluster& cluster) {
   }
   print_message("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
                 fmt::join(written, ", "));
+  print_conversion(options.output, conversion);
   print_losses(options.output, lost);
   if (options.json)
     fmt::print("{}", dump({{"format", output.format()},

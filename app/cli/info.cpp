@@ -13,6 +13,26 @@
 namespace polyglow {
 namespace {
 
+/// How a stored value becomes a physical one, as "a/h" or "a^0.5".
+std::string scaling_words(Scaling scaling) {
+  std::string words = scaling.a == 0 ? "1" : scaling.a == 1 ? "a" : fmt::format("a^{}", scaling.a);
+  if (scaling.h != 0) words += scaling.h == -1 ? "/h" : fmt::format(" h^{}", scaling.h);
+  return words;
+}
+
+Json describe_cosmology(const Snapshot& snapshot) {
+  if (!snapshot.cosmology) return {};
+  const Cosmology& own = *snapshot.cosmology;
+  const auto if_known = [](bool known, double value) { return known ? Json(value) : Json(); };
+  return {{"scale_factor", own.scale_factor()},
+          {"h", if_known(own.hubble > 0, own.hubble)},
+          {"omega_matter", if_known(own.omega_matter > 0, own.omega_matter)},
+          {"omega_lambda", if_known(own.omega_matter > 0, own.omega_lambda)},
+          {"length_factor", scaling_words(own.conventions.length)},
+          {"mass_factor", scaling_words(own.conventions.mass)},
+          {"velocity_factor", scaling_words(own.conventions.velocity)}};
+}
+
 Json describe(const Loaded& loaded) {
   const Snapshot& snapshot = loaded.snapshot;
   const Bulk bulk = bulk_of(snapshot.particles);
@@ -33,13 +53,14 @@ Json describe(const Loaded& loaded) {
       {"center_of_mass", to_json(bulk.centre)},
       {"kinetic_energy", bulk.kinetic},
       {"momentum", to_json(bulk.momentum)},
-      {"time", snapshot.time},
+      {"time", loaded.header_time.value_or(snapshot.time)},
       {"step", snapshot.restart ? Json(snapshot.restart->course.clock.step) : Json()},
       {"G", snapshot.gravitational_constant},
       {"softening", to_json(stated_softening(snapshot))},
       {"units", units ? Json{{"cm", units->length}, {"g", units->mass}, {"cm/s", units->velocity}} : Json()},
       {"box_size", snapshot.box_size > 0 ? Json(snapshot.box_size) : Json()},
       {"redshift", snapshot.cosmology ? Json(snapshot.cosmology->redshift) : Json()},
+      {"cosmology", describe_cosmology(snapshot)},
       {"files", files},
       {"unread", loaded.unread}};
 }
@@ -108,6 +129,16 @@ std::string for_people(const Json& value) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+void print_facts(const Json& facts) {
+  for (const auto& [key, value] : facts.items()) {
+    std::string label = key;
+    std::replace(label.begin(), label.end(), '_', ' ');
+    // A cosmological header's time is mostly the scale factor.
+    if (value.empty() || (key == "time" && !facts["cosmology"].is_null())) continue;
+    key == "cosmology" ? print_facts(value) : fmt::print("{:<16}{}\n", label, for_people(value));
+  }
+}
+
 }  // namespace
 
 void info_command(const Options& options, Cluster& cluster) {
@@ -119,13 +150,18 @@ void info_command(const Options& options, Cluster& cluster) {
   print_notes(options.input, loaded.notes);
   const Json facts = describe(loaded);
   Json all = facts;
+  const bool comoving = loaded.snapshot.cosmology.has_value();
   describe_choices({wanted, constant.value_or(loaded.snapshot.gravitational_constant)}, loaded.snapshot, all);
   all["force"] = describe_force(wanted.surroundings.force);
+  if (comoving) all["choices"] = Json::array();
   if (options.json) return fmt::print("{}", dump(all));
-  for (const auto& [key, value] : facts.items()) {
-    std::string label = key;
-    std::replace(label.begin(), label.end(), '_', ' ');
-    if (!value.empty()) fmt::print("{:<16}{}\n", label, for_people(value));
+  print_facts(facts);
+  if (comoving) {
+    fmt::print(
+        "\nIts values are comoving, as stored: multiply each by its unit and its factor for the physical "
+        "one.\n"
+        "It can be shown and converted. To simulate it with no box and no expansion, add --isolated.\n");
+    return;
   }
   print_components(all["components"]);
   if (!all["choices"].empty()) fmt::print("\nA run with no options has:\n");

@@ -32,8 +32,13 @@ void Opener::start(const OpenRequest& request, const WorkerPlan& plan) {
   options.input = paths.front();
   options.more_inputs.assign(paths.begin() + 1, paths.end());
   options.scene = request.scene;
-  options.plays = options.asks_trust = true;
+  options.plays = options.is_window = true;
   options.plan = plan;
+  if (request.scene) {
+    // It is the present input, edited.
+    options.isolated = command_.isolated;
+    options.reading.partial = command_.reading.partial;
+  }
   options.unlisted_sharing = command_.unlisted_sharing;
   options.reading.on_progress = [this](double part) {
     // A reader first looks at the header, and the last part of the work is not reading.

@@ -99,8 +99,12 @@ constexpr std::array table{
            [](Options& o, Text t) { o.count = whole(t, 1, max_particles); }},
     Option{"--seed", "S", "Random seed of a scene. Default: 1", reading,
            [](Options& o, Text t) { o.seed = whole(t, 0, UINT64_MAX); }},
-    Option{"--columns", "LIST", "The columns of a table or a .npy array, such as x,y,z,vx,vy,vz,_,mass; _ skips one",
+    Option{"--columns", "LIST", "The columns of a table or of plain arrays, such as x,y,z,vx,vy,vz,_,mass; _ skips one",
            reading, [](Options& o, Text t) { o.reading.columns = t; }},
+    Option{"--partial", nullptr, "Open the given parts of a snapshot without the others", reading,
+           [](Options& o, Text) { o.reading.partial = true; }},
+    Option{"--isolated", nullptr, "Take a cosmological or periodic snapshot in physical values, with no box and no "
+           "expansion", reading, [](Options& o, Text) { o.isolated = true; }},
     Option{"--solver", "NAME", "auto, direct or tree. Default: the faster for the system's size", computing,
            [](Options& o, Text t) {
              o.preferences.solver = choice<std::optional<SolverKind>>(t, {{"auto", {}},
@@ -157,6 +161,8 @@ constexpr std::array table{
            [](Options& o, Text t) { o.output = path(t); }},
     Option{"--format", "NAME", "Of snapshots: csv, tsv, npy, hdf5, gadget1, gadget2, tipsy or tipsy-native",
            saving | for_convert, [](Options& o, Text t) { o.writing.format = t; }},
+    Option{"--as-stored", nullptr, "Convert no value to the units that the output's format implies, even if other "
+           "programs then misread it", saving | for_convert, [](Options& o, Text) { o.writing.as_stored = true; }},
     Option{"--files", "N", "Split a Gadget or HDF5 snapshot into this many files", for_convert,
            [](Options& o, Text t) { o.writing.files = whole(t, 1, 512); }},
     Option{"--byte-order", "NAME", "big or little. Default: big for Tipsy, little for Gadget", for_convert,

@@ -27,6 +27,7 @@ void check_inputs_are_safe(const Options& options, std::span<const std::filesyst
 void check_inputs_are_safe(const Options& options, const OpenedInput& input);
 
 /// To standard error, if there are any.
+void print_conversion(const std::string& path, const std::string& conversion);
 void print_losses(const std::string& path, const std::vector<std::string>& losses);
 
 }  // namespace polyglow

@@ -26,15 +26,15 @@ Progress::~Progress() {
   if (terminal_ && shown_) static_cast<void>(std::fputs("\x1b[K", stderr));
 }
 
-void Progress::show(const std::string& place, double time, double done, double seconds_left) {
+void Progress::show(const std::string& place, double done, double seconds_left) {
   if (quiet_.seconds() < (terminal_ ? 0.2 : 5)) return;
   quiet_ = {};
   shown_ = true;
   constexpr std::size_t width = 20;
   done = std::clamp(done, 0.0, 1.0);
-  print_message("[{:<{}}] {:3.0f}%  {}, time {:.6g}, {} left{}",
-                std::string(static_cast<std::size_t>(done * width), '#'), width, std::floor(100 * done),
-                place, time, rough_duration(seconds_left), terminal_ ? "\x1b[K\r" : "\n");
+  print_message("[{:<{}}] {:3.0f}%  {}, {} left{}", std::string(static_cast<std::size_t>(done * width), '#'),
+                width, std::floor(100 * done), place, rough_duration(seconds_left),
+                terminal_ ? "\x1b[K\r" : "\n");
 }
 
 }  // namespace polyglow

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "compute/device/stopwatch.hpp"
@@ -17,10 +16,7 @@ class Progress {
   ~Progress();
 
   /// `done` is from 0 to 1.
-  void show(std::uint64_t step, double time, double done, double seconds_left) {
-    show("step " + std::to_string(step), time, done, seconds_left);
-  }
-  void show(const std::string& place, double time, double done, double seconds_left);
+  void show(const std::string& place, double done, double seconds_left);
 
  private:
   bool terminal_;

@@ -69,7 +69,7 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
   oversight.quitting = stop.get_token();
   if (setup.series.empty())
     oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
-  const auto units = setup.input.units;
+  const InputUnits units = units_of(setup.input);
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
                         offscreen->screen(), lone_process(), oversight);
   std::optional<Reel> reel;
@@ -101,7 +101,8 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
                                            {units, time, view.camera.span(), view.colouring, view.look})
                              : std::move(image));
     const double done = static_cast<double>(frame + 1) / static_cast<double>(film.frames);
-    progress.show(fmt::format("frame {} of {}", frame + 1, film.frames), time, done,
+    const std::string when = units.cosmology ? epoch_words(time) : fmt::format("time {:.6g}", time);
+    progress.show(fmt::format("frame {} of {}, {}", frame + 1, film.frames, when), done,
                   stopwatch.seconds() * (1 / done - 1));
   }
   const std::string written = video.finish();

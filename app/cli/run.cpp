@@ -55,13 +55,14 @@ double take_steps(Simulation& simulation, const Options& options, std::uint64_t 
     const double done =
         options.until ? (simulation.time() - start) / (*options.until - start) : 1 - steps_left() / all;
     if (simulation.cluster().leads())
-      progress.show(simulation.step(), simulation.time(), done, steps_left() * seconds);
+      progress.show(fmt::format("step {}, time {:.6g}", simulation.step(), simulation.time()), done,
+                    steps_left() * seconds);
   }
   return seconds;
 }
 
 void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options& options,
-                    const std::optional<PhysicalUnits>& units) {
+                    const InputUnits& units) {
   const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
   const bool leads = simulation.cluster().leads();
   View view = automatic_view(simulation, width, height);
@@ -90,7 +91,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
   Spared<Offscreen> offscreen;
   const bool drawing = !options.frame.empty() || !options.density.empty();
-  const auto units = setup.input.units;
+  const InputUnits units = units_of(setup.input);
   if (drawing || options.plan.interop)
     offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
   oversight.quitting = stop.get_token();
@@ -118,7 +119,9 @@ void run(Setup& setup, const Options& options, Cluster& cluster, Oversight overs
     outcome.force_error = simulation.force_error(stop.get_token());
   }
   if (drawing) write_pictures(simulation, *offscreen, options, units);
-  print_summary(simulation, outcome, options.json);
+  // Comoving values have no energy of their own.
+  if (units.cosmology) outcome = {};
+  if (options.json || !units.cosmology) print_summary(simulation, outcome, options.json);
   if (cluster.any(stop.stop_requested())) {
     throw std::runtime_error(fmt::format(
         "interrupted; the outputs hold the state at step {}{}", simulation.step(),

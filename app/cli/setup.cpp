@@ -6,6 +6,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/resuming.hpp"
 #include "app/io/trust.hpp"
+#include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/settings/choice.hpp"
 #include "platform/console.hpp"
@@ -29,11 +30,29 @@ void print_physics(const Setup& setup, bool only_forces) {
   for (const ExternalField& field : parameters.surroundings.fields)
     words += fmt::format(", {} field", name_of(field.model));
   if (const auto& force = parameters.surroundings.force)
-    words += force->file.empty() ? ", a force of its own" : ", the force in " + visible_text(force->file);
+    words += force->file.empty() ? ", a force of its own"
+                                 : ", the force in " + printable(force->file, force->file.size());
   print_message("{}: {}\n", setup.name, words);
   if (only_forces) return;
   for (const std::string& line : choice_lines(parameters)) print_message("  {}\n", line);
   if (!setup.device_choice.empty()) print_message("  {}\n", setup.device_choice);
+}
+
+/// An output that cannot hold the system is refused before the first step.
+void print_conversions(const Options& options, const Setup& setup) {
+  if (options.only_forces) return;
+  const Snapshot& input = setup.input;
+  const double constant = setup.parameters.gravitational_constant;
+  const Snapshot result{.particles = {},
+                        .time = input.time,
+                        .gravitational_constant = constant,
+                        .units = constant == input.gravitational_constant ? input.units : std::nullopt,
+                        .box_size = input.box_size,
+                        .cosmology = input.cosmology};
+  if (!options.output.empty())
+    print_conversion(options.output, SnapshotOutput(options.output, options.writing).conversion(result));
+  if (!options.series.empty())
+    print_conversion(options.series, series_output(options, step_of(input)).conversion(result));
 }
 
 }  // namespace
@@ -53,11 +72,12 @@ Setup set_up(const Options& options, Cluster& cluster) {
   Setup setup = choose_run(options, std::move(start.input), cluster);
   setup.first_step = start.first_step;
   if (!setup.untrusted) remember_force(setup.parameters);
-  if (!setup.series.empty()) {
+  if (cluster.leads()) print_conversions(options, setup);
+  if (setup.series.size() > 1) {
     print_message("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                   setup.series.front().string(), setup.series.back().string());
   } else if (cluster.leads()) {
-    print_physics(setup, options.only_forces);
+    if (!setup.input.cosmology) print_physics(setup, options.only_forces);
     print_notes(setup.name, setup.notes);
   }
   return setup;

@@ -33,7 +33,7 @@ void write_status(const std::string& path, const ViewerReport& report) {
 
 Showing showing_of(const Setup& setup, const Options& options) {
   const Snapshot& input = setup.input;
-  Showing showing{setup.name,  setup.notes,  input.staging, input.units,
+  Showing showing{setup.name,  setup.notes,  input.staging, units_of(input),
                   setup.files, setup.series, setup.source};
   showing.first_step = step_of(input);
   showing.saves_state = !options.checkpoint.empty() || !options.output.empty();

@@ -18,11 +18,7 @@ Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
   if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
       parameters_.gravitational_constant)
     snapshot.units.reset();
-  if (course_.clock.step != step_of(*input_)) {
-    state_.unpack(snapshot.particles);
-    // It has moved as an isolated system.
-    snapshot.cosmology.reset();
-  }
+  if (course_.clock.step != step_of(*input_)) state_.unpack(snapshot.particles);
   if (!potentials && !accelerations) return snapshot;
   for (const Force& force : state_.forces()) {
     if (potentials) snapshot.potentials.push_back(force.potential);

@@ -1,19 +1,9 @@
 // Which column of a table or an array holds what.
 #pragma once
 
-#include <span>
-
-#include "app/io/loaded.hpp"
+#include "app/io/column_names.hpp"
 
 namespace polyglow {
-
-enum class Field : std::uint8_t { id, mass, x, y, z, vx, vy, vz, type, group, softening };
-inline constexpr std::array<std::string_view, 11> field_names{"id", "mass", "x",    "y",     "z",        "vx",
-                                                              "vy", "vz",   "type", "group", "softening"};
-
-constexpr std::string_view name_of(Field field) {
-  return field_names.at(static_cast<std::size_t>(field));
-}
 
 /// Faults are InputErrors, without the file's name or line.
 class Columns {
@@ -29,7 +19,12 @@ class Columns {
     return places_.at(static_cast<std::size_t>(field));
   }
   [[nodiscard]] std::size_t width() const { return names_.size(); }
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// Empty where none is stated.
+  [[nodiscard]] const std::string& unit(std::size_t column) const { return units_[column]; }
+  [[nodiscard]] bool has_field(std::size_t column) const;
   [[nodiscard]] bool assumed() const { return assumed_; }
+  [[nodiscard]] bool is_given() const { return given_; }
   /// How many of its names it knows.
   [[nodiscard]] std::size_t known() const;
   /// Throws unless they make a particle, in one way only.
@@ -37,13 +32,14 @@ class Columns {
 
   /// With one more column before them.
   [[nodiscard]] Columns after_unnamed() const;
-  /// Takes a row of units, if that is what these are.
-  bool take_units(std::span<const std::string> row);
-  /// Gives the particles what the columns lack, and notes what was assumed.
-  void finish(Loaded& loaded) const;
+  /// Gives each column that has no unit the one in its place.
+  void add_units(std::span<const std::string> units);
+  /// For columns that were named elsewhere: takes the units of the file's own names, and the names of those
+  /// that are skipped.
+  void add_header(std::span<const std::string> names);
 
  private:
-  [[nodiscard]] std::optional<double> unit_of(Field first, std::size_t count, Dimension dimension) const;
+  void place_field(Field field, std::size_t column);
 
   std::vector<std::string> names_;
   std::vector<std::string> units_;
@@ -52,6 +48,18 @@ class Columns {
   bool given_ = false;
   bool assumed_ = false;
 };
+
+bool is_skipped_column(std::string_view name);
+
+/// How many names a list for --columns has.
+std::size_t count_given_columns(std::string_view list);
+/// Whether values of this shape are more likely to have a column for each particle than a row. `given` is as
+/// count_given_columns() has it.
+bool looks_transposed(std::size_t rows, std::size_t width, std::size_t given);
+/// With more columns than this, there is no doubt of it.
+inline constexpr std::size_t widest_table = 64;
+/// Throws the refusal of such values.
+[[noreturn]] void refuse_transposed(std::size_t rows, std::size_t width);
 
 /// A type from its number, a group from its own. Other programs use these columns' names for other things, so
 /// other values give nothing.

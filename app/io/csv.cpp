@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/io/output_file.hpp"
+#include "app/io/table_facts.hpp"
 #include "app/io/table_text.hpp"
 
 namespace polyglow {
@@ -39,10 +40,15 @@ void write_rows(const std::filesystem::path& path, const Snapshot& snapshot, std
 void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char separator) {
   const Particles& particles = snapshot.particles;
   const bool labelled = has_components(particles);
-  const std::string header = fmt::format("id,mass,x,y,z,vx,vy,vz{}{}{}{}", labelled ? ",type,group" : "",
-                                         snapshot.softenings.empty() ? "" : ",softening",
-                                         snapshot.accelerations.empty() ? "" : ",ax,ay,az",
-                                         snapshot.potentials.empty() ? "" : ",potential");
+  std::string header = fmt::format("id,mass,x,y,z,vx,vy,vz{}{}{}{}", labelled ? ",type,group" : "",
+                                   snapshot.softenings.empty() ? "" : ",softening",
+                                   snapshot.accelerations.empty() ? "" : ",ax,ay,az",
+                                   snapshot.potentials.empty() ? "" : ",potential");
+  std::string facts;
+  for (const auto& [name, value] : fact_columns(snapshot)) {
+    header.append(",").append(name);
+    add(facts, value);
+  }
   write_rows(path, snapshot, header, separator, [&](std::string& row, std::size_t i) {
     add(row, particles[i].mass);
     add(row, particles[i].position);
@@ -54,6 +60,7 @@ void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char
     if (!snapshot.softenings.empty()) add(row, snapshot.softenings[i]);
     if (!snapshot.accelerations.empty()) add(row, snapshot.accelerations[i]);
     if (!snapshot.potentials.empty()) add(row, snapshot.potentials[i]);
+    row += facts;
   });
 }
 

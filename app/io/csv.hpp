@@ -5,7 +5,8 @@
 
 namespace polyglow {
 
-/// Types, groups, softenings and forces follow the usual columns, if there is something to tell.
+/// Types, groups, softenings, forces, G and the units follow the usual columns, if there is something to
+/// tell.
 void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char separator = ',');
 /// The snapshot has potentials and accelerations.
 void write_forces_csv(const std::filesystem::path& path, const Snapshot& snapshot);

@@ -6,15 +6,15 @@
 namespace polyglow {
 
 class Hdf5Group;
+class Hdf5Input;
 
-Loaded read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& options);
+/// Whether it has a group for a type of particles, or a header that counts them.
+bool is_gadget_style(const Hdf5Group& root);
+/// `input` has the file open.
+Loaded read_gadget_hdf5(Hdf5Input& input, const std::filesystem::path& path, const ReadOptions& options);
 
 /// A restart is written too. One with the devices' numbers makes a checkpoint.
 void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
                        const WriteOptions& options);
-
-/// Sets the units, G, the box, the cosmology and the softening from the attributes of any of those codes.
-/// Returns each type's own softening, or 0.
-std::vector<double> read_setting(const Hdf5Group& root, std::size_t types, Loaded& loaded);
 
 }  // namespace polyglow

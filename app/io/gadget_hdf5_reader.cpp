@@ -4,8 +4,8 @@
 
 #include "app/io/checkpoint.hpp"
 #include "app/io/gadget_hdf5.hpp"
-#include "app/io/gadget_layout.hpp"
-#include "app/io/hdf5_input.hpp"
+#include "app/io/gadget_hdf5_setting.hpp"
+#include "app/io/gadget_parts.hpp"
 #include "app/io/run_record.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
@@ -28,15 +28,10 @@ std::vector<std::size_t> read_counts(const Hdf5Group& header, const std::string&
   return counts;
 }
 
-std::optional<Hdf5Group> type_group(const Hdf5Group& root, std::size_t type) {
-  auto group = root.group(fmt::format("PartType{}", type));
-  return group ? std::move(group) : root.group(fmt::format("ParticleType{}", type));
-}
-
 /// AREPO's tracers ride on other particles, and have no place of their own.
 bool are_tracers(const Hdf5Group& root, std::size_t type) {
   const auto group = type_group(root, type);
-  return group && group->dataset({"TracerID", "ParentID"}) && !group->dataset({"Coordinates"});
+  return group && group->dataset({"TracerID", "ParentID"}) && !group->has("Coordinates");
 }
 
 /// The datasets of one type, all of which have its count of rows.
@@ -46,17 +41,17 @@ class TypeData {
       : type_(type),
         count_(header.counts[type]),
         table_mass_(header.masses[type]),
-        group_(open_group(root)),
-        positions_(open({"Coordinates"}, 3, true)),
-        velocities_(open({"Velocities", "Velocity"}, 3, true)),
-        masses_(open({"Masses", "Mass", "DynamicalMasses"}, 1, table_mass_ == 0)),
+        group_(type_group(root, type).value()),
+        positions_(open(position_datasets, 3, true)),
+        velocities_(open(velocity_datasets, 3, false)),
+        masses_(open(mass_datasets, 1, table_mass_ == 0)),
         ids_(open({"ParticleIDs"}, 1, false)),
         softenings_(open({"Softenings", "Softening", "Softening_KernelRadius"}, 1, false)),
         groups_(open({"PolyglowGroup"}, 1, false)),
         places_(open({"PolyglowIndex"}, 1, false)) {}
 
   /// Adds the particles, and their places in the order that they were written from, if the file has that.
-  void read(Loaded& loaded, double type_softening, std::vector<std::uint32_t>& places) const {
+  void read(Loaded& loaded, const Hdf5Setting& setting, std::vector<std::uint32_t>& places) const {
     Snapshot& snapshot = loaded.snapshot;
     const std::size_t first = snapshot.particles.size();
     Particles& particles = snapshot.particles;
@@ -70,15 +65,21 @@ class TypeData {
                               take(first + row + i, static_cast<const Value*>(values)[i]);
                           }});
     };
+    const double spacing = setting.position_step(*positions_);
     each(positions_, Stored::f64, glm::dvec3(), [&](std::size_t i, glm::dvec3 position) {
-      particles.push_back(
-          {static_cast<std::int64_t>(i), table_mass_, position, {}, {static_cast<ParticleType>(type_)}});
+      particles.push_back({static_cast<std::int64_t>(i),
+                           table_mass_,
+                           spacing * position,
+                           {},
+                           {static_cast<ParticleType>(type_)}});
     });
+    if (!velocities_)
+      loaded.note(fmt::format("{} has no velocities, so its particles are at rest", group_.name()));
     each(velocities_, Stored::f64, glm::dvec3(),
          [&](std::size_t i, glm::dvec3 velocity) { particles[i].velocity = velocity; });
     each(masses_, Stored::f64, 0.0,
          [&](std::size_t i, double mass) { particles[i].mass = mass != 0 ? mass : table_mass_; });
-    const bool is_unsigned = ids_ && ids_->is_unsigned();
+    const bool is_unsigned = ids_ && ids_->facts().is_unsigned;
     each(ids_, is_unsigned ? Stored::u64 : Stored::i64, std::int64_t(), [&](std::size_t i, std::int64_t id) {
       particles[i].id = id;
       if (id < 0 && is_unsigned) snapshot.unsigned_ids = true;
@@ -87,12 +88,13 @@ class TypeData {
       particles[i].component.group = group < group_count ? group : 0;
     });
     each(places_, Stored::u32, 0U, [&](std::size_t, std::uint32_t place) { places.push_back(place); });
+    const double type_softening = setting.type_softening(type_);
     if (softenings_ || type_softening > 0) {
       snapshot.softenings.reserve(particles.capacity());
       snapshot.softenings.resize(first);
       snapshot.softenings.resize(first + count_, type_softening);
     }
-    const double extent = softenings_ && softenings_->name().ends_with("KernelRadius") ? 2.8 : 1;
+    const double extent = softenings_ ? setting.softening_extent(*softenings_) : 1;
     each(softenings_, Stored::f64, 0.0,
          [&](std::size_t i, double value) { snapshot.softenings[i] = value / extent; });
     group_.input().read(readings);
@@ -103,13 +105,6 @@ class TypeData {
   }
 
  private:
-  [[nodiscard]] Hdf5Group open_group(const Hdf5Group& root) const {
-    if (auto group = type_group(root, type_)) return std::move(*group);
-    throw InputError(fmt::format(
-        "the header counts {} particles of type {}, but there is no /PartType{}; write the file again",
-        count_, type_, type_));
-  }
-
   std::optional<Hdf5Dataset> open(std::initializer_list<const char*> names, std::size_t width, bool needed) {
     auto dataset = group_.dataset(names);
     if (dataset) {
@@ -137,30 +132,41 @@ class TypeData {
   std::optional<Hdf5Dataset> places_;
 };
 
-PartHeader read_header(const Hdf5Group& root) {
-  const auto group = root.group("Header");
-  if (!group) throw InputError("it is HDF5, but has no /Header; give a Gadget-style snapshot");
-  PartHeader header{read_counts(*group, "NumPart_ThisFile"), read_counts(*group, "NumPart_Total"),
-                    group->numbers("MassTable"), group->number("Time").value_or(0),
-                    static_cast<std::size_t>(
-                        std::fmin(std::fmax(group->number("NumFilesPerSnapshot").value_or(1), 1), 1e9))};
-  const std::vector<std::size_t> high = read_counts(*group, "NumPart_Total_HighWord");
-  for (std::size_t type = 0; type < std::min(high.size(), header.totals.size()); ++type)
-    header.totals[type] += std::min<std::size_t>(high[type], 1U << 20U) << 32U;
-  // A type that the header does not list is counted from its data, and one that it lists must agree.
+/// Cut-outs keep their parent's header, so the counts are those of the data.
+void count_particles(const Hdf5Group& root, PartHeader& header) {
   const std::size_t listed = header.counts.size();
   for (std::size_t type = 0; type < max_types; ++type) {
-    const auto own = type < listed && header.counts[type] > 0 ? std::nullopt : type_group(root, type);
-    const auto positions = own ? own->dataset({"Coordinates"}) : std::nullopt;
-    if (!positions) continue;
-    if (type < listed) positions->require(0, 3);
+    const auto group = type_group(root, type);
+    const auto positions = group ? group->dataset(position_datasets) : std::nullopt;
+    // A group with other datasets is one of tracers, or is damaged.
+    if ((!positions && type >= listed) || (!positions && group && !group->children().empty())) continue;
+    const std::size_t count = positions ? positions->rows() : 0;
     header.counts.resize(std::max(header.counts.size(), type + 1));
-    header.counts[type] = positions->rows();
+    if (type < listed && header.counts[type] != count) header.recounted = true;
+    header.counts[type] = count;
   }
+}
+
+PartHeader read_header(const Hdf5Group& root) {
+  PartHeader header;
+  if (const auto group = root.group("Header")) {
+    header = {read_counts(*group, "NumPart_ThisFile"), read_counts(*group, "NumPart_Total"),
+              group->numbers("MassTable"), group->number("Time").value_or(0),
+              static_cast<std::size_t>(
+                  std::fmin(std::fmax(group->number("NumFilesPerSnapshot").value_or(1), 1), 1e9))};
+    const std::vector<std::size_t> high = read_counts(*group, "NumPart_Total_HighWord");
+    for (std::size_t type = 0; type < std::min(high.size(), header.totals.size()); ++type)
+      header.totals[type] += std::min<std::size_t>(high[type], 1U << 20U) << 32U;
+  }
+  if (header.totals.empty() && header.files == 1) header.totals = header.counts;
+  count_particles(root, header);
+  if (header.recounted && root.has("Checkpoint"))
+    throw InputError(
+        "its header does not count its particles; the checkpoint is damaged, so use an earlier one");
   if (std::any_of(header.counts.begin(), header.counts.end(),
                   [](std::size_t count) { return count > max_particles; }))
     throw InputError(
-        fmt::format("/Header counts over {} particles, which is the limit; use a part of it", max_particles));
+        fmt::format("it has over {} particles, which is the limit; use a part of it", max_particles));
   header.masses.resize(header.counts.size());
   return header;
 }
@@ -186,11 +192,22 @@ bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
 
 }  // namespace
 
-Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& options) {
+bool is_gadget_style(const Hdf5Group& root) {
+  for (std::size_t type = 0; type < max_types; ++type) {
+    if (root.has(fmt::format("PartType{}", type)) || root.has(fmt::format("ParticleType{}", type)))
+      return true;
+  }
+  const std::vector<std::string> groups = root.own_groups();
+  return std::ranges::find(groups, "Header") != groups.end() &&
+         !root.group("Header")->numbers("NumPart_ThisFile").empty() && !root.has("FOF") &&
+         !root.has("Subhalo");
+}
+
+Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOptions& options) {
   Loaded loaded{.snapshot = {}, .format = "hdf5"};
   Snapshot& snapshot = loaded.snapshot;
   std::vector<std::uint32_t> places;
-  Hdf5Input input;
+  std::optional<Hdf5Setting> setting;
   double all_rows = 0;
   double rows_read = 0;
   input.on_rows = [&](std::size_t rows) {
@@ -207,21 +224,27 @@ Loaded read_gadget_hdf5(const fs::path& path, const ReadOptions& options) {
     }
     return header;
   };
-  read_parts(path, loaded, survey, [&](const fs::path& part) {
+  read_parts(path, options, loaded, survey, [&](const fs::path& part) {
     const Hdf5Group root = input.open(part);
     const PartHeader header = read_header(root);
-    const std::vector<double> softenings = read_setting(root, header.counts.size(), loaded);
+    if (!setting && header.count() > 0) setting.emplace(root, header);
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
       if (header.counts[type] == 0) continue;
       if (are_tracers(root, type)) {
         loaded.note(fmt::format("its tracers, of type {}, have no positions and are left out", type));
       } else {
-        TypeData(root, header, type).read(loaded, softenings[type], places);
+        TypeData(root, header, type).read(loaded, *setting, places);
       }
     }
     if (header.files == 1) read_checkpoint(root, snapshot);
   });
-  if (snapshot.restart) loaded.format = "checkpoint";
+  if (setting) setting->apply(loaded);
+  if (snapshot.restart) {
+    loaded.format = "checkpoint";
+    // Its run takes the values as physical.
+    snapshot.cosmology.reset();
+    snapshot.time = loaded.header_time.value_or(snapshot.time);
+  }
   // The last part is still open.
   read_run_record(Hdf5Group(input, ""), snapshot);
   for (const fs::path& part : loaded.files) input.sources.erase(part);

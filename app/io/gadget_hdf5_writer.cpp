@@ -1,8 +1,12 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "app/io/checkpoint.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
+#include "app/io/gadget_parameters.hpp"
+#include "app/io/gadget_parts.hpp"
 #include "app/io/hdf5_output.hpp"
 #include "app/io/output_file.hpp"
 #include "app/io/run_record.hpp"
@@ -23,7 +27,8 @@ class Hdf5Writer {
                  : is_checkpoint(snapshot) ? Packing::checksummed
                                            : Packing::plain),
         rows_(particles_, [](ParticleType type) { return static_cast<std::size_t>(type); }),
-        masses_(mass_table(particles_, rows_)),
+        marked_for_yt_(!units_to_state(snapshot).is_near(gadget_units)),
+        masses_(table_of_masses()),
         real_(fits_single(particles_, rows_, masses_) ? Stored::f32 : Stored::f64),
         id_(snapshot.unsigned_ids || !any([](const Particle& p) { return p.id < 0; }) ? Stored::u64
                                                                                       : Stored::i64),
@@ -35,14 +40,20 @@ class Hdf5Writer {
     write_parameters(root);
     for (std::size_t type = 0; type < rows_.types(); ++type) {
       const Rows rows = rows_.of(type, file, files_);
-      if (!rows.empty())
-        write_type(root.add_group(fmt::format("PartType{}", type)), rows, masses_[type] == 0);
+      if (!rows.empty()) write_type(root.add_group(fmt::format("PartType{}", type)), rows, type);
     }
     if (snapshot_.restart) write_run_record(root, snapshot_);
     if (is_checkpoint(snapshot_)) write_checkpoint(root, snapshot_);
   }
 
  private:
+  /// yt sizes the gas of a marked file by its datasets of masses and densities.
+  [[nodiscard]] std::vector<double> table_of_masses() const {
+    std::vector<double> masses = mass_table(particles_, rows_);
+    if (marked_for_yt_) masses.front() = 0;
+    return masses;
+  }
+
   bool any(bool (*holds)(const Particle&)) const {
     return std::any_of(particles_.begin(), particles_.end(), holds);
   }
@@ -59,13 +70,11 @@ class Hdf5Writer {
     header.set("NumPart_Total_HighWord", std::vector<double>(totals.size()), Stored::u32);
     header.set("MassTable", masses_);
     header.set("Time", snapshot_.time);
-    header.set("BoxSize", snapshot_.box_size);
     header.set("NumFilesPerSnapshot", static_cast<double>(files_), Stored::i32);
-    const Cosmology cosmology = snapshot_.cosmology.value_or(Cosmology());
-    header.set("Redshift", cosmology.redshift);
-    header.set("Omega0", cosmology.omega_matter);
-    header.set("OmegaLambda", cosmology.omega_lambda);
-    header.set("HubbleParam", cosmology.hubble);
+    NamedNumbers parameters = gadget_parameters_of(snapshot_);
+    parameters.emplace("HubbleParam", 1);
+    for (const char* name : {"BoxSize", "Redshift", "Omega0", "OmegaLambda", "HubbleParam"})
+      header.set(name, parameters[name]);
     for (const char* flag : {"Flag_Sfr", "Flag_Cooling", "Flag_StellarAge", "Flag_Metals", "Flag_Feedback"})
       header.set(flag, 0, Stored::i32);
     header.set("Flag_DoublePrecision", real_ == Stored::f64 ? 1 : 0, Stored::i32);
@@ -74,23 +83,24 @@ class Hdf5Writer {
   /// Under GADGET-4's names, but for the softening.
   void write_parameters(const NewGroup& root) const {
     const NewGroup parameters = root.add_group("Parameters");
-    parameters.set("GravityConstantInternal", snapshot_.gravitational_constant);
-    parameters.set("ComovingIntegrationOn", snapshot_.cosmology ? 1 : 0, Stored::i32);
+    const NewGroup own = root.add_group("Units");
+    for (const auto& [name, value] : gadget_parameters_of(snapshot_)) {
+      parameters.set(name, value, name == "ComovingIntegrationOn" ? Stored::i32 : Stored::f64);
+      if (name.starts_with("Unit")) own.set(name, value);
+    }
+    const PhysicalUnits units = units_to_state(snapshot_);
+    const double seconds = units.length / units.velocity;
+    for (const NewGroup* group : {&parameters, &own}) group->set("UnitTime_in_s", seconds);
+    // Without this, pynbody gives the age of the universe as the time.
+    if (!snapshot_.cosmology) parameters.set("Time_GYR", snapshot_.time * (seconds / (1e9 * julian_year)));
+    // yt reads a file's units only if this marks it as AREPO's.
+    if (marked_for_yt_) root.add_group("Config").set("AMR", 0, Stored::i32);
     if (snapshot_.softening) parameters.set("Softening", *snapshot_.softening);
     if (snapshot_.softening || !snapshot_.softenings.empty())
       parameters.set("SplineSoftening", snapshot_.kernel == SofteningKernel::spline ? 1 : 0, Stored::i32);
-    if (const auto& units = snapshot_.units) {
-      const NewGroup own = root.add_group("Units");
-      for (const NewGroup* group : {&parameters, &own}) {
-        group->set("UnitLength_in_cm", units->length);
-        group->set("UnitMass_in_g", units->mass);
-        group->set("UnitVelocity_in_cm_per_s", units->velocity);
-        group->set("UnitTime_in_s", units->length / units->velocity);
-      }
-    }
   }
 
-  void write_type(const NewGroup& group, Rows rows, bool with_masses) const {
+  void write_type(const NewGroup& group, Rows rows, std::size_t type) const {
     const auto add = [&](const char* name, Stored stored, const auto& value_of) {
       using Value = decltype(value_of(0));
       const bool real = stored == Stored::f32 || stored == Stored::f64;
@@ -105,7 +115,9 @@ class Hdf5Writer {
     add("Coordinates", real_, [&](std::size_t i) { return particles_[i].position; });
     add("Velocities", real_, [&](std::size_t i) { return particles_[i].velocity; });
     add("ParticleIDs", id_, [&](std::size_t i) { return particles_[i].id; });
-    if (with_masses) add("Masses", real_, [&](std::size_t i) { return particles_[i].mass; });
+    if (masses_[type] == 0) add("Masses", real_, [&](std::size_t i) { return particles_[i].mass; });
+    // To Polyglow, gas is points.
+    if (marked_for_yt_ && type == 0) add("Density", Stored::f64, [](std::size_t) { return HUGE_VAL; });
     if (!snapshot_.softenings.empty())
       add("Softenings", Stored::f64, [&](std::size_t i) { return snapshot_.softenings[i]; });
     if (!snapshot_.potentials.empty())
@@ -123,6 +135,7 @@ class Hdf5Writer {
   std::size_t files_;
   Packing packing_;
   TypedRows rows_;
+  bool marked_for_yt_;
   std::vector<double> masses_;
   Stored real_;
   Stored id_;

@@ -1,25 +1,22 @@
-// Where the 256 bytes of a Gadget header keep what.
+// The header of a binary Gadget file: the 256 bytes of GADGET-1 to 3, or GADGET-4's own.
 #pragma once
 
-#include <string_view>
+#include "app/io/gadget_parameters.hpp"
+#include "app/io/gadget_parts.hpp"
 
-namespace polyglow::gadget_header {
+namespace polyglow {
 
-inline constexpr std::size_t bytes = 256;
-inline constexpr std::size_t counts = 0;
-inline constexpr std::size_t masses = 24;
-inline constexpr std::size_t time = 72;
-inline constexpr std::size_t redshift = 80;
-inline constexpr std::size_t totals = 96;
-inline constexpr std::size_t files = 124;
-inline constexpr std::size_t box_size = 128;
-inline constexpr std::size_t omega_matter = 136;
-inline constexpr std::size_t omega_lambda = 144;
-inline constexpr std::size_t hubble = 152;
+inline constexpr std::size_t gadget_header_bytes = 256;
 
-/// The format has no place for G, so one that is not the usual goes at the end of the padding, after a mark.
-inline constexpr std::size_t mark = 240;
-inline constexpr std::string_view mark_text = "POLYGLOW";
-inline constexpr std::size_t gravitational_constant = 248;
+struct GadgetHeader {
+  PartHeader part;
+  NamedNumbers parameters;  ///< Under the names that HDF5 files give them.
+};
 
-}  // namespace polyglow::gadget_header
+/// GADGET-4's has a size that goes with its count of types.
+bool is_gadget_header_size(std::size_t bytes);
+GadgetHeader decode_gadget_header(std::string_view bytes, bool swapped);
+/// As 256 bytes, which GADGET-4 takes too if it is built with GADGET2_HEADER.
+std::string encode_gadget_header(const GadgetHeader& header, bool swapped);
+
+}  // namespace polyglow

@@ -1,11 +1,9 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_header.hpp"
-#include "app/io/gadget_layout.hpp"
 #include "app/io/input_file.hpp"
+#include "app/io/parameter_file.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -14,8 +12,14 @@ namespace {
 constexpr std::size_t label_bytes = 8;
 constexpr std::size_t max_blocks = 1000;
 
-bool starts_with_marker(std::string_view start, std::size_t length, bool swapped) {
-  return start.size() >= 4 && decode<std::uint32_t>(start.data(), swapped) == length;
+/// Whether it starts with the label of a header, or with a header, in that byte order.
+bool starts_as_gadget(std::string_view start, bool swapped) {
+  if (start.size() < 4) return false;
+  const std::size_t length = decode<std::uint32_t>(start.data(), swapped);
+  if (length == label_bytes) return std::string_view("HEAD").starts_with(start.substr(4, 4));
+  // GADGET-4's sizes are too many to go by the first number alone.
+  return length == gadget_header_bytes || (is_gadget_header_size(length) && start.size() >= length + 8 &&
+                                           start.substr(length + 4, 4) == start.substr(0, 4));
 }
 
 /// A Fortran record: its length, modulo 2^32, stands before and after it.
@@ -30,42 +34,29 @@ class GadgetFile {
  public:
   explicit GadgetFile(const std::filesystem::path& path, const ReadOptions& options = {})
       : file_(path, options.on_progress) {
-    const std::string_view start = file_.start(8);
+    const std::string_view start = file_.start(512);
     if (!looks_like_gadget(start)) throw InputError("it is not a Gadget file; copy or write it again");
-    swapped_ =
-        starts_with_marker(start, gadget_header::bytes, true) || starts_with_marker(start, label_bytes, true);
-    named_ = starts_with_marker(start, label_bytes, swapped_);
+    swapped_ = starts_as_gadget(start, true);
+    named_ = decode<std::uint32_t>(start.data(), swapped_) == label_bytes;
     read_header();
     find_blocks();
   }
 
   [[nodiscard]] const PartHeader& header() const { return header_; }
+  [[nodiscard]] const NamedNumbers& parameters() const { return parameters_; }
 
   void describe(Loaded& loaded) const {
     loaded.format = named_ ? "gadget2" : "gadget1";
     for (const std::string& name : others_) loaded.skip(name);
     if (!ids_ && header_.count() > 0) loaded.note("it has no ID block, so particles are numbered in order");
-    Snapshot& snapshot = loaded.snapshot;
-    const auto own = field<double>(gadget_header::gravitational_constant);
-    if (header_bytes_.substr(gadget_header::mark, 8) == gadget_header::mark_text && own > 0 &&
-        std::isfinite(own)) {
-      snapshot.gravitational_constant = own;
-    } else {
-      snapshot.gravitational_constant = gadget_gravitational_constant;
-      snapshot.units = gadget_units;
-    }
-    if (const auto box = field<double>(gadget_header::box_size); box > 0 && std::isfinite(box))
-      snapshot.box_size = box;
-    const Cosmology cosmology{
-        field<double>(gadget_header::redshift), field<double>(gadget_header::omega_matter),
-        field<double>(gadget_header::omega_lambda), field<double>(gadget_header::hubble)};
-    if (looks_comoving(cosmology, header_.time)) snapshot.cosmology = cosmology;
+    if (!velocities_ && header_.count() > 0)
+      loaded.note("it has no velocities, so the particles are at rest");
   }
 
   void read(Snapshot& snapshot) {
     std::size_t row = 0;
     std::size_t listed = 0;
-    for (std::size_t type = 0; type < type_count; ++type) {
+    for (std::size_t type = 0; type < header_.counts.size(); ++type) {
       for (const std::size_t end = row + header_.counts[type]; row < end;) {
         const std::size_t first = snapshot.particles.size();
         const std::size_t count = std::min(batch_rows, end - row);
@@ -74,8 +65,10 @@ class GadgetFile {
         const std::span batch = std::span(snapshot.particles).subspan(first);
         fill(batch, *positions_, row, 3,
              [](Particle& p, RealFormat real, const char* at) { p.position = real.vector(at); });
-        fill(batch, *velocities_, row, 3,
-             [](Particle& p, RealFormat real, const char* at) { p.velocity = real.vector(at); });
+        if (velocities_) {
+          fill(batch, *velocities_, row, 3,
+               [](Particle& p, RealFormat real, const char* at) { p.velocity = real.vector(at); });
+        }
         if (header_.masses[type] == 0) {
           fill(batch, *masses_, listed, 1,
                [](Particle& p, RealFormat real, const char* at) { p.mass = real.at(at); });
@@ -88,11 +81,6 @@ class GadgetFile {
   }
 
  private:
-  template <typename Value>
-  [[nodiscard]] Value field(std::size_t offset) const {
-    return decode<Value>(&header_bytes_[offset], swapped_);
-  }
-
   [[noreturn]] static void fail(const Block& block, std::string_view fault) {
     throw InputError(fmt::format("the {} block at byte {} {}; the file is damaged, so copy or write it again",
                                  block.name, block.offset - 4, fault));
@@ -123,43 +111,72 @@ class GadgetFile {
 
   void read_header() {
     const Block block = next_block("header");
-    if (block.bytes != gadget_header::bytes) {
-      throw InputError(
-          fmt::format("its header has {} bytes, and Gadget 1 and 2 have 256; write it as HDF5, or with the "
-                      "legacy header",
-                      block.bytes));
+    if (!is_gadget_header_size(block.bytes)) {
+      throw InputError(fmt::format(
+          "its header has {} bytes, which no version of Gadget is known to write; write it as HDF5",
+          block.bytes));
     }
-    header_bytes_ = file_.read(block.offset, block.bytes, "header");
-    for (std::size_t type = 0; type < type_count; ++type) {
-      header_.counts.push_back(field<std::uint32_t>(gadget_header::counts + 4 * type));
-      header_.totals.push_back(field<std::uint32_t>(gadget_header::totals + 4 * type));
-      header_.masses.push_back(field<double>(gadget_header::masses + 8 * type));
-    }
-    header_.time = field<double>(gadget_header::time);
-    header_.files = static_cast<std::size_t>(std::max(field<std::int32_t>(gadget_header::files), 1));
+    GadgetHeader header = decode_gadget_header(file_.read(block.offset, block.bytes, "header"), swapped_);
+    header_ = std::move(header.part);
+    parameters_ = std::move(header.parameters);
   }
 
-  void find_blocks() {
+  /// The size of the block that is next, or 0 at the file's end.
+  std::size_t next_bytes() {
+    return next_ + 4 > file_.size() ? 0 : file_.number<std::uint32_t>(next_, swapped_, "blocks");
+  }
+
+  /// Whether the next block has a size that this many numbers can have.
+  bool next_holds(std::size_t values) {
+    const std::size_t bytes = next_bytes();
+    return bytes == static_cast<std::uint32_t>(4 * values) || bytes == static_cast<std::uint32_t>(8 * values);
+  }
+
+  /// Some codes put a second header before the positions.
+  void skip_second_header() {
+    const std::size_t values = 3 * header_.count();
+    if (named_ || values == 0 || next_holds(values)) return;
+    const std::size_t start = next_;
+    record("position");
+    if (next_holds(values)) return others_.push_back("a second header");
+    next_ = start;
+  }
+
+  struct Wanted {
+    const char* label;
+    const char* name;
+    std::size_t values;
+    std::optional<Block>* block;
+  };
+
+  std::vector<Wanted> wanted_blocks() {
     const std::size_t count = header_.count();
     std::size_t listed = 0;
-    for (std::size_t type = 0; type < type_count; ++type)
+    for (std::size_t type = 0; type < header_.counts.size(); ++type)
       listed += header_.masses[type] == 0 ? header_.counts[type] : 0;
-    struct Wanted {
-      const char* label;
-      const char* name;
-      std::size_t values;
-      std::optional<Block>* block;
-    };
     std::vector<Wanted> wanted{{"POS", "position", 3 * count, &positions_},
                                {"VEL", "velocity", 3 * count, &velocities_},
                                {"ID", "id", count, &ids_},
                                {"MASS", "mass", listed, &masses_}};
     std::erase_if(wanted, [](const Wanted& block) { return block.values == 0; });
+    return wanted;
+  }
 
+  void find_blocks() {
+    skip_second_header();
+    std::vector<Wanted> wanted = wanted_blocks();
+    bool ends_with_positions = false;
     for (std::size_t number = 0; number < max_blocks; ++number) {
+      // With no names, velocities were left out if the ids follow the positions.
+      if (!named_ && number == 1 && wanted.size() > 1 && next_holds(header_.count()))
+        wanted.erase(wanted.begin() + 1);
       const bool due = !named_ && number < wanted.size();
       if (!due && next_ == file_.size()) break;
       Block block = next_block(due ? wanted[number].name : fmt::format("number {}", number + 2));
+      if (block.name == "IPOS")
+        throw InputError(
+            "its positions are integers (IPOS), whose scale it does not state; write it as HDF5");
+      ends_with_positions = block.name == "POS";
       const auto own = std::find_if(wanted.begin(), wanted.end(), [&](const Wanted& one) {
         return block.name == (named_ ? one.label : one.name);
       });
@@ -174,7 +191,8 @@ class GadgetFile {
       *own->block = block;
     }
     for (const Wanted& one : wanted) {
-      if (*one.block || one.block == &ids_) continue;
+      // A file that ends just where its velocities would start is more likely to have been cut.
+      if (*one.block || one.block == &ids_ || (one.block == &velocities_ && !ends_with_positions)) continue;
       throw InputError(fmt::format("the file ends at byte {} with no {} block; copy or write it again",
                                    file_.size(), one.label));
     }
@@ -209,8 +227,8 @@ class GadgetFile {
   bool swapped_ = false;
   bool named_ = false;
   std::size_t next_ = 0;
-  std::string header_bytes_;
   PartHeader header_;
+  NamedNumbers parameters_;
   std::optional<Block> positions_;
   std::optional<Block> velocities_;
   std::optional<Block> ids_;
@@ -218,25 +236,43 @@ class GadgetFile {
   std::vector<std::string> others_;
 };
 
+/// Gives each particle its type's, if the run's parameters have any.
+void set_type_softenings(const GadgetParameters& parameters, Snapshot& snapshot) {
+  std::array<double, max_types> lengths{};
+  for (std::size_t type = 0; type < max_types; ++type)
+    lengths.at(type) = parameters.type_softening(type, snapshot.cosmology);
+  if (std::ranges::max(lengths) == 0) return;
+  snapshot.kernel = SofteningKernel::spline;
+  snapshot.softenings.reserve(snapshot.particles.size());
+  for (const Particle& particle : snapshot.particles)
+    snapshot.softenings.push_back(lengths.at(static_cast<std::size_t>(particle.component.type)));
+}
+
 }  // namespace
 
 bool looks_like_gadget(std::string_view start) {
-  const auto has_marker = [&](std::size_t length) {
-    return starts_with_marker(start, length, false) || starts_with_marker(start, length, true);
-  };
-  return has_marker(gadget_header::bytes) ||
-         (has_marker(label_bytes) && std::string_view("HEAD").starts_with(start.substr(4, 4)));
+  return starts_as_gadget(start, false) || starts_as_gadget(start, true);
 }
 
 Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded;
+  NamedNumbers in_header;
+  std::size_t files = 1;
   read_parts(
-      path, loaded, [](const std::filesystem::path& part) { return GadgetFile(part).header(); },
+      path, options, loaded, [](const std::filesystem::path& part) { return GadgetFile(part).header(); },
       [&](const std::filesystem::path& part) {
         GadgetFile file(part, options);
         file.describe(loaded);
         file.read(loaded.snapshot);
+        in_header = file.parameters();
+        files = file.header().files;
       });
+  GadgetParameters parameters;
+  parameters.add_numbers(in_header);
+  if (!add_units_file(files > 1 ? common_name(path).value_or(path) : path, parameters, loaded))
+    add_used_values(path, parameters, loaded);
+  apply_description(parameters.describe(loaded.snapshot.time), loaded);
+  set_type_softenings(parameters, loaded.snapshot);
   return loaded;
 }
 

@@ -1,5 +1,3 @@
-
-
 #include <utility>
 
 #include "app/io/gadget.hpp"
@@ -7,6 +5,7 @@
 #include "app/io/gadget_layout.hpp"
 #include "app/io/input_file.hpp"
 #include "app/io/output_file.hpp"
+#include "app/io/parameter_file.hpp"
 
 namespace polyglow {
 namespace {
@@ -30,7 +29,7 @@ class GadgetWriter {
   void write(OutputFile& out, std::size_t file) {
     out_ = &out;
     file_ = file;
-    record("HEAD", gadget_header::bytes, [&] { out.write(header()); });
+    record("HEAD", gadget_header_bytes, [&] { out.write(header()); });
     const auto all = [](std::size_t) { return true; };
     block("POS ", 3 * real_bytes_, all, [&](std::size_t i) { put(particles_[i].position); });
     block("VEL ", 3 * real_bytes_, all, [&](std::size_t i) { put(particles_[i].velocity); });
@@ -53,30 +52,12 @@ class GadgetWriter {
 
  private:
   [[nodiscard]] std::string header() const {
-    std::string bytes(gadget_header::bytes, '\0');
-    const auto set = [&](std::size_t offset, auto value) {
-      auto own = std::bit_cast<std::array<char, sizeof value>>(value);
-      if (swapped_) std::reverse(own.begin(), own.end());
-      std::copy(own.begin(), own.end(), &bytes[offset]);
-    };
+    PartHeader part{.masses = masses_, .time = snapshot_.time, .files = files_};
     for (std::size_t type = 0; type < type_count; ++type) {
-      set(gadget_header::counts + 4 * type, static_cast<std::uint32_t>(rows_.of(type, file_, files_).size()));
-      set(gadget_header::totals + 4 * type, static_cast<std::uint32_t>(rows_.of(type).size()));
-      set(gadget_header::masses + 8 * type, masses_[type]);
+      part.counts.push_back(rows_.of(type, file_, files_).size());
+      part.totals.push_back(rows_.of(type).size());
     }
-    const Cosmology cosmology = snapshot_.cosmology.value_or(Cosmology());
-    set(gadget_header::time, snapshot_.time);
-    set(gadget_header::files, static_cast<std::int32_t>(files_));
-    set(gadget_header::box_size, snapshot_.box_size);
-    set(gadget_header::redshift, cosmology.redshift);
-    set(gadget_header::omega_matter, cosmology.omega_matter);
-    set(gadget_header::omega_lambda, cosmology.omega_lambda);
-    set(gadget_header::hubble, cosmology.hubble);
-    if (snapshot_.gravitational_constant != gadget_gravitational_constant) {
-      gadget_header::mark_text.copy(&bytes[gadget_header::mark], 8);
-      set(gadget_header::gravitational_constant, snapshot_.gravitational_constant);
-    }
-    return bytes;
+    return encode_gadget_header({part, gadget_parameters_of(snapshot_)}, swapped_);
   }
 
   void put(double value) {
@@ -142,7 +123,12 @@ bool gadget_has_doubles(const Particles& particles, const WriteOptions& options)
 void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
                   bool named_blocks) {
   GadgetWriter writer(snapshot, options, named_blocks);
-  write_together(part_names(path, options.files, false),
+  Companions companions;
+  // pynbody's usual length is not Gadget's, and a header of several files has no room for G.
+  if (std::error_code absent; !is_stream(path) && (snapshot.units || options.files > 1 ||
+                                                   std::filesystem::exists(units_file_path(path), absent)))
+    companions.emplace_back(units_file_path(path), units_file_text(snapshot));
+  write_together(part_names(path, options.files, false), companions,
                  [&](OutputFile& out, std::size_t file) { writer.write(out, file); });
 }
 

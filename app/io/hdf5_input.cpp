@@ -50,36 +50,63 @@ Hdf5Group Hdf5Input::open(const std::filesystem::path& path) {
   return {*this, ""};
 }
 
-Hdf5Dataset::Hdf5Dataset(Hdf5Input& input, std::string name) : input_(&input), name_(std::move(name)) {
-  input.ask({Kind::describe}, name_, "", [&](Bytes bytes) {
-    std::memcpy(facts_.data(), bytes.data(), std::min(bytes.size(), sizeof facts_));
+std::vector<double> Hdf5Object::numbers(const std::string& attribute) const {
+  std::vector<double> values;
+  input_->ask({.kind = Kind::numbers, .of_dataset = is_dataset_}, name_, attribute, [&](Bytes bytes) {
+    values.resize(bytes.size() / sizeof(double));
+    std::memcpy(values.data(), bytes.data(), std::span(values).size_bytes());
   });
+  return values;
+}
+
+std::optional<double> Hdf5Object::number(const std::string& attribute) const {
+  const std::vector<double> values = numbers(attribute);
+  return values.empty() ? std::nullopt : std::optional(values.front());
+}
+
+std::optional<std::string> Hdf5Object::text(const std::string& attribute) const {
+  std::optional<std::string> words;
+  input_->ask({.kind = Kind::text, .of_dataset = is_dataset_}, name_, attribute,
+              [&](Bytes bytes) { words = text_of(bytes); });
+  return words;
+}
+
+Hdf5Dataset::Hdf5Dataset(Hdf5Input& input, std::string name) : Hdf5Object(input, std::move(name), true) {
+  input.ask({Kind::describe}, this->name(), "",
+            [&](Bytes bytes) { std::memcpy(&facts_, bytes.data(), std::min(bytes.size(), sizeof facts_)); });
 }
 
 void Hdf5Dataset::require(std::size_t rows, std::size_t width) const {
-  input_->ask({Kind::require, rows, width}, name_, "",
-              [&](Bytes path) { input_->sources.insert(text_of(path)); });
-  if (rows != this->rows()) throw_damaged(name_);
+  input().ask({Kind::require, rows, width}, name(), "",
+              [&](Bytes path) { input().sources.insert(text_of(path)); });
+  if (rows != this->rows()) throw_damaged(name());
 }
 
 void Hdf5Input::read(std::span<const Hdf5Reading> readings) {
   const Hdf5Dataset& leader = readings.front().dataset;
+  const std::size_t rows = readings.front().only_row ? leader.facts().width : leader.rows();
   for (const Hdf5Reading& reading : readings)
-    ask({Kind::queue, leader.rows(), reading.width, reading.as}, reading.dataset.name());
+    ask({Kind::queue, rows, reading.width, reading.as, true, reading.only_column, reading.only_row},
+        reading.dataset.name());
   std::size_t done = 0;
-  ask({Kind::read, leader.rows()}, leader.name(), "", [&](Bytes) {
-    const std::size_t count = std::min(Hdf5Slots::rows, leader.rows() - done);
+  ask({Kind::read, rows}, leader.name(), "", [&](Bytes) {
+    const std::size_t count = std::min(Hdf5Slots::rows, rows - done);
     for (std::size_t i = 0; i < readings.size(); ++i)
       readings[i].take(done, count, Hdf5Slots::place(server_->shared(), done / Hdf5Slots::rows, i));
     done += count;
     on_rows(count);
     server_->channel().send(0, {});
   });
-  if (done != leader.rows()) throw_damaged(leader.name());
+  if (done != rows) throw_damaged(leader.name());
 }
 
-Hdf5Group::Hdf5Group(Hdf5Input& input, std::string name) : input_(&input), name_(std::move(name)) {
-  input.ask({Kind::children}, name_, "", [&](Bytes bytes) { children_.push_back(text_of(bytes)); });
+Hdf5Group::Hdf5Group(Hdf5Input& input, std::string name)
+    : Hdf5Object(input, std::move(name), false), children_(list(Kind::children)) {}
+
+std::vector<std::string> Hdf5Group::list(Kind kind) const {
+  std::vector<std::string> names;
+  input().ask({kind}, name(), "", [&](Bytes bytes) { names.push_back(text_of(bytes)); });
+  return names;
 }
 
 bool Hdf5Group::has(std::string_view child) const {
@@ -87,28 +114,14 @@ bool Hdf5Group::has(std::string_view child) const {
 }
 
 std::optional<Hdf5Group> Hdf5Group::group(const std::string& child) const {
-  return has(child) ? std::optional(Hdf5Group(*input_, name_ + '/' + child)) : std::nullopt;
+  return has(child) ? std::optional(Hdf5Group(input(), name() + '/' + child)) : std::nullopt;
 }
 
 std::optional<Hdf5Dataset> Hdf5Group::dataset(std::initializer_list<const char*> names) const {
   for (const char* child : names) {
-    if (has(child)) return Hdf5Dataset(*input_, name_ + '/' + child);
+    if (has(child)) return Hdf5Dataset(input(), name() + '/' + child);
   }
   return std::nullopt;
-}
-
-std::vector<double> Hdf5Group::numbers(const std::string& attribute) const {
-  std::vector<double> values;
-  input_->ask({Kind::numbers}, name_, attribute, [&](Bytes bytes) {
-    values.resize(bytes.size() / sizeof(double));
-    std::memcpy(values.data(), bytes.data(), std::span(values).size_bytes());
-  });
-  return values;
-}
-
-std::optional<double> Hdf5Group::number(const std::string& attribute) const {
-  const std::vector<double> values = numbers(attribute);
-  return values.empty() ? std::nullopt : std::optional(values.front());
 }
 
 bool looks_like_hdf5(const std::filesystem::path& path) {

@@ -10,44 +10,58 @@ namespace polyglow {
 
 class Hdf5Input;
 
-/// Of the file that was opened last.
-class Hdf5Dataset {
+/// A group or a dataset of the file that was opened last.
+class Hdf5Object {
  public:
-  Hdf5Dataset(Hdf5Input& input, std::string name);
-
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::size_t rows() const { return facts_[0]; }
-  [[nodiscard]] bool is_unsigned() const { return facts_[1] != 0; }
-  /// Throws unless it has this shape, and all of its values were written and are at hand.
-  void require(std::size_t rows, std::size_t width) const;
-
- private:
-  Hdf5Input* input_;
-  std::string name_;
-  std::array<std::size_t, 2> facts_{};
-};
-
-/// Likewise.
-class Hdf5Group {
- public:
-  Hdf5Group(Hdf5Input& input, std::string name);
-
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Hdf5Input& input() const { return *input_; }
-  [[nodiscard]] const std::vector<std::string>& children() const { return children_; }
-  [[nodiscard]] std::optional<Hdf5Group> group(const std::string& child) const;
-  /// The first of these that it has.
-  [[nodiscard]] std::optional<Hdf5Dataset> dataset(std::initializer_list<const char*> names) const;
 
   /// An attribute's values; none if it is absent or is not numbers.
   [[nodiscard]] std::vector<double> numbers(const std::string& attribute) const;
   [[nodiscard]] std::optional<double> number(const std::string& attribute) const;
+  /// None if it is absent or is not text.
+  [[nodiscard]] std::optional<std::string> text(const std::string& attribute) const;
+
+ protected:
+  Hdf5Object(Hdf5Input& input, std::string name, bool is_dataset)
+      : input_(&input), name_(std::move(name)), is_dataset_(is_dataset) {}
 
  private:
-  [[nodiscard]] bool has(std::string_view child) const;
-
   Hdf5Input* input_;
   std::string name_;
+  bool is_dataset_;
+};
+
+class Hdf5Dataset : public Hdf5Object {
+ public:
+  Hdf5Dataset(Hdf5Input& input, std::string name);
+
+  [[nodiscard]] const Hdf5Facts& facts() const { return facts_; }
+  [[nodiscard]] std::size_t rows() const { return facts_.rows; }
+  /// Throws unless it has this shape, and all of its values were written and are at hand.
+  void require(std::size_t rows, std::size_t width) const;
+
+ private:
+  Hdf5Facts facts_;
+};
+
+class Hdf5Group : public Hdf5Object {
+ public:
+  Hdf5Group(Hdf5Input& input, std::string name);
+
+  [[nodiscard]] const std::vector<std::string>& children() const { return children_; }
+  [[nodiscard]] bool has(std::string_view child) const;
+  /// The children of one kind that it holds itself, with no link to follow.
+  [[nodiscard]] std::vector<std::string> own_groups() const { return list(Hdf5Request::Kind::groups); }
+  [[nodiscard]] std::vector<std::string> own_datasets() const { return list(Hdf5Request::Kind::datasets); }
+
+  [[nodiscard]] std::optional<Hdf5Group> group(const std::string& child) const;
+  /// The first of these that it has.
+  [[nodiscard]] std::optional<Hdf5Dataset> dataset(std::initializer_list<const char*> names) const;
+
+ private:
+  [[nodiscard]] std::vector<std::string> list(Hdf5Request::Kind kind) const;
+
   std::vector<std::string> children_;
 };
 
@@ -57,6 +71,9 @@ struct Hdf5Reading {
   std::size_t width;
   Stored as;
   std::function<void(std::size_t first, std::size_t count, const void* values)> take;
+  /// With one of these, the width is 1, and it is that column, or that row as if it were a column.
+  std::optional<std::size_t> only_column{};
+  std::optional<std::size_t> only_row{};
 };
 
 class Hdf5Input {

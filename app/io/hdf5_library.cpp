@@ -50,14 +50,16 @@ Hdf5Handle unlocked_access() {
   return access;
 }
 
-Hdf5Rows::Hdf5Rows(const Hdf5Handle& dataset, std::size_t first, std::size_t count, std::size_t width)
+Hdf5Block::Hdf5Block(const Hdf5Handle& dataset, Pair first, Pair count)
     : in_file(H5Dget_space(dataset.id()), dataset.name()),
       in_memory(H5Screate_simple(H5Sget_simple_extent_ndims(in_file.id()),
-                                 std::array<hsize_t, 2>{count, width}.data(), nullptr),
+                                 std::array<hsize_t, 2>{count[0], count[1]}.data(), nullptr),
                 dataset.name()) {
-  checked_hdf5(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, std::array<hsize_t, 2>{first, 0}.data(),
-                                   nullptr, std::array<hsize_t, 2>{count, width}.data(), nullptr),
-               dataset.name());
+  if (H5Sget_simple_extent_type(in_file.id()) == H5S_SCALAR) return;
+  checked_hdf5(
+      H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, std::array<hsize_t, 2>{first[0], first[1]}.data(),
+                          nullptr, std::array<hsize_t, 2>{count[0], count[1]}.data(), nullptr),
+      dataset.name());
 }
 
 }  // namespace polyglow

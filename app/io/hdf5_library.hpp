@@ -51,9 +51,11 @@ class Hdf5Handle {
 /// own.
 Hdf5Handle unlocked_access();
 
-/// Some rows of a dataset, as the library selects them in the file and in memory.
-struct Hdf5Rows {
-  Hdf5Rows(const Hdf5Handle& dataset, std::size_t first, std::size_t count, std::size_t width);
+/// Some rows and columns of a dataset, as the library selects them in the file and in memory.
+struct Hdf5Block {
+  using Pair = std::array<std::size_t, 2>;
+
+  Hdf5Block(const Hdf5Handle& dataset, Pair first, Pair count);
 
   Hdf5Handle in_file;
   Hdf5Handle in_memory;

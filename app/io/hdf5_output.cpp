@@ -64,7 +64,7 @@ void NewGroup::add_dataset(const std::string& child, Shape shape, Packing packin
   for (std::size_t first = 0; first < shape.rows; first += chunk_rows) {
     const std::size_t count = std::min(chunk_rows, shape.rows - first);
     fill(first, count, values.data());
-    const Hdf5Rows rows(made, first, count, shape.width);
+    const Hdf5Block rows(made, {first, 0}, {count, shape.width});
     checked_hdf5(H5Dwrite(made.id(), hdf5_type(shape.given), rows.in_memory.id(), rows.in_file.id(),
                           H5P_DEFAULT, values.data()),
                  child);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "app/io/trust.hpp"
+#include "app/io/loaded.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/child_process.hpp"
 
@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using NameBuffer = std::array<char, 4096>;
+constexpr std::size_t longest_name = 4096;
+using NameBuffer = std::array<char, longest_name>;
 
 Hdf5Handle open_for_reading(const fs::path& path, const std::string& place) {
   // Closing a handle would clear the reason for a failure.
@@ -34,7 +35,7 @@ fs::path file_of(const Hdf5Handle& object) {
       fmt::format("{} is stored in '{}', which is not a part of this snapshot. Parts lie in its folder and "
                   "share its name, "
                   "as snap.0.hdf5 does with snap.hdf5; if you want that file read, make it so",
-                  place, visible_text(file.string())));
+                  place, printable(file.string(), longest_name)));
 }
 
 /// As snap.3.hdf5 or snap_x.raw, for snap.hdf5.
@@ -125,7 +126,7 @@ fs::path Hdf5Snapshot::find_part(const std::string& place, const fs::path& holde
     part = holder.parent_path() / given.filename();
   if (!fs::exists(part, absent)) {
     throw InputError(fmt::format("{} is stored in '{}', which is missing; put that beside it", place,
-                                 visible_text(given.string())));
+                                 printable(given.string(), longest_name)));
   }
   // The library puts numbers in place of a percent sign.
   if (given.string().find('%') != std::string::npos || !is_part(part, content)) refuse_place(place, given);
@@ -190,7 +191,8 @@ std::vector<fs::path> Hdf5Snapshot::virtual_sources(const Hdf5Handle& dataset,
     checked_hdf5(H5Pget_virtual_filename(creation.id(), source, name.data(), name.size()), dataset.name());
     const fs::path part = find_part(dataset.name(), file_of(dataset), name.data(), Content::hdf5);
     checked_hdf5(H5Pget_virtual_dsetname(creation.id(), source, name.data(), name.size()), dataset.name());
-    const std::string place = fmt::format("{} in its part '{}'", visible_text(name.data()), part.string());
+    const std::string place =
+        fmt::format("{} in its part '{}'", printable(name.data(), longest_name), part.string());
     const Hdf5Handle file = open_for_reading(part, place);
     const Hdf5Handle stored = open_in(file, name.data(), place, {H5Pcreate(H5P_DATASET_ACCESS), place});
     const Hdf5Handle storage(H5Dget_create_plist(stored.id()), place);

@@ -15,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_children = 10000;
+constexpr std::size_t longest_text = 1024;
 
 /// Rows and width.
 using Extent = std::array<hsize_t, 2>;
@@ -22,10 +23,10 @@ using Extent = std::array<hsize_t, 2>;
 Extent extent_of(const Hdf5Handle& dataset) {
   const Hdf5Handle space(H5Dget_space(dataset.id()), dataset.name());
   const int rank = H5Sget_simple_extent_ndims(space.id());
-  if (rank != 1 && rank != 2)
+  if (rank > 2 || rank < 0)
     throw InputError(
         fmt::format("{} has {} dimensions; give it a row for each particle", dataset.name(), rank));
-  Extent extent{0, 1};
+  Extent extent{H5Sget_simple_extent_type(space.id()) == H5S_SCALAR ? 1U : 0U, 1};
   H5Sget_simple_extent_dims(space.id(), extent.data(), nullptr);
   return extent;
 }
@@ -60,9 +61,8 @@ void require(const Hdf5Snapshot& snapshot, const std::string& name, Extent wante
   const std::vector<fs::path> files = snapshot.files_of(dataset);
   const Extent extent = extent_of(dataset);
   if (extent != wanted) {
-    throw InputError(
-        fmt::format("{} has {} by {} values, but the header promises {} by {}; write the file again", name,
-                    extent[0], extent[1], wanted[0], wanted[1]));
+    throw InputError(fmt::format("{} has {} by {} values, where {} by {} are needed; write the file again",
+                                 name, extent[0], extent[1], wanted[0], wanted[1]));
   }
   if (!is_hdf5_number({H5Dget_type(dataset.id()), name}))
     throw InputError(name + " does not hold numbers; write the file again");
@@ -78,27 +78,72 @@ void require(const Hdf5Snapshot& snapshot, const std::string& name, Extent wante
         fmt::format("{} has {} rows, but not all were written; write the file again", name, extent[0]));
 }
 
-void give_children(const Hdf5Handle& group, const Channel& channel) {
-  std::vector<std::string> names;
-  const auto add = [](hid_t, const char* child, const H5L_info_t*, void* list) {
-    auto& found = *static_cast<std::vector<std::string>*>(list);
-    found.emplace_back(child);
+/// With a kind, only the objects of that kind that are stored there.
+void give_children(const Hdf5Handle& group, std::optional<H5I_type_t> kind, const Channel& channel) {
+  using Links = std::vector<std::pair<std::string, H5L_type_t>>;
+  Links links;
+  const auto add = [](hid_t, const char* child, const H5L_info_t* link, void* list) {
+    auto& found = *static_cast<Links*>(list);
+    found.emplace_back(child, link->type);
     return found.size() < max_children ? 0 : 1;
   };
-  checked_hdf5(H5Literate(group.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names), group.name());
-  for (const std::string& name : names) channel.send(hdf5_data, std::as_bytes(std::span(name)));
+  checked_hdf5(H5Literate(group.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &links), group.name());
+  for (const auto& [name, link] : links) {
+    if (kind && (link != H5L_TYPE_HARD ||
+                 H5Iget_type(Hdf5Handle(H5Oopen(group.id(), name.c_str(), H5P_DEFAULT), name).id()) != kind))
+      continue;
+    channel.send(hdf5_data, std::as_bytes(std::span(name)));
+  }
 }
 
-void give_numbers(const Hdf5Handle& group, const std::string& attribute, const Channel& channel) {
-  const std::vector<double> values = hdf5_numbers(group, attribute);
+void give_numbers(const Hdf5Handle& object, const std::string& attribute, const Channel& channel) {
+  const std::vector<double> values = hdf5_numbers(object, attribute);
   if (!values.empty()) channel.send(hdf5_data, std::as_bytes(std::span(values)));
+}
+
+void give_text(const Hdf5Handle& object, const std::string& attribute, const Channel& channel) {
+  const std::string place = fmt::format("{}/{}", object.name(), attribute);
+  if (checked_hdf5(H5Aexists(object.id(), attribute.c_str()), place) == 0) return;
+  const Hdf5Handle opened(H5Aopen(object.id(), attribute.c_str(), H5P_DEFAULT), place);
+  const Hdf5Handle type(H5Aget_type(opened.id()), place);
+  const Hdf5Handle space(H5Aget_space(opened.id()), place);
+  if (H5Tget_class(type.id()) != H5T_STRING || H5Sget_simple_extent_npoints(space.id()) != 1 ||
+      H5Tget_size(type.id()) > longest_text)
+    return;
+  std::string text(H5Tget_size(type.id()), '\0');
+  if (H5Tis_variable_str(type.id()) > 0) {
+    char* held = nullptr;
+    checked_hdf5(H5Aread(opened.id(), type.id(), static_cast<void*>(&held)), place);
+    text = held == nullptr ? "" : held;
+    H5free_memory(held);
+  } else {
+    checked_hdf5(H5Aread(opened.id(), type.id(), text.data()), place);
+  }
+  text.resize(std::min({text.find('\0'), text.size(), longest_text}));
+  channel.send(hdf5_data, std::as_bytes(std::span(text)));
 }
 
 void give_description(const Hdf5Handle& dataset, const Channel& channel) {
   const Hdf5Handle type(H5Dget_type(dataset.id()), dataset.name());
-  const bool is_unsigned = H5Tget_class(type.id()) == H5T_INTEGER && H5Tget_sign(type.id()) == H5T_SGN_NONE;
-  const std::array<std::size_t, 2> facts{extent_of(dataset)[0], is_unsigned ? 1U : 0U};
-  channel.send(hdf5_data, std::as_bytes(std::span(facts)));
+  const Hdf5Handle space(H5Dget_space(dataset.id()), dataset.name());
+  Hdf5Facts facts{
+      .rank = static_cast<std::size_t>(checked_hdf5(H5Sget_simple_extent_ndims(space.id()), dataset.name())),
+      .value_bytes = H5Tget_size(type.id()),
+      .is_number = is_hdf5_number(type),
+      .is_integer = H5Tget_class(type.id()) == H5T_INTEGER};
+  facts.is_unsigned = facts.is_integer && H5Tget_sign(type.id()) == H5T_SGN_NONE;
+  if (facts.rank <= 2) {
+    const Extent extent = extent_of(dataset);
+    facts.rows = extent[0];
+    facts.width = extent[1];
+  }
+  channel.send(hdf5_data, std::as_bytes(std::span(&facts, 1)));
+}
+
+Hdf5Block block_of(const Hdf5Handle& dataset, const Hdf5Request& request, std::size_t first,
+                   std::size_t count) {
+  if (request.only_row) return {dataset, {*request.only_row, first}, {1, count}};
+  return {dataset, {first, request.only_column.value_or(0)}, {count, request.width}};
 }
 
 class Server {
@@ -107,14 +152,23 @@ class Server {
 
   void answer(const Hdf5Request& request, const std::string& object, const std::string& attribute) {
     const std::string name = object.empty() ? "/" : object;
+    const auto holder = [&] {
+      return request.of_dataset ? file_.value().dataset(name) : file_.value().group(name);
+    };
     switch (request.kind) {
       case Hdf5Request::Kind::open:
         file_.emplace(name);
         return;
       case Hdf5Request::Kind::children:
-        return give_children(file_.value().group(name), channel_);
+        return give_children(holder(), std::nullopt, channel_);
+      case Hdf5Request::Kind::groups:
+        return give_children(holder(), H5I_GROUP, channel_);
+      case Hdf5Request::Kind::datasets:
+        return give_children(holder(), H5I_DATASET, channel_);
       case Hdf5Request::Kind::numbers:
-        return give_numbers(file_.value().group(name), attribute, channel_);
+        return give_numbers(holder(), attribute, channel_);
+      case Hdf5Request::Kind::text:
+        return give_text(holder(), attribute, channel_);
       case Hdf5Request::Kind::describe:
         return give_description(file_.value().dataset(name), channel_);
       case Hdf5Request::Kind::require:
@@ -152,7 +206,7 @@ class Server {
       for (std::size_t i = 0; i < queued.size(); ++i) {
         const auto& [dataset, request, seconds] = queued[i];
         ChildProcess::allow_seconds(seconds);
-        const Hdf5Rows own(dataset, first, std::min(Hdf5Slots::rows, rows - first), request.width);
+        const Hdf5Block own = block_of(dataset, request, first, std::min(Hdf5Slots::rows, rows - first));
         checked_hdf5(H5Dread(dataset.id(), hdf5_type(request.as), own.in_memory.id(), own.in_file.id(),
                              H5P_DEFAULT, Hdf5Slots::place(shared_, batch, i)),
                      dataset.name());

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+#include <memory>
+
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -12,11 +15,14 @@ InputFile::InputFile(const std::filesystem::path& path, std::function<void(doubl
   if (std::filesystem::exists(path, absent) && !std::filesystem::is_regular_file(path, absent)) {
     throw InputError("this is not a plain file; give the name of a snapshot");
   }
-  stream_.open(path, std::ios::binary | std::ios::ate);
-  if (!stream_)
+  const auto stream = std::make_shared<std::ifstream>(path, std::ios::binary | std::ios::ate);
+  if (!*stream)
     throw InputError(
         fmt::format("cannot open it: {}; check its name", std::generic_category().message(errno)));
-  size_ = static_cast<std::size_t>(stream_.tellg());
+  size_ = static_cast<std::size_t>(stream->tellg());
+  source_ = [stream](std::size_t offset, std::span<char> bytes) {
+    return stream->seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)).good();
+  };
   if (size_ == 0) throw InputError("the file is empty; give a snapshot with particles");
 }
 
@@ -29,8 +35,7 @@ void InputFile::require(std::size_t offset, std::size_t bytes, std::string_view 
 std::string_view InputFile::read(std::size_t offset, std::size_t bytes, std::string_view what) {
   require(offset, bytes, what);
   if (buffer_.size() < bytes) buffer_.resize(bytes);
-  stream_.seekg(static_cast<std::streamoff>(offset));
-  if (!stream_.read(buffer_.data(), static_cast<std::streamsize>(bytes)))
+  if (!source_(offset, {buffer_.data(), bytes}))
     throw InputError(fmt::format("cannot read its {} at byte {}; copy or write it again", what, offset));
   bytes_read_ += bytes;
   if (on_progress_)

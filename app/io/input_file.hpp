@@ -4,9 +4,9 @@
 #include <array>
 #include <bit>
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <glm/vec3.hpp>
+#include <span>
 #include <string>
 
 namespace polyglow {
@@ -40,11 +40,16 @@ struct RealFormat {
   }
 };
 
-/// A plain file that is not empty. Faults are InputErrors, without the file's name.
+/// A plain file that is not empty, or a member of an archive. Faults are InputErrors, without the file's
+/// name.
 class InputFile {
  public:
   /// `on_progress` hears what part of it has been read.
   explicit InputFile(const std::filesystem::path& path, std::function<void(double)> on_progress = {});
+  /// Fills the bytes from that offset, and returns whether it could.
+  using Source = std::function<bool(std::size_t offset, std::span<char> bytes)>;
+  InputFile(std::size_t size, Source source, std::function<void(double)> on_progress)
+      : source_(std::move(source)), size_(size), on_progress_(std::move(on_progress)) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
   /// Throws unless the file has these bytes of `what`.
@@ -59,7 +64,7 @@ class InputFile {
   }
 
  private:
-  std::ifstream stream_;
+  Source source_;
   std::size_t size_ = 0;
   std::string buffer_;
   std::function<void(double)> on_progress_;

@@ -8,7 +8,6 @@
 
 #include "app/io/number_words.hpp"
 #include "app/io/sheet.hpp"
-#include "compute/model/display_units.hpp"
 
 namespace polyglow {
 namespace {
@@ -49,9 +48,9 @@ void add_scale_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2
   marks.push_back({start - glm::vec2(0, 1.25F * line),
                    {},
                    legend_ink,
-                   quantity_words(length, facts.units   ? unit.name
-                                          : length == 1 ? "unit"
-                                                        : "units")});
+                   quantity_words(length, facts.units.physical ? unit.name
+                                          : length == 1        ? "unit"
+                                                               : "units")});
 }
 
 void add_colour_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2 size, float line) {
@@ -93,7 +92,9 @@ std::vector<Mark> legend_marks(const LegendFacts& facts, glm::vec2 size, float l
   std::vector<Mark> marks{{{1.2F * line, line},
                            {},
                            legend_ink,
-                           fmt::format("t = {:#.4g} {}", facts.time * clock.factor, clock.name)}};
+                           facts.units.cosmology
+                               ? epoch_words(facts.time)
+                               : fmt::format("t = {:#.4g} {}", facts.time * clock.factor, clock.name)}};
   add_scale_bar(marks, facts, size, line);
   if (has_colour_map(facts.colouring) && facts.look.range) add_colour_bar(marks, facts, size, line);
   return marks;

@@ -4,12 +4,12 @@
 #include <glm/vec2.hpp>
 
 #include "app/io/png.hpp"
-#include "compute/model/snapshot.hpp"
+#include "compute/model/display_units.hpp"
 
 namespace polyglow {
 
 struct LegendFacts {
-  std::optional<PhysicalUnits> units;
+  InputUnits units;
   double time = 0;
   double span = 1;  ///< Of the picture's height, at the camera's target.
   Colouring colouring = Colouring::component;

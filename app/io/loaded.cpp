@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/io/json.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/memory_limit.hpp"
 #include "platform/system.hpp"
@@ -40,10 +41,17 @@ void reserve_particles(Particles& particles, std::size_t count) {
   prefer_large_pages({reinterpret_cast<std::byte*>(particles.data()), count * sizeof(Particle)});
 }
 
-std::string printable(std::string_view text) {
-  std::string shown(text.substr(0, 40));
-  std::replace_if(
-      shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+std::string printable(std::string_view text, std::size_t most_bytes) {
+  while (most_bytes < text.size() && most_bytes > 0 &&
+         (static_cast<unsigned char>(text[most_bytes]) & 0xc0U) == 0x80)
+    --most_bytes;
+  std::string shown = Json::parse(dump(text.substr(0, most_bytes)));
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(shown[at]); };
+    // U+0080 to U+009F control a terminal too.
+    if (byte(i) == 0xc2 && byte(i + 1) < 0xa0) shown.replace(i, 2, "?");
+    if (byte(i) < ' ' || byte(i) == 0x7f) shown[i] = '?';
+  }
   return shown;
 }
 

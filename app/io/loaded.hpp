@@ -16,6 +16,8 @@ struct Loaded {
   std::vector<std::filesystem::path> files{};  ///< All that were read.
   std::vector<std::string> notes{};            ///< What was assumed, which the user should be told.
   std::vector<std::string> unread{};           ///< The names of the fields that were left out.
+  std::optional<double> header_time{};  ///< As a cosmological snapshot stores it, which may be a cosmic time.
+  std::string comoving_part{};          ///< The name of a cosmological file that a scene has made isolated.
 
   /// Neither repeats itself.
   void note(const std::string& text);
@@ -25,6 +27,8 @@ struct Loaded {
 struct ReadOptions {
   std::string columns{};  ///< Their names, with commas between; for a table or an array.
   std::function<void(double part)> on_progress{};  ///< It may throw, to give up.
+  bool partial = false;  ///< Of a snapshot in several files, only the one that is named is read, and these:
+  std::vector<std::filesystem::path> more_parts{};
 };
 
 struct WriteOptions {
@@ -32,7 +36,8 @@ struct WriteOptions {
   std::size_t files = 1;
   std::optional<bool> big_endian{};
   bool compress = false;
-  bool doubles = false;  ///< For Gadget's binary formats.
+  bool doubles = false;    ///< For Gadget's binary formats.
+  bool as_stored = false;  ///< No value is converted, even if other programs will then misread it.
 };
 
 /// Throws InputError if that many are over the limit, or the machine's memory.
@@ -40,7 +45,7 @@ void check_room(std::size_t count);
 /// Makes room for a count that the file's size has borne out.
 void reserve_particles(Particles& particles, std::size_t count);
 
-/// Text from a file, cut short and with only printable ASCII, for a message.
-std::string printable(std::string_view text);
+/// Text from a file, for a message: cut short, and with no control characters or broken UTF-8.
+std::string printable(std::string_view text, std::size_t most_bytes = 40);
 
 }  // namespace polyglow

@@ -2,91 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <memory>
 
-#include "app/io/columns.hpp"
 #include "app/io/npy_header.hpp"
 #include "app/io/output_file.hpp"
+#include "app/io/zip_file.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
-
-bool is_number(const NpyColumn& column) {
-  if (column.kind == 'f') return column.width == 4 || column.width == 8;
-  return (column.kind == 'i' || column.kind == 'u') && column.width <= 8 && std::has_single_bit(column.width);
-}
-
-std::int64_t integer_at(const NpyColumn& column, const char* at) {
-  const bool with_sign = column.kind == 'i';
-  const auto as = [&]<typename Signed>(Signed) -> std::int64_t {
-    if (with_sign) return decode<Signed>(at, column.swapped);
-    return static_cast<std::int64_t>(decode<std::make_unsigned_t<Signed>>(at, column.swapped));
-  };
-  if (column.width <= 2) return column.width == 1 ? as(std::int8_t()) : as(std::int16_t());
-  return column.width == 4 ? as(std::int32_t()) : as(std::int64_t());
-}
-
-double real_at(const NpyColumn& column, const char* at) {
-  if (column.kind == 'f') return RealFormat{column.width, column.swapped}.at(at);
-  return static_cast<double>(integer_at(column, at));
-}
-
-Columns columns_of(const NpyTable& table, const ReadOptions& options) {
-  if (!options.columns.empty()) return Columns::given(options.columns, table.columns.size());
-  std::vector<std::string> names;
-  names.reserve(table.columns.size());
-  for (const NpyColumn& column : table.columns) names.push_back(column.name);
-  const bool plain =
-      std::all_of(names.begin(), names.end(), [](const std::string& name) { return name.empty(); });
-  return plain ? Columns::usual(names.size()) : Columns(names);
-}
-
-void set_id(Snapshot& snapshot, std::size_t row, const NpyColumn& column, const char* at) {
-  std::int64_t& id = snapshot.particles[row].id;
-  if (column.kind != 'f') {
-    id = integer_at(column, at);
-    if (id < 0 && column.kind == 'u') snapshot.unsigned_ids = true;
-    return;
-  }
-  const double value = real_at(column, at);
-  if (value != std::trunc(value) || std::abs(value) > 0x1p53) {
-    throw InputError(fmt::format(
-        "row {}: the id is {}; make it a whole number, or use --columns if it is no id", row + 1, value));
-  }
-  id = static_cast<std::int64_t>(value);
-}
-
-/// For the rows from `first` to the last so far.
-void fill(Snapshot& snapshot, std::size_t first, Field field, const NpyColumn& column, const char* at,
-          std::size_t stride) {
-  const auto each = [&](const auto& set) {
-    const bool usual = column.kind == 'f' && column.width == 8 && !column.swapped;
-    for (Particle& particle : std::span(snapshot.particles).subspan(first)) {
-      set(particle, usual ? decode<double>(at, false) : real_at(column, at));
-      at += stride;
-    }
-  };
-  const int axis = (static_cast<int>(field) - static_cast<int>(Field::x)) % 3;
-  if (field == Field::id) {
-    for (std::size_t row = first; row < snapshot.particles.size(); ++row, at += stride)
-      set_id(snapshot, row, column, at);
-  } else if (field == Field::mass) {
-    each([](Particle& p, double value) { p.mass = value; });
-  } else if (field <= Field::z) {
-    each([&](Particle& p, double value) { p.position[axis] = value; });
-  } else if (field <= Field::vz) {
-    each([&](Particle& p, double value) { p.velocity[axis] = value; });
-  } else if (field == Field::type) {
-    each([](Particle& p, double value) {
-      if (const auto type = category(value, Field::type)) p.component.type = static_cast<ParticleType>(*type);
-    });
-  } else if (field == Field::group) {
-    each([](Particle& p, double value) { p.component.group = category(value, Field::group).value_or(0); });
-  } else {
-    each([&](Particle&, double value) { snapshot.softenings.push_back(value); });
-  }
-}
 
 /// All that comes before the data, which starts at a multiple of 64 bytes.
 std::string npy_start(const std::string& type, const std::string& shape) {
@@ -107,6 +31,7 @@ std::string header_for(const Snapshot& snapshot, bool labelled) {
   add(!snapshot.softenings.empty(), {"softening"}, "<f8");
   add(!snapshot.accelerations.empty(), {"ax", "ay", "az"}, "<f8");
   add(!snapshot.potentials.empty(), {"potential"}, "<f8");
+  for (const auto& [name, value] : fact_columns(snapshot)) add(true, {name.c_str()}, "<f8");
   return npy_start("[" + fields + "]", fmt::format("{},", snapshot.particles.size()));
 }
 
@@ -117,43 +42,35 @@ bool looks_like_npy(std::string_view start) {
 }
 
 Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options) {
-  InputFile file(path, options.on_progress);
-  const NpyTable table = read_npy_header(file);
-  const Columns columns = columns_of(table, options);
-  columns.check();
+  const auto file = std::make_shared<InputFile>(path, options.on_progress);
   Loaded loaded{.snapshot = {}, .format = "npy", .files = {path}};
-  std::vector<std::pair<Field, NpyColumn>> wanted;
-  for (std::size_t i = 0; i < field_names.size(); ++i) {
-    const auto field = static_cast<Field>(i);
-    if (!columns[field]) continue;
-    const NpyColumn& column = table.columns[*columns[field]];
-    if (is_number(column)) {
-      wanted.emplace_back(field, column);
-    } else if (field == Field::id || field == Field::type || field == Field::group) {
-      loaded.skip(std::string(name_of(field)));
-    } else {
-      throw InputError(fmt::format("{} has the type {}{}; save it as float64", name_of(field),
-                                   printable({&column.kind, 1}), column.width));
+  read_particle_arrays({array_in_file("", read_npy_header(*file), [file] { return file; })}, {}, options,
+                       loaded);
+  return loaded;
+}
+
+Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options) {
+  ZipFile archive(path);
+  Loaded loaded{.snapshot = {}, .format = "npz", .files = {path}};
+  std::vector<ParticleArray> arrays;
+  for (const ZipFile::Member& member : archive.members()) {
+    if (!member.name.ends_with(".npy")) continue;
+    const std::string name = member.name.substr(0, member.name.size() - 4);
+    const auto open = [&archive, &options, member] {
+      return std::make_shared<InputFile>(archive.open(member, options.on_progress));
+    };
+    try {
+      arrays.push_back(array_in_file(name, read_npy_header(*open()), open));
+    } catch (const InputError& error) {
+      // Objects and cubes are often saved beside the particles.
+      if (is_particle_array(name))
+        throw InputError(fmt::format("its array '{}': {}", printable(name), error.what()));
+      loaded.skip(name);
     }
   }
-
-  Particles& particles = loaded.snapshot.particles;
-  reserve_particles(particles, table.rows);
-  const std::size_t batch = std::min(batch_rows / 4, (std::size_t{1} << 20U) / table.stride);
-  for (std::size_t first = 0; first < table.rows; first += batch) {
-    const std::size_t count = std::min(batch, table.rows - first);
-    for (std::size_t row = first; row < first + count; ++row)
-      particles.push_back({static_cast<std::int64_t>(row)});
-    const auto read = [&](std::size_t offset) {
-      return file.read(offset + first * table.stride, count * table.stride, "rows").data();
-    };
-    const std::size_t start = table.columns.front().offset;
-    const char* rows = table.by_column ? nullptr : read(start);
-    for (const auto& [field, column] : wanted)
-      fill(loaded.snapshot, first, field, column,
-           table.by_column ? read(column.offset) : rows + (column.offset - start), table.stride);
-  }
-  columns.finish(loaded);
+  if (arrays.empty() && loaded.unread.empty())
+    throw InputError("it is an archive or a workbook, with no NumPy arrays; unpack it, or save it as CSV");
+  read_particle_arrays(std::move(arrays), {}, options, loaded);
   return loaded;
 }
 
@@ -166,6 +83,7 @@ void write_npy_array(const std::filesystem::path& path, std::span<const double> 
 
 void write_npy(const std::filesystem::path& path, const Snapshot& snapshot) {
   const bool labelled = has_components(snapshot.particles);
+  const auto facts = fact_columns(snapshot);
   write_together({&path, 1}, [&](OutputFile& out, std::size_t) {
     const auto put = [&](auto... values) { (out.put(values, is_foreign(false)), ...); };
     out.write(header_for(snapshot, labelled));
@@ -177,6 +95,7 @@ void write_npy(const std::filesystem::path& path, const Snapshot& snapshot) {
       if (!snapshot.accelerations.empty())
         put(snapshot.accelerations[i].x, snapshot.accelerations[i].y, snapshot.accelerations[i].z);
       if (!snapshot.potentials.empty()) put(snapshot.potentials[i]);
+      for (const auto& [name, value] : facts) put(value);
     }
   });
 }

@@ -1,4 +1,4 @@
-// NumPy's .npy: an array with a row a particle, or one of records.
+// NumPy's .npy, which is an array with a row a particle, or one of records; and .npz, an archive of several.
 #pragma once
 
 #include <span>
@@ -9,6 +9,7 @@ namespace polyglow {
 
 bool looks_like_npy(std::string_view start);
 Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options);
+Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options);
 
 /// Records, whose fields are the columns of a CSV.
 void write_npy(const std::filesystem::path& path, const Snapshot& snapshot);

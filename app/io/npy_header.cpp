@@ -70,16 +70,16 @@ class Literal {
 };
 
 /// From a type such as "<f8".
-NpyColumn parse_type(const std::string& type) {
-  NpyColumn column{.name = "", .kind = type.size() > 2 ? type[1] : 'O', .width = 0};
-  if (column.kind != 'O') std::from_chars(&type[2], type.data() + type.size(), column.width);
-  if (column.width == 0 || column.width > longest_row) {
+NumberType parse_type(const std::string& text) {
+  NumberType type{.kind = text.size() > 2 ? text[1] : 'O', .width = 0};
+  if (type.kind != 'O') std::from_chars(&text[2], text.data() + text.size(), type.width);
+  if (type.width == 0 || type.width > longest_row) {
     throw InputError(fmt::format(
-        "its NumPy header has the type '{}', which is not read; save an array of numbers", printable(type)));
+        "its NumPy header has the type '{}', which is not read; save an array of numbers", printable(text)));
   }
-  if (column.kind == 'U') column.width *= 4;
-  column.swapped = type[0] != '=' && is_foreign(type[0] == '>');
-  return column;
+  if (type.kind == 'U') type.width *= 4;
+  type.swapped = text[0] != '=' && is_foreign(text[0] == '>');
+  return type;
 }
 
 void check_width(std::size_t columns) {
@@ -89,13 +89,13 @@ void check_width(std::size_t columns) {
 }
 
 /// A field with several values gives a column for each: pos0, pos1, pos2.
-std::vector<NpyColumn> parse_fields(Literal& literal) {
-  std::vector<NpyColumn> columns;
+std::vector<RecordField> parse_fields(Literal& literal) {
+  std::vector<RecordField> columns;
   while (literal.more("]")) {
     literal.expect("(");
     const std::string name = literal.string();
     literal.expect(",");
-    NpyColumn column = parse_type(literal.string());
+    RecordField column{"", parse_type(literal.string())};
     std::size_t values = 1;
     while (literal.more(")")) {
       for (const std::size_t size : literal.shape()) {
@@ -114,7 +114,7 @@ std::vector<NpyColumn> parse_fields(Literal& literal) {
 
 }  // namespace
 
-NpyTable read_npy_header(InputFile& file) {
+StoredArray read_npy_header(InputFile& file) {
   const bool short_length = file.number<std::uint8_t>(npy_magic.size(), false, "NumPy header") == 1;
   const std::size_t start = short_length ? 10 : 12;
   const std::size_t length = short_length ? file.number<std::uint16_t>(8, is_foreign(false), "NumPy header")
@@ -122,48 +122,42 @@ NpyTable read_npy_header(InputFile& file) {
   if (length > longest_header)
     throw InputError(fmt::format("its NumPy header has {} bytes, and the limit is {}; save fewer fields",
                                  length, longest_header));
+  if (!file.start(npy_magic.size()).starts_with(npy_magic))
+    throw InputError("it is no NumPy array; save it again");
   Literal literal(file.read(start, length, "NumPy header"), start + length);
 
-  NpyTable table;
+  StoredArray array{.offset = start + length};
   std::vector<std::size_t> shape;
-  bool records = false;
+  bool typed = false;
   literal.expect("{");
   while (literal.more("}")) {
     const std::string key = literal.string();
     literal.expect(":");
-    if (key == "descr") {
-      records = literal.take("[");
-      table.columns = records ? parse_fields(literal) : std::vector{parse_type(literal.string())};
+    if (key == "descr" && literal.take("[")) {
+      array.fields = parse_fields(literal);
+      typed = !array.fields.empty();
+    } else if (key == "descr") {
+      array.type = parse_type(literal.string());
+      typed = true;
     } else if (key == "shape") {
       shape = literal.shape();
-    } else if (table.by_column = literal.take("True"); !table.by_column) {
+    } else if (array.by_column = literal.take("True"); !array.by_column) {
       literal.expect("False");
     }
   }
-  if (table.columns.empty()) literal.fail("a type");
-  if (!records && shape.size() == 1) shape.insert(shape.begin(), 1);
-  if (shape.size() != (records ? 1 : 2))
+  if (!typed) literal.fail("a type");
+  const bool records = !array.fields.empty();
+  if (records ? shape.size() != 1 : shape.size() > 2)
     throw InputError(
         fmt::format("its array has {} dimensions; save one with a row for each particle", shape.size()));
-  if (!records) {
-    check_width(shape[1]);
-    table.columns.resize(shape[1], NpyColumn(table.columns.front()));
-  }
-  table.rows = shape[0];
-  table.by_column = table.by_column && !records;
-
-  std::size_t row_bytes = 0;
-  for (const NpyColumn& column : table.columns) row_bytes += column.width;
-  if (row_bytes > longest_row)
+  shape.resize(2, 1);
+  array.rows = shape[0];
+  array.width = records ? array.fields.size() : shape[1];
+  array.by_column = array.by_column && !records;
+  if (records && array.row_bytes() > longest_row)
     throw InputError(fmt::format("its rows are over {} bytes long; save fewer fields", longest_row));
-  std::size_t offset = start + length;
-  file.require(offset, std::min(table.rows, file.size()) * row_bytes, fmt::format("{} rows", table.rows));
-  for (NpyColumn& column : table.columns) {
-    column.offset = offset;
-    offset += column.width * (table.by_column ? table.rows : 1);
-    table.stride = table.by_column ? column.width : row_bytes;
-  }
-  return table;
+  array.check_size(file);
+  return array;
 }
 
 }  // namespace polyglow

@@ -132,6 +132,16 @@ bool is_among(const fs::path& path, std::span<const fs::path> files) {
   return std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(path, file, absent); });
 }
 
+void write_together(std::vector<fs::path> paths, const Companions& companions,
+                    const std::function<void(OutputFile&, std::size_t)>& write) {
+  const std::size_t own = paths.size();
+  paths.reserve(own + companions.size());
+  for (const auto& [path, text] : companions) paths.push_back(path);
+  write_together(paths, [&](OutputFile& file, std::size_t number) {
+    number < own ? write(file, number) : file.write(companions[number - own].second);
+  });
+}
+
 void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {
   if (is_among(output, inputs))
     throw InputError(fmt::format("'{}' is the input; choose another name for the output", output.string()));

@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace polyglow {
 
@@ -62,6 +63,11 @@ bool is_stream(const std::filesystem::path& path);
 
 /// Writes each of the files, and replaces none until all are on the disk.
 void write_together(std::span<const std::filesystem::path> paths,
+                    const std::function<void(OutputFile& file, std::size_t number)>& write);
+
+/// Small files that go with an output, each with its text.
+using Companions = std::vector<std::pair<std::filesystem::path, std::string>>;
+void write_together(std::vector<std::filesystem::path> paths, const Companions& companions,
                     const std::function<void(OutputFile& file, std::size_t number)>& write);
 
 /// Throws InputError if `output` is one of the inputs, under any name.

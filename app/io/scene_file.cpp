@@ -10,6 +10,7 @@
 #include "app/io/snapshot_file.hpp"
 #include "app/io/staging_tables.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/unit_conversion.hpp"
 #include "embedded/scenes.hpp"
 
 namespace polyglow {
@@ -113,17 +114,6 @@ ScenePart read_part(const TomlTable& table, bool first) {
   return part;
 }
 
-void convert_units(Snapshot& file, const PhysicalUnits& to) {
-  const double length = file.units->length / to.length;
-  for (Particle& particle : file.particles) {
-    particle.position *= length;
-    particle.mass *= file.units->mass / to.mass;
-    particle.velocity *= file.units->velocity / to.velocity;
-  }
-  for (double& softening : file.softenings) softening *= length;
-  if (file.softening) *file.softening *= length;
-}
-
 class SceneReader {
  public:
   explicit SceneReader(fs::path folder, bool built_in = false)
@@ -214,8 +204,8 @@ class SceneReader {
     for (const std::string& note : loaded.notes)
       origin_.notes.push_back(path.filename().string() + ": " + note);
     for (const std::string& field : loaded.unread) origin_.skip(field);
-    if (loaded.snapshot.cosmology)
-      origin_.notes.push_back(path.filename().string() + " is cosmological, and is taken as isolated");
+    if (loaded.snapshot.cosmology) origin_.comoving_part = path.filename().string();
+    make_isolated(loaded.snapshot);
     loaded.snapshot.restart.reset();
     adopt_units(table, loaded.snapshot);
     return std::move(loaded.snapshot);

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <map>
 
+#include "app/io/snapshot_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/physical_units.hpp"
 
@@ -52,7 +53,8 @@ bool is_later_part(const fs::path& path) {
 }
 
 bool is_companion(const fs::path& path) {
-  constexpr std::array endings{".png", ".jpg", ".mp4", ".log", ".json", ".toml", ".iord", ".xmf", ".md"};
+  constexpr std::array endings{".png", ".jpg", ".mp4",   ".log",   ".json", ".toml",  ".iord",
+                               ".xmf", ".md",  ".units", ".param", ".ewah", ".kdtree"};
   return path.filename().string().starts_with('.') ||
          std::ranges::find(endings, lower_case(path.extension().string())) != endings.end();
 }
@@ -73,13 +75,24 @@ std::vector<fs::path> largest_set(const fs::path& folder, bool with_folders) {
   if (error)
     throw InputError(
         fmt::format("cannot read the folder '{}': {}; check its name", folder.string(), error.message()));
-  if (sets.empty()) return {};
-  const auto rank = [](const auto& set) {
-    return std::pair(set.second.size(), set.first.find('#') != std::string::npos);
-  };
-  std::vector<fs::path> largest = std::ranges::max_element(sets, {}, rank)->second;
-  std::ranges::sort(largest, precedes_by_name);
-  return largest;
+  std::vector<std::vector<fs::path>> ranked;
+  ranked.reserve(sets.size());
+  for (auto& [pattern, files] : sets) {
+    std::ranges::sort(files, precedes_by_name);
+    ranked.push_back(std::move(files));
+  }
+  // Codes write a catalogue or a spectrum with each snapshot, and some a second snapshot of a few particles,
+  // under a longer name.
+  std::ranges::stable_sort(ranked, std::greater(), [](const std::vector<fs::path>& files) {
+    const std::string name = pattern_of(files.front());
+    const bool named_so = lower_case(name).find("snap") != std::string::npos;
+    return std::tuple(named_so && files.size() > 1, files.size(), named_so,
+                      name.find('#') != std::string::npos, -std::ssize(name));
+  });
+  const auto found = std::ranges::find_if(ranked, [&](const std::vector<fs::path>& files) {
+    return !with_folders || ranked.size() == 1 || may_hold_particles(files.front());
+  });
+  return found == ranked.end() ? std::vector<fs::path>() : *found;
 }
 
 }  // namespace

@@ -4,10 +4,14 @@
 
 #include <cmath>
 
+#include "app/io/foreign_formats.hpp"
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_hdf5.hpp"
-#include "app/io/hdf5_input.hpp"
+#include "app/io/gadget_parts.hpp"
+#include "app/io/nemo.hpp"
 #include "app/io/npy.hpp"
+#include "app/io/output_file.hpp"
+#include "app/io/plain_hdf5.hpp"
 #include "app/io/table.hpp"
 #include "app/io/table_text.hpp"
 #include "app/io/text_lines.hpp"
@@ -21,26 +25,58 @@ namespace fs = std::filesystem;
 
 using Read = Loaded (*)(const fs::path&, const ReadOptions&);
 
+constexpr std::size_t telling_bytes = 512;
+
+void refuse_columns(const ReadOptions& options) {
+  if (!options.columns.empty())
+    throw InputError("columns can be named only for a table or for plain arrays; leave them out");
+}
+
+Loaded read_hdf5(const fs::path& path, const ReadOptions& options) {
+  Hdf5Input input;
+  const Hdf5Group root = input.open(path);
+  if (!is_gadget_style(root)) return read_plain_hdf5(root, path, options);
+  refuse_columns(options);
+  return read_gadget_hdf5(input, path, options);
+}
+
 Read reader_for(const fs::path& path) {
-  const std::string start(InputFile(path).start(512));
-  if (looks_like_hdf5(path)) return read_gadget_hdf5;
+  std::string start(InputFile(path).start(telling_bytes));
+  if (looks_like_hdf5(path)) return read_hdf5;
   if (looks_like_npy(start)) return read_npy;
+  if (start.starts_with("PK\x03\x04")) return read_npz;
+  if (looks_like_nemo(start)) return read_nemo;
   // A Gadget header has the count of disk particles where Tipsy has its dimensions.
   if (looks_like_gadget(start)) return read_gadget;
   if (looks_like_tipsy(start)) return read_tipsy;
-  if (start.starts_with("\x1f\x8b") || start.starts_with("PK\x03\x04"))
-    throw InputError("it is compressed, an archive or a workbook; unpack it, or save it as CSV");
+  const bool gzipped = start.starts_with("\x1f\x8b");
+  if (gzipped) GzipFile(path).append_to(start.erase(), telling_bytes);
+  refuse_foreign_format(start);
   if (looks_like_text(start)) return read_table;
+  if (gzipped) throw InputError("it is gzipped, and is no text table; unpack it with gunzip");
   throw InputError(
-      "its first bytes are of no format that is known; give Gadget 1 or 2, HDF5, Tipsy, .npy or a text "
+      "its first bytes are of no format that is known; give Gadget, HDF5, Tipsy, NEMO, .npy, .npz or a text "
       "table");
+}
+
+/// The other parts that lie beside the first.
+std::vector<fs::path> parts_beside(const fs::path& first) {
+  std::vector<fs::path> parts;
+  std::error_code unknown;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(first).parent_path(), unknown)) {
+    const fs::path part = first.parent_path() / entry.path().filename();
+    if (common_name(part) == common_name(first)) parts.push_back(part);
+  }
+  std::ranges::sort(parts, {}, [](const fs::path& part) { return std::pair(part.native().size(), part); });
+  return parts;
 }
 
 Loaded read_any(const fs::path& path, const ReadOptions& options) {
   const Read read = reader_for(path);
-  if (!options.columns.empty() && read != read_table && read != read_npy)
-    throw InputError("columns can be named only for a table or a .npy array; leave them out");
+  if (read == read_gadget || read == read_tipsy || read == read_nemo) refuse_columns(options);
   Loaded loaded = read(path, options);
+  if (!options.more_parts.empty() && !is_among(options.more_parts.back(), loaded.files))
+    throw InputError("only Gadget and HDF5 snapshots have parts; give one file");
   Snapshot& snapshot = loaded.snapshot;
   if (snapshot.particles.empty())
     throw InputError("it holds no particles; give a snapshot with at least one");
@@ -66,12 +102,30 @@ std::optional<fs::path> find_snapshot(const fs::path& path) {
 Loaded read_snapshot(const fs::path& path, const ReadOptions& options) {
   const fs::path found = find_snapshot(path).value_or(path);
   try {
-    return read_any(found, options);
+    ReadOptions own = options;
+    if (options.partial && found != path) own.more_parts = parts_beside(found);
+    return read_any(found, own);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", found.string(), error.what()));
   } catch (const std::bad_alloc&) {
     throw InputError(fmt::format("{}: its particles do not fit in the memory at hand; use a part of them",
                                  found.string()));
+  }
+}
+
+bool may_hold_particles(const fs::path& path) {
+  // An empty or damaged snapshot is still one, and is reported when it is read.
+  bool known = true;
+  try {
+    if (looks_like_hdf5(path)) {
+      Hdf5Input input;
+      const Hdf5Group root = input.open(path);
+      return is_gadget_style(root) || !is_halo_catalogue(root);
+    }
+    known = false;
+    return reader_for(path) != nullptr;
+  } catch (const InputError&) {
+    return known;
   }
 }
 

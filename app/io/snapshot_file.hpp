@@ -12,6 +12,9 @@ std::optional<std::filesystem::path> find_snapshot(const std::filesystem::path& 
 /// InputError with the file, the place and the mend.
 Loaded read_snapshot(const std::filesystem::path& path, const ReadOptions& options = {});
 
+/// False for what is plainly something else, such as a halo catalogue. It reads no particles.
+bool may_hold_particles(const std::filesystem::path& path);
+
 /// What is wrong with the first particle that is not finite, or has a negative mass or softening.
 std::optional<std::string> first_fault(const Snapshot& snapshot);
 

@@ -1,18 +1,22 @@
 #include "app/io/snapshot_output.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "app/io/csv.hpp"
+#include "app/io/format_values.hpp"
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
+#include "app/io/gadget_parts.hpp"
 #include "app/io/npy.hpp"
 #include "app/io/output_file.hpp"
+#include "app/io/parameter_file.hpp"
 #include "app/io/tipsy.hpp"
+#include "app/io/tipsy_units.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/parameters.hpp"
 
@@ -25,6 +29,7 @@ struct SnapshotOutput::Format {
   std::string_view extensions;  ///< Each followed by a space.
   unsigned traits;
   std::size_t (*type_for)(ParticleType);  ///< If it sorts particles into types of its own.
+  void (*convert)(Snapshot&, const fs::path&);
   void (*write)(const fs::path&, const Snapshot&, const WriteOptions&);
 };
 
@@ -38,16 +43,16 @@ enum Trait : unsigned {
   potentials = 1U << 3U,
   accelerations = 1U << 4U,
   clock = 1U << 5U,
-  constants = 1U << 6U,  ///< G, the box and the cosmology.
-  units = 1U << 7U,
+  kernel = 1U << 6U,
+  units_file = 1U << 7U,  ///< G, the units and the cosmology are, in part, in a file beside it.
   one_softening = 1U << 8U,
   parts = 1U << 9U,
   byte_orders = 1U << 10U,
   compression = 1U << 11U,
 };
 constexpr unsigned tabular = groups | softenings | doubles | potentials | accelerations;
-constexpr unsigned gadget = clock | constants | parts | byte_orders;
-constexpr unsigned tipsy = softenings | one_softening | potentials | clock | byte_orders;
+constexpr unsigned gadget = clock | units_file | parts | byte_orders;
+constexpr unsigned tipsy = softenings | one_softening | potentials | clock | units_file | byte_orders;
 
 using Format = SnapshotOutput::Format;
 using Path = const fs::path&;
@@ -55,19 +60,22 @@ using Given = const WriteOptions&;
 
 // clang-format off
 constexpr std::array formats{
-    Format{"csv", ".csv .txt ", tabular, nullptr, [](Path p, const Snapshot& s, Given) { write_csv(p, s); }},
-    Format{"tsv", ".tsv ", tabular, nullptr, [](Path p, const Snapshot& s, Given) { write_csv(p, s, '\t'); }},
-    Format{"npy", ".npy ", tabular, nullptr, [](Path p, const Snapshot& s, Given) { write_npy(p, s); }},
-    Format{"hdf5", ".hdf5 .h5 ", tabular | clock | constants | units | one_softening | parts | compression, nullptr,
-           write_gadget_hdf5},
-    Format{"gadget1", ".gadget .gadget1 .dat ", gadget, gadget_type,
+    Format{"csv", ".csv .txt ", tabular, nullptr, convert_for_table,
+           [](Path p, const Snapshot& s, Given) { write_csv(p, s); }},
+    Format{"tsv", ".tsv ", tabular, nullptr, convert_for_table,
+           [](Path p, const Snapshot& s, Given) { write_csv(p, s, '\t'); }},
+    Format{"npy", ".npy ", tabular, nullptr, convert_for_table,
+           [](Path p, const Snapshot& s, Given) { write_npy(p, s); }},
+    Format{"hdf5", ".hdf5 .h5 ", tabular | clock | kernel | one_softening | parts | compression, nullptr,
+           convert_for_hdf5, write_gadget_hdf5},
+    Format{"gadget1", ".gadget .gadget1 .dat ", gadget, gadget_type, convert_for_gadget,
            [](Path p, const Snapshot& s, Given o) { write_gadget(p, s, o, false); }},
-    Format{"gadget2", ".gadget2 ", gadget | potentials | accelerations, gadget_type,
+    Format{"gadget2", ".gadget2 ", gadget | potentials | accelerations, gadget_type, convert_for_gadget,
            [](Path p, const Snapshot& s, Given o) { write_gadget(p, s, o, true); }},
-    Format{"tipsy", ".tipsy .std .bin ", tipsy, tipsy_type,
-           [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o.big_endian.value_or(true)); }},
-    Format{"tipsy-native", "", tipsy, tipsy_type,
-           [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o.big_endian.value_or(false)); }}};
+    Format{"tipsy", ".tipsy .std .bin ", tipsy, tipsy_type, convert_for_tipsy,
+           [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o, true); }},
+    Format{"tipsy-native", "", tipsy, tipsy_type, convert_for_tipsy,
+           [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o, false); }}};
 // clang-format on
 
 const Format& choose_format(const fs::path& path, const std::string& asked) {
@@ -119,6 +127,22 @@ void add_rounding(const Format& format, const WriteOptions& options, const Parti
       fmt::format("the digits beyond 32-bit reals{}", is_gadget ? " (--precision double keeps them)" : ""));
 }
 
+/// What the snapshot says of its values, with one particle that has a mass and a velocity of 1, and one more
+/// at a distance of 1. A conversion of this shows what one of the whole would do.
+Snapshot probe_of(const Snapshot& snapshot) {
+  return {.particles = {{0, 1, {}, {1, 0, 0}}, {0, 1, {1, 0, 0}}},
+          .time = snapshot.time,
+          .gravitational_constant = snapshot.gravitational_constant,
+          .units = snapshot.units,
+          .box_size = snapshot.box_size,
+          .cosmology = snapshot.cosmology};
+}
+
+bool is_same_probe(const Snapshot& a, const Snapshot& b) {
+  return std::tie(a.particles, a.gravitational_constant, a.units, a.cosmology) ==
+         std::tie(b.particles, b.gravitational_constant, b.units, b.cosmology);
+}
+
 }  // namespace
 
 SnapshotOutput::SnapshotOutput(fs::path path, WriteOptions options)
@@ -137,8 +161,12 @@ std::string_view SnapshotOutput::format() const {
 }
 
 std::vector<fs::path> SnapshotOutput::files() const {
-  if (format_->type_for == tipsy_type && !is_stream(path_)) return {path_, tipsy_ids_path(path_)};
-  return part_names(path_, options_.files, format_->write == write_gadget_hdf5);
+  std::vector<fs::path> all = part_names(path_, options_.files, format_->write == write_gadget_hdf5);
+  if (is_stream(path_)) return all;
+  if (format_->type_for == tipsy_type)
+    all.insert(all.end(), {tipsy_ids_path(path_), tipsy_parameters_path(path_)});
+  if ((format_->traits & units_file) != 0) all.push_back(units_file_path(path_));
+  return all;
 }
 
 bool SnapshotOutput::holds_potentials() const {
@@ -161,26 +189,57 @@ Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
   if (lacks(softenings) && !snapshot.softenings.empty()) lost.of_particles.emplace_back("the softenings");
   if (lacks(doubles)) add_rounding(*format_, options_, particles, lost.of_particles);
 
-  if (lacks(clock) && snapshot.time != 0)
+  if (lacks(clock) && snapshot.time != 0 && !snapshot.cosmology)
     lost.of_header.push_back(fmt::format("the time, {}", snapshot.time));
-  if (lacks(constants) && snapshot.gravitational_constant != 1)
-    lost.of_header.push_back(fmt::format("G (open it with --G {})", snapshot.gravitational_constant));
   if (lacks(one_softening) && snapshot.softening)
     lost.of_header.push_back(fmt::format("the softening (open it with --softening {})", *snapshot.softening));
   const SofteningKernel read_as =
       format_->type_for == tipsy_type ? SofteningKernel::spline : SofteningKernel::plummer;
-  if (!lacks(softenings) && lacks(constants) && snapshot.kernel != read_as && stated_softening(snapshot) > 0)
+  if (!lacks(softenings) && lacks(kernel) && snapshot.kernel != read_as && stated_softening(snapshot) > 0)
     lost.of_header.push_back(
         fmt::format("the softening's kernel (open it with --softening-kernel {})", name_of(snapshot.kernel)));
-  if (lacks(units) && snapshot.units && (lacks(constants) || snapshot.units != gadget_units))
-    lost.of_header.emplace_back("the units");
-  if (lacks(constants) && snapshot.cosmology) lost.of_header.emplace_back("the cosmology");
-  if (lacks(constants) && snapshot.box_size > 0) lost.of_header.emplace_back("the size of the box");
+  if (!lacks(units_file) && is_stream(path_) && snapshot.units)
+    lost.of_header.emplace_back("the units, which need a file beside it");
   return lost;
 }
 
+void SnapshotOutput::convert(Snapshot& snapshot) const {
+  if (options_.as_stored)
+    return relabel_conventions(snapshot,
+                               format_->type_for == tipsy_type ? tipsy_conventions : gadget_conventions);
+  try {
+    format_->convert(snapshot, path_);
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("'{}' would not be read as the same system: {}. To write the values as they "
+                    "are all the same, add --as-stored",
+                    path_.string(), error.what()));
+  }
+}
+
+std::string SnapshotOutput::conversion(const Snapshot& snapshot) const {
+  Snapshot probe = probe_of(snapshot);
+  convert(probe);
+  const Particle& first = probe.particles.front();
+  std::vector<std::string> changes;
+  for (const auto& [name, factor] :
+       {std::pair{"lengths", probe.particles.back().position.x - first.position.x},
+        {"masses", first.mass},
+        {"velocities", first.velocity.x}}) {
+    if (std::abs(factor - 1) > 1e-9) changes.push_back(fmt::format("{} times {:.6g}", name, factor));
+  }
+  if (changes.empty()) return {};
+  return fmt::format("{}, as the readers of {} expect (--as-stored keeps the values)",
+                     fmt::join(changes, ", "), format_->name);
+}
+
 void SnapshotOutput::write(const Snapshot& snapshot) const {
-  format_->write(path_, snapshot, options_);
+  Snapshot probe = probe_of(snapshot);
+  convert(probe);
+  if (is_same_probe(probe, probe_of(snapshot))) return format_->write(path_, snapshot, options_);
+  Snapshot converted = snapshot;
+  convert(converted);
+  format_->write(path_, converted, options_);
 }
 
 std::string format_names() {

@@ -24,11 +24,16 @@ class SnapshotOutput {
   [[nodiscard]] bool holds_accelerations() const;
 
   [[nodiscard]] Losses losses(const Snapshot& snapshot) const;
+  /// How its values will be changed so that the format's readers get the same physical system, as a phrase;
+  /// or empty. Throws InputError if that cannot be done. It does not look at the particles.
+  [[nodiscard]] std::string conversion(const Snapshot& snapshot) const;
   void write(const Snapshot& snapshot) const;
 
   struct Format;
 
  private:
+  void convert(Snapshot& snapshot) const;
+
   std::filesystem::path path_;
   WriteOptions options_;
   const Format* format_;

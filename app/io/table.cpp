@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "app/io/fact_columns.hpp"
+#include "app/io/table_comments.hpp"
 #include "app/io/table_layout.hpp"
 #include "app/io/table_text.hpp"
 #include "app/io/text_lines.hpp"
@@ -49,7 +51,12 @@ bool is_summary(std::string_view label) {
 class RowReader {
  public:
   RowReader(const TableLayout& layout, Loaded& loaded)
-      : layout_(layout), columns_(layout.columns), loaded_(loaded), snapshot_(loaded.snapshot) {}
+      : layout_(layout),
+        columns_(layout.columns),
+        loaded_(loaded),
+        snapshot_(loaded.snapshot),
+        facts_(columns_),
+        last_facts_(facts_.places().size()) {}
 
   void take(std::size_t number, std::string_view line) {
     if (!unfinished_.empty()) {
@@ -74,7 +81,14 @@ class RowReader {
                        fields_.size(), width));
     if (is_summary(fields_.front()))
       fail(fmt::format("'{}' is a summary of the rows, and no particle; remove the line", fields_.front()));
+    if (later_time_line_ > 0) {
+      line_ = later_time_line_;
+      fail(
+          "the rows of another time start here; keep those of one, or give each time its own file and play "
+          "their folder");
+    }
     add_particle();
+    add_facts();
   }
 
   void finish() {
@@ -85,12 +99,17 @@ class RowReader {
           "its commas may be decimal marks or may group thousands; write the numbers with a point, or with "
           "no groups");
     }
-    if (layout_.count && layout_.count != snapshot_.particles.size()) {
-      throw InputError(
-          fmt::format("the count above its rows is {}, but there are {} up to line {}; copy it again, or "
-                      "correct the count",
-                      *layout_.count, snapshot_.particles.size(), line_));
+    if (!layout_.preambles.empty()) {
+      const auto found = std::ranges::find(layout_.preambles, snapshot_.particles.size(), &Preamble::count);
+      if (found == layout_.preambles.end()) {
+        throw InputError(
+            fmt::format("the count above its rows is {}, but there are {} up to line {}; copy it again, or "
+                        "correct the count",
+                        layout_.preambles.front().count, snapshot_.particles.size(), line_));
+      }
+      snapshot_.time = found->time;
     }
+    facts_.finish(layout_.facts, loaded_);
   }
 
  private:
@@ -101,7 +120,11 @@ class RowReader {
                            : ""));
   }
 
-  void check_comment(std::string_view line) const {
+  void check_comment(std::string_view line) {
+    const auto first = layout_.facts.numbers.find("time");
+    if (const auto time = time_in_comment(line);
+        time && (first == layout_.facts.numbers.end() || *time != first->second.value))
+      later_time_line_ = line_;
     if (names_another_order(line, columns_))
       fail("it names the columns in another order than the rows above have; give each table its own file");
   }
@@ -117,8 +140,21 @@ class RowReader {
     particle.component.group = label(Field::group).value_or(0);
     if (columns_[Field::softening])
       snapshot_.softenings.push_back(text(Field::softening).empty() ? 0 : not_negative(Field::softening));
+    // A compressed file's size says little of how many there are.
+    if (snapshot_.particles.size() == snapshot_.particles.capacity()) check_room(snapshot_.particles.size());
     if (snapshot_.particles.size() == max_particles) fail("there are too many particles; use a part of them");
     snapshot_.particles.push_back(particle);
+  }
+
+  void add_facts() {
+    for (std::size_t index = 0; index < last_facts_.size(); ++index) {
+      auto& [last_text, value] = last_facts_[index];
+      if (const std::string_view cell = fields_[facts_.places()[index]]; cell != last_text) {
+        last_text = cell;
+        value = parse_number(cell).value_or(NAN);
+      }
+      facts_.take(index, value);
+    }
   }
 
   double number(Field field) {
@@ -188,6 +224,14 @@ class RowReader {
   const Columns& columns_;
   Loaded& loaded_;
   Snapshot& snapshot_;
+  FactColumns facts_;
+  /// They seldom change, and comparing their text is quicker than reading it.
+  struct Cell {
+    std::string text;
+    double value = NAN;
+  };
+  std::vector<Cell> last_facts_;
+  std::size_t later_time_line_ = 0;
   std::size_t line_ = 0;
   std::string unfinished_;
   std::string joined_;
@@ -204,7 +248,7 @@ Loaded read_table(const std::filesystem::path& path, const ReadOptions& options)
   TextLines text(path, options.on_progress);
   const std::vector<Line> head = read_head(text);
   const TableLayout layout = find_layout(head, options.columns);
-  Loaded loaded{.snapshot = {.particles = {}, .time = layout.time},
+  Loaded loaded{.snapshot = {},
                 .format = layout.separator == ',' || layout.separator == ';' ? "csv" : "table",
                 .files = {path},
                 .notes = layout.notes};
@@ -212,7 +256,6 @@ Loaded read_table(const std::filesystem::path& path, const ReadOptions& options)
   for (const Line& line : std::span(head).subspan(layout.first_row)) rows.take(line.number, line.text);
   while (const auto line = text.next()) rows.take(text.number(), *line);
   rows.finish();
-  layout.columns.finish(loaded);
   return loaded;
 }
 

@@ -4,72 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 
+#include "app/io/table_comments.hpp"
 #include "app/io/table_text.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
-
-/// Spaces come before tabs, so that columns lined up with several tabs are not taken for empty ones.
-constexpr std::array separators{';', '|', ',', ' ', '\t'};
-
-/// A line under one separator.
-struct Split {
-  char separator = ',';
-  std::vector<std::string> fields;
-  std::size_t numbers = 0;
-
-  [[nodiscard]] bool mostly_numbers() const { return numbers >= 3 && 2 * numbers >= fields.size(); }
-};
-
-Split split(std::string_view line, char separator) {
-  std::vector<std::string_view> parts;
-  split_fields(line, separator, parts);
-  while (!parts.empty() && parts.back().empty()) parts.pop_back();
-  Split result{separator, {}};
-  for (const std::string_view part : parts) {
-    if (result.numbers > 0 && is_comment(part)) break;
-    if (separator == ' ' && !result.fields.empty() && (part.starts_with('[') || part.starts_with('('))) {
-      result.fields.back() += part;
-      continue;
-    }
-    result.fields.emplace_back(part);
-    result.numbers += parse_number(part) ? 1U : 0U;
-  }
-  return result;
-}
-
-/// Under each separator that finds the most numbers.
-std::vector<Split> row_splits(std::string_view line) {
-  std::vector<Split> best;
-  for (const char separator : separators) {
-    Split one = split(line, separator);
-    if (!best.empty() && one.numbers > best.front().numbers) best.clear();
-    if (best.empty() || one.numbers == best.front().numbers) best.push_back(std::move(one));
-  }
-  return best;
-}
-
-/// The readings of a line as a header that names at least three fields, those that name the most first.
-std::vector<Columns> header_readings(std::string_view line) {
-  line = trimmed(line, " \t");
-  if (is_comment(line)) line = trimmed(line, "#%!/ \t");
-  std::vector<Columns> readings;
-  for (const std::string_view text : {line, line.substr(line.find(':') + 1)}) {
-    for (const char separator : separators) {
-      const Split names = split(text, separator);
-      if (Columns columns(names.fields); columns.known() >= 3 && !names.mostly_numbers())
-        readings.push_back(std::move(columns));
-    }
-  }
-  std::stable_sort(readings.begin(), readings.end(),
-                   [](const Columns& a, const Columns& b) { return a.known() > b.known(); });
-  std::erase_if(readings, [most = readings.empty() ? 0 : readings.front().known()](const Columns& one) {
-    return one.known() < most;
-  });
-  return readings;
-}
 
 /// The reading and the separator under which a header is as wide as a row.
 std::optional<TableLayout> matching(const std::vector<Columns>& readings, const std::vector<Split>& row) {
@@ -105,19 +47,38 @@ std::optional<std::size_t> find_header(std::span<const Line> lines) {
   return header;
 }
 
+/// The values of one column in the first rows, with NaN for any that is no number.
+std::vector<double> first_values(std::span<const Line> rows, char separator, std::size_t column) {
+  std::vector<double> values;
+  for (const Line& line : rows) {
+    const Split row = split_line(line.text, separator);
+    if (!is_comment(line.text) && column < row.fields.size())
+      values.push_back(parse_number(row.fields[column]).value_or(NAN));
+  }
+  return values;
+}
+
+bool is_whole(double value) {
+  return value >= 0 && value < 0x1p53 && value == std::trunc(value);
+}
+
+/// R and pandas give the column of their rows' names no name of its own. Among spaces, nothing shows that.
+bool has_unnamed_index(const Line& header, std::span<const Line> rows) {
+  if (rows.empty()) return false;
+  if (header.text.starts_with('\t') || (header.text.starts_with('"') && rows.front().text.starts_with('"')))
+    return true;
+  std::vector<double> firsts = first_values(rows, ' ', 0);
+  std::ranges::sort(firsts, [](double a, double b) { return std::strong_order(a, b) < 0; });
+  return header.text.starts_with(' ') && std::ranges::all_of(firsts, is_whole) &&
+         std::ranges::adjacent_find(firsts) == firsts.end();
+}
+
 TableLayout under_header(std::span<const Line> lines, std::size_t header, std::string_view given) {
   std::vector<Columns> readings = header_readings(lines[header].text);
-  const auto takes_units = [&](const Line& line) {
-    bool taken = false;
-    for (Columns& columns : readings) {
-      for (const char separator : separators)
-        taken = columns.take_units(split(line.text, separator).fields) || taken;
-    }
-    return taken;
-  };
   std::size_t first = header + 1;
   while (first < lines.size() &&
-         (is_comment(lines[first].text) || (!looks_like_row(lines[first].text) && takes_units(lines[first]))))
+         (is_comment(lines[first].text) ||
+          (!looks_like_row(lines[first].text) && !unit_readings(lines[first].text).empty())))
     ++first;
   return at_line(lines[header], [&] {
     const std::vector<Split> row =
@@ -128,14 +89,13 @@ TableLayout under_header(std::span<const Line> lines, std::size_t header, std::s
       return std::pair(a.separator != ' ' && a.fields.size() > 1, a.fields.size()) <
              std::pair(b.separator != ' ' && b.fields.size() > 1, b.fields.size());
     });
-    // R leaves the column of its rows' names out of the header.
-    if (first < lines.size() && lines[first].text.starts_with('"') && lines[header].text.starts_with('"'))
+    if (has_unnamed_index(lines[header], lines.subspan(first)))
       readings.push_back(readings.front().after_unnamed());
     TableLayout layout = matching(readings, row).value_or(TableLayout{readings.front(), widest->separator});
     if (!given.empty()) layout.columns = Columns::given(given, layout.columns.width());
     for (const Line& line : lines.first(header)) {
       if (looks_like_row(line.text) &&
-          split(line.text, layout.separator).fields.size() == layout.columns.width())
+          split_line(line.text, layout.separator).fields.size() == layout.columns.width())
         throw InputError(
             fmt::format("this header is below the row on line {}; move it to the top", line.number));
     }
@@ -151,6 +111,7 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
   const std::size_t width = row.front().fields.size();
   for (std::size_t i = above.size(); i-- > 0;) {
     const Line& line = above[i];
+    if (header_readings(line.text).empty() && !unit_readings(line.text).empty()) continue;
     auto layout = at_line(line, [&] {
       const std::vector<Columns> readings = header_readings(line.text);
       auto found = matching(readings, row);
@@ -160,7 +121,7 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
             fmt::format("it names {} columns, and the rows have {}; correct it, or use --columns",
                         readings.front().width(), width));
       }
-      const Split names = split(line.text, row.front().separator);
+      const Split names = split_line(line.text, row.front().separator);
       if (!found && !is_comment(line.text) && names.numbers == 0 && names.fields.size() == width)
         Columns(names.fields).check();
       return found;
@@ -170,41 +131,17 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
   return std::nullopt;
 }
 
-/// Comments may describe the columns in words. Those are too free to follow, but an order that they
-/// contradict is not assumed.
-void check_described_order(std::span<const Line> above, const Columns& assumed) {
-  std::vector<std::string_view> order;
-  std::size_t first_line = 0;
-  for (const Line& line : above) {
-    std::string letters = lower_case(line.text);
-    std::replace_if(
-        letters.begin(), letters.end(), [](char c) { return (c < 'a' || c > 'z') && c != '_' && c != '/'; },
-        ' ');
-    for (const std::string& word : split(letters, ' ').fields) {
-      const Columns one({&word, 1});
-      for (const Field field : {Field::mass, Field::x, Field::y, Field::z, Field::vx, Field::vy, Field::vz}) {
-        if (!one[field] || std::find(order.begin(), order.end(), name_of(field)) != order.end()) continue;
-        if (order.empty()) first_line = line.number;
-        order.push_back(name_of(field));
-      }
-    }
-  }
-  const std::size_t fields = assumed[Field::vx] ? 7 : 4;
-  if (order.size() < fields - 1 || std::find(order.begin(), order.end(), "z") == order.end()) return;
-  const auto usual =
-      std::span(field_names).subspan(order.size() < fields && order.front() != "mass" ? 2 : 1, order.size());
-  if (std::equal(order.begin(), order.end(), usual.begin())) return;
-  throw InputError(
-      fmt::format("line {}: the text from here names {}, which is not the usual order; give the columns' "
-                  "order with --columns",
-                  first_line, fmt::join(order, ",")));
+/// PeTar may give the place and the velocity of the centre after its step, count and time.
+bool is_preamble_size(std::size_t values) {
+  return values <= 3 || values == 9;
 }
 
-/// A count, and then perhaps a time, on one line or two.
+/// A count, and then perhaps a time; or a step, a count and a time. They are on one line or several.
 void read_preamble(std::span<const Line> above, TableLayout& layout) {
   std::vector<double> values;
+  std::size_t last_line = 0;
   for (const Line& line : above) {
-    if (is_comment(line.text)) continue;
+    if (is_comment(line.text) || !unit_readings(line.text).empty()) continue;
     const Split numbers = row_splits(line.text).front();
     if (numbers.numbers < numbers.fields.size()) {
       if (layout.notes.empty())
@@ -212,76 +149,122 @@ void read_preamble(std::span<const Line> above, TableLayout& layout) {
       continue;
     }
     for (const std::string& field : numbers.fields) values.push_back(*parse_number(field));
-    const bool counts =
-        values.empty() || (values[0] >= 0 && values[0] < 0x1p53 && values[0] == std::trunc(values[0]));
-    if (!counts || values.size() > 2 || (values.size() == 2 && !std::isfinite(values[1]))) {
-      throw InputError(
-          fmt::format("line {}: it is neither a row, nor a count and a time; remove it, or start it with #",
-                      line.number));
-    }
+    last_line = line.number;
   }
-  if (!values.empty()) layout.count = static_cast<std::size_t>(values[0]);
-  if (values.size() == 2) layout.time = values[1];
+  if (values.empty()) return;
+  const auto offer = [&](double count, double time) {
+    if (is_preamble_size(values.size()) && is_whole(values[0]) && is_whole(count) && std::isfinite(time))
+      layout.preambles.push_back({static_cast<std::size_t>(count), time});
+  };
+  if (values.size() > 2) offer(values[1], values[2]);
+  // NEMO has the count of dimensions between the two.
+  if (values.size() == 3 && values[1] == 3) offer(values[0], values[2]);
+  offer(values[0], values.size() > 1 ? values[1] : 0);
+  if (layout.preambles.empty()) {
+    throw InputError(fmt::format(
+        "line {}: it is neither a row, nor a count and a time; remove it, or start it with #", last_line));
+  }
+  if (values.size() == 9)
+    layout.notes.push_back(fmt::format("the six numbers after the time on line {} are left out", last_line));
 }
 
-/// As pandas names the columns of a bare array.
-bool counts_columns(const Split& row) {
-  const std::size_t first = row.fields.front().empty() ? 1 : 0;
-  for (std::size_t i = first; i < row.fields.size(); ++i) {
-    if (row.fields[i] != std::to_string(i - first)) return false;
+bool is_preamble(const Split& line, const Split& next) {
+  const auto whole = [&](std::size_t i) { return is_whole(parse_number(line.fields[i]).value_or(-1)); };
+  return is_preamble_size(line.fields.size()) && next.fields.size() > line.fields.size() && whole(0) &&
+         whole(1);
+}
+
+/// How many columns the line numbers, as pandas names those of a bare array; or 0.
+std::size_t numbered_columns(const Split& line, const Split& next) {
+  const std::size_t first = line.fields.front().empty() ? 1 : 0;
+  for (std::size_t i = first; i < line.fields.size(); ++i) {
+    if (line.fields[i] != std::to_string(i - first)) return 0;
   }
-  return row.separator == ',';
+  // Among rows of whole numbers it could be one more.
+  const bool differs = std::ranges::any_of(next.fields, [](const std::string& field) {
+    return field.find_first_not_of("-0123456789") != std::string::npos;
+  });
+  return line.separator == ',' || differs ? line.fields.size() - first : 0;
+}
+
+/// The first rows may show that the usual order is not theirs.
+void check_assumed_masses(std::span<const Line> rows, const TableLayout& layout) {
+  const auto values = [&](Field field) {
+    return first_values(rows, layout.separator, *layout.columns[field]);
+  };
+  const auto varies = [](const std::vector<double>& own) {
+    return std::ranges::adjacent_find(own, std::not_equal_to()) != own.end();
+  };
+  const std::vector<double> masses = values(Field::mass);
+  const std::vector<double> last = values(layout.columns[Field::vz] ? Field::vz : Field::z);
+  if (last.size() < 10) return;
+  double place = 0;
+  const char* doubt = nullptr;
+  if (std::ranges::all_of(masses, [&](double mass) { return mass == place++; }))
+    doubt = "the column that would be the mass counts the rows";
+  if (varies(masses) && varies(values(layout.columns[Field::vy] ? Field::vy : Field::y)) && !varies(last) &&
+      last.front() > 0)
+    doubt = "the last one looks like the mass";
+  if (doubt != nullptr)
+    throw InputError(
+        fmt::format("its columns have no names, and {}; give their order with --columns", doubt));
 }
 
 TableLayout without_header(std::span<const Line> lines, std::string_view given) {
-  const auto sound =
-      std::find_if(lines.begin(), lines.end(), [](const Line& line) { return looks_like_row(line.text); });
+  const auto row_from = [&](auto start) {
+    return std::find_if(start, lines.end(), [](const Line& line) { return looks_like_row(line.text); });
+  };
+  auto sound = row_from(lines.begin());
   if (sound == lines.end()) fail_without_rows(lines);
-  const std::vector<Split> row = row_splits(sound->text);
+  std::vector<Split> row = row_splits(sound->text);
+  auto numbering = lines.end();
+  std::size_t numbered = 0;
+  if (const auto next = row_from(sound + 1); next != lines.end()) {
+    std::vector<Split> next_row = row_splits(next->text);
+    numbered = numbered_columns(row.front(), next_row.front());
+    if (numbered > 0) numbering = sound;
+    if (numbered > 0 || is_preamble(row.front(), next_row.front())) {
+      sound = next;
+      row = std::move(next_row);
+    }
+  }
+  const std::size_t width = row.front().fields.size();
   // A damaged row is no title.
-  const auto found = std::find_if(lines.begin(), sound, [&](const Line& line) {
-    const Split own = split(line.text, row.front().separator);
-    return !is_comment(line.text) && own.fields.size() == row.front().fields.size() &&
+  const auto found = std::find_if(numbered > 0 ? numbering + 1 : lines.begin(), sound, [&](const Line& line) {
+    const Split own = split_line(line.text, row.front().separator);
+    return !is_comment(line.text) && own.fields.size() == width &&
            (own.numbers > 1 || parse_number(own.fields.front()));
   });
-  const std::span above(lines.begin(), found);
+  const std::span above(lines.begin(), std::min(found, numbering));
   std::optional<TableLayout> layout = given.empty() ? names_above(above, row) : std::nullopt;
   if (!layout) {
+    const auto rows = static_cast<std::size_t>(
+        std::count_if(found, lines.end(), [](const Line& line) { return !is_comment(line.text); }));
+    if (looks_transposed(rows, width, count_given_columns(given)) && (!given.empty() || width > widest_table))
+      refuse_transposed(rows, width);
     layout = at_line(*found, [&] {
-      const std::size_t width = row.front().fields.size();
-      const Columns columns = given.empty() ? Columns::usual(width) : Columns::given(given, width);
+      // pandas's index serves as the id, unless there is one.
+      const bool indexed = width == numbered + 1 && numbered != 4 && numbered != 7;
+      const Columns columns = !given.empty() ? Columns::given(given, width)
+                              : indexed      ? Columns::usual(numbered).after_unnamed()
+                                             : Columns::usual(width);
       columns.check();
       return TableLayout{columns, row.front().separator};
     });
   }
-  if (layout->columns.assumed()) check_described_order(above, layout->columns);
-  read_preamble(above, *layout);
-  layout->first_row = above.size();
-  if (found == sound && counts_columns(row.front())) {
-    layout->notes.push_back(
-        fmt::format("line {} numbers the columns, and is not taken as a particle", found->number));
-    ++layout->first_row;
+  layout->first_row = static_cast<std::size_t>(found - lines.begin());
+  if (layout->columns.assumed()) {
+    check_described_order(above, layout->columns);
+    check_assumed_masses(lines.subspan(layout->first_row), *layout);
   }
+  read_preamble(above, *layout);
+  if (numbered > 0)
+    layout->notes.push_back(
+        fmt::format("line {} numbers the columns, and is not taken as a particle", numbering->number));
   return *layout;
 }
 
 }  // namespace
-
-bool is_comment(std::string_view line) {
-  line = trimmed(line, " \t");
-  return (line.starts_with('#') && !is_spreadsheet_error(line)) || line.starts_with('%') ||
-         line.starts_with('!') || line.starts_with("//");
-}
-
-bool is_blank(std::string_view line) {
-  return line.find_first_not_of(" \t,;|\"-=+:\x1a") == std::string_view::npos;
-}
-
-bool looks_like_row(std::string_view line) {
-  if (is_comment(line)) return false;
-  const std::vector<Split> splits = row_splits(line);
-  return std::any_of(splits.begin(), splits.end(), [](const Split& one) { return one.mostly_numbers(); });
-}
 
 bool names_another_order(std::string_view line, const Columns& columns) {
   const std::vector<Columns> readings = header_readings(line);
@@ -293,7 +276,9 @@ bool names_another_order(std::string_view line, const Columns& columns) {
 
 TableLayout find_layout(std::span<const Line> lines, std::string_view columns) {
   const auto header = find_header(lines);
-  return header ? under_header(lines, *header, columns) : without_header(lines, columns);
+  TableLayout layout = header ? under_header(lines, *header, columns) : without_header(lines, columns);
+  layout.facts = read_table_comments(lines.first(layout.first_row), layout.columns);
+  return layout;
 }
 
 }  // namespace polyglow

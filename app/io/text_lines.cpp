@@ -37,24 +37,25 @@ bool looks_like_text(std::string_view start) {
 }
 
 TextLines::TextLines(const std::filesystem::path& path, std::function<void(double)> on_progress)
-    : file_(path, std::move(on_progress)), encoding_(marked_encoding(file_.start(2))) {
-  if (encoding_ != nullptr) offset_ = 2;
-  if (file_.start(3) == "\xef\xbb\xbf") offset_ = 3;
+    : file_(path, std::move(on_progress)) {
+  file_.append_to(bytes_, 3);
+  encoding_ = marked_encoding(bytes_);
+  offset_ = encoding_ != nullptr ? 2 : bytes_ == "\xef\xbb\xbf" ? 3 : 0;
+  bytes_.erase(0, offset_);
 }
 
 bool TextLines::refill() {
-  if (offset_ == file_.size()) return false;
+  file_.append_to(bytes_, 65536);
+  if (bytes_.empty()) return false;
   text_.erase(0, std::exchange(start_, 0));
   if (text_.size() > longest)
     throw InputError(fmt::format("line {} is longer than {} bytes; give a table with a particle a line",
                                  number_ + 1, longest));
-  const std::string_view bytes =
-      file_.read(offset_, std::min<std::size_t>(65536, file_.size() - offset_), "text");
-  if (encoding_ == nullptr) text_ += bytes;
-  const std::size_t taken =
-      encoding_ == nullptr ? bytes.size() : append_as_utf8(std::string(bytes), encoding_, text_);
+  if (encoding_ == nullptr) text_ += bytes_;
+  const std::size_t taken = encoding_ == nullptr ? bytes_.size() : append_as_utf8(bytes_, encoding_, text_);
   if (taken == 0)
     throw InputError(fmt::format("byte {} is not {}; save it again as UTF-8", offset_, encoding_));
+  bytes_.erase(0, taken);
   offset_ += taken;
   return true;
 }

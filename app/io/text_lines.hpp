@@ -2,14 +2,15 @@
 
 #include <optional>
 
-#include "app/io/input_file.hpp"
+#include "app/io/gzip_file.hpp"
 
 namespace polyglow {
 
 /// Whether it is UTF-16 with a byte order mark, or has no zero byte.
 bool looks_like_text(std::string_view start);
 
-/// The lines of a text file as UTF-8, without a byte order mark. They may end in LF, CRLF or CR.
+/// The lines of a text file as UTF-8, without a byte order mark. They may end in LF, CRLF or CR, and
+/// the file may be gzipped.
 class TextLines {
  public:
   static constexpr std::size_t longest = std::size_t{1} << 20U;
@@ -24,8 +25,9 @@ class TextLines {
  private:
   bool refill();
 
-  InputFile file_;
-  std::size_t offset_ = 0;
+  GzipFile file_;
+  std::string bytes_;               ///< Read, and not yet converted.
+  std::size_t offset_ = 0;          ///< Of those.
   const char* encoding_ = nullptr;  ///< If it is not UTF-8.
   std::string text_;
   std::size_t start_ = 0;

@@ -9,6 +9,7 @@
 #include "app/io/output_file.hpp"
 #include "app/io/table_text.hpp"
 #include "app/io/text_lines.hpp"
+#include "app/io/tipsy_units.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -211,6 +212,7 @@ Loaded read_tipsy(const fs::path& path, const ReadOptions& options) {
       throw InputError(fmt::format("its file of ids '{}': {}", loaded.files.back().string(), error.what()));
     }
   }
+  apply_description(describe_tipsy(path, loaded), loaded);
   return loaded;
 }
 
@@ -223,7 +225,8 @@ fs::path tipsy_ids_path(const fs::path& path) {
   return fs::path(path) += ".iord";
 }
 
-void write_tipsy(const fs::path& path, const Snapshot& snapshot, bool big_endian) {
+void write_tipsy(const fs::path& path, const Snapshot& snapshot, const WriteOptions& options,
+                 bool big_endian) {
   const TypedRows rows(snapshot.particles, tipsy_type);
   const auto each_id = [&](const auto& take) {
     for (const Family& family : families) {
@@ -238,11 +241,13 @@ void write_tipsy(const fs::path& path, const Snapshot& snapshot, bool big_endian
   std::error_code absent;
   if (!is_stream(path) && (!counting || fs::exists(tipsy_ids_path(path), absent)))
     names.push_back(tipsy_ids_path(path));
-  write_together(names, [&](OutputFile& out, std::size_t file) {
-    if (file == 0) return write_rows(out, snapshot, rows, is_foreign(big_endian));
-    out.write(fmt::format("{}\n", snapshot.particles.size()));
-    each_id([&](std::int64_t id) { out.write(id_text(id, snapshot.unsigned_ids) + '\n'); });
-  });
+  write_together(
+      names, tipsy_companions(snapshot, path, !options.as_stored), [&](OutputFile& out, std::size_t file) {
+        if (file == 0)
+          return write_rows(out, snapshot, rows, is_foreign(options.big_endian.value_or(big_endian)));
+        out.write(fmt::format("{}\n", snapshot.particles.size()));
+        each_id([&](std::int64_t id) { out.write(id_text(id, snapshot.unsigned_ids) + '\n'); });
+      });
 }
 
 }  // namespace polyglow

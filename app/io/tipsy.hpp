@@ -12,6 +12,8 @@ Loaded read_tipsy(const std::filesystem::path& path, const ReadOptions& options)
 std::size_t tipsy_type(ParticleType type);
 /// The file of ids, which is written unless they count from 0 and there is none to replace.
 std::filesystem::path tipsy_ids_path(const std::filesystem::path& path);
-void write_tipsy(const std::filesystem::path& path, const Snapshot& snapshot, bool big_endian);
+/// `big_endian` holds unless the options say.
+void write_tipsy(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
+                 bool big_endian);
 
 }  // namespace polyglow

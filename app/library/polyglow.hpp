@@ -119,6 +119,8 @@ struct Settings {
   std::optional<std::uint64_t> seed{};
   /// For open(): run the force that the file carries, though the user has not trusted it. A force is code.
   bool trust = false;
+  /// For open(): simulate a cosmological snapshot in physical values, with no box and no expansion.
+  bool isolated = false;
 };
 
 enum class Colouring : std::uint8_t { component, worker, density, speed, mass, projected_density };

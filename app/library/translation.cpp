@@ -58,6 +58,7 @@ std::string with_public_names(std::string message) {
            {"--seed", "seed"},
            {"--shares", "shares"},
            {"add --trust", "set trust"},
+           {"add --isolated", "set isolated"},
            {"--devices", "devices"},
            {"'polyglow devices'", "list_devices()"}}) {
     for (std::size_t at = 0; (at = message.find(option, at)) != std::string::npos;)
@@ -141,6 +142,7 @@ Options options_from(const v1::Settings& settings) {
   take_choice(s.precision, v1::Precision::fp64, "precision", wanted.precision);
   take_choice(s.integrator, v1::Integrator::hermite, "integrator", wanted.integrator);
   options.trust = s.trust;
+  options.isolated = s.isolated;
   if (s.block_steps) wanted.block_steps = s.block_steps;
   // Hermite has no shared steps to ask for.
   if (wanted.integrator == IntegratorKind::hermite && wanted.block_steps == false) wanted.block_steps.reset();

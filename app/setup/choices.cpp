@@ -84,14 +84,8 @@ void note_treatment(Setup& setup) {
       std::count_if(input.particles.begin(), input.particles.end(),
                     [](const Particle& particle) { return particle.component.type == ParticleType::gas; });
   if (gas > 0) setup.notes.push_back(fmt::format("its {} gas particles are treated as collisionless", gas));
-  if (input.cosmology) {
-    setup.notes.push_back(
-        fmt::format("it is cosmological (redshift {:.3g}), and is treated as isolated: its values are taken "
-                    "as stored, with no expansion and no periodic box",
-                    input.cosmology->redshift));
-  } else if (input.box_size > 0) {
+  if (input.box_size > 0)
     setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");
-  }
   if (!input.restart) return;
   const char* how = !is_checkpoint(input) ? ", with the physics of the run that wrote it"
                     : input.restart->suits(setup.parameters)
@@ -120,16 +114,38 @@ void extend_lineage(const std::string& inputs_physics, Setup& setup) {
   input.lineage.push_back({step_of(input), input_digest(input.particles, inputs_physics), digest_of(text)});
 }
 
-void check_playing(const Options& options) {
+bool asks_for_physics(const Options& options) {
   const Preferences& wanted = options.preferences;
-  if (options.steps || options.until || wanted.time_step || wanted.solver || wanted.precision ||
-      wanted.accuracy || options.softening || options.gravitational_constant || !options.output.empty() ||
-      !options.checkpoint.empty() || wanted.block_steps || wanted.step_tolerance || wanted.type_softenings ||
-      wanted.integrator == IntegratorKind::hermite || wanted.kernel == SofteningKernel::spline ||
-      wanted.self_gravity || !wanted.surroundings.empty() || !options.force.empty() || !options.knobs.empty())
+  return options.until || wanted.time_step || wanted.solver || wanted.precision || wanted.accuracy ||
+         options.softening || options.gravitational_constant || !options.output.empty() ||
+         !options.checkpoint.empty() || wanted.block_steps || wanted.step_tolerance ||
+         wanted.type_softenings || wanted.integrator == IntegratorKind::hermite ||
+         wanted.kernel == SofteningKernel::spline || wanted.self_gravity || !wanted.surroundings.empty() ||
+         !options.force.empty() || !options.knobs.empty();
+}
+
+void check_playing(const Options& options) {
+  if (options.steps || asks_for_physics(options))
     throw InputError(
         "a series of snapshots is played, and not simulated; leave out the options of time, gravity and "
         "saved states, or give one snapshot");
+}
+
+/// A cosmological snapshot may be drawn and written, but not simulated. The window shows it standing still.
+void keep_from_simulating(const Options& options, OpenedInput& input) {
+  const std::string name = input.comoving_file();
+  if (name.empty()) return;
+  const auto& cosmology = input.snapshot().cosmology;
+  if (options.is_window && cosmology && options.steps.value_or(0) == 0 && !asks_for_physics(options))
+    return input.play_alone();
+  if (!options.is_window && options.steps == 0 && !options.only_forces && options.checkpoint.empty() &&
+      options.series.empty() && options.diagnostics.empty() && !options.potentials && !options.accelerations)
+    return;
+  throw InputError(fmt::format(
+      "{} is cosmological{}, and gravity here has no periodic box and no expansion, so a box would collapse. "
+      "To "
+      "simulate it as an isolated system all the same, as suits a halo that was cut out, add --isolated",
+      name, cosmology ? fmt::format(" (redshift {:.3g})", cosmology->redshift) : ""));
 }
 
 void restage(const LookOptions& wanted, Snapshot& input) {
@@ -166,7 +182,9 @@ bool leaves_devices_open(const Options& options) {
 
 Series series_of(const Setup& setup) {
   return {setup.series.size(), [paths = setup.series, reading = setup.reading](std::size_t index) {
-            return read_snapshot(paths.at(index), reading).snapshot;
+            Snapshot snapshot = read_snapshot(paths.at(index), reading).snapshot;
+            prepare_for_playing(snapshot);
+            return snapshot;
           }};
 }
 
@@ -193,14 +211,14 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
 Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   Setup setup;
   setup.name = input.name();
+  input.series().empty() ? keep_from_simulating(options, input) : check_playing(options);
   setup.series = input.series();
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
-  if (playing) check_playing(options);
   const Preferences wanted = playing ? Preferences{.solver = SolverKind::direct, .softening = 0}
                                      : wanted_physics(options, input.preferences());
   setup.untrusted = is_untrusted(options, wanted);
-  if (setup.untrusted && !options.asks_trust) {
+  if (setup.untrusted && !options.is_window) {
     throw InputError(
         fmt::format("{} carries a force, which is code that could do anything that you can. 'polyglow info' "
                     "shows it; to run "
@@ -227,17 +245,26 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   }
   choose_physics(
       {wanted, options.gravitational_constant.value_or(constant.value_or(setup.input.gravitational_constant)),
-       !playing && !options.only_forces},
+       !playing && !options.only_forces && !setup.input.cosmology},
       hardware, setup);
   check_tolerance_is_used(options, setup.parameters);
   restage(options.look, setup.input);
   if (playing) {
     // What is assumed of the first file is about simulating it.
     setup.notes.clear();
+    if (setup.series.size() == 1)
+      setup.notes.emplace_back(
+          "it is cosmological, so it stands still; start with --isolated to simulate it with no box and no "
+          "expansion");
     return setup;
   }
-  note_treatment(setup);
-  extend_lineage(inputs_physics, setup);
+  // A cosmological snapshot is only drawn or written, which is no run.
+  if (setup.input.cosmology) {
+    setup.input.lineage.clear();
+  } else {
+    note_treatment(setup);
+    extend_lineage(inputs_physics, setup);
+  }
   if (const Look& look = setup.input.staging.look;
       std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
         return look.of(particle.component.index()).hidden;

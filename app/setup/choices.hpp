@@ -34,7 +34,8 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup);
 
 /// Makes the particles, finds the devices and fills in the defaults. It prints nothing. If the options name
 /// no input, the scene is sized for the chosen devices. Throws InputError if the input carries code that
-/// the user has not trusted, unless the options say that the caller asks.
+/// the user has not trusted, unless the options say that the caller asks; or if it is cosmological, and would
+/// be simulated.
 Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster);
 
 }  // namespace polyglow

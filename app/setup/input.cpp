@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/io/gadget_parts.hpp"
 #include "app/io/scene_writer.hpp"
 #include "app/io/series.hpp"
 #include "app/io/snapshot_file.hpp"
@@ -11,6 +12,7 @@
 #include "compute/model/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
+#include "compute/model/unit_conversion.hpp"
 
 namespace polyglow {
 namespace {
@@ -25,6 +27,21 @@ std::optional<LoadedScene> find_scene(const Options& options, const std::string&
     throw InputError(
         fmt::format("there is no file '{}'; give a snapshot or a scene: {}", given, scene_names()));
   return looks_like_scene(given) ? std::optional(read_scene(given)) : std::nullopt;
+}
+
+/// Leaves only the first of the paths, and returns the others, if all are parts of one snapshot.
+std::vector<fs::path> take_further_parts(std::vector<fs::path>& paths, bool plays) {
+  const auto name = common_name(paths.front());
+  std::vector<fs::path> further(paths.begin() + 1, paths.end());
+  const auto other =
+      std::ranges::find_if(further, [&](const fs::path& path) { return !name || common_name(path) != name; });
+  if (other == further.end()) {
+    paths.resize(1);
+    return further;
+  }
+  if (plays) return {};
+  throw InputError(fmt::format("'{}' and '{}' are not parts of one snapshot; give only those that are",
+                               paths.front().string(), other->string()));
 }
 
 /// Folders give way to their snapshots.
@@ -49,7 +66,7 @@ std::vector<fs::path> expanded(std::span<const fs::path> paths, bool plays) {
 
 }  // namespace
 
-OpenedInput::OpenedInput(const Options& options) : reading_(options.reading) {
+OpenedInput::OpenedInput(const Options& options) : reading_(options.reading), isolated_(options.isolated) {
   const std::string given = options.input.empty() ? "collision" : options.input;
   name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
                                          : fs::path(given).parent_path().filename().string();
@@ -63,7 +80,9 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading) {
     paths.insert(paths.end(), options.more_inputs.begin(), options.more_inputs.end());
     if (scene && reading_.columns.empty()) reading_.columns = scene->columns;
     source_ = scene ? scene->source : scene_around(paths, reading_.columns);
-    open_snapshots(expanded(scene ? scene->inputs : paths, options.plays), scene);
+    if (scene) paths = scene->inputs;
+    if (reading_.partial) reading_.more_parts = take_further_parts(paths, options.plays);
+    open_snapshots(expanded(paths, options.plays), scene);
     return;
   }
   const std::vector<ScenePart>& parts = scene->scene.parts;
@@ -85,9 +104,18 @@ OpenedInput::OpenedInput(std::string name, Snapshot snapshot)
     : name_(std::move(name)), loaded_{std::move(snapshot)} {}
 
 void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optional<LoadedScene>& scene) {
-  loaded_ = read_snapshot(paths.front(), reading_);
+  first_path_ = paths.front();
+  loaded_ = read_snapshot(first_path_, reading_);
   reading_.on_progress = {};
   Snapshot& snapshot = loaded_.snapshot;
+  if (isolated_ && paths.size() == 1) {
+    if (snapshot.cosmology)
+      loaded_.note(
+          fmt::format("its values at redshift {:.3g} are made physical{}, with peculiar velocities, and its "
+                      "clock starts at 0",
+                      snapshot.cosmology->redshift, snapshot.cosmology->hubble > 0 ? "" : " with h = 1"));
+    make_isolated(snapshot);
+  }
   if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
   if (auto& force = preferences_.surroundings.force; force && !force->file.empty() && !may_watch_file(*force))
     force->file.clear();
@@ -105,10 +133,20 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
     snapshot.staging.colours = colours;
   }
   if (paths.size() == 1) return;
-  snapshot.restart.reset();
-  snapshot.lineage.clear();
+  if (isolated_)
+    throw InputError("a series of snapshots is played as it is; leave --isolated out, or give one snapshot");
+  prepare_for_playing(snapshot);
   loaded_.files.insert(loaded_.files.end(), paths.begin(), paths.end());
   series_ = std::move(paths);
+}
+
+std::string OpenedInput::comoving_file() const {
+  return isolated_ ? "" : loaded_.snapshot.cosmology ? name_ : loaded_.comoving_part;
+}
+
+void OpenedInput::play_alone() {
+  prepare_for_playing(loaded_.snapshot);
+  series_ = {first_path_};
 }
 
 std::string OpenedInput::physics_fingerprint() const {
@@ -148,6 +186,16 @@ Loaded OpenedInput::take() && {
     throw InputError(name_ + ": its particles do not fit in the memory at hand; use fewer");
   }
   return std::move(loaded_);
+}
+
+void prepare_for_playing(Snapshot& snapshot) {
+  snapshot.restart.reset();
+  snapshot.lineage.clear();
+  if (!snapshot.cosmology) return;
+  // A stored velocity means another speed at each redshift.
+  Conventions peculiar = snapshot.cosmology->conventions;
+  peculiar.velocity = {};
+  convert_conventions(snapshot, peculiar);
 }
 
 std::string scene_names() {

@@ -29,6 +29,10 @@ class OpenedInput {
   [[nodiscard]] std::optional<double> gravitational_constant() const { return gravitational_constant_; }
   /// Snapshots to play, or none. The first is the input.
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
+  /// The name of a cosmological snapshot among its files that the user has not asked to isolate, or nothing.
+  [[nodiscard]] std::string comoving_file() const;
+  /// Makes a series of its one snapshot.
+  void play_alone();
   [[nodiscard]] const ReadOptions& reading() const { return reading_; }
   /// A scene that gives this input again.
   [[nodiscard]] SceneText source() const;
@@ -39,14 +43,19 @@ class OpenedInput {
   void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
 
   std::string name_;
+  std::filesystem::path first_path_;  ///< Of its snapshots.
   Loaded loaded_;
   std::optional<Scene> scene_;
   ReadOptions reading_;
+  bool isolated_ = false;
   Preferences preferences_;
   std::optional<double> gravitational_constant_;
   std::vector<std::filesystem::path> series_;
   SceneText source_;
 };
+
+/// Readies a snapshot of a series, so that all are labelled as the first is.
+void prepare_for_playing(Snapshot& snapshot);
 
 std::string scene_names();
 

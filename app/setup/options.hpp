@@ -29,6 +29,7 @@ struct LookOptions {
 struct Options {
   std::string input;
   ReadOptions reading;
+  bool isolated = false;  ///< A cosmological input gets physical values, and may then be simulated.
   std::optional<std::size_t> count;
   std::optional<std::uint64_t> seed;
 
@@ -72,7 +73,8 @@ struct Options {
   std::vector<std::string> compared;
   std::string probe;  ///< The one trial of a child of the doctor.
 
-  bool plays = false;  ///< The command takes a series of snapshots.
+  bool plays = false;      ///< The command takes a series of snapshots.
+  bool is_window = false;  ///< It can ask the user, and can show an input without ever moving it.
   std::vector<std::string> more_inputs;
   std::optional<SceneText> scene;  ///< In place of the input, which then only names it.
   LookOptions look;
@@ -85,8 +87,7 @@ struct Options {
   std::string force;  ///< A file of OpenCL C.
   std::vector<Knob> knobs;
   bool watch = false;
-  bool trust = false;       ///< Any code that the input carries may run.
-  bool asks_trust = false;  ///< The command can ask the user, so code that is not trusted is no error.
+  bool trust = false;  ///< Any code that the input carries may run.
 };
 
 }  // namespace polyglow

@@ -15,7 +15,7 @@ ImVec2 whole(glm::vec2 place) {
   return {std::round(place.x), std::round(place.y)};
 }
 
-void draw_values(const Reading& reading, const std::optional<PhysicalUnits>& units) {
+void draw_values(const Reading& reading, const InputUnits& units) {
   const auto scalar = [&](double value, Colouring quantity) {
     const DisplayUnit unit = display_unit(units, quantity);
     return quantity_words(value * unit.factor, unit.name);

@@ -7,8 +7,7 @@ namespace polyglow {
 /// The state of the run, and the controls of time, the view and the exposure.
 class RunPanel {
  public:
-  explicit RunPanel(std::optional<double> steps_per_second = {},
-                    const std::optional<PhysicalUnits>& units = {})
+  explicit RunPanel(std::optional<double> steps_per_second = {}, const InputUnits& units = {})
       : limited_(steps_per_second),
         rate_limit_(static_cast<float>(steps_per_second.value_or(60))),
         units_(units) {}
@@ -21,7 +20,7 @@ class RunPanel {
 
   bool limited_;
   float rate_limit_;
-  std::optional<PhysicalUnits> units_;
+  InputUnits units_;
 };
 
 }  // namespace polyglow

@@ -49,9 +49,11 @@ Saver state_saver(Saved what, const std::filesystem::path& path, const Staging& 
     }
     const SnapshotOutput output(path, {.doubles = doubles});
     output.write(snapshot);
+    std::string words = path.string();
+    if (const std::string conversion = output.conversion(snapshot); !conversion.empty())
+      words += ", with " + conversion;
     const std::vector<std::string> losses = output.losses(snapshot).of_particles;
-    return losses.empty() ? path.string()
-                          : fmt::format("{}, which drops {}", path.string(), fmt::join(losses, "; "));
+    return losses.empty() ? words : fmt::format("{}, which drops {}", words, fmt::join(losses, "; "));
   };
 }
 

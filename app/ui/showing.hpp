@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/io/scene_file.hpp"
+#include "compute/model/display_units.hpp"
 
 namespace polyglow {
 
@@ -9,7 +10,7 @@ struct Showing {
   std::string name;
   std::vector<std::string> notes{};  ///< What was assumed about it.
   Staging staging{};
-  std::optional<PhysicalUnits> units{};
+  InputUnits units{};
   std::vector<std::filesystem::path> files{};   ///< That it is read from, and that nothing may replace.
   std::vector<std::filesystem::path> series{};  ///< The snapshots that it plays, or none.
   SceneText source{};

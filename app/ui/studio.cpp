@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-LegendFacts legend_facts(const Ticket& ticket, const std::optional<PhysicalUnits>& units) {
+LegendFacts legend_facts(const Ticket& ticket, const InputUnits& units) {
   const View& view = ticket.view;
   return {units, ticket.moment->time + view.lead, view.camera.span(), view.colouring, view.look};
 }

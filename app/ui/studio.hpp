@@ -9,7 +9,7 @@
 
 namespace polyglow {
 
-LegendFacts legend_facts(const Ticket& ticket, const std::optional<PhysicalUnits>& units);
+LegendFacts legend_facts(const Ticket& ticket, const InputUnits& units);
 
 /// Pictures at another size than the window's: stills, maps of density, and the frames of a video. It takes
 /// the window's picture over, one request at a time, and never blocks. Main thread only.
@@ -27,7 +27,7 @@ class Studio {
     Film film;
     std::vector<Keyframe> camera_path;  ///< With none, the camera is the window's.
     bool legend = false;
-    std::optional<PhysicalUnits> units;
+    InputUnits units;
   };
   /// The window's view for a picture of that size, with its camera moved on by that time.
   using Viewing = std::function<View(glm::ivec2 size, double seconds)>;

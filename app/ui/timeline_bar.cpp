@@ -45,7 +45,7 @@ void TimelineBar::draw_track(const ViewContext& context) const {
   const float width = std::max(ImGui::GetContentRegionAvail().x, 2 * em);
   ImGui::InvisibleButton("track", {width, 1.4F * em});
   context.ui.name_control("timeline", "Drag through the snapshots. Between two, particles are matched by id");
-  const float step = (width - em) / static_cast<float>(passages);
+  const float step = (width - em) / static_cast<float>(std::max<std::size_t>(passages, 1));
   const auto at = [&](double position, float down = 0) {
     return ImVec2(low.x + em / 2 + static_cast<float>(position) * step, low.y + (0.7F + down) * em);
   };

@@ -4,8 +4,6 @@
 
 #include <set>
 
-#include "compute/model/display_units.hpp"
-
 namespace polyglow {
 
 std::string rates(const LiveStatus& status) {
@@ -39,7 +37,8 @@ std::string component_name(std::size_t component, bool groups) {
   return groups ? fmt::format("{} {}", type, component / type_count + 1) : type;
 }
 
-std::string time_words(double time, const std::optional<PhysicalUnits>& units) {
+std::string time_words(double time, const InputUnits& units) {
+  if (units.cosmology) return epoch_words(time);
   const DisplayUnit unit = display_unit(units, Dimension::time);
   return quantity_words(time * unit.factor, unit.name);
 }

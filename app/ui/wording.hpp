@@ -5,6 +5,7 @@
 
 #include "app/engine/live_run.hpp"
 #include "app/io/number_words.hpp"
+#include "compute/model/display_units.hpp"
 
 namespace polyglow {
 
@@ -19,6 +20,6 @@ std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo>
 /// "disk 2", or with no groups "disk".
 std::string component_name(std::size_t component, bool groups);
 /// "0.25 Gyr", or the bare number.
-std::string time_words(double time, const std::optional<PhysicalUnits>& units);
+std::string time_words(double time, const InputUnits& units);
 
 }  // namespace polyglow

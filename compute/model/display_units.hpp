@@ -1,9 +1,17 @@
+// The units in which pictures and panels label a system's values.
 #pragma once
 
-#include "compute/model/look.hpp"
-#include "compute/model/physical_units.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
+
+/// What a system's numbers stand for.
+struct InputUnits {
+  std::optional<PhysicalUnits> physical{};
+  std::optional<Cosmology> cosmology{};  ///< With one, times are scale factors.
+};
+
+InputUnits units_of(const Snapshot& snapshot);
 
 /// A named unit near the input's own. With no physical units, it is the input's, and has no name.
 struct DisplayUnit {
@@ -11,8 +19,12 @@ struct DisplayUnit {
   double factor = 1;  ///< From the input's unit to it.
 };
 
-DisplayUnit display_unit(const std::optional<PhysicalUnits>& units, Dimension dimension);
+/// Comoving lengths stay so, as "ckpc", and quantities per h too. Velocities are peculiar.
+DisplayUnit display_unit(const InputUnits& units, Dimension dimension);
 /// Of the quantity on a colour map.
-DisplayUnit display_unit(const std::optional<PhysicalUnits>& units, Colouring colouring);
+DisplayUnit display_unit(const InputUnits& units, Colouring colouring);
+
+/// "z = 3.00, a = 0.250"
+std::string epoch_words(double scale_factor);
 
 }  // namespace polyglow

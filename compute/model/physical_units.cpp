@@ -1,5 +1,6 @@
 #include "compute/model/physical_units.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -11,61 +12,88 @@ struct Unit {
   Dimension dimension;
   std::string_view name;
   double cgs;
+  std::string_view spellings{};  ///< Other ones, as simplified() gives them, each between bars.
 };
 
-constexpr double parsec = 3.0856775814913673e18;
-constexpr double year = 365.25 * 86400;
-/// Masses come from the IAU's nominal GM, so that orbits are right whatever the error of G.
-constexpr double sun = 1.3271244e26 / newton_constant;
-
 using enum Dimension;
-constexpr std::array units{Unit{length, "cm", 1},
-                           Unit{length, "m", 100},
-                           Unit{length, "km", 1e5},
-                           Unit{length, "au", 1.495978707e13},
-                           Unit{length, "pc", parsec},
-                           Unit{length, "kpc", 1e3 * parsec},
-                           Unit{length, "Mpc", 1e6 * parsec},
-                           Unit{mass, "g", 1},
-                           Unit{mass, "kg", 1e3},
-                           Unit{mass, "Mearth", 3.986004e20 / newton_constant},
-                           Unit{mass, "Mjup", 1.2668653e23 / newton_constant},
-                           Unit{mass, "Msun", sun},
-                           Unit{mass, "Msol", sun},
-                           Unit{mass, "solMass", sun},
-                           Unit{Dimension::time, "s", 1},
-                           Unit{Dimension::time, "day", 86400},
-                           Unit{Dimension::time, "yr", year},
-                           Unit{Dimension::time, "Myr", 1e6 * year},
-                           Unit{Dimension::time, "Gyr", 1e9 * year}};
+constexpr std::array known_units{
+    Unit{length, "cm", 1},
+    Unit{length, "m", 100, "|meter|meters|metre|metres|"},
+    Unit{length, "km", 1e5},
+    Unit{length, "Rsun", 6.957e10, "|rsol|solrad|r☉|r⊙|"},
+    Unit{length, "au", 1.495978707e13},
+    Unit{length, "ly", 2.99792458e10 * julian_year, "|lyr|"},
+    Unit{length, "pc", parsec, "|parsec|parsecs|"},
+    Unit{length, "kpc", 1e3 * parsec},
+    Unit{length, "Mpc", 1e6 * parsec},
+    Unit{mass, "g", 1},
+    Unit{mass, "kg", 1e3},
+    Unit{mass, "Mearth", 3.986004e20 / newton_constant, "|earthmass|m⊕|"},
+    Unit{mass, "Mjup", 1.2668653e23 / newton_constant, "|jupitermass|mjupiter|"},
+    Unit{mass, "Msun", solar_mass, "|msol|solmass|msolar|solarmass|solarmasses|m☉|m⊙|modot|"},
+    Unit{Dimension::time, "s", 1, "|sec|"},
+    Unit{Dimension::time, "day", 86400, "|d|days|"},
+    Unit{Dimension::time, "yr", julian_year, "|year|years|"},
+    Unit{Dimension::time, "kyr", 1e3 * julian_year},
+    Unit{Dimension::time, "Myr", 1e6 * julian_year},
+    Unit{Dimension::time, "Gyr", 1e9 * julian_year}};
 
-std::optional<double> named(std::string_view text, Dimension dimension) {
+/// In lower case, and without what only separates or typesets.
+std::string simplified(std::string_view text) {
   std::string name = lower_case(text);
-  std::erase_if(name, [](char c) { return c == ' ' || c == '_'; });
-  for (const Unit& unit : units) {
-    if (unit.dimension == dimension && lower_case(unit.name) == name) return unit.cgs;
+  std::erase_if(name,
+                [](char c) { return std::string_view(" _*.^{}$\\|").find(c) != std::string_view::npos; });
+  return name;
+}
+
+std::optional<double> listed(const std::string& name, Dimension dimension) {
+  for (const Unit& unit : known_units) {
+    if (unit.dimension == dimension &&
+        (lower_case(unit.name) == name || unit.spellings.find('|' + name + '|') != std::string_view::npos))
+      return unit.cgs;
   }
-  if (name.ends_with("s-1")) name.replace(name.size() - 3, 3, "/s");
-  const std::size_t slash = name.find('/');
-  if (dimension != velocity || slash == std::string::npos) return std::nullopt;
-  const auto distance = named(name.substr(0, slash), length);
-  const auto duration = named(name.substr(slash + 1), Dimension::time);
-  return distance && duration ? std::optional(*distance / *duration) : std::nullopt;
+  return std::nullopt;
+}
+
+/// A length and a time: "km/s", "kmpers", "kms-1" or "kms".
+std::optional<double> speed_named(std::string name) {
+  if (name.ends_with("-1")) name.resize(name.size() - 2);
+  for (std::size_t cut = 1; cut < std::min<std::size_t>(name.size(), 12); ++cut) {
+    const std::string rest = name.substr(cut);
+    const auto distance = listed(name.substr(0, cut), length);
+    if (!distance) continue;
+    const std::size_t divider = rest.starts_with('/') ? 1 : rest.starts_with("per") ? 3 : 0;
+    if (const auto duration = listed(rest.substr(divider), Dimension::time)) return *distance / *duration;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
+bool PhysicalUnits::is_near(const PhysicalUnits& other) const {
+  return std::max({std::abs(length / other.length - 1), std::abs(mass / other.mass - 1),
+                   std::abs(velocity / other.velocity - 1)}) < 1e-3;
+}
+
 std::optional<double> parse_unit(std::string_view text, Dimension dimension) {
+  const char* end = text.data() + text.size();
   double factor = 1;
-  const char* rest = std::from_chars(text.data(), text.data() + text.size(), factor).ptr;
-  const auto unit = named({rest, text.data() + text.size()}, dimension);
+  const char* rest = std::from_chars(text.data(), end, factor).ptr;
+  for (const std::string_view raising : {"^", "**"}) {
+    if (!std::string_view(rest, end).starts_with(raising)) continue;
+    int power = 1;
+    rest = std::from_chars(rest + raising.size(), end, power).ptr;
+    factor = std::pow(factor, power);
+  }
+  const std::string name = simplified({rest, end});
+  const auto unit = dimension == velocity ? speed_named(name) : listed(name, dimension);
   return unit && factor > 0 && std::isnormal(factor * *unit) ? std::optional(factor * *unit) : std::nullopt;
 }
 
 std::string unit_names(Dimension dimension) {
   if (dimension == velocity) return "a length over a time, such as km/s";
   std::string names;
-  for (const Unit& unit : units) {
+  for (const Unit& unit : known_units) {
     if (unit.dimension == dimension) names.append(names.empty() ? "" : ", ").append(unit.name);
   }
   return names;

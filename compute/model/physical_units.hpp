@@ -11,6 +11,12 @@ namespace polyglow {
 inline constexpr double newton_constant = 6.6743e-8;
 inline constexpr double gadget_newton_constant = 6.672e-8;
 
+/// In CGS. Masses come from the IAU's nominal GM, so that orbits are right whatever the error of G.
+inline constexpr double parsec = 3.0856775814913673e18;
+inline constexpr double solar_mass = 1.3271244e26 / newton_constant;
+inline constexpr double julian_year = 365.25 * 86400;
+inline constexpr double hubble_unit = 1e7 / (1e6 * parsec);  ///< 100 km/s/Mpc.
+
 /// What a system's numbers stand for, in cm, g and cm/s.
 struct PhysicalUnits {
   double length = 1;
@@ -20,6 +26,8 @@ struct PhysicalUnits {
   [[nodiscard]] double gravitational_constant(double cgs = newton_constant) const {
     return cgs * (mass / length) / (velocity * velocity);
   }
+  /// Whether they differ by no more than codes' constants do.
+  [[nodiscard]] bool is_near(const PhysicalUnits& other) const;
   bool operator==(const PhysicalUnits&) const = default;
 };
 
@@ -29,7 +37,7 @@ inline constexpr double gadget_gravitational_constant = 43007.1;
 
 enum class Dimension : std::uint8_t { length, mass, time, velocity };
 
-/// The size in CGS of a unit such as "kpc", "1e10 Msun" or "km/s", in any case.
+/// The size in CGS of a unit such as "kpc", "1e10 Msun", "km/s" or "km s^-1", in any case.
 std::optional<double> parse_unit(std::string_view text, Dimension dimension);
 /// What parse_unit() takes, for a message.
 std::string unit_names(Dimension dimension);

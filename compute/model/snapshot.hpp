@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 
+#include "compute/model/cosmology.hpp"
 #include "compute/model/lineage.hpp"
 #include "compute/model/look.hpp"
 #include "compute/model/particles.hpp"
@@ -11,16 +12,6 @@
 namespace polyglow {
 
 struct Restart;
-
-/// Of a snapshot in comoving coordinates.
-struct Cosmology {
-  double redshift = 0;
-  double omega_matter = 0;
-  double omega_lambda = 0;
-  double hubble = 1;  ///< In 100 km/s/Mpc.
-
-  bool operator==(const Cosmology&) const = default;
-};
 
 /// How a system is shown at first. What is not set is automatic.
 struct Staging {
@@ -64,8 +55,8 @@ constexpr std::string_view name_of(SofteningKernel kernel) {
 /// A system at one instant.
 struct Snapshot {
   Particles particles;
-  double time = 0;
-  double gravitational_constant = 1;
+  double time = 0;                    ///< Or, with a cosmology, the scale factor.
+  double gravitational_constant = 1;  ///< Like the units, it is for physical values, and not comoving ones.
   std::optional<double> softening{};  ///< Softenings are Plummer-equivalent.
   std::vector<double> softenings{};   ///< None, or one a particle, with 0 where it is not known.
   std::vector<double> potentials{};   ///< None, or one a particle.

@@ -209,14 +209,14 @@ void Survey::judge_by_masses() {
   for (const FoundComponent& component : components_) {
     if (component.nature != Nature::tracers) types.insert(component.label.type);
   }
-  const double solar_mass = system_.units ? *parse_unit("Msun", Dimension::mass) / system_.units->mass : 0;
+  const double sun = system_.units ? solar_mass / system_.units->mass : 0;
   for (FoundComponent& component : components_) {
     if (component.nature != Nature::samples) continue;
     const std::vector<double> masses = masses_of(component, particles());
     const double typical = quantile(masses, 0.5);
     // A file that has one type may use it for anything.
     component.marked_as_samples = (types.size() > 1 && component.label.type < ParticleType::star) ||
-                                  (system_.units && typical > 300 * solar_mass);
+                                  (system_.units && typical > 300 * sun);
     if (component.marked_as_samples) continue;
     if (typical > 0.01 * solar_mass && typical < 5 * solar_mass) {
       component.nature = Nature::stellar_masses;

@@ -1,0 +1,231 @@
+#include "app/io/tipsy_units.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+
+#include "app/io/format_values.hpp"
+#include "app/io/input_file.hpp"
+#include "app/io/parameter_file.hpp"
+#include "app/io/tipsy.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kiloparsec = 1e3 * parsec;
+
+/// The plain files beside this one.
+std::vector<fs::path> files_beside(const fs::path& path) {
+  std::vector<fs::path> files;
+  std::error_code unknown;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(path).parent_path(), unknown)) {
+    const fs::path name = entry.path().filename();
+    if (name != path.filename() && !name.string().starts_with('.') && entry.is_regular_file(unknown))
+      files.push_back(path.parent_path() / name);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<ParameterFile> parameters_beside(const fs::path& path, bool with_pkdgrav) {
+  std::vector<ParameterFile> found;
+  for (const fs::path& file : files_beside(path)) {
+    if (file.extension() == ".param" || (with_pkdgrav && file.extension() == ".par"))
+      found.emplace_back(file);
+  }
+  return found;
+}
+
+bool is_polyglows(const ParameterFile& file) {
+  return file.text("writer") == "polyglow";
+}
+
+/// One that names the snapshot, there or in the folder above; or else the only one of another program.
+std::optional<ParameterFile> parameters_for(const fs::path& path) {
+  const auto names_it = [&](const ParameterFile& file) {
+    return path.filename().string().starts_with(file.path().stem().string()) ||
+           file.names("achOutName", path) || file.names("achInFile", path);
+  };
+  const std::vector<ParameterFile> near = parameters_beside(path, true);
+  if (const auto found = std::ranges::find_if(near, names_it); found != near.end()) return *found;
+  if (near.size() == 1 && !is_polyglows(near.front())) return near.front();
+  for (const ParameterFile& file : parameters_beside(path.parent_path() / ".." / path.filename(), true)) {
+    if (!is_polyglows(file) && file.names("achOutName", path)) return file;
+  }
+  return std::nullopt;
+}
+
+Description describe_run(const ParameterFile& file, double time) {
+  GadgetParameters parameters;
+  parameters.add([&](const std::string& name) { return file.number(name); });
+  Description description{.gravitational_constant = 1};
+  const bool comoving = parameters.positive({"bComove"}).has_value();
+  if (comoving || parameters.positive({"bPeriodic"}))
+    description.box_size = parameters.positive({"dPeriod"}).value_or(1);
+
+  const auto length = parameters.positive({"dKpcUnit"});
+  const auto mass = parameters.positive({"dMsolUnit"});
+  // PKDGRAV3 has the box in Mpc/h instead.
+  const auto box = parameters.positive({"dBoxSize"});
+  auto hubble = parameters.positive({"h"});
+  if (length && mass) {
+    description.length = *length * kiloparsec;
+    description.mass = *mass * solar_mass;
+  } else if (comoving && box && hubble) {
+    description.length = *box * 1e3 * kiloparsec / *hubble;
+    description.mass = critical_density(*hubble) * std::pow(*description.length, 3);
+  }
+  if (description.length) {
+    description.velocity = std::sqrt(newton_constant * *description.mass / *description.length);
+    if (const auto rate = parameters.positive({"dHubble0"}))
+      hubble = *rate * *description.velocity / *description.length / hubble_unit;
+  }
+  if (comoving)
+    description.cosmology = {1 / time - 1, parameters.positive({"dOmega0"}).value_or(0),
+                             parameters.finite({"dLambda"}).value_or(0), hubble.value_or(0),
+                             tipsy_conventions};
+  return description;
+}
+
+/// A cosmological run fills the cube of side 1 around the origin, with Omega as its mass. Particles may have
+/// drifted a little way out.
+bool fills_unit_box(const Snapshot& snapshot) {
+  double mass = 0;
+  glm::dvec3 low(0);
+  glm::dvec3 high(0);
+  double corner = 0;
+  for (const Particle& particle : snapshot.particles) {
+    mass += particle.mass;
+    low = glm::min(low, particle.position);
+    high = glm::max(high, particle.position);
+    const glm::dvec3 size = glm::abs(particle.position);
+    corner = std::max(corner, std::min({size.x, size.y, size.z}));
+  }
+  const std::array reaches{-low.x, -low.y, -low.z, high.x, high.y, high.z};
+  return snapshot.time > 0 && snapshot.time < 1.001 && mass > 0.1 && mass < 0.9 && corner > 0.4 &&
+         std::ranges::all_of(reaches, [](double reach) { return reach > 0.46 && reach < 0.55; });
+}
+
+bool is_tipsy_file(const fs::path& path) try {
+  return looks_like_tipsy(InputFile(path).start(16));
+} catch (const InputError&) {
+  return false;
+}
+
+/// The parameter files that an output must suit. Its own from an earlier time may be replaced, unless other
+/// snapshots have come to depend on it.
+std::vector<ParameterFile> binding_parameters(const fs::path& path) {
+  if (is_stream(path)) return {};
+  std::vector<ParameterFile> files = parameters_beside(path, false);
+  if (files.size() == 1 && files.front().path() == tipsy_parameters_path(path) &&
+      is_polyglows(files.front()) && std::ranges::none_of(files_beside(path), is_tipsy_file))
+    files.clear();
+  return files;
+}
+
+bool is_same_universe(const Snapshot& snapshot, const Description& run) {
+  const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-4 * std::max(std::abs(a), 1e-9); };
+  const Cosmology& own = *snapshot.cosmology;
+  return near(own.omega_matter, run.cosmology->omega_matter) &&
+         near(own.omega_lambda, run.cosmology->omega_lambda) && near(own.hubble, run.cosmology->hubble) &&
+         near(snapshot.box_size * snapshot.units->length, run.box_size * *run.length);
+}
+
+/// The units of length and mass for a system that has units.
+std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const std::optional<Description>& run) {
+  if (run) return {*run->length, *run->mass};
+  const PhysicalUnits& own = *snapshot.units;
+  if (!snapshot.cosmology) return {own.length, own.mass};
+  const double side = snapshot.box_size * own.length;
+  return {side, critical_density(snapshot.cosmology->hubble) * std::pow(side, 3)};
+}
+
+std::string parameters_text(const Snapshot& snapshot) {
+  const PhysicalUnits units = units_to_state(snapshot);
+  std::string text = fmt::format("#polyglow writer polyglow\ndKpcUnit = {}\ndMsolUnit = {}\n",
+                                 units.length / kiloparsec, units.mass / solar_mass);
+  if (!snapshot.cosmology) return text + "bComove = 0\nbPeriodic = 0\n";
+  const Cosmology& cosmology = *snapshot.cosmology;
+  return text +
+         fmt::format("bComove = 1\nbPeriodic = 1\ndPeriod = 1\ndOmega0 = {}\ndLambda = {}\ndHubble0 = {}\n",
+                     cosmology.omega_matter, cosmology.omega_lambda,
+                     cosmology.hubble * hubble_unit * units.length / units.velocity);
+}
+
+}  // namespace
+
+Description describe_tipsy(const fs::path& path, Loaded& loaded) {
+  const double time = loaded.snapshot.time;
+  const auto run = parameters_for(path);
+  Description description = run ? describe_run(*run, time) : Description();
+  if (GadgetParameters parameters; add_units_file(path, parameters, loaded)) {
+    const Description stated = parameters.describe(time);
+    // Polyglow's own has all there is to know. One made for pynbody has only units.
+    if (stated.gravitational_constant) description = stated;
+    if (stated.has_units())
+      std::tie(description.length, description.mass, description.velocity) =
+          std::tie(stated.length, stated.mass, stated.velocity);
+  } else if (run && (description.has_units() || description.cosmology)) {
+    loaded.files.push_back(run->path());
+    loaded.note(fmt::format("its units are those in '{}'", run->path().string()));
+  } else if (!run && fills_unit_box(loaded.snapshot)) {
+    description.box_size = 1;
+    description.cosmology = {.redshift = 1 / time - 1};
+    loaded.note(
+        "it fills Tipsy's unit box, so it is taken as cosmological; a .param file would give its units");
+  }
+  if (description.cosmology) description.cosmology->conventions = tipsy_conventions;
+  return description;
+}
+
+void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
+  require_known_cosmology(snapshot);
+  if (snapshot.cosmology && (snapshot.box_size == 0 || !snapshot.units || is_stream(path)))
+    throw InputError("a cosmological Tipsy file needs a box, units, and a parameter file beside it");
+  convert_conventions(snapshot, tipsy_conventions);
+  const std::vector<ParameterFile> files = binding_parameters(path);
+  const auto run = files.empty() ? std::nullopt : std::optional(describe_run(files.front(), 1));
+  if (run && (run->cosmology.has_value() != snapshot.cosmology.has_value() ||
+              (snapshot.units && (files.size() > 1 || !run->has_units())) ||
+              (snapshot.cosmology && !is_same_universe(snapshot, *run)))) {
+    throw InputError(
+        fmt::format("pynbody and yt would take its units from '{}', which describes another system; choose "
+                    "another folder",
+                    files.front().path().string()));
+  }
+  if (snapshot.units) {
+    const auto [length, mass] = tipsy_units_for(snapshot, run);
+    // Units that have been through text differ in their last digit.
+    const auto ratio = [](double from, double to) { return std::abs(from / to - 1) < 1e-12 ? 1 : from / to; };
+    rescale(snapshot, {ratio(snapshot.units->length, length), ratio(snapshot.units->mass, mass)});
+    rescale(snapshot, {.velocity = ratio(1, std::sqrt(snapshot.gravitational_constant))});
+  } else {
+    // With no units to keep, this leaves the orbits and their clock as they are.
+    rescale(snapshot, {.mass = snapshot.gravitational_constant});
+  }
+  snapshot.gravitational_constant = 1;
+}
+
+fs::path tipsy_parameters_path(const fs::path& path) {
+  return fs::path(path) += ".param";
+}
+
+Companions tipsy_companions(const Snapshot& snapshot, const fs::path& path, bool converted) {
+  Companions companions;
+  if (is_stream(path)) return companions;
+  std::error_code absent;
+  if (snapshot.units || snapshot.cosmology || snapshot.box_size > 0 || snapshot.gravitational_constant != 1 ||
+      fs::exists(units_file_path(path), absent) || parameters_for(path))
+    companions.emplace_back(units_file_path(path), units_file_text(snapshot));
+  if (converted && (snapshot.units || fs::exists(tipsy_parameters_path(path), absent)) &&
+      binding_parameters(path).empty())
+    companions.emplace_back(tipsy_parameters_path(path), parameters_text(snapshot));
+  return companions;
+}
+
+}  // namespace polyglow
