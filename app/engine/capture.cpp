@@ -18,7 +18,11 @@ Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
   if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
       parameters_.gravitational_constant)
     snapshot.units.reset();
-  if (course_.clock.step != step_of(*input_)) state_.unpack(snapshot.particles);
+  if (course_.clock.step != step_of(*input_)) {
+    state_.unpack(snapshot.particles);
+    // It has moved as an isolated system, and yt would pass over the particles that have left the box.
+    snapshot.box_size = 0;
+  }
   if (!potentials && !accelerations) return snapshot;
   for (const Force& force : state_.forces()) {
     if (potentials) snapshot.potentials.push_back(force.potential);

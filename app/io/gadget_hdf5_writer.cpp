@@ -93,7 +93,7 @@ class Hdf5Writer {
     for (const NewGroup* group : {&parameters, &own}) group->set("UnitTime_in_s", seconds);
     // Without this, pynbody gives the age of the universe as the time.
     if (!snapshot_.cosmology) parameters.set("Time_GYR", snapshot_.time * (seconds / (1e9 * julian_year)));
-    // yt reads a file's units only if this marks it as AREPO's.
+    // yt reads a file's units only if this marks it as AREPO's, and otherwise takes Gadget's usual ones.
     if (marked_for_yt_) root.add_group("Config").set("AMR", 0, Stored::i32);
     if (snapshot_.softening) parameters.set("Softening", *snapshot_.softening);
     if (snapshot_.softening || !snapshot_.softenings.empty())
@@ -116,7 +116,7 @@ class Hdf5Writer {
     add("Velocities", real_, [&](std::size_t i) { return particles_[i].velocity; });
     add("ParticleIDs", id_, [&](std::size_t i) { return particles_[i].id; });
     if (masses_[type] == 0) add("Masses", real_, [&](std::size_t i) { return particles_[i].mass; });
-    // To Polyglow, gas is points.
+    // To Polyglow, gas particles are points, of infinite density.
     if (marked_for_yt_ && type == 0) add("Density", Stored::f64, [](std::size_t) { return HUGE_VAL; });
     if (!snapshot_.softenings.empty())
       add("Softenings", Stored::f64, [&](std::size_t i) { return snapshot_.softenings[i]; });

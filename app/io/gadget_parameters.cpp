@@ -40,6 +40,7 @@ std::optional<Cosmology> GadgetParameters::cosmology(double time) const {
                       finite({"OmegaLambda", "Omega_Lambda", "Omega_lambda"}).value_or(0),
                       positive({"HubbleParam", "h"}).value_or(0)};
   if (cosmology.omega_lambda == negligible_lambda) cosmology.omega_lambda = 0;
+  if (cosmology.omega_matter == 0 && cosmology.hubble == 1) cosmology.hubble = 0;
   if (const auto comoving = finite({"ComovingIntegrationOn", "Cosmological run"})) {
     if (*comoving == 0) return std::nullopt;
     if (cosmology.redshift == 0 && scale_factor > 0) cosmology.redshift = 1 / scale_factor - 1;
@@ -102,11 +103,11 @@ NamedNumbers gadget_parameters_of(const Snapshot& snapshot) {
   if (!snapshot.units) numbers["NominalUnits"] = 1;
   if (snapshot.box_size > 0) numbers["BoxSize"] = snapshot.box_size;
   if (const auto& cosmology = snapshot.cosmology) {
-    const bool lacks_lambda = cosmology->is_known() && cosmology->omega_lambda == 0;
-    numbers.insert({{"Redshift", cosmology->redshift},
-                    {"Omega0", cosmology->omega_matter},
-                    {"OmegaLambda", lacks_lambda ? negligible_lambda : cosmology->omega_lambda},
-                    {"HubbleParam", cosmology->hubble}});
+    numbers.insert(
+        {{"Redshift", cosmology->redshift},
+         {"Omega0", cosmology->omega_matter},
+         {"OmegaLambda", cosmology->omega_lambda == 0 ? negligible_lambda : cosmology->omega_lambda},
+         {"HubbleParam", cosmology->hubble > 0 ? cosmology->hubble : 1}});
   }
   return numbers;
 }

@@ -19,7 +19,7 @@ class GadgetWriter {
         named_(named_blocks),
         swapped_(is_foreign(options.big_endian.value_or(false))),
         rows_(particles_, gadget_type),
-        masses_(mass_table(particles_, rows_)),
+        masses_(gadget_mass_table(particles_, rows_, named_)),
         real_bytes_(gadget_has_doubles(particles_, options) ? 8 : 4),
         id_bytes_(std::all_of(particles_.begin(), particles_.end(),
                               [](const Particle& p) { return std::in_range<std::uint32_t>(p.id); })
@@ -112,6 +112,13 @@ std::size_t gadget_type(ParticleType type) {
   return std::min(static_cast<std::size_t>(type), type_count - 1);
 }
 
+std::vector<double> gadget_mass_table(const Particles& particles, const TypedRows& rows, bool named_blocks) {
+  std::vector<double> masses = mass_table(particles, rows);
+  // In format 2, yt finds the blocks of gas only after a block of masses.
+  if (named_blocks) masses.front() = 0;
+  return masses;
+}
+
 bool gadget_has_doubles(const Particles& particles, const WriteOptions& options) {
   const auto beyond = [](double size) { return size > 1e38 || (size > 0 && size < 1e-37); };
   const auto size_of = [](glm::dvec3 v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
@@ -125,9 +132,7 @@ void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, c
   GadgetWriter writer(snapshot, options, named_blocks);
   Companions companions;
   // pynbody's usual length is not Gadget's, and a header of several files has no room for G.
-  if (std::error_code absent; !is_stream(path) && (snapshot.units || options.files > 1 ||
-                                                   std::filesystem::exists(units_file_path(path), absent)))
-    companions.emplace_back(units_file_path(path), units_file_text(snapshot));
+  if (!is_stream(path)) companions.emplace_back(units_file_path(path), units_file_text(snapshot));
   write_together(part_names(path, options.files, false), companions,
                  [&](OutputFile& out, std::size_t file) { writer.write(out, file); });
 }

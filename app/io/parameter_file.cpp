@@ -68,18 +68,23 @@ fs::path units_file_path(const fs::path& snapshot) {
 
 std::string units_file_text(const Snapshot& snapshot) {
   const PhysicalUnits units = units_to_state(snapshot);
-  const Conventions conventions = snapshot.cosmology ? snapshot.cosmology->conventions : Conventions();
-  const auto powers = [](Scaling scaling) {
-    return std::string(scaling.a == 1     ? " a"
-                       : scaling.a == 0.5 ? " a^1/2"
-                                          : "") +
-           (scaling.h == -1 ? " h^-1" : "");
+  const Cosmology cosmology = snapshot.cosmology.value_or(Cosmology{.conventions = {}});
+  // pynbody knows a and h only if the snapshot has all of its cosmology. Otherwise it is given their values.
+  const bool symbolic = !snapshot.cosmology || (cosmology.is_known() && snapshot.box_size > 0);
+  const auto unit = [&](double cgs, const char* name, Scaling scaling) {
+    if (!symbolic) return fmt::format("{} {}", cgs * cosmology.factor(scaling), name);
+    return fmt::format("{} {}{}{}", cgs, name,
+                       scaling.a == 0   ? ""
+                       : scaling.a == 1 ? " a"
+                                        : " a^1/2",
+                       scaling.h == 0 ? "" : " h^-1");
   };
+  const Conventions& own = cosmology.conventions;
   std::string text =
-      fmt::format("pos: {} cm{}\nvel: {} cm s^-1{}\nmass: {} g{}\n", units.length, powers(conventions.length),
-                  units.velocity, powers(conventions.velocity), units.mass, powers(conventions.mass));
+      fmt::format("pos: {}\nvel: {}\nmass: {}\n", unit(units.length, "cm", own.length),
+                  unit(units.velocity, "cm s^-1", own.velocity), unit(units.mass, "g", own.mass));
   for (const auto& [name, value] : gadget_parameters_of(snapshot)) {
-    if (!name.starts_with("Unit")) text += fmt::format("{}{} {}\n", own_line, name, value);
+    if (!symbolic || !name.starts_with("Unit")) text += fmt::format("{}{} {}\n", own_line, name, value);
   }
   return text;
 }
@@ -89,10 +94,11 @@ bool add_units_file(const fs::path& snapshot, GadgetParameters& parameters, Load
   if (file.empty()) return false;
   loaded.files.push_back(file.path());
   parameters.add([file](const std::string& name) {
+    if (const auto own = file.number(name)) return own;
     if (name == "UnitLength_in_cm") return pynbody_unit(file, "pos", Dimension::length);
     if (name == "UnitMass_in_g") return pynbody_unit(file, "mass", Dimension::mass);
     if (name == "UnitVelocity_in_cm_per_s") return pynbody_unit(file, "vel", Dimension::velocity);
-    return file.number(name);
+    return std::optional<double>();
   });
   return true;
 }

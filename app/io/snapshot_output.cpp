@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "app/io/csv.hpp"
-#include "app/io/format_values.hpp"
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_layout.hpp"
@@ -19,6 +18,7 @@
 #include "app/io/tipsy_units.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/parameters.hpp"
+#include "compute/model/unit_conversion.hpp"
 
 namespace polyglow {
 
@@ -29,6 +29,7 @@ struct SnapshotOutput::Format {
   std::string_view extensions;  ///< Each followed by a space.
   unsigned traits;
   std::size_t (*type_for)(ParticleType);  ///< If it sorts particles into types of its own.
+  /// Gives a snapshot the values that the format's readers take for the same physical system.
   void (*convert)(Snapshot&, const fs::path&);
   void (*write)(const fs::path&, const Snapshot&, const WriteOptions&);
 };
@@ -58,19 +59,29 @@ using Format = SnapshotOutput::Format;
 using Path = const fs::path&;
 using Given = const WriteOptions&;
 
+void to_gadget_conventions(Snapshot& snapshot, Path /*path*/) {
+  convert_conventions(snapshot, gadget_conventions);
+}
+
+/// The binary formats have no place for units, and yt takes the usual ones.
+void to_gadget_units(Snapshot& snapshot, Path path) {
+  to_gadget_conventions(snapshot, path);
+  if (snapshot.units && !snapshot.units->is_near(gadget_units)) convert_units(snapshot, gadget_units);
+}
+
 // clang-format off
 constexpr std::array formats{
-    Format{"csv", ".csv .txt ", tabular, nullptr, convert_for_table,
+    Format{"csv", ".csv .txt ", tabular, nullptr, to_gadget_conventions,
            [](Path p, const Snapshot& s, Given) { write_csv(p, s); }},
-    Format{"tsv", ".tsv ", tabular, nullptr, convert_for_table,
+    Format{"tsv", ".tsv ", tabular, nullptr, to_gadget_conventions,
            [](Path p, const Snapshot& s, Given) { write_csv(p, s, '\t'); }},
-    Format{"npy", ".npy ", tabular, nullptr, convert_for_table,
+    Format{"npy", ".npy ", tabular, nullptr, to_gadget_conventions,
            [](Path p, const Snapshot& s, Given) { write_npy(p, s); }},
     Format{"hdf5", ".hdf5 .h5 ", tabular | clock | kernel | one_softening | parts | compression, nullptr,
-           convert_for_hdf5, write_gadget_hdf5},
-    Format{"gadget1", ".gadget .gadget1 .dat ", gadget, gadget_type, convert_for_gadget,
+           to_gadget_conventions, write_gadget_hdf5},
+    Format{"gadget1", ".gadget .gadget1 .dat ", gadget, gadget_type, to_gadget_units,
            [](Path p, const Snapshot& s, Given o) { write_gadget(p, s, o, false); }},
-    Format{"gadget2", ".gadget2 ", gadget | potentials | accelerations, gadget_type, convert_for_gadget,
+    Format{"gadget2", ".gadget2 ", gadget | potentials | accelerations, gadget_type, to_gadget_units,
            [](Path p, const Snapshot& s, Given o) { write_gadget(p, s, o, true); }},
     Format{"tipsy", ".tipsy .std .bin ", tipsy, tipsy_type, convert_for_tipsy,
            [](Path p, const Snapshot& s, Given o) { write_tipsy(p, s, o, true); }},
@@ -121,18 +132,21 @@ void add_rounding(const Format& format, const WriteOptions& options, const Parti
   const bool is_gadget = format.type_for == gadget_type;
   if (is_gadget && gadget_has_doubles(particles, options)) return;
   const TypedRows rows(particles, gadget_type);
-  if (fits_single(particles, rows, is_gadget ? mass_table(particles, rows) : std::vector<double>(type_count)))
+  if (fits_single(particles, rows,
+                  is_gadget ? gadget_mass_table(particles, rows, format.name == "gadget2")
+                            : std::vector<double>(type_count)))
     return;
   lost.push_back(
       fmt::format("the digits beyond 32-bit reals{}", is_gadget ? " (--precision double keeps them)" : ""));
 }
 
-/// What the snapshot says of its values, with one particle that has a mass and a velocity of 1, and one more
-/// at a distance of 1. A conversion of this shows what one of the whole would do.
+/// What the snapshot says of its values, with one particle whose mass, speed and softening are 1. A
+/// conversion of this shows what one of the whole would do.
 Snapshot probe_of(const Snapshot& snapshot) {
-  return {.particles = {{0, 1, {}, {1, 0, 0}}, {0, 1, {1, 0, 0}}},
+  return {.particles = {{0, 1, {}, {1, 0, 0}}},
           .time = snapshot.time,
           .gravitational_constant = snapshot.gravitational_constant,
+          .softening = 1,
           .units = snapshot.units,
           .box_size = snapshot.box_size,
           .cosmology = snapshot.cosmology};
@@ -223,9 +237,7 @@ std::string SnapshotOutput::conversion(const Snapshot& snapshot) const {
   const Particle& first = probe.particles.front();
   std::vector<std::string> changes;
   for (const auto& [name, factor] :
-       {std::pair{"lengths", probe.particles.back().position.x - first.position.x},
-        {"masses", first.mass},
-        {"velocities", first.velocity.x}}) {
+       {std::pair{"lengths", *probe.softening}, {"masses", first.mass}, {"velocities", first.velocity.x}}) {
     if (std::abs(factor - 1) > 1e-9) changes.push_back(fmt::format("{} times {:.6g}", name, factor));
   }
   if (changes.empty()) return {};

@@ -6,11 +6,11 @@
 #include <cmath>
 #include <glm/common.hpp>
 
-#include "app/io/format_values.hpp"
 #include "app/io/input_file.hpp"
 #include "app/io/parameter_file.hpp"
 #include "app/io/tipsy.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/unit_conversion.hpp"
 
 namespace polyglow {
 namespace {
@@ -184,9 +184,11 @@ Description describe_tipsy(const fs::path& path, Loaded& loaded) {
 }
 
 void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
-  require_known_cosmology(snapshot);
-  if (snapshot.cosmology && (snapshot.box_size == 0 || !snapshot.units || is_stream(path)))
-    throw InputError("a cosmological Tipsy file needs a box, units, and a parameter file beside it");
+  if (snapshot.cosmology && (snapshot.box_size == 0 || !snapshot.units || !snapshot.cosmology->is_known()))
+    throw InputError(
+        "Tipsy's cosmological units come from the box, Omega and h, and the input lacks some; write HDF5");
+  if (snapshot.cosmology && is_stream(path))
+    throw InputError("a cosmological Tipsy file needs a parameter file beside it; give the name of a file");
   convert_conventions(snapshot, tipsy_conventions);
   const std::vector<ParameterFile> files = binding_parameters(path);
   const auto run = files.empty() ? std::nullopt : std::optional(describe_run(files.front(), 1));

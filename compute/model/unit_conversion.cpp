@@ -1,5 +1,7 @@
 #include "compute/model/unit_conversion.hpp"
 
+#include <glm/common.hpp>
+
 namespace polyglow {
 namespace {
 
@@ -48,9 +50,12 @@ void convert_conventions(Snapshot& snapshot, const Conventions& to) {
   if (!snapshot.cosmology) return;
   Conventions& own = snapshot.cosmology->conventions;
   multiply_values(snapshot, factors_between(*snapshot.cosmology, own, to));
-  if (own.centred != to.centred) {
-    for (Particle& particle : snapshot.particles)
-      particle.position += (to.centred ? -0.5 : 0.5) * snapshot.box_size;
+  if (const double side = snapshot.box_size; own.centred != to.centred && side > 0) {
+    for (Particle& particle : snapshot.particles) {
+      // Tipsy's particles may have drifted out of the box, and Gadget's may not.
+      const glm::dvec3 from_corner = glm::mod(particle.position + (own.centred ? side / 2 : 0), side);
+      particle.position = from_corner - (to.centred ? side / 2 : 0);
+    }
   }
   own = to;
 }
@@ -63,6 +68,7 @@ void relabel_conventions(Snapshot& snapshot, const Conventions& to) {
 }
 
 void make_isolated(Snapshot& snapshot) {
+  // With no box, no particle is shifted or wrapped.
   snapshot.box_size = 0;
   if (!snapshot.cosmology) return;
   convert_conventions(snapshot, {});
