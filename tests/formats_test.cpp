@@ -136,15 +136,15 @@ TEST(Formats, KeepTheHeaderWhereTheyCan) {
                           .box_size = 50,
                           .cosmology = Cosmology{3, 0.3, 0.7, 0.7}};
   const Scratch scratch;
-  for (const char* name : {"a.hdf5", "a.gadget", "a.gadget2"}) {
+  for (const char* name : {"a.hdf5", "a.gadget", "a.gadget2", "a.csv", "a.npy"}) {
     SnapshotOutput(scratch / name, {}).write(snapshot);
     const Snapshot back = read_snapshot(scratch / name).snapshot;
     EXPECT_EQ(
         std::tie(back.time, back.gravitational_constant, back.box_size, back.cosmology),
         std::tie(snapshot.time, snapshot.gravitational_constant, snapshot.box_size, snapshot.cosmology));
   }
-  EXPECT_THAT(SnapshotOutput("a.tipsy", {}).losses(snapshot).of_header,
-              ElementsAre(HasSubstr("--G 3"), "the cosmology", HasSubstr("box")));
+  EXPECT_THAT(complaint([&] { SnapshotOutput(scratch / "a.tipsy", {}).write(snapshot); }),
+              HasSubstr("--as-stored"));
 }
 
 TEST(Formats, NeverTurnALargeValueIntoInfinity) {

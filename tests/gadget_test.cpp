@@ -101,6 +101,29 @@ TEST(Gadget, FindsNamedBlocksInAnyOrderAmongUnknownOnes) {
   }
 }
 
+TEST(Gadget, ReadsAFileWithNoVelocities) {
+  const UsualFile file;
+  const std::string whole = file.bytes();
+  const Particle last = read_bytes(whole.substr(0, 264 + 44) + whole.substr(264 + 88)).particles.at(2);
+  EXPECT_EQ(last, (Particle{4'000'000'000, 0.25, {7, 8, 9}, {}, {ParticleType::disk}}));
+}
+
+TEST(Gadget, TakesTheParametersThatItsRunSaved) {
+  const Scratch scratch;
+  static_cast<void>(
+      scratch.write("parameters-usedvalues",
+                    "SnapshotFileBase   snap\nGravityConstantInternal   1\nSofteningDisk   0.5\n"));
+  std::filesystem::create_directory(scratch / "snapdir_000");
+  const Snapshot snapshot =
+      read_snapshot(scratch.write("snapdir_000/snap_000", UsualFile().bytes())).snapshot;
+  EXPECT_EQ(snapshot.gravitational_constant, 1);
+  EXPECT_THAT(snapshot.softenings, testing::ElementsAre(0, 0, 0.5));
+  EXPECT_EQ(read_snapshot(scratch.write("other", UsualFile().bytes())).snapshot.gravitational_constant,
+            43007.1);
+  static_cast<void>(scratch.write("other.units", "pos: Mpc a h^-1\n"));
+  EXPECT_NEAR(read_snapshot(scratch / "other").snapshot.gravitational_constant, 43.0071, 1e-3);
+}
+
 TEST(Gadget, ReadsAllPartsFromAnyOfTheirNames) {
   const Scratch scratch;
   const std::string first = scratch.write("snap.0", UsualFile{.files = 2}.bytes());

@@ -133,6 +133,53 @@ TEST(Hdf5, ReadsTheParametersOfGadget4ArepoAndGizmo) {
   EXPECT_THAT(gizmo.softenings, ElementsAre(2, 2));
 }
 
+TEST(Hdf5, GivesSwiftsGAndSofteningsInTheSnapshotsUnits) {
+  const std::string length = " softening length (Plummer equivalent) ";
+  const Snapshot snapshot =
+      Layout()
+          .with({{"Cosmology/Cosmological run", {1}},
+                 {"Header/Redshift", {1}},
+                 {"Header/Time", {7}},
+                 {"Units/Unit length in cgs (U_L)", {10}},
+                 {"Units/Unit mass in cgs (U_M)", {1}},
+                 {"Units/Unit time in cgs (U_t)", {1}},
+                 {"InternalCodeUnits/Unit length in cgs (U_L)", {1}},
+                 {"InternalCodeUnits/Unit mass in cgs (U_M)", {1}},
+                 {"InternalCodeUnits/Unit time in cgs (U_t)", {1}},
+                 {"PhysicalConstants/InternalUnits/newton_G", {2}},
+                 {"GravityScheme/Comoving DM" + length + " [internal units]", {5}},
+                 {"GravityScheme/Maximal physical DM" + length + "[internal units]", {2}}})
+          .read();
+  EXPECT_DOUBLE_EQ(snapshot.gravitational_constant, 2e-3);
+  EXPECT_THAT(snapshot.softenings, ElementsAre(0.4, 0.4));
+  EXPECT_EQ(snapshot.time, 0.5);
+  EXPECT_EQ(snapshot.cosmology.value().conventions, swift_conventions);
+}
+
+TEST(Hdf5, TakesEachDatasetsOwnPowersOfAAndH) {
+  const Scratch scratch;
+  Layout().with({{"Header/Redshift", {1}}, {"Header/Time", {0.5}}}).write(scratch / "snap");
+  {
+    const Hdf5Handle file(H5Fopen((scratch / "snap").c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "it");
+    const NewGroup positions({H5Dopen2(file.id(), "PartType1/Coordinates", H5P_DEFAULT), "it"});
+    positions.set("to_cgs", 3.085678e24);
+    positions.set("h_scaling", 0.0);
+    NewGroup({H5Dopen2(file.id(), "PartType1/Velocities", H5P_DEFAULT), "it"})
+        .set("aexp-scale-exponent", 1.0);
+  }
+  const Snapshot snapshot = read_snapshot(scratch / "snap").snapshot;
+  EXPECT_NEAR(snapshot.gravitational_constant, 43.0071, 1e-4);
+  EXPECT_EQ(snapshot.cosmology.value().conventions, (Conventions{{1, 0}, {0, -1}, {1, 0}}));
+}
+
+TEST(Hdf5, CountsTheParticlesOfACutOutOrOfJoinedParts) {
+  for (const NamedValues& header : std::vector<NamedValues>{
+           {{"Header/NumPart_ThisFile", {9, 15e9}}, {"Header/NumFilesPerSnapshot", {600}}},
+           {{"Header/NumPart_ThisFile", {0, 0}}},
+           {{"Header/NumPart_Total", {0, 2}}, {"Header/NumFilesPerSnapshot", {8}}}})
+    EXPECT_EQ(Layout().with(header).read().particles, Layout().read().particles);
+}
+
 TEST(Hdf5, SaysWhatItAssumesOrLeavesOut) {
   const Scratch scratch;
   Layout()
@@ -243,16 +290,16 @@ TEST(Hdf5, NamesWhatIsWrong) {
   Layout hollow = Layout().with({{"Header/NumPart_ThisFile", {0, 1e9}}});
   hollow.unwritten_rows = 999'999'998;
   for (const auto& [layout, message] : std::vector<std::pair<Layout, std::string>>{
-           {{.attributes = {}}, "no /Header"},
+           {{.attributes = {}, .datasets = {}}, "no datasets"},
            {hollow, "/PartType1/Coordinates has 1000000000 rows, but not all were written"},
-           {Layout().with({{"Header/NumPart_ThisFile", {0, 2e9}}}),
-            "has 2 by 3 values, but the header promises 2000000000"},
-           {Layout().with({{"Header/NumPart_ThisFile", {0, 0}}}),
-            "has 2 by 3 values, but the header promises 0"},
            {Layout().with({{"Header/NumPart_ThisFile", {0, -2}}}), "NumPart_ThisFile has -2"},
-           {Layout().with({{"Header/NumPart_ThisFile", {1, 2}}}), "there is no /PartType0"},
-           {Layout().with({{"Header/NumPart_Total", {0, 5}}}),
-            "counts 5 particles of type 1 in all, but there are 2"},
+           {Layout().with({{"Header/NumPart_ThisFile", {1, 2}}}, {{"PartType0/Masses", {1}}}),
+            "/PartType0 has no Coordinates"},
+           {Layout().with({{"Header/NumPart_ThisFile", {0, 3}}, {"Checkpoint/Version", {1}}}),
+            "the checkpoint is damaged"},
+           {Layout().with({{"Header/NumFilesPerSnapshot", {2}}}), "one of 2 files"},
+           {Layout().with({{"Header/Redshift", {-1}}, {"Parameters/ComovingIntegrationOn", {1}}}),
+            "no scale factor"},
            {Layout().with({{"Header/MassTable", {0, 0}}}), "/PartType1 has no Masses"},
            {Layout().with({}, {{"PartType1/ParticleIDs", {1}}}), "/PartType1/ParticleIDs has 1 by 1 values"},
            {Layout().with({{"Checkpoint/Version", {checkpoint_version + 1}}}), "use a later Polyglow"},

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "app/io/snapshot_file.hpp"
@@ -36,6 +37,13 @@ TEST(Table, ReadsTablesAsPeopleSaveThem) {
         "note,m,x,y,z,vx,vy,vz\n5\" disk,1.5,1,2,3,4,5,-600",
         "| m | x | y | z | vx | vy | vz |\n|---|---|\n| 1.5 | 1 | 2 | 3 | 4 | 5 | -600 |\n",
         "id,m,x,y,z,vx,vy,vz\n,1.5,1,2,3,4,5,-600\nid,m,x,y,z,vx,vy,vz\n",
+        "# 1:x 2:y 3:z 4:vx 5:vy 6:vz 7:m\n1 2 3 4 5 -600 1.5\n",
+        "#x(0) y(1) z(2) vx(3) vy(4) vz(5) mass(6)\n1 2 3 4 5 -600 1.5\n",
+        "# velocity, position(3), mass\n4,5,-600,1,2,3,1.5\n",
+        "     m  x  y  z  vx  vy    vz\n7  1.5  1  2  3   4   5  -600\n",
+        "m x y z vx vy vz Z M(t=0)\n1.5 1 2 3 4 5 -600 0.02 2\n",
+        "particle_index,particle_mass,particle_position_x,particle_position_y,particle_position_z,v_x,v_y,v_"
+        "z\n0,1.5,1,2,3,4,5,-600",
         "\"name\",\"mass\",x,y,z,vx,vy,vz\n\"Sun,\nthe\", \"1.5\", 1, 2, 3, 4, 5, -600\n"}) {
     EXPECT_EQ(read_text(text).snapshot.particles, one_star()) << text;
   }
@@ -52,14 +60,63 @@ TEST(Table, ReadsUtf16AndLinesThatCrossItsBuffer) {
 }
 
 TEST(Table, TakesTheUsualOrdersAndSaysSo) {
-  for (const char* text : {"1.5 1 2 3 4 5 -600\n", "0,1.5,1,2,3,4,5,-600", "1,5 1 2 3 4 5 -600",
-                           "# The mass, then x, y and z, then vx, vy and vz\n1.5 1 2 3 4 5 -600",
-                           "A star\n1\n1.5;1;2;3;4;5;-600", "0,1,2,3,4,5,6\n1.5,1,2,3,4,5,-600"}) {
+  for (const char* text :
+       {"1.5 1 2 3 4 5 -600\n", "0,1.5,1,2,3,4,5,-600", "1,5 1 2 3 4 5 -600",
+        "# The mass, then x, y and z, then vx, vy and vz\n1.5 1 2 3 4 5 -600",
+        "A star\n1\n1.5;1;2;3;4;5;-600", "\t0\t1\t2\t3\t4\t5\t6\n0\t1.5\t1\t2\t3\t4\t5\t-600",
+        ",0,1,2,3,4,5,6,7\n9,0,1.5,1,2,3,4,5,-600", "# masses, positions and velocities\n1.5 1 2 3 4 5 -600",
+        "0,1,2,3,4,5,6\n1.5,1,2,3,4,5,-600"}) {
     const Loaded loaded = read_text(text);
     EXPECT_EQ(loaded.snapshot.particles, one_star()) << text;
     EXPECT_THAT(loaded.notes, Contains(HasSubstr("mass,x,y,z,vx,vy,vz; --columns"))) << text;
   }
-  EXPECT_EQ(read_text("1 2.5\n1.5 1 2 3 4 5 -600\n").snapshot.time, 2.5);
+}
+
+TEST(Table, FindsItsTime) {
+  for (const std::string above :
+       {"1 2.5", "7 1 2.5", "7\n1\n2.5", "1\n3\n2.5", "7 1 2.5 0 0 0 0 0 0", "#time: 2.5", "# N=1, t=2.5",
+        "# at time 2.5", "# relaxation time = 9\n# Time: 12:30\n# T = 300\n# Time = 2.5"}) {
+    EXPECT_EQ(read_text(above + "\n1.5 1 2 3 4 5 -600 0 0 0\n", "m,x,y,z").snapshot.time, 2.5) << above;
+  }
+  EXPECT_EQ(read_text("t,m,x,y,z\n2.5,1,0,0,0\n2.5,1,1,0,0\n").snapshot.time, 2.5);
+  EXPECT_NEAR(
+      read_text("# time = 1 Myr\nm_msun x_pc y_pc z_pc vx_kms vy_kms vz_kms\n1 0 0 0 0 0 0").snapshot.time,
+      1.02271, 1e-5);
+}
+
+TEST(Table, TellsSeveralTimesFromEachParticlesOwn) {
+  const auto table = [](const char* header, std::initializer_list<const char*> starts) {
+    std::string text = header + std::string(",m,x,y,z\n");
+    for (const char* start : starts) text += start + std::string(",1,2,3,4\n");
+    return text;
+  };
+  for (const std::string& text :
+       {table("t,id", {"0,5", "0,6", "1,5", "1,6"}), table("Time,name", {"0,a", "1,a", "0,b", "1,b"}),
+        table("step", {"0", "0", "0", "10", "10"}), table("t", {"0", "1", "2", "3"}),
+        std::string("#time: 0\n1 2 3 4\n#time: 1\n1 2 3 4\n")})
+    EXPECT_THAT(complaint([&] { read_text(text); }), HasSubstr("each time its own file")) << text;
+  for (const std::string& text :
+       {table("t,id", {"0,5", "0,6", "1,7", "1,8"}), table("T,G", {"3,9", "1,8", "2,7", "5,6"})}) {
+    const Snapshot snapshot = read_text(text).snapshot;
+    EXPECT_EQ(std::tuple(snapshot.particles.size(), snapshot.time, snapshot.gravitational_constant),
+              std::tuple(4U, 0, 1));
+  }
+}
+
+TEST(Table, AssumesNoOrderThatItsRowsBelie) {
+  std::string mass_last;
+  std::string indexed;
+  std::string wide;
+  for (int row = 0; row < 12; ++row) {
+    mass_last += fmt::format("0.{0} 1 2 3 {0} 5 0.25\n", row + 1);
+    indexed += fmt::format("{0},1,2,3,4,5,{0}\n", row);
+    wide += "0.5 ";
+  }
+  EXPECT_THAT(complaint([&] { read_text(mass_last); }), HasSubstr("the last one looks like the mass"));
+  EXPECT_THAT(complaint([&] { read_text(indexed); }), HasSubstr("counts the rows"));
+  wide = wide + "\n" + wide + "\n" + wide;
+  EXPECT_THAT(complaint([&] { read_text(wide, "x,y,z"); }), HasSubstr("transpose it"));
+  EXPECT_EQ(read_text(wide, "x,y,z,_").snapshot.particles.size(), 3);
 }
 
 TEST(Table, FillsInWhatIsLeftOutAndSaysSo) {
@@ -83,13 +140,32 @@ TEST(Table, TakesColumnsThatAreGiven) {
 }
 
 TEST(Table, GetsGFromTheUnitsOfItsColumns) {
-  for (const std::string header : {"Mass [Msun] x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s]\n",
-                                   "m_msun x_pc y_pc z_pc vx_kms vy_kms vz_km_s\n",
-                                   "m x y z vx vy vz\nsolMass pc pc pc km/s km/s km/s\n"}) {
-    const Snapshot snapshot = read_text(header + "1.5 1 2 3 4 5 -600").snapshot;
-    EXPECT_EQ(snapshot.particles, one_star());
-    EXPECT_NEAR(snapshot.gravitational_constant, 4.30092e-3, 1e-8) << header;
+  for (const std::string header :
+       {"Mass [Msun] x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s]\n",
+        "m_msun x_pc y_pc z_pc vx_kms vy_kms vz_km_s\n",
+        "m x y z vx vy vz\nsolMass pc pc pc km/s km/s km/s\n",
+        "m x y z vx vy vz\n# [M☉] [pc] [pc] [pc] [km/s] [km/s] [km/s]\n",
+        "# m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n",
+        "# m [1e10 Msun/h] pos [1e10 pc/h] vel [km s^-1]\n", "# Msun pc pc pc km/s km/s km/s\n",
+        "# Units: pc, km / s, solar masses\n", "# Positions in pc, velocities in km/s, masses in Msun\n",
+        "# G = 4.30092e-3\n",
+        "# %ECSV 1.0\n# datatype:\n# - name: m\n#   unit: solMass\n# - {name: x, unit: pc}\n# - {name: y}\n# "
+        "- {name: z}\n# - {name: vx,\n#   unit: 'km / s'}\nm x y z vx vy vz\n"}) {
+    for (const char* columns : {"", "m,x,y,z,vx,vy,vz"}) {
+      const Snapshot snapshot = read_text(header + "1.5 1 2 3 4 5 -600", columns).snapshot;
+      EXPECT_EQ(snapshot.particles, one_star()) << header;
+      EXPECT_NEAR(snapshot.gravitational_constant, 4.30092e-3, 1e-8) << header << columns;
+    }
   }
+  EXPECT_NEAR(
+      read_text("a[au],b[au],c[au],d[au/d],e[au/d],f[au/d],g[Msun]\n1,2,3,4,5,6,7", "x,y,z,vx,vy,vz,m")
+          .snapshot.gravitational_constant,
+      2.959122e-4, 1e-10);
+  EXPECT_NEAR(read_text("# units: au, Msun, yr\n1 2 3 4 5 6 7").snapshot.gravitational_constant, 39.4769,
+              1e-4);
+  EXPECT_EQ(read_text("# converted from pc, Msun, km/s to N-body units\n1 2 3 4 5 6 7")
+                .snapshot.gravitational_constant,
+            1);
 }
 
 TEST(Table, NamesTheLineAndTheCause) {
@@ -98,13 +174,16 @@ TEST(Table, NamesTheLineAndTheCause) {
            {"", "the file is empty"},
            {header, "holds no particles"},
            {"Dear reader,\n", "no row of numbers"},
+           {"m,x,y,z\n1,2 µm,3,4\n", "x is '2 µm'"},
+           {"m,x,y,z\n1,\x1b[0m\xc2\x9b,3,4\n", "x is '?[0m?'"},
+           {"m,x,y,z,unit_mass_g\n1,2,3,4,5\n1,2,3,4,6\n", "changes at row 2"},
            {"1,2,3,4,5,6\n", "line 1: it has 6 columns with no names"},
            {"0.5 1 2 3 4 5 6 7\n", "line 1: id is '0.5'"},
            {"a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n", "line 1: the columns lack mass, x, y, z"},
            {"# m x y z vx vy vz\n1 2 3 4 5 6 7 8\n", "line 1: it names 7 columns, and the rows have 8"},
            {"1 *** *** *** *** 6 7\n1 2 3 4 5 6 7\n", "line 1: x is '***'"},
            {"1,2,3,4\nm,x,y,z\n1,2,3,4\n", "line 2: this header is below the row on line 1"},
-           {"# 1:x 2:y 3:z 4:vx 5:vy 6:vz 7:m\n1 2 3 4 5 6 7\n",
+           {"# the positions and velocities, then the masses\n1 2 3 4 5 6 7\n",
             "names x,y,z,vx,vy,vz,mass, which is not the usual order"},
            {"# Column 1: x\n# Column 2: y\n# Column 3: z\n# Column 4: mass\n1 2 3 4\n",
             "not the usual order"},

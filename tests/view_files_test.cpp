@@ -129,7 +129,7 @@ TEST(ReadingProgress, RisesToTheEndInEachFormatAndCanGiveUp) {
 
 TEST(Legend, IsInPhysicalUnitsAndTrueToScale) {
   const std::vector<Mark> marks = legend_marks(
-      {gadget_units, 0.5, 100, Colouring::projected_density, {.range = {{1e-5, 1e-1}}}}, {1000, 500}, 16);
+      {{gadget_units}, 0.5, 100, Colouring::projected_density, {.range = {{1e-5, 1e-1}}}}, {1000, 500}, 16);
   std::vector<std::string> words;
   for (const Mark& mark : marks) {
     if (!mark.words.empty()) words.push_back(mark.words);

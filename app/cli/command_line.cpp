@@ -77,6 +77,13 @@ void offer(CLI::App& app, const Option& option, Options& options) {
   }
 }
 
+/// The list of further parts has taken the output's name too.
+void take_output_from_parts(Options& options) {
+  if (options.more_inputs.empty()) throw InputError("OUT is required; see 'polyglow convert --help'");
+  options.output = options.more_inputs.back();
+  options.more_inputs.pop_back();
+}
+
 /// Ranks that went different ways would wait for each other for ever.
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
@@ -118,13 +125,14 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   }
   options.plays = (command->bit & (for_window | for_record)) != 0;
   options.is_window = command->bit == for_window;
-  if (options.plays || std::find(argv, argv + argc, std::string_view("--partial")) != argv + argc)
+  const bool partial = std::find(argv, argv + argc, std::string_view("--partial")) != argv + argc;
+  if (options.plays || partial)
     app.add_option("MORE", options.more_inputs,
                    options.plays ? "Further snapshots, to play in turn. INPUT may also be their folder"
                                  : "Further parts of the snapshot")
         ->type_name("");
   if (command->bit == for_convert)
-    app.add_option("OUT", options.output, "The file to write")->type_name("")->required();
+    app.add_option("OUT", options.output, "The file to write")->type_name("")->required(!partial);
   for (const Option& option : option_table()) {
     if ((option.commands & command->bit) != 0) offer(app, option, options);
   }
@@ -139,6 +147,7 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see '{} --help'", error.what(), app.get_name()));
   }
+  if (command->bit == for_convert && partial) take_output_from_parts(options);
   if (options.steps && options.until) throw InputError("--steps and --until both end the run; give only one");
   for (const auto& [detail, main] : {std::pair{"--checkpoint-seconds", "--checkpoint"},
                                      {"--resume", "--checkpoint"},
