@@ -21,7 +21,7 @@ constexpr PhysicalUnits megaparsec_units{1e6 * parsec, 1e10 * solar_mass, 1e5};
 
 /// Two particles at redshift 3, as SWIFT stores them.
 Snapshot swift_box() {
-  return {.particles = {{0, 8, {1, 2, 3}, {100, 0, 0}}, {1, 8, {5, 2, 3}, {0, -50, 0}}},
+  return {.particles = {{0, 8, {1, 2, 3}, {100, 0, 0}}, {1, 8, {3, 2, 3}, {0, -50, 0}}},
           .time = 0.25,
           .gravitational_constant = megaparsec_units.gravitational_constant(),
           .softenings = {0.5, 0.5},
@@ -76,6 +76,14 @@ TEST(Conventions, OfEachCodeGiveItsOwnValues) {
   // The unit of speed is the box times H0, 500 km/s, over H0 in Tipsy's units.
   EXPECT_NEAR(tipsy.particles[0].velocity.x, 100 / 0.25 / 500 * std::sqrt(8 * std::numbers::pi / 3), 1e-6);
   EXPECT_EQ(std::tie(tipsy.gravitational_constant, tipsy.box_size, tipsy.time), std::tuple(1, 1, 0.25));
+}
+
+TEST(Conventions, OfTheBoxDoNotSplitAHaloThatIsIsolated) {
+  Snapshot halo = swift_box();
+  halo.particles[1].position.x = 9.5;
+  make_isolated(halo);
+  EXPECT_EQ(halo.particles[0].position, glm::dvec3(0.25, 0.5, 0.75));
+  EXPECT_EQ(halo.particles[1].position, glm::dvec3(-0.125, 0.5, 0.75));
 }
 
 TEST(Conventions, SurviveEveryPairOfFormats) {

@@ -189,7 +189,7 @@ TEST(Hdf5, SaysWhatItAssumesOrLeavesOut) {
   const Loaded loaded = read_snapshot(scratch / "snap");
   EXPECT_EQ(loaded.snapshot.particles, Layout().read().particles);
   EXPECT_NEAR(loaded.snapshot.gravitational_constant, 43.0071, 1e-4);
-  EXPECT_THAT(loaded.notes, ElementsAre(HasSubstr("does not state all of its units"), HasSubstr("tracers")));
+  EXPECT_THAT(loaded.notes, ElementsAre(HasSubstr("tracers"), HasSubstr("does not state all of its units")));
 }
 
 TEST(Hdf5, ReadsSeveralFilesAndMissesNone) {

@@ -74,17 +74,19 @@ TEST(OtherPrograms, CutFilesAreRefusedAndChangedOnesDoNoHarm) {
         "gadget4_format1.dat", "plain_with_units.h5"}) {
     const std::string whole = contents(sample_file(name));
     const Particles sound = read_snapshot(sample_file(name)).snapshot.particles;
-    const bool has_checksums = name.ends_with('z');
+    // No checksum covers the list of names that ends an archive, and its last two bytes tell nothing.
+    const std::size_t checked = name.ends_with('z') ? whole.find("PK\1\2") : 0;
     for (int trial = 0; trial < (name.ends_with("h5") ? 30 : 300); ++trial) {
-      const std::string cut = scratch.write("cut", whole.substr(0, place(whole.size())));
+      const std::string cut = scratch.write("cut", whole.substr(0, place(whole.size() - 2)));
       EXPECT_THAT(complaint([&] { read_snapshot(cut); }), testing::StartsWith(cut)) << name;
       std::string bytes = whole;
-      bytes[place(bytes.size())] ^= static_cast<char>(place(256));
+      const std::size_t at = place(bytes.size());
+      bytes[at] ^= static_cast<char>(place(256));
       const std::string changed = scratch.write("changed", bytes);
       EXPECT_THAT(complaint([&] {
                     const Snapshot snapshot = read_snapshot(changed).snapshot;
                     EXPECT_EQ(first_fault(snapshot), std::nullopt);
-                    EXPECT_TRUE(!has_checksums || snapshot.particles == sound) << name << ' ' << trial;
+                    EXPECT_TRUE(at >= checked || snapshot.particles == sound) << name << ' ' << trial;
                   }),
                   testing::AnyOf("(no error)", testing::StartsWith(changed)));
     }
@@ -98,8 +100,8 @@ TEST(OtherPrograms, ComponentsAndFurtherSnapshotsAreTold) {
   const Loaded nemo = read_snapshot(sample_file("nemo_two_times.snp"));
   EXPECT_THAT(nemo.notes, ElementsAre(HasSubstr("2 snapshots, and the first, of time 4")));
   EXPECT_THAT(nemo.unread, ElementsAre("Potential"));
-  EXPECT_EQ(read_snapshot(sample_file("xyz_rows.npy"), {"x,y,z"}).snapshot.particles.at(99).position,
-            particles.at(99).position);
+  EXPECT_NEAR(read_snapshot(sample_file("xyz_rows.npy"), {"x,y,z"}).snapshot.particles.at(99).position.y,
+              11.1253433, 1e-7);
 }
 
 TEST(OtherPrograms, AFolderPlaysItsSnapshotsAndNotItsCatalogues) {

@@ -108,7 +108,7 @@ TEST(Table, AssumesNoOrderThatItsRowsBelie) {
   std::string indexed;
   std::string wide;
   for (int row = 0; row < 12; ++row) {
-    mass_last += fmt::format("0.{0} 1 2 3 {0} 5 0.25\n", row + 1);
+    mass_last += fmt::format("0.{0} 1 2 3 4 {0} 0.25\n", row + 1);
     indexed += fmt::format("{0},1,2,3,4,5,{0}\n", row);
     wide += "0.5 ";
   }

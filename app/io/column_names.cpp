@@ -45,7 +45,7 @@ ColumnName parse_column_name(std::string_view text) {
   if (const std::size_t close = text.find_last_of("])}"); close != std::string_view::npos) {
     const std::size_t open = text.rfind(text[close] == ']' ? '[' : text[close] == ')' ? '(' : '{', close);
     const std::string_view inside = open < close ? text.substr(open + 1, close - open - 1) : "0";
-    if (!among(inside, {"0", "1", "2", "3", "x", "y", "z"})) {
+    if (!among(inside, {"0", "1", "2", "3", "x", "y", "z"}) && inside.find('=') == std::string_view::npos) {
       name.unit = trimmed(inside);
       text = text.substr(0, open);
     }

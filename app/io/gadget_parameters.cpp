@@ -100,7 +100,9 @@ NamedNumbers gadget_parameters_of(const Snapshot& snapshot) {
                        {"UnitLength_in_cm", units.length},
                        {"UnitMass_in_g", units.mass},
                        {"UnitVelocity_in_cm_per_s", units.velocity}};
-  if (!snapshot.units) numbers["NominalUnits"] = 1;
+  // Gadget's own G stands for its usual units.
+  if (!snapshot.units && snapshot.gravitational_constant != gadget_gravitational_constant)
+    numbers["NominalUnits"] = 1;
   if (snapshot.box_size > 0) numbers["BoxSize"] = snapshot.box_size;
   if (const auto& cosmology = snapshot.cosmology) {
     numbers.insert(

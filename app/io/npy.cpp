@@ -54,7 +54,10 @@ Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options) {
   Loaded loaded{.snapshot = {}, .format = "npz", .files = {path}};
   std::vector<ParticleArray> arrays;
   for (const ZipFile::Member& member : archive.members()) {
-    if (!member.name.ends_with(".npy")) continue;
+    if (!member.name.ends_with(".npy")) {
+      loaded.skip(member.name);
+      continue;
+    }
     const std::string name = member.name.substr(0, member.name.size() - 4);
     const auto open = [&archive, &options, member] {
       return std::make_shared<InputFile>(archive.open(member, options.on_progress));
@@ -68,7 +71,8 @@ Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options) {
       loaded.skip(name);
     }
   }
-  if (arrays.empty() && loaded.unread.empty())
+  if (std::ranges::none_of(archive.members(),
+                           [](const auto& member) { return member.name.ends_with(".npy"); }))
     throw InputError("it is an archive or a workbook, with no NumPy arrays; unpack it, or save it as CSV");
   read_particle_arrays(std::move(arrays), {}, options, loaded);
   return loaded;

@@ -1,6 +1,9 @@
 #include "compute/model/unit_conversion.hpp"
 
+#include <complex>
 #include <glm/common.hpp>
+#include <numbers>
+#include <utility>
 
 namespace polyglow {
 namespace {
@@ -31,6 +34,21 @@ UnitFactors factors_between(const Cosmology& cosmology, const Conventions& from,
     return cosmology.factor({(from.*quantity).a - (to.*quantity).a, (from.*quantity).h - (to.*quantity).h});
   };
   return {between(&Conventions::length), between(&Conventions::mass), between(&Conventions::velocity)};
+}
+
+/// A halo that was cut out across the faces of a periodic box lies in several corners of it. This puts it
+/// together, along each axis on which the particles crowd about one place.
+void join_across_faces(Particles& particles, double side) {
+  const double turn = 2 * std::numbers::pi / side;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::complex<double> sum;
+    for (const Particle& particle : particles) sum += std::polar(1.0, turn * particle.position[axis]);
+    if (std::abs(sum) < 0.7 * static_cast<double>(particles.size())) continue;
+    const double phase = std::arg(sum) / turn;
+    const double centre = phase + side * std::round((particles.front().position[axis] - phase) / side);
+    for (Particle& particle : particles)
+      particle.position[axis] -= side * std::round((particle.position[axis] - centre) / side);
+  }
 }
 
 }  // namespace
@@ -68,9 +86,9 @@ void relabel_conventions(Snapshot& snapshot, const Conventions& to) {
 }
 
 void make_isolated(Snapshot& snapshot) {
-  // With no box, no particle is shifted or wrapped.
-  snapshot.box_size = 0;
+  const double side = std::exchange(snapshot.box_size, 0);
   if (!snapshot.cosmology) return;
+  if (side > 0 && !snapshot.particles.empty()) join_across_faces(snapshot.particles, side);
   convert_conventions(snapshot, {});
   snapshot.cosmology.reset();
   snapshot.time = 0;

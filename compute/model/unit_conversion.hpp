@@ -25,7 +25,7 @@ void convert_conventions(Snapshot& snapshot, const Conventions& to);
 void relabel_conventions(Snapshot& snapshot, const Conventions& to);
 
 /// Drops the box. A cosmological snapshot gets physical lengths and masses, peculiar velocities and the time
-/// 0.
+/// 0, and a halo that lies across the faces of its box is put together.
 void make_isolated(Snapshot& snapshot);
 
 }  // namespace polyglow

@@ -218,7 +218,7 @@ void Survey::judge_by_masses() {
     component.marked_as_samples = (types.size() > 1 && component.label.type < ParticleType::star) ||
                                   (system_.units && typical > 300 * sun);
     if (component.marked_as_samples) continue;
-    if (typical > 0.01 * solar_mass && typical < 5 * solar_mass) {
+    if (typical > 0.01 * sun && typical < 5 * sun) {
       component.nature = Nature::stellar_masses;
     } else if (quantile(masses, 0.99) > 4 * quantile(masses, 0.75) && quantile(masses, 0.75) > typical) {
       component.nature = Nature::mass_function;
