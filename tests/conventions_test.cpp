@@ -1,4 +1,5 @@
 // Units and cosmological conventions, through reading, labels and every conversion.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstring>
@@ -153,6 +154,36 @@ TEST(Conventions, OfATipsyFolderHoldForAllThatIsWrittenThere) {
               HasSubstr("--as-stored"));
 }
 
+TEST(Conventions, OfOneRunFitOneTipsyFolder) {
+  const Scratch scratch;
+  Snapshot snapshot = swift_box();
+  snapshot.gravitational_constant = snapshot.units->gravitational_constant(gadget_newton_constant);
+  for (const char* name : {"a.tipsy", "b.tipsy"}) SnapshotOutput(scratch / name, {}).write(snapshot);
+  expect_same_system(read_snapshot(scratch / "b.tipsy").snapshot, snapshot);
+}
+
+TEST(Conventions, OfOtherTipsyFilesStayAsTheyWere) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "out");
+  SnapshotOutput(scratch / "out/run2.00010", {"tipsy"}).write({{{0, 1}}});
+  for (const std::string name : {"run2", "run"})
+    static_cast<void>(scratch.write(
+        name + ".param", fmt::format("achOutName = {}\ndKpcUnit = {}\ndMsolUnit = 1", name, name.size())));
+  EXPECT_DOUBLE_EQ(read_snapshot(scratch / "out/run2.00010").snapshot.units.value().length, 4e3 * parsec);
+  std::filesystem::remove(scratch / "run.param");
+  SnapshotOutput(scratch / "out/mine.tipsy", {}).write(star_and_planet());
+  EXPECT_NEAR(read_snapshot(scratch / "out/mine.tipsy").snapshot.units.value().length / parsec, 4e3, 1e-6);
+  EXPECT_DOUBLE_EQ(read_snapshot(scratch / "out/run2.00010").snapshot.units.value().length, 4e3 * parsec);
+}
+
+TEST(Conventions, AreThoseOfAUsersFileOfUnits) {
+  const Scratch scratch;
+  SnapshotOutput(scratch / "a.gadget", {}).write(swift_box());
+  static_cast<void>(scratch.write("a.gadget.units", "pos: kpc a\nvel: km s^-1 a**-1/2\n"));
+  EXPECT_EQ(read_snapshot(scratch / "a.gadget").snapshot.cosmology.value().conventions,
+            (Conventions{{1, 0}, {0, -1}, {-0.5, 0}}));
+}
+
 TEST(Conventions, AreToldFromABoxWhereAFileHasNoWords) {
   Snapshot box{.particles = {}, .time = 0.5};
   for (int corner = 0; corner < 8; ++corner)
@@ -160,6 +191,8 @@ TEST(Conventions, AreToldFromABoxWhereAFileHasNoWords) {
         {corner, 0.3 / 8, 0.98 * glm::dvec3(corner % 2, corner / 2 % 2, corner >= 4) - 0.49});
   const Scratch scratch;
   SnapshotOutput(scratch / "a.tipsy", {}).write(box);
+  EXPECT_FALSE(read_snapshot(scratch / "a.tipsy").snapshot.cosmology);
+  std::filesystem::remove(scratch / "a.tipsy.units");
   EXPECT_EQ(read_snapshot(scratch / "a.tipsy").snapshot.cosmology,
             (Cosmology{1, 0, 0, 0, tipsy_conventions}));
 
@@ -195,9 +228,9 @@ using CosmologicalInput = WorkFolder;
 TEST_F(CosmologicalInput, IsSimulatedOnlyIfIsolated) {
   SnapshotOutput(folder / "box.hdf5", {}).write(swift_box());
   static_cast<void>(folder.write("scene.toml", "[[component]]\nfile = 'box.hdf5'\n"));
-  for (const char* line :
-       {"run box.hdf5", "run box.hdf5 --steps 0 --checkpoint c.hdf5", "forces box.hdf5 --output f.csv",
-        "record box.hdf5 --output v.png", "box.hdf5 --until 1", "run scene.toml"})
+  for (const char* line : {"run box.hdf5", "run box.hdf5 --steps 0 --checkpoint c.hdf5",
+                           "forces box.hdf5 --output f.csv", "record box.hdf5 --output v.png",
+                           "box.hdf5 --until 1", "run scene.toml", "convert scene.toml s.hdf5"})
     expect_refusal(line, "add --isolated");
   EXPECT_THAT(attempt("info box.hdf5").out,
               testing::AllOf(HasSubstr("scale factor    0.25"), testing::Not(HasSubstr("time"))));
@@ -213,6 +246,17 @@ TEST_F(CosmologicalInput, IsSimulatedOnlyIfIsolated) {
     EXPECT_NEAR(end.particles[0].mass, 8, 1e-6);
   }
   run("run end.hdf5 --steps 1");
+}
+
+using WrittenSeries = WorkFolder;
+
+TEST_F(WrittenSeries, NeverChangesItsUnitsMidway) {
+  const std::string line = "run solar-system --series s.gadget --checkpoint c.hdf5 --resume --steps ";
+  run(line + "2 --as-stored");
+  for (const char* name : {"s_000000.gadget.units", "s_000002.gadget.units"})
+    std::filesystem::remove(folder / name);
+  expect_refusal(line + "4", "add --as-stored");
+  run(line + "4 --as-stored");
 }
 
 using WrittenTable = WorkFolder;

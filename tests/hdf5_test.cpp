@@ -172,6 +172,24 @@ TEST(Hdf5, TakesEachDatasetsOwnPowersOfAAndH) {
   EXPECT_EQ(snapshot.cosmology.value().conventions, (Conventions{{1, 0}, {0, -1}, {1, 0}}));
 }
 
+TEST(Hdf5, TakesHOnlyOnceFromGizmosUnits) {
+  const Snapshot snapshot = Layout()
+                                .with({{"Header/Redshift", {1}},
+                                       {"Header/Time", {0.5}},
+                                       {"Header/HubbleParam", {0.5}},
+                                       {"Header/UnitLength_In_CGS", {2 * gadget_units.length}},
+                                       {"Header/UnitMass_In_CGS", {2 * gadget_units.mass}},
+                                       {"Header/UnitVelocity_In_CGS", {1e5}}})
+                                .read();
+  EXPECT_EQ(snapshot.units, gadget_units);
+}
+
+TEST(Hdf5, OfPlainDatasetsMayBeCosmologicalToo) {
+  const Layout plain{{{"Header/Redshift", {3}}, {"Header/HubbleParam", {0.7}}},
+                     {{"Coordinates", {1, 2, 3}}, {"mass", {4}}}};
+  EXPECT_EQ(plain.read().cosmology, (Cosmology{3, 0, 0, 0.7}));
+}
+
 TEST(Hdf5, CountsTheParticlesOfACutOutOrOfJoinedParts) {
   for (const NamedValues& header : std::vector<NamedValues>{
            {{"Header/NumPart_ThisFile", {9, 15e9}}, {"Header/NumFilesPerSnapshot", {600}}},

@@ -140,6 +140,8 @@ TEST_F(SnapshotParts, OpenWithoutTheOthersOnlyIfAsked) {
     EXPECT_EQ(count(part("")), 75);
     EXPECT_EQ(polyglow_json({"info", folder / part(".2"), "--partial"})["G"], 1);
     expect_refusal("info " + part(".0") + " out.npy --partial", "not parts of one snapshot");
+    expect_refusal("convert " + part(".0") + " " + part(".2") + " --partial --format csv",
+                   "belongs to the input's");
     std::filesystem::remove(folder / part(".0"));
   }
 }

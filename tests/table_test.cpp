@@ -41,6 +41,11 @@ TEST(Table, ReadsTablesAsPeopleSaveThem) {
         "#x(0) y(1) z(2) vx(3) vy(4) vz(5) mass(6)\n1 2 3 4 5 -600 1.5\n",
         "# velocity, position(3), mass\n4,5,-600,1,2,3,1.5\n",
         "     m  x  y  z  vx  vy    vz\n7  1.5  1  2  3   4   5  -600\n",
+        "\tname\tm\tx\ty\tz\tvx\tvy\tvz\tnote\n7\tNGC 104\t1.5\t1\t2\t3\t4\t5\t-600\t\n",
+        "\tm\tx\ty\tz\tvx\tvy\tvz\tnote\n7\t1.5\t1\t2\t3\t4\t5\t-600\t\n",
+        "m\tx\ty\tz\tvx\tvy\tvz\nN\tN\tN\tN\tN\tN\tN\n1.5\t1\t2\t3\t4\t5\t-600\n",
+        "     m  x  y  z  vx  vy    vz\nid\n7  1.5  1  2  3   4   5  -600\n",
+        "# 1 x\n# 2 y\n# 3 z\n# Column 4: vx (km/s)\n# 5 vy\n# 6 vz\n# 7 m of the star\n1 2 3 4 5 -600 1.5\n",
         "m x y z vx vy vz Z M(t=0)\n1.5 1 2 3 4 5 -600 0.02 2\n",
         "particle_index,particle_mass,particle_position_x,particle_position_y,particle_position_z,v_x,v_y,v_"
         "z\n0,1.5,1,2,3,4,5,-600",
@@ -148,9 +153,11 @@ TEST(Table, GetsGFromTheUnitsOfItsColumns) {
         "# m x y z vx vy vz\nMsun pc pc pc km/s km/s km/s\n",
         "# m [1e10 Msun/h] pos [1e10 pc/h] vel [km s^-1]\n", "# Msun pc pc pc km/s km/s km/s\n",
         "# Units: pc, km / s, solar masses\n", "# Positions in pc, velocities in km/s, masses in Msun\n",
-        "# G = 4.30092e-3\n",
+        "# G = 4.30092e-3\n", "# G = 6.674e-11 m3/kg/s2\n# m[Msun] pos[pc] vel[km/s]\n",
+        "# units: 2 x 10^{5} Msun, 200 kpc, km/s\n", "# m x y z vx vy vz (Msun, pc, km/s)\n",
         "# %ECSV 1.0\n# datatype:\n# - name: m\n#   unit: solMass\n# - {name: x, unit: pc}\n# - {name: y}\n# "
-        "- {name: z}\n# - {name: vx,\n#   unit: 'km / s'}\nm x y z vx vy vz\n"}) {
+        "- {name: z}\n# - {name: vx,\n#   unit: 'km / s'}\n# - {name: vy}\n# - {name: vz}\nm x y z vx vy "
+        "vz\n"}) {
     for (const char* columns : {"", "m,x,y,z,vx,vy,vz"}) {
       const Snapshot snapshot = read_text(header + "1.5 1 2 3 4 5 -600", columns).snapshot;
       EXPECT_EQ(snapshot.particles, one_star()) << header;
@@ -163,9 +170,31 @@ TEST(Table, GetsGFromTheUnitsOfItsColumns) {
       2.959122e-4, 1e-10);
   EXPECT_NEAR(read_text("# units: au, Msun, yr\n1 2 3 4 5 6 7").snapshot.gravitational_constant, 39.4769,
               1e-4);
-  EXPECT_EQ(read_text("# converted from pc, Msun, km/s to N-body units\n1 2 3 4 5 6 7")
-                .snapshot.gravitational_constant,
-            1);
+}
+
+TEST(Table, TakesNoValueFromTextThatLeavesADoubt) {
+  for (const std::string comment :
+       {"converted from pc, Msun, km/s to N-body units", "stars brighter than G = 18", "G = 4 pi^2",
+        "G = 6.674 x 10^-11", "units: kpc, km/s, 1d10 Msun", "units: kpc, km/s, 1,000 Msun",
+        "a cluster of 5e4 Msun, 3 pc, 8 km/s", "x in kpc, m in Msun, v in code units, t in Myr",
+        "created on 2024-05-01, time: 12.30"}) {
+    const Snapshot snapshot = read_text("# " + comment + "\nm x y z vx vy vz\n1 2 3 4 5 6 7").snapshot;
+    EXPECT_EQ(std::tie(snapshot.gravitational_constant, snapshot.time, snapshot.units),
+              std::tuple(1, 0, std::nullopt))
+        << comment;
+  }
+  EXPECT_THAT(read_text("# G = 4 pi^2\n1 2 3 4").notes, Contains(HasSubstr("speaks of G")));
+}
+
+TEST(Table, IsCosmologicalIfItsLengthsAreComoving) {
+  const std::string units =
+      "#Om = 0.3; Ol = 0.7; h = 0.5\n#Units: Masses in Msun / h, velocities in km / s, positions in Mpc / h";
+  EXPECT_EQ(read_text("#a = 0.5\n" + units + " (comoving)\n1 2 3 4 5 6 7").snapshot.cosmology,
+            (Cosmology{1, 0.3, 0.7, 0.5, {{1, -1}, {0, -1}, {0, 0}}}));
+  const Snapshot physical = read_text(units + "\nm x y z vx vy vz\n1 2 3 4 5 6 7").snapshot;
+  EXPECT_FALSE(physical.cosmology);
+  EXPECT_DOUBLE_EQ(physical.units.value().length, 2e6 * parsec);
+  EXPECT_THAT(read_text("m,x,y,z,redshift\n1,2,3,4,2\n").unread, Contains("redshift"));
 }
 
 TEST(Table, NamesTheLineAndTheCause) {
@@ -185,8 +214,8 @@ TEST(Table, NamesTheLineAndTheCause) {
            {"1,2,3,4\nm,x,y,z\n1,2,3,4\n", "line 2: this header is below the row on line 1"},
            {"# the positions and velocities, then the masses\n1 2 3 4 5 6 7\n",
             "names x,y,z,vx,vy,vz,mass, which is not the usual order"},
-           {"# Column 1: x\n# Column 2: y\n# Column 3: z\n# Column 4: mass\n1 2 3 4\n",
-            "not the usual order"},
+           {"m[log(Msun)],x,y,z\n1,2,3,4\n", "its mass is a logarithm"},
+           {" m x y z note\n0 1 2 3 4 \n", "it has 5 values and the table has 6"},
            {"# m x y z\n1 2 3 4\n# x y z m\n1 2 3 4\n", "line 3: it names the columns in another order"},
            {"1 oops 3 4 5 6 7\n1 2 3 4 5 6 7\n", "line 1: x is 'oops'"},
            {"3 0.0\n1 2 3 4 5 6 7\n", "the count above its rows is 3, but there are 1"},

@@ -6,6 +6,8 @@
 #include "app/io/run_marker.hpp"
 #include "app/io/run_record.hpp"
 #include "app/io/snapshot_file.hpp"
+#include "app/io/tipsy_units.hpp"
+#include "app/io/units_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -118,9 +120,18 @@ void EarlierResults::inspect_series(const Options& options, const Snapshot& inpu
     const std::optional<RunPoint> point = marked ? std::nullopt : reader.read(files.front());
     if (!result_stays(fmt::format("the series of '{}'", files.front().string()), step,
                       point ? last_common_step(point->lineage, lineage_) : of_all, options, input)) {
-      overwritten_.insert(overwritten_.end(), files.begin(), files.end());
-    } else if (step == step_of(input)) {
-      first_snapshot_ = step;
+      // Every Tipsy file of the folder may depend on a parameter file.
+      std::ranges::copy_if(files, std::back_inserter(overwritten_), [&](const fs::path& file) {
+        return file != tipsy_parameters_path(files.front());
+      });
+      continue;
+    }
+    if (step == step_of(input)) first_snapshot_ = step;
+    if (std::error_code absent; marked && !fs::exists(units_file_path(files.front()), absent) &&
+                                files.size() > 1 && !series_output(options, step).conversion(input).empty()) {
+      throw InputError(fmt::format(
+          "'{}' has its values as stored, and the rest of the series would be converted; add --as-stored",
+          files.front().string()));
     }
   }
 }

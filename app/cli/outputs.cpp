@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/io/density_file.hpp"
+#include "app/io/gadget_parts.hpp"
 #include "app/io/output_file.hpp"
 #include "app/io/series.hpp"
 #include "compute/model/input_error.hpp"
@@ -42,6 +43,14 @@ bool in_series(const Options& options, const fs::path& path) {
       series_output(options, std::strtoull(&name[digits], nullptr, 10)).files();
   return std::any_of(files.begin(), files.end(),
                      [&](const fs::path& file) { return resolved(file) == resolved(path); });
+}
+
+/// The parts that --partial leaves unread belong to the input too, and their common name would hide them.
+void check_not_other_part(const fs::path& output, const fs::path& part) {
+  const auto name = common_name(resolved(part));
+  if (name && (common_name(resolved(output)) == name || resolved(output) == name))
+    throw InputError(
+        fmt::format("'{}' belongs to the input's snapshot; give the output another name", output.string()));
 }
 
 void check_forces_fit(const Options& options) {
@@ -104,7 +113,10 @@ void check_outputs(const Options& options) {
 }
 
 void check_inputs_are_safe(const Options& options, std::span<const fs::path> inputs) {
-  for (const fs::path& output : named_files(options)) check_not_input(output, inputs);
+  for (const fs::path& output : named_files(options)) {
+    check_not_input(output, inputs);
+    if (options.reading.partial && !inputs.empty()) check_not_other_part(output, inputs.front());
+  }
   for (const fs::path& input : inputs) {
     if (in_series(options, input) || in_series(options, resolved(input)))
       throw InputError(

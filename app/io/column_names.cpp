@@ -46,7 +46,8 @@ ColumnName parse_column_name(std::string_view text) {
     const std::size_t open = text.rfind(text[close] == ']' ? '[' : text[close] == ')' ? '(' : '{', close);
     const std::string_view inside = open < close ? text.substr(open + 1, close - open - 1) : "0";
     if (!among(inside, {"0", "1", "2", "3", "x", "y", "z"}) && inside.find('=') == std::string_view::npos) {
-      name.unit = trimmed(inside);
+      // A list is not this column's alone.
+      if (inside.find(',') == std::string_view::npos) name.unit = trimmed(inside);
       text = text.substr(0, open);
     }
   }
@@ -120,6 +121,8 @@ std::vector<std::string> with_components(std::span<const std::string> names) {
 }
 
 std::optional<ColumnUnit> column_unit(std::string_view text, Dimension dimension) {
+  // The c of comoving lengths is for TableSentences to notice.
+  if (text.starts_with("ckpc") || text.starts_with("cMpc")) text.remove_prefix(1);
   if (const auto cgs = parse_unit(text, dimension)) return ColumnUnit{*cgs};
   if (dimension == Dimension::velocity) return std::nullopt;
   for (const std::string_view mark : {"/h", "/ h", "h^-1", "h-1", "h**-1"}) {

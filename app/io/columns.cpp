@@ -18,7 +18,8 @@ constexpr std::string_view name_them =
 std::vector<std::string> given_names(std::string_view list) {
   std::vector<std::string_view> parts;
   split_fields(list, list.find(',') == std::string_view::npos ? ' ' : ',', parts);
-  return {parts.begin(), parts.end()};
+  std::vector<std::string> names(parts.begin(), parts.end());
+  return Columns(names)[Field::y] ? names : with_components(names);
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ void FactColumns::take(std::size_t index, double value) {
 
 void FactColumns::check_one_system(std::size_t index, const Particles& particles) const {
   const std::string& name = columns_.names()[places_[index]];
-  if (name.starts_with("unit_")) {
+  if (fact_named(name).starts_with("unit_")) {
     throw InputError(fmt::format("its column '{}' changes at row {}; give all rows the same units",
                                  printable(name), runs_[index].front().rows + 1));
   }

@@ -57,6 +57,14 @@ bool is_votable(std::string_view start) {
   return start.find("<VOTABLE") != std::string_view::npos;
 }
 
+bool is_journal_table(std::string_view start) {
+  return start.find("\nByte-by-byte Description") != std::string_view::npos;
+}
+
+bool is_json(std::string_view start) {
+  return start.starts_with("{\"") || start.starts_with("[{\"");
+}
+
 bool is_pickle(std::string_view start) {
   return start.size() > 2 && start[0] == '\x80' && start[1] >= 2 && start[1] <= 5;
 }
@@ -68,6 +76,11 @@ constexpr std::string_view by_unpacking = "unpack it, or compress a table with g
 constexpr std::array foreign_formats{
     ForeignFormat{"FITS", by_astropy, "SIMPLE  ="},
     ForeignFormat{"a VOTable", by_astropy, {}, is_votable},
+    ForeignFormat{"a journal's machine-readable table",
+                  "export it with astropy: Table.read(NAME, format='ascii.mrt').write('particles.ecsv')",
+                  {},
+                  is_journal_table},
+    ForeignFormat{"JSON", "export it with pandas: read_json(NAME).to_csv('particles.csv')", {}, is_json},
     ForeignFormat{
         "NBODY6's conf.3 or OUT3",
         "load it with clustertools or scipy.io.FortranFile, and save the mass, position and velocity "

@@ -6,6 +6,7 @@
 #include "app/io/gadget_hdf5.hpp"
 #include "app/io/gadget_hdf5_setting.hpp"
 #include "app/io/gadget_parts.hpp"
+#include "app/io/parameter_file.hpp"
 #include "app/io/run_record.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
@@ -193,6 +194,8 @@ bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
 }  // namespace
 
 bool is_gadget_style(const Hdf5Group& root) {
+  // yt keeps the names of a snapshot's groups, and nothing else of its layout.
+  if (root.text("unit_registry_json")) return false;
   for (std::size_t type = 0; type < max_types; ++type) {
     if (root.has(fmt::format("PartType{}", type)) || root.has(fmt::format("ParticleType{}", type)))
       return true;
@@ -227,7 +230,7 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
   read_parts(path, options, loaded, survey, [&](const fs::path& part) {
     const Hdf5Group root = input.open(part);
     const PartHeader header = read_header(root);
-    if (!setting && header.count() > 0) setting.emplace(root, header);
+    if (!setting && header.count() > 0) setting.emplace(root, header, used_values(path));
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
       if (header.counts[type] == 0) continue;
       if (are_tracers(root, type)) {
@@ -239,12 +242,7 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
     if (header.files == 1) read_checkpoint(root, snapshot);
   });
   if (setting) setting->apply(loaded);
-  if (snapshot.restart) {
-    loaded.format = "checkpoint";
-    // Its run takes the values as physical.
-    snapshot.cosmology.reset();
-    snapshot.time = loaded.header_time.value_or(snapshot.time);
-  }
+  if (snapshot.restart) loaded.format = "checkpoint";
   // The last part is still open.
   read_run_record(Hdf5Group(input, ""), snapshot);
   for (const fs::path& part : loaded.files) input.sources.erase(part);

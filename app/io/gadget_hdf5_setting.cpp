@@ -116,9 +116,12 @@ std::optional<Hdf5Group> type_group(const Hdf5Group& root, std::size_t type) {
   return group ? std::move(group) : root.group(fmt::format("ParticleType{}", type));
 }
 
-Hdf5Setting::Hdf5Setting(const Hdf5Group& root, const PartHeader& header) {
-  const GadgetParameters parameters =
+Hdf5Setting::Hdf5Setting(const Hdf5Group& root, const PartHeader& header,
+                         std::optional<ParameterFile> used_values)
+    : used_values_(root.has("Parameters") || root.has("Units") ? std::nullopt : std::move(used_values)) {
+  GadgetParameters parameters =
       attributes_in(root, {"Units", "Header", "Parameters", "Cosmology", "RuntimePars"});
+  if (used_values_) parameters.add(used_values_->numbers());
   description_ = parameters.describe(header.time);
   const auto swift = swift_units(root, "Units");
   const auto internal = swift ? swift_units(root, "InternalCodeUnits").value_or(*swift) : PhysicalUnits();
@@ -172,6 +175,7 @@ double Hdf5Setting::softening_extent(const Hdf5Dataset& softenings) const {
 void Hdf5Setting::apply(Loaded& loaded) const {
   loaded.snapshot.softening = common_softening_;
   loaded.snapshot.kernel = kernel_;
+  if (used_values_) note_parameter_file(*used_values_, loaded);
   apply_description(description_, loaded);
   if (description_.gravitational_constant || description_.has_units()) return;
   const bool in_megaparsecs =

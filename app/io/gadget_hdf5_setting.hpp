@@ -2,9 +2,9 @@
 // different places, under different names.
 #pragma once
 
-#include "app/io/description.hpp"
 #include "app/io/gadget_parts.hpp"
 #include "app/io/hdf5_input.hpp"
+#include "app/io/parameter_file.hpp"
 
 namespace polyglow {
 
@@ -16,8 +16,9 @@ std::optional<Hdf5Group> type_group(const Hdf5Group& root, std::size_t type);
 
 class Hdf5Setting {
  public:
-  /// From one part, which has particles. It keeps nothing of the file open.
-  Hdf5Setting(const Hdf5Group& root, const PartHeader& header);
+  /// From one part, which has particles. It keeps nothing of the file open. GADGET-2 leaves its parameters to
+  /// `used_values`.
+  Hdf5Setting(const Hdf5Group& root, const PartHeader& header, std::optional<ParameterFile> used_values);
 
   /// The length of one step of GADGET-4's integer coordinates, and 1 for any others.
   [[nodiscard]] double position_step(const Hdf5Dataset& positions) const;
@@ -30,6 +31,7 @@ class Hdf5Setting {
   void apply(Loaded& loaded) const;
 
  private:
+  std::optional<ParameterFile> used_values_;
   Description description_;
   std::vector<double> type_softenings_;
   std::optional<double> common_softening_;

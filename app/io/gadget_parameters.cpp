@@ -68,6 +68,14 @@ Description GadgetParameters::describe(double time) const {
       .may_be_comoving = !finite({"ComovingIntegrationOn", "Cosmological run", "Omega0"})};
   if (const auto unit = positive({"UnitTime_in_s"}); unit && description.length && !description.velocity)
     description.velocity = *description.length / *unit;
+  // GIZMO has divided these by h, which leaves a length that is no round number of kpc.
+  if (const auto length = positive({"UnitLength_In_CGS"});
+      length == description.length && length && description.mass && description.cosmology &&
+      description.cosmology->hubble > 0 &&
+      std::abs(std::remainder(std::log10(*length / gadget_units.length), 1)) > 1e-3) {
+    *description.length *= description.cosmology->hubble;
+    *description.mass *= description.cosmology->hubble;
+  }
   return description;
 }
 

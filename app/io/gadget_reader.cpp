@@ -3,7 +3,7 @@
 #include "app/io/gadget.hpp"
 #include "app/io/gadget_header.hpp"
 #include "app/io/input_file.hpp"
-#include "app/io/parameter_file.hpp"
+#include "app/io/units_file.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -269,9 +269,17 @@ Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options
       });
   GadgetParameters parameters;
   parameters.add_numbers(in_header);
-  if (!add_units_file(files > 1 ? common_name(path).value_or(path) : path, parameters, loaded))
-    add_used_values(path, parameters, loaded);
-  apply_description(parameters.describe(loaded.snapshot.time), loaded);
+  const ParameterFile units(units_file_path(files > 1 ? common_name(path).value_or(path) : path));
+  if (!units.empty()) {
+    loaded.files.push_back(units.path());
+    parameters.add(units.numbers());
+  } else if (const auto used = used_values(path)) {
+    note_parameter_file(*used, loaded);
+    parameters.add(used->numbers());
+  }
+  Description description = parameters.describe(loaded.snapshot.time);
+  add_pynbody_units(units, description);
+  apply_description(description, loaded);
   set_type_softenings(parameters, loaded.snapshot);
   return loaded;
 }

@@ -5,7 +5,7 @@
 #include "app/io/gadget_layout.hpp"
 #include "app/io/input_file.hpp"
 #include "app/io/output_file.hpp"
-#include "app/io/parameter_file.hpp"
+#include "app/io/units_file.hpp"
 
 namespace polyglow {
 namespace {

@@ -11,24 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view own_line = "#polyglow ";
 constexpr std::size_t most_parameter_lines = 10000;
-
-/// The powers of a and h are the format's, whatever the line says.
-std::optional<double> pynbody_unit(const ParameterFile& file, const char* name, Dimension dimension) {
-  const std::string text = file.text(name);
-  if (text.empty()) return std::nullopt;
-  std::vector<std::string_view> words;
-  split_fields(text, ' ', words);
-  std::string plain;
-  for (const std::string_view word : words) {
-    if (const std::string_view base = word.substr(0, word.find_first_of("^*")); base != "a" && base != "h")
-      plain.append(word).append(" ");
-  }
-  if (const auto unit = parse_unit(plain, dimension)) return unit;
-  throw InputError(fmt::format("'{}' gives {} the unit '{}', which is not known; use {}",
-                               file.path().string(), name, printable(text), unit_names(dimension)));
-}
 
 }  // namespace
 
@@ -57,60 +40,31 @@ std::optional<double> ParameterFile::number(const std::string& name) const {
   return parse_number(value);
 }
 
+GadgetParameters::Source ParameterFile::numbers() const {
+  return [file = *this](const std::string& name) { return file.number(name); };
+}
+
 bool ParameterFile::names(const std::string& key, const fs::path& snapshot) const {
-  const std::string name = fs::path(text(key)).filename().string();
-  return !name.empty() && snapshot.filename().string().starts_with(name);
+  return is_named_after(snapshot, fs::path(text(key)).filename().string());
 }
 
-fs::path units_file_path(const fs::path& snapshot) {
-  return fs::path(snapshot) += ".units";
+bool is_named_after(const fs::path& snapshot, const std::string& name) {
+  const std::string own = snapshot.filename().string() + '.';
+  return !name.empty() && own.starts_with(name) && own.size() > name.size() &&
+         std::string_view("._-").find(own[name.size()]) != std::string_view::npos;
 }
 
-std::string units_file_text(const Snapshot& snapshot) {
-  const PhysicalUnits units = units_to_state(snapshot);
-  const Cosmology cosmology = snapshot.cosmology.value_or(Cosmology{.conventions = {}});
-  // pynbody knows a and h only if the snapshot has all of its cosmology. Otherwise it is given their values.
-  const bool symbolic = !snapshot.cosmology || (cosmology.is_known() && snapshot.box_size > 0);
-  const auto unit = [&](double cgs, const char* name, Scaling scaling) {
-    if (!symbolic) return fmt::format("{} {}", cgs * cosmology.factor(scaling), name);
-    return fmt::format("{} {}{}{}", cgs, name,
-                       scaling.a == 0   ? ""
-                       : scaling.a == 1 ? " a"
-                                        : " a^1/2",
-                       scaling.h == 0 ? "" : " h^-1");
-  };
-  const Conventions& own = cosmology.conventions;
-  std::string text =
-      fmt::format("pos: {}\nvel: {}\nmass: {}\n", unit(units.length, "cm", own.length),
-                  unit(units.velocity, "cm s^-1", own.velocity), unit(units.mass, "g", own.mass));
-  for (const auto& [name, value] : gadget_parameters_of(snapshot)) {
-    if (!symbolic || !name.starts_with("Unit")) text += fmt::format("{}{} {}\n", own_line, name, value);
-  }
-  return text;
-}
-
-bool add_units_file(const fs::path& snapshot, GadgetParameters& parameters, Loaded& loaded) {
-  const ParameterFile file(units_file_path(snapshot));
-  if (file.empty()) return false;
+void note_parameter_file(const ParameterFile& file, Loaded& loaded) {
   loaded.files.push_back(file.path());
-  parameters.add([file](const std::string& name) {
-    if (const auto own = file.number(name)) return own;
-    if (name == "UnitLength_in_cm") return pynbody_unit(file, "pos", Dimension::length);
-    if (name == "UnitMass_in_g") return pynbody_unit(file, "mass", Dimension::mass);
-    if (name == "UnitVelocity_in_cm_per_s") return pynbody_unit(file, "vel", Dimension::velocity);
-    return std::optional<double>();
-  });
-  return true;
+  loaded.note(fmt::format("its units and parameters are those in '{}'", file.path().string()));
 }
 
-void add_used_values(const fs::path& snapshot, GadgetParameters& parameters, Loaded& loaded) {
+std::optional<ParameterFile> used_values(const fs::path& snapshot) {
   fs::path folder = snapshot.parent_path();
   if (fs::absolute(snapshot).parent_path().filename().string().starts_with("snapdir_")) folder /= "..";
-  const ParameterFile file(folder / "parameters-usedvalues");
-  if (!file.names("SnapshotFileBase", snapshot) && !file.names("InitCondFile", snapshot)) return;
-  loaded.files.push_back(file.path());
-  loaded.note(fmt::format("its units and softenings are those in '{}'", file.path().string()));
-  parameters.add([file](const std::string& name) { return file.number(name); });
+  ParameterFile file(folder / "parameters-usedvalues");
+  if (!file.names("SnapshotFileBase", snapshot) && !file.names("InitCondFile", snapshot)) return std::nullopt;
+  return file;
 }
 
 }  // namespace polyglow

@@ -5,6 +5,8 @@
 
 namespace polyglow {
 
+inline constexpr std::string_view own_line = "#polyglow ";
+
 /// A line has a name, then spaces, "=" or ":", then a value. Comments start with # or %, but a line that
 /// starts with "#polyglow" is one of Polyglow's own, which other programs pass over.
 class ParameterFile {
@@ -18,7 +20,9 @@ class ParameterFile {
   [[nodiscard]] std::string text(const std::string& name) const;
   /// "True" and "False" count as 1 and 0.
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
-  /// Whether the snapshot's name starts with the name of a file that it gives under this key.
+  /// Likewise, for as long as the result lives.
+  [[nodiscard]] GadgetParameters::Source numbers() const;
+  /// Whether it gives, under this key, the name of a file that the snapshot's is or is numbered from.
   [[nodiscard]] bool names(const std::string& key, const std::filesystem::path& snapshot) const;
 
  private:
@@ -26,14 +30,13 @@ class ParameterFile {
   std::map<std::string, std::string> values_;
 };
 
-/// NAME.units is pynbody's way to give one snapshot its units. Polyglow adds G, the box and the cosmology.
-std::filesystem::path units_file_path(const std::filesystem::path& snapshot);
-/// The snapshot has Gadget's conventions or Tipsy's.
-std::string units_file_text(const Snapshot& snapshot);
-/// Adds what the snapshot's file of units says, if it has one, and returns whether it has.
-bool add_units_file(const std::filesystem::path& snapshot, GadgetParameters& parameters, Loaded& loaded);
+/// "run.00010" is named after "run", and "run2.00010" is not.
+bool is_named_after(const std::filesystem::path& snapshot, const std::string& name);
 
-/// Adds the parameters that GADGET or AREPO saved in its output folder, if they name this snapshot.
-void add_used_values(const std::filesystem::path& snapshot, GadgetParameters& parameters, Loaded& loaded);
+/// Lists it among the files that were read, and tells the user.
+void note_parameter_file(const ParameterFile& file, Loaded& loaded);
+
+/// The parameters that GADGET or AREPO saved in its output folder, if they name this snapshot.
+std::optional<ParameterFile> used_values(const std::filesystem::path& snapshot);
 
 }  // namespace polyglow

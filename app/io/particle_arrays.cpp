@@ -87,8 +87,8 @@ std::vector<Arranged> arrange(std::span<const ParticleArray> arrays, const Arran
   return arranged;
 }
 
-/// An array that is not a field's has columns with no names.
-std::vector<std::string> names_of_columns(const Arranged& one) {
+/// An array that is alone, and is not a field's, has columns with no names.
+std::vector<std::string> names_of_columns(const Arranged& one, bool alone) {
   const ParticleArray& array = *one.array;
   if (!array.column_names.empty()) return array.column_names;
   if (one.width() == 1) return {array.name};
@@ -99,7 +99,9 @@ std::vector<std::string> names_of_columns(const Arranged& one) {
   if (is_particle_array(array.name))
     throw InputError(fmt::format("'{}' has {} values for each particle, and needs {}; save it so",
                                  printable(array.name), one.width(), names.size()));
-  return std::vector<std::string>(one.width());
+  // This is no field's name, and stands once among those that are left out.
+  return std::vector<std::string>(one.width(),
+                                  alone ? "" : fmt::format("{}, of {} columns", array.name, one.width()));
 }
 
 Columns columns_of(std::span<const Arranged> arranged, const ReadOptions& options, Loaded& loaded) {
@@ -110,7 +112,7 @@ Columns columns_of(std::span<const Arranged> arranged, const ReadOptions& option
     if (names.size() + one.width() > most_array_columns)
       throw InputError(fmt::format("it has over {} columns; save an array with a row for each particle",
                                    most_array_columns));
-    for (const std::string& name : names_of_columns(one)) names.push_back(name);
+    for (const std::string& name : names_of_columns(one, arranged.size() == 1)) names.push_back(name);
     units.resize(names.size(), one.array->unit);
     listing.push_back(fmt::format("{} ({})", printable(one.array->name), one.width()));
   }
@@ -172,6 +174,11 @@ void read_particle_arrays(std::vector<ParticleArray> arrays, TableFacts facts, c
     if (!wanted.empty()) one.array->read(one.transposed, wanted, take);
     start += one.width();
   }
+  if (columns.assumed() &&
+      std::ranges::any_of(loaded.snapshot.particles, [](const Particle& p) { return p.mass < 0; }))
+    throw InputError(
+        "its columns have no names, and the one that would be the mass has negative values; give their order "
+        "with --columns");
   fact_columns.finish(std::move(facts), loaded);
 }
 

@@ -4,7 +4,9 @@
 
 #include <deque>
 
+#include "app/io/gadget_parameters.hpp"
 #include "app/io/particle_arrays.hpp"
+#include "app/io/table_sentences.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -19,6 +21,10 @@ struct DataGroup {
 };
 
 void refuse_other_library(const Hdf5Group& group) {
+  if (group.text("unit_registry_json"))
+    throw InputError(
+        "it is yt's saved data, whose units are not read; load it with yt, and save the mass, position "
+        "and velocity, in units of your choice, with numpy.savez");
   if (group.has("AMUSE_INF") || (group.has("attributes") && group.has("keys")))
     throw InputError(
         "it is AMUSE's HDF5, which is not read; load it with read_set_from_file, and save the mass, position "
@@ -96,22 +102,34 @@ void read_group(const DataGroup& data, TableFacts facts, const ReadOptions& opti
 
 /// The group's own attributes come before the root's and the header's.
 TableFacts facts_for(const Hdf5Group& group, const Hdf5Group& root) {
-  TableFacts facts;
   std::vector holders{group, root};
   for (const std::string& name : root.own_groups()) {
     if (lower_case(name) == "header" || lower_case(name) == "units")
       holders.push_back(root.group(name).value());
   }
+  TableSentences sentences;
+  GadgetParameters parameters;
   for (const Hdf5Group& holder : holders) {
-    for (const auto& [attribute, fact] : {std::pair{"G", "G"},
-                                          {"time", "time"},
-                                          {"Time", "time"},
-                                          {"t", "time"},
-                                          {"UnitLength_in_cm", "unit_length_cm"},
-                                          {"UnitMass_in_g", "unit_mass_g"},
-                                          {"UnitVelocity_in_cm_per_s", "unit_velocity_cm_s"}}) {
-      if (const auto value = holder.number(attribute)) facts.add(fact, *value);
+    parameters.add([holder](const std::string& name) { return holder.number(name); });
+    for (const char* name : {"units", "length_unit", "mass_unit", "velocity_unit", "time_unit"}) {
+      if (const auto text = holder.text(name)) sentences.add_units("units: " + *text);
     }
+  }
+  TableFacts facts = sentences.facts();
+  const auto time = parameters.finite({"time", "Time", "t"});
+  const auto redshift = parameters.finite({"Redshift"});
+  // With Gadget's attributes come its conventions.
+  const Description stated = parameters.describe(time.value_or(redshift ? 1 / (1 + *redshift) : 0));
+  facts.cosmology = stated.cosmology;
+  for (const auto& [name, value] :
+       {std::pair{"G", parameters.positive({"G", "GravityConstantInternal"})},
+        {"time", time},
+        {"box_size", parameters.positive({"BoxSize"})},
+        {"redshift", stated.cosmology ? std::nullopt : parameters.positive({"redshift", "Redshift"})},
+        {"unit_length_cm", stated.length},
+        {"unit_mass_g", stated.mass},
+        {"unit_velocity_cm_s", stated.velocity}}) {
+    if (value) facts.add(name, *value);
   }
   return facts;
 }
@@ -124,8 +142,9 @@ void append_component(Loaded part, Loaded& whole) {
   Snapshot& own = part.snapshot;
   Snapshot& all = whole.snapshot;
   if (own.particles.empty()) return;
-  if (own.units != all.units || own.time != all.time)
-    throw InputError("its groups have different units or times; save each in a file of its own");
+  if (own.units != all.units || own.time != all.time ||
+      own.gravitational_constant != all.gravitational_constant)
+    throw InputError("its groups have different units, G or times; save each in a file of its own");
   check_room(all.particles.size() + own.particles.size());
   if (!own.softenings.empty() || !all.softenings.empty()) {
     all.softenings.resize(all.particles.size());

@@ -185,7 +185,8 @@ class RowReader {
   double not_negative(Field field) {
     const double value = number(field);
     if (value < 0)
-      fail(fmt::format("the {} {} is negative; correct or remove the line", name_of(field), value));
+      fail(fmt::format("the {} {} is negative; correct or remove the line{}", name_of(field), value,
+                       field == Field::softening ? ", or rename its column if it is no softening" : ""));
     return value;
   }
 

@@ -61,6 +61,27 @@ void fill_in(const Columns& columns, std::span<const std::size_t> used, Loaded& 
   loaded.notes.emplace_back("no column is the mass, so the particles share a mass of 1");
 }
 
+void refuse_logarithms(const Columns& columns) {
+  for (Field field = Field::mass; field <= Field::vz; field = after(field, 1)) {
+    const std::string unit = columns[field] ? lower_case(columns.unit(*columns[field])) : "";
+    if (unit.starts_with("log") || unit.starts_with("dex"))
+      throw InputError(fmt::format("its {} is a logarithm, by the unit '{}'; write the values themselves",
+                                   name_of(field), printable(columns.unit(*columns[field]))));
+  }
+}
+
+/// What a unit per h is in CGS. A cosmological table keeps its h apart.
+double without_h(ColumnUnit unit, const TableFacts& facts, Scaling Conventions::*quantity,
+                 Description& description, Loaded& loaded) {
+  if (!unit.per_h) return unit.cgs;
+  if (description.cosmology) {
+    (description.cosmology->conventions.*quantity).h = -1;
+    return unit.cgs;
+  }
+  if (facts.hubble == 0) loaded.note("its units are per h, which it does not state, so h is taken as 1");
+  return facts.hubble > 0 ? unit.cgs / facts.hubble : unit.cgs;
+}
+
 /// The units of the columns, or else those of the comments.
 void add_stated_units(const TableFacts& facts, const Columns& columns, Description& description,
                       Loaded& loaded) {
@@ -76,19 +97,43 @@ void add_stated_units(const TableFacts& facts, const Columns& columns, Descripti
     for (double& softening : loaded.snapshot.softenings) softening *= own->cgs / length->cgs;
   }
   const auto& time = facts.units.at(static_cast<std::size_t>(Dimension::time));
-  if (length && time && !velocity) velocity = {length->cgs / time->cgs};
+  if (length && time && !velocity && (!columns[Field::vx] || columns.unit(*columns[Field::vx]).empty()))
+    velocity = {length->cgs / time->cgs};
   // Particles at rest have no velocity to give a unit to, and any one keeps G right.
-  if (length && !velocity && !columns[Field::vx]) velocity = {length->cgs < 1e5 ? length->cgs : 1e5};
-  if (length && mass && velocity && length->per_h == mass->per_h) {
-    description.length = length->cgs;
-    description.mass = mass->cgs;
-    description.velocity = velocity->cgs;
-    // G does not depend on h, but the true lengths and masses do.
-    description.nominal = length->per_h;
-  } else if (!description.gravitational_constant && (length || !columns.unit(*columns[Field::x]).empty())) {
-    loaded.note(
-        "the units of its mass, position and velocity are not all known, so G is 1 unless you give --G");
+  if (length && !velocity && !columns[Field::vx]) velocity = {std::min(length->cgs, 1e5)};
+  if (!length || !mass || !velocity) return;
+  description.length = without_h(*length, facts, &Conventions::length, description, loaded);
+  description.mass = without_h(*mass, facts, &Conventions::mass, description, loaded);
+  description.velocity = velocity->cgs;
+}
+
+/// Where G comes from, if that is not plain to see.
+std::string origin_of_constant(const TableFacts& facts, const Columns& columns,
+                               const Description& description, double constant) {
+  const bool in_columns = !columns.unit(*columns[Field::x]).empty();
+  if (facts.numbers.contains("G")) return {};
+  if (description.gravitational_constant) return fmt::format("its comments give G = {:.6g}", constant);
+  if (description.has_units())
+    return fmt::format("the units {} give G = {:.6g}", in_columns ? "of its columns" : "that it names",
+                       constant);
+  if (facts.doubted_constant.value_or(1) != 1)
+    return "a comment speaks of G, but not as 'G = NUMBER' alone, so G is 1 unless you give --G";
+  if (in_columns || facts.names_units)
+    return "the units of its mass, position and velocity are not all known, so G is 1 unless you give --G";
+  return {};
+}
+
+void add_cosmology(const TableFacts& facts, Description& description, Loaded& loaded) {
+  description.cosmology = facts.cosmology;
+  if (std::ranges::all_of(cosmology_facts, [&](const char* name) { return facts.numbers.contains(name); })) {
+    const auto value = [&](std::size_t i) { return *fact(facts, cosmology_facts.at(i)); };
+    description.cosmology = {value(0), value(1), value(2), value(3)};
+  } else {
+    for (const char* name : cosmology_facts) {
+      if (facts.numbers.contains(name)) loaded.skip(name);
+    }
   }
+  if (description.cosmology) loaded.snapshot.time = description.cosmology->scale_factor();
 }
 
 void set_time(const TableFacts& facts, Snapshot& snapshot) {
@@ -103,10 +148,11 @@ void set_time(const TableFacts& facts, Snapshot& snapshot) {
 }  // namespace
 
 std::string fact_named(std::string_view name) {
-  const auto is = [&](std::string_view own) { return own == name; };
-  if (is("G") || is("box_size") || std::ranges::any_of(unit_facts, is) ||
-      std::ranges::any_of(cosmology_facts, is))
-    return std::string(name);
+  std::string lower = lower_case(name);
+  const auto is = [&](std::string_view own) { return own == lower; };
+  if (name == "G") return "G";
+  if (is("box_size") || std::ranges::any_of(unit_facts, is) || std::ranges::any_of(cosmology_facts, is))
+    return lower;
   // A capital T is a temperature as often as not.
   const std::string word = parse_column_name(name).word;
   return word == "time" || (word == "t" && name.starts_with('t')) ? "time" : "";
@@ -136,23 +182,30 @@ std::vector<std::pair<std::string, double>> fact_columns(const Snapshot& snapsho
 
 void apply_table_facts(const TableFacts& facts, const Columns& columns, std::span<const std::size_t> used,
                        Loaded& loaded) {
+  refuse_logarithms(columns);
   fill_in(columns, used, loaded);
   Description description{.length = positive_fact(facts, unit_facts[0]),
                           .mass = positive_fact(facts, unit_facts[1]),
                           .velocity = positive_fact(facts, unit_facts[2]),
                           .gravitational_constant = positive_fact(facts, "G"),
                           .box_size = positive_fact(facts, "box_size").value_or(0)};
-  if (std::ranges::all_of(cosmology_facts, [&](const char* name) { return facts.numbers.contains(name); })) {
-    const auto value = [&](std::size_t i) { return *fact(facts, cosmology_facts.at(i)); };
-    description.cosmology = {value(0), value(1), value(2), value(3)};
-    loaded.snapshot.time = description.cosmology->scale_factor();
-  }
+  add_cosmology(facts, description, loaded);
   add_stated_units(facts, columns, description, loaded);
+  if (!description.gravitational_constant && facts.said_constant > 0) {
+    // A G in other units than the columns', such as SI, is only there to be read.
+    const double derived = description.has_units()
+                               ? PhysicalUnits{*description.length, *description.mass, *description.velocity}
+                                     .gravitational_constant()
+                               : *facts.said_constant;
+    if (std::abs(*facts.said_constant / derived - 1) < 0.01)
+      description.gravitational_constant = facts.said_constant;
+  }
   apply_description(description, loaded);
   set_time(facts, loaded.snapshot);
-  if (description.has_units() && !description.gravitational_constant)
-    loaded.note(
-        fmt::format("the units of its columns give G = {:.6g}", loaded.snapshot.gravitational_constant));
+  if (const std::string note =
+          origin_of_constant(facts, columns, description, loaded.snapshot.gravitational_constant);
+      !note.empty())
+    loaded.note(note);
 }
 
 }  // namespace polyglow

@@ -19,6 +19,11 @@ struct TableFacts {
   std::map<std::string, StatedNumber> numbers;
   /// For the columns that state none, by Dimension.
   std::array<std::optional<ColumnUnit>, 4> units;
+  bool names_units = false;                ///< Its text does, even if they could not be taken.
+  std::optional<double> said_constant;     ///< A G in its text. That of the columns' units comes first.
+  std::optional<double> doubted_constant;  ///< One that may mean something else; 0 if it is no plain number.
+  double hubble = 0;                       ///< For units per h; 0 if it is not stated.
+  std::optional<Cosmology> cosmology;
 
   /// Returns false if that is not the name of a fact.
   bool add(std::string_view name, double value, const std::string& unit = "");

@@ -7,8 +7,8 @@
 #include <glm/common.hpp>
 
 #include "app/io/input_file.hpp"
-#include "app/io/parameter_file.hpp"
 #include "app/io/tipsy.hpp"
+#include "app/io/units_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/unit_conversion.hpp"
 
@@ -45,16 +45,28 @@ bool is_polyglows(const ParameterFile& file) {
   return file.text("writer") == "polyglow";
 }
 
-/// One that names the snapshot, there or in the folder above; or else the only one of another program.
+std::vector<ParameterFile> parameters_above(const fs::path& path, bool with_pkdgrav) {
+  return parameters_beside(path.parent_path() / ".." / path.filename(), with_pkdgrav);
+}
+
+/// The one that names the snapshot most fully; or else the only one of another program; or one in the folder
+/// above that names it.
 std::optional<ParameterFile> parameters_for(const fs::path& path) {
-  const auto names_it = [&](const ParameterFile& file) {
-    return path.filename().string().starts_with(file.path().stem().string()) ||
-           file.names("achOutName", path) || file.names("achInFile", path);
+  const auto naming = [&](const ParameterFile& file) {
+    std::size_t longest = 0;
+    for (const fs::path& given :
+         {file.path().stem(), fs::path(file.text("achOutName")), fs::path(file.text("achInFile"))}) {
+      const std::string name = given.filename().string();
+      if (is_named_after(path, name)) longest = std::max(longest, name.size());
+    }
+    return longest;
   };
-  const std::vector<ParameterFile> near = parameters_beside(path, true);
-  if (const auto found = std::ranges::find_if(near, names_it); found != near.end()) return *found;
-  if (near.size() == 1 && !is_polyglows(near.front())) return near.front();
-  for (const ParameterFile& file : parameters_beside(path.parent_path() / ".." / path.filename(), true)) {
+  std::vector<ParameterFile> near = parameters_beside(path, true);
+  if (const auto best = std::ranges::max_element(near, {}, naming); best != near.end() && naming(*best) > 0)
+    return *best;
+  std::erase_if(near, is_polyglows);
+  if (near.size() == 1) return near.front();
+  for (const ParameterFile& file : parameters_above(path, true)) {
     if (!is_polyglows(file) && file.names("achOutName", path)) return file;
   }
   return std::nullopt;
@@ -62,7 +74,7 @@ std::optional<ParameterFile> parameters_for(const fs::path& path) {
 
 Description describe_run(const ParameterFile& file, double time) {
   GadgetParameters parameters;
-  parameters.add([&](const std::string& name) { return file.number(name); });
+  parameters.add(file.numbers());
   Description description{.gravitational_constant = 1};
   const bool comoving = parameters.positive({"bComove"}).has_value();
   if (comoving || parameters.positive({"bPeriodic"}))
@@ -117,18 +129,16 @@ bool is_tipsy_file(const fs::path& path) try {
   return false;
 }
 
-/// The parameter files that an output must suit. Its own from an earlier time may be replaced, unless other
-/// snapshots have come to depend on it.
-std::vector<ParameterFile> binding_parameters(const fs::path& path) {
-  if (is_stream(path)) return {};
-  std::vector<ParameterFile> files = parameters_beside(path, false);
-  if (files.size() == 1 && files.front().path() == tipsy_parameters_path(path) &&
-      is_polyglows(files.front()) && std::ranges::none_of(files_beside(path), is_tipsy_file))
-    files.clear();
-  return files;
+bool has_tipsy_neighbours(const fs::path& path) {
+  return std::ranges::any_of(files_beside(path), is_tipsy_file);
 }
 
-bool is_same_universe(const Snapshot& snapshot, const Description& run) {
+/// Whether a snapshot in Tipsy's conventions can be given values that the file describes.
+bool can_describe(const ParameterFile& file, const Snapshot& snapshot) {
+  const Description run = describe_run(file, 1);
+  if (run.cosmology.has_value() != snapshot.cosmology.has_value() || (snapshot.units && !run.has_units()))
+    return false;
+  if (!snapshot.cosmology) return true;
   const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-4 * std::max(std::abs(a), 1e-9); };
   const Cosmology& own = *snapshot.cosmology;
   return near(own.omega_matter, run.cosmology->omega_matter) &&
@@ -136,12 +146,38 @@ bool is_same_universe(const Snapshot& snapshot, const Description& run) {
          near(snapshot.box_size * snapshot.units->length, run.box_size * *run.length);
 }
 
+/// The parameter file whose units an output must take. Throws InputError if it cannot.
+std::optional<ParameterFile> binding_parameters(const Snapshot& snapshot, const fs::path& path) {
+  if (is_stream(path)) return std::nullopt;
+  std::vector<ParameterFile> files = parameters_beside(path, false);
+  // pynbody looks in the folder above too, so a new file here must say the same of the neighbours.
+  if (files.empty() && snapshot.units && !parameters_above(path, false).empty() && has_tipsy_neighbours(path))
+    files = {parameters_above(path, false).front()};
+  if (files.empty()) return std::nullopt;
+  if (can_describe(files.front(), snapshot) && (files.size() == 1 || !snapshot.units)) return files.front();
+  // That of an earlier output of this name may be replaced, unless other snapshots have come to depend on it.
+  if (files.size() == 1 && files.front().path() == tipsy_parameters_path(path) &&
+      is_polyglows(files.front()) && !has_tipsy_neighbours(path))
+    return std::nullopt;
+  throw InputError(fmt::format(
+      "pynbody and yt would take its units from '{}', which describes another system; choose another folder",
+      files.front().path().string()));
+}
+
 /// The units of length and mass for a system that has units.
-std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const std::optional<Description>& run) {
-  if (run) return {*run->length, *run->mass};
-  const PhysicalUnits& own = *snapshot.units;
-  if (!snapshot.cosmology) return {own.length, own.mass};
-  const double side = snapshot.box_size * own.length;
+std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const fs::path& path) {
+  if (const auto file = binding_parameters(snapshot, path)) {
+    const Description run = describe_run(*file, 1);
+    return {*run.length, *run.mass};
+  }
+  const bool crowded = !is_stream(path) && has_tipsy_neighbours(path);
+  if (snapshot.cosmology && crowded)
+    throw InputError(
+        "its parameter file would make the other Tipsy files there cosmological too; choose another folder");
+  // These are what pynbody takes the neighbours to be in, for want of a parameter file.
+  if (crowded) return {kiloparsec, 1e10 * solar_mass};
+  if (!snapshot.cosmology) return {snapshot.units->length, snapshot.units->mass};
+  const double side = snapshot.box_size * snapshot.units->length;
   return {side, critical_density(snapshot.cosmology->hubble) * std::pow(side, 3)};
 }
 
@@ -154,7 +190,8 @@ std::string parameters_text(const Snapshot& snapshot) {
   return text +
          fmt::format("bComove = 1\nbPeriodic = 1\ndPeriod = 1\ndOmega0 = {}\ndLambda = {}\ndHubble0 = {}\n",
                      cosmology.omega_matter, cosmology.omega_lambda,
-                     cosmology.hubble * hubble_unit * units.length / units.velocity);
+                     cosmology.hubble * hubble_unit /
+                         std::sqrt(newton_constant * units.mass / std::pow(units.length, 3)));
 }
 
 }  // namespace
@@ -163,16 +200,15 @@ Description describe_tipsy(const fs::path& path, Loaded& loaded) {
   const double time = loaded.snapshot.time;
   const auto run = parameters_for(path);
   Description description = run ? describe_run(*run, time) : Description();
-  if (GadgetParameters parameters; add_units_file(path, parameters, loaded)) {
-    const Description stated = parameters.describe(time);
+  const ParameterFile units(units_file_path(path));
+  if (!units.empty()) {
+    loaded.files.push_back(units.path());
+    GadgetParameters parameters;
+    parameters.add(units.numbers());
     // Polyglow's own has all there is to know. One made for pynbody has only units.
-    if (stated.gravitational_constant) description = stated;
-    if (stated.has_units())
-      std::tie(description.length, description.mass, description.velocity) =
-          std::tie(stated.length, stated.mass, stated.velocity);
+    if (units.number("GravityConstantInternal")) description = parameters.describe(time);
   } else if (run && (description.has_units() || description.cosmology)) {
-    loaded.files.push_back(run->path());
-    loaded.note(fmt::format("its units are those in '{}'", run->path().string()));
+    note_parameter_file(*run, loaded);
   } else if (!run && fills_unit_box(loaded.snapshot)) {
     description.box_size = 1;
     description.cosmology = {.redshift = 1 / time - 1};
@@ -180,6 +216,7 @@ Description describe_tipsy(const fs::path& path, Loaded& loaded) {
         "it fills Tipsy's unit box, so it is taken as cosmological; a .param file would give its units");
   }
   if (description.cosmology) description.cosmology->conventions = tipsy_conventions;
+  add_pynbody_units(units, description);
   return description;
 }
 
@@ -190,23 +227,14 @@ void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
   if (snapshot.cosmology && is_stream(path))
     throw InputError("a cosmological Tipsy file needs a parameter file beside it; give the name of a file");
   convert_conventions(snapshot, tipsy_conventions);
-  const std::vector<ParameterFile> files = binding_parameters(path);
-  const auto run = files.empty() ? std::nullopt : std::optional(describe_run(files.front(), 1));
-  if (run && (run->cosmology.has_value() != snapshot.cosmology.has_value() ||
-              (snapshot.units && (files.size() > 1 || !run->has_units())) ||
-              (snapshot.cosmology && !is_same_universe(snapshot, *run)))) {
-    throw InputError(
-        fmt::format("pynbody and yt would take its units from '{}', which describes another system; choose "
-                    "another folder",
-                    files.front().path().string()));
-  }
   if (snapshot.units) {
-    const auto [length, mass] = tipsy_units_for(snapshot, run);
+    const auto [length, mass] = tipsy_units_for(snapshot, path);
     // Units that have been through text differ in their last digit.
     const auto ratio = [](double from, double to) { return std::abs(from / to - 1) < 1e-12 ? 1 : from / to; };
     rescale(snapshot, {ratio(snapshot.units->length, length), ratio(snapshot.units->mass, mass)});
     rescale(snapshot, {.velocity = ratio(1, std::sqrt(snapshot.gravitational_constant))});
   } else {
+    static_cast<void>(binding_parameters(snapshot, path));
     // With no units to keep, this leaves the orbits and their clock as they are.
     rescale(snapshot, {.mass = snapshot.gravitational_constant});
   }
@@ -222,10 +250,11 @@ Companions tipsy_companions(const Snapshot& snapshot, const fs::path& path, bool
   if (is_stream(path)) return companions;
   std::error_code absent;
   if (snapshot.units || snapshot.cosmology || snapshot.box_size > 0 || snapshot.gravitational_constant != 1 ||
-      fs::exists(units_file_path(path), absent) || parameters_for(path))
+      fs::exists(units_file_path(path), absent) || parameters_for(path) || fills_unit_box(snapshot))
     companions.emplace_back(units_file_path(path), units_file_text(snapshot));
-  if (converted && (snapshot.units || fs::exists(tipsy_parameters_path(path), absent)) &&
-      binding_parameters(path).empty())
+  if (!converted) return companions;
+  const std::vector<ParameterFile> near = parameters_beside(path, false);
+  if (near.empty() ? snapshot.units.has_value() : !binding_parameters(snapshot, path))
     companions.emplace_back(tipsy_parameters_path(path), parameters_text(snapshot));
   return companions;
 }

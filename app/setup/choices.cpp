@@ -133,19 +133,19 @@ void check_playing(const Options& options) {
 
 /// A cosmological snapshot may be drawn and written, but not simulated. The window shows it standing still.
 void keep_from_simulating(const Options& options, OpenedInput& input) {
-  const std::string name = input.comoving_file();
-  if (name.empty()) return;
   const auto& cosmology = input.snapshot().cosmology;
-  if (options.is_window && cosmology && options.steps.value_or(0) == 0 && !asks_for_physics(options))
+  if (!cosmology) return;
+  if (options.is_window && options.steps.value_or(0) == 0 && !asks_for_physics(options))
     return input.play_alone();
   if (!options.is_window && options.steps == 0 && !options.only_forces && options.checkpoint.empty() &&
       options.series.empty() && options.diagnostics.empty() && !options.potentials && !options.accelerations)
     return;
-  throw InputError(fmt::format(
-      "{} is cosmological{}, and gravity here has no periodic box and no expansion, so a box would collapse. "
-      "To "
-      "simulate it as an isolated system all the same, as suits a halo that was cut out, add --isolated",
-      name, cosmology ? fmt::format(" (redshift {:.3g})", cosmology->redshift) : ""));
+  throw InputError(
+      fmt::format("{} is cosmological (redshift {:.3g}), and gravity here has no periodic box and no "
+                  "expansion, so a box would "
+                  "collapse. To simulate it as an isolated system all the same, as suits a halo that was cut "
+                  "out, add --isolated",
+                  input.name(), cosmology->redshift));
 }
 
 void restage(const LookOptions& wanted, Snapshot& input) {

@@ -92,6 +92,12 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading), is
       std::none_of(parts.begin(), parts.end(), [](const ScenePart& part) { return part.shares(); }))
     throw InputError(fmt::format("every component of '{}' has its own count; leave --count out", given));
   loaded_ = std::move(scene->origin);
+  if (!loaded_.comoving_part.empty() && !isolated_) {
+    throw InputError(
+        fmt::format("{}: its file {} is cosmological, and a scene has no periodic box and no expansion; "
+                    "to take that file in physical values, add --isolated",
+                    name_, loaded_.comoving_part));
+  }
   source_ = std::move(scene->source);
   scene_ = std::move(scene->scene);
   scene_->count = options.count.value_or(scene_->count);
@@ -115,6 +121,7 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
                       "clock starts at 0",
                       snapshot.cosmology->redshift, snapshot.cosmology->hubble > 0 ? "" : " with h = 1"));
     make_isolated(snapshot);
+    loaded_.header_time.reset();
   }
   if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
   if (auto& force = preferences_.surroundings.force; force && !force->file.empty() && !may_watch_file(*force))
@@ -138,10 +145,6 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
   prepare_for_playing(snapshot);
   loaded_.files.insert(loaded_.files.end(), paths.begin(), paths.end());
   series_ = std::move(paths);
-}
-
-std::string OpenedInput::comoving_file() const {
-  return isolated_ ? "" : loaded_.snapshot.cosmology ? name_ : loaded_.comoving_part;
 }
 
 void OpenedInput::play_alone() {

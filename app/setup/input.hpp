@@ -29,8 +29,6 @@ class OpenedInput {
   [[nodiscard]] std::optional<double> gravitational_constant() const { return gravitational_constant_; }
   /// Snapshots to play, or none. The first is the input.
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
-  /// The name of a cosmological snapshot among its files that the user has not asked to isolate, or nothing.
-  [[nodiscard]] std::string comoving_file() const;
   /// Makes a series of its one snapshot.
   void play_alone();
   [[nodiscard]] const ReadOptions& reading() const { return reading_; }

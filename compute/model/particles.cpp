@@ -5,7 +5,8 @@
 namespace polyglow {
 
 std::optional<ParticleType> type_named(std::string_view name) {
-  if (name == "dm" || name == "dark") return ParticleType::halo;
+  if (name == "dm" || name == "dark" || name == "dark matter" || name == "dark_matter")
+    return ParticleType::halo;
   if (name == "stars") return ParticleType::star;
   const auto* found = std::find(type_names.begin(), type_names.end(), name);
   if (found == type_names.end()) return std::nullopt;

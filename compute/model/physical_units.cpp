@@ -47,9 +47,11 @@ std::string simplified(std::string_view text) {
 }
 
 std::optional<double> listed(const std::string& name, Dimension dimension) {
+  const std::string barred = '|' + name + '|';
   for (const Unit& unit : known_units) {
-    if (unit.dimension == dimension &&
-        (lower_case(unit.name) == name || unit.spellings.find('|' + name + '|') != std::string_view::npos))
+    if (unit.dimension != dimension) continue;
+    if ((unit.name.size() == name.size() && lower_case(unit.name) == name) ||
+        unit.spellings.find(barred) != std::string_view::npos)
       return unit.cgs;
   }
   return std::nullopt;
@@ -59,13 +61,35 @@ std::optional<double> listed(const std::string& name, Dimension dimension) {
 std::optional<double> speed_named(std::string name) {
   if (name.ends_with("-1")) name.resize(name.size() - 2);
   for (std::size_t cut = 1; cut < std::min<std::size_t>(name.size(), 12); ++cut) {
-    const std::string rest = name.substr(cut);
     const auto distance = listed(name.substr(0, cut), length);
     if (!distance) continue;
+    const std::string rest = name.substr(cut);
     const std::size_t divider = rest.starts_with('/') ? 1 : rest.starts_with("per") ? 3 : 0;
     if (const auto duration = listed(rest.substr(divider), Dimension::time)) return *distance / *duration;
   }
   return std::nullopt;
+}
+
+/// Removes a factor such as "1e10", "10^10" or "2.3 x 10**5" from the start, and returns it or 1.
+double take_factor(std::string_view& text) {
+  const auto take_number = [&](auto& value) {
+    const char* rest = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+    text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
+  };
+  double factor = 1;
+  take_number(factor);
+  if (text.starts_with('^') || text.starts_with("**")) {
+    text.remove_prefix(text.front() == '^' ? 1 : 2);
+    int power = 1;
+    take_number(power);
+    return std::pow(factor, power);
+  }
+  const std::size_t next = std::min(text.find_first_not_of(" x*×"), text.size());
+  if (text.substr(0, next).find_first_not_of(' ') == std::string_view::npos ||
+      !text.substr(next).starts_with("10"))
+    return factor;
+  text.remove_prefix(next);
+  return factor * take_factor(text);
 }
 
 }  // namespace
@@ -76,16 +100,10 @@ bool PhysicalUnits::is_near(const PhysicalUnits& other) const {
 }
 
 std::optional<double> parse_unit(std::string_view text, Dimension dimension) {
-  const char* end = text.data() + text.size();
-  double factor = 1;
-  const char* rest = std::from_chars(text.data(), end, factor).ptr;
-  for (const std::string_view raising : {"^", "**"}) {
-    if (!std::string_view(rest, end).starts_with(raising)) continue;
-    int power = 1;
-    rest = std::from_chars(rest + raising.size(), end, power).ptr;
-    factor = std::pow(factor, power);
-  }
-  const std::string name = simplified({rest, end});
+  constexpr std::size_t longest_unit = 64;
+  if (text.size() > longest_unit) return std::nullopt;
+  const double factor = take_factor(text);
+  const std::string name = simplified(text);
   const auto unit = dimension == velocity ? speed_named(name) : listed(name, dimension);
   return unit && factor > 0 && std::isnormal(factor * *unit) ? std::optional(factor * *unit) : std::nullopt;
 }
