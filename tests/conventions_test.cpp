@@ -248,6 +248,21 @@ TEST_F(CosmologicalInput, IsSimulatedOnlyIfIsolated) {
   run("run end.hdf5 --steps 1");
 }
 
+using WrittenGadget = WorkFolder;
+
+TEST_F(WrittenGadget, HasTheRealsThatYtTakesUnlessAPairNeedsMore) {
+  const auto is_wide = [&](const std::string& partner, const std::string& options) {
+    static_cast<void>(folder.write("in.csv", "m,x,y,z\n1,0,0,0\n1,1,0,0\n1," + partner + ",0,0\n"));
+    const Exit exit = attempt("run in.csv --steps 0 --output out.gadget" + options);
+    const bool wide = contents(folder / "out.gadget").at(264) == 72;
+    EXPECT_EQ(exit.err.find("64-bit reals") != std::string::npos, wide);
+    return wide;
+  };
+  EXPECT_FALSE(is_wide("2", ""));
+  EXPECT_TRUE(is_wide("2", " --precision double"));
+  EXPECT_TRUE(is_wide("1.00001", ""));
+}
+
 using WrittenSeries = WorkFolder;
 
 TEST_F(WrittenSeries, NeverChangesItsUnitsMidway) {

@@ -46,9 +46,9 @@ TEST(Table, ReadsTablesAsPeopleSaveThem) {
         "m\tx\ty\tz\tvx\tvy\tvz\nN\tN\tN\tN\tN\tN\tN\n1.5\t1\t2\t3\t4\t5\t-600\n",
         "     m  x  y  z  vx  vy    vz\nid\n7  1.5  1  2  3   4   5  -600\n",
         "# 1 x\n# 2 y\n# 3 z\n# Column 4: vx (km/s)\n# 5 vy\n# 6 vz\n# 7 m of the star\n1 2 3 4 5 -600 1.5\n",
+        "|m|x|y|z|vx|vy|vz|\n|double|double|double|double|double|double|double|\n 1.5 1 2 3 4 5 -600\n",
         "m x y z vx vy vz Z M(t=0)\n1.5 1 2 3 4 5 -600 0.02 2\n",
-        "particle_index,particle_mass,particle_position_x,particle_position_y,particle_position_z,v_x,v_y,v_"
-        "z\n0,1.5,1,2,3,4,5,-600",
+        "particle_index,particle_mass,particle_position_x,pos_y,pos_z,v_x,v_y,v_z\n0,1.5,1,2,3,4,5,-600",
         "\"name\",\"mass\",x,y,z,vx,vy,vz\n\"Sun,\nthe\", \"1.5\", 1, 2, 3, 4, 5, -600\n"}) {
     EXPECT_EQ(read_text(text).snapshot.particles, one_star()) << text;
   }
@@ -145,6 +145,19 @@ TEST(Table, TakesColumnsThatAreGiven) {
 }
 
 TEST(Table, GetsGFromTheUnitsOfItsColumns) {
+  const char* ecsv = R"(# %ECSV 1.0
+# datatype:
+# - name: m
+#   unit: solMass
+# - {name: x, unit: pc}
+# - {name: y}
+# - {name: z}
+# - {name: vx,
+#   unit: 'km / s'}
+# - {name: vy}
+# - {name: vz}
+m x y z vx vy vz
+)";
   for (const std::string header :
        {"Mass [Msun] x (pc) y (pc) z (pc) vx [km/s] vy [km/s] vz [km/s]\n",
         "m_msun x_pc y_pc z_pc vx_kms vy_kms vz_km_s\n",
@@ -154,10 +167,7 @@ TEST(Table, GetsGFromTheUnitsOfItsColumns) {
         "# m [1e10 Msun/h] pos [1e10 pc/h] vel [km s^-1]\n", "# Msun pc pc pc km/s km/s km/s\n",
         "# Units: pc, km / s, solar masses\n", "# Positions in pc, velocities in km/s, masses in Msun\n",
         "# G = 4.30092e-3\n", "# G = 6.674e-11 m3/kg/s2\n# m[Msun] pos[pc] vel[km/s]\n",
-        "# units: 2 x 10^{5} Msun, 200 kpc, km/s\n", "# m x y z vx vy vz (Msun, pc, km/s)\n",
-        "# %ECSV 1.0\n# datatype:\n# - name: m\n#   unit: solMass\n# - {name: x, unit: pc}\n# - {name: y}\n# "
-        "- {name: z}\n# - {name: vx,\n#   unit: 'km / s'}\n# - {name: vy}\n# - {name: vz}\nm x y z vx vy "
-        "vz\n"}) {
+        "# units: 2 x 10^{5} Msun, 200 kpc, km/s\n", "# m x y z vx vy vz (Msun, pc, km/s)\n", ecsv}) {
     for (const char* columns : {"", "m,x,y,z,vx,vy,vz"}) {
       const Snapshot snapshot = read_text(header + "1.5 1 2 3 4 5 -600", columns).snapshot;
       EXPECT_EQ(snapshot.particles, one_star()) << header;
@@ -214,6 +224,7 @@ TEST(Table, NamesTheLineAndTheCause) {
            {"1,2,3,4\nm,x,y,z\n1,2,3,4\n", "line 2: this header is below the row on line 1"},
            {"# the positions and velocities, then the masses\n1 2 3 4 5 6 7\n",
             "names x,y,z,vx,vy,vz,mass, which is not the usual order"},
+           {"# x,y,z [kpc]  vx,vy,vz [km/s]  m [Msun]\n1 2 3 4 5 6 7\n", "not the usual order"},
            {"m[log(Msun)],x,y,z\n1,2,3,4\n", "its mass is a logarithm"},
            {" m x y z note\n0 1 2 3 4 \n", "it has 5 values and the table has 6"},
            {"# m x y z\n1 2 3 4\n# x y z m\n1 2 3 4\n", "line 3: it names the columns in another order"},

@@ -63,7 +63,8 @@ void convert_command(const Options& options, Cluster& cluster) {
   }
   print_message("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
                 fmt::join(written, ", "));
-  print_conversion(options.output, conversion);
+  print_file_note(options.output, conversion);
+  print_file_note(options.output, output.unusual_widths(snapshot));
   print_losses(options.output, lost);
   if (options.json)
     fmt::print("{}", dump({{"format", output.format()},

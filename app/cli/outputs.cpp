@@ -141,8 +141,8 @@ void check_inputs_are_safe(const Options& options, const OpenedInput& input) {
   check_inputs_are_safe(options, files);
 }
 
-void print_conversion(const std::string& path, const std::string& conversion) {
-  if (!conversion.empty()) print_message("note: {} has {}\n", path, conversion);
+void print_file_note(const std::string& path, const std::string& phrase) {
+  if (!phrase.empty()) print_message("note: {} has {}\n", path, phrase);
 }
 
 void print_losses(const std::string& path, const std::vector<std::string>& losses) {

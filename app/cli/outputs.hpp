@@ -27,7 +27,8 @@ void check_inputs_are_safe(const Options& options, std::span<const std::filesyst
 void check_inputs_are_safe(const Options& options, const OpenedInput& input);
 
 /// To standard error, if there are any.
-void print_conversion(const std::string& path, const std::string& conversion);
+/// Says that the file has that, unless the phrase is empty.
+void print_file_note(const std::string& path, const std::string& phrase);
 void print_losses(const std::string& path, const std::vector<std::string>& losses);
 
 }  // namespace polyglow

@@ -67,7 +67,6 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
   if (due.diagnostics) diagnostics_step_ = simulation.step();
   // One copy at a time bounds the memory.
   wait();
-  options_.writing.doubles = simulation.parameters().precision == Precision::fp64 || simulation.extended();
   if (auto capture = simulation.capture())
     writing_ = std::async(std::launch::async, [this, due, totals, own = std::move(*capture)]() mutable {
       write(Capture(std::move(own)), due, totals);
@@ -98,9 +97,12 @@ void Recorder::write(const Capture& capture, Due due, const std::optional<Totals
 void Recorder::write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals) {
   const Clock& clock = capture.clock();
   const Snapshot snapshot = capture.snapshot(options_.potentials && totals, options_.accelerations && totals);
+  if (due.series || due.output) options_.writing.doubles = capture.needs_doubles(snapshot.particles);
   const auto save = [&](const SnapshotOutput& output, bool tell) {
     output.write(snapshot);
-    if (tell) print_losses(output.files().front().string(), output.losses(snapshot).of_particles);
+    if (!tell) return;
+    print_losses(output.files().front().string(), output.losses(snapshot).of_particles);
+    print_file_note(output.files().front().string(), output.unusual_widths(snapshot));
   };
   if (due.output) attempt(options_.output, [&] { save({options_.output, options_.writing}, true); });
   if (!due.series && !due.diagnostics) return;

@@ -50,9 +50,9 @@ void print_conversions(const Options& options, const Setup& setup) {
                         .box_size = input.box_size,
                         .cosmology = input.cosmology};
   if (!options.output.empty())
-    print_conversion(options.output, SnapshotOutput(options.output, options.writing).conversion(result));
+    print_file_note(options.output, SnapshotOutput(options.output, options.writing).conversion(result));
   if (!options.series.empty())
-    print_conversion(options.series, series_output(options, step_of(input)).conversion(result));
+    print_file_note(options.series, series_output(options, step_of(input)).conversion(result));
 }
 
 }  // namespace

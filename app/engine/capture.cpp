@@ -1,11 +1,34 @@
 #include "app/engine/capture.hpp"
 
+#include <algorithm>
+#include <glm/geometric.hpp>
 #include <utility>
 
 #include "app/engine/first_look.hpp"
 #include "compute/model/softening.hpp"
 
 namespace polyglow {
+
+namespace {
+
+/// Whether 32-bit reals could change the distance of some particle from a massive one by a thousandth.
+bool has_pair_beyond_single(const Particles& particles) {
+  if (count_massive(particles) * particles.size() > 100'000'000) return true;
+  return std::ranges::any_of(particles, [&](const Particle& body) {
+    const double least = 1e-4 * glm::length(body.position);
+    return body.mass > 0 && std::ranges::any_of(particles, [&](const Particle& other) {
+             return &other != &body && glm::distance(other.position, body.position) < least;
+           });
+  });
+}
+
+}  // namespace
+
+bool Capture::needs_doubles(const Particles& particles) const {
+  if (parameters_.precision != Precision::fp64) return course_.extended;
+  // Many readers take only 32-bit reals, so the precision that a run chose for itself is no reason.
+  return !parameters_.automatic.precision || has_pair_beyond_single(particles);
+}
 
 Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
   Snapshot snapshot = *input_;

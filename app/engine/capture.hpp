@@ -18,9 +18,8 @@ class Capture {
   [[nodiscard]] const Clock& clock() const { return course_.clock; }
 
   /// Whether floats would lose digits of its positions.
-  [[nodiscard]] bool needs_doubles() const {
-    return parameters_.precision == Precision::fp64 || course_.extended;
-  }
+  /// Whether its particles are to be written with 64-bit reals, where a format has the choice.
+  [[nodiscard]] bool needs_doubles(const Particles& particles) const;
 
   /// In the input's order, units and frame. Forces are those of the state, so measure before capturing.
   [[nodiscard]] Snapshot snapshot(bool potentials = false, bool accelerations = false) const;

@@ -32,7 +32,7 @@ void set_cosmology(const Description& description, Loaded& loaded) {
   }
   if (!snapshot.cosmology) return;
   const double scale_factor = snapshot.cosmology->scale_factor();
-  if (!(scale_factor > 1e-12 && scale_factor < 1e12))
+  if (std::isnan(scale_factor) || scale_factor < 1e-12 || scale_factor > 1e12)
     throw InputError("it is cosmological, but its redshift gives no scale factor; correct its header");
   loaded.header_time = snapshot.time;
   if (std::abs(snapshot.time / scale_factor - 1) > 1e-6) snapshot.time = scale_factor;

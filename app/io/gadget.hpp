@@ -15,6 +15,7 @@ std::vector<double> gadget_mass_table(const Particles& particles, const TypedRow
 /// Many readers take only 32-bit reals, so wider ones must be asked for, or be needed for their range.
 bool gadget_has_doubles(const Particles& particles, const WriteOptions& options);
 /// Ids are 32 bits wide if that changes none of them.
+bool gadget_has_long_ids(const Particles& particles);
 void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
                   bool named_blocks);
 

@@ -138,8 +138,11 @@ class GadgetFile {
     if (named_ || values == 0 || next_holds(values)) return;
     const std::size_t start = next_;
     record("position");
-    if (next_holds(values)) return others_.push_back("a second header");
-    next_ = start;
+    if (next_holds(values)) {
+      others_.emplace_back("a second header");
+    } else {
+      next_ = start;
+    }
   }
 
   struct Wanted {

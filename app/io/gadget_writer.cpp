@@ -21,10 +21,7 @@ class GadgetWriter {
         rows_(particles_, gadget_type),
         masses_(gadget_mass_table(particles_, rows_, named_)),
         real_bytes_(gadget_has_doubles(particles_, options) ? 8 : 4),
-        id_bytes_(std::all_of(particles_.begin(), particles_.end(),
-                              [](const Particle& p) { return std::in_range<std::uint32_t>(p.id); })
-                      ? 4
-                      : 8) {}
+        id_bytes_(gadget_has_long_ids(particles_) ? 8 : 4) {}
 
   void write(OutputFile& out, std::size_t file) {
     out_ = &out;
@@ -125,6 +122,11 @@ bool gadget_has_doubles(const Particles& particles, const WriteOptions& options)
   return options.doubles || std::any_of(particles.begin(), particles.end(), [&](const Particle& p) {
            return beyond(p.mass) || beyond(size_of(p.position)) || beyond(size_of(p.velocity));
          });
+}
+
+bool gadget_has_long_ids(const Particles& particles) {
+  return !std::ranges::all_of(particles,
+                              [](const Particle& p) { return std::in_range<std::uint32_t>(p.id); });
 }
 
 void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,

@@ -130,7 +130,7 @@ bool looks_like_nemo(std::string_view start) {
 }
 
 Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options) {
-  const auto file = std::make_shared<InputFile>(path, options.on_progress);
+  auto file = std::make_shared<InputFile>(path, options.on_progress);
   const NemoSnapshots snapshots = find_snapshots(*file);
   if (snapshots.count == 0)
     throw InputError("it is a NEMO file, but has no snapshot with positions; give one that has");

@@ -42,7 +42,7 @@ bool looks_like_npy(std::string_view start) {
 }
 
 Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options) {
-  const auto file = std::make_shared<InputFile>(path, options.on_progress);
+  auto file = std::make_shared<InputFile>(path, options.on_progress);
   Loaded loaded{.snapshot = {}, .format = "npy", .files = {path}};
   read_particle_arrays({array_in_file("", read_npy_header(*file), [file] { return file; })}, {}, options,
                        loaded);

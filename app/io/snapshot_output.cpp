@@ -245,6 +245,13 @@ std::string SnapshotOutput::conversion(const Snapshot& snapshot) const {
                      fmt::join(changes, ", "), format_->name);
 }
 
+std::string SnapshotOutput::unusual_widths(const Snapshot& snapshot) const {
+  if (format_->type_for != gadget_type) return {};
+  if (gadget_has_doubles(snapshot.particles, options_))
+    return "64-bit reals, which yt misreads in this format; HDF5 suits it";
+  return gadget_has_long_ids(snapshot.particles) ? "64-bit ids, so yt needs long_ids=True" : "";
+}
+
 void SnapshotOutput::write(const Snapshot& snapshot) const {
   Snapshot probe = probe_of(snapshot);
   convert(probe);

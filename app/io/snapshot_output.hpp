@@ -27,6 +27,8 @@ class SnapshotOutput {
   /// How its values will be changed so that the format's readers get the same physical system, as a phrase;
   /// or empty. Throws InputError if that cannot be done. It does not look at the particles.
   [[nodiscard]] std::string conversion(const Snapshot& snapshot) const;
+  /// A phrase, if it needs wider numbers than some of the format's readers take; or empty.
+  [[nodiscard]] std::string unusual_widths(const Snapshot& snapshot) const;
   void write(const Snapshot& snapshot) const;
 
   struct Format;

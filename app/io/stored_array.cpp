@@ -7,7 +7,8 @@ namespace {
 
 /// Few enough rows that their particles stay in the cache while each column is set.
 std::size_t rows_at_once(std::size_t stride) {
-  return std::clamp<std::size_t>((std::size_t{1} << 20U) / stride, 1, batch_rows / 4);
+  return std::clamp<std::size_t>((std::size_t{1} << 20U) / std::max<std::size_t>(stride, 1), 1,
+                                 batch_rows / 4);
 }
 
 void read_by_row(InputFile& file, const StoredArray& array, std::span<const std::size_t> columns,

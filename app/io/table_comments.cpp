@@ -112,8 +112,9 @@ void check_described_order(std::span<const Line> above, const Columns& assumed) 
   std::vector<std::string_view> order;
   std::size_t first_line = 0;
   for (const Line& line : above) {
-    if (!unit_readings(line.text).empty()) continue;
     std::string letters = lower_case(line.text);
+    // In a row of units, m is a metre.
+    if (letters.find('x') == std::string::npos && !unit_readings(line.text).empty()) continue;
     std::replace_if(
         letters.begin(), letters.end(), [](char c) { return (c < 'a' || c > 'z') && c != '_' && c != '/'; },
         ' ');

@@ -115,6 +115,10 @@ TableLayout under_header(std::span<const Line> lines, std::size_t header, std::s
       return std::pair(a.separator != ' ' && a.fields.size() > 1, a.fields.size()) <
              std::pair(b.separator != ' ' && b.fields.size() > 1, b.fields.size());
     });
+    // IPAC has bars only in its header.
+    if (lines[header].text.starts_with('|')) {
+      for (Columns& bare : header_readings(lines[header].text.substr(1))) readings.push_back(std::move(bare));
+    }
     if (has_unnamed_index(lines[header], lines.subspan(first))) {
       // With spaces between cells, an empty last one would hide the index.
       const bool hidden = lines[first].text.ends_with(' ') && lines[first].text.starts_with("0 ");

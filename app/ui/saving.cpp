@@ -39,8 +39,9 @@ Saver state_saver(Saved what, const std::filesystem::path& path, const Staging& 
   return [=] {
     bool doubles = false;
     Snapshot snapshot = [&](const Capture& state) {
-      doubles = state.needs_doubles();
-      return what == Saved::checkpoint ? state.checkpoint() : state.snapshot();
+      Snapshot own = what == Saved::checkpoint ? state.checkpoint() : state.snapshot();
+      doubles = state.needs_doubles(own.particles);
+      return own;
     }(capture->get());
     snapshot.staging = staging;
     if (what == Saved::checkpoint) {
