@@ -17,7 +17,6 @@ class Capture {
 
   [[nodiscard]] const Clock& clock() const { return course_.clock; }
 
-  /// Whether floats would lose digits of its positions.
   /// Whether its particles are to be written with 64-bit reals, where a format has the choice.
   [[nodiscard]] bool needs_doubles(const Particles& particles) const;
 

@@ -36,6 +36,8 @@ Words ecsv_units(std::span<const Line> above) {
 /// From a line with a name or a unit for each column. An index at the rows' start may have none. Returns
 /// whether it is such a line.
 bool add_column_units(std::string_view line, Columns& columns) {
+  constexpr std::size_t longest_cell = 200;
+  if (line.size() > longest_cell * columns.width()) return false;
   bool found = false;
   const auto lined_up = [&](Words cells) {
     if (cells.size() + 1 == columns.width() && !columns.has_field(0)) cells.insert(cells.begin(), "");

@@ -69,9 +69,10 @@ std::vector<Columns> header_readings(std::string_view line) {
       if (names.mostly_numbers()) continue;
       Columns columns(names.fields);
       // A sentence has the words of "pos vel mass" too, so no other word may be among them.
-      if (Columns whole(with_components(names.fields)); whole.known() == whole.width() &&
-                                                        whole.known() > columns.known() &&
-                                                        whole[Field::mass] && whole[Field::x])
+      if (Columns whole(names.fields.size() < field_names.size() ? with_components(names.fields)
+                                                                 : std::vector<std::string>());
+          whole.known() == whole.width() && whole.known() > columns.known() && whole[Field::mass] &&
+          whole[Field::x])
         columns = std::move(whole);
       most = std::max(most, columns.known());
       readings.push_back(std::move(columns));
@@ -83,6 +84,7 @@ std::vector<Columns> header_readings(std::string_view line) {
 
 std::vector<std::vector<std::string>> unit_readings(std::string_view line) {
   line = uncommented(line);
+  if (line.starts_with('|')) line.remove_prefix(1);
   std::string bare(line.substr(line.find(':') + 1));
   std::erase_if(bare, [](char c) { return std::string_view("[]()").find(c) != std::string_view::npos; });
   std::vector<std::vector<std::string>> readings;

@@ -4,6 +4,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
+#include <sstream>
 
 namespace polyglow {
 namespace {
@@ -12,28 +14,28 @@ struct Unit {
   Dimension dimension;
   std::string_view name;
   double cgs;
-  std::string_view spellings{};  ///< Other ones, as simplified() gives them, each between bars.
+  std::string_view spellings{};  ///< Other ones, as simplified() gives them, with spaces between.
 };
 
 using enum Dimension;
 constexpr std::array known_units{
     Unit{length, "cm", 1},
-    Unit{length, "m", 100, "|meter|meters|metre|metres|"},
+    Unit{length, "m", 100, "meter meters metre metres"},
     Unit{length, "km", 1e5},
-    Unit{length, "Rsun", 6.957e10, "|rsol|solrad|r☉|r⊙|"},
+    Unit{length, "Rsun", 6.957e10, "rsol solrad r☉ r⊙"},
     Unit{length, "au", 1.495978707e13},
-    Unit{length, "ly", 2.99792458e10 * julian_year, "|lyr|"},
-    Unit{length, "pc", parsec, "|parsec|parsecs|"},
+    Unit{length, "ly", 2.99792458e10 * julian_year, "lyr"},
+    Unit{length, "pc", parsec, "parsec parsecs"},
     Unit{length, "kpc", 1e3 * parsec},
     Unit{length, "Mpc", 1e6 * parsec},
     Unit{mass, "g", 1},
     Unit{mass, "kg", 1e3},
-    Unit{mass, "Mearth", 3.986004e20 / newton_constant, "|earthmass|m⊕|"},
-    Unit{mass, "Mjup", 1.2668653e23 / newton_constant, "|jupitermass|mjupiter|"},
-    Unit{mass, "Msun", solar_mass, "|msol|solmass|msolar|solarmass|solarmasses|m☉|m⊙|modot|"},
-    Unit{Dimension::time, "s", 1, "|sec|"},
-    Unit{Dimension::time, "day", 86400, "|d|days|"},
-    Unit{Dimension::time, "yr", julian_year, "|year|years|"},
+    Unit{mass, "Mearth", 3.986004e20 / newton_constant, "earthmass m⊕"},
+    Unit{mass, "Mjup", 1.2668653e23 / newton_constant, "jupitermass mjupiter"},
+    Unit{mass, "Msun", solar_mass, "msol solmass msolar solarmass solarmasses m☉ m⊙ modot"},
+    Unit{Dimension::time, "s", 1, "sec"},
+    Unit{Dimension::time, "day", 86400, "d days"},
+    Unit{Dimension::time, "yr", julian_year, "year years"},
     Unit{Dimension::time, "kyr", 1e3 * julian_year},
     Unit{Dimension::time, "Myr", 1e6 * julian_year},
     Unit{Dimension::time, "Gyr", 1e9 * julian_year}};
@@ -42,28 +44,36 @@ constexpr std::array known_units{
 std::string simplified(std::string_view text) {
   std::string name = lower_case(text);
   std::erase_if(name,
-                [](char c) { return std::string_view(" _*.^{}$\\|").find(c) != std::string_view::npos; });
+                [](char c) { return std::string_view(" _*.^{}$\\").find(c) != std::string_view::npos; });
   return name;
 }
 
-std::optional<double> listed(const std::string& name, Dimension dimension) {
-  const std::string barred = '|' + name + '|';
-  for (const Unit& unit : known_units) {
-    if (unit.dimension != dimension) continue;
-    if ((unit.name.size() == name.size() && lower_case(unit.name) == name) ||
-        unit.spellings.find(barred) != std::string_view::npos)
-      return unit.cgs;
-  }
-  return std::nullopt;
+/// The known units under each of their spellings.
+const std::map<std::string, const Unit*, std::less<>>& spellings() {
+  static const auto all = [] {
+    std::map<std::string, const Unit*, std::less<>> found;
+    for (const Unit& unit : known_units) {
+      std::istringstream names(lower_case(unit.name).append(" ").append(unit.spellings));
+      for (std::string name; names >> name;) found[name] = &unit;
+    }
+    return found;
+  }();
+  return all;
+}
+
+std::optional<double> listed(std::string_view name, Dimension dimension) {
+  const auto found = spellings().find(name);
+  if (found == spellings().end() || found->second->dimension != dimension) return std::nullopt;
+  return found->second->cgs;
 }
 
 /// A length and a time: "km/s", "kmpers", "kms-1" or "kms".
-std::optional<double> speed_named(std::string name) {
-  if (name.ends_with("-1")) name.resize(name.size() - 2);
-  for (std::size_t cut = 1; cut < std::min<std::size_t>(name.size(), 12); ++cut) {
+std::optional<double> speed_named(std::string_view name) {
+  if (name.ends_with("-1")) name.remove_suffix(2);
+  for (std::size_t cut = 1; cut < std::min<std::size_t>(name.size(), 8); ++cut) {
     const auto distance = listed(name.substr(0, cut), length);
     if (!distance) continue;
-    const std::string rest = name.substr(cut);
+    const std::string_view rest = name.substr(cut);
     const std::size_t divider = rest.starts_with('/') ? 1 : rest.starts_with("per") ? 3 : 0;
     if (const auto duration = listed(rest.substr(divider), Dimension::time)) return *distance / *duration;
   }
