@@ -147,6 +147,13 @@ TEST_F(ViewerWindow, OpensScenesFilesAndFoldersAndRemembersThem) {
   await([](const Json& now) { return now["snapshots"] == 3; });
 }
 
+TEST_F(ViewerWindow, ShowsACosmologicalSnapshotStandingStill) {
+  launch({POLYGLOW_FIXTURES "/files/gadget4_max_physical.hdf5"});
+  const Json still = await([](const Json& now) { return now["paused"] == true; });
+  EXPECT_EQ(still["snapshots"], 1);
+  EXPECT_EQ(still["picture_time"], 1);
+}
+
 TEST_F(ViewerWindow, StartsWithDamagedSettingsOrAMissingGpu) {
   std::filesystem::create_directories(scratch / "config/polyglow");
   for (const auto& [text, words] :

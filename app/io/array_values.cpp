@@ -48,10 +48,11 @@ void set_field(Snapshot& snapshot, Field field, const ColumnBatch& batch) {
   const NumberType type = batch.type;
   const auto each = [&](const auto& set) {
     const bool usual = type.kind == 'f' && type.width == 8 && !type.swapped;
+    const std::size_t stride = batch.stride;
     const char* at = batch.values;
     for (Particle& particle : std::span(snapshot.particles).subspan(batch.first, batch.count)) {
       set(particle, usual ? decode<double>(at, false) : real_at(type, at));
-      at += batch.stride;
+      at += stride;
     }
   };
   const int axis = (static_cast<int>(field) - static_cast<int>(Field::x)) % 3;

@@ -82,6 +82,12 @@ TEST(Library, RunsTheCodeOfAFileOnlyIfItIsTrusted) {
   EXPECT_NEAR(trusted.particles()[0].velocity[0], std::exp(-1), 1e-4);
 }
 
+TEST(Library, SimulatesACosmologicalSnapshotOnlyIfItIsIsolated) {
+  const std::string box = POLYGLOW_FIXTURES "/files/gadget4_max_physical.hdf5";
+  EXPECT_THAT([&] { Simulation::open(box); }, ThrowsMessage<InputError>(HasSubstr("set isolated")));
+  EXPECT_NEAR(Simulation::open(box, {.isolated = true}).particles()[0].mass, 1.305 / 0.7, 1e-12);
+}
+
 TEST(Library, NewParticlesGiveTheBitsOfANewSimulation) {
   for (const Solver solver : {Solver::direct, Solver::tree}) {
     Simulation reused = cluster(1, {.devices = {0, 0}, .solver = solver});
