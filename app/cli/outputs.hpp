@@ -26,9 +26,9 @@ void check_inputs_are_safe(const Options& options, std::span<const std::filesyst
 /// Likewise. But a run may go on writing the checkpoint that it read, and the series that its input is from.
 void check_inputs_are_safe(const Options& options, const OpenedInput& input);
 
-/// To standard error, if there are any.
 /// Says that the file has that, unless the phrase is empty.
 void print_file_note(const std::string& path, const std::string& phrase);
+/// To standard error, if there are any.
 void print_losses(const std::string& path, const std::vector<std::string>& losses);
 
 }  // namespace polyglow

@@ -97,8 +97,8 @@ void Recorder::write(const Capture& capture, Due due, const std::optional<Totals
 void Recorder::write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals) {
   const Clock& clock = capture.clock();
   const Snapshot snapshot = capture.snapshot(options_.potentials && totals, options_.accelerations && totals);
-  if (due.series || due.output) options_.writing.doubles = capture.needs_doubles(snapshot.particles);
-  const auto save = [&](const SnapshotOutput& output, bool tell) {
+  const auto save = [&](SnapshotOutput output, bool tell) {
+    if (output.has_choice_of_reals()) output.set_doubles(capture.needs_doubles(snapshot.particles));
     output.write(snapshot);
     if (!tell) return;
     print_losses(output.files().front().string(), output.losses(snapshot).of_particles);

@@ -10,8 +10,6 @@ Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options
 
 /// The type that the formats have for a particle's.
 std::size_t gadget_type(ParticleType type);
-/// For each type, the mass that the header gives all of it, or 0.
-std::vector<double> gadget_mass_table(const Particles& particles, const TypedRows& rows, bool named_blocks);
 /// Many readers take only 32-bit reals, so wider ones must be asked for, or be needed for their range.
 bool gadget_has_doubles(const Particles& particles, const WriteOptions& options);
 /// Ids are 32 bits wide if that changes none of them.

@@ -140,7 +140,7 @@ void count_particles(const Hdf5Group& root, PartHeader& header) {
     const auto group = type_group(root, type);
     const auto positions = group ? group->dataset(position_datasets) : std::nullopt;
     // A group with other datasets is one of tracers, or is damaged.
-    if ((!positions && type >= listed) || (!positions && group && !group->children().empty())) continue;
+    if (!positions && (type >= listed || (group && !group->children().empty()))) continue;
     const std::size_t count = positions ? positions->rows() : 0;
     header.counts.resize(std::max(header.counts.size(), type + 1));
     if (type < listed && header.counts[type] != count) header.recounted = true;

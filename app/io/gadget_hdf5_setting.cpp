@@ -12,15 +12,14 @@ namespace {
 
 GadgetParameters attributes_of(const Hdf5Object& object) {
   GadgetParameters attributes;
-  attributes.add([object](const std::string& name) { return object.number(name); });
+  attributes.add(object);
   return attributes;
 }
 
 GadgetParameters attributes_in(const Hdf5Group& root, std::initializer_list<const char*> groups) {
   GadgetParameters attributes;
   for (const char* name : groups) {
-    if (const auto group = root.group(name))
-      attributes.add([own = *group](const std::string& attribute) { return own.number(attribute); });
+    if (const auto group = root.group(name)) attributes.add(*group);
   }
   return attributes;
 }
@@ -121,7 +120,7 @@ Hdf5Setting::Hdf5Setting(const Hdf5Group& root, const PartHeader& header,
     : used_values_(root.has("Parameters") || root.has("Units") ? std::nullopt : std::move(used_values)) {
   GadgetParameters parameters =
       attributes_in(root, {"Units", "Header", "Parameters", "Cosmology", "RuntimePars"});
-  if (used_values_) parameters.add(used_values_->numbers());
+  if (used_values_) parameters.add(*used_values_);
   description_ = parameters.describe(header.time);
   const auto swift = swift_units(root, "Units");
   const auto internal = swift ? swift_units(root, "InternalCodeUnits").value_or(*swift) : PhysicalUnits();

@@ -28,7 +28,7 @@ class Hdf5Writer {
                                            : Packing::plain),
         rows_(particles_, [](ParticleType type) { return static_cast<std::size_t>(type); }),
         marked_for_yt_(!units_to_state(snapshot).is_near(gadget_units)),
-        masses_(table_of_masses()),
+        masses_(mass_table(particles_, rows_, marked_for_yt_)),
         real_(fits_single(particles_, rows_, masses_) ? Stored::f32 : Stored::f64),
         id_(snapshot.unsigned_ids || !any([](const Particle& p) { return p.id < 0; }) ? Stored::u64
                                                                                       : Stored::i64),
@@ -47,13 +47,6 @@ class Hdf5Writer {
   }
 
  private:
-  /// yt sizes the gas of a marked file by its datasets of masses and densities.
-  [[nodiscard]] std::vector<double> table_of_masses() const {
-    std::vector<double> masses = mass_table(particles_, rows_);
-    if (marked_for_yt_) masses.front() = 0;
-    return masses;
-  }
-
   bool any(bool (*holds)(const Particle&)) const {
     return std::any_of(particles_.begin(), particles_.end(), holds);
   }

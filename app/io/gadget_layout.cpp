@@ -33,9 +33,9 @@ bool TypedRows::in_input_order() const {
   return std::is_sorted(order_.begin(), order_.end());
 }
 
-std::vector<double> mass_table(const Particles& particles, const TypedRows& rows) {
+std::vector<double> mass_table(const Particles& particles, const TypedRows& rows, bool lists_gas) {
   std::vector<double> masses(rows.types());
-  for (std::size_t type = 0; type < masses.size(); ++type) {
+  for (std::size_t type = lists_gas ? 1 : 0; type < masses.size(); ++type) {
     const Rows own = rows.of(type);
     const auto like_first = [&](std::size_t i) { return particles[i].mass == particles[own[0]].mass; };
     if (!own.empty() && std::all_of(own.begin(), own.end(), like_first))

@@ -27,8 +27,9 @@ class TypedRows {
   std::vector<std::size_t> starts_;
 };
 
-/// For each type, the mass that all of it has, or 0.
-std::vector<double> mass_table(const Particles& particles, const TypedRows& rows);
+/// For each type, the mass that all of it has, or 0. With `lists_gas` it is 0 for gas, which yt finds only by
+/// its list of masses in format 2, and in an HDF5 file that is marked for it.
+std::vector<double> mass_table(const Particles& particles, const TypedRows& rows, bool lists_gas);
 
 /// Whether 32-bit reals hold the positions and velocities exactly, and the masses that are not in the table.
 bool fits_single(const Particles& particles, const TypedRows& rows, std::span<const double> masses);

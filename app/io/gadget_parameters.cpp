@@ -13,7 +13,7 @@ constexpr double negligible_lambda = 1e-30;
 }  // namespace
 
 void GadgetParameters::add_numbers(NamedNumbers numbers) {
-  add([own = std::move(numbers)](const std::string& name) {
+  sources_.emplace_back([own = std::move(numbers)](const std::string& name) {
     const auto found = own.find(name);
     return found == own.end() ? std::nullopt : std::optional(found->second);
   });

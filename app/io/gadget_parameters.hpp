@@ -13,10 +13,13 @@ using NamedNumbers = std::map<std::string, double>;
 /// Numbers by name, from sources that are asked in the order in which they were added.
 class GadgetParameters {
  public:
-  using Source = std::function<std::optional<double>(const std::string& name)>;
   using Names = std::initializer_list<std::string>;
 
-  void add(Source source) { sources_.push_back(std::move(source)); }
+  /// Keeps a copy of anything that has number(name), such as a parameter file or an HDF5 object.
+  template <typename Holder>
+  void add(Holder holder) {
+    sources_.emplace_back([own = std::move(holder)](const std::string& name) { return own.number(name); });
+  }
   void add_numbers(NamedNumbers numbers);
 
   /// Under the first of the names that has one.
@@ -29,6 +32,8 @@ class GadgetParameters {
   [[nodiscard]] double type_softening(std::size_t type, const std::optional<Cosmology>& cosmology) const;
 
  private:
+  using Source = std::function<std::optional<double>(const std::string& name)>;
+
   [[nodiscard]] std::optional<Cosmology> cosmology(double time) const;
 
   std::vector<Source> sources_;

@@ -275,10 +275,10 @@ Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options
   const ParameterFile units(units_file_path(files > 1 ? common_name(path).value_or(path) : path));
   if (!units.empty()) {
     loaded.files.push_back(units.path());
-    parameters.add(units.numbers());
+    parameters.add(units);
   } else if (const auto used = used_values(path)) {
     note_parameter_file(*used, loaded);
-    parameters.add(used->numbers());
+    parameters.add(*used);
   }
   Description description = parameters.describe(loaded.snapshot.time);
   add_pynbody_units(units, description);

@@ -19,7 +19,7 @@ class GadgetWriter {
         named_(named_blocks),
         swapped_(is_foreign(options.big_endian.value_or(false))),
         rows_(particles_, gadget_type),
-        masses_(gadget_mass_table(particles_, rows_, named_)),
+        masses_(mass_table(particles_, rows_, named_)),
         real_bytes_(gadget_has_doubles(particles_, options) ? 8 : 4),
         id_bytes_(gadget_has_long_ids(particles_) ? 8 : 4) {}
 
@@ -107,13 +107,6 @@ class GadgetWriter {
 
 std::size_t gadget_type(ParticleType type) {
   return std::min(static_cast<std::size_t>(type), type_count - 1);
-}
-
-std::vector<double> gadget_mass_table(const Particles& particles, const TypedRows& rows, bool named_blocks) {
-  std::vector<double> masses = mass_table(particles, rows);
-  // In format 2, yt finds the blocks of gas only after a block of masses.
-  if (named_blocks) masses.front() = 0;
-  return masses;
 }
 
 bool gadget_has_doubles(const Particles& particles, const WriteOptions& options) {

@@ -11,7 +11,6 @@ namespace polyglow {
 namespace {
 
 constexpr std::size_t longest_header = 65536;
-constexpr std::size_t max_columns = 4096;
 constexpr std::size_t longest_row = 65536;
 
 /// The header is a Python literal. This takes the forms that NumPy writes, none of which nests freely.
@@ -82,12 +81,6 @@ NumberType parse_type(const std::string& text) {
   return type;
 }
 
-void check_width(std::size_t columns) {
-  if (columns > max_columns)
-    throw InputError(
-        fmt::format("it has over {} columns; save an array with a row for each particle", max_columns));
-}
-
 /// A field with several values gives a column for each: pos0, pos1, pos2.
 std::vector<RecordField> parse_fields(Literal& literal) {
   std::vector<RecordField> columns;
@@ -99,11 +92,11 @@ std::vector<RecordField> parse_fields(Literal& literal) {
     std::size_t values = 1;
     while (literal.more(")")) {
       for (const std::size_t size : literal.shape()) {
-        check_width(size);
-        check_width(values *= size);
+        check_array_width(size);
+        check_array_width(values *= size);
       }
     }
-    check_width(columns.size() + values);
+    check_array_width(columns.size() + values);
     for (std::size_t i = 0; i < values; ++i) {
       column.name = values == 1 ? name : name + std::to_string(i);
       columns.push_back(column);

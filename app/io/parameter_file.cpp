@@ -40,10 +40,6 @@ std::optional<double> ParameterFile::number(const std::string& name) const {
   return parse_number(value);
 }
 
-GadgetParameters::Source ParameterFile::numbers() const {
-  return [file = *this](const std::string& name) { return file.number(name); };
-}
-
 bool ParameterFile::names(const std::string& key, const fs::path& snapshot) const {
   return is_named_after(snapshot, fs::path(text(key)).filename().string());
 }

@@ -21,7 +21,6 @@ class ParameterFile {
   /// "True" and "False" count as 1 and 0.
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
   /// Likewise, for as long as the result lives.
-  [[nodiscard]] GadgetParameters::Source numbers() const;
   /// Whether it gives, under this key, the name of a file that the snapshot's is or is numbered from.
   [[nodiscard]] bool names(const std::string& key, const std::filesystem::path& snapshot) const;
 

@@ -109,9 +109,7 @@ Columns columns_of(std::span<const Arranged> arranged, const ReadOptions& option
   std::vector<std::string> units;
   std::vector<std::string> listing;
   for (const Arranged& one : arranged) {
-    if (names.size() + one.width() > most_array_columns)
-      throw InputError(fmt::format("it has over {} columns; save an array with a row for each particle",
-                                   most_array_columns));
+    check_array_width(names.size() + one.width());
     for (const std::string& name : names_of_columns(one, arranged.size() == 1)) names.push_back(name);
     units.resize(names.size(), one.array->unit);
     listing.push_back(fmt::format("{} ({})", printable(one.array->name), one.width()));
@@ -135,6 +133,12 @@ Columns columns_of(std::span<const Arranged> arranged, const ReadOptions& option
 }
 
 }  // namespace
+
+void check_array_width(std::size_t columns) {
+  if (columns > most_array_columns)
+    throw InputError(fmt::format("it has over {} columns; save an array with a row for each particle",
+                                 most_array_columns));
+}
 
 bool is_position_array(std::string_view name) {
   const std::string word = parse_column_name(name).word;

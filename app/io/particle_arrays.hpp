@@ -44,4 +44,7 @@ bool is_particle_array(std::string_view name);
 void read_particle_arrays(std::vector<ParticleArray> arrays, TableFacts facts, const ReadOptions& options,
                           Loaded& loaded);
 
+/// Throws InputError if that is more columns than a file's arrays may have.
+void check_array_width(std::size_t columns);
+
 }  // namespace polyglow

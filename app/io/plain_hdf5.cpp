@@ -110,7 +110,7 @@ TableFacts facts_for(const Hdf5Group& group, const Hdf5Group& root) {
   TableSentences sentences;
   GadgetParameters parameters;
   for (const Hdf5Group& holder : holders) {
-    parameters.add([holder](const std::string& name) { return holder.number(name); });
+    parameters.add(holder);
     for (const char* name : {"units", "length_unit", "mass_unit", "velocity_unit", "time_unit"}) {
       if (const auto text = holder.text(name)) sentences.add_units("units: " + *text);
     }

@@ -133,7 +133,7 @@ void add_rounding(const Format& format, const WriteOptions& options, const Parti
   if (is_gadget && gadget_has_doubles(particles, options)) return;
   const TypedRows rows(particles, gadget_type);
   if (fits_single(particles, rows,
-                  is_gadget ? gadget_mass_table(particles, rows, format.name == "gadget2")
+                  is_gadget ? mass_table(particles, rows, format.name == "gadget2")
                             : std::vector<double>(type_count)))
     return;
   lost.push_back(
@@ -245,8 +245,12 @@ std::string SnapshotOutput::conversion(const Snapshot& snapshot) const {
                      fmt::join(changes, ", "), format_->name);
 }
 
+bool SnapshotOutput::has_choice_of_reals() const {
+  return format_->type_for == gadget_type;
+}
+
 std::string SnapshotOutput::unusual_widths(const Snapshot& snapshot) const {
-  if (format_->type_for != gadget_type) return {};
+  if (!has_choice_of_reals()) return {};
   if (gadget_has_doubles(snapshot.particles, options_))
     return "64-bit reals, which yt misreads in this format; HDF5 suits it";
   return gadget_has_long_ids(snapshot.particles) ? "64-bit ids, so yt needs long_ids=True" : "";

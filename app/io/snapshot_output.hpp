@@ -22,6 +22,9 @@ class SnapshotOutput {
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
   [[nodiscard]] bool holds_potentials() const;
   [[nodiscard]] bool holds_accelerations() const;
+  /// Whether the format heeds WriteOptions::doubles.
+  [[nodiscard]] bool has_choice_of_reals() const;
+  void set_doubles(bool doubles) { options_.doubles = doubles; }
 
   [[nodiscard]] Losses losses(const Snapshot& snapshot) const;
   /// How its values will be changed so that the format's readers get the same physical system, as a phrase;

@@ -74,7 +74,7 @@ std::optional<ParameterFile> parameters_for(const fs::path& path) {
 
 Description describe_run(const ParameterFile& file, double time) {
   GadgetParameters parameters;
-  parameters.add(file.numbers());
+  parameters.add(file);
   Description description{.gravitational_constant = 1};
   const bool comoving = parameters.positive({"bComove"}).has_value();
   if (comoving || parameters.positive({"bPeriodic"}))
@@ -107,6 +107,8 @@ Description describe_run(const ParameterFile& file, double time) {
 /// A cosmological run fills the cube of side 1 around the origin, with Omega as its mass. Particles may have
 /// drifted a little way out.
 bool fills_unit_box(const Snapshot& snapshot) {
+  const bool may_be_scale_factor = snapshot.time > 0 && snapshot.time < 1.001;
+  if (!may_be_scale_factor) return false;
   double mass = 0;
   glm::dvec3 low(0);
   glm::dvec3 high(0);
@@ -119,7 +121,7 @@ bool fills_unit_box(const Snapshot& snapshot) {
     corner = std::max(corner, std::min({size.x, size.y, size.z}));
   }
   const std::array reaches{-low.x, -low.y, -low.z, high.x, high.y, high.z};
-  return snapshot.time > 0 && snapshot.time < 1.001 && mass > 0.1 && mass < 0.9 && corner > 0.4 &&
+  return mass > 0.1 && mass < 0.9 && corner > 0.4 &&
          std::ranges::all_of(reaches, [](double reach) { return reach > 0.46 && reach < 0.55; });
 }
 
@@ -151,8 +153,10 @@ std::optional<ParameterFile> binding_parameters(const Snapshot& snapshot, const 
   if (is_stream(path)) return std::nullopt;
   std::vector<ParameterFile> files = parameters_beside(path, false);
   // pynbody looks in the folder above too, so a new file here must say the same of the neighbours.
-  if (files.empty() && snapshot.units && !parameters_above(path, false).empty() && has_tipsy_neighbours(path))
-    files = {parameters_above(path, false).front()};
+  if (files.empty() && snapshot.units) {
+    if (const auto above = parameters_above(path, false); !above.empty() && has_tipsy_neighbours(path))
+      files = {above.front()};
+  }
   if (files.empty()) return std::nullopt;
   if (can_describe(files.front(), snapshot) && (files.size() == 1 || !snapshot.units)) return files.front();
   // That of an earlier output of this name may be replaced, unless other snapshots have come to depend on it.
@@ -204,7 +208,7 @@ Description describe_tipsy(const fs::path& path, Loaded& loaded) {
   if (!units.empty()) {
     loaded.files.push_back(units.path());
     GadgetParameters parameters;
-    parameters.add(units.numbers());
+    parameters.add(units);
     // Polyglow's own has all there is to know. One made for pynbody has only units.
     if (units.number("GravityConstantInternal")) description = parameters.describe(time);
   } else if (run && (description.has_units() || description.cosmology)) {

@@ -142,9 +142,8 @@ void keep_from_simulating(const Options& options, OpenedInput& input) {
     return;
   throw InputError(
       fmt::format("{} is cosmological (redshift {:.3g}), and gravity here has no periodic box and no "
-                  "expansion, so a box would "
-                  "collapse. To simulate it as an isolated system all the same, as suits a halo that was cut "
-                  "out, add --isolated",
+                  "expansion, so a box would collapse. To simulate it as an isolated system all the same, as "
+                  "suits a halo that was cut out, add --isolated",
                   input.name(), cosmology->redshift));
 }
 
@@ -211,7 +210,11 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
 Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   Setup setup;
   setup.name = input.name();
-  input.series().empty() ? keep_from_simulating(options, input) : check_playing(options);
+  if (input.series().empty()) {
+    keep_from_simulating(options, input);
+  } else {
+    check_playing(options);
+  }
   setup.series = input.series();
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
