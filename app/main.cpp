@@ -4,8 +4,8 @@
 
 #include "app/cli/commands.hpp"
 #include "app/engine/failure.hpp"
-#include "app/engine/watchdog.hpp"
-#include "compute/domain/mpi_cluster.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "compute/comm/mpi_cluster.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/system.hpp"
 

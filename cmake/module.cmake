@@ -1,4 +1,4 @@
-# polyglow_module(FOLDER [SHARED] USES folder... LINKS target...) makes a library of a folder's sources, but for
+# polyglow_module(FOLDER [SHARED] USES folder... LINKS target...) makes a library of the sources in and below a folder, but for
 # those that match POLYGLOW_LEFT_OUT. A shared one keeps what it uses to itself.
 # The library is named for the last part of FOLDER. Its build fails if one of its files includes a header
 # from a folder that it does not use, directly or through another.
@@ -9,7 +9,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   foreach(path IN LISTS FILES)
     file(STRINGS "${path}" lines REGEX "^#include \"(app|compute|platform|render)/")
     foreach(line IN LISTS lines)
-      string(REGEX REPLACE "^#include \"(.*)/[^/]*$" "\\1" folder "${line}")
+      string(REGEX REPLACE "^#include \"(platform|render|[a-z]+/[a-z]+)/.*" "\\1" folder "${line}")
       if(NOT folder IN_LIST ALLOWED)
         message(FATAL_ERROR "${path} may not depend on ${folder}: see docs/architecture.md")
       endif()
@@ -22,9 +22,9 @@ endif()
 function(polyglow_module folder)
   cmake_parse_arguments(PARSE_ARGV 1 module SHARED "" "USES;LINKS;PRIVATE_LINKS")
   get_filename_component(name "${folder}" NAME)
-  file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
   set(checked "${PROJECT_BINARY_DIR}/generated/${name}.checked")
-  file(GLOB sources RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
+  file(GLOB_RECURSE sources RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
   list(FILTER sources EXCLUDE REGEX "${POLYGLOW_LEFT_OUT}")
   set(kind STATIC)
   set(scope PUBLIC)

@@ -32,12 +32,12 @@ target_link_libraries(test_support PUBLIC polyglow_engine polyglow_io)
 add_executable(tree_step helpers/tree_step.cpp)
 target_link_libraries(tree_step PRIVATE test_support)
 
-file(GLOB test_files CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS unit/*.cpp integration/*.cpp mpi/*.cpp window/*.cpp)
 if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
   list(FILTER test_files EXCLUDE REGEX "cluster_test")
 endif()
 # Apart from their program, so that the longest compilation does not wait for the programs that they run.
-add_library(test_cases OBJECT ${test_files})
+add_library(test_cases OBJECT main.cpp ${test_files})
 target_link_libraries(test_cases PUBLIC test_support polyglow_bench polyglow_doctor polyglow_ui GTest::gtest GTest::gmock
                       PNG::PNG HDF5::HDF5)
 target_compile_definitions(test_cases PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
@@ -48,9 +48,11 @@ add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer di
                  rule_breaker tree_step drop_file per_thread_interop)
 
 # Those that run the engine within their own process, for scripts/sanitize.
-add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp domain_test.cpp frame_board_test.cpp picture_test.cpp
-               playback_test.cpp recovery_test.cpp simulation_test.cpp tree_domains_test.cpp turnstile_test.cpp
-               watchdog_test.cpp helpers/keep_drivers.cpp)
+file(GLOB engine_test_files CONFIGURE_DEPENDS unit/app/engine/*.cpp)
+foreach(name domain picture playback recovery simulation tree_domains)
+  list(APPEND engine_test_files integration/engine/${name}_test.cpp)
+endforeach()
+add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp ${engine_test_files} helpers/keep_drivers.cpp)
 set_source_files_properties(helpers/keep_drivers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(engine_tests PRIVATE test_support GTest::gtest GTest::gmock PNG::PNG)
 add_dependencies(engine_tests fault_layer)

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "app/bench/words.hpp"
-#include "app/io/number_words.hpp"
-#include "app/io/sheet.hpp"
+#include "app/io/media/sheet.hpp"
+#include "app/io/reports/number_words.hpp"
 
 namespace polyglow {
 namespace {

@@ -3,7 +3,7 @@
 #include <glm/vec2.hpp>
 
 #include "app/bench/results.hpp"
-#include "app/io/png.hpp"
+#include "app/io/media/png.hpp"
 
 namespace polyglow {
 

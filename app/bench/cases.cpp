@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "app/io/scene_file.hpp"
-#include "compute/model/generators.hpp"
+#include "app/io/scene/scene_file.hpp"
+#include "compute/model/generators/generators.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

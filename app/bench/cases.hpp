@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compute/device/buffer_path.hpp"
+#include "compute/device/interop/buffer_path.hpp"
 #include "compute/model/parameters.hpp"
 
 namespace polyglow {

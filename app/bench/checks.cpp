@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/engine/painter.hpp"
+#include "app/engine/frames/layer_renderer.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/splat/reference_light.hpp"
@@ -65,7 +65,7 @@ Verdict check_light(std::span<const float> light, const Snapshot& input, Simulat
     return {1, "its smoothing lengths are wrong"};
   const std::vector<glm::dvec3> truth =
       reference_light(input.particles, lengths, units, palette, projection_of(view.camera, units),
-                      brush_for(view, palette, units), {view.width, view.height});
+                      splat_parameters_for(view, palette, units), {view.width, view.height});
   double difference = 0;
   double total = 0;
   for (std::size_t pixel = 0; pixel < truth.size(); ++pixel) {

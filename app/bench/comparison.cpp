@@ -5,7 +5,7 @@
 #include <list>
 
 #include "app/bench/results_file.hpp"
-#include "app/io/input_file.hpp"
+#include "app/io/files/input_file.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/io/json.hpp"
-#include "app/io/png.hpp"
+#include "app/io/media/png.hpp"
+#include "app/io/reports/json.hpp"
 
 namespace polyglow {
 

@@ -6,9 +6,9 @@
 
 #include "app/bench/comparison.hpp"
 #include "app/bench/words.hpp"
-#include "app/io/markdown.hpp"
-#include "app/io/number_words.hpp"
-#include "app/io/sheet.hpp"
+#include "app/io/media/sheet.hpp"
+#include "app/io/reports/markdown.hpp"
+#include "app/io/reports/number_words.hpp"
 
 namespace polyglow {
 namespace {

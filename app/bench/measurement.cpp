@@ -52,7 +52,7 @@ void settle_shares(const Simulation& simulation, const Round& round, const std::
 
 void time_rounds(CaseResult& result, const Simulation& simulation, const Round& round, const Rig& rig) {
   const Pace pace = pace_of(result, rig.quick);
-  const std::stop_token& quitting = rig.oversight.quitting;
+  const std::stop_token& quitting = rig.fault_policy.quitting;
   // The first round compiles kernels and makes buffers.
   keep_at(round, 0, quitting);
   keep_at(round, pace.warm_seconds, quitting);
@@ -81,7 +81,7 @@ void time_rounds(CaseResult& result, const Simulation& simulation, const Round& 
 
 Verdict run_steps(CaseResult& result, Simulation& simulation, const Rig& rig) {
   time_rounds(
-      result, simulation, [&] { return simulation.advance(SIZE_MAX, rig.oversight.quitting); }, rig);
+      result, simulation, [&] { return simulation.advance(SIZE_MAX, rig.fault_policy.quitting); }, rig);
   return check_step(simulation, result.of.tolerance());
 }
 
@@ -112,14 +112,14 @@ Verdict run_pictures(CaseResult& result, Simulation& simulation, const Snapshot&
 Image measure_case(CaseResult& result, const Snapshot& system, const Rig& rig, glm::ivec2 picture_size) {
   Image picture;
 
-  Oversight oversight = rig.oversight;
-  oversight.checks_errors = false;
+  FaultPolicy fault_policy = rig.fault_policy;
+  fault_policy.checks_errors = false;
   // The others' taking over would give a rate of some other lineup.
-  oversight.on_incident = [](const Incident& incident) { throw std::runtime_error(incident.cause); };
+  fault_policy.on_incident = [](const Incident& incident) { throw std::runtime_error(incident.cause); };
   try {
     Simulation simulation(system, result.of.parameters(), rig.devices,
                           {.devices = result.lineup.devices, .interop = result.of.path},
-                          rig.offscreen.screen(), lone_process(), oversight);
+                          rig.offscreen.screen(), lone_process(), fault_policy);
     const Verdict verdict = result.of.steps() ? run_steps(result, simulation, rig)
                                               : run_pictures(result, simulation, system, rig);
     const View view = automatic_view(simulation, picture_size.x, picture_size.y);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/bench/results.hpp"
-#include "app/engine/offscreen.hpp"
-#include "app/io/png.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/io/media/png.hpp"
 
 namespace polyglow {
 
@@ -10,7 +10,7 @@ namespace polyglow {
 struct Rig {
   const std::vector<DeviceInfo>& devices;
   Offscreen& offscreen;
-  const Oversight& oversight;
+  const FaultPolicy& fault_policy;
   bool quick = false;
 };
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "app/bench/words.hpp"
-#include "app/io/markdown.hpp"
-#include "app/io/number_words.hpp"
+#include "app/io/reports/markdown.hpp"
+#include "app/io/reports/number_words.hpp"
 
 namespace polyglow {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/bench/results.hpp"
-#include "app/io/json.hpp"
-#include "app/io/png.hpp"
+#include "app/io/media/png.hpp"
+#include "app/io/reports/json.hpp"
 
 namespace polyglow {
 

@@ -6,10 +6,10 @@
 #include "app/bench/measurement.hpp"
 #include "app/bench/results_file.hpp"
 #include "app/bench/words.hpp"
-#include "app/engine/memory_budget.hpp"
-#include "app/engine/pairing.hpp"
-#include "app/engine/watchdog.hpp"
-#include "app/io/output_file.hpp"
+#include "app/engine/workers/interop/pairing.hpp"
+#include "app/engine/workers/placement/memory_budget.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -24,14 +24,14 @@ struct DeviceSurvey {
   std::string no_sharing;  ///< Why, or empty.
 };
 
-DeviceSurvey survey(const DeviceInfo& info, NativeGl compositor, const Oversight& oversight) {
+DeviceSurvey survey(const DeviceInfo& info, NativeGl compositor, const FaultPolicy& fault_policy) {
   const auto found = std::make_shared<DeviceSurvey>();
   try {
-    run_watched(oversight, [info, compositor, found,
-                            trial = oversight.sharing_trial](const std::shared_ptr<Pulse>& pulse) {
+    run_watched(fault_policy, [info, compositor, found, trial = fault_policy.sharing_trial](
+                                  const std::shared_ptr<Heartbeat>& heartbeat) {
       ProgramCache programs;
       programs.stop_storing();
-      const Pairing pairing = pair_contexts(info, programs, compositor, std::nullopt, trial, {pulse});
+      const Pairing pairing = pair_contexts(info, programs, compositor, std::nullopt, trial, {heartbeat});
       if (pairing.route->buffer_path != BufferPath::shared) found->no_sharing = pairing.route->fallback;
       found->peak = measure_peak(*pairing.device);
     });
@@ -50,7 +50,7 @@ class Suite {
   explicit Suite(const BenchSettings& settings)
       : settings_(settings),
         lineups_(lineups_of(settings.workers, settings.devices)),
-        offscreen_(make_spared<Offscreen>(settings.gl, settings.devices[settings.workers.front()])) {
+        offscreen_(make_kept_if_hung<Offscreen>(settings.gl, settings.devices[settings.workers.front()])) {
     results_.date = fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(std::time(nullptr)));
     results_.quick = settings.quick;
     results_.devices = settings.devices;
@@ -59,7 +59,7 @@ class Suite {
       settings.tell(
           fmt::format("measuring the peak of device {} ({})", device, settings.devices[device].name));
       surveys_[device] =
-          survey(settings.devices[device], offscreen_->screen().compositor, settings.oversight);
+          survey(settings.devices[device], offscreen_->screen().compositor, settings.fault_policy);
       results_.peaks[device] = surveys_[device].peak;
     }
   }
@@ -75,10 +75,10 @@ class Suite {
             settings_.tell(fmt::format("sustaining {} for {} s", short_label(lineup), of.sustain_seconds));
           if (!system) system = of.system();
           scene = measure_case(result, *system,
-                               {settings_.devices, *offscreen_, settings_.oversight, settings_.quick},
+                               {settings_.devices, *offscreen_, settings_.fault_policy, settings_.quick},
                                scene_size);
         }
-        if (settings_.oversight.quitting.stop_requested()) return results_;
+        if (settings_.fault_policy.quitting.stop_requested()) return results_;
         if (result.scored()) relate(result);
         record(result, scene);
       }
@@ -155,7 +155,7 @@ class Suite {
 
   const BenchSettings& settings_;
   std::vector<Lineup> lineups_;
-  Spared<Offscreen> offscreen_;
+  KeptIfHung<Offscreen> offscreen_;
   std::map<std::size_t, DeviceSurvey> surveys_;
   BenchResults results_;
 };

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "app/bench/results.hpp"
-#include "app/engine/oversight.hpp"
+#include "app/engine/workers/fault_policy.hpp"
 #include "render/gl_context.hpp"
 
 namespace polyglow {
@@ -15,7 +15,7 @@ struct BenchSettings {
   bool quick = false;
   std::optional<GlApi> gl;
   std::filesystem::path folder;
-  Oversight oversight;  ///< Quitting ends it, with the cases so far.
+  FaultPolicy fault_policy;  ///< Quitting ends it, with the cases so far.
   std::function<void(const std::string&)> tell;
 };
 

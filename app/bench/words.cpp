@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "app/io/number_words.hpp"
+#include "app/io/reports/number_words.hpp"
 
 namespace polyglow {
 

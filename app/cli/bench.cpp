@@ -9,7 +9,7 @@
 #include "app/cli/interruption.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/setup.hpp"
-#include "app/io/output_file.hpp"
+#include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/console.hpp"
 
@@ -95,11 +95,11 @@ void bench_command(const Options& options, Cluster& cluster) {
 
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
-  oversee(options, setup.devices, cluster, [&](Oversight oversight) {
-    oversight.quitting = stop.get_token();
-    oversight.stores_kernels = false;
+  oversee(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
+    fault_policy.quitting = stop.get_token();
+    fault_policy.stores_kernels = false;
     report(run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
-                          oversight, [](const std::string& news) { print_message("{}\n", news); }}),
+                          fault_policy, [](const std::string& news) { print_message("{}\n", news); }}),
            options);
   });
 }

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "app/engine/failure.hpp"
-#include "app/io/gadget_hdf5.hpp"
-#include "app/io/output_file.hpp"
-#include "app/io/snapshot_file.hpp"
+#include "app/io/files/output_file.hpp"
+#include "app/io/formats/hdf5/gadget_hdf5.hpp"
+#include "app/io/formats/snapshot_file.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {

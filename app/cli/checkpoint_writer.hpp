@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <mutex>
 
-#include "app/engine/capture.hpp"
+#include "app/engine/recovery/capture.hpp"
 
 namespace polyglow {
 

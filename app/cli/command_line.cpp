@@ -8,7 +8,7 @@
 #include "app/cli/input.hpp"
 #include "app/cli/manual.hpp"
 #include "app/cli/option_table.hpp"
-#include "compute/domain/launcher.hpp"
+#include "compute/comm/launcher.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -87,7 +87,7 @@ void take_output_from_parts(Options& options) {
 /// Ranks that went different ways would wait for each other for ever.
 void check_same_course(const Command& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
-  const std::size_t course = std::hash<std::string>()(fmt::format(
+  const std::size_t run_state = std::hash<std::string>()(fmt::format(
       "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch, options.resume,
       options.look.range.has_value(), options.density.empty(),
       name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
@@ -96,7 +96,7 @@ void check_same_course(const Command& command, const Options& options, Cluster& 
       options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
       options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
       size.width, size.height, options.json));
-  if (cluster.gather(std::vector{course}).front() != course) {
+  if (cluster.gather(std::vector{run_state}).front() != run_state) {
     throw InputError(
         "its command or options are not those of rank 0; only the devices and shares may differ, and rank 0 "
         "alone writes the outputs");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/setup/options.hpp"
-#include "compute/domain/cluster.hpp"
+#include "compute/comm/cluster.hpp"
 
 namespace polyglow {
 

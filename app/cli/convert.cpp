@@ -4,7 +4,7 @@
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/outputs.hpp"
-#include "app/io/output_file.hpp"
+#include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
@@ -48,7 +48,7 @@ void convert_command(const Options& options, Cluster& cluster) {
   if (is_checkpoint(snapshot)) {
     lost.emplace_back("what a checkpoint has for resuming exactly");
     const Restart& whole = *snapshot.restart;
-    snapshot.restart = std::make_shared<Restart>(Restart{whole.parameters, {}, {whole.course.clock}});
+    snapshot.restart = std::make_shared<Restart>(Restart{whole.parameters, {}, {whole.run_state.clock}});
   }
   if (snapshot.restart && output.format() != "hdf5") lost.emplace_back("the step and the physics of its run");
   if (!loaded.unread.empty())

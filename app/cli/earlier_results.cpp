@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include "app/cli/outputs.hpp"
-#include "app/io/run_marker.hpp"
-#include "app/io/run_record.hpp"
-#include "app/io/snapshot_file.hpp"
-#include "app/io/tipsy_units.hpp"
-#include "app/io/units_file.hpp"
+#include "app/io/checkpoint/run_marker.hpp"
+#include "app/io/checkpoint/run_record.hpp"
+#include "app/io/formats/common/units_file.hpp"
+#include "app/io/formats/snapshot_file.hpp"
+#include "app/io/formats/tipsy/tipsy_units.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -75,7 +75,7 @@ CommonStep log_in_common(const fs::path& log, const std::vector<DiagnosticsRow>&
     return differs && common > step_of(input) ? std::nullopt : common;
   }
   if (differs || step_of(input) == 0) return std::nullopt;
-  const std::optional<Totals>& initial = input.restart->course.initial_totals;
+  const std::optional<Totals>& initial = input.restart->run_state.initial_totals;
   const bool starts_alike = initial && std::ranges::any_of(rows, [&](const DiagnosticsRow& row) {
                               return row.kinetic == initial->kinetic && row.potential == initial->potential;
                             });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/diagnostics_file.hpp"
+#include "app/io/reports/diagnostics_file.hpp"
 #include "app/setup/choices.hpp"
 
 namespace polyglow {

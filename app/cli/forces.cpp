@@ -2,8 +2,8 @@
 #include "app/cli/overseeing.hpp"
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
-#include "app/io/csv.hpp"
-#include "app/io/snapshot_output.hpp"
+#include "app/io/formats/snapshot_output.hpp"
+#include "app/io/formats/table/csv.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -15,9 +15,9 @@ void forces_command(const Options& options, Cluster& cluster) {
   Options still = options;
   still.only_forces = true;
   Setup setup = set_up(still, cluster);
-  oversee(options, setup.devices, cluster, [&](const Oversight& oversight) {
+  oversee(options, setup.devices, cluster, [&](const FaultPolicy& fault_policy) {
     Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,
-                          cluster, oversight);
+                          cluster, fault_policy);
     simulation.measure();
     if (const auto capture = simulation.capture())
       write_forces_csv(options.output, capture->snapshot(true, true));

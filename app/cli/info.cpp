@@ -3,12 +3,12 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
-#include "app/io/trust.hpp"
+#include "app/io/user/trust.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/model/statistics.hpp"
-#include "compute/settings/choice.hpp"
-#include "compute/settings/time_scales.hpp"
+#include "compute/settings/automatic/choice.hpp"
+#include "compute/settings/survey/time_scales.hpp"
 
 namespace polyglow {
 namespace {
@@ -54,7 +54,7 @@ Json describe(const Loaded& loaded) {
       {"kinetic_energy", bulk.kinetic},
       {"momentum", to_json(bulk.momentum)},
       {"time", loaded.header_time.value_or(snapshot.time)},
-      {"step", snapshot.restart ? Json(snapshot.restart->course.clock.step) : Json()},
+      {"step", snapshot.restart ? Json(snapshot.restart->run_state.clock.step) : Json()},
       {"G", snapshot.gravitational_constant},
       {"softening", to_json(stated_softening(snapshot))},
       {"units", units ? Json{{"cm", units->length}, {"g", units->mass}, {"cm/s", units->velocity}} : Json()},
@@ -92,7 +92,7 @@ void describe_choices(const Request& request, const Snapshot& system, Json& fact
 }
 
 /// The code that a run from the input would execute.
-Json describe_force(const std::optional<OwnForce>& force) {
+Json describe_force(const std::optional<UserForce>& force) {
   if (!force) return {};
   return {{"file", force->file}, {"code", force->code}, {"trusted", is_trusted_code(force->code)}};
 }
@@ -152,7 +152,7 @@ void info_command(const Options& options, Cluster& cluster) {
   Json all = facts;
   const bool comoving = loaded.snapshot.cosmology.has_value();
   describe_choices({wanted, constant.value_or(loaded.snapshot.gravitational_constant)}, loaded.snapshot, all);
-  all["force"] = describe_force(wanted.surroundings.force);
+  all["force"] = describe_force(wanted.external_forces.force);
   if (comoving) all["choices"] = Json::array();
   if (options.json) return fmt::print("{}", dump(all));
   print_facts(facts);

@@ -3,7 +3,7 @@
 #include <glm/vec3.hpp>
 #include <optional>
 
-#include "app/io/json.hpp"
+#include "app/io/reports/json.hpp"
 
 namespace polyglow {
 

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "app/cli/setup.hpp"
-#include "app/ui/viewer.hpp"
+#include "app/ui/window/viewer.hpp"
 
 namespace polyglow {
 

@@ -145,7 +145,7 @@ constexpr std::array table{
     Option{"--force", "FILE.cl", "Add the acceleration that this OpenCL C gives", computing,
            [](Options& o, Text t) { o.force = path(t); }},
     Option{"--set", "LIST", "Parameters of that force, or of the input's, such as drag=0.5,rho=28", computing,
-           set_knobs, 1, true},
+           set_parameters, 1, true},
     Option{"--trust", nullptr, "Run the code that the input carries, and remember that code as trusted", computing,
            [](Options& o, Text) { o.trust = true; }},
     Option{"--watch", nullptr, "Reload the force when its file is saved, as the window does", for_run,

@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "app/io/density_file.hpp"
-#include "app/io/gadget_parts.hpp"
-#include "app/io/output_file.hpp"
-#include "app/io/series.hpp"
+#include "app/io/files/output_file.hpp"
+#include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/series.hpp"
+#include "app/io/reports/density_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 #include "platform/console.hpp"

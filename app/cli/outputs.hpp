@@ -4,8 +4,8 @@
 #include <list>
 #include <span>
 
-#include "app/io/output_lock.hpp"
-#include "app/io/snapshot_output.hpp"
+#include "app/io/files/output_lock.hpp"
+#include "app/io/formats/snapshot_output.hpp"
 #include "app/setup/input.hpp"
 
 namespace polyglow {

@@ -4,7 +4,7 @@
 
 #include "app/doctor/sharing_trial.hpp"
 #include "app/engine/failure.hpp"
-#include "app/io/trace_file.hpp"
+#include "app/io/reports/trace_file.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
@@ -22,21 +22,21 @@ std::shared_ptr<TraceFile> open_trace(std::filesystem::path path, std::span<cons
 }  // namespace
 
 void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluster& cluster,
-             const std::function<void(Oversight)>& work) {
-  Oversight oversight{.hang_seconds = options.hang_seconds, .on_incident = [](const Incident& incident) {
-                        print_message("warning: {}\n", incident.words());
-                      }};
-  oversight.on_warning = [](const std::string& words) { print_message("warning: {}\n", words); };
-  oversight.on_note = [](const std::string& words) { print_message("note: {}\n", words); };
-  oversight.sharing_trial = sharing_trial(options.hang_seconds);
-  if (options.trace.empty()) return work(oversight);
+             const std::function<void(FaultPolicy)>& work) {
+  FaultPolicy fault_policy{.hang_seconds = options.hang_seconds, .on_incident = [](const Incident& incident) {
+                             print_message("warning: {}\n", incident.words());
+                           }};
+  fault_policy.on_warning = [](const std::string& words) { print_message("warning: {}\n", words); };
+  fault_policy.on_note = [](const std::string& words) { print_message("note: {}\n", words); };
+  fault_policy.sharing_trial = sharing_trial(options.hang_seconds);
+  if (options.trace.empty()) return work(fault_policy);
 
   const auto file = open_trace(options.trace, devices, cluster.place().rank);
-  oversight.trace = [file](std::size_t worker, std::size_t device, const Span& span) {
+  fault_policy.trace = [file](std::size_t worker, std::size_t device, const Span& span) {
     file->add(worker, device, span);
   };
   try {
-    work(oversight);
+    work(fault_policy);
   } catch (const std::exception&) {
     try {
       file->finish();

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "app/engine/oversight.hpp"
+#include "app/engine/workers/fault_policy.hpp"
 #include "app/setup/options.hpp"
+#include "compute/comm/cluster.hpp"
 #include "compute/device/device_list.hpp"
-#include "compute/domain/cluster.hpp"
 
 namespace polyglow {
 
 /// Calls `work` with the oversight that the options ask for, which warns of incidents. Any trace is written
 /// afterwards, even if the work fails. Each rank but the first puts its number in that file's name.
 void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluster& cluster,
-             const std::function<void(Oversight)>& work);
+             const std::function<void(FaultPolicy)>& work);
 
 }  // namespace polyglow

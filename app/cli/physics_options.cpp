@@ -76,19 +76,19 @@ void set_softening(Options& options, Text text) {
 }
 
 void add_field(Options& options, Text text) {
-  options.preferences.surroundings.fields.push_back(
+  options.preferences.external_forces.fields.push_back(
       described(text, &ExternalField::model, field_model_names));
 }
 
 void add_obstacle(Options& options, Text text) {
-  options.preferences.surroundings.obstacles.push_back(described(text, &Obstacle::shape, shape_names));
+  options.preferences.external_forces.obstacles.push_back(described(text, &Obstacle::shape, shape_names));
 }
 
-void set_knobs(Options& options, Text text) {
+void set_parameters(Options& options, Text text) {
   constexpr const char* wanted = "names with numbers, such as drag=0.5,rho=28";
   for (const auto& [key, value] : entries_of(text)) {
     if (!is_knob_name(key)) throw InputError(wanted);
-    options.knobs.push_back(make_knob(std::string(key), real(value, wanted)));
+    options.parameters.push_back(make_knob(std::string(key), real(value, wanted)));
   }
 }
 

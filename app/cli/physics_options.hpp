@@ -8,6 +8,6 @@ namespace polyglow {
 void set_softening(Options& options, std::string_view text);
 void add_field(Options& options, std::string_view text);
 void add_obstacle(Options& options, std::string_view text);
-void set_knobs(Options& options, std::string_view text);
+void set_parameters(Options& options, std::string_view text);
 
 }  // namespace polyglow

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "compute/device/stopwatch.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 
 namespace polyglow {
 

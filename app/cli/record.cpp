@@ -7,50 +7,52 @@
 #include "app/cli/progress.hpp"
 #include "app/cli/recorder.hpp"
 #include "app/cli/setup.hpp"
-#include "app/engine/camera_path.hpp"
-#include "app/engine/framer.hpp"
-#include "app/engine/offscreen.hpp"
-#include "app/engine/watchdog.hpp"
-#include "app/engine/winding.hpp"
-#include "app/io/legend.hpp"
-#include "app/io/video_file.hpp"
+#include "app/engine/frames/camera/auto_camera.hpp"
+#include "app/engine/frames/camera/camera_path.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/engine/playback/seek.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/media/legend.hpp"
+#include "app/io/media/video_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
 
-Film plan_film(const Options& options, const Simulation& simulation, const std::optional<Reel>& reel) {
+FrameSchedule plan_film(const Options& options, const Simulation& simulation,
+                        const std::optional<SeriesPlayer>& player) {
   const std::size_t frames = options.frames.value_or(
-      usual_frames(simulation.staging().path, reel ? reel->end() : 0, options.frames_per_second));
+      usual_frames(simulation.view_settings().path, player ? player->end() : 0, options.frames_per_second));
   const auto gaps = static_cast<double>(frames - 1);
-  double length = reel ? reel->end() : gaps;
+  double length = player ? player->end() : gaps;
   if (options.steps) length = static_cast<double>(*options.steps);
   if (options.until) length = (*options.until - simulation.time()) / simulation.parameters().time_step;
-  const double start = reel ? 0 : static_cast<double>(simulation.step());
+  const double start = player ? 0 : static_cast<double>(simulation.step());
   // A single frame shows the end of what was asked for.
-  if (frames == 1) return {1, options.frames_per_second, reel ? 0 : start + length, 0};
+  if (frames == 1) return {1, options.frames_per_second, player ? 0 : start + length, 0};
   return {frames, options.frames_per_second, start, length / gaps};
 }
 
 /// The view of each frame in turn: on the scene's path, or else as the window keeps the particles in view.
-class CameraCrew {
+class CameraWorkerPool {
  public:
-  CameraCrew(Simulation& simulation, Offscreen& offscreen, PictureSize size)
+  CameraWorkerPool(Simulation& simulation, Offscreen& offscreen, PictureSize size)
       : simulation_(simulation),
         view_(automatic_view(simulation, size.width, size.height)),
-        framer_(simulation.staging(), view_.camera.orientation) {
+        auto_camera_(simulation.view_settings(), view_.camera.orientation) {
     if (view_.colouring == Colouring::projected_density && !view_.look.range)
       view_.look.range = fit_range(offscreen.project(simulation, view_));
   }
 
-  const View& view(const Film& film, std::size_t frame, double lead) {
+  const View& view(const FrameSchedule& film, std::size_t frame, double lead) {
     view_.lead = lead;
-    if (const auto& path = simulation_.staging().path; !path.empty()) {
+    if (const auto& path = simulation_.view_settings().path; !path.empty()) {
       view_.camera = camera_on_path(path, film.seconds(frame));
     } else if (frame > 0) {
-      framer_.aim(std::make_shared<const std::vector<glm::dvec3>>(simulation_.landmarks()), view_.aspect());
-      framer_.glide(view_.camera, 1 / film.frames_per_second);
+      auto_camera_.aim(std::make_shared<const std::vector<glm::dvec3>>(simulation_.landmarks()),
+                       view_.aspect());
+      auto_camera_.glide(view_.camera, 1 / film.frames_per_second);
     }
     return view_;
   }
@@ -58,25 +60,26 @@ class CameraCrew {
  private:
   Simulation& simulation_;
   View view_;
-  Framer framer_;
+  AutoCamera auto_camera_;
 };
 
-void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize size, Oversight oversight) {
+void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize size,
+           FaultPolicy fault_policy) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
-  const auto offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
+  const auto offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
   Recorder recorder(options);
-  oversight.quitting = stop.get_token();
+  fault_policy.quitting = stop.get_token();
   if (setup.series.empty())
-    oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+    fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
   const InputUnits units = units_of(setup.input);
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
-                        offscreen->screen(), lone_process(), oversight);
-  std::optional<Reel> reel;
-  if (!setup.series.empty()) reel.emplace(series_of(setup), simulation.units());
-  const Film film = plan_film(options, simulation, reel);
+                        offscreen->screen(), lone_process(), fault_policy);
+  std::optional<SeriesPlayer> player;
+  if (!setup.series.empty()) player.emplace(series_of(setup), simulation.units());
+  const FrameSchedule film = plan_film(options, simulation, player);
 
-  std::optional<CameraCrew> crew;
+  std::optional<CameraWorkerPool> pool;
   std::size_t frame = 0;
   double time = simulation.time();
   std::string obstacle = "interrupted";
@@ -84,7 +87,7 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
   for (Progress progress; frame < film.frames && !stop.stop_requested(); ++frame) {
     std::optional<double> lead;
     try {
-      lead = wind(simulation, reel ? &*reel : nullptr, film.position(frame), stop.get_token());
+      lead = seek_frame(simulation, player ? &*player : nullptr, film.position(frame), stop.get_token());
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video.finish()));
     } catch (const Inaccurate& error) {
@@ -93,8 +96,8 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
       obstacle = current_failure();
     }
     if (!lead) break;
-    if (!crew) crew.emplace(simulation, *offscreen, size);
-    const View& view = crew->view(film, frame, *lead);
+    if (!pool) pool.emplace(simulation, *offscreen, size);
+    const View& view = pool->view(film, frame, *lead);
     time = simulation.moment()->time + *lead;
     Image image{size.width, size.height, read_pixels(offscreen->render(simulation, view))};
     video.add(options.legend ? with_legend(std::move(image),
@@ -114,7 +117,7 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
                            {"fps", film.frames_per_second},
                            {"size", {size.width, size.height}},
                            {"count", simulation.count()},
-                           {"steps", reel ? 0 : simulation.steps_taken()},
+                           {"steps", player ? 0 : simulation.steps_taken()},
                            {"time", time},
                            {"snapshots", setup.series.size()},
                            {"seconds", stopwatch.seconds()}}));
@@ -134,7 +137,7 @@ void record_command(const Options& options, Cluster& cluster) {
   Setup setup = set_up(options, cluster);
   check_not_input(options.video, setup.files);
   oversee(options, setup.devices, cluster,
-          [&](Oversight oversight) { shoot(setup, options, video, size, std::move(oversight)); });
+          [&](FaultPolicy fault_policy) { shoot(setup, options, video, size, std::move(fault_policy)); });
 }
 
 }  // namespace polyglow

@@ -6,7 +6,7 @@
 
 #include "app/cli/outputs.hpp"
 #include "app/engine/failure.hpp"
-#include "app/io/output_file.hpp"
+#include "app/io/files/output_file.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {

@@ -5,7 +5,7 @@
 #include "app/cli/checkpoint_writer.hpp"
 #include "app/cli/earlier_results.hpp"
 #include "app/engine/simulation.hpp"
-#include "compute/device/stopwatch.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 
 namespace polyglow {
 
@@ -30,7 +30,7 @@ class Recorder {
   /// Writes all that it can of the last state, the checkpoint first, and then throws the first failure. If a
   /// file failed and there is no checkpoint, it rescues the state.
   void finish(Simulation& simulation);
-  /// For Oversight::rescue, from any thread. With no checkpoint, or one that fails, it chooses a new file.
+  /// For FaultPolicy::rescue, from any thread. With no checkpoint, or one that fails, it chooses a new file.
   std::string rescue(const Capture& capture) { return checkpoints_.rescue(capture); }
 
  private:

@@ -1,8 +1,8 @@
 #include "app/cli/resuming.hpp"
 
 #include "app/cli/outputs.hpp"
-#include "app/io/run_record.hpp"
-#include "app/io/snapshot_file.hpp"
+#include "app/io/checkpoint/run_record.hpp"
+#include "app/io/formats/snapshot_file.hpp"
 #include "compute/model/restart.hpp"
 
 namespace polyglow {

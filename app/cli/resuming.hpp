@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/setup/input.hpp"
-#include "compute/domain/cluster.hpp"
+#include "compute/comm/cluster.hpp"
 
 namespace polyglow {
 

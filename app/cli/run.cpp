@@ -8,11 +8,11 @@
 #include "app/cli/recorder.hpp"
 #include "app/cli/setup.hpp"
 #include "app/cli/summary.hpp"
-#include "app/engine/force_watch.hpp"
-#include "app/engine/offscreen.hpp"
-#include "app/engine/watchdog.hpp"
-#include "app/io/density_file.hpp"
-#include "app/io/legend.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/engine/live/force_watch.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/media/legend.hpp"
+#include "app/io/reports/density_file.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
@@ -83,21 +83,21 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
   if (leads) write_png(options.frame, image);
 }
 
-void run(Setup& setup, const Options& options, Cluster& cluster, Oversight oversight) {
+void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fault_policy) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   Recorder recorder(options, cluster.leads() ? EarlierResults(options, setup) : EarlierResults(),
                     setup.first_step != step_of(setup.input));
   // A forced path is tried even if nothing is drawn, since one that cannot work is an error.
-  Spared<Offscreen> offscreen;
+  KeptIfHung<Offscreen> offscreen;
   const bool drawing = !options.frame.empty() || !options.density.empty();
   const InputUnits units = units_of(setup.input);
   if (drawing || options.plan.interop)
-    offscreen = make_spared<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
-  oversight.quitting = stop.get_token();
-  oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+    offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
+  fault_policy.quitting = stop.get_token();
+  fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
   Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
-                        offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster, oversight);
+                        offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster, fault_policy);
 
   Outcome outcome;
   try {
@@ -136,7 +136,7 @@ void run_command(const Options& options, Cluster& cluster) {
   const std::list<OutputLock> locks = cluster.leads() ? lock_outputs(options) : std::list<OutputLock>();
   Setup setup = set_up(options, cluster);
   oversee(options, setup.devices, cluster,
-          [&](Oversight oversight) { run(setup, options, cluster, std::move(oversight)); });
+          [&](FaultPolicy fault_policy) { run(setup, options, cluster, std::move(fault_policy)); });
 }
 
 }  // namespace polyglow

@@ -5,10 +5,10 @@
 #include "app/cli/input.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/resuming.hpp"
-#include "app/io/trust.hpp"
+#include "app/io/user/trust.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
-#include "compute/settings/choice.hpp"
+#include "compute/settings/automatic/choice.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
@@ -27,9 +27,9 @@ void print_physics(const Setup& setup, bool only_forces) {
     words += fmt::format(", {} with block steps of tolerance {}", name_of(parameters.integrator),
                          parameters.step_tolerance);
   if (!parameters.self_gravity) words += ", no self-gravity";
-  for (const ExternalField& field : parameters.surroundings.fields)
+  for (const ExternalField& field : parameters.external_forces.fields)
     words += fmt::format(", {} field", name_of(field.model));
-  if (const auto& force = parameters.surroundings.force)
+  if (const auto& force = parameters.external_forces.force)
     words += force->file.empty() ? ", a force of its own"
                                  : ", the force in " + printable(force->file, force->file.size());
   print_message("{}: {}\n", setup.name, words);
@@ -58,8 +58,8 @@ void print_conversions(const Options& options, const Setup& setup) {
 }  // namespace
 
 void remember_force(const Parameters& parameters) {
-  if (!parameters.surroundings.force) return;
-  if (const std::string trouble = remember_trusted(*parameters.surroundings.force); !trouble.empty())
+  if (!parameters.external_forces.force) return;
+  if (const std::string trouble = remember_trusted(*parameters.external_forces.force); !trouble.empty())
     print_message("note: {}\n", trouble);
 }
 

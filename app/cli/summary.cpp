@@ -154,9 +154,9 @@ std::string viewer_json(const ViewerReport& report) {
   Json controls = Json::object();
   for (const auto& [name, centre] : report.controls) controls[name] = {centre.x, centre.y};
   const LiveStatus& run = report.run;
-  Json knobs = Json::object();
-  if (const auto& force = run.parameters.surroundings.force) {
-    for (const Knob& knob : force->knobs) knobs[knob.name] = knob.value;
+  Json parameters = Json::object();
+  if (const auto& force = run.parameters.external_forces.force) {
+    for (const ForceParameter& knob : force->parameters) parameters[knob.name] = knob.value;
   }
   return dump({{"input", report.name},
                {"notes", report.notes},
@@ -195,9 +195,9 @@ std::string viewer_json(const ViewerReport& report) {
                {"softening", run.parameters.softening},
                {"accuracy", run.parameters.accuracy},
                {"integrator", name_of(run.parameters.integrator)},
-               {"fields", run.parameters.surroundings.fields.size()},
-               {"obstacles", run.parameters.surroundings.obstacles.size()},
-               {"knobs", knobs},
+               {"fields", run.parameters.external_forces.fields.size()},
+               {"obstacles", run.parameters.external_forces.obstacles.size()},
+               {"knobs", parameters},
                {"force_reloads", run.force_reloads},
                {"force_complaint", run.force_complaint},
                {"plotted", run.history ? run.history->points().size() : 0},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/engine/simulation.hpp"
-#include "app/ui/viewer_report.hpp"
+#include "app/ui/window/viewer_report.hpp"
 
 namespace polyglow {
 

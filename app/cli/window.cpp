@@ -7,9 +7,9 @@
 #include "app/cli/overseeing.hpp"
 #include "app/cli/recorder.hpp"
 #include "app/cli/summary.hpp"
-#include "app/engine/watchdog.hpp"
-#include "app/io/output_file.hpp"
-#include "app/ui/device_memory.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/files/output_file.hpp"
+#include "app/ui/window/device_memory.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/console.hpp"
 
@@ -33,7 +33,7 @@ void write_status(const std::string& path, const ViewerReport& report) {
 
 Showing showing_of(const Setup& setup, const Options& options) {
   const Snapshot& input = setup.input;
-  Showing showing{setup.name,  setup.notes,  input.staging, units_of(input),
+  Showing showing{setup.name,  setup.notes,  input.view_settings, units_of(input),
                   setup.files, setup.series, setup.source};
   showing.first_step = step_of(input);
   showing.saves_state = !options.checkpoint.empty() || !options.output.empty();
@@ -42,7 +42,7 @@ Showing showing_of(const Setup& setup, const Options& options) {
   if (pulling || !setup.series.empty()) return showing;
   // With few particles that pull, it would be far too quick to watch.
   showing.steps_per_second = 60;
-  if (input.particles.size() > most_bodies || !parameters.surroundings.empty()) return showing;
+  if (input.particles.size() > most_bodies || !parameters.external_forces.empty()) return showing;
   const Units units = choose_units(input.particles, parameters);
   showing.steps_per_second =
       std::max(1.5 * units.crossing_time(bulk_of(input.particles).mass) / parameters.time_step, 60.0);
@@ -52,10 +52,10 @@ Showing showing_of(const Setup& setup, const Options& options) {
 /// The window, from its first input to its last.
 class Session {
  public:
-  Session(const Options& command, Viewer& viewer, Oversight oversight, Fallback fallback)
+  Session(const Options& command, Viewer& viewer, FaultPolicy fault_policy, Fallback fallback)
       : viewer_(viewer),
         opener_(command, viewer),
-        oversight_(std::move(oversight)),
+        fault_policy_(std::move(fault_policy)),
         fallback_(std::move(fallback)) {
     later_.status_file = command.status_file;
   }
@@ -71,7 +71,7 @@ class Session {
 
   Viewer& viewer_;
   Opener opener_;
-  Oversight oversight_;
+  FaultPolicy fault_policy_;
   Fallback fallback_;
   Options later_;
 };
@@ -80,7 +80,7 @@ class Session {
 bool Session::may_run(Setup& setup) {
   if (!setup.untrusted) return true;
   const auto tell = [&](const ViewerReport& report) { write_status(later_.status_file, report); };
-  if (!viewer_.ask_trust(setup.name, setup.parameters.surroundings.force.value().code, tell)) return false;
+  if (!viewer_.ask_trust(setup.name, setup.parameters.external_forces.force.value().code, tell)) return false;
   setup.untrusted = false;
   remember_force(setup.parameters);
   return true;
@@ -94,18 +94,18 @@ std::optional<Turn> Session::show(Turn turn) {
   viewer_.begin(showing_of(setup, options));
   Recorder recorder(options);
   const std::stop_source quitting;
-  Oversight oversight = oversight_;
-  oversight.quitting = quitting.get_token();
+  FaultPolicy fault_policy = fault_policy_;
+  fault_policy.quitting = quitting.get_token();
   if (setup.series.empty())
-    oversight.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
-  oversight.on_incident = [this](const Incident& incident) {
-    oversight_.on_incident(incident);
+    fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  fault_policy.on_incident = [this](const Incident& incident) {
+    fault_policy_.on_incident(incident);
     viewer_.tell_of_incident(incident.words());
   };
   LiveRun run(
-      [&setup, &oversight, screen = viewer_.screen()] {
+      [&setup, &fault_policy, screen = viewer_.screen()] {
         return std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
-                                            setup.plan, screen, lone_process(), oversight);
+                                            setup.plan, screen, lone_process(), fault_policy);
       },
       {options.steps ? std::optional(setup.first_step + *options.steps) : std::nullopt, options.until},
       options.paused, Viewer::wake, [&](Simulation& simulation) { recorder.record(simulation, {}); },
@@ -158,10 +158,11 @@ void Session::prepare_return(Setup setup, Simulation& simulation, bool paused) {
   setup.plan = simulation.plan();
   Turn turn{std::move(setup), later_};
   turn.options.paused = paused;
-  fallback_ = [turn = std::move(turn), capture = simulation.capture().value(), staging = viewer_.staging()] {
+  fallback_ = [turn = std::move(turn), capture = simulation.capture().value(),
+               view_settings = viewer_.view_settings()] {
     Turn again = turn;
     again.setup.input = again.setup.series.empty() ? capture.checkpoint() : capture.snapshot();
-    again.setup.input.staging = staging;
+    again.setup.input.view_settings = view_settings;
     return again;
   };
 }
@@ -204,17 +205,17 @@ void window_command(const Options& options, Cluster& cluster) {
 
   const PictureSize size = options.size.value_or(PictureSize());
   const std::vector<DeviceInfo> devices = turn->setup.devices;
-  const auto viewer = make_spared<Viewer>(
+  const auto viewer = make_kept_if_hung<Viewer>(
       ViewerSettings{devices, options.gl, size.width, size.height, options.screenshot_folder, &settings});
   if (!missing.empty())
     viewer->complain(fmt::format("Chosen last time, and not found now: {}", fmt::join(missing, ", ")));
   if (options.more_inputs.empty() && !built_in_scene(options.input)) viewer->add_recent(options.input);
   const Interruption interruption([&] { viewer->close(); });
-  oversee(options, devices, cluster, [&](const Oversight& oversight) {
-    for (Session session(options, *viewer, oversight, with_usual_devices); turn;)
+  oversee(options, devices, cluster, [&](const FaultPolicy& fault_policy) {
+    for (Session session(options, *viewer, fault_policy, with_usual_devices); turn;)
       turn = session.show(std::move(*turn));
   });
-  viewer->finish_errands();
+  viewer->finish_tasks();
 }
 
 }  // namespace polyglow

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "app/doctor/probe.hpp"
-#include "app/engine/path_trial.hpp"
+#include "app/engine/workers/interop/path_trial.hpp"
 
 namespace polyglow {
 

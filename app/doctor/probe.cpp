@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "app/engine/failure.hpp"
-#include "app/engine/path_trial.hpp"
-#include "compute/device/stopwatch.hpp"
-#include "compute/domain/launcher.hpp"
+#include "app/engine/workers/interop/path_trial.hpp"
+#include "compute/comm/launcher.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/signals.hpp"
 #include "platform/subprocess.hpp"
@@ -86,7 +86,7 @@ Json carry_out(const Json& request) {
   if (request.contains("gl")) return describe_gl(request["gl"] == "glx" ? GlApi::glx : GlApi::egl);
   announce(call_mark, "clGetPlatformIDs or clGetDeviceIDs");
   const DeviceInfo info = list_devices().at(request.at("device"));
-  const Monitor monitor{std::make_shared<Pulse>([](const char* call) { announce(call_mark, call); })};
+  const Monitor monitor{std::make_shared<Heartbeat>([](const char* call) { announce(call_mark, call); })};
   return {{"bytes_per_second", request.contains("path")
                                    ? try_path(info, request.at("context"), request["path"], monitor)
                                    : try_computing(info, monitor)}};

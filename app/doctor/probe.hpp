@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "app/io/json.hpp"
+#include "app/io/reports/json.hpp"
 
 namespace polyglow {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "app/io/markdown.hpp"
-#include "app/io/number_words.hpp"
+#include "app/io/reports/markdown.hpp"
+#include "app/io/reports/number_words.hpp"
 
 namespace polyglow {
 namespace {

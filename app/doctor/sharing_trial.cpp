@@ -1,7 +1,7 @@
 #include "app/doctor/sharing_trial.hpp"
 
 #include "app/doctor/probe.hpp"
-#include "app/engine/path_trial.hpp"
+#include "app/engine/workers/interop/path_trial.hpp"
 
 namespace polyglow {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/engine/oversight.hpp"
+#include "app/engine/workers/fault_policy.hpp"
 
 namespace polyglow {
 

@@ -1,8 +1,8 @@
 // How a Simulation checks its errors as it runs, and what it does about them.
 #include <fmt/format.h>
 
-#include "app/engine/crew.hpp"
 #include "app/engine/simulation.hpp"
+#include "app/engine/workers/worker_pool.hpp"
 
 namespace polyglow {
 namespace {
@@ -34,10 +34,10 @@ const ErrorCheck& Simulation::error_check() {
 /// Empty unless the next step is the last before a check.
 std::vector<WatchedParticle> Simulation::read_watched() {
   std::vector<WatchedParticle> particles;
-  if (!checks_errors() || step() + 1 != course_.errors.next_step || error_check().watched().empty())
+  if (!checks_errors() || step() + 1 != run_state_.errors.next_step || error_check().watched().empty())
     return particles;
-  for (const Specimen& own : pick(error_check().watched())) {
-    const Force outside = field_force(parameters_.surroundings.fields, units_.from_device(own.position),
+  for (const SampledParticle& own : pick(error_check().watched())) {
+    const Force outside = field_force(parameters_.external_forces.fields, units_.from_device(own.position),
                                       parameters_.gravitational_constant);
     particles.push_back({own.position * units_.length, own.velocity * units_.velocity(),
                          own.acceleration * units_.acceleration() + outside.acceleration,
@@ -50,33 +50,34 @@ std::vector<WatchedParticle> Simulation::read_watched() {
 /// does.
 bool Simulation::reject_prepared_steps() {
   if (!checks_errors() || !parameters_.adaptive() || !parameters_.automatic.step_tolerance) return false;
-  ErrorRecord record = course_.errors;
+  ErrorRecord record = run_state_.errors;
   for (const UnresolvedSteps& part :
-       cluster_.gather(crew_->ask([](Worker& worker) { return worker.unresolved(); })))
+       cluster_.gather(pool_->ask([](Worker& worker) { return worker.unresolved(); })))
     record.unresolved += part;
   if (!error_check().rejects(record, parameters_)) return false;
-  crew_->each([](Worker& worker) { worker.take_alarm(); });
+  pool_->each([](Worker& worker) { worker.take_alarm(); });
   return true;
 }
 
 bool Simulation::checks_errors() const {
-  return workplace_->oversight.checks_errors && !passage_;
+  return configuration_->fault_policy.checks_errors && !interval_;
 }
 
 /// Checks the errors if this step is due, whether or not anyone looks. Returns false if stopped.
 bool Simulation::settle_errors(const std::stop_token& stop) {
-  if (!checks_errors() || course_.errors.next_step == 0 || step() < course_.errors.next_step) return true;
-  ErrorRecord record = course_.errors;
+  if (!checks_errors() || run_state_.errors.next_step == 0 || step() < run_state_.errors.next_step)
+    return true;
+  ErrorRecord record = run_state_.errors;
   const std::optional<Response> response = judge_errors(record, stop);
   if (!response) return false;
-  const bool keeps = response->tightens ||
-                     (stops_when_wrong(parameters_) && cluster_.any(cluster_.leads() && keeper_.due()));
+  const bool keeps = response->tightens || (stops_when_wrong(parameters_) &&
+                                            cluster_.any(cluster_.leads() && recovery_store_.due()));
   // If a worker fails meanwhile, the steps since the kept state are repeated as they were.
   if (keeps) keep_state();
-  course_.errors = {.next_step = step() + steps_to_next_check(workplace_->gravity, step(), count()),
-                    .tightenings = record.tightenings,
-                    .energy_scale = record.energy_scale,
-                    .first_energy = record.first_energy};
+  run_state_.errors = {.next_step = step() + steps_to_next_check(configuration_->gravity, step(), count()),
+                       .tightenings = record.tightenings,
+                       .energy_scale = record.energy_scale,
+                       .first_energy = record.first_energy};
   if (response->tightens) tighten();
   return true;
 }
@@ -84,17 +85,17 @@ bool Simulation::settle_errors(const std::stop_token& stop) {
 void Simulation::check_errors(const std::stop_token& stop) {
   if (!checks_errors() || steps_taken() == 0) return;
   surviving([&] {
-    ErrorRecord record = course_.errors;
+    ErrorRecord record = run_state_.errors;
     judge_errors(record, stop);
   });
 }
 
 /// Tells of the faults, or throws for them. Returns nothing if stopped.
 std::optional<Response> Simulation::judge_errors(ErrorRecord& record, const std::stop_token& stop) {
-  if (parameters_.surroundings.conservative() && massive_ > 0) {
+  if (parameters_.external_forces.conservative() && massive_ > 0) {
     const std::optional<Totals> totals = measure(stop);
     if (!totals) return std::nullopt;
-    energy_error_ = error_check().energy_error(course_.initial_totals.value(), *totals, record);
+    energy_error_ = error_check().energy_error(run_state_.initial_totals.value(), *totals, record);
   }
   Response response = error_check().respond(energy_error_, record, parameters_);
   const std::string when = fmt::format("by step {}, time {:.6g}", step(), time());
@@ -112,7 +113,7 @@ std::optional<Response> Simulation::judge_errors(ErrorRecord& record, const std:
         })) {
       warnings_.push_back({fault.kind, step(), time(), fault.error,
                            fmt::format("{}, {}. {}", when, fault.words, remedy(parameters_))});
-      if (const auto& tell = workplace_->oversight.on_warning; tell && cluster_.leads())
+      if (const auto& tell = configuration_->fault_policy.on_warning; tell && cluster_.leads())
         tell(warnings_.back().words);
     }
   }
@@ -123,24 +124,24 @@ std::optional<Response> Simulation::judge_errors(ErrorRecord& record, const std:
 void Simulation::tighten() {
   const double old_step = parameters_.time_step;
   parameters_ = tightened(std::move(parameters_));
-  ++course_.errors.tightenings;
+  ++run_state_.errors.tightenings;
   if (parameters_.time_step != old_step) {
     progress_origin_ = {step(), progress()};
     steps_per_progress_ *= 2;
-    course_.clock.start_epoch();
+    run_state_.clock.start_epoch();
   }
-  keeper_.amend(course_);
-  if (const auto& tell = workplace_->oversight.on_note; tell && cluster_.leads())
+  recovery_store_.amend(run_state_);
+  if (const auto& tell = configuration_->fault_policy.on_note; tell && cluster_.leads())
     tell(fmt::format(
         "from step {}, time {:.6g}, the step is {:.3g}{}, to keep the error within 1%", step(), time(),
         parameters_.time_step,
         parameters_.adaptive() ? fmt::format(" and its tolerance {:.3g}", parameters_.step_tolerance) : ""));
   if (!parameters_.adaptive()) return;
-  workplace_->parameters.step_tolerance = parameters_.step_tolerance;
-  State state = *keeper_.kept().state;
+  configuration_->parameters.step_tolerance = parameters_.step_tolerance;
+  HostState state = *recovery_store_.kept().state;
   state.forget_step_lengths();
-  restart_at(std::move(state), course_, extended());
-  refit_crew();
+  restart_at(std::move(state), run_state_, extended());
+  refit_pool();
 }
 
 }  // namespace polyglow

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "app/engine/crew.hpp"
-#include "app/engine/device_choice.hpp"
-#include "app/engine/first_look.hpp"
-#include "app/engine/memory_budget.hpp"
+#include "app/engine/frames/first_look.hpp"
+#include "app/engine/workers/placement/device_choice.hpp"
+#include "app/engine/workers/placement/memory_budget.hpp"
+#include "app/engine/workers/worker_pool.hpp"
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/softening.hpp"
@@ -18,11 +18,11 @@ std::shared_ptr<const Snapshot> suited(Snapshot input, const Parameters& paramet
   if (const auto old = input.restart; old && !old->suits(parameters)) {
     auto restart = std::make_shared<Restart>(Restart{parameters,
                                                      choose_units(input.particles, parameters),
-                                                     {old->course.clock},
+                                                     {old->run_state.clock},
                                                      {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
-    State(input.particles, restart->units, parameters, input.softenings).save(*restart);
+    HostState(input.particles, restart->units, parameters, input.softenings).save(*restart);
     input.restart = std::move(restart);
   }
   return std::make_shared<const Snapshot>(std::move(input));
@@ -32,20 +32,20 @@ Units units_for(const Snapshot& input, const Parameters& parameters) {
   return input.restart ? input.restart->units : choose_units(input.particles, parameters);
 }
 
-State first_state(const Snapshot& input, const Units& units, const Parameters& parameters) {
-  return input.restart ? State(input.particles, *input.restart)
-                       : State(input.particles, units, parameters, input.softenings);
+HostState first_state(const Snapshot& input, const Units& units, const Parameters& parameters) {
+  return input.restart ? HostState(input.particles, *input.restart)
+                       : HostState(input.particles, units, parameters, input.softenings);
 }
 
-Course first_course(const Snapshot& input, const Parameters& parameters) {
+RunState first_course(const Snapshot& input, const Parameters& parameters) {
   if (!input.restart) return {.clock = {.epoch_time = input.time, .time = input.time}};
-  Course course = input.restart->course;
+  RunState run_state = input.restart->run_state;
   if (parameters.time_step != input.restart->parameters.time_step) {
-    course.clock.start_epoch();
-    course.precision_step = 0;
-    course.errors.next_step = 0;
+    run_state.clock.start_epoch();
+    run_state.precision_step = 0;
+    run_state.errors.next_step = 0;
   }
-  return course;
+  return run_state;
 }
 
 /// Passes the parameters on, once it is known that such a simulation can be made.
@@ -59,38 +59,40 @@ const Parameters& checked(const Parameters& parameters, const Snapshot& input, c
         "--integrator hermite");
   check_memory(input.particles.size(),
                footprint_of(input, parameters, count_softenings(input, parameters),
-                            input.restart && input.restart->course.extended),
+                            input.restart && input.restart->run_state.extended),
                plan, devices, cluster);
   return parameters;
 }
 
-std::unique_ptr<Workplace> make_workplace(const Snapshot& input, const Units& units,
-                                          const Parameters& parameters, const std::optional<Screen>& screen,
-                                          FrameBoard& unwatched, Cluster& cluster, Oversight oversight) {
+std::unique_ptr<WorkerConfiguration> make_configuration(const Snapshot& input, const Units& units,
+                                                        const Parameters& parameters,
+                                                        const std::optional<Screen>& screen,
+                                                        FrameChannel& unwatched, Cluster& cluster,
+                                                        FaultPolicy fault_policy) {
   struct Supplies {
     ProgramCache programs;
     Palette palette;
   };
   const auto supplies = std::make_shared<Supplies>();
   if (screen) supplies->palette = make_palette(input, first_spacings(input), units);
-  add_obstacles(supplies->palette, parameters.surroundings.obstacles, units);
-  if (!oversight.stores_kernels) supplies->programs.stop_storing();
-  return std::make_unique<Workplace>(
-      Workplace{.programs = supplies->programs,
-                .frames = screen ? screen->frames : unwatched,
-                .compositor = screen ? std::optional(screen->compositor) : std::nullopt,
-                .palette = supplies->palette,
-                .units = units,
-                .gravity = gravity_in(units, parameters, input),
-                .cluster = cluster,
-                .oversight = std::move(oversight),
-                .owner = supplies,
-                .parameters = parameters,
-                .count = input.particles.size()});
+  add_obstacles(supplies->palette, parameters.external_forces.obstacles, units);
+  if (!fault_policy.stores_kernels) supplies->programs.stop_storing();
+  return std::make_unique<WorkerConfiguration>(
+      WorkerConfiguration{.programs = supplies->programs,
+                          .frames = screen ? screen->frames : unwatched,
+                          .compositor = screen ? std::optional(screen->compositor) : std::nullopt,
+                          .palette = supplies->palette,
+                          .units = units,
+                          .gravity = gravity_in(units, parameters, input),
+                          .cluster = cluster,
+                          .fault_policy = std::move(fault_policy),
+                          .owner = supplies,
+                          .parameters = parameters,
+                          .count = input.particles.size()});
 }
 
 /// Processes with different systems would disagree on the sizes of their messages, or silently on the result.
-void check_agreement(const State& state, const Parameters& parameters, Cluster& cluster) {
+void check_agreement(const HostState& state, const Parameters& parameters, Cluster& cluster) {
   if (cluster.place().size == 1) return;
   std::size_t digest = std::hash<std::string>()(fingerprint(parameters));
   for (const Column column : {Column::position, Column::velocity}) {
@@ -108,7 +110,7 @@ void check_agreement(const State& state, const Parameters& parameters, Cluster& 
 
 Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
                        const WorkerPlan& plan, const std::optional<Screen>& screen, Cluster& cluster,
-                       Oversight oversight)
+                       FaultPolicy fault_policy)
     : cluster_(cluster),
       origin_(suited(std::move(input), parameters)),
       input_(origin_),
@@ -116,20 +118,20 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
       devices_(std::move(devices)),
       units_(units_for(*input_, parameters)),
       landmark_indices_(choose_landmarks(input_->particles)),
-      workplace_(
-          make_workplace(*input_, units_, parameters, screen, unwatched_, cluster, std::move(oversight))),
-      course_(first_course(*input_, parameters)),
+      configuration_(make_configuration(*input_, units_, parameters, screen, unwatched_, cluster,
+                                        std::move(fault_policy))),
+      run_state_(first_course(*input_, parameters)),
       first_step_(step()) {
   start_over();
-  check_agreement(*keeper_.kept().state, parameters_, cluster);
+  check_agreement(*recovery_store_.kept().state, parameters_, cluster);
   all_draw_ = !cluster.any(!screen);
   plan_ = plan;
   default_devices_ = std::exchange(plan_.by_default, false);
-  while (!crew_) {
+  while (!pool_) {
     try {
-      start_crew(plan_);
+      start_pool(plan_);
     } catch (const WorkersLost& lost) {
-      crew_.reset();
+      pool_.reset();
       if (!fall_back(lost)) throw;
     }
   }
@@ -152,53 +154,55 @@ void Simulation::deploy(const WorkerPlan& plan) {
   }
   const WorkerPlan previous = plan_;
   try {
-    start_crew(plan);
+    start_pool(plan);
   } catch (const std::exception&) {
-    crew_.reset();
+    pool_.reset();
     plan_ = previous;
     recover();
     throw;
   }
 }
 
-void Simulation::start_crew(const WorkerPlan& plan) {
-  crew_.reset();
-  crew_ = std::make_unique<Crew>(plan, call_roll(plan, devices_, cluster_), devices_, *workplace_);
-  if (const auto& force = parameters_.surroundings.force) install(*force);
+void Simulation::start_pool(const WorkerPlan& plan) {
+  pool_.reset();
+  pool_ =
+      std::make_unique<WorkerPool>(plan, gather_workers(plan, devices_, cluster_), devices_, *configuration_);
+  if (const auto& force = parameters_.external_forces.force) install(*force);
   share_out(plan);
 }
 
-void Simulation::refit_crew() {
-  workplace_->frames.hold();
-  crew_->each(
-      [workplace = std::make_shared<Workplace>(*workplace_)](Worker& worker) { worker.refit(workplace); });
-  if (const auto& force = parameters_.surroundings.force) install(*force);
+void Simulation::refit_pool() {
+  configuration_->frames.hold();
+  pool_->each([configuration = std::make_shared<WorkerConfiguration>(*configuration_)](Worker& worker) {
+    worker.refit(configuration);
+  });
+  if (const auto& force = parameters_.external_forces.force) install(*force);
   share_out(plan_);
 }
 
 /// On all workers, or on none.
-void Simulation::install(const OwnForce& force) {
+void Simulation::install(const UserForce& force) {
   std::string complaint;
-  for (const auto& own : crew_->ask([force](Worker& worker) { return worker.rehearse(force); }))
+  for (const auto& own : pool_->ask([force](Worker& worker) { return worker.rehearse(force); }))
     complaint = own.value_or(complaint);
   if (cluster_.any(!complaint.empty()))
     throw InputError(complaint.empty() ? "the force does not compile on another rank's device" : complaint);
-  crew_->each([force](Worker& worker) { worker.adopt_force(force); });
+  pool_->each([force](Worker& worker) { worker.adopt_force(force); });
 }
 
-void Simulation::set_force(const OwnForce& force) {
-  if (!parameters_.surroundings.force) {
+void Simulation::set_force(const UserForce& force) {
+  if (!parameters_.external_forces.force) {
     Request request{preferences_for(parameters_), parameters_.gravitational_constant};
-    request.wanted.surroundings.force = force;
+    request.wanted.external_forces.force = force;
     return change(request);
   }
-  check_surroundings({.force = force});
+  check_external_forces({.force = force});
   surviving([&] {
     // Steps that are repeated after a failure would feel the new force.
     store();
     install(force);
   });
-  parameters_.surroundings.force = force;
+  parameters_.external_forces.force = force;
   totals_.reset();
 }
 
@@ -210,7 +214,7 @@ void Simulation::share_out(const WorkerPlan& plan) {
 }
 
 Footprint Simulation::footprint() const {
-  return footprint_of(*input_, parameters_, workplace_->gravity.softening_levels.size(), extended());
+  return footprint_of(*input_, parameters_, configuration_->gravity.softening_levels.size(), extended());
 }
 
 void Simulation::start_over() {
@@ -220,21 +224,21 @@ void Simulation::start_over() {
   warnings_.clear();
   progress_origin_ = {};
   steps_per_progress_ = 1;
-  const Course course = first_course(*input_, parameters_);
-  restart_at(first_state(*input_, units_, parameters_), course,
-             fixed_precision(workplace_->gravity).value_or(course.extended));
-  keeper_.note_making(stopwatch.seconds());
+  const RunState run_state = first_course(*input_, parameters_);
+  restart_at(first_state(*input_, units_, parameters_), run_state,
+             fixed_precision(configuration_->gravity).value_or(run_state.extended));
+  recovery_store_.note_making(stopwatch.seconds());
 }
 
 /// Makes this the kept state, with residues or without, and returns to it. Workers must load it next.
-void Simulation::restart_at(State state, Course course, bool with_residues) {
-  if (std::exchange(course.extended, with_residues) != with_residues) {
+void Simulation::restart_at(HostState state, RunState run_state, bool with_residues) {
+  if (std::exchange(run_state.extended, with_residues) != with_residues) {
     state.set_extended(with_residues);
     // Until there are forces, the input still has every digit of the state.
-    if (with_residues && !course.initial_totals) state.take_residues(input_->particles);
+    if (with_residues && !run_state.initial_totals) state.take_residues(input_->particles);
   }
-  workplace_->gravity.extended = with_residues;
-  keeper_.restart(std::make_shared<State>(std::move(state)), course);
+  configuration_->gravity.extended = with_residues;
+  recovery_store_.restart(std::make_shared<HostState>(std::move(state)), run_state);
   go_back();
 }
 
@@ -242,13 +246,13 @@ void Simulation::change_precision(const PrecisionChoice& choice) {
   Footprint wanted = footprint();
   wanted.extended = choice.extended;
   check_memory(count(), wanted, plan_, devices_, cluster_);
-  const bool begun = course_.initial_totals.has_value();
+  const bool begun = run_state_.initial_totals.has_value();
   if (begun) store();
-  Course course = begun ? course_ : first_course(*input_, parameters_);
-  course.precision_step = step() + choice.steps;
-  restart_at(begun ? *keeper_.kept().state : first_state(*input_, units_, parameters_), course,
+  RunState run_state = begun ? run_state_ : first_course(*input_, parameters_);
+  run_state.precision_step = step() + choice.steps;
+  restart_at(begun ? *recovery_store_.kept().state : first_state(*input_, units_, parameters_), run_state,
              choice.extended);
-  refit_crew();
+  refit_pool();
 }
 
 void Simulation::retune(const Parameters& parameters) {
@@ -256,11 +260,12 @@ void Simulation::retune(const Parameters& parameters) {
   if (std::clamp(parameters.accuracy, least_accuracy, largest_accuracy) != parameters.accuracy)
     throw InputError("the accuracy must be from 1e-5 to 0.1; for a smaller error, use the direct solver");
   checked(parameters, *input_, plan_, devices_, cluster_);
-  restart_from(suited(Capture(input_, *stored(), parameters_, course_).checkpoint(), parameters), parameters);
+  restart_from(suited(Capture(input_, *stored(), parameters_, run_state_).checkpoint(), parameters),
+               parameters);
 }
 
 void Simulation::change(const Request& request) {
-  const Snapshot now = Capture(input_, *stored(), parameters_, course_).checkpoint();
+  const Snapshot now = Capture(input_, *stored(), parameters_, run_state_).checkpoint();
   retune(choose_again(request, parameters_, now, hardware_of(plan_, devices_, cluster_)));
 }
 
@@ -277,18 +282,18 @@ void Simulation::replace(Snapshot input) {
 }
 
 void Simulation::attach(const Screen& screen) {
-  auto workplace =
-      make_workplace(*input_, units_, parameters_, screen, unwatched_, cluster_, workplace_->oversight);
-  workplace->gravity.extended = extended();
+  auto configuration = make_configuration(*input_, units_, parameters_, screen, unwatched_, cluster_,
+                                          configuration_->fault_policy);
+  configuration->gravity.extended = extended();
   stored();
-  crew_.reset();
-  std::swap(workplace, workplace_);
+  pool_.reset();
+  std::swap(configuration, configuration_);
   const bool drew = std::exchange(all_draw_, true);
   try {
-    start_crew(plan_);
+    start_pool(plan_);
   } catch (const std::exception&) {
-    crew_.reset();
-    std::swap(workplace, workplace_);
+    pool_.reset();
+    std::swap(configuration, configuration_);
     all_draw_ = drew;
     recover();
     throw;
@@ -297,28 +302,28 @@ void Simulation::attach(const Screen& screen) {
 
 void Simulation::restart_from(std::shared_ptr<const Snapshot> input, Parameters parameters) {
   const Units units = units_for(*input, parameters);
-  const auto screen = workplace_->compositor
-                          ? std::optional(Screen{workplace_->frames, *workplace_->compositor})
+  const auto screen = configuration_->compositor
+                          ? std::optional(Screen{configuration_->frames, *configuration_->compositor})
                           : std::nullopt;
-  auto workplace =
-      make_workplace(*input, units, parameters, screen, unwatched_, cluster_, workplace_->oversight);
+  auto configuration = make_configuration(*input, units, parameters, screen, unwatched_, cluster_,
+                                          configuration_->fault_policy);
   const auto state = stored();
-  const Course course = course_;
-  if (parameters.precision != parameters_.precision) crew_.reset();
+  const RunState run_state = run_state_;
+  if (parameters.precision != parameters_.precision) pool_.reset();
   auto previous =
       std::tuple(std::exchange(input_, std::move(input)), std::exchange(parameters_, std::move(parameters)),
-                 std::exchange(units_, units), std::exchange(workplace_, std::move(workplace)));
+                 std::exchange(units_, units), std::exchange(configuration_, std::move(configuration)));
   try {
     landmark_indices_ = choose_landmarks(input_->particles);
     start_over();
-    crew_ ? refit_crew() : start_crew(plan_);
+    pool_ ? refit_pool() : start_pool(plan_);
     first_parameters_ = parameters_;
   } catch (const std::exception&) {
-    crew_.reset();
-    std::tie(input_, parameters_, units_, workplace_) = std::move(previous);
+    pool_.reset();
+    std::tie(input_, parameters_, units_, configuration_) = std::move(previous);
     landmark_indices_ = choose_landmarks(input_->particles);
     error_check_.reset();
-    restart_at(*state, course, course.extended);
+    restart_at(*state, run_state, run_state.extended);
     recover();
     throw;
   }
@@ -327,7 +332,7 @@ void Simulation::restart_from(std::shared_ptr<const Snapshot> input, Parameters 
 /// The user's force may have changed since, and stays as it is.
 Parameters Simulation::untightened() const {
   Parameters parameters = first_parameters_;
-  parameters.surroundings = parameters_.surroundings;
+  parameters.external_forces = parameters_.external_forces;
   return parameters;
 }
 
@@ -341,25 +346,25 @@ void Simulation::reset() {
   }
   const bool was_extended = extended();
   start_over();
-  surviving([&] { extended() == was_extended ? load() : refit_crew(); });
+  surviving([&] { extended() == was_extended ? load() : refit_pool(); });
 }
 
 /// Gives the workers the kept state.
 void Simulation::load() {
   // The first step finds the borders and the sizes of its buffers.
   steady_from_ = step() + (parameters_.solver == SolverKind::tree ? 1 : 0);
-  workplace_->frames.hold();
+  configuration_->frames.hold();
   const Stopwatch stopwatch;
-  crew_->each([state = keeper_.kept().state, partition = division_->partition(), course = course_,
-               passage = passage_, phase = phase_,
-               smoothed = passage_ || (parameters_.solver == SolverKind::tree && course_.initial_totals)](
+  pool_->each([state = recovery_store_.kept().state, partition = division_->partition(),
+               run_state = run_state_, interval = interval_, phase = phase_,
+               smoothed = interval_ || (parameters_.solver == SolverKind::tree && run_state_.initial_totals)](
                   Worker& worker) {
     worker.take_effort();
-    worker.load(*state, partition, course.clock.step, smoothed);
-    if (passage) worker.load_passage(passage, partition, phase);
-    worker.set_tolerance_scale(course.tolerance_scale);
+    worker.load(*state, partition, run_state.clock.step, smoothed);
+    if (interval) worker.load_interval(interval, partition, phase);
+    worker.set_tolerance_scale(run_state.tolerance_scale);
   });
-  keeper_.note_cost(stopwatch.seconds());
+  recovery_store_.note_cost(stopwatch.seconds());
   show(glance(step()));
 }
 
@@ -367,25 +372,25 @@ void Simulation::load() {
 void Simulation::store() {
   if (kept_is_current_) return;
   const Stopwatch stopwatch;
-  const Roster& roster = division_->roster();
+  const WorkerList& roster = division_->roster();
   std::vector<std::size_t> firsts =
-      cluster_.gather(crew_->ask([](Worker& worker) { return worker.report().count; }));
+      cluster_.gather(pool_->ask([](Worker& worker) { return worker.report().count; }));
   firsts.push_back(0);
   std::exclusive_scan(firsts.begin(), firsts.end(), firsts.begin(), std::size_t{0});
   if (firsts.back() != count()) throw std::logic_error("the workers' particles do not add up");
-  const std::shared_ptr<State> state = keeper_.take_spare();
-  crew_->each([state, firsts, own = first_seat(roster, cluster_.place().rank)](Worker& worker) {
+  const std::shared_ptr<HostState> state = recovery_store_.take_spare();
+  pool_->each([state, firsts, own = first_worker(roster, cluster_.place().rank)](Worker& worker) {
     worker.store(*state, firsts[own + worker.rank()]);
   });
   for (std::size_t rank = 0; rank < cluster_.place().size; ++rank) {
     for (const Column column : state->columns()) {
-      cluster_.broadcast({state->row(column, firsts[first_seat(roster, rank)]),
-                          state->row(column, firsts[first_seat(roster, rank + 1)])},
+      cluster_.broadcast({state->row(column, firsts[first_worker(roster, rank)]),
+                          state->row(column, firsts[first_worker(roster, rank + 1)])},
                          rank);
     }
   }
-  keeper_.keep(state, course_);
-  keeper_.note_cost(stopwatch.seconds());
+  recovery_store_.keep(state, run_state_);
+  recovery_store_.note_cost(stopwatch.seconds());
   kept_is_current_ = true;
 }
 
@@ -396,9 +401,9 @@ void Simulation::keep_state() {
   keeping_seconds_ += stopwatch.seconds();
 }
 
-std::shared_ptr<const State> Simulation::stored() {
+std::shared_ptr<const HostState> Simulation::stored() {
   surviving([&] { store(); });
-  return keeper_.kept().state;
+  return recovery_store_.kept().state;
 }
 
 Particles Simulation::particles() {
@@ -411,7 +416,7 @@ Particles Simulation::particles() {
 std::optional<Capture> Simulation::capture() {
   const auto state = stored();
   if (!cluster_.leads()) return std::nullopt;
-  return Capture(input_, *state, parameters_, course_);
+  return Capture(input_, *state, parameters_, run_state_);
 }
 
 std::vector<Force> Simulation::forces() {
@@ -425,7 +430,7 @@ std::vector<double> Simulation::smoothing_lengths() {
 
 std::vector<WorkerReport> Simulation::workers() const {
   if (end_) return {};
-  std::vector<WorkerReport> reports = gather_reports(crew_->reports(), cluster_);
+  std::vector<WorkerReport> reports = gather_reports(pool_->reports(), cluster_);
   for (std::size_t worker = 0; worker < reports.size(); ++worker)
     reports[worker].rest_reason = division_->reason_for_rest(worker);
   return reports;

@@ -2,35 +2,35 @@
 
 #include <stop_token>
 
-#include "app/engine/capture.hpp"
-#include "app/engine/division.hpp"
 #include "app/engine/failure.hpp"
-#include "app/engine/frame_board.hpp"
-#include "app/engine/keeper.hpp"
-#include "app/engine/oversight.hpp"
-#include "app/engine/worker_plan.hpp"
-#include "app/engine/worker_report.hpp"
+#include "app/engine/frames/frame_channel.hpp"
+#include "app/engine/recovery/capture.hpp"
+#include "app/engine/recovery/recovery_store.hpp"
+#include "app/engine/workers/fault_policy.hpp"
+#include "app/engine/workers/placement/decomposition.hpp"
+#include "app/engine/workers/placement/worker_plan.hpp"
+#include "app/engine/workers/worker_report.hpp"
+#include "compute/analysis/exact_totals.hpp"
 #include "compute/device/device_list.hpp"
-#include "compute/gravity/alarm.hpp"
-#include "compute/gravity/state.hpp"
-#include "compute/gravity/totals.hpp"
-#include "compute/settings/choice.hpp"
-#include "compute/settings/error_check.hpp"
+#include "compute/integrate/overflow.hpp"
+#include "compute/particles/host_state.hpp"
+#include "compute/settings/automatic/choice.hpp"
+#include "compute/settings/automatic/error_check.hpp"
 #include "compute/splat/palette.hpp"
 #include "render/gl_context.hpp"
 
 namespace polyglow {
 
-class Crew;
-struct Beat;
-struct Passage;
+class WorkerPool;
+struct StepClock;
+struct SnapshotInterval;
 struct PrecisionChoice;
-struct Specimen;
-struct Workplace;
+struct SampledParticle;
+struct WorkerConfiguration;
 
 /// Where a simulation's workers send their layers. Both the board and the context outlive the simulation.
 struct Screen {
-  FrameBoard& frames;
+  FrameChannel& frames;
   NativeGl compositor;
 };
 
@@ -61,7 +61,7 @@ class Simulation {
   /// bit if that suits the parameters.
   Simulation(Snapshot input, const Parameters& parameters, std::vector<DeviceInfo> devices,
              const WorkerPlan& plan, const std::optional<Screen>& screen = std::nullopt,
-             Cluster& cluster = lone_process(), Oversight oversight = {});
+             Cluster& cluster = lone_process(), FaultPolicy fault_policy = {});
   ~Simulation();
 
   /// Moves the state, bit for bit, to other workers or shares. If they cannot start, it throws and the old
@@ -81,11 +81,11 @@ class Simulation {
   void change(const Request& request);
   /// Goes on with another force of the user's, or other values of its knobs. If it does not compile, this
   /// throws InputError and the old one holds.
-  void set_force(const OwnForce& force);
+  void set_force(const UserForce& force);
 
   /// Shows a part of the way between two snapshots, in place of its own state, and must take no step
   /// afterwards. It needs the direct solver in single precision, and a passage in its units.
-  void play(const std::shared_ptr<const Passage>& passage, double phase);
+  void play(const std::shared_ptr<const SnapshotInterval>& interval, double phase);
 
   /// Takes from 1 to `steps` steps, as many as fit in a moment, and returns how many. If stopped it returns
   /// 0, with the state as it was.
@@ -123,10 +123,10 @@ class Simulation {
   /// Adds that particle to the moment of every picture.
   void watch(std::optional<std::size_t> input_index);
   /// Of the state as it is now.
-  [[nodiscard]] const std::shared_ptr<const Moment>& moment() const { return moment_; }
+  [[nodiscard]] const std::shared_ptr<const FrameInfo>& moment() const { return moment_; }
 
   [[nodiscard]] std::size_t count() const { return input_->particles.size(); }
-  [[nodiscard]] std::uint64_t step() const { return course_.clock.step; }
+  [[nodiscard]] std::uint64_t step() const { return run_state_.clock.step; }
   /// Since the input.
   [[nodiscard]] std::uint64_t steps_taken() const { return step() - first_step_; }
   /// The step's number, but for counting in steps as they were before any tightening.
@@ -135,16 +135,16 @@ class Simulation {
            static_cast<double>(step() - progress_origin_.first) / steps_per_progress_;
   }
   [[nodiscard]] double steps_per_progress() const { return steps_per_progress_; }
-  [[nodiscard]] double time() const { return course_.clock.time; }
-  [[nodiscard]] const Staging& staging() const { return origin_->staging; }
+  [[nodiscard]] double time() const { return run_state_.clock.time; }
+  [[nodiscard]] const ViewSettings& view_settings() const { return origin_->view_settings; }
   [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] const WorkerPlan& plan() const { return plan_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   /// Whether positions and velocities are pairs of floats at present.
-  [[nodiscard]] bool extended() const { return course_.extended; }
-  [[nodiscard]] double tolerance_scale() const { return course_.tolerance_scale; }
+  [[nodiscard]] bool extended() const { return run_state_.extended; }
+  [[nodiscard]] double tolerance_scale() const { return run_state_.tolerance_scale; }
   /// The totals at the start, once a step has been taken or they have been measured.
-  [[nodiscard]] std::optional<Totals> initial_totals() const { return course_.initial_totals; }
+  [[nodiscard]] std::optional<Totals> initial_totals() const { return run_state_.initial_totals; }
   /// Of the last call that computed forces, or 0.
   [[nodiscard]] double seconds_per_step() const { return seconds_per_step_; }
   /// How many steps of their own the particles have taken here, all together.
@@ -163,7 +163,7 @@ class Simulation {
   [[nodiscard]] const std::vector<ErrorWarning>& warnings() const { return warnings_; }
   /// At the last check, unless forces do work on the system.
   [[nodiscard]] std::optional<double> energy_error() const { return energy_error_; }
-  [[nodiscard]] std::uint64_t tightenings() const { return course_.errors.tightenings; }
+  [[nodiscard]] std::uint64_t tightenings() const { return run_state_.errors.tightenings; }
   /// All the time spent on keeping a state for recovery.
   [[nodiscard]] double keeping_seconds() const { return keeping_seconds_; }
 
@@ -175,7 +175,7 @@ class Simulation {
  private:
   /// Where a run was when it lost workers.
   struct Goal {
-    Course course;
+    RunState run_state;
     bool measured = false;
   };
 
@@ -187,7 +187,7 @@ class Simulation {
   void drop_workers(const WorkersLost& lost, std::uint64_t reached);
   [[nodiscard]] std::string rescue() const;
   void catch_up(const Goal& goal);
-  void heed(const std::vector<std::optional<Alarm>>& alarms);
+  void heed(const std::vector<std::optional<Overflow>>& alarms);
   void return_to_kept_state();
   [[noreturn]] void fail_as_not_finite(const std::string& message);
 
@@ -206,37 +206,37 @@ class Simulation {
   [[nodiscard]] bool has_trails() const { return all_draw_ && count() <= most_bodies; }
   [[nodiscard]] std::uint64_t trail_stride() const;
   [[nodiscard]] double shown_time() const;
-  Moment glance(std::uint64_t at);
-  void show(Moment moment);
+  FrameInfo glance(std::uint64_t at);
+  void show(FrameInfo moment);
   void share_sample();
 
   void restart_from(std::shared_ptr<const Snapshot> input, Parameters parameters);
-  void start_crew(const WorkerPlan& plan);
-  void refit_crew();
-  void install(const OwnForce& force);
+  void start_pool(const WorkerPlan& plan);
+  void refit_pool();
+  void install(const UserForce& force);
   void share_out(const WorkerPlan& plan);
   void load();
   void store();
   void keep_state();
-  std::shared_ptr<const State> stored();
+  std::shared_ptr<const HostState> stored();
   [[nodiscard]] Footprint footprint() const;
   [[nodiscard]] Parameters untightened() const;
   void start_over();
-  void restart_at(State state, Course course, bool with_residues);
+  void restart_at(HostState state, RunState run_state, bool with_residues);
   void change_precision(const PrecisionChoice& choice);
 
   // In stepping.cpp.
   std::size_t stepping(const std::function<std::size_t()>& take, const std::stop_token& stop);
   std::size_t approach(double end, std::size_t steps, const std::stop_token& stop);
   std::size_t batch_steps();
-  [[nodiscard]] Beat beat_of(double time_step) const;
-  std::size_t prepare_steps(std::size_t steps, const Beat& beat, const std::stop_token& stop);
-  UnresolvedSteps move_crew(std::size_t steps, const Beat& beat, bool at_once);
+  [[nodiscard]] StepClock beat_of(double time_step) const;
+  std::size_t prepare_steps(std::size_t steps, const StepClock& beat, const std::stop_token& stop);
+  UnresolvedSteps move_pool(std::size_t steps, const StepClock& beat, bool at_once);
   std::size_t take_steps(std::size_t steps, double time_step, const std::stop_token& stop);
   void rebalance(double seconds, std::size_t steps);
 
   // In measuring.cpp.
-  std::vector<Specimen> pick(std::span<const std::size_t> input_indices, bool as_drawn = false);
+  std::vector<SampledParticle> pick(std::span<const std::size_t> input_indices, bool as_drawn = false);
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
   bool settle_tree(const std::stop_token& stop);
   bool settle_forces(const std::stop_token& stop);
@@ -251,23 +251,23 @@ class Simulation {
   Parameters first_parameters_ = parameters_;  ///< Before any tightening.
   std::vector<DeviceInfo> devices_;
   Units units_;
-  Keeper keeper_;
+  RecoveryStore recovery_store_;
   bool kept_is_current_ = true;
   std::vector<std::size_t> landmark_indices_;
-  FrameBoard unwatched_;
-  std::unique_ptr<Workplace> workplace_;
+  FrameChannel unwatched_;
+  std::unique_ptr<WorkerConfiguration> configuration_;
   WorkerPlan plan_;
-  std::optional<Division> division_;
+  std::optional<Decomposition> division_;
   std::uint64_t steady_from_ = 0;  ///< Earlier steps do not show what the present shares cost.
 
   bool all_draw_ = false;  ///< Every process has a screen.
-  std::shared_ptr<const Passage> passage_;
+  std::shared_ptr<const SnapshotInterval> interval_;
   double phase_ = 0;
   std::optional<std::size_t> watched_;
   std::deque<TrailMark> trail_;
-  std::shared_ptr<const Moment> moment_;
+  std::shared_ptr<const FrameInfo> moment_;
 
-  Course course_;
+  RunState run_state_;
   std::uint64_t first_step_;
   std::optional<Totals> totals_;
   std::optional<double> force_error_;
@@ -284,8 +284,8 @@ class Simulation {
   std::vector<Incident> incidents_;
   bool surviving_ = false;
   bool default_devices_ = false;
-  std::exception_ptr end_;      ///< Why the run cannot go on.
-  std::unique_ptr<Crew> crew_;  ///< Uses all of the above, so it is destroyed first.
+  std::exception_ptr end_;            ///< Why the run cannot go on.
+  std::unique_ptr<WorkerPool> pool_;  ///< Uses all of the above, so it is destroyed first.
 };
 
 }  // namespace polyglow

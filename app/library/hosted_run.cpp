@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "app/engine/device_choice.hpp"
+#include "app/engine/workers/placement/device_choice.hpp"
 #include "app/library/translation.hpp"
 #include "app/setup/wanted_physics.hpp"
-#include "compute/gravity/state.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/particles/host_state.hpp"
 
 namespace polyglow {
 
@@ -14,7 +14,7 @@ HostedRun::HostedRun(const Options& options, OpenedInput input) : options_(optio
   Setup setup = choose_run(options, std::move(input), lone_process());
   notes_ = setup.notes;
   devices_ = setup.devices;
-  staging_ = setup.input.staging;
+  view_settings_ = setup.input.view_settings;
   softenings_ = setup.input.softenings;
   // Particles that come later may have softenings, though these have none.
   if (softenings_.empty() && !setup.input.restart && !options.softening)
@@ -31,7 +31,7 @@ std::vector<std::string> HostedRun::notes() const {
 
 void HostedRun::replace(Snapshot input) {
   check_range(input.particles, choose_units(input.particles, simulation_->parameters()));
-  input.staging = staging_;
+  input.view_settings = view_settings_;
   std::vector<double> softenings = input.softenings;
   if (leaves_devices_open(options_)) {
     const auto few = device_for_few(input.particles.size(), devices_);
@@ -53,27 +53,28 @@ void HostedRun::retune(const Options& options) {
   simulation_->change({wanted, options.gravitational_constant.value_or(old.gravitational_constant)});
 }
 
-void HostedRun::turn_knob(const std::string& name, double value) {
-  std::optional<OwnForce> force = simulation_->parameters().surroundings.force;
-  if (!force || std::ranges::find(force->knobs, name, &Knob::name) == force->knobs.end())
+void HostedRun::set_force_parameter(const std::string& name, double value) {
+  std::optional<UserForce> force = simulation_->parameters().external_forces.force;
+  if (!force || std::ranges::find(force->parameters, name, &ForceParameter::name) == force->parameters.end())
     throw InputError(fmt::format("there is no parameter '{}'; name it in [force.parameters]", name));
   if (!std::isfinite(value)) throw InputError(fmt::format("{} must be finite", name));
-  polyglow::turn_knob(force, make_knob(name, value), false);
+  polyglow::set_force_parameter(force, make_knob(name, value), false);
   simulation_->set_force(*force);
 }
 
-Image HostedRun::render(const Staging& staging, int width, int height) {
+Image HostedRun::render(const ViewSettings& view_settings, int width, int height) {
   if (!offscreen_) {
-    auto offscreen = make_spared<Offscreen>(std::nullopt, devices_[simulation_->plan().devices.front()]);
+    auto offscreen =
+        make_kept_if_hung<Offscreen>(std::nullopt, devices_[simulation_->plan().devices.front()]);
     simulation_->attach(offscreen->screen());
     offscreen_ = std::move(offscreen);
   }
   // The tree shapes the picture.
   if (simulation_->parameters().solver == SolverKind::tree) simulation_->measure();
-  View view = staged_view(*simulation_, staging, width, height);
+  View view = view_from(*simulation_, view_settings, width, height);
   if (view.colouring == Colouring::projected_density && !view.look.range)
     view.look.range = fit_range(offscreen_->project(*simulation_, view));
-  return {width, height, read_pixels(offscreen_->render(*simulation_, view, staging.exposure))};
+  return {width, height, read_pixels(offscreen_->render(*simulation_, view, view_settings.exposure))};
 }
 
 }  // namespace polyglow

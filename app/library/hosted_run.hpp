@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/engine/offscreen.hpp"
-#include "app/engine/watchdog.hpp"
-#include "app/io/png.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/media/png.hpp"
 #include "app/setup/choices.hpp"
 
 namespace polyglow {
@@ -16,22 +16,22 @@ class HostedRun {
   [[nodiscard]] std::vector<std::string> notes() const;
   /// As they were at the start.
   [[nodiscard]] const Options& options() const { return options_; }
-  [[nodiscard]] const Staging& staging() const { return staging_; }
+  [[nodiscard]] const ViewSettings& view_settings() const { return view_settings_; }
   [[nodiscard]] const std::vector<double>& softenings() const { return softenings_; }
 
   void replace(Snapshot input);
   /// With whatever the options set.
   void retune(const Options& options);
-  void turn_knob(const std::string& name, double value);
-  Image render(const Staging& staging, int width, int height);
+  void set_force_parameter(const std::string& name, double value);
+  Image render(const ViewSettings& view_settings, int width, int height);
 
  private:
   Options options_;
   std::vector<std::string> notes_;
   std::vector<DeviceInfo> devices_;
-  Staging staging_;
+  ViewSettings view_settings_;
   std::vector<double> softenings_;
-  Spared<Offscreen> offscreen_;  ///< Outlives the simulation.
+  KeptIfHung<Offscreen> offscreen_;  ///< Outlives the simulation.
   std::unique_ptr<Simulation> simulation_;
 };
 

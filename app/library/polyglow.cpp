@@ -160,7 +160,7 @@ Totals Simulation::totals() const {
 Image Simulation::render(const View& view) {
   return inside().ask([&](HostedRun& run) {
     return Image{view.width, view.height,
-                 run.render(staging_from(view, run.staging()), view.width, view.height).pixels};
+                 run.render(view_settings_from(view, run.view_settings()), view.width, view.height).pixels};
   });
 }
 
@@ -173,14 +173,14 @@ void Simulation::set_physics(const std::string& tables) {
 }
 
 void Simulation::set_parameter(const std::string& name, double value) {
-  inside().change([&](HostedRun& run) { run.turn_knob(name, value); });
+  inside().change([&](HostedRun& run) { run.set_force_parameter(name, value); });
 }
 
 void Simulation::clear_surroundings() {
   inside().change([](HostedRun& run) {
     const Parameters& parameters = run.simulation().parameters();
     Request request{preferences_for(parameters), parameters.gravitational_constant};
-    request.wanted.surroundings = {};
+    request.wanted.external_forces = {};
     run.simulation().change(request);
   });
 }

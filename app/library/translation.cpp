@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
-#include "app/io/physics_tables.hpp"
-#include "app/io/snapshot_file.hpp"
+#include "app/io/formats/snapshot_file.hpp"
+#include "app/io/scene/physics_tables.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -35,7 +35,7 @@ void take_tables(const std::string& text, Options& options) try {
   options.preferences = read_physics(top);
   options.softening = options.preferences.softening;
   if (const auto solver = top.table("solver")) options.gravitational_constant = solver->positive("G");
-  if (auto& force = options.preferences.surroundings.force; force && !force->file.empty())
+  if (auto& force = options.preferences.external_forces.force; force && !force->file.empty())
     force->code = read_force_code(force->file);
 } catch (const InputError& error) {
   throw InputError(fmt::format("the tables of physics: {}", error.what()));
@@ -153,7 +153,7 @@ v1::Settings public_settings(const Parameters& parameters, const WorkerPlan& pla
   // Softenings that were chosen for each particle have no key, and the same particles get them again.
   Parameters p = all_given(parameters);
   p.automatic.softening = !p.chosen_softenings.empty();
-  const auto& force = p.surroundings.force;
+  const auto& force = p.external_forces.force;
   return {plan.devices,
           plan.shares,
           p.gravitational_constant,
@@ -167,7 +167,7 @@ v1::Settings public_settings(const Parameters& parameters, const WorkerPlan& pla
           physics_tables(p, force ? "code = " + toml_string(force->code) : "")};
 }
 
-Staging staging_from(const v1::View& view, Staging staging) {
+ViewSettings view_settings_from(const v1::View& view, ViewSettings view_settings) {
   if (std::min(view.width, view.height) < 1 || std::max(view.width, view.height) > largest_side)
     throw InputError(fmt::format("a picture has from 1 to {} pixels a side, not {}x{}", largest_side,
                                  view.width, view.height));
@@ -178,17 +178,17 @@ Staging staging_from(const v1::View& view, Staging staging) {
     throw InputError("a view's from and up must be directions");
   if (!std::isfinite(length(view.target) + view.exposure))
     throw InputError("a view's target and exposure must be finite");
-  if (view.target) staging.target = own_vector(*view.target);
-  if (view.from) staging.from = glm::normalize(own_vector(*view.from));
-  if (view.up && !staging.from)
+  if (view.target) view_settings.target = own_vector(*view.target);
+  if (view.from) view_settings.from = glm::normalize(own_vector(*view.from));
+  if (view.up && !view_settings.from)
     throw InputError("a view's up needs from, the direction of the camera; set it");
-  if (view.up) staging.up = glm::normalize(own_vector(*view.up));
-  take_number(view.distance, view.distance > 0, "a view's distance must be above 0", staging.distance);
-  staging.exposure += view.exposure;
+  if (view.up) view_settings.up = glm::normalize(own_vector(*view.up));
+  take_number(view.distance, view.distance > 0, "a view's distance must be above 0", view_settings.distance);
+  view_settings.exposure += view.exposure;
   std::optional<Colouring> colouring;
   take_choice(view.colouring, v1::Colouring::projected_density, "a view's colouring", colouring);
-  if (colouring) staging.recolour(*colouring);
-  return staging;
+  if (colouring) view_settings.recolour(*colouring);
+  return view_settings;
 }
 
 void throw_public_error() {

@@ -2,7 +2,7 @@
 // ones.
 #pragma once
 
-#include "app/engine/view.hpp"
+#include "app/engine/frames/view.hpp"
 #include "app/library/polyglow.hpp"
 #include "app/setup/options.hpp"
 
@@ -22,7 +22,7 @@ Options options_from(const v1::Settings& settings);
 v1::Settings public_settings(const Parameters& parameters, const WorkerPlan& plan);
 
 /// The scene's staging, with what the view sets.
-Staging staging_from(const v1::View& view, Staging staging);
+ViewSettings view_settings_from(const v1::View& view, ViewSettings view_settings);
 
 /// Throws the exception being handled as one of the library's, with its own names for the options.
 [[noreturn]] void throw_public_error();

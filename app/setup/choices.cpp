@@ -7,17 +7,17 @@
 #include <numeric>
 #include <set>
 
-#include "app/engine/device_choice.hpp"
-#include "app/engine/facing.hpp"
-#include "app/engine/first_look.hpp"
-#include "app/engine/memory_budget.hpp"
-#include "app/io/snapshot_file.hpp"
-#include "app/io/trust.hpp"
+#include "app/engine/frames/camera/facing.hpp"
+#include "app/engine/frames/first_look.hpp"
+#include "app/engine/workers/placement/device_choice.hpp"
+#include "app/engine/workers/placement/memory_budget.hpp"
+#include "app/io/formats/snapshot_file.hpp"
+#include "app/io/user/trust.hpp"
 #include "app/setup/wanted_physics.hpp"
-#include "compute/gravity/state.hpp"
 #include "compute/model/digest.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/settings/choice.hpp"
+#include "compute/particles/host_state.hpp"
+#include "compute/settings/automatic/choice.hpp"
 
 namespace polyglow {
 namespace {
@@ -96,8 +96,8 @@ void note_treatment(Setup& setup) {
 
 /// Whether the force is the input's own, and nobody has agreed to run it.
 bool is_untrusted(const Options& options, const Preferences& wanted) {
-  const std::optional<OwnForce>& force = wanted.surroundings.force;
-  const bool given = !options.force.empty() || options.preferences.surroundings.force;
+  const std::optional<UserForce>& force = wanted.external_forces.force;
+  const bool given = !options.force.empty() || options.preferences.external_forces.force;
   return force && !given && !options.trust && !is_trusted_code(force->code);
 }
 
@@ -120,8 +120,8 @@ bool asks_for_physics(const Options& options) {
          options.softening || options.gravitational_constant || !options.output.empty() ||
          !options.checkpoint.empty() || wanted.block_steps || wanted.step_tolerance ||
          wanted.type_softenings || wanted.integrator == IntegratorKind::hermite ||
-         wanted.kernel == SofteningKernel::spline || wanted.self_gravity || !wanted.surroundings.empty() ||
-         !options.force.empty() || !options.knobs.empty();
+         wanted.kernel == SofteningKernel::spline || wanted.self_gravity || !wanted.external_forces.empty() ||
+         !options.force.empty() || !options.parameters.empty();
 }
 
 void check_playing(const Options& options) {
@@ -148,16 +148,16 @@ void keep_from_simulating(const Options& options, OpenedInput& input) {
 }
 
 void restage(const LookOptions& wanted, Snapshot& input) {
-  Staging& staging = input.staging;
-  Look& look = staging.look;
-  if (wanted.colouring) staging.recolour(*wanted.colouring);
+  ViewSettings& view_settings = input.view_settings;
+  Look& look = view_settings.look;
+  if (wanted.colouring) view_settings.recolour(*wanted.colouring);
   if (wanted.map) look.map = wanted.map;
   if (wanted.range) look.range = wanted.range;
-  if ((wanted.map || wanted.range) && !has_colour_map(staging.chosen_colouring()))
+  if ((wanted.map || wanted.range) && !has_colour_map(view_settings.chosen_colouring()))
     throw InputError(
         "--colour-map and --colour-range are for a quantity; add --colour-by density, speed, mass or "
         "projected-density");
-  if (wanted.range && !is_sound_range(*wanted.range, staging.chosen_colouring()))
+  if (wanted.range && !is_sound_range(*wanted.range, view_settings.chosen_colouring()))
     throw InputError("--colour-range must rise, and be above 0 unless it is of speeds");
   look.smoothing = wanted.smoothing.value_or(look.smoothing);
   for (const ParticleType type : wanted.hidden) {
@@ -168,9 +168,9 @@ void restage(const LookOptions& wanted, Snapshot& input) {
   Particles sample;
   for (const std::size_t i : choose_landmarks(input.particles)) sample.push_back(input.particles[i]);
   const Camera camera{.orientation = *wanted.edge_on ? edge_on(facing(sample)) : facing(sample)};
-  staging.from = -camera.forward();
-  staging.up = camera.up();
-  staging.path.clear();
+  view_settings.from = -camera.forward();
+  view_settings.up = camera.up();
+  view_settings.path.clear();
 }
 
 }  // namespace
@@ -268,7 +268,7 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
     note_treatment(setup);
     extend_lineage(inputs_physics, setup);
   }
-  if (const Look& look = setup.input.staging.look;
+  if (const Look& look = setup.input.view_settings.look;
       std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
         return look.of(particle.component.index()).hidden;
       }))

@@ -1,10 +1,10 @@
 // From options to what a simulation needs.
 #pragma once
 
-#include "app/engine/reel.hpp"
+#include "app/engine/playback/series_player.hpp"
 #include "app/setup/input.hpp"
+#include "compute/comm/cluster.hpp"
 #include "compute/device/device_list.hpp"
-#include "compute/domain/cluster.hpp"
 
 namespace polyglow {
 

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "app/io/gadget_parts.hpp"
-#include "app/io/scene_writer.hpp"
-#include "app/io/series.hpp"
-#include "app/io/snapshot_file.hpp"
-#include "app/io/trust.hpp"
-#include "compute/model/generators.hpp"
+#include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/series.hpp"
+#include "app/io/formats/snapshot_file.hpp"
+#include "app/io/scene/scene_writer.hpp"
+#include "app/io/user/trust.hpp"
+#include "compute/model/generators/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
-#include "compute/model/unit_conversion.hpp"
+#include "compute/model/units/unit_conversion.hpp"
 
 namespace polyglow {
 namespace {
@@ -124,7 +124,8 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
     loaded_.header_time.reset();
   }
   if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
-  if (auto& force = preferences_.surroundings.force; force && !force->file.empty() && !may_watch_file(*force))
+  if (auto& force = preferences_.external_forces.force;
+      force && !force->file.empty() && !may_watch_file(*force))
     force->file.clear();
   if (scene) {
     const Snapshot& setting = scene->scene.setting;
@@ -135,9 +136,9 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
       snapshot.softenings.clear();
       snapshot.kernel = preferences_.kernel.value_or(SofteningKernel::plummer);
     }
-    const auto colours = snapshot.staging.colours;
-    snapshot.staging = setting.staging;
-    snapshot.staging.colours = colours;
+    const auto colours = snapshot.view_settings.colours;
+    snapshot.view_settings = setting.view_settings;
+    snapshot.view_settings.colours = colours;
   }
   if (paths.size() == 1) return;
   if (isolated_)

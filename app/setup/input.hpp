@@ -1,7 +1,7 @@
 // From INPUT to particles.
 #pragma once
 
-#include "app/io/scene_file.hpp"
+#include "app/io/scene/scene_file.hpp"
 #include "app/setup/options.hpp"
 
 namespace polyglow {

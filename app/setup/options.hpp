@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "app/engine/oversight.hpp"
-#include "app/engine/worker_plan.hpp"
-#include "app/io/scene_file.hpp"
+#include "app/engine/workers/fault_policy.hpp"
+#include "app/engine/workers/placement/worker_plan.hpp"
+#include "app/io/scene/scene_file.hpp"
 #include "compute/model/parameters.hpp"
 #include "render/gl_context.hpp"
 
@@ -85,7 +85,7 @@ struct Options {
   bool legend = false;
 
   std::string force;  ///< A file of OpenCL C.
-  std::vector<Knob> knobs;
+  std::vector<ForceParameter> parameters;
   bool watch = false;
   bool trust = false;  ///< Any code that the input carries may run.
 };

@@ -2,16 +2,16 @@
 
 #include <fmt/ranges.h>
 
-#include "app/io/physics_tables.hpp"
+#include "app/io/scene/physics_tables.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
-void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add) {
+void set_force_parameter(std::optional<UserForce>& force, const ForceParameter& asked, bool may_add) {
   if (!force)
     throw InputError("--set is for the parameters of a force; add --force, or give a scene that has one");
   std::vector<std::string_view> names;
-  for (Knob& knob : force->knobs) {
+  for (ForceParameter& knob : force->parameters) {
     names.emplace_back(knob.name);
     if (knob.name != asked.name) continue;
     knob = {knob.name, asked.value, std::min(knob.low, asked.value), std::max(knob.high, asked.value)};
@@ -21,18 +21,20 @@ void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add) 
     throw InputError(
         fmt::format("--set names '{}', and the force has {}; correct it", asked.name,
                     names.empty() ? "no parameters" : fmt::format("{}", fmt::join(names, ", "))));
-  force->knobs.push_back(asked);
+  force->parameters.push_back(asked);
 }
 
 Preferences wanted_physics(const Options& options, const Preferences& input) {
   Preferences user = options.preferences;
   user.softening = options.softening;
   Preferences wanted = merged(user, input);
-  std::optional<OwnForce>& force = wanted.surroundings.force;
+  std::optional<UserForce>& force = wanted.external_forces.force;
   if (!options.force.empty())
-    force = {options.force, read_force_code(options.force), force ? force->knobs : std::vector<Knob>()};
+    force = {options.force, read_force_code(options.force),
+             force ? force->parameters : std::vector<ForceParameter>()};
   // A force from the command line takes any parameter. Another has those of its scene.
-  for (const Knob& knob : options.knobs) turn_knob(force, knob, !options.force.empty());
+  for (const ForceParameter& knob : options.parameters)
+    set_force_parameter(force, knob, !options.force.empty());
   if (options.watch && (!force || force->file.empty()))
     throw InputError("--watch is for the file of a force; add --force, or give a scene that names one");
   if (user.block_steps == false && wanted.integrator == IntegratorKind::hermite)

@@ -11,6 +11,6 @@ Preferences wanted_physics(const Options& options, const Preferences& input);
 void check_tolerance_is_used(const Options& options, const Parameters& parameters);
 
 /// Sets one parameter, and widens its slider to reach the value.
-void turn_knob(std::optional<OwnForce>& force, const Knob& asked, bool may_add);
+void set_force_parameter(std::optional<UserForce>& force, const ForceParameter& asked, bool may_add);
 
 }  // namespace polyglow

@@ -1,6 +1,6 @@
 // A device's commands and waits.
 #include "compute/device/device.hpp"
-#include "compute/device/kernel_gate.hpp"
+#include "compute/device/launch/kernel_gate.hpp"
 
 namespace polyglow {
 namespace {
@@ -12,9 +12,9 @@ Span transfer(std::string_view name, std::size_t bytes, Track track = Track::que
 }  // namespace
 
 void Device::call(const char* name, const std::function<void()>& make) const {
-  pulse_->beat(name);
+  heartbeat_->beat(name);
   make();
-  pulse_->returned();
+  heartbeat_->returned();
 }
 
 void Device::submit(const char* name, Span span, const std::function<void(cl::Event*)>& enqueue,
@@ -52,7 +52,7 @@ void Device::enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const {
       launched_.insert(name + std::to_string(reinterpret_cast<std::uintptr_t>(program))).second;
   const auto enqueue = [&](cl::Event* wanted) {
     // Drivers finish compiling a kernel at its first launch.
-    if (first) pulse_->set_compiling(true);
+    if (first) heartbeat_->set_compiling(true);
     submit(
         "clEnqueueNDRangeKernel", {name, Activity::kernel, Track::queue},
         [&](cl::Event* event) {
@@ -62,7 +62,7 @@ void Device::enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const {
         wanted);
   };
   if (info_.is_pocl()) {
-    pass_kernel_gate(info_, queue_, kernel, enqueue, pulse_);
+    pass_kernel_gate(info_, queue_, kernel, enqueue, heartbeat_);
   } else {
     enqueue(nullptr);
   }
@@ -94,7 +94,7 @@ void Device::read(const cl::Buffer& buffer, std::size_t offset, std::size_t byte
       queue_.enqueueReadBuffer(buffer, CL_TRUE, offset, bytes, data, nullptr, event);
     });
   });
-  pulse_->set_compiling(false);
+  heartbeat_->set_compiling(false);
 }
 
 void Device::start_write(const cl::Buffer& buffer, std::size_t bytes, const void* data) const {
@@ -132,7 +132,7 @@ void Device::flush() const {
 
 void Device::wait(Track queue) const {
   await([&] { call("clFinish", [&] { drain(queue == Track::queue ? queue_ : transfer_queue_); }); });
-  if (queue == Track::queue) pulse_->set_compiling(false);
+  if (queue == Track::queue) heartbeat_->set_compiling(false);
 }
 
 void Device::wait(const cl::Event& event) const {

@@ -43,7 +43,7 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
                Monitor monitor)
     : info_(std::move(info)),
       programs_(programs),
-      pulse_(std::move(monitor.pulse)),
+      heartbeat_(std::move(monitor.heartbeat)),
       timeline_(std::move(monitor.trace)) {
   const cl::Device device(static_cast<cl_device_id>(info_.handle));
   cl_platform_id platform = nullptr;
@@ -82,7 +82,7 @@ cl::Program Device::build_with(std::string_view file, Precision precision, std::
   if (program() == nullptr || last != epilogue) {
     const Timeline::Scope scope(timeline_, "compiler");
     program = programs_.build(context_, info_, with_launch_counts(expand(file)) + epilogue, options,
-                              pulse_.get(), false);
+                              heartbeat_.get(), false);
     last = epilogue;
   }
   return program;
@@ -94,8 +94,8 @@ cl::Program Device::build(std::string_view file, Precision precision, std::strin
   cl::Program& program = built_[fmt::format("{} {} {}", file, options, preamble)];
   if (program() == nullptr) {
     const Timeline::Scope scope(timeline_, "compiler");
-    program =
-        programs_.build(context_, info_, preamble + with_launch_counts(expand(file)), options, pulse_.get());
+    program = programs_.build(context_, info_, preamble + with_launch_counts(expand(file)), options,
+                              heartbeat_.get());
   }
   return program;
 }

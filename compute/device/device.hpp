@@ -7,11 +7,11 @@
 #include <string_view>
 
 #include "compute/device/device_list.hpp"
-#include "compute/device/launch_count.hpp"
+#include "compute/device/launch/launch_count.hpp"
+#include "compute/device/monitor/heartbeat.hpp"
+#include "compute/device/monitor/timeline.hpp"
 #include "compute/device/opencl.hpp"
 #include "compute/device/program_cache.hpp"
-#include "compute/device/pulse.hpp"
-#include "compute/device/timeline.hpp"
 #include "compute/model/parameters.hpp"
 
 namespace polyglow {
@@ -32,7 +32,7 @@ struct Grid {
 
 /// Who hears of a device's calls.
 struct Monitor {
-  std::shared_ptr<Pulse> pulse = std::make_shared<Pulse>();
+  std::shared_ptr<Heartbeat> heartbeat = std::make_shared<Heartbeat>();
   SpanSink trace{};
 };
 
@@ -51,7 +51,7 @@ class Device {
   /// For copies that overlap with kernels.
   [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
 
-  [[nodiscard]] Pulse& pulse() const { return *pulse_; }
+  [[nodiscard]] Heartbeat& heartbeat() const { return *heartbeat_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
   /// Builds an embedded file of kernels/, after any `preamble`, unless it has already.
@@ -152,7 +152,7 @@ class Device {
 
   DeviceInfo info_;
   ProgramCache& programs_;
-  std::shared_ptr<Pulse> pulse_;
+  std::shared_ptr<Heartbeat> heartbeat_;
   std::shared_ptr<std::atomic<std::size_t>> allocated_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
   cl::Context context_;
   cl::CommandQueue queue_;

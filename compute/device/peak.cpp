@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "compute/device/stopwatch.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 
 namespace polyglow {
 namespace {

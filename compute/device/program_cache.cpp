@@ -60,20 +60,20 @@ std::string build_log(const cl::Program& program, const cl::Device& device) {
 ProgramCache::ProgramCache() : folder_(cache_folder().empty() ? "" : cache_folder() / "polyglow/kernels") {}
 
 cl::Program ProgramCache::build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
-                                const std::string& options, Pulse* pulse, bool keep) {
-  Pulse unwatched;
-  if (pulse == nullptr) pulse = &unwatched;
+                                const std::string& options, Heartbeat* heartbeat, bool keep) {
+  Heartbeat unwatched;
+  if (heartbeat == nullptr) heartbeat = &unwatched;
   std::unique_lock lock(building_, std::defer_lock);
   while (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20)))
-    pulse->beat();
-  pulse->set_compiling(true);
-  pulse->beat("clBuildProgram");
+    heartbeat->beat();
+  heartbeat->set_compiling(true);
+  heartbeat->beat("clBuildProgram");
   try {
     cl::Program program = load_or_compile(context, info, source, options, keep);
-    pulse->returned();
+    heartbeat->returned();
     return program;
   } catch (const CompileError&) {
-    pulse->returned();
+    heartbeat->returned();
     throw;
   }
 }

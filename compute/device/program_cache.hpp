@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "compute/device/device_list.hpp"
+#include "compute/device/monitor/heartbeat.hpp"
 #include "compute/device/opencl.hpp"
-#include "compute/device/pulse.hpp"
 
 namespace polyglow {
 
@@ -18,7 +18,7 @@ class ProgramCache {
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   cl::Program build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
-                    const std::string& options, Pulse* pulse = nullptr, bool keep = true);
+                    const std::string& options, Heartbeat* heartbeat = nullptr, bool keep = true);
   /// From now on it only reads the folder. Asking PoCL for a binary takes longer than compiling does.
   void stop_storing() { storing_ = false; }
 

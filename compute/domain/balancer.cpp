@@ -58,10 +58,10 @@ Balancer::Balancer(std::span<const Member> workers) {
   adopt(fitted(guesses));
 }
 
-bool Balancer::observe(std::span<const Effort> efforts, double seconds, std::size_t steps) {
-  std::vector<Effort> longest(parts_.size());
+bool Balancer::observe(std::span<const WorkTime> efforts, double seconds, std::size_t steps) {
+  std::vector<WorkTime> longest(parts_.size());
   for (std::size_t worker = 0; worker < efforts.size(); ++worker) {
-    Effort& effort = longest[part_of_[worker]];
+    WorkTime& effort = longest[part_of_[worker]];
     effort = {std::max(effort.preparing, efforts[worker].preparing),
               std::max(effort.solving, efforts[worker].solving)};
   }
@@ -190,7 +190,7 @@ Balancer::Shares Balancer::best_shares() const {
 
 /// For the steps that were measured.
 double Balancer::predicted_seconds(const Shares& shares) const {
-  Effort longest;
+  WorkTime longest;
   for (std::size_t part = 0; part < shares.size(); ++part) {
     if (shares_[part] == 0) continue;
     const double growth = shares[part] / shares_[part];

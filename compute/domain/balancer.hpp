@@ -8,7 +8,7 @@ namespace polyglow {
 
 /// Seconds of a worker's own work, in the two stages of a step. Each stage lasts as long as its slowest
 /// worker.
-struct Effort {
+struct WorkTime {
   double preparing = 0;
   double solving = 0;
 };
@@ -38,7 +38,7 @@ class Balancer {
 
   /// Takes each worker's effort in some steps under weights(), and how long they took. Returns whether the
   /// weights changed.
-  bool observe(std::span<const Effort> efforts, double seconds, std::size_t steps);
+  bool observe(std::span<const WorkTime> efforts, double seconds, std::size_t steps);
 
  private:
   /// One device.
@@ -46,7 +46,7 @@ class Balancer {
     double limit = 1;
     bool fits_alone = true;
     double workers = 0;
-    Effort effort{};
+    WorkTime effort{};
     std::optional<double> slowdown{};
     double former_share = 0;
     bool proven = false;  ///< The run was slower without it.

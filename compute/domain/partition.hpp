@@ -4,16 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "compute/model/share.hpp"
+
 namespace polyglow {
-
-/// A run of rows of the state.
-struct Share {
-  std::size_t first = 0;
-  std::size_t count = 0;
-
-  [[nodiscard]] std::size_t end() const { return first + count; }
-  bool operator==(const Share&) const = default;
-};
 
 /// One share a worker, in order, covering every row once.
 using Partition = std::vector<Share>;

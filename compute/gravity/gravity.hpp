@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "compute/model/units.hpp"
-#include "kernels/constants.h"
+#include "compute/model/units/units.hpp"
+#include "kernels/common/constants.h"
 
 namespace polyglow {
 
@@ -32,27 +32,22 @@ struct Gravity {
   bool jerks = false;    ///< For Hermite.
   bool adaptive = false;
   Stepping stepping = Stepping::shared;
-  bool extended = false;  ///< Positions and velocities have the residues of kernels/extended.h.
+  bool extended = false;  ///< Positions and velocities have the residues of kernels/common/extended.h.
 
-  /// Never below the floor of kernels/constants.h.
+  /// Never below the floor of kernels/common/constants.h.
   [[nodiscard]] double softening_squared() const {
     return std::max<double>(softening * softening, SOFTENING_FLOOR);
   }
   [[nodiscard]] bool mixed() const { return !softening_levels.empty(); }
   [[nodiscard]] bool spline() const { return kernel == SofteningKernel::spline && softening > 0; }
   [[nodiscard]] double least_softening() const { return mixed() ? softening_levels.front() : softening; }
-  /// What tells kernels/pair.h the law and the form of a pair.
+  /// What tells kernels/gravity/pair.h the law and the form of a pair.
   [[nodiscard]] std::string pair_defines() const;
   /// Whether each step leaves every worker with all the positions.
   [[nodiscard]] bool shares_positions() const {
     return solver == SolverKind::direct && !tracers && !jerks && stepping <= Stepping::blocks;
   }
 };
-
-/// What tells a kernel that the state is `extended`, if it is.
-constexpr std::string_view extended_define(bool extended) {
-  return extended ? " -D EXTENDED" : "";
-}
 
 /// For many particles that all pull, and all have the parameters' softening.
 Gravity gravity_in(const Units& units, const Parameters& parameters);

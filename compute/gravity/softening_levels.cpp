@@ -7,7 +7,7 @@
 
 #include "compute/model/softening.hpp"
 #include "compute/model/statistics.hpp"
-#include "kernels/constants.h"
+#include "kernels/common/constants.h"
 
 namespace polyglow {
 namespace {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "compute/gravity/device_state.hpp"
+#include "compute/comm/device_exchange.hpp"
+#include "compute/device/launch/launch_scheduler.hpp"
+#include "compute/domain/partition.hpp"
 #include "compute/gravity/gravity.hpp"
-#include "compute/gravity/interlude.hpp"
+#include "compute/particles/shard.hpp"
 
 namespace polyglow {
 
@@ -24,24 +26,22 @@ class Solver {
   virtual ~Solver() = default;
 
   /// Takes about this member's share of the particles. Which ones is the solver's choice.
-  virtual DeviceState load(const State& state, const Partition& partition, std::size_t self) = 0;
+  virtual Shard load(const HostState& state, const Partition& partition, std::size_t self) = 0;
   /// Moves to other shares during the next steps. Returns false if it must load them instead.
   virtual bool aim(const Partition& /*partition*/) { return false; }
 
   /// Collective, even if it is abandoned: finds the next forces at the next positions, and may add guests.
   /// Returns false if abandoned. Brief work may still be in the device's queue on return.
-  virtual bool evaluate(DeviceState& state, const Evaluation& evaluation, Courier& courier,
-                        Interlude& interlude) = 0;
+  virtual bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
+                        LaunchScheduler& scheduler) = 0;
   /// Once every member has used its evaluation: keeps the rows that it found forces for, and drops the rest.
-  virtual void settle(DeviceState& /*state*/) {}
+  virtual void settle(Shard& /*state*/) {}
   /// Collective, even if it is abandoned: puts each particle's neighbours at the next positions, as in
-  /// kernels/neighbours.h, in place of its next force. It may add guests, but one member answers for each
-  /// particle. Needs fp32. Returns false if abandoned.
-  virtual bool find_neighbours(DeviceState& state, Courier& courier, Interlude& interlude) = 0;
+  /// kernels/gravity/neighbours.h, in place of its next force. It may add guests, but one member answers for
+  /// each particle. Needs fp32. Returns false if abandoned.
+  virtual bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) = 0;
   /// Between a step and the next evaluation: the whole system's positions, if it has them.
-  [[nodiscard]] virtual const cl::Buffer* all_positions(const DeviceState& /*state*/) const {
-    return nullptr;
-  }
+  [[nodiscard]] virtual const cl::Buffer* all_positions(const Shard& /*state*/) const { return nullptr; }
 };
 
 }  // namespace polyglow

@@ -38,7 +38,7 @@ std::string fingerprint(const Parameters& parameters) {
   const Parameters& p = parameters;
   add(p.gravitational_constant, p.softening, p.time_step, p.precision, p.solver, p.accuracy, p.integrator,
       p.block_steps, p.step_tolerance, p.kernel, p.self_gravity);
-  const auto& [fields, obstacles, nozzle, force] = p.surroundings;
+  const auto& [fields, obstacles, nozzle, force] = p.external_forces;
   for (const ExternalField& field : fields) {
     add(field.model, field.mass, field.radius, field.height);
     add_vectors(field.acceleration, field.position);
@@ -52,7 +52,7 @@ std::string fingerprint(const Parameters& parameters) {
     add_vectors(nozzle->position, nozzle->velocity);
   }
   if (!force) return text;
-  for (const Knob& knob : force->knobs) add(knob.value);
+  for (const ForceParameter& knob : force->parameters) add(knob.value);
   return text + force->code;
 }
 
@@ -60,7 +60,7 @@ bool same_forces(const Parameters& a, Parameters b) {
   b.time_step = a.time_step;
   b.step_tolerance = a.step_tolerance;
   b.automatic = a.automatic;
-  if (a.surroundings.force && b.surroundings.force) b.surroundings.force = a.surroundings.force;
+  if (a.external_forces.force && b.external_forces.force) b.external_forces.force = a.external_forces.force;
   return a == b;
 }
 
@@ -79,7 +79,7 @@ Preferences preferences_for(const Parameters& parameters) {
           p.own_softenings,
           p.type_softenings,
           p.self_gravity,
-          p.surroundings,
+          p.external_forces,
           unless(automatic.softening, p.softening)};
 }
 
@@ -103,7 +103,7 @@ Preferences preferences_after_edit(const Parameters& old, const Parameters& edit
        {},
        edited.automatic.softening == old.automatic.softening ? changed(&P::softening) : edited.softening},
       preferences_for(now));
-  wanted.surroundings = edited.surroundings;
+  wanted.external_forces = edited.external_forces;
   return wanted;
 }
 
@@ -121,7 +121,7 @@ void adopt(const Preferences& wanted, Parameters& parameters) {
   take(wanted.own_softenings, parameters.own_softenings);
   take(wanted.type_softenings, parameters.type_softenings);
   take(wanted.self_gravity, parameters.self_gravity);
-  parameters.surroundings = wanted.surroundings;
+  parameters.external_forces = wanted.external_forces;
 }
 
 Preferences merged(const Preferences& user, Preferences input) {
@@ -147,11 +147,11 @@ Preferences merged(const Preferences& user, Preferences input) {
     input.time_step.reset();
 
   const auto either = [&](auto member) { return user.*member ? user.*member : input.*member; };
-  Surroundings around = user.surroundings;
-  if (around.fields.empty()) around.fields = input.surroundings.fields;
-  if (around.obstacles.empty()) around.obstacles = input.surroundings.obstacles;
-  if (!around.nozzle) around.nozzle = input.surroundings.nozzle;
-  if (!around.force) around.force = input.surroundings.force;
+  ExternalForces around = user.external_forces;
+  if (around.fields.empty()) around.fields = input.external_forces.fields;
+  if (around.obstacles.empty()) around.obstacles = input.external_forces.obstacles;
+  if (!around.nozzle) around.nozzle = input.external_forces.nozzle;
+  if (!around.force) around.force = input.external_forces.force;
   using P = Preferences;
   return {either(&P::time_step),       either(&P::precision),    either(&P::solver),
           either(&P::accuracy),        either(&P::integrator),   either(&P::block_steps),
@@ -177,12 +177,12 @@ void check_parameters(const Parameters& parameters) {
             "the Hermite integrator needs jerks, which the tree does not give; use --solver direct or "
             "--integrator leapfrog"},
            {tree && !p.self_gravity, "with no self-gravity, the tree has nothing to do; use --solver direct"},
-           {hermite && p.surroundings.nozzle, "a nozzle needs leapfrog; use --integrator leapfrog"},
+           {hermite && p.external_forces.nozzle, "a nozzle needs leapfrog; use --integrator leapfrog"},
            {std::clamp(p.step_tolerance, least_step_tolerance, largest_step_tolerance) != p.step_tolerance,
             "the step tolerance must be from 1e-10 to 1000"}}) {
     if (unsound) throw InputError(fault);
   }
-  check_surroundings(p.surroundings);
+  check_external_forces(p.external_forces);
 }
 
 std::optional<double> stated_softening(const Snapshot& snapshot) {

@@ -2,26 +2,16 @@
 
 #include <string_view>
 
+#include "compute/model/external_forces.hpp"
+#include "compute/model/methods.hpp"
 #include "compute/model/snapshot.hpp"
-#include "compute/model/surroundings.hpp"
 
 namespace polyglow {
 
 enum class Precision : std::uint8_t { fp32, fp64 };
 
-enum class SolverKind : std::uint8_t { direct, tree };
-
-constexpr std::string_view name_of(SolverKind solver) {
-  return solver == SolverKind::tree ? "tree" : "direct";
-}
-
-enum class IntegratorKind : std::uint8_t { leapfrog, hermite };
 inline constexpr std::array<std::string_view, 2> integrator_names{"leapfrog", "hermite"};
 inline constexpr std::array<std::string_view, 2> precision_names{"single", "double"};
-
-constexpr std::string_view name_of(IntegratorKind integrator) {
-  return integrator_names.at(static_cast<std::size_t>(integrator));
-}
 
 /// By ParticleType.
 using TypeSoftenings = std::array<std::optional<double>, type_count>;
@@ -88,7 +78,7 @@ struct Parameters {
   bool own_softenings = false;       ///< The snapshot's list counts.
   TypeSoftenings type_softenings{};  ///< These come before all others.
   bool self_gravity = true;
-  Surroundings surroundings{};
+  ExternalForces external_forces{};
   SharedList chosen_softenings{};  ///< None, or one a particle, in place of the common one.
   Automatic automatic{};
 
@@ -113,7 +103,7 @@ struct Preferences {
   std::optional<bool> own_softenings{};
   std::optional<TypeSoftenings> type_softenings{};
   std::optional<bool> self_gravity{};
-  Surroundings surroundings{};
+  ExternalForces external_forces{};
   std::optional<double> softening{};
 };
 

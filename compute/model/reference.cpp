@@ -28,7 +28,7 @@ Force reference_force(const Particles& particles, std::size_t target, const Para
                       std::span<const double> own) {
   const double constant = parameters.gravitational_constant;
   const glm::dvec3 at = particles[target].position;
-  Force force = field_force(parameters.surroundings.fields, at, constant);
+  Force force = field_force(parameters.external_forces.fields, at, constant);
   if (!parameters.self_gravity) return force;
   if (parameters.kernel == SofteningKernel::plummer && !softenings_may_vary(parameters)) {
     const Force plain = reference_force(particles, target, constant, parameters.softening);

@@ -2,7 +2,7 @@
 
 #include "compute/model/diagnostics.hpp"
 #include "compute/model/parameters.hpp"
-#include "compute/model/units.hpp"
+#include "compute/model/units/units.hpp"
 
 namespace polyglow {
 
@@ -22,7 +22,8 @@ struct Clock {
   }
 };
 
-/// Steps of single bodies and tracers that were too long for their orbits, as kernels/motion.h counts them.
+/// Steps of single bodies and tracers that were too long for their orbits, as kernels/integrate/motion.h
+/// counts them.
 struct UnresolvedSteps {
   struct Counts {
     std::uint64_t massive = 0;
@@ -53,7 +54,7 @@ struct ErrorRecord {
 };
 
 /// What a run has come to, apart from its particles.
-struct Course {
+struct RunState {
   Clock clock{};
   std::optional<Totals> initial_totals{};  ///< Once these are known, the state has forces.
   double tolerance_scale = 1;              ///< From the tree's last calibration.
@@ -74,7 +75,7 @@ struct FirstLook {
 struct Restart {
   Parameters parameters{};
   Units units{};
-  Course course{};
+  RunState run_state{};
   FirstLook first_look{};
   /// The devices' own numbers, in input order: four reals a particle, in the parameters' precision.
   std::vector<std::byte> positions{};
@@ -96,7 +97,7 @@ struct Restart {
 };
 
 inline std::uint64_t step_of(const Snapshot& snapshot) {
-  return snapshot.restart ? snapshot.restart->course.clock.step : 0;
+  return snapshot.restart ? snapshot.restart->run_state.clock.step : 0;
 }
 
 inline bool is_checkpoint(const Snapshot& snapshot) {

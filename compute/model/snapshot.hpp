@@ -3,18 +3,18 @@
 #include <array>
 #include <memory>
 
-#include "compute/model/cosmology.hpp"
 #include "compute/model/lineage.hpp"
-#include "compute/model/look.hpp"
 #include "compute/model/particles.hpp"
-#include "compute/model/physical_units.hpp"
+#include "compute/model/units/cosmology.hpp"
+#include "compute/model/units/physical_units.hpp"
+#include "compute/model/view/look.hpp"
 
 namespace polyglow {
 
 struct Restart;
 
 /// How a system is shown at first. What is not set is automatic.
-struct Staging {
+struct ViewSettings {
   std::optional<glm::dvec3> target{};
   std::optional<glm::dvec3> from{};  ///< The direction from the target to the camera.
   glm::dvec3 up{0, 0, 1};
@@ -39,7 +39,7 @@ struct Staging {
     if (chosen != chosen_colouring()) look.range.reset();
     colour_by(chosen);
   }
-  bool operator==(const Staging&) const = default;
+  bool operator==(const ViewSettings&) const = default;
 };
 
 /// Monaghan and Lattanzio's cubic spline is Newtonian beyond spline_reach times the softening, and has the
@@ -65,7 +65,7 @@ struct Snapshot {
   std::optional<PhysicalUnits> units{};
   double box_size = 0;
   std::optional<Cosmology> cosmology{};
-  Staging staging{};
+  ViewSettings view_settings{};
   std::shared_ptr<const Restart> restart{};           ///< Of a checkpoint, or of a run's other HDF5 output.
   SofteningKernel kernel = SofteningKernel::plummer;  ///< That its softenings are meant for.
   std::uint32_t sampled_groups = 0;  ///< A bit for each group that a scene drew from a smooth model.

@@ -4,8 +4,8 @@
 #include <glm/vec4.hpp>
 #include <numeric>
 
-#include "compute/model/random.hpp"
-#include "compute/splat/brush.hpp"
+#include "compute/model/generators/random.hpp"
+#include "compute/splat/splat_parameters.hpp"
 
 namespace polyglow {
 namespace {
@@ -39,7 +39,7 @@ std::vector<cl_uint> sample_rows(std::size_t count) {
 
 }  // namespace
 
-Neighbourhood::Neighbourhood(const Device& device, const State& state)
+Neighbourhood::Neighbourhood(const Device& device, const HostState& state)
     : device_(device),
       program_(device.build("spacing.cl", state.precision())),
       arrange_sample_(program_, "arrange_sample"),
@@ -63,13 +63,13 @@ std::vector<std::size_t> Neighbourhood::sample_indices(std::size_t count) {
   return indices;
 }
 
-void Neighbourhood::set_sample(std::span<const Specimen> sample, Precision precision) {
+void Neighbourhood::set_sample(std::span<const SampledParticle> sample, Precision precision) {
   std::vector<cl_uint> rows = sample_rows(count_);
   for (cl_uint& row : rows)
-    row = static_cast<cl_uint>(std::ranges::lower_bound(sample, row, {}, &Specimen::input_index) -
+    row = static_cast<cl_uint>(std::ranges::lower_bound(sample, row, {}, &SampledParticle::input_index) -
                                sample.begin());
   std::vector<glm::dvec4> positions;
-  for (const Specimen& specimen : sample) positions.emplace_back(specimen.position, 0);
+  for (const SampledParticle& specimen : sample) positions.emplace_back(specimen.position, 0);
   arrange(precision == Precision::fp64
               ? device_.upload(positions)
               : device_.upload(std::vector<glm::vec4>(positions.begin(), positions.end())),
@@ -83,7 +83,7 @@ void Neighbourhood::arrange(const cl::Buffer& positions, const cl::Buffer& rows)
                  blocks_.reserve(device_, 3 * places * sizeof(float)));
 }
 
-const cl::Buffer& Neighbourhood::lengths(const DeviceState& state) {
+const cl::Buffer& Neighbourhood::lengths(const Shard& state) {
   if (current_) return lengths_.get();
   const std::size_t sample = sample_size(count_);
   const double thinning = static_cast<double>(sample) / samples / static_cast<double>(count_);

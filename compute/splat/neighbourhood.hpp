@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/gravity/sampler.hpp"
+#include "compute/particles/sampler.hpp"
 
 namespace polyglow {
 
@@ -9,7 +9,7 @@ namespace polyglow {
 class Neighbourhood {
  public:
   /// Takes its first sample from the host's state.
-  Neighbourhood(const Device& device, const State& state);
+  Neighbourhood(const Device& device, const HostState& state);
 
   /// Enqueues taking it again, from a buffer of all the positions in that state's order.
   void take_sample(const cl::Buffer& positions) { arrange(positions, rows_); }
@@ -17,10 +17,10 @@ class Neighbourhood {
   /// The rising input indices of the sample.
   static std::vector<std::size_t> sample_indices(std::size_t count);
   /// Takes it from those particles.
-  void set_sample(std::span<const Specimen> sample, Precision precision);
+  void set_sample(std::span<const SampledParticle> sample, Precision precision);
 
   /// A float for each row.
-  const cl::Buffer& lengths(const DeviceState& state);
+  const cl::Buffer& lengths(const Shard& state);
 
  private:
   void arrange(const cl::Buffer& positions, const cl::Buffer& rows);

@@ -5,7 +5,7 @@
 #include <glm/geometric.hpp>
 #include <utility>
 
-#include "kernels/constants.h"
+#include "kernels/common/constants.h"
 
 namespace polyglow {
 namespace {
@@ -29,11 +29,11 @@ constexpr std::array<Style, type_count> styles{{
 /// More stars than this would merge into grain.
 constexpr double most_stars = 40000;
 
-std::vector<Census> take_census(const Particles& particles) {
-  std::vector<Census> census(component_count);
+std::vector<ComponentSummary> take_census(const Particles& particles) {
+  std::vector<ComponentSummary> census(component_count);
 
   for (const Particle& particle : particles) {
-    Census& part = census[particle.component.index()];
+    ComponentSummary& part = census[particle.component.index()];
     ++part.count;
     part.mass += particle.mass;
   }
@@ -60,8 +60,9 @@ void light_bodies(Palette& palette, const Snapshot& snapshot) {
   const auto count = static_cast<double>(snapshot.particles.size());
   for (const Particle& particle : snapshot.particles) {
     const std::size_t body = palette.body_components.size();
-    Census& census = palette.census[palette.body_components.emplace_back(particle.component.index())];
-    const glm::vec3 chosen = snapshot.staging.colours.at(particle.component.group);
+    ComponentSummary& census =
+        palette.census[palette.body_components.emplace_back(particle.component.index())];
+    const glm::vec3 chosen = snapshot.view_settings.colours.at(particle.component.group);
     const glm::vec3 colour = luminance(chosen) > 0 ? chosen : body_colours.at(body % body_colours.size());
     if (census.count == 1) census.colour = colour;
     const double size = std::max(heaviest > 0 ? std::pow(particle.mass / heaviest, 0.2) : 1, 0.35) /
@@ -82,10 +83,10 @@ float Palette::whole_light() const {
 
 Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units) {
   const Particles& particles = snapshot.particles;
-  const std::vector<Census> census = take_census(particles);
+  const std::vector<ComponentSummary> census = take_census(particles);
   const auto everyone = static_cast<double>(particles.size());
   double total_mass = 0;
-  for (const Census& part : census) total_mass += part.mass;
+  for (const ComponentSummary& part : census) total_mass += part.mass;
 
   // Tracers shine by their number, and a few bodies among them must not drown them.
   const bool bodies = count_massive(particles) <= most_bodies;
@@ -103,7 +104,7 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
 
   Palette palette{std::vector<Appearance>(component_count), particles.size(), census, {}, total_mass};
   for (std::size_t c = 0; c < component_count; ++c) {
-    const Census& part = census[c];
+    const ComponentSummary& part = census[c];
     if (part.count == 0) continue;
     const Style& style = styles.at(c % type_count);
     const auto count = static_cast<double>(part.count);
@@ -111,7 +112,7 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
     const double starlight = particles.size() < 500 ? 0.98 : style.starlight;
     const double stars = starlight > 0 ? std::min(most_stars / everyone, 1.0) : 0;
     const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * everyone / count;
-    const glm::vec3 chosen = snapshot.staging.colours.at(c / type_count);
+    const glm::vec3 chosen = snapshot.view_settings.colours.at(c / type_count);
     const glm::vec3 colour = luminance(chosen) > 0 ? chosen : style.colours.at(c / type_count % 2);
     palette.census[c].colour = colour;
     palette.components[c] = {

@@ -4,11 +4,11 @@
 #include <span>
 
 #include "compute/model/snapshot.hpp"
-#include "compute/model/units.hpp"
+#include "compute/model/units/units.hpp"
 
 namespace polyglow {
 
-/// How one component's particles shine, laid out as kernels/splat.cl reads it.
+/// How one component's particles shine, laid out as kernels/splat/splat.cl reads it.
 struct Appearance {
   glm::vec3 light{0};  ///< Of one glow: linear RGB, in fixed-point units.
   float colour_variety = 0;
@@ -19,18 +19,18 @@ struct Appearance {
 };
 
 /// One component of a system.
-struct Census {
+struct ComponentSummary {
   std::size_t count = 0;
   double mass = 0;
   glm::vec3 colour{0};  ///< Its usual one, in linear RGB.
 
-  bool operator==(const Census&) const = default;
+  bool operator==(const ComponentSummary&) const = default;
 };
 
 struct Palette {
   std::vector<Appearance> components;  ///< By Component::index(); for a few bodies, by input index.
   std::size_t particle_count = 0;
-  std::vector<Census> census{};                ///< By Component::index().
+  std::vector<ComponentSummary> census{};      ///< By Component::index().
   std::vector<std::size_t> body_components{};  ///< For a few bodies, each one's component.
   double mass = 0;                             ///< Of the whole system, in the input's units.
   std::vector<Obstacle> obstacles{};           ///< Likewise.

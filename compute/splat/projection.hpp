@@ -17,7 +17,7 @@ struct Projection {
   float focal_length = 1;     ///< In image heights.
   bool orthographic = false;  ///< Everything is then drawn as if at that distance.
 
-  /// The arguments of kernels/projection.h, for an image of that many pixels.
+  /// The arguments of kernels/splat/projection.h, for an image of that many pixels.
   [[nodiscard]] std::array<cl_float4, 4> packed(glm::vec2 size) const {
     const auto pack = [](glm::vec3 vector, float scalar) {
       return cl_float4{{vector.x, vector.y, vector.z, scalar}};

@@ -107,7 +107,8 @@ void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, gl
 
 std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<const float> lengths,
                                         const Units& units, const Palette& palette,
-                                        const Projection& projection, const Brush& brush, glm::ivec2 size) {
+                                        const Projection& projection, const SplatParameters& brush,
+                                        glm::ivec2 size) {
   std::vector<Level> levels;
   for (int level = 0; level <= top_level(size.y); ++level) levels.emplace_back(size, 1 << level);
   const double height = size.y;

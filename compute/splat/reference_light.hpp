@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/splat/brush.hpp"
+#include "compute/splat/splat_parameters.hpp"
 
 namespace polyglow {
 
@@ -8,6 +8,7 @@ namespace polyglow {
 /// the measure of its kernels. `lengths` are their smoothing lengths in device units. Bottom row first.
 std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<const float> lengths,
                                         const Units& units, const Palette& palette,
-                                        const Projection& projection, const Brush& brush, glm::ivec2 size);
+                                        const Projection& projection, const SplatParameters& brush,
+                                        glm::ivec2 size);
 
 }  // namespace polyglow

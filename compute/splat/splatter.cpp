@@ -22,7 +22,7 @@ Splatter::Splatter(const Device& device, Precision precision)
       flatten_image_(flattening_, "flatten_image"),
       palette_(device.allocate(component_count * sizeof(Appearance) + most_obstacles * sizeof(glm::vec4),
                                CL_MEM_READ_ONLY)),
-      brush_(device.allocate(sizeof(Brush), CL_MEM_READ_ONLY)),
+      brush_(device.allocate(sizeof(SplatParameters), CL_MEM_READ_ONLY)),
       level_table_(device.allocate(PYRAMID_LEVELS * sizeof(cl_uint4), CL_MEM_READ_ONLY)) {}
 
 void Splatter::resize(std::size_t width, std::size_t height) {
@@ -44,8 +44,8 @@ void Splatter::resize(std::size_t width, std::size_t height) {
   blurred_ = device_.allocate((total - levels_[1].s[2]) * sizeof(cl_float4));
 }
 
-void Splatter::splat(const DeviceState& state, const Palette& palette, const Projection& projection,
-                     const Brush& brush, const cl::Buffer* lengths) {
+void Splatter::splat(const Shard& state, const Palette& palette, const Projection& projection,
+                     const SplatParameters& brush, const cl::Buffer* lengths) {
   wide_ = brush.quantity == SHOW_PROJECTION;
   // The whole system's mass, or its light, would fill a square as high as the image with 1.
   light_scale_ = size_.y * size_.y / (wide_ ? WHOLE_MASS : palette.whole_light());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/gravity/device_state.hpp"
-#include "compute/splat/brush.hpp"
+#include "compute/particles/shard.hpp"
+#include "compute/splat/splat_parameters.hpp"
 
 namespace polyglow {
 
@@ -14,8 +14,8 @@ class Splatter {
 
   /// Enqueues adding the particles' light to the pyramid. `lengths` stand in for the state's smoothing
   /// lengths.
-  void splat(const DeviceState& state, const Palette& palette, const Projection& projection,
-             const Brush& brush = {}, const cl::Buffer* lengths = nullptr);
+  void splat(const Shard& state, const Palette& palette, const Projection& projection,
+             const SplatParameters& brush = {}, const cl::Buffer* lengths = nullptr);
   /// Enqueues writing all that light to `image`, as RGBA halves from the bottom row up, and clearing it.
   void flatten(const cl::Buffer& image);
 

@@ -6,7 +6,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
-#include "compute/device/stopwatch.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/systems.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
-#include "compute/model/generators.hpp"
+#include "compute/model/generators/generators.hpp"
 #include "tests/support/turn_taking.hpp"
 
 namespace polyglow {
@@ -67,7 +67,7 @@ void benchmark(std::size_t count, const std::vector<std::string>& crews) {
   Particles particles = make_plummer(count, random);
   const Parameters parameters =
       all_given(choose_parameters({{.solver = SolverKind::tree, .block_steps = false}}, {particles}, {}));
-  State state(particles, {}, parameters);
+  HostState state(particles, {}, parameters);
   TurnTaking plan{.steps = 5,
                   .time_step = parameters.time_step,
                   .tolerance_scale = calibrated_scale(std::move(particles), parameters)};

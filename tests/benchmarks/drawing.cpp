@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "app/engine/failure.hpp"
-#include "app/engine/offscreen.hpp"
-#include "app/io/scene_file.hpp"
-#include "compute/device/stopwatch.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/io/scene/scene_file.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {

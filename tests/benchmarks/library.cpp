@@ -4,7 +4,7 @@
 
 #include <polyglow/polyglow.hpp>
 
-#include "compute/device/stopwatch.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 
 int main(int argc, char** argv) try {
   const std::size_t count = argc > 1 ? std::stoul(argv[1]) : 3;

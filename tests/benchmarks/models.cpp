@@ -10,7 +10,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
-#include "app/io/scene_file.hpp"
+#include "app/io/scene/scene_file.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/softening_mixes.hpp"
 #include "tests/support/systems.hpp"

@@ -2,8 +2,8 @@
 // Usage: benchmark_steps direct|tree PARTICLES SOFTENING TIME
 #include <fmt/format.h>
 
-#include "compute/device/stopwatch.hpp"
-#include "compute/model/generators.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
+#include "compute/model/generators/generators.hpp"
 #include "tests/support/running.hpp"
 
 namespace polyglow {

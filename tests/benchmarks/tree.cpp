@@ -83,7 +83,7 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
     fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s, {} bytes each\n", count,
                accuracy, error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6, bytes / count);
     if (std::stod(accuracy) != Parameters().accuracy) continue;
-    State state(particles, {}, {});
+    HostState state(particles, {}, {});
     const auto steps = profile_steps(state, {.solver = SolverKind::tree, .accuracy = std::stod(accuracy)},
                                      {.steps = 2, .tolerance_scale = scale});
     fmt::print("  ms in");

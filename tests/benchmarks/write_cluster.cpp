@@ -1,7 +1,7 @@
 // Writes the benchmarks' system, whose masses are all different. Usage: write_cluster PARTICLES FILE.csv
 #include <iostream>
 
-#include "app/io/csv.hpp"
+#include "app/io/formats/table/csv.hpp"
 #include "tests/support/systems.hpp"
 
 int main(int argc, char** argv) try {

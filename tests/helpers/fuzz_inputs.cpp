@@ -1,6 +1,6 @@
 // The libFuzzer target of all readers: any bytes give sound particles or an InputError.
-#include "app/io/scene_file.hpp"
-#include "app/io/snapshot_file.hpp"
+#include "app/io/formats/snapshot_file.hpp"
+#include "app/io/scene/scene_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "tests/support/scratch.hpp"
 

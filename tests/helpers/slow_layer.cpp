@@ -4,7 +4,7 @@
 #include <sstream>
 #include <thread>
 
-#include "compute/device/stopwatch.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 #include "tests/helpers/layer.hpp"
 
 namespace layers {

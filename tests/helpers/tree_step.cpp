@@ -23,7 +23,7 @@ int main(int argc, char** argv) try {
                               .accuracy = 1e-2,
                               .kernel = mixed ? SofteningKernel::spline : SofteningKernel::plummer,
                               .own_softenings = mixed};
-  State state(system.particles, {}, parameters, system.softenings);
+  HostState state(system.particles, {}, parameters, system.softenings);
   state.set_extended(mixed);
   Gravity gravity = gravity_in({}, parameters, system);
   gravity.extended = mixed;

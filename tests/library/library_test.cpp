@@ -157,7 +157,7 @@ TEST(Library, TellsOfErrorsBeyondOnePercent) {
   EXPECT_THAT(stepped.notes(), testing::Contains(HasSubstr("smaller time_step")));
 }
 
-TEST(Library, KeepsItsSurroundingsThroughAnOuterLoop) {
+TEST(Library, KeepsItsExternalForcesThroughAnOuterLoop) {
   const std::vector<Particle> ball{{.mass = 1, .velocity = {1, 0, 0}}};
   Simulation simulation(ball, {.time_step = 0.001,
                                .physics = std::string(drag_tables) + "1\n[[field]]\nmodel = 'uniform'\n"

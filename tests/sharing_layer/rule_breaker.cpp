@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "app/engine/failure.hpp"
-#include "app/engine/pairing.hpp"
-#include "compute/device/handoff.hpp"
+#include "app/engine/workers/interop/pairing.hpp"
+#include "compute/device/interop/handoff.hpp"
 #include "render/gl_objects.hpp"
 
 namespace polyglow {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "app/io/scene_file.hpp"
-#include "compute/model/random.hpp"
+#include "app/io/scene/scene_file.hpp"
+#include "compute/model/generators/random.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {

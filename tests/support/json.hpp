@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/json.hpp"
+#include "app/io/reports/json.hpp"
 
 #include "tests/support/process.hpp"
 

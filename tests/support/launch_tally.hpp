@@ -1,11 +1,11 @@
 #pragma once
 
-#include "compute/gravity/interlude.hpp"
+#include "compute/device/launch/launch_scheduler.hpp"
 
 namespace polyglow {
 
 /// Counts launches, and reports that each takes a second, however little it does.
-class LaunchTally final : public Interlude {
+class LaunchTally final : public LaunchScheduler {
  public:
   explicit LaunchTally(double wanted_seconds) : wanted_seconds_(wanted_seconds) {}
 

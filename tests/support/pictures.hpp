@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "app/io/png.hpp"
+#include "app/io/media/png.hpp"
 
 namespace polyglow {
 

@@ -3,8 +3,8 @@
 #include <glm/geometric.hpp>
 
 #include "compute/model/diagnostics.hpp"
-#include "compute/model/generators.hpp"
-#include "compute/model/orbit.hpp"
+#include "compute/model/generators/generators.hpp"
+#include "compute/model/generators/orbit.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/systems.hpp"

@@ -1,8 +1,8 @@
 // Random systems of the kinds that users bring, with no types or groups, and an fp64 integrator to judge by.
 #pragma once
 
+#include "compute/model/generators/random.hpp"
 #include "compute/model/parameters.hpp"
-#include "compute/model/random.hpp"
 
 namespace polyglow {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "compute/gravity/kernel_form.hpp"
+#include "compute/device/launch/kernel_form.hpp"
 #include "compute/model/parameters.hpp"
 
 namespace polyglow {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <functional>
 
-#include "compute/model/random.hpp"
+#include "compute/model/generators/random.hpp"
 
 namespace polyglow {
 

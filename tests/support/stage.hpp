@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "app/engine/offscreen.hpp"
+#include "app/engine/frames/offscreen.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace polyglow {

@@ -2,7 +2,7 @@
 
 #include <glm/geometric.hpp>
 
-#include "compute/model/generators.hpp"
+#include "compute/model/generators/generators.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 

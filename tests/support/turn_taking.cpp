@@ -3,10 +3,10 @@
 #include <future>
 #include <numeric>
 
-#include "compute/device/stopwatch.hpp"
-#include "compute/domain/thread_exchange.hpp"
-#include "compute/gravity/leapfrog.hpp"
-#include "compute/gravity/tree_solver.hpp"
+#include "compute/comm/thread_exchange.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
+#include "compute/gravity/fmm/tree_solver.hpp"
+#include "compute/integrate/integrator.hpp"
 
 namespace polyglow {
 namespace {
@@ -16,8 +16,8 @@ class RestlessExchange final : public Exchange {
  public:
   explicit RestlessExchange(std::size_t workers) : threads_(workers) {}
 
-  void start(std::size_t worker, std::span<const Letter> outgoing,
-             std::span<const Letter> incoming) override {
+  void start(std::size_t worker, std::span<const Message> outgoing,
+             std::span<const Message> incoming) override {
     threads_.start(worker, outgoing, incoming);
   }
   bool advance(std::size_t worker) override { return threads_.advance(worker); }
@@ -35,7 +35,7 @@ std::vector<std::size_t> numbers_below(std::size_t end) {
 }
 
 /// Waits for every launch, and books its time. It gives up its turn only while it waits for other workers.
-class TimedWorker final : private Interlude {
+class TimedWorker final : private LaunchScheduler {
  public:
   TimedWorker(const DeviceInfo& info, ProgramCache& programs, const Gravity& gravity, const TurnTaking& plan,
               Exchange& exchange, std::size_t number, std::mutex& turn)
@@ -43,17 +43,18 @@ class TimedWorker final : private Interlude {
         turn_(turn),
         device_(info, programs),
         solver_(device_, gravity, plan.form.value_or(form_for(info))),
-        leapfrog_(device_, gravity, Outside(device_, {}, {}, 0), 0),
-        courier_(device_, exchange, numbers_below(plan.shares.size()), number, [this] { step_aside(); }) {}
+        leapfrog_(device_, gravity, ExternalTable(device_, {}, {}, 0), 0),
+        device_exchange_(device_, exchange, numbers_below(plan.shares.size()), number,
+                         [this] { step_aside(); }) {}
 
-  void load(const State& state) {
-    state_.emplace(solver_.load(state, split(state.count(), plan_.shares), courier_.self()));
+  void load(const HostState& state) {
+    state_.emplace(solver_.load(state, split(state.count(), plan_.shares), device_exchange_.self()));
   }
 
   void find_forces() {
     const std::scoped_lock lock(turn_);
     state_->stand_still();
-    solver_.evaluate(*state_, {true, plan_.tolerance_scale}, courier_, *this);
+    solver_.evaluate(*state_, {true, plan_.tolerance_scale}, device_exchange_, *this);
     device_.copy(state_->next_forces(), (*state_)[Column::force], state_->rows() * sizeof(Quad));
     solver_.settle(*state_);
     drain(device_.queue());
@@ -62,11 +63,11 @@ class TimedWorker final : private Interlude {
   StepProfile step() {
     const std::scoped_lock lock(turn_);
     profile_ = {};
-    const std::size_t received = courier_.bytes_received();
+    const std::size_t received = device_exchange_.bytes_received();
     start_ = walk_start_ = now();
     launch(
         "predict", [&] { leapfrog_.predict(*state_, plan_.time_step); }, false);
-    solver_.evaluate(*state_, {false, plan_.tolerance_scale}, courier_, *this);
+    solver_.evaluate(*state_, {false, plan_.tolerance_scale}, device_exchange_, *this);
     launch(
         "commit",
         [&] {
@@ -79,12 +80,12 @@ class TimedWorker final : private Interlude {
     profile_.solving = end.work - walk_start_.work;
     profile_.late_transfer = end.transfers - walk_start_.transfers;
     profile_.count = state_->count();
-    profile_.bytes_received = courier_.bytes_received() - received;
+    profile_.bytes_received = device_exchange_.bytes_received() - received;
     profile_.device_bytes = device_.allocated_bytes();
     return profile_;
   }
 
-  [[nodiscard]] const DeviceState& state() const { return *state_; }
+  [[nodiscard]] const Shard& state() const { return *state_; }
 
  private:
   struct Clocks {
@@ -93,7 +94,8 @@ class TimedWorker final : private Interlude {
   };
 
   [[nodiscard]] Clocks now() const {
-    return {life_.seconds() - courier_.idle_seconds(), courier_.idle_seconds() - aside_seconds_};
+    return {life_.seconds() - device_exchange_.idle_seconds(),
+            device_exchange_.idle_seconds() - aside_seconds_};
   }
 
   void step_aside() {
@@ -125,9 +127,9 @@ class TimedWorker final : private Interlude {
   std::mutex& turn_;
   Device device_;
   TreeSolver solver_;
-  Leapfrog leapfrog_;
-  Courier courier_;
-  std::optional<DeviceState> state_;
+  Integrator leapfrog_;
+  DeviceExchange device_exchange_;
+  std::optional<Shard> state_;
   Stopwatch life_;
   double aside_seconds_ = 0;
   Clocks start_;
@@ -137,7 +139,7 @@ class TimedWorker final : private Interlude {
 
 }  // namespace
 
-std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity& gravity,
+std::vector<std::vector<StepProfile>> profile_steps(HostState& state, const Gravity& gravity,
                                                     const TurnTaking& plan) {
   const DeviceInfo info = list_devices().front();
   ProgramCache programs;

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "compute/gravity/kernel_form.hpp"
+#include "compute/device/launch/kernel_form.hpp"
 #include "compute/gravity/solver.hpp"
 
 namespace polyglow {
@@ -31,7 +31,7 @@ struct TurnTaking {
 };
 
 /// Takes steps, and returns the profiles of each step's workers. The state receives the result.
-std::vector<std::vector<StepProfile>> profile_steps(State& state, const Gravity& gravity,
+std::vector<std::vector<StepProfile>> profile_steps(HostState& state, const Gravity& gravity,
                                                     const TurnTaking& plan);
 
 }  // namespace polyglow

@@ -1,4 +1,0 @@
-// For programs that include it by this name.
-#pragma once
-
-#include "app/setup/options.hpp"

@@ -1,0 +1,117 @@
+#include "app/engine/frames/frame_channel.hpp"
+
+namespace polyglow {
+
+std::uint64_t FrameChannel::request(const View& view) {
+  const std::scoped_lock lock(mutex_);
+  if (view == view_) return stamp_.revision;
+  view_ = view;
+  ++stamp_.revision;
+  out_of_date_ = true;
+  issue_if_due();
+  return stamp_.revision;
+}
+
+bool FrameChannel::consume(const Consumer& consumer) {
+  std::unique_lock lock(mutex_);
+  if (!complete()) return false;
+  const FrameRequest ticket = *ticket_;
+  consuming_ = true;
+  lock.unlock();
+
+  std::exception_ptr failure;
+  void* consumed = nullptr;
+  try {
+    consumed = consumer(ticket, layers_);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+
+  lock.lock();
+  consumed_ = consumed;
+  consuming_ = false;
+  ticket_.reset();
+  changed_.notify_all();
+  if (failure) std::rethrow_exception(failure);
+  issue_if_due();
+  return true;
+}
+
+void FrameChannel::attach(std::size_t workers, std::function<void()> on_ticket) {
+  const std::scoped_lock lock(mutex_);
+  on_ticket_ = std::move(on_ticket);
+  layers_.assign(workers, {});
+  failed_ = false;
+}
+
+void FrameChannel::detach() {
+  std::unique_lock lock(mutex_);
+  held_ = true;
+  changed_.wait(lock, [&] { return !consuming_; });
+  ticket_.reset();
+  on_ticket_ = nullptr;
+}
+
+bool FrameChannel::watched() {
+  const std::scoped_lock lock(mutex_);
+  return view_.width > 0;
+}
+
+void FrameChannel::hold() {
+  const std::scoped_lock lock(mutex_);
+  held_ = true;
+}
+
+void FrameChannel::show(std::uint64_t step, std::shared_ptr<const FrameInfo> moment) {
+  const std::scoped_lock lock(mutex_);
+  moment_ = std::move(moment);
+  stamp_.step = step;
+  held_ = false;
+  out_of_date_ = true;
+  issue_if_due();
+}
+
+void FrameChannel::wait() {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return complete() || failed_; });
+}
+
+std::optional<FrameRequest> FrameChannel::take(std::size_t rank) {
+  const std::scoped_lock lock(mutex_);
+  if (!ticket_ || taken_[rank]) return std::nullopt;
+  taken_[rank] = true;
+  return ticket_;
+}
+
+void FrameChannel::publish(std::size_t rank, Stamp stamp, const Layer& layer) {
+  std::unique_lock lock(mutex_);
+  if (!ticket_) return;
+  if (stamp != ticket_->stamp) throw std::logic_error("a worker drew another instant than the picture's");
+  layers_[rank] = layer;
+  ticket_->seconds = std::max(ticket_->seconds, layer.seconds);
+  ++published_;
+  if (!complete()) return;
+  changed_.notify_all();
+  lock.unlock();
+  on_complete_();
+}
+
+void FrameChannel::fail() {
+  const std::scoped_lock lock(mutex_);
+  failed_ = true;
+  changed_.notify_all();
+}
+
+void FrameChannel::issue_if_due() {
+  if (ticket_ || held_ || !out_of_date_ || view_.width <= 0 || view_.height <= 0) return;
+  ticket_ = {view_, stamp_, consumed_, moment_};
+  Camera& camera = ticket_->view.camera;
+  if (view_.follows && moment_ && moment_->watched) camera.target = moment_->watched->place_after(view_.lead);
+  if (view_.colouring == Colouring::projected_density) camera.orthographic = true;
+  taken_.assign(layers_.size(), false);
+  published_ = 0;
+  out_of_date_ = false;
+  on_ticket_();
+}
+
+}  // namespace polyglow

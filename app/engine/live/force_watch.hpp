@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+
+#include "app/engine/simulation.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
+
+namespace polyglow {
+
+/// Gives a simulation the code of the user's force again whenever its file is saved.
+class ForceWatch {
+ public:
+  /// What the file holds now does not count as new.
+  explicit ForceWatch(const Parameters& parameters);
+
+  /// Collective: call it between steps. Returns whether the file was saved.
+  bool poll(Simulation& simulation);
+
+  /// Why the last version is not in use, or empty.
+  [[nodiscard]] const std::string& complaint() const { return complaint_; }
+
+ private:
+  using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+  [[nodiscard]] std::optional<Stamp> stamp() const;
+  std::vector<char> saved_code();
+
+  std::filesystem::path file_;
+  std::optional<Stamp> seen_;
+  Stopwatch since_look_;
+  std::string complaint_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+namespace polyglow {
+
+/// Lets the workers on one device launch one at a time, first come first served. A GPU that is given two
+/// contexts' kernels at once keeps interrupting one for the other, which costs it over a tenth of its time.
+class DeviceLock {
+ public:
+  /// Holds the turn until it is destroyed.
+  class Turn {
+   public:
+    /// Waits for the turn, calling `meanwhile` every few milliseconds.
+    Turn(DeviceLock& device_lock, const std::function<void()>& meanwhile);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { leave(); }
+
+   private:
+    void leave();
+
+    DeviceLock& device_lock_;
+  };
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable moved_;
+  std::vector<const Turn*> queue_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,81 @@
+#include "app/engine/workers/placement/worker_list.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "compute/model/input_error.hpp"
+#include "platform/system.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A launcher may show each rank other GPUs, so an index tells devices apart only where nothing else does.
+std::size_t hardware_of(const DeviceInfo& device, std::span<const DeviceInfo> devices) {
+  const auto earlier_alike = std::ranges::count_if(devices, [&](const DeviceInfo& other) {
+    return other.index < device.index && other.name == device.name && other.identity() == device.identity();
+  });
+  return std::hash<std::string>()(
+      fmt::format("{} {} {} {}", host_name(), device.name, device.identity(), earlier_alike));
+}
+
+}  // namespace
+
+WorkerList gather_workers(const WorkerPlan& plan, std::span<const DeviceInfo> devices, Cluster& cluster) {
+  check_plan(plan, devices.size());
+  WorkerList own;
+  for (std::size_t worker = 0; worker < plan.devices.size(); ++worker) {
+    const DeviceInfo& device = devices[plan.devices[worker]];
+    own.push_back({cluster.place().rank, plan.devices[worker], hardware_of(device, devices),
+                   device.nominal_rate, device.memory_bytes, device.max_allocation_bytes,
+                   plan.shares.empty() ? std::nullopt : std::optional(plan.shares[worker])});
+  }
+  WorkerList roster = cluster.gather(own);
+  double total = 0;
+  for (const WorkerInfo& seat : roster) {
+    if (seat.share.has_value() == plan.shares.empty())
+      throw InputError("only some ranks have --shares; give it to all or to none");
+    total += seat.share.value_or(1);
+  }
+  if (total == 0 || !std::isfinite(total))
+    throw InputError("--shares must be finite and not negative, and at least one must be above 0");
+  return roster;
+}
+
+std::size_t first_worker(const WorkerList& roster, std::size_t rank) {
+  return static_cast<std::size_t>(
+      std::count_if(roster.begin(), roster.end(), [&](const WorkerInfo& seat) { return seat.rank < rank; }));
+}
+
+std::vector<std::size_t> deal_devices(std::span<const DeviceSighting> sightings, std::size_t rank) {
+  std::map<std::size_t, std::vector<std::size_t>> dealt;  // By rank.
+  std::map<std::size_t, std::size_t> users;               // By hardware.
+  const auto give = [&](const DeviceSighting& sighting) {
+    dealt[sighting.rank].push_back(sighting.device);
+    ++users[sighting.hardware];
+  };
+  for (const DeviceSighting& next : sightings) {
+    if (users[next.hardware] > 0) continue;
+    give(std::ranges::min(sightings, {}, [&](const DeviceSighting& other) {
+      return other.hardware == next.hardware ? dealt[other.rank].size() : SIZE_MAX;
+    }));
+  }
+  for (const DeviceSighting& next : sightings) {
+    if (!dealt[next.rank].empty()) continue;
+    give(std::ranges::min(sightings, {}, [&](const DeviceSighting& other) {
+      return other.rank == next.rank ? users[other.hardware] : SIZE_MAX;
+    }));
+  }
+  return dealt[rank];
+}
+
+std::vector<std::size_t> deal_devices(std::span<const DeviceInfo> devices, Cluster& cluster) {
+  std::vector<DeviceSighting> own;
+  for (const std::size_t index : default_devices(devices))
+    own.push_back({cluster.place().rank, index, hardware_of(devices[index], devices)});
+  return deal_devices(cluster.gather(own), cluster.place().rank);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,157 @@
+#include "app/io/checkpoint/checkpoint.hpp"
+
+#include "app/io/checkpoint/stored_fields.hpp"
+#include "app/io/scene/view_tables.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+
+namespace polyglow {
+namespace {
+
+/// One list of what a checkpoint holds serves both reading and writing.
+template <typename Visitor, typename Saved, typename Staged>
+void visit(const Visitor& field, Saved& restart, Staged& view_settings, std::size_t count, double version) {
+  auto& [parameters, units, run_state, first_look, positions, velocities, forces, smoothing, jerks, strides,
+         position_residues, velocity_residues] = restart;
+  field("G", parameters.gravitational_constant);
+  field("Softening", parameters.softening);
+  field("TimeStep", parameters.time_step);
+  field("DoublePrecision", parameters.precision);
+  field("TreeSolver", parameters.solver);
+  field("Accuracy", parameters.accuracy);
+  field("Origin", units.origin);
+  field("LengthUnit", units.length);
+  field("MassUnit", units.mass);
+  field("TimeUnit", units.time);
+  field("Step", run_state.clock.step);
+  field("EpochStep", run_state.clock.epoch_step);
+  field("EpochTime", run_state.clock.epoch_time);
+  field("Time", run_state.clock.time);
+  field("InitialTotals", run_state.initial_totals);
+  field("ToleranceScale", run_state.tolerance_scale);
+  field("Calibrated", run_state.calibrated);
+  field("CameraTarget", view_settings.target);
+  field("CameraFrom", view_settings.from);
+  field("CameraUp", view_settings.up);
+  field("CameraDistance", view_settings.distance);
+  field("Exposure", view_settings.exposure);
+  field("ColourByWorker", view_settings.colour_by_worker);
+  field("GroupColours", view_settings.colours);
+  field.list("Spacings", first_look.spacings);
+  field.list("Landmarks", first_look.landmarks);
+  const Stored real = parameters.precision == Precision::fp64 ? Stored::f64 : Stored::f32;
+  field.table("PositionAndMass", positions, count, 4, real);
+  field.table("VelocityAndSoftening", velocities, count, 4, real);
+  field.table("AccelerationAndPotential", forces, count, 4, real);
+  field.table("Smoothing", smoothing, count, 1, Stored::f32);
+  if (parameters.integrator == IntegratorKind::hermite) field.table("Jerk", jerks, count, 4, real);
+  if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
+  if (version < 3) return;
+  field("Extended", run_state.extended);
+  field("PrecisionStep", run_state.precision_step);
+  if (run_state.extended) {
+    field.table("PositionResidue", position_residues, count, 4, Stored::f32);
+    field.table("VelocityResidue", velocity_residues, count, 4, Stored::f32);
+  }
+  if (version < 4) return;
+  auto& errors = run_state.errors;
+  field("CheckStep", errors.next_step);
+  field("Tightenings", errors.tightenings);
+  field("EnergyScale", errors.energy_scale);
+  field("FirstEnergy", errors.first_energy);
+  field("ComponentError", errors.component_error);
+  field("ComponentParticle", errors.component_particle);
+  field("CoarseSteps", errors.unresolved.coarse.massive);
+  field("CoarseTracerSteps", errors.unresolved.coarse.tracers);
+  field("WrongSteps", errors.unresolved.wrong.massive);
+  field("WrongTracerSteps", errors.unresolved.wrong.tracers);
+  field("UnresolvedParticle", errors.unresolved.first_particle);
+}
+
+void write_choices(const NewGroup& group, const Snapshot& snapshot) {
+  const Parameters& parameters = snapshot.restart->parameters;
+  write_automatic(group, snapshot);
+  if (const auto lengths = parameters.chosen_softenings.values(); !lengths.empty())
+    FieldWriter{group}.list("ChosenSoftenings", std::vector(lengths.begin(), lengths.end()));
+}
+
+void read_choices(const Hdf5Group& group, Snapshot& snapshot, Parameters& parameters) {
+  read_automatic(group, snapshot, parameters);
+  if (!group.dataset({"ChosenSoftenings"})) return;
+  std::vector<double> lengths;
+  FieldReader{group}.table("ChosenSoftenings", lengths, snapshot.particles.size(), 1, Stored::f64);
+  parameters.chosen_softenings = SharedList(std::move(lengths));
+  if (parameters.chosen_softenings.least() < 0) throw_damaged_field(group, "ChosenSoftenings");
+}
+
+/// What a view has beyond the attributes, if anything, is stored as a scene's text.
+void write_view(const NewGroup& group, const ViewSettings& view_settings) {
+  if (view_settings.colouring == Colouring::component && view_settings.look == Look() &&
+      view_settings.path.empty())
+    return;
+  write_stored_text(group, "View", view_settings_tables(view_settings));
+}
+
+void read_view(const Hdf5Group& group, ViewSettings& view_settings) {
+  const std::string text = read_stored_text(group, "View");
+  if (text.empty()) return;
+  ViewSettings whole;
+  try {
+    read_view_settings(TomlTable(text), whole);
+  } catch (const InputError&) {
+    throw_damaged_field(group, "View");
+  }
+  view_settings.colouring = whole.colouring;
+  view_settings.look = whole.look;
+  view_settings.path = whole.path;
+}
+
+void check_ranges(const Hdf5Group& group, const Restart& restart) {
+  const Parameters& parameters = restart.parameters;
+  for (const auto& [name, sound] : std::initializer_list<std::pair<const char*, bool>>{
+           {"G", parameters.gravitational_constant > 0},
+           {"Softening", parameters.softening >= 0},
+           {"TimeStep", parameters.time_step > 0},
+           {"Accuracy", parameters.accuracy >= least_accuracy && parameters.accuracy <= largest_accuracy},
+           {"LengthUnit", restart.units.length > 0},
+           {"MassUnit", restart.units.mass > 0},
+           {"TimeUnit", restart.units.time > 0},
+           {"EpochStep", restart.run_state.clock.epoch_step <= restart.run_state.clock.step},
+           {"ToleranceScale", restart.run_state.tolerance_scale > 0},
+           {"Extended", !restart.run_state.extended || parameters.precision == Precision::fp32},
+           {"Spacings", restart.first_look.spacings.size() == component_count}}) {
+    if (!sound) throw_damaged_field(group, name);
+  }
+}
+
+}  // namespace
+
+void check_checkpoint_version(const Hdf5Group& root) {
+  if (const auto group = root.group("Checkpoint"))
+    check_stored_version(*group, checkpoint_version, "a checkpoint");
+}
+
+void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
+  const auto group = root.group("Checkpoint");
+  if (!group) return;
+  auto restart = std::make_shared<Restart>();
+  if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
+  visit(FieldReader{*group}, *restart, snapshot.view_settings, snapshot.particles.size(),
+        group->number("Version").value());
+  if (group->number("Version") >= 4) read_choices(*group, snapshot, restart->parameters);
+  check_ranges(*group, *restart);
+  read_view(*group, snapshot.view_settings);
+  snapshot.restart = std::move(restart);
+}
+
+void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
+  const NewGroup group = root.add_group("Checkpoint");
+  group.set("Version", checkpoint_version, Stored::i32);
+  visit(FieldWriter{group}, *snapshot.restart, snapshot.view_settings, snapshot.particles.size(),
+        checkpoint_version);
+  write_stored_physics(group, snapshot.restart->parameters);
+  write_choices(group, snapshot);
+  write_view(group, snapshot.view_settings);
+}
+
+}  // namespace polyglow

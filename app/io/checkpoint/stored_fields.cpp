@@ -1,0 +1,83 @@
+#include "app/io/checkpoint/stored_fields.hpp"
+
+#include <fmt/format.h>
+
+#include "app/io/scene/physics_tables.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+
+namespace polyglow {
+
+void throw_damaged_field(const Hdf5Group& group, std::string_view name) {
+  throw InputError(fmt::format("{}/{} is missing or out of range; the {} is damaged, so use an earlier one",
+                               group.name(), name, group.name() == "/Checkpoint" ? "checkpoint" : "file"));
+}
+
+void check_stored_version(const Hdf5Group& group, int latest, const char* what) {
+  const auto version = group.number("Version");
+  if (!(version >= 1)) throw_damaged_field(group, "Version");
+  if (*version > latest) {
+    throw InputError(
+        fmt::format("it is {} of version {}, and this Polyglow reads up to {}; use a later Polyglow", what,
+                    *version, latest));
+  }
+}
+
+void write_stored_text(const NewGroup& group, const char* name, const std::string& text) {
+  if (!text.empty())
+    FieldWriter{group}.table(name, std::vector(text.begin(), text.end()), text.size(), 1, Stored::u8);
+}
+
+std::string read_stored_text(const Hdf5Group& group, const char* name) {
+  const auto dataset = group.dataset({name});
+  if (!dataset) return {};
+  if (dataset->rows() > std::max(TomlTable::longest_document, longest_force_code))
+    throw_damaged_field(group, name);
+  std::vector<char> bytes;
+  FieldReader{group}.table(name, bytes, dataset->rows(), 1, Stored::u8);
+  return {bytes.begin(), bytes.end()};
+}
+
+void write_stored_physics(const NewGroup& group, const Parameters& parameters) {
+  write_stored_text(group, "Physics", physics_tables(all_given(parameters), "file = \"ForceCode\""));
+  const std::optional<UserForce>& force = parameters.external_forces.force;
+  if (!force) return;
+  write_stored_text(group, "ForceCode", force->code);
+  write_stored_text(group, "ForceFile",
+                    force->file.empty() ? "" : std::filesystem::absolute(force->file).string());
+}
+
+void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
+  try {
+    const std::string text = read_stored_text(group, "Physics");
+    if (text.empty()) throw_damaged_field(group, "Physics");
+    adopt(read_physics(TomlTable(text)), parameters);
+    check_parameters(parameters);
+  } catch (const InputError&) {
+    throw_damaged_field(group, "Physics");
+  }
+  if (std::optional<UserForce>& force = parameters.external_forces.force) {
+    force->file = read_stored_text(group, "ForceFile");
+    force->code = read_stored_text(group, "ForceCode");
+    if (force->code.empty()) throw_damaged_field(group, "ForceCode");
+  }
+}
+
+void write_automatic(const NewGroup& group, const Snapshot& snapshot) {
+  const Parameters& parameters = snapshot.restart->parameters;
+  FieldWriter{group}("SampledGroups", snapshot.sampled_groups);
+  std::uint64_t bits = 0;
+  for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
+    bits |= static_cast<std::uint64_t>(parameters.automatic.*automatic_values.at(bit)) << bit;
+  FieldWriter{group}("Automatic", bits);
+}
+
+void read_automatic(const Hdf5Group& group, Snapshot& snapshot, Parameters& parameters) {
+  FieldReader{group}("SampledGroups", snapshot.sampled_groups);
+  std::uint64_t bits = 0;
+  FieldReader{group}("Automatic", bits);
+  for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
+    parameters.automatic.*automatic_values.at(bit) = (bits >> bit & 1U) != 0;
+}
+
+}  // namespace polyglow

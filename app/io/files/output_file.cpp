@@ -1,0 +1,157 @@
+#include "app/io/files/output_file.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <deque>
+#include <random>
+
+#include "compute/model/input_error.hpp"
+#include "platform/file.hpp"
+#include "platform/system.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string cannot_write(const fs::path& path) {
+  return fmt::format("cannot write '{}': {}", path.string(), std::generic_category().message(errno));
+}
+
+/// A link is followed, and stays a link.
+fs::path destination(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_symlink(path, absent) && fs::is_regular_file(path, absent) && !is_stream(path)
+             ? fs::canonical(path)
+             : path;
+}
+
+std::string draft_prefix(const fs::path& path) {
+  return fmt::format(".{}.polyglow-", path.filename().string().substr(0, 200));
+}
+
+/// The first file of a numbered set also stands for the others.
+bool is_draft_of(std::string name, const fs::path& path) {
+  const std::string prefix = draft_prefix(path);
+  constexpr std::string_view first_number = "_000000";
+  if (const std::size_t at = prefix.rfind(first_number); at < name.size() && name[at] == '_')
+    name.replace(at, name.find_first_not_of("0123456789", at + 1) - at, first_number);
+  return name.starts_with(prefix) && name.ends_with(".part");
+}
+
+void remove_dead_drafts(const fs::path& path) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
+    const fs::path& draft = entry.path();
+    if (is_draft_of(draft.filename().string(), path)) remove_if_abandoned(draft);
+  }
+}
+
+}  // namespace
+
+std::string time_stamp() {
+  return fmt::format("{:%Y%m%d-%H%M%S}", local_time());
+}
+
+fs::path hidden_beside(const fs::path& output, std::string_view purpose) {
+  const fs::path path = destination(output);
+  return path.parent_path() / draft_prefix(path).append(purpose);
+}
+
+bool is_stream(const fs::path& path) {
+  // A shell may have pointed these at a file, which is then not ours to replace.
+  std::error_code absent;
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd" ||
+         fs::is_other(path, absent);
+}
+
+OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
+  std::error_code absent;
+  const fs::file_status old = fs::status(path_, absent);
+  if (fs::is_directory(old) || !path_.has_filename()) {
+    throw InputError(fmt::format("'{}' is a folder; give the name of a file", path.string()));
+  }
+  if (old.type() == fs::file_type::none || (fs::exists(old) && !may_write(path_)))
+    throw InputError(cannot_write(path) + "; choose another name");
+  if (is_stream(path_)) {
+    descriptor_ = open_stream(path_);
+  } else {
+    draft_ = hidden_beside(path_, fmt::format("{:08x}.part", std::random_device()()));
+    descriptor_ = open_draft(draft_);
+  }
+  if (descriptor_ < 0)
+    throw InputError(cannot_write(path) + "; choose a folder that exists and that you may write to");
+  if (!draft_.empty() && fs::exists(old)) fs::permissions(draft_, old.permissions(), absent);
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  if (!draft_.empty()) {
+    // A library that failed may still have it open, which would keep its space.
+    fs::resize_file(draft_, 0, ignored);
+    fs::remove(draft_, ignored);
+  }
+  close_descriptor(descriptor_);
+}
+
+void OutputFile::fail() const {
+  throw std::runtime_error(cannot_write(path_) + "; free some space or choose another place");
+}
+
+void OutputFile::flush() {
+  if (!write_all(descriptor_, pending_)) fail();
+  pending_.clear();
+}
+
+void OutputFile::settle() {
+  flush();
+  if (!draft_.empty() && !settle_descriptor(descriptor_)) fail();
+}
+
+void OutputFile::commit() {
+  flush();
+  if (!draft_.empty() && !replace_with_draft(path_, draft_)) fail();
+  draft_.clear();
+}
+
+void write_together(std::span<const fs::path> paths,
+                    const std::function<void(OutputFile&, std::size_t)>& write) {
+  std::deque<OutputFile> files;
+  for (const fs::path& path : paths) {
+    OutputFile& file = files.emplace_back(path);
+    write(file, files.size() - 1);
+    file.settle();
+  }
+  for (OutputFile& file : files) file.commit();
+}
+
+bool is_among(const fs::path& path, std::span<const fs::path> files) {
+  std::error_code absent;
+  return std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(path, file, absent); });
+}
+
+void write_together(std::vector<fs::path> paths, const Companions& companions,
+                    const std::function<void(OutputFile&, std::size_t)>& write) {
+  const std::size_t own = paths.size();
+  paths.reserve(own + companions.size());
+  for (const auto& [path, text] : companions) paths.push_back(path);
+  write_together(paths, [&](OutputFile& file, std::size_t number) {
+    number < own ? write(file, number) : file.write(companions[number - own].second);
+  });
+}
+
+void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {
+  if (is_among(output, inputs))
+    throw InputError(fmt::format("'{}' is the input; choose another name for the output", output.string()));
+}
+
+void check_output(const fs::path& output) {
+  // Opening a pipe would end its reader.
+  if (is_stream(output)) return;
+  const OutputFile trial(output);
+  remove_dead_drafts(destination(output));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,22 @@
+// The header of a binary Gadget file: the 256 bytes of GADGET-1 to 3, or GADGET-4's own.
+#pragma once
+
+#include "app/io/formats/gadget/gadget_parameters.hpp"
+#include "app/io/formats/gadget/gadget_parts.hpp"
+
+namespace polyglow {
+
+inline constexpr std::size_t gadget_header_bytes = 256;
+
+struct GadgetHeader {
+  PartHeader part;
+  NamedNumbers parameters;  ///< Under the names that HDF5 files give them.
+};
+
+/// GADGET-4's has a size that goes with its count of types.
+bool is_gadget_header_size(std::size_t bytes);
+GadgetHeader decode_gadget_header(std::string_view bytes, bool swapped);
+/// As 256 bytes, which GADGET-4 takes too if it is built with GADGET2_HEADER.
+std::string encode_gadget_header(const GadgetHeader& header, bool swapped);
+
+}  // namespace polyglow

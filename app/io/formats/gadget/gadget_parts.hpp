@@ -1,0 +1,34 @@
+// Gadget's snapshots in several files, binary or HDF5.
+#pragma once
+
+#include "app/io/formats/loaded.hpp"
+
+namespace polyglow {
+
+inline constexpr std::size_t max_parts = 100'000;
+
+/// The header of one file.
+struct PartHeader {
+  std::vector<std::size_t> counts{};
+  std::vector<std::size_t> totals{};  ///< Of all files; 0 where not given.
+  std::vector<double> masses{};
+  double time = 0;
+  std::size_t files = 1;
+  bool recounted = false;  ///< The counts are those of the data, and the header has others.
+
+  [[nodiscard]] std::size_t count() const;
+};
+
+/// "snap.2" or "snap.2.hdf5", for the name "snap" or "snap.hdf5". A single file has the name itself.
+std::vector<std::filesystem::path> part_names(const std::filesystem::path& name, std::size_t files,
+                                              bool hdf5);
+/// The other way, if the name has a part's number.
+std::optional<std::filesystem::path> common_name(const std::filesystem::path& part);
+
+/// Reads the snapshot that `path` is a part of. Every part goes to `survey`, which checks its header against
+/// its size, and only then to `read`, which adds its particles.
+void read_parts(const std::filesystem::path& path, const ReadOptions& options, Loaded& loaded,
+                const std::function<PartHeader(const std::filesystem::path&)>& survey,
+                const std::function<void(const std::filesystem::path&)>& read);
+
+}  // namespace polyglow

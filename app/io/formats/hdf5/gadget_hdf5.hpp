@@ -1,0 +1,20 @@
+// HDF5 with a /Header and a /PartTypeN for each type, as GADGET, SWIFT, AREPO and GIZMO write it.
+#pragma once
+
+#include "app/io/formats/loaded.hpp"
+
+namespace polyglow {
+
+class Hdf5Group;
+class Hdf5Input;
+
+/// Whether it has a group for a type of particles, or a header that counts them.
+bool is_gadget_style(const Hdf5Group& root);
+/// `input` has the file open.
+Loaded read_gadget_hdf5(Hdf5Input& input, const std::filesystem::path& path, const ReadOptions& options);
+
+/// A restart is written too. One with the devices' numbers makes a checkpoint.
+void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
+                       const WriteOptions& options);
+
+}  // namespace polyglow

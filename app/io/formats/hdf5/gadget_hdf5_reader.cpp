@@ -1,0 +1,257 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/io/checkpoint/checkpoint.hpp"
+#include "app/io/checkpoint/run_record.hpp"
+#include "app/io/formats/common/parameter_file.hpp"
+#include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/hdf5/gadget_hdf5.hpp"
+#include "app/io/formats/hdf5/gadget_hdf5_setting.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::size_t> read_counts(const Hdf5Group& header, const std::string& name) {
+  std::vector<std::size_t> counts;
+  for (const double count : header.numbers(name)) {
+    if (std::isnan(count) || count < 0 || count >= 0x1p53 || counts.size() == max_types) {
+      throw InputError(
+          fmt::format("/Header/{} has {} as entry {}; it must have up to {} counts, so correct it", name,
+                      count, counts.size() + 1, max_types));
+    }
+    counts.push_back(static_cast<std::size_t>(count));
+  }
+  return counts;
+}
+
+/// AREPO's tracers ride on other particles, and have no place of their own.
+bool are_tracers(const Hdf5Group& root, std::size_t type) {
+  const auto group = type_group(root, type);
+  return group && group->dataset({"TracerID", "ParentID"}) && !group->has("Coordinates");
+}
+
+/// The datasets of one type, all of which have its count of rows.
+class TypeData {
+ public:
+  TypeData(const Hdf5Group& root, const PartHeader& header, std::size_t type)
+      : type_(type),
+        count_(header.counts[type]),
+        table_mass_(header.masses[type]),
+        group_(type_group(root, type).value()),
+        positions_(open(position_datasets, 3, true)),
+        velocities_(open(velocity_datasets, 3, false)),
+        masses_(open(mass_datasets, 1, table_mass_ == 0)),
+        ids_(open({"ParticleIDs"}, 1, false)),
+        softenings_(open({"Softenings", "Softening", "Softening_KernelRadius"}, 1, false)),
+        groups_(open({"PolyglowGroup"}, 1, false)),
+        places_(open({"PolyglowIndex"}, 1, false)) {}
+
+  /// Adds the particles, and their places in the order that they were written from, if the file has that.
+  void read(Loaded& loaded, const Hdf5Setting& setting, std::vector<std::uint32_t>& places) const {
+    Snapshot& snapshot = loaded.snapshot;
+    const std::size_t first = snapshot.particles.size();
+    Particles& particles = snapshot.particles;
+    std::vector<Hdf5Reading> readings;
+    const auto each = [&]<typename Value>(const std::optional<Hdf5Dataset>& dataset, Stored as, Value,
+                                          auto take) {
+      if (!dataset) return;
+      readings.push_back({*dataset, sizeof(Value) / size_of(as), as,
+                          [=](std::size_t row, std::size_t count, const void* values) {
+                            for (std::size_t i = 0; i < count; ++i)
+                              take(first + row + i, static_cast<const Value*>(values)[i]);
+                          }});
+    };
+    const double spacing = setting.position_step(*positions_);
+    each(positions_, Stored::f64, glm::dvec3(), [&](std::size_t i, glm::dvec3 position) {
+      particles.push_back({static_cast<std::int64_t>(i),
+                           table_mass_,
+                           spacing * position,
+                           {},
+                           {static_cast<ParticleType>(type_)}});
+    });
+    if (!velocities_)
+      loaded.note(fmt::format("{} has no velocities, so its particles are at rest", group_.name()));
+    each(velocities_, Stored::f64, glm::dvec3(),
+         [&](std::size_t i, glm::dvec3 velocity) { particles[i].velocity = velocity; });
+    each(masses_, Stored::f64, 0.0,
+         [&](std::size_t i, double mass) { particles[i].mass = mass != 0 ? mass : table_mass_; });
+    const bool is_unsigned = ids_ && ids_->facts().is_unsigned;
+    each(ids_, is_unsigned ? Stored::u64 : Stored::i64, std::int64_t(), [&](std::size_t i, std::int64_t id) {
+      particles[i].id = id;
+      if (id < 0 && is_unsigned) snapshot.unsigned_ids = true;
+    });
+    each(groups_, Stored::u8, std::uint8_t(), [&](std::size_t i, std::uint8_t group) {
+      particles[i].component.group = group < group_count ? group : 0;
+    });
+    each(places_, Stored::u32, 0U, [&](std::size_t, std::uint32_t place) { places.push_back(place); });
+    const double type_softening = setting.type_softening(type_);
+    if (softenings_ || type_softening > 0) {
+      snapshot.softenings.reserve(particles.capacity());
+      snapshot.softenings.resize(first);
+      snapshot.softenings.resize(first + count_, type_softening);
+    }
+    const double extent = softenings_ ? setting.softening_extent(*softenings_) : 1;
+    each(softenings_, Stored::f64, 0.0,
+         [&](std::size_t i, double value) { snapshot.softenings[i] = value / extent; });
+    group_.input().read(readings);
+    for (const std::string& child : group_.children()) {
+      if (std::find(opened_.begin(), opened_.end(), group_.name() + '/' + child) == opened_.end())
+        loaded.skip(child);
+    }
+  }
+
+ private:
+  std::optional<Hdf5Dataset> open(std::initializer_list<const char*> names, std::size_t width, bool needed) {
+    auto dataset = group_.dataset(names);
+    if (dataset) {
+      dataset->require(count_, width);
+      opened_.push_back(dataset->name());
+    } else if (needed) {
+      throw InputError(fmt::format("{} has no {}{}; write the file again with them", group_.name(),
+                                   *names.begin(),
+                                   width == 1 ? ", and its entry in /Header/MassTable is 0" : ""));
+    }
+    return dataset;
+  }
+
+  std::size_t type_;
+  std::size_t count_;
+  double table_mass_;
+  Hdf5Group group_;
+  std::vector<std::string> opened_;
+  std::optional<Hdf5Dataset> positions_;
+  std::optional<Hdf5Dataset> velocities_;
+  std::optional<Hdf5Dataset> masses_;
+  std::optional<Hdf5Dataset> ids_;
+  std::optional<Hdf5Dataset> softenings_;
+  std::optional<Hdf5Dataset> groups_;
+  std::optional<Hdf5Dataset> places_;
+};
+
+/// Cut-outs keep their parent's header, so the counts are those of the data.
+void count_particles(const Hdf5Group& root, PartHeader& header) {
+  const std::size_t listed = header.counts.size();
+  for (std::size_t type = 0; type < max_types; ++type) {
+    const auto group = type_group(root, type);
+    const auto positions = group ? group->dataset(position_datasets) : std::nullopt;
+    // A group with other datasets is one of tracers, or is damaged.
+    if (!positions && (type >= listed || (group && !group->children().empty()))) continue;
+    const std::size_t count = positions ? positions->rows() : 0;
+    header.counts.resize(std::max(header.counts.size(), type + 1));
+    if (type < listed && header.counts[type] != count) header.recounted = true;
+    header.counts[type] = count;
+  }
+}
+
+PartHeader read_header(const Hdf5Group& root) {
+  PartHeader header;
+  if (const auto group = root.group("Header")) {
+    header = {read_counts(*group, "NumPart_ThisFile"), read_counts(*group, "NumPart_Total"),
+              group->numbers("MassTable"), group->number("Time").value_or(0),
+              static_cast<std::size_t>(
+                  std::fmin(std::fmax(group->number("NumFilesPerSnapshot").value_or(1), 1), 1e9))};
+    const std::vector<std::size_t> high = read_counts(*group, "NumPart_Total_HighWord");
+    for (std::size_t type = 0; type < std::min(high.size(), header.totals.size()); ++type)
+      header.totals[type] += std::min<std::size_t>(high[type], 1U << 20U) << 32U;
+  }
+  if (header.totals.empty() && header.files == 1) header.totals = header.counts;
+  count_particles(root, header);
+  if (header.recounted && root.has("Checkpoint"))
+    throw InputError(
+        "its header does not count its particles; the checkpoint is damaged, so use an earlier one");
+  if (std::any_of(header.counts.begin(), header.counts.end(),
+                  [](std::size_t count) { return count > max_particles; }))
+    throw InputError(
+        fmt::format("it has over {} particles, which is the limit; use a part of it", max_particles));
+  header.masses.resize(header.counts.size());
+  return header;
+}
+
+/// Swaps each particle into its place. A file that was cut down or added to since keeps its own order.
+bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
+  std::vector<bool> taken(snapshot.particles.size());
+  if (places.size() != taken.size()) return places.empty();
+  for (const std::size_t place : places) {
+    if (place >= taken.size() || taken[place]) return false;
+    taken[place] = true;
+  }
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    while (places[i] != i) {
+      const std::size_t place = places[i];
+      std::swap(snapshot.particles[i], snapshot.particles[place]);
+      if (!snapshot.softenings.empty()) std::swap(snapshot.softenings[i], snapshot.softenings[place]);
+      std::swap(places[i], places[place]);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool is_gadget_style(const Hdf5Group& root) {
+  // yt keeps the names of a snapshot's groups, and nothing else of its layout.
+  if (root.text("unit_registry_json")) return false;
+  for (std::size_t type = 0; type < max_types; ++type) {
+    if (root.has(fmt::format("PartType{}", type)) || root.has(fmt::format("ParticleType{}", type)))
+      return true;
+  }
+  const std::vector<std::string> groups = root.own_groups();
+  return std::ranges::find(groups, "Header") != groups.end() &&
+         !root.group("Header")->numbers("NumPart_ThisFile").empty() && !root.has("FOF") &&
+         !root.has("Subhalo");
+}
+
+Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOptions& options) {
+  Loaded loaded{.snapshot = {}, .format = "hdf5"};
+  Snapshot& snapshot = loaded.snapshot;
+  std::vector<std::uint32_t> places;
+  std::optional<Hdf5Setting> setting;
+  double all_rows = 0;
+  double rows_read = 0;
+  input.on_rows = [&](std::size_t rows) {
+    rows_read += static_cast<double>(rows);
+    if (options.on_progress) options.on_progress(std::min(rows_read / all_rows, 1.0));
+  };
+  const auto survey = [&](const fs::path& part) {
+    const Hdf5Group root = input.open(part);
+    check_checkpoint_version(root);
+    PartHeader header = read_header(root);
+    for (std::size_t type = 0; type < header.counts.size(); ++type) {
+      all_rows += static_cast<double>(header.counts[type]);
+      if (header.counts[type] > 0 && !are_tracers(root, type)) const TypeData checked(root, header, type);
+    }
+    return header;
+  };
+  read_parts(path, options, loaded, survey, [&](const fs::path& part) {
+    const Hdf5Group root = input.open(part);
+    const PartHeader header = read_header(root);
+    if (!setting && header.count() > 0) setting.emplace(root, header, used_values(path));
+    for (std::size_t type = 0; type < header.counts.size(); ++type) {
+      if (header.counts[type] == 0) continue;
+      if (are_tracers(root, type)) {
+        loaded.note(fmt::format("its tracers, of type {}, have no positions and are left out", type));
+      } else {
+        TypeData(root, header, type).read(loaded, *setting, places);
+      }
+    }
+    if (header.files == 1) read_checkpoint(root, snapshot);
+  });
+  if (setting) setting->apply(loaded);
+  if (snapshot.restart) loaded.format = "checkpoint";
+  // The last part is still open.
+  read_run_record(Hdf5Group(input, ""), snapshot);
+  for (const fs::path& part : loaded.files) input.sources.erase(part);
+  loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());
+  if (!snapshot.softenings.empty()) snapshot.softenings.resize(snapshot.particles.size());
+  if (!restore_order(snapshot, std::move(places)) && is_checkpoint(snapshot))
+    throw InputError(
+        "its PolyglowIndex does not order its particles; the checkpoint is damaged, so use an earlier one");
+  return loaded;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,204 @@
+#include "app/io/formats/hdf5/plain_hdf5.hpp"
+
+#include <fmt/ranges.h>
+
+#include <deque>
+
+#include "app/io/formats/common/particle_arrays.hpp"
+#include "app/io/formats/gadget/gadget_parameters.hpp"
+#include "app/io/formats/table/table_sentences.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Groups can hold each other in a ring.
+constexpr std::size_t most_groups = 300;
+
+struct DataGroup {
+  Hdf5Group group;
+  std::vector<std::string> datasets;
+};
+
+void refuse_other_library(const Hdf5Group& group) {
+  if (group.text("unit_registry_json"))
+    throw InputError(
+        "it is yt's saved data, whose units are not read; load it with yt, and save the mass, position "
+        "and velocity, in units of your choice, with numpy.savez");
+  if (group.has("AMUSE_INF") || (group.has("attributes") && group.has("keys")))
+    throw InputError(
+        "it is AMUSE's HDF5, which is not read; load it with read_set_from_file, and save the mass, position "
+        "and velocity, in units of your choice, with numpy.savez");
+  if (group.text("pandas_type"))
+    throw InputError(
+        "it is pandas's HDF5, which is not read; load it with read_hdf, and save it with to_csv");
+}
+
+/// Those that have positions; or, if none has, those that have any datasets.
+std::vector<DataGroup> find_data(const Hdf5Group& root) {
+  std::vector<DataGroup> found;
+  std::deque waiting{root};
+  for (std::size_t seen = 1; !waiting.empty(); waiting.pop_front()) {
+    const Hdf5Group& group = waiting.front();
+    refuse_other_library(group);
+    if (auto datasets = group.own_datasets(); !datasets.empty())
+      found.push_back({group, std::move(datasets)});
+    for (const std::string& child : group.own_groups()) {
+      if (++seen <= most_groups) waiting.push_back(group.group(child).value());
+    }
+  }
+  const auto is_placeless = [](const DataGroup& one) {
+    return std::ranges::none_of(one.datasets, is_position_array);
+  };
+  if (!std::ranges::all_of(found, is_placeless)) std::erase_if(found, is_placeless);
+  return found;
+}
+
+ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
+  const Hdf5Facts facts = dataset.facts();
+  const auto read = [dataset, facts](bool transposed, std::span<const std::size_t> columns,
+                                     const TakeBatch& take) {
+    dataset.require(facts.rows, facts.width);
+    const Stored as = !facts.is_integer ? Stored::f64 : facts.is_unsigned ? Stored::u64 : Stored::i64;
+    const NumberType type{!facts.is_integer ? 'f' : facts.is_unsigned ? 'u' : 'i'};
+    // Whole rows are much quicker than single columns, but only a few values of each fit in a batch.
+    const std::size_t width = !transposed && facts.width <= 4 ? facts.width : 1;
+    for (std::size_t i = 0; i < (width > 1 ? 1 : columns.size()); ++i) {
+      const auto own = width > 1 ? columns : columns.subspan(i, 1);
+      Hdf5Reading reading{
+          dataset, width, as, [&](std::size_t first, std::size_t count, const void* values) {
+            for (const std::size_t column : own)
+              take({column, first, count, type,
+                    static_cast<const char*>(values) + (width > 1 ? 8 * column : 0), 8 * width});
+          }};
+      if (width == 1) (transposed ? reading.only_row : reading.only_column) = own.front();
+      dataset.input().read({&reading, 1});
+    }
+  };
+  return {
+      name, facts.rows, facts.width, {}, dataset.text("units").value_or(dataset.text("unit").value_or("")),
+      read};
+}
+
+void read_group(const DataGroup& data, TableFacts facts, const ReadOptions& options, Loaded& loaded) {
+  std::vector<ParticleArray> arrays;
+  for (const std::string& name : data.datasets) {
+    const Hdf5Dataset dataset = data.group.dataset({name.c_str()}).value();
+    if (dataset.facts().is_number && dataset.facts().rank <= 2) {
+      arrays.push_back(array_of(name, dataset));
+    } else if (dataset.facts().rank > 2 && is_particle_array(name)) {
+      throw InputError(fmt::format("{} has {} dimensions; save one time, with a row for each particle",
+                                   printable(dataset.name()), dataset.facts().rank));
+    } else {
+      loaded.skip(name);
+    }
+  }
+  if (arrays.empty())
+    throw InputError(
+        "it is HDF5 with records or text, which are not read; save the positions, velocities and masses as "
+        "datasets of numbers, or the table as CSV");
+  read_particle_arrays(std::move(arrays), std::move(facts), options, loaded);
+}
+
+/// The group's own attributes come before the root's and the header's.
+TableFacts facts_for(const Hdf5Group& group, const Hdf5Group& root) {
+  std::vector holders{group, root};
+  for (const std::string& name : root.own_groups()) {
+    if (lower_case(name) == "header" || lower_case(name) == "units")
+      holders.push_back(root.group(name).value());
+  }
+  TableSentences sentences;
+  GadgetParameters parameters;
+  for (const Hdf5Group& holder : holders) {
+    parameters.add(holder);
+    for (const char* name : {"units", "length_unit", "mass_unit", "velocity_unit", "time_unit"}) {
+      if (const auto text = holder.text(name)) sentences.add_units("units: " + *text);
+    }
+  }
+  TableFacts facts = sentences.facts();
+  const auto time = parameters.finite({"time", "Time", "t"});
+  const auto redshift = parameters.finite({"Redshift"});
+  // With Gadget's attributes come its conventions.
+  const Description stated = parameters.describe(time.value_or(redshift ? 1 / (1 + *redshift) : 0));
+  facts.cosmology = stated.cosmology;
+  for (const auto& [name, value] :
+       {std::pair{"G", parameters.positive({"G", "GravityConstantInternal"})},
+        {"time", time},
+        {"box_size", parameters.positive({"BoxSize"})},
+        {"redshift", stated.cosmology ? std::nullopt : parameters.positive({"redshift", "Redshift"})},
+        {"unit_length_cm", stated.length},
+        {"unit_mass_g", stated.mass},
+        {"unit_velocity_cm_s", stated.velocity}}) {
+    if (value) facts.add(name, *value);
+  }
+  return facts;
+}
+
+std::optional<ParticleType> type_of(const DataGroup& data) {
+  return type_named(lower_case(data.group.name().substr(data.group.name().rfind('/') + 1)));
+}
+
+void append_component(Loaded part, Loaded& whole) {
+  Snapshot& own = part.snapshot;
+  Snapshot& all = whole.snapshot;
+  if (own.particles.empty()) return;
+  if (own.units != all.units || own.time != all.time ||
+      own.gravitational_constant != all.gravitational_constant)
+    throw InputError("its groups have different units, G or times; save each in a file of its own");
+  check_room(all.particles.size() + own.particles.size());
+  if (!own.softenings.empty() || !all.softenings.empty()) {
+    all.softenings.resize(all.particles.size());
+    own.softenings.resize(own.particles.size());
+    all.softenings.insert(all.softenings.end(), own.softenings.begin(), own.softenings.end());
+  }
+  all.particles.insert(all.particles.end(), own.particles.begin(), own.particles.end());
+  all.unsigned_ids = all.unsigned_ids || own.unsigned_ids;
+  for (const std::string& note : part.notes) whole.note(note);
+  for (const std::string& field : part.unread) whole.skip(field);
+}
+
+}  // namespace
+
+bool is_halo_catalogue(const Hdf5Group& root) {
+  constexpr std::array groups{"Group", "Subhalo", "FOF", "TreeHalos", "Groups", "BoundSubhalo"};
+  return std::ranges::any_of(groups, [&](const char* name) { return root.has(name); }) ||
+         (root.has("Header") && root.group("Header")->number("Ngroups_Total"));
+}
+
+Loaded read_plain_hdf5(const Hdf5Group& root, const std::filesystem::path& path, const ReadOptions& options) {
+  if (is_halo_catalogue(root))
+    throw InputError(
+        "it is a catalogue of haloes, and has no particles; give the snapshot that goes with it");
+  const std::vector<DataGroup> found = find_data(root);
+  if (found.empty()) throw InputError("it is HDF5, but has no datasets; give a snapshot");
+  // Several groups are one system only if they are named for types of particles.
+  if (found.size() > 1 &&
+      !std::ranges::all_of(found, [](const DataGroup& one) { return type_of(one).has_value(); })) {
+    throw InputError(
+        fmt::format("it has particles' datasets in several groups, such as '{}/' and '{}/'; copy the one "
+                    "that you want into "
+                    "a file of its own",
+                    printable(found[0].group.name()), printable(found[1].group.name())));
+  }
+  if (options.on_progress) root.input().on_rows = [&](std::size_t) { options.on_progress(0); };
+  Loaded loaded;
+  for (const DataGroup& data : found) {
+    Loaded part;
+    read_group(data, facts_for(data.group, root), options, part);
+    if (const auto type = type_of(data)) {
+      for (Particle& particle : part.snapshot.particles) particle.component.type = *type;
+    }
+    if (loaded.snapshot.particles.empty()) {
+      loaded = std::move(part);
+    } else {
+      append_component(std::move(part), loaded);
+    }
+  }
+  loaded.format = "hdf5";
+  loaded.files = {path};
+  root.input().sources.erase(path);
+  loaded.files.insert(loaded.files.end(), root.input().sources.begin(), root.input().sources.end());
+  return loaded;
+}
+
+}  // namespace polyglow

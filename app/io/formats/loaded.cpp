@@ -1,0 +1,58 @@
+#include "app/io/formats/loaded.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/io/reports/json.hpp"
+#include "compute/model/input_error.hpp"
+#include "platform/memory_limit.hpp"
+#include "platform/system.hpp"
+
+namespace polyglow {
+
+void Loaded::note(const std::string& text) {
+  if (std::find(notes.begin(), notes.end(), text) == notes.end()) notes.push_back(text);
+}
+
+void Loaded::skip(const std::string& field) {
+  constexpr std::size_t most = 100;
+  const std::string name = printable(field);
+  if (unread.size() < most && std::find(unread.begin(), unread.end(), name) == unread.end())
+    unread.push_back(name);
+}
+
+void check_room(std::size_t count) {
+  const MemoryLimit limit = memory_limit();
+  if (count > max_particles)
+    throw InputError(
+        fmt::format("it has {} particles, and the limit is {}; use a part of it", count, max_particles));
+  if (count * sizeof(Particle) > limit.bytes) {
+    throw InputError(fmt::format("its {} particles need {:.1f} GiB, and {} {:.1f}; use a part of it", count,
+                                 static_cast<double>(count * sizeof(Particle)) / 0x1p30, limit.words,
+                                 static_cast<double>(limit.bytes) / 0x1p30));
+  }
+}
+
+void reserve_particles(Particles& particles, std::size_t count) {
+  check_room(count);
+  particles.reserve(count);
+  // Faulting small pages in would take longer than reading the file.
+  prefer_large_pages({reinterpret_cast<std::byte*>(particles.data()), count * sizeof(Particle)});
+}
+
+std::string printable(std::string_view text, std::size_t most_bytes) {
+  while (most_bytes < text.size() && most_bytes > 0 &&
+         (static_cast<unsigned char>(text[most_bytes]) & 0xc0U) == 0x80)
+    --most_bytes;
+  std::string shown = Json::parse(dump(text.substr(0, most_bytes)));
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(shown[at]); };
+    // U+0080 to U+009F control a terminal too.
+    if (byte(i) == 0xc2 && byte(i + 1) < 0xa0) shown.replace(i, 2, "?");
+    if (byte(i) < ' ' || byte(i) == 0x7f) shown[i] = '?';
+  }
+  return shown;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,12 @@
+// The structured binary snapshots of NEMO and ZENO.
+#pragma once
+
+#include "app/io/formats/loaded.hpp"
+
+namespace polyglow {
+
+bool looks_like_nemo(std::string_view start);
+/// Of a file with several snapshots, it reads the first that has particles.
+Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options);
+
+}  // namespace polyglow

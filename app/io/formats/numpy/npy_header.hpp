@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/io/formats/common/stored_array.hpp"
+
+namespace polyglow {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
+StoredArray read_npy_header(InputFile& file);
+
+}  // namespace polyglow

@@ -1,0 +1,263 @@
+#include "app/io/formats/table/table.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "app/io/files/text_lines.hpp"
+#include "app/io/formats/common/fact_columns.hpp"
+#include "app/io/formats/table/table_comments.hpp"
+#include "app/io/formats/table/table_layout.hpp"
+#include "app/io/formats/table/table_text.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// The layout must show within this many lines and bytes, and a few rows settle it.
+constexpr std::size_t head_lines = 10000;
+constexpr std::size_t head_bytes = std::size_t{4} << 20U;
+constexpr std::size_t head_rows = 20;
+
+std::vector<Line> read_head(TextLines& text) {
+  std::vector<Line> lines;
+  for (std::size_t rows = 0, bytes = 0;
+       rows < head_rows && lines.size() < head_lines && bytes < head_bytes;) {
+    const auto line = text.next();
+    if (!line) break;
+    if (is_blank(*line)) continue;
+    lines.push_back({text.number(), std::string(*line)});
+    rows += looks_like_row(*line) ? 1U : 0U;
+    bytes += line->size();
+  }
+  return lines;
+}
+
+/// "1,234" could be a little over one, or over a thousand.
+bool could_be_grouped(std::string_view digits, std::size_t mark) {
+  const std::size_t first = digits.starts_with('-') ? 1 : 0;
+  return digits.size() == mark + 4 && mark > first && mark - first <= 3 && digits[first] != '0' &&
+         digits.find_first_of("eEdD") == std::string_view::npos;
+}
+
+/// As a spreadsheet labels a last row.
+bool is_summary(std::string_view label) {
+  constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
+  return !label.empty() && label.front() >= 'A' &&
+         std::find(labels.begin(), labels.end(), lower_case(trimmed(label, ": "))) != labels.end();
+}
+
+class RowReader {
+ public:
+  RowReader(const TableLayout& layout, Loaded& loaded)
+      : layout_(layout),
+        columns_(layout.columns),
+        loaded_(loaded),
+        snapshot_(loaded.snapshot),
+        facts_(columns_),
+        last_facts_(facts_.places().size()) {}
+
+  void take(std::size_t number, std::string_view line) {
+    if (!unfinished_.empty()) {
+      joined_ = std::exchange(unfinished_, {}).append(" ").append(line);
+      line = joined_;
+    } else {
+      line_ = number;
+      if (is_blank(line) || line == layout_.header) return;
+      if (is_comment(line)) return check_comment(line);
+    }
+    // A cell in quotes may hold a line break.
+    if (!split_fields(line, layout_.separator, fields_)) {
+      if (line.size() > 65536) fail("a quote is not closed; correct the line");
+      unfinished_ = line;
+      return;
+    }
+    const std::size_t width = columns_.width();
+    if (fields_.size() > width && is_comment(fields_[width])) fields_.resize(width);
+    while (fields_.size() > width && fields_.back().empty()) fields_.pop_back();
+    if (fields_.size() != width)
+      fail(fmt::format("it has {} values and the table has {} columns; correct or remove the line",
+                       fields_.size(), width));
+    if (is_summary(fields_.front()))
+      fail(fmt::format("'{}' is a summary of the rows, and no particle; remove the line", fields_.front()));
+    if (later_time_line_ > 0) {
+      line_ = later_time_line_;
+      fail(
+          "the rows of another time start here; keep those of one, or give each time its own file and play "
+          "their folder");
+    }
+    add_particle();
+    add_facts();
+  }
+
+  void finish() {
+    if (!unfinished_.empty()) fail("a quote is not closed; correct the line");
+    if (decimal_mark_ == ',' && !mark_is_certain_ && layout_.separator != ';') {
+      line_ = mark_line_;
+      fail(
+          "its commas may be decimal marks or may group thousands; write the numbers with a point, or with "
+          "no groups");
+    }
+    if (!layout_.preambles.empty()) {
+      const auto found = std::ranges::find(layout_.preambles, snapshot_.particles.size(), &Preamble::count);
+      if (found == layout_.preambles.end()) {
+        throw InputError(
+            fmt::format("the count above its rows is {}, but there are {} up to line {}; copy it again, or "
+                        "correct the count",
+                        layout_.preambles.front().count, snapshot_.particles.size(), line_));
+      }
+      snapshot_.time = found->time;
+    }
+    facts_.finish(layout_.facts, loaded_);
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(fmt::format(
+        "line {}: {}{}", line_, cause,
+        columns_.assumed() ? ", or use --columns if the order is not id (if any), mass, position, velocity"
+                           : ""));
+  }
+
+  void check_comment(std::string_view line) {
+    const auto first = layout_.facts.numbers.find("time");
+    if (const auto time = time_in_comment(line);
+        time && (first == layout_.facts.numbers.end() || *time != first->second.value))
+      later_time_line_ = line_;
+    if (names_another_order(line, columns_))
+      fail("it names the columns in another order than the rows above have; give each table its own file");
+  }
+
+  [[nodiscard]] std::string_view text(Field field) const { return fields_[*columns_[field]]; }
+
+  void add_particle() {
+    Particle particle{.id = id(),
+                      .mass = not_negative(Field::mass),
+                      .position = {number(Field::x), number(Field::y), number(Field::z)},
+                      .velocity = {number(Field::vx), number(Field::vy), number(Field::vz)}};
+    if (const auto type = label(Field::type)) particle.component.type = static_cast<ParticleType>(*type);
+    particle.component.group = label(Field::group).value_or(0);
+    if (columns_[Field::softening])
+      snapshot_.softenings.push_back(text(Field::softening).empty() ? 0 : not_negative(Field::softening));
+    // A compressed file's size says little of how many there are.
+    if (snapshot_.particles.size() == snapshot_.particles.capacity()) check_room(snapshot_.particles.size());
+    if (snapshot_.particles.size() == max_particles) fail("there are too many particles; use a part of them");
+    snapshot_.particles.push_back(particle);
+  }
+
+  void add_facts() {
+    for (std::size_t index = 0; index < last_facts_.size(); ++index) {
+      auto& [last_text, value] = last_facts_[index];
+      if (const std::string_view cell = fields_[facts_.places()[index]]; cell != last_text) {
+        last_text = cell;
+        value = parse_number(cell).value_or(NAN);
+      }
+      facts_.take(index, value);
+    }
+  }
+
+  double number(Field field) {
+    if (!columns_[field]) return 0;
+    const std::string_view digits = text(field);
+    const auto value = parse_number(digits);
+    if (!value || !std::isfinite(*value))
+      fail(fmt::format("{} is '{}', which is not a finite number; correct it", name_of(field),
+                       printable(digits)));
+    const auto mark = static_cast<std::size_t>(
+        std::find_if(digits.begin(), digits.end(), [](char c) { return c == '.' || c == ','; }) -
+        digits.begin());
+    if (mark == digits.size()) return *value;
+    if (decimal_mark_ == 0) {
+      decimal_mark_ = digits[mark];
+      mark_line_ = line_;
+    }
+    // One of the two marks would be grouping thousands, and nothing says which.
+    if (digits[mark] != decimal_mark_) {
+      fail(
+          fmt::format("{} is '{}', but the decimal mark on line {} is '{}'; use one, and do not group digits",
+                      name_of(field), printable(digits), mark_line_, decimal_mark_));
+    }
+    mark_is_certain_ = mark_is_certain_ || !could_be_grouped(digits, mark);
+    return *value;
+  }
+
+  double not_negative(Field field) {
+    const double value = number(field);
+    if (value < 0)
+      fail(fmt::format("the {} {} is negative; correct or remove the line{}", name_of(field), value,
+                       field == Field::softening ? ", or rename its column if it is no softening" : ""));
+    return value;
+  }
+
+  std::int64_t id() {
+    const auto place = static_cast<std::int64_t>(snapshot_.particles.size());
+    if (!columns_[Field::id]) return place;
+    const std::string_view digits = text(Field::id);
+    if (const auto exact = parse_id(digits, snapshot_.unsigned_ids)) return *exact;
+    const auto value = parse_number(digits);
+    if (!columns_.assumed() && (!value || std::isnan(*value))) {
+      note(Field::id, "its place in the table, from 0");
+      return place;
+    }
+    if (!value || number(Field::id) != std::trunc(*value) || std::abs(*value) > 0x1p53)
+      fail(fmt::format("id is '{}'; make it a whole number of 64 bits", printable(digits)));
+    return static_cast<std::int64_t>(*value);
+  }
+
+  std::optional<std::uint8_t> label(Field field) {
+    if (!columns_[field]) return std::nullopt;
+    if (const auto value = category(parse_number(text(field)).value_or(-1), field)) return value;
+    if (const auto type = field == Field::type ? type_named(lower_case(text(field))) : std::nullopt)
+      return static_cast<std::uint8_t>(*type);
+    note(field, field == Field::type ? "a star" : "group 0");
+    return std::nullopt;
+  }
+
+  /// Once for each field.
+  void note(Field field, std::string_view stand_in) {
+    if (std::exchange(noted_.at(static_cast<std::size_t>(field)), true)) return;
+    loaded_.notes.push_back(fmt::format("line {}: {} is '{}'; each such is taken as {}", line_,
+                                        name_of(field), printable(text(field)), stand_in));
+  }
+
+  const TableLayout& layout_;
+  const Columns& columns_;
+  Loaded& loaded_;
+  Snapshot& snapshot_;
+  FactColumns facts_;
+  /// They seldom change, and comparing their text is quicker than reading it.
+  struct Cell {
+    std::string text;
+    double value = NAN;
+  };
+  std::vector<Cell> last_facts_;
+  std::size_t later_time_line_ = 0;
+  std::size_t line_ = 0;
+  std::string unfinished_;
+  std::string joined_;
+  std::vector<std::string_view> fields_;
+  char decimal_mark_ = 0;
+  std::size_t mark_line_ = 0;
+  bool mark_is_certain_ = false;
+  std::array<bool, field_names.size()> noted_{};
+};
+
+}  // namespace
+
+Loaded read_table(const std::filesystem::path& path, const ReadOptions& options) {
+  TextLines text(path, options.on_progress);
+  const std::vector<Line> head = read_head(text);
+  const TableLayout layout = find_layout(head, options.columns);
+  Loaded loaded{.snapshot = {},
+                .format = layout.separator == ',' || layout.separator == ';' ? "csv" : "table",
+                .files = {path},
+                .notes = layout.notes};
+  RowReader rows(layout, loaded);
+  for (const Line& line : std::span(head).subspan(layout.first_row)) rows.take(line.number, line.text);
+  while (const auto line = text.next()) rows.take(text.number(), *line);
+  rows.finish();
+  return loaded;
+}
+
+}  // namespace polyglow

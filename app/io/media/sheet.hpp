@@ -1,0 +1,62 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <memory>
+#include <string_view>
+
+#include "app/io/media/png.hpp"
+
+struct stbtt_fontinfo;  // NOLINT(readability-identifier-naming): stb's name
+
+namespace polyglow {
+
+/// sRGB, from 0 to 255.
+using Ink = glm::vec3;
+
+namespace inks {
+inline constexpr Ink paper{16, 18, 24};
+inline constexpr Ink text{232, 234, 240};
+inline constexpr Ink faint{148, 156, 176};
+inline constexpr Ink rule{44, 49, 64};
+inline constexpr Ink blue{104, 168, 255};
+inline constexpr Ink amber{245, 184, 92};
+inline constexpr Ink green{96, 208, 160};
+inline constexpr Ink red{255, 120, 112};
+}  // namespace inks
+
+struct Pen {
+  float size = 20;  ///< Of the em, in pixels.
+  Ink ink = inks::text;
+};
+
+/// A picture with text and shapes on it, drawn with no driver's help. It grows downwards to hold them.
+/// Places are in pixels from the top left.
+class Sheet {
+ public:
+  Sheet(int width, int height);
+  /// Over an image, which does not grow.
+  explicit Sheet(Image image);
+  ~Sheet();
+
+  void grow_to(float height);
+  void box(glm::vec2 corner, glm::vec2 size, Ink ink);
+  void line(glm::vec2 from, glm::vec2 to, Ink ink);
+  void paste(const Image& image, glm::ivec2 corner);
+  /// UTF-8, wrapped to `width`. Returns the top of the next line.
+  float write(glm::vec2 corner, std::string_view words, Pen pen, float width = 1e9);
+  [[nodiscard]] float width_of(std::string_view words, Pen pen) const;
+
+  [[nodiscard]] const Image& image() const { return image_; }
+
+ private:
+  void blend(int x, int y, Ink ink, float cover);
+  void put_letter(glm::vec2 origin, int letter, Pen pen);
+  [[nodiscard]] float advance(int letter, int next, Pen pen) const;
+
+  Image image_;
+  bool grows_ = false;
+  std::unique_ptr<stbtt_fontinfo> font_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,280 @@
+#include "app/io/scene/scene_file.hpp"
+
+#include <fmt/format.h>
+
+#include <glm/gtc/quaternion.hpp>
+#include <utility>
+
+#include "app/io/files/input_file.hpp"
+#include "app/io/formats/snapshot_file.hpp"
+#include "app/io/scene/physics_tables.hpp"
+#include "app/io/scene/view_tables.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/units/unit_conversion.hpp"
+#include "embedded/scenes.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <std::size_t Count>
+using Names = std::array<std::string_view, Count>;
+constexpr double unbounded = std::numeric_limits<double>::infinity();
+
+std::optional<double> unit(const TomlTable& table, std::string_view key, Dimension dimension) {
+  const auto text = table.text(key);
+  const auto size = text ? parse_unit(*text, dimension) : std::nullopt;
+  if (text && !size) {
+    table.fail(key, fmt::format("'{}' is not a unit of {}; give {}, perhaps after a factor", printable(*text),
+                                key, unit_names(dimension)));
+  }
+  return size;
+}
+
+void read_units(const TomlTable& table, Snapshot& setting) {
+  table.allow({"G", "length", "mass", "velocity", "time"});
+  const auto length = unit(table, "length", Dimension::length);
+  const auto mass = unit(table, "mass", Dimension::mass);
+  const auto velocity = unit(table, "velocity", Dimension::velocity);
+  const auto time = unit(table, "time", Dimension::time);
+  const auto constant = table.positive("G");
+  if (constant ? length || mass || velocity || time
+               : !length || !mass || velocity.has_value() == time.has_value())
+    table.fail("G", "[units] takes G alone; or length, mass, and one of velocity and time");
+  if (!constant) setting.units = {*length, *mass, velocity ? *velocity : *length / *time};
+  setting.gravitational_constant = constant ? *constant : setting.units->gravitational_constant();
+  if (!std::isnormal(setting.gravitational_constant))
+    table.fail("length", "G is out of range in these units; choose others");
+}
+
+Orbit read_orbit(const TomlTable& table) {
+  table.allow({"semi_major_axis", "eccentricity", "inclination", "node", "periapsis", "longitude"});
+  const auto axis = table.positive("semi_major_axis");
+  if (!axis) table.fail("semi_major_axis", "an orbit needs its semi_major_axis; add it");
+  const auto angle = [&](std::string_view key) { return table.number(key).value_or(0); };
+  return {*axis,
+          table.number("eccentricity", 0, 0.999999).value_or(0),
+          angle("inclination"),
+          angle("node"),
+          angle("periapsis"),
+          angle("longitude")};
+}
+
+void read_place(const TomlTable& table, bool first, ScenePart& part) {
+  part.position = table.vector("position").value_or(part.position);
+  part.velocity = table.vector("velocity").value_or(part.velocity);
+  if (const auto orbit = table.table("orbit")) {
+    if (first) table.fail("orbit", "an orbit is about the first component; put that one before this");
+    part.orbit = read_orbit(*orbit);
+  }
+  if (const auto rotation = table.table("rotation")) {
+    rotation->allow({"axis", "degrees"});
+    const auto axis = rotation->direction("axis");
+    const auto degrees = rotation->number("degrees");
+    if (!axis || !degrees)
+      table.fail("rotation", "rotation must be one such as { axis = [1, 0, 0], degrees = 30 }");
+    part.rotation = glm::mat3_cast(glm::angleAxis(glm::radians(*degrees), *axis));
+  }
+}
+
+ScenePart read_part(const TomlTable& table, bool first) {
+  constexpr std::array models{Model::plummer, Model::galaxy,    Model::sphere,
+                              Model::point,   Model::hernquist, Model::ring};
+  const auto model =
+      table.choice("model", Names<6>{"plummer", "galaxy", "sphere", "point", "hernquist", "ring"});
+  ScenePart part{.model = model ? models.at(*model) : Model::file};
+  const bool unknown = !model && !table.has("file");
+  std::vector<std::string_view> keys;
+  const auto offer = [&](bool suited, TomlTable::Keys more) {
+    if (suited || unknown) keys.insert(keys.end(), more);
+  };
+  offer(model.has_value(), {"model", "mass"});
+  offer(part.generated(), {"radius", "count", "share"});
+  offer(part.model == Model::sphere, {"virial_ratio"});
+  offer(part.model == Model::ring, {"inner_radius"});
+  offer(!model, {"file", "columns"});
+  offer(true, {"position", "velocity", "rotation", "type", "colour", "orbit", "softening", "tracers"});
+  table.allow(keys);
+  if (unknown) table.fail("model", "a component needs a model or a file; add one");
+  if (table.has("count") && table.has("share"))
+    table.fail("share", "a component has a count or a share; remove one");
+
+  part.count = table.whole("count", 1, max_particles);
+  part.share = table.number("share", 1e-9, 1e9).value_or(1);
+  part.mass = part.model == Model::point ? table.number("mass", 0, unbounded) : table.positive("mass");
+  part.radius = table.positive("radius");
+  part.virial_ratio = table.number("virial_ratio", 0, unbounded).value_or(0);
+  part.inner_radius =
+      table.number("inner_radius", 0, part.radius.value_or(1)).value_or(part.radius.value_or(1) / 2);
+  part.softening = table.positive("softening");
+  part.tracers = table.flag("tracers").value_or(false);
+  if (const auto type = table.choice("type", type_names)) part.type = static_cast<ParticleType>(*type);
+  read_place(table, first, part);
+  return part;
+}
+
+class SceneReader {
+ public:
+  explicit SceneReader(fs::path folder, bool built_in = false)
+      : folder_(std::move(folder)), built_in_(built_in) {}
+
+  LoadedScene read(std::string_view text) {
+    const TomlTable top(text);
+    if (const auto version = top.whole("version", 1, INT32_MAX); version > 0U + scene_version) {
+      top.fail("version",
+               fmt::format("the scene has version {}, and this Polyglow reads up to {}; use a later Polyglow",
+                           *version, scene_version));
+    }
+    top.allow({"version", "count", "seed", "units", "solver", "camera", "look", "keyframe", "component",
+               "input", "columns", "field", "obstacle", "nozzle", "force", "recentre"});
+    scene_.count = top.whole("count", 1, max_particles).value_or(scene_.count);
+    scene_.seed = top.whole("seed", 0, INT64_MAX).value_or(scene_.seed);
+    if (const auto units = top.table("units")) read_units(*units, scene_.setting);
+    has_units_ = top.has("units");
+    read_motion(top);
+    scene_.recentred = top.flag("recentre").value_or(false);
+    read_view_settings(top, scene_.setting.view_settings);
+
+    if (top.has("input")) return name_inputs(top, text);
+    if (top.has("columns"))
+      top.fail("columns", "columns goes with input, or with a component's file; move it");
+    const std::vector<TomlTable> tables = top.tables("component");
+    if (tables.empty())
+      top.fail("component", "the scene is empty; add a [[component]] with a model or a file");
+    if (tables.size() > group_count)
+      tables[group_count].fail(
+          "", fmt::format("a scene has up to {} components; put further bodies in a table", group_count));
+    for (const TomlTable& table : tables) {
+      scene_.setting.view_settings.colours.at(scene_.parts.size()) = read_colour(table);
+      scene_.parts.push_back(read_part(table, scene_.parts.empty()));
+    }
+    // Files are read last, so that a misspelt key shows at once.
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      if (scene_.parts[i].model == Model::file) scene_.parts[i].file = read_file(tables[i]);
+    }
+    return {std::move(scene_), std::move(origin_), {std::string(text), folder_, built_in_}};
+  }
+
+ private:
+  void read_motion(const TomlTable& top) {
+    scene_.preferences = read_physics(top);
+    scene_.setting.softening = scene_.preferences.softening;
+    if (const auto solver = top.table("solver")) scene_.run_gravitational_constant = solver->positive("G");
+    std::optional<UserForce>& force = scene_.preferences.external_forces.force;
+    if (!force || force->file.empty()) return;
+    if (built_in_) {
+      force->code = embedded::scenes(std::exchange(force->file, {}));
+      return;
+    }
+    force->file = origin_.files.emplace_back(folder_ / force->file).string();
+    try {
+      force->code = read_force_code(force->file);
+    } catch (const InputError& error) {
+      top.table("force")->fail("file", error.what());
+    }
+  }
+
+  LoadedScene name_inputs(const TomlTable& top, std::string_view text) {
+    for (const char* key : {"component", "units", "count", "seed", "recentre"}) {
+      if (top.has(key))
+        top.fail(key, fmt::format("a scene with an input shows it as it is; remove {} or input", key));
+    }
+    std::vector<fs::path> inputs;
+    for (const std::string& name : top.texts("input")) inputs.push_back(folder_ / name);
+    return {std::move(scene_),
+            std::move(origin_),
+            {std::string(text), folder_},
+            inputs,
+            top.text("columns").value_or("")};
+  }
+
+  Snapshot read_file(const TomlTable& table) {
+    const fs::path path = folder_ / *table.text("file");
+    const ReadOptions options{table.text("columns").value_or("")};
+    Loaded loaded;
+    try {
+      if (looks_like_scene(path))
+        throw InputError(path.string() + " is a scene, and scenes do not nest; give a snapshot");
+      loaded = read_snapshot(path, options);
+    } catch (const InputError& error) {
+      table.fail("file", error.what());
+    }
+    origin_.files.insert(origin_.files.end(), loaded.files.begin(), loaded.files.end());
+    for (const std::string& note : loaded.notes)
+      origin_.notes.push_back(path.filename().string() + ": " + note);
+    for (const std::string& field : loaded.unread) origin_.skip(field);
+    if (loaded.snapshot.cosmology) origin_.comoving_part = path.filename().string();
+    make_isolated(loaded.snapshot);
+    loaded.snapshot.restart.reset();
+    adopt_units(table, loaded.snapshot);
+    return std::move(loaded.snapshot);
+  }
+
+  /// A scene with no units takes those of its first file. A file with none is in the scene's.
+  void adopt_units(const TomlTable& table, Snapshot& file) {
+    Snapshot& setting = scene_.setting;
+    if (!std::exchange(has_units_, true)) {
+      setting.units = file.units;
+      setting.gravitational_constant = file.gravitational_constant;
+    } else if (file.units && setting.units) {
+      convert_units(file, *setting.units);
+    } else if (file.gravitational_constant != 1 &&
+               std::abs(file.gravitational_constant / setting.gravitational_constant - 1) > 0.01) {
+      table.fail("file",
+                 fmt::format("the file has G = {:.6g}, and the scene has {:.6g}; give [units] that suit both",
+                             file.gravitational_constant, setting.gravitational_constant));
+    }
+  }
+
+  fs::path folder_;
+  bool built_in_;
+  Scene scene_;
+  Loaded origin_{.snapshot = {}, .format = "scene"};
+  bool has_units_ = false;
+};
+
+}  // namespace
+
+bool looks_like_scene(const fs::path& path) {
+  if (lower_case(path.extension().string()) == ".toml") return true;
+  std::error_code absent;
+  if (!fs::is_regular_file(path, absent)) return false;
+  std::string start(65536, '\n');
+  std::ifstream(path, std::ios::binary).read(&start[1], std::ssize(start) - 1);
+  return start.find('\0') == std::string::npos && start.find("\n[[component]]") != std::string::npos;
+}
+
+LoadedScene read_scene(const fs::path& path) {
+  try {
+    InputFile file(path);
+    if (file.size() > TomlTable::longest_document)
+      throw InputError(fmt::format("a scene has up to {} bytes; put its particles in a table",
+                                   TomlTable::longest_document));
+    LoadedScene loaded = SceneReader(path.parent_path()).read(file.start(file.size()));
+    loaded.origin.files.insert(loaded.origin.files.begin(), path);
+    return loaded;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+LoadedScene parse_scene(const SceneText& source) {
+  return SceneReader(source.folder, source.built_in).read(source.text);
+}
+
+std::optional<LoadedScene> built_in_scene(std::string_view name) {
+  if (std::find(built_in_scenes.begin(), built_in_scenes.end(), name) == built_in_scenes.end())
+    return std::nullopt;
+  return SceneReader("", true).read(embedded::scenes(std::string(name) + ".toml"));
+}
+
+std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed) {
+  std::optional<LoadedScene> found = built_in_scene(name);
+  if (!found) return std::nullopt;
+  found->scene.count = count;
+  found->scene.seed = seed;
+  return build_scene(std::move(found->scene));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,113 @@
+#include "app/ui/panels/external_forces_panel.hpp"
+
+#include <fmt/format.h>
+
+#include "app/ui/widgets/widgets.hpp"
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+namespace {
+
+std::string as_label(std::string_view key) {
+  if (key == "nfw") return "NFW";
+  if (key == "miyamoto-nagai") return "Miyamoto-Nagai";
+  std::string label(key);
+  label.front() = static_cast<char>(std::toupper(label.front()));
+  std::ranges::replace(label, '-', ' ');
+  return label;
+}
+
+/// Returns whether it is to be removed.
+bool draw_thing(Interface& ui, const std::string& name, std::string_view title,
+                const std::vector<Property>& properties) {
+  row_label(ui, "");
+  ImGui::SameLine(0, 0);
+  text(as_label(title));
+  ImGui::SameLine(ImGui::GetContentRegionMax().x - 4.6F * ui.em());
+  ImGui::PushID(name.c_str());
+  const bool removed = ui.button("remove " + name, "Remove", "Go on without it", -FLT_MIN);
+  ImGui::PopID();
+  for (const Property& property : properties) {
+    number_fields(
+        ui, {fmt::format("{} {}", name, property.key), as_label(property.key).c_str(), property.meaning},
+        property.values);
+  }
+  return removed;
+}
+
+template <typename Thing, typename Kind>
+void draw_things(Interface& ui, const char* noun, std::vector<Thing>& things, Kind Thing::*kind) {
+  for (std::size_t i = 0; i < things.size(); ++i) {
+    if (draw_thing(ui, fmt::format("{} {}", noun, i + 1), name_of(things[i].*kind), properties_of(things[i])))
+      things.erase(things.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
+/// What is added starts at about the size and the mass of the system.
+void add_thing(const ViewContext& context, std::size_t kind, Parameters& wanted) {
+  const std::vector<glm::dvec3>& points = *context.status.landmarks;
+  const glm::dvec3 middle = median(points);
+  const double radius = enclosing_radius(points, middle, 0.8);
+  const double size = radius > 0 ? round_to_two_digits(radius) : 1;
+  const double own_mass = context.ticket->moment->palette->mass;
+  const double mass = own_mass > 0 ? round_to_two_digits(own_mass) : 1;
+  const glm::dvec3 centre = glm::round(middle / size) * size + 0.0;
+  if (kind >= field_model_names.size()) {
+    const auto shape = static_cast<Shape>(kind - field_model_names.size());
+    Obstacle& obstacle =
+        wanted.external_forces.obstacles.emplace_back(Obstacle{shape, centre - glm::dvec3(0, 0, size)});
+    if (shape == Shape::sphere) obstacle.radius = size / 2;
+    return;
+  }
+  ExternalField& field =
+      wanted.external_forces.fields.emplace_back(ExternalField{static_cast<FieldModel>(kind)});
+  if (field.model == FieldModel::uniform) {
+    field.acceleration.z = -round_to_two_digits(wanted.gravitational_constant * mass / (4 * size * size));
+    return;
+  }
+  field.position = centre;
+  field.mass = mass;
+  field.radius = field.model == FieldModel::point_mass ? size / 10 : size;
+  if (field.model == FieldModel::miyamoto_nagai) field.height = size / 10;
+}
+
+}  // namespace
+
+void draw_user_force(const ViewContext& context) {
+  const std::optional<UserForce>& force = context.status.parameters.external_forces.force;
+  if (!force) return;
+  section("Your force");
+  if (!force->file.empty())
+    faint_text(fmt::format("Saving {} reloads it.", std::filesystem::path(force->file).filename().string()));
+  for (const ForceParameter& knob : force->parameters) {
+    // The run hears of a value some steps later, and the slider must not jump back meanwhile.
+    const std::string name = "knob " + knob.name;
+    std::map<std::string, double>& pending = context.ui.typed();
+    double value = pending.contains(name) ? pending[name] : knob.value;
+    if (value == knob.value) pending.erase(name);
+    if (slider(context.ui, {name, knob.name.c_str(), "Drag it, or click with Ctrl to type"}, value,
+               {std::min(knob.low, value), std::max(knob.high, value)}, "%.4g",
+               ImGuiSliderFlags_NoRoundToFormat))
+      context.run.set_force_parameter(knob.name, pending[name] = value);
+  }
+}
+
+void draw_external_forces(const ViewContext& context, Parameters& wanted) {
+  Interface& ui = context.ui;
+  auto& [fields, obstacles, nozzle, force] = wanted.external_forces;
+  check_box(ui, {"self-gravity", "Self-gravity", "Whether the particles pull each other"},
+            wanted.self_gravity);
+  draw_things(ui, "field", fields, &ExternalField::model);
+  draw_things(ui, "obstacle", obstacles, &Obstacle::shape);
+  if (nozzle && draw_thing(ui, "nozzle", "nozzle", properties_of(*nozzle))) nozzle.reset();
+
+  std::array<std::string_view, 1 + field_model_names.size() + shape_names.size()> kinds{
+      "a field or an obstacle"};
+  std::ranges::copy(shape_names, std::ranges::copy(field_model_names, kinds.begin() + 1).out);
+  std::size_t kind = 0;
+  if (combo(ui, {"add", "Add", "It starts at about the size of the system"}, kind, kinds) && context.ticket &&
+      context.status.landmarks)
+    add_thing(context, kind - 1, wanted);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,120 @@
+#include "app/ui/panels/look_panel.hpp"
+
+#include <fmt/format.h>
+
+#include <glm/gtc/color_space.hpp>
+
+#include "app/ui/widgets/widgets.hpp"
+#include "app/ui/widgets/wording.hpp"
+#include "compute/model/units/display_units.hpp"
+
+namespace polyglow {
+namespace {
+
+void draw_colour_map(const ViewContext& context) {
+  const Colouring colouring = context.choices.chosen_colouring();
+  Look& look = context.choices.look;
+  auto map = static_cast<std::size_t>(look.map_for(colouring));
+  if (combo(context.ui, {"colour map", "Colour map", "Each grows evenly in lightness"}, map,
+            colour_map_names))
+    look.map = static_cast<ColourMap>(map);
+  const DisplayUnit unit = display_unit(context.showing.units, colouring);
+  const glm::dvec2 shown = look.range.value_or(glm::dvec2(0)) * unit.factor;
+  std::array ends{shown.x, shown.y};
+  const std::string tooltip =
+      "The values at the ends of the colour bar" + (unit.name.empty() ? "" : ", in " + unit.name);
+  if (number_fields(context.ui, {"range", "From, to", tooltip.c_str()}, ends)) {
+    // An end that passes the other pushes it along.
+    if (ends[0] >= ends[1] && ends[0] != shown.x) ends[1] = 2 * ends[0];
+    if (ends[0] >= ends[1]) ends[0] = ends[1] / 2;
+    if (is_sound_range({ends[0], ends[1]}, colouring))
+      look.range = glm::dvec2(ends[0], ends[1]) / unit.factor;
+  }
+  row_label(context.ui, "");
+  if (context.ui.button("fit range", "Fit the range", "To the particles as they are now")) look.range.reset();
+}
+
+void draw_component(const ViewContext& context, std::size_t component, const ComponentSummary& census,
+                    bool groups) {
+  Interface& ui = context.ui;
+  ComponentLook own = context.choices.look.of(component);
+  const std::string name = component_name(component, groups);
+  ImGui::PushID(name.c_str());
+  bool shown = !own.hidden;
+  bool changed = check_box(ui, {"show " + name, "", "Show or hide it"}, shown);
+  own.hidden = !shown;
+  ImGui::SameLine();
+  ImVec4 colour = on_screen(own.tint == glm::dvec3(0) ? census.colour : glm::vec3(own.tint));
+  if (ImGui::ColorEdit3("##tint", &colour.x, ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip)) {
+    own.tint = glm::convertSRGBToLinear(glm::dvec3(colour.x, colour.y, colour.z));
+    changed = true;
+  }
+  ui.name_control("tint " + name, "Its colour. Black is the usual one");
+  ImGui::SameLine();
+  ImGui::TextUnformatted(name.c_str());
+  ImGui::SameLine(9.3F * ui.em());
+  ImGui::TextDisabled("%s", grouped(census.count).c_str());
+  ImGui::SameLine(14.6F * ui.em());
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  constexpr std::array range{-Look::most_component_stops, Look::most_component_stops};
+  changed |= ImGui::SliderScalar("##stops", ImGuiDataType_Double, &own.stops, range.data(), &range[1],
+                                 "%+.1f stops", ImGuiSliderFlags_AlwaysClamp);
+  ui.name_control("light " + name, "Its brightness beside the others. Dark matter needs about +7 to be seen");
+  if (changed) context.choices.look.components[component] = own;
+  ImGui::PopID();
+}
+
+void draw_components(const ViewContext& context) {
+  const std::vector<ComponentSummary>& census = context.ticket->moment->palette->census;
+  const bool groups = std::any_of(census.begin() + type_count, census.end(),
+                                  [](const ComponentSummary& part) { return part.count > 0; });
+  section("Components");
+  for (std::size_t component = 0; component < census.size(); ++component) {
+    if (census[component].count > 0) draw_component(context, component, census[component], groups);
+  }
+}
+
+}  // namespace
+
+void draw_look_panel(const ViewContext& context) {
+  Interface& ui = context.ui;
+  Choices& choices = context.choices;
+  Look& look = choices.look;
+  section("Colour");
+  auto colouring = static_cast<std::size_t>(choices.chosen_colouring());
+  if (combo(ui,
+            {"colour by", "Colour by", "Projected density is a map to measure from, with no perspective (V)"},
+            colouring, colouring_names))
+    choices.colour_by(static_cast<Colouring>(colouring));
+  if (has_colour_map(choices.chosen_colouring())) draw_colour_map(context);
+
+  section("Light");
+  constexpr glm::dvec2 factors(0, Look::largest_factor);
+  slider(ui,
+         {"smoothing", "Smoothing", "The width of each glow, which follows the distance to its neighbours"},
+         look.smoothing, factors, "%.2f");
+  ImGui::BeginDisabled(choices.chosen_colouring() == Colouring::projected_density);
+  slider(ui, {"stars", "Stars", "The brightness of the crisp points"}, look.stars, factors, "%.2f");
+  slider(ui, {"bloom", "Bloom", "The haze around bright things"}, look.bloom, factors, "%.2f");
+  if (context.status.count <= most_bodies)
+    check_box(ui, {"trails", "Trails", "Where each body has been"}, look.trails);
+  ImGui::EndDisabled();
+  if (context.ticket) draw_components(context);
+  ImGui::Spacing();
+  if (ui.button("usual look", "Back to the usual look", "Undo all of the above")) {
+    look = {};
+    choices.colour_by(Colouring::component);
+  }
+
+  section("Window");
+  check_box(ui, {"legend", "Time, scale and colour bar", "Show them on the picture (L)"}, choices.legend);
+  check_box(ui, {"drafts", "Drafts while the camera moves", "If pictures are slow, draw less until it rests"},
+            context.settings.drafts);
+  constexpr std::array<std::string_view, 6> sizes{"75%", "100%", "125%", "150%", "175%", "200%"};
+  auto size = static_cast<std::size_t>(std::clamp(std::lround(4 * context.settings.text_scale - 3), 0L, 5L));
+  if (combo(ui, {"text size", "Text size", "On top of the screen's own scale"}, size, sizes))
+    context.settings.text_scale = static_cast<double>(size + 3) / 4;
+  context.action_button("full screen");
+}
+
+}  // namespace polyglow

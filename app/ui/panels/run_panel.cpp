@@ -1,0 +1,76 @@
+#include "app/ui/panels/run_panel.hpp"
+
+#include <fmt/format.h>
+
+#include "app/ui/widgets/widgets.hpp"
+#include "app/ui/widgets/wording.hpp"
+
+namespace polyglow {
+namespace {
+
+std::string energy_text(const LiveStatus& status) {
+  if (!status.totals || !status.initial_totals) return "not measured yet";
+  const double first = status.initial_totals->energy();
+  const double last = status.totals->energy();
+  if (first == 0 || first == last || !status.parameters.external_forces.conservative())
+    return fmt::format("{:.6g}", last);
+  return fmt::format("{:.6g}, changed by {:+.1e}", last, (last - first) / std::abs(first));
+}
+
+}  // namespace
+
+void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
+  const LiveStatus& status = context.status;
+  const float width = (ImGui::GetContentRegionAvail().x - 4 * ImGui::GetStyle().ItemSpacing.x) / 5;
+  const auto buttons = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+      if (name != *names.begin()) ImGui::SameLine();
+      context.action_button(name, name == "pause" && status.paused ? "Resume" : nullptr, width);
+    }
+  };
+  context.ui.heading(report.name.c_str());
+  if (!status.overflow.empty()) warning_text("Paused at the last sound step: " + status.overflow + ".");
+  for (const ErrorWarning& warning : status.warnings)
+    warning_text("The result is wrong: " + warning.words + ".");
+  if (!status.force_complaint.empty())
+    warning_text(status.force_complaint + "\nThe last good version runs on.");
+  for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");
+  for (const std::string& note : report.notes) faint_text("Note: " + note);
+  figure("Particles", grouped(status.count));
+  figure("Time", time_words(status.time, units_) + (status.playing ? "" : ", step " + grouped(status.step)) +
+                     (status.paused ? ", paused" : ""));
+  if (!status.playing) {
+    figure("Speed", rates(status));
+    figure("Gravity", method(status));
+    figure("Energy", energy_text(status));
+  }
+
+  ImGui::Spacing();
+  ImGui::BeginDisabled(report.recording);
+  buttons({"pause", "step", "reset", "open", "save"});
+  ImGui::EndDisabled();
+  buttons({"frame", "face-on", "edge-on", "help", "quit"});
+  ImGui::Spacing();
+  if (!status.playing) draw_limit(context);
+  double stops = context.choices.stops;
+  ImGui::BeginDisabled(context.choices.chosen_colouring() == Colouring::projected_density);
+  if (slider(context.ui, {"exposure", "Exposure", "Added to the automatic exposure"}, stops, {-4, 4},
+             "%+.1f stops"))
+    context.choices.stops = static_cast<float>(stops);
+  ImGui::EndDisabled();
+}
+
+void RunPanel::draw_limit(const PanelContext& context) {
+  const float left = ImGui::GetCursorPosX();
+  bool changed =
+      check_box(context.ui, {"limit", "Limit speed", "Slow a fast run down to watch it"}, limited_);
+  ImGui::SameLine(left + label_column * context.ui.em());
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (ImGui::SliderFloat("##limit", &rate_limit_, 1, 10000, "%.0f steps/s",
+                         ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp))
+    changed = limited_ = true;
+  context.ui.name_control("speed limit", "The most steps in a second");
+  if (changed) context.run.limit_rate(limited_ ? rate_limit_ : std::numeric_limits<double>::infinity());
+}
+
+}  // namespace polyglow

@@ -1,0 +1,135 @@
+#include "app/ui/panels/scene_panel.hpp"
+
+#include <fmt/format.h>
+
+#include <glm/gtc/quaternion.hpp>
+
+#include "app/io/scene/scene_writer.hpp"
+#include "app/ui/widgets/widgets.hpp"
+#include "app/ui/widgets/wording.hpp"
+#include "compute/model/generators/generators.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A built-in scene starts with a comment that describes it.
+std::string description_of(std::string_view text) {
+  std::string words;
+  for (; text.starts_with("# "); text.remove_prefix(text.find('\n') + 1))
+    words += text.substr(1, text.find('\n') - 1);
+  return words.empty() ? words : words.substr(1);
+}
+
+void positive_field(Interface& ui, const Row& row, std::optional<double>& value, double usual) {
+  double typed = value.value_or(usual);
+  if (number_field(ui, row, typed) && typed > 0) value = typed;
+}
+
+void vector_fields(Interface& ui, const Row& row, glm::dvec3& vector) {
+  std::array parts{vector.x, vector.y, vector.z};
+  if (number_fields(ui, row, parts)) vector = {parts[0], parts[1], parts[2]};
+}
+
+void draw_part(Interface& ui, ScenePart& part, const std::string& name, bool placed) {
+  positive_field(ui, {name + " mass", "Mass", "Of all of it"}, part.mass,
+                 part.model == Model::galaxy ? galaxy_mass : 1);
+  positive_field(ui, {name + " radius", "Radius", "Its scale length"}, part.radius,
+                 part.model == Model::plummer ? plummer_radius : 1);
+  if (part.model == Model::sphere)
+    slider(ui,
+           {name + " heat", "Virial ratio", "Its kinetic over its binding energy; 0.5 is near equilibrium"},
+           part.virial_ratio, {0, 1}, "%.2f");
+  if (!placed) return;
+  vector_fields(ui, {name + " position", "Position", "Of its centre"}, part.position);
+  vector_fields(ui, {name + " velocity", "Velocity", "Of its centre"}, part.velocity);
+  const glm::dquat turn = glm::quat_cast(part.rotation);
+  double degrees = glm::degrees(glm::angle(turn));
+  if (slider(ui,
+             {name + " tilt", "Tilt", "From the plane of the orbit. Beyond 90, it spins against the orbit"},
+             degrees, {0.1, 179.9}, "%.0f degrees", ImGuiSliderFlags_NoRoundToFormat))
+    part.rotation = glm::mat3_cast(glm::angleAxis(glm::radians(degrees), glm::axis(turn)));
+}
+
+void draw_recent(const ViewContext& context) {
+  section("Files");
+  context.action_button("open");
+  ImGui::SameLine();
+  faint_text("or drop files or a folder here");
+  int number = 0;
+  for (const std::string& name : context.settings.recent) {
+    if (list_item(context.ui, fmt::format("recent {}", number++),
+                  std::filesystem::path(name).filename().string(), false, name.c_str()))
+      context.to_open = {{name}};
+  }
+}
+
+void draw_scene_values(Interface& ui, Scene& scene) {
+  if (std::ranges::none_of(scene.parts, &ScenePart::shares)) return;
+  auto count = static_cast<double>(scene.count);
+  if (number_field(ui, {"count", "Particles", "In all. 1e6 is a million"}, count))
+    scene.count = static_cast<std::size_t>(std::clamp<double>(count, 1, max_particles));
+  auto seed = static_cast<double>(scene.seed);
+  if (number_field(ui, {"seed", "Seed", "Another gives other particles of the same system"}, seed))
+    scene.seed = static_cast<std::uint64_t>(std::clamp(seed, 0.0, 1e9));
+  if (scene.parts.size() > 2) return;
+  for (std::size_t part = 0; part < scene.parts.size(); ++part) {
+    if (scene.parts.size() > 1)
+      faint_text(
+          fmt::format("{} {}", scene.parts[part].model == Model::galaxy ? "Galaxy" : "Component", part + 1));
+    draw_part(ui, scene.parts[part], fmt::format("part {}", part + 1), scene.parts.size() > 1);
+  }
+}
+
+}  // namespace
+
+void ScenePanel::draw(const ViewContext& context) {
+  Interface& ui = context.ui;
+  draw_recent(context);
+  section("Built in");
+  combo(ui, {"scene", "Scene", "A system to make anew"}, chosen_, built_in_scenes);
+  if (!scenes_.contains(chosen_)) {
+    const LiveStatus& status = context.status;
+    if (last_count_ == 0)
+      last_count_ =
+          status.count > 1000 && status.sources == status.count ? status.count : default_scene_count;
+    Scene& fresh =
+        scenes_.emplace(chosen_, built_in_scene(built_in_scenes.at(chosen_)).value()).first->second.scene;
+    if (fresh.count == default_scene_count) fresh.count = last_count_;
+  }
+  LoadedScene& loaded = scenes_.at(chosen_);
+  faint_text(description_of(loaded.source.text));
+  if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
+    context.to_open = {{std::string(built_in_scenes.at(chosen_))}, edited(loaded.source, loaded.scene, true)};
+  ImGui::SameLine();
+  const bool undone = ui.button("usual scene", "Back to the usual values", "Undo the changes below");
+  const std::size_t count = loaded.scene.count;
+  draw_scene_values(ui, loaded.scene);
+  if (loaded.scene.count != count) last_count_ = loaded.scene.count;
+  if (undone) {
+    scenes_.erase(chosen_);
+    last_count_ = 0;
+  }
+  draw_kept(context);
+}
+
+void ScenePanel::draw_kept(const ViewContext& context) {
+  if (!since_listing_ || since_listing_->seconds() > 0.5) {
+    kept_ = kept_files();
+    since_listing_.emplace();
+  }
+  section("Kept");
+  check_box(context.ui, {"keep work", "Keep what I leave unsaved", "On a reset, another input or quitting"},
+            context.settings.keeps_work);
+  int number = 0;
+  for (const KeptFile& file : kept_) {
+    const std::string_view stamp = file.stamp;
+    const std::string words =
+        fmt::format("{}-{} {}:{}  {}, {}", stamp.substr(4, 2), stamp.substr(6, 2), stamp.substr(9, 2),
+                    stamp.substr(11, 2), file.input, file.scene ? "as edited" : "step " + grouped(file.step));
+    const std::string path = file.path().string();
+    if (list_item(context.ui, fmt::format("kept {}", number++), words, false, path.c_str()))
+      context.to_open = {{path}};
+  }
+}
+
+}  // namespace polyglow

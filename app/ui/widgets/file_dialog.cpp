@@ -1,0 +1,194 @@
+#include "app/ui/widgets/file_dialog.hpp"
+
+#include <fmt/format.h>
+
+#include "app/io/formats/series.hpp"
+#include "app/ui/widgets/widgets.hpp"
+#include "app/ui/widgets/wording.hpp"
+#include "platform/system.hpp"
+
+namespace polyglow {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct SavedKind {
+  const char* label;
+  const char* ending;
+  const char* help;
+};
+
+constexpr std::array saved_kinds{
+    SavedKind{"Snapshot", ".hdf5",
+              "The particles. The extension chooses the format: .hdf5, .gadget, .tipsy, .csv or .npy."},
+    SavedKind{"Checkpoint", ".checkpoint.hdf5", "All that it takes to go on from this step, with the view."},
+    SavedKind{"Scene", ".toml",
+              "The input from its start, with these parameters, this view and the camera path."},
+    SavedKind{"Projected density", ".npy",
+              "The mass behind each pixel of this view, as .npy or .csv, in the input's units."}};
+
+fs::path home_or_root() {
+  return home_folder().empty() ? "/" : home_folder();
+}
+
+}  // namespace
+
+void FileDialog::start_opening() {
+  saving_.reset();
+  set_name({});
+  start();
+}
+
+void FileDialog::start_saving(const ViewContext& context) {
+  saving_ = context.choices.chosen_colouring() == Colouring::projected_density ? Saved::density
+            : context.plays()                                                  ? Saved::scene
+                                                                               : Saved::snapshot;
+  suggest_name(context);
+  start();
+}
+
+void FileDialog::start() {
+  shown_ = focus_name_ = true;
+  std::error_code gone;
+  enter(folder_.empty() ? fs::current_path(gone) : folder_);
+}
+
+void FileDialog::set_name(const std::string& name) {
+  name_.at(name.copy(name_.data(), name_.size() - 1)) = '\0';
+  complaint_.clear();
+  replacing_.clear();
+}
+
+void FileDialog::suggest_name(const ViewContext& context) {
+  const std::string step =
+      saving_ == Saved::scene || context.plays() ? "-view" : fmt::format("-{}", context.status.step);
+  set_name(fs::path(context.showing.name).stem().string() + step +
+           saved_kinds.at(static_cast<std::size_t>(*saving_)).ending);
+}
+
+void FileDialog::enter(const fs::path& folder) {
+  std::error_code error;
+  std::vector<Entry> entries;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    std::error_code unknown;
+    if (!entry->path().filename().string().starts_with('.'))
+      entries.push_back({entry->path().filename(), entry->is_directory(unknown),
+                         entry->is_regular_file(unknown) ? entry->file_size(unknown) : 0});
+  }
+  complaint_ = error ? fmt::format("Cannot read '{}': {}", folder.string(), error.message()) : "";
+  if (error) return;
+  std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
+    return a.folder != b.folder ? a.folder : precedes_by_name(a.name, b.name);
+  });
+  entries_ = std::move(entries);
+  folder_ = fs::weakly_canonical(folder, error);
+}
+
+void FileDialog::draw_kinds(const ViewContext& context) {
+  for (std::size_t kind = 0; kind < saved_kinds.size(); ++kind) {
+    const auto what = static_cast<Saved>(kind);
+    if (kind > 0) ImGui::SameLine();
+    ImGui::BeginDisabled(context.plays() && what == Saved::checkpoint);
+    if (ImGui::RadioButton(saved_kinds.at(kind).label, saving_ == what)) {
+      saving_ = what;
+      suggest_name(context);
+      focus_name_ = true;
+    }
+    ImGui::EndDisabled();
+    context.ui.name_control("save " + lower_case(saved_kinds.at(kind).label));
+  }
+  faint_text(saved_kinds.at(static_cast<std::size_t>(*saving_)).help);
+}
+
+bool FileDialog::draw_entries(Interface& ui) {
+  bool accepted = false;
+  std::optional<fs::path> entered;
+  ImGui::BeginChild("entries", {0, -5.4F * ui.em()}, true, ImGuiWindowFlags_NoNav);
+  ImGuiListClipper clipper;
+  for (clipper.Begin(static_cast<int>(entries_.size())); clipper.Step();) {
+    for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
+      const Entry& entry = entries_[static_cast<std::size_t>(row)];
+      const std::string name = entry.name.string();
+      if (list_item(ui, "file " + name, entry.folder ? name + "/" : name, name == name_.data())) {
+        if (entry.folder) entered = folder_ / entry.name;
+        if (!entry.folder) set_name(name);
+      }
+      accepted |=
+          !entry.folder && name == name_.data() && ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0);
+      ImGui::SameLine(ImGui::GetWindowContentRegionMax().x - 4.5F * ui.em());
+      ImGui::TextDisabled("%s", entry.folder ? "" : with_unit(static_cast<double>(entry.bytes), "B").c_str());
+    }
+  }
+  if (entered) ImGui::SetScrollY(0);
+  ImGui::EndChild();
+  if (entered) enter(*entered);
+  return accepted;
+}
+
+std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, Area room) {
+  Interface& ui = context.ui;
+  if (focus_name_) ImGui::SetNextWindowFocus();
+  ui.begin_window("files", centred_in(room, glm::dvec2(42, 34) * double{ui.em()}));
+  ui.heading(saving_ ? "Save" : "Open");
+  if (saving_) draw_kinds(context);
+  if (ui.button("folder up", "Up", "The folder above")) enter(folder_.parent_path());
+  ImGui::SameLine();
+  if (ui.button("folder home", "Home", "Your home folder")) enter(home_or_root());
+  ImGui::SameLine();
+  text(folder_.string());
+  bool accepted = draw_entries(ui);
+
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (std::exchange(focus_name_, false)) ImGui::SetKeyboardFocusHere();
+  accepted |=
+      ImGui::InputTextWithHint("##name", "A name, or a whole path", name_.data(), name_.size(),
+                               ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+  ui.name_control("file name");
+  if (ImGui::IsItemEdited() && !accepted) set_name(name_.data());
+  accepted |= ui.button("accept", !saving_ ? "Open" : !replacing_.empty() ? "Replace" : "Save", nullptr);
+  ImGui::SameLine();
+  if (!saving_) {
+    if (ui.button("play folder", "Play this folder", "Its snapshots, on a timeline")) {
+      context.to_open = {{folder_.string()}};
+      close();
+    }
+    ImGui::SameLine();
+  }
+  if (ui.button("cancel", "Cancel", nullptr)) close();
+  warning_text(complaint_);
+  ui.end_window();
+  return accepted ? accept(context) : std::nullopt;
+}
+
+std::optional<FileDialog::Saving> FileDialog::accept(const ViewContext& context) {
+  const std::string name = name_.data();
+  fs::path path = name.starts_with("~/") ? home_or_root() / name.substr(2) : folder_ / name;
+  focus_name_ = true;
+  std::error_code absent;
+  if (fs::is_directory(path, absent)) {
+    set_name({});
+    enter(path);
+    return std::nullopt;
+  }
+  if (!saving_) {
+    context.to_open = {{path.string()}};
+    close();
+    return std::nullopt;
+  }
+  if (!path.has_extension()) path += saved_kinds.at(static_cast<std::size_t>(*saving_)).ending;
+  try {
+    check_saving(*saving_, path, context.showing);
+  } catch (const std::exception& error) {
+    complaint_ = error.what();
+    return std::nullopt;
+  }
+  if (fs::exists(path, absent) && std::exchange(replacing_, path) != path) {
+    complaint_ = "That file exists. Replace it?";
+    return std::nullopt;
+  }
+  replacing_.clear();
+  close();
+  return Saving{*saving_, path};
+}
+
+}  // namespace polyglow

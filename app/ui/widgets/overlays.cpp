@@ -1,0 +1,89 @@
+#include "app/ui/widgets/overlays.hpp"
+
+#include <fmt/format.h>
+
+#include "app/io/formats/table/table_text.hpp"
+#include "app/ui/panels/help_panel.hpp"
+#include "app/ui/widgets/widgets.hpp"
+#include "app/ui/widgets/wording.hpp"
+#include "compute/model/units/display_units.hpp"
+
+namespace polyglow {
+namespace {
+
+ImVec2 whole(glm::vec2 place) {
+  return {std::round(place.x), std::round(place.y)};
+}
+
+void draw_values(const Reading& reading, const InputUnits& units) {
+  const auto scalar = [&](double value, Colouring quantity) {
+    const DisplayUnit unit = display_unit(units, quantity);
+    return quantity_words(value * unit.factor, unit.name);
+  };
+  const auto vector = [&](glm::dvec3 value, Dimension dimension) {
+    const DisplayUnit unit = display_unit(units, dimension);
+    value *= unit.factor;
+    return fmt::format("{}, {}, {}", short_number(value.x), short_number(value.y),
+                       quantity_words(value.z, unit.name));
+  };
+  const Particle& particle = reading.particle;
+  figure("Component", component_name(particle.component.index(), true));
+  figure("Mass", scalar(particle.mass, Colouring::mass));
+  figure("Position", vector(particle.position, Dimension::length));
+  figure("Velocity", vector(particle.velocity, Dimension::velocity));
+  figure("Speed", scalar(glm::length(particle.velocity), Colouring::speed));
+  figure("Density", scalar(reading.density, Colouring::density));
+}
+
+}  // namespace
+
+void draw_legend(const ViewContext& context, Area picture) {
+  ImDrawList& list = *ImGui::GetBackgroundDrawList();
+  for (const Mark& mark :
+       legend_marks(legend_facts(*context.ticket, context.showing.units), picture.size, context.ui.em())) {
+    const ImU32 ink = ImGui::ColorConvertFloat4ToU32({mark.ink.r, mark.ink.g, mark.ink.b, 1});
+    const glm::vec2 corner = glm::vec2(picture.corner) + mark.corner -
+                             glm::vec2(mark.alignment * ImGui::CalcTextSize(mark.words.c_str()).x, 0);
+    list.AddRectFilled(whole(corner), whole(corner + mark.size), ink);
+    list.AddText(whole(corner + 1.0F), IM_COL32_BLACK, mark.words.c_str());
+    list.AddText(whole(corner), ink, mark.words.c_str());
+  }
+}
+
+void draw_picked(const ViewContext& context, Area picture) {
+  const std::optional<Reading>& picked = context.ticket->moment->watched;
+  if (!picked) return;
+  const View& view = context.ticket->view;
+  const float em = context.ui.em();
+  if (const auto place = view.camera.place_of(picked->place_after(view.lead))) {
+    const glm::dvec2 centre =
+        picture.corner + picture.size / 2.0 + *place * glm::dvec2(1, -1) * picture.size.y;
+    if (picture.contains(centre))
+      ImGui::GetBackgroundDrawList()->AddCircle(whole(centre), 0.6F * em, IM_COL32(120, 255, 190, 230), 32,
+                                                em / 10);
+  }
+  ImGui::SetNextWindowPos(whole(picture.corner + glm::dvec2(picture.size.x - em, em)), ImGuiCond_Always,
+                          {1, 0});
+  ImGui::SetNextWindowSize({19 * em, 0});
+  ImGui::SetNextWindowBgAlpha(0.85F);
+  context.ui.begin_window("picked");
+  text("Particle " + id_text(picked->particle.id, false));
+  draw_values(*picked, context.showing.units);
+  check_box(context.ui, {"follow", "Follow", "Keep the camera on it (G)"}, context.choices.following);
+  ImGui::SameLine();
+  if (context.ui.button("unpick", "Close", "Let it go (Esc)"))
+    context.choices.wishes.push_back(UserCommand::dismiss);
+  context.ui.end_window();
+}
+
+void draw_help(const ViewContext& context, Area room) {
+  const Area place = centred_in(room, glm::dvec2(48, 24.5) * double{context.ui.em()});
+  ImGui::SetNextWindowFocus();
+  context.ui.begin_window("help", place);
+  draw_help_panel(context.ui);
+  ImGui::Spacing();
+  if (context.ui.button("close help", "Close", "Or press Esc")) context.choices.help = false;
+  context.ui.end_window();
+}
+
+}  // namespace polyglow

@@ -1,0 +1,161 @@
+#include "app/ui/widgets/widgets.hpp"
+
+#include <fmt/format.h>
+
+#include <glm/common.hpp>
+#include <glm/gtc/color_space.hpp>
+
+namespace polyglow {
+namespace {
+
+bool fields(Interface& ui, const Row& row, std::span<double> values, float room) {
+  const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+  const auto count = static_cast<float>(values.size());
+  bool changed = false;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string name = values.size() > 1 ? fmt::format("{} {}", row.name, i) : row.name;
+    if (i > 0) ImGui::SameLine(0, gap);
+    ImGui::SetNextItemWidth((room - gap * (count - 1)) / count);
+    double typed = values[i];
+    if (ImGui::InputDouble(("##" + name).c_str(), &typed, 0, 0, values.size() > 2 ? "%.4g" : "%.9g"))
+      ui.typed()[name] = typed;
+    ui.name_control(name, row.tooltip);
+    if (ImGui::IsItemActive()) continue;
+    if (const auto entry = ui.typed().extract(name);
+        entry && std::isfinite(entry.mapped()) && entry.mapped() != values[i]) {
+      values[i] = entry.mapped();
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+}  // namespace
+
+void row_label(const Interface& ui, const char* label) {
+  const float left = ImGui::GetCursorPosX();
+  ImGui::AlignTextToFramePadding();
+  ImGui::TextUnformatted(label);
+  ImGui::SameLine(left + label_column * ui.em());
+  ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+bool check_box(Interface& ui, const Row& row, bool& value) {
+  const bool changed = ImGui::Checkbox(fmt::format("{}##{}", row.label, row.name).c_str(), &value);
+  ui.name_control(row.name, row.tooltip);
+  return changed;
+}
+
+bool slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, const char* format,
+            ImGuiSliderFlags flags) {
+  row_label(ui, row.label);
+  const bool changed = ImGui::SliderScalar(("##" + row.name).c_str(), ImGuiDataType_Double, &value, &range.x,
+                                           &range.y, format, flags | ImGuiSliderFlags_AlwaysClamp);
+  ui.name_control(row.name, row.tooltip);
+  if (!std::isfinite(value)) value = range.x;
+  return changed;
+}
+
+bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string_view> items) {
+  const auto words = [&](std::size_t item) {
+    std::string spaced(items[item]);
+    std::ranges::replace(spaced, '-', ' ');
+    return spaced;
+  };
+  row_label(ui, row.label);
+  const std::size_t before = chosen;
+  if (!ImGui::BeginCombo(("##" + row.name).c_str(), words(chosen).c_str())) {
+    ui.name_control(row.name, row.tooltip);
+    return false;
+  }
+  for (std::size_t item = 0; item < items.size(); ++item) {
+    if (ImGui::Selectable(words(item).c_str(), item == before)) chosen = item;
+    ui.name_control(fmt::format("{} {}", row.name, items[item]));
+  }
+  ImGui::EndCombo();
+  return chosen != before;
+}
+
+bool number_fields(Interface& ui, const Row& row, std::span<double> values) {
+  row_label(ui, row.label);
+  return fields(ui, row, values, ImGui::GetContentRegionAvail().x);
+}
+
+bool number_field(Interface& ui, const Row& row, double& value) {
+  return number_fields(ui, row, {&value, 1});
+}
+
+bool size_fields(Interface& ui, const Row& row, int& width, int& height) {
+  constexpr std::array<std::tuple<const char*, int, int>, 6> usual{{{"720p", 1280, 720},
+                                                                    {"1080p", 1920, 1080},
+                                                                    {"1440p", 2560, 1440},
+                                                                    {"4K", 3840, 2160},
+                                                                    {"8K", 7680, 4320},
+                                                                    {"square", 2048, 2048}}};
+  std::array sides{static_cast<double>(width), static_cast<double>(height)};
+  row_label(ui, row.label);
+  const float gap = ImGui::GetStyle().ItemInnerSpacing.x;
+  bool changed = fields(ui, row, sides, ImGui::GetContentRegionAvail().x - ImGui::GetFrameHeight() - gap);
+  ImGui::SameLine(0, gap);
+  if (ImGui::BeginCombo(("##" + row.name).c_str(), nullptr,
+                        ImGuiComboFlags_NoPreview | ImGuiComboFlags_PopupAlignLeft)) {
+    for (const auto& [name, across, down] : usual) {
+      if (ImGui::Selectable(fmt::format("{}: {} x {}", name, across, down).c_str())) {
+        sides = {static_cast<double>(across), static_cast<double>(down)};
+        changed = true;
+      }
+      ui.name_control(fmt::format("{} {}", row.name, name));
+    }
+    ImGui::EndCombo();
+  } else {
+    ui.name_control(row.name, "The usual sizes");
+  }
+  width = static_cast<int>(std::clamp(sides[0], 16.0, 8192.0));
+  height = static_cast<int>(std::clamp(sides[1], 16.0, 8192.0));
+  return changed;
+}
+
+bool list_item(Interface& ui, const std::string& name, const std::string& words, bool selected,
+               const char* tooltip) {
+  const ImVec2 place = ImGui::GetCursorScreenPos();
+  ImGui::PushID(name.c_str());
+  const bool clicked = ImGui::Selectable("##item", selected);
+  ImGui::PopID();
+  ui.name_control(name, tooltip);
+  ImGui::GetWindowDrawList()->AddText(place, ImGui::GetColorU32(ImGuiCol_Text), words.c_str());
+  return clicked;
+}
+
+void section(const char* title) {
+  ImGui::Dummy({0, ImGui::GetFontSize() / 4});
+  coloured_text(title, ImGui::GetStyleColorVec4(ImGuiCol_CheckMark));
+}
+
+void progress_bar(double fraction, const std::string& words, float width) {
+  ImGui::ProgressBar(static_cast<float>(std::max(fraction, 0.0)), {width, 0}, "");
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 size = ImGui::GetItemRectSize();
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  if (fraction < 0) {
+    const float left = low.x + 0.4F * size.x * (1 - static_cast<float>(std::cos(2.5 * ImGui::GetTime())));
+    list.AddRectFilled({left, low.y}, {left + 0.2F * size.x, low.y + size.y},
+                       ImGui::GetColorU32(ImGuiCol_PlotHistogram), ImGui::GetStyle().FrameRounding);
+  }
+  list.PushClipRect(low, ImGui::GetItemRectMax(), true);
+  list.AddText({low.x + ImGui::GetStyle().FramePadding.x, low.y + ImGui::GetStyle().FramePadding.y},
+               ImGui::GetColorU32(ImGuiCol_Text), words.c_str());
+  list.PopClipRect();
+}
+
+Area centred_in(Area room, glm::dvec2 size) {
+  const glm::dvec2 window(ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y);
+  size = glm::min(size, window);
+  return {glm::round(glm::clamp(room.corner + (room.size - size) / 2.0, glm::dvec2(0), window - size)), size};
+}
+
+ImVec4 on_screen(glm::vec3 linear) {
+  const glm::vec3 encoded = glm::convertLinearToSRGB(linear);
+  return {encoded.x, encoded.y, encoded.z, 1};
+}
+
+}  // namespace polyglow

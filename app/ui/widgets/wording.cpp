@@ -1,0 +1,63 @@
+#include "app/ui/widgets/wording.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+namespace polyglow {
+
+std::string rates(const LiveStatus& status) {
+  if (status.steps_per_second == 0) return "no step timed yet";
+  const auto count = status.particle_steps > 0 ? status.particle_steps : static_cast<double>(status.count);
+  const bool tree = status.solver == SolverKind::tree || status.sources == 0;
+  return fmt::format(
+      "{} steps/s · {} {}/s", three_digits(status.steps_per_second),
+      with_prefix(status.steps_per_second * count * (tree ? 1 : static_cast<double>(status.sources))),
+      tree ? "particles" : "interactions");
+}
+
+std::string headline(const LiveStatus& status) {
+  std::string words = fmt::format("{} particles · {}", grouped(status.count), rates(status));
+  if (status.solver == SolverKind::tree && status.steps_per_second > 0) {
+    words += fmt::format(
+        " · worth {} direct interactions/s",
+        with_prefix(status.steps_per_second * status.particle_steps * static_cast<double>(status.sources)));
+  }
+  return words;
+}
+
+std::string method(const LiveStatus& status) {
+  if (!status.parameters.self_gravity) return "none between the particles";
+  if (status.solver == SolverKind::direct) return "direct summation";
+  return status.force_error ? fmt::format("tree, 99% of forces within {:.1e}", *status.force_error) : "tree";
+}
+
+std::string component_name(std::size_t component, bool groups) {
+  const std::string type(type_names.at(component % type_count));
+  return groups ? fmt::format("{} {}", type, component / type_count + 1) : type;
+}
+
+std::string time_words(double time, const InputUnits& units) {
+  if (units.cosmology) return epoch_words(time);
+  const DisplayUnit unit = display_unit(units, Dimension::time);
+  return quantity_words(time * unit.factor, unit.name);
+}
+
+std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices) {
+  std::vector<std::string> parts;
+  for (const DeviceInfo& device : devices) {
+    std::size_t workers = 0;
+    std::set<std::string_view> paths;
+    for (const WorkerReport& worker : status.workers) {
+      if (worker.device != device.index) continue;
+      ++workers;
+      if (worker.route) paths.insert(name_of(worker.route->buffer_path));
+    }
+    if (workers == 0) continue;
+    parts.push_back(fmt::format("{}{} ({})", workers > 1 ? fmt::format("{} workers on ", workers) : "",
+                                device.name, fmt::join(paths, ", ")));
+  }
+  return fmt::format("{}", fmt::join(parts, " + "));
+}
+
+}  // namespace polyglow

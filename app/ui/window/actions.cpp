@@ -1,0 +1,86 @@
+#include "app/ui/window/actions.hpp"
+
+#include <GLFW/glfw3.h>
+
+#include <algorithm>
+
+#include "app/ui/window/window.hpp"
+
+namespace polyglow {
+namespace {
+
+using Status = const LiveStatus&;
+
+template <UserCommand Wanted>
+void wish(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
+  choices.wishes.push_back(Wanted);
+}
+
+template <bool Choices::*Switch>
+void toggle(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
+  choices.*Switch = !(choices.*Switch);
+}
+
+void next_colouring(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
+  const auto next =
+      static_cast<Colouring>((static_cast<std::size_t>(choices.colouring) + 1) % colouring_names.size());
+  choices.colour_by(next == Colouring::worker ? Colouring::density : next);
+}
+
+constexpr std::array table{
+    Action{"pause", "Pause", GLFW_KEY_SPACE, "Space", "Pause or resume",
+           [](LiveRun& run, Status status, Choices&) { run.set_paused(!status.paused); }, true},
+    Action{"step", "Step", GLFW_KEY_S, "S", "Take one step",
+           [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
+    Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start", wish<UserCommand::reset>, true},
+    Action{"previous", "‹", GLFW_KEY_LEFT, "Left", "Go to the snapshot before",
+           [](LiveRun& run, Status status, Choices&) {
+             if (status.playing) run.set_paused(true);
+             if (status.playing) run.seek(std::ceil(status.playhead) - 1);
+           },
+           true},
+    Action{"next", "›", GLFW_KEY_RIGHT, "Right", "Go to the next snapshot, or step",
+           [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
+    Action{"frame", "Fit", GLFW_KEY_F, "F", "Keep the particles in view", toggle<&Choices::reframe>},
+    Action{"face-on", "Face-on", GLFW_KEY_T, "T", "Look down on the disk in view",
+           wish<UserCommand::face_on>},
+    Action{"edge-on", "Edge-on", GLFW_KEY_E, "E", "Look along the disk in view", wish<UserCommand::edge_on>},
+    Action{"home", "Home", GLFW_KEY_HOME, "Home", "Go back to the scene's own view", wish<UserCommand::home>},
+    Action{"follow", "Follow", GLFW_KEY_G, "G", "Follow the picked particle", toggle<&Choices::following>},
+    Action{"colouring", "Colour by", GLFW_KEY_V, "V", "Colour by the next quantity", next_colouring},
+    Action{"colour", "Colour by worker", GLFW_KEY_C, "C", "Colour by worker, or not",
+           toggle<&Choices::colour_by_worker>},
+    Action{"legend", "Legend", GLFW_KEY_L, "L", "Hide or show the time and the scales",
+           toggle<&Choices::legend>},
+    Action{"open", "Open…", GLFW_KEY_O | with_control, "Ctrl+O", "Open a file or a folder",
+           wish<UserCommand::open>},
+    Action{"save", "Save…", GLFW_KEY_S | with_control, "Ctrl+S", "Save the state, the scene or a map",
+           wish<UserCommand::save>},
+    Action{"still", "Save a still", GLFW_KEY_P, "P", "Save a large picture", wish<UserCommand::still>},
+    Action{"keyframe", "Add a keyframe", GLFW_KEY_K, "K", "Add this view to the camera path",
+           wish<UserCommand::keyframe>},
+    Action{"screenshot", "Save benchmark screenshot", GLFW_KEY_F12, "F12", "Save the picture with its rates",
+           [](LiveRun&, Status, Choices& choices) { choices.screenshot = true; }},
+    Action{"panels", "Panels", GLFW_KEY_TAB, "Tab", "Hide or show all but the picture",
+           toggle<&Choices::panels_shown>},
+    Action{"full screen", "Full screen", GLFW_KEY_F11, "F11", "Fill the screen, or leave it",
+           wish<UserCommand::full_screen>},
+    Action{"help", "Help", GLFW_KEY_F1, "F1", "Hide or show the list of controls", toggle<&Choices::help>},
+    Action{"dismiss", "Close", GLFW_KEY_ESCAPE, "Esc", "Close what is open", wish<UserCommand::dismiss>},
+    Action{"quit", "Quit", GLFW_KEY_Q, "Q", "Quit",
+           [](LiveRun&, Status, Choices& choices) { choices.quit = true; }},
+};
+
+}  // namespace
+
+std::span<const Action> actions() {
+  return table;
+}
+
+const Action& action_named(std::string_view name) {
+  const auto* found =
+      std::find_if(table.begin(), table.end(), [&](const Action& action) { return action.name == name; });
+  return table.at(static_cast<std::size_t>(found - table.begin()));
+}
+
+}  // namespace polyglow

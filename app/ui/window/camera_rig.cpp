@@ -1,0 +1,84 @@
+#include "app/ui/window/camera_rig.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace polyglow {
+
+bool CameraRig::update(const Input& input, const LiveStatus& status, double aspect, double height,
+                       std::optional<double> seconds) {
+  const double elapsed = std::min(std::exchange(since_update_, {}).seconds(), 0.1);
+  if (!status.landmarks) return false;
+  if (!camera_) {
+    camera_ = auto_camera_.emplace(view_settings_, status.orientation).aim(status.landmarks, aspect);
+    home_distance_ = camera_->distance;
+  }
+  const glm::dvec2 to_heights(1 / height, -1 / height);
+  camera_->orbit(input.orbit * to_heights);
+  if (input.orbit != glm::dvec2(0)) turning_to_.reset();
+  if (input.pan != glm::dvec2(0)) centring_on_.reset();
+  if (input.pan != glm::dvec2(0) || input.zoom != 0) {
+    auto_camera_.reset();
+    camera_->pan(input.pan * to_heights);
+    camera_->zoom(input.zoom);
+    // Beyond these, fp32 cannot tell particles apart or they are all in one pixel.
+    camera_->distance = std::clamp(camera_->distance, 1e-5 * home_distance_, 1e4 * home_distance_);
+  }
+  if (auto_camera_) auto_camera_->aim(status.landmarks, aspect);
+  return glide(seconds.value_or(elapsed));
+}
+
+bool CameraRig::glide(double seconds) {
+  Camera& camera = *camera_;
+  const double part = 1 - std::exp(-seconds / 0.1);
+  if (turning_to_) {
+    const bool near = std::abs(glm::dot(camera.orientation, *turning_to_)) > 1 - 1e-6;
+    camera.orientation =
+        near ? *std::exchange(turning_to_, {}) : glm::slerp(camera.orientation, *turning_to_, part);
+  }
+  if (centring_on_) {
+    const bool near = glm::distance(camera.target, *centring_on_) < 1e-3 * camera.distance;
+    camera.target = near ? *std::exchange(centring_on_, {}) : glm::mix(camera.target, *centring_on_, part);
+  }
+  return (auto_camera_ && auto_camera_->glide(camera, seconds)) || turning();
+}
+
+void CameraRig::reframe() {
+  go_home();
+  view_settings_.target.reset();
+  view_settings_.distance.reset();
+}
+
+void CameraRig::turn_to(glm::dquat orientation) {
+  turning_to_ = orientation;
+  if (auto_camera_) auto_camera_.emplace(view_settings_, orientation);
+}
+
+void CameraRig::centre_on(glm::dvec3 target) {
+  auto_camera_.reset();
+  centring_on_ = target;
+}
+
+void CameraRig::hold_on(glm::dvec3 target) {
+  auto_camera_.reset();
+  centring_on_.reset();
+  if (camera_) camera_->target = target;
+}
+
+void CameraRig::place(const Camera& camera) {
+  camera_ = {camera.target, camera.distance, camera.orientation};
+  if (home_distance_ == 0) home_distance_ = camera.distance;
+  auto_camera_.reset();
+  turning_to_.reset();
+  centring_on_.reset();
+}
+
+void CameraRig::save(ViewSettings& view_settings) const {
+  if (!camera_) return;
+  view_settings.from = -camera_->forward();
+  view_settings.up = camera_->up();
+  view_settings.target = auto_camera_ ? view_settings_.target : camera_->target;
+  view_settings.distance = auto_camera_ ? view_settings_.distance : camera_->distance;
+}
+
+}  // namespace polyglow

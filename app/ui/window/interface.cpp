@@ -1,0 +1,280 @@
+#include "app/ui/window/interface.hpp"
+
+#include <GLFW/glfw3.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+
+#include <array>
+#include <cmath>
+
+#include "embedded/fonts.hpp"
+
+namespace polyglow {
+
+#ifdef POLYGLOW_WRAPS_CURSORS
+// ImGui's backend asks for these, and GLFW 3.3 crashes over them under a Wayland compositor with no pointer.
+// The linker sends the backend here.
+GLFWcursor* real_standard_cursor(int shape) __asm__("__real_glfwCreateStandardCursor");
+GLFWcursor* standard_cursor(int shape) __asm__("__wrap_glfwCreateStandardCursor");
+
+GLFWcursor* standard_cursor(int shape) {
+  const std::string_view version = glfwGetVersionString();
+  const bool fragile = version.starts_with("3.3.") && version.find("Wayland") != std::string_view::npos;
+  return fragile ? nullptr : real_standard_cursor(shape);
+}
+#endif
+
+namespace {
+
+constexpr float text_height = 16;
+constexpr float heading_scale = 1.4F;
+constexpr double tooltip_seconds = 0.45;
+
+ImFont* add_font(float pixels) {
+  static constexpr std::array<ImWchar, 7> letters{0x20, 0x17f, 0x370, 0x4ff, 0x2013, 0x203a, 0};
+  const std::string_view file = embedded::fonts(POLYGLOW_FONT_FILE);
+  ImFontConfig config;
+  config.FontDataOwnedByAtlas = false;
+  config.OversampleH = pixels > 2 * text_height ? 1 : 2;
+  // ImGui only reads data that it does not own.
+  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(
+      const_cast<char*>(file.data()), static_cast<int>(file.size()), pixels, &config, letters.data());
+}
+
+void apply_theme(float scale) {
+  ImGuiStyle& style = ImGui::GetStyle() = {};
+  ImGui::StyleColorsDark();
+  style.WindowPadding = {14, 12};
+  style.FramePadding = {8, 3};
+  style.ItemSpacing = {7, 4};
+  style.FrameRounding = style.GrabRounding = style.PopupRounding = style.ChildRounding = 4;
+  style.WindowRounding = 7;
+  style.GrabMinSize = 6;
+  style.ScrollbarSize = 10;
+  style.ScaleAllSizes(scale);
+
+  const auto paint = [&](ImVec4 colour, std::initializer_list<ImGuiCol> parts) {
+    for (const ImGuiCol part : parts) style.Colors[part] = colour;
+  };
+  paint({0.065F, 0.07F, 0.095F, 1}, {ImGuiCol_WindowBg, ImGuiCol_ScrollbarBg});
+  paint({0.1F, 0.11F, 0.15F, 1}, {ImGuiCol_PopupBg});
+  paint({0.9F, 0.91F, 0.94F, 1}, {ImGuiCol_Text});
+  paint({0.58F, 0.61F, 0.69F, 1}, {ImGuiCol_TextDisabled});
+  paint({0.15F, 0.17F, 0.23F, 1}, {ImGuiCol_FrameBg, ImGuiCol_Separator, ImGuiCol_Tab, ImGuiCol_Border});
+  paint({0.18F, 0.25F, 0.4F, 1},
+        {ImGuiCol_Button, ImGuiCol_FrameBgHovered, ImGuiCol_Header, ImGuiCol_HeaderHovered});
+  paint({0.25F, 0.37F, 0.62F, 1},
+        {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_TabActive,
+         ImGuiCol_TabHovered, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
+  // Faint, since the value is written across it.
+  paint({0.25F, 0.37F, 0.62F, 0.7F}, {ImGuiCol_SliderGrab});
+  paint({0.5F, 0.7F, 1, 1}, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
+}
+
+float pixels_per_unit_of(const Window& window) {
+  return std::max(
+      static_cast<float>(window.framebuffer_size().x) / static_cast<float>(std::max(window.size().x, 1)),
+      1.0F);
+}
+
+/// The width of what a window holds is left out, since it changes with every figure in it.
+std::vector<glm::vec4> present_layout() {
+  std::vector<glm::vec4> layout;
+  for (const ImGuiWindow* window : ImGui::GetCurrentContext()->Windows) {
+    if (!window->Active) continue;
+    const float held = window->DC.CursorMaxPos.y - window->DC.CursorStartPos.y;
+    layout.emplace_back(window->Size.x, window->Size.y, held, window->Hidden ? 1 : 0);
+  }
+  return layout;
+}
+
+}  // namespace
+
+Interface::Interface(const Window& window) : window_(window) {
+  ImGui::CreateContext();
+  ImGui::GetIO().IniFilename = nullptr;
+  ImGui_ImplGlfw_InitForOpenGL(window.handle(), true);
+  ImGui_ImplOpenGL3_Init("#version 330 core");
+  rescale(pixels_per_unit_of(window));
+}
+
+/// Fonts are made at the density of their target, and anew when the window moves to another screen. Where its
+/// coordinates are already scaled, as on Wayland, the layout must not be scaled a second time.
+void Interface::rescale(float pixels_per_unit) {
+  const float scale = text_scale_ * window_.content_scale() / pixels_per_unit_of(window_);
+  if (em_ == text_height * scale && pixels_per_unit == pixels_per_unit_) return;
+  em_ = text_height * scale;
+  pixels_per_unit_ = pixels_per_unit;
+  apply_theme(scale);
+#if IMGUI_VERSION_NUM >= 19200
+  // It makes the letters of each size as they are needed.
+  if (large_font_ == nullptr) large_font_ = add_font(text_height);
+  ImGui::GetStyle().FontSizeBase = text_pixels() / pixels_per_unit;
+#else
+  ImGuiIO& io = ImGui::GetIO();
+  const bool uploaded = io.Fonts->TexID != ImTextureID();
+  io.Fonts->Clear();
+  add_font(text_pixels());
+  large_font_ = add_font(heading_pixels());
+  io.FontGlobalScale = 1 / pixels_per_unit;
+  if (!uploaded) return;
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
+#endif
+}
+
+float Interface::text_pixels() const {
+  return std::round(std::max(em_ * pixels_per_unit_, 2.0F));
+}
+
+float Interface::heading_pixels() const {
+  return std::round(std::max(heading_scale * em_ * pixels_per_unit_, 2.0F));
+}
+
+Interface::~Interface() {
+  ImGui_ImplOpenGL3_Shutdown();
+  ImGui_ImplGlfw_Shutdown();
+  ImGui::DestroyContext();
+}
+
+void Interface::note_keys([[maybe_unused]] const std::vector<int>& keys) {
+#if IMGUI_VERSION_NUM < 18700
+  // With no queue of events, it would miss a key that goes down and up within one slow frame.
+  const std::span down(ImGui::GetIO().KeysDown);
+  for (const int key : std::exchange(held_keys_, {}))
+    down[static_cast<std::size_t>(key)] = glfwGetKey(window_.handle(), key) == GLFW_PRESS;
+  for (const int key : keys) {
+    if (key > 0) down[static_cast<std::size_t>(held_keys_.emplace_back(key % with_control))] = true;
+  }
+#endif
+}
+
+void Interface::begin_frame() {
+  rescale(pixels_per_unit_of(window_));
+  controls_.clear();
+  covered_.clear();
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplGlfw_NewFrame();
+  ImGui::NewFrame();
+}
+
+void Interface::begin_frame_off_screen(glm::dvec2 size, double pixels_per_unit) {
+  const auto scale = static_cast<float>(pixels_per_unit);
+  rescale(scale);
+  ImGuiIO& io = ImGui::GetIO();
+  io.DisplaySize = {static_cast<float>(size.x), static_cast<float>(size.y)};
+  io.DisplayFramebufferScale = {scale, scale};
+  io.MousePos = {-FLT_MAX, -FLT_MAX};
+  ImGui::NewFrame();
+}
+
+void Interface::begin_window(const char* name, std::optional<Area> place, ImGuiWindowFlags flags) const {
+  if (place) {
+    ImGui::SetNextWindowPos({static_cast<float>(place->corner.x), static_cast<float>(place->corner.y)});
+    ImGui::SetNextWindowSize({static_cast<float>(place->size.x), static_cast<float>(place->size.y)});
+  }
+  // Tab is the key for the panels, and must not go from field to field.
+  ImGui::Begin(name, nullptr,
+               flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoNav);
+}
+
+void Interface::end_window() {
+  covered_.push_back({{ImGui::GetWindowPos().x, ImGui::GetWindowPos().y},
+                      {ImGui::GetWindowWidth(), ImGui::GetWindowHeight()}});
+  if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) covered_.push_back({{0, 0}, {1e9, 1e9}});
+  ImGui::End();
+}
+
+void Interface::end_frame() {
+  ImGui::Render();
+  const std::vector<glm::vec4> last = std::exchange(layout_, present_layout());
+  shifted_ = shifted_ || layout_ != last;
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+void Interface::heading(const char* text) const {
+#if IMGUI_VERSION_NUM >= 19200
+  ImGui::PushFont(large_font_, heading_pixels() / pixels_per_unit_);
+#else
+  ImGui::PushFont(large_font_);
+#endif
+  polyglow::text(text);
+  ImGui::PopFont();
+}
+
+void Interface::name_control(const std::string& name, const char* tooltip) {
+  const ImVec2 low = ImGui::GetItemRectMin();
+  const ImVec2 high = ImGui::GetItemRectMax();
+  if (ImGui::IsItemVisible()) controls_[name] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
+  if (tooltip == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) {
+    if (hovered_ == name) hovered_.clear();
+    return;
+  }
+  // It comes after a moment's rest, and a click sends it away.
+  if (std::exchange(hovered_, name) != name) since_hover_.emplace();
+  if (ImGui::IsAnyMouseDown() || ImGui::IsItemActive()) since_hover_.reset();
+  if (since_hover_ && since_hover_->seconds() > tooltip_seconds) polyglow::tooltip(tooltip);
+}
+
+bool Interface::behind() {
+#if IMGUI_VERSION_NUM >= 18700
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+  return false;
+#endif
+}
+
+bool Interface::expectant() const {
+  return ImGui::GetIO().WantTextInput ||
+         (!hovered_.empty() && since_hover_ && since_hover_->seconds() < tooltip_seconds + 0.3);
+}
+
+bool Interface::button(const std::string& name, const char* label, const char* tooltip, float width) {
+  const bool pressed = ImGui::Button(label, {width, 0});
+  name_control(name, tooltip);
+  return pressed;
+}
+
+void text(const std::string& words) {
+  ImGui::PushTextWrapPos();
+  ImGui::TextUnformatted(words.c_str());
+  ImGui::PopTextWrapPos();
+}
+
+void coloured_text(const std::string& words, ImVec4 colour) {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  text(words);
+  ImGui::PopStyleColor();
+}
+
+void faint_text(const std::string& words) {
+  coloured_text(words, ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled));
+}
+
+void warning_text(const std::string& words) {
+  coloured_text(words, {0.95F, 0.74F, 0.4F, 1});
+}
+
+void figure(const char* label, const std::string& value) {
+  figure_at(label, value, 5.4F * ImGui::GetFontSize());
+}
+
+void figure_at(const char* label, const std::string& value, float column) {
+  const float left = ImGui::GetCursorPosX();
+  faint_text(label);
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(left + column);
+  text(value);
+}
+
+void tooltip(const std::string& words) {
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(24 * ImGui::GetFontSize());
+  ImGui::TextUnformatted(words.c_str());
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+}  // namespace polyglow

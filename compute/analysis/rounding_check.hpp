@@ -1,0 +1,39 @@
+// Whether a run in single precision needs the residues of kernels/common/extended.h.
+#pragma once
+
+#include "compute/gravity/gravity.hpp"
+#include "compute/particles/shard.hpp"
+
+namespace polyglow {
+
+/// The bins of kernels/analysis/rounding.cl. Those of several workers add up, and lead to the same decision
+/// for any split.
+using Headrooms = std::array<cl_uint, std::size_t{2} * HEADROOM_BINS>;
+
+/// Measures how far the rounding of single precision is from mattering, for every particle of a worker. The
+/// device outlives it.
+class RoundingCheck {
+ public:
+  explicit RoundingCheck(const Device& device);
+
+  /// After Solver::find_neighbours(), in a system of `count` particles. The time step is in device units.
+  Headrooms measure(const Shard& state, const Gravity& gravity, double time_step);
+
+ private:
+  const Device& device_;
+  cl::Kernel count_headrooms_;
+  cl::Buffer bins_;
+};
+
+struct PrecisionChoice {
+  bool extended = false;
+  std::uint64_t steps = 0;  ///< For which it holds.
+};
+
+/// Whether a system is extended, if its neighbours cannot change that.
+std::optional<bool> fixed_precision(const Gravity& gravity);
+
+/// From the measures of all workers.
+PrecisionChoice choose_precision(std::span<const Headrooms> parts, const Gravity& gravity, std::size_t count);
+
+}  // namespace polyglow

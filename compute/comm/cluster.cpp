@@ -1,0 +1,32 @@
+#include "compute/comm/cluster.hpp"
+
+#include "compute/comm/thread_exchange.hpp"
+
+namespace polyglow {
+namespace {
+
+class LoneProcess final : public Cluster {
+ public:
+  [[nodiscard]] Place place() const override { return {}; }
+  [[nodiscard]] Place local_place() const override { return {}; }
+  void broadcast(std::span<std::byte> /*bytes*/, std::size_t /*from*/) override {}
+  void sum(std::span<float> /*values*/) override {}
+  std::unique_ptr<Exchange> connect(std::vector<std::size_t> ranks) override {
+    return std::make_unique<ThreadExchange>(ranks.size());
+  }
+  void fail(int /*status*/, const std::string& /*message*/) override {}
+
+ private:
+  std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override {
+    return {own.begin(), own.end()};
+  }
+};
+
+}  // namespace
+
+Cluster& lone_process() {
+  static LoneProcess cluster;
+  return cluster;
+}
+
+}  // namespace polyglow

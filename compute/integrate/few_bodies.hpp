@@ -1,0 +1,43 @@
+#pragma once
+
+#include "compute/comm/device_exchange.hpp"
+#include "compute/device/launch/launch_pacer.hpp"
+#include "compute/integrate/stepper.hpp"
+
+namespace polyglow {
+
+/// Thousands of steps in a launch, for a system in which few particles pull. Every worker moves all of those
+/// bodies, and then its own tracers along their track. The device outlives it.
+class FewBodies final : public Stepper {
+ public:
+  /// In one job.
+  static constexpr std::size_t most_steps = 16384;
+
+  /// For a worker that holds that share of the state.
+  FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share);
+
+  bool prepare(Shard& state, const Job& job) override;
+  std::uint64_t commit(Shard& state, Integrator& integrator) override;
+
+ private:
+  bool move_bodies(const Job& job);
+  bool move_tracers(const Shard& state, const Job& job);
+  bool agree(bool going, DeviceExchange& exchange);
+  [[nodiscard]] Real constant() const;
+
+  const Device& device_;
+  Gravity gravity_;
+  Share share_;
+  std::vector<std::size_t> body_rows_;  ///< Counted from the first of the share.
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+  cl::Buffer bodies_;
+  cl::Buffer next_bodies_;
+  cl::Buffer progress_;
+  GrowingBuffer track_;
+  std::size_t budget_ = 256;  ///< Substeps in a launch.
+  std::uint64_t particle_steps_ = 0;
+  LaunchPacer pacer_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,151 @@
+#include "compute/model/external_forces.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <glm/gtc/type_ptr.hpp>
+
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// With G M = 1.
+Force unit_force(const ExternalField& field, glm::dvec3 offset) {
+  const double r = glm::length(offset);
+  const glm::dvec3 inward = r > 0 ? -offset / r : glm::dvec3(0);
+  if (field.model == FieldModel::hernquist)
+    return {inward / std::pow(r + field.radius, 2), -1 / (r + field.radius)};
+  if (field.model == FieldModel::nfw) {
+    if (r == 0) return {glm::dvec3(0), -1 / field.radius};
+    const double x = r / field.radius;
+    return {inward * (std::log1p(x) - x / (1 + x)) / (r * r), -std::log1p(x) / r};
+  }
+  const bool disk = field.model == FieldModel::miyamoto_nagai;
+  const double thickness = std::hypot(offset.z, disk ? field.height : field.radius);
+  const double lift = thickness + (disk ? field.radius : 0);
+  const double reach = std::hypot(offset.x, offset.y, lift);
+  if (reach == 0) return {};
+  if (disk) offset.z *= lift / thickness;
+  return {-offset / std::pow(reach, 3), -1 / reach};
+}
+
+using Range = Property::Range;
+
+std::span<double> numbers_of(double& value) {
+  return {&value, 1};
+}
+
+std::span<double> numbers_of(glm::dvec3& vector) {
+  return {glm::value_ptr(vector), 3};
+}
+
+void check_properties(auto thing, std::string_view name) {
+  for (const Property& property : properties_of(thing)) {
+    if (const char* wanted = property.fault())
+      throw InputError(fmt::format("the {} of {} must be {}", property.key, name, wanted));
+  }
+}
+
+}  // namespace
+
+const char* Property::fault() const {
+  const double value = values.front();
+  switch (range) {
+    case Range::positive:
+      return value > 0 ? nullptr : "above 0";
+    case Range::not_negative:
+      return value >= 0 ? nullptr : "0 or more";
+    case Range::fraction:
+      return value >= 0 && value <= 1 ? nullptr : "from 0 to 1";
+    case Range::direction:
+      return std::isnormal(glm::length(glm::make_vec3(values.data()))) ? nullptr : "a direction";
+    default:
+      return nullptr;
+  }
+}
+
+std::vector<Property> properties_of(ExternalField& field) {
+  if (field.model == FieldModel::uniform)
+    return {{"acceleration", numbers_of(field.acceleration), Range::any, true, "The same everywhere"}};
+  const bool point = field.model == FieldModel::point_mass;
+  std::vector<Property> properties{
+      {"mass", numbers_of(field.mass), Range::positive, true,
+       field.model == FieldModel::nfw ? "4 pi times the scale density and the cube of the radius"
+                                      : "Of all of it"},
+      {"radius", numbers_of(field.radius), point ? Range::not_negative : Range::positive, !point,
+       point ? "Its Plummer softening" : "Its scale length"}};
+  if (field.model == FieldModel::miyamoto_nagai)
+    properties.push_back(
+        {"height", numbers_of(field.height), Range::positive, true, "Its scale height, along z"});
+  properties.push_back({"position", numbers_of(field.position), Range::any, false, "Of its centre"});
+  return properties;
+}
+
+std::vector<Property> properties_of(Obstacle& obstacle) {
+  const bool sphere = obstacle.shape == Shape::sphere;
+  return {{"position", numbers_of(obstacle.position), Range::any, false,
+           sphere ? "Of its centre" : "Any point of it"},
+          sphere ? Property{"radius", numbers_of(obstacle.radius), Range::positive, true,
+                            "Particles stay outside"}
+                 : Property{"normal", numbers_of(obstacle.normal), Range::direction, false,
+                            "Particles stay on this side"},
+          {"restitution", numbers_of(obstacle.restitution), Range::fraction, false,
+           "The part of the speed towards it that a bounce gives back"}};
+}
+
+std::vector<Property> properties_of(Nozzle& nozzle) {
+  return {
+      {"position", numbers_of(nozzle.position), Range::any, false, "Where particles come out"},
+      {"velocity", numbers_of(nozzle.velocity), Range::any, false, "With which they come out"},
+      {"spread", numbers_of(nozzle.spread), Range::not_negative, false,
+       "The largest random speed that is added"},
+      {"period", numbers_of(nozzle.period), Range::positive, true, "The time between a particle's throws"}};
+}
+
+bool ExternalForces::conservative() const {
+  return !nozzle && !force &&
+         std::ranges::all_of(obstacles, [](const Obstacle& obstacle) { return obstacle.restitution == 1; });
+}
+
+Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
+                  double gravitational_constant) {
+  Force sum;
+  for (const ExternalField& field : fields) {
+    const bool uniform = field.model == FieldModel::uniform;
+    const Force own = uniform ? Force{field.acceleration, -glm::dot(field.acceleration, position)}
+                              : unit_force(field, position - field.position);
+    const double strength = uniform ? 1 : gravitational_constant * field.mass;
+    sum = {sum.acceleration + strength * own.acceleration, sum.potential + strength * own.potential};
+  }
+  return sum;
+}
+
+bool is_knob_name(std::string_view name) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  return !name.empty() && name.size() <= 40 && is_letter(name.front()) &&
+         std::ranges::all_of(name,
+                             [&](char c) { return is_letter(c) || c == '_' || (c >= '0' && c <= '9'); });
+}
+
+ForceParameter make_knob(std::string name, double value) {
+  return {std::move(name), value, std::min(2 * value, 0.0), value == 0 ? 1 : std::max(2 * value, 0.0)};
+}
+
+void check_external_forces(const ExternalForces& external_forces) {
+  const auto& [fields, obstacles, nozzle, force] = external_forces;
+  if (fields.size() > most_fields || obstacles.size() > most_obstacles ||
+      (force && force->parameters.size() > most_parameters))
+    throw InputError(fmt::format("there can be up to {} fields, {} obstacles and {} parameters; use fewer",
+                                 most_fields, most_obstacles, most_parameters));
+  for (std::size_t i = 0; i < fields.size(); ++i) check_properties(fields[i], fmt::format("field {}", i + 1));
+  for (std::size_t i = 0; i < obstacles.size(); ++i)
+    check_properties(obstacles[i], fmt::format("obstacle {}", i + 1));
+  if (nozzle) check_properties(*nozzle, "the nozzle");
+  if (force && !std::ranges::all_of(force->parameters, is_knob_name, &ForceParameter::name))
+    throw InputError("a parameter's name must be a letter, and then letters, digits or _");
+}
+
+}  // namespace polyglow

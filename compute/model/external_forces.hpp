@@ -1,0 +1,126 @@
+// What acts on the particles besides their own gravity. Everything is in the input's units and frame.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "compute/model/particles.hpp"
+
+namespace polyglow {
+
+enum class FieldModel : std::uint8_t { uniform, point_mass, hernquist, nfw, miyamoto_nagai };
+inline constexpr std::array<std::string_view, 5> field_model_names{"uniform", "point-mass", "hernquist",
+                                                                   "nfw", "miyamoto-nagai"};
+
+constexpr std::string_view name_of(FieldModel model) {
+  return field_model_names.at(static_cast<std::size_t>(model));
+}
+
+/// A fixed potential.
+struct ExternalField {
+  FieldModel model = FieldModel::uniform;
+  glm::dvec3 acceleration{0};  ///< Of a uniform field.
+  glm::dvec3 position{0};
+  double mass = 0;    ///< For NFW, 4 pi times the scale density and the cube of the radius.
+  double radius = 0;  ///< The scale length; for a point mass, its Plummer softening.
+  double height = 0;  ///< Of a disk, which lies in the xy plane.
+
+  bool operator==(const ExternalField&) const = default;
+};
+
+enum class Shape : std::uint8_t { sphere, plane };
+inline constexpr std::array<std::string_view, 2> shape_names{"sphere", "plane"};
+
+constexpr std::string_view name_of(Shape shape) {
+  return shape_names.at(static_cast<std::size_t>(shape));
+}
+
+/// A fixed surface with no friction. Particles stay outside a sphere, and on the side of a plane's normal.
+struct Obstacle {
+  Shape shape = Shape::sphere;
+  glm::dvec3 position{0};
+  double radius = 1;
+  glm::dvec3 normal{0, 0, 1};
+  double restitution = 1;  ///< The part of the speed towards it that a bounce gives back.
+
+  bool operator==(const Obstacle&) const = default;
+};
+
+/// Throws every particle out again once in each period, in the order of the input.
+struct Nozzle {
+  glm::dvec3 position{0};
+  glm::dvec3 velocity{0};
+  double spread = 0;  ///< The largest random speed that is added, in any direction.
+  double period = 1;
+
+  bool operator==(const Nozzle&) const = default;
+};
+
+/// A number or a vector of one of the above, which outlives it. Scenes, options and panels all go by these.
+struct Property {
+  enum class Range : std::uint8_t { any, positive, not_negative, fraction, direction };
+
+  std::string_view key;
+  std::span<double> values;
+  Range range;
+  bool needed;
+  const char* meaning;
+
+  /// What it must be, or null if it is.
+  [[nodiscard]] const char* fault() const;
+};
+/// Those that its model or shape has.
+std::vector<Property> properties_of(ExternalField& field);
+std::vector<Property> properties_of(Obstacle& obstacle);
+std::vector<Property> properties_of(Nozzle& nozzle);
+
+/// A named parameter of a user's force, and the ends of its slider.
+struct ForceParameter {
+  std::string name;
+  double value = 0;
+  double low = 0;
+  double high = 1;
+
+  bool operator==(const ForceParameter&) const = default;
+};
+
+/// OpenCL C that defines acceleration(). docs/physics.md describes it.
+struct UserForce {
+  std::string file;  ///< Where the code came from, or empty.
+  std::string code;
+  std::vector<ForceParameter> parameters{};
+
+  bool operator==(const UserForce&) const = default;
+};
+
+inline constexpr std::size_t most_fields = 16;
+inline constexpr std::size_t most_obstacles = 16;
+inline constexpr std::size_t most_parameters = 32;
+inline constexpr std::size_t longest_force_code = std::size_t{1} << 20U;
+
+struct ExternalForces {
+  std::vector<ExternalField> fields{};
+  std::vector<Obstacle> obstacles{};
+  std::optional<Nozzle> nozzle{};
+  std::optional<UserForce> force{};
+
+  [[nodiscard]] bool empty() const { return *this == ExternalForces(); }
+  /// Whether the total energy should stay the same.
+  [[nodiscard]] bool conservative() const;
+  bool operator==(const ExternalForces&) const = default;
+};
+
+/// The sum of the fields, in fp64: the measure of the kernels. A uniform field's potential is 0 at the
+/// origin, and a point mass with no softening exerts nothing at its own place.
+Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
+                  double gravitational_constant);
+
+/// Whether it can name a member of a structure in OpenCL C.
+bool is_knob_name(std::string_view name);
+/// With a slider from 0 to twice the value.
+ForceParameter make_knob(std::string name, double value);
+
+/// Throws InputError for the first value that is out of range.
+void check_external_forces(const ExternalForces& external_forces);
+
+}  // namespace polyglow

@@ -1,0 +1,83 @@
+#include "compute/model/generators/disk.hpp"
+
+#include "platform/system.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr double scale_height = 0.15;
+constexpr double toomre_q = 1.4;
+constexpr double edge = 9;
+constexpr double ring_width = 0.05;
+
+double surface_density(double radius) {
+  return std::exp(-radius) / (2 * std::numbers::pi);
+}
+
+double mass_within(double radius) {
+  return 1 - (1 + radius) * std::exp(-radius);
+}
+
+/// The squared circular speed due to the disk, by Hankel transform. Thickness and softening both damp short
+/// waves, as if the stars lay that far above the plane.
+double own_speed_squared(double radius, double softening) {
+  constexpr double spacing = 0.02;
+  const double height = std::hypot(0.85 * scale_height, softening);
+  double sum = 0;
+  for (int wave = 0; wave < 2000; ++wave) {
+    const double k = (wave + 0.5) * spacing;
+    sum += k * bessel_j1(k * radius) * std::exp(-k * height) / ((1 + k * k) * std::sqrt(1 + k * k));
+  }
+  return radius * sum * spacing;
+}
+
+}  // namespace
+
+double Disk::mean_pull(double radius, double softening) {
+  return mass_within(radius) / (radius * std::hypot(radius, 1.4 * scale_height, 2 * softening));
+}
+
+Disk::Disk(const RadialProfile& spheroids, double softening) {
+  const auto speed_squared = [&](double radius) {
+    return own_speed_squared(radius, softening) + radius * spheroids(radius);
+  };
+  radius_by_mass_.add(0, 0);
+  rotation_.add(0, 0);
+  for (int ring = 1; ring * ring_width <= edge; ++ring) {
+    const double radius = ring * ring_width;
+    const double circular = speed_squared(radius);
+    const double slope = (speed_squared(1.1 * radius) - speed_squared(0.9 * radius)) / (0.2 * radius);
+    const double orbital = circular / (radius * radius);    // angular frequency, squared
+    const double epicyclic = slope / radius + 2 * orbital;  // squared likewise
+    const double radial = toomre_q * 3.36 * surface_density(radius) / std::sqrt(epicyclic);
+    const double anisotropy = epicyclic / (4 * orbital);
+    const double drift = radial * radial * (1 - anisotropy - 2 * radius);
+
+    // The sheet's own weight, less what softening takes from it, and the spheroids' pull towards the plane.
+    const double sheet = std::numbers::pi * surface_density(radius) * scale_height * scale_height /
+                         std::hypot(scale_height, 1.3 * softening);
+    const double mean_square_height = std::pow(std::numbers::pi * scale_height, 2) / 12;
+    const double slant = std::sqrt(radius * radius + mean_square_height);
+    const double squeeze = spheroids(slant) / slant * mean_square_height;
+
+    radius_by_mass_.add(mass_within(radius), radius);
+    rotation_.add(radius, std::sqrt(std::max(circular + drift, 0.0)));
+    radial_dispersion_.add(radius, radial);
+    azimuthal_dispersion_.add(radius, radial * std::sqrt(anisotropy));
+    vertical_dispersion_.add(radius, std::sqrt(sheet + squeeze));
+  }
+}
+
+void Disk::place(Particle& particle, Random& random) const {
+  const double radius = radius_by_mass_(random.uniform() * radius_by_mass_.last_x());
+  const double azimuth = random.angle();
+  const glm::dvec3 outward{std::cos(azimuth), std::sin(azimuth), 0};
+  const glm::dvec3 forward{-outward.y, outward.x, 0};
+  particle.position = radius * outward;
+  particle.position.z = scale_height * std::atanh(2 * random.uniform() - 1);
+  particle.velocity = radial_dispersion_(radius) * random.normal() * outward;
+  particle.velocity += (rotation_(radius) + azimuthal_dispersion_(radius) * random.normal()) * forward;
+  particle.velocity.z = vertical_dispersion_(radius) * random.normal();
+}
+
+}  // namespace polyglow

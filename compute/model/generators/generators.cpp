@@ -1,0 +1,130 @@
+#include "compute/model/generators/generators.hpp"
+
+#include "compute/model/generators/disk.hpp"
+#include "compute/model/generators/spheroid.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr double bulge_mass = 0.25;
+constexpr double halo_mass = galaxy_mass - 1 - bulge_mass;
+constexpr double bulge_radius = 0.35;
+constexpr double halo_core = 1.5;
+constexpr double halo_cutoff = 12;
+
+RadialProfile plummer_density(double scale) {
+  return [=](double radius) { return std::pow(radius * radius + scale * scale, -2.5); };
+}
+
+double plummer_pull(double radius, double scale) {
+  return radius * std::pow(radius * radius + scale * scale, -1.5);
+}
+
+/// Cut off where too little of it is left to change its pull.
+double bulge_density(double radius) {
+  return plummer_density(bulge_radius)(radius) * std::exp(-std::pow(radius / 3, 2));
+}
+
+double halo_density(double radius) {
+  return std::exp(-std::pow(radius / halo_cutoff, 2)) / (radius * radius + halo_core * halo_core);
+}
+
+struct UniformSphere {
+  double dispersion;
+
+  void place(Particle& particle, Random& random) const {
+    const double radius = std::cbrt(random.uniform());
+    particle.position = radius * random.direction();
+    particle.velocity = dispersion * glm::dvec3{random.normal(), random.normal(), random.normal()};
+  }
+};
+
+template <typename Model>
+void populate(Particles& particles, const Model& model, ParticleType type, std::size_t count, double mass,
+              Random& random) {
+  Particles added(count, {.mass = mass / static_cast<double>(count), .component = {.type = type}});
+  for (Particle& particle : added) model.place(particle, random);
+  // Sampling noise would otherwise set the components oscillating about each other.
+  if (count > 1) recentre(added);
+  if (particles.empty()) {
+    particles = std::move(added);
+  } else {
+    particles.insert(particles.end(), added.begin(), added.end());
+  }
+}
+
+}  // namespace
+
+Particles make_plummer(std::size_t count, Random& random) {
+  const Spheroid sphere(plummer_density(plummer_radius),
+                        [](double radius) { return plummer_pull(radius, plummer_radius); });
+  Particles particles;
+  populate(particles, sphere, ParticleType::star, count, 1, random);
+  return particles;
+}
+
+Particles make_unequal_plummer(std::size_t count, Random& random) {
+  Particles particles = make_plummer(count, random);
+  std::int64_t id = 0;
+  for (Particle& particle : particles) {
+    particle.id = id++;
+    particle.mass = static_cast<float>(particle.mass * std::pow(100, random.uniform()) / 21.5);
+    particle.position = glm::vec3(particle.position);
+    particle.velocity = glm::vec3(particle.velocity);
+  }
+  return particles;
+}
+
+Particles make_sphere(std::size_t count, double virial_ratio, Random& random) {
+  Particles particles;
+  // The binding energy is 3/5, and the kinetic energy 3/2 of the dispersion squared.
+  populate(particles, UniformSphere{std::sqrt(0.4 * virial_ratio)}, ParticleType::star, count, 1, random);
+  return particles;
+}
+
+Particles make_hernquist(std::size_t count, Random& random) {
+  const RadialProfile density = [](double radius) {
+    return std::exp(-std::pow(radius / 100, 2)) / (radius * std::pow(1 + radius, 3));
+  };
+  const Curve within = enclosed_mass(density);
+  const double all = within(within.last_x());
+  const Spheroid sphere(density, [&](double radius) { return within(radius) / (all * radius * radius); });
+  // The cusp stays at the origin, though a few far particles hold the centre of mass away from it.
+  Particles particles(count, {.mass = 1 / static_cast<double>(count)});
+  for (Particle& particle : particles) sphere.place(particle, random);
+  return particles;
+}
+
+Particles make_ring(std::size_t count, double inner_radius, Random& random) {
+  Particles particles(count);
+  for (Particle& particle : particles) {
+    const double radius = std::sqrt(std::lerp(inner_radius * inner_radius, 1.0, random.uniform()));
+    const double angle = random.angle();
+    particle.position = radius * glm::dvec3(std::cos(angle), std::sin(angle), 0);
+    particle.velocity = glm::dvec3(-std::sin(angle), std::cos(angle), 0) / std::sqrt(radius);
+  }
+  return particles;
+}
+
+Particles make_galaxy(std::size_t count, double softening, Random& random) {
+  const Curve halo_within = enclosed_mass(halo_density);
+  const double halo_scale = halo_mass / halo_within(halo_within.last_x());
+  const RadialProfile spheroids = [&](double radius) {
+    return bulge_mass * plummer_pull(radius, std::hypot(bulge_radius, 1.4 * softening)) +
+           halo_scale * halo_within(radius) / (radius * radius);
+  };
+  const RadialProfile all = [&](double radius) {
+    return spheroids(radius) + Disk::mean_pull(radius, softening);
+  };
+
+  // Most particles go where the light is.
+  const std::size_t halo = count * 3 / 10;
+  const std::size_t bulge = count / fewest_in_galaxy;
+  Particles particles;
+  populate(particles, Disk(spheroids, softening), ParticleType::disk, count - halo - bulge, 1, random);
+  populate(particles, Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random);
+  populate(particles, Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random);
+  return particles;
+}
+
+}  // namespace polyglow

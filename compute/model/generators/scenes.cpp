@@ -1,0 +1,191 @@
+#include "compute/model/generators/scenes.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "compute/model/generators/generators.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Nothing if it is left to the run's choice, or if the part's file has a list.
+std::optional<double> part_softening(const Scene& scene, const ScenePart& part, std::size_t count) {
+  if (part.softening) return part.softening;
+  if (scene.setting.softening) return scene.setting.softening;
+  if (part.model != Model::galaxy || count == 0) return part.file.softening;
+  return round_to_two_digits(part.radius.value_or(1) *
+                             std::min(0.08 * std::cbrt(20000 / static_cast<double>(count)), 0.2));
+}
+
+double mass_of(const ScenePart& part) {
+  double mass = 0;
+  for (const Particle& particle : part.file.particles) mass += particle.mass;
+  return part.model == Model::file ? mass : part.mass.value_or(part.model == Model::galaxy ? galaxy_mass : 1);
+}
+
+Particles make_model(const ScenePart& part, std::size_t count, double softening, Random& random) {
+  switch (part.model) {
+    case Model::plummer:
+      return make_plummer(count, random);
+    case Model::sphere:
+      return make_sphere(count, part.virial_ratio, random);
+    case Model::hernquist:
+      return make_hernquist(count, random);
+    case Model::ring:
+      return make_ring(count, part.inner_radius / part.radius.value_or(1), random);
+    default:
+      return make_galaxy(count, softening, random);
+  }
+}
+
+Particles generate(const ScenePart& part, std::size_t count, const Scene& scene, Random& random) {
+  if (part.model == Model::point) return {{.mass = part.mass.value_or(1)}};
+  const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
+  const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
+  const double mass = part.mass.value_or(own_mass) / own_mass;
+  const double length = part.radius.value_or(own_radius) / own_radius;
+  const double speed = std::sqrt(scene.setting.gravitational_constant * mass / length);
+  Particles particles =
+      make_model(part, count, part_softening(scene, part, count).value_or(0) / length, random);
+  for (Particle& particle : particles) {
+    particle.mass *= mass;
+    particle.position *= length;
+    particle.velocity *= speed;
+  }
+  return particles;
+}
+
+/// The parts' orbits become places and velocities, and each ring learns of the mass that it circles.
+void place_parts(Scene& scene) {
+  const ScenePart& first = scene.parts.front();
+  const double central = mass_of(first);
+  for (ScenePart& part : std::span(scene.parts).subspan(1)) {
+    if (part.model == Model::ring && !part.mass) part.mass = central;
+    if (!part.orbit && part.model != Model::ring) continue;
+    const double mass = central + (part.pulls() ? mass_of(part) : 0);
+    const Particle offset =
+        part.orbit ? place_on(*part.orbit, scene.setting.gravitational_constant * mass) : Particle();
+    part.position += first.position + offset.position;
+    part.velocity += first.velocity + offset.velocity;
+  }
+}
+
+/// Gives the whole one softening if its parts agree, and otherwise a list. A scene's softening replaces those
+/// of its files, but their lists are kept for a user who turns to them later.
+void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, Snapshot& whole) {
+  const bool files_first =
+      !scene.setting.softening || scene.preferences.own_softenings == true || !scene.has_own_softenings();
+  const auto has_list = [&](const ScenePart& part) {
+    return files_first && !part.softening && !part.file.softenings.empty();
+  };
+  std::set<std::optional<double>> lengths;
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    lengths.insert(part_softening(scene, scene.parts[i], counts[i]));
+  if (lengths.size() == 1 && std::ranges::none_of(scene.parts, has_list) &&
+      (!scene.setting.softening || *lengths.begin() == scene.setting.softening)) {
+    whole.softening = *lengths.begin();
+    return;
+  }
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const ScenePart& part = scene.parts[i];
+    const bool listed = has_list(part);
+    const auto length =
+        listed && part.file.softening ? part.file.softening : part_softening(scene, part, counts[i]);
+    for (std::size_t k = 0; k < counts[i]; ++k) {
+      const bool from_list = listed && !part.file.softening && part.file.softenings[k] > 0;
+      whole.softenings.push_back(from_list ? part.file.softenings[k] : length.value_or(0));
+    }
+  }
+  if (scene.has_own_softenings()) whole.softening.reset();
+}
+
+std::uint64_t first_free_id(const Scene& scene) {
+  std::uint64_t free = 0;
+  for (const ScenePart& part : scene.parts) {
+    for (const Particle& particle : part.file.particles) {
+      if (particle.id >= 0) free = std::max(free, static_cast<std::uint64_t>(particle.id) + 1);
+    }
+  }
+  return free;
+}
+
+}  // namespace
+
+std::vector<std::size_t> Scene::part_counts() const {
+  double shares = 0;
+  for (const ScenePart& part : parts) shares += part.shares() ? part.share : 0;
+  std::vector<std::size_t> counts;
+  double shared = 0;
+  std::size_t dealt = 0;
+  for (const ScenePart& part : parts) {
+    if (part.shares()) {
+      shared += part.share;
+      const auto end = static_cast<std::size_t>(std::round(shared / shares * static_cast<double>(count)));
+      counts.push_back(end - dealt);
+      dealt = end;
+    } else {
+      counts.push_back(part.model == Model::file ? part.file.particles.size() : part.count.value_or(1));
+    }
+  }
+  return counts;
+}
+
+std::size_t Scene::total_count() const {
+  std::size_t total = 0;
+  for (const std::size_t own : part_counts()) total += own;
+  return total;
+}
+
+std::size_t Scene::massive_count() const {
+  const std::vector<std::size_t> counts = part_counts();
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i].pulls())
+      total += parts[i].model == Model::file ? count_massive(parts[i].file.particles) : counts[i];
+  }
+  return total;
+}
+
+bool Scene::has_own_softenings() const {
+  return preferences.own_softenings.value_or(
+      !setting.softening ||
+      std::ranges::any_of(parts, [](const ScenePart& part) { return part.softening.has_value(); }));
+}
+
+Snapshot build_scene(Scene scene) {
+  if (!scene.parts.empty()) place_parts(scene);
+  const std::vector<std::size_t> counts = scene.part_counts();
+  const std::size_t total = scene.total_count();
+  Snapshot whole = scene.setting;
+  add_softenings(scene, counts, whole);
+  Random random(scene.seed);
+  std::uint64_t id = first_free_id(scene);
+  for (std::size_t group = 0; group < counts.size(); ++group) {
+    ScenePart& part = scene.parts[group];
+    const bool loaded = part.model == Model::file;
+    Particles particles =
+        loaded ? std::move(part.file.particles) : generate(part, counts[group], scene, random);
+    for (Particle& particle : particles) {
+      if (!loaded) particle.id = static_cast<std::int64_t>(id++);
+      if (!part.pulls()) particle.mass = 0;
+      particle.position = part.rotation * particle.position + part.position;
+      particle.velocity = part.rotation * particle.velocity + part.velocity;
+      particle.component = {part.type.value_or(particle.component.type), static_cast<std::uint8_t>(group)};
+    }
+    if (part.generated()) whole.sampled_groups |= 1U << group;
+    whole.unsigned_ids = whole.unsigned_ids || part.file.unsigned_ids;
+    if (particles.size() == total) {
+      whole.particles = std::move(particles);
+    } else {
+      whole.particles.reserve(total);
+      whole.particles.insert(whole.particles.end(), particles.begin(), particles.end());
+    }
+    if (!scene.setting.softening && part.file.kernel == SofteningKernel::spline)
+      whole.kernel = part.file.kernel;
+  }
+  whole.kernel = scene.preferences.kernel.value_or(whole.kernel);
+  if (scene.recentred) recentre(whole.particles);
+  return whole;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,72 @@
+#include "compute/model/units/display_units.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <vector>
+
+namespace polyglow {
+namespace {
+
+DisplayUnit nearest_unit(const std::optional<PhysicalUnits>& units, Dimension dimension) {
+  if (!units) return {};
+  const std::array<std::vector<const char*>, 4> rising{{{"cm", "m", "km", "au", "pc", "kpc", "Mpc"},
+                                                        {"g", "kg", "Mearth", "Mjup", "Msun"},
+                                                        {"s", "day", "yr", "Myr", "Gyr"},
+                                                        {"cm/s", "m/s", "km/s"}}};
+  const std::array sizes{units->length, units->mass, units->length / units->velocity, units->velocity};
+  DisplayUnit chosen;
+  for (const char* name : rising.at(static_cast<std::size_t>(dimension))) {
+    const double factor = sizes.at(static_cast<std::size_t>(dimension)) / parse_unit(name, dimension).value();
+    if (chosen.name.empty() || factor > 0.5) chosen = {name, factor};
+  }
+  return chosen;
+}
+
+std::string bracketed(const std::string& name) {
+  return name.find('/') == std::string::npos ? name : "(" + name + ")";
+}
+
+}  // namespace
+
+InputUnits units_of(const Snapshot& snapshot) {
+  return {snapshot.units, snapshot.cosmology};
+}
+
+DisplayUnit display_unit(const InputUnits& units, Dimension dimension) {
+  if (units.cosmology && dimension == Dimension::time) return {};
+  DisplayUnit unit = nearest_unit(units.physical, dimension);
+  if (!units.cosmology || !units.physical) return unit;
+  const Conventions& conventions = units.cosmology->conventions;
+  Scaling unnamed = dimension == Dimension::length ? conventions.length
+                    : dimension == Dimension::mass ? conventions.mass
+                                                   : conventions.velocity;
+  if (dimension == Dimension::length && unnamed.a == 1) {
+    unit.name.insert(0, "c");
+    unnamed.a = 0;
+  }
+  if (dimension != Dimension::velocity && unnamed.h == -1) {
+    unit.name += "/h";
+    unnamed.h = 0;
+  }
+  unit.factor *= units.cosmology->factor(unnamed);
+  return unit;
+}
+
+DisplayUnit display_unit(const InputUnits& units, Colouring colouring) {
+  if (colouring == Colouring::speed) return display_unit(units, Dimension::velocity);
+  DisplayUnit mass = display_unit(units, Dimension::mass);
+  if (!units.physical || colouring == Colouring::mass) return mass;
+  const DisplayUnit length = display_unit(units, Dimension::length);
+  const bool volume = colouring == Colouring::density;
+  return {bracketed(mass.name) + "/" + bracketed(length.name) + (volume ? "³" : "²"),
+          mass.factor / std::pow(length.factor, volume ? 3 : 2)};
+}
+
+std::string epoch_words(double scale_factor) {
+  // Adding 0 turns the -0 that rounding can give into 0.
+  const double redshift = std::round(100 / scale_factor - 100) / 100 + 0.0;
+  return fmt::format("z = {:.2f}, a = {:#.3g}", redshift, scale_factor);
+}
+
+}  // namespace polyglow

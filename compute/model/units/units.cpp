@@ -1,0 +1,69 @@
+#include "compute/model/units/units.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+namespace {
+
+double power_of_two_near(double value) {
+  return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
+}
+
+/// How far the surroundings extend from a place.
+double reach_of(const ExternalForces& external_forces, glm::dvec3 place) {
+  double reach = 0;
+  for (const ExternalField& field : external_forces.fields) {
+    if (field.model != FieldModel::uniform)
+      reach = std::max(reach, glm::distance(field.position, place) + field.radius);
+  }
+  for (const Obstacle& obstacle : external_forces.obstacles)
+    reach = std::max(reach, glm::distance(obstacle.position, place));
+  return reach;
+}
+
+}  // namespace
+
+Units choose_units(const Particles& particles, double gravitational_constant, double softening) {
+  const auto points = sample(particles, &Particle::position, 65536);
+  const glm::dvec3 middle = median(points);
+  double radius = enclosing_radius(points, middle, 0.5);
+  if (radius == 0) radius = enclosing_radius(points, middle, 1);
+
+  double heaviest = 0;
+  for (const Particle& particle : particles) heaviest = std::max(heaviest, particle.mass);
+
+  Units units;
+  units.length = power_of_two_near(std::max(radius, softening));
+  // A system that is already about its origin keeps it, so positions stored in fp32 stay exact.
+  units.origin = glm::trunc(middle / units.length) * units.length;
+  units.mass = power_of_two_near(heaviest);
+  units.time =
+      power_of_two_near(units.length * std::sqrt(units.length / gravitational_constant / units.mass));
+  return units;
+}
+
+Units choose_units(const Particles& particles, const Parameters& parameters) {
+  const Parameters& p = parameters;
+  Units units = choose_units(particles, p.gravitational_constant, p.softening);
+  if (p.external_forces.empty()) return units;
+  // Particles at one place have no size of their own, and others may be specks in their surroundings.
+  const Particle& first = particles.front();
+  const bool point =
+      std::ranges::all_of(particles, [&](const Particle& own) { return own.position == first.position; });
+  const double least = reach_of(p.external_forces, first.position) * (point ? 1 : 0x1p-20);
+  if (least > (point ? p.softening : units.length))
+    units = choose_units(particles, p.gravitational_constant, least);
+  if (p.self_gravity && count_massive(particles) > 0 && !point) return units;
+  const glm::dvec3 edge = units.origin + glm::dvec3(0.6, 0.8, 0) * units.length;
+  const double pull = glm::length(
+      field_force(parameters.external_forces.fields, edge, parameters.gravitational_constant).acceleration);
+  units.time = power_of_two_near(pull > 0 ? std::sqrt(units.length / pull) : 256 * parameters.time_step);
+  return units;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,207 @@
+#include "compute/particles/host_state.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <glm/geometric.hpp>
+#include <glm/vec4.hpp>
+
+#include "compute/model/input_error.hpp"
+#include "compute/model/softening.hpp"
+#include "kernels/common/constants.h"
+
+namespace polyglow {
+namespace {
+
+void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
+  if (glm::length(value) < LARGEST_VALUE) return;
+  throw InputError(
+      fmt::format("particle {} of the input is {} to be simulated with the rest; check its values "
+                  "and that --G suits the input's units",
+                  index + 1, excess));
+}
+
+constexpr std::array saved_columns{std::pair{Column::position, &Restart::positions},
+                                   std::pair{Column::velocity, &Restart::velocities},
+                                   std::pair{Column::force, &Restart::forces},
+                                   std::pair{Column::smoothing, &Restart::smoothing},
+                                   std::pair{Column::jerk, &Restart::jerks},
+                                   std::pair{Column::position_residue, &Restart::position_residues},
+                                   std::pair{Column::velocity_residue, &Restart::velocity_residues}};
+
+constexpr std::array residue_columns{Column::position_residue, Column::velocity_residue};
+
+}  // namespace
+
+std::vector<Column> columns_for(const Parameters& parameters, bool extended) {
+  std::vector columns(all_columns.begin(), all_columns.end());
+  if (parameters.integrator == IntegratorKind::hermite) columns.push_back(Column::jerk);
+  if (!parameters.external_forces.empty()) columns.push_back(Column::outside);
+  if (extended) columns.insert(columns.end(), residue_columns.begin(), residue_columns.end());
+  return columns;
+}
+
+void check_range(const Particles& particles, const Units& units) {
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    check_size(units.to_device(particles[i].position), i, "too far away");
+    check_size(particles[i].velocity / units.velocity(), i, "too fast");
+  }
+}
+
+HostState::HostState(const Particles& particles, const Units& units, const Parameters& parameters,
+                     std::span<const double> softenings)
+    : count_(particles.size()),
+      precision_(parameters.precision),
+      units_(units),
+      present_(columns_for(parameters)),
+      adaptive_(parameters.adaptive()) {
+  check_range(particles, units);
+  for (const Column column : present_) {
+    columns_.at(static_cast<std::size_t>(column)).resize(count_ * row_bytes(column, precision_));
+  }
+  for (std::size_t i = 0; i < count_; ++i) {
+    const Particle& particle = particles[i];
+    set(Column::position, i, {units.to_device(particle.position), particle.mass / units.mass});
+    set(Column::velocity, i,
+        {particle.velocity / units.velocity(),
+         softening_of(particles, i, softenings, parameters) / units.length});
+    const std::array label{static_cast<std::uint32_t>(i),
+                           static_cast<std::uint32_t>(particle.component.index())};
+    std::memcpy(row(Column::label, i), label.data(), sizeof label);
+  }
+}
+
+HostState::HostState(const Particles& particles, const Restart& restart)
+    : HostState(particles, restart.units, restart.parameters) {
+  set_extended(restart.run_state.extended);
+  for (const auto& [column, saved] : saved_columns) {
+    std::vector<std::byte>& own = columns_.at(static_cast<std::size_t>(column));
+    if ((restart.*saved).size() != own.size()) throw std::logic_error("the restart is of other particles");
+    own = restart.*saved;
+  }
+  for (std::size_t i = 0; i < std::min(restart.strides.size(), count_); ++i) {
+    const std::uint32_t word =
+        (restart.strides[i] & ~0xffU) | static_cast<std::uint32_t>(particles[i].component.index());
+    std::memcpy(row(Column::label, i) + sizeof word, &word, sizeof word);
+  }
+}
+
+void HostState::save(Restart& restart) const {
+  for (const auto& [column, saved] : saved_columns) {
+    if (!has(column)) continue;
+    const std::size_t bytes = row_bytes(column, precision_);
+    (restart.*saved).resize(count_ * bytes);
+    for (std::size_t i = 0; i < count_; ++i)
+      std::memcpy(&(restart.*saved)[input_index(i) * bytes], row(column, i), bytes);
+  }
+  restart.strides.resize(adaptive_ ? count_ : 0);
+  for (std::size_t i = 0; i < restart.strides.size(); ++i)
+    std::memcpy(&restart.strides[input_index(i)], row(Column::label, i) + sizeof(std::uint32_t),
+                sizeof(std::uint32_t));
+}
+
+void HostState::set_extended(bool extended) {
+  for (const Column column : residue_columns) {
+    std::erase(present_, column);
+    if (extended) present_.push_back(column);
+    columns_.at(static_cast<std::size_t>(column)) =
+        std::vector<std::byte>(extended ? count_ * row_bytes(column, precision_) : 0);
+  }
+}
+
+void HostState::take_residues(const Particles& particles) {
+  for (std::size_t i = 0; i < count_; ++i) {
+    const Particle& particle = particles[input_index(i)];
+    set(Column::position_residue, i,
+        {units_.to_device(particle.position) - get(Column::position, i).vector, 0});
+    set(Column::velocity_residue, i,
+        {particle.velocity / units_.velocity() - get(Column::velocity, i).vector, 0});
+  }
+}
+
+void HostState::forget_step_lengths() {
+  for (std::size_t i = 0; i < count_; ++i) {
+    std::array<std::uint32_t, 2> label{};
+    std::memcpy(label.data(), row(Column::label, i), sizeof label);
+    label[1] &= 0xffU;
+    std::memcpy(row(Column::label, i), label.data(), sizeof label);
+  }
+}
+
+std::byte* HostState::row(Column column, std::size_t index) {
+  return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
+}
+
+const std::byte* HostState::row(Column column, std::size_t index) const {
+  return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
+}
+
+void HostState::unpack(Particles& particles) const {
+  for (std::size_t i = 0; i < count_; ++i) {
+    Particle& particle = particles[input_index(i)];
+    particle.position = position(i);
+    particle.velocity = whole(Column::velocity, Column::velocity_residue, i) * units_.velocity();
+  }
+}
+
+std::vector<Force> HostState::forces() const {
+  std::vector<Force> forces(count_);
+  const bool surrounded = has(Column::outside);
+  for (std::size_t i = 0; i < count_; ++i) {
+    Entry force = get(Column::force, i);
+    if (surrounded)
+      force = {force.vector + get(Column::outside, i).vector, force.scalar + get(Column::outside, i).scalar};
+    forces[input_index(i)] = {force.vector * units_.acceleration(), force.scalar * units_.potential()};
+  }
+  return forces;
+}
+
+std::vector<double> HostState::smoothing_lengths() const {
+  std::vector<double> lengths(count_);
+  for (std::size_t i = 0; i < count_; ++i) {
+    float length = 0;
+    std::memcpy(&length, row(Column::smoothing, i), sizeof length);
+    lengths[input_index(i)] = length * units_.length;
+  }
+  return lengths;
+}
+
+glm::dvec3 HostState::position(std::size_t index) const {
+  return units_.from_device(whole(Column::position, Column::position_residue, index));
+}
+
+std::size_t HostState::input_index(std::size_t index) const {
+  std::uint32_t input = 0;
+  std::memcpy(&input, row(Column::label, index), sizeof input);
+  return input;
+}
+
+HostState::Entry HostState::get(Column column, std::size_t index) const {
+  glm::dvec4 wide{0};
+  if (precision_ == Precision::fp64) {
+    std::memcpy(&wide, row(column, index), sizeof wide);
+  } else {
+    glm::vec4 narrow{0};
+    std::memcpy(&narrow, row(column, index), sizeof narrow);
+    wide = narrow;
+  }
+  return {glm::dvec3(wide), wide.w};
+}
+
+glm::dvec3 HostState::whole(Column column, Column residue, std::size_t index) const {
+  const glm::dvec3 nearest = get(column, index).vector;
+  return columns_.at(static_cast<std::size_t>(residue)).empty() ? nearest
+                                                                : nearest + get(residue, index).vector;
+}
+
+void HostState::set(Column column, std::size_t index, Entry entry) {
+  const glm::dvec4 wide(entry.vector, entry.scalar);
+  if (precision_ == Precision::fp64) {
+    std::memcpy(row(column, index), &wide, sizeof wide);
+  } else {
+    const glm::vec4 narrow(wide);
+    std::memcpy(row(column, index), &narrow, sizeof narrow);
+  }
+}
+
+}  // namespace polyglow

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "compute/particles/shard.hpp"
+
+namespace polyglow {
+
+/// One particle of a sample, in device units.
+struct SampledParticle {
+  std::size_t input_index = 0;
+  glm::dvec3 position{0};
+  glm::dvec3 acceleration{0};
+  glm::dvec3 velocity{0};
+  double smoothing = 0;
+  double softening = 0;
+};
+
+/// Finds particles by their input index, wherever migration has put them. The device outlives it.
+class Sampler {
+ public:
+  Sampler(const Device& device, Precision precision)
+      : device_(device), pick_(device.build("sample.cl", precision), "pick") {}
+
+  /// Those of the rising `input_indices` that are the worker's own. `lengths` stand in for the state's
+  /// smoothing lengths.
+  std::vector<SampledParticle> pick(const Shard& state, std::span<const std::size_t> input_indices,
+                                    const cl::Buffer* lengths = nullptr);
+
+ private:
+  const Device& device_;
+  cl::Kernel pick_;
+};
+
+}  // namespace polyglow

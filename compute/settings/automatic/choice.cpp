@@ -1,0 +1,186 @@
+#include "compute/settings/automatic/choice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "compute/model/softening.hpp"
+#include "compute/settings/automatic/softening_choice.hpp"
+#include "compute/settings/automatic/step_choice.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Sets what is given, and marks the rest as automatic.
+Parameters with_request(const Request& request, Parameters parameters) {
+  const Preferences& wanted = request.wanted;
+  adopt(wanted, parameters);
+  parameters.gravitational_constant = request.gravitational_constant;
+  parameters.type_softenings = wanted.type_softenings.value_or(TypeSoftenings());
+  parameters.own_softenings = wanted.own_softenings.value_or(false);
+  Automatic& automatic = parameters.automatic;
+  automatic.softening = !wanted.softening;
+  automatic.integrator = !wanted.integrator;
+  automatic.block_steps = !wanted.block_steps;
+  automatic.time_step = !wanted.time_step;
+  automatic.step_tolerance = !wanted.step_tolerance;
+  automatic.precision = !wanted.precision;
+  automatic.solver = !wanted.solver;
+  if (wanted.softening) {
+    parameters.chosen_softenings = {};
+    automatic.inputs_softening = false;
+  }
+  return parameters;
+}
+
+bool all_have_softenings(const Snapshot& system, const Parameters& parameters) {
+  return parameters.own_softenings && !system.softenings.empty() &&
+         std::ranges::all_of(system.softenings, [](double own) { return own > 0; });
+}
+
+/// Whether Hermite is given, or nothing that is given rules it out.
+bool allows_hermite(const Parameters& parameters) {
+  const Automatic& automatic = parameters.automatic;
+  if (!automatic.integrator) return parameters.integrator == IntegratorKind::hermite;
+  return automatic.block_steps && automatic.time_step && !parameters.external_forces.nozzle &&
+         (automatic.solver || parameters.solver == SolverKind::direct);
+}
+
+/// What to choose beyond the steps, the precision and the solver.
+struct Scope {
+  bool softenings = true;
+  bool moves = true;  ///< If not, no steps are chosen either.
+};
+
+/// Chooses what is marked as automatic, but for a softening that is the input's.
+Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, const Hardware& hardware,
+                    const Survey* known = nullptr) {
+  Automatic& automatic = parameters.automatic;
+  if (automatic.integrator) parameters.integrator = IntegratorKind::leapfrog;
+  if (automatic.block_steps) parameters.block_steps = false;
+  if (automatic.step_tolerance) parameters.step_tolerance = Parameters().step_tolerance;
+  if (automatic.precision) parameters.precision = Precision::fp32;
+  if (automatic.solver) parameters.solver = SolverKind::direct;
+  check_parameters(parameters);
+
+  const bool open = scope.softenings && automatic.softening && !automatic.inputs_softening;
+  // Without Hermite, particles that may as well be samples are better softened.
+  const auto unknown =
+      open && !allows_hermite(parameters) ? Survey::Unknown::samples : Survey::Unknown::point_masses;
+  if (unknown == Survey::Unknown::samples) known = nullptr;
+  std::optional<Survey> found;
+  const SurveyOnDemand survey = [&]() -> const Survey& {
+    if (known == nullptr) known = &found.emplace(system, parameters.gravitational_constant, unknown);
+    return *known;
+  };
+  if (open) {
+    parameters.softening = 0;
+    parameters.chosen_softenings = {};
+    automatic.softening_reason = "the particles do not pull each other";
+    if (parameters.self_gravity) choose_softenings(survey(), system.softenings, parameters);
+  }
+  if (scope.moves) {
+    choose_steps(system, survey, hardware, parameters);
+  } else if (automatic.time_step) {
+    parameters.time_step = 1;
+  }
+  if (automatic.solver)
+    parameters.solver =
+        faster_solver(system.particles.size(), parameters, hardware, count_massive(system.particles));
+  check_parameters(parameters);
+  return parameters;
+}
+
+}  // namespace
+
+Parameters choose_parameters(const Request& request, const Snapshot& system, const Hardware& hardware,
+                             const Survey* survey) {
+  const Preferences& wanted = request.wanted;
+  Parameters parameters = with_request(request, {});
+  parameters.own_softenings =
+      wanted.own_softenings.value_or(!wanted.softening && !system.softening) && !system.softenings.empty();
+  parameters.kernel = wanted.kernel.value_or(wanted.softening ? SofteningKernel::plummer : system.kernel);
+  if (!wanted.softening && (system.softening || all_have_softenings(system, parameters))) {
+    parameters.softening = stated_softening(system).value_or(0);
+    parameters.automatic.inputs_softening = true;
+  }
+  return complete(std::move(parameters), {.moves = request.moves}, system, hardware, survey);
+}
+
+Parameters choose_again(Request request, const Parameters& previous, const Snapshot& system,
+                        const Hardware& hardware) {
+  Preferences& wanted = request.wanted;
+  // A step that is given to a run with adaptive steps is its longest, and does not ask for shared steps.
+  if (wanted.time_step && previous.adaptive() && wanted.block_steps != false) {
+    if (!wanted.block_steps && wanted.solver != SolverKind::tree && !wanted.external_forces.nozzle)
+      wanted.integrator = wanted.integrator.value_or(previous.integrator);
+    if (wanted.integrator != IntegratorKind::hermite) wanted.block_steps = true;
+  }
+  Parameters parameters = with_request(request, previous);
+  const auto released = [&](bool Automatic::*value) {
+    return parameters.automatic.*value && !(previous.automatic.*value);
+  };
+  const bool stands = same_forces(previous, parameters) && std::ranges::none_of(automatic_values, released) &&
+                      (parameters.adaptive() || (!wanted.step_tolerance)) &&
+                      !(wanted.block_steps == false && parameters.adaptive()) &&
+                      (hardware.fp64 || parameters.precision == Precision::fp32);
+  // Softenings are part of the model. They stand unless something that they were chosen from has changed.
+  const bool softenings = released(&Automatic::softening) ||
+                          (previous.integrator == IntegratorKind::hermite && !allows_hermite(parameters)) ||
+                          parameters.gravitational_constant != previous.gravitational_constant ||
+                          parameters.self_gravity != previous.self_gravity ||
+                          parameters.own_softenings != previous.own_softenings ||
+                          parameters.type_softenings != previous.type_softenings;
+  if (!stands) return complete(std::move(parameters), {softenings, request.moves}, system, hardware);
+  check_parameters(parameters);
+  return parameters;
+}
+
+Parameters choose_for_other_particles(const Parameters& previous, const Snapshot& system,
+                                      const Hardware& hardware) {
+  Parameters fresh = complete(previous, {}, system, hardware);
+  Parameters alike = fresh;
+  const auto take_if_near = [&](double Parameters::*value) {
+    if (fresh.*value <= 2 * (previous.*value) && previous.*value <= 2 * (fresh.*value))
+      alike.*value = previous.*value;
+  };
+  take_if_near(&Parameters::softening);
+  take_if_near(&Parameters::time_step);
+  alike.automatic = previous.automatic;
+  return alike == previous ? previous : fresh;
+}
+
+std::vector<std::string> choice_lines(const Parameters& parameters) {
+  const Parameters& p = parameters;
+  const Automatic& automatic = p.automatic;
+  std::vector<std::string> lines;
+  const auto add = [&](bool chosen, const std::string& what, std::string_view reason) {
+    if (chosen)
+      lines.push_back(
+          fmt::format("{}: {}", what, reason.empty() ? "as in the run that wrote the input" : reason));
+  };
+  if (automatic.inputs_softening) {
+    add(true, "softening", "the input's own");
+  } else {
+    const SharedList& list = p.chosen_softenings;
+    add(automatic.softening,
+        list.empty() ? fmt::format("softening {:.3g}", p.softening)
+                     : fmt::format("softening {:.3g} to {:.3g}", list.least(), list.most()),
+        automatic.softening_reason);
+  }
+  const bool hermite = p.integrator == IntegratorKind::hermite;
+  const char* leapfrog = p.block_steps ? "leapfrog with block steps" : "leapfrog with a shared step";
+  add(automatic.integrator || (automatic.block_steps && !hermite), hermite ? "Hermite" : leapfrog,
+      automatic.scheme_reason);
+  add(automatic.time_step, fmt::format("{} {}", p.adaptive() ? "longest step" : "step", p.time_step),
+      automatic.step_reason);
+  add(automatic.step_tolerance && p.adaptive(), fmt::format("step tolerance {}", p.step_tolerance),
+      automatic.tolerance_reason);
+  const bool doubles = p.precision == Precision::fp64;
+  add(automatic.precision, doubles ? "double precision" : "single precision",
+      doubles ? "it costs little for so few bodies" : "it extends itself wherever rounding would matter");
+  return lines;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,57 @@
+#include "compute/splat/splat_parameters.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <glm/exponential.hpp>
+
+namespace polyglow {
+namespace {
+
+/// In device units, or their logarithms.
+glm::dvec2 range_on_device(Colouring colouring, glm::dvec2 range, const Units& units) {
+  if (colouring == Colouring::speed) return range / units.velocity();
+  const double volume = colouring == Colouring::density ? std::pow(units.length / lengths_per_spacing, 3) : 1;
+  return glm::log2(range * (volume / units.mass));
+}
+
+std::uint32_t quantity_for(Colouring colouring) {
+  constexpr std::array<std::uint32_t, colouring_names.size()> quantities{
+      SHOW_COLOUR, SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION};
+  return quantities.at(static_cast<std::size_t>(colouring));
+}
+
+}  // namespace
+
+SplatParameters make_splat_parameters(Colouring colouring, const Look& look, const Palette& palette,
+                                      const Units& units, const Projection& projection, double lead,
+                                      double subset) {
+  const bool projected = colouring == Colouring::projected_density;
+  const glm::dvec2 range = range_on_device(colouring, look.range.value_or(glm::dvec2(1, 2)), units);
+  const double drawn = subset * static_cast<double>(palette.particle_count);
+  // The unit of length is about the system's size, and a camera that frames it is some units away.
+  const double closeness = std::clamp(6.0 / projection.distance, 1.0, 1e4);
+  std::uint32_t care = drawn < 4e6 || projected ? CARE_ONE_LEVEL : CARE_ONE_CELL;
+  if (drawn < 7e4 && look.smoothing > 0) care = CARE_BLENDED;
+  return {.low = static_cast<float>(range.x),
+          .inverse_span = static_cast<float>(1 / (range.y - range.x)),
+          // A map should be true to scale, and a picture free of grain.
+          .smoothing = static_cast<float>(look.smoothing * (projected ? 0.6 : 0.7) / std::cbrt(subset)),
+          .more_stars = static_cast<float>(closeness * closeness),
+          // One particle's density is a rough figure, and its star would be a speck of another colour.
+          .star_gain = static_cast<float>(look.stars * (colouring == Colouring::density ? 0.15 : 1)),
+          .lead = static_cast<float>(lead / units.time),
+          .mass_scale = static_cast<float>(palette.mass > 0 ? WHOLE_MASS * units.mass / palette.mass : 0),
+          .subset = static_cast<float>(subset),
+          .quantity = quantity_for(colouring),
+          .care = care,
+          .bodies = palette.body_components.empty() ? 0U : 1U,
+          .spheres = projected ? 0 : static_cast<std::uint32_t>(palette.spheres.size())};
+}
+
+int top_level(int height) {
+  return std::clamp(static_cast<int>(std::bit_width(static_cast<unsigned>(height))) - 2, 1,
+                    PYRAMID_LEVELS - 1);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,51 @@
+#include "compute/tree/let/link_top.hpp"
+
+#include <algorithm>
+
+namespace polyglow {
+namespace {
+
+struct Linker {
+  std::span<const TreeNode> cut;
+  std::span<const std::uint32_t> ranks;
+  std::uint32_t first_node;
+  std::vector<TreeNode> nodes;
+  std::size_t made = 0;
+
+  /// Makes the node over cut[begin, end), and returns its number. `cell` is the lowest cell above it.
+  std::uint32_t link(std::size_t begin, std::size_t end, std::uint32_t parent, std::uint32_t cell) {
+    const std::size_t place = end - begin == 1 ? cut.size() - 1 + begin : made++;
+    const auto number = static_cast<std::uint32_t>(first_node + place);
+    TreeNode& node = nodes[place];
+    if (end - begin == 1) node = cut[begin];
+    node.parent = parent;
+    node.cell_above = cell;
+    if (end - begin == 1) return number;
+
+    node.first = cut[begin].first;
+    node.count = cut[end - 1].first + cut[end - 1].count - node.first;
+    node.tier = tier_of(node.count);
+    if (parent == NO_NODE || node.tier < nodes[parent - first_node].tier) {
+      node.slot = 0;
+      cell = number;
+    }
+    const auto inner = ranks.subspan(begin + 1, end - begin - 1);
+    const std::size_t middle =
+        begin + 1 + static_cast<std::size_t>(std::max_element(inner.begin(), inner.end()) - inner.begin());
+    node.children = {link(begin, middle, number, cell), link(middle, end, number, cell)};
+    if (nodes[node.children[0] - first_node].count < nodes[node.children[1] - first_node].count)
+      std::swap(node.children[0], node.children[1]);
+    return number;
+  }
+};
+
+}  // namespace
+
+std::vector<TreeNode> link_top(std::span<const TreeNode> cut, std::span<const std::uint32_t> ranks,
+                               std::uint32_t first_node) {
+  Linker linker{cut, ranks, first_node, std::vector<TreeNode>(2 * cut.size() - 1)};
+  linker.link(0, cut.size(), NO_NODE, NO_NODE);
+  return std::move(linker.nodes);
+}
+
+}  // namespace polyglow

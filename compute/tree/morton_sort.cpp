@@ -1,0 +1,83 @@
+#include "compute/tree/morton_sort.hpp"
+
+#include <bit>
+
+#include "compute/device/launch/launch_pacer.hpp"
+#include "kernels/common/constants.h"
+
+namespace polyglow {
+
+MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelForm form)
+    : device_(device),
+      key_bytes_(format.key_quads() * sizeof(cl_uint4)),
+      program_(device.build("sort.cl", Precision::fp32, extended_define(format.extended()))),
+      sort_tiles_(program_, "sort_tiles"),
+      divide_runs_(program_, "divide_runs"),
+      merge_runs_(program_, "merge_runs") {
+  if (form != KernelForm::cpu) return;
+  sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32, extended_define(format.extended())),
+                "sort_runs"};
+  first_runs_ =
+      std::bit_ceil(program_.getInfo<CL_PROGRAM_DEVICES>().front().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+}
+
+bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
+  const cl::Buffer& positions = state.next_positions();
+  const cl::Buffer& residues = state.next_position_residues();
+  const cl::Buffer& labels = state[Column::label];
+  const std::size_t count = state.rows();
+  const std::size_t tiles = divide_up(count, SORT_TILE);
+  const Grid grid{.width = tiles * SORT_GROUP_SIZE, .group = SORT_GROUP_SIZE};
+  keys_.reserve(device_, count * key_bytes_);
+  spare_.reserve(device_, count * key_bytes_);
+  const cl::Buffer& divisions = divisions_.reserve(device_, tiles * sizeof(cl_uint));
+  const auto pass = [&](const std::function<void()>& enqueue) {
+    return launch_whole(scheduler, device_, "sort", 100 * static_cast<double>(count), enqueue);
+  };
+
+  // A CPU starts with a run for each core, and so with few merges.
+  const bool long_runs = sort_runs_() != nullptr && count > 0;
+  std::size_t run = SORT_TILE * (long_runs ? divide_up(tiles, first_runs_) : 1);
+  if (!pass([&] {
+        if (!long_runs) return device_.launch(sort_tiles_, grid, positions, residues, labels, count, keys());
+        device_.launch(sort_runs_, {divide_up(count, run), 1, 1}, positions, residues, labels, count, run,
+                       keys());
+      })) {
+    return false;
+  }
+  for (; run < count; run *= 2) {
+    if (!pass([&] {
+          device_.launch(divide_runs_, {tiles}, keys(), labels, count, run, divisions);
+          device_.launch(merge_runs_, grid, keys(), labels, count, run, divisions, spare());
+        })) {
+      return false;
+    }
+    keys_.swap(spare_);
+  }
+  return true;
+}
+
+MortonKey MortonSort::key_at(std::size_t place) const {
+  MortonKey key{};
+  device_.read(keys(), place * key_bytes_, key_bytes_, key.data());
+  return key;
+}
+
+std::vector<cl_uint> MortonSort::packed(std::span<const MortonKey> keys) const {
+  std::vector<cl_uint> words;
+  for (const MortonKey& key : keys)
+    words.insert(words.end(), key.begin(), key.begin() + key_bytes_ / sizeof(cl_uint));
+  return words;
+}
+
+void MortonSort::surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after) {
+  const std::size_t bytes = (before.size() + kept.count + after.size()) * key_bytes_;
+  const cl::Buffer& joined = spare_.reserve(device_, bytes);
+  device_.write(joined, 0, before.size() * key_bytes_, packed(before).data());
+  device_.write(joined, bytes - after.size() * key_bytes_, after.size() * key_bytes_, packed(after).data());
+  device_.copy(keys(), joined, kept.count * key_bytes_, kept.first * key_bytes_, before.size() * key_bytes_);
+  keys_.swap(spare_);
+  spare_.reserve(device_, bytes);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,27 @@
+#include "compute/tree/prefix_sum.hpp"
+
+#include "kernels/common/constants.h"
+
+namespace polyglow {
+
+PrefixSum::PrefixSum(const Device& device)
+    : device_(device),
+      program_(device.build("scan.cl", Precision::fp32)),
+      sum_chunks_(program_, "sum_chunks"),
+      scan_chunks_(program_, "scan_chunks") {}
+
+std::size_t PrefixSum::bytes(std::size_t count) {
+  return round_up(count, SCAN_CHUNK) * sizeof(cl_uint);
+}
+
+void PrefixSum::enqueue(const cl::Buffer& values, std::size_t count, std::size_t depth) {
+  const std::size_t chunks = divide_up(count, SCAN_CHUNK);
+  const cl::Buffer& sums = sums_.at(depth).reserve(device_, bytes(chunks));
+  if (chunks > 1) {
+    device_.launch(sum_chunks_, {chunks}, values, count, sums);
+    enqueue(sums, chunks, depth + 1);
+  }
+  device_.launch(scan_chunks_, {chunks}, values, count, sums);
+}
+
+}  // namespace polyglow

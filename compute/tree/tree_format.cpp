@@ -1,0 +1,53 @@
+#include "compute/tree/tree_format.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "compute/particles/host_state.hpp"
+#include "compute/tree/expansion_tables.hpp"
+
+namespace polyglow {
+namespace {
+
+/// The fastest for each accuracy, as measured on a GPU and a CPU.
+int order_for(double accuracy) {
+  if (accuracy > 3e-3) return 4;
+  return accuracy > 2e-4 ? 5 : 6;
+}
+
+std::size_t expansion_quads(int order) {
+  return divide_up(term_count(order), 4);
+}
+
+}  // namespace
+
+TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended, bool spline,
+                       std::string pair_defines)
+    : order_(order_for(accuracy)),
+      bands_(levels > 1 ? std::min<std::size_t>(std::bit_ceil(levels), MOST_BANDS) : 0),
+      band_order_(order_ - 1),
+      extended_(extended),
+      spline_(spline),
+      pair_defines_(std::move(pair_defines)) {}
+
+std::size_t TreeFormat::record_quads() const {
+  return 2 * (particle_quads() - 1) + expansion_quads(order_) + bands_ * expansion_quads(band_order_);
+}
+
+cl::Program TreeFormat::build(const Device& device, std::string_view file, std::string_view options) const {
+  return device.build(
+      file, Precision::fp32,
+      fmt::format("-D ORDER={} -D BAND_ORDER={} -D BANDS={} -D PARTICLE_QUADS={} -D RECORD_QUADS={}{}{}",
+                  order_, band_order_, std::max<std::size_t>(bands_, 1), particle_quads(), record_quads(),
+                  pair_defines_, options),
+      expansion_tables(order_, band_order_));
+}
+
+cl::Program TreeFormat::build_for_particles(const Device& device, std::string_view file) const {
+  return device.build(file, Precision::fp32,
+                      fmt::format("-D PARTICLE_QUADS={}{}", particle_quads(), extended_define(extended_)));
+}
+
+}  // namespace polyglow

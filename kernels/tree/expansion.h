@@ -1,0 +1,133 @@
+// Cartesian Taylor expansions of a softened kernel, to total order ORDER. Such a kernel is not harmonic, so
+// traces are kept.
+//
+// For a multi-index n, let v^[n] = v^n / n!. Everything is scaled by its node's radius s, so that no power of
+// a length can leave fp32's range:
+//   moments   M[n] = sum of m (-(x - centre) / s)^[n]
+//   locals    depth of the potential at x = K[0] + s * sum over n > 0 of K[n] ((x - centre) / s)^[n]
+//
+// The includer defines `lane`: float, or a vector of floats for several expansions at once. The host supplies
+// the tables of compute/tree/expansion_tables.hpp. An `order` is ORDER or BAND_ORDER, and the compiler
+// drops the terms beyond it. Needs real.h and record.h.
+
+INLINE void powers_of(lane base, lane first, lane* powers) {
+  powers[0] = first;
+#pragma unroll
+  for (int n = 1; n <= ORDER; ++n) powers[n] = powers[n - 1] * base;
+}
+
+// out[n] = factor * v^[n]
+INLINE void monomials(const lane* v, lane factor, int order, lane* out) {
+  out[0] = factor;
+#define STEP(n, degree, axis, power, once, twice) \
+  if (degree <= order) out[n] = out[once] * (v[axis] * (1.0F / power));
+  EACH_TERM(STEP)
+#undef STEP
+}
+
+// Multiplies each term but the first by scales[its degree - lag].
+INLINE void scale_terms(const lane* scales, int lag, int order, lane* terms) {
+#define STEP(n, degree, axis, power, once, twice) \
+  if (degree <= order) terms[n] *= scales[degree - lag];
+  EACH_TERM(STEP)
+#undef STEP
+}
+
+// Runs STEP(i, j, sum) for each two terms whose product is within the order.
+#define EACH_PAIR_UP_TO(order) \
+  if (order == ORDER) {        \
+    EACH_PAIR(STEP)            \
+  } else {                     \
+    EACH_BAND_PAIR(STEP)       \
+  }
+
+// Adds a child's moments. `offset` is from the child's centre to the parent's, and `ratio` the child's
+// radius, both in the parent's radii.
+INLINE void add_moments(lane* child, const lane* offset, lane ratio, int order, lane* parent) {
+  lane scales[ORDER + 1];
+  lane shift[TERMS];
+  powers_of(ratio, 1, scales);
+  monomials(offset, 1, order, shift);
+  scale_terms(scales, 0, order, child);
+#define STEP(i, j, sum) parent[sum] = MULADD(child[i], shift[j], parent[sum]);
+  EACH_PAIR_UP_TO(order)
+#undef STEP
+}
+
+// A kernel's derivatives from those of radial.h, by the recurrence of McMurchie and Davidson: level m holds
+// those of radials[m].
+INLINE void derivatives(const lane* unit, const lane* radials, int order, lane* out) {
+#define STEP(n, degree, axis, power, once, twice)                                                            \
+  if (degree <= order - m) {                                                                                 \
+    out[n] =                                                                                                 \
+        power > 1 ? MULADD(unit[axis], out[once], out[twice] * (float)(power - 1)) : unit[axis] * out[once]; \
+  }
+#pragma unroll
+  for (int m = ORDER; m >= 0; --m) {
+    EACH_TERM_DESCENDING(STEP)
+    if (m <= order) out[0] = radials[m];
+  }
+#undef STEP
+}
+
+// A source's centre and a target's. The field is multiplied by the weight.
+typedef struct {
+  lane apart[3];  // From the source to the target.
+  lane source_radius;
+  lane target_radius;
+  lane weight;
+} Geometry;
+
+// Adds the field of a source's moments, which it overwrites, to a target's locals. `inverse` is that of the
+// radials' unit of length.
+INLINE void add_field(lane* moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
+                      lane* locals) {
+  const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
+                        geometry->apart[2] * inverse};
+  const lane weighted = inverse * geometry->weight;
+  lane slopes[TERMS];
+  lane source_scales[ORDER + 1];
+  lane target_scales[ORDER + 1];
+  lane field[TERMS];
+  derivatives(unit, radials, order, slopes);
+  powers_of(geometry->source_radius * inverse, 1, source_scales);
+  powers_of(geometry->target_radius * inverse, weighted * inverse, target_scales);
+  scale_terms(source_scales, 0, order, moments);
+#define STEP(i, j, sum) \
+  field[i] = j == 0 ? moments[0] * slopes[sum] : MULADD(moments[j], slopes[sum], field[i]);
+  EACH_PAIR_UP_TO(order)
+#undef STEP
+  locals[0] = MULADD(field[0], weighted, locals[0]);
+#define STEP(n, degree, axis, power, once, twice) \
+  if (degree <= order) locals[n] = MULADD(field[n], target_scales[degree - 1], locals[n]);
+  EACH_TERM(STEP)
+#undef STEP
+}
+
+// Moves locals of radius `radius` to a point `offset` radii away, for a node `ratio` times as large.
+// out[1] to out[3] are the acceleration there; a caller that reads no more pays for no more.
+INLINE void move_locals(const lane* locals, const lane* offset, float radius, float ratio, int order,
+                        lane* out) {
+  lane shift[TERMS];
+  lane scales[ORDER + 1];
+  monomials(offset, 1, order, shift);
+  powers_of(ratio, 1, scales);
+#define STEP(i, j, sum) out[i] = j > 0 ? MULADD(locals[sum], shift[j], out[i]) : i > 0 ? locals[i] : (lane)0;
+  EACH_PAIR_UP_TO(order)
+#undef STEP
+  out[0] = MULADD(out[0], (lane)radius, locals[0]);
+  scale_terms(scales, 1, order, out);
+}
+
+// Every lane gets the same expansion, whose quads are `stride` apart.
+INLINE void load_expansion(global const float4* first, uint stride, int order, lane* out) {
+#pragma unroll
+  for (int q = 0; q < QUADS; ++q) {
+    if (4 * q >= TERMS_UP_TO(order)) continue;
+    const float4 four = first[q * stride];
+    out[4 * q] = four.x;
+    out[4 * q + 1] = four.y;
+    out[4 * q + 2] = four.z;
+    out[4 * q + 3] = four.w;
+  }
+}

@@ -1,0 +1,31 @@
+// How the tree stores its nodes' expansions. Needs real.h, node.h and the defines of
+// compute/tree/tree_format.cpp.
+//
+// A node's record of moments or locals is RECORD_QUADS quads. With MIXED or EXTENDED, it starts with the
+// range of the node's softenings and the residue of its centre, which locals leave unused. Then comes the
+// expansion. With MIXED, one for each band of bands.h follows: the first quad of each, then the second, and
+// so on.
+
+#include "extended.h"
+#include "point.h"
+
+#define TERMS_UP_TO(order) (((order) + 1) * ((order) + 2) * ((order) + 3) / 6)
+
+enum {
+  TERMS = TERMS_UP_TO(ORDER),
+  QUADS = (TERMS + 3) / 4,
+  BAND_TERMS = TERMS_UP_TO(BAND_ORDER),
+  BAND_QUADS = (BAND_TERMS + 3) / 4,
+  HEAD_QUADS = 2 * (PARTICLE_QUADS - 1),
+};
+
+#define RECORD(records, index) ((records) + (size_t)(index)*RECORD_QUADS)
+#define SOFTENING_RANGE(moments, node) RECORD(moments, node)[0]
+#define CENTRE_RESIDUE(moments, node) RECORD(moments, node)[1]
+#define EXPANSION(records, index) (RECORD(records, index) + HEAD_QUADS)
+#define BAND_EXPANSIONS(records, index) (EXPANSION(records, index) + QUADS)
+
+INLINE Point sphere_of(global const Node* nodes, global const float4* moments, uint node) {
+  const Point sphere = {nodes[node].sphere, RESIDUE_IN(RECORD(moments, node), 1)};
+  return sphere;
+}

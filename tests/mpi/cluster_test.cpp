@@ -1,0 +1,265 @@
+// Three ranks of Open MPI, over TCP on the loopback interface.
+#include <gmock/gmock.h>
+
+#include <csignal>
+
+#include "app/engine/workers/placement/worker_list.hpp"
+#include "tests/support/json.hpp"
+#include "tests/support/pictures.hpp"
+
+namespace polyglow {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Arguments mpirun() {
+  return {"timeout",
+          "200",
+          "mpirun",
+          "--allow-run-as-root",
+          "--oversubscribe",
+          "--bind-to",
+          "none",
+          "--quiet",
+          "--mca",
+          "pml",
+          "ob1",
+          "--mca",
+          "btl",
+          "tcp,self",
+          "--mca",
+          "btl_tcp_if_include",
+          "lo",
+          "--mca",
+          "oob_tcp_if_include",
+          "lo"};
+}
+
+Arguments ranks(int count, const Arguments& command, const Environment& environment = {}) {
+  Arguments words{"-n", std::to_string(count), "env"};
+  for (const auto& [name, value] : environment) words.emplace_back(name).append("=").append(value);
+  return words + Arguments{built("polyglow")} + command;
+}
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
+  return count;
+}
+
+void expect_one_message(const Arguments& job, int status, const std::string& words) {
+  const Exit exit = Process(mpirun() + job).wait();
+  EXPECT_EQ(exit.status, status) << exit.err;
+  EXPECT_EQ(occurrences(exit.err, "polyglow: "), 1) << exit.err;
+  EXPECT_THAT(exit.err, HasSubstr(words));
+}
+
+/// The parameter is the solver.
+class Ranks : public testing::TestWithParam<std::string> {
+ protected:
+  [[nodiscard]] Arguments run(const std::string& name) const {
+    return {"run",      "collision",
+            "--count",  "6000",
+            "--steps",  "4",
+            "--solver", GetParam(),
+            "--size",   "320x200",
+            "--output", scratch / (name + ".csv"),
+            "--frame",  scratch / (name + ".png")};
+  }
+
+  /// Checks the run against one process's, and returns its workers.
+  Json same_as_one_process(const Arguments& job) {
+    const Json alone = polyglow_json(run("one"));
+    const Exit exit = Process(mpirun() + job).wait();
+    EXPECT_EQ(exit.status, 0) << exit.err;
+    EXPECT_EQ(occurrences(exit.err, "6000 particles"), 1);
+    const Json together = Json::parse(exit.out);
+    for (const char* key : {"energy_initial", "energy_final", "momentum_final", "force_error"})
+      EXPECT_EQ(together[key], alone[key]) << key;
+    EXPECT_TRUE(contents(scratch / "many.csv") == contents(scratch / "one.csv"));
+    EXPECT_LE(largest_difference(read_png(scratch / "many.png"), read_png(scratch / "one.png")), 1);
+    return together["workers"];
+  }
+
+  Scratch scratch;
+};
+
+INSTANTIATE_TEST_SUITE_P(Solver, Ranks, testing::Values("direct", "tree"),
+                         [](const auto& solver) { return solver.param; });
+
+TEST_P(Ranks, GiveOneProcesssResultAndPicture) {
+  const Json workers = same_as_one_process(ranks(3, run("many") + Arguments{"--json"}));
+  ASSERT_EQ(workers.size(), 3);
+  for (std::size_t rank = 0; rank < 3; ++rank) {
+    EXPECT_EQ(workers[rank]["rank"], rank);
+    EXPECT_NEAR(workers[rank]["count"].get<double>(), 2000, 200);
+    EXPECT_GT(workers[rank]["bytes_received_per_step"], 0);
+    EXPECT_NE(workers[rank]["gl_renderer"], "none");
+  }
+}
+
+TEST_P(Ranks, MayHaveDifferentWorkersAndALeaderWithNoParticles) {
+  const Arguments command = run("many") + Arguments{"--json", "--shares", "0,1,2,0,3", "--devices"};
+  const Json workers = same_as_one_process(ranks(1, command + Arguments{"0"}) + Arguments{":"} +
+                                           ranks(2, command + Arguments{"0,0"}));
+  ASSERT_EQ(workers.size(), 5);
+  EXPECT_EQ(workers[0]["count"], 0);
+  EXPECT_EQ(workers[4]["rank"], 2);
+  EXPECT_NEAR(workers[4]["count"].get<double>(), 3000, 200);
+}
+
+TEST_P(Ranks, ResumeFromOneProcessAndHandBackToIt) {
+  const Arguments start{"run", "collision", "--count", "3000", "--solver", GetParam(), "--checkpoint"};
+  polyglow_json(start + Arguments{scratch / "unbroken", "--steps", "9"});
+  polyglow_json(start + Arguments{scratch / "3", "--steps", "3"});
+  const Arguments middle{"run",
+                         scratch / "3",
+                         "--steps",
+                         "3",
+                         "--checkpoint",
+                         scratch / "6",
+                         "--checkpoint-seconds",
+                         "0",
+                         "--diagnostics",
+                         scratch / "log.csv",
+                         "--diagnostics-steps",
+                         "2"};
+  const Exit exit = Process(mpirun() + ranks(3, middle)).wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(occurrences(contents(scratch / "log.csv"), "\n"), 4);
+  polyglow_json({"run", scratch / "6", "--steps", "3", "--checkpoint", scratch / "resumed"});
+  EXPECT_TRUE(contents(scratch / "resumed") == contents(scratch / "unbroken"));
+}
+
+TEST_P(Ranks, AllEndWithOneMessageAndACheckpointIfOneDeviceFails) {
+  const Arguments command = run("many") + Arguments{"--devices", "0,0", "--checkpoint", scratch / "rescued"};
+  for (const char* rule : {"clEnqueueNDRangeKernel 2 2 -5", "commit 1 2 -5"}) {
+    std::filesystem::remove(scratch / "rescued");
+    expect_one_message(ranks(2, command) + Arguments{":"} + ranks(1, command, fault_layer(rule)), 1,
+                       "rank 2: device 0");
+    EXPECT_EQ(polyglow_json({"info", scratch / "rescued"})["format"], "checkpoint");
+  }
+  EXPECT_FALSE(std::filesystem::exists(scratch / "many.csv"));
+}
+
+TEST(Cluster, TakesBlockStepsAndMovesTracersAsOneProcessDoes) {
+  const Scratch scratch;
+  for (const Arguments& system :
+       {Arguments{"tidal-stream", "--solver", "tree", "--block-steps", "--dt", "0.004"},
+        Arguments{"rings"}}) {
+    const Arguments command = Arguments{"run"} + system +
+                              Arguments{"--count", "3000", "--steps", "2", "--overwrite", "--checkpoint"};
+    polyglow_json(command + Arguments{scratch / "one"});
+    EXPECT_EQ(Process(mpirun() + ranks(3, command + Arguments{scratch / "many"})).wait().status, 0);
+    EXPECT_TRUE(contents(scratch / "many") == contents(scratch / "one")) << system[0];
+  }
+}
+
+TEST(Cluster, WritesTheForcesOnce) {
+  const Scratch scratch;
+  const Arguments command{"forces", "plummer", "--count", "3000", "--solver", "tree", "--output"};
+  polyglow_json(command + Arguments{scratch / "one.csv"});
+  EXPECT_EQ(Process(mpirun() + ranks(3, command + Arguments{scratch / "many.csv"})).wait().status, 0);
+  EXPECT_TRUE(contents(scratch / "many.csv") == contents(scratch / "one.csv"));
+}
+
+TEST(Cluster, BadInputOnAnyRankGetsOneMessage) {
+  const Arguments good{"run", "plummer", "--count", "500"};
+  expect_one_message(ranks(3, {"run", "--nonsense"}), 2, "--help");
+  expect_one_message(ranks(1, good + Arguments{"--json", ":"}) + ranks(2, good), 2,
+                     "options are not those of rank 0");
+  expect_one_message(ranks(3, {"plummer"}), 2, "the window runs in one process");
+  expect_one_message(ranks(3, good + Arguments{"--shares", "1,2"}), 2, "1 or 3, not 2");
+  expect_one_message(ranks(2, good) + Arguments{":"} + ranks(1, {"run", "missing.csv"}), 2,
+                     "rank 2: there is no file");
+  expect_one_message(ranks(2, good) + Arguments{":"} + ranks(1, good + Arguments{"--seed", "2"}), 2,
+                     "not those of rank 0");
+}
+
+TEST(Cluster, AnInterruptOfOneRankStopsAllAndKeepsTheState) {
+  const Scratch scratch;
+  const Arguments command{"run",     "plummer",   "--count",  "2000",
+                          "--steps", "100000000", "--output", scratch / "end.csv"};
+  const Arguments noting_its_id{
+      ":", "-n", "1", "sh", "-c", R"(echo $$ >"$0"; exec "$@")", scratch / "id", built("polyglow")};
+  Process job(mpirun() + ranks(2, command) + noting_its_id + command);
+  ASSERT_TRUE(eventually([&] { return occurrences(job.err(), " left\n") > 0; }));
+  kill(std::stoi(contents(scratch / "id")), SIGINT);
+  const Exit exit = job.wait();
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_EQ(occurrences(exit.err, "interrupted"), 1);
+  EXPECT_EQ(occurrences(contents(scratch / "end.csv"), "\n"), 2001);
+}
+
+TEST(Cluster, IsNotJoinedWithoutALauncher) {
+  // Initialising MPI would fail on this.
+  EXPECT_EQ(run_polyglow({"run", "plummer", "--count", "100", "--steps", "1"}, {{"OMPI_MCA_pml", "missing"}})
+                .status,
+            0);
+}
+
+TEST(Cluster, DealsAMachinesDevicesAmongItsRanks) {
+  const std::vector<std::size_t> gpus{0, 1, 3, 4, 5};
+  const auto dealt = [&](std::size_t rank, std::size_t size) {
+    std::vector<DeviceSighting> sightings;
+    for (std::size_t seer = 0; seer < size; ++seer) {
+      for (const std::size_t gpu : gpus) sightings.push_back({seer, gpu, gpu});
+    }
+    return deal_devices(sightings, rank);
+  };
+  EXPECT_EQ(dealt(0, 1), gpus);
+  EXPECT_THAT(dealt(0, 2), ElementsAre(0, 3, 5));
+  EXPECT_THAT(dealt(1, 2), ElementsAre(1, 4));
+  EXPECT_THAT(dealt(2, 5), ElementsAre(3));
+  EXPECT_THAT(dealt(6, 8), ElementsAre(1));
+}
+
+/// Each worker's rank and device.
+Json workers_of_two_ranks(const Environment& first, const Environment& second) {
+  const Arguments command{"run", "plummer", "--count", "2048", "--steps", "0", "--kernels", "cpu", "--json"};
+  const Exit exit =
+      Process(mpirun() + ranks(1, command, first) + Arguments{":"} + ranks(1, command, second)).wait();
+  EXPECT_EQ(exit.status, 0) << exit.err;
+  const Json run = Json::parse(exit.out);
+  Json workers;
+  for (const Json& worker : run["workers"]) workers.push_back({worker["rank"], worker["device"]});
+  return workers;
+}
+
+TEST(Cluster, ARankUsesEveryGpuThatItAloneIsShown) {
+  for (const char* driver : {"twins", "rocm"}) {
+    const Environment two = disguised(driver, 2);
+    Environment other_two = two;
+    other_two["DISGUISE_FIRST"] = "3";
+    EXPECT_EQ(workers_of_two_ranks(two, other_two), Json({{0, 0}, {0, 1}, {1, 0}, {1, 1}})) << driver;
+    EXPECT_EQ(workers_of_two_ranks(two, two), Json({{0, 0}, {1, 1}})) << driver;
+  }
+}
+
+TEST(Cluster, IsJoinedUnderALauncherThatOnlySpeaksPmix) {
+  const Arguments without_open_mpis_own{
+      "-n", "2", "env", "-u", "OMPI_COMM_WORLD_SIZE", "-u", "OMPI_COMM_WORLD_RANK"};
+  const Exit exit =
+      Process(mpirun() + without_open_mpis_own +
+              Arguments{built("polyglow"), "run", "plummer", "--count", "500", "--steps", "1", "--json"})
+          .wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(Json::parse(exit.out)["workers"].size(), 2);
+}
+
+TEST(Cluster, ResumesWithOneCommandLineAndRefusesAnotherRunsFilesOnce) {
+  const Scratch scratch;
+  const auto command = [&](const char* name, const char* steps, const Arguments& more) {
+    return Arguments{"run", "plummer", "--count", "600", "--steps", steps, "--checkpoint", scratch / name} +
+           more;
+  };
+  polyglow_json(command("unbroken", "6", {}));
+  for (const char* steps : {"2", "6", "6"})
+    EXPECT_EQ(Process(mpirun() + ranks(2, command("last", steps, {"--resume"}))).wait().status, 0);
+  EXPECT_TRUE(contents(scratch / "last") == contents(scratch / "unbroken"));
+  expect_one_message(ranks(2, command("last", "6", {"--seed", "5"})), 2, "belongs to another run");
+}
+
+}  // namespace
+}  // namespace polyglow

@@ -1,0 +1,171 @@
+// The balancer on made-up devices, whose time is a formula.
+#include "compute/domain/balancer.hpp"
+
+#include <gmock/gmock.h>
+
+#include "compute/model/generators/random.hpp"
+
+namespace polyglow {
+namespace {
+
+struct FakeDevice {
+  WorkTime whole;    ///< For all of the system.
+  double fixed = 0;  ///< For any share at all.
+  double guess = 1;
+  double limit = 1;
+  bool fits_alone = true;
+};
+
+class FakeRun {
+ public:
+  explicit FakeRun(std::vector<FakeDevice> fakes, double exchange_seconds = 0)
+      : devices(std::move(fakes)), balancer(members()), exchange_seconds_(exchange_seconds) {}
+
+  /// Returns how often the shares changed.
+  int run(double seconds, double noise = 0) {
+    int changes = 0;
+    while (seconds > 0) {
+      std::vector<WorkTime> efforts;
+      WorkTime longest;
+      for (std::size_t i = 0; i < devices.size(); ++i) {
+        const double weight = share(i) * (1 + noise * (2 * random_.uniform() - 1));
+        const FakeDevice& device = devices[i];
+        efforts.push_back({weight * device.whole.preparing,
+                           weight * device.whole.solving + (weight > 0 ? device.fixed : 0)});
+        longest = {std::max(longest.preparing, efforts[i].preparing),
+                   std::max(longest.solving, efforts[i].solving)};
+      }
+      const bool alone = std::ranges::max(balancer.weights()) == 1;
+      step = longest.preparing + longest.solving + (alone ? 0 : exchange_seconds_);
+      changes += balancer.observe(efforts, step, 1) ? 1 : 0;
+      seconds -= step;
+    }
+    return changes;
+  }
+
+  [[nodiscard]] double share(std::size_t device) const { return balancer.weights()[device]; }
+
+  /// The rate, as a part of the sum of the devices' own.
+  [[nodiscard]] double efficiency() const {
+    double rates = 0;
+    for (const FakeDevice& device : devices)
+      rates += 1 / (device.whole.preparing + device.whole.solving + device.fixed);
+    return 1 / step / rates;
+  }
+
+  std::vector<FakeDevice> devices;
+  Balancer balancer;
+  double step = 0;
+
+ private:
+  [[nodiscard]] std::vector<Balancer::Member> members() const {
+    std::vector<Balancer::Member> members;
+    members.reserve(devices.size());
+    for (const FakeDevice& device : devices)
+      members.push_back({members.size(), device.guess, device.limit, device.fits_alone});
+    return members;
+  }
+
+  double exchange_seconds_;
+  Random random_{1};
+};
+
+TEST(Balancer, FindsASlowDeviceWithoutOvershooting) {
+  FakeRun run({{{0, 1}}, {{0, 9}}});
+  for (int step = 0; step < 10; ++step) {
+    const double before = run.share(1);
+    run.run(0.01);
+    EXPECT_LE(run.share(1), before);
+    EXPECT_GE(run.share(1), 0.1);
+  }
+  EXPECT_NEAR(run.share(1), 0.1, 0.003);
+}
+
+TEST(Balancer, SettlesNearTheSumOfVeryDifferentRates) {
+  for (const double slowness : {1.0, 3.0, 10.0, 30.0, 1000.0}) {
+    FakeRun run({{{0.02, 0.08}, 0.001}, {{0.02 * slowness, 0.08 * slowness}, 0.001}, {{0.04, 0.16}, 0.001}});
+    run.run(40 + slowness, 0.03);
+    run.run(1);
+    EXPECT_GT(run.efficiency(), 0.9) << slowness;
+  }
+}
+
+TEST(Balancer, DoesNotSwingWithNoise) {
+  FakeRun run({{{0.02, 0.08}}, {{0.06, 0.24}}});
+  int changes = 0;
+  for (int window = 0; window < 500; ++window) {
+    const double before = run.share(0);
+    changes += run.run(0.1, 0.05);
+    EXPECT_GE(run.share(0), before);
+  }
+  EXPECT_LT(changes, 8);
+  EXPECT_NEAR(run.share(0), 0.75, 0.01);
+}
+
+TEST(Balancer, GivesLessToADeviceThatHoldsUpOneStage) {
+  // Equal totals would give it a fifth, and make a step of 0.104.
+  FakeRun run({{{0.01, 0.09}}, {{0.16, 0.24}}});
+  run.run(30);
+  EXPECT_LT(run.step, 0.0975);
+}
+
+TEST(Balancer, RecoversFromOneVerySlowMeasurement) {
+  FakeRun run({{{0, 1}, 0, 9}, {{0, 9000}}});
+  run.run(1);
+  run.devices[1] = {{0, 9}, 0.2};
+  run.run(50);
+  EXPECT_GT(run.efficiency(), 0.95);
+}
+
+TEST(Balancer, RestsADeviceThatSlowsTheRunAndTriesItAgainLater) {
+  FakeRun run({{{0, 0.1}}, {{0, 0.2}, 0.15}});
+  run.run(20);
+  EXPECT_EQ(run.share(1), 0);
+  EXPECT_NEAR(run.balancer.slowdown(1).value(), 1.55, 0.06);
+  EXPECT_EQ(run.balancer.slowdown(0), std::nullopt);
+  EXPECT_EQ(run.run(35), 0);
+
+  run.devices[1].fixed = 0;
+  run.run(40);
+  EXPECT_NEAR(run.share(1), 1.0 / 3, 0.02);
+  EXPECT_EQ(run.balancer.slowdown(1), std::nullopt);
+}
+
+TEST(Balancer, LeavesASmallSystemToOneOfTwoEqualDevicesOnlyIfThatIsFaster) {
+  for (const auto& [exchange, share] : {std::pair{0.001, 0.0}, {0.0001, 0.5}}) {
+    FakeRun run({{{0, 0.001}}, {{0, 0.001}}}, exchange);
+    run.run(2);
+    EXPECT_EQ(std::ranges::min(run.balancer.weights()), share);
+    EXPECT_EQ(run.run(50), 0);
+  }
+}
+
+TEST(Balancer, NeverGivesADeviceMoreThanFits) {
+  FakeRun run({{{0, 0.1}, 0, 50, 0.6, false}, {{0, 5}, 1}});
+  for (int step = 0; step < 40; ++step) {
+    EXPECT_DOUBLE_EQ(run.share(0), 0.6);
+    EXPECT_DOUBLE_EQ(run.share(1), 0.4);
+    run.run(1);
+  }
+}
+
+TEST(Balancer, LetsADeviceHoldAllThatFitsOnlyAlone) {
+  FakeRun run({{{0, 0.1}, 0, 50, 0.87}, {{0, 5}, 0, 1, 0.4, false}});
+  EXPECT_DOUBLE_EQ(run.share(0), 0.87);
+  run.run(20);
+  EXPECT_EQ(run.share(0), 1);
+  EXPECT_EQ(FakeRun({{{0, 1}, 0, 1, 0.02, false}, {{0, 1}, 0, 1, 0.87}}).share(1), 1);
+}
+
+TEST(Balancer, TriesNoneOfManyEqualDevicesOutForTheCostOfTheExchange) {
+  EXPECT_EQ(FakeRun(std::vector(64, FakeDevice{{1, 5}}), 0.02).run(200, 0.002), 0);
+}
+
+TEST(Balancer, MeasuresWorkersOnOneDeviceTogether) {
+  Balancer balancer(std::vector<Balancer::Member>{{7}, {7}, {3}});
+  EXPECT_FALSE(balancer.observe(std::vector<WorkTime>{{0, 0.5}, {0, 1}, {0, 1}}, 1, 1));
+  EXPECT_THAT(balancer.weights(), testing::ElementsAre(0.25, 0.25, 0.5));
+}
+
+}  // namespace
+}  // namespace polyglow
