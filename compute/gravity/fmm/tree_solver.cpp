@@ -118,10 +118,10 @@ bool TreeSolver::walk(bool going, const Shard& state, bool strengths_known, Devi
       !essentials.begin(tree_, top_tree, opening_, exchange, scheduler))
     return false;
   scheduler.prepared();
-  going = walk_.walk_inland(job);
+  going = walk_.walk_interior(job);
   scheduler.carry();
   essentials.finish(tree_, exchange);
-  return going && walk_.walk_coast(job);
+  return going && walk_.walk_boundary(job);
 }
 
 bool TreeSolver::find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {

@@ -51,14 +51,14 @@ bool TreeWalk::walk_all(const Job& job) {
   return true;
 }
 
-bool TreeWalk::walk_inland(const Job& job) {
+bool TreeWalk::walk_interior(const Job& job) {
   const double cost = 300 * static_cast<double>(job.tree.own_nodes());
   return walk_cells(job) &&
          launch_whole(job.scheduler, device_, "inland", cost, [&] { find_inland(job.tree); }) &&
          walk_tier(job, 0, ordered_.get(), inland_leaves_);
 }
 
-bool TreeWalk::walk_coast(const Job& job) {
+bool TreeWalk::walk_boundary(const Job& job) {
   static_assert(EARLY_TIER == 2);
   return walk_tier(job, 1, ordered_.get(), coastal_cells_) &&
          walk_tier(job, 0, ordered_.get(), coastal_leaves_) && (lists_fit() || walk_all(job));

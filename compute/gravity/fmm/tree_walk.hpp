@@ -24,9 +24,9 @@ class TreeWalk {
   /// For a worker that is alone.
   bool walk_all(const Job& job);
   /// Walks the cells, and the leaves that need no more of the other workers' nodes.
-  bool walk_inland(const Job& job);
+  bool walk_interior(const Job& job);
   /// Once those have come: walks again the cells that missed some, and then the other leaves.
-  bool walk_coast(const Job& job);
+  bool walk_boundary(const Job& job);
 
  private:
   bool walk_cells(const Job& job);
