@@ -9,8 +9,14 @@ namespace polyglow {
 /// The cause of the exception being handled, with OpenCL's codes spelt out. Call it only in a catch block.
 std::string current_failure();
 
-/// Some of a crew's workers failed or hung. Its message is the first one's cause.
-class WorkersLost : public std::runtime_error {
+/// A device or its driver failed, so the run cannot go on as it was asked to.
+class DeviceFault : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Some of the pool's workers failed or hung. Its message is the first one's cause.
+class WorkersLost : public DeviceFault {
  public:
   struct Loss {
     std::size_t worker;
@@ -18,7 +24,7 @@ class WorkersLost : public std::runtime_error {
   };
 
   explicit WorkersLost(std::vector<Loss> losses)
-      : std::runtime_error(losses.at(0).cause), losses_(std::move(losses)) {}
+      : DeviceFault(losses.at(0).cause), losses_(std::move(losses)) {}
 
   [[nodiscard]] const std::vector<Loss>& losses() const { return losses_; }
 

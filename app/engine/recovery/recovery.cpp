@@ -123,8 +123,7 @@ void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
     }
   }
   if (!obstacle.empty()) {
-    end_ =
-        std::make_exception_ptr(std::runtime_error(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
+    end_ = std::make_exception_ptr(DeviceFault(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
     std::rethrow_exception(end_);
   }
   note_incidents(lost, reached);
