@@ -7,11 +7,11 @@
 #include "app/bench/suite.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/setup.hpp"
 #include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -42,7 +42,7 @@ void set_aside(const fs::path& folder) {
   fs::path aside;
   for (int number = 1; !fs::create_directory(aside = folder / fmt::format("earlier-{}", number));) ++number;
   for (const fs::path& name : names) fs::rename(folder / name, aside / name, absent);
-  print_message("moved the earlier results to '{}'\n", aside.string());
+  print_status("moved the earlier results to '{}'\n", aside.string());
 }
 
 void compare(const Options& options) {
@@ -53,12 +53,12 @@ void compare(const Options& options) {
   const fs::path chart = prepare_folder(options.output.empty() ? "." : options.output, "comparison.png");
   write_png(chart, draw_comparison(comparison),
             {{"Software", "Polyglow " POLYGLOW_VERSION}, {"polyglow", dump(to_json(comparison))}});
-  fmt::print("{}", options.json ? dump(to_json(comparison)) : markdown(comparison));
-  print_message("saved {}\n", chart.string());
+  print_result("{}", options.json ? dump(to_json(comparison)) : markdown(comparison));
+  print_status("saved {}\n", chart.string());
 }
 
 void report(const BenchResults& results, const Options& options) {
-  fmt::print("{}", options.json ? dump(to_json(results)) : markdown(results));
+  print_result("{}", options.json ? dump(to_json(results)) : markdown(results));
   if (!results.complete)
     throw std::runtime_error(
         fmt::format("interrupted, after writing {} results to '{}'", results.cases.size(), options.output));
@@ -74,7 +74,7 @@ void report(const BenchResults& results, const Options& options) {
   if (std::ranges::none_of(results.cases, &CaseResult::scored))
     throw std::runtime_error(
         "every case was skipped, for the reasons above; choose other --cases or --devices");
-  print_message("saved the results and screenshots in '{}'\n", options.output);
+  print_status("saved the results and screenshots in '{}'\n", options.output);
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ void bench_command(const Options& options, Cluster& cluster) {
     fault_policy.quitting = stop.get_token();
     fault_policy.stores_kernels = false;
     report(run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
-                          fault_policy, [](const std::string& news) { print_message("{}\n", news); }}),
+                          fault_policy, [](const std::string& news) { print_status("{}\n", news); }}),
            options);
   });
 }

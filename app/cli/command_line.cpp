@@ -8,6 +8,8 @@
 #include "app/cli/input.hpp"
 #include "app/cli/manual.hpp"
 #include "app/cli/option_table.hpp"
+#include "app/cli/output/console.hpp"
+#include "app/engine/failure.hpp"
 #include "compute/comm/launcher.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -48,7 +50,7 @@ void print_manual() {
   std::vector<CommandSummary> summaries;
   summaries.reserve(commands.size());
   for (const Command& command : commands) summaries.push_back({command.name, command.bit, command.help});
-  fmt::print("{}", manual_page(summaries));
+  print_result("{}", manual_page(summaries));
 }
 
 void offer(CLI::App& app, const Option& option, Options& options) {
@@ -103,9 +105,7 @@ void check_same_course(const Command& command, const Options& options, Cluster& 
   }
 }
 
-}  // namespace
-
-void execute(int argc, const char* const* argv, Cluster& cluster) {
+void parse_and_run(int argc, const char* const* argv, Cluster& cluster) {
   if (argc == 2 && std::string_view(argv[1]) == "--manual") return print_manual();
   const Command* command = commands.data();
   for (const Command& named : std::span(commands).subspan(1)) {
@@ -159,6 +159,16 @@ void execute(int argc, const char* const* argv, Cluster& cluster) {
   if ((command->bit & (for_devices | for_doctor | for_info)) == 0) check_launch();
   check_same_course(*command, options, cluster);
   command->carry_out(options, cluster);
+}
+
+}  // namespace
+
+void execute(int argc, const char* const* argv, Cluster& cluster) try {
+  parse_and_run(argc, argv, cluster);
+} catch (const InputError& error) {
+  throw InputError(spell_as_flags(error.what()));
+} catch (const std::exception&) {
+  throw std::runtime_error(spell_as_flags(current_failure()));
 }
 
 }  // namespace polyglow

@@ -3,12 +3,12 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -18,7 +18,7 @@ void remove_whole_file(const std::filesystem::path& path, std::span<const std::f
   if (std::error_code absent; !std::filesystem::is_regular_file(path, absent) || is_among(path, inputs))
     return;
   std::filesystem::remove(path);
-  print_message("note: the parts replace the earlier '{}'\n", path.string());
+  print_status("note: the parts replace the earlier '{}'\n", path.string());
 }
 
 }  // namespace
@@ -61,16 +61,16 @@ void convert_command(const Options& options, Cluster& cluster) {
   for (const std::filesystem::path& file : output.files()) {
     if (std::error_code absent; std::filesystem::exists(file, absent)) written.push_back(file.string());
   }
-  print_message("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
-                fmt::join(written, ", "));
+  print_status("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
+               fmt::join(written, ", "));
   print_file_note(options.output, conversion);
   print_file_note(options.output, output.unusual_widths(snapshot));
   print_losses(options.output, lost);
   if (options.json)
-    fmt::print("{}", dump({{"format", output.format()},
-                           {"count", snapshot.particles.size()},
-                           {"files", written},
-                           {"dropped", lost}}));
+    print_result("{}", dump({{"format", output.format()},
+                             {"count", snapshot.particles.size()},
+                             {"files", written},
+                             {"dropped", lost}}));
 }
 
 }  // namespace polyglow

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/summary.hpp"
 
 namespace polyglow {
@@ -11,16 +12,17 @@ void devices_command(const Options& options, Cluster& cluster) {
   if (!cluster.leads()) return;
   const std::vector<DeviceInfo> devices = list_devices();
   if (options.json) {
-    fmt::print("{}", devices_json(devices));
+    print_result("{}", devices_json(devices));
     return;
   }
   const std::vector<std::size_t> defaults = default_devices(devices);
   for (const DeviceInfo& device : devices) {
     const bool chosen = std::find(defaults.begin(), defaults.end(), device.index) != defaults.end();
-    fmt::print("{}  {}{}\n   {}, {}, {:.1f} GiB, {}\n", device.index, device.name, chosen ? " (default)" : "",
-               name_of(device.type), device.platform, static_cast<double>(device.memory_bytes) / 0x1p30,
-               device.gl_sharing ? "offers GL sharing" : "no GL sharing");
-    if (!device.unusable.empty()) fmt::print("   unusable: {}\n", device.unusable);
+    print_result("{}  {}{}\n   {}, {}, {:.1f} GiB, {}\n", device.index, device.name,
+                 chosen ? " (default)" : "", name_of(device.type), device.platform,
+                 static_cast<double>(device.memory_bytes) / 0x1p30,
+                 device.gl_sharing ? "offers GL sharing" : "no GL sharing");
+    if (!device.unusable.empty()) print_result("   unusable: {}\n", device.unusable);
   }
 }
 

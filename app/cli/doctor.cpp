@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/doctor/report.hpp"
 #include "compute/model/input_error.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 
@@ -11,9 +11,9 @@ void doctor_command(const Options& options, Cluster& cluster) {
   if (cluster.place().size > 1) throw InputError("the doctor examines one machine; start it without mpirun");
   if (!options.probe.empty()) return answer_probe(options.probe);
   const Examination seen =
-      examine(options.hang_seconds, [](const std::string& news) { print_message("{}\n", news); });
+      examine(options.hang_seconds, [](const std::string& news) { print_status("{}\n", news); });
   const std::vector<Finding> findings = diagnose(seen);
-  fmt::print("{}", options.json ? dump(report_json(seen, findings)) : report_text(seen, findings));
+  print_result("{}", options.json ? dump(report_json(seen, findings)) : report_text(seen, findings));
   if (std::any_of(seen.driver_files.begin(), seen.driver_files.end(),
                   [](const DriverFile& file) { return !file.fault.empty(); }))
     throw std::runtime_error(

@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/input.hpp"
 #include "app/cli/json.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/io/user/trust.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
@@ -99,7 +100,7 @@ Json describe_force(const std::optional<UserForce>& force) {
 
 void print_force(const Json& force) {
   if (force.is_null()) return;
-  fmt::print(
+  print_result(
       "\nIt carries a force, which is code. {}\n\n{}\n",
       force["trusted"] ? "This code is trusted." : "It runs only with --trust, or a yes in the window.",
       visible_text(force["code"].get<std::string>()));
@@ -107,15 +108,15 @@ void print_force(const Json& force) {
 
 void print_components(const Json& components) {
   constexpr const char* row = "{:<13}{:>10}{:>11.3}{:>11.3}{:>12.3}{:>11.3}  {}\n";
-  fmt::print("\n{:<13}{:>10}{:>11}{:>11}{:>12}{:>11}\n", "component", "count", "mass", "size", "time scale",
-             "softening");
+  print_result("\n{:<13}{:>10}{:>11}{:>11}{:>12}{:>11}\n", "component", "count", "mass", "size", "time scale",
+               "softening");
   for (const Json& own : components) {
     const auto number = [&](const char* key) {
       return own[key].is_null() ? HUGE_VAL : own[key].get<double>();
     };
-    fmt::print(row, fmt::format("{} {}", own["type"].get<std::string>(), own["group"].get<int>()),
-               own["count"].get<std::size_t>(), number("mass"), number("size"), number("time_scale"),
-               number("softening"), own["nature"].get<std::string>());
+    print_result(row, fmt::format("{} {}", own["type"].get<std::string>(), own["group"].get<int>()),
+                 own["count"].get<std::size_t>(), number("mass"), number("size"), number("time_scale"),
+                 number("softening"), own["nature"].get<std::string>());
   }
 }
 
@@ -135,7 +136,7 @@ void print_facts(const Json& facts) {
     std::replace(label.begin(), label.end(), '_', ' ');
     // A cosmological header's time is mostly the scale factor.
     if (value.empty() || (key == "time" && !facts["cosmology"].is_null())) continue;
-    key == "cosmology" ? print_facts(value) : fmt::print("{:<16}{}\n", label, for_people(value));
+    key == "cosmology" ? print_facts(value) : print_result("{:<16}{}\n", label, for_people(value));
   }
 }
 
@@ -154,18 +155,18 @@ void info_command(const Options& options, Cluster& cluster) {
   describe_choices({wanted, constant.value_or(loaded.snapshot.gravitational_constant)}, loaded.snapshot, all);
   all["force"] = describe_force(wanted.external_forces.force);
   if (comoving) all["choices"] = Json::array();
-  if (options.json) return fmt::print("{}", dump(all));
+  if (options.json) return print_result("{}", dump(all));
   print_facts(facts);
   if (comoving) {
-    fmt::print(
+    print_result(
         "\nIts values are comoving, as stored: multiply each by its unit and its factor for the physical "
         "one.\n"
         "It can be shown and converted. To simulate it with no box and no expansion, add --isolated.\n");
     return;
   }
   print_components(all["components"]);
-  if (!all["choices"].empty()) fmt::print("\nA run with no options has:\n");
-  for (const Json& line : all["choices"]) fmt::print("  {}\n", line.get<std::string>());
+  if (!all["choices"].empty()) print_result("\nA run with no options has:\n");
+  for (const Json& line : all["choices"]) print_result("  {}\n", line.get<std::string>());
   print_force(all["force"]);
 }
 

@@ -1,13 +1,12 @@
 #include "app/cli/input.hpp"
 
 #include <fmt/format.h>
-
-#include "platform/console.hpp"
+#include "app/cli/output/console.hpp"
 
 namespace polyglow {
 
 void print_notes(const std::string& name, const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) print_message("note: {}: {}\n", name, note);
+  for (const std::string& note : notes) print_status("note: {}: {}\n", name, note);
 }
 
 }  // namespace polyglow

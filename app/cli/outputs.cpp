@@ -4,13 +4,13 @@
 
 #include <set>
 
+#include "app/cli/output/console.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/series.hpp"
 #include "app/io/reports/density_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -142,11 +142,11 @@ void check_inputs_are_safe(const Options& options, const OpenedInput& input) {
 }
 
 void print_file_note(const std::string& path, const std::string& phrase) {
-  if (!phrase.empty()) print_message("note: {} has {}\n", path, phrase);
+  if (!phrase.empty()) print_status("note: {} has {}\n", path, phrase);
 }
 
 void print_losses(const std::string& path, const std::vector<std::string>& losses) {
-  if (!losses.empty()) print_message("note: {} drops {}\n", path, fmt::join(losses, "; "));
+  if (!losses.empty()) print_status("note: {} drops {}\n", path, fmt::join(losses, "; "));
 }
 
 }  // namespace polyglow

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "app/cli/output/console.hpp"
 #include "app/doctor/sharing_trial.hpp"
 #include "app/engine/failure.hpp"
 #include "app/io/reports/trace_file.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -24,10 +24,10 @@ std::shared_ptr<TraceFile> open_trace(std::filesystem::path path, std::span<cons
 void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluster& cluster,
              const std::function<void(FaultPolicy)>& work) {
   FaultPolicy fault_policy{.hang_seconds = options.hang_seconds, .on_incident = [](const Incident& incident) {
-                             print_message("warning: {}\n", incident.words());
+                             print_status("warning: {}\n", incident.words());
                            }};
-  fault_policy.on_warning = [](const std::string& words) { print_message("warning: {}\n", words); };
-  fault_policy.on_note = [](const std::string& words) { print_message("note: {}\n", words); };
+  fault_policy.on_warning = [](const std::string& words) { print_status("warning: {}\n", words); };
+  fault_policy.on_note = [](const std::string& words) { print_status("note: {}\n", words); };
   fault_policy.sharing_trial = sharing_trial(options.hang_seconds);
   if (options.trace.empty()) return work(fault_policy);
 
@@ -41,13 +41,13 @@ void oversee(const Options& options, std::span<const DeviceInfo> devices, Cluste
     try {
       file->finish();
     } catch (const std::exception&) {
-      print_message("warning: {}\n", current_failure());
+      print_status("warning: {}\n", current_failure());
     }
     throw;
   }
   if (const std::size_t dropped = file->finish(); dropped > 0)
-    print_message("note: the trace holds the first {} spans, and leaves out {}\n", TraceFile::most_spans,
-                  dropped);
+    print_status("note: the trace holds the first {} spans, and leaves out {}\n", TraceFile::most_spans,
+                 dropped);
 }
 
 }  // namespace polyglow

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "platform/console.hpp"
+#include "app/cli/output/console.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -32,9 +32,9 @@ void Progress::show(const std::string& place, double done, double seconds_left) 
   shown_ = true;
   constexpr std::size_t width = 20;
   done = std::clamp(done, 0.0, 1.0);
-  print_message("[{:<{}}] {:3.0f}%  {}, {} left{}", std::string(static_cast<std::size_t>(done * width), '#'),
-                width, std::floor(100 * done), place, rough_duration(seconds_left),
-                terminal_ ? "\x1b[K\r" : "\n");
+  print_status("[{:<{}}] {:3.0f}%  {}, {} left{}", std::string(static_cast<std::size_t>(done * width), '#'),
+               width, std::floor(100 * done), place, rough_duration(seconds_left),
+               terminal_ ? "\x1b[K\r" : "\n");
 }
 
 }  // namespace polyglow

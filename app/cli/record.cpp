@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
 #include "app/cli/json.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/recorder.hpp"
@@ -15,7 +16,6 @@
 #include "app/io/media/legend.hpp"
 #include "app/io/media/video_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -111,16 +111,16 @@ void shoot(Setup& setup, const Options& options, VideoFile& video, PictureSize s
   const std::string written = video.finish();
   if (frame < film.frames)
     throw std::runtime_error(fmt::format("{}. The video ends there, with {}", obstacle, written));
-  print_message("saved {}\n", written);
+  print_status("saved {}\n", written);
   if (options.json)
-    fmt::print("{}", dump({{"frames", film.frames},
-                           {"fps", film.frames_per_second},
-                           {"size", {size.width, size.height}},
-                           {"count", simulation.count()},
-                           {"steps", player ? 0 : simulation.steps_taken()},
-                           {"time", time},
-                           {"snapshots", setup.series.size()},
-                           {"seconds", stopwatch.seconds()}}));
+    print_result("{}", dump({{"frames", film.frames},
+                             {"fps", film.frames_per_second},
+                             {"size", {size.width, size.height}},
+                             {"count", simulation.count()},
+                             {"steps", player ? 0 : simulation.steps_taken()},
+                             {"time", time},
+                             {"snapshots", setup.series.size()},
+                             {"seconds", stopwatch.seconds()}}));
 }
 
 }  // namespace

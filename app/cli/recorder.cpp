@@ -4,10 +4,10 @@
 
 #include <utility>
 
+#include "app/cli/output/console.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/engine/failure.hpp"
 #include "app/io/files/output_file.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 
@@ -80,7 +80,7 @@ void Recorder::write(const Capture& capture, Due due, const std::optional<Totals
     try {
       checkpoints_.write(capture);
     } catch (const std::exception&) {
-      print_message("warning: {}. The run goes on, and tries again\n", current_failure());
+      print_status("warning: {}. The run goes on, and tries again\n", current_failure());
     }
   }
   if (due.series || due.diagnostics || due.output)

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/progress.hpp"
@@ -13,7 +14,6 @@
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/media/legend.hpp"
 #include "app/io/reports/density_file.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -24,8 +24,8 @@ void reload_force(ForceWatch& watch, Simulation& simulation) {
   if (!watch.poll(simulation)) return;
   remember_force(simulation.parameters());
   if (!simulation.cluster().leads()) return;
-  if (watch.complaint().empty()) return print_message("reloaded the force at step {}\n", simulation.step());
-  print_message("warning: {}\nThe last good version runs on.\n", watch.complaint());
+  if (watch.complaint().empty()) return print_status("reloaded the force at step {}\n", simulation.step());
+  print_status("warning: {}\nThe last good version runs on.\n", watch.complaint());
 }
 
 /// Takes all the steps, unless stopped, and returns the seconds of a warm one.
@@ -72,7 +72,7 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
     if (fitting) view.look.range = fit_range(map);
     if (leads && !options.density.empty()) {
       write_density(options.density, map);
-      print_message("{}: mass per area, with pixels {:.9g} wide\n", options.density, map.pixel);
+      print_status("{}: mass per area, with pixels {:.9g} wide\n", options.density, map.pixel);
     }
   }
   if (options.frame.empty()) return;

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include "app/cli/input.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/resuming.hpp"
 #include "app/io/user/trust.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/settings/automatic/choice.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -32,10 +32,10 @@ void print_physics(const Setup& setup, bool only_forces) {
   if (const auto& force = parameters.external_forces.force)
     words += force->file.empty() ? ", a force of its own"
                                  : ", the force in " + printable(force->file, force->file.size());
-  print_message("{}: {}\n", setup.name, words);
+  print_status("{}: {}\n", setup.name, words);
   if (only_forces) return;
-  for (const std::string& line : choice_lines(parameters)) print_message("  {}\n", line);
-  if (!setup.device_choice.empty()) print_message("  {}\n", setup.device_choice);
+  for (const std::string& line : choice_lines(parameters)) print_status("  {}\n", line);
+  if (!setup.device_choice.empty()) print_status("  {}\n", setup.device_choice);
 }
 
 /// An output that cannot hold the system is refused before the first step.
@@ -60,7 +60,7 @@ void print_conversions(const Options& options, const Setup& setup) {
 void remember_force(const Parameters& parameters) {
   if (!parameters.external_forces.force) return;
   if (const std::string trouble = remember_trusted(*parameters.external_forces.force); !trouble.empty())
-    print_message("note: {}\n", trouble);
+    print_status("note: {}\n", trouble);
 }
 
 Setup set_up(const Options& options, Cluster& cluster) {
@@ -74,8 +74,8 @@ Setup set_up(const Options& options, Cluster& cluster) {
   if (!setup.untrusted) remember_force(setup.parameters);
   if (cluster.leads()) print_conversions(options, setup);
   if (setup.series.size() > 1) {
-    print_message("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
-                  setup.series.front().string(), setup.series.back().string());
+    print_status("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
+                 setup.series.front().string(), setup.series.back().string());
   } else if (cluster.leads()) {
     if (!setup.input.cosmology) print_physics(setup, options.only_forces);
     print_notes(setup.name, setup.notes);

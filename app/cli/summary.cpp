@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/json.hpp"
-#include "platform/console.hpp"
+#include "app/cli/output/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -105,7 +105,7 @@ Json to_json(const Simulation& simulation, const Outcome& outcome, const std::ve
 
 void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
   if (simulation.cluster().leads() && outcome.force_error > simulation.parameters().accuracy) {
-    print_message(
+    print_status(
         "warning: the force error is {:.1e}, above --accuracy. Lower that; or, if forces nearly "
         "cancel and rounding sets the error, use --precision double\n",
         *outcome.force_error);
@@ -117,36 +117,36 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   if (!simulation.cluster().leads()) return;
   warn_of_force_error(simulation, outcome);
   if (json) {
-    fmt::print("{}", dump(to_json(simulation, outcome, workers)));
+    print_result("{}", dump(to_json(simulation, outcome, workers)));
     return;
   }
-  fmt::print("{} steps, to time {:.6g}", simulation.steps_taken(), simulation.time());
+  print_result("{} steps, to time {:.6g}", simulation.steps_taken(), simulation.time());
   if (outcome.seconds_per_step > 0) {
     const bool tree = simulation.parameters().solver == SolverKind::tree || simulation.sources() == 0;
-    fmt::print(": {:.4g} steps/s, {:.4g} {}/s", 1 / outcome.seconds_per_step,
-               tree ? particles_per_second(simulation, outcome) / 1e6
-                    : interactions_per_second(simulation, outcome) / 1e9,
-               tree ? "M particles" : "G interactions");
+    print_result(": {:.4g} steps/s, {:.4g} {}/s", 1 / outcome.seconds_per_step,
+                 tree ? particles_per_second(simulation, outcome) / 1e6
+                      : interactions_per_second(simulation, outcome) / 1e9,
+                 tree ? "M particles" : "G interactions");
   }
-  fmt::print("\n");
-  if (outcome.force_error) fmt::print("force error {:.1e} at the 99th percentile\n", *outcome.force_error);
+  print_result("\n");
+  if (outcome.force_error) print_result("force error {:.1e} at the 99th percentile\n", *outcome.force_error);
   if (const auto first = simulation.initial_totals(); first && outcome.totals) {
     const int digits = simulation.parameters().precision == Precision::fp64 ? 13 : 8;
-    fmt::print("energy {:.{}g} at the start, {:.{}g} at the end\n", first->energy(), digits,
-               outcome.totals->energy(), digits);
+    print_result("energy {:.{}g} at the start, {:.{}g} at the end\n", first->energy(), digits,
+                 outcome.totals->energy(), digits);
   }
   std::size_t number = 0;
   for (const WorkerReport& worker : workers) {
-    fmt::print("worker {}: ", number++);
-    if (simulation.cluster().place().size > 1) fmt::print("rank {}, ", worker.rank);
-    fmt::print("device {}, {} particles", worker.device, worker.count);
-    if (!worker.rest_reason.empty()) fmt::print(" ({})", worker.rest_reason);
+    print_result("worker {}: ", number++);
+    if (simulation.cluster().place().size > 1) print_result("rank {}, ", worker.rank);
+    print_result("device {}, {} particles", worker.device, worker.count);
+    if (!worker.rest_reason.empty()) print_result(" ({})", worker.rest_reason);
     if (const auto& route = worker.route) {
-      fmt::print(", {} buffer, {} layer on {}", name_of(route->buffer_path), name_of(route->layer_path),
-                 route->gl_renderer);
-      if (!route->fallback.empty()) fmt::print(" ({})", route->fallback);
+      print_result(", {} buffer, {} layer on {}", name_of(route->buffer_path), name_of(route->layer_path),
+                   route->gl_renderer);
+      if (!route->fallback.empty()) print_result(" ({})", route->fallback);
     }
-    fmt::print("\n");
+    print_result("\n");
   }
 }
 

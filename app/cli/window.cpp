@@ -3,6 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/interruption.hpp"
 #include "app/cli/opener.hpp"
+#include "app/cli/output/console.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/overseeing.hpp"
 #include "app/cli/recorder.hpp"
@@ -11,7 +12,6 @@
 #include "app/io/files/output_file.hpp"
 #include "app/ui/window/device_memory.hpp"
 #include "compute/model/input_error.hpp"
-#include "platform/console.hpp"
 
 namespace polyglow {
 namespace {
@@ -143,7 +143,7 @@ std::optional<Turn> Session::show(Turn turn) {
 
 void Session::write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
                             Recorder& recorder) {
-  if (!status.overflow.empty()) print_message("warning: {}\n", status.overflow);
+  if (!status.overflow.empty()) print_status("warning: {}\n", status.overflow);
   recorder.finish(simulation);
   if (!options.frame.empty()) write_png(options.frame, viewer_.final_picture(simulation));
   if (!options.json) return;

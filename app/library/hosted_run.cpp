@@ -25,7 +25,8 @@ HostedRun::HostedRun(const Options& options, OpenedInput input) : options_(optio
 std::vector<std::string> HostedRun::notes() const {
   std::vector<std::string> all = notes_;
   for (const Incident& incident : simulation_->incidents()) all.push_back(incident.words());
-  for (const ErrorWarning& warning : simulation_->warnings()) all.push_back(with_public_names(warning.words));
+  for (const ErrorWarning& warning : simulation_->warnings()) all.push_back(warning.words);
+  for (std::string& note : all) note = with_public_names(note);
   return all;
 }
 

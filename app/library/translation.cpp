@@ -6,6 +6,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/physics_tables.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -43,28 +44,18 @@ void take_tables(const std::string& text, Options& options) try {
 
 }  // namespace
 
-std::string with_public_names(std::string message) {
-  for (const auto& [option, name] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
-           {"--precision single", "Precision::fp32"},
-           {"--solver direct", "Solver::direct"},
-           {"--integrator hermite", "Integrator::hermite"},
-           {"--integrator leapfrog", "Integrator::leapfrog"},
-           {"--block-steps", "block_steps"},
-           {"--step-tolerance", "step_tolerance"},
-           {"--softening", "softening"},
-           {"--dt", "time_step"},
-           {"--G", "gravitational_constant"},
-           {"--count", "count"},
-           {"--seed", "seed"},
-           {"--shares", "shares"},
-           {"add --trust", "set trust"},
-           {"add --isolated", "set isolated"},
-           {"--devices", "devices"},
-           {"'polyglow devices'", "list_devices()"}}) {
-    for (std::size_t at = 0; (at = message.find(option, at)) != std::string::npos;)
-      message.replace(at, option.size(), name);
-  }
-  return message;
+std::string with_public_names(const std::string& message) {
+  return spell_options(message, [](const OptionReference& reference) -> std::string {
+    const auto [kind, key, value] = reference;
+    if (kind == OptionReference::Kind::command)
+      return key == "devices" ? "list_devices()" : as_flag(reference);
+    if (kind == OptionReference::Kind::switch_on) return fmt::format("set {}", key);
+    if (key == "precision" && !value.empty())
+      return value == "single" ? "Precision::fp32" : "Precision::fp64";
+    if (key == "solver" && !value.empty()) return fmt::format("Solver::{}", value);
+    if (key == "integrator" && !value.empty()) return fmt::format("Integrator::{}", value);
+    return std::string(key == "dt" ? "time_step" : key == "G" ? "gravitational_constant" : key);
+  });
 }
 
 Snapshot snapshot_from(std::span<const v1::Particle> particles, double time) {

@@ -28,6 +28,6 @@ ViewSettings view_settings_from(const v1::View& view, ViewSettings view_settings
 [[noreturn]] void throw_public_error();
 
 /// With the library's names in place of the command line's options.
-std::string with_public_names(std::string message);
+std::string with_public_names(const std::string& message);
 
 }  // namespace polyglow
