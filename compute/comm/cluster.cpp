@@ -5,7 +5,7 @@
 namespace polyglow {
 namespace {
 
-class LoneProcess final : public Cluster {
+class SingleProcess final : public Cluster {
  public:
   [[nodiscard]] Place place() const override { return {}; }
   [[nodiscard]] Place local_place() const override { return {}; }
@@ -25,7 +25,7 @@ class LoneProcess final : public Cluster {
 }  // namespace
 
 Cluster& lone_process() {
-  static LoneProcess cluster;
+  static SingleProcess cluster;
   return cluster;
 }
 

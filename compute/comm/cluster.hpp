@@ -10,8 +10,8 @@
 
 namespace polyglow {
 
-/// The processes that run one simulation. Each has its own director and workers, and every director makes the
-/// same collective calls in the same order.
+/// The processes that run one simulation. Each has its own workers, and one thread that drives them. Those
+/// threads make the same collective calls in the same order. The process of rank 0 is the root.
 class Cluster {
  public:
   struct Place {
@@ -21,11 +21,11 @@ class Cluster {
 
   virtual ~Cluster() = default;
 
-  /// Among all processes.
+  /// This process's rank among all the processes, and their number.
   [[nodiscard]] virtual Place place() const = 0;
-  /// Among those on this machine.
+  /// The same among the processes on this machine.
   [[nodiscard]] virtual Place local_place() const = 0;
-  /// The leader alone prints, and writes files.
+  /// Whether this process is the root, which alone prints and writes files.
   [[nodiscard]] bool leads() const { return place().rank == 0; }
 
   /// Collective: every process's values, in the order of their ranks.
@@ -42,27 +42,30 @@ class Cluster {
     const std::vector<char> all = gather(std::vector{static_cast<char>(own)});
     return all != std::vector<char>(all.size());
   }
-  /// Collective.
+  /// Collective: copies the bytes of the process of rank `from` to all the others.
   virtual void broadcast(std::span<std::byte> bytes, std::size_t from) = 0;
-  /// Collective: adds the others' values to the leader's.
+  /// Collective: adds the other processes' values to the root's.
   virtual void sum(std::span<float> values) = 0;
 
-  /// An exchange between workers, given the rising rank of each. The cluster outlives it.
+  /// Makes an exchange between workers. `ranks` holds each worker's process, in rising order. The cluster
+  /// outlives the exchange.
   virtual std::unique_ptr<Exchange> connect(std::vector<std::size_t> ranks) = 0;
 
-  /// With other processes, ends them all with one message and this exit status, and does not return. Any
-  /// thread may call it, and must before it frees memory that an exchange is using. Alone, it does nothing.
+  /// If there are other processes, this ends them all with one message and this exit status, and does not
+  /// return. Any thread may call it, and must do so before it frees memory that an exchange is using. In a
+  /// single process it does nothing.
   virtual void fail(int status, const std::string& message) = 0;
-  /// Likewise, after the leader has made its rescue.
+  /// Does the same with status 1, but first lets the root save the run.
   virtual void lose_device(const std::string& message) { fail(1, message); }
-  /// The leader calls this on some thread, and adds what it returns to the message. An empty one ends that.
-  virtual void set_rescue(const std::function<std::string()>& /*rescue*/) {}
+  /// Sets how the root saves the run after lose_device(). It may be called on any thread, and the text that
+  /// it returns is added to the message. An empty function removes it.
+  virtual void set_rescue(const std::function<std::string()>& /*save*/) {}
 
  private:
   virtual std::vector<std::byte> gather_bytes(std::span<const std::byte> own) = 0;
 };
 
-/// The cluster of a process that runs alone. It has no state.
+/// The cluster of a process that runs alone. It has no state, so any thread may use it.
 Cluster& lone_process();
 
 }  // namespace polyglow

@@ -20,51 +20,51 @@ std::span<std::byte> room_in(std::optional<PinnedMemory>& memory, const Device& 
 }  // namespace
 
 DeviceExchange::DeviceExchange(const Device& device, Exchange& exchange, std::vector<std::size_t> members,
-                               std::size_t worker, std::function<void()> meanwhile)
+                               std::size_t worker, std::function<void()> while_waiting)
     : device_(device),
       exchange_(exchange),
       members_(std::move(members)),
       self_(static_cast<std::size_t>(std::find(members_.begin(), members_.end(), worker) - members_.begin())),
-      meanwhile_(std::move(meanwhile)) {}
+      while_waiting_(std::move(while_waiting)) {}
 
-std::optional<std::vector<Quad>> DeviceExchange::all_to_all(bool going, std::span<const Quad> notes) {
-  const std::size_t length = notes.size() / members();
-  notes_out_.clear();
+std::optional<std::vector<Quad>> DeviceExchange::all_to_all(bool going, std::span<const Quad> parts) {
+  const std::size_t length = parts.size() / members();
+  parts_out_.clear();
   for (std::size_t member = 0; member < members(); ++member) {
-    notes_out_.push_back({static_cast<cl_uint>(going)});
-    const std::span<const Quad> note = notes.subspan(member * length, length);
-    notes_out_.insert(notes_out_.end(), note.begin(), note.end());
+    parts_out_.push_back({static_cast<cl_uint>(going)});
+    const std::span<const Quad> part = parts.subspan(member * length, length);
+    parts_out_.insert(parts_out_.end(), part.begin(), part.end());
   }
-  notes_in_ = notes_out_;
+  parts_in_ = parts_out_;
   outgoing_.clear();
   incoming_.clear();
   for (std::size_t member = 0; member < members(); ++member) {
     if (member == self_) continue;
     const Share place{member * (1 + length), 1 + length};
-    outgoing_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(notes_out_)), place)});
-    incoming_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(notes_in_)), place)});
+    outgoing_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(parts_out_)), place)});
+    incoming_.push_back({members_[member], part_of(std::as_writable_bytes(std::span(parts_in_)), place)});
     bytes_received_ += incoming_.back().bytes.size();
   }
   device_.wait();
   exchange_.start(worker(), outgoing_, incoming_);
   wait_until([&] { return exchange_.advance(worker()); });
 
-  std::vector<Quad> answers;
-  for (std::size_t i = 0; i < notes_in_.size(); ++i) {
+  std::vector<Quad> received_parts;
+  for (std::size_t i = 0; i < parts_in_.size(); ++i) {
     if (i % (1 + length) > 0) {
-      answers.push_back(notes_in_[i]);
-    } else if (notes_in_[i][0] == 0) {
+      received_parts.push_back(parts_in_[i]);
+    } else if (parts_in_[i][0] == 0) {
       return std::nullopt;
     }
   }
-  return answers;
+  return received_parts;
 }
 
-std::optional<std::vector<Quad>> DeviceExchange::all_gather(bool going, std::span<const Quad> note) {
-  std::vector<Quad> notes;
+std::optional<std::vector<Quad>> DeviceExchange::all_gather(bool going, std::span<const Quad> part) {
+  std::vector<Quad> parts;
   for (std::size_t member = 0; member < members(); ++member)
-    notes.insert(notes.end(), note.begin(), note.end());
-  return all_to_all(going, notes);
+    parts.insert(parts.end(), part.begin(), part.end());
+  return all_to_all(going, parts);
 }
 
 void DeviceExchange::send(const cl::Buffer& buffer, std::span<const Share> outgoing,
@@ -73,32 +73,34 @@ void DeviceExchange::send(const cl::Buffer& buffer, std::span<const Share> outgo
   device_.wait();
   std::size_t begin = SIZE_MAX;
   std::size_t end = 0;
-  parcels_.clear();
+  inbox_ranges_.clear();
   for (std::size_t member = 0; member < members(); ++member) {
-    parcels_.push_back({member == 0 ? 0 : parcels_.back().end(), member == self_ ? 0 : incoming[member]});
+    inbox_ranges_.push_back(
+        {member == 0 ? 0 : inbox_ranges_.back().end(), member == self_ ? 0 : incoming[member]});
     if (member == self_ || outgoing[member].count == 0) continue;
     begin = std::min(begin, outgoing[member].first);
     end = std::max(end, outgoing[member].end());
   }
   begin = std::min(begin, end);
-  const std::span<std::byte> leaving = room_in(leaving_, device_, end - begin);
-  const std::span<std::byte> arriving = room_in(arriving_, device_, parcels_.back().end());
-  inbox_.reserve(device_, parcels_.back().end() * sizeof(Quad));
-  bytes_received_ += parcels_.back().end() * sizeof(Quad);
+  const std::span<std::byte> send_memory = room_in(send_memory_, device_, end - begin);
+  const std::span<std::byte> receive_memory = room_in(receive_memory_, device_, inbox_ranges_.back().end());
+  inbox_.reserve(device_, inbox_ranges_.back().end() * sizeof(Quad));
+  bytes_received_ += inbox_ranges_.back().end() * sizeof(Quad);
 
   outgoing_.clear();
   incoming_.clear();
   for (std::size_t member = 0; member < members(); ++member) {
     const Share run = outgoing[member];
     if (member != self_ && run.count > 0)
-      outgoing_.push_back({members_[member], part_of(leaving, {run.first - begin, run.count})});
-    if (parcels_[member].count > 0)
-      incoming_.push_back({members_[member], part_of(arriving, parcels_[member])});
+      outgoing_.push_back({members_[member], part_of(send_memory, {run.first - begin, run.count})});
+    if (inbox_ranges_[member].count > 0)
+      incoming_.push_back({members_[member], part_of(receive_memory, inbox_ranges_[member])});
   }
-  read_ = device_.start_read(buffer, begin * sizeof(Quad), (end - begin) * sizeof(Quad), leaving.data());
+  read_ = device_.start_read(buffer, begin * sizeof(Quad), (end - begin) * sizeof(Quad), send_memory.data());
   stage_ = Stage::reading;
 }
 
+/// Moves the transfer on through its stages without waiting, and returns whether it has left the host.
 bool DeviceExchange::advance() {
   if (stage_ == Stage::reading && (read_() == nullptr || has_ended(read_))) {
     if (read_() != nullptr) device_.wait(read_);
@@ -107,18 +109,19 @@ bool DeviceExchange::advance() {
   }
   if (stage_ == Stage::exchanging && exchange_.advance(worker())) {
     if (!incoming_.empty())
-      device_.start_write(inbox_.get(), parcels_.back().end() * sizeof(Quad), incoming_.front().bytes.data());
-    stage_ = Stage::resting;
+      device_.start_write(inbox_.get(), inbox_ranges_.back().end() * sizeof(Quad),
+                          incoming_.front().bytes.data());
+    stage_ = Stage::idle;
   }
-  return stage_ == Stage::resting;
+  return stage_ == Stage::idle;
 }
 
 void DeviceExchange::carry_while_busy() {
-  if (stage_ == Stage::resting) return;
+  if (stage_ == Stage::idle) return;
   const cl::Event marker = device_.mark();
-  const Timeline::Scope scope(device_.timeline(), "device, while carrying");
+  const Timeline::Scope scope(device_.timeline(), "device, during a transfer");
   while (!advance() && !has_ended(marker)) {
-    // This is no sign of life: the device may never end.
+    // This is not a heartbeat, since the device may have hung.
     device_.heartbeat().throw_if_halted();
     exchange_.pause(worker());
   }
@@ -138,24 +141,24 @@ const cl::Buffer& DeviceExchange::receive() {
 void DeviceExchange::wait_until(const std::function<bool()>& done) {
   const Stopwatch stopwatch;
   const Timeline::Scope scope(device_.timeline(), "other workers");
-  for (Stopwatch carrying;; carrying = {}) {
+  for (Stopwatch transfer;; transfer = {}) {
     const bool ended = done();
-    carrying_seconds_ += carrying.seconds();
+    carrying_seconds_ += transfer.seconds();
     if (ended) break;
     device_.heartbeat().beat();
-    meanwhile_();
+    while_waiting_();
     exchange_.pause(worker());
   }
   idle_seconds_ += stopwatch.seconds();
 }
 
 std::span<const std::byte> DeviceExchange::received(std::size_t member) const {
-  return part_of(arriving_->bytes(), parcels_[member]);
+  return part_of(receive_memory_->bytes(), inbox_ranges_[member]);
 }
 
 std::span<const std::byte> DeviceExchange::sent(std::size_t member) const {
-  for (const Exchange::Message& letter : outgoing_) {
-    if (letter.peer == members_[member]) return letter.bytes;
+  for (const Exchange::Message& message : outgoing_) {
+    if (message.peer == members_[member]) return message.bytes;
   }
   return {};
 }

@@ -9,7 +9,7 @@
 namespace polyglow {
 namespace {
 
-/// The first of these variables that is set.
+/// The value of the first of these environment variables that is set.
 std::optional<std::size_t> launcher_number(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (const char* text = std::getenv(name)) return std::strtoull(text, nullptr, 10);

@@ -6,11 +6,11 @@
 
 namespace polyglow {
 
-/// Set to 1, it makes the process run by itself under any launcher.
+/// If this environment variable is 1, the process runs by itself under any launcher.
 inline constexpr const char* alone_variable = "POLYGLOW_ALONE";
 
 struct Launch {
-  std::optional<std::size_t> processes = 1;  ///< A PMIx launcher need not say.
+  std::optional<std::size_t> processes = 1;  ///< It is empty under a PMIx launcher that does not say.
   std::size_t rank = 0;
   bool joinable = false;  ///< The launcher offers PMI or PMIx, through which MPI finds the others.
 };

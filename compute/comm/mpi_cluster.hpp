@@ -6,13 +6,13 @@
 
 namespace polyglow {
 
-using Complaint = std::function<void(const std::string& message)>;
+using FailureReporter = std::function<void(const std::string& message)>;
 
 /// If a launcher such as mpirun started this process and others, initialises MPI until the result is
-/// destroyed. Otherwise it touches nothing of MPI, and returns null. The leader is given the message of the
-/// first failure.
+/// destroyed. Otherwise it makes no MPI call, and returns null. The root calls `report` with the message of
+/// the first failure in any process.
 ///
 /// In a build without MPI, being one of several processes is a failure.
-std::unique_ptr<Cluster> join_launched_cluster(const Complaint& complain);
+std::unique_ptr<Cluster> join_launched_cluster(const FailureReporter& report);
 
 }  // namespace polyglow

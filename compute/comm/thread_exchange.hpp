@@ -8,10 +8,10 @@
 
 namespace polyglow {
 
-/// The exchange between threads of one process. Each copies straight out of the others' memory.
+/// The exchange between threads of one process. Each receiver copies straight out of the sender's memory.
 class ThreadExchange final : public Exchange {
  public:
-  explicit ThreadExchange(std::size_t workers) : desks_(workers) {}
+  explicit ThreadExchange(std::size_t workers) : mailboxes_(workers) {}
 
   void start(std::size_t worker, std::span<const Message> outgoing,
              std::span<const Message> incoming) override;
@@ -20,16 +20,17 @@ class ThreadExchange final : public Exchange {
   void cancel() override;
 
  private:
-  struct Desk {
-    std::vector<Message> offered;  ///< Until their peers have copied them.
-    std::vector<Message> awaited;
-    bool stirred = false;  ///< Since the worker last advanced.
-    std::condition_variable stirring;
+  struct Mailbox {
+    /// The worker's outgoing messages, until their receivers have copied them.
+    std::vector<Message> offered;
+    std::vector<Message> awaited;  ///< Its incoming messages, until it has copied them.
+    bool notified = false;         ///< A message was offered to it, or taken from it, since it last advanced.
+    std::condition_variable changed;
   };
-  void stir(std::size_t worker);
+  void notify(std::size_t worker);
 
   std::mutex mutex_;
-  std::vector<Desk> desks_;
+  std::vector<Mailbox> mailboxes_;
   bool cancelled_ = false;
 };
 

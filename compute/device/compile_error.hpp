@@ -5,7 +5,7 @@
 
 namespace polyglow {
 
-/// The compiler works, and has refused the source.
+/// Thrown when a working compiler refuses the source, as opposed to a failure of the driver.
 class CompileError : public std::runtime_error {
  public:
   CompileError(const std::string& message, const std::string& log) : std::runtime_error(message), log_(log) {}

@@ -2,39 +2,25 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
-#include "embedded/kernels.hpp"
+#include "compute/device/launch/kernel_gate.hpp"
 
 namespace polyglow {
 namespace {
 
-/// An embedded file with its includes in place, and with the line numbers of the real files.
-std::string expand(std::string_view file) {
-  constexpr std::string_view directive = "#include \"";
-  std::string source = fmt::format("#line 1 \"{}\"\n", file);
-  std::istringstream lines{std::string(embedded::kernels(file))};
-  int number = 1;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    if (line.starts_with(directive)) {
-      source += expand(line.substr(directive.size(), line.rfind('"') - directive.size()));
-      line = fmt::format("#line {} \"{}\"", number, file);
-    }
-    source += line + '\n';
-  }
-  return source;
-}
-
-/// A buffer's part of a total. The driver may free the buffer after its device is gone.
-struct Entry {
+/// One buffer's part of the allocated total. It shares the total, since the driver may free the buffer after
+/// its Device is gone.
+struct Allocation {
   std::shared_ptr<std::atomic<std::size_t>> total;
   std::size_t bytes;
 };
 
-void CL_CALLBACK strike_out(cl_mem /*buffer*/, void* data) {
-  const std::unique_ptr<Entry> entry(static_cast<Entry*>(data));
-  *entry->total -= entry->bytes;
+void CL_CALLBACK subtract_allocation(cl_mem /*buffer*/, void* data) {
+  const std::unique_ptr<Allocation> allocation(static_cast<Allocation*>(data));
+  *allocation->total -= allocation->bytes;
+}
+
+Span transfer(std::string_view name, std::size_t bytes, Track track = Track::queue) {
+  return {.name = name, .activity = Activity::transfer, .track = track, .bytes = bytes};
 }
 
 }  // namespace
@@ -42,9 +28,9 @@ void CL_CALLBACK strike_out(cl_mem /*buffer*/, void* data) {
 Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties,
                Monitor monitor)
     : info_(std::move(info)),
-      programs_(programs),
       heartbeat_(std::move(monitor.heartbeat)),
-      timeline_(std::move(monitor.trace)) {
+      timeline_(std::move(monitor.trace)),
+      programs_(info_, programs, *heartbeat_, timeline_) {
   const cl::Device device(static_cast<cl_device_id>(info_.handle));
   cl_platform_id platform = nullptr;
   device.getInfo(CL_DEVICE_PLATFORM, &platform);
@@ -63,43 +49,6 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
   });
 }
 
-std::string Device::options_for(Precision precision, std::string_view defines) const {
-  // Some drivers print warnings to standard error.
-  std::string options = fmt::format("-w {}", defines);
-  if (precision == Precision::fp64) options += " -D DOUBLE_PRECISION";
-  if (info_.hardware_fma) options += " -D HARDWARE_FMA";
-  if (info_.inline_ptx) options += " -D INLINE_PTX";
-  return options;
-}
-
-cl::Program Device::build_with(std::string_view file, Precision precision, std::string_view defines,
-                               const std::string& epilogue) const {
-  std::string options = options_for(precision, defines);
-  // PoCL 3 rewrites each call that leads to a printf, and forgets its calling convention. That of a static
-  // function is not the usual one, so the optimiser takes the call for unreachable and empties the kernel.
-  if (info_.is_pocl() && epilogue.find("printf") != std::string::npos) options += " -D static=";
-  auto& [last, program] = built_with_[fmt::format("{} {}", file, options)];
-  if (program() == nullptr || last != epilogue) {
-    const Timeline::Scope scope(timeline_, "compiler");
-    program = programs_.build(context_, info_, with_launch_counts(expand(file)) + epilogue, options,
-                              heartbeat_.get(), false);
-    last = epilogue;
-  }
-  return program;
-}
-
-cl::Program Device::build(std::string_view file, Precision precision, std::string_view defines,
-                          const std::string& preamble) const {
-  const std::string options = options_for(precision, defines);
-  cl::Program& program = built_[fmt::format("{} {} {}", file, options, preamble)];
-  if (program() == nullptr) {
-    const Timeline::Scope scope(timeline_, "compiler");
-    program = programs_.build(context_, info_, preamble + with_launch_counts(expand(file)), options,
-                              heartbeat_.get());
-  }
-  return program;
-}
-
 cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) const {
   if (bytes > info_.max_allocation_bytes) {
     throw std::runtime_error(fmt::format(
@@ -113,9 +62,9 @@ cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) c
   if ((flags & (CL_MEM_ALLOC_HOST_PTR | CL_MEM_USE_HOST_PTR)) == 0) {
     *allocated_bytes_ += bytes;
     // Wine has no callbacks, and its buffers then go uncounted.
-    auto* entry = new Entry{allocated_bytes_, bytes};
-    if (clSetMemObjectDestructorCallback(buffer(), strike_out, entry) != CL_SUCCESS)
-      strike_out(buffer(), entry);
+    auto* allocation = new Allocation{allocated_bytes_, bytes};
+    if (clSetMemObjectDestructorCallback(buffer(), subtract_allocation, allocation) != CL_SUCCESS)
+      subtract_allocation(buffer(), allocation);
   }
   return buffer;
 }
@@ -143,6 +92,135 @@ void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Real& real) {
 
 void Device::set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count) {
   kernel.setArg(index, static_cast<cl_uint>(count));
+}
+
+void Device::call(const char* name, const std::function<void()>& make) const {
+  heartbeat_->beat(name);
+  make();
+  heartbeat_->returned();
+}
+
+void Device::submit(const char* name, Span span, const std::function<void(cl::Event*)>& enqueue,
+                    cl::Event* event) const {
+  cl::Event own;
+  if (timeline_.wanted()) {
+    if (event == nullptr) event = &own;
+    span.start = Span::Clock::now();
+  }
+  call(name, [&] { enqueue(event); });
+  if (timeline_.wanted()) timeline_.add(span, *event);
+}
+
+void Device::await(const std::function<void()>& block) const {
+  {
+    const Timeline::Scope scope(timeline_, "device");
+    block();
+  }
+  timeline_.collect();
+}
+
+void Device::check_launches() const {
+  if (launches_.pending()) launches_.compare(read<LaunchCounts::Counts>(launch_counts_, 0));
+}
+
+void Device::enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const {
+  if (grid.width == 0 || grid.height == 0) return;
+  const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  kernel.setArg(arguments, launch_counts_);
+  kernel.setArg(arguments + 1, launches_.expect(name, grid.counts));
+  // Each build of a kernel, as for another precision, has a first launch of its own.
+  cl_program program = nullptr;
+  kernel.getInfo(CL_KERNEL_PROGRAM, &program);
+  const bool first =
+      launched_.insert(name + std::to_string(reinterpret_cast<std::uintptr_t>(program))).second;
+  const auto enqueue = [&](cl::Event* wanted) {
+    // Drivers finish compiling a kernel at its first launch.
+    if (first) heartbeat_->set_compiling(true);
+    submit(
+        "clEnqueueNDRangeKernel", {name, Activity::kernel, Track::queue},
+        [&](cl::Event* event) {
+          queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {round_up(grid.width, grid.group), grid.height},
+                                      {grid.group, 1}, nullptr, event);
+        },
+        wanted);
+  };
+  if (info_.is_pocl()) {
+    pass_kernel_gate(info_, queue_, kernel, enqueue, heartbeat_);
+  } else {
+    enqueue(nullptr);
+  }
+  // Checking now finds a kernel that was compiled to nothing, before others follow indices that it never
+  // wrote.
+  if (first) check_launches();
+}
+
+void Device::copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes, std::size_t from_offset,
+                  std::size_t to_offset) const {
+  if (bytes == 0) return;
+  submit("clEnqueueCopyBuffer", transfer("copy", bytes), [&](cl::Event* event) {
+    queue_.enqueueCopyBuffer(from, to, from_offset, to_offset, bytes, nullptr, event);
+  });
+}
+
+void Device::write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, const void* data) const {
+  if (bytes == 0) return;
+  await([&] {
+    submit("clEnqueueWriteBuffer", transfer("write", bytes), [&](cl::Event* event) {
+      queue_.enqueueWriteBuffer(buffer, CL_TRUE, offset, bytes, data, nullptr, event);
+    });
+  });
+}
+
+void Device::read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data) const {
+  if (bytes == 0) return;
+  await([&] {
+    submit("clEnqueueReadBuffer", transfer("read", bytes), [&](cl::Event* event) {
+      queue_.enqueueReadBuffer(buffer, CL_TRUE, offset, bytes, data, nullptr, event);
+    });
+  });
+  heartbeat_->set_compiling(false);
+}
+
+void Device::start_write(const cl::Buffer& buffer, std::size_t bytes, const void* data) const {
+  if (bytes == 0) return;
+  submit("clEnqueueWriteBuffer", transfer("write", bytes, Track::transfer_queue), [&](cl::Event* event) {
+    transfer_queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, bytes, data, nullptr, event);
+    transfer_queue_.flush();
+  });
+}
+
+cl::Event Device::start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
+                             const std::vector<cl::Event>& after) const {
+  cl::Event read;
+  if (bytes == 0) return read;
+  submit(
+      "clEnqueueReadBuffer", transfer("read", bytes, Track::transfer_queue),
+      [&](cl::Event* event) {
+        transfer_queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
+        transfer_queue_.flush();
+      },
+      &read);
+  return read;
+}
+
+cl::Event Device::mark() const {
+  cl::Event marker;
+  call("clEnqueueMarkerWithWaitList", [&] { queue_.enqueueMarkerWithWaitList(nullptr, &marker); });
+  flush();
+  return marker;
+}
+
+void Device::flush() const {
+  call("clFlush", [&] { queue_.flush(); });
+}
+
+void Device::wait(Track queue) const {
+  await([&] { call("clFinish", [&] { drain(queue == Track::queue ? queue_ : transfer_queue_); }); });
+  if (queue == Track::queue) heartbeat_->set_compiling(false);
+}
+
+void Device::wait(const cl::Event& event) const {
+  await([&] { call("clWaitForEvents", [&] { event.wait(); }); });
 }
 
 }  // namespace polyglow

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <memory>
 #include <set>
 #include <string_view>
@@ -11,7 +10,7 @@
 #include "compute/device/monitor/heartbeat.hpp"
 #include "compute/device/monitor/timeline.hpp"
 #include "compute/device/opencl.hpp"
-#include "compute/device/program_cache.hpp"
+#include "compute/device/program_builder.hpp"
 #include "compute/model/parameters.hpp"
 
 namespace polyglow {
@@ -22,7 +21,7 @@ struct Real {
   Precision precision;
 };
 
-/// The items of a launch. The width is padded to whole groups, and groups are one row high.
+/// The work-items of a launch. The width is padded to whole work-groups, which are one row high.
 struct Grid {
   std::size_t width = 0;
   std::size_t height = 1;
@@ -30,7 +29,7 @@ struct Grid {
   std::uint32_t counts = 1;  ///< How often the kernel counts this launch: see launch_count.hpp.
 };
 
-/// Who hears of a device's calls.
+/// What watches a device's calls: the heartbeat that shows a hang, and a sink for the spans of a trace.
 struct Monitor {
   std::shared_ptr<Heartbeat> heartbeat = std::make_shared<Heartbeat>();
   SpanSink trace{};
@@ -44,23 +43,30 @@ class Device {
   Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_properties> properties = {},
          Monitor monitor = {});
 
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
-  /// In order. All kernels run here.
+  /// The in-order queue on which all kernels run.
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
-  /// For copies that overlap with kernels.
+  /// The queue for copies that overlap with kernels.
   [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
 
   [[nodiscard]] Heartbeat& heartbeat() const { return *heartbeat_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
-  /// Builds an embedded file of kernels/, after any `preamble`, unless it has already.
+  /// Builds a file of kernels, as ProgramBuilder::build() does.
   [[nodiscard]] cl::Program build(std::string_view file, Precision precision, std::string_view defines = {},
-                                  const std::string& preamble = {}) const;
+                                  const std::string& preamble = {}) const {
+    return programs_.build(context_, file, precision, defines, preamble);
+  }
 
-  /// Builds one with a user's code after it. No cache keeps that. Throws CompileError if it is refused.
+  /// Builds one with a user's code after it, as ProgramBuilder::build_with() does.
   [[nodiscard]] cl::Program build_with(std::string_view file, Precision precision, std::string_view defines,
-                                       const std::string& epilogue) const;
+                                       const std::string& epilogue) const {
+    return programs_.build_with(context_, file, precision, defines, epilogue);
+  }
 
   /// Throws a clear error if the device allows no buffer that large. A size of 0 is allowed.
   [[nodiscard]] cl::Buffer allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE,
@@ -72,7 +78,7 @@ class Device {
   [[nodiscard]] cl::Buffer upload(const std::vector<Value>& values) const {
     return upload(values.data(), values.size() * sizeof(Value));
   }
-  /// Of the buffers that exist now, without those in host memory.
+  /// The size of the buffers that exist now, without those in host memory.
   [[nodiscard]] std::size_t allocated_bytes() const { return *allocated_bytes_; }
 
   // Each of these does nothing with 0 bytes.
@@ -80,7 +86,7 @@ class Device {
   /// Enqueues a copy.
   void copy(const cl::Buffer& from, const cl::Buffer& to, std::size_t bytes, std::size_t from_offset = 0,
             std::size_t to_offset = 0) const;
-  /// Enqueues repeating a value.
+  /// Enqueues filling a part of a buffer with copies of a value.
   template <typename Value>
   void fill(const cl::Buffer& buffer, Value value, std::size_t offset, std::size_t bytes) const {
     if (bytes == 0) return;
@@ -98,16 +104,16 @@ class Device {
   cl::Event start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
                        const std::vector<cl::Event>& after = {}) const;
 
-  /// An event after all that is in the queue, which it flushes.
+  /// Flushes the queue, and returns an event that ends once all its commands so far have.
   [[nodiscard]] cl::Event mark() const;
   void flush() const;
   /// Waits for all of a queue's commands.
   void wait(Track queue = Track::queue) const;
   void wait(const cl::Event& event) const;
 
-  /// Any other call to the driver, which `name` names.
+  /// Makes any other call to the driver, with heartbeats around it. `name` must last for ever.
   void call(const char* name, const std::function<void()>& make) const;
-  /// Any other command. `enqueue` sets the event, if it is given one.
+  /// Enqueues any other command, and adds it to the trace. `enqueue` must set the event, if it is given one.
   void submit(const char* name, Span span, const std::function<void(cl::Event*)>& enqueue,
               cl::Event* event = nullptr) const;
 
@@ -146,24 +152,20 @@ class Device {
   static void set_argument(cl::Kernel& kernel, cl_uint index, const Real& real);
   /// Counts and indices are `uint` in every kernel.
   static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
-  [[nodiscard]] std::string options_for(Precision precision, std::string_view defines) const;
   void enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const;
   void await(const std::function<void()>& block) const;
 
   DeviceInfo info_;
-  ProgramCache& programs_;
   std::shared_ptr<Heartbeat> heartbeat_;
   std::shared_ptr<std::atomic<std::size_t>> allocated_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
   cl::Context context_;
   cl::CommandQueue queue_;
   cl::CommandQueue transfer_queue_;
-  mutable std::map<std::string, cl::Program> built_;
-  mutable std::map<std::string, std::pair<std::string, cl::Program>>
-      built_with_;  ///< The last epilogue of each.
   mutable std::set<std::string> launched_;
   mutable LaunchCounts launches_;
   cl::Buffer launch_counts_;
   mutable Timeline timeline_;
+  mutable ProgramBuilder programs_;
 };
 
 constexpr std::size_t divide_up(std::size_t value, std::size_t divisor) {

@@ -15,7 +15,7 @@ constexpr cl_uint nvidia = 0x10de;
 constexpr cl_uint intel = 0x8086;
 constexpr cl_uint microsoft = 0x1414;
 
-/// An extension's property, if the driver answers.
+/// A property that an extension defines, or nothing if the driver does not answer.
 template <typename Value>
 std::optional<Value> query(const cl::Device& device, cl_device_info name) {
   Value value{};
@@ -30,7 +30,7 @@ std::string pci_address(const cl::Device& device) {
                      bus->pci_function);
 }
 
-/// AMD's own drivers give only this, from cl_amd_device_attribute_query.
+/// AMD's own drivers give the address only through cl_amd_device_attribute_query.
 std::string amd_pci_address(const cl::Device& device) {
   struct Topology {
     cl_uint type;
@@ -43,7 +43,7 @@ std::string amd_pci_address(const cl::Device& device) {
   if (!topology || topology->type != pci_express) return {};
   const std::string end =
       fmt::format(":{:02x}:{:02x}.{:x}", topology->bus, topology->slot, topology->function);
-  // It lacks the domain, which Linux lists among the devices of AMD's kernel driver.
+  // That query lacks the PCI domain, which Linux lists among the devices of AMD's kernel driver.
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator("/sys/bus/pci/drivers/amdgpu", absent)) {
     if (std::string address = entry.path().filename().string(); address.ends_with(end)) return address;
@@ -120,13 +120,15 @@ bool is_on_direct3d(const DeviceInfo& device) {
   return device.platform == "OpenCLOn12";
 }
 
-/// Of the drivers of one GPU, the least is used: its maker's own, before Mesa's, before a translation.
+/// Of the drivers that offer one GPU, the one of least rank is used: its maker's own, then Mesa's, then a
+/// translation to Direct3D.
 int driver_rank(const DeviceInfo& device) {
   return is_on_direct3d(device) ? 2 : device.platform == "rusticl" ? 1 : 0;
 }
 
-/// Adds a platform's devices, unless the same driver has offered them before. Twins differ only in identity.
-PlatformInfo explore(const cl::Platform& platform, std::vector<DeviceInfo>& found) {
+/// Adds a platform's devices, unless the same driver has offered them before. Two GPUs of one model are told
+/// apart by their UUID or PCI address.
+PlatformInfo add_platform(const cl::Platform& platform, std::vector<DeviceInfo>& found) {
   PlatformInfo entry;
   const auto earlier = static_cast<std::ptrdiff_t>(found.size());
   // One broken driver must not hide the others.
@@ -170,7 +172,7 @@ Inventory take_inventory() {
   }
   Inventory inventory;
   std::vector<DeviceInfo>& found = inventory.devices;
-  for (const cl::Platform& platform : platforms) inventory.platforms.push_back(explore(platform, found));
+  for (const cl::Platform& platform : platforms) inventory.platforms.push_back(add_platform(platform, found));
   std::stable_sort(found.begin(), found.end(), [](const DeviceInfo& a, const DeviceInfo& b) {
     return a.type != b.type ? a.type < b.type : a.nominal_rate > b.nominal_rate;
   });
@@ -207,7 +209,7 @@ std::vector<std::size_t> default_devices(std::span<const DeviceInfo> devices) {
   std::vector<DeviceInfo> usable;
   std::ranges::copy_if(devices, std::back_inserter(usable),
                        [](const DeviceInfo& device) { return device.unusable.empty(); });
-  // Its worker says why it cannot start.
+  // The worker for that device then reports why it cannot start.
   if (usable.empty()) return {0};
   const std::size_t best = usable.front().index;
   std::ranges::stable_sort(usable, {}, driver_rank);

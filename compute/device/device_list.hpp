@@ -22,23 +22,25 @@ struct DeviceInfo {
   DeviceType type = DeviceType::cpu;
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_allocation_bytes = 0;
-  bool gl_sharing = false;  ///< As advertised. Only a worker's round trip proves it.
+  /// The driver says that it can share. Only a worker's round trip of a pattern proves it.
+  bool gl_sharing = false;
   bool host_memory = false;
   bool fp64 = false;
   bool hardware_fma = false;
   bool inline_ptx = false;
-  bool wide_vectors =
-      false;  ///< A CPU that gives each item its vector unit. llvmpipe gives each a lane, like a GPU.
+  /// It is a CPU that gives each work-item a whole vector unit. llvmpipe gives each one lane, like a GPU.
+  bool wide_vectors = false;
   std::optional<std::array<std::uint8_t, 16>> uuid;
-  std::string pci_address;  ///< As in "0000:01:00.0", or empty.
-  double nominal_rate = 0;  ///< Interactions a second, guessed from the device's size and clock.
+  std::string pci_address;  ///< It is like "0000:01:00.0", or empty.
+  double nominal_rate = 0;  ///< Pair interactions a second, guessed from the device's size and clock.
   std::string vendor{};
-  std::string version{};          ///< Of OpenCL.
-  bool lists_gl_sharing = false;  ///< By the name cl_khr_gl_sharing, which other programs look for.
+  std::string version{};          ///< The version of OpenCL.
+  bool lists_gl_sharing = false;  ///< It lists cl_khr_gl_sharing itself, which other programs look for.
   std::uint32_t vendor_id = 0;
   std::string unusable{};  ///< Why it cannot run the kernels, or empty.
 
-  /// Its UUID, else its PCI address, else nothing. It is the same in every process of a machine.
+  /// Its UUID, or else its PCI address, or else an empty string. It is the same in every process of a
+  /// machine.
   [[nodiscard]] std::string identity() const;
   [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
 };
@@ -46,8 +48,8 @@ struct DeviceInfo {
 /// What one OpenCL platform offers.
 struct PlatformInfo {
   std::string name;
-  std::size_t devices = 0;  ///< Usable ones.
-  bool repeated = false;    ///< They are another entry's, and are left out.
+  std::size_t devices = 0;  ///< The number that are available and have a compiler.
+  bool repeated = false;    ///< An earlier platform has the same devices, so these are left out.
   std::string failure{};
 };
 
@@ -56,7 +58,7 @@ struct Inventory {
   std::vector<DeviceInfo> devices;
 };
 
-/// As list_devices(), but it may be empty.
+/// Lists the platforms, and the devices in the order of list_devices(). Finding none is not an error here.
 Inventory take_inventory();
 
 /// Whether both are one GPU, or both the CPU.
@@ -66,7 +68,8 @@ bool same_hardware(const DeviceInfo& a, const DeviceInfo& b);
 /// counts once. Call it before making any GL context. Throws if there is no device.
 std::vector<DeviceInfo> list_devices();
 
-/// The indices of every usable GPU, once even if two drivers offer it; else that of the best other device.
+/// The indices of every usable GPU, each once even if two drivers offer it. With no GPU, it gives the index
+/// of the best other device.
 std::vector<std::size_t> default_devices(std::span<const DeviceInfo> devices);
 
 }  // namespace polyglow

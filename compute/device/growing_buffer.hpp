@@ -12,12 +12,12 @@ class GrowingBuffer {
     std::swap(bytes_, other.bytes_);
   }
 
-  /// Growing loses the contents.
+  /// Makes the buffer at least this large. If it has to grow, its contents are lost.
   const cl::Buffer& reserve(const Device& device, std::size_t bytes) {
     if (bytes > bytes_ || bytes_ == 0) {
       buffer_ = cl::Buffer();
       bytes_ = 0;
-      // A little to spare, so that slow growth does not allocate at every step.
+      // It takes a little more, so that slow growth does not allocate at every step.
       const std::size_t wanted = std::max(
           bytes, std::min<std::size_t>(bytes + bytes / 16 + 256, device.info().max_allocation_bytes));
       buffer_ = device.allocate(wanted);
@@ -26,14 +26,14 @@ class GrowingBuffer {
     return buffer_;
   }
 
-  /// Growing keeps them.
+  /// Makes the buffer at least this large, and keeps its contents.
   const cl::Buffer& extend(const Device& device, std::size_t bytes) {
     const cl::Buffer old = buffer_;
     const std::size_t kept = bytes_;
     reserve(device, bytes);
     if (bytes_ > kept && kept > 0) {
       device.copy(old, buffer_, kept);
-      // So that the old one is freed before another buffer grows.
+      // Waiting frees the old buffer before another one grows.
       device.wait();
     }
     return buffer_;

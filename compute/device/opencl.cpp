@@ -8,7 +8,7 @@ namespace {
 struct KnownError {
   cl_int code;
   const char* name;
-  const char* mend = "";
+  const char* advice = "";
 };
 
 constexpr const char* use_less = "; use fewer particles, a smaller picture or another device";
@@ -39,7 +39,7 @@ constexpr std::array known_errors{
 std::string describe(const cl::Error& error) {
   for (const KnownError& known : known_errors) {
     if (known.code == error.err()) {
-      return fmt::format("{} failed with {} ({}){}", error.what(), known.name, known.code, known.mend);
+      return fmt::format("{} failed with {} ({}){}", error.what(), known.name, known.code, known.advice);
     }
   }
   return fmt::format("{} failed with error {}", error.what(), error.err());

@@ -8,15 +8,15 @@
 
 namespace polyglow {
 
-/// The call that failed, the name and number of its error, and the mend where one is known.
+/// A message with the call that failed, the name and number of its error, and advice where there is any.
 std::string describe(const cl::Error& error);
 
-/// A command that failed has ended too, and the next wait reports it.
+/// Whether an event's command has ended. One that failed has ended too, and the next wait reports it.
 bool has_ended(const cl::Event& event);
 
 /// Waits for all of a queue's commands. Rusticl 22's own clFinish does not wait for those already flushed.
 void drain(const cl::CommandQueue& queue);
-/// Likewise for destructors: it ignores errors.
+/// Waits in the same way but ignores errors, for use in destructors.
 void drain_quietly(const cl::CommandQueue& queue) noexcept;
 
 }  // namespace polyglow

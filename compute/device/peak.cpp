@@ -42,7 +42,7 @@ double peak_flops(const Device& device, const cl::Program& program, std::size_t 
 }
 
 double peak_bandwidth(const Device& device, const cl::Program& program) {
-  // Far more than the caches hold.
+  // The buffer is far larger than the caches.
   const std::size_t wanted = std::size_t{device.info().host_memory ? 256U : 2048U} << 20U;
   const std::size_t bytes =
       std::min({wanted, device.info().max_allocation_bytes, device.info().memory_bytes / 4}) / 4096 * 4096;

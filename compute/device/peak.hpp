@@ -5,11 +5,11 @@
 namespace polyglow {
 
 struct Peak {
-  double flops = 0;             ///< In fp32, with a multiply-add as two.
-  double bytes_per_second = 0;  ///< Of its own memory, reads and writes together.
+  double flops = 0;             ///< Operations a second in fp32, counting a multiply-add as two.
+  double bytes_per_second = 0;  ///< The bandwidth of its own memory, for reads and writes together.
 };
 
-/// The best of some runs, in under a second. Throws if the device's results are wrong.
+/// Measures the best of a few runs, in under a second. Throws if the device's results are wrong.
 Peak measure_peak(const Device& device);
 
 }  // namespace polyglow

@@ -16,7 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 constexpr std::size_t digest_length = 16;
 
-/// A file is a binary after its digest, since some drivers crash on a damaged binary.
+/// A file holds a digest and then the binary, since some drivers crash on a damaged binary. Returns nothing
+/// if they do not match.
 std::vector<unsigned char> load(const fs::path& path) {
   std::ostringstream stream;
   stream << std::ifstream(path, std::ios::binary).rdbuf();

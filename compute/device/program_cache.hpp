@@ -17,6 +17,8 @@ class ProgramCache {
   ProgramCache();
   explicit ProgramCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
+  /// Loads or compiles a program, and beats the `heartbeat` meanwhile. Unless `keep`, the disk is neither
+  /// read nor written. Throws CompileError if the compiler refuses the source.
   cl::Program build(const cl::Context& context, const DeviceInfo& info, const std::string& source,
                     const std::string& options, Heartbeat* heartbeat = nullptr, bool keep = true);
   /// From now on it only reads the folder. Asking PoCL for a binary takes longer than compiling does.
@@ -29,7 +31,8 @@ class ProgramCache {
 
   std::filesystem::path folder_;
   std::atomic<bool> storing_ = true;
-  std::timed_mutex building_;  ///< Lets a second worker on a device find the first one's binary.
+  /// Builds take turns, so that a second worker on a device finds the first one's binary.
+  std::timed_mutex building_;
 };
 
 }  // namespace polyglow

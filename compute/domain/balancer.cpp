@@ -8,27 +8,26 @@
 namespace polyglow {
 namespace {
 
-/// Windows of measurement lengthen as shares move, so that moving stays cheap.
-
+/// The window of measurement lengthens with each move, up to this, so that moving stays cheap.
 constexpr double longest_window_seconds = 2;
 /// A device that could take this many times its share gets more, however little that gains at once. Overheads
 /// make a small share look slower than a larger one would be.
 constexpr double idle_growth = 1.6;
-/// Moving particles costs time too, so a smaller gain is left.
+/// Moving particles costs time too, so shares stay put for a smaller gain than this.
 constexpr double least_gain = 1.02;
 /// The part of an imbalance, in logarithms, that one move removes.
 constexpr double damping = 0.6;
 /// While the shares stand, this part of what was measured counts in the next window too.
-constexpr double remembered = 0.75;
-/// Keeps a device that was slow once from vanishing beyond measurement.
+constexpr double kept_fraction = 0.75;
+/// This keeps the share of a device that was slow once large enough to measure.
 constexpr double least_share = 1e-4;
 
-/// Below these, fixed costs that no effort shows may outweigh what a device adds. The share is of an equal
-/// one.
-constexpr double doubtful_share = 0.1;
-constexpr double doubtful_step_seconds = 0.005;
-/// A trial waits for the shares to settle, but not for more moves, nor for a part of an equal share below
-/// this.
+/// With a smaller share or a shorter step than these, fixed costs that no work time shows may outweigh what a
+/// device adds. The share is a fraction of an equal one.
+constexpr double small_share = 0.1;
+constexpr double short_step_seconds = 0.005;
+/// A trial waits for the shares to settle, but not beyond this many moves, nor once the device's share falls
+/// below this fraction of an equal one.
 constexpr std::size_t moves_before_trial = 8;
 constexpr double vanishing_share = 0.01;
 constexpr std::size_t observations_for_trial = 3;
@@ -36,135 +35,139 @@ constexpr std::size_t observations_for_trial = 3;
 }  // namespace
 
 Balancer::Balancer(std::span<const Member> workers) {
-  std::vector<std::size_t> devices;
+  std::vector<std::size_t> ids;
   Shares guesses;
   for (const Member& worker : workers) {
-    part_of_.push_back(
-        static_cast<std::size_t>(std::find(devices.begin(), devices.end(), worker.device) - devices.begin()));
-    if (part_of_.back() == devices.size()) {
-      devices.push_back(worker.device);
-      parts_.push_back({worker.limit, worker.fits_alone});
+    device_of_.push_back(
+        static_cast<std::size_t>(std::find(ids.begin(), ids.end(), worker.device) - ids.begin()));
+    if (device_of_.back() == ids.size()) {
+      ids.push_back(worker.device);
+      devices_.push_back({worker.limit, worker.fits_alone});
       guesses.push_back(worker.guessed_rate);
     }
-    ++parts_[part_of_.back()].workers;
+    ++devices_[device_of_.back()].workers;
   }
   double room = 0;
-  for (const Part& part : parts_) room += part.limit;
-  const auto roomy = std::ranges::find_if(parts_, &Part::fits_alone);
-  if (room < 1 && roomy != parts_.end()) {
-    guesses.assign(parts_.size(), 0);
-    guesses[static_cast<std::size_t>(roomy - parts_.begin())] = 1;
+  for (const DeviceState& device : devices_) room += device.limit;
+  const auto fits_all = std::ranges::find_if(devices_, &DeviceState::fits_alone);
+  if (room < 1 && fits_all != devices_.end()) {
+    guesses.assign(devices_.size(), 0);
+    guesses[static_cast<std::size_t>(fits_all - devices_.begin())] = 1;
   }
   adopt(fitted(guesses));
 }
 
-bool Balancer::observe(std::span<const WorkTime> efforts, double seconds, std::size_t steps) {
-  std::vector<WorkTime> longest(parts_.size());
-  for (std::size_t worker = 0; worker < efforts.size(); ++worker) {
-    WorkTime& effort = longest[part_of_[worker]];
-    effort = {std::max(effort.preparing, efforts[worker].preparing),
-              std::max(effort.solving, efforts[worker].solving)};
+bool Balancer::observe(std::span<const WorkTime> work_times, double seconds, std::size_t steps) {
+  std::vector<WorkTime> longest(devices_.size());
+  for (std::size_t worker = 0; worker < work_times.size(); ++worker) {
+    WorkTime& work = longest[device_of_[worker]];
+    work = {std::max(work.preparing, work_times[worker].preparing),
+            std::max(work.solving, work_times[worker].solving)};
   }
-  for (std::size_t part = 0; part < parts_.size(); ++part) {
-    parts_[part].effort.preparing += longest[part].preparing;
+  for (std::size_t device = 0; device < devices_.size(); ++device) {
+    devices_[device].work.preparing += longest[device].preparing;
     // A device that seems to do nothing would seem infinitely fast.
-    parts_[part].effort.solving += std::max(longest[part].solving, seconds / 100);
+    devices_[device].work.solving += std::max(longest[device].solving, seconds / 100);
   }
   const double step = seconds / static_cast<double>(steps);
   shortest_step_ = observations_++ == 0 ? step : std::min(shortest_step_, step);
-  since_recall_ += seconds;
+  since_retry_ += seconds;
   seconds_ += seconds;
   since_decision_ += seconds;
   if (since_decision_ < window_seconds_) return false;
 
-  const bool changed = trial_ ? end_trial() : recall() || decide();
+  const bool changed = trial_ ? end_trial() : retry_dropped() || decide();
   since_decision_ = 0;
-  fade(changed ? 0 : remembered);
+  fade(changed ? 0 : kept_fraction);
   return changed;
 }
 
 void Balancer::fade(double kept) {
   seconds_ *= kept;
-  for (Part& part : parts_) part.effort = {kept * part.effort.preparing, kept * part.effort.solving};
+  for (DeviceState& device : devices_)
+    device.work = {kept * device.work.preparing, kept * device.work.solving};
 }
 
 bool Balancer::decide() {
   Shares shares = best_shares();
   bool move = predicted_seconds(shares_) > least_gain * predicted_seconds(shares);
-  for (std::size_t part = 0; part < shares.size(); ++part)
-    move = move || shares[part] > idle_growth * shares_[part];
+  for (std::size_t device = 0; device < shares.size(); ++device)
+    move = move || shares[device] > idle_growth * shares_[device];
 
-  const double equal = 1 / static_cast<double>(parts_.size());
-  if (const auto part = suspect();
-      part && (!move || moves_ >= moves_before_trial || shares[*part] < vanishing_share * equal)) {
+  const double equal = 1 / static_cast<double>(devices_.size());
+  if (const auto device = device_to_drop();
+      device && (!move || moves_ >= moves_before_trial || shares[*device] < vanishing_share * equal)) {
     if (observations_ < observations_for_trial) {
-      // One freak measurement must not condemn a device.
+      // A device must not be dropped because of one outlying measurement.
       if (move) fade(0);
       return false;
     }
-    trial_ = {*part, shortest_step_};
-    parts_[*part].slowdown = 1;
-    parts_[*part].former_share = shares_[*part];
+    trial_ = {*device, shortest_step_};
+    devices_[*device].slowdown = 1;
+    devices_[*device].former_share = shares_[*device];
     moves_ = 0;
-    adopt(with_share(shares_, *part, 0));
+    adopt(with_share(shares_, *device, 0));
     return true;
   }
   if (!move) return false;
   ++moves_;
   window_seconds_ = std::min(1.3 * window_seconds_, longest_window_seconds);
-  for (std::size_t part = 0; part < shares.size(); ++part) {
-    if (shares_[part] > 0)
-      shares[part] = std::max(shares_[part] * std::pow(shares[part] / shares_[part], damping), least_share);
+  for (std::size_t device = 0; device < shares.size(); ++device) {
+    if (shares_[device] > 0)
+      shares[device] =
+          std::max(shares_[device] * std::pow(shares[device] / shares_[device], damping), least_share);
   }
   adopt(fitted(shares));
   return true;
 }
 
-/// The device with the smallest share, if the run could do without it and might be faster so.
-std::optional<std::size_t> Balancer::suspect() const {
+/// The device with the smallest share, if the system fits on the others and the run might be faster without
+/// it.
+std::optional<std::size_t> Balancer::device_to_drop() const {
   std::vector<std::size_t> others;
-  for (std::size_t part = 0; part < parts_.size(); ++part) {
-    if (shares_[part] > 0) others.push_back(part);
+  for (std::size_t device = 0; device < devices_.size(); ++device) {
+    if (shares_[device] > 0) others.push_back(device);
   }
-  const std::size_t least = std::ranges::min(others, {}, [&](std::size_t part) { return shares_[part]; });
+  const std::size_t least = std::ranges::min(others, {}, [&](std::size_t device) { return shares_[device]; });
   std::erase(others, least);
   double room = 0;
-  for (const std::size_t part : others)
-    room += others.size() == 1 && parts_[part].fits_alone ? 1 : parts_[part].limit;
-  if (parts_[least].proven || room < 1) return std::nullopt;
+  for (const std::size_t device : others)
+    room += others.size() == 1 && devices_[device].fits_alone ? 1 : devices_[device].limit;
+  if (devices_[least].proven || room < 1) return std::nullopt;
   // Only a device that is left alone is spared the exchange.
   const double now = others.size() == 1 ? seconds_ : predicted_seconds(shares_);
-  const bool doubtful = shares_[least] * static_cast<double>(parts_.size()) < doubtful_share ||
-                        shortest_step_ < doubtful_step_seconds ||
-                        least_gain * predicted_seconds(with_share(shares_, least, 0)) < now;
-  return doubtful ? std::optional(least) : std::nullopt;
+  const bool worth_a_trial = shares_[least] * static_cast<double>(devices_.size()) < small_share ||
+                             shortest_step_ < short_step_seconds ||
+                             least_gain * predicted_seconds(with_share(shares_, least, 0)) < now;
+  return worth_a_trial ? std::optional(least) : std::nullopt;
 }
 
 bool Balancer::end_trial() {
   if (observations_ < observations_for_trial) return false;
   const auto [number, step_before] = *trial_;
   trial_.reset();
-  Part& part = parts_[number];
+  DeviceState& device = devices_[number];
   if (least_gain * shortest_step_ < step_before) {
-    part.slowdown = step_before / shortest_step_;
+    device.slowdown = step_before / shortest_step_;
     return false;
   }
-  part.slowdown.reset();
-  part.proven = true;
-  adopt(with_share(shares_, number, part.former_share));
+  device.slowdown.reset();
+  device.proven = true;
+  adopt(with_share(shares_, number, device.former_share));
   return true;
 }
 
-bool Balancer::recall() {
-  if (since_recall_ < recall_seconds_) return false;
-  since_recall_ = 0;
-  recall_seconds_ *= 2;
+/// From time to time, forgets the outcomes of all trials and gives the dropped devices their shares back.
+bool Balancer::retry_dropped() {
+  if (since_retry_ < retry_seconds_) return false;
+  since_retry_ = 0;
+  retry_seconds_ *= 2;
   observations_ = 0;
   Shares shares = shares_;
-  for (std::size_t part = 0; part < parts_.size(); ++part) {
-    parts_[part].proven = false;
-    if (std::exchange(parts_[part].slowdown, std::nullopt))
-      shares = with_share(shares, part, parts_[part].former_share);
+  for (std::size_t device = 0; device < devices_.size(); ++device) {
+    devices_[device].proven = false;
+    if (std::exchange(devices_[device].slowdown, std::nullopt))
+      shares = with_share(shares, device, devices_[device].former_share);
   }
   if (shares == shares_) return false;
   adopt(shares);
@@ -172,35 +175,35 @@ bool Balancer::recall() {
 }
 
 Balancer::Shares Balancer::best_shares() const {
-  Shares best(parts_.size());
-  for (std::size_t part = 0; part < best.size(); ++part)
-    best[part] = shares_[part] / (parts_[part].effort.preparing + parts_[part].effort.solving);
+  Shares best(devices_.size());
+  for (std::size_t device = 0; device < best.size(); ++device)
+    best[device] = shares_[device] / (devices_[device].work.preparing + devices_[device].work.solving);
   best = fitted(best);
-  // Those finish together. But a device that is slower in one stage than in the other holds the rest up
-  // there.
-  for (std::size_t part = 0; part < best.size(); ++part) {
-    const double even = best[part];
+  // With those shares, all devices have the same total. But one that is slower in one stage than in the other
+  // holds up the rest in that stage, so smaller shares are tried for each.
+  for (std::size_t device = 0; device < best.size(); ++device) {
+    const double even = best[device];
     for (int twentieths = 19; twentieths > 4 && even > 0 && even < 1; --twentieths) {
-      const Shares less = with_share(best, part, even * twentieths / 20);
+      const Shares less = with_share(best, device, even * twentieths / 20);
       if (1.002 * predicted_seconds(less) < predicted_seconds(best)) best = less;
     }
   }
   return best;
 }
 
-/// For the steps that were measured.
+/// How long the measured steps would have taken with these shares.
 double Balancer::predicted_seconds(const Shares& shares) const {
   WorkTime longest;
-  for (std::size_t part = 0; part < shares.size(); ++part) {
-    if (shares_[part] == 0) continue;
-    const double growth = shares[part] / shares_[part];
-    longest = {std::max(longest.preparing, growth * parts_[part].effort.preparing),
-               std::max(longest.solving, growth * parts_[part].effort.solving)};
+  for (std::size_t device = 0; device < shares.size(); ++device) {
+    if (shares_[device] == 0) continue;
+    const double growth = shares[device] / shares_[device];
+    longest = {std::max(longest.preparing, growth * devices_[device].work.preparing),
+               std::max(longest.solving, growth * devices_[device].work.solving)};
   }
   return longest.preparing + longest.solving;
 }
 
-/// Scaled to sum to 1, with none above its limit unless it is the only one.
+/// Scales the shares to sum to 1, with none above its device's limit unless it is the only one.
 Balancer::Shares Balancer::fitted(Shares shares) const {
   if (std::ranges::count(shares, 0.0) + 1 == std::ssize(shares)) {
     *std::ranges::max_element(shares) = 1;
@@ -211,12 +214,12 @@ Balancer::Shares Balancer::fitted(Shares shares) const {
     filling = false;
     const double free = std::accumulate(shares.begin(), shares.end(), 0.0);
     const double left = 1 - std::accumulate(full.begin(), full.end(), 0.0);
-    for (std::size_t part = 0; part < shares.size(); ++part) {
-      if (shares[part] == 0) continue;
-      shares[part] = shares[part] / free * left;
-      if (shares[part] <= parts_[part].limit) continue;
-      shares[part] = 0;
-      full[part] = parts_[part].limit;
+    for (std::size_t device = 0; device < shares.size(); ++device) {
+      if (shares[device] == 0) continue;
+      shares[device] = shares[device] / free * left;
+      if (shares[device] <= devices_[device].limit) continue;
+      shares[device] = 0;
+      full[device] = devices_[device].limit;
       filling = true;
     }
   }
@@ -224,18 +227,18 @@ Balancer::Shares Balancer::fitted(Shares shares) const {
   return shares;
 }
 
-/// The others divide the rest as they do now.
-Balancer::Shares Balancer::with_share(Shares shares, std::size_t part, double share) const {
-  shares[part] = share * (1 - shares[part]) / (1 - share);
+/// Sets one device's share. The others divide the rest in their present proportions.
+Balancer::Shares Balancer::with_share(Shares shares, std::size_t device, double share) const {
+  shares[device] = share * (1 - shares[device]) / (1 - share);
   return fitted(std::move(shares));
 }
 
 void Balancer::adopt(const Shares& shares) {
   shares_ = shares;
   observations_ = 0;
-  weights_.resize(part_of_.size());
+  weights_.resize(device_of_.size());
   for (std::size_t worker = 0; worker < weights_.size(); ++worker)
-    weights_[worker] = shares_[part_of_[worker]] / parts_[part_of_[worker]].workers;
+    weights_[worker] = shares_[device_of_[worker]] / devices_[device_of_[worker]].workers;
 }
 
 }  // namespace polyglow

@@ -13,8 +13,9 @@ struct WorkTime {
   double solving = 0;
 };
 
-/// Moves shares towards the shortest step, part of the way each time so that noise does not swing them. It
-/// tries the run without a device that seems to slow it, and rests that device if it does.
+/// The load balancer. It moves the workers' shares of the particles towards the shortest step, part of the
+/// way each time so that noise does not make them oscillate. It also tries the run without a device that
+/// seems to slow it, and drops that device if it does.
 ///
 /// Workers on one device slow each other by an amount that depends on its scheduler, so they are measured
 /// together and get equal parts of their device's share.
@@ -22,69 +23,69 @@ class Balancer {
  public:
   struct Member {
     std::size_t device = 0;   ///< Any number that is the same for the workers of one device.
-    double guessed_rate = 1;  ///< That device's.
+    double guessed_rate = 1;  ///< A guess at that device's speed, in any unit.
     double limit = 1;         ///< The largest part of the system that fits on it, beside other devices.
-    bool fits_alone = true;   ///< The whole system does, when there is nothing to exchange.
+    bool fits_alone = true;   ///< The whole system fits on it when there is nothing to exchange.
   };
 
   explicit Balancer(std::span<const Member> workers);
 
-  /// One a worker; they sum to 1.
+  /// Each worker's fraction of the particles. They sum to 1.
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
-  /// For a worker that rests, how many times as long a step took with its device; 1 during the trial.
+  /// For a worker whose device was dropped, how many times as long a step took with that device. It is 1
+  /// during the trial, and empty for other workers.
   [[nodiscard]] std::optional<double> slowdown(std::size_t worker) const {
-    return parts_[part_of_[worker]].slowdown;
+    return devices_[device_of_[worker]].slowdown;
   }
 
-  /// Takes each worker's effort in some steps under weights(), and how long they took. Returns whether the
-  /// weights changed.
-  bool observe(std::span<const WorkTime> efforts, double seconds, std::size_t steps);
+  /// Takes each worker's work time in some steps under weights(), and how long those steps took. Returns
+  /// whether the weights changed.
+  bool observe(std::span<const WorkTime> work_times, double seconds, std::size_t steps);
 
  private:
-  /// One device.
-  struct Part {
+  struct DeviceState {
     double limit = 1;
     bool fits_alone = true;
     double workers = 0;
-    WorkTime effort{};
+    WorkTime work{};
     std::optional<double> slowdown{};
     double former_share = 0;
     bool proven = false;  ///< The run was slower without it.
   };
   using Shares = std::vector<double>;
   struct Trial {
-    std::size_t part;
+    std::size_t device;
     double step_before;
   };
 
   void fade(double kept);
   bool decide();
   bool end_trial();
-  bool recall();
-  [[nodiscard]] std::optional<std::size_t> suspect() const;
+  bool retry_dropped();
+  [[nodiscard]] std::optional<std::size_t> device_to_drop() const;
   [[nodiscard]] Shares best_shares() const;
   [[nodiscard]] double predicted_seconds(const Shares& shares) const;
   [[nodiscard]] Shares fitted(Shares shares) const;
-  [[nodiscard]] Shares with_share(Shares shares, std::size_t part, double share) const;
+  [[nodiscard]] Shares with_share(Shares shares, std::size_t device, double share) const;
   void adopt(const Shares& shares);
 
-  std::vector<std::size_t> part_of_;
-  std::vector<Part> parts_;
+  std::vector<std::size_t> device_of_;
+  std::vector<DeviceState> devices_;
   Shares shares_;
   std::vector<double> weights_;
 
-  /// Shorter measurements are mostly noise.
+  /// Decisions are at least this far apart, since shorter measurements are mostly noise.
   double window_seconds_ = 0.1;
   double since_decision_ = 0;
-  double seconds_ = 0;        ///< Of the steps whose efforts the parts hold.
-  double shortest_step_ = 0;  ///< Of the observations since the weights changed.
+  double seconds_ = 0;        ///< The duration of the steps whose work times devices_ holds.
+  double shortest_step_ = 0;  ///< The shortest step that was observed since the weights changed.
   std::size_t observations_ = 0;
   std::size_t moves_ = 0;
   std::optional<Trial> trial_;
-  double since_recall_ = 0;
-  /// What slowed a device may pass, so verdicts lapse: after this long, and then after twice as long each
-  /// time.
-  double recall_seconds_ = 60;
+  double since_retry_ = 0;
+  /// What slowed a device may pass, so the outcomes of trials expire: after this long, and then after twice
+  /// as long each time.
+  double retry_seconds_ = 60;
 };
 
 }  // namespace polyglow

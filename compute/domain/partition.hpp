@@ -8,7 +8,7 @@
 
 namespace polyglow {
 
-/// One share a worker, in order, covering every row once.
+/// One share for each worker, in order. Together they cover every row once.
 using Partition = std::vector<Share>;
 
 /// Splits `count` rows in proportion to `weights`, which are not negative and not all 0.

@@ -44,13 +44,13 @@ double band_cost(const Candidate& lower, const Candidate& upper) {
   return weights * std::pow(std::sqrt(upper.softening) - std::sqrt(lower.softening), 4);
 }
 
-/// Those of least cost, by dynamic programming.
+/// Chooses the levels whose bands have the least total cost, by dynamic programming.
 std::vector<float> best_levels(const std::vector<Candidate>& candidates) {
   struct Choice {
     double cost = 0;
     std::vector<float> levels;
   };
-  // The best that ends at each candidate, with one more level allowed in each round.
+  // best[k] is the best choice that ends at candidate k. Each round allows one more level.
   std::vector<Choice> best{{0, {candidates.front().softening}}};
   best.resize(candidates.size(), {HUGE_VAL, {}});
   for (int round = 1; round < MOST_BANDS; ++round) {
@@ -70,7 +70,7 @@ float softening_in(double length, const Snapshot& system, std::size_t index, con
   return static_cast<float>(softening_of(system.particles, index, system.softenings, parameters) / length);
 }
 
-/// It stops at one more than MOST_BANDS.
+/// The particles' distinct softenings, in units of `length`. It stops once it has more than MOST_BANDS.
 std::set<float> distinct_softenings(const Snapshot& system, const Parameters& parameters, double length) {
   std::set<float> distinct;
   const std::size_t count = softenings_may_vary(parameters) ? system.particles.size() : 0;

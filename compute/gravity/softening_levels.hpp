@@ -6,10 +6,10 @@
 
 namespace polyglow {
 
-/// The rising softenings that bound the bands of kernels/tree/bands.h, in units of `length` and rounded as
-/// devices hold them. They are all that the particles have, unless those are more than MOST_BANDS. Then they
-/// are the least, the largest, and those between that leave the least to interpolate. With one softening
-/// there are none.
+/// The softenings that bound the bands of kernels/tree/bands.h, in rising order, in units of `length`, and
+/// rounded as devices hold them. If the particles have at most MOST_BANDS distinct softenings, the levels are
+/// those. Otherwise they are the least, the largest, and the values between that give the least error of
+/// interpolation. With a single softening there are none.
 std::vector<float> softening_levels(const Snapshot& system, const Parameters& parameters, double length);
 
 /// How many distinct softenings the particles have. It stops counting at one more than MOST_BANDS.

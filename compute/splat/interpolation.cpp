@@ -3,7 +3,7 @@
 namespace polyglow {
 
 Interpolation::Interpolation(const Device& device, const HostState& from, const HostState& to, Share share)
-    : device_(device), interpolation_(device.build("interpolation.cl", Precision::fp32), "tween") {
+    : device_(device), interpolate_(device.build("interpolation.cl", Precision::fp32), "interpolate") {
   for (const HostState* end : {&from, &to}) {
     for (const Column column : {Column::position, Column::velocity, Column::smoothing})
       ends_.push_back(
@@ -12,7 +12,7 @@ Interpolation::Interpolation(const Device& device, const HostState& from, const 
 }
 
 void Interpolation::place(const Shard& state, double duration, double phase) {
-  device_.launch(interpolation_, {state.count()}, ends_[0], ends_[1], ends_[2], ends_[3], ends_[4], ends_[5],
+  device_.launch(interpolate_, {state.count()}, ends_[0], ends_[1], ends_[2], ends_[3], ends_[4], ends_[5],
                  state.count(), static_cast<float>(duration), static_cast<float>(phase),
                  state[Column::position], state[Column::velocity], state[Column::smoothing]);
 }

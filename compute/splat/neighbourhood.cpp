@@ -12,17 +12,17 @@ namespace {
 
 constexpr std::size_t block_size = 16;
 constexpr double samples = 8;
-/// The mean distance to the nearest of some random points, for a unit of their spacing.
+/// The mean distance to the nearest of some uniformly random points, in units of their spacing.
 constexpr double nearest_per_spacing = 0.554;
 constexpr std::size_t rows_per_launch = std::size_t{1} << 20U;
 
-/// It shrinks for a large system, to bound the time.
+/// The size of all the samples together. It shrinks for a large system, to bound the time.
 std::size_t sample_size(std::size_t count) {
   return std::min(count, std::clamp<std::size_t>((std::size_t{1} << 33U) / count, 1024, 8192));
 }
 
-/// One from each stretch of the rows, and shuffled, so that no pattern in the input's order can bias a
-/// sample.
+/// Takes one row from each stretch of the input, and shuffles them, so that no pattern in the input's order
+/// can bias a sample.
 std::vector<cl_uint> sample_rows(std::size_t count) {
   Random random(1);
   const auto below = [&](std::size_t end) {
@@ -69,7 +69,7 @@ void Neighbourhood::set_sample(std::span<const SampledParticle> sample, Precisio
     row = static_cast<cl_uint>(std::ranges::lower_bound(sample, row, {}, &SampledParticle::input_index) -
                                sample.begin());
   std::vector<glm::dvec4> positions;
-  for (const SampledParticle& specimen : sample) positions.emplace_back(specimen.position, 0);
+  for (const SampledParticle& particle : sample) positions.emplace_back(particle.position, 0);
   arrange(precision == Precision::fp64
               ? device_.upload(positions)
               : device_.upload(std::vector<glm::vec4>(positions.begin(), positions.end())),

@@ -4,22 +4,22 @@
 
 namespace polyglow {
 
-/// Smoothing lengths where the solver gives none, from a sample of the whole system. They depend on the
-/// positions alone, and are found only when they are asked for. The device outlives it.
+/// Estimates smoothing lengths from a sample of the whole system, for solvers that give none. They depend on
+/// the positions alone, and are found only when they are asked for. The device outlives it.
 class Neighbourhood {
  public:
   /// Takes its first sample from the host's state.
   Neighbourhood(const Device& device, const HostState& state);
 
-  /// Enqueues taking it again, from a buffer of all the positions in that state's order.
+  /// Enqueues taking the sample again, from a buffer of all the positions in that state's order.
   void take_sample(const cl::Buffer& positions) { arrange(positions, rows_); }
 
-  /// The rising input indices of the sample.
+  /// The input indices of the sample for a system of `count` particles, in rising order.
   static std::vector<std::size_t> sample_indices(std::size_t count);
-  /// Takes it from those particles.
+  /// Takes the sample from those particles, which must be in that order.
   void set_sample(std::span<const SampledParticle> sample, Precision precision);
 
-  /// A float for each row.
+  /// The smoothing lengths in device units, as a float for each row.
   const cl::Buffer& lengths(const Shard& state);
 
  private:

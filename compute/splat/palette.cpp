@@ -11,7 +11,7 @@ namespace polyglow {
 namespace {
 
 struct Style {
-  std::array<glm::vec3, 2> colours;  ///< For even and odd groups.
+  std::array<glm::vec3, 2> colours;  ///< The colours of even and odd groups.
   double light_per_mass;
   double starlight;  ///< The part of the light that is in crisp stars.
   double glow;       ///< The smallest glow, in neighbour spacings.
@@ -29,7 +29,7 @@ constexpr std::array<Style, type_count> styles{{
 /// More stars than this would merge into grain.
 constexpr double most_stars = 40000;
 
-std::vector<ComponentSummary> take_census(const Particles& particles) {
+std::vector<ComponentSummary> summarise_components(const Particles& particles) {
   std::vector<ComponentSummary> census(component_count);
 
   for (const Particle& particle : particles) {
@@ -52,7 +52,8 @@ constexpr std::array<glm::vec3, 6> body_colours{{{1.0F, 0.55F, 0.16F},
                                                  {0.65F, 0.35F, 1.0F},
                                                  {0.95F, 0.85F, 0.35F}}};
 
-/// A body's width goes with its mass, within bounds that keep a planet in sight.
+/// Gives each of a few bodies its own entry. Its width grows with its mass, within bounds that keep a planet
+/// in sight.
 void light_bodies(Palette& palette, const Snapshot& snapshot) {
   const std::vector<Appearance> components =
       std::exchange(palette.components, std::vector<Appearance>(component_count));
@@ -83,17 +84,17 @@ float Palette::whole_light() const {
 
 Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units) {
   const Particles& particles = snapshot.particles;
-  const std::vector<ComponentSummary> census = take_census(particles);
-  const auto everyone = static_cast<double>(particles.size());
+  const std::vector<ComponentSummary> census = summarise_components(particles);
+  const auto total_count = static_cast<double>(particles.size());
   double total_mass = 0;
   for (const ComponentSummary& part : census) total_mass += part.mass;
 
-  // Tracers shine by their number, and a few bodies among them must not drown them.
+  // Tracers get light in proportion to their number, and a few bodies among them must not outshine them.
   const bool bodies = count_massive(particles) <= most_bodies;
   std::vector<double> light(component_count);
   double total_light = 0;
   for (std::size_t c = 0; c < component_count; ++c) {
-    const double by_count = static_cast<double>(census[c].count) / everyone;
+    const double by_count = static_cast<double>(census[c].count) / total_count;
     const double by_mass = total_mass > 0 ? census[c].mass / total_mass : 0;
     const double weight = census[c].mass == 0 ? by_count
                           : bodies            ? 0.01 * std::pow(by_mass, 0.25)
@@ -110,8 +111,8 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
     const auto count = static_cast<double>(part.count);
     // A handful of bodies are stars, not samples of a smooth density.
     const double starlight = particles.size() < 500 ? 0.98 : style.starlight;
-    const double stars = starlight > 0 ? std::min(most_stars / everyone, 1.0) : 0;
-    const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * everyone / count;
+    const double stars = starlight > 0 ? std::min(most_stars / total_count, 1.0) : 0;
+    const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * total_count / count;
     const glm::vec3 chosen = snapshot.view_settings.colours.at(c / type_count);
     const glm::vec3 colour = luminance(chosen) > 0 ? chosen : style.colours.at(c / type_count % 2);
     palette.census[c].colour = colour;

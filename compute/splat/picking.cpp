@@ -5,11 +5,11 @@
 namespace polyglow {
 
 std::optional<Hit> point_at(const Device& device, const Shard& state, const Projection& projection,
-                            glm::vec2 size, glm::vec2 pixel, std::vector<float> handicaps) {
+                            glm::vec2 size, glm::vec2 pixel, std::vector<float> penalties) {
   const float reach = size.y / 40;
-  for (float& handicap : handicaps) handicap *= reach;
+  for (float& penalty : penalties) penalty *= reach;
   cl::Kernel kernel(device.build("picking.cl", state.precision()), "point_at");
-  const cl::Buffer table = device.upload(handicaps);
+  const cl::Buffer table = device.upload(penalties);
   const cl::Buffer found = device.upload(std::vector<cl_uint>(2, UINT32_MAX));
   const auto [eye, right, up, forward] = projection.packed(size);
   for (const cl_uint second : {0U, 1U})

@@ -7,14 +7,14 @@
 
 namespace polyglow {
 
-/// A view, in device units.
+/// A camera's position, axes and lens, in device units.
 struct Projection {
   glm::vec3 eye{0};
   glm::vec3 right{0};
   glm::vec3 up{0};
   glm::vec3 forward{0};
-  float distance = 1;         ///< To the point looked at.
-  float focal_length = 1;     ///< In image heights.
+  float distance = 1;         ///< The distance to the point looked at.
+  float focal_length = 1;     ///< It is measured in image heights.
   bool orthographic = false;  ///< Everything is then drawn as if at that distance.
 
   /// The arguments of kernels/splat/projection.h, for an image of that many pixels.

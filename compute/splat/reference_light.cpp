@@ -7,7 +7,7 @@
 namespace polyglow {
 namespace {
 
-std::uint32_t lot(std::size_t particle, std::uint32_t purpose) {
+std::uint32_t particle_hash(std::size_t particle, std::uint32_t purpose) {
   std::uint32_t bits = static_cast<std::uint32_t>(particle + 1) * 0x9e3779b1U + purpose * 0x85ebca6bU;
   bits = (bits ^ (bits >> 16U)) * 0x7feb352dU;
   bits = (bits ^ (bits >> 15U)) * 0x846ca68bU;
@@ -15,7 +15,7 @@ std::uint32_t lot(std::size_t particle, std::uint32_t purpose) {
 }
 
 double chance(std::size_t particle, std::uint32_t purpose) {
-  return (lot(particle, purpose) >> 8U) * 0x1p-24;
+  return (particle_hash(particle, purpose) >> 8U) * 0x1p-24;
 }
 
 /// An image whose cells are `scale` pixels wide, with a margin.
@@ -28,10 +28,10 @@ class Level {
 
   glm::dvec3& at(int x, int y) { return cells_[static_cast<std::size_t>(std::ptrdiff_t{y} * size_.x + x)]; }
 
-  void deposit(glm::dvec2 pixel, glm::dvec3 light, std::optional<glm::dvec2> lots) {
+  void deposit(glm::dvec2 pixel, glm::dvec3 light, std::optional<glm::dvec2> draws) {
     glm::dvec2 place = pixel / scale_ + (double{PYRAMID_MARGIN} - 0.5);
     if (place.x < 0 || place.y < 0 || place.x >= size_.x - 1 || place.y >= size_.y - 1) return;
-    if (lots) place = glm::ceil(place - *lots);
+    if (draws) place = glm::ceil(place - *draws);
     around(place,
            [&](glm::dvec3& cell, double weight) { cell += glm::floor(light * weight) / (scale_ * scale_); });
   }
@@ -61,12 +61,13 @@ class Level {
   }
 
  private:
-  void blur(glm::ivec2 way) {
+  void blur(glm::ivec2 axis) {
     Level sharp = *this;
-    for (int y = way.y; y < size_.y - way.y; ++y) {
-      for (int x = way.x; x < size_.x - way.x; ++x)
+    for (int y = axis.y; y < size_.y - axis.y; ++y) {
+      for (int x = axis.x; x < size_.x - axis.x; ++x)
         at(x, y) =
-            (sharp.at(x - way.x, y - way.y) + 2.0 * sharp.at(x, y) + sharp.at(x + way.x, y + way.y)) / 4.0;
+            (sharp.at(x - axis.x, y - axis.y) + 2.0 * sharp.at(x, y) + sharp.at(x + axis.x, y + axis.y)) /
+            4.0;
     }
   }
 
@@ -97,17 +98,17 @@ void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, gl
     if (above > 0) levels[below + 1].deposit_evenly(pixel, light * above);
     return;
   }
-  const std::uint32_t bits = lot(particle, 4);
-  const glm::dvec3 lots = (glm::dvec3(bits & 1023U, (bits >> 10U) & 1023U, bits >> 22U) + 0.5) / 1024.0;
-  levels[below + (above > lots.z ? 1 : 0)].deposit(
-      pixel, light, care == CARE_ONE_CELL ? std::optional(glm::dvec2(lots)) : std::nullopt);
+  const std::uint32_t bits = particle_hash(particle, 4);
+  const glm::dvec3 draws = (glm::dvec3(bits & 1023U, (bits >> 10U) & 1023U, bits >> 22U) + 0.5) / 1024.0;
+  levels[below + (above > draws.z ? 1 : 0)].deposit(
+      pixel, light, care == CARE_ONE_CELL ? std::optional(glm::dvec2(draws)) : std::nullopt);
 }
 
 }  // namespace
 
 std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<const float> lengths,
                                         const Units& units, const Palette& palette,
-                                        const Projection& projection, const SplatParameters& brush,
+                                        const Projection& projection, const SplatParameters& parameters,
                                         glm::ivec2 size) {
   std::vector<Level> levels;
   for (int level = 0; level <= top_level(size.y); ++level) levels.emplace_back(size, 1 << level);
@@ -127,11 +128,12 @@ std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<co
         std::min(6 * (depth / projection.distance - 0.02), 1.0) *
         std::pow(std::min(projection.distance / depth, 3.0), 2);
     const glm::dvec3 light = glm::dvec3(look.light) * weight;
-    const double width = brush.smoothing * lengths[i] * zoom * (1 + 2.5 * std::pow(chance(i, 0), 2));
+    const double width = parameters.smoothing * lengths[i] * zoom * (1 + 2.5 * std::pow(chance(i, 0), 2));
     spread_light(levels, pixel, width,
-                 light * std::pow(std::min(std::exp2(levels.size() - 1) / width, 1.0), 2), brush.care, i);
+                 light * std::pow(std::min(std::exp2(levels.size() - 1) / width, 1.0), 2), parameters.care,
+                 i);
 
-    const double wanted = look.star_fraction * brush.more_stars;
+    const double wanted = look.star_fraction * parameters.more_stars;
     const double stars = std::min(wanted, 1.0);
     if (chance(i, 1) >= stars) continue;
     const double brightness =

@@ -8,7 +8,8 @@
 namespace polyglow {
 namespace {
 
-/// In device units, or their logarithms.
+/// Converts the colour map's range to what the kernel compares: a speed in device units, or else a logarithm
+/// to base 2.
 glm::dvec2 range_on_device(Colouring colouring, glm::dvec2 range, const Units& units) {
   if (colouring == Colouring::speed) return range / units.velocity();
   const double volume = colouring == Colouring::density ? std::pow(units.length / lengths_per_spacing, 3) : 1;

@@ -22,7 +22,7 @@ Splatter::Splatter(const Device& device, Precision precision)
       flatten_image_(flattening_, "flatten_image"),
       palette_(device.allocate(component_count * sizeof(Appearance) + most_obstacles * sizeof(glm::vec4),
                                CL_MEM_READ_ONLY)),
-      brush_(device.allocate(sizeof(SplatParameters), CL_MEM_READ_ONLY)),
+      parameters_(device.allocate(sizeof(SplatParameters), CL_MEM_READ_ONLY)),
       level_table_(device.allocate(PYRAMID_LEVELS * sizeof(cl_uint4), CL_MEM_READ_ONLY)) {}
 
 void Splatter::resize(std::size_t width, std::size_t height) {
@@ -45,19 +45,19 @@ void Splatter::resize(std::size_t width, std::size_t height) {
 }
 
 void Splatter::splat(const Shard& state, const Palette& palette, const Projection& projection,
-                     const SplatParameters& brush, const cl::Buffer* lengths) {
-  wide_ = brush.quantity == SHOW_PROJECTION;
+                     const SplatParameters& parameters, const cl::Buffer* lengths) {
+  wide_ = parameters.quantity == SHOW_PROJECTION;
   // The whole system's mass, or its light, would fill a square as high as the image with 1.
   light_scale_ = size_.y * size_.y / (wide_ ? WHOLE_MASS : palette.whole_light());
   device_.write(palette_, 0, component_count * sizeof(Appearance), palette.components.data());
   device_.write(palette_, component_count * sizeof(Appearance), std::span(palette.spheres).size_bytes(),
                 palette.spheres.data());
-  device_.write(brush_, 0, sizeof brush, &brush);
+  device_.write(parameters_, 0, sizeof parameters, &parameters);
   const auto [eye, right, up, forward] = projection.packed(size_);
   device_.launch(splat_, {state.count()}, state[Column::position], state[Column::velocity],
                  state[Column::force], state[Column::label],
-                 lengths != nullptr ? *lengths : state[Column::smoothing], state.count(), palette_, brush_,
-                 eye, right, up, forward, level_table_, pyramid_);
+                 lengths != nullptr ? *lengths : state[Column::smoothing], state.count(), palette_,
+                 parameters_, eye, right, up, forward, level_table_, pyramid_);
 }
 
 void Splatter::flatten(const cl::Buffer& image) {

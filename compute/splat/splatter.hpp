@@ -5,17 +5,19 @@
 
 namespace polyglow {
 
-/// Turns a share's particles into an image of light, of one size. The device outlives it.
+/// Draws a shard's particles into an image of linear light, through the image pyramid of
+/// kernels/splat/splat.cl. The device outlives it.
 class Splatter {
  public:
   Splatter(const Device& device, Precision precision);
 
+  /// Sets the image's size in pixels. Call it before the first splat().
   void resize(std::size_t width, std::size_t height);
 
-  /// Enqueues adding the particles' light to the pyramid. `lengths` stand in for the state's smoothing
-  /// lengths.
+  /// Enqueues adding the particles' light to the pyramid. If `lengths` is given, it replaces the shard's
+  /// smoothing lengths.
   void splat(const Shard& state, const Palette& palette, const Projection& projection,
-             const SplatParameters& brush = {}, const cl::Buffer* lengths = nullptr);
+             const SplatParameters& parameters = {}, const cl::Buffer* lengths = nullptr);
   /// Enqueues writing all that light to `image`, as RGBA halves from the bottom row up, and clearing it.
   void flatten(const cl::Buffer& image);
 
@@ -27,7 +29,7 @@ class Splatter {
   cl::Kernel blur_level_;
   cl::Kernel flatten_image_;
   cl::Buffer palette_;
-  cl::Buffer brush_;
+  cl::Buffer parameters_;
   cl::Buffer level_table_;
   cl::Buffer pyramid_;
   cl::Buffer sharp_;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::uint32_t sign = 0x80000000U;
 
-/// With the next bits.
+/// The bits of one coordinate, followed by the 32 that extend it.
 std::uint64_t coordinate(const MortonKey& key, std::size_t axis) {
   return std::uint64_t{key[axis]} << 32U | key[4 + axis];
 }

@@ -12,7 +12,7 @@ MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelFor
       key_bytes_(format.key_quads() * sizeof(cl_uint4)),
       program_(device.build("sort.cl", Precision::fp32, extended_define(format.extended()))),
       sort_tiles_(program_, "sort_tiles"),
-      divide_runs_(program_, "divide_runs"),
+      partition_merges_(program_, "partition_merges"),
       merge_runs_(program_, "merge_runs") {
   if (form != KernelForm::cpu) return;
   sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32, extended_define(format.extended())),
@@ -35,7 +35,7 @@ bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
     return launch_whole(scheduler, device_, "sort", 100 * static_cast<double>(count), enqueue);
   };
 
-  // A CPU starts with a run for each core, and so with few merges.
+  // A CPU starts with one long run for each core, which leaves few merges.
   const bool long_runs = sort_runs_() != nullptr && count > 0;
   std::size_t run = SORT_TILE * (long_runs ? divide_up(tiles, first_runs_) : 1);
   if (!pass([&] {
@@ -47,7 +47,7 @@ bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
   }
   for (; run < count; run *= 2) {
     if (!pass([&] {
-          device_.launch(divide_runs_, {tiles}, keys(), labels, count, run, divisions);
+          device_.launch(partition_merges_, {tiles}, keys(), labels, count, run, divisions);
           device_.launch(merge_runs_, grid, keys(), labels, count, run, divisions, spare());
         })) {
       return false;

@@ -9,25 +9,27 @@
 
 namespace polyglow {
 
-/// Sorts particles along the Morton curve of kernels/tree/morton.h, with ties in input order. The device
-/// outlives it.
+/// Sorts the keys of a shard's particles along the Morton curve of kernels/tree/morton.h, with ties in input
+/// order. The particles themselves stay in their rows. The device outlives it.
 class MortonSort {
  public:
   MortonSort(const Device& device, const TreeFormat& format, KernelForm form);
 
-  /// By the next positions, guests too. Returns false if abandoned.
+  /// Sorts all the shard's rows, incoming particles included, by their next positions. Returns false if the
+  /// scheduler abandons the step.
   bool sort(const Shard& state, LaunchScheduler& scheduler);
-  /// Keeps a run of the keys, between some new ones.
+  /// Keeps only a run of the sorted keys, and puts new keys before and after it. The result must still be
+  /// sorted.
   void surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after);
 
-  /// Waits for the queue, and reads one key.
+  /// Waits for the device's queue, and reads one key.
   [[nodiscard]] MortonKey key_at(std::size_t place) const;
-  /// End to end, as the device holds them.
+  /// Lays keys end to end, in the size that the device uses.
   [[nodiscard]] std::vector<cl_uint> packed(std::span<const MortonKey> keys) const;
 
-  /// A Key a particle: the bits of its position, and its row.
+  /// The sorted keys. Each holds the bits of a particle's position, and its row.
   [[nodiscard]] const cl::Buffer& keys() const { return keys_.get(); }
-  /// As large as the keys, and free for any use until the next sort.
+  /// A buffer as large as the keys, which is free for any use until the next sort.
   [[nodiscard]] const cl::Buffer& spare() const { return spare_.get(); }
 
  private:
@@ -35,8 +37,8 @@ class MortonSort {
   std::size_t key_bytes_;
   cl::Program program_;
   cl::Kernel sort_tiles_;
-  cl::Kernel sort_runs_;  ///< In its place, in the form for a CPU.
-  cl::Kernel divide_runs_;
+  cl::Kernel sort_runs_;  ///< In the CPU form, this replaces sort_tiles_.
+  cl::Kernel partition_merges_;
   cl::Kernel merge_runs_;
   std::size_t first_runs_ = 1;
   GrowingBuffer keys_;

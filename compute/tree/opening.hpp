@@ -4,13 +4,17 @@
 
 namespace polyglow {
 
-/// The numbers by which kernels/tree/acceptance.h decides whether to open a source.
+/// The parameters of the opening criterion, or multipole acceptance criterion, of kernels/tree/acceptance.h.
+/// All are in device units.
 struct Opening {
-  float softening_squared = 0;  ///< The largest.
+  float softening_squared = 0;  ///< The largest softening of any particle, squared.
+  /// The error that one source may cause, as a fraction of the target's least acceleration, divided by G.
   float tolerance = 0;
-  cl_float2 safe_errors{};
+  /// The relative errors below which an expansion counts as harmless: in all, and from the target's size.
+  cl_float2 error_floors{};
   float least_softening_squared = 0;
-  bool partial = false;  ///< Only particles of finite strength need forces.
+  /// If this is set, only the particles with a finite acceleration size need forces, as in a substep.
+  bool partial = false;
 };
 
 }  // namespace polyglow

@@ -14,12 +14,12 @@ std::size_t PrefixSum::bytes(std::size_t count) {
   return round_up(count, SCAN_CHUNK) * sizeof(cl_uint);
 }
 
-void PrefixSum::enqueue(const cl::Buffer& values, std::size_t count, std::size_t depth) {
+void PrefixSum::scan(const cl::Buffer& values, std::size_t count, std::size_t depth) {
   const std::size_t chunks = divide_up(count, SCAN_CHUNK);
   const cl::Buffer& sums = sums_.at(depth).reserve(device_, bytes(chunks));
   if (chunks > 1) {
     device_.launch(sum_chunks_, {chunks}, values, count, sums);
-    enqueue(sums, chunks, depth + 1);
+    scan(sums, chunks, depth + 1);
   }
   device_.launch(scan_chunks_, {chunks}, values, count, sums);
 }

@@ -5,6 +5,7 @@
 
 #include "compute/comm/device_exchange.hpp"
 #include "compute/device/launch/launch_pacer.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 
@@ -23,8 +24,8 @@ Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_
       join_top_(shape_, "join_top"),
       sums_(format.build(device, "moments.cl")),
       leaf_moments_(sums_, "leaf_moments"),
-      tier_moments_(sums_, "tier_moments"),
-      census_buffer_(device.allocate(sizeof census_)) {
+      level_moments_(sums_, "level_moments"),
+      cell_counts_buffer_(device.allocate(sizeof cell_counts_)) {
   if (format.bands() > 0) band_moments_ = {sums_, "band_moments"};
 }
 
@@ -61,17 +62,17 @@ void Tree::link(const Shard& state, const MortonSort& sort) {
   places_.reserve(device_, state.rows() * sizeof(cl_uint));
   nodes_.reserve(device_, own_nodes() * NODE_BYTES);
   moments_.reserve(device_, own_nodes() * moment_quads() * sizeof(Quad));
-  cut_.reserve(device_, (sorted_range_.alone ? 1 : leaves_) * sizeof(cl_uint));
+  branches_.reserve(device_, (sorted_range_.alone ? 1 : leaves_) * sizeof(cl_uint));
 
-  device_.fill(census_buffer_, cl_uint{0}, 0, sizeof census_);
+  device_.fill(cell_counts_buffer_, cl_uint{0}, 0, sizeof cell_counts_);
   if (!sorted_range_.alone) device_.fill(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
   device_.launch(gather_leaves_, {count}, sort.keys(), leaves_so_far_.get(), count, state.next_positions(),
                  state.next_position_residues(), state[Column::velocity], starts, particles(), places());
   device_.launch(link_nodes_, {own_nodes()}, sort.keys(), sorted_range_.origin, ranks(), starts, first_leaf_,
                  leaves_, nodes());
   device_.launch(find_cells_, {own_nodes()}, nodes(), leaves_, static_cast<cl_uint>(sorted_range_.alone),
-                 census_buffer_, cut());
-  census_ = own_census_ = device_.read<decltype(census_)>(census_buffer_, 0);
+                 cell_counts_buffer_, branches());
+  cell_counts_ = own_cell_counts_ = device_.read<decltype(cell_counts_)>(cell_counts_buffer_, 0);
   if (sorted_range_.alone) {
     own_particles_ = sorted_range_.domain;
     list_cells();
@@ -85,87 +86,89 @@ void Tree::link(const Shard& state, const MortonSort& sort) {
 }
 
 void Tree::list_cells() {
-  cells_.reserve(device_, cells_of(TIERS - 1).end() * sizeof(cl_uint));
-  device_.launch(list_cells_, {own_nodes()}, nodes(), leaves_, census_buffer_, cells());
+  cells_.reserve(device_, cells_of(TREE_LEVELS - 1).end() * sizeof(cl_uint));
+  device_.launch(list_cells_, {own_nodes()}, nodes(), leaves_, cell_counts_buffer_, cells());
 }
 
-bool Tree::sum_moments(const Shard& state, const MortonSort& sort, bool strengths_known,
+bool Tree::sum_moments(const Shard& state, const MortonSort& sort, bool accelerations_known,
                        LaunchScheduler& scheduler) {
   const bool done =
       launch_whole(scheduler, device_, "moments", 200 * static_cast<double>(sorted_range_.count), [&] {
         device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), sort.keys(),
-                       state.strengths(), static_cast<cl_uint>(strengths_known), bands_, moments());
+                       state.strengths(), static_cast<cl_uint>(accelerations_known), bands_, moments());
         sum_bands({0, leaves_}, 0);
-        sum_tiers({leaves_, own_nodes() - leaves_},
-                  [&](std::size_t tier) { return own_census_.at(tier) > 0; });
+        sum_levels({leaves_, own_nodes() - leaves_},
+                   [&](std::size_t level) { return own_cell_counts_.at(level) > 0; });
       });
-  if (done && sorted_range_.alone) check_finite(device_.read<cl_uint>(cut(), 0));
+  if (done && sorted_range_.alone) check_finite(device_.read<cl_uint>(branches(), 0));
   return done;
 }
 
-void Tree::sum_tiers(Share nodes, const std::function<bool(std::size_t)>& has_tier) {
-  for (std::size_t tier = 1; tier < TIERS; ++tier) {
-    if (!has_tier(tier)) continue;
-    device_.launch(tier_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, tier, moments());
-    sum_bands(nodes, tier);
+void Tree::sum_levels(Share nodes, const std::function<bool(std::size_t)>& has_level) {
+  for (std::size_t level = 1; level < TREE_LEVELS; ++level) {
+    if (!has_level(level)) continue;
+    device_.launch(level_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, level, moments());
+    sum_bands(nodes, level);
   }
 }
 
-void Tree::sum_bands(Share nodes, std::size_t tier) {
+void Tree::sum_bands(Share nodes, std::size_t level) {
   if (format_.bands() == 0) return;
-  device_.launch(band_moments_, {nodes.count * format_.bands()}, nodes_.get(), nodes.first, nodes.count, tier,
-                 particles(), bands_, moments());
+  device_.launch(band_moments_, {nodes.count * format_.bands()}, nodes_.get(), nodes.first, nodes.count,
+                 level, particles(), bands_, moments());
 }
 
-/// Otherwise no expansion would be taken, and the walk would visit every pair.
+/// Throws if the root's sphere is not finite. The MAC would then accept nothing, and the walk would visit
+/// every pair.
 void Tree::check_finite(std::size_t root) const {
   const auto sphere = device_.read<cl_float4>(nodes(), root * NODE_BYTES);
   if (!std::isfinite(sphere.s[0] + sphere.s[1] + sphere.s[2] + sphere.s[3])) {
-    throw std::runtime_error(
-        "the positions are not finite any more; use a smaller --dt or a larger --softening");
+    throw std::runtime_error("the positions are not finite any more; use a smaller " + option_name("dt") +
+                             " or a larger " + option_name("softening"));
   }
 }
 
-void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> cut_moments) {
+void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> branch_moments) {
   const bool listed = top_size_ > 0;
   top_size_ = top.size();
   const std::size_t upper_count = top_size_ / 2;
   const std::size_t begin = sorted_range_.origin + own_particles_.first;
-  census_ = own_census_;
+  cell_counts_ = own_cell_counts_;
   for (TreeNode& node : std::span(top).first(upper_count)) {
     const bool ours = std::max<std::size_t>(node.first, begin) <
                       std::min<std::size_t>(node.first + node.count, begin + own_particles_.count);
-    node.slot = node.slot != NO_NODE && ours ? census_.at(node.tier)++ : NO_NODE;
-    // The worker's own nodes of the cut stand in for their copies.
+    node.slot = node.slot != NO_NODE && ours ? cell_counts_.at(node.level)++ : NO_NODE;
+    // The top tree leads to the worker's own branch nodes, not to their copies.
     for (std::uint32_t& child : node.children) {
       const std::size_t place = child - own_nodes();
       if (place >= upper_count && top[place].slot != NO_NODE) child = top[place].slot;
     }
   }
   for (TreeNode& node : std::span(top).first(upper_count)) {
-    if (node.slot != NO_NODE) node.slot += static_cast<std::uint32_t>(cells_of(node.tier).first - leaves_);
+    if (node.slot != NO_NODE) node.slot += static_cast<std::uint32_t>(cells_of(node.level).first - leaves_);
   }
+  /// The node absent() follows the top tree.
   constexpr float nan = std::numeric_limits<float>::quiet_NaN();
   top.push_back({.sphere = {nan, nan, nan, nan},
-                 .bulk = {nan},
+                 .properties = {nan},
                  .first = NO_NODE,
                  .count = 1,
                  .children = {absent().s[1]}});
 
   make_room(0, 0);
   device_.write(nodes(), own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
-  device_.write(moments(), first_of_cut() * moment_quads() * sizeof(Quad), cut_moments.size(),
-                cut_moments.data());
+  device_.write(moments(), first_branch() * moment_quads() * sizeof(Quad), branch_moments.size(),
+                branch_moments.data());
   device_.fill(moments(), nan, absent().s[0] * moment_quads() * sizeof(Quad), moment_quads() * sizeof(Quad));
   device_.fill(particles(), nan, sorted_range_.count * particle_bytes(), LEAF_SIZE * particle_bytes());
   if (!listed) {
-    device_.write(census_buffer_, 0, sizeof census_, census_.data());
+    device_.write(cell_counts_buffer_, 0, sizeof cell_counts_, cell_counts_.data());
     list_cells();
   }
   device_.launch(join_top_, {top_size_}, nodes(), leaves_, own_nodes(), upper_count, top_size_, cells());
-  sum_tiers({own_nodes(), upper_count}, [&](std::size_t tier) {
+  sum_levels({own_nodes(), upper_count}, [&](std::size_t level) {
     return std::ranges::any_of(std::span(top).first(upper_count),
-                               [&](const TreeNode& node) { return node.tier == tier; });
+                               [&](const TreeNode& node) { return node.level == level; });
   });
   check_finite(own_nodes());
 }
@@ -178,15 +181,15 @@ void Tree::make_room(std::size_t nodes, std::size_t particles) {
 }
 
 void Tree::sum_imported_leaves(Share nodes) {
-  // With no strengths, it reads neither them nor the keys.
+  // The accelerations are not known, so the kernel reads neither them nor the keys, and any buffer will do.
   device_.launch(leaf_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, particles(), places(),
                  places(), cl_uint{0}, bands_, moments());
   sum_bands(nodes, 0);
 }
 
-Share Tree::cells_of(std::size_t tier) const {
+Share Tree::cells_of(std::size_t level) const {
   Share share{0, leaves_};
-  for (std::size_t higher = 1; higher <= tier; ++higher) share = {share.end(), census_.at(higher)};
+  for (std::size_t higher = 1; higher <= level; ++higher) share = {share.end(), cell_counts_.at(higher)};
   return share;
 }
 

@@ -11,7 +11,7 @@
 namespace polyglow {
 namespace {
 
-/// The fastest for each accuracy, as measured on a GPU and a CPU.
+/// The fastest order of expansion for each accuracy, as measured on a GPU and a CPU.
 int order_for(double accuracy) {
   if (accuracy > 3e-3) return 4;
   return accuracy > 2e-4 ? 5 : 6;
@@ -23,10 +23,10 @@ std::size_t expansion_quads(int order) {
 
 }  // namespace
 
-TreeFormat::TreeFormat(double accuracy, std::size_t levels, bool extended, bool spline,
+TreeFormat::TreeFormat(double accuracy, std::size_t softenings, bool extended, bool spline,
                        std::string pair_defines)
     : order_(order_for(accuracy)),
-      bands_(levels > 1 ? std::min<std::size_t>(std::bit_ceil(levels), MOST_BANDS) : 0),
+      bands_(softenings > 1 ? std::min<std::size_t>(std::bit_ceil(softenings), MOST_BANDS) : 0),
       band_order_(order_ - 1),
       extended_(extended),
       spline_(spline),

@@ -7,29 +7,31 @@
 
 namespace polyglow {
 
-/// What the tree stores of its particles and nodes, as in kernels/tree/record.h. Sizes are in quads of 16
-/// bytes.
+/// What the tree stores for each particle and node, as in kernels/tree/point.h and record.h. Sizes are in
+/// quads of 16 bytes.
 class TreeFormat {
  public:
-  /// `levels` counts the system's softening levels. The `pair_defines` select the law of a pair in kernels,
-  /// and are not needed to ask for sizes.
-  TreeFormat(double accuracy, std::size_t levels, bool extended, bool spline, std::string pair_defines = {});
+  /// `softenings` counts the values from softening_levels(). `pair_defines` are the compiler options that
+  /// select the force law of kernels/gravity/pair.h. They may be left out if only the sizes are wanted.
+  TreeFormat(double accuracy, std::size_t softenings, bool extended, bool spline,
+             std::string pair_defines = {});
 
   [[nodiscard]] int order() const { return order_; }
-  /// Of kernels/tree/bands.h, or 0 with one softening.
+  /// The number of the bands of kernels/tree/bands.h, or 0 with a single softening.
   [[nodiscard]] std::size_t bands() const { return bands_; }
   [[nodiscard]] bool extended() const { return extended_; }
   [[nodiscard]] std::size_t key_quads() const { return extended_ ? 2 : 1; }
   [[nodiscard]] std::size_t particle_quads() const { return extended_ || bands_ > 0 ? 2 : 1; }
   [[nodiscard]] std::size_t record_quads() const;
 
-  /// With one softening of Plummer's, and no residues.
+  /// Whether the kernel is Plummer's, with a single softening and no extended precision.
   [[nodiscard]] bool plain() const { return particle_quads() == 1 && !spline_; }
 
   /// Builds a file of the tree's kernels for this format, with any further options.
   [[nodiscard]] cl::Program build(const Device& device, std::string_view file,
                                   std::string_view options = {}) const;
-  /// Likewise, for one that knows only the size of a key and of a particle, and so serves more formats.
+  /// Builds a file that needs to know only the sizes of a key and a particle, so that one program serves more
+  /// formats.
   [[nodiscard]] cl::Program build_for_particles(const Device& device, std::string_view file) const;
 
  private:

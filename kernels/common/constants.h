@@ -1,4 +1,5 @@
-// Constants that kernels and the host share. This file is both OpenCL C and C++.
+// Constants that kernels and the host share. This file is both OpenCL C and C++. A quad is 16 bytes, the size
+// of a float4 or a uint4.
 #ifndef POLYGLOW_KERNEL_CONSTANTS_H
 #define POLYGLOW_KERNEL_CONSTANTS_H
 
@@ -9,10 +10,10 @@ enum {
   GPU_TARGETS_PER_ITEM = 4,
   CPU_TARGETS_PER_ITEM = 32,
 
-  // The tree. A leaf fills the lanes of one group, and a cell of tier k holds at most LEAF_SIZE * 8^k
-  // particles.
+  // The tree. A leaf's particles fill the lanes of one work-group. Levels count up from the leaves, and a
+  // cell of level k holds at most LEAF_SIZE * 8^k particles.
   LEAF_SIZE = 32,
-  TIERS = 10,
+  TREE_LEVELS = 10,
   NODE_BYTES = 64,
   // Up to this many distinct softenings each get a band of bands.h.
   MOST_BANDS = 16,
@@ -22,14 +23,14 @@ enum {
   SORT_TILE = SORT_GROUP_SIZE * SORT_ITEMS,
   SCAN_CHUNK = 32,
 
-  // Between workers, counted in quads of 16 bytes.
+  // The sizes, in quads, of what workers send each other.
   PLAIN_ROW_QUADS = 5,
   EXTENDED_ROW_QUADS = 8,
-  ZONE_QUADS = 6,
+  SUMMARY_QUADS = 6,
   PAIR_QUADS = 5,
-  // What cells of this tier and above need of the other workers' nodes is sent ahead of the rest.
-  EARLY_TIER = 2,
-  // Items that share the copying of one record.
+  // The remote nodes that cells of this level and above need are sent ahead of the rest.
+  EARLY_LEVEL = 2,
+  // This many work-items share the copying of one node's record.
   COPY_LANES = 16,
 
   // Exact sums: limb k counts units of 2^(32 k - 149), and the last limb counts non-finite terms.
@@ -43,44 +44,45 @@ enum {
   DEEPEST_LEVEL = 30,
   WHOLE_STEP = 1 << DEEPEST_LEVEL,
   CENSUS_RUN = 256,
-  // Up to this many bodies are moved by one item.
+  // A system of up to this many bodies is integrated by a single work-item.
   FEW_BODIES = 16,
 
-  // The check of rounding.cl counts particles by the powers of two of their steps to spare.
+  // rounding.cl makes a histogram of how many steps each particle has to spare, in powers of two.
   HEADROOM_BINS = 16,
 
-  // The surroundings.
+  // The most fields, obstacles and parameters of a user's force that a run may have.
   MOST_FIELDS = 16,
   MOST_OBSTACLES = 16,
   MOST_KNOBS = 32,
 
-  // Light: the depth of the image pyramid, and the fixed-point light of an average particle.
+  // Drawing: the levels of the image pyramid, the margin of each in cells, the entries of the palette, and
+  // the fixed-point light of an average particle.
   PYRAMID_LEVELS = 13,
   PYRAMID_MARGIN = 3,
   PALETTE_COMPONENTS = 192,
   MEAN_LIGHT = 1048576,
 };
 
-// What splat.cl sums.
+// The quantity that splat.cl draws.
 enum { SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION };
-// A glow goes to nine cells on each of two levels, so that it moves and grows smoothly. Where many overlap,
-// each particle's own fixed lots choose four cells of one level, or even one cell, and the sum looks the
-// same.
+// How splat.cl deposits a glow. Blending spreads it over nine cells on each of two levels of the pyramid, so
+// that it moves and grows smoothly. Where many glows overlap, a hash of the particle's index chooses four
+// cells of one level, or even one cell, and the sum looks the same.
 enum { CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL };
 
 // For projected density: the fixed-point mass of the whole system, and the ratio between the units of the
-// three halves that hold a pixel. The middle one counts ones.
+// three half-precision floats that hold a pixel. The unit of the middle one is 1.
 #define WHOLE_MASS 0x1p60F
 #define WIDE_STEP 0x1p12F
 
-// The parts of the early and the late parcel of let_exchange.cl, in order. Their counts fill two quads.
-enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LEAVES, LEAF_PARTICLES, PARTS = 8 };
+// The parts of the early and the late message of let_exchange.cl, in order. Their counts fill two quads.
+enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LATE_LEAVES, LATE_PARTICLES, LET_PARTS = 8 };
 
-// The quantities of motion.h's alarm.
+// The quantities that motion.h reports to the host when they leave the range of the floating-point type.
 enum { ALARM_POSITION, ALARM_FORCE, ALARM_VELOCITY, ALARM_OUTSIDE, ALARM_QUANTITIES };
 
-// After those, the alarm counts steps that were too long: for massive particles and for tracers, at each of
-// these two errors. Its last word is the least input index that had one.
+// The same buffer then counts the steps that were too long: for massive particles and for tracers, at each of
+// the two errors below. Its last word is the least input index that had such a step.
 enum { UNRESOLVED_COUNTS = 1 + ALARM_QUANTITIES, UNRESOLVED_PARTICLE = UNRESOLVED_COUNTS + 4, ALARM_WORDS };
 #define COARSE_STEP 0.002F
 #define WRONG_STEP 0.01F
@@ -88,11 +90,12 @@ enum { UNRESOLVED_COUNTS = 1 + ALARM_QUANTITIES, UNRESOLVED_PARTICLE = UNRESOLVE
 // The fields of external.h. A point mass is a disk with no radius.
 enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW };
 
-// In device units. Squares of much larger lengths and speeds overflow fp32.
+// The largest length or speed, in device units. The square of a much larger one overflows fp32.
 #define LARGEST_VALUE 0x1p60F
 
-// The least squared softening, in device units. Its power -3/2 is finite in fp32, so a particle's pull on
-// itself is exactly 0 with no test in the inner loop. Pairs more than 2^-28 apart do not notice it.
+// The least squared softening, in device units. Its power -3/2 is finite in fp32, so a particle's force on
+// itself is exactly 0 with no test in the inner loop. It does not affect pairs that are more than 2^-28
+// apart.
 #define SOFTENING_FLOOR 0x1p-80F
 
 #define NO_NODE 0xffffffffU

@@ -1,4 +1,4 @@
-// Sixteen reals at a time, for kernels that run on a CPU's vector units. Needs real.h.
+// Arithmetic on vectors of sixteen reals, for kernels that run on a CPU's vector units. Include real.h first.
 enum { LANES = 16 };
 
 #ifdef DOUBLE_PRECISION
@@ -9,7 +9,8 @@ typedef float16 reals;
 #define LANE_MASK(condition) (condition)
 #endif
 
-// PoCL's any() tests one lane after another. Compilers that go through SPIR-V cannot translate the builtin.
+// PoCL's any() tests one lane after another, so Clang's reduction is faster. It is used only on CPU targets,
+// since compilers that go through SPIR-V cannot translate it.
 #if defined(__has_builtin) && (defined(__x86_64__) || defined(__aarch64__))
 #if __has_builtin(__builtin_reduce_or)
 #define ANY_LANE(condition) (__builtin_reduce_or(condition) != 0)
@@ -19,8 +20,8 @@ typedef float16 reals;
 #if defined(__AVX512F__) && !defined(DOUBLE_PRECISION)
 #define ROUGH_ROOT(x) __builtin_ia32_rsqrt14ps512_mask(x, (float16)0, (ushort)0xffff)
 
-// A Newton step is folded into each power of the rough root. Its constant factor is left to the caller, who
-// applies it once to the whole sum.
+// Returns mass / squared^(3/2), divided by INVERSE_CUBE_FACTOR. A Newton step is folded into the cube of the
+// approximate inverse root. Its constant factor is left to the caller, who applies it once to the whole sum.
 #define INVERSE_CUBE_FACTOR 1.5F
 static inline reals scaled_inverse_cube(reals squared, real mass) {
   const reals rough = ROUGH_ROOT(squared);

@@ -1,4 +1,5 @@
-// For kernels in which an item takes one target, or with VECTORS one for each lane. Needs real.h.
+// Lets one kernel serve both kinds of device: a work-item takes one target, or with VECTORS one in each of
+// its sixteen lanes. Include real.h first.
 #ifdef VECTORS
 #include "lanes.h"
 typedef reals lane;
@@ -15,7 +16,7 @@ typedef real lane;
 #define IF_OTHER(rows, row) (rows[0] != row ? 1 : 0)
 #endif
 
-// Sets out[0..3] to a table's quad in each lane's row.
+// Reads table[rows[t]] into lane t of out[0..3], one component in each.
 INLINE void gather(global const real4* table, const uint* rows, lane* out) {
   real columns[4][LANES];
   for (uint t = 0; t < LANES; ++t) {
@@ -26,7 +27,7 @@ INLINE void gather(global const real4* table, const uint* rows, lane* out) {
   for (int k = 0; k < 4; ++k) out[k] = LOAD(columns[k]);
 }
 
-// Writes values[0..3] of the first `count` lanes, or of all, as a quad each.
+// Writes lane t of values[0..3] to out[t], for each lane below `count`.
 INLINE void scatter(const lane* values, uint count, global real4* out) {
   real columns[4][LANES];
 #pragma unroll

@@ -1,7 +1,9 @@
-// The floating-point type of the state, and the vendor-specific arithmetic, each with a portable twin.
+// The floating-point type of the state, and the vendor-specific arithmetic, each piece with a portable
+// equivalent.
 //
 // Every fused multiply-add is written out. A compiler that chose its own could choose differently for two
-// lanes of an unrolled loop, and a particle's bits would then depend on its place in a share.
+// lanes of an unrolled loop, and a particle's bits would then depend on how the particles are divided among
+// the workers.
 #pragma OPENCL FP_CONTRACT OFF
 
 #ifdef DOUBLE_PRECISION
@@ -19,7 +21,7 @@ typedef float4 real4;
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
-// a * b + c. Where the hardware does not fuse, fma() would be emulated at great cost.
+// Computes a * b + c. It is fused only where the hardware can do so, since an emulated fma() is very slow.
 #ifdef HARDWARE_FMA
 #define MULADD(a, b, c) fma(a, b, c)
 #else

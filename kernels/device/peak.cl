@@ -1,8 +1,9 @@
-// The best that a device can do, for the benchmark to measure its cases against.
+// Measures a device's peak arithmetic rate and memory bandwidth, with which the benchmark compares its cases.
 #include "real.h"
 
-// CHAINS independent vectors, enough to hide the latency of a multiply-add and few enough for the registers.
-// With a factor and a term of 1, each item's result is 16 * CHAINS * rounds more than with no rounds.
+// Each work-item does multiply-adds on CHAINS independent vectors, which are enough to hide the latency and
+// few enough for the registers. With a factor and a term of 1, its result is 16 * CHAINS * rounds more than
+// with no rounds.
 kernel void multiply_add(global float* results, float factor, float term, uint rounds) {
   const float16 lanes = (float16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   float16 x[CHAINS];
@@ -19,7 +20,7 @@ kernel void multiply_add(global float* results, float factor, float term, uint r
   results[get_global_id(0)] = sum.x + sum.y + sum.z + sum.w;
 }
 
-// One item a quad: it is read and written once.
+// Each work-item reads and writes one quad.
 kernel void count_up(global uint4* quads) {
   quads[get_global_id(0)] += 1;
 }

@@ -1,12 +1,14 @@
-// Known patterns, to prove that OpenCL and OpenGL see the same buffer.
+// Kernels that write known patterns, to prove that OpenCL and OpenGL see the same buffer. One work-item takes
+// each word.
 
-// Turns one into another.
+// Inverts every bit, which shows that OpenCL can both read and write the buffer.
 kernel void invert(global uint* words, uint count) {
   const uint i = get_global_id(0);
   if (i < count) words[i] = ~words[i];
 }
 
-// Two halves a word, between 1 and 2, which a texture holds exactly.
+// Writes two half-precision floats between 1 and 2 to each word, which a texture holds exactly. The pattern
+// differs with each `round`.
 kernel void stamp(global uint* words, uint count, uint round) {
   const uint i = get_global_id(0);
   if (i < count) words[i] = 0x3c003c00 + (i + round) % 1021;

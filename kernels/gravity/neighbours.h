@@ -1,11 +1,11 @@
-// The four nearest neighbours of a particle in each lane. The includer defines `lane`.
+// Keeps track of the four nearest neighbours of a particle in each lane. The includer defines `lane`.
 //
-// Solvers report them to rounding.cl as a quad: the squared distances to the nearest and the fourth nearest
-// that pull, which are infinite if there are none, and the mass of the nearest.
+// Solvers report them to rounding.cl as a quad. Its x and y are the squared distances to the nearest and the
+// fourth nearest source, which are infinite if there is none, and its z is the mass of the nearest.
 
 typedef struct {
-  lane squares[4];  // Of the distances, rising.
-  lane mass;        // Of the nearest.
+  lane squares[4];  // The squared distances, in rising order.
+  lane mass;        // The mass of the nearest neighbour.
 } Neighbours;
 
 INLINE Neighbours no_neighbours() {

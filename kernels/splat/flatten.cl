@@ -1,10 +1,11 @@
-// From the pyramid of splat.cl to one image, coarsest level first. Each level adds the next coarser one to
-// its own sums, and is then blurred, which makes a glow round wherever it falls among the cells. The floats
-// of the levels above 0 are laid out as their sums are.
+// Collapses the image pyramid of splat.cl into one image, from the coarsest level to the finest. Each level
+// adds the next coarser one to its own sums, and is then blurred, which makes a glow round wherever it falls
+// among the cells. `blurred` holds the levels above 0 as floats, in the pyramid's layout. The pyramid is all
+// zeros again afterwards.
 #include "constants.h"
 
-// A cell's own light, which is then cleared for the next frame, plus its part of the next coarser level's.
-// `scale` turns a sum of this level into light per pixel.
+// Returns a cell's own light plus the next coarser level's, interpolated, and clears the cell for the next
+// frame. `scale` turns a sum of this level into light per pixel.
 static inline float4 collect(global ulong* pyramid, global const float4* blurred, constant uint4* levels,
                              uint level, uint x, uint y, float scale) {
   global ulong* cell = pyramid + 3 * (size_t)(levels[level].z + y * levels[level].x + x);
@@ -24,7 +25,7 @@ static inline float4 collect(global ulong* pyramid, global const float4* blurred
          (below[coarse.x] * (1 - across) + below[coarse.x + 1] * across) * along;
 }
 
-// One item a cell of a level above 0.
+// Collects a level above 0 into `sharp`. One work-item takes each cell, with x and y as the two dimensions.
 kernel void flatten_level(global ulong* restrict pyramid, global const float4* restrict blurred,
                           constant uint4* levels, uint level, float scale, global float4* restrict sharp) {
   const uint x = get_global_id(0);
@@ -37,7 +38,8 @@ static inline float4 blur_row(global const float4* middle) {
   return middle[-1] + 2 * middle[0] + middle[1];
 }
 
-// One item a cell of that level, but for the outermost, which no finer level reads.
+// Blurs that level with a 3 by 3 binomial filter. One work-item takes each cell except the outermost, which
+// no finer level reads.
 kernel void blur_level(global const float4* restrict sharp, constant uint4* levels, uint level,
                        global float4* restrict blurred) {
   const uint4 shape = levels[level];
@@ -47,15 +49,15 @@ kernel void blur_level(global const float4* restrict sharp, constant uint4* leve
       (blur_row(sharp + cell - shape.x) + 2 * blur_row(sharp + cell) + blur_row(sharp + cell + shape.x)) / 16;
 }
 
-// The first 11 bits, which a half holds exactly; or 0 where a half would be subnormal, since drivers flush
-// those.
+// Returns a value's first 11 bits, which a half holds exactly. It returns 0 where the half would be
+// subnormal, since drivers flush those.
 static inline float leading_half(float value) {
   return value < 0x1p-14F ? 0 : as_float(as_uint(value) & 0xffffe000U);
 }
 
-// One item a cell of level 0. Writes the image without its margin, as RGBA halves, bottom row first. With
-// `wide`, three halves hold the first sum alone, in the units of constants.h, which keeps six digits over
-// twelve decades.
+// Collects level 0, and writes the image without its margin, as RGBA halves, bottom row first. With `wide`,
+// three halves hold the first sum alone, in the units of WIDE_STEP, which keeps six digits over twelve
+// decades. One work-item takes each cell.
 kernel void flatten_image(global ulong* restrict pyramid, global const float4* restrict blurred,
                           constant uint4* levels, float scale, uint wide, global half* restrict image) {
   const uint4 shape = levels[0];

@@ -1,10 +1,10 @@
-// From device units to pixels.
+// Projects positions in device units to pixels.
 //
-// eye.w is the distance to the point looked at. right.w and up.w are the image's centre, and forward.w its
-// focal length in pixels, which is negative for a view with no perspective.
+// eye.w is the distance to the point looked at. right.w and up.w are the image's centre, and forward.w is the
+// focal length in pixels, which is negative for an orthographic view.
 
-// The pixel, the pixels for a unit of length there, and the part of the light that a particle keeps as it
-// nears the eye: 0 behind it.
+// Returns the pixel in xy, and in z the pixels that a unit of length covers there. w is the fraction of its
+// light that a particle keeps, which falls to 0 as it nears the eye.
 static inline float4 project(float3 position, float4 eye, float4 right, float4 up, float4 forward) {
   const float3 offset = position - eye.xyz;
   const float depth = forward.w < 0 ? eye.w : dot(offset, forward.xyz);

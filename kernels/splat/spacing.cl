@@ -1,9 +1,9 @@
-// Smoothing lengths with no tree: from the distances to the nearest particle of each of eight disjoint
-// samples of the whole system. They change continuously as the particles move.
+// Smoothing lengths for runs with no tree. They come from the distances to the nearest particle in each of
+// eight disjoint samples of the whole system, so they change continuously as the particles move.
 #include "real.h"
 
-// Lays out some rows as blocks of 16 x, 16 y and 16 z. One item a place in a block; those past the sample's
-// end are far from everything.
+// Copies the sampled rows into blocks of 16 x, 16 y and 16 z. One work-item takes each place in a block, and
+// places past the sample's end are put at infinity.
 kernel void arrange_sample(global const real4* restrict positions, global const uint* restrict rows,
                            uint sample, uint places, global float* restrict blocks) {
   const uint k = get_global_id(0);
@@ -15,14 +15,16 @@ kernel void arrange_sample(global const real4* restrict positions, global const 
   place[32] = position.z;
 }
 
-// One item a row from `first`.
+// Writes the smoothing lengths of the rows from `first` up to `end`. Lanes k and k + 8 of all the blocks make
+// up sample k. One work-item takes each row.
 kernel void sample_spacings(global const real4* restrict positions, uint first, uint end,
                             global const float16* restrict blocks, uint block_count, float scale,
                             global float* restrict lengths) {
   const uint i = first + get_global_id(0);
   if (i >= end) return;
   const float4 at = convert_float4(positions[i]);
-  // The bits of squares rise with them. Less one, those of 0, which is the particle itself, come last.
+  // Squared distances are in the same order as their bits. Subtracting 1 makes a distance of 0, which is the
+  // particle's to itself, the largest.
   uint16 nearest = UINT_MAX;
   for (uint block = 0; block < block_count; ++block) {
     const float16 x = blocks[3 * block] - at.x;

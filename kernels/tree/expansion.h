@@ -1,14 +1,16 @@
-// Cartesian Taylor expansions of a softened kernel, to total order ORDER. Such a kernel is not harmonic, so
-// traces are kept.
+// The operators of the fast multipole method, on Cartesian Taylor expansions of total order ORDER, as in
+// Dehnen (2002, J. Comput. Phys. 179, 27). The softened kernel itself is expanded. It is not harmonic, so the
+// tensors keep their traces. Unlike his, an interaction here is not mutual: it updates only the target.
 //
-// For a multi-index n, let v^[n] = v^n / n!. Everything is scaled by its node's radius s, so that no power of
-// a length can leave fp32's range:
-//   moments   M[n] = sum of m (-(x - centre) / s)^[n]
-//   locals    depth of the potential at x = K[0] + s * sum over n > 0 of K[n] ((x - centre) / s)^[n]
+// For a multi-index n, let v^[n] = v^n / n!. Every term is scaled by its node's radius s, so that no power of
+// a length can leave fp32's range. The multipole expansion (the moments) M and the local expansion (the
+// locals) K are:
+//   M[n] = sum of m (-(x - centre) / s)^[n]
+//   minus the potential at x = K[0] + s * sum over n > 0 of K[n] ((x - centre) / s)^[n]
 //
 // The includer defines `lane`: float, or a vector of floats for several expansions at once. The host supplies
-// the tables of compute/tree/expansion_tables.hpp. An `order` is ORDER or BAND_ORDER, and the compiler
-// drops the terms beyond it. Needs real.h and record.h.
+// the tables of compute/tree/expansion_tables.hpp. An `order` is ORDER or BAND_ORDER, and the compiler drops
+// the terms beyond it. Include real.h and record.h first.
 
 INLINE void powers_of(lane base, lane first, lane* powers) {
   powers[0] = first;
@@ -16,7 +18,7 @@ INLINE void powers_of(lane base, lane first, lane* powers) {
   for (int n = 1; n <= ORDER; ++n) powers[n] = powers[n - 1] * base;
 }
 
-// out[n] = factor * v^[n]
+// Sets out[n] to factor * v^[n], for each multi-index n up to the order.
 INLINE void monomials(const lane* v, lane factor, int order, lane* out) {
   out[0] = factor;
 #define STEP(n, degree, axis, power, once, twice) \
@@ -41,9 +43,9 @@ INLINE void scale_terms(const lane* scales, int lag, int order, lane* terms) {
     EACH_BAND_PAIR(STEP)       \
   }
 
-// Adds a child's moments. `offset` is from the child's centre to the parent's, and `ratio` the child's
-// radius, both in the parent's radii.
-INLINE void add_moments(lane* child, const lane* offset, lane ratio, int order, lane* parent) {
+// M2M: adds a child's moments, which it overwrites, to its parent's. `offset` is from the child's centre to
+// the parent's, and `ratio` is the child's radius, both in units of the parent's radius.
+INLINE void m2m(lane* child, const lane* offset, lane ratio, int order, lane* parent) {
   lane scales[ORDER + 1];
   lane shift[TERMS];
   powers_of(ratio, 1, scales);
@@ -54,8 +56,9 @@ INLINE void add_moments(lane* child, const lane* offset, lane ratio, int order, 
 #undef STEP
 }
 
-// A kernel's derivatives from those of radial.h, by the recurrence of McMurchie and Davidson: level m holds
-// those of radials[m].
+// Finds the Cartesian derivatives of a kernel from the radial ones of radial.h, by the recurrence of
+// McMurchie & Davidson (1978, J. Comput. Phys. 26, 218). After round m, `out` holds the derivatives of
+// radials[m].
 INLINE void derivatives(const lane* unit, const lane* radials, int order, lane* out) {
 #define STEP(n, degree, axis, power, once, twice)                                                            \
   if (degree <= order - m) {                                                                                 \
@@ -70,18 +73,18 @@ INLINE void derivatives(const lane* unit, const lane* radials, int order, lane* 
 #undef STEP
 }
 
-// A source's centre and a target's. The field is multiplied by the weight.
+// The geometry of one M2L. The source's field is multiplied by the weight.
 typedef struct {
-  lane apart[3];  // From the source to the target.
+  lane apart[3];  // The offset from the source's centre to the target's.
   lane source_radius;
   lane target_radius;
   lane weight;
 } Geometry;
 
-// Adds the field of a source's moments, which it overwrites, to a target's locals. `inverse` is that of the
-// radials' unit of length.
-INLINE void add_field(lane* moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
-                      lane* locals) {
+// M2L: adds the field of a source's moments, which it overwrites, to a target's locals. `inverse` is 1 over
+// the unit of length in which `radials` were computed.
+INLINE void m2l(lane* moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
+                lane* locals) {
   const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
                         geometry->apart[2] * inverse};
   const lane weighted = inverse * geometry->weight;
@@ -104,10 +107,10 @@ INLINE void add_field(lane* moments, const Geometry* geometry, lane inverse, con
 #undef STEP
 }
 
-// Moves locals of radius `radius` to a point `offset` radii away, for a node `ratio` times as large.
-// out[1] to out[3] are the acceleration there; a caller that reads no more pays for no more.
-INLINE void move_locals(const lane* locals, const lane* offset, float radius, float ratio, int order,
-                        lane* out) {
+// L2L: shifts the locals of a node of this `radius` to a point `offset` radii away, and scales them for a
+// node `ratio` times as large. out[1] to out[3] are the acceleration there, so this is also L2P: the compiler
+// drops the terms that a caller does not read.
+INLINE void l2l(const lane* locals, const lane* offset, float radius, float ratio, int order, lane* out) {
   lane shift[TERMS];
   lane scales[ORDER + 1];
   monomials(offset, 1, order, shift);
@@ -119,7 +122,7 @@ INLINE void move_locals(const lane* locals, const lane* offset, float radius, fl
   scale_terms(scales, 1, order, out);
 }
 
-// Every lane gets the same expansion, whose quads are `stride` apart.
+// Loads one expansion, whose quads are `stride` apart, into every lane.
 INLINE void load_expansion(global const float4* first, uint stride, int order, lane* out) {
 #pragma unroll
   for (int q = 0; q < QUADS; ++q) {

@@ -1,11 +1,14 @@
-// The geometry and moments of every node, tier by tier from the leaves. One item a node, or one for each band
-// of a node, so every sum has a fixed order.
+// The upward pass of the fast multipole method: the bounding sphere and the multipole moments of every node,
+// by P2M in the leaves and then by M2M, level by level.
+//
+// One work-item does all of a sum, in a fixed order, so a node has the same bits on whichever worker makes
+// it. `nodes` is laid out as in node.h, `moments` as in record.h, and `particles` as in point.h.
 #include "constants.h"
 #include "real.h"
 
 typedef float lane;
 #include "node.h"
-// Each of these depends on those above it.
+// Each of these headers needs those above it.
 #include "record.h"
 
 #include "bands.h"
@@ -25,14 +28,15 @@ INLINE void store_node(global Node* nodes, global float4* moments, uint node, Po
   // Terms 4, 7 and 9 are half the second moments along x, y and z.
   const float spread = terms[0] > 0 ? sphere.at.w * sqrt(2 * (terms[4] + terms[7] + terms[9]) / terms[0]) : 0;
   nodes[node].sphere = sphere.at;
-  nodes[node].bulk = (float4)(terms[0], spread, least_acceleration, 0);
+  nodes[node].properties = (float4)(terms[0], spread, least_acceleration, 0);
 #ifdef EXTENDED
   CENTRE_RESIDUE(moments, node) = sphere.residue;
 #endif
   store_expansion(terms, 1, ORDER, EXPANSION(moments, node));
 }
 
-// `weighted` sums mass times offset from `from`, and mass. Offsets keep coincident particles exactly so.
+// Returns a centre of mass. `weighted` holds the sum of mass times offset from `from`, and the sum of mass.
+// Using offsets puts the centre of coincident particles exactly on them.
 INLINE Point centre_of(Point from, float4 weighted) {
   float3 at = from.at.xyz;
   float3 residue = from.residue.xyz;
@@ -41,11 +45,12 @@ INLINE Point centre_of(Point from, float4 weighted) {
   return centre;
 }
 
-// A range of bands.h while it is summed, with the sum of mass times softening, and that of mass.
+// A range of bands.h is summed as: the least and the largest squared softening, the sum of mass times
+// softening, and the sum of mass. finished() gives it its final form.
 #define NO_RANGE (float4)(INFINITY, 0, 0, 0)
 
-INLINE float4 widened(float4 range, float3 part, float mass) {
-  return (float4)(fmin(range.x, part.x), fmax(range.y, part.y), range.z + mass * sqrt(part.z),
+INLINE float4 widened(float4 range, float3 added, float mass) {
+  return (float4)(fmin(range.x, added.x), fmax(range.y, added.y), range.z + mass * sqrt(added.z),
                   range.w + mass);
 }
 
@@ -57,9 +62,10 @@ INLINE float4 finished(float4 range) {
                   2 * fmin(mean - ends.x, ends.y - mean) / fmax(ends.y - ends.x, FLT_MIN));
 }
 
-// Adds the moments of a leaf's particles, each with its weight in the band.
-INLINE void add_particles(global const float4* particles, uint4 span, Point sphere, float2 band, int order,
-                          float* terms) {
+// P2M: adds the moments of a leaf's particles, each with its weight in the band. An infinite band gives them
+// all their full mass.
+INLINE void p2m(global const float4* particles, uint4 span, Point sphere, float2 band, int order,
+                float* terms) {
   const float inverse = 1 / sphere.at.w;
   for (uint i = span.z; i < span.z + span.y; ++i) {
     const Point particle = particle_at(particles, i);
@@ -76,14 +82,18 @@ INLINE void add_particles(global const float4* particles, uint4 span, Point sphe
   }
 }
 
-// `strengths` holds the size of each row's acceleration, roughly. Unless `known`, they are taken as infinite.
-// Nodes of any tier but 0 are left alone.
+// Sets the sphere, properties and main moments of the leaves among the `count` nodes from `first_node`. One
+// work-item takes each node, and leaves it alone unless its level is 0.
+//
+// `acceleration_sizes` holds roughly the size of each row's acceleration, and `keys` gives each sorted
+// particle's row. Unless `known`, neither is read, and the accelerations count as infinite, which lets the
+// MAC accept any expansion that converges.
 kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint count,
                          global const float4* restrict particles, global const Key* restrict keys,
-                         global const float* restrict strengths, uint known,
+                         global const float* restrict acceleration_sizes, uint known,
                          global const float2* restrict bands, global float4* restrict moments) {
   const uint node = first_node + get_global_id(0);
-  if (get_global_id(0) >= count || nodes[node].tier != 0) return;
+  if (get_global_id(0) >= count || nodes[node].level != 0) return;
   const uint4 span = nodes[node].span;
   const Point from = particle_at(particles, span.z);
   float4 weighted = 0;
@@ -93,7 +103,7 @@ kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint coun
     const Point particle = particle_at(particles, i);
     weighted += (float4)(separation(particle, from), 1) * particle.at.w;
     range = widened(range, particle.residue.www, particle.at.w);
-    if (known) least = fmin(least, strengths[keys[i].s3]);
+    if (known) least = fmin(least, acceleration_sizes[keys[i].s3]);
   }
   Point sphere = centre_of(from, weighted);
   float farthest = 0;
@@ -104,7 +114,7 @@ kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint coun
   sphere.at.w = fmax(sqrt(farthest), LEAST_RADIUS);
 
   float terms[4 * QUADS] = {0};
-  add_particles(particles, span, sphere, INFINITY, ORDER, terms);
+  p2m(particles, span, sphere, INFINITY, ORDER, terms);
   store_node(nodes, moments, node, sphere, least, terms);
 #ifdef MIXED
   for (uint k = 1; k < BANDS; ++k) {
@@ -115,63 +125,68 @@ kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint coun
 #endif
 }
 
-// Visits the largest nodes of a lower tier under one node.
+// The stack for visiting a node's subcells, which are the highest nodes below it that are of a lower level.
 typedef struct {
   uint pending[34];
   uint count;
 } Descent;
 
-INLINE uint next_part(global const Node* nodes, uint tier, Descent* descent) {
+INLINE uint next_subcell(global const Node* nodes, uint level, Descent* descent) {
   if (descent->count == 0) return NO_NODE;
   uint node = descent->pending[--descent->count];
-  for (; nodes[node].tier == tier; node = nodes[node].span.w)
+  for (; nodes[node].level == level; node = nodes[node].span.w)
     descent->pending[descent->count++] = nodes[node].span.z;
   return node;
 }
 
-#define FOR_EACH_PART(part)  \
-  descent.pending[0] = node; \
-  descent.count = 1;         \
-  for (uint part = next_part(nodes, tier, &descent); part != NO_NODE; part = next_part(nodes, tier, &descent))
+#define FOR_EACH_SUBCELL(subcell)                                               \
+  descent.pending[0] = node;                                                    \
+  descent.count = 1;                                                            \
+  for (uint subcell = next_subcell(nodes, level, &descent); subcell != NO_NODE; \
+       subcell = next_subcell(nodes, level, &descent))
 
-// Adds the moments of a node's parts. Each has them from quad `first` of its record, `stride` apart.
-INLINE void add_parts(global const Node* nodes, global const float4* moments, uint node, uint tier,
-                      Point sphere, uint first, uint stride, int order, float* terms) {
+// Adds the moments of a node's subcells, by M2M. Each has them from quad `first` of its record, `stride`
+// apart.
+INLINE void m2m_from_subcells(global const Node* nodes, global const float4* moments, uint node, uint level,
+                              Point sphere, uint first, uint stride, int order, float* terms) {
   Descent descent;
-  FOR_EACH_PART(part) {
-    const Point inner = sphere_of(nodes, moments, part);
+  FOR_EACH_SUBCELL(subcell) {
+    const Point inner = sphere_of(nodes, moments, subcell);
     const float4 scaled = (float4)(separation(sphere, inner), inner.at.w) / sphere.at.w;
     const float offset[3] = {scaled.x, scaled.y, scaled.z};
     float child[4 * QUADS];
-    load_expansion(RECORD(moments, part) + first, stride, order, child);
-    add_moments(child, offset, scaled.w, order, terms);
+    load_expansion(RECORD(moments, subcell) + first, stride, order, child);
+    m2m(child, offset, scaled.w, order, terms);
   }
 }
 
-// Nodes of one tier do not depend on each other: each is summed from the lower tiers.
-kernel void tier_moments(global Node* nodes, uint first, uint count, uint tier, global float4* moments) {
+// Sets the sphere, properties and main moments of those of the `count` nodes from `first` that are of this
+// level. One work-item takes each node. Nodes of one level do not depend on each other, since each is summed
+// from its subcells, so the lower levels must be done first.
+kernel void level_moments(global Node* nodes, uint first, uint count, uint level, global float4* moments) {
   const uint node = first + get_global_id(0);
-  if (get_global_id(0) >= count || nodes[node].tier != tier) return;
+  if (get_global_id(0) >= count || nodes[node].level != level) return;
   Descent descent;
-  uint crowded = node;
-  while (nodes[crowded].tier == tier) crowded = nodes[crowded].span.z;
-  const Point from = sphere_of(nodes, moments, crowded);
+  uint reference = node;
+  while (nodes[reference].level == level) reference = nodes[reference].span.z;
+  const Point from = sphere_of(nodes, moments, reference);
   float4 weighted = 0;
   float4 range = NO_RANGE;
   float least = INFINITY;
-  FOR_EACH_PART(part) {
-    weighted += (float4)(separation(sphere_of(nodes, moments, part), from), 1) * nodes[part].bulk.x;
-    range = widened(range, range_of(moments, part, 0).xyz, nodes[part].bulk.x);
-    least = fmin(least, nodes[part].bulk.z);
+  FOR_EACH_SUBCELL(subcell) {
+    weighted +=
+        (float4)(separation(sphere_of(nodes, moments, subcell), from), 1) * nodes[subcell].properties.x;
+    range = widened(range, range_of(moments, subcell, 0).xyz, nodes[subcell].properties.x);
+    least = fmin(least, nodes[subcell].properties.z);
   }
   Point sphere = centre_of(from, weighted);
-  FOR_EACH_PART(part) {
-    const float3 apart = separation(sphere_of(nodes, moments, part), sphere);
-    sphere.at.w = fmax(sphere.at.w, sqrt(dot(apart, apart)) + nodes[part].sphere.w);
+  FOR_EACH_SUBCELL(subcell) {
+    const float3 apart = separation(sphere_of(nodes, moments, subcell), sphere);
+    sphere.at.w = fmax(sphere.at.w, sqrt(dot(apart, apart)) + nodes[subcell].sphere.w);
   }
 
   float terms[4 * QUADS] = {0};
-  add_parts(nodes, moments, node, tier, sphere, HEAD_QUADS, 1, ORDER, terms);
+  m2m_from_subcells(nodes, moments, node, level, sphere, HEAD_QUADS, 1, ORDER, terms);
   store_node(nodes, moments, node, sphere, least, terms);
 #ifdef MIXED
   SOFTENING_RANGE(moments, node) = finished(range);
@@ -179,22 +194,23 @@ kernel void tier_moments(global Node* nodes, uint first, uint count, uint tier, 
 }
 
 #ifdef MIXED
-// After the kernel above for that tier, which may be 0. BANDS items a node.
-kernel void band_moments(global const Node* restrict nodes, uint first, uint count, uint tier,
+// Sets the bands' moments of the same nodes, once leaf_moments or level_moments has run for the level. One
+// work-item takes each band of each node.
+kernel void band_moments(global const Node* restrict nodes, uint first, uint count, uint level,
                          global const float4* restrict particles, global const float2* restrict bands,
                          global float4* moments) {
   const uint node = first + get_global_id(0) / BANDS;
-  if (node >= first + count || nodes[node].tier != tier) return;
+  if (node >= first + count || nodes[node].level != level) return;
   const uint k = get_global_id(0) % BANDS;
   const float4 range = SOFTENING_RANGE(moments, node);
   const Point sphere = sphere_of(nodes, moments, node);
   float terms[4 * QUADS] = {0};
   if (range.y <= bands[k].x) {
     load_expansion(EXPANSION(moments, node), 1, BAND_ORDER, terms);
-  } else if (range.x < bands[k].y && tier == 0) {
-    add_particles(particles, nodes[node].span, sphere, bands[k], BAND_ORDER, terms);
+  } else if (range.x < bands[k].y && level == 0) {
+    p2m(particles, nodes[node].span, sphere, bands[k], BAND_ORDER, terms);
   } else if (range.x < bands[k].y) {
-    add_parts(nodes, moments, node, tier, sphere, HEAD_QUADS + QUADS + k, BANDS, BAND_ORDER, terms);
+    m2m_from_subcells(nodes, moments, node, level, sphere, HEAD_QUADS + QUADS + k, BANDS, BAND_ORDER, terms);
   }
   store_expansion(terms, BANDS, BAND_ORDER, BAND_EXPANSIONS(moments, node) + k);
 }

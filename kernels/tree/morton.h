@@ -1,9 +1,10 @@
-// Morton order on the bits of floats. A key is a particle's three coordinates, as bits, and its input index.
-// With EXTENDED, the coordinates are rounded towards 0, and a second quad has the next 32 bits of each.
-// compute/tree/morton_key.cpp is the host's twin.
+// Morton order, found by comparing the bits of floating-point coordinates, as in Connor & Kumar (2010, IEEE
+// Trans. Vis. Comput. Graph. 16, 599). Space is halved without end about the origin, so no bounding box is
+// needed, and neither an escaper nor a tiny clump costs any resolution.
 //
-// Space is halved without end about the origin, so no bounding box is needed, and neither an escaper nor a
-// tiny clump costs any resolution.
+// A key holds the bits of a particle's three coordinates, and a fourth word that breaks ties: its input
+// index, or its row. With EXTENDED, the coordinates are rounded towards 0, and a second quad has the next 32
+// bits of each. compute/tree/morton_key.cpp must give the same keys and the same order on the host.
 
 #ifdef EXTENDED
 typedef uint8 Key;
@@ -11,12 +12,13 @@ typedef uint8 Key;
 typedef uint4 Key;
 #endif
 
-// Of a row of these columns.
+// The key of one row of the position columns, with `last` as its fourth word.
 static inline Key key_of(global const uint4* positions, global const uint4* residues, uint row, uint last) {
   // Minus zero would fall in another octant.
   const uint3 bits = select(positions[row].xyz, (uint3)0, positions[row].xyz == 0x80000000U);
 #ifdef EXTENDED
-  // The residue away from 0, in 2^-31 of the last place. It is dropped where it might be subnormal.
+  // `fine` is the residue, measured away from 0 in 2^-31 of the coordinate's last place. It is dropped where
+  // it might be subnormal.
   const uint3 exponent = bits >> 23 & 0xff;
   const float3 outward = as_float3(residues[row].xyz ^ (bits & 0x80000000U));
   const float3 scaled = outward * as_float3((308 - exponent) << 23);
@@ -27,7 +29,8 @@ static inline Key key_of(global const uint4* positions, global const uint4* resi
 #endif
 }
 
-// Ranks, for each axis, the coarsest plane of the halving that lies between two keys; 0 if there is none.
+// For each axis, the rank of the coarsest halving plane that lies between two keys, or 0 if there is none. A
+// coarser plane has a higher rank, and at equal scales x comes before y, and y before z.
 static inline uint4 plane_ranks(Key a, Key b) {
   const uint4 differing = a.s0123 ^ b.s0123;
   const uint4 exponent = max(max(a.s0123 & 0x7fffffffU, b.s0123 & 0x7fffffffU) >> 23, (uint4)1);
@@ -41,6 +44,7 @@ static inline uint4 plane_ranks(Key a, Key b) {
 #endif
 }
 
+// Whether key a comes before key b. Both must end in an input index.
 static inline bool precedes(Key a, Key b) {
   const uint4 rank = plane_ranks(a, b);
   const uint coarsest = max(rank.x, max(rank.y, rank.z)) % 4;
@@ -54,7 +58,7 @@ static inline bool precedes(Key a, Key b) {
   return left < right;
 }
 
-// The same order, for keys that end in a row of the state instead.
+// The same order, for keys that end in a row instead. `labels` gives each row's input index.
 static inline bool row_precedes(Key a, Key b, global const uint2* labels) {
   bool coincide = a.s0 == b.s0 && a.s1 == b.s1 && a.s2 == b.s2;
 #ifdef EXTENDED
@@ -63,8 +67,9 @@ static inline bool row_precedes(Key a, Key b, global const uint2* labels) {
   return coincide ? labels[a.s3].x < labels[b.s3].x : precedes(a, b);
 }
 
-// How coarse a split separates two of the sorted keys. Coincident particles are split by the bits of their
-// places in the whole system, below every plane. Key 0 has place `origin`.
+// The rank of the coarsest split between sorted keys i and j. Coincident particles are split by the bits of
+// their places in the whole system's order, with ranks below those of all planes. `origin` is the place of
+// key 0 in that order.
 static inline uint split_rank(global const Key* keys, uint origin, uint i, uint j) {
   const uint4 rank = plane_ranks(keys[i], keys[j]);
   const uint coarsest = max(rank.x, max(rank.y, rank.z));

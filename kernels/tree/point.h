@@ -1,12 +1,12 @@
-// The tree's particles. Needs real.h and extended.h.
+// The tree's copy of the particles, in Morton order. Include real.h and extended.h first.
 //
-// A particle is PARTICLE_QUADS quads: its position and mass; then, with MIXED or EXTENDED, the residue of its
-// position and the square of its softening.
+// A particle takes PARTICLE_QUADS quads. The first holds its position and mass. With MIXED or EXTENDED, a
+// second holds the residue of its position and the square of its softening.
 
 // A particle with its mass in w, or a node's sphere with its radius there.
 typedef struct {
   float4 at;
-  float4 residue;  // A particle's w is its softening.
+  float4 residue;  // For a particle, w is its squared softening.
 } Point;
 
 INLINE Point particle_at(global const float4* particles, uint index) {

@@ -1,10 +1,10 @@
-// The radial derivatives of the softened kernels, from which expansion.h makes the Cartesian ones. Needs
-// pair.h.
+// The radial derivatives of the softened kernels, from which expansion.h makes the Cartesian ones. Include
+// pair.h first.
 //
-// out[m] is the m-th derivative of the depth of the potential with respect to r^2 / 2, in a unit of length
-// that the caller chooses near the softened distance. Softenings are squared.
+// out[m] is the m-th derivative of minus the potential with respect to r^2 / 2, in a unit of length that the
+// caller chooses near the softened distance. Softenings are squared.
 
-// Plummer's kernel, where its softened distance is 1 / `ratio` units.
+// The derivatives of Plummer's kernel, where its softened distance is 1 / `ratio` units.
 INLINE void plummer_radials(lane ratio, int order, lane* out) {
   out[0] = ratio;
 #pragma unroll
@@ -13,8 +13,8 @@ INLINE void plummer_radials(lane ratio, int order, lane* out) {
   }
 }
 
-// In each piece of the spline, the distance times the depth is a polynomial in u, the distance over the
-// reach. Adds its terms times `sign` to terms[0..6], by power.
+// In each piece of the spline, minus the potential times the distance is a polynomial in u, the distance over
+// the reach. This adds its terms, times `sign`, to terms[0..6], by power of u.
 INLINE void add_spline_terms(lane distance, lane softening_squared, float sign, lane* terms) {
   const lane u = min(distance * PREPARED(softening_squared, LANE_INVERSE_ROOT), (lane)1);
   const lane once = u < 1 ? u * sign : (lane)0;
@@ -30,7 +30,8 @@ INLINE void add_spline_terms(lane distance, lane softening_squared, float sign, 
 #undef BY_PIECE
 }
 
-// The spline with the softening `added`, less that with `removed` if it is a `difference`.
+// The derivatives of the spline with the softening `added`. For a `difference`, which is a band's kernel,
+// those of the spline with the softening `removed` are subtracted.
 INLINE void spline_radials(lane distance_squared, lane unit_squared, lane inverse_unit, lane added,
                            lane removed, bool difference, int order, lane* out) {
   const lane squared = max(distance_squared, unit_squared * 0x1p-24F);

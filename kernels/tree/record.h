@@ -1,10 +1,12 @@
-// How the tree stores its nodes' expansions. Needs real.h, node.h and the defines of
-// compute/tree/tree_format.cpp.
+// The layout of the nodes' expansions. Include real.h and node.h first; compute/tree/tree_format.cpp supplies
+// the defines.
 //
-// A node's record of moments or locals is RECORD_QUADS quads. With MIXED or EXTENDED, it starts with the
-// range of the node's softenings and the residue of its centre, which locals leave unused. Then comes the
-// expansion. With MIXED, one for each band of bands.h follows: the first quad of each, then the second, and
-// so on.
+// A node's moments, or a cell's locals, are one record of RECORD_QUADS quads, which holds in order:
+//   - with MIXED or EXTENDED, a quad for the range of the node's softenings and one for the residue of
+//     its centre, which locals leave unused;
+//   - the main expansion, in QUADS quads;
+//   - with MIXED, an expansion for each band of bands.h, interleaved: the first quad of every band, then
+//     the second, and so on.
 
 #include "extended.h"
 #include "point.h"

@@ -1,10 +1,15 @@
-// A merge sort of Morton keys. A group makes one tile of the output in local memory, and each of its items
-// finds its own SORT_ITEMS keys of a merge by bisection.
+// A merge sort of Morton keys, whose merges are divided by the merge path method of Green, McColl & Bader
+// (2012, Proc. 26th ACM Int. Conf. on Supercomputing, 331). It compares keys, since those of morton.h are not
+// integers that a radix sort could take.
+//
+// A work-group makes one tile of SORT_TILE output keys in local memory, and each of its work-items makes
+// SORT_ITEMS of them. Keys end in their row, and ties go by input index, so the order is total and does not
+// depend on the order of the rows.
 #include "constants.h"
 #include "morton.h"
 
-// Sets `taken` to how many of the first `made` keys of a merge of runs a and b come from a.
-#define BISECT(taken, a, a_count, b, b_count, made)                              \
+// Sets `taken` to how many of the first `made` keys of the merge of runs a and b come from a, by bisection.
+#define MERGE_PATH(taken, a, a_count, b, b_count, made)                          \
   {                                                                              \
     taken = made > b_count ? made - b_count : 0;                                 \
     for (uint most = min(made, a_count); taken < most;) {                        \
@@ -15,17 +20,18 @@
     }                                                                            \
   }
 
-// The keys from `made` on of the merge of tile[begin, middle) with tile[middle, end).
+// Sets `keys` to the SORT_ITEMS keys from place `made` of the merge of tile[begin, middle) with tile[middle,
+// end).
 static inline void merge_some(local const Key* tile, uint begin, uint middle, uint end, uint made,
                               global const uint2* labels, Key* keys) {
   const uint a_count = middle - begin;
   const uint b_count = end - middle;
   made = min(made, end - begin);
   uint taken;
-  BISECT(taken, tile + begin, a_count, tile + middle, b_count, made)
+  MERGE_PATH(taken, tile + begin, a_count, tile + middle, b_count, made)
   uint a = begin + taken;
   uint b = middle + made - taken;
-  // Reads beyond a run are held to a key that exists, and never used.
+  // A read beyond a run is clamped to a key that exists, and its value is never used.
   const uint last = max(end, 1U) - 1;
   Key from_a = tile[min(a, last)];
   Key from_b = tile[min(b, last)];
@@ -48,7 +54,8 @@ static inline void put_back(local Key* tile, const Key* keys) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// Makes the keys, and sorts each tile.
+// Makes the key of each of `count` rows, and sorts each tile. One work-group takes each tile: its work-items
+// sort their own keys by odd-even transposition, and then merge them.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_tiles(
     global const uint4* restrict positions, global const uint4* restrict residues,
     global const uint2* restrict labels, uint count, global Key* restrict sorted) {
@@ -87,16 +94,17 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_ti
   for (uint i = item; i < size; i += SORT_GROUP_SIZE) sorted[start + i] = tile[i];
 }
 
-// Where the pair of runs that holds `place` begins, divides and ends.
+// Returns where the pair of runs that holds `place` begins, divides and ends.
 static inline uint3 pair_of_runs(uint place, uint run, uint count) {
   const uint begin = place / run / 2 * 2 * run;
   const uint middle = begin + min(run, count - begin);
   return (uint3)(begin, middle, middle + min(run, count - middle));
 }
 
-// One item a tile: how many keys of its pair's first run come before it in their merge.
-kernel void divide_runs(global const Key* restrict keys, global const uint2* restrict labels, uint count,
-                        uint run, global uint* restrict divisions) {
+// For each output tile of a merge pass, finds how many keys of its pair's first run come before it. One
+// work-item takes each tile.
+kernel void partition_merges(global const Key* restrict keys, global const uint2* restrict labels, uint count,
+                             uint run, global uint* restrict divisions) {
   const uint start = (uint)get_global_id(0) * SORT_TILE;
   if (start >= count) return;
   const uint3 pair = pair_of_runs(start, run, count);
@@ -104,11 +112,12 @@ kernel void divide_runs(global const Key* restrict keys, global const uint2* res
   const uint b_count = pair.z - pair.y;
   const uint made = start - pair.x;
   uint taken;
-  BISECT(taken, keys + pair.x, a_count, keys + pair.y, b_count, made)
+  MERGE_PATH(taken, keys + pair.x, a_count, keys + pair.y, b_count, made)
   divisions[get_global_id(0)] = taken;
 }
 
-// Merges sorted runs of `run` keys in pairs.
+// Merges sorted runs of `run` keys in pairs. `run` is a multiple of SORT_TILE. One work-group makes each tile
+// of the output, from the `divisions` of partition_merges.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_runs(
     global const Key* restrict keys, global const uint2* restrict labels, uint count, uint run,
     global const uint* restrict divisions, global Key* restrict merged) {

@@ -1,11 +1,12 @@
-// The first runs of sort.cl's merge sort, for a CPU. One item sorts a whole run in place: it divides the keys
-// at the coarsest plane that lies among them, and then each side likewise. That takes one integer comparison
-// a key and level, and no branch.
+// Makes the first sorted runs of sort.cl's merge sort on a CPU, in the same order.
+//
+// It is a radix exchange sort: the keys are partitioned at the coarsest plane that lies among them, and then
+// so is each side. That takes one integer comparison for each key and level, and no branch.
 #include "morton.h"
 
 #define FEW_KEYS 4
 
-// Moves those whose value is below the bound to the front, and sets `middle` to the first of the others.
+// Moves the keys whose value is below the bound to the front, and sets `middle` to the first of the others.
 #define DIVIDE(value, bound)              \
   for (uint i = begin; i < end; ++i) {    \
     const Key key = keys[i];              \
@@ -15,7 +16,8 @@
     middle += below;                      \
   }
 
-// Neither side is empty.
+// Partitions keys[begin, end), and returns where the second side starts. Neither side is empty. Coincident
+// keys are partitioned by input index.
 static inline uint divide_keys(global Key* keys, uint begin, uint end, global const uint2* labels) {
   Key low = keys[begin];
   Key high = low;
@@ -53,6 +55,7 @@ static inline void sort_few(global Key* keys, uint begin, uint end, global const
   }
 }
 
+// Makes the key of each of `count` rows, and sorts each `run` of them in place. One work-item takes each run.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void sort_runs(global const uint4* restrict positions,
                                                                      global const uint4* restrict residues,
                                                                      global const uint2* restrict labels,

@@ -1,19 +1,29 @@
-// From sorted keys to the links of the tree. See node.h.
+// Builds the links of the tree of node.h from sorted keys.
+//
+// As in Karras (2012, High-Performance Graphics), it is a binary radix tree, and every node finds its own
+// range by a doubling search and a bisection, with no dependence on other nodes. Here the leaves hold up to
+// LEAF_SIZE particles, so they are found first, and a node finds its parent, not its children.
+//
+// The tree depends on the particles alone. A worker's keys are a range of the whole system's order that
+// starts at place `origin`, and includes a margin of its neighbours' particles at each end.
 #include "constants.h"
 #include "morton.h"
 #include "node.h"
 
+// The two ends of the keys count as splits that are coarser than any other.
 #define OUTER_RANK 0xffff
 
-// ranks[i] is that of the split just before particle i. One item for each i up to and including count.
+// Sets ranks[i] to the rank of the split just before particle i. One work-item takes each i up to and
+// including `count`.
 kernel void rank_splits(global const Key* restrict keys, uint origin, uint count,
                         global ushort* restrict ranks) {
   const uint i = get_global_id(0);
   if (i <= count) ranks[i] = i == 0 || i == count ? OUTER_RANK : split_rank(keys, origin, i - 1, i);
 }
 
-// A leaf starts at i if the node that splits there, which reaches to the nearest coarser split on each side,
-// is too large for a leaf. One item a particle.
+// Sets starts_leaf[i] to 1 if a leaf starts at particle i, and else to 0. One starts there if the node that
+// splits there, which reaches to the nearest coarser split on each side, is too large for a leaf. One
+// work-item takes each particle.
 kernel void mark_leaves(global const ushort* restrict ranks, uint count, global uint* restrict starts_leaf) {
   const uint i = get_global_id(0);
   if (i >= count) return;
@@ -26,8 +36,9 @@ kernel void mark_leaves(global const ushort* restrict ranks, uint count, global 
   starts_leaf[i] = i == 0 || end - begin > LEAF_SIZE;
 }
 
-// Lists the first particle of each leaf, then count. Also puts the particles in order, as in record.h, and
-// says where each row went. One item a particle.
+// Lists the first particle of each leaf in `starts`, followed by `count`, given the prefix sum of
+// mark_leaves' result. It also copies the particles into sorted order, as in point.h, and sets places[row] to
+// where each row went. One work-item takes each sorted particle.
 kernel void gather_leaves(global const Key* restrict keys, global const uint* restrict leaves_so_far,
                           uint count, global const float4* restrict positions,
                           global const float4* restrict residues, global const float4* restrict velocities,
@@ -58,14 +69,14 @@ typedef struct {
   global const uint* starts;
   uint origin;
   uint leaves;
-} Stretch;
+} OwnLeaves;
 
-static inline bool joined(Stretch own, uint leaf, uint other, uint rank) {
+static inline bool joined(OwnLeaves own, uint leaf, uint other, uint rank) {
   return split_rank(own.keys, own.origin, own.starts[leaf], own.starts[other]) < rank;
 }
 
-// How many leaves beyond `leaf`, in `direction`, lie on its side of every split of `rank` or coarser.
-static inline uint reach(Stretch own, uint leaf, int direction, uint rank) {
+// Counts the leaves beyond `leaf`, in `direction`, that come before the next split of `rank` or coarser.
+static inline uint leaves_within(OwnLeaves own, uint leaf, int direction, uint rank) {
   const uint room = direction < 0 ? leaf : own.leaves - 1 - leaf;
   uint step = 1;
   while (step <= room && joined(own, leaf, leaf + direction * step, rank)) step *= 2;
@@ -77,52 +88,55 @@ static inline uint reach(Stretch own, uint leaf, int direction, uint rank) {
   return found;
 }
 
-// Each node finds its particles and its parent, and enters itself as that parent's left or right child.
-// One item a node.
+// Each node finds its particles, its level and its parent, and enters itself as that parent's left or right
+// child. One work-item takes each of the worker's own nodes.
 kernel void link_nodes(global const Key* restrict keys, uint origin, global const ushort* restrict ranks,
                        global const uint* restrict starts, uint first_leaf, uint leaves,
                        global Node* restrict nodes) {
   const uint node = get_global_id(0);
   if (node >= 2 * leaves - 1) return;
-  const Stretch own = {keys, starts + first_leaf, origin, leaves};
+  const OwnLeaves own = {keys, starts + first_leaf, origin, leaves};
   uint begin = node;
   uint end = node + 1;
   uint rank = 0;
   if (node >= leaves) {
     const uint split = node - leaves + 1;
     rank = ranks[own.starts[split]];
-    begin = split - 1 - reach(own, split - 1, -1, rank);
-    end = split + 1 + reach(own, split, 1, rank);
+    begin = split - 1 - leaves_within(own, split - 1, -1, rank);
+    end = split + 1 + leaves_within(own, split, 1, rank);
   }
   const uint first = own.starts[begin];
   const uint count = own.starts[end] - first;
   const bool root = end - begin == leaves;
   const bool on_left = begin == 0 || (end < leaves && ranks[first + count] < ranks[first]);
   const uint parent = root ? NO_NODE : leaves + (on_left ? end : begin) - 1;
-  // Word by word, since the children write the rest of the span.
+  // The span is written word by word, since the children's work-items write the rest of it.
   global uint* span = (global uint*)&nodes[node].span;
   span[0] = origin + first;
   span[1] = count;
   if (node < leaves) span[2] = first;
   nodes[node].parent = parent;
-  nodes[node].tier = rank < ranks[first] && rank < ranks[first + count] ? tier_of(count) : NO_TIER;
+  nodes[node].level = rank < ranks[first] && rank < ranks[first + count] ? level_of(count) : NO_LEVEL;
   if (!root) ((global uint*)&nodes[parent].span)[on_left ? 2 : 3] = node;
 }
 
 static inline bool is_whole(global const Node* nodes, uint node) {
-  return node != NO_NODE && nodes[node].tier != NO_TIER;
+  return node != NO_NODE && nodes[node].level != NO_LEVEL;
 }
 
-// Puts the larger child first, so that a walk which takes the other first needs a stack of only log2(count).
-// Finds the cells, and counts those of each tier above 0. The order of slots reaches no result.
+// Finds which nodes are cells, links each to the cell above it, and counts those of each level above 0 in
+// cell_counts[level]. Slots are numbered within each level, in an order that affects no result. It also puts
+// the larger child first, so that a walk which takes the other first needs a stack of only log2(count) nodes.
+// One work-item takes each of the worker's own nodes.
 //
-// `cut` receives the highest nodes that are cells whatever the other workers hold, and census[0] their
-// number. For a worker that is `alone`, that is the root. One item a node.
-kernel void find_cells(global Node* nodes, uint leaves, uint alone, global uint* census, global uint* cut) {
+// `branches` receives the worker's branch nodes, and cell_counts[0] their number. They are its highest nodes
+// that are cells whatever the other workers hold. For a worker that is `alone`, that is the root.
+kernel void find_cells(global Node* nodes, uint leaves, uint alone, global uint* cell_counts,
+                       global uint* branches) {
   const uint node = get_global_id(0);
   if (node >= 2 * leaves - 1) return;
-  const uint tier = nodes[node].tier;
-  if (tier > 0) {
+  const uint level = nodes[node].level;
+  if (level > 0) {
     global uint* span = (global uint*)&nodes[node].span;
     const uint left = span[2];
     const uint right = span[3];
@@ -134,33 +148,37 @@ kernel void find_cells(global Node* nodes, uint leaves, uint alone, global uint*
 
   uint above = nodes[node].parent;
   bool highest = !is_whole(nodes, above);
-  const bool cell = highest ? alone || tier == 0 : tier < nodes[above].tier;
+  const bool cell = highest ? alone || level == 0 : level < nodes[above].level;
   if (cell && !highest) {
-    const uint above_tier = nodes[above].tier;
+    const uint above_level = nodes[above].level;
     uint up = nodes[above].parent;
-    for (; up != NO_NODE && nodes[up].tier == above_tier; up = nodes[up].parent) above = up;
+    for (; up != NO_NODE && nodes[up].level == above_level; up = nodes[up].parent) above = up;
     highest = !alone && !is_whole(nodes, up);
   }
-  if (cell && highest) cut[atomic_inc(census)] = node;
+  if (cell && highest) branches[atomic_inc(cell_counts)] = node;
   nodes[node].cell_above = highest ? NO_NODE : above;
-  nodes[node].slot = cell && tier > 0 ? atomic_inc(census + tier) : NO_NODE;
+  nodes[node].slot = cell && level > 0 ? atomic_inc(cell_counts + level) : NO_NODE;
 }
 
-// Lists the cells tier by tier, from the leaves. One item a node.
-kernel void list_cells(global Node* restrict nodes, uint leaves, global const uint* restrict census,
+// Lists the cells level by level, from the leaves, and makes each slot an index among all cells above the
+// leaves. One work-item takes each of the worker's own nodes.
+kernel void list_cells(global Node* restrict nodes, uint leaves, global const uint* restrict cell_counts,
                        global uint* restrict cells) {
   const uint node = get_global_id(0);
   if (node < leaves) cells[node] = node;
   if (node < leaves || node >= 2 * leaves - 1 || nodes[node].slot == NO_NODE) return;
   uint slot = nodes[node].slot;
-  for (uint tier = 1; tier < nodes[node].tier; ++tier) slot += census[tier];
+  for (uint level = 1; level < nodes[node].level; ++level) slot += cell_counts[level];
   nodes[node].slot = slot;
   cells[leaves + slot] = node;
 }
 
-// After the worker's own nodes come `top_count` that lie above the cut, and then copies of the cut, in which
-// the worker's own have their node as `slot`. Lists the cells among the former, and hangs the latter from
-// them. One item each.
+// Joins the worker's own nodes to the top tree, which is stored from node `first`: `top_count` nodes that lie
+// above the branch nodes, and then a copy of every worker's branch nodes. In a copy of one of this worker's,
+// `slot` is the number of the original.
+//
+// It adds the top tree's cells to the list, and links the originals to their parents. One work-item takes
+// each of the top tree's `count` nodes.
 kernel void join_top(global Node* nodes, uint leaves, uint first, uint top_count, uint count,
                      global uint* restrict cells) {
   const uint i = get_global_id(0);
@@ -173,5 +191,5 @@ kernel void join_top(global Node* nodes, uint leaves, uint first, uint top_count
   }
   nodes[node.slot].parent = node.parent;
   nodes[node.slot].cell_above = node.cell_above;
-  nodes[node.slot].bulk.w = as_float(i - top_count);
+  nodes[node.slot].properties.w = as_float(i - top_count);
 }

@@ -15,21 +15,21 @@ std::unique_ptr<Device> share_with_gl(const DeviceInfo& info, ProgramCache& prog
   if (!info.gl_sharing) throw std::runtime_error("the driver lacks cl_khr_gl_sharing");
   cl_platform_id platform = nullptr;
   cl::Device(static_cast<cl_device_id>(info.handle)).getInfo(CL_DEVICE_PLATFORM, &platform);
-  const auto ask = reinterpret_cast<ContextQuery>(
+  const auto query = reinterpret_cast<ContextQuery>(
       clGetExtensionFunctionAddressForPlatform(platform, "clGetGLContextInfoKHR"));
-  if (ask == nullptr) throw std::runtime_error("the driver lacks clGetGLContextInfoKHR");
+  if (query == nullptr) throw std::runtime_error("the driver lacks clGetGLContextInfoKHR");
 
   const std::vector<cl_context_properties> sharing{
       CL_GL_CONTEXT_KHR, reinterpret_cast<cl_context_properties>(gl_context), display_kind,
       reinterpret_cast<cl_context_properties>(display)};
-  std::vector<cl_context_properties> question = sharing;
-  question.insert(question.end(),
-                  {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0});
+  std::vector<cl_context_properties> properties = sharing;
+  properties.insert(properties.end(),
+                    {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0});
   void* named = nullptr;
   std::size_t size = 0;
   monitor.heartbeat->beat("clGetGLContextInfoKHR");
   const cl_int status =
-      ask(question.data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof named, &named, &size);
+      query(properties.data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof named, &named, &size);
   monitor.heartbeat->returned();
   if (status != CL_SUCCESS) throw cl::Error(status, "clGetGLContextInfoKHR");
   if (size == 0)

@@ -7,7 +7,7 @@
 namespace polyglow {
 namespace {
 
-Span handing(std::string_view name) {
+Span transfer_span(std::string_view name) {
   return {name, Activity::transfer, Track::queue};
 }
 
@@ -25,7 +25,7 @@ class SharedHandoff final : public Handoff {
 
   const cl::Buffer& acquire() override {
     const std::vector<cl::Memory> objects{buffer_};
-    device_.submit("clEnqueueAcquireGLObjects", handing("acquire"), [&](cl::Event* event) {
+    device_.submit("clEnqueueAcquireGLObjects", transfer_span("acquire"), [&](cl::Event* event) {
       device_.queue().enqueueAcquireGLObjects(&objects, nullptr, event);
     });
     acquired_ = true;
@@ -35,7 +35,7 @@ class SharedHandoff final : public Handoff {
   void release() override {
     const std::vector<cl::Memory> objects{buffer_};
     device_.submit(
-        "clEnqueueReleaseGLObjects", handing("release"),
+        "clEnqueueReleaseGLObjects", transfer_span("release"),
         [&](cl::Event* event) {
           device_.queue().enqueueReleaseGLObjects(&objects, nullptr, event);
           acquired_ = false;
@@ -70,7 +70,7 @@ class MappedHandoff final : public Handoff {
 
   const cl::Buffer& acquire() override {
     if (view_ == nullptr) return buffer_;
-    device_.submit("clEnqueueUnmapMemObject", handing("unmap"), [&](cl::Event* event) {
+    device_.submit("clEnqueueUnmapMemObject", transfer_span("unmap"), [&](cl::Event* event) {
       device_.queue().enqueueUnmapMemObject(buffer_, std::exchange(view_, nullptr), nullptr, event);
     });
     return buffer_;
@@ -78,7 +78,7 @@ class MappedHandoff final : public Handoff {
 
   void release() override {
     device_.submit(
-        "clEnqueueMapBuffer", handing("map"),
+        "clEnqueueMapBuffer", transfer_span("map"),
         [&](cl::Event* event) {
           view_ = device_.queue().enqueueMapBuffer(buffer_, CL_FALSE, CL_MAP_READ, 0, size(), nullptr, event);
         },
@@ -109,24 +109,24 @@ class MappedHandoff final : public Handoff {
 class StagedHandoff final : public Handoff {
  public:
   StagedHandoff(const Device& device, std::size_t bytes)
-      : device_(device), buffer_(device.allocate(bytes)), view_settings_(device, bytes) {}
+      : device_(device), buffer_(device.allocate(bytes)), staging_(device, bytes) {}
 
   const cl::Buffer& acquire() override { return buffer_; }
 
   void release() override {
-    read_ = device_.start_read(buffer_, 0, view_settings_.bytes().size(), view_settings_.bytes().data(),
-                               {device_.mark()});
+    read_ =
+        device_.start_read(buffer_, 0, staging_.bytes().size(), staging_.bytes().data(), {device_.mark()});
   }
 
   const void* await() override {
     device_.wait(read_);
-    return view_settings_.bytes().data();
+    return staging_.bytes().data();
   }
 
  private:
   const Device& device_;
   cl::Buffer buffer_;
-  PinnedMemory view_settings_;
+  PinnedMemory staging_;
   cl::Event read_;
 };
 

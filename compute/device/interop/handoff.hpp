@@ -13,11 +13,12 @@ class Handoff {
  public:
   virtual ~Handoff() = default;
 
-  /// The buffer, for kernels. On the shared path, call glFinish first.
+  /// Returns the buffer for kernels to write. On the shared path, call glFinish first.
   virtual const cl::Buffer& acquire() = 0;
   /// Starts handing over what the enqueued kernels write, and returns at once.
   virtual void release() = 0;
-  /// Waits for the bytes. Returns where they are until the next acquire, or null if in the GL buffer.
+  /// Waits for the hand-over. Returns the bytes, which stay valid until the next acquire(), or null if they
+  /// are in the GL buffer.
   virtual const void* await() = 0;
 };
 

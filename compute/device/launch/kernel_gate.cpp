@@ -12,21 +12,22 @@ struct Gate {
   std::mutex mutex;
   std::condition_variable emptied;
   cl_command_queue user = nullptr;
-  std::shared_ptr<const Heartbeat> users_pulse;
+  std::shared_ptr<const Heartbeat> users_heartbeat;
   std::size_t in_flight = 0;
 };
 
-/// The driver's table is the whole process's, and its callbacks may come as late as the process's exit.
+/// The gates are global and never destroyed, since the driver's table of kernels is the whole process's, and
+/// its callbacks may come as late as the process's exit.
 Gate& gate_for(const std::string& name) {
   static std::mutex mutex;
   static auto& gates = *new std::map<std::string, std::list<Gate>>;
-  const auto jammed = [](Gate& gate) {
+  const auto held_by_hung_worker = [](Gate& gate) {
     const std::scoped_lock lock(gate.mutex);
-    return gate.in_flight > 0 && gate.users_pulse->abandoned();
+    return gate.in_flight > 0 && gate.users_heartbeat->abandoned();
   };
   const std::scoped_lock lock(mutex);
   std::list<Gate>& named = gates[name];
-  return named.empty() || jammed(named.back()) ? named.emplace_back() : named.back();
+  return named.empty() || held_by_hung_worker(named.back()) ? named.emplace_back() : named.back();
 }
 
 void CL_CALLBACK leave(cl_event /*event*/, cl_int /*status*/, void* data) {
@@ -47,7 +48,7 @@ void pass_kernel_gate(const DeviceInfo& device, const cl::CommandQueue& queue, c
                                   [&] { return gate.in_flight == 0 || gate.user == queue(); }))
       heartbeat->beat();
     gate.user = queue();
-    gate.users_pulse = heartbeat;
+    gate.users_heartbeat = heartbeat;
     ++gate.in_flight;
   }
   cl::Event event;

@@ -1,16 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string_view>
 
 namespace polyglow {
 
-/// What a solver's thread does around launches, so that a long evaluation blocks nothing.
+/// Solvers launch their kernels through this. Between launches, the worker's thread can draw, move data or
+/// abandon the step, so that a long force evaluation blocks nothing.
 class LaunchScheduler {
  public:
   enum class Outcome : std::uint8_t {
     abandoned,  ///< Nothing was launched, and the evaluation must end.
     disturbed,  ///< The thread did other work meanwhile, so the time is too long.
-    timed,
+    timed,      ///< The time is that of the launch alone.
   };
   struct Launch {
     Outcome outcome;
@@ -21,13 +24,13 @@ class LaunchScheduler {
 
   /// About how long one launch may take.
   [[nodiscard]] virtual double launch_seconds() const = 0;
-  /// Calls `enqueue`. Unless the work is `brief`, it waits for the device, and carries any shipment
-  /// meanwhile.
+  /// Calls `enqueue`. Unless the work is `brief`, it then waits for the device, and meanwhile makes progress
+  /// on any transfer between workers.
   virtual Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) = 0;
-  /// Carries any shipment for as long as brief launches keep the device busy.
+  /// Makes progress on any such transfer for as long as brief launches keep the device busy.
   virtual void carry() {}
-  /// Says that the workers have prepared the step together, and that each now finds its forces at its own
-  /// pace.
+  /// Marks the end of the stage in which the workers prepare the step together. From here on, each finds its
+  /// forces at its own pace.
   virtual void prepared() {}
 };
 

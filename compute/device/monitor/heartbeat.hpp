@@ -14,16 +14,17 @@ class Halted : public std::runtime_error {
   Halted() : std::runtime_error("the worker was halted") {}
 };
 
-/// A worker's signs of life. The worker's thread gives them, and any other may watch.
+/// Shows whether a worker is making progress. The worker's thread beats it around each call to the driver,
+/// and any other thread may watch it.
 class Heartbeat {
  public:
-  /// `observer` hears the name of each call before it is made.
+  /// `observer` is given the name of each call before it is made.
   explicit Heartbeat(std::function<void(const char*)> observer = {}) : observer_(std::move(observer)) {}
 
-  // For the worker.
+  // The worker's thread calls these.
 
-  /// Before a call to the driver, whose name must last for ever, or with none while it waits for another
-  /// thread. Throws Halted once it is halted.
+  /// Call this before a call to the driver, with a name that lasts for ever, or with no name while waiting
+  /// for another thread. Throws Halted once halt() has been called.
   void beat(const char* call = nullptr) {
     if (observer_ && call != nullptr) observer_(call);
     call_ = call;
@@ -31,7 +32,8 @@ class Heartbeat {
     count_beat();
     throw_if_halted();
   }
-  /// After that call. Throws Halted if it came too late: the rest of the program may be gone.
+  /// Call this after the driver returns. Throws Halted if the worker was abandoned meanwhile, since the rest
+  /// of the program may be gone.
   void returned() {
     call_ = nullptr;
     count_beat();
@@ -39,17 +41,17 @@ class Heartbeat {
   void throw_if_halted() const {
     if (halted_) throw Halted();
   }
-  /// Silence means nothing until it has work again.
+  /// A worker with no job does not beat, and is not taken for hung.
   void set_resting(bool resting) {
     ++beats_;
     resting_ = resting;
     compiling_ = false;
     call_ = nullptr;
   }
-  /// A long silence is to be expected.
+  /// While the driver compiles, a long time without a beat is to be expected.
   void set_compiling(bool compiling) { compiling_ = compiling; }
 
-  // For others.
+  // Any thread may call these.
 
   [[nodiscard]] std::uint64_t beats() const { return beats_; }
   [[nodiscard]] const char* call() const { return call_; }
@@ -57,7 +59,7 @@ class Heartbeat {
   [[nodiscard]] bool compiling() const { return compiling_; }
   [[nodiscard]] bool abandoned() const { return beats_ >= abandoned_mark; }
   void halt() { halted_ = true; }
-  /// Gives the worker up, unless it has had a beat since `beats`. Returns whether it did.
+  /// Abandons the worker as hung, unless it has had a beat since `beats`. Returns whether it did.
   bool abandon(std::uint64_t beats) {
     if (!beats_.compare_exchange_strong(beats, abandoned_mark)) return false;
     halt();

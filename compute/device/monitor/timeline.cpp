@@ -5,8 +5,8 @@
 namespace polyglow {
 namespace {
 
-/// By the device's clock, or 0 if the driver does not say.
-std::chrono::nanoseconds moment(const cl::Event& event, cl_profiling_info name) {
+/// A time of an event by the device's clock, or 0 if the driver does not say.
+std::chrono::nanoseconds timestamp(const cl::Event& event, cl_profiling_info name) {
   cl_ulong value = 0;
   clGetEventProfilingInfo(event(), name, sizeof value, &value, nullptr);
   return std::chrono::nanoseconds(value);
@@ -35,10 +35,10 @@ void Timeline::collect() {
     for (; !commands.empty() && has_ended(commands.front().event); commands.pop_front()) {
       auto& [name, span, event] = commands.front();
       // OpenCL 1.2 has no common clock, but the moment of enqueueing is known on both.
-      const auto start = moment(event, CL_PROFILING_COMMAND_START);
-      span.start = std::max(span.start + (start - moment(event, CL_PROFILING_COMMAND_QUEUED)), last_end);
+      const auto start = timestamp(event, CL_PROFILING_COMMAND_START);
+      span.start = std::max(span.start + (start - timestamp(event, CL_PROFILING_COMMAND_QUEUED)), last_end);
       span.end = last_end =
-          std::max(span.start + (moment(event, CL_PROFILING_COMMAND_END) - start), span.start);
+          std::max(span.start + (timestamp(event, CL_PROFILING_COMMAND_END) - start), span.start);
       span.name = name;
       sink_(span);
     }

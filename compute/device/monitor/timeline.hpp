@@ -14,7 +14,7 @@ using SpanSink = std::function<void(const Span&)>;
 /// Turns one device's commands, and its thread's waits, into spans. With no sink it does nothing.
 class Timeline {
  public:
-  /// A span of the thread's own, for as long as it lives.
+  /// Records a span of the calling thread, from its construction to its destruction.
   class Scope {
    public:
     Scope(const Timeline& timeline, std::string_view name, Activity activity = Activity::wait);
@@ -30,9 +30,9 @@ class Timeline {
   explicit Timeline(SpanSink sink) : sink_(std::move(sink)) {}
 
   [[nodiscard]] bool wanted() const { return static_cast<bool>(sink_); }
-  /// A command of a profiling queue. `span` starts when the call to enqueue it did.
+  /// Adds a command of a queue that has profiling on. `span` must start when the call that enqueued it did.
   void add(const Span& span, cl::Event event);
-  /// Passes on the commands that have ended.
+  /// Gives the sink the spans of the commands that have ended.
   void collect();
 
  private:

@@ -11,7 +11,7 @@ namespace polyglow {
 namespace {
 
 constexpr std::size_t max_partials_bytes = std::size_t{256} << 20U;
-/// Of targets, in one launch of the search for neighbours. They fill the largest GPU.
+/// One launch of the search for neighbours has at most this many work-groups, which fill the largest GPU.
 constexpr std::size_t most_groups_a_search = 2048;
 
 std::size_t segment_length(std::size_t sources) {
@@ -24,7 +24,7 @@ std::size_t segment_count(std::size_t sources) {
   return std::max<std::size_t>(divide_up(sources, segment_length(sources)), 1);
 }
 
-/// For the kernels of kernels/common/per_lane.h.
+/// How many targets a work-item takes in the kernels that use kernels/common/per_lane.h.
 std::size_t lanes_of(KernelForm form) {
   return form == KernelForm::cpu ? 16 : 1;
 }
@@ -84,14 +84,13 @@ bool DirectSum::evaluate(const Request& request, LaunchScheduler& scheduler) {
   return sum_from(0, request, scheduler);
 }
 
-bool DirectSum::evaluate(const Request& request, LaunchScheduler& scheduler, Share at_hand,
+bool DirectSum::evaluate(const Request& request, LaunchScheduler& scheduler, Share local,
                          const std::function<void()>& fetch_rest) {
   const std::size_t length = segment_length(request.source_count);
   const std::size_t segments = segment_count(request.source_count);
-  Share ready{divide_up(at_hand.first, length)};
-  ready.count =
-      std::max(at_hand.end() == request.source_count ? segments : at_hand.end() / length, ready.first) -
-      ready.first;
+  Share ready{divide_up(local.first, length)};
+  ready.count = std::max(local.end() == request.source_count ? segments : local.end() / length, ready.first) -
+                ready.first;
   const LaunchPacer::Work work = work_of(request, request.target_count);
   const Share head{0, std::min(pacer_.affordable(scheduler, work) / work.granule * work.granule, work.items)};
   const auto launch = [&](std::size_t count, const std::function<void()>& enqueue) {

@@ -5,13 +5,13 @@
 namespace polyglow {
 namespace {
 
-/// The integer for a pull as large as the acceleration under test. A term may be 2^16 times that, and cutting
-/// 100 million terms to integers costs under a millionth of it.
-constexpr double whole_pull = 0x1p46;
+/// The integer that stands for the size of the acceleration under test. One term may be 2^16 times that, and
+/// truncating 100 million terms to integers costs under a millionth of it.
+constexpr double fixed_point_unit = 0x1p46;
 constexpr std::size_t lanes = 16;
 
-float inverse_scale(const SampledParticle& specimen, const Gravity& gravity) {
-  const double size = glm::length(specimen.acceleration) / gravity.gravitational_constant;
+float inverse_scale(const SampledParticle& particle, const Gravity& gravity) {
+  const double size = glm::length(particle.acceleration) / gravity.gravitational_constant;
   return size > 0x1p-126 ? static_cast<float>(1 / size) : 1;
 }
 
@@ -22,16 +22,16 @@ ExactSum::ExactSum(const Device& device, const Gravity& gravity, KernelForm form
       gravity_(gravity),
       vectors_(form == KernelForm::cpu),
       program_(device.build(
-          "exact_pulls.cl", Precision::fp32,
+          "exact_sum.cl", Precision::fp32,
           (vectors_ ? "-D UNITS=0x1p46F -D VECTORS" : "-D UNITS=0x1p46F") + gravity.pair_defines())),
-      add_pulls_(program_, "add_pulls"),
+      sum_accelerations_(program_, "sum_accelerations"),
       add_segments_(program_, "add_segments"),
       pacer_("check", device.info().nominal_rate / 8) {}
 
 std::optional<ExactPulls> ExactSum::pulls(const cl::Buffer& positions, const cl::Buffer& residues,
                                           const Shard& state, std::span<const SampledParticle> samples,
                                           LaunchScheduler& scheduler) {
-  const std::size_t width = exact_pulls_size(samples.size()) / 3;
+  const std::size_t width = exact_sum_size(samples.size()) / 3;
   std::vector<float> table(8 * width);
   for (std::size_t k = 0; k < samples.size(); ++k) {
     const glm::vec3 at = samples[k].position;
@@ -46,48 +46,48 @@ std::optional<ExactPulls> ExactSum::pulls(const cl::Buffer& positions, const cl:
                            residue.z};
     for (std::size_t word = 0; word < words.size(); ++word) table[word * width + k] = words.at(word);
   }
-  ExactPulls pulls(3 * width);
-  const std::size_t bytes = std::span(pulls).size_bytes();
+  ExactPulls result(3 * width);
+  const std::size_t bytes = std::span(result).size_bytes();
   const std::size_t segments = vectors_ ? 1 : std::min<std::size_t>(state.count() / 256 + 1, 128);
   const cl::Buffer targets = device_.upload(table.data(), std::span(table).size_bytes());
   const cl::Buffer sums = device_.allocate_zeroed(segments * bytes);
   const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
   const auto enqueue = [&](std::size_t first, std::size_t count) {
-    device_.launch(add_pulls_, grid, positions, state[Column::velocity], residues, first, count, targets,
-                   grid.width, static_cast<float>(gravity_.softening_squared()), sums);
+    device_.launch(sum_accelerations_, grid, positions, state[Column::velocity], residues, first, count,
+                   targets, grid.width, static_cast<float>(gravity_.softening_squared()), sums);
   };
   if (!pacer_.run(scheduler, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))
     return std::nullopt;
-  device_.launch(add_segments_, {pulls.size()}, sums, pulls.size(), segments);
-  device_.read(sums, 0, bytes, pulls.data());
-  return pulls;
+  device_.launch(add_segments_, {result.size()}, sums, result.size(), segments);
+  device_.read(sums, 0, bytes, result.data());
+  return result;
 }
 
-std::size_t exact_pulls_size(std::size_t samples) {
+std::size_t exact_sum_size(std::size_t samples) {
   return 3 * round_up(samples, lanes);
 }
 
-glm::dvec3 exact_acceleration(const SampledParticle& specimen, std::size_t place, const ExactPulls& pulls,
+glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place, const ExactPulls& sums,
                               const Gravity& gravity) {
-  const auto pull = [&](std::size_t axis) {
-    return static_cast<double>(static_cast<std::int64_t>(pulls[axis * (pulls.size() / 3) + place]));
+  const auto component = [&](std::size_t axis) {
+    return static_cast<double>(static_cast<std::int64_t>(sums[axis * (sums.size() / 3) + place]));
   };
-  return glm::dvec3(pull(0), pull(1), pull(2)) * gravity.gravitational_constant /
-         (whole_pull * inverse_scale(specimen, gravity));
+  return glm::dvec3(component(0), component(1), component(2)) * gravity.gravitational_constant /
+         (fixed_point_unit * inverse_scale(particle, gravity));
 }
 
 void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts) {
   for (std::size_t i = 0; i < parts.size(); ++i) total[i % total.size()] += parts[i];
 }
 
-std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactPulls& pulls,
+std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactPulls& sums,
                                  const Gravity& gravity) {
   std::vector<double> errors;
   for (std::size_t k = 0; k < samples.size(); ++k) {
-    const glm::dvec3 truth = exact_acceleration(samples[k], k, pulls, gravity);
-    const double miss = glm::distance(samples[k].acceleration, truth);
-    errors.push_back(miss == 0 ? 0 : miss / glm::length(truth));
+    const glm::dvec3 truth = exact_acceleration(samples[k], k, sums, gravity);
+    const double error = glm::distance(samples[k].acceleration, truth);
+    errors.push_back(error == 0 ? 0 : error / glm::length(truth));
   }
   return errors;
 }

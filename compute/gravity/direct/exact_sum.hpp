@@ -7,22 +7,24 @@
 
 namespace polyglow {
 
-/// The pull on each of some particles, in integers: all the x, then the y, then the z. Adding those of
-/// several workers, with wrap-around, gives the same bits for any split.
+/// The accelerations of some sampled particles, in fixed point: all the x, then all the y, then all the z.
+/// Adding those from several workers, with wrap-around, gives the same bits for any split.
 using ExactPulls = std::vector<std::uint64_t>;
 
-/// Checks an approximate solver's forces against direct summation, in fp32, with any residues. The device
+/// Direct summation for a sample of the particles, against which an approximate solver's forces are checked.
+/// Each term is computed in fp32, with any residues, and the terms are summed as integers. The device
 /// outlives it.
 class ExactSum {
  public:
   ExactSum(const Device& device, const Gravity& gravity, KernelForm form);
 
-  /// The pull of the worker's own particles. Returns nothing if abandoned.
+  /// The accelerations of the samples from the worker's own particles. Returns nothing if the scheduler
+  /// abandons the work.
   std::optional<ExactPulls> pulls(const Shard& state, std::span<const SampledParticle> samples,
                                   LaunchScheduler& scheduler) {
     return pulls(state[Column::position], state[Column::position_residue], state, samples, scheduler);
   }
-  /// Likewise, if they were at these positions.
+  /// The same, with the worker's particles at these positions.
   std::optional<ExactPulls> pulls(const cl::Buffer& positions, const cl::Buffer& residues, const Shard& state,
                                   std::span<const SampledParticle> samples, LaunchScheduler& scheduler);
 
@@ -31,22 +33,24 @@ class ExactSum {
   Gravity gravity_;
   bool vectors_;
   cl::Program program_;
-  cl::Kernel add_pulls_;
+  cl::Kernel sum_accelerations_;
   cl::Kernel add_segments_;
   LaunchPacer pacer_;
 };
 
-std::size_t exact_pulls_size(std::size_t samples);
+/// The number of words in the sums for that many samples.
+std::size_t exact_sum_size(std::size_t samples);
 
-/// Of the specimen at that place.
-glm::dvec3 exact_acceleration(const SampledParticle& specimen, std::size_t place, const ExactPulls& pulls,
+/// Converts the sums for the sample at index `place`, which is `particle`, to an acceleration in device
+/// units.
+glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place, const ExactPulls& sums,
                               const Gravity& gravity);
 
-/// `parts` holds one or more others, end to end.
+/// Adds to `total` one or more sums of its size, which `parts` holds end to end.
 void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts);
 
-/// The relative error of each specimen's acceleration, given the pulls of all particles.
-std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactPulls& pulls,
+/// The relative error of each sample's acceleration, given the sums over all particles.
+std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactPulls& sums,
                                  const Gravity& gravity);
 
 }  // namespace polyglow

@@ -5,17 +5,17 @@
 
 namespace polyglow {
 
-/// Direct summation for the few particles that are due in a substep, when that is cheaper than a tree. Each
-/// worker adds the pull of its own particles on all of them, in integers, so the split changes no bit. The
-/// device outlives it.
+/// Direct summation for a substep in which so few particles need forces that it is cheaper than building a
+/// tree. Each worker sums the forces from its own particles on all of those, in integers, so the split
+/// changes no bit. The device outlives it.
 class SparseSum {
  public:
-  /// Sorting and linking a particle costs about as much as this many of its pulls.
+  /// Sorting a particle and building its part of the tree costs about as much as this many pair interactions.
   static constexpr std::size_t most_targets = 768;
 
   SparseSum(const Device& device, const Gravity& gravity, KernelForm form);
 
-  /// As Solver::evaluate(), with no potentials.
+  /// Does the work of Solver::evaluate(), but gives no potentials.
   bool evaluate(const Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                 LaunchScheduler& scheduler);
 
@@ -27,7 +27,7 @@ class SparseSum {
   ExactSum sums_;
   cl::Program program_;
   cl::Kernel list_targets_;
-  cl::Kernel deliver_;
+  cl::Kernel scatter_forces_;
   cl::Buffer listed_;
   cl::Buffer targets_;
   cl::Buffer found_;

@@ -7,60 +7,61 @@
 
 namespace polyglow {
 
-/// The walk of kernels/gravity/fmm/walk.h, for one worker's cells and leaves. The device outlives it.
-/// Calls return false if abandoned.
+/// The tree walk and downward pass of the fast multipole method, as in kernels/gravity/fmm/walk.h, for one
+/// worker's cells and leaves. The device outlives it. Calls return false if the scheduler abandons the step.
 class TreeWalk {
  public:
   struct Job {
     const Tree& tree;
     Opening opening;
     float gravitational_constant;
-    const cl::Buffer& forces;  ///< In sorted order.
+    const cl::Buffer& forces;  ///< It receives accelerations and potentials, in sorted order.
     LaunchScheduler& scheduler;
   };
 
   TreeWalk(const Device& device, const TreeFormat& format, KernelForm form);
 
-  /// For a worker that is alone.
+  /// Walks every cell and leaf. The tree must hold all the nodes that they could open.
   bool walk_all(const Job& job);
-  /// Walks the cells, and the leaves that need no more of the other workers' nodes.
+  /// Before the late part of the locally essential tree has arrived: walks the cells, and the leaves that
+  /// need none of it.
   bool walk_interior(const Job& job);
-  /// Once those have come: walks again the cells that missed some, and then the other leaves.
+  /// After it has arrived: walks again the cells that missed some nodes, and then the remaining leaves.
   bool walk_boundary(const Job& job);
 
  private:
   bool walk_cells(const Job& job);
-  bool walk_tier(const Job& job, std::size_t tier, const cl::Buffer& list, Share run);
+  bool walk_level(const Job& job, std::size_t level, const cl::Buffer& list, Share run);
   bool lists_fit();
-  void find_inland(const Tree& tree);
+  void find_interior(const Tree& tree);
 
   const Device& device_;
   std::size_t group_size_;
-  bool near_lists_;  ///< As in kernels/gravity/fmm/walk_gpu.cl.
+  bool p2p_lists_;  ///< P2P has a kernel of its own: see kernels/gravity/fmm/walk_gpu.cl.
   cl::Program walk_;
   cl::Kernel walk_cells_;
   cl::Kernel walk_leaves_;
-  cl::Kernel sum_near_;
-  std::vector<LaunchPacer> pacers_;  ///< By tier.
+  cl::Kernel sum_p2p_lists_;
+  std::vector<LaunchPacer> pacers_;  ///< There is one for each level.
   GrowingBuffer locals_;
   GrowingBuffer heads_;
-  GrowingBuffer near_heads_;
+  GrowingBuffer p2p_heads_;
   GrowingBuffer entries_;
   GrowingBuffer links_;
   cl::Buffer chunks_used_;
   std::size_t chunk_capacity_ = 0;
 
-  cl::Program sorting_;
+  cl::Program interior_;
   cl::Kernel inspect_lists_;
-  cl::Kernel mark_inland_cells_;
+  cl::Kernel mark_interior_cells_;
   cl::Kernel order_cells_;
   PrefixSum prefix_sum_;
-  GrowingBuffer findings_;
+  GrowingBuffer list_flags_;
   GrowingBuffer marks_;
   GrowingBuffer ordered_;
-  Share inland_leaves_;  ///< Runs of the ordered cells.
-  Share coastal_leaves_;
-  Share coastal_cells_;
+  Share interior_leaves_;  ///< These three are runs of ordered_.
+  Share boundary_leaves_;
+  Share boundary_cells_;
 };
 
 }  // namespace polyglow

@@ -5,7 +5,8 @@
 namespace polyglow {
 
 LetSelection::LetSelection(const Device& device, const TreeFormat& format)
-    : device_(device), find_demands_(format.build(device, "let_selection.cl"), "find_demands") {}
+    : device_(device),
+      select_essential_nodes_(format.build(device, "let_selection.cl"), "select_essential_nodes") {}
 
 void LetSelection::find(const Tree& tree, const TopTree& top_tree, const Opening& opening,
                         std::size_t members) {
@@ -14,34 +15,35 @@ void LetSelection::find(const Tree& tree, const TopTree& top_tree, const Opening
   if (bytes == 0) return;
   device_.fill(bits(), cl_uint{0}, 0, bytes);
   capacity_ = std::max(capacity_, members + tree.own_nodes() / 4);
-  while (!follow_meetings(tree, top_tree, opening)) {
+  while (!run_tasks(tree, top_tree, opening)) {
   }
 }
 
-/// Returns false if a queue ran over. The bits set so far still hold, and the next try has more room.
-bool LetSelection::follow_meetings(const Tree& tree, const TopTree& top_tree, const Opening& opening) {
-  meetings_.reserve(device_, capacity_ * sizeof(Meeting));
-  next_meetings_.reserve(device_, capacity_ * sizeof(Meeting));
-  meetings_.write(device_, top_tree.first_meetings());
+/// Launches passes until no task is left. Returns false if a queue overflowed. The bits set so far still
+/// hold, and the next try has more room.
+bool LetSelection::run_tasks(const Tree& tree, const TopTree& top_tree, const Opening& opening) {
+  tasks_.reserve(device_, capacity_ * sizeof(WalkTask));
+  next_tasks_.reserve(device_, capacity_ * sizeof(WalkTask));
+  tasks_.write(device_, top_tree.first_tasks());
   const cl_uint2 own{{static_cast<cl_uint>(tree.sorted_range().origin + tree.own_particles().first),
                       static_cast<cl_uint>(tree.own_particles().count)}};
   const Grid grid{
       std::min<std::size_t>(capacity_, device_.info().type == DeviceType::cpu ? 1024 : 1U << 18U)};
 
-  std::vector counts{static_cast<cl_uint>(top_tree.first_meetings().size())};
+  std::vector counts{static_cast<cl_uint>(top_tree.first_tasks().size())};
   std::size_t needed = 0;
-  // Passes are launched in runs, since asking for a count idles the device.
+  // Several passes are launched at a time, since reading a count leaves the device idle.
   for (std::size_t run = passes_; counts.back() > 0; run = 2) {
     counts = {counts.back()};
     counts.resize(run + 1);
     counts_.write(device_, std::span<const cl_uint>(counts));
     for (std::size_t pass = 0; pass < run; ++pass) {
-      device_.launch(find_demands_, grid, tree.nodes(), tree.moments(), tree.own_nodes(), own,
-                     top_tree.guide(), top_tree.zones(),
+      device_.launch(select_essential_nodes_, grid, tree.nodes(), tree.moments(), tree.own_nodes(), own,
+                     top_tree.directory(), top_tree.summaries(),
                      cl_float2{{opening.least_softening_squared, opening.softening_squared}},
-                     opening.tolerance, opening.safe_errors, meetings_.get(), next_meetings_.get(), capacity_,
+                     opening.tolerance, opening.error_floors, tasks_.get(), next_tasks_.get(), capacity_,
                      counts_.get(), pass, bits());
-      meetings_.swap(next_meetings_);
+      tasks_.swap(next_tasks_);
     }
     counts = device_.read_all<cl_uint>(counts_.get(), counts.size());
     if (const std::size_t most = std::ranges::max(counts); most > capacity_) {

@@ -5,30 +5,31 @@
 
 namespace polyglow {
 
-/// Finds which of a worker's nodes each other worker could open, as in kernels/tree/let/let_selection.cl. The
-/// device outlives it.
+/// Selects the nodes of this worker that each other worker's walk could open, with the kernel of
+/// kernels/tree/let/let_selection.cl. The device outlives it.
 class LetSelection {
  public:
   LetSelection(const Device& device, const TreeFormat& format);
 
+  /// Makes the selection for a run with `members` workers, once the top tree is shared.
   void find(const Tree& tree, const TopTree& top_tree, const Opening& opening, std::size_t members);
-  /// A uint2 for each batch and node.
+  /// The selection: a uint2 for each batch of members and each own node, with a bit for each member.
   [[nodiscard]] const cl::Buffer& bits() const { return bits_.get(); }
 
-  /// A word has a bit for each member of a batch.
+  /// Members are taken in batches of 32, one for each bit of a word.
   static std::size_t batches(std::size_t members) { return divide_up(members, 32); }
 
  private:
-  bool follow_meetings(const Tree& tree, const TopTree& top_tree, const Opening& opening);
+  bool run_tasks(const Tree& tree, const TopTree& top_tree, const Opening& opening);
 
   const Device& device_;
-  cl::Kernel find_demands_;
+  cl::Kernel select_essential_nodes_;
   GrowingBuffer bits_;
-  GrowingBuffer meetings_;
-  GrowingBuffer next_meetings_;
+  GrowingBuffer tasks_;
+  GrowingBuffer next_tasks_;
   GrowingBuffer counts_;
   std::size_t capacity_ = 0;
-  std::size_t passes_ = 8;  ///< As many as the last step needed.
+  std::size_t passes_ = 8;  ///< The number of passes that the last step needed.
 };
 
 }  // namespace polyglow

@@ -6,26 +6,26 @@ namespace polyglow {
 namespace {
 
 struct Linker {
-  std::span<const TreeNode> cut;
+  std::span<const TreeNode> branches;
   std::span<const std::uint32_t> ranks;
   std::uint32_t first_node;
   std::vector<TreeNode> nodes;
   std::size_t made = 0;
 
-  /// Makes the node over cut[begin, end), and returns its number. `cell` is the lowest cell above it.
+  /// Makes the node over branches[begin, end), and returns its number. `cell` is the lowest cell above it.
   std::uint32_t link(std::size_t begin, std::size_t end, std::uint32_t parent, std::uint32_t cell) {
-    const std::size_t place = end - begin == 1 ? cut.size() - 1 + begin : made++;
+    const std::size_t place = end - begin == 1 ? branches.size() - 1 + begin : made++;
     const auto number = static_cast<std::uint32_t>(first_node + place);
     TreeNode& node = nodes[place];
-    if (end - begin == 1) node = cut[begin];
+    if (end - begin == 1) node = branches[begin];
     node.parent = parent;
     node.cell_above = cell;
     if (end - begin == 1) return number;
 
-    node.first = cut[begin].first;
-    node.count = cut[end - 1].first + cut[end - 1].count - node.first;
-    node.tier = tier_of(node.count);
-    if (parent == NO_NODE || node.tier < nodes[parent - first_node].tier) {
+    node.first = branches[begin].first;
+    node.count = branches[end - 1].first + branches[end - 1].count - node.first;
+    node.level = level_of(node.count);
+    if (parent == NO_NODE || node.level < nodes[parent - first_node].level) {
       node.slot = 0;
       cell = number;
     }
@@ -41,10 +41,10 @@ struct Linker {
 
 }  // namespace
 
-std::vector<TreeNode> link_top(std::span<const TreeNode> cut, std::span<const std::uint32_t> ranks,
+std::vector<TreeNode> link_top(std::span<const TreeNode> branches, std::span<const std::uint32_t> ranks,
                                std::uint32_t first_node) {
-  Linker linker{cut, ranks, first_node, std::vector<TreeNode>(2 * cut.size() - 1)};
-  linker.link(0, cut.size(), NO_NODE, NO_NODE);
+  Linker linker{branches, ranks, first_node, std::vector<TreeNode>(2 * branches.size() - 1)};
+  linker.link(0, branches.size(), NO_NODE, NO_NODE);
   return std::move(linker.nodes);
 }
 

@@ -5,28 +5,32 @@
 
 namespace polyglow {
 
-/// Sends each other worker the nodes and particles that its walk could open, and grafts theirs on to the
-/// tree. The few that the early cells need go first. The rest travel during the walk. The device outlives it.
+/// Completes a worker's locally essential tree: the part of the whole system's tree that its walk can reach
+/// (Warren & Salmon 1992, Supercomputing '92, 570). Each worker sends the others the nodes and particles that
+/// their walks could open, and links what it receives into its own tree.
+///
+/// The few nodes that large cells need go first, in an early message. The rest travel in a late message,
+/// while the worker walks its interior. The device outlives it.
 class LocallyEssentialTree {
  public:
   LocallyEssentialTree(const Device& device, const TreeFormat& format);
 
-  /// Collective, once the outline is shared: completes the early shipment and starts the late one.
-  /// Returns false, to all, if any member has abandoned the step.
+  /// Collective, once the top tree is shared: completes the early messages and starts the late ones. Returns
+  /// false on every member if any has abandoned the step.
   bool begin(Tree& tree, const TopTree& top_tree, const Opening& opening, DeviceExchange& exchange,
              LaunchScheduler& scheduler);
-  /// Collective, if begin() succeeded: completes the late shipment.
+  /// Collective, if begin() succeeded: waits for the late messages, and links them into the tree.
   void finish(Tree& tree, DeviceExchange& exchange);
 
  private:
-  /// Of the parts that one worker sends another.
-  using Tally = std::array<cl_uint, PARTS>;
+  /// The number of entries in each part of the messages from one worker to another.
+  using PartCounts = std::array<cl_uint, LET_PARTS>;
 
-  std::vector<Tally> list_exports(const Tree& tree, std::size_t members);
-  void pack(const Tree& tree, std::span<const Tally> tallies, DeviceExchange& exchange);
+  std::vector<PartCounts> list_exports(const Tree& tree, std::size_t members);
+  void pack(const Tree& tree, std::span<const PartCounts> part_counts, DeviceExchange& exchange);
   void unpack(Tree& tree, DeviceExchange& exchange, bool late);
-  /// Of the parts from `begin` up to `end`.
-  [[nodiscard]] std::size_t quads(const Tally& tally, std::size_t begin, std::size_t end) const;
+  /// The size in quads of the parts from `begin` up to `end`.
+  [[nodiscard]] std::size_t quads(const PartCounts& counts, std::size_t begin, std::size_t end) const;
 
   const Device& device_;
   TreeFormat format_;
@@ -35,17 +39,17 @@ class LocallyEssentialTree {
   cl::Kernel list_exports_;
   cl::Kernel pack_exports_;
   cl::Kernel unpack_pairs_;
-  cl::Kernel graft_;
+  cl::Kernel link_imports_;
 
   GrowingBuffer listed_;
   GrowingBuffer exports_;
-  GrowingBuffer tallies_;
+  GrowingBuffer part_counts_;
   GrowingBuffer starts_;
   std::size_t export_count_ = 0;
   std::size_t export_capacity_ = 0;
-  std::vector<Share> early_;
+  std::vector<Share> early_;  ///< Where each member's early message is in the outbox.
   std::vector<Share> late_;
-  std::vector<Tally> imports_;
+  std::vector<PartCounts> imports_;  ///< What each member sends to this one.
 };
 
 }  // namespace polyglow

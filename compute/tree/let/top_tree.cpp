@@ -10,19 +10,20 @@
 namespace polyglow {
 namespace {
 
-/// A node of the cut, as pack_cut writes it.
-struct Record {
+/// A branch node, as the kernel pack_branches writes it.
+struct BranchRecord {
   TreeNode node;
   std::span<const std::byte> moments;
   std::size_t member;
 
-  [[nodiscard]] cl_uint zone() const { return node.parent; }
+  [[nodiscard]] cl_uint summary() const { return node.parent; }
   [[nodiscard]] cl_uint rank() const { return node.cell_above; }
 };
 
-/// Small zones spare essential nodes, which grow with a domain's surface. But every worker gets every zone.
-std::size_t zone_size(const Tree& tree) {
-  constexpr std::size_t largest = std::size_t{LEAF_SIZE} << (3U * EARLY_TIER);
+/// Cells with more particles than this have summaries for the cells below them. Finer summaries make the
+/// locally essential trees smaller, but every worker receives every summary.
+std::size_t summary_size(const Tree& tree) {
+  constexpr std::size_t largest = std::size_t{LEAF_SIZE} << (3U * EARLY_LEVEL);
   return std::clamp(tree.sorted_range().whole_count / 4096, largest / 8, largest);
 }
 
@@ -30,47 +31,51 @@ std::size_t record_quads(const Tree& tree) {
   return NODE_BYTES / sizeof(Quad) + tree.moment_quads();
 }
 
-/// A member's note holds the number of its zones, and the size of its cut.
-std::size_t parcel_quads(const Quad& note, const Tree& tree) {
-  return std::size_t{note[0]} * ZONE_QUADS + note[1] * record_quads(tree);
+/// The size of a member's message. `sizes` holds the numbers of its summaries and of its branch nodes.
+std::size_t message_quads(const Quad& sizes, const Tree& tree) {
+  return std::size_t{sizes[0]} * SUMMARY_QUADS + sizes[1] * record_quads(tree);
 }
 
-std::vector<Record> read_cut(const Tree& tree, const DeviceExchange& exchange, std::span<const Quad> notes) {
+/// Every member's branch nodes, in Morton order.
+std::vector<BranchRecord> read_branches(const Tree& tree, const DeviceExchange& exchange,
+                                        std::span<const Quad> all_sizes) {
   const std::size_t bytes = record_quads(tree) * sizeof(Quad);
-  std::vector<Record> cut;
-  for (std::size_t member = 0; member < notes.size(); ++member) {
-    const auto parcel =
+  std::vector<BranchRecord> branches;
+  for (std::size_t member = 0; member < all_sizes.size(); ++member) {
+    const auto message =
         member == exchange.self() ? exchange.sent(member == 0 ? 1 : 0) : exchange.received(member);
-    for (auto rest = parcel.last(notes[member][1] * bytes); !rest.empty(); rest = rest.subspan(bytes)) {
-      cut.push_back({{}, rest.subspan(NODE_BYTES, bytes - NODE_BYTES), member});
-      std::memcpy(&cut.back().node, rest.data(), NODE_BYTES);
+    for (auto rest = message.last(all_sizes[member][1] * bytes); !rest.empty(); rest = rest.subspan(bytes)) {
+      branches.push_back({{}, rest.subspan(NODE_BYTES, bytes - NODE_BYTES), member});
+      std::memcpy(&branches.back().node, rest.data(), NODE_BYTES);
     }
   }
-  std::sort(cut.begin(), cut.end(),
-            [](const Record& a, const Record& b) { return a.node.first < b.node.first; });
-  return cut;
+  std::sort(branches.begin(), branches.end(),
+            [](const BranchRecord& a, const BranchRecord& b) { return a.node.first < b.node.first; });
+  return branches;
 }
 
-/// Adds one member's cells above the cut to the guide, and returns the number that the root has as a zone, or
-/// NO_NODE.
-cl_uint extend_guide(std::vector<cl_uint>& guide, std::size_t member, std::span<const Record> cut,
-                     std::span<const TreeNode> top, std::size_t first_node) {
-  constexpr cl_uint above_cut = 0x80000000U;
-  // By falling number, which puts every cell before the one above it.
-  std::map<cl_uint, std::vector<cl_uint>, std::greater<>> zones_below;
-  for (std::size_t i = 0; i < cut.size(); ++i) {
-    if (cut[i].member == member) zones_below[top[cut.size() - 1 + i].cell_above].push_back(cut[i].zone());
+/// Adds one member's cells in the top tree to the directory. Returns the root's number as a summary, or
+/// NO_NODE if no cell of the top tree holds any of the member's particles.
+cl_uint extend_directory(std::vector<cl_uint>& directory, std::size_t member,
+                         std::span<const BranchRecord> branches, std::span<const TreeNode> top,
+                         std::size_t first_node) {
+  constexpr cl_uint in_top_tree = 0x80000000U;
+  // The map runs by falling node number, which puts every cell before the one above it.
+  std::map<cl_uint, std::vector<cl_uint>, std::greater<>> summaries_below;
+  for (std::size_t i = 0; i < branches.size(); ++i) {
+    if (branches[i].member == member)
+      summaries_below[top[branches.size() - 1 + i].cell_above].push_back(branches[i].summary());
   }
-  cl_uint zone = NO_NODE;
-  for (const auto& [cell, below] : zones_below) {
+  cl_uint summary = NO_NODE;
+  for (const auto& [cell, below] : summaries_below) {
     if (cell == NO_NODE) break;
-    zone = above_cut | static_cast<cl_uint>(guide.size());
-    guide.insert(guide.end(), {cell, static_cast<cl_uint>(below.size())});
-    guide.insert(guide.end(), below.begin(), below.end());
+    summary = in_top_tree | static_cast<cl_uint>(directory.size());
+    directory.insert(directory.end(), {cell, static_cast<cl_uint>(below.size())});
+    directory.insert(directory.end(), below.begin(), below.end());
     if (const cl_uint above = top[cell - first_node].cell_above; above != NO_NODE)
-      zones_below[above].push_back(zone);
+      summaries_below[above].push_back(summary);
   }
-  return zone;
+  return summary;
 }
 
 }  // namespace
@@ -78,51 +83,52 @@ cl_uint extend_guide(std::vector<cl_uint>& guide, std::size_t member, std::span<
 TopTree::TopTree(const Device& device, const TreeFormat& format)
     : device_(device),
       program_(format.build_for_particles(device, "top_tree.cl")),
-      number_zones_(program_, "number_zones"),
-      begin_zones_(program_, "begin_zones"),
-      fill_zones_(program_, "fill_zones"),
-      pack_cut_(program_, "pack_cut") {}
+      number_summaries_(program_, "number_summaries"),
+      begin_summaries_(program_, "begin_summaries"),
+      fill_summaries_(program_, "fill_summaries"),
+      pack_branches_(program_, "pack_branches") {}
 
 bool TopTree::share(bool going, Tree& tree, DeviceExchange& exchange, LaunchScheduler& scheduler) {
-  Quad note{0, static_cast<cl_uint>(tree.cut_size())};
-  going = going && launch_whole(scheduler, device_, "outline", 300 * static_cast<double>(tree.own_nodes()),
-                                [&] { note[0] = static_cast<cl_uint>(pack(tree, exchange)); });
-  const auto notes = exchange.all_gather(going, std::span(&note, 1));
-  if (!notes) return false;
+  Quad sizes{0, static_cast<cl_uint>(tree.branch_count())};
+  going = going && launch_whole(scheduler, device_, "top tree", 300 * static_cast<double>(tree.own_nodes()),
+                                [&] { sizes[0] = static_cast<cl_uint>(pack(tree, exchange)); });
+  const auto all_sizes = exchange.all_gather(going, std::span(&sizes, 1));
+  if (!all_sizes) return false;
   std::vector<std::size_t> incoming;
-  for (const Quad& theirs : *notes) incoming.push_back(parcel_quads(theirs, tree));
-  exchange.send(exchange.outbox(0), std::vector(exchange.members(), Share{0, parcel_quads(note, tree)}),
+  for (const Quad& theirs : *all_sizes) incoming.push_back(message_quads(theirs, tree));
+  exchange.send(exchange.outbox(0), std::vector(exchange.members(), Share{0, message_quads(sizes, tree)}),
                 incoming);
-  zones_ = exchange.receive();
-  join(tree, exchange, *notes);
+  summaries_ = exchange.receive();
+  join(tree, exchange, *all_sizes);
   return true;
 }
 
-/// Returns the number of zones.
+/// Writes this worker's message to the outbox, and returns the number of its summaries.
 std::size_t TopTree::pack(const Tree& tree, DeviceExchange& exchange) {
   const std::size_t own = tree.own_nodes();
-  const cl::Buffer& zone_of = zone_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
-  const cl::Buffer& zone_nodes = zone_nodes_.reserve(device_, own * sizeof(cl_uint));
-  device_.fill(zone_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
-  device_.launch(number_zones_, {own}, tree.nodes(), own, zone_size(tree), zone_of, zone_nodes);
-  const std::size_t zones = device_.read<cl_uint>(zone_of, own * sizeof(cl_uint));
+  const cl::Buffer& summary_of = summary_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
+  const cl::Buffer& summary_nodes = summary_nodes_.reserve(device_, own * sizeof(cl_uint));
+  device_.fill(summary_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
+  device_.launch(number_summaries_, {own}, tree.nodes(), own, summary_size(tree), summary_of, summary_nodes);
+  const std::size_t summaries = device_.read<cl_uint>(summary_of, own * sizeof(cl_uint));
 
-  const cl::Buffer& outbox = exchange.outbox(zones * ZONE_QUADS + tree.cut_size() * record_quads(tree));
-  device_.launch(begin_zones_, {zones}, tree.nodes(), zone_nodes, zones, outbox);
-  device_.launch(fill_zones_, {own}, tree.nodes(), own, zone_of, tree.particles(), outbox);
-  device_.launch(pack_cut_, {tree.cut_size()}, tree.nodes(), tree.moments(), tree.moment_quads(), tree.cut(),
-                 tree.cut_size(), tree.ranks(), tree.sorted_range().origin, zone_of, outbox,
-                 zones * ZONE_QUADS);
-  return zones;
+  const cl::Buffer& outbox =
+      exchange.outbox(summaries * SUMMARY_QUADS + tree.branch_count() * record_quads(tree));
+  device_.launch(begin_summaries_, {summaries}, tree.nodes(), summary_nodes, summaries, outbox);
+  device_.launch(fill_summaries_, {own}, tree.nodes(), own, summary_of, tree.particles(), outbox);
+  device_.launch(pack_branches_, {tree.branch_count()}, tree.nodes(), tree.moments(), tree.moment_quads(),
+                 tree.branches(), tree.branch_count(), tree.ranks(), tree.sorted_range().origin, summary_of,
+                 outbox, summaries * SUMMARY_QUADS);
+  return summaries;
 }
 
-void TopTree::join(Tree& tree, const DeviceExchange& exchange, std::span<const Quad> notes) {
-  const std::vector<Record> cut = read_cut(tree, exchange, notes);
-  const cl_uint2 absent = tree.absent(2 * cut.size() - 1);
+void TopTree::join(Tree& tree, const DeviceExchange& exchange, std::span<const Quad> all_sizes) {
+  const std::vector<BranchRecord> branches = read_branches(tree, exchange, all_sizes);
+  const cl_uint2 absent = tree.absent(2 * branches.size() - 1);
   std::vector<TreeNode> nodes;
   std::vector<std::uint32_t> ranks;
   std::vector<std::byte> moments;
-  for (const Record& record : cut) {
+  for (const BranchRecord& record : branches) {
     TreeNode& node = nodes.emplace_back(record.node);
     if (record.member != exchange.self()) node.slot = NO_NODE;
     node.children = {absent.s[node.count <= LEAF_SIZE ? 1 : 0], absent.s[0]};
@@ -130,15 +136,15 @@ void TopTree::join(Tree& tree, const DeviceExchange& exchange, std::span<const Q
     moments.insert(moments.end(), record.moments.begin(), record.moments.end());
   }
   std::vector<TreeNode> top = link_top(nodes, ranks, static_cast<std::uint32_t>(tree.own_nodes()));
-  std::vector<cl_uint> guide(exchange.members());
-  first_meetings_.clear();
+  std::vector<cl_uint> directory(exchange.members());
+  first_tasks_.clear();
   for (cl_uint member = 0; member < exchange.members(); ++member) {
     if (member == exchange.self()) continue;
-    guide[member] = static_cast<cl_uint>(exchange.parcel(member).first);
-    const cl_uint root = extend_guide(guide, member, cut, top, tree.own_nodes());
-    if (root != NO_NODE) first_meetings_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes())});
+    directory[member] = static_cast<cl_uint>(exchange.inbox_range(member).first);
+    const cl_uint root = extend_directory(directory, member, branches, top, tree.own_nodes());
+    if (root != NO_NODE) first_tasks_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes())});
   }
-  guide_.write(device_, std::span<const cl_uint>(guide));
+  directory_.write(device_, std::span<const cl_uint>(directory));
   tree.join_top(std::move(top), moments);
 }
 

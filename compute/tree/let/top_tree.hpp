@@ -5,45 +5,46 @@
 
 namespace polyglow {
 
-/// As in kernels/tree/let/let_selection.cl.
-struct Meeting {
+/// A task of kernels/tree/let/let_selection.cl: to test one of this worker's nodes against a summary of
+/// another member's cell.
+struct WalkTask {
   cl_uint member;
-  cl_uint zone;
+  cl_uint summary;
   cl_uint source;
 };
 
-/// The coarse tree of the whole system, which every worker gets: each one's cut and zones, as in
-/// kernels/tree/let/top_tree.cl, and the nodes above them. The device outlives it.
+/// The top of the whole system's tree, which every worker has: all workers' branch nodes, the nodes above
+/// them, and their cell summaries. kernels/tree/let/top_tree.cl defines those. The device outlives it.
 class TopTree {
  public:
   TopTree(const Device& device, const TreeFormat& format);
 
-  /// Collective: sends this worker's part, and joins the others' to its tree, whose moments are summed.
-  /// Returns false, to all, if any member is not going on.
+  /// Collective: sends this worker's branch nodes and summaries to all, and joins the top tree to `tree`,
+  /// whose own moments must be summed. Returns false on every member if any passes false for `going`.
   bool share(bool going, Tree& tree, DeviceExchange& exchange, LaunchScheduler& scheduler);
 
-  /// Until the courier's next shipment: the others' zones, and the guide to them of
-  /// kernels/tree/let/let_selection.cl.
-  [[nodiscard]] const cl::Buffer& zones() const { return zones_; }
-  [[nodiscard]] const cl::Buffer& guide() const { return guide_.get(); }
-  /// Where each other worker's walk begins.
-  [[nodiscard]] std::span<const Meeting> first_meetings() const { return first_meetings_; }
+  /// The other workers' summaries, which are valid until the exchange next sends, and their directory.
+  /// kernels/tree/let/let_selection.cl gives the layout.
+  [[nodiscard]] const cl::Buffer& summaries() const { return summaries_; }
+  [[nodiscard]] const cl::Buffer& directory() const { return directory_.get(); }
+  /// One task for each other worker, which pairs the root with itself.
+  [[nodiscard]] std::span<const WalkTask> first_tasks() const { return first_tasks_; }
 
  private:
   std::size_t pack(const Tree& tree, DeviceExchange& exchange);
-  void join(Tree& tree, const DeviceExchange& exchange, std::span<const Quad> notes);
+  void join(Tree& tree, const DeviceExchange& exchange, std::span<const Quad> all_sizes);
 
   const Device& device_;
   cl::Program program_;
-  cl::Kernel number_zones_;
-  cl::Kernel begin_zones_;
-  cl::Kernel fill_zones_;
-  cl::Kernel pack_cut_;
-  GrowingBuffer zone_of_;
-  GrowingBuffer zone_nodes_;
-  GrowingBuffer guide_;
-  std::vector<Meeting> first_meetings_;
-  cl::Buffer zones_;
+  cl::Kernel number_summaries_;
+  cl::Kernel begin_summaries_;
+  cl::Kernel fill_summaries_;
+  cl::Kernel pack_branches_;
+  GrowingBuffer summary_of_;
+  GrowingBuffer summary_nodes_;
+  GrowingBuffer directory_;
+  std::vector<WalkTask> first_tasks_;
+  cl::Buffer summaries_;
 };
 
 }  // namespace polyglow

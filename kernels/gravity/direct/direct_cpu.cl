@@ -1,20 +1,21 @@
+// The CPU form of direct summation. direct.h says why its result does not depend on the split.
 #include "constants.h"
 #include "real.h"
-// Depends on real.h.
+// This header needs real.h.
 #include "lanes.h"
 
 typedef reals lane;
 #define LANE_INVERSE_ROOT inverse_roots
-// Depends on all of the above.
+// This header needs all of the above.
 #include "direct.h"
 
 enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
 
-// The pull of one segment of the sources on each target, with the arguments and result of direct_gpu.cl, but
-// with no padding.
+// Sums the force from one segment of the sources on each target. The arguments, dimensions and result are
+// those of direct_gpu.cl, but the sources need no padding.
 //
-// An item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a time,
-// so each target's sum runs in source order whichever lane holds it.
+// A work-item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a
+// time, so each target's sum runs in source order whichever lane holds it.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIRECT_PARAMETERS) {
   const uint base = (uint)get_global_id(0) * CPU_TARGETS_PER_ITEM;
   const uint segment = get_global_id(1) + (get_global_id(1) < gap.x ? 0 : gap.y);
@@ -60,12 +61,12 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIREC
                              own[v][3 + axis]);
       const reals softening = SOFTENING_WITH(own[v][6], softening_in(motions, j, softening_squared));
 #ifdef SPLINE
-      const reals depth = add_pull(d, (lane)source[3], softening, true, SELDOM_WITHIN_REACH, sum[v]);
+      const reals depth = p2p(d, (lane)source[3], softening, true, SELDOM_WITHIN_REACH, sum[v]);
 #else
       const reals squared = softened_squares(d, softening);
-      const reals pull = scaled_inverse_cube(squared, source[3]);
+      const reals force_factor = scaled_inverse_cube(squared, source[3]);
 #pragma unroll
-      for (int axis = 0; axis < 3; ++axis) sum[v][axis] = MULADD(pull, d[axis], sum[v][axis]);
+      for (int axis = 0; axis < 3; ++axis) sum[v][axis] = MULADD(force_factor, d[axis], sum[v][axis]);
       const reals depth = squared > (real)SOFTENING_FLOOR ? source[3] * inverse_roots(squared) : (reals)0;
 #endif
 #ifdef WITH_POTENTIAL

@@ -1,9 +1,11 @@
+// The GPU form of direct summation, which passes tiles of the sources through local memory. direct.h says why
+// its result does not depend on the split.
 #include "constants.h"
 #include "real.h"
 
 typedef real lane;
 #define LANE_INVERSE_ROOT inverse_root
-// Depends on all of the above.
+// This header needs all of the above.
 #include "direct.h"
 
 enum { TARGETS = GPU_TARGETS_PER_ITEM };
@@ -11,12 +13,12 @@ enum { TARGETS = GPU_TARGETS_PER_ITEM };
 typedef struct {
   real4 sources[SOURCE_TILE];
 #ifdef MIXED
-  real softenings[SOURCE_TILE];  // Prepared.
+  real softenings[SOURCE_TILE];  // These are prepared, as in pair.h.
 #endif
 #ifdef EXTENDED
   real4 residues[SOURCE_TILE];
-  real4 offsets[SOURCE_TILE];  // From the tile's origin, with the mass.
-  uint scattered;              // The start of the last tile that lay in clumps far apart.
+  real4 offsets[SOURCE_TILE];  // The offsets from the tile's origin, with the mass in w.
+  uint scattered;              // The start of the last tile whose sources lay in clumps far apart.
 #endif
 } Tile;
 
@@ -24,28 +26,29 @@ typedef struct {
   uint row;
   real3 at;
   real3 residue;
-  real softening;  // Prepared.
+  real softening;  // It is prepared, as in pair.h.
   real sum[4];
 } Target;
 
-// Of source j of the tile from `start`, which is that far away.
-INLINE void pull_target(Target* target, local const Tile* tile, uint start, int j, real3 apart, real mass) {
+// Adds the force from source j of the tile that begins at `start`. `apart` is the offset from the target to
+// it.
+INLINE void p2p_target(Target* target, local const Tile* tile, uint start, int j, real3 apart, real mass) {
   const real d[3] = {apart.x, apart.y, apart.z};
-  const real depth = add_pull(d, mass, SOFTENING_WITH(target->softening, tile->softenings[j]), true,
-                              SELDOM_WITHIN_REACH, target->sum);
+  const real depth = p2p(d, mass, SOFTENING_WITH(target->softening, tile->softenings[j]), true,
+                         SELDOM_WITHIN_REACH, target->sum);
 #ifdef WITH_POTENTIAL
   if (start + j != target->row) target->sum[3] += depth;
 #endif
 }
 
-INLINE void add_tile(local const Tile* tile, uint start, Target* own) {
+INLINE void p2p_tile(local const Tile* tile, uint start, Target* own) {
 #pragma unroll UNROLL
   for (int j = 0; j < SOURCE_TILE; ++j) {
     const real4 source = tile->sources[j];
 #pragma unroll
     for (int t = 0; t < TARGETS; ++t)
-      pull_target(own + t, tile, start, j,
-                  SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
+      p2p_target(own + t, tile, start, j,
+                 SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
   }
 }
 
@@ -64,14 +67,14 @@ INLINE bool too_near(real distance_squared, real3 offset) {
   return distance_squared < 0x1p-14F * squared_length(offset, 0);
 }
 
-// The median of three sources.
+// A tile's origin is the median of its first three sources, along each axis.
 INLINE real3 origin_of(global const real4* first) {
   return max(min(first[0].xyz, first[1].xyz), min(max(first[0].xyz, first[1].xyz), first[2].xyz));
 }
 
 // A target that is too near any source takes the tile again, with the residues. That choice is its own, so
 // its bits do not depend on the other targets.
-INLINE void add_tile_by_offsets(local const Tile* tile, uint start, real3 origin, Target* own) {
+INLINE void p2p_tile_by_offsets(local const Tile* tile, uint start, real3 origin, Target* own) {
   Target trial[TARGETS];
   real nearest[TARGETS];
 #pragma unroll
@@ -86,7 +89,7 @@ INLINE void add_tile_by_offsets(local const Tile* tile, uint start, real3 origin
 #pragma unroll
     for (int t = 0; t < TARGETS; ++t) {
       const real3 apart = source.xyz - trial[t].at;
-      pull_target(trial + t, tile, start, j, apart, source.w);
+      p2p_target(trial + t, tile, start, j, apart, source.w);
 #ifdef SPLINE
       nearest[t] = min(nearest[t], squared_length(apart, SOFTENING_FLOOR));
 #else
@@ -101,8 +104,8 @@ INLINE void add_tile_by_offsets(local const Tile* tile, uint start, real3 origin
 #pragma unroll 4
       for (int j = 0; j < SOURCE_TILE; ++j) {
         const real4 source = tile->sources[j];
-        pull_target(own + t, tile, start, j,
-                    SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
+        p2p_target(own + t, tile, start, j,
+                   SEPARATION(source.xyz, tile->residues[j].xyz, own[t].at, own[t].residue), source.w);
       }
     } else {
 #pragma unroll
@@ -112,12 +115,12 @@ INLINE void add_tile_by_offsets(local const Tile* tile, uint start, real3 origin
 }
 #endif
 
-// The pull of one segment of the sources on each target.
+// Sums the force from one segment of the sources on each target.
 //
-// Dimension 0 runs over targets, GPU_TARGETS_PER_ITEM to an item; dimension 1 runs over segments, but for
-// gap.y of them from gap.x. The count of sources includes their padding. A group reads each tile of sources
-// into local memory once. partials[segment][target] receives the acceleration and, if WITH_POTENTIAL is
-// defined, the depth of the potential, both without G.
+// Dimension 0 runs over the targets, GPU_TARGETS_PER_ITEM for each work-item. Dimension 1 runs over the
+// segments, and skips gap.y of them from gap.x. `source_count` includes the padding to whole tiles. A
+// work-group reads each tile of sources into local memory once. partials[segment][target] receives the
+// acceleration and, with WITH_POTENTIAL, minus the potential, both without G.
 kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_partials(DIRECT_PARAMETERS) {
   local Tile tile;
   const uint id = get_local_id(0);
@@ -162,13 +165,13 @@ kernel __attribute__((reqd_work_group_size(GPU_GROUP_SIZE, 1, 1))) void direct_p
       atomic_xchg(&tile.scattered, start);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (tile.scattered != start) {
-      add_tile_by_offsets(&tile, start, origin, own);
+      p2p_tile_by_offsets(&tile, start, origin, own);
     } else {
-      add_tile(&tile, start, own);
+      p2p_tile(&tile, start, own);
     }
 #else
     barrier(CLK_LOCAL_MEM_FENCE);
-    add_tile(&tile, start, own);
+    p2p_tile(&tile, start, own);
 #endif
   }
 

@@ -1,12 +1,14 @@
-// Direct summation of the force and the jerk, for Hermite. The first arguments and the result are those of
-// direct_gpu.cl, with no padding, and `jerks` is laid out as `partials`. The host defines JERKS.
+// Direct summation of the force and the jerk, for the Hermite integrator. The host defines JERKS.
 #include "constants.h"
 #include "real.h"
-// Each of these depends on those above it.
+// Each of these headers needs those above it.
 #include "per_lane.h"
 
 #include "direct.h"
 
+// The first arguments and `partials` are as in direct_gpu.cl, but the sources need no padding. `jerks` is
+// laid out like `partials`. Dimension 0 runs over the targets, LANES for each work-item, and dimension 1 over
+// the segments.
 kernel void jerk_partials(DIRECT_PARAMETERS, global const real4* restrict velocity_residues,
                           global real4* restrict jerks) {
   const uint base = (uint)get_global_id(0) * LANES;

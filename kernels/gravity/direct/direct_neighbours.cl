@@ -1,13 +1,16 @@
+// The direct solver's search for each particle's nearest neighbours, by testing every source.
 #include "real.h"
-// Each of these depends on those above it.
+// Each of these headers needs those above it.
 #include "per_lane.h"
 
 #include "neighbours.h"
 
-// Looks among the sources from `first_source` to `end_source` for the nearest to each of `count` rows from
-// `first`, whose places among the sources are `targets`. The result is that of neighbours.h. Launches take
-// the sources in order, and each goes on from the result and the `count` quads of `squares` that the last one
-// left.
+// Searches the sources from `first_source` up to `end_source` for the nearest to each of the `count` targets
+// from `first`, and writes the quads of neighbours.h to `out`. `targets` holds each one's row among the
+// sources. A work-item takes LANES targets.
+//
+// Launches must take the sources in order. Each continues from `out` and from the `count` quads of `squares`
+// that the last one left.
 kernel void find_neighbours(global const float4* restrict sources, uint first_source, uint end_source,
                             global const uint* restrict targets, uint first, uint count,
                             global float4* restrict squares, global float4* restrict out) {

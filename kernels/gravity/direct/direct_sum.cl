@@ -1,7 +1,9 @@
+// The last stage of direct summation, which turns the segments' partial sums into forces.
 #include "real.h"
 
-// Adds up partials[segment][target] in segment order, with Kahan's compensation. If `listed`, each target's
-// sum goes to its row. One item a target.
+// Adds up partials[segment][target] in segment order, with Kahan's compensation, and applies G and the sign
+// of the potential. If `listed`, each target's sum goes to its entry of `rows`. One work-item takes each
+// target.
 kernel void sum_partials(global const real4* restrict partials, uint segments, uint first_target,
                          uint target_count, real gravitational_constant, uint listed,
                          global const uint* restrict rows, global real4* restrict forces) {

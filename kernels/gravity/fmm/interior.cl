@@ -1,16 +1,20 @@
-// After a walk of all the cells without the late shipment, this sorts those below EARLY_TIER into two kinds.
-// Inland are the cells that missed nothing, and the leaves whose lists hold only the worker's own nodes. The
-// rest are the coast, and wait for the shipment. See walk.h for the lists.
+// Divides the cells below EARLY_LEVEL into the interior and the boundary, so that the interior can be walked
+// while the late part of the locally essential tree is on its way.
+//
+// It runs after all cells above the leaves have been walked without that part. The interior is the cells that
+// missed no node, and the leaves whose inherited lists hold only the worker's own nodes. The rest are the
+// boundary, and must wait. walk.h describes the lists.
 #include "constants.h"
 #include "node.h"
 
-enum { HAS_FOREIGN = 1, HAS_ABSENT = 2 };
+enum { HAS_REMOTE = 1, HAS_ABSENT = 2 };
 
-// A cell that opens a node whose children have not come leaves the node `absent` in its list. One item a
-// slot.
+// Sets each list's flags: whether it holds a node that is not the worker's own, and whether it holds the node
+// `absent`. A cell leaves that one in its list when it opens a node whose children have not arrived. One
+// work-item takes each slot.
 kernel void inspect_lists(global const uint2* restrict heads, global const uint* restrict entries,
                           global const uint* restrict links, uint slots, uint own_nodes, uint absent,
-                          global uint* restrict findings) {
+                          global uint* restrict list_flags) {
   const uint slot = get_global_id(0);
   if (slot >= slots) return;
   uint found = 0;
@@ -18,25 +22,28 @@ kernel void inspect_lists(global const uint2* restrict heads, global const uint*
     global const uint4* chunk = (global const uint4*)(entries + (size_t)head.x * LIST_CHUNK);
     for (uint q = 0; 4 * q < head.y; ++q) {
       const uint4 four = select((uint4)0, chunk[q], 4 * q + (uint4)(0, 1, 2, 3) < head.y);
-      found |= (any(four >= own_nodes) ? HAS_FOREIGN : 0) | (any(four == absent) ? HAS_ABSENT : 0);
+      found |= (any(four >= own_nodes) ? HAS_REMOTE : 0) | (any(four == absent) ? HAS_ABSENT : 0);
     }
   }
-  findings[slot] = found;
+  list_flags[slot] = found;
 }
 
-// One item a cell below EARLY_TIER.
-kernel void mark_inland_cells(global const Node* restrict nodes, global const uint* restrict cells,
-                              uint count, global const uint* restrict findings, global uint* restrict marks) {
+// Sets marks[i] to 1 if cells[i] is in the interior, and else to 0. One work-item takes each cell below
+// EARLY_LEVEL.
+kernel void mark_interior_cells(global const Node* restrict nodes, global const uint* restrict cells,
+                                uint count, global const uint* restrict list_flags,
+                                global uint* restrict marks) {
   if (get_global_id(0) >= count) return;
   global const Node* cell = nodes + cells[get_global_id(0)];
-  if (cell->tier > 0) {
-    marks[get_global_id(0)] = (findings[cell->slot] & HAS_ABSENT) == 0;
+  if (cell->level > 0) {
+    marks[get_global_id(0)] = (list_flags[cell->slot] & HAS_ABSENT) == 0;
   } else {
-    marks[get_global_id(0)] = cell->cell_above != NO_NODE && findings[nodes[cell->cell_above].slot] == 0;
+    marks[get_global_id(0)] = cell->cell_above != NO_NODE && list_flags[nodes[cell->cell_above].slot] == 0;
   }
 }
 
-// Puts the marked cells first, and keeps the order of both kinds. One item a cell below EARLY_TIER.
+// A stable partition of the cells, with the interior first, given the prefix sum of the marks. One work-item
+// takes each cell below EARLY_LEVEL.
 kernel void order_cells(global const uint* restrict cells, uint count,
                         global const uint* restrict marks_so_far, global uint* restrict ordered) {
   const uint i = get_global_id(0);

@@ -1,9 +1,10 @@
-// What is read off the sorted particles and their forces.
+// Kernels that read results off the sorted particles and their forces. places[row] is where a row of the
+// shard is in the sorted order, and the worker's own particles are the `count` from place `first`.
 
 #include "real.h"
 
 typedef float lane;
-// These depend on all of the above.
+// These headers need all of the above.
 #include "extended.h"
 #include "morton.h"
 #include "neighbours.h"
@@ -11,7 +12,7 @@ typedef float lane;
 
 enum { WINDOW = 8 };
 
-// Among a particle's neighbours along the curve.
+// The nearest to particle i among the WINDOW particles on each side of it along the Morton curve.
 INLINE Neighbours neighbours_of(global const float4* particles, uint count, uint i, bool massive_only) {
   const Point own = particle_at(particles, i);
   Neighbours found = no_neighbours();
@@ -25,7 +26,8 @@ INLINE Neighbours neighbours_of(global const float4* particles, uint count, uint
   return found;
 }
 
-// The distance to the fourth nearest of them. One item a particle.
+// Writes each sorted particle's smoothing length, which is the distance to the fourth nearest of those
+// neighbours, or 0 if it has too few. One work-item takes each particle.
 kernel void smoothing_lengths(global const float4* restrict particles, uint count,
                               global float* restrict lengths) {
   const uint i = get_global_id(0);
@@ -34,7 +36,8 @@ kernel void smoothing_lengths(global const float4* restrict particles, uint coun
   lengths[i] = squared < INFINITY ? sqrt(squared) : 0;
 }
 
-// For the rows that are among the `count` sorted particles from `first`; the others get none. One item a row.
+// Writes the quad of neighbours.h for each row, from `all` the sorted particles. A row that is not the
+// worker's own gets no neighbours. One work-item takes each row.
 kernel void find_neighbours(uint rows, global const uint* restrict places, uint first, uint count,
                             global const float4* restrict particles, uint all, global float4* restrict out) {
   const uint row = get_global_id(0);
@@ -44,14 +47,16 @@ kernel void find_neighbours(uint rows, global const uint* restrict places, uint 
   out[row] = (float4)(found.squares[0], found.squares[3], found.mass, 0);
 }
 
-// Sets the size of each row's acceleration. One item a sorted particle, from `first`.
+// Writes the size of each particle's acceleration to its row, for the MAC of the next walk. One work-item
+// takes each of the worker's own particles.
 kernel void record_strengths(global const Key* restrict keys, global const float4* restrict sorted_forces,
-                             uint first, uint count, global float* restrict strengths) {
+                             uint first, uint count, global float* restrict acceleration_sizes) {
   const uint i = first + get_global_id(0);
-  if (get_global_id(0) < count) strengths[keys[i].s3] = length(sorted_forces[i].xyz);
+  if (get_global_id(0) < count) acceleration_sizes[keys[i].s3] = length(sorted_forces[i].xyz);
 }
 
-// For the rows that are among the `count` sorted particles from `first`; the others get 0. One item a row.
+// Copies the forces and smoothing lengths from sorted order back to the rows. A row that is not the worker's
+// own gets 0. One work-item takes each row.
 kernel void deliver(uint rows, global const uint* restrict places, uint first, uint count,
                     global const float4* restrict sorted_forces, global const float* restrict sorted_lengths,
                     global float4* restrict forces, global float* restrict smoothing) {

@@ -1,27 +1,37 @@
-// What both forms of the walk have in common. The includer defines `lane` and LANE_INVERSE_ROOT, and has
-// real.h.
+// The tree walk and downward pass of the fast multipole method: what its CPU and GPU forms have in common.
+// The includer includes real.h, and defines `lane` and LANE_INVERSE_ROOT.
 //
-// Cells are walked from the top tier down. Each starts from the locals and the list of sources that the cell
-// above left it, takes what it can as expansions, and leaves the rest to the cells below. Leaves finish the
-// list, particle by particle where they must.
+// It is a dual tree walk, like that of Dehnen (2002, J. Comput. Phys. 179, 27), but one-sided, and with one
+// launch for each level of targets, from the top down. A cell inherits the local expansion of the cell above
+// it by L2L, and also that cell's interaction list. It applies the MAC of acceptance.h to each source, and
+// then does M2L, opens the source, or defers it to its own list. A leaf finishes its list with M2L, M2P and
+// P2P, and evaluates its local expansion by L2P.
 //
-// A list is a chain of chunks of LIST_CHUNK nodes, of which only the first may be short. heads[slot] holds
-// that chunk and its length. chunks_used may pass the capacity, and the host then walks again with more.
+// The order of a cell's sums depends only on its list, so the forces do not depend on how the cells are
+// divided among launches or workers.
+//
+// A list is a chain of chunks of LIST_CHUNK nodes in `entries`, of which only the first may be short.
+// heads[slot] holds that chunk and its length, and links[chunk] the next chunk. `chunks_used` may pass the
+// capacity, and the host then walks again with more room.
+//
+// A launch takes the cells from cells[first] on. `forces` receives each particle's acceleration and
+// potential, in sorted order.
 
 #include "node.h"
 #include "pair.h"
-// Each of these depends on those above it.
+// Each of these headers needs those above it.
 #include "record.h"
 
-#include "acceptance.h"
 #include "bands.h"
+
+#include "acceptance.h"
 #include "expansion.h"
 #include "radial.h"
 
 #define WALK_PARAMETERS                                                                            \
   global const Node *restrict nodes, global const float4 *restrict moments, global float4 *locals, \
       global uint2 *heads, global uint *entries, global uint *links, float softening_squared,      \
-      global const float2 *restrict bands, float tolerance, float2 safe_errors, uint partial,      \
+      global const float2 *restrict bands, float tolerance, float2 error_floors, uint partial,     \
       global const uint *restrict cells, uint first
 
 #define CELL_PARAMETERS global uint *chunks_used, uint chunk_capacity
@@ -29,7 +39,7 @@
 #define LEAF_PARAMETERS \
   global const float4 *restrict particles, float gravitational_constant, global float4 *restrict forces
 
-// A cell's locals while it is walked, as the sum over the lanes. Lane k sums band k % BANDS.
+// A cell's locals while it is walked. Each lane holds a partial sum, and lane k sums band k % BANDS.
 typedef struct {
   lane main[TERMS];
 #ifdef MIXED
@@ -37,12 +47,14 @@ typedef struct {
 #endif
 } Sums;
 
-// In a `partial` walk, a cell none of whose particles is due has nothing to do, and nor have those below it.
+// In a `partial` walk, as in a substep, particles that need no force have an infinite acceleration. A cell
+// with no others has nothing to do, and nor have the cells below it.
 INLINE bool is_idle(global const Node* cell, uint partial) {
-  return partial && isinf(cell->bulk.z);
+  return partial && isinf(cell->properties.z);
 }
 
-INLINE void add_main_field(lane* moments, const Geometry* geometry, lane softening_squared, lane* locals) {
+// M2L for the main expansion, with the softening that is typical of the two nodes.
+INLINE void m2l_main(lane* moments, const Geometry* geometry, lane softening_squared, lane* locals) {
   const lane squared = softened_squares(geometry->apart, softening_squared);
   const lane inverse = LANE_INVERSE_ROOT(squared);
   lane radials[ORDER + 1];
@@ -52,13 +64,13 @@ INLINE void add_main_field(lane* moments, const Geometry* geometry, lane softeni
 #else
   plummer_radials(1, ORDER, radials);
 #endif
-  add_field(moments, geometry, inverse, radials, ORDER, locals);
+  m2l(moments, geometry, inverse, radials, ORDER, locals);
 }
 
-// band[0..1] are those of bands.h, and softenings[0..2] the least, the most and the typical of the pairs. A
-// band that lies outside those has no field.
-INLINE void add_band_field(lane* moments, const Geometry* geometry, const lane* band, const lane* softenings,
-                           lane* locals) {
+// M2L for one band. band[0..1] are its bounds, as in bands.h, and softenings[0..2] are the least, the largest
+// and the typical softening of the pairs. A band that lies outside those has no field.
+INLINE void m2l_band(lane* moments, const Geometry* geometry, const lane* band, const lane* softenings,
+                     lane* locals) {
   const lane added = min(max(band[0], softenings[0]), softenings[1]);
   const lane removed = band[1] < INFINITY ? min(max(band[1], softenings[0]), softenings[1]) : softenings[2];
   const lane distance_squared = softened_squares(geometry->apart, 0);
@@ -76,10 +88,10 @@ INLINE void add_band_field(lane* moments, const Geometry* geometry, const lane* 
 #pragma unroll
   for (int m = 0; m <= BAND_ORDER; ++m) radials[m] = (sharp[m] - radials[m]) * sign;
 #endif
-  add_field(moments, geometry, inverse, radials, BAND_ORDER, locals);
+  m2l(moments, geometry, inverse, radials, BAND_ORDER, locals);
 }
 
-// With its softening prepared.
+// Reads a particle, and puts its softening in the prepared form of pair.h.
 INLINE Point prepared_particle(global const float4* particles, uint index, float softening_squared) {
   Point particle = particle_at(particles, index);
 #ifdef MIXED
@@ -89,7 +101,7 @@ INLINE Point prepared_particle(global const float4* particles, uint index, float
   return particle;
 }
 
-// One of a leaf's particles in each lane.
+// Target particles of a leaf, one in each lane.
 typedef struct {
   lane at[3];
   lane residue[3];
@@ -106,17 +118,18 @@ INLINE lane weights_in_band(float2 band, const Targets* targets) {
   return WEIGHT_IN_BAND(band, targets->softening_squared, lane);
 }
 
-// Adds a node's acceleration and depth of potential at the targets to sum[0..3].
-INLINE void add_node_at(global const Node* nodes, global const float4* moments, global const float2* bands,
-                        uint node, const Source* clump, bool banded, const Targets* targets, lane* sum) {
-  const Softenings softenings = clump->softenings;
+// M2P: adds a node's acceleration at the targets to sum[0..2], and minus its potential to sum[3]. It is an
+// M2L to a target of no size.
+INLINE void m2p(global const Node* nodes, global const float4* moments, global const float2* bands, uint node,
+                const Source* clump, bool banded, const Targets* targets, lane* sum) {
+  const SofteningBounds softenings = clump->softenings;
   const Point sphere = sphere_of(nodes, moments, node);
   Geometry geometry = {.source_radius = (lane)sphere.at.w, .target_radius = (lane)0, .weight = (lane)1};
   separations(targets, sphere, geometry.apart);
   lane source[4 * QUADS];
   lane field[TERMS] = {sum[3], sum[0], sum[1], sum[2]};
   load_expansion(EXPANSION(moments, node), 1, ORDER, source);
-  add_main_field(source, &geometry, softenings.typical, field);
+  m2l_main(source, &geometry, softenings.typical, field);
 #ifdef MIXED
   const lane range[3] = {(lane)softenings.least, (lane)softenings.most, (lane)softenings.typical};
 #pragma unroll 1
@@ -127,7 +140,7 @@ INLINE void add_node_at(global const Node* nodes, global const float4* moments, 
     const lane band[2] = {(lane)bands[k].x, (lane)bands[k].y};
     geometry.weight = weights_in_band(bands[k], targets);
     load_expansion(BAND_EXPANSIONS(moments, node) + k, BANDS, BAND_ORDER, source);
-    add_band_field(source, &geometry, band, range, field);
+    m2l_band(source, &geometry, band, range, field);
   }
 #endif
   sum[0] = field[1];
@@ -136,23 +149,24 @@ INLINE void add_node_at(global const Node* nodes, global const float4* moments, 
   sum[3] = field[0];
 }
 
-// Adds the field of a leaf's locals at the targets to sum[0..3].
-INLINE void add_locals_at(const lane* locals, Point sphere, const Targets* targets, lane* sum) {
+// L2P: adds the field of a leaf's locals at the targets to sum[0..3], in the same form.
+INLINE void l2p(const lane* locals, Point sphere, const Targets* targets, lane* sum) {
   lane offset[3];
   separations(targets, sphere, offset);
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) offset[axis] /= sphere.at.w;
   lane field[TERMS];
-  move_locals(locals, offset, sphere.at.w, 1, ORDER, field);
+  l2l(locals, offset, sphere.at.w, 1, ORDER, field);
 #pragma unroll
   for (int k = 0; k < 4; ++k) sum[k] += field[(k + 1) % 4];
 }
 
-// Gives each lane its band of the expansions that start there.
+// Loads each lane's own band of the interleaved expansions. Each form of the walk defines it.
 INLINE void load_bands(global const float4* expansions, lane* out);
 
-// Sets the locals that a cell starts from, and returns the head of its list. The root's list is itself.
-// `number` is that of each lane.
+// Starts a cell's locals by L2L from the cell above, and returns the head of the list that it inherits. The
+// root inherits nothing, and its caller starts it with itself as the only source. `number` is each lane's
+// index, so that only one lane keeps each inherited expansion.
 INLINE uint2 inherit(global const Node* nodes, global const float4* moments, global const float4* locals,
                      global const uint2* heads, uint cell, lane number, Sums* sums) {
   const uint above = nodes[cell].cell_above;
@@ -165,10 +179,10 @@ INLINE uint2 inherit(global const Node* nodes, global const float4* moments, glo
     const lane offset[3] = {(lane)scaled.x, (lane)scaled.y, (lane)scaled.z};
     lane inherited[4 * QUADS];
     load_expansion(EXPANSION(locals, nodes[above].slot), 1, ORDER, inherited);
-    move_locals(inherited, offset, outer.at.w, scaled.w, ORDER, sums->main);
+    l2l(inherited, offset, outer.at.w, scaled.w, ORDER, sums->main);
 #ifdef MIXED
     load_bands(BAND_EXPANSIONS(locals, nodes[above].slot), inherited);
-    move_locals(inherited, offset, outer.at.w, scaled.w, BAND_ORDER, sums->band);
+    l2l(inherited, offset, outer.at.w, scaled.w, BAND_ORDER, sums->band);
 #endif
     head = heads[nodes[above].slot];
   }

@@ -1,39 +1,41 @@
-// The walk for CPUs: one item a cell. It judges sources one by one, and uses its vectors for sixteen
-// expansions, or sixteen source particles, at a time. See walk.h.
+// The CPU form of the walk of walk.h. One work-item takes each cell. It applies the MAC to one source at a
+// time, and uses its vectors for sixteen M2L interactions, or sixteen source particles of P2P, at once.
 #include "constants.h"
 #include "real.h"
-// Depends on real.h.
+// This header needs real.h.
 #include "lanes.h"
 
 typedef float16 lane;
 #define LANE_INVERSE_ROOT inverse_roots
-// Depends on all of the above.
+// This header needs all of the above.
 #include "walk.h"
 
 enum { VECTORS = LEAF_SIZE / LANES, TILE = 16 * LANES };
 
 #define LANE_IDS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
 
-// Expansions that wait until there is one for every lane.
+// M2L sources that wait until there is one for every lane.
 typedef struct {
   uint count;
   global const float4* expansions[LANES];
-  float columns[7][LANES];  // The way to the target; the radius; the least, most and typical softening.
+  // The columns are the offset to the target, the source's radius, and the least, largest and typical
+  // softening.
+  float columns[7][LANES];
 } Batch;
 
 typedef struct {
   uint2 head;  // What is left of the inherited list.
   uint top;
   uint stack[34];
-  Batch far;
+  Batch m2l_queue;
 #ifdef MIXED
-  Batch far_bands;
-  lane band[2];  // Of each lane.
+  Batch band_queue;
+  lane band[2];  // The bounds of each lane's band.
 #endif
   Sums sums;
 } Walk;
 
-// One quad of each lane's expansion, as four vectors.
+// Reads one quad of each lane's expansion, as four vectors of one term each.
 INLINE void transpose(global const float4* const* expansions, uint quad, lane* out) {
   float16 rows[4];
 #pragma unroll
@@ -61,9 +63,9 @@ INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4
   walk->head = inherit(nodes, moments, locals, heads, cell, convert_float16(LANE_IDS), &walk->sums);
   walk->stack[0] = cell;
   walk->top = nodes[cell].cell_above == NO_NODE;
-  walk->far.count = 0;
+  walk->m2l_queue.count = 0;
 #ifdef MIXED
-  walk->far_bands.count = 0;
+  walk->band_queue.count = 0;
   for (int k = 0; k < LANES; ++k) {
     ((float*)&walk->band[0])[k] = bands[k % BANDS].x;
     ((float*)&walk->band[1])[k] = bands[k % BANDS].y;
@@ -82,7 +84,7 @@ INLINE uint next_source(Walk* walk, global const uint* entries, global const uin
 // Queues `count` expansions that follow each other, and returns whether the batch is full.
 INLINE bool queue(Batch* batch, global const float4* expansions, uint count, float3 apart,
                   const Source* source) {
-  const Softenings softenings = source->softenings;
+  const SofteningBounds softenings = source->softenings;
   const float values[7] = {apart.x,          apart.y,         apart.z,           source->radius,
                            softenings.least, softenings.most, softenings.typical};
   const uint first = batch->count;
@@ -96,7 +98,8 @@ INLINE bool queue(Batch* batch, global const float4* expansions, uint count, flo
   return first + count == LANES;
 }
 
-// Empties the batch, but for its expansions and softenings. Spare lanes repeat the first, with no weight.
+// Returns the batch's geometry, and marks it empty; its expansions and softenings stay readable. Spare lanes
+// repeat the first, with no weight.
 INLINE Geometry close_batch(Batch* batch, float target_radius) {
   for (uint k = batch->count; k < LANES; ++k) {
     batch->expansions[k] = batch->expansions[0];
@@ -111,41 +114,43 @@ INLINE Geometry close_batch(Batch* batch, float target_radius) {
   return geometry;
 }
 
-static void take_far(Walk* walk, float target_radius) {
-  const Geometry geometry = close_batch(&walk->far, target_radius);
+static void flush_m2l(Walk* walk, float target_radius) {
+  const Geometry geometry = close_batch(&walk->m2l_queue, target_radius);
   lane source[4 * QUADS];
 #pragma unroll
-  for (int q = 0; q < QUADS; ++q) transpose(walk->far.expansions, q, source + 4 * q);
-  add_main_field(source, &geometry, vload16(0, walk->far.columns[6]), walk->sums.main);
+  for (int q = 0; q < QUADS; ++q) transpose(walk->m2l_queue.expansions, q, source + 4 * q);
+  m2l_main(source, &geometry, vload16(0, walk->m2l_queue.columns[6]), walk->sums.main);
 }
 
 #ifdef MIXED
-static void take_bands(Walk* walk, float target_radius) {
-  Batch* batch = &walk->far_bands;
+static void flush_band_m2l(Walk* walk, float target_radius) {
+  Batch* batch = &walk->band_queue;
   const Geometry geometry = close_batch(batch, target_radius);
   const lane range[3] = {vload16(0, batch->columns[4]), vload16(0, batch->columns[5]),
                          vload16(0, batch->columns[6])};
   lane source[4 * QUADS];
 #pragma unroll
   for (int q = 0; q < BAND_QUADS; ++q) transpose(batch->expansions, q * BANDS, source + 4 * q);
-  add_band_field(source, &geometry, walk->band, range, walk->sums.band);
+  m2l_band(source, &geometry, walk->band, range, walk->sums.band);
 }
 #endif
 
-// Deals with a source that is FAR or OPEN.
-INLINE void pursue(Walk* walk, enum Verdict verdict, global const float4* moments, uint node,
-                   const Source* source, float3 apart, const Target* target) {
+// Pushes a source's children if it is to be opened, or queues it for M2L. Other interactions are left to the
+// caller.
+INLINE void open_or_queue_m2l(Walk* walk, enum Interaction interaction, global const float4* moments,
+                              uint node, const Source* source, float3 apart, const Target* target) {
   const float radius = target->sphere.at.w;
-  if (verdict == OPEN) {
+  if (interaction == OPEN) {
     walk->stack[walk->top++] = source->span.z;
     walk->stack[walk->top++] = source->span.w;
-  } else if (verdict == FAR) {
-    if (queue(&walk->far, EXPANSION(moments, node), 1, apart, source)) take_far(walk, radius);
+  } else if (interaction == M2L) {
+    if (queue(&walk->m2l_queue, EXPANSION(moments, node), 1, apart, source)) flush_m2l(walk, radius);
 #ifdef MIXED
     if (source->softenings.least < source->softenings.most &&
-        needs_bands(radius, target->allowance, source, smooth_square(apart, source->softenings)) &&
-        queue(&walk->far_bands, BAND_EXPANSIONS(moments, node), BANDS, apart, source))
-      take_bands(walk, radius);
+        needs_bands(radius, target->allowed_error, source,
+                    smooth_length_squared(apart, source->softenings)) &&
+        queue(&walk->band_queue, BAND_EXPANSIONS(moments, node), BANDS, apart, source))
+      flush_band_m2l(walk, radius);
 #endif
   }
 }
@@ -163,18 +168,21 @@ INLINE void total_lanes(lane sums, int groups, float* out) {
   for (int k = 0; k < groups; ++k) out[4 * k] = values[k];
 }
 
-// Takes the expansions that still wait, and lays the locals out as in a record.
+// Does the M2L interactions that are still queued, and adds the lanes up into `totals`, laid out as in a
+// record.
 INLINE void end_walk(Walk* walk, float radius, float* totals) {
-  if (walk->far.count > 0) take_far(walk, radius);
+  if (walk->m2l_queue.count > 0) flush_m2l(walk, radius);
   for (int n = 0; n < 4 * QUADS; ++n) total_lanes(n < TERMS ? walk->sums.main[n] : (lane)0, 1, totals + n);
 #ifdef MIXED
-  if (walk->far_bands.count > 0) take_bands(walk, radius);
+  if (walk->band_queue.count > 0) flush_band_m2l(walk, radius);
   for (int n = 0; n < 4 * BAND_QUADS; ++n)
     total_lanes(n < BAND_TERMS ? walk->sums.band[n] : (lane)0, BANDS,
                 totals + 4 * (QUADS + n / 4 * BANDS) + n % 4);
 #endif
 }
 
+// Walks cells of one level above the leaves, and writes each one's locals and list at its slot. One work-item
+// takes each cell.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   const uint cell = cells[first + get_global_id(0)];
   const uint slot = nodes[cell].slot;
@@ -189,9 +197,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
     const Source source = source_of(nodes, moments, node, target.softenings);
     const float3 apart = separation(target.sphere, sphere_of(nodes, moments, node));
-    const enum Verdict verdict = judge(&target, &source, apart, safe_errors);
-    pursue(&walk, verdict, moments, node, &source, apart, &target);
-    if (verdict != NEAR) continue;
+    const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_floors);
+    open_or_queue_m2l(&walk, interaction, moments, node, &source, apart, &target);
+    if (interaction != DEFER) continue;
     if (list.y == LIST_CHUNK) {
       const uint chunk = atomic_inc(chunks_used);
       if (chunk >= chunk_capacity) continue;
@@ -206,14 +214,14 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
   heads[slot] = list;
 }
 
-// Sixteen of a leaf's particles, and their sums from expansions.
+// Sixteen of a leaf's particles, and their sums from M2P and L2P.
 typedef struct {
   Targets targets;
   lane sum[4];
 } Block;
 
-// Source particles that wait to be summed, column by column, and each target's sums over those before. The
-// columns are the floats of a Point.
+// Source particles that wait for P2P, and each target's sums over earlier tiles. There is a column for each
+// float of a Point.
 typedef struct {
   lane columns[4 * PARTICLE_QUADS][TILE / LANES];
   uint count;
@@ -231,9 +239,10 @@ INLINE void add_to_tile(Tile* tile, global const float4* particles, uint2 run) {
   tile->count = first + run.y;
 }
 
-// Sums the tile for each of the leaf's particles, and empties it. It may start with `themselves`.
-INLINE void take_tile(Tile* tile, global const float4* particles, uint2 own, float softening_squared,
-                      bool themselves) {
+// Does P2P from the tile to each of the leaf's particles, and empties it. With `themselves`, the tile starts
+// with those same particles, and each one's potential on itself is left out.
+INLINE void p2p_tile(Tile* tile, global const float4* particles, uint2 own, float softening_squared,
+                     bool themselves) {
   for (uint j = tile->count; j % LANES != 0; ++j) {
     for (int k = 0; k < 4 * PARTICLE_QUADS; ++k)
       ((float*)tile->columns[k])[j] = k == 3 ? 0 : ((float*)tile->columns[k])[0];
@@ -255,7 +264,7 @@ INLINE void take_tile(Tile* tile, global const float4* particles, uint2 own, flo
 #else
       const lane softening = target.residue.w;
 #endif
-      const lane depth = add_pull(d, tile->columns[3][g], softening, true, SELDOM_WITHIN_REACH, sum);
+      const lane depth = p2p(d, tile->columns[3][g], softening, true, SELDOM_WITHIN_REACH, sum);
       sum[3] += themselves ? select((lane)0, depth, LANE_IDS + (int)(g * LANES) != (int)i) : depth;
     }
 #pragma unroll
@@ -263,12 +272,12 @@ INLINE void take_tile(Tile* tile, global const float4* particles, uint2 own, flo
   }
 }
 
-static void take_near(Tile* tile, global const float4* particles, uint2 own, float softening_squared) {
-  take_tile(tile, particles, own, softening_squared, false);
+static void flush_p2p(Tile* tile, global const float4* particles, uint2 own, float softening_squared) {
+  p2p_tile(tile, particles, own, softening_squared, false);
 }
 
-// The smooth_square() of the target that is nearest to a point.
-INLINE float nearest_square(const Block* blocks, uint count, Point point, Softenings softenings) {
+// The smooth_length_squared() from a point to the nearest target particle.
+INLINE float nearest_square(const Block* blocks, uint count, Point point, SofteningBounds softenings) {
   lane nearest = INFINITY;
   for (uint v = 0; v < count; ++v) {
     lane d[3];
@@ -277,7 +286,8 @@ INLINE float nearest_square(const Block* blocks, uint count, Point point, Soften
   }
   const float8 eight = min(nearest.lo, nearest.hi);
   const float4 four = min(eight.lo, eight.hi);
-  return smooth_square((float3)(sqrt(min(min(four.x, four.y), min(four.z, four.w))), 0, 0), softenings);
+  return smooth_length_squared((float3)(sqrt(min(min(four.x, four.y), min(four.z, four.w))), 0, 0),
+                               softenings);
 }
 
 INLINE void begin_block(Block* block, global const float4* particles, uint2 run, uint first) {
@@ -297,6 +307,7 @@ INLINE void begin_block(Block* block, global const float4* particles, uint2 run,
   for (int k = 0; k < 4; ++k) block->sum[k] = 0;
 }
 
+// Finishes the walk for leaves, and writes their particles' forces. One work-item takes each leaf.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS) {
   const uint leaf = cells[first + get_global_id(0)];
   if (is_idle(nodes + leaf, partial)) return;
@@ -309,7 +320,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   tile.count = 0;
   for (uint i = 0; i < own.y; ++i) tile.sums[i][0] = tile.sums[i][1] = tile.sums[i][2] = tile.sums[i][3] = 0;
   add_to_tile(&tile, particles, own);
-  take_tile(&tile, particles, own, softening_squared, true);
+  p2p_tile(&tile, particles, own, softening_squared, true);
 
   Walk walk;
   begin_walk(&walk, nodes, moments, locals, heads, bands, leaf);
@@ -317,22 +328,22 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     const Point sphere = sphere_of(nodes, moments, node);
     const Source source = source_of(nodes, moments, node, target.softenings);
     const float3 apart = separation(target.sphere, sphere);
-    const enum Verdict verdict = judge(&target, &source, apart, safe_errors);
-    if (may_be_inside(verdict, &target, &source)) {
+    const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_floors);
+    if (is_m2p_candidate(interaction, &target, &source)) {
       const float nearest = nearest_square(blocks, vectors, sphere, source.softenings);
-      if (converges_at_particles(target.allowance, &source, nearest)) {
-        const bool banded = needs_bands(0, target.allowance, &source, nearest);
+      if (accepts_m2p(target.allowed_error, &source, nearest)) {
+        const bool banded = needs_bands(0, target.allowed_error, &source, nearest);
         for (uint v = 0; v < vectors; ++v)
-          add_node_at(nodes, moments, bands, node, &source, banded, &blocks[v].targets, blocks[v].sum);
+          m2p(nodes, moments, bands, node, &source, banded, &blocks[v].targets, blocks[v].sum);
         continue;
       }
     }
-    pursue(&walk, verdict, moments, node, &source, apart, &target);
-    if (verdict != NEAR) continue;
+    open_or_queue_m2l(&walk, interaction, moments, node, &source, apart, &target);
+    if (interaction != P2P) continue;
     add_to_tile(&tile, particles, source.span.zy);
-    if (tile.count > TILE - LEAF_SIZE) take_near(&tile, particles, own, softening_squared);
+    if (tile.count > TILE - LEAF_SIZE) flush_p2p(&tile, particles, own, softening_squared);
   }
-  take_near(&tile, particles, own, softening_squared);
+  flush_p2p(&tile, particles, own, softening_squared);
   float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
   end_walk(&walk, target.sphere.at.w, totals);
 
@@ -349,7 +360,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
         terms[n] = MULADD(weight, (lane)totals[4 * (QUADS + n / 4 * BANDS + k) + n % 4], terms[n]);
     }
 #endif
-    add_locals_at(terms, target.sphere, &blocks[v].targets, blocks[v].sum);
+    l2p(terms, target.sphere, &blocks[v].targets, blocks[v].sum);
     for (int k = 0; k < 4; ++k) vstore16(blocks[v].sum[k], v, columns[k]);
   }
   for (uint i = 0; i < own.y; ++i) {

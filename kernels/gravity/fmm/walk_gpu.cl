@@ -1,24 +1,27 @@
-// The walk for GPUs: one group of LEAF_SIZE lanes a cell. Lanes judge one source each and queue it by its
-// verdict. They then take one expansion each. near_gpu.h has what a leaf does with the rest. See walk.h.
+// The GPU form of the walk of walk.h. One work-group of LEAF_SIZE lanes takes each cell. Each lane applies
+// the MAC to one source, and queues it for its interaction. Once there are enough, each lane does one M2L.
+// p2p_gpu.h has a leaf's P2P and M2P.
 //
-// With NEAR_LISTS, walk_leaves only lists the rest, and near_gpu.cl follows it. One kernel for both is faster
-// for the plain law, and needs no lists. For the others it has too many registers and instructions.
+// With P2P_LISTS, walk_leaves only lists the sources for P2P and M2P, and the kernel of p2p_gpu.cl follows
+// it. One kernel for both is faster for Plummer's kernel with one softening and no residues, and needs no
+// lists. In the other cases it has too many registers and instructions.
 #include "group.h"
-#include "near_gpu.h"
+#include "p2p_gpu.h"
 
-INLINE Progress begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
-                           global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
-  const Progress progress = {inherit(nodes, moments, locals, heads, cell, (uint)get_local_id(0), sums),
-                             nodes[cell].cell_above == NO_NODE};
+INLINE WalkState begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
+                            global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
+  const WalkState progress = {inherit(nodes, moments, locals, heads, cell, (uint)get_local_id(0), sums),
+                              nodes[cell].cell_above == NO_NODE};
   if (get_local_id(0) == 0 && progress.top > 0) space->stack[0] = cell;
   return progress;
 }
 
-// Judges the next sources, and returns whether they were the last. If `listing`, those that a leaf takes at
-// its particles are queued as entries for a list.
-INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, global const float4* moments,
-                 global const uint* entries, global const uint* links, const Target* target, bool leaf,
-                 bool listing, float2 safe_errors) {
+// Applies the MAC to the next sources, one for each lane, and returns whether they were the last. If
+// `listing`, the sources that are neither accepted for M2L nor opened are queued as entries for a list.
+INLINE bool classify_sources(local Workspace* space, WalkState* p, global const Node* nodes,
+                             global const float4* moments, global const uint* entries,
+                             global const uint* links, const Target* target, bool leaf, bool listing,
+                             float2 error_floors) {
   const uint id = get_local_id(0);
   while (p->top < WIDTH && p->head.x != NO_NODE) {
     if (id < p->head.y) space->stack[p->top + id] = entries[(size_t)p->head.x * LIST_CHUNK + id];
@@ -29,7 +32,7 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
   const uint taken = min(p->top, (uint)clamp(WIDE_STACK - (int)p->top, 1, (int)WIDTH));
   p->top -= taken;
 
-  enum Verdict verdict = SKIP;
+  enum Interaction interaction = SKIP;
   uint node = 0;
   bool banded = false;
   uint4 span = 0;
@@ -38,41 +41,43 @@ INLINE bool sift(local Workspace* space, Progress* p, global const Node* nodes, 
     const Point sphere = sphere_of(nodes, moments, node);
     const Source source = source_of(nodes, moments, node, target->softenings);
     span = source.span;
-    verdict = judge(target, &source, separation(target->sphere, sphere), safe_errors);
-    if (leaf && may_be_inside(verdict, target, &source)) {
+    interaction = evaluate_mac(target, &source, separation(target->sphere, sphere), error_floors);
+    if (leaf && is_m2p_candidate(interaction, target, &source)) {
       float nearest = INFINITY;
       for (uint i = 0; i < target->end - target->begin; ++i)
-        nearest = fmin(nearest, smooth_square(separation(space->own[i], sphere), source.softenings));
-      if (converges_at_particles(target->allowance, &source, nearest)) verdict = INSIDE;
-      banded = needs_bands(0, target->allowance, &source, nearest);
+        nearest = fmin(nearest, smooth_length_squared(separation(space->own[i], sphere), source.softenings));
+      if (accepts_m2p(target->allowed_error, &source, nearest)) interaction = M2P;
+      banded = needs_bands(0, target->allowed_error, &source, nearest);
     }
   }
 
-  const uint4 votes = vote(space, verdict);
+  const uint4 votes = vote(space, interaction);
   const uint4 before = popcount(votes & ((1U << id) - 1));
-  if (verdict == FAR) space->far[(p->far_end + before.x) % QUEUE] = node;
-  const uint entry = node | (verdict != INSIDE ? 0 : banded ? AT_PARTICLES | WITH_BANDS : AT_PARTICLES);
+  if (interaction == M2L) space->m2l_queue[(p->m2l_end + before.x) % QUEUE] = node;
+  const uint entry = node | (interaction != M2P ? 0 : banded ? M2P_ENTRY | WITH_BANDS : M2P_ENTRY);
   if (listing) {
-    if (verdict == NEAR || verdict == INSIDE)
-      space->near[(p->near_end + before.z + before.w) % QUEUE] = entry;
-    p->near_end += popcount(votes.z | votes.w);
+    if (interaction == P2P || interaction == M2P)
+      space->p2p_queue[(p->p2p_end + before.z + before.w) % QUEUE] = entry;
+    p->p2p_end += popcount(votes.z | votes.w);
   } else {
-    queue_near(space, p, verdict, votes, entry, span);
+    queue_p2p_and_m2p(space, p, interaction, votes, entry, span);
   }
-  if (verdict == OPEN) {
+  if (interaction == OPEN) {
     space->stack[p->top + 2 * before.y] = span.z;
     space->stack[p->top + 2 * before.y + 1] = span.w;
   }
-  p->far_end += popcount(votes.x);
+  p->m2l_end += popcount(votes.x);
   p->top += 2 * popcount(votes.y);
   SYNC();
   return p->top == 0 && p->head.x == NO_NODE;
 }
 
 #ifdef MIXED
-// Takes the bands of the sources of those lanes that `need` them, with one lane for each band of each.
-INLINE void take_bands(local Workspace* space, bool need, uint node, float4 apart, Softenings softenings,
-                       global const float4* moments, float2 own_band, float target_radius, float* sums) {
+// Does M2L for the bands of the sources of those lanes that `need` them, with one lane for each band of each
+// source.
+INLINE void flush_band_m2l(local Workspace* space, bool need, uint node, float4 apart,
+                           SofteningBounds softenings, global const float4* moments, float2 own_band,
+                           float target_radius, float* sums) {
   const uint id = get_local_id(0);
   uint votes;
   ballot(space, need, 1, &votes);
@@ -91,35 +96,36 @@ INLINE void take_bands(local Workspace* space, bool need, uint node, float4 apar
     const float range[3] = {rest.x, rest.y, rest.z};
     float source[4 * QUADS];
     load_bands(BAND_EXPANSIONS(moments, as_uint(rest.w)), source);
-    add_band_field(source, &geometry, band, range, sums);
+    m2l_band(source, &geometry, band, range, sums);
   }
   SYNC();
 }
 #endif
 
-// Takes queued expansions while there are enough for every lane, or all of them if these are the last.
-INLINE void take_far(local Workspace* space, Progress* p, bool last, global const Node* nodes,
-                     global const float4* moments, global const float2* bands, const Target* target,
-                     Sums* sums) {
-  while (p->far_end - p->far_begin >= (last ? 1 : WIDTH)) {
-    const uint place = p->far_begin + get_local_id(0);
-    const uint node = space->far[min(place, p->far_end - 1) % QUEUE];
+// Does the queued M2L interactions while there are enough for every lane, or all of them if these are the
+// `last`.
+INLINE void flush_m2l(local Workspace* space, WalkState* p, bool last, global const Node* nodes,
+                      global const float4* moments, global const float2* bands, const Target* target,
+                      Sums* sums) {
+  while (p->m2l_end - p->m2l_begin >= (last ? 1 : WIDTH)) {
+    const uint place = p->m2l_begin + get_local_id(0);
+    const uint node = space->m2l_queue[min(place, p->m2l_end - 1) % QUEUE];
     const Source source = source_of(nodes, moments, node, target->softenings);
     const float3 d = separation(target->sphere, sphere_of(nodes, moments, node));
     const float radius = target->sphere.at.w;
-    if (place < p->far_end) {
+    if (place < p->m2l_end) {
       const Geometry geometry = {{d.x, d.y, d.z}, source.radius, radius, 1};
       float terms[4 * QUADS];
       load_expansion(EXPANSION(moments, node), 1, ORDER, terms);
-      add_main_field(terms, &geometry, source.softenings.typical, sums->main);
+      m2l_main(terms, &geometry, source.softenings.typical, sums->main);
     }
 #ifdef MIXED
-    const bool need = place < p->far_end &&
-                      needs_bands(radius, target->allowance, &source, smooth_square(d, source.softenings));
-    take_bands(space, need, node, (float4)(d, source.radius), source.softenings, moments,
-               bands[get_local_id(0) % BANDS], radius, sums->band);
+    const bool need = place < p->m2l_end && needs_bands(radius, target->allowed_error, &source,
+                                                        smooth_length_squared(d, source.softenings));
+    flush_band_m2l(space, need, node, (float4)(d, source.radius), source.softenings, moments,
+                   bands[get_local_id(0) % BANDS], radius, sums->band);
 #endif
-    p->far_begin = min(p->far_begin + WIDTH, p->far_end);
+    p->m2l_begin = min(p->m2l_begin + WIDTH, p->m2l_end);
   }
 }
 
@@ -157,24 +163,27 @@ INLINE void total_lanes(local Workspace* space, const Sums* sums) {
 }
 
 // Moves queued entries to a list while they fill a chunk, or all of them if these are the last.
-INLINE void extend_list(local Workspace* space, Progress* p, bool last, global uint* entries,
+INLINE void extend_list(local Workspace* space, WalkState* p, bool last, global uint* entries,
                         global uint* links, CELL_PARAMETERS, uint2* list) {
   const uint id = get_local_id(0);
-  while (p->near_end - p->near_begin >= (last ? 1 : LIST_CHUNK)) {
+  while (p->p2p_end - p->p2p_begin >= (last ? 1 : LIST_CHUNK)) {
     if (id == 0) space->chunk = atomic_inc(chunks_used);
     SYNC();
     const uint chunk = space->chunk;
-    const uint length = min(p->near_end - p->near_begin, (uint)LIST_CHUNK);
+    const uint length = min(p->p2p_end - p->p2p_begin, (uint)LIST_CHUNK);
     if (chunk < chunk_capacity) {
-      if (id < length) entries[(size_t)chunk * LIST_CHUNK + id] = space->near[(p->near_begin + id) % QUEUE].x;
+      if (id < length)
+        entries[(size_t)chunk * LIST_CHUNK + id] = space->p2p_queue[(p->p2p_begin + id) % QUEUE].x;
       if (id == 0) links[chunk] = list->x;
       *list = (uint2)(chunk, length);
     }
-    p->near_begin += length;
+    p->p2p_begin += length;
     SYNC();
   }
 }
 
+// Walks cells of one level above the leaves, and writes each one's locals and list at its slot. One
+// work-group takes each cell.
 kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
@@ -184,11 +193,11 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   const bool idle = is_idle(nodes + cell, partial);
   const Target target = target_of(nodes, moments, cell, tolerance, softening_squared);
   Sums sums;
-  Progress p = begin_walk(&space, nodes, moments, locals, heads, cell, &sums);
+  WalkState p = begin_walk(&space, nodes, moments, locals, heads, cell, &sums);
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = idle; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, &target, false, true, safe_errors);
-    take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
+    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, false, true, error_floors);
+    flush_m2l(&space, &p, last, nodes, moments, bands, &target, &sums);
     extend_list(&space, &p, last, entries, links, chunks_used, chunk_capacity, &list);
   }
   total_lanes(&space, &sums);
@@ -197,6 +206,8 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   if (id == 0) heads[slot] = list;
 }
 
+// Finishes the walk for leaves, and writes their particles' forces. One work-group takes each leaf, and each
+// lane writes one particle.
 kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PARAMETERS) {
   local Workspace space;
   const uint id = get_local_id(0);
@@ -207,25 +218,25 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
   const uint own_place = load_leaf(&space, &target, stored, particles, softening_squared);
   float sum[4] = {0, 0, 0, 0};
   Sums sums;
-  Progress p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
-#ifdef NEAR_LISTS
+  WalkState p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
+#ifdef P2P_LISTS
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = false; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, &target, true, true, safe_errors);
-    take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
+    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, true, true, error_floors);
+    flush_m2l(&space, &p, last, nodes, moments, bands, &target, &sums);
     extend_list(&space, &p, last, entries, links, chunks_used, chunk_capacity, &list);
   }
-  if (id == 0) near_heads[get_group_id(0)] = list;
+  if (id == 0) p2p_heads[get_group_id(0)] = list;
 #else
-  begin_near(&space, &target);
+  start_p2p(&space, &target);
   for (bool last = false; !last;) {
-    last = sift(&space, &p, nodes, moments, entries, links, &target, true, false, safe_errors);
-    take_far(&space, &p, last, nodes, moments, bands, &target, &sums);
-    take_clumps(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
-    while (p.near_end - p.near_begin >= (last ? 1 : LEAVES_PER_TILE))
-      take_near(&space, &p, particles, &target, softening_squared);
+    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, true, false, error_floors);
+    flush_m2l(&space, &p, last, nodes, moments, bands, &target, &sums);
+    flush_m2p(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
+    while (p.p2p_end - p.p2p_begin >= (last ? 1 : LEAVES_PER_TILE))
+      flush_p2p(&space, &p, particles, &target, softening_squared);
   }
-  end_near(&space, &target, sum);
+  finish_p2p(&space, &target, sum);
 #endif
 
   total_lanes(&space, &sums);
@@ -240,7 +251,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
       sums.main[n] = MULADD(weight, space.totals[4 * (QUADS + n / 4 * BANDS + k) + n % 4], sums.main[n]);
   }
 #endif
-  add_locals_at(sums.main, target.sphere, &targets, sum);
+  l2p(sums.main, target.sphere, &targets, sum);
   if (id < target.end - target.begin)
     forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }

@@ -1,47 +1,52 @@
-// Which of a worker's nodes the other workers' walks could open. It may name too many, and never too few.
+// Selects the nodes of this worker that belong to each other worker's locally essential tree: those that its
+// walk could open. The selection may hold too many nodes, but never too few.
 //
-// This follows their walks down their zones, for the worker's own nodes alone. A meeting of a zone and a
-// source leads to meetings with the source's children, or with the zones below, or to none. They are queued
-// from pass to pass.
+// The sender selects, as in Warren & Salmon (1992, Supercomputing '92, 570). It repeats each other worker's
+// walk, with that worker's cell summaries as the targets and only its own nodes as sources, and applies the
+// MAC of acceptance.h to the worst case within each summary's bounds. A task is a pair of a summary and a
+// source. It leads to tasks for the source's children, or for the summaries below, or to none. Tasks are
+// queued from one launch to the next.
 #include "constants.h"
 #include "real.h"
 
-// Each of these depends on those above it.
+// Each of these headers needs those above it.
+#include "cell_summary.h"
 #include "node.h"
-#include "zone.h"
 
 #include "record.h"
 
-#include "acceptance.h"
 #include "bands.h"
 
-// Another device may round otherwise, so distances are taken to be this much shorter.
-#define SLACK 0.995F
+#include "acceptance.h"
 
-// In a zone's number: it is a cell above the cut, and the rest is its place in the guide.
-#define ABOVE_CUT 0x80000000U
-// In a source's number: the zone has left it to the cells and leaves below.
-#define PASSED_DOWN 0x80000000U
+// Another device may round differently, so distances and radii get a margin of this factor.
+#define ROUNDING_MARGIN 0.995F
 
-// An item follows up this many meetings itself, and queues the rest.
-enum { PATIENCE = 16 };
+// This flag in a summary's number marks a cell of the top tree. The other bits are its place in the
+// directory.
+#define IN_TOP_TREE 0x80000000U
+// This flag in a source's number says that a lowest summary has deferred it to the cells and leaves below.
+#define DEFERRED 0x80000000U
+
+// A work-item tests up to this many sources for one task, and queues the rest.
+enum { TESTS_PER_TASK = 16 };
 
 typedef struct {
   uint worker;
-  uint zone;
+  uint summary;
   uint source;
-} Meeting;
+} WalkTask;
 
 // `count` may pass the capacity, and the host then starts again with more.
 typedef struct {
-  global Meeting* meetings;
+  global WalkTask* tasks;
   global uint* count;
   uint capacity;
 } Queue;
 
-INLINE void put(Queue queue, uint place, uint worker, uint zone, uint source) {
-  const Meeting meeting = {worker, zone, source};
-  if (place < queue.capacity) queue.meetings[place] = meeting;
+INLINE void put(Queue queue, uint place, uint worker, uint summary, uint source) {
+  const WalkTask task = {worker, summary, source};
+  if (place < queue.capacity) queue.tasks[place] = task;
 }
 
 // A source, with the softenings that its pairs with any target could have.
@@ -49,128 +54,139 @@ typedef struct {
   Source source;
   float3 centre;
   float tolerance;
-  float2 safe_errors;
+  float2 error_floors;
 } Candidate;
 
-// At most the smooth_square() from the source to any point of a box.
+// A lower bound on the smooth_length_squared() from the source to any point of a box.
 INLINE float square_to(const Candidate* own, float3 low, float3 high) {
   float3 d = fmax(low - own->centre, own->centre - high);
 #ifdef EXTENDED
-  // Zones have no residues.
+  // Summaries have no residues, so this allows for the rounding of their coordinates.
   d -= 0x1p-22F * fabs(own->centre);
 #endif
-  return SLACK * SLACK * smooth_square(fmax(d, (float3)0), own->source.softenings);
+  return ROUNDING_MARGIN * ROUNDING_MARGIN *
+         smooth_length_squared(fmax(d, (float3)0), own->source.softenings);
 }
 
-INLINE bool far_from(const Candidate* own, float radius, float least_acceleration, float squared) {
-  return is_far(radius, own->tolerance * least_acceleration, &own->source, squared, own->safe_errors);
+INLINE bool accepted_by(const Candidate* own, float radius, float least_acceleration, float squared) {
+  return accepts_m2l(radius, own->tolerance * least_acceleration, &own->source, squared, own->error_floors);
 }
 
-INLINE bool cells_may_open(const Candidate* own, global const Zone* zone) {
-  const float4 low = as_float4(reordered(zone->cells.low));
-  const float4 high = as_float4(reordered(zone->cells.high));
-  const float largest = own->source.radius / (SLACK * OPENING_RATIO);
+INLINE bool cells_may_open(const Candidate* own, global const CellSummary* summary) {
+  const float4 low = as_float4(reordered(summary->cells.low));
+  const float4 high = as_float4(reordered(summary->cells.high));
+  const float largest = own->source.radius / (ROUNDING_MARGIN * OPENING_RATIO);
   return !is_leaf(own->source.span) && low.w <= largest &&
-         !far_from(own, fmin(high.w, largest), zone->least_acceleration, square_to(own, low.xyz, high.xyz));
+         !accepted_by(own, fmin(high.w, largest), summary->least_acceleration,
+                      square_to(own, low.xyz, high.xyz));
 }
 
 // To open a leaf is to read its particles.
-INLINE bool leaves_may_open(const Candidate* own, global const Zone* zone) {
-  const float4 high = as_float4(reordered(zone->leaves.high));
-  const float squared = square_to(own, as_float4(reordered(zone->leaves.low)).xyz, high.xyz);
-  // To any larger leaf the source is a clump.
-  const float small = own->source.radius / (SLACK * CLUMP_RATIO);
+INLINE bool leaves_may_open(const Candidate* own, global const CellSummary* summary) {
+  const float4 high = as_float4(reordered(summary->leaves.high));
+  const float squared = square_to(own, as_float4(reordered(summary->leaves.low)).xyz, high.xyz);
+  // A leaf that is larger than this sees the source as a clump, and may use M2P.
+  const float small = own->source.radius / (ROUNDING_MARGIN * CLUMP_RATIO);
   const bool clump = high.w > small && own->source.span.y > CLUMP_SIZE &&
-                     converges_at_particles(own->tolerance * zone->least_acceleration, &own->source, squared);
-  return !far_from(own, clump ? small : high.w, zone->least_acceleration, squared);
+                     accepts_m2p(own->tolerance * summary->least_acceleration, &own->source, squared);
+  return !accepted_by(own, clump ? small : high.w, summary->least_acceleration, squared);
 }
 
-// Queues a source for each zone directly below. Returns false if there are none.
-INLINE bool pass_down(Meeting meeting, uint source, global const uint* guide, global const Zone* zones,
-                      Queue queue) {
-  if (meeting.zone & ABOVE_CUT) {
-    global const uint* entry = guide + (meeting.zone ^ ABOVE_CUT);
+// Queues a task with the source for each summary directly below this task's. Returns false if there are none.
+INLINE bool defer(WalkTask task, uint source, global const uint* directory,
+                  global const CellSummary* summaries, Queue queue) {
+  if (task.summary & IN_TOP_TREE) {
+    global const uint* entry = directory + (task.summary ^ IN_TOP_TREE);
     const uint first = atomic_add(queue.count, entry[1]);
-    for (uint i = 0; i < entry[1]; ++i) put(queue, first + i, meeting.worker, entry[2 + i], source);
+    for (uint i = 0; i < entry[1]; ++i) put(queue, first + i, task.worker, entry[2 + i], source);
     return true;
   }
   uint count = 0;
-  for (uint zone = zones[meeting.zone].first_below; zone != NO_NODE; zone = zones[zone].next) ++count;
+  for (uint summary = summaries[task.summary].first_below; summary != NO_NODE;
+       summary = summaries[summary].next)
+    ++count;
   if (count == 0) return false;
   uint place = atomic_add(queue.count, count);
-  for (uint zone = zones[meeting.zone].first_below; zone != NO_NODE; zone = zones[zone].next)
-    put(queue, place++, meeting.worker, zone, source);
+  for (uint summary = summaries[task.summary].first_below; summary != NO_NODE;
+       summary = summaries[summary].next)
+    put(queue, place++, task.worker, summary, source);
   return true;
 }
 
-// With the least acceleration as its allowance, and no residue or softenings.
-INLINE Target target_of_zone(uint number, global const uint* guide, global const Zone* zones,
-                             global const Node* nodes) {
-  if (number & ABOVE_CUT) {
-    global const Node* cell = nodes + guide[number ^ ABOVE_CUT];
-    return (Target){{cell->sphere}, (float4)0, cell->span.x, cell->span.x + cell->span.y, cell->bulk.z};
+// The cell that a summary stands for. Its `allowed_error` is the least acceleration, not yet times the
+// tolerance, and it has no residue or softenings.
+INLINE Target target_of_summary(uint number, global const uint* directory,
+                                global const CellSummary* summaries, global const Node* nodes) {
+  if (number & IN_TOP_TREE) {
+    global const Node* cell = nodes + directory[number ^ IN_TOP_TREE];
+    return (Target){{cell->sphere}, (float4)0, cell->span.x, cell->span.x + cell->span.y, cell->properties.z};
   }
-  global const Zone* zone = zones + number;
-  const uint first = as_uint(zone->leaves.low.w);
-  return (Target){{zone->sphere}, (float4)0, first, first + zone->count, zone->least_acceleration};
+  global const CellSummary* summary = summaries + number;
+  const uint first = as_uint(summary->leaves.low.w);
+  return (Target){{summary->sphere}, (float4)0, first, first + summary->count, summary->least_acceleration};
 }
 
-// guide[w] is the quad of the inbox where worker w's zones begin. Each of its cells above the cut has an
-// entry later on: its node, how many zones are directly below it, and those. `own` is the first place and the
-// count of this worker's particles. `softenings` are the least and the largest of all, squared.
+// Does one pass over the queued tasks, which any number of work-items share. counts[pass] is the number of
+// tasks, and counts[pass + 1] receives the number for the next pass.
 //
-// demands[batch][node] has a bit for each of 32 workers: in x if it could open the node, and in y if it could
-// do so early. counts[pass] is the number of meetings, and the next entry receives that of the next ones. Any
-// number of items share them.
-kernel void find_demands(global const Node* restrict nodes, global const float4* restrict moments,
-                         uint own_nodes, uint2 own, global const uint* restrict guide,
-                         global const float4* restrict inbox, float2 softenings, float tolerance,
-                         float2 safe_errors, global const Meeting* restrict meetings,
-                         global Meeting* restrict next_meetings, uint capacity, global uint* counts,
-                         uint pass, global uint* restrict demands) {
-  const Queue queue = {next_meetings, counts + pass + 1, capacity};
+// directory[w] is the quad of the inbox where worker w's summaries begin. Further on, the directory has an
+// entry for each of that worker's cells in the top tree: its node, how many summaries are directly below it,
+// and their numbers. `own` holds the first place and the count of this worker's particles. `softenings` are
+// the least and the largest in the system, squared.
+//
+// selection[batch][node] is two words, with a bit for each of a batch of 32 workers. The bit is set in the
+// first word if that worker could open the node, and in the second if a cell of EARLY_LEVEL or above could.
+kernel void select_essential_nodes(global const Node* restrict nodes, global const float4* restrict moments,
+                                   uint own_nodes, uint2 own, global const uint* restrict directory,
+                                   global const float4* restrict inbox, float2 softenings, float tolerance,
+                                   float2 error_floors, global const WalkTask* restrict tasks,
+                                   global WalkTask* restrict next_tasks, uint capacity, global uint* counts,
+                                   uint pass, global uint* restrict selection) {
+  const Queue queue = {next_tasks, counts + pass + 1, capacity};
   const uint count = min(counts[pass], capacity);
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
-    const Meeting meeting = meetings[i];
-    global const Zone* zones = (global const Zone*)(inbox + guide[meeting.worker]);
-    const Target target = target_of_zone(meeting.zone, guide, zones, nodes);
-    const uint tier = tier_of(target.end - target.begin);
-    uint pending[2 * PATIENCE + 1];
+    const WalkTask task = tasks[i];
+    global const CellSummary* summaries = (global const CellSummary*)(inbox + directory[task.worker]);
+    const Target target = target_of_summary(task.summary, directory, summaries, nodes);
+    const uint level = level_of(target.end - target.begin);
+    uint pending[2 * TESTS_PER_TASK + 1];
     uint top = 1;
-    pending[0] = meeting.source | (tier == 0 ? PASSED_DOWN : 0);
+    pending[0] = task.source | (level == 0 ? DEFERRED : 0);
 
-    for (uint turn = 0; turn < PATIENCE && top > 0; ++turn) {
-      const uint passed = pending[--top] & PASSED_DOWN;
-      const uint node = pending[top] ^ passed;
+    for (uint test = 0; test < TESTS_PER_TASK && top > 0; ++test) {
+      const uint deferred = pending[--top] & DEFERRED;
+      const uint node = pending[top] ^ deferred;
       const Source source = source_of(nodes, moments, node, softenings.xyxx);
-      const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, safe_errors};
-      if (source.bulk.x == 0 || source.span.x >= own.x + own.y || source.span.x + source.span.y <= own.x)
+      const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, error_floors};
+      if (source.properties.x == 0 || source.span.x >= own.x + own.y ||
+          source.span.x + source.span.y <= own.x)
         continue;
 
       const bool leaf = is_leaf(source.span);
       bool opens = overlap(&target, source.span);
-      if (passed) {
-        opens = opens || cells_may_open(&candidate, zones + meeting.zone) ||
-                leaves_may_open(&candidate, zones + meeting.zone);
-      } else if (opens || !far_from(&candidate, target.sphere.at.w, target.allowance,
-                                    square_to(&candidate, target.sphere.at.xyz, target.sphere.at.xyz))) {
+      if (deferred) {
+        opens = opens || cells_may_open(&candidate, summaries + task.summary) ||
+                leaves_may_open(&candidate, summaries + task.summary);
+      } else if (opens || !accepted_by(&candidate, target.sphere.at.w, target.allowed_error,
+                                       square_to(&candidate, target.sphere.at.xyz, target.sphere.at.xyz))) {
         const float least = OPENING_RATIO * target.sphere.at.w;
-        opens = !leaf && source.radius >= SLACK * least;
-        if ((leaf || SLACK * source.radius < least) && !pass_down(meeting, node, guide, zones, queue))
-          pending[top++] = node | PASSED_DOWN;
+        opens = !leaf && source.radius >= ROUNDING_MARGIN * least;
+        if ((leaf || ROUNDING_MARGIN * source.radius < least) &&
+            !defer(task, node, directory, summaries, queue))
+          pending[top++] = node | DEFERRED;
       }
       if (!opens) continue;
 
       if (node < own_nodes) {
-        global uint* demand = demands + 2 * ((size_t)(meeting.worker / 32) * own_nodes + node);
-        atomic_or(demand, 1U << meeting.worker % 32);
-        if (!passed && tier >= EARLY_TIER) atomic_or(demand + 1, 1U << meeting.worker % 32);
+        global uint* selected = selection + 2 * ((size_t)(task.worker / 32) * own_nodes + node);
+        atomic_or(selected, 1U << task.worker % 32);
+        if (!deferred && level >= EARLY_LEVEL) atomic_or(selected + 1, 1U << task.worker % 32);
       }
       if (leaf) continue;
-      pending[top++] = source.span.z | passed;
-      pending[top++] = source.span.w | passed;
+      pending[top++] = source.span.z | deferred;
+      pending[top++] = source.span.w | deferred;
     }
     const uint first = top > 0 ? atomic_add(queue.count, top) : 0;
-    for (uint k = 0; k < top; ++k) put(queue, first + k, meeting.worker, meeting.zone, pending[k]);
+    for (uint k = 0; k < top; ++k) put(queue, first + k, task.worker, task.summary, pending[k]);
   }
 }

@@ -1,36 +1,43 @@
-// What a worker tells all the others about its tree: its cut, with moments, and its zones.
+// Writes the message that a worker sends all the others about its tree: the summaries of cell_summary.h, and
+// then its branch nodes with their moments.
+//
+// Branch nodes are the highest cells that lie wholly in one worker's domain, as in Warren & Salmon (1993,
+// Supercomputing '93, 12). Every worker builds the same top tree over them. The order of the summaries and of
+// the branch nodes in a message affects no result.
+#include "cell_summary.h"
 #include "constants.h"
 #include "node.h"
-#include "zone.h"
 
 static inline bool is_cell(global const Node* nodes, uint node) {
-  return nodes[node].tier == 0 || nodes[node].slot != NO_NODE;
+  return nodes[node].level == 0 || nodes[node].slot != NO_NODE;
 }
 
-// zone_of[own_nodes] counts the zones. One item a node.
-kernel void number_zones(global const Node* restrict nodes, uint own_nodes, uint zone_size,
-                         global uint* zone_of, global uint* restrict zone_nodes) {
+// Chooses the cells that get a summary. summary_of[node] receives a node's summary or NO_NODE, and
+// summary_nodes the reverse. summary_of[own_nodes] counts the summaries, and must start at 0. One work-item
+// takes each of the worker's own nodes.
+kernel void number_summaries(global const Node* restrict nodes, uint own_nodes, uint summary_size,
+                             global uint* summary_of, global uint* restrict summary_nodes) {
   const uint node = get_global_id(0);
   if (node >= own_nodes) return;
   const uint above = nodes[node].cell_above;
-  uint zone = NO_NODE;
-  if (is_cell(nodes, node) && (above >= own_nodes || nodes[above].span.y > zone_size)) {
-    zone = atomic_inc(zone_of + own_nodes);
-    zone_nodes[zone] = node;
+  uint summary = NO_NODE;
+  if (is_cell(nodes, node) && (above >= own_nodes || nodes[above].span.y > summary_size)) {
+    summary = atomic_inc(summary_of + own_nodes);
+    summary_nodes[summary] = node;
   }
-  zone_of[node] = zone;
+  summary_of[node] = summary;
 }
 
-// One item a zone.
-kernel void begin_zones(global const Node* restrict nodes, global const uint* restrict zone_nodes, uint count,
-                        global Zone* restrict zones) {
-  const uint zone = get_global_id(0);
-  if (zone >= count) return;
-  global const Node* node = nodes + zone_nodes[zone];
+// Starts each summary with its cell's sphere, empty bounds and no links. One work-item takes each summary.
+kernel void begin_summaries(global const Node* restrict nodes, global const uint* restrict summary_nodes,
+                            uint count, global CellSummary* restrict summaries) {
+  const uint summary = get_global_id(0);
+  if (summary >= count) return;
+  global const Node* node = nodes + summary_nodes[summary];
   const Bounds empty = {reordered(as_int4((float4)INFINITY)), reordered(as_int4((float4)-INFINITY))};
-  Zone fresh = {node->sphere, empty, empty, node->bulk.z, node->span.y, NO_NODE, NO_NODE};
+  CellSummary fresh = {node->sphere, empty, empty, node->properties.z, node->span.y, NO_NODE, NO_NODE};
   fresh.leaves.low.w = as_int(node->span.x);
-  zones[zone] = fresh;
+  summaries[summary] = fresh;
 }
 
 static inline void widen(global Bounds* bounds, int4 low, int4 high) {
@@ -45,18 +52,19 @@ static inline void widen(global Bounds* bounds, int4 low, int4 high) {
   atomic_max(words + 7, high.w);
 }
 
-// Each zone links itself to the one above. Each leaf, and each cell that is not a zone, widens the lowest
-// zone that holds it. One item a node.
-kernel void fill_zones(global const Node* restrict nodes, uint own_nodes, global const uint* restrict zone_of,
-                       global const float4* restrict particles, global Zone* zones) {
+// Links each summary to the one above it. Each leaf, and each cell that has no summary, widens the bounds of
+// the lowest summary that holds it. One work-item takes each of the worker's own nodes.
+kernel void fill_summaries(global const Node* restrict nodes, uint own_nodes,
+                           global const uint* restrict summary_of, global const float4* restrict particles,
+                           global CellSummary* summaries) {
   const uint node = get_global_id(0);
   if (node >= own_nodes || !is_cell(nodes, node)) return;
   uint holder = node;
-  while (zone_of[holder] == NO_NODE) holder = nodes[holder].cell_above;
-  global Zone* zone = zones + zone_of[holder];
+  while (summary_of[holder] == NO_NODE) holder = nodes[holder].cell_above;
+  global CellSummary* summary = summaries + summary_of[holder];
   const uint above = nodes[node].cell_above;
   if (holder == node && above < own_nodes)
-    zone->next = atomic_xchg(&zones[zone_of[above]].first_below, zone_of[node]);
+    summary->next = atomic_xchg(&summaries[summary_of[above]].first_below, summary_of[node]);
   const float4 sphere = nodes[node].sphere;
   const uint4 span = nodes[node].span;
   if (is_leaf(span)) {
@@ -66,23 +74,25 @@ kernel void fill_zones(global const Node* restrict nodes, uint own_nodes, global
       low = fmin(low, particles[(size_t)i * PARTICLE_QUADS].xyz);
       high = fmax(high, particles[(size_t)i * PARTICLE_QUADS].xyz);
     }
-    widen(&zone->leaves, (int4)(reordered(as_int4((float4)(low, 0))).xyz, INT_MAX),
+    widen(&summary->leaves, (int4)(reordered(as_int4((float4)(low, 0))).xyz, INT_MAX),
           reordered(as_int4((float4)(high, sphere.w))));
   } else if (holder != node) {
-    widen(&zone->cells, reordered(as_int4(sphere)), reordered(as_int4(sphere)));
+    widen(&summary->cells, reordered(as_int4(sphere)), reordered(as_int4(sphere)));
   }
 }
 
-// A record is a node and its moments. The node has its zone as `parent`, the rank of the split before it as
-// `cell_above`, and its own number as `slot`. One item a node of the cut.
-kernel void pack_cut(global const Node* restrict nodes, global const float4* restrict moments, uint quads,
-                     global const uint* restrict cut, uint count, global const ushort* restrict ranks,
-                     uint origin, global const uint* restrict zone_of, global float4* restrict outbox,
-                     uint first) {
+// Writes each branch node, followed by its `quads` quads of moments, to the outbox from quad `first`. In the
+// copy, `parent` is its summary, `cell_above` is the rank of the split before it, and `slot` is its own
+// number. One work-item takes each branch node.
+kernel void pack_branches(global const Node* restrict nodes, global const float4* restrict moments,
+                          uint quads, global const uint* restrict branches, uint count,
+                          global const ushort* restrict ranks, uint origin,
+                          global const uint* restrict summary_of, global float4* restrict outbox,
+                          uint first) {
   if (get_global_id(0) >= count) return;
-  const uint number = cut[get_global_id(0)];
+  const uint number = branches[get_global_id(0)];
   Node node = nodes[number];
-  node.parent = zone_of[number];
+  node.parent = summary_of[number];
   node.cell_above = ranks[node.span.x - origin];
   node.slot = number;
   global float4* out = outbox + first + get_global_id(0) * (NODE_BYTES / 16 + quads);

@@ -7,7 +7,7 @@
 namespace polyglow {
 namespace {
 
-/// Whether the program came from a binary. It must work either way.
+/// Builds and runs a program, which must work, and returns whether it came from a cached binary.
 bool loads_from_cache(const std::filesystem::path& folder, std::string_view defines = {}) {
   ProgramCache cache(folder);
   const Device device(list_devices().front(), cache);

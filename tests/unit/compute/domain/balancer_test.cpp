@@ -9,8 +9,8 @@ namespace polyglow {
 namespace {
 
 struct FakeDevice {
-  WorkTime whole;    ///< For all of the system.
-  double fixed = 0;  ///< For any share at all.
+  WorkTime whole;  ///< The time that it would take for the whole system.
+  double fixed = 0;  ///< The seconds that it adds for any share at all.
   double guess = 1;
   double limit = 1;
   bool fits_alone = true;
@@ -25,19 +25,19 @@ class FakeRun {
   int run(double seconds, double noise = 0) {
     int changes = 0;
     while (seconds > 0) {
-      std::vector<WorkTime> efforts;
+      std::vector<WorkTime> work_times;
       WorkTime longest;
       for (std::size_t i = 0; i < devices.size(); ++i) {
         const double weight = share(i) * (1 + noise * (2 * random_.uniform() - 1));
         const FakeDevice& device = devices[i];
-        efforts.push_back({weight * device.whole.preparing,
+        work_times.push_back({weight * device.whole.preparing,
                            weight * device.whole.solving + (weight > 0 ? device.fixed : 0)});
-        longest = {std::max(longest.preparing, efforts[i].preparing),
-                   std::max(longest.solving, efforts[i].solving)};
+        longest = {std::max(longest.preparing, work_times[i].preparing),
+                   std::max(longest.solving, work_times[i].solving)};
       }
       const bool alone = std::ranges::max(balancer.weights()) == 1;
       step = longest.preparing + longest.solving + (alone ? 0 : exchange_seconds_);
-      changes += balancer.observe(efforts, step, 1) ? 1 : 0;
+      changes += balancer.observe(work_times, step, 1) ? 1 : 0;
       seconds -= step;
     }
     return changes;
@@ -45,7 +45,7 @@ class FakeRun {
 
   [[nodiscard]] double share(std::size_t device) const { return balancer.weights()[device]; }
 
-  /// The rate, as a part of the sum of the devices' own.
+  /// The run's rate, as a fraction of the sum of the devices' own rates.
   [[nodiscard]] double efficiency() const {
     double rates = 0;
     for (const FakeDevice& device : devices)
@@ -117,7 +117,7 @@ TEST(Balancer, RecoversFromOneVerySlowMeasurement) {
   EXPECT_GT(run.efficiency(), 0.95);
 }
 
-TEST(Balancer, RestsADeviceThatSlowsTheRunAndTriesItAgainLater) {
+TEST(Balancer, DropsADeviceThatSlowsTheRunAndTriesItAgainLater) {
   FakeRun run({{{0, 0.1}}, {{0, 0.2}, 0.15}});
   run.run(20);
   EXPECT_EQ(run.share(1), 0);

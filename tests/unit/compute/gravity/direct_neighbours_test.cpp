@@ -10,7 +10,8 @@
 namespace polyglow {
 namespace {
 
-/// The first rows pull, and the rest are tracers. Their coordinates are whole numbers, so no sum is rounded.
+/// The first rows are sources, and the rest are tracers. Their coordinates are whole numbers, so no sum is
+/// rounded.
 class DirectNeighbours : public testing::TestWithParam<KernelForm> {
  protected:
   static constexpr std::size_t sources = 100;
@@ -57,18 +58,18 @@ INSTANTIATE_TEST_SUITE_P(Kernel, DirectNeighbours, testing::Values(KernelForm::c
 
 TEST_P(DirectNeighbours, AreTheNearestHoweverTheSearchIsCut) {
   const std::vector<glm::vec4> expected = by_sorting();
-  LaunchTally patient(1e6);
-  EXPECT_TRUE(search(patient) == expected);
-  LaunchTally hurried(1e-9);
-  EXPECT_TRUE(search(hurried) == expected);
-  EXPECT_GT(hurried.launches(), patient.launches());
+  LaunchTally long_launches(1e6);
+  EXPECT_TRUE(search(long_launches) == expected);
+  LaunchTally short_launches(1e-9);
+  EXPECT_TRUE(search(short_launches) == expected);
+  EXPECT_GT(short_launches.launches(), long_launches.launches());
 }
 
 TEST_P(DirectNeighbours, FillTheDeviceEvenIfEveryLaunchTakesTooLong) {
-  LaunchTally hurried(1e-9);
-  EXPECT_EQ(search(hurried).size(), targets);
-  // One group of targets a launch would take thousands, and leave most of a GPU idle in each.
-  EXPECT_LE(hurried.launches(), 40);
+  LaunchTally short_launches(1e-9);
+  EXPECT_EQ(search(short_launches).size(), targets);
+  // One work-group of targets in each launch would take thousands of launches, and leave most of a GPU idle.
+  EXPECT_LE(short_launches.launches(), 40);
 }
 
 }  // namespace

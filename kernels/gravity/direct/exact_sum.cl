@@ -1,10 +1,11 @@
-// Direct summation for a few targets, in integers, which no order or split of the sources can change.
-// The host defines UNITS, the integer for a pull of one target's scale.
+// Direct summation for a few targets in 64-bit fixed point, so that no order or split of the sources can
+// change the result. Each target has a scale, which is about the size of its acceleration. The host defines
+// UNITS, the integer that stands for an acceleration of that size.
 #include "constants.h"
 #include "real.h"
 
 #ifdef VECTORS
-// Depends on real.h.
+// This header needs real.h.
 #include "lanes.h"
 typedef float16 lane;
 typedef ulong16 counter;
@@ -16,18 +17,20 @@ typedef ulong counter;
 #define LANE_INVERSE_ROOT inverse_root
 #define COUNT(x) as_ulong(convert_long(x))
 #endif
-// These depend on all of the above.
+// These headers need all of the above.
 #include "extended.h"
 #include "pair.h"
 
-// targets[8][width] holds x, y, z, the inverse of a scale, the softening, and the residues of x, y and z.
-// sums[segment][3][width]
-// receives pulls without G. Dimension 0 runs over the width, and dimension 1 over segments, which divide the
-// sources between them.
-kernel void add_pulls(global const float4* restrict sources, global const float4* restrict velocities,
-                      global const float4* restrict residues, uint first, uint count,
-                      global const lane* restrict targets, uint width, float softening_squared,
-                      global counter* restrict sums) {
+// Adds the accelerations from the `count` sources from `first`, without G, to sums[segment][axis][target].
+// The eight rows of targets[8][width] are x, y, z, 1 over the scale, the softening, and the residues of x, y
+// and z.
+//
+// Dimension 0 runs over the width, with one target in each lane. Dimension 1 runs over segments, which divide
+// the sources among them.
+kernel void sum_accelerations(global const float4* restrict sources, global const float4* restrict velocities,
+                              global const float4* restrict residues, uint first, uint count,
+                              global const lane* restrict targets, uint width, float softening_squared,
+                              global counter* restrict sums) {
   const uint target = get_global_id(0);
   if (target >= width) return;
   const lane at[3] = {targets[target], targets[width + target], targets[2 * width + target]};
@@ -45,7 +48,8 @@ kernel void add_pulls(global const float4* restrict sources, global const float4
                               max(targets[4 * width + target], (lane)velocities[first + j].w));
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis)
-      sum[axis] += COUNT(clamp(pair.pull * d[axis] * source.w * inverse_scale * UNITS, -0x1p62F, 0x1p62F));
+      sum[axis] +=
+          COUNT(clamp(pair.force_factor * d[axis] * source.w * inverse_scale * UNITS, -0x1p62F, 0x1p62F));
 #else
     const lane inverse = LANE_INVERSE_ROOT(
         MULADD(d[2], d[2], MULADD(d[1], d[1], MULADD(d[0], d[0], (lane)softening_squared))));
@@ -59,7 +63,7 @@ kernel void add_pulls(global const float4* restrict sources, global const float4
   for (int axis = 0; axis < 3; ++axis) sums[(get_global_id(1) * 3 + axis) * width + target] += sum[axis];
 }
 
-// Adds all segments into the first. One item for each of its `count` sums.
+// Adds all segments into the first. One work-item takes each of a segment's `count` sums.
 kernel void add_segments(global ulong* sums, uint count, uint segments) {
   const uint i = get_global_id(0);
   if (i >= count) return;

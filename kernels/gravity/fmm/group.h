@@ -1,0 +1,112 @@
+// What the lanes of one work-group share in the GPU form of the walk, for walk_gpu.cl and p2p_gpu.cl. A lane
+// is one work-item, and a group of WIDTH lanes takes one cell.
+#include "constants.h"
+#include "real.h"
+
+typedef float lane;
+#define LANE_INVERSE_ROOT inverse_root
+// This header needs all of the above.
+#include "walk.h"
+
+#ifdef P2P_LISTS
+// The leaves' kernels also get the head of each work-group's P2P list.
+#define LIST_PARAMETERS , CELL_PARAMETERS, global uint2* p2p_heads
+#else
+#define LIST_PARAMETERS
+#endif
+
+enum {
+  WIDTH = LEAF_SIZE,
+  QUEUE = 2 * WIDTH,
+  STACK = 256,
+  // With more nodes than this on its stack, the walk takes one at a time, and so adds at most 32 more.
+  WIDE_STACK = STACK - 34,
+  LEAVES_PER_TILE = 8,
+  TARGETS_PER_LANE = 4,  // In P2P, each lane takes this many of the leaf's particles.
+  // The extra quads make room for the table of total_terms().
+  TILE = WIDTH * LEAVES_PER_TILE + 8,
+};
+
+// An entry in a list is a node's number. These flags mark a leaf's entries for M2P, and those that need
+// bands.
+#define M2P_ENTRY 0x80000000U
+#define WITH_BANDS 0x40000000U
+#define NODE_BITS 0x3fffffffU
+
+// A work-group's local memory.
+typedef struct {
+  // The tile holds source particles for P2P, or the sources whose bands await M2L. At the end it is the table
+  // for adding up the lanes' locals.
+  float4 tile[TILE];
+#if defined(EXTENDED)
+  float4 residues[TILE];  // Their w holds the prepared softenings of pair.h.
+#elif defined(MIXED)
+  float softenings[TILE];  // These are prepared, as in pair.h.
+#endif
+  Point own[WIDTH];  // The target leaf's particles.
+  // The box around those particles, relative to the leaf's centre. box[0] is its middle, with their least
+  // prepared softening in w, and box[1] is half its size.
+  float4 box[2];
+  float4 sums[TARGETS_PER_LANE][WIDTH];  // Each lane's sums from P2P.
+  float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+  uint2 p2p_queue[QUEUE];  // An element is a run of particles for P2P, or an entry for a list.
+  uint m2l_queue[QUEUE];
+  uint stack[STACK];
+  uint m2p_queue[WIDTH];  // These are entries, as for a list.
+  uint votes[LEAVES_PER_TILE];
+  uint chunk;
+} Workspace;
+
+// The state of a walk, which is the same in every lane. `head` is what is left of the inherited list, and
+// `top` is the height of the stack. The M2L and P2P queues are ring buffers.
+typedef struct {
+  uint2 head;
+  uint top;
+  uint m2l_begin;
+  uint m2l_end;
+  uint p2p_begin;
+  uint p2p_end;
+  uint m2p_count;
+} WalkState;
+
+// NVIDIA's compiler ignores the host's limit on registers for a kernel that states the size of its groups.
+#if defined(INLINE_PTX)
+#define GROUP_OF_WIDTH
+#else
+#define GROUP_OF_WIDTH __attribute__((reqd_work_group_size(WIDTH, 1, 1)))
+#endif
+
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+
+// Sets masks[k] to the lanes that have bit k in their flags. It is also a barrier, so every lane must call
+// it.
+INLINE void ballot(local Workspace* space, uint flags, int bits, uint* masks) {
+#ifdef INLINE_PTX
+#pragma unroll
+  for (int k = 0; k < bits; ++k) {
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+                     : "=r"(masks[k])
+                     : "r"(flags & 1U << k));
+  }
+  SYNC();
+#else
+  if (get_local_id(0) < bits) space->votes[get_local_id(0)] = 0;
+  SYNC();
+  for (; flags != 0; flags &= flags - 1)
+    atomic_or(space->votes + 31 - clz(flags & -flags), 1U << get_local_id(0));
+  SYNC();
+#pragma unroll
+  for (int k = 0; k < bits; ++k) masks[k] = space->votes[k];
+#endif
+}
+
+// Returns the lanes whose interaction is M2L, OPEN, P2P and M2P, as four masks. It is also a barrier.
+INLINE uint4 vote(local Workspace* space, enum Interaction interaction) {
+  uint masks[SKIP];
+  ballot(space, 1U << interaction & 15, SKIP, masks);
+  return (uint4)(masks[M2L], masks[OPEN], masks[P2P], masks[M2P]);
+}
+
+INLINE void load_bands(global const float4* expansions, float* out) {
+  load_expansion(expansions + get_local_id(0) % BANDS, BANDS, BAND_ORDER, out);
+}
