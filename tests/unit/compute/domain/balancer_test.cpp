@@ -9,7 +9,7 @@ namespace polyglow {
 namespace {
 
 struct FakeDevice {
-  WorkTime whole;  ///< The time that it would take for the whole system.
+  WorkTime whole;    ///< The time that it would take for the whole system.
   double fixed = 0;  ///< The seconds that it adds for any share at all.
   double guess = 1;
   double limit = 1;
@@ -31,7 +31,7 @@ class FakeRun {
         const double weight = share(i) * (1 + noise * (2 * random_.uniform() - 1));
         const FakeDevice& device = devices[i];
         work_times.push_back({weight * device.whole.preparing,
-                           weight * device.whole.solving + (weight > 0 ? device.fixed : 0)});
+                              weight * device.whole.solving + (weight > 0 ? device.fixed : 0)});
         longest = {std::max(longest.preparing, work_times[i].preparing),
                    std::max(longest.solving, work_times[i].solving)};
       }

@@ -1,0 +1,112 @@
+// The device's Morton sort and the host's keys, against a sort of interleaved bits.
+#include "compute/tree/morton_sort.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/support/launch_tally.hpp"
+#include "tests/unit/compute/tree/plain_morton.hpp"
+
+namespace polyglow::tree_testing {
+namespace {
+
+constexpr std::size_t sort_tile = SORT_TILE;
+
+MortonKey host_key(const Particles& particles, std::uint32_t index) {
+  const glm::vec3 position = particles[index].position;
+  const glm::vec3 residue = particles[index].position - glm::dvec3(position);
+  return key_of(&position, index, &residue);
+}
+
+/// A sort in one kernel form and one precision. Its buffers are reused from call to call, as in a run.
+class DeviceSort {
+ public:
+  DeviceSort(KernelForm form, bool extended)
+      : extended_(extended), sort_(device_, TreeFormat(1e-2, 0, extended, false), form) {}
+
+  /// Sorts the particles, and expects the host's keys in the plain order.
+  void check(Layout layout, std::size_t count) {
+    const Particles particles = particles_in(layout, count, extended_);
+    std::vector<MortonKey> keys;
+    for (const std::uint32_t index : morton_order(particles)) keys.push_back(host_key(particles, index));
+    const std::vector<cl_uint> expected = sort_.packed(keys);
+    EXPECT_EQ(sorted_words(shard_of(device_, particles, extended_), expected.size()), expected)
+        << count << " particles in layout " << static_cast<int>(layout);
+  }
+
+  /// The rows of coincident particles in sorted order, when their input indices run backwards.
+  std::vector<cl_uint> rows_with_reversed_indices(std::size_t count) {
+    const Shard shard = shard_of(device_, particles_in(Layout::coincident, count));
+    std::vector<cl_uint> labels(2 * count);
+    for (std::size_t row = 0; row < count; ++row) labels[2 * row] = static_cast<cl_uint>(count - 1 - row);
+    device_.write(shard[Column::label], 0, labels.size() * sizeof(cl_uint), labels.data());
+    const std::vector<cl_uint> words = sorted_words(shard, 4 * count);
+    std::vector<cl_uint> rows(count);
+    for (std::size_t place = 0; place < count; ++place) rows[place] = words[4 * place + 3];
+    return rows;
+  }
+
+ private:
+  std::vector<cl_uint> sorted_words(const Shard& shard, std::size_t words) {
+    LaunchTally scheduler(1);
+    EXPECT_TRUE(sort_.sort(shard, scheduler));
+    return device_.read_all<cl_uint>(sort_.keys(), words);
+  }
+
+  ProgramCache programs_;
+  Device device_{list_devices().front(), programs_};
+  bool extended_;
+  MortonSort sort_;
+};
+
+/// Runs a check with a sort of each kernel form.
+void in_both_forms(bool extended, const std::function<void(DeviceSort&)>& check) {
+  for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {
+    SCOPED_TRACE(form == KernelForm::cpu ? "CPU form" : "GPU form");
+    DeviceSort sort(form, extended);
+    check(sort);
+  }
+}
+
+TEST(MortonSort, HostKeysCompareAsInterleavedBits) {
+  for (const Layout layout : {Layout::spread, Layout::lattice, Layout::tiny_clump}) {
+    const Particles particles = particles_in(layout, 500, true);
+    std::vector<std::uint32_t> order(particles.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, precedes, [&](std::uint32_t index) { return host_key(particles, index); });
+    EXPECT_EQ(order, morton_order(particles)) << "layout " << static_cast<int>(layout);
+  }
+}
+
+TEST(MortonSort, MatchesThePlainOrderAroundTheEdgesOfTiles) {
+  in_both_forms(false, [](DeviceSort& sort) {
+    for (const std::size_t count :
+         std::vector<std::size_t>{5 * sort_tile + 3, 0, 1, 2, SORT_ITEMS, SORT_ITEMS + 1, sort_tile - 1,
+                                  sort_tile, sort_tile + 1, 2 * sort_tile, 2 * sort_tile + 1})
+      sort.check(Layout::spread, count);
+  });
+}
+
+TEST(MortonSort, KeepsEqualKeysInInputOrder) {
+  in_both_forms(false, [](DeviceSort& sort) {
+    sort.check(Layout::lattice, 3 * sort_tile + 1);
+    sort.check(Layout::coincident, 2 * sort_tile + 1);
+  });
+}
+
+TEST(MortonSort, BreaksTiesByInputIndexAndNotByRow) {
+  in_both_forms(false, [](DeviceSort& sort) {
+    std::vector<cl_uint> backwards(2 * sort_tile + 5);
+    std::iota(backwards.rbegin(), backwards.rend(), 0);
+    EXPECT_EQ(sort.rows_with_reversed_indices(backwards.size()), backwards);
+  });
+}
+
+TEST(MortonSort, OrdersByTheResiduesInExtendedPrecision) {
+  in_both_forms(true, [](DeviceSort& sort) {
+    for (const Layout layout : {Layout::tiny_clump, Layout::spread, Layout::lattice})
+      sort.check(layout, 2 * sort_tile + 1);
+  });
+}
+
+}  // namespace
+}  // namespace polyglow::tree_testing
