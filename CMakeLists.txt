@@ -8,7 +8,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The program and the shared library are linked from the same objects.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# Where a target is compiled as one unit, it is all of it: a clash of names then never depends on batches.
+# A unity build compiles each target as a single unit, so that a clash of names never depends on the batches.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 option(POLYGLOW_WERROR "Treat warnings as errors" OFF)
@@ -48,7 +48,7 @@ polyglow_embed(shaders ${shader_files})
 polyglow_embed(fonts "${POLYGLOW_FONT}")
 
 include(cmake/module.cmake)
-# Of the files for each system, and for a build with a window or none, these are left out.
+# Some source files are for one system only, or for builds with or without the window. This pattern matches those to leave out.
 if(WIN32)
   set(POLYGLOW_LEFT_OUT "/posix_|/egl_context|/glx_context|/no_desktop_context")
 elseif(POLYGLOW_WINDOW)
@@ -62,7 +62,7 @@ else()
   string(APPEND POLYGLOW_LEFT_OUT "|^app/ui/|^app/cli/(.*/)?(window|opener)")
 endif()
 
-polyglow_module(platform PRIVATE_LINKS ${CMAKE_DL_LIBS})
+polyglow_module(platform PRIVATE_LINKS polyglow_uv ${CMAKE_DL_LIBS})
 polyglow_module(compute/model USES platform PRIVATE_LINKS nanoflann::nanoflann)
 polyglow_module(compute/settings USES compute/model)
 polyglow_module(compute/device USES compute/model LINKS OpenCL::OpenCL PRIVATE_LINKS polyglow_kernels)
@@ -77,7 +77,7 @@ polyglow_module(compute/splat USES compute/particles)
 polyglow_module(render USES platform LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
 polyglow_module(app/engine USES compute/settings compute/integrate compute/analysis compute/splat render)
 polyglow_module(app/io USES compute/settings LINKS nlohmann_json::nlohmann_json
-                PRIVATE_LINKS PNG::PNG HDF5::HDF5 ZLIB::ZLIB polyglow_minizip Iconv::Iconv tomlplusplus::tomlplusplus
+                PRIVATE_LINKS PNG::PNG HDF5::HDF5 ZLIB::ZLIB polyglow_minizip polyglow_utf8 tomlplusplus::tomlplusplus
                               polyglow_stb polyglow_scenes polyglow_fonts)
 polyglow_module(app/setup USES app/engine app/io)
 polyglow_module(app/ui USES app/engine app/io)
@@ -92,7 +92,7 @@ if(POLYGLOW_WINDOW)
 endif()
 if(POLYGLOW_WINDOW AND NOT WIN32)
   target_link_libraries(polyglow_render PRIVATE OpenGL::GLX X11::X11)
-  # The library has its own stand-in, so the linker never takes this file and it needs no X11.
+  # The library gets a version with no desktop contexts. The linker then never takes glx_context.cpp, so it needs no X11.
   target_sources(polyglow_library PRIVATE render/no_desktop_context.cpp)
   set_property(SOURCE render/glx_context.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
@@ -121,7 +121,7 @@ if(WIN32)
   target_sources(polyglow PRIVATE "platform/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>")
   set_target_properties(polyglow_library PROPERTIES PREFIX lib IMPORT_PREFIX lib PDB_NAME libpolyglow)
 else()
-  # Drivers keep its callbacks, so it stays loaded when a plug-in that uses it is closed.
+  # Drivers keep pointers to the library's callbacks, so it must stay loaded when a plug-in that uses it is closed.
   target_link_options(polyglow_library PRIVATE LINKER:-z,nodelete LINKER:--as-needed
                       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/app/library/exports.map")
   target_link_options(polyglow PRIVATE LINKER:--as-needed)

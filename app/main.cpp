@@ -5,13 +5,16 @@
 #include "app/cli/commands.hpp"
 #include "app/engine/failure.hpp"
 #include "app/engine/workers/watchdog.hpp"
+#include "app/io/formats/hdf5/hdf5_snapshot.hpp"
+#include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/comm/mpi_cluster.hpp"
 #include "compute/model/input_error.hpp"
+#include "platform/subprocess.hpp"
 #include "platform/system.hpp"
 
 namespace {
 
-void complain(const std::string& message) {
+void print_error(const std::string& message) {
   std::cout.flush();
   std::cerr << "polyglow: " + message + '\n';
 }
@@ -25,11 +28,11 @@ void finish_printing() {
 int fail(polyglow::Cluster& cluster, int status) {
   const std::string message = polyglow::current_failure();
   cluster.fail(status, message);
-  complain(message);
+  print_error(message);
   return status;
 }
 
-int carry_out(int argc, char** argv, polyglow::Cluster& cluster) {
+int run_command_line(int argc, char** argv, polyglow::Cluster& cluster) {
   try {
     polyglow::execute(argc, argv, cluster);
     finish_printing();
@@ -45,8 +48,11 @@ int carry_out(int argc, char** argv, polyglow::Cluster& cluster) {
 
 int main(int argc, char** argv) {
   polyglow::prepare_process();
-  const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(complain);
-  const int status = carry_out(argc, argv, launched ? *launched : polyglow::lone_process());
+  // This comes before MPI: the child inherits its parent's environment, but is no rank of the job.
+  if (argc == 2 && argv[1] == polyglow::hdf5_trial_argument) polyglow::run_hdf5_trial();
+  const polyglow::Hdf5Trials trials(polyglow::own_program());
+  const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(print_error);
+  const int status = run_command_line(argc, argv, launched ? *launched : polyglow::lone_process());
   if (polyglow::has_abandoned_workers()) {
     std::cout.flush();
     static_cast<void>(std::fflush(nullptr));

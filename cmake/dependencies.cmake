@@ -1,4 +1,4 @@
-# Finds the libraries. Those that come in several forms each get one target: polyglow_gl, _imgui, _minizip and _stb.
+# Finds the libraries. Where systems package one in different ways, it gets a target of our own, named polyglow_NAME.
 
 find_package(OpenCL REQUIRED)
 find_package(glm REQUIRED)
@@ -17,13 +17,6 @@ find_file(POLYGLOW_FONT Roboto-Regular.ttf REQUIRED
           PATH_SUFFIXES truetype/roboto/unhinted/RobotoTTF truetype/roboto google-roboto TTF
           DOC "The TrueType font to embed"
           NO_CMAKE_FIND_ROOT_PATH)
-
-# The C library may have iconv. But where a separate one is installed, its header is the one that is seen.
-find_library(POLYGLOW_ICONV iconv)
-if(POLYGLOW_ICONV)
-  set(Iconv_IS_BUILT_IN FALSE)
-endif()
-find_package(Iconv REQUIRED)
 
 if(POLYGLOW_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -48,11 +41,21 @@ find_path(POLYGLOW_STB stb_truetype.h REQUIRED PATH_SUFFIXES stb DOC "The folder
 add_library(polyglow_stb INTERFACE)
 target_include_directories(polyglow_stb SYSTEM INTERFACE "${POLYGLOW_STB}")
 
-find_path(POLYGLOW_MINIZIP_HEADERS minizip/unzip.h REQUIRED DOC "The folder that holds minizip's")
+find_path(POLYGLOW_MINIZIP_HEADERS minizip/unzip.h REQUIRED DOC "The folder that holds minizip/unzip.h")
 find_library(POLYGLOW_MINIZIP minizip REQUIRED DOC "zlib's reader of zip archives")
 add_library(polyglow_minizip INTERFACE)
 target_include_directories(polyglow_minizip SYSTEM INTERFACE "${POLYGLOW_MINIZIP_HEADERS}")
 target_link_libraries(polyglow_minizip INTERFACE "${POLYGLOW_MINIZIP}" ZLIB::ZLIB)
+
+find_path(POLYGLOW_UTF8 utf8.h REQUIRED PATH_SUFFIXES utf8cpp DOC "The folder of UTF8-CPP's headers")
+add_library(polyglow_utf8 INTERFACE)
+target_include_directories(polyglow_utf8 SYSTEM INTERFACE "${POLYGLOW_UTF8}")
+
+find_path(POLYGLOW_UV_HEADERS uv.h REQUIRED DOC "The folder of libuv's headers")
+find_library(POLYGLOW_UV NAMES uv libuv REQUIRED DOC "libuv, which starts other programs")
+add_library(polyglow_uv INTERFACE)
+target_include_directories(polyglow_uv SYSTEM INTERFACE "${POLYGLOW_UV_HEADERS}")
+target_link_libraries(polyglow_uv INTERFACE "${POLYGLOW_UV}")
 
 if(NOT POLYGLOW_WINDOW)
   return()
@@ -67,13 +70,13 @@ find_package(glfw3 3.3 REQUIRED)
 add_library(polyglow_imgui INTERFACE)
 find_package(imgui CONFIG QUIET)
 if(imgui_DIR)
-  # It may lack a dependency of its own. Another copy would then be mixed with its headers.
+  # The package is there, but may lack a dependency of its own. Fail then, since another copy would be mixed with its headers.
   if(NOT imgui_FOUND)
     find_package(imgui CONFIG REQUIRED)
   endif()
   target_link_libraries(polyglow_imgui INTERFACE imgui::imgui)
 else()
-  # Debian has no CMake package, and keeps the backends apart.
+  # Debian has no CMake package for Dear ImGui, and keeps the backends' headers in a folder of their own.
   pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui stb)
   find_path(POLYGLOW_IMGUI_BACKENDS imgui_impl_glfw.h REQUIRED HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends)
   target_link_libraries(polyglow_imgui INTERFACE PkgConfig::imgui)

@@ -12,10 +12,10 @@ write_basic_package_version_file(polyglow-config-version.cmake COMPATIBILITY Any
 install(FILES "${PROJECT_BINARY_DIR}/polyglow-config-version.cmake" DESTINATION "${package_folder}")
 
 install(FILES README.md CHANGELOG.md LICENSE NOTICES.md TYPE DOC)
-# The terms of what is compiled in, under its name in Debian and in vcpkg.
+# Install the licence of each library that is compiled in. Each is given by its name in Debian, and then in vcpkg.
 foreach(part libimgui-dev|imgui libstb-dev|stb libglm-dev|glm libcli11-dev|cli11 nlohmann-json3-dev|nlohmann-json
         libfmt-dev|fmt libtomlplusplus-dev|tomlplusplus libnanoflann-dev|nanoflann opencl-clhpp-headers|opencl
-        fonts-roboto-unhinted|roboto)
+        libutfcpp-dev|utfcpp fonts-roboto-unhinted|roboto)
   string(REPLACE "|" ";" part "${part}")
   list(GET part 0 package)
   list(GET part 1 name)
@@ -60,7 +60,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-# Drivers are loaded at run time, so no binary names them.
+# dpkg-shlibdeps adds the libraries that are linked. Drivers are loaded at run time, so they must be named here.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, libgl1-mesa-dri")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)

@@ -9,7 +9,7 @@ namespace polyglow {
 bool may_write(const std::filesystem::path& path);
 
 /// Makes a file that must not exist, and marks it as in use until it is closed. Returns -1 if it cannot.
-int open_draft(const std::filesystem::path& path);
+int create_temporary(const std::filesystem::path& path);
 /// For a device, a pipe, /dev/stdout or /dev/stderr.
 int open_stream(const std::filesystem::path& path);
 void close_descriptor(int descriptor);
@@ -22,11 +22,11 @@ void close_lock(const std::filesystem::path& path, int descriptor);
 
 bool write_all(int descriptor, std::string_view bytes);
 /// Waits until the bytes are on the disk.
-bool settle_descriptor(int descriptor);
+bool sync_descriptor(int descriptor);
 
 /// At one stroke. The draft may be open.
-bool replace_with_draft(const std::filesystem::path& path, const std::filesystem::path& draft);
-/// Removes it unless a process still has it from open_draft().
-void remove_if_abandoned(const std::filesystem::path& draft);
+bool replace_with_temporary(const std::filesystem::path& path, const std::filesystem::path& temporary);
+/// Removes it unless a process still has it from create_temporary().
+void remove_if_abandoned(const std::filesystem::path& temporary);
 
 }  // namespace polyglow

@@ -14,7 +14,7 @@ bool may_write(const std::filesystem::path& path) {
   return access(path.c_str(), W_OK) == 0;
 }
 
-int open_draft(const std::filesystem::path& path) {
+int create_temporary(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
   if (descriptor >= 0) flock(descriptor, LOCK_EX | LOCK_NB);
   return descriptor;
@@ -61,18 +61,18 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-bool settle_descriptor(int descriptor) {
+bool sync_descriptor(int descriptor) {
   return fsync(descriptor) == 0 || errno == EINVAL;
 }
 
-bool replace_with_draft(const std::filesystem::path& path, const std::filesystem::path& draft) {
-  return std::rename(draft.c_str(), path.c_str()) == 0;
+bool replace_with_temporary(const std::filesystem::path& path, const std::filesystem::path& temporary) {
+  return std::rename(temporary.c_str(), path.c_str()) == 0;
 }
 
-void remove_if_abandoned(const std::filesystem::path& draft) {
-  const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+void remove_if_abandoned(const std::filesystem::path& temporary) {
+  const int descriptor = open(temporary.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
   if (descriptor < 0) return;
-  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(draft.c_str());
+  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(temporary.c_str());
   close(descriptor);
 }
 

@@ -15,6 +15,19 @@ std::optional<int> closed_pipe_signal() {
   return SIGPIPE;
 }
 
+void without_pipe_signal(const std::function<void()>& action) {
+  sigset_t pipe_signal{};
+  sigemptyset(&pipe_signal);
+  sigaddset(&pipe_signal, SIGPIPE);
+  sigset_t before{};
+  pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
+  action();
+  // A blocked signal stays pending, so it must be taken before it is unblocked.
+  const timespec no_wait{};
+  sigtimedwait(&pipe_signal, nullptr, &no_wait);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
 bool ignored_at_start(int number) {
   static const bool no_hangup = [] {
     struct sigaction action {};

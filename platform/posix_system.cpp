@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -110,6 +111,11 @@ void prepare_process() {
 void crash_quietly() {
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
+}
+
+void limit_processor_time(std::size_t seconds) {
+  const itimerval limit{{}, {static_cast<std::time_t>(seconds), 0}};
+  setitimer(ITIMER_PROF, &limit, nullptr);
 }
 
 std::string describe_signal(int number) {

@@ -1,6 +1,7 @@
 // The signals that ask a process to stop.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -11,6 +12,10 @@ std::span<const int> stop_signals();
 
 /// SIGPIPE, where writing to a closed pipe raises it.
 std::optional<int> closed_pipe_signal();
+
+/// Calls `action` so that a write to a closed pipe, on this thread, fails and raises no SIGPIPE. `action`
+/// must not throw.
+void without_pipe_signal(const std::function<void()>& action);
 
 /// Whether the process was started with this signal ignored on purpose, as nohup does with SIGHUP. Drivers'
 /// compilers set handlers of their own, so the first call must come before any driver is loaded.

@@ -1,69 +1,59 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace polyglow {
 
-/// Another program, whose output is collected. It is killed if it still runs at the end.
+/// Runs another program, with no shell, and collects its output. The destructor kills the program if it is
+/// still running. Any thread may use the object, but only one at a time.
 class Subprocess {
  public:
   struct Ending {
     int status = 0;
-    int signal = 0;  ///< That killed it, or 0.
+    int signal = 0;  ///< The signal or Windows exception that killed it, or 0.
   };
 
-  /// The first argument is the program's path, or its name on the PATH. `environment` adds to this process's.
-  /// One that is `fed` reads what feed() gives it, and does not hear the terminal's interrupt.
+  /// The first argument is the program's path, or its name on the PATH. The child gets environment_entries(),
+  /// with `environment` added. If `fed` is set, its standard input is what feed() gives it, and the
+  /// terminal's Ctrl+C does not reach it. Throws std::system_error if the program cannot be started.
   explicit Subprocess(const std::vector<std::string>& arguments,
                       const std::map<std::string, std::string>& environment = {}, bool fed = false);
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();
 
-  /// Collects output until it ends, or for that long. Returns how it ended, if it has.
+  /// Collects output until the child ends or the time is up. Returns how it ended, if it has.
   std::optional<Ending> wait(double seconds);
-  /// Returns how many of the bytes it took within that time, or nothing if it takes no more.
+  /// Queues the first of the bytes for the child's standard input, and returns how many. That is 0 if the
+  /// child has not read the previous ones within `seconds`. Returns nothing once the child has closed its
+  /// input.
   std::optional<std::size_t> feed(std::span<const std::uint8_t> bytes, double seconds);
-  void end_feed() const;
-  /// Asks it to end.
-  void interrupt() const;
+  /// Closes the child's standard input after the queued bytes, which wait() goes on sending.
+  void end_feed();
+  /// Sends SIGTERM. On Windows, this ends the child at once.
+  void interrupt();
 
-  [[nodiscard]] const std::string& out() const { return streams_[0].text; }
-  [[nodiscard]] const std::string& err() const { return streams_[1].text; }
+  /// The child's standard output and standard error so far, without carriage returns. Only the last few
+  /// megabytes are kept.
+  [[nodiscard]] const std::string& out() const;
+  [[nodiscard]] const std::string& err() const;
 
  private:
-  struct Stream {
-    Stream() = default;
-    Stream(const Stream&) = delete;
-    Stream& operator=(const Stream&) = delete;
-    ~Stream();
-
-    void add(std::string_view bytes);
-
-    int descriptor = -1;
-    std::string text;
-  };
-  static std::vector<std::string> environment_with(const std::map<std::string, std::string>& added);
-  /// Returns whether there was anything to read.
-  bool collect(int milliseconds);
-  [[nodiscard]] std::optional<Ending> reap() const;
-
-  std::array<Stream, 2> streams_;
-  mutable Stream input_;
-  int id_ = -1;
-  void* process_ = nullptr;  ///< Its handle, on Windows.
-  std::optional<Ending> ending_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
-/// A path that starts this very program again.
+/// Returns a path that starts this same program again.
 std::string own_program();
 
-/// The last line with anything on it.
+/// Returns the last line of the text that is not blank.
 std::string last_line(std::string_view text);
 
 }  // namespace polyglow

@@ -34,6 +34,9 @@ bool errors_go_to_terminal();
 void prepare_process();
 /// For a process that is expected to crash: it leaves no core, and opens no dialog.
 void crash_quietly();
+/// Kills this process once it has used this much more processor time. 0 lifts the limit. It does nothing on
+/// Windows.
+void limit_processor_time(std::size_t seconds);
 /// For Subprocess::Ending::signal.
 std::string describe_signal(int number);
 

@@ -33,7 +33,7 @@ bool may_write(const std::filesystem::path& path) {
   return _waccess(path.c_str(), 2) == 0;
 }
 
-int open_draft(const std::filesystem::path& path) {
+int create_temporary(const std::filesystem::path& path) {
   return open_shared(path, CREATE_NEW);
 }
 
@@ -70,20 +70,20 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
-bool settle_descriptor(int descriptor) {
+bool sync_descriptor(int descriptor) {
   return _commit(descriptor) == 0;
 }
 
-bool replace_with_draft(const std::filesystem::path& path, const std::filesystem::path& draft) {
-  if (MoveFileExW(draft.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return true;
+bool replace_with_temporary(const std::filesystem::path& path, const std::filesystem::path& temporary) {
+  if (MoveFileExW(temporary.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return true;
   set_errno();
   return false;
 }
 
-void remove_if_abandoned(const std::filesystem::path& draft) {
+void remove_if_abandoned(const std::filesystem::path& temporary) {
   // With no sharing, this fails while another process has it open.
   HANDLE file =
-      CreateFileW(draft.c_str(), DELETE, 0, nullptr, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+      CreateFileW(temporary.c_str(), DELETE, 0, nullptr, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE, nullptr);
   if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
 }
 

@@ -14,6 +14,10 @@ std::optional<int> closed_pipe_signal() {
   return std::nullopt;
 }
 
+void without_pipe_signal(const std::function<void()>& action) {
+  action();
+}
+
 bool ignored_at_start(int /*number*/) {
   return false;
 }

@@ -94,6 +94,8 @@ void crash_quietly() {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
 }
 
+void limit_processor_time(std::size_t /*seconds*/) {}
+
 std::string describe_signal(int number) {
   return fmt::format("exception {:#x}", static_cast<unsigned>(number));
 }

@@ -43,4 +43,15 @@ std::string_view InputFile::read(std::size_t offset, std::size_t bytes, std::str
   return {buffer_.data(), bytes};
 }
 
+std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> files;
+  std::error_code unknown;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::absolute(path).parent_path(), unknown)) {
+    if (entry.is_regular_file(unknown)) files.push_back(path.parent_path() / entry.path().filename());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 }  // namespace polyglow

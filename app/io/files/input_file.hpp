@@ -8,6 +8,7 @@
 #include <glm/vec3.hpp>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace polyglow {
 
@@ -15,7 +16,7 @@ namespace polyglow {
 inline constexpr std::size_t batch_rows = 4096;
 
 /// Whether numbers in that byte order must be reversed here.
-constexpr bool is_foreign(bool big_endian) {
+constexpr bool needs_byte_swap(bool big_endian) {
   return big_endian != (std::endian::native == std::endian::big);
 }
 
@@ -70,5 +71,8 @@ class InputFile {
   std::function<void(double)> on_progress_;
   std::size_t bytes_read_ = 0;
 };
+
+/// Returns the plain files in the folder of `path`, that one included, sorted by name.
+std::vector<std::filesystem::path> files_beside(const std::filesystem::path& path);
 
 }  // namespace polyglow

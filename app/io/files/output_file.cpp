@@ -28,24 +28,24 @@ fs::path destination(const fs::path& path) {
              : path;
 }
 
-std::string draft_prefix(const fs::path& path) {
+std::string hidden_prefix(const fs::path& path) {
   return fmt::format(".{}.polyglow-", path.filename().string().substr(0, 200));
 }
 
 /// The first file of a numbered set also stands for the others.
-bool is_draft_of(std::string name, const fs::path& path) {
-  const std::string prefix = draft_prefix(path);
+bool is_temporary_of(std::string name, const fs::path& path) {
+  const std::string prefix = hidden_prefix(path);
   constexpr std::string_view first_number = "_000000";
   if (const std::size_t at = prefix.rfind(first_number); at < name.size() && name[at] == '_')
     name.replace(at, name.find_first_not_of("0123456789", at + 1) - at, first_number);
   return name.starts_with(prefix) && name.ends_with(".part");
 }
 
-void remove_dead_drafts(const fs::path& path) {
+void remove_abandoned_temporaries(const fs::path& path) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
-    const fs::path& draft = entry.path();
-    if (is_draft_of(draft.filename().string(), path)) remove_if_abandoned(draft);
+    const fs::path& temporary = entry.path();
+    if (is_temporary_of(temporary.filename().string(), path)) remove_if_abandoned(temporary);
   }
 }
 
@@ -57,7 +57,7 @@ std::string time_stamp() {
 
 fs::path hidden_beside(const fs::path& output, std::string_view purpose) {
   const fs::path path = destination(output);
-  return path.parent_path() / draft_prefix(path).append(purpose);
+  return path.parent_path() / hidden_prefix(path).append(purpose);
 }
 
 bool is_stream(const fs::path& path) {
@@ -78,20 +78,20 @@ OutputFile::OutputFile(const fs::path& path) : path_(destination(path)) {
   if (is_stream(path_)) {
     descriptor_ = open_stream(path_);
   } else {
-    draft_ = hidden_beside(path_, fmt::format("{:08x}.part", std::random_device()()));
-    descriptor_ = open_draft(draft_);
+    temporary_ = hidden_beside(path_, fmt::format("{:08x}.part", std::random_device()()));
+    descriptor_ = create_temporary(temporary_);
   }
   if (descriptor_ < 0)
     throw InputError(cannot_write(path) + "; choose a folder that exists and that you may write to");
-  if (!draft_.empty() && fs::exists(old)) fs::permissions(draft_, old.permissions(), absent);
+  if (!temporary_.empty() && fs::exists(old)) fs::permissions(temporary_, old.permissions(), absent);
 }
 
 OutputFile::~OutputFile() {
   std::error_code ignored;
-  if (!draft_.empty()) {
+  if (!temporary_.empty()) {
     // A library that failed may still have it open, which would keep its space.
-    fs::resize_file(draft_, 0, ignored);
-    fs::remove(draft_, ignored);
+    fs::resize_file(temporary_, 0, ignored);
+    fs::remove(temporary_, ignored);
   }
   close_descriptor(descriptor_);
 }
@@ -105,15 +105,15 @@ void OutputFile::flush() {
   pending_.clear();
 }
 
-void OutputFile::settle() {
+void OutputFile::sync() {
   flush();
-  if (!draft_.empty() && !settle_descriptor(descriptor_)) fail();
+  if (!temporary_.empty() && !sync_descriptor(descriptor_)) fail();
 }
 
 void OutputFile::commit() {
   flush();
-  if (!draft_.empty() && !replace_with_draft(path_, draft_)) fail();
-  draft_.clear();
+  if (!temporary_.empty() && !replace_with_temporary(path_, temporary_)) fail();
+  temporary_.clear();
 }
 
 void write_together(std::span<const fs::path> paths,
@@ -122,7 +122,7 @@ void write_together(std::span<const fs::path> paths,
   for (const fs::path& path : paths) {
     OutputFile& file = files.emplace_back(path);
     write(file, files.size() - 1);
-    file.settle();
+    file.sync();
   }
   for (OutputFile& file : files) file.commit();
 }
@@ -132,13 +132,13 @@ bool is_among(const fs::path& path, std::span<const fs::path> files) {
   return std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(path, file, absent); });
 }
 
-void write_together(std::vector<fs::path> paths, const Companions& companions,
+void write_together(std::vector<fs::path> paths, const Sidecars& sidecars,
                     const std::function<void(OutputFile&, std::size_t)>& write) {
   const std::size_t own = paths.size();
-  paths.reserve(own + companions.size());
-  for (const auto& [path, text] : companions) paths.push_back(path);
+  paths.reserve(own + sidecars.size());
+  for (const auto& [path, text] : sidecars) paths.push_back(path);
   write_together(paths, [&](OutputFile& file, std::size_t number) {
-    number < own ? write(file, number) : file.write(companions[number - own].second);
+    number < own ? write(file, number) : file.write(sidecars[number - own].second);
   });
 }
 
@@ -151,7 +151,7 @@ void check_output(const fs::path& output) {
   // Opening a pipe would end its reader.
   if (is_stream(output)) return;
   const OutputFile trial(output);
-  remove_dead_drafts(destination(output));
+  remove_abandoned_temporaries(destination(output));
 }
 
 }  // namespace polyglow

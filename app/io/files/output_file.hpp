@@ -31,10 +31,10 @@ class OutputFile {
     write({bytes.data(), bytes.size()});
   }
   /// For a library that writes the file itself. Empty for a device or a pipe, which is written in place.
-  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
   /// Waits until the bytes are on the disk, so that a power cut leaves one whole file too.
-  void settle();
+  void sync();
   /// Puts it in place. Later writes add to it.
   void commit();
   void flush();
@@ -44,7 +44,7 @@ class OutputFile {
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path draft_;
+  std::filesystem::path temporary_;
   int descriptor_ = -1;
   std::string pending_;
 };
@@ -66,8 +66,8 @@ void write_together(std::span<const std::filesystem::path> paths,
                     const std::function<void(OutputFile& file, std::size_t number)>& write);
 
 /// Small files that go with an output, each with its text.
-using Companions = std::vector<std::pair<std::filesystem::path, std::string>>;
-void write_together(std::vector<std::filesystem::path> paths, const Companions& companions,
+using Sidecars = std::vector<std::pair<std::filesystem::path, std::string>>;
+void write_together(std::vector<std::filesystem::path> paths, const Sidecars& sidecars,
                     const std::function<void(OutputFile& file, std::size_t number)>& write);
 
 /// Throws InputError if `output` is one of the inputs, under any name.

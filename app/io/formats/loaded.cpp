@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "app/io/reports/json.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/memory_limit.hpp"
 #include "platform/system.hpp"
@@ -22,7 +21,7 @@ void Loaded::skip(const std::string& field) {
     unread.push_back(name);
 }
 
-void check_room(std::size_t count) {
+void check_particle_count(std::size_t count) {
   const MemoryLimit limit = memory_limit();
   if (count > max_particles)
     throw InputError(
@@ -35,24 +34,15 @@ void check_room(std::size_t count) {
 }
 
 void reserve_particles(Particles& particles, std::size_t count) {
-  check_room(count);
+  check_particle_count(count);
   particles.reserve(count);
   // Faulting small pages in would take longer than reading the file.
   prefer_large_pages({reinterpret_cast<std::byte*>(particles.data()), count * sizeof(Particle)});
 }
 
-std::string printable(std::string_view text, std::size_t most_bytes) {
-  while (most_bytes < text.size() && most_bytes > 0 &&
-         (static_cast<unsigned char>(text[most_bytes]) & 0xc0U) == 0x80)
-    --most_bytes;
-  std::string shown = Json::parse(dump(text.substr(0, most_bytes)));
-  for (std::size_t i = 0; i < shown.size(); ++i) {
-    const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(shown[at]); };
-    // U+0080 to U+009F control a terminal too.
-    if (byte(i) == 0xc2 && byte(i + 1) < 0xa0) shown.replace(i, 2, "?");
-    if (byte(i) < ' ' || byte(i) == 0x7f) shown[i] = '?';
-  }
-  return shown;
+void refuse_columns(const ReadOptions& options) {
+  if (!options.columns.empty())
+    throw InputError("columns can be named only for a table or for plain arrays; leave them out");
 }
 
 }  // namespace polyglow

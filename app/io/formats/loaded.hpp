@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "app/io/text/unicode.hpp"
 #include "compute/model/snapshot.hpp"
 
 namespace polyglow {
@@ -41,11 +42,14 @@ struct WriteOptions {
 };
 
 /// Throws InputError if that many are over the limit, or the machine's memory.
-void check_room(std::size_t count);
+void check_particle_count(std::size_t count);
 /// Makes room for a count that the file's size has borne out.
 void reserve_particles(Particles& particles, std::size_t count);
 
-/// Text from a file, for a message: cut short, and with no control characters or broken UTF-8.
-std::string printable(std::string_view text, std::size_t most_bytes = 40);
+inline constexpr std::string_view out_of_memory_message =
+    "its particles do not fit in the memory at hand; use a part of them";
+
+/// Throws InputError if the options name columns. It is for formats that have none.
+void refuse_columns(const ReadOptions& options);
 
 }  // namespace polyglow

@@ -52,7 +52,7 @@ bool is_later_part(const fs::path& path) {
   return numbered.extension() != ".0" && has_part(".0") && has_part(".1");
 }
 
-bool is_companion(const fs::path& path) {
+bool is_sidecar(const fs::path& path) {
   constexpr std::array endings{".png", ".jpg", ".mp4",   ".log",   ".json", ".toml",  ".iord",
                                ".xmf", ".md",  ".units", ".param", ".ewah", ".kdtree"};
   return path.filename().string().starts_with('.') ||
@@ -64,7 +64,7 @@ std::vector<fs::path> largest_set(const fs::path& folder, bool with_folders) {
   std::map<std::string, std::vector<fs::path>> sets;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     std::error_code unknown;
-    if (is_companion(entry.path()) || is_later_part(entry.path())) continue;
+    if (is_sidecar(entry.path()) || is_later_part(entry.path())) continue;
     if (entry.is_regular_file(unknown)) {
       sets[pattern_of(entry.path())].push_back(entry.path());
     } else if (with_folders && entry.is_directory(unknown) && pattern_of(entry.path()).ends_with('#')) {

@@ -4,18 +4,13 @@
 
 #include <cmath>
 
+#include "app/io/files/gzip_file.hpp"
+#include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
-#include "app/io/files/text_lines.hpp"
 #include "app/io/formats/foreign_formats.hpp"
-#include "app/io/formats/gadget/gadget.hpp"
+#include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
-#include "app/io/formats/hdf5/gadget_hdf5.hpp"
-#include "app/io/formats/hdf5/plain_hdf5.hpp"
-#include "app/io/formats/nemo/nemo.hpp"
-#include "app/io/formats/numpy/npy.hpp"
-#include "app/io/formats/table/table.hpp"
 #include "app/io/formats/table/table_text.hpp"
-#include "app/io/formats/tipsy/tipsy.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -23,60 +18,44 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Read = Loaded (*)(const fs::path&, const ReadOptions&);
+constexpr std::size_t detection_bytes = 512;
 
-constexpr std::size_t telling_bytes = 512;
-
-void refuse_columns(const ReadOptions& options) {
-  if (!options.columns.empty())
-    throw InputError("columns can be named only for a table or for plain arrays; leave them out");
-}
-
-Loaded read_hdf5(const fs::path& path, const ReadOptions& options) {
-  Hdf5Input input;
-  const Hdf5Group root = input.open(path);
-  if (!is_gadget_style(root)) return read_plain_hdf5(root, path, options);
-  refuse_columns(options);
-  return read_gadget_hdf5(input, path, options);
-}
-
-Read reader_for(const fs::path& path) {
-  std::string start(InputFile(path).start(telling_bytes));
-  if (looks_like_hdf5(path)) return read_hdf5;
-  if (looks_like_npy(start)) return read_npy;
-  if (start.starts_with("PK\x03\x04")) return read_npz;
-  if (looks_like_nemo(start)) return read_nemo;
-  // A Gadget header has the count of disk particles where Tipsy has its dimensions.
-  if (looks_like_gadget(start)) return read_gadget;
-  if (looks_like_tipsy(start)) return read_tipsy;
-  const bool gzipped = start.starts_with("\x1f\x8b");
-  if (gzipped) GzipFile(path).append_to(start.erase(), telling_bytes);
-  refuse_foreign_format(start);
-  if (looks_like_text(start)) return read_table;
-  if (gzipped) throw InputError("it is gzipped, and is no text table; unpack it with gunzip");
-  throw InputError(
-      "its first bytes are of no format that is known; give Gadget, HDF5, Tipsy, NEMO, .npy, .npz or a text "
-      "table");
-}
-
-/// The other parts that lie beside the first.
-std::vector<fs::path> parts_beside(const fs::path& first) {
-  std::vector<fs::path> parts;
-  std::error_code unknown;
-  for (const auto& entry : fs::directory_iterator(fs::absolute(first).parent_path(), unknown)) {
-    const fs::path part = first.parent_path() / entry.path().filename();
-    if (common_name(part) == common_name(first)) parts.push_back(part);
+const Format* find_format(const fs::path& path, std::string_view start, bool with_signature) {
+  for (const Format& format : all_formats()) {
+    if (format.detect != nullptr && format.has(Format::no_signature) != with_signature &&
+        format.detect(path, start))
+      return &format;
   }
-  std::ranges::sort(parts, {}, [](const fs::path& part) { return std::pair(part.native().size(), part); });
+  return nullptr;
+}
+
+/// Throws InputError if the file is in no format that is read.
+const Format& detect_format(const fs::path& path) {
+  std::string start(InputFile(path).start(detection_bytes));
+  if (const Format* format = find_format(path, start, true)) return *format;
+  const bool gzipped = start.starts_with("\x1f\x8b");
+  if (gzipped) GzipFile(path).append_to(start.erase(), detection_bytes);
+  refuse_foreign_format(start);
+  if (const Format* format = find_format(path, start, false)) return *format;
+  if (gzipped) throw InputError("it is gzipped, and is no text table; unpack it with gunzip");
+  throw InputError("its first bytes are of no format that is known; give " + format_families(0, "or"));
+}
+
+/// Returns the parts of the same snapshot that are in the folder of the first, in the order of their numbers.
+std::vector<fs::path> parts_beside(const fs::path& first) {
+  std::vector<fs::path> parts = files_beside(first);
+  std::erase_if(parts, [&](const fs::path& part) { return common_name(part) != common_name(first); });
+  std::ranges::stable_sort(parts, {}, [](const fs::path& part) { return part.native().size(); });
   return parts;
 }
 
 Loaded read_any(const fs::path& path, const ReadOptions& options) {
-  const Read read = reader_for(path);
-  if (read == read_gadget || read == read_tipsy || read == read_nemo) refuse_columns(options);
-  Loaded loaded = read(path, options);
+  const Format& format = detect_format(path);
+  if (!format.has(Format::columns)) refuse_columns(options);
+  Loaded loaded = format.read(path, options);
   if (!options.more_parts.empty() && !is_among(options.more_parts.back(), loaded.files))
-    throw InputError("only Gadget and HDF5 snapshots have parts; give one file");
+    throw InputError(
+        fmt::format("only {} snapshots have parts; give one file", format_families(Format::parts, "and")));
   Snapshot& snapshot = loaded.snapshot;
   if (snapshot.particles.empty())
     throw InputError("it holds no particles; give a snapshot with at least one");
@@ -108,8 +87,7 @@ Loaded read_snapshot(const fs::path& path, const ReadOptions& options) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", found.string(), error.what()));
   } catch (const std::bad_alloc&) {
-    throw InputError(fmt::format("{}: its particles do not fit in the memory at hand; use a part of them",
-                                 found.string()));
+    throw InputError(fmt::format("{}: {}", found.string(), out_of_memory_message));
   }
 }
 
@@ -117,13 +95,11 @@ bool may_hold_particles(const fs::path& path) {
   // An empty or damaged snapshot is still one, and is reported when it is read.
   bool known = true;
   try {
-    if (looks_like_hdf5(path)) {
-      Hdf5Input input;
-      const Hdf5Group root = input.open(path);
-      return is_gadget_style(root) || !is_halo_catalogue(root);
-    }
+    static_cast<void>(InputFile(path));
     known = false;
-    return reader_for(path) != nullptr;
+    const Format& format = detect_format(path);
+    known = true;
+    return format.may_hold_particles == nullptr || format.may_hold_particles(path);
   } catch (const InputError&) {
     return known;
   }
@@ -133,13 +109,13 @@ std::optional<std::string> first_fault(const Snapshot& snapshot) {
   const auto finite = [](glm::dvec3 v) {
     return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
   };
-  const auto sound = [](double value) { return std::isfinite(value) && value >= 0; };
+  const auto is_valid = [](double value) { return std::isfinite(value) && value >= 0; };
   for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
     const Particle& particle = snapshot.particles[i];
     const char* fault = nullptr;
-    if (!snapshot.softenings.empty() && !sound(snapshot.softenings[i]))
+    if (!snapshot.softenings.empty() && !is_valid(snapshot.softenings[i]))
       fault = "a negative or non-finite softening";
-    if (!sound(particle.mass)) fault = "a negative or non-finite mass";
+    if (!is_valid(particle.mass)) fault = "a negative or non-finite mass";
     if (!finite(particle.position)) fault = "a non-finite position";
     if (!finite(particle.velocity)) fault = "a non-finite velocity";
     if (fault != nullptr)

@@ -5,6 +5,8 @@
 
 namespace polyglow {
 
+struct Format;
+
 /// What a format could not hold, each as a phrase.
 struct Losses {
   std::vector<std::string> of_particles;
@@ -33,8 +35,6 @@ class SnapshotOutput {
   /// A phrase, if it needs wider numbers than some of the format's readers take; or empty.
   [[nodiscard]] std::string unusual_widths(const Snapshot& snapshot) const;
   void write(const Snapshot& snapshot) const;
-
-  struct Format;
 
  private:
   void convert(Snapshot& snapshot) const;

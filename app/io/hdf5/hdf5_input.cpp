@@ -1,62 +1,71 @@
 #include "app/io/hdf5/hdf5_input.hpp"
 
-#include <fmt/format.h>
+#include <hdf5.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "app/io/files/input_file.hpp"
+#include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
 
-using Kind = Hdf5Request::Kind;
-using Bytes = std::span<const std::byte>;
+constexpr std::size_t hdf5_batch_rows = 8192;
 
-[[noreturn]] void throw_damaged(const std::string& object) {
-  throw InputError(fmt::format(
-      "HDF5 broke down while reading {}; the file is damaged, so copy or write it again", object));
+/// Returns nothing if the file does not have HDF5's signature.
+std::optional<int> superblock_version(const std::filesystem::path& path) {
+  // A user block may come before the signature. Its size is 512 bytes times a power of two.
+  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+  InputFile file(path);
+  for (std::size_t offset = 0; offset + signature.size() <= file.size();
+       offset = std::max<std::size_t>(2 * offset, 512)) {
+    const std::string_view bytes =
+        file.read(offset, std::min(signature.size() + 1, file.size() - offset), "signature");
+    if (bytes.starts_with(signature))
+      return bytes.size() > signature.size() ? static_cast<unsigned char>(bytes.back()) : 0;
+  }
+  return std::nullopt;
+}
+
+/// A dataset that is open for reading its values.
+struct OpenDataset {
+  Hdf5Handle handle;
+  bool contiguous;
+  std::size_t values_at_once;  ///< How many values libhdf5 may unpack for one batch.
+};
+
+OpenDataset open_for_values(const Hdf5File& file, const Hdf5Reading& reading) {
+  const std::string& name = reading.dataset.name();
+  const Hdf5Handle creation(H5Dget_create_plist(file.dataset(name).id()), name);
+  const Hdf5Extent chunk = hdf5_chunk(creation).value_or(Hdf5Extent{1U << 20U, 1});
+  const std::size_t values = chunk[0] * (reading.width + chunk[1]);
+  // With a cache of two rows of chunks, no chunk is unpacked twice.
+  return {file.dataset(name, 2 * values * sizeof(double)), H5Pget_layout(creation.id()) == H5D_CONTIGUOUS,
+          values};
+}
+
+void read_batch(const OpenDataset& dataset, const Hdf5Reading& reading, std::size_t first, std::size_t count,
+                void* values) {
+  const Hdf5Handle& handle = dataset.handle;
+  begin_hdf5_step(handle.name(), dataset.values_at_once);
+  const Hdf5Block block =
+      reading.only_row ? Hdf5Block(handle, {*reading.only_row, first}, {1, count})
+                       : Hdf5Block(handle, {first, reading.only_column.value_or(0)}, {count, reading.width});
+  checked_hdf5(H5Dread(handle.id(), hdf5_type(reading.as), block.in_memory.id(), block.in_file.id(),
+                       H5P_DEFAULT, values),
+               handle.name());
 }
 
 }  // namespace
 
-Hdf5Input::Hdf5Input() {
-  // No other thread may be inside the library when the process is copied.
-  auto lock = lock_hdf5();
-  const auto serve = [&](Channel& channel, std::span<std::byte> shared) {
-    if constexpr (ChildProcess::is_copy) lock.unlock();
-    serve_hdf5(channel, shared);
-  };
-  server_.emplace(serve, Hdf5Slots::bytes);
-}
-
-void Hdf5Input::ask(const Hdf5Request& request, const std::string& object, const std::string& attribute,
-                    const std::function<void(Bytes)>& take) {
-  Channel& channel = server_->channel();
-  for (const Bytes part : {Bytes(std::as_bytes(std::span(&request, 1))), std::as_bytes(std::span(object)),
-                           std::as_bytes(std::span(attribute))})
-    channel.send(0, part);
-  while (const auto answer = channel.receive()) {
-    if (answer->tag == hdf5_done) return;
-    if (answer->tag == hdf5_fault) throw InputError(text_of(answer->bytes));
-    take(answer->bytes);
-  }
-  throw_damaged(request.kind == Kind::open ? "it" : fmt::format("{}/{}", object, attribute));
-}
-
-Hdf5Group Hdf5Input::open(const std::filesystem::path& path) {
-  if (!looks_like_hdf5(path)) throw InputError("it is not an HDF5 file; copy or write it again");
-  ask({Kind::open}, path.string());
-  return {*this, ""};
+Hdf5Handle Hdf5Object::open() const {
+  return is_dataset_ ? input_->file().dataset(name_) : input_->file().group(name_.empty() ? "/" : name_);
 }
 
 std::vector<double> Hdf5Object::numbers(const std::string& attribute) const {
-  std::vector<double> values;
-  input_->ask({.kind = Kind::numbers, .of_dataset = is_dataset_}, name_, attribute, [&](Bytes bytes) {
-    values.resize(bytes.size() / sizeof(double));
-    std::memcpy(values.data(), bytes.data(), std::span(values).size_bytes());
-  });
-  return values;
+  const Hdf5Lock lock(name_ + '/' + attribute);
+  return hdf5_numbers(open(), attribute);
 }
 
 std::optional<double> Hdf5Object::number(const std::string& attribute) const {
@@ -65,48 +74,32 @@ std::optional<double> Hdf5Object::number(const std::string& attribute) const {
 }
 
 std::optional<std::string> Hdf5Object::text(const std::string& attribute) const {
-  std::optional<std::string> words;
-  input_->ask({.kind = Kind::text, .of_dataset = is_dataset_}, name_, attribute,
-              [&](Bytes bytes) { words = text_of(bytes); });
-  return words;
+  const Hdf5Lock lock(name_ + '/' + attribute);
+  return hdf5_text(open(), attribute);
 }
 
 Hdf5Dataset::Hdf5Dataset(Hdf5Input& input, std::string name) : Hdf5Object(input, std::move(name), true) {
-  input.ask({Kind::describe}, this->name(), "",
-            [&](Bytes bytes) { std::memcpy(&facts_, bytes.data(), std::min(bytes.size(), sizeof facts_)); });
+  const Hdf5Lock lock(this->name());
+  shape_ = hdf5_shape(open());
 }
 
 void Hdf5Dataset::require(std::size_t rows, std::size_t width) const {
-  input().ask({Kind::require, rows, width}, name(), "",
-              [&](Bytes path) { input().sources.insert(text_of(path)); });
-  if (rows != this->rows()) throw_damaged(name());
-}
-
-void Hdf5Input::read(std::span<const Hdf5Reading> readings) {
-  const Hdf5Dataset& leader = readings.front().dataset;
-  const std::size_t rows = readings.front().only_row ? leader.facts().width : leader.rows();
-  for (const Hdf5Reading& reading : readings)
-    ask({Kind::queue, rows, reading.width, reading.as, true, reading.only_column, reading.only_row},
-        reading.dataset.name());
-  std::size_t done = 0;
-  ask({Kind::read, rows}, leader.name(), "", [&](Bytes) {
-    const std::size_t count = std::min(Hdf5Slots::rows, rows - done);
-    for (std::size_t i = 0; i < readings.size(); ++i)
-      readings[i].take(done, count, Hdf5Slots::place(server_->shared(), done / Hdf5Slots::rows, i));
-    done += count;
-    on_rows(count);
-    server_->channel().send(0, {});
-  });
-  if (done != rows) throw_damaged(leader.name());
+  const Hdf5Lock lock(name());
+  const Hdf5Handle dataset = open();
+  std::uintmax_t file_bytes = 0;
+  for (const std::filesystem::path& file : input().file().files_of(dataset)) {
+    input().sources.insert(file);
+    file_bytes += std::filesystem::file_size(file);
+  }
+  require_hdf5_values(dataset, {rows, width}, file_bytes);
 }
 
 Hdf5Group::Hdf5Group(Hdf5Input& input, std::string name)
-    : Hdf5Object(input, std::move(name), false), children_(list(Kind::children)) {}
+    : Hdf5Object(input, std::move(name), false), children_(list(Hdf5Children::all)) {}
 
-std::vector<std::string> Hdf5Group::list(Kind kind) const {
-  std::vector<std::string> names;
-  input().ask({kind}, name(), "", [&](Bytes bytes) { names.push_back(text_of(bytes)); });
-  return names;
+std::vector<std::string> Hdf5Group::list(Hdf5Children kind) const {
+  const Hdf5Lock lock(name() + '/');
+  return hdf5_children(open(), kind);
 }
 
 bool Hdf5Group::has(std::string_view child) const {
@@ -124,15 +117,49 @@ std::optional<Hdf5Dataset> Hdf5Group::dataset(std::initializer_list<const char*>
   return std::nullopt;
 }
 
-bool looks_like_hdf5(const std::filesystem::path& path) {
-  // A block of the user's own may come first, of 512 bytes times a power of two.
-  constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
-  InputFile file(path);
-  for (std::size_t offset = 0; offset + signature.size() <= file.size();
-       offset = std::max<std::size_t>(2 * offset, 512)) {
-    if (file.read(offset, signature.size(), "signature") == signature) return true;
+Hdf5Input::~Hdf5Input() {
+  const Hdf5Lock lock;
+  file_.reset();
+}
+
+Hdf5Group Hdf5Input::open(const std::filesystem::path& path) {
+  const std::optional<int> version = superblock_version(path);
+  if (!version) throw InputError("it is not an HDF5 file; copy or write it again");
+  // From version 2 on, as in all of Polyglow's outputs, checksums guard the groups and attributes. So a run
+  // that resumes a long series starts no process for each of its files.
+  if (!tried && *version < 2) try_hdf5_in_child({path});
+  {
+    const Hdf5Lock lock;
+    file_.emplace(path);
   }
-  return false;
+  return {*this, ""};
+}
+
+void Hdf5Input::read(std::span<const Hdf5Reading> readings) {
+  const Hdf5Dataset& leading = readings.front().dataset;
+  const std::size_t rows = readings.front().only_row ? leading.shape().width : leading.rows();
+  const Hdf5Lock lock(leading.name());
+  std::vector<OpenDataset> datasets;
+  datasets.reserve(readings.size());
+  for (const Hdf5Reading& reading : readings) datasets.push_back(open_for_values(file(), reading));
+  // No value is wider than a double.
+  std::vector<double> values(std::min(hdf5_batch_rows, rows) *
+                             std::ranges::max_element(readings, {}, &Hdf5Reading::width)->width);
+
+  for (std::size_t first = 0; first < rows; first += hdf5_batch_rows) {
+    const std::size_t count = std::min(hdf5_batch_rows, rows - first);
+    const bool wanted = first == 0 || !first_batch_only;
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+      if (wanted || !datasets[i].contiguous)
+        read_batch(datasets[i], readings[i], first, count, values.data());
+      if (wanted) readings[i].take(first, count, values.data());
+    }
+    on_rows(count);
+  }
+}
+
+bool looks_like_hdf5(const std::filesystem::path& path) {
+  return superblock_version(path).has_value();
 }
 
 }  // namespace polyglow

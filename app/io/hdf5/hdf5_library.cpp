@@ -6,6 +6,19 @@
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
+namespace {
+
+std::mutex& hdf5_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+Hdf5Observer& hdf5_observer() {
+  static Hdf5Observer observer;
+  return observer;
+}
+
+}  // namespace
 
 std::int64_t hdf5_type(Stored stored) {
   const std::array types{H5T_NATIVE_FLOAT,  H5T_NATIVE_DOUBLE, H5T_NATIVE_UINT8, H5T_NATIVE_INT32,
@@ -13,17 +26,25 @@ std::int64_t hdf5_type(Stored stored) {
   return types.at(static_cast<std::size_t>(stored));
 }
 
-std::unique_lock<std::mutex> lock_hdf5() {
-  static std::mutex mutex;
-  return std::unique_lock(mutex);
+Hdf5Lock::Hdf5Lock(std::string_view object) : lock_(hdf5_mutex()) {
+  // At exit, libhdf5 would close again a file whose closing has failed, and crash.
+  H5dont_atexit();
+  H5Eget_auto2(H5E_DEFAULT, &host_handler_, &host_data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  begin_hdf5_step(object);
 }
 
-std::unique_lock<std::mutex> enter_hdf5() {
-  auto lock = lock_hdf5();
-  // At exit, the library would close again a file whose closing failed, and crash.
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  return lock;
+Hdf5Lock::~Hdf5Lock() {
+  H5Eset_auto2(H5E_DEFAULT, host_handler_, host_data_);
+  hdf5_observer().on_unlock();
+}
+
+void observe_hdf5(Hdf5Observer observer) {
+  hdf5_observer() = observer;
+}
+
+void begin_hdf5_step(std::string_view object, std::size_t values) {
+  hdf5_observer().on_step(object, values);
 }
 
 std::int64_t checked_hdf5(std::int64_t status, const std::string& name) {
@@ -50,7 +71,7 @@ Hdf5Handle unlocked_access() {
   return access;
 }
 
-Hdf5Block::Hdf5Block(const Hdf5Handle& dataset, Pair first, Pair count)
+Hdf5Block::Hdf5Block(const Hdf5Handle& dataset, Hdf5Extent first, Hdf5Extent count)
     : in_file(H5Dget_space(dataset.id()), dataset.name()),
       in_memory(H5Screate_simple(H5Sget_simple_extent_ndims(in_file.id()),
                                  std::array<hsize_t, 2>{count[0], count[1]}.data(), nullptr),

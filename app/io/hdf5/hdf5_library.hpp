@@ -3,15 +3,12 @@
 
 #include <array>
 #include <cstdint>
-
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace polyglow {
-
-/// Processor time for one request to the reading process, which gets more for each million values in a chunk.
-inline constexpr int hdf5_patience_seconds = 5;
 
 enum class Stored : std::uint8_t { f32, f64, u8, i32, u32, i64, u64 };
 
@@ -22,10 +19,33 @@ constexpr std::size_t size_of(Stored stored) {
 /// The library's type for such values in memory.
 std::int64_t hdf5_type(Stored stored);
 
-/// The library serves one thread at a time.
-std::unique_lock<std::mutex> enter_hdf5();
-/// Only keeps the other threads out, and changes none of the settings that libhdf5 has for the process.
-std::unique_lock<std::mutex> lock_hdf5();
+/// libhdf5 serves one thread at a time, so every call into it, and every Hdf5Handle, needs this lock. It is
+/// not recursive. While it is held, libhdf5 prints no errors.
+class Hdf5Lock {
+ public:
+  /// Also begins a step on that object; see begin_hdf5_step().
+  explicit Hdf5Lock(std::string_view object = "it");
+  Hdf5Lock(const Hdf5Lock&) = delete;
+  Hdf5Lock& operator=(const Hdf5Lock&) = delete;
+  ~Hdf5Lock();
+
+ private:
+  std::unique_lock<std::mutex> lock_;
+  /// The host program may use libhdf5 too, so its own handler of errors is put back afterwards.
+  int (*host_handler_)(std::int64_t, void*) = nullptr;
+  void* host_data_ = nullptr;
+};
+
+/// The process that tries a file uses this to follow the work of libhdf5, and to limit its time.
+struct Hdf5Observer {
+  void (*on_step)(std::string_view object, std::size_t values) = [](std::string_view, std::size_t) {};
+  void (*on_unlock)() = [] {};
+};
+/// Call it before any other use of HDF5.
+void observe_hdf5(Hdf5Observer observer);
+/// Notifies the observer that libhdf5 is about to do a bounded piece of work on this object, in which it may
+/// unpack this many values.
+void begin_hdf5_step(std::string_view object, std::size_t values = 0);
 
 /// Throws InputError, with the library's reason and this name, if the status is a failure.
 std::int64_t checked_hdf5(std::int64_t status, const std::string& name);
@@ -51,11 +71,12 @@ class Hdf5Handle {
 /// own.
 Hdf5Handle unlocked_access();
 
+/// Rows and columns, in that order.
+using Hdf5Extent = std::array<std::size_t, 2>;
+
 /// Some rows and columns of a dataset, as the library selects them in the file and in memory.
 struct Hdf5Block {
-  using Pair = std::array<std::size_t, 2>;
-
-  Hdf5Block(const Hdf5Handle& dataset, Pair first, Pair count);
+  Hdf5Block(const Hdf5Handle& dataset, Hdf5Extent first, Hdf5Extent count);
 
   Hdf5Handle in_file;
   Hdf5Handle in_memory;

@@ -72,8 +72,9 @@ void NewGroup::add_dataset(const std::string& child, Shape shape, Packing packin
 }
 
 void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const NewGroup&)>& write) {
-  if (out.draft().empty()) throw InputError("HDF5 cannot go to a device or a pipe; give the name of a file");
-  const auto lock = enter_hdf5();
+  if (out.temporary().empty())
+    throw InputError("HDF5 cannot go to a device or a pipe; give the name of a file");
+  const Hdf5Lock lock;
   const Hdf5Handle access = unlocked_access();
   const Hdf5Handle creation(H5Pcreate(H5P_FILE_CREATE), "it");
   H5Pset_obj_track_times(creation.id(), false);
@@ -81,8 +82,8 @@ void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const New
   H5Pset_libver_bounds(access.id(), sealed ? H5F_LIBVER_V110 : H5F_LIBVER_V18, H5F_LIBVER_V110);
   H5Pset_sieve_buf_size(access.id(), 0);
   try {
-    const Hdf5Handle file(H5Fcreate(out.draft().string().c_str(), H5F_ACC_TRUNC, creation.id(), access.id()),
-                          "it");
+    const Hdf5Handle file(
+        H5Fcreate(out.temporary().string().c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), "it");
     write(NewGroup({H5Gopen2(file.id(), "/", H5P_DEFAULT), "/"}));
     checked_hdf5(H5Fflush(file.id(), H5F_SCOPE_LOCAL), "it");
   } catch (const InputError&) {

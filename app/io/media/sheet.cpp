@@ -5,28 +5,21 @@
 #include <stb_truetype.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "app/io/text/unicode.hpp"
 #include "embedded/fonts.hpp"
 
 namespace polyglow {
 namespace {
 
-/// With a 0 after the last. Bytes that are not UTF-8 become some letter or other.
+/// Returns the code points, with spaces for control characters. A 0 follows the last, so that each has a next
+/// one for kerning.
 std::vector<int> letters_of(std::string_view words) {
   std::vector<int> letters;
-  for (const char character : words) {
-    const auto byte = static_cast<unsigned char>(character);
-    const int ones = std::countl_one(byte);
-    if (ones == 1 && !letters.empty()) {
-      letters.back() = (letters.back() * 64 + byte % 64) % 0x200000;
-    } else {
-      letters.push_back(byte < ' ' ? ' ' : byte % (256 >> ones));
-    }
-  }
+  for (const char32_t point : code_points(words)) letters.push_back(static_cast<int>(std::max(point, U' ')));
   letters.push_back(0);
   return letters;
 }

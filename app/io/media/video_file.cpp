@@ -12,7 +12,7 @@ namespace polyglow {
 namespace {
 
 /// For which ffmpeg may take nothing, and then to finish.
-constexpr int patient_seconds = 300;
+constexpr int encoder_timeout_seconds = 300;
 
 }  // namespace
 
@@ -64,7 +64,7 @@ void VideoFile::start_encoder(int width, int height, double frames_per_second) {
         "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", fmt::format("{}x{}", width, height),
         "-framerate", fmt::format("{}", frames_per_second), "-i", "pipe:0",
         "-vf", filters,
-        "-c:v", "libx264", "-crf", "15", "-movflags", "+faststart", "-f", "mp4", "file:" + file_->draft().string()},
+        "-c:v", "libx264", "-crf", "15", "-movflags", "+faststart", "-f", "mp4", "file:" + file_->temporary().string()},
         std::map<std::string, std::string>(), true);
     // clang-format on
   } catch (const std::system_error& error) {
@@ -119,7 +119,7 @@ void VideoFile::encode(const Image& frame) {
     if (!taken) fail_with_encoder("before the last frame");
     left = left.subspan(*taken);
     idle_tenths = *taken > 0 ? 0 : idle_tenths + 1;
-    if (idle_tenths > 10 * patient_seconds) fail_with_encoder("taking frames");
+    if (idle_tenths > 10 * encoder_timeout_seconds) fail_with_encoder("taking frames");
   }
 }
 
@@ -143,10 +143,10 @@ std::string VideoFile::finish() {
   const std::string count = fmt::format("{} frame{}", frames_, frames_ == 1 ? "" : "s");
   if (!encoder_) return fmt::format("{}, from '{}'", count, numbered(0).string());
   encoder_->end_feed();
-  const auto ending = encoder_->wait(patient_seconds);
-  if (!ending || ending->status != 0 || std::filesystem::is_empty(file_->draft()))
+  const auto ending = encoder_->wait(encoder_timeout_seconds);
+  if (!ending || ending->status != 0 || std::filesystem::is_empty(file_->temporary()))
     fail_with_encoder("without finishing the file");
-  file_->settle();
+  file_->sync();
   file_->commit();
   return fmt::format("{} in '{}'{}", count, path_.string(), padded_ ? ", padded to an even size" : "");
 }

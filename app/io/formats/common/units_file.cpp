@@ -63,7 +63,8 @@ std::string units_file_text(const Snapshot& snapshot) {
       fmt::format("pos: {}\nvel: {}\nmass: {}\n", unit(units.length, "cm", own.length),
                   unit(units.velocity, "cm s^-1", own.velocity), unit(units.mass, "g", own.mass));
   for (const auto& [name, value] : gadget_parameters_of(snapshot)) {
-    if (!symbolic || !name.starts_with("Unit")) text += fmt::format("{}{} {}\n", own_line, name, value);
+    if (!symbolic || !name.starts_with("Unit"))
+      text += fmt::format("{}{} {}\n", polyglow_line_prefix, name, value);
   }
   return text;
 }

@@ -1,7 +1,7 @@
 // NAME.units is pynbody's way to give one snapshot its units. Polyglow adds G, the box and the cosmology.
 #pragma once
 
-#include "app/io/formats/common/parameter_file.hpp"
+#include "app/io/formats/units/parameter_file.hpp"
 
 namespace polyglow {
 

@@ -1,20 +1,25 @@
 // Gadget's binary formats: 1, with blocks in a fixed order, and 2, with a name before each.
 #pragma once
 
-#include "app/io/formats/gadget/gadget_layout.hpp"
+#include "app/io/formats/loaded.hpp"
 
 namespace polyglow {
 
-bool looks_like_gadget(std::string_view start);
+bool is_gadget(const std::filesystem::path& path, std::string_view start);
 Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options);
 
-/// The type that the formats have for a particle's.
+void write_gadget1(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options);
+void write_gadget2(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options);
+
+/// Converts to Gadget's conventions and usual units. The binary formats have no place for units, and yt
+/// assumes those.
+void convert_for_gadget(Snapshot& snapshot, const std::filesystem::path& path);
+/// Returns the type that a particle is read back with. The formats have only six.
 std::size_t gadget_type(ParticleType type);
-/// Many readers take only 32-bit reals, so wider ones must be asked for, or be needed for their range.
-bool gadget_has_doubles(const Particles& particles, const WriteOptions& options);
-/// Ids are 32 bits wide if that changes none of them.
-bool gadget_has_long_ids(const Particles& particles);
-void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
-                  bool named_blocks);
+/// These return whether writing would round a value to 32 bits.
+bool gadget1_rounds(const Particles& particles, const WriteOptions& options);
+bool gadget2_rounds(const Particles& particles, const WriteOptions& options);
+/// Returns a warning if the reals or the ids will have 64 bits, and else an empty string.
+std::string gadget_unusual_widths(const Particles& particles, const WriteOptions& options);
 
 }  // namespace polyglow

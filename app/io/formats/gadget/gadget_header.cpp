@@ -100,7 +100,6 @@ std::string encode_gadget_header(const GadgetHeader& header, bool swapped) {
   set(header_place::time, part.time);
   set(header_place::files, static_cast<std::int32_t>(part.files));
   NamedNumbers parameters = header.parameters;
-  parameters.emplace("HubbleParam", 1);
   for (const auto& [name, offset] : header_place::parameters) set(offset, parameters[name]);
   if (const double constant = parameters["GravityConstantInternal"];
       part.files == 1 && constant != gadget_gravitational_constant) {

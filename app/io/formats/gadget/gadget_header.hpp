@@ -1,8 +1,8 @@
 // The header of a binary Gadget file: the 256 bytes of GADGET-1 to 3, or GADGET-4's own.
 #pragma once
 
-#include "app/io/formats/gadget/gadget_parameters.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/units/gadget_parameters.hpp"
 
 namespace polyglow {
 

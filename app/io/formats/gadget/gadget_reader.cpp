@@ -35,7 +35,7 @@ class GadgetFile {
   explicit GadgetFile(const std::filesystem::path& path, const ReadOptions& options = {})
       : file_(path, options.on_progress) {
     const std::string_view start = file_.start(512);
-    if (!looks_like_gadget(start)) throw InputError("it is not a Gadget file; copy or write it again");
+    if (!is_gadget(path, start)) throw InputError("it is not a Gadget file; copy or write it again");
     swapped_ = starts_as_gadget(start, true);
     named_ = decode<std::uint32_t>(start.data(), swapped_) == label_bytes;
     read_header();
@@ -253,7 +253,7 @@ void set_type_softenings(const GadgetParameters& parameters, Snapshot& snapshot)
 
 }  // namespace
 
-bool looks_like_gadget(std::string_view start) {
+bool is_gadget(const std::filesystem::path& /*path*/, std::string_view start) {
   return starts_as_gadget(start, false) || starts_as_gadget(start, true);
 }
 

@@ -6,9 +6,26 @@
 #include "app/io/formats/gadget/gadget.hpp"
 #include "app/io/formats/gadget/gadget_header.hpp"
 #include "app/io/formats/gadget/gadget_layout.hpp"
+#include "compute/model/units/unit_conversion.hpp"
 
 namespace polyglow {
 namespace {
+
+/// Many readers take only 32-bit reals, so wider ones are written only on request, or for values beyond their
+/// range.
+bool gadget_has_doubles(const Particles& particles, const WriteOptions& options) {
+  const auto beyond = [](double size) { return size > 1e38 || (size > 0 && size < 1e-37); };
+  const auto size_of = [](glm::dvec3 v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
+  return options.doubles || std::any_of(particles.begin(), particles.end(), [&](const Particle& p) {
+           return beyond(p.mass) || beyond(size_of(p.position)) || beyond(size_of(p.velocity));
+         });
+}
+
+/// Ids are written with 32 bits if that changes none of them.
+bool gadget_has_long_ids(const Particles& particles) {
+  return !std::ranges::all_of(particles,
+                              [](const Particle& p) { return std::in_range<std::uint32_t>(p.id); });
+}
 
 class GadgetWriter {
  public:
@@ -17,7 +34,7 @@ class GadgetWriter {
         particles_(snapshot.particles),
         files_(options.files),
         named_(named_blocks),
-        swapped_(is_foreign(options.big_endian.value_or(false))),
+        swapped_(needs_byte_swap(options.big_endian.value_or(false))),
         rows_(particles_, gadget_type),
         masses_(mass_table(particles_, rows_, named_)),
         real_bytes_(gadget_has_doubles(particles_, options) ? 8 : 4),
@@ -54,7 +71,7 @@ class GadgetWriter {
       part.counts.push_back(rows_.of(type, file_, files_).size());
       part.totals.push_back(rows_.of(type).size());
     }
-    return encode_gadget_header({part, gadget_parameters_of(snapshot_)}, swapped_);
+    return encode_gadget_header({part, gadget_header_parameters(snapshot_)}, swapped_);
   }
 
   void put(double value) {
@@ -103,33 +120,53 @@ class GadgetWriter {
   std::size_t file_ = 0;
 };
 
+void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
+                  bool named_blocks) {
+  GadgetWriter writer(snapshot, options, named_blocks);
+  Sidecars sidecars;
+  // pynbody's usual length is not Gadget's, and a header of several files has no room for G.
+  if (!is_stream(path)) sidecars.emplace_back(units_file_path(path), units_file_text(snapshot));
+  write_together(part_names(path, options.files, false), sidecars,
+                 [&](OutputFile& out, std::size_t file) { writer.write(out, file); });
+}
+
+bool gadget_rounds(const Particles& particles, const WriteOptions& options, bool named_blocks) {
+  if (gadget_has_doubles(particles, options)) return false;
+  const TypedRows rows(particles, gadget_type);
+  return !fits_single(particles, rows, mass_table(particles, rows, named_blocks));
+}
+
 }  // namespace
 
 std::size_t gadget_type(ParticleType type) {
   return std::min(static_cast<std::size_t>(type), type_count - 1);
 }
 
-bool gadget_has_doubles(const Particles& particles, const WriteOptions& options) {
-  const auto beyond = [](double size) { return size > 1e38 || (size > 0 && size < 1e-37); };
-  const auto size_of = [](glm::dvec3 v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); };
-  return options.doubles || std::any_of(particles.begin(), particles.end(), [&](const Particle& p) {
-           return beyond(p.mass) || beyond(size_of(p.position)) || beyond(size_of(p.velocity));
-         });
+void write_gadget1(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options) {
+  write_gadget(path, snapshot, options, false);
 }
 
-bool gadget_has_long_ids(const Particles& particles) {
-  return !std::ranges::all_of(particles,
-                              [](const Particle& p) { return std::in_range<std::uint32_t>(p.id); });
+void write_gadget2(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options) {
+  write_gadget(path, snapshot, options, true);
 }
 
-void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options,
-                  bool named_blocks) {
-  GadgetWriter writer(snapshot, options, named_blocks);
-  Companions companions;
-  // pynbody's usual length is not Gadget's, and a header of several files has no room for G.
-  if (!is_stream(path)) companions.emplace_back(units_file_path(path), units_file_text(snapshot));
-  write_together(part_names(path, options.files, false), companions,
-                 [&](OutputFile& out, std::size_t file) { writer.write(out, file); });
+void convert_for_gadget(Snapshot& snapshot, const std::filesystem::path& /*path*/) {
+  convert_conventions(snapshot, gadget_conventions);
+  if (snapshot.units && !snapshot.units->is_near(gadget_units)) convert_units(snapshot, gadget_units);
+}
+
+bool gadget1_rounds(const Particles& particles, const WriteOptions& options) {
+  return gadget_rounds(particles, options, false);
+}
+
+bool gadget2_rounds(const Particles& particles, const WriteOptions& options) {
+  return gadget_rounds(particles, options, true);
+}
+
+std::string gadget_unusual_widths(const Particles& particles, const WriteOptions& options) {
+  if (gadget_has_doubles(particles, options))
+    return "64-bit reals, which yt misreads in this format; HDF5 suits it";
+  return gadget_has_long_ids(particles) ? "64-bit ids, so yt needs long_ids=True" : "";
 }
 
 }  // namespace polyglow

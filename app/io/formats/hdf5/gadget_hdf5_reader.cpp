@@ -4,10 +4,10 @@
 
 #include "app/io/checkpoint/checkpoint.hpp"
 #include "app/io/checkpoint/run_record.hpp"
-#include "app/io/formats/common/parameter_file.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/hdf5/gadget_attributes.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
-#include "app/io/formats/hdf5/gadget_hdf5_setting.hpp"
+#include "app/io/formats/units/parameter_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -52,7 +52,7 @@ class TypeData {
         places_(open({"PolyglowIndex"}, 1, false)) {}
 
   /// Adds the particles, and their places in the order that they were written from, if the file has that.
-  void read(Loaded& loaded, const Hdf5Setting& setting, std::vector<std::uint32_t>& places) const {
+  void read(Loaded& loaded, const GadgetAttributes& attributes, std::vector<std::uint32_t>& places) const {
     Snapshot& snapshot = loaded.snapshot;
     const std::size_t first = snapshot.particles.size();
     Particles& particles = snapshot.particles;
@@ -66,7 +66,7 @@ class TypeData {
                               take(first + row + i, static_cast<const Value*>(values)[i]);
                           }});
     };
-    const double spacing = setting.position_step(*positions_);
+    const double spacing = attributes.position_step(*positions_);
     each(positions_, Stored::f64, glm::dvec3(), [&](std::size_t i, glm::dvec3 position) {
       particles.push_back({static_cast<std::int64_t>(i),
                            table_mass_,
@@ -80,7 +80,7 @@ class TypeData {
          [&](std::size_t i, glm::dvec3 velocity) { particles[i].velocity = velocity; });
     each(masses_, Stored::f64, 0.0,
          [&](std::size_t i, double mass) { particles[i].mass = mass != 0 ? mass : table_mass_; });
-    const bool is_unsigned = ids_ && ids_->facts().is_unsigned;
+    const bool is_unsigned = ids_ && ids_->shape().is_unsigned;
     each(ids_, is_unsigned ? Stored::u64 : Stored::i64, std::int64_t(), [&](std::size_t i, std::int64_t id) {
       particles[i].id = id;
       if (id < 0 && is_unsigned) snapshot.unsigned_ids = true;
@@ -89,13 +89,13 @@ class TypeData {
       particles[i].component.group = group < group_count ? group : 0;
     });
     each(places_, Stored::u32, 0U, [&](std::size_t, std::uint32_t place) { places.push_back(place); });
-    const double type_softening = setting.type_softening(type_);
+    const double type_softening = attributes.type_softening(type_);
     if (softenings_ || type_softening > 0) {
       snapshot.softenings.reserve(particles.capacity());
       snapshot.softenings.resize(first);
       snapshot.softenings.resize(first + count_, type_softening);
     }
-    const double extent = softenings_ ? setting.softening_extent(*softenings_) : 1;
+    const double extent = softenings_ ? attributes.softening_extent(*softenings_) : 1;
     each(softenings_, Stored::f64, 0.0,
          [&](std::size_t i, double value) { snapshot.softenings[i] = value / extent; });
     group_.input().read(readings);
@@ -210,7 +210,7 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
   Loaded loaded{.snapshot = {}, .format = "hdf5"};
   Snapshot& snapshot = loaded.snapshot;
   std::vector<std::uint32_t> places;
-  std::optional<Hdf5Setting> setting;
+  std::optional<GadgetAttributes> attributes;
   double all_rows = 0;
   double rows_read = 0;
   input.on_rows = [&](std::size_t rows) {
@@ -230,18 +230,18 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
   read_parts(path, options, loaded, survey, [&](const fs::path& part) {
     const Hdf5Group root = input.open(part);
     const PartHeader header = read_header(root);
-    if (!setting && header.count() > 0) setting.emplace(root, header, used_values(path));
+    if (!attributes && header.count() > 0) attributes.emplace(root, header, used_values(path));
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
       if (header.counts[type] == 0) continue;
       if (are_tracers(root, type)) {
         loaded.note(fmt::format("its tracers, of type {}, have no positions and are left out", type));
       } else {
-        TypeData(root, header, type).read(loaded, *setting, places);
+        TypeData(root, header, type).read(loaded, *attributes, places);
       }
     }
     if (header.files == 1) read_checkpoint(root, snapshot);
   });
-  if (setting) setting->apply(loaded);
+  if (attributes) attributes->apply(loaded);
   if (snapshot.restart) loaded.format = "checkpoint";
   // The last part is still open.
   read_run_record(Hdf5Group(input, ""), snapshot);

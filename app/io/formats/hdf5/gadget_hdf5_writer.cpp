@@ -6,9 +6,9 @@
 #include "app/io/checkpoint/run_record.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/gadget/gadget_layout.hpp"
-#include "app/io/formats/gadget/gadget_parameters.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
+#include "app/io/formats/units/gadget_parameters.hpp"
 #include "app/io/hdf5/hdf5_output.hpp"
 #include "compute/model/restart.hpp"
 
@@ -64,8 +64,7 @@ class Hdf5Writer {
     header.set("MassTable", masses_);
     header.set("Time", snapshot_.time);
     header.set("NumFilesPerSnapshot", static_cast<double>(files_), Stored::i32);
-    NamedNumbers parameters = gadget_parameters_of(snapshot_);
-    parameters.emplace("HubbleParam", 1);
+    NamedNumbers parameters = gadget_header_parameters(snapshot_);
     for (const char* name : {"BoxSize", "Redshift", "Omega0", "OmegaLambda", "HubbleParam"})
       header.set(name, parameters[name]);
     for (const char* flag : {"Flag_Sfr", "Flag_Cooling", "Flag_StellarAge", "Flag_Metals", "Flag_Feedback"})

@@ -4,9 +4,9 @@
 
 #include <deque>
 
-#include "app/io/formats/common/particle_arrays.hpp"
-#include "app/io/formats/gadget/gadget_parameters.hpp"
-#include "app/io/formats/table/table_sentences.hpp"
+#include "app/io/formats/arrays/particle_arrays.hpp"
+#include "app/io/formats/table/comment_parser.hpp"
+#include "app/io/formats/units/gadget_parameters.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -47,22 +47,22 @@ std::vector<DataGroup> find_data(const Hdf5Group& root) {
       if (++seen <= most_groups) waiting.push_back(group.group(child).value());
     }
   }
-  const auto is_placeless = [](const DataGroup& one) {
+  const auto lacks_positions = [](const DataGroup& one) {
     return std::ranges::none_of(one.datasets, is_position_array);
   };
-  if (!std::ranges::all_of(found, is_placeless)) std::erase_if(found, is_placeless);
+  if (!std::ranges::all_of(found, lacks_positions)) std::erase_if(found, lacks_positions);
   return found;
 }
 
 ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
-  const Hdf5Facts facts = dataset.facts();
-  const auto read = [dataset, facts](bool transposed, std::span<const std::size_t> columns,
+  const Hdf5Shape shape = dataset.shape();
+  const auto read = [dataset, shape](bool transposed, std::span<const std::size_t> columns,
                                      const TakeBatch& take) {
-    dataset.require(facts.rows, facts.width);
-    const Stored as = !facts.is_integer ? Stored::f64 : facts.is_unsigned ? Stored::u64 : Stored::i64;
-    const NumberType type{!facts.is_integer ? 'f' : facts.is_unsigned ? 'u' : 'i'};
+    dataset.require(shape.rows, shape.width);
+    const Stored as = !shape.is_integer ? Stored::f64 : shape.is_unsigned ? Stored::u64 : Stored::i64;
+    const NumberType type{!shape.is_integer ? 'f' : shape.is_unsigned ? 'u' : 'i'};
     // Whole rows are much quicker than single columns, but only a few values of each fit in a batch.
-    const std::size_t width = !transposed && facts.width <= 4 ? facts.width : 1;
+    const std::size_t width = !transposed && shape.width <= 4 ? shape.width : 1;
     for (std::size_t i = 0; i < (width > 1 ? 1 : columns.size()); ++i) {
       const auto own = width > 1 ? columns : columns.subspan(i, 1);
       Hdf5Reading reading{
@@ -76,19 +76,19 @@ ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
     }
   };
   return {
-      name, facts.rows, facts.width, {}, dataset.text("units").value_or(dataset.text("unit").value_or("")),
+      name, shape.rows, shape.width, {}, dataset.text("units").value_or(dataset.text("unit").value_or("")),
       read};
 }
 
-void read_group(const DataGroup& data, TableFacts facts, const ReadOptions& options, Loaded& loaded) {
+void read_group(const DataGroup& data, TableMetadata metadata, const ReadOptions& options, Loaded& loaded) {
   std::vector<ParticleArray> arrays;
   for (const std::string& name : data.datasets) {
     const Hdf5Dataset dataset = data.group.dataset({name.c_str()}).value();
-    if (dataset.facts().is_number && dataset.facts().rank <= 2) {
+    if (dataset.shape().is_number && dataset.shape().rank <= 2) {
       arrays.push_back(array_of(name, dataset));
-    } else if (dataset.facts().rank > 2 && is_particle_array(name)) {
+    } else if (dataset.shape().rank > 2 && is_particle_array(name)) {
       throw InputError(fmt::format("{} has {} dimensions; save one time, with a row for each particle",
-                                   printable(dataset.name()), dataset.facts().rank));
+                                   printable(dataset.name()), dataset.shape().rank));
     } else {
       loaded.skip(name);
     }
@@ -97,30 +97,30 @@ void read_group(const DataGroup& data, TableFacts facts, const ReadOptions& opti
     throw InputError(
         "it is HDF5 with records or text, which are not read; save the positions, velocities and masses as "
         "datasets of numbers, or the table as CSV");
-  read_particle_arrays(std::move(arrays), std::move(facts), options, loaded);
+  read_particle_arrays(std::move(arrays), std::move(metadata), options, loaded);
 }
 
 /// The group's own attributes come before the root's and the header's.
-TableFacts facts_for(const Hdf5Group& group, const Hdf5Group& root) {
+TableMetadata metadata_for(const Hdf5Group& group, const Hdf5Group& root) {
   std::vector holders{group, root};
   for (const std::string& name : root.own_groups()) {
     if (lower_case(name) == "header" || lower_case(name) == "units")
       holders.push_back(root.group(name).value());
   }
-  TableSentences sentences;
+  CommentParser comments;
   GadgetParameters parameters;
   for (const Hdf5Group& holder : holders) {
     parameters.add(holder);
     for (const char* name : {"units", "length_unit", "mass_unit", "velocity_unit", "time_unit"}) {
-      if (const auto text = holder.text(name)) sentences.add_units("units: " + *text);
+      if (const auto text = holder.text(name)) comments.add_units("units: " + *text);
     }
   }
-  TableFacts facts = sentences.facts();
+  TableMetadata metadata = comments.metadata();
   const auto time = parameters.finite({"time", "Time", "t"});
   const auto redshift = parameters.finite({"Redshift"});
   // With Gadget's attributes come its conventions.
   const Description stated = parameters.describe(time.value_or(redshift ? 1 / (1 + *redshift) : 0));
-  facts.cosmology = stated.cosmology;
+  metadata.cosmology = stated.cosmology;
   for (const auto& [name, value] :
        {std::pair{"G", parameters.positive({"G", "GravityConstantInternal"})},
         {"time", time},
@@ -129,9 +129,9 @@ TableFacts facts_for(const Hdf5Group& group, const Hdf5Group& root) {
         {"unit_length_cm", stated.length},
         {"unit_mass_g", stated.mass},
         {"unit_velocity_cm_s", stated.velocity}}) {
-    if (value) facts.add(name, *value);
+    if (value) metadata.add(name, *value);
   }
-  return facts;
+  return metadata;
 }
 
 std::optional<ParticleType> type_of(const DataGroup& data) {
@@ -145,7 +145,7 @@ void append_component(Loaded part, Loaded& whole) {
   if (own.units != all.units || own.time != all.time ||
       own.gravitational_constant != all.gravitational_constant)
     throw InputError("its groups have different units, G or times; save each in a file of its own");
-  check_room(all.particles.size() + own.particles.size());
+  check_particle_count(all.particles.size() + own.particles.size());
   if (!own.softenings.empty() || !all.softenings.empty()) {
     all.softenings.resize(all.particles.size());
     own.softenings.resize(own.particles.size());
@@ -184,7 +184,7 @@ Loaded read_plain_hdf5(const Hdf5Group& root, const std::filesystem::path& path,
   Loaded loaded;
   for (const DataGroup& data : found) {
     Loaded part;
-    read_group(data, facts_for(data.group, root), options, part);
+    read_group(data, metadata_for(data.group, root), options, part);
     if (const auto type = type_of(data)) {
       for (Particle& particle : part.snapshot.particles) particle.component.type = *type;
     }

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "app/io/formats/common/stored_array.hpp"
+#include "app/io/formats/arrays/stored_array.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -123,7 +123,7 @@ NemoSnapshots find_snapshots(InputFile& file) {
 
 }  // namespace
 
-bool looks_like_nemo(std::string_view start) {
+bool is_nemo(const std::filesystem::path& /*path*/, std::string_view start) {
   return start.size() >= 4 && start[3] == '\0' && start[2] > ' ' &&
          (is_nemo_magic(decode<std::uint16_t>(start.data(), false)) ||
           is_nemo_magic(decode<std::uint16_t>(start.data(), true)));

@@ -5,7 +5,7 @@
 
 namespace polyglow {
 
-bool looks_like_nemo(std::string_view start);
+bool is_nemo(const std::filesystem::path& path, std::string_view start);
 /// Of a file with several snapshots, it reads the first that has particles.
 Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options);
 

@@ -31,14 +31,18 @@ std::string header_for(const Snapshot& snapshot, bool labelled) {
   add(!snapshot.softenings.empty(), {"softening"}, "<f8");
   add(!snapshot.accelerations.empty(), {"ax", "ay", "az"}, "<f8");
   add(!snapshot.potentials.empty(), {"potential"}, "<f8");
-  for (const auto& [name, value] : fact_columns(snapshot)) add(true, {name.c_str()}, "<f8");
+  for (const auto& [name, value] : metadata_columns(snapshot)) add(true, {name.c_str()}, "<f8");
   return npy_start("[" + fields + "]", fmt::format("{},", snapshot.particles.size()));
 }
 
 }  // namespace
 
-bool looks_like_npy(std::string_view start) {
+bool is_npy(const std::filesystem::path& /*path*/, std::string_view start) {
   return start.starts_with(npy_magic);
+}
+
+bool is_npz(const std::filesystem::path& /*path*/, std::string_view start) {
+  return start.starts_with("PK\x03\x04");
 }
 
 Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options) {
@@ -81,15 +85,15 @@ Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options) {
 void write_npy_array(const std::filesystem::path& path, std::span<const double> values, std::size_t width) {
   write_together({&path, 1}, [&](OutputFile& out, std::size_t) {
     out.write(npy_start("'<f8'", fmt::format("{}, {}", values.size() / width, width)));
-    for (const double value : values) out.put(value, is_foreign(false));
+    for (const double value : values) out.put(value, needs_byte_swap(false));
   });
 }
 
-void write_npy(const std::filesystem::path& path, const Snapshot& snapshot) {
+void write_npy(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& /*options*/) {
   const bool labelled = has_components(snapshot.particles);
-  const auto facts = fact_columns(snapshot);
+  const auto metadata = metadata_columns(snapshot);
   write_together({&path, 1}, [&](OutputFile& out, std::size_t) {
-    const auto put = [&](auto... values) { (out.put(values, is_foreign(false)), ...); };
+    const auto put = [&](auto... values) { (out.put(values, needs_byte_swap(false)), ...); };
     out.write(header_for(snapshot, labelled));
     for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
       const Particle& p = snapshot.particles[i];
@@ -99,7 +103,7 @@ void write_npy(const std::filesystem::path& path, const Snapshot& snapshot) {
       if (!snapshot.accelerations.empty())
         put(snapshot.accelerations[i].x, snapshot.accelerations[i].y, snapshot.accelerations[i].z);
       if (!snapshot.potentials.empty()) put(snapshot.potentials[i]);
-      for (const auto& [name, value] : facts) put(value);
+      for (const auto& [name, value] : metadata) put(value);
     }
   });
 }

@@ -77,7 +77,7 @@ NumberType parse_type(const std::string& text) {
         "its NumPy header has the type '{}', which is not read; save an array of numbers", printable(text)));
   }
   if (type.kind == 'U') type.width *= 4;
-  type.swapped = text[0] != '=' && is_foreign(text[0] == '>');
+  type.swapped = text[0] != '=' && needs_byte_swap(text[0] == '>');
   return type;
 }
 
@@ -110,8 +110,9 @@ std::vector<RecordField> parse_fields(Literal& literal) {
 StoredArray read_npy_header(InputFile& file) {
   const bool short_length = file.number<std::uint8_t>(npy_magic.size(), false, "NumPy header") == 1;
   const std::size_t start = short_length ? 10 : 12;
-  const std::size_t length = short_length ? file.number<std::uint16_t>(8, is_foreign(false), "NumPy header")
-                                          : file.number<std::uint32_t>(8, is_foreign(false), "NumPy header");
+  const std::size_t length = short_length
+                                 ? file.number<std::uint16_t>(8, needs_byte_swap(false), "NumPy header")
+                                 : file.number<std::uint32_t>(8, needs_byte_swap(false), "NumPy header");
   if (length > longest_header)
     throw InputError(fmt::format("its NumPy header has {} bytes, and the limit is {}; save fewer fields",
                                  length, longest_header));

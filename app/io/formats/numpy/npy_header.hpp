@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/formats/common/stored_array.hpp"
+#include "app/io/formats/arrays/stored_array.hpp"
 
 namespace polyglow {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/io/files/output_file.hpp"
-#include "app/io/formats/table/table_facts.hpp"
+#include "app/io/formats/columns/table_metadata.hpp"
 #include "app/io/formats/table/table_text.hpp"
 
 namespace polyglow {
@@ -44,10 +44,10 @@ void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char
                                    snapshot.softenings.empty() ? "" : ",softening",
                                    snapshot.accelerations.empty() ? "" : ",ax,ay,az",
                                    snapshot.potentials.empty() ? "" : ",potential");
-  std::string facts;
-  for (const auto& [name, value] : fact_columns(snapshot)) {
+  std::string metadata;
+  for (const auto& [name, value] : metadata_columns(snapshot)) {
     header.append(",").append(name);
-    add(facts, value);
+    add(metadata, value);
   }
   write_rows(path, snapshot, header, separator, [&](std::string& row, std::size_t i) {
     add(row, particles[i].mass);
@@ -60,7 +60,7 @@ void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char
     if (!snapshot.softenings.empty()) add(row, snapshot.softenings[i]);
     if (!snapshot.accelerations.empty()) add(row, snapshot.accelerations[i]);
     if (!snapshot.potentials.empty()) add(row, snapshot.potentials[i]);
-    row += facts;
+    row += metadata;
   });
 }
 

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <utility>
 
-#include "app/io/files/text_lines.hpp"
-#include "app/io/formats/common/fact_columns.hpp"
+#include "app/io/formats/columns/metadata_columns.hpp"
 #include "app/io/formats/table/table_comments.hpp"
 #include "app/io/formats/table/table_layout.hpp"
 #include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -55,8 +55,8 @@ class RowReader {
         columns_(layout.columns),
         loaded_(loaded),
         snapshot_(loaded.snapshot),
-        facts_(columns_),
-        last_facts_(facts_.places().size()) {}
+        metadata_(columns_),
+        last_metadata_(metadata_.places().size()) {}
 
   void take(std::size_t number, std::string_view line) {
     if (!unfinished_.empty()) {
@@ -88,7 +88,7 @@ class RowReader {
           "their folder");
     }
     add_particle();
-    add_facts();
+    add_metadata();
   }
 
   void finish() {
@@ -109,7 +109,7 @@ class RowReader {
       }
       snapshot_.time = found->time;
     }
-    facts_.finish(layout_.facts, loaded_);
+    metadata_.finish(layout_.metadata, loaded_);
   }
 
  private:
@@ -121,9 +121,9 @@ class RowReader {
   }
 
   void check_comment(std::string_view line) {
-    const auto first = layout_.facts.numbers.find("time");
+    const auto first = layout_.metadata.numbers.find("time");
     if (const auto time = time_in_comment(line);
-        time && (first == layout_.facts.numbers.end() || *time != first->second.value))
+        time && (first == layout_.metadata.numbers.end() || *time != first->second.value))
       later_time_line_ = line_;
     if (names_another_order(line, columns_))
       fail("it names the columns in another order than the rows above have; give each table its own file");
@@ -141,19 +141,20 @@ class RowReader {
     if (columns_[Field::softening])
       snapshot_.softenings.push_back(text(Field::softening).empty() ? 0 : not_negative(Field::softening));
     // A compressed file's size says little of how many there are.
-    if (snapshot_.particles.size() == snapshot_.particles.capacity()) check_room(snapshot_.particles.size());
+    if (snapshot_.particles.size() == snapshot_.particles.capacity())
+      check_particle_count(snapshot_.particles.size());
     if (snapshot_.particles.size() == max_particles) fail("there are too many particles; use a part of them");
     snapshot_.particles.push_back(particle);
   }
 
-  void add_facts() {
-    for (std::size_t index = 0; index < last_facts_.size(); ++index) {
-      auto& [last_text, value] = last_facts_[index];
-      if (const std::string_view cell = fields_[facts_.places()[index]]; cell != last_text) {
+  void add_metadata() {
+    for (std::size_t index = 0; index < last_metadata_.size(); ++index) {
+      auto& [last_text, value] = last_metadata_[index];
+      if (const std::string_view cell = fields_[metadata_.places()[index]]; cell != last_text) {
         last_text = cell;
         value = parse_number(cell).value_or(NAN);
       }
-      facts_.take(index, value);
+      metadata_.take(index, value);
     }
   }
 
@@ -215,23 +216,23 @@ class RowReader {
   }
 
   /// Once for each field.
-  void note(Field field, std::string_view stand_in) {
+  void note(Field field, std::string_view substitute) {
     if (std::exchange(noted_.at(static_cast<std::size_t>(field)), true)) return;
     loaded_.notes.push_back(fmt::format("line {}: {} is '{}'; each such is taken as {}", line_,
-                                        name_of(field), printable(text(field)), stand_in));
+                                        name_of(field), printable(text(field)), substitute));
   }
 
   const TableLayout& layout_;
   const Columns& columns_;
   Loaded& loaded_;
   Snapshot& snapshot_;
-  FactColumns facts_;
+  MetadataColumns metadata_;
   /// They seldom change, and comparing their text is quicker than reading it.
   struct Cell {
     std::string text;
     double value = NAN;
   };
-  std::vector<Cell> last_facts_;
+  std::vector<Cell> last_metadata_;
   std::size_t later_time_line_ = 0;
   std::size_t line_ = 0;
   std::string unfinished_;
@@ -244,6 +245,10 @@ class RowReader {
 };
 
 }  // namespace
+
+bool is_table(const std::filesystem::path& /*path*/, std::string_view start) {
+  return looks_like_text(start);
+}
 
 Loaded read_table(const std::filesystem::path& path, const ReadOptions& options) {
   TextLines text(path, options.on_progress);

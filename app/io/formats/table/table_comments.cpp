@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/io/formats/table/table_sentences.hpp"
+#include "app/io/formats/table/comment_parser.hpp"
 #include "app/io/formats/table/table_text.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -78,7 +78,7 @@ std::vector<std::string> names_in_list(std::span<const Line> above) {
   return names;
 }
 
-TableFacts read_table_comments(std::span<const Line> above, Columns& columns) {
+TableMetadata read_table_comments(std::span<const Line> above, Columns& columns) {
   const bool ecsv = !above.empty() && above.front().text.starts_with("# %ECSV");
   const Words units = ecsv ? ecsv_units(above) : Words();
   if (!units.empty() && units.size() < columns.width())
@@ -86,28 +86,28 @@ TableFacts read_table_comments(std::span<const Line> above, Columns& columns) {
         "its ECSV columns hold vectors, which are not read; write x, y, z, vx, vy and vz as columns");
   columns.add_units(units);
   if (const Words listed = names_in_list(above); listed.size() == columns.width()) columns.add_header(listed);
-  TableSentences sentences;
+  CommentParser comments;
   // What a table says of itself is at its top, or just above its rows.
-  constexpr std::size_t telling_lines = 100;
+  constexpr std::size_t searched_lines = 100;
   for (std::size_t i = 0; i < above.size(); ++i) {
     const std::string& text = above[i].text;
-    if (i >= telling_lines && i + telling_lines < above.size()) continue;
-    sentences.add_values(text);
+    if (i >= searched_lines && i + searched_lines < above.size()) continue;
+    comments.add_values(text);
     if (ecsv && is_comment(text)) continue;
     // Of a header, only a list at its end is a sentence: "m x y z (Msun, pc)".
     const std::string_view ending =
         std::string_view(text).substr(std::min(text.find_last_of("(["), text.size()));
     const bool lists = ending.find(',') < ending.find_first_of(")]");
-    sentences.add_units(!add_column_units(text, columns) ? text : lists ? ending : "");
+    comments.add_units(!add_column_units(text, columns) ? text : lists ? ending : "");
   }
-  return sentences.facts();
+  return comments.metadata();
 }
 
 std::optional<double> time_in_comment(std::string_view line) {
-  TableSentences sentences;
-  sentences.add_values(line);
-  TableFacts facts = sentences.facts();
-  return facts.numbers.contains("time") ? std::optional(facts.numbers["time"].value) : std::nullopt;
+  CommentParser comments;
+  comments.add_values(line);
+  TableMetadata metadata = comments.metadata();
+  return metadata.numbers.contains("time") ? std::optional(metadata.numbers["time"].value) : std::nullopt;
 }
 
 void check_described_order(std::span<const Line> above, const Columns& assumed) {

@@ -1,13 +1,13 @@
 // What the lines above a table's rows say of units, G and the time.
 #pragma once
 
-#include "app/io/formats/table/table_facts.hpp"
+#include "app/io/formats/columns/table_metadata.hpp"
 #include "app/io/formats/table/table_line.hpp"
 
 namespace polyglow {
 
 /// Gives the columns the units that those lines have for each, and returns what they say of the whole table.
-TableFacts read_table_comments(std::span<const Line> above, Columns& columns);
+TableMetadata read_table_comments(std::span<const Line> above, Columns& columns);
 
 /// The names of a list with a comment for each column, such as "# 2 x [kpc]" or "# Column 2: x".
 std::vector<std::string> names_in_list(std::span<const Line> above);

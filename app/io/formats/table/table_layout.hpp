@@ -1,7 +1,7 @@
 // How a text table is laid out, found from its first lines.
 #pragma once
 
-#include "app/io/formats/table/table_facts.hpp"
+#include "app/io/formats/columns/table_metadata.hpp"
 #include "app/io/formats/table/table_line.hpp"
 
 namespace polyglow {
@@ -19,9 +19,13 @@ struct TableLayout {
   std::string header{};       ///< Tables that were joined repeat it.
   /// The likeliest first. The one that counts the rows holds.
   std::vector<Preamble> preambles{};
-  TableFacts facts{};
+  TableMetadata metadata{};
   std::vector<std::string> notes{};
 };
+
+/// Returns the layout under which one of the readings of a header is as wide as one of the splits of a row.
+std::optional<TableLayout> matching_layout(const std::vector<Columns>& readings,
+                                           const std::vector<Split>& row);
 
 /// Whether it is a header as wide as these columns, with their fields in other places.
 bool names_another_order(std::string_view line, const Columns& columns);

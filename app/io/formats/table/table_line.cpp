@@ -1,6 +1,7 @@
 #include "app/io/formats/table/table_line.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/io/formats/table/table_text.hpp"
 
@@ -93,6 +94,20 @@ std::vector<std::vector<std::string>> unit_readings(std::string_view line) {
     if (std::ranges::count_if(units.fields, is_column_unit) >= 3) readings.push_back(std::move(units.fields));
   }
   return readings;
+}
+
+std::vector<double> column_values(std::span<const Line> rows, char separator, std::size_t column) {
+  std::vector<double> values;
+  for (const Line& line : rows) {
+    const Split row = split_line(line.text, separator);
+    if (!is_comment(line.text) && column < row.fields.size())
+      values.push_back(parse_number(row.fields[column]).value_or(NAN));
+  }
+  return values;
+}
+
+bool is_whole_number(double value) {
+  return value >= 0 && value < 0x1p53 && value == std::trunc(value);
 }
 
 }  // namespace polyglow

@@ -1,7 +1,8 @@
 // What one line of a text table could be, under each separator.
 #pragma once
 
-#include "app/io/formats/common/columns.hpp"
+#include "app/io/formats/columns/columns.hpp"
+#include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
@@ -38,5 +39,20 @@ bool looks_like_row(std::string_view line);
 std::vector<Columns> header_readings(std::string_view line);
 /// Its readings as a row of units, at least three of which are known. They have no brackets.
 std::vector<std::vector<std::string>> unit_readings(std::string_view line);
+
+/// Returns the values of one column in these rows, with NaN for any that is not a number.
+std::vector<double> column_values(std::span<const Line> rows, char separator, std::size_t column);
+/// Returns whether a value can be a count or an index.
+bool is_whole_number(double value);
+
+/// Calls `action`, and puts the line's number before the message of any InputError.
+template <typename Action>
+auto at_line(const Line& line, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError("line " + std::to_string(line.number) + ": " + error.what());
+  }
+}
 
 }  // namespace polyglow

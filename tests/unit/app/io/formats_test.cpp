@@ -241,13 +241,13 @@ TEST(OutputFile, LeavesTheOldFileUnlessCommitted) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch / "."), {}), 1);
 }
 
-TEST(OutputFile, RemovesOnlyTheDraftsThatNoProcessIsWriting) {
+TEST(OutputFile, RemovesOnlyTheTemporariesThatNoProcessIsWriting) {
   const Scratch scratch;
   const std::string dead = scratch.write(".out.polyglow-12345678.part", "half");
   const OutputFile live(scratch / "out");
   check_output(scratch / "out");
   EXPECT_FALSE(std::filesystem::exists(dead));
-  EXPECT_TRUE(std::filesystem::exists(live.draft()));
+  EXPECT_TRUE(std::filesystem::exists(live.temporary()));
 }
 
 TEST(OutputFile, ReportsAFullDisk) {

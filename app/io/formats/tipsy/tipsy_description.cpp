@@ -1,0 +1,54 @@
+#include "app/io/formats/tipsy/tipsy_description.hpp"
+
+#include <algorithm>
+#include <glm/common.hpp>
+
+#include "app/io/formats/common/units_file.hpp"
+#include "app/io/formats/tipsy/tipsy_parameters.hpp"
+
+namespace polyglow {
+
+bool fills_unit_box(const Snapshot& snapshot) {
+  const bool may_be_scale_factor = snapshot.time > 0 && snapshot.time < 1.001;
+  if (!may_be_scale_factor) return false;
+  double mass = 0;
+  glm::dvec3 low(0);
+  glm::dvec3 high(0);
+  double corner = 0;
+  for (const Particle& particle : snapshot.particles) {
+    mass += particle.mass;
+    low = glm::min(low, particle.position);
+    high = glm::max(high, particle.position);
+    const glm::dvec3 size = glm::abs(particle.position);
+    corner = std::max(corner, std::min({size.x, size.y, size.z}));
+  }
+  const std::array reaches{-low.x, -low.y, -low.z, high.x, high.y, high.z};
+  return mass > 0.1 && mass < 0.9 && corner > 0.4 &&
+         std::ranges::all_of(reaches, [](double reach) { return reach > 0.46 && reach < 0.55; });
+}
+
+Description describe_tipsy(const std::filesystem::path& path, Loaded& loaded) {
+  const double time = loaded.snapshot.time;
+  const auto run = tipsy_parameters_for(path);
+  Description description = run ? describe_tipsy_run(*run, time) : Description();
+  const ParameterFile units(units_file_path(path));
+  if (!units.empty()) {
+    loaded.files.push_back(units.path());
+    GadgetParameters parameters;
+    parameters.add(units);
+    // Polyglow's own has all there is to know. One made for pynbody has only units.
+    if (units.number("GravityConstantInternal")) description = parameters.describe(time);
+  } else if (run && (description.has_units() || description.cosmology)) {
+    note_parameter_file(*run, loaded);
+  } else if (!run && fills_unit_box(loaded.snapshot)) {
+    description.box_size = 1;
+    description.cosmology = {.redshift = 1 / time - 1};
+    loaded.note(
+        "it fills Tipsy's unit box, so it is taken as cosmological; a .param file would give its units");
+  }
+  if (description.cosmology) description.cosmology->conventions = tipsy_conventions;
+  add_pynbody_units(units, description);
+  return description;
+}
+
+}  // namespace polyglow

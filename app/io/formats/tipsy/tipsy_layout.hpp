@@ -1,0 +1,31 @@
+// What Tipsy's reader and writer both know of its rows.
+#pragma once
+
+#include <array>
+
+#include "app/io/formats/loaded.hpp"
+
+namespace polyglow {
+
+/// Tipsy's spline ends at twice its softening, and a Plummer-equivalent one at 2.8 times.
+inline constexpr double tipsy_softening_factor = 1.4;
+
+/// A row is a mass, a position, a velocity and some floats. The last two are the softening (for gas, the
+/// smoothing length, with the metals after it) and the potential.
+struct TipsyFamily {
+  ParticleType type;
+  std::size_t floats;
+  std::size_t softening;
+  const char* others;
+};
+inline constexpr std::array tipsy_families{
+    TipsyFamily{ParticleType::gas, 5, 2, "gas density, temperature and metals"},
+    TipsyFamily{ParticleType::halo, 2, 0, nullptr},
+    TipsyFamily{ParticleType::star, 4, 2, "stars' metals and formation times"}};
+
+/// Returns the name of the file that holds the ids of a snapshot.
+inline std::filesystem::path tipsy_ids_path(std::filesystem::path snapshot) {
+  return snapshot += ".iord";
+}
+
+}  // namespace polyglow

@@ -1,0 +1,82 @@
+#include "app/io/formats/units/description.hpp"
+
+#include <cmath>
+
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// The box's mean density over the critical one, if its values are in Gadget's usual units per h. It is 1e9
+/// times larger if lengths are really in Mpc.
+double density_parameter(const Snapshot& snapshot) {
+  double mass = 0;
+  for (const Particle& particle : snapshot.particles) mass += particle.mass;
+  return mass * gadget_units.mass / std::pow(snapshot.box_size * gadget_units.length, 3) /
+         critical_density(1);
+}
+
+bool has_cosmic_density(const Snapshot& snapshot) {
+  const double omega = density_parameter(snapshot);
+  return (omega > 0.1 && omega < 1.1) || (omega > 0.1e9 && omega < 1.1e9);
+}
+
+void set_cosmology(const Description& description, Loaded& loaded) {
+  Snapshot& snapshot = loaded.snapshot;
+  snapshot.box_size = description.box_size;
+  snapshot.cosmology = description.cosmology;
+  if (!snapshot.cosmology && description.may_be_comoving && snapshot.time == 1 && snapshot.box_size > 0 &&
+      has_cosmic_density(snapshot)) {
+    snapshot.cosmology.emplace();
+    loaded.note("its time is 1 and its box has the cosmic mean density, so it is taken as cosmological");
+  }
+  if (!snapshot.cosmology) return;
+  const double scale_factor = snapshot.cosmology->scale_factor();
+  if (std::isnan(scale_factor) || scale_factor < 1e-12 || scale_factor > 1e12)
+    throw InputError("it is cosmological, but its redshift gives no scale factor; correct its header");
+  loaded.header_time = snapshot.time;
+  if (std::abs(snapshot.time / scale_factor - 1) > 1e-6) snapshot.time = scale_factor;
+}
+
+double usual_length(Loaded& loaded) {
+  const Snapshot& snapshot = loaded.snapshot;
+  // Halfway between the two, in the logarithm, so that a part of a box is told too.
+  if (!snapshot.cosmology || snapshot.box_size == 0 || density_parameter(snapshot) < 1e4)
+    return gadget_units.length;
+  loaded.note("the mean density of its box shows that its lengths are in Mpc/h");
+  return 1e3 * gadget_units.length;
+}
+
+}  // namespace
+
+bool agrees_with_units(double gravitational_constant, const PhysicalUnits& units) {
+  return std::abs(gravitational_constant / units.gravitational_constant() - 1) < 0.01;
+}
+
+void apply_description(const Description& description, Loaded& loaded) {
+  Snapshot& snapshot = loaded.snapshot;
+  set_cosmology(description, loaded);
+  snapshot.gravitational_constant = description.gravitational_constant.value_or(1);
+  if (!description.has_units() && !description.gadget_defaults) return;
+
+  const PhysicalUnits units{description.length ? *description.length : usual_length(loaded),
+                            description.mass.value_or(gadget_units.mass),
+                            description.velocity.value_or(gadget_units.velocity)};
+  const bool usual = units == gadget_units && description.newton == gadget_newton_constant;
+  snapshot.gravitational_constant = description.gravitational_constant.value_or(
+      usual ? gadget_gravitational_constant : units.gravitational_constant(description.newton));
+  if (!std::isnormal(snapshot.gravitational_constant))
+    throw InputError("G is out of range in its units; correct them");
+  // Runs with a G of their own keep units that mean nothing.
+  if (!description.nominal && agrees_with_units(snapshot.gravitational_constant, units))
+    snapshot.units = units;
+}
+
+PhysicalUnits units_to_state(const Snapshot& snapshot) {
+  if (snapshot.units) return *snapshot.units;
+  PhysicalUnits nominal = gadget_units;
+  nominal.mass *= snapshot.gravitational_constant / gadget_gravitational_constant;
+  return nominal;
+}
+
+}  // namespace polyglow

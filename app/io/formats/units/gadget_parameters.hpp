@@ -1,0 +1,53 @@
+// The parameters of GADGET and its relatives, whether they come from a binary header, from HDF5 attributes or
+// from a text file.
+#pragma once
+
+#include <map>
+
+#include "app/io/formats/units/description.hpp"
+
+namespace polyglow {
+
+using NamedNumbers = std::map<std::string, double>;
+
+/// Numbers by name, from sources that are asked in the order in which they were added.
+class GadgetParameters {
+ public:
+  using Names = std::initializer_list<std::string>;
+
+  /// Keeps a copy of anything that has number(name), such as a parameter file or an HDF5 object.
+  template <typename Holder>
+  void add(Holder holder) {
+    sources_.emplace_back([own = std::move(holder)](const std::string& name) { return own.number(name); });
+  }
+  void add_numbers(NamedNumbers numbers);
+
+  /// Under the first of the names that has one.
+  [[nodiscard]] std::optional<double> finite(Names names) const;
+  [[nodiscard]] std::optional<double> positive(Names names) const;
+
+  /// `time` is the header's.
+  [[nodiscard]] Description describe(double time) const;
+  /// The Plummer-equivalent length in force at the snapshot's time, or 0.
+  [[nodiscard]] double type_softening(std::size_t type, const std::optional<Cosmology>& cosmology) const;
+
+ private:
+  using Source = std::function<std::optional<double>(const std::string& name)>;
+
+  [[nodiscard]] std::optional<Cosmology> cosmology(double time) const;
+
+  std::vector<Source> sources_;
+};
+
+/// A softening that is comoving until it reaches a physical length. Outside a cosmological run it is the
+/// first of the two that is given.
+double capped_softening(std::optional<double> comoving, std::optional<double> most_physical,
+                        const std::optional<Cosmology>& cosmology);
+
+/// The parameters that describe() turns back into this snapshot's G, units, box and cosmology.
+NamedNumbers gadget_parameters_of(const Snapshot& snapshot);
+
+/// Returns the same for a header, which always has a HubbleParam: it is 1 if there is no cosmology.
+NamedNumbers gadget_header_parameters(const Snapshot& snapshot);
+
+}  // namespace polyglow
