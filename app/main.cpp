@@ -19,7 +19,7 @@ void print_error(const std::string& message) {
   std::cerr << "polyglow: " + message + '\n';
 }
 
-/// A result that never reached its reader is a failure.
+/// Throws if any of standard output was lost, since the command's result has then not reached its reader.
 void finish_printing() {
   if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");

@@ -1,12 +1,13 @@
-// For Windows only.
+// This class exists only on Windows.
 #pragma once
 
 #include <thread>
 
 namespace polyglow {
 
-/// A window that is never shown, as a surface for OpenGL. A thread of its own answers its messages: a program
-/// that broadcasts one waits for every window, however long the window's user is busy.
+/// A window that is never shown, and serves as a surface for OpenGL. A thread of its own answers its
+/// messages, because a program that broadcasts a message waits for every window, however busy the window's
+/// owner is.
 class HiddenWindow {
  public:
   /// Throws if Windows refuses.
@@ -15,7 +16,7 @@ class HiddenWindow {
   HiddenWindow& operator=(const HiddenWindow&) = delete;
   ~HiddenWindow();
 
-  /// The HWND. The window has its own device context, which any one thread may use.
+  /// Returns the HWND. The window has its own device context, which any one thread may use.
   [[nodiscard]] void* handle() const { return handle_; }
 
  private:

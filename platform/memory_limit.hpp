@@ -8,16 +8,18 @@ namespace polyglow {
 /// How much of the host's memory this process may fill.
 struct MemoryLimit {
   std::size_t bytes = 0;
-  const char* words = "the machine has";  ///< To go before the amount in a message.
+  const char* words = "the machine has";  ///< Names the limit. A message puts the amount after it.
 };
 
-/// For all of a job's processes on this machine: its memory, or the limit of a scheduler or a container.
+/// Returns the limit that all of a job's processes on this machine share: the installed memory, or less if a
+/// scheduler or a container says so.
 MemoryLimit shared_memory_limit();
-/// For this process: that, or a shell's limit on its addresses.
+/// Returns the lower of the shared limit and what this process's own limits (ulimit) leave.
 MemoryLimit memory_limit();
 
 #ifndef _WIN32
-/// That of the process's control group and of all above it, in version 1 or 2, by the files under `root`.
+/// Returns the lowest memory limit, in bytes, of the process's cgroup (version 1 or 2) and those above it.
+/// /proc and /sys are looked for under `root`.
 std::optional<std::size_t> control_group_limit(const std::filesystem::path& root = "/");
 #endif
 

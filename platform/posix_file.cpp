@@ -21,7 +21,8 @@ int create_temporary(const std::filesystem::path& path) {
 }
 
 int open_stream(const std::filesystem::path& path) {
-  // Opened anew, a file would have a second position, and what the program prints would overwrite this.
+  // If these were opened anew and led to a file, it would have two write positions, and what the program
+  // prints would overwrite this output.
   if (path == "/dev/stdout" || path == "/dev/stderr")
     return fcntl(path == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
   return open(path.c_str(), O_WRONLY | O_CLOEXEC | O_APPEND);

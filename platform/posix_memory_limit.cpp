@@ -11,8 +11,8 @@
 namespace polyglow {
 namespace {
 
-/// What a limit on addresses leaves for particles. Libraries, stacks and drivers reserve much that holds
-/// none.
+/// Returns how many bytes a limit on the address space leaves for particles. Libraries, stacks and drivers
+/// reserve many addresses that they never fill.
 std::optional<std::size_t> address_limit(int resource, const std::string& counted) {
   rlimit limit{};
   if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;

@@ -19,7 +19,7 @@
 namespace polyglow {
 namespace {
 
-/// Empty unless it is absolute.
+/// Returns the folder that an environment variable names, or an empty path unless that is absolute.
 std::filesystem::path folder_in(const char* variable) {
   const char* value = std::getenv(variable);
   return value != nullptr && *value == '/' ? value : "";
@@ -89,7 +89,8 @@ int process_id() {
 }
 
 std::vector<std::string> environment_entries() {
-  // Debian's OpenCL loader cuts OPENCL_LAYERS short where it stands, and a child must get all of it.
+  // Debian's OpenCL loader truncates OPENCL_LAYERS in place, and a child must get the whole value. So the
+  // first call makes a copy.
   static const std::vector<std::string> at_start = [] {
     std::vector<std::string> entries;
     for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);

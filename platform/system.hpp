@@ -9,48 +9,51 @@
 
 namespace polyglow {
 
-/// In bytes.
+/// Returns the machine's physical memory, in bytes.
 std::size_t installed_memory();
 std::string host_name();
-/// Its name and version.
+/// Returns the name and version of the operating system.
 std::string describe_system();
 
 std::tm local_time();
 
-/// Each is empty if the user has none.
+/// Each of these returns an empty path if the user has no such folder.
 std::filesystem::path home_folder();
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();
 std::filesystem::path state_folder();
 
-/// Of the files that register OpenCL drivers. Empty where they are in a registry instead.
+/// Returns the folder of the .icd files that register OpenCL drivers. It is empty on Windows, which uses its
+/// registry.
 std::filesystem::path usual_driver_folder();
 
 int process_id();
-/// Each as NAME=value, as prepare_process() found them.
+/// Returns the environment as NAME=value entries. On Linux, they are those that the first call found.
 std::vector<std::string> environment_entries();
 bool errors_go_to_terminal();
-/// For main(): text is in UTF-8, and a limit on the size of files is an error like a full disk.
+/// main() calls this first. On Linux, it saves the environment, and makes a limit on file size an error like
+/// a full disk. On Windows, it selects UTF-8.
 void prepare_process();
-/// For a process that is expected to crash: it leaves no core, and opens no dialog.
+/// A process that is expected to crash calls this, so that it leaves no core dump and opens no dialog.
 void crash_quietly();
 /// Kills this process once it has used this much more processor time. 0 lifts the limit. It does nothing on
 /// Windows.
 void limit_processor_time(std::size_t seconds);
-/// For Subprocess::Ending::signal.
+/// Describes Subprocess::Ending::signal for a message, as in "signal 11 (Segmentation fault)".
 std::string describe_signal(int number);
 
-/// POSIX has its own, and the bits of the scenes depend on its rounding.
+/// The Bessel function J1. POSIX systems use their own j1(), since the generated scenes depend on its exact
+/// rounding.
 double bessel_j1(double x);
 
-/// Advice for memory that has not been touched yet.
+/// Asks the system for huge pages. It helps only for memory that has not been touched yet.
 void prefer_large_pages(std::span<std::byte> memory);
 
 struct LibraryTrial {
-  std::string error;  ///< Why it does not load, or empty.
+  std::string error;  ///< It says why the library does not load, or is empty.
   bool has_symbol = false;
 };
-/// The library stays loaded.
+/// Loads a shared library, and looks for a symbol in it. The library stays loaded.
 LibraryTrial try_library(const std::string& name, const char* symbol);
 
 }  // namespace polyglow

@@ -17,7 +17,8 @@ void set_errno() {
                                                                          : EACCES;
 }
 
-/// Sharing lets a library write the file too, and lets it be renamed.
+/// Opens the file with full sharing, so that a library can write it too, and so that it can be renamed while
+/// open.
 int open_shared(const std::filesystem::path& path, DWORD disposition) {
   HANDLE file =
       CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,

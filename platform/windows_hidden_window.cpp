@@ -11,7 +11,7 @@ namespace {
 constexpr UINT end_message = WM_APP;
 
 LRESULT CALLBACK answer_message(HWND window, UINT message, WPARAM first, LPARAM second) {
-  // Only its owner ends it.
+  // WM_CLOSE is ignored, since only the window's owner may destroy it.
   return message == WM_CLOSE ? 0 : DefWindowProcW(window, message, first, second);
 }
 

@@ -85,7 +85,7 @@ bool errors_go_to_terminal() {
 }
 
 void prepare_process() {
-  // The program's manifest does the same for its arguments.
+  // The program's manifest selects UTF-8 for its arguments and file names.
   SetConsoleOutputCP(CP_UTF8);
   static_cast<void>(std::setlocale(LC_CTYPE, ".UTF-8"));
 }
@@ -104,7 +104,7 @@ double bessel_j1(double x) {
   return std::cyl_bessel_j(1.0, x);
 }
 
-/// Windows gives them only to privileged programs.
+/// Windows gives large pages only to privileged programs.
 void prefer_large_pages(std::span<std::byte> /*memory*/) {}
 
 LibraryTrial try_library(const std::string& name, const char* symbol) {

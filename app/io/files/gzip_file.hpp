@@ -9,14 +9,14 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace polyglow {
 
-/// The bytes of a file from its start to its end, unpacked if it is gzipped. Faults are InputErrors, without
-/// the file's name.
+/// Reads a file from start to end, unpacking it if it is gzipped. Failures are InputErrors, without the
+/// file's name.
 class GzipFile {
  public:
-  /// `on_progress` hears what part of it has been read.
+  /// `on_progress` is called with the fraction of the file that has been read.
   explicit GzipFile(const std::filesystem::path& path, std::function<void(double)> on_progress = {});
 
-  /// Adds that many of the next bytes, or all that are left.
+  /// Appends the next `most` bytes, or all that are left.
   void append_to(std::string& bytes, std::size_t most);
 
  private:

@@ -15,7 +15,7 @@ namespace polyglow {
 /// Readers take this many particles at a time, so that they need little memory beyond the result.
 inline constexpr std::size_t batch_rows = 4096;
 
-/// Whether numbers in that byte order must be reversed here.
+/// Returns whether numbers in that byte order must be reversed on this machine.
 constexpr bool needs_byte_swap(bool big_endian) {
   return big_endian != (std::endian::native == std::endian::big);
 }
@@ -41,21 +41,21 @@ struct RealFormat {
   }
 };
 
-/// A plain file that is not empty, or a member of an archive. Faults are InputErrors, without the file's
-/// name.
+/// Reads any part of a plain file that is not empty, or of a member of an archive. Failures are InputErrors,
+/// without the file's name.
 class InputFile {
  public:
-  /// `on_progress` hears what part of it has been read.
+  /// `on_progress` is called with the fraction of the file that has been read.
   explicit InputFile(const std::filesystem::path& path, std::function<void(double)> on_progress = {});
-  /// Fills the bytes from that offset, and returns whether it could.
+  /// A source fills `bytes` with those at `offset`, and returns whether it could.
   using Source = std::function<bool(std::size_t offset, std::span<char> bytes)>;
   InputFile(std::size_t size, Source source, std::function<void(double)> on_progress)
       : source_(std::move(source)), size_(size), on_progress_(std::move(on_progress)) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  /// Throws unless the file has these bytes of `what`.
+  /// Throws if the file ends before these bytes do. `what` names them in the message.
   void require(std::size_t offset, std::size_t bytes, std::string_view what) const;
-  /// The result is valid until the next call.
+  /// Returns these bytes, which stay valid until the next read.
   std::string_view read(std::size_t offset, std::size_t bytes, std::string_view what);
   std::string_view start(std::size_t most) { return read(0, std::min(most, size_), "start"); }
 

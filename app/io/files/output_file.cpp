@@ -20,7 +20,7 @@ std::string cannot_write(const fs::path& path) {
   return fmt::format("cannot write '{}': {}", path.string(), std::generic_category().message(errno));
 }
 
-/// A link is followed, and stays a link.
+/// Returns the file to replace. For a symbolic link that is its target, so that the link stays a link.
 fs::path destination(const fs::path& path) {
   std::error_code absent;
   return fs::is_symlink(path, absent) && fs::is_regular_file(path, absent) && !is_stream(path)
@@ -32,7 +32,8 @@ std::string hidden_prefix(const fs::path& path) {
   return fmt::format(".{}.polyglow-", path.filename().string().substr(0, 200));
 }
 
-/// The first file of a numbered set also stands for the others.
+/// Returns whether `name` is a temporary file of `path`. For the first file of a numbered series, those of
+/// the other numbers count too.
 bool is_temporary_of(std::string name, const fs::path& path) {
   const std::string prefix = hidden_prefix(path);
   constexpr std::string_view first_number = "_000000";
@@ -148,7 +149,7 @@ void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {
 }
 
 void check_output(const fs::path& output) {
-  // Opening a pipe would end its reader.
+  // Opening and closing a pipe would give its reader an end of file.
   if (is_stream(output)) return;
   const OutputFile trial(output);
   remove_abandoned_temporaries(destination(output));

@@ -11,7 +11,8 @@
 
 namespace polyglow {
 
-/// A file that replaces its path only once it is whole, so a failed write leaves what was there.
+/// Writes to a hidden temporary file, which replaces the path only at commit(). So a failed write leaves what
+/// was there.
 class OutputFile {
  public:
   /// Throws InputError if the path cannot be written.
@@ -30,16 +31,17 @@ class OutputFile {
     if (swapped) std::reverse(bytes.begin(), bytes.end());
     write({bytes.data(), bytes.size()});
   }
-  /// For a library that writes the file itself. Empty for a device or a pipe, which is written in place.
+  /// Returns the temporary file, for a library that writes it itself. It is empty for a device or a pipe,
+  /// which is written in place.
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
   /// Waits until the bytes are on the disk, so that a power cut leaves one whole file too.
   void sync();
-  /// Puts it in place. Later writes add to it.
+  /// Renames the temporary file to the final name. Later writes are appended to it.
   void commit();
   void flush();
 
-  /// Throws, with the system's last error.
+  /// Throws an error about this file, with the reason in errno.
   [[noreturn]] void fail() const;
 
  private:
@@ -49,23 +51,24 @@ class OutputFile {
   std::string pending_;
 };
 
-/// The local date and time, for the name of a file.
+/// Returns the local date and time as YYYYMMDD-HHMMSS, for use in a file's name.
 std::string time_stamp();
 
-/// The name of a hidden file that goes with an output, such as .log.csv.polyglow-lock for that `purpose`.
+/// Returns the name of a hidden file that goes with an output, such as .log.csv.polyglow-lock for the purpose
+/// "lock".
 std::filesystem::path hidden_beside(const std::filesystem::path& output, std::string_view purpose);
 
-/// Whether it is one of these files, under any name.
+/// Returns whether `path` is one of these files, under any name.
 bool is_among(const std::filesystem::path& path, std::span<const std::filesystem::path> files);
 
-/// Whether it is a device, a pipe or an open stream.
+/// Returns whether `path` is a device, a pipe or an open stream.
 bool is_stream(const std::filesystem::path& path);
 
 /// Writes each of the files, and replaces none until all are on the disk.
 void write_together(std::span<const std::filesystem::path> paths,
                     const std::function<void(OutputFile& file, std::size_t number)>& write);
 
-/// Small files that go with an output, each with its text.
+/// Small files that are written with an output, each as its path and its text.
 using Sidecars = std::vector<std::pair<std::filesystem::path, std::string>>;
 void write_together(std::vector<std::filesystem::path> paths, const Sidecars& sidecars,
                     const std::function<void(OutputFile& file, std::size_t number)>& write);
@@ -73,7 +76,8 @@ void write_together(std::vector<std::filesystem::path> paths, const Sidecars& si
 /// Throws InputError if `output` is one of the inputs, under any name.
 void check_not_input(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);
 
-/// Throws InputError if `output` cannot be written. Removes the drafts of it that killed processes left.
+/// Throws InputError if `output` cannot be written. Removes its temporary files that killed processes have
+/// left.
 void check_output(const std::filesystem::path& output);
 
 }  // namespace polyglow

@@ -4,9 +4,9 @@
 
 namespace polyglow {
 
-/// While it lives, no other Polyglow starts to write the output of that name. It holds a lock on a hidden
-/// file beside it, which the system frees even if the process is killed. Where there are no locks, it does
-/// nothing.
+/// While this object lives, no other Polyglow process starts to write the output of that name. It locks a
+/// hidden file beside the output, and the system frees the lock even if the process is killed. On a file
+/// system with no locks, it does nothing.
 class OutputLock {
  public:
   /// Throws InputError if another process holds it.

@@ -8,7 +8,7 @@ namespace polyglow {
 namespace {
 
 constexpr std::size_t most_members = 1000;
-/// Deflate packs nothing tighter.
+/// Deflate cannot compress by more than this factor.
 constexpr std::size_t largest_ratio = 1032;
 
 [[noreturn]] void throw_damaged_archive() {

@@ -14,10 +14,10 @@ struct ForeignFormat {
   std::string_view name;
   std::string_view remedy;
   std::string_view signature{};
-  bool (*matches)(std::string_view start) = nullptr;  ///< If it has no signature.
+  bool (*matches)(std::string_view start) = nullptr;  ///< This is used if there is no signature.
 };
 
-/// Whether these 32-bit numbers stand at these offsets, in either byte order.
+/// Returns whether these 32-bit numbers are at these offsets, in either byte order.
 bool has_words(std::string_view start, std::initializer_list<std::pair<std::size_t, std::uint32_t>> words) {
   return std::ranges::any_of(std::array{false, true}, [&](bool swapped) {
     return std::ranges::all_of(words, [&](const auto& word) {
@@ -27,17 +27,18 @@ bool has_words(std::string_view start, std::initializer_list<std::pair<std::size
   });
 }
 
-/// Its first Fortran record has four counts.
+/// NBODY6's first Fortran record has four counts.
 bool is_nbody6(std::string_view start) {
   return has_words(start, {{0, 16}, {20, 16}});
 }
 
-/// Its first records are the count of processors, and that of dimensions.
+/// RAMSES's first records are the count of processors and the count of dimensions.
 bool is_ramses(std::string_view start) {
   return has_words(start, {{0, 4}, {8, 4}, {12, 4}, {16, 3}, {20, 4}});
 }
 
-/// Both start with counts, then 3 for the dimensions, the time, and the masses alone.
+/// The ASCII forms of Tipsy and NEMO both start with counts, then 3 for the dimensions, the time, and one
+/// mass on each line.
 template <std::size_t Counts>
 bool lists_masses_first(std::string_view start) {
   std::vector<std::string_view> lines;

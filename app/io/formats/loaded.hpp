@@ -14,36 +14,40 @@ namespace polyglow {
 struct Loaded {
   Snapshot snapshot;
   std::string format{};
-  std::vector<std::filesystem::path> files{};  ///< All that were read.
-  std::vector<std::string> notes{};            ///< What was assumed, which the user should be told.
+  std::vector<std::filesystem::path> files{};  ///< Every file that was read.
+  std::vector<std::string> notes{};            ///< These tell the user what was assumed.
   std::vector<std::string> unread{};           ///< The names of the fields that were left out.
-  std::optional<double> header_time{};  ///< As a cosmological snapshot stores it, which may be a cosmic time.
-  std::string comoving_part{};          ///< The name of a cosmological file that a scene has made isolated.
+  /// The time in a cosmological snapshot's header, which may be a cosmic time and not the scale factor.
+  std::optional<double> header_time{};
+  std::string comoving_part{};  ///< The name of a cosmological file that a scene has made isolated.
 
-  /// Neither repeats itself.
+  /// These add to `notes` and to `unread`, unless the text is there already.
   void note(const std::string& text);
   void skip(const std::string& field);
 };
 
 struct ReadOptions {
-  std::string columns{};  ///< Their names, with commas between; for a table or an array.
-  std::function<void(double part)> on_progress{};  ///< It may throw, to give up.
-  bool partial = false;  ///< Of a snapshot in several files, only the one that is named is read, and these:
+  std::string columns{};  ///< The names of the columns of a table or an array, separated by commas.
+  /// Is called with the fraction that has been read. It may throw to cancel the reading.
+  std::function<void(double part)> on_progress{};
+  /// If set, a snapshot in several files is read only from the named file and from `more_parts`.
+  bool partial = false;
   std::vector<std::filesystem::path> more_parts{};
 };
 
 struct WriteOptions {
-  std::string format{};  ///< If empty, the extension says.
+  std::string format{};  ///< If it is empty, the extension decides.
   std::size_t files = 1;
   std::optional<bool> big_endian{};
   bool compress = false;
-  bool doubles = false;    ///< For Gadget's binary formats.
-  bool as_stored = false;  ///< No value is converted, even if other programs will then misread it.
+  bool doubles = false;  ///< Asks for 64-bit reals in Gadget's binary formats.
+  /// If set, no value is converted, even if other programs will then misread it.
+  bool as_stored = false;
 };
 
-/// Throws InputError if that many are over the limit, or the machine's memory.
-void check_particle_count(std::size_t count);
-/// Makes room for a count that the file's size has borne out.
+/// Throws InputError if that many particles are over the limit, or do not fit in memory.
+void check_room(std::size_t count);
+/// Reserves memory for the particles. Check the count against the file's size first.
 void reserve_particles(Particles& particles, std::size_t count);
 
 inline constexpr std::string_view out_of_memory_message =

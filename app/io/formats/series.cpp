@@ -16,7 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// With each run of digits replaced. `replace` also hears whether it follows another and a point.
+/// Returns the name with each run of digits replaced. `replace` also learns whether the run is a fraction,
+/// which follows a number and a point.
 template <typename Replace>
 std::string with_numbers(const std::string& name, const Replace& replace) {
   constexpr const char* digits = "0123456789";
@@ -36,8 +37,8 @@ std::string pattern_of(const fs::path& path) {
   return with_numbers(path.filename().string(), [](const std::string&, bool) { return std::string("#"); });
 }
 
-/// As snap_007.3 or snap_007.3.hdf5, beside a snap_007.0. Names such as t_0.5.hdf5 are told apart by the lack
-/// of a whole run of such files.
+/// Returns whether it is a part other than the first, such as snap_007.3 or snap_007.3.hdf5. Parts 0 and 1
+/// must exist, which rules out most names with a time in them, such as t_0.5.hdf5.
 bool is_later_part(const fs::path& path) {
   const std::string pattern = pattern_of(path);
   const bool hdf5 = pattern.ends_with(".#.hdf#");
@@ -107,7 +108,7 @@ bool precedes_by_name(const fs::path& a, const fs::path& b) {
 }
 
 std::vector<std::uint64_t> numbers_in_use(const std::function<fs::path(std::uint64_t)>& numbered) {
-  // The number starts where a name with no leading zero departs from the first.
+  // The number starts where the names for 0 and for a number of twelve digits first differ.
   const std::string first = numbered(0).filename().string();
   const std::string large = numbered(999'999'999'999).filename().string();
   const auto start = static_cast<std::size_t>(std::ranges::mismatch(first, large).in1 - first.begin());

@@ -5,17 +5,18 @@
 
 namespace polyglow {
 
-/// The file itself; or, for the common name of a snapshot's parts, the first; or nothing.
+/// Returns the file itself if it exists, or the first part if `path` is the common name of a snapshot's
+/// parts, or else nothing.
 std::optional<std::filesystem::path> find_snapshot(const std::filesystem::path& path);
 
-/// The format is told from the content. Every particle is finite and none has a negative mass. Throws
-/// InputError with the file, the place and the mend.
+/// Reads a snapshot, whose format is detected from its content. In the result, every value is finite and no
+/// mass is negative. Throws InputError with the file, the place in it and the remedy.
 Loaded read_snapshot(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// False for what is plainly something else, such as a halo catalogue. It reads no particles.
+/// Returns false for a file that is clearly something else, such as a halo catalogue. It reads no particles.
 bool may_hold_particles(const std::filesystem::path& path);
 
-/// What is wrong with the first particle that is not finite, or has a negative mass or softening.
+/// Describes the first particle that has a value that is not finite, or a negative mass or softening.
 std::optional<std::string> first_fault(const Snapshot& snapshot);
 
 }  // namespace polyglow

@@ -11,6 +11,7 @@
 #include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/parameters.hpp"
 #include "compute/model/units/unit_conversion.hpp"
 
@@ -32,10 +33,10 @@ const Format& choose_format(const fs::path& path, const std::string& asked) {
     extensions += format.extensions;
   }
   if (!name.empty())
-    throw InputError(fmt::format("--format is '{}'; it must be one of {}", asked, format_names()));
-  throw InputError(
-      fmt::format("no format has the extension of '{}'; end the name in one of {}or give --format",
-                  path.string(), extensions));
+    throw InputError(
+        fmt::format("{} is '{}'; it must be one of {}", option_name("format"), asked, format_names()));
+  throw InputError(fmt::format("no format has the extension of '{}'; end the name in one of {}or give {}",
+                               path.string(), extensions, option_name("format")));
 }
 
 void add_type_losses(const Format& format, bool in_parts, const Particles& particles,
@@ -58,8 +59,8 @@ void add_type_losses(const Format& format, bool in_parts, const Particles& parti
     lost.emplace_back("the order, since it sorts particles by type");
 }
 
-/// What the snapshot says of its values, with one particle whose mass, speed and softening are 1. A
-/// conversion of this shows what one of the whole would do.
+/// Returns the snapshot's units and cosmology, with one particle whose mass, speed and softening are 1.
+/// Converting this shows cheaply what converting the whole would do.
 Snapshot unit_sample(const Snapshot& snapshot) {
   return {.particles = {{0, 1, {}, {1, 0, 0}}},
           .time = snapshot.time,
@@ -79,14 +80,14 @@ bool is_same_sample(const Snapshot& a, const Snapshot& b) {
 
 SnapshotOutput::SnapshotOutput(fs::path path, WriteOptions options)
     : path_(std::move(path)), options_(std::move(options)), format_(&choose_format(path_, options_.format)) {
-  const auto refuse = [&](bool asked, Format::Trait trait, const char* option) {
+  const auto refuse = [&](bool asked, Format::Trait trait, const char* key) {
     if (asked && !format_->has(trait))
-      throw InputError(fmt::format("{} is for {}, not {}; leave it out", option,
+      throw InputError(fmt::format("{} is for {}, not {}; leave it out", option_name(key),
                                    format_families(trait, "and"), format_->name));
   };
-  refuse(options_.files > 1, Format::parts, "--files");
-  refuse(options_.big_endian.has_value(), Format::byte_orders, "--byte-order");
-  refuse(options_.compress, Format::compression, "--compress");
+  refuse(options_.files > 1, Format::parts, "files");
+  refuse(options_.big_endian.has_value(), Format::byte_orders, "byte_order");
+  refuse(options_.compress, Format::compression, "compress");
 }
 
 std::string_view SnapshotOutput::format() const {
@@ -124,17 +125,19 @@ Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
   if (lacks(Format::softenings) && !snapshot.softenings.empty())
     lost.of_particles.emplace_back("the softenings");
   if (format_->rounds != nullptr && format_->rounds(particles, options_))
-    lost.of_particles.push_back(fmt::format("the digits beyond 32-bit reals{}",
-                                            has_choice_of_reals() ? " (--precision double keeps them)" : ""));
+    lost.of_particles.push_back(fmt::format(
+        "the digits beyond 32-bit reals{}",
+        has_choice_of_reals() ? fmt::format(" ({} keeps them)", option_name("precision", "double")) : ""));
 
   if (lacks(Format::time) && snapshot.time != 0 && !snapshot.cosmology)
     lost.of_header.push_back(fmt::format("the time, {}", snapshot.time));
   if (lacks(Format::common_softening) && snapshot.softening)
-    lost.of_header.push_back(fmt::format("the softening (open it with --softening {})", *snapshot.softening));
+    lost.of_header.push_back(fmt::format("the softening (open it with {})",
+                                         option_name("softening", fmt::format("{}", *snapshot.softening))));
   if (!lacks(Format::softenings) && lacks(Format::softening_kernel) &&
       snapshot.kernel != format_->implied_kernel && stated_softening(snapshot) > 0)
-    lost.of_header.push_back(
-        fmt::format("the softening's kernel (open it with --softening-kernel {})", name_of(snapshot.kernel)));
+    lost.of_header.push_back(fmt::format("the softening's kernel (open it with {})",
+                                         option_name("softening_kernel", name_of(snapshot.kernel))));
   if (!lacks(Format::units_file) && is_stream(path_) && snapshot.units)
     lost.of_header.emplace_back("the units, which need a file beside it");
   return lost;
@@ -148,8 +151,8 @@ void SnapshotOutput::convert(Snapshot& snapshot) const {
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("'{}' would not be read as the same system: {}. To write the values as they "
-                    "are all the same, add --as-stored",
-                    path_.string(), error.what()));
+                    "are all the same, {}",
+                    path_.string(), error.what(), switch_on("as_stored")));
   }
 }
 
@@ -163,8 +166,8 @@ std::string SnapshotOutput::conversion(const Snapshot& snapshot) const {
     if (std::abs(factor - 1) > 1e-9) changes.push_back(fmt::format("{} times {:.6g}", name, factor));
   }
   if (changes.empty()) return {};
-  return fmt::format("{}, as the readers of {} expect (--as-stored keeps the values)",
-                     fmt::join(changes, ", "), format_->name);
+  return fmt::format("{}, as the readers of {} expect ({} keeps the values)", fmt::join(changes, ", "),
+                     format_->name, option_name("as_stored"));
 }
 
 bool SnapshotOutput::has_choice_of_reals() const {

@@ -7,7 +7,7 @@ namespace polyglow {
 
 struct Format;
 
-/// What a format could not hold, each as a phrase.
+/// What a format cannot store of a snapshot, each as a phrase for a message.
 struct Losses {
   std::vector<std::string> of_particles;
   std::vector<std::string> of_header;
@@ -15,24 +15,26 @@ struct Losses {
 
 class SnapshotOutput {
  public:
-  /// The options name the format, or else the extension does; with no extension it is CSV.
-  /// Throws InputError for one that is not known, or that does not suit the options.
+  /// The options name the format, or else the extension does. With no extension it is CSV. Throws InputError
+  /// for a format that is not known, or that does not suit the options.
   SnapshotOutput(std::filesystem::path path, WriteOptions options);
 
   [[nodiscard]] std::string_view format() const;
-  /// All that it may write.
+  /// Returns every file that write() may make, with the snapshot's own files first.
   [[nodiscard]] std::vector<std::filesystem::path> files() const;
   [[nodiscard]] bool holds_potentials() const;
   [[nodiscard]] bool holds_accelerations() const;
-  /// Whether the format heeds WriteOptions::doubles.
+  /// Returns whether WriteOptions::doubles has an effect on this format.
   [[nodiscard]] bool has_choice_of_reals() const;
   void set_doubles(bool doubles) { options_.doubles = doubles; }
 
   [[nodiscard]] Losses losses(const Snapshot& snapshot) const;
-  /// How its values will be changed so that the format's readers get the same physical system, as a phrase;
-  /// or empty. Throws InputError if that cannot be done. It does not look at the particles.
+  /// Returns a phrase that says how the values will be scaled so that the format's readers get the same
+  /// physical system, or an empty string if they stay. Throws InputError if that cannot be done. It does not
+  /// look at the particles.
   [[nodiscard]] std::string conversion(const Snapshot& snapshot) const;
-  /// A phrase, if it needs wider numbers than some of the format's readers take; or empty.
+  /// Returns a warning if the snapshot needs wider numbers than some of the format's readers accept, and else
+  /// an empty string.
   [[nodiscard]] std::string unusual_widths(const Snapshot& snapshot) const;
   void write(const Snapshot& snapshot) const;
 

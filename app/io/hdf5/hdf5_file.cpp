@@ -38,7 +38,7 @@ fs::path file_of(const Hdf5Handle& object) {
                   place, printable(file.string(), longest_name)));
 }
 
-/// As snap.3.hdf5 or snap_x.raw, for snap.hdf5.
+/// Returns whether the part is named as snap.3.hdf5 or snap_x.raw are for snap.hdf5.
 bool shares_name(const fs::path& part, const fs::path& snapshot) {
   const std::string stem = snapshot.stem().string();
   const std::string name = part.filename().string();
@@ -46,7 +46,7 @@ bool shares_name(const fs::path& part, const fs::path& snapshot) {
          std::string_view("._-").find(name[stem.size()]) != std::string_view::npos;
 }
 
-/// Any file can be read as raw values, so it must look as if it were meant for that.
+/// Any file can be read as raw values, so only one with an extension for raw data is accepted.
 bool has_raw_ending(const fs::path& path) {
   const std::string ending = path.extension().string();
   return ending == ".raw" || ending == ".bin" || ending == ".dat";
@@ -72,7 +72,7 @@ Hdf5Handle Hdf5File::dataset(const std::string& name, std::size_t cache_bytes) c
   return open_in(file_, name, name, access);
 }
 
-/// Opens a dataset or a group, as `access` says.
+/// Opens a dataset or a group, according to the class of the property list `access`.
 Hdf5Handle Hdf5File::open_in(const Hdf5Handle& file, const std::string& name, const std::string& place,
                              const Hdf5Handle& access) const {
   // An exception cannot pass through the library.
@@ -99,7 +99,8 @@ Hdf5Handle Hdf5File::open_in(const Hdf5Handle& file, const std::string& name, co
   return object;
 }
 
-/// The file that the library will take for the name that `holder` gives.
+/// Returns the file that libhdf5 will open for the name `given` in the file `holder`. Throws unless it is a
+/// part of the snapshot.
 fs::path Hdf5File::find_part(const std::string& place, const fs::path& holder, const fs::path& given,
                              Content content) const {
   fs::path part = given == "." ? holder : holder.parent_path() / given;
@@ -130,7 +131,8 @@ bool Hdf5File::is_part(const fs::path& path, Content content) const {
   });
 }
 
-/// Whether the file says that it is one of several, of this very time and count of particles.
+/// Returns whether the file's header says that it is one of several, with this snapshot's time and count of
+/// particles.
 bool Hdf5File::has_same_header(const fs::path& path) const {
   const auto header_of = [](const Hdf5Handle& file) {
     // Following a link here would ask the same question again.

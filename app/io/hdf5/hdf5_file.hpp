@@ -1,6 +1,6 @@
 // An HDF5 file can name any other file as the place of its values: by a link, a virtual dataset or external
-// storage. A received one must not pull the user's other files into an output, so only its own parts are
-// read.
+// storage. A file from someone else must not copy the user's other files into an output, so only its own
+// parts are read.
 #pragma once
 
 #include <filesystem>
@@ -10,16 +10,17 @@
 
 namespace polyglow {
 
-/// An open snapshot. Its calls throw InputError where it leads to a file that is not one of its parts.
+/// A file that is open for reading. Its calls throw InputError where it leads to a file that is not one of
+/// its parts. They need the Hdf5Lock, and so does the destructor.
 class Hdf5File {
  public:
   explicit Hdf5File(const std::filesystem::path& path);
 
   [[nodiscard]] Hdf5Handle group(const std::string& name) const;
-  /// `cache_bytes` is for its chunks; 0 leaves the usual size.
+  /// `cache_bytes` is the size of the cache for its chunks, or 0 for the default.
   [[nodiscard]] Hdf5Handle dataset(const std::string& name, std::size_t cache_bytes = 0) const;
-  /// The files that hold the dataset's values. The library would give zeros for one that is missing, so that
-  /// throws.
+  /// Returns the files that hold the dataset's values. Throws if one is missing, since libhdf5 would give
+  /// zeros for it.
   [[nodiscard]] std::vector<std::filesystem::path> files_of(const Hdf5Handle& dataset) const;
 
  private:

@@ -16,7 +16,7 @@ constexpr std::size_t size_of(Stored stored) {
   return std::array<std::size_t, 7>{4, 8, 1, 4, 4, 8, 8}.at(static_cast<std::size_t>(stored));
 }
 
-/// The library's type for such values in memory.
+/// Returns libhdf5's type for such values in memory.
 std::int64_t hdf5_type(Stored stored);
 
 /// libhdf5 serves one thread at a time, so every call into it, and every Hdf5Handle, needs this lock. It is
@@ -47,7 +47,8 @@ void observe_hdf5(Hdf5Observer observer);
 /// unpack this many values.
 void begin_hdf5_step(std::string_view object, std::size_t values = 0);
 
-/// Throws InputError, with the library's reason and this name, if the status is a failure.
+/// Returns the status, unless it is a failure. Then it throws InputError, with this name and libhdf5's
+/// reason.
 std::int64_t checked_hdf5(std::int64_t status, const std::string& name);
 
 /// Owns one of the library's identifiers.
@@ -67,8 +68,8 @@ class Hdf5Handle {
   std::string name_;
 };
 
-/// For opening or making a file with no lock: cluster file systems often have none, and drafts have their
-/// own.
+/// Returns the properties for opening or creating a file with no file lock. Cluster file systems often have
+/// none, and OutputFile takes its own.
 Hdf5Handle unlocked_access();
 
 /// Rows and columns, in that order.

@@ -17,7 +17,7 @@ class NewGroup {
     std::size_t rows;
     std::size_t width;
     Stored stored;
-    Stored given;  ///< What `fill` writes.
+    Stored given;  ///< The type of the values that `fill` provides.
   };
   enum class Packing : std::uint8_t { plain, checksummed, compressed };
   using Fill = std::function<void(std::size_t first, std::size_t count, void* values)>;
@@ -33,8 +33,8 @@ class NewGroup {
   Hdf5Handle handle_;
 };
 
-/// Lends the root of a new file. A sealed one has checksums on the index of its chunks too, and needs
-/// HDF5 1.10 to be read.
+/// Creates an HDF5 file, and calls `write` with its root group while holding the Hdf5Lock. A sealed file has
+/// checksums on the index of its chunks too, and needs HDF5 1.10 to be read.
 void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const NewGroup&)>& write);
 
 }  // namespace polyglow

@@ -14,7 +14,7 @@ namespace {
 
 constexpr glm::vec3 legend_ink{0.86F, 0.88F, 0.92F};
 
-/// The largest of 1, 2 and 5 times a power of ten that is no more.
+/// Rounds down to 1, 2 or 5 times a power of ten.
 double round_down(double value) {
   const double decade = std::pow(10, std::floor(std::log10(value)));
   return decade * (value >= 5 * decade ? 5 : value >= 2 * decade ? 2 : 1);
@@ -88,7 +88,7 @@ void add_colour_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec
 
 std::vector<Mark> legend_marks(const LegendFacts& facts, glm::vec2 size, float line) {
   const DisplayUnit clock = display_unit(facts.units, Dimension::time);
-  // Trailing zeros keep it from jumping about.
+  // Trailing zeros keep the time's width steady from frame to frame.
   std::vector<Mark> marks{{{1.2F * line, line},
                            {},
                            legend_ink,

@@ -11,24 +11,24 @@ namespace polyglow {
 struct LegendFacts {
   InputUnits units;
   double time = 0;
-  double span = 1;  ///< Of the picture's height, at the camera's target.
+  double span = 1;  ///< The length that the picture's height covers at the camera's target.
   Colouring colouring = Colouring::component;
   Look look{};
 };
 
-/// A box, or words. Places are from the picture's top left.
+/// A filled box or a piece of text. Positions are in pixels from the picture's top left.
 struct Mark {
   glm::vec2 corner{0};
   glm::vec2 size{0};
-  glm::vec3 ink{1};  ///< sRGB, from 0 to 1.
+  glm::vec3 ink{1};  ///< The colour in sRGB, from 0 to 1.
   std::string words{};
-  float alignment = 0;  ///< The part of the words that is left of the corner.
+  float alignment = 0;  ///< The fraction of the text's width that lies left of the corner.
 };
 
-/// `line` is the height of a line of words.
+/// Lays out the legend of a picture of this size. `line` is the height of a line of text, in pixels.
 std::vector<Mark> legend_marks(const LegendFacts& facts, glm::vec2 size, float line);
 
-/// At a size that goes with the image's.
+/// Returns the image with the legend drawn on it, scaled to suit the image.
 Image with_legend(Image image, const LegendFacts& facts);
 
 }  // namespace polyglow

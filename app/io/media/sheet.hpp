@@ -11,7 +11,7 @@ struct stbtt_fontinfo;  // NOLINT(readability-identifier-naming): stb's name
 
 namespace polyglow {
 
-/// sRGB, from 0 to 255.
+/// A colour in sRGB, from 0 to 255.
 using Ink = glm::vec3;
 
 namespace inks {
@@ -26,16 +26,16 @@ inline constexpr Ink red{255, 120, 112};
 }  // namespace inks
 
 struct Pen {
-  float size = 20;  ///< Of the em, in pixels.
+  float size = 20;  ///< The size of the font's em, in pixels.
   Ink ink = inks::text;
 };
 
-/// A picture with text and shapes on it, drawn with no driver's help. It grows downwards to hold them.
-/// Places are in pixels from the top left.
+/// A picture on which text and shapes are drawn by the CPU, so that it needs no driver. It grows downwards to
+/// hold them. Positions are in pixels from the top left.
 class Sheet {
  public:
   Sheet(int width, int height);
-  /// Over an image, which does not grow.
+  /// Draws over an existing image, which does not grow.
   explicit Sheet(Image image);
   ~Sheet();
 
@@ -43,7 +43,7 @@ class Sheet {
   void box(glm::vec2 corner, glm::vec2 size, Ink ink);
   void line(glm::vec2 from, glm::vec2 to, Ink ink);
   void paste(const Image& image, glm::ivec2 corner);
-  /// UTF-8, wrapped to `width`. Returns the top of the next line.
+  /// Draws UTF-8 text, wrapped to `width`. Returns the y of the top of the next line.
   float write(glm::vec2 corner, std::string_view words, Pen pen, float width = 1e9);
   [[nodiscard]] float width_of(std::string_view words, Pen pen) const;
 

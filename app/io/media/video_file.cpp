@@ -6,12 +6,13 @@
 
 #include "app/io/formats/series.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/units/physical_units.hpp"
 
 namespace polyglow {
 namespace {
 
-/// For which ffmpeg may take nothing, and then to finish.
+/// How long ffmpeg may go without accepting input, and how long it may take to finish the file.
 constexpr int encoder_timeout_seconds = 300;
 
 }  // namespace
@@ -31,15 +32,15 @@ VideoFile::VideoFile(const std::filesystem::path& path, int width, int height, d
     throw InputError(
         fmt::format("cannot record '{}' files; end the name in .mp4 or .png, or name a folder", ending));
   }
-  // If the folder cannot be made, the check says so.
+  // If the folder cannot be made, check_output() reports that.
   std::filesystem::create_directories(path_.parent_path(), error);
   check_output(numbered(0));
   lock_.emplace(numbered(0));
   overwritten_ = existing_frames();
   if (!overwritten_.empty() && !overwrite) {
-    throw InputError(fmt::format(
-        "'{}' is a frame of another recording; choose another name, or add --overwrite to replace them all",
-        std::ranges::min(overwritten_).string()));
+    throw InputError(
+        fmt::format("'{}' is a frame of another recording; choose another name, or {} to replace them all",
+                    std::ranges::min(overwritten_).string(), switch_on("overwrite")));
   }
   most_pending_ = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
 }

@@ -10,8 +10,8 @@
 
 namespace polyglow {
 
-/// An MP4 that ffmpeg encodes, or numbered PNGs. Frames are written on other threads, and none is dropped. An
-/// MP4 replaces its path only once it is finished.
+/// Writes an MP4 through ffmpeg, or numbered PNGs. Frames are written on other threads, and none is dropped.
+/// An MP4 replaces its path only once it is finished.
 class VideoFile {
  public:
   /// A name that ends in .png gets a number before that, or in place of a %04d. One with no extension is a
@@ -23,10 +23,10 @@ class VideoFile {
   VideoFile& operator=(const VideoFile&) = delete;
   ~VideoFile();
 
-  /// Whether add() would return at once. Both throw what an earlier frame met with.
+  /// Returns whether add() would return at once. Both rethrow the error of any earlier frame.
   bool ready();
   void add(Image frame);
-  /// Keeps the frames so far, if there are any. Returns what it wrote, in words.
+  /// Completes the video with the frames so far, if there are any. Returns a phrase that says what it wrote.
   std::string finish();
 
  private:

@@ -9,7 +9,8 @@ namespace polyglow {
 /// Throws InputError unless the name ends in .npy or .csv.
 void check_density_name(const std::filesystem::path& path);
 
-/// An array with the top row first; or a row `x,y,density` for each pixel, with x and y from the centre.
+/// Writes a .npy array with the top row first, or a CSV with a row `x,y,density` for each pixel, where x and
+/// y are measured from the centre.
 void write_density(const std::filesystem::path& path, const DensityMap& map);
 
 }  // namespace polyglow

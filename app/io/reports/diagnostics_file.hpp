@@ -13,24 +13,26 @@ struct DiagnosticsRow {
   double time = 0;
   double kinetic = 0;
   double potential = 0;
-  std::string text{};  ///< All of it, with the line's end.
+  std::string text{};  ///< The whole row, with its line end.
 };
 
-/// The whole rows of a log: none if the file is absent or empty, and nothing if it is not a log.
+/// Returns the complete rows of a diagnostics file. The list is empty if the file is absent or empty. Returns
+/// nothing if it is another kind of file.
 std::optional<std::vector<DiagnosticsRow>> read_diagnostics(const std::filesystem::path& path);
 
-/// A CSV with a row for each look at a run. Each row is in the file as soon as it is added.
+/// Writes a CSV of a run's energy, momenta, centre and Lagrangian radii, with a row for each sampled step.
+/// Each row is in the file as soon as it is added.
 class DiagnosticsFile {
  public:
-  /// It starts with the `kept` rows up to `first_step`. Later ones give way to new rows as the run reaches
-  /// them, and the rest are put back at the end.
+  /// The file starts with the `kept` rows up to `first_step`. Later ones are replaced as the run reaches
+  /// them, and the destructor puts back those that it has not reached.
   DiagnosticsFile(const std::filesystem::path& path, std::vector<DiagnosticsRow> kept,
                   std::uint64_t first_step);
   DiagnosticsFile(const DiagnosticsFile&) = delete;
   DiagnosticsFile& operator=(const DiagnosticsFile&) = delete;
   ~DiagnosticsFile();
 
-  /// It leaves a kept row of the first step as it is.
+  /// Adds a row, unless the last row is already of this step.
   void add(std::uint64_t step, double time, const Totals& totals, const Particles& particles);
 
  private:

@@ -5,7 +5,7 @@
 namespace polyglow {
 namespace {
 
-/// Drivers' and users' words stay in their cell.
+/// Escapes bars and removes line breaks, so that text from a driver or a user stays in its cell.
 std::string escaped(const std::string& text) {
   std::string cell;
   for (const char letter : text) {

@@ -1,4 +1,4 @@
-// Numbers as people read them.
+// Formats numbers for people to read.
 #pragma once
 
 #include <cstdint>
@@ -6,19 +6,19 @@
 
 namespace polyglow {
 
-/// "60,000"
+/// Groups the thousands: "60,000".
 std::string grouped(std::uint64_t number);
-/// "3.41", or "1,204"
+/// Rounds to three significant digits, or to a whole number from 1000 up: "3.41" or "1,204".
 std::string three_digits(double value);
-/// "12.3 G"
+/// Uses an SI prefix: "12.3 G".
 std::string with_prefix(double value);
-/// "12.3 GB/s"
+/// Uses an SI prefix and a unit: "12.3 GB/s".
 std::string with_unit(double value, std::string_view unit);
-/// "0.25", or "3e7"
+/// Rounds to four significant digits, with a short exponent: "0.25" or "3e7".
 std::string short_number(double value);
-/// The same, with any unit after it.
+/// Returns short_number(), followed by the unit if there is one.
 std::string quantity_words(double value, std::string_view unit);
-/// "12.3 ms"
+/// Uses seconds or milliseconds: "12.3 ms".
 std::string duration(double seconds);
 
 }  // namespace polyglow

@@ -14,7 +14,7 @@ double microseconds(Span::Clock::duration time) {
   return std::chrono::duration<double, std::micro>(time).count();
 }
 
-/// An entry that says something of a process or a thread.
+/// Returns a metadata event, which names a process or a thread.
 std::string note(const char* name, std::size_t process, std::size_t thread, const std::string& value) {
   const Json entry{
       {"name", name}, {"ph", "M"}, {"pid", process}, {"tid", thread}, {"args", {{"name", value}}}};

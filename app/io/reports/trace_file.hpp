@@ -8,19 +8,20 @@
 
 namespace polyglow {
 
-/// Chrome's trace format, which Perfetto opens: a process for each worker, with a thread for each track.
-/// Any thread may call it.
+/// Writes Chrome's trace format, which Perfetto opens. Each worker is shown as a process, with a thread for
+/// each track. Any thread may call it.
 class TraceFile {
  public:
   /// Viewers fail on larger files.
   static constexpr std::size_t most_spans = 2'000'000;
 
-  /// `device_names` are by index.
+  /// `device_names` is indexed by the device's number.
   TraceFile(const std::filesystem::path& path, std::vector<std::string> device_names);
 
-  /// Never throws: a failure waits for finish().
+  /// Adds a span. A failure to write is not thrown here, but by finish().
   void add(std::size_t worker, std::size_t device, const Span& span);
-  /// Puts the file in place, and ignores later spans. Returns how many it had no room for.
+  /// Completes the file, and ignores later spans. Returns how many spans were dropped for being over the
+  /// limit.
   std::size_t finish();
 
  private:

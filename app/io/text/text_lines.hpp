@@ -6,10 +6,10 @@
 
 namespace polyglow {
 
-/// Whether it is UTF-16 with a byte order mark, or has no zero byte.
+/// Returns whether a file that starts so is UTF-16 with a byte order mark, or has no zero byte there.
 bool looks_like_text(std::string_view start);
 
-/// The lines of a text file as UTF-8, without a byte order mark. They may end in LF, CRLF or CR, and
+/// Reads the lines of a text file as UTF-8, without a byte order mark. They may end in LF, CRLF or CR, and
 /// the file may be gzipped.
 class TextLines {
  public:
@@ -17,18 +17,18 @@ class TextLines {
 
   explicit TextLines(const std::filesystem::path& path, std::function<void(double)> on_progress = {});
 
-  /// The result is valid until the next call.
+  /// Returns the next line, which stays valid until the next call, or nothing at the end.
   std::optional<std::string_view> next();
-  /// Of the last line, from 1.
+  /// Returns the number of the line that was read last, counting from 1.
   [[nodiscard]] std::size_t number() const { return number_; }
 
  private:
   bool refill();
 
   GzipFile file_;
-  std::string bytes_;          ///< Read, and not yet converted.
-  std::size_t offset_ = 0;     ///< Of those.
-  std::string_view encoding_;  ///< If it is not UTF-8.
+  std::string bytes_;          ///< These have been read, but not yet converted.
+  std::size_t offset_ = 0;     ///< The position of `bytes_` in the file.
+  std::string_view encoding_;  ///< It is empty for UTF-8.
   std::string text_;
   std::size_t start_ = 0;
   std::size_t number_ = 0;

@@ -8,25 +8,26 @@
 
 namespace polyglow {
 
-/// All of this is in the file's name.
+/// Describes one such file. All of these members are encoded in its name.
 struct KeptFile {
-  std::string stamp;          ///< As time_stamp() gives it.
-  std::uint64_t seconds = 0;  ///< That the run took.
+  std::string stamp;          ///< When it was written, as time_stamp() gives it.
+  std::uint64_t seconds = 0;  ///< How long the run had taken.
   std::uint64_t step = 0;
   std::string input;   ///< The name of the run's input, with no extension.
-  bool scene = false;  ///< It has no state, and is not a checkpoint.
+  bool scene = false;  ///< If set, it is a scene file and not a checkpoint.
 
-  /// In polyglow/kept, under the user's folder for state.
+  /// Returns its path, which is in polyglow/kept under the user's folder for state.
   [[nodiscard]] std::filesystem::path path() const;
-  /// Nothing for another name.
+  /// Parses a file's name. Returns nothing if it is not of this form.
   static std::optional<KeptFile> named(const std::filesystem::path& name);
 };
 
-/// Newest first.
+/// Lists the files in the folder, newest first.
 std::vector<KeptFile> kept_files();
 
-/// Leaves the newest three checkpoints, the three others that took longest, and the newest six scenes. Beyond
-/// the newest and the longest, checkpoints take no more than 4 GiB in all.
+/// Deletes all but the newest three checkpoints, the three others that took longest, and the newest six
+/// scenes. The newest and the longest checkpoint always stay, and others only while the total is within 4
+/// GiB.
 void prune_kept_files();
 
 }  // namespace polyglow

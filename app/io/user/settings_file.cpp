@@ -20,7 +20,7 @@ fs::path settings_path() {
   return config_folder().empty() ? "" : config_folder() / "polyglow/settings.json";
 }
 
-/// One list serves reading and writing. Numbers come with their bounds.
+/// Visits each setting with its key, and a number with its bounds too. Reading and writing share this list.
 template <typename Visit, typename Own>
 void each_setting(Own& settings, const Visit& visit) {
   visit("recent", settings.recent);

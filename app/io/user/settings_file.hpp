@@ -8,7 +8,7 @@
 namespace polyglow {
 
 struct Settings {
-  /// A device is known by what it is, since indices change with the drivers.
+  /// A device is identified by these properties, since its index changes with the drivers.
   struct Device {
     std::string name;
     std::string platform;
@@ -19,9 +19,9 @@ struct Settings {
     bool operator==(const Device&) const = default;
   };
 
-  std::vector<Device> devices{};  ///< None for the default ones.
+  std::vector<Device> devices{};  ///< If it is empty, the default devices are used.
   std::vector<std::string> recent{};
-  int window_width = 0;  ///< 0 suits the screen.
+  int window_width = 0;  ///< If it is 0, the size is chosen for the screen.
   int window_height = 0;
   double text_scale = 1;
   bool legend = true;
@@ -36,16 +36,17 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-/// settings.json in the user's folder for configuration. Nothing that is wrong with it is an error.
+/// Reads and writes settings.json in the user's folder for configuration. Any problem with the file is only a
+/// warning.
 class SettingsFile {
  public:
   /// A damaged file is renamed, and one of a later version is left alone.
   SettingsFile();
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  /// Writes them, if they have changed.
+  /// Writes the settings, if they have changed.
   void save(const Settings& settings);
-  /// What has gone wrong since the last call, or nothing.
+  /// Returns the warning since the last call, or an empty string.
   std::string take_trouble();
 
  private:

@@ -6,6 +6,7 @@
 #include "app/io/files/output_file.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/digest.hpp"
+#include "compute/model/option_name.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -13,7 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if the user has no folder for it.
+/// Returns the file that records this text as trusted. The path is empty if the user has no folder for
+/// configuration.
 fs::path trust_entry(const std::string& text, const char* ending) {
   return config_folder().empty() ? "" : config_folder() / "polyglow/trusted" / (digest_text(text) + ending);
 }
@@ -62,8 +64,8 @@ std::string remember_trusted(const UserForce& force) {
     if (!force.file.empty()) add_trust_entry(full_name(force), ".path");
     return {};
   } catch (const std::runtime_error& error) {
-    return fmt::format("the force is not remembered as trusted ({}), so this run's files will need --trust",
-                       error.what());
+    return fmt::format("the force is not remembered as trusted ({}), so this run's files will need {}",
+                       error.what(), option_name("trust"));
   }
 }
 

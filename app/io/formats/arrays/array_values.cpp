@@ -6,6 +6,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -38,8 +39,8 @@ void set_id(Snapshot& snapshot, std::size_t row, NumberType type, const char* at
   }
   const double value = real_at(type, at);
   if (value != std::trunc(value) || std::abs(value) > 0x1p53) {
-    throw InputError(fmt::format(
-        "row {}: the id is {}; make it a whole number, or use --columns if it is no id", row + 1, value));
+    throw InputError(fmt::format("row {}: the id is {}; make it a whole number, or use {} if it is no id",
+                                 row + 1, value, option_name("columns")));
   }
   id = static_cast<std::int64_t>(value);
 }

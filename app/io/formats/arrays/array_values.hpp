@@ -1,4 +1,4 @@
-// From an array's stored numbers to the fields of particles.
+// Converts the stored numbers of an array to the fields of particles.
 #pragma once
 
 #include "app/io/formats/arrays/particle_arrays.hpp"
@@ -6,10 +6,11 @@
 
 namespace polyglow {
 
-/// Of a row from 0; NaN if the values are no numbers.
+/// Returns the value in a row of the batch, counting from 0, or NaN if the column does not hold numbers.
 double real_of(const ColumnBatch& batch, std::size_t row);
 
-/// Sets the batch's field or fact, and first adds any of its particles that are not there yet.
+/// Stores the batch in the particles' field or in the metadata, whichever its column holds. Particles that do
+/// not exist yet are added first.
 void take_column(const ColumnBatch& batch, const Columns& columns, MetadataColumns& metadata, Loaded& loaded);
 
 }  // namespace polyglow

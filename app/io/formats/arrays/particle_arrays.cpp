@@ -7,6 +7,7 @@
 #include "app/io/formats/arrays/array_values.hpp"
 #include "app/io/formats/columns/metadata_columns.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -18,17 +19,17 @@ bool is_phase_space(std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }
 
-/// An array as columns with a value for each particle.
+/// An array, seen as columns that have a value for each particle.
 struct Arranged {
   const ParticleArray* array;
   bool transposed = false;
-  bool repeated = false;  ///< Its one value is every particle's.
+  bool repeated = false;  ///< Its single value applies to every particle.
 
   [[nodiscard]] std::size_t count() const { return transposed ? array->width : array->rows; }
   [[nodiscard]] std::size_t width() const { return transposed ? array->rows : array->width; }
 };
 
-/// The array whose shape gives the count of particles: that of the positions, or else the largest.
+/// Returns the array whose shape gives the count of particles: that of the positions, or else the largest.
 Arranged reference_array(std::span<const ParticleArray> arrays, const ReadOptions& options) {
   const auto named = std::ranges::find_if(arrays, is_position_array, &ParticleArray::name);
   if (named != arrays.end()) {
@@ -57,7 +58,8 @@ double single_value(const ParticleArray& array) {
   return value;
 }
 
-/// Those with a value or a row for each particle. Single values may be facts, and the rest are left out.
+/// Returns the arrays that have a value or a row for each particle. Single values may become metadata, and
+/// the other arrays are left out.
 std::vector<Arranged> arrange(std::span<const ParticleArray> arrays, const Arranged& reference,
                               TableMetadata& metadata, Loaded& loaded) {
   std::vector<Arranged> arranged;
@@ -88,7 +90,8 @@ std::vector<Arranged> arrange(std::span<const ParticleArray> arrays, const Arran
   return arranged;
 }
 
-/// An array that is alone, and is not a field's, has columns with no names.
+/// Returns a name for each of the array's columns. They are empty for a lone array that is not named for a
+/// field.
 std::vector<std::string> names_of_columns(const Arranged& one, bool alone) {
   const ParticleArray& array = *one.array;
   if (!array.column_names.empty()) return array.column_names;
@@ -100,7 +103,7 @@ std::vector<std::string> names_of_columns(const Arranged& one, bool alone) {
   if (is_particle_array(array.name))
     throw InputError(fmt::format("'{}' has {} values for each particle, and needs {}; save it so",
                                  printable(array.name), one.width(), names.size()));
-  // This is no field's name, and stands once among those that are left out.
+  // This name matches no field, and appears once in the list of what was left out.
   return std::vector<std::string>(one.width(),
                                   alone ? "" : fmt::format("{}, of {} columns", array.name, one.width()));
 }
@@ -184,7 +187,8 @@ void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metad
       std::ranges::any_of(loaded.snapshot.particles, [](const Particle& p) { return p.mass < 0; }))
     throw InputError(
         "its columns have no names, and the one that would be the mass has negative values; give their order "
-        "with --columns");
+        "with " +
+        option_name("columns"));
   constant_columns.finish(std::move(metadata), loaded);
 }
 

@@ -1,5 +1,5 @@
-// Particles from arrays of numbers, wherever those are kept: one with a column for each field, or several
-// that are named for their fields.
+// Makes particles from arrays of numbers, for any format that stores such. There may be one array with a
+// column for each field, or several that are named for their fields.
 #pragma once
 
 #include "app/io/formats/columns/table_metadata.hpp"
@@ -7,7 +7,7 @@
 namespace polyglow {
 
 struct NumberType {
-  char kind = 'f';  ///< NumPy's letter.
+  char kind = 'f';  ///< As in NumPy: f for a real, i for a signed and u for an unsigned integer.
   std::size_t width = 8;
   bool swapped = false;
 };
@@ -19,28 +19,28 @@ struct ColumnBatch {
   std::size_t count = 0;
   NumberType type{};
   const char* values = nullptr;
-  std::size_t stride = 0;  ///< From one value to the next.
+  std::size_t stride = 0;  ///< The bytes from one value to the next.
 };
 using TakeBatch = std::function<void(const ColumnBatch&)>;
 
 struct ParticleArray {
-  std::string name;  ///< Empty if it is its file's only one.
-  /// As it is stored. A list has a width of 1, and a single value has one row too.
+  std::string name;  ///< It is empty for a file's only array.
+  /// This is the stored shape. A list has a width of 1, and a single value has one row too.
   std::size_t rows = 0;
   std::size_t width = 0;
-  std::vector<std::string> column_names{};  ///< Of an array of records.
+  std::vector<std::string> column_names{};  ///< Only an array of records has these.
   std::string unit{};
-  /// Gives all of these columns, each from its first row to its last. Those of a transposed array are its
-  /// rows.
+  /// Passes each of these columns to `take`, in batches from its first row to its last. If `transposed` is
+  /// set, the stored rows serve as the columns.
   std::function<void(bool transposed, std::span<const std::size_t> columns, const TakeBatch& take)> read{};
 };
 
-/// Whether an array of this name holds positions, alone or with velocities.
+/// Returns whether an array of this name holds positions, alone or with velocities.
 bool is_position_array(std::string_view name);
-/// Or any other field.
+/// Returns whether an array of this name holds any field of the particles.
 bool is_particle_array(std::string_view name);
 
-/// Fills an empty snapshot. `facts` are those that the file states elsewhere.
+/// Fills an empty snapshot. `metadata` is what the file states outside the arrays.
 void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metadata,
                           const ReadOptions& options, Loaded& loaded);
 

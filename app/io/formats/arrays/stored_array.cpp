@@ -5,7 +5,8 @@
 namespace polyglow {
 namespace {
 
-/// Few enough rows that their particles stay in the cache while each column is set.
+/// Returns the size of a batch, which is small enough for its particles to stay in the cache while each
+/// column is set.
 std::size_t rows_at_once(std::size_t stride) {
   return std::clamp<std::size_t>((std::size_t{1} << 20U) / std::max<std::size_t>(stride, 1), 1,
                                  batch_rows / 4);
@@ -37,7 +38,7 @@ void read_by_column(InputFile& file, const StoredArray& array, std::span<const s
       take({column, first, count, array.type, file.read(offset, count * stride, "rows").data(), stride});
     }
   }
-  // An archive tests its checksum at the last byte.
+  // The last byte is always read, since an archive tests its checksum there.
   if (columns.back() + 1 < array.width) file.read(file.size() - 1, 1, "rows");
 }
 
@@ -50,7 +51,7 @@ std::size_t StoredArray::row_bytes() const {
 }
 
 void StoredArray::check_size(const InputFile& file) const {
-  // In floating point, a shape that lies cannot overflow.
+  // The size is computed in floating point, so that a false shape cannot overflow it.
   const double in_row = fields.empty() ? static_cast<double>(width) * static_cast<double>(type.width)
                                        : static_cast<double>(row_bytes());
   file.require(offset, static_cast<std::size_t>(std::min(static_cast<double>(rows) * in_row, 0x1p62)),

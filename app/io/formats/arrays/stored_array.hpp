@@ -1,4 +1,4 @@
-// An array whose values lie side by side in a file, as NumPy's and NEMO's do.
+// An array whose values are contiguous in a file, as NumPy's and NEMO's are.
 #pragma once
 
 #include <memory>
@@ -18,7 +18,8 @@ struct StoredArray {
   std::size_t rows = 1;
   std::size_t width = 1;
   NumberType type{};
-  std::vector<RecordField> fields{};  ///< If its rows are records, one for each column.
+  /// If the rows are records, this has an entry for each column.
+  std::vector<RecordField> fields{};
   bool by_column = false;
 
   [[nodiscard]] std::size_t row_bytes() const;
@@ -26,7 +27,7 @@ struct StoredArray {
   void check_size(const InputFile& file) const;
 };
 
-/// `open` gives the file each time that the array is read.
+/// Returns an array that reads these stored values. It calls `open` each time that it is read.
 ParticleArray array_in_file(std::string name, const StoredArray& stored,
                             std::function<std::shared_ptr<InputFile>()> open);
 

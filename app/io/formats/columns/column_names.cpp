@@ -26,7 +26,7 @@ std::optional<Field> component_of(std::string_view stem, std::size_t axis) {
   return first ? std::optional(after(*first, axis)) : std::nullopt;
 }
 
-/// The name without that number at its start or its end, if it has it.
+/// Returns the name without that number at its start or its end, or nothing if it has no such number.
 std::optional<std::string> unnumbered(const std::string& name, std::size_t number) {
   const std::string digits = std::to_string(number);
   for (const std::string& mark : {"(" + digits + ")", "[" + digits + "]", digits + ":", digits + "."}) {
@@ -46,7 +46,7 @@ ColumnName parse_column_name(std::string_view text) {
     const std::size_t open = text.rfind(text[close] == ']' ? '[' : text[close] == ')' ? '(' : '{', close);
     const std::string_view inside = open < close ? text.substr(open + 1, close - open - 1) : "0";
     if (!among(inside, {"0", "1", "2", "3", "x", "y", "z"}) && inside.find('=') == std::string_view::npos) {
-      // A list is not this column's alone.
+      // A list of units belongs to several columns, so it is not taken for this one.
       if (inside.find(',') == std::string_view::npos) name.unit = trimmed(inside);
       text = text.substr(0, open);
     }
@@ -100,7 +100,7 @@ std::vector<std::string> without_numbering(std::span<const std::string> names) {
       if (!name) break;
       bare.push_back(std::move(*name));
     }
-    // In "x[0] x[1] x[2]" they are axes.
+    // In "x[0] x[1] x[2]" the numbers are axes, and must stay.
     if (bare.size() == names.size() && bare.size() > 2 && bare[0] != bare[1]) return bare;
   }
   return {names.begin(), names.end()};
@@ -110,7 +110,7 @@ std::vector<std::string> with_components(std::span<const std::string> names) {
   std::vector<std::string> all;
   for (const std::string& text : names) {
     ColumnName name = parse_column_name(text);
-    // As in "pos(3)".
+    // A vector's name may end in its length, as in "pos(3)".
     if (name.word.ends_with('3')) name.word.pop_back();
     const auto first = name.word == "x" ? Field::x : vector_named(name.word);
     if (!first) all.push_back(text);

@@ -1,4 +1,4 @@
-// What the name of a column or an array says: its field, and perhaps its unit.
+// Works out the field, and perhaps the unit, from the name of a column or an array.
 #pragma once
 
 #include <array>
@@ -22,21 +22,22 @@ constexpr Field after(Field field, std::size_t places) {
 }
 
 struct ColumnName {
-  std::string word;  ///< Lower-case letters and digits.
+  std::string word;  ///< It has only lower-case letters and digits.
   std::string unit;
 };
 
-/// "X [kpc]", "x_kpc" and "x/kpc" are one name. In "pos[0]" the brackets hold an axis.
+/// Splits a name from its unit. "X [kpc]", "x_kpc" and "x/kpc" give the same result. In "pos[0]" the brackets
+/// hold an axis, not a unit.
 ColumnName parse_column_name(std::string_view text);
 
-/// Axes that are numbers count from `first_digit`.
+/// Returns the field that ColumnName::word stands for. Numbered axes count from `first_digit`.
 std::optional<Field> field_for(std::string_view word, char first_digit);
-/// Field::x or Field::vx, for the name of a whole vector, such as "pos".
+/// Returns Field::x or Field::vx for the name of a whole vector, such as "pos".
 std::optional<Field> vector_named(std::string_view word);
 
-/// Without the columns' own numbers, if all have them: "x(3)", "3:x".
+/// Removes the columns' own numbers, as in "x(3)" or "3:x", if all the names have them.
 std::vector<std::string> without_numbering(std::span<const std::string> names);
-/// With three names for each that is a whole vector's.
+/// Replaces each name of a whole vector by the names of its three components.
 std::vector<std::string> with_components(std::span<const std::string> names);
 
 struct ColumnUnit {
@@ -46,7 +47,7 @@ struct ColumnUnit {
   bool operator==(const ColumnUnit&) const = default;
 };
 std::optional<ColumnUnit> column_unit(std::string_view text, Dimension dimension);
-/// Whether it is a unit of length, mass or velocity.
+/// Returns whether the text is a unit of length, mass or velocity.
 bool is_column_unit(std::string_view text);
 
 }  // namespace polyglow

@@ -8,12 +8,15 @@
 #include "app/io/formats/loaded.hpp"
 #include "app/io/formats/table/table_text.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
 
-constexpr std::string_view naming_advice =
-    "name the columns in order, such as --columns id,mass,x,y,z,vx,vy,vz, with _ for one to skip";
+std::string naming_advice() {
+  return fmt::format("name the columns in order, such as {}, with _ for one to skip",
+                     option_name("columns", "id,mass,x,y,z,vx,vy,vz"));
+}
 
 std::vector<std::string> given_names(std::string_view list) {
   std::vector<std::string_view> parts;
@@ -37,7 +40,7 @@ Columns::Columns(std::span<const std::string> names) : names_(without_numbering(
   for (std::size_t column = 0; column < words.size(); ++column) {
     if (const auto field = field_for(words[column], from_zero ? '0' : '1')) place_field(*field, column);
   }
-  // Alone, these letters mean other things.
+  // u, v and w are the velocity only if all three are there. Alone, these letters mean other things.
   const auto find = [&](const char* word) {
     return static_cast<std::size_t>(std::find(words.begin(), words.end(), word) - words.begin());
   };
@@ -62,8 +65,8 @@ void Columns::place_field(Field field, std::size_t column) {
 Columns Columns::given(std::string_view list, std::size_t width) {
   std::vector<std::string> names = given_names(list);
   if (names.size() > width)
-    throw InputError(
-        fmt::format("it has {} columns, and --columns names {}; correct that", width, names.size()));
+    throw InputError(fmt::format("it has {} columns, and {} names {}; correct that", width,
+                                 option_name("columns"), names.size()));
   names.resize(width, "_");
   Columns columns(names);
   // A name that is not known may be the mass, misspelt.
@@ -75,7 +78,7 @@ Columns Columns::given(std::string_view list, std::size_t width) {
 Columns Columns::usual(std::size_t width) {
   if (width != 4 && width != 5 && width != 7 && width != 8)
     throw InputError(
-        fmt::format("it has {} columns with no names, which is no usual order; {}", width, naming_advice));
+        fmt::format("it has {} columns with no names, which is no usual order; {}", width, naming_advice()));
   const auto names = std::span(field_names).subspan(width == 4 || width == 7 ? 1 : 0, width);
   Columns columns(std::vector<std::string>(names.begin(), names.end()));
   columns.assumed_ = true;
@@ -92,7 +95,8 @@ std::size_t Columns::known() const {
 
 void Columns::check() const {
   if (!repeated_.empty())
-    throw InputError(fmt::format("two columns are named {}; rename one, or use --columns", repeated_));
+    throw InputError(
+        fmt::format("two columns are named {}; rename one, or use {}", repeated_, option_name("columns")));
   const bool moving = (*this)[Field::vx] || (*this)[Field::vy] || (*this)[Field::vz];
   std::vector<std::string_view> missing;
   for (Field field = given_ ? Field::x : Field::mass; field <= (moving ? Field::vz : Field::z);
@@ -101,7 +105,7 @@ void Columns::check() const {
   }
   if (missing.empty()) return;
   throw InputError(
-      fmt::format("the columns lack {}; {}{}", fmt::join(missing, ", "), naming_advice,
+      fmt::format("the columns lack {}; {}{}", fmt::join(missing, ", "), naming_advice(),
                   missing.front() == "mass" ? ". With no mass among those, masses are equal" : ""));
 }
 
@@ -145,9 +149,8 @@ bool looks_transposed(std::size_t rows, std::size_t width, std::size_t given) {
 void refuse_transposed(std::size_t rows, std::size_t width) {
   throw InputError(fmt::format(
       "it has {0} rows of {1} values, which look like a column for each of {1} particles; transpose it. If "
-      "it "
-      "really holds {0} particles, name more than {0} columns with --columns, with _ for one to skip",
-      rows, width));
+      "it really holds {0} particles, name more than {0} columns with {2}, with _ for one to skip",
+      rows, width, option_name("columns")));
 }
 
 std::optional<std::uint8_t> category(double value, Field field) {

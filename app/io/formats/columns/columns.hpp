@@ -5,14 +5,15 @@
 
 namespace polyglow {
 
-/// Faults are InputErrors, without the file's name or line.
+/// Maps the columns of a table to the fields of a particle. Failures are InputErrors, without the file's name
+/// or line.
 class Columns {
  public:
-  /// From a header: any case, common spellings, and units in brackets.
+  /// Takes the names of a header, in any case, in their common spellings, and with units in brackets.
   explicit Columns(std::span<const std::string> names);
-  /// From --columns, which may leave out the mass and the last columns.
+  /// Takes the user's list from ReadOptions::columns, which may leave out the mass and the last columns.
   static Columns given(std::string_view list, std::size_t width);
-  /// Mass, position and perhaps velocity, perhaps after an id.
+  /// Assumes the usual order: perhaps an id, then the mass, the position and perhaps the velocity.
   static Columns usual(std::size_t width);
 
   [[nodiscard]] const std::optional<std::size_t>& operator[](Field field) const {
@@ -20,22 +21,22 @@ class Columns {
   }
   [[nodiscard]] std::size_t width() const { return names_.size(); }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  /// Empty where none is stated.
+  /// Returns a column's unit, which is empty if none is stated.
   [[nodiscard]] const std::string& unit(std::size_t column) const { return units_[column]; }
   [[nodiscard]] bool has_field(std::size_t column) const;
   [[nodiscard]] bool assumed() const { return assumed_; }
   [[nodiscard]] bool is_given() const { return given_; }
-  /// How many of its names it knows.
+  /// Returns how many of the columns are fields.
   [[nodiscard]] std::size_t known() const;
-  /// Throws unless they make a particle, in one way only.
+  /// Throws if a field that a particle needs is missing, or if any field is named twice.
   void check() const;
 
-  /// With one more column before them.
+  /// Returns a copy with an unnamed column added at the front.
   [[nodiscard]] Columns after_unnamed() const;
-  /// Gives each column that has no unit the one in its place.
+  /// Gives each column that has no unit the one at the same index of `units`.
   void add_units(std::span<const std::string> units);
-  /// For columns that were named elsewhere: takes the units of the file's own names, and the names of those
-  /// that are skipped.
+  /// Adds what the file's own header says to columns that were named elsewhere: their units, and the names of
+  /// those that are skipped.
   void add_header(std::span<const std::string> names);
 
  private:
@@ -51,18 +52,18 @@ class Columns {
 
 bool is_skipped_column(std::string_view name);
 
-/// How many names a list for --columns has.
+/// Returns how many columns the text of ReadOptions::columns names.
 std::size_t count_given_columns(std::string_view list);
-/// Whether values of this shape are more likely to have a column for each particle than a row. `given` is as
-/// count_given_columns() has it.
+/// Returns whether values of this shape more likely have a column for each particle than a row. `given` comes
+/// from count_given_columns().
 bool looks_transposed(std::size_t rows, std::size_t width, std::size_t given);
-/// With more columns than this, there is no doubt of it.
+/// A few rows with more columns than this are certainly transposed.
 inline constexpr std::size_t widest_table = 64;
-/// Throws the refusal of such values.
+/// Throws the InputError that asks the user to transpose the values.
 [[noreturn]] void refuse_transposed(std::size_t rows, std::size_t width);
 
-/// A type from its number, a group from its own. Other programs use these columns' names for other things, so
-/// other values give nothing.
+/// Converts a value to the number of a type or a group. Other programs use these columns' names for other
+/// things, so a value that is out of range gives nothing.
 std::optional<std::uint8_t> category(double value, Field field);
 
 }  // namespace polyglow

@@ -31,8 +31,8 @@ bool has_id_at_two_times(Runs runs, const Particles& particles) {
          }) != seen.end();
 }
 
-/// How many times the rows are of, if they look like the same bodies again and again, and else 1. A column of
-/// this name may also hold each particle's own time, such as that of its birth.
+/// Returns the count of distinct times if the rows look like the same bodies at several times, and else 1. A
+/// time column may also hold each particle's own time, such as that of its birth.
 std::size_t count_times(Runs runs, const Particles& particles, const Columns& columns) {
   if (std::ranges::any_of(runs, [](const auto& run) { return std::isnan(run.value); })) return 1;
   std::map<double, std::size_t> rows_at;
@@ -42,7 +42,7 @@ std::size_t count_times(Runs runs, const Particles& particles, const Columns& co
   const bool numbered = all_ids([&](const Particle& p) { return p.id == &p - particles.data(); });
   const bool grouped = 2 * rows_at.size() <= particles.size();
   if (!one_id && !numbered) return grouped && has_id_at_two_times(runs, particles) ? rows_at.size() : 1;
-  // Names in place of ids become the rows' numbers, so with these too the pattern alone must tell.
+  // Names in place of ids have become row numbers, so here only the pattern of the times can decide.
   if (columns.is_given()) return 1;
   const bool rising = std::ranges::is_sorted(runs, {}, &MetadataColumns::Run::value);
   const bool even =
@@ -64,7 +64,7 @@ MetadataColumns::MetadataColumns(const Columns& columns) : columns_(columns) {
 
 void MetadataColumns::take(std::size_t index, double value) {
   std::vector<Run>& runs = runs_[index];
-  // By their bits, NaNs are equal too.
+  // The bits are compared, so that NaNs are equal too.
   if (runs.empty() ||
       std::bit_cast<std::uint64_t>(runs.back().value) != std::bit_cast<std::uint64_t>(value + 0.0))
     runs.push_back({value + 0.0});

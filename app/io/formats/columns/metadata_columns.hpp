@@ -1,4 +1,4 @@
-// The columns that speak of the whole table, such as G or the time, as the rows go by.
+// Follows the columns that describe the whole table, such as G or the time, while its rows are read.
 #pragma once
 
 #include "app/io/formats/columns/table_metadata.hpp"
@@ -9,16 +9,16 @@ class MetadataColumns {
  public:
   explicit MetadataColumns(const Columns& columns);
 
-  /// Their places among the columns.
+  /// Returns the indices of those columns.
   [[nodiscard]] const std::vector<std::size_t>& places() const { return places_; }
-  /// The next row's value in the one at this index of places(); NaN if it is no number.
+  /// Takes the next row's value in the column places()[index]. Pass NaN if it is not a number.
   void take(std::size_t index, double value);
 
-  /// Adds those that never changed to the facts, and applies these. Throws InputError if the rows are of
-  /// several times, or in several units.
+  /// Adds the columns that never changed to the metadata, and applies that to the snapshot. Throws InputError
+  /// if the rows are of several times, or in several units.
   void finish(TableMetadata metadata, Loaded& loaded) const;
 
-  /// Rows that follow each other with one value.
+  /// A run of consecutive rows with the same value.
   struct Run {
     double value = 0;
     std::size_t rows = 0;

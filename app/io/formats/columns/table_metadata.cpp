@@ -7,6 +7,7 @@
 
 #include "app/io/formats/units/description.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -42,8 +43,8 @@ void fill_in(const Columns& columns, std::span<const std::size_t> used, Loaded& 
     std::vector<std::string> names = columns.names();
     std::ranges::replace(names, std::string(), std::string("_"));
     loaded.notes.push_back(
-        fmt::format("its columns have no names, and are taken as {}; --columns gives another order",
-                    fmt::join(names, ",")));
+        fmt::format("its columns have no names, and are taken as {}; {} gives another order",
+                    fmt::join(names, ","), option_name("columns")));
   }
   for (std::size_t column = 0; column < columns.width(); ++column) {
     const std::string& name = columns.names()[column];
@@ -70,7 +71,8 @@ void refuse_logarithms(const Columns& columns) {
   }
 }
 
-/// What a unit per h is in CGS. A cosmological table keeps its h apart.
+/// Returns a unit in CGS, divided by h if it is per h. A cosmological table records the h in its conventions
+/// instead.
 double without_h(ColumnUnit unit, const TableMetadata& metadata, Scaling Conventions::*quantity,
                  Description& description, Loaded& loaded) {
   if (!unit.per_h) return unit.cgs;
@@ -82,7 +84,7 @@ double without_h(ColumnUnit unit, const TableMetadata& metadata, Scaling Convent
   return metadata.hubble > 0 ? unit.cgs / metadata.hubble : unit.cgs;
 }
 
-/// The units of the columns, or else those of the comments.
+/// Takes the units of the columns, or else those of the comments.
 void add_stated_units(const TableMetadata& metadata, const Columns& columns, Description& description,
                       Loaded& loaded) {
   const auto unit_of = [&](Field first, std::size_t count, Dimension dimension) {
@@ -99,7 +101,7 @@ void add_stated_units(const TableMetadata& metadata, const Columns& columns, Des
   const auto& time = metadata.units.at(static_cast<std::size_t>(Dimension::time));
   if (length && time && !velocity && (!columns[Field::vx] || columns.unit(*columns[Field::vx]).empty()))
     velocity = {length->cgs / time->cgs};
-  // Particles at rest have no velocity to give a unit to, and any one keeps G right.
+  // With no velocity column there is no unit of velocity, and any choice gives a consistent G.
   if (length && !velocity && !columns[Field::vx]) velocity = {std::min(length->cgs, 1e5)};
   if (!length || !mass || !velocity) return;
   description.length = without_h(*length, metadata, &Conventions::length, description, loaded);
@@ -107,7 +109,7 @@ void add_stated_units(const TableMetadata& metadata, const Columns& columns, Des
   description.velocity = velocity->cgs;
 }
 
-/// Where G comes from, if that is not plain to see.
+/// Returns a note on where G comes from, or an empty string if that is obvious.
 std::string origin_of_constant(const TableMetadata& metadata, const Columns& columns,
                                const Description& description, double constant) {
   const bool in_columns = !columns.unit(*columns[Field::x]).empty();
@@ -117,9 +119,11 @@ std::string origin_of_constant(const TableMetadata& metadata, const Columns& col
     return fmt::format("the units {} give G = {:.6g}", in_columns ? "of its columns" : "that it names",
                        constant);
   if (metadata.ambiguous_constant.value_or(1) != 1)
-    return "a comment speaks of G, but not as 'G = NUMBER' alone, so G is 1 unless you give --G";
+    return "a comment speaks of G, but not as 'G = NUMBER' alone, so G is 1 unless you give " +
+           option_name("G");
   if (in_columns || metadata.names_units)
-    return "the units of its mass, position and velocity are not all known, so G is 1 unless you give --G";
+    return "the units of its mass, position and velocity are not all known, so G is 1 unless you give " +
+           option_name("G");
   return {};
 }
 
@@ -193,7 +197,7 @@ void apply_table_metadata(const TableMetadata& metadata, const Columns& columns,
   add_cosmology(metadata, description, loaded);
   add_stated_units(metadata, columns, description, loaded);
   if (!description.gravitational_constant && metadata.comment_constant > 0) {
-    // A G in other units than the columns', such as SI, is only there to be read.
+    // A G in other units than the columns', such as SI, is only a remark, and is not used.
     if (!description.has_units() ||
         agrees_with_units(*metadata.comment_constant,
                           {*description.length, *description.mass, *description.velocity}))

@@ -13,32 +13,34 @@ struct StatedNumber {
   std::string unit{};
 };
 
-/// From comments, attributes, single values, and columns that are the same in every row.
+/// It is gathered from comments, attributes, single values, and columns that are the same in every row.
 struct TableMetadata {
-  /// Under the names of metadata_columns(), or "time".
+  /// The keys are those that metadata_key() returns.
   std::map<std::string, StatedNumber> numbers;
-  /// For the columns that state none, by Dimension.
+  /// The units for columns that state none, indexed by Dimension.
   std::array<std::optional<ColumnUnit>, 4> units;
-  bool names_units = false;                ///< Its text does, even if they could not be taken.
-  std::optional<double> comment_constant;  ///< A G in its text. That of the columns' units comes first.
-  std::optional<double>
-      ambiguous_constant;  ///< One that may mean something else; 0 if it is no plain number.
-  double hubble = 0;       ///< For units per h; 0 if it is not stated.
+  bool names_units = false;  ///< The text names units, even if they could not be used.
+  /// A G that a comment states. The G of the columns' units takes precedence.
+  std::optional<double> comment_constant;
+  /// A G in a comment that may mean something else. It is 0 if it is not a plain number.
+  std::optional<double> ambiguous_constant;
+  double hubble = 0;  ///< The value of h for units per h, or 0 if it is not stated.
   std::optional<Cosmology> cosmology;
 
-  /// Returns false if that is not the name of a fact.
+  /// Stores a number. Returns false if it is not finite, or if the name is not one of metadata.
   bool add(std::string_view name, double value, const std::string& unit = "");
 };
 
-/// The name under which TableMetadata keeps what a column or a value of this name says, or nothing.
+/// Returns the key in TableMetadata::numbers for a column or a value of this name, or an empty string if it
+/// is not metadata.
 std::string metadata_key(std::string_view name);
 
-/// The columns that follow the others in a table that Polyglow writes, with their value in every row. There
-/// are none for a system with G = 1 and nothing else to tell.
+/// Returns the last columns of a table that Polyglow writes, each with the value that it has in every row.
+/// There are none for a system with G = 1 and no units, box or cosmology.
 std::vector<std::pair<std::string, double>> metadata_columns(const Snapshot& snapshot);
 
-/// Gives the particles what their columns lack, sets all that the facts and the columns' units say, and notes
-/// what was assumed. `used` are the columns that gave facts.
+/// Gives the particles what their columns lack, applies the metadata and the columns' units, and notes what
+/// was assumed. `used` lists the columns that gave metadata.
 void apply_table_metadata(const TableMetadata& metadata, const Columns& columns,
                           std::span<const std::size_t> used, Loaded& loaded);
 

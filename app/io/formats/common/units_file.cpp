@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of "a", "h^-1" or "a**1/2".
+/// Returns the exponent in a word such as "a", "h^-1" or "a**1/2".
 std::optional<double> power_in(std::string_view word) {
   word = trimmed(word.substr(1), "^*()");
   if (word.empty()) return 1;
@@ -70,7 +70,8 @@ std::string units_file_text(const Snapshot& snapshot) {
 }
 
 void add_pynbody_units(const ParameterFile& file, Description& description) {
-  // Those lines then hold the values of a and h, and Polyglow's own have the units.
+  // In this case pynbody's lines have the values of a and h multiplied in, and Polyglow's own lines give the
+  // true units.
   if (file.number("UnitLength_in_cm")) return;
   const auto add = [&](const char* name, Dimension dimension, std::optional<double>& unit,
                        Scaling Conventions::*quantity) {

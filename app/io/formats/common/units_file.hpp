@@ -6,7 +6,7 @@
 namespace polyglow {
 
 std::filesystem::path units_file_path(const std::filesystem::path& snapshot);
-/// The snapshot has Gadget's conventions or Tipsy's.
+/// Returns the text of the file. The snapshot must be in Gadget's conventions or Tipsy's.
 std::string units_file_text(const Snapshot& snapshot);
 
 /// Sets the units that the file has in pynbody's lines, with their powers of a and h if there is a cosmology.

@@ -5,7 +5,7 @@
 namespace polyglow {
 namespace {
 
-/// Where the 256 bytes keep what.
+/// The offsets of the fields in the 256-byte header.
 namespace header_place {
 constexpr std::size_t counts = 0;
 constexpr std::size_t masses = 24;
@@ -16,15 +16,15 @@ constexpr std::array<std::pair<const char*, std::size_t>, 5> parameters{
     {{"Redshift", 80}, {"BoxSize", 128}, {"Omega0", 136}, {"OmegaLambda", 144}, {"HubbleParam", 152}}};
 /// GADGET-4 has 64-bit totals in the last 48 bytes, which it reads only from a snapshot of several files.
 constexpr std::size_t long_totals = 208;
-/// So a single file has room there for a G that is not the usual, after a mark.
+/// A single file leaves those bytes free, so Polyglow stores an unusual G there, after a mark.
 constexpr std::size_t mark = 240;
 constexpr std::size_t gravitational_constant = 248;
 }  // namespace header_place
 
 constexpr std::string_view mark_text = "POLYGLOW";
 
-/// GADGET-4's own has counts, totals and masses of 8 bytes for each type, and then this many bytes: the time,
-/// the redshift, the box, the count of files, and two counts of merger trees.
+/// GADGET-4's own header has a count, a total and a mass of 8 bytes each for every type. Then come 48 bytes:
+/// the time, the redshift, the box, the count of files, and two counts of merger trees.
 constexpr std::size_t bytes_a_type = 24;
 constexpr std::size_t bytes_after_types = 48;
 constexpr std::size_t most_header_types = 16;
@@ -63,7 +63,7 @@ GadgetHeader decode_gadget4(HeaderBytes bytes) {
   GadgetHeader header{{.time = bytes.at<double>(rest), .files = bytes.files_at(rest + 24)},
                       {{"Redshift", bytes.at<double>(rest + 8)}, {"BoxSize", bytes.at<double>(rest + 16)}}};
   for (std::size_t type = 0; type < types; ++type) {
-    // A count beyond any file's size must not overflow the sums that show it to be so.
+    // A damaged count is capped, so that it cannot overflow the sums that check it against the file's size.
     header.part.counts.push_back(std::min<std::size_t>(bytes.at<std::uint64_t>(8 * type), 1ULL << 48U));
     header.part.totals.push_back(bytes.at<std::uint64_t>(8 * (types + type)));
     header.part.masses.push_back(bytes.at<double>(8 * (2 * types + type)));

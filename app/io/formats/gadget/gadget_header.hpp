@@ -10,13 +10,13 @@ inline constexpr std::size_t gadget_header_bytes = 256;
 
 struct GadgetHeader {
   PartHeader part;
-  NamedNumbers parameters;  ///< Under the names that HDF5 files give them.
+  NamedNumbers parameters;  ///< They have the names that HDF5 files use.
 };
 
-/// GADGET-4's has a size that goes with its count of types.
+/// Returns whether a header can have this size. That of GADGET-4's depends on its count of types.
 bool is_gadget_header_size(std::size_t bytes);
 GadgetHeader decode_gadget_header(std::string_view bytes, bool swapped);
-/// As 256 bytes, which GADGET-4 takes too if it is built with GADGET2_HEADER.
+/// Returns the 256-byte form, which GADGET-4 reads too if it is built with GADGET2_HEADER.
 std::string encode_gadget_header(const GadgetHeader& header, bool swapped);
 
 }  // namespace polyglow

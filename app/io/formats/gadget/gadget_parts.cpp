@@ -8,20 +8,23 @@
 
 #include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* partial_advice = "or add --partial to open only the parts that you give";
+std::string partial_advice() {
+  return fmt::format("or {} to open only the parts that you give", switch_on("partial"));
+}
 
 bool ends_in_number(const fs::path& name) {
   const std::string ending = name.extension().string();
   return ending.size() > 1 && ending.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
-/// The names of all parts, if this is the name of one.
+/// Returns the names of all the parts if `path` is the name of one, and else none.
 std::vector<fs::path> siblings(const fs::path& path, std::size_t files) {
   const auto common = common_name(path);
   std::vector<fs::path> names =
@@ -48,12 +51,12 @@ std::vector<fs::path> files_to_read(const fs::path& path, const PartHeader& head
     throw InputError(
         fmt::format("its header counts {} files, and the limit is {}; correct it", header.files, max_parts));
   if (std::vector<fs::path> names = siblings(path, header.files); !names.empty()) return names;
-  // It was joined from the parts, or cut out of them, and kept their header.
+  // Such a file was joined from the parts, or cut out of them, and kept their header.
   if (counts_all(header) || header.recounted) return {path};
   throw InputError(
       fmt::format("it is one of {} files of a snapshot; put them side by side, with the numbers .0 to .{} in "
                   "their names, {}",
-                  header.files, header.files - 1, partial_advice));
+                  header.files, header.files - 1, partial_advice()));
 }
 
 template <typename Action>
@@ -66,7 +69,7 @@ void in_part(const fs::path& part, const fs::path& named, const Action& action) 
   }
 }
 
-/// Whether other parts lie beside it, though its header counts one file.
+/// Returns whether the file is named as a part, and parts 0 and 1 both exist.
 bool has_siblings(const fs::path& path) {
   const std::vector<fs::path> names = siblings(path, 2);
   std::error_code absent;
@@ -86,7 +89,7 @@ void check_totals(const PartHeader& named, const PartHeader& found, const ReadOp
                     type, found.counts[type]);
     if (!options.partial && (files > 1 || has_siblings(loaded.files.front())))
       throw InputError(
-          fmt::format("{}; supply the missing part, correct the header, {}", mismatch, partial_advice));
+          fmt::format("{}; supply the missing part, correct the header, {}", mismatch, partial_advice()));
     return loaded.note(mismatch + "; it is taken as a part of a larger snapshot");
   }
 }
@@ -128,7 +131,7 @@ void read_parts(const fs::path& path, const ReadOptions& options, Loaded& loaded
     if (std::error_code absent; !fs::exists(part, absent)) {
       throw InputError(
           fmt::format("it is one of {} files of a snapshot, and '{}' is missing; put that beside it, {}",
-                      named.files, part.string(), partial_advice));
+                      named.files, part.string(), partial_advice()));
     }
     in_part(part, path, [&] {
       const PartHeader header = part == path ? named : survey(part);

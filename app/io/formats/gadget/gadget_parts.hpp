@@ -10,19 +10,22 @@ inline constexpr std::size_t max_parts = 100'000;
 /// The header of one file.
 struct PartHeader {
   std::vector<std::size_t> counts{};
-  std::vector<std::size_t> totals{};  ///< Of all files; 0 where not given.
+  /// The counts over all the files. They are 0 where not given.
+  std::vector<std::size_t> totals{};
   std::vector<double> masses{};
   double time = 0;
   std::size_t files = 1;
-  bool recounted = false;  ///< The counts are those of the data, and the header has others.
+  /// If set, the header's counts were wrong, and `counts` comes from the data.
+  bool recounted = false;
 
   [[nodiscard]] std::size_t count() const;
 };
 
-/// "snap.2" or "snap.2.hdf5", for the name "snap" or "snap.hdf5". A single file has the name itself.
+/// Returns the names of the parts, such as "snap.2" for "snap", or with `hdf5` "snap.2.hdf5" for "snap.hdf5".
+/// A single file keeps the name itself.
 std::vector<std::filesystem::path> part_names(const std::filesystem::path& name, std::size_t files,
                                               bool hdf5);
-/// The other way, if the name has a part's number.
+/// Returns the name without its part number, or nothing if it has none.
 std::optional<std::filesystem::path> common_name(const std::filesystem::path& part);
 
 /// Reads the snapshot that `path` is a part of. Every part goes to `survey`, which checks its header against

@@ -12,22 +12,22 @@ namespace {
 constexpr std::size_t label_bytes = 8;
 constexpr std::size_t max_blocks = 1000;
 
-/// Whether it starts with the label of a header, or with a header, in that byte order.
+/// Returns whether the file starts with a header, or with the label of one, in that byte order.
 bool starts_as_gadget(std::string_view start, bool swapped) {
   if (start.size() < 4) return false;
   const std::size_t length = decode<std::uint32_t>(start.data(), swapped);
   if (length == label_bytes) return std::string_view("HEAD").starts_with(start.substr(4, 4));
-  // GADGET-4's sizes are too many to go by the first number alone.
+  // GADGET-4's header can have many sizes, so the marker at its end must match too.
   return length == gadget_header_bytes || (is_gadget_header_size(length) && start.size() >= length + 8 &&
                                            start.substr(length + 4, 4) == start.substr(0, 4));
 }
 
-/// A Fortran record: its length, modulo 2^32, stands before and after it.
+/// A Fortran record. Its length, modulo 2^32, is stored before and after it.
 struct Block {
   std::string name;
   std::size_t offset = 0;
   std::size_t bytes = 0;
-  std::size_t width = 0;  ///< Of its values.
+  std::size_t width = 0;  ///< The size of one value, in bytes.
 };
 
 class GadgetFile {
@@ -98,7 +98,7 @@ class GadgetFile {
     return block;
   }
 
-  /// The next block, under the name that the file gives it, or else under this one.
+  /// Returns the next block, under the name that the file gives it, or else under this one.
   Block next_block(std::string name) {
     if (named_) {
       const Block label = record("label");
@@ -121,12 +121,12 @@ class GadgetFile {
     parameters_ = std::move(header.parameters);
   }
 
-  /// The size of the block that is next, or 0 at the file's end.
+  /// Returns the size of the next block, or 0 at the file's end.
   std::size_t next_bytes() {
     return next_ + 4 > file_.size() ? 0 : file_.number<std::uint32_t>(next_, swapped_, "blocks");
   }
 
-  /// Whether the next block has a size that this many numbers can have.
+  /// Returns whether the next block has the size of this many numbers of 4 or 8 bytes.
   bool next_holds(std::size_t values) {
     const std::size_t bytes = next_bytes();
     return bytes == static_cast<std::uint32_t>(4 * values) || bytes == static_cast<std::uint32_t>(8 * values);
@@ -170,7 +170,7 @@ class GadgetFile {
     std::vector<Wanted> wanted = wanted_blocks();
     bool ends_with_positions = false;
     for (std::size_t number = 0; number < max_blocks; ++number) {
-      // With no names, velocities were left out if the ids follow the positions.
+      // In format 1, a block of the ids' size after the positions means that the velocities were left out.
       if (!named_ && number == 1 && wanted.size() > 1 && next_holds(header_.count()))
         wanted.erase(wanted.begin() + 1);
       const bool due = !named_ && number < wanted.size();
@@ -221,7 +221,7 @@ class GadgetFile {
     fill(batch, *ids_, row, 1, [&](Particle& particle, RealFormat format, const char* at) {
       particle.id =
           format.width == 8 ? decode<std::int64_t>(at, swapped_) : decode<std::uint32_t>(at, swapped_);
-      // Ids are unsigned, but -1 and the like are more likely to be what they seem.
+      // Gadget's ids are unsigned, but small negative ones such as -1 were probably meant as signed.
       if (particle.id < INT32_MIN) snapshot.unsigned_ids = true;
     });
   }
@@ -239,7 +239,7 @@ class GadgetFile {
   std::vector<std::string> others_;
 };
 
-/// Gives each particle its type's, if the run's parameters have any.
+/// Gives each particle the softening of its type, if the run's parameters have any.
 void set_type_softenings(const GadgetParameters& parameters, Snapshot& snapshot) {
   std::array<double, max_types> lengths{};
   for (std::size_t type = 0; type < max_types; ++type)

@@ -124,7 +124,8 @@ void write_gadget(const std::filesystem::path& path, const Snapshot& snapshot, c
                   bool named_blocks) {
   GadgetWriter writer(snapshot, options, named_blocks);
   Sidecars sidecars;
-  // pynbody's usual length is not Gadget's, and a header of several files has no room for G.
+  // NAME.units is always written, since pynbody's usual length is not Gadget's, and a header of several files
+  // has no room for G.
   if (!is_stream(path)) sidecars.emplace_back(units_file_path(path), units_file_text(snapshot));
   write_together(part_names(path, options.files, false), sidecars,
                  [&](OutputFile& out, std::size_t file) { writer.write(out, file); });

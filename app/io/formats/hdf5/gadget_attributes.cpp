@@ -50,7 +50,7 @@ void describe_swift(const Hdf5Group& root, const PhysicalUnits& units, const Phy
           : attributes_in(*constants, {"CGS"}).positive({"newton_G"}).value_or(newton_constant);
 }
 
-/// In the units of the run. Background particles, of type 2, each have their own.
+/// Returns a type's softening in the units of the run. Background particles, of type 2, each have their own.
 double swift_softening(const GadgetParameters& scheme, std::size_t type,
                        const std::optional<Cosmology>& cosmology) {
   constexpr std::array kinds{"baryon ", "DM ", "background ", "baryon ", "baryon ", "baryon ", "neutrino "};
@@ -66,7 +66,8 @@ double swift_softening(const GadgetParameters& scheme, std::size_t type,
   return capped_softening(cosmology ? find("Comoving") : std::nullopt, find("Maximal physical"), cosmology);
 }
 
-/// What the datasets of one quantity say of themselves, in the words of EAGLE, AREPO, GADGET-4 or SWIFT.
+/// The unit and the powers of a and h that the datasets of one quantity state, in the attributes of EAGLE,
+/// AREPO, GADGET-4 or SWIFT.
 struct DatasetUnit {
   std::optional<double> cgs;
   std::optional<double> a;
@@ -128,7 +129,8 @@ GadgetAttributes::GadgetAttributes(const Hdf5Group& root, const PartHeader& head
   add_dataset_units(root, header.counts.size(), description_);
 
   if (const auto softening = parameters.finite({"Softening"}); softening >= 0) common_softening_ = softening;
-  // Polyglow alone states one softening. The other codes all use a spline.
+  // Only Polyglow states one softening for all particles, and it may be Plummer's. The other codes all use a
+  // spline.
   if (parameters.finite({"SplineSoftening"}).value_or(common_softening_ ? 0 : 1) == 0)
     kernel_ = SofteningKernel::plummer;
   const auto config = root.group("Config");

@@ -1,5 +1,5 @@
-// What the attributes of a Gadget-style HDF5 file say of its values. The codes keep the same facts in
-// different places, under different names.
+// Interprets the attributes of a Gadget-style HDF5 file: units, cosmology and softenings. The codes keep
+// these in different places, under different names.
 #pragma once
 
 #include "app/io/formats/gadget/gadget_parts.hpp"
@@ -16,18 +16,18 @@ std::optional<Hdf5Group> type_group(const Hdf5Group& root, std::size_t type);
 
 class GadgetAttributes {
  public:
-  /// From one part, which has particles. It keeps nothing of the file open. GADGET-2 leaves its parameters to
-  /// `used_values`.
+  /// Reads them from one part, which must have particles, and keeps no reference to the file. GADGET-2 stores
+  /// no parameters in its snapshots, so they come from `used_values`.
   GadgetAttributes(const Hdf5Group& root, const PartHeader& header, std::optional<ParameterFile> used_values);
 
-  /// The length of one step of GADGET-4's integer coordinates, and 1 for any others.
+  /// Returns the length of one step of GADGET-4's integer coordinates, and 1 for any other coordinates.
   [[nodiscard]] double position_step(const Hdf5Dataset& positions) const;
-  /// Plummer-equivalent, or 0 if the parameters have none.
+  /// Returns a type's Plummer-equivalent softening, or 0 if the parameters have none.
   [[nodiscard]] double type_softening(std::size_t type) const;
-  /// How many Plummer-equivalent lengths the values of this dataset are.
+  /// Returns the number by which this dataset's values must be divided to give Plummer-equivalent lengths.
   [[nodiscard]] double softening_extent(const Hdf5Dataset& softenings) const;
 
-  /// For when the particles have been read.
+  /// Sets the snapshot's units, cosmology and kernel. Call it once the particles have been read.
   void apply(Loaded& loaded) const;
 
  private:

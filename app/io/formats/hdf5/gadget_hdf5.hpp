@@ -8,12 +8,13 @@ namespace polyglow {
 class Hdf5Group;
 class Hdf5Input;
 
-/// Whether it has a group for a type of particles, or a header that counts them.
+/// Returns whether the file has a group for a type of particles, or a header that counts them.
 bool is_gadget_style(const Hdf5Group& root);
-/// `input` has the file open.
+/// `input` must have the file open.
 Loaded read_gadget_hdf5(Hdf5Input& input, const std::filesystem::path& path, const ReadOptions& options);
 
-/// A restart is written too. One with the devices' numbers makes a checkpoint.
+/// If the snapshot has a Restart, the record of its run is written too. If that holds the devices' own state,
+/// the file is a checkpoint.
 void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
                        const WriteOptions& options);
 

@@ -29,7 +29,7 @@ std::vector<std::size_t> read_counts(const Hdf5Group& header, const std::string&
   return counts;
 }
 
-/// AREPO's tracers ride on other particles, and have no place of their own.
+/// AREPO's tracers follow other particles, and have no positions of their own.
 bool are_tracers(const Hdf5Group& root, std::size_t type) {
   const auto group = type_group(root, type);
   return group && group->dataset({"TracerID", "ParentID"}) && !group->has("Coordinates");
@@ -51,7 +51,8 @@ class TypeData {
         groups_(open({"PolyglowGroup"}, 1, false)),
         places_(open({"PolyglowIndex"}, 1, false)) {}
 
-  /// Adds the particles, and their places in the order that they were written from, if the file has that.
+  /// Appends the particles. If the file stores the index that each had before they were sorted by type,
+  /// appends that to `places`.
   void read(Loaded& loaded, const GadgetAttributes& attributes, std::vector<std::uint32_t>& places) const {
     Snapshot& snapshot = loaded.snapshot;
     const std::size_t first = snapshot.particles.size();
@@ -133,7 +134,7 @@ class TypeData {
   std::optional<Hdf5Dataset> places_;
 };
 
-/// Cut-outs keep their parent's header, so the counts are those of the data.
+/// Takes the counts from the datasets, since a cut-out keeps the header of the snapshot that it came from.
 void count_particles(const Hdf5Group& root, PartHeader& header) {
   const std::size_t listed = header.counts.size();
   for (std::size_t type = 0; type < max_types; ++type) {
@@ -172,7 +173,8 @@ PartHeader read_header(const Hdf5Group& root) {
   return header;
 }
 
-/// Swaps each particle into its place. A file that was cut down or added to since keeps its own order.
+/// Puts the particles back in their original order. Returns false, and changes nothing, if `places` is not a
+/// permutation of them, as in a file that was cut down or added to.
 bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
   std::vector<bool> taken(snapshot.particles.size());
   if (places.size() != taken.size()) return places.empty();

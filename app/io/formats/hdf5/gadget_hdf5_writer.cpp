@@ -72,7 +72,7 @@ class Hdf5Writer {
     header.set("Flag_DoublePrecision", real_ == Stored::f64 ? 1 : 0, Stored::i32);
   }
 
-  /// Under GADGET-4's names, but for the softening.
+  /// The parameters have GADGET-4's names, except for the softening.
   void write_parameters(const NewGroup& root) const {
     const NewGroup parameters = root.add_group("Parameters");
     const NewGroup own = root.add_group("Units");
@@ -108,7 +108,7 @@ class Hdf5Writer {
     add("Velocities", real_, [&](std::size_t i) { return particles_[i].velocity; });
     add("ParticleIDs", id_, [&](std::size_t i) { return particles_[i].id; });
     if (masses_[type] == 0) add("Masses", real_, [&](std::size_t i) { return particles_[i].mass; });
-    // To Polyglow, gas particles are points, of infinite density.
+    // yt needs a density for gas. To Polyglow, gas particles are points, so it is infinite.
     if (marked_for_yt_ && type == 0) add("Density", Stored::f64, [](std::size_t) { return HUGE_VAL; });
     if (!snapshot_.softenings.empty())
       add("Softenings", Stored::f64, [&](std::size_t i) { return snapshot_.softenings[i]; });

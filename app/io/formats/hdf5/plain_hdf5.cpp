@@ -12,7 +12,7 @@
 namespace polyglow {
 namespace {
 
-/// Groups can hold each other in a ring.
+/// Groups can contain each other in a cycle, so the search needs a limit.
 constexpr std::size_t most_groups = 300;
 
 struct DataGroup {
@@ -34,7 +34,7 @@ void refuse_other_library(const Hdf5Group& group) {
         "it is pandas's HDF5, which is not read; load it with read_hdf, and save it with to_csv");
 }
 
-/// Those that have positions; or, if none has, those that have any datasets.
+/// Returns the groups that have positions, or, if none has, those that have any datasets.
 std::vector<DataGroup> find_data(const Hdf5Group& root) {
   std::vector<DataGroup> found;
   std::deque waiting{root};
@@ -61,7 +61,7 @@ ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
     dataset.require(shape.rows, shape.width);
     const Stored as = !shape.is_integer ? Stored::f64 : shape.is_unsigned ? Stored::u64 : Stored::i64;
     const NumberType type{!shape.is_integer ? 'f' : shape.is_unsigned ? 'u' : 'i'};
-    // Whole rows are much quicker than single columns, but only a few values of each fit in a batch.
+    // Reading whole rows is much quicker than reading single columns, unless the rows are wide.
     const std::size_t width = !transposed && shape.width <= 4 ? shape.width : 1;
     for (std::size_t i = 0; i < (width > 1 ? 1 : columns.size()); ++i) {
       const auto own = width > 1 ? columns : columns.subspan(i, 1);
@@ -118,7 +118,7 @@ TableMetadata metadata_for(const Hdf5Group& group, const Hdf5Group& root) {
   TableMetadata metadata = comments.metadata();
   const auto time = parameters.finite({"time", "Time", "t"});
   const auto redshift = parameters.finite({"Redshift"});
-  // With Gadget's attributes come its conventions.
+  // A file with Gadget's attributes is taken to have Gadget's conventions too.
   const Description stated = parameters.describe(time.value_or(redshift ? 1 / (1 + *redshift) : 0));
   metadata.cosmology = stated.cosmology;
   for (const auto& [name, value] :
@@ -145,7 +145,7 @@ void append_component(Loaded part, Loaded& whole) {
   if (own.units != all.units || own.time != all.time ||
       own.gravitational_constant != all.gravitational_constant)
     throw InputError("its groups have different units, G or times; save each in a file of its own");
-  check_particle_count(all.particles.size() + own.particles.size());
+  check_room(all.particles.size() + own.particles.size());
   if (!own.softenings.empty() || !all.softenings.empty()) {
     all.softenings.resize(all.particles.size());
     own.softenings.resize(own.particles.size());

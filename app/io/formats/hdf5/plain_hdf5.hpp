@@ -6,10 +6,11 @@
 
 namespace polyglow {
 
-/// As GADGET, AREPO and their halo finders write it, or one of their files of merger trees.
+/// Returns whether it is a halo catalogue or a file of merger trees, as GADGET, AREPO and their halo finders
+/// write them.
 bool is_halo_catalogue(const Hdf5Group& root);
 
-/// `root` is that of the file at `path`.
+/// `root` must be the root group of the file at `path`.
 Loaded read_plain_hdf5(const Hdf5Group& root, const std::filesystem::path& path, const ReadOptions& options);
 
 }  // namespace polyglow

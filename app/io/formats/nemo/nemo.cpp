@@ -10,8 +10,8 @@
 namespace polyglow {
 namespace {
 
-/// An item starts with one of these, in the writer's byte order. Its type and its name follow, as texts that
-/// end in a zero byte; then, for an array, its sizes up to a 0; and then its values.
+/// An item starts with one of these numbers, in the writer's byte order. Its type and its name follow as
+/// zero-terminated strings. An array then has its dimensions, ended by a 0. The values come last.
 constexpr std::uint16_t single_magic = 0x0992;
 constexpr std::uint16_t array_magic = 0x0b92;
 constexpr std::int32_t cartesian = 1;
@@ -25,7 +25,7 @@ bool is_nemo_magic(std::uint16_t value) {
 struct NemoItem {
   char type = 0;  ///< A letter, or a bracket that opens or closes a set.
   std::string name;
-  StoredArray values;  ///< With a row for each of its first size.
+  StoredArray values;  ///< The first dimension gives the rows.
 };
 
 class NemoItems {
@@ -86,14 +86,14 @@ class NemoItems {
   std::size_t start_ = 0;
 };
 
-/// The items of the first snapshot that has positions, and how many have.
+/// The items of the first snapshot that has positions, and the count of such snapshots.
 struct NemoSnapshots {
   std::vector<NemoItem> parameters;
   std::vector<NemoItem> particles;
   std::size_t count = 0;
 };
 
-/// It goes through all items, so that a file that was cut is noticed.
+/// Walks through all the items, so that a truncated file is noticed.
 NemoSnapshots find_snapshots(InputFile& file) {
   NemoSnapshots found;
   NemoSnapshots current;

@@ -6,7 +6,7 @@
 namespace polyglow {
 
 bool is_nemo(const std::filesystem::path& path, std::string_view start);
-/// Of a file with several snapshots, it reads the first that has particles.
+/// If the file has several snapshots, this reads the first that has particles.
 Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options);
 
 }  // namespace polyglow

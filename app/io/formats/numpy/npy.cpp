@@ -12,7 +12,7 @@
 namespace polyglow {
 namespace {
 
-/// All that comes before the data, which starts at a multiple of 64 bytes.
+/// Returns everything before the data, padded to a multiple of 64 bytes.
 std::string npy_start(const std::string& type, const std::string& shape) {
   std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}), }}", type, shape);
   header.append(63 - (header.size() + 10) % 64, ' ').push_back('\n');
@@ -69,7 +69,7 @@ Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options) {
     try {
       arrays.push_back(array_in_file(name, read_npy_header(*open()), open));
     } catch (const InputError& error) {
-      // Objects and cubes are often saved beside the particles.
+      // Python objects and 3D arrays are often saved beside the particles, and are only skipped.
       if (is_particle_array(name))
         throw InputError(fmt::format("its array '{}': {}", printable(name), error.what()));
       loaded.skip(name);

@@ -1,4 +1,5 @@
-// NumPy's .npy, which is an array with a row a particle, or one of records; and .npz, an archive of several.
+// NumPy's formats. A .npy file is an array with a row or a record for each particle, and a .npz file is an
+// archive of several arrays.
 #pragma once
 
 #include <span>
@@ -12,7 +13,7 @@ bool is_npz(const std::filesystem::path& path, std::string_view start);
 Loaded read_npy(const std::filesystem::path& path, const ReadOptions& options);
 Loaded read_npz(const std::filesystem::path& path, const ReadOptions& options);
 
-/// Records, whose fields are the columns of a CSV.
+/// Writes an array of records, whose fields are the same as the columns of a CSV.
 void write_npy(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options);
 void write_npy_array(const std::filesystem::path& path, std::span<const double> values, std::size_t width);
 

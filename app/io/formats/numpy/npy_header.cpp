@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t longest_header = 65536;
 constexpr std::size_t longest_row = 65536;
 
-/// The header is a Python literal. This takes the forms that NumPy writes, none of which nests freely.
+/// Parses the header, which is a Python literal. It accepts only the forms that NumPy writes, which have a
+/// fixed depth.
 class Literal {
  public:
   Literal(std::string_view text, std::size_t end) : rest_(text), end_(end) {}
@@ -27,7 +28,8 @@ class Literal {
   void expect(std::string_view token) {
     if (!take(token)) fail(fmt::format("'{}'", token));
   }
-  /// Passes a comma, and returns false after the bracket that ends the list.
+  /// Skips a comma, if there is one. Returns false if the bracket that ends the list follows, and skips that
+  /// too.
   bool more(std::string_view closing) {
     take(",");
     return !take(closing);
@@ -68,7 +70,7 @@ class Literal {
   std::size_t end_;
 };
 
-/// From a type such as "<f8".
+/// Parses a type such as "<f8".
 NumberType parse_type(const std::string& text) {
   NumberType type{.kind = text.size() > 2 ? text[1] : 'O', .width = 0};
   if (type.kind != 'O') std::from_chars(&text[2], text.data() + text.size(), type.width);

@@ -16,7 +16,8 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-/// "=" stands for a colon too. It and the commas and semicolons between phrases are words of their own.
+/// Splits a line into words. An equals sign or a colon becomes the word "=", and a comma or a semicolon
+/// between phrases becomes ",".
 std::vector<std::string> words_of(std::string_view line) {
   line = uncommented(line).substr(0, longest_sentence);
   std::string spaced;
@@ -41,7 +42,7 @@ bool mentions(const std::string& lower, std::initializer_list<const char*> phras
                              [&](const char* phrase) { return lower.find(phrase) != std::string::npos; });
 }
 
-/// Whether a number goes on in this word, as in "4 pi^2", "4.3 x 10^-6" or "12:30".
+/// Returns whether this word continues the number before it, as in "4 pi^2", "4.3 x 10^-6" or "12:30".
 bool continues_number(const std::string& word) {
   return !word.empty() && (word == "x" || word == "=" || word.starts_with("pi") || word.starts_with("π") ||
                            word.starts_with("×") || word.find_first_of("*/^0123456789") == 0);
@@ -78,7 +79,7 @@ void CommentParser::add_values(std::string_view line) {
 
 void CommentParser::add_units(std::string_view line) {
   const std::string lower = lower_case(line);
-  // Such units are not the ones that the line goes on to name.
+  // With these phrases, any units that the line names are not those of the table.
   if (mentions(lower, {"n-body unit", "nbody unit", "henon", "dimensionless", "convert"})) return;
   units_ambiguous_ =
       units_ambiguous_ || mentions(lower, {"in code unit", "in internal unit", "log10", "log(", " dex"});
@@ -88,7 +89,8 @@ void CommentParser::add_units(std::string_view line) {
   for (std::size_t i = 0, after_unit = 0; i < words.size();) {
     const std::string before = i > after_unit ? words[i - 1] : "";
     const bool after_number = !before.empty() && is_digit(before.front());
-    // Elsewhere, a number and a unit are a quantity.
+    // A number before a unit is a factor only in a line about units, or after "in". Elsewhere the two are a
+    // quantity.
     const bool has_factor = is_digit(words[i].front());
     const bool may_have_factor =
         of_units || (before == "in" && words[i].find_first_of("e^*") != std::string::npos);

@@ -5,8 +5,8 @@
 
 namespace polyglow {
 
-/// Types, groups, softenings, forces, G and the units follow the usual columns, if there is something to
-/// tell.
+/// Writes the usual columns, followed by types, groups, softenings, forces, G and the units where the
+/// snapshot has them.
 void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char separator = ',');
 /// The same, in the form that the table of formats takes.
 template <char Separator>
@@ -15,7 +15,7 @@ void write_table(const std::filesystem::path& path, const Snapshot& snapshot,
   write_csv(path, snapshot, Separator);
 }
 
-/// The snapshot has potentials and accelerations.
+/// Writes only ids, accelerations and potentials, which the snapshot must have.
 void write_forces_csv(const std::filesystem::path& path, const Snapshot& snapshot);
 
 }  // namespace polyglow

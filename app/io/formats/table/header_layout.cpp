@@ -10,7 +10,8 @@
 namespace polyglow {
 namespace {
 
-/// R and pandas give the column of their rows' names no name of its own. Among spaces, nothing shows that.
+/// Returns whether the rows start with an index that the header does not name, as R and pandas write it. With
+/// spaces as separators, no empty cell shows that.
 bool has_unnamed_index(const Line& header, std::span<const Line> rows) {
   if (rows.empty()) return false;
   if (header.text.starts_with('\t') || (header.text.starts_with('"') && rows.front().text.starts_with('"')))
@@ -21,8 +22,8 @@ bool has_unnamed_index(const Line& header, std::span<const Line> rows) {
          std::ranges::adjacent_find(firsts) == firsts.end();
 }
 
-/// Between a header and its rows may stand their units, their types as IPAC and RDB give them, or the name of
-/// pandas's index.
+/// Returns whether a line between a header and its rows is a part of the header. It may give their units,
+/// their types as IPAC and RDB do, or the name of pandas's index.
 bool belongs_to_header(const Line& line, const Line& header) {
   if (is_comment(line.text)) return true;
   if (looks_like_row(line.text)) return false;
@@ -35,8 +36,8 @@ bool belongs_to_header(const Line& line, const Line& header) {
          (header.text.starts_with(' ') && words.fields.size() == 1 && words.numbers == 0);
 }
 
-/// Tabs part the cells, even empty ones and those with spaces, if the header and all of the first rows have
-/// equally many.
+/// Returns a layout with tabs as separators, if the header and all the first rows have equally many. Cells
+/// may then be empty or contain spaces.
 std::optional<TableLayout> between_tabs(const Line& header, std::span<const Line> rows, std::size_t known) {
   const auto tabs = [](const Line& line) { return std::ranges::count(line.text, '\t'); };
   if (std::ranges::any_of(
@@ -59,8 +60,8 @@ TableLayout layout_under_header(std::span<const Line> lines, std::size_t header,
   return at_line(lines[header], [&] {
     const std::vector<Split> row =
         row_splits(lines[first < lines.size() && looks_like_row(lines[first].text) ? first : header].text);
-    // A row with a fault or an empty cell matches nothing. The separator that gives it the most cells is
-    // right.
+    // A row with an error or an empty cell matches no header. In that case, the separator that gives it the
+    // most cells is used.
     const auto widest = std::max_element(row.begin(), row.end(), [](const Split& a, const Split& b) {
       return std::pair(a.separator != ' ' && a.fields.size() > 1, a.fields.size()) <
              std::pair(b.separator != ' ' && b.fields.size() > 1, b.fields.size());

@@ -7,6 +7,7 @@
 #include "app/io/formats/table/preamble.hpp"
 #include "app/io/formats/table/table_comments.hpp"
 #include "app/io/formats/table/table_text.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -17,7 +18,8 @@ namespace {
       lines.empty() ? 1 : lines.back().number));
 }
 
-/// Names in a comment, or a line of names that are not known.
+/// Returns the layout if comments above the rows name the columns. Throws if a line there has names that are
+/// not known.
 std::optional<TableLayout> names_above(std::span<const Line> above, const std::vector<Split>& row) {
   const std::size_t width = row.front().fields.size();
   if (const Columns listed(names_in_list(above)); listed.width() == width && listed.known() >= 3) {
@@ -32,9 +34,8 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
       auto found = matching_layout(readings, row);
       if (found) found->columns.check();
       if (!found && !readings.empty() && readings.front().known() == readings.front().width()) {
-        throw InputError(
-            fmt::format("it names {} columns, and the rows have {}; correct it, or use --columns",
-                        readings.front().width(), width));
+        throw InputError(fmt::format("it names {} columns, and the rows have {}; correct it, or use {}",
+                                     readings.front().width(), width, option_name("columns")));
       }
       const Split names = split_line(line.text, row.front().separator);
       if (!found && !is_comment(line.text) && names.numbers == 0 && names.fields.size() == width)
@@ -46,20 +47,21 @@ std::optional<TableLayout> names_above(std::span<const Line> above, const std::v
   return std::nullopt;
 }
 
-/// How many columns the line numbers, as pandas names those of a bare array; or 0.
+/// Returns how many columns the line numbers from 0, as pandas labels those of a bare array, or 0 if it does
+/// not.
 std::size_t numbered_columns(const Split& line, const Split& next) {
   const std::size_t first = line.fields.front().empty() ? 1 : 0;
   for (std::size_t i = first; i < line.fields.size(); ++i) {
     if (line.fields[i] != std::to_string(i - first)) return 0;
   }
-  // Among rows of whole numbers it could be one more.
+  // If the next row has only whole numbers, this line could be a row too.
   const bool differs = std::ranges::any_of(next.fields, [](const std::string& field) {
     return field.find_first_not_of("-0123456789") != std::string::npos;
   });
   return line.separator == ',' || differs ? line.fields.size() - first : 0;
 }
 
-/// The first rows may show that the usual order is not theirs.
+/// Throws if the first rows suggest that the columns are not in the usual order.
 void check_assumed_masses(std::span<const Line> rows, const TableLayout& layout) {
   const auto values = [&](Field field) {
     return column_values(rows, layout.separator, *layout.columns[field]);
@@ -78,8 +80,8 @@ void check_assumed_masses(std::span<const Line> rows, const TableLayout& layout)
       last.front() > 0)
     reason = "the last one looks like the mass";
   if (reason != nullptr)
-    throw InputError(
-        fmt::format("its columns have no names, and {}; give their order with --columns", reason));
+    throw InputError(fmt::format("its columns have no names, and {}; give their order with {}", reason,
+                                 option_name("columns")));
 }
 
 }  // namespace
@@ -103,7 +105,7 @@ TableLayout layout_without_header(std::span<const Line> lines, std::string_view 
     }
   }
   const std::size_t width = row.front().fields.size();
-  // A damaged row is no title.
+  // A damaged row above the first good one must be reported, and not taken for a title.
   const auto found =
       std::find_if(numbered > 0 ? numbering + 1 : lines.begin(), first_row, [&](const Line& line) {
         const Split own = split_line(line.text, row.front().separator);

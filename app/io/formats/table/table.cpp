@@ -11,11 +11,12 @@
 #include "app/io/formats/table/table_text.hpp"
 #include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
 
-/// The layout must show within this many lines and bytes, and a few rows settle it.
+/// The layout is found from the first `head_rows` rows, which must lie within this many lines and bytes.
 constexpr std::size_t head_lines = 10000;
 constexpr std::size_t head_bytes = std::size_t{4} << 20U;
 constexpr std::size_t head_rows = 20;
@@ -41,7 +42,7 @@ bool could_be_grouped(std::string_view digits, std::size_t mark) {
          digits.find_first_of("eEdD") == std::string_view::npos;
 }
 
-/// As a spreadsheet labels a last row.
+/// Returns whether this is a label that spreadsheets give to a last row of totals.
 bool is_summary(std::string_view label) {
   constexpr std::array labels{"total", "totals", "grand total", "sum", "mean", "average"};
   return !label.empty() && label.front() >= 'A' &&
@@ -114,10 +115,12 @@ class RowReader {
 
  private:
   [[noreturn]] void fail(std::string_view cause) const {
-    throw InputError(fmt::format(
-        "line {}: {}{}", line_, cause,
-        columns_.assumed() ? ", or use --columns if the order is not id (if any), mass, position, velocity"
-                           : ""));
+    throw InputError(
+        fmt::format("line {}: {}{}", line_, cause,
+                    columns_.assumed()
+                        ? fmt::format(", or use {} if the order is not id (if any), mass, position, velocity",
+                                      option_name("columns"))
+                        : ""));
   }
 
   void check_comment(std::string_view line) {
@@ -140,9 +143,9 @@ class RowReader {
     particle.component.group = label(Field::group).value_or(0);
     if (columns_[Field::softening])
       snapshot_.softenings.push_back(text(Field::softening).empty() ? 0 : not_negative(Field::softening));
-    // A compressed file's size says little of how many there are.
-    if (snapshot_.particles.size() == snapshot_.particles.capacity())
-      check_particle_count(snapshot_.particles.size());
+    // A compressed file's size says little about the count of particles, so memory is checked as the list
+    // grows.
+    if (snapshot_.particles.size() == snapshot_.particles.capacity()) check_room(snapshot_.particles.size());
     if (snapshot_.particles.size() == max_particles) fail("there are too many particles; use a part of them");
     snapshot_.particles.push_back(particle);
   }
@@ -215,7 +218,7 @@ class RowReader {
     return std::nullopt;
   }
 
-  /// Once for each field.
+  /// Notes that a value was replaced, but only the first time for each field.
   void note(Field field, std::string_view substitute) {
     if (std::exchange(noted_.at(static_cast<std::size_t>(field)), true)) return;
     loaded_.notes.push_back(fmt::format("line {}: {} is '{}'; each such is taken as {}", line_,
@@ -227,7 +230,8 @@ class RowReader {
   Loaded& loaded_;
   Snapshot& snapshot_;
   MetadataColumns metadata_;
-  /// They seldom change, and comparing their text is quicker than reading it.
+  /// The last value of a metadata column. These seldom change, and comparing their text is quicker than
+  /// parsing it.
   struct Cell {
     std::string text;
     double value = NAN;

@@ -7,6 +7,7 @@
 #include "app/io/formats/table/comment_parser.hpp"
 #include "app/io/formats/table/table_text.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -33,8 +34,8 @@ Words ecsv_units(std::span<const Line> above) {
   return units;
 }
 
-/// From a line with a name or a unit for each column. An index at the rows' start may have none. Returns
-/// whether it is such a line.
+/// Takes the units from a line that has a name or a unit for each column, and returns whether it is such a
+/// line. A leading index column may have none.
 bool add_column_units(std::string_view line, Columns& columns) {
   constexpr std::size_t longest_cell = 200;
   if (line.size() > longest_cell * columns.width()) return false;
@@ -94,7 +95,7 @@ TableMetadata read_table_comments(std::span<const Line> above, Columns& columns)
     if (i >= searched_lines && i + searched_lines < above.size()) continue;
     comments.add_values(text);
     if (ecsv && is_comment(text)) continue;
-    // Of a header, only a list at its end is a sentence: "m x y z (Msun, pc)".
+    // In a line of column names, only a list at the end is parsed as free text: "m x y z (Msun, pc)".
     const std::string_view ending =
         std::string_view(text).substr(std::min(text.find_last_of("(["), text.size()));
     const bool lists = ending.find(',') < ending.find_first_of(")]");
@@ -139,8 +140,8 @@ void check_described_order(std::span<const Line> above, const Columns& assumed) 
   if (std::equal(order.begin(), order.end(), usual.begin())) return;
   throw InputError(
       fmt::format("line {}: the text from here names {}, which is not the usual order; give the columns' "
-                  "order with --columns",
-                  first_line, fmt::join(order, ",")));
+                  "order with {}",
+                  first_line, fmt::join(order, ","), option_name("columns")));
 }
 
 }  // namespace polyglow

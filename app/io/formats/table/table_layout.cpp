@@ -9,7 +9,8 @@
 namespace polyglow {
 namespace {
 
-/// The last line that is a header and no comment, above the first row that follows any such.
+/// Returns the index of the header: the last line of column names that is not a comment, before the first row
+/// that follows such a line.
 std::optional<std::size_t> find_header(std::span<const Line> lines) {
   std::optional<std::size_t> header;
   for (std::size_t i = 0; i < lines.size() && !(header && looks_like_row(lines[i].text)); ++i) {

@@ -6,7 +6,7 @@
 
 namespace polyglow {
 
-/// One reading of the numbers above the rows, as N-body codes write them.
+/// One interpretation of the numbers that N-body codes write above the rows.
 struct Preamble {
   std::size_t count = 0;
   double time = 0;
@@ -15,9 +15,9 @@ struct Preamble {
 struct TableLayout {
   Columns columns;
   char separator = ',';
-  std::size_t first_row = 0;  ///< Among the lines.
-  std::string header{};       ///< Tables that were joined repeat it.
-  /// The likeliest first. The one that counts the rows holds.
+  std::size_t first_row = 0;  ///< An index into the lines given to find_layout().
+  std::string header{};       ///< The header's text, which concatenated tables repeat among the rows.
+  /// The likeliest comes first. The one whose count matches the rows is used.
   std::vector<Preamble> preambles{};
   TableMetadata metadata{};
   std::vector<std::string> notes{};
@@ -27,10 +27,11 @@ struct TableLayout {
 std::optional<TableLayout> matching_layout(const std::vector<Columns>& readings,
                                            const std::vector<Split>& row);
 
-/// Whether it is a header as wide as these columns, with their fields in other places.
+/// Returns whether the line is a header as wide as these columns, but with the fields in other places.
 bool names_another_order(std::string_view line, const Columns& columns);
 
-/// `lines` are not blank. `columns` is as in ReadOptions. Throws InputError with the line.
+/// Finds the layout from a table's first lines, none of which may be blank. `columns` is
+/// ReadOptions::columns. Throws InputError with the line's number.
 TableLayout find_layout(std::span<const Line> lines, std::string_view columns);
 
 }  // namespace polyglow

@@ -23,7 +23,7 @@ Split split_line(std::string_view line, char separator) {
       result.fields.emplace_back(part);
       result.numbers += parse_number(part) ? 1U : 0U;
     }
-    // As in "m [1e10 Msun]".
+    // Spaces within brackets do not separate fields, as in "m [1e10 Msun]".
     if (const std::size_t last = part.find_last_of("[]()"); last != std::string_view::npos)
       in_brackets = part[last] == '[' || part[last] == '(';
   }
@@ -69,7 +69,8 @@ std::vector<Columns> header_readings(std::string_view line) {
       const Split names = split_line(text, separator);
       if (names.mostly_numbers()) continue;
       Columns columns(names.fields);
-      // A sentence has the words of "pos vel mass" too, so no other word may be among them.
+      // Names of whole vectors, as in "pos vel mass", count only if there is no other word, since a sentence
+      // may have them too.
       if (Columns whole(names.fields.size() < field_names.size() ? with_components(names.fields)
                                                                  : std::vector<std::string>());
           whole.known() == whole.width() && whole.known() > columns.known() && whole[Field::mass] &&

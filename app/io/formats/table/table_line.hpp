@@ -14,7 +14,7 @@ struct Line {
 /// Spaces come before tabs, so that columns lined up with several tabs are not taken for empty ones.
 inline constexpr std::array table_separators{';', '|', ',', ' ', '\t'};
 
-/// A line under one separator.
+/// A line that has been split at one separator.
 struct Split {
   char separator = ',';
   std::vector<std::string> fields;
@@ -24,20 +24,22 @@ struct Split {
 };
 
 Split split_line(std::string_view line, char separator);
-/// Under each separator that finds the most numbers.
+/// Returns the line's splits for the separators that find the most numbers.
 std::vector<Split> row_splits(std::string_view line);
 
 bool is_comment(std::string_view line);
-/// Without the signs that make it a comment, if it is one.
+/// Returns the line without the signs that make it a comment, if it is one.
 std::string_view uncommented(std::string_view line);
-/// Whether it has only spaces, separators and rules.
+/// Returns whether the line has only spaces, separators and horizontal rules.
 bool is_blank(std::string_view line);
-/// Whether it is mostly numbers, and at least three, under some separator.
+/// Returns whether, for some separator, at least three fields and at least half of them are numbers.
 bool looks_like_row(std::string_view line);
 
-/// The readings of a line as a header that names at least three fields, of those that name the most.
+/// Returns the ways to read the line as a header that name the most fields, provided that they name at least
+/// three.
 std::vector<Columns> header_readings(std::string_view line);
-/// Its readings as a row of units, at least three of which are known. They have no brackets.
+/// Returns the ways to read the line as a row of units, at least three of which are known. Brackets are
+/// removed.
 std::vector<std::vector<std::string>> unit_readings(std::string_view line);
 
 /// Returns the values of one column in these rows, with NaN for any that is not a number.

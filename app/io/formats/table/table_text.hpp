@@ -16,14 +16,15 @@ std::string_view trimmed(std::string_view text, std::string_view padding = " \t\
 /// A quote counts only in a field that starts with one. Returns false if one is left open.
 bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
 
-/// A whole field as a number, in any locale. Takes a decimal comma, a plus sign and Fortran's D exponent.
+/// Parses a whole field as a number, whatever the locale. It accepts a decimal comma, a plus sign and
+/// Fortran's D exponent.
 std::optional<double> parse_number(std::string_view field);
 
-/// A whole field as an integer of 64 bits. One from 2^63 up wraps around, and sets `is_unsigned`.
+/// Parses a whole field as a 64-bit integer. One from 2^63 up wraps around, and sets `is_unsigned`.
 std::optional<std::int64_t> parse_id(std::string_view field, bool& is_unsigned);
 std::string id_text(std::int64_t id, bool is_unsigned);
 
-/// Whether it starts with "#N/A" or the like, which is no comment.
+/// Returns whether the text starts with "#N/A" or the like, which is not a comment.
 bool is_spreadsheet_error(std::string_view text);
 
 }  // namespace polyglow

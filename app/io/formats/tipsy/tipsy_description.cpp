@@ -36,7 +36,7 @@ Description describe_tipsy(const std::filesystem::path& path, Loaded& loaded) {
     loaded.files.push_back(units.path());
     GadgetParameters parameters;
     parameters.add(units);
-    // Polyglow's own has all there is to know. One made for pynbody has only units.
+    // A .units file from Polyglow describes the snapshot fully. One made for pynbody has only units.
     if (units.number("GravityConstantInternal")) description = parameters.describe(time);
   } else if (run && (description.has_units() || description.cosmology)) {
     note_parameter_file(*run, loaded);

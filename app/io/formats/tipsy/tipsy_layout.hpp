@@ -10,8 +10,9 @@ namespace polyglow {
 /// Tipsy's spline ends at twice its softening, and a Plummer-equivalent one at 2.8 times.
 inline constexpr double tipsy_softening_factor = 1.4;
 
-/// A row is a mass, a position, a velocity and some floats. The last two are the softening (for gas, the
-/// smoothing length, with the metals after it) and the potential.
+/// A row is a mass, a position, a velocity and `floats` more values, the last of which is the potential. The
+/// one at index `softening` is the softening, or for gas the smoothing length. `others` names the values that
+/// are not read.
 struct TipsyFamily {
   ParticleType type;
   std::size_t floats;

@@ -39,7 +39,7 @@ bool has_dimensions(std::string_view start, bool swapped) {
   return start.size() >= 16 && decode<std::uint32_t>(&start[12], swapped) == 3;
 }
 
-/// Only the file's size tells whether the header is padded, and whether positions and velocities are doubles.
+/// Only the file's size shows whether the header is padded, and whether positions and velocities are doubles.
 TipsyLayout find_layout(InputFile& file) {
   TipsyLayout usual{.swapped = has_dimensions(file.start(16), true)};
   for (std::size_t i = 0; i < tipsy_families.size(); ++i)
@@ -114,7 +114,8 @@ void read_rows(InputFile& file, const TipsyLayout& layout, Loaded& loaded) {
   for (Particle& particle : snapshot.particles) particle.id = id++;
 }
 
-/// A count, then the ids: as lines of text, or as integers in the snapshot's byte order.
+/// Reads the file of ids, which has a count and then the ids. They are lines of text, or integers in the
+/// snapshot's byte order.
 void read_ids(const fs::path& path, bool swapped, Snapshot& snapshot) {
   Particles& particles = snapshot.particles;
   const std::string other =

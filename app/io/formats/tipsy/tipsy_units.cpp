@@ -28,7 +28,8 @@ bool has_tipsy_neighbours(const fs::path& path) {
   return std::ranges::any_of(visible_neighbours(path), is_tipsy_file);
 }
 
-/// Whether a snapshot in Tipsy's conventions can be given values that the file describes.
+/// Returns whether a snapshot in Tipsy's conventions can be converted to values that this parameter file
+/// describes.
 bool can_describe(const ParameterFile& file, const Snapshot& snapshot) {
   const Description run = describe_tipsy_run(file, 1);
   if (run.cosmology.has_value() != snapshot.cosmology.has_value() || (snapshot.units && !run.has_units()))
@@ -41,7 +42,8 @@ bool can_describe(const ParameterFile& file, const Snapshot& snapshot) {
          near(snapshot.box_size * snapshot.units->length, run.box_size * *run.length);
 }
 
-/// The parameter file whose units an output must take. Throws InputError if it cannot.
+/// Returns the existing parameter file whose units an output must use, if there is one. Throws InputError if
+/// the snapshot cannot be put in those units.
 std::optional<ParameterFile> binding_parameters(const Snapshot& snapshot, const fs::path& path) {
   if (is_stream(path)) return std::nullopt;
   std::vector<ParameterFile> files = tipsy_parameters_beside(path, false);
@@ -52,7 +54,8 @@ std::optional<ParameterFile> binding_parameters(const Snapshot& snapshot, const 
   }
   if (files.empty()) return std::nullopt;
   if (can_describe(files.front(), snapshot) && (files.size() == 1 || !snapshot.units)) return files.front();
-  // That of an earlier output of this name may be replaced, unless other snapshots have come to depend on it.
+  // The parameter file of an earlier output of this name may be replaced, unless other snapshots now depend
+  // on it.
   if (files.size() == 1 && files.front().path() == tipsy_parameters_path(path) &&
       is_written_by_polyglow(files.front()) && !has_tipsy_neighbours(path))
     return std::nullopt;
@@ -61,7 +64,7 @@ std::optional<ParameterFile> binding_parameters(const Snapshot& snapshot, const 
       files.front().path().string()));
 }
 
-/// The units of length and mass for a system that has units.
+/// Returns the units of length and mass, in CGS, in which to write a system that has units.
 std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const fs::path& path) {
   if (const auto file = binding_parameters(snapshot, path)) {
     const Description run = describe_tipsy_run(*file, 1);
@@ -71,7 +74,8 @@ std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const fs::pa
   if (snapshot.cosmology && has_neighbours)
     throw InputError(
         "its parameter file would make the other Tipsy files there cosmological too; choose another folder");
-  // These are what pynbody takes the neighbours to be in, for want of a parameter file.
+  // pynbody assumes these units for the other Tipsy files there while they have no parameter file, and that
+  // must not change.
   if (has_neighbours) return {tipsy_kiloparsec, 1e10 * solar_mass};
   if (!snapshot.cosmology) return {snapshot.units->length, snapshot.units->mass};
   const double side = snapshot.box_size * snapshot.units->length;

@@ -1,5 +1,5 @@
-// A Tipsy file has G = 1, and no word on its units or cosmology. Those are in a parameter file in its folder,
-// which pynbody and yt apply to every Tipsy file there.
+// Chooses the units of a Tipsy output, and the files that state them. A parameter file applies to every Tipsy
+// file in its folder, so a new output must not change the meaning of the others.
 #pragma once
 
 #include "app/io/files/output_file.hpp"
@@ -7,11 +7,11 @@
 
 namespace polyglow {
 
-/// The parameter file that goes with that output, if its folder has no other.
+/// Returns the name of the parameter file that is written with an output, if its folder has no other.
 std::filesystem::path tipsy_parameters_path(const std::filesystem::path& path);
 
-/// The files that tell the meaning of a snapshot, with their text. `converted` is whether it has passed
-/// convert_for_tipsy().
+/// Returns the .units and .param files that the output needs, with their text. `converted` says whether the
+/// snapshot has passed convert_for_tipsy().
 Sidecars tipsy_sidecars(const Snapshot& snapshot, const std::filesystem::path& path, bool converted);
 
 }  // namespace polyglow

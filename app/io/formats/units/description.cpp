@@ -7,8 +7,8 @@
 namespace polyglow {
 namespace {
 
-/// The box's mean density over the critical one, if its values are in Gadget's usual units per h. It is 1e9
-/// times larger if lengths are really in Mpc.
+/// Returns the box's mean density over the critical density, assuming Gadget's usual units per h. It comes
+/// out 1e9 times too large if the lengths are really in Mpc.
 double density_parameter(const Snapshot& snapshot) {
   double mass = 0;
   for (const Particle& particle : snapshot.particles) mass += particle.mass;
@@ -40,7 +40,8 @@ void set_cosmology(const Description& description, Loaded& loaded) {
 
 double usual_length(Loaded& loaded) {
   const Snapshot& snapshot = loaded.snapshot;
-  // Halfway between the two, in the logarithm, so that a part of a box is told too.
+  // The threshold is about halfway between the two cases in the logarithm, so that it also works for a part
+  // of a box.
   if (!snapshot.cosmology || snapshot.box_size == 0 || density_parameter(snapshot) < 1e4)
     return gadget_units.length;
   loaded.note("the mean density of its box shows that its lengths are in Mpc/h");
@@ -67,7 +68,7 @@ void apply_description(const Description& description, Loaded& loaded) {
       usual ? gadget_gravitational_constant : units.gravitational_constant(description.newton));
   if (!std::isnormal(snapshot.gravitational_constant))
     throw InputError("G is out of range in its units; correct them");
-  // Runs with a G of their own keep units that mean nothing.
+  // Runs with a G of their own often state units that mean nothing, and those are dropped.
   if (!description.nominal && agrees_with_units(snapshot.gravitational_constant, units))
     snapshot.units = units;
 }

@@ -1,5 +1,5 @@
-// What a file says that its values mean. Every reader fills in what its format has, and one function draws
-// the conclusions.
+// What a file says about its units, G, box and cosmology. Each reader fills in what its format has, and
+// apply_description() works out the rest.
 #pragma once
 
 #include "app/io/formats/loaded.hpp"
@@ -11,17 +11,19 @@ struct Description {
   std::optional<double> length{};
   std::optional<double> mass{};
   std::optional<double> velocity{};
-  /// They are there only so that other programs get the right G. The system itself has no units.
+  /// If set, the units are stated only so that other programs get the right G. The system itself has none.
   bool nominal = false;
-  /// Those that are not stated are Gadget's usual ones.
+  /// If set, the units that are not stated are Gadget's usual ones.
   bool gadget_defaults = false;
 
   std::optional<double> gravitational_constant{};
-  double newton = newton_constant;  ///< In CGS. A G that is not stated comes from this and the units.
+  /// Newton's constant in CGS. If the file states no G, it is derived from this and the units.
+  double newton = newton_constant;
 
   double box_size = 0;
   std::optional<Cosmology> cosmology{};
-  /// The format has no way to tell a cosmological snapshot of today from an isolated one at time 1.
+  /// If set, the format cannot distinguish a cosmological snapshot at redshift 0 from an isolated one at
+  /// time 1.
   bool may_be_comoving = false;
 
   [[nodiscard]] bool has_units() const { return length && mass && velocity; }
@@ -33,8 +35,8 @@ bool agrees_with_units(double gravitational_constant, const PhysicalUnits& units
 /// Sets G, the units, the box and the cosmology of a snapshot whose particles and time have been read.
 void apply_description(const Description& description, Loaded& loaded);
 
-/// The units for a file to state: the snapshot's own, or else nominal ones that give its G, with kpc and
-/// km/s.
+/// Returns the units that a file should state: the snapshot's own, or else nominal ones, with kpc and km/s,
+/// that give its G.
 PhysicalUnits units_to_state(const Snapshot& snapshot);
 
 }  // namespace polyglow

@@ -60,7 +60,7 @@ Description GadgetParameters::describe(double time) const {
       .velocity = positive({"UnitVelocity_in_cm_per_s", "UnitVelocity_In_CGS"}),
       .nominal = positive({"NominalUnits"}).has_value(),
       .gadget_defaults = true,
-      // GIZMO spells it so.
+      // The second name is GIZMO's, with its misspelling.
       .gravitational_constant = positive({"GravityConstantInternal", "Gravitational_Constant_In_Code_Inits"}),
       .newton = gadget_newton_constant,
       .box_size = positive({"BoxSize"}).value_or(0),
@@ -68,7 +68,7 @@ Description GadgetParameters::describe(double time) const {
       .may_be_comoving = !finite({"ComovingIntegrationOn", "Cosmological run", "Omega0"})};
   if (const auto unit = positive({"UnitTime_in_s"}); unit && description.length && !description.velocity)
     description.velocity = *description.length / *unit;
-  // GIZMO has divided these by h, which leaves a length that is no round number of kpc.
+  // GIZMO may have divided these units by h. That shows as a length that is not a power of ten of kpc.
   if (const auto length = positive({"UnitLength_In_CGS"});
       length == description.length && length && description.mass && description.cosmology &&
       description.cosmology->hubble > 0 &&
@@ -108,7 +108,7 @@ NamedNumbers gadget_parameters_of(const Snapshot& snapshot) {
                        {"UnitLength_in_cm", units.length},
                        {"UnitMass_in_g", units.mass},
                        {"UnitVelocity_in_cm_per_s", units.velocity}};
-  // Gadget's own G stands for its usual units.
+  // Gadget's own G implies its usual units, so those are not marked as nominal.
   if (!snapshot.units && snapshot.gravitational_constant != gadget_gravitational_constant)
     numbers["NominalUnits"] = 1;
   if (snapshot.box_size > 0) numbers["BoxSize"] = snapshot.box_size;

@@ -10,7 +10,7 @@ namespace polyglow {
 
 using NamedNumbers = std::map<std::string, double>;
 
-/// Numbers by name, from sources that are asked in the order in which they were added.
+/// Looks numbers up by name in several sources, in the order in which those were added.
 class GadgetParameters {
  public:
   using Names = std::initializer_list<std::string>;
@@ -22,13 +22,13 @@ class GadgetParameters {
   }
   void add_numbers(NamedNumbers numbers);
 
-  /// Under the first of the names that has one.
+  /// These return the first finite value under any of the names. positive() returns it only if it is above 0.
   [[nodiscard]] std::optional<double> finite(Names names) const;
   [[nodiscard]] std::optional<double> positive(Names names) const;
 
-  /// `time` is the header's.
+  /// Returns the units, G, box and cosmology. `time` is the time in the snapshot's header.
   [[nodiscard]] Description describe(double time) const;
-  /// The Plummer-equivalent length in force at the snapshot's time, or 0.
+  /// Returns a type's Plummer-equivalent softening at the snapshot's time, or 0 if none is given.
   [[nodiscard]] double type_softening(std::size_t type, const std::optional<Cosmology>& cosmology) const;
 
  private:
@@ -39,12 +39,12 @@ class GadgetParameters {
   std::vector<Source> sources_;
 };
 
-/// A softening that is comoving until it reaches a physical length. Outside a cosmological run it is the
-/// first of the two that is given.
+/// Returns a softening that is comoving until it reaches a maximum physical length. Outside a cosmological
+/// run it is the first of the two that is given.
 double capped_softening(std::optional<double> comoving, std::optional<double> most_physical,
                         const std::optional<Cosmology>& cosmology);
 
-/// The parameters that describe() turns back into this snapshot's G, units, box and cosmology.
+/// Returns the parameters that describe() turns back into this snapshot's G, units, box and cosmology.
 NamedNumbers gadget_parameters_of(const Snapshot& snapshot);
 
 /// Returns the same for a header, which always has a HubbleParam: it is 1 if there is no cosmology.

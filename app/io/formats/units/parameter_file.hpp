@@ -1,4 +1,4 @@
-// Text files of names and values that lie beside binary snapshots.
+// Reads the text files of names and values that codes write beside binary snapshots.
 #pragma once
 
 #include "app/io/formats/units/gadget_parameters.hpp"
@@ -11,17 +11,16 @@ inline constexpr std::string_view polyglow_line_prefix = "#polyglow ";
 /// starts with "#polyglow" is one of Polyglow's own, which other programs pass over.
 class ParameterFile {
  public:
-  /// One that is missing or is no text has no values.
+  /// A file that is missing or is not text gives no values.
   explicit ParameterFile(std::filesystem::path path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool empty() const { return values_.empty(); }
-  /// Without quotes; empty if there is none.
+  /// Returns a value without its quotes, or an empty string if there is none.
   [[nodiscard]] std::string text(const std::string& name) const;
   /// "True" and "False" count as 1 and 0.
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
-  /// Likewise, for as long as the result lives.
-  /// Whether it gives, under this key, the name of a file that the snapshot's is or is numbered from.
+  /// Returns whether the value of `key` is a file name that the snapshot is named after.
   [[nodiscard]] bool names(const std::string& key, const std::filesystem::path& snapshot) const;
 
  private:
@@ -32,10 +31,10 @@ class ParameterFile {
 /// "run.00010" is named after "run", and "run2.00010" is not.
 bool is_named_after(const std::filesystem::path& snapshot, const std::string& name);
 
-/// Lists it among the files that were read, and tells the user.
+/// Adds the file to those that were read, with a note for the user.
 void note_parameter_file(const ParameterFile& file, Loaded& loaded);
 
-/// The parameters that GADGET or AREPO saved in its output folder, if they name this snapshot.
+/// Returns the parameters that GADGET or AREPO saved in its output folder, if they name this snapshot.
 std::optional<ParameterFile> used_values(const std::filesystem::path& snapshot);
 
 }  // namespace polyglow

@@ -8,6 +8,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/formats/snapshot_output.hpp"
 #include "app/io/media/legend.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/units/unit_conversion.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
@@ -20,7 +21,7 @@ using testing::HasSubstr;
 
 constexpr PhysicalUnits megaparsec_units{1e6 * parsec, 1e10 * solar_mass, 1e5};
 
-/// Two particles at redshift 3, as SWIFT stores them.
+/// Returns two particles at redshift 3, as SWIFT stores them.
 Snapshot swift_box() {
   return {.particles = {{0, 8, {1, 2, 3}, {100, 0, 0}}, {1, 8, {3, 2, 3}, {0, -50, 0}}},
           .time = 0.25,
@@ -39,7 +40,7 @@ Snapshot star_and_planet() {
           .units = units};
 }
 
-/// A mass, a distance, a speed and G, in CGS if it has units.
+/// Returns a mass, a distance, a speed and G, in CGS if the snapshot has units.
 std::array<double, 4> physical_values(Snapshot snapshot) {
   make_isolated(snapshot);
   convert_units(snapshot, {});
@@ -142,16 +143,17 @@ TEST(Conventions, OfATipsyFolderHoldForAllThatIsWrittenThere) {
   EXPECT_DOUBLE_EQ(back.units.value().length, 2e3 * parsec);
   expect_same_system(back, star_and_planet());
   EXPECT_THAT(complaint([&] { SnapshotOutput(scratch / "b.tipsy", {}).write(swift_box()); }),
-              testing::AllOf(HasSubstr(theirs), HasSubstr("--as-stored")));
+              testing::AllOf(HasSubstr(theirs), HasSubstr(switch_on("as_stored"))));
 
-  // Polyglow's own may be replaced while no other file needs it, and gives no units to files of others.
+  // Polyglow's own parameter file may be replaced while no other file needs it, and does not apply to other
+  // programs' files.
   const Scratch own;
   for (const Snapshot& snapshot : {star_and_planet(), swift_box()})
     SnapshotOutput(own / "a.tipsy", {}).write(snapshot);
   EXPECT_THAT(contents(own / "a.tipsy.param"), HasSubstr("bComove = 1"));
   EXPECT_FALSE(read_snapshot(own.write("b.tipsy", contents(scratch / "a.tipsy"))).snapshot.units);
   EXPECT_THAT(complaint([&] { SnapshotOutput(own / "a.tipsy", {}).write(star_and_planet()); }),
-              HasSubstr("--as-stored"));
+              HasSubstr(switch_on("as_stored")));
 }
 
 TEST(Conventions, OfOneRunFitOneTipsyFolder) {
@@ -184,7 +186,7 @@ TEST(Conventions, AreThoseOfAUsersFileOfUnits) {
             (Conventions{{1, 0}, {0, -1}, {-0.5, 0}}));
 }
 
-TEST(Conventions, AreToldFromABoxWhereAFileHasNoWords) {
+TEST(Conventions, AreInferredFromTheBoxWhereAFileStatesNone) {
   Snapshot box{.particles = {}, .time = 0.5};
   for (int corner = 0; corner < 8; ++corner)
     box.particles.push_back(

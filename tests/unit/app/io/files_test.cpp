@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "app/io/formats/snapshot_file.hpp"
+#include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/model/restart.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
@@ -84,11 +85,11 @@ TEST(Info, RefusesAHeaderOfTwoBillionInLittleMemory) {
     polyglow_json({"convert", "plummer", "--count", "10", scratch / "snap", "--format", format});
     std::string bytes = contents(scratch / "snap");
     for (const std::size_t place : places) bytes.replace(place, 4, count);
-    const Arguments command{"run", scratch.write("liar", bytes)};
+    const Arguments command{"run", scratch.write("overstated", bytes)};
     // Sanitizers reserve more addresses than any limit allows.
     expect_one_message(std::string_view(POLYGLOW_SANITIZE).empty() ? under_limit("--as=2000000000", command)
                                                                    : run_polyglow(command),
-                       2, "liar: the ");
+                       2, "overstated: the ");
   }
 }
 
@@ -153,18 +154,20 @@ TEST(Checkpoint, OfVersion1AlwaysLoads) {
 }
 
 TEST(Checkpoint, NoticesAnyChangedByte) {
+  const Hdf5Trials trials(built("polyglow"));
   const std::string whole = contents(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5");
-  const Snapshot sound = read_snapshot(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").snapshot;
+  const Snapshot intact = read_snapshot(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").snapshot;
   const Scratch scratch;
   for (std::size_t place = 0; place < whole.size(); place += 197) {
     std::string bytes = whole;
     bytes[place] ^= 16;
-    // Or else the byte was one that nothing uses.
+    // Either the file is refused, or the byte was one that nothing uses.
     complaint([&] {
       const Snapshot back = read_snapshot(scratch.write("changed", bytes)).snapshot;
-      EXPECT_TRUE(back.particles == sound.particles && back.restart->positions == sound.restart->positions &&
-                  back.restart->forces == sound.restart->forces &&
-                  back.restart->parameters == sound.restart->parameters)
+      EXPECT_TRUE(back.particles == intact.particles &&
+                  back.restart->positions == intact.restart->positions &&
+                  back.restart->forces == intact.restart->forces &&
+                  back.restart->parameters == intact.restart->parameters)
           << place;
     });
   }
@@ -201,7 +204,8 @@ TEST(Checkpoint, IsWholeAfterAKill) {
     fs::remove(scratch / "last");
     Process run(endless(scratch / "last", "0"));
     ASSERT_TRUE(eventually([&] { return fs::exists(scratch / "last"); }));
-    // The next is being written while there is a draft beside it and its lock.
+    // The next checkpoint is being written while the folder holds a temporary file beside the last one and
+    // its lock.
     for (int look = 0; look < 20000 && std::distance(fs::directory_iterator(scratch / "."), {}) == 2; ++look)
       std::this_thread::sleep_for(std::chrono::microseconds(100));
     run.signal(SIGKILL);
@@ -245,7 +249,7 @@ TEST(Run, WritesASeriesAndDiagnosticsThatGoOnAfterACheckpoint) {
   };
   EXPECT_THAT(rows_of(scratch / "s_000000.csv")[0], near({0, 1, -1, 0, 0, 0, -0.5, 0, 0.25, 0, 0, -0.5}));
 
-  // A circular orbit.
+  // The orbit is circular, so only the step and the time change.
   const auto at = [&](double step) {
     return near({step, step / 100, 0.25, -0.5, -0.25, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1, 1});
   };

@@ -1,4 +1,5 @@
-// What holds for every format, on seeded random systems; and Tipsy and NumPy files made byte by byte.
+// Tests what holds for every format on seeded random systems, and reads Tipsy and NumPy files that are made
+// byte by byte.
 #include <gmock/gmock.h>
 
 #include <cstring>
@@ -6,9 +7,12 @@
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/formats/snapshot_output.hpp"
+#include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/model/diagnostics.hpp"
 #include "compute/model/generators/random.hpp"
+#include "compute/model/option_name.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace polyglow {
@@ -22,24 +26,24 @@ std::size_t below(std::size_t end, Random& random) {
   return static_cast<std::size_t>(random.uniform() * static_cast<double>(end));
 }
 
-/// A modest one has nothing that any format lacks: Tipsy's types, in order, and 32-bit values.
-Snapshot random_snapshot(std::size_t count, bool modest, Random& random) {
+/// A portable snapshot has only what every format can store: Tipsy's types, in order, and 32-bit values.
+Snapshot random_snapshot(std::size_t count, bool portable, Random& random) {
   const auto real = [&] {
-    return modest ? std::round(4096 * random.normal()) / 64
-                  : std::ldexp(random.normal(), static_cast<int>(below(80, random)) - 40);
+    return portable ? std::round(4096 * random.normal()) / 64
+                    : std::ldexp(random.normal(), static_cast<int>(below(80, random)) - 40);
   };
   const double largest_id = std::array{3.0, 4e9, 9e18}.at(below(3, random));
   const bool equal_masses = random.uniform() < 0.5;
   Snapshot snapshot;
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t type = modest ? std::array{0U, 1U, 4U}.at(3 * i / count) : below(9, random);
+    const std::size_t type = portable ? std::array{0U, 1U, 4U}.at(3 * i / count) : below(9, random);
     snapshot.particles.push_back({static_cast<std::int64_t>(largest_id * random.uniform()) - 1,
                                   equal_masses && type == 1 ? 0.5 : std::abs(real()),
                                   {real(), real(), real()},
                                   {real(), real(), real()},
                                   {static_cast<ParticleType>(type),
-                                   static_cast<std::uint8_t>(modest ? 0 : below(group_count, random))}});
-    if (!modest) snapshot.softenings.push_back(random.uniform());
+                                   static_cast<std::uint8_t>(portable ? 0 : below(group_count, random))}});
+    if (!portable) snapshot.softenings.push_back(random.uniform());
   }
   return snapshot;
 }
@@ -69,18 +73,18 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(EveryFormat, KeepsEveryBitOrSaysWhatItDrops) {
   for (const std::size_t count : {1U, 2U, 3U, 5U, 17U, 100U, 40'000U}) {
-    const Snapshot modest = random_snapshot(count, true, random);
-    const Particles same = read_snapshot(write(modest)).snapshot.particles;
+    const Snapshot portable = random_snapshot(count, true, random);
+    const Particles same = read_snapshot(write(portable)).snapshot.particles;
     if (GetParam().format == "gadget1" && GetParam().files > 1 && count > 1) {
       EXPECT_THAT(lost, ElementsAre(HasSubstr("the order")));
       Particles sorted = same;
       std::stable_sort(sorted.begin(), sorted.end(), [](const Particle& a, const Particle& b) {
         return a.component.type < b.component.type;
       });
-      EXPECT_EQ(sorted, modest.particles);
+      EXPECT_EQ(sorted, portable.particles);
     } else {
       EXPECT_THAT(lost, IsEmpty());
-      EXPECT_EQ(same, modest.particles);
+      EXPECT_EQ(same, portable.particles);
     }
 
     const Snapshot rich = random_snapshot(count, false, random);
@@ -98,7 +102,7 @@ TEST_P(EveryFormat, KeepsIdsThatNeedAllSixtyFourBits) {
   EXPECT_TRUE(back.unsigned_ids);
 }
 
-TEST_P(EveryFormat, RefusesValuesThatAreNotSound) {
+TEST_P(EveryFormat, RefusesNegativeMassesAndValuesThatAreNotFinite) {
   Snapshot snapshot = random_snapshot(9, true, random);
   snapshot.particles[8].mass = -1;
   EXPECT_THAT(complaint([&] { read_snapshot(write(snapshot)); }),
@@ -109,6 +113,7 @@ TEST_P(EveryFormat, RefusesValuesThatAreNotSound) {
 }
 
 TEST_P(EveryFormat, RefusesOrSurvivesDamageAnywhere) {
+  const Hdf5Trials trials(built("polyglow"));
   Snapshot snapshot = random_snapshot(7, true, random);
   // Gadget 1 has no sign that the blocks of gas were cut off.
   std::erase_if(snapshot.particles, [](const Particle& p) { return p.component.type == ParticleType::gas; });
@@ -144,7 +149,7 @@ TEST(Formats, KeepTheHeaderWhereTheyCan) {
         std::tie(snapshot.time, snapshot.gravitational_constant, snapshot.box_size, snapshot.cosmology));
   }
   EXPECT_THAT(complaint([&] { SnapshotOutput(scratch / "a.tipsy", {}).write(snapshot); }),
-              HasSubstr("--as-stored"));
+              HasSubstr(switch_on("as_stored")));
 }
 
 TEST(Formats, NeverTurnALargeValueIntoInfinity) {
@@ -226,7 +231,7 @@ TEST(Npy, NamesWhatIsWrong) {
     return complaint([&] { read_array(type, shape, std::string(128, '\0')); });
   };
   EXPECT_THAT(fault("'<f8'", "(2000000000, 7)"), HasSubstr("before the end of its 2000000000 rows"));
-  EXPECT_THAT(fault("'<f8'", "(2, 6)"), HasSubstr("--columns"));
+  EXPECT_THAT(fault("'<f8'", "(2, 6)"), HasSubstr(option_name("columns", "id,mass,x,y,z,vx,vy,vz")));
   EXPECT_THAT(fault("'<f8'", "(2, 2, 2)"), HasSubstr("3 dimensions"));
   EXPECT_THAT(fault("'|O'", "(2, 7)"), HasSubstr("the type '|O'"));
   EXPECT_THAT(fault("'<c8'", "(2, 7)"), HasSubstr("save it as float64"));

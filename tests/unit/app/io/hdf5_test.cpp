@@ -5,7 +5,9 @@
 #include "app/io/checkpoint/checkpoint.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/hdf5/hdf5_output.hpp"
+#include "app/io/hdf5/hdf5_trial.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace polyglow {
@@ -15,13 +17,14 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using NamedValues = std::map<std::string, std::vector<double>>;
 
-/// Two halo particles, with their mass in the table.
+/// Describes a file. By default it has two halo particles, with their mass in the mass table.
 struct Layout {
   NamedValues attributes{{"Header/NumPart_ThisFile", {0, 2}}, {"Header/MassTable", {0, 3}}};
   NamedValues datasets{{"PartType1/Coordinates", {1, 2, 3, 4, 5, 6}},
                        {"PartType1/Velocities", {6, 5, 4, 3, 2, 1}}};
   hsize_t unwritten_rows = 0;
-  std::string stored_in{};  ///< Another file, which makes the datasets virtual.
+  /// If set, the datasets are virtual, and their values are in this file.
+  std::string stored_in{};
 
   [[nodiscard]] Layout with(NamedValues more_attributes, NamedValues more_datasets = {}) const {
     more_attributes.insert(attributes.begin(), attributes.end());
@@ -290,6 +293,7 @@ TEST(Hdf5, FollowsNoPartOnToAnotherFile) {
 }
 
 TEST(Hdf5, OutlivesTheLibraryOnFilesWithNoChecksums) {
+  const Hdf5Trials trials(built("polyglow"));
   const Scratch scratch;
   Layout().write(scratch / "whole");
   const std::string whole = contents(scratch / "whole");
@@ -302,6 +306,23 @@ TEST(Hdf5, OutlivesTheLibraryOnFilesWithNoChecksums) {
     refused += complaint([&] { read_snapshot(path); }).starts_with(path) ? 1U : 0U;
   }
   EXPECT_GT(refused, 50);
+}
+
+TEST(Hdf5, LeavesTheHostsErrorHandlerInPlaceAndUncalled) {
+  const Scratch scratch;
+  Layout().write(scratch / "whole");
+  const std::string cut = scratch.write("cut", contents(scratch / "whole").substr(0, 1500));
+  H5E_auto2_t before = nullptr;
+  void* before_data = nullptr;
+  H5Eget_auto2(H5E_DEFAULT, &before, &before_data);
+  int calls = 0;
+  H5Eset_auto2(
+      H5E_DEFAULT, [](hid_t, void* count) { return ++*static_cast<int*>(count); }, &calls);
+  EXPECT_THAT(complaint([&] { read_snapshot(cut); }), HasSubstr("HDF5 cannot read"));
+  EXPECT_EQ(calls, 0);
+  H5Fclose(-1);
+  EXPECT_EQ(calls, 1);
+  H5Eset_auto2(H5E_DEFAULT, before, before_data);
 }
 
 TEST(Hdf5, NamesWhatIsWrong) {

@@ -6,7 +6,9 @@
 #include "app/io/formats/series.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/formats/table/table_text.hpp"
+#include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/model/generators/random.hpp"
+#include "compute/model/option_name.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/work_folder.hpp"
@@ -58,12 +60,13 @@ TEST(OtherPrograms, FilesAreReadRightlyOrNamed) {
 
 TEST(OtherPrograms, FormatsThatAreNotReadGetNoAdviceAboutColumns) {
   for (const char* name : {"astropy.fits", "amuse_set.hdf5", "conf.3_0", "tipsy_ascii.txt"}) {
-    EXPECT_THAT(complaint([&] { read_snapshot(sample_file(name)); }),
+    EXPECT_THAT(spell_as_flags(complaint([&] { read_snapshot(sample_file(name)); })),
                 testing::AllOf(HasSubstr("which is not read; "), testing::Not(HasSubstr("--columns"))));
   }
 }
 
 TEST(OtherPrograms, CutFilesAreRefusedAndChangedOnesDoNoHarm) {
+  const Hdf5Trials trials(built("polyglow"));
   const Scratch scratch;
   Random random(3);
   const auto place = [&](std::size_t size) {
@@ -73,8 +76,9 @@ TEST(OtherPrograms, CutFilesAreRefusedAndChangedOnesDoNoHarm) {
        {"nemo_snapshot.bin", "savez.npz", "transposed_with_values.npz", "savetxt.txt.gz", "field_rows.npy",
         "gadget4_format1.dat", "plain_with_units.h5"}) {
     const std::string whole = contents(sample_file(name));
-    const Particles sound = read_snapshot(sample_file(name)).snapshot.particles;
-    // No checksum covers the list of names that ends an archive, and its last two bytes tell nothing.
+    const Particles intact = read_snapshot(sample_file(name)).snapshot.particles;
+    // No checksum covers the directory at the end of an archive, and cutting off its last two bytes loses
+    // nothing.
     const std::size_t checked = name.ends_with('z') ? whole.find("PK\1\2") : 0;
     for (int trial = 0; trial < (name.ends_with("h5") ? 30 : 300); ++trial) {
       const std::string cut = scratch.write("cut", whole.substr(0, place(whole.size() - 2)));
@@ -86,14 +90,14 @@ TEST(OtherPrograms, CutFilesAreRefusedAndChangedOnesDoNoHarm) {
       EXPECT_THAT(complaint([&] {
                     const Snapshot snapshot = read_snapshot(changed).snapshot;
                     EXPECT_EQ(first_fault(snapshot), std::nullopt);
-                    EXPECT_TRUE(at >= checked || snapshot.particles == sound) << name << ' ' << trial;
+                    EXPECT_TRUE(at >= checked || snapshot.particles == intact) << name << ' ' << trial;
                   }),
                   testing::AnyOf("(no error)", testing::StartsWith(changed)));
     }
   }
 }
 
-TEST(OtherPrograms, ComponentsAndFurtherSnapshotsAreTold) {
+TEST(OtherPrograms, ComponentsAndFurtherSnapshotsAreReported) {
   const Particles particles = read_snapshot(sample_file("plain_components.h5")).snapshot.particles;
   EXPECT_EQ(particles.at(59).component.type, ParticleType::halo);
   EXPECT_EQ(particles.at(60).component.type, ParticleType::star);

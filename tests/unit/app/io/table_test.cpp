@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/io/formats/snapshot_file.hpp"
+#include "compute/model/option_name.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -73,7 +74,7 @@ TEST(Table, TakesTheUsualOrdersAndSaysSo) {
         "0,1,2,3,4,5,6\n1.5,1,2,3,4,5,-600"}) {
     const Loaded loaded = read_text(text);
     EXPECT_EQ(loaded.snapshot.particles, one_star()) << text;
-    EXPECT_THAT(loaded.notes, Contains(HasSubstr("mass,x,y,z,vx,vy,vz; --columns"))) << text;
+    EXPECT_THAT(loaded.notes, Contains(HasSubstr("mass,x,y,z,vx,vy,vz; " + option_name("columns")))) << text;
   }
 }
 
@@ -89,7 +90,7 @@ TEST(Table, FindsItsTime) {
       1.02271, 1e-5);
 }
 
-TEST(Table, TellsSeveralTimesFromEachParticlesOwn) {
+TEST(Table, DistinguishesSeveralTimesFromEachParticlesOwn) {
   const auto table = [](const char* header, std::initializer_list<const char*> starts) {
     std::string text = header + std::string(",m,x,y,z\n");
     for (const char* start : starts) text += start + std::string(",1,2,3,4\n");
@@ -108,7 +109,7 @@ TEST(Table, TellsSeveralTimesFromEachParticlesOwn) {
   }
 }
 
-TEST(Table, AssumesNoOrderThatItsRowsBelie) {
+TEST(Table, AssumesNoOrderThatItsRowsContradict) {
   std::string mass_last;
   std::string indexed;
   std::string wide;
@@ -141,7 +142,7 @@ TEST(Table, TakesColumnsThatAreGiven) {
   }
   EXPECT_THAT(complaint([] { read_text("1 2 3 4", "x,y,z,mas"); }), HasSubstr("lack mass"));
   EXPECT_THAT(complaint([] { read_text("1 2 3", "m,x,y,z"); }),
-              HasSubstr("has 3 columns, and --columns names 4"));
+              HasSubstr("has 3 columns, and " + option_name("columns") + " names 4"));
 }
 
 TEST(Table, GetsGFromTheUnitsOfItsColumns) {
@@ -182,7 +183,7 @@ m x y z vx vy vz
               1e-4);
 }
 
-TEST(Table, TakesNoValueFromTextThatLeavesADoubt) {
+TEST(Table, TakesNoValueFromAmbiguousText) {
   for (const std::string comment :
        {"converted from pc, Msun, km/s to N-body units", "stars brighter than G = 18", "G = 4 pi^2",
         "G = 6.674 x 10^-11", "units: kpc, km/s, 1d10 Msun", "units: kpc, km/s, 1,000 Msun",
