@@ -61,13 +61,14 @@ TEST(Hdf5Trial, PassesLargeFilesAndFindsDamageInTheirLastChunk) {
     EXPECT_TRUE(read_snapshot(path).snapshot.particles == snapshot.particles);
   }
   std::string bytes = contents(path);
-  bytes.at(bytes.size() - 10) ^= 1;
+  // The positions fill nearly all of the file, so this byte is in the last of their three chunks.
+  bytes.at(bytes.size() / 10 * 9) ^= 1;
   const std::string changed = scratch.write("changed", bytes);
   EXPECT_THAT(complaint([&] {
                 try_hdf5_in_child({changed, {"", "whole"}});
               }),
-              HasSubstr("HDF5 cannot read /PartType4/"));
-  expect_one_message(run_polyglow({"info", changed}), 2, "changed: HDF5 cannot read /PartType4/");
+              HasSubstr("HDF5 cannot read /PartType4/Coordinates"));
+  expect_one_message(run_polyglow({"info", changed}), 2, "changed: HDF5 cannot read /PartType4/Coordinates");
 }
 
 }  // namespace
