@@ -1,5 +1,5 @@
-// In place of window.cpp, in a build with no window.
-#include "app/cli/commands.hpp"
+// A build with no window compiles this in place of commands/window.cpp.
+#include "app/cli/commands/command_table.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

@@ -14,13 +14,13 @@ class HostedRun {
 
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] std::vector<std::string> notes() const;
-  /// As they were at the start.
+  /// Returns the options that the run started with.
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] const ViewSettings& view_settings() const { return view_settings_; }
   [[nodiscard]] const std::vector<double>& softenings() const { return softenings_; }
 
   void replace(Snapshot input);
-  /// With whatever the options set.
+  /// Goes on with the physics that the options set, and keeps the rest.
   void retune(const Options& options);
   void set_force_parameter(const std::string& name, double value);
   Image render(const ViewSettings& view_settings, int width, int height);
@@ -31,7 +31,7 @@ class HostedRun {
   std::vector<DeviceInfo> devices_;
   ViewSettings view_settings_;
   std::vector<double> softenings_;
-  KeptIfHung<Offscreen> offscreen_;  ///< Outlives the simulation.
+  KeptIfHung<Offscreen> offscreen_;  ///< It must outlive the simulation.
   std::unique_ptr<Simulation> simulation_;
 };
 

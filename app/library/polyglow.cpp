@@ -2,16 +2,19 @@
 
 #include <fmt/format.h>
 
-#include "app/library/director.hpp"
+#include "app/library/engine_thread.hpp"
 #include "app/library/hosted_run.hpp"
+#include "app/library/public_errors.hpp"
 #include "app/library/translation.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/settings/preferences.hpp"
 
 namespace polyglow::v1 {
 namespace {
 
 using Engine = polyglow::Simulation;
 
+/// Runs the work, and rethrows its exceptions as those of the public header.
 template <typename Work>
 auto translated(const Work& work) try {
   return work();
@@ -21,11 +24,12 @@ auto translated(const Work& work) try {
 
 }  // namespace
 
+/// A run, and the thread on which all of its work is done.
 class Simulation::Inside {
  public:
   Inside(const Settings& settings, const std::string& name,
          const std::function<OpenedInput(const Options&)>& open) {
-    director_.call([&] {
+    thread_.call([&] {
       translated([&] {
         Options options = options_from(settings);
         options.input = name;
@@ -36,11 +40,11 @@ class Simulation::Inside {
   Inside(const Inside&) = delete;
   Inside& operator=(const Inside&) = delete;
   ~Inside() {
-    director_.call([&] { run_.reset(); });
+    thread_.call([&] { run_.reset(); });
   }
 
   void change(const std::function<void(HostedRun&)>& work) {
-    director_.call([&] { translated([&] { work(*run_); }); });
+    thread_.call([&] { translated([&] { work(*run_); }); });
   }
 
   template <typename Work>
@@ -52,7 +56,7 @@ class Simulation::Inside {
 
  private:
   std::optional<HostedRun> run_;
-  Director director_;
+  EngineThread thread_;
 };
 
 Simulation::Simulation(std::unique_ptr<Inside> inside) : inside_(std::move(inside)) {}
@@ -187,8 +191,9 @@ void Simulation::clear_surroundings() {
 
 std::vector<Device> list_devices() {
   std::vector<Device> devices;
-  // Drivers start threads here, which inherit the rounding and traps of the one that asks.
-  Director().call([&] {
+  // Drivers start threads here, which would otherwise inherit the caller's rounding mode and floating-point
+  // traps.
+  EngineThread().call([&] {
     for (const DeviceInfo& own : translated(take_inventory).devices)
       devices.push_back(
           {own.index, own.name, own.platform, own.type == DeviceType::gpu, own.memory_bytes, own.fp64});
@@ -201,13 +206,7 @@ void write_png(const std::filesystem::path& path, const Image& image) {
       image.pixels.size() !=
           3 * static_cast<std::size_t>(image.width) * static_cast<std::size_t>(image.height))
     throw InputError("an image needs three bytes for each of its pixels, and at least one pixel");
-  try {
-    polyglow::write_png(path, {image.width, image.height, image.pixels});
-  } catch (const polyglow::InputError& error) {
-    throw InputError(error.what());
-  } catch (const std::runtime_error& error) {
-    throw Error(error.what());
-  }
+  translated([&] { polyglow::write_png(path, {image.width, image.height, image.pixels}); });
 }
 
 std::string version() {

@@ -25,7 +25,9 @@
 
 namespace polyglow::v1 {
 
-/// All that the library throws, but for std::bad_alloc. Its message names the cause and the mend.
+/// The base of every exception that the library throws, except for std::bad_alloc. Its message names the
+/// cause and the remedy. A failure that fits none of the classes below, such as a full disk, is a plain
+/// Error.
 class POLYGLOW_API Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -37,13 +39,13 @@ class POLYGLOW_API InputError : public Error {
   using Error::Error;
 };
 
-/// There is no driver, a device lacks something, or all of the workers have failed.
+/// There is no driver, a device lacks something, or a driver has failed and no worker is left.
 class POLYGLOW_API DeviceError : public Error {
  public:
   using Error::Error;
 };
 
-/// The numbers overflowed. The simulation is left at an earlier step, which is sound.
+/// The numbers overflowed. The simulation is left at an earlier step, whose state is valid.
 class POLYGLOW_API NotFiniteError : public Error {
  public:
   using Error::Error;
@@ -67,18 +69,18 @@ struct Device {
 };
 
 struct Particle {
-  double mass = 0;  ///< 0 for a tracer.
+  double mass = 0;  ///< A tracer has a mass of 0.
   Vector position{};
   Vector velocity{};
-  std::int64_t id = 0;     ///< It is only carried along.
+  std::int64_t id = 0;     ///< The simulation only carries it along.
   std::uint8_t type = 4;   ///< As in Gadget: 0 gas, 1 halo, 2 disk, 3 bulge, 4 star.
-  std::uint8_t group = 0;  ///< Up to 31. With the type, it chooses the colour.
-  double softening = 0;    ///< Its own, or 0 for the common one.
+  std::uint8_t group = 0;  ///< It is at most 31. With the type, it chooses the colour.
+  double softening = 0;    ///< With 0, the particle has the common softening.
 
   bool operator==(const Particle&) const = default;
 };
 
-/// Per unit mass, with any fields, and without the particle's own.
+/// Both values are per unit mass. They include any external fields, and exclude the particle's own gravity.
 struct Force {
   Vector acceleration{};
   double potential = 0;
@@ -101,19 +103,20 @@ enum class Integrator : std::uint8_t { leapfrog, hermite };
 
 /// What is not set comes from the input, as on the command line.
 struct Settings {
-  std::vector<std::size_t>
-      devices{};                 ///< A worker for each index. By default every GPU; the CPU for a few bodies.
-  std::vector<double> shares{};  ///< A weight for each worker. By default they are balanced.
+  /// There is a worker for each index. The default is every GPU, or the CPU for a few bodies.
+  std::vector<std::size_t> devices{};
+  /// The relative share of the particles for each worker. By default the shares are balanced.
+  std::vector<double> shares{};
   std::optional<double> gravitational_constant{};
-  std::optional<double> softening{};  ///< For all particles; Plummer-equivalent.
-  std::optional<double> time_step{};  ///< With block steps or Hermite, the longest.
+  std::optional<double> softening{};  ///< It is Plummer-equivalent, and applies to all particles.
+  std::optional<double> time_step{};  ///< With block steps or Hermite, it is the longest step.
   std::optional<Solver> solver{};
-  std::optional<double> accuracy{};  ///< Of the tree.
+  std::optional<double> accuracy{};  ///< It is the tree's relative force error.
   std::optional<Precision> precision{};
   std::optional<Integrator> integrator{};
   std::optional<bool> block_steps{};
-  /// All else, as a scene's tables in TOML: [solver], [[field]], [[obstacle]], [nozzle] and [force]. The
-  /// members above come first.
+  /// Every other setting goes here, as a scene's tables in TOML: [solver], [[field]], [[obstacle]], [nozzle]
+  /// and [force]. The members above override these.
   std::string physics{};
   std::optional<std::size_t> count{};  ///< These two are for a scene. Given particles ignore them.
   std::optional<std::uint64_t> seed{};
@@ -134,10 +137,10 @@ struct View {
   std::optional<Vector> up{};    ///< It needs `from`.
   std::optional<double> distance{};
   std::optional<Colouring> colouring{};
-  double exposure = 0;  ///< In stops, added to the automatic one.
+  double exposure = 0;  ///< These stops are added to the automatic exposure.
 };
 
-/// sRGB, three bytes a pixel, top row first.
+/// The pixels are in sRGB, with three bytes each, and the top row comes first.
 struct Image {
   int width = 0;
   int height = 0;
@@ -153,7 +156,7 @@ class POLYGLOW_API Simulation {
   /// Positions and velocities have x, y and z for each particle in turn. With no velocities, all are at rest.
   Simulation(std::span<const double> masses, std::span<const double> positions,
              std::span<const double> velocities, const Settings& settings = {});
-  /// From a snapshot, a checkpoint, a scene's file, or the name of a built-in scene.
+  /// Opens a snapshot, a checkpoint, a scene's file, or the name of a built-in scene.
   static Simulation open(const std::filesystem::path& input, const Settings& settings = {});
 
   /// One that has been moved from throws Error until another is assigned to it.
@@ -163,17 +166,18 @@ class POLYGLOW_API Simulation {
 
   /// Both return false if `stop` ended them early, at a whole step.
   bool step(std::uint64_t count = 1, const std::stop_token& stop = {});
-  /// The last step is shortened to end exactly then.
+  /// The last step is shortened to end exactly at `time`.
   bool run_until(double time, const std::stop_token& stop = {});
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] double time() const;
   [[nodiscard]] std::uint64_t steps() const;
-  /// Those in use, with the defaults filled in. `softening` is unset if the particles differ in it.
+  /// Returns the settings in use, with the defaults filled in. `softening` is unset if the particles differ
+  /// in it.
   [[nodiscard]] Settings settings() const;
-  /// A sentence for each value that was chosen: what it is, and why.
+  /// Returns a line for each value that was chosen, which says what it is and why.
   [[nodiscard]] std::vector<std::string> choices() const;
-  /// What was assumed about the input, which workers have failed and been replaced, and any errors
+  /// Returns what was assumed about the input, which workers have failed and been replaced, and any errors
   /// beyond 1% under steps that were given.
   [[nodiscard]] std::vector<std::string> notes() const;
 
@@ -191,7 +195,7 @@ class POLYGLOW_API Simulation {
   /// obstacles, the nozzle and the force each replace all of the old ones. What else was given stays,
   /// and what was automatic is chosen again.
   void set_physics(const std::string& tables);
-  /// Of the [force]. It compiles nothing.
+  /// Sets a parameter of the [force]. This is quick, because nothing is compiled.
   void set_parameter(const std::string& name, double value);
   /// Goes on with no fields, obstacles, nozzle or force.
   void clear_surroundings();
@@ -204,17 +208,18 @@ class POLYGLOW_API Simulation {
   std::unique_ptr<Inside> inside_;
 };
 
-/// GPUs first. Empty if there is no driver.
+/// Lists the OpenCL devices, with GPUs first. The list is empty if there is no driver.
 POLYGLOW_API std::vector<Device> list_devices();
 
 POLYGLOW_API void write_png(const std::filesystem::path& path, const Image& image);
 
-/// Such as "0.1.0".
+/// Returns a version such as "0.1.0".
 POLYGLOW_API std::string version();
 
 }  // namespace polyglow::v1
 
-// The engine has other things of the same names.
+// The library's own sources define POLYGLOW_KNOWS_ENGINE, because the engine has other types of the same
+// names.
 #ifndef POLYGLOW_KNOWS_ENGINE
 namespace polyglow {
 using namespace v1;

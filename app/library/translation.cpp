@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "app/engine/failure.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/physics_tables.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/option_name.hpp"
+#include "compute/settings/setting_table.hpp"
 
 namespace polyglow {
 namespace {
@@ -17,25 +16,25 @@ glm::dvec3 own_vector(const v1::Vector& vector) {
   return {vector[0], vector[1], vector[2]};
 }
 
-/// The two enumerations are in one order.
-template <typename To, typename From>
-void take_choice(std::optional<From> from, From last, const char* name, std::optional<To>& to) {
-  if (from > last) throw InputError(fmt::format("{} is none of its choices", name));
-  if (from) to = static_cast<To>(*from);
-}
-
-void take_number(std::optional<double> from, bool sound, const char* rule, std::optional<double>& to) {
-  if (!from) return;
-  if (!sound || !std::isfinite(*from)) throw InputError(fmt::format("{}, not {}", rule, *from));
-  to = from;
+/// Overrides a preference with a member of the public settings, if that is set. The public enumerations are
+/// in the same order as the engine's.
+template <typename Value>
+void take_setting(std::string_view key, const std::optional<Value>& given, Preferences& wanted) {
+  if (!given) return;
+  const Setting& setting = *find_setting(key);
+  const SettingValue value = to_setting_value(*given);
+  if (!setting.accepts(value)) {
+    if (const auto* number = std::get_if<double>(&value))
+      throw InputError(fmt::format("{} must be {}, not {}", setting.keyword, setting.range.words(), *number));
+    throw InputError(fmt::format("{} is none of its choices", setting.keyword));
+  }
+  setting.member.set_wanted(wanted, value);
 }
 
 void take_tables(const std::string& text, Options& options) try {
   const TomlTable top(text);
-  top.allow({"solver", "field", "obstacle", "nozzle", "force"});
+  top.allow(physics_keys);
   options.preferences = read_physics(top);
-  options.softening = options.preferences.softening;
-  if (const auto solver = top.table("solver")) options.gravitational_constant = solver->positive("G");
   if (auto& force = options.preferences.external_forces.force; force && !force->file.empty())
     force->code = read_force_code(force->file);
 } catch (const InputError& error) {
@@ -43,20 +42,6 @@ void take_tables(const std::string& text, Options& options) try {
 }
 
 }  // namespace
-
-std::string with_public_names(const std::string& message) {
-  return spell_options(message, [](const OptionReference& reference) -> std::string {
-    const auto [kind, key, value] = reference;
-    if (kind == OptionReference::Kind::command)
-      return key == "devices" ? "list_devices()" : as_flag(reference);
-    if (kind == OptionReference::Kind::switch_on) return fmt::format("set {}", key);
-    if (key == "precision" && !value.empty())
-      return value == "single" ? "Precision::fp32" : "Precision::fp64";
-    if (key == "solver" && !value.empty()) return fmt::format("Solver::{}", value);
-    if (key == "integrator" && !value.empty()) return fmt::format("Integrator::{}", value);
-    return std::string(key == "dt" ? "time_step" : key == "G" ? "gravitational_constant" : key);
-  });
-}
 
 Snapshot snapshot_from(std::span<const v1::Particle> particles, double time) {
   if (particles.empty()) throw InputError("there are no particles; give at least one");
@@ -119,43 +104,44 @@ Options options_from(const v1::Settings& settings) {
   options.count = s.count;
   options.seed = s.seed;
   Preferences& wanted = options.preferences;
-  take_number(s.gravitational_constant, s.gravitational_constant > 0,
-              "gravitational_constant must be above 0", options.gravitational_constant);
-  take_number(s.softening, s.softening >= 0, "softening must be 0 or more", options.softening);
+  take_setting("G", s.gravitational_constant, wanted);
+  take_setting("softening", s.softening, wanted);
+  take_setting("dt", s.time_step, wanted);
+  take_setting("accuracy", s.accuracy, wanted);
+  take_setting("solver", s.solver, wanted);
+  take_setting("precision", s.precision, wanted);
+  take_setting("integrator", s.integrator, wanted);
+  take_setting("block_steps", s.block_steps, wanted);
   if (s.softening) {
     wanted.own_softenings.reset();
     wanted.type_softenings.reset();
   }
-  take_number(s.time_step, s.time_step > 0, "time_step must be above 0", wanted.time_step);
-  take_number(s.accuracy, s.accuracy >= least_accuracy && s.accuracy <= largest_accuracy,
-              "accuracy must be from 1e-5 to 0.1", wanted.accuracy);
-  take_choice(s.solver, v1::Solver::tree, "solver", wanted.solver);
-  take_choice(s.precision, v1::Precision::fp64, "precision", wanted.precision);
-  take_choice(s.integrator, v1::Integrator::hermite, "integrator", wanted.integrator);
+  // Simulation::settings() gives false here for an integrator that has no shared steps, and must be accepted
+  // back.
+  if (wanted.integrator && traits_of(*wanted.integrator).always_adaptive && wanted.block_steps == false)
+    wanted.block_steps.reset();
   options.trust = s.trust;
   options.isolated = s.isolated;
-  if (s.block_steps) wanted.block_steps = s.block_steps;
-  // Hermite has no shared steps to ask for.
-  if (wanted.integrator == IntegratorKind::hermite && wanted.block_steps == false) wanted.block_steps.reset();
   return options;
 }
 
 v1::Settings public_settings(const Parameters& parameters, const WorkerPlan& plan) {
-  // Softenings that were chosen for each particle have no key, and the same particles get them again.
+  // Softenings that were chosen for each particle cannot be written as a setting. They are left open, and the
+  // same particles get them again.
   Parameters p = all_given(parameters);
   p.automatic.softening = !p.chosen_softenings.empty();
   const auto& force = p.external_forces.force;
-  return {plan.devices,
-          plan.shares,
-          p.gravitational_constant,
-          p.softening,
-          p.time_step,
-          static_cast<v1::Solver>(p.solver),
-          p.accuracy,
-          static_cast<v1::Precision>(p.precision),
-          static_cast<v1::Integrator>(p.integrator),
-          p.block_steps,
-          physics_tables(p, force ? "code = " + toml_string(force->code) : "")};
+  return {.devices = plan.devices,
+          .shares = plan.shares,
+          .gravitational_constant = p.gravitational_constant,
+          .softening = p.softening,
+          .time_step = p.time_step,
+          .solver = static_cast<v1::Solver>(p.solver),
+          .accuracy = p.accuracy,
+          .precision = static_cast<v1::Precision>(p.precision),
+          .integrator = static_cast<v1::Integrator>(p.integrator),
+          .block_steps = p.block_steps,
+          .physics = physics_tables(p, force ? "code = " + toml_string(force->code) : "")};
 }
 
 ViewSettings view_settings_from(const v1::View& view, ViewSettings view_settings) {
@@ -174,28 +160,14 @@ ViewSettings view_settings_from(const v1::View& view, ViewSettings view_settings
   if (view.up && !view_settings.from)
     throw InputError("a view's up needs from, the direction of the camera; set it");
   if (view.up) view_settings.up = glm::normalize(own_vector(*view.up));
-  take_number(view.distance, view.distance > 0, "a view's distance must be above 0", view_settings.distance);
+  if (view.distance && !SettingRange::above(0).contains(*view.distance))
+    throw InputError(fmt::format("a view's distance must be above 0, not {}", *view.distance));
+  if (view.distance) view_settings.distance = view.distance;
   view_settings.exposure += view.exposure;
-  std::optional<Colouring> colouring;
-  take_choice(view.colouring, v1::Colouring::projected_density, "a view's colouring", colouring);
-  if (colouring) view_settings.recolour(*colouring);
+  if (view.colouring > v1::Colouring::projected_density)
+    throw InputError("a view's colouring is none of its choices");
+  if (view.colouring) view_settings.recolour(static_cast<Colouring>(*view.colouring));
   return view_settings;
-}
-
-void throw_public_error() {
-  try {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const InputError& error) {
-    throw v1::InputError(with_public_names(error.what()));
-  } catch (const NotFinite& error) {
-    throw v1::NotFiniteError(with_public_names(error.what()));
-  } catch (const Inaccurate& error) {
-    throw v1::AccuracyError(with_public_names(error.what()));
-  } catch (const std::exception&) {
-    throw v1::DeviceError(with_public_names(current_failure()));
-  }
 }
 
 }  // namespace polyglow

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include "app/engine/failure.hpp"
 #include "app/engine/frames/camera/facing.hpp"
 #include "app/engine/frames/first_look.hpp"
 #include "app/engine/workers/placement/device_choice.hpp"
@@ -16,21 +17,25 @@
 #include "app/setup/wanted_physics.hpp"
 #include "compute/model/digest.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/particles/host_state.hpp"
 #include "compute/settings/automatic/choice.hpp"
+#include "compute/settings/fingerprint.hpp"
+#include "compute/settings/preferences.hpp"
+#include "compute/settings/validation.hpp"
 
 namespace polyglow {
 namespace {
 
-/// In a cluster, --shares may name the workers of all ranks. This keeps those of one.
+/// In a cluster, the shares may be given for the workers of all ranks. This keeps those of the calling rank.
 void keep_own_shares(WorkerPlan& plan, Cluster& cluster) {
   const std::vector<std::size_t> workers = cluster.gather(std::vector{plan.devices.size()});
   const std::size_t total = std::accumulate(workers.begin(), workers.end(), std::size_t{0});
   if (plan.shares.empty() || plan.shares.size() == plan.devices.size() || workers.size() == 1) return;
   if (plan.shares.size() != total) {
     throw InputError(
-        fmt::format("--shares needs one number for each worker of a rank, or of all ranks: {} or {}, not {}",
-                    plan.devices.size(), total, plan.shares.size()));
+        fmt::format("{} needs one number for each worker of a rank, or of all ranks: {} or {}, not {}",
+                    option_name("shares"), plan.devices.size(), total, plan.shares.size()));
   }
   const auto before = std::span(workers).first(cluster.place().rank);
   const auto own =
@@ -39,18 +44,21 @@ void keep_own_shares(WorkerPlan& plan, Cluster& cluster) {
   plan.shares = std::vector(own.begin(), own.end());
 }
 
-/// As many particles as take about a hundredth of a second a step, and are quick to make.
-std::size_t smooth_count(const Preferences& wanted, const Setup& setup) {
+/// Returns a number of particles for which a step takes about a hundredth of a second, and that is quick to
+/// generate.
+std::size_t interactive_count(const Preferences& wanted, const Setup& setup) {
   double interactions = 0;
   for (const std::size_t index : std::set(setup.plan.devices.begin(), setup.plan.devices.end())) {
     interactions += 0.012 * setup.devices[index].nominal_rate;
   }
-  const bool direct = wanted.solver == SolverKind::direct || setup.parameters.needs_direct();
+  const bool direct = (wanted.solver && !traits_of(*wanted.solver).approximate) ||
+                      !solver_suits(SolverKind::tree, setup.parameters);
   const double count = std::max(std::sqrt(interactions), direct ? 0 : interactions / 12000);
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
-/// Refuses a system that cannot fit, before its particles are made. What is chosen later may need more.
+/// Refuses a system that cannot fit, before its particles are made. The settings that are chosen later may
+/// need more memory still.
 void check_fit(const Preferences& wanted, const OpenedInput& input, const Hardware& hardware,
                Cluster& cluster, Setup& setup) {
   Parameters& parameters = setup.parameters;
@@ -63,12 +71,13 @@ void check_fit(const Preferences& wanted, const OpenedInput& input, const Hardwa
 void choose_physics(const Request& request, const Hardware& hardware, Setup& setup) {
   const Snapshot& input = setup.input;
   const double softening = request.wanted.softening.value_or(stated_softening(input).value_or(0));
-  check_range(input.particles, choose_units(input.particles, request.gravitational_constant, softening));
+  const double constant = request.wanted.gravitational_constant.value_or(request.gravitational_constant);
+  check_range(input.particles, choose_units(input.particles, constant, softening));
   setup.parameters = input.restart ? choose_again(request, input.restart->parameters, input, hardware)
                                    : choose_parameters(request, input, hardware);
 }
 
-/// A run that draws as it goes stays on the GPUs, where its pictures are quickest.
+/// Moves a run of a few bodies to a CPU. One that draws as it goes stays on the GPUs, which draw faster.
 void move_few_bodies(const Options& options, std::size_t count, Cluster& cluster, Setup& setup) {
   if (!leaves_devices_open(options) || options.plays || cluster.place().size > 1) return;
   const auto device = device_for_few(count, setup.devices);
@@ -77,7 +86,7 @@ void move_few_bodies(const Options& options, std::size_t count, Cluster& cluster
   setup.device_choice = fmt::format("device {}: a CPU is quicker than a GPU for so few particles", *device);
 }
 
-/// What a simulation makes of an input that was meant for more than gravity in open space.
+/// Adds notes on how the run treats gas, a periodic box, and an input that an earlier run wrote.
 void note_treatment(Setup& setup) {
   const Snapshot& input = setup.input;
   const auto gas =
@@ -101,7 +110,7 @@ bool is_untrusted(const Options& options, const Preferences& wanted) {
   return force && !given && !options.trust && !is_trusted_code(force->code);
 }
 
-/// Starts a segment, unless the input is a checkpoint that goes on unchanged.
+/// Starts a new segment of the lineage, unless the input is a checkpoint that goes on unchanged.
 void extend_lineage(const std::string& inputs_physics, Setup& setup) {
   Snapshot& input = setup.input;
   const Parameters& parameters = setup.parameters;
@@ -115,12 +124,12 @@ void extend_lineage(const std::string& inputs_physics, Setup& setup) {
 }
 
 bool asks_for_physics(const Options& options) {
-  const Preferences& wanted = options.preferences;
-  return options.until || wanted.time_step || wanted.solver || wanted.precision || wanted.accuracy ||
-         options.softening || options.gravitational_constant || !options.output.empty() ||
-         !options.checkpoint.empty() || wanted.block_steps || wanted.step_tolerance ||
-         wanted.type_softenings || wanted.integrator == IntegratorKind::hermite ||
-         wanted.kernel == SofteningKernel::spline || wanted.self_gravity || !wanted.external_forces.empty() ||
+  Preferences wanted = options.preferences;
+  // These values are harmless where nothing is simulated.
+  const Parameters usual;
+  if (wanted.integrator == usual.integrator) wanted.integrator.reset();
+  if (wanted.kernel == usual.kernel) wanted.kernel.reset();
+  return wanted != Preferences() || options.until || !options.output.empty() || !options.checkpoint.empty() ||
          !options.force.empty() || !options.parameters.empty();
 }
 
@@ -143,22 +152,22 @@ void keep_from_simulating(const Options& options, OpenedInput& input) {
   throw InputError(
       fmt::format("{} is cosmological (redshift {:.3g}), and gravity here has no periodic box and no "
                   "expansion, so a box would collapse. To simulate it as an isolated system all the same, as "
-                  "suits a halo that was cut out, add --isolated",
-                  input.name(), cosmology->redshift));
+                  "suits a halo that was cut out, {}",
+                  input.name(), cosmology->redshift, switch_on("isolated")));
 }
 
-void restage(const LookOptions& wanted, Snapshot& input) {
+void apply_look_options(const LookOptions& wanted, Snapshot& input) {
   ViewSettings& view_settings = input.view_settings;
   Look& look = view_settings.look;
   if (wanted.colouring) view_settings.recolour(*wanted.colouring);
   if (wanted.map) look.map = wanted.map;
   if (wanted.range) look.range = wanted.range;
   if ((wanted.map || wanted.range) && !has_colour_map(view_settings.chosen_colouring()))
-    throw InputError(
-        "--colour-map and --colour-range are for a quantity; add --colour-by density, speed, mass or "
-        "projected-density");
+    throw InputError(fmt::format("{} and {} are for a quantity; add {}, speed, mass or projected-density",
+                                 option_name("colour_map"), option_name("colour_range"),
+                                 option_name("colour_by", "density")));
   if (wanted.range && !is_sound_range(*wanted.range, view_settings.chosen_colouring()))
-    throw InputError("--colour-range must rise, and be above 0 unless it is of speeds");
+    throw InputError(option_name("colour_range") + " must rise, and be above 0 unless it is of speeds");
   look.smoothing = wanted.smoothing.value_or(look.smoothing);
   for (const ParticleType type : wanted.hidden) {
     for (std::uint8_t group = 0; group < group_count; ++group)
@@ -188,7 +197,11 @@ Series series_of(const Setup& setup) {
 }
 
 void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
-  setup.devices = list_devices();
+  try {
+    setup.devices = list_devices();
+  } catch (const std::runtime_error& error) {
+    throw DeviceFault(error.what());
+  }
   setup.plan = options.plan;
   if (options.all_devices) {
     for (const DeviceInfo& device : setup.devices) {
@@ -218,24 +231,22 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   setup.series = input.series();
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
-  const Preferences wanted = playing ? Preferences{.solver = SolverKind::direct, .softening = 0}
+  const Preferences wanted = playing ? Preferences{.softening = 0, .solver = SolverKind::direct}
                                      : wanted_physics(options, input.preferences());
   setup.untrusted = is_untrusted(options, wanted);
   if (setup.untrusted && !options.is_window) {
     throw InputError(
-        fmt::format("{} carries a force, which is code that could do anything that you can. 'polyglow info' "
-                    "shows it; to run "
-                    "it, add --trust",
-                    setup.name));
+        fmt::format("{} carries a force, which is code that could do anything that you can. {} "
+                    "shows it; to run it, {}",
+                    setup.name, command_name("info"), switch_on("trust")));
   }
   adopt(wanted, setup.parameters);
   choose_devices(options, cluster, setup);
-  if (options.input.empty() && !options.count) input.set_scene_count(smooth_count(wanted, setup));
+  if (options.input.empty() && !options.count) input.set_scene_count(interactive_count(wanted, setup));
   move_few_bodies(options, input.count(), cluster, setup);
   const Hardware hardware = hardware_of(setup.plan, setup.devices, cluster);
   check_fit(wanted, input, hardware, cluster, setup);
   setup.source = input.source();
-  const std::optional<double> constant = input.gravitational_constant();
   const std::string inputs_physics = input.physics_fingerprint();
   Loaded loaded = std::move(input).take();
   setup.input = std::move(loaded.snapshot);
@@ -243,25 +254,24 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   setup.files = std::move(loaded.files);
   setup.notes = std::move(loaded.notes);
   if (options.until && *options.until < setup.input.time) {
-    throw InputError(fmt::format("--until is {}, but the input's clock is already at {}; give a later time",
-                                 *options.until, setup.input.time));
+    throw InputError(fmt::format("{} is {}, but the input's clock is already at {}; give a later time",
+                                 option_name("until"), *options.until, setup.input.time));
   }
-  choose_physics(
-      {wanted, options.gravitational_constant.value_or(constant.value_or(setup.input.gravitational_constant)),
-       !playing && !options.only_forces && !setup.input.cosmology},
-      hardware, setup);
+  choose_physics({wanted, setup.input.gravitational_constant,
+                  !playing && !options.only_forces && !setup.input.cosmology},
+                 hardware, setup);
   check_tolerance_is_used(options, setup.parameters);
-  restage(options.look, setup.input);
+  apply_look_options(options.look, setup.input);
   if (playing) {
-    // What is assumed of the first file is about simulating it.
+    // The notes on the first file are about simulating it, so they do not apply.
     setup.notes.clear();
     if (setup.series.size() == 1)
-      setup.notes.emplace_back(
-          "it is cosmological, so it stands still; start with --isolated to simulate it with no box and no "
-          "expansion");
+      setup.notes.emplace_back(fmt::format(
+          "it is cosmological, so it stands still; start with {} to simulate it with no box and no expansion",
+          option_name("isolated")));
     return setup;
   }
-  // A cosmological snapshot is only drawn or written, which is no run.
+  // A cosmological snapshot is only drawn or written, so it belongs to no run.
   if (setup.input.cosmology) {
     setup.input.lineage.clear();
   } else {

@@ -11,8 +11,11 @@
 #include "app/io/user/trust.hpp"
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/restart.hpp"
 #include "compute/model/units/unit_conversion.hpp"
+#include "compute/settings/fingerprint.hpp"
+#include "compute/settings/preferences.hpp"
 
 namespace polyglow {
 namespace {
@@ -29,7 +32,7 @@ std::optional<LoadedScene> find_scene(const Options& options, const std::string&
   return looks_like_scene(given) ? std::optional(read_scene(given)) : std::nullopt;
 }
 
-/// Leaves only the first of the paths, and returns the others, if all are parts of one snapshot.
+/// If all the paths are parts of one snapshot, this removes all but the first from `paths`, and returns them.
 std::vector<fs::path> take_further_parts(std::vector<fs::path>& paths, bool plays) {
   const auto name = common_name(paths.front());
   std::vector<fs::path> further(paths.begin() + 1, paths.end());
@@ -44,7 +47,7 @@ std::vector<fs::path> take_further_parts(std::vector<fs::path>& paths, bool play
                                paths.front().string(), other->string()));
 }
 
-/// Folders give way to their snapshots.
+/// Checks the paths, and replaces each folder by its snapshots if the command plays a series.
 std::vector<fs::path> expanded(std::span<const fs::path> paths, bool plays) {
   std::vector<fs::path> files;
   for (const fs::path& path : paths) {
@@ -59,8 +62,8 @@ std::vector<fs::path> expanded(std::span<const fs::path> paths, bool plays) {
     files.insert(files.end(), own.begin(), own.end());
   }
   if (files.size() > 1 && !plays)
-    throw InputError(
-        "the scene plays a series of snapshots; open it in the window, or use 'polyglow record'");
+    throw InputError("the scene plays a series of snapshots; open it in the window, or use " +
+                     command_name("record"));
   return files;
 }
 
@@ -71,11 +74,11 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading), is
   name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
                                          : fs::path(given).parent_path().filename().string();
   std::optional<LoadedScene> scene = find_scene(options, given);
-  if (scene) gravitational_constant_ = scene->scene.run_gravitational_constant;
   if (!scene || !scene->inputs.empty()) {
     if (options.count || options.seed)
-      throw InputError(fmt::format("--count and --seed are for scenes{}; leave them out to open '{}'",
-                                   scene ? " with components" : "", given));
+      throw InputError(fmt::format("{} and {} are for scenes{}; leave them out to open '{}'",
+                                   option_name("count"), option_name("seed"), scene ? " with components" : "",
+                                   given));
     std::vector<fs::path> paths{given};
     paths.insert(paths.end(), options.more_inputs.begin(), options.more_inputs.end());
     if (scene && reading_.columns.empty()) reading_.columns = scene->columns;
@@ -87,16 +90,18 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading), is
   }
   const std::vector<ScenePart>& parts = scene->scene.parts;
   if (!options.reading.columns.empty())
-    throw InputError("--columns is for a table; in a scene, give its component the key 'columns'");
+    throw InputError(option_name("columns") +
+                     " is for a table; in a scene, give its component the key 'columns'");
   if (options.count &&
       std::none_of(parts.begin(), parts.end(), [](const ScenePart& part) { return part.shares(); }))
-    throw InputError(fmt::format("every component of '{}' has its own count; leave --count out", given));
+    throw InputError(
+        fmt::format("every component of '{}' has its own count; leave {} out", given, option_name("count")));
   loaded_ = std::move(scene->origin);
   if (!loaded_.comoving_part.empty() && !isolated_) {
     throw InputError(
         fmt::format("{}: its file {} is cosmological, and a scene has no periodic box and no expansion; "
-                    "to take that file in physical values, add --isolated",
-                    name_, loaded_.comoving_part));
+                    "to take that file in physical values, {}",
+                    name_, loaded_.comoving_part, switch_on("isolated")));
   }
   source_ = std::move(scene->source);
   scene_ = std::move(scene->scene);
@@ -124,6 +129,8 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
     loaded_.header_time.reset();
   }
   if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
+  // A run's output states G in its header, like any other snapshot.
+  preferences_.gravitational_constant.reset();
   if (auto& force = preferences_.external_forces.force;
       force && !force->file.empty() && !may_watch_file(*force))
     force->file.clear();
@@ -142,7 +149,9 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
   }
   if (paths.size() == 1) return;
   if (isolated_)
-    throw InputError("a series of snapshots is played as it is; leave --isolated out, or give one snapshot");
+    throw InputError(
+        fmt::format("a series of snapshots is played as it is; leave {} out, or give one snapshot",
+                    option_name("isolated")));
   prepare_for_playing(snapshot);
   loaded_.files.insert(loaded_.files.end(), paths.begin(), paths.end());
   series_ = std::move(paths);
@@ -154,7 +163,7 @@ void OpenedInput::play_alone() {
 }
 
 std::string OpenedInput::physics_fingerprint() const {
-  Parameters parameters{.gravitational_constant = gravitational_constant_.value_or(0)};
+  Parameters parameters{.gravitational_constant = 0};
   adopt(preferences_, parameters);
   return fingerprint(parameters);
 }
@@ -196,7 +205,7 @@ void prepare_for_playing(Snapshot& snapshot) {
   snapshot.restart.reset();
   snapshot.lineage.clear();
   if (!snapshot.cosmology) return;
-  // A stored velocity means another speed at each redshift.
+  // The factor between a stored and a peculiar velocity changes with the redshift.
   Conventions peculiar = snapshot.cosmology->conventions;
   peculiar.velocity = {};
   convert_conventions(snapshot, peculiar);

@@ -1,4 +1,4 @@
-// From INPUT to particles.
+// Opens a run's input, which is a snapshot, a series of snapshots, a checkpoint or a scene.
 #pragma once
 
 #include "app/io/scene/scene_file.hpp"
@@ -10,51 +10,53 @@ namespace polyglow {
 /// for, so that one that cannot fit is refused first.
 class OpenedInput {
  public:
-  /// With no input it is the collision.
+  /// Opens the input that the options name, or the built-in collision if they name none.
   explicit OpenedInput(const Options& options);
-  /// Of particles that were checked elsewhere.
+  /// Wraps particles that the caller has already checked.
   OpenedInput(std::string name, Snapshot snapshot);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
-  /// Empty for a scene with components.
+  /// The snapshot is empty for a scene with components, whose particles take() generates.
   [[nodiscard]] const Snapshot& snapshot() const { return loaded_.snapshot; }
-  /// Text that differs if the input asks for other physics.
+  /// Returns text that differs between inputs that ask for different physics.
   [[nodiscard]] std::string physics_fingerprint() const;
   [[nodiscard]] std::size_t count() const;
   [[nodiscard]] std::size_t massive_count() const;
   void set_scene_count(std::size_t count) { scene_.value().count = count; }
+  /// Returns the physics that the input asks for. It has G only if a scene overrides that of its particles.
   [[nodiscard]] Preferences preferences() const { return preferences_; }
-  /// What a scene gives as it would be given by --G.
-  [[nodiscard]] std::optional<double> gravitational_constant() const { return gravitational_constant_; }
-  /// Snapshots to play, or none. The first is the input.
+  /// Returns the snapshots to play, of which snapshot() is the first. It is empty if the input is to be
+  /// simulated.
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
-  /// Makes a series of its one snapshot.
+  /// Turns a single snapshot into a series of one, so that it is shown and not simulated.
   void play_alone();
   [[nodiscard]] const ReadOptions& reading() const { return reading_; }
-  /// A scene that gives this input again.
+  /// Returns the text of a scene that opens this same input.
   [[nodiscard]] SceneText source() const;
 
+  /// Hands over the particles, and generates them first if the input is a scene.
   Loaded take() &&;
 
  private:
   void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
 
   std::string name_;
-  std::filesystem::path first_path_;  ///< Of its snapshots.
+  std::filesystem::path first_path_;  ///< It is the path of the first snapshot.
   Loaded loaded_;
   std::optional<Scene> scene_;
   ReadOptions reading_;
   bool isolated_ = false;
   Preferences preferences_;
-  std::optional<double> gravitational_constant_;
   std::vector<std::filesystem::path> series_;
   SceneText source_;
 };
 
-/// Readies a snapshot of a series, so that all are labelled as the first is.
+/// Prepares a snapshot of a series. It drops what a run stored in it, and makes cosmological velocities
+/// peculiar.
 void prepare_for_playing(Snapshot& snapshot);
 
+/// Returns the names of the built-in scenes, with commas between them.
 std::string scene_names();
 
 }  // namespace polyglow

@@ -15,17 +15,18 @@ struct PictureSize {
   int height = 0;
 };
 
-/// What overrides a scene's view.
+/// The options that override a scene's view.
 struct LookOptions {
   std::optional<Colouring> colouring;
   std::optional<ColourMap> map;
   std::optional<glm::dvec2> range;
   std::optional<double> smoothing;
   std::vector<ParticleType> hidden;
-  std::optional<bool> edge_on;  ///< Or face-on.
+  std::optional<bool> edge_on;  ///< If it is false, the view is face-on.
 };
 
-/// What a user asks for, checked for form. Each command, and the library, reads the options that it offers.
+/// What a user asks for. Each value has been checked alone, but not against the input or the other values.
+/// Each command, and the library, sets only the options that it offers.
 struct Options {
   std::string input;
   ReadOptions reading;
@@ -33,12 +34,10 @@ struct Options {
   std::optional<std::size_t> count;
   std::optional<std::uint64_t> seed;
 
-  WorkerPlan plan;  ///< With no devices, the default ones.
+  WorkerPlan plan;  ///< If it lists no devices, the default ones are used.
   bool all_devices = false;
   std::optional<GlApi> gl;
 
-  std::optional<double> gravitational_constant;
-  std::optional<double> softening;
   Preferences preferences;
   std::optional<std::uint64_t> steps;
   std::optional<double> until;
@@ -46,7 +45,7 @@ struct Options {
 
   std::string output;
   WriteOptions writing;
-  bool potentials = false;  ///< In snapshots.
+  bool potentials = false;  ///< Snapshots include the potentials.
   bool accelerations = false;
   std::string checkpoint;
   double checkpoint_seconds = 60;
@@ -71,12 +70,13 @@ struct Options {
   std::vector<std::string> cases;
   double sustain_seconds = 0;
   std::vector<std::string> compared;
-  std::string probe;  ///< The one trial of a child of the doctor.
+  std::string probe;  ///< It describes the one trial that a doctor's child process runs.
 
-  bool plays = false;      ///< The command takes a series of snapshots.
-  bool is_window = false;  ///< It can ask the user, and can show an input without ever moving it.
+  bool plays = false;  ///< The command takes a series of snapshots.
+  /// The command can ask the user questions, and can show an input without simulating it.
+  bool is_window = false;
   std::vector<std::string> more_inputs;
-  std::optional<SceneText> scene;  ///< In place of the input, which then only names it.
+  std::optional<SceneText> scene;  ///< If it is set, it is opened, and `input` is only its name.
   LookOptions look;
   std::string density;
   std::string video;
@@ -84,7 +84,7 @@ struct Options {
   double frames_per_second = 30;
   bool legend = false;
 
-  std::string force;  ///< A file of OpenCL C.
+  std::string force;  ///< It names the OpenCL C file of a user's force.
   std::vector<ForceParameter> parameters;
   bool watch = false;
   bool trust = false;  ///< Any code that the input carries may run.

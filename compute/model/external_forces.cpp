@@ -12,7 +12,7 @@
 namespace polyglow {
 namespace {
 
-/// With G M = 1.
+/// Returns the force of a field that is not uniform, at an offset from its centre, with G M = 1.
 Force unit_force(const ExternalField& field, glm::dvec3 offset) {
   const double r = glm::length(offset);
   const glm::dvec3 inward = r > 0 ? -offset / r : glm::dvec3(0);
@@ -25,11 +25,11 @@ Force unit_force(const ExternalField& field, glm::dvec3 offset) {
   }
   const bool disk = field.model == FieldModel::miyamoto_nagai;
   const double thickness = std::hypot(offset.z, disk ? field.height : field.radius);
-  const double lift = thickness + (disk ? field.radius : 0);
-  const double reach = std::hypot(offset.x, offset.y, lift);
-  if (reach == 0) return {};
-  if (disk) offset.z *= lift / thickness;
-  return {-offset / std::pow(reach, 3), -1 / reach};
+  const double vertical = thickness + (disk ? field.radius : 0);
+  const double distance = std::hypot(offset.x, offset.y, vertical);
+  if (distance == 0) return {};
+  if (disk) offset.z *= vertical / thickness;
+  return {-offset / std::pow(distance, 3), -1 / distance};
 }
 
 using Range = Property::Range;
@@ -42,8 +42,8 @@ std::span<double> numbers_of(glm::dvec3& vector) {
   return {glm::value_ptr(vector), 3};
 }
 
-void check_properties(auto thing, std::string_view name) {
-  for (const Property& property : properties_of(thing)) {
+void check_properties(auto object, std::string_view name) {
+  for (const Property& property : properties_of(object)) {
     if (const char* wanted = property.fault())
       throw InputError(fmt::format("the {} of {} must be {}", property.key, name, wanted));
   }
@@ -69,40 +69,43 @@ const char* Property::fault() const {
 
 std::vector<Property> properties_of(ExternalField& field) {
   if (field.model == FieldModel::uniform)
-    return {{"acceleration", numbers_of(field.acceleration), Range::any, true, "The same everywhere"}};
+    return {{"acceleration", numbers_of(field.acceleration), Range::any, true,
+             "The acceleration, which is the same everywhere"}};
   const bool point = field.model == FieldModel::point_mass;
   std::vector<Property> properties{
       {"mass", numbers_of(field.mass), Range::positive, true,
        field.model == FieldModel::nfw ? "4 pi times the scale density and the cube of the radius"
-                                      : "Of all of it"},
+                                      : "The total mass"},
       {"radius", numbers_of(field.radius), point ? Range::not_negative : Range::positive, !point,
        point ? "Its Plummer softening" : "Its scale length"}};
   if (field.model == FieldModel::miyamoto_nagai)
     properties.push_back(
         {"height", numbers_of(field.height), Range::positive, true, "Its scale height, along z"});
-  properties.push_back({"position", numbers_of(field.position), Range::any, false, "Of its centre"});
+  properties.push_back(
+      {"position", numbers_of(field.position), Range::any, false, "The position of its centre"});
   return properties;
 }
 
 std::vector<Property> properties_of(Obstacle& obstacle) {
   const bool sphere = obstacle.shape == Shape::sphere;
   return {{"position", numbers_of(obstacle.position), Range::any, false,
-           sphere ? "Of its centre" : "Any point of it"},
+           sphere ? "The position of its centre" : "Any point on the plane"},
           sphere ? Property{"radius", numbers_of(obstacle.radius), Range::positive, true,
-                            "Particles stay outside"}
+                            "Particles stay outside this radius"}
                  : Property{"normal", numbers_of(obstacle.normal), Range::direction, false,
                             "Particles stay on this side"},
           {"restitution", numbers_of(obstacle.restitution), Range::fraction, false,
-           "The part of the speed towards it that a bounce gives back"}};
+           "The fraction of the normal speed that a bounce keeps"}};
 }
 
 std::vector<Property> properties_of(Nozzle& nozzle) {
   return {
       {"position", numbers_of(nozzle.position), Range::any, false, "Where particles come out"},
-      {"velocity", numbers_of(nozzle.velocity), Range::any, false, "With which they come out"},
+      {"velocity", numbers_of(nozzle.velocity), Range::any, false, "The velocity with which they come out"},
       {"spread", numbers_of(nozzle.spread), Range::not_negative, false,
        "The largest random speed that is added"},
-      {"period", numbers_of(nozzle.period), Range::positive, true, "The time between a particle's throws"}};
+      {"period", numbers_of(nozzle.period), Range::positive, true,
+       "The time between two emissions of a particle"}};
 }
 
 bool ExternalForces::conservative() const {
@@ -123,7 +126,7 @@ Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
   return sum;
 }
 
-bool is_knob_name(std::string_view name) {
+bool is_force_parameter_name(std::string_view name) {
   const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   return !name.empty() && name.size() <= 40 && is_letter(name.front()) &&
          std::ranges::all_of(name,
@@ -144,7 +147,7 @@ void check_external_forces(const ExternalForces& external_forces) {
   for (std::size_t i = 0; i < obstacles.size(); ++i)
     check_properties(obstacles[i], fmt::format("obstacle {}", i + 1));
   if (nozzle) check_properties(*nozzle, "the nozzle");
-  if (force && !std::ranges::all_of(force->parameters, is_knob_name, &ForceParameter::name))
+  if (force && !std::ranges::all_of(force->parameters, is_force_parameter_name, &ForceParameter::name))
     throw InputError("a parameter's name must be a letter, and then letters, digits or _");
 }
 

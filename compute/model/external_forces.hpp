@@ -16,14 +16,14 @@ constexpr std::string_view name_of(FieldModel model) {
   return field_model_names.at(static_cast<std::size_t>(model));
 }
 
-/// A fixed potential.
+/// A fixed analytic potential.
 struct ExternalField {
   FieldModel model = FieldModel::uniform;
-  glm::dvec3 acceleration{0};  ///< Of a uniform field.
+  glm::dvec3 acceleration{0};  ///< Only a uniform field has this.
   glm::dvec3 position{0};
-  double mass = 0;    ///< For NFW, 4 pi times the scale density and the cube of the radius.
-  double radius = 0;  ///< The scale length; for a point mass, its Plummer softening.
-  double height = 0;  ///< Of a disk, which lies in the xy plane.
+  double mass = 0;    ///< For NFW, it is 4 pi times the scale density times the radius cubed.
+  double radius = 0;  ///< It is the scale length, or a point mass's Plummer softening.
+  double height = 0;  ///< It is the scale height of a disk, which lies in the xy plane.
 
   bool operator==(const ExternalField&) const = default;
 };
@@ -41,35 +41,36 @@ struct Obstacle {
   glm::dvec3 position{0};
   double radius = 1;
   glm::dvec3 normal{0, 0, 1};
-  double restitution = 1;  ///< The part of the speed towards it that a bounce gives back.
+  double restitution = 1;  ///< A bounce keeps this fraction of the normal speed.
 
   bool operator==(const Obstacle&) const = default;
 };
 
-/// Throws every particle out again once in each period, in the order of the input.
+/// Emits every particle again once in each period, in the order of the input.
 struct Nozzle {
   glm::dvec3 position{0};
   glm::dvec3 velocity{0};
-  double spread = 0;  ///< The largest random speed that is added, in any direction.
+  double spread = 0;  ///< A random velocity of up to this speed is added to each particle.
   double period = 1;
 
   bool operator==(const Nozzle&) const = default;
 };
 
-/// A number or a vector of one of the above, which outlives it. Scenes, options and panels all go by these.
+/// Refers to one number or vector of a field, an obstacle or a nozzle, which must outlive it. Scenes, options
+/// and panels all read and write those objects through their properties.
 struct Property {
   enum class Range : std::uint8_t { any, positive, not_negative, fraction, direction };
 
   std::string_view key;
   std::span<double> values;
   Range range;
-  bool needed;
-  const char* meaning;
+  bool required;
+  const char* help;
 
-  /// What it must be, or null if it is.
+  /// Returns null if the value is in range, and otherwise words that complete "it must be ...".
   [[nodiscard]] const char* fault() const;
 };
-/// Those that its model or shape has.
+/// Returns the properties that the model or the shape uses.
 std::vector<Property> properties_of(ExternalField& field);
 std::vector<Property> properties_of(Obstacle& obstacle);
 std::vector<Property> properties_of(Nozzle& nozzle);
@@ -86,7 +87,7 @@ struct ForceParameter {
 
 /// OpenCL C that defines acceleration(). docs/physics.md describes it.
 struct UserForce {
-  std::string file;  ///< Where the code came from, or empty.
+  std::string file;  ///< The code came from this file. It is empty for code that a scene holds.
   std::string code;
   std::vector<ForceParameter> parameters{};
 
@@ -110,14 +111,15 @@ struct ExternalForces {
   bool operator==(const ExternalForces&) const = default;
 };
 
-/// The sum of the fields, in fp64: the measure of the kernels. A uniform field's potential is 0 at the
-/// origin, and a point mass with no softening exerts nothing at its own place.
+/// Returns the sum of the fields in double precision, which is the reference for the kernels. A uniform
+/// field's potential is 0 at the origin, and a point mass with no softening exerts nothing at its own
+/// position.
 Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
                   double gravitational_constant);
 
-/// Whether it can name a member of a structure in OpenCL C.
-bool is_knob_name(std::string_view name);
-/// With a slider from 0 to twice the value.
+/// Whether the name can be that of a force's parameter, which becomes a member of a struct in OpenCL C.
+bool is_force_parameter_name(std::string_view name);
+/// Makes a parameter whose slider goes from 0 to twice the value.
 ForceParameter make_knob(std::string name, double value);
 
 /// Throws InputError for the first value that is out of range.

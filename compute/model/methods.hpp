@@ -24,22 +24,25 @@ struct SolverTraits {
   bool smoothing_lengths = false;
   /// Each worker owns a region of space, and particles move between workers.
   bool migrates = false;
+  /// It cannot run when the particles do not attract each other.
+  bool needs_self_gravity = false;
 };
 
-/// In the order of SolverKind.
+/// The rows are in the order of SolverKind.
 inline constexpr std::array solver_traits{
     SolverTraits{.name = "direct", .double_precision = true, .jerks = true},
     SolverTraits{.name = "tree",
                  .approximate = true,
                  .potentials_from_steps = true,
                  .smoothing_lengths = true,
-                 .migrates = true}};
+                 .migrates = true,
+                 .needs_self_gravity = true}};
 
 constexpr const SolverTraits& traits_of(SolverKind solver) {
   return solver_traits.at(static_cast<std::size_t>(solver));
 }
 
-/// Checkpoints store these numbers too.
+/// Checkpoints store these numbers, so a new kind goes at the end.
 enum class IntegratorKind : std::uint8_t { leapfrog, hermite };
 
 struct IntegratorTraits {
@@ -48,12 +51,25 @@ struct IntegratorTraits {
   bool jerks = false;
   /// Each particle always has a step of its own, whether or not block steps were asked for.
   bool always_adaptive = false;
+  /// The name as it is written in a sentence.
+  std::string_view title{};
+  /// The global error falls with this power of the time step.
+  int order = 2;
+  /// It estimates the error of every step itself, so no sample of particles has to be watched for it.
+  bool estimates_error = false;
+  /// It can restart a particle from a nozzle.
+  bool nozzle = false;
 };
 
-/// In the order of IntegratorKind.
+/// The rows are in the order of IntegratorKind.
 inline constexpr std::array integrator_traits{
-    IntegratorTraits{.name = "leapfrog"},
-    IntegratorTraits{.name = "hermite", .jerks = true, .always_adaptive = true}};
+    IntegratorTraits{.name = "leapfrog", .title = "leapfrog", .nozzle = true},
+    IntegratorTraits{.name = "hermite",
+                     .jerks = true,
+                     .always_adaptive = true,
+                     .title = "Hermite",
+                     .order = 4,
+                     .estimates_error = true}};
 
 constexpr const IntegratorTraits& traits_of(IntegratorKind integrator) {
   return integrator_traits.at(static_cast<std::size_t>(integrator));

@@ -1,6 +1,16 @@
+// The physics settings of a run. To add one, add a member here and a row in
+// compute/settings/setting_table.cpp.
 #pragma once
 
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
 
 #include "compute/model/external_forces.hpp"
 #include "compute/model/methods.hpp"
@@ -10,17 +20,14 @@ namespace polyglow {
 
 enum class Precision : std::uint8_t { fp32, fp64 };
 
-inline constexpr std::array<std::string_view, 2> integrator_names{"leapfrog", "hermite"};
-inline constexpr std::array<std::string_view, 2> precision_names{"single", "double"};
-
-/// By ParticleType.
+/// A softening length for each ParticleType that has one.
 using TypeSoftenings = std::array<std::optional<double>, type_count>;
 
-/// A list that never changes, so that its copies can share it.
+/// An immutable list of numbers, which is cheap to copy because its copies share the storage.
 class SharedList {
  public:
   SharedList() = default;
-  /// It must not be empty.
+  /// `values` must not be empty.
   explicit SharedList(std::vector<double> values);
 
   [[nodiscard]] bool empty() const { return !values_; }
@@ -37,18 +44,68 @@ class SharedList {
   double most_ = 0;
 };
 
-/// Which parameters nobody gave, so that the program chose them and may choose them again.
-struct Automatic {
-  bool softening = false;
-  bool integrator = false;
-  bool block_steps = false;
-  bool time_step = false;
-  bool step_tolerance = false;
-  bool precision = false;
-  bool solver = false;
-  bool inputs_softening = false;  ///< The softening is automatic, and the input states it.
+/// The settings are listed once, in SettingsAs, and that list is used in three forms.
+enum class SettingForm : std::uint8_t {
+  value,     ///< In Parameters, each member is the value that a run uses.
+  optional,  ///< In Preferences, each member is a std::optional, which is set if somebody asked for a value.
+  flag       ///< In Automatic, each member is a bool, which is true if the program chose the value.
+};
 
-  // For the user. A checkpoint does not keep these.
+struct Automatic;
+
+/// All quantities are in the input's units. The table of settings has each member's meaning and range.
+template <SettingForm Form>
+struct SettingsAs {
+  static constexpr bool holds_values = Form == SettingForm::value;
+  static constexpr bool holds_flags = Form == SettingForm::flag;
+
+  template <typename Value>
+  using Member =
+      std::conditional_t<holds_values, Value, std::conditional_t<holds_flags, bool, std::optional<Value>>>;
+  /// The type of a member that only some of the forms have.
+  template <bool Present, typename Value>
+  using MemberIf = std::conditional_t<Present, Value, std::monostate>;
+
+  /// A member starts as `value` in Parameters, as unset in Preferences, and as false in Automatic.
+  template <typename Value>
+  static constexpr Member<Value> by_default([[maybe_unused]] Value value) {
+    if constexpr (holds_values) {
+      return value;
+    } else {
+      return {};
+    }
+  }
+
+  Member<double> gravitational_constant = by_default(1.0);
+  Member<double> softening = by_default(0.0);
+  Member<double> time_step = by_default(0.0);  ///< It is 0 until a step is given or chosen.
+  Member<Precision> precision = by_default(Precision::fp32);
+  Member<SolverKind> solver = by_default(SolverKind::direct);
+  Member<double> accuracy = by_default(1e-3);
+  Member<IntegratorKind> integrator = by_default(IntegratorKind::leapfrog);
+  Member<bool> block_steps = by_default(false);
+  Member<double> step_tolerance = by_default(0.02);  ///< It is the eta of the integrator's step criterion.
+  Member<SofteningKernel> kernel = by_default(SofteningKernel::plummer);
+  Member<bool> own_softenings = by_default(false);
+  Member<TypeSoftenings> type_softenings = by_default(TypeSoftenings());
+  Member<bool> self_gravity = by_default(true);
+
+  // The members below are not rows of the table.
+  MemberIf<!holds_flags, ExternalForces> external_forces{};
+  /// The program may choose a softening for each particle, which then takes the place of `softening`.
+  MemberIf<holds_values, SharedList> chosen_softenings{};
+  MemberIf<holds_values, Automatic> automatic{};
+
+  /// Whether each particle has a time step of its own. Only Parameters can answer this.
+  [[nodiscard]] bool adaptive() const { return block_steps || traits_of(integrator).always_adaptive; }
+  bool operator==(const SettingsAs&) const = default;
+};
+
+/// Which settings nobody gave, so that the program chose them and may choose them again.
+struct Automatic : SettingsAs<SettingForm::flag> {
+  bool inputs_softening = false;  ///< The softening is automatic, and was taken from the input.
+
+  // These tell the user why each value was chosen. A checkpoint does not store them.
   std::string softening_reason{};
   std::string scheme_reason{};
   std::string step_reason{};
@@ -56,94 +113,30 @@ struct Automatic {
 
   bool operator==(const Automatic&) const = default;
 };
-/// Checkpoints store them as bits, in this order.
-inline constexpr std::array automatic_values{&Automatic::softening,      &Automatic::integrator,
-                                             &Automatic::block_steps,    &Automatic::time_step,
-                                             &Automatic::step_tolerance, &Automatic::precision,
-                                             &Automatic::solver,         &Automatic::inputs_softening};
 
-/// In the input's units.
-struct Parameters {
-  double gravitational_constant = 1;
-  double softening = 0;  ///< Of the particles that have no other; may be 0.
-  double time_step = 0;  ///< With block steps, the longest.
-  Precision precision = Precision::fp32;
-  SolverKind solver = SolverKind::direct;  ///< The tree needs fp32.
-  double accuracy = 1e-3;                  ///< The tree's relative force error at the 99th percentile.
+/// The values that a run uses.
+using Parameters = SettingsAs<SettingForm::value>;
 
-  IntegratorKind integrator = IntegratorKind::leapfrog;  ///< Hermite needs the direct solver.
-  bool block_steps = false;                              ///< For leapfrog. Hermite always has them.
-  double step_tolerance = 0.02;                          ///< The eta of the integrator's criterion.
-  SofteningKernel kernel = SofteningKernel::plummer;
-  bool own_softenings = false;       ///< The snapshot's list counts.
-  TypeSoftenings type_softenings{};  ///< These come before all others.
-  bool self_gravity = true;
-  ExternalForces external_forces{};
-  SharedList chosen_softenings{};  ///< None, or one a particle, in place of the common one.
-  Automatic automatic{};
+/// The values that a user, a scene or a checkpoint asks for. The program chooses the rest.
+using Preferences = SettingsAs<SettingForm::optional>;
 
-  [[nodiscard]] bool adaptive() const { return block_steps || integrator == IntegratorKind::hermite; }
-  /// Whether the tree is ruled out.
-  [[nodiscard]] bool needs_direct() const {
-    return precision == Precision::fp64 || integrator == IntegratorKind::hermite || !self_gravity;
-  }
-  bool operator==(const Parameters&) const = default;
-};
+inline constexpr double least_accuracy = 1e-5;
+inline constexpr double largest_accuracy = 0.1;
 
-/// What a scene or a checkpoint asks for, where the user does not say otherwise.
-struct Preferences {
-  std::optional<double> time_step{};
-  std::optional<Precision> precision{};
-  std::optional<SolverKind> solver{};
-  std::optional<double> accuracy{};
-  std::optional<IntegratorKind> integrator{};
-  std::optional<bool> block_steps{};
-  std::optional<double> step_tolerance{};
-  std::optional<SofteningKernel> kernel{};
-  std::optional<bool> own_softenings{};
-  std::optional<TypeSoftenings> type_softenings{};
-  std::optional<bool> self_gravity{};
-  ExternalForces external_forces{};
-  std::optional<double> softening{};
-};
-
-/// Text that differs if they would move the same state differently.
-std::string fingerprint(const Parameters& parameters);
-
-/// Whether a state's forces hold under both: the steps' values and the user's force may differ.
+/// Whether forces that were computed under `a` are still valid under `b`. The two may differ in the time
+/// step, the step tolerance and the user's force, since none of these enters the stored forces.
 bool same_forces(const Parameters& a, Parameters b);
 
-/// The same values, as if the user had given them.
+/// Returns the same values with none marked as automatic, as if the user had given them all.
 inline Parameters all_given(Parameters parameters) {
   parameters.automatic = {};
   return parameters;
 }
 
-/// Those that were given, and not chosen.
-Preferences preferences_for(const Parameters& parameters);
-
-/// Sets those that the preferences have.
-void adopt(const Preferences& wanted, Parameters& parameters);
-
-/// The user's, and then the input's, but for what the user's choices rule out or make meaningless. The user's
-/// fields replace all of the input's, and likewise the obstacles, the nozzle and the force.
-Preferences merged(const Preferences& user, Preferences input);
-
-/// What a user asks for who has edited a run's `old` parameters, which have since become `now`.
-Preferences preferences_after_edit(const Parameters& old, const Parameters& edited, const Parameters& now);
-
-inline constexpr double least_accuracy = 1e-5;
-inline constexpr double largest_accuracy = 0.1;
-inline constexpr double least_step_tolerance = 1e-10;
-inline constexpr double largest_step_tolerance = 1000;
-
-/// Throws InputError for values that are out of range, or that do not go together.
-void check_parameters(const Parameters& parameters);
-
-/// The snapshot's own, or the median of those of its particles.
+/// Returns the snapshot's common softening or, failing that, the median of its particles' softenings.
 std::optional<double> stated_softening(const Snapshot& snapshot);
 
-/// Rounds to two significant digits, so that a printed default is the value in use.
+/// Rounds to two significant digits, so that a printed default is exactly the value in use.
 double round_to_two_digits(double value);
 
 }  // namespace polyglow

@@ -6,12 +6,14 @@
 
 namespace polyglow {
 
-/// Time is counted in whole steps from an epoch, so that it does not drift.
+/// Time is counted in whole steps from an epoch, so that rounding errors do not add up. A new epoch starts
+/// whenever the time step changes.
 struct Clock {
   std::uint64_t step = 0;
   std::uint64_t epoch_step = 0;
   double epoch_time = 0;
-  double time = 0;  ///< The count, or the time asked for if the count rounds to that.
+  /// It equals counted(), unless that differs only by rounding from a time that the run was asked to reach.
+  double time = 0;
 
   [[nodiscard]] double counted(double time_step) const {
     return epoch_time + static_cast<double>(step - epoch_step) * time_step;
@@ -22,16 +24,16 @@ struct Clock {
   }
 };
 
-/// Steps of single bodies and tracers that were too long for their orbits, as kernels/integrate/motion.h
-/// counts them.
+/// Counts the steps of point masses and tracers that were too long for their orbits. The kernels in
+/// kernels/integrate do the counting.
 struct UnresolvedSteps {
   struct Counts {
     std::uint64_t massive = 0;
     std::uint64_t tracers = 0;
   };
-  Counts coarse{};                               ///< With an error above COARSE_STEP.
-  Counts wrong{};                                ///< Above WRONG_STEP.
-  std::uint64_t first_particle = max_particles;  ///< The least input index among them.
+  Counts coarse{};                               ///< These erred by more than COARSE_STEP.
+  Counts wrong{};                                ///< These erred by more than WRONG_STEP.
+  std::uint64_t first_particle = max_particles;  ///< It is the least input index of those counted.
 
   UnresolvedSteps& operator+=(const UnresolvedSteps& other) {
     coarse = {coarse.massive + other.coarse.massive, coarse.tracers + other.coarse.tracers};
@@ -43,54 +45,62 @@ struct UnresolvedSteps {
 
 /// What the checks of a run's errors carry from step to step.
 struct ErrorRecord {
-  std::uint64_t next_step = 0;  ///< Of a check, or 0 before the first step.
+  /// The step at which the next check is due, or 0 before the first step.
+  std::uint64_t next_step = 0;
+  /// How often the checks have shortened the steps.
   std::uint64_t tightenings = 0;
-  double energy_scale = 0;  ///< In fields: the largest so far.
+  /// With fields or obstacles, the energy error is relative to this, the largest scale of energy so far.
+  double energy_scale = 0;
   std::optional<double> first_energy{};
-  // Since the last check.
+
+  // The members below cover the steps since the last check.
   double component_error = 0;
   std::uint64_t component_particle = 0;  ///< The input index of one particle of that component.
   UnresolvedSteps unresolved{};
 };
 
-/// What a run has come to, apart from its particles.
+/// The state of a run, apart from its particles.
 struct RunState {
   Clock clock{};
-  std::optional<Totals> initial_totals{};  ///< Once these are known, the state has forces.
-  double tolerance_scale = 1;              ///< From the tree's last calibration.
-  bool calibrated = false;                 ///< At this very step.
-  bool extended = false;                   ///< The state has residues beside its single precision.
-  std::uint64_t precision_step = 0;        ///< At which that is decided again.
+  std::optional<Totals> initial_totals{};  ///< The state has forces once these are set.
+  double tolerance_scale = 1;              ///< The tree's last calibration found this.
+  bool calibrated = false;                 ///< The tree was calibrated at this very step.
+  bool extended = false;                   ///< The state has residues beside its floats.
+  std::uint64_t precision_step = 0;        ///< `extended` is decided again at this step.
   ErrorRecord errors{};
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.
 struct FirstLook {
-  std::vector<double> spacings;       ///< Between neighbours, by Component::index().
-  std::vector<glm::dvec3> landmarks;  ///< A sample of the particles that shine.
+  /// The typical distance between neighbouring particles, by Component::index().
+  std::vector<double> spacings;
+  /// The positions of a sample of the luminous particles, which the camera frames.
+  std::vector<glm::dvec3> landmarks;
 };
 
-/// All that a run needs beyond a snapshot to go on with the same bits. A plain output has only the parameters
-/// and the clock.
+/// All that a run needs beyond a snapshot to go on with the same bits. An output that is not a checkpoint has
+/// only the parameters and the clock.
 struct Restart {
   Parameters parameters{};
   Units units{};
   RunState run_state{};
   FirstLook first_look{};
-  /// The devices' own numbers, in input order: four reals a particle, in the parameters' precision.
+
+  // These columns are copied from the devices, in input order. The first three have four reals for each
+  // particle, in the parameters' precision.
   std::vector<std::byte> positions{};
   std::vector<std::byte> velocities{};
   std::vector<std::byte> forces{};
-  std::vector<std::byte> smoothing{};  ///< A float a particle.
+  std::vector<std::byte> smoothing{};  ///< It has one float for each particle.
 
-  std::vector<std::byte> jerks{};              ///< For Hermite.
-  std::vector<std::uint32_t> strides{};        ///< With block steps: the second word of each label.
-  std::vector<std::byte> position_residues{};  ///< If the course is extended.
+  std::vector<std::byte> jerks{};              ///< Only an integrator that needs jerks has them.
+  std::vector<std::uint32_t> strides{};        ///< With block steps, they are each label's second word.
+  std::vector<std::byte> position_residues{};  ///< Residues exist only if `run_state.extended`.
   std::vector<std::byte> velocity_residues{};
 
-  /// Whether it has the devices' numbers, as a checkpoint does.
+  /// Whether it has the columns from the devices, as a checkpoint does.
   [[nodiscard]] bool has_state() const { return !positions.empty(); }
-  /// Whether its numbers hold under these parameters.
+  /// Whether it has those columns, and their forces are still valid under the other parameters.
   [[nodiscard]] bool suits(const Parameters& other) const {
     return has_state() && same_forces(parameters, other);
   }

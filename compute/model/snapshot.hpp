@@ -19,13 +19,13 @@ struct ViewSettings {
   std::optional<glm::dvec3> from{};  ///< The direction from the target to the camera.
   glm::dvec3 up{0, 0, 1};
   std::optional<double> distance{};
-  double exposure = 0;  ///< In stops.
+  double exposure = 0;  ///< It is in photographic stops.
   bool colour_by_worker = false;
-  std::array<glm::dvec3, group_count>
-      colours{};                               ///< Of each group, in linear RGB; black leaves the usual ones.
-  Colouring colouring = Colouring::component;  ///< Unless it is by worker.
+  /// The colour of each group in linear RGB. Black stands for the group's usual colours.
+  std::array<glm::dvec3, group_count> colours{};
+  Colouring colouring = Colouring::component;  ///< It is ignored while `colour_by_worker` is set.
   Look look{};
-  std::vector<Keyframe> path{};  ///< At rising times.
+  std::vector<Keyframe> path{};  ///< The camera's keyframes are in order of time.
 
   [[nodiscard]] Colouring chosen_colouring() const {
     return colour_by_worker ? Colouring::worker : colouring;
@@ -34,7 +34,7 @@ struct ViewSettings {
     colour_by_worker = chosen == Colouring::worker;
     if (!colour_by_worker) colouring = chosen;
   }
-  /// Likewise, but the range of another quantity is dropped.
+  /// Does what colour_by() does, and also drops the colour range if that was for another quantity.
   void recolour(Colouring chosen) {
     if (chosen != chosen_colouring()) look.range.reset();
     colour_by(chosen);
@@ -55,21 +55,29 @@ constexpr std::string_view name_of(SofteningKernel kernel) {
 /// A system at one instant.
 struct Snapshot {
   Particles particles;
-  double time = 0;                    ///< Or, with a cosmology, the scale factor.
-  double gravitational_constant = 1;  ///< Like the units, it is for physical values, and not comoving ones.
-  std::optional<double> softening{};  ///< Softenings are Plummer-equivalent.
-  std::vector<double> softenings{};   ///< None, or one a particle, with 0 where it is not known.
-  std::vector<double> potentials{};   ///< None, or one a particle.
+  double time = 0;  ///< With a cosmology, it is the scale factor.
+  /// G and `units` are for physical values, even if the snapshot holds comoving ones.
+  double gravitational_constant = 1;
+  /// The softening of all particles, if they have the same. Softenings are Plummer-equivalent.
+  std::optional<double> softening{};
+
+  // Each of these three lists is empty, or has an entry for each particle.
+  std::vector<double> softenings{};  ///< An entry of 0 means that it is not known.
+  std::vector<double> potentials{};
   std::vector<glm::dvec3> accelerations{};
-  bool unsigned_ids = false;  ///< Negative ids stand for those from 2^63 up.
+
+  bool unsigned_ids = false;  ///< If it is set, negative ids stand for those from 2^63 up.
   std::optional<PhysicalUnits> units{};
   double box_size = 0;
   std::optional<Cosmology> cosmology{};
   ViewSettings view_settings{};
-  std::shared_ptr<const Restart> restart{};           ///< Of a checkpoint, or of a run's other HDF5 output.
-  SofteningKernel kernel = SofteningKernel::plummer;  ///< That its softenings are meant for.
-  std::uint32_t sampled_groups = 0;  ///< A bit for each group that a scene drew from a smooth model.
-  Lineage lineage{};                 ///< Of a run, or of a file that a run wrote.
+  /// Only a checkpoint, or another HDF5 output of a run, has this.
+  std::shared_ptr<const Restart> restart{};
+  SofteningKernel kernel = SofteningKernel::plummer;  ///< The softenings are meant for this kernel.
+  /// A group's bit is set if a scene sampled its particles from a smooth model.
+  std::uint32_t sampled_groups = 0;
+  /// It identifies the run that led to this state, and is empty for other inputs.
+  Lineage lineage{};
 };
 
 }  // namespace polyglow

@@ -52,7 +52,8 @@ PairLaw pair_law(double distance, double softening, SofteningKernel kernel) {
     const double length = kernel == SofteningKernel::plummer ? std::hypot(distance, softening) : distance;
     return length > 0 ? PairLaw{1 / std::pow(length, 3), 1 / length} : PairLaw();
   }
-  // Monaghan and Lattanzio's (1985) density, as the mass within u and the depth from the shells beyond it.
+  // For the spline density of Monaghan and Lattanzio (1985), the force comes from the mass within u, and the
+  // potential also from the shells beyond u.
   const double u = distance / reach;
   if (u < 0.5) {
     const double density = 32.0 / 3 - 38.4 * u * u + 32 * std::pow(u, 3);

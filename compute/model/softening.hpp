@@ -8,15 +8,16 @@
 
 namespace polyglow {
 
-/// Its type's, else its own, if it has either. `own` is a snapshot's list.
+/// Returns the softening of the particle's type, or else its own, if it has either. `own` is
+/// Snapshot::softenings.
 std::optional<double> given_softening(const Particles& particles, std::size_t index,
                                       std::span<const double> own, const Parameters& parameters);
 
-/// The given one, else the one chosen for it, else the common one.
+/// Returns the particle's given softening, or else the one that was chosen for it, or else the common one.
 double softening_of(const Particles& particles, std::size_t index, std::span<const double> own,
                     const Parameters& parameters);
 
-/// If not, every particle has the common one.
+/// Whether any particle could have another softening than the common one.
 bool softenings_may_vary(const Parameters& parameters);
 
 struct SofteningRange {
@@ -30,12 +31,12 @@ SofteningRange softening_range(const Snapshot& snapshot, const Parameters& param
 /// Makes the snapshot state the softenings and the kernel that a run with these parameters uses.
 void record_softenings(Snapshot& snapshot, const Parameters& parameters);
 
-/// What a unit of mass exerts at a distance, with G = 1.
+/// The softened gravity of a unit mass at some distance, with G = 1.
 struct PairLaw {
-  double pull = 0;   ///< The acceleration over the distance.
-  double depth = 0;  ///< Minus the potential.
+  double pull = 0;   ///< It is the acceleration divided by the distance.
+  double depth = 0;  ///< It is minus the potential.
 };
-/// With no softening, it is nothing at no distance.
+/// If both the distance and the softening are 0, the result is 0.
 PairLaw pair_law(double distance, double softening, SofteningKernel kernel);
 
 }  // namespace polyglow

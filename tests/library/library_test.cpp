@@ -93,7 +93,7 @@ TEST(Library, NewParticlesGiveTheBitsOfANewSimulation) {
     Simulation reused = cluster(1, {.devices = {0, 0}, .solver = solver});
     reused.render(small_view);
     reused.step(3);
-    // Of another number, size and place, and with tracers.
+    // These particles differ in number, extent and position, and include tracers.
     std::vector<Particle> other = cluster(2).particles();
     other.resize(250);
     for (Particle& particle : other) {
@@ -137,7 +137,7 @@ TEST(Library, ChoosesAgainWhatWasAutomatic) {
   EXPECT_NEAR(simulation.settings().time_step.value(), shared_step, 0.05 * shared_step);
   EXPECT_THAT(simulation.choices(), testing::Contains(HasSubstr("step ")));
 
-  // The step stays for like particles, and not for a system that moves ten times as fast.
+  // The step is kept for similar particles, but not for a system that moves ten times as fast.
   const std::optional<double> step = simulation.settings().time_step;
   std::vector<Particle> other = cluster(2).particles();
   simulation.set_particles(other);
@@ -147,7 +147,7 @@ TEST(Library, ChoosesAgainWhatWasAutomatic) {
   EXPECT_LT(simulation.settings().time_step, shared_step / 5);
 }
 
-TEST(Library, TellsOfErrorsBeyondOnePercent) {
+TEST(Library, ReportsErrorsBeyondOnePercent) {
   const std::vector<Particle> head_on{{.mass = 1}, {.mass = 1, .position = {1, 0, 0}}};
   Simulation automatic(head_on);
   EXPECT_THROW(automatic.run_until(2), AccuracyError);
@@ -200,6 +200,7 @@ TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
   const std::array one{1.0};
   for (const auto& [action, words] : std::vector<std::pair<std::function<void()>, std::string>>{
            {[] { Simulation::open("absent.csv"); }, "absent.csv"},
+           {[] { Simulation::open("absent --dt.csv"); }, "absent --dt.csv"},
            {[] { cluster(1, {.devices = {99}}); }, "list_devices() lists"},
            {[] { cluster(1, {.time_step = -1}); }, "time_step must be above 0"},
            {[] { cluster(1, {.solver = Solver::tree, .precision = Precision::fp64}); }, "Solver::direct"},
@@ -230,6 +231,15 @@ TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
   EXPECT_THAT([] { cluster(1).step(3); }, ThrowsMessage<DeviceError>(HasSubstr("CL_OUT_OF_RESOURCES")));
   set_fault("");
   EXPECT_EQ(testing::internal::GetCapturedStderr() + testing::internal::GetCapturedStdout(), "");
+}
+
+TEST(Library, DoesNotBlameADeviceForAFullDisk) {
+  try {
+    write_png("/dev/full", {1, 1, {0, 0, 0}});
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const Error& error) {
+    EXPECT_EQ(dynamic_cast<const DeviceError*>(&error), nullptr) << error.what();
+  }
 }
 
 TEST(Library, ReadsHdf5OnSeveralThreadsWhileOthersRun) {
@@ -265,7 +275,7 @@ TEST(Library, GivesEachOfSeveralThreadsTheBitsThatItGetsAlone) {
   threads.reserve(together.size());
   for (std::size_t number = 0; number < together.size(); ++number)
     threads.emplace_back([&, number] {
-      // A caller's way of rounding is its own.
+      // The caller's rounding mode must not affect the simulation.
       std::fesetround(FE_UPWARD);
       together.at(number) = run(number);
     });
@@ -292,7 +302,7 @@ TEST(Library, ASimulationGoesFromThreadToThread) {
 }
 
 TEST(Library, LeavesTheCallersGlContextAsItWas) {
-  // The very display that the library draws on.
+  // This is the same display that the library draws on.
   EGLDeviceEXT device = nullptr;
   EGLint count = 0;
   reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"))(1, &device, &count);

@@ -2,7 +2,8 @@
 #include <numeric>
 #include <polyglow/polyglow.hpp>
 
-/// A number that depends on a run and on its picture, or 0 if a bad input is not refused as it should be.
+/// Returns a number that depends on a run and on its picture, or 0 if a bad input is not refused as it should
+/// be.
 extern "C" double simulate(unsigned seed) {
   auto simulation = polyglow::Simulation::open("plummer", {.count = 300, .seed = seed});
   simulation.step(5);

@@ -4,21 +4,45 @@
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
+#include "compute/settings/fingerprint.hpp"
+#include "compute/settings/setting_table.hpp"
 
 namespace polyglow {
 namespace {
 
-/// One list of what a checkpoint holds serves both reading and writing.
-template <typename Visitor, typename Saved, typename Staged>
-void visit(const Visitor& field, Saved& restart, Staged& view_settings, std::size_t count, double version) {
+void write_setting_attributes(const NewGroup& group, const Parameters& parameters) {
+  for (const Setting* setting : settings_starting_with(first_stored_settings)) {
+    if (setting->attribute == nullptr) continue;
+    const SettingValue value = setting->member.get(parameters);
+    if (const auto* choice = std::get_if<ChoiceIndex>(&value)) {
+      FieldWriter{group}(setting->attribute, choice->index);
+    } else {
+      FieldWriter{group}(setting->attribute, std::get<double>(value));
+    }
+  }
+}
+
+void read_setting_attributes(const Hdf5Group& group, Parameters& parameters) {
+  for (const Setting* setting : settings_starting_with(first_stored_settings)) {
+    if (setting->attribute == nullptr) continue;
+    SettingValue value = setting->default_value();
+    if (auto* choice = std::get_if<ChoiceIndex>(&value)) {
+      FieldReader{group}(setting->attribute, choice->index);
+    } else {
+      FieldReader{group}(setting->attribute, std::get<double>(value));
+    }
+    if (!setting->accepts(value)) throw_damaged_field(group, setting->attribute);
+    setting->member.set(parameters, value);
+  }
+}
+
+/// Lists what a checkpoint holds besides its settings, for both FieldReader and FieldWriter. The settings
+/// must be known already, since they decide which columns there are.
+template <typename Visitor, typename MaybeConstRestart, typename MaybeConstView>
+void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& view_settings, std::size_t count,
+           double version) {
   auto& [parameters, units, run_state, first_look, positions, velocities, forces, smoothing, jerks, strides,
          position_residues, velocity_residues] = restart;
-  field("G", parameters.gravitational_constant);
-  field("Softening", parameters.softening);
-  field("TimeStep", parameters.time_step);
-  field("DoublePrecision", parameters.precision);
-  field("TreeSolver", parameters.solver);
-  field("Accuracy", parameters.accuracy);
   field("Origin", units.origin);
   field("LengthUnit", units.length);
   field("MassUnit", units.mass);
@@ -44,7 +68,7 @@ void visit(const Visitor& field, Saved& restart, Staged& view_settings, std::siz
   field.table("VelocityAndSoftening", velocities, count, 4, real);
   field.table("AccelerationAndPotential", forces, count, 4, real);
   field.table("Smoothing", smoothing, count, 1, Stored::f32);
-  if (parameters.integrator == IntegratorKind::hermite) field.table("Jerk", jerks, count, 4, real);
+  if (traits_of(parameters.integrator).jerks) field.table("Jerk", jerks, count, 4, real);
   if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
   if (version < 3) return;
   field("Extended", run_state.extended);
@@ -84,7 +108,8 @@ void read_choices(const Hdf5Group& group, Snapshot& snapshot, Parameters& parame
   if (parameters.chosen_softenings.least() < 0) throw_damaged_field(group, "ChosenSoftenings");
 }
 
-/// What a view has beyond the attributes, if anything, is stored as a scene's text.
+/// The parts of a view that have no attribute are stored as a scene's text, unless they all have their
+/// defaults.
 void write_view(const NewGroup& group, const ViewSettings& view_settings) {
   if (view_settings.colouring == Colouring::component && view_settings.look == Look() &&
       view_settings.path.empty())
@@ -108,11 +133,7 @@ void read_view(const Hdf5Group& group, ViewSettings& view_settings) {
 
 void check_ranges(const Hdf5Group& group, const Restart& restart) {
   const Parameters& parameters = restart.parameters;
-  for (const auto& [name, sound] : std::initializer_list<std::pair<const char*, bool>>{
-           {"G", parameters.gravitational_constant > 0},
-           {"Softening", parameters.softening >= 0},
-           {"TimeStep", parameters.time_step > 0},
-           {"Accuracy", parameters.accuracy >= least_accuracy && parameters.accuracy <= largest_accuracy},
+  for (const auto& [name, valid] : std::initializer_list<std::pair<const char*, bool>>{
            {"LengthUnit", restart.units.length > 0},
            {"MassUnit", restart.units.mass > 0},
            {"TimeUnit", restart.units.time > 0},
@@ -120,7 +141,7 @@ void check_ranges(const Hdf5Group& group, const Restart& restart) {
            {"ToleranceScale", restart.run_state.tolerance_scale > 0},
            {"Extended", !restart.run_state.extended || parameters.precision == Precision::fp32},
            {"Spacings", restart.first_look.spacings.size() == component_count}}) {
-    if (!sound) throw_damaged_field(group, name);
+    if (!valid) throw_damaged_field(group, name);
   }
 }
 
@@ -136,6 +157,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   if (!group) return;
   auto restart = std::make_shared<Restart>();
   if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
+  read_setting_attributes(*group, restart->parameters);
   visit(FieldReader{*group}, *restart, snapshot.view_settings, snapshot.particles.size(),
         group->number("Version").value());
   if (group->number("Version") >= 4) read_choices(*group, snapshot, restart->parameters);
@@ -147,6 +169,7 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
 void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
   const NewGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
+  write_setting_attributes(group, snapshot.restart->parameters);
   visit(FieldWriter{group}, *snapshot.restart, snapshot.view_settings, snapshot.particles.size(),
         checkpoint_version);
   write_stored_physics(group, snapshot.restart->parameters);

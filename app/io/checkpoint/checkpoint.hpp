@@ -13,7 +13,8 @@ inline constexpr int checkpoint_version = 4;
 
 /// Throws InputError for a checkpoint from a later Polyglow.
 void check_checkpoint_version(const Hdf5Group& root);
-/// If there is such a group, gives the snapshot, which has its particles, a restart and its staging.
+/// If the file has the group, this reads the snapshot's restart and view settings from it. The snapshot must
+/// already have its particles.
 void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot);
 void write_checkpoint(const NewGroup& root, const Snapshot& snapshot);
 

@@ -1,4 +1,5 @@
-// A log, or a series in a format with no place for a lineage, has it in a small hidden file beside it.
+// A run marker is a small hidden file that says which run wrote a log, or a series in a format that cannot
+// hold a lineage.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +8,7 @@
 
 namespace polyglow {
 
-/// Empty if there is no marker.
+/// Returns an empty lineage if the output has no marker.
 Lineage read_run_marker(const std::filesystem::path& output);
 void write_run_marker(const std::filesystem::path& output, const Lineage& lineage);
 

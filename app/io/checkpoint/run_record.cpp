@@ -15,7 +15,7 @@ Lineage read_lineage(const Hdf5Group& group) {
   return lineage;
 }
 
-/// G and the softenings are where every snapshot has them, and where a user would change them.
+/// G and the softenings are taken from the snapshot's usual fields, since a user may have edited them there.
 void take_snapshots_values(const Snapshot& snapshot, Parameters& parameters) {
   parameters.gravitational_constant = snapshot.gravitational_constant;
   parameters.softening = snapshot.softening.value_or(0);

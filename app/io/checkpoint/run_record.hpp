@@ -15,26 +15,27 @@ class NewGroup;
 /// A change of layout takes a new version, and the reader keeps every earlier one.
 inline constexpr int run_record_version = 1;
 
-/// Of a snapshot with a restart: its lineage and step and, unless it is a checkpoint, its physics.
+/// Writes the snapshot's lineage and step and, unless it is a checkpoint, its physics. It must have a
+/// restart.
 void write_run_record(const NewGroup& root, const Snapshot& snapshot);
-/// If there is such a group, gives the snapshot its lineage, and a restart unless it has one. The snapshot
-/// must have all else.
+/// If the file has the group, this gives the snapshot its lineage, and a restart unless it has one. The rest
+/// of the snapshot must have been read already.
 void read_run_record(const Hdf5Group& root, Snapshot& snapshot);
 
 /// Where a file stands in its run.
 struct RunPoint {
-  Lineage lineage;  ///< Empty for a checkpoint that has none.
+  Lineage lineage;  ///< It is empty for an old checkpoint that stores none.
   std::uint64_t step = 0;
   bool checkpoint = false;
 };
 
-/// Finds that without reading the particles.
+/// Reads a file's RunPoint without reading its particles.
 class RunPointReader {
  public:
   RunPointReader();
   ~RunPointReader();
 
-  /// Nothing if the file does not say, or cannot be read.
+  /// Returns nothing if no run wrote the file, or if it cannot be read.
   std::optional<RunPoint> read(const std::filesystem::path& path);
 
  private:

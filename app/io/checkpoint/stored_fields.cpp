@@ -5,8 +5,18 @@
 #include "app/io/scene/physics_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
+#include "compute/settings/preferences.hpp"
+#include "compute/settings/setting_table.hpp"
+#include "compute/settings/validation.hpp"
 
 namespace polyglow {
+namespace {
+
+/// The bit of the attribute "Automatic" for Automatic::inputs_softening. The table of settings has the
+/// others.
+constexpr std::uint64_t inputs_softening_mask = 1U << 7U;
+
+}  // namespace
 
 void throw_damaged_field(const Hdf5Group& group, std::string_view name) {
   throw InputError(fmt::format("{}/{} is missing or out of range; the {} is damaged, so use an earlier one",
@@ -66,9 +76,11 @@ void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
 void write_automatic(const NewGroup& group, const Snapshot& snapshot) {
   const Parameters& parameters = snapshot.restart->parameters;
   FieldWriter{group}("SampledGroups", snapshot.sampled_groups);
-  std::uint64_t bits = 0;
-  for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
-    bits |= static_cast<std::uint64_t>(parameters.automatic.*automatic_values.at(bit)) << bit;
+  std::uint64_t bits = parameters.automatic.inputs_softening ? inputs_softening_mask : 0;
+  for (const Setting& setting : setting_table()) {
+    if (setting.automatic_bit && setting.member.is_automatic(parameters))
+      bits |= std::uint64_t{1} << *setting.automatic_bit;
+  }
   FieldWriter{group}("Automatic", bits);
 }
 
@@ -76,8 +88,11 @@ void read_automatic(const Hdf5Group& group, Snapshot& snapshot, Parameters& para
   FieldReader{group}("SampledGroups", snapshot.sampled_groups);
   std::uint64_t bits = 0;
   FieldReader{group}("Automatic", bits);
-  for (std::size_t bit = 0; bit < automatic_values.size(); ++bit)
-    parameters.automatic.*automatic_values.at(bit) = (bits >> bit & 1U) != 0;
+  parameters.automatic.inputs_softening = (bits & inputs_softening_mask) != 0;
+  for (const Setting& setting : setting_table()) {
+    if (setting.automatic_bit)
+      setting.member.set_automatic(parameters, (bits >> *setting.automatic_bit & 1U) != 0);
+  }
 }
 
 }  // namespace polyglow

@@ -13,13 +13,14 @@ namespace polyglow {
 
 inline constexpr std::size_t longest_stored_list = 65536;
 
-/// Flags, counts, and choices between two. Other values are doubles, or made of them.
+/// Flags and counts are stored as integers. Every other value is a double, or is made of doubles.
 template <typename Value>
-constexpr bool is_whole = std::is_integral_v<Value> || std::is_enum_v<Value>;
+constexpr bool is_whole = std::is_integral_v<Value>;
 
 template <typename Value>
 using Doubles = std::array<double, sizeof(Value) / sizeof(std::uint64_t)>;
 
+/// Writes a value as an attribute, and a list or a table as a dataset.
 struct FieldWriter {
   const NewGroup& group;
 
@@ -65,6 +66,8 @@ bool all_finite(std::span<const std::byte> bytes) {
   return true;
 }
 
+/// Reads what FieldWriter wrote. It throws InputError if a value is missing, has another size or is not
+/// finite.
 struct FieldReader {
   const Hdf5Group& group;
 
@@ -113,18 +116,21 @@ struct FieldReader {
   }
 };
 
-/// Throws InputError if the group, which makes the file `what`, is from a later Polyglow.
+/// Throws InputError if the group's version is above `latest`. `what` names the file in the message, as "a
+/// checkpoint" does.
 void check_stored_version(const Hdf5Group& group, int latest, const char* what);
 
 void write_stored_text(const NewGroup& group, const char* name, const std::string& text);
-/// Empty if there is none.
+/// Returns an empty string if the group has no such dataset.
 std::string read_stored_text(const Hdf5Group& group, const char* name);
 
-/// The parameters are stored as a scene's text, with any force's code beside it.
+/// The parameters are stored as a scene's text, with any force's code beside it. Reading leaves alone
+/// a setting that the text lacks, so in an older file it has its default.
 void write_stored_physics(const NewGroup& group, const Parameters& parameters);
 void read_stored_physics(const Hdf5Group& group, Parameters& parameters);
 
-/// What the program chose, so that it can choose again. The snapshot that is written has a restart.
+/// These store which settings the program chose, so that a resumed run can choose them again. The snapshot
+/// that is written must have a restart.
 void write_automatic(const NewGroup& group, const Snapshot& snapshot);
 void read_automatic(const Hdf5Group& group, Snapshot& snapshot, Parameters& parameters);
 

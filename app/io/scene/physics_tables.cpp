@@ -7,49 +7,69 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/formats/loaded.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/settings/preferences.hpp"
+#include "compute/settings/setting_table.hpp"
+#include "compute/settings/validation.hpp"
 
 namespace polyglow {
 namespace {
 
-template <typename Value>
-std::optional<Value> chosen(const TomlTable& table, std::string_view key,
-                            std::span<const std::string_view> names) {
-  const auto place = table.choice(key, names);
-  return place ? std::optional(static_cast<Value>(*place)) : std::nullopt;
+/// Returns the settings in the order of a written [solver] table. A new setting does not go in this list, and
+/// is written after these.
+std::vector<const Setting*> settings_in_written_order() {
+  constexpr std::array<std::string_view, 13> keys{
+      "solver",         "accuracy", "precision",      "G",         "self_gravity",     "integrator",
+      "block_steps",    "dt",       "step_tolerance", "softening", "softening_kernel", "own_softenings",
+      "type_softenings"};
+  return settings_starting_with(keys);
+}
+
+std::optional<double> read_in_range(const TomlTable& table, std::string_view key, const SettingRange& range) {
+  const auto value = table.number(key);
+  if (value && !range.contains(*value)) table.fail(key, fmt::format("{} must be {}", key, range.words()));
+  return value;
+}
+
+/// The table must have the setting's key. Returns nothing if its value is "auto".
+std::optional<SettingValue> read_setting(const TomlTable& table, const Setting& setting) {
+  const std::string_view key = setting.scene_key;
+  switch (setting.type()) {
+    case SettingType::number:
+      return read_in_range(table, key, setting.range).value();
+    case SettingType::flag:
+      return table.flag(key).value();
+    case SettingType::choice: {
+      std::vector<std::string_view> names = setting.choices;
+      if (setting.accepts_auto) names.emplace_back("auto");
+      const std::size_t index = table.choice(key, names).value();
+      if (index == setting.choices.size()) return std::nullopt;
+      return ChoiceIndex{index};
+    }
+    case SettingType::number_by_type:
+      break;
+  }
+  const TomlTable types = table.table(key).value();
+  types.allow(type_names);
+  TypeSoftenings numbers;
+  for (std::size_t type = 0; type < type_count; ++type)
+    numbers.at(type) = read_in_range(types, type_names.at(type), setting.range);
+  return numbers;
 }
 
 void read_solver(const TomlTable& table, Preferences& wanted) {
-  table.allow({"name", "accuracy", "precision", "softening", "dt", "G", "integrator", "block_steps",
-               "step_tolerance", "softening_kernel", "own_softenings", "type_softenings", "self_gravity"});
-  constexpr std::array<std::string_view, 3> solvers{"direct", "tree", "auto"};
-  if (const auto name = table.choice("name", solvers); name && *name < 2)
-    wanted.solver = static_cast<SolverKind>(*name);
-  wanted.precision = chosen<Precision>(table, "precision", precision_names);
-  wanted.accuracy = table.number("accuracy", least_accuracy, largest_accuracy);
-  wanted.time_step = table.positive("dt");
-  wanted.softening = table.number("softening", 0, INFINITY);
-  wanted.integrator = chosen<IntegratorKind>(table, "integrator", integrator_names);
-  wanted.block_steps = table.flag("block_steps");
-  wanted.step_tolerance = table.number("step_tolerance", least_step_tolerance, largest_step_tolerance);
-  wanted.kernel = chosen<SofteningKernel>(table, "softening_kernel", kernel_names);
-  wanted.own_softenings = table.flag("own_softenings");
-  wanted.self_gravity = table.flag("self_gravity");
-  if (const auto types = table.table("type_softenings")) {
-    types->allow(type_names);
-    TypeSoftenings& lengths = wanted.type_softenings.emplace();
-    for (std::size_t type = 0; type < type_count; ++type)
-      lengths.at(type) = types->number(type_names.at(type), 0, INFINITY);
+  std::vector<std::string_view> keys;
+  for (const Setting* setting : settings_in_written_order()) keys.push_back(setting->scene_key);
+  table.allow(keys);
+  for (const Setting& setting : setting_table()) {
+    if (!table.has(setting.scene_key)) continue;
+    if (const auto value = read_setting(table, setting)) setting.member.set_wanted(wanted, *value);
   }
-  if (wanted.solver != SolverKind::tree) return;
-  if (wanted.precision == Precision::fp64)
-    table.fail("precision", "the tree solver works in single precision; change one of them");
-  if (wanted.integrator == IntegratorKind::hermite)
-    table.fail("integrator", "the Hermite integrator needs the direct solver; change one of them");
-  if (wanted.self_gravity == false)
-    table.fail("self_gravity", "with no self-gravity, the tree has nothing to do; change one of them");
+  if (!wanted.solver) return;
+  if (const auto conflict = solver_conflict(*wanted.solver, wanted))
+    table.fail(find_setting(conflict->key)->scene_key, conflict->reason + "; change one of them");
 }
 
-/// `kind` is the key that chose these properties, if any did.
+/// `kind` is the key of the model or the shape, which the table may also have. It is empty for a nozzle.
 void read_properties(const TomlTable& table, std::string_view kind, const std::vector<Property>& properties) {
   std::vector<std::string_view> keys;
   if (!kind.empty()) keys.push_back(kind);
@@ -57,7 +77,7 @@ void read_properties(const TomlTable& table, std::string_view kind, const std::v
   table.allow(keys);
   for (const Property& property : properties) {
     if (!table.has(property.key)) {
-      if (property.needed) table.fail(property.key, fmt::format("{} is missing; add it", property.key));
+      if (property.required) table.fail(property.key, fmt::format("{} is missing; add it", property.key));
       continue;
     }
     const glm::dvec3 given = property.values.size() == 1 ? glm::dvec3(table.number(property.key).value())
@@ -68,24 +88,24 @@ void read_properties(const TomlTable& table, std::string_view kind, const std::v
   }
 }
 
-template <typename Thing, typename Kind>
-std::vector<Thing> read_things(const std::vector<TomlTable>& tables, std::size_t most, std::string_view key,
-                               Kind Thing::*kind, std::span<const std::string_view> names) {
+template <typename Object, typename Kind>
+std::vector<Object> read_objects(const std::vector<TomlTable>& tables, std::size_t most, std::string_view key,
+                                 Kind Object::*kind, std::span<const std::string_view> names) {
   if (tables.size() > most)
     tables[most].fail("", fmt::format("there can be up to {} of these; use fewer", most));
-  std::vector<Thing> things;
+  std::vector<Object> objects;
   for (const TomlTable& table : tables) {
-    const auto given = chosen<Kind>(table, key, names);
+    const auto given = table.choice(key, names);
     if (!given)
       table.fail(key, fmt::format("{} is missing; give one of \"{}\"", key, fmt::join(names, "\", \"")));
-    things.emplace_back().*kind = *given;
-    read_properties(table, key, properties_of(things.back()));
+    objects.emplace_back().*kind = static_cast<Kind>(*given);
+    read_properties(table, key, properties_of(objects.back()));
   }
-  return things;
+  return objects;
 }
 
-ForceParameter read_knob(const TomlTable& table, const std::string& name) {
-  if (!is_knob_name(name))
+ForceParameter read_force_parameter(const TomlTable& table, const std::string& name) {
+  if (!is_force_parameter_name(name))
     table.fail(name, fmt::format("'{}' cannot name a parameter; give a letter, and then letters, digits or _",
                                  printable(name)));
   if (!table.has_table(name)) return make_knob(name, table.number(name).value());
@@ -94,10 +114,10 @@ ForceParameter read_knob(const TomlTable& table, const std::string& name) {
   const auto value = own.number("value");
   if (!value) own.fail("value", "value is missing; add it");
   const ForceParameter usual = make_knob(name, *value);
-  ForceParameter knob{name, *value, own.number("low").value_or(usual.low),
-                      own.number("high").value_or(usual.high)};
-  if (knob.low >= knob.high) own.fail("high", "high must be above low");
-  return knob;
+  ForceParameter parameter{name, *value, own.number("low").value_or(usual.low),
+                           own.number("high").value_or(usual.high)};
+  if (parameter.low >= parameter.high) own.fail("high", "high must be above low");
+  return parameter;
 }
 
 UserForce read_force(const TomlTable& table) {
@@ -109,15 +129,15 @@ UserForce read_force(const TomlTable& table) {
     for (const std::string& name : parameters->keys()) {
       if (force.parameters.size() == most_parameters)
         parameters->fail(name, fmt::format("a force has up to {} parameters; use fewer", most_parameters));
-      force.parameters.push_back(read_knob(*parameters, name));
+      force.parameters.push_back(read_force_parameter(*parameters, name));
     }
   }
   return force;
 }
 
-std::string property_lines(auto thing) {
+std::string property_lines(auto object) {
   std::string text;
-  for (const Property& property : properties_of(thing)) {
+  for (const Property& property : properties_of(object)) {
     text += property.values.size() == 1
                 ? fmt::format("{} = {}\n", property.key, property.values[0])
                 : fmt::format("{} = [{}]\n", property.key, fmt::join(property.values, ", "));
@@ -125,28 +145,24 @@ std::string property_lines(auto thing) {
   return text;
 }
 
-std::string solver_table(const Parameters& p) {
-  const Automatic& automatic = p.automatic;
-  std::string text = "\n[solver]\n";
-  const auto add = [&](bool left_out, std::string_view key, const auto& value) {
-    if (!left_out) text += fmt::format("{} = {}\n", key, value);
-  };
-  const auto quoted = [](std::string_view name) { return fmt::format("\"{}\"", name); };
-  add(automatic.solver, "name", quoted(name_of(p.solver)));
-  add(false, "accuracy", p.accuracy);
-  add(automatic.precision, "precision", quoted(precision_names.at(static_cast<std::size_t>(p.precision))));
-  add(false, "G", p.gravitational_constant);
-  add(false, "self_gravity", p.self_gravity);
-  add(automatic.integrator, "integrator", quoted(name_of(p.integrator)));
-  add(automatic.block_steps, "block_steps", p.block_steps);
-  add(automatic.time_step, "dt", p.time_step);
-  add(automatic.step_tolerance || !p.adaptive(), "step_tolerance", p.step_tolerance);
-  add(automatic.softening, "softening", p.softening);
-  add(false, "softening_kernel", quoted(name_of(p.kernel)));
-  add(false, "own_softenings", p.own_softenings);
+std::string setting_lines(const Setting& setting, const SettingValue& value) {
+  const std::string_view key = setting.scene_key;
+  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{} = {}\n", key, *number);
+  if (const auto* flag = std::get_if<bool>(&value)) return fmt::format("{} = {}\n", key, *flag);
+  if (const auto* choice = std::get_if<ChoiceIndex>(&value))
+    return fmt::format("{} = \"{}\"\n", key, setting.choices.at(choice->index));
+  std::string text;
   for (std::size_t type = 0; type < type_count; ++type) {
-    if (const auto& length = p.type_softenings.at(type))
-      text += fmt::format("type_softenings.{} = {}\n", type_names.at(type), *length);
+    if (const auto& number = std::get<TypeSoftenings>(value).at(type))
+      text += fmt::format("{}.{} = {}\n", key, type_names.at(type), *number);
+  }
+  return text;
+}
+
+std::string solver_table(const Preferences& given) {
+  std::string text = "\n[solver]\n";
+  for (const Setting* setting : settings_in_written_order()) {
+    if (const auto value = setting->member.get_wanted(given)) text += setting_lines(*setting, *value);
   }
   return text;
 }
@@ -157,8 +173,8 @@ Preferences read_physics(const TomlTable& top) {
   Preferences wanted;
   if (const auto solver = top.table("solver")) read_solver(*solver, wanted);
   auto& [fields, obstacles, nozzle, force] = wanted.external_forces;
-  fields = read_things(top.tables("field"), most_fields, "model", &ExternalField::model, field_model_names);
-  obstacles = read_things(top.tables("obstacle"), most_obstacles, "shape", &Obstacle::shape, shape_names);
+  fields = read_objects(top.tables("field"), most_fields, "model", &ExternalField::model, field_model_names);
+  obstacles = read_objects(top.tables("obstacle"), most_obstacles, "shape", &Obstacle::shape, shape_names);
   if (const auto table = top.table("nozzle")) read_properties(*table, {}, properties_of(nozzle.emplace()));
   if (const auto table = top.table("force")) force = read_force(*table);
   return wanted;
@@ -166,7 +182,7 @@ Preferences read_physics(const TomlTable& top) {
 
 std::string physics_tables(const Parameters& parameters, std::string_view force_source) {
   const auto& [fields, obstacles, nozzle, force] = parameters.external_forces;
-  std::string text = solver_table(parameters);
+  std::string text = solver_table(preferences_for(parameters));
   for (const ExternalField& field : fields)
     text += fmt::format("\n[[field]]\nmodel = \"{}\"\n{}", name_of(field.model), property_lines(field));
   for (const Obstacle& obstacle : obstacles)
@@ -175,9 +191,9 @@ std::string physics_tables(const Parameters& parameters, std::string_view force_
   if (nozzle) text += "\n[nozzle]\n" + property_lines(*nozzle);
   if (!force) return text;
   text += fmt::format("\n[force]\n{}\n\n[force.parameters]\n", force_source);
-  for (const ForceParameter& knob : force->parameters)
-    text += fmt::format("{} = {{ value = {}, low = {}, high = {} }}\n", knob.name, knob.value, knob.low,
-                        knob.high);
+  for (const ForceParameter& parameter : force->parameters)
+    text += fmt::format("{} = {{ value = {}, low = {}, high = {} }}\n", parameter.name, parameter.value,
+                        parameter.low, parameter.high);
   return text;
 }
 

@@ -1,4 +1,4 @@
-// The tables of a scene that say how it moves: [solver], [[field]], [[obstacle]], [nozzle] and [force].
+// The tables of a scene that give its physics: [solver], [[field]], [[obstacle]], [nozzle] and [force].
 #pragma once
 
 #include <filesystem>
@@ -11,14 +11,15 @@ namespace polyglow {
 inline constexpr std::array<std::string_view, 5> physics_keys{"solver", "field", "obstacle", "nozzle",
                                                               "force"};
 
-/// A force's file is named as the scene names it, and is not read.
+/// Reads those tables from a document's top level. A force's file keeps the name that the scene gives it, and
+/// is not read.
 Preferences read_physics(const TomlTable& top);
 
-/// Reading gives the same numbers back. Automatic values are left out. `force_source` is the line that gives
-/// a force's file or code.
+/// Returns TOML from which read_physics() gets exactly the same numbers. Automatic values are left out.
+/// `force_source` is the line that gives a force's file or code.
 std::string physics_tables(const Parameters& parameters, std::string_view force_source);
 
-/// Throws InputError that names the file.
+/// Reads the OpenCL C of a user's force. It throws an InputError that names the file.
 std::string read_force_code(const std::filesystem::path& path);
 
 }  // namespace polyglow

@@ -61,7 +61,7 @@ Orbit read_orbit(const TomlTable& table) {
           angle("longitude")};
 }
 
-void read_place(const TomlTable& table, bool first, ScenePart& part) {
+void read_placement(const TomlTable& table, bool first, ScenePart& part) {
   part.position = table.vector("position").value_or(part.position);
   part.velocity = table.vector("velocity").value_or(part.velocity);
   if (const auto orbit = table.table("orbit")) {
@@ -110,7 +110,7 @@ ScenePart read_part(const TomlTable& table, bool first) {
   part.softening = table.positive("softening");
   part.tracers = table.flag("tracers").value_or(false);
   if (const auto type = table.choice("type", type_names)) part.type = static_cast<ParticleType>(*type);
-  read_place(table, first, part);
+  read_placement(table, first, part);
   return part;
 }
 
@@ -132,7 +132,7 @@ class SceneReader {
     scene_.seed = top.whole("seed", 0, INT64_MAX).value_or(scene_.seed);
     if (const auto units = top.table("units")) read_units(*units, scene_.setting);
     has_units_ = top.has("units");
-    read_motion(top);
+    read_scene_physics(top);
     scene_.recentred = top.flag("recentre").value_or(false);
     read_view_settings(top, scene_.setting.view_settings);
 
@@ -157,10 +157,9 @@ class SceneReader {
   }
 
  private:
-  void read_motion(const TomlTable& top) {
+  void read_scene_physics(const TomlTable& top) {
     scene_.preferences = read_physics(top);
     scene_.setting.softening = scene_.preferences.softening;
-    if (const auto solver = top.table("solver")) scene_.run_gravitational_constant = solver->positive("G");
     std::optional<UserForce>& force = scene_.preferences.external_forces.force;
     if (!force || force->file.empty()) return;
     if (built_in_) {
@@ -211,7 +210,7 @@ class SceneReader {
     return std::move(loaded.snapshot);
   }
 
-  /// A scene with no units takes those of its first file. A file with none is in the scene's.
+  /// A scene with no units takes those of its first file. A file with no units is taken to be in the scene's.
   void adopt_units(const TomlTable& table, Snapshot& file) {
     Snapshot& setting = scene_.setting;
     if (!std::exchange(has_units_, true)) {

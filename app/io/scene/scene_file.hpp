@@ -11,23 +11,23 @@ inline constexpr int scene_version = 1;
 
 struct SceneText {
   std::string text;
-  std::filesystem::path folder;  ///< Where the names of its files start.
-  bool built_in = false;         ///< Its files are then in the program.
+  std::filesystem::path folder;  ///< Relative names of files start from this folder.
+  bool built_in = false;         ///< A built-in scene's files are embedded in the program.
 };
 
 /// A scene with its files read, and its other parts still to be generated.
 struct LoadedScene {
   Scene scene;
-  Loaded origin;  ///< With no snapshot.
+  Loaded origin;  ///< It has the files and notes from reading, and an empty snapshot.
   SceneText source{};
-  std::vector<std::filesystem::path>
-      inputs{};  ///< What it shows, if it has no components. They are not read yet.
+  /// The snapshots that a scene with no components shows. They are not read yet.
+  std::vector<std::filesystem::path> inputs{};
   std::string columns{};
 };
 
-/// By its extension, or by a line that starts a component.
+/// Whether the file ends in .toml, or has a line that starts a component.
 bool looks_like_scene(const std::filesystem::path& path);
-/// Throws InputError with the file and the line.
+/// Throws an InputError that names the file and the line.
 LoadedScene read_scene(const std::filesystem::path& path);
 LoadedScene parse_scene(const SceneText& source);
 
@@ -36,7 +36,7 @@ inline constexpr std::array<std::string_view, 10> built_in_scenes{
     "solar-system", "fountain", "tidal-stream", "rings",         "attractor"};
 
 std::optional<LoadedScene> built_in_scene(std::string_view name);
-/// The particles of a built-in scene, if there is one of that name.
+/// Generates the particles of a built-in scene, if there is one of that name.
 std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed);
 
 }  // namespace polyglow

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The library would write 0.1 with 17 digits.
+/// Writes a value with the shortest digits that read back the same. toml++ would write 0.1 with 17 digits.
 std::string value_text(const toml::node& node) {
   std::vector<std::string> parts;
   if (const auto* list = node.as_array()) {
@@ -68,12 +68,13 @@ void edit_part(toml::table& table, const ScenePart& part) {
   if (part.model == Model::sphere) table.insert_or_assign("virial_ratio", part.virial_ratio);
   table.insert_or_assign("position", array_of(part.position));
   table.insert_or_assign("velocity", array_of(part.velocity));
-  const glm::dquat turn = glm::quat_cast(part.rotation);
-  const auto tidy = [](auto value) { return glm::round(value * 1e9) / 1e9; };
-  table.insert_or_assign("rotation", toml::table{{"axis", array_of(tidy(glm::axis(turn)))},
-                                                 {"degrees", tidy(glm::degrees(glm::angle(turn)))}});
+  const glm::dquat rotation = glm::quat_cast(part.rotation);
+  const auto rounded = [](auto value) { return glm::round(value * 1e9) / 1e9; };
+  table.insert_or_assign("rotation", toml::table{{"axis", array_of(rounded(glm::axis(rotation)))},
+                                                 {"degrees", rounded(glm::degrees(glm::angle(rotation)))}});
 }
 
+/// Makes a name of a file, or a list of them, relative to the folder `to` in place of `from`.
 void rebase(toml::node* names, const fs::path& from, const fs::path& to) {
   if (names == nullptr) return;
   if (auto* list = names->as_array()) {

@@ -1,20 +1,22 @@
-// Scenes that are made from other scenes. Their comments are not kept.
+// Edits and saves the text of a scene. The comments in the text are lost.
 #pragma once
 
 #include <span>
 
 #include "app/io/scene/scene_file.hpp"
+#include "compute/settings/preferences.hpp"
 
 namespace polyglow {
 
-/// A scene that only names its input.
+/// Returns a scene that only names these snapshots as its input.
 SceneText scene_around(std::span<const std::filesystem::path> inputs, const std::string& columns);
 
-/// With the scene's count and seed, and with `parts` also its parts' sizes, places and turns.
+/// Returns `source` with the count and the seed of `scene`. If `parts` is set, it also takes the components'
+/// masses, sizes, positions, velocities and rotations.
 SceneText edited(const SceneText& source, const Scene& scene, bool parts);
 
-/// With this view and, if there are any, these parameters. The names of its files are made relative to its
-/// new place.
+/// Saves `source` with this view, and with these parameters if there are any. The names of the scene's files
+/// are made relative to the folder of `path`.
 void write_scene(const std::filesystem::path& path, const SceneText& source,
                  const ViewSettings& view_settings, const std::optional<Parameters>& parameters);
 

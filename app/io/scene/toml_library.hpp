@@ -1,6 +1,7 @@
-// toml++, for this folder's sources.
+// Includes toml++ with the configuration that this folder's sources need.
 #pragma once
 
-// As headers alone, it would assert on some damaged files before it came to refuse them.
+// When it is used as headers alone, toml++ would fail an assertion on some damaged files before it reported
+// them.
 #define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>

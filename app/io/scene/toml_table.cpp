@@ -23,7 +23,8 @@ namespace {
 
 constexpr std::size_t max_nesting = 16;
 
-/// The parser recurses once for each bracket, and frees its result once for each dot of a key.
+/// Refuses a document that could overflow the stack. The parser recurses once for each bracket, and its
+/// destructor once for each dot of a key.
 void check_nesting(std::string_view text) {
   std::size_t line = 1;
   std::size_t dots = 0;
@@ -79,7 +80,7 @@ void TomlTable::fail(std::string_view key, std::string_view message) const {
       "line {}: {}", std::max((own != nullptr ? *own : node_->table).source().begin.line, 1U), message));
 }
 
-void TomlTable::want(std::string_view key, std::string_view wanted) const {
+void TomlTable::fail_must_be(std::string_view key, std::string_view wanted) const {
   fail(key, fmt::format("{} must be {}", key, wanted));
 }
 
@@ -111,7 +112,7 @@ std::vector<std::string> TomlTable::keys() const {
 std::optional<TomlTable> TomlTable::table(std::string_view key) const {
   if (!has(key)) return std::nullopt;
   const toml::table* own = node_->table.get_as<toml::table>(key);
-  if (own == nullptr) want(key, "a table");
+  if (own == nullptr) fail_must_be(key, "a table");
   return TomlTable(std::make_shared<const Node>(Node{node_->document, *own, fmt::format("[{}]", key)}));
 }
 
@@ -120,7 +121,8 @@ std::vector<TomlTable> TomlTable::tables(std::string_view key) const {
   if (!has(key)) return found;
   const std::string name = fmt::format("[[{}]]", key);
   const toml::array* list = node_->table.get_as<toml::array>(key);
-  if (list == nullptr || !list->is_array_of_tables()) want(key, "a list of tables, each headed " + name);
+  if (list == nullptr || !list->is_array_of_tables())
+    fail_must_be(key, "a list of tables, each headed " + name);
   for (const toml::node& own : *list)
     found.push_back(TomlTable(std::make_shared<const Node>(Node{node_->document, *own.as_table(), name})));
   return found;
@@ -129,7 +131,7 @@ std::vector<TomlTable> TomlTable::tables(std::string_view key) const {
 std::optional<std::string> TomlTable::text(std::string_view key) const {
   auto value = node_->table[key].value_exact<std::string>();
   if (has(key) && (!value || value->empty() || value->find('\0') != std::string::npos))
-    want(key, "text in quotes");
+    fail_must_be(key, "text in quotes");
   return value;
 }
 
@@ -139,13 +141,13 @@ std::vector<std::string> TomlTable::texts(std::string_view key) const {
   std::vector<std::string> found;
   for (const toml::node& entry : *list) found.push_back(entry.value_exact<std::string>().value_or(""));
   if (found.empty() || std::ranges::find(found, "") != found.end())
-    want(key, "text in quotes, or a list of them");
+    fail_must_be(key, "text in quotes, or a list of them");
   return found;
 }
 
 std::optional<bool> TomlTable::flag(std::string_view key) const {
   const auto value = node_->table[key].value_exact<bool>();
-  if (has(key) && !value) want(key, "true or false");
+  if (has(key) && !value) fail_must_be(key, "true or false");
   return value;
 }
 
@@ -155,29 +157,29 @@ std::optional<std::size_t> TomlTable::choice(std::string_view key,
   const auto value = node_->table[key].value_exact<std::string>();
   const auto found = std::find(choices.begin(), choices.end(), value.value_or(""));
   if (found == choices.end())
-    want(key, fmt::format("one of \"{}\"{}", fmt::join(choices, "\", \""),
-                          value ? fmt::format(", not \"{}\"", printable(*value)) : ""));
+    fail_must_be(key, fmt::format("one of \"{}\"{}", fmt::join(choices, "\", \""),
+                                  value ? fmt::format(", not \"{}\"", printable(*value)) : ""));
   return found - choices.begin();
 }
 
 std::optional<double> TomlTable::number(std::string_view key) const {
   if (!has(key)) return std::nullopt;
   const auto value = finite_number(*node_->table.get(key));
-  if (!value) want(key, "a finite number");
+  if (!value) fail_must_be(key, "a finite number");
   return value;
 }
 
 std::optional<double> TomlTable::number(std::string_view key, double least, double most) const {
   const auto value = number(key);
   if (value && (*value < least || *value > most))
-    want(key,
-         std::isinf(most) ? fmt::format("{} or more", least) : fmt::format("from {} to {}", least, most));
+    fail_must_be(
+        key, std::isinf(most) ? fmt::format("{} or more", least) : fmt::format("from {} to {}", least, most));
   return value;
 }
 
 std::optional<double> TomlTable::positive(std::string_view key) const {
   const auto value = number(key);
-  if (value && *value <= 0) want(key, "above 0");
+  if (value && *value <= 0) fail_must_be(key, "above 0");
   return value;
 }
 
@@ -191,7 +193,7 @@ std::optional<std::uint64_t> TomlTable::whole(std::string_view key, std::uint64_
   const std::uint64_t value = exact != nullptr ? static_cast<std::uint64_t>(exact->get())
                                                : static_cast<std::uint64_t>(whole ? rough : 0);
   if (!whole || value < least || value > most)
-    want(key, fmt::format("a whole number from {} to {}", least, most));
+    fail_must_be(key, fmt::format("a whole number from {} to {}", least, most));
   return value;
 }
 
@@ -203,7 +205,7 @@ std::optional<glm::dvec3> TomlTable::vector(std::string_view key) const {
     const auto value = list != nullptr && list->size() == 3
                            ? finite_number((*list)[static_cast<std::size_t>(axis)])
                            : std::nullopt;
-    if (!value) want(key, "three finite numbers, such as [1, 0, 0]");
+    if (!value) fail_must_be(key, "three finite numbers, such as [1, 0, 0]");
     result[axis] = *value;
   }
   return result;
@@ -211,7 +213,7 @@ std::optional<glm::dvec3> TomlTable::vector(std::string_view key) const {
 
 std::optional<glm::dvec3> TomlTable::direction(std::string_view key) const {
   const auto value = vector(key);
-  if (value && !std::isnormal(glm::length(*value))) want(key, "a direction, such as [0, 0, 1]");
+  if (value && !std::isnormal(glm::length(*value))) fail_must_be(key, "a direction, such as [0, 0, 1]");
   return value ? std::optional(glm::normalize(*value)) : std::nullopt;
 }
 

@@ -53,7 +53,8 @@ void read_look(const TomlTable& table, ViewSettings& view_settings) {
   for (const TomlTable& component : table.tables("component")) read_component_look(component, look);
 }
 
-/// What it leaves out stays as in the one before, or in [camera].
+/// A key that a keyframe leaves out has the value of the previous keyframe or, for the first, that of
+/// [camera].
 Keyframe read_keyframe(const TomlTable& table, const ViewSettings& view_settings) {
   table.allow({"seconds", "target", "from", "up", "distance"});
   const bool first = view_settings.path.empty();

@@ -7,10 +7,11 @@
 namespace polyglow {
 
 void read_view_settings(const TomlTable& top, ViewSettings& view_settings);
-/// The key `colour` in linear RGB, or black if there is none.
+/// Returns the table's `colour` in linear RGB, or black if it has none.
 glm::dvec3 read_colour(const TomlTable& table);
 
-/// TOML that read_view_settings() reads back. The colours of groups are their components'.
+/// Returns TOML that read_view_settings() reads back. It leaves out the groups' colours, which a scene keeps
+/// with its components.
 std::string view_settings_tables(const ViewSettings& view_settings);
 
 }  // namespace polyglow

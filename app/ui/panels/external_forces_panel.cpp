@@ -17,9 +17,9 @@ std::string as_label(std::string_view key) {
   return label;
 }
 
-/// Returns whether it is to be removed.
-bool draw_thing(Interface& ui, const std::string& name, std::string_view title,
-                const std::vector<Property>& properties) {
+/// Draws a field, an obstacle or the nozzle, and returns whether the user asked to remove it.
+bool draw_object(Interface& ui, const std::string& name, std::string_view title,
+                 const std::vector<Property>& properties) {
   row_label(ui, "");
   ImGui::SameLine(0, 0);
   text(as_label(title));
@@ -28,23 +28,25 @@ bool draw_thing(Interface& ui, const std::string& name, std::string_view title,
   const bool removed = ui.button("remove " + name, "Remove", "Go on without it", -FLT_MIN);
   ImGui::PopID();
   for (const Property& property : properties) {
-    number_fields(
-        ui, {fmt::format("{} {}", name, property.key), as_label(property.key).c_str(), property.meaning},
-        property.values);
+    number_fields(ui,
+                  {fmt::format("{} {}", name, property.key), as_label(property.key).c_str(), property.help},
+                  property.values);
   }
   return removed;
 }
 
-template <typename Thing, typename Kind>
-void draw_things(Interface& ui, const char* noun, std::vector<Thing>& things, Kind Thing::*kind) {
-  for (std::size_t i = 0; i < things.size(); ++i) {
-    if (draw_thing(ui, fmt::format("{} {}", noun, i + 1), name_of(things[i].*kind), properties_of(things[i])))
-      things.erase(things.begin() + static_cast<std::ptrdiff_t>(i));
+template <typename Object, typename Kind>
+void draw_objects(Interface& ui, const char* noun, std::vector<Object>& objects, Kind Object::*kind) {
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    if (draw_object(ui, fmt::format("{} {}", noun, i + 1), name_of(objects[i].*kind),
+                    properties_of(objects[i])))
+      objects.erase(objects.begin() + static_cast<std::ptrdiff_t>(i));
   }
 }
 
-/// What is added starts at about the size and the mass of the system.
-void add_thing(const ViewContext& context, std::size_t kind, Parameters& wanted) {
+/// Adds a field or an obstacle of about the system's size and mass. `kind` counts the field models, and then
+/// the shapes.
+void add_object(const ViewContext& context, std::size_t kind, Parameters& wanted) {
   const std::vector<glm::dvec3>& points = *context.status.landmarks;
   const glm::dvec3 middle = median(points);
   const double radius = enclosing_radius(points, middle, 0.8);
@@ -79,27 +81,25 @@ void draw_user_force(const ViewContext& context) {
   section("Your force");
   if (!force->file.empty())
     faint_text(fmt::format("Saving {} reloads it.", std::filesystem::path(force->file).filename().string()));
-  for (const ForceParameter& knob : force->parameters) {
-    // The run hears of a value some steps later, and the slider must not jump back meanwhile.
-    const std::string name = "knob " + knob.name;
+  for (const ForceParameter& parameter : force->parameters) {
+    // The run reports a new value only some steps later, and the slider must not jump back meanwhile.
+    const std::string name = "knob " + parameter.name;
     std::map<std::string, double>& pending = context.ui.typed();
-    double value = pending.contains(name) ? pending[name] : knob.value;
-    if (value == knob.value) pending.erase(name);
-    if (slider(context.ui, {name, knob.name.c_str(), "Drag it, or click with Ctrl to type"}, value,
-               {std::min(knob.low, value), std::max(knob.high, value)}, "%.4g",
+    double value = pending.contains(name) ? pending[name] : parameter.value;
+    if (value == parameter.value) pending.erase(name);
+    if (slider(context.ui, {name, parameter.name.c_str(), "Drag it, or click with Ctrl to type"}, value,
+               {std::min(parameter.low, value), std::max(parameter.high, value)}, "%.4g",
                ImGuiSliderFlags_NoRoundToFormat))
-      context.run.set_force_parameter(knob.name, pending[name] = value);
+      context.run.set_force_parameter(parameter.name, pending[name] = value);
   }
 }
 
 void draw_external_forces(const ViewContext& context, Parameters& wanted) {
   Interface& ui = context.ui;
   auto& [fields, obstacles, nozzle, force] = wanted.external_forces;
-  check_box(ui, {"self-gravity", "Self-gravity", "Whether the particles pull each other"},
-            wanted.self_gravity);
-  draw_things(ui, "field", fields, &ExternalField::model);
-  draw_things(ui, "obstacle", obstacles, &Obstacle::shape);
-  if (nozzle && draw_thing(ui, "nozzle", "nozzle", properties_of(*nozzle))) nozzle.reset();
+  draw_objects(ui, "field", fields, &ExternalField::model);
+  draw_objects(ui, "obstacle", obstacles, &Obstacle::shape);
+  if (nozzle && draw_object(ui, "nozzle", "nozzle", properties_of(*nozzle))) nozzle.reset();
 
   std::array<std::string_view, 1 + field_model_names.size() + shape_names.size()> kinds{
       "a field or an obstacle"};
@@ -107,7 +107,7 @@ void draw_external_forces(const ViewContext& context, Parameters& wanted) {
   std::size_t kind = 0;
   if (combo(ui, {"add", "Add", "It starts at about the size of the system"}, kind, kinds) && context.ticket &&
       context.status.landmarks)
-    add_thing(context, kind - 1, wanted);
+    add_object(context, kind - 1, wanted);
 }
 
 }  // namespace polyglow

@@ -4,10 +4,10 @@
 
 namespace polyglow {
 
-/// The sliders of the user's force, if there is one. They act at once.
+/// Draws a slider for each parameter of the user's force, if there is one. They take effect at once.
 void draw_user_force(const ViewContext& context);
 
-/// Fields, obstacles and the nozzle, to change, add or remove.
+/// Draws the controls that change, add and remove the fields, the obstacles and the nozzle of `wanted`.
 void draw_external_forces(const ViewContext& context, Parameters& wanted);
 
 }  // namespace polyglow

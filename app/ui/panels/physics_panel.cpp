@@ -7,6 +7,9 @@
 #include "app/ui/panels/external_forces_panel.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
+#include "compute/settings/automatic/choice.hpp"
+#include "compute/settings/setting_table.hpp"
+#include "compute/settings/window_spelling.hpp"
 
 namespace polyglow {
 namespace {
@@ -15,17 +18,18 @@ struct Plot {
   const char* name;
   const char* tooltip;
   double HistoryPoint::*value;
-  ImU32 ink;
+  ImU32 colour;
 };
 
 constexpr std::array plots{
-    Plot{"Energy error", "The change since the start, as a part of the first energy",
+    Plot{"Energy error", "The change since the start, as a fraction of the first energy",
          &HistoryPoint::energy_error, IM_COL32(104, 168, 255, 255)},
-    Plot{"Momentum error", "The change since the start, as a part of the total mass times a typical speed",
+    Plot{"Momentum error",
+         "The change since the start, as a fraction of the total mass times a typical speed",
          &HistoryPoint::momentum_error, IM_COL32(96, 208, 160, 255)},
     Plot{"Virial ratio", "2K/|W|, which is 1 in equilibrium", &HistoryPoint::virial_ratio,
          IM_COL32(245, 184, 92, 255)},
-    Plot{"Step time", "Without the drawing between steps", &HistoryPoint::step_seconds,
+    Plot{"Step time", "The time of one step, without the drawing between steps", &HistoryPoint::step_seconds,
          IM_COL32(200, 150, 255, 255)}};
 
 std::string value_words(const Plot& plot, double value) {
@@ -54,7 +58,7 @@ void draw_plot(const ViewContext& context, const Plot& plot, std::span<const His
     line.emplace_back(low.x + left + static_cast<float>(across) * (size.x - left - em / 2),
                       low.y + size.y * static_cast<float>(0.86 - 0.72 * up));
   }
-  list.AddPolyline(line.data(), static_cast<int>(line.size()), plot.ink, 0, em / 11);
+  list.AddPolyline(line.data(), static_cast<int>(line.size()), plot.colour, 0, em / 11);
   for (const auto& [value, down] : {std::pair{least + span, 0.1F * em}, {least, size.y - 1.05F * em}})
     list.AddText(nullptr, 0.85F * em, {low.x + 0.3F * em, low.y + down},
                  ImGui::GetColorU32(ImGuiCol_TextDisabled), value_words(plot, value).c_str());
@@ -62,81 +66,65 @@ void draw_plot(const ViewContext& context, const Plot& plot, std::span<const His
   const auto nearest = std::ranges::min_element(
       line, {}, [](ImVec2 place) { return std::abs(place.x - ImGui::GetMousePos().x); });
   const HistoryPoint& point = points[static_cast<std::size_t>(nearest - line.begin())];
-  list.AddCircleFilled(*nearest, em / 5, plot.ink);
+  list.AddCircleFilled(*nearest, em / 5, plot.colour);
   tooltip(fmt::format("{} at time {}\n{}", value_words(plot, point.*plot.value),
                       time_words(point.time, context.showing.units), plot.tooltip));
 }
 
-template <typename Value>
-void choose(Interface& ui, const Row& row, Value& value, std::span<const std::string_view> names) {
-  auto place = static_cast<std::size_t>(value);
-  combo(ui, row, place, names);
-  value = static_cast<Value>(place);
-}
-
-void draw_basics(Interface& ui, Parameters& wanted) {
-  number_field(ui, {"dt", "Time step", "In the input's units; with block steps, the longest. Press Enter"},
-               wanted.time_step);
-  if (number_field(ui,
-                   {"softening", "Softening",
-                    "Plummer-equivalent, in the input's units, for all particles. It may be 0"},
-                   wanted.softening)) {
-    wanted.automatic.softening = false;
-    wanted.own_softenings = false;
-    wanted.type_softenings = {};
-  }
-  number_field(ui, {"G", "G", "The gravitational constant in the input's units: 6.674e-11 in SI"},
-               wanted.gravitational_constant);
-  constexpr std::array<std::string_view, 2> solvers{"direct", "tree"};
-  choose(ui, {"solver", "Solver", "Every pair exactly, or the fast tree"}, wanted.solver, solvers);
-  ImGui::BeginDisabled(wanted.solver != SolverKind::tree);
-  number_field(
-      ui,
-      {"accuracy", "Accuracy", "The tree's relative force error for 99% of the particles, from 1e-5 to 0.1"},
-      wanted.accuracy);
-  ImGui::EndDisabled();
-}
-
-void draw_steps(const ViewContext& context, Parameters& wanted) {
-  Interface& ui = context.ui;
-  choose(ui, {"precision", "Precision", "Double needs the direct solver"}, wanted.precision, precision_names);
-  choose(ui,
-         {"integrator", "Integrator",
-          "Hermite is of fourth order, for close encounters, and needs the direct solver"},
-         wanted.integrator, integrator_names);
-  ImGui::BeginDisabled(wanted.integrator == IntegratorKind::hermite);
-  if (bool blocks = wanted.adaptive();
-      check_box(ui, {"block steps", "Block steps", "Each particle halves the time step as often as it needs"},
-                blocks))
-    wanted.block_steps = blocks;
-  ImGui::EndDisabled();
-  ImGui::BeginDisabled(!wanted.adaptive());
-  number_field(ui, {"step tolerance", "Tolerance", "Smaller gives shorter steps"}, wanted.step_tolerance);
-  ImGui::EndDisabled();
-  if (ImGui::Button("Choose automatically")) context.run.choose_automatically();
-  ui.name_control("choose automatically",
-                  "Leave the solver, the integrator, the steps and the precision to Polyglow");
-}
-
-void draw_softenings(const ViewContext& context, Parameters& wanted) {
-  Interface& ui = context.ui;
-  choose(ui, {"kernel", "Kernel", "The spline is Newtonian beyond 2.8 softenings"}, wanted.kernel,
-         kernel_names);
-  check_box(ui,
-            {"own softenings", "The input's own softenings",
-             "Each particle has that of its file or component, if any"},
-            wanted.own_softenings);
-  if (!context.ticket) return;
+/// Draws a field for each type of particle that the system has. A type with no value shows `common`.
+bool draw_by_type(const ViewContext& context, const Row& row, double common, TypeSoftenings& numbers) {
+  if (!context.ticket) return false;
   const std::vector<ComponentSummary>& census = context.ticket->moment->palette->census;
   std::set<std::size_t> types;
   for (std::size_t component = 0; component < census.size(); ++component) {
     if (census[component].count > 0) types.insert(component % type_count);
   }
+  bool changed = false;
   for (const std::size_t type : types) {
     const std::string name(type_names.at(type));
-    double length = wanted.type_softenings.at(type).value_or(wanted.softening);
-    if (number_field(ui, {"softening " + name, ("Of " + name).c_str(), "The softening of this type"}, length))
-      wanted.type_softenings.at(type) = length;
+    double number = numbers.at(type).value_or(common);
+    if (!number_field(context.ui, {row.name + " " + name, ("Of " + name).c_str(), row.tooltip}, number))
+      continue;
+    numbers.at(type) = number;
+    changed = true;
+  }
+  return changed;
+}
+
+/// Draws the control that suits the setting's type, and returns whether the user changed `value`.
+bool draw_control(const ViewContext& context, const Setting& setting, const Parameters& parameters,
+                  SettingValue& value) {
+  std::string name(setting.control.name.empty() ? setting.key : setting.control.name);
+  std::ranges::replace(name, '_', ' ');
+  std::string help = spell_for_window(setting.help);
+  if (setting.type() == SettingType::number)
+    help += fmt::format(". Type a number that is {}, and press Enter", setting.range.words());
+  const Row row{name, setting.control.label, help.c_str()};
+  if (auto* number = std::get_if<double>(&value)) return number_field(context.ui, row, *number);
+  if (auto* flag = std::get_if<bool>(&value)) return check_box(context.ui, row, *flag);
+  if (auto* choice = std::get_if<ChoiceIndex>(&value))
+    return combo(context.ui, row, choice->index, setting.choices);
+  return draw_by_type(context, row, parameters.softening, std::get<TypeSoftenings>(value));
+}
+
+/// Draws the rows of the table of settings that belong in one section, and applies any edit to `wanted`.
+void draw_settings(const ViewContext& context, SettingControl::Section part, Parameters& wanted) {
+  // An integrator that always has block steps shows them as on.
+  Parameters shown = wanted;
+  shown.block_steps = wanted.adaptive();
+  for (const Setting& setting : setting_table()) {
+    if (setting.control.section != part) continue;
+    SettingValue value = setting.member.get(shown);
+    ImGui::BeginDisabled(!setting.applies(shown));
+    const bool changed = draw_control(context, setting, shown, value);
+    ImGui::EndDisabled();
+    if (!changed) continue;
+    setting.member.set(wanted, value);
+    if (setting.key != "softening") continue;
+    // A softening that is typed in is for all particles.
+    wanted.automatic.softening = false;
+    wanted.own_softenings = false;
+    wanted.type_softenings = {};
   }
 }
 
@@ -150,13 +138,20 @@ void draw_parameters(const ViewContext& context) {
   };
   draw_user_force(context);
   section("Parameters");
-  draw_basics(ui, wanted);
-  if (unfolded("Integrator and precision", "fold steps", "How the steps are taken"))
-    draw_steps(context, wanted);
-  if (unfolded("Softening", "fold softening", "Its kernel, and that of each type"))
-    draw_softenings(context, wanted);
-  if (unfolded("Fields and obstacles", "fold surroundings", "What else acts on the particles"))
+  using Section = SettingControl::Section;
+  draw_settings(context, Section::basics, wanted);
+  if (unfolded("Integrator and precision", "fold steps", "How the steps are taken")) {
+    draw_settings(context, Section::steps, wanted);
+    if (ImGui::Button("Choose automatically")) context.run.choose_automatically();
+    ui.name_control("choose automatically",
+                    "Leave the solver, the integrator, the steps and the precision to Polyglow");
+  }
+  if (unfolded("Softening", "fold softening", "The softening kernel, and the softening of each type"))
+    draw_settings(context, Section::softening, wanted);
+  if (unfolded("Fields and obstacles", "fold surroundings", "What else acts on the particles")) {
+    draw_settings(context, Section::external_forces, wanted);
     draw_external_forces(context, wanted);
+  }
   const std::vector<std::string> choices = choice_lines(context.status.parameters);
   if (!choices.empty()) section("Chosen");
   for (const std::string& line : choices) faint_text(line);

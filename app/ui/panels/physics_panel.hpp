@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// The parameters of the run, which change at once, and the plots.
+/// Draws the run's settings, whose edits take effect at once, and the plots of its errors against time.
 void draw_physics_panel(const ViewContext& context);
 
 }  // namespace polyglow

@@ -8,6 +8,7 @@
 #include "compute/model/softening.hpp"
 #include "compute/settings/automatic/softening_choice.hpp"
 #include "compute/settings/automatic/step_choice.hpp"
+#include "compute/settings/setting_table.hpp"
 
 namespace polyglow {
 namespace {
@@ -15,21 +16,16 @@ namespace {
 /// Sets what is given, and marks the rest as automatic.
 Parameters with_request(const Request& request, Parameters parameters) {
   const Preferences& wanted = request.wanted;
-  adopt(wanted, parameters);
   parameters.gravitational_constant = request.gravitational_constant;
-  parameters.type_softenings = wanted.type_softenings.value_or(TypeSoftenings());
-  parameters.own_softenings = wanted.own_softenings.value_or(false);
-  Automatic& automatic = parameters.automatic;
-  automatic.softening = !wanted.softening;
-  automatic.integrator = !wanted.integrator;
-  automatic.block_steps = !wanted.block_steps;
-  automatic.time_step = !wanted.time_step;
-  automatic.step_tolerance = !wanted.step_tolerance;
-  automatic.precision = !wanted.precision;
-  automatic.solver = !wanted.solver;
+  parameters.type_softenings = {};
+  parameters.own_softenings = false;
+  adopt(wanted, parameters);
+  for (const Setting& setting : setting_table()) {
+    if (setting.automatic_bit) setting.member.set_automatic(parameters, !setting.member.get_wanted(wanted));
+  }
   if (wanted.softening) {
     parameters.chosen_softenings = {};
-    automatic.inputs_softening = false;
+    parameters.automatic.inputs_softening = false;
   }
   return parameters;
 }
@@ -44,16 +40,16 @@ bool allows_hermite(const Parameters& parameters) {
   const Automatic& automatic = parameters.automatic;
   if (!automatic.integrator) return parameters.integrator == IntegratorKind::hermite;
   return automatic.block_steps && automatic.time_step && !parameters.external_forces.nozzle &&
-         (automatic.solver || parameters.solver == SolverKind::direct);
+         (automatic.solver || traits_of(parameters.solver).jerks);
 }
 
-/// What to choose beyond the steps, the precision and the solver.
+/// Which of the automatic settings complete() chooses. It always chooses an automatic solver.
 struct Scope {
   bool softenings = true;
-  bool moves = true;  ///< If not, no steps are chosen either.
+  bool steps = true;
 };
 
-/// Chooses what is marked as automatic, but for a softening that is the input's.
+/// Chooses what is marked as automatic, except for a softening that was taken from the input.
 Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, const Hardware& hardware,
                     const Survey* known = nullptr) {
   Automatic& automatic = parameters.automatic;
@@ -65,7 +61,8 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
   check_parameters(parameters);
 
   const bool open = scope.softenings && automatic.softening && !automatic.inputs_softening;
-  // Without Hermite, particles that may as well be samples are better softened.
+  // Only Hermite follows unsoftened encounters. Without it, particles that could be either point masses or
+  // samples of a smooth system are treated as samples, and so are softened.
   const auto unknown =
       open && !allows_hermite(parameters) ? Survey::Unknown::samples : Survey::Unknown::point_masses;
   if (unknown == Survey::Unknown::samples) known = nullptr;
@@ -80,7 +77,7 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
     automatic.softening_reason = "the particles do not pull each other";
     if (parameters.self_gravity) choose_softenings(survey(), system.softenings, parameters);
   }
-  if (scope.moves) {
+  if (scope.steps) {
     choose_steps(system, survey, hardware, parameters);
   } else if (automatic.time_step) {
     parameters.time_step = 1;
@@ -105,7 +102,7 @@ Parameters choose_parameters(const Request& request, const Snapshot& system, con
     parameters.softening = stated_softening(system).value_or(0);
     parameters.automatic.inputs_softening = true;
   }
-  return complete(std::move(parameters), {.moves = request.moves}, system, hardware, survey);
+  return complete(std::move(parameters), {.steps = request.moves}, system, hardware, survey);
 }
 
 Parameters choose_again(Request request, const Parameters& previous, const Snapshot& system,
@@ -113,26 +110,28 @@ Parameters choose_again(Request request, const Parameters& previous, const Snaps
   Preferences& wanted = request.wanted;
   // A step that is given to a run with adaptive steps is its longest, and does not ask for shared steps.
   if (wanted.time_step && previous.adaptive() && wanted.block_steps != false) {
-    if (!wanted.block_steps && wanted.solver != SolverKind::tree && !wanted.external_forces.nozzle)
+    const bool has_jerks = !wanted.solver || traits_of(*wanted.solver).jerks;
+    if (!wanted.block_steps && has_jerks && !wanted.external_forces.nozzle)
       wanted.integrator = wanted.integrator.value_or(previous.integrator);
-    if (wanted.integrator != IntegratorKind::hermite) wanted.block_steps = true;
+    if (!wanted.integrator || !traits_of(*wanted.integrator).always_adaptive) wanted.block_steps = true;
   }
   Parameters parameters = with_request(request, previous);
-  const auto released = [&](bool Automatic::*value) {
-    return parameters.automatic.*value && !(previous.automatic.*value);
+  const auto became_automatic = [&](const Setting& setting) {
+    return setting.member.is_automatic(parameters) && !setting.member.is_automatic(previous);
   };
-  const bool stands = same_forces(previous, parameters) && std::ranges::none_of(automatic_values, released) &&
-                      (parameters.adaptive() || (!wanted.step_tolerance)) &&
-                      !(wanted.block_steps == false && parameters.adaptive()) &&
-                      (hardware.fp64 || parameters.precision == Precision::fp32);
-  // Softenings are part of the model. They stand unless something that they were chosen from has changed.
-  const bool softenings = released(&Automatic::softening) ||
+  const bool keeps_choices = same_forces(previous, parameters) &&
+                             std::ranges::none_of(setting_table(), became_automatic) &&
+                             (parameters.adaptive() || (!wanted.step_tolerance)) &&
+                             !(wanted.block_steps == false && parameters.adaptive()) &&
+                             (hardware.fp64 || parameters.precision == Precision::fp32);
+  // Softenings are part of the model. They are kept unless something that they were chosen from has changed.
+  const bool softenings = (parameters.automatic.softening && !previous.automatic.softening) ||
                           (previous.integrator == IntegratorKind::hermite && !allows_hermite(parameters)) ||
                           parameters.gravitational_constant != previous.gravitational_constant ||
                           parameters.self_gravity != previous.self_gravity ||
                           parameters.own_softenings != previous.own_softenings ||
                           parameters.type_softenings != previous.type_softenings;
-  if (!stands) return complete(std::move(parameters), {softenings, request.moves}, system, hardware);
+  if (!keeps_choices) return complete(std::move(parameters), {softenings, request.moves}, system, hardware);
   check_parameters(parameters);
   return parameters;
 }
@@ -169,9 +168,10 @@ std::vector<std::string> choice_lines(const Parameters& parameters) {
                      : fmt::format("softening {:.3g} to {:.3g}", list.least(), list.most()),
         automatic.softening_reason);
   }
-  const bool hermite = p.integrator == IntegratorKind::hermite;
-  const char* leapfrog = p.block_steps ? "leapfrog with block steps" : "leapfrog with a shared step";
-  add(automatic.integrator || (automatic.block_steps && !hermite), hermite ? "Hermite" : leapfrog,
+  const IntegratorTraits& integrator = traits_of(p.integrator);
+  std::string scheme(integrator.title);
+  if (!integrator.always_adaptive) scheme += p.block_steps ? " with block steps" : " with a shared step";
+  add(automatic.integrator || (automatic.block_steps && !integrator.always_adaptive), scheme,
       automatic.scheme_reason);
   add(automatic.time_step, fmt::format("{} {}", p.adaptive() ? "longest step" : "step", p.time_step),
       automatic.step_reason);

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "compute/settings/automatic/solver_choice.hpp"
+#include "compute/settings/fingerprint.hpp"
+#include "compute/settings/preferences.hpp"
+#include "compute/settings/validation.hpp"
 
 namespace polyglow {
 
@@ -11,8 +14,9 @@ class Survey;
 /// What is asked of a run.
 struct Request {
   Preferences wanted{};
-  double gravitational_constant = 1;
-  bool moves = true;  ///< If not, only forces are wanted, and the steps rule out no solver.
+  double gravitational_constant = 1;  ///< This is the input's, which is used unless `wanted` has one.
+  /// If this is false, only forces are wanted, so no steps are chosen that could rule out a solver.
+  bool moves = true;
 };
 
 /// Fills in all that the request leaves open, from the system's state. Throws InputError if what it asks for
@@ -20,17 +24,19 @@ struct Request {
 Parameters choose_parameters(const Request& request, const Snapshot& system, const Hardware& hardware,
                              const Survey* survey = nullptr);
 
-/// For a run that has come to `system` with `previous`. The request holds all that is given, old and new. If
-/// only the steps' values or the user's force change, every other choice stands, and so does the state.
+/// Chooses for a run that has reached `system` under the `previous` parameters. The request must hold all
+/// that is given, both old and new. If only the time step, the tolerance or the user's force changes, every
+/// other choice is kept, so the run's state stays valid.
 Parameters choose_again(Request request, const Parameters& previous, const Snapshot& system,
                         const Hardware& hardware);
 
-/// For a run that starts anew from other particles. The previous values stand if the choice comes to within a
-/// factor of two of them, so that a loop over like systems has the same steps in each.
+/// Chooses for a run that starts again from other particles. The previous values are kept if the new
+/// softening and time step are within a factor of two of them, so that a loop over similar systems uses the
+/// same steps.
 Parameters choose_for_other_particles(const Parameters& previous, const Snapshot& system,
                                       const Hardware& hardware);
 
-/// A sentence for each value that was chosen: what it is, and why.
+/// Returns a line for each value that was chosen, which says what it is and why.
 std::vector<std::string> choice_lines(const Parameters& parameters);
 
 }  // namespace polyglow

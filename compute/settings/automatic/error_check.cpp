@@ -23,12 +23,12 @@ constexpr std::size_t watched_in_group = 64;
 constexpr std::size_t fewest_in_group = 16;
 constexpr std::size_t most_groups = 256;
 
-std::string part_words(double part) {
+std::string percent_words(double part) {
   return part < 0.99 ? fmt::format("{:.2g}%", 100 * part) : "100% or more";
 }
 
-/// Evenly spread members of each species and factor of two in softening. These never change during a run, so
-/// a resumed one finds the same.
+/// Returns an evenly spread sample of each group of particles that share a species and, within a factor of
+/// two, a softening. Neither changes during a run, so a resumed run finds the same samples.
 std::vector<std::vector<std::size_t>> choose_groups(const Snapshot& system, const Parameters& parameters) {
   struct Group {
     std::size_t seen = 0;
@@ -81,23 +81,23 @@ double shared_step_error(std::span<const WatchedParticle> before, std::span<cons
   return 2 * excess / std::max({spread_of(velocities), 4 * spread_of(gains), excess});
 }
 
-/// The same error, from the particles' own steps and the frequency with which their pulls differ across the
-/// group.
+/// Estimates the same error under block steps, from the particles' own steps and from the dynamical
+/// frequency, which is given by how their accelerations differ across the group.
 double block_step_error(std::span<const WatchedParticle> particles, std::span<const std::size_t> group,
                         const Parameters& parameters) {
   std::vector<glm::dvec3> positions;
-  std::vector<glm::dvec3> pulls;
+  std::vector<glm::dvec3> accelerations;
   std::vector<double> steps;
   for (const std::size_t k : group) {
     const WatchedParticle& own = particles[k];
     positions.push_back(own.position);
-    pulls.push_back(own.acceleration);
+    accelerations.push_back(own.acceleration);
     // Rounding down to a power of two leaves 0.7 of what the criterion allows, on average.
     steps.push_back(std::min(parameters.time_step, std::sqrt(parameters.step_tolerance * own.softening /
-                                                             glm::length(pulls.back()))));
+                                                             glm::length(accelerations.back()))));
   }
   const double size = spread_of(positions);
-  return size > 0 ? spread_of(pulls) / size * std::pow(quantile(steps, 0.5), 2) / 5 : 0;
+  return size > 0 ? spread_of(accelerations) / size * std::pow(quantile(steps, 0.5), 2) / 5 : 0;
 }
 
 bool may_tighten(const ErrorRecord& record, const Parameters& parameters) {
@@ -110,8 +110,9 @@ bool may_tighten(const ErrorRecord& record, const Parameters& parameters) {
 ErrorCheck::ErrorCheck(const Snapshot& system, const Parameters& parameters)
     : parameters_(parameters), count_(system.particles.size()), massive_(count_massive(system.particles)) {
   for (const Particle& particle : system.particles) mass_ += particle.mass;
-  const ExternalForces& around = parameters.external_forces;
-  if (parameters.integrator == IntegratorKind::hermite || around.nozzle || !around.obstacles.empty()) return;
+  const ExternalForces& external = parameters.external_forces;
+  if (traits_of(parameters.integrator).estimates_error || external.nozzle || !external.obstacles.empty())
+    return;
   groups_ = choose_groups(system, parameters);
   for (const auto& group : groups_) watched_.insert(watched_.end(), group.begin(), group.end());
   std::ranges::sort(watched_);
@@ -140,8 +141,8 @@ bool ErrorCheck::rejects(const ErrorRecord& record, const Parameters& parameters
 
 std::optional<double> ErrorCheck::energy_error(const Totals& first, const Totals& now,
                                                ErrorRecord& record) const {
-  const ExternalForces& around = parameters_.external_forces;
-  if (!around.conservative() || mass_ == 0) return std::nullopt;
+  const ExternalForces& external = parameters_.external_forces;
+  if (!external.conservative() || mass_ == 0) return std::nullopt;
   const auto internal_motion = [&](const Totals& totals) {
     return std::max(totals.kinetic - glm::dot(totals.momentum, totals.momentum) / (2 * mass_), 0.0);
   };
@@ -149,20 +150,21 @@ std::optional<double> ErrorCheck::energy_error(const Totals& first, const Totals
   double scale = 0;
   for (const Totals& totals : {first, now}) {
     const double motion = internal_motion(totals);
-    if (around.fields.empty() && around.obstacles.empty()) {
+    if (external.fields.empty() && external.obstacles.empty()) {
       // The second term is the first in equilibrium, and stands in for it when the system is barely bound.
       const double rounding = parameters_.precision == Precision::fp64 ? 1e-12 : 1e-4;
       scale = std::max({scale, std::abs(internal_motion(first) + first.potential),
                         (motion - totals.potential) / 3 + rounding * all_of(totals)});
       continue;
     }
-    // The error of the bulk orbit cannot be told from the rest, so a small part of its energy counts.
-    const double part = parameters_.integrator == IntegratorKind::hermite ? 1e-3 : 0.1;
+    // The error of the bulk orbit cannot be separated from the internal error, so a small fraction of its
+    // energy counts.
+    const double part = traits_of(parameters_.integrator).order > 2 ? 1e-3 : 0.1;
     scale = record.energy_scale =
         std::max(record.energy_scale, (massive_ == 1 ? totals.kinetic : motion) + part * all_of(totals));
   }
   // Particles that start inside an obstacle are set on its surface by the first step.
-  if (!record.first_energy) record.first_energy = around.obstacles.empty() ? first.energy() : now.energy();
+  if (!record.first_energy) record.first_energy = external.obstacles.empty() ? first.energy() : now.energy();
   return scale > 0 ? std::abs(now.energy() - *record.first_energy) / scale : 0;
 }
 
@@ -175,7 +177,7 @@ ErrorFinding ErrorCheck::unresolved_bodies(const ErrorRecord& record) const {
     return counts.massive > massive_ / 100 || (tracers_count && counts.tracers > (count_ - massive_) / 100);
   };
   const UnresolvedSteps& steps = record.unresolved;
-  // The devices tell only which limits a step passed.
+  // The devices report only which thresholds a step exceeded, and not its error.
   if (exceeded(steps.coarse)) finding.error = 2 * first_threshold;
   if (exceeded(steps.wrong)) finding.error = 2 * error_limit;
   finding.words =
@@ -190,16 +192,16 @@ Response ErrorCheck::respond(std::optional<double> energy_error, const ErrorReco
   const double energy = energy_error.value_or(0);
   const std::array findings{
       ErrorFinding{ErrorFinding::Kind::energy, energy,
-                   fmt::format("the energy has changed by {} of the system's own", part_words(energy))},
+                   fmt::format("the energy has changed by {} of the system's own", percent_words(energy))},
       ErrorFinding{
           ErrorFinding::Kind::component, record.component_error,
           fmt::format(
               "the step is too long for the component of particle {} of the input, whose energy errs by "
               "about {}",
-              record.component_particle + 1, part_words(record.component_error))},
+              record.component_particle + 1, percent_words(record.component_error))},
       unresolved_bodies(record)};
-  // An error of the energy stays, so only its growth towards the limit calls for shorter steps. The other two
-  // are of the present.
+  // The energy error accumulates, so only its growth towards the limit calls for shorter steps. The other two
+  // measures describe only the latest steps.
   const double energy_threshold =
       energy > error_limit ? HUGE_VAL
                            : error_limit * (1 - std::pow(1 - first_threshold / error_limit,
@@ -210,9 +212,9 @@ Response ErrorCheck::respond(std::optional<double> energy_error, const ErrorReco
         static_cast<std::size_t>(finding.kind));
     if (tightens && finding.error > threshold) response.tightens = true;
     // A step of leapfrog gives most of its error back in the next ones, if they are short enough.
-    const bool mended =
+    const bool recoverable =
         tightens && finding.kind == ErrorFinding::Kind::component && finding.error < 5 * error_limit;
-    if (finding.error > error_limit && !mended) response.faults.push_back(finding);
+    if (finding.error > error_limit && !recoverable) response.faults.push_back(finding);
   }
   return response;
 }
@@ -221,7 +223,7 @@ bool stops_when_wrong(const Parameters& parameters) {
   const Automatic& automatic = parameters.automatic;
   return automatic.integrator && automatic.block_steps && automatic.time_step && automatic.step_tolerance &&
          parameters.accuracy <= Parameters().accuracy &&
-         (automatic.solver || parameters.solver == SolverKind::direct);
+         (automatic.solver || !traits_of(parameters.solver).approximate);
 }
 
 Parameters tightened(Parameters parameters) {
@@ -230,7 +232,7 @@ Parameters tightened(Parameters parameters) {
     parameters.step_tolerance /= 4;
     parameters.automatic.tolerance_reason = reason;
   }
-  // Under a steady pull, an adaptive step is the longest whatever the tolerance is.
+  // Under a constant acceleration, an adaptive step is the longest one whatever the tolerance is.
   if (parameters.automatic.time_step) {
     parameters.time_step /= 2;
     parameters.automatic.step_reason = reason;

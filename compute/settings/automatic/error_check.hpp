@@ -1,12 +1,12 @@
-// How wrong a run has gone, by three measures. Each is a part of an energy that neither a bulk orbit nor a
-// field adds to. docs/physics.md describes them.
+// Estimates a run's integration error by three measures. Each is a fraction of an internal energy, to which
+// neither a bulk orbit nor an external field adds. docs/physics.md describes them.
 #pragma once
 
 #include "compute/model/restart.hpp"
 
 namespace polyglow {
 
-/// A run is wrong beyond this.
+/// A run whose error exceeds this fraction is reported as inaccurate.
 inline constexpr double error_limit = 0.01;
 
 struct ErrorFinding {
@@ -14,21 +14,22 @@ struct ErrorFinding {
 
   Kind kind = Kind::energy;
   double error = 0;
-  std::string words{};  ///< What is wrong, as a clause.
+  std::string words{};  ///< It says what is wrong, as a clause.
 };
 
-/// In the input's units, but about the devices' origin.
+/// A sampled particle. Its values are in the input's units, but its position is relative to the devices'
+/// origin.
 struct WatchedParticle {
   glm::dvec3 position{0};
   glm::dvec3 velocity{0};
-  glm::dvec3 acceleration{0};  ///< From the other particles and the fields.
+  glm::dvec3 acceleration{0};  ///< It comes from the other particles and the fields.
   double softening = 0;
 };
 
 /// What a run does about its errors.
 struct Response {
   bool tightens = false;
-  /// Those beyond the limit that tightening does not mend.
+  /// The errors beyond the limit that shorter steps will not correct.
   std::vector<ErrorFinding> faults{};
 };
 
@@ -38,17 +39,19 @@ class ErrorCheck {
  public:
   ErrorCheck(const Snapshot& system, const Parameters& parameters);
 
-  /// Rising input indices: some of each species and softening. They are read before and after the step that
-  /// precedes a check. There are none under Hermite, which checks every step, or if particles may jump.
+  /// Returns the input indices of a sample of each species and softening, in ascending order. The caller
+  /// reads these particles before and after the step that precedes a check. The sample is empty if the
+  /// integrator estimates its own error, or if a nozzle or an obstacle can make particles jump.
   [[nodiscard]] std::span<const std::size_t> watched() const { return watched_; }
-  /// Positions and velocities are rounded by `rounding` times their size.
+  /// Records the largest error of any component in that step. `rounding` is the relative rounding error of
+  /// the positions and velocities.
   void note_step(std::span<const WatchedParticle> before, std::span<const WatchedParticle> after,
                  const Parameters& parameters, double rounding, ErrorRecord& record) const;
-  /// Whether steps that have left this record should be taken again, more tightly.
+  /// Whether steps that have left this record should be repeated with shorter steps.
   [[nodiscard]] bool rejects(const ErrorRecord& record, const Parameters& parameters) const;
 
-  /// The change of the total energy, or nothing if forces do work on the system. It updates the record's
-  /// scale.
+  /// Returns the relative change of the total energy, or nothing if forces do work on the system. It updates
+  /// the record's scale of energy.
   std::optional<double> energy_error(const Totals& first, const Totals& now, ErrorRecord& record) const;
   [[nodiscard]] Response respond(std::optional<double> energy_error, const ErrorRecord& record,
                                  const Parameters& parameters) const;
@@ -61,13 +64,15 @@ class ErrorCheck {
   std::size_t massive_ = 0;
   double mass_ = 0;
   std::vector<std::size_t> watched_;
-  std::vector<std::vector<std::size_t>> groups_;  ///< Places in that list.
+  std::vector<std::vector<std::size_t>> groups_;  ///< Each holds indices into `watched_`.
 };
 
-/// Whether a run stops at an error beyond the limit, as it does unless the user has had a say in its steps.
+/// Whether a run stops at an error beyond the limit, as it does unless the user has given a setting that
+/// affects the error.
 bool stops_when_wrong(const Parameters& parameters);
 
-/// With a quarter of any tolerance, and half of the step if that is automatic.
+/// Returns the parameters with a quarter of any step tolerance, and half of the time step if that is
+/// automatic.
 Parameters tightened(Parameters parameters);
 
 }  // namespace polyglow

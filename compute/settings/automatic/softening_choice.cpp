@@ -38,7 +38,7 @@ std::string softening_reason(const Survey& survey, std::span<const double> own,
                     : fmt::format("the particles are {}", words);
 }
 
-/// The particle whose pull a point mass or a tracer must feel in full.
+/// Returns the particle whose gravity a point mass or a tracer must feel with no further softening.
 std::optional<std::uint32_t> primary_of(const Survey& survey, std::size_t index) {
   const Particles& particles = survey.particles();
   const auto partner = survey.tree().partner(point_of(particles, index));

@@ -5,13 +5,13 @@
 
 namespace polyglow {
 
-/// Gives each particle that has no softening from the user or the input that of its component, and says why.
-/// A lone body or a tracer beside softened particles takes theirs, which changes no force between them. `own`
-/// is a snapshot's list.
+/// Gives its component's softening to each particle that has none from the user or the input, and records the
+/// reason. A lone body or a tracer near softened particles takes their softening, which changes no force
+/// between them, since a pair uses the larger of its two. `own` is Snapshot::softenings.
 void choose_softenings(const Survey& survey, std::span<const double> own, Parameters& parameters);
 
-/// Gives point masses and tracers that still have none a fiftieth of their closest approach, since leapfrog's
-/// block steps are set by the softening.
+/// Gives point masses and tracers that still have no softening a fiftieth of their closest approach, since
+/// leapfrog's block steps are set by the softening.
 void soften_point_masses(const Survey& survey, std::span<const double> own, Parameters& parameters);
 
 }  // namespace polyglow

@@ -2,13 +2,15 @@
 
 #include <cmath>
 
+#include "compute/settings/validation.hpp"
+
 namespace polyglow {
 
 SolverKind faster_solver(std::size_t count, const Parameters& parameters, const Hardware& hardware,
                          std::optional<std::size_t> massive) {
-  if (parameters.needs_direct()) return SolverKind::direct;
-  // In interactions, a tree step costs something for each particle, and a fixed time for its many short
-  // launches.
+  if (!solver_suits(SolverKind::tree, parameters)) return SolverKind::direct;
+  // Costs are counted in pair interactions. The tree's is a cost for each particle, plus a fixed time for its
+  // many short kernel launches.
   const auto particles = static_cast<double>(count);
   const double tree = (6000 * particles + 0.001 * hardware.rate) * std::pow(1e-3 / parameters.accuracy, 0.25);
   return tree < particles * static_cast<double>(massive.value_or(count)) ? SolverKind::tree

@@ -6,11 +6,12 @@ namespace polyglow {
 
 /// What the choices know of a run's devices. It depends on no timing, and not on how many workers there are.
 struct Hardware {
-  double rate = 0;   ///< The nominal interactions a second of the fastest.
-  bool fp64 = true;  ///< All have double precision.
+  double rate = 0;   ///< The fastest device nominally does this many interactions a second.
+  bool fp64 = true;  ///< Every device has double precision.
 };
 
-/// For `count` particles. Unless it is told how many are `massive`, all are.
+/// Returns the solver that should be faster for `count` particles, among those that the parameters allow. If
+/// `massive` is not given, all particles are taken to have mass.
 SolverKind faster_solver(std::size_t count, const Parameters& parameters, const Hardware& hardware,
                          std::optional<std::size_t> massive = {});
 

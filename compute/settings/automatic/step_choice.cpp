@@ -12,11 +12,11 @@ namespace {
 
 /// Hermite sums every pair, which beyond this many samples of a smooth system costs far more than the tree.
 constexpr std::size_t most_samples_for_hermite = 4096;
-/// Up to this many bodies cost so little that they are followed almost to rounding.
+/// Up to this many bodies cost so little that they are integrated almost to the rounding error.
 constexpr std::size_t most_exact_bodies = 16;
-/// Up to this many pairs, a substep's time goes to its launches, whatever the precision.
+/// Up to this many pairs, kernel launches take most of a substep's time, so double precision costs nothing.
 constexpr std::size_t most_pairs_in_double = std::size_t{256} * 256;
-/// A longest block step is at least this many shared ones.
+/// In a large system, the longest block step is at least this many times what a shared step would be.
 constexpr double shared_steps_in_longest = 16;
 
 /// The survey's components, with their time scales.
@@ -29,7 +29,7 @@ class Dynamics {
         constant_(parameters.self_gravity ? parameters.gravitational_constant : 0),
         has_central_body_(constant_ == 0 || 4 * survey.tree().heaviest() > survey.tree().mass()) {}
 
-  /// Whether one encounter can change a particle's energy by a good part of itself.
+  /// Whether one encounter can change a particle's energy by a large fraction.
   [[nodiscard]] bool has_encounters() const {
     double mass = 0;
     double binding = 0;
@@ -53,7 +53,7 @@ class Dynamics {
     return count;
   }
 
-  /// Whether any particles go round and round on nearly the same orbit, where errors add up.
+  /// Whether any particles repeat nearly the same orbit many times, so that errors add up.
   [[nodiscard]] bool has_regular_orbits() const {
     return count_ <= most_exact_bodies || has_central_body_ ||
            std::ranges::any_of(components_, [](const FoundComponent& own) {
@@ -65,8 +65,9 @@ class Dynamics {
     return std::ranges::min(scales_, {}, time).*time;
   }
 
-  /// The time below which that part of the particles have their component's.
-  [[nodiscard]] double part(double TimeScales::*time, double fraction) const {
+  /// Returns a quantile of one time scale over the particles, each of which counts with its component's
+  /// value.
+  [[nodiscard]] double quantile_of(double TimeScales::*time, double fraction) const {
     std::vector<std::pair<double, std::size_t>> times;
     times.reserve(scales_.size());
     for (std::size_t k = 0; k < scales_.size(); ++k)
@@ -81,8 +82,9 @@ class Dynamics {
     return least(time);
   }
 
-  /// The steps that the particles need, as a part of those that they take with a shared step.
-  [[nodiscard]] double needed_part() const {
+  /// Returns the number of steps that the particles need, as a fraction of those that a shared step gives
+  /// them.
+  [[nodiscard]] double needed_fraction() const {
     double rate = 0;
     for (std::size_t k = 0; k < scales_.size(); ++k)
       rate += scales_[k].step_rate * static_cast<double>(components_[k].count);
@@ -94,26 +96,28 @@ class Dynamics {
   std::vector<TimeScales> scales_;
   std::size_t count_;
   double constant_;
-  bool has_central_body_;  ///< Or only fields and a force pull.
+  bool has_central_body_;  ///< It is also true if there is no self-gravity.
 };
 
-/// Why each particle should have steps of its own, or nothing if one step serves all.
+/// Returns why each particle should have steps of its own, or an empty string if one step serves all.
 std::string_view reason_to_adapt(const Dynamics& dynamics, const Parameters& parameters) {
   if (dynamics.has_encounters()) return "bodies may meet closely";
   if (dynamics.collapses()) return "a component is cold, and will collapse";
-  if (dynamics.needed_part() < 1.0 / 6) return "a few particles need far shorter steps than the rest";
+  if (dynamics.needed_fraction() < 1.0 / 6) return "a few particles need far shorter steps than the rest";
   return parameters.automatic.step_tolerance ? "" : "a step tolerance is given";
 }
 
-/// Sets the integrator and whether there are block steps. Those may yet be ruled out by a softening of 0.
+/// Sets the integrator and whether there are block steps. Block steps may still be ruled out later by a
+/// softening of 0.
 void choose_scheme(const Dynamics& dynamics, const Particles& particles, Parameters& parameters) {
   Automatic& automatic = parameters.automatic;
-  const ExternalForces& around = parameters.external_forces;
-  const bool pulling = parameters.self_gravity && count_massive(particles) > 0 && particles.size() > 1;
-  // With nothing but fields and a force to pull, each particle is an orbit of its own.
-  const bool orbits = !pulling && (!around.fields.empty() || around.force);
-  const bool may_be_hermite = automatic.integrator && automatic.block_steps && !around.nozzle &&
-                              parameters.solver != SolverKind::tree;
+  const ExternalForces& external = parameters.external_forces;
+  const bool self_gravitating =
+      parameters.self_gravity && count_massive(particles) > 0 && particles.size() > 1;
+  // If only fields and the user's force act, each particle follows an independent orbit.
+  const bool orbits = !self_gravitating && (!external.fields.empty() || external.force);
+  const bool may_be_hermite =
+      automatic.integrator && automatic.block_steps && !external.nozzle && traits_of(parameters.solver).jerks;
   if (may_be_hermite &&
       (orbits || (dynamics.has_encounters() && dynamics.samples() <= most_samples_for_hermite))) {
     parameters.integrator = IntegratorKind::hermite;
@@ -121,7 +125,7 @@ void choose_scheme(const Dynamics& dynamics, const Particles& particles, Paramet
                                      : "bodies may meet closely, and it follows them with steps of their own";
     return;
   }
-  const std::string_view reason = pulling ? reason_to_adapt(dynamics, parameters) : "";
+  const std::string_view reason = self_gravitating ? reason_to_adapt(dynamics, parameters) : "";
   automatic.scheme_reason = reason.empty() ? "all particles need about the same step" : reason;
   if (automatic.block_steps) {
     parameters.block_steps = !reason.empty();
@@ -134,22 +138,23 @@ void choose_time_step(const Dynamics& dynamics, std::size_t count, Parameters& p
   double step = dynamics.least(&TimeScales::step);
   std::string& reason = parameters.automatic.step_reason;
   if (parameters.integrator == IntegratorKind::hermite) {
-    // The trails of a few bodies have a mark at most once a step, and no step foresees a bounce. And a step
-    // can be halved only 30 times.
+    // The longest step is kept short for a few bodies, whose trails get at most one point a step, and with
+    // obstacles, since the step criterion cannot foresee a bounce. It is also bounded by the fastest orbit,
+    // because a step can be halved only 30 times.
     const double radians = std::clamp(static_cast<double>(count) / 1024, 0.06,
                                       parameters.external_forces.obstacles.empty() ? 0.5 : 0.06);
-    step = std::min(radians * dynamics.part(&TimeScales::orbit, 0.25),
+    step = std::min(radians * dynamics.quantile_of(&TimeScales::orbit, 0.25),
                     0x1p14 * dynamics.least(&TimeScales::fastest_orbit));
     reason = "it is a small part of most particles' orbits";
   } else if (parameters.block_steps && dynamics.collapses()) {
-    step = std::min(dynamics.part(&TimeScales::step, 0.5), 0x1p14 * step);
+    step = std::min(dynamics.quantile_of(&TimeScales::step, 0.5), 0x1p14 * step);
     reason = "it is a small part of the time of the collapse";
   } else if (parameters.block_steps) {
     step = std::max(step * std::clamp(static_cast<double>(count) / 32, 2.0, shared_steps_in_longest),
-                    std::min(dynamics.part(&TimeScales::step, 0.5), 0x1p14 * step));
+                    std::min(dynamics.quantile_of(&TimeScales::step, 0.5), 0x1p14 * step));
     reason = "the slowest particles need no shorter one";
   } else {
-    // A cold system shrinks several times over, and its pull grows as it does.
+    // A cold system shrinks several times over, and its accelerations grow as it does.
     if (dynamics.collapses()) step /= 8;
     reason = "it resolves the strongest pulls in the fastest component";
   }
@@ -164,9 +169,9 @@ void choose_tolerance(const Dynamics& dynamics, std::size_t count, Parameters& p
   };
   if (parameters.integrator == IntegratorKind::leapfrog)
     return set(Parameters().step_tolerance, "it keeps the energy of a softened system");
-  const double binary_turns =
-      dynamics.part(&TimeScales::typical, 0.5) / dynamics.least(&TimeScales::binary_orbit);
-  if (binary_turns > 1000) return set(0.002, "it keeps a hard binary's energy over many orbits");
+  const double binary_orbits =
+      dynamics.quantile_of(&TimeScales::typical, 0.5) / dynamics.least(&TimeScales::binary_orbit);
+  if (binary_orbits > 1000) return set(0.002, "it keeps a hard binary's energy over many orbits");
   if (count <= most_exact_bodies && parameters.precision == Precision::fp64)
     return set(1e-5, "so few bodies cost little, and are often chaotic");
   if (dynamics.has_regular_orbits()) return set(0.002, "errors add up over many orbits");

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 constexpr const char* pair_table = "id,mass,x,y,z,vx,vy,vz\n7,0.1,0,0,0,0,0,0\n7,3,2,0,0,0,0.3,0\n";
 
-TEST(CommandLine, RunReportsTheContractsKeys) {
+TEST(CommandLine, RunReportsTheDocumentedKeys) {
   const Json run = polyglow_json({"run", "plummer", "--count", "1e3", "--steps", "4", "--dt", "0.125",
                                   "--devices", "0,0", "--shares", "3,1"});
   EXPECT_EQ(run["count"], 1000);
@@ -39,7 +39,7 @@ TEST(CommandLine, ALargeSystemGetsTheTreeAndItsError) {
   EXPECT_NEAR(run["energy_final"].get<double>(), -0.25, 0.003);
 }
 
-TEST(CommandLine, DevicesListsTheContractsKeys) {
+TEST(CommandLine, DevicesListsTheDocumentedKeys) {
   const Json device = polyglow_json({"devices"}).at(0);
   EXPECT_EQ(device["index"], 0);
   EXPECT_GT(device["memory_bytes"], 0);
@@ -86,7 +86,7 @@ TEST(CommandLine, AnInterruptedRunStillWritesItsState) {
   EXPECT_EQ(read_snapshot(scratch / "end.csv").snapshot.particles.size(), 500);
 }
 
-TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
+TEST(CommandLine, BadUsageGetsOneMessageWithTheRemedy) {
   const Scratch scratch;
   const std::string pair = scratch.write("pair.csv", pair_table);
   for (const auto& [arguments, words] : std::vector<std::pair<Arguments, std::string>>{
@@ -95,6 +95,14 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
            {{"run", scratch / "."}, "not a plain file"},
            {{"run", scratch.write("bad.csv", "mass,x,y,z,vx,vy,vz\n1,oops,0,0,0,0,0\n")}, "bad.csv: line 2"},
            {{"run", pair, "--fast"}, "--fast"},
+           {{"run", pair, "more.csv"}, "not expected: more.csv; see 'polyglow run --help'"},
+           {{"--steps", "1", "run", pair}, "the command 'run' must come first"},
+           {{"run", "info"}, "there is no file 'info'"},
+           {{"run", pair, "--dt", "1", "--dt", "2"}, "--dt"},
+           {{"run", pair, "--legend"}, "add --frame"},
+           {{"bench", "--compare", "a", "b", "--quick"}, "give only one"},
+           {{"convert", pair}, "OUT is required; see 'polyglow convert --help'"},
+           {{"convert", pair, "b.csv", "c.csv"}, "not expected: b.csv"},
            {{"run", pair, "--count", "5"}, "are for scenes"},
            {{"run", "plummer", "--count", "-5"}, "--count is '-5'; it must be a whole number from 1"},
            {{"run", pair, "--devices", "99"}, "'polyglow devices' lists them"},
@@ -142,21 +150,32 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheMend) {
   EXPECT_EQ(contents(pair), pair_table);
 }
 
-TEST(CommandLine, WarnsOfAWildEnergyInAFieldToo) {
+TEST(CommandLine, WarnsOfALargeEnergyErrorInAFieldToo) {
   const Scratch scratch;
   const Exit exit = run_polyglow({"run", scratch.write("ball.csv", "mass,x,y,z\n1,1,0,0\n"), "--field",
                                   "point-mass,mass=1", "--dt", "1.41", "--steps", "2"});
   EXPECT_THAT(exit.err, testing::HasSubstr("warning: by step 1, time 1.41, the energy has changed"));
 }
 
-TEST(CommandLine, AMissingDriverGetsOneMessageWithTheMend) {
+TEST(CommandLine, EachCommandHasItsOwnHelp) {
+  const std::string overview = run_polyglow({"--help"}).out;
+  for (const std::string command :
+       {"run", "record", "forces", "info", "convert", "devices", "doctor", "bench"}) {
+    EXPECT_THAT(overview, HasSubstr("\n  " + command + " "));
+    EXPECT_THAT(run_polyglow({command, "--help"}).out, HasSubstr("Usage: polyglow " + command));
+    EXPECT_EQ(run_polyglow({command, "--version"}).out, "polyglow " POLYGLOW_VERSION "\n");
+  }
+  EXPECT_THAT(run_polyglow({"--manual"}).out, testing::StartsWith(".TH POLYGLOW 1"));
+}
+
+TEST(CommandLine, AMissingDriverGetsOneMessageWithTheRemedy) {
   const Scratch empty;
   for (const Arguments& arguments : {Arguments{"devices"}, Arguments{"run", "plummer"}}) {
     expect_one_message(run_polyglow(arguments, {{"OCL_ICD_VENDORS", empty / "."}}), 1, "pocl-opencl-icd");
   }
 }
 
-TEST(CommandLine, AMissingDisplayGetsOneMessageWithTheMend) {
+TEST(CommandLine, AMissingDisplayGetsOneMessageWithTheRemedy) {
   expect_one_message(run_polyglow({}), 1, "polyglow run collision --frame");
 }
 

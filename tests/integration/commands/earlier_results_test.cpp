@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 class EarlierRun : public WorkFolder {
  protected:
-  /// A cluster that circles in a field.
+  /// Writes the scene of a cluster on a circular orbit in a field.
   void SetUp() override {
     static_cast<void>(
         folder.write("in.toml",
@@ -24,7 +24,7 @@ class EarlierRun : public WorkFolder {
                      "position = [40, 0, 0]\nvelocity = [0, 5, 0]\n"));
   }
 
-  /// The options for a series, a log and a checkpoint whose names start so.
+  /// Returns the options for a series, a log and a checkpoint whose names begin with `start`.
   static std::string kept(const std::string& start, const std::string& format = "hdf5") {
     return " --series " + start + "s." + format + " --series-steps 4 --diagnostics " + start +
            "log.csv --diagnostics-steps 2 --checkpoint " + start + "last";
@@ -95,7 +95,7 @@ TEST(RunRecord, OfVersion1AlwaysLoads) {
   EXPECT_EQ(run["softening"], 0.05);
 }
 
-/// The parameter is the format of the series. Only HDF5 has a place for its run's name.
+/// The parameter is the format of the series. Only HDF5 has a place for the lineage of its run.
 class EarlierSeries : public EarlierRun, public testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Of, EarlierSeries, testing::Values("hdf5", "csv"),
                          [](const auto& format) { return format.param; });

@@ -27,7 +27,7 @@ class Record : public testing::Test {
         .out;
   }
 
-  /// A PATH whose ffmpeg is this script.
+  /// Returns an environment in whose PATH ffmpeg is this shell script.
   Environment with_ffmpeg(const std::string& script) {
     std::filesystem::permissions(scratch.write("ffmpeg", "#!/bin/sh\n" + script),
                                  std::filesystem::perms::owner_all);
@@ -78,7 +78,8 @@ TEST_F(Record, MakesAnMp4OfEveryFrameUnderAnyName) {
 }
 
 TEST_F(Record, IsH264WithColourTagsOnAnFfmpegThatIgnoresColourFlagsAndPrefersAnotherEncoder) {
-  // It names its own default before all other options for the output, and drops those flags.
+  // The script puts its own choice of encoder before all other options for the output, and drops the colour
+  // flags.
   const Environment later = with_ffmpeg(R"(for word; do
   shift
   if [ -n "$skip" ]; then skip=; continue; fi

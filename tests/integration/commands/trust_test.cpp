@@ -22,7 +22,7 @@ class Trust : public WorkFolder {
  protected:
   void become_another_user() const { std::filesystem::remove_all(home / "config"); }
 
-  /// After a time of 1, which should be 1.
+  /// Returns the particle's final height. After a time of 1 under pushing_code(), it should be 1.
   [[nodiscard]] double height() const {
     return read_snapshot(folder / "end.csv").snapshot.particles.at(0).position.z;
   }
@@ -58,7 +58,7 @@ TEST_F(Trust, IsRememberedForThatVeryCode) {
   expect_refusal("run scene.toml", "add --trust");
 }
 
-TEST_F(Trust, IsNotNeededForBuiltInCodeOrOnesUserForceAndItsCheckpoints) {
+TEST_F(Trust, IsNotNeededForBuiltInCodeOrTheUsersOwnForceAndItsCheckpoints) {
   static_cast<void>(folder.write("one.csv", "m,x,y,z\n1,0,0,0\n"));
   static_cast<void>(folder.write("push.cl", pushing_code()));
   run("run one.csv --force push.cl --dt 0.25 --steps 2 --checkpoint own");
@@ -117,7 +117,7 @@ TEST_F(TrustWindow, ShowsTheCodeAndRunsItOnlyAfterAYes) {
   start({scene}, fault_layer("clBuildProgram 0 1+ crash"));
   await_question();
   point_at("distrust");
-  // The keys that one presses without reading are no yes.
+  // The keys that one presses without reading must not count as a yes.
   act({"key", "Return", "key", "space"});
   xdotool({"key", "Escape"});
   expect_one_message(ending(), 2, "nothing was run");

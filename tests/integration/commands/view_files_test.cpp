@@ -1,4 +1,4 @@
-// Scenes with views, series, settings and legends.
+// Tests saved scenes and their views, folders of snapshots, legends, and the window's stored settings.
 #include <gmock/gmock.h>
 
 #include "app/engine/frames/camera/camera_path.hpp"
@@ -52,16 +52,16 @@ TEST(SavedScene, KeepsItsViewPathAndFilesInAnotherFolder) {
 }
 
 TEST(SavedScene, NamesTheLineOfABadView) {
-  const auto refusal = [](const std::string& text) {
+  const auto error_for = [](const std::string& text) {
     return complaint([&] { parse_scene({"input = 'x'\n" + text, ""}); });
   };
-  EXPECT_THAT(refusal("[look]\ncolour_by = 'mass'\nlow = 0\nhigh = 1"),
+  EXPECT_THAT(error_for("[look]\ncolour_by = 'mass'\nlow = 0\nhigh = 1"),
               HasSubstr("line 4: give both low and high"));
-  EXPECT_THAT(refusal("[look]\ntrails = 1"), HasSubstr("line 3: trails must be true or false"));
-  EXPECT_THAT(refusal("[[keyframe]]\nseconds = 1"), HasSubstr("needs a distance"));
-  EXPECT_THAT(refusal("[[keyframe]]\nseconds = 1\ndistance = 1\n[[keyframe]]\nseconds = 1"),
+  EXPECT_THAT(error_for("[look]\ntrails = 1"), HasSubstr("line 3: trails must be true or false"));
+  EXPECT_THAT(error_for("[[keyframe]]\nseconds = 1"), HasSubstr("needs a distance"));
+  EXPECT_THAT(error_for("[[keyframe]]\nseconds = 1\ndistance = 1\n[[keyframe]]\nseconds = 1"),
               HasSubstr("line 6: each keyframe needs seconds, later"));
-  EXPECT_THAT(refusal("[[component]]\nmodel = 'point'"), HasSubstr("remove component or input"));
+  EXPECT_THAT(error_for("[[component]]\nmodel = 'point'"), HasSubstr("remove component or input"));
 }
 
 TEST(CameraPath, PassesItsKeyframesSmoothlyAndHoldsOnARepeatedOne) {

@@ -17,7 +17,7 @@ TEST(Spline, IsAsDeepAsPlummersKernelAndNewtonianBeyondItsReach) {
   const auto law = [](double distance) { return pair_law(distance, 0.5, SofteningKernel::spline); };
   EXPECT_DOUBLE_EQ(law(0).depth, 2);
   EXPECT_NEAR(law(1.4 - 1e-9).depth, 1 / 1.4, 1e-8);
-  // The pull is the slope of the depth, and that of the mass of the cubic density within it.
+  // The force is the slope of the potential, and is that of the enclosed mass of the cubic density.
   double within = 0;
   constexpr int shells = 2000;
   for (int shell = 0; shell < shells; ++shell) {

@@ -110,7 +110,7 @@ TEST_F(Choosing, KeepsItsSofteningsWhenOnlyTheAccuracyChanges) {
   EXPECT_FALSE(settled.adaptive());
 }
 
-TEST_F(Choosing, RaisesTheSofteningWithNoCliff) {
+TEST_F(Choosing, RaisesTheSofteningGraduallyWithTheCount) {
   double last = 0;
   for (const std::size_t count : {16U, 64U, 65U, 1024U, 1025U, 1400U, 2000U, 2800U, 4000U, 5600U, 8192U}) {
     const double now = choose({sphere(count)}).softening;
@@ -170,7 +170,7 @@ TEST_F(Choosing, FollowsTheUnits) {
   EXPECT_DOUBLE_EQ(scaled.time_step, 1e5 * plain.time_step);
 }
 
-TEST_F(Choosing, GoesAroundWhatIsGiven) {
+TEST_F(Choosing, AdaptsToWhatIsGiven) {
   const Snapshot binary{{{.mass = 0.5, .position = {0.5, 0, 0}, .velocity = {0, 0.5, 0}},
                          {.mass = 0.5, .position = {-0.5, 0, 0}, .velocity = {0, -0.5, 0}}}};
   const Parameters shared = choose(binary, {.block_steps = false});
@@ -250,7 +250,7 @@ TEST_F(Choosing, IsKeptInACheckpointOfVersion4) {
   EXPECT_LT(resumed["energy_error"], 1e-4);
 }
 
-TEST_F(Choosing, IsToldAtTheStartAndByInfo) {
+TEST_F(Choosing, IsPrintedAtTheStartAndByInfo) {
   const std::string scene = POLYGLOW_FIXTURES "/defaults/cluster_in_galaxy.toml";
   const Json facts = polyglow_json({"info", scene}, {{"OCL_ICD_VENDORS", scratch / ""}});
   ASSERT_EQ(facts["components"].size(), 4);

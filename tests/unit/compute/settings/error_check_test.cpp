@@ -17,7 +17,7 @@ class ErrorChecks : public testing::Test {
     return {"run", POLYGLOW_FIXTURES "/defaults/" + name, "--until", time};
   }
 
-  /// The first warning, which must come in the first half of the run.
+  /// Returns the first warning, which must come in the first half of the run.
   static std::string warning_of(const Arguments& arguments) {
     const Exit exit = run_polyglow(arguments + Arguments{"--json"});
     EXPECT_EQ(exit.status, 0) << exit.err;
@@ -29,7 +29,7 @@ class ErrorChecks : public testing::Test {
     return first["message"];
   }
 
-  /// An automatic shared step that is far too long for a smooth sphere.
+  /// Starts a smooth sphere with an automatic shared step that is far too long.
   static std::unique_ptr<Simulation> coarse_run(const WorkerPlan& plan) {
     Random random(1);
     const Snapshot system{plummer_sphere(300, 1, 1, random)};
@@ -63,7 +63,7 @@ TEST_F(ErrorChecks, SeeASmallComponentUnderBlockSteps) {
 }
 
 TEST_F(ErrorChecks, TakeABadStepAgainWithTheSameBitsOnAnySplit) {
-  // No criterion foresees the turn of the pull at the centre of a cusp.
+  // No criterion foresees the reversal of the acceleration at the centre of a cusp.
   Random random(1);
   Snapshot system{Particles(20)};
   for (Particle& tracer : system.particles)
@@ -102,7 +102,7 @@ TEST_F(ErrorChecks, SeeAClusterOnAFastOrbitInAField) {
   EXPECT_EQ(warning_of(run + Arguments{"0.0001"}), "");
 }
 
-TEST_F(ErrorChecks, SeeOneTracersSnapshotInterval) {
+TEST_F(ErrorChecks, SeeOneTracersClosePassage) {
   const Arguments comet{
       "run", scratch.write("comet.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n0,1.9,0,0,0,0.23,0\n"),
       "--until", "20"};
@@ -166,7 +166,7 @@ TEST_F(ErrorChecks, StopAnAutomaticRunThatCannotBeRight) {
   EXPECT_LT(softened["energy_error"], 1e-6);
 }
 
-TEST_F(ErrorChecks, LetABodyRestWhereItsPullsCancel) {
+TEST_F(ErrorChecks, AllowABodyAtRestWhereTheForcesCancel) {
   for (const std::size_t count : {8U, 300U}) {
     Snapshot ring{{{.mass = 1}}};
     for (std::size_t k = 0; k < count; ++k) {

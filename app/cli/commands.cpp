@@ -1,0 +1,51 @@
+#include "app/cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/options/parser.hpp"
+#include "app/cli/output/console.hpp"
+#include "app/engine/failure.hpp"
+#include "compute/comm/launcher.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Ranks whose options led them to different collective calls would wait for each other for ever.
+void check_ranks_agree(const CliCommand& command, const Options& options, Cluster& cluster) {
+  const PictureSize size = options.size.value_or(PictureSize());
+  const std::size_t digest = std::hash<std::string>()(fmt::format(
+      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch, options.resume,
+      options.look.range.has_value(), options.density.empty(),
+      name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
+      options.series.empty() ? 0 : options.series_steps,
+      options.diagnostics.empty() ? 0 : options.diagnostics_steps,
+      options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
+      options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
+      size.width, size.height, options.json));
+  if (cluster.gather(std::vector{digest}).front() != digest) {
+    throw InputError(
+        "its command or options are not those of rank 0; only the devices and shares may differ, and rank 0 "
+        "alone writes the outputs");
+  }
+}
+
+}  // namespace
+
+void execute(int argc, const char* const* argv, Cluster& cluster) try {
+  const Invocation invocation = parse_arguments(argc, argv);
+  if (invocation.command == nullptr) {
+    if (cluster.leads()) print_result("{}", invocation.text);
+    return;
+  }
+  const CliCommand& command = *invocation.command;
+  if ((command.bit & (for_devices | for_doctor | for_info)) == 0) check_launch();
+  check_ranks_agree(command, invocation.options, cluster);
+  command.run(invocation.options, cluster);
+} catch (const InputError& error) {
+  throw InputError(spell_as_flags(error.what()));
+} catch (const std::exception&) {
+  throw std::runtime_error(spell_as_flags(current_failure()));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,76 @@
+#include <fmt/ranges.h>
+
+#include "app/cli/commands/command_table.hpp"
+#include "app/cli/output/console.hpp"
+#include "app/cli/output/json.hpp"
+#include "app/cli/output/notes.hpp"
+#include "app/cli/results/output_files.hpp"
+#include "app/io/files/output_file.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/restart.hpp"
+#include "compute/model/softening.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Parts replace an earlier file of the snapshot's own name, which would be opened in their place.
+void remove_whole_file(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs) {
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent) || is_among(path, inputs))
+    return;
+  std::filesystem::remove(path);
+  print_status("note: the parts replace the earlier '{}'\n", path.string());
+}
+
+}  // namespace
+
+void convert_command(const Options& options, Cluster& cluster) {
+  if (!cluster.leads()) return;
+  if (options.writing.format.empty() && !std::filesystem::path(options.output).has_extension()) {
+    throw InputError(fmt::format("'{}' has no extension to tell the format; give --format: {}",
+                                 options.output, format_names()));
+  }
+  const SnapshotOutput output(options.output, options.writing);
+  check_outputs(options);
+  OpenedInput input(options);
+  check_inputs_are_safe(options, input.files());
+  Loaded loaded = std::move(input).take();
+  print_notes(options.input, loaded.notes);
+
+  Snapshot& snapshot = loaded.snapshot;
+  if (const auto constant = options.preferences.gravitational_constant) {
+    snapshot.gravitational_constant = *constant;
+    snapshot.units.reset();
+  }
+  // A checkpoint keeps the softenings that its run chose only in its restart, which other formats lack.
+  if (is_checkpoint(snapshot)) record_softenings(snapshot, snapshot.restart->parameters);
+  auto [lost, of_header] = output.losses(snapshot);
+  lost.insert(lost.end(), of_header.begin(), of_header.end());
+  if (is_checkpoint(snapshot)) {
+    lost.emplace_back("what a checkpoint has for resuming exactly");
+    const Restart& whole = *snapshot.restart;
+    snapshot.restart = std::make_shared<Restart>(Restart{whole.parameters, {}, {whole.run_state.clock}});
+  }
+  if (snapshot.restart && output.format() != "hdf5") lost.emplace_back("the step and the physics of its run");
+  if (!loaded.unread.empty())
+    lost.push_back(fmt::format("the fields that are not read: {}", fmt::join(loaded.unread, ", ")));
+  const std::string conversion = output.conversion(snapshot);
+  output.write(snapshot);
+  if (options.writing.files > 1) remove_whole_file(options.output, loaded.files);
+
+  std::vector<std::string> written;
+  for (const std::filesystem::path& file : output.files()) {
+    if (std::error_code absent; std::filesystem::exists(file, absent)) written.push_back(file.string());
+  }
+  print_status("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
+               fmt::join(written, ", "));
+  print_file_note(options.output, conversion);
+  print_file_note(options.output, output.unusual_widths(snapshot));
+  print_losses(options.output, lost);
+  if (options.json)
+    print_result("{}", dump({{"format", output.format()},
+                             {"count", snapshot.particles.size()},
+                             {"files", written},
+                             {"dropped", lost}}));
+}
+
+}  // namespace polyglow

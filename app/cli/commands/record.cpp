@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands/command_table.hpp"
+#include "app/cli/output/console.hpp"
+#include "app/cli/output/json.hpp"
+#include "app/cli/output/progress.hpp"
+#include "app/cli/results/recorder.hpp"
+#include "app/cli/startup/fault_reporting.hpp"
+#include "app/cli/startup/interruption.hpp"
+#include "app/cli/startup/setup.hpp"
+#include "app/engine/frames/camera/auto_camera.hpp"
+#include "app/engine/frames/camera/camera_path.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/engine/playback/seek.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/media/legend.hpp"
+#include "app/io/media/video_file.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+FrameSchedule plan_frames(const Options& options, const Simulation& simulation,
+                          const std::optional<SeriesPlayer>& player) {
+  const std::size_t frames = options.frames.value_or(
+      usual_frames(simulation.view_settings().path, player ? player->end() : 0, options.frames_per_second));
+  const auto gaps = static_cast<double>(frames - 1);
+  double length = player ? player->end() : gaps;
+  if (options.steps) length = static_cast<double>(*options.steps);
+  if (options.until) length = (*options.until - simulation.time()) / simulation.parameters().time_step;
+  const double start = player ? 0 : static_cast<double>(simulation.step());
+  // A single frame shows the end of what was asked for.
+  if (frames == 1) return {1, options.frames_per_second, player ? 0 : start + length, 0};
+  return {frames, options.frames_per_second, start, length / gaps};
+}
+
+/// Gives the view of each frame in turn. It follows the scene's camera path or, with none, keeps the
+/// particles in view as the window does.
+class VideoCamera {
+ public:
+  VideoCamera(Simulation& simulation, Offscreen& offscreen, PictureSize size)
+      : simulation_(simulation),
+        view_(automatic_view(simulation, size.width, size.height)),
+        auto_camera_(simulation.view_settings(), view_.camera.orientation) {
+    if (view_.colouring == Colouring::projected_density && !view_.look.range)
+      view_.look.range = fit_range(offscreen.project(simulation, view_));
+  }
+
+  const View& view(const FrameSchedule& schedule, std::size_t frame, double lead) {
+    view_.lead = lead;
+    if (const auto& path = simulation_.view_settings().path; !path.empty()) {
+      view_.camera = camera_on_path(path, schedule.seconds(frame));
+    } else if (frame > 0) {
+      auto_camera_.aim(std::make_shared<const std::vector<glm::dvec3>>(simulation_.landmarks()),
+                       view_.aspect());
+      auto_camera_.glide(view_.camera, 1 / schedule.frames_per_second);
+    }
+    return view_;
+  }
+
+ private:
+  Simulation& simulation_;
+  View view_;
+  AutoCamera auto_camera_;
+};
+
+void record_frames(Setup& setup, const Options& options, VideoFile& video, PictureSize size,
+                   FaultPolicy fault_policy) {
+  const std::stop_source stop;
+  const Interruption interruption([&] { stop.request_stop(); });
+  const auto offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
+  Recorder recorder(options);
+  fault_policy.quitting = stop.get_token();
+  if (setup.series.empty())
+    fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  const InputUnits units = units_of(setup.input);
+  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
+                        offscreen->screen(), lone_process(), fault_policy);
+  std::optional<SeriesPlayer> player;
+  if (!setup.series.empty()) player.emplace(series_of(setup), simulation.units());
+  const FrameSchedule schedule = plan_frames(options, simulation, player);
+
+  std::optional<VideoCamera> camera;
+  std::size_t frame = 0;
+  double time = simulation.time();
+  std::string stop_reason = "interrupted";
+  const Stopwatch stopwatch;
+  for (Progress progress; frame < schedule.frames && !stop.stop_requested(); ++frame) {
+    std::optional<double> lead;
+    try {
+      lead = seek_frame(simulation, player ? &*player : nullptr, schedule.position(frame), stop.get_token());
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video.finish()));
+    } catch (const Inaccurate& error) {
+      stop_reason = fmt::format("{}. {}", error.what(), recorder.rescue(simulation.capture().value()));
+    } catch (const std::exception&) {
+      stop_reason = current_failure();
+    }
+    if (!lead) break;
+    if (!camera) camera.emplace(simulation, *offscreen, size);
+    const View& view = camera->view(schedule, frame, *lead);
+    time = simulation.moment()->time + *lead;
+    Image image{size.width, size.height, read_pixels(offscreen->render(simulation, view))};
+    video.add(options.legend ? with_legend(std::move(image),
+                                           {units, time, view.camera.span(), view.colouring, view.look})
+                             : std::move(image));
+    const double done = static_cast<double>(frame + 1) / static_cast<double>(schedule.frames);
+    const std::string when = units.cosmology ? epoch_words(time) : fmt::format("time {:.6g}", time);
+    progress.show(fmt::format("frame {} of {}, {}", frame + 1, schedule.frames, when), done,
+                  stopwatch.seconds() * (1 / done - 1));
+  }
+  const std::string written = video.finish();
+  if (frame < schedule.frames)
+    throw std::runtime_error(fmt::format("{}. The video ends there, with {}", stop_reason, written));
+  print_status("saved {}\n", written);
+  if (options.json)
+    print_result("{}", dump({{"frames", schedule.frames},
+                             {"fps", schedule.frames_per_second},
+                             {"size", {size.width, size.height}},
+                             {"count", simulation.count()},
+                             {"steps", player ? 0 : simulation.steps_taken()},
+                             {"time", time},
+                             {"snapshots", setup.series.size()},
+                             {"seconds", stopwatch.seconds()}}));
+}
+
+}  // namespace
+
+void record_command(const Options& options, Cluster& cluster) {
+  if (cluster.place().size > 1)
+    throw InputError(
+        "a video is made in one process; under mpirun, write a --series, and then record its folder");
+  if (options.video.empty())
+    throw InputError("the video needs a name; add --output FILE.mp4, or FILE.png for numbered pictures");
+  const PictureSize size = options.size.value_or(PictureSize{1920, 1080});
+  VideoFile video(options.video, size.width, size.height, options.frames_per_second, options.overwrite);
+  defer_closed_pipe();
+  Setup setup = set_up(options, cluster);
+  check_not_input(options.video, setup.files);
+  with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
+    record_frames(setup, options, video, size, std::move(fault_policy));
+  });
+}
+
+}  // namespace polyglow

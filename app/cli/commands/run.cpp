@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands/command_table.hpp"
+#include "app/cli/output/console.hpp"
+#include "app/cli/output/progress.hpp"
+#include "app/cli/output/summary.hpp"
+#include "app/cli/results/output_files.hpp"
+#include "app/cli/results/recorder.hpp"
+#include "app/cli/startup/fault_reporting.hpp"
+#include "app/cli/startup/interruption.hpp"
+#include "app/cli/startup/setup.hpp"
+#include "app/engine/frames/offscreen.hpp"
+#include "app/engine/live/force_watch.hpp"
+#include "app/engine/workers/watchdog.hpp"
+#include "app/io/media/legend.hpp"
+#include "app/io/reports/density_file.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr std::uint64_t default_steps = 100;
+
+void reload_force(ForceWatch& watch, Simulation& simulation) {
+  if (!watch.poll(simulation)) return;
+  remember_force(simulation.parameters());
+  if (!simulation.cluster().leads()) return;
+  if (watch.complaint().empty()) return print_status("reloaded the force at step {}\n", simulation.step());
+  print_status("warning: {}\nThe last good version runs on.\n", watch.complaint());
+}
+
+/// Takes all the steps, unless stopped, and returns the seconds per step, not counting the first step.
+double take_steps(Simulation& simulation, const Options& options, std::uint64_t last_step, Recorder& recorder,
+                  const std::stop_token& stop) {
+  const auto steps_left = [&] {
+    return options.until ? (*options.until - simulation.time()) / simulation.parameters().time_step
+                         : static_cast<double>(last_step - std::min(simulation.step(), last_step));
+  };
+  ForceWatch watch(simulation.parameters());
+  const auto advance = [&](std::uint64_t most) -> std::size_t {
+    if (options.watch) reload_force(watch, simulation);
+    if (!recorder.record(simulation, stop)) return 0;
+    most = std::min(most, recorder.steps_to_next(simulation.step()));
+    if (options.until) return simulation.advance_towards(*options.until, most, stop);
+    return simulation.advance(std::min(most, static_cast<std::uint64_t>(steps_left())), stop);
+  };
+  const double all = steps_left();
+  const double start = simulation.time();
+  // Drivers finish compiling a kernel at its first launch.
+  if (advance(1) == 0) return 0;
+  double seconds = simulation.seconds_per_step();
+  const Stopwatch warm;
+  for (Progress progress; advance(UINT64_MAX) > 0;) {
+    seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
+    // Steps may have been shortened since the start.
+    const double done =
+        options.until ? (simulation.time() - start) / (*options.until - start) : 1 - steps_left() / all;
+    if (simulation.cluster().leads())
+      progress.show(fmt::format("step {}, time {:.6g}", simulation.step(), simulation.time()), done,
+                    steps_left() * seconds);
+  }
+  return seconds;
+}
+
+void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options& options,
+                    const InputUnits& units) {
+  const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
+  const bool leads = simulation.cluster().leads();
+  View view = automatic_view(simulation, width, height);
+  const bool fitting = view.colouring == Colouring::projected_density && !view.look.range;
+  if (!options.density.empty() || fitting) {
+    const DensityMap map = offscreen.project(simulation, view);
+    if (fitting) view.look.range = fit_range(map);
+    if (leads && !options.density.empty()) {
+      write_density(options.density, map);
+      print_status("{}: mass per area, with pixels {:.9g} wide\n", options.density, map.pixel);
+    }
+  }
+  if (options.frame.empty()) return;
+  Image image{width, height, read_pixels(offscreen.render(simulation, view))};
+  if (options.legend)
+    image = with_legend(std::move(image),
+                        {units, simulation.time(), view.camera.span(), view.colouring, view.look});
+  if (leads) write_png(options.frame, image);
+}
+
+void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fault_policy) {
+  const std::stop_source stop;
+  const Interruption interruption([&] { stop.request_stop(); });
+  Recorder recorder(options, cluster.leads() ? EarlierResults(options, setup) : EarlierResults(),
+                    setup.first_step != step_of(setup.input));
+  // A buffer path that --interop forces is tried even if nothing is drawn, since one that cannot work is an
+  // error.
+  KeptIfHung<Offscreen> offscreen;
+  const bool drawing = !options.frame.empty() || !options.density.empty();
+  const InputUnits units = units_of(setup.input);
+  if (drawing || options.plan.interop)
+    offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
+  fault_policy.quitting = stop.get_token();
+  fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
+                        offscreen ? std::optional(offscreen->screen()) : std::nullopt, cluster, fault_policy);
+
+  Outcome outcome;
+  try {
+    outcome.seconds_per_step =
+        take_steps(simulation, options, setup.first_step + options.steps.value_or(default_steps), recorder,
+                   stop.get_token());
+    simulation.check_errors(stop.get_token());
+  } catch (const Inaccurate& error) {
+    const std::optional<Capture> capture = simulation.capture();
+    throw std::runtime_error(capture ? fmt::format("{}. {}", error.what(), recorder.rescue(*capture))
+                                     : error.what());
+  }
+  recorder.finish(simulation);
+  // Merely drawing or converting a large input needs no direct sum. The tree is quick, and gives the picture
+  // its smoothing lengths.
+  const bool only_writing = simulation.steps_taken() == 0 && (drawing || !options.output.empty());
+  if (options.json || !only_writing || traits_of(setup.parameters.solver).smoothing_lengths) {
+    outcome.totals = simulation.measure(stop.get_token());
+    outcome.force_error = simulation.force_error(stop.get_token());
+  }
+  if (drawing) write_pictures(simulation, *offscreen, options, units);
+  // An energy that is computed from comoving values has no meaning.
+  if (units.cosmology) outcome = {};
+  if (options.json || !units.cosmology) print_summary(simulation, outcome, options.json);
+  if (cluster.any(stop.stop_requested())) {
+    throw std::runtime_error(fmt::format(
+        "interrupted; the outputs hold the state at step {}{}", simulation.step(),
+        options.checkpoint.empty() ? "" : fmt::format(". To go on, run '{}'", options.checkpoint)));
+  }
+}
+
+}  // namespace
+
+void run_command(const Options& options, Cluster& cluster) {
+  defer_closed_pipe();
+  const std::list<OutputLock> locks = cluster.leads() ? lock_outputs(options) : std::list<OutputLock>();
+  Setup setup = set_up(options, cluster);
+  with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
+    run(setup, options, cluster, std::move(fault_policy));
+  });
+}
+
+}  // namespace polyglow

@@ -1,0 +1,136 @@
+#include "app/cli/results/recorder.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "app/cli/output/console.hpp"
+#include "app/cli/output/notes.hpp"
+#include "app/cli/results/output_files.hpp"
+#include "app/engine/failure.hpp"
+#include "app/io/files/output_file.hpp"
+
+namespace polyglow {
+
+std::uint64_t Recorder::steps_to_next(std::uint64_t step) const {
+  const auto left = [&](const std::string& path, std::uint64_t every) {
+    return path.empty() ? UINT64_MAX : every - step % every;
+  };
+  return std::min(left(options_.series, options_.series_steps),
+                  left(options_.diagnostics, options_.diagnostics_steps));
+}
+
+bool Recorder::record(Simulation& simulation, const std::stop_token& stop) {
+  const std::uint64_t step = simulation.step();
+  const auto is_due = [&](const std::string& path, std::uint64_t every, std::optional<std::uint64_t> last) {
+    return !path.empty() && ((!last && !midway_) || (step % every == 0 && step != last));
+  };
+  Due due{.series = is_due(options_.series, options_.series_steps, series_step_),
+          .diagnostics = is_due(options_.diagnostics, options_.diagnostics_steps, diagnostics_step_)};
+  Cluster& cluster = simulation.cluster();
+  // A slow disk delays the next checkpoint, and not the run.
+  const bool idle =
+      !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  if (!options_.checkpoint.empty()) {
+    due.checkpoint = cluster.any(cluster.leads() && (idle || due.series || due.diagnostics) &&
+                                 since_checkpoint_.seconds() >= options_.checkpoint_seconds);
+  }
+  start(simulation, due, stop);
+  return (options_.series.empty() && options_.diagnostics.empty()) || !cluster.any(failed_);
+}
+
+void Recorder::finish(Simulation& simulation) {
+  wait();
+  finishing_ = true;
+  start(simulation, {.checkpoint = !options_.checkpoint.empty()}, {});
+  const bool healthy = !simulation.cluster().any(failed_);
+  start(simulation,
+        {.series = healthy && !options_.series.empty() && series_step_ != simulation.step(),
+         .diagnostics = healthy && !options_.diagnostics.empty() && diagnostics_step_ != simulation.step(),
+         .output = !options_.output.empty(),
+         .rescue = (!healthy || !options_.output.empty()) && options_.checkpoint.empty() &&
+                   simulation.steps_taken() > 0},
+        {});
+  wait();
+  diagnostics_.reset();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Recorder::start(Simulation& simulation, Due due, const std::stop_token& stop) {
+  if (!due.checkpoint && !due.series && !due.diagnostics && !due.output && !due.rescue) return;
+  std::optional<Totals> totals;
+  if (due.diagnostics || ((due.series || due.output) && (options_.potentials || options_.accelerations))) {
+    totals = simulation.measure(stop);
+    if (!totals) return;
+  }
+  if (due.checkpoint) since_checkpoint_ = {};
+  if (due.series) series_step_ = simulation.step();
+  if (due.diagnostics) diagnostics_step_ = simulation.step();
+  // Only one copy of the state exists at a time, which bounds the memory.
+  wait();
+  if (auto capture = simulation.capture())
+    writing_ = std::async(std::launch::async, [this, due, totals, own = std::move(*capture)]() mutable {
+      write(Capture(std::move(own)), due, totals);
+    });
+}
+
+void Recorder::write(const Capture& capture, Due due, const std::optional<Totals>& totals) {
+  if (due.checkpoint && finishing_) {
+    attempt(options_.checkpoint, [&] { checkpoints_.write(capture); });
+  } else if (due.checkpoint) {
+    try {
+      checkpoints_.write(capture);
+    } catch (const std::exception&) {
+      print_status("warning: {}. The run goes on, and tries again\n", current_failure());
+    }
+  }
+  if (due.series || due.diagnostics || due.output)
+    attempt({}, [&] { write_snapshots(capture, due, totals); });
+  if (!due.rescue || !file_failed_) return;
+  try {
+    std::rethrow_exception(failure_);
+  } catch (const std::exception&) {
+    failure_ = std::make_exception_ptr(
+        std::runtime_error(fmt::format("{}. {}", current_failure(), rescue(capture))));
+  }
+}
+
+void Recorder::write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals) {
+  const Clock& clock = capture.clock();
+  const Snapshot snapshot = capture.snapshot(options_.potentials && totals, options_.accelerations && totals);
+  const auto save = [&](SnapshotOutput output, bool with_notes) {
+    if (output.has_choice_of_reals()) output.set_doubles(capture.needs_doubles(snapshot.particles));
+    output.write(snapshot);
+    if (!with_notes) return;
+    print_losses(output.files().front().string(), output.losses(snapshot).of_particles);
+    print_file_note(output.files().front().string(), output.unusual_widths(snapshot));
+  };
+  if (due.output) attempt(options_.output, [&] { save({options_.output, options_.writing}, true); });
+  if (!due.series && !due.diagnostics) return;
+  if (!std::exchange(claimed_, true)) earlier_.claim();
+  if (due.series && !earlier_.keeps_snapshot(clock.step))
+    save(series_output(options_, clock.step), !std::exchange(reported_series_, true));
+  if (!due.diagnostics) return;
+  attempt(options_.diagnostics, [&] {
+    if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, earlier_.take_rows(), clock.step);
+    diagnostics_->add(clock.step, clock.time, *totals, snapshot.particles);
+  });
+}
+
+/// Runs the action, and keeps the first failure for finish(). `path` is what the action writes, if that may
+/// be a stream.
+void Recorder::attempt(const std::string& path, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception&) {
+    if (!failure_) failure_ = std::current_exception();
+    file_failed_ = file_failed_ || !is_stream(path);
+    failed_ = true;
+  }
+}
+
+void Recorder::wait() {
+  if (writing_.valid()) writing_.get();
+}
+
+}  // namespace polyglow

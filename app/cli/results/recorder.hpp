@@ -1,0 +1,70 @@
+#pragma once
+
+#include <future>
+
+#include "app/cli/results/checkpoint_writer.hpp"
+#include "app/cli/results/earlier_results.hpp"
+#include "app/engine/simulation.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
+
+namespace polyglow {
+
+/// Writes what a run keeps: checkpoints, the series, the diagnostics and the final state. The calling thread
+/// only copies the state, and another thread writes it. In a cluster, every rank must make every call, and
+/// rank 0 writes.
+class Recorder {
+ public:
+  /// Only rank 0 needs the `earlier` results. A run that --resume took up `midway` has no snapshot or row
+  /// for its start, so that its files are those of an unbroken run.
+  explicit Recorder(Options options, EarlierResults earlier = {}, bool midway = false)
+      : options_(std::move(options)),
+        midway_(midway),
+        checkpoints_(options_.checkpoint),
+        earlier_(std::move(earlier)) {}
+
+  /// Returns the number of steps from `step` to the next snapshot or row of diagnostics.
+  [[nodiscard]] std::uint64_t steps_to_next(std::uint64_t step) const;
+  /// Call it before the first step and after each batch. Returns false once the series or the diagnostics
+  /// have failed, and the run should end. A checkpoint that fails is a warning, and is tried again.
+  bool record(Simulation& simulation, const std::stop_token& stop);
+  /// Writes all that it can of the last state, the checkpoint first, and then throws the first failure. If a
+  /// file failed and there is no checkpoint, it rescues the state.
+  void finish(Simulation& simulation);
+  /// Serves as FaultPolicy::rescue, and may be called from any thread. If the options name no checkpoint, or
+  /// that file cannot be written, it chooses a new file.
+  std::string rescue(const Capture& capture) { return checkpoints_.rescue(capture); }
+
+ private:
+  struct Due {
+    bool checkpoint = false;
+    bool series = false;
+    bool diagnostics = false;
+    bool output = false;
+    bool rescue = false;  ///< The state is rescued only if a file has failed by then.
+  };
+  void start(Simulation& simulation, Due due, const std::stop_token& stop);
+  void write(const Capture& capture, Due due, const std::optional<Totals>& totals);
+  void write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals);
+  void attempt(const std::string& path, const std::function<void()>& action);
+  void wait();
+
+  Options options_;
+  bool midway_;
+  Stopwatch since_checkpoint_;
+  std::optional<std::uint64_t> series_step_;
+  std::optional<std::uint64_t> diagnostics_step_;
+  bool finishing_ = false;
+  CheckpointWriter checkpoints_;
+
+  // The writing thread owns these members while it runs.
+  EarlierResults earlier_;
+  bool claimed_ = false;
+  std::optional<DiagnosticsFile> diagnostics_;
+  bool file_failed_ = false;  ///< A closed pipe does not count, since it loses no work.
+  bool reported_series_ = false;
+  std::exception_ptr failure_;
+  std::atomic<bool> failed_ = false;
+  std::future<void> writing_;  ///< It is last, so that the thread ends before the rest is destroyed.
+};
+
+}  // namespace polyglow

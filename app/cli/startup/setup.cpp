@@ -1,0 +1,86 @@
+#include "app/cli/startup/setup.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/output/console.hpp"
+#include "app/cli/output/notes.hpp"
+#include "app/cli/results/output_files.hpp"
+#include "app/cli/startup/resuming.hpp"
+#include "app/io/user/trust.hpp"
+#include "compute/model/restart.hpp"
+#include "compute/model/softening.hpp"
+#include "compute/settings/automatic/choice.hpp"
+
+namespace polyglow {
+namespace {
+
+void print_physics(const Setup& setup, bool only_forces) {
+  const Parameters& parameters = setup.parameters;
+  const SofteningRange range = softening_range(setup.input, parameters);
+  std::string words = fmt::format("{} particles, G = {}, softening = {}{}, dt = {}, {} solver",
+                                  setup.input.particles.size(), parameters.gravitational_constant,
+                                  range.varied() ? fmt::format("{:.3g} to {:.3g}", range.least, range.most)
+                                                 : fmt::format("{}", range.most),
+                                  parameters.kernel == SofteningKernel::spline ? " (spline)" : "",
+                                  parameters.time_step, name_of(parameters.solver));
+  if (parameters.adaptive())
+    words += fmt::format(", {} with block steps of tolerance {}", name_of(parameters.integrator),
+                         parameters.step_tolerance);
+  if (!parameters.self_gravity) words += ", no self-gravity";
+  for (const ExternalField& field : parameters.external_forces.fields)
+    words += fmt::format(", {} field", name_of(field.model));
+  if (const auto& force = parameters.external_forces.force)
+    words += force->file.empty() ? ", a force of its own"
+                                 : ", the force in " + printable(force->file, force->file.size());
+  print_status("{}: {}\n", setup.name, words);
+  if (only_forces) return;
+  for (const std::string& line : choice_lines(parameters)) print_status("  {}\n", line);
+  if (!setup.device_choice.empty()) print_status("  {}\n", setup.device_choice);
+}
+
+/// An output that cannot hold the system is refused before the first step.
+void print_conversions(const Options& options, const Setup& setup) {
+  if (options.only_forces) return;
+  const Snapshot& input = setup.input;
+  const double constant = setup.parameters.gravitational_constant;
+  const Snapshot result{.particles = {},
+                        .time = input.time,
+                        .gravitational_constant = constant,
+                        .units = constant == input.gravitational_constant ? input.units : std::nullopt,
+                        .box_size = input.box_size,
+                        .cosmology = input.cosmology};
+  if (!options.output.empty())
+    print_file_note(options.output, SnapshotOutput(options.output, options.writing).conversion(result));
+  if (!options.series.empty())
+    print_file_note(options.series, series_output(options, step_of(input)).conversion(result));
+}
+
+}  // namespace
+
+void remember_force(const Parameters& parameters) {
+  if (!parameters.external_forces.force) return;
+  if (const std::string trouble = remember_trusted(*parameters.external_forces.force); !trouble.empty())
+    print_status("note: {}\n", trouble);
+}
+
+Setup set_up(const Options& options, Cluster& cluster) {
+  if (cluster.leads()) check_outputs(options);
+  // A bad file is reported before any trouble with drivers, and a scene that cannot fit before it is made.
+  RunStart start = open_run_start(options, cluster);
+  if (cluster.leads() && !options.force.empty())
+    check_inputs_are_safe(options, std::array{std::filesystem::path(options.force)});
+  Setup setup = choose_run(options, std::move(start.input), cluster);
+  setup.first_step = start.first_step;
+  if (!setup.untrusted) remember_force(setup.parameters);
+  if (cluster.leads()) print_conversions(options, setup);
+  if (setup.series.size() > 1) {
+    print_status("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
+                 setup.series.front().string(), setup.series.back().string());
+  } else if (cluster.leads()) {
+    if (!setup.input.cosmology) print_physics(setup, options.only_forces);
+    print_notes(setup.name, setup.notes);
+  }
+  return setup;
+}
+
+}  // namespace polyglow
