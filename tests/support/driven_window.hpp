@@ -7,22 +7,25 @@
 
 namespace polyglow {
 
-/// The real window, for real clicks and keys. Its status file says where the controls are.
+/// Runs the real window, and drives it with real clicks and keys. Its status file says where the controls
+/// are.
 class DrivenWindow : public testing::Test {
  protected:
   static Arguments scene() { return {"collision", "--count", "3000"}; }
 
+  /// Starts the window on the usual scene, and waits for its first picture.
   void open(const Arguments& arguments, const Environment& environment = {}) {
     launch(scene() + arguments, environment);
   }
 
+  /// Starts the window, and waits for its first picture.
   void launch(const Arguments& arguments, const Environment& environment = {}) {
     start(arguments, environment);
     await([](const Json& now) { return now["pictures"] > 0; });
     xdotool({"mousemove", "600", "400"});
   }
 
-  /// Does not wait for a picture.
+  /// Starts the window, and does not wait for a picture.
   void start(const Arguments& arguments, Environment environment = {}) {
     program_.reset();
     std::filesystem::remove(scratch / "status.json");
@@ -34,7 +37,7 @@ class DrivenWindow : public testing::Test {
                      server_.with(environment));
   }
 
-  /// The first status that meets the condition.
+  /// Waits for a status that meets the condition, and returns it.
   Json await(const std::function<bool(const Json&)>& condition) {
     Json now;
     if (!eventually([&] {
@@ -54,7 +57,7 @@ class DrivenWindow : public testing::Test {
     ASSERT_EQ(Process(Arguments{"xdotool"} + arguments, server_.with()).wait().status, 0);
   }
 
-  /// Does something, and waits until the window has had the frames to see it.
+  /// Sends input with xdotool, and waits until the window has drawn enough frames to show its effect.
   void act(const Arguments& arguments) {
     const int before = status()["redraws"];
     xdotool(arguments);
@@ -63,7 +66,8 @@ class DrivenWindow : public testing::Test {
     });
   }
 
-  /// Follows the control until it stays. A scroll bar comes a frame after its cause, and may wrap text anew.
+  /// Moves the mouse to a control, and follows it until it stays put. A scroll bar appears a frame after its
+  /// cause, and may wrap text again.
   void point_at(const std::string& control, int rightwards = 0) {
     const auto find = [&] {
       return await([&](const Json& now) { return now["controls"].contains(control); })["controls"][control];
@@ -88,24 +92,24 @@ class DrivenWindow : public testing::Test {
     click(list + " " + item);
   }
 
-  /// Into the field that has the caret, in place of what is selected.
-  void type(const std::string& words) {
-    act({"type", "--delay", "0", "--", words});
+  /// Types into the field that has the caret, in place of what is selected, and presses Enter.
+  void type(const std::string& text) {
+    act({"type", "--delay", "0", "--", text});
     act({"key", "Return"});
   }
 
-  void fill(const std::string& field, const std::string& words) {
+  void fill(const std::string& field, const std::string& text) {
     click(field);
-    type(words);
+    type(text);
   }
 
-  /// The status once a text of it has these words.
-  Json await_words(const std::string& key, const std::string& words) {
+  /// Waits until the status has that text under that key, and returns it.
+  Json await_words(const std::string& key, const std::string& text) {
     return await(
-        [&](const Json& now) { return now[key].get<std::string>().find(words) != std::string::npos; });
+        [&](const Json& now) { return now[key].get<std::string>().find(text) != std::string::npos; });
   }
 
-  /// Full screen and minimising need one.
+  /// Full screen and minimising need a window manager.
   void start_window_manager() {
     manager_.emplace(Arguments{"openbox", "--sm-disable", "--startup", "echo ready"},
                      server_.with({{"XDG_CONFIG_HOME", scratch / "config"}}));

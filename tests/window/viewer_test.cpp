@@ -18,7 +18,7 @@ class ViewerWindow : public DrivenWindow {
     await_words("news", "Saved " + scratch / name);
   }
 
-  /// That many pixels to the right of its centre.
+  /// Clicks that many pixels to the right of the picture's centre.
   void click_picture(int rightwards, int times = 1) {
     const int centre = 900 - status()["picture_size"][0].get<int>() / 2;
     xdotool({"mousemove", std::to_string(centre + rightwards), "450", "click", "--repeat",
@@ -51,9 +51,9 @@ TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
   click("close help");
 }
 
-TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItRests) {
+TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItIsIdle) {
   launch({"figure-eight", "--paused"});
-  // So long that the error comes well after the frames that follow the drop.
+  // The table is so long that the error comes well after the frames that follow the drop.
   std::string table = "m,x,y,z\n";
   for (int row = 0; row < 3'000'000; ++row) table += "1,2,3,4\n";
   drop(scratch.write("long.csv", table + "1,2,oops,4\n"));
@@ -156,14 +156,14 @@ TEST_F(ViewerWindow, ShowsACosmologicalSnapshotStandingStill) {
 
 TEST_F(ViewerWindow, StartsWithDamagedSettingsOrAMissingGpu) {
   std::filesystem::create_directories(scratch / "config/polyglow");
-  for (const auto& [text, words] :
+  for (const auto& [text, expected] :
        {std::pair<std::string, std::string>{"{\"vers", "damaged"},
         {contents(POLYGLOW_FIXTURES "/settings-v1.json"), "not found now: A GPU"}}) {
     std::ofstream(scratch / "config/polyglow/settings.json") << text;
     open({"--paused"});
-    EXPECT_EQ(await_words("trouble", words)["workers"].size(), 1);
+    EXPECT_EQ(await_words("trouble", expected)["workers"].size(), 1);
   }
-  // Those settings have half as large a text again.
+  // Those settings scale the text by 1.5, which widens the panels.
   EXPECT_EQ(status()["picture_size"][0], 360);
 }
 
@@ -232,7 +232,7 @@ TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
 
   if (device["type"] == "cpu") {
     ASSERT_TRUE(eventually([&] {
-      // In and out again, since a close view of a few particles would need no draft.
+      // It zooms in and out again, since a close view of a few particles would need no draft.
       manage({"mousemove", "--window", "%1", "600", "200"});
       xdotool(
           {"click", "--repeat", "2", "--delay", "40", "4", "click", "--repeat", "2", "--delay", "40", "5"});

@@ -56,7 +56,7 @@ TEST_P(WindowApi, ChangesWorkersSavesAScreenshotAndQuits) {
   EXPECT_TRUE(contents(scratch / "window.csv") == contents(scratch / "batch.csv"));
 }
 
-TEST_F(Window, PausesStepsResetsAndThenRests) {
+TEST_F(Window, PausesStepsResetsAndThenStopsRedrawing) {
   open({"--devices", "0,0", "--steps", "4", "--frame", scratch / "last.png", "--json"});
   await([](const Json& now) { return now["paused"] == true && now["picture_step"] == 4; });
   click("step");

@@ -4,9 +4,9 @@
 
 namespace polyglow {
 
-LegendFacts legend_facts(const FrameRequest& ticket, const InputUnits& units) {
-  const View& view = ticket.view;
-  return {units, ticket.moment->time + view.lead, view.camera.span(), view.colouring, view.look};
+LegendFacts legend_facts(const FrameRequest& frame, const InputUnits& units) {
+  const View& view = frame.view;
+  return {units, frame.moment->time + view.lead, view.camera.span(), view.colouring, view.look};
 }
 
 void FrameCapture::shoot(Shot shot) {
@@ -15,12 +15,13 @@ void FrameCapture::shoot(Shot shot) {
 
 void FrameCapture::record(Video video) {
   if (busy()) return;
-  guarded([&] {
-    file_ = std::make_shared<VideoFile>(video.path, video.size.x, video.size.y, video.film.frames_per_second);
+  stop_on_error([&] {
+    file_ =
+        std::make_shared<VideoFile>(video.path, video.size.x, video.size.y, video.schedule.frames_per_second);
     video_ = std::move(video);
-    frame_ = 0;
+    frames_done_ = 0;
     since_start_ = {};
-    tasks_.dismiss();
+    messages_.dismiss();
   });
 }
 
@@ -29,69 +30,71 @@ void FrameCapture::stop() {
     tasks_.start("Finishing the video", [file = std::exchange(file_, nullptr)] { return file->finish(); });
   shot_.reset();
   video_.reset();
-  winding_.reset();
+  seek_.reset();
   revision_.reset();
 }
 
-void FrameCapture::guarded(const std::function<void()>& action) {
+void FrameCapture::stop_on_error(const std::function<void()>& action) {
   try {
     action();
   } catch (const std::exception&) {
     file_.reset();
     stop();
-    tasks_.complain(current_failure());
+    messages_.warn(current_failure());
   }
 }
 
 void FrameCapture::request(const View& view) {
-  // The same view of an earlier instant may still be out.
+  // An earlier picture of the same view may still be on its way. Asking for nothing first gives this request
+  // a new revision.
   pane_.frames().request({});
   revision_ = pane_.frames().request(view);
 }
 
-void FrameCapture::order(LiveRun& run, const LiveStatus& status, const Viewing& viewing) {
+void FrameCapture::request_next(LiveRun& run, const LiveStatus& status, const ViewSource& view_source) {
   if (revision_) return;
-  guarded([&] {
-    if (video_) return order_frame(run, status, viewing);
-    View view = viewing(shot_->size, 0);
+  stop_on_error([&] {
+    if (video_) return request_video_frame(run, status, view_source);
+    View view = view_source(shot_->size, 0);
     if (shot_->projected) view.colouring = Colouring::projected_density;
     request(view);
   });
 }
 
-void FrameCapture::order_frame(LiveRun& run, const LiveStatus& status, const Viewing& viewing) {
-  const FrameSchedule& film = video_->film;
-  if (!winding_) {
-    // Nobody would see the steps between two frames.
+void FrameCapture::request_video_frame(LiveRun& run, const LiveStatus& status,
+                                       const ViewSource& view_source) {
+  const FrameSchedule& schedule = video_->schedule;
+  if (!seek_) {
+    // The workers need not draw the steps between two frames.
     pane_.frames().request({});
-    winding_ = run.seek_to(film.position(frame_));
+    seek_ = run.seek_to(schedule.position(frames_done_));
   }
-  if (!file_->ready() || status.arrival.number != *winding_) return;
+  if (!file_->ready() || status.arrival.number != *seek_) return;
   if (!status.arrival.lead) return stop();
-  if (film.start == FrameSchedule::from_here) video_->film.start = status.arrival.progress;
-  View view = viewing(video_->size, frame_ > 0 ? 1 / film.frames_per_second : 0);
+  if (schedule.start == FrameSchedule::from_here) video_->schedule.start = status.arrival.progress;
+  View view = view_source(video_->size, frames_done_ > 0 ? 1 / schedule.frames_per_second : 0);
   view.lead = *status.arrival.lead;
   if (!video_->camera_path.empty()) {
-    view.camera = camera_on_path(video_->camera_path, film.seconds(frame_));
+    view.camera = camera_on_path(video_->camera_path, schedule.seconds(frames_done_));
     view.follows = false;
   }
   request(view);
 }
 
 void FrameCapture::receive() {
-  const FrameRequest& ticket = *pane_.ticket();
-  if (ticket.stamp.revision != revision_) return;
-  guarded([&] {
+  const FrameRequest& frame = *pane_.frame();
+  if (frame.stamp.revision != revision_) return;
+  stop_on_error([&] {
     if (shot_) {
       shot_->take();
       return stop();
     }
-    Image image{ticket.view.width, ticket.view.height, read_pixels(pane_.compositor().picture())};
-    file_->add(video_->legend ? with_legend(std::move(image), legend_facts(ticket, video_->units))
+    Image image{frame.view.width, frame.view.height, read_pixels(pane_.compositor().picture())};
+    file_->add(video_->legend ? with_legend(std::move(image), legend_facts(frame, video_->units))
                               : std::move(image));
-    winding_.reset();
+    seek_.reset();
     revision_.reset();
-    if (++frame_ == video_->film.frames) stop();
+    if (++frames_done_ == video_->schedule.frames) stop();
   });
 }
 

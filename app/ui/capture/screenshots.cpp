@@ -63,12 +63,12 @@ Image captioned(const Surface& picture, const Interface& ui, const std::string& 
 
 std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
                                   int first_number) {
-  const std::string moment = time_stamp();
+  const std::string stamp = time_stamp();
   std::error_code ignored;
-  // If the folder cannot be made, the write says so.
+  // If the folder cannot be made, writing the file reports that.
   std::filesystem::create_directories(folder, ignored);
   for (int number = first_number;; ++number) {
-    std::filesystem::path path = folder / fmt::format("polyglow-{}-{}{}", moment, number, ending);
+    std::filesystem::path path = folder / fmt::format("polyglow-{}-{}{}", stamp, number, ending);
     if (!std::filesystem::exists(path, ignored)) return path;
   }
 }
@@ -86,10 +86,10 @@ bool Screenshots::poll() {
          writing_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
     try {
       last_saved_ = writing_.front().get().string();
-      failure_.clear();
+      messages_.inform("Saved " + last_saved_);
       print_message("saved {}\n", last_saved_);
     } catch (const std::exception& error) {
-      failure_ = error.what();
+      messages_.warn(error.what());
     }
     writing_.pop_front();
   }

@@ -6,6 +6,7 @@
 
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
+#include "compute/settings/window_spelling.hpp"
 
 namespace polyglow {
 namespace {
@@ -19,7 +20,8 @@ std::vector<double> present_shares(const LiveStatus& status) {
   return shares;
 }
 
-/// One worker gets `fraction`, and the others divide the rest as they do now.
+/// Returns shares in which one worker gets `fraction`, and the others divide the rest in their present
+/// proportions.
 std::vector<double> shares_with(const LiveStatus& status, std::size_t rank, double fraction) {
   std::vector<double> shares = present_shares(status);
   const double others = static_cast<double>(status.count) - shares[rank];
@@ -30,7 +32,7 @@ std::vector<double> shares_with(const LiveStatus& status, std::size_t rank, doub
   return shares;
 }
 
-void deploy_shares(const PanelContext& context, std::vector<double> shares) {
+void deploy_shares(const ViewContext& context, std::vector<double> shares) {
   WorkerPlan plan = context.status.plan;
   plan.shares = std::move(shares);
   context.run.deploy(std::move(plan));
@@ -51,7 +53,7 @@ void draw_times(const WorkerTimes& times) {
 
 }  // namespace
 
-void GpuPanel::draw(const PanelContext& context, const std::function<void()>& below_devices) {
+void GpuPanel::draw(const ViewContext& context, const std::function<void()>& below_devices) {
   const LiveStatus& status = context.status;
   std::vector<int> running(devices_.size());
   for (const std::size_t device : status.plan.devices) ++running[device];
@@ -79,7 +81,7 @@ void GpuPanel::draw(const PanelContext& context, const std::function<void()>& be
   ImGui::EndDisabled();
 }
 
-void GpuPanel::draw_device(const PanelContext& context, const DeviceInfo& device) {
+void GpuPanel::draw_device(const ViewContext& context, const DeviceInfo& device) {
   const std::string name = fmt::format("device {}", device.index);
   int& workers = wanted_[device.index];
   ImGui::PushID(name.c_str());
@@ -92,7 +94,7 @@ void GpuPanel::draw_device(const PanelContext& context, const DeviceInfo& device
   faint_text(fmt::format("{}\n{:.1f} GiB · {}", device.platform,
                          static_cast<double>(device.memory_bytes) / 0x1p30,
                          device.gl_sharing ? "offers GL sharing" : "no GL sharing"));
-  if (!device.unusable.empty()) warning_text("Unusable: " + device.unusable);
+  if (!device.unusable.empty()) warning_text("Unusable: " + spell_for_window(device.unusable));
   if (context.ui.button(name + " fewer", "–", "One worker fewer")) workers = std::max(workers - 1, 0);
   ImGui::SameLine();
   if (context.ui.button(name + " more", "+", "One worker more") && workers < most_workers_on_device)
@@ -103,7 +105,7 @@ void GpuPanel::draw_device(const PanelContext& context, const DeviceInfo& device
   ImGui::PopID();
 }
 
-void GpuPanel::draw_apply(const PanelContext& context) const {
+void GpuPanel::draw_apply(const ViewContext& context) const {
   WorkerPlan plan = context.status.plan;
   plan.devices.clear();
   plan.shares.clear();
@@ -128,26 +130,27 @@ void GpuPanel::draw_apply(const PanelContext& context) const {
   }
 }
 
-void GpuPanel::draw_worker(const PanelContext& context, std::size_t rank) {
+void GpuPanel::draw_worker(const ViewContext& context, std::size_t rank) {
   const WorkerReport& worker = context.status.workers[rank];
   ImGui::PushID(static_cast<int>(rank));
   ImGui::Spacing();
   ImGui::AlignTextToFramePadding();
-  coloured_text(fmt::format("Worker {}, device {}", rank, worker.device), on_screen(worker_colour(rank)));
+  coloured_text(fmt::format("Worker {}, device {}", rank, worker.device),
+                display_colour(worker_colour(rank)));
   ImGui::SameLine(9.6F * context.ui.em());
   draw_share(context, rank);
   if (!worker.rest_reason.empty()) warning_text("No particles: " + worker.rest_reason + ".");
   if (const auto& route = worker.route) {
-    figure("Renderer", route->gl_renderer);
-    figure("Paths",
-           fmt::format("{} buffer, {} layer", name_of(route->buffer_path), name_of(route->layer_path)));
-    if (!route->fallback.empty()) figure("Because", route->fallback);
+    labelled_value("Renderer", route->gl_renderer);
+    labelled_value(
+        "Paths", fmt::format("{} buffer, {} layer", name_of(route->buffer_path), name_of(route->layer_path)));
+    if (!route->fallback.empty()) labelled_value("Because", route->fallback);
   }
   draw_times(worker.times);
   ImGui::PopID();
 }
 
-void GpuPanel::draw_share(const PanelContext& context, std::size_t rank) {
+void GpuPanel::draw_share(const ViewContext& context, std::size_t rank) {
   const LiveStatus& status = context.status;
   const std::size_t count = status.workers[rank].count;
   float percent = dragged_rank_ == rank ? dragged_percent_

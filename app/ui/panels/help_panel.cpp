@@ -1,6 +1,7 @@
 #include "app/ui/panels/help_panel.hpp"
 
-#include "app/ui/window/actions.hpp"
+#include "app/ui/commands/actions.hpp"
+#include "app/ui/widgets/text.hpp"
 
 namespace polyglow {
 

@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// The mouse and the keys.
+/// Draws the list of what the mouse and the keys do.
 void draw_help_panel(const Interface& ui);
 
 }  // namespace polyglow

@@ -44,7 +44,7 @@ void draw_component(const ViewContext& context, std::size_t component, const Com
   bool changed = check_box(ui, {"show " + name, "", "Show or hide it"}, shown);
   own.hidden = !shown;
   ImGui::SameLine();
-  ImVec4 colour = on_screen(own.tint == glm::dvec3(0) ? census.colour : glm::vec3(own.tint));
+  ImVec4 colour = display_colour(own.tint == glm::dvec3(0) ? census.colour : glm::vec3(own.tint));
   if (ImGui::ColorEdit3("##tint", &colour.x, ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip)) {
     own.tint = glm::convertSRGBToLinear(glm::dvec3(colour.x, colour.y, colour.z));
     changed = true;

@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// Colours, light, the components, and the window's own look.
+/// Draws the Look tab: colours, light, the components, and the window's own appearance.
 void draw_look_panel(const ViewContext& context);
 
 }  // namespace polyglow

@@ -13,24 +13,16 @@ void add_keyframe(std::vector<Keyframe>& path, const Camera& camera) {
   path.push_back(keyframe_of(camera, path.empty() ? 0 : path.back().seconds + 3));
 }
 
-bool RecordPanel::preview(const std::vector<Keyframe>& path, CameraRig& rig) {
-  if (!since_preview_ || path.empty()) return false;
-  const double seconds = since_preview_->seconds();
-  rig.place(camera_on_path(path, seconds));
-  if (seconds > path.back().seconds) stop_preview();
-  return true;
-}
-
 void RecordPanel::draw(const ViewContext& context) {
   Interface& ui = context.ui;
   ImGui::BeginDisabled(context.frame_capture.recording());
   section("Still");
   size_fields(ui, {"still size", "Size", "In pixels, up to 8192 a side"}, context.settings.still_width,
               context.settings.still_height);
-  constexpr std::array<std::string_view, 3> trimmings{"nothing", "the-legend", "the-panels"};
-  auto trimming = static_cast<std::size_t>(still_trimming_);
-  combo(ui, {"still with", "With", "What is drawn over the picture"}, trimming, trimmings);
-  still_trimming_ = static_cast<Trimming>(trimming);
+  constexpr std::array<std::string_view, 3> overlays{"nothing", "the-legend", "the-panels"};
+  auto overlay = static_cast<std::size_t>(context.choices.still_overlay);
+  combo(ui, {"still with", "With", "What is drawn over the picture"}, overlay, overlays);
+  context.choices.still_overlay = static_cast<StillOverlay>(overlay);
   row_label(ui, "");
   context.action_button("still");
   draw_path(context);
@@ -65,9 +57,10 @@ void RecordPanel::draw_path(const ViewContext& context) {
   std::ranges::sort(path, {}, &Keyframe::seconds);
   context.action_button("keyframe");
   ImGui::SameLine();
+  std::optional<Stopwatch>& preview = context.choices.path_preview;
   ImGui::BeginDisabled(path.size() < 2);
-  if (ui.button("preview", since_preview_ ? "Stop" : "Preview", "Fly the path in the window"))
-    since_preview_ = since_preview_ ? std::nullopt : std::optional(Stopwatch());
+  if (ui.button("preview", preview ? "Stop" : "Preview", "Fly the path in the window"))
+    preview = preview ? std::nullopt : std::optional(Stopwatch());
   ImGui::EndDisabled();
   if (!path.empty()) faint_text("Save a scene to keep the path.");
 }
@@ -115,13 +108,13 @@ void RecordPanel::draw_video(const ViewContext& context) {
 
 void RecordPanel::start(const ViewContext& context, std::size_t frames, double stride) const {
   const Settings& settings = context.settings;
-  context.frame_capture.record(
-      {.path = unused_path(folder_, format_ == 0 ? ".mp4" : ""),
-       .size = {settings.video_width, settings.video_height},
-       .film = {frames, settings.frames_per_second, context.plays() ? 0 : FrameSchedule::from_here, stride},
-       .camera_path = on_path_ ? context.choices.path : std::vector<Keyframe>(),
-       .legend = video_legend_,
-       .units = context.showing.units});
+  context.frame_capture.record({.path = unused_path(folder_, format_ == 0 ? ".mp4" : ""),
+                                .size = {settings.video_width, settings.video_height},
+                                .schedule = {frames, settings.frames_per_second,
+                                             context.plays() ? 0 : FrameSchedule::from_here, stride},
+                                .camera_path = on_path_ ? context.choices.path : std::vector<Keyframe>(),
+                                .legend = video_legend_,
+                                .units = context.showing.units});
 }
 
 }  // namespace polyglow

@@ -17,9 +17,25 @@ std::string energy_text(const LiveStatus& status) {
   return fmt::format("{:.6g}, changed by {:+.1e}", last, (last - first) / std::abs(first));
 }
 
+void draw_speed_limit(const ViewContext& context) {
+  Choices& choices = context.choices;
+  const float left = ImGui::GetCursorPosX();
+  bool changed = check_box(context.ui, {"limit", "Limit speed", "Slow a fast run down to watch it"},
+                           choices.speed_limited);
+  ImGui::SameLine(left + label_column * context.ui.em());
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  if (ImGui::SliderFloat("##limit", &choices.speed_limit, 1, 10000, "%.0f steps/s",
+                         ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp))
+    changed = choices.speed_limited = true;
+  context.ui.name_control("speed limit", "The most steps in a second");
+  if (changed)
+    context.run.limit_rate(choices.speed_limited ? choices.speed_limit
+                                                 : std::numeric_limits<double>::infinity());
+}
+
 }  // namespace
 
-void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
+void draw_run_panel(const ViewContext& context) {
   const LiveStatus& status = context.status;
   const float width = (ImGui::GetContentRegionAvail().x - 4 * ImGui::GetStyle().ItemSpacing.x) / 5;
   const auto buttons = [&](std::initializer_list<std::string_view> names) {
@@ -28,49 +44,37 @@ void RunPanel::draw(const PanelContext& context, const ViewerReport& report) {
       context.action_button(name, name == "pause" && status.paused ? "Resume" : nullptr, width);
     }
   };
-  context.ui.heading(report.name.c_str());
+  context.ui.heading(context.showing.name.c_str());
   if (!status.overflow.empty()) warning_text("Paused at the last sound step: " + status.overflow + ".");
   for (const ErrorWarning& warning : status.warnings)
     warning_text("The result is wrong: " + warning.words + ".");
   if (!status.force_complaint.empty())
     warning_text(status.force_complaint + "\nThe last good version runs on.");
-  for (const std::string& incident : report.incidents) warning_text("A worker was lost: " + incident + ".");
-  for (const std::string& note : report.notes) faint_text("Note: " + note);
-  figure("Particles", grouped(status.count));
-  figure("Time", time_words(status.time, units_) + (status.playing ? "" : ", step " + grouped(status.step)) +
-                     (status.paused ? ", paused" : ""));
+  for (const std::string& incident : context.incidents) warning_text("A worker was lost: " + incident + ".");
+  for (const std::string& note : context.showing.notes) faint_text("Note: " + note);
+  labelled_value("Particles", grouped(status.count));
+  labelled_value("Time", time_words(status.time, context.showing.units) +
+                             (status.playing ? "" : ", step " + grouped(status.step)) +
+                             (status.paused ? ", paused" : ""));
   if (!status.playing) {
-    figure("Speed", rates(status));
-    figure("Gravity", method(status));
-    figure("Energy", energy_text(status));
+    labelled_value("Speed", rate_text(status));
+    labelled_value("Gravity", solver_text(status));
+    labelled_value("Energy", energy_text(status));
   }
 
   ImGui::Spacing();
-  ImGui::BeginDisabled(report.recording);
+  ImGui::BeginDisabled(context.frame_capture.recording());
   buttons({"pause", "step", "reset", "open", "save"});
   ImGui::EndDisabled();
   buttons({"frame", "face-on", "edge-on", "help", "quit"});
   ImGui::Spacing();
-  if (!status.playing) draw_limit(context);
+  if (!status.playing) draw_speed_limit(context);
   double stops = context.choices.stops;
   ImGui::BeginDisabled(context.choices.chosen_colouring() == Colouring::projected_density);
   if (slider(context.ui, {"exposure", "Exposure", "Added to the automatic exposure"}, stops, {-4, 4},
              "%+.1f stops"))
     context.choices.stops = static_cast<float>(stops);
   ImGui::EndDisabled();
-}
-
-void RunPanel::draw_limit(const PanelContext& context) {
-  const float left = ImGui::GetCursorPosX();
-  bool changed =
-      check_box(context.ui, {"limit", "Limit speed", "Slow a fast run down to watch it"}, limited_);
-  ImGui::SameLine(left + label_column * context.ui.em());
-  ImGui::SetNextItemWidth(-FLT_MIN);
-  if (ImGui::SliderFloat("##limit", &rate_limit_, 1, 10000, "%.0f steps/s",
-                         ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp))
-    changed = limited_ = true;
-  context.ui.name_control("speed limit", "The most steps in a second");
-  if (changed) context.run.limit_rate(limited_ ? rate_limit_ : std::numeric_limits<double>::infinity());
 }
 
 }  // namespace polyglow

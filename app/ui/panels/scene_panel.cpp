@@ -12,12 +12,12 @@
 namespace polyglow {
 namespace {
 
-/// A built-in scene starts with a comment that describes it.
+/// Returns the opening comment of a built-in scene, which describes it.
 std::string description_of(std::string_view text) {
-  std::string words;
+  std::string content;
   for (; text.starts_with("# "); text.remove_prefix(text.find('\n') + 1))
-    words += text.substr(1, text.find('\n') - 1);
-  return words.empty() ? words : words.substr(1);
+    content += text.substr(1, text.find('\n') - 1);
+  return content.empty() ? content : content.substr(1);
 }
 
 void positive_field(Interface& ui, const Row& row, std::optional<double>& value, double usual) {
@@ -59,7 +59,7 @@ void draw_recent(const ViewContext& context) {
   for (const std::string& name : context.settings.recent) {
     if (list_item(context.ui, fmt::format("recent {}", number++),
                   std::filesystem::path(name).filename().string(), false, name.c_str()))
-      context.to_open = {{name}};
+      context.opening.request({{name}});
   }
 }
 
@@ -99,7 +99,8 @@ void ScenePanel::draw(const ViewContext& context) {
   LoadedScene& loaded = scenes_.at(chosen_);
   faint_text(description_of(loaded.source.text));
   if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
-    context.to_open = {{std::string(built_in_scenes.at(chosen_))}, edited(loaded.source, loaded.scene, true)};
+    context.opening.request(
+        {{std::string(built_in_scenes.at(chosen_))}, edited(loaded.source, loaded.scene, true)});
   ImGui::SameLine();
   const bool undone = ui.button("usual scene", "Back to the usual values", "Undo the changes below");
   const std::size_t count = loaded.scene.count;
@@ -123,12 +124,12 @@ void ScenePanel::draw_kept(const ViewContext& context) {
   int number = 0;
   for (const KeptFile& file : kept_) {
     const std::string_view stamp = file.stamp;
-    const std::string words =
+    const std::string content =
         fmt::format("{}-{} {}:{}  {}, {}", stamp.substr(4, 2), stamp.substr(6, 2), stamp.substr(9, 2),
                     stamp.substr(11, 2), file.input, file.scene ? "as edited" : "step " + grouped(file.step));
     const std::string path = file.path().string();
-    if (list_item(context.ui, fmt::format("kept {}", number++), words, false, path.c_str()))
-      context.to_open = {{path}};
+    if (list_item(context.ui, fmt::format("kept {}", number++), content, false, path.c_str()))
+      context.opening.request({{path}});
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace polyglow {
 
-/// The built-in scenes with their parameters, the recent files and the kept ones.
+/// The Scenes tab: recent files, the built-in scenes with their parameters, and the kept files.
 class ScenePanel {
  public:
   void draw(const ViewContext& context);
@@ -14,8 +14,8 @@ class ScenePanel {
   void draw_kept(const ViewContext& context);
 
   std::size_t chosen_ = 0;
-  std::map<std::size_t, LoadedScene> scenes_;  ///< Those that have been shown, as edited.
-  std::size_t last_count_ = 0;                 ///< For a scene that has no count of its own.
+  std::map<std::size_t, LoadedScene> scenes_;  ///< The scenes that have been shown, with the user's edits.
+  std::size_t last_count_ = 0;                 ///< It is offered for a scene that has no count of its own.
   std::vector<KeptFile> kept_;
   std::optional<Stopwatch> since_listing_;
 };

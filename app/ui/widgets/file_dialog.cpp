@@ -5,6 +5,7 @@
 #include "app/io/formats/series.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
+#include "compute/settings/window_spelling.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -12,20 +13,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct SavedKind {
+struct SaveKindInfo {
   const char* label;
   const char* ending;
   const char* help;
 };
 
-constexpr std::array saved_kinds{
-    SavedKind{"Snapshot", ".hdf5",
-              "The particles. The extension chooses the format: .hdf5, .gadget, .tipsy, .csv or .npy."},
-    SavedKind{"Checkpoint", ".checkpoint.hdf5", "All that it takes to go on from this step, with the view."},
-    SavedKind{"Scene", ".toml",
-              "The input from its start, with these parameters, this view and the camera path."},
-    SavedKind{"Projected density", ".npy",
-              "The mass behind each pixel of this view, as .npy or .csv, in the input's units."}};
+constexpr std::array save_kinds{
+    SaveKindInfo{"Snapshot", ".hdf5",
+                 "The particles. The extension chooses the format: .hdf5, .gadget, .tipsy, .csv or .npy."},
+    SaveKindInfo{"Checkpoint", ".checkpoint.hdf5",
+                 "All that it takes to go on from this step, with the view."},
+    SaveKindInfo{"Scene", ".toml",
+                 "The input from its start, with these parameters, this view and the camera path."},
+    SaveKindInfo{"Projected density", ".npy",
+                 "The mass behind each pixel of this view, as .npy or .csv, in the input's units."}};
 
 fs::path home_or_root() {
   return home_folder().empty() ? "/" : home_folder();
@@ -40,9 +42,9 @@ void FileDialog::start_opening() {
 }
 
 void FileDialog::start_saving(const ViewContext& context) {
-  saving_ = context.choices.chosen_colouring() == Colouring::projected_density ? Saved::density
-            : context.plays()                                                  ? Saved::scene
-                                                                               : Saved::snapshot;
+  saving_ = context.choices.chosen_colouring() == Colouring::projected_density ? SaveKind::density
+            : context.plays()                                                  ? SaveKind::scene
+                                                                               : SaveKind::snapshot;
   suggest_name(context);
   start();
 }
@@ -55,15 +57,15 @@ void FileDialog::start() {
 
 void FileDialog::set_name(const std::string& name) {
   name_.at(name.copy(name_.data(), name_.size() - 1)) = '\0';
-  complaint_.clear();
+  warning_.clear();
   replacing_.clear();
 }
 
 void FileDialog::suggest_name(const ViewContext& context) {
   const std::string step =
-      saving_ == Saved::scene || context.plays() ? "-view" : fmt::format("-{}", context.status.step);
+      saving_ == SaveKind::scene || context.plays() ? "-view" : fmt::format("-{}", context.status.step);
   set_name(fs::path(context.showing.name).stem().string() + step +
-           saved_kinds.at(static_cast<std::size_t>(*saving_)).ending);
+           save_kinds.at(static_cast<std::size_t>(*saving_)).ending);
 }
 
 void FileDialog::enter(const fs::path& folder) {
@@ -75,7 +77,7 @@ void FileDialog::enter(const fs::path& folder) {
       entries.push_back({entry->path().filename(), entry->is_directory(unknown),
                          entry->is_regular_file(unknown) ? entry->file_size(unknown) : 0});
   }
-  complaint_ = error ? fmt::format("Cannot read '{}': {}", folder.string(), error.message()) : "";
+  warning_ = error ? fmt::format("Cannot read '{}': {}", folder.string(), error.message()) : "";
   if (error) return;
   std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
     return a.folder != b.folder ? a.folder : precedes_by_name(a.name, b.name);
@@ -85,19 +87,19 @@ void FileDialog::enter(const fs::path& folder) {
 }
 
 void FileDialog::draw_kinds(const ViewContext& context) {
-  for (std::size_t kind = 0; kind < saved_kinds.size(); ++kind) {
-    const auto what = static_cast<Saved>(kind);
+  for (std::size_t kind = 0; kind < save_kinds.size(); ++kind) {
+    const auto what = static_cast<SaveKind>(kind);
     if (kind > 0) ImGui::SameLine();
-    ImGui::BeginDisabled(context.plays() && what == Saved::checkpoint);
-    if (ImGui::RadioButton(saved_kinds.at(kind).label, saving_ == what)) {
+    ImGui::BeginDisabled(context.plays() && what == SaveKind::checkpoint);
+    if (ImGui::RadioButton(save_kinds.at(kind).label, saving_ == what)) {
       saving_ = what;
       suggest_name(context);
       focus_name_ = true;
     }
     ImGui::EndDisabled();
-    context.ui.name_control("save " + lower_case(saved_kinds.at(kind).label));
+    context.ui.name_control("save " + lower_case(save_kinds.at(kind).label));
   }
-  faint_text(saved_kinds.at(static_cast<std::size_t>(*saving_)).help);
+  faint_text(save_kinds.at(static_cast<std::size_t>(*saving_)).help);
 }
 
 bool FileDialog::draw_entries(Interface& ui) {
@@ -125,7 +127,7 @@ bool FileDialog::draw_entries(Interface& ui) {
   return accepted;
 }
 
-std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, Area room) {
+void FileDialog::draw(const ViewContext& context, Area room) {
   Interface& ui = context.ui;
   if (focus_name_) ImGui::SetNextWindowFocus();
   ui.begin_window("files", centred_in(room, glm::dvec2(42, 34) * double{ui.em()}));
@@ -149,18 +151,18 @@ std::optional<FileDialog::Saving> FileDialog::draw(const ViewContext& context, A
   ImGui::SameLine();
   if (!saving_) {
     if (ui.button("play folder", "Play this folder", "Its snapshots, on a timeline")) {
-      context.to_open = {{folder_.string()}};
+      context.opening.request({{folder_.string()}});
       close();
     }
     ImGui::SameLine();
   }
   if (ui.button("cancel", "Cancel", nullptr)) close();
-  warning_text(complaint_);
+  warning_text(warning_);
   ui.end_window();
-  return accepted ? accept(context) : std::nullopt;
+  if (accepted) accept(context);
 }
 
-std::optional<FileDialog::Saving> FileDialog::accept(const ViewContext& context) {
+void FileDialog::accept(const ViewContext& context) {
   const std::string name = name_.data();
   fs::path path = name.starts_with("~/") ? home_or_root() / name.substr(2) : folder_ / name;
   focus_name_ = true;
@@ -168,27 +170,27 @@ std::optional<FileDialog::Saving> FileDialog::accept(const ViewContext& context)
   if (fs::is_directory(path, absent)) {
     set_name({});
     enter(path);
-    return std::nullopt;
+    return;
   }
   if (!saving_) {
-    context.to_open = {{path.string()}};
+    context.opening.request({{path.string()}});
     close();
-    return std::nullopt;
+    return;
   }
-  if (!path.has_extension()) path += saved_kinds.at(static_cast<std::size_t>(*saving_)).ending;
+  if (!path.has_extension()) path += save_kinds.at(static_cast<std::size_t>(*saving_)).ending;
   try {
     check_saving(*saving_, path, context.showing);
   } catch (const std::exception& error) {
-    complaint_ = error.what();
-    return std::nullopt;
+    warning_ = spell_for_window(error.what());
+    return;
   }
   if (fs::exists(path, absent) && std::exchange(replacing_, path) != path) {
-    complaint_ = "That file exists. Replace it?";
-    return std::nullopt;
+    warning_ = "That file exists. Replace it?";
+    return;
   }
   replacing_.clear();
   close();
-  return Saving{*saving_, path};
+  save_request_ = SaveRequest{*saving_, path};
 }
 
 }  // namespace polyglow

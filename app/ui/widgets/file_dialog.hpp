@@ -1,25 +1,22 @@
 #pragma once
 
-#include "app/ui/window/saving.hpp"
+#include "app/ui/files/saving.hpp"
 #include "app/ui/window/view_context.hpp"
 
 namespace polyglow {
 
-/// Chooses a file or a folder to open, or what to save and where. It asks before it replaces a file.
+/// Chooses a file or a folder to open, or what to save and where. It asks before it replaces a file. Only the
+/// main thread calls it.
 class FileDialog {
  public:
-  struct Saving {
-    Saved what = Saved::snapshot;
-    std::filesystem::path path;
-  };
-
   void start_opening();
   void start_saving(const ViewContext& context);
   void close() { shown_ = false; }
   [[nodiscard]] bool shown() const { return shown_; }
 
-  /// A file to open goes to the context.
-  std::optional<Saving> draw(const ViewContext& context, Area room);
+  /// A file to open is passed to the context's `opening`, and one to save is left for take_save_request().
+  void draw(const ViewContext& context, Area room);
+  std::optional<SaveRequest> take_save_request() { return std::exchange(save_request_, std::nullopt); }
 
  private:
   struct Entry {
@@ -34,16 +31,17 @@ class FileDialog {
   void suggest_name(const ViewContext& context);
   /// Returns whether a file was double-clicked.
   bool draw_entries(Interface& ui);
-  std::optional<Saving> accept(const ViewContext& context);
+  void accept(const ViewContext& context);
 
   bool shown_ = false;
   bool focus_name_ = false;
-  std::optional<Saved> saving_;
+  std::optional<SaveKind> saving_;  ///< It is empty while the dialog is for opening.
+  std::optional<SaveRequest> save_request_;
   std::filesystem::path folder_;
   std::vector<Entry> entries_;
   std::array<char, 4096> name_{};
-  std::string complaint_;
-  std::filesystem::path replacing_;  ///< That the user has been warned of.
+  std::string warning_;
+  std::filesystem::path replacing_;  ///< The existing file that the user has been warned about.
 };
 
 }  // namespace polyglow

@@ -11,7 +11,7 @@
 namespace polyglow {
 namespace {
 
-ImVec2 whole(glm::vec2 place) {
+ImVec2 round_to_pixel(glm::vec2 place) {
   return {std::round(place.x), std::round(place.y)};
 }
 
@@ -27,12 +27,12 @@ void draw_values(const Reading& reading, const InputUnits& units) {
                        quantity_words(value.z, unit.name));
   };
   const Particle& particle = reading.particle;
-  figure("Component", component_name(particle.component.index(), true));
-  figure("Mass", scalar(particle.mass, Colouring::mass));
-  figure("Position", vector(particle.position, Dimension::length));
-  figure("Velocity", vector(particle.velocity, Dimension::velocity));
-  figure("Speed", scalar(glm::length(particle.velocity), Colouring::speed));
-  figure("Density", scalar(reading.density, Colouring::density));
+  labelled_value("Component", component_name(particle.component.index(), true));
+  labelled_value("Mass", scalar(particle.mass, Colouring::mass));
+  labelled_value("Position", vector(particle.position, Dimension::length));
+  labelled_value("Velocity", vector(particle.velocity, Dimension::velocity));
+  labelled_value("Speed", scalar(glm::length(particle.velocity), Colouring::speed));
+  labelled_value("Density", scalar(reading.density, Colouring::density));
 }
 
 }  // namespace
@@ -41,12 +41,12 @@ void draw_legend(const ViewContext& context, Area picture) {
   ImDrawList& list = *ImGui::GetBackgroundDrawList();
   for (const Mark& mark :
        legend_marks(legend_facts(*context.ticket, context.showing.units), picture.size, context.ui.em())) {
-    const ImU32 ink = ImGui::ColorConvertFloat4ToU32({mark.ink.r, mark.ink.g, mark.ink.b, 1});
+    const ImU32 colour = ImGui::ColorConvertFloat4ToU32({mark.ink.r, mark.ink.g, mark.ink.b, 1});
     const glm::vec2 corner = glm::vec2(picture.corner) + mark.corner -
                              glm::vec2(mark.alignment * ImGui::CalcTextSize(mark.words.c_str()).x, 0);
-    list.AddRectFilled(whole(corner), whole(corner + mark.size), ink);
-    list.AddText(whole(corner + 1.0F), IM_COL32_BLACK, mark.words.c_str());
-    list.AddText(whole(corner), ink, mark.words.c_str());
+    list.AddRectFilled(round_to_pixel(corner), round_to_pixel(corner + mark.size), colour);
+    list.AddText(round_to_pixel(corner + 1.0F), IM_COL32_BLACK, mark.words.c_str());
+    list.AddText(round_to_pixel(corner), colour, mark.words.c_str());
   }
 }
 
@@ -59,11 +59,11 @@ void draw_picked(const ViewContext& context, Area picture) {
     const glm::dvec2 centre =
         picture.corner + picture.size / 2.0 + *place * glm::dvec2(1, -1) * picture.size.y;
     if (picture.contains(centre))
-      ImGui::GetBackgroundDrawList()->AddCircle(whole(centre), 0.6F * em, IM_COL32(120, 255, 190, 230), 32,
-                                                em / 10);
+      ImGui::GetBackgroundDrawList()->AddCircle(round_to_pixel(centre), 0.6F * em,
+                                                IM_COL32(120, 255, 190, 230), 32, em / 10);
   }
-  ImGui::SetNextWindowPos(whole(picture.corner + glm::dvec2(picture.size.x - em, em)), ImGuiCond_Always,
-                          {1, 0});
+  ImGui::SetNextWindowPos(round_to_pixel(picture.corner + glm::dvec2(picture.size.x - em, em)),
+                          ImGuiCond_Always, {1, 0});
   ImGui::SetNextWindowSize({19 * em, 0});
   ImGui::SetNextWindowBgAlpha(0.85F);
   context.ui.begin_window("picked");
@@ -72,7 +72,7 @@ void draw_picked(const ViewContext& context, Area picture) {
   check_box(context.ui, {"follow", "Follow", "Keep the camera on it (G)"}, context.choices.following);
   ImGui::SameLine();
   if (context.ui.button("unpick", "Close", "Let it go (Esc)"))
-    context.choices.wishes.push_back(UserCommand::dismiss);
+    context.choices.commands.push_back(UserCommand::dismiss);
   context.ui.end_window();
 }
 

@@ -1,4 +1,4 @@
-// What is drawn over the picture. `picture` is where that is, in the window's coordinates.
+// What is drawn over the picture. `picture` is the picture's area, in the window's coordinates.
 #pragma once
 
 #include "app/ui/window/view_context.hpp"
@@ -6,7 +6,7 @@
 namespace polyglow {
 
 void draw_legend(const ViewContext& context, Area picture);
-/// A ring about the picked particle, and a card with its values.
+/// Draws a ring about the picked particle, and a box with its values.
 void draw_picked(const ViewContext& context, Area picture);
 void draw_help(const ViewContext& context, Area room);
 

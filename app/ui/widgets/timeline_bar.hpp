@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// Moves through a series of snapshots.
+/// The timeline below the picture, which moves through a series of snapshots.
 class TimelineBar {
  public:
   static float height(const Interface& ui) { return 4.7F * ui.em(); }

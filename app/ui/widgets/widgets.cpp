@@ -57,19 +57,19 @@ bool slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, cons
 }
 
 bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string_view> items) {
-  const auto words = [&](std::size_t item) {
+  const auto content = [&](std::size_t item) {
     std::string spaced(items[item]);
     std::ranges::replace(spaced, '-', ' ');
     return spaced;
   };
   row_label(ui, row.label);
   const std::size_t before = chosen;
-  if (!ImGui::BeginCombo(("##" + row.name).c_str(), words(chosen).c_str())) {
+  if (!ImGui::BeginCombo(("##" + row.name).c_str(), content(chosen).c_str())) {
     ui.name_control(row.name, row.tooltip);
     return false;
   }
   for (std::size_t item = 0; item < items.size(); ++item) {
-    if (ImGui::Selectable(words(item).c_str(), item == before)) chosen = item;
+    if (ImGui::Selectable(content(item).c_str(), item == before)) chosen = item;
     ui.name_control(fmt::format("{} {}", row.name, items[item]));
   }
   ImGui::EndCombo();
@@ -115,14 +115,14 @@ bool size_fields(Interface& ui, const Row& row, int& width, int& height) {
   return changed;
 }
 
-bool list_item(Interface& ui, const std::string& name, const std::string& words, bool selected,
+bool list_item(Interface& ui, const std::string& name, const std::string& content, bool selected,
                const char* tooltip) {
   const ImVec2 place = ImGui::GetCursorScreenPos();
   ImGui::PushID(name.c_str());
   const bool clicked = ImGui::Selectable("##item", selected);
   ImGui::PopID();
   ui.name_control(name, tooltip);
-  ImGui::GetWindowDrawList()->AddText(place, ImGui::GetColorU32(ImGuiCol_Text), words.c_str());
+  ImGui::GetWindowDrawList()->AddText(place, ImGui::GetColorU32(ImGuiCol_Text), content.c_str());
   return clicked;
 }
 
@@ -131,7 +131,7 @@ void section(const char* title) {
   coloured_text(title, ImGui::GetStyleColorVec4(ImGuiCol_CheckMark));
 }
 
-void progress_bar(double fraction, const std::string& words, float width) {
+void progress_bar(double fraction, const std::string& content, float width) {
   ImGui::ProgressBar(static_cast<float>(std::max(fraction, 0.0)), {width, 0}, "");
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 size = ImGui::GetItemRectSize();
@@ -143,7 +143,7 @@ void progress_bar(double fraction, const std::string& words, float width) {
   }
   list.PushClipRect(low, ImGui::GetItemRectMax(), true);
   list.AddText({low.x + ImGui::GetStyle().FramePadding.x, low.y + ImGui::GetStyle().FramePadding.y},
-               ImGui::GetColorU32(ImGuiCol_Text), words.c_str());
+               ImGui::GetColorU32(ImGuiCol_Text), content.c_str());
   list.PopClipRect();
 }
 
@@ -153,7 +153,7 @@ Area centred_in(Area room, glm::dvec2 size) {
   return {glm::round(glm::clamp(room.corner + (room.size - size) / 2.0, glm::dvec2(0), window - size)), size};
 }
 
-ImVec4 on_screen(glm::vec3 linear) {
+ImVec4 display_colour(glm::vec3 linear) {
   const glm::vec3 encoded = glm::convertLinearToSRGB(linear);
   return {encoded.x, encoded.y, encoded.z, 1};
 }

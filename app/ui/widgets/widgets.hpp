@@ -1,14 +1,15 @@
-// Rows of a panel: a label, and a control with a name for scripts and a tooltip. Each returns whether it
-// changed.
+// The rows of a panel. Each has a label, and a control with a tooltip and a name for scripts. The functions
+// return whether the user changed the value.
 #pragma once
 
 #include <span>
 
+#include "app/ui/widgets/text.hpp"
 #include "app/ui/window/interface.hpp"
 
 namespace polyglow {
 
-/// In heights of text.
+/// The width of the column of labels, in heights of text.
 inline constexpr float label_column = 6.9F;
 
 struct Row {
@@ -23,27 +24,28 @@ void row_label(const Interface& ui, const char* label);
 bool check_box(Interface& ui, const Row& row, bool& value);
 bool slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, const char* format,
             ImGuiSliderFlags flags = 0);
-/// Its items are named for the row and themselves.
+/// Draws a drop-down list. Scripts know an item by the row's name, a space and the item.
 bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string_view> items);
-/// Fields side by side. A number counts once its field is left, or with Enter, and only if it is finite.
+/// Draws fields side by side. A number takes effect when the user leaves its field or presses Enter, and only
+/// if it is finite.
 bool number_fields(Interface& ui, const Row& row, std::span<double> values);
 bool number_field(Interface& ui, const Row& row, double& value);
-/// Two fields, and a list of the usual sizes.
+/// Draws fields for a width and a height, and a list of common sizes.
 bool size_fields(Interface& ui, const Row& row, int& width, int& height);
 
-/// A line to click, whose words may be any text.
-bool list_item(Interface& ui, const std::string& name, const std::string& words, bool selected,
+/// Draws a line to click. Its label may be any text, since ImGui does not parse it.
+bool list_item(Interface& ui, const std::string& name, const std::string& content, bool selected,
                const char* tooltip = nullptr);
 
-/// A small heading within a tab.
+/// Draws a small heading within a tab.
 void section(const char* title);
-/// A fraction below 0 makes it sweep.
-void progress_bar(double fraction, const std::string& words, float width = -1);
+/// A negative fraction means that the progress is not known, and shows a moving block.
+void progress_bar(double fraction, const std::string& content, float width = -1);
 
-/// As near to the middle of the room as the window allows.
+/// Returns an area of that size, as near to the middle of `room` as the window allows.
 Area centred_in(Area room, glm::dvec2 size);
 
-/// From linear RGB.
-ImVec4 on_screen(glm::vec3 linear);
+/// Converts linear RGB to ImGui's sRGB.
+ImVec4 display_colour(glm::vec3 linear);
 
 }  // namespace polyglow

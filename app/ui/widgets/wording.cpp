@@ -4,32 +4,37 @@
 
 #include <set>
 
+#include "compute/model/methods.hpp"
+
 namespace polyglow {
 
-std::string rates(const LiveStatus& status) {
+std::string rate_text(const LiveStatus& status) {
   if (status.steps_per_second == 0) return "no step timed yet";
   const auto count = status.particle_steps > 0 ? status.particle_steps : static_cast<double>(status.count);
-  const bool tree = status.solver == SolverKind::tree || status.sources == 0;
+  // Only an exact solver computes every pair, so only its rate is a count of interactions.
+  const bool pairs = !traits_of(status.solver).approximate && status.sources > 0;
   return fmt::format(
       "{} steps/s · {} {}/s", three_digits(status.steps_per_second),
-      with_prefix(status.steps_per_second * count * (tree ? 1 : static_cast<double>(status.sources))),
-      tree ? "particles" : "interactions");
+      with_prefix(status.steps_per_second * count * (pairs ? static_cast<double>(status.sources) : 1)),
+      pairs ? "interactions" : "particles");
 }
 
 std::string headline(const LiveStatus& status) {
-  std::string words = fmt::format("{} particles · {}", grouped(status.count), rates(status));
-  if (status.solver == SolverKind::tree && status.steps_per_second > 0) {
-    words += fmt::format(
+  std::string line = fmt::format("{} particles · {}", grouped(status.count), rate_text(status));
+  if (traits_of(status.solver).approximate && status.steps_per_second > 0) {
+    line += fmt::format(
         " · worth {} direct interactions/s",
         with_prefix(status.steps_per_second * status.particle_steps * static_cast<double>(status.sources)));
   }
-  return words;
+  return line;
 }
 
-std::string method(const LiveStatus& status) {
+std::string solver_text(const LiveStatus& status) {
   if (!status.parameters.self_gravity) return "none between the particles";
-  if (status.solver == SolverKind::direct) return "direct summation";
-  return status.force_error ? fmt::format("tree, 99% of forces within {:.1e}", *status.force_error) : "tree";
+  if (!traits_of(status.solver).approximate) return "direct summation";
+  const std::string name(name_of(status.solver));
+  return status.force_error ? fmt::format("{}, 99% of forces within {:.1e}", name, *status.force_error)
+                            : name;
 }
 
 std::string component_name(std::size_t component, bool groups) {

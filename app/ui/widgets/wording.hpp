@@ -1,4 +1,4 @@
-// Figures as the panels and captions give them.
+// The run's numbers as text, for the panels and captions.
 #pragma once
 
 #include <string>
@@ -9,17 +9,18 @@
 
 namespace polyglow {
 
-/// "3.41 steps/s · 12.3 G interactions/s", or particles/s for the tree.
-std::string rates(const LiveStatus& status);
-/// The particle count and the rates, with what direct summation would need to keep up with the tree.
+/// Returns, for example, "3.41 steps/s · 12.3 G interactions/s". For the tree it counts particles.
+std::string rate_text(const LiveStatus& status);
+/// Returns the particle count and the rates. For the tree, it adds the rate that direct summation would need
+/// to keep up.
 std::string headline(const LiveStatus& status);
-/// The solver, with the error that it achieves.
-std::string method(const LiveStatus& status);
-/// "2 workers on NVIDIA H200 (shared)", for each device in use.
+/// Names the solver, with the force error that it achieves.
+std::string solver_text(const LiveStatus& status);
+/// Returns, for example, "2 workers on NVIDIA H200 (shared)" for each device in use.
 std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices);
-/// "disk 2", or with no groups "disk".
+/// Returns, for example, "disk 2", or only "disk" if the system has no groups.
 std::string component_name(std::size_t component, bool groups);
-/// "0.25 Gyr", or the bare number.
+/// Returns, for example, "0.25 Gyr", or the bare number if the input has no units.
 std::string time_words(double time, const InputUnits& units);
 
 }  // namespace polyglow

@@ -5,16 +5,18 @@
 
 namespace polyglow {
 
-/// `workers` has a device's index for each worker.
+/// Describes the devices in use so that a later run can find them. `workers` has each worker's device index.
 std::vector<Settings::Device> remember_devices(std::span<const std::size_t> workers,
                                                std::span<const DeviceInfo> devices);
 
 struct Recalled {
+  /// It has a device index for each worker.
   std::vector<std::size_t> workers;
-  std::vector<std::string> missing;  ///< The names of those that the machine no longer has.
+  std::vector<std::string> missing;  ///< The names of the devices that the machine no longer has.
 };
 
-/// Goes by UUID, then by PCI address, and only with neither by name.
+/// Finds remembered devices among the present ones: by UUID, then by PCI address, and by name only if they
+/// have neither.
 Recalled recall_devices(std::span<const Settings::Device> remembered, std::span<const DeviceInfo> devices);
 
 }  // namespace polyglow

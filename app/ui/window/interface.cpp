@@ -7,21 +7,24 @@
 
 #include <array>
 #include <cmath>
+#include <span>
 
+#include "app/ui/widgets/text.hpp"
+#include "app/ui/window/input_tracker.hpp"
 #include "embedded/fonts.hpp"
 
 namespace polyglow {
 
 #ifdef POLYGLOW_WRAPS_CURSORS
-// ImGui's backend asks for these, and GLFW 3.3 crashes over them under a Wayland compositor with no pointer.
-// The linker sends the backend here.
+// ImGui's backend creates the standard cursors, and GLFW 3.3 crashes in doing so under a Wayland compositor
+// with no pointer. The linker sends the backend's calls here instead.
 GLFWcursor* real_standard_cursor(int shape) __asm__("__real_glfwCreateStandardCursor");
 GLFWcursor* standard_cursor(int shape) __asm__("__wrap_glfwCreateStandardCursor");
 
 GLFWcursor* standard_cursor(int shape) {
   const std::string_view version = glfwGetVersionString();
-  const bool fragile = version.starts_with("3.3.") && version.find("Wayland") != std::string_view::npos;
-  return fragile ? nullptr : real_standard_cursor(shape);
+  const bool crashes = version.starts_with("3.3.") && version.find("Wayland") != std::string_view::npos;
+  return crashes ? nullptr : real_standard_cursor(shape);
 }
 #endif
 
@@ -32,14 +35,14 @@ constexpr float heading_scale = 1.4F;
 constexpr double tooltip_seconds = 0.45;
 
 ImFont* add_font(float pixels) {
-  static constexpr std::array<ImWchar, 7> letters{0x20, 0x17f, 0x370, 0x4ff, 0x2013, 0x203a, 0};
+  static constexpr std::array<ImWchar, 7> glyph_ranges{0x20, 0x17f, 0x370, 0x4ff, 0x2013, 0x203a, 0};
   const std::string_view file = embedded::fonts(POLYGLOW_FONT_FILE);
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
   config.OversampleH = pixels > 2 * text_height ? 1 : 2;
   // ImGui only reads data that it does not own.
   return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(
-      const_cast<char*>(file.data()), static_cast<int>(file.size()), pixels, &config, letters.data());
+      const_cast<char*>(file.data()), static_cast<int>(file.size()), pixels, &config, glyph_ranges.data());
 }
 
 void apply_theme(float scale) {
@@ -67,7 +70,7 @@ void apply_theme(float scale) {
   paint({0.25F, 0.37F, 0.62F, 1},
         {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_TabActive,
          ImGuiCol_TabHovered, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
-  // Faint, since the value is written across it.
+  // The grab is translucent, since the slider's value is written across it.
   paint({0.25F, 0.37F, 0.62F, 0.7F}, {ImGuiCol_SliderGrab});
   paint({0.5F, 0.7F, 1, 1}, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
 }
@@ -78,13 +81,14 @@ float pixels_per_unit_of(const Window& window) {
       1.0F);
 }
 
-/// The width of what a window holds is left out, since it changes with every figure in it.
+/// Returns each visible window's size, the height of its contents, and whether it is hidden. The width of the
+/// contents is left out, since it changes with every number in them.
 std::vector<glm::vec4> present_layout() {
   std::vector<glm::vec4> layout;
   for (const ImGuiWindow* window : ImGui::GetCurrentContext()->Windows) {
     if (!window->Active) continue;
-    const float held = window->DC.CursorMaxPos.y - window->DC.CursorStartPos.y;
-    layout.emplace_back(window->Size.x, window->Size.y, held, window->Hidden ? 1 : 0);
+    const float content_height = window->DC.CursorMaxPos.y - window->DC.CursorStartPos.y;
+    layout.emplace_back(window->Size.x, window->Size.y, content_height, window->Hidden ? 1 : 0);
   }
   return layout;
 }
@@ -99,8 +103,9 @@ Interface::Interface(const Window& window) : window_(window) {
   rescale(pixels_per_unit_of(window));
 }
 
-/// Fonts are made at the density of their target, and anew when the window moves to another screen. Where its
-/// coordinates are already scaled, as on Wayland, the layout must not be scaled a second time.
+/// Fonts are made at the pixel density of their target, and again when the window moves to another screen.
+/// Where the window's coordinates are already scaled, as on Wayland, the layout must not be scaled a second
+/// time.
 void Interface::rescale(float pixels_per_unit) {
   const float scale = text_scale_ * window_.content_scale() / pixels_per_unit_of(window_);
   if (em_ == text_height * scale && pixels_per_unit == pixels_per_unit_) return;
@@ -108,7 +113,7 @@ void Interface::rescale(float pixels_per_unit) {
   pixels_per_unit_ = pixels_per_unit;
   apply_theme(scale);
 #if IMGUI_VERSION_NUM >= 19200
-  // It makes the letters of each size as they are needed.
+  // This version of ImGui rasterises the glyphs of each size when they are needed.
   if (large_font_ == nullptr) large_font_ = add_font(text_height);
   ImGui::GetStyle().FontSizeBase = text_pixels() / pixels_per_unit;
 #else
@@ -140,7 +145,8 @@ Interface::~Interface() {
 
 void Interface::note_keys([[maybe_unused]] const std::vector<int>& keys) {
 #if IMGUI_VERSION_NUM < 18700
-  // With no queue of events, it would miss a key that goes down and up within one slow frame.
+  // This version of ImGui has no event queue, so it would miss a key that goes down and up within one slow
+  // frame.
   const std::span down(ImGui::GetIO().KeysDown);
   for (const int key : std::exchange(held_keys_, {}))
     down[static_cast<std::size_t>(key)] = glfwGetKey(window_.handle(), key) == GLFW_PRESS;
@@ -174,7 +180,7 @@ void Interface::begin_window(const char* name, std::optional<Area> place, ImGuiW
     ImGui::SetNextWindowPos({static_cast<float>(place->corner.x), static_cast<float>(place->corner.y)});
     ImGui::SetNextWindowSize({static_cast<float>(place->size.x), static_cast<float>(place->size.y)});
   }
-  // Tab is the key for the panels, and must not go from field to field.
+  // Tab hides and shows the panels, so it must not also move between fields.
   ImGui::Begin(name, nullptr,
                flags | ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_NoNav);
@@ -190,7 +196,7 @@ void Interface::end_window() {
 void Interface::end_frame() {
   ImGui::Render();
   const std::vector<glm::vec4> last = std::exchange(layout_, present_layout());
-  shifted_ = shifted_ || layout_ != last;
+  layout_changed_ = layout_changed_ || layout_ != last;
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
@@ -212,13 +218,13 @@ void Interface::name_control(const std::string& name, const char* tooltip) {
     if (hovered_ == name) hovered_.clear();
     return;
   }
-  // It comes after a moment's rest, and a click sends it away.
+  // The tooltip appears once the mouse has stayed on the control for a moment, and a click hides it.
   if (std::exchange(hovered_, name) != name) since_hover_.emplace();
   if (ImGui::IsAnyMouseDown() || ImGui::IsItemActive()) since_hover_.reset();
   if (since_hover_ && since_hover_->seconds() > tooltip_seconds) polyglow::tooltip(tooltip);
 }
 
-bool Interface::behind() {
+bool Interface::has_queued_events() {
 #if IMGUI_VERSION_NUM >= 18700
   return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
 #else
@@ -226,7 +232,7 @@ bool Interface::behind() {
 #endif
 }
 
-bool Interface::expectant() const {
+bool Interface::animating() const {
   return ImGui::GetIO().WantTextInput ||
          (!hovered_.empty() && since_hover_ && since_hover_->seconds() < tooltip_seconds + 0.3);
 }
@@ -235,46 +241,6 @@ bool Interface::button(const std::string& name, const char* label, const char* t
   const bool pressed = ImGui::Button(label, {width, 0});
   name_control(name, tooltip);
   return pressed;
-}
-
-void text(const std::string& words) {
-  ImGui::PushTextWrapPos();
-  ImGui::TextUnformatted(words.c_str());
-  ImGui::PopTextWrapPos();
-}
-
-void coloured_text(const std::string& words, ImVec4 colour) {
-  ImGui::PushStyleColor(ImGuiCol_Text, colour);
-  text(words);
-  ImGui::PopStyleColor();
-}
-
-void faint_text(const std::string& words) {
-  coloured_text(words, ImGui::GetStyleColorVec4(ImGuiCol_TextDisabled));
-}
-
-void warning_text(const std::string& words) {
-  coloured_text(words, {0.95F, 0.74F, 0.4F, 1});
-}
-
-void figure(const char* label, const std::string& value) {
-  figure_at(label, value, 5.4F * ImGui::GetFontSize());
-}
-
-void figure_at(const char* label, const std::string& value, float column) {
-  const float left = ImGui::GetCursorPosX();
-  faint_text(label);
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(left + column);
-  text(value);
-}
-
-void tooltip(const std::string& words) {
-  ImGui::BeginTooltip();
-  ImGui::PushTextWrapPos(24 * ImGui::GetFontSize());
-  ImGui::TextUnformatted(words.c_str());
-  ImGui::PopTextWrapPos();
-  ImGui::EndTooltip();
 }
 
 }  // namespace polyglow

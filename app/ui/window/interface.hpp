@@ -2,15 +2,19 @@
 
 #include <imgui.h>
 
+#include <map>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "app/ui/window/viewer_report.hpp"
 #include "app/ui/window/window.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 
 namespace polyglow {
 
-/// Dear ImGui with its backends, font and theme, and the widgets that panels have in common.
-/// The window outlives it.
+/// Dear ImGui with its backends, font and theme. It also records where each control is, for scripts and
+/// tests. Only the main thread calls it, and the window outlives it.
 class Interface {
  public:
   explicit Interface(const Window& window);
@@ -18,14 +22,14 @@ class Interface {
   Interface(const Interface&) = delete;
   Interface& operator=(const Interface&) = delete;
 
-  /// On top of the screen's own scale. It holds from the next frame.
+  /// Multiplies the screen's own scale, from the next frame on.
   void set_text_scale(double scale) { text_scale_ = static_cast<float>(scale); }
-  /// Tells it of the keys that were pressed since the last frame.
+  /// Passes on the keys that were pressed since the last frame.
   void note_keys(const std::vector<int>& keys);
   void begin_frame();
-  /// For a window of that size, with `pixels_per_unit`, and with no mouse.
+  /// Begins a frame with no mouse, for an imaginary window of that size and pixel density.
   void begin_frame_off_screen(glm::dvec2 size, double pixels_per_unit);
-  /// Draws into the bound framebuffer.
+  /// Draws the frame into the bound framebuffer.
   void end_frame();
 
   /// The height of ordinary text, in the window's coordinates.
@@ -35,19 +39,19 @@ class Interface {
   [[nodiscard]] ImFont* large_font() const { return large_font_; }
   [[nodiscard]] const ControlPlaces& controls() const { return controls_; }
 
-  /// What the last frame's windows cover; everything, if it had a menu open.
+  /// Returns the areas that the last frame's windows cover. An open menu counts as covering everything.
   [[nodiscard]] const std::vector<Area>& covered() const { return covered_; }
-  /// Whether it has put events off to later frames.
-  [[nodiscard]] static bool behind();
-  /// Whether the layout has changed since the last call. A window is sized for what it held a frame before,
-  /// and a new one is hidden for a frame, so another is then needed.
-  bool take_shifted() { return std::exchange(shifted_, false); }
-  /// Whether it will change with no event: a caret blinks, or a tooltip is due.
-  [[nodiscard]] bool expectant() const;
-  /// Numbers that are being typed, by the names of their fields.
+  /// Returns whether ImGui has deferred some input events to later frames.
+  [[nodiscard]] static bool has_queued_events();
+  /// Returns whether the layout has changed since the last call, so that another frame is needed. ImGui sizes
+  /// a window for what it held a frame before, and hides a new one for a frame.
+  bool take_layout_changed() { return std::exchange(layout_changed_, false); }
+  /// Returns whether the interface will change with no event, because a caret blinks or a tooltip is due.
+  [[nodiscard]] bool animating() const;
+  /// The numbers that are being typed, by the names of their fields.
   std::map<std::string, double>& typed() { return typed_; }
 
-  /// A window that the user cannot move. With no place, the caller has set one.
+  /// Begins a window that the user cannot move. If `place` is empty, the caller has already set its place.
   void begin_window(const char* name, std::optional<Area> place = {}, ImGuiWindowFlags flags = 0) const;
   void end_window();
   void heading(const char* text) const;
@@ -63,7 +67,7 @@ class Interface {
   float pixels_per_unit_ = 0;
   std::vector<Area> covered_;
   std::vector<glm::vec4> layout_;
-  bool shifted_ = false;
+  bool layout_changed_ = false;
   std::map<std::string, double> typed_;
   std::vector<int> held_keys_;
   std::string hovered_;
@@ -72,15 +76,5 @@ class Interface {
   ImFont* large_font_ = nullptr;
   ControlPlaces controls_;
 };
-
-// Text from drivers and users is never taken as a format. It wraps at the panel's edge.
-void text(const std::string& words);
-void coloured_text(const std::string& words, ImVec4 colour);
-void faint_text(const std::string& words);
-void warning_text(const std::string& words);
-/// A faint label, and a value beside it.
-void figure(const char* label, const std::string& value);
-void figure_at(const char* label, const std::string& value, float column);
-void tooltip(const std::string& words);
 
 }  // namespace polyglow

@@ -1,23 +1,55 @@
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "app/io/user/settings_file.hpp"
 #include "app/ui/capture/frame_capture.hpp"
-#include "app/ui/panels/panel_context.hpp"
-#include "app/ui/window/camera_rig.hpp"
-#include "app/ui/window/showing.hpp"
+#include "app/ui/commands/actions.hpp"
+#include "app/ui/run/input_info.hpp"
+#include "app/ui/run/input_opening.hpp"
+#include "app/ui/view/camera_rig.hpp"
+#include "app/ui/window/interface.hpp"
+#include "app/ui/window/messages.hpp"
 
 namespace polyglow {
 
-/// For the panels that need more than the run.
-struct ViewContext : PanelContext {
+/// Returns the input's view settings as the user has changed them, with the camera and the controls.
+inline ViewSettings edited_view_settings(const Showing& input, const CameraRig& rig, const Choices& choices) {
+  ViewSettings view_settings = input.view_settings;
+  rig.save(view_settings);
+  choices.save(view_settings);
+  return view_settings;
+}
+
+/// What the panels and the commands see and may change. It holds only references, which are valid on the main
+/// thread until Viewer::show() returns.
+struct ViewContext {
+  Interface& ui;
+  LiveRun& run;
+  const LiveStatus& status;
   const Showing& showing;
-  const std::optional<FrameRequest>& ticket;  ///< Of the picture on show.
+  const std::vector<std::string>& incidents;
+  const std::optional<FrameRequest>& ticket;  ///< It describes the picture on show, if there is one yet.
+  Choices& choices;
   Settings& settings;
   CameraRig& rig;
   FrameCapture& frame_capture;
-  std::optional<OpenRequest>& to_open;
+  InputOpening& opening;
+  Messages& messages;
 
+  /// Returns whether the input is a series of snapshots, which is played and not simulated.
   [[nodiscard]] bool plays() const { return !showing.series.empty(); }
+  [[nodiscard]] ViewSettings view_settings() const { return edited_view_settings(showing, rig, choices); }
+
+  /// Draws a button that does what the action's key does.
+  void action_button(std::string_view name, const char* label = nullptr, float width = 0) const {
+    const Action& action = action_named(name);
+    const std::string tooltip = std::string(action.help) + " (" + action.key_name + ")";
+    if (ui.button(action.name, label != nullptr ? label : action.label, tooltip.c_str(), width))
+      action.perform(run, status, choices);
+  }
 };
 
 }  // namespace polyglow

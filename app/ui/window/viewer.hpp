@@ -1,113 +1,113 @@
 #pragma once
 
-#include "app/ui/panels/panels.hpp"
-#include "app/ui/window/unsaved_work.hpp"
+#include <atomic>
+#include <filesystem>
+#include <functional>
+
+#include "app/ui/commands/command_handler.hpp"
+#include "app/ui/files/window_preferences.hpp"
+#include "app/ui/run/open_run.hpp"
+#include "app/ui/view/view_scheduler.hpp"
+#include "app/ui/window/viewer_report.hpp"
 
 namespace polyglow {
 
 struct ViewerSettings {
   std::vector<DeviceInfo> devices;
   std::optional<GlApi> api;
-  int width = 0;  ///< 0 for the last size, or one that suits the screen.
+  int width = 0;  ///< 0 stands for the last size, or for one that suits the screen.
   int height = 0;
   std::filesystem::path screenshot_folder;
-  SettingsFile* remembered = nullptr;  ///< It outlives the viewer. With none, nothing persists.
+  SettingsFile* remembered = nullptr;  ///< It outlives the viewer. If it is null, nothing persists.
 };
 
-/// The compositor thread's loop: events, pictures and panels. It redraws only when something has happened.
-/// Main thread only, except where noted. It outlives the simulation that it shows.
+/// The window's event loop. It owns the parts that do the work, calls them in order at each redraw, and
+/// redraws only when something has happened.
+///
+/// Only the main thread calls it, except where noted. It outlives every run that it shows.
 class Viewer {
  public:
   explicit Viewer(ViewerSettings settings);
 
   [[nodiscard]] Screen screen() { return {pane_.frames(), current_gl_context()}; }
 
-  /// Forgets the last input, and takes this one's view. A scene from the Scenes tab keeps the user's edits of
-  /// that.
-  void begin(Showing showing);
-  void begin(const std::string& name, std::vector<std::string> notes, const ViewSettings& view_settings) {
-    begin({name, std::move(notes), view_settings});
-  }
-  /// Calls `on_redraw` after each redraw. Returns when that returns true, the user quits or the run fails. It
-  /// then starts to keep any unsaved work, for which the run must be finished in the usual way.
+  /// Forgets the last input, and takes this one's view settings. A scene that was started from the Scenes tab
+  /// keeps the user's changes to the last input's.
+  void begin(Showing input);
+  /// Runs the event loop, and calls `on_redraw` after each redraw. It returns when that returns true, the
+  /// user quits or the run fails. It first starts to save any unsaved work, so the caller must still finish
+  /// the run.
   void show(LiveRun& run, const std::function<bool(const ViewerReport&)>& on_redraw);
-  /// Shows nothing but an input's code, until the user says whether to run it.
+  /// Shows nothing but an input's code until the user says whether to run it, and returns the answer.
   bool ask_trust(const std::string& input, const std::string& code,
                  const std::function<void(const ViewerReport&)>& on_redraw);
-  /// What the user has asked to open since the last call.
-  std::optional<OpenRequest> take_request();
-  /// The first file of that.
-  std::optional<std::string> take_dropped();
-  void tell_of_opening(std::string name, std::string failure);
-  void add_recent(const std::filesystem::path& path);
-  void complain(std::string words) { tasks_.complain(std::move(words)); }
-  /// The view as it is now.
-  [[nodiscard]] ViewSettings view_settings() const;
-  /// For the time that it takes to quit.
+
+  /// Returns what the user has asked to open since the last call.
+  std::optional<OpenRequest> take_request() { return opening_.take_request(); }
+  /// Shows the name of the input that is being read, or why the last one could not be. Either may be empty.
+  void tell_of_opening(std::string name, const std::string& failure);
+  void add_recent(const std::filesystem::path& path) { preferences_.add_recent(path); }
+  /// Shows an error, and prints it.
+  void complain(const std::string& error) { messages_.warn(error); }
+
+  /// Returns the settings that would give the present view again.
+  [[nodiscard]] ViewSettings view_settings() const {
+    return edited_view_settings(open_run_.input(), rig_, choices_);
+  }
+  /// Hides the window and cancels any opening, for the time that it takes to quit.
   void hide();
   /// Waits for the files that are being saved.
   void finish_tasks() { tasks_.finish(); }
-  /// The final state from the window's camera, once this thread has the simulation.
+  /// Draws the final state with the window's camera. This thread must have taken the simulation back from its
+  /// run.
   Image final_picture(Simulation& simulation);
 
   // Any thread may call these.
+
+  /// Makes show() and ask_trust() return.
   void close();
-  void tell_of_incident(std::string words);
-  /// A part below 0 is not known. Returns false if the opening is no longer wanted.
-  bool tell_of_progress(double part);
+  /// Shows that a worker was lost.
+  void tell_of_incident(const std::string& description);
+  /// Shows how much of an input has been read; a negative part is not known. Returns false once the user has
+  /// cancelled.
+  bool tell_of_progress(double part) { return opening_.set_progress(part); }
+  /// Causes a redraw.
   static void wake() { Window::wake(); }
 
  private:
-  ViewContext context_for(LiveRun& run);
-  /// Each returns whether something is still moving.
-  bool redraw(LiveRun& run);
-  bool update_view(const ViewContext& context, const Input& input);
-  void hear_news(LiveRun& run);
-  [[nodiscard]] View view_of(glm::ivec2 size) const;
-  void fit_colour_range();
-  bool update_picture();
-  void draw_panels(const ViewContext& context, glm::dvec2 window);
-  void paint(const ViewContext& context, glm::dvec2 window, glm::ivec2 pixels);
-  void present(const ViewContext& context);
-  void remember();
+  [[nodiscard]] bool stays_open() const { return !closing_ && !window_.close_requested(); }
+  void poll(LiveRun& run);
+  /// Returns whether another redraw is needed at once.
+  bool redraw(const ViewContext& context);
+  /// Returns whether the last redraw had any input, or ImGui has some still to handle.
+  bool take_activity();
+  void wait_for_events();
+  void update_report();
 
-  // In viewer_requests.cpp.
-  void obey(const ViewContext& context, const Input& input);
-  void grant(const ViewContext& context, UserCommand wish);
-  void dismiss(const ViewContext& context);
-  void point(const ViewContext& context, glm::dvec2 cursor, bool recentre);
-  void heed_pointing();
-  void face(bool edge);
-  void save(const ViewContext& context, const FileDialog::Saving& saving);
-  void take_still(LiveRun& run);
-  Image with_panels(LiveRun& run, glm::ivec2 pixels);
-  void take_screenshot();
-
+  // The members are in order of dependence: each refers only to those above it.
   ViewerSettings settings_;
-  Settings preferences_;
+  Messages messages_;
+  WindowPreferences preferences_;
   Window window_;
+  InputTracker input_;
   Interface ui_;
   PicturePane pane_;
-  BackgroundTasks tasks_;
-  FrameCapture frame_capture_;
-  Panels panels_;
-  CameraRig rig_;
   Choices choices_;
-  Showing showing_;
+  CameraRig rig_;
+  OpenRun open_run_;
+  InputOpening opening_;
+  BackgroundTasks tasks_;
   UnsavedWork unsaved_;
-  bool starting_scene_ = false;  ///< The last request came from the Scenes tab's Start.
+  Screenshots screenshots_;
+  FrameCapture frame_capture_;
+  BenchmarkRunner benchmark_;
+  FileDialog dialog_;
+  Panels panels_;
+  ViewScheduler scheduler_;
+  Presenter presenter_;
+  StillCapture stills_;
+  CommandHandler commands_;
   ViewerReport report_;
-  std::optional<OpenRequest> to_open_;
-  glm::ivec2 picture_size_{0};  ///< When it is whole, and the window's own.
-  std::optional<Stopwatch> since_camera_moved_;
-  std::optional<std::uint64_t> recentring_;  ///< The run's number for the pointing.
-  glm::dvec3 recentring_fallback_{0};
-  std::uint64_t shown_revision_ = 0;
-  std::map<std::uint64_t, Stopwatch> unanswered_;  ///< By revision.
-  std::mutex telling_;
-  std::vector<std::string> incidents_;
-  std::atomic<double> opening_progress_ = -1;
-  std::atomic<bool> opening_wanted_ = true;
   std::atomic<bool> closing_ = false;
 };
 

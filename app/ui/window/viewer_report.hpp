@@ -6,27 +6,27 @@
 
 namespace polyglow {
 
-/// The centre of each control that is on show, in the window's coordinates, by name.
+/// The centre of each visible control, in the window's coordinates, by name.
 using ControlPlaces = std::map<std::string, glm::vec2>;
 
-/// What the window showed when it was last redrawn.
+/// What the window showed when it was last redrawn. The status file is written from it.
 struct ViewerReport {
-  std::string name;                ///< Of the input.
-  std::vector<std::string> notes;  ///< What was assumed about it.
+  std::string name;                ///< The input's name.
+  std::vector<std::string> notes;  ///< What was assumed in reading the input.
   std::string opening;             ///< The name of a file that is being read.
   std::string opening_failure;
   LiveStatus run;
-  View view;  ///< Of the picture.
+  View view;  ///< The view of the picture on show.
   std::uint64_t picture_step = 0;
   std::uint64_t pictures = 0;
   std::uint64_t redraws = 0;
-  double camera_seconds = 0;  ///< From the last change of view to its being on the screen.
-  std::string screenshot;     ///< The last one saved.
+  double camera_seconds = 0;  ///< The time from the last change of view until it was on the screen.
+  std::string screenshot;     ///< The path of the last screenshot or still that was saved.
   ControlPlaces controls;
   std::vector<std::string> incidents{};
-  std::string benchmark{};         ///< What the last one is doing, or how it ended.
-  double opening_progress = -1;    ///< Below 0 if it is not known.
-  std::uint64_t input_redraw = 0;  ///< The last that had any input. Three more follow it.
+  std::string benchmark{};         ///< What the last benchmark is doing, or how it ended.
+  double opening_progress = -1;    ///< It runs from 0 to 1, and is negative if it is not known.
+  std::uint64_t input_redraw = 0;  ///< The number of the last redraw that had input. Three more follow it.
   double picture_time = 0;
   std::optional<Reading> picked{};
   std::size_t snapshots = 0;

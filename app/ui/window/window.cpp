@@ -6,19 +6,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <glm/common.hpp>
-#include <glm/geometric.hpp>
 #include <span>
 #include <stdexcept>
-#include <utility>
 
-#include "app/io/formats/series.hpp"
 #include "render/glew_loader.hpp"
 
 namespace polyglow {
 namespace {
-
-/// A press that moves less than this is a click.
-constexpr double slack = 4;
 
 std::string glfw_error() {
   const char* description = nullptr;
@@ -30,7 +24,7 @@ std::string glfw_error() {
 
 Window::Library::Library([[maybe_unused]] std::optional<GlApi> api) {
 #ifdef GLFW_PLATFORM_X11
-  // GLFW would try Wayland first, even with none at hand. But NVIDIA shares only under GLX.
+  // GLFW would try Wayland first, but NVIDIA shares with OpenCL only under GLX, so X11 is preferred.
   if (std::getenv("DISPLAY") != nullptr && (api != GlApi::egl || std::getenv("WAYLAND_DISPLAY") == nullptr)) {
     glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (glfwInit() == GLFW_TRUE) return;
@@ -88,69 +82,6 @@ Window::Window(const std::string& title, int width, int height, std::optional<Gl
   glfwMakeContextCurrent(handle());
   glfwSwapInterval(1);
   load_glew();
-  listen();
-}
-
-Window& Window::used(GLFWwindow* window) {
-  Window& self = *static_cast<Window*>(glfwGetWindowUserPointer(window));
-  self.active_ = true;
-  return self;
-}
-
-void Window::listen() {
-  glfwSetWindowUserPointer(handle(), this);
-  glfwSetKeyCallback(handle(), [](GLFWwindow* window, int key, int, int action, int modifiers) {
-    Window& self = used(window);
-    if (action == GLFW_PRESS)
-      self.input_.keys.push_back(key | ((modifiers & GLFW_MOD_CONTROL) != 0 ? with_control : 0));
-  });
-  glfwSetScrollCallback(handle(), [](GLFWwindow* window, double, double notches) {
-    Window& self = used(window);
-    if (self.over_picture()) self.input_.zoom += notches;
-  });
-  glfwSetMouseButtonCallback(handle(), [](GLFWwindow* window, int button, int action, int modifiers) {
-    used(window).press(button, action, modifiers);
-  });
-  glfwSetCursorPosCallback(handle(), [](GLFWwindow* window, double x, double y) {
-    used(window).move_cursor({x, y});
-  });
-  glfwSetDropCallback(handle(), [](GLFWwindow* window, int count, const char** paths) {
-    if (count == 0) return;
-    Input& input = used(window).input_;
-    input.dropped = *paths;
-    input.all_dropped.assign(paths, paths + count);
-    std::ranges::sort(input.all_dropped, precedes_by_name);
-  });
-  glfwSetFramebufferSizeCallback(handle(), [](GLFWwindow* window, int, int) { used(window); });
-  glfwGetCursorPos(handle(), &cursor_.x, &cursor_.y);
-}
-
-bool Window::over_picture() const {
-  return std::ranges::none_of(covered_, [&](const Area& area) { return area.contains(cursor_); });
-}
-
-void Window::press(int button, int action, int modifiers) {
-  constexpr double double_click_seconds = 0.4;
-  dragging_ = nullptr;
-  if (std::exchange(pressed_at_, {}) && action == GLFW_RELEASE) {
-    input_.click = cursor_;
-    input_.double_click =
-        glfwGetTime() - click_time_ < double_click_seconds && glm::distance(cursor_, clicked_at_) < 2 * slack;
-    click_time_ = input_.double_click ? -1 : glfwGetTime();
-    clicked_at_ = cursor_;
-  }
-  if (action != GLFW_PRESS || !over_picture()) return;
-  const bool orbiting = button == GLFW_MOUSE_BUTTON_LEFT && (modifiers & GLFW_MOD_SHIFT) == 0;
-  dragging_ = orbiting ? &input_.orbit : &input_.pan;
-  if (orbiting) pressed_at_ = cursor_;
-}
-
-void Window::move_cursor(glm::dvec2 cursor) {
-  const glm::dvec2 from = pressed_at_.value_or(cursor_);
-  cursor_ = cursor;
-  if (pressed_at_ && glm::distance(cursor, from) < slack) return;
-  pressed_at_.reset();
-  if (dragging_ != nullptr) *dragging_ += cursor - from;
 }
 
 bool Window::full_screen() const {
@@ -195,9 +126,8 @@ float Window::content_scale() const {
   return std::max(scale, 1.0F);
 }
 
-Input Window::take_input(std::vector<Area> covered) {
-  covered_ = std::move(covered);
-  return std::exchange(input_, {});
+bool Window::close_requested() const {
+  return glfwWindowShouldClose(handle()) != GLFW_FALSE;
 }
 
 void Window::wake() {

@@ -2,18 +2,20 @@
 
 #include "app/engine/frames/camera/auto_camera.hpp"
 #include "app/engine/live/live_run.hpp"
-#include "app/ui/window/window.hpp"
+#include "app/ui/window/input_tracker.hpp"
 
 namespace polyglow {
 
-/// The window's camera. It keeps the particles framed until the user pans or zooms.
+/// The window's camera. It keeps the particles framed until the user pans or zooms. Only the main thread
+/// calls it.
 class CameraRig {
  public:
   explicit CameraRig(const ViewSettings& view_settings = {})
       : home_(view_settings), view_settings_(view_settings) {}
 
-  /// `height` is the picture's, in the input's coordinates. It glides by `seconds`, or else by the wall
-  /// clock. Returns whether it is still gliding.
+  /// Applies the user's drags and zoom, and moves the camera smoothly towards its goal by `seconds`, or by
+  /// the wall-clock time since the last call. `height` is the picture's height in the window's coordinates.
+  /// Returns whether the camera is still moving.
   bool update(const Input& input, const LiveStatus& status, double aspect, double height,
               std::optional<double> seconds = {});
 
@@ -21,18 +23,21 @@ class CameraRig {
   void reframe();
   /// Goes back to the scene's own view.
   void go_home() { *this = CameraRig(home_); }
-  /// These two glide.
-  void turn_to(glm::dquat orientation);
+
+  /// Starts a smooth turn to look down on the disk that the sample forms about the target, or along it.
+  void turn_to_disk(const Readings& sample, bool along);
+  /// Starts a smooth move of the target to that point.
   void centre_on(glm::dvec3 target);
+  /// Puts the camera there at once, and stops framing the particles.
   void place(const Camera& camera);
-  /// Only moves the target.
+  /// Moves the target at once, and keeps the distance and the orientation.
   void hold_on(glm::dvec3 target);
-  /// Whether it glides because the user asked.
+  /// Returns whether a turn_to_disk() or a centre_on() is in progress.
   [[nodiscard]] bool turning() const { return turning_to_ || centring_on_; }
 
-  /// None until the run has started.
+  /// There is no camera until the run has started.
   [[nodiscard]] const std::optional<Camera>& camera() const { return camera_; }
-  /// Sets the parts of the staging that give this view again.
+  /// Writes the settings that would give this view again.
   void save(ViewSettings& view_settings) const;
 
  private:
@@ -41,7 +46,7 @@ class CameraRig {
   ViewSettings home_;
   ViewSettings view_settings_;
   std::optional<Camera> camera_;
-  std::optional<AutoCamera> auto_camera_;  ///< While it keeps the particles framed.
+  std::optional<AutoCamera> auto_camera_;  ///< It exists while the particles are kept framed.
   std::optional<glm::dquat> turning_to_;
   std::optional<glm::dvec3> centring_on_;
   double home_distance_ = 0;

@@ -1,10 +1,10 @@
-#include "app/ui/window/actions.hpp"
+#include "app/ui/commands/actions.hpp"
 
 #include <GLFW/glfw3.h>
 
 #include <algorithm>
 
-#include "app/ui/window/window.hpp"
+#include "app/ui/window/input_tracker.hpp"
 
 namespace polyglow {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 using Status = const LiveStatus&;
 
 template <UserCommand Wanted>
-void wish(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
-  choices.wishes.push_back(Wanted);
+void queue_command(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
+  choices.commands.push_back(Wanted);
 }
 
 template <bool Choices::*Switch>
@@ -32,7 +32,8 @@ constexpr std::array table{
            [](LiveRun& run, Status status, Choices&) { run.set_paused(!status.paused); }, true},
     Action{"step", "Step", GLFW_KEY_S, "S", "Take one step",
            [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
-    Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start", wish<UserCommand::reset>, true},
+    Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start", queue_command<UserCommand::reset>,
+           true},
     Action{"previous", "‹", GLFW_KEY_LEFT, "Left", "Go to the snapshot before",
            [](LiveRun& run, Status status, Choices&) {
              if (status.playing) run.set_paused(true);
@@ -43,9 +44,11 @@ constexpr std::array table{
            [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
     Action{"frame", "Fit", GLFW_KEY_F, "F", "Keep the particles in view", toggle<&Choices::reframe>},
     Action{"face-on", "Face-on", GLFW_KEY_T, "T", "Look down on the disk in view",
-           wish<UserCommand::face_on>},
-    Action{"edge-on", "Edge-on", GLFW_KEY_E, "E", "Look along the disk in view", wish<UserCommand::edge_on>},
-    Action{"home", "Home", GLFW_KEY_HOME, "Home", "Go back to the scene's own view", wish<UserCommand::home>},
+           queue_command<UserCommand::face_on>},
+    Action{"edge-on", "Edge-on", GLFW_KEY_E, "E", "Look along the disk in view",
+           queue_command<UserCommand::edge_on>},
+    Action{"home", "Home", GLFW_KEY_HOME, "Home", "Go back to the scene's own view",
+           queue_command<UserCommand::home>},
     Action{"follow", "Follow", GLFW_KEY_G, "G", "Follow the picked particle", toggle<&Choices::following>},
     Action{"colouring", "Colour by", GLFW_KEY_V, "V", "Colour by the next quantity", next_colouring},
     Action{"colour", "Colour by worker", GLFW_KEY_C, "C", "Colour by worker, or not",
@@ -53,20 +56,22 @@ constexpr std::array table{
     Action{"legend", "Legend", GLFW_KEY_L, "L", "Hide or show the time and the scales",
            toggle<&Choices::legend>},
     Action{"open", "Open…", GLFW_KEY_O | with_control, "Ctrl+O", "Open a file or a folder",
-           wish<UserCommand::open>},
+           queue_command<UserCommand::open>},
     Action{"save", "Save…", GLFW_KEY_S | with_control, "Ctrl+S", "Save the state, the scene or a map",
-           wish<UserCommand::save>},
-    Action{"still", "Save a still", GLFW_KEY_P, "P", "Save a large picture", wish<UserCommand::still>},
+           queue_command<UserCommand::save>},
+    Action{"still", "Save a still", GLFW_KEY_P, "P", "Save a large picture",
+           queue_command<UserCommand::still>},
     Action{"keyframe", "Add a keyframe", GLFW_KEY_K, "K", "Add this view to the camera path",
-           wish<UserCommand::keyframe>},
+           queue_command<UserCommand::keyframe>},
     Action{"screenshot", "Save benchmark screenshot", GLFW_KEY_F12, "F12", "Save the picture with its rates",
            [](LiveRun&, Status, Choices& choices) { choices.screenshot = true; }},
     Action{"panels", "Panels", GLFW_KEY_TAB, "Tab", "Hide or show all but the picture",
            toggle<&Choices::panels_shown>},
     Action{"full screen", "Full screen", GLFW_KEY_F11, "F11", "Fill the screen, or leave it",
-           wish<UserCommand::full_screen>},
+           queue_command<UserCommand::full_screen>},
     Action{"help", "Help", GLFW_KEY_F1, "F1", "Hide or show the list of controls", toggle<&Choices::help>},
-    Action{"dismiss", "Close", GLFW_KEY_ESCAPE, "Esc", "Close what is open", wish<UserCommand::dismiss>},
+    Action{"dismiss", "Close", GLFW_KEY_ESCAPE, "Esc", "Close what is open",
+           queue_command<UserCommand::dismiss>},
     Action{"quit", "Quit", GLFW_KEY_Q, "Q", "Quit",
            [](LiveRun&, Status, Choices& choices) { choices.quit = true; }},
 };

@@ -1,4 +1,4 @@
-#include "app/ui/window/picture_pane.hpp"
+#include "app/ui/view/picture_pane.hpp"
 
 namespace polyglow {
 namespace {
@@ -7,8 +7,9 @@ constexpr double slow_seconds = 1.0 / 30;
 /// Fewer particles than this would save little and look poor.
 constexpr double smallest_draft = 50'000;
 
-/// One slow picture, such as a first, must not count for long.
-void settle(double& estimate, double latest) {
+/// Updates an estimate of a duration. It falls at once and rises slowly, so that one slow picture, such as
+/// the first, does not count for long.
+void update_estimate(double& estimate, double latest) {
   estimate = estimate > 0 && latest > estimate ? std::lerp(estimate, latest, 0.3) : latest;
 }
 
@@ -16,14 +17,14 @@ void settle(double& estimate, double latest) {
 
 void PicturePane::forget() {
   first_revision_ = frames_.request({}) + 1;
-  ticket_.reset();
+  frame_.reset();
   whole_seconds_ = 0;
 }
 
 View PicturePane::draft_of(View view) const {
-  if (!ticket_) return view;
+  if (!frame_) return view;
   if (whole_seconds_ > slow_seconds) {
-    const double least = smallest_draft / static_cast<double>(ticket_->moment->palette->particle_count);
+    const double least = smallest_draft / static_cast<double>(frame_->moment->palette->particle_count);
     view.subset =
         std::min(std::exp2(std::ceil(std::log2(std::max(slow_seconds / 4 / whole_seconds_, least)))), 1.0);
   }
@@ -35,17 +36,17 @@ View PicturePane::draft_of(View view) const {
 }
 
 bool PicturePane::update(double stops) {
-  std::optional<FrameRequest> fresh = take_layers(frames_, compositor_);
-  if (fresh && fresh->stamp.revision < first_revision_) fresh.reset();
-  if (fresh) ticket_ = fresh;
-  if (fresh && fresh->view.subset == 1) settle(whole_seconds_, fresh->seconds);
-  if ((std::exchange(stops_, stops) != stops || fresh) && ticket_) develop(compositor_, *ticket_, stops);
-  return fresh.has_value();
+  std::optional<FrameRequest> arrived = take_layers(frames_, compositor_);
+  if (arrived && arrived->stamp.revision < first_revision_) arrived.reset();
+  if (arrived) frame_ = arrived;
+  if (arrived && arrived->view.subset == 1) update_estimate(whole_seconds_, arrived->seconds);
+  if ((std::exchange(stops_, stops) != stops || arrived) && frame_) develop(compositor_, *frame_, stops);
+  return arrived.has_value();
 }
 
 void PicturePane::note_compositing(double seconds) {
   const Surface& picture = compositor_.picture();
-  settle(seconds_per_pixel_, seconds / picture.width / picture.height);
+  update_estimate(seconds_per_pixel_, seconds / picture.width / picture.height);
 }
 
 Area PicturePane::fitted(Area room) const {

@@ -1,14 +1,15 @@
-#include "app/ui/window/unsaved_work.hpp"
+#include "app/ui/files/unsaved_work.hpp"
 
 #include <fmt/format.h>
 
 #include "app/io/files/output_file.hpp"
-#include "app/ui/window/saving.hpp"
+#include "app/ui/files/saving.hpp"
 
 namespace polyglow {
 namespace {
 
-void start_keeping(const KeptFile& file, const std::string& what, Saver save, BackgroundTasks& tasks) {
+void start_keeping(const KeptFile& file, const std::string& what, BackgroundTasks::Task save,
+                   BackgroundTasks& tasks) {
   tasks.start("Keeping " + what, [file, what, save = std::move(save)] {
     std::filesystem::create_directories(file.path().parent_path());
     save();
@@ -17,7 +18,8 @@ void start_keeping(const KeptFile& file, const std::string& what, Saver save, Ba
   });
 }
 
-/// The camera does not count, and nor does a range, which the window fits by itself.
+/// Returns whether the user changed the view. Moving the camera does not count, and nor does the colour
+/// range, which the window fits by itself.
 bool is_edited(const ViewSettings& original, ViewSettings view) {
   view.look.range = original.look.range;
   return view.look != original.look || view.path != original.path || view.colouring != original.colouring ||
@@ -26,6 +28,12 @@ bool is_edited(const ViewSettings& original, ViewSettings view) {
 
 }  // namespace
 
+void UnsavedWork::begin() {
+  first_parameters_.reset();
+  seconds_ = 0;
+  running_.reset();
+}
+
 void UnsavedWork::watch(const LiveStatus& status) {
   if (!status.landmarks) return;
   if (!first_parameters_) first_parameters_ = status.parameters;
@@ -33,7 +41,8 @@ void UnsavedWork::watch(const LiveStatus& status) {
   running_ = status.paused ? std::nullopt : std::optional(Stopwatch());
 }
 
-/// A large state is not worth its file if a few seconds give it again.
+/// Returns whether the run has steps worth keeping. A large state is not worth its file if a few seconds of
+/// running give it again.
 bool UnsavedWork::has_steps(const ViewContext& context) const {
   constexpr std::size_t small_count = 100'000;
   constexpr double few_seconds = 10;
@@ -54,25 +63,23 @@ KeptFile UnsavedWork::next_file(const ViewContext& context, bool scene) const {
   return file;
 }
 
-void UnsavedWork::keep_state(const ViewContext& context, const ViewSettings& view, BackgroundTasks& tasks) {
+void UnsavedWork::keep_state(const ViewContext& context) {
   if (context.settings.keeps_work && has_steps(context)) {
     const KeptFile file = next_file(context, false);
-    start_keeping(file, "the run so far", state_saver(Saved::checkpoint, file.path(), view, context.run),
-                  tasks);
+    start_keeping(file, "the run so far", state_saver(SaveKind::checkpoint, file.path(), context), tasks_);
   }
   seconds_ = 0;
 }
 
-void UnsavedWork::keep_all(const ViewContext& context, const ViewSettings& view, BackgroundTasks& tasks) {
+void UnsavedWork::keep_all(const ViewContext& context) {
   if (!context.settings.keeps_work || !first_parameters_) return;
-  if (has_steps(context) && !context.showing.saves_state) return keep_state(context, view, tasks);
-  const Parameters& parameters = context.status.parameters;
-  if (!is_edited(context.showing.view_settings, view) && parameters == first_parameters_) return;
+  if (has_steps(context) && !context.showing.saves_state) return keep_state(context);
+
+  if (!is_edited(context.showing.view_settings, context.view_settings()) &&
+      context.status.parameters == first_parameters_)
+    return;
   const KeptFile file = next_file(context, true);
-  start_keeping(file, "the edited scene",
-                scene_saver(file.path(), context.showing.source, view,
-                            context.plays() ? std::nullopt : std::optional(parameters)),
-                tasks);
+  start_keeping(file, "the edited scene", scene_saver(file.path(), context), tasks_);
 }
 
 ViewSettings with_edits(ViewSettings own, const ViewSettings& original, const ViewSettings& edited,

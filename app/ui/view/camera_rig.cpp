@@ -1,7 +1,9 @@
-#include "app/ui/window/camera_rig.hpp"
+#include "app/ui/view/camera_rig.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include "app/engine/frames/camera/facing.hpp"
 
 namespace polyglow {
 
@@ -21,7 +23,7 @@ bool CameraRig::update(const Input& input, const LiveStatus& status, double aspe
     auto_camera_.reset();
     camera_->pan(input.pan * to_heights);
     camera_->zoom(input.zoom);
-    // Beyond these, fp32 cannot tell particles apart or they are all in one pixel.
+    // Beyond these limits, fp32 cannot tell particles apart, or they all fall in one pixel.
     camera_->distance = std::clamp(camera_->distance, 1e-5 * home_distance_, 1e4 * home_distance_);
   }
   if (auto_camera_) auto_camera_->aim(status.landmarks, aspect);
@@ -49,7 +51,18 @@ void CameraRig::reframe() {
   view_settings_.distance.reset();
 }
 
-void CameraRig::turn_to(glm::dquat orientation) {
+void CameraRig::turn_to_disk(const Readings& sample, bool along) {
+  if (!camera_) return;
+  // The particles near the target are preferred, so that the turn suits whichever galaxy is in view.
+  Particles nearby;
+  Particles all;
+  for (const Reading& reading : sample) {
+    all.push_back(reading.particle);
+    if (glm::distance(reading.particle.position, camera_->target) < camera_->span())
+      nearby.push_back(reading.particle);
+  }
+  const glm::dquat from_above = facing(nearby.size() >= 100 ? nearby : all);
+  const glm::dquat orientation = along ? edge_on(from_above) : from_above;
   turning_to_ = orientation;
   if (auto_camera_) auto_camera_.emplace(view_settings_, orientation);
 }

@@ -1,0 +1,41 @@
+#include "app/ui/capture/still_capture.hpp"
+
+#include <fmt/format.h>
+
+#include "app/ui/widgets/wording.hpp"
+
+namespace polyglow {
+
+void StillCapture::take_still(const ViewContext& context) {
+  const glm::ivec2 pixels(context.settings.still_width, context.settings.still_height);
+  const StillOverlay overlay = context.choices.still_overlay;
+  const glm::ivec2 size =
+      overlay == StillOverlay::panels ? presenter_.picture_size_in_image(context, pixels) : pixels;
+  if (!context.frame_capture.busy())
+    context.messages.inform(fmt::format("Drawing {} x {}…", pixels.x, pixels.y));
+  context.frame_capture.shoot({size, [this, context, pixels, overlay] {
+                                 screenshots_.save(finish_still(context, pixels, overlay));
+                               }});
+}
+
+Image StillCapture::finish_still(const ViewContext& context, glm::ivec2 pixels, StillOverlay overlay) {
+  if (overlay == StillOverlay::panels) {
+    // The notice about drawing the still must not appear in it.
+    context.messages.dismiss();
+    return presenter_.draw_image(context, pixels);
+  }
+  Image image{pixels.x, pixels.y, read_pixels(pane_.compositor().picture())};
+  if (overlay == StillOverlay::none) return image;
+  return with_legend(std::move(image), legend_facts(*context.ticket, context.showing.units));
+}
+
+void StillCapture::take_screenshot(const ViewContext& context) {
+  const LiveStatus& status = context.status;
+  const std::string details = fmt::format(
+      "{}\nPolyglow {} · {} · step {} · {} · timed while drawing{}", devices_in_use(status, devices_),
+      POLYGLOW_VERSION, context.showing.name, grouped(context.ticket->stamp.step), solver_text(status),
+      context.choices.speed_limited ? ", speed limited" : "");
+  screenshots_.save(captioned(pane_.compositor().picture(), context.ui, headline(status), details));
+}
+
+}  // namespace polyglow

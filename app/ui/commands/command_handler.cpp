@@ -1,0 +1,83 @@
+#include "app/ui/commands/command_handler.hpp"
+
+#include <GLFW/glfw3.h>
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "app/ui/panels/panels.hpp"
+#include "app/ui/panels/record_panel.hpp"
+#include "app/ui/run/simulation_calls.hpp"
+
+namespace polyglow {
+
+void CommandHandler::handle(const ViewContext& context, const Input& input) {
+  Choices& choices = context.choices;
+  picker_.poll(context);
+  if (!input.dropped.empty()) context.opening.request({input.dropped});
+  for (const int key : input.keys) press_key(context, key);
+  if (input.moves_camera()) choices.path_preview.reset();
+  if (input.pan != glm::dvec2(0) || choices.reframe) choices.following = false;
+  if (std::exchange(choices.reframe, false)) context.rig.reframe();
+  if (input.click && context.ticket)
+    picker_.click(context, pane_.fitted(picture_room(context, window_.size())), *input.click,
+                  input.double_click);
+  for (const UserCommand command : std::exchange(choices.commands, {})) execute(context, command);
+}
+
+void CommandHandler::press_key(const ViewContext& context, int key) const {
+  // Keys belong to a text field that has the caret. The file dialog takes all of them but Escape.
+  if (dialog_.shown() ? key != GLFW_KEY_ESCAPE : ImGui::GetIO().WantTextInput) return;
+  for (const Action& action : actions()) {
+    if (action.key == key && !(action.moves_time && context.frame_capture.recording()))
+      action.perform(context.run, context.status, context.choices);
+  }
+}
+
+void CommandHandler::execute(const ViewContext& context, UserCommand command) {
+  std::vector<Keyframe>& path = context.choices.path;
+  switch (command) {
+    case UserCommand::reset:
+      unsaved_.keep_state(context);
+      return context.run.reset();
+    case UserCommand::home:
+      context.choices.following = false;
+      return context.rig.go_home();
+    case UserCommand::face_on:
+    case UserCommand::edge_on:
+      if (context.status.sample)
+        context.rig.turn_to_disk(*context.status.sample, command == UserCommand::edge_on);
+      return;
+    case UserCommand::open:
+      context.opening.dismiss_failure();
+      return dialog_.start_opening();
+    case UserCommand::save:
+      context.opening.dismiss_failure();
+      return dialog_.start_saving(context);
+    case UserCommand::still:
+      return stills_.take_still(context);
+    case UserCommand::keyframe:
+      if (!context.rig.camera()) return;
+      add_keyframe(path, *context.rig.camera());
+      return context.messages.inform(
+          fmt::format("Keyframe {}, at second {:g}", path.size(), path.back().seconds));
+    case UserCommand::full_screen:
+      return window_.set_full_screen(!window_.full_screen());
+    case UserCommand::dismiss:
+      return dismiss_topmost(context);
+  }
+}
+
+void CommandHandler::dismiss_topmost(const ViewContext& context) {
+  if (dialog_.shown()) return dialog_.close();
+  if (std::exchange(context.choices.help, false)) return;
+  if (!context.opening.failure().empty() || !context.messages.error().empty()) {
+    context.opening.dismiss_failure();
+    return context.messages.dismiss();
+  }
+  if (!context.ticket || !context.ticket->moment->watched) return window_.set_full_screen(false);
+  context.choices.following = false;
+  release_picked_particle(context.run);
+}
+
+}  // namespace polyglow

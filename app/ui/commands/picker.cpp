@@ -1,0 +1,26 @@
+#include "app/ui/commands/picker.hpp"
+
+namespace polyglow {
+
+void Picker::click(const ViewContext& context, Area picture, glm::dvec2 cursor, bool recentre) {
+  const View& view = context.ticket->view;
+  const glm::dvec2 place =
+      (cursor - picture.corner - picture.size / 2.0) / picture.size.y * glm::dvec2(1, -1);
+  context.choices.following = false;
+  const std::uint64_t number = context.run.point(
+      view, glm::dvec2(view.width, view.height) / 2.0 + place * static_cast<double>(view.height), !recentre);
+  if (!recentre) return;
+  awaited_ = number;
+  Camera panned = view.camera;
+  panned.pan(-place);
+  clicked_point_ = panned.target;
+}
+
+void Picker::poll(const ViewContext& context) {
+  const Pointed& answer = context.status.pointed;
+  if (awaited_ != answer.number) return;
+  awaited_.reset();
+  context.rig.centre_on(answer.position.value_or(clicked_point_));
+}
+
+}  // namespace polyglow

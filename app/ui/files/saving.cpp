@@ -1,0 +1,83 @@
+#include "app/ui/files/saving.hpp"
+
+#include <fmt/ranges.h>
+
+#include "app/io/files/output_file.hpp"
+#include "app/io/formats/hdf5/gadget_hdf5.hpp"
+#include "app/io/formats/snapshot_output.hpp"
+#include "app/io/reports/density_file.hpp"
+#include "app/io/scene/scene_writer.hpp"
+#include "app/ui/run/simulation_calls.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+
+void check_saving(SaveKind what, const std::filesystem::path& path, const Showing& input) {
+  if (is_stream(path)) throw InputError("that is a device or a pipe; give the name of a file");
+  if (what == SaveKind::density) check_density_name(path);
+  if (what == SaveKind::scene && lower_case(path.extension().string()) != ".toml")
+    throw InputError("end a scene's name in .toml");
+  for (const std::filesystem::path& file :
+       what == SaveKind::snapshot ? SnapshotOutput(path, {}).files() : std::vector{path}) {
+    check_output(file);
+    if (what != SaveKind::scene) check_not_input(file, input.files);
+  }
+}
+
+void save_file(const ViewContext& context, const SaveRequest& request, PicturePane& pane,
+               BackgroundTasks& tasks) {
+  const std::filesystem::path& path = request.path;
+  const std::string activity = "Saving " + path.filename().string();
+  if (request.what == SaveKind::scene) return tasks.start(activity, scene_saver(path, context));
+  if (request.what != SaveKind::density)
+    return tasks.start(activity, state_saver(request.what, path, context));
+
+  if (context.frame_capture.busy() || !pane.frame())
+    return context.messages.warn("Nothing was saved: wait for the picture, or for the recording to end");
+  const auto write = [&pane, &tasks, activity, path] {
+    tasks.start(activity, [path, map = read_density(pane.compositor(), *pane.frame())] {
+      write_density(path, map);
+      return fmt::format("{}, with pixels {:.9g} wide", path.string(), map.pixel);
+    });
+  };
+  const View& view = pane.frame()->view;
+  context.frame_capture.shoot({{view.width, view.height}, write, true});
+}
+
+BackgroundTasks::Task scene_saver(const std::filesystem::path& path, const ViewContext& context) {
+  // A series has no parameters, and a run has none until its workers have started.
+  const auto parameters =
+      context.plays() || !context.status.landmarks ? std::nullopt : std::optional(context.status.parameters);
+  return [path, parameters, source = context.showing.source, view_settings = context.view_settings()] {
+    write_scene(path, source, view_settings, parameters);
+    return path.string();
+  };
+}
+
+BackgroundTasks::Task state_saver(SaveKind what, const std::filesystem::path& path,
+                                  const ViewContext& context) {
+  const auto capture = std::make_shared<std::future<Capture>>(request_capture(context.run));
+  return [what, path, capture, view_settings = context.view_settings()] {
+    bool doubles = false;
+    Snapshot snapshot = [&](const Capture& state) {
+      Snapshot own = what == SaveKind::checkpoint ? state.checkpoint() : state.snapshot();
+      doubles = state.needs_doubles(own.particles);
+      return own;
+    }(capture->get());
+    snapshot.view_settings = view_settings;
+    if (what == SaveKind::checkpoint) {
+      write_gadget_hdf5(path, snapshot, {});
+      return path.string();
+    }
+    const SnapshotOutput output(path, {.doubles = doubles});
+    output.write(snapshot);
+    std::string description = path.string();
+    if (const std::string conversion = output.conversion(snapshot); !conversion.empty())
+      description += ", with " + conversion;
+    const std::vector<std::string> losses = output.losses(snapshot).of_particles;
+    return losses.empty() ? description
+                          : fmt::format("{}, which drops {}", description, fmt::join(losses, "; "));
+  };
+}
+
+}  // namespace polyglow

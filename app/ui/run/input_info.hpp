@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/io/scene/scene_file.hpp"
+#include "compute/model/units/display_units.hpp"
+
+namespace polyglow {
+
+/// What the window knows about the input that it shows.
+struct Showing {
+  std::string name;
+  std::vector<std::string> notes{};  ///< What was assumed in reading it.
+  ViewSettings view_settings{};
+  InputUnits units{};
+  std::vector<std::filesystem::path> files{};  ///< The files that it is read from. Nothing may replace them.
+  /// The snapshots that are played. It is empty for a simulation.
+  std::vector<std::filesystem::path> series{};
+  SceneText source{};
+  std::optional<double> steps_per_second{};  ///< The speed limit to start with, if any.
+  std::uint64_t first_step = 0;
+  bool saves_state = false;  ///< The command line names a file for the final state.
+};
+
+}  // namespace polyglow

@@ -1,0 +1,118 @@
+#include "app/ui/view/view_scheduler.hpp"
+
+#include "app/engine/frames/camera/camera_path.hpp"
+#include "app/engine/frames/developing.hpp"
+#include "app/engine/workers/placement/memory_budget.hpp"
+#include "app/ui/panels/panels.hpp"
+
+namespace polyglow {
+namespace {
+
+/// Drafts go on for this long after the camera's last move.
+constexpr double draft_seconds = 0.2;
+
+View view_of(const CameraRig& rig, const Choices& choices, glm::ivec2 size) {
+  return {.camera = rig.camera().value(),
+          .width = size.x,
+          .height = size.y,
+          .colouring = choices.chosen_colouring(),
+          .look = choices.look,
+          .follows = choices.following};
+}
+
+/// Moves the camera along its path during a preview, and returns whether one is in progress.
+bool preview_path(Choices& choices, CameraRig& rig) {
+  if (!choices.path_preview || choices.path.empty()) return false;
+  const double seconds = choices.path_preview->seconds();
+  rig.place(camera_on_path(choices.path, seconds));
+  if (seconds > choices.path.back().seconds) choices.path_preview.reset();
+  return true;
+}
+
+}  // namespace
+
+void ViewScheduler::begin() {
+  pane_.forget();
+  pictures_ = 0;
+  since_requested_.clear();
+  latency_seconds_ = 0;
+}
+
+bool ViewScheduler::request_view(const ViewContext& context, const Input& input) {
+  CameraRig& rig = context.rig;
+  const glm::dvec2 window = glm::max(window_.size(), 1);
+  const glm::dvec2 room = picture_room(context, window).size;
+  fit_colour_range(context);
+  if (context.frame_capture.busy() && rig.camera()) {
+    request_for_capture(context, input, room);
+    return false;
+  }
+  if (window_.minimised()) {
+    pane_.frames().request({});
+    return false;
+  }
+  const bool previewing = preview_path(context.choices, rig);
+  const bool moving = rig.update(input, context.status, room.x / room.y, room.y);
+  if (input.moves_camera() || previewing || rig.turning()) since_camera_moved_.emplace();
+  if (drafting() && since_camera_moved_->seconds() > draft_seconds) since_camera_moved_.reset();
+  if (!rig.camera()) return false;
+  full_size_ = glm::max(glm::round(room / window * glm::dvec2(window_.framebuffer_size())), 1.0);
+  const View view = view_of(rig, context.choices, full_size_);
+  const std::uint64_t revision =
+      pane_.frames().request(drafting() && context.settings.drafts ? pane_.draft_of(view) : view);
+  if (revision > shown_revision_) since_requested_.try_emplace(revision);
+  return moving || drafting();
+}
+
+/// During a capture the camera moves by the video's clock, and not by the wall clock.
+void ViewScheduler::request_for_capture(const ViewContext& context, const Input& input, glm::dvec2 room) {
+  const auto move_camera = [&](const Input& by, glm::dvec2 size, double seconds) {
+    context.rig.update(by, context.status, size.x / size.y, room.y, seconds);
+  };
+  if (input.moves_camera()) move_camera(input, room, 0);
+  context.frame_capture.request_next(context.run, context.status, [&](glm::ivec2 size, double seconds) {
+    // A worker that ran out of memory would end the run, so the first picture's size is checked.
+    if (seconds == 0) check_picture_memory(size.x, size.y, context.status.workers, devices_);
+    if (seconds > 0) move_camera({}, size, seconds);
+    return view_of(context.rig, context.choices, size);
+  });
+}
+
+bool ViewScheduler::receive_picture(const ViewContext& context) {
+  if (!pane_.update(context.choices.stops)) return false;
+  const FrameRequest& frame = *pane_.frame();
+  fit_colour_range(context);
+  shown_revision_ = frame.stamp.revision;
+  ++pictures_;
+  if (context.choices.following && frame.view.follows && frame.moment->watched)
+    context.rig.hold_on(frame.view.camera.target);
+  context.frame_capture.receive();
+  return true;
+}
+
+/// The range is fitted once, when it is first needed, so that colours keep their meaning as the run goes on.
+void ViewScheduler::fit_colour_range(const ViewContext& context) {
+  Look& look = context.choices.look;
+  if (look.range) return;
+  const Colouring colouring = context.choices.chosen_colouring();
+  const std::optional<FrameRequest>& frame = pane_.frame();
+  if (is_mean(colouring) && context.status.sample) {
+    look.range = fit_range(*context.status.sample, colouring, look);
+  } else if (colouring == Colouring::projected_density && frame && frame->view.colouring == colouring) {
+    look.range = fit_range(read_density(pane_.compositor(), *frame));
+    Window::wake();
+  }
+}
+
+void ViewScheduler::note_presented() {
+  const auto waiting = since_requested_.upper_bound(shown_revision_);
+  if (waiting != since_requested_.begin()) latency_seconds_ = since_requested_.begin()->second.seconds();
+  since_requested_.erase(since_requested_.begin(), waiting);
+}
+
+std::optional<View> ViewScheduler::full_view(const CameraRig& rig, const Choices& choices) const {
+  if (full_size_.y == 0 || !rig.camera()) return std::nullopt;
+  return view_of(rig, choices, full_size_);
+}
+
+}  // namespace polyglow
