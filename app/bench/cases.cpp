@@ -33,9 +33,9 @@ void check_name(const std::string& name, double sustain_seconds) {
   if (name == sustained.name && sustain_seconds == 0)
     throw InputError("the case 'sustain' needs a length; add --sustain SECONDS");
   std::string known;
-  for (const BenchCase& of : all_cases) {
-    if (name == of.name || name == name_of(of.kind) || name == sustained.name) return;
-    known += fmt::format("{}, ", of.name);
+  for (const BenchCase& bench_case : all_cases) {
+    if (name == bench_case.name || name == name_of(bench_case.kind) || name == sustained.name) return;
+    known += fmt::format("{}, ", bench_case.name);
   }
   throw InputError(
       fmt::format("there is no case '{}'; choose from {}sustain, or the kinds direct, tree, draw and buffer",
@@ -96,9 +96,11 @@ std::vector<BenchCase> choose_cases(std::span<const std::string> names, bool qui
     return std::find(names.begin(), names.end(), name) != names.end();
   };
   std::vector<BenchCase> chosen;
-  for (BenchCase of : all_cases) {
-    of.named = has(of.name);
-    if (of.named || ((names.empty() || has(name_of(of.kind))) && (of.quick || !quick))) chosen.push_back(of);
+  for (BenchCase bench_case : all_cases) {
+    bench_case.named = has(bench_case.name);
+    if (bench_case.named ||
+        ((names.empty() || has(name_of(bench_case.kind))) && (bench_case.quick || !quick)))
+      chosen.push_back(bench_case);
   }
   if (sustain_seconds > 0) {
     chosen.push_back(sustained);

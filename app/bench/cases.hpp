@@ -16,30 +16,36 @@ struct BenchCase {
   int version = 1;
   CaseKind kind = CaseKind::direct;
   std::size_t count = 0;
+  /// The quick benchmark includes it.
   bool quick = false;
+  /// The buffer path to force, for a case that measures one.
   std::optional<BufferPath> path{};
-  bool mixed = false;  ///< The scene `collision` with the spline, and a wider softening for its halos.
+  /// It runs the scene `collision` with spline softening, and a larger softening for the halos.
+  bool mixed = false;
   double sustain_seconds = 0;
-  bool named = false;  ///< The user asked for this very case, so it runs however long it takes.
+  bool named = false;  ///< The user asked for this case by name, so it runs however long it takes.
 
-  static constexpr int width = 1920;  ///< Of timed pictures.
+  static constexpr int width = 1920;  ///< The size in pixels of the pictures that are timed.
   static constexpr int height = 1080;
 
+  /// Returns whether it times steps, and not pictures.
   [[nodiscard]] bool steps() const { return kind == CaseKind::direct || kind == CaseKind::tree; }
   [[nodiscard]] std::string_view scene() const { return steps() && !mixed ? "plummer" : "collision"; }
   [[nodiscard]] std::uint64_t seed() const { return steps() ? count : 1; }
   [[nodiscard]] Parameters parameters() const;
   [[nodiscard]] Snapshot system() const;
-  /// The largest error that gets a score.
+  /// Returns the largest error that still gets a score.
   [[nodiscard]] double tolerance() const;
-  /// What the rate counts, and how many of them a step or a picture has.
+  /// Returns the unit of the rate, such as "interactions/s".
   [[nodiscard]] std::string_view unit() const;
+  /// Returns how many of the things that the rate counts are in one step or picture.
   [[nodiscard]] double work() const;
-  /// A rough figure for a step or a picture, in operations at a device's peak.
+  /// Estimates the cost of a step or a picture, in operations at a device's peak rate.
   [[nodiscard]] double guessed_flops() const;
 };
 
-/// The cases that have any of those names or kinds; with none, all. Throws InputError for an unknown one.
+/// Returns the cases that have any of those names or kinds, or all cases if `names` is empty. Throws
+/// InputError for an unknown name.
 std::vector<BenchCase> choose_cases(std::span<const std::string> names, bool quick, double sustain_seconds);
 
 }  // namespace polyglow

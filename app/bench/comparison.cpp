@@ -16,7 +16,7 @@ struct Entry {
   std::string unit;
   Json definition;
   std::string lineup;
-  std::string hardware;  ///< The names of its devices.
+  std::string hardware;  ///< The names of the devices that it ran on.
   bool scored = false;
   Ratio::Side side;
 };
@@ -26,21 +26,23 @@ struct Source {
   std::list<Entry> entries;
 };
 
-Entry entry_of(const Json& of, const Json& devices) {
-  Entry entry{of.at("name"), of.at("unit"), {}, of.at("lineup"), {}, of.at("status") == "scored", {}};
-  for (const char* key : defining_keys) entry.definition[key] = of.at(key);
+Entry read_entry(const Json& stored, const Json& devices) {
+  Entry entry{
+      stored.at("name"), stored.at("unit"), {}, stored.at("lineup"), {}, stored.at("status") == "scored", {}};
+  for (const char* key : defining_keys) entry.definition[key] = stored.at(key);
   std::vector<std::string> names;
   for (const Json& device : devices) {
-    const Json& used = of.at("devices");
+    const Json& used = stored.at("devices");
     if (std::find(used.begin(), used.end(), device.at("index")) != used.end())
       names.push_back(device.at("name"));
   }
   entry.hardware = fmt::format("{}", fmt::join(names, " + "));
   entry.side.label = entry.lineup == "alone"
                          ? entry.hardware
-                         : fmt::format("{}: {}", of.at("label").get<std::string>(), entry.hardware);
+                         : fmt::format("{}: {}", stored.at("label").get<std::string>(), entry.hardware);
   if (!entry.scored) return entry;
-  entry.side = {entry.side.label, of.at("median"), of.at("quartiles").at(0), of.at("quartiles").at(1)};
+  entry.side = {entry.side.label, stored.at("median"), stored.at("quartiles").at(0),
+                stored.at("quartiles").at(1)};
   if (entry.side.median < 1e-30 || entry.side.median > 1e30)
     throw InputError(fmt::format("the median of {} is no rate", entry.name));
   return entry;
@@ -70,7 +72,8 @@ Source read_source(std::filesystem::path path) {
                     json.at("quick") ? "quick, " : "", json.at("complete") ? "" : "not finished, ",
                     json.at("date").get<std::string>()),
         {}};
-    for (const Json& of : json.at("cases")) source.entries.push_back(entry_of(of, json.at("devices")));
+    for (const Json& stored : json.at("cases"))
+      source.entries.push_back(read_entry(stored, json.at("devices")));
     return source;
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
@@ -90,8 +93,9 @@ void check_same_case(const Entry& a, const Entry& b) {
   }
 }
 
-/// Takes the pairs of like lineups out of both lists.
-void pair_off(std::list<Entry>& first, std::list<Entry>& second, bool same_hardware, Comparison& comparison) {
+/// Moves each pair of entries with the same case and kind of lineup out of the lists and into the comparison.
+void match_entries(std::list<Entry>& first, std::list<Entry>& second, bool same_hardware,
+                   Comparison& comparison) {
   first.remove_if([&](const Entry& a) {
     const auto b = std::find_if(second.begin(), second.end(), [&](const Entry& other) {
       return other.name == a.name && other.lineup == a.lineup &&
@@ -120,7 +124,7 @@ Comparison compare_results(const std::filesystem::path& a, const std::filesystem
   }
   Comparison comparison{{first.title, second.title}, {}, {}};
   for (const bool same_hardware : {true, false})
-    pair_off(first.entries, second.entries, same_hardware, comparison);
+    match_entries(first.entries, second.entries, same_hardware, comparison);
   if (comparison.ratios.empty() && !comparison.left_out.empty())
     throw InputError(fmt::format("nothing can be compared: {}", fmt::join(comparison.left_out, "; ")));
   if (comparison.ratios.empty())

@@ -5,12 +5,12 @@
 
 namespace polyglow {
 
-/// One case, as two results files have it.
+/// The rates of one case in two results files.
 struct Ratio {
   struct Side {
-    std::string label;  ///< The devices, and any sharing of them.
+    std::string label;  ///< It names the devices, and says if workers share them.
     double median = 0;
-    double lower = 0;  ///< Quartile.
+    double lower = 0;  ///< The lower quartile of the repeats; `upper` is the upper one.
     double upper = 0;
   };
 
@@ -20,18 +20,18 @@ struct Ratio {
   Side b;
 
   [[nodiscard]] double value() const { return b.median / a.median; }
-  /// Whether the middle halves of their repeats overlap, so that the difference may be noise.
+  /// Returns whether the middle halves of their repeats overlap, so that the difference may be noise.
   [[nodiscard]] bool within_spread() const { return a.lower <= b.upper && b.lower <= a.upper; }
 };
 
 struct Comparison {
-  std::array<std::string, 2> sources;  ///< The file, the version and the date of each.
+  std::array<std::string, 2> sources;  ///< Each has the file's name, Polyglow's version and the date.
   std::vector<Ratio> ratios;
-  std::vector<std::string> left_out;  ///< Each with its reason.
+  std::vector<std::string> left_out;  ///< The cases that are not compared, each with the reason.
 };
 
-/// Each path is a results.json or its folder. Throws InputError if one is not, if a case is not the same in
-/// both, or if they have no score in common.
+/// Compares two results. Each path is a results.json or its folder. Throws InputError if one is neither, if a
+/// case is defined differently in the two, or if no case has a score in both.
 Comparison compare_results(const std::filesystem::path& a, const std::filesystem::path& b);
 
 Json to_json(const Comparison& comparison);

@@ -1,11 +1,11 @@
-// A comparison as JSON, as a table and as a chart.
+// Writes a comparison as JSON, as a table and as a chart.
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>
 
 #include "app/bench/comparison.hpp"
-#include "app/bench/words.hpp"
+#include "app/bench/result_text.hpp"
 #include "app/io/media/sheet.hpp"
 #include "app/io/reports/markdown.hpp"
 #include "app/io/reports/number_words.hpp"
@@ -53,57 +53,57 @@ std::string markdown(const Comparison& comparison) {
     std::vector<MarkdownRow> rows{{"case", "A", "B", "B / A"}};
     for (const Ratio& ratio : group) {
       rows.push_back(
-          {ratio.name, rate_words(ratio.a.median, ratio.unit), rate_words(ratio.b.median, ratio.unit),
+          {ratio.name, rate_text(ratio.a.median, ratio.unit), rate_text(ratio.b.median, ratio.unit),
            fmt::format("{:#.3g}{}", ratio.value(), ratio.within_spread() ? " (within the spread)" : "")});
     }
     text += fmt::format("\nA on {}; B on {}\n\n{}", group[0].a.label, group[0].b.label, markdown_table(rows));
   }
   if (!comparison.left_out.empty()) text += "\nNot compared:\n";
-  for (const std::string& words : comparison.left_out) text += fmt::format("- {}\n", words);
+  for (const std::string& line : comparison.left_out) text += fmt::format("- {}\n", line);
   return text;
 }
 
 Image draw_comparison(const Comparison& comparison) {
   constexpr float left = 44;
   constexpr float width = 1512;
-  constexpr float middle = 1130;  // Of a ratio of 1.
+  constexpr float middle = 1130;  // A ratio of 1 is at this x.
   constexpr float reach = 330;
   constexpr Pen plain{19};
   constexpr Pen faint{19, inks::faint};
   double widest = std::numbers::ln2;
   for (const Ratio& ratio : comparison.ratios) widest = std::max(widest, std::abs(std::log(ratio.value())));
 
-  Sheet sheet(1600, 0);
-  float top = sheet.write({left, 30}, "Polyglow benchmark: B's rates over A's", {32}) + 6;
-  top = sheet.write({left, top}, "A: " + comparison.sources[0], faint, width);
-  top = sheet.write({left, top}, "B: " + comparison.sources[1], faint, width);
+  Sheet canvas(1600, 0);
+  float top = canvas.write({left, 30}, "Polyglow benchmark: B's rates over A's", {32}) + 6;
+  top = canvas.write({left, top}, "A: " + comparison.sources[0], faint, width);
+  top = canvas.write({left, top}, "B: " + comparison.sources[1], faint, width);
   for (const Group& group : groups_of(comparison)) {
-    sheet.box({left, top + 16}, {width, 1}, inks::rule);
-    top = sheet.write({left, top + 30}, "A on " + group[0].a.label, {21, inks::amber}, width);
-    top = sheet.write({left, top}, "B on " + group[0].b.label, {21, inks::blue}, width) + 14;
+    canvas.box({left, top + 16}, {width, 1}, inks::rule);
+    top = canvas.write({left, top + 30}, "A on " + group[0].a.label, {21, inks::amber}, width);
+    top = canvas.write({left, top}, "B on " + group[0].b.label, {21, inks::blue}, width) + 14;
     for (const Ratio& ratio : group) {
-      sheet.write({left, top}, ratio.name, plain);
-      sheet.write({220, top}, rate_words(ratio.a.median, ratio.unit), {plain.size, inks::amber});
-      sheet.write({460, top}, rate_words(ratio.b.median, ratio.unit), {plain.size, inks::blue});
+      canvas.write({left, top}, ratio.name, plain);
+      canvas.write({220, top}, rate_text(ratio.a.median, ratio.unit), {plain.size, inks::amber});
+      canvas.write({460, top}, rate_text(ratio.b.median, ratio.unit), {plain.size, inks::blue});
       const auto length = static_cast<float>(reach * std::log(ratio.value()) / widest);
       const Ink winner = length > 0 ? inks::blue : inks::amber;
-      sheet.box({middle + std::min(length, 0.0F), top + 2}, {std::abs(length), 22},
-                ratio.within_spread() ? inks::faint : winner);
-      sheet.box({middle, top - 5}, {1, 36}, inks::faint);
-      sheet.write({middle + std::max(length, 0.0F) + 12, top}, three_digits(ratio.value()) + " ×", plain);
+      canvas.box({middle + std::min(length, 0.0F), top + 2}, {std::abs(length), 22},
+                 ratio.within_spread() ? inks::faint : winner);
+      canvas.box({middle, top - 5}, {1, 36}, inks::faint);
+      canvas.write({middle + std::max(length, 0.0F) + 12, top}, three_digits(ratio.value()) + " ×", plain);
       top += 36;
     }
   }
-  top = sheet.write({left, top + 16},
-                    "Medians, on a logarithmic scale. A bar to the right means that B is faster; a grey one "
-                    "is within the spread of the repeats.",
-                    faint, width);
+  top = canvas.write({left, top + 16},
+                     "Medians, on a logarithmic scale. A bar to the right means that B is faster; a grey one "
+                     "is within the spread of the repeats.",
+                     faint, width);
   if (!comparison.left_out.empty())
-    top = sheet.write(
+    top = canvas.write(
         {left, top},
         fmt::format("Left out, for want of a score in both: {} more.", comparison.left_out.size()), faint);
-  sheet.grow_to(top + 30);
-  return sheet.image();
+  canvas.grow_to(top + 30);
+  return canvas.image();
 }
 
 }  // namespace polyglow

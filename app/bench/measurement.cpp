@@ -3,32 +3,34 @@
 #include <numbers>
 
 #include "app/bench/checks.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
 
-struct Pace {
+struct TimingPlan {
   double warm_seconds;
   std::size_t repeats;
   double repeat_seconds;
 };
 
-Pace pace_of(const CaseResult& result, bool quick) {
+TimingPlan timing_plan(const CaseResult& result, bool quick) {
   const double warm = quick ? 0.1 : 0.5;
-  if (const double seconds = result.of.sustain_seconds; seconds > 0)
+  if (const double seconds = result.bench_case.sustain_seconds; seconds > 0)
     return {warm, SIZE_MAX, std::max(seconds / 100, 0.1)};
-  return quick ? Pace{warm, 5, 0.1} : Pace{warm, 9, 0.5};
+  return quick ? TimingPlan{warm, 5, 0.1} : TimingPlan{warm, 9, 0.5};
 }
 
-/// Does some steps or one picture, to the end of the devices' work, and returns how many.
+/// It runs some steps or draws one picture, waits for the devices, and returns how many it did.
 using Round = std::function<std::size_t()>;
 
-struct Stint {
+struct Repeat {
   double count = 0;
   double seconds = 0;
 };
 
-Stint keep_at(const Round& round, double seconds, const std::stop_token& quitting) {
+/// Runs at least one round, and more until that time has passed.
+Repeat repeat_for(const Round& round, double seconds, const std::stop_token& quitting) {
   const Stopwatch stopwatch;
   std::size_t count = 0;
   do {
@@ -38,35 +40,36 @@ Stint keep_at(const Round& round, double seconds, const std::stop_token& quittin
   return {static_cast<double>(count), stopwatch.seconds()};
 }
 
-/// Until balancing leaves the shares alone for longer than its longest window, or has had a long time to.
+/// Runs until load balancing leaves the shares alone for longer than its longest window, or for 15 seconds.
 void settle_shares(const Simulation& simulation, const Round& round, const std::stop_token& quitting) {
   const auto alike = [](const WorkerReport& a, const WorkerReport& b) {
     return 50 * (std::max(a.count, b.count) - std::min(a.count, b.count)) <= a.count;
   };
   for (int tries = 0; tries < 6; ++tries) {
     const std::vector<WorkerReport> before = simulation.workers();
-    keep_at(round, 2.5, quitting);
+    repeat_for(round, 2.5, quitting);
     if (std::ranges::equal(before, simulation.workers(), alike)) return;
   }
 }
 
-void time_rounds(CaseResult& result, const Simulation& simulation, const Round& round, const Rig& rig) {
-  const Pace pace = pace_of(result, rig.quick);
-  const std::stop_token& quitting = rig.fault_policy.quitting;
+void time_rounds(CaseResult& result, const Simulation& simulation, const Round& round,
+                 const BenchContext& context) {
+  const TimingPlan plan = timing_plan(result, context.quick);
+  const std::stop_token& quitting = context.fault_policy.quitting;
   // The first round compiles kernels and makes buffers.
-  keep_at(round, 0, quitting);
-  keep_at(round, pace.warm_seconds, quitting);
-  if (result.lineup.hardware > 1 && result.of.steps()) settle_shares(simulation, round, quitting);
+  repeat_for(round, 0, quitting);
+  repeat_for(round, plan.warm_seconds, quitting);
+  if (result.lineup.hardware > 1 && result.bench_case.steps()) settle_shares(simulation, round, quitting);
 
   const std::vector<WorkerReport> before = simulation.workers();
-  const double longest =
-      result.of.sustain_seconds > 0 ? result.of.sustain_seconds : std::numeric_limits<double>::infinity();
+  const double longest = result.bench_case.sustain_seconds > 0 ? result.bench_case.sustain_seconds
+                                                               : std::numeric_limits<double>::infinity();
   double count = 0;
-  while (result.rates.size() < pace.repeats && (result.seconds < longest || result.rates.size() < 2)) {
-    const Stint stint = keep_at(round, pace.repeat_seconds, quitting);
-    result.rates.push_back(result.of.work() * stint.count / stint.seconds);
-    result.seconds += stint.seconds;
-    count += stint.count;
+  while (result.rates.size() < plan.repeats && (result.seconds < longest || result.rates.size() < 2)) {
+    const Repeat repeat = repeat_for(round, plan.repeat_seconds, quitting);
+    result.rates.push_back(result.bench_case.work() * repeat.count / repeat.seconds);
+    result.seconds += repeat.seconds;
+    count += repeat.count;
   }
   for (const WorkerReport& worker : simulation.workers()) {
     const TimeSpent& first = before[result.workers.size()].spent;
@@ -79,56 +82,59 @@ void time_rounds(CaseResult& result, const Simulation& simulation, const Round& 
   }
 }
 
-Verdict run_steps(CaseResult& result, Simulation& simulation, const Rig& rig) {
+CheckResult run_steps(CaseResult& result, Simulation& simulation, const BenchContext& context) {
   time_rounds(
-      result, simulation, [&] { return simulation.advance(SIZE_MAX, rig.fault_policy.quitting); }, rig);
-  return check_step(simulation, result.of.tolerance());
+      result, simulation, [&] { return simulation.advance(SIZE_MAX, context.fault_policy.quitting); },
+      context);
+  return check_step(simulation, result.bench_case.tolerance());
 }
 
-Verdict run_pictures(CaseResult& result, Simulation& simulation, const Snapshot& system, const Rig& rig) {
+CheckResult run_pictures(CaseResult& result, Simulation& simulation, const Snapshot& system,
+                         const BenchContext& context) {
   const View home = automatic_view(simulation, BenchCase::width, BenchCase::height);
   View view = home;
   int pictures = 0;
   time_rounds(
       result, simulation,
       [&] {
-        // No view comes twice, so that a driver which hands over an old picture is caught.
+        // No view is drawn twice, so that a driver which returns an old picture is caught.
         view = home;
         view.camera.orbit({0.03 * std::fmod(++pictures * std::numbers::phi, 1.0), 0});
-        if (result.of.kind == CaseKind::draw) {
-          rig.offscreen.render(simulation, view);
+        if (result.bench_case.kind == CaseKind::draw) {
+          context.offscreen.render(simulation, view);
         } else {
-          rig.offscreen.gather(simulation, view);
+          context.offscreen.gather(simulation, view);
         }
         glFinish();
         return std::size_t{1};
       },
-      rig);
-  return check_light(rig.offscreen.light(), system, simulation, view, result.of.tolerance());
+      context);
+  return check_light(context.offscreen.light(), system, simulation, view, result.bench_case.tolerance());
 }
 
 }  // namespace
 
-Image measure_case(CaseResult& result, const Snapshot& system, const Rig& rig, glm::ivec2 picture_size) {
+Image measure_case(CaseResult& result, const Snapshot& system, const BenchContext& context,
+                   glm::ivec2 picture_size) {
   Image picture;
 
-  FaultPolicy fault_policy = rig.fault_policy;
+  FaultPolicy fault_policy = context.fault_policy;
   fault_policy.checks_errors = false;
-  // The others' taking over would give a rate of some other lineup.
+  // If the other workers took over from a lost one, the rate would be that of another lineup.
   fault_policy.on_incident = [](const Incident& incident) { throw std::runtime_error(incident.cause); };
   try {
-    Simulation simulation(system, result.of.parameters(), rig.devices,
-                          {.devices = result.lineup.devices, .interop = result.of.path},
-                          rig.offscreen.screen(), lone_process(), fault_policy);
-    const Verdict verdict = result.of.steps() ? run_steps(result, simulation, rig)
-                                              : run_pictures(result, simulation, system, rig);
+    Simulation simulation(system, result.bench_case.parameters(), context.devices,
+                          {.devices = result.lineup.devices, .interop = result.bench_case.path},
+                          context.offscreen.screen(), lone_process(), fault_policy);
+    const CheckResult check = result.bench_case.steps() ? run_steps(result, simulation, context)
+                                                        : run_pictures(result, simulation, system, context);
     const View view = automatic_view(simulation, picture_size.x, picture_size.y);
-    picture = {view.width, view.height, read_pixels(rig.offscreen.render(simulation, view))};
-    result.error = verdict.error;
-    result.reason = verdict.fault;
-    result.status = verdict.fault.empty() ? CaseResult::Status::scored : CaseResult::Status::wrong;
+    picture = {view.width, view.height, read_pixels(context.offscreen.render(simulation, view))};
+    result.error = check.error;
+    result.reason = check.fault;
+    result.status = check.fault.empty() ? CaseResult::Status::scored : CaseResult::Status::wrong;
   } catch (const std::exception&) {
-    result.reason = current_failure();
+    result.reason = spell_as_flags(current_failure());
   }
   if (!result.scored()) {
     result.rates.clear();

@@ -7,7 +7,7 @@
 namespace polyglow {
 
 /// What every case is run with. Pictures go to no window, so nothing waits for a display's refresh.
-struct Rig {
+struct BenchContext {
   const std::vector<DeviceInfo>& devices;
   Offscreen& offscreen;
   const FaultPolicy& fault_policy;
@@ -16,6 +16,7 @@ struct Rig {
 
 /// Warms up, times, and checks one case on one lineup, and fills in its status, rates, error and workers.
 /// Returns a picture of the scene of that size, or an empty one if it failed.
-Image measure_case(CaseResult& result, const Snapshot& system, const Rig& rig, glm::ivec2 picture_size);
+Image measure_case(CaseResult& result, const Snapshot& system, const BenchContext& context,
+                   glm::ivec2 picture_size);
 
 }  // namespace polyglow

@@ -9,7 +9,7 @@
 namespace polyglow {
 namespace {
 
-/// The workers' devices, without those that are `alike` an earlier one.
+/// Returns the workers' devices, without those that are `alike` an earlier one.
 template <typename Alike>
 std::vector<std::size_t> distinct(std::span<const std::size_t> workers, const Alike& alike) {
   std::vector<std::size_t> found;
@@ -52,14 +52,16 @@ double CaseResult::kept() const {
 }
 
 std::string CaseResult::file_name() const {
-  if (lineup.kind == Lineup::Kind::alone) return fmt::format("{}-device{}", of.name, lineup.devices.front());
-  return fmt::format("{}-{}", of.name, lineup.kind == Lineup::Kind::together ? "together" : "shared-device");
+  if (lineup.kind == Lineup::Kind::alone)
+    return fmt::format("{}-device{}", bench_case.name, lineup.devices.front());
+  return fmt::format("{}-{}", bench_case.name,
+                     lineup.kind == Lineup::Kind::together ? "together" : "shared-device");
 }
 
 Peak BenchResults::peak_of(const Lineup& lineup) const {
   Peak sum;
   for (const std::size_t hardware : hardware_in(lineup.devices, devices)) {
-    // Two drivers of one processor: the better one has found its peak.
+    // If two drivers offer one processor, the better of their peaks counts.
     Peak best;
     for (const std::size_t device : lineup.devices) {
       if (device != hardware && !same_hardware(devices[device], devices[hardware])) continue;

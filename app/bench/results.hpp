@@ -10,48 +10,52 @@ namespace polyglow {
 /// The workers that a case runs on.
 struct Lineup {
   enum class Kind : std::uint8_t {
+    /// There is one worker.
     alone,
     together,       ///< Each worker has hardware of its own.
-    shared_device,  ///< Some have not, so the rate says nothing of scaling.
+    shared_device,  ///< Some workers share hardware, so the rate says nothing about scaling.
   };
 
   Kind kind = Kind::alone;
   std::vector<std::size_t> devices;
-  std::size_t hardware = 1;  ///< How many GPUs and CPUs they really are.
+  std::size_t hardware = 1;  ///< The number of physical GPUs and CPUs among the devices.
 };
 
-/// Each device alone, and then all the workers if there are several.
+/// Returns a lineup for each device alone, and then one of all the workers if there are several.
 std::vector<Lineup> lineups_of(std::span<const std::size_t> workers, std::span<const DeviceInfo> devices);
 
-/// Where one worker's time went, in seconds a step or a picture.
-struct WorkerBar {
+/// Where one worker's time went, in seconds for each step or picture, in the order of `time_parts`.
+struct WorkerTiming {
   WorkerReport report;
   std::array<double, 4> seconds{};
 };
-inline constexpr std::array<std::string_view, 4> bar_parts{"compute", "exchange", "draw", "wait"};
+inline constexpr std::array<std::string_view, 4> time_parts{"compute", "exchange", "draw", "wait"};
 
 struct CaseResult {
   enum class Status : std::uint8_t { scored, wrong, failed, skipped };
 
-  BenchCase of;
+  BenchCase bench_case;
   Lineup lineup;
   Status status = Status::failed;
-  std::string reason{};         ///< For having no score.
-  std::vector<double> rates{};  ///< Of each repeat, in order. None without a score.
-  double seconds = 0;           ///< Of all the repeats.
+  std::string reason{};         ///< It says why there is no score.
+  std::vector<double> rates{};  ///< The rate of each repeat, in order. It is empty if there is no score.
+  double seconds = 0;           ///< The time that all the repeats took.
   std::optional<double> error{};
-  std::vector<WorkerBar> workers{};
+  std::vector<WorkerTiming> workers{};
+  /// The fraction of the hardware's measured peak that it reached.
   double peak_share = 0;
-  std::optional<double> of_sum_alone{};  ///< Only for a lineup of separate hardware.
+  /// The rate over the sum of the devices' rates alone. Only a lineup of separate hardware has one.
+  std::optional<double> of_sum_alone{};
 
   [[nodiscard]] bool scored() const { return status == Status::scored; }
-  /// 0.5 is the median, and the score.
+  /// Returns a quantile of the repeats' rates. The median is the score.
   [[nodiscard]] double rate(double fraction = 0.5) const;
-  /// Between the quartiles, as a part of the median. A calibration of the tree slows one repeat.
+  /// Returns the interquartile range over the median. Quartiles are used because a calibration of the tree
+  /// slows one repeat.
   [[nodiscard]] double spread() const { return (rate(0.75) - rate(0.25)) / rate(); }
-  /// The rate in the last fifth of the repeats, over that in the first.
+  /// Returns the rate in the last fifth of the repeats, over that in the first fifth.
   [[nodiscard]] double kept() const;
-  /// Without an extension.
+  /// Returns the name of its screenshot, without an extension.
   [[nodiscard]] std::string file_name() const;
 };
 
@@ -59,11 +63,11 @@ struct BenchResults {
   std::string date;
   bool quick = false;
   bool complete = false;
-  std::vector<DeviceInfo> devices;    ///< All, by index.
-  std::map<std::size_t, Peak> peaks;  ///< Of those in use; 0 where it could not be measured.
+  std::vector<DeviceInfo> devices;    ///< All of the machine's devices, by index.
+  std::map<std::size_t, Peak> peaks;  ///< The peak of each device in use, or 0 if it could not be measured.
   std::vector<CaseResult> cases;
 
-  /// Of a lineup's hardware.
+  /// Returns the sum of the peaks of a lineup's hardware.
   [[nodiscard]] Peak peak_of(const Lineup& lineup) const;
 };
 

@@ -4,40 +4,40 @@
 
 #include <numeric>
 
-#include "app/bench/words.hpp"
+#include "app/bench/result_text.hpp"
 #include "app/io/reports/markdown.hpp"
 #include "app/io/reports/number_words.hpp"
 
 namespace polyglow {
 namespace {
 
-Json to_json(const WorkerBar& worker) {
+Json to_json(const WorkerTiming& worker) {
   const Route& route = worker.report.route.value();
   Json json{{"device", worker.report.device},          {"count", worker.report.count},
             {"gl_renderer", route.gl_renderer},        {"interop", name_of(route.buffer_path)},
             {"layer_path", name_of(route.layer_path)}, {"device_bytes", worker.report.device_bytes}};
-  for (std::size_t part = 0; part < bar_parts.size(); ++part)
-    json[fmt::format("{}_seconds", bar_parts.at(part))] = worker.seconds.at(part);
+  for (std::size_t part = 0; part < time_parts.size(); ++part)
+    json[fmt::format("{}_seconds", time_parts.at(part))] = worker.seconds.at(part);
   return json;
 }
 
 Json to_json(const CaseResult& result) {
   constexpr std::array lineups{"alone", "together", "shared_device"};
   constexpr std::array statuses{"scored", "wrong", "failed", "skipped"};
-  const BenchCase& of = result.of;
+  const BenchCase& bench_case = result.bench_case;
   const auto when = [](bool known, const Json& value) { return known ? value : Json(); };
-  Json json{{"name", of.name},
-            {"case_version", of.version},
-            {"kind", name_of(of.kind)},
-            {"scene", of.scene()},
-            {"count", of.count},
-            {"seed", of.seed()},
-            {"softening", of.parameters().softening},
-            {"dt", when(of.steps(), of.parameters().time_step)},
-            {"tolerance", of.tolerance()},
-            {"size", when(!of.steps(), {BenchCase::width, BenchCase::height})},
-            {"sustain_seconds", when(of.sustain_seconds > 0, of.sustain_seconds)},
-            {"unit", of.unit()},
+  Json json{{"name", bench_case.name},
+            {"case_version", bench_case.version},
+            {"kind", name_of(bench_case.kind)},
+            {"scene", bench_case.scene()},
+            {"count", bench_case.count},
+            {"seed", bench_case.seed()},
+            {"softening", bench_case.parameters().softening},
+            {"dt", when(bench_case.steps(), bench_case.parameters().time_step)},
+            {"tolerance", bench_case.tolerance()},
+            {"size", when(!bench_case.steps(), {BenchCase::width, BenchCase::height})},
+            {"sustain_seconds", when(bench_case.sustain_seconds > 0, bench_case.sustain_seconds)},
+            {"unit", bench_case.unit()},
             {"lineup", lineups.at(static_cast<std::size_t>(result.lineup.kind))},
             {"label", short_label(result.lineup)},
             {"devices", result.lineup.devices},
@@ -53,12 +53,12 @@ Json to_json(const CaseResult& result) {
                {"quartiles", when(scored, {result.rate(0.25), result.rate(0.75)})},
                {"spread", when(scored, result.spread())},
                {"repeats", result.rates},
-               {"kept", scored && of.sustain_seconds > 0 ? Json(result.kept()) : Json()},
+               {"kept", scored && bench_case.sustain_seconds > 0 ? Json(result.kept()) : Json()},
                {"peak_share", when(scored, result.peak_share)},
-               {"peak_of", of.kind == CaseKind::direct ? "peak_flops" : "peak_bytes_per_second"},
+               {"peak_of", bench_case.kind == CaseKind::direct ? "peak_flops" : "peak_bytes_per_second"},
                {"of_sum_alone", when(result.of_sum_alone.has_value(), result.of_sum_alone.value_or(0))},
                {"workers", Json::array()}});
-  for (const WorkerBar& worker : result.workers) json["workers"].push_back(to_json(worker));
+  for (const WorkerTiming& worker : result.workers) json["workers"].push_back(to_json(worker));
   return json;
 }
 
@@ -85,9 +85,9 @@ Json to_json(const BenchResults& results, std::span<const CaseResult> cases) {
   return json;
 }
 
-std::string bar_words(const CaseResult& result) {
+std::string time_parts_text(const CaseResult& result) {
   std::vector<std::string> workers;
-  for (const WorkerBar& worker : result.workers) {
+  for (const WorkerTiming& worker : result.workers) {
     const double all = std::accumulate(worker.seconds.begin(), worker.seconds.end(), 0.0);
     std::vector<double> parts(worker.seconds.begin(), worker.seconds.end());
     for (double& part : parts) part *= 100 / all;
@@ -106,7 +106,7 @@ std::string markdown(const BenchResults& results) {
   std::vector<MarkdownRow> devices{{"device", "name", "driver", "measured peak", "measured memory"}};
   for (const auto& [index, peak] : results.peaks) {
     const DeviceInfo& device = results.devices[index];
-    devices.push_back({std::to_string(index), device.name, driver_words(device),
+    devices.push_back({std::to_string(index), device.name, driver_text(device),
                        with_unit(peak.flops, "flop/s"), with_unit(peak.bytes_per_second, "B/s")});
   }
   std::vector<MarkdownRow> cases{{"case", "on", "particles", "median", "spread", "error", "of peak", "path",
@@ -114,20 +114,20 @@ std::string markdown(const BenchResults& results) {
   std::string notes;
   for (const CaseResult& result : results.cases) {
     const std::string label = short_label(result.lineup);
-    const auto note = [&](const std::string& words) {
-      notes += fmt::format("- {}, {}: {}\n", result.of.name, label, words);
+    const auto note = [&](const std::string& line) {
+      notes += fmt::format("- {}, {}: {}\n", result.bench_case.name, label, line);
     };
-    MarkdownRow row{std::string(result.of.name), label, grouped(result.of.count), "no score"};
+    MarkdownRow row{std::string(result.bench_case.name), label, grouped(result.bench_case.count), "no score"};
     if (result.scored()) {
       row.back() = outcome(result);
       row.insert(row.end(),
                  {fmt::format("{:.1f}%", 100 * result.spread()), fmt::format("{:.1e}", *result.error),
                   fmt::format("{:.1f}% of {}", 100 * result.peak_share,
-                              result.of.kind == CaseKind::direct ? "flops" : "memory"),
-                  path_words(result), bar_words(result)});
+                              result.bench_case.kind == CaseKind::direct ? "flops" : "memory"),
+                  path_text(result), time_parts_text(result)});
       if (result.of_sum_alone)
         note(fmt::format("{:.0f}% of the sum of their rates alone", 100 * *result.of_sum_alone));
-      if (result.of.sustain_seconds > 0) note(sustain_words(result));
+      if (result.bench_case.sustain_seconds > 0) note(sustain_text(result));
     } else {
       note(outcome(result));
     }
@@ -141,14 +141,14 @@ std::string markdown(const BenchResults& results) {
                      markdown_table(devices), markdown_table(cases), notes.empty() ? "" : "\n", notes);
 }
 
-PngTexts card_texts(const BenchResults& results, const CaseResult& result) {
+PngTexts screenshot_texts(const BenchResults& results, const CaseResult& result) {
   std::vector<std::string> devices;
   devices.reserve(result.lineup.devices.size());
   for (const std::size_t index : result.lineup.devices)
     devices.push_back(
-        fmt::format("{} ({})", results.devices[index].name, driver_words(results.devices[index])));
-  return {{"Title", title(result.of)},
-          {"Description", fmt::format("{}; {}", outcome(result), lineup_words(result))},
+        fmt::format("{} ({})", results.devices[index].name, driver_text(results.devices[index])));
+  return {{"Title", title(result.bench_case)},
+          {"Description", fmt::format("{}; {}", outcome(result), lineup_text(result))},
           {"Source", fmt::format("{}", fmt::join(devices, " + "))},
           {"Software", "Polyglow " POLYGLOW_VERSION},
           {"Creation Time", results.date},

@@ -11,14 +11,14 @@ inline constexpr std::string_view results_format = "polyglow-bench";
 /// A change of meaning takes a new version, and the reader keeps every earlier one.
 inline constexpr int results_version = 1;
 
-/// The keys of a case that say what it is. Two results compare only if all of them are equal.
+/// The keys that define a case. Two results can be compared only if all of these are equal.
 inline constexpr std::array defining_keys{"case_version", "kind", "scene",     "count", "seed",
                                           "softening",    "dt",   "tolerance", "size",  "sustain_seconds",
                                           "unit"};
 
 Json to_json(const BenchResults& results);
 std::string markdown(const BenchResults& results);
-/// The chunk "polyglow" is a results file that has this one case.
-PngTexts card_texts(const BenchResults& results, const CaseResult& result);
+/// Returns the text chunks of a screenshot. The chunk "polyglow" is a results file with this one case.
+PngTexts screenshot_texts(const BenchResults& results, const CaseResult& result);
 
 }  // namespace polyglow

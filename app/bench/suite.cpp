@@ -2,26 +2,27 @@
 
 #include <fmt/chrono.h>
 
-#include "app/bench/card.hpp"
 #include "app/bench/measurement.hpp"
+#include "app/bench/result_text.hpp"
 #include "app/bench/results_file.hpp"
-#include "app/bench/words.hpp"
+#include "app/bench/screenshot.hpp"
 #include "app/engine/workers/interop/pairing.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
 
 constexpr double longest_guessed_seconds = 5;
 
-/// What is learnt of a device before its cases.
+/// What is found out about a device before its cases run.
 struct DeviceSurvey {
   Peak peak;
   std::string failure;
-  std::string no_sharing;  ///< Why, or empty.
+  std::string no_sharing;  ///< It says why the shared path is not available, and is empty if it is.
 };
 
 DeviceSurvey survey(const DeviceInfo& info, NativeGl compositor, const FaultPolicy& fault_policy) {
@@ -32,11 +33,13 @@ DeviceSurvey survey(const DeviceInfo& info, NativeGl compositor, const FaultPoli
       ProgramCache programs;
       programs.stop_storing();
       const Pairing pairing = pair_contexts(info, programs, compositor, std::nullopt, trial, {heartbeat});
-      if (pairing.route->buffer_path != BufferPath::shared) found->no_sharing = pairing.route->fallback;
+      if (pairing.route->buffer_path != BufferPath::shared)
+        found->no_sharing = spell_as_flags(pairing.route->fallback);
       found->peak = measure_peak(*pairing.device);
     });
   } catch (const std::exception&) {
-    return {{}, fmt::format("device {} ({}): {}", info.index, info.name, current_failure()), {}};
+    return {
+        {}, fmt::format("device {} ({}): {}", info.index, info.name, spell_as_flags(current_failure())), {}};
   }
   return *found;
 }
@@ -45,6 +48,7 @@ void write_text(const std::filesystem::path& path, const std::string& text) {
   write_together({&path, 1}, [&](OutputFile& file, std::size_t) { file.write(text); });
 }
 
+/// Runs the cases one after another on the calling thread. The settings outlive it.
 class Suite {
  public:
   explicit Suite(const BenchSettings& settings)
@@ -56,7 +60,7 @@ class Suite {
     results_.devices = settings.devices;
     for (const std::size_t device : settings.workers) {
       if (surveys_.contains(device)) continue;
-      settings.tell(
+      settings.on_progress(
           fmt::format("measuring the peak of device {} ({})", device, settings.devices[device].name));
       surveys_[device] =
           survey(settings.devices[device], offscreen_->screen().compositor, settings.fault_policy);
@@ -65,21 +69,22 @@ class Suite {
   }
 
   BenchResults run() {
-    for (const BenchCase& of : settings_.cases) {
+    for (const BenchCase& bench_case : settings_.cases) {
       std::optional<Snapshot> system;
       for (const Lineup& lineup : lineups_) {
-        CaseResult result{of, lineup};
+        CaseResult result{bench_case, lineup};
         Image scene;
         if (may_run(result)) {
-          if (of.sustain_seconds > 0)
-            settings_.tell(fmt::format("sustaining {} for {} s", short_label(lineup), of.sustain_seconds));
-          if (!system) system = of.system();
+          if (bench_case.sustain_seconds > 0)
+            settings_.on_progress(
+                fmt::format("sustaining {} for {} s", short_label(lineup), bench_case.sustain_seconds));
+          if (!system) system = bench_case.system();
           scene = measure_case(result, *system,
                                {settings_.devices, *offscreen_, settings_.fault_policy, settings_.quick},
                                scene_size);
         }
         if (settings_.fault_policy.quitting.stop_requested()) return results_;
-        if (result.scored()) relate(result);
+        if (result.scored()) set_relative_rates(result);
         record(result, scene);
       }
     }
@@ -87,51 +92,51 @@ class Suite {
   }
 
  private:
-  /// If not, it gives the result its status and reason.
+  /// Returns whether the case can run on its lineup. If not, it sets the result's status and reason.
   bool may_run(CaseResult& result) const {
     for (const std::size_t device : result.lineup.devices) {
       result.reason = surveys_.at(device).failure;
       if (!result.reason.empty()) return false;
     }
-    result.reason = reason_to_skip(result.of, result.lineup);
+    result.reason = reason_to_skip(result.bench_case, result.lineup);
     if (!result.reason.empty()) result.status = CaseResult::Status::skipped;
     return result.reason.empty();
   }
 
-  std::string reason_to_skip(const BenchCase& of, const Lineup& lineup) const {
+  std::string reason_to_skip(const BenchCase& bench_case, const Lineup& lineup) const {
     for (const std::size_t device : lineup.devices) {
       if (const std::string& why = surveys_.at(device).no_sharing;
-          of.path == BufferPath::shared && !why.empty())
+          bench_case.path == BufferPath::shared && !why.empty())
         return fmt::format("device {} has no shared path: {}", device, why);
-      if (of.path == BufferPath::mapped && !settings_.devices[device].host_memory)
+      if (bench_case.path == BufferPath::mapped && !settings_.devices[device].host_memory)
         return fmt::format("device {} does not share the host's memory", device);
     }
-    if (!of.named && !of.quick &&
-        of.guessed_flops() > longest_guessed_seconds * results_.peak_of(lineup).flops)
-      return fmt::format("it would take too long here; --cases {} runs it anyway", of.name);
+    if (!bench_case.named && !bench_case.quick &&
+        bench_case.guessed_flops() > longest_guessed_seconds * results_.peak_of(lineup).flops)
+      return fmt::format("it would take too long here; --cases {} runs it anyway", bench_case.name);
     try {
-      check_memory(of.count, of.parameters(), {lineup.devices}, settings_.devices);
+      check_memory(bench_case.count, bench_case.parameters(), {lineup.devices}, settings_.devices);
     } catch (const InputError& error) {
-      return error.what();
+      return spell_as_flags(error.what());
     }
     return {};
   }
 
-  /// To the peak, and to the devices alone.
-  void relate(CaseResult& result) const {
+  /// Sets the result's rate as a fraction of the peak, and of the devices' rates alone.
+  void set_relative_rates(CaseResult& result) const {
     const Peak peak = results_.peak_of(result.lineup);
     double least_bytes = 0;
-    for (const WorkerBar& worker : result.workers) {
+    for (const WorkerTiming& worker : result.workers) {
       // A picture reads a particle's position, label and size, and a pixel's sums, and writes the pixel.
-      least_bytes +=
-          static_cast<double>(result.of.steps() ? worker.report.device_bytes
-                                                : 28 * worker.report.count +
-                                                      std::size_t{40} * BenchCase::width * BenchCase::height);
+      least_bytes += static_cast<double>(result.bench_case.steps()
+                                             ? worker.report.device_bytes
+                                             : 28 * worker.report.count +
+                                                   std::size_t{40} * BenchCase::width * BenchCase::height);
     }
-    result.peak_share = result.of.kind == CaseKind::direct
+    result.peak_share = result.bench_case.kind == CaseKind::direct
                             ? flops_per_interaction * result.rate() / peak.flops
-                            : least_bytes * result.rate() / result.of.work() / peak.bytes_per_second;
-    if (result.lineup.kind != Lineup::Kind::together || !result.of.steps()) return;
+                            : least_bytes * result.rate() / result.bench_case.work() / peak.bytes_per_second;
+    if (result.lineup.kind != Lineup::Kind::together || !result.bench_case.steps()) return;
     double sum = 0;
     for (const CaseResult& alone : std::span(results_.cases).last(result.lineup.devices.size())) {
       if (!alone.scored()) return;
@@ -145,12 +150,12 @@ class Suite {
     const std::size_t all = settings_.cases.size() * lineups_.size();
     results_.complete = results_.cases.size() == all;
     if (result.status != CaseResult::Status::skipped)
-      write_png(settings_.folder / (result.file_name() + ".png"), draw_card(results_, result, scene),
-                card_texts(results_, result));
+      write_png(settings_.folder / (result.file_name() + ".png"), draw_screenshot(results_, result, scene),
+                screenshot_texts(results_, result));
     write_text(settings_.folder / "results.json", dump(to_json(results_)));
     write_text(settings_.folder / "results.md", markdown(results_));
-    settings_.tell(fmt::format("[{}/{}] {}, {}: {}", results_.cases.size(), all, result.of.name,
-                               short_label(result.lineup), outcome(result)));
+    settings_.on_progress(fmt::format("[{}/{}] {}, {}: {}", results_.cases.size(), all,
+                                      result.bench_case.name, short_label(result.lineup), outcome(result)));
   }
 
   const BenchSettings& settings_;

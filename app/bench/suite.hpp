@@ -11,16 +11,16 @@ namespace polyglow {
 struct BenchSettings {
   std::vector<BenchCase> cases;
   std::vector<DeviceInfo> devices;
-  std::vector<std::size_t> workers;  ///< The device of each.
+  std::vector<std::size_t> workers;  ///< It has a device index for each worker.
   bool quick = false;
   std::optional<GlApi> gl;
   std::filesystem::path folder;
-  FaultPolicy fault_policy;  ///< Quitting ends it, with the cases so far.
-  std::function<void(const std::string&)> tell;
+  FaultPolicy fault_policy;  ///< Its `quitting` token ends the benchmark, with the cases so far.
+  std::function<void(const std::string&)> on_progress;
 };
 
-/// Runs each case on each lineup. After each, it writes that one's screenshot, and results.json and
-/// results.md anew.
+/// Runs each case on each lineup. After each, it writes a screenshot and rewrites results.json and
+/// results.md.
 BenchResults run_benchmark(const BenchSettings& settings);
 
 }  // namespace polyglow

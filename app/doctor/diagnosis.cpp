@@ -15,26 +15,26 @@ constexpr const char* install_a_driver =
 constexpr const char* update_and_report =
     "Update the driver. If that does not help, send this report to its maker.";
 
-enum class Maker : std::uint8_t { unknown, software, nvidia, amd, intel };
+enum class Vendor : std::uint8_t { unknown, software, nvidia, amd, intel };
 
-Maker maker_of(std::string words) {
-  constexpr std::array<std::pair<std::string_view, Maker>, 8> signs{{{"llvmpipe", Maker::software},
-                                                                     {"softpipe", Maker::software},
-                                                                     {"swrast", Maker::software},
-                                                                     {"nvidia", Maker::nvidia},
-                                                                     {"advanced micro", Maker::amd},
-                                                                     {"radeon", Maker::amd},
-                                                                     {"amd", Maker::amd},
-                                                                     {"intel", Maker::intel}}};
-  for (char& letter : words) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  for (const auto& [sign, maker] : signs) {
-    if (words.find(sign) != std::string::npos) return maker;
+Vendor vendor_of(std::string text) {
+  constexpr std::array<std::pair<std::string_view, Vendor>, 8> keywords{{{"llvmpipe", Vendor::software},
+                                                                         {"softpipe", Vendor::software},
+                                                                         {"swrast", Vendor::software},
+                                                                         {"nvidia", Vendor::nvidia},
+                                                                         {"advanced micro", Vendor::amd},
+                                                                         {"radeon", Vendor::amd},
+                                                                         {"amd", Vendor::amd},
+                                                                         {"intel", Vendor::intel}}};
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (const auto& [keyword, maker] : keywords) {
+    if (text.find(keyword) != std::string::npos) return maker;
   }
-  return Maker::unknown;
+  return Vendor::unknown;
 }
 
-void check_driver_files(const Examination& seen, Findings& findings) {
-  const auto& files = seen.driver_files;
+void check_driver_files(const Examination& check, Findings& findings) {
+  const auto& files = check.driver_files;
   for (auto file = files.begin(); file != files.end(); ++file) {
     const std::string path = file->path.string();
     const auto first = std::find_if(files.begin(), file, [&](const DriverFile& other) {
@@ -66,37 +66,37 @@ void check_driver_files(const Examination& seen, Findings& findings) {
   }
 }
 
-void check_platforms(const Examination& seen, Findings& findings) {
-  const auto told = [&](std::string_view code) {
+void check_platforms(const Examination& check, Findings& findings) {
+  const auto already_found = [&](std::string_view code) {
     return std::any_of(findings.begin(), findings.end(),
                        [&](const Finding& finding) { return finding.code == code; });
   };
-  if (!seen.listing.works()) {
+  if (!check.listing.works()) {
     findings.push_back(
-        {"driver-crashes", fmt::format("OpenCL cannot list its devices: {}.", seen.listing.detail),
+        {"driver-crashes", fmt::format("OpenCL cannot list its devices: {}.", check.listing.detail),
          "Unset OPENCL_LAYERS if it is set. Otherwise two drivers clash: keep one at a time in " +
-             seen.driver_folder.string() + " to find them."});
-  } else if (seen.platforms.empty() && findings.empty()) {
+             check.driver_folder.string() + " to find them."});
+  } else if (check.platforms.empty() && findings.empty()) {
     findings.push_back(
         {"no-icd",
-         seen.driver_files.empty() && !seen.driver_folder.empty()
+         check.driver_files.empty() && !check.driver_folder.empty()
              ? fmt::format("No OpenCL driver (ICD) is installed: {} has no .icd file.",
-                           seen.driver_folder.string())
+                           check.driver_folder.string())
              : "No installed OpenCL driver (ICD) finds hardware of its own.",
-         seen.driver_folder == usual_driver_folder()
+         check.driver_folder == usual_driver_folder()
              ? install_a_driver
              : std::string("If OCL_ICD_VENDORS or OPENCL_VENDOR_PATH is set by mistake, unset it. ") +
                    install_a_driver});
   }
-  const bool any_gpu = std::any_of(seen.devices.begin(), seen.devices.end(),
+  const bool any_gpu = std::any_of(check.devices.begin(), check.devices.end(),
                                    [](const DeviceTrials& device) { return device.info["type"] == "gpu"; });
-  for (const Json& platform : seen.platforms) {
+  for (const Json& platform : check.platforms) {
     const std::string name = platform["name"];
     if (const std::string failure = platform["failure"]; !failure.empty()) {
       findings.push_back({"platform-broken",
                           fmt::format("The platform '{}' cannot describe its devices: {}.", name, failure),
                           update_and_report});
-    } else if (platform["repeated"] && !told("duplicate-icd")) {
+    } else if (platform["repeated"] && !already_found("duplicate-icd")) {
       findings.push_back({"duplicate-icd", fmt::format("The platform '{}' is registered twice.", name),
                           "Delete one of its .icd files. Polyglow counts its devices once."});
     } else if (platform["devices"] == 0 && !any_gpu && name == "rusticl") {
@@ -105,44 +105,46 @@ void check_platforms(const Examination& seen, Findings& findings) {
                           "for an Intel one."});
     }
   }
-  if (!any_gpu && !seen.platforms.empty()) {
+  if (!any_gpu && !check.platforms.empty()) {
     findings.push_back(
         {"no-gpu",
-         seen.devices.empty() ? "No OpenCL platform offers a device." : "No OpenCL platform offers a GPU.",
+         check.devices.empty() ? "No OpenCL platform offers a device." : "No OpenCL platform offers a GPU.",
          std::string(install_a_driver) +
              " A GPU may also need its kernel module, and your user in the groups 'render' and 'video'."});
   }
 }
 
-void check_opengl(const Examination& seen, Findings& findings) {
-  for (const auto& [name, gl] : {std::pair{context_names[0], &seen.glx}, {context_names[1], &seen.egl}}) {
+void check_opengl(const Examination& check, Findings& findings) {
+  for (const auto& [name, gl] : {std::pair{context_names[0], &check.glx}, {context_names[1], &check.egl}}) {
     if (gl->works() && gl->facts["too_old"]) {
       findings.push_back({"gl-too-old",
                           fmt::format("OpenGL is too old under {}: {} offers {}, and Polyglow needs 3.3.",
                                       name, gl->fact("renderer"), gl->fact("version")),
                           "Update the GPU's driver, and unset MESA_GL_VERSION_OVERRIDE if it is set. "
                           "Otherwise LIBGL_ALWAYS_SOFTWARE=1 draws on the CPU."});
-    } else if (gl->outcome == Attempt::Outcome::crashed || gl->outcome == Attempt::Outcome::hung) {
+    } else if (gl->outcome == TrialResult::Outcome::crashed || gl->outcome == TrialResult::Outcome::hung) {
       findings.push_back({"gl-broken", fmt::format("OpenGL does not work under {}: {}.", name, gl->detail),
                           update_and_report});
     }
   }
-  if (!seen.glx.works() && !seen.egl.works())
+  if (!check.glx.works() && !check.egl.works())
     findings.push_back({"no-gl", "There is no OpenGL, so only runs that draw nothing work.",
                         "Install your GPU's OpenGL driver, or libegl-mesa0 and libgl1-mesa-dri."});
 }
 
-/// Returns whether the display's OpenGL is on other hardware than this GPU.
-bool check_display_gpu(const Examination& seen, const DeviceTrials& device, Findings& findings) {
+/// Adds a finding, and returns true, if the display's OpenGL is on other hardware than this GPU.
+bool check_display_gpu(const Examination& check, const DeviceTrials& device, Findings& findings) {
   const std::string number = device.info["index"].dump();
-  const ContextKind kind = seen.glx.works() ? ContextKind::glx : ContextKind::egl;
-  const Attempt& gl = kind == ContextKind::glx ? seen.glx : seen.egl;
-  if (device.info["type"] != "gpu" || device.sharing(kind).outcome != Attempt::Outcome::failed) return false;
-  const Maker drawing = maker_of(gl.fact("renderer") + " " + gl.fact("vendor"));
-  const Maker computing = maker_of(device.info["vendor"]);
-  const bool other_maker = drawing != Maker::unknown && computing != Maker::unknown && drawing != computing;
-  if (!other_maker && !device.sharing(ContextKind::own_gpu).works()) return false;
-  if (drawing == Maker::software) {
+  const ContextKind kind = check.glx.works() ? ContextKind::glx : ContextKind::egl;
+  const TrialResult& gl = kind == ContextKind::glx ? check.glx : check.egl;
+  if (device.info["type"] != "gpu" || device.sharing(kind).outcome != TrialResult::Outcome::failed)
+    return false;
+  const Vendor drawing = vendor_of(gl.fact("renderer") + " " + gl.fact("vendor"));
+  const Vendor computing = vendor_of(device.info["vendor"]);
+  const bool other_vendor =
+      drawing != Vendor::unknown && computing != Vendor::unknown && drawing != computing;
+  if (!other_vendor && !device.sharing(ContextKind::own_gpu).works()) return false;
+  if (drawing == Vendor::software) {
     findings.push_back({"gl-in-software",
                         fmt::format("OpenGL runs on the CPU ({}), so device {} cannot share with it.",
                                     gl.fact("renderer"), number),
@@ -153,24 +155,27 @@ bool check_display_gpu(const Examination& seen, const DeviceTrials& device, Find
   findings.push_back(
       {"gl-on-other-gpu",
        fmt::format("OpenGL runs on {} ({}), and device {} cannot share with that.",
-                   drawing == Maker::intel || (drawing == Maker::amd && computing == Maker::nvidia)
+                   drawing == Vendor::intel || (drawing == Vendor::amd && computing == Vendor::nvidia)
                        ? "what is most likely the integrated GPU"
                        : "another GPU",
                    gl.fact("renderer"), number),
        fmt::format("To draw on this one, start programs with {}. Only one GPU can be the display's; for the "
                    "others Polyglow copies the image, which costs little.",
-                   computing == Maker::nvidia ? "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia"
-                                              : "DRI_PRIME=1")});
+                   computing == Vendor::nvidia
+                       ? "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia"
+                       : "DRI_PRIME=1")});
   return true;
 }
 
-void check_sharing(const Examination& seen, const DeviceTrials& device, const std::string& name,
+void check_sharing(const Examination& check, const DeviceTrials& device, const std::string& name,
                    Findings& findings) {
-  const Attempt& glx = device.sharing(ContextKind::glx);
-  const Attempt& egl = device.sharing(ContextKind::egl);
+  const TrialResult& glx = device.sharing(ContextKind::glx);
+  const TrialResult& egl = device.sharing(ContextKind::egl);
   const bool under_egl = egl.works() || device.sharing(ContextKind::own_gpu).works();
-  const auto tried = [](const Attempt& trial) { return trial.outcome != Attempt::Outcome::not_tried; };
-  const bool elsewhere = check_display_gpu(seen, device, findings);
+  const auto tried = [](const TrialResult& trial) {
+    return trial.outcome != TrialResult::Outcome::not_tried;
+  };
+  const bool elsewhere = check_display_gpu(check, device, findings);
   if ((glx.works() || under_egl) && !device.info["lists_gl_sharing"]) {
     findings.push_back(
         {"sharing-unlisted", fmt::format("{} does not list cl_khr_gl_sharing, yet sharing works.", name),
@@ -196,7 +201,7 @@ void check_sharing(const Examination& seen, const DeviceTrials& device, const st
          fmt::format("{} has no cl_khr_gl_sharing: the driver neither lists it nor does it.", name),
          "No setting adds it. Polyglow does not ask such a driver to share: it takes another buffer path, "
          "and the picture is the same."});
-  } else if (!tried(glx) && maker_of(device.info["vendor"]) == Maker::nvidia) {
+  } else if (!tried(glx) && vendor_of(device.info["vendor"]) == Vendor::nvidia) {
     findings.push_back(
         {"sharing-glx-only",
          fmt::format(
@@ -213,7 +218,7 @@ void check_sharing(const Examination& seen, const DeviceTrials& device, const st
   }
 }
 
-void check_device(const Examination& seen, const DeviceTrials& device, Findings& findings) {
+void check_device(const Examination& check, const DeviceTrials& device, Findings& findings) {
   const std::string name = fmt::format("Device {}", device.info["index"].dump());
   if (!device.info.value("unusable", "").empty()) {
     findings.push_back(
@@ -226,7 +231,7 @@ void check_device(const Examination& seen, const DeviceTrials& device, Findings&
     findings.push_back({"device-broken",
                         fmt::format("{} cannot run a kernel: {}.", name, device.computing.detail),
                         fmt::format("{}Leave it out with --devices. {}",
-                                    device.computing.outcome == Attempt::Outcome::hung
+                                    device.computing.outcome == TrialResult::Outcome::hung
                                         ? "If it is only slow, raise --hang-seconds. "
                                         : "",
                                     update_and_report)});
@@ -238,11 +243,11 @@ void check_device(const Examination& seen, const DeviceTrials& device, Findings&
          fmt::format("{} is device {} again, through another driver.", name, device.info["same_as"].dump()),
          "Use only one of them, as Polyglow does by default."});
   }
-  check_sharing(seen, device, name, findings);
+  check_sharing(check, device, name, findings);
   for (const ContextKind kind : {ContextKind::glx, ContextKind::egl}) {
     const std::size_t usual = device.info["host_memory"] ? 1 : 2;
-    const Attempt& fallback = device.paths.at(static_cast<std::size_t>(kind)).at(usual);
-    if (fallback.works() || fallback.outcome == Attempt::Outcome::not_tried) continue;
+    const TrialResult& fallback = device.paths.at(static_cast<std::size_t>(kind)).at(usual);
+    if (fallback.works() || fallback.outcome == TrialResult::Outcome::not_tried) continue;
     findings.push_back(
         {"path-broken",
          fmt::format("{} cannot use the {} path under {}: {}.", name, name_of(buffer_paths.at(usual)),
@@ -253,12 +258,12 @@ void check_device(const Examination& seen, const DeviceTrials& device, Findings&
 
 }  // namespace
 
-std::vector<Finding> diagnose(const Examination& examination) {
+std::vector<Finding> diagnose(const Examination& check) {
   Findings findings;
-  check_driver_files(examination, findings);
-  check_platforms(examination, findings);
-  check_opengl(examination, findings);
-  for (const DeviceTrials& device : examination.devices) check_device(examination, device, findings);
+  check_driver_files(check, findings);
+  check_platforms(check, findings);
+  check_opengl(check, findings);
+  for (const DeviceTrials& device : check.devices) check_device(check, device, findings);
   return findings;
 }
 

@@ -9,6 +9,7 @@
 #include "compute/comm/launcher.hpp"
 #include "compute/device/monitor/stopwatch.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "platform/signals.hpp"
 #include "platform/subprocess.hpp"
 #include "platform/system.hpp"
@@ -17,12 +18,12 @@
 namespace polyglow {
 namespace {
 
-// Drivers print to standard output too.
+// These prefixes mark the child's own lines, since drivers print to standard output too.
 constexpr std::string_view call_mark = "polyglow calls ";
 constexpr std::string_view result_mark = "polyglow found ";
 
-void announce(std::string_view mark, std::string_view words) {
-  fmt::print("\n{}{}\n", mark, words);
+void announce(std::string_view mark, std::string_view text) {
+  fmt::print("\n{}{}\n", mark, text);
   static_cast<void>(std::fflush(stdout));
 }
 
@@ -39,7 +40,7 @@ Json list_everything(const Json& libraries) {
     facts["platforms"].push_back({{"name", platform.name},
                                   {"devices", platform.devices},
                                   {"repeated", platform.repeated},
-                                  {"failure", platform.failure}});
+                                  {"failure", spell_as_flags(platform.failure)}});
   for (const DeviceInfo& device : inventory.devices) {
     const auto first = std::find_if(inventory.devices.begin(), inventory.devices.end(),
                                     [&](const DeviceInfo& other) { return same_hardware(device, other); });
@@ -51,7 +52,7 @@ Json list_everything(const Json& libraries) {
                                 {"driver", device.driver},
                                 {"version", device.version},
                                 {"memory_bytes", device.memory_bytes},
-                                {"unusable", device.unusable},
+                                {"unusable", spell_as_flags(device.unusable)},
                                 {"host_memory", device.host_memory},
                                 {"lists_gl_sharing", device.lists_gl_sharing},
                                 {"gl_sharing", device.gl_sharing},
@@ -92,7 +93,7 @@ Json carry_out(const Json& request) {
                                    : try_computing(info, monitor)}};
 }
 
-/// The rest of the last line that starts with the mark, or nothing.
+/// Returns the rest of the last line that starts with the mark, or an empty string.
 std::string last_marked(const std::string& output, std::string_view mark) {
   const std::size_t start = output.rfind(fmt::format("\n{}", mark));
   if (start == std::string::npos) return {};
@@ -110,12 +111,12 @@ void answer_probe(const std::string& request) {
   try {
     result = carry_out(parsed);
   } catch (const std::exception&) {
-    result = {{"failure", current_failure()}};
+    result = {{"failure", spell_as_flags(current_failure())}};
   }
   announce(result_mark, result.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-Attempt send_probe(const Json& request, const ProbeSettings& settings) {
+TrialResult send_probe(const Json& request, const ProbeSettings& settings) {
   std::map<std::string, std::string> environment = settings.environment;
   environment[alone_variable] = "1";
   Subprocess child(
@@ -125,20 +126,20 @@ Attempt send_probe(const Json& request, const ProbeSettings& settings) {
   for (const Stopwatch waited; !ending && waited.seconds() < settings.seconds; settings.while_waiting())
     ending = child.wait(0.05);
   const Json result = Json::parse(last_marked(child.out(), result_mark), nullptr, false);
-  if (result.contains("failure")) return {Attempt::Outcome::failed, result["failure"]};
-  if (result.is_object() && ending && ending->status == 0) return {Attempt::Outcome::works, {}, result};
+  if (result.contains("failure")) return {TrialResult::Outcome::failed, result["failure"]};
+  if (result.is_object() && ending && ending->status == 0) return {TrialResult::Outcome::works, {}, result};
 
   std::string call = result.is_object() ? "the process's exit" : last_marked(child.out(), call_mark);
   if (call.empty()) call = "the loading of its libraries";
   if (!ending)
-    return {Attempt::Outcome::hung, fmt::format("no answer in {:g} s, in {}", settings.seconds, call)};
+    return {TrialResult::Outcome::hung, fmt::format("no answer in {:g} s, in {}", settings.seconds, call)};
   const std::string how = ending->signal != 0
                               ? "the driver crashed with " + describe_signal(ending->signal)
                               : fmt::format("the driver ended the process with status {}", ending->status);
-  const std::string said = last_line(child.err()).substr(0, 300);
-  return {Attempt::Outcome::crashed,
-          fmt::format("{} in {}{}{}", how, call, said.empty() ? "" : ". It said: ", said), Json::object(),
-          comes_from_outside(ending->signal)};
+  const std::string last_message = last_line(child.err()).substr(0, 300);
+  return {TrialResult::Outcome::crashed,
+          fmt::format("{} in {}{}{}", how, call, last_message.empty() ? "" : ". It said: ", last_message),
+          Json::object(), comes_from_outside(ending->signal)};
 }
 
 }  // namespace polyglow

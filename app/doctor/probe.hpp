@@ -8,20 +8,21 @@
 
 namespace polyglow {
 
-struct Attempt {
+/// The result of one trial.
+struct TrialResult {
   enum class Outcome : std::uint8_t { not_tried, works, failed, crashed, hung };
 
   Outcome outcome = Outcome::not_tried;
-  std::string detail{};  ///< The call and the error, unless it works.
+  std::string detail{};  ///< It names the call and the error, unless the trial worked.
   Json facts = Json::object();
-  bool stopped_from_outside = false;  ///< What seems a crash was a signal such as that of Ctrl-C.
+  bool stopped_from_outside = false;  ///< What looks like a crash was a signal from outside, such as Ctrl-C.
 
   [[nodiscard]] bool works() const { return outcome == Outcome::works; }
   [[nodiscard]] std::string fact(const char* name) const { return facts.value(name, ""); }
 };
 
 struct ProbeSettings {
-  double seconds = 0;  ///< After which the child has hung.
+  double seconds = 0;  ///< A child that takes longer counts as hung.
   std::map<std::string, std::string> environment{};
   std::function<void()> while_waiting = [] {};
 };
@@ -32,9 +33,9 @@ struct ProbeSettings {
 //   {"device": N}                                a kernel, with no GL
 //   {"device": N, "context": K, "path": P}       a ContextKind and a BufferPath
 
-/// For the doctor: starts this program as a child.
-Attempt send_probe(const Json& request, const ProbeSettings& settings);
-/// For that child: prints each call before it makes it, and then the result.
+/// Starts this program as a child with that request, and waits for the result.
+TrialResult send_probe(const Json& request, const ProbeSettings& settings);
+/// Carries out a request in the child. It prints each driver call before making it, and then the result.
 void answer_probe(const std::string& request);
 
 }  // namespace polyglow

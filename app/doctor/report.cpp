@@ -8,40 +8,40 @@
 namespace polyglow {
 namespace {
 
-std::string_view name_of(Attempt::Outcome outcome) {
+std::string_view name_of(TrialResult::Outcome outcome) {
   constexpr std::array<std::string_view, 5> names{"not tried", "works", "failed", "crashed", "hung"};
   return names.at(static_cast<std::size_t>(outcome));
 }
 
-Json to_json(const Attempt& trial) {
+Json to_json(const TrialResult& trial) {
   Json json{{"outcome", name_of(trial.outcome)}, {"detail", trial.detail}};
   json.update(trial.facts);
   return json;
 }
 
-std::string gl_words(const Attempt& gl) {
+std::string gl_text(const TrialResult& gl) {
   if (!gl.works()) return fmt::format("{}: {}", name_of(gl.outcome), gl.detail);
   return fmt::format("{} ({}), OpenGL {}", gl.fact("renderer"), gl.fact("vendor"), gl.fact("version"));
 }
 
-std::string drivers_text(const Examination& seen) {
+std::string drivers_text(const Examination& check) {
   std::string text = "## Drivers\n\n";
-  for (const DriverFile& file : seen.driver_files)
+  for (const DriverFile& file : check.driver_files)
     text += fmt::format("- {}: {}\n", file.path.string(), file.library);
-  for (const Json& platform : seen.platforms) {
+  for (const Json& platform : check.platforms) {
     const std::size_t count = platform["devices"];
     text += fmt::format("- platform {}: {} device{}{}\n", platform["name"].get<std::string>(), count,
                         count == 1 ? "" : "s", platform["repeated"] ? ", again" : "");
   }
   return text +
-         fmt::format("- {}: {}\n- EGL: {}\n", context_names[0], gl_words(seen.glx), gl_words(seen.egl));
+         fmt::format("- {}: {}\n- EGL: {}\n", context_names[0], gl_text(check.glx), gl_text(check.egl));
 }
 
 std::string device_text(const DeviceTrials& device) {
   const Json& info = device.info;
   const auto of = [&](const char* key) { return info[key].get<std::string>(); };
   std::vector<std::string> failures;
-  const auto cell = [&](const Attempt& trial) {
+  const auto cell = [&](const TrialResult& trial) {
     if (trial.works()) return with_unit(trial.facts["bytes_per_second"], "B/s");
     if (trial.detail.empty()) return std::string(name_of(trial.outcome));
     if (std::find(failures.begin(), failures.end(), trial.detail) == failures.end())
@@ -53,7 +53,7 @@ std::string device_text(const DeviceTrials& device) {
                                 {"no GL", "", "", cell(device.computing)}};
   for (std::size_t kind = 0; kind < context_names.size(); ++kind) {
     MarkdownRow& row = rows.emplace_back(MarkdownRow{std::string(context_names.at(kind))});
-    for (const Attempt& trial : device.paths.at(kind)) row.push_back(cell(trial));
+    for (const TrialResult& trial : device.paths.at(kind)) row.push_back(cell(trial));
   }
   std::string text = fmt::format(
       "## Device {}: {}\n\n- it {}\n- {}, {}, {:.1f} GiB{}\n- {}, driver {}, {}\n- cl_khr_gl_sharing is "
@@ -70,34 +70,29 @@ std::string device_text(const DeviceTrials& device) {
 
 }  // namespace
 
-std::string report_text(const Examination& examination, std::span<const Finding> findings) {
-  std::string text = fmt::format("# Polyglow {} doctor\n\n- {}\n", POLYGLOW_VERSION, examination.system);
-  for (const std::string& variable : examination.environment) text += fmt::format("- `{}`\n", variable);
-  text += "\n" + drivers_text(examination);
-  for (const DeviceTrials& device : examination.devices) text += "\n" + device_text(device);
+std::string report_text(const Examination& check, std::span<const Finding> findings) {
+  std::string text = fmt::format("# Polyglow {} doctor\n\n- {}\n", POLYGLOW_VERSION, check.system);
+  for (const std::string& variable : check.environment) text += fmt::format("- `{}`\n", variable);
+  text += "\n" + drivers_text(check);
+  for (const DeviceTrials& device : check.devices) text += "\n" + device_text(device);
   text += findings.empty() ? "\n## Findings\n\nNone: all is well.\n" : "\n## Findings\n";
   for (const Finding& finding : findings)
     text += fmt::format("\n- **{}**: {}\n  Mend: {}\n", finding.code, finding.what, finding.mend);
   return text;
 }
 
-Json report_json(const Examination& examination, std::span<const Finding> findings) {
-  Json json{{"version", POLYGLOW_VERSION},
-            {"system", examination.system},
-            {"environment", examination.environment},
-            {"driver_files", Json::array()},
-            {"platforms", examination.platforms},
-            {"glx", to_json(examination.glx)},
-            {"egl", to_json(examination.egl)},
-            {"devices", Json::array()},
-            {"findings", Json::array()}};
-  for (const DriverFile& file : examination.driver_files)
+Json report_json(const Examination& check, std::span<const Finding> findings) {
+  Json json{
+      {"version", POLYGLOW_VERSION},   {"system", check.system},       {"environment", check.environment},
+      {"driver_files", Json::array()}, {"platforms", check.platforms}, {"glx", to_json(check.glx)},
+      {"egl", to_json(check.egl)},     {"devices", Json::array()},     {"findings", Json::array()}};
+  for (const DriverFile& file : check.driver_files)
     json["driver_files"].push_back({{"path", file.path.string()},
                                     {"library", file.library},
                                     {"load_error", file.load_error},
                                     {"fault", file.fault}});
   constexpr std::array contexts{"glx", "egl", "own_gpu"};
-  for (const DeviceTrials& device : examination.devices) {
+  for (const DeviceTrials& device : check.devices) {
     Json entry = device.info;
     entry["computing"] = to_json(device.computing);
     for (std::size_t kind = 0; kind < contexts.size(); ++kind) {

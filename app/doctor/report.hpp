@@ -4,8 +4,8 @@
 
 namespace polyglow {
 
-/// Markdown that reads as plain text too, for a bug report.
-std::string report_text(const Examination& examination, std::span<const Finding> findings);
-Json report_json(const Examination& examination, std::span<const Finding> findings);
+/// Returns Markdown that also reads well as plain text, for a bug report.
+std::string report_text(const Examination& check, std::span<const Finding> findings);
+Json report_json(const Examination& check, std::span<const Finding> findings);
 
 }  // namespace polyglow

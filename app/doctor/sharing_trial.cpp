@@ -10,13 +10,13 @@ SharingTrial sharing_trial(double seconds) {
     // Under EGL, a worker's context may be on its own GPU or on another.
     for (const ContextKind kind :
          egl ? std::vector{ContextKind::own_gpu, ContextKind::egl} : std::vector{ContextKind::glx}) {
-      const Attempt attempt =
+      const TrialResult trial =
           send_probe({{"device", device}, {"context", kind}, {"path", BufferPath::shared}},
                      {.seconds = seconds, .while_waiting = while_waiting});
-      if (attempt.outcome == Attempt::Outcome::crashed)
-        return SharingOutcome{attempt.detail, !attempt.stopped_from_outside};
-      if (attempt.outcome == Attempt::Outcome::hung)
-        return SharingOutcome{"the driver gave " + attempt.detail, seconds >= default_hang_seconds};
+      if (trial.outcome == TrialResult::Outcome::crashed)
+        return SharingOutcome{trial.detail, !trial.stopped_from_outside};
+      if (trial.outcome == TrialResult::Outcome::hung)
+        return SharingOutcome{"the driver gave " + trial.detail, seconds >= default_hang_seconds};
     }
     return SharingOutcome();
   };

@@ -4,7 +4,8 @@
 
 namespace polyglow {
 
-/// Tries sharing as the doctor does, in child processes that get this long to answer.
+/// Returns a trial of CL/GL sharing that runs as the doctor's do, in child processes that get this long to
+/// answer.
 SharingTrial sharing_trial(double seconds);
 
 }  // namespace polyglow

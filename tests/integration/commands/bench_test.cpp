@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "app/bench/words.hpp"
+#include "app/bench/result_text.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -16,7 +16,7 @@ class Bench : public testing::Test {
   }
   Json results() { return Json::parse(contents(scratch / "out/results.json")); }
 
-  /// The stored results against themselves, with one change.
+  /// Compares the stored results with a copy of them that has one change.
   Exit compare_with(const std::function<void(Json&)>& change) {
     Json other = Json::parse(contents(stored));
     change(other);
@@ -24,7 +24,7 @@ class Bench : public testing::Test {
                          scratch / "out"});
   }
 
-  /// The text of an uncompressed chunk.
+  /// Returns the text of an uncompressed PNG chunk.
   static std::string chunk(const std::string& png, const std::string& key) {
     const std::size_t start = png.find("tEXt" + key + '\0');
     if (start == std::string::npos) return {};
@@ -42,19 +42,19 @@ TEST_F(Bench, ScoresEveryQuickCaseAndSaysTheSameInEveryPlace) {
   EXPECT_EQ(printed["complete"], true);
   ASSERT_EQ(printed["cases"].size() + printed["skipped"].size(), 6);
   EXPECT_GE(printed["cases"].size(), 5);
-  for (const Json& of : printed["cases"]) {
-    SCOPED_TRACE(of["name"]);
-    EXPECT_EQ(of["repeats"].size(), 5);
-    EXPECT_TRUE(0 < of["min"] && of["min"] <= of["median"] && of["median"] <= of["max"]);
-    EXPECT_TRUE(0 < of["error"] && of["error"] < of["tolerance"]);
-    EXPECT_GT(of["peak_share"], 0);
-    EXPECT_GT(of["workers"][0][of["size"].is_null() ? "compute_seconds" : "draw_seconds"], 0);
-    if (of["kind"] == "buffer") {
-      EXPECT_EQ(of["name"], "buffer-" + of["workers"][0]["interop"].get<std::string>());
+  for (const Json& result : printed["cases"]) {
+    SCOPED_TRACE(result["name"]);
+    EXPECT_EQ(result["repeats"].size(), 5);
+    EXPECT_TRUE(0 < result["min"] && result["min"] <= result["median"] && result["median"] <= result["max"]);
+    EXPECT_TRUE(0 < result["error"] && result["error"] < result["tolerance"]);
+    EXPECT_GT(result["peak_share"], 0);
+    EXPECT_GT(result["workers"][0][result["size"].is_null() ? "compute_seconds" : "draw_seconds"], 0);
+    if (result["kind"] == "buffer") {
+      EXPECT_EQ(result["name"], "buffer-" + result["workers"][0]["interop"].get<std::string>());
     }
-    const std::string path = scratch / ("out/" + of["screenshot"].get<std::string>());
+    const std::string path = scratch / ("out/" + result["screenshot"].get<std::string>());
     EXPECT_GT(part_above(read_png(path), 100), 0.02);
-    EXPECT_EQ(Json::parse(chunk(contents(path), "polyglow"))["cases"], Json::array({of}));
+    EXPECT_EQ(Json::parse(chunk(contents(path), "polyglow"))["cases"], Json::array({result}));
     const std::string description = chunk(contents(path), "Description");
     EXPECT_THAT(contents(scratch / "out/results.md"),
                 HasSubstr("| " + description.substr(0, description.find(';')) + " "));
@@ -62,14 +62,14 @@ TEST_F(Bench, ScoresEveryQuickCaseAndSaysTheSameInEveryPlace) {
 }
 
 TEST_F(Bench, ChecksMixedSplinesAgainstTheirOwnLaw) {
-  const Json of = polyglow_json(quick("tree-mixed-32k"))["cases"].at(0);
-  EXPECT_EQ(of["status"], "scored");
-  EXPECT_EQ(of["scene"], "collision");
-  EXPECT_TRUE(0 < of["error"] && of["error"] < 1e-3);
+  const Json result = polyglow_json(quick("tree-mixed-32k"))["cases"].at(0);
+  EXPECT_EQ(result["status"], "scored");
+  EXPECT_EQ(result["scene"], "collision");
+  EXPECT_TRUE(0 < result["error"] && result["error"] < 1e-3);
 }
 
 TEST_F(Bench, GivesAFastWrongDriverNoScore) {
-  for (const auto& [cases, rule, words] :
+  for (const auto& [cases, rule, reason] :
        {std::array{"direct", "direct_partials 0 9+ feign1", "forces are wrong"},
         {"direct", "commit 0 1+ feign2", "did not move"},
         {"direct", "commit 0 1+ skip", "did not run"},
@@ -77,10 +77,10 @@ TEST_F(Bench, GivesAFastWrongDriverNoScore) {
         {"direct", "multiply_add 0 2+ feign1", "wrong result"},
         {"direct", "predict 0 2 -5", "CL_OUT_OF_RESOURCES"}}) {
     EXPECT_EQ(run_polyglow(quick(cases), fault_layer(rule)).status, 1) << rule;
-    const Json of = results()["cases"][0];
-    EXPECT_TRUE(of["median"].is_null() && of["repeats"].empty());
-    EXPECT_THAT(of["reason"].get<std::string>(), HasSubstr(words));
-    EXPECT_THAT(chunk(contents(scratch / ("out/" + of["screenshot"].get<std::string>())), "Description"),
+    const Json result = results()["cases"][0];
+    EXPECT_TRUE(result["median"].is_null() && result["repeats"].empty());
+    EXPECT_THAT(result["reason"].get<std::string>(), HasSubstr(reason));
+    EXPECT_THAT(chunk(contents(scratch / ("out/" + result["screenshot"].get<std::string>())), "Description"),
                 HasSubstr("no score"));
   }
   EXPECT_THAT(contents(scratch / "out/earlier-1/results.json"), HasSubstr("forces are wrong"));
@@ -113,10 +113,10 @@ TEST(Lineups, CallOnlySeparateHardwareScaling) {
 }
 
 TEST(CaseResult, HasAMedianASpreadAndShowsThrottling) {
-  const CaseResult result{.of = {}, .lineup = {}, .rates = {100, 95, 90, 86, 80}, .seconds = 60};
+  const CaseResult result{.bench_case = {}, .lineup = {}, .rates = {100, 95, 90, 86, 80}, .seconds = 60};
   EXPECT_EQ(result.rate(), 90);
   EXPECT_DOUBLE_EQ(result.spread(), 0.1);
-  EXPECT_THAT(sustain_words(result), HasSubstr("80.0% of its first rate: it throttles"));
+  EXPECT_THAT(sustain_text(result), HasSubstr("80.0% of its first rate: it throttles"));
 }
 
 TEST_F(Bench, ComparesResultsOfVersion1) {

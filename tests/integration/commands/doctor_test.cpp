@@ -10,15 +10,15 @@ using testing::HasSubstr;
 
 class Doctor : public testing::Test {
  protected:
-  /// On PoCL alone, unless the environment says otherwise.
-  Json visit(Environment environment, int status = 0, const Arguments& more = {}) {
+  /// Runs the doctor with PoCL as the only driver, unless the environment says otherwise.
+  Json run_doctor(Environment environment, int status = 0, const Arguments& more = {}) {
     environment.insert({"OCL_ICD_VENDORS", pocl_alone()});
     const Exit exit = run_polyglow(Arguments{"doctor", "--json"} + more, environment);
     EXPECT_EQ(exit.status, status) << exit.err;
     return report_ = Json::parse(exit.out);
   }
 
-  /// Its words and mend, or nothing.
+  /// Returns the description and the remedy of a finding, or an empty string if there is none.
   [[nodiscard]] std::string finding(const std::string& code) const {
     for (const Json& finding : report_["findings"]) {
       if (finding["code"] == code)
@@ -45,24 +45,24 @@ TEST_F(Doctor, PrintsAMatrixWithBandwidthsAndEachFailure) {
 
 TEST_F(Doctor, FindsNoDriverAMissingOneAndOnlyEmptyOnes) {
   const Environment none = with_drivers(scratch, {});
-  visit(none, 1);
+  run_doctor(none, 1);
   EXPECT_THAT(finding("no-icd"), HasSubstr("pocl-opencl-icd"));
   std::ofstream(none.at("OCL_ICD_VENDORS") + "/gone.icd") << "libgone.so.1\n";
-  visit(none, 1);
+  run_doctor(none, 1);
   EXPECT_THAT(finding("driver-missing"), HasSubstr("libgone.so.1"));
-  for (const auto& [line, words] :
+  for (const auto& [line, text] :
        {std::pair{"libm.so.6\n", "not an OpenCL driver"}, {"libpocl.so.2\r\n", "carriage return"}}) {
     std::ofstream(none.at("OCL_ICD_VENDORS") + "/gone.icd") << line;
-    visit(none, 1);
-    EXPECT_THAT(finding("driver-missing"), HasSubstr(words));
+    run_doctor(none, 1);
+    EXPECT_THAT(finding("driver-missing"), HasSubstr(text));
   }
-  visit(with_drivers(scratch, {"rusticl"}), 1);
+  run_doctor(with_drivers(scratch, {"rusticl"}), 1);
   EXPECT_THAT(finding("empty-platform"), HasSubstr("RUSTICL_ENABLE"));
 }
 
 TEST_F(Doctor, FindsSharingThatIsUnlistedAndOnlyUnderGlx) {
   const XServer server;
-  const Json device = visit(server.with(sharing_layer("unlisted-glx")))["devices"][0];
+  const Json device = run_doctor(server.with(sharing_layer("unlisted-glx")))["devices"][0];
   EXPECT_GT(device["glx"]["shared"]["bytes_per_second"], 0);
   EXPECT_THAT(finding("sharing-glx-only"),
               HasSubstr("clGetGLContextInfoKHR failed with CL_INVALID_OPERATION (-59)"));
@@ -74,34 +74,34 @@ TEST_F(Doctor, FindsSharingThatIsUnlistedAndOnlyUnderGlx) {
 }
 
 TEST_F(Doctor, FindsSharingThatDoesNothingOrCrashes) {
-  visit(sharing_layer("broken"));
+  run_doctor(sharing_layer("broken"));
   EXPECT_THAT(finding("sharing-broken"), HasSubstr("did not survive"));
   const Json paths =
-      visit(fault_layer("clEnqueueAcquireGLObjects 0 1 crash", sharing_layer()))["devices"][0]["egl"];
+      run_doctor(fault_layer("clEnqueueAcquireGLObjects 0 1 crash", sharing_layer()))["devices"][0]["egl"];
   EXPECT_THAT(finding("sharing-broken"),
               testing::ContainsRegex("crashed with signal 11 .* in clEnqueueAcquireGLObjects"));
   EXPECT_EQ(paths["staged"]["outcome"], "works");
 }
 
-TEST_F(Doctor, OutlivesADriverThatHangsOrCrashesAtOnce) {
-  visit(fault_layer("clCreateContext 0 1 hang"), 1, {"--hang-seconds", "4"});
+TEST_F(Doctor, SurvivesADriverThatHangsOrCrashesAtOnce) {
+  run_doctor(fault_layer("clCreateContext 0 1 hang"), 1, {"--hang-seconds", "4"});
   EXPECT_THAT(finding("device-broken"), HasSubstr("no answer in 4 s, in clCreateContext"));
-  visit(fault_layer("clGetDeviceIDs 0 1 crash"), 1);
+  run_doctor(fault_layer("clGetDeviceIDs 0 1 crash"), 1);
   EXPECT_THAT(finding("driver-crashes"), HasSubstr("pocl.icd"));
 }
 
 TEST_F(Doctor, FindsAnOldOpenGl) {
-  visit({{"MESA_GL_VERSION_OVERRIDE", "3.0"}});
+  run_doctor({{"MESA_GL_VERSION_OVERRIDE", "3.0"}});
   EXPECT_THAT(finding("gl-too-old"), HasSubstr("offers 3.0"));
 }
 
 TEST(Diagnosis, TellsWhichGpuOpenGlIsOn) {
   const auto first_finding = [](const std::string& renderer, const std::string& vendor, bool own_gpu_shares) {
-    Examination seen;
-    seen.listing.outcome = Attempt::Outcome::works;
-    seen.platforms.push_back({{"name", vendor}, {"devices", 1}, {"repeated", false}, {"failure", ""}});
-    seen.glx = {Attempt::Outcome::works, {}, {{"too_old", false}, {"renderer", renderer}}};
-    DeviceTrials& device = seen.devices.emplace_back();
+    Examination check;
+    check.listing.outcome = TrialResult::Outcome::works;
+    check.platforms.push_back({{"name", vendor}, {"devices", 1}, {"repeated", false}, {"failure", ""}});
+    check.glx = {TrialResult::Outcome::works, {}, {{"too_old", false}, {"renderer", renderer}}};
+    DeviceTrials& device = check.devices.emplace_back();
     device.info = {{"index", 0},
                    {"same_as", 0},
                    {"type", "gpu"},
@@ -109,10 +109,10 @@ TEST(Diagnosis, TellsWhichGpuOpenGlIsOn) {
                    {"lists_gl_sharing", true},
                    {"gl_sharing", true},
                    {"host_memory", false}};
-    device.computing.outcome = Attempt::Outcome::works;
-    device.paths[0][0] = {Attempt::Outcome::failed, "refused"};
-    if (own_gpu_shares) device.paths[2][0].outcome = Attempt::Outcome::works;
-    const Finding finding = diagnose(seen).at(0);
+    device.computing.outcome = TrialResult::Outcome::works;
+    device.paths[0][0] = {TrialResult::Outcome::failed, "refused"};
+    if (own_gpu_shares) device.paths[2][0].outcome = TrialResult::Outcome::works;
+    const Finding finding = diagnose(check).at(0);
     return std::string(finding.code) + ": " + finding.what + finding.mend;
   };
   EXPECT_THAT(first_finding("Mesa Intel(R) UHD Graphics", "NVIDIA Corporation", false),

@@ -1,4 +1,4 @@
-#include "app/doctor/examination.hpp"
+#include "app/doctor/system_check.hpp"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> steering_variables() {
+/// Returns the environment variables that affect drivers, with their values.
+std::vector<std::string> driver_variables() {
   constexpr std::array prefixes{"DISPLAY=",
                                 "WAYLAND_DISPLAY=",
                                 "XDG_SESSION_TYPE=",
@@ -39,15 +40,15 @@ std::vector<std::string> steering_variables() {
   return found;
 }
 
-/// Where the loader looks.
-void find_driver_files(Examination& examination) {
+/// Finds the .icd files in the places where the OpenCL loader looks.
+void find_driver_files(Examination& check) {
   const auto variable = [](const char* name, const fs::path& otherwise) {
     const char* value = std::getenv(name);
     return value != nullptr && *value != '\0' ? value : otherwise;
   };
   if (usual_driver_folder().empty()) return;
   const fs::path usual = variable("OPENCL_VENDOR_PATH", usual_driver_folder());
-  const fs::path chosen = examination.driver_folder = variable("OCL_ICD_VENDORS", usual);
+  const fs::path chosen = check.driver_folder = variable("OCL_ICD_VENDORS", usual);
   std::error_code absent;
   std::vector<fs::path> paths;
   for (const fs::directory_entry& entry : fs::directory_iterator(chosen, absent)) {
@@ -59,7 +60,7 @@ void find_driver_files(Examination& examination) {
   for (const fs::path& path : paths) {
     std::string library;
     std::getline(std::ifstream(path), library);
-    examination.driver_files.push_back({path, library.substr(0, 1024)});
+    check.driver_files.push_back({path, library.substr(0, 1024)});
   }
 }
 
@@ -89,12 +90,14 @@ class DriverFolder {
   fs::path path_;
 };
 
-Attempt list(std::span<DriverFile> files, const ProbeSettings& settings) {
+/// Lists the platforms and devices in a child process, and sets the load error of each file that has no
+/// fault.
+TrialResult list(std::span<DriverFile> files, const ProbeSettings& settings) {
   Json libraries = Json::array();
   for (const DriverFile& file : files) {
     if (file.fault.empty()) libraries.push_back(file.library);
   }
-  Attempt trial = send_probe({{"list", libraries}}, settings);
+  TrialResult trial = send_probe({{"list", libraries}}, settings);
   std::size_t next = 0;
   for (DriverFile& file : files) {
     if (!trial.works() || !file.fault.empty()) continue;
@@ -105,13 +108,12 @@ Attempt list(std::span<DriverFile> files, const ProbeSettings& settings) {
   return trial;
 }
 
-DeviceTrials try_device(const Json& info, const Examination& examination, const ProbeSettings& settings) {
+DeviceTrials try_device(const Json& info, const Examination& check, const ProbeSettings& settings) {
   if (const std::string reason = info["unusable"]; !reason.empty())
-    return {info, {Attempt::Outcome::failed, reason}};
+    return {info, {TrialResult::Outcome::failed, reason}};
   DeviceTrials trials{info, send_probe({{"device", info["index"]}}, settings)};
   for (std::size_t kind = 0; kind < context_names.size() && trials.computing.works(); ++kind) {
-    const Attempt& gl =
-        static_cast<ContextKind>(kind) == ContextKind::glx ? examination.glx : examination.egl;
+    const TrialResult& gl = static_cast<ContextKind>(kind) == ContextKind::glx ? check.glx : check.egl;
     if (!gl.works() || gl.facts["too_old"]) continue;
     for (std::size_t path = 0; path < buffer_paths.size(); ++path)
       trials.paths.at(kind).at(path) = send_probe(
@@ -122,36 +124,36 @@ DeviceTrials try_device(const Json& info, const Examination& examination, const 
 
 }  // namespace
 
-Examination examine(double seconds, const std::function<void(const std::string&)>& tell) {
-  Examination examination;
-  examination.system = describe_system();
-  examination.environment = steering_variables();
-  find_driver_files(examination);
+Examination examine(double seconds, const std::function<void(const std::string&)>& on_progress) {
+  Examination check;
+  check.system = describe_system();
+  check.environment = driver_variables();
+  find_driver_files(check);
   ProbeSettings settings{seconds};
-  examination.listing = list(examination.driver_files, settings);
-  std::optional<DriverFolder> sound;
-  if (!examination.listing.works() && !examination.driver_files.empty()) {
-    // One driver takes all the others down with it.
-    sound.emplace();
-    for (DriverFile& file : examination.driver_files) {
-      tell("trying the driver of " + file.path.string());
+  check.listing = list(check.driver_files, settings);
+  std::optional<DriverFolder> working;
+  if (!check.listing.works() && !check.driver_files.empty()) {
+    // One driver that crashes stops all the others, so each is tried alone, and those that work are kept.
+    working.emplace();
+    for (DriverFile& file : check.driver_files) {
+      on_progress("trying the driver of " + file.path.string());
       const DriverFolder alone;
       alone.add(file);
       file.fault = list({&file, 1}, alone.settings(seconds)).detail;
-      if (file.fault.empty()) sound->add(file);
+      if (file.fault.empty()) working->add(file);
     }
-    settings = sound->settings(seconds);
-    examination.listing = list(examination.driver_files, settings);
+    settings = working->settings(seconds);
+    check.listing = list(check.driver_files, settings);
   }
-  examination.glx = send_probe({{"gl", "glx"}}, settings);
-  examination.egl = send_probe({{"gl", "egl"}}, settings);
-  if (!examination.listing.works()) return examination;
-  examination.platforms = examination.listing.facts["platforms"];
-  for (const Json& info : examination.listing.facts["devices"]) {
-    tell(fmt::format("trying device {} ({})", info["index"].dump(), info["name"].get<std::string>()));
-    examination.devices.push_back(try_device(info, examination, settings));
+  check.glx = send_probe({{"gl", "glx"}}, settings);
+  check.egl = send_probe({{"gl", "egl"}}, settings);
+  if (!check.listing.works()) return check;
+  check.platforms = check.listing.facts["platforms"];
+  for (const Json& info : check.listing.facts["devices"]) {
+    on_progress(fmt::format("trying device {} ({})", info["index"].dump(), info["name"].get<std::string>()));
+    check.devices.push_back(try_device(info, check, settings));
   }
-  return examination;
+  return check;
 }
 
 }  // namespace polyglow
