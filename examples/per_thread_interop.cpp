@@ -28,15 +28,15 @@ constexpr int side = 512;
 constexpr std::size_t particles = 16384;
 
 constexpr const char* kernel_source = R"(
-  kernel void orbit(global float2* places, float inner_radius, float time) {
+  kernel void orbit(global float2* positions, float inner_radius, float time) {
     const uint i = get_global_id(0);
     const float radius = inner_radius + 0.12f * i / get_global_size(0);
     const float angle = 2.39996f * i + time / (radius * sqrt(radius));
-    places[i] = radius * (float2)(cos(angle), sin(angle));
+    positions[i] = radius * (float2)(cos(angle), sin(angle));
   })";
 
-/// On a page boundary, so that a driver can use it in place.
-struct alignas(4096) Places {
+/// The positions are aligned to a page, so that a driver can use them in place.
+struct alignas(4096) Positions {
   std::array<cl_float2, particles> xy;
 };
 
@@ -46,19 +46,20 @@ struct Layer {
   GLsync drawn = nullptr;
 };
 
-/// All that the threads share. Only the barrier's two meetings a frame order their use of it.
-struct Stage {
+/// Everything that the threads share. They wait at the barrier twice in each frame, and nothing else orders
+/// their use of it.
+struct SharedState {
   Display* display;
   GLXContext window_context;
   std::vector<Layer> layers;
   std::barrier<> barrier;
-  GLsync shown = nullptr;  ///< After the main thread's last use of the layers.
+  GLsync shown = nullptr;  ///< It is signalled after the main thread's last use of the layers.
   bool closing = false;
   std::atomic<bool> failed = false;
 };
 
-void require(bool holds, const char* complaint) {
-  if (!holds) throw std::runtime_error(complaint);
+void require(bool holds, const char* message) {
+  if (!holds) throw std::runtime_error(message);
 }
 
 std::string current_error() {
@@ -71,7 +72,7 @@ std::string current_error() {
   }
 }
 
-/// The other context may wait for a fence only once it has been flushed.
+/// Replaces a fence with a new one. Another context may wait for a fence only once it has been flushed.
 void renew_fence(GLsync& fence) {
   glDeleteSync(fence);
   fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -81,14 +82,14 @@ void renew_fence(GLsync& fence) {
 /// A context in the window's share group, current on the thread that makes it.
 class GlContext {
  public:
-  explicit GlContext(const Stage& stage) : display_(stage.display) {
+  explicit GlContext(const SharedState& state) : display_(state.display) {
     constexpr std::array<int, 3> wanted{GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, None};
     constexpr std::array<int, 5> size{GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, None};
     int count = 0;
     const std::unique_ptr<GLXFBConfig, decltype(&XFree)> configs(
         glXChooseFBConfig(display_, DefaultScreen(display_), wanted.data(), &count), XFree);
     require(count > 0, "GLX has no pbuffers");
-    context_ = glXCreateNewContext(display_, *configs, GLX_RGBA_TYPE, stage.window_context, True);
+    context_ = glXCreateNewContext(display_, *configs, GLX_RGBA_TYPE, state.window_context, True);
     surface_ = glXCreatePbuffer(display_, *configs, size.data());
     require(glXMakeContextCurrent(display_, surface_, surface_, context_) == True, "GLX gives no context");
   }
@@ -106,7 +107,7 @@ class GlContext {
   GLXPbuffer surface_ = None;
 };
 
-/// A context on this one device that is shared with the current GL context, or a null one.
+/// Returns a context on this one device that is shared with the current GL context, or a null one.
 cl::Context try_sharing(const cl::Device& device) {
   // A driver that lists neither extension may crash in the query. NVIDIA's may list only the second.
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
@@ -136,13 +137,13 @@ cl::Context try_sharing(const cl::Device& device) {
   return cl::Context(clCreateContext(properties.data(), 1, &device(), nullptr, nullptr, nullptr));
 }
 
-/// Everything of one device. It is made, used and destroyed on one thread. The members' order is that of the
-/// teardown, reversed: CL memory first, then the CL context, and the GL context last.
+/// Everything that belongs to one device. It is made, used and destroyed on one thread. The members are
+/// declared so that CL memory is destroyed first, then the CL context, and the GL context last.
 class Worker {
  public:
-  Worker(const cl::Device& device, std::size_t number, Stage& stage)
-      : gl_(stage),
-        layer_(stage.layers[number]),
+  Worker(const cl::Device& device, std::size_t number, SharedState& state)
+      : gl_(state),
+        layer_(state.layers[number]),
         number_(number),
         context_(try_sharing(device)),
         shared_(context_() != nullptr) {
@@ -155,11 +156,11 @@ class Worker {
     // The buffer needs its storage before OpenCL wraps it.
     glGenBuffers(1, &vertices_);
     glBindBuffer(GL_ARRAY_BUFFER, vertices_);
-    glBufferData(GL_ARRAY_BUFFER, sizeof(Places), nullptr, GL_DYNAMIC_DRAW);
+    glBufferData(GL_ARRAY_BUFFER, sizeof(Positions), nullptr, GL_DYNAMIC_DRAW);
     glFinish();
-    places_ =
-        shared_ ? cl::BufferGL(context_, CL_MEM_WRITE_ONLY, vertices_)
-                : cl::Buffer(context_, CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR, sizeof(Places), host_.get());
+    positions_ = shared_ ? cl::BufferGL(context_, CL_MEM_WRITE_ONLY, vertices_)
+                         : cl::Buffer(context_, CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR, sizeof(Positions),
+                                      host_.get());
 
     // Textures belong to the share group, but framebuffers to one context.
     GLuint framebuffer = 0;
@@ -180,12 +181,12 @@ class Worker {
   static float inner_radius(std::size_t number) { return 0.2F + 0.16F * static_cast<float>(number % 5); }
 
   void move(float time) {
-    orbit_.setArg(0, places_);
+    orbit_.setArg(0, positions_);
     orbit_.setArg(1, inner_radius(number_));
     orbit_.setArg(2, time);
     if (shared_) {
       // Each API finishes with the buffer before the other starts. A flush is not enough.
-      const std::vector<cl::Memory> objects{places_};
+      const std::vector<cl::Memory> objects{positions_};
       glFinish();
       queue_.enqueueAcquireGLObjects(&objects);
       queue_.enqueueNDRangeKernel(orbit_, cl::NullRange, particles);
@@ -194,9 +195,9 @@ class Worker {
     } else {
       // host_ holds the results only between these two calls.
       queue_.enqueueNDRangeKernel(orbit_, cl::NullRange, particles);
-      void* view = queue_.enqueueMapBuffer(places_, CL_TRUE, CL_MAP_READ, 0, sizeof(Places));
-      glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof(Places), view);
-      queue_.enqueueUnmapMemObject(places_, view);
+      void* view = queue_.enqueueMapBuffer(positions_, CL_TRUE, CL_MAP_READ, 0, sizeof(Positions));
+      glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof(Positions), view);
+      queue_.enqueueUnmapMemObject(positions_, view);
     }
   }
 
@@ -218,33 +219,33 @@ class Worker {
   cl::Context context_;
   bool shared_;
   cl::CommandQueue queue_;
-  GLuint vertices_ = 0;  ///< It goes with the share group.
-  std::unique_ptr<Places> host_ = std::make_unique<Places>();
-  cl::Buffer places_;
+  GLuint vertices_ = 0;  ///< It is deleted with the share group.
+  std::unique_ptr<Positions> host_ = std::make_unique<Positions>();
+  cl::Buffer positions_;
   cl::Kernel orbit_;
 };
 
-void work(const cl::Device& device, std::size_t number, Stage& stage) try {
-  Worker worker(device, number, stage);
-  for (int frame = 0; !stage.closing; ++frame) {
+void work(const cl::Device& device, std::size_t number, SharedState& state) try {
+  Worker worker(device, number, state);
+  for (int frame = 0; !state.closing; ++frame) {
     worker.move(0.002F * static_cast<float>(frame));
-    worker.draw(stage.shown);
-    stage.barrier.arrive_and_wait();  // The layers are the main thread's...
-    stage.barrier.arrive_and_wait();  // ...and now the workers' again.
+    worker.draw(state.shown);
+    state.barrier.arrive_and_wait();  // The layers are the main thread's...
+    state.barrier.arrive_and_wait();  // ...and now the workers' again.
   }
 } catch (const std::exception&) {
   std::osyncstream(std::cerr) << "worker " << number << ": " << current_error() << '\n';
-  stage.failed = true;
-  // Nobody must wait for it.
-  stage.barrier.arrive_and_drop();
+  state.failed = true;
+  // The other threads must not wait for this one.
+  state.barrier.arrive_and_drop();
 }
 
-void add_layers(const Stage& stage) {
+void add_layers(const SharedState& state) {
   glClear(GL_COLOR_BUFFER_BIT);
   glEnable(GL_TEXTURE_2D);
   glEnable(GL_BLEND);
   glBlendFunc(GL_ONE, GL_ONE);
-  for (const Layer& layer : stage.layers) {
+  for (const Layer& layer : state.layers) {
     glWaitSync(layer.drawn, 0, GL_TIMEOUT_IGNORED);
     glBindTexture(GL_TEXTURE_2D, layer.texture);
     glBegin(GL_TRIANGLE_STRIP);
@@ -256,7 +257,7 @@ void add_layers(const Stage& stage) {
   }
 }
 
-/// Drivers have offered sharing that does nothing, so it looks for light across each worker's ring.
+/// Looks for light on each worker's ring, since some drivers offer sharing that does nothing.
 bool shows_every_ring(std::size_t workers) {
   std::array<GLint, 4> viewport{};
   glGetIntegerv(GL_VIEWPORT, viewport.data());
@@ -291,23 +292,23 @@ std::vector<cl::Device> choose_devices(const std::vector<std::string>& indices) 
 
 /// Returns the number of frames shown.
 long show(GLFWwindow* window, const std::vector<cl::Device>& devices, long most_frames) {
-  Stage stage{glXGetCurrentDisplay(), glXGetCurrentContext(), std::vector<Layer>(devices.size()),
-              std::barrier(std::ssize(devices) + 1)};
+  SharedState state{glXGetCurrentDisplay(), glXGetCurrentContext(), std::vector<Layer>(devices.size()),
+                    std::barrier(std::ssize(devices) + 1)};
   std::vector<std::jthread> threads(devices.size());
   for (std::size_t number = 0; number < devices.size(); ++number)
-    threads[number] = std::jthread(work, devices[number], number, std::ref(stage));
+    threads[number] = std::jthread(work, devices[number], number, std::ref(state));
   long frames = 0;
-  while (!stage.closing) {
-    stage.barrier.arrive_and_wait();
-    if (!stage.failed) add_layers(stage);
-    if (frames == 0 && !stage.failed && !shows_every_ring(devices.size())) stage.failed = true;
-    renew_fence(stage.shown);
-    stage.closing = ++frames == most_frames || stage.failed || glfwWindowShouldClose(window) == GLFW_TRUE;
-    stage.barrier.arrive_and_wait();
+  while (!state.closing) {
+    state.barrier.arrive_and_wait();
+    if (!state.failed) add_layers(state);
+    if (frames == 0 && !state.failed && !shows_every_ring(devices.size())) state.failed = true;
+    renew_fence(state.shown);
+    state.closing = ++frames == most_frames || state.failed || glfwWindowShouldClose(window) == GLFW_TRUE;
+    state.barrier.arrive_and_wait();
     glfwSwapBuffers(window);
     glfwPollEvents();
   }
-  require(!stage.failed, "a worker's particles did not reach the window");
+  require(!state.failed, "a worker's particles did not reach the window");
   return frames;
 }
 

@@ -12,7 +12,7 @@ struct Extent {
   double half;
 };
 
-/// The range of the points along a direction, without `trim` of them at each end.
+/// Returns the range of the points along a direction, without the fraction `trim` of them at each end.
 Extent extent(std::span<const glm::dvec3> points, glm::dvec3 direction, double trim) {
   std::vector<double> values;
   for (const glm::dvec3& point : points) values.push_back(glm::dot(point, direction));
@@ -25,8 +25,8 @@ Extent extent(std::span<const glm::dvec3> points, glm::dvec3 direction, double t
 
 constexpr double outliers = 0.02;
 
-/// The direction that a symmetric matrix with no negative eigenvalue stretches most, if `guess` has a part in
-/// it.
+/// Returns the eigenvector with the largest eigenvalue, by power iteration. The matrix must be symmetric with
+/// no negative eigenvalue, and `guess` must not be perpendicular to the answer.
 glm::dvec3 main_axis(glm::dmat3 matrix, glm::dvec3 guess) {
   for (int squaring = 0; squaring < 12; ++squaring) {
     const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];

@@ -10,24 +10,25 @@ namespace polyglow {
 
 /// A camera that turns about the point it looks at. Lengths are in the input's units.
 struct Camera {
-  static constexpr double focal_length = 1.6;  ///< In image heights.
+  static constexpr double focal_length = 1.6;  ///< It is in image heights.
 
   glm::dvec3 target{0};
   double distance = 1;
   glm::dquat orientation{1, 0, 0, 0};
-  bool orthographic = false;  ///< Everything is then drawn as if at the target's distance.
+  bool orthographic = false;  ///< If it is set, everything is drawn as if at the target's distance.
 
   [[nodiscard]] glm::dvec3 right() const { return orientation * glm::dvec3(1, 0, 0); }
   [[nodiscard]] glm::dvec3 up() const { return orientation * glm::dvec3(0, 1, 0); }
   [[nodiscard]] glm::dvec3 forward() const { return orientation * glm::dvec3(0, 0, -1); }
   [[nodiscard]] glm::dvec3 eye() const { return target - distance * forward(); }
 
-  /// What the picture's height spans at the target.
+  /// Returns the length that the picture's height spans at the target.
   [[nodiscard]] double span() const { return distance / focal_length; }
-  /// In image heights from the centre, rightwards and upwards; or nothing if it is not in front.
+  /// Projects a point to image heights from the centre, rightwards and upwards. Returns nothing unless the
+  /// point is in front of the camera.
   [[nodiscard]] std::optional<glm::dvec2> place_of(glm::dvec3 point) const;
 
-  /// The scene follows a drag, given in image heights, rightwards and upwards.
+  /// These two make the scene follow a drag, which is given in image heights, rightwards and upwards.
   void orbit(glm::dvec2 drag);
   void pan(glm::dvec2 drag);
   /// Positive notches move closer.
@@ -36,19 +37,21 @@ struct Camera {
   bool operator==(const Camera&) const = default;
 };
 
-/// Looks obliquely at the plane in which the points mostly lie, with their long axis across the picture.
+/// Returns an orientation that looks obliquely at the plane in which the points mostly lie, with their long
+/// axis across the picture.
 glm::dquat choose_orientation(std::span<const glm::dvec3> points);
 
-/// Looks along the axis in which the points are thinnest, from the side that `spin` points to, with their
-/// long axis across the picture.
+/// Returns an orientation that looks along the axis in which the points are thinnest, from the side that
+/// `spin` points to, with their long axis across the picture.
 glm::dquat face_on(std::span<const glm::dvec3> points, glm::dvec3 spin);
-/// From a face-on view to one along the plane.
+/// Turns a face-on orientation into one that looks along the plane.
 glm::dquat edge_on(glm::dquat face);
 
-/// Looks from that direction. If `up` is along it, +y or +x is up instead.
+/// Returns an orientation that looks from that direction. If `up` is along it, +y or +x is up instead.
 glm::dquat orientation_from(glm::dvec3 from, glm::dvec3 up);
 
-/// A camera that fits all but the outermost few points into a picture `aspect` times as wide as it is high.
+/// Returns a camera that fits all but the outermost few points into a picture `aspect` times as wide as it is
+/// high.
 Camera frame_points(std::span<const glm::dvec3> points, glm::dquat orientation, double aspect);
 
 }  // namespace polyglow

@@ -31,11 +31,11 @@ void bind_texture(const GlName& program, const char* name, int unit, const Surfa
 
 Compositor::Compositor()
     : vertex_array_(make_vertex_array()),
-      add_(make_program("cover.vert", "add.frag")),
-      quarter_(make_program("cover.vert", "quarter.frag")),
-      soften_(make_program("cover.vert", "soften.frag")),
-      spread_(make_program("cover.vert", "spread.frag")),
-      meter_(make_program("cover.vert", "meter.frag")),
+      add_(make_program("full_screen.vert", "add.frag")),
+      bloom_first_(make_program("full_screen.vert", "bloom_first.frag")),
+      bloom_down_(make_program("full_screen.vert", "bloom_down.frag")),
+      bloom_up_(make_program("full_screen.vert", "bloom_up.frag")),
+      meter_(make_program("full_screen.vert", "meter.frag")),
       brightness_(meter_size, meter_size, GL_RGBA32F) {
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST_MIPMAP_NEAREST);
 }
@@ -98,6 +98,7 @@ void Compositor::replace_sum(std::span<const float> light) const {
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sum_.width, sum_.height, GL_RGBA, GL_FLOAT, light.data());
 }
 
+/// Finds the picture's mean brightness, for the automatic exposure.
 void Compositor::meter() {
   const auto level = std::find_if(bloom_.begin(), bloom_.end(),
                                   [](const Surface& surface) { return surface.height <= meter_size; });
@@ -108,33 +109,33 @@ void Compositor::meter() {
 }
 
 void Compositor::make_bloom() {
-  glUseProgram(quarter_.get());
+  glUseProgram(bloom_first_.get());
   const Surface* finer = &sum_;
   for (const Surface& level : bloom_) {
     draw(level, finer->texture.get());
     finer = &level;
-    glUseProgram(soften_.get());
+    glUseProgram(bloom_down_.get());
   }
   meter();
 
-  // Each level becomes a mix of itself and the blurred levels below, so bloom adds no light. The first, whose
-  // cells are square, takes no part. Nor do the further levels of a large picture, so that it looks like a
-  // small one.
-  glUseProgram(spread_.get());
+  // Each level becomes a mix of itself and the blurred coarser levels, so bloom adds no light. The finest
+  // level, which would show its square cells, takes no part. Nor do the extra fine levels of a large picture,
+  // so that it looks like a small one.
+  glUseProgram(bloom_up_.get());
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   for (std::size_t level = bloom_.size() - 1; level > 0; --level) {
     const float fineness = std::log2(static_cast<float>(bloom_[level - 1].height) / 135);
-    glUniform1f(uniform(spread_, "coarse_part"),
+    glUniform1f(uniform(bloom_up_, "coarse_part"),
                 std::lerp(0.62F, 1.0F, level == 1 ? 1 : std::clamp(fineness, 0.0F, 1.0F)));
     draw(bloom_[level - 1], bloom_[level].texture.get());
   }
   glDisable(GL_BLEND);
 }
 
-const GlName& Compositor::use(Grade::Kind kind) {
+const GlName& Compositor::use_final_pass(Grade::Kind kind) {
   constexpr std::array files{"tone_map.frag", "quantity.frag", "density.frag"};
-  GlName& program = finishes_.at(static_cast<std::size_t>(kind));
+  GlName& program = final_passes_.at(static_cast<std::size_t>(kind));
   if (program.get() == 0) program = make_program("tone_map.vert", files.at(static_cast<std::size_t>(kind)));
   glUseProgram(program.get());
   return program;
@@ -144,7 +145,7 @@ void Compositor::develop(const Grade& grade) {
   if (sum_.width == 0) return;
   glBindVertexArray(vertex_array_.get());
   if (grade.kind != Grade::Kind::density) make_bloom();
-  const GlName& program = use(grade.kind);
+  const GlName& program = use_final_pass(grade.kind);
   if (const auto colours = static_cast<int>(grade.colour_map.size()); colours > 0) {
     if (colour_map_.width != colours) colour_map_ = Surface(colours, 1, GL_RGBA32F);
     glBindTexture(GL_TEXTURE_2D, colour_map_.texture.get());
@@ -163,7 +164,7 @@ void Compositor::develop(const Grade& grade) {
 }
 
 void Compositor::show_solids(std::span<const Solid> solids, float focal_length) {
-  if (solids_.get() == 0) solids_ = make_program("cover.vert", "obstacles.frag");
+  if (solids_.get() == 0) solids_ = make_program("full_screen.vert", "obstacles.frag");
   glBindVertexArray(vertex_array_.get());
   glUseProgram(solids_.get());
   const auto count = static_cast<GLsizei>(solids.size());

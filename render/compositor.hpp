@@ -12,17 +12,17 @@
 
 namespace polyglow {
 
-/// How a sum becomes a picture.
+/// How the sum of the layers becomes a picture.
 struct Grade {
   enum class Kind : std::uint8_t { light, quantity, density };
 
   Kind kind = Kind::light;
   float stops = 0;
-  bool metered = true;  ///< Otherwise the exposure does not depend on the picture.
+  bool metered = true;  ///< The exposure adapts to the picture's brightness.
   float bloom = 1;
-  std::vector<glm::vec3> colour_map{};  ///< In sRGB. All kinds but light have one.
-  glm::vec3 weights{0};                 ///< A density is a pixel's three sums times these.
-  glm::vec2 range{0, 1};                ///< Of its logarithm to base 2.
+  std::vector<glm::vec3> colour_map{};  ///< The colours, in sRGB. Every kind but `light` has some.
+  glm::vec3 weights{0};   ///< A pixel's density is the dot product of its three sums with these.
+  glm::vec2 range{0, 1};  ///< The base-2 logarithms of the densities at the ends of the colour map.
 };
 
 /// A point of a line, in pixels from the bottom left, with its colour in sRGB.
@@ -38,26 +38,27 @@ struct Solid {
   glm::vec4 row;
 };
 
-/// Adds layers, then applies exposure, bloom and the tone map once. All of it stays on the GPU, and the
-/// picture depends on the sum alone. Lives in the compositor's context.
+/// Adds the workers' layers, and then applies exposure, bloom and the tone map once. All of it stays on the
+/// GPU, and the picture depends on the sum alone. It is made, used and destroyed on one thread, with the
+/// compositor's GL context current.
 class Compositor {
  public:
   Compositor();
 
-  /// Replaces the sum. Returns the GLsync, valid until the next call, after which the layers may be reused.
+  /// Replaces the sum with that of these layers. Returns a GLsync, valid until the next call, after which the
+  /// layers may be reused.
   void* add_layers(std::span<const Layer> layers, int width, int height);
-  /// The sum as RGBA floats, so that other compositors' can be added to it.
+  /// Returns the sum as RGBA floats, so that the sums of other processes can be added to it.
   [[nodiscard]] std::vector<float> read_sum() const;
   void replace_sum(std::span<const float> light) const;
-  /// Makes the picture from the sum, `stops` brighter than the automatic exposure.
-  void develop(float stops = 0) { develop(Grade{.stops = stops}); }
+  /// Makes the picture from the sum.
   void develop(const Grade& grade);
-  /// Draws a line of that many pixels' width on the picture, wherever it is the brighter.
+  /// Draws a line `width` pixels wide on the picture, wherever the line is the brighter of the two.
   void stroke(std::span<const StrokePoint> points, float width);
-  /// Draws up to 16 of them behind the light of the picture.
+  /// Draws up to 16 obstacles behind the light of the picture.
   void show_solids(std::span<const Solid> solids, float focal_length);
 
-  /// In sRGB. Its width is 0 before the first layers.
+  /// The picture is in sRGB. Its width is 0 before the first layers.
   [[nodiscard]] const Surface& picture() const { return picture_; }
 
  private:
@@ -65,15 +66,16 @@ class Compositor {
   GLuint texture_of(const Layer& layer);
   void meter();
   void make_bloom();
-  const GlName& use(Grade::Kind kind);
+  const GlName& use_final_pass(Grade::Kind kind);
 
   GlName vertex_array_;
   GlName add_;
-  GlName quarter_;
-  GlName soften_;
-  GlName spread_;
+  GlName bloom_first_;
+  GlName bloom_down_;
+  GlName bloom_up_;
   GlName meter_;
-  std::array<GlName, 3> finishes_;  ///< By kind. These and the next two are made when first used.
+  /// There is a program for each kind. They and the next two are made when first used.
+  std::array<GlName, 3> final_passes_;
   GlName stroke_;
   GlName solids_;
   Surface sum_;
@@ -85,7 +87,7 @@ class Compositor {
   Fence consumed_;
 };
 
-/// RGB bytes, top row first.
+/// Returns the surface's pixels as RGB bytes, top row first.
 std::vector<std::uint8_t> read_pixels(const Surface& surface);
 
 }  // namespace polyglow

@@ -1,5 +1,5 @@
-// Contexts of the desktop's own interface. The build takes glx_context.cpp, wgl_context.cpp or
-// no_desktop_context.cpp.
+// Contexts made with the desktop's own GL interface. The build compiles one of glx_context.cpp,
+// wgl_context.cpp and no_desktop_context.cpp.
 #pragma once
 
 #include "render/gl_context.hpp"
@@ -7,6 +7,7 @@
 namespace polyglow {
 
 NativeGl current_desktop_context();
+/// Under GLX, it opens a connection of its own to the X display that DISPLAY names.
 std::unique_ptr<GlContext> make_desktop_context(GlLevel level);
 std::unique_ptr<GlContext> make_desktop_context_sharing(const NativeGl& other);
 

@@ -1,5 +1,5 @@
-// A device has one EGLDisplay for the whole process, and eglTerminate is not counted. So displays are
-// initialised on demand and never terminated.
+// A device has one EGLDisplay for the whole process, and one eglTerminate ends it for every user. So displays
+// are initialised on demand and never terminated.
 #include "render/egl_context.hpp"
 
 #define EGL_NO_X11
@@ -35,7 +35,7 @@ class EglContext final : public GlContext {
     eglReleaseThread();
   }
 
-  /// Apart from the constructor, so that the destructor cleans up after a failure.
+  /// This is separate from the constructor, so that the destructor cleans up after a failure.
   void start(EGLContext share, GlLevel level = GlLevel::required) {
     if (eglBindAPI(EGL_OPENGL_API) == EGL_FALSE) fail("eglBindAPI");
     // Wayland's displays have no pbuffers, and take a context with no surface instead.

@@ -9,12 +9,13 @@ namespace polyglow {
 NativeGl current_egl_context();
 
 std::unique_ptr<GlContext> make_egl_context_sharing(const NativeGl& other);
-/// On that GPU and no other.
+/// Makes a context on that GPU, or throws.
 std::unique_ptr<GlContext> make_egl_context_on(const GpuIdentity& gpu);
-/// On that GPU, or else on any that works.
+/// Makes a context on that GPU, or else on any that works.
 std::unique_ptr<GlContext> make_egl_context_near(const GpuIdentity& gpu, GlLevel level = GlLevel::required);
 
-/// Which candidate is `gpu`: by UUID, else by PCI address, else by both being the CPU.
+/// Returns the index of the candidate that is `gpu`: by UUID, else by PCI address, else by both being the
+/// CPU.
 std::optional<std::size_t> find_gpu(std::span<const GpuIdentity> candidates, const GpuIdentity& gpu);
 
 }  // namespace polyglow

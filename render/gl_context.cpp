@@ -28,7 +28,7 @@ std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, cons
       return make_desktop_context(level);
     } catch (const std::runtime_error& error) {
       if (!has_egl) throw;
-      if (api) throw std::runtime_error(std::string(error.what()) + "; use --gl egl, which needs no display");
+      if (api) throw std::runtime_error(std::string(error.what()) + "; choose EGL, which needs no display");
     }
   }
   return make_egl_context_near(preferred, level);

@@ -17,8 +17,8 @@ inline constexpr bool has_egl = true;
 #endif
 
 enum class GlLevel : std::uint8_t {
-  required,  ///< 3.3 core.
-  any,       ///< Only good for asking what the driver has.
+  required,  ///< OpenGL 3.3 core.
+  any,       ///< Any version, which is good only for asking what the driver offers.
 };
 
 /// A context's handles, as plain values that any thread may hold.
@@ -26,16 +26,17 @@ struct NativeGl {
   GlApi api = GlApi::egl;
   void* display = nullptr;
   void* context = nullptr;
-  /// For WGL, which may refuse to share with a context that is current on another thread: one of the same
-  /// share group that is never current.
+  /// A context of the same share group that is never current. WGL may refuse to share with a context that is
+  /// current on another thread, so workers share with this one.
   void* anchor = nullptr;
 };
 
-/// What identifies a processor across APIs. Names and indices do not: twin cards have one name.
+/// What identifies a processor across APIs. Names and indices do not, since two cards of one model have the
+/// same name.
 struct GpuIdentity {
   std::optional<std::array<std::uint8_t, 16>> uuid;
   std::string pci_address;
-  bool software = false;  ///< The CPU, whose OpenGL is a software rasteriser.
+  bool software = false;  ///< It is the CPU, whose OpenGL is a software rasteriser.
 };
 
 /// An OpenGL 3.3 core context with no window. It is current on the thread that made it for its whole life, so
@@ -54,12 +55,12 @@ class GlContext {
 
 std::unique_ptr<GlContext> make_context_sharing(const NativeGl& other);
 std::unique_ptr<GlContext> make_context_on(const GpuIdentity& gpu);
-/// For a compositor with no window. With no `api` it takes GLX if there is an X display, since NVIDIA shares
-/// with OpenCL only there. Under EGL it takes the `preferred` GPU if it can.
+/// Makes a context for a compositor with no window. With no `api` it uses GLX if there is an X display, since
+/// NVIDIA shares with OpenCL only there. Under EGL it uses the `preferred` GPU if it can.
 std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, const GpuIdentity& preferred,
                                                   GlLevel level = GlLevel::required);
 
-/// Loads the entry points, where the system needs that. Needs a current context.
+/// Loads OpenGL's entry points, where the system needs that. A context must be current.
 void load_gl();
 NativeGl current_gl_context();
 std::string current_gl_renderer();

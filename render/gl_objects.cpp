@@ -12,7 +12,7 @@ namespace {
 
 constexpr GLsizei log_length = 4096;
 
-/// An embedded file with its includes in place.
+/// Returns an embedded shader with its includes expanded.
 std::string shader_source(std::string_view file) {
   constexpr std::string_view directive = "#include \"";
   std::string source(embedded::shaders(file));

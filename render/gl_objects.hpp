@@ -10,6 +10,7 @@
 
 namespace polyglow {
 
+/// Owns the name of a GL object, and deletes the object.
 class GlName {
  public:
   using Destroy = void (*)(GLuint);
@@ -38,7 +39,7 @@ struct DeleteFence {
 };
 using Fence = std::unique_ptr<std::remove_pointer_t<GLsync>, DeleteFence>;
 
-/// A fence after all commands so far, flushed so that another context can wait for it.
+/// Places a fence after all commands so far, and flushes it so that another context can wait for it.
 Fence place_fence();
 
 GlName make_buffer(std::size_t bytes, GLenum usage);
@@ -51,7 +52,7 @@ struct Surface {
   Surface() = default;
   Surface(int columns, int rows, GLint format);
 
-  /// Makes it the whole target of drawing and reading.
+  /// Makes the whole surface the target of drawing and reading.
   void bind() const;
 
   int width = 0;

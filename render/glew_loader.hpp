@@ -8,7 +8,7 @@
 
 namespace polyglow {
 
-/// Fills GLEW's pointers, once for the process. Needs a current context.
+/// Fills GLEW's function pointers, once for the process. A context must be current.
 inline void load_glew() {
   static std::once_flag once;
   std::call_once(once, [] {

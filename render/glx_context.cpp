@@ -1,5 +1,4 @@
-#include "render/glx_context.hpp"
-
+// Contexts on an X display.
 #include <GL/glx.h>
 
 #include <mutex>
@@ -49,7 +48,7 @@ class GlxContext final : public GlContext {
     if (surface_ != None) glXDestroyPbuffer(display_, surface_);
   }
 
-  /// Apart from the constructor, so that the destructor cleans up after a failure.
+  /// This is separate from the constructor, so that the destructor cleans up after a failure.
   void start(GLXContext share, GlLevel level = GlLevel::required) {
     const ErrorTrap trap(display_);
     int screen = DefaultScreen(display_);
@@ -91,11 +90,11 @@ class GlxContext final : public GlContext {
 
 }  // namespace
 
-NativeGl current_glx_context() {
+NativeGl current_desktop_context() {
   return {GlApi::glx, glXGetCurrentDisplay(), glXGetCurrentContext()};
 }
 
-std::unique_ptr<GlContext> make_glx_context(GlLevel level) {
+std::unique_ptr<GlContext> make_desktop_context(GlLevel level) {
   XInitThreads();
   Connection connection(XOpenDisplay(nullptr), XCloseDisplay);
   if (!connection) throw std::runtime_error("GLX needs an X display, and none can be opened");
@@ -105,23 +104,11 @@ std::unique_ptr<GlContext> make_glx_context(GlLevel level) {
   return context;
 }
 
-std::unique_ptr<GlContext> make_glx_context_sharing(const NativeGl& other) {
+std::unique_ptr<GlContext> make_desktop_context_sharing(const NativeGl& other) {
   auto context =
       std::make_unique<GlxContext>(static_cast<Display*>(other.display), Connection(nullptr, XCloseDisplay));
   context->start(static_cast<GLXContext>(other.context));
   return context;
-}
-
-NativeGl current_desktop_context() {
-  return current_glx_context();
-}
-
-std::unique_ptr<GlContext> make_desktop_context(GlLevel level) {
-  return make_glx_context(level);
-}
-
-std::unique_ptr<GlContext> make_desktop_context_sharing(const NativeGl& other) {
-  return make_glx_context_sharing(other);
 }
 
 }  // namespace polyglow

@@ -5,7 +5,8 @@
 
 namespace polyglow {
 
-/// The high-dynamic-range layer of one worker, in that worker's context and of one size.
+/// Holds one worker's high-dynamic-range layer, at one size. It is made, used and destroyed on that worker's
+/// thread, with its GL context current.
 class LayerCanvas {
  public:
   /// With `image_buffer`, it has a GL buffer for OpenCL to write the image into.

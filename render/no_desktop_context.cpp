@@ -1,4 +1,5 @@
-// For the library, and for a build with no window. Xlib's error handlers belong to the whole process.
+// This stands in for GLX in a build with no window, and in the library, which must not replace Xlib's error
+// handlers because they belong to the whole process.
 #include <stdexcept>
 
 #include "render/desktop_context.hpp"

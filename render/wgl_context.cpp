@@ -1,4 +1,4 @@
-// Windows. It has no EGL, and chooses the GPU of every context itself.
+// Contexts on Windows, which has no EGL and chooses the GPU of every context itself.
 #include <GL/glew.h>
 #include <GL/wglew.h>
 #include <fmt/format.h>
@@ -17,7 +17,7 @@ namespace {
   throw std::runtime_error(fmt::format("{} failed (Windows error {:#x})", call, GetLastError()));
 }
 
-/// A 3.3 core context. Asking for one needs some context to be current.
+/// Makes a 3.3 core context. Some context must already be current.
 HGLRC create_core_context(HDC surface, HGLRC share) {
   const auto create = reinterpret_cast<PFNWGLCREATECONTEXTATTRIBSARBPROC>(
       reinterpret_cast<void (*)()>(wglGetProcAddress("wglCreateContextAttribsARB")));
@@ -43,7 +43,7 @@ class WglContext final : public GlContext {
     }
   }
 
-  /// Apart from the constructor, so that the destructor cleans up after a failure.
+  /// This is separate from the constructor, so that the destructor cleans up after a failure.
   void start(const NativeGl& other, GlLevel level) {
     open_surface(static_cast<HDC>(other.display));
     plain_ = wglCreateContext(surface_);
@@ -58,7 +58,7 @@ class WglContext final : public GlContext {
   [[nodiscard]] NativeGl native() const override { return {GlApi::wgl, surface_, context_, anchor_}; }
 
  private:
-  /// Contexts that share need the pixel format of the `model`.
+  /// Takes the pixel format of `model`, if there is one, since contexts that share need the same format.
   void open_surface(HDC model) {
     surface_ = GetDC(static_cast<HWND>(window_.handle()));
     PIXELFORMATDESCRIPTOR wanted{};
@@ -79,7 +79,7 @@ class WglContext final : public GlContext {
 
 }  // namespace
 
-/// Only the main thread asks, for the window's context, which lasts as long as the process.
+/// Only the main thread calls this, for the window's context, which lasts as long as the process.
 NativeGl current_desktop_context() {
   static NativeGl last;
   HDC surface = wglGetCurrentDC();

@@ -1,4 +1,4 @@
-// In sRGB, at a place from 0 to 1.
+// Looks up the colour map's sRGB colour at a place from 0 to 1.
 uniform sampler2D colour_map;
 
 vec3 mapped_colour(float place) {

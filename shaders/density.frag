@@ -2,8 +2,8 @@
 // Projected density on a logarithmic colour map, with no exposure, bloom or tone map.
 #include "colour_map.glsl"
 uniform sampler2D sum;
-uniform vec3 weights;  // Of the three numbers that hold a pixel's value.
-uniform vec2 range;    // In logarithms to base 2.
+uniform vec3 weights;  // They combine the three numbers that hold a pixel's value.
+uniform vec2 range;  // The base-2 logarithms of the densities at the colour map's ends.
 out vec4 colour;
 
 void main() {

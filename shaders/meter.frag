@@ -1,6 +1,6 @@
 #version 330 core
-// Terms of a weighted mean of log brightness, which mipmapping then sums. Black sky has no weight, and a
-// bright core less than its light, so the exposure suits the body of a galaxy.
+// Writes the terms of a weighted mean of log brightness, which mipmapping then sums. Black sky has no weight,
+// and a bright core has less than its share of the light, so the exposure suits the body of a galaxy.
 uniform sampler2D source;
 in vec2 place;
 out vec4 terms;

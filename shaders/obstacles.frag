@@ -2,30 +2,31 @@
 // Spheres and planes as dim, lit surfaces, in sRGB. Space is the camera's, with the eye at the origin,
 // looking along -z, and with the target at a distance of 1.
 uniform vec2 size;
-uniform float focal_length;  // In heights of the picture.
+uniform float focal_length;  // It is in heights of the picture.
 uniform int count;
-// For a sphere, its centre and radius. For a plane, a point and 0; its normal and the width of a tile; and
-// the direction of the tiles' rows.
+// Each obstacle has three entries. A sphere uses the first, for its centre and radius. A plane has a point
+// and 0; then its normal and the width of a tile; then the direction of the tiles' rows.
 uniform vec4 solids[48];
 out vec4 colour;
 
-const vec3 lamp = vec3(-0.42, 0.72, 0.55);
-const vec3 slate = vec3(0.62, 0.72, 0.92);
+const vec3 light_direction = vec3(-0.42, 0.72, 0.55);
+const vec3 surface_colour = vec3(0.62, 0.72, 0.92);
 
-// Its brightness, its depth, and the part of the pixel that it covers.
-vec3 see_sphere(vec4 sphere, vec3 ray, float pixel) {
+// Returns the sphere's brightness and depth along the ray, and the fraction of the pixel that it covers.
+vec3 shade_sphere(vec4 sphere, vec3 ray, float pixel) {
   float along = dot(sphere.xyz, ray);
   float miss = length(sphere.xyz - along * ray);
   float depth = along - sqrt(max(sphere.w * sphere.w - miss * miss, 0.0));
   vec3 normal = normalize(depth * ray - sphere.xyz);
   float rim = pow(clamp(1.0 + dot(normal, ray), 0.0, 1.0), 3.0);
-  float gleam = pow(max(dot(reflect(ray, normal), lamp), 0.0), 40.0);
-  float light = 0.05 + 0.24 * pow(0.5 + 0.5 * dot(normal, lamp), 3.0) + 0.1 * rim + 0.16 * gleam;
+  float specular = pow(max(dot(reflect(ray, normal), light_direction), 0.0), 40.0);
+  float light = 0.05 + 0.24 * pow(0.5 + 0.5 * dot(normal, light_direction), 3.0) + 0.1 * rim + 0.16 * specular;
   return vec3(light, depth, depth > 0.0 ? clamp(0.5 + (sphere.w - miss) / (along * pixel), 0.0, 1.0) : 0.0);
 }
 
-// A grid that fades with the distance from the plane's point, and where its lines crowd.
-vec3 see_plane(vec3 point, vec4 side, vec3 row, vec3 ray, float pixel) {
+// Returns the same for a plane. It is a grid that fades with distance from the plane's point, and where its
+// lines crowd.
+vec3 shade_plane(vec3 point, vec4 side, vec3 row, vec3 ray, float pixel) {
   float slant = dot(ray, side.xyz);
   float depth = dot(point, side.xyz) / slant;
   if (!(depth > 0.0 && depth < 1e4)) return vec3(0.0);
@@ -44,17 +45,17 @@ void main() {
   vec3 next = near;
   for (int k = 0; k < count; ++k) {
     vec4 place = solids[3 * k];
-    vec3 seen = place.w > 0.0 ? see_sphere(place, ray, pixel)
-                              : see_plane(place.xyz, solids[3 * k + 1], solids[3 * k + 2].xyz, ray, pixel);
-    // A plane hides nothing from behind, as the nearer walls of a box would.
-    if (seen.z == 0.0 || (place.w == 0.0 && dot(ray, solids[3 * k + 1].xyz) > 0.0)) continue;
-    if (seen.y < near.y) {
+    vec3 hit = place.w > 0.0 ? shade_sphere(place, ray, pixel)
+                              : shade_plane(place.xyz, solids[3 * k + 1], solids[3 * k + 2].xyz, ray, pixel);
+    // A plane is invisible from behind, or the nearer walls of a box would hide its inside.
+    if (hit.z == 0.0 || (place.w == 0.0 && dot(ray, solids[3 * k + 1].xyz) > 0.0)) continue;
+    if (hit.y < near.y) {
       next = near;
-      near = seen;
-    } else if (seen.y < next.y) {
-      next = seen;
+      near = hit;
+    } else if (hit.y < next.y) {
+      next = hit;
     }
   }
   float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
-  colour = vec4(slate * mix(next.x * next.z, near.x, near.z) + dither * 0.9 / 255.0, 1.0);
+  colour = vec4(surface_colour * mix(next.x * next.z, near.x, near.z) + dither * 0.9 / 255.0, 1.0);
 }

@@ -1,5 +1,6 @@
 #version 330 core
-// The ratio of the first two sums chooses the colour, and their light only dims it.
+// Draws a mean quantity. The ratio of the first two sums chooses the colour, and their total sets its
+// brightness.
 #include "colour_map.glsl"
 #include "tone_map.glsl"
 out vec4 colour;

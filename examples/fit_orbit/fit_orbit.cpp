@@ -12,21 +12,21 @@
 namespace {
 
 constexpr double true_mass = 0.0042;
-constexpr int sightings = 12;
+constexpr int observations = 12;
 
-/// A star, the planet that is seen, and the giant. G is 1.
+/// Returns a star, the planet that is observed, and the giant. G is 1.
 std::vector<polyglow::Particle> system_with(double giant_mass) {
   return {{.mass = 1, .velocity = {0, giant_mass * 0.7, 0}},
           {.mass = 1e-5, .position = {0.8, 0, 0}, .velocity = {0, 1.24, 0}},
           {.mass = giant_mass, .position = {-2, 0, 0}, .velocity = {0, -0.7, 0}}};
 }
 
-/// The planet's direction from the star, at each sighting.
+/// Runs the system, and returns the planet's direction from the star at each observation.
 std::vector<double> observe(polyglow::Simulation& simulation, double giant_mass) {
   simulation.set_particles(system_with(giant_mass));
   std::vector<double> angles;
-  for (int sighting = 1; sighting <= sightings; ++sighting) {
-    simulation.run_until(2.0 * sighting);
+  for (int observation = 1; observation <= observations; ++observation) {
+    simulation.run_until(2.0 * observation);
     const std::vector<polyglow::Particle> bodies = simulation.particles();
     angles.push_back(std::atan2(bodies[1].position[1] - bodies[0].position[1],
                                 bodies[1].position[0] - bodies[0].position[0]));
@@ -34,12 +34,12 @@ std::vector<double> observe(polyglow::Simulation& simulation, double giant_mass)
   return angles;
 }
 
-double fit_mass(polyglow::Simulation& simulation, const std::vector<double>& seen) {
+double fit_mass(polyglow::Simulation& simulation, const std::vector<double>& observed) {
   const auto misfit = [&](double mass) {
     const std::vector<double> angles = observe(simulation, mass);
     double sum = 0;
-    for (std::size_t k = 0; k < seen.size(); ++k)
-      sum += std::pow(std::remainder(angles[k] - seen[k], 2 * std::numbers::pi), 2);
+    for (std::size_t k = 0; k < observed.size(); ++k)
+      sum += std::pow(std::remainder(angles[k] - observed[k], 2 * std::numbers::pi), 2);
     return sum;
   };
   double low = 0;

@@ -66,7 +66,7 @@ void* current_gl() {
   return egl != nullptr ? egl : glXGetCurrentContext();
 }
 
-/// Does nothing for a context that is not shared.
+/// Checks that a shared context is used on its own thread, with its GL context current.
 void check_thread(cl_context context) {
   const std::scoped_lock lock(layer().mutex);
   const auto found = layer().contexts.find(context);
@@ -81,7 +81,8 @@ void check_thread(cl_command_queue queue) {
   check_thread(context);
 }
 
-/// Splits properties into the GL context that they name, checked, and the rest.
+/// Returns the GL context that the properties name, after checking it, and puts the other properties in
+/// `rest`.
 void* take_gl(const cl_context_properties* properties, std::vector<cl_context_properties>& rest) {
   std::map<cl_context_properties, cl_context_properties> given;
   for (; properties != nullptr && *properties != 0; properties += 2) given[properties[0]] = properties[1];

@@ -9,7 +9,7 @@
 namespace polyglow {
 namespace {
 
-/// In image heights from the centre.
+/// Projects a point to image heights from the centre.
 glm::dvec2 project(const Camera& camera, glm::dvec3 point) {
   const glm::dvec3 offset = point - camera.eye();
   return glm::dvec2(glm::dot(offset, camera.right()), glm::dot(offset, camera.up())) * Camera::focal_length /

@@ -1,6 +1,7 @@
 #version 330 core
-// The mean of four by four pixels. Each layer saturates at the largest half, so their sum is made to as well:
-// the split between workers then does not show even there.
+// Averages four by four pixels, for the first level of the bloom. Each layer saturates at the largest 16-bit
+// float, so their sum is clamped there too: the split between workers then does not show even in saturated
+// pixels.
 uniform sampler2D source;
 out vec4 light;
 
