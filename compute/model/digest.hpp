@@ -1,4 +1,4 @@
-// Digests that, unlike std::hash, are the same in every build. They tell things apart, and prove nothing.
+// Hashes that, unlike std::hash, are the same in every build. They are not cryptographic.
 #pragma once
 
 #include <fmt/format.h>
@@ -8,14 +8,14 @@
 
 namespace polyglow {
 
-/// FNV-1a.
+/// Returns the 64-bit FNV-1a hash.
 constexpr std::uint64_t digest_of(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   return hash;
 }
 
-/// As 16 hexadecimal digits.
+/// Returns that hash as 16 hexadecimal digits.
 inline std::string digest_text(std::string_view bytes) {
   return fmt::format("{:016x}", digest_of(bytes));
 }

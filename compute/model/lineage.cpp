@@ -15,7 +15,7 @@ std::optional<std::uint64_t> last_common_step(const Lineage& a, const Lineage& b
 }
 
 std::uint64_t input_digest(const Particles& particles, std::string_view physics) {
-  // Each particle is mixed by itself, so that the processor works on several at once.
+  // Each particle is hashed separately, so that the processor can work on several at once.
   std::uint64_t sum = digest_of(physics);
   std::uint64_t index = 0;
   for (const Particle& p : particles) {

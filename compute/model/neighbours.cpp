@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t neighbours = 16;
 
-/// As nanoflann reads points.
+/// Presents the particles' positions to nanoflann.
 struct Cloud {
   const Particles& particles;
 
@@ -44,7 +44,7 @@ std::vector<float> local_spacings(const Particles& particles, double unit) {
     std::array<std::uint32_t, neighbours + 1> found{};
     std::array<double, neighbours + 1> squares{};
     for (std::size_t i = first; i < end; ++i) {
-      // The search stops at nothing when all that it finds are at one place, and there may be millions.
+      // The search cannot prune among points that all coincide, and there may be millions of them.
       if (i > first && particles[i].position == particles[i - 1].position) {
         spacings[i] = spacings[i - 1];
         continue;

@@ -10,7 +10,7 @@
 
 namespace polyglow {
 
-/// Numbered as in Gadget. Files may have further types, which are drawn as the last of these.
+/// The types are numbered as in Gadget. Files may have further types, which are drawn as the last of these.
 enum class ParticleType : std::uint8_t { gas, halo, disk, bulge, star, boundary };
 inline constexpr std::size_t type_count = 6;
 inline constexpr std::size_t max_types = 256;
@@ -32,7 +32,7 @@ struct Component {
 inline constexpr std::size_t component_count = type_count * group_count;
 
 struct Particle {
-  std::int64_t id = 0;  ///< Payload only: ids may repeat.
+  std::int64_t id = 0;  ///< The simulation only carries ids along, so they may repeat.
   double mass = 0;
   glm::dvec3 position{0};
   glm::dvec3 velocity{0};
@@ -41,13 +41,13 @@ struct Particle {
   bool operator==(const Particle&) const = default;
 };
 
-/// In input order, in the input's units and frame.
+/// Particles are kept in input order, and in the input's units and frame.
 using Particles = std::vector<Particle>;
 
 /// Devices index particles with 32 bits.
 inline constexpr std::size_t max_particles = 2'000'000'000;
 
-/// Gravity at one particle, per unit mass, without the particle's own.
+/// The gravity at one particle, per unit mass, without its own contribution.
 struct Force {
   glm::dvec3 acceleration{0};
   double potential = 0;
@@ -55,13 +55,13 @@ struct Force {
   bool operator==(const Force&) const = default;
 };
 
-/// From one of type_names, or another common name.
+/// Returns the type that has one of type_names, or another common name such as "dm".
 std::optional<ParticleType> type_named(std::string_view name);
 
-/// Whether any is not a star of group 0.
+/// Returns whether any particle differs from the default component, a star of group 0.
 bool has_components(const Particles& particles);
 
-/// Those that are not tracers.
+/// Counts the particles that have mass, which leaves out tracers.
 std::size_t count_massive(const Particles& particles);
 
 /// Moves the centre of mass to the origin and brings it to rest.

@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// A run of consecutive rows of a table or a buffer.
+/// A range of consecutive rows of a table or a buffer.
 struct Share {
   std::size_t first = 0;
   std::size_t count = 0;

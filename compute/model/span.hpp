@@ -6,7 +6,7 @@
 
 namespace polyglow {
 
-/// Where a worker's time goes. Spans of one track nest or follow each other.
+/// The timelines of one worker in a trace. The spans of one track nest or follow each other.
 enum class Track : std::uint8_t { thread, queue, transfer_queue };
 enum class Activity : std::uint8_t { kernel, transfer, wait };
 
@@ -19,7 +19,7 @@ struct Span {
   Track track = Track::thread;
   Clock::time_point start{};
   Clock::time_point end{};
-  std::size_t bytes = 0;  ///< Of a transfer.
+  std::size_t bytes = 0;  ///< The size of a transfer.
 };
 
 }  // namespace polyglow

@@ -4,11 +4,12 @@
 
 namespace polyglow {
 
-/// The particles of one type and group whose masses form one run, with no gap of a factor of two or three.
-/// So a halo's particles are told from a disk's, and a star from its debris, in a file that has no types.
+/// A division of the particles into species. A species has one type and group, and its masses have no gap of
+/// a factor of two or three. So even in a file with no types, a halo's particles are told from a disk's, and
+/// a star from its debris.
 struct Species {
-  std::vector<std::uint32_t> of_particle;  ///< In input order. Species are numbered from 0.
-  std::vector<std::size_t> counts;         ///< Of each species.
+  std::vector<std::uint32_t> of_particle;  ///< Each particle's species, numbered from 0, in input order.
+  std::vector<std::size_t> counts;         ///< The number of particles of each species.
 };
 
 Species find_species(const Particles& particles);

@@ -7,25 +7,26 @@
 
 namespace polyglow {
 
-/// The value below which `fraction` of the values lie, or 0 if there are none.
+/// Returns the value below which `fraction` of the values lie, or 0 if there are none.
 double quantile(std::vector<double> values, double fraction);
 
-/// The median along each axis.
+/// Returns the median along each axis.
 glm::dvec3 median(std::span<const glm::dvec3> points);
 
-/// Evenly spread indices below `count`: all of them, or `limit` of them.
+/// Returns evenly spread indices below `count`: all of them, or `limit` if that is fewer.
 std::vector<std::size_t> spread_indices(std::size_t count, std::size_t limit);
 
-/// One vector of each of at most `limit` evenly spread particles.
+/// Returns that member of at most `limit` evenly spread particles.
 std::vector<glm::dvec3> sample(const Particles& particles, glm::dvec3 Particle::*member, std::size_t limit);
 
-/// The distance from `centre` within which `fraction` of the points lie.
+/// Returns the distance from `centre` within which `fraction` of the points lie.
 double enclosing_radius(std::span<const glm::dvec3> points, glm::dvec3 centre, double fraction);
 
-/// The distance to the nearest of `points` that is not at `from`, or 0 if there is none.
+/// Returns the distance to the nearest of `points` that is not at `from`, or 0 if there is none.
 double nearest_distance(std::span<const glm::dvec3> points, glm::dvec3 from);
 
-/// A quantile of the nearest-neighbour distance among `population` particles, of which `points` is a sample.
+/// Estimates a quantile of the nearest-neighbour distance among `population` particles, of which `points` is
+/// a sample.
 double neighbour_spacing(std::span<const glm::dvec3> points, std::size_t population, double fraction);
 
 }  // namespace polyglow

@@ -18,8 +18,8 @@ double mass_within(double radius) {
   return 1 - (1 + radius) * std::exp(-radius);
 }
 
-/// The squared circular speed due to the disk, by Hankel transform. Thickness and softening both damp short
-/// waves, as if the stars lay that far above the plane.
+/// Returns the squared circular speed due to the disk, by a Hankel transform (Toomre 1963, ApJ 138, 385).
+/// Thickness and softening both damp short waves, as if the stars lay that far above the plane.
 double own_speed_squared(double radius, double softening) {
   constexpr double spacing = 0.02;
   const double height = std::hypot(0.85 * scale_height, softening);
@@ -33,7 +33,7 @@ double own_speed_squared(double radius, double softening) {
 
 }  // namespace
 
-double Disk::mean_pull(double radius, double softening) {
+double Disk::mean_acceleration(double radius, double softening) {
   return mass_within(radius) / (radius * std::hypot(radius, 1.4 * scale_height, 2 * softening));
 }
 
@@ -47,24 +47,28 @@ Disk::Disk(const RadialProfile& spheroids, double softening) {
     const double radius = ring * ring_width;
     const double circular = speed_squared(radius);
     const double slope = (speed_squared(1.1 * radius) - speed_squared(0.9 * radius)) / (0.2 * radius);
-    const double orbital = circular / (radius * radius);    // angular frequency, squared
-    const double epicyclic = slope / radius + 2 * orbital;  // squared likewise
+    // These two are the squares of the angular and the epicyclic frequency.
+    const double orbital = circular / (radius * radius);
+    const double epicyclic = slope / radius + 2 * orbital;
+    // The radial dispersion gives a constant Toomre Q (Toomre 1964, ApJ 139, 1217).
     const double radial = toomre_q * 3.36 * surface_density(radius) / std::sqrt(epicyclic);
     const double anisotropy = epicyclic / (4 * orbital);
+    // The asymmetric drift makes the mean rotation slower than the circular speed.
     const double drift = radial * radial * (1 - anisotropy - 2 * radius);
 
-    // The sheet's own weight, less what softening takes from it, and the spheroids' pull towards the plane.
-    const double sheet = std::numbers::pi * surface_density(radius) * scale_height * scale_height /
-                         std::hypot(scale_height, 1.3 * softening);
+    // The vertical dispersion balances the disk's own gravity, less what softening takes from it, and the
+    // spheroids' force towards the plane.
+    const double self_gravity = std::numbers::pi * surface_density(radius) * scale_height * scale_height /
+                                std::hypot(scale_height, 1.3 * softening);
     const double mean_square_height = std::pow(std::numbers::pi * scale_height, 2) / 12;
     const double slant = std::sqrt(radius * radius + mean_square_height);
-    const double squeeze = spheroids(slant) / slant * mean_square_height;
+    const double from_spheroids = spheroids(slant) / slant * mean_square_height;
 
     radius_by_mass_.add(mass_within(radius), radius);
     rotation_.add(radius, std::sqrt(std::max(circular + drift, 0.0)));
     radial_dispersion_.add(radius, radial);
     azimuthal_dispersion_.add(radius, radial * std::sqrt(anisotropy));
-    vertical_dispersion_.add(radius, std::sqrt(sheet + squeeze));
+    vertical_dispersion_.add(radius, std::sqrt(self_gravity + from_spheroids));
   }
 }
 

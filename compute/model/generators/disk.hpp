@@ -4,17 +4,18 @@
 
 namespace polyglow {
 
-/// An exponential disk of mass 1 and scale length 1, with a sech-squared vertical profile, turning about +z.
-/// Velocities solve the Jeans equations in the epicyclic approximation. G = 1.
+/// An exponential disk of mass 1 and scale length 1, rotating about +z, with the sech-squared vertical
+/// profile of an isothermal sheet (Spitzer 1942, ApJ 95, 329). Velocities solve the Jeans equations in the
+/// epicyclic approximation, as in Hernquist (1993, ApJS 86, 389). G = 1.
 class Disk {
  public:
   /// `spheroids` is the inward acceleration from all other matter.
   Disk(const RadialProfile& spheroids, double softening);
 
-  /// The disk's inward acceleration, averaged over a sphere.
-  static double mean_pull(double radius, double softening);
+  /// Approximates the disk's inward acceleration, averaged over a sphere.
+  static double mean_acceleration(double radius, double softening);
 
-  /// Sets a position and a velocity.
+  /// Draws a position and a velocity for the particle.
   void place(Particle& particle, Random& random) const;
 
  private:

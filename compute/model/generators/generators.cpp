@@ -16,15 +16,16 @@ RadialProfile plummer_density(double scale) {
   return [=](double radius) { return std::pow(radius * radius + scale * scale, -2.5); };
 }
 
-double plummer_pull(double radius, double scale) {
+double plummer_acceleration(double radius, double scale) {
   return radius * std::pow(radius * radius + scale * scale, -1.5);
 }
 
-/// Cut off where too little of it is left to change its pull.
+/// A Plummer profile, cut off where too little mass is left to change its force.
 double bulge_density(double radius) {
   return plummer_density(bulge_radius)(radius) * std::exp(-std::pow(radius / 3, 2));
 }
 
+/// A cored isothermal profile with a Gaussian cutoff, from Hernquist (1993, ApJS 86, 389).
 double halo_density(double radius) {
   return std::exp(-std::pow(radius / halo_cutoff, 2)) / (radius * radius + halo_core * halo_core);
 }
@@ -57,7 +58,7 @@ void populate(Particles& particles, const Model& model, ParticleType type, std::
 
 Particles make_plummer(std::size_t count, Random& random) {
   const Spheroid sphere(plummer_density(plummer_radius),
-                        [](double radius) { return plummer_pull(radius, plummer_radius); });
+                        [](double radius) { return plummer_acceleration(radius, plummer_radius); });
   Particles particles;
   populate(particles, sphere, ParticleType::star, count, 1, random);
   return particles;
@@ -110,14 +111,14 @@ Particles make_galaxy(std::size_t count, double softening, Random& random) {
   const Curve halo_within = enclosed_mass(halo_density);
   const double halo_scale = halo_mass / halo_within(halo_within.last_x());
   const RadialProfile spheroids = [&](double radius) {
-    return bulge_mass * plummer_pull(radius, std::hypot(bulge_radius, 1.4 * softening)) +
+    return bulge_mass * plummer_acceleration(radius, std::hypot(bulge_radius, 1.4 * softening)) +
            halo_scale * halo_within(radius) / (radius * radius);
   };
   const RadialProfile all = [&](double radius) {
-    return spheroids(radius) + Disk::mean_pull(radius, softening);
+    return spheroids(radius) + Disk::mean_acceleration(radius, softening);
   };
 
-  // Most particles go where the light is.
+  // The halo has most of the mass, but most particles go to the disk, which has the light.
   const std::size_t halo = count * 3 / 10;
   const std::size_t bulge = count / fewest_in_galaxy;
   Particles particles;

@@ -6,7 +6,7 @@
 
 namespace polyglow {
 
-Particle place_on(const Orbit& orbit, double attraction) {
+Particle place_on(const Orbit& orbit, double gravitational_parameter) {
   const double a = orbit.semi_major_axis;
   const double e = orbit.eccentricity;
   const double mean = glm::radians(std::remainder(orbit.longitude - orbit.periapsis, 360.0));
@@ -20,10 +20,10 @@ Particle place_on(const Orbit& orbit, double attraction) {
   };
   const glm::dquat tilt = turn(orbit.node, {0, 0, 1}) * turn(orbit.inclination, {1, 0, 0}) *
                           turn(orbit.periapsis - orbit.node, {0, 0, 1});
-  const double squash = std::sqrt(1 - e * e);
-  const double speed = std::sqrt(attraction / a) / (1 - e * std::cos(anomaly));
-  return {.position = tilt * glm::dvec3(std::cos(anomaly) - e, squash * std::sin(anomaly), 0) * a,
-          .velocity = tilt * glm::dvec3(-std::sin(anomaly), squash * std::cos(anomaly), 0) * speed};
+  const double axis_ratio = std::sqrt(1 - e * e);
+  const double speed = std::sqrt(gravitational_parameter / a) / (1 - e * std::cos(anomaly));
+  return {.position = tilt * glm::dvec3(std::cos(anomaly) - e, axis_ratio * std::sin(anomaly), 0) * a,
+          .velocity = tilt * glm::dvec3(-std::sin(anomaly), axis_ratio * std::cos(anomaly), 0) * speed};
 }
 
 }  // namespace polyglow

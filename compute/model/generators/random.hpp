@@ -8,21 +8,23 @@
 
 namespace polyglow {
 
-/// Seeded draws. The standard's distributions differ between libraries, so only its engine is used.
+/// Seeded random numbers. The standard's distributions differ between libraries, so only its engine is used.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
-  /// Strictly between 0 and 1.
+  /// Returns a number strictly between 0 and 1.
   double uniform() { return (static_cast<double>(engine_() >> 12U) + 0.5) * 0x1p-52; }
 
   double angle() { return 2 * std::numbers::pi * uniform(); }
 
+  /// Returns a standard normal deviate, by the Box-Muller transform.
   double normal() {
     const double radius = std::sqrt(-2 * std::log(uniform()));
     return radius * std::cos(angle());
   }
 
+  /// Returns a unit vector, uniform over the sphere.
   glm::dvec3 direction() {
     const double z = 2 * uniform() - 1;
     const double ring = std::sqrt(1 - z * z);

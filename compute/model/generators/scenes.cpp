@@ -8,7 +8,8 @@
 namespace polyglow {
 namespace {
 
-/// Nothing if it is left to the run's choice, or if the part's file has a list.
+/// Returns a part's softening. There is none if it is left to the run's choice, or if the part's file has a
+/// list.
 std::optional<double> part_softening(const Scene& scene, const ScenePart& part, std::size_t count) {
   if (part.softening) return part.softening;
   if (scene.setting.softening) return scene.setting.softening;
@@ -55,7 +56,7 @@ Particles generate(const ScenePart& part, std::size_t count, const Scene& scene,
   return particles;
 }
 
-/// The parts' orbits become places and velocities, and each ring learns of the mass that it circles.
+/// Turns the parts' orbits into positions and velocities, and gives each ring the mass that it circles.
 void place_parts(Scene& scene) {
   const ScenePart& first = scene.parts.front();
   const double central = mass_of(first);
@@ -70,9 +71,9 @@ void place_parts(Scene& scene) {
   }
 }
 
-/// Gives the whole one softening if its parts agree, and otherwise a list. A scene's softening replaces those
-/// of its files, but their lists are kept for a user who turns to them later.
-void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, Snapshot& whole) {
+/// Gives the system one softening if its parts agree, and otherwise a list. A scene's softening replaces
+/// those of its files, but their lists are kept in case the user turns them on later.
+void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, Snapshot& system) {
   const bool files_first =
       !scene.setting.softening || scene.preferences.own_softenings == true || !scene.has_own_softenings();
   const auto has_list = [&](const ScenePart& part) {
@@ -83,7 +84,7 @@ void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, 
     lengths.insert(part_softening(scene, scene.parts[i], counts[i]));
   if (lengths.size() == 1 && std::ranges::none_of(scene.parts, has_list) &&
       (!scene.setting.softening || *lengths.begin() == scene.setting.softening)) {
-    whole.softening = *lengths.begin();
+    system.softening = *lengths.begin();
     return;
   }
   for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -93,10 +94,10 @@ void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, 
         listed && part.file.softening ? part.file.softening : part_softening(scene, part, counts[i]);
     for (std::size_t k = 0; k < counts[i]; ++k) {
       const bool from_list = listed && !part.file.softening && part.file.softenings[k] > 0;
-      whole.softenings.push_back(from_list ? part.file.softenings[k] : length.value_or(0));
+      system.softenings.push_back(from_list ? part.file.softenings[k] : length.value_or(0));
     }
   }
-  if (scene.has_own_softenings()) whole.softening.reset();
+  if (scene.has_own_softenings()) system.softening.reset();
 }
 
 std::uint64_t first_free_id(const Scene& scene) {
@@ -116,13 +117,13 @@ std::vector<std::size_t> Scene::part_counts() const {
   for (const ScenePart& part : parts) shares += part.shares() ? part.share : 0;
   std::vector<std::size_t> counts;
   double shared = 0;
-  std::size_t dealt = 0;
+  std::size_t assigned = 0;
   for (const ScenePart& part : parts) {
     if (part.shares()) {
       shared += part.share;
       const auto end = static_cast<std::size_t>(std::round(shared / shares * static_cast<double>(count)));
-      counts.push_back(end - dealt);
-      dealt = end;
+      counts.push_back(end - assigned);
+      assigned = end;
     } else {
       counts.push_back(part.model == Model::file ? part.file.particles.size() : part.count.value_or(1));
     }
@@ -156,8 +157,8 @@ Snapshot build_scene(Scene scene) {
   if (!scene.parts.empty()) place_parts(scene);
   const std::vector<std::size_t> counts = scene.part_counts();
   const std::size_t total = scene.total_count();
-  Snapshot whole = scene.setting;
-  add_softenings(scene, counts, whole);
+  Snapshot system = scene.setting;
+  add_softenings(scene, counts, system);
   Random random(scene.seed);
   std::uint64_t id = first_free_id(scene);
   for (std::size_t group = 0; group < counts.size(); ++group) {
@@ -172,20 +173,20 @@ Snapshot build_scene(Scene scene) {
       particle.velocity = part.rotation * particle.velocity + part.velocity;
       particle.component = {part.type.value_or(particle.component.type), static_cast<std::uint8_t>(group)};
     }
-    if (part.generated()) whole.sampled_groups |= 1U << group;
-    whole.unsigned_ids = whole.unsigned_ids || part.file.unsigned_ids;
+    if (part.generated()) system.sampled_groups |= 1U << group;
+    system.unsigned_ids = system.unsigned_ids || part.file.unsigned_ids;
     if (particles.size() == total) {
-      whole.particles = std::move(particles);
+      system.particles = std::move(particles);
     } else {
-      whole.particles.reserve(total);
-      whole.particles.insert(whole.particles.end(), particles.begin(), particles.end());
+      system.particles.reserve(total);
+      system.particles.insert(system.particles.end(), particles.begin(), particles.end());
     }
     if (!scene.setting.softening && part.file.kernel == SofteningKernel::spline)
-      whole.kernel = part.file.kernel;
+      system.kernel = part.file.kernel;
   }
-  whole.kernel = scene.preferences.kernel.value_or(whole.kernel);
-  if (scene.recentred) recentre(whole.particles);
-  return whole;
+  system.kernel = scene.preferences.kernel.value_or(system.kernel);
+  if (scene.recentred) recentre(system.particles);
+  return system;
 }
 
 }  // namespace polyglow

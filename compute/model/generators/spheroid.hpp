@@ -1,32 +1,35 @@
-// Isotropic spheres in equilibrium, by Eddington's inversion. G = 1.
+// Isotropic spheres in equilibrium, by Eddington's (1916, MNRAS 76, 572) inversion. G = 1.
 #pragma once
 
 #include <functional>
 
+#include "compute/model/generators/curve.hpp"
 #include "compute/model/generators/random.hpp"
 #include "compute/model/particles.hpp"
-#include "compute/model/view/curve.hpp"
 
 namespace polyglow {
 
 using RadialProfile = std::function<double(double radius)>;
 
-/// The mass within each radius, for a density profile. Profiles are resolved from radius 0.003 to 300.
+/// Returns the mass within each radius, for a density profile. Profiles are resolved from radius 0.003 to
+/// 300.
 Curve enclosed_mass(const RadialProfile& density);
 
 class Spheroid {
  public:
-  /// `density` need not be normalised. `pull` is the inward acceleration from all matter, this included.
-  Spheroid(const RadialProfile& density, const RadialProfile& pull);
+  /// `density` need not be normalised. `acceleration` is the inward acceleration from all matter, including
+  /// this.
+  Spheroid(const RadialProfile& density, const RadialProfile& acceleration);
 
-  /// Sets a position and a velocity.
+  /// Draws a position and a velocity for the particle.
   void place(Particle& particle, Random& random) const;
 
  private:
   Curve radius_by_mass_;
-  Curve depth_by_radius_;
+  Curve psi_by_radius_;
   Curve shell_by_radius_;
-  std::vector<Curve> speed_by_weight_;  ///< For each shell, in units of the escape speed.
+  /// Each shell's inverse cumulative distribution of speeds, in units of the escape speed.
+  std::vector<Curve> speed_by_weight_;
 };
 
 }  // namespace polyglow

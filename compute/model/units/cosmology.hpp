@@ -16,7 +16,7 @@ struct Conventions {
   Scaling length{};
   Scaling mass{};
   Scaling velocity{};
-  bool centred = false;  ///< The box lies around the origin, and does not start there.
+  bool centred = false;  ///< The box is centred on the origin, and does not have its corner there.
 
   bool operator==(const Conventions&) const = default;
 };
@@ -25,23 +25,23 @@ inline constexpr Conventions gadget_conventions{{1, -1}, {0, -1}, {0.5, 0}};
 inline constexpr Conventions swift_conventions{{1, 0}, {0, 0}, {0, 0}};
 inline constexpr Conventions tipsy_conventions{{1, 0}, {0, 0}, {1, 0}, true};
 
-/// Of a snapshot in comoving coordinates, whose time is its scale factor.
+/// The cosmology of a snapshot in comoving coordinates, whose time is its scale factor.
 struct Cosmology {
   double redshift = 0;
-  double omega_matter = 0;  ///< 0 if the file does not say.
+  double omega_matter = 0;  ///< It is 0 if the file does not say.
   double omega_lambda = 0;
-  double hubble = 0;  ///< In 100 km/s/Mpc; 0 if the file does not say.
+  double hubble = 0;  ///< h, the Hubble constant in 100 km/s/Mpc. It is 0 if the file does not say.
   Conventions conventions = gadget_conventions;
 
   [[nodiscard]] double scale_factor() const { return 1 / (1 + redshift); }
   [[nodiscard]] bool is_known() const { return omega_matter > 0 && hubble > 0; }
-  /// From a stored value to the physical one. An unknown h counts as 1.
+  /// Returns the factor from a stored value to the physical one. An unknown h counts as 1.
   [[nodiscard]] double factor(Scaling scaling) const;
 
   bool operator==(const Cosmology&) const = default;
 };
 
-/// Today's critical density in g/cm^3, for that h.
+/// Returns today's critical density in g/cm^3, for that h.
 double critical_density(double hubble);
 
 }  // namespace polyglow

@@ -8,23 +8,25 @@ namespace polyglow {
 /// What a system's numbers stand for.
 struct InputUnits {
   std::optional<PhysicalUnits> physical{};
-  std::optional<Cosmology> cosmology{};  ///< With one, times are scale factors.
+  std::optional<Cosmology> cosmology{};  ///< If there is one, times are scale factors.
 };
 
 InputUnits units_of(const Snapshot& snapshot);
 
-/// A named unit near the input's own. With no physical units, it is the input's, and has no name.
+/// A named unit near the input's own. If the input has no physical units, it is the input's unit, with no
+/// name.
 struct DisplayUnit {
   std::string name;
-  double factor = 1;  ///< From the input's unit to it.
+  double factor = 1;  ///< It converts from the input's unit to this one.
 };
 
-/// Comoving lengths stay so, as "ckpc", and quantities per h too. Velocities are peculiar.
+/// Chooses a unit for that dimension. Comoving lengths stay comoving, as in "ckpc", and quantities per h stay
+/// per h. Velocities are peculiar.
 DisplayUnit display_unit(const InputUnits& units, Dimension dimension);
-/// Of the quantity on a colour map.
+/// Chooses a unit for the quantity on a colour map.
 DisplayUnit display_unit(const InputUnits& units, Colouring colouring);
 
-/// "z = 3.00, a = 0.250"
+/// Returns, for example, "z = 3.00, a = 0.250".
 std::string epoch_words(double scale_factor);
 
 }  // namespace polyglow

@@ -14,7 +14,7 @@ struct Unit {
   Dimension dimension;
   std::string_view name;
   double cgs;
-  std::string_view spellings{};  ///< Other ones, as simplified() gives them, with spaces between.
+  std::string_view spellings{};  ///< Its other spellings, as simplified() gives them, separated by spaces.
 };
 
 using enum Dimension;
@@ -40,7 +40,7 @@ constexpr std::array known_units{
     Unit{Dimension::time, "Myr", 1e6 * julian_year},
     Unit{Dimension::time, "Gyr", 1e9 * julian_year}};
 
-/// In lower case, and without what only separates or typesets.
+/// Returns the text in lower case, without separators and typesetting characters.
 std::string simplified(std::string_view text) {
   std::string name = lower_case(text);
   std::erase_if(name,
@@ -48,7 +48,7 @@ std::string simplified(std::string_view text) {
   return name;
 }
 
-/// The known units under each of their spellings.
+/// Returns the known units under each of their spellings.
 const std::map<std::string, const Unit*, std::less<>>& spellings() {
   static const auto all = [] {
     std::map<std::string, const Unit*, std::less<>> found;
@@ -67,7 +67,7 @@ std::optional<double> listed(std::string_view name, Dimension dimension) {
   return found->second->cgs;
 }
 
-/// A length and a time: "km/s", "kmpers", "kms-1" or "kms".
+/// Parses a length over a time: "km/s", "kmpers", "kms-1" or "kms".
 std::optional<double> speed_named(std::string_view name) {
   if (name.ends_with("-1")) name.remove_suffix(2);
   for (std::size_t cut = 1; cut < std::min<std::size_t>(name.size(), 8); ++cut) {

@@ -92,7 +92,7 @@ void make_isolated(Snapshot& snapshot) {
   convert_conventions(snapshot, {});
   snapshot.cosmology.reset();
   snapshot.time = 0;
-  // A run record speaks of the comoving values.
+  // The restart record describes the comoving values, so it no longer applies.
   snapshot.restart.reset();
   snapshot.lineage.clear();
 }

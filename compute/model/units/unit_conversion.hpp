@@ -1,4 +1,5 @@
-// Giving one physical system other numbers. G, the softenings, the box and the forces follow the particles.
+// Expresses one physical system in other units. G, the softenings, the box and the forces are converted with
+// the particles.
 #pragma once
 
 #include "compute/model/snapshot.hpp"
@@ -14,14 +15,15 @@ struct UnitFactors {
   bool operator==(const UnitFactors&) const = default;
 };
 
-/// Multiplies the values, and divides the units, if it has any.
+/// Multiplies the snapshot's values by the factors, and divides its units, if it has any, by them.
 void rescale(Snapshot& snapshot, UnitFactors factors);
-/// It must have units.
+/// Converts the snapshot to other units. It must already have units.
 void convert_units(Snapshot& snapshot, const PhysicalUnits& to);
 
-/// Changes the values of a cosmological snapshot, and keeps its units. Any other is left alone.
+/// Converts a cosmological snapshot to other conventions by changing its values, and keeps its units. Any
+/// other snapshot is left alone.
 void convert_conventions(Snapshot& snapshot, const Conventions& to);
-/// Likewise, but keeps the values and changes the units and G.
+/// Converts a cosmological snapshot to other conventions by changing its units and G, and keeps its values.
 void relabel_conventions(Snapshot& snapshot, const Conventions& to);
 
 /// Drops the box. A cosmological snapshot gets physical lengths and masses, peculiar velocities and the time

@@ -14,16 +14,16 @@ double power_of_two_near(double value) {
   return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
 }
 
-/// How far the surroundings extend from a place.
-double reach_of(const ExternalForces& external_forces, glm::dvec3 place) {
-  double reach = 0;
+/// Returns how far the external fields and obstacles extend from a position.
+double extent_of(const ExternalForces& external_forces, glm::dvec3 place) {
+  double extent = 0;
   for (const ExternalField& field : external_forces.fields) {
     if (field.model != FieldModel::uniform)
-      reach = std::max(reach, glm::distance(field.position, place) + field.radius);
+      extent = std::max(extent, glm::distance(field.position, place) + field.radius);
   }
   for (const Obstacle& obstacle : external_forces.obstacles)
-    reach = std::max(reach, glm::distance(obstacle.position, place));
-  return reach;
+    extent = std::max(extent, glm::distance(obstacle.position, place));
+  return extent;
 }
 
 }  // namespace
@@ -51,18 +51,20 @@ Units choose_units(const Particles& particles, const Parameters& parameters) {
   const Parameters& p = parameters;
   Units units = choose_units(particles, p.gravitational_constant, p.softening);
   if (p.external_forces.empty()) return units;
-  // Particles at one place have no size of their own, and others may be specks in their surroundings.
+  // Particles at one position have no size of their own, and others may be tiny beside the fields and
+  // obstacles.
   const Particle& first = particles.front();
   const bool point =
       std::ranges::all_of(particles, [&](const Particle& own) { return own.position == first.position; });
-  const double least = reach_of(p.external_forces, first.position) * (point ? 1 : 0x1p-20);
+  const double least = extent_of(p.external_forces, first.position) * (point ? 1 : 0x1p-20);
   if (least > (point ? p.softening : units.length))
     units = choose_units(particles, p.gravitational_constant, least);
   if (p.self_gravity && count_massive(particles) > 0 && !point) return units;
   const glm::dvec3 edge = units.origin + glm::dvec3(0.6, 0.8, 0) * units.length;
-  const double pull = glm::length(
+  const double acceleration = glm::length(
       field_force(parameters.external_forces.fields, edge, parameters.gravitational_constant).acceleration);
-  units.time = power_of_two_near(pull > 0 ? std::sqrt(units.length / pull) : 256 * parameters.time_step);
+  units.time = power_of_two_near(acceleration > 0 ? std::sqrt(units.length / acceleration)
+                                                  : 256 * parameters.time_step);
   return units;
 }
 

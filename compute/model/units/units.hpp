@@ -11,15 +11,15 @@ namespace polyglow {
 /// and any unit system lands in the middle of fp32's range.
 struct Units {
   glm::dvec3 origin{0};
-  double length = 1;  ///< About the median distance from the origin.
-  double mass = 1;    ///< About the largest mass.
-  double time = 1;    ///< Such that G is near 1.
+  double length = 1;  ///< It is about the median distance of the particles from the origin.
+  double mass = 1;    ///< It is about the largest mass.
+  double time = 1;    ///< It is chosen to make G near 1.
 
   [[nodiscard]] double velocity() const { return length / time; }
   [[nodiscard]] double acceleration() const { return velocity() / time; }
   [[nodiscard]] double potential() const { return velocity() * velocity(); }
   [[nodiscard]] double gravitational_constant() const { return potential() * length / mass; }
-  /// Roughly, for a system of that mass.
+  /// Estimates the crossing time of a system of that mass.
   [[nodiscard]] double crossing_time(double total_mass) const {
     return time / std::sqrt(std::max(total_mass / mass, 1.0));
   }
@@ -29,7 +29,8 @@ struct Units {
 };
 
 Units choose_units(const Particles& particles, double gravitational_constant, double softening);
-/// If no particle pulls, the unit of time is that of the fields, or else that of the step.
+/// Also allows for external forces. If the particles have no gravity of their own, the unit of time comes
+/// from the fields, or else from the time step.
 Units choose_units(const Particles& particles, const Parameters& parameters);
 
 }  // namespace polyglow

@@ -8,8 +8,8 @@ namespace polyglow {
 struct DensityMap {
   std::size_t width = 0;
   std::size_t height = 0;
-  double pixel = 0;            ///< The side of one.
-  std::vector<double> values;  ///< Top row first.
+  double pixel = 0;            ///< The length of a pixel's side.
+  std::vector<double> values;  ///< The top row comes first.
 };
 
 }  // namespace polyglow

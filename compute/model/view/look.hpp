@@ -1,4 +1,4 @@
-// How a system is drawn, and from where. None of it reaches the simulation.
+// How a system is drawn, and from where. None of it affects the simulation.
 #pragma once
 
 #include <array>
@@ -11,8 +11,8 @@
 
 namespace polyglow {
 
-/// The first two give each particle a colour. The next three show a mean along each line of sight, weighted
-/// by light. The last is no picture of light, but the mass behind each pixel, seen with no perspective.
+/// What decides the colours. The first two give each particle a colour. The next three show a mean along each
+/// line of sight, weighted by light. The last shows the mass behind each pixel, with no perspective.
 enum class Colouring : std::uint8_t { component, worker, density, speed, mass, projected_density };
 inline constexpr std::array<std::string_view, 6> colouring_names{"component", "worker", "density",
                                                                  "speed",     "mass",   "projected-density"};
@@ -36,7 +36,7 @@ constexpr bool is_sound_range(glm::dvec2 range, Colouring colouring) {
 
 struct ComponentLook {
   bool hidden = false;
-  glm::dvec3 tint{0};  ///< Linear RGB; black leaves its usual colour.
+  glm::dvec3 tint{0};  ///< It is in linear RGB. Black stands for the usual colour.
   double stops = 0;
 
   bool operator==(const ComponentLook&) const = default;
@@ -46,13 +46,13 @@ struct Look {
   static constexpr double largest_factor = 4;
   static constexpr double most_component_stops = 10;
 
-  std::optional<ColourMap> map{};     ///< By default, one that suits the colouring.
+  std::optional<ColourMap> map{};     ///< If it is empty, a map that suits the colouring is used.
   std::optional<glm::dvec2> range{};  ///< The values at the map's ends, in the input's units.
-  double smoothing = 1;               ///< These three are factors.
+  double smoothing = 1;               ///< This and the next two multiply the usual amounts.
   double stars = 1;
   double bloom = 1;
   bool trails = true;
-  std::map<std::size_t, ComponentLook> components{};  ///< By Component::index().
+  std::map<std::size_t, ComponentLook> components{};  ///< The key is Component::index().
 
   [[nodiscard]] ComponentLook of(std::size_t component) const {
     const auto found = components.find(component);

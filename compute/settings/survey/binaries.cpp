@@ -10,17 +10,18 @@ namespace polyglow {
 namespace {
 
 /// In a system up to this size, every particle's partner is searched for. In a larger one, pairs are looked
-/// for within the tree's leaves, which part about one binary in a hundred.
+/// for only within the tree's leaves, which misses about one binary in a hundred.
 constexpr std::size_t searched_in_full = 65536;
 
-/// The kinetic energy of their relative motion over their potential energy: below 1 if they are bound.
+/// Returns the kinetic energy of the relative motion over the potential energy. It is below 1 for a bound
+/// pair.
 double energy_ratio(const Particle& a, const Particle& b, double gravitational_constant) {
   const glm::dvec3 motion = b.velocity - a.velocity;
   return glm::dot(motion, motion) * glm::distance(a.position, b.position) /
          (2 * gravitational_constant * (a.mass + b.mass));
 }
 
-/// How many pairs as close, in place and in velocity, a smooth system would have by chance.
+/// Estimates how many pairs this close in position and in velocity a smooth system would have by chance.
 double chance_pairs(const Particles& particles, const MassTree& tree, std::uint32_t first,
                     std::uint32_t second) {
   const Particle& a = particles[first];
@@ -36,12 +37,13 @@ double chance_pairs(const Particles& particles, const MassTree& tree, std::uint3
     dispersion += glm::dot(motion, motion) / neighbours;
     spread += glm::outerProduct(offset, offset) / neighbours;
   }
-  const double nearness = glm::distance(a.position, b.position) / reach;
-  double slowness = std::min(glm::distance(a.velocity, b.velocity) / std::sqrt(dispersion), 1.0);
+  const double relative_distance = glm::distance(a.position, b.position) / reach;
+  double relative_speed = std::min(glm::distance(a.velocity, b.velocity) / std::sqrt(dispersion), 1.0);
   // In a smooth flow, near particles have near velocities anyway.
-  if (slowness < 4 * nearness) slowness = 1;
+  if (relative_speed < 4 * relative_distance) relative_speed = 1;
   const double dimensions = glm::determinant(spread) < 1e-4 ? 2 : 3;
-  return static_cast<double>(particles.size()) * neighbours / 2 * std::pow(nearness * slowness, dimensions);
+  return static_cast<double>(particles.size()) * neighbours / 2 *
+         std::pow(relative_distance * relative_speed, dimensions);
 }
 
 }  // namespace
@@ -68,7 +70,7 @@ std::vector<Binary> find_binaries(const Particles& particles, const MassTree& tr
                                   double gravitational_constant) {
   std::vector<Binary> binaries;
   std::mutex mutex;
-  const auto examine = [&](std::uint32_t first, std::uint32_t second) {
+  const auto test_pair = [&](std::uint32_t first, std::uint32_t second) {
     // Neighbours at rest are bound too, and have no orbit.
     const double ratio = energy_ratio(particles[first], particles[second], gravitational_constant);
     const bool binary = ratio > 0.01 && ratio < 1 && chance_pairs(particles, tree, first, second) < 1e-3;
@@ -86,12 +88,12 @@ std::vector<Binary> find_binaries(const Particles& particles, const MassTree& tr
     for (std::size_t i = 0; i < leaf.size(); ++i) {
       if (leaf[i].mass == 0) continue;
       if (particles.size() <= searched_in_full) {
-        if (const auto partner = tree.partner(leaf[i])) examine(leaf[i].index, partner->index);
+        if (const auto partner = tree.partner(leaf[i])) test_pair(leaf[i].index, partner->index);
         continue;
       }
       for (const MassTree::Point& other : leaf.first(i)) {
         const glm::dvec3 offset = other.position - leaf[i].position;
-        if (glm::dot(offset, offset) < close * close && other.mass > 0) examine(leaf[i].index, other.index);
+        if (glm::dot(offset, offset) < close * close && other.mass > 0) test_pair(leaf[i].index, other.index);
       }
     }
   });

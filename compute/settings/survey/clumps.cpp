@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::size_t links_of_probe = 12;
 constexpr std::size_t fewest_in_clump = 24;
-/// A peak stands alone if its spacing is this many times smaller than at the saddle: 64 times the density.
+/// A peak is a separate clump if its spacing is this many times smaller than at the saddle, which is 64 times
+/// the density.
 constexpr double peak_contrast = 4;
 
 using Links = std::vector<std::vector<MassTree::Neighbour>>;
@@ -44,7 +45,8 @@ std::vector<double> spacings_from(const Links& links, double weight) {
   return spacings;
 }
 
-/// For each probe, the probe at its peak. Probes are taken from the densest down, and join their neighbours.
+/// Returns, for each probe, the probe at its density peak. Probes are taken from the densest down, and join
+/// their neighbours.
 std::vector<std::uint32_t> find_peaks(const Links& links, std::span<const double> spacings) {
   std::vector<std::uint32_t> peaks(links.size());
   std::iota(peaks.begin(), peaks.end(), 0);
@@ -72,7 +74,7 @@ std::vector<std::uint32_t> find_peaks(const Links& links, std::span<const double
   return peaks;
 }
 
-/// Those of a clump's probes that belong to a core, or none.
+/// Returns the probes of a clump that form a self-bound core, or none.
 std::vector<std::uint32_t> find_core(const Probes& probes, std::span<const std::uint32_t> clump,
                                      std::span<const double> spacings, double gravitational_constant) {
   // The host is measured in its outer part, since the core may have most of the particles.

@@ -6,7 +6,7 @@
 
 namespace polyglow {
 
-/// Particles of one species, each of which stands for `weight` of them.
+/// A sample of the particles of one species. Each probe stands for `weight` particles.
 struct Probes {
   const Particles& particles;
   std::span<const std::uint32_t> indices;
@@ -14,20 +14,22 @@ struct Probes {
 };
 
 struct Clumps {
-  std::vector<std::uint32_t> of_probe;  ///< Clumps are numbered from 0, and none is empty.
-  std::vector<double> spacings;         ///< About each probe: the number density to the power -1/3.
+  /// Each probe's clump. Clumps are numbered from 0, and none is empty.
+  std::vector<std::uint32_t> of_probe;
+  std::vector<double> spacings;  ///< The number density at each probe, to the power -1/3.
   std::size_t count = 0;
 };
 
-/// Those of Clumps::spacings, without the search for clumps.
+/// Returns what find_clumps() gives as Clumps::spacings, without the search for clumps.
 std::vector<double> find_spacings(const Probes& probes);
 
-/// The usual softening of particles with these spacings, which is near the lower quartile of the distance to
-/// the nearest neighbour.
+/// Returns the usual softening for particles with these spacings, which is near the lower quartile of the
+/// distance to the nearest neighbour.
 double softening_for(std::vector<double> spacings);
 
-/// Tells a species' objects apart: peaks of density that are far above the saddles between them, by the
-/// persistence of Chazal et al. (2013), and self-bound cores that their host's softening would dissolve.
+/// Divides a species into separate objects. These are density peaks far above the saddles between them, found
+/// by the persistence-based clustering of Chazal et al. (2013), and self-bound cores that their host's
+/// softening would dissolve.
 Clumps find_clumps(const Probes& probes, double gravitational_constant);
 
 }  // namespace polyglow

@@ -34,8 +34,8 @@ double MassTree::Node::distance_squared(glm::dvec3 from) const {
   return squared_length(from - glm::clamp(from, low, high));
 }
 
-/// None unless it is a leaf. A leaf with more than these has them all at one place, and there may be
-/// millions.
+/// Returns no points unless the node is a leaf. A leaf with more than points_in_leaf has them all at one
+/// position, and there may be millions, so only the first are returned.
 std::span<const MassTree::Point> MassTree::Node::leaf_points() const {
   return points.first(children.empty() ? std::min(points.size(), points_in_leaf) : 0);
 }
@@ -49,7 +49,7 @@ void MassTree::Node::fit_box() {
   }
 }
 
-/// Returns false if all of its points are on one side of its box.
+/// Cuts the node's box in the middle of its longest side. Returns false if all of its points are on one side.
 bool MassTree::Node::split() {
   const glm::dvec3 sides = high - low;
   int axis = sides.y > sides.x ? 1 : 0;
@@ -68,7 +68,7 @@ bool MassTree::Node::split() {
   return true;
 }
 
-/// Its box holds its points, and may be too large. Afterwards it is the smallest that does.
+/// Builds the subtree. The node's box must hold its points, and afterwards it is the smallest that does.
 void MassTree::Node::build(std::size_t threads) {
   if (points.size() <= points_in_leaf || !split()) fit_box();
   if (children.empty() && points.size() > points_in_leaf) split();

@@ -8,15 +8,15 @@
 
 namespace polyglow {
 
-/// A k-d tree on the host, for rough questions about a system before it runs. A node is cut at the middle of
-/// its longest side, so that a small, dense clump soon gets nodes of its own. The answers do not depend on
-/// the number of cores, and any thread may ask.
+/// A k-d tree on the host, for approximate queries about a system before it runs. A node is cut at the middle
+/// of its longest side, so that a small, dense clump soon gets nodes of its own. The results do not depend on
+/// the number of cores, and any thread may call it.
 class MassTree {
  public:
   struct Point {
     glm::dvec3 position{0};
     double mass = 0;
-    std::uint32_t index = 0;  ///< The caller's number for it.
+    std::uint32_t index = 0;  ///< The caller's number for the point.
   };
   struct Neighbour {
     double distance = 0;
@@ -24,7 +24,7 @@ class MassTree {
 
     auto operator<=>(const Neighbour&) const = default;
   };
-  /// With G = 1.
+  /// The gravitational field at a point, with G = 1.
   struct Field {
     glm::dvec3 acceleration{0};
     double depth = 0;  ///< Minus the potential.
@@ -41,11 +41,12 @@ class MassTree {
   [[nodiscard]] double mass() const { return root_.mass; }
   [[nodiscard]] double heaviest() const { return root_.heaviest; }
 
-  /// Up to `count` other points, the nearest first.
+  /// Returns up to `count` other points, the nearest first.
   [[nodiscard]] std::vector<Neighbour> nearest(const Point& from, std::size_t count) const;
-  /// The other point with the most mass over distance cubed: the one that it orbits, if it orbits any.
+  /// Returns the other point with the largest mass over distance cubed, which is the one that `from` orbits,
+  /// if it orbits any.
   [[nodiscard]] std::optional<Neighbour> partner(const Point& from) const;
-  /// Of the other points, with that Plummer softening, to about a tenth.
+  /// Returns the field of the other points with that Plummer softening, to about 10%.
   [[nodiscard]] Field field(const Point& at, double softening) const;
   void visit_within(glm::dvec3 centre, double radius, const std::function<void(const Point&)>& visit) const;
   /// Calls `visit` with the points of each leaf, on every core.
@@ -56,10 +57,10 @@ class MassTree {
     std::span<Point> points;
     glm::dvec3 low{0};
     glm::dvec3 high{0};
-    glm::dvec3 centre{0};  ///< Of mass.
+    glm::dvec3 centre{0};  ///< The centre of mass.
     double mass = 0;
     double heaviest = 0;
-    std::vector<Node> children{};  ///< Two, or none.
+    std::vector<Node> children{};  ///< There are two, or none in a leaf.
 
     [[nodiscard]] double distance_squared(glm::dvec3 from) const;
     [[nodiscard]] std::span<const Point> leaf_points() const;
@@ -68,8 +69,8 @@ class MassTree {
     void build(std::size_t threads);
   };
 
-  /// Calls `visit` with each point of the leaves that `enters` accepts, as it does the nodes above them. The
-  /// nearer child comes first.
+  /// Descends into each node that `enters` accepts, the nearer child first, and calls `visit` with each point
+  /// of the leaves that it reaches.
   template <typename Enters, typename Visit>
   static void walk(const Node& node, glm::dvec3 from, const Enters& enters, const Visit& visit);
 

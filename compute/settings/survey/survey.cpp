@@ -18,8 +18,9 @@ namespace {
 /// A large species has about this many probes, and at least one for each `widest_stride` particles.
 constexpr std::size_t usual_probes = 8192;
 constexpr std::size_t widest_stride = 64;
+/// This many of the heaviest single bodies are tried as centres of orbits.
 constexpr std::size_t most_central_bodies = 64;
-/// Beyond this many, a species' clumps of like softening are one component.
+/// If a species has more clumps than this, those with the same rounded softening become one component.
 constexpr std::size_t most_clumps = 8;
 
 /// Rises smoothly from 0 to 1 between two counts.
@@ -27,8 +28,8 @@ double fade_in(std::size_t count, double from, double to) {
   return std::pow(std::clamp(std::log(static_cast<double>(count) / from) / std::log(to / from), 0.0, 1.0), 2);
 }
 
-/// To the nearest of 1, 1.5, 2, 3, 5 and 7 times a power of ten. Like components then share one softening,
-/// which the tree is fastest with.
+/// Rounds to the nearest of 1, 1.5, 2, 3, 5 and 7 times a power of ten. Similar components then share one
+/// softening, with which the tree is fastest.
 double round_softening(double length) {
   if (!std::isnormal(length)) return 0;
   const double decade = std::pow(10, std::floor(std::log10(length)));
@@ -38,7 +39,8 @@ double round_softening(double length) {
                              }));
 }
 
-/// It would have too few of its species' probes to be measured by, so all of its particles are probes.
+/// A small component would get too few of its species' probes to be measured by, so all of its particles are
+/// probes.
 bool is_small(const FoundComponent& component) {
   return component.count < usual_probes / 2;
 }
@@ -50,7 +52,7 @@ std::vector<double> masses_of(const FoundComponent& component, const Particles& 
   return masses;
 }
 
-/// Appends a component for each clump of a species, and returns the place of each probe's.
+/// Appends a component for each clump of a species, and returns the index of each probe's component.
 std::vector<std::uint32_t> add_clumps(const Probes& probes, double gravitational_constant,
                                       std::vector<FoundComponent>& components) {
   const Particle& first = probes.particles[probes.indices.front()];
@@ -77,7 +79,8 @@ std::vector<std::uint32_t> add_clumps(const Probes& probes, double gravitational
   return clumps.of_probe;
 }
 
-/// The radius about a body within which the other particles weigh as much as it does, to a factor of 1.2.
+/// Returns the radius about a body within which the other particles weigh as much as it does, to a factor of
+/// 1.2.
 double influence_radius(const MassTree& tree, const MassTree::Point& body) {
   const auto nearest = tree.partner(body);
   if (!nearest) return 0;
@@ -97,26 +100,26 @@ bool FoundComponent::collapses(double gravitational_constant) const {
 }
 
 std::string_view nature_words(Nature nature) {
-  constexpr std::array<std::string_view, 7> words{"samples of a smooth system",
-                                                  "tracers",
-                                                  "point masses, too few to stand for a smooth system",
-                                                  "point masses with the masses of stars",
-                                                  "point masses with a stellar mass function",
-                                                  "point masses with binaries among them",
-                                                  "point masses that orbit a far heavier body"};
-  return words.at(static_cast<std::size_t>(nature));
+  constexpr std::array<std::string_view, 7> descriptions{"samples of a smooth system",
+                                                         "tracers",
+                                                         "point masses, too few to stand for a smooth system",
+                                                         "point masses with the masses of stars",
+                                                         "point masses with a stellar mass function",
+                                                         "point masses with binaries among them",
+                                                         "point masses that orbit a far heavier body"};
+  return descriptions.at(static_cast<std::size_t>(nature));
 }
 
 Survey::Survey(const Snapshot& system, double gravitational_constant, Unknown unknown)
     : system_(system), gravitational_constant_(gravitational_constant), tree_(system.particles) {
-  find_objects();
-  judge_by_masses();
-  judge_by_binaries();
-  judge_by_central_bodies();
-  if (unknown == Unknown::point_masses) judge_by_count();
+  find_components();
+  classify_by_masses();
+  classify_by_binaries();
+  classify_by_central_bodies();
+  if (unknown == Unknown::point_masses) classify_by_count();
   for (FoundComponent& component : components_) {
-    // Neighbours that start at rest fall together almost head on, closer than any precision can follow. This
-    // length is a hundredth of that at which a star is turned by a right angle.
+    // Neighbours that start at rest fall together almost head on, closer than any precision can follow. So
+    // they get a softening of a hundredth of the impact parameter for a 90-degree deflection.
     const bool falls = component.collapses(gravitational_constant) && component.nature != Nature::binaries;
     const double least = falls ? 0.01 * component.size / static_cast<double>(component.count) : 0;
     component.softening =
@@ -135,14 +138,16 @@ void Survey::measure(FoundComponent& component) const {
   component.speed = enclosing_radius(velocities, median(velocities), 0.5);
 }
 
-/// A large species is divided by its probes. They are evenly spaced in the tree's order, so no clump falls
-/// between them, and each other particle goes with the nearer of the probes before and after it.
-void Survey::find_objects() {
+/// Divides each species into components. A large species is divided by its probes. They are evenly spaced in
+/// the tree's order, so no clump falls between them, and each other particle goes with the nearer of the
+/// probes before and after it.
+void Survey::find_components() {
   Species species = find_species(particles());
-  places_ = std::move(species.of_particle);
+  component_indices_ = std::move(species.of_particle);
   std::vector<std::vector<MassTree::Point const*>> members(species.counts.size());
   for (std::size_t kind = 0; kind < members.size(); ++kind) members[kind].reserve(species.counts[kind]);
-  for (const MassTree::Point& point : tree_.points()) members[places_[point.index]].push_back(&point);
+  for (const MassTree::Point& point : tree_.points())
+    members[component_indices_[point.index]].push_back(&point);
 
   for (const auto& own : members) {
     const std::size_t stride = std::clamp<std::size_t>(own.size() / usual_probes, 1, widest_stride);
@@ -157,11 +162,11 @@ void Survey::find_objects() {
           glm::distance(own[k]->position, own[(probe + 1) * stride]->position) <
               glm::distance(own[k]->position, own[probe * stride]->position))
         ++probe;
-      ++components_[places_[own[k]->index] = places[probe]].count;
+      ++components_[component_indices_[own[k]->index] = places[probe]].count;
     }
     if (components_.size() > first + 1) refine_small_clumps(own, first);
     for (std::size_t k = 0; k < own.size(); ++k) {
-      FoundComponent& component = components_[places_[own[k]->index]];
+      FoundComponent& component = components_[component_indices_[own[k]->index]];
       component.mass += own[k]->mass;
       if (k % stride == 0 || is_small(component)) component.probes.push_back(own[k]->index);
     }
@@ -182,8 +187,9 @@ void Survey::refine_small_clumps(std::span<const MassTree::Point* const> species
       *std::ranges::max_element(std::span(components_).subspan(first), {}, &FoundComponent::count);
   std::map<std::uint32_t, std::vector<std::uint32_t>> members;
   for (const MassTree::Point* point : species) {
-    const FoundComponent& component = components_[places_[point->index]];
-    if (is_small(component) && &component != &host) members[places_[point->index]].push_back(point->index);
+    const FoundComponent& component = components_[component_indices_[point->index]];
+    if (is_small(component) && &component != &host)
+      members[component_indices_[point->index]].push_back(point->index);
   }
   for (const auto& [place, indices] : members) {
     const std::vector<double> spacings = find_spacings({particles(), indices});
@@ -191,7 +197,7 @@ void Survey::refine_small_clumps(std::span<const MassTree::Point* const> species
     std::vector<double> kept;
     for (std::size_t k = 0; k < indices.size(); ++k) {
       if (dense && spacings[k] > host.spacing) {
-        places_[indices[k]] = static_cast<std::uint32_t>(&host - components_.data());
+        component_indices_[indices[k]] = static_cast<std::uint32_t>(&host - components_.data());
         ++host.count;
       } else {
         kept.push_back(spacings[k]);
@@ -204,7 +210,9 @@ void Survey::refine_small_clumps(std::span<const MassTree::Point* const> species
   }
 }
 
-void Survey::judge_by_masses() {
+/// Takes a component for point masses if its masses are those of stars, or are spread like a stellar mass
+/// function.
+void Survey::classify_by_masses() {
   std::set<ParticleType> types;
   for (const FoundComponent& component : components_) {
     if (component.nature != Nature::tracers) types.insert(component.label.type);
@@ -226,7 +234,8 @@ void Survey::judge_by_masses() {
   }
 }
 
-void Survey::judge_by_binaries() {
+/// Takes a component for point masses if it has enough hard binaries. Otherwise only their members are.
+void Survey::classify_by_binaries() {
   if (std::ranges::count(components_, Nature::samples, &FoundComponent::nature) == 0) return;
   const std::vector<Binary> binaries = find_binaries(particles(), tree_, gravitational_constant_);
   // Slower pairs form by themselves among softened samples, and do not last in a real cluster.
@@ -253,8 +262,9 @@ void Survey::judge_by_binaries() {
   split_off(std::vector(members.begin(), members.end()), Nature::binaries);
 }
 
-/// With nothing else to go by: a thousand particles relax within a few crossings, as no galaxy does.
-void Survey::judge_by_count() {
+/// Decides by the particle count when nothing else does: a thousand particles relax within a few crossing
+/// times, as no galaxy does.
+void Survey::classify_by_count() {
   constexpr std::size_t surely_points = 1024;
   constexpr std::size_t surely_samples = 8192;
   const std::size_t massive = count_massive(particles());
@@ -274,7 +284,8 @@ void Survey::judge_by_count() {
   }
 }
 
-void Survey::judge_by_central_bodies() {
+/// Takes particles for point masses if they orbit a far heavier body, within its sphere of influence.
+void Survey::classify_by_central_bodies() {
   if (std::ranges::count(components_, Nature::samples, &FoundComponent::nature) == 0) return;
   std::vector<MassTree::Point> bodies;
   for (const FoundComponent& component : components_) {
@@ -288,7 +299,7 @@ void Survey::judge_by_central_bodies() {
   std::ranges::reverse(bodies);
   for (const MassTree::Point& body : bodies) {
     tree_.visit_within(body.position, influence_radius(tree_, body), [&](const MassTree::Point& point) {
-      FoundComponent& component = components_[places_[point.index]];
+      FoundComponent& component = components_[component_indices_[point.index]];
       // A satellite that is denser than the Roche limit is held by its own gravity.
       const double spacings = glm::distance(point.position, body.position) / component.spacing;
       if (component.nature != Nature::samples || body.mass < 16 * point.mass ||
@@ -303,7 +314,7 @@ void Survey::judge_by_central_bodies() {
   for (std::uint32_t index = 0; index < orbits.size(); ++index) {
     if (!orbits[index]) continue;
     members.push_back(index);
-    ++counts[places_[index]];
+    ++counts[component_indices_[index]];
   }
   for (std::size_t place = 0; place < counts.size(); ++place) {
     if (2 * counts[place] > components_[place].count) components_[place].nature = Nature::orbiting;
@@ -311,11 +322,12 @@ void Survey::judge_by_central_bodies() {
   split_off(members, Nature::orbiting);
 }
 
-/// Those of the rising input indices that are still samples become new components, one for each old one.
+/// Moves those `members` that are still samples into new components, one for each old one. `members` holds
+/// input indices in ascending order.
 void Survey::split_off(std::span<const std::uint32_t> members, Nature nature) {
   std::map<std::uint32_t, std::vector<std::uint32_t>> leaving;
   for (const std::uint32_t index : members) {
-    if (component_of(index).nature == Nature::samples) leaving[places_[index]].push_back(index);
+    if (component_of(index).nature == Nature::samples) leaving[component_indices_[index]].push_back(index);
   }
   for (const auto& [place, indices] : leaving) {
     FoundComponent& old = components_[place];
@@ -329,14 +341,15 @@ void Survey::split_off(std::span<const std::uint32_t> members, Nature nature) {
     added.central_body = old.central_body;
     for (const std::uint32_t index : indices) {
       added.mass += particles()[index].mass;
-      places_[index] = static_cast<std::uint32_t>(components_.size());
+      component_indices_[index] = static_cast<std::uint32_t>(components_.size());
     }
     for (const std::size_t k : spread_indices(indices.size(), usual_probes))
       added.probes.push_back(indices[k]);
     measure(added);
     old.count -= added.count;
     old.mass -= added.mass;
-    std::erase_if(old.probes, [&, own = place](std::uint32_t probe) { return places_[probe] != own; });
+    std::erase_if(old.probes,
+                  [&, own = place](std::uint32_t probe) { return component_indices_[probe] != own; });
     components_.push_back(std::move(added));
   }
 }

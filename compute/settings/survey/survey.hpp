@@ -6,10 +6,11 @@
 
 namespace polyglow {
 
-/// A species of up to this many is of single bodies, whatever else is known.
+/// A species with up to this many particles is always taken for individual bodies.
 inline constexpr std::size_t few_in_species = 32;
 
-/// What a component's particles stand for. All but the first two are point masses, for different reasons.
+/// What a component's particles stand for. All but the first two are point masses, and name the evidence for
+/// that.
 enum class Nature : std::uint8_t { samples, tracers, few, stellar_masses, mass_function, binaries, orbiting };
 
 /// One object of one species, such as a galaxy's halo, a star cluster or a belt of asteroids.
@@ -20,21 +21,23 @@ struct FoundComponent {
   bool marked_as_samples = false;
   std::size_t count = 0;
   double mass = 0;
-  double size = 0;       ///< The median distance of its particles from their median point.
-  double speed = 0;      ///< Likewise, of their velocities.
-  double spacing = 0;    ///< The median, of the number density to the power -1/3.
-  double softening = 0;  ///< That suits it. Point masses have none, unless they are about to collapse.
+  double size = 0;     ///< The median distance of its particles from their median point.
+  double speed = 0;    ///< The median distance of their velocities from the median velocity.
+  double spacing = 0;  ///< The median of the number density to the power -1/3.
+  /// The softening that suits it. Point masses have none, unless they are about to collapse.
+  double softening = 0;
   std::uint32_t central_body = 0;  ///< The input index of the body that its particles orbit, if they do.
-  /// Input indices: all of a small component, and otherwise particles that are evenly spread through it.
+  /// The input indices of the particles by which it is measured: all of a small component, and otherwise an
+  /// even sample.
   std::vector<std::uint32_t> probes{};
 
   [[nodiscard]] bool point_masses() const { return nature > Nature::tracers; }
-  /// Whether it has the mass to hold its particles, and too little motion to hold them up.
+  /// Returns whether its own gravity far outweighs its motion, so that it will collapse.
   [[nodiscard]] bool collapses(double gravitational_constant) const;
 };
 
-/// The components of a system, found from the types, groups, masses, places and velocities of all particles.
-/// The snapshot outlives it.
+/// The components of a system, found from the types, groups, masses, positions and velocities of all
+/// particles. The snapshot outlives it, and any thread may read it.
 class Survey {
  public:
   /// What to take a small system for, if nothing shows what its particles are.
@@ -44,19 +47,19 @@ class Survey {
 
   [[nodiscard]] const Particles& particles() const { return system_.particles; }
   [[nodiscard]] const MassTree& tree() const { return tree_; }
-  /// None is empty.
+  /// Every component has at least one particle.
   [[nodiscard]] const std::vector<FoundComponent>& components() const { return components_; }
   [[nodiscard]] const FoundComponent& component_of(std::size_t index) const {
-    return components_[places_[index]];
+    return components_[component_indices_[index]];
   }
 
  private:
-  void find_objects();
+  void find_components();
   void refine_small_clumps(std::span<const MassTree::Point* const> species, std::size_t first);
-  void judge_by_masses();
-  void judge_by_binaries();
-  void judge_by_central_bodies();
-  void judge_by_count();
+  void classify_by_masses();
+  void classify_by_binaries();
+  void classify_by_central_bodies();
+  void classify_by_count();
   void split_off(std::span<const std::uint32_t> members, Nature nature);
   void measure(FoundComponent& component) const;
 
@@ -64,10 +67,10 @@ class Survey {
   double gravitational_constant_;
   MassTree tree_;
   std::vector<FoundComponent> components_;
-  std::vector<std::uint32_t> places_;  ///< Of each particle's component in that list.
+  std::vector<std::uint32_t> component_indices_;  ///< The index of each particle's component.
 };
 
-/// What a component's particles are, for the user: "point masses, as there are binaries among them".
+/// Describes a component's particles for the user, as in "point masses with binaries among them".
 std::string_view nature_words(Nature nature);
 
 }  // namespace polyglow

@@ -11,7 +11,7 @@
 namespace polyglow {
 namespace {
 
-/// This part of the time for a radian gives about 200 steps an orbit.
+/// A step of this fraction of the time for one radian gives about 200 steps an orbit.
 constexpr double step_of_orbit = 0.03;
 
 struct ProbeTimes {
@@ -23,7 +23,8 @@ struct ProbeTimes {
   double encounter_depth = 0;
 };
 
-/// The square of the orbital frequency in the fields. In a uniform one, it is that of a fall through `size`.
+/// Returns the square of the orbital frequency in the external fields. In a uniform field, it is that of a
+/// fall through `size`.
 double field_tide(const Parameters& parameters, glm::dvec3 point, double size) {
   double tide = 0;
   for (const ExternalField& field : parameters.external_forces.fields) {
@@ -61,11 +62,13 @@ ProbeTimes probe_times(const Survey& survey, std::uint32_t index, const Paramete
     times.binary_orbit = radian_time(particles[index], other, constant);
   times.depth = constant * field.depth;
   times.encounter_depth = constant * std::max(point.mass, other.mass) / softening;
-  // A softening bounds the pull, and so the step. Below a hundredth of the approach it changes nothing.
-  const double pull = constant * glm::length(field.acceleration);
-  times.step = std::min(times.step, softening > 0.01 * approach
-                                        ? std::min(0.25 * std::sqrt(softening / pull), 0.5 * times.orbit)
-                                        : step_of_orbit * times.fastest_orbit);
+  // A softening bounds the acceleration, and so the step. Below a hundredth of the closest approach it
+  // changes nothing.
+  const double acceleration = constant * glm::length(field.acceleration);
+  times.step =
+      std::min(times.step, softening > 0.01 * approach
+                               ? std::min(0.25 * std::sqrt(softening / acceleration), 0.5 * times.orbit)
+                               : step_of_orbit * times.fastest_orbit);
   return times;
 }
 
@@ -89,9 +92,10 @@ TimeScales summarise(const FoundComponent& component, std::span<const ProbeTimes
   scales.step = std::min(scales.step, 0.1 * crossing);
   scales.step_rate = std::max(scales.step_rate, 10 / crossing);
   scales.orbit = std::min(scales.orbit, crossing);
-  const double falling = component.size * std::sqrt(component.size / (constant * component.mass));
-  const bool has_own_gravity = scales.depth > 0 && component.count > few_in_species && falling < 4 * crossing;
-  if (has_own_gravity) scales.typical = std::min(crossing, 1.5 * falling);
+  const double free_fall = component.size * std::sqrt(component.size / (constant * component.mass));
+  const bool has_own_gravity =
+      scales.depth > 0 && component.count > few_in_species && free_fall < 4 * crossing;
+  if (has_own_gravity) scales.typical = std::min(crossing, 1.5 * free_fall);
   return scales;
 }
 
@@ -115,7 +119,7 @@ std::vector<TimeScales> find_time_scales(const Survey& survey, const Parameters&
   }
   std::vector<TimeScales> all;
   for (const FoundComponent& component : survey.components()) {
-    // In a large system, a component is of like particles, and some from each part of it tell its time
+    // In a large system, a component's particles are alike, so a sample from all parts of it gives its time
     // scales.
     const std::vector<std::size_t> chosen =
         spread_indices(component.probes.size(), survey.particles().size() > 16384 ? 1024 : SIZE_MAX);

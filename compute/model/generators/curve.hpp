@@ -6,7 +6,7 @@
 
 namespace polyglow {
 
-/// A piecewise linear function through points of rising x, level beyond its ends.
+/// A piecewise linear function through points that are added in ascending x. It is constant beyond its ends.
 class Curve {
  public:
   void add(double x, double y) {
