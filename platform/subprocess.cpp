@@ -52,8 +52,10 @@ void close_handle(uv_handle_t* handle, void* /*unused*/ = nullptr) {
   if (uv_is_closing(handle) == 0) uv_close(handle, nullptr);
 }
 
+}  // namespace
+
 /// Collects what the child writes to one of its streams.
-struct OutputPipe {
+struct ChildOutput {
   uv_pipe_t pipe{};
   std::array<char, 16384> buffer{};
   std::string text;
@@ -64,11 +66,11 @@ struct OutputPipe {
     uv_read_start(
         as_stream(pipe),
         [](uv_handle_t* handle, std::size_t, uv_buf_t* space) {
-          auto& bytes = static_cast<OutputPipe*>(handle->data)->buffer;
+          auto& bytes = static_cast<ChildOutput*>(handle->data)->buffer;
           *space = uv_buf_init(bytes.data(), static_cast<unsigned>(bytes.size()));
         },
         [](uv_stream_t* stream, ssize_t count, const uv_buf_t*) {
-          static_cast<OutputPipe*>(stream->data)->add(count);
+          static_cast<ChildOutput*>(stream->data)->add(count);
         });
   }
 
@@ -84,7 +86,7 @@ struct OutputPipe {
 };
 
 /// Sends bytes to the child, one write at a time.
-struct InputPipe {
+struct ChildInput {
   uv_pipe_t pipe{};
   uv_write_t request{};
   std::string queued;  ///< The bytes of the write in progress, if any.
@@ -96,7 +98,7 @@ struct InputPipe {
     request.data = this;
     const uv_buf_t all = uv_buf_init(queued.data(), static_cast<unsigned>(queued.size()));
     const int status = uv_write(&request, as_stream(pipe), &all, 1, [](uv_write_t* done, int result) {
-      static_cast<InputPipe*>(done->data)->finish_write(result);
+      static_cast<ChildInput*>(done->data)->finish_write(result);
     });
     if (status < 0) finish_write(status);
   }
@@ -111,8 +113,6 @@ struct InputPipe {
     if (ended && queued.empty()) close_handle(reinterpret_cast<uv_handle_t*>(&pipe));
   }
 };
-
-}  // namespace
 
 struct Subprocess::State {
   State() {
@@ -147,9 +147,9 @@ struct Subprocess::State {
   uv_loop_t loop{};
   uv_timer_t timer{};
   uv_process_t process{};
-  InputPipe input;
-  OutputPipe out;
-  OutputPipe err;
+  ChildInput input;
+  ChildOutput out;
+  ChildOutput err;
   std::optional<Ending> ending;
 };
 
@@ -205,7 +205,7 @@ std::optional<Subprocess::Ending> Subprocess::wait(double seconds) {
 }
 
 std::optional<std::size_t> Subprocess::feed(std::span<const std::uint8_t> bytes, double seconds) {
-  InputPipe& input = state_->input;
+  ChildInput& input = state_->input;
   state_->run(seconds, [&] { return input.queued.empty(); });
   if (input.failed || input.ended) return std::nullopt;
   if (!input.queued.empty() || bytes.empty()) return 0;
