@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "app/io/formats/columns/metadata_columns.hpp"
+#include "app/io/formats/table/layout/table_layout.hpp"
 #include "app/io/formats/table/table_comments.hpp"
-#include "app/io/formats/table/table_layout.hpp"
 #include "app/io/formats/table/table_text.hpp"
 #include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"

@@ -1,4 +1,4 @@
-#include "app/io/formats/table/header_layout.hpp"
+#include "app/io/formats/table/layout/header_layout.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "app/io/formats/table/preamble.hpp"
+#include "app/io/formats/table/layout/preamble.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
-#include "app/io/formats/table/table_layout.hpp"
+#include "app/io/formats/table/layout/table_layout.hpp"
 
 #include <algorithm>
 
-#include "app/io/formats/table/header_layout.hpp"
-#include "app/io/formats/table/headerless_layout.hpp"
+#include "app/io/formats/table/layout/header_layout.hpp"
+#include "app/io/formats/table/layout/headerless_layout.hpp"
 #include "app/io/formats/table/table_comments.hpp"
 
 namespace polyglow {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/formats/table/table_layout.hpp"
+#include "app/io/formats/table/layout/table_layout.hpp"
 
 namespace polyglow {
 

@@ -1,10 +1,10 @@
-#include "app/io/formats/table/headerless_layout.hpp"
+#include "app/io/formats/table/layout/headerless_layout.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "app/io/formats/table/preamble.hpp"
+#include "app/io/formats/table/layout/preamble.hpp"
 #include "app/io/formats/table/table_comments.hpp"
 #include "app/io/formats/table/table_text.hpp"
 #include "compute/model/option_name.hpp"
