@@ -63,7 +63,7 @@ SettingsFile::SettingsFile() : path_(settings_path()) {
     const Json json = Json::parse(std::ifstream(path_),
                                   [](int depth, Json::parse_event_t, const Json&) { return depth < 8; });
     if (json.at("version").get<double>() > settings_version) {
-      trouble_ =
+      warning_ =
           fmt::format("'{}' is from a later Polyglow, so it is neither used nor changed", path_.string());
       path_.clear();
       return;
@@ -72,7 +72,7 @@ SettingsFile::SettingsFile() : path_(settings_path()) {
   } catch (const Json::exception&) {
     const std::string aside = path_.string() + ".damaged";
     fs::rename(path_, aside, error);
-    trouble_ = fmt::format("the settings were damaged, so the usual ones hold; they are kept in '{}'",
+    warning_ = fmt::format("the settings were damaged, so the usual ones hold; they are kept in '{}'",
                            error ? path_.string() : aside);
   }
 }
@@ -92,13 +92,13 @@ void SettingsFile::save(const Settings& settings) {
     fs::create_directories(path_.parent_path(), ignored);
     write_together({&path_, 1}, [&](OutputFile& file, std::size_t) { file.write(dump(json)); });
   } catch (const std::exception& error) {
-    trouble_ = fmt::format("the settings are not kept: {}", error.what());
+    warning_ = fmt::format("the settings are not kept: {}", error.what());
     path_.clear();
   }
 }
 
 std::string SettingsFile::take_trouble() {
-  return std::exchange(trouble_, {});
+  return std::exchange(warning_, {});
 }
 
 }  // namespace polyglow

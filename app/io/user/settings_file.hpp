@@ -52,7 +52,7 @@ class SettingsFile {
  private:
   std::filesystem::path path_;
   Settings settings_;
-  std::string trouble_;
+  std::string warning_;
 };
 
 }  // namespace polyglow
