@@ -174,7 +174,7 @@ Subprocess::Subprocess(const std::vector<std::string>& arguments,
   options.stdio = streams.data();
   options.exit_cb = [](uv_process_t* process, std::int64_t status, int signal) {
     // On Windows, statuses from here up are the codes of exceptions.
-    if (status >= 0xC0000000) signal = static_cast<int>(status);
+    if (status >= std::int64_t{0xC0000000}) signal = static_cast<int>(status);
     static_cast<State*>(process->data)->ending =
         signal != 0 ? Ending{1, signal} : Ending{static_cast<int>(status)};
   };

@@ -135,7 +135,7 @@ Hdf5Group Hdf5Input::open(const std::filesystem::path& path) {
   return {*this, ""};
 }
 
-void Hdf5Input::read(std::span<const Hdf5Reading> readings) {
+void Hdf5Input::read(std::span<const Hdf5Reading> readings) const {
   const Hdf5Dataset& leading = readings.front().dataset;
   const std::size_t rows = readings.front().only_row ? leading.shape().width : leading.rows();
   const Hdf5Lock lock(leading.name());

@@ -104,7 +104,7 @@ class Hdf5Input {
 
   /// Gives a batch of rows to each reading in turn, and then the next batch, so that the caller makes one
   /// pass over its particles. All the datasets must have passed require() with the same count of rows.
-  void read(std::span<const Hdf5Reading> readings);
+  void read(std::span<const Hdf5Reading> readings) const;
 
   /// The files that hold the datasets that have passed require(). Links and virtual datasets can lead to
   /// files other than those opened.
