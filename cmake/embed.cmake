@@ -1,5 +1,6 @@
 # polyglow_embed(NAME FILE...) makes the library polyglow_NAME. Its header embedded/NAME.hpp declares
 # std::string_view polyglow::embedded::NAME(std::string_view file_name).
+# That function returns the contents of the FILE with that name, so the names must differ even across folders.
 # The build runs this same file as a script to write the source.
 
 if(CMAKE_SCRIPT_MODE_FILE)

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   setenv("HWLOC_COMPONENTS", "-gl", 1);
   // PoCL 7 otherwise keeps a little of every program that it ever built, which would pass for a leak.
   setenv("POCL_LLVM_GLOBAL_CONTEXT", "0", 1);
-  // It does nothing until a test gives it a rule.
+  // The fault layer does nothing until a test gives it a rule.
   setenv("OPENCL_LAYERS", polyglow::built("libfault_layer.so").c_str(), 1);
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();

@@ -1,8 +1,8 @@
 // An OpenCL layer that passes the devices of PoCL and Rusticl off as other drivers' GPUs.
 //
-// PoCL's devices are numbered from 1, or from DISGUISE_FIRST, as a launcher shows each rank other GPUs.
-// Rusticl's is always number 1. Number N has N bytes more than 1 GiB of memory, and where it has them, a UUID
-// of bytes N and PCI bus N.
+// PoCL's devices are numbered from 1. DISGUISE_FIRST sets another first number, to imitate a launcher that
+// shows each rank different GPUs. Rusticl's device is always number 1. Device N has 1 GiB plus N bytes of
+// memory. If its driver reports them, every byte of its UUID is N and its PCI bus is N.
 //
 // DISGUISE_LAYER  PoCL's devices                           Rusticl's device
 //   twins         NVIDIA's, with UUIDs                     the first of them again
@@ -25,8 +25,8 @@ struct Disguise {
   std::string name;
   cl_uint vendor_id = 0;
   std::string extensions{};
-  std::string platform{};  ///< Empty keeps the real one, here and below.
-  std::string version{};
+  std::string platform{};  ///< If this is empty, the real name stays.
+  std::string version{};   ///< If this is empty, the real version stays.
   bool compiles = true;
   bool one_bus = false;
 };
@@ -91,7 +91,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, std::size_t roo
   const cl_uchar number = number_of(device);
   std::array<cl_uchar, CL_UUID_SIZE_KHR> uuid{};
   uuid.fill(number);
-  // The kind, which is PCI Express; then 17 unused bytes, the bus, the slot and the function.
+  // AMD's topology has four bytes for its kind (1 is PCI Express), 17 unused bytes, the bus, the slot and the
+  // function.
   std::array<cl_uchar, 24> topology{1};
   topology[21] = number;
   switch (name) {

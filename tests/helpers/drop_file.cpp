@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   const Window target = std::strtoul(argv[1], nullptr, 10);
   const Window source = XCreateSimpleWindow(display, DefaultRootWindow(display), 0, 0, 1, 1, 0, 0, 0);
   const auto atom = [&](const char* name) { return XInternAtom(display, name, False); };
-  const auto tell = [&](const char* message, std::array<unsigned long, 5> words) {
+  const auto send = [&](const char* message, std::array<unsigned long, 5> words) {
     XEvent event{};
     event.xclient = {ClientMessage, 0, True, display, target, atom(message), 32, {}};
     std::copy(words.begin(), words.end(), event.xclient.data.l);
@@ -21,8 +21,8 @@ int main(int argc, char** argv) {
   };
   XSetSelectionOwner(display, atom("XdndSelection"), source, CurrentTime);
   constexpr unsigned long version = 5;
-  tell("XdndEnter", {source, version << 24U, atom("text/uri-list")});
-  tell("XdndDrop", {source});
+  send("XdndEnter", {source, version << 24U, atom("text/uri-list")});
+  send("XdndDrop", {source});
 
   XEvent event{};
   while (event.type != SelectionRequest) XNextEvent(display, &event);

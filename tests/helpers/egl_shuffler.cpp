@@ -1,4 +1,4 @@
-// For LD_PRELOAD: EGL seems to have several GPUs, which are all its own first device.
+// A library for LD_PRELOAD that makes EGL list several GPUs, all of which are really its first device.
 //
 // EGL_SHUFFLER=312 lists three, with the UUIDs of disguise_layer.cpp in that order. Opening one prints its
 // number. With EGL_SHUFFLER_BY=address they have no UUIDs, but DRM nodes on that layer's PCI buses.
@@ -13,7 +13,7 @@
 
 namespace {
 
-/// A device is a pointer to its digit.
+/// Returns the value of EGL_SHUFFLER. A device's handle is a pointer to its digit in this string.
 std::string& digits() {
   static std::string text = [] {
     const char* order = std::getenv("EGL_SHUFFLER");
@@ -53,7 +53,7 @@ Function* real(Function* /*own*/, const char* name) {
 
 char* own_realpath(const char* path, char* resolved) asm("realpath");
 
-/// Follows the link from such a node to its PCI device.
+/// Resolves the path of a made-up DRM node to its PCI device, and any other path as usual.
 [[gnu::visibility("default")]] char* own_realpath(const char* path, char* resolved) {
   constexpr std::string_view start = "/sys/class/drm/shuffled";
   if (resolved != nullptr || !std::string_view(path).starts_with(start))

@@ -9,8 +9,8 @@
 //   EFFECT  an error code; with a ! after it, the thread's next call of any kind hangs
 //           hang: until the next rule is set, or for ever
 //           crash
-//           skip: a kernel seems to run, and does not
-//           feign1 or feign2: likewise, but its launch is counted once or twice, as if it had run
+//           skip: a kernel's launch succeeds, but the kernel does not run
+//           feign1 or feign2: a kernel does not run, but its launch is counted once or twice as if it had
 #include <array>
 #include <condition_variable>
 #include <iostream>
@@ -30,17 +30,17 @@ struct Rule {
   std::string effect;
 };
 
-/// What one thread has done under one rule.
-struct History {
-  int rule = 0;
-  int number = 0;
+/// One thread's calls since the current rule was set.
+struct ThreadCalls {
+  int rule = 0;    ///< The serial number of the rule.
+  int number = 0;  ///< The thread's number, as THREAD counts it.
   int calls = 0;
-  bool doomed = false;
+  bool hangs_next = false;
 };
 
-class Saboteur {
+class FaultInjector {
  public:
-  Saboteur() { set(variable("FAULT_LAYER")); }
+  FaultInjector() { set(variable("FAULT_LAYER")); }
 
   int set(const std::string& text) {
     const std::scoped_lock lock(mutex_);
@@ -49,18 +49,18 @@ class Saboteur {
     ++rules_;
     threads_ = 0;
     changed_.notify_all();
-    return std::exchange(strikes_, 0);
+    return std::exchange(faults_, 0);
   }
 
   /// Returns an error code, an effect on a kernel, or nothing if the call should be made.
   std::string decide(std::string_view call, std::string_view kernel) {
-    thread_local History history;
+    thread_local ThreadCalls history;
     std::unique_lock lock(mutex_);
     if (history.rule != rules_) history = {rules_};
-    std::string effect = history.doomed ? "hang" : effect_on(history, call, kernel);
+    std::string effect = history.hangs_next ? "hang" : effect_on(history, call, kernel);
     if (effect.empty()) return {};
-    ++strikes_;
-    history.doomed = effect.ends_with('!');
+    ++faults_;
+    history.hangs_next = effect.ends_with('!');
     if (effect == "crash") crash();
     if (effect != "hang") return effect;
     std::cerr << "(hanging)\n";
@@ -69,7 +69,7 @@ class Saboteur {
   }
 
  private:
-  std::string effect_on(History& history, std::string_view call, std::string_view kernel) {
+  std::string effect_on(ThreadCalls& history, std::string_view call, std::string_view kernel) {
     if (rule_.call.empty() || (rule_.call != call && rule_.call != kernel)) return {};
     if (history.number == 0) history.number = ++threads_;
     const int late = ++history.calls - std::stoi(rule_.nth);
@@ -82,12 +82,12 @@ class Saboteur {
   Rule rule_;
   int rules_ = 0;
   int threads_ = 0;
-  int strikes_ = 0;
+  int faults_ = 0;
 };
 
-/// Threads that hang outlive the process's statics.
-Saboteur& saboteur() {
-  static Saboteur& instance = *new Saboteur;
+/// The injector is never destroyed, because a hanging thread may still use it while the process exits.
+FaultInjector& injector() {
+  static FaultInjector& instance = *new FaultInjector;
   return instance;
 }
 
@@ -99,7 +99,7 @@ struct Hook<Entry> {
   static inline std::string_view name;
 
   static Result call(Arguments... arguments) {
-    const std::string effect = saboteur().decide(name, {});
+    const std::string effect = injector().decide(name, {});
     if (effect.empty()) return (next().*Entry)(arguments...);
     if constexpr (std::is_same_v<Result, cl_int>) {
       // A device that has failed is no longer writing to the host's memory.
@@ -119,7 +119,8 @@ void hook(cl_icd_dispatch& table, std::string_view name) {
   table.*Entry = Hook<Entry>::call;
 }
 
-/// A kernel's last two arguments, which its thread sets just before the launch.
+/// Where a kernel counts its launches. These are its last two arguments, which are set just before the
+/// launch.
 struct LaunchCount {
   cl_mem counts = nullptr;
   cl_uint slot = 0;
@@ -152,7 +153,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
               cl_event* event) {
   std::array<char, 128> name{};
   next().clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-  const std::string effect = saboteur().decide("clEnqueueNDRangeKernel", name.data());
+  const std::string effect = injector().decide("clEnqueueNDRangeKernel", name.data());
   if (effect.starts_with("feign")) count_launch(queue, effect == "feign1" ? 1 : 2);
   if (effect == "skip" || effect.starts_with("feign"))
     return next().clEnqueueMarkerWithWaitList(queue, waits, after, event);
@@ -191,7 +192,7 @@ void fill_table(cl_icd_dispatch& table) {
 
 }  // namespace layers
 
-/// Returns how often the last rule struck.
+/// Replaces the rule, and returns how many faults the previous rule caused.
 extern "C" [[gnu::visibility("default")]] int set_fault(const char* rule) {
-  return layers::saboteur().set(rule);
+  return layers::injector().set(rule);
 }

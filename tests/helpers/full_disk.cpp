@@ -1,4 +1,5 @@
-// For LD_PRELOAD: writing fails as on a full disk, for every file whose path starts with FULL_DISK.
+// A library for LD_PRELOAD that makes writing fail as on a full disk, for every file whose path starts with
+// the value of FULL_DISK.
 #include <dlfcn.h>
 #include <sys/types.h>
 

@@ -15,11 +15,11 @@ namespace layers {
 /// Sets the entries for the calls that the layer intercepts.
 void fill_table(cl_icd_dispatch& table);
 
-// Hidden, since layers that are loaded together must not share them.
+// These are hidden, because layers that are loaded together must not share them.
 [[gnu::visibility("hidden")]] inline cl_icd_dispatch own_table{};
 [[gnu::visibility("hidden")]] inline cl_icd_dispatch next_table{};
 
-/// The driver, or the layer below.
+/// Returns the functions of the layer below, or of the driver if there is none.
 [[gnu::visibility("hidden")]] inline cl_icd_dispatch& next() {
   return next_table;
 }
@@ -29,12 +29,12 @@ inline std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// As a call through a null pointer does.
+/// Ends the process with SIGSEGV, as a driver's call through a null pointer would.
 inline void crash() {
   if (std::signal(SIGSEGV, SIG_DFL) != SIG_ERR) static_cast<void>(std::raise(SIGSEGV));
 }
 
-/// Replies to a query.
+/// Answers a clGet...Info query whose caller has `room` bytes at `value`.
 inline cl_int answer(const void* data, std::size_t bytes, std::size_t room, void* value, std::size_t* size) {
   if (value != nullptr && room < bytes) return CL_INVALID_VALUE;
   if (value != nullptr) std::memcpy(value, data, bytes);
@@ -81,7 +81,7 @@ inline std::string device_text(cl_device_id device, cl_device_info name) {
   return layers::start(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
-/// Khronos's loader looks for this one instead.
+/// Khronos's loader calls this instead of clInitLayer.
 extern "C" [[gnu::used, gnu::visibility("default")]] inline cl_int
 clInitLayerWithProperties(  // NOLINT(readability-identifier-naming)
     cl_uint num_entries, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,

@@ -25,7 +25,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
       next().clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, after, event);
   if (!is_slowed(queue)) return status;
   next().clFinish(queue);
-  // A first launch includes compilation, which is left as it is.
+  // The time is capped, because a kernel's first launch includes its compilation, which should not be slowed.
   const double seconds = std::min(stopwatch.seconds(), 0.1);
   double factor = 1;
   double lag = 0;

@@ -1,6 +1,9 @@
-// One step of the tree's GPU form, and nothing else, for checkers too slow to run a calibration.
-//   tree_step plain|mixed PARTICLES SHARE...    prints the sum of the potentials
-// `mixed` has two spline softenings, and extended precision.
+// Takes one step with the tree's GPU form, and prints the sum of the potentials. It leaves out the
+// calibration, for which Oclgrind is too slow.
+//
+//   tree_step plain|mixed PARTICLES SHARE...
+//
+// `mixed` uses two spline softenings and extended precision.
 #include <fmt/format.h>
 
 #include <cstring>

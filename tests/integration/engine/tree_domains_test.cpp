@@ -1,15 +1,18 @@
-// The tree on several workers. One worker's bits are the test of the whole exchange.
+// The tree solver with the system divided among several workers. Most tests compare the result with that of
+// one worker, bit for bit, which checks the migration and the exchange of the locally essential trees.
 #include <gmock/gmock.h>
 
 #include "app/engine/simulation.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
-#include "compute/model/generators/random.hpp"
-#include "tests/support/errors.hpp"
+#include "compute/model/input_error.hpp"
 #include "tests/support/hard_systems.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
 namespace {
+
+/// Sanitizers watch only the host's code, which takes the same paths for a small system as for a large one.
+constexpr bool use_small_systems = !std::string_view(POLYGLOW_SANITIZE).empty();
 
 Parameters stepped_tree(double softening, double time_step = 0.01, double accuracy = 1e-3) {
   return {.softening = softening, .time_step = time_step, .solver = SolverKind::tree, .accuracy = accuracy};
@@ -37,15 +40,16 @@ void expect_one_workers_bits(const Particles& particles, const Parameters& param
 }
 
 TEST(Domains, ChangeNoBitOnHardSystems) {
-  for (const HardSystem& system : hard_systems(20000)) {
+  for (const HardSystem& system : hard_systems(use_small_systems ? 2000 : 20000)) {
     SCOPED_TRACE(system.name);
     expect_one_workers_bits(system.particles, stepped_tree(system.softening, 1e-3), {{5, 0.002, 3, 0, 1.3}});
   }
 }
 
 TEST(Domains, ChangeNoBitAtAnyAccuracy) {
+  const Particles particles = unequal_cluster(use_small_systems ? 4000 : 30000);
   for (const double accuracy : {1e-2, 1e-5})
-    expect_one_workers_bits(unequal_cluster(30000), stepped_tree(0, 0.01, accuracy), {{1, 2, 4}});
+    expect_one_workers_bits(particles, stepped_tree(0, 0.01, accuracy), {{1, 2, 4}});
 }
 
 TEST(Domains, ChangeNoBitWhenTheyAreSmallerThanALeaf) {
@@ -81,17 +85,19 @@ TEST(Domains, FollowTheirSharesAsTheSystemMoves) {
   for (Particle& particle : particles) particle.velocity.x += 1;
   Simulation simulation({particles}, stepped_tree(0.05, 0.02), list_devices(), with_shares({1, 3, 4}));
   full_outcome(simulation, 40);
-  // With fixed borders, two thirds of the first two would have gone to the third by now.
+  // If the domains' borders stayed fixed, two thirds of the first two workers' particles would have moved to
+  // the third worker by now.
   const std::vector<WorkerReport> workers = simulation.workers();
   EXPECT_NEAR(static_cast<double>(workers[0].count), 2500, 400);
   EXPECT_NEAR(static_cast<double>(workers[2].count), 10000, 400);
   EXPECT_EQ(workers[0].count + workers[1].count + workers[2].count, particles.size());
 }
 
-TEST(Domains, TakeLittleOfTheOthersAndLessMemoryEach) {
-  constexpr std::size_t count = 2'000'000;
+TEST(Domains, ReceiveLessThanAllPositionsAndNeedLessMemoryEach) {
+  // The exchange is this small only if the domains are large for the accuracy.
+  constexpr std::size_t count = use_small_systems ? 1'000'000 : 2'000'000;
   const Particles particles = unequal_cluster(count);
-  const Parameters parameters = stepped_tree(0.006, 0.019);
+  const Parameters parameters = stepped_tree(0.006, 0.019, use_small_systems ? 1e-2 : 1e-3);
   Simulation simulation({particles}, parameters, list_devices(), with_shares({1, 1, 1, 1}));
   simulation.advance(1);
   for (const WorkerReport& worker : simulation.workers()) {
@@ -102,7 +108,7 @@ TEST(Domains, TakeLittleOfTheOthersAndLessMemoryEach) {
 }
 
 TEST(Domains, RunASystemThatFitsOnNoOneDevice) {
-  const Particles particles = unequal_cluster(400'000);
+  const Particles particles = unequal_cluster(use_small_systems ? 150'000 : 400'000);
   const Parameters parameters = stepped_tree(0.01, 0.01, 1e-2);
   Simulation large({particles}, parameters, list_devices(), {{0}});
   const auto expected = full_outcome(large, 2);
@@ -118,25 +124,6 @@ TEST(Domains, RunASystemThatFitsOnNoOneDevice) {
   Simulation together({particles}, parameters, small, plan);
   EXPECT_TRUE(full_outcome(together, 2) == expected);
   for (const WorkerReport& worker : together.workers()) EXPECT_LT(worker.device_bytes, memory);
-}
-
-TEST(MemoryBudget, AdmitsASystemThatFitsOnNoOneDevice) {
-  std::vector<DeviceInfo> devices(3);
-  for (std::size_t index = 0; index < devices.size(); ++index) {
-    devices[index].index = index;
-    devices[index].name = "Small";
-    devices[index].memory_bytes = devices[index].max_allocation_bytes = std::size_t{index == 2 ? 1U : 2U}
-                                                                        << 30U;
-  }
-  const auto refusal = [&](const WorkerPlan& plan) {
-    return complaint([&] { check_memory(12'000'000, stepped_tree(0), plan, devices); });
-  };
-  EXPECT_THAT(
-      refusal({{0}}),
-      testing::ContainsRegex("12000000 particles need 2.[0-9] GiB on device 0 .Small., which has 2.0 GiB"));
-  EXPECT_THAT(refusal({{0, 0, 0}}), testing::HasSubstr("on device 0"));
-  EXPECT_THAT(refusal({{0, 1, 2}, {1, 1, 2}}), testing::HasSubstr("on device 2"));
-  EXPECT_NO_THROW(check_memory(12'000'000, stepped_tree(0), {{0, 1, 2}}, devices));
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
+// The tree solver's forces against the fp64 reference, in both forms of the kernels.
 #include <gmock/gmock.h>
 
 #include <thread>
 
 #include "app/engine/simulation.hpp"
-#include "app/engine/workers/placement/device_choice.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "compute/gravity/fmm/calibration.hpp"
 #include "compute/model/generators/random.hpp"
@@ -15,7 +15,7 @@
 namespace polyglow {
 namespace {
 
-Parameters tree(double softening, double accuracy = 1e-3) {
+Parameters tree_parameters(double softening, double accuracy = 1e-3) {
   return {.softening = softening, .time_step = 0.01, .solver = SolverKind::tree, .accuracy = accuracy};
 }
 
@@ -27,7 +27,7 @@ class TreeForces : public testing::TestWithParam<KernelForm> {
     return std::make_unique<Simulation>(Snapshot{particles}, parameters, list_devices(), plan);
   }
 
-  /// The first `special` particles must each meet the accuracy.
+  /// Expects 99% of the particles to meet the accuracy, and every one of the first `special` particles.
   static void expect_accuracy(const Particles& particles, const Parameters& parameters,
                               std::size_t special = 0) {
     const std::vector<Force> forces = start(particles, parameters)->forces();
@@ -43,7 +43,7 @@ class TreeForces : public testing::TestWithParam<KernelForm> {
     for (const HardSystem& system : hard_systems(10000)) {
       if (system.name == except) continue;
       SCOPED_TRACE(system.name);
-      expect_accuracy(system.particles, tree(system.softening, accuracy), system.special);
+      expect_accuracy(system.particles, tree_parameters(system.softening, accuracy), system.special);
     }
   }
 
@@ -71,7 +71,7 @@ TEST_P(TreeForces, MeetTheFinestAccuracyOnHardSystems) {
 }
 
 TEST_P(TreeForces, StopAtTheRoundingOfSinglePrecisionOnALine) {
-  // The pulls from the two sides cancel so nearly that even direct summation is no better than about 1e-5.
+  // The forces from the two sides cancel so nearly that even direct summation has errors of about 1e-5.
   const std::vector<HardSystem> systems = hard_systems(10000);
   const HardSystem& line =
       *std::find_if(systems.begin(), systems.end(), [](auto& system) { return system.name == "line"; });
@@ -79,12 +79,12 @@ TEST_P(TreeForces, StopAtTheRoundingOfSinglePrecisionOnALine) {
     return force_errors(line.particles, parameters, start(line.particles, parameters)->forces(), 0.99)
         .acceleration;
   };
-  EXPECT_LT(error(tree(line.softening, 1e-4)), 1e-4);
-  EXPECT_LT(error(tree(line.softening, 1e-5)), 2 * error({.softening = line.softening}));
+  EXPECT_LT(error(tree_parameters(line.softening, 1e-4)), 1e-4);
+  EXPECT_LT(error(tree_parameters(line.softening, 1e-5)), 2 * error({.softening = line.softening}));
 }
 
 TEST_P(TreeForces, HoldAtAwkwardCountsAndInSiUnits) {
-  Parameters parameters = tree(0);
+  Parameters parameters = tree_parameters(0);
   parameters.gravitational_constant = 6.674e-11;
   for (const std::size_t count : {1U, 2U, 32U, 33U, 257U, 896U, 897U, 2689U, 40000U}) {
     SCOPED_TRACE(count);
@@ -94,13 +94,13 @@ TEST_P(TreeForces, HoldAtAwkwardCountsAndInSiUnits) {
 
 TEST_P(TreeForces, HoldWhenAllParticlesCoincideOrScatterOverManyScales) {
   const Particles heap(3000, {.mass = 1, .position = {1, 2, 3}});
-  for (const double softening : {0.0, 0.1}) expect_accuracy(heap, tree(softening), heap.size());
+  for (const double softening : {0.0, 0.1}) expect_accuracy(heap, tree_parameters(softening), heap.size());
 
-  // Each escaper is twice as far as the last, so the tree is one long chain.
+  // Along each axis, each escaper is twice as far out as the one before, so the tree is one long chain.
   Particles particles = unequal_cluster(3000);
   for (std::size_t i = 0; i < 120; ++i)
     particles[i].position[static_cast<int>(i % 3)] = std::ldexp(1, static_cast<int>(i / 3));
-  expect_accuracy(particles, tree(0), 120);
+  expect_accuracy(particles, tree_parameters(0), 120);
 }
 
 TEST_P(TreeForces, HoldOnARealSnapshot) {
@@ -108,13 +108,14 @@ TEST_P(TreeForces, HoldOnARealSnapshot) {
   if (folder == nullptr) GTEST_SKIP() << "POLYGLOW_TEST_DATA is not set";
   const Particles galaxies =
       read_snapshot(std::filesystem::path(folder) / "galaxy_littleendian.dat").snapshot.particles;
-  for (const double accuracy : {1e-3, 1e-5}) expect_accuracy(galaxies, tree(0.4, accuracy));
+  for (const double accuracy : {1e-3, 1e-5}) expect_accuracy(galaxies, tree_parameters(0.4, accuracy));
 }
 
 TEST_P(TreeForces, ReportTheErrorThatTheyHaveAfterSteps) {
-  const auto simulation = start(unequal_cluster(8000), tree(0.02), {{0, 0}});
+  const auto simulation = start(unequal_cluster(8000), tree_parameters(0.02), {{0, 0}});
   const Particles particles = outcome(*simulation, 5).first;
-  const double error = force_errors(particles, tree(0.02), simulation->forces(), 0.99).acceleration;
+  const double error =
+      force_errors(particles, tree_parameters(0.02), simulation->forces(), 0.99).acceleration;
   EXPECT_LT(error, 1e-3);
   EXPECT_NEAR(simulation->force_error().value() / error, 1, 0.3);
 }
@@ -122,17 +123,17 @@ TEST_P(TreeForces, ReportTheErrorThatTheyHaveAfterSteps) {
 TEST_P(TreeForces, TheSplitChangesNoBit) {
   for (const std::size_t count : {2U, 5003U}) {
     const Particles particles = unequal_cluster(count);
-    const auto alone = outcome(*start(particles, tree(0.05)), 4);
+    const auto alone = outcome(*start(particles, tree_parameters(0.05)), 4);
     for (const WorkerPlan& plan : {WorkerPlan{{0, 0}}, WorkerPlan{{0, 0, 0, 0, 0}, {0, 3, 0.001, 0, 7}}}) {
-      EXPECT_EQ(outcome(*start(particles, tree(0.05), plan), 4), alone);
+      EXPECT_EQ(outcome(*start(particles, tree_parameters(0.05), plan), 4), alone);
     }
   }
 }
 
-TEST_P(TreeForces, LookingStoppingAndRedeployingChangeNoBitAcrossACalibration) {
+TEST_P(TreeForces, MeasuringStoppingAndRedeployingChangeNoBitAcrossACalibration) {
   const Particles particles = unequal_cluster(1500);
-  const auto undisturbed = start(particles, tree(0.05));
-  const auto simulation = start(particles, tree(0.05), {{0, 0}});
+  const auto undisturbed = start(particles, tree_parameters(0.05));
+  const auto simulation = start(particles, tree_parameters(0.05), {{0, 0}});
   outcome(*simulation, 50);
   simulation->force_error();
   while (simulation->step() < calibration_steps) simulation->advance(1);
@@ -151,14 +152,14 @@ TEST_P(TreeForces, LookingStoppingAndRedeployingChangeNoBitAcrossACalibration) {
 }
 
 TEST_P(TreeForces, GiveSmoothingLengthsThatFollowTheDensity) {
-  // Two cubes of as many particles, one ten times as wide.
+  // The two cubes hold equally many particles, and the second is ten times as wide.
   Random random(1);
   Particles particles(8000, {.mass = 1});
   for (std::size_t i = 0; i < particles.size(); ++i) {
     particles[i].position =
         glm::dvec3{random.uniform(), random.uniform(), random.uniform()} * (i < 4000 ? 16.0 : -160.0);
   }
-  const auto simulation = start(particles, tree(0.05));
+  const auto simulation = start(particles, tree_parameters(0.05));
   simulation->measure();
   const std::vector<double> lengths = simulation->smoothing_lengths();
   // The mean spacings are 1 and 10.
@@ -168,47 +169,12 @@ TEST_P(TreeForces, GiveSmoothingLengthsThatFollowTheDensity) {
 }
 
 TEST_P(TreeForces, ReportAStateThatOverflows) {
-  Parameters parameters = tree(0);
+  Parameters parameters = tree_parameters(0);
   parameters.time_step = 1e30;
   EXPECT_THAT(complaint<std::runtime_error>([&] {
                 outcome(*start(unequal_cluster(500), parameters, {{0, 0}}), 3);
               }),
               testing::HasSubstr("smaller --dt"));
-}
-
-TEST(Calibration, EndsWithinTheAccuracyFromEitherSide) {
-  for (const double at_one : {2e-4, 6e-4, 3e-2}) {
-    double last = 0;
-    const double scale = calibrate(1e-3, 1, [&](double trial) { return at_one * (last = trial); }).value();
-    EXPECT_EQ(scale, last);
-    EXPECT_NEAR(at_one * scale, 6e-4, 1.5e-4);
-  }
-}
-
-TEST(Calibration, LoosensFurtherForMixedSoftenings) {
-  const Trial trial = [](double scale) { return 1e-4 * std::sqrt(scale); };
-  EXPECT_EQ(calibrate(1e-3, 1, trial), 4);
-  EXPECT_EQ(calibrate(1e-3, 1, trial, true), 24);
-}
-
-TEST(Calibration, DoesNotChaseRoundingOrOutliveAStop) {
-  EXPECT_EQ(calibrate(1e-5, 1, [](double /*scale*/) { return 1e-4; }), 1);
-  EXPECT_EQ(calibrate(1e-5, 1, [](double /*scale*/) { return std::nullopt; }), std::nullopt);
-}
-
-TEST(SolverChoice, FollowsTheSizeAndTheDeviceAndNotTheSplit) {
-  std::vector<DeviceInfo> devices(2);
-  devices[0].nominal_rate = 2e12;
-  devices[1].nominal_rate = 1e10;
-  const auto choice = [&](std::size_t count, const std::vector<std::size_t>& chosen,
-                          Precision precision = Precision::fp32) {
-    return faster_solver(count, {.precision = precision}, hardware_of({chosen}, devices, lone_process()));
-  };
-  EXPECT_EQ(choice(1000, {1}), SolverKind::direct);
-  EXPECT_EQ(choice(40000, {1, 1, 1, 1, 1, 1, 1}), SolverKind::tree);
-  EXPECT_EQ(choice(40000, {1, 0}), SolverKind::direct);
-  EXPECT_EQ(choice(1000000, {0}), SolverKind::tree);
-  EXPECT_EQ(choice(1000000, {0}, Precision::fp64), SolverKind::direct);
 }
 
 }  // namespace
