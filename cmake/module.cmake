@@ -1,8 +1,10 @@
-# polyglow_module(FOLDER [SHARED] USES folder... LINKS target...) makes a library of the sources in and below a folder, but for
-# those that match POLYGLOW_LEFT_OUT. A shared one keeps what it uses to itself.
-# The library is named for the last part of FOLDER. Its build fails if one of its files includes a header
-# from a folder that it does not use, directly or through another.
-# The build runs this same file as a script to check that.
+# polyglow_module(FOLDER [SHARED] USES folder... LINKS target... PRIVATE_LINKS target...)
+#
+# Makes a library from the sources in and below FOLDER, except those that match POLYGLOW_LEFT_OUT. The library is
+# named for the last part of FOLDER. A shared library does not pass on what it uses to those that link to it.
+#
+# The build fails if a file includes a header from a folder that the library does not use, directly or through
+# another library. To check that, the build runs this same file as a script.
 
 if(CMAKE_SCRIPT_MODE_FILE)
   cmake_policy(VERSION 3.22)
@@ -18,6 +20,35 @@ if(CMAKE_SCRIPT_MODE_FILE)
   file(TOUCH "${OUTPUT}")
   return()
 endif()
+
+option(POLYGLOW_PRECOMPILE "Precompile the library headers that most files include" OFF)
+set(POLYGLOW_FRONT_END_FLAGS "" CACHE STRING "Extra compiler flags for the front ends, such as a lower optimisation level")
+
+# These parse options, lay out panels and write reports. They have no loops that a run's speed depends on.
+set(POLYGLOW_FRONT_ENDS app/bench app/cli app/doctor app/ui)
+
+if(POLYGLOW_PRECOMPILE)
+  file(CONFIGURE OUTPUT generated/precompiled.cpp CONTENT "")
+  add_library(polyglow_precompiled OBJECT "${PROJECT_BINARY_DIR}/generated/precompiled.cpp")
+  target_link_libraries(polyglow_precompiled PRIVATE polyglow_options)
+  target_precompile_headers(polyglow_precompiled PRIVATE "${CMAKE_CURRENT_LIST_DIR}/precompiled.hpp")
+endif()
+
+# Makes the target read the precompiled header, if there is one. The two must be compiled with the same flags.
+function(polyglow_use_precompiled_header target)
+  if(POLYGLOW_PRECOMPILE)
+    target_precompile_headers(${target} REUSE_FROM polyglow_precompiled)
+  endif()
+endfunction()
+
+# Compiles the target with POLYGLOW_FRONT_END_FLAGS. The precompiled header fits only if there are none.
+function(polyglow_compile_as_front_end target)
+  if(POLYGLOW_FRONT_END_FLAGS)
+    target_compile_options(${target} PRIVATE "SHELL:${POLYGLOW_FRONT_END_FLAGS}")
+  else()
+    polyglow_use_precompiled_header(${target})
+  endif()
+endfunction()
 
 function(polyglow_module folder)
   cmake_parse_arguments(PARSE_ARGV 1 module SHARED "" "USES;LINKS;PRIVATE_LINKS")
@@ -35,6 +66,11 @@ function(polyglow_module folder)
   add_library(polyglow_${name} ${kind} ${sources} "${checked}")
   set_target_properties(polyglow_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(polyglow_${name} ${scope} polyglow_options ${module_LINKS} PRIVATE ${module_PRIVATE_LINKS})
+  if(folder IN_LIST POLYGLOW_FRONT_ENDS)
+    polyglow_compile_as_front_end(polyglow_${name})
+  else()
+    polyglow_use_precompiled_header(polyglow_${name})
+  endif()
 
   set(allowed "${folder}")
   foreach(used IN LISTS module_USES)

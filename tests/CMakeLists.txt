@@ -7,6 +7,7 @@ find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+# The tests load these into the program, as OpenCL layers or with LD_PRELOAD.
 set(shims sharing_layer/sharing_layer helpers/slow_layer helpers/fault_layer helpers/disguise_layer helpers/source_layer
           helpers/egl_shuffler helpers/full_disk)
 foreach(path IN LISTS shims)
@@ -27,41 +28,39 @@ target_link_libraries(rule_breaker PRIVATE polyglow_engine)
 
 file(GLOB support_files CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_files})
+set_target_properties(test_support PROPERTIES UNITY_BUILD ON)
 target_link_libraries(test_support PUBLIC polyglow_engine polyglow_io)
+polyglow_use_precompiled_header(test_support)
 
 add_executable(tree_step helpers/tree_step.cpp)
 target_link_libraries(tree_step PRIVATE test_support)
 
-file(GLOB_RECURSE test_files CONFIGURE_DEPENDS unit/*.cpp integration/*.cpp mpi/*.cpp window/*.cpp)
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+     unit/*.cpp integration/*.cpp mpi/*.cpp window/*.cpp)
 if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
-  list(FILTER test_files EXCLUDE REGEX "cluster_test")
+  list(FILTER test_files EXCLUDE REGEX "^mpi/")
 endif()
-# Apart from their program, so that the longest compilation does not wait for the programs that they run.
-add_library(test_cases OBJECT main.cpp ${test_files})
-target_link_libraries(test_cases PUBLIC test_support polyglow_bench polyglow_doctor polyglow_ui GTest::gtest GTest::gmock
-                      PNG::PNG HDF5::HDF5)
-target_compile_definitions(test_cases PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-                           POLYGLOW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
+
+# polyglow_test_cases(NAME FILE...) compiles test files as one unit, because the templates of GoogleTest and JSON take
+# most of the time of each file. It makes an object library, so that this long compilation need not wait until the
+# programs that the tests run are linked.
+function(polyglow_test_cases name)
+  add_library(${name} OBJECT main.cpp ${ARGN})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
+  target_link_libraries(${name} PUBLIC test_support GTest::gtest GTest::gmock PNG::PNG HDF5::HDF5)
+  polyglow_compile_as_front_end(${name})
+  target_compile_definitions(${name} PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+                             POLYGLOW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
+endfunction()
+
+polyglow_test_cases(test_cases ${test_files})
+target_link_libraries(test_cases PUBLIC polyglow_cli)
 add_executable(polyglow_tests $<TARGET_OBJECTS:test_cases>)
 target_link_libraries(polyglow_tests PRIVATE test_cases)
 add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler full_disk
                  rule_breaker tree_step drop_file per_thread_interop)
 
-# Those that run the engine within their own process, for scripts/sanitize.
-file(GLOB engine_test_files CONFIGURE_DEPENDS unit/app/engine/*.cpp)
-foreach(name domain picture playback recovery simulation tree_domains)
-  list(APPEND engine_test_files integration/engine/${name}_test.cpp)
-endforeach()
-add_executable(engine_tests EXCLUDE_FROM_ALL main.cpp ${engine_test_files} helpers/keep_drivers.cpp)
-set_source_files_properties(helpers/keep_drivers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(engine_tests PRIVATE test_support GTest::gtest GTest::gmock PNG::PNG)
-add_dependencies(engine_tests fault_layer)
-
-# GoogleTest's and JSON's templates are most of the time that these take to compile.
-set_target_properties(test_support test_cases engine_tests PROPERTIES UNITY_BUILD ON)
-target_compile_options(test_cases PRIVATE $<$<CONFIG:Release>:-O1>)
-
-# These know only the library's public header. The plug-in's host does not even link to it.
+# These programs know only the library's public header. The plug-in's host does not even link to the library.
 add_library(library_plugin MODULE library/plugin.cpp)
 add_executable(plugin_host library/plugin_host.cpp)
 add_executable(library_tests main.cpp library/library_test.cpp support/process.cpp)
@@ -72,12 +71,12 @@ foreach(user library_plugin library_tests fit_orbit benchmark_library)
 endforeach()
 target_link_libraries(plugin_host PRIVATE polyglow_options ${CMAKE_DL_LIBS})
 target_link_libraries(library_tests PRIVATE GTest::gtest GTest::gmock OpenGL::OpenGL OpenGL::EGL)
-target_compile_options(library_tests PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_options(library_tests PRIVATE -O0)
 target_compile_definitions(library_tests PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(library_tests library_plugin plugin_host fault_layer)
 
-# Two headers that give one name different meanings would otherwise link without a word.
+# All headers are compiled together, because two that give one name different meanings would link with no error.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../app/*.hpp ../compute/*.hpp ../platform/*.hpp ../render/*.hpp)
 list(FILTER headers EXCLUDE REGEX "glew_loader|toml_library")
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
@@ -88,25 +87,69 @@ target_link_libraries(all_headers PRIVATE polyglow_cli)
 target_compile_definitions(all_headers PRIVATE POLYGLOW_KNOWS_ENGINE)
 target_compile_options(all_headers PRIVATE -O0)
 
-# Other builds compile the fuzz target too, so that it keeps up with the readers.
-if(POLYGLOW_SANITIZE MATCHES fuzzer)
-  add_executable(fuzz_inputs helpers/fuzz_inputs.cpp)
+# Every build compiles the fuzz target, so that it keeps up with the readers. Only Clang can link it.
+if(POLYGLOW_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  add_executable(fuzz_inputs)
   target_link_options(fuzz_inputs PRIVATE -fsanitize=fuzzer)
+  # Only the readers report their coverage and check every pointer for undefined behaviour. Elsewhere, that would
+  # double the time of the build, and mostly repeat AddressSanitizer's checks.
+  target_compile_options(polyglow_io PRIVATE -fsanitize=undefined -fsanitize-coverage=inline-8bit-counters,pc-table)
 else()
-  add_library(fuzz_inputs OBJECT helpers/fuzz_inputs.cpp)
+  add_library(fuzz_inputs OBJECT)
 endif()
-target_link_libraries(fuzz_inputs PRIVATE polyglow_io)
+target_sources(fuzz_inputs PRIVATE fuzz/fuzz_inputs.cpp fuzz/mutator.cpp)
+target_link_libraries(fuzz_inputs PRIVATE polyglow_io HDF5::HDF5)
+target_compile_options(fuzz_inputs PRIVATE -O0)
 
-add_executable(benchmark_cpu benchmarks/cpu.cpp)
-add_executable(benchmark_domains benchmarks/domains.cpp)
-add_executable(benchmark_drawing benchmarks/drawing.cpp)
-add_executable(benchmark_models benchmarks/models.cpp)
-add_executable(benchmark_steps benchmarks/steps.cpp)
-add_executable(benchmark_tree benchmarks/tree.cpp)
-add_executable(write_cluster benchmarks/write_cluster.cpp)
-foreach(benchmark benchmark_cpu benchmark_domains benchmark_drawing benchmark_models benchmark_steps benchmark_tree write_cluster)
-  target_link_libraries(${benchmark} PRIVATE test_support)
+foreach(name cpu domains drawing models steps tree)
+  add_executable(benchmark_${name} benchmarks/${name}.cpp)
+  target_link_libraries(benchmark_${name} PRIVATE test_support)
 endforeach()
+add_executable(write_cluster benchmarks/write_cluster.cpp)
+target_link_libraries(write_cluster PRIVATE test_support)
+
+if(POLYGLOW_SANITIZE)
+  # Optimising instrumented code takes longer than it saves in the tests, except for the host's numerical code, and for
+  # the readers where they are tested and fuzzed.
+  set(optimised polyglow_model polyglow_settings)
+  if(POLYGLOW_SANITIZE MATCHES address)
+    list(APPEND optimised polyglow_io)
+  endif()
+  foreach(library IN LISTS optimised)
+    target_compile_options(${library} PRIVATE -O1)
+    set_target_properties(${library} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  endforeach()
+
+  # sanitized_tests is the part of the suite that scripts/sanitize runs.
+  set(engine "integration/engine/(picture|playback|recovery|simulation|tree_domains)_test")
+  if(POLYGLOW_SANITIZE MATCHES thread)
+    # These tests start threads in their own process, and need no other program.
+    list(FILTER test_files INCLUDE REGEX "^(${engine}|unit/app/engine/|unit/compute/(comm|device|domain|tree)/)")
+    polyglow_test_cases(sanitized_cases ${test_files})
+  else()
+    list(FILTER test_files INCLUDE REGEX "^(${engine}|unit/|mpi/)")
+    polyglow_test_cases(sanitized_cases ${test_files})
+    target_link_libraries(sanitized_cases PUBLIC polyglow_cli)
+  endif()
+  add_executable(sanitized_tests $<TARGET_OBJECTS:sanitized_cases>)
+  target_link_libraries(sanitized_tests PRIVATE sanitized_cases)
+  add_dependencies(sanitized_tests fault_layer)
+  if(NOT POLYGLOW_SANITIZE MATCHES thread)
+    add_dependencies(sanitized_tests polyglow disguise_layer full_disk)
+  endif()
+
+  # These two are not instrumented, because the sanitizers call them while they start.
+  add_library(sanitizer_options OBJECT helpers/sanitizer_options.cpp)
+  target_compile_definitions(sanitizer_options PRIVATE POLYGLOW_SUPPRESSIONS="${CMAKE_CURRENT_SOURCE_DIR}/support")
+  add_library(keep_drivers OBJECT helpers/keep_drivers.cpp)
+  foreach(program polyglow polyglow_tests sanitized_tests rule_breaker tree_step per_thread_interop)
+    target_sources(${program} PRIVATE $<TARGET_OBJECTS:sanitizer_options> $<TARGET_OBJECTS:keep_drivers>)
+  endforeach()
+  # The library's tests must really unload their plug-in.
+  foreach(program library_tests plugin_host)
+    target_sources(${program} PRIVATE $<TARGET_OBJECTS:sanitizer_options>)
+  endforeach()
+endif()
 
 include(GoogleTest)
 gtest_discover_tests(polyglow_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

@@ -1,4 +1,4 @@
-// Three ranks of Open MPI, over TCP on the loopback interface.
+// These tests run the program as two or three ranks of Open MPI, over TCP on the loopback interface.
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -14,7 +14,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 Arguments mpirun() {
-  return {"timeout",
+  // Open MPI leaks memory from places that a suppression cannot name, so sanitized ranks skip the leak check.
+  return {"env",
+          "ASAN_OPTIONS=detect_leaks=0",
+          "timeout",
           "200",
           "mpirun",
           "--allow-run-as-root",
@@ -36,6 +39,7 @@ Arguments mpirun() {
           "lo"};
 }
 
+/// Returns mpirun's arguments for `count` ranks that run the program. A ":" joins several such groups.
 Arguments ranks(int count, const Arguments& command, const Environment& environment = {}) {
   Arguments words{"-n", std::to_string(count), "env"};
   for (const auto& [name, value] : environment) words.emplace_back(name).append("=").append(value);
@@ -48,6 +52,7 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
+/// Expects the job to end with that status, and only one of its ranks to print a message.
 void expect_one_message(const Arguments& job, int status, const std::string& words) {
   const Exit exit = Process(mpirun() + job).wait();
   EXPECT_EQ(exit.status, status) << exit.err;
@@ -68,7 +73,7 @@ class Ranks : public testing::TestWithParam<std::string> {
             "--frame",  scratch / (name + ".png")};
   }
 
-  /// Checks the run against one process's, and returns its workers.
+  /// Expects the job to give the results of one process, and returns its report on the workers.
   Json same_as_one_process(const Arguments& job) {
     const Json alone = polyglow_json(run("one"));
     const Exit exit = Process(mpirun() + job).wait();
@@ -88,7 +93,7 @@ class Ranks : public testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Solver, Ranks, testing::Values("direct", "tree"),
                          [](const auto& solver) { return solver.param; });
 
-TEST_P(Ranks, GiveOneProcesssResultAndPicture) {
+TEST_P(Ranks, GiveTheResultAndPictureOfOneProcess) {
   const Json workers = same_as_one_process(ranks(3, run("many") + Arguments{"--json"}));
   ASSERT_EQ(workers.size(), 3);
   for (std::size_t rank = 0; rank < 3; ++rank) {
@@ -99,7 +104,7 @@ TEST_P(Ranks, GiveOneProcesssResultAndPicture) {
   }
 }
 
-TEST_P(Ranks, MayHaveDifferentWorkersAndALeaderWithNoParticles) {
+TEST_P(Ranks, MayHaveDifferentWorkersAndARankZeroWithNoParticles) {
   const Arguments command = run("many") + Arguments{"--json", "--shares", "0,1,2,0,3", "--devices"};
   const Json workers = same_as_one_process(ranks(1, command + Arguments{"0"}) + Arguments{":"} +
                                            ranks(2, command + Arguments{"0,0"}));
@@ -181,9 +186,9 @@ TEST(Cluster, AnInterruptOfOneRankStopsAllAndKeepsTheState) {
   const Scratch scratch;
   const Arguments command{"run",     "plummer",   "--count",  "2000",
                           "--steps", "100000000", "--output", scratch / "end.csv"};
-  const Arguments noting_its_id{
+  const Arguments writing_its_id{
       ":", "-n", "1", "sh", "-c", R"(echo $$ >"$0"; exec "$@")", scratch / "id", built("polyglow")};
-  Process job(mpirun() + ranks(2, command) + noting_its_id + command);
+  Process job(mpirun() + ranks(2, command) + writing_its_id + command);
   ASSERT_TRUE(eventually([&] { return occurrences(job.err(), " left\n") > 0; }));
   kill(std::stoi(contents(scratch / "id")), SIGINT);
   const Exit exit = job.wait();
@@ -193,29 +198,29 @@ TEST(Cluster, AnInterruptOfOneRankStopsAllAndKeepsTheState) {
 }
 
 TEST(Cluster, IsNotJoinedWithoutALauncher) {
-  // Initialising MPI would fail on this.
+  // MPI could not be initialised with this setting, so success shows that the program did not try.
   EXPECT_EQ(run_polyglow({"run", "plummer", "--count", "100", "--steps", "1"}, {{"OMPI_MCA_pml", "missing"}})
                 .status,
             0);
 }
 
-TEST(Cluster, DealsAMachinesDevicesAmongItsRanks) {
+TEST(Cluster, DividesAMachinesDevicesAmongItsRanks) {
   const std::vector<std::size_t> gpus{0, 1, 3, 4, 5};
-  const auto dealt = [&](std::size_t rank, std::size_t size) {
+  const auto devices_of = [&](std::size_t rank, std::size_t size) {
     std::vector<DeviceSighting> sightings;
-    for (std::size_t seer = 0; seer < size; ++seer) {
-      for (const std::size_t gpu : gpus) sightings.push_back({seer, gpu, gpu});
+    for (std::size_t other = 0; other < size; ++other) {
+      for (const std::size_t gpu : gpus) sightings.push_back({other, gpu, gpu});
     }
     return deal_devices(sightings, rank);
   };
-  EXPECT_EQ(dealt(0, 1), gpus);
-  EXPECT_THAT(dealt(0, 2), ElementsAre(0, 3, 5));
-  EXPECT_THAT(dealt(1, 2), ElementsAre(1, 4));
-  EXPECT_THAT(dealt(2, 5), ElementsAre(3));
-  EXPECT_THAT(dealt(6, 8), ElementsAre(1));
+  EXPECT_EQ(devices_of(0, 1), gpus);
+  EXPECT_THAT(devices_of(0, 2), ElementsAre(0, 3, 5));
+  EXPECT_THAT(devices_of(1, 2), ElementsAre(1, 4));
+  EXPECT_THAT(devices_of(2, 5), ElementsAre(3));
+  EXPECT_THAT(devices_of(6, 8), ElementsAre(1));
 }
 
-/// Each worker's rank and device.
+/// Runs two ranks, each in its own environment, and returns every worker's rank and device.
 Json workers_of_two_ranks(const Environment& first, const Environment& second) {
   const Arguments command{"run", "plummer", "--count", "2048", "--steps", "0", "--kernels", "cpu", "--json"};
   const Exit exit =
