@@ -111,7 +111,7 @@ target_link_libraries(write_cluster PRIVATE test_support)
 if(POLYGLOW_SANITIZE)
   # Optimising instrumented code takes longer than it saves in the tests, except for the host's numerical code, and for
   # the readers where they are tested and fuzzed.
-  set(optimised polyglow_model polyglow_settings)
+  set(optimised polyglow_model polyglow_settings polyglow_domain)
   if(POLYGLOW_SANITIZE MATCHES address)
     list(APPEND optimised polyglow_io)
   endif()
