@@ -74,7 +74,7 @@ polyglow_module(compute/gravity USES compute/domain)
 polyglow_module(compute/integrate USES compute/gravity)
 polyglow_module(compute/analysis USES compute/gravity)
 polyglow_module(compute/splat USES compute/particles)
-polyglow_module(render USES platform LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
+polyglow_module(render USES compute/model LINKS polyglow_gl PRIVATE_LINKS polyglow_shaders)
 polyglow_module(app/engine USES compute/settings compute/integrate compute/analysis compute/splat render)
 polyglow_module(app/io USES compute/settings LINKS nlohmann_json::nlohmann_json
                 PRIVATE_LINKS PNG::PNG HDF5::HDF5 ZLIB::ZLIB polyglow_minizip polyglow_utf8 tomlplusplus::tomlplusplus

@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
   if (argc == 2 && argv[1] == polyglow::hdf5_trial_argument) polyglow::run_hdf5_trial();
   const polyglow::Hdf5Trials trials(polyglow::own_program());
   const std::unique_ptr<polyglow::Cluster> launched = polyglow::join_launched_cluster(print_error);
-  const int status = run_command_line(argc, argv, launched ? *launched : polyglow::lone_process());
+  const int status = run_command_line(argc, argv, launched ? *launched : polyglow::single_process());
   if (polyglow::has_abandoned_workers()) {
     std::cout.flush();
     static_cast<void>(std::fflush(nullptr));

@@ -133,7 +133,7 @@ void Compositor::make_bloom() {
   glDisable(GL_BLEND);
 }
 
-const GlName& Compositor::use_final_pass(Grade::Kind kind) {
+const GlName& Compositor::use_final_pass(ToneMapping::Kind kind) {
   constexpr std::array files{"tone_map.frag", "quantity.frag", "density.frag"};
   GlName& program = final_passes_.at(static_cast<std::size_t>(kind));
   if (program.get() == 0) program = make_program("tone_map.vert", files.at(static_cast<std::size_t>(kind)));
@@ -141,29 +141,29 @@ const GlName& Compositor::use_final_pass(Grade::Kind kind) {
   return program;
 }
 
-void Compositor::develop(const Grade& grade) {
+void Compositor::tone_map(const ToneMapping& mapping) {
   if (sum_.width == 0) return;
   glBindVertexArray(vertex_array_.get());
-  if (grade.kind != Grade::Kind::density) make_bloom();
-  const GlName& program = use_final_pass(grade.kind);
-  if (const auto colours = static_cast<int>(grade.colour_map.size()); colours > 0) {
+  if (mapping.kind != ToneMapping::Kind::density) make_bloom();
+  const GlName& program = use_final_pass(mapping.kind);
+  if (const auto colours = static_cast<int>(mapping.colour_map.size()); colours > 0) {
     if (colour_map_.width != colours) colour_map_ = Surface(colours, 1, GL_RGBA32F);
     glBindTexture(GL_TEXTURE_2D, colour_map_.texture.get());
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, colours, 1, GL_RGB, GL_FLOAT, grade.colour_map.data());
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, colours, 1, GL_RGB, GL_FLOAT, mapping.colour_map.data());
     bind_texture(program, "colour_map", 3, colour_map_);
   }
-  glUniform1f(uniform(program, "gain"), std::exp2(grade.stops));
-  glUniform1i(uniform(program, "metered"), grade.metered ? 1 : 0);
-  glUniform1f(uniform(program, "bloom_part"), 0.15F * grade.bloom);
-  glUniform3f(uniform(program, "weights"), grade.weights.x, grade.weights.y, grade.weights.z);
-  glUniform2f(uniform(program, "range"), grade.range.x, grade.range.y);
+  glUniform1f(uniform(program, "gain"), std::exp2(mapping.stops));
+  glUniform1i(uniform(program, "metered"), mapping.metered ? 1 : 0);
+  glUniform1f(uniform(program, "bloom_part"), 0.15F * mapping.bloom);
+  glUniform3f(uniform(program, "weights"), mapping.weights.x, mapping.weights.y, mapping.weights.z);
+  glUniform2f(uniform(program, "range"), mapping.range.x, mapping.range.y);
   bind_texture(program, "bloom", 1, bloom_.front());
   bind_texture(program, "brightness", 2, brightness_);
   draw(picture_, sum_.texture.get());
   check_gl("developing the picture");
 }
 
-void Compositor::show_solids(std::span<const Solid> solids, float focal_length) {
+void Compositor::draw_obstacles(std::span<const ObstacleShape> solids, float focal_length) {
   if (solids_.get() == 0) solids_ = make_program("full_screen.vert", "obstacles.frag");
   glBindVertexArray(vertex_array_.get());
   glUseProgram(solids_.get());

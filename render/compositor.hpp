@@ -13,7 +13,7 @@
 namespace polyglow {
 
 /// How the sum of the layers becomes a picture.
-struct Grade {
+struct ToneMapping {
   enum class Kind : std::uint8_t { light, quantity, density };
 
   Kind kind = Kind::light;
@@ -32,7 +32,7 @@ struct StrokePoint {
 };
 
 /// A sphere or a plane, as shaders/obstacles.frag reads it.
-struct Solid {
+struct ObstacleShape {
   glm::vec4 place;
   glm::vec4 side;
   glm::vec4 row;
@@ -52,11 +52,11 @@ class Compositor {
   [[nodiscard]] std::vector<float> read_sum() const;
   void replace_sum(std::span<const float> light) const;
   /// Makes the picture from the sum.
-  void develop(const Grade& grade);
+  void tone_map(const ToneMapping& mapping);
   /// Draws a line `width` pixels wide on the picture, wherever the line is the brighter of the two.
   void stroke(std::span<const StrokePoint> points, float width);
   /// Draws up to 16 obstacles behind the light of the picture.
-  void show_solids(std::span<const Solid> solids, float focal_length);
+  void draw_obstacles(std::span<const ObstacleShape> solids, float focal_length);
 
   /// The picture is in sRGB. Its width is 0 before the first layers.
   [[nodiscard]] const Surface& picture() const { return picture_; }
@@ -66,7 +66,7 @@ class Compositor {
   GLuint texture_of(const Layer& layer);
   void meter();
   void make_bloom();
-  const GlName& use_final_pass(Grade::Kind kind);
+  const GlName& use_final_pass(ToneMapping::Kind kind);
 
   GlName vertex_array_;
   GlName add_;

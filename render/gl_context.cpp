@@ -4,6 +4,7 @@
 #include <functional>
 #include <stdexcept>
 
+#include "compute/model/option_name.hpp"
 #include "render/desktop_context.hpp"
 #include "render/egl_context.hpp"
 #include "render/gl.hpp"
@@ -28,7 +29,9 @@ std::unique_ptr<GlContext> make_offscreen_context(std::optional<GlApi> api, cons
       return make_desktop_context(level);
     } catch (const std::runtime_error& error) {
       if (!has_egl) throw;
-      if (api) throw std::runtime_error(std::string(error.what()) + "; choose EGL, which needs no display");
+      if (api)
+        throw std::runtime_error(std::string(error.what()) + "; use " + option_name("gl", "egl") +
+                                 ", which needs no display");
     }
   }
   return make_egl_context_near(preferred, level);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/engine/frames/layer_renderer.hpp"
+#include "app/engine/workers/worker/layer_renderer.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/splat/reference_light.hpp"
@@ -60,8 +60,8 @@ CheckResult check_step(Simulation& simulation, double tolerance) {
 CheckResult check_light(std::span<const float> light, const Snapshot& input, Simulation& simulation,
                         const View& view, double tolerance) {
   const Units& units = simulation.units();
-  const Palette& palette = *simulation.moment()->palette;
-  const std::vector<float> lengths = simulation.drawn_lengths();
+  const Palette& palette = *simulation.inspector().frame_info()->palette;
+  const std::vector<float> lengths = simulation.inspector().drawn_lengths();
   if (!std::ranges::all_of(lengths, [](float length) { return std::isnormal(length); }))
     return {1, "its smoothing lengths are wrong"};
   const std::vector<glm::dvec3> reference =

@@ -6,9 +6,9 @@
 
 #include "app/bench/comparison.hpp"
 #include "app/bench/result_text.hpp"
-#include "app/io/media/sheet.hpp"
+#include "app/io/media/canvas.hpp"
 #include "app/io/reports/markdown.hpp"
-#include "app/io/reports/number_words.hpp"
+#include "app/io/text/number_format.hpp"
 
 namespace polyglow {
 namespace {
@@ -68,12 +68,12 @@ Image draw_comparison(const Comparison& comparison) {
   constexpr float width = 1512;
   constexpr float middle = 1130;  // A ratio of 1 is at this x.
   constexpr float reach = 330;
-  constexpr Pen plain{19};
-  constexpr Pen faint{19, inks::faint};
+  constexpr TextStyle plain{19};
+  constexpr TextStyle faint{19, inks::faint};
   double widest = std::numbers::ln2;
   for (const Ratio& ratio : comparison.ratios) widest = std::max(widest, std::abs(std::log(ratio.value())));
 
-  Sheet canvas(1600, 0);
+  Canvas canvas(1600, 0);
   float top = canvas.write({left, 30}, "Polyglow benchmark: B's rates over A's", {32}) + 6;
   top = canvas.write({left, top}, "A: " + comparison.sources[0], faint, width);
   top = canvas.write({left, top}, "B: " + comparison.sources[1], faint, width);

@@ -125,7 +125,7 @@ Image measure_case(CaseResult& result, const Snapshot& system, const BenchContex
   try {
     Simulation simulation(system, result.bench_case.parameters(), context.devices,
                           {.devices = result.lineup.devices, .interop = result.bench_case.path},
-                          context.offscreen.screen(), lone_process(), fault_policy);
+                          context.offscreen.screen(), single_process(), fault_policy);
     const CheckResult check = result.bench_case.steps() ? run_steps(result, simulation, context)
                                                         : run_pictures(result, simulation, system, context);
     const View view = automatic_view(simulation, picture_size.x, picture_size.y);

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "app/io/reports/number_words.hpp"
+#include "app/io/text/number_format.hpp"
 
 namespace polyglow {
 
@@ -17,8 +17,10 @@ std::string title(const BenchCase& bench_case) {
 
 std::string scene_text(const BenchCase& bench_case) {
   if (bench_case.steps())
-    return fmt::format("Whole steps of a Plummer sphere of unequal masses, seed {}, in single precision",
-                       bench_case.seed());
+    return fmt::format(
+        "Whole steps of {}, seed {}, in single precision",
+        bench_case.mixed ? "two galaxies with mixed softenings" : "a Plummer sphere of unequal masses",
+        bench_case.seed());
   return fmt::format(
       "Two galaxies{}, seed {}, at {}x{}, {}; no vsync",
       bench_case.path ? fmt::format(", {} particles in all", grouped(bench_case.count)) : "",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/bench/cases.hpp"
-#include "app/engine/workers/worker_report.hpp"
+#include "app/engine/workers/worker/worker_report.hpp"
 #include "compute/device/device_list.hpp"
 #include "compute/device/peak.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "app/bench/result_text.hpp"
 #include "app/io/reports/markdown.hpp"
-#include "app/io/reports/number_words.hpp"
+#include "app/io/text/number_format.hpp"
 
 namespace polyglow {
 namespace {

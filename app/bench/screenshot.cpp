@@ -6,8 +6,8 @@
 #include <set>
 
 #include "app/bench/result_text.hpp"
-#include "app/io/media/sheet.hpp"
-#include "app/io/reports/number_words.hpp"
+#include "app/io/media/canvas.hpp"
+#include "app/io/text/number_format.hpp"
 
 namespace polyglow {
 namespace {
@@ -17,22 +17,22 @@ constexpr float margin = 44;
 constexpr float left = scene_size.x + margin;
 constexpr float column = screenshot_width - left - margin;
 constexpr float label_width = 118;
-constexpr Pen plain{19};
-constexpr Pen faint{19, inks::faint};
-constexpr Pen small{16, inks::faint};
+constexpr TextStyle plain{19};
+constexpr TextStyle faint{19, inks::faint};
+constexpr TextStyle small{16, inks::faint};
 constexpr std::array<Ink, time_parts.size()> part_inks{inks::blue, inks::amber, inks::green,
                                                        Ink{78, 85, 106}};
 
 /// Fills the column beside the scene with text, from the top down.
 class TextColumn {
  public:
-  explicit TextColumn(Sheet& canvas) : canvas_(canvas) {}
+  explicit TextColumn(Canvas& canvas) : canvas_(canvas) {}
 
-  void paragraph(const std::string& line, Pen pen, float gap = 0) {
+  void paragraph(const std::string& line, TextStyle pen, float gap = 0) {
     top_ = canvas_.write({left, top_}, line, pen, column) + gap;
   }
 
-  void row(const std::string& label, const std::string& line, Pen pen = plain) {
+  void row(const std::string& label, const std::string& line, TextStyle pen = plain) {
     canvas_.write({left, top_}, label, faint);
     top_ = canvas_.write({left + label_width, top_}, line, pen, column - label_width) + 3;
   }
@@ -74,12 +74,12 @@ class TextColumn {
     top_ = canvas_.write({left + label_width, top_ + 28}, line, small, column - label_width) + 8;
   }
 
-  Sheet& canvas_;
+  Canvas& canvas_;
   float top_ = 34;
 };
 
 /// Plots the rate against time, from a rate of 0, over the lower part of the scene.
-void plot_rates(Sheet& canvas, const CaseResult& result) {
+void plot_rates(Canvas& canvas, const CaseResult& result) {
   constexpr glm::vec2 corner{96, 600};
   constexpr glm::vec2 size{scene_size.x - 140, 150};
   canvas.box({0, corner.y - 60}, {scene_size.x, scene_size.y - corner.y + 60}, inks::paper);
@@ -101,7 +101,7 @@ void plot_rates(Sheet& canvas, const CaseResult& result) {
 
 void write_devices(TextColumn& text, const BenchResults& results, const CaseResult& result) {
   const bool sharing = result.lineup.kind == Lineup::Kind::shared_device;
-  text.row("Run on", lineup_text(result), sharing ? Pen{plain.size, inks::amber} : plain);
+  text.row("Run on", lineup_text(result), sharing ? TextStyle{plain.size, inks::amber} : plain);
   for (const std::size_t index : std::set(result.lineup.devices.begin(), result.lineup.devices.end())) {
     const DeviceInfo& device = results.devices[index];
     text.row(fmt::format("Device {}", index), device.name);
@@ -117,7 +117,7 @@ void write_devices(TextColumn& text, const BenchResults& results, const CaseResu
 }  // namespace
 
 Image draw_screenshot(const BenchResults& results, const CaseResult& result, const Image& scene) {
-  Sheet canvas(screenshot_width, scene_size.y);
+  Canvas canvas(screenshot_width, scene_size.y);
   TextColumn text(canvas);
   text.paragraph(fmt::format("Polyglow {} {}benchmark · {}, version {} · {}", POLYGLOW_VERSION,
                              results.quick ? "quick " : "", result.bench_case.name, result.bench_case.version,

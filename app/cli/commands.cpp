@@ -35,7 +35,7 @@ void check_ranks_agree(const CliCommand& command, const Options& options, Cluste
 void execute(int argc, const char* const* argv, Cluster& cluster) try {
   const Invocation invocation = parse_arguments(argc, argv);
   if (invocation.command == nullptr) {
-    if (cluster.leads()) print_result("{}", invocation.text);
+    if (cluster.is_root()) print_result("{}", invocation.text);
     return;
   }
   const CliCommand& command = *invocation.command;

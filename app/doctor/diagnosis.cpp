@@ -33,7 +33,7 @@ Vendor vendor_of(std::string text) {
   return Vendor::unknown;
 }
 
-void check_driver_files(const Examination& check, Findings& findings) {
+void check_driver_files(const SystemCheck& check, Findings& findings) {
   const auto& files = check.driver_files;
   for (auto file = files.begin(); file != files.end(); ++file) {
     const std::string path = file->path.string();
@@ -66,7 +66,7 @@ void check_driver_files(const Examination& check, Findings& findings) {
   }
 }
 
-void check_platforms(const Examination& check, Findings& findings) {
+void check_platforms(const SystemCheck& check, Findings& findings) {
   const auto already_found = [&](std::string_view code) {
     return std::any_of(findings.begin(), findings.end(),
                        [&](const Finding& finding) { return finding.code == code; });
@@ -114,7 +114,7 @@ void check_platforms(const Examination& check, Findings& findings) {
   }
 }
 
-void check_opengl(const Examination& check, Findings& findings) {
+void check_opengl(const SystemCheck& check, Findings& findings) {
   for (const auto& [name, gl] : {std::pair{context_names[0], &check.glx}, {context_names[1], &check.egl}}) {
     if (gl->works() && gl->facts["too_old"]) {
       findings.push_back({"gl-too-old",
@@ -133,7 +133,7 @@ void check_opengl(const Examination& check, Findings& findings) {
 }
 
 /// Adds a finding, and returns true, if the display's OpenGL is on other hardware than this GPU.
-bool check_display_gpu(const Examination& check, const DeviceTrials& device, Findings& findings) {
+bool check_display_gpu(const SystemCheck& check, const DeviceTrials& device, Findings& findings) {
   const std::string number = device.info["index"].dump();
   const ContextKind kind = check.glx.works() ? ContextKind::glx : ContextKind::egl;
   const TrialResult& gl = kind == ContextKind::glx ? check.glx : check.egl;
@@ -167,7 +167,7 @@ bool check_display_gpu(const Examination& check, const DeviceTrials& device, Fin
   return true;
 }
 
-void check_sharing(const Examination& check, const DeviceTrials& device, const std::string& name,
+void check_sharing(const SystemCheck& check, const DeviceTrials& device, const std::string& name,
                    Findings& findings) {
   const TrialResult& glx = device.sharing(ContextKind::glx);
   const TrialResult& egl = device.sharing(ContextKind::egl);
@@ -218,7 +218,7 @@ void check_sharing(const Examination& check, const DeviceTrials& device, const s
   }
 }
 
-void check_device(const Examination& check, const DeviceTrials& device, Findings& findings) {
+void check_device(const SystemCheck& check, const DeviceTrials& device, Findings& findings) {
   const std::string name = fmt::format("Device {}", device.info["index"].dump());
   if (!device.info.value("unusable", "").empty()) {
     findings.push_back(
@@ -258,7 +258,7 @@ void check_device(const Examination& check, const DeviceTrials& device, Findings
 
 }  // namespace
 
-std::vector<Finding> diagnose(const Examination& check) {
+std::vector<Finding> diagnose(const SystemCheck& check) {
   Findings findings;
   check_driver_files(check, findings);
   check_platforms(check, findings);

@@ -12,6 +12,6 @@ struct Finding {
 };
 
 /// Draws conclusions from the results of the trials. It runs nothing itself.
-std::vector<Finding> diagnose(const Examination& check);
+std::vector<Finding> diagnose(const SystemCheck& check);
 
 }  // namespace polyglow

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/io/reports/markdown.hpp"
-#include "app/io/reports/number_words.hpp"
+#include "app/io/text/number_format.hpp"
 
 namespace polyglow {
 namespace {
@@ -24,7 +24,7 @@ std::string gl_text(const TrialResult& gl) {
   return fmt::format("{} ({}), OpenGL {}", gl.fact("renderer"), gl.fact("vendor"), gl.fact("version"));
 }
 
-std::string drivers_text(const Examination& check) {
+std::string drivers_text(const SystemCheck& check) {
   std::string text = "## Drivers\n\n";
   for (const DriverFile& file : check.driver_files)
     text += fmt::format("- {}: {}\n", file.path.string(), file.library);
@@ -70,7 +70,7 @@ std::string device_text(const DeviceTrials& device) {
 
 }  // namespace
 
-std::string report_text(const Examination& check, std::span<const Finding> findings) {
+std::string report_text(const SystemCheck& check, std::span<const Finding> findings) {
   std::string text = fmt::format("# Polyglow {} doctor\n\n- {}\n", POLYGLOW_VERSION, check.system);
   for (const std::string& variable : check.environment) text += fmt::format("- `{}`\n", variable);
   text += "\n" + drivers_text(check);
@@ -81,7 +81,7 @@ std::string report_text(const Examination& check, std::span<const Finding> findi
   return text;
 }
 
-Json report_json(const Examination& check, std::span<const Finding> findings) {
+Json report_json(const SystemCheck& check, std::span<const Finding> findings) {
   Json json{
       {"version", POLYGLOW_VERSION},   {"system", check.system},       {"environment", check.environment},
       {"driver_files", Json::array()}, {"platforms", check.platforms}, {"glx", to_json(check.glx)},

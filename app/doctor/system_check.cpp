@@ -41,7 +41,7 @@ std::vector<std::string> driver_variables() {
 }
 
 /// Finds the .icd files in the places where the OpenCL loader looks.
-void find_driver_files(Examination& check) {
+void find_driver_files(SystemCheck& check) {
   const auto variable = [](const char* name, const fs::path& otherwise) {
     const char* value = std::getenv(name);
     return value != nullptr && *value != '\0' ? value : otherwise;
@@ -108,7 +108,7 @@ TrialResult list(std::span<DriverFile> files, const ProbeSettings& settings) {
   return trial;
 }
 
-DeviceTrials try_device(const Json& info, const Examination& check, const ProbeSettings& settings) {
+DeviceTrials try_device(const Json& info, const SystemCheck& check, const ProbeSettings& settings) {
   if (const std::string reason = info["unusable"]; !reason.empty())
     return {info, {TrialResult::Outcome::failed, reason}};
   DeviceTrials trials{info, send_probe({{"device", info["index"]}}, settings)};
@@ -124,8 +124,8 @@ DeviceTrials try_device(const Json& info, const Examination& check, const ProbeS
 
 }  // namespace
 
-Examination examine(double seconds, const std::function<void(const std::string&)>& on_progress) {
-  Examination check;
+SystemCheck check_system(double seconds, const std::function<void(const std::string&)>& on_progress) {
+  SystemCheck check;
   check.system = describe_system();
   check.environment = driver_variables();
   find_driver_files(check);

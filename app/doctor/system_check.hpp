@@ -32,7 +32,7 @@ struct DeviceTrials {
 };
 
 /// The results of all the doctor's trials, before it draws conclusions.
-struct Examination {
+struct SystemCheck {
   std::string system;
   std::vector<std::string> environment;  ///< The environment variables that affect drivers.
   std::filesystem::path driver_folder;
@@ -46,6 +46,6 @@ struct Examination {
 
 /// Runs every trial, and gives each at most `seconds`. It calls `on_progress` before it tries a driver or a
 /// device.
-Examination examine(double seconds, const std::function<void(const std::string&)>& on_progress);
+SystemCheck check_system(double seconds, const std::function<void(const std::string&)>& on_progress);
 
 }  // namespace polyglow

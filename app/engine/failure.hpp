@@ -6,7 +6,8 @@
 
 namespace polyglow {
 
-/// The cause of the exception being handled, with OpenCL's codes spelt out. Call it only in a catch block.
+/// Returns the cause of the exception that is being handled, with OpenCL's codes spelt out. Call it only in a
+/// catch block.
 std::string current_failure();
 
 /// A device or its driver failed, so the run cannot go on as it was asked to.

@@ -27,7 +27,7 @@ auto with_gl_faults(const Draw& draw) try {
 }  // namespace
 
 HostedRun::HostedRun(const Options& options, OpenedInput input) : options_(options) {
-  Setup setup = choose_run(options, std::move(input), lone_process());
+  Setup setup = choose_run(options, std::move(input), single_process());
   notes_ = setup.notes;
   devices_ = setup.devices;
   view_settings_ = setup.input.view_settings;
@@ -41,7 +41,7 @@ HostedRun::HostedRun(const Options& options, OpenedInput input) : options_(optio
 std::vector<std::string> HostedRun::notes() const {
   std::vector<std::string> all = notes_;
   for (const Incident& incident : simulation_->incidents()) all.push_back(incident.words());
-  for (const ErrorWarning& warning : simulation_->warnings()) all.push_back(warning.words);
+  for (const ErrorWarning& warning : simulation_->errors().warnings()) all.push_back(warning.words);
   for (std::string& note : all) note = spell_for_library(note);
   return all;
 }
@@ -75,7 +75,7 @@ void HostedRun::set_force_parameter(const std::string& name, double value) {
   if (!force || std::ranges::find(force->parameters, name, &ForceParameter::name) == force->parameters.end())
     throw InputError(fmt::format("there is no parameter '{}'; name it in [force.parameters]", name));
   if (!std::isfinite(value)) throw InputError(fmt::format("{} must be finite", name));
-  polyglow::set_force_parameter(force, make_knob(name, value), false);
+  polyglow::set_force_parameter(force, make_force_parameter(name, value), false);
   simulation_->set_force(*force);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/engine/frames/offscreen.hpp"
+#include "app/engine/simulation.hpp"
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/media/png.hpp"
 #include "app/setup/choices.hpp"

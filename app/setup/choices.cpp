@@ -9,7 +9,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/frames/camera/facing.hpp"
-#include "app/engine/frames/first_look.hpp"
+#include "app/engine/frames/first_view.hpp"
 #include "app/engine/workers/placement/device_choice.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "app/io/formats/snapshot_file.hpp"
@@ -166,7 +166,7 @@ void apply_look_options(const LookOptions& wanted, Snapshot& input) {
     throw InputError(fmt::format("{} and {} are for a quantity; add {}, speed, mass or projected-density",
                                  option_name("colour_map"), option_name("colour_range"),
                                  option_name("colour_by", "density")));
-  if (wanted.range && !is_sound_range(*wanted.range, view_settings.chosen_colouring()))
+  if (wanted.range && !is_valid_range(*wanted.range, view_settings.chosen_colouring()))
     throw InputError(option_name("colour_range") + " must rise, and be above 0 unless it is of speeds");
   look.smoothing = wanted.smoothing.value_or(look.smoothing);
   for (const ParticleType type : wanted.hidden) {
@@ -231,8 +231,7 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   setup.series = input.series();
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
-  const Preferences wanted = playing ? Preferences{.softening = 0, .solver = SolverKind::direct}
-                                     : wanted_physics(options, input.preferences());
+  const Preferences wanted = playing ? Preferences() : wanted_physics(options, input.preferences());
   setup.untrusted = is_untrusted(options, wanted);
   if (setup.untrusted && !options.is_window) {
     throw InputError(
@@ -245,7 +244,11 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   if (options.input.empty() && !options.count) input.set_scene_count(interactive_count(wanted, setup));
   move_few_bodies(options, input.count(), cluster, setup);
   const Hardware hardware = hardware_of(setup.plan, setup.devices, cluster);
-  check_fit(wanted, input, hardware, cluster, setup);
+  if (playing) {
+    check_memory(input.count(), playback_footprint(), setup.plan, setup.devices, cluster);
+  } else {
+    check_fit(wanted, input, hardware, cluster, setup);
+  }
   setup.source = input.source();
   const std::string inputs_physics = input.physics_fingerprint();
   Loaded loaded = std::move(input).take();
@@ -257,12 +260,10 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
     throw InputError(fmt::format("{} is {}, but the input's clock is already at {}; give a later time",
                                  option_name("until"), *options.until, setup.input.time));
   }
-  choose_physics({wanted, setup.input.gravitational_constant,
-                  !playing && !options.only_forces && !setup.input.cosmology},
-                 hardware, setup);
-  check_tolerance_is_used(options, setup.parameters);
-  apply_look_options(options.look, setup.input);
   if (playing) {
+    const Particles& particles = setup.input.particles;
+    check_range(particles, choose_units(particles, setup.input.gravitational_constant, 0));
+    apply_look_options(options.look, setup.input);
     // The notes on the first file are about simulating it, so they do not apply.
     setup.notes.clear();
     if (setup.series.size() == 1)
@@ -271,6 +272,10 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
           option_name("isolated")));
     return setup;
   }
+  choose_physics({wanted, setup.input.gravitational_constant, !options.only_forces && !setup.input.cosmology},
+                 hardware, setup);
+  check_tolerance_is_used(options, setup.parameters);
+  apply_look_options(options.look, setup.input);
   // A cosmological snapshot is only drawn or written, so it belongs to no run.
   if (setup.input.cosmology) {
     setup.input.lineage.clear();

@@ -1,7 +1,7 @@
 // Turns options and an input into all that a simulation needs to start.
 #pragma once
 
-#include "app/engine/playback/series_player.hpp"
+#include "app/engine/playback/series_reader.hpp"
 #include "app/setup/input.hpp"
 #include "compute/comm/cluster.hpp"
 #include "compute/device/device_list.hpp"

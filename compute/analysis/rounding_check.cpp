@@ -1,4 +1,5 @@
 #include "compute/analysis/rounding_check.hpp"
+#include "compute/gravity/solver.hpp"
 
 namespace polyglow {
 namespace {
@@ -8,16 +9,17 @@ std::size_t allowed_outliers(std::size_t count) {
   return count / 500;
 }
 
-/// Of the rounding against the distance to the neighbours, and of the error that it causes in a force.
+/// Returns how large the rounding may be beside the distance to the neighbours, and how large an error it may
+/// cause in a force.
 cl_float2 tolerances(const Gravity& gravity) {
   const double structure = std::min(2.5 * gravity.accuracy, 2.5e-4);
-  const double force = std::min(0.2 * gravity.accuracy, gravity.solver == SolverKind::tree ? 2e-3 : 3e-5);
+  const double force = std::min(0.2 * gravity.accuracy, solver_for(gravity.solver).rounding_allowance());
   // A system near the threshold must not change at every check.
   const double hysteresis = gravity.extended ? 0.25 : 1;
   return {{static_cast<float>(hysteresis * structure), static_cast<float>(hysteresis * force)}};
 }
 
-/// Between two checks, which then take under 1% of the time.
+/// The most steps between two checks, which then take under 1% of the time.
 std::uint64_t most_steps(Stepping stepping) {
   if (stepping == Stepping::blocks) return 16;
   return stepping == Stepping::shared ? 256 : 1U << (HEADROOM_BINS - 2U);
@@ -47,13 +49,6 @@ Headrooms RoundingCheck::measure(const Shard& state, const Gravity& gravity, dou
                  static_cast<float>(gravity.gravitational_constant), static_cast<float>(time_step),
                  tolerances(gravity), bins_);
   return device_.read<Headrooms>(bins_, 0);
-}
-
-std::optional<bool> fixed_precision(const Gravity& gravity) {
-  if (gravity.precision == Precision::fp64 || !gravity.self_gravity) return false;
-  // Hermite follows an encounter down to the softening, which no check between two steps would see.
-  if (gravity.jerks && gravity.least_softening() < 1.0 / 128) return true;
-  return std::nullopt;
 }
 
 PrecisionChoice choose_precision(std::span<const Headrooms> parts, const Gravity& gravity,

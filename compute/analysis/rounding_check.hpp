@@ -6,8 +6,8 @@
 
 namespace polyglow {
 
-/// The bins of kernels/analysis/rounding.cl. Those of several workers add up, and lead to the same decision
-/// for any split.
+/// The histograms of kernels/analysis/rounding.cl. Those of several workers add up, and lead to the same
+/// decision for any split.
 using Headrooms = std::array<cl_uint, std::size_t{2} * HEADROOM_BINS>;
 
 /// Measures how far the rounding of single precision is from mattering, for every particle of a worker. The
@@ -16,7 +16,7 @@ class RoundingCheck {
  public:
   explicit RoundingCheck(const Device& device);
 
-  /// After Solver::find_neighbours(), in a system of `count` particles. The time step is in device units.
+  /// Call it after ForceEvaluator::find_neighbours(). The time step is in device units.
   Headrooms measure(const Shard& state, const Gravity& gravity, double time_step);
 
  private:
@@ -27,13 +27,10 @@ class RoundingCheck {
 
 struct PrecisionChoice {
   bool extended = false;
-  std::uint64_t steps = 0;  ///< For which it holds.
+  std::uint64_t steps = 0;  ///< The number of steps for which the choice holds.
 };
 
-/// Whether a system is extended, if its neighbours cannot change that.
-std::optional<bool> fixed_precision(const Gravity& gravity);
-
-/// From the measures of all workers.
+/// Chooses from the histograms of all workers, for a system of `count` particles.
 PrecisionChoice choose_precision(std::span<const Headrooms> parts, const Gravity& gravity, std::size_t count);
 
 }  // namespace polyglow

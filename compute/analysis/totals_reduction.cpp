@@ -20,8 +20,8 @@ ExactTotals TotalsReduction::sum(const Shard& state) {
   const cl::Buffer partials = device_.allocate(items * sizeof totals.limbs);
   const cl::Buffer result = device_.allocate(sizeof totals.limbs);
   device_.launch(sum_particles_, {items}, state[Column::position], state[Column::velocity],
-                 state[Column::force], static_cast<cl_uint>(state.has(Column::outside)),
-                 state[Column::outside], count, partials);
+                 state[Column::force], static_cast<cl_uint>(state.has(Column::external)),
+                 state[Column::external], count, partials);
   device_.launch(sum_items_, {totals.limbs.size()}, partials, items, result);
   device_.read(result, 0, sizeof totals.limbs, totals.limbs.data());
   return totals;

@@ -5,15 +5,17 @@
 
 namespace polyglow {
 
-/// Reduces a share's energy and momentum on its device, which outlives it.
+/// Sums a shard's energy and momentum on its device, which must outlive it.
 class TotalsReduction {
  public:
   TotalsReduction(const Device& device, Precision precision);
 
-  /// Enqueues giving the state the potentials of its next forces. Its accelerations stay.
+  /// Enqueues copying the potentials of the shard's next forces into its state. The accelerations stay as
+  /// they are.
   void take_potentials(const Shard& state);
 
-  /// The state's forces must include potentials, and its outside column be measured.
+  /// Waits for the sums. The shard's forces must include potentials, and its external column must have been
+  /// measured.
   ExactTotals sum(const Shard& state);
 
  private:

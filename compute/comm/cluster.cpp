@@ -24,7 +24,7 @@ class SingleProcess final : public Cluster {
 
 }  // namespace
 
-Cluster& lone_process() {
+Cluster& single_process() {
   static SingleProcess cluster;
   return cluster;
 }

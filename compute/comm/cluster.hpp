@@ -26,7 +26,7 @@ class Cluster {
   /// The same among the processes on this machine.
   [[nodiscard]] virtual Place local_place() const = 0;
   /// Whether this process is the root, which alone prints and writes files.
-  [[nodiscard]] bool leads() const { return place().rank == 0; }
+  [[nodiscard]] bool is_root() const { return place().rank == 0; }
 
   /// Collective: every process's values, in the order of their ranks.
   template <typename Value>
@@ -59,13 +59,13 @@ class Cluster {
   virtual void lose_device(const std::string& message) { fail(1, message); }
   /// Sets how the root saves the run after lose_device(). It may be called on any thread, and the text that
   /// it returns is added to the message. An empty function removes it.
-  virtual void set_rescue(const std::function<std::string()>& /*save*/) {}
+  virtual void set_save_on_failure(const std::function<std::string()>& /*save*/) {}
 
  private:
   virtual std::vector<std::byte> gather_bytes(std::span<const std::byte> own) = 0;
 };
 
 /// The cluster of a process that runs alone. It has no state, so any thread may use it.
-Cluster& lone_process();
+Cluster& single_process();
 
 }  // namespace polyglow

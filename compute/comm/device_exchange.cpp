@@ -116,7 +116,7 @@ bool DeviceExchange::advance() {
   return stage_ == Stage::idle;
 }
 
-void DeviceExchange::carry_while_busy() {
+void DeviceExchange::progress_while_busy() {
   if (stage_ == Stage::idle) return;
   const cl::Event marker = device_.mark();
   const Timeline::Scope scope(device_.timeline(), "device, during a transfer");
@@ -143,7 +143,7 @@ void DeviceExchange::wait_until(const std::function<bool()>& done) {
   const Timeline::Scope scope(device_.timeline(), "other workers");
   for (Stopwatch transfer;; transfer = {}) {
     const bool ended = done();
-    carrying_seconds_ += transfer.seconds();
+    transfer_seconds_ += transfer.seconds();
     if (ended) break;
     device_.heartbeat().beat();
     while_waiting_();

@@ -39,7 +39,7 @@ class DeviceExchange {
   /// and sends incoming[m] quads. The entries for this member are ignored. Kernels may run until receive().
   void send(const cl::Buffer& buffer, std::span<const Share> outgoing, std::span<const std::size_t> incoming);
   /// Makes progress on the open transfer, if there is one, for as long as the device is busy with its queue.
-  void carry_while_busy();
+  void progress_while_busy();
   /// Waits for the device, completes the transfer, and returns the inbox. That holds the members' messages in
   /// order, until the next send().
   const cl::Buffer& receive();
@@ -53,7 +53,7 @@ class DeviceExchange {
   /// The total time that it has waited for other members with the device idle.
   [[nodiscard]] double idle_seconds() const { return idle_seconds_; }
   /// The part of that time in which it was moving data.
-  [[nodiscard]] double carrying_seconds() const { return carrying_seconds_; }
+  [[nodiscard]] double transfer_seconds() const { return transfer_seconds_; }
 
  private:
   enum class Stage : std::uint8_t { idle, reading, exchanging };
@@ -81,7 +81,7 @@ class DeviceExchange {
   cl::Event read_;
   std::size_t bytes_received_ = 0;
   double idle_seconds_ = 0;
-  double carrying_seconds_ = 0;
+  double transfer_seconds_ = 0;
 };
 
 }  // namespace polyglow

@@ -150,7 +150,7 @@ class MpiCluster final : public Cluster {
   void sum(std::span<float> values) override {
     for (std::size_t first = 0; first < values.size(); first += most_per_call) {
       mpi_.run([&](MPI_Request* request) {
-        MPI_Ireduce(leads() ? MPI_IN_PLACE : &values[first], leads() ? &values[first] : nullptr,
+        MPI_Ireduce(is_root() ? MPI_IN_PLACE : &values[first], is_root() ? &values[first] : nullptr,
                     static_cast<int>(std::min(values.size() - first, most_per_call)), MPI_FLOAT, MPI_SUM, 0,
                     MPI_COMM_WORLD, request);
       });
@@ -164,7 +164,7 @@ class MpiCluster final : public Cluster {
   void fail(int status, const std::string& message) override { give_notice(status, 0, message); }
   void lose_device(const std::string& message) override { give_notice(1, wants_save, message); }
 
-  void set_rescue(const std::function<std::string()>& save) override {
+  void set_save_on_failure(const std::function<std::string()>& save) override {
     const std::scoped_lock lock(mpi_.mutex);
     save_ = save;
   }
@@ -175,7 +175,7 @@ class MpiCluster final : public Cluster {
   static constexpr std::size_t most_per_call = std::size_t{1} << 28U;
 
   [[noreturn]] void give_notice(int status, int flags, const std::string& message) {
-    const std::string ranked_message = leads() ? message : fmt::format("rank {}: {}", place_.rank, message);
+    const std::string ranked_message = is_root() ? message : fmt::format("rank {}: {}", place_.rank, message);
     const std::string notice = static_cast<char>(status | flags) + ranked_message;
     MPI_Request request = MPI_REQUEST_NULL;
     {
@@ -221,7 +221,7 @@ class MpiCluster final : public Cluster {
     std::string notice(static_cast<std::size_t>(size), '\0');
     MPI_Recv(notice.data(), size, MPI_CHAR, probed.MPI_SOURCE, 0, notices_, MPI_STATUS_IGNORE);
     const std::string status(1, static_cast<char>(notice[0] & ~wants_save));
-    if (leads()) {
+    if (is_root()) {
       report_(notice.substr(1) + ((notice[0] & wants_save) != 0 && save_ ? save_() : ""));
       std::vector<MPI_Request> requests(place_.size, MPI_REQUEST_NULL);
       for (std::size_t rank = 1; rank < place_.size; ++rank) send_notice(status, rank, requests[rank]);

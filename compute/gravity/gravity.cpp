@@ -21,7 +21,7 @@ Gravity gravity_in(const Units& units, const Parameters& parameters) {
           .kernel = parameters.kernel,
           .self_gravity = parameters.self_gravity,
           .tracers = !parameters.self_gravity,
-          .jerks = parameters.integrator == IntegratorKind::hermite,
+          .jerks = traits_of(parameters.integrator).jerks,
           .adaptive = parameters.adaptive(),
           .stepping = parameters.adaptive() ? Stepping::blocks : Stepping::shared};
 }
@@ -31,10 +31,11 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, const Snaps
   gravity.softening = softening_range(system, parameters).most / units.length;
   gravity.softening_levels = softening_levels(system, parameters, units.length);
   gravity.interpolated = count_softenings(system, parameters) > MOST_BANDS;
-  const std::size_t pulling = parameters.self_gravity ? count_massive(system.particles) : 0;
-  gravity.tracers = pulling < system.particles.size();
-  if (parameters.solver == SolverKind::tree) return gravity;
-  if (pulling <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;
+  const std::size_t sources = parameters.self_gravity ? count_massive(system.particles) : 0;
+  gravity.tracers = sources < system.particles.size();
+  // The kernels for a few bodies sum exact forces themselves, in place of an exact solver.
+  if (traits_of(parameters.solver).approximate) return gravity;
+  if (sources <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;
   if (system.particles.size() <= FEW_BODIES) gravity.stepping = Stepping::few;
   return gravity;
 }

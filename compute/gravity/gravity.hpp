@@ -11,47 +11,44 @@ namespace polyglow {
 
 /// How the workers take a step.
 enum class Stepping : std::uint8_t {
-  shared,   ///< All particles at once, with the solver's forces.
-  blocks,   ///< In substeps, each with the solver's forces on the particles that are due.
+  shared,   ///< All particles step together, with the solver's forces.
+  blocks,   ///< Block steps: each substep finds forces for the particles that are due.
   few,      ///< Every worker moves all of the few particles itself.
-  tracers,  ///< Every worker moves the few particles that pull, and then its own tracers.
+  tracers,  ///< Every worker moves the few massive particles, and then its own tracers.
 };
 
-/// In device units.
+/// The law of self-gravity and how it is evaluated, in device units. Kernels are compiled for it.
 struct Gravity {
   double gravitational_constant = 1;
-  double softening = 0;  ///< The largest.
+  double softening = 0;  ///< The largest of any particle.
   Precision precision = Precision::fp32;
   SolverKind solver = SolverKind::direct;
   double accuracy = 0;
   SofteningKernel kernel = SofteningKernel::plummer;
-  std::vector<float> softening_levels{};  ///< Of softening_levels(), if they differ.
-  bool interpolated = false;              ///< Some particles' softenings lie between those.
+  std::vector<float> softening_levels{};  ///< The result of softening_levels(), if softenings differ.
+  bool interpolated = false;              ///< Some particles' softenings lie between those levels.
   bool self_gravity = true;
-  bool tracers = false;  ///< Some particles do not pull.
-  bool jerks = false;    ///< For Hermite.
+  bool tracers = false;  ///< Some particles attract nothing.
+  bool jerks = false;    ///< The integrator needs jerks.
   bool adaptive = false;
   Stepping stepping = Stepping::shared;
   bool extended = false;  ///< Positions and velocities have the residues of kernels/common/extended.h.
 
-  /// Never below the floor of kernels/common/constants.h.
+  /// The result is never below SOFTENING_FLOOR.
   [[nodiscard]] double softening_squared() const {
     return std::max<double>(softening * softening, SOFTENING_FLOOR);
   }
   [[nodiscard]] bool mixed() const { return !softening_levels.empty(); }
   [[nodiscard]] bool spline() const { return kernel == SofteningKernel::spline && softening > 0; }
   [[nodiscard]] double least_softening() const { return mixed() ? softening_levels.front() : softening; }
-  /// What tells kernels/gravity/pair.h the law and the form of a pair.
+  /// The compiler options that select the law of a pair in kernels/gravity/pair.h.
   [[nodiscard]] std::string pair_defines() const;
-  /// Whether each step leaves every worker with all the positions.
-  [[nodiscard]] bool shares_positions() const {
-    return solver == SolverKind::direct && !tracers && !jerks && stepping <= Stepping::blocks;
-  }
 };
 
-/// For many particles that all pull, and all have the parameters' softening.
+/// The gravity of many particles that all have mass and the parameters' one softening.
 Gravity gravity_in(const Units& units, const Parameters& parameters);
 
+/// The gravity of this system, whose masses, softenings and size decide how it is evaluated.
 Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system);
 
 }  // namespace polyglow

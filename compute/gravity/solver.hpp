@@ -1,47 +1,64 @@
 #pragma once
 
-#include "compute/comm/device_exchange.hpp"
-#include "compute/device/launch/launch_scheduler.hpp"
-#include "compute/domain/partition.hpp"
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "compute/device/launch/kernel_form.hpp"
+#include "compute/gravity/force_evaluator.hpp"
 #include "compute/gravity/gravity.hpp"
-#include "compute/particles/shard.hpp"
 
 namespace polyglow {
 
-struct Evaluation {
-  /// The state's strengths are not known, and potentials are wanted. The tree gives them anyway.
-  bool afresh = false;
-  double tolerance_scale = 1;  ///< From the tree's calibration.
-  /// In a substep: how many of the worker's particles need forces. The others have infinite strengths.
-  std::optional<std::size_t> due{};
-  std::size_t all_due = 0;  ///< Likewise, of all workers.
+/// What the memory of one worker's force evaluation depends on.
+struct SolverLoad {
+  const Parameters& parameters;
+  std::size_t count;             ///< The particles of the whole system.
+  std::size_t own_count;         ///< Those of this worker.
+  std::size_t softening_levels;  ///< This is above 1 if the particles' softenings differ.
+  bool extended;
 };
 
-/// One worker's part in finding the forces of the whole system. A particle's force depends on the positions,
-/// masses and strengths alone: never on the split, or on timing.
-///
-/// Partitions have one share for each of the courier's members, and none is empty.
+/// Estimates in bytes, without the shard itself.
+struct SolverMemory {
+  std::size_t device = 0;
+  std::size_t largest_buffer = 0;
+  std::size_t host_for_exchange = 0;  ///< This is needed only beside other workers.
+};
+
+/// Finds the forces with the solver's tolerance times `scale`, and returns their sampled error, or nothing if
+/// it was stopped.
+using CalibrationTrial = std::function<std::optional<double>(double scale)>;
+
+/// A method of finding the forces of self-gravity. It has no state, so all threads share one of each kind.
+/// What the layers without OpenCL must know of it is in its SolverTraits.
 class Solver {
  public:
   virtual ~Solver() = default;
 
-  /// Takes about this member's share of the particles. Which ones is the solver's choice.
-  virtual Shard load(const HostState& state, const Partition& partition, std::size_t self) = 0;
-  /// Moves to other shares during the next steps. Returns false if it must load them instead.
-  virtual bool aim(const Partition& /*partition*/) { return false; }
+  /// Makes one worker's part, on that worker's thread. The device must outlive it.
+  [[nodiscard]] virtual std::unique_ptr<ForceEvaluator> make_evaluator(const Device& device,
+                                                                       const Gravity& gravity,
+                                                                       KernelForm form) const = 0;
+  [[nodiscard]] virtual SolverMemory memory(const SolverLoad& load) const = 0;
 
-  /// Collective, even if it is abandoned: finds the next forces at the next positions, and may add guests.
-  /// Returns false if abandoned. Brief work may still be in the device's queue on return.
-  virtual bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
-                        LaunchScheduler& scheduler) = 0;
-  /// Once every member has used its evaluation: keeps the rows that it found forces for, and drops the rest.
-  virtual void settle(Shard& /*state*/) {}
-  /// Collective, even if it is abandoned: puts each particle's neighbours at the next positions, as in
-  /// kernels/gravity/neighbours.h, in place of its next force. It may add guests, but one member answers for
-  /// each particle. Needs fp32. Returns false if abandoned.
-  virtual bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) = 0;
-  /// Between a step and the next evaluation: the whole system's positions, if it has them.
-  [[nodiscard]] virtual const cl::Buffer* all_positions(const Shard& /*state*/) const { return nullptr; }
+  /// Whether each step leaves every worker with the positions of all particles.
+  [[nodiscard]] virtual bool gathers_positions(const Gravity& /*gravity*/) const { return false; }
+  /// The largest relative error of a force that rounding the positions may cause, beside the solver's own
+  /// error.
+  [[nodiscard]] virtual double rounding_allowance() const = 0;
+
+  /// It is calibrated at every multiple of this many steps. An exact solver returns nothing, and is never
+  /// calibrated.
+  [[nodiscard]] virtual std::optional<std::uint64_t> calibration_interval() const { return std::nullopt; }
+  /// Returns the scale of its tolerance that meets the accuracy, starting from `scale`. The last trial is at
+  /// the scale returned. Returns nothing if a trial was stopped.
+  [[nodiscard]] virtual std::optional<double> calibrate(const Gravity& /*gravity*/, double scale,
+                                                        const CalibrationTrial& /*trial*/) const {
+    return scale;
+  }
 };
+
+const Solver& solver_for(SolverKind kind);
 
 }  // namespace polyglow

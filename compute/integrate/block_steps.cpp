@@ -9,18 +9,18 @@ namespace {
 using Levels = std::array<cl_uint, 32>;
 static_assert(DEEPEST_LEVEL < Levels().size());
 
-/// Collective: how many particles all members have at each level. Returns nothing, to all, if any is not
-/// going on.
-std::optional<Levels> all_levels(bool going, const Levels& own, DeviceExchange& exchange) {
-  if (exchange.alone()) return going ? std::optional(own) : std::nullopt;
-  const auto notes = exchange.all_gather(going, std::bit_cast<std::array<Quad, 8>>(own));
-  if (!notes) return std::nullopt;
+/// Collective. Returns how many particles all members have at each level, or nothing, on every member, if any
+/// has abandoned the step.
+std::optional<Levels> all_levels(bool active, const Levels& own, DeviceExchange& exchange) {
+  if (exchange.alone()) return active ? std::optional(own) : std::nullopt;
+  const auto counts = exchange.all_gather(active, std::bit_cast<std::array<Quad, 8>>(own));
+  if (!counts) return std::nullopt;
   Levels all{};
-  for (std::size_t k = 0; k < 4 * notes->size(); ++k) all.at(k % all.size()) += (*notes)[k / 4].at(k % 4);
+  for (std::size_t k = 0; k < 4 * counts->size(); ++k) all.at(k % all.size()) += (*counts)[k / 4].at(k % 4);
   return all;
 }
 
-cl_uint shortest_stride(const Levels& levels) {
+cl_uint shortest_step_ticks(const Levels& levels) {
   cl_uint ticks = WHOLE_STEP;
   for (cl_uint level = 0; level <= DEEPEST_LEVEL; ++level) {
     if (levels.at(level) > 0) ticks = cl_uint{WHOLE_STEP} >> level;
@@ -45,37 +45,37 @@ bool BlockSteps::prepare(Shard& state, const Job& job) {
   return true;
 }
 
-bool BlockSteps::take_step(const StepClock& beat, const Job& job) {
+bool BlockSteps::take_step(const StepClock& clock, const Job& job) {
   Shard& state = *working_;
-  job.integrator.open_step(state, beat);
-  bool going = true;
+  job.kernels.open_step(state, clock);
+  bool active = true;
   for (cl_uint tick = 0; tick < WHOLE_STEP;) {
     Levels own{};
-    std::ranges::copy(job.integrator.count_levels(state), own.begin());
-    // With nothing due, a solver may launch nothing, and would not hear of a stop.
+    std::ranges::copy(job.kernels.count_levels(state), own.begin());
+    // With nothing due, a solver may launch nothing, and then would not notice a request to stop.
     const std::function<void()> nothing = [] {};
-    going = going &&
-            job.scheduler.launch("substep", nothing, true).outcome != LaunchScheduler::Outcome::abandoned;
-    const std::optional<Levels> all = all_levels(going, own, job.exchange);
+    active = active &&
+             job.scheduler.launch("substep", nothing, true).outcome != LaunchScheduler::Outcome::abandoned;
+    const std::optional<Levels> all = all_levels(active, own, job.exchange);
     if (!all) return false;
-    tick += shortest_stride(*all);
+    tick += shortest_step_ticks(*all);
     const std::size_t due = due_at(tick, own);
     particle_steps_ += due;
 
-    job.integrator.predict(state, beat, tick);
-    going = job.solver.evaluate(state,
-                                {false, job.tolerance_scale,
-                                 tick < WHOLE_STEP ? std::optional(due) : std::nullopt, due_at(tick, *all)},
-                                job.exchange, job.scheduler);
-    if (going) {
-      job.integrator.commit(state, beat, tick);
-      job.solver.settle(state);
+    job.kernels.predict(state, clock, tick);
+    active = job.forces.evaluate(state,
+                                 {false, job.tolerance_scale,
+                                  tick < WHOLE_STEP ? std::optional(due) : std::nullopt, due_at(tick, *all)},
+                                 job.exchange, job.scheduler);
+    if (active) {
+      job.kernels.commit(state, clock, tick);
+      job.forces.keep_own_rows(state);
     }
   }
-  return all_levels(going, {}, job.exchange).has_value();
+  return all_levels(active, {}, job.exchange).has_value();
 }
 
-std::uint64_t BlockSteps::commit(Shard& state, Integrator& /*integrator*/) {
+std::uint64_t BlockSteps::commit(Shard& state, const Job& /*job*/) {
   state.swap_columns(*working_);
   return particle_steps_;
 }

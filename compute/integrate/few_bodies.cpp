@@ -3,12 +3,12 @@
 namespace polyglow {
 namespace {
 
-/// As kernels/integrate/few_bodies.cl stores a body: each takes the room of a real4.
+/// The columns of a body as kernels/integrate/few_bodies.cl stores it. Each takes the room of a real4.
 constexpr std::array body_columns{
     Column::position, Column::velocity,         Column::force,           Column::jerk,
     Column::label,    Column::position_residue, Column::velocity_residue};
 
-/// What a tracer's step costs beyond its pulls, in interactions.
+/// What a tracer's step costs beyond its interactions, counted in interactions.
 constexpr double step_cost = 20;
 
 }  // namespace
@@ -22,8 +22,8 @@ FewBodies::FewBodies(const Device& device, const Gravity& gravity, const HostSta
   std::vector<std::byte> bodies;
   const std::size_t slot = row_bytes(Column::position, state.precision());
   for (std::size_t row = 0; row < state.count(); ++row) {
-    const bool pulls = gravity.self_gravity && state.mass(row) > 0;
-    if (gravity.stepping == Stepping::tracers && !pulls) continue;
+    const bool is_source = gravity.self_gravity && state.mass(row) > 0;
+    if (gravity.stepping == Stepping::tracers && !is_source) continue;
     ++count_;
     if (row >= share.first) body_rows_.push_back(row - share.first);
     for (const Column column : body_columns) {
@@ -48,9 +48,9 @@ bool FewBodies::prepare(Shard& state, const Job& job) {
                  tracers ? 2 * job.steps * count_ * row_bytes(Column::position, gravity_.precision) : 0);
   if (tracers) state.reserve_next_velocities();
   particle_steps_ = 0;
-  const bool going = (count_ == 0 || move_bodies(job)) && (!tracers || move_tracers(state, job));
+  const bool active = (count_ == 0 || move_bodies(job)) && (!tracers || move_tracers(state, job));
   if (tracers) particle_steps_ = job.steps * state.count();
-  return job.exchange.alone() || count_ == 0 ? going : agree(going, job.exchange);
+  return job.exchange.alone() || count_ == 0 ? active : take_first_members_bodies(active, job.exchange);
 }
 
 bool FewBodies::move_bodies(const Job& job) {
@@ -58,9 +58,9 @@ bool FewBodies::move_bodies(const Job& job) {
   device_.fill(progress_, cl_uint{0}, 0, sizeof(Quad));
   for (Quad progress{}; progress[0] < job.steps;) {
     const auto enqueue = [&] {
-      job.integrator.launch("move_bodies", {1, 1, 1}, job.first, next_bodies_, count_, constant(), job.steps,
-                            budget_, progress_, static_cast<cl_uint>(gravity_.stepping == Stepping::tracers),
-                            track_.get());
+      job.kernels.launch("move_bodies", {1, 1, 1}, job.first, next_bodies_, count_, constant(), job.steps,
+                         budget_, progress_, static_cast<cl_uint>(gravity_.stepping == Stepping::tracers),
+                         track_.get());
     };
     const auto [outcome, seconds] = job.scheduler.launch("bodies", enqueue, false);
     if (outcome == LaunchScheduler::Outcome::abandoned) return false;
@@ -85,26 +85,35 @@ bool FewBodies::move_tracers(const Shard& state, const Job& job) {
     std::size_t first_tracer = first;
     while (std::ranges::binary_search(body_rows_, first_tracer)) ++first_tracer;
     const Grid grid{.width = count, .counts = first_tracer < first + count ? 2U : 1U};
-    job.integrator.launch("move_tracers", grid, job.first, count_, constant(), job.steps, track_.get(), first,
-                          first + count, first_tracer, state[Column::position], state[Column::velocity],
-                          state[Column::force], state[Column::label], state[Column::position_residue],
-                          state[Column::velocity_residue], state.next_positions(), state.next_velocities(),
-                          state.next_forces(), state.next_position_residues(),
-                          state.next_velocity_residues());
+    job.kernels.launch("move_tracers", grid, job.first, count_, constant(), job.steps, track_.get(), first,
+                       first + count, first_tracer, state[Column::position], state[Column::velocity],
+                       state[Column::force], state[Column::label], state[Column::position_residue],
+                       state[Column::velocity_residue], state.next_positions(), state.next_velocities(),
+                       state.next_forces(), state.next_position_residues(), state.next_velocity_residues());
   });
 }
 
-/// Collective. Unlike devices round differently, and their copies would drift apart. All take the first's.
-bool FewBodies::agree(bool going, DeviceExchange& exchange) {
-  const auto all = exchange.all_gather(going, device_.read_all<Quad>(next_bodies_, bytes_ / sizeof(Quad)));
+/// Collective. Different devices round differently, and their copies of the bodies would drift apart, so all
+/// take those of the first member.
+bool FewBodies::take_first_members_bodies(bool active, DeviceExchange& exchange) {
+  const auto all = exchange.all_gather(active, device_.read_all<Quad>(next_bodies_, bytes_ / sizeof(Quad)));
   if (all) device_.write(next_bodies_, 0, bytes_, all->data());
   return all.has_value();
 }
 
-std::uint64_t FewBodies::commit(Shard& state, Integrator& integrator) {
+UnresolvedSteps FewBodies::own_part(const UnresolvedSteps& counts, std::size_t member) const {
+  // Every member moves the same bodies, so only the first counts their steps.
+  if (member == 0) return counts;
+  if (gravity_.stepping == Stepping::few) return {};
+  UnresolvedSteps tracers = counts;
+  if (gravity_.self_gravity) tracers.coarse.massive = tracers.wrong.massive = 0;
+  return tracers;
+}
+
+std::uint64_t FewBodies::commit(Shard& state, const Job& job) {
   std::swap(bodies_(), next_bodies_());
   if (gravity_.stepping == Stepping::tracers) state.take_next();
-  device_.launch(integrator.kernel("deliver_bodies"), {count_}, bodies_, count_, share_.first, share_.count,
+  device_.launch(job.kernels.kernel("deliver_bodies"), {count_}, bodies_, count_, share_.first, share_.count,
                  state[Column::position], state[Column::velocity], state[Column::force], state[Column::jerk],
                  state[Column::label], state[Column::position_residue], state[Column::velocity_residue]);
   return particle_steps_;

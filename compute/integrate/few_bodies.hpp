@@ -6,23 +6,24 @@
 
 namespace polyglow {
 
-/// Thousands of steps in a launch, for a system in which few particles pull. Every worker moves all of those
-/// bodies, and then its own tracers along their track. The device outlives it.
+/// Takes thousands of steps in one launch, for a system in which few particles have mass. Every worker moves
+/// all of those bodies, and then moves its own tracers along their track. The device must outlive it.
 class FewBodies final : public Stepper {
  public:
-  /// In one job.
+  /// The most steps that one job may ask for.
   static constexpr std::size_t most_steps = 16384;
 
-  /// For a worker that holds that share of the state.
+  /// `share` is this worker's run of the state's rows.
   FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share);
 
   bool prepare(Shard& state, const Job& job) override;
-  std::uint64_t commit(Shard& state, Integrator& integrator) override;
+  std::uint64_t commit(Shard& state, const Job& job) override;
+  [[nodiscard]] UnresolvedSteps own_part(const UnresolvedSteps& counts, std::size_t member) const override;
 
  private:
   bool move_bodies(const Job& job);
   bool move_tracers(const Shard& state, const Job& job);
-  bool agree(bool going, DeviceExchange& exchange);
+  bool take_first_members_bodies(bool active, DeviceExchange& exchange);
   [[nodiscard]] Real constant() const;
 
   const Device& device_;
@@ -35,7 +36,7 @@ class FewBodies final : public Stepper {
   cl::Buffer next_bodies_;
   cl::Buffer progress_;
   GrowingBuffer track_;
-  std::size_t budget_ = 256;  ///< Substeps in a launch.
+  std::size_t budget_ = 256;  ///< The most substeps in one launch.
   std::uint64_t particle_steps_ = 0;
   LaunchPacer pacer_;
 };

@@ -7,17 +7,18 @@
 
 namespace polyglow {
 
-/// A particle whose numbers a step made unusable. The least of several is the same whatever the split.
+/// A particle whose numbers stopped being finite in a step. The least of several is the same whatever the
+/// split.
 struct Overflow {
-  /// In the order in which a step finds them.
+  /// These are in the order in which a step computes them.
   enum class Quantity : std::uint32_t {
-    position = ALARM_POSITION,
-    force = ALARM_FORCE,
-    velocity = ALARM_VELOCITY,
-    outside = ALARM_OUTSIDE
+    position = OVERFLOW_POSITION,
+    force = OVERFLOW_FORCE,
+    velocity = OVERFLOW_VELOCITY,
+    external = OVERFLOW_EXTERNAL
   };
 
-  std::uint32_t step = 0;  ///< Among the steps that were asked about, from 0.
+  std::uint32_t step = 0;  ///< Counted from 0 among the steps that were asked about.
   Quantity quantity = Quantity::position;
   std::uint32_t input_index = 0;
 

@@ -133,16 +133,16 @@ bool is_force_parameter_name(std::string_view name) {
                              [&](char c) { return is_letter(c) || c == '_' || (c >= '0' && c <= '9'); });
 }
 
-ForceParameter make_knob(std::string name, double value) {
+ForceParameter make_force_parameter(std::string name, double value) {
   return {std::move(name), value, std::min(2 * value, 0.0), value == 0 ? 1 : std::max(2 * value, 0.0)};
 }
 
 void check_external_forces(const ExternalForces& external_forces) {
   const auto& [fields, obstacles, nozzle, force] = external_forces;
   if (fields.size() > most_fields || obstacles.size() > most_obstacles ||
-      (force && force->parameters.size() > most_parameters))
+      (force && force->parameters.size() > most_force_parameters))
     throw InputError(fmt::format("there can be up to {} fields, {} obstacles and {} parameters; use fewer",
-                                 most_fields, most_obstacles, most_parameters));
+                                 most_fields, most_obstacles, most_force_parameters));
   for (std::size_t i = 0; i < fields.size(); ++i) check_properties(fields[i], fmt::format("field {}", i + 1));
   for (std::size_t i = 0; i < obstacles.size(); ++i)
     check_properties(obstacles[i], fmt::format("obstacle {}", i + 1));

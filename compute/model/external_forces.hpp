@@ -96,7 +96,7 @@ struct UserForce {
 
 inline constexpr std::size_t most_fields = 16;
 inline constexpr std::size_t most_obstacles = 16;
-inline constexpr std::size_t most_parameters = 32;
+inline constexpr std::size_t most_force_parameters = 32;
 inline constexpr std::size_t longest_force_code = std::size_t{1} << 20U;
 
 struct ExternalForces {
@@ -120,7 +120,7 @@ Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
 /// Whether the name can be that of a force's parameter, which becomes a member of a struct in OpenCL C.
 bool is_force_parameter_name(std::string_view name);
 /// Makes a parameter whose slider goes from 0 to twice the value.
-ForceParameter make_knob(std::string name, double value);
+ForceParameter make_force_parameter(std::string name, double value);
 
 /// Throws InputError for the first value that is out of range.
 void check_external_forces(const ExternalForces& external_forces);

@@ -120,9 +120,6 @@ using Parameters = SettingsAs<SettingForm::value>;
 /// The values that a user, a scene or a checkpoint asks for. The program chooses the rest.
 using Preferences = SettingsAs<SettingForm::optional>;
 
-inline constexpr double least_accuracy = 1e-5;
-inline constexpr double largest_accuracy = 0.1;
-
 /// Whether forces that were computed under `a` are still valid under `b`. The two may differ in the time
 /// step, the step tolerance and the user's force, since none of these enters the stored forces.
 bool same_forces(const Parameters& a, Parameters b);

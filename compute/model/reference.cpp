@@ -17,9 +17,9 @@ Force reference_force(const Particles& particles, std::size_t target, double gra
     const double squared = glm::dot(offset, offset) + softening * softening;
     if (source == target || squared == 0) continue;
     const double inverse = 1 / std::sqrt(squared);
-    const double depth = particles[source].mass * inverse;
-    force.acceleration += depth * inverse * inverse * offset;
-    force.potential -= depth;
+    const double minus_potential = particles[source].mass * inverse;
+    force.acceleration += minus_potential * inverse * inverse * offset;
+    force.potential -= minus_potential;
   }
   return {force.acceleration * gravitational_constant, force.potential * gravitational_constant};
 }
@@ -38,11 +38,11 @@ Force reference_force(const Particles& particles, std::size_t target, const Para
   for (std::size_t source = 0; source < particles.size(); ++source) {
     if (source == target) continue;
     const glm::dvec3 offset = particles[source].position - at;
-    const PairLaw law =
-        pair_law(glm::length(offset), std::max(softening, softening_of(particles, source, own, parameters)),
-                 parameters.kernel);
-    force.acceleration += constant * particles[source].mass * law.pull * offset;
-    force.potential -= constant * particles[source].mass * law.depth;
+    const SoftenedPair law = softened_pair(
+        glm::length(offset), std::max(softening, softening_of(particles, source, own, parameters)),
+        parameters.kernel);
+    force.acceleration += constant * particles[source].mass * law.force_over_distance * offset;
+    force.potential -= constant * particles[source].mass * law.minus_potential;
   }
   return force;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/model/columns.hpp"
 #include "compute/model/diagnostics.hpp"
 #include "compute/model/parameters.hpp"
 #include "compute/model/units/units.hpp"
@@ -71,7 +72,7 @@ struct RunState {
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.
-struct FirstLook {
+struct FirstView {
   /// The typical distance between neighbouring particles, by Component::index().
   std::vector<double> spacings;
   /// The positions of a sample of the luminous particles, which the camera frames.
@@ -84,22 +85,15 @@ struct Restart {
   Parameters parameters{};
   Units units{};
   RunState run_state{};
-  FirstLook first_look{};
+  FirstView first_view{};
 
-  // These columns are copied from the devices, in input order. The first three have four reals for each
-  // particle, in the parameters' precision.
-  std::vector<std::byte> positions{};
-  std::vector<std::byte> velocities{};
-  std::vector<std::byte> forces{};
-  std::vector<std::byte> smoothing{};  ///< It has one float for each particle.
-
-  std::vector<std::byte> jerks{};              ///< Only an integrator that needs jerks has them.
-  std::vector<std::uint32_t> strides{};        ///< With block steps, they are each label's second word.
-  std::vector<std::byte> position_residues{};  ///< Residues exist only if `run_state.extended`.
-  std::vector<std::byte> velocity_residues{};
+  /// The devices' own numbers in input order, by index_of(Column). Only the columns that the run has and that
+  /// a checkpoint stores are filled.
+  std::array<std::vector<std::byte>, column_count> columns{};
+  std::vector<std::uint32_t> strides{};  ///< With block steps, they are each label's second word.
 
   /// Whether it has the columns from the devices, as a checkpoint does.
-  [[nodiscard]] bool has_state() const { return !positions.empty(); }
+  [[nodiscard]] bool has_state() const { return !columns[index_of(Column::position)].empty(); }
   /// Whether it has those columns, and their forces are still valid under the other parameters.
   [[nodiscard]] bool suits(const Parameters& other) const {
     return has_state() && same_forces(parameters, other);

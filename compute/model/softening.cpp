@@ -46,11 +46,11 @@ void record_softenings(Snapshot& snapshot, const Parameters& parameters) {
     snapshot.softenings[i] = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
 }
 
-PairLaw pair_law(double distance, double softening, SofteningKernel kernel) {
+SoftenedPair softened_pair(double distance, double softening, SofteningKernel kernel) {
   const double reach = spline_reach * softening;
   if (kernel == SofteningKernel::plummer || distance >= reach) {
     const double length = kernel == SofteningKernel::plummer ? std::hypot(distance, softening) : distance;
-    return length > 0 ? PairLaw{1 / std::pow(length, 3), 1 / length} : PairLaw();
+    return length > 0 ? SoftenedPair{1 / std::pow(length, 3), 1 / length} : SoftenedPair();
   }
   // For the spline density of Monaghan and Lattanzio (1985), the force comes from the mass within u, and the
   // potential also from the shells beyond u.

@@ -32,11 +32,11 @@ SofteningRange softening_range(const Snapshot& snapshot, const Parameters& param
 void record_softenings(Snapshot& snapshot, const Parameters& parameters);
 
 /// The softened gravity of a unit mass at some distance, with G = 1.
-struct PairLaw {
-  double pull = 0;   ///< It is the acceleration divided by the distance.
-  double depth = 0;  ///< It is minus the potential.
+struct SoftenedPair {
+  double force_over_distance = 0;  ///< It is the acceleration divided by the distance.
+  double minus_potential = 0;      ///< It is minus the potential.
 };
 /// If both the distance and the softening are 0, the result is 0.
-PairLaw pair_law(double distance, double softening, SofteningKernel kernel);
+SoftenedPair softened_pair(double distance, double softening, SofteningKernel kernel);
 
 }  // namespace polyglow

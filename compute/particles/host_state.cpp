@@ -7,6 +7,7 @@
 #include <glm/vec4.hpp>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/softening.hpp"
 #include "kernels/common/constants.h"
 
@@ -17,29 +18,11 @@ void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
   if (glm::length(value) < LARGEST_VALUE) return;
   throw InputError(
       fmt::format("particle {} of the input is {} to be simulated with the rest; check its values "
-                  "and that --G suits the input's units",
-                  index + 1, excess));
+                  "and that {} suits the input's units",
+                  index + 1, excess, option_name("G")));
 }
-
-constexpr std::array saved_columns{std::pair{Column::position, &Restart::positions},
-                                   std::pair{Column::velocity, &Restart::velocities},
-                                   std::pair{Column::force, &Restart::forces},
-                                   std::pair{Column::smoothing, &Restart::smoothing},
-                                   std::pair{Column::jerk, &Restart::jerks},
-                                   std::pair{Column::position_residue, &Restart::position_residues},
-                                   std::pair{Column::velocity_residue, &Restart::velocity_residues}};
-
-constexpr std::array residue_columns{Column::position_residue, Column::velocity_residue};
 
 }  // namespace
-
-std::vector<Column> columns_for(const Parameters& parameters, bool extended) {
-  std::vector columns(all_columns.begin(), all_columns.end());
-  if (parameters.integrator == IntegratorKind::hermite) columns.push_back(Column::jerk);
-  if (!parameters.external_forces.empty()) columns.push_back(Column::outside);
-  if (extended) columns.insert(columns.end(), residue_columns.begin(), residue_columns.end());
-  return columns;
-}
 
 void check_range(const Particles& particles, const Units& units) {
   for (std::size_t i = 0; i < particles.size(); ++i) {
@@ -57,7 +40,7 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
       adaptive_(parameters.adaptive()) {
   check_range(particles, units);
   for (const Column column : present_) {
-    columns_.at(static_cast<std::size_t>(column)).resize(count_ * row_bytes(column, precision_));
+    columns_.at(index_of(column)).resize(count_ * row_bytes(column, precision_));
   }
   for (std::size_t i = 0; i < count_; ++i) {
     const Particle& particle = particles[i];
@@ -74,10 +57,12 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
 HostState::HostState(const Particles& particles, const Restart& restart)
     : HostState(particles, restart.units, restart.parameters) {
   set_extended(restart.run_state.extended);
-  for (const auto& [column, saved] : saved_columns) {
-    std::vector<std::byte>& own = columns_.at(static_cast<std::size_t>(column));
-    if ((restart.*saved).size() != own.size()) throw std::logic_error("the restart is of other particles");
-    own = restart.*saved;
+  for (const Column column : present_) {
+    if (info_of(column).dataset.empty()) continue;
+    const std::vector<std::byte>& saved = restart.columns.at(index_of(column));
+    std::vector<std::byte>& own = columns_.at(index_of(column));
+    if (saved.size() != own.size()) throw std::logic_error("the restart is of other particles");
+    own = saved;
   }
   for (std::size_t i = 0; i < std::min(restart.strides.size(), count_); ++i) {
     const std::uint32_t word =
@@ -87,12 +72,13 @@ HostState::HostState(const Particles& particles, const Restart& restart)
 }
 
 void HostState::save(Restart& restart) const {
-  for (const auto& [column, saved] : saved_columns) {
-    if (!has(column)) continue;
+  for (const Column column : present_) {
+    if (info_of(column).dataset.empty()) continue;
+    std::vector<std::byte>& saved = restart.columns.at(index_of(column));
     const std::size_t bytes = row_bytes(column, precision_);
-    (restart.*saved).resize(count_ * bytes);
+    saved.resize(count_ * bytes);
     for (std::size_t i = 0; i < count_; ++i)
-      std::memcpy(&(restart.*saved)[input_index(i) * bytes], row(column, i), bytes);
+      std::memcpy(&saved[input_index(i) * bytes], row(column, i), bytes);
   }
   restart.strides.resize(adaptive_ ? count_ : 0);
   for (std::size_t i = 0; i < restart.strides.size(); ++i)
@@ -101,10 +87,12 @@ void HostState::save(Restart& restart) const {
 }
 
 void HostState::set_extended(bool extended) {
-  for (const Column column : residue_columns) {
+  for (const ColumnInfo& info : column_table) {
+    if (info.need != ColumnInfo::Need::extended_precision) continue;
+    const Column column = info.column;
     std::erase(present_, column);
     if (extended) present_.push_back(column);
-    columns_.at(static_cast<std::size_t>(column)) =
+    columns_.at(index_of(column)) =
         std::vector<std::byte>(extended ? count_ * row_bytes(column, precision_) : 0);
   }
 }
@@ -129,11 +117,11 @@ void HostState::forget_step_lengths() {
 }
 
 std::byte* HostState::row(Column column, std::size_t index) {
-  return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
+  return columns_.at(index_of(column)).data() + index * row_bytes(column, precision_);
 }
 
 const std::byte* HostState::row(Column column, std::size_t index) const {
-  return columns_.at(static_cast<std::size_t>(column)).data() + index * row_bytes(column, precision_);
+  return columns_.at(index_of(column)).data() + index * row_bytes(column, precision_);
 }
 
 void HostState::unpack(Particles& particles) const {
@@ -146,24 +134,15 @@ void HostState::unpack(Particles& particles) const {
 
 std::vector<Force> HostState::forces() const {
   std::vector<Force> forces(count_);
-  const bool surrounded = has(Column::outside);
+  const bool has_external = has(Column::external);
   for (std::size_t i = 0; i < count_; ++i) {
     Entry force = get(Column::force, i);
-    if (surrounded)
-      force = {force.vector + get(Column::outside, i).vector, force.scalar + get(Column::outside, i).scalar};
+    if (has_external)
+      force = {force.vector + get(Column::external, i).vector,
+               force.scalar + get(Column::external, i).scalar};
     forces[input_index(i)] = {force.vector * units_.acceleration(), force.scalar * units_.potential()};
   }
   return forces;
-}
-
-std::vector<double> HostState::smoothing_lengths() const {
-  std::vector<double> lengths(count_);
-  for (std::size_t i = 0; i < count_; ++i) {
-    float length = 0;
-    std::memcpy(&length, row(Column::smoothing, i), sizeof length);
-    lengths[input_index(i)] = length * units_.length;
-  }
-  return lengths;
 }
 
 glm::dvec3 HostState::position(std::size_t index) const {
@@ -190,8 +169,7 @@ HostState::Entry HostState::get(Column column, std::size_t index) const {
 
 glm::dvec3 HostState::whole(Column column, Column residue, std::size_t index) const {
   const glm::dvec3 nearest = get(column, index).vector;
-  return columns_.at(static_cast<std::size_t>(residue)).empty() ? nearest
-                                                                : nearest + get(residue, index).vector;
+  return columns_.at(index_of(residue)).empty() ? nearest : nearest + get(residue, index).vector;
 }
 
 void HostState::set(Column column, std::size_t index, Entry entry) {

@@ -2,37 +2,12 @@
 
 #include <array>
 
+#include "compute/model/columns.hpp"
 #include "compute/model/restart.hpp"
 
 namespace polyglow {
 
-/// The state is a table with one row a particle, stored by column, in device units.
-enum class Column : std::uint8_t {
-  position,   ///< real4: position, mass.
-  velocity,   ///< real4: velocity, softening.
-  force,      ///< real4: acceleration, potential.
-  label,      ///< uint2: input index; component in the low byte, then the step of kernels/integrate/motion.h.
-  smoothing,  ///< float: a distance to the neighbours, for drawing; 0 if the solver gives none.
-  jerk,       ///< real4, for Hermite only.
-  outside,    ///< real4, with surroundings only: their acceleration and potential, as last measured.
-  position_residue,  ///< float4, in an extended state only: as in kernels/common/extended.h.
-  velocity_residue,
-};
-
-inline constexpr std::size_t column_count = 9;
-/// Those that every state has.
-inline constexpr std::array all_columns{Column::position, Column::velocity, Column::force, Column::label,
-                                        Column::smoothing};
-
-std::vector<Column> columns_for(const Parameters& parameters, bool extended = false);
-
-constexpr std::size_t row_bytes(Column column, Precision precision) {
-  if (column == Column::smoothing) return sizeof(float);
-  if (column == Column::label) return 2 * sizeof(std::uint32_t);
-  return 4 * (precision == Precision::fp64 ? sizeof(double) : sizeof(float));
-}
-
-/// What tells a kernel that the state is `extended`, if it is.
+/// The compiler option that tells a kernel whether the state has residues.
 constexpr std::string_view extended_define(bool extended) {
   return extended ? " -D EXTENDED" : "";
 }
@@ -40,16 +15,18 @@ constexpr std::string_view extended_define(bool extended) {
 /// Throws InputError for a particle that fp32 cannot hold beside the others.
 void check_range(const Particles& particles, const Units& units);
 
-/// The host's copy of the state, verbatim. Threads may write different rows at once.
+/// The host's copy of the state of a whole system, with exactly the bits that the devices hold. Rows are in
+/// no particular order, and each has its input index. Several threads may write different rows at once.
 class HostState {
  public:
-  /// Forces start at 0. Throws as check_range() does. `softenings` is a snapshot's list.
+  /// Converts particles to device units, with forces of 0. Throws as check_range() does. `softenings` is the
+  /// snapshot's own list, if it has one.
   HostState(const Particles& particles, const Units& units, const Parameters& parameters,
             std::span<const double> softenings = {});
 
-  /// From a checkpoint of those particles.
+  /// Restores the state from a checkpoint of those particles.
   HostState(const Particles& particles, const Restart& restart);
-  /// Fills the restart's columns.
+  /// Fills the restart's columns, in input order.
   void save(Restart& restart) const;
 
   [[nodiscard]] const Units& units() const { return units_; }
@@ -61,7 +38,7 @@ class HostState {
   [[nodiscard]] std::byte* row(Column column, std::size_t index);
   [[nodiscard]] const std::byte* row(Column column, std::size_t index) const;
 
-  /// Gives it residues, or drops them. New ones are 0.
+  /// Adds the columns of residues, filled with 0, or drops them.
   void set_extended(bool extended);
   /// Sets its residues from the particles that it was made from, which must not have moved.
   void take_residues(const Particles& particles);
@@ -71,12 +48,11 @@ class HostState {
 
   /// Overwrites the positions and velocities of the particles that the state was made from.
   void unpack(Particles& particles) const;
-  /// In input order and units. Forces include those from outside.
+  /// Returns the forces in the input's order and units, with the external ones included.
   [[nodiscard]] std::vector<Force> forces() const;
-  [[nodiscard]] std::vector<double> smoothing_lengths() const;
-  /// A row's position in input units.
+  /// Returns a row's position in the input's units.
   [[nodiscard]] glm::dvec3 position(std::size_t index) const;
-  /// In device units.
+  /// Returns a row's mass in device units.
   [[nodiscard]] double mass(std::size_t index) const { return get(Column::position, index).scalar; }
   [[nodiscard]] std::size_t input_index(std::size_t index) const;
 
@@ -86,7 +62,7 @@ class HostState {
     double scalar;
   };
   [[nodiscard]] Entry get(Column column, std::size_t index) const;
-  /// With its residue, if there is one.
+  /// Returns a vector with its residue added, if the state has residues.
   [[nodiscard]] glm::dvec3 whole(Column column, Column residue, std::size_t index) const;
   void set(Column column, std::size_t index, Entry entry);
 

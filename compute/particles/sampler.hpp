@@ -20,8 +20,8 @@ class Sampler {
   Sampler(const Device& device, Precision precision)
       : device_(device), pick_(device.build("sample.cl", precision), "pick") {}
 
-  /// Those of the rising `input_indices` that are the worker's own. `lengths` stand in for the state's
-  /// smoothing lengths.
+  /// Returns those of the wanted particles that are this worker's own. `input_indices` must be sorted.
+  /// `lengths`, if given, replace the state's smoothing lengths.
   std::vector<SampledParticle> pick(const Shard& state, std::span<const std::size_t> input_indices,
                                     const cl::Buffer* lengths = nullptr);
 

@@ -56,7 +56,7 @@ std::size_t Shard::add_incoming(std::size_t incoming) {
   next_position_residues_.extend(device_, bytes_of(Column::position_residue));
   next_jerks_.reserve(device_, bytes_of(Column::jerk));
   next_positions_.extend(device_, rows_ * row_bytes(Column::position, precision_));
-  strengths_.extend(device_, rows_ * sizeof(float));
+  acceleration_sizes_.extend(device_, rows_ * sizeof(float));
   next_forces_.reserve(device_, rows_ * row_bytes(Column::force, precision_));
   next_smoothing_.reserve(device_, rows_ * sizeof(float));
   return rows_ - incoming;
@@ -81,9 +81,7 @@ void Shard::stand_still() {
 }
 
 void Shard::take_next() {
-  const auto own = [&](Column column) -> GrowingBuffer& {
-    return columns_.at(static_cast<std::size_t>(column));
-  };
+  const auto own = [&](Column column) -> GrowingBuffer& { return columns_.at(index_of(column)); };
   // The next positions keep their padding.
   device_.copy(next_positions(), own(Column::position).get(),
                count_ * row_bytes(Column::position, precision_));
@@ -120,7 +118,9 @@ void Shard::download(HostState& state, std::size_t first) const {
 
 std::size_t Shard::bytes_per_row(Precision precision) {
   std::size_t bytes = 2 * row_bytes(Column::position, precision) + 2 * sizeof(float);
-  for (const Column column : all_columns) bytes += row_bytes(column, precision);
+  for (const ColumnInfo& info : column_table) {
+    if (info.need == ColumnInfo::Need::nothing) bytes += row_bytes(info.column, precision);
+  }
   return bytes * 17 / 16;
 }
 

@@ -8,65 +8,67 @@
 
 namespace polyglow {
 
-/// One worker's rows of the state, on its device, which outlives it.
+/// One worker's rows of the state, on its device. Only the worker's thread may use it, and the device must
+/// outlive it.
 ///
-/// During a step, guests follow the worker's own rows: particles that may be its own once the step is
-/// committed.
+/// During a step, incoming particles follow the worker's own rows. They are copies from other workers, some
+/// of which become its own when the step is committed.
 class Shard {
  public:
   Shard(const Device& device, const HostState& state, Share share);
-  /// With these rows of the host's state.
+  /// Uploads the listed rows of the host's state.
   Shard(const Device& device, const HostState& state, std::span<const std::uint32_t> rows);
 
   [[nodiscard]] std::size_t count() const { return count_; }
-  /// With the guests.
+  /// The number of rows, with the incoming ones included.
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] bool has(Column column) const { return std::ranges::count(present_, column) > 0; }
   [[nodiscard]] bool extended() const { return has(Column::position_residue); }
-  /// A column that it lacks is a buffer with no rows.
+  /// Returns the buffer of a column. One that the state lacks is a buffer with no rows.
   [[nodiscard]] const cl::Buffer& operator[](Column column) const {
-    return columns_.at(static_cast<std::size_t>(column)).get();
+    return columns_.at(index_of(column)).get();
   }
 
-  // For the step in progress.
+  // These buffers hold the step in progress, which becomes the state only when it is committed.
 
-  /// Until there are guests, massless rows follow to a whole tile.
+  /// The predicted positions. Until there are incoming rows, massless rows pad them to a whole tile.
   [[nodiscard]] const cl::Buffer& next_positions() const { return next_positions_.get(); }
   [[nodiscard]] const cl::Buffer& next_forces() const { return next_forces_.get(); }
-  /// These have rows only with jerks; the velocities also once they are reserved.
+  /// The predicted velocities and the new jerks have rows only in a state with jerks.
+  /// reserve_next_velocities() makes room for the velocities in any state.
   [[nodiscard]] const cl::Buffer& next_velocities() const { return next_velocities_.get(); }
   [[nodiscard]] const cl::Buffer& next_jerks() const { return next_jerks_.get(); }
   void reserve_next_velocities();
-  /// Those of the next positions and velocities, in an extended state.
+  /// The residues of the predicted positions and velocities, in an extended state.
   [[nodiscard]] const cl::Buffer& next_position_residues() const { return next_position_residues_.get(); }
   [[nodiscard]] const cl::Buffer& next_velocity_residues() const { return next_velocity_residues_.get(); }
   [[nodiscard]] const cl::Buffer& next_smoothing() const { return next_smoothing_.get(); }
-  /// A float a row: the size of its last acceleration.
-  [[nodiscard]] const cl::Buffer& strengths() const { return strengths_.get(); }
+  /// One float for each row: the size of the particle's last acceleration.
+  [[nodiscard]] const cl::Buffer& acceleration_sizes() const { return acceleration_sizes_.get(); }
 
-  /// Makes room for more guests, and returns the row of the first.
+  /// Makes room for more incoming rows, and returns the number of the first.
   std::size_t add_incoming(std::size_t incoming);
-  /// The first `count` rows are the worker's own from now on, and there are no guests.
+  /// Makes the first `count` rows the worker's own, and drops all others.
   void keep(std::size_t count) { rows_ = count_ = count; }
 
-  /// Enqueues setting the next positions, and with jerks the next velocities, to its own. There are then no
-  /// guests.
+  /// Drops any incoming rows, and enqueues a prediction in which nothing has moved, so that forces can be
+  /// found at the present positions.
   void stand_still();
-  /// Enqueues making the next positions, velocities and forces its own.
+  /// Enqueues making the predicted positions and velocities, and the new forces, those of the state.
   void take_next();
 
-  /// One with the same columns and as many rows, whose contents are not set.
+  /// Returns a shard with the same columns and as many rows, whose contents are not set.
   [[nodiscard]] Shard empty_like() const { return {device_, precision_, count_, present_}; }
-  /// Enqueues copying such a state's own rows.
+  /// Enqueues copying the own rows of another shard with the same columns.
   void assign(const Shard& other);
-  /// Trades the columns, and their counts, with such a state.
+  /// Swaps the columns and the counts with another shard that has the same columns.
   void swap_columns(Shard& other);
 
   /// Copies the worker's own rows to the host's state, from row `first`.
   void download(HostState& state, std::size_t first) const;
 
-  /// About how much device memory it takes for each row.
+  /// About how much device memory each row takes in a state with no optional column.
   static std::size_t bytes_per_row(Precision precision);
 
  private:
@@ -86,7 +88,7 @@ class Shard {
   GrowingBuffer next_velocity_residues_;
   GrowingBuffer next_forces_;
   GrowingBuffer next_smoothing_;
-  GrowingBuffer strengths_;
+  GrowingBuffer acceleration_sizes_;
 };
 
 }  // namespace polyglow

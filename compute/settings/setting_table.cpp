@@ -62,7 +62,7 @@ std::vector<Setting> make_setting_table() {
                    .control = {Section::basics, "Solver"}});
   table.push_back({.key = "accuracy",
                    .member = POLYGLOW_MEMBER(accuracy),
-                   .range = {least_accuracy, largest_accuracy},
+                   .range = {1e-5, 0.1},
                    .help = "The tree's relative force error at the 99th percentile",
                    .advice = "for a smaller error, use " + option_name("solver", "direct"),
                    .applies = [](const Parameters& all) { return traits_of(all.solver).approximate; },

@@ -30,14 +30,14 @@ constexpr std::array<Style, type_count> styles{{
 constexpr double most_stars = 40000;
 
 std::vector<ComponentSummary> summarise_components(const Particles& particles) {
-  std::vector<ComponentSummary> census(component_count);
+  std::vector<ComponentSummary> summaries(component_count);
 
   for (const Particle& particle : particles) {
-    ComponentSummary& part = census[particle.component.index()];
+    ComponentSummary& part = summaries[particle.component.index()];
     ++part.count;
     part.mass += particle.mass;
   }
-  return census;
+  return summaries;
 }
 
 float luminance(glm::vec3 colour) {
@@ -61,11 +61,11 @@ void light_bodies(Palette& palette, const Snapshot& snapshot) {
   const auto count = static_cast<double>(snapshot.particles.size());
   for (const Particle& particle : snapshot.particles) {
     const std::size_t body = palette.body_components.size();
-    ComponentSummary& census =
-        palette.census[palette.body_components.emplace_back(particle.component.index())];
+    ComponentSummary& summary =
+        palette.summaries[palette.body_components.emplace_back(particle.component.index())];
     const glm::vec3 chosen = snapshot.view_settings.colours.at(particle.component.group);
     const glm::vec3 colour = luminance(chosen) > 0 ? chosen : body_colours.at(body % body_colours.size());
-    if (census.count == 1) census.colour = colour;
+    if (summary.count == 1) summary.colour = colour;
     const double size = std::max(heaviest > 0 ? std::pow(particle.mass / heaviest, 0.2) : 1, 0.35) /
                         std::pow(std::max(count / 4, 1.0), 0.25);
     Appearance& look = palette.components[body];
@@ -84,28 +84,28 @@ float Palette::whole_light() const {
 
 Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units) {
   const Particles& particles = snapshot.particles;
-  const std::vector<ComponentSummary> census = summarise_components(particles);
+  const std::vector<ComponentSummary> summaries = summarise_components(particles);
   const auto total_count = static_cast<double>(particles.size());
   double total_mass = 0;
-  for (const ComponentSummary& part : census) total_mass += part.mass;
+  for (const ComponentSummary& part : summaries) total_mass += part.mass;
 
   // Tracers get light in proportion to their number, and a few bodies among them must not outshine them.
   const bool bodies = count_massive(particles) <= most_bodies;
   std::vector<double> light(component_count);
   double total_light = 0;
   for (std::size_t c = 0; c < component_count; ++c) {
-    const double by_count = static_cast<double>(census[c].count) / total_count;
-    const double by_mass = total_mass > 0 ? census[c].mass / total_mass : 0;
-    const double weight = census[c].mass == 0 ? by_count
-                          : bodies            ? 0.01 * std::pow(by_mass, 0.25)
-                                              : std::max(by_mass, 0.02 * by_count);
+    const double by_count = static_cast<double>(summaries[c].count) / total_count;
+    const double by_mass = total_mass > 0 ? summaries[c].mass / total_mass : 0;
+    const double weight = summaries[c].mass == 0 ? by_count
+                          : bodies               ? 0.01 * std::pow(by_mass, 0.25)
+                                                 : std::max(by_mass, 0.02 * by_count);
     light[c] = weight * styles.at(c % type_count).light_per_mass;
     total_light += light[c];
   }
 
-  Palette palette{std::vector<Appearance>(component_count), particles.size(), census, {}, total_mass};
+  Palette palette{std::vector<Appearance>(component_count), particles.size(), summaries, {}, total_mass};
   for (std::size_t c = 0; c < component_count; ++c) {
-    const ComponentSummary& part = census[c];
+    const ComponentSummary& part = summaries[c];
     if (part.count == 0) continue;
     const Style& style = styles.at(c % type_count);
     const auto count = static_cast<double>(part.count);
@@ -115,7 +115,7 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
     const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * total_count / count;
     const glm::vec3 chosen = snapshot.view_settings.colours.at(c / type_count);
     const glm::vec3 colour = luminance(chosen) > 0 ? chosen : style.colours.at(c / type_count % 2);
-    palette.census[c].colour = colour;
+    palette.summaries[c].colour = colour;
     palette.components[c] = {
         .light = colour / luminance(colour) * static_cast<float>(glow),
         .colour_variety = luminance(chosen) > 0 ? 0.2F : 0.6F,
@@ -153,7 +153,7 @@ Palette tinted(Palette palette, glm::vec3 colour) {
   return palette;
 }
 
-Palette dressed(Palette palette, const Look& look) {
+Palette with_look(Palette palette, const Look& look) {
   if (look.components.empty()) return palette;
   const bool bodies = !palette.body_components.empty();
   double all = 0;
@@ -161,7 +161,7 @@ Palette dressed(Palette palette, const Look& look) {
   for (std::size_t entry = 0; entry < component_count; ++entry) {
     glm::vec3& light = palette.components[entry].light;
     const ComponentLook own = look.of(palette.component_of(entry));
-    const auto count = static_cast<double>(palette.census[entry].count);
+    const auto count = static_cast<double>(palette.summaries[entry].count);
     all += count * luminance(light);
     if (luminance(own.tint) > 0) light = glm::vec3(own.tint) * (luminance(light) / luminance(own.tint));
     light *= own.hidden ? 0 : static_cast<float>(std::exp2(own.stops));

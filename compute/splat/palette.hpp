@@ -35,7 +35,7 @@ struct Palette {
   /// These are indexed by Component::index(), or for a few bodies by input index.
   std::vector<Appearance> components;
   std::size_t particle_count = 0;
-  std::vector<ComponentSummary> census{};      ///< It is indexed by Component::index().
+  std::vector<ComponentSummary> summaries{};   ///< It is indexed by Component::index().
   std::vector<std::size_t> body_components{};  ///< For a few bodies, this holds each one's component.
   double mass = 0;                             ///< The mass of the whole system, in the input's units.
   std::vector<Obstacle> obstacles{};           ///< These are in the input's units too.
@@ -59,7 +59,7 @@ void add_obstacles(Palette& palette, const std::vector<Obstacle>& obstacles, con
 Palette tinted(Palette palette, glm::vec3 colour);
 /// The palette with the look's tints and brightnesses. The components that are still shown share the light of
 /// those that are hidden.
-Palette dressed(Palette palette, const Look& look);
+Palette with_look(Palette palette, const Look& look);
 
 /// A colour, in linear RGB, that distinguishes a worker from the others.
 glm::vec3 worker_colour(std::size_t rank);

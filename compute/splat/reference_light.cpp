@@ -86,14 +86,14 @@ class Level {
 };
 
 void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, glm::dvec3 light,
-                  std::uint32_t care, std::size_t particle) {
+                  std::uint32_t deposit_mode, std::size_t particle) {
   const int doublings = std::ilogb(width);
   const double height =
       std::clamp(width < 2 ? (width - 0.5) / 1.5 : doublings + std::ldexp(width, -doublings) - 1, 0.0,
                  static_cast<double>(levels.size() - 1));
   const auto below = static_cast<std::size_t>(height);
   const double above = glm::fract(height);
-  if (care == CARE_BLENDED) {
+  if (deposit_mode == DEPOSIT_BLENDED) {
     levels[below].deposit_evenly(pixel, light * (1 - above));
     if (above > 0) levels[below + 1].deposit_evenly(pixel, light * above);
     return;
@@ -101,7 +101,7 @@ void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, gl
   const std::uint32_t bits = particle_hash(particle, 4);
   const glm::dvec3 draws = (glm::dvec3(bits & 1023U, (bits >> 10U) & 1023U, bits >> 22U) + 0.5) / 1024.0;
   levels[below + (above > draws.z ? 1 : 0)].deposit(
-      pixel, light, care == CARE_ONE_CELL ? std::optional(glm::dvec2(draws)) : std::nullopt);
+      pixel, light, deposit_mode == DEPOSIT_ONE_CELL ? std::optional(glm::dvec2(draws)) : std::nullopt);
 }
 
 }  // namespace
@@ -130,8 +130,8 @@ std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<co
     const glm::dvec3 light = glm::dvec3(look.light) * weight;
     const double width = parameters.smoothing * lengths[i] * zoom * (1 + 2.5 * std::pow(chance(i, 0), 2));
     spread_light(levels, pixel, width,
-                 light * std::pow(std::min(std::exp2(levels.size() - 1) / width, 1.0), 2), parameters.care,
-                 i);
+                 light * std::pow(std::min(std::exp2(levels.size() - 1) / width, 1.0), 2),
+                 parameters.deposit_mode, i);
 
     const double wanted = look.star_fraction * parameters.more_stars;
     const double stars = std::min(wanted, 1.0);
@@ -142,7 +142,7 @@ std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<co
     spread_light(levels, pixel, height * (1 + 0.02 * std::min(brightness, 50.0)) / 2000,
                  light * glm::dvec3(1 + warmth, 1, 1 - warmth) *
                      (brightness * look.star_light * look.star_fraction / stars),
-                 CARE_BLENDED, i);
+                 DEPOSIT_BLENDED, i);
   }
 
   for (std::size_t level = levels.size() - 1; level > 0; --level) levels[level - 1].add(levels[level]);

@@ -32,8 +32,8 @@ SplatParameters make_splat_parameters(Colouring colouring, const Look& look, con
   const double drawn = subset * static_cast<double>(palette.particle_count);
   // The unit of length is about the system's size, and a camera that frames it is some units away.
   const double closeness = std::clamp(6.0 / projection.distance, 1.0, 1e4);
-  std::uint32_t care = drawn < 4e6 || projected ? CARE_ONE_LEVEL : CARE_ONE_CELL;
-  if (drawn < 7e4 && look.smoothing > 0) care = CARE_BLENDED;
+  std::uint32_t deposit_mode = drawn < 4e6 || projected ? DEPOSIT_ONE_LEVEL : DEPOSIT_ONE_CELL;
+  if (drawn < 7e4 && look.smoothing > 0) deposit_mode = DEPOSIT_BLENDED;
   return {.low = static_cast<float>(range.x),
           .inverse_span = static_cast<float>(1 / (range.y - range.x)),
           // A map should be true to scale, and a picture free of grain.
@@ -45,7 +45,7 @@ SplatParameters make_splat_parameters(Colouring colouring, const Look& look, con
           .mass_scale = static_cast<float>(palette.mass > 0 ? WHOLE_MASS * units.mass / palette.mass : 0),
           .subset = static_cast<float>(subset),
           .quantity = quantity_for(colouring),
-          .care = care,
+          .deposit_mode = deposit_mode,
           .bodies = palette.body_components.empty() ? 0U : 1U,
           .spheres = projected ? 0 : static_cast<std::uint32_t>(palette.spheres.size())};
 }

@@ -21,7 +21,7 @@ struct SplatParameters {
   float mass_scale = 0;    ///< Converts a mass to fixed point, for projected density.
   float subset = 1;        ///< The fraction of the glows that is drawn.
   std::uint32_t quantity = SHOW_COLOUR;
-  std::uint32_t care = CARE_BLENDED;
+  std::uint32_t deposit_mode = DEPOSIT_BLENDED;
   std::uint32_t bodies = 0;   ///< It is 1 if the palette has an entry for each particle.
   std::uint32_t spheres = 0;  ///< The number of spheres that hide particles.
 };

@@ -95,7 +95,8 @@ bool Tree::sum_moments(const Shard& state, const MortonSort& sort, bool accelera
   const bool done =
       launch_whole(scheduler, device_, "moments", 200 * static_cast<double>(sorted_range_.count), [&] {
         device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), sort.keys(),
-                       state.strengths(), static_cast<cl_uint>(accelerations_known), bands_, moments());
+                       state.acceleration_sizes(), static_cast<cl_uint>(accelerations_known), bands_,
+                       moments());
         sum_bands({0, leaves_}, 0);
         sum_levels({leaves_, own_nodes() - leaves_},
                    [&](std::size_t level) { return own_cell_counts_.at(level) > 0; });

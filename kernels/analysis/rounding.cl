@@ -1,12 +1,12 @@
-// How much longer single precision will do, for each particle.
+// Estimates for how many more steps single precision will be enough for each particle: its headroom.
 #include "constants.h"
 
 // Counts a particle in the bin of the steps that it can fly straight on before a coordinate passes `limit`:
 // bin 0 for under one, and bin k for from 2^(k - 1).
-static inline void count_headroom(float limit, float extent, float stride, global uint* bins) {
+static inline void count_headroom(float limit, float extent, float step_distance, global uint* bins) {
   const float room = limit - extent;
-  if (!(room < stride * (1 << (HEADROOM_BINS - 1)))) return;
-  atomic_inc(bins + (room > stride ? min(ilogb(room / stride) + 1, HEADROOM_BINS - 1) : 0));
+  if (!(room < step_distance * (1 << (HEADROOM_BINS - 1)))) return;
+  atomic_inc(bins + (room > step_distance ? min(ilogb(room / step_distance) + 1, HEADROOM_BINS - 1) : 0));
 }
 
 static inline float largest_component(float4 vector) {
@@ -28,16 +28,17 @@ kernel void count_headrooms(global const float4* restrict positions, global cons
   const float2 softened = squares + softening * softening;
   const float2 distances = sqrt(softened);
   const float mass = gravitational_constant * neighbours[row].z;
-  const float nearest_pull = mass / softened.x;
-  const float pull = length(forces[row].xyz) + nearest_pull;
-  if (!(pull > 0)) return;
+  const float nearest_acceleration = mass / softened.x;
+  const float acceleration = length(forces[row].xyz) + nearest_acceleration;
+  if (!(acceleration > 0)) return;
 
   // The rounding of the velocity counts for as long as the neighbours take to move each other.
   const float speed = largest_component(velocities[row]);
-  const float extent = largest_component(positions[row]) + speed * sqrt(distances.x / pull);
-  const float stride = speed * fabs(time_step);
-  count_headroom(0x1p24F * tolerances.x * distances.y, extent, stride, bins);
+  const float extent = largest_component(positions[row]) + speed * sqrt(distances.x / acceleration);
+  const float step_distance = speed * fabs(time_step);
+  count_headroom(0x1p24F * tolerances.x * distances.y, extent, step_distance, bins);
   // The force changes across the nearest neighbour's field, or across that of the density.
-  const float gradient = 2 * fmax(nearest_pull / distances.x, mass / squares.y * rsqrt(squares.y));
-  count_headroom(0x1p24F * tolerances.y * (pull / gradient), extent, stride, bins + HEADROOM_BINS);
+  const float gradient = 2 * fmax(nearest_acceleration / distances.x, mass / squares.y * rsqrt(squares.y));
+  count_headroom(0x1p24F * tolerances.y * (acceleration / gradient), extent, step_distance,
+                 bins + HEADROOM_BINS);
 }

@@ -26,11 +26,11 @@ static inline void add(long* limbs, real term) {
 #endif
 }
 
-// Each item sums every get_global_size(0)-th particle into partials[item][quantity][limb].
-// Both energies are doubled. `outside` is read only if it is `measured`.
+// Each work item sums every get_global_size(0)-th particle into partials[item][quantity][limb]. Both energies
+// are doubled. `external` is read only if it has been `measured`.
 kernel void sum_particles(global const real4* restrict positions, global const real4* restrict velocities,
                           global const real4* restrict forces, uint measured,
-                          global const real4* restrict outside, uint count, global long* restrict partials) {
+                          global const real4* restrict external, uint count, global long* restrict partials) {
   long limbs[SUM_QUANTITIES * SUM_LIMBS];
   for (int k = 0; k < SUM_QUANTITIES * SUM_LIMBS; ++k) limbs[k] = 0;
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
@@ -38,7 +38,7 @@ kernel void sum_particles(global const real4* restrict positions, global const r
     const real3 v = velocities[i].xyz;
     add(limbs + SUM_KINETIC * SUM_LIMBS, mass * (v.x * v.x + v.y * v.y + v.z * v.z));
     add(limbs + SUM_POTENTIAL * SUM_LIMBS, mass * forces[i].w);
-    if (measured) add(limbs + SUM_POTENTIAL * SUM_LIMBS, 2 * mass * outside[i].w);
+    if (measured) add(limbs + SUM_POTENTIAL * SUM_LIMBS, 2 * mass * external[i].w);
     add(limbs + SUM_MOMENTUM * SUM_LIMBS, mass * v.x);
     add(limbs + (SUM_MOMENTUM + 1) * SUM_LIMBS, mass * v.y);
     add(limbs + (SUM_MOMENTUM + 2) * SUM_LIMBS, mass * v.z);
@@ -48,7 +48,7 @@ kernel void sum_particles(global const real4* restrict positions, global const r
   }
 }
 
-// One item a limb.
+// Adds up the partial sums. One work item handles one limb.
 kernel void sum_items(global const long* restrict partials, uint items, global long* restrict totals) {
   const uint k = get_global_id(0);
   if (k >= SUM_QUANTITIES * SUM_LIMBS) return;
@@ -57,7 +57,7 @@ kernel void sum_items(global const long* restrict partials, uint items, global l
   totals[k] = sum;
 }
 
-// One item a row.
+// Copies the potentials, and leaves the accelerations as they are. One work item handles one row.
 kernel void take_potentials(global const real4* restrict from, uint count, global real4* restrict forces) {
   const uint i = get_global_id(0);
   if (i < count) forces[i] = (real4)(forces[i].xyz, from[i].w);

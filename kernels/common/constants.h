@@ -24,8 +24,6 @@ enum {
   SCAN_CHUNK = 32,
 
   // The sizes, in quads, of what workers send each other.
-  PLAIN_ROW_QUADS = 5,
-  EXTENDED_ROW_QUADS = 8,
   SUMMARY_QUADS = 6,
   PAIR_QUADS = 5,
   // The remote nodes that cells of this level and above need are sent ahead of the rest.
@@ -43,7 +41,7 @@ enum {
   // Block steps. A step of the system has this many ticks, which the deepest level takes one at a time.
   DEEPEST_LEVEL = 30,
   WHOLE_STEP = 1 << DEEPEST_LEVEL,
-  CENSUS_RUN = 256,
+  LEVEL_COUNT_RUN = 256,
   // A system of up to this many bodies is integrated by a single work-item.
   FEW_BODIES = 16,
 
@@ -53,7 +51,7 @@ enum {
   // The most fields, obstacles and parameters of a user's force that a run may have.
   MOST_FIELDS = 16,
   MOST_OBSTACLES = 16,
-  MOST_KNOBS = 32,
+  MOST_FORCE_PARAMETERS = 32,
 
   // Drawing: the levels of the image pyramid, the margin of each in cells, the entries of the palette, and
   // the fixed-point light of an average particle.
@@ -68,7 +66,7 @@ enum { SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION };
 // How splat.cl deposits a glow. Blending spreads it over nine cells on each of two levels of the pyramid, so
 // that it moves and grows smoothly. Where many glows overlap, a hash of the particle's index chooses four
 // cells of one level, or even one cell, and the sum looks the same.
-enum { CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL };
+enum { DEPOSIT_BLENDED, DEPOSIT_ONE_LEVEL, DEPOSIT_ONE_CELL };
 
 // For projected density: the fixed-point mass of the whole system, and the ratio between the units of the
 // three half-precision floats that hold a pixel. The unit of the middle one is 1.
@@ -78,12 +76,17 @@ enum { CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL };
 // The parts of the early and the late message of let_exchange.cl, in order. Their counts fill two quads.
 enum { EARLY_PAIRS, EARLY_MOMENTS, LATE_PAIRS, LATE_MOMENTS, LATE_LEAVES, LATE_PARTICLES, LET_PARTS = 8 };
 
-// The quantities that motion.h reports to the host when they leave the range of the floating-point type.
-enum { ALARM_POSITION, ALARM_FORCE, ALARM_VELOCITY, ALARM_OUTSIDE, ALARM_QUANTITIES };
+// The quantities that integrate/body.h reports to the host when they leave the range of the floating-point
+// type.
+enum { OVERFLOW_POSITION, OVERFLOW_FORCE, OVERFLOW_VELOCITY, OVERFLOW_EXTERNAL, OVERFLOW_QUANTITIES };
 
 // The same buffer then counts the steps that were too long: for massive particles and for tracers, at each of
 // the two errors below. Its last word is the least input index that had such a step.
-enum { UNRESOLVED_COUNTS = 1 + ALARM_QUANTITIES, UNRESOLVED_PARTICLE = UNRESOLVED_COUNTS + 4, ALARM_WORDS };
+enum {
+  UNRESOLVED_COUNTS = 1 + OVERFLOW_QUANTITIES,
+  UNRESOLVED_PARTICLE = UNRESOLVED_COUNTS + 4,
+  FAULT_WORDS
+};
 #define COARSE_STEP 0.002F
 #define WRONG_STEP 0.01F
 

@@ -1,32 +1,19 @@
-// Rows of the state on their way to other workers. A row travels as ROW_QUADS quads.
+// Moves particles between the shards of workers.
+//
+// compute/domain/row_layout.cpp writes these macros from the table of columns:
+//
+//   COLUMNS         declares the buffers of a shard as parameters.
+//   ROW_WORDS       is the size of a packed row, in words.
+//   EACH_SENT(F)    calls F(type, buffer, word) for each value of a packed row, with its first word.
+//   EACH_MOVED(F)   calls F(buffer) for each column that moves when a row is given another number.
 #include "constants.h"
 #include "morton.h"
 
-#define COLUMNS                                                                                              \
-  global uint4 *restrict positions, global uint4 *restrict velocities, global uint4 *restrict forces,        \
-      global uint2 *restrict labels, global uint *restrict smoothing, global uint4 *restrict next_positions, \
-      global uint *restrict strengths, global uint4 *restrict next_residues,                                 \
-      global uint4 *restrict residues, global uint4 *restrict velocity_residues
+#define PACK_VALUE(type, buffer, word) *(global type*)(packed + word) = buffer[row];
+#define UNPACK_VALUE(type, buffer, word) buffer[row] = *(global const type*)(packed + word);
+#define MOVE_VALUE(buffer) buffer[move.x] = buffer[move.y];
 
-#ifdef EXTENDED
-enum { ROW_QUADS = EXTENDED_ROW_QUADS };
-#else
-enum { ROW_QUADS = PLAIN_ROW_QUADS };
-#endif
-
-#define PACK(row, out)                                             \
-  (out)[0] = next_positions[row];                                  \
-  (out)[1] = (uint4)(labels[row], smoothing[row], strengths[row]); \
-  (out)[2] = positions[row];                                       \
-  (out)[3] = velocities[row];                                      \
-  (out)[4] = forces[row];                                          \
-  if (ROW_QUADS > PLAIN_ROW_QUADS) {                               \
-    (out)[5] = next_residues[row];                                 \
-    (out)[6] = residues[row];                                      \
-    (out)[7] = velocity_residues[row];                             \
-  }
-
-// borders[w] is the first key of worker w + 1.
+// Returns the worker whose domain holds a key. borders[w] is the first key of worker w + 1.
 static inline uint owner_of(Key key, global const Key* borders, uint workers, uint self) {
   uint low = self;
   uint high = self;
@@ -46,51 +33,41 @@ static inline uint owner_of(Key key, global const Key* borders, uint workers, ui
   return low;
 }
 
-// Adds each row whose next position is in another worker's domain to that worker's counter. If `packing`, the
-// counters give places in the outbox. One item a row.
+// Counts, for each other worker, the rows whose next positions are in its domain. If `packing`, the counters
+// start at places in `outgoing`, and the rows are packed there. One work item handles one row.
 kernel void find_leavers(COLUMNS, uint count, global const Key* restrict borders, uint workers, uint self,
-                         global uint* restrict counters, uint packing, global uint4* restrict outbox) {
+                         global uint* restrict counters, uint packing, global uint* restrict outgoing) {
   const uint row = get_global_id(0);
   if (row >= count) return;
-  const uint owner =
-      owner_of(key_of(next_positions, next_residues, row, labels[row].x), borders, workers, self);
+  const uint owner = owner_of(key_of(next_position, next_residue, row, label[row].x), borders, workers, self);
   if (owner == self) return;
-  global uint4* out = outbox + (size_t)atomic_inc(counters + owner) * ROW_QUADS;
+  global uint* packed = outgoing + (size_t)atomic_inc(counters + owner) * ROW_WORDS;
   if (!packing) return;
-  PACK(row, out);
+  EACH_SENT(PACK_VALUE)
 }
 
-// Packs the first and the last `each` of the `count` sorted rows from `first`. One item for each.
+// Packs the first `each` and the last `each` of the `count` sorted rows from `first`. One work item packs one
+// row.
 kernel void pack_ends(COLUMNS, global const Key* restrict keys, uint first, uint count, uint each,
-                      global uint4* restrict outbox) {
+                      global uint* restrict outgoing) {
   const uint i = get_global_id(0);
   if (i >= 2 * each) return;
   const uint row = keys[first + (i < each ? i : count + i - 2 * each)].s3;
-  PACK(row, outbox + i * ROW_QUADS);
+  global uint* packed = outgoing + i * ROW_WORDS;
+  EACH_SENT(PACK_VALUE)
 }
 
-// One item a row that has arrived.
-kernel void unpack_rows(COLUMNS, global const uint4* restrict inbox, uint count, uint first_row) {
+// Unpacks the rows that have arrived into the shard, from `first_row` on. One work item handles one row.
+kernel void unpack_rows(COLUMNS, global const uint* restrict incoming, uint count, uint first_row) {
   if (get_global_id(0) >= count) return;
-  global const uint4* in = inbox + get_global_id(0) * ROW_QUADS;
+  global const uint* packed = incoming + get_global_id(0) * ROW_WORDS;
   const uint row = first_row + get_global_id(0);
-  next_positions[row] = in[0];
-  labels[row] = in[1].xy;
-  smoothing[row] = in[1].z;
-  strengths[row] = in[1].w;
-  positions[row] = in[2];
-  velocities[row] = in[3];
-  forces[row] = in[4];
-#ifdef EXTENDED
-  next_residues[row] = in[5];
-  residues[row] = in[6];
-  velocity_residues[row] = in[7];
-#endif
+  EACH_SENT(UNPACK_VALUE)
 }
 
-// The rows that stay are those of the `count` sorted particles from `first`, and must become rows 0 to count
-// - 1. Lists the gaps there as moves[].x, and as many rows to fill them as moves[].y. moves[0] counts them.
-// The order of rows reaches no result. One item a row.
+// The rows that stay are those of the `count` sorted particles from `first`, and they must become the first
+// `count` rows. This lists the gaps among those as moves[].x, and as many rows to fill them as moves[].y.
+// moves[0] counts them. The order of rows affects no result. One work item handles one row.
 kernel void plan_moves(uint rows, global const uint* restrict places, uint first, uint count,
                        global uint* moves) {
   const uint row = get_global_id(0);
@@ -99,17 +76,9 @@ kernel void plan_moves(uint rows, global const uint* restrict places, uint first
   if (stays == (row >= count)) moves[2 * (atomic_inc(moves + stays) + 1) + stays] = row;
 }
 
-// At least one item a move.
+// Carries out those moves. It needs at least one work item for each.
 kernel void move_rows(COLUMNS, global const uint2* restrict moves) {
   if (get_global_id(0) >= moves[0].x) return;
   const uint2 move = moves[get_global_id(0) + 1];
-  positions[move.x] = positions[move.y];
-  velocities[move.x] = velocities[move.y];
-  forces[move.x] = forces[move.y];
-  labels[move.x] = labels[move.y];
-  smoothing[move.x] = smoothing[move.y];
-#ifdef EXTENDED
-  residues[move.x] = residues[move.y];
-  velocity_residues[move.x] = velocity_residues[move.y];
-#endif
+  EACH_MOVED(MOVE_VALUE)
 }

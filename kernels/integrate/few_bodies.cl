@@ -1,9 +1,9 @@
-// Many steps in one launch, for up to FEW_BODIES bodies and any number of tracers that they pull.
+// Many steps in one launch, for up to FEW_BODIES bodies and any number of tracers that move in their field.
 #include "motion.h"
 
 typedef real lane;
 #define LANE_INVERSE_ROOT inverse_root
-// Depends on all of the above.
+// pair.h needs the definitions above.
 #include "pair.h"
 
 #define BODY_QUADS 7
@@ -14,19 +14,19 @@ static inline Body load_body(global const real4* bodies, uint k) {
   return body;
 }
 
-// Sets the force and the jerk on the kth of some bodies, which are at these flights.
-static inline void pull_body(const Body* bodies, const Flight* flights, uint count, uint k,
-                             real gravitational_constant, real4* force, real4* jerk) {
+// Sums the force and the jerk on the kth of some bodies, which are at these points of phase space.
+static inline void sum_gravity_on_body(const Body* bodies, const PhasePoint* phases, uint count, uint k,
+                                       real gravitational_constant, real4* force, real4* jerk) {
   real sums[7] = {0};
   for (uint j = 0; j < count; ++j) {
     if (j == k || bodies[j].position.w == 0 || gravitational_constant == 0) continue;
-    real3 offset = flights[j].position - flights[k].position;
+    real3 offset = phases[j].position - phases[k].position;
 #if defined(JERKS) || defined(EXTENDED)
     // A close pair is then as exact anywhere as it would be at the origin.
-    offset += flights[j].residue - flights[k].residue;
+    offset += phases[j].residue - phases[k].residue;
 #endif
-    const real3 drift = SEPARATION(flights[j].velocity, flights[j].velocity_residue, flights[k].velocity,
-                                   flights[k].velocity_residue);
+    const real3 drift = SEPARATION(phases[j].velocity, phases[j].velocity_residue, phases[k].velocity,
+                                   phases[k].velocity_residue);
     const real d[3] = {offset.x, offset.y, offset.z};
     const real v[3] = {drift.x, drift.y, drift.z};
     add_pair(d, v, bodies[j].position.w, fmax(bodies[j].velocity.w, bodies[k].velocity.w), 1, sums, sums + 4);
@@ -35,14 +35,15 @@ static inline void pull_body(const Body* bodies, const Flight* flights, uint cou
   *jerk = (real4)(sums[4], sums[5], sums[6], 0) * gravitational_constant;
 }
 
-// One item takes the bodies on by up to `budget` substeps. `progress` holds the whole steps done and the
-// tick, and then the substeps and the particles' steps of this launch. With `tracking`, track[step][body]
-// receives two quads: each step's last position and the mass; its residue and the softening.
+// A single work item advances the bodies by up to `budget` substeps. `progress` holds the whole steps done
+// and the tick, and then the substeps and the particle steps of this launch. With `tracking`,
+// track[step][body] receives two quads: the position at the end of the step with the mass, and its residue
+// with the softening.
 kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint count,
                         real gravitational_constant, uint steps, uint budget, global uint* restrict progress,
                         uint tracking, global real4* restrict track) {
   Body bodies[FEW_BODIES];
-  Flight flights[FEW_BODIES];
+  PhasePoint phases[FEW_BODIES];
   for (uint k = 0; k < count; ++k) bodies[k] = load_body(stored, k);
   uint4 done = (uint4)(progress[0], progress[1], 0, 0);
 
@@ -59,32 +60,33 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
 #ifndef EXTENDED
         bodies[k].residue = 0;
 #endif
-        flights[k] = flight_of(bodies[k]);
+        phases[k] = phase_of(bodies[k]);
       }
       for (uint k = 0; k < count; ++k)
-        pull_body(bodies, flights, count, k, gravitational_constant, &bodies[k].force, &bodies[k].jerk);
+        sum_gravity_on_body(bodies, phases, count, k, gravitational_constant, &bodies[k].force,
+                            &bodies[k].jerk);
     }
     uint deepest = 0;
 #ifdef BLOCKS
     for (uint k = 0; k < count; ++k) {
-      if (done.y == 0) bodies[k].label = open_levels(step, bodies[k]);
+      if (done.y == 0) bodies[k].label = first_levels(step, bodies[k]);
       deepest = max(deepest, step_level(bodies[k].label));
     }
 #endif
     done.y += WHOLE_STEP >> deepest;
-    for (uint k = 0; k < count; ++k) flights[k] = predict_body(step, bodies[k], done.y);
+    for (uint k = 0; k < count; ++k) phases[k] = predict_body(step, bodies[k], done.y);
     for (uint k = 0; k < count; ++k) {
       if (!is_due(bodies[k].label, done.y)) continue;
       real4 force;
       real4 jerk;
-      pull_body(bodies, flights, count, k, gravitational_constant, &force, &jerk);
-      bodies[k] = finish_body(step, bodies[k], flights[k], force, jerk, done.y);
+      sum_gravity_on_body(bodies, phases, count, k, gravitational_constant, &force, &jerk);
+      bodies[k] = finish_body(step, bodies[k], phases[k], force, jerk, done.y);
       ++done.w;
     }
     if (done.y < WHOLE_STEP) continue;
     for (uint k = 0; k < count && tracking; ++k) {
-      track[2 * (done.x * count + k)] = (real4)(flights[k].position, bodies[k].position.w);
-      track[2 * (done.x * count + k) + 1] = (real4)(flights[k].residue, bodies[k].velocity.w);
+      track[2 * (done.x * count + k)] = (real4)(phases[k].position, bodies[k].position.w);
+      track[2 * (done.x * count + k) + 1] = (real4)(phases[k].residue, bodies[k].velocity.w);
     }
     done.xy = (uint2)(done.x + 1, 0);
   }
@@ -102,7 +104,8 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
   vstore4(done, 0, progress);
 }
 
-// Copies the bodies that are among the `rows` from `first_row` of the whole state. One item a body.
+// Copies into the shard those bodies that are among the `rows` from `first_row` of the whole state. One work
+// item handles one body.
 kernel void deliver_bodies(global const real4* restrict stored, uint count, uint first_row, uint rows,
                            global real4* restrict positions, global real4* restrict velocities,
                            global real4* restrict forces, global real4* restrict jerks,
@@ -126,7 +129,8 @@ kernel void deliver_bodies(global const real4* restrict stored, uint count, uint
 }
 
 #ifndef BLOCKS
-// Takes each tracer through all the steps of the bodies' track. One item a row from `first`.
+// Takes each tracer through all the steps of the bodies' track. One work item handles one row, counted from
+// `first`.
 kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constant, uint steps,
                          global const real4* restrict track, uint first, uint end, uint first_tracer,
                          global const real4* restrict positions, global const real4* restrict velocities,
@@ -147,16 +151,16 @@ kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constan
                  RESIDUE_IN(velocity_residues, i).xyz};
   for (uint k = 0; k < steps; ++k) {
     const Step step = STEP_AT(k);
-    const Flight flight = predict_body(step, tracer, WHOLE_STEP);
+    const PhasePoint phase = predict_body(step, tracer, WHOLE_STEP);
     real sums[4] = {0};
     for (uint j = 0; j < count; ++j) {
       global const real4* source = track + 2 * (k * count + j);
-      const real3 apart = SEPARATION(source[0].xyz, source[1].xyz, flight.position, flight.residue);
+      const real3 apart = SEPARATION(source[0].xyz, source[1].xyz, phase.position, phase.residue);
       const real d[3] = {apart.x, apart.y, apart.z};
       add_pair(d, d, source[0].w, fmax(source[1].w, tracer.velocity.w), 1, sums, sums);
     }
     const real4 force = (real4)(sums[0], sums[1], sums[2], 0 - sums[3]) * gravitational_constant;
-    tracer = finish_body(step, tracer, flight, force, (real4)0, WHOLE_STEP);
+    tracer = finish_body(step, tracer, phase, force, (real4)0, WHOLE_STEP);
     COUNT_LAUNCH_IF(i == first_tracer && k == 0);
   }
   next_positions[i] = tracer.position;

@@ -1,8 +1,9 @@
 #include "real.h"
 
-// Finds the particles whose input indices are in the rising list `wanted`. picked[5 k] receives the position
+// Finds the particles whose input indices are in the sorted list `wanted`. picked[5 k] receives the position
 // of the kth, and the next entries its acceleration with its softening, and its velocity with its smoothing
-// length. If the state is `extended`, the residues of its position and velocity follow. One item a row.
+// length. If the state is `extended`, the residues of its position and velocity follow. One work item handles
+// one row.
 kernel void pick(global const uint2* restrict labels, global const real4* restrict positions,
                  global const real4* restrict forces, global const real4* restrict velocities,
                  global const float* restrict lengths, uint extended, global const real4* restrict residues,

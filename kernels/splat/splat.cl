@@ -77,7 +77,7 @@ static inline void deposit(global ulong* pyramid, constant uint4* levels, float2
   const float height = clamp(width < 2 ? (width - 0.5F) / 1.5F : doublings, 0.0F, (float)levels[0].w);
   const int below = (int)height;
   const float above = height - (float)below;
-  if (deposit_mode == CARE_BLENDED) {
+  if (deposit_mode == DEPOSIT_BLENDED) {
     deposit_evenly(pyramid, levels, below, pixel, light * (1 - above));
     if (above > 0) deposit_evenly(pyramid, levels, below + 1, pixel, light * above);
     return;
@@ -85,7 +85,7 @@ static inline void deposit(global ulong* pyramid, constant uint4* levels, float2
   const uint bits = particle_hash(particle, 4);
   const float3 draws = ((float3)(bits & 1023, (bits >> 10) & 1023, bits >> 22) + 0.5F) * 0x1p-10F;
   deposit_on(pyramid, levels, below + (above > draws.z ? 1 : 0), pixel, light,
-             deposit_mode == CARE_ONE_CELL ? draws.xy : (float2)(-1));
+             deposit_mode == DEPOSIT_ONE_CELL ? draws.xy : (float2)(-1));
 }
 
 // This must match SplatParameters in compute/splat/splat_parameters.hpp, which describes the members.
@@ -169,7 +169,8 @@ kernel void splat(global const real4* restrict positions, global const real4* re
   if (body) {
     // A body is four glows, each wider and fainter than the last, so that no rim shows.
     for (int halo = 0; halo < 4; ++halo, light *= 0.3F)
-      deposit(pyramid, levels, seen.xy, shape.x * up.w * (float)(1 << halo), light * 0.7F, CARE_BLENDED, 0);
+      deposit(pyramid, levels, seen.xy, shape.x * up.w * (float)(1 << halo), light * 0.7F, DEPOSIT_BLENDED,
+              0);
     return;
   }
 
@@ -192,6 +193,6 @@ kernel void splat(global const real4* restrict positions, global const real4* re
     const float3 tint = (float3)(1 + warmth, 1, 1 - warmth);
     deposit(pyramid, levels, seen.xy, up.w * (1 + 0.02F * fmin(brightness, 50.0F)) / 1000,
             light * tint * (brightness * shape.z * parameters->star_gain * shape.y / star_fraction),
-            CARE_BLENDED, 0);
+            DEPOSIT_BLENDED, 0);
   }
 }

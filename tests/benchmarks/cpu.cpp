@@ -1,4 +1,4 @@
-// Whole steps on the CPU's OpenCL device, against the force loop alone written by hand for AVX-512.
+// Compares whole steps on the CPU's OpenCL device with a bare force loop written by hand for AVX-512.
 // Usage: benchmark_cpu [PARTICLES]
 #include <fmt/format.h>
 
@@ -19,9 +19,10 @@ namespace {
 constexpr float softening = 0.01F;
 constexpr std::size_t block = 32;
 
-/// Thirty-two targets in two vectors, against one broadcast source at a time: rsqrt14 and a Newton step.
-__attribute__((target("avx512f"))) void pull_block(std::span<const glm::vec4> sources, std::size_t first,
-                                                   std::span<Force> forces) {
+/// Sums the accelerations of 32 targets, held in two vectors, from one broadcast source at a time. The
+/// inverse distance comes from rsqrt14 and one Newton step.
+__attribute__((target("avx512f"))) void sum_block(std::span<const glm::vec4> sources, std::size_t first,
+                                                  std::span<Force> forces) {
   struct Lanes {
     __m512 x, y, z, ax, ay, az;
   };
@@ -42,10 +43,10 @@ __attribute__((target("avx512f"))) void pull_block(std::span<const glm::vec4> so
       const __m512 squared = _mm512_fmadd_ps(dz, dz, _mm512_fmadd_ps(dy, dy, _mm512_fmadd_ps(dx, dx, floor)));
       const __m512 rough = _mm512_maskz_rsqrt14_ps(0xffff, squared);
       const __m512 inverse = rough * _mm512_fnmadd_ps(0.5F * squared * rough, rough, three_halves);
-      const __m512 pull = (source.w * inverse) * (inverse * inverse);
-      t.ax = _mm512_fmadd_ps(pull, dx, t.ax);
-      t.ay = _mm512_fmadd_ps(pull, dy, t.ay);
-      t.az = _mm512_fmadd_ps(pull, dz, t.az);
+      const __m512 weight = (source.w * inverse) * (inverse * inverse);
+      t.ax = _mm512_fmadd_ps(weight, dx, t.ax);
+      t.ay = _mm512_fmadd_ps(weight, dy, t.ay);
+      t.az = _mm512_fmadd_ps(weight, dz, t.az);
     }
   }
   for (std::size_t i = 0; i < block; ++i) {
@@ -54,13 +55,13 @@ __attribute__((target("avx512f"))) void pull_block(std::span<const glm::vec4> so
   }
 }
 
-void pull_all(std::span<const glm::vec4> sources, std::span<Force> forces) {
+void sum_all(std::span<const glm::vec4> sources, std::span<Force> forces) {
   std::atomic<std::size_t> next = 0;
   std::vector<std::jthread> threads(std::thread::hardware_concurrency());
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       for (std::size_t first = 0; (first = next.fetch_add(block)) < sources.size();)
-        pull_block(sources, first, forces);
+        sum_block(sources, first, forces);
     });
   }
 }
@@ -89,7 +90,7 @@ void compare(std::size_t count) {
     simulation.advance(1);
     own.push_back(giga / step.seconds());
     const Stopwatch loop;
-    pull_all(sources, forces);
+    sum_all(sources, forces);
     by_hand.push_back(giga / loop.seconds());
   }
   fmt::print("{}, {} particles, median of 15\n", cpu->name, sources.size());

@@ -1,9 +1,9 @@
-// How the tree divides among workers, each with device 0 to itself in turn: a Plummer sphere at accuracy
-// 1e-3, with the default softening and time step.
+// Measures how the tree solver scales with the number of workers, which take turns on device 0. The system
+// is a Plummer sphere at accuracy 1e-3, with the default softening and time step.
 //
 //   benchmark_domains PARTICLES WORKERS...
 //
-// Ratios are to the first number of workers.
+// Ratios are relative to the first number of workers.
 #include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
@@ -22,10 +22,11 @@ double largest(const Step& step, const std::function<double(const StepProfile&)>
   return most;
 }
 
-/// With a device each: the slowest worker in each stage, and the transfers that no work hides.
+/// Estimates the time of a step if each worker had its own device. It adds up the slowest worker of each
+/// stage, with the transfers that overlap no work.
 double projected_seconds(const Step& step) {
   return largest(step, &StepProfile::preparing) + largest(step, [](const StepProfile& worker) {
-           return worker.solving + std::max(worker.late_transfer - worker.inland, 0.0);
+           return worker.solving + std::max(worker.late_transfer - worker.interior, 0.0);
          });
 }
 
@@ -51,7 +52,7 @@ void print(const Step& step, const Step& first, std::size_t count) {
       "{:.2f} behind {:.2f};",
       static_cast<double>(worker.bytes_received) / 1e6, static_cast<double>(worker.device_bytes) / 1e6,
       1e3 * worker.work, 1e3 * (worker.preparing + worker.solving - worker.work), 1e3 * worker.late_transfer,
-      1e3 * worker.inland);
+      1e3 * worker.interior);
   for (const auto& [phase, seconds] : worker.phases) fmt::print(" {} {:.2f}", phase, 1e3 * seconds);
   fmt::print("\n");
 }
@@ -59,10 +60,10 @@ void print(const Step& step, const Step& first, std::size_t count) {
 double calibrated_scale(Particles particles, const Parameters& parameters) {
   Simulation simulation({std::move(particles)}, parameters, list_devices(), {{0}});
   simulation.measure();
-  return simulation.tolerance_scale();
+  return simulation.run_state().tolerance_scale;
 }
 
-void benchmark(std::size_t count, const std::vector<std::string>& crews) {
+void benchmark(std::size_t count, const std::vector<std::string>& worker_counts) {
   Random random(1);
   Particles particles = make_plummer(count, random);
   const Parameters parameters =
@@ -72,12 +73,12 @@ void benchmark(std::size_t count, const std::vector<std::string>& crews) {
                   .time_step = parameters.time_step,
                   .tolerance_scale = calibrated_scale(std::move(particles), parameters)};
   Step first;
-  for (const std::string& workers : crews) {
+  for (const std::string& workers : worker_counts) {
     plan.shares.assign(std::stoul(workers), 1);
     std::vector<Step> steps = profile_steps(
         state, {.softening = parameters.softening, .solver = SolverKind::tree, .accuracy = 1e-3}, plan);
     plan.known_forces = true;
-    // The first two find their borders and the sizes of their buffers.
+    // The first two steps are left out, because they settle the domain boundaries and the buffer sizes.
     std::sort(steps.begin() + 2, steps.end(),
               [](const Step& a, const Step& b) { return projected_seconds(a) < projected_seconds(b); });
     if (first.empty()) first = steps[3];

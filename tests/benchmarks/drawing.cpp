@@ -1,12 +1,13 @@
-// Finished pictures a second at 1920x1080 with an orbiting camera, and how long each takes while a long force
-// evaluation runs. Usage: benchmark_drawing PARTICLES [WORKERS [tree]]
-// With the tree, whose smoothing lengths the window draws, it only times the paused pictures.
+// Measures the time of a 1920x1080 frame with an orbiting camera, both while paused and during a long force
+// evaluation. With `tree`, frames use the tree's smoothing lengths, and only the paused ones are timed.
+// Usage: benchmark_drawing PARTICLES [WORKERS [tree]]
 #include <fmt/format.h>
 
 #include <thread>
 
 #include "app/engine/failure.hpp"
 #include "app/engine/frames/offscreen.hpp"
+#include "app/engine/simulation.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/device/monitor/stopwatch.hpp"
 #include "compute/model/statistics.hpp"
@@ -14,7 +15,7 @@
 namespace polyglow {
 namespace {
 
-/// From asking for a view until its picture is complete on the GPU.
+/// Prints the time from the request for a view until its picture is complete on the GPU.
 void time_pictures(const char* label, Offscreen& offscreen, Simulation& simulation, View view, double gap) {
   std::vector<double> times;
   for (const Stopwatch all; all.seconds() < 3;) {
@@ -49,7 +50,8 @@ void benchmark(std::size_t count, std::size_t workers, SolverKind solver) {
   time_pictures("computing, camera moving", offscreen, simulation, view, 0);
   time_pictures("computing, camera from rest", offscreen, simulation, view, 0.2);
   computing = {};
-  if (simulation.initial_totals()) fmt::print("  the computing ended early, so use more particles\n");
+  if (simulation.run_state().initial_totals)
+    fmt::print("  the computing ended early, so use more particles\n");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What one turn of a caller's outer loop costs, against making a new simulation for it.
+// Times one iteration of a caller's outer loop, with set_particles() and with a new Simulation each time.
 // Usage: benchmark_library [PARTICLES]
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
-// What mixed softenings and extended precision cost on device 0, against the plain case in the same run.
+// Measures the cost of mixed softenings and of extended precision on device 0, relative to the plain case.
 //
 // benchmark_models softenings PARTICLES SOFTENING ACCURACY [NAME...]
-//   The scene `collision` with each of tests/support/softening_mixes.hpp, or with the first and those named.
+//   Times `collision` with each mix of tests/support/softening_mixes.hpp, or the first and those named.
 // benchmark_models growth PARTICLES SOFTENING NAME...
-//   The mixes named, with ten times the particles against that many.
+//   Times each named mix with ten times PARTICLES, relative to PARTICLES.
 // benchmark_models distance PARTICLES tree|direct
-//   Two Plummer spheres, near each other and a million radii apart.
+//   Times two Plummer spheres, near each other and a million radii apart.
 #include <fmt/format.h>
 
 #include "app/engine/failure.hpp"
@@ -18,7 +18,7 @@
 namespace polyglow {
 namespace {
 
-/// A simulation whose steps are so short that the system stays the one that was asked for.
+/// A simulation whose steps are so short that the particles barely move while it is timed.
 class TimedCase {
  public:
   TimedCase(const Snapshot& system, const Parameters& parameters)
@@ -35,9 +35,10 @@ class TimedCase {
     }
     fmt::print("{:<14} {:8.2f} ms {:5.2f} times, error {:.1e} (scale {:.2f}), {} bytes each, {}\n", name,
                1000 * quantile(times, 0.5), quantile(ratios, 0.5),
-               std::max(first_error_, simulation_.force_error().value_or(0)), simulation_.tolerance_scale(),
+               std::max(first_error_, simulation_.force_error().value_or(0)),
+               simulation_.run_state().tolerance_scale,
                simulation_.workers().front().device_bytes / simulation_.count(),
-               simulation_.extended() ? "extended" : "single");
+               simulation_.run_state().extended ? "extended" : "single");
   }
 
  private:
@@ -48,7 +49,7 @@ class TimedCase {
 
   double time_step() {
     simulation_.advance(1);
-    return simulation_.seconds_per_step();
+    return simulation_.statistics().seconds_per_step;
   }
 
   Simulation simulation_;

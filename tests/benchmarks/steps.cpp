@@ -1,4 +1,4 @@
-// Block steps against a shared step, at equal energy error, on Hernquist's cuspy sphere.
+// Compares the speed of block steps and of a shared step at equal energy error, on a Hernquist sphere.
 // Usage: benchmark_steps direct|tree PARTICLES SOFTENING TIME
 #include <fmt/format.h>
 
@@ -12,17 +12,17 @@ namespace {
 constexpr double longest_step = 0.125;
 
 struct Trial {
-  double error = 0;  ///< The root mean square of the relative energy error, at each longest step.
+  double error = 0;  ///< The RMS relative energy error, sampled after each longest step.
   double seconds = 0;
 };
 
 Trial try_steps(const Particles& particles, const Parameters& parameters, double end) {
   Simulation simulation({particles}, parameters, list_devices(), {{0}});
-  // The kernels are compiled by then.
+  // One untimed step compiles the kernels.
   simulation.advance(1);
   simulation.reset();
   const double first = simulation.measure().value().energy();
-  const std::uint64_t before = simulation.particle_steps();
+  const std::uint64_t before = simulation.statistics().particle_steps;
   const int marks = static_cast<int>(end / longest_step);
   Trial trial;
   for (int mark = 1; mark <= marks; ++mark) {
@@ -32,16 +32,17 @@ Trial try_steps(const Particles& particles, const Parameters& parameters, double
     trial.error += std::pow(simulation.measure().value().energy() / first - 1, 2) / marks;
   }
   trial.error = std::sqrt(trial.error);
-  fmt::print(
-      "{}: {:.0f} steps a particle, error {:.2e}, {:.2f} s\n",
-      parameters.block_steps ? fmt::format("blocks, tolerance {}", parameters.step_tolerance)
-                             : fmt::format("shared, dt 1/{}", 1 / parameters.time_step),
-      static_cast<double>(simulation.particle_steps() - before) / static_cast<double>(particles.size()),
-      trial.error, trial.seconds);
+  fmt::print("{}: {:.0f} steps a particle, error {:.2e}, {:.2f} s\n",
+             parameters.block_steps ? fmt::format("blocks, tolerance {}", parameters.step_tolerance)
+                                    : fmt::format("shared, dt 1/{}", 1 / parameters.time_step),
+             static_cast<double>(simulation.statistics().particle_steps - before) /
+                 static_cast<double>(particles.size()),
+             trial.error, trial.seconds);
   return trial;
 }
 
-/// What the shared step needs for an error, between the first trial that is within it and the one before.
+/// Estimates the time that a shared step needs to reach an error. It interpolates between the first trial
+/// that is within the error and the trial before it.
 std::optional<double> seconds_for(double error, std::span<const Trial> shared) {
   const auto within = std::ranges::find_if(shared, [&](const Trial& trial) { return trial.error <= error; });
   if (within == shared.begin() || within == shared.end()) return std::nullopt;

@@ -1,12 +1,12 @@
-// The tree solver on device 0.
+// Measures the tree solver on device 0.
 //
 // benchmark_tree steps PARTICLES ACCURACY...
-//   Whole steps on a Plummer sphere: their error, memory and phases.
+//   Prints the error, the memory and the time of each phase for whole steps on a Plummer sphere.
 // benchmark_tree systems PARTICLES ACCURACY...
-//   The error, as a part of the accuracy, and the time on hard systems.
+//   Prints the error, as a fraction of the accuracy, and the time of a step for each hard system.
 // benchmark_tree write PARTICLES PREFIX
-//   That sphere for other codes. PREFIX.particles holds float x, y, z and mass; PREFIX.reference holds
-//   double row, ax, ay and az.
+//   Writes the Plummer sphere for other codes. PREFIX.particles holds float x, y, z and mass, and
+//   PREFIX.reference holds double row, ax, ay and az.
 #include <fmt/format.h>
 
 #include <fstream>
@@ -24,14 +24,14 @@ namespace polyglow {
 namespace {
 
 struct Timing {
-  double seconds;  ///< Of the median step.
-  double error;    ///< The larger of those before and after the steps.
+  double seconds;  ///< The median time of a step.
+  double error;    ///< The larger of the force errors before and after the steps.
   double tolerance_scale;
   std::size_t device_bytes;
 };
 
 Timing time_steps(const Particles& particles, double softening, double accuracy) {
-  // Steps are short, so that the system stays the one that was asked for.
+  // The steps are so short that the particles barely move while they are timed.
   Simulation simulation(
       {particles},
       {.softening = softening, .time_step = 1e-9, .solver = SolverKind::tree, .accuracy = accuracy},
@@ -40,10 +40,10 @@ Timing time_steps(const Particles& particles, double softening, double accuracy)
   std::vector<double> times;
   for (int step = 0; step < 7; ++step) {
     simulation.advance(1);
-    times.push_back(simulation.seconds_per_step());
+    times.push_back(simulation.statistics().seconds_per_step);
   }
   return {quantile(times, 0.5), std::max(error, simulation.force_error().value()),
-          simulation.tolerance_scale(), simulation.workers().front().device_bytes};
+          simulation.run_state().tolerance_scale, simulation.workers().front().device_bytes};
 }
 
 void write_for_peers(const Particles& particles, const std::string& prefix) {
@@ -62,11 +62,11 @@ void write_for_peers(const Particles& particles, const std::string& prefix) {
   }
 }
 
-void benchmark(const std::string& mode, std::size_t count, const std::vector<std::string>& rest) {
+void benchmark(const std::string& mode, std::size_t count, const std::vector<std::string>& arguments) {
   if (mode == "systems") {
     for (const HardSystem& system : hard_systems(count)) {
       fmt::print("{:<16}", system.name);
-      for (const std::string& accuracy : rest) {
+      for (const std::string& accuracy : arguments) {
         const auto [seconds, error, scale, bytes] =
             time_steps(system.particles, system.softening, std::stod(accuracy));
         fmt::print("  {}: {:.2f} (scale {:.2f}) {:6.1f} ms", accuracy, error / std::stod(accuracy), scale,
@@ -77,8 +77,8 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
     return;
   }
   const Particles particles = unequal_cluster(count);
-  if (mode == "write") return write_for_peers(particles, rest.front());
-  for (const std::string& accuracy : rest) {
+  if (mode == "write") return write_for_peers(particles, arguments.front());
+  for (const std::string& accuracy : arguments) {
     const auto [seconds, error, scale, bytes] = time_steps(particles, 0, std::stod(accuracy));
     fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s, {} bytes each\n", count,
                accuracy, error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6, bytes / count);

@@ -104,7 +104,7 @@ class DrivenWindow : public testing::Test {
   }
 
   /// Waits until the status has that text under that key, and returns it.
-  Json await_words(const std::string& key, const std::string& text) {
+  Json await_text(const std::string& key, const std::string& text) {
     return await(
         [&](const Json& now) { return now[key].get<std::string>().find(text) != std::string::npos; });
   }

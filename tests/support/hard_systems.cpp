@@ -37,7 +37,7 @@ std::vector<HardSystem> hard_systems(std::size_t count) {
       [](Particle& p, std::size_t /*i*/) { p.position.y = p.position.z = p.velocity.y = p.velocity.z = 0; });
   add("shell", 0.01, 0, [&](Particle& p, std::size_t /*i*/) { p.position = random.direction(); });
   add("clumps", 0, 0, [&](Particle& p, std::size_t i) {
-    // Hernquist spheres of five sizes, each a tenth of the last.
+    // The clumps are Hernquist spheres of five sizes, each a tenth the size of the one before.
     const auto clump = static_cast<double>(i % 5);
     const double root = std::sqrt(0.98 * random.uniform());
     p.position = glm::dvec3(0.3, -0.2, 0.1) * (clump - 2) +

@@ -1,3 +1,4 @@
+// Particle distributions that test the accuracy of the tree solver.
 #pragma once
 
 #include <string>
@@ -6,15 +7,16 @@
 
 namespace polyglow {
 
-/// A system that is hard for a tree in some way. G = 1.
+/// A system that is hard for a tree in some way, in units with G = 1.
 struct HardSystem {
   std::string name;
   Particles particles;
   double softening = 0;
-  std::size_t special = 0;  ///< This many at the start must each meet the accuracy.
+  std::size_t special = 0;  ///< This many leading particles must each meet the accuracy.
 };
 
-/// Positions are exact in fp32 and about the origin, so devices hold them as they are.
+/// Makes each system with `count` particles. Positions are exact in fp32 and centred near the origin, so
+/// devices hold them without rounding.
 std::vector<HardSystem> hard_systems(std::size_t count);
 
 }  // namespace polyglow

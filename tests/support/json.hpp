@@ -1,3 +1,4 @@
+// Runs the program for its JSON output, and makes environments that imitate other drivers and machines.
 #pragma once
 
 #include "app/io/reports/json.hpp"
@@ -6,7 +7,7 @@
 
 namespace polyglow {
 
-/// What a command that must succeed prints with --json.
+/// Runs the program with --json and parses what it prints. Throws if the program fails.
 inline Json polyglow_json(const Arguments& arguments, const Environment& environment = {}) {
   const Exit exit = run_polyglow(arguments + Arguments{"--json"}, environment);
   if (exit.status != 0)
@@ -18,7 +19,7 @@ inline Environment sharing_layer(const std::string& mode = "") {
   return {{"OPENCL_LAYERS", built("libsharing_layer.so")}, {"SHARING_LAYER", mode}};
 }
 
-/// `rule` is as in helpers/fault_layer.cpp. It goes above any other layer.
+/// Adds the layer that injects faults, above any other layer. helpers/fault_layer.cpp describes `rule`.
 inline Environment fault_layer(const std::string& rule, Environment environment = {}) {
   std::string& layers = environment["OPENCL_LAYERS"];
   layers += (layers.empty() ? "" : ":") + built("libfault_layer.so");
@@ -31,7 +32,7 @@ inline std::filesystem::path driver_file(const std::string& name) {
   return std::filesystem::path(folder != nullptr ? folder : "/etc/OpenCL/vendors") / (name + ".icd");
 }
 
-/// For OCL_ICD_VENDORS, which to Khronos's loader must be a folder.
+/// Returns a folder that registers only PoCL. Khronos's loader needs OCL_ICD_VENDORS to name a folder.
 inline std::string pocl_alone() {
   static const Scratch scratch;
   std::filesystem::copy(driver_file("pocl"), scratch / "pocl.icd",
@@ -39,7 +40,7 @@ inline std::string pocl_alone() {
   return scratch / "";
 }
 
-/// PoCL's devices, as the GPUs of a driver that helpers/disguise_layer.cpp knows.
+/// Presents PoCL's devices as the GPUs of a driver that helpers/disguise_layer.cpp can imitate.
 inline Environment disguised(const std::string& driver, int devices) {
   std::string names = "pthread";
   for (int more = 1; more < devices; ++more) names += " pthread";
@@ -49,19 +50,19 @@ inline Environment disguised(const std::string& driver, int devices) {
           {"OCL_ICD_VENDORS", pocl_alone()}};
 }
 
-/// Two GPUs that differ only in their UUIDs.
+/// Imitates two GPUs that differ only in their UUIDs.
 inline Environment twin_gpus() {
   return disguised("twins", 2);
 }
 
-/// Loads one of the helpers into the program.
+/// Adds one of the helper libraries to the environment as LD_PRELOAD.
 inline Environment preloading(const std::string& helper, Environment environment) {
   environment["LD_PRELOAD"] = built("lib" + helper + ".so");
   environment["ASAN_OPTIONS"] = "verify_asan_link_order=0";
   return environment;
 }
 
-/// Only these of the installed drivers, in a new folder.
+/// Registers only the named drivers, in a folder of `scratch` that replaces that of any earlier call.
 inline Environment with_drivers(const Scratch& scratch, const std::vector<std::string>& drivers) {
   const std::filesystem::path folder = scratch / "vendors";
   std::filesystem::remove_all(folder);
@@ -71,7 +72,7 @@ inline Environment with_drivers(const Scratch& scratch, const std::vector<std::s
   return {{"OCL_ICD_VENDORS", folder}};
 }
 
-/// Two devices of one core each. `slowing` is as in helpers/slow_layer.cpp.
+/// Provides two devices of one core each, and slows one of them. helpers/slow_layer.cpp describes `slowing`.
 inline Environment slow_layer(const std::string& slowing) {
   return {{"OPENCL_LAYERS", built("libslow_layer.so")},
           {"SLOW_LAYER", slowing},
@@ -80,7 +81,7 @@ inline Environment slow_layer(const std::string& slowing) {
           {"OCL_ICD_VENDORS", pocl_alone()}};
 }
 
-/// The index of the one that it slows.
+/// Returns the index of the device that slow_layer() slows.
 inline std::size_t slowed_device() {
   const std::string first = polyglow_json({"devices"}, slow_layer("1 0"))[0]["name"];
   return first.starts_with("basic") || first.starts_with("cpu-minimal") ? 0 : 1;

@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// Counts launches, and reports that each takes a second, however little it does.
+/// A scheduler that counts launches and reports that each took one second, whatever it really took.
 class LaunchTally final : public LaunchScheduler {
  public:
   explicit LaunchTally(double wanted_seconds) : wanted_seconds_(wanted_seconds) {}

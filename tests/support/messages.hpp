@@ -6,6 +6,7 @@
 
 namespace polyglow {
 
+/// Expects that exit status, no standard output, and a final one-line error message that contains `words`.
 inline void expect_one_message(const Exit& exit, int status, const std::string& words) {
   EXPECT_EQ(exit.status, status) << exit.err;
   EXPECT_EQ(exit.out, "");

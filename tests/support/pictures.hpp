@@ -1,3 +1,4 @@
+// Reads and compares the images that tests render.
 #pragma once
 
 #include <png.h>
@@ -23,7 +24,7 @@ inline Image read_png(const std::string& path) {
   return image;
 }
 
-/// In 8-bit levels.
+/// Returns the largest difference of any sample in 8-bit levels, or 256 if the sizes differ.
 inline int largest_difference(const Image& a, const Image& b) {
   if (a.width != b.width || a.height != b.height) return 256;
   int largest = 0;
@@ -32,7 +33,7 @@ inline int largest_difference(const Image& a, const Image& b) {
   return largest;
 }
 
-/// The part of the samples that are above `level`.
+/// Returns the fraction of the samples that are above `level`.
 inline double part_above(const Image& image, int level) {
   const auto above =
       std::count_if(image.pixels.begin(), image.pixels.end(), [&](int value) { return value > level; });

@@ -1,3 +1,4 @@
+// Runs child processes for tests: the program, other tools and an X server.
 #pragma once
 
 #include <sys/types.h>
@@ -13,22 +14,22 @@ namespace polyglow {
 using Arguments = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 
-/// The path of something that the build put beside the tests.
+/// Returns the path of a file that the build put beside the test program.
 std::string built(const std::string& name);
 
-/// Polls until the condition holds, and returns false if a generous time runs out first.
+/// Polls until the condition holds. Returns false if it still does not hold after 90 seconds.
 bool eventually(const std::function<bool()>& condition);
 
 struct Exit {
-  int status = 0;  ///< 128 plus the signal, if killed.
+  int status = 0;  ///< If a signal killed the process, this is 128 plus the signal's number.
   std::string out;
   std::string err;
 };
 
-/// A child process, terminated if it is still running at the end.
+/// A child process. The destructor terminates it if it is still running.
 class Process {
  public:
-  /// `environment` adds to this process's.
+  /// The child inherits this process's environment, without OPENCL_LAYERS and with `environment` added.
   explicit Process(const Arguments& command, const Environment& environment = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -47,7 +48,7 @@ class Process {
 Arguments operator+(Arguments first, const Arguments& second);
 Exit run_polyglow(const Arguments& arguments, const Environment& environment = {});
 
-/// An X server of the test's own, or the one that POLYGLOW_TEST_DISPLAY names.
+/// Starts an X server for the test, unless POLYGLOW_TEST_DISPLAY names one to use.
 class XServer {
  public:
   XServer();

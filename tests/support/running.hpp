@@ -1,4 +1,7 @@
+// Runs a Simulation to a step or a time, and reads its results.
 #pragma once
+
+#include <cstring>
 
 #include "app/engine/simulation.hpp"
 
@@ -18,7 +21,20 @@ inline std::pair<Particles, Totals> outcome(Simulation& simulation, std::uint64_
   return {simulation.particles(), simulation.measure().value()};
 }
 
-/// On one worker.
+/// Returns the solver's smoothing lengths in the input's order and units. They are 0 until the solver has
+/// computed them.
+inline std::vector<double> smoothing_lengths_of(Simulation& simulation) {
+  const std::shared_ptr<const HostState> state = simulation.capture().value().state();
+  std::vector<double> lengths(state->count());
+  for (std::size_t row = 0; row < state->count(); ++row) {
+    float length = 0;
+    std::memcpy(&length, state->row(Column::smoothing, row), sizeof length);
+    lengths[state->input_index(row)] = length * state->units().length;
+  }
+  return lengths;
+}
+
+/// Runs particles to a time on one worker.
 inline Particles particles_at(double time, Particles start, const Parameters& parameters) {
   Simulation simulation({std::move(start)}, parameters, list_devices(), {{0}});
   run_until(simulation, time);

@@ -7,7 +7,8 @@
 
 namespace polyglow {
 
-/// Device 0's direct sum over all the particles, at only some rows. The others get no force.
+/// Sums the forces of all the particles directly on device 0, but only for the given rows. The other rows get
+/// no force.
 std::vector<Force> sampled_sum(const Particles& particles, const Parameters& parameters,
                                std::span<const std::size_t> rows, KernelForm form);
 

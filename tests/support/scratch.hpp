@@ -7,7 +7,7 @@
 
 namespace polyglow {
 
-/// A temporary folder, removed with its contents.
+/// A temporary folder. The destructor removes it with its contents.
 class Scratch {
  public:
   Scratch() {

@@ -34,7 +34,7 @@ std::vector<SofteningMix> softening_mixes(const Particles& particles, double lea
   add("one", nullptr);
   add("halo", [&](const Particle& particle) { return is_halo(particle) ? 4 : 1; });
   add("types", [&](const Particle& particle) {
-    // Each disk has two, as of gas and stars.
+    // Each disk has two softenings, as if it were made of gas and stars.
     const bool disk = particle.component.type == ParticleType::disk;
     const double kind = is_halo(particle) ? 3 : disk ? std::floor(2 * random.uniform()) : 2;
     return eighth(2 * kind + particle.component.group % 2);

@@ -10,14 +10,15 @@ namespace polyglow {
 struct SofteningMix {
   std::string name;
   SofteningKernel kernel;
-  std::vector<double> softenings;  ///< One a particle, or none.
+  std::vector<double> softenings;  ///< It has one value per particle, or is empty.
 
-  /// For the tree, with `least` for the particles that have no other.
+  /// Returns parameters for the tree solver, in which particles without their own softening get `least`.
   [[nodiscard]] Parameters parameters(double least, double accuracy = 1e-3) const;
 };
 
-/// With each kernel: `least` for all; four times that for the halo; eight up to that, by type and galaxy and
-/// then at random; and one for every particle at random, from half of `least` to five times it.
+/// Returns five mixes for each softening kernel. "one" gives every particle `least`, and "halo" gives the
+/// halo four times that. "types" and "eight" use eight values in that range, by type and galaxy or at random.
+/// "each" draws a value for every particle, from half of `least` to five times it.
 std::vector<SofteningMix> softening_mixes(const Particles& particles, double least);
 
 }  // namespace polyglow

@@ -9,7 +9,7 @@
 namespace polyglow {
 namespace {
 
-/// A NaN would slip through a quantile.
+/// Returns a relative error. A NaN becomes infinity, because a quantile could otherwise hide it.
 double relative(double difference, double size) {
   if (std::isnan(difference)) return std::numeric_limits<double>::infinity();
   return difference == 0 ? 0 : difference / size;

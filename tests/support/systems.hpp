@@ -1,4 +1,4 @@
-// Systems to test with, and measures of how far a result is from the truth.
+// Systems to test with, and measures of the error against the fp64 reference.
 #pragma once
 
 #include <span>
@@ -7,13 +7,14 @@
 
 namespace polyglow {
 
-/// A Plummer sphere whose masses differ by up to a hundred times, in values that fp32 holds exactly.
+/// Makes a Plummer sphere whose masses differ by up to a hundred times, in values that fp32 holds exactly.
 Particles unequal_cluster(std::size_t count);
 
-/// Two such spheres, one after the other, whose centres are that far apart in an oblique direction.
+/// Makes two such spheres, whose centres are that far apart in an oblique direction. The particles of the
+/// first come first.
 Particles two_clusters(std::size_t count, double distance);
 
-/// The same system with lengths, masses and velocities multiplied.
+/// Returns the system with its lengths, masses and velocities multiplied by these factors.
 Particles rescaled(Particles particles, double length, double mass, double speed);
 
 struct ForceErrors {
@@ -21,8 +22,8 @@ struct ForceErrors {
   double potential = 0;
 };
 
-/// A quantile of the relative errors against the fp64 reference, over at most 2,000 of the particles that
-/// have forces.
+/// Returns a quantile of the relative errors against the fp64 reference, over at most 2,000 of the particles
+/// that have forces.
 ForceErrors force_errors(const Particles& particles, const Parameters& parameters,
                          std::span<const Force> forces, double fraction,
                          std::span<const double> softenings = {});

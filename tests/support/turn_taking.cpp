@@ -5,16 +5,16 @@
 
 #include "compute/comm/thread_exchange.hpp"
 #include "compute/device/monitor/stopwatch.hpp"
-#include "compute/gravity/fmm/tree_solver.hpp"
-#include "compute/integrate/integrator.hpp"
+#include "compute/gravity/fmm/tree_evaluator.hpp"
+#include "compute/integrate/step_kernels.hpp"
 
 namespace polyglow {
 namespace {
 
-/// A worker must not pause in its turn.
-class RestlessExchange final : public Exchange {
+/// An exchange whose pause() does nothing, because a worker must not sleep while it has the device.
+class NonPausingExchange final : public Exchange {
  public:
-  explicit RestlessExchange(std::size_t workers) : threads_(workers) {}
+  explicit NonPausingExchange(std::size_t workers) : threads_(workers) {}
 
   void start(std::size_t worker, std::span<const Message> outgoing,
              std::span<const Message> incoming) override {
@@ -34,7 +34,8 @@ std::vector<std::size_t> numbers_below(std::size_t end) {
   return numbers;
 }
 
-/// Waits for every launch, and books its time. It gives up its turn only while it waits for other workers.
+/// A worker that waits for every launch and records its time. It releases the device only while it waits for
+/// other workers.
 class TimedWorker final : private LaunchScheduler {
  public:
   TimedWorker(const DeviceInfo& info, ProgramCache& programs, const Gravity& gravity, const TurnTaking& plan,
@@ -43,9 +44,10 @@ class TimedWorker final : private LaunchScheduler {
         turn_(turn),
         device_(info, programs),
         solver_(device_, gravity, plan.form.value_or(form_for(info))),
-        leapfrog_(device_, gravity, ExternalTable(device_, {}, {}, 0), 0),
+        leapfrog_(device_, gravity, integrator_for(IntegratorKind::leapfrog),
+                  ExternalTable(device_, {}, {}, 0)),
         device_exchange_(device_, exchange, numbers_below(plan.shares.size()), number,
-                         [this] { step_aside(); }) {}
+                         [this] { yield_device(); }) {}
 
   void load(const HostState& state) {
     state_.emplace(solver_.load(state, split(state.count(), plan_.shares), device_exchange_.self()));
@@ -56,7 +58,7 @@ class TimedWorker final : private LaunchScheduler {
     state_->stand_still();
     solver_.evaluate(*state_, {true, plan_.tolerance_scale}, device_exchange_, *this);
     device_.copy(state_->next_forces(), (*state_)[Column::force], state_->rows() * sizeof(Quad));
-    solver_.settle(*state_);
+    solver_.keep_own_rows(*state_);
     drain(device_.queue());
   }
 
@@ -66,13 +68,13 @@ class TimedWorker final : private LaunchScheduler {
     const std::size_t received = device_exchange_.bytes_received();
     start_ = walk_start_ = now();
     launch(
-        "predict", [&] { leapfrog_.predict(*state_, plan_.time_step); }, false);
+        "predict", [&] { leapfrog_.predict(*state_, {plan_.time_step}); }, false);
     solver_.evaluate(*state_, {false, plan_.tolerance_scale}, device_exchange_, *this);
     launch(
         "commit",
         [&] {
-          leapfrog_.commit(*state_, plan_.time_step);
-          solver_.settle(*state_);
+          leapfrog_.commit(*state_, {plan_.time_step});
+          solver_.keep_own_rows(*state_);
         },
         false);
     const Clocks end = now();
@@ -94,16 +96,16 @@ class TimedWorker final : private LaunchScheduler {
   };
 
   [[nodiscard]] Clocks now() const {
-    return {life_.seconds() - device_exchange_.idle_seconds(),
-            device_exchange_.idle_seconds() - aside_seconds_};
+    return {lifetime_.seconds() - device_exchange_.idle_seconds(),
+            device_exchange_.idle_seconds() - yielded_seconds_};
   }
 
-  void step_aside() {
+  void yield_device() {
     const Stopwatch stopwatch;
     turn_.unlock();
     std::this_thread::sleep_for(std::chrono::microseconds(200));
     turn_.lock();
-    aside_seconds_ += stopwatch.seconds();
+    yielded_seconds_ += stopwatch.seconds();
   }
 
   [[nodiscard]] double launch_seconds() const override { return 1; }
@@ -114,7 +116,7 @@ class TimedWorker final : private LaunchScheduler {
     drain(device_.queue());
     profile_.phases[phase] += stopwatch.seconds();
     if (profile_.preparing > 0 && now().transfers == walk_start_.transfers)
-      profile_.inland += stopwatch.seconds();
+      profile_.interior += stopwatch.seconds();
     return {Outcome::timed, stopwatch.seconds()};
   }
 
@@ -126,12 +128,12 @@ class TimedWorker final : private LaunchScheduler {
   TurnTaking plan_;
   std::mutex& turn_;
   Device device_;
-  TreeSolver solver_;
-  Integrator leapfrog_;
+  TreeEvaluator solver_;
+  StepKernels leapfrog_;
   DeviceExchange device_exchange_;
   std::optional<Shard> state_;
-  Stopwatch life_;
-  double aside_seconds_ = 0;
+  Stopwatch lifetime_;
+  double yielded_seconds_ = 0;
   Clocks start_;
   Clocks walk_start_;
   StepProfile profile_;
@@ -143,7 +145,7 @@ std::vector<std::vector<StepProfile>> profile_steps(HostState& state, const Grav
                                                     const TurnTaking& plan) {
   const DeviceInfo info = list_devices().front();
   ProgramCache programs;
-  RestlessExchange exchange(plan.shares.size());
+  NonPausingExchange exchange(plan.shares.size());
   std::mutex turn;
   std::vector<std::unique_ptr<TimedWorker>> workers;
   workers.reserve(plan.shares.size());

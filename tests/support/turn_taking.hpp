@@ -4,17 +4,23 @@
 #include <map>
 
 #include "compute/device/launch/kernel_form.hpp"
-#include "compute/gravity/solver.hpp"
+#include "compute/gravity/force_evaluator.hpp"
 
 namespace polyglow {
 
-/// One worker's step, in seconds.
+/// The measurements of one worker's step. Times are in seconds.
 struct StepProfile {
-  std::map<std::string_view, double> phases;  ///< Of its launches.
-  double work = 0;       ///< All but transfers: those launches, and what lies between them.
-  double preparing = 0;  ///< Until its walk begins, with the transfers so far, which nothing hides.
-  double solving = 0;    ///< From then on, without the late shipment.
-  double inland = 0;     ///< The part of that which can hide the late shipment.
+  /// The time of the worker's launches in each phase.
+  std::map<std::string_view, double> phases;
+  /// The time of the launches and of the host's work between them, without transfers.
+  double work = 0;
+  /// The time until the tree walk begins. It includes the transfers so far, which overlap no work.
+  double preparing = 0;
+  /// The time from the start of the walk to the end of the step, without transfers.
+  double solving = 0;
+  /// The part of `solving` that can overlap the late transfer.
+  double interior = 0;
+  /// The time of the transfers that complete after the walk has begun.
   double late_transfer = 0;
   std::size_t count = 0;
   std::size_t bytes_received = 0;
@@ -26,11 +32,11 @@ struct TurnTaking {
   std::size_t steps = 1;
   double time_step = 0;
   double tolerance_scale = 1;
-  bool known_forces = false;  ///< Skips finding the state's forces first.
+  bool known_forces = false;  ///< If set, the state already holds its forces.
   std::optional<KernelForm> form{};
 };
 
-/// Takes steps, and returns the profiles of each step's workers. The state receives the result.
+/// Takes the steps and returns a profile for each step and worker. `state` receives the final particles.
 std::vector<std::vector<StepProfile>> profile_steps(HostState& state, const Gravity& gravity,
                                                     const TurnTaking& plan);
 

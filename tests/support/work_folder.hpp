@@ -8,12 +8,12 @@
 
 namespace polyglow {
 
-/// An empty folder in which a new user types commands.
+/// A fixture that runs commands in an empty folder, as a user who has no configuration yet.
 class WorkFolder : public testing::Test {
  protected:
   using Files = std::map<std::string, std::string>;
 
-  /// The line has no quotes.
+  /// Returns the command that runs the program in the folder. `line` is split at spaces, with no quoting.
   [[nodiscard]] Arguments command(const std::string& line, const Arguments& before = {}) const {
     std::istringstream words(line);
     return Arguments{"env", "-C", folder / ".", "XDG_CONFIG_HOME=" + home / "config"} + before +
@@ -24,13 +24,13 @@ class WorkFolder : public testing::Test {
     return Process(command(line), environment).wait();
   }
 
-  /// Throws unless it succeeds.
+  /// Runs the program, and throws if it fails.
   void run(const std::string& line, const Environment& environment = {}) const {
     if (const Exit exit = attempt(line, environment); exit.status != 0)
       throw std::runtime_error(line + "\n" + exit.err);
   }
 
-  /// It must also change no file.
+  /// Expects the program to exit with status 2 and a message that contains `words`, and to change no file.
   void expect_refusal(const std::string& line, const std::string& words,
                       const Environment& environment = {}) const {
     SCOPED_TRACE(line);
@@ -39,7 +39,8 @@ class WorkFolder : public testing::Test {
     EXPECT_TRUE(files() == before);
   }
 
-  /// The contents of those whose names start so, by the rest of their names. Hidden ones are left out.
+  /// Returns the contents of the files whose names begin with `start`, keyed by the remainder of the name.
+  /// Hidden files are left out.
   [[nodiscard]] Files files(const std::string& start = "") const {
     Files found;
     for (const auto& entry : std::filesystem::directory_iterator(folder / ".")) {

@@ -15,7 +15,7 @@ class ViewerWindow : public DrivenWindow {
     click("save");
     click("save " + kind);
     type(scratch / name);
-    await_words("news", "Saved " + scratch / name);
+    await_text("news", "Saved " + scratch / name);
   }
 
   /// Clicks that many pixels to the right of the picture's centre.
@@ -57,7 +57,7 @@ TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItIsIdle) {
   std::string table = "m,x,y,z\n";
   for (int row = 0; row < 3'000'000; ++row) table += "1,2,3,4\n";
   drop(scratch.write("long.csv", table + "1,2,oops,4\n"));
-  await_words("opening_failure", "line 3000002");
+  await_text("opening_failure", "line 3000002");
   await([](const Json& now) { return now["controls"].contains("dismiss"); });
 }
 
@@ -77,7 +77,7 @@ TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   await([](const Json& now) { return now["paused"] == true; });
   click("tab physics");
   fill("dt", "-1");
-  await_words("trouble", "above 0");
+  await_text("trouble", "above 0");
   fill("softening", "0.5");
   await([](const Json& now) { return now["softening"] == 0.5 && now["deploying"] == false; });
   choose("solver", "tree");
@@ -107,7 +107,7 @@ TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   type(old);
   EXPECT_EQ(contents(old), "precious");
   click("accept");
-  await_words("news", "Saved " + old);
+  await_text("news", "Saved " + old);
   EXPECT_EQ(polyglow_json({"info", old})["count"], 3000);
 }
 
@@ -161,7 +161,7 @@ TEST_F(ViewerWindow, StartsWithDamagedSettingsOrAMissingGpu) {
         {contents(POLYGLOW_FIXTURES "/settings-v1.json"), "not found now: A GPU"}}) {
     std::ofstream(scratch / "config/polyglow/settings.json") << text;
     open({"--paused"});
-    EXPECT_EQ(await_words("trouble", expected)["workers"].size(), 1);
+    EXPECT_EQ(await_text("trouble", expected)["workers"].size(), 1);
   }
   // Those settings scale the text by 1.5, which widens the panels.
   EXPECT_EQ(status()["picture_size"][0], 360);
@@ -173,7 +173,7 @@ TEST_F(ViewerWindow, GoesBackToTheLastRunIfTheNextCannotStart) {
   open({"--devices", polyglow_json({"devices"}, both).back()["index"].dump(), "--steps", "2"}, both);
   await([](const Json& now) { return now["paused"] == true; });
   drop(scratch.write("fine.toml", "[solver]\nprecision = 'double'\n[[component]]\nmodel = 'point'"));
-  await_words("trouble", "no double precision");
+  await_text("trouble", "no double precision");
   await([](const Json& now) { return now["count"] == 3000 && now["picture_step"] == 2; });
 }
 
@@ -190,7 +190,7 @@ TEST_F(ViewerWindow, RecordsWhatTheCommandRecordsAndSavesStills) {
   choose("video format", "numbered-PNGs");
   fill("steps per frame", "0.5");
   click("record");
-  await_words("news", "Saved 4 frames");
+  await_text("news", "Saved 4 frames");
   const std::filesystem::path folder = *std::filesystem::directory_iterator(scratch / "shots");
   const double step = status()["dt"];
   polyglow_json({"record", scene, "--size", "200x120", "--until", Json(1.5 * step).dump(), "--output",

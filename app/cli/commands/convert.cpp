@@ -24,7 +24,7 @@ void remove_whole_file(const std::filesystem::path& path, std::span<const std::f
 }  // namespace
 
 void convert_command(const Options& options, Cluster& cluster) {
-  if (!cluster.leads()) return;
+  if (!cluster.is_root()) return;
   if (options.writing.format.empty() && !std::filesystem::path(options.output).has_extension()) {
     throw InputError(fmt::format("'{}' has no extension to tell the format; give --format: {}",
                                  options.output, format_names()));

@@ -30,7 +30,7 @@ std::string devices_json(std::span<const DeviceInfo> devices) {
 }  // namespace
 
 void devices_command(const Options& options, Cluster& cluster) {
-  if (!cluster.leads()) return;
+  if (!cluster.is_root()) return;
   const std::vector<DeviceInfo> devices = list_devices();
   if (options.json) {
     print_result("{}", devices_json(devices));

@@ -10,8 +10,8 @@ namespace polyglow {
 void doctor_command(const Options& options, Cluster& cluster) {
   if (cluster.place().size > 1) throw InputError("the doctor examines one machine; start it without mpirun");
   if (!options.probe.empty()) return answer_probe(options.probe);
-  const Examination seen =
-      examine(options.hang_seconds, [](const std::string& news) { print_status("{}\n", news); });
+  const SystemCheck seen =
+      check_system(options.hang_seconds, [](const std::string& news) { print_status("{}\n", news); });
   const std::vector<Finding> findings = diagnose(seen);
   print_result("{}", options.json ? dump(report_json(seen, findings)) : report_text(seen, findings));
   if (std::any_of(seen.driver_files.begin(), seen.driver_files.end(),

@@ -88,7 +88,7 @@ void describe_choices(const Request& request, const Snapshot& system, Json& fact
                           {"size", component.size},
                           {"time_scale", std::isfinite(scales[k].typical) ? Json(scales[k].typical) : Json()},
                           {"softening", quantile(std::move(softenings), 0.5)},
-                          {"nature", nature_words(component.nature)}});
+                          {"nature", describe_nature(component.nature)}});
   }
   facts["components"] = components;
   facts["choices"] = choice_lines(parameters);
@@ -145,7 +145,7 @@ void print_facts(const Json& facts) {
 }  // namespace
 
 void info_command(const Options& options, Cluster& cluster) {
-  if (!cluster.leads()) return;
+  if (!cluster.is_root()) return;
   OpenedInput input(options);
   const Preferences wanted = input.preferences();
   const Loaded loaded = std::move(input).take();

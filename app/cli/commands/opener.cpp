@@ -10,22 +10,22 @@ std::optional<Setup> Opener::poll(const WorkerPlan& plan) {
     return std::nullopt;
   }
   if (opening_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
-  const bool wanted = viewer_.tell_of_progress(-1);
-  viewer_.tell_of_opening({}, {});
+  const bool wanted = viewer_.show_opening_progress(-1);
+  viewer_.show_opening({}, {});
   try {
     Setup setup = opening_.get();
     if (!wanted) return std::nullopt;
     if (recent_) viewer_.add_recent(*recent_);
     return setup;
   } catch (const std::exception&) {
-    if (wanted) viewer_.tell_of_opening({}, current_failure());
+    if (wanted) viewer_.show_opening({}, current_failure());
     return std::nullopt;
   }
 }
 
 void Opener::start(const OpenRequest& request, const WorkerPlan& plan) {
   const std::vector<std::string>& paths = request.paths;
-  viewer_.tell_of_opening(std::filesystem::path(paths.front()).filename().string(), {});
+  viewer_.show_opening(std::filesystem::path(paths.front()).filename().string(), {});
   recent_ = request.scene || paths.size() > 1 ? std::nullopt : std::optional(paths.front());
   // The command line's physics and outputs apply only to the first input. The devices stay the same.
   Options options;
@@ -42,10 +42,11 @@ void Opener::start(const OpenRequest& request, const WorkerPlan& plan) {
   options.unlisted_sharing = command_.unlisted_sharing;
   options.reading.on_progress = [this](double part) {
     // A reader first looks at the header, and the last part of the work is not reading.
-    if (!viewer_.tell_of_progress(part > 0.01 && part < 1 ? part : -1)) throw std::runtime_error("cancelled");
+    if (!viewer_.show_opening_progress(part > 0.01 && part < 1 ? part : -1))
+      throw std::runtime_error("cancelled");
   };
   opening_ = std::async(std::launch::async, [this, options] {
-    Setup setup = set_up(options, lone_process());
+    Setup setup = set_up(options, single_process());
     check_inputs_are_safe(command_, setup.files);
     return setup;
   });

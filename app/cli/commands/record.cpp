@@ -10,8 +10,10 @@
 #include "app/cli/startup/setup.hpp"
 #include "app/engine/frames/camera/auto_camera.hpp"
 #include "app/engine/frames/camera/camera_path.hpp"
+#include "app/engine/frames/frame_schedule.hpp"
 #include "app/engine/frames/offscreen.hpp"
-#include "app/engine/playback/seek.hpp"
+#include "app/engine/playback/playback.hpp"
+#include "app/engine/simulation.hpp"
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/media/legend.hpp"
 #include "app/io/media/video_file.hpp"
@@ -20,38 +22,72 @@
 namespace polyglow {
 namespace {
 
-FrameSchedule plan_frames(const Options& options, const Simulation& simulation,
-                          const std::optional<SeriesPlayer>& player) {
-  const std::size_t frames = options.frames.value_or(
-      usual_frames(simulation.view_settings().path, player ? player->end() : 0, options.frames_per_second));
+/// Spreads the frames evenly over a run's steps. With no end given, each frame is one step.
+FrameSchedule plan_frames(const Options& options, const Simulation& simulation) {
+  const std::size_t frames =
+      options.frames.value_or(usual_frames(simulation.view_settings().path, 0, options.frames_per_second));
   const auto gaps = static_cast<double>(frames - 1);
-  double length = player ? player->end() : gaps;
+  double length = gaps;
   if (options.steps) length = static_cast<double>(*options.steps);
   if (options.until) length = (*options.until - simulation.time()) / simulation.parameters().time_step;
-  const double start = player ? 0 : static_cast<double>(simulation.step());
+  const auto start = static_cast<double>(simulation.step());
   // A single frame shows the end of what was asked for.
-  if (frames == 1) return {1, options.frames_per_second, player ? 0 : start + length, 0};
+  if (frames == 1) return {1, options.frames_per_second, start + length, 0};
   return {frames, options.frames_per_second, start, length / gaps};
+}
+
+/// Spreads the frames evenly over a whole series. A single frame shows its start.
+FrameSchedule plan_frames(const Options& options, const Playback& playback) {
+  const std::size_t frames = options.frames.value_or(
+      usual_frames(playback.view_settings().path, playback.end(), options.frames_per_second));
+  return {frames, options.frames_per_second, 0,
+          frames == 1 ? 0 : playback.end() / static_cast<double>(frames - 1)};
+}
+
+/// The system that a video shows.
+struct VideoSource {
+  std::unique_ptr<ParticleSystem> system;
+  FrameSchedule schedule;
+  /// Brings the system to a position of the schedule. Returns the view's lead, or nothing if stopped.
+  std::function<std::optional<double>(double position)> seek;
+};
+
+VideoSource open_source(Setup& setup, const Options& options, const Screen& screen,
+                        const FaultPolicy& fault_policy) {
+  const std::stop_token stop = fault_policy.quitting;
+  if (!setup.series.empty()) {
+    auto owner = std::make_unique<Playback>(std::move(setup.input), series_of(setup), setup.devices,
+                                            setup.plan, screen, fault_policy);
+    Playback& playback = *owner;
+    return {std::move(owner), plan_frames(options, playback), [&playback, stop](double position) {
+              return playback.show(position, stop) ? std::optional(0.0) : std::nullopt;
+            }};
+  }
+  auto owner = std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
+                                            setup.plan, screen, single_process(), fault_policy);
+  Simulation& simulation = *owner;
+  return {std::move(owner), plan_frames(options, simulation),
+          [&simulation, stop](double position) { return seek_frame(simulation, position, stop); }};
 }
 
 /// Gives the view of each frame in turn. It follows the scene's camera path or, with none, keeps the
 /// particles in view as the window does.
 class VideoCamera {
  public:
-  VideoCamera(Simulation& simulation, Offscreen& offscreen, PictureSize size)
-      : simulation_(simulation),
-        view_(automatic_view(simulation, size.width, size.height)),
-        auto_camera_(simulation.view_settings(), view_.camera.orientation) {
+  VideoCamera(ParticleSystem& system, Offscreen& offscreen, PictureSize size)
+      : system_(system),
+        view_(automatic_view(system, size.width, size.height)),
+        auto_camera_(system.view_settings(), view_.camera.orientation) {
     if (view_.colouring == Colouring::projected_density && !view_.look.range)
-      view_.look.range = fit_range(offscreen.project(simulation, view_));
+      view_.look.range = fit_range(offscreen.project(system, view_));
   }
 
   const View& view(const FrameSchedule& schedule, std::size_t frame, double lead) {
     view_.lead = lead;
-    if (const auto& path = simulation_.view_settings().path; !path.empty()) {
+    if (const auto& path = system_.view_settings().path; !path.empty()) {
       view_.camera = camera_on_path(path, schedule.seconds(frame));
     } else if (frame > 0) {
-      auto_camera_.aim(std::make_shared<const std::vector<glm::dvec3>>(simulation_.landmarks()),
+      auto_camera_.aim(std::make_shared<const std::vector<glm::dvec3>>(system_.inspector().landmarks()),
                        view_.aspect());
       auto_camera_.glide(view_.camera, 1 / schedule.frames_per_second);
     }
@@ -59,7 +95,7 @@ class VideoCamera {
   }
 
  private:
-  Simulation& simulation_;
+  ParticleSystem& system_;
   View view_;
   AutoCamera auto_camera_;
 };
@@ -71,41 +107,38 @@ void record_frames(Setup& setup, const Options& options, VideoFile& video, Pictu
   const auto offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
   Recorder recorder(options);
   fault_policy.quitting = stop.get_token();
-  if (setup.series.empty())
-    fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
   const InputUnits units = units_of(setup.input);
-  Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
-                        offscreen->screen(), lone_process(), fault_policy);
-  std::optional<SeriesPlayer> player;
-  if (!setup.series.empty()) player.emplace(series_of(setup), simulation.units());
-  const FrameSchedule schedule = plan_frames(options, simulation, player);
+  const VideoSource source = open_source(setup, options, offscreen->screen(), fault_policy);
+  ParticleSystem& system = *source.system;
+  const FrameSchedule& schedule = source.schedule;
 
   std::optional<VideoCamera> camera;
   std::size_t frame = 0;
-  double time = simulation.time();
+  double time = system.time();
   std::string stop_reason = "interrupted";
   const Stopwatch stopwatch;
   for (Progress progress; frame < schedule.frames && !stop.stop_requested(); ++frame) {
     std::optional<double> lead;
     try {
-      lead = seek_frame(simulation, player ? &*player : nullptr, schedule.position(frame), stop.get_token());
+      lead = source.seek(schedule.position(frame));
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video.finish()));
     } catch (const Inaccurate& error) {
-      stop_reason = fmt::format("{}. {}", error.what(), recorder.rescue(simulation.capture().value()));
+      stop_reason = fmt::format("{}. {}", error.what(), recorder.rescue(system.capture().value()));
     } catch (const std::exception&) {
       stop_reason = current_failure();
     }
     if (!lead) break;
-    if (!camera) camera.emplace(simulation, *offscreen, size);
+    if (!camera) camera.emplace(system, *offscreen, size);
     const View& view = camera->view(schedule, frame, *lead);
-    time = simulation.moment()->time + *lead;
-    Image image{size.width, size.height, read_pixels(offscreen->render(simulation, view))};
+    time = system.time() + *lead;
+    Image image{size.width, size.height, read_pixels(offscreen->render(system, view))};
     video.add(options.legend ? with_legend(std::move(image),
                                            {units, time, view.camera.span(), view.colouring, view.look})
                              : std::move(image));
     const double done = static_cast<double>(frame + 1) / static_cast<double>(schedule.frames);
-    const std::string when = units.cosmology ? epoch_words(time) : fmt::format("time {:.6g}", time);
+    const std::string when = units.cosmology ? epoch_text(time) : fmt::format("time {:.6g}", time);
     progress.show(fmt::format("frame {} of {}, {}", frame + 1, schedule.frames, when), done,
                   stopwatch.seconds() * (1 / done - 1));
   }
@@ -117,8 +150,8 @@ void record_frames(Setup& setup, const Options& options, VideoFile& video, Pictu
     print_result("{}", dump({{"frames", schedule.frames},
                              {"fps", schedule.frames_per_second},
                              {"size", {size.width, size.height}},
-                             {"count", simulation.count()},
-                             {"steps", player ? 0 : simulation.steps_taken()},
+                             {"count", system.count()},
+                             {"steps", system.steps_taken()},
                              {"time", time},
                              {"snapshots", setup.series.size()},
                              {"seconds", stopwatch.seconds()}}));

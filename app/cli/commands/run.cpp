@@ -11,6 +11,7 @@
 #include "app/cli/startup/setup.hpp"
 #include "app/engine/frames/offscreen.hpp"
 #include "app/engine/live/force_watch.hpp"
+#include "app/engine/simulation.hpp"
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/media/legend.hpp"
 #include "app/io/reports/density_file.hpp"
@@ -23,7 +24,7 @@ constexpr std::uint64_t default_steps = 100;
 void reload_force(ForceWatch& watch, Simulation& simulation) {
   if (!watch.poll(simulation)) return;
   remember_force(simulation.parameters());
-  if (!simulation.cluster().leads()) return;
+  if (!simulation.cluster().is_root()) return;
   if (watch.complaint().empty()) return print_status("reloaded the force at step {}\n", simulation.step());
   print_status("warning: {}\nThe last good version runs on.\n", watch.complaint());
 }
@@ -47,14 +48,14 @@ double take_steps(Simulation& simulation, const Options& options, std::uint64_t 
   const double start = simulation.time();
   // Drivers finish compiling a kernel at its first launch.
   if (advance(1) == 0) return 0;
-  double seconds = simulation.seconds_per_step();
+  double seconds = simulation.statistics().seconds_per_step;
   const Stopwatch warm;
   for (Progress progress; advance(UINT64_MAX) > 0;) {
     seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
     // Steps may have been shortened since the start.
     const double done =
         options.until ? (simulation.time() - start) / (*options.until - start) : 1 - steps_left() / all;
-    if (simulation.cluster().leads())
+    if (simulation.cluster().is_root())
       progress.show(fmt::format("step {}, time {:.6g}", simulation.step(), simulation.time()), done,
                     steps_left() * seconds);
   }
@@ -64,7 +65,7 @@ double take_steps(Simulation& simulation, const Options& options, std::uint64_t 
 void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options& options,
                     const InputUnits& units) {
   const auto [width, height] = options.size.value_or(PictureSize{1920, 1080});
-  const bool leads = simulation.cluster().leads();
+  const bool leads = simulation.cluster().is_root();
   View view = automatic_view(simulation, width, height);
   const bool fitting = view.colouring == Colouring::projected_density && !view.look.range;
   if (!options.density.empty() || fitting) {
@@ -86,7 +87,7 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
 void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fault_policy) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
-  Recorder recorder(options, cluster.leads() ? EarlierResults(options, setup) : EarlierResults(),
+  Recorder recorder(options, cluster.is_root() ? EarlierResults(options, setup) : EarlierResults(),
                     setup.first_step != step_of(setup.input));
   // A buffer path that --interop forces is tried even if nothing is drawn, since one that cannot work is an
   // error.
@@ -134,7 +135,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
 
 void run_command(const Options& options, Cluster& cluster) {
   defer_closed_pipe();
-  const std::list<OutputLock> locks = cluster.leads() ? lock_outputs(options) : std::list<OutputLock>();
+  const std::list<OutputLock> locks = cluster.is_root() ? lock_outputs(options) : std::list<OutputLock>();
   Setup setup = set_up(options, cluster);
   with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
     run(setup, options, cluster, std::move(fault_policy));

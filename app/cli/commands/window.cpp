@@ -11,7 +11,7 @@
 #include "app/cli/startup/interruption.hpp"
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/files/output_file.hpp"
-#include "app/ui/window/device_memory.hpp"
+#include "app/ui/files/remembered_devices.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -32,22 +32,22 @@ void write_status(const std::string& path, const ViewerReport& report) {
   file.commit();
 }
 
-Showing showing_of(const Setup& setup, const Options& options) {
+InputInfo input_info_of(const Setup& setup, const Options& options) {
   const Snapshot& input = setup.input;
-  Showing showing{setup.name,  setup.notes,  input.view_settings, units_of(input),
-                  setup.files, setup.series, setup.source};
-  showing.first_step = step_of(input);
-  showing.saves_state = !options.checkpoint.empty() || !options.output.empty();
+  InputInfo input_info{setup.name,  setup.notes,  input.view_settings, units_of(input),
+                       setup.files, setup.series, setup.source};
+  input_info.first_step = step_of(input);
+  input_info.saves_state = !options.checkpoint.empty() || !options.output.empty();
   const Parameters& parameters = setup.parameters;
   const bool many_sources = parameters.self_gravity && count_massive(input.particles) > most_bodies;
-  if (many_sources || !setup.series.empty()) return showing;
+  if (many_sources || !setup.series.empty()) return input_info;
   // With so few massive particles, an unlimited rate of steps would be far too fast to watch.
-  showing.steps_per_second = 60;
-  if (input.particles.size() > most_bodies || !parameters.external_forces.empty()) return showing;
+  input_info.steps_per_second = 60;
+  if (input.particles.size() > most_bodies || !parameters.external_forces.empty()) return input_info;
   const Units units = choose_units(input.particles, parameters);
-  showing.steps_per_second =
+  input_info.steps_per_second =
       std::max(1.5 * units.crossing_time(bulk_of(input.particles).mass) / parameters.time_step, 60.0);
-  return showing;
+  return input_info;
 }
 
 /// Runs the window from its first input to its last.
@@ -66,9 +66,11 @@ class WindowSession {
 
  private:
   bool may_run(Setup& setup);
-  void write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
+  LiveRun start_run(Setup& setup, const Options& options, const FaultPolicy& fault_policy,
+                    Recorder& recorder);
+  void write_outputs(ParticleSystem& system, const LiveStatus& status, const Options& options,
                      Recorder& recorder);
-  void prepare_return(Setup setup, Simulation& simulation, bool paused);
+  void prepare_return(Setup setup, ParticleSystem& system, bool paused);
 
   Viewer& viewer_;
   Opener opener_;
@@ -88,30 +90,43 @@ bool WindowSession::may_run(Setup& setup) {
   return true;
 }
 
+/// Starts to simulate the input, or to play it if it is a series. The arguments must outlive the run.
+LiveRun WindowSession::start_run(Setup& setup, const Options& options, const FaultPolicy& fault_policy,
+                                 Recorder& recorder) {
+  const Screen screen = viewer_.screen();
+  if (!setup.series.empty()) {
+    const auto play = [&setup, &fault_policy, screen] {
+      return std::make_unique<Playback>(std::move(setup.input), series_of(setup), setup.devices, setup.plan,
+                                        screen, fault_policy);
+    };
+    return {play, options.paused, Viewer::wake};
+  }
+  const auto simulate = [&setup, &fault_policy, screen] {
+    return std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices, setup.plan,
+                                        screen, single_process(), fault_policy);
+  };
+  const RunLimit limit{options.steps ? std::optional(setup.first_step + *options.steps) : std::nullopt,
+                       options.until};
+  return {simulate, limit, options.paused, Viewer::wake,
+          [&recorder](Simulation& simulation) { recorder.record(simulation, {}); }};
+}
+
 std::optional<ShownInput> WindowSession::show(ShownInput shown) {
   Setup& setup = shown.setup;
   const Options& options = shown.options;
   if (!may_run(setup))
     throw InputError(setup.name + " carries a force that is not trusted, so nothing was run");
-  viewer_.begin(showing_of(setup, options));
+  viewer_.begin(input_info_of(setup, options));
   Recorder recorder(options);
   const std::stop_source quitting;
   FaultPolicy fault_policy = fault_policy_;
   fault_policy.quitting = quitting.get_token();
-  if (setup.series.empty())
-    fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
   fault_policy.on_incident = [this](const Incident& incident) {
     fault_policy_.on_incident(incident);
-    viewer_.tell_of_incident(incident.words());
+    viewer_.show_incident(incident.words());
   };
-  LiveRun run(
-      [&setup, &fault_policy, screen = viewer_.screen()] {
-        return std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
-                                            setup.plan, screen, lone_process(), fault_policy);
-      },
-      {options.steps ? std::optional(setup.first_step + *options.steps) : std::nullopt, options.until},
-      options.paused, Viewer::wake, [&](Simulation& simulation) { recorder.record(simulation, {}); },
-      series_of(setup));
+  LiveRun run = start_run(setup, options, fault_policy, recorder);
 
   std::optional<Setup> next;
   std::uint64_t force_reloads = 0;
@@ -129,42 +144,43 @@ std::optional<ShownInput> WindowSession::show(ShownInput shown) {
   const bool falling_back = status.failed && !status.landmarks && fallback_;
   if (!next && !falling_back) viewer_.hide();
   quitting.request_stop();
-  std::unique_ptr<Simulation> simulation;
+  std::unique_ptr<ParticleSystem> system;
   try {
-    simulation = run.finish();
+    system = run.finish();
   } catch (const std::exception&) {
     if (!falling_back) throw;
-    viewer_.complain(fmt::format("{} could not start: {}", setup.name, current_failure()));
+    viewer_.show_error(fmt::format("{} could not start: {}", setup.name, current_failure()));
     return std::exchange(fallback_, {})();
   }
-  write_outputs(*simulation, run.status(), options, recorder);
+  write_outputs(*system, run.status(), options, recorder);
   if (!next) return std::nullopt;
-  prepare_return(std::move(setup), *simulation, status.paused);
+  prepare_return(std::move(setup), *system, status.paused);
   return ShownInput{std::move(*next), later_};
 }
 
-void WindowSession::write_outputs(Simulation& simulation, const LiveStatus& status, const Options& options,
+void WindowSession::write_outputs(ParticleSystem& system, const LiveStatus& status, const Options& options,
                                   Recorder& recorder) {
   if (!status.overflow.empty()) print_status("warning: {}\n", status.overflow);
-  recorder.finish(simulation);
-  if (!options.frame.empty()) write_png(options.frame, viewer_.final_picture(simulation));
+  auto* simulation = dynamic_cast<Simulation*>(&system);
+  if (simulation != nullptr) recorder.finish(*simulation);
+  if (!options.frame.empty()) write_png(options.frame, viewer_.final_picture(system));
   if (!options.json) return;
+  if (simulation == nullptr) return print_playback_summary(system);
   const double seconds = status.steps_per_second > 0 ? 1 / status.steps_per_second : 0;
-  print_summary(simulation,
-                status.playing ? Outcome() : Outcome{simulation.measure(), seconds, simulation.force_error()},
-                true);
+  print_summary(*simulation, {simulation->measure(), seconds, simulation->force_error()}, true);
 }
 
 /// Keeps the present state, so that the window can return to it if the next input cannot start.
-void WindowSession::prepare_return(Setup setup, Simulation& simulation, bool paused) {
-  setup.parameters = simulation.parameters();
-  setup.plan = simulation.plan();
+void WindowSession::prepare_return(Setup setup, ParticleSystem& system, bool paused) {
+  const Capture capture = system.capture().value();
+  setup.parameters = capture.parameters();
+  setup.plan = system.plan();
   ShownInput shown{std::move(setup), later_};
   shown.options.paused = paused;
-  fallback_ = [shown = std::move(shown), capture = simulation.capture().value(),
-               view_settings = viewer_.view_settings()] {
+  fallback_ = [shown = std::move(shown), capture, view_settings = viewer_.view_settings()] {
     ShownInput again = shown;
-    again.setup.input = again.setup.series.empty() ? capture.checkpoint() : capture.snapshot();
+    // A series starts again from its first snapshot.
+    again.setup.input = again.setup.series.empty() ? capture.checkpoint() : series_of(again.setup).read(0);
     again.setup.input.view_settings = view_settings;
     return again;
   };
@@ -177,7 +193,7 @@ Options with_remembered_devices(Options options, const Settings& settings,
   const WorkerPlan& plan = options.plan;
   if (!plan.devices.empty() || options.all_devices || !plan.shares.empty() || settings.devices.empty())
     return options;
-  Recalled recalled = recall_devices(settings.devices, take_inventory().devices);
+  RecalledDevices recalled = recall_devices(settings.devices, take_inventory().devices);
   if (recalled.workers.size() <= max_workers) options.plan.devices = std::move(recalled.workers);
   missing = std::move(recalled.missing);
   return options;
@@ -212,7 +228,7 @@ void window_command(const Options& options, Cluster& cluster) {
   const auto viewer = make_kept_if_hung<Viewer>(
       ViewerSettings{devices, options.gl, size.width, size.height, options.screenshot_folder, &settings});
   if (!missing.empty())
-    viewer->complain(fmt::format("Chosen last time, and not found now: {}", fmt::join(missing, ", ")));
+    viewer->show_error(fmt::format("Chosen last time, and not found now: {}", fmt::join(missing, ", ")));
   if (options.more_inputs.empty() && !built_in_scene(options.input)) viewer->add_recent(options.input);
   const Interruption interruption([&] { viewer->close(); });
   with_fault_reporting(options, devices, cluster, [&](const FaultPolicy& fault_policy) {

@@ -45,7 +45,7 @@ std::string viewer_json(const ViewerReport& report) {
                {"picked", report.picked ? Json{{"id", report.picked->particle.id},
                                                {"position", to_json(report.picked->particle.position)}}
                                         : Json()},
-               {"solver", name_of(run.solver)},
+               {"solver", name_of(run.parameters.solver)},
                {"dt", run.parameters.time_step},
                {"softening", run.parameters.softening},
                {"accuracy", run.parameters.accuracy},
@@ -54,7 +54,7 @@ std::string viewer_json(const ViewerReport& report) {
                {"obstacles", run.parameters.external_forces.obstacles.size()},
                {"knobs", parameters},
                {"force_reloads", run.force_reloads},
-               {"force_complaint", run.force_complaint},
+               {"force_complaint", run.force_compile_error},
                {"plotted", run.history ? run.history->points().size() : 0},
                {"snapshots", report.snapshots},
                {"playhead", run.playhead},

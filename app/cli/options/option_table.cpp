@@ -2,6 +2,7 @@
 
 #include "app/cli/options/option_values.hpp"
 #include "app/cli/options/physics_options.hpp"
+#include "app/io/formats/snapshot_output.hpp"
 
 namespace polyglow {
 namespace {
@@ -118,7 +119,7 @@ std::vector<Option> output_options() {
   return {
     {"--output", "FILE", "Write the result, in the format of its extension", for_saving | for_forces,
            [](Options& o, Text t) { o.output = path(t); }},
-    {"--format", "NAME", "The format of snapshots: csv, tsv, npy, hdf5, gadget1, gadget2, tipsy or tipsy-native",
+    {"--format", "NAME", "The format of snapshots: " + format_names(),
            for_saving | for_convert, [](Options& o, Text t) { o.writing.format = t; }},
     {"--as-stored", "", "Convert no value to the units that the output's format implies, even if other "
            "programs then misread it", for_saving | for_convert, [](Options& o, Text) { o.writing.as_stored = true; }},

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <span>
 
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow::option_values {

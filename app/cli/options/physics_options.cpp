@@ -90,7 +90,7 @@ void set_parameters(Options& options, Text text) {
   constexpr const char* wanted = "names with numbers, such as drag=0.5,rho=28";
   for (const auto& [key, value] : entries_of(text)) {
     if (!is_force_parameter_name(key)) throw InputError(wanted);
-    options.parameters.push_back(make_knob(std::string(key), real(value, wanted)));
+    options.parameters.push_back(make_force_parameter(std::string(key), real(value, wanted)));
   }
 }
 

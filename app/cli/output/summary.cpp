@@ -46,38 +46,61 @@ double interactions_per_second(const Simulation& simulation, const Outcome& outc
   return static_cast<double>(simulation.sources()) * particles_per_second(simulation, outcome);
 }
 
-Json to_json(const Simulation& simulation, const Outcome& outcome, const std::vector<WorkerReport>& workers) {
-  const auto first = simulation.initial_totals();
-  const auto& last = outcome.totals;
-  const Parameters& parameters = simulation.parameters();
-  Json summary{{"count", simulation.count()},
-               {"steps", simulation.steps_taken()},
-               {"last_step", simulation.step()},
-               {"time", simulation.time()}};
+/// The keys of a summary that describe the system, its settings and its workers.
+Json summary_of(const ParticleSystem& system, const Parameters& parameters,
+                const std::vector<WorkerReport>& workers) {
+  Json summary{{"count", system.count()},
+               {"steps", system.steps_taken()},
+               {"last_step", system.step()},
+               {"time", system.time()}};
   for (const Setting& setting : setting_table())
     summary[std::string(setting.key)] = setting_json(setting, parameters);
-  summary.update(Json{{"force_error", to_json(outcome.force_error)},
-                      {"extended_precision", simulation.extended()},
-                      {"choices", choice_lines(parameters)},
-                      {"tightenings", simulation.tightenings()},
-                      {"energy_error", to_json(simulation.energy_error())},
-                      {"warnings", to_json(simulation.warnings())},
-                      {"particle_steps", simulation.particle_steps()},
+  summary["choices"] = choice_lines(parameters);
+  summary["incidents"] = to_json(system.incidents());
+  summary["workers"] = to_json(workers);
+  return summary;
+}
+
+/// What a simulation adds to its summary. The defaults are those of a series that is only played.
+struct RunResults {
+  Outcome outcome{};
+  RunState run_state{};
+  RunStatistics statistics{};
+  std::optional<double> energy_error{};
+  std::vector<ErrorWarning> warnings{};
+  double particles_per_second = 0;
+  std::optional<double> interactions_per_second = 0;
+};
+
+Json with_results(Json summary, const RunResults& results) {
+  const auto& first = results.run_state.initial_totals;
+  const auto& last = results.outcome.totals;
+  summary.update(Json{{"force_error", to_json(results.outcome.force_error)},
+                      {"extended_precision", results.run_state.extended},
+                      {"tightenings", results.run_state.errors.tightenings},
+                      {"energy_error", to_json(results.energy_error)},
+                      {"warnings", to_json(results.warnings)},
+                      {"particle_steps", results.statistics.particle_steps},
                       {"energy_initial", first ? Json(first->energy()) : Json()},
                       {"energy_final", last ? Json(last->energy()) : Json()},
                       {"kinetic_final", last ? Json(last->kinetic) : Json()},
                       {"potential_final", last ? Json(last->potential) : Json()},
                       {"momentum_initial", first ? to_json(first->momentum) : Json()},
                       {"momentum_final", last ? to_json(last->momentum) : Json()},
-                      {"seconds_per_step", outcome.seconds_per_step},
-                      {"particles_per_second", particles_per_second(simulation, outcome)},
-                      {"interactions_per_second", traits_of(parameters.solver).approximate
-                                                      ? Json()
-                                                      : Json(interactions_per_second(simulation, outcome))},
-                      {"keeping_seconds", simulation.keeping_seconds()},
-                      {"incidents", to_json(simulation.incidents())},
-                      {"workers", to_json(workers)}});
+                      {"seconds_per_step", results.outcome.seconds_per_step},
+                      {"particles_per_second", results.particles_per_second},
+                      {"interactions_per_second", to_json(results.interactions_per_second)},
+                      {"keeping_seconds", results.statistics.keeping_seconds}});
   return summary;
+}
+
+Json to_json(const Simulation& simulation, const Outcome& outcome, const std::vector<WorkerReport>& workers) {
+  const bool by_pairs = !traits_of(simulation.parameters().solver).approximate;
+  return with_results(
+      summary_of(simulation, simulation.parameters(), workers),
+      {outcome, simulation.run_state(), simulation.statistics(), simulation.errors().energy_error(),
+       simulation.errors().warnings(), particles_per_second(simulation, outcome),
+       by_pairs ? std::optional(interactions_per_second(simulation, outcome)) : std::nullopt});
 }
 
 }  // namespace
@@ -93,7 +116,7 @@ Json to_json(const std::vector<WorkerReport>& workers) {
                     {"interop", route ? name_of(route->buffer_path) : "none"},
                     {"layer_path", route ? name_of(route->layer_path) : "none"},
                     {"fallback_reason", route ? route->fallback : ""},
-                    {"rest_reason", worker.rest_reason},
+                    {"rest_reason", worker.idle_reason},
                     {"device_bytes", worker.device_bytes},
                     {"bytes_received_per_step", worker.bytes_received_per_step},
                     {"compute_seconds", worker.times.compute},
@@ -115,7 +138,7 @@ Json to_json(const std::vector<ErrorWarning>& warnings) {
 }
 
 void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
-  if (simulation.cluster().leads() && outcome.force_error > simulation.parameters().accuracy) {
+  if (simulation.cluster().is_root() && outcome.force_error > simulation.parameters().accuracy) {
     print_status(
         "warning: the force error is {:.1e}, above --accuracy. Lower that; or, if forces nearly "
         "cancel and rounding sets the error, use --precision double\n",
@@ -123,9 +146,13 @@ void warn_of_force_error(const Simulation& simulation, const Outcome& outcome) {
   }
 }
 
+void print_playback_summary(const ParticleSystem& playback) {
+  print_result("{}", dump(with_results(summary_of(playback, {}, playback.workers()), {})));
+}
+
 void print_summary(const Simulation& simulation, const Outcome& outcome, bool json) {
   const std::vector<WorkerReport> workers = simulation.workers();
-  if (!simulation.cluster().leads()) return;
+  if (!simulation.cluster().is_root()) return;
   warn_of_force_error(simulation, outcome);
   if (json) {
     print_result("{}", dump(to_json(simulation, outcome, workers)));
@@ -143,7 +170,7 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   }
   print_result("\n");
   if (outcome.force_error) print_result("force error {:.1e} at the 99th percentile\n", *outcome.force_error);
-  if (const auto first = simulation.initial_totals(); first && outcome.totals) {
+  if (const auto first = simulation.run_state().initial_totals; first && outcome.totals) {
     const int digits = simulation.parameters().precision == Precision::fp64 ? 13 : 8;
     print_result("energy {:.{}g} at the start, {:.{}g} at the end\n", first->energy(), digits,
                  outcome.totals->energy(), digits);
@@ -153,7 +180,7 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
     print_result("worker {}: ", number++);
     if (simulation.cluster().place().size > 1) print_result("rank {}, ", worker.rank);
     print_result("device {}, {} particles", worker.device, worker.count);
-    if (!worker.rest_reason.empty()) print_result(" ({})", worker.rest_reason);
+    if (!worker.idle_reason.empty()) print_result(" ({})", worker.idle_reason);
     if (const auto& route = worker.route) {
       print_result(", {} buffer, {} layer on {}", name_of(route->buffer_path), name_of(route->layer_path),
                    route->gl_renderer);

@@ -18,6 +18,9 @@ void warn_of_force_error(const Simulation& simulation, const Outcome& outcome);
 /// and rank 0 prints.
 void print_summary(const Simulation& simulation, const Outcome& outcome, bool json);
 
+/// Prints the same JSON for a series that was played.
+void print_playback_summary(const ParticleSystem& playback);
+
 Json to_json(const std::vector<WorkerReport>& workers);
 Json to_json(const std::vector<ErrorWarning>& warnings);
 

@@ -5,9 +5,9 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/io/checkpoint/run_marker.hpp"
 #include "app/io/checkpoint/run_record.hpp"
-#include "app/io/formats/common/units_file.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/formats/tipsy/tipsy_units.hpp"
+#include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/restart.hpp"
 
@@ -86,7 +86,7 @@ void inspect_checkpoint(const Options& options, const Snapshot& input, std::span
   std::error_code absent;
   if (fs::file_size(options.checkpoint, absent) == 0 || absent) return;
   if (is_among(options.checkpoint, inputs)) return;
-  const std::optional<RunPoint> point = RunPointReader().read(options.checkpoint);
+  const std::optional<RunPoint> point = read_run_point(options.checkpoint);
   if (point && point->checkpoint) {
     result_stays(fmt::format("the checkpoint '{}'", options.checkpoint), point->step,
                  last_common_step(point->lineage, input.lineage), options, input);
@@ -112,12 +112,11 @@ void EarlierResults::inspect_series(const Options& options, const Snapshot& inpu
   std::vector<std::uint64_t> steps = steps_in_series(options);
   const CommonStep of_all =
       marked && !steps.empty() ? series_in_common(options, input) : before_lineage(input);
-  RunPointReader reader;
   // The steps are checked from the last, so that a refusal says how far the series has got.
   std::ranges::reverse(steps);
   for (const std::uint64_t step : steps) {
     const std::vector<fs::path> files = series_output(options, step).files();
-    const std::optional<RunPoint> point = marked ? std::nullopt : reader.read(files.front());
+    const std::optional<RunPoint> point = marked ? std::nullopt : read_run_point(files.front());
     if (!result_stays(fmt::format("the series of '{}'", files.front().string()), step,
                       point ? last_common_step(point->lineage, lineage_) : of_all, options, input)) {
       // Every Tipsy file of the folder may depend on a parameter file.

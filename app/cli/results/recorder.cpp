@@ -32,7 +32,7 @@ bool Recorder::record(Simulation& simulation, const std::stop_token& stop) {
   const bool idle =
       !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   if (!options_.checkpoint.empty()) {
-    due.checkpoint = cluster.any(cluster.leads() && (idle || due.series || due.diagnostics) &&
+    due.checkpoint = cluster.any(cluster.is_root() && (idle || due.series || due.diagnostics) &&
                                  since_checkpoint_.seconds() >= options_.checkpoint_seconds);
   }
   start(simulation, due, stop);

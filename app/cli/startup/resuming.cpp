@@ -10,7 +10,7 @@ namespace {
 
 RunStart open_safely(const Options& options, Cluster& cluster) {
   OpenedInput input(options);
-  if (cluster.leads()) check_inputs_are_safe(options, input);
+  if (cluster.is_root()) check_inputs_are_safe(options, input);
   const std::uint64_t step = step_of(input.snapshot());
   return {std::move(input), step};
 }
@@ -33,7 +33,7 @@ bool follows_from(const RunPoint& checkpoint, RunStart start) {
 RunStart open_run_start(const Options& options, Cluster& cluster) {
   if (!options.resume) return open_safely(options, cluster);
   std::vector<std::uint64_t> first_step;
-  if (const auto point = cluster.leads() ? RunPointReader().read(options.checkpoint) : std::nullopt;
+  if (const auto point = cluster.is_root() ? read_run_point(options.checkpoint) : std::nullopt;
       point && point->checkpoint) {
     // The window's own scene is sized to the devices, and a job may have removed its input.
     if (!built_in_scene(options.input) && !find_snapshot(options.input)) {

@@ -64,19 +64,19 @@ void remember_force(const Parameters& parameters) {
 }
 
 Setup set_up(const Options& options, Cluster& cluster) {
-  if (cluster.leads()) check_outputs(options);
+  if (cluster.is_root()) check_outputs(options);
   // A bad file is reported before any trouble with drivers, and a scene that cannot fit before it is made.
   RunStart start = open_run_start(options, cluster);
-  if (cluster.leads() && !options.force.empty())
+  if (cluster.is_root() && !options.force.empty())
     check_inputs_are_safe(options, std::array{std::filesystem::path(options.force)});
   Setup setup = choose_run(options, std::move(start.input), cluster);
   setup.first_step = start.first_step;
   if (!setup.untrusted) remember_force(setup.parameters);
-  if (cluster.leads()) print_conversions(options, setup);
+  if (cluster.is_root()) print_conversions(options, setup);
   if (setup.series.size() > 1) {
     print_status("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                  setup.series.front().string(), setup.series.back().string());
-  } else if (cluster.leads()) {
+  } else if (cluster.is_root()) {
     if (!setup.input.cosmology) print_physics(setup, options.only_forces);
     print_notes(setup.name, setup.notes);
   }

@@ -15,14 +15,14 @@ std::uint64_t FrameChannel::request(const View& view) {
 bool FrameChannel::consume(const Consumer& consumer) {
   std::unique_lock lock(mutex_);
   if (!complete()) return false;
-  const FrameRequest ticket = *ticket_;
+  const FrameRequest frame = *pending_;
   consuming_ = true;
   lock.unlock();
 
   std::exception_ptr failure;
   void* consumed = nullptr;
   try {
-    consumed = consumer(ticket, layers_);
+    consumed = consumer(frame, layers_);
   } catch (...) {
     failure = std::current_exception();
   }
@@ -30,16 +30,16 @@ bool FrameChannel::consume(const Consumer& consumer) {
   lock.lock();
   consumed_ = consumed;
   consuming_ = false;
-  ticket_.reset();
+  pending_.reset();
   changed_.notify_all();
   if (failure) std::rethrow_exception(failure);
   issue_if_due();
   return true;
 }
 
-void FrameChannel::attach(std::size_t workers, std::function<void()> on_ticket) {
+void FrameChannel::attach(std::size_t workers, std::function<void()> on_request) {
   const std::scoped_lock lock(mutex_);
-  on_ticket_ = std::move(on_ticket);
+  on_request_ = std::move(on_request);
   layers_.assign(workers, {});
   failed_ = false;
 }
@@ -48,8 +48,8 @@ void FrameChannel::detach() {
   std::unique_lock lock(mutex_);
   held_ = true;
   changed_.wait(lock, [&] { return !consuming_; });
-  ticket_.reset();
-  on_ticket_ = nullptr;
+  pending_.reset();
+  on_request_ = nullptr;
 }
 
 bool FrameChannel::watched() {
@@ -62,9 +62,9 @@ void FrameChannel::hold() {
   held_ = true;
 }
 
-void FrameChannel::show(std::uint64_t step, std::shared_ptr<const FrameInfo> moment) {
+void FrameChannel::show(std::uint64_t step, std::shared_ptr<const FrameInfo> info) {
   const std::scoped_lock lock(mutex_);
-  moment_ = std::move(moment);
+  info_ = std::move(info);
   stamp_.step = step;
   held_ = false;
   out_of_date_ = true;
@@ -78,17 +78,17 @@ void FrameChannel::wait() {
 
 std::optional<FrameRequest> FrameChannel::take(std::size_t rank) {
   const std::scoped_lock lock(mutex_);
-  if (!ticket_ || taken_[rank]) return std::nullopt;
+  if (!pending_ || taken_[rank]) return std::nullopt;
   taken_[rank] = true;
-  return ticket_;
+  return pending_;
 }
 
 void FrameChannel::publish(std::size_t rank, Stamp stamp, const Layer& layer) {
   std::unique_lock lock(mutex_);
-  if (!ticket_) return;
-  if (stamp != ticket_->stamp) throw std::logic_error("a worker drew another instant than the picture's");
+  if (!pending_) return;
+  if (stamp != pending_->stamp) throw std::logic_error("a worker drew another instant than the picture's");
   layers_[rank] = layer;
-  ticket_->seconds = std::max(ticket_->seconds, layer.seconds);
+  pending_->seconds = std::max(pending_->seconds, layer.seconds);
   ++published_;
   if (!complete()) return;
   changed_.notify_all();
@@ -103,15 +103,15 @@ void FrameChannel::fail() {
 }
 
 void FrameChannel::issue_if_due() {
-  if (ticket_ || held_ || !out_of_date_ || view_.width <= 0 || view_.height <= 0) return;
-  ticket_ = {view_, stamp_, consumed_, moment_};
-  Camera& camera = ticket_->view.camera;
-  if (view_.follows && moment_ && moment_->watched) camera.target = moment_->watched->place_after(view_.lead);
+  if (pending_ || held_ || !out_of_date_ || view_.width <= 0 || view_.height <= 0) return;
+  pending_ = {view_, stamp_, consumed_, info_};
+  Camera& camera = pending_->view.camera;
+  if (view_.follows && info_ && info_->watched) camera.target = info_->watched->place_after(view_.lead);
   if (view_.colouring == Colouring::projected_density) camera.orthographic = true;
   taken_.assign(layers_.size(), false);
   published_ = 0;
   out_of_date_ = false;
-  on_ticket_();
+  on_request_();
 }
 
 }  // namespace polyglow

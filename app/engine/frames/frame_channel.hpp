@@ -19,19 +19,21 @@ struct Stamp {
   bool operator==(const Stamp&) const = default;
 };
 
-/// An order to every worker to draw one layer.
+/// A request to every worker to draw one layer of the same picture.
 struct FrameRequest {
   View view;
   Stamp stamp;
   void* consumed = nullptr;  ///< The compositor's GLsync after its last use of a layer, or null.
-  std::shared_ptr<const FrameInfo> moment{};
-  double seconds = 0;  ///< That the slowest worker's kernels took, once the layers are complete.
+  std::shared_ptr<const FrameInfo> info{};
+  double seconds =
+      0;  ///< How long the slowest worker's kernels took. It is set once the layers are complete.
 };
 
 /// The channel between the workers and the compositor.
 ///
-/// One ticket is out at a time, and only when the last picture has been taken and is out of date. So nothing
-/// is drawn that is not shown, a still view costs nothing, and a slow compositor delays no step.
+/// One frame is pending at a time, and the next is requested only when the last has been taken and is out of
+/// date. So nothing is drawn that is not shown, a still view costs nothing, and a slow compositor delays no
+/// step.
 class FrameChannel {
  public:
   using Consumer = std::function<void*(const FrameRequest&, std::span<const Layer>)>;
@@ -39,53 +41,56 @@ class FrameChannel {
   /// `on_complete` is called, on a worker's thread, whenever a set of layers is ready.
   explicit FrameChannel(std::function<void()> on_complete = [] {}) : on_complete_(std::move(on_complete)) {}
 
-  // For the compositor's thread.
+  // These are for the compositor's thread.
 
-  /// Asks for this view from now on. One of no size asks for nothing. Returns its revision.
+  /// Asks for this view from now on, and returns its revision. A view of no size asks for nothing.
   std::uint64_t request(const View& view);
-  /// If a complete set is ready, lends it to `consumer`, which returns the next FrameRequest::consumed.
+  /// If a complete set of layers is ready, lends it to `consumer`, which returns the next
+  /// FrameRequest::consumed. Returns whether it did.
   bool consume(const Consumer& consumer);
 
-  // For the thread that directs the workers.
+  // These are for the thread that calls the system.
 
-  /// `on_ticket` must wake the workers, and not call the board.
-  void attach(std::size_t workers, std::function<void()> on_ticket);
+  /// Connects a pool of workers. `on_request` must wake them, and must not call the channel.
+  void attach(std::size_t workers, std::function<void()> on_request);
   /// Drops any layers, and returns once the compositor is not using them.
   void detach();
   /// Whether any view is asked for.
   [[nodiscard]] bool watched();
-  /// Issues no ticket until show(). Workers must take one that is out before they change their state.
+  /// Requests no frame until show(). Workers must take one that is pending before they change their state.
   void hold();
-  /// Says that every worker holds this step, newly.
-  void show(std::uint64_t step, std::shared_ptr<const FrameInfo> moment = {});
-  /// Waits until a set is ready, or the board is failed. Only for a director that is the compositor too.
+  /// Says that every worker now holds this step, which makes the last picture out of date.
+  void show(std::uint64_t step, std::shared_ptr<const FrameInfo> info = {});
+  /// Waits until a set of layers is ready, or fail() is called. It is only for a thread that both calls the
+  /// system and composites.
   void wait();
 
-  // For workers.
+  // These are for the workers.
 
+  /// Returns the pending frame, unless this worker has already taken it.
   std::optional<FrameRequest> take(std::size_t rank);
-  /// Throws if the stamp is not the ticket's.
+  /// Throws if the stamp is not the frame's.
   void publish(std::size_t rank, Stamp stamp, const Layer& layer);
-  /// Says that the ticket will never be completed.
+  /// Says that the frame will never be completed.
   void fail();
 
  private:
   void issue_if_due();
-  [[nodiscard]] bool complete() const { return ticket_ && published_ == layers_.size(); }
+  [[nodiscard]] bool complete() const { return pending_ && published_ == layers_.size(); }
 
   std::function<void()> on_complete_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::function<void()> on_ticket_;
+  std::function<void()> on_request_;
   View view_;
   Stamp stamp_;
-  std::shared_ptr<const FrameInfo> moment_;
+  std::shared_ptr<const FrameInfo> info_;
   void* consumed_ = nullptr;
   bool out_of_date_ = false;
   bool held_ = true;
   bool consuming_ = false;
   bool failed_ = false;
-  std::optional<FrameRequest> ticket_;
+  std::optional<FrameRequest> pending_;
   std::vector<bool> taken_;
   std::vector<Layer> layers_;
   std::size_t published_ = 0;

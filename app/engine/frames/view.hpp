@@ -16,8 +16,8 @@ struct View {
   Colouring colouring = Colouring::component;
   Look look{};
   double lead = 0;       ///< Particles are drawn where they will be this much later, within a step.
-  double subset = 1;     ///< The part of the particles that is drawn.
-  bool follows = false;  ///< The camera's target is the watched particle.
+  double subset = 1;     ///< The fraction of the particles that is drawn.
+  bool follows = false;  ///< The camera's target is the followed particle.
 
   [[nodiscard]] double aspect() const { return static_cast<double>(width) / height; }
   bool operator==(const View&) const = default;
@@ -50,7 +50,7 @@ struct FrameInfo {
   double time = 0;
   std::shared_ptr<const Palette> palette{};
   std::optional<Reading> watched{};
-  std::deque<TrailMark> trail{};  ///< Oldest first. The last is this instant.
+  std::deque<TrailMark> trail{};  ///< The oldest mark comes first, and the last is this instant.
 };
 
 }  // namespace polyglow

@@ -33,7 +33,7 @@ bool ForceWatch::poll(Simulation& simulation) {
       file_.empty() ? std::nullopt : simulation.parameters().external_forces.force;
   if (!force) return false;
   Cluster& cluster = simulation.cluster();
-  const std::vector<char> code = cluster.gather(cluster.leads() ? saved_code() : std::vector<char>());
+  const std::vector<char> code = cluster.gather(cluster.is_root() ? saved_code() : std::vector<char>());
   if (code.empty()) return false;
   force->code.assign(code.begin(), code.end());
   complaint_.clear();

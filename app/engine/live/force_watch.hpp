@@ -10,10 +10,10 @@ namespace polyglow {
 /// Gives a simulation the code of the user's force again whenever its file is saved.
 class ForceWatch {
  public:
-  /// What the file holds now does not count as new.
+  /// What the file holds at this time does not count as a new version.
   explicit ForceWatch(const Parameters& parameters);
 
-  /// Collective: call it between steps. Returns whether the file was saved.
+  /// Collective. Call it between steps. Returns whether the file was saved.
   bool poll(Simulation& simulation);
 
   /// Why the last version is not in use, or empty.

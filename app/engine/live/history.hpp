@@ -9,16 +9,17 @@ namespace polyglow {
 /// One point of the plots.
 struct HistoryPoint {
   double time = 0;
-  double energy_error = 0;    ///< As a part of the first energy.
-  double momentum_error = 0;  ///< As a part of the mass times the speed that the first energies stand for.
-  double virial_ratio = 0;    ///< 2K/|W|
+  double energy_error = 0;  ///< The change of the energy, as a fraction of the first.
+  double momentum_error =
+      0;  ///< The change of the momentum, as a fraction of the mass times a typical speed at the start.
+  double virial_ratio = 0;  ///< 2K/|W|
   double step_seconds = 0;
 };
 
-/// A whole run, in a bounded number of points. When it is full, every other one goes.
+/// The plots' points for a whole run. When there are too many, every second one is dropped.
 class History {
  public:
-  /// Forgets the points from that time on.
+  /// Adds a point, and forgets any that are not earlier.
   void add(double time, const Totals& first, const Totals& now, double mass, double step_seconds);
   [[nodiscard]] const std::vector<HistoryPoint>& points() const { return points_; }
 

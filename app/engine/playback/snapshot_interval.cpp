@@ -3,7 +3,7 @@
 #include <cstring>
 #include <glm/common.hpp>
 
-#include "app/engine/frames/first_look.hpp"
+#include "app/engine/frames/first_view.hpp"
 #include "compute/model/neighbours.hpp"
 #include "compute/splat/splat_parameters.hpp"
 
@@ -38,16 +38,16 @@ SnapshotInterval::SnapshotInterval(std::shared_ptr<const PreparedSnapshot> start
   const std::vector<std::size_t> matches = match_by_id(first.particles, next.snapshot.particles);
   for (std::size_t i = 0; i < matches.size(); ++i) {
     const Particle& particle = first.particles[i];
-    glm::dvec3 way = particle.velocity * elapsed;
+    glm::dvec3 displacement = particle.velocity * elapsed;
     if (matches[i] < next.snapshot.particles.size()) {
       for (const Column column : {Column::velocity, Column::smoothing})
         std::memcpy(to.row(column, i), next.state.row(column, matches[i]),
                     row_bytes(column, Precision::fp32));
-      way = next.snapshot.particles[matches[i]].position - particle.position;
+      displacement = next.snapshot.particles[matches[i]].position - particle.position;
       // It leaves a periodic box, and does not cross it.
-      if (first.box_size > 0) way -= first.box_size * glm::round(way / first.box_size);
+      if (first.box_size > 0) displacement -= first.box_size * glm::round(displacement / first.box_size);
     }
-    const glm::vec3 goal = to.units().to_device(particle.position + way);
+    const glm::vec3 goal = to.units().to_device(particle.position + displacement);
     std::memcpy(to.row(Column::position, i), &goal, sizeof goal);
   }
 }

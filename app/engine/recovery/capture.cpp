@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 #include <utility>
 
-#include "app/engine/frames/first_look.hpp"
+#include "app/engine/frames/first_view.hpp"
 #include "compute/model/softening.hpp"
 
 namespace polyglow {
@@ -32,8 +32,9 @@ bool Capture::needs_doubles(const Particles& particles) const {
 
 Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
   Snapshot snapshot = *input_;
+  if (!state_) return snapshot;
   record_softenings(snapshot, parameters_);
-  // A series that is played is no run, and has no lineage.
+  // A snapshot that is only drawn or converted is no run, and has no lineage.
   snapshot.restart = snapshot.lineage.empty()
                          ? nullptr
                          : std::make_shared<Restart>(Restart{parameters_, {}, {run_state_.clock}});
@@ -42,12 +43,12 @@ Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
       parameters_.gravitational_constant)
     snapshot.units.reset();
   if (run_state_.clock.step != step_of(*input_)) {
-    state_.unpack(snapshot.particles);
+    state_->unpack(snapshot.particles);
     // It has moved as an isolated system, and yt would pass over the particles that have left the box.
     snapshot.box_size = 0;
   }
   if (!potentials && !accelerations) return snapshot;
-  for (const Force& force : state_.forces()) {
+  for (const Force& force : state_->forces()) {
     if (potentials) snapshot.potentials.push_back(force.potential);
     if (accelerations) snapshot.accelerations.push_back(force.acceleration);
   }
@@ -55,11 +56,12 @@ Snapshot Capture::snapshot(bool potentials, bool accelerations) const {
 }
 
 Snapshot Capture::checkpoint() const {
+  if (!state_) return *input_;
   auto restart = std::make_shared<Restart>(
-      Restart{parameters_, state_.units(), run_state_, {first_spacings(*input_), first_landmarks(*input_)}});
-  state_.save(*restart);
+      Restart{parameters_, state_->units(), run_state_, {first_spacings(*input_), first_landmarks(*input_)}});
+  state_->save(*restart);
   Snapshot whole = snapshot();
-  // The parameters say what becomes of these, and may change.
+  // A checkpoint keeps the input's own softenings, since other parameters may use them differently.
   whole.softenings = input_->softenings;
   whole.restart = std::move(restart);
   return whole;

@@ -1,12 +1,12 @@
-// How a simulation outlives its workers.
+#include "app/engine/recovery/recovery.hpp"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
-#include "app/engine/simulation.hpp"
-#include "app/engine/workers/placement/memory_budget.hpp"
-#include "app/engine/workers/worker_pool.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
@@ -22,21 +22,6 @@ WorkerPlan without(WorkerPlan plan, std::vector<WorkersLost::Loss> losses) {
   return plan;
 }
 
-const char* likely_cause(Overflow::Quantity quantity, const Parameters& parameters) {
-  if (quantity != Overflow::Quantity::force && parameters.external_forces.force)
-    return "Check that the scene's own force is finite wherever particles go, or use a smaller --dt";
-  if (quantity == Overflow::Quantity::outside)
-    return "It most likely met a point mass: give that a radius, or use a smaller --dt";
-  if (quantity != Overflow::Quantity::force)
-    return "The time step is most likely far too long: use a smaller --dt, and check that --G suits the "
-           "input's units";
-  return parameters.softening == 0
-             ? "Two particles most likely met: use a --softening above 0, or a smaller --dt"
-             : "Softening should prevent that, so the device may be computing wrongly: 'polyglow bench' "
-               "checks it. "
-               "Otherwise use a larger --softening or a smaller --dt";
-}
-
 }  // namespace
 
 std::string Incident::words() const {
@@ -45,146 +30,93 @@ std::string Incident::words() const {
                      resumed_from < step ? fmt::format(", and went back to step {}", resumed_from) : "");
 }
 
-void Simulation::recover() {
-  surviving([&] { pool_->throw_if_failed(); });
-}
-
-void Simulation::throw_if_failed() const {
-  if (end_) std::rethrow_exception(end_);
-  pool_->throw_if_failed();
-}
-
-/// Does `action`, anew after each loss of workers. So it must change the course only once its jobs are done.
-void Simulation::surviving(const std::function<void()>& action) {
-  if (end_) std::rethrow_exception(end_);
-  if (surviving_) return action();
-  surviving_ = true;
-  const std::shared_ptr<void> leaving(nullptr, [this](void*) { surviving_ = false; });
-  for (std::optional<Goal> goal;;) {
+void Recovery::start() {
+  restart_count();
+  while (!workers_.running()) {
     try {
-      if (!pool_) start_pool(plan_);
-      if (goal) catch_up(*goal);
-      goal.reset();
+      system_.start_workers();
+    } catch (const WorkersLost& lost) {
+      workers_.stop();
+      if (!replace_default_devices(lost)) throw;
+    }
+  }
+}
+
+void Recovery::run(const std::function<void()>& action) {
+  if (end_) std::rethrow_exception(end_);
+  std::function<void()> repeat_lost_work;
+  for (std::uint64_t reached = 0;;) {
+    try {
+      if (!workers_.running()) system_.start_workers();
+      if (repeat_lost_work) repeat_lost_work();
+      repeat_lost_work = nullptr;
       return action();
     } catch (const WorkersLost& lost) {
-      if (!goal) goal = {run_state_, totals_.has_value()};
-      pool_.reset();
-      go_back();
-      drop_workers(lost, goal->run_state.clock.step);
+      // If workers are lost again while steps are being repeated, the goal is still that of the first loss.
+      if (!repeat_lost_work) reached = system_.step();
+      workers_.stop();
+      std::function<void()> repeat = system_.roll_back();
+      if (!repeat_lost_work) repeat_lost_work = std::move(repeat);
+      drop_workers(lost, reached);
     } catch (...) {
-      if (!pool_ && !end_) end_ = std::current_exception();
+      if (!workers_.running()) end_ = std::current_exception();
       throw;
     }
   }
 }
 
-void Simulation::go_back() {
-  run_state_ = recovery_store_.kept().run_state;
-  totals_.reset();
-  force_error_.reset();
-  kept_is_current_ = true;
+/// Returns why the system does not fit on the workers of a plan, or nothing if it does.
+std::optional<std::string> Recovery::why_not(const WorkerPlan& plan) const {
+  try {
+    check_memory(system_.count(), system_.footprint(), plan, workers_.devices(), workers_.cluster());
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
 }
 
-/// Plans for the default devices among those that are left, if nobody chose the devices and no step is taken.
-bool Simulation::fall_back(const WorkersLost& lost) {
-  if (!default_devices_ || steps_taken() > 0) return false;
-  for (const auto& loss : lost.losses()) devices_[plan_.devices[loss.worker]].unusable = loss.cause;
-  WorkerPlan rest = plan_;
-  rest.devices = default_devices(devices_);
-  if (!devices_[rest.devices.front()].unusable.empty()) return false;
-  try {
-    check_memory(count(), footprint(), rest, devices_, cluster_);
-  } catch (const InputError&) {
-    return false;
-  }
-  note_incidents(lost, step());
-  plan_ = rest;
+/// Plans for the best of the devices that are left, and returns whether there are any that will do.
+bool Recovery::replace_default_devices(const WorkersLost& lost) {
+  if (!default_devices_) return false;
+  WorkerPlan plan = workers_.plan();
+  for (const auto& loss : lost.losses()) workers_.mark_unusable(plan.devices[loss.worker], loss.cause);
+  plan.devices = default_devices(workers_.devices());
+  if (!workers_.devices()[plan.devices.front()].unusable.empty() || why_not(plan)) return false;
+  report_incidents(lost, system_.step());
+  workers_.set_plan(plan);
   return true;
 }
 
-void Simulation::note_incidents(const WorkersLost& lost, std::uint64_t reached) {
-  for (const auto& loss : lost.losses()) {
-    incidents_.push_back({plan_.devices[loss.worker], loss.cause, reached, step(), loss.worker});
-    if (const auto& tell = configuration_->fault_policy.on_incident) tell(incidents_.back());
-  }
-}
-
-void Simulation::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
-  if (reached == first_step_ && fall_back(lost)) return;
-  WorkerPlan rest = without(plan_, lost.losses());
-  std::string obstacle = rest.devices.empty() ? "No worker is left" : "";
-  while (obstacle.empty()) {
-    try {
-      check_memory(count(), footprint(), rest, devices_, cluster_);
-      break;
-    } catch (const InputError& error) {
-      if (rest.shares.empty()) obstacle = fmt::format("The others cannot take over: {}", error.what());
-      rest.shares.clear();
-    }
+void Recovery::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
+  if (reached == first_step_ && replace_default_devices(lost)) return;
+  WorkerPlan plan = without(workers_.plan(), lost.losses());
+  std::string obstacle = "No worker is left";
+  if (!plan.devices.empty()) {
+    // Fixed shares are given up if the system no longer fits with them.
+    if (!plan.shares.empty() && why_not(plan)) plan.shares.clear();
+    const std::optional<std::string> reason = why_not(plan);
+    obstacle = reason ? "The others cannot take over: " + *reason : "";
   }
   if (!obstacle.empty()) {
     end_ = std::make_exception_ptr(DeviceFault(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
     std::rethrow_exception(end_);
   }
-  note_incidents(lost, reached);
-  plan_ = std::move(rest);
+  report_incidents(lost, reached);
+  workers_.set_plan(std::move(plan));
 }
 
-/// What to add to the error.
-std::string Simulation::rescue() const {
-  const auto& save = configuration_->fault_policy.rescue;
-  if (!save) return {};
-  const auto [state, run_state] = recovery_store_.kept();
-  return ". " + save(Capture(input_, *state, parameters_, run_state)) +
-         ". 'polyglow doctor' tests the drivers";
-}
-
-/// The same steps give the same bits, so callers see no trace of the loss.
-void Simulation::catch_up(const Goal& goal) {
-  const std::stop_token& quitting = configuration_->fault_policy.quitting;
-  auto& landings = recovery_store_.landings;
-  for (const std::uint64_t end = goal.run_state.clock.step; step() < end;) {
-    const auto landing = landings.lower_bound(step());
-    const std::uint64_t whole = (landing == landings.end() ? end : std::min(landing->first, end)) - step();
-    if (!settle_errors(quitting) || (whole > 0 ? take_steps(whole, parameters_.time_step, quitting)
-                                               : approach(landing->second, 1, quitting)) == 0) {
-      landings.erase(landings.lower_bound(step()), landings.end());
-      return;
-    }
-  }
-  if (goal.measured) {
-    measure(quitting);
-  } else if (goal.run_state.calibrated) {
-    settle_tree(quitting);
+void Recovery::report_incidents(const WorkersLost& lost, std::uint64_t reached) {
+  for (const auto& loss : lost.losses()) {
+    incidents_.push_back(
+        {workers_.plan().devices[loss.worker], loss.cause, reached, system_.step(), loss.worker});
+    if (const auto& report = workers_.fault_policy().on_incident) report(incidents_.back());
   }
 }
 
-/// Collective. If any worker has an alarm, it returns to the kept state and throws.
-void Simulation::heed(const std::vector<std::optional<Overflow>>& alarms) {
-  std::vector<Overflow> raised;
-  for (const auto& alarm : alarms) {
-    if (alarm) raised.push_back(*alarm);
-  }
-  raised = cluster_.gather(raised);
-  if (raised.empty()) return;
-  const Overflow first = *std::min_element(raised.begin(), raised.end());
-  constexpr std::array names{"position", "force", "velocity", "acceleration"};
-  fail_as_not_finite(fmt::format(
-      "the state is not finite at step {}: the {} of particle {} of the input overflowed{}. {}",
-      step() + first.step + 1, names.at(static_cast<std::size_t>(first.quantity)), first.input_index + 1,
-      first.quantity == Overflow::Quantity::position ? ", or passed 1e18 times the system's size" : "",
-      likely_cause(first.quantity, parameters_)));
-}
-
-void Simulation::return_to_kept_state() {
-  go_back();
-  recovery_store_.landings.clear();
-  load();
-}
-
-void Simulation::fail_as_not_finite(const std::string& message) {
-  return_to_kept_state();
-  throw NotFinite(message);
+std::string Recovery::rescue() const {
+  const auto& save = workers_.fault_policy().rescue;
+  const std::optional<Capture> copy = save ? system_.recovery_copy() : std::nullopt;
+  return copy ? fmt::format(". {}. {} tests the drivers", save(*copy), command_name("doctor")) : "";
 }
 
 }  // namespace polyglow

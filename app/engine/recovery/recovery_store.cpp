@@ -1,47 +1,67 @@
 #include "app/engine/recovery/recovery_store.hpp"
 
-#include <utility>
+#include <algorithm>
 
 namespace polyglow {
 namespace {
 
+/// Copies take about this fraction of a run's time.
 constexpr double part_of_run = 0.01;
 constexpr double shortest_gap_seconds = 0.25;
 
 }  // namespace
 
-void RecoveryStore::keep(std::shared_ptr<HostState> state, const RunState& run_state) {
-  const std::scoped_lock lock(mutex_);
-  spare_ = std::exchange(state_, std::move(state));
-  run_state_ = run_state;
-  landings.clear();
-  age_ = {};
+void ReplayLog::forget_after(std::uint64_t step) {
+  end_times.erase(end_times.lower_bound(step), end_times.end());
+  step_changes.erase(step_changes.upper_bound(step), step_changes.end());
 }
 
-void RecoveryStore::restart(std::shared_ptr<HostState> state, const RunState& run_state) {
-  keep(std::move(state), run_state);
-  spare_.reset();
+void RecoveryStore::restart(std::shared_ptr<const Snapshot> input, HostState state,
+                            const Parameters& parameters, const RunState& run_state) {
+  // States of the old shape then have nowhere to come back to, and are freed.
+  spare_ = std::make_shared<Spare>();
+  input_ = std::move(input);
+  log_ = {};
+  keep(lend(std::make_unique<HostState>(std::move(state))), parameters, run_state);
 }
 
-void RecoveryStore::amend(const RunState& run_state) {
-  const std::scoped_lock lock(mutex_);
-  run_state_ = run_state;
-}
-
-RecoveryStore::Kept RecoveryStore::kept() const {
-  const std::scoped_lock lock(mutex_);
-  return {state_, run_state_};
+std::shared_ptr<HostState> RecoveryStore::lend(std::unique_ptr<HostState> state) const {
+  return {state.release(), [home = std::weak_ptr(spare_)](HostState* released) {
+            std::unique_ptr<HostState> owned(released);
+            if (const std::shared_ptr<Spare> spare = home.lock()) {
+              const std::scoped_lock lock(spare->mutex);
+              spare->state.swap(owned);
+            }
+          }};
 }
 
 std::shared_ptr<HostState> RecoveryStore::take_spare() {
-  std::shared_ptr<HostState> spare = std::exchange(spare_, nullptr);
-  // A hung worker, or a rescue, may still be reading it.
-  if (spare && spare.use_count() == 1 && spare->count() == state_->count()) return spare;
-  return std::make_shared<HostState>(*state_);
+  std::unique_lock lock(spare_->mutex);
+  std::unique_ptr<HostState> state = std::move(spare_->state);
+  lock.unlock();
+  return lend(state ? std::move(state) : std::make_unique<HostState>(*copy().state()));
+}
+
+void RecoveryStore::keep(std::shared_ptr<const HostState> state, const Parameters& parameters,
+                         const RunState& run_state) {
+  // A copy can be made in the middle of a replay, which still needs the rest of the log.
+  const std::uint64_t step = run_state.clock.step;
+  std::erase_if(log_.end_times, [&](const auto& entry) { return entry.first < step; });
+  std::erase_if(log_.step_changes, [&](const auto& entry) { return entry.first <= step; });
+  age_ = {};
+  const std::scoped_lock lock(mutex_);
+  copy_.emplace(input_, std::move(state), parameters, run_state);
+}
+
+Capture RecoveryStore::copy() const {
+  const std::scoped_lock lock(mutex_);
+  return copy_.value();
 }
 
 bool RecoveryStore::due() const {
-  return age_.seconds() > std::max((cost_ + (spare_ ? 0 : making_)) / part_of_run, shortest_gap_seconds);
+  const std::scoped_lock lock(spare_->mutex);
+  const double cost = transfer_seconds_ + (spare_->state ? 0 : allocation_seconds_);
+  return age_.seconds() > std::max(cost / part_of_run, shortest_gap_seconds);
 }
 
 }  // namespace polyglow

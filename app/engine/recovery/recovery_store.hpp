@@ -3,48 +3,73 @@
 #include <map>
 #include <mutex>
 
+#include "app/engine/recovery/capture.hpp"
 #include "compute/device/monitor/stopwatch.hpp"
-#include "compute/particles/host_state.hpp"
 
 namespace polyglow {
 
-/// Holds the last consistent state on the host, and what it takes to repeat the steps since. The director
-/// calls it, and any thread may call kept().
-class RecoveryStore {
- public:
-  struct Kept {
-    std::shared_ptr<const HostState> state;
+/// What it takes to repeat the steps since the recovery copy, beyond taking whole steps.
+struct ReplayLog {
+  /// A change of the time step or its tolerance, with the run's state just after it.
+  struct StepChange {
+    Parameters parameters;
     RunState run_state;
   };
 
-  /// Makes this the kept state.
-  void keep(std::shared_ptr<HostState> state, const RunState& run_state);
-  /// For a state whose units or columns may not be those of the last.
-  void restart(std::shared_ptr<HostState> state, const RunState& run_state);
-  /// For a course that has changed while the state has not.
-  void amend(const RunState& run_state);
-  [[nodiscard]] Kept kept() const;
-  /// Where to copy the next state, so that a failure meanwhile leaves the kept one whole.
-  std::shared_ptr<HostState> take_spare();
+  /// For each step that was taken in order to meet a time, that time.
+  std::map<std::uint64_t, double> end_times;
+  /// By the step at which each was made.
+  std::map<std::uint64_t, StepChange> step_changes;
 
-  /// Says how long a copy between the host and the devices took.
-  void note_cost(double seconds) { cost_ = seconds; }
-  /// Says how long it took to make a state, which the first copy must do too.
-  void note_making(double seconds) { making_ = seconds; }
-  /// Whether enough time has passed for a copy to be a small part of it.
+  /// Drops what was done after that step, because the run goes on from there instead.
+  void forget_after(std::uint64_t step);
+};
+
+/// Holds the recovery copy, which is the last consistent state of a run on the host. Any thread may call
+/// copy(). Only the simulation's thread may call the rest.
+class RecoveryStore {
+ public:
+  /// Starts anew from a state whose size, units or columns may differ from the last one's.
+  void restart(std::shared_ptr<const Snapshot> input, HostState state, const Parameters& parameters,
+               const RunState& run_state);
+  /// Returns where to download the next state, so that a failure meanwhile leaves the copy whole.
+  std::shared_ptr<HostState> take_spare();
+  /// Makes that state the copy.
+  void keep(std::shared_ptr<const HostState> state, const Parameters& parameters, const RunState& run_state);
+  /// Changes what goes with the copy's particles, which must be those that the workers hold.
+  void amend(const Parameters& parameters, const RunState& run_state) {
+    keep(copy().state(), parameters, run_state);
+  }
+
+  [[nodiscard]] Capture copy() const;
+  /// A new copy drops the entries that lead up to it.
+  [[nodiscard]] ReplayLog& log() { return log_; }
+
+  /// Records how long a transfer of the state between the host and the devices took.
+  void note_transfer(double seconds) { transfer_seconds_ = seconds; }
+  /// Records how long it took to make a state on the host, which the first download must do too.
+  void note_allocation(double seconds) { allocation_seconds_ = seconds; }
+  /// Whether so much time has passed that a new copy would be a small part of it.
   [[nodiscard]] bool due() const;
 
-  /// For each step since that was taken to meet a time, that time. The others are whole steps.
-  std::map<std::uint64_t, double> landings;
-
  private:
+  /// A state comes back here when its last user lets go of it. That user may be another thread, such as a
+  /// writer of files or a hung worker, and the mutex orders its reads before the next download.
+  struct Spare {
+    std::mutex mutex;
+    std::unique_ptr<HostState> state;
+  };
+
+  [[nodiscard]] std::shared_ptr<HostState> lend(std::unique_ptr<HostState> state) const;
+
+  std::shared_ptr<Spare> spare_;
+  std::shared_ptr<const Snapshot> input_;
   mutable std::mutex mutex_;
-  std::shared_ptr<HostState> state_;
-  RunState run_state_;
-  std::shared_ptr<HostState> spare_;
+  std::optional<Capture> copy_;  ///< The mutex guards this alone.
+  ReplayLog log_;
   Stopwatch age_;
-  double cost_ = 0;
-  double making_ = 0;
+  double transfer_seconds_ = 0;
+  double allocation_seconds_ = 0;
 };
 
 }  // namespace polyglow

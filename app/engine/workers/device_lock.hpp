@@ -7,8 +7,9 @@
 
 namespace polyglow {
 
-/// Lets the workers on one device launch one at a time, first come first served. A GPU that is given two
-/// contexts' kernels at once keeps interrupting one for the other, which costs it over a tenth of its time.
+/// Lets the workers on one device launch one at a time, in the order in which they ask. A GPU that is given
+/// kernels from two contexts at once keeps interrupting one for the other, which costs it over a tenth of its
+/// time.
 class DeviceLock {
  public:
   /// Holds the turn until it is destroyed.

@@ -16,11 +16,11 @@ inline constexpr double default_hang_seconds = 30;
 struct Incident {
   std::size_t device = 0;
   std::string cause;               ///< It names the device.
-  std::uint64_t step = 0;          ///< The last one that was whole.
-  std::uint64_t resumed_from = 0;  ///< The step of the state that the others took over.
+  std::uint64_t step = 0;          ///< The last step that was complete.
+  std::uint64_t resumed_from = 0;  ///< The step of the recovery copy that the other workers took over.
   std::size_t worker = 0;          ///< Its number among the workers of that moment.
 
-  /// For the user.
+  /// Describes it for the user.
   [[nodiscard]] std::string words() const;
   bool operator==(const Incident&) const = default;
 };
@@ -34,26 +34,27 @@ struct SharingOutcome {
 using SharingTrial =
     std::function<SharingOutcome(std::size_t device, bool egl, const std::function<void()>& while_waiting)>;
 
-/// How a simulation's workers are watched, and who hears of them.
+/// How a system's workers are watched, and who is told about them.
 struct FaultPolicy {
   /// A worker that gives no sign of life for this long has hung. A compiler gets ten times as long.
   double hang_seconds = default_hang_seconds;
   /// Once it is stopped, hung workers get five seconds at most, and lost steps are not repeated.
   std::stop_token quitting{};
-  /// Called on the director's thread.
+  /// It is called on the thread that calls the system.
   std::function<void(const Incident&)> on_incident{};
   /// Saves the last consistent state of a run that cannot go on, and returns a sentence for the error.
   /// In a cluster, another thread may call it.
   std::function<std::string(const Capture&)> rescue{};
-  /// Called on the workers' threads, with their numbers and devices. It owns all that it uses.
+  /// It is called on the workers' threads with their numbers and devices, and must own all that it uses.
   std::function<void(std::size_t worker, std::size_t device, const Span&)> trace{};
   bool stores_kernels = true;  ///< See ProgramCache::stop_storing().
-  bool checks_errors = true;   ///< A benchmark does without, so that it times nothing but steps.
-  /// The director calls these with a sentence: when the error is beyond its limit, and when the steps are
-  /// tightened.
+  bool checks_errors = true;   ///< A benchmark turns this off, so that it times nothing but steps.
+  /// The simulation calls these with a sentence: the first when an error is beyond its limit, and the second
+  /// when the steps are tightened.
   std::function<void(const std::string&)> on_warning{};
   std::function<void(const std::string&)> on_note{};
-  /// Called on the workers' threads. With none, only drivers that have passed a trial before share with GL.
+  /// It is called on the workers' threads. Without it, only drivers that have passed a trial before may share
+  /// with GL.
   SharingTrial sharing_trial{};
 };
 

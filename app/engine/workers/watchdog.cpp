@@ -6,6 +6,9 @@
 #include <condition_variable>
 #include <future>
 
+#include "app/engine/failure.hpp"
+#include "compute/model/option_name.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -28,26 +31,27 @@ Watchdog::Watchdog(std::vector<std::shared_ptr<Heartbeat>> heartbeats, double ha
       report_(std::move(report)),
       silences_(heartbeats_.size()),
       thread_([this](const std::stop_token& stop) {
-        // Counting looks instead of reading a clock, it does not take a suspended process for a hung one.
+        // It counts its own polls and reads no clock, so that it does not take a suspended process for a hung
+        // one.
         const std::chrono::duration<double> gap(std::min(hang_seconds_ / 8, 0.25));
         std::mutex mutex;
         std::condition_variable_any stopped;
         std::unique_lock lock(mutex);
-        while (!stopped.wait_for(lock, stop, gap, [&] { return stop.stop_requested(); })) look(gap.count());
+        while (!stopped.wait_for(lock, stop, gap, [&] { return stop.stop_requested(); })) poll(gap.count());
       }) {}
 
-void Watchdog::look(double seconds_passed) {
+void Watchdog::poll(double seconds_passed) {
   double limit = quitting_.stop_requested() ? std::min(hang_seconds_, quitting_seconds) : hang_seconds_;
   // A driver that compiles for one worker may keep the others waiting.
   if (std::any_of(heartbeats_.begin(), heartbeats_.end(), [](const auto& heartbeat) {
-        return heartbeat->compiling() && !heartbeat->resting() && !heartbeat->abandoned();
+        return heartbeat->compiling() && !heartbeat->idle() && !heartbeat->abandoned();
       }))
     limit *= compiler_allowance;
   for (std::size_t worker = 0; worker < heartbeats_.size(); ++worker) {
     Heartbeat& heartbeat = *heartbeats_[worker];
     Silence& silence = silences_[worker];
     const std::uint64_t beats = heartbeat.beats();
-    if (beats != silence.beats || heartbeat.resting() || heartbeat.abandoned()) {
+    if (beats != silence.beats || heartbeat.idle() || heartbeat.abandoned()) {
       silence = {beats};
       continue;
     }
@@ -55,8 +59,9 @@ void Watchdog::look(double seconds_passed) {
     const char* call = heartbeat.call();
     if (silence.seconds < limit || !heartbeat.abandon(beats)) continue;
     any_abandoned() = true;
-    report_(worker, fmt::format("it hung{} for {:.3g} s (--hang-seconds allows a slow device more)",
-                                call != nullptr ? std::string(" in ") + call : "", silence.seconds));
+    report_(worker, fmt::format("it hung{} for {:.3g} s ({} allows a slow device more)",
+                                call != nullptr ? std::string(" in ") + call : "", silence.seconds,
+                                option_name("hang_seconds")));
   }
 }
 
@@ -73,10 +78,10 @@ void run_watched(const FaultPolicy& fault_policy,
   while (!heartbeat->abandoned() &&
          done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
   }
-  heartbeat->set_resting(true);
+  heartbeat->set_idle(true);
   if (heartbeat->abandoned()) {
     thread.detach();
-    throw std::runtime_error(cause.get());
+    throw DeviceFault(cause.get());
   }
   thread.join();
   done.get();

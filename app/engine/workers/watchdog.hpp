@@ -8,10 +8,10 @@
 
 namespace polyglow {
 
-/// Abandons workers that fall silent, from a thread of its own.
+/// Abandons workers whose heartbeats stop. It watches them from a thread of its own.
 class Watchdog {
  public:
-  /// Called on that thread, once for each such worker.
+  /// It is called on that thread, once for each such worker.
   using Report = std::function<void(std::size_t worker, const std::string& cause)>;
 
   /// The limits are those of FaultPolicy.
@@ -23,7 +23,7 @@ class Watchdog {
     std::uint64_t beats = 0;
     double seconds = 0;
   };
-  void look(double seconds_passed);
+  void poll(double seconds_passed);
 
   std::vector<std::shared_ptr<Heartbeat>> heartbeats_;
   double hang_seconds_;
@@ -41,7 +41,7 @@ void run_watched(const FaultPolicy& fault_policy,
 /// should end without tearing them down.
 bool has_abandoned_workers();
 
-/// Deletes what holds a GL context, unless that could wait for an abandoned worker.
+/// Deletes an object that holds a GL context, unless that could wait for ever for an abandoned worker.
 struct DeleteUnlessHung {
   template <typename Value>
   void operator()(Value* value) const {

@@ -7,9 +7,9 @@
 namespace polyglow {
 namespace {
 
-std::vector<std::size_t> ranks_of(const WorkerList& roster) {
+std::vector<std::size_t> ranks_of(const WorkerList& workers) {
   std::vector<std::size_t> ranks;
-  for (const WorkerInfo& seat : roster) ranks.push_back(seat.rank);
+  for (const WorkerInfo& worker : workers) ranks.push_back(worker.rank);
   return ranks;
 }
 
@@ -25,74 +25,75 @@ class WorkerPool::SharedState {
     WorkerReport report{};
   };
 
-  SharedState(WorkerPlan pool_plan, const WorkerList& roster, std::span<const DeviceInfo> devices,
-              WorkerConfiguration common)
-      : configuration(std::move(common)),
+  SharedState(WorkerPlan pool_plan, const WorkerList& workers, std::span<const DeviceInfo> devices,
+              WorkerEnvironment common, WorkerConfiguration configuration)
+      : environment(std::move(common)),
+        first_configuration_(std::move(configuration)),
         plan_(std::move(pool_plan)),
-        first_number_(first_worker(roster, configuration.cluster.place().rank)),
-        exchange_(configuration.cluster.connect(ranks_of(roster))),
+        first_number_(first_worker(workers, environment.cluster.place().rank)),
+        exchange_(environment.cluster.connect(ranks_of(workers))),
         device_locks_(devices.size()) {
     for (const std::size_t device : plan_.devices) slots.push_back({devices[device]});
   }
 
-  void live(std::size_t rank);
+  void run_thread(std::size_t rank);
   void record_failure(std::size_t rank, const std::string& cause);
   void leave(std::size_t rank);
 
-  const WorkerConfiguration configuration;
+  const WorkerEnvironment environment;
   std::mutex mutex;
   std::condition_variable for_workers;
-  std::condition_variable for_director;
+  std::condition_variable for_caller;
   std::vector<Slot> slots;
   std::shared_ptr<const Job> job;
   std::uint64_t jobs = 0;
-  std::uint64_t tickets = 0;
-  bool dismissed = false;
+  std::uint64_t frame_requests = 0;
+  bool shutting_down = false;
   std::vector<WorkersLost::Loss> losses;
 
  private:
   void attempt(std::size_t rank, const std::function<void()>& action);
   void serve(Worker& worker);
 
+  WorkerConfiguration first_configuration_;
   WorkerPlan plan_;
   std::size_t first_number_;
   std::unique_ptr<Exchange> exchange_;
-  std::vector<DeviceLock> device_locks_;  ///< By device.
+  std::vector<DeviceLock> device_locks_;  ///< There is one lock for each device.
 };
 
-WorkerPool::WorkerPool(const WorkerPlan& plan, const WorkerList& roster, std::span<const DeviceInfo> devices,
-                       const WorkerConfiguration& configuration)
-    : shared_(std::make_shared<SharedState>(plan, roster, devices, configuration)) {
+WorkerPool::WorkerPool(const WorkerPlan& plan, const WorkerList& workers, std::span<const DeviceInfo> devices,
+                       const WorkerEnvironment& environment, const WorkerConfiguration& configuration)
+    : shared_(std::make_shared<SharedState>(plan, workers, devices, environment, configuration)) {
   SharedState& shared = *shared_;
-  configuration.frames.attach(plan.devices.size(), [&shared] {
+  environment.frames.attach(plan.devices.size(), [&shared] {
     const std::scoped_lock lock(shared.mutex);
-    ++shared.tickets;
+    ++shared.frame_requests;
     shared.for_workers.notify_all();
   });
   try {
     std::vector<std::shared_ptr<Heartbeat>> heartbeats;
     heartbeats.reserve(shared.slots.size());
     for (const SharedState::Slot& slot : shared.slots) heartbeats.push_back(slot.heartbeat);
-    watchdog_.emplace(heartbeats, configuration.fault_policy.hang_seconds,
-                      configuration.fault_policy.quitting,
+    watchdog_.emplace(heartbeats, environment.fault_policy.hang_seconds, environment.fault_policy.quitting,
                       [&shared](std::size_t rank, const std::string& cause) {
                         shared.record_failure(rank, cause);
                         shared.leave(rank);
                       });
     for (std::size_t rank = 0; rank < plan.devices.size(); ++rank) {
       const std::scoped_lock lock(shared.mutex);
-      threads_.emplace_back([own = shared_, rank] { own->live(rank); });
+      threads_.emplace_back([own = shared_, rank] { own->run_thread(rank); });
       shared.slots[rank].present = true;
     }
     await_workers();
   } catch (...) {
-    dismiss();
+    shut_down();
     throw;
   }
 }
 
 WorkerPool::~WorkerPool() {
-  dismiss();
+  shut_down();
 }
 
 void WorkerPool::each(const Job& job) {
@@ -109,7 +110,7 @@ void WorkerPool::each(const Job& job) {
 
 bool WorkerPool::all(const std::function<bool(Worker&)>& job) {
   const std::vector<int> done = ask([job](Worker& worker) { return job(worker) ? 1 : 0; });
-  return !shared_->configuration.cluster.any(std::find(done.begin(), done.end(), 0) != done.end());
+  return !shared_->environment.cluster.any(std::find(done.begin(), done.end(), 0) != done.end());
 }
 
 std::vector<WorkerReport> WorkerPool::reports() {
@@ -127,7 +128,7 @@ void WorkerPool::throw_if_failed() {
     return;
   lock.unlock();
   // Others may turn out to have hung too.
-  dismiss();
+  shut_down();
   lock.lock();
   throw WorkersLost(shared_->losses);
 }
@@ -136,7 +137,7 @@ void WorkerPool::await_workers() {
   {
     const auto& slots = shared_->slots;
     std::unique_lock lock(shared_->mutex);
-    shared_->for_director.wait(lock, [&] {
+    shared_->for_caller.wait(lock, [&] {
       return std::none_of(slots.begin(), slots.end(),
                           [](const auto& slot) { return slot.present && slot.busy; });
     });
@@ -145,16 +146,16 @@ void WorkerPool::await_workers() {
   throw_if_failed();
 }
 
-void WorkerPool::dismiss() {
+void WorkerPool::shut_down() {
   const auto& slots = shared_->slots;
   std::unique_lock lock(shared_->mutex);
-  if (shared_->dismissed) return;
+  if (shared_->shutting_down) return;
   lock.unlock();
-  shared_->configuration.frames.detach();
+  shared_->environment.frames.detach();
   lock.lock();
-  shared_->dismissed = true;
+  shared_->shutting_down = true;
   shared_->for_workers.notify_all();
-  shared_->for_director.wait(lock, [&] {
+  shared_->for_caller.wait(lock, [&] {
     return std::none_of(slots.begin(), slots.end(), [](const auto& slot) { return slot.present; });
   });
   lock.unlock();
@@ -163,51 +164,52 @@ void WorkerPool::dismiss() {
     slots[rank].heartbeat->abandoned() ? threads_[rank].detach() : threads_[rank].join();
 }
 
-void WorkerPool::SharedState::live(std::size_t rank) {
+void WorkerPool::SharedState::run_thread(std::size_t rank) {
   Slot& slot = slots[rank];
   Monitor monitor{slot.heartbeat};
-  if (const auto& trace = configuration.fault_policy.trace)
+  if (const auto& trace = environment.fault_policy.trace)
     monitor.trace = [&, number = first_number_ + rank](const Span& span) {
       trace(number, slot.device.index, span);
     };
   {
     std::optional<Worker> worker;
     attempt(rank, [&] {
-      worker.emplace(rank, first_number_ + rank, slot.device, plan_, configuration, *exchange_,
-                     device_locks_[slot.device.index], monitor);
+      worker.emplace(rank, first_number_ + rank, slot.device, plan_, environment, first_configuration_,
+                     *exchange_, device_locks_[slot.device.index], monitor);
     });
     if (worker) serve(*worker);
     // After an error, a driver may hang in any call, even one that frees.
-    slot.heartbeat->set_resting(false);
+    slot.heartbeat->set_idle(false);
   }
-  slot.heartbeat->set_resting(true);
+  slot.heartbeat->set_idle(true);
   leave(rank);
 }
 
 void WorkerPool::SharedState::serve(Worker& worker) {
   Slot& slot = slots[worker.rank()];
   std::uint64_t jobs_seen = 0;
-  std::uint64_t tickets_seen = 0;
+  std::uint64_t frame_requests_seen = 0;
   std::unique_lock lock(mutex);
   for (bool finished = true;;) {
     slot.report = worker.report();
     if (finished) {
       slot.busy = false;
-      for_director.notify_one();
+      for_caller.notify_one();
     }
-    slot.heartbeat->set_resting(true);
-    for_workers.wait(lock, [&] { return dismissed || jobs_seen != jobs || tickets_seen != tickets; });
-    if (dismissed) return;
+    slot.heartbeat->set_idle(true);
+    for_workers.wait(
+        lock, [&] { return shutting_down || jobs_seen != jobs || frame_requests_seen != frame_requests; });
+    if (shutting_down) return;
     const std::shared_ptr<const Job> own = std::exchange(jobs_seen, jobs) != jobs ? job : nullptr;
-    tickets_seen = tickets;
+    frame_requests_seen = frame_requests;
     lock.unlock();
     attempt(worker.rank(), [&] {
       slot.heartbeat->beat();
-      // A ticket that is out shows the state before this job.
-      worker.begin_frame();
+      // A frame that is already requested must show the state before this job.
+      worker.drawing().begin_frame();
       if (own) (*own)(worker);
       worker.check_launches();
-      worker.finish_frame();
+      worker.drawing().finish_frame();
     });
     finished = own != nullptr;
     lock.lock();
@@ -223,8 +225,8 @@ void WorkerPool::SharedState::attempt(std::size_t rank, const std::function<void
     return;
   } catch (...) {
     Heartbeat& heartbeat = *slots[rank].heartbeat;
-    // This counts as a beat, so it is not abandoned between the test and the report.
-    heartbeat.set_resting(true);
+    // This counts as a heartbeat, so the worker cannot be abandoned between the test and the report.
+    heartbeat.set_idle(true);
     if (!heartbeat.abandoned()) record_failure(rank, current_failure());
   }
 }
@@ -232,10 +234,10 @@ void WorkerPool::SharedState::attempt(std::size_t rank, const std::function<void
 void WorkerPool::SharedState::record_failure(std::size_t rank, const std::string& cause) {
   const DeviceInfo& device = slots[rank].device;
   const std::string failure = fmt::format("device {} ({}): {}", device.index, device.name, cause);
-  if (const auto& trace = configuration.fault_policy.trace)
+  if (const auto& trace = environment.fault_policy.trace)
     trace(first_number_ + rank, device.index,
           {"FAILED", Activity::kernel, Track::thread, Span::Clock::now(), Span::Clock::now()});
-  configuration.cluster.lose_device(failure);
+  environment.cluster.lose_device(failure);
   {
     const std::scoped_lock lock(mutex);
     if (std::none_of(losses.begin(), losses.end(), [&](const auto& loss) { return loss.worker == rank; }))
@@ -243,13 +245,13 @@ void WorkerPool::SharedState::record_failure(std::size_t rank, const std::string
   }
   for (const Slot& slot : slots) slot.heartbeat->halt();
   exchange_->cancel();
-  configuration.frames.fail();
+  environment.frames.fail();
 }
 
 void WorkerPool::SharedState::leave(std::size_t rank) {
   const std::scoped_lock lock(mutex);
   slots[rank].present = false;
-  for_director.notify_one();
+  for_caller.notify_one();
 }
 
 }  // namespace polyglow

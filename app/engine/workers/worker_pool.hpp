@@ -3,40 +3,40 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/workers/placement/worker_list.hpp"
 #include "app/engine/workers/watchdog.hpp"
-#include "app/engine/workers/worker.hpp"
+#include "app/engine/workers/worker/worker.hpp"
 
 namespace polyglow {
 
-/// The worker threads. One thread, the director, gives them all the same job and waits; between jobs they
-/// draw whatever the frame board asks for.
+/// The threads of the workers. One thread gives them all the same job and waits for it. Between jobs they
+/// draw whatever the frame channel asks for.
 ///
-/// The first failure or hang of any worker halts the rest, so that it hangs nobody. The director then
-/// dismisses them all, and gets WorkersLost from then on. With other processes, it ends them all.
+/// The first failure or hang of any worker halts the rest, so that none waits for it for ever. The pool then
+/// shuts down, and every call throws WorkersLost from then on. Beside other processes, it ends them all.
 ///
-/// A hung worker's thread is left behind, and may wake at any time. So a job owns all that it uses.
+/// A hung worker's thread is left behind, and may wake at any time. So a job must own all that it uses.
 class WorkerPool {
  public:
   using Job = std::function<void(Worker&)>;
 
   /// Returns once every worker has its contexts and kernels.
-  WorkerPool(const WorkerPlan& plan, const WorkerList& roster, std::span<const DeviceInfo> devices,
-             const WorkerConfiguration& configuration);
+  WorkerPool(const WorkerPlan& plan, const WorkerList& workers, std::span<const DeviceInfo> devices,
+             const WorkerEnvironment& environment, const WorkerConfiguration& configuration);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   ~WorkerPool();
 
   void each(const Job& job);
-  /// Each worker's answer to a job.
-  template <typename Question>
-  auto ask(const Question& question) {
+  /// Returns each worker's answer to a query, by rank.
+  template <typename Query>
+  auto ask(const Query& query) {
     const auto answers =
-        std::make_shared<std::vector<decltype(question(std::declval<Worker&>()))>>(threads_.size());
-    each([answers, question](Worker& worker) { (*answers)[worker.rank()] = question(worker); });
+        std::make_shared<std::vector<decltype(query(std::declval<Worker&>()))>>(threads_.size());
+    each([answers, query](Worker& worker) { (*answers)[worker.rank()] = query(worker); });
     return std::move(*answers);
   }
-  /// Collective: whether a job returned true on every worker of every process.
+  /// Collective. Returns whether a job returned true on every worker of every process.
   bool all(const std::function<bool(Worker&)>& job);
-  /// As of each worker's last job or frame.
+  /// Returns the reports as of each worker's last job or frame, without waiting.
   [[nodiscard]] std::vector<WorkerReport> reports();
   void throw_if_failed();
 
@@ -44,9 +44,9 @@ class WorkerPool {
   class SharedState;
 
   void await_workers();
-  void dismiss();
+  void shut_down();
 
-  std::shared_ptr<SharedState> shared_;  ///< All that the threads use.
+  std::shared_ptr<SharedState> shared_;  ///< The threads keep this alive, and use nothing else.
   std::vector<std::thread> threads_;
   std::optional<Watchdog> watchdog_;
 };

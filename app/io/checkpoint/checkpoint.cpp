@@ -10,7 +10,7 @@
 namespace polyglow {
 namespace {
 
-void write_setting_attributes(const NewGroup& group, const Parameters& parameters) {
+void write_setting_attributes(const Hdf5OutputGroup& group, const Parameters& parameters) {
   for (const Setting* setting : settings_starting_with(first_stored_settings)) {
     if (setting->attribute == nullptr) continue;
     const SettingValue value = setting->member.get(parameters);
@@ -41,8 +41,7 @@ void read_setting_attributes(const Hdf5Group& group, Parameters& parameters) {
 template <typename Visitor, typename MaybeConstRestart, typename MaybeConstView>
 void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& view_settings, std::size_t count,
            double version) {
-  auto& [parameters, units, run_state, first_look, positions, velocities, forces, smoothing, jerks, strides,
-         position_residues, velocity_residues] = restart;
+  auto& [parameters, units, run_state, first_view, columns, strides] = restart;
   field("Origin", units.origin);
   field("LengthUnit", units.length);
   field("MassUnit", units.mass);
@@ -61,22 +60,21 @@ void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& vie
   field("Exposure", view_settings.exposure);
   field("ColourByWorker", view_settings.colour_by_worker);
   field("GroupColours", view_settings.colours);
-  field.list("Spacings", first_look.spacings);
-  field.list("Landmarks", first_look.landmarks);
-  const Stored real = parameters.precision == Precision::fp64 ? Stored::f64 : Stored::f32;
-  field.table("PositionAndMass", positions, count, 4, real);
-  field.table("VelocityAndSoftening", velocities, count, 4, real);
-  field.table("AccelerationAndPotential", forces, count, 4, real);
-  field.table("Smoothing", smoothing, count, 1, Stored::f32);
-  if (traits_of(parameters.integrator).jerks) field.table("Jerk", jerks, count, 4, real);
-  if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
-  if (version < 3) return;
-  field("Extended", run_state.extended);
-  field("PrecisionStep", run_state.precision_step);
-  if (run_state.extended) {
-    field.table("PositionResidue", position_residues, count, 4, Stored::f32);
-    field.table("VelocityResidue", velocity_residues, count, 4, Stored::f32);
+  field.list("Spacings", first_view.spacings);
+  field.list("Landmarks", first_view.landmarks);
+  if (version >= 3) {
+    field("Extended", run_state.extended);
+    field("PrecisionStep", run_state.precision_step);
   }
+  const Stored real = parameters.precision == Precision::fp64 ? Stored::f64 : Stored::f32;
+  for (const Column column : columns_for(parameters, run_state.extended)) {
+    const ColumnInfo& info = info_of(column);
+    if (info.dataset.empty()) continue;
+    const bool vector = info.type == ColumnInfo::Type::real4;
+    field.table(std::string(info.dataset).c_str(), columns.at(index_of(column)), count, vector ? 4 : 1,
+                vector ? real : Stored::f32);
+  }
+  if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
   if (version < 4) return;
   auto& errors = run_state.errors;
   field("CheckStep", errors.next_step);
@@ -92,7 +90,7 @@ void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& vie
   field("UnresolvedParticle", errors.unresolved.first_particle);
 }
 
-void write_choices(const NewGroup& group, const Snapshot& snapshot) {
+void write_choices(const Hdf5OutputGroup& group, const Snapshot& snapshot) {
   const Parameters& parameters = snapshot.restart->parameters;
   write_automatic(group, snapshot);
   if (const auto lengths = parameters.chosen_softenings.values(); !lengths.empty())
@@ -110,7 +108,7 @@ void read_choices(const Hdf5Group& group, Snapshot& snapshot, Parameters& parame
 
 /// The parts of a view that have no attribute are stored as a scene's text, unless they all have their
 /// defaults.
-void write_view(const NewGroup& group, const ViewSettings& view_settings) {
+void write_view(const Hdf5OutputGroup& group, const ViewSettings& view_settings) {
   if (view_settings.colouring == Colouring::component && view_settings.look == Look() &&
       view_settings.path.empty())
     return;
@@ -140,7 +138,7 @@ void check_ranges(const Hdf5Group& group, const Restart& restart) {
            {"EpochStep", restart.run_state.clock.epoch_step <= restart.run_state.clock.step},
            {"ToleranceScale", restart.run_state.tolerance_scale > 0},
            {"Extended", !restart.run_state.extended || parameters.precision == Precision::fp32},
-           {"Spacings", restart.first_look.spacings.size() == component_count}}) {
+           {"Spacings", restart.first_view.spacings.size() == component_count}}) {
     if (!valid) throw_damaged_field(group, name);
   }
 }
@@ -166,8 +164,8 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
   snapshot.restart = std::move(restart);
 }
 
-void write_checkpoint(const NewGroup& root, const Snapshot& snapshot) {
-  const NewGroup group = root.add_group("Checkpoint");
+void write_checkpoint(const Hdf5OutputGroup& root, const Snapshot& snapshot) {
+  const Hdf5OutputGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
   write_setting_attributes(group, snapshot.restart->parameters);
   visit(FieldWriter{group}, *snapshot.restart, snapshot.view_settings, snapshot.particles.size(),

@@ -6,7 +6,7 @@
 namespace polyglow {
 
 class Hdf5Group;
-class NewGroup;
+class Hdf5OutputGroup;
 
 /// A change of layout takes a new version, and the reader keeps every earlier one.
 inline constexpr int checkpoint_version = 4;
@@ -16,6 +16,6 @@ void check_checkpoint_version(const Hdf5Group& root);
 /// If the file has the group, this reads the snapshot's restart and view settings from it. The snapshot must
 /// already have its particles.
 void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot);
-void write_checkpoint(const NewGroup& root, const Snapshot& snapshot);
+void write_checkpoint(const Hdf5OutputGroup& root, const Snapshot& snapshot);
 
 }  // namespace polyglow

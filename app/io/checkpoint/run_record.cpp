@@ -27,8 +27,8 @@ void take_snapshots_values(const Snapshot& snapshot, Parameters& parameters) {
 
 }  // namespace
 
-void write_run_record(const NewGroup& root, const Snapshot& snapshot) {
-  const NewGroup group = root.add_group(record_group);
+void write_run_record(const Hdf5OutputGroup& root, const Snapshot& snapshot) {
+  const Hdf5OutputGroup group = root.add_group(record_group);
   group.set("Version", run_record_version, Stored::i32);
   FieldWriter{group}("Step", snapshot.restart->run_state.clock.step);
   if (!snapshot.lineage.empty()) FieldWriter{group}.list("Lineage", snapshot.lineage, Stored::u64);
@@ -55,14 +55,11 @@ void read_run_record(const Hdf5Group& root, Snapshot& snapshot) {
   snapshot.restart = std::move(restart);
 }
 
-RunPointReader::RunPointReader() = default;
-RunPointReader::~RunPointReader() = default;
-
-std::optional<RunPoint> RunPointReader::read(const std::filesystem::path& path) {
+std::optional<RunPoint> read_run_point(const std::filesystem::path& path) {
   try {
     if (!looks_like_hdf5(path)) return std::nullopt;
-    if (!input_) input_ = std::make_unique<Hdf5Input>();
-    const Hdf5Group root = input_->open(path);
+    Hdf5Input input;
+    const Hdf5Group root = input.open(path);
     const auto record = root.group(record_group);
     const auto checkpoint = root.group("Checkpoint");
     if (!record && !checkpoint) return std::nullopt;
@@ -70,8 +67,6 @@ std::optional<RunPoint> RunPointReader::read(const std::filesystem::path& path) 
     FieldReader{record ? *record : *checkpoint}("Step", point.step);
     return point;
   } catch (const InputError&) {
-    // A fault ends the reading process.
-    input_.reset();
     return std::nullopt;
   }
 }

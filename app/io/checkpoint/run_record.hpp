@@ -2,22 +2,21 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
+#include <optional>
 
 #include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
 class Hdf5Group;
-class Hdf5Input;
-class NewGroup;
+class Hdf5OutputGroup;
 
 /// A change of layout takes a new version, and the reader keeps every earlier one.
 inline constexpr int run_record_version = 1;
 
 /// Writes the snapshot's lineage and step and, unless it is a checkpoint, its physics. It must have a
 /// restart.
-void write_run_record(const NewGroup& root, const Snapshot& snapshot);
+void write_run_record(const Hdf5OutputGroup& root, const Snapshot& snapshot);
 /// If the file has the group, this gives the snapshot its lineage, and a restart unless it has one. The rest
 /// of the snapshot must have been read already.
 void read_run_record(const Hdf5Group& root, Snapshot& snapshot);
@@ -29,17 +28,8 @@ struct RunPoint {
   bool checkpoint = false;
 };
 
-/// Reads a file's RunPoint without reading its particles.
-class RunPointReader {
- public:
-  RunPointReader();
-  ~RunPointReader();
-
-  /// Returns nothing if no run wrote the file, or if it cannot be read.
-  std::optional<RunPoint> read(const std::filesystem::path& path);
-
- private:
-  std::unique_ptr<Hdf5Input> input_;
-};
+/// Reads a file's RunPoint without reading its particles. Returns nothing if no run wrote the file, or if it
+/// cannot be read.
+std::optional<RunPoint> read_run_point(const std::filesystem::path& path);
 
 }  // namespace polyglow

@@ -33,7 +33,7 @@ void check_stored_version(const Hdf5Group& group, int latest, const char* what) 
   }
 }
 
-void write_stored_text(const NewGroup& group, const char* name, const std::string& text) {
+void write_stored_text(const Hdf5OutputGroup& group, const char* name, const std::string& text) {
   if (!text.empty())
     FieldWriter{group}.table(name, std::vector(text.begin(), text.end()), text.size(), 1, Stored::u8);
 }
@@ -48,7 +48,7 @@ std::string read_stored_text(const Hdf5Group& group, const char* name) {
   return {bytes.begin(), bytes.end()};
 }
 
-void write_stored_physics(const NewGroup& group, const Parameters& parameters) {
+void write_stored_physics(const Hdf5OutputGroup& group, const Parameters& parameters) {
   write_stored_text(group, "Physics", physics_tables(all_given(parameters), "file = \"ForceCode\""));
   const std::optional<UserForce>& force = parameters.external_forces.force;
   if (!force) return;
@@ -73,7 +73,7 @@ void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
   }
 }
 
-void write_automatic(const NewGroup& group, const Snapshot& snapshot) {
+void write_automatic(const Hdf5OutputGroup& group, const Snapshot& snapshot) {
   const Parameters& parameters = snapshot.restart->parameters;
   FieldWriter{group}("SampledGroups", snapshot.sampled_groups);
   std::uint64_t bits = parameters.automatic.inputs_softening ? inputs_softening_mask : 0;

@@ -22,7 +22,7 @@ using Doubles = std::array<double, sizeof(Value) / sizeof(std::uint64_t)>;
 
 /// Writes a value as an attribute, and a list or a table as a dataset.
 struct FieldWriter {
-  const NewGroup& group;
+  const Hdf5OutputGroup& group;
 
   template <typename Value>
   void operator()(const char* name, const Value& value) const {
@@ -47,7 +47,7 @@ struct FieldWriter {
   void table(const char* name, const std::vector<Value>& values, std::size_t rows, std::size_t width,
              Stored stored) const {
     const std::size_t row = width * size_of(stored);
-    group.add_dataset(name, {rows, width, stored, stored}, NewGroup::Packing::checksummed,
+    group.add_dataset(name, {rows, width, stored, stored}, Hdf5OutputGroup::Packing::checksummed,
                       [&](std::size_t first, std::size_t count, void* out) {
                         std::memcpy(out, std::as_bytes(std::span(values)).data() + first * row, count * row);
                       });
@@ -120,18 +120,18 @@ struct FieldReader {
 /// checkpoint" does.
 void check_stored_version(const Hdf5Group& group, int latest, const char* what);
 
-void write_stored_text(const NewGroup& group, const char* name, const std::string& text);
+void write_stored_text(const Hdf5OutputGroup& group, const char* name, const std::string& text);
 /// Returns an empty string if the group has no such dataset.
 std::string read_stored_text(const Hdf5Group& group, const char* name);
 
 /// The parameters are stored as a scene's text, with any force's code beside it. Reading leaves alone
 /// a setting that the text lacks, so in an older file it has its default.
-void write_stored_physics(const NewGroup& group, const Parameters& parameters);
+void write_stored_physics(const Hdf5OutputGroup& group, const Parameters& parameters);
 void read_stored_physics(const Hdf5Group& group, Parameters& parameters);
 
 /// These store which settings the program chose, so that a resumed run can choose them again. The snapshot
 /// that is written must have a restart.
-void write_automatic(const NewGroup& group, const Snapshot& snapshot);
+void write_automatic(const Hdf5OutputGroup& group, const Snapshot& snapshot);
 void read_automatic(const Hdf5Group& group, Snapshot& snapshot, Parameters& parameters);
 
 }  // namespace polyglow

@@ -4,7 +4,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/formats/table/table_line.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

@@ -21,7 +21,7 @@ void Loaded::skip(const std::string& field) {
     unread.push_back(name);
 }
 
-void check_room(std::size_t count) {
+void check_particle_count(std::size_t count) {
   const MemoryLimit limit = memory_limit();
   if (count > max_particles)
     throw InputError(
@@ -34,7 +34,7 @@ void check_room(std::size_t count) {
 }
 
 void reserve_particles(Particles& particles, std::size_t count) {
-  check_room(count);
+  check_particle_count(count);
   particles.reserve(count);
   // Faulting small pages in would take longer than reading the file.
   prefer_large_pages({reinterpret_cast<std::byte*>(particles.data()), count * sizeof(Particle)});

@@ -46,7 +46,7 @@ struct WriteOptions {
 };
 
 /// Throws InputError if that many particles are over the limit, or do not fit in memory.
-void check_room(std::size_t count);
+void check_particle_count(std::size_t count);
 /// Reserves memory for the particles. Check the count against the file's size first.
 void reserve_particles(Particles& particles, std::size_t count);
 

@@ -10,7 +10,7 @@
 #include "app/io/formats/foreign_formats.hpp"
 #include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

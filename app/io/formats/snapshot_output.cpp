@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "app/io/files/output_file.hpp"
-#include "app/io/formats/common/units_file.hpp"
 #include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 #include "compute/model/parameters.hpp"

@@ -23,23 +23,25 @@ void write_attribute(const Hdf5Handle& object, const std::string& attribute, hid
 
 }  // namespace
 
-void NewGroup::set(const std::string& attribute, std::span<const double> values, Stored stored) const {
+void Hdf5OutputGroup::set(const std::string& attribute, std::span<const double> values, Stored stored) const {
   const hsize_t count = values.size();
   write_attribute(handle_, attribute, H5Screate_simple(1, &count, nullptr), values.data(), stored);
 }
 
-void NewGroup::set(const std::string& attribute, double value, Stored stored) const {
+void Hdf5OutputGroup::set(const std::string& attribute, double value, Stored stored) const {
   write_attribute(handle_, attribute, H5Screate(H5S_SCALAR), &value, stored);
 }
 
-NewGroup NewGroup::add_group(const std::string& child) const {
+Hdf5OutputGroup Hdf5OutputGroup::add_group(const std::string& child) const {
   const Hdf5Handle creation(H5Pcreate(H5P_GROUP_CREATE), child);
   // With no dates in them, equal states give equal files.
   H5Pset_obj_track_times(creation.id(), false);
-  return NewGroup({H5Gcreate2(handle_.id(), child.c_str(), H5P_DEFAULT, creation.id(), H5P_DEFAULT), child});
+  return Hdf5OutputGroup(
+      {H5Gcreate2(handle_.id(), child.c_str(), H5P_DEFAULT, creation.id(), H5P_DEFAULT), child});
 }
 
-void NewGroup::add_dataset(const std::string& child, Shape shape, Packing packing, const Fill& fill) const {
+void Hdf5OutputGroup::add_dataset(const std::string& child, Shape shape, Packing packing,
+                                  const Fill& fill) const {
   const std::array<hsize_t, 2> extent{shape.rows, shape.width};
   const int rank = shape.width == 1 ? 1 : 2;
   const Hdf5Handle creation(H5Pcreate(H5P_DATASET_CREATE), child);
@@ -71,7 +73,7 @@ void NewGroup::add_dataset(const std::string& child, Shape shape, Packing packin
   }
 }
 
-void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const NewGroup&)>& write) {
+void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const Hdf5OutputGroup&)>& write) {
   if (out.temporary().empty())
     throw InputError("HDF5 cannot go to a device or a pipe; give the name of a file");
   const Hdf5Lock lock;
@@ -84,7 +86,7 @@ void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const New
   try {
     const Hdf5Handle file(
         H5Fcreate(out.temporary().string().c_str(), H5F_ACC_TRUNC, creation.id(), access.id()), "it");
-    write(NewGroup({H5Gopen2(file.id(), "/", H5P_DEFAULT), "/"}));
+    write(Hdf5OutputGroup({H5Gopen2(file.id(), "/", H5P_DEFAULT), "/"}));
     checked_hdf5(H5Fflush(file.id(), H5F_SCOPE_LOCAL), "it");
   } catch (const InputError&) {
     out.fail();

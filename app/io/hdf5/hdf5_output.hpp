@@ -11,7 +11,7 @@ namespace polyglow {
 class OutputFile;
 
 /// A group of a file that is being written.
-class NewGroup {
+class Hdf5OutputGroup {
  public:
   struct Shape {
     std::size_t rows;
@@ -22,11 +22,11 @@ class NewGroup {
   enum class Packing : std::uint8_t { plain, checksummed, compressed };
   using Fill = std::function<void(std::size_t first, std::size_t count, void* values)>;
 
-  explicit NewGroup(Hdf5Handle handle) : handle_(std::move(handle)) {}
+  explicit Hdf5OutputGroup(Hdf5Handle handle) : handle_(std::move(handle)) {}
 
   void set(const std::string& attribute, std::span<const double> values, Stored stored = Stored::f64) const;
   void set(const std::string& attribute, double value, Stored stored = Stored::f64) const;
-  [[nodiscard]] NewGroup add_group(const std::string& child) const;
+  [[nodiscard]] Hdf5OutputGroup add_group(const std::string& child) const;
   void add_dataset(const std::string& child, Shape shape, Packing packing, const Fill& fill) const;
 
  private:
@@ -35,6 +35,6 @@ class NewGroup {
 
 /// Creates an HDF5 file, and calls `write` with its root group while holding the Hdf5Lock. A sealed file has
 /// checksums on the index of its chunks too, and needs HDF5 1.10 to be read.
-void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const NewGroup&)>& write);
+void write_hdf5(OutputFile& out, bool sealed, const std::function<void(const Hdf5OutputGroup&)>& write);
 
 }  // namespace polyglow

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <glm/common.hpp>
 
-#include "app/io/media/sheet.hpp"
-#include "app/io/reports/number_words.hpp"
+#include "app/io/media/canvas.hpp"
+#include "app/io/text/number_format.hpp"
 
 namespace polyglow {
 namespace {
@@ -38,7 +38,7 @@ std::vector<double> ticks_between(glm::dvec2 range, bool logarithmic) {
   return ticks;
 }
 
-void add_scale_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2 size, float line) {
+void add_scale_bar(std::vector<LegendItem>& marks, const LegendInfo& facts, glm::vec2 size, float line) {
   const DisplayUnit unit = display_unit(facts.units, Dimension::length);
   const double per_pixel = facts.span * unit.factor / size.y;
   const double length = round_down(per_pixel * std::min(12 * line, size.x / 4));
@@ -48,12 +48,12 @@ void add_scale_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2
   marks.push_back({start - glm::vec2(0, 1.25F * line),
                    {},
                    legend_ink,
-                   quantity_words(length, facts.units.physical ? unit.name
-                                          : length == 1        ? "unit"
-                                                               : "units")});
+                   format_quantity(length, facts.units.physical ? unit.name
+                                           : length == 1        ? "unit"
+                                                                : "units")});
 }
 
-void add_colour_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec2 size, float line) {
+void add_colour_bar(std::vector<LegendItem>& marks, const LegendInfo& facts, glm::vec2 size, float line) {
   const DisplayUnit unit = display_unit(facts.units, facts.colouring);
   const glm::dvec2 range = *facts.look.range * unit.factor;
   const bool logarithmic = is_logarithmic(facts.colouring);
@@ -86,26 +86,26 @@ void add_colour_bar(std::vector<Mark>& marks, const LegendFacts& facts, glm::vec
 
 }  // namespace
 
-std::vector<Mark> legend_marks(const LegendFacts& facts, glm::vec2 size, float line) {
+std::vector<LegendItem> legend_items(const LegendInfo& facts, glm::vec2 size, float line) {
   const DisplayUnit clock = display_unit(facts.units, Dimension::time);
   // Trailing zeros keep the time's width steady from frame to frame.
-  std::vector<Mark> marks{{{1.2F * line, line},
-                           {},
-                           legend_ink,
-                           facts.units.cosmology
-                               ? epoch_words(facts.time)
-                               : fmt::format("t = {:#.4g} {}", facts.time * clock.factor, clock.name)}};
+  std::vector<LegendItem> marks{{{1.2F * line, line},
+                                 {},
+                                 legend_ink,
+                                 facts.units.cosmology
+                                     ? epoch_text(facts.time)
+                                     : fmt::format("t = {:#.4g} {}", facts.time * clock.factor, clock.name)}};
   add_scale_bar(marks, facts, size, line);
   if (has_colour_map(facts.colouring) && facts.look.range) add_colour_bar(marks, facts, size, line);
   return marks;
 }
 
-Image with_legend(Image image, const LegendFacts& facts) {
+Image with_legend(Image image, const LegendInfo& facts) {
   const glm::vec2 size(image.width, image.height);
   const float line = std::max(std::min(size.y, size.x) / 42, 12.0F);
-  Sheet sheet(std::move(image));
-  for (const Mark& mark : legend_marks(facts, size, line)) {
-    const Pen pen{0.85F * line, 255.0F * mark.ink};
+  Canvas sheet(std::move(image));
+  for (const LegendItem& mark : legend_items(facts, size, line)) {
+    const TextStyle pen{0.85F * line, 255.0F * mark.ink};
     const glm::vec2 corner = mark.corner - glm::vec2(mark.alignment * sheet.width_of(mark.words, pen), 0);
     sheet.box(corner, mark.size, pen.ink);
     sheet.write(corner + line / 16, mark.words, {pen.size, Ink(0)});

@@ -8,7 +8,7 @@
 
 namespace polyglow {
 
-struct LegendFacts {
+struct LegendInfo {
   InputUnits units;
   double time = 0;
   double span = 1;  ///< The length that the picture's height covers at the camera's target.
@@ -17,7 +17,7 @@ struct LegendFacts {
 };
 
 /// A filled box or a piece of text. Positions are in pixels from the picture's top left.
-struct Mark {
+struct LegendItem {
   glm::vec2 corner{0};
   glm::vec2 size{0};
   glm::vec3 ink{1};  ///< The colour in sRGB, from 0 to 1.
@@ -26,9 +26,9 @@ struct Mark {
 };
 
 /// Lays out the legend of a picture of this size. `line` is the height of a line of text, in pixels.
-std::vector<Mark> legend_marks(const LegendFacts& facts, glm::vec2 size, float line);
+std::vector<LegendItem> legend_items(const LegendInfo& facts, glm::vec2 size, float line);
 
 /// Returns the image with the legend drawn on it, scaled to suit the image.
-Image with_legend(Image image, const LegendFacts& facts);
+Image with_legend(Image image, const LegendInfo& facts);
 
 }  // namespace polyglow

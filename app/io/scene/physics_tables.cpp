@@ -108,12 +108,12 @@ ForceParameter read_force_parameter(const TomlTable& table, const std::string& n
   if (!is_force_parameter_name(name))
     table.fail(name, fmt::format("'{}' cannot name a parameter; give a letter, and then letters, digits or _",
                                  printable(name)));
-  if (!table.has_table(name)) return make_knob(name, table.number(name).value());
+  if (!table.has_table(name)) return make_force_parameter(name, table.number(name).value());
   const TomlTable own = table.table(name).value();
   own.allow({"value", "low", "high"});
   const auto value = own.number("value");
   if (!value) own.fail("value", "value is missing; add it");
-  const ForceParameter usual = make_knob(name, *value);
+  const ForceParameter usual = make_force_parameter(name, *value);
   ForceParameter parameter{name, *value, own.number("low").value_or(usual.low),
                            own.number("high").value_or(usual.high)};
   if (parameter.low >= parameter.high) own.fail("high", "high must be above low");
@@ -127,8 +127,9 @@ UserForce read_force(const TomlTable& table) {
   UserForce force{table.text("file").value_or(""), table.text("code").value_or("")};
   if (const auto parameters = table.table("parameters")) {
     for (const std::string& name : parameters->keys()) {
-      if (force.parameters.size() == most_parameters)
-        parameters->fail(name, fmt::format("a force has up to {} parameters; use fewer", most_parameters));
+      if (force.parameters.size() == most_force_parameters)
+        parameters->fail(name,
+                         fmt::format("a force has up to {} parameters; use fewer", most_force_parameters));
       force.parameters.push_back(read_force_parameter(*parameters, name));
     }
   }

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "app/io/scene/scene_file.hpp"
-#include "compute/settings/preferences.hpp"
 
 namespace polyglow {
 

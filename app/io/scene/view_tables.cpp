@@ -43,7 +43,7 @@ void read_look(const TomlTable& table, ViewSettings& view_settings) {
   if (const auto map = table.choice("colour_map", colour_map_names)) look.map = static_cast<ColourMap>(*map);
   if (table.has("low") || table.has("high")) {
     look.range = {table.number("low").value_or(NAN), table.number("high").value_or(NAN)};
-    if (!is_sound_range(*look.range, view_settings.chosen_colouring()))
+    if (!is_valid_range(*look.range, view_settings.chosen_colouring()))
       table.fail("low", "give both low and high, with low the lesser, and above 0 unless they are speeds");
   }
   look.smoothing = table.number("smoothing", 0, Look::largest_factor).value_or(1);

@@ -97,7 +97,7 @@ void SettingsFile::save(const Settings& settings) {
   }
 }
 
-std::string SettingsFile::take_trouble() {
+std::string SettingsFile::take_warning() {
   return std::exchange(warning_, {});
 }
 

@@ -47,7 +47,7 @@ class SettingsFile {
   /// Writes the settings, if they have changed.
   void save(const Settings& settings);
   /// Returns the warning since the last call, or an empty string.
-  std::string take_trouble();
+  std::string take_warning();
 
  private:
   std::filesystem::path path_;

@@ -4,9 +4,9 @@
 
 namespace polyglow {
 
-LegendFacts legend_facts(const FrameRequest& frame, const InputUnits& units) {
+LegendInfo legend_facts(const FrameRequest& frame, const InputUnits& units) {
   const View& view = frame.view;
-  return {units, frame.moment->time + view.lead, view.camera.span(), view.colouring, view.look};
+  return {units, frame.info->time + view.lead, view.camera.span(), view.colouring, view.look};
 }
 
 void FrameCapture::shoot(Shot shot) {

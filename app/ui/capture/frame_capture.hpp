@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/engine/frames/frame_schedule.hpp"
 #include "app/engine/live/live_run.hpp"
-#include "app/engine/playback/seek.hpp"
 #include "app/io/media/legend.hpp"
 #include "app/io/media/video_file.hpp"
 #include "app/ui/files/background_tasks.hpp"
@@ -10,7 +10,7 @@
 namespace polyglow {
 
 /// Collects what the legend of that frame shows.
-LegendFacts legend_facts(const FrameRequest& frame, const InputUnits& units);
+LegendInfo legend_facts(const FrameRequest& frame, const InputUnits& units);
 
 /// Captures pictures at another size than the window's: stills, density maps and the frames of a video. While
 /// it is busy it replaces the window's view with its own, one picture at a time, and it never blocks.

@@ -26,14 +26,14 @@ Image StillCapture::finish_still(const ViewContext& context, glm::ivec2 pixels, 
   }
   Image image{pixels.x, pixels.y, read_pixels(pane_.compositor().picture())};
   if (overlay == StillOverlay::none) return image;
-  return with_legend(std::move(image), legend_facts(*context.ticket, context.showing.units));
+  return with_legend(std::move(image), legend_facts(*context.frame, context.input_info.units));
 }
 
 void StillCapture::take_screenshot(const ViewContext& context) {
   const LiveStatus& status = context.status;
   const std::string details = fmt::format(
       "{}\nPolyglow {} · {} · step {} · {} · timed while drawing{}", devices_in_use(status, devices_),
-      POLYGLOW_VERSION, context.showing.name, grouped(context.ticket->stamp.step), solver_text(status),
+      POLYGLOW_VERSION, context.input_info.name, grouped(context.frame->stamp.step), solver_text(status),
       context.choices.speed_limited ? ", speed limited" : "");
   screenshots_.save(captioned(pane_.compositor().picture(), context.ui, headline(status), details));
 }

@@ -19,7 +19,7 @@ void CommandHandler::handle(const ViewContext& context, const Input& input) {
   if (input.moves_camera()) choices.path_preview.reset();
   if (input.pan != glm::dvec2(0) || choices.reframe) choices.following = false;
   if (std::exchange(choices.reframe, false)) context.rig.reframe();
-  if (input.click && context.ticket)
+  if (input.click && context.frame)
     picker_.click(context, pane_.fitted(picture_room(context, window_.size())), *input.click,
                   input.double_click);
   for (const UserCommand command : std::exchange(choices.commands, {})) execute(context, command);
@@ -75,7 +75,7 @@ void CommandHandler::dismiss_topmost(const ViewContext& context) {
     context.opening.dismiss_failure();
     return context.messages.dismiss();
   }
-  if (!context.ticket || !context.ticket->moment->watched) return window_.set_full_screen(false);
+  if (!context.frame || !context.frame->info->watched) return window_.set_full_screen(false);
   context.choices.following = false;
   release_picked_particle(context.run);
 }

@@ -3,7 +3,7 @@
 namespace polyglow {
 
 void Picker::click(const ViewContext& context, Area picture, glm::dvec2 cursor, bool recentre) {
-  const View& view = context.ticket->view;
+  const View& view = context.frame->view;
   const glm::dvec2 place =
       (cursor - picture.corner - picture.size / 2.0) / picture.size.y * glm::dvec2(1, -1);
   context.choices.following = false;

@@ -12,7 +12,7 @@
 
 namespace polyglow {
 
-void check_saving(SaveKind what, const std::filesystem::path& path, const Showing& input) {
+void check_saving(SaveKind what, const std::filesystem::path& path, const InputInfo& input) {
   if (is_stream(path)) throw InputError("that is a device or a pipe; give the name of a file");
   if (what == SaveKind::density) check_density_name(path);
   if (what == SaveKind::scene && lower_case(path.extension().string()) != ".toml")
@@ -48,7 +48,7 @@ BackgroundTasks::Task scene_saver(const std::filesystem::path& path, const ViewC
   // A series has no parameters, and a run has none until its workers have started.
   const auto parameters =
       context.plays() || !context.status.landmarks ? std::nullopt : std::optional(context.status.parameters);
-  return [path, parameters, source = context.showing.source, view_settings = context.view_settings()] {
+  return [path, parameters, source = context.input_info.source, view_settings = context.view_settings()] {
     write_scene(path, source, view_settings, parameters);
     return path.string();
   };

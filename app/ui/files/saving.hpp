@@ -18,7 +18,7 @@ struct SaveRequest {
 
 /// Throws InputError unless that kind of file may be saved there. A scene may replace the one that is open,
 /// but nothing else may replace an input.
-void check_saving(SaveKind what, const std::filesystem::path& path, const Showing& input);
+void check_saving(SaveKind what, const std::filesystem::path& path, const InputInfo& input);
 
 /// Starts to save what the user chose in the file dialog. A density map is written once the workers have
 /// drawn it.

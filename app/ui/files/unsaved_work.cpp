@@ -48,12 +48,12 @@ bool UnsavedWork::has_steps(const ViewContext& context) const {
   constexpr double few_seconds = 10;
   const LiveStatus& status = context.status;
   return status.landmarks && !status.failed && !context.plays() &&
-         status.step != context.showing.first_step &&
+         status.step != context.input_info.first_step &&
          (status.count <= small_count || seconds_ >= few_seconds);
 }
 
 KeptFile UnsavedWork::next_file(const ViewContext& context, bool scene) const {
-  const std::filesystem::path name = context.showing.name;
+  const std::filesystem::path name = context.input_info.name;
   KeptFile file =
       KeptFile::named(name).value_or(KeptFile{.stamp = {}, .input = name.stem().string().substr(0, 100)});
   file.stamp = time_stamp();
@@ -73,9 +73,9 @@ void UnsavedWork::keep_state(const ViewContext& context) {
 
 void UnsavedWork::keep_all(const ViewContext& context) {
   if (!context.settings.keeps_work || !first_parameters_) return;
-  if (has_steps(context) && !context.showing.saves_state) return keep_state(context);
+  if (has_steps(context) && !context.input_info.saves_state) return keep_state(context);
 
-  if (!is_edited(context.showing.view_settings, context.view_settings()) &&
+  if (!is_edited(context.input_info.view_settings, context.view_settings()) &&
       context.status.parameters == first_parameters_)
     return;
   const KeptFile file = next_file(context, true);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "app/ui/window/device_memory.hpp"
+#include "app/ui/files/remembered_devices.hpp"
 
 namespace polyglow {
 
@@ -30,7 +30,7 @@ void WindowPreferences::save(Choices& choices, const std::vector<std::size_t>& w
     values_.devices = remember_devices(*std::exchange(choices.applied_devices, {}), devices_);
   if (file_ == nullptr) return;
   file_->save(values_);
-  if (const std::string error = file_->take_trouble(); !error.empty()) messages_.warn(error);
+  if (const std::string error = file_->take_warning(); !error.empty()) messages_.warn(error);
 }
 
 }  // namespace polyglow

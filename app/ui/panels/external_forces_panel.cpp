@@ -51,7 +51,7 @@ void add_object(const ViewContext& context, std::size_t kind, Parameters& wanted
   const glm::dvec3 middle = median(points);
   const double radius = enclosing_radius(points, middle, 0.8);
   const double size = radius > 0 ? round_to_two_digits(radius) : 1;
-  const double own_mass = context.ticket->moment->palette->mass;
+  const double own_mass = context.frame->info->palette->mass;
   const double mass = own_mass > 0 ? round_to_two_digits(own_mass) : 1;
   const glm::dvec3 centre = glm::round(middle / size) * size + 0.0;
   if (kind >= field_model_names.size()) {
@@ -105,7 +105,7 @@ void draw_external_forces(const ViewContext& context, Parameters& wanted) {
       "a field or an obstacle"};
   std::ranges::copy(shape_names, std::ranges::copy(field_model_names, kinds.begin() + 1).out);
   std::size_t kind = 0;
-  if (combo(ui, {"add", "Add", "It starts at about the size of the system"}, kind, kinds) && context.ticket &&
+  if (combo(ui, {"add", "Add", "It starts at about the size of the system"}, kind, kinds) && context.frame &&
       context.status.landmarks)
     add_object(context, kind - 1, wanted);
 }

@@ -139,7 +139,7 @@ void GpuPanel::draw_worker(const ViewContext& context, std::size_t rank) {
                 display_colour(worker_colour(rank)));
   ImGui::SameLine(9.6F * context.ui.em());
   draw_share(context, rank);
-  if (!worker.rest_reason.empty()) warning_text("No particles: " + worker.rest_reason + ".");
+  if (!worker.idle_reason.empty()) warning_text("No particles: " + worker.idle_reason + ".");
   if (const auto& route = worker.route) {
     labelled_value("Renderer", route->gl_renderer);
     labelled_value(

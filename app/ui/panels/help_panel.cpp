@@ -18,7 +18,7 @@ void draw_help_panel(const Interface& ui) {
   ImGui::TableNextColumn();
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (row == (rows.size() + 1) / 2) ImGui::TableNextColumn();
-    figure_at(rows[row].first, rows[row].second, 6.2F * ui.em());
+    labelled_value_at(rows[row].first, rows[row].second, 6.2F * ui.em());
   }
   ImGui::EndTable();
 }

@@ -18,7 +18,7 @@ void draw_colour_map(const ViewContext& context) {
   if (combo(context.ui, {"colour map", "Colour map", "Each grows evenly in lightness"}, map,
             colour_map_names))
     look.map = static_cast<ColourMap>(map);
-  const DisplayUnit unit = display_unit(context.showing.units, colouring);
+  const DisplayUnit unit = display_unit(context.input_info.units, colouring);
   const glm::dvec2 shown = look.range.value_or(glm::dvec2(0)) * unit.factor;
   std::array ends{shown.x, shown.y};
   const std::string tooltip =
@@ -27,7 +27,7 @@ void draw_colour_map(const ViewContext& context) {
     // An end that passes the other pushes it along.
     if (ends[0] >= ends[1] && ends[0] != shown.x) ends[1] = 2 * ends[0];
     if (ends[0] >= ends[1]) ends[0] = ends[1] / 2;
-    if (is_sound_range({ends[0], ends[1]}, colouring))
+    if (is_valid_range({ends[0], ends[1]}, colouring))
       look.range = glm::dvec2(ends[0], ends[1]) / unit.factor;
   }
   row_label(context.ui, "");
@@ -65,7 +65,7 @@ void draw_component(const ViewContext& context, std::size_t component, const Com
 }
 
 void draw_components(const ViewContext& context) {
-  const std::vector<ComponentSummary>& census = context.ticket->moment->palette->census;
+  const std::vector<ComponentSummary>& census = context.frame->info->palette->summaries;
   const bool groups = std::any_of(census.begin() + type_count, census.end(),
                                   [](const ComponentSummary& part) { return part.count > 0; });
   section("Components");
@@ -99,7 +99,7 @@ void draw_look_panel(const ViewContext& context) {
   if (context.status.count <= most_bodies)
     check_box(ui, {"trails", "Trails", "Where each body has been"}, look.trails);
   ImGui::EndDisabled();
-  if (context.ticket) draw_components(context);
+  if (context.frame) draw_components(context);
   ImGui::Spacing();
   if (ui.button("usual look", "Back to the usual look", "Undo all of the above")) {
     look = {};

@@ -34,8 +34,8 @@ void Panels::draw(const ViewContext& context, Area picture) {
     if (context.plays())
       timeline_.draw(context, {{room.corner.x, room.size.y}, {room.size.x, window.y - room.size.y}});
     ImGui::PopStyleVar(2);
-    if (context.ticket && context.choices.legend) draw_legend(context, picture);
-    if (context.ticket) draw_picked(context, picture);
+    if (context.frame && context.choices.legend) draw_legend(context, picture);
+    if (context.frame) draw_picked(context, picture);
   }
   draw_messages(context, room);
   if (context.choices.help) draw_help(context, room);

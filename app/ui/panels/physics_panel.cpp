@@ -38,7 +38,7 @@ std::string value_words(const Plot& plot, double value) {
 
 void draw_plot(const ViewContext& context, const Plot& plot, std::span<const HistoryPoint> points) {
   const float em = context.ui.em();
-  figure_at(plot.name, points.empty() ? "" : value_words(plot, points.back().*plot.value), 8 * em);
+  labelled_value_at(plot.name, points.empty() ? "" : value_words(plot, points.back().*plot.value), 8 * em);
   const ImVec2 low = ImGui::GetCursorScreenPos();
   const ImVec2 size(std::max(ImGui::GetContentRegionAvail().x, em), 3.5F * em);
   ImGui::InvisibleButton(plot.name, size);
@@ -68,13 +68,13 @@ void draw_plot(const ViewContext& context, const Plot& plot, std::span<const His
   const HistoryPoint& point = points[static_cast<std::size_t>(nearest - line.begin())];
   list.AddCircleFilled(*nearest, em / 5, plot.colour);
   tooltip(fmt::format("{} at time {}\n{}", value_words(plot, point.*plot.value),
-                      time_words(point.time, context.showing.units), plot.tooltip));
+                      time_text(point.time, context.input_info.units), plot.tooltip));
 }
 
 /// Draws a field for each type of particle that the system has. A type with no value shows `common`.
 bool draw_by_type(const ViewContext& context, const Row& row, double common, TypeSoftenings& numbers) {
-  if (!context.ticket) return false;
-  const std::vector<ComponentSummary>& census = context.ticket->moment->palette->census;
+  if (!context.frame) return false;
+  const std::vector<ComponentSummary>& census = context.frame->info->palette->summaries;
   std::set<std::size_t> types;
   for (std::size_t component = 0; component < census.size(); ++component) {
     if (census[component].count > 0) types.insert(component % type_count);
@@ -148,7 +148,7 @@ void draw_parameters(const ViewContext& context) {
   }
   if (unfolded("Softening", "fold softening", "The softening kernel, and the softening of each type"))
     draw_settings(context, Section::softening, wanted);
-  if (unfolded("Fields and obstacles", "fold surroundings", "What else acts on the particles")) {
+  if (unfolded("Fields and obstacles", "fold external forces", "What else acts on the particles")) {
     draw_settings(context, Section::external_forces, wanted);
     draw_external_forces(context, wanted);
   }

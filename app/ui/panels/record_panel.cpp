@@ -41,8 +41,8 @@ void RecordPanel::draw_path(const ViewContext& context) {
     ImGui::PushID(name.c_str());
     if (ui.button(name + " go", "Go", "Put the camera there")) context.rig.place(camera_of(path[key]));
     ImGui::SameLine();
-    if (ui.button(name + " set", "Set", "Move it to where the camera is") && context.ticket)
-      path[key] = keyframe_of(context.ticket->view.camera, path[key].seconds);
+    if (ui.button(name + " set", "Set", "Move it to where the camera is") && context.frame)
+      path[key] = keyframe_of(context.frame->view.camera, path[key].seconds);
     ImGui::SameLine();
     const bool removed = ui.button(name + " remove", "×", "Remove it");
     ImGui::SameLine();
@@ -78,7 +78,7 @@ void RecordPanel::draw_video(const ViewContext& context) {
   settings.frames_per_second = std::clamp(settings.frames_per_second, 1.0, 240.0);
 
   const std::span<const Keyframe> path = on_path_ ? context.choices.path : std::span<const Keyframe>();
-  const auto intervals = context.plays() ? static_cast<double>(context.showing.series.size() - 1) : 0;
+  const auto intervals = context.plays() ? static_cast<double>(context.input_info.series.size() - 1) : 0;
   double frames = frames_.value_or(usual_frames(path, intervals, settings.frames_per_second));
   if (number_field(ui, {"frames", "Frames", "0 suits the camera path or the snapshots"}, frames))
     frames_ = frames < 1 ? std::nullopt : std::optional(std::min(std::round(frames), 999'999.0));
@@ -103,7 +103,7 @@ void RecordPanel::draw_video(const ViewContext& context) {
   const double time = steps_per_frame_ * (frames - 1) * context.status.parameters.time_step;
   faint_text(fmt::format(
       "{:.3g} s, for {}", frames / settings.frames_per_second,
-      context.plays() ? "all the snapshots" : "a time of " + time_words(time, context.showing.units)));
+      context.plays() ? "all the snapshots" : "a time of " + time_text(time, context.input_info.units)));
 }
 
 void RecordPanel::start(const ViewContext& context, std::size_t frames, double stride) const {
@@ -114,7 +114,7 @@ void RecordPanel::start(const ViewContext& context, std::size_t frames, double s
                                              context.plays() ? 0 : FrameSchedule::from_here, stride},
                                 .camera_path = on_path_ ? context.choices.path : std::vector<Keyframe>(),
                                 .legend = video_legend_,
-                                .units = context.showing.units});
+                                .units = context.input_info.units});
 }
 
 }  // namespace polyglow

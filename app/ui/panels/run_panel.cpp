@@ -44,16 +44,16 @@ void draw_run_panel(const ViewContext& context) {
       context.action_button(name, name == "pause" && status.paused ? "Resume" : nullptr, width);
     }
   };
-  context.ui.heading(context.showing.name.c_str());
+  context.ui.heading(context.input_info.name.c_str());
   if (!status.overflow.empty()) warning_text("Paused at the last sound step: " + status.overflow + ".");
   for (const ErrorWarning& warning : status.warnings)
     warning_text("The result is wrong: " + warning.words + ".");
-  if (!status.force_complaint.empty())
-    warning_text(status.force_complaint + "\nThe last good version runs on.");
+  if (!status.force_compile_error.empty())
+    warning_text(status.force_compile_error + "\nThe last good version runs on.");
   for (const std::string& incident : context.incidents) warning_text("A worker was lost: " + incident + ".");
-  for (const std::string& note : context.showing.notes) faint_text("Note: " + note);
+  for (const std::string& note : context.input_info.notes) faint_text("Note: " + note);
   labelled_value("Particles", grouped(status.count));
-  labelled_value("Time", time_words(status.time, context.showing.units) +
+  labelled_value("Time", time_text(status.time, context.input_info.units) +
                              (status.playing ? "" : ", step " + grouped(status.step)) +
                              (status.paused ? ", paused" : ""));
   if (!status.playing) {

@@ -6,7 +6,7 @@
 namespace polyglow {
 
 /// What the window knows about the input that it shows.
-struct Showing {
+struct InputInfo {
   std::string name;
   std::vector<std::string> notes{};  ///< What was assumed in reading it.
   ViewSettings view_settings{};

@@ -8,11 +8,12 @@ namespace polyglow {
 namespace {
 
 LiveStatus with_labels(LiveStatus status) {
-  for (std::string* message : {&status.notice, &status.overflow, &status.trouble, &status.force_complaint})
+  for (std::string* message :
+       {&status.notice, &status.overflow, &status.trouble, &status.force_compile_error})
     *message = spell_for_window(*message);
   for (ErrorWarning& warning : status.warnings) warning.words = spell_for_window(warning.words);
   for (WorkerReport& worker : status.workers) {
-    worker.rest_reason = spell_for_window(worker.rest_reason);
+    worker.idle_reason = spell_for_window(worker.idle_reason);
     if (worker.route) worker.route->fallback = spell_for_window(worker.route->fallback);
   }
   return status;
@@ -20,7 +21,7 @@ LiveStatus with_labels(LiveStatus status) {
 
 }  // namespace
 
-void OpenRun::begin(Showing input) {
+void OpenRun::begin(InputInfo input) {
   input_ = std::move(input);
   for (std::string& note : input_.notes) note = spell_for_window(note);
   status_ = {};

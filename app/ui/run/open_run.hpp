@@ -18,20 +18,20 @@ class OpenRun {
   explicit OpenRun(Messages& messages) : messages_(messages) {}
 
   /// Forgets the last run, and starts on one of this input.
-  void begin(Showing input);
+  void begin(InputInfo input);
   /// Takes the run's latest status, and shows the error of any command that failed. Returns whether the
   /// panels have a new warning, which the user should see even if they are hidden.
   bool poll(LiveRun& run);
   /// Any thread may call it. The incident appears at the next poll().
   void add_incident(const std::string& description);
 
-  [[nodiscard]] const Showing& input() const { return input_; }
+  [[nodiscard]] const InputInfo& input() const { return input_; }
   [[nodiscard]] const LiveStatus& status() const { return status_; }
   [[nodiscard]] const std::vector<std::string>& incidents() const { return incidents_; }
 
  private:
   Messages& messages_;
-  Showing input_;
+  InputInfo input_;
   LiveStatus status_;
   std::vector<std::string> incidents_;
   std::mutex mutex_;  ///< It guards new_incidents_.

@@ -7,21 +7,20 @@
 namespace polyglow {
 
 std::future<Capture> request_capture(LiveRun& run) {
-  const auto copy = std::make_shared<std::packaged_task<Capture(Simulation&)>>(
-      [](Simulation& simulation) { return simulation.capture().value(); });
+  const auto copy = std::make_shared<std::packaged_task<Capture(ParticleSystem&)>>(
+      [](ParticleSystem& system) { return system.capture().value(); });
   std::future<Capture> capture = copy->get_future();
-  run.call([copy](Simulation& simulation) { (*copy)(simulation); });
+  run.call([copy](ParticleSystem& system) { (*copy)(system); });
   return capture;
 }
 
 void release_picked_particle(LiveRun& run) {
-  run.call([](Simulation& simulation) { simulation.watch({}); });
+  run.call([](ParticleSystem& system) { system.inspector().follow({}); });
 }
 
-Image draw_simulation(Simulation& simulation, PicturePane& pane, const std::optional<View>& view,
-                      double stops) {
-  const View chosen = view ? *view : automatic_view(simulation, 1920, 1080);
-  develop(pane.compositor(), gather_light(simulation, pane.frames(), pane.compositor(), chosen), stops);
+Image draw_system(ParticleSystem& system, PicturePane& pane, const std::optional<View>& view, double stops) {
+  const View chosen = view ? *view : automatic_view(system, 1920, 1080);
+  finish_picture(pane.compositor(), sum_layers(system, pane.frames(), pane.compositor(), chosen), stops);
   return {chosen.width, chosen.height, read_pixels(pane.compositor().picture())};
 }
 

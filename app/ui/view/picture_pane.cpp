@@ -24,7 +24,7 @@ void PicturePane::forget() {
 View PicturePane::draft_of(View view) const {
   if (!frame_) return view;
   if (whole_seconds_ > slow_seconds) {
-    const double least = smallest_draft / static_cast<double>(frame_->moment->palette->particle_count);
+    const double least = smallest_draft / static_cast<double>(frame_->info->palette->particle_count);
     view.subset =
         std::min(std::exp2(std::ceil(std::log2(std::max(slow_seconds / 4 / whole_seconds_, least)))), 1.0);
   }
@@ -40,7 +40,8 @@ bool PicturePane::update(double stops) {
   if (arrived && arrived->stamp.revision < first_revision_) arrived.reset();
   if (arrived) frame_ = arrived;
   if (arrived && arrived->view.subset == 1) update_estimate(whole_seconds_, arrived->seconds);
-  if ((std::exchange(stops_, stops) != stops || arrived) && frame_) develop(compositor_, *frame_, stops);
+  if ((std::exchange(stops_, stops) != stops || arrived) && frame_)
+    finish_picture(compositor_, *frame_, stops);
   return arrived.has_value();
 }
 

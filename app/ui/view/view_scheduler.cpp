@@ -1,7 +1,7 @@
 #include "app/ui/view/view_scheduler.hpp"
 
 #include "app/engine/frames/camera/camera_path.hpp"
-#include "app/engine/frames/developing.hpp"
+#include "app/engine/frames/finishing.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "app/ui/panels/panels.hpp"
 
@@ -84,7 +84,7 @@ bool ViewScheduler::receive_picture(const ViewContext& context) {
   fit_colour_range(context);
   shown_revision_ = frame.stamp.revision;
   ++pictures_;
-  if (context.choices.following && frame.view.follows && frame.moment->watched)
+  if (context.choices.following && frame.view.follows && frame.info->watched)
     context.rig.hold_on(frame.view.camera.target);
   context.frame_capture.receive();
   return true;

@@ -64,7 +64,7 @@ void FileDialog::set_name(const std::string& name) {
 void FileDialog::suggest_name(const ViewContext& context) {
   const std::string step =
       saving_ == SaveKind::scene || context.plays() ? "-view" : fmt::format("-{}", context.status.step);
-  set_name(fs::path(context.showing.name).stem().string() + step +
+  set_name(fs::path(context.input_info.name).stem().string() + step +
            save_kinds.at(static_cast<std::size_t>(*saving_)).ending);
 }
 
@@ -179,7 +179,7 @@ void FileDialog::accept(const ViewContext& context) {
   }
   if (!path.has_extension()) path += save_kinds.at(static_cast<std::size_t>(*saving_)).ending;
   try {
-    check_saving(*saving_, path, context.showing);
+    check_saving(*saving_, path, context.input_info);
   } catch (const std::exception& error) {
     warning_ = spell_for_window(error.what());
     return;

@@ -24,7 +24,7 @@ void draw_messages(const ViewContext& context, Area room) {
   const FrameCapture& frame_capture = context.frame_capture;
   const bool failed = !opening.failure().empty() || !messages.error().empty();
   if (opening.name().empty() && !frame_capture.recording() && !failed && messages.notice().empty() &&
-      context.ticket)
+      context.frame)
     return;
   ImGui::SetNextWindowPos(
       {static_cast<float>(room.corner.x + room.size.x / 2), static_cast<float>(room.size.y) - 4.4F * ui.em()},
@@ -35,7 +35,7 @@ void draw_messages(const ViewContext& context, Area room) {
     if (bar_with_button(ui, opening.progress(), "Opening " + opening.name(), "cancel opening", "Cancel",
                         "The present run goes on"))
       opening.cancel();
-  } else if (!context.ticket) {
+  } else if (!context.frame) {
     progress_bar(-1, "Starting the workers");
   }
   if (frame_capture.recording()) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "app/ui/panels/help_panel.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
@@ -18,13 +18,13 @@ ImVec2 round_to_pixel(glm::vec2 place) {
 void draw_values(const Reading& reading, const InputUnits& units) {
   const auto scalar = [&](double value, Colouring quantity) {
     const DisplayUnit unit = display_unit(units, quantity);
-    return quantity_words(value * unit.factor, unit.name);
+    return format_quantity(value * unit.factor, unit.name);
   };
   const auto vector = [&](glm::dvec3 value, Dimension dimension) {
     const DisplayUnit unit = display_unit(units, dimension);
     value *= unit.factor;
     return fmt::format("{}, {}, {}", short_number(value.x), short_number(value.y),
-                       quantity_words(value.z, unit.name));
+                       format_quantity(value.z, unit.name));
   };
   const Particle& particle = reading.particle;
   labelled_value("Component", component_name(particle.component.index(), true));
@@ -39,8 +39,8 @@ void draw_values(const Reading& reading, const InputUnits& units) {
 
 void draw_legend(const ViewContext& context, Area picture) {
   ImDrawList& list = *ImGui::GetBackgroundDrawList();
-  for (const Mark& mark :
-       legend_marks(legend_facts(*context.ticket, context.showing.units), picture.size, context.ui.em())) {
+  for (const LegendItem& mark :
+       legend_items(legend_facts(*context.frame, context.input_info.units), picture.size, context.ui.em())) {
     const ImU32 colour = ImGui::ColorConvertFloat4ToU32({mark.ink.r, mark.ink.g, mark.ink.b, 1});
     const glm::vec2 corner = glm::vec2(picture.corner) + mark.corner -
                              glm::vec2(mark.alignment * ImGui::CalcTextSize(mark.words.c_str()).x, 0);
@@ -51,9 +51,9 @@ void draw_legend(const ViewContext& context, Area picture) {
 }
 
 void draw_picked(const ViewContext& context, Area picture) {
-  const std::optional<Reading>& picked = context.ticket->moment->watched;
+  const std::optional<Reading>& picked = context.frame->info->watched;
   if (!picked) return;
-  const View& view = context.ticket->view;
+  const View& view = context.frame->view;
   const float em = context.ui.em();
   if (const auto place = view.camera.place_of(picked->place_after(view.lead))) {
     const glm::dvec2 centre =
@@ -68,7 +68,7 @@ void draw_picked(const ViewContext& context, Area picture) {
   ImGui::SetNextWindowBgAlpha(0.85F);
   context.ui.begin_window("picked");
   text("Particle " + id_text(picked->particle.id, false));
-  draw_values(*picked, context.showing.units);
+  draw_values(*picked, context.input_info.units);
   check_box(context.ui, {"follow", "Follow", "Keep the camera on it (G)"}, context.choices.following);
   ImGui::SameLine();
   if (context.ui.button("unpick", "Close", "Let it go (Esc)"))

@@ -23,10 +23,10 @@ void warning_text(const std::string& content) {
 }
 
 void labelled_value(const char* label, const std::string& value) {
-  figure_at(label, value, 5.4F * ImGui::GetFontSize());
+  labelled_value_at(label, value, 5.4F * ImGui::GetFontSize());
 }
 
-void figure_at(const char* label, const std::string& value, float column) {
+void labelled_value_at(const char* label, const std::string& value, float column) {
   const float left = ImGui::GetCursorPosX();
   faint_text(label);
   ImGui::SameLine();

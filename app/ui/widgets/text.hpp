@@ -17,6 +17,6 @@ void tooltip(const std::string& content);
 /// Draws a faint label with a value beside it.
 void labelled_value(const char* label, const std::string& value);
 /// Draws a faint label, and a value that starts `column` to the right of it.
-void figure_at(const char* label, const std::string& value, float column);
+void labelled_value_at(const char* label, const std::string& value, float column);
 
 }  // namespace polyglow

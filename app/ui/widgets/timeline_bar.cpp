@@ -31,8 +31,8 @@ void TimelineBar::draw(const ViewContext& context, Area place) {
   ImGui::EndDisabled();
   ImGui::SameLine();
   const auto index = static_cast<std::size_t>(status.playhead);
-  ImGui::TextDisabled("%s", fmt::format("{} of {}: {}{}", index + 1, context.showing.series.size(),
-                                        context.showing.series.at(index).filename().string(),
+  ImGui::TextDisabled("%s", fmt::format("{} of {}: {}{}", index + 1, context.input_info.series.size(),
+                                        context.input_info.series.at(index).filename().string(),
                                         status.unreadable ? " cannot be read" : "")
                                 .c_str());
   ui.end_window();
@@ -40,7 +40,7 @@ void TimelineBar::draw(const ViewContext& context, Area place) {
 
 void TimelineBar::draw_track(const ViewContext& context) const {
   const float em = context.ui.em();
-  const std::size_t intervals = context.showing.series.size() - 1;
+  const std::size_t intervals = context.input_info.series.size() - 1;
   const ImVec2 low = ImGui::GetCursorScreenPos();
   const float width = std::max(ImGui::GetContentRegionAvail().x, 2 * em);
   ImGui::InvisibleButton("track", {width, 1.4F * em});

@@ -12,7 +12,7 @@ std::string rate_text(const LiveStatus& status) {
   if (status.steps_per_second == 0) return "no step timed yet";
   const auto count = status.particle_steps > 0 ? status.particle_steps : static_cast<double>(status.count);
   // Only an exact solver computes every pair, so only its rate is a count of interactions.
-  const bool pairs = !traits_of(status.solver).approximate && status.sources > 0;
+  const bool pairs = !traits_of(status.parameters.solver).approximate && status.sources > 0;
   return fmt::format(
       "{} steps/s · {} {}/s", three_digits(status.steps_per_second),
       with_prefix(status.steps_per_second * count * (pairs ? static_cast<double>(status.sources) : 1)),
@@ -21,7 +21,7 @@ std::string rate_text(const LiveStatus& status) {
 
 std::string headline(const LiveStatus& status) {
   std::string line = fmt::format("{} particles · {}", grouped(status.count), rate_text(status));
-  if (traits_of(status.solver).approximate && status.steps_per_second > 0) {
+  if (traits_of(status.parameters.solver).approximate && status.steps_per_second > 0) {
     line += fmt::format(
         " · worth {} direct interactions/s",
         with_prefix(status.steps_per_second * status.particle_steps * static_cast<double>(status.sources)));
@@ -31,8 +31,8 @@ std::string headline(const LiveStatus& status) {
 
 std::string solver_text(const LiveStatus& status) {
   if (!status.parameters.self_gravity) return "none between the particles";
-  if (!traits_of(status.solver).approximate) return "direct summation";
-  const std::string name(name_of(status.solver));
+  if (!traits_of(status.parameters.solver).approximate) return "direct summation";
+  const std::string name(name_of(status.parameters.solver));
   return status.force_error ? fmt::format("{}, 99% of forces within {:.1e}", name, *status.force_error)
                             : name;
 }
@@ -42,10 +42,10 @@ std::string component_name(std::size_t component, bool groups) {
   return groups ? fmt::format("{} {}", type, component / type_count + 1) : type;
 }
 
-std::string time_words(double time, const InputUnits& units) {
-  if (units.cosmology) return epoch_words(time);
+std::string time_text(double time, const InputUnits& units) {
+  if (units.cosmology) return epoch_text(time);
   const DisplayUnit unit = display_unit(units, Dimension::time);
-  return quantity_words(time * unit.factor, unit.name);
+  return format_quantity(time * unit.factor, unit.name);
 }
 
 std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "app/engine/live/live_run.hpp"
-#include "app/io/reports/number_words.hpp"
+#include "app/io/text/number_format.hpp"
 #include "compute/model/units/display_units.hpp"
 
 namespace polyglow {
@@ -21,6 +21,6 @@ std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo>
 /// Returns, for example, "disk 2", or only "disk" if the system has no groups.
 std::string component_name(std::size_t component, bool groups);
 /// Returns, for example, "0.25 Gyr", or the bare number if the input has no units.
-std::string time_words(double time, const InputUnits& units);
+std::string time_text(double time, const InputUnits& units);
 
 }  // namespace polyglow

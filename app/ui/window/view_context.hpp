@@ -16,7 +16,8 @@
 namespace polyglow {
 
 /// Returns the input's view settings as the user has changed them, with the camera and the controls.
-inline ViewSettings edited_view_settings(const Showing& input, const CameraRig& rig, const Choices& choices) {
+inline ViewSettings edited_view_settings(const InputInfo& input, const CameraRig& rig,
+                                         const Choices& choices) {
   ViewSettings view_settings = input.view_settings;
   rig.save(view_settings);
   choices.save(view_settings);
@@ -29,9 +30,9 @@ struct ViewContext {
   Interface& ui;
   LiveRun& run;
   const LiveStatus& status;
-  const Showing& showing;
+  const InputInfo& input_info;
   const std::vector<std::string>& incidents;
-  const std::optional<FrameRequest>& ticket;  ///< It describes the picture on show, if there is one yet.
+  const std::optional<FrameRequest>& frame;  ///< It describes the picture on show, if there is one yet.
   Choices& choices;
   Settings& settings;
   CameraRig& rig;
@@ -40,8 +41,8 @@ struct ViewContext {
   Messages& messages;
 
   /// Returns whether the input is a series of snapshots, which is played and not simulated.
-  [[nodiscard]] bool plays() const { return !showing.series.empty(); }
-  [[nodiscard]] ViewSettings view_settings() const { return edited_view_settings(showing, rig, choices); }
+  [[nodiscard]] bool plays() const { return !input_info.series.empty(); }
+  [[nodiscard]] ViewSettings view_settings() const { return edited_view_settings(input_info, rig, choices); }
 
   /// Draws a button that does what the action's key does.
   void action_button(std::string_view name, const char* label = nullptr, float width = 0) const {

@@ -40,8 +40,8 @@ Viewer::Viewer(ViewerSettings settings)
   choices_.legend = preferences_.values().legend;
 }
 
-void Viewer::begin(Showing input) {
-  const Showing& last = open_run_.input();
+void Viewer::begin(InputInfo input) {
+  const InputInfo& last = open_run_.input();
   const ViewSettings view = opening_.take_scene_start() ? with_edits(input.view_settings, last.view_settings,
                                                                      view_settings(), input.name == last.name)
                                                         : input.view_settings;
@@ -60,16 +60,16 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
   const ViewContext context{.ui = ui_,
                             .run = run,
                             .status = open_run_.status(),
-                            .showing = open_run_.input(),
+                            .input_info = open_run_.input(),
                             .incidents = open_run_.incidents(),
-                            .ticket = pane_.frame(),
+                            .frame = pane_.frame(),
                             .choices = choices_,
                             .settings = preferences_.values(),
                             .rig = rig_,
                             .frame_capture = frame_capture_,
                             .opening = opening_,
                             .messages = messages_};
-  if (const auto limit = context.showing.steps_per_second) run.limit_rate(*limit);
+  if (const auto limit = context.input_info.steps_per_second) run.limit_rate(*limit);
   int frames_to_settle = settling_frames;
   while (stays_open()) {
     const Stopwatch stopwatch;
@@ -149,7 +149,7 @@ void Viewer::wait_for_events() {
 }
 
 void Viewer::update_report() {
-  const Showing& input = open_run_.input();
+  const InputInfo& input = open_run_.input();
   report_.name = input.name;
   report_.notes = input.notes;
   report_.snapshots = input.series.size();
@@ -162,8 +162,8 @@ void Viewer::update_report() {
   const std::optional<FrameRequest>& frame = pane_.frame();
   report_.view = frame ? frame->view : View();
   report_.picture_step = frame ? frame->stamp.step : 0;
-  report_.picture_time = frame ? frame->moment->time : 0;
-  report_.picked = frame ? frame->moment->watched : std::nullopt;
+  report_.picture_time = frame ? frame->info->time : 0;
+  report_.picked = frame ? frame->info->watched : std::nullopt;
   report_.pictures = scheduler_.pictures();
   report_.camera_seconds = scheduler_.latency_seconds();
 
@@ -199,12 +199,12 @@ bool Viewer::ask_trust(const std::string& input, const std::string& code,
   return answer.value_or(false);
 }
 
-void Viewer::tell_of_opening(std::string name, const std::string& failure) {
+void Viewer::show_opening(std::string name, const std::string& failure) {
   opening_.set_state(std::move(name), failure);
   wake();
 }
 
-void Viewer::tell_of_incident(const std::string& description) {
+void Viewer::show_incident(const std::string& description) {
   open_run_.add_incident(description);
   wake();
 }
@@ -219,8 +219,8 @@ void Viewer::hide() {
   glfwHideWindow(window_.handle());
 }
 
-Image Viewer::final_picture(Simulation& simulation) {
-  return draw_simulation(simulation, pane_, scheduler_.full_view(rig_, choices_), choices_.stops);
+Image Viewer::final_picture(ParticleSystem& system) {
+  return draw_system(system, pane_, scheduler_.full_view(rig_, choices_), choices_.stops);
 }
 
 }  // namespace polyglow

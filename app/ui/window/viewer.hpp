@@ -33,7 +33,7 @@ class Viewer {
 
   /// Forgets the last input, and takes this one's view settings. A scene that was started from the Scenes tab
   /// keeps the user's changes to the last input's.
-  void begin(Showing input);
+  void begin(InputInfo input);
   /// Runs the event loop, and calls `on_redraw` after each redraw. It returns when that returns true, the
   /// user quits or the run fails. It first starts to save any unsaved work, so the caller must still finish
   /// the run.
@@ -45,10 +45,10 @@ class Viewer {
   /// Returns what the user has asked to open since the last call.
   std::optional<OpenRequest> take_request() { return opening_.take_request(); }
   /// Shows the name of the input that is being read, or why the last one could not be. Either may be empty.
-  void tell_of_opening(std::string name, const std::string& failure);
+  void show_opening(std::string name, const std::string& failure);
   void add_recent(const std::filesystem::path& path) { preferences_.add_recent(path); }
   /// Shows an error, and prints it.
-  void complain(const std::string& error) { messages_.warn(error); }
+  void show_error(const std::string& error) { messages_.warn(error); }
 
   /// Returns the settings that would give the present view again.
   [[nodiscard]] ViewSettings view_settings() const {
@@ -58,19 +58,19 @@ class Viewer {
   void hide();
   /// Waits for the files that are being saved.
   void finish_tasks() { tasks_.finish(); }
-  /// Draws the final state with the window's camera. This thread must have taken the simulation back from its
+  /// Draws the final state with the window's camera. This thread must have taken the system back from its
   /// run.
-  Image final_picture(Simulation& simulation);
+  Image final_picture(ParticleSystem& system);
 
   // Any thread may call these.
 
   /// Makes show() and ask_trust() return.
   void close();
   /// Shows that a worker was lost.
-  void tell_of_incident(const std::string& description);
+  void show_incident(const std::string& description);
   /// Shows how much of an input has been read; a negative part is not known. Returns false once the user has
   /// cancelled.
-  bool tell_of_progress(double part) { return opening_.set_progress(part); }
+  bool show_opening_progress(double part) { return opening_.set_progress(part); }
   /// Causes a redraw.
   static void wake() { Window::wake(); }
 

@@ -28,7 +28,7 @@ class LaunchScheduler {
   /// on any transfer between workers.
   virtual Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) = 0;
   /// Makes progress on any such transfer for as long as brief launches keep the device busy.
-  virtual void carry() {}
+  virtual void progress_transfer() {}
   /// Marks the end of the stage in which the workers prepare the step together. From here on, each finds its
   /// forces at its own pace.
   virtual void prepared() {}

@@ -28,7 +28,7 @@ class Heartbeat {
   void beat(const char* call = nullptr) {
     if (observer_ && call != nullptr) observer_(call);
     call_ = call;
-    resting_ = false;
+    idle_ = false;
     count_beat();
     throw_if_halted();
   }
@@ -42,9 +42,9 @@ class Heartbeat {
     if (halted_) throw Halted();
   }
   /// A worker with no job does not beat, and is not taken for hung.
-  void set_resting(bool resting) {
+  void set_idle(bool idle) {
     ++beats_;
-    resting_ = resting;
+    idle_ = idle;
     compiling_ = false;
     call_ = nullptr;
   }
@@ -55,7 +55,7 @@ class Heartbeat {
 
   [[nodiscard]] std::uint64_t beats() const { return beats_; }
   [[nodiscard]] const char* call() const { return call_; }
-  [[nodiscard]] bool resting() const { return resting_; }
+  [[nodiscard]] bool idle() const { return idle_; }
   [[nodiscard]] bool compiling() const { return compiling_; }
   [[nodiscard]] bool abandoned() const { return beats_ >= abandoned_mark; }
   void halt() { halted_ = true; }
@@ -76,7 +76,7 @@ class Heartbeat {
   std::function<void(const char*)> observer_;
   std::atomic<std::uint64_t> beats_ = 0;
   std::atomic<const char*> call_ = nullptr;
-  std::atomic<bool> resting_ = false;
+  std::atomic<bool> idle_ = false;
   std::atomic<bool> compiling_ = false;
   std::atomic<bool> halted_ = false;
 };

@@ -101,7 +101,7 @@ bool DirectSum::evaluate(const Request& request, LaunchScheduler& scheduler, Sha
   const bool going = launch(ready.count, [&] {
     enqueue_partials(request, head, ready.count, {0, ready.first});
   });
-  scheduler.carry();
+  scheduler.progress_transfer();
   fetch_rest();
   return going &&
          launch(segments - ready.count,

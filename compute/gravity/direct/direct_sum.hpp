@@ -3,7 +3,7 @@
 #include "compute/device/growing_buffer.hpp"
 #include "compute/device/launch/kernel_form.hpp"
 #include "compute/device/launch/launch_pacer.hpp"
-#include "compute/gravity/solver.hpp"
+#include "compute/gravity/force_evaluator.hpp"
 
 namespace polyglow {
 

@@ -28,9 +28,10 @@ ExactSum::ExactSum(const Device& device, const Gravity& gravity, KernelForm form
       add_segments_(program_, "add_segments"),
       pacer_("check", device.info().nominal_rate / 8) {}
 
-std::optional<ExactPulls> ExactSum::pulls(const cl::Buffer& positions, const cl::Buffer& residues,
-                                          const Shard& state, std::span<const SampledParticle> samples,
-                                          LaunchScheduler& scheduler) {
+std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& positions,
+                                                          const cl::Buffer& residues, const Shard& state,
+                                                          std::span<const SampledParticle> samples,
+                                                          LaunchScheduler& scheduler) {
   const std::size_t width = exact_sum_size(samples.size()) / 3;
   std::vector<float> table(8 * width);
   for (std::size_t k = 0; k < samples.size(); ++k) {
@@ -46,7 +47,7 @@ std::optional<ExactPulls> ExactSum::pulls(const cl::Buffer& positions, const cl:
                            residue.z};
     for (std::size_t word = 0; word < words.size(); ++word) table[word * width + k] = words.at(word);
   }
-  ExactPulls result(3 * width);
+  ExactAccelerations result(3 * width);
   const std::size_t bytes = std::span(result).size_bytes();
   const std::size_t segments = vectors_ ? 1 : std::min<std::size_t>(state.count() / 256 + 1, 128);
   const cl::Buffer targets = device_.upload(table.data(), std::span(table).size_bytes());
@@ -68,8 +69,8 @@ std::size_t exact_sum_size(std::size_t samples) {
   return 3 * round_up(samples, lanes);
 }
 
-glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place, const ExactPulls& sums,
-                              const Gravity& gravity) {
+glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place,
+                              const ExactAccelerations& sums, const Gravity& gravity) {
   const auto component = [&](std::size_t axis) {
     return static_cast<double>(static_cast<std::int64_t>(sums[axis * (sums.size() / 3) + place]));
   };
@@ -77,11 +78,11 @@ glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place
          (fixed_point_unit * inverse_scale(particle, gravity));
 }
 
-void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts) {
+void add_accelerations(ExactAccelerations& total, std::span<const std::uint64_t> parts) {
   for (std::size_t i = 0; i < parts.size(); ++i) total[i % total.size()] += parts[i];
 }
 
-std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactPulls& sums,
+std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactAccelerations& sums,
                                  const Gravity& gravity) {
   std::vector<double> errors;
   for (std::size_t k = 0; k < samples.size(); ++k) {

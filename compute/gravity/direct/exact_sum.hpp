@@ -2,14 +2,14 @@
 
 #include "compute/device/launch/kernel_form.hpp"
 #include "compute/device/launch/launch_pacer.hpp"
-#include "compute/gravity/solver.hpp"
+#include "compute/gravity/force_evaluator.hpp"
 #include "compute/particles/sampler.hpp"
 
 namespace polyglow {
 
 /// The accelerations of some sampled particles, in fixed point: all the x, then all the y, then all the z.
 /// Adding those from several workers, with wrap-around, gives the same bits for any split.
-using ExactPulls = std::vector<std::uint64_t>;
+using ExactAccelerations = std::vector<std::uint64_t>;
 
 /// Direct summation for a sample of the particles, against which an approximate solver's forces are checked.
 /// Each term is computed in fp32, with any residues, and the terms are summed as integers. The device
@@ -20,13 +20,16 @@ class ExactSum {
 
   /// The accelerations of the samples from the worker's own particles. Returns nothing if the scheduler
   /// abandons the work.
-  std::optional<ExactPulls> pulls(const Shard& state, std::span<const SampledParticle> samples,
-                                  LaunchScheduler& scheduler) {
-    return pulls(state[Column::position], state[Column::position_residue], state, samples, scheduler);
+  std::optional<ExactAccelerations> accelerations(const Shard& state,
+                                                  std::span<const SampledParticle> samples,
+                                                  LaunchScheduler& scheduler) {
+    return accelerations(state[Column::position], state[Column::position_residue], state, samples, scheduler);
   }
   /// The same, with the worker's particles at these positions.
-  std::optional<ExactPulls> pulls(const cl::Buffer& positions, const cl::Buffer& residues, const Shard& state,
-                                  std::span<const SampledParticle> samples, LaunchScheduler& scheduler);
+  std::optional<ExactAccelerations> accelerations(const cl::Buffer& positions, const cl::Buffer& residues,
+                                                  const Shard& state,
+                                                  std::span<const SampledParticle> samples,
+                                                  LaunchScheduler& scheduler);
 
  private:
   const Device& device_;
@@ -43,14 +46,14 @@ std::size_t exact_sum_size(std::size_t samples);
 
 /// Converts the sums for the sample at index `place`, which is `particle`, to an acceleration in device
 /// units.
-glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place, const ExactPulls& sums,
-                              const Gravity& gravity);
+glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place,
+                              const ExactAccelerations& sums, const Gravity& gravity);
 
 /// Adds to `total` one or more sums of its size, which `parts` holds end to end.
-void add_pulls(ExactPulls& total, std::span<const std::uint64_t> parts);
+void add_accelerations(ExactAccelerations& total, std::span<const std::uint64_t> parts);
 
 /// The relative error of each sample's acceleration, given the sums over all particles.
-std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactPulls& sums,
+std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactAccelerations& sums,
                                  const Gravity& gravity);
 
 }  // namespace polyglow

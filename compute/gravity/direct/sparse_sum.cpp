@@ -22,17 +22,17 @@ SampledParticle target_of(const Quad& place, const Quad& rest) {
 }
 
 /// Collective: the sum of every member's part, or nothing if any member has none.
-std::optional<ExactPulls> all_reduce(std::optional<ExactPulls> own, std::size_t size,
-                                     DeviceExchange& exchange) {
+std::optional<ExactAccelerations> all_reduce(std::optional<ExactAccelerations> own, std::size_t size,
+                                             DeviceExchange& exchange) {
   if (exchange.alone()) return own;
   std::vector<Quad> message(size / 2);
   if (own) std::memcpy(message.data(), own->data(), std::span(message).size_bytes());
   const auto gathered = exchange.all_gather(own.has_value(), message);
   if (!gathered) return std::nullopt;
-  ExactPulls parts(2 * gathered->size());
+  ExactAccelerations parts(2 * gathered->size());
   std::memcpy(parts.data(), gathered->data(), std::span(parts).size_bytes());
-  ExactPulls total(size);
-  add_pulls(total, parts);
+  ExactAccelerations total(size);
+  add_accelerations(total, parts);
   return total;
 }
 
@@ -52,7 +52,7 @@ SparseSum::SparseSum(const Device& device, const Gravity& gravity, KernelForm fo
 std::vector<Quad> SparseSum::list_targets(const Shard& state, std::size_t due) {
   if (due == 0) return {};
   device_.fill(listed_, cl_uint{0}, 0, sizeof(cl_uint));
-  device_.launch(list_targets_, {state.count()}, state.strengths(), state.next_positions(),
+  device_.launch(list_targets_, {state.count()}, state.acceleration_sizes(), state.next_positions(),
                  state.next_position_residues(), state[Column::velocity], state.count(), listed_, targets_);
   return device_.read_all<Quad>(targets_, target_quads * due);
 }
@@ -71,8 +71,8 @@ bool SparseSum::evaluate(const Shard& state, const Evaluation& evaluation, Devic
     if (k == exchange.self() * message.size()) first_own = samples.size();
     if ((*gathered)[k + 2][0] != no_row) samples.push_back(target_of((*gathered)[k], (*gathered)[k + 1]));
   }
-  const std::optional<ExactPulls> total = all_reduce(
-      sums_.pulls(state.next_positions(), state.next_position_residues(), state, samples, scheduler),
+  const std::optional<ExactAccelerations> total = all_reduce(
+      sums_.accelerations(state.next_positions(), state.next_position_residues(), state, samples, scheduler),
       exact_sum_size(samples.size()), exchange);
   if (!total) return false;
 

@@ -63,7 +63,7 @@ void place_parts(Scene& scene) {
   for (ScenePart& part : std::span(scene.parts).subspan(1)) {
     if (part.model == Model::ring && !part.mass) part.mass = central;
     if (!part.orbit && part.model != Model::ring) continue;
-    const double mass = central + (part.pulls() ? mass_of(part) : 0);
+    const double mass = central + (part.is_source() ? mass_of(part) : 0);
     const Particle offset =
         part.orbit ? place_on(*part.orbit, scene.setting.gravitational_constant * mass) : Particle();
     part.position += first.position + offset.position;
@@ -141,7 +141,7 @@ std::size_t Scene::massive_count() const {
   const std::vector<std::size_t> counts = part_counts();
   std::size_t total = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (parts[i].pulls())
+    if (parts[i].is_source())
       total += parts[i].model == Model::file ? count_massive(parts[i].file.particles) : counts[i];
   }
   return total;
@@ -168,7 +168,7 @@ Snapshot build_scene(Scene scene) {
         loaded ? std::move(part.file.particles) : generate(part, counts[group], scene, random);
     for (Particle& particle : particles) {
       if (!loaded) particle.id = static_cast<std::int64_t>(id++);
-      if (!part.pulls()) particle.mass = 0;
+      if (!part.is_source()) particle.mass = 0;
       particle.position = part.rotation * particle.position + part.position;
       particle.velocity = part.rotation * particle.velocity + part.velocity;
       particle.component = {part.type.value_or(particle.component.type), static_cast<std::uint8_t>(group)};

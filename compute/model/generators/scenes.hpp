@@ -33,7 +33,7 @@ struct ScenePart {
 
   [[nodiscard]] bool generated() const { return model != Model::file && model != Model::point; }
   /// Returns whether its particles are sources of gravity.
-  [[nodiscard]] bool pulls() const { return !tracers && model != Model::ring && mass != 0; }
+  [[nodiscard]] bool is_source() const { return !tracers && model != Model::ring && mass != 0; }
   /// Returns whether it takes a share of the scene's count.
   [[nodiscard]] bool shares() const { return generated() && !count; }
 };
@@ -43,9 +43,7 @@ struct Scene {
   std::size_t count = default_scene_count;
   std::uint64_t seed = 1;
   Preferences preferences{};
-  Snapshot setting{};  ///< It holds everything but the particles.
-  /// It replaces G for the run, once the particles are made.
-  std::optional<double> run_gravitational_constant{};
+  Snapshot setting{};      ///< It holds everything but the particles.
   bool recentred = false;  ///< The centre of mass is brought to rest at the origin.
 
   [[nodiscard]] std::vector<std::size_t> part_counts() const;

@@ -63,7 +63,7 @@ DisplayUnit display_unit(const InputUnits& units, Colouring colouring) {
           mass.factor / std::pow(length.factor, volume ? 3 : 2)};
 }
 
-std::string epoch_words(double scale_factor) {
+std::string epoch_text(double scale_factor) {
   // Adding 0 turns the -0 that rounding can give into 0.
   const double redshift = std::round(100 / scale_factor - 100) / 100 + 0.0;
   return fmt::format("z = {:.2f}, a = {:#.3g}", redshift, scale_factor);

@@ -27,6 +27,6 @@ DisplayUnit display_unit(const InputUnits& units, Dimension dimension);
 DisplayUnit display_unit(const InputUnits& units, Colouring colouring);
 
 /// Returns, for example, "z = 3.00, a = 0.250".
-std::string epoch_words(double scale_factor);
+std::string epoch_text(double scale_factor);
 
 }  // namespace polyglow

@@ -30,7 +30,7 @@ constexpr bool is_logarithmic(Colouring colouring) {
   return colouring != Colouring::speed;
 }
 
-constexpr bool is_sound_range(glm::dvec2 range, Colouring colouring) {
+constexpr bool is_valid_range(glm::dvec2 range, Colouring colouring) {
   return range.x < range.y && (is_logarithmic(colouring) ? range.x > 0 : range.x >= 0);
 }
 

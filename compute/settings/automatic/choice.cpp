@@ -8,7 +8,9 @@
 #include "compute/model/softening.hpp"
 #include "compute/settings/automatic/softening_choice.hpp"
 #include "compute/settings/automatic/step_choice.hpp"
+#include "compute/settings/preferences.hpp"
 #include "compute/settings/setting_table.hpp"
+#include "compute/settings/validation.hpp"
 
 namespace polyglow {
 namespace {
@@ -105,8 +107,8 @@ Parameters choose_parameters(const Request& request, const Snapshot& system, con
   return complete(std::move(parameters), {.steps = request.moves}, system, hardware, survey);
 }
 
-Parameters choose_again(Request request, const Parameters& previous, const Snapshot& system,
-                        const Hardware& hardware) {
+Parameters choose_again_lazily(Request request, const Parameters& previous,
+                               const std::function<const Snapshot&()>& system, const Hardware& hardware) {
   Preferences& wanted = request.wanted;
   // A step that is given to a run with adaptive steps is its longest, and does not ask for shared steps.
   if (wanted.time_step && previous.adaptive() && wanted.block_steps != false) {
@@ -131,7 +133,7 @@ Parameters choose_again(Request request, const Parameters& previous, const Snaps
                           parameters.self_gravity != previous.self_gravity ||
                           parameters.own_softenings != previous.own_softenings ||
                           parameters.type_softenings != previous.type_softenings;
-  if (!keeps_choices) return complete(std::move(parameters), {softenings, request.moves}, system, hardware);
+  if (!keeps_choices) return complete(std::move(parameters), {softenings, request.moves}, system(), hardware);
   check_parameters(parameters);
   return parameters;
 }

@@ -2,10 +2,9 @@
 // the library. docs/physics.md gives the rules.
 #pragma once
 
+#include <functional>
+
 #include "compute/settings/automatic/solver_choice.hpp"
-#include "compute/settings/fingerprint.hpp"
-#include "compute/settings/preferences.hpp"
-#include "compute/settings/validation.hpp"
 
 namespace polyglow {
 
@@ -26,9 +25,17 @@ Parameters choose_parameters(const Request& request, const Snapshot& system, con
 
 /// Chooses for a run that has reached `system` under the `previous` parameters. The request must hold all
 /// that is given, both old and new. If only the time step, the tolerance or the user's force changes, every
-/// other choice is kept, so the run's state stays valid.
-Parameters choose_again(Request request, const Parameters& previous, const Snapshot& system,
-                        const Hardware& hardware);
+/// other choice is kept, so the run's state stays valid. `system` is then not called, since a run must fetch
+/// its particles from the devices to answer it.
+Parameters choose_again_lazily(Request request, const Parameters& previous,
+                               const std::function<const Snapshot&()>& system, const Hardware& hardware);
+
+/// Does the same for a system that is at hand.
+inline Parameters choose_again(const Request& request, const Parameters& previous, const Snapshot& system,
+                               const Hardware& hardware) {
+  return choose_again_lazily(
+      request, previous, [&]() -> const Snapshot& { return system; }, hardware);
+}
 
 /// Chooses for a run that starts again from other particles. The previous values are kept if the new
 /// softening and time step are within a factor of two of them, so that a loop over similar systems uses the

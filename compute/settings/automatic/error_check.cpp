@@ -186,8 +186,8 @@ ErrorFinding ErrorCheck::unresolved_bodies(const ErrorRecord& record) const {
   return finding;
 }
 
-Response ErrorCheck::respond(std::optional<double> energy_error, const ErrorRecord& record,
-                             const Parameters& parameters) const {
+ErrorResponse ErrorCheck::respond(std::optional<double> energy_error, const ErrorRecord& record,
+                                  const Parameters& parameters) const {
   const bool tightens = may_tighten(record, parameters);
   const double energy = energy_error.value_or(0);
   const std::array findings{
@@ -206,7 +206,7 @@ Response ErrorCheck::respond(std::optional<double> energy_error, const ErrorReco
       energy > error_limit ? HUGE_VAL
                            : error_limit * (1 - std::pow(1 - first_threshold / error_limit,
                                                          static_cast<double>(record.tightenings + 1)));
-  Response response;
+  ErrorResponse response;
   for (const ErrorFinding& finding : findings) {
     const double threshold = std::array{energy_threshold, component_threshold, first_threshold}.at(
         static_cast<std::size_t>(finding.kind));

@@ -27,7 +27,7 @@ struct WatchedParticle {
 };
 
 /// What a run does about its errors.
-struct Response {
+struct ErrorResponse {
   bool tightens = false;
   /// The errors beyond the limit that shorter steps will not correct.
   std::vector<ErrorFinding> faults{};
@@ -53,8 +53,8 @@ class ErrorCheck {
   /// Returns the relative change of the total energy, or nothing if forces do work on the system. It updates
   /// the record's scale of energy.
   std::optional<double> energy_error(const Totals& first, const Totals& now, ErrorRecord& record) const;
-  [[nodiscard]] Response respond(std::optional<double> energy_error, const ErrorRecord& record,
-                                 const Parameters& parameters) const;
+  [[nodiscard]] ErrorResponse respond(std::optional<double> energy_error, const ErrorRecord& record,
+                                      const Parameters& parameters) const;
 
  private:
   [[nodiscard]] ErrorFinding unresolved_bodies(const ErrorRecord& record) const;

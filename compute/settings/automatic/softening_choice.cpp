@@ -33,7 +33,7 @@ std::string softening_reason(const Survey& survey, std::span<const double> own,
   const char* samples = given ? "each smooth component has the one given, or one from its own spacing"
                               : "each smooth component has one from its own spacing";
   if (largest_of_points == nullptr) return smooth > 0 ? samples : "tracers need none of their own";
-  const std::string_view words = nature_words(largest_of_points->nature);
+  const std::string_view words = describe_nature(largest_of_points->nature);
   return smooth > 0 ? fmt::format("{}; {}: {} of the particles", samples, words, points)
                     : fmt::format("the particles are {}", words);
 }

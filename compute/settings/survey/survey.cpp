@@ -99,7 +99,7 @@ bool FoundComponent::collapses(double gravitational_constant) const {
   return count > few_in_species / 2 && speed * speed * size < 0.15 * gravitational_constant * mass;
 }
 
-std::string_view nature_words(Nature nature) {
+std::string_view describe_nature(Nature nature) {
   constexpr std::array<std::string_view, 7> descriptions{"samples of a smooth system",
                                                          "tracers",
                                                          "point masses, too few to stand for a smooth system",

@@ -71,6 +71,6 @@ class Survey {
 };
 
 /// Describes a component's particles for the user, as in "point masses with binaries among them".
-std::string_view nature_words(Nature nature);
+std::string_view describe_nature(Nature nature);
 
 }  // namespace polyglow

@@ -49,17 +49,19 @@ kernel void find_neighbours(uint rows, global const uint* restrict places, uint 
 
 // Writes the size of each particle's acceleration to its row, for the MAC of the next walk. One work-item
 // takes each of the worker's own particles.
-kernel void record_strengths(global const Key* restrict keys, global const float4* restrict sorted_forces,
-                             uint first, uint count, global float* restrict acceleration_sizes) {
+kernel void record_acceleration_sizes(global const Key* restrict keys,
+                                      global const float4* restrict sorted_forces, uint first, uint count,
+                                      global float* restrict acceleration_sizes) {
   const uint i = first + get_global_id(0);
   if (get_global_id(0) < count) acceleration_sizes[keys[i].s3] = length(sorted_forces[i].xyz);
 }
 
 // Copies the forces and smoothing lengths from sorted order back to the rows. A row that is not the worker's
 // own gets 0. One work-item takes each row.
-kernel void deliver(uint rows, global const uint* restrict places, uint first, uint count,
-                    global const float4* restrict sorted_forces, global const float* restrict sorted_lengths,
-                    global float4* restrict forces, global float* restrict smoothing) {
+kernel void scatter_results(uint rows, global const uint* restrict places, uint first, uint count,
+                            global const float4* restrict sorted_forces,
+                            global const float* restrict sorted_lengths, global float4* restrict forces,
+                            global float* restrict smoothing) {
   const uint row = get_global_id(0);
   if (row >= rows) return;
   const uint place = places[row];

@@ -97,7 +97,7 @@ TEST_F(Doctor, FindsAnOldOpenGl) {
 
 TEST(Diagnosis, TellsWhichGpuOpenGlIsOn) {
   const auto first_finding = [](const std::string& renderer, const std::string& vendor, bool own_gpu_shares) {
-    Examination check;
+    SystemCheck check;
     check.listing.outcome = TrialResult::Outcome::works;
     check.platforms.push_back({{"name", vendor}, {"devices", 1}, {"repeated", false}, {"failure", ""}});
     check.glx = {TrialResult::Outcome::works, {}, {{"too_old", false}, {"renderer", renderer}}};

@@ -113,7 +113,7 @@ class TrustWindow : public DrivenWindow {};
 
 TEST_F(TrustWindow, ShowsTheCodeAndRunsItOnlyAfterAYes) {
   const std::string scene = scratch.write("scene.toml", scene_with(pushing_code()));
-  const auto await_question = [&] { await_words("asking", pushing_code()); };
+  const auto await_question = [&] { await_text("asking", pushing_code()); };
   start({scene}, fault_layer("clBuildProgram 0 1+ crash"));
   await_question();
   point_at("distrust");

@@ -8,7 +8,7 @@
 #include "app/io/formats/snapshot_output.hpp"
 #include "app/io/media/legend.hpp"
 #include "app/io/scene/scene_writer.hpp"
-#include "app/ui/window/device_memory.hpp"
+#include "app/ui/files/remembered_devices.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 
@@ -128,10 +128,10 @@ TEST(ReadingProgress, RisesToTheEndInEachFormatAndCanGiveUp) {
 }
 
 TEST(Legend, IsInPhysicalUnitsAndTrueToScale) {
-  const std::vector<Mark> marks = legend_marks(
+  const std::vector<LegendItem> marks = legend_items(
       {{gadget_units}, 0.5, 100, Colouring::projected_density, {.range = {{1e-5, 1e-1}}}}, {1000, 500}, 16);
   std::vector<std::string> words;
-  for (const Mark& mark : marks) {
+  for (const LegendItem& mark : marks) {
     if (!mark.words.empty()) words.push_back(mark.words);
   }
   EXPECT_THAT(words, ElementsAre("t = 0.4889 Gyr", "20 kpc", "projected density, Msun/kpc²", "1e6", "1e7",
@@ -185,7 +185,7 @@ TEST_F(StoredSettings, OfVersion1OpenWhole) {
   expected.recent.clear();
   file.save(expected);
   EXPECT_EQ(SettingsFile().settings(), expected);
-  EXPECT_EQ(file.take_trouble(), "");
+  EXPECT_EQ(file.take_warning(), "");
 }
 
 TEST_F(StoredSettings, ThatAreDamagedOrLaterAreKeptAndNotUsed) {
@@ -193,7 +193,7 @@ TEST_F(StoredSettings, ThatAreDamagedOrLaterAreKeptAndNotUsed) {
                            R"({"version": 1, "devices": [1]})"}) {
     SettingsFile file = stored(text);
     EXPECT_EQ(file.settings(), Settings());
-    EXPECT_THAT(file.take_trouble(), HasSubstr("damaged"));
+    EXPECT_THAT(file.take_warning(), HasSubstr("damaged"));
     EXPECT_EQ(contents(path + ".damaged"), text);
   }
   EXPECT_EQ(stored(R"({"version": 1, "still_width": 1e99})").settings().still_width, 8192);

@@ -1,4 +1,5 @@
-// The program on drivers that the tests arrange: one that shares with GL, two vendors, and a checker.
+// Tests the program with a driver that shares buffers with OpenGL, with two vendors' drivers, and under
+// Oclgrind.
 #include <gmock/gmock.h>
 
 #include "app/io/formats/snapshot_file.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// The index of a platform's first device.
+/// Returns the index of a platform's first device.
 std::string device_of(const std::string& platform, const Environment& environment = {}) {
   for (const Json& device : polyglow_json({"devices"}, environment)) {
     if (device["platform"] == platform) return device["index"].dump();
@@ -31,7 +32,8 @@ Arguments small_run(const std::string& devices) {
 /// The parameter is the compositor's API.
 class Routes : public testing::TestWithParam<std::string> {
  protected:
-  /// Runs two workers, checks that their picture is that of the staged path, and returns the second.
+  /// Runs two workers, checks that their picture is that of the staged path, and returns the second worker's
+  /// report.
   Json worker(const Environment& environment) {
     const Arguments command = small_run(pocl() + "," + pocl()) + Arguments{"--gl", GetParam(), "--frame"};
     polyglow_json(command + Arguments{scratch / "staged.png", "--interop", "staged"}, server.with());
@@ -145,7 +147,7 @@ TEST(Vendors, TwoPlatformsShareOneTree) {
   EXPECT_NEAR(run["energy_final"].get<double>() / run["energy_initial"].get<double>(), 1, 2e-3);
 }
 
-/// What a program prints, in a run that Oclgrind finds nothing wrong with.
+/// Runs a command under Oclgrind, expects no error to be logged, and returns the standard output.
 std::string checked_output(const Arguments& command, const std::string& build_options = "-w") {
   const Scratch scratch;
   // Oclgrind serves one thread at a time, and its LLVM clashes with llvmpipe's.

@@ -1,4 +1,4 @@
-// What the user sees of a failing device.
+// Tests what the program reports and saves when a device fails or hangs.
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -25,7 +25,7 @@ class Faults : public testing::Test {
   Scratch scratch;
 };
 
-TEST_F(Faults, AreToldAndChangeNoByte) {
+TEST_F(Faults, AreReportedAndChangeNoByte) {
   const Exit exit = run_polyglow(
       run("0,0,0") + Arguments{"--checkpoint", scratch / "end", "--json", "--trace", scratch / "trace"},
       fault_layer("commit 2 9 -9999"));
@@ -96,7 +96,7 @@ TEST_F(Faults, InSharingEndInAFallbackOrARecovery) {
     const Json fallen_back = outcome(call + " 0 1 -1000")["workers"][1];
     EXPECT_EQ(fallen_back["layer_path"], "readback");
     EXPECT_THAT(fallen_back["fallback_reason"].get<std::string>(), HasSubstr(call + " failed"));
-    // The first call is the trial, and the second the picture's.
+    // The first call belongs to the trial of sharing, and the second to the picture.
     const Json recovered = outcome(call + " 1 2 -9999");
     EXPECT_THAT(recovered["incidents"][0]["cause"].get<std::string>(), HasSubstr(call + " failed"));
     EXPECT_EQ(recovered["workers"][0]["interop"], "shared");

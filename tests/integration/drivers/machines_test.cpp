@@ -1,4 +1,4 @@
-// The program on machines that are set up oddly.
+// Tests the program on machines with unusual drivers, GPUs or locales.
 #include <gmock/gmock.h>
 
 #include <clocale>

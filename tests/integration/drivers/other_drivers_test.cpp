@@ -1,4 +1,4 @@
-// Other makers' drivers, as layers imitate them.
+// Tests the program with other vendors' drivers, which OpenCL layers imitate.
 #include <gmock/gmock.h>
 
 #include "tests/support/driven_window.hpp"
@@ -16,7 +16,7 @@ class OtherDrivers : public testing::Test {
     return {"run", "plummer", "--count", "300", "--steps", "2", "--kernels", "cpu"};
   }
 
-  /// PoCL's devices and Rusticl's one.
+  /// Returns an environment with PoCL's devices and Rusticl's single device, which imitates `driver`.
   [[nodiscard]] Environment with_rusticl(const std::string& driver, int devices = 1) const {
     Environment environment = with_drivers(scratch, {"pocl", "rusticl"});
     environment.merge(disguised(driver, devices));
@@ -24,7 +24,7 @@ class OtherDrivers : public testing::Test {
     return environment;
   }
 
-  /// Of the devices that a run with no options uses.
+  /// Returns the property `key` of each device that a run uses, given the options in `more`.
   static std::vector<std::string> used(const char* key, const Environment& environment,
                                        const Arguments& more = {}) {
     const Json devices = polyglow_json({"devices"}, environment);
@@ -76,9 +76,9 @@ TEST_F(OtherDrivers, OpenClOn12IsUsedOnlyForAGpuWithNoDriverOfItsOwn) {
   EXPECT_THAT(used("platform", alone), ElementsAre("OpenCLOn12"));
 }
 
-/// Verdicts on sharing are kept in the cache folder, so this has its own. The kernels come from the usual
-/// one.
-Environment with_no_verdicts(const Scratch& scratch, Environment environment) {
+/// Gives the program a new cache folder, so that it finds no stored results of sharing trials. Compiled
+/// kernels still come from the usual cache.
+Environment with_no_cached_trials(const Scratch& scratch, Environment environment) {
   std::filesystem::create_directories(scratch / "cache/polyglow");
   for (const std::string folder : {"pocl", "polyglow/kernels"}) {
     std::filesystem::create_directories(built("test-cache/" + folder));
@@ -89,7 +89,7 @@ Environment with_no_verdicts(const Scratch& scratch, Environment environment) {
 }
 
 TEST_F(OtherDrivers, ACrashInSharingIsSurvivedAndRememberedForThatDevice) {
-  Environment intel = with_no_verdicts(scratch, sharing_layer("intel"));
+  Environment intel = with_no_cached_trials(scratch, sharing_layer("intel"));
   const auto route = [&](const Environment& environment) {
     return polyglow_json(
         brief_run() + Arguments{"--frame", scratch / "end.png", "--size", "32x32", "--devices", "0"},
@@ -108,7 +108,7 @@ TEST_F(OtherDrivers, ACrashInSharingIsSurvivedAndRememberedForThatDevice) {
 
 TEST_F(OtherDrivers, AHangInSharingIsSurvived) {
   const Environment hanging =
-      with_no_verdicts(scratch, fault_layer("clCreateFromGLBuffer 0 1 hang", sharing_layer()));
+      with_no_cached_trials(scratch, fault_layer("clCreateFromGLBuffer 0 1 hang", sharing_layer()));
   const Json run = polyglow_json(brief_run() + Arguments{"--frame", scratch / "end.png", "--size", "32x32",
                                                          "--hang-seconds", "3", "--devices", "0"},
                                  hanging);
@@ -121,7 +121,7 @@ INSTANTIATE_TEST_SUITE_P(Api, IntelWindow, testing::Values("glx", "egl"),
                          [](const auto& api) { return api.param; });
 
 TEST_P(IntelWindow, OutlivesTheDriversCrash) {
-  open({"--gl", GetParam(), "--devices", "0,0"}, with_no_verdicts(scratch, sharing_layer("intel")));
+  open({"--gl", GetParam(), "--devices", "0,0"}, with_no_cached_trials(scratch, sharing_layer("intel")));
   const Json now = await([](const Json& status) { return status["picture_step"] > 2; });
   EXPECT_THAT(now["workers"][1]["fallback_reason"].get<std::string>(), HasSubstr("in a trial"));
 }

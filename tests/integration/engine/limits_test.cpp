@@ -1,4 +1,4 @@
-// A run that meets a scheduler's signal, a closed pipe, a full disk or a limit on its memory.
+// Tests runs that meet a scheduler's signal, a closed pipe, a full disk or a limit on their memory.
 #include <csignal>
 
 #include "app/engine/workers/placement/memory_budget.hpp"
@@ -16,7 +16,7 @@ class Limits : public WorkFolder {
   static constexpr const char* long_run =
       "run plummer --count 300 --steps 1e9 --checkpoint last --diagnostics-steps 5 --diagnostics ";
 
-  /// The name that follows these words in a message.
+  /// Returns the quoted name that follows these words in a message.
   static std::string name_after(const std::string& words, const std::string& message) {
     const std::size_t start = message.rfind(words + " '") + words.size() + 2;
     return message.substr(start, message.find('\'', start) - start);
@@ -26,9 +26,9 @@ class Limits : public WorkFolder {
     ASSERT_TRUE(eventually([&] { return std::ranges::count(contents(folder / "log.csv"), '\n') > count; }));
   }
 
-  /// Runs it in a shell, with `rest` after it.
-  [[nodiscard]] Exit in_shell(const std::string& line, const std::string& rest) const {
-    return Process(command(line, {"bash", "-o", "pipefail", "-c", "\"$@\" " + rest, "bash"})).wait();
+  /// Runs the program in a shell, with a pipe or another redirection after it.
+  [[nodiscard]] Exit in_shell(const std::string& line, const std::string& redirection) const {
+    return Process(command(line, {"bash", "-o", "pipefail", "-c", "\"$@\" " + redirection, "bash"})).wait();
   }
 
   [[nodiscard]] Environment full_from(const std::string& start) const {
@@ -60,12 +60,12 @@ TEST_F(Limits, ARunUnderNohupOutlivesItsTerminal) {
 }
 
 TEST_F(Limits, AClosedPipeEndsARunWithItsCheckpoint) {
-  // The readers leave during the steps, at the first message, and before it.
-  for (const auto& [log, rest] : {std::pair{"/dev/stdout", "| head -n 4"},
-                                  {"log.csv", "2>&1 | head -n 1"},
-                                  {"early.csv", "2>&1 | true"}}) {
+  // The readers close the pipe during the steps, after the first message, and before it.
+  for (const auto& [log, redirection] : {std::pair{"/dev/stdout", "| head -n 4"},
+                                         {"log.csv", "2>&1 | head -n 1"},
+                                         {"early.csv", "2>&1 | true"}}) {
     std::filesystem::remove(folder / "last");
-    EXPECT_EQ(in_shell(long_run + std::string(log), rest).status, 1) << rest;
+    EXPECT_EQ(in_shell(long_run + std::string(log), redirection).status, 1) << redirection;
     EXPECT_EQ(polyglow_json({"info", folder / "last"})["format"], "checkpoint");
   }
 }

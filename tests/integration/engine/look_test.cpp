@@ -1,8 +1,10 @@
+// Tests what rendered pictures show: densities, colours, glows, trails, obstacles and picked particles.
 #include <numbers>
 #include <numeric>
 
-#include "app/engine/frames/layer_renderer.hpp"
-#include "app/engine/playback/seek.hpp"
+#include "app/engine/frames/frame_schedule.hpp"
+#include "app/engine/simulation.hpp"
+#include "app/engine/workers/worker/layer_renderer.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/neighbours.hpp"
@@ -22,7 +24,7 @@ class Looks : public Stage {
     return std::accumulate(map.values.begin(), map.values.end(), 0.0) * map.pixel * map.pixel;
   }
 
-  /// Two balls, at x = -1 and 1.
+  /// Makes two uniform spheres: a light, slow one at x = -1 and a heavy, fast one at x = 1.
   static Snapshot two_balls() {
     Random random(1);
     Particles particles = make_sphere(2000, 0, random);
@@ -60,7 +62,7 @@ TEST_F(Looks, EveryEstimateOfDensityFollowsAPlummerSphere) {
   for (const SolverKind solver : {SolverKind::direct, SolverKind::tree}) {
     const auto simulation = start(sphere, {.time_step = 0.01, .solver = solver}, {{0, 0}});
     simulation->advance(1);
-    const Readings readings = simulation->read(spread_indices(20000, 20000));
+    const Readings readings = simulation->inspector().read(spread_indices(20000, 20000));
     expect_true_densities(name_of(solver).data(), [&](std::size_t i) { return readings[i].density; });
   }
   const std::vector<float> spacings = local_spacings(sphere.particles, 1);
@@ -152,24 +154,25 @@ TEST_F(Looks, NothingFlickersAsTheCameraClosesIn) {
   // Every glow passes from one level of the pyramid to the next.
   for (int frame = 0; frame < 72; ++frame, view.camera.distance *= 0.99)
     frames.push_back(draw(*simulation, view));
-  // How far a frame is from the mean of its neighbours, of which rounding explains one level.
-  double jolt = 0;
+  // This is the largest difference of a frame from the mean of its neighbours. Rounding explains one level.
+  double flicker = 0;
   for (std::size_t frame = 1; frame + 1 < frames.size(); ++frame) {
     for (std::size_t i = 0; i < frames[frame].pixels.size(); ++i)
-      jolt = std::max(jolt, std::abs(frames[frame].pixels[i] -
+      flicker =
+          std::max(flicker, std::abs(frames[frame].pixels[i] -
                                      (frames[frame - 1].pixels[i] + frames[frame + 1].pixels[i]) / 2.0));
   }
-  EXPECT_LE(jolt, 2);
+  EXPECT_LE(flicker, 2);
 }
 
 TEST_F(Looks, AWholeStepsLeadIsTheNextStep) {
   const auto simulation = start(two_balls(), {.softening = 0.1, .time_step = 0.05});
   View view = from_above(3);
   view.look.smoothing = 0;
-  view.lead = seek_frame(*simulation, nullptr, 0.9999, {}).value();
+  view.lead = seek_frame(*simulation, 0.9999, {}).value();
   EXPECT_EQ(simulation->step(), 0);
   const Image ahead = draw(*simulation, view);
-  view.lead = seek_frame(*simulation, nullptr, 1, {}).value();
+  view.lead = seek_frame(*simulation, 1, {}).value();
   EXPECT_EQ(simulation->step(), 1);
   EXPECT_LE(largest_difference(draw(*simulation, view), ahead), 3);
 }
@@ -193,7 +196,7 @@ TEST_F(Looks, BodiesLeaveTrailsWhateverTheSplit) {
   View view = from_above(2.4, 240);
   const auto after_a_while = [&](const WorkerPlan& plan) {
     const auto simulation = start(eight, {.time_step = 0.005}, plan);
-    seek_frame(*simulation, nullptr, 101, {});
+    seek_frame(*simulation, 101, {});
     return draw(*simulation, view);
   };
   const Image image = after_a_while({{0}});
@@ -212,30 +215,30 @@ TEST_F(Looks, AParticleIsPickedAndFollowedOnAnyWorker) {
   const auto simulation =
       start(balls, {.softening = 0.1, .time_step = 0.01, .solver = SolverKind::tree}, {{0, 0}});
   View view = from_above(4, 400);
-  EXPECT_EQ(simulation->particle_at(view, {253, 298}), 1234);
-  EXPECT_EQ(simulation->particle_at(view, {200, 20}), std::nullopt);
-  simulation->watch(1234);
-  seek_frame(*simulation, nullptr, 3, {});
+  EXPECT_EQ(simulation->inspector().particle_at(view, {253, 298}), 1234);
+  EXPECT_EQ(simulation->inspector().particle_at(view, {200, 20}), std::nullopt);
+  simulation->inspector().follow(1234);
+  seek_frame(*simulation, 3, {});
   view.follows = true;
   EXPECT_EQ(offscreen.gather(*simulation, view).view.camera.target, simulation->particles()[1234].position);
   view.look.components[Component{ParticleType::disk}.index()].hidden = true;
-  EXPECT_EQ(simulation->particle_at(view, {253, 298}), std::nullopt);
+  EXPECT_EQ(simulation->inspector().particle_at(view, {253, 298}), std::nullopt);
 }
 
-/// One device's image of some particles, without OpenGL.
-class Easel {
+/// Splats particles into an image on one device, without OpenGL.
+class SplatTestRenderer {
  public:
   static constexpr std::size_t side = 256;
   static constexpr Projection above{
       .eye = {0, 0, 4}, .right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}, .distance = 4};
 
-  Easel() { splatter_.resize(side, side); }
+  SplatTestRenderer() { splatter_.resize(side, side); }
 
   std::vector<double> green(const Particles& particles, const std::vector<float>& lengths,
-                            const Palette& palette, const SplatParameters& brush) {
+                            const Palette& palette, const SplatParameters& splat_parameters) {
     const cl::Buffer widths = device_.upload(lengths);
-    splatter_.splat({device_, HostState(particles, {}, {}), {0, particles.size()}}, palette, above, brush,
-                    &widths);
+    splatter_.splat({device_, HostState(particles, {}, {}), {0, particles.size()}}, palette, above,
+                    splat_parameters, &widths);
     splatter_.flatten(image_);
     std::vector<double> values;
     values.reserve(side * side);
@@ -252,20 +255,21 @@ class Easel {
 };
 
 TEST(Glow, IsRoundAndAsWideAsAskedWhereverItFalls) {
-  Easel easel;
+  SplatTestRenderer renderer;
   const Palette palette{
       std::vector(component_count, Appearance{.light = glm::vec3(0x1p30F), .inverse_mean_mass = 1}), 1};
-  // Its own lot widens it by a fixed factor, which the first finds.
+  // The splat widens this particle by a fixed factor, which the first trial measures.
   double factor = 0;
   for (int trial = 0; trial < 12; ++trial) {
     const glm::dvec2 centre(128 + 1.7 * trial, 128 - 2.3 * trial);
     const auto length = static_cast<float>(0.04 * std::pow(1.12, trial));
     const std::vector<double> light =
-        easel.green({{.mass = 1, .position = {(centre - 128.0) / 64.0, 0}}}, {length}, palette, {});
+        renderer.green({{.mass = 1, .position = {(centre - 128.0) / 64.0, 0}}}, {length}, palette, {});
     double sum = 0;
     glm::dvec3 moments{0};
     for (std::size_t i = 0; i < light.size(); ++i) {
-      const glm::dvec2 offset = glm::dvec2(i % Easel::side, i / Easel::side) + 0.5 - centre;
+      const glm::dvec2 offset =
+          glm::dvec2(i % SplatTestRenderer::side, i / SplatTestRenderer::side) + 0.5 - centre;
       sum += light[i];
       moments += light[i] * glm::dvec3(offset * offset, glm::dot(offset, offset));
     }
@@ -277,19 +281,20 @@ TEST(Glow, IsRoundAndAsWideAsAskedWhereverItFalls) {
 }
 
 TEST(Glow, AgreesWithThePlainSumAtEachLevelOfCare) {
-  Easel easel;
+  SplatTestRenderer renderer;
   const Snapshot sphere = make_scene("plummer", 5000, 1).value();
   const std::vector<float> lengths = local_spacings(sphere.particles, 1);
   const Palette palette = make_palette(sphere, std::vector<double>(component_count), {});
-  for (const std::uint32_t care : {CARE_BLENDED, CARE_ONE_LEVEL, CARE_ONE_CELL}) {
-    const SplatParameters brush{.more_stars = 1.5, .care = care};
-    const std::vector<double> light = easel.green(sphere.particles, lengths, palette, brush);
+  for (const std::uint32_t deposit_mode : {DEPOSIT_BLENDED, DEPOSIT_ONE_LEVEL, DEPOSIT_ONE_CELL}) {
+    const SplatParameters splat_parameters{.more_stars = 1.5, .deposit_mode = deposit_mode};
+    const std::vector<double> light = renderer.green(sphere.particles, lengths, palette, splat_parameters);
     const std::vector<glm::dvec3> truth =
-        reference_light(sphere.particles, lengths, {}, palette, Easel::above, brush, glm::ivec2(Easel::side));
+        reference_light(sphere.particles, lengths, {}, palette, SplatTestRenderer::above, splat_parameters,
+                        glm::ivec2(SplatTestRenderer::side));
     glm::dvec2 sums{0};
     for (std::size_t i = 0; i < light.size(); ++i)
       sums += glm::dvec2(std::abs(light[i] - truth[i].g), truth[i].g);
-    EXPECT_LT(sums.x / sums.y, 5e-4) << care;
+    EXPECT_LT(sums.x / sums.y, 5e-4) << deposit_mode;
   }
 }
 

@@ -1,9 +1,11 @@
+// Tests how pictures are framed and coloured, and that they do not depend on the split among workers.
 #include <gtest/gtest.h>
 
 #include <glm/gtc/packing.hpp>
 
 #include "app/engine/frames/offscreen.hpp"
 #include "app/engine/live/live_run.hpp"
+#include "app/engine/simulation.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/splat/splatter.hpp"
 #include "tests/support/pictures.hpp"
@@ -100,18 +102,18 @@ TEST_F(Picture, IsDrawnWhileAStepIsStillRunning) {
     frames.request({.camera = {}, .width = width, .height = 100});
     frames.wait();
     EXPECT_TRUE(frames.consume(
-        [](const FrameRequest& /*ticket*/, std::span<const Layer> /*layers*/) { return nullptr; }));
+        [](const FrameRequest& /*request*/, std::span<const Layer> /*layers*/) { return nullptr; }));
   }
-  EXPECT_FALSE(run.finish()->initial_totals());
+  EXPECT_FALSE(dynamic_cast<Simulation&>(*run.finish()).run_state().initial_totals);
 }
 
-TEST(Splat, KeepsAllTheLightWhateverTheGlowAndTheCrowd) {
+TEST(Splat, KeepsAllTheLightOfCoincidentParticlesAtAnyRadius) {
   constexpr std::size_t side = 256;
   constexpr std::size_t count = 100'000;
   ProgramCache programs;
   const Device device(list_devices().front(), programs);
-  const Particles crowd(count, {.mass = 1, .position = {0.1, -0.05, 0}});
-  const Shard state(device, HostState(crowd, {}, {}), {0, count});
+  const Particles coincident(count, {.mass = 1, .position = {0.1, -0.05, 0}});
+  const Shard state(device, HostState(coincident, {}, {}), {0, count});
   const cl::Buffer image = device.allocate(side * side * 8);
   Splatter splatter(device, Precision::fp32);
   splatter.resize(side, side);

@@ -1,6 +1,8 @@
+// Tests the playback of snapshot series, changes of parameters during a run, and a run's history.
 #include <gmock/gmock.h>
 
 #include "app/engine/live/live_run.hpp"
+#include "app/engine/simulation.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/neighbours.hpp"
@@ -12,14 +14,20 @@
 namespace polyglow {
 namespace {
 
-class Playback : public Stage {
+class Playing : public Stage {
  protected:
+  std::unique_ptr<Playback> play(Series series, const WorkerPlan& plan = {{0}}) {
+    Snapshot first = series.read(0);
+    return std::make_unique<Playback>(std::move(first), std::move(series), devices, plan, offscreen.screen());
+  }
+
   static glm::dvec3 on_ring(std::int64_t id, double time) {
     const double angle = 0.1 * static_cast<double>(id) + time;
     return {std::cos(angle), std::sin(angle), 0.01 * static_cast<double>(id)};
   }
 
-  /// Circular orbits, half a radian apart. Each snapshot has another order, and one particle fewer.
+  /// Makes a snapshot of circular orbits, which advance half a radian from one snapshot to the next. Each
+  /// snapshot has a different order and one particle fewer.
   static Snapshot ring(std::size_t index) {
     Snapshot snapshot{.particles = {}, .time = 0.5 * static_cast<double>(index)};
     for (std::int64_t id = 0; id < 100 - static_cast<std::int64_t>(index); ++id) {
@@ -33,50 +41,49 @@ class Playback : public Stage {
   }
 };
 
-TEST_F(Playback, MovesParticlesAlongTheirOrbitsById) {
-  const auto simulation = start(ring(0), {.time_step = 1}, {{0, 0}});
-  SeriesPlayer player({4, ring}, simulation->units());
-  simulation->watch(50);
+TEST_F(Playing, MovesParticlesAlongTheirOrbitsById) {
+  const auto playback = play({4, ring}, {{0, 0}});
+  playback->inspector().follow(50);
   for (const double position : {0.5, 2.25, 3.0, 1.75}) {
-    seek_frame(*simulation, &player, position, {});
-    if (position == 3) simulation->deploy({{0, 0, 0}});
-    EXPECT_EQ(simulation->count(), 100 - static_cast<std::size_t>(position));
-    EXPECT_DOUBLE_EQ(simulation->moment()->time, position / 2);
-    EXPECT_EQ(simulation->moment()->watched.value().particle.id, 50);
-    for (const Reading& reading : simulation->read(spread_indices(simulation->count(), 100))) {
-      // The one that is about to vanish coasts. A straight line would miss by 0.03.
-      const bool last = reading.particle.id + 1 == static_cast<std::int64_t>(simulation->count());
+    playback->show(position);
+    if (position == 3) playback->deploy({{0, 0, 0}});
+    EXPECT_EQ(playback->count(), 100 - static_cast<std::size_t>(position));
+    EXPECT_DOUBLE_EQ(playback->inspector().frame_info()->time, position / 2);
+    EXPECT_EQ(playback->inspector().frame_info()->watched.value().particle.id, 50);
+    for (const Reading& reading : playback->inspector().read(spread_indices(playback->count(), 100))) {
+      // The particle that the next snapshot lacks moves on at its own velocity. Linear interpolation of the
+      // others would be off by 0.03.
+      const bool last = reading.particle.id + 1 == static_cast<std::int64_t>(playback->count());
       EXPECT_LT(glm::distance(reading.particle.position, on_ring(reading.particle.id, position / 2)),
                 last ? 0.08 : 3e-4);
     }
   }
 }
 
-TEST_F(Playback, DoesNotShowTheSplitOrJumpAtASnapshot) {
+TEST_F(Playing, DoesNotShowTheSplitOrJumpAtASnapshot) {
   const auto moved = [](std::size_t index) {
     Snapshot galaxy = make_scene("galaxy", 2000, 1).value();
     for (Particle& particle : galaxy.particles) particle.position *= 1 + 0.3 * static_cast<double>(index);
     return galaxy;
   };
   const auto at = [&](double position, const WorkerPlan& plan) {
-    const auto simulation = start(moved(0), {.time_step = 1}, plan);
-    SeriesPlayer player({3, moved}, simulation->units());
-    seek_frame(*simulation, &player, position, {});
-    EXPECT_DOUBLE_EQ(simulation->moment()->time, position);
-    return draw(*simulation, from_above(12));
+    const auto playback = play({3, moved}, plan);
+    playback->show(position);
+    EXPECT_DOUBLE_EQ(playback->inspector().frame_info()->time, position);
+    return draw(*playback, from_above(12));
   };
   const Image second = at(1, {{0}});
   EXPECT_LE(largest_difference(at(0.9999, {{0, 0}, {1, 3}}), second), 2);
   EXPECT_GT(largest_difference(at(0.5, {{0}}), second), 30);
 }
 
-TEST_F(Playback, ReadsAheadAndPausesAtABadSnapshot) {
+TEST_F(Playing, ReadsAheadAndPausesAtABadSnapshot) {
   std::array<std::atomic<int>, 9> readings{};
   const auto read = [&](std::size_t index) {
     ++readings.at(index);
     return index == 5 ? throw InputError("the sixth is torn") : ring(index);
   };
-  LiveRun run([&] { return start(ring(0)); }, {}, true, [] {}, [](Simulation&) {}, {readings.size(), read});
+  LiveRun run([&] { return play({readings.size(), read}); }, true, [] {});
   ASSERT_TRUE(eventually([&] { return readings[3] == 1; }));
   EXPECT_EQ(run.status().playhead, 0);
   EXPECT_EQ(readings[4], 0);
@@ -84,11 +91,26 @@ TEST_F(Playback, ReadsAheadAndPausesAtABadSnapshot) {
   run.set_paused(false);
   ASSERT_TRUE(eventually([&] { return run.status().troubles == 1 && run.status().paused; }));
   EXPECT_EQ(run.status().trouble, "the sixth is torn");
+  EXPECT_EQ(readings[0], 1);
   EXPECT_EQ(readings[2], 1);
   run.step_once();
   ASSERT_TRUE(eventually([&] { return run.status().count == 94; }));
   run.set_paused(false);
   EXPECT_TRUE(eventually([&] { return run.status().playhead == 8 && run.status().paused; }));
+}
+
+TEST_F(Playing, SavesTheSnapshotAsItWasRead) {
+  const auto softened = [](std::size_t index) {
+    Snapshot snapshot = ring(index);
+    snapshot.softening = 0.25;
+    return snapshot;
+  };
+  const auto playback = play({3, softened});
+  playback->show(1.5);
+  const Snapshot saved = playback->capture().value().snapshot();
+  EXPECT_TRUE(saved.particles == ring(1).particles);
+  EXPECT_EQ(saved.time, 0.5);
+  EXPECT_EQ(saved.softening, 0.25);
 }
 
 TEST(MatchById, PairsRepeatedIdsInOrder) {
@@ -100,13 +122,13 @@ TEST(MatchById, PairsRepeatedIdsInOrder) {
 TEST(Retuning, GoesOnAsFromACheckpointAndResetsToTheInput) {
   const Snapshot input = make_scene("plummer", 600, 1).value();
   Simulation simulation(input, {.softening = 0.05, .time_step = 0.01}, list_devices(), {{0, 0}});
-  seek_frame(simulation, nullptr, 3, {});
+  seek_frame(simulation, 3, {});
   for (const Parameters& parameters : {Parameters{.softening = 0.05, .time_step = 0.02},
                                        {.softening = 0.1, .time_step = 0.02, .solver = SolverKind::tree}}) {
     Simulation resumed(simulation.capture()->checkpoint(), parameters, list_devices(), {{0}});
     simulation.retune(parameters);
     for (Simulation* run : {&simulation, &resumed})
-      seek_frame(*run, nullptr, static_cast<double>(run->step() + 2), {});
+      seek_frame(*run, static_cast<double>(run->step() + 2), {});
     EXPECT_TRUE(simulation.particles() == resumed.particles());
   }
   EXPECT_DOUBLE_EQ(simulation.time(), 0.11);

@@ -5,6 +5,9 @@
 
 #include "app/engine/frames/offscreen.hpp"
 #include "app/engine/live/live_run.hpp"
+#include "app/engine/simulation.hpp"
+#include "compute/model/option_name.hpp"
+#include "compute/settings/preferences.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/process.hpp"
@@ -28,8 +31,14 @@ using Ending = std::tuple<std::vector<std::byte>, std::vector<std::byte>, std::v
 Ending ending_of(Simulation& simulation) {
   const Totals totals = simulation.measure().value();
   const auto restart = simulation.capture()->checkpoint().restart;
-  return {restart->positions, restart->velocities,          restart->forces, restart->smoothing,
-          simulation.time(),  simulation.tolerance_scale(), totals,          *simulation.initial_totals()};
+  return {restart->columns[index_of(Column::position)],
+          restart->columns[index_of(Column::velocity)],
+          restart->columns[index_of(Column::force)],
+          restart->columns[index_of(Column::smoothing)],
+          simulation.time(),
+          simulation.run_state().tolerance_scale,
+          totals,
+          *simulation.run_state().initial_totals};
 }
 
 void go_until(Simulation& simulation, double time) {
@@ -40,7 +49,7 @@ void go_until(Simulation& simulation, double time) {
 /// Has whole and shortened steps, a state that is kept, and looks.
 Ending journey(Simulation& simulation) {
   go_until(simulation, 0.025);
-  simulation.landmarks();
+  simulation.inspector().landmarks();
   simulation.capture();
   go_until(simulation, 0.052);
   simulation.force_error();
@@ -48,7 +57,7 @@ Ending journey(Simulation& simulation) {
   return ending_of(simulation);
 }
 
-class Recovery : public testing::TestWithParam<SolverKind> {
+class Recovering : public testing::TestWithParam<SolverKind> {
  protected:
   void TearDown() override { set_fault(""); }
 
@@ -57,7 +66,7 @@ class Recovery : public testing::TestWithParam<SolverKind> {
     return std::make_unique<Simulation>(
         Snapshot{unequal_cluster(700)},
         Parameters{.softening = 0.05, .time_step = 0.01, .solver = GetParam()}, list_devices(), plan, screen,
-        lone_process(), fault_policy);
+        single_process(), fault_policy);
   }
 
   /// Kernels are compiled by then, so a short silence is a hang.
@@ -69,10 +78,10 @@ class Recovery : public testing::TestWithParam<SolverKind> {
   const Ending undisturbed = journey(*start({{0}}));
 };
 
-INSTANTIATE_TEST_SUITE_P(Solver, Recovery, testing::Values(SolverKind::direct, SolverKind::tree),
+INSTANTIATE_TEST_SUITE_P(Solver, Recovering, testing::Values(SolverKind::direct, SolverKind::tree),
                          [](const auto& solver) { return std::string(name_of(solver.param)); });
 
-TEST_P(Recovery, FromEachKindOfCallEndsWithTheSameBits) {
+TEST_P(Recovering, FromEachKindOfCallEndsWithTheSameBits) {
   const bool tree = GetParam() == SolverKind::tree;
   int rules = 0;
   for (const char* call :
@@ -97,7 +106,77 @@ TEST_P(Recovery, FromEachKindOfCallEndsWithTheSameBits) {
   }
 }
 
-TEST_P(Recovery, RepeatsShortenedStepsAndACalibration) {
+/// Goes on with another time step, as the window and the library ask for one.
+void change_time_step(Simulation& simulation, double time_step) {
+  Request request{preferences_for(simulation.parameters())};
+  request.wanted.time_step = time_step;
+  simulation.change(request);
+}
+
+TEST_P(Recovering, ChangingTheTimeStepMovesNoParticleThroughTheHost) {
+  const auto simulation = start({{0, 0}});
+  go_until(*simulation, 0.03);
+  Parameters shorter = simulation->parameters();
+  shorter.time_step = 0.004;
+  Simulation resumed(simulation->capture()->checkpoint(), shorter, list_devices(), {{0}});
+  go_until(resumed, 0.05);
+
+  const auto changed = start({{0, 0}});
+  go_until(*changed, 0.03);
+  for (const auto& [call, time_step] :
+       {std::pair{"clEnqueueReadBuffer", 0.02}, {"clEnqueueWriteBuffer", 0.004}}) {
+    set_fault(fmt::format("{} 1 1+ -5", call));
+    change_time_step(*changed, time_step);
+    EXPECT_EQ(set_fault(""), 0) << call;
+  }
+  go_until(*changed, 0.05);
+  EXPECT_TRUE(ending_of(*changed) == ending_of(resumed));
+}
+
+TEST_P(Recovering, RepeatsChangesOfTheTimeStep) {
+  const auto run = [&](const WorkerPlan& plan, const char* rule) {
+    const auto simulation = start(plan);
+    go_until(*simulation, 0.025);
+    change_time_step(*simulation, 0.004);
+    go_until(*simulation, 0.043);
+    change_time_step(*simulation, 0.007);
+    simulation->advance(1);
+    set_fault(rule);
+    const Ending ending = ending_of(*simulation);
+    EXPECT_EQ(simulation->incidents().size(), plan.devices.size() - 1);
+    EXPECT_EQ(simulation->parameters().time_step, 0.007);
+    return ending;
+  };
+  const Ending expected = run({{0}}, "");
+  EXPECT_TRUE(run({{0, 0}}, "clEnqueueReadBuffer 1 1+ -5") == expected);
+}
+
+TEST_P(Recovering, KeepsAChangeOfTheTimeStepIfAWorkerIsLostWhileStepsAreUndone) {
+  const auto simulation = start({{0, 0}});
+  go_until(*simulation, 0.03);
+  change_time_step(*simulation, 1e30);
+  // A worker makes buffers when it loads the recovery copy, and none in a step of the direct solver.
+  set_fault("clCreateBuffer 1 1+ -5");
+  EXPECT_THROW(simulation->advance(1), NotFinite);
+  EXPECT_EQ(simulation->incidents().size(), 1);
+  EXPECT_EQ(simulation->step(), 3);
+  EXPECT_EQ(simulation->parameters().time_step, 1e30);
+}
+
+TEST_P(Recovering, StepsThatOverflowGoBackToWhereTheTimeStepWasChanged) {
+  const auto simulation = start({{0, 0}});
+  go_until(*simulation, 0.03);
+  change_time_step(*simulation, 1e30);
+  EXPECT_THROW(simulation->advance(1), NotFinite);
+  EXPECT_EQ(simulation->step(), 3);
+  EXPECT_EQ(simulation->parameters().time_step, 1e30);
+
+  const auto unchanged = start({{0}});
+  go_until(*unchanged, 0.03);
+  EXPECT_TRUE(simulation->particles() == unchanged->particles());
+}
+
+TEST_P(Recovering, RepeatsShortenedStepsAndACalibration) {
   const auto run = [&](const WorkerPlan& plan, const char* rule) {
     const auto simulation = start(plan);
     go_until(*simulation, 0.975);
@@ -114,7 +193,7 @@ TEST_P(Recovery, RepeatsShortenedStepsAndACalibration) {
   EXPECT_TRUE(run({{0, 0}, {1, 0}}, "clEnqueueReadBuffer 1 3 -5") == expected);
 }
 
-TEST_P(Recovery, GoesOnToTheLastWorkerAndThenRescuesTheState) {
+TEST_P(Recovering, GoesOnToTheLastWorkerAndThenRescuesTheState) {
   std::optional<Snapshot> rescued;
   std::vector<Incident> told;
   const auto simulation = start({{0, 0, 0}, {1, 2, 3}},
@@ -128,10 +207,8 @@ TEST_P(Recovery, GoesOnToTheLastWorkerAndThenRescuesTheState) {
   simulation->capture();
   set_fault("commit 0 1 -36");
   const auto failure = [&] { return complaint<std::runtime_error>([&] { simulation->advance(1); }); };
-  EXPECT_THAT(
-      failure(),
-      testing::EndsWith(
-          "CL_INVALID_COMMAND_QUEUE (-36). No worker is left. Rescued. 'polyglow doctor' tests the drivers"));
+  EXPECT_THAT(failure(), testing::EndsWith("CL_INVALID_COMMAND_QUEUE (-36). No worker is left. Rescued. " +
+                                           command_name("doctor") + " tests the drivers"));
   EXPECT_EQ(told, simulation->incidents());
   set_fault("");
   EXPECT_THAT(failure(), HasSubstr("No worker is left"));
@@ -142,7 +219,7 @@ TEST_P(Recovery, GoesOnToTheLastWorkerAndThenRescuesTheState) {
   EXPECT_TRUE(ending_of(resumed) == undisturbed);
 }
 
-TEST_P(Recovery, FromAHangEvenIfTheWorkerWakesLater) {
+TEST_P(Recovering, FromAHangEvenIfTheWorkerWakesLater) {
   const FaultPolicy fault_policy = impatient();
   const auto rules = GetParam() == SolverKind::tree ? std::vector{"walk_leaves 1 9 hang"}
                                                     : std::vector{"clEnqueueReadBuffer 2 9 hang",
@@ -161,7 +238,7 @@ TEST_P(Recovery, FromAHangEvenIfTheWorkerWakesLater) {
   EXPECT_TRUE(journey(*start({{0}})) == undisturbed);
 }
 
-TEST_P(Recovery, FromAFailureWhileDrawingGivesTheSamePicture) {
+TEST_P(Recovering, FromAFailureWhileDrawingGivesTheSamePicture) {
   Offscreen offscreen(std::nullopt, list_devices().front());
   const auto picture = [&](const char* rule) {
     const auto simulation = start({{0, 0}}, {}, offscreen.screen());
@@ -178,7 +255,7 @@ TEST_P(Recovery, FromAFailureWhileDrawingGivesTheSamePicture) {
   EXPECT_LE(largest_difference(picture("splat 2 1 -5"), expected), 1);
 }
 
-TEST_P(Recovery, NamesTheStepThatOverflowsWhateverTheSplit) {
+TEST_P(Recovering, NamesTheStepThatOverflowsWhateverTheSplit) {
   Particles particles = unequal_cluster(700);
   particles[41].velocity.x = 0x1p55;
   const auto failure = [&](const WorkerPlan& plan) {
@@ -189,8 +266,9 @@ TEST_P(Recovery, NamesTheStepThatOverflowsWhateverTheSplit) {
     return message;
   };
   const std::string alone = failure({{0}});
-  EXPECT_THAT(alone, testing::ContainsRegex(
-                         "not finite at step [1-9][0-9]: the position of particle 42 .*smaller --dt"));
+  EXPECT_THAT(
+      spell_as_flags(alone),
+      testing::ContainsRegex("not finite at step [1-9][0-9]: the position of particle 42 .*smaller --dt"));
   EXPECT_EQ(failure({{0, 0}}), alone);
 }
 
@@ -241,7 +319,7 @@ TEST(LiveRun, OutlivesAWorkerAndPausesAtAnOverflow) {
   EXPECT_EQ(run.status().workers.size(), 1);
   run.reset();
   EXPECT_TRUE(eventually([&] { return run.status().overflow.empty(); }));
-  EXPECT_EQ(run.finish()->particles(), particles);
+  EXPECT_EQ(dynamic_cast<Simulation&>(*run.finish()).particles(), particles);
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Tests that a Simulation is accurate, and that its results do not depend on the split among workers.
 #include "app/engine/simulation.hpp"
 
 #include <gmock/gmock.h>
@@ -5,6 +6,7 @@
 #include <thread>
 
 #include "app/io/scene/scene_file.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
@@ -35,14 +37,14 @@ TEST(Split, ChangesNoBit) {
   }
 }
 
-TEST(Split, CanChangeMidRunAndLookingChangesNothing) {
+TEST(Split, CanChangeMidRunAndQueriesChangeNothing) {
   Simulation undisturbed({unequal_cluster(1500)}, usual, list_devices(), {{0}});
   Simulation simulation({unequal_cluster(1500)}, usual, list_devices(), {{0, 0}});
   run_to(simulation, 3);
   simulation.measure();
   simulation.deploy({{0, 0, 0}});
   run_to(simulation, 7);
-  simulation.landmarks();
+  simulation.inspector().landmarks();
   simulation.deploy({{0, 0, 0}, {1, 0, 4}});
   EXPECT_EQ(simulation.workers()[2].count, 1200);
   EXPECT_THAT(complaint([&] { simulation.deploy({{99}}); }), testing::HasSubstr("no device 99"));
@@ -67,7 +69,7 @@ TEST(Simulation, KeepsItsFieldsWhenItIsResetAfterAChange) {
 TEST(Simulation, RetunedGoesOnAsFromACheckpoint) {
   Simulation simulation({unequal_cluster(300)}, usual, list_devices(), {{0, 0}});
   Parameters parameters = usual;
-  // Other units on the same workers, and then other columns on new ones.
+  // The first change gives the same workers other units. The second needs other columns, and so new workers.
   parameters.gravitational_constant = 20;
   for (const Precision precision : {Precision::fp32, Precision::fp64}) {
     outcome(simulation, simulation.step() + 2);
@@ -133,11 +135,11 @@ TEST(Simulation, TheFigureEightClosesAtSecondOrder) {
     return glm::length(simulation.particles()[2].position);
   };
   EXPECT_LT(miss(0.002, Precision::fp32), 1e-4);
-  // In fp32, rounding would blur the order.
+  // In fp32, rounding errors would hide the order of convergence.
   EXPECT_NEAR(miss(period / 400, Precision::fp64) / miss(period / 800, Precision::fp64), 4, 0.2);
 }
 
-TEST(Simulation, ReachesAWholeNumberOfStepsWithoutASliver) {
+TEST(Simulation, ReachesAWholeNumberOfStepsWithoutATinyLastStep) {
   Simulation simulation({unequal_cluster(10)}, {.softening = 0.1, .time_step = 0.1}, list_devices(), {{0}});
   run_until(simulation, 0.7);
   EXPECT_EQ(simulation.step(), 7);
@@ -147,10 +149,10 @@ TEST(Simulation, ReachesAWholeNumberOfStepsWithoutASliver) {
 TEST(Simulation, ReportsAStateThatOverflows) {
   Simulation simulation({unequal_cluster(10)}, {.time_step = 1e30}, list_devices(), {{0}});
   EXPECT_THAT(complaint<std::runtime_error>([&] { outcome(simulation, 3); }),
-              testing::HasSubstr("smaller --dt"));
+              testing::HasSubstr("smaller " + option_name("dt")));
 }
 
-/// Of one component: the radii that hold a quarter and a half of it, and its median height.
+/// Returns the radii that hold a quarter and a half of one component, and its median height.
 glm::dvec3 shape(const Particles& particles, ParticleType type) {
   std::vector<glm::dvec3> points;
   for (const Particle& particle : particles) {
@@ -171,7 +173,7 @@ TEST(Simulation, TheGalaxyStaysInEquilibrium) {
       list_devices(), {{0}});
   const Totals totals = simulation.measure().value();
   EXPECT_NEAR(2 * totals.kinetic / totals.potential, -1, 0.04);
-  // Rather more than one turn at the disk's half-mass radius.
+  // The last time is somewhat more than one rotation at the disk's half-mass radius.
   for (const double time : {2.0, 6.0, 15.0}) {
     run_until(simulation, time);
     for (const ParticleType type : {ParticleType::disk, ParticleType::bulge, ParticleType::halo}) {

@@ -1,4 +1,5 @@
-// Balancing between two real devices, of which a layer slows one. The margins are far wider than any noise.
+// Tests load balancing between two real devices, one of which a layer slows. The margins are far wider than
+// any timing noise.
 #include <gmock/gmock.h>
 
 #include "tests/support/json.hpp"
@@ -9,7 +10,7 @@ namespace {
 /// The parameter is the solver.
 class SlowDevice : public testing::TestWithParam<std::string> {
  protected:
-  /// The report of the slowed device's worker.
+  /// Runs on both devices, and returns the report of the slowed device's worker.
   static Json slowed_worker(const std::string& slowing, const std::string& count, const std::string& steps) {
     const Arguments command{"run",      "plummer",   "--count", count,    "--solver",
                             GetParam(), "--devices", "all",     "--steps"};

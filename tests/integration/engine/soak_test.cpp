@@ -1,9 +1,11 @@
+// Tests that long runs and repeated changes leak no memory, threads or file descriptors.
 #include <gtest/gtest.h>
 #include <malloc.h>
 
 #include <filesystem>
 
 #include "app/engine/frames/offscreen.hpp"
+#include "app/engine/simulation.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
@@ -53,7 +55,7 @@ TEST(Soak, AHundredChangesOfDevicesLeaveNothingBehind) {
 }
 
 TEST(Soak, AHundredThousandStepsLeaveNothingBehind) {
-  // One event that is not released takes over 100 bytes.
+  // Each leaked OpenCL event would take over 100 bytes.
   for (const auto& [workers, steps, extended] :
        {std::tuple{1U, 100'000U, false}, {2U, 3000U, false}, {1U, 100'000U, true}, {2U, 3000U, true}}) {
     // The steps are so short that nothing escapes. Escapers would extend the precision, which compiles more
@@ -66,7 +68,7 @@ TEST(Soak, AHundredThousandStepsLeaveNothingBehind) {
     const Usage warm = usage();
     take(simulation, steps);
     expect_flat(warm, usage(), 150'000);
-    EXPECT_EQ(simulation.extended(), extended);
+    EXPECT_EQ(simulation.run_state().extended, extended);
   }
 }
 
@@ -77,7 +79,7 @@ TEST(Soak, AHundredChangesOfPrecisionLeaveNothingBehind) {
       const bool far = time % 2 == 0;
       simulation.replace({far ? two_clusters(100, 1e6) : unequal_cluster(100)});
       take(simulation, 2);
-      EXPECT_EQ(simulation.extended(), far);
+      EXPECT_EQ(simulation.run_state().extended, far);
     }
     return usage();
   };

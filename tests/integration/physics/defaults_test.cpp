@@ -1,4 +1,4 @@
-// With no options, the answer is right.
+// Tests that the parameters which the program chooses by default give accurate results.
 #include <gmock/gmock.h>
 
 #include <glm/geometric.hpp>
@@ -22,19 +22,19 @@ struct DefaultCase {
   const char* time;
   CaseMeasure measure;
   double limit;
-  std::size_t last_component = 0;  ///< Its particles, for a size.
+  std::size_t last_component = 0;  ///< A size is measured over this many particles at the end.
 };
 
-std::ostream& operator<<(std::ostream& stream, const DefaultCase& own) {
-  return stream << own.name;
+std::ostream& operator<<(std::ostream& stream, const DefaultCase& test_case) {
+  return stream << test_case.name;
 }
 
 std::string default_file(const std::string& name) {
   return POLYGLOW_FIXTURES "/defaults/" + name;
 }
 
-/// The worst error of a position over its distance from the origin, without a central body. The right
-/// positions are from REBOUND's IAS15, and for the tracer from SciPy's DOP853.
+/// Returns the largest position error relative to the distance from the origin, leaving out the central body.
+/// The expected positions are from REBOUND's IAS15, and for the tracer from SciPy's DOP853.
 double worst_offset(const Particles& end, const std::string& input) {
   const std::string file = default_file(std::filesystem::path(input).stem().string() + ".expected.csv");
   const Particles right = read_snapshot(file, {.columns = "x,y,z"}).snapshot.particles;
@@ -48,18 +48,18 @@ double worst_offset(const Particles& end, const std::string& input) {
 class NoOptions : public testing::TestWithParam<DefaultCase> {};
 
 TEST_P(NoOptions, GiveTheRightValue) {
-  const DefaultCase& own = GetParam();
+  const DefaultCase& test_case = GetParam();
   const Scratch scratch;
-  polyglow_json({"convert", own.input, scratch / "start.csv"});
+  polyglow_json({"convert", test_case.input, scratch / "start.csv"});
   const Json summary =
-      polyglow_json({"run", own.input, "--until", own.time, "--output", scratch / "end.csv"});
+      polyglow_json({"run", test_case.input, "--until", test_case.time, "--output", scratch / "end.csv"});
   const Particles start = read_snapshot(scratch / "start.csv").snapshot.particles;
   const Particles end = read_snapshot(scratch / "end.csv").snapshot.particles;
   const Parameters unsoftened{.gravitational_constant = summary["G"]};
   const auto error = [&] {
-    switch (own.measure) {
+    switch (test_case.measure) {
       case CaseMeasure::offset:
-        return worst_offset(end, own.input);
+        return worst_offset(end, test_case.input);
       case CaseMeasure::energy:
         return summary["energy_final"].get<double>() / summary["energy_initial"].get<double>() - 1;
       case CaseMeasure::binding:
@@ -67,12 +67,12 @@ TEST_P(NoOptions, GiveTheRightValue) {
       case CaseMeasure::internal_energy:
         return internal_energy(end, unsoftened) / internal_energy(start, unsoftened) - 1;
       default:
-        return size_of(std::span(end).last(own.last_component)) /
-                   size_of(std::span(start).last(own.last_component)) -
+        return size_of(std::span(end).last(test_case.last_component)) /
+                   size_of(std::span(start).last(test_case.last_component)) -
                1;
     }
   };
-  EXPECT_LT(std::abs(error()), own.limit);
+  EXPECT_LT(std::abs(error()), test_case.limit);
   EXPECT_TRUE(summary["warnings"].empty());
 }
 
@@ -101,7 +101,8 @@ INSTANTIATE_TEST_SUITE_P(
 /// Each seed makes a system of each kind with G = 1, which is then run in random units.
 class RandomSystems : public testing::TestWithParam<std::uint64_t> {
  protected:
-  /// Sets `chosen`, but for its units.
+  /// Runs the system in random units, and returns the particles in the original units. It also sets
+  /// `energy_change` and `chosen`, which stays in the random units.
   Particles run(const Particles& start, double time, const std::vector<ExternalField>& fields = {}) {
     const double length = log_uniform(random, 1e-6, 1e15);
     const double mass = log_uniform(random, 1e-3, 1e30);
@@ -114,7 +115,7 @@ class RandomSystems : public testing::TestWithParam<std::uint64_t> {
                                                        .height = field.height * length});
     const Snapshot system{rescaled(start, length, mass, speed)};
     const std::vector<DeviceInfo> devices = list_devices();
-    chosen = choose_parameters(request, system, hardware_of({{0}}, devices, lone_process()));
+    chosen = choose_parameters(request, system, hardware_of({{0}}, devices, single_process()));
     Simulation simulation(system, chosen, devices, {{0}});
     run_until(simulation, time * length / speed);
     simulation.check_errors();
@@ -123,7 +124,8 @@ class RandomSystems : public testing::TestWithParam<std::uint64_t> {
     return rescaled(end, 1 / length, 1 / mass, 1 / speed);
   }
 
-  /// Offsets are over the distance from the central body, or from the centre of the fields.
+  /// Compares a run with the reference integrator. Position errors are relative to the distance from the
+  /// central body, or from the centre of the fields.
   void expect_reference(const Particles& start, double time, const std::vector<ExternalField>& fields = {}) {
     const Particles end = run(start, time, fields);
     const Particles right = reference_run(start, {.external_forces = {fields}}, time);

@@ -1,4 +1,4 @@
-// Small things far from the middle, which single precision cannot hold.
+// Tests extended precision on small structures so far from the centre that fp32 cannot resolve them.
 #include <gmock/gmock.h>
 
 #include <glm/geometric.hpp>
@@ -13,7 +13,7 @@
 namespace polyglow {
 namespace {
 
-/// Kinetic about the centre of mass, and potential.
+/// Returns the kinetic energy about the centre of mass plus the potential energy.
 double internal_energy(const Particles& particles, double gravitational_constant, double softening) {
   glm::dvec4 momentum{0};
   for (const Particle& particle : particles) momentum += glm::dvec4(particle.velocity, 1) * particle.mass;
@@ -26,7 +26,7 @@ double internal_energy(const Particles& particles, double gravitational_constant
   return energy;
 }
 
-/// The halves of two_clusters() move apart at that speed.
+/// Makes two_clusters() whose halves move apart at that speed.
 Particles parting_clusters(std::size_t count, double distance, double speed) {
   Particles particles = two_clusters(count, distance);
   for (std::size_t i = 0; i < count; ++i)
@@ -63,13 +63,13 @@ TEST_P(FarClusters, GetTheForcesOfThePositionsGivenAtAnyDistance) {
     const ForceErrors errors = force_errors(particles, parameters(softening), simulation.forces(), 0.99);
     EXPECT_LT(errors.acceleration, tree ? 1e-3 : 1e-5);
     EXPECT_LT(errors.potential, tree ? 1e-3 : 1e-5);
-    EXPECT_TRUE(distance == 300 || simulation.extended() == (distance > 300));
+    EXPECT_TRUE(distance == 300 || simulation.run_state().extended == (distance > 300));
     EXPECT_NEAR(simulation.force_error().value_or(errors.acceleration) / errors.acceleration, 1, 0.3);
   }
 }
 
 TEST_P(FarClusters, KeepTheirBitsWhenSplitOrShuffled) {
-  // Every other particle is of the other cluster.
+  // The swaps interleave particles of the two clusters.
   Particles particles = two_clusters(3000, 1e6);
   for (std::size_t i = 0; i < 750; i += 2) std::swap(particles[i], particles[1500 + i]);
   Simulation alone = start(particles, parameters());
@@ -103,7 +103,7 @@ TEST(ExtendedPrecision, KeepsTheInternalEnergyOfClustersThatTravel) {
       };
       return std::abs(energy(end) / energy(start) - 1);
     };
-    // Each goes 10,000 times its size. They start too far apart to disturb each other as they do.
+    // Each cluster travels 10,000 times its size. They start too far apart to disturb each other.
     const double at_rest = change(parting_clusters(1000, 300, 0));
     EXPECT_LT(at_rest, 1e-4);
     EXPECT_LT(change(parting_clusters(1000, 30, 1e4)), 2 * at_rest + 1e-5);
@@ -116,9 +116,9 @@ TEST(ExtendedPrecision, ComesAndGoesAtTheSameStepsOnAnySplitAndAfterACheckpoint)
     const Snapshot parting{parting_clusters(600, 3, 30)};
     Simulation alone(parting, parameters, list_devices(), {{0}});
     alone.measure();
-    EXPECT_FALSE(alone.extended());
+    EXPECT_FALSE(alone.run_state().extended);
     const auto expected = outcome(alone, 600);
-    EXPECT_TRUE(alone.extended());
+    EXPECT_TRUE(alone.run_state().extended);
 
     const Scratch scratch;
     Simulation split(parting, parameters, list_devices(), {{0, 0, 0}, {5, 1, 2}});
@@ -129,12 +129,12 @@ TEST(ExtendedPrecision, ComesAndGoesAtTheSameStepsOnAnySplitAndAfterACheckpoint)
       EXPECT_TRUE(outcome(resumed, 600) == expected) << step;
     }
     split.reset();
-    EXPECT_FALSE(split.extended());
+    EXPECT_FALSE(split.run_state().extended);
   }
 }
 
 TEST(ExtendedPrecision, EndsOnceClustersHaveComeNear) {
-  // The smaller one reaches the other at step 1,024.
+  // The smaller cluster reaches the other at step 1,024.
   Particles particles = two_clusters(600, 1024);
   particles.resize(400);
   for (Particle& particle : std::span(particles).subspan(300))
@@ -142,13 +142,14 @@ TEST(ExtendedPrecision, EndsOnceClustersHaveComeNear) {
   Simulation simulation({particles}, {.softening = 0.1, .time_step = 1.0 / 16, .solver = SolverKind::tree},
                         list_devices(), {{0}});
   run_to(simulation, 1);
-  EXPECT_TRUE(simulation.extended());
+  EXPECT_TRUE(simulation.run_state().extended);
   run_to(simulation, 1025);
-  EXPECT_FALSE(simulation.extended());
+  EXPECT_FALSE(simulation.run_state().extended);
 }
 
 TEST(ExtendedPrecision, KeepsAnOpenClusterThatOrbitsAGalaxyUnderHermite) {
-  // In kpc, 1e10 solar masses and km/s: 200 stars within a few parsecs, for 2 Myr at 8 kpc.
+  // The units are kpc, 1e10 solar masses and km/s. The cluster has 200 stars within a few parsecs, and orbits
+  // at 8 kpc for 2 Myr.
   constexpr double gravitational_constant = 43009;
   Particles stars =
       rescaled(unequal_cluster(200), 2e-3, 1e-8, std::sqrt(gravitational_constant * 1e-8 / 2e-3));
@@ -188,7 +189,7 @@ TEST(Checkpoint, OfVersion3AlwaysLoads) {
   const Snapshot kept = read_snapshot(path).snapshot;
   EXPECT_TRUE(kept.restart->run_state.extended);
   EXPECT_EQ(kept.restart->run_state.precision_step, 256);
-  EXPECT_EQ(kept.restart->position_residues.size(), 24 * 16);
+  EXPECT_EQ(kept.restart->columns[index_of(Column::position_residue)].size(), 24 * 16);
   Simulation simulation(kept, kept.restart->parameters, list_devices(), {{0}});
   const auto [particles, totals] = outcome(simulation, 5);
   EXPECT_NEAR(totals.energy() / kept.restart->run_state.initial_totals.value().energy(), 1, 1e-4);

@@ -1,10 +1,11 @@
-// Fields, obstacles and users' forces.
+// Tests external fields, obstacles and user forces, in the engine and in the window.
 #include <gmock/gmock.h>
 
 #include <glm/geometric.hpp>
 
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/scene_writer.hpp"
+#include "compute/settings/preferences.hpp"
 #include "tests/support/driven_window.hpp"
 #include "tests/support/running.hpp"
 #include "tests/support/systems.hpp"
@@ -22,7 +23,7 @@ std::vector<ExternalField> each_field() {
           {.model = FieldModel::miyamoto_nagai, .mass = 2, .radius = 1, .height = 3}};
 }
 
-TEST(Fields, HaveTheirPotentialsAndPullDownThem) {
+TEST(Fields, HaveTheirPotentialsAndMatchingGradients) {
   const glm::dvec3 point{3, 0, 4};
   const std::array potentials{0.9, -2 / std::sqrt(20), -2.0 / 6, -2 * std::log(8.0 / 3) / 5,
                               -2 / std::sqrt(45)};
@@ -74,7 +75,7 @@ TEST(Obstacles, GiveBackTheirPartOfTheSpeedHoweverFast) {
   EXPECT_NEAR(end[0].velocity.x, -50, 1e-4);
 }
 
-TEST(Obstacles, AreMetInTheOrderOfTheWayAndHoldAnyNumberOfBounces) {
+TEST(Obstacles, AreHitInPathOrderAndHoldAnyNumberOfBounces) {
   const auto end_among = [](const std::vector<Obstacle>& obstacles) {
     return particles_at(1, {{0, 1, {}, {100.5, 0, 0}}},
                         {.time_step = 1, .external_forces = {.obstacles = obstacles}})[0]
@@ -134,7 +135,7 @@ TEST(UserForce, SeesTheInputsUnitsAndKeepsEachIntegratorsOrder) {
   for (const auto& [integrator, order] :
        {std::pair{IntegratorKind::leapfrog, 2}, {IntegratorKind::hermite, 4}}) {
     Parameters parameters{.precision = Precision::fp64, .integrator = integrator, .step_tolerance = 1000};
-    parameters.external_forces.force = {"", drag_code, {make_knob("drag", 3)}};
+    parameters.external_forces.force = {"", drag_code, {make_force_parameter("drag", 3)}};
     const auto miss = [&](double time_step) {
       parameters.time_step = time_step;
       return glm::distance(particles_at(2, {{0, 1, {0, 0, 101}, {1, 0, 0}}}, parameters)[0].position, truth);
@@ -179,7 +180,7 @@ TEST(SceneFile, KeepsAllThePhysicsThatItIsSavedWith) {
 
 class ForceWindow : public DrivenWindow {};
 
-TEST_F(ForceWindow, TurnsKnobsReloadsAndRunsOnPastACompileError) {
+TEST_F(ForceWindow, ChangesParametersReloadsAndRunsOnPastACompileError) {
   const std::string file = scratch.write("drag.cl", drag_code);
   launch({"figure-eight", "--force", file, "--set", "drag=1", "--devices", "0,0", "--checkpoint",
           scratch / "end", "--json"});
@@ -188,7 +189,7 @@ TEST_F(ForceWindow, TurnsKnobsReloadsAndRunsOnPastACompileError) {
   await([](const Json& now) { return now["knobs"]["drag"] > 1.1; });
 
   std::ofstream(file) << "\n\n\nreal3 acceleration(real3 x, real3 v, real t, Parameters p) { return oops; }";
-  const Json broken = await_words("force_complaint", "drag.cl:4:");
+  const Json broken = await_text("force_complaint", "drag.cl:4:");
   await([&](const Json& now) { return now["steps"] > broken["steps"]; });
   const std::string mended = "real3 acceleration(real3 x, real3 v, real t, Parameters p) { return -x; }";
   std::ofstream(file) << mended;
@@ -212,7 +213,7 @@ TEST_F(ForceWindow, ChangesTheIntegratorAndTheExternalForces) {
   choose("integrator", "hermite");
   settled("integrator", "hermite");
   click("fold steps");
-  click("fold surroundings");
+  click("fold external forces");
   choose("add", "nfw");
   settled("fields", 1);
   choose("add", "sphere");

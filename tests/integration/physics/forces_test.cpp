@@ -1,3 +1,4 @@
+// Tests direct summation, in both kernel forms, against the fp64 reference.
 #include <gmock/gmock.h>
 
 #include "app/engine/simulation.hpp"
@@ -12,7 +13,7 @@ namespace {
 class Forces : public testing::TestWithParam<KernelForm> {
  protected:
   static std::vector<Force> solve(const Particles& particles, const Parameters& parameters) {
-    // All of a large system would take a CPU minutes in the GPU's form. These are the rows that are checked.
+    // A CPU would take minutes for a large system in the GPU's form, so only the checked rows are summed.
     if (particles.size() > 100'000 && GetParam() != form_for(list_devices().front()))
       return sampled_sum(particles, parameters, spread_indices(particles.size(), 2000), GetParam());
     return Simulation({particles}, parameters, list_devices(), {.devices = {0}, .kernels = GetParam()})

@@ -1,4 +1,4 @@
-// The results of docs/physics.md.
+// Tests the known results that docs/physics.md reports.
 #include <gmock/gmock.h>
 
 #include <glm/geometric.hpp>
@@ -14,7 +14,7 @@ namespace {
 
 class KnownAnswer : public testing::Test {
  protected:
-  /// Sets `end`.
+  /// Runs the program, stores the final particles in `end`, and returns the summary.
   Json run(const Arguments& arguments) {
     Json summary = polyglow_json(Arguments{"run"} + arguments + Arguments{"--output", scratch / "end.csv"});
     end = read_snapshot(scratch / "end.csv").snapshot.particles;
@@ -53,7 +53,7 @@ TEST_F(KnownAnswer, ThePythagoreanProblemEndsInItsBinary) {
 }
 
 TEST_F(KnownAnswer, TheOuterPlanetsAreWhereIas15PutsThemAfterAThousandYears) {
-  // From REBOUND 5.2.5, with the same start and G. In au.
+  // These positions, in au, are from REBOUND 5.2.5 with the same initial state and G.
   const std::array<glm::dvec3, 5> places{{{0.004436774, -0.002610186, -0.000095718},
                                           {-4.990734716, 2.040880277, 0.099579583},
                                           {-4.995960762, 7.554858839, 0.085880982},
@@ -66,7 +66,7 @@ TEST_F(KnownAnswer, TheOuterPlanetsAreWhereIas15PutsThemAfterAThousandYears) {
 
 TEST_F(KnownAnswer, APlummerSphereIsInHenonUnits) {
   const Json summary = run({"plummer", "--count", "40000", "--softening", "0", "--steps", "0"});
-  // Three times the sampling error.
+  // The tolerances are three times the sampling error.
   EXPECT_NEAR(summary["energy_final"].get<double>(), -0.25, 0.005);
   EXPECT_NEAR(2 * summary["kinetic_final"].get<double>() / summary["potential_final"].get<double>(), -1,
               0.012);
@@ -87,8 +87,8 @@ TEST_F(KnownAnswer, NBabelAndTheKingModelHaveTheirEnergies) {
   EXPECT_NEAR(king["kinetic_final"].get<double>(), 32.3036, 0.005);
 }
 
-/// How far a planet on an ellipse of eccentricity 0.5 is from its start after one period. `others` are
-/// tracers, with which the steps are the solver's and not those of a few bodies.
+/// Returns how far a planet on an ellipse of eccentricity 0.5 is from its start after one period. `others` is
+/// a number of added tracers, which make the run use the solver instead of the few-body path.
 double miss_of_an_orbit(Parameters parameters, double steps, std::size_t others) {
   const double period = 2 * std::numbers::pi;
   Particles bodies{{0, 1}, {1, 0, {1.5, 0, 0}, {0, std::sqrt(1.0 / 3), 0}}};
@@ -109,7 +109,7 @@ TEST(Convergence, IsOfSecondOrderForLeapfrogAndOfFourthForHermite) {
 }
 
 TEST(Convergence, FollowsTheToleranceOfAdaptiveSteps) {
-  // Steps go as the root of the tolerance.
+  // The time step is proportional to the square root of the tolerance.
   const auto gain = [](Parameters parameters) {
     const double coarse = miss_of_an_orbit(parameters, 1, 0);
     parameters.step_tolerance /= 16;

@@ -1,4 +1,4 @@
-// The solvers with softenings that differ, against fp64 sums in which a pair has the larger of its two.
+// Tests the solvers with mixed softenings, against fp64 sums in which a pair uses the larger of its two.
 #include <gmock/gmock.h>
 
 #include "app/io/scene/scene_file.hpp"
@@ -52,8 +52,8 @@ TEST_F(MixedSoftenings, MeetTheUsualAccuracyInTheFormForCpus) {
 }
 
 TEST_F(MixedSoftenings, MeetTheUsualAccuracyInTheFormForGpus) {
-  // PoCL takes about a minute to compile this form for each mix. softening_test.cpp has Plummer's kernel in
-  // it.
+  // PoCL takes about a minute to compile this form for each mix, so only one is tested here.
+  // softening_test.cpp tests this form with Plummer's kernel.
   expect_accuracy(mix("halo-spline"), 1e-3, KernelForm::gpu);
   expect_potentials_of_a_heap(mix("halo-spline"), KernelForm::gpu);
 }

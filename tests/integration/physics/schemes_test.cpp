@@ -1,4 +1,5 @@
-// Each way of taking a step keeps the rules of the plain one.
+// Tests block steps, Hermite steps, tracers and external forces. Like plain leapfrog, each must give the same
+// bits on any split and after a checkpoint.
 #include <gmock/gmock.h>
 
 #include <glm/geometric.hpp>
@@ -32,7 +33,7 @@ std::vector<Scheme> all_schemes() {
       UserForce{
           "",
           "real3 acceleration(real3 x, real3 v, real t, Parameters p) { return -0.5 * p.drag * t * v; }",
-          {make_knob("drag", 2)}}};
+          {make_force_parameter("drag", 2)}}};
   const Parameters blocks{.softening = 0.005, .time_step = 0.05, .block_steps = true};
   Parameters tree = blocks;
   tree.solver = SolverKind::tree;
@@ -41,11 +42,15 @@ std::vector<Scheme> all_schemes() {
   varied.own_softenings = true;
   const Parameters hermite{
       .time_step = 0.05, .precision = Precision::fp64, .integrator = IntegratorKind::hermite};
-  const Parameters surrounded{.softening = 0.05, .time_step = 0.05, .external_forces = everything};
-  return {{"blocks", 700, 700, blocks},         {"blocks_and_tracers", 700, 100, blocks},
-          {"tree_blocks", 4000, 4000, tree},    {"own_splines", 4000, 3000, varied},
-          {"hermite", 300, 300, hermite},       {"few_bodies", 5, 5, hermite},
-          {"surrounded", 700, 700, surrounded}, {"tracers", 700, 3, surrounded}};
+  const Parameters with_external_forces{.softening = 0.05, .time_step = 0.05, .external_forces = everything};
+  return {{"blocks", 700, 700, blocks},
+          {"blocks_and_tracers", 700, 100, blocks},
+          {"tree_blocks", 4000, 4000, tree},
+          {"own_splines", 4000, 3000, varied},
+          {"hermite", 300, 300, hermite},
+          {"few_bodies", 5, 5, hermite},
+          {"external_forces", 700, 700, with_external_forces},
+          {"tracers", 700, 3, with_external_forces}};
 }
 
 class EachScheme : public testing::TestWithParam<Scheme> {
@@ -62,10 +67,10 @@ class EachScheme : public testing::TestWithParam<Scheme> {
 
 INSTANTIATE_TEST_SUITE_P(Of, EachScheme, testing::ValuesIn(all_schemes()), testing::PrintToStringParamName());
 
-TEST_P(EachScheme, KeepsItsBitsAcrossSplitsLooksAndACheckpoint) {
+TEST_P(EachScheme, KeepsItsBitsAcrossSplitsQueriesAndACheckpoint) {
   Simulation alone = start({{0}});
   const auto expected = outcome(alone, 4);
-  EXPECT_EQ(alone.particle_steps() > 4 * GetParam().count, GetParam().parameters.adaptive());
+  EXPECT_EQ(alone.statistics().particle_steps > 4 * GetParam().count, GetParam().parameters.adaptive());
 
   Simulation split = start({{0, 0, 0}, {5, 0, 2}});
   outcome(split, 1);
@@ -94,7 +99,7 @@ TEST(BlockSteps, NeedFewerForcesThanASharedStepForLessError) {
       run_until(simulation, time);
       worst = std::max(worst, std::abs(simulation.measure().value().energy() / first - 1));
     }
-    return std::pair(worst, simulation.particle_steps());
+    return std::pair(worst, simulation.statistics().particle_steps);
   };
   const auto shared = error_and_cost({.softening = 0.003, .time_step = 1.0 / 256});
   const auto blocks = error_and_cost({.softening = 0.003, .time_step = 0.25, .block_steps = true});
@@ -103,7 +108,7 @@ TEST(BlockSteps, NeedFewerForcesThanASharedStepForLessError) {
 }
 
 TEST(Tracers, MoveAsLightParticlesDo) {
-  // Three are moved along with their tracers, and forty by the solver.
+  // Three massive bodies and their tracers take the few-body path, and forty use the solver.
   for (const std::size_t massive : {3U, 40U}) {
     const auto with_mass = [&](double mass) {
       Particles particles = unequal_cluster(200);
@@ -130,7 +135,7 @@ TEST(Checkpoint, OfVersion2AlwaysLoads) {
             (std::vector<ExternalField>{{.model = FieldModel::nfw, .mass = 2, .radius = 3}}));
   EXPECT_EQ(parameters.external_forces.obstacles.at(0).restitution, 0.5);
   EXPECT_EQ(parameters.external_forces.force.value().parameters.at(0).value, 0.25);
-  EXPECT_EQ(restart->jerks.size(), 20 * 16);
+  EXPECT_EQ(restart->columns[index_of(Column::jerk)].size(), 20 * 16);
   EXPECT_EQ(restart->strides.size(), 20);
   const Json run = polyglow_json({"run", path, "--steps", "2", "--trust"});
   EXPECT_EQ(run["last_step"], 5);

@@ -3,12 +3,12 @@
 namespace polyglow {
 namespace {
 
-/// In camera distances.
+/// How far apart two cameras are, as a fraction of the first one's distance from its target.
 double gap(const Camera& a, const Camera& b) {
   return (glm::distance(a.target, b.target) + std::abs(a.distance - b.distance)) / a.distance;
 }
 
-void chase(Camera& camera, const Camera& goal, double part) {
+void approach(Camera& camera, const Camera& goal, double part) {
   camera.target += part * (goal.target - camera.target);
   camera.distance += part * (goal.distance - camera.distance);
 }
@@ -26,11 +26,11 @@ const Camera& AutoCamera::aim(const Landmarks& landmarks, double aspect) {
 }
 
 bool AutoCamera::glide(Camera& camera, double seconds) {
-  if (!lure_) lure_ = camera;
-  if (gap(camera, goal_) < 0.002 && gap(*lure_, goal_) < 0.002) return false;
+  if (!intermediate_) intermediate_ = camera;
+  if (gap(camera, goal_) < 0.002 && gap(*intermediate_, goal_) < 0.002) return false;
   const double part = 1 - std::exp(-seconds / 0.35);
-  chase(*lure_, goal_, part);
-  chase(camera, *lure_, part);
+  approach(*intermediate_, goal_, part);
+  approach(camera, *intermediate_, part);
   return true;
 }
 

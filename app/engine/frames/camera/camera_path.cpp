@@ -6,7 +6,8 @@
 namespace polyglow {
 namespace {
 
-/// The target, the distance's logarithm and the orientation.
+/// A camera as numbers that can be interpolated: its target, the logarithm of its distance, and its
+/// orientation.
 using Pose = std::array<double, 8>;
 
 std::vector<Pose> poses_of(std::span<const Keyframe> path) {
@@ -44,7 +45,8 @@ Camera camera_on_path(std::span<const Keyframe> path, double seconds) {
     const auto slope = [&](std::size_t key) {
       return (poses[key].at(part) - poses[key - 1].at(part)) / (path[key].seconds - path[key - 1].seconds);
     };
-    // At most three times either slope, so that it does not overshoot, and a repeated keyframe holds still.
+    // A tangent is at most three times either slope, so that the curve does not overshoot and a repeated
+    // keyframe holds still.
     const auto tangent = [&](std::size_t key) {
       if (key == 0 || key + 1 == path.size() || slope(key) * slope(key + 1) <= 0) return 0.0;
       const double limit = 3 * std::min(std::abs(slope(key)), std::abs(slope(key + 1)));

@@ -5,7 +5,8 @@
 
 namespace polyglow {
 
-/// Looks down on the plane of all but the outermost of these particles, from where they turn anticlockwise.
+/// Returns the orientation that looks down on the plane of these particles, from the side where they turn
+/// anticlockwise. The outermost are left out.
 glm::dquat facing(const Particles& sample);
 
 }  // namespace polyglow

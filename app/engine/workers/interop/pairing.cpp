@@ -4,9 +4,10 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/workers/interop/gpu_identity.hpp"
-#include "app/engine/workers/interop/sharing_verdict.hpp"
+#include "app/engine/workers/interop/sharing_safety.hpp"
 #include "compute/device/interop/gl_sharing.hpp"
 #include "compute/device/interop/handoff.hpp"
+#include "compute/model/option_name.hpp"
 #include "render/gl_objects.hpp"
 
 namespace polyglow {
@@ -88,16 +89,17 @@ Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
   };
   if (!compositor) return {nullptr, make_device(), std::nullopt};
 
-  std::string reason = "chosen with --interop";
+  std::string reason = "chosen with " + option_name("interop");
   if (!forced || forced == BufferPath::shared) {
     if (auto pairing = try_sharing(info, programs, *compositor, reason, trial, monitor))
       return std::move(*pairing);
     if (forced)
-      throw std::runtime_error(fmt::format("--interop shared cannot work ({}); use --interop auto", reason));
+      throw std::runtime_error(fmt::format("{} cannot work ({}); use {}", option_name("interop", "shared"),
+                                           reason, option_name("interop", "auto")));
   }
   if (forced == BufferPath::mapped && !info.host_memory) {
-    throw std::runtime_error(
-        "--interop mapped needs a device that shares the host's memory; use --interop auto");
+    throw std::runtime_error(fmt::format("{} needs a device that shares the host's memory; use {}",
+                                         option_name("interop", "mapped"), option_name("interop", "auto")));
   }
   Pairing pairing;
   pairing.gl = make_context_sharing(*compositor);

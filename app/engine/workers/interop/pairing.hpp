@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/engine/workers/fault_policy.hpp"
-#include "app/engine/workers/worker_report.hpp"
+#include "app/engine/workers/worker/worker_report.hpp"
 #include "compute/device/device.hpp"
 #include "render/gl_context.hpp"
 
@@ -9,7 +9,7 @@ namespace polyglow {
 
 /// A worker's two contexts. The CL context is destroyed first, with the GL context still current.
 struct Pairing {
-  std::unique_ptr<GlContext> gl;  ///< Null if the run draws nothing.
+  std::unique_ptr<GlContext> gl;  ///< It is null if the run draws nothing.
   std::unique_ptr<Device> device;
   std::optional<Route> route;
 };
@@ -23,7 +23,8 @@ Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
                       const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced,
                       const SharingTrial& trial, const Monitor& monitor = {});
 
-/// A CL context shared with `gl`, which is current. Throws unless a test pattern survives a round trip.
+/// Makes a CL context that is shared with `gl`, which must be current. Throws unless a test pattern survives
+/// a round trip.
 std::unique_ptr<Device> share_and_prove(const DeviceInfo& info, ProgramCache& programs, const GlContext& gl,
                                         const Monitor& monitor);
 

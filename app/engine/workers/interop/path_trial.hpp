@@ -7,9 +7,9 @@ namespace polyglow {
 
 /// Where a worker's GL context is.
 enum class ContextKind : std::uint8_t {
-  glx,      ///< In the share group of a GLX compositor.
-  egl,      ///< In that of an EGL one, on EGL's first device.
-  own_gpu,  ///< On the EGL device that is this one.
+  glx,      ///< The context is in the share group of a GLX compositor.
+  egl,      ///< It is in the share group of an EGL compositor, on EGL's first device.
+  own_gpu,  ///< It is on the EGL device that is the worker's own GPU.
 };
 
 /// Compiles and runs a kernel with no GL. Returns the bytes a second that reach pinned memory on the host.

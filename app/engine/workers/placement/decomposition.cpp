@@ -9,20 +9,21 @@ namespace polyglow {
 
 Decomposition::Decomposition(std::size_t count, const Footprint& footprint, const WorkerPlan& plan,
                              std::span<const DeviceInfo> devices, Cluster& cluster)
-    : count_(count), cluster_(cluster), roster_(gather_workers(plan, devices, cluster)) {
-  for (const WorkerInfo& seat : roster_) {
-    several_devices_ = several_devices_ || seat.hardware != roster_.front().hardware;
-    if (seat.share) fixed_.push_back(*seat.share);
+    : count_(count), cluster_(cluster), workers_(gather_workers(plan, devices, cluster)) {
+  for (const WorkerInfo& info : workers_) {
+    several_devices_ = several_devices_ || info.hardware != workers_.front().hardware;
+    if (info.share) fixed_.push_back(*info.share);
   }
-  if (fixed_.empty()) balancer_ = balancer_for(count, footprint, roster_);
+  if (fixed_.empty()) balancer_ = balancer_for(count, footprint, workers_);
 }
 
-bool Decomposition::observe(const std::vector<WorkTime>& efforts, double seconds, std::size_t steps) {
+bool Decomposition::observe(const std::vector<WorkTime>& work_times, double seconds, std::size_t steps) {
   const std::vector<double> clocks = cluster_.gather(std::vector{seconds});
-  return balancer_->observe(cluster_.gather(efforts), *std::max_element(clocks.begin(), clocks.end()), steps);
+  return balancer_->observe(cluster_.gather(work_times), *std::max_element(clocks.begin(), clocks.end()),
+                            steps);
 }
 
-std::string Decomposition::reason_for_rest(std::size_t worker) const {
+std::string Decomposition::idle_reason(std::size_t worker) const {
   if (!balancer_) return {};
   if (const auto slowdown = balancer_->slowdown(worker)) {
     if (*slowdown == 1) return "trying whether the run is faster without its device";

@@ -6,30 +6,30 @@
 
 namespace polyglow {
 
-/// How the particles are divided among the workers of all processes: by fixed shares, or by measured cost.
-/// Every process reaches the same answer. The cluster outlives it.
+/// How many particles each worker of all processes gets: by fixed shares, or by measured cost. Every process
+/// reaches the same answer. The cluster must outlive it.
 class Decomposition {
  public:
   /// Collective.
   Decomposition(std::size_t count, const Footprint& footprint, const WorkerPlan& plan,
                 std::span<const DeviceInfo> devices, Cluster& cluster);
 
-  [[nodiscard]] const WorkerList& roster() const { return roster_; }
+  [[nodiscard]] const WorkerList& workers() const { return workers_; }
   [[nodiscard]] Partition partition() const {
     return split(count_, balancer_ ? balancer_->weights() : fixed_);
   }
   /// Whether measurements could change it.
   [[nodiscard]] bool balances() const { return balancer_ && several_devices_; }
-  /// Collective: takes the efforts of this process's workers in some steps, and how long they took. Returns
+  /// Collective. Takes the work of this process's workers in some steps, and how long those took. Returns
   /// whether the partition changed.
-  bool observe(const std::vector<WorkTime>& efforts, double seconds, std::size_t steps);
+  bool observe(const std::vector<WorkTime>& work_times, double seconds, std::size_t steps);
   /// Why balancing gives a worker no particles, or empty.
-  [[nodiscard]] std::string reason_for_rest(std::size_t worker) const;
+  [[nodiscard]] std::string idle_reason(std::size_t worker) const;
 
  private:
   std::size_t count_;
   Cluster& cluster_;
-  WorkerList roster_;
+  WorkerList workers_;
   std::vector<double> fixed_;
   std::optional<Balancer> balancer_;
   bool several_devices_ = false;

@@ -7,11 +7,11 @@
 
 namespace polyglow {
 
-/// Collective: of the devices of all ranks' plans.
+/// Collective. Describes the devices in the plans of all processes.
 Hardware hardware_of(const WorkerPlan& plan, std::span<const DeviceInfo> devices, Cluster& cluster);
 
-/// The one device for a system so small that a step is mostly launches or serial work, at which a CPU is
-/// quicker than any GPU. Nothing for a larger system, or if there is no such CPU.
+/// Returns the one device for a system so small that a step is mostly launches or serial work, at which a CPU
+/// is quicker than any GPU. Returns nothing for a larger system, or if there is no such CPU.
 std::optional<std::size_t> device_for_few(std::size_t count, std::span<const DeviceInfo> devices);
 
 }  // namespace polyglow

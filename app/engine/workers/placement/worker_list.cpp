@@ -7,6 +7,7 @@
 #include <map>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -32,21 +33,23 @@ WorkerList gather_workers(const WorkerPlan& plan, std::span<const DeviceInfo> de
                    device.nominal_rate, device.memory_bytes, device.max_allocation_bytes,
                    plan.shares.empty() ? std::nullopt : std::optional(plan.shares[worker])});
   }
-  WorkerList roster = cluster.gather(own);
+  WorkerList workers = cluster.gather(own);
   double total = 0;
-  for (const WorkerInfo& seat : roster) {
-    if (seat.share.has_value() == plan.shares.empty())
-      throw InputError("only some ranks have --shares; give it to all or to none");
-    total += seat.share.value_or(1);
+  for (const WorkerInfo& info : workers) {
+    if (info.share.has_value() == plan.shares.empty())
+      throw InputError(
+          fmt::format("only some ranks have {}; give it to all or to none", option_name("shares")));
+    total += info.share.value_or(1);
   }
   if (total == 0 || !std::isfinite(total))
-    throw InputError("--shares must be finite and not negative, and at least one must be above 0");
-  return roster;
+    throw InputError(option_name("shares") +
+                     " must be finite and not negative, and at least one must be above 0");
+  return workers;
 }
 
-std::size_t first_worker(const WorkerList& roster, std::size_t rank) {
-  return static_cast<std::size_t>(
-      std::count_if(roster.begin(), roster.end(), [&](const WorkerInfo& seat) { return seat.rank < rank; }));
+std::size_t first_worker(const WorkerList& workers, std::size_t rank) {
+  return static_cast<std::size_t>(std::count_if(workers.begin(), workers.end(),
+                                                [&](const WorkerInfo& info) { return info.rank < rank; }));
 }
 
 std::vector<std::size_t> deal_devices(std::span<const DeviceSighting> sightings, std::size_t rank) {

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 
 namespace polyglow {
 
@@ -16,18 +17,20 @@ void check_plan(const WorkerPlan& plan, std::size_t device_count) {
   }
   for (const std::size_t index : plan.devices) {
     if (index >= device_count) {
-      throw InputError(fmt::format("there is no device {}: the last is {}. 'polyglow devices' lists them",
-                                   index, device_count - 1));
+      throw InputError(fmt::format("there is no device {}: the last is {}. {} lists them", index,
+                                   device_count - 1, command_name("devices")));
     }
   }
   if (plan.shares.empty()) return;
   if (plan.shares.size() != plan.devices.size()) {
-    throw InputError(fmt::format("--shares needs one number for each worker of --devices: {}, not {}",
-                                 plan.devices.size(), plan.shares.size()));
+    throw InputError(fmt::format("{} needs one number for each worker of {}: {}, not {}",
+                                 option_name("shares"), option_name("devices"), plan.devices.size(),
+                                 plan.shares.size()));
   }
   const double total = std::accumulate(plan.shares.begin(), plan.shares.end(), 0.0);
   if (!std::isfinite(total) || *std::min_element(plan.shares.begin(), plan.shares.end()) < 0) {
-    throw InputError("--shares must be finite and not negative, and at least one must be above 0");
+    throw InputError(option_name("shares") +
+                     " must be finite and not negative, and at least one must be above 0");
   }
 }
 

@@ -12,10 +12,10 @@ inline constexpr std::size_t max_workers = 64;
 
 /// Which workers to run.
 struct WorkerPlan {
-  std::vector<std::size_t> devices;  ///< One index a worker. An index may repeat.
-  std::vector<double> shares{};      ///< One weight a worker, or none to balance by measured time.
+  std::vector<std::size_t> devices;  ///< The index of a device for each worker. An index may repeat.
+  std::vector<double> shares{};      ///< A weight for each worker, or none to balance them by measured time.
   std::optional<BufferPath> interop{};
-  std::optional<KernelForm> kernels{};  ///< By default, the form for each device's type.
+  std::optional<KernelForm> kernels{};  ///< If it is not set, each device gets the form for its type.
   /// Nobody chose these devices, so the next best take the place of any that cannot start.
   bool by_default = false;
 

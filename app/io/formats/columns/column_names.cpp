@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 
 namespace polyglow {
 namespace {

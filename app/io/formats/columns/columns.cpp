@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "app/io/formats/loaded.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 

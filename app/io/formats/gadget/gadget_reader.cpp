@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "app/io/files/input_file.hpp"
-#include "app/io/formats/common/units_file.hpp"
 #include "app/io/formats/gadget/gadget.hpp"
 #include "app/io/formats/gadget/gadget_header.hpp"
+#include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

@@ -2,10 +2,10 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
-#include "app/io/formats/common/units_file.hpp"
 #include "app/io/formats/gadget/gadget.hpp"
 #include "app/io/formats/gadget/gadget_header.hpp"
 #include "app/io/formats/gadget/gadget_layout.hpp"
+#include "app/io/formats/units/units_file.hpp"
 #include "compute/model/units/unit_conversion.hpp"
 
 namespace polyglow {

@@ -15,7 +15,7 @@
 namespace polyglow {
 namespace {
 
-using Packing = NewGroup::Packing;
+using Packing = Hdf5OutputGroup::Packing;
 
 class Hdf5Writer {
  public:
@@ -35,7 +35,7 @@ class Hdf5Writer {
         grouped_(any([](const Particle& p) { return p.component.group != 0; })),
         reordered_(files_ > 1 || !rows_.in_input_order()) {}
 
-  void write(const NewGroup& root, std::size_t file) const {
+  void write(const Hdf5OutputGroup& root, std::size_t file) const {
     write_header(root.add_group("Header"), file);
     write_parameters(root);
     for (std::size_t type = 0; type < rows_.types(); ++type) {
@@ -51,7 +51,7 @@ class Hdf5Writer {
     return std::any_of(particles_.begin(), particles_.end(), holds);
   }
 
-  void write_header(const NewGroup& header, std::size_t file) const {
+  void write_header(const Hdf5OutputGroup& header, std::size_t file) const {
     std::vector<double> counts;
     std::vector<double> totals;
     for (std::size_t type = 0; type < rows_.types(); ++type) {
@@ -73,16 +73,16 @@ class Hdf5Writer {
   }
 
   /// The parameters have GADGET-4's names, except for the softening.
-  void write_parameters(const NewGroup& root) const {
-    const NewGroup parameters = root.add_group("Parameters");
-    const NewGroup own = root.add_group("Units");
+  void write_parameters(const Hdf5OutputGroup& root) const {
+    const Hdf5OutputGroup parameters = root.add_group("Parameters");
+    const Hdf5OutputGroup own = root.add_group("Units");
     for (const auto& [name, value] : gadget_parameters_of(snapshot_)) {
       parameters.set(name, value, name == "ComovingIntegrationOn" ? Stored::i32 : Stored::f64);
       if (name.starts_with("Unit")) own.set(name, value);
     }
     const PhysicalUnits units = units_to_state(snapshot_);
     const double seconds = units.length / units.velocity;
-    for (const NewGroup* group : {&parameters, &own}) group->set("UnitTime_in_s", seconds);
+    for (const Hdf5OutputGroup* group : {&parameters, &own}) group->set("UnitTime_in_s", seconds);
     // Without this, pynbody gives the age of the universe as the time.
     if (!snapshot_.cosmology) parameters.set("Time_GYR", snapshot_.time * (seconds / (1e9 * julian_year)));
     // yt reads a file's units only if this marks it as AREPO's, and otherwise takes Gadget's usual ones.
@@ -92,7 +92,7 @@ class Hdf5Writer {
       parameters.set("SplineSoftening", snapshot_.kernel == SofteningKernel::spline ? 1 : 0, Stored::i32);
   }
 
-  void write_type(const NewGroup& group, Rows rows, std::size_t type) const {
+  void write_type(const Hdf5OutputGroup& group, Rows rows, std::size_t type) const {
     const auto add = [&](const char* name, Stored stored, const auto& value_of) {
       using Value = decltype(value_of(0));
       const bool real = stored == Stored::f32 || stored == Stored::f64;
@@ -141,7 +141,7 @@ void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapsh
                        const WriteOptions& options) {
   const Hdf5Writer writer(snapshot, options);
   write_together(part_names(path, options.files, true), [&](OutputFile& out, std::size_t file) {
-    write_hdf5(out, is_checkpoint(snapshot), [&](const NewGroup& root) { writer.write(root, file); });
+    write_hdf5(out, is_checkpoint(snapshot), [&](const Hdf5OutputGroup& root) { writer.write(root, file); });
   });
 }
 

@@ -34,7 +34,7 @@ ReadOptions read_options_from(const std::vector<std::string>& words) {
 /// Makes the calls into libhdf5 that the parent is about to make.
 void read_on_trial(const Hdf5Trial& trial) {
   if (trial.read_options.empty()) {
-    static_cast<void>(RunPointReader().read(trial.path));
+    static_cast<void>(read_run_point(trial.path));
     static_cast<void>(hdf5_may_hold_particles(trial.path));
     return;
   }

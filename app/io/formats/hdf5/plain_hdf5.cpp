@@ -145,7 +145,7 @@ void append_component(Loaded part, Loaded& whole) {
   if (own.units != all.units || own.time != all.time ||
       own.gravitational_constant != all.gravitational_constant)
     throw InputError("its groups have different units, G or times; save each in a file of its own");
-  check_room(all.particles.size() + own.particles.size());
+  check_particle_count(all.particles.size() + own.particles.size());
   if (!own.softenings.empty() || !all.softenings.empty()) {
     all.softenings.resize(all.particles.size());
     own.softenings.resize(own.particles.size());

@@ -4,7 +4,7 @@
 
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/columns/table_metadata.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 
 namespace polyglow {
 namespace {

@@ -8,7 +8,7 @@
 #include "app/io/formats/columns/metadata_columns.hpp"
 #include "app/io/formats/table/layout/table_layout.hpp"
 #include "app/io/formats/table/table_comments.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
@@ -145,7 +145,8 @@ class RowReader {
       snapshot_.softenings.push_back(text(Field::softening).empty() ? 0 : not_negative(Field::softening));
     // A compressed file's size says little about the count of particles, so memory is checked as the list
     // grows.
-    if (snapshot_.particles.size() == snapshot_.particles.capacity()) check_room(snapshot_.particles.size());
+    if (snapshot_.particles.size() == snapshot_.particles.capacity())
+      check_particle_count(snapshot_.particles.size());
     if (snapshot_.particles.size() == max_particles) fail("there are too many particles; use a part of them");
     snapshot_.particles.push_back(particle);
   }

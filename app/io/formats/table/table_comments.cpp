@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/io/formats/table/comment_parser.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 

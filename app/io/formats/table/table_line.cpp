@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 
 namespace polyglow {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
-#include "app/io/formats/common/units_file.hpp"
 #include "app/io/formats/tipsy/tipsy_parameters.hpp"
+#include "app/io/formats/units/units_file.hpp"
 
 namespace polyglow {
 

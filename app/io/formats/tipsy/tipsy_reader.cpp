@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "app/io/files/input_file.hpp"
-#include "app/io/formats/table/table_text.hpp"
 #include "app/io/formats/tipsy/tipsy.hpp"
 #include "app/io/formats/tipsy/tipsy_description.hpp"
 #include "app/io/formats/tipsy/tipsy_layout.hpp"
+#include "app/io/text/fields.hpp"
 #include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"
 

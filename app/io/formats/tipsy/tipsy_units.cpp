@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "app/io/files/input_file.hpp"
-#include "app/io/formats/common/units_file.hpp"
 #include "app/io/formats/tipsy/tipsy.hpp"
 #include "app/io/formats/tipsy/tipsy_description.hpp"
 #include "app/io/formats/tipsy/tipsy_parameters.hpp"
+#include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/units/unit_conversion.hpp"
 

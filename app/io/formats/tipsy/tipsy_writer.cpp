@@ -6,10 +6,10 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/gadget/gadget_layout.hpp"
-#include "app/io/formats/table/table_text.hpp"
 #include "app/io/formats/tipsy/tipsy.hpp"
 #include "app/io/formats/tipsy/tipsy_layout.hpp"
 #include "app/io/formats/tipsy/tipsy_units.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {

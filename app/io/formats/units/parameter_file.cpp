@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"
 

@@ -1,3 +1,4 @@
+// Tests how workers wait for the lock of a device that they share.
 #include "app/engine/workers/device_lock.hpp"
 
 #include <gtest/gtest.h>

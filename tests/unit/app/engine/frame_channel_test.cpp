@@ -1,3 +1,4 @@
+// Tests the channel that passes frame requests to the workers and collects their layers.
 #include "app/engine/frames/frame_channel.hpp"
 
 #include <gtest/gtest.h>
@@ -5,75 +6,75 @@
 namespace polyglow {
 namespace {
 
-class Board : public testing::Test {
+class FrameChannelTest : public testing::Test {
  protected:
-  Board() {
-    board.attach(2, [] {});
-    board.show(5);
-    board.request(view(100));
+  FrameChannelTest() {
+    channel.attach(2, [] {});
+    channel.show(5);
+    channel.request(view(100));
   }
 
   static View view(int width) { return {.camera = {}, .width = width, .height = 50}; }
 
-  void draw(std::size_t rank) { board.publish(rank, board.take(rank).value().stamp, {}); }
+  void draw(std::size_t rank) { channel.publish(rank, channel.take(rank).value().stamp, {}); }
 
   std::optional<FrameRequest> consume() {
     std::optional<FrameRequest> shown;
-    board.consume([&](const FrameRequest& ticket, std::span<const Layer> /*layers*/) {
-      shown = ticket;
+    channel.consume([&](const FrameRequest& request, std::span<const Layer> /*layers*/) {
+      shown = request;
       return nullptr;
     });
     return shown;
   }
 
-  FrameChannel board;
+  FrameChannel channel;
 };
 
-TEST_F(Board, ShowsOnlyACompleteSetOfOneView) {
+TEST_F(FrameChannelTest, ShowsOnlyACompleteSetOfOneView) {
   draw(0);
   EXPECT_FALSE(consume());
-  board.request(view(200));
-  EXPECT_FALSE(board.take(0));
+  channel.request(view(200));
+  EXPECT_FALSE(channel.take(0));
   draw(1);
   EXPECT_EQ(consume().value().view, view(100));
 }
 
-TEST_F(Board, SkipsToTheNewestViewAndStep) {
+TEST_F(FrameChannelTest, SkipsToTheNewestViewAndStep) {
   draw(0);
   draw(1);
   for (int width = 101; width <= 110; ++width) {
-    board.request(view(width));
-    board.show(static_cast<std::uint64_t>(width));
+    channel.request(view(width));
+    channel.show(static_cast<std::uint64_t>(width));
   }
   consume();
-  const FrameRequest next = board.take(0).value();
+  const FrameRequest next = channel.take(0).value();
   EXPECT_EQ(next.view, view(110));
   EXPECT_EQ(next.stamp.step, 110);
 }
 
-TEST_F(Board, AsksForNothingWhileStillOrHeld) {
+TEST_F(FrameChannelTest, AsksForNothingWhileStillOrHeld) {
   draw(0);
   draw(1);
   consume();
-  board.request(view(100));
-  EXPECT_FALSE(board.take(0));
-  board.hold();
-  board.request(view(200));
-  EXPECT_FALSE(board.take(0));
-  board.show(6);
-  EXPECT_EQ(board.take(0).value().stamp.step, 6);
+  channel.request(view(100));
+  EXPECT_FALSE(channel.take(0));
+  channel.hold();
+  channel.request(view(200));
+  EXPECT_FALSE(channel.take(0));
+  channel.show(6);
+  EXPECT_EQ(channel.take(0).value().stamp.step, 6);
 }
 
-TEST_F(Board, RefusesALayerOfAnotherStep) {
-  Stamp stamp = board.take(0).value().stamp;
+TEST_F(FrameChannelTest, RefusesALayerOfAnotherStep) {
+  Stamp stamp = channel.take(0).value().stamp;
   ++stamp.step;
-  EXPECT_THROW(board.publish(0, stamp, {}), std::logic_error);
+  EXPECT_THROW(channel.publish(0, stamp, {}), std::logic_error);
 }
 
-TEST_F(Board, DropsTheLayersOfWorkersThatLeave) {
+TEST_F(FrameChannelTest, DropsTheLayersOfWorkersThatLeave) {
   draw(0);
   draw(1);
-  board.detach();
+  channel.detach();
   EXPECT_FALSE(consume());
 }
 

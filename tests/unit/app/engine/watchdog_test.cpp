@@ -1,3 +1,4 @@
+// Tests how the watchdog detects a hung worker from its heartbeat.
 #include "app/engine/workers/watchdog.hpp"
 
 #include <gmock/gmock.h>
@@ -9,9 +10,9 @@
 namespace polyglow {
 namespace {
 
-TEST(Watchdog, AbandonsOnlyAWorkerThatIsSilentAtWork) {
+TEST(Watchdog, AbandonsOnlyABusyWorkerWithNoHeartbeat) {
   const std::vector heartbeats{std::make_shared<Heartbeat>(), std::make_shared<Heartbeat>()};
-  heartbeats[0]->set_resting(true);
+  heartbeats[0]->set_idle(true);
   heartbeats[1]->beat("clFinish");
   std::promise<std::pair<std::size_t, std::string>> report;
   const Watchdog watchdog(heartbeats, 0.1, {}, [&](std::size_t worker, const std::string& cause) {
@@ -21,7 +22,7 @@ TEST(Watchdog, AbandonsOnlyAWorkerThatIsSilentAtWork) {
               testing::Pair(1, testing::StartsWith("it hung in clFinish for 0.1")));
   EXPECT_THROW(heartbeats[1]->returned(), Halted);
   EXPECT_NO_THROW(heartbeats[0]->beat());
-  heartbeats[0]->set_resting(true);
+  heartbeats[0]->set_idle(true);
   EXPECT_TRUE(has_abandoned_workers());
 }
 

@@ -212,8 +212,8 @@ TEST(Conventions, AreInferredFromTheBoxWhereAFileStatesNone) {
 TEST(Conventions, AreInTheLegend) {
   const auto words = [](const Snapshot& snapshot, Colouring colouring) {
     std::string all;
-    for (const Mark& mark :
-         legend_marks({units_of(snapshot), 0.25, 10, colouring, {.range = {{0, 100}}}}, {1000, 500}, 16))
+    for (const LegendItem& mark :
+         legend_items({units_of(snapshot), 0.25, 10, colouring, {.range = {{0, 100}}}}, {1000, 500}, 16))
       all += mark.words.empty() ? "" : mark.words + "; ";
     return all;
   };

@@ -165,8 +165,10 @@ TEST(Checkpoint, NoticesAnyChangedByte) {
     complaint([&] {
       const Snapshot back = read_snapshot(scratch.write("changed", bytes)).snapshot;
       EXPECT_TRUE(back.particles == intact.particles &&
-                  back.restart->positions == intact.restart->positions &&
-                  back.restart->forces == intact.restart->forces &&
+                  back.restart->columns[index_of(Column::position)] ==
+                      intact.restart->columns[index_of(Column::position)] &&
+                  back.restart->columns[index_of(Column::force)] ==
+                      intact.restart->columns[index_of(Column::force)] &&
                   back.restart->parameters == intact.restart->parameters)
           << place;
     });

@@ -38,7 +38,7 @@ struct Layout {
     const Hdf5Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), H5P_DEFAULT), path);
     const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE), path);
     H5Pset_create_intermediate_group(links.id(), 1);
-    std::map<std::string, NewGroup> groups;
+    std::map<std::string, Hdf5OutputGroup> groups;
     for (const auto& [name, values] : attributes) {
       const std::string group = name.substr(0, name.rfind('/'));
       if (!groups.contains(group))
@@ -164,10 +164,10 @@ TEST(Hdf5, TakesEachDatasetsOwnPowersOfAAndH) {
   Layout().with({{"Header/Redshift", {1}}, {"Header/Time", {0.5}}}).write(scratch / "snap");
   {
     const Hdf5Handle file(H5Fopen((scratch / "snap").c_str(), H5F_ACC_RDWR, H5P_DEFAULT), "it");
-    const NewGroup positions({H5Dopen2(file.id(), "PartType1/Coordinates", H5P_DEFAULT), "it"});
+    const Hdf5OutputGroup positions({H5Dopen2(file.id(), "PartType1/Coordinates", H5P_DEFAULT), "it"});
     positions.set("to_cgs", 3.085678e24);
     positions.set("h_scaling", 0.0);
-    NewGroup({H5Dopen2(file.id(), "PartType1/Velocities", H5P_DEFAULT), "it"})
+    Hdf5OutputGroup({H5Dopen2(file.id(), "PartType1/Velocities", H5P_DEFAULT), "it"})
         .set("aexp-scale-exponent", 1.0);
   }
   const Snapshot snapshot = read_snapshot(scratch / "snap").snapshot;

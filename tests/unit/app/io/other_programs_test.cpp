@@ -5,8 +5,8 @@
 
 #include "app/io/formats/series.hpp"
 #include "app/io/formats/snapshot_file.hpp"
-#include "app/io/formats/table/table_text.hpp"
 #include "app/io/hdf5/hdf5_trial.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/generators/random.hpp"
 #include "compute/model/option_name.hpp"
 #include "tests/support/errors.hpp"

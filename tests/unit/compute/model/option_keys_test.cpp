@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <sstream>
 
 #include "compute/model/option_name.hpp"
 #include "tests/support/process.hpp"
@@ -44,6 +45,20 @@ TEST(OptionKeys, AllNameOptionsThatExist) {
     }
   }
   EXPECT_GT(checked, 20);
+}
+
+TEST(OptionKeys, NoSourceBelowTheFrontEndsSpellsAFlag) {
+  for (const auto& [path, text] :
+       sources_in({"app/engine", "app/io", "app/setup", "app/library", "compute"})) {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      line = line.substr(0, line.find("//"));
+      for (std::size_t at = line.find('"'); (at = line.find("--", at)) != std::string::npos; at += 2) {
+        const std::size_t end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyzG-", at);
+        EXPECT_FALSE(is_documented_flag(line.substr(at, end - at))) << path << ": " << line;
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -14,9 +14,9 @@ namespace polyglow {
 namespace {
 
 TEST(Spline, IsAsDeepAsPlummersKernelAndNewtonianBeyondItsReach) {
-  const auto law = [](double distance) { return pair_law(distance, 0.5, SofteningKernel::spline); };
-  EXPECT_DOUBLE_EQ(law(0).depth, 2);
-  EXPECT_NEAR(law(1.4 - 1e-9).depth, 1 / 1.4, 1e-8);
+  const auto law = [](double distance) { return softened_pair(distance, 0.5, SofteningKernel::spline); };
+  EXPECT_DOUBLE_EQ(law(0).minus_potential, 2);
+  EXPECT_NEAR(law(1.4 - 1e-9).minus_potential, 1 / 1.4, 1e-8);
   // The force is the slope of the potential, and is that of the enclosed mass of the cubic density.
   double within = 0;
   constexpr int shells = 2000;
@@ -24,8 +24,9 @@ TEST(Spline, IsAsDeepAsPlummersKernelAndNewtonianBeyondItsReach) {
     const double u = (shell + 0.5) / shells;
     within += 32 * u * u * (u < 0.5 ? 1 - 6 * u * u * (1 - u) : 2 * std::pow(1 - u, 3)) / shells;
     const double r = 1.4 * (shell + 1) / shells;
-    EXPECT_NEAR(law(r).pull * r * r * r, within, 1e-6);
-    EXPECT_NEAR((law(r - 1e-5).depth - law(r + 1e-5).depth) / 2e-5, law(r).pull * r, 1e-6);
+    EXPECT_NEAR(law(r).force_over_distance * r * r * r, within, 1e-6);
+    EXPECT_NEAR((law(r - 1e-5).minus_potential - law(r + 1e-5).minus_potential) / 2e-5,
+                law(r).force_over_distance * r, 1e-6);
   }
 }
 
@@ -66,14 +67,15 @@ TEST(OwnSoftenings, OfAFileAreTheDefaultUnderItsConvention) {
   const Scratch scratch;
   const Snapshot pair{.particles = {{0, 1}, {1, 1, {1, 0, 0}}}, .softenings = {0.1, 0.5}};
   for (const char* name : {"pair.csv", "pair.tipsy"}) SnapshotOutput(scratch / name, {}).write(pair);
-  const auto depth = [&](const std::string& name, const Arguments& options) {
+  const auto minus_potential = [&](const std::string& name, const Arguments& options) {
     return -polyglow_json(Arguments{"run", scratch / name, "--steps", "0"} + options)["potential_final"]
                 .get<double>();
   };
-  EXPECT_NEAR(depth("pair.csv", {}), 1 / std::sqrt(1.25), 1e-6);
-  EXPECT_NEAR(depth("pair.tipsy", {}), pair_law(1, 0.5, SofteningKernel::spline).depth, 1e-6);
-  EXPECT_NEAR(depth("pair.tipsy", {"--softening", "2"}), 1 / std::sqrt(5), 1e-6);
-  EXPECT_NEAR(depth("pair.csv", {"--softening", "star=3"}), 1 / std::sqrt(10), 1e-6);
+  EXPECT_NEAR(minus_potential("pair.csv", {}), 1 / std::sqrt(1.25), 1e-6);
+  EXPECT_NEAR(minus_potential("pair.tipsy", {}),
+              softened_pair(1, 0.5, SofteningKernel::spline).minus_potential, 1e-6);
+  EXPECT_NEAR(minus_potential("pair.tipsy", {"--softening", "2"}), 1 / std::sqrt(5), 1e-6);
+  EXPECT_NEAR(minus_potential("pair.csv", {"--softening", "star=3"}), 1 / std::sqrt(10), 1e-6);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/softening.hpp"
 #include "compute/settings/automatic/error_check.hpp"
+#include "compute/settings/preferences.hpp"
 #include "compute/settings/survey/survey.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/random_systems.hpp"

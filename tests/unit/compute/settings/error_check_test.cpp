@@ -3,7 +3,7 @@
 
 #include <glm/geometric.hpp>
 
-#include "app/engine/playback/seek.hpp"
+#include "app/engine/frames/frame_schedule.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/random_systems.hpp"
 #include "tests/support/running.hpp"
@@ -74,7 +74,7 @@ TEST_F(ErrorChecks, TakeABadStepAgainWithTheSameBitsOnAnySplit) {
                           list_devices(), plan);
     run_until(simulation, 12);
     simulation.check_errors();
-    EXPECT_GT(simulation.tightenings(), 0);
+    EXPECT_GT(simulation.run_state().errors.tightenings, 0);
     return simulation.particles();
   };
   const Particles end = run({{0}});
@@ -142,15 +142,16 @@ TEST_F(ErrorChecks, TightenAnAutomaticStepWithTheSameBitsOnAnySplit) {
   run_until(*one, 20);
   run_until(*three, 20);
   EXPECT_EQ(one->time(), 20);
-  EXPECT_GT(one->tightenings(), 0);
-  EXPECT_EQ(one->parameters().time_step, std::ldexp(0.25, -static_cast<int>(one->tightenings())));
-  EXPECT_NEAR(one->measure()->energy() / one->initial_totals()->energy(), 1, 0.01);
+  EXPECT_GT(one->run_state().errors.tightenings, 0);
+  EXPECT_EQ(one->parameters().time_step,
+            std::ldexp(0.25, -static_cast<int>(one->run_state().errors.tightenings)));
+  EXPECT_NEAR(one->measure()->energy() / one->run_state().initial_totals->energy(), 1, 0.01);
   EXPECT_TRUE(one->particles() == three->particles());
 
   one->reset();
   EXPECT_EQ(one->parameters().time_step, 0.25);
   // A video's frames stay evenly spaced in time.
-  const double lead = seek_frame(*one, nullptr, 10.3, {}).value();
+  const double lead = seek_frame(*one, 10.3, {}).value();
   EXPECT_NEAR(one->time() + lead, 10.3 * 0.25, 1e-9);
   EXPECT_GT(one->step(), 11);
 }
@@ -176,7 +177,7 @@ TEST_F(ErrorChecks, AllowABodyAtRestWhereTheForcesCancel) {
     }
     Simulation simulation(ring, choose_parameters({}, ring, {1e10}), list_devices(), {{0}});
     run_until(simulation, 6);
-    EXPECT_LT(simulation.particle_steps(), 5000 * count);
+    EXPECT_LT(simulation.statistics().particle_steps, 5000 * count);
     EXPECT_NEAR(glm::length(simulation.particles()[1].position), 1, 1e-4);
   }
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <compare>
 
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 
 namespace polyglow {
 namespace {

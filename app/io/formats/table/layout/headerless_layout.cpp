@@ -6,7 +6,7 @@
 
 #include "app/io/formats/table/layout/preamble.hpp"
 #include "app/io/formats/table/table_comments.hpp"
-#include "app/io/formats/table/table_text.hpp"
+#include "app/io/text/fields.hpp"
 #include "compute/model/option_name.hpp"
 
 namespace polyglow {

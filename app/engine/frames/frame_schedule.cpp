@@ -1,0 +1,38 @@
+#include "app/engine/frames/frame_schedule.hpp"
+
+#include <cmath>
+
+#include "app/engine/simulation.hpp"
+
+namespace polyglow {
+
+std::size_t usual_frames(std::span<const Keyframe> path, double intervals, double frames_per_second) {
+  const double seconds = path.size() > 1 ? path.back().seconds : intervals / usual_snapshots_per_second;
+  return seconds > 0 ? static_cast<std::size_t>(std::ceil(seconds * frames_per_second)) + 1 : 300;
+}
+
+SplitPosition split_position(double position) {
+  const auto whole = static_cast<std::uint64_t>(position + 1e-6);
+  const double fraction = position - static_cast<double>(whole);
+  return {whole, fraction > 1e-6 ? fraction : 0};
+}
+
+std::optional<double> seek_frame(Simulation& simulation, double position, const std::stop_token& stop) {
+  // Once the steps have been tightened, each covers only a part of one position.
+  const auto goal = [&] {
+    const ErrorControl& errors = simulation.errors();
+    return split_position(static_cast<double>(simulation.step()) +
+                          (position - errors.progress()) * errors.steps_per_progress());
+  };
+  // A lead needs the forces, and a solver's smoothing lengths come with them.
+  const bool needs_forces =
+      goal().fraction > 0 || traits_of(simulation.parameters().solver).smoothing_lengths;
+  if (!simulation.run_state().initial_totals && needs_forces && !simulation.measure(stop))
+    return std::nullopt;
+  while (simulation.step() < goal().whole) {
+    if (simulation.advance(goal().whole - simulation.step(), stop) == 0) return std::nullopt;
+  }
+  return goal().fraction * simulation.parameters().time_step;
+}
+
+}  // namespace polyglow

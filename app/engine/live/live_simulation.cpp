@@ -1,0 +1,165 @@
+#include "app/engine/live/live_simulation.hpp"
+
+#include <algorithm>
+
+#include "app/engine/frames/frame_schedule.hpp"
+
+namespace polyglow {
+
+LiveSimulation::LiveSimulation(Simulation& simulation, LiveChannel& channel, RunLimit limit,
+                               std::function<void(Simulation&)> after_steps)
+    : LiveSystem(simulation, channel),
+      simulation_(simulation),
+      limit_(limit),
+      after_steps_(std::move(after_steps)),
+      measurements_(simulation, status_),
+      force_watch_(simulation.parameters()) {
+  update_status();
+}
+
+void LiveSimulation::set_paused(bool paused) {
+  LiveSystem::set_paused(paused);
+  restart_rate();
+}
+
+void LiveSimulation::reset() {
+  simulation_.reset();
+  forget_results(true);
+}
+
+void LiveSimulation::deploy(const WorkerPlan& plan) {
+  update_status();
+  LiveSystem::deploy(plan);
+  status_.steps_per_second = 0;
+  restart_rate();
+}
+
+void LiveSimulation::change(const std::function<Request(const Parameters&)>& request) {
+  attempt([&] {
+    status_.deploying = true;
+    update_status();
+    publish();
+    status_.deploying = false;
+    simulation_.change(request(simulation_.parameters()));
+    // Under other forces the system has another energy, and its plots start again.
+    forget_results(!simulation_.run_state().initial_totals);
+    status_.steps_per_second = 0;
+    restart_rate();
+  });
+}
+
+void LiveSimulation::forget_results(bool and_history) {
+  measurements_.forget(and_history);
+  status_.overflow.clear();
+  single_steps_ = 0;
+}
+
+void LiveSimulation::work(const std::stop_token& stop) {
+  update_user_force();
+  update_status();
+  publish();
+  try {
+    if (seek_) {
+      seek(stop);
+    } else if (!status_.paused || single_steps_ > 0) {
+      advance(stop);
+    } else {
+      idle(stop);
+    }
+  } catch (const StepsFailed& error) {
+    status_.overflow = error.what();
+    LiveSystem::set_paused(true);
+    measurements_.skip_step();
+    if (seek_) arrive(std::nullopt);
+  }
+}
+
+void LiveSimulation::update_user_force() {
+  if (force_watch_.poll(simulation_)) {
+    ++status_.force_reloads;
+    status_.force_compile_error = force_watch_.complaint();
+    if (status_.force_compile_error.empty()) status_.overflow.clear();
+  }
+  if (force_parameters_.empty() || !simulation_.parameters().external_forces.force) return;
+  UserForce force = *simulation_.parameters().external_forces.force;
+  for (ForceParameter& parameter : force.parameters) {
+    if (force_parameters_.contains(parameter.name)) parameter.value = force_parameters_[parameter.name];
+  }
+  force_parameters_.clear();
+  attempt([&] { simulation_.set_force(force); });
+}
+
+void LiveSimulation::update_status() {
+  status_.parameters = simulation_.parameters();
+  status_.particle_steps = simulation_.particle_steps_per_step();
+  status_.sources = simulation_.sources();
+  status_.warnings = simulation_.errors().warnings();
+  status_.initial_totals = simulation_.run_state().initial_totals;
+}
+
+void LiveSimulation::seek(const std::stop_token& stop) {
+  const std::optional<double> lead = seek_frame(simulation_, seek_->position, stop);
+  if (!lead && stop.stop_requested()) return;
+  after_steps_(simulation_);
+  arrive(lead);
+  since_seek_.emplace();
+}
+
+bool LiveSimulation::measure(const std::stop_token& stop) {
+  if (!measurements_.measure(stop)) return false;
+  // The first forces are no part of the rate of steps.
+  if (simulation_.steps_taken() == 0) since_rate_ = {};
+  return true;
+}
+
+void LiveSimulation::advance(const std::stop_token& stop) {
+  if (measurements_.due() && !measure(stop)) return;
+  if (limit_.steps == simulation_.step() || (limit_.time && simulation_.time() >= *limit_.time)) {
+    limit_ = {};
+    LiveSystem::set_paused(true);
+    return simulation_.check_errors(stop);
+  }
+
+  std::size_t wanted = status_.paused ? 1 : static_cast<std::size_t>(std::clamp(rate_limit_ / 100, 1.0, 1e6));
+  if (limit_.steps) wanted = std::min(wanted, *limit_.steps - simulation_.step());
+  const Stopwatch stopwatch;
+  const std::size_t taken = limit_.time ? simulation_.advance_towards(*limit_.time, wanted, stop)
+                                        : simulation_.advance(wanted, stop);
+  if (taken == 0) return;
+  after_steps_(simulation_);
+
+  if (status_.paused) {
+    single_steps_ -= taken;
+    if (status_.steps_per_second == 0) status_.steps_per_second = 1 / stopwatch.seconds();
+    return;
+  }
+  if (const double early = static_cast<double>(taken) / rate_limit_ - stopwatch.seconds(); early > 0)
+    channel_.wait(early);
+  count_steps(taken);
+}
+
+/// The rate is found once a second, and at once if there is none yet.
+void LiveSimulation::count_steps(std::size_t steps) {
+  rate_steps_ += steps;
+  const double seconds = since_rate_.seconds();
+  if (seconds > 1 || status_.steps_per_second == 0)
+    status_.steps_per_second = static_cast<double>(rate_steps_) / seconds;
+  if (seconds > 1) restart_rate();
+}
+
+void LiveSimulation::restart_rate() {
+  rate_steps_ = 0;
+  since_rate_ = {};
+}
+
+void LiveSimulation::idle(const std::stop_token& stop) {
+  // Between the frames of a video, measuring would only slow the recording.
+  const bool recording = since_seek_ && since_seek_->seconds() < 1 && measurements_.any_taken();
+  if (!recording && measurements_.due_while_paused()) {
+    measure(stop);
+  } else {
+    channel_.wait(refresh_seconds);
+  }
+}
+
+}  // namespace polyglow

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <limits>
+#include <map>
+
+#include "app/engine/live/force_watch.hpp"
+#include "app/engine/live/live_measurements.hpp"
+#include "app/engine/live/live_system.hpp"
+
+namespace polyglow {
+
+/// Where a run pauses by itself.
+struct RunLimit {
+  std::optional<std::uint64_t> steps;
+  std::optional<double> time;
+};
+
+/// Advances a simulation for a window, and applies the changes that the user makes to it.
+class LiveSimulation final : public LiveSystem {
+ public:
+  /// `after_steps` is called whenever the simulation has moved.
+  LiveSimulation(Simulation& simulation, LiveChannel& channel, RunLimit limit,
+                 std::function<void(Simulation&)> after_steps);
+
+  void work(const std::stop_token& stop) override;
+  void set_paused(bool paused) override;
+  void reset() override;
+  void deploy(const WorkerPlan& plan) override;
+
+  void limit_rate(double steps_per_second) { rate_limit_ = steps_per_second; }
+  /// Goes on with what `request` makes of the present parameters.
+  void change(const std::function<Request(const Parameters&)>& request);
+  /// The value reaches the simulation before its next step.
+  void set_force_parameter(const std::string& name, double value) { force_parameters_[name] = value; }
+
+ private:
+  [[nodiscard]] double progress() const override { return simulation_.errors().progress(); }
+  void update_user_force();
+  void update_status();
+  void seek(const std::stop_token& stop);
+  void advance(const std::stop_token& stop);
+  void idle(const std::stop_token& stop);
+  bool measure(const std::stop_token& stop);
+  void count_steps(std::size_t steps);
+  void restart_rate();
+  void forget_results(bool and_history);
+
+  Simulation& simulation_;
+  RunLimit limit_;
+  std::function<void(Simulation&)> after_steps_;
+  LiveMeasurements measurements_;
+  ForceWatch force_watch_;
+  std::map<std::string, double> force_parameters_;  ///< Values that the simulation has not been given yet.
+  double rate_limit_ = std::numeric_limits<double>::infinity();
+  std::uint64_t rate_steps_ = 0;  ///< The steps since the rate was last found.
+  Stopwatch since_rate_;
+  std::optional<Stopwatch> since_seek_;
+};
+
+}  // namespace polyglow

@@ -1,0 +1,85 @@
+#include "app/engine/queries/queries.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compute/model/statistics.hpp"
+
+namespace polyglow {
+
+std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<const std::size_t> input_indices,
+                                              bool as_drawn) {
+  std::vector<SampledParticle> own;
+  const std::vector wanted(input_indices.begin(), input_indices.end());
+  for (const auto& part :
+       workers.pool().ask([wanted, as_drawn](Worker& worker) { return worker.sample(wanted, as_drawn); }))
+    own.insert(own.end(), part.begin(), part.end());
+  std::vector<SampledParticle> all = workers.cluster().gather(own);
+  std::ranges::sort(all, {}, &SampledParticle::input_index);
+  return all;
+}
+
+std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, glm::dvec2 pixel) {
+  // Hidden particles cannot be picked, and faint dark matter only where nothing brighter is near.
+  std::vector<float> handicaps(component_count);
+  for (std::size_t component = 0; component < component_count; ++component) {
+    const bool dark = component % type_count == static_cast<std::size_t>(ParticleType::halo);
+    handicaps[component] = view.look.of(component).hidden ? 1 : dark ? 0.7F : 0;
+  }
+  std::vector<Hit> hits;
+  for (const auto& hit : workers.pool().ask(
+           [=](Worker& worker) { return worker.drawing().particle_at(view, pixel, handicaps); })) {
+    if (hit) hits.push_back(*hit);
+  }
+  hits = workers.cluster().gather(hits);
+  return hits.empty() ? std::nullopt : std::optional<std::size_t>(std::ranges::min(hits).input_index);
+}
+
+Totals sum_totals(Deployment& workers, const Units& units) {
+  ExactTotals sum;
+  for (const ExactTotals& part : workers.gather([](Worker& worker) { return worker.forces().sum_totals(); }))
+    sum += part;
+  return sum.rounded(units);
+}
+
+std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,
+                                         const std::stop_token& stop) {
+  const std::vector<SampledParticle> sample = sample_particles(workers, spread_indices(physics.count, 2048));
+  const auto parts = workers.ask_unless_stopped(
+      [sample, stop](Worker& worker) { return worker.forces().sum_exactly(sample, stop); });
+  if (!parts) return std::nullopt;
+  ExactAccelerations own(parts->front().size());
+  for (const ExactAccelerations& part : *parts) add_accelerations(own, part);
+  ExactAccelerations all(own.size());
+  add_accelerations(all, workers.cluster().gather(own));
+  return quantile(force_errors(sample, all, physics.gravity), 0.99);
+}
+
+std::optional<PrecisionChoice> find_needed_precision(Deployment& workers, const Physics& physics,
+                                                     double time_step, const std::stop_token& stop) {
+  const auto parts = workers.ask_unless_stopped(
+      [time_step, stop](Worker& worker) { return worker.forces().check_rounding(time_step, stop); });
+  if (!parts) return std::nullopt;
+  return choose_precision(workers.cluster().gather(*parts), physics.gravity, physics.count);
+}
+
+void download_state(Deployment& workers, const std::shared_ptr<HostState>& state) {
+  std::vector<std::size_t> first_rows = workers.gather([](Worker& worker) { return worker.shard().count(); });
+  first_rows.push_back(0);
+  std::exclusive_scan(first_rows.begin(), first_rows.end(), first_rows.begin(), std::size_t{0});
+  if (first_rows.back() != state->count()) throw std::logic_error("the workers' particles do not add up");
+  workers.pool().each(
+      [state, first_rows](Worker& worker) { worker.shard().download(*state, first_rows[worker.number()]); });
+
+  const WorkerList& list = workers.decomposition().workers();
+  Cluster& cluster = workers.cluster();
+  for (std::size_t rank = 0; rank < cluster.place().size; ++rank) {
+    for (const Column column : state->columns()) {
+      cluster.broadcast({state->row(column, first_rows[first_worker(list, rank)]),
+                         state->row(column, first_rows[first_worker(list, rank + 1)])},
+                        rank);
+    }
+  }
+}
+
+}  // namespace polyglow

@@ -1,0 +1,34 @@
+// Questions about a system that is spread over workers. Each says what to compute on a shard, and how to
+// combine the parts so that the split cannot show. All are collective, and change no step.
+#pragma once
+
+#include "app/engine/workers/deployment.hpp"
+
+namespace polyglow {
+
+/// Returns the wanted particles in device units, in input order. `input_indices` must be sorted. With
+/// `as_drawn`, they have the smoothing lengths of a picture.
+std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<const std::size_t> input_indices,
+                                              bool as_drawn = false);
+
+/// Returns the input index of the visible particle that a pixel points at. Pixels are counted from the bottom
+/// left.
+std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, glm::dvec2 pixel);
+
+/// Returns the energy and the momentum. The potentials in the state, external ones too, must be current.
+Totals sum_totals(Deployment& workers, const Units& units);
+
+/// Returns the 99th percentile of the relative error of the state's forces, over a fixed sample of 2,048
+/// particles, against direct summation. Returns nothing if stopped.
+std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,
+                                         const std::stop_token& stop);
+
+/// Decides whether a run in single precision needs residues, given a step of that length in device units.
+/// Returns nothing if stopped.
+std::optional<PrecisionChoice> find_needed_precision(Deployment& workers, const Physics& physics,
+                                                     double time_step, const std::stop_token& stop);
+
+/// Copies the rows of all workers into the host's state, on every process.
+void download_state(Deployment& workers, const std::shared_ptr<HostState>& state);
+
+}  // namespace polyglow

@@ -1,0 +1,135 @@
+#include "app/engine/run/force_control.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/engine/failure.hpp"
+#include "app/engine/queries/queries.hpp"
+#include "app/engine/run/load_balancing.hpp"
+#include "compute/model/option_name.hpp"
+
+namespace polyglow {
+
+std::uint64_t ForceControl::prepare_for_steps(const std::stop_token& stop) {
+  // The first kick needs the forces at the start.
+  if ((!state_.run.initial_totals && !totals(stop)) || !calibrate_if_due(stop) ||
+      !choose_precision_if_due(stop))
+    return 0;
+  const std::uint64_t step = state_.step();
+  std::uint64_t steps = state_.run.precision_step > step ? state_.run.precision_step - step : UINT64_MAX;
+  if (const auto interval = state_.physics().solver().calibration_interval())
+    steps = std::min(steps, *interval - step % *interval);
+  return steps;
+}
+
+/// Finds the forces at the present positions, from those alone.
+bool ForceControl::find_forces(double tolerance_scale, const std::stop_token& stop) {
+  const Stopwatch stopwatch;
+  if (!workers_.pool().all([tolerance_scale, stop](Worker& worker) {
+        return worker.forces().evaluate(tolerance_scale, stop);
+      }))
+    return false;
+  if (state_.statistics.seconds_per_step == 0) state_.statistics.seconds_per_step = stopwatch.seconds();
+
+  const SolverTraits& solver = traits_of(state_.parameters().solver);
+  const bool first = !state_.run.initial_totals;
+  // The picture changes with the first smoothing lengths, and with who draws which particles.
+  const bool changes_picture = solver.smoothing_lengths || solver.migrates;
+  if (changes_picture) publisher_.hold();
+  state_.mark_changed();
+  // An exact solver's accelerations are already in the state, unless no step has been taken.
+  workers_.pool().each(
+      [whole = first || solver.approximate, smoothing = first && solver.smoothing_lengths](Worker& worker) {
+        if (!whole) return worker.forces().adopt_potentials();
+        worker.forces().adopt_forces(smoothing);
+        if (smoothing) worker.drawing().use_shard_smoothing();
+      });
+  if (changes_picture) publisher_.publish(state_.instant());
+  discard_work_times(workers_);
+  return true;
+}
+
+bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
+  const Physics& physics = state_.physics();
+  const auto interval = physics.solver().calibration_interval();
+  if (!interval || state_.run.calibrated || (state_.step() % *interval != 0 && state_.run.initial_totals))
+    return true;
+
+  std::optional<double> error;
+  const auto scale =
+      physics.solver().calibrate(physics.gravity, state_.run.tolerance_scale, [&](double tried) {
+        return error = find_forces(tried, stop) ? sample_force_error(workers_, physics, stop) : std::nullopt;
+      });
+  if (!scale) return false;
+  state_.run.tolerance_scale = *scale;
+  state_.run.calibrated = true;
+  state_.measured.force_error = error;
+  return true;
+}
+
+/// Makes sure that the state has the potentials of the present positions.
+bool ForceControl::find_potentials(const std::stop_token& stop) {
+  if (!calibrate_if_due(stop)) return false;
+  const bool from_step =
+      state_.run.initial_totals && traits_of(state_.parameters().solver).potentials_from_steps;
+  return state_.run.calibrated || from_step || find_forces(state_.run.tolerance_scale, stop);
+}
+
+/// Decides whether the state has residues. That needs forces, and a change before the first step discards
+/// them.
+bool ForceControl::choose_precision_if_due(const std::stop_token& stop) {
+  if (state_.step() < state_.run.precision_step || fixed_precision(state_.physics()).has_value()) return true;
+  const auto choice = find_needed_precision(workers_, state_.physics(),
+                                            state_.parameters().time_step / state_.model().units.time, stop);
+  if (!choice) return false;
+  if (choice->extended != state_.run.extended) change_precision(*choice);
+  state_.run.precision_step = state_.step() + choice->steps;
+  return true;
+}
+
+void ForceControl::change_precision(const PrecisionChoice& choice) {
+  Footprint wanted = state_.footprint();
+  wanted.extended = choice.extended;
+  check_memory(state_.physics().count, wanted, workers_.plan(), workers_.devices(), workers_.cluster());
+
+  // Before the first step, the input has more digits than the workers do.
+  const bool begun = state_.run.initial_totals.has_value();
+  if (begun) state_.download();
+  RunState run_state = begun ? state_.run : first_run_state(state_.model());
+  run_state.precision_step = state_.step() + choice.steps;
+  state_.restart_from(begun ? *state_.store().copy().state() : first_state(state_.model()), run_state,
+                      choice.extended);
+  state_.reconfigure_workers();
+}
+
+std::optional<Totals> ForceControl::totals(const std::stop_token& stop) {
+  if (state_.measured.totals) return state_.measured.totals;
+  if (!find_potentials(stop)) return std::nullopt;
+  if (const bool was_extended = state_.run.extended; !state_.run.initial_totals) {
+    if (!choose_precision_if_due(stop) || (state_.run.extended != was_extended && !find_potentials(stop)))
+      return std::nullopt;
+  }
+  if (!state_.parameters().external_forces.empty()) {
+    state_.mark_changed();
+    workers_.pool().each(
+        [now = state_.run.clock.time](Worker& worker) { worker.stepping().measure_external(now); });
+  }
+
+  const Totals sum = sum_totals(workers_, state_.model().units);
+  if (!std::isfinite(sum.energy()))
+    throw NotFinite(fmt::format("the energy is not finite at step {}; use a smaller {} or a larger {}",
+                                state_.step(), option_name("dt"), option_name("softening")));
+  if (!state_.run.initial_totals) state_.run.initial_totals = sum;
+  return state_.measured.totals = sum;
+}
+
+std::optional<double> ForceControl::force_error(const std::stop_token& stop) {
+  if (!traits_of(state_.parameters().solver).approximate || !totals(stop)) return std::nullopt;
+  if (!state_.measured.force_error)
+    state_.measured.force_error = sample_force_error(workers_, state_.physics(), stop);
+  return state_.measured.force_error;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,95 @@
+#include "app/engine/run/run_model.hpp"
+
+#include "app/engine/frames/first_view.hpp"
+#include "compute/gravity/softening_levels.hpp"
+#include "compute/model/input_error.hpp"
+#include "compute/model/softening.hpp"
+#include "compute/settings/fingerprint.hpp"
+#include "compute/settings/validation.hpp"
+
+namespace polyglow {
+
+std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& parameters) {
+  if (const auto old = input.restart; old && !old->suits(parameters)) {
+    auto restart = std::make_shared<Restart>(Restart{parameters,
+                                                     choose_units(input.particles, parameters),
+                                                     {old->run_state.clock},
+                                                     {first_spacings(input), first_landmarks(input)}});
+    // The clock was counted in the old steps.
+    restart->parameters.time_step = old->parameters.time_step;
+    HostState(input.particles, restart->units, parameters, input.softenings).save(*restart);
+    input.restart = std::move(restart);
+  }
+  return std::make_shared<const Snapshot>(std::move(input));
+}
+
+void check_run(const Snapshot& input, const Parameters& parameters, const Deployment& workers) {
+  check_parameters(parameters);
+  integrator_for(parameters.integrator).check(input, parameters);
+  const bool extended = input.restart && input.restart->run_state.extended;
+  check_memory(input.particles.size(),
+               footprint_of(input, parameters, count_softenings(input, parameters), extended), workers.plan(),
+               workers.devices(), workers.cluster());
+}
+
+RunModel make_model(std::shared_ptr<const Snapshot> input, const Parameters& parameters, bool drawn) {
+  const Snapshot& system = *input;
+  const Units units = system.restart ? system.restart->units : choose_units(system.particles, parameters);
+  RunModel model{std::move(input),
+                 units,
+                 nullptr,
+                 {parameters, gravity_in(units, parameters, system), system.particles.size()},
+                 count_massive(system.particles)};
+  model.palette = palette_for(model, drawn);
+  return model;
+}
+
+std::shared_ptr<const Palette> palette_for(const RunModel& model, bool drawn) {
+  Palette palette = drawn ? make_palette(*model.input, first_spacings(*model.input), model.units) : Palette();
+  add_obstacles(palette, model.physics.parameters.external_forces.obstacles, model.units);
+  return std::make_shared<const Palette>(std::move(palette));
+}
+
+HostState first_state(const RunModel& model) {
+  const Snapshot& input = *model.input;
+  return input.restart ? HostState(input.particles, *input.restart)
+                       : HostState(input.particles, model.units, model.physics.parameters, input.softenings);
+}
+
+RunState first_run_state(const RunModel& model) {
+  const Snapshot& input = *model.input;
+  if (!input.restart) return {.clock = {.epoch_time = input.time, .time = input.time}};
+  const Restart& restart = *input.restart;
+  return model.physics.parameters.time_step == restart.parameters.time_step
+             ? restart.run_state
+             : with_new_time_step(restart.run_state);
+}
+
+RunState with_new_time_step(RunState run_state) {
+  run_state.clock.start_epoch();
+  run_state.precision_step = 0;
+  run_state.errors.next_step = 0;
+  return run_state;
+}
+
+std::optional<bool> fixed_precision(const Physics& physics) {
+  if (physics.gravity.precision == Precision::fp64 || !physics.gravity.self_gravity) return false;
+  if (physics.integrator().needs_extended_precision(physics.gravity)) return true;
+  return std::nullopt;
+}
+
+void check_agreement(const HostState& state, const Parameters& parameters, Cluster& cluster) {
+  if (cluster.place().size == 1) return;
+  std::size_t digest = std::hash<std::string>()(fingerprint(parameters));
+  for (const Column column : {Column::position, Column::velocity}) {
+    const std::string_view bytes(reinterpret_cast<const char*>(state.row(column, 0)),
+                                 state.count() * row_bytes(column, state.precision()));
+    digest = 31 * digest + std::hash<std::string_view>()(bytes);
+  }
+  if (cluster.gather(std::vector{digest}).front() != digest) {
+    throw InputError(
+        "its particles or parameters are not those of rank 0; give every rank the same input and options");
+  }
+}
+
+}  // namespace polyglow

@@ -1,0 +1,94 @@
+#include "app/engine/workers/worker/force_part.hpp"
+
+namespace polyglow {
+namespace {
+
+std::vector<std::size_t> members_of(const Partition& partition) {
+  std::vector<std::size_t> members;
+  for (std::size_t worker = 0; worker < partition.size(); ++worker) {
+    if (partition[worker].count > 0) members.push_back(worker);
+  }
+  return members;
+}
+
+Partition without_empty_shares(Partition partition) {
+  std::erase_if(partition, [](Share share) { return share.count == 0; });
+  return partition;
+}
+
+}  // namespace
+
+ForcePart::ForcePart(const Device& device, KernelForm form, const Physics& physics,
+                     WorkerParticles& particles, WorkerScheduler& scheduler)
+    : device_(device),
+      form_(form),
+      physics_(physics),
+      particles_(particles),
+      scheduler_(scheduler),
+      evaluator_(physics.solver().make_evaluator(device, physics.gravity, form)),
+      reduction_(device, physics.gravity.precision) {}
+
+void ForcePart::load(const HostState& state, const Partition& partition, Exchange& exchange,
+                     std::size_t number) {
+  members_ = members_of(partition);
+  // The buffers of a solver that follows a region of space would stay as large as its last share.
+  if (exchange_ && traits_of(physics_.gravity.solver).migrates)
+    evaluator_ = physics_.solver().make_evaluator(device_, physics_.gravity, form_);
+  exchange_.reset();
+  particles_.shard.reset();
+  if (partition[number].count == 0) {
+    scheduler_.set_exchange(nullptr);
+    particles_.shard.emplace(device_, state, Share());
+    return;
+  }
+  exchange_.emplace(device_, exchange, members_, number, [this] { scheduler_.draw_while_waiting(); });
+  scheduler_.set_exchange(&*exchange_);
+  particles_.shard.emplace(evaluator_->load(state, without_empty_shares(partition), exchange_->self()));
+}
+
+bool ForcePart::shift_borders(const Partition& partition) {
+  return members_of(partition) == members_ && evaluator_->shift_borders(without_empty_shares(partition));
+}
+
+bool ForcePart::evaluate(double tolerance_scale, const std::stop_token& stop) {
+  if (!exchange_) return true;
+  scheduler_.set_stop(stop);
+  return scheduler_.timed(1, [&] {
+    particles_.shard->stand_still();
+    return evaluator_->evaluate(*particles_.shard, {true, tolerance_scale}, *exchange_, scheduler_);
+  });
+}
+
+void ForcePart::adopt_forces(bool and_smoothing) {
+  if (!exchange_) return;
+  Shard& shard = *particles_.shard;
+  const auto adopt = [&](const cl::Buffer& next, Column column) {
+    if (shard.has(column))
+      device_.copy(next, shard[column], shard.rows() * row_bytes(column, shard.precision()));
+  };
+  adopt(shard.next_forces(), Column::force);
+  adopt(shard.next_jerks(), Column::jerk);
+  if (and_smoothing) adopt(shard.next_smoothing(), Column::smoothing);
+  evaluator_->keep_own_rows(shard);
+}
+
+std::optional<ExactAccelerations> ForcePart::sum_exactly(std::span<const SampledParticle> sample,
+                                                         const std::stop_token& stop) {
+  scheduler_.set_stop(stop);
+  if (!exact_sum_) exact_sum_.emplace(device_, physics_.gravity, form_);
+  return exact_sum_->accelerations(*particles_.shard, sample, scheduler_);
+}
+
+std::optional<Headrooms> ForcePart::check_rounding(double time_step, const std::stop_token& stop) {
+  if (!exchange_) return Headrooms{};
+  scheduler_.set_stop(stop);
+  Shard& shard = *particles_.shard;
+  shard.stand_still();
+  std::optional<Headrooms> headrooms;
+  if (evaluator_->find_neighbours(shard, *exchange_, scheduler_))
+    headrooms = RoundingCheck(device_).measure(shard, physics_.gravity, time_step);
+  shard.keep(shard.count());
+  return headrooms;
+}
+
+}  // namespace polyglow

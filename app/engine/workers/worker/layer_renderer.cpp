@@ -1,0 +1,55 @@
+#include "app/engine/workers/worker/layer_renderer.hpp"
+
+#include "compute/device/monitor/stopwatch.hpp"
+
+namespace polyglow {
+
+Projection projection_of(const Camera& camera, const Units& units) {
+  return {.eye = units.to_device(camera.eye()),
+          .right = camera.right(),
+          .up = camera.up(),
+          .forward = camera.forward(),
+          .distance = static_cast<float>(camera.distance / units.length),
+          .focal_length = static_cast<float>(Camera::focal_length),
+          .orthographic = camera.orthographic};
+}
+
+SplatParameters splat_parameters_for(const View& view, const Palette& palette, const Units& units) {
+  return make_splat_parameters(view.colouring, view.look, palette, units, projection_of(view.camera, units),
+                               view.lead, view.subset);
+}
+
+LayerRenderer::LayerRenderer(const Device& device, Route route, Precision precision)
+    : device_(device), route_(std::move(route)), splatter_(device, precision) {}
+
+void LayerRenderer::begin(const Shard& state, const Palette& palette, const Units& units, const View& view,
+                          const cl::Buffer* lengths) {
+  const bool shared = route_.buffer_path == BufferPath::shared;
+  if (view.width != width_ || view.height != height_) {
+    handoff_.reset();
+    canvas_.emplace(view.width, view.height, route_.layer_path, shared);
+    glFinish();
+    handoff_ = make_handoff(route_.buffer_path, device_, canvas_->bytes(), canvas_->image_buffer());
+    splatter_.resize(static_cast<std::size_t>(view.width), static_cast<std::size_t>(view.height));
+    width_ = view.width;
+    height_ = view.height;
+  }
+  const Stopwatch stopwatch;
+  splatter_.splat(state, palette, projection_of(view.camera, units),
+                  splat_parameters_for(view, palette, units), lengths);
+  if (shared) glFinish();
+  splatter_.flatten(handoff_->acquire());
+  device_.wait();
+  seconds_ = stopwatch.seconds();
+  handoff_->release();
+}
+
+Layer LayerRenderer::finish(void* consumed) {
+  const void* pixels = handoff_->await();
+  const Timeline::Scope scope(device_.timeline(), "layer", Activity::transfer);
+  Layer layer = canvas_->draw(pixels, consumed);
+  layer.seconds = seconds_;
+  return layer;
+}
+
+}  // namespace polyglow

@@ -1,0 +1,99 @@
+#include "app/engine/workers/worker/worker_scheduler.hpp"
+
+#include <algorithm>
+
+namespace polyglow {
+
+void WorkerScheduler::set_exchange(DeviceExchange* exchange) {
+  exchange_ = exchange;
+  if (exchange != nullptr) return;
+  recent_ = {};
+  bytes_received_per_step_ = 0;
+}
+
+void WorkerScheduler::draw_while_waiting() {
+  const double before = drawing_.kernel_seconds();
+  drawing_.serve_frame();
+  drawn_while_waiting_ += drawing_.kernel_seconds() - before;
+}
+
+double WorkerScheduler::waited_seconds() const {
+  return exchange_->idle_seconds() - drawn_while_waiting_;
+}
+
+/// Returns the time since the last call, without drawing and without waiting for other workers.
+double WorkerScheduler::take_busy_seconds() {
+  const double busy = life_.seconds() - drawing_.kernel_seconds() - waited_seconds();
+  return std::max(busy - std::exchange(counted_seconds_, busy), 0.0);
+}
+
+bool WorkerScheduler::timed(std::size_t steps, const std::function<bool()>& work) {
+  const WorkTime before = work_time_;
+  const double waited = waited_seconds();
+  const double transferring = exchange_->transfer_seconds();
+  const double queued = queued_seconds_;
+  const std::size_t received = exchange_->bytes_received();
+  take_busy_seconds();
+  const bool done = work();
+  device_.wait();
+  if (!done) {
+    work_time_ = before;
+    return false;
+  }
+
+  work_time_.solving += take_busy_seconds();
+  const double compute = work_time_.preparing + work_time_.solving - before.preparing - before.solving;
+  bytes_received_per_step_ = (exchange_->bytes_received() - received) / steps;
+  spent_.compute += std::max(compute - (queued_seconds_ - queued), 0.0);
+  spent_.exchange += exchange_->transfer_seconds() - transferring;
+  WorkerTimes::smooth(recent_.compute, compute / static_cast<double>(steps));
+  WorkerTimes::smooth(recent_.exchange, (waited_seconds() - waited) / static_cast<double>(steps));
+  return true;
+}
+
+void WorkerScheduler::add_to(WorkerReport& report) const {
+  report.times.compute = recent_.compute;
+  report.times.exchange = recent_.exchange;
+  report.spent.compute = spent_.compute;
+  report.spent.exchange = spent_.exchange;
+  report.bytes_received_per_step = bytes_received_per_step_;
+}
+
+double WorkerScheduler::launch_seconds() const {
+  // Long launches waste the least time, but short ones let a moving camera be answered sooner.
+  return drawing_.drew_within(0.1) ? 0.008 : 0.024;
+}
+
+LaunchScheduler::Launch WorkerScheduler::launch(std::string_view /*phase*/,
+                                                const std::function<void()>& enqueue, bool brief) {
+  std::optional<DeviceLock::Turn> turn;
+  {
+    const Timeline::Scope scope(device_.timeline(), "its turn");
+    const Stopwatch queueing;
+    turn.emplace(lock_, [this] {
+      device_.heartbeat().beat();
+      drawing_.serve_frame();
+    });
+    queued_seconds_ += queueing.seconds();
+  }
+  drawing_.begin_frame();
+  if (stop_.stop_requested()) return {Outcome::abandoned};
+  const Stopwatch stopwatch;
+  enqueue();
+  const bool drew = drawing_.finish_frame();
+  if (!brief) {
+    progress_transfer();
+    device_.wait();
+  }
+  return {drew ? Outcome::disturbed : Outcome::timed, stopwatch.seconds()};
+}
+
+void WorkerScheduler::progress_transfer() {
+  if (exchange_ != nullptr) exchange_->progress_while_busy();
+}
+
+void WorkerScheduler::prepared() {
+  work_time_.preparing += take_busy_seconds();
+}
+
+}  // namespace polyglow

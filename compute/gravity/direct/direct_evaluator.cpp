@@ -1,0 +1,139 @@
+#include "compute/gravity/direct/direct_evaluator.hpp"
+
+namespace polyglow {
+
+Shard DirectEvaluator::load(const HostState& state, const Partition& partition, std::size_t self) {
+  const auto is_source = [&](std::size_t row) {
+    return gravity_.self_gravity && (!gravity_.tracers || state.mass(row) > 0);
+  };
+  source_shares_.clear();
+  for (const Share share : partition) {
+    Share& run = source_shares_.emplace_back(Share{source_shares_.empty() ? 0 : source_shares_.back().end()});
+    for (std::size_t row = share.first; row < share.end(); ++row) run.count += is_source(row) ? 1 : 0;
+  }
+  tracers_ = source_shares_.back().end() < state.count();
+  sources_ = details_.motions = details_.position_residues = details_.velocity_residues = cl::Buffer();
+  if (source_shares_.back().end() == 0) return {device_, state, partition[self]};
+
+  std::vector<cl_uint> places;
+  std::size_t next_source = source_shares_[self].first;
+  std::size_t rows = round_up(source_shares_.back().end(), SOURCE_TILE);
+  for (std::size_t row = partition[self].first; row < partition[self].end(); ++row)
+    places.push_back(static_cast<cl_uint>(is_source(row) ? next_source++ : rows++));
+  places_ = device_.upload(places);
+  const std::size_t bytes = row_bytes(Column::position, state.precision());
+  if (partition.size() > 1 || tracers_) sources_ = device_.allocate_zeroed(rows * bytes);
+  if (gravity_.mixed() || gravity_.jerks) load_velocities(state, partition[self], places, rows);
+  if (gravity_.extended) details_.position_residues = device_.allocate_zeroed(rows * bytes);
+  if (gravity_.extended && gravity_.jerks) details_.velocity_residues = device_.allocate_zeroed(rows * bytes);
+  return {device_, state, partition[self]};
+}
+
+/// Uploads the velocities in the order of the sources. The softenings in their fourth component never change.
+void DirectEvaluator::load_velocities(const HostState& state, Share share, std::span<const cl_uint> places,
+                                      std::size_t rows) {
+  const std::size_t bytes = row_bytes(Column::velocity, state.precision());
+  std::vector<std::byte> motions(rows * bytes);
+  for (std::size_t row = 0, source = 0; row < state.count(); ++row) {
+    const bool is_source = !tracers_ || state.mass(row) > 0;
+    if (is_source) {
+      std::copy_n(state.row(Column::velocity, row), bytes, &motions[source++ * bytes]);
+    } else if (row >= share.first && row < share.end()) {
+      std::copy_n(state.row(Column::velocity, row), bytes, &motions[places[row - share.first] * bytes]);
+    }
+  }
+  details_.motions = device_.upload(motions);
+}
+
+void DirectEvaluator::place(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed,
+                            std::size_t self) {
+  const std::size_t bytes = row_bytes(Column::position, state.precision());
+  if (!tracers_)
+    return device_.copy(column, placed, state.count() * bytes, 0, source_shares_[self].first * bytes);
+  if (place_rows_() == nullptr)
+    place_rows_ = {device_.build("direct_rows.cl", state.precision()), "place_rows"};
+  device_.launch(place_rows_, {state.count()}, column, places_, state.count(), placed);
+}
+
+void DirectEvaluator::list_due(const Shard& state, std::size_t due) {
+  if (list_due_() == nullptr) list_due_ = {device_.build("direct_rows.cl", state.precision()), "list_due"};
+  const std::size_t bytes = state.count() * sizeof(cl_uint);
+  due_rows_.reserve(device_, bytes);
+  due_places_.reserve(device_, bytes);
+  if (due == 0) return;
+  device_.fill(listed_.reserve(device_, sizeof(cl_uint)), cl_uint{0}, 0, sizeof(cl_uint));
+  device_.launch(list_due_, {state.count()}, state.acceleration_sizes(), places_, state.count(),
+                 listed_.get(), due_rows_.get(), due_places_.get());
+}
+
+void DirectEvaluator::send(const cl::Buffer& placed, DeviceExchange& exchange) const {
+  const std::size_t quads = row_bytes(Column::position, gravity_.precision) / sizeof(Quad);
+  std::vector<std::size_t> incoming;
+  for (const Share run : source_shares_) incoming.push_back(run.count * quads);
+  const Share own{source_shares_[exchange.self()].first * quads, incoming[exchange.self()]};
+  exchange.send(placed, std::vector(exchange.members(), own), incoming);
+}
+
+void DirectEvaluator::receive(const cl::Buffer& placed, DeviceExchange& exchange) const {
+  const std::size_t bytes = row_bytes(Column::position, gravity_.precision);
+  const Share own = source_shares_[exchange.self()];
+  const cl::Buffer& inbox = exchange.receive();
+  device_.copy(inbox, placed, own.first * bytes);
+  device_.copy(inbox, placed, (source_shares_.back().end() - own.end()) * bytes, own.first * bytes,
+               own.end() * bytes);
+}
+
+void DirectEvaluator::share(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed,
+                            DeviceExchange& exchange) {
+  place(state, column, placed, exchange.self());
+  if (exchange.alone()) return;
+  send(placed, exchange);
+  receive(placed, exchange);
+}
+
+bool DirectEvaluator::find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {
+  const std::size_t count = source_shares_.back().end();
+  if (count == 0) {
+    device_.fill(state.next_forces(), HUGE_VALF, 0, state.count() * sizeof(Quad));
+    return true;
+  }
+  const bool in_place = sources_() == nullptr;
+  if (!in_place) share(state, state.next_positions(), sources_, exchange);
+  return sum_.find_neighbours({in_place ? state.next_positions() : sources_, count, places_, state.count(),
+                               state.next_forces(), false},
+                              scheduler);
+}
+
+bool DirectEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
+                               LaunchScheduler& scheduler) {
+  const std::size_t count = source_shares_.back().end();
+  if (count == 0) {
+    const std::size_t bytes = state.count() * row_bytes(Column::force, state.precision());
+    device_.fill(state.next_forces(), cl_uint{0}, 0, bytes);
+    if (gravity_.jerks) device_.fill(state.next_jerks(), cl_uint{0}, 0, bytes);
+    return true;
+  }
+  const bool in_place = sources_() == nullptr;
+  if (!in_place) place(state, state.next_positions(), sources_, exchange.self());
+  if (gravity_.extended) share(state, state.next_position_residues(), details_.position_residues, exchange);
+  if (gravity_.jerks) share(state, state.next_velocities(), details_.motions, exchange);
+  if (gravity_.extended && gravity_.jerks)
+    share(state, state.next_velocity_residues(), details_.velocity_residues, exchange);
+  if (evaluation.due) list_due(state, *evaluation.due);
+  const DirectSum::Request request{in_place ? state.next_positions() : sources_,
+                                   count,
+                                   evaluation.due ? due_places_.get() : places_,
+                                   evaluation.due.value_or(state.count()),
+                                   state.next_forces(),
+                                   evaluation.from_scratch,
+                                   details_,
+                                   &state.next_jerks(),
+                                   evaluation.due ? &due_rows_.get() : nullptr};
+  if (exchange.alone()) return sum_.evaluate(request, scheduler);
+
+  send(sources_, exchange);
+  return sum_.evaluate(request, scheduler, source_shares_[exchange.self()],
+                       [&] { receive(sources_, exchange); });
+}
+
+}  // namespace polyglow

@@ -1,0 +1,122 @@
+#include "compute/gravity/fmm/tree_evaluator.hpp"
+
+#include <cmath>
+
+#include "compute/gravity/fmm/tree_layout.hpp"
+
+namespace polyglow {
+namespace {
+
+Opening opening_for(const Gravity& gravity, double tolerance_scale) {
+  const double wanted = gravity.accuracy * tolerance_scale;
+  // The particles' last accelerations include G, and the walk's error estimates do not.
+  return {static_cast<float>(gravity.softening_squared()),
+          static_cast<float>(0.2 * wanted / gravity.gravitational_constant),
+          {{static_cast<float>(0.004 * wanted), static_cast<float>(0.1 * wanted)}},
+          std::max(static_cast<float>(std::pow(gravity.least_softening(), 2)), SOFTENING_FLOOR)};
+}
+
+}  // namespace
+
+TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, KernelForm form)
+    : device_(device),
+      gravity_(gravity),
+      format_(tree_format_for(gravity)),
+      sort_(device, format_, form),
+      tree_(device, format_, band_table(gravity)),
+      walk_(device, format_, form),
+      results_(format_.build_for_particles(device, "tree_results.cl")),
+      smoothing_lengths_(results_, "smoothing_lengths"),
+      record_acceleration_sizes_(results_, "record_acceleration_sizes"),
+      scatter_results_(results_, "scatter_results"),
+      find_neighbours_(results_, "find_neighbours") {
+  if (gravity.adaptive) sparse_.emplace(device, gravity, form);
+}
+
+Shard TreeEvaluator::load(const HostState& state, const Partition& partition, std::size_t self) {
+  distributed_.reset();
+  if (partition.size() == 1) return {device_, state, partition.front()};
+  return distributed_.emplace(device_, format_, RowLayout(state.columns()))
+      .migration.load(state, partition, self);
+}
+
+bool TreeEvaluator::shift_borders(const Partition& partition) {
+  return !distributed_ || distributed_->migration.shift_borders(partition);
+}
+
+std::optional<SortedRange> TreeEvaluator::sort(Shard& state, DeviceExchange& exchange,
+                                               LaunchScheduler& scheduler) {
+  // An abandoned step may have left incoming rows.
+  state.keep(state.count());
+  if (distributed_ && !distributed_->migration.migrate(state, sort_, exchange, scheduler))
+    return std::nullopt;
+  const bool active = sort_.sort(state, scheduler);
+  if (distributed_) return distributed_->migration.add_margins(active, state, sort_, exchange);
+  return active ? std::optional(SortedRange{state.count(), {0, state.count()}, 0, state.count()})
+                : std::nullopt;
+}
+
+bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
+                             LaunchScheduler& scheduler) {
+  built_ = !evaluation.due || evaluation.all_due > SparseSum::most_targets;
+  if (!built_) {
+    state.keep(state.count());
+    return sparse_->evaluate(state, evaluation, exchange, scheduler);
+  }
+  opening_ = opening_for(gravity_, evaluation.tolerance_scale);
+  opening_.partial = evaluation.due.has_value();
+  const std::optional<SortedRange> sorted_range = sort(state, exchange, scheduler);
+  if (!sorted_range) return false;
+  bool active = tree_.build(state, sort_, *sorted_range, scheduler);
+  const Share own = tree_.own_particles();
+  if (evaluation.from_scratch) {
+    // The acceptance criterion needs the size of each acceleration. A walk with no limit on its error is
+    // quick, and finds that to a few percent.
+    active = walk(active, state, false, exchange, scheduler);
+    if (active)
+      device_.launch(record_acceleration_sizes_, {own.count}, sort_.keys(), sorted_forces(), own.first,
+                     own.count, state.acceleration_sizes());
+  }
+  return walk(active, state, true, exchange, scheduler) &&
+         launch_whole(scheduler, device_, "results", 100 * static_cast<double>(own.count), [&] {
+           device_.launch(smoothing_lengths_, {opening_.partial ? 0 : sorted_range->count}, tree_.particles(),
+                          sorted_range->count, tree_.spare_floats());
+           device_.launch(scatter_results_, {state.rows()}, state.rows(), tree_.places(), own.first,
+                          own.count, sorted_forces(), tree_.spare_floats(), state.next_forces(),
+                          state.next_smoothing());
+         });
+}
+
+/// Collective, even on a worker that has abandoned the step and is no longer `active`.
+bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
+                         LaunchScheduler& scheduler) {
+  active = active && tree_.sum_moments(state, sort_, strengths_known, scheduler);
+  const TreeWalk::Job job{tree_, opening_, static_cast<float>(gravity_.gravitational_constant),
+                          sorted_forces(), scheduler};
+  if (!distributed_) return active && walk_.walk_all(job);
+
+  auto& [migration, top_tree, essential_tree] = *distributed_;
+  if (!top_tree.share(active, tree_, exchange, scheduler) ||
+      !essential_tree.begin(tree_, top_tree, opening_, exchange, scheduler))
+    return false;
+  scheduler.prepared();
+  active = walk_.walk_interior(job);
+  scheduler.progress_transfer();
+  essential_tree.finish(tree_, exchange);
+  return active && walk_.walk_boundary(job);
+}
+
+bool TreeEvaluator::find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {
+  const std::optional<SortedRange> sorted_range = sort(state, exchange, scheduler);
+  if (!sorted_range || !tree_.build(state, sort_, *sorted_range, scheduler)) return false;
+  const Share own = tree_.own_particles();
+  device_.launch(find_neighbours_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
+                 tree_.particles(), sorted_range->count, state.next_forces());
+  return true;
+}
+
+void TreeEvaluator::keep_own_rows(Shard& state) {
+  if (distributed_ && built_) distributed_->migration.keep_own_rows(state, tree_);
+}
+
+}  // namespace polyglow

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "compute/comm/device_exchange.hpp"
+#include "compute/device/launch/launch_scheduler.hpp"
+#include "compute/domain/partition.hpp"
+#include "compute/gravity/gravity.hpp"
+#include "compute/particles/shard.hpp"
+
+namespace polyglow {
+
+/// What is asked of one evaluation of the forces.
+struct Evaluation {
+  /// The particles' last accelerations are not known, and potentials are wanted. The tree gives potentials in
+  /// any case.
+  bool from_scratch = false;
+  double tolerance_scale = 1;  ///< The factor on the tolerance from the solver's last calibration.
+  /// In a substep, how many of this worker's particles need forces. The others are marked by an infinite last
+  /// acceleration.
+  std::optional<std::size_t> due{};
+  std::size_t all_due = 0;  ///< In a substep, how many particles of all workers need forces.
+};
+
+/// One worker's part in finding the forces of the whole system, as a Solver makes it. Only that worker's
+/// thread may use it. A particle's force depends on the positions, the masses and the last accelerations
+/// alone, and never on the split or on timing.
+///
+/// The partitions that it takes have one share for each member of the exchange, and no share is empty.
+class ForceEvaluator {
+ public:
+  virtual ~ForceEvaluator() = default;
+
+  /// Uploads about this member's share of the particles. Which particles those are is the solver's choice.
+  virtual Shard load(const HostState& state, const Partition& partition, std::size_t self) = 0;
+  /// Moves particles towards other shares during the next steps. Returns false if they must be loaded from
+  /// the host instead.
+  virtual bool shift_borders(const Partition& /*partition*/) { return false; }
+
+  /// Collective, even if it is abandoned. Finds the shard's next forces at its predicted positions, and may
+  /// append incoming rows. Returns false if abandoned. Brief work may still be in the device's queue on
+  /// return.
+  virtual bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
+                        LaunchScheduler& scheduler) = 0;
+  /// Keeps the rows that the last evaluation found forces for, and drops the rest. Call it once every member
+  /// has used that evaluation.
+  virtual void keep_own_rows(Shard& /*state*/) {}
+  /// Collective, even if it is abandoned. Writes each particle's nearest neighbours at the predicted
+  /// positions, as kernels/gravity/neighbours.h lays them out, in place of its next force. It may append
+  /// incoming rows, but only one member answers for each particle. Needs single precision. Returns false if
+  /// abandoned.
+  virtual bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) = 0;
+  /// Returns the whole system's positions if this worker has them, and otherwise null. They are valid between
+  /// a step and the next evaluation.
+  [[nodiscard]] virtual const cl::Buffer* all_positions(const Shard& /*state*/) const { return nullptr; }
+};
+
+}  // namespace polyglow

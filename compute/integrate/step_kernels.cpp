@@ -1,0 +1,90 @@
+#include "compute/integrate/step_kernels.hpp"
+
+namespace polyglow {
+namespace {
+
+using FaultWords = std::array<cl_uint, FAULT_WORDS>;
+constexpr cl_uint no_fault = CL_UINT_MAX;
+constexpr std::size_t level_count = DEEPEST_LEVEL + 1;
+
+cl::Program build_motion(const Gravity& gravity, const Integrator& integrator,
+                         const ExternalTable& external) {
+  std::string defines = " -D " + std::string(integrator.kernel_macro());
+  if (gravity.adaptive) defines += " -D BLOCKS";
+  defines += extended_define(gravity.extended);
+  if (gravity.jerks) defines += " -D JERKS";
+  // With approximate forces, a change of acceleration may be the solver's error, and says little about the
+  // step.
+  if (!traits_of(gravity.solver).approximate)
+    defines += gravity.self_gravity ? " -D CHECK_BODIES" : " -D CHECK_ALL";
+  if (gravity.stepping <= Stepping::blocks) return external.build("steps.cl", defines);
+  if (gravity.kernel == SofteningKernel::spline) defines += " -D SPLINE";
+  return external.build("few_bodies.cl", defines);
+}
+
+}  // namespace
+
+StepKernels::StepKernels(const Device& device, const Gravity& gravity, const Integrator& integrator,
+                         ExternalTable external)
+    : device_(device),
+      precision_(gravity.precision),
+      external_(std::move(external)),
+      program_(build_motion(gravity, integrator, external_)),
+      faults_(device.allocate(sizeof(FaultWords))),
+      level_counts_(device.allocate(level_count * sizeof(cl_uint))) {
+  device.fill(faults_, no_fault, 0, sizeof(FaultWords));
+}
+
+cl::Kernel& StepKernels::kernel(const char* name) {
+  return kernels_.try_emplace(name, program_, name).first->second;
+}
+
+template <typename... Arguments>
+void StepKernels::launch_rows(const char* name, const Shard& shard, Grid rows, const StepClock& clock,
+                              const Arguments&... arguments) {
+  launch(name, rows, clock, shard[Column::position], shard[Column::velocity], shard[Column::force],
+         shard[Column::jerk], shard[Column::label], shard[Column::position_residue],
+         shard[Column::velocity_residue], rows.width, arguments...);
+}
+
+void StepKernels::predict(const Shard& shard, const StepClock& clock, cl_uint tick) {
+  launch_rows("predict", shard, {.width = shard.count(), .counts = 2}, clock, tick, shard.next_positions(),
+              shard.next_velocities(), shard.next_position_residues(), shard.next_velocity_residues(),
+              shard.acceleration_sizes());
+}
+
+void StepKernels::commit(const Shard& shard, const StepClock& clock, cl_uint tick) {
+  launch_rows("commit", shard, {.width = shard.rows(), .counts = tick == WHOLE_STEP ? 2U : 1U}, clock, tick,
+              shard.next_forces(), shard.next_jerks(), shard.next_smoothing(), shard[Column::smoothing]);
+  if (tick == WHOLE_STEP) ++steps_;
+}
+
+void StepKernels::open_step(const Shard& shard, const StepClock& clock) {
+  launch_rows("open_step", shard, {.width = shard.count(), .counts = 2}, clock);
+}
+
+std::vector<cl_uint> StepKernels::count_levels(const Shard& shard) {
+  device_.fill(level_counts_, cl_uint{0}, 0, level_count * sizeof(cl_uint));
+  device_.launch(kernel("count_levels"), {divide_up(shard.count(), LEVEL_COUNT_RUN)}, shard[Column::label],
+                 shard.count(), level_counts_);
+  return device_.read_all<cl_uint>(level_counts_, level_count);
+}
+
+UnresolvedSteps StepKernels::unresolved() const {
+  const auto words = device_.read<FaultWords>(faults_, 0);
+  const auto counted = [&](std::size_t word) { return no_fault - words.at(UNRESOLVED_COUNTS + word); };
+  return {{counted(0), counted(1)}, {counted(2), counted(3)}, words[UNRESOLVED_PARTICLE]};
+}
+
+std::optional<Overflow> StepKernels::take_overflow() {
+  steps_ = 0;
+  const auto words = device_.read<FaultWords>(faults_, 0);
+  if (std::ranges::count(words, no_fault) < FAULT_WORDS) device_.fill(faults_, no_fault, 0, sizeof words);
+  for (cl_uint quantity = 0; quantity < OVERFLOW_QUANTITIES; ++quantity) {
+    if (words.at(1 + quantity) == no_fault) continue;
+    return Overflow{words[0], static_cast<Overflow::Quantity>(quantity), words.at(1 + quantity)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace polyglow
