@@ -36,11 +36,11 @@ bool ForceWatch::poll(Simulation& simulation) {
   const std::vector<char> code = cluster.gather(cluster.is_root() ? saved_code() : std::vector<char>());
   if (code.empty()) return false;
   force->code.assign(code.begin(), code.end());
-  complaint_.clear();
+  compile_error_.clear();
   try {
     simulation.set_force(*force);
   } catch (const InputError& error) {
-    complaint_ = error.what();
+    compile_error_ = error.what();
   }
   return true;
 }

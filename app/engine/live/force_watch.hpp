@@ -17,7 +17,7 @@ class ForceWatch {
   bool poll(Simulation& simulation);
 
   /// Why the last version is not in use, or empty.
-  [[nodiscard]] const std::string& complaint() const { return complaint_; }
+  [[nodiscard]] const std::string& compile_error() const { return compile_error_; }
 
  private:
   using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
@@ -27,7 +27,7 @@ class ForceWatch {
   std::filesystem::path file_;
   std::optional<Stamp> seen_;
   Stopwatch since_look_;
-  std::string complaint_;
+  std::string compile_error_;
 };
 
 }  // namespace polyglow

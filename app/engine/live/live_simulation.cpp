@@ -77,7 +77,7 @@ void LiveSimulation::work(const std::stop_token& stop) {
 void LiveSimulation::update_user_force() {
   if (force_watch_.poll(simulation_)) {
     ++status_.force_reloads;
-    status_.force_compile_error = force_watch_.complaint();
+    status_.force_compile_error = force_watch_.compile_error();
     if (status_.force_compile_error.empty()) status_.overflow.clear();
   }
   if (force_parameters_.empty() || !simulation_.parameters().external_forces.force) return;

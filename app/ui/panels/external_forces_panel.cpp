@@ -83,7 +83,7 @@ void draw_user_force(const ViewContext& context) {
     faint_text(fmt::format("Saving {} reloads it.", std::filesystem::path(force->file).filename().string()));
   for (const ForceParameter& parameter : force->parameters) {
     // The run reports a new value only some steps later, and the slider must not jump back meanwhile.
-    const std::string name = "knob " + parameter.name;
+    const std::string name = "parameter " + parameter.name;
     std::map<std::string, double>& pending = context.ui.typed();
     double value = pending.contains(name) ? pending[name] : parameter.value;
     if (value == parameter.value) pending.erase(name);

@@ -15,7 +15,7 @@ class SparseSum {
 
   SparseSum(const Device& device, const Gravity& gravity, KernelForm form);
 
-  /// Does the work of Solver::evaluate(), but gives no potentials.
+  /// Does the work of ForceEvaluator::evaluate(), but gives no potentials.
   bool evaluate(const Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                 LaunchScheduler& scheduler);
 

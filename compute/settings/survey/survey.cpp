@@ -181,7 +181,7 @@ void Survey::find_components() {
 }
 
 /// Measures each small clump's spacing on all of its particles. A dense one has also been given particles of
-/// the thin surroundings, which go back to the species' largest component.
+/// the thin outskirts, which go back to the species' largest component.
 void Survey::refine_small_clumps(std::span<const MassTree::Point* const> species, std::size_t first) {
   FoundComponent& host =
       *std::ranges::max_element(std::span(components_).subspan(first), {}, &FoundComponent::count);

@@ -185,7 +185,7 @@ TEST_F(ForceWindow, ChangesParametersReloadsAndRunsOnPastACompileError) {
   launch({"figure-eight", "--force", file, "--set", "drag=1", "--devices", "0,0", "--checkpoint",
           scratch / "end", "--json"});
   click("tab physics");
-  click("knob drag", 40);
+  click("parameter drag", 40);
   await([](const Json& now) { return now["knobs"]["drag"] > 1.1; });
 
   std::ofstream(file) << "\n\n\nreal3 acceleration(real3 x, real3 v, real t, Parameters p) { return oops; }";
