@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/engine/workers/worker/layer_renderer.hpp"
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/splat/reference_light.hpp"
 

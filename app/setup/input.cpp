@@ -12,7 +12,7 @@
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/model/units/unit_conversion.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/preferences.hpp"

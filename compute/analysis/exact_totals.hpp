@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "compute/model/diagnostics.hpp"
+#include "compute/model/physics/diagnostics.hpp"
 #include "compute/model/units/units.hpp"
 #include "kernels/common/constants.h"
 

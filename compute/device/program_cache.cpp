@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "compute/device/compile_error.hpp"
-#include "compute/model/digest.hpp"
+#include "compute/model/run/digest.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {

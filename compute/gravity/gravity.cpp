@@ -1,7 +1,7 @@
 #include "compute/gravity/gravity.hpp"
 
 #include "compute/gravity/softening_levels.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 
 namespace polyglow {
 

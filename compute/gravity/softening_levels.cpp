@@ -5,7 +5,7 @@
 #include <glm/vec3.hpp>
 #include <set>
 
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/model/statistics.hpp"
 #include "kernels/common/constants.h"
 

@@ -6,7 +6,7 @@
 
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 
 namespace polyglow {
 namespace {

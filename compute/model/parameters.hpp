@@ -12,8 +12,8 @@
 #include <variant>
 #include <vector>
 
-#include "compute/model/external_forces.hpp"
 #include "compute/model/methods.hpp"
+#include "compute/model/physics/external_forces.hpp"
 #include "compute/model/snapshot.hpp"
 
 namespace polyglow {

@@ -3,8 +3,8 @@
 #include <array>
 #include <memory>
 
-#include "compute/model/lineage.hpp"
 #include "compute/model/particles.hpp"
+#include "compute/model/run/lineage.hpp"
 #include "compute/model/units/cosmology.hpp"
 #include "compute/model/units/physical_units.hpp"
 #include "compute/model/view/look.hpp"

@@ -8,7 +8,7 @@
 
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "kernels/common/constants.h"
 
 namespace polyglow {

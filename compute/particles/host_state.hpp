@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "compute/model/columns.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/columns.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 

@@ -2,10 +2,10 @@
 
 #include <glm/geometric.hpp>
 
-#include "compute/model/diagnostics.hpp"
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/generators/orbit.hpp"
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/diagnostics.hpp"
+#include "compute/model/physics/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/systems.hpp"
 

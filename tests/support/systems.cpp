@@ -3,7 +3,7 @@
 #include <glm/geometric.hpp>
 
 #include "compute/model/generators/generators.hpp"
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/reference.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/reference.hpp"
 
 namespace polyglow {
 

@@ -4,7 +4,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "app/io/user/kept_files.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "tests/support/driven_window.hpp"
 
 namespace polyglow {

@@ -7,8 +7,8 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/io/files/output_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

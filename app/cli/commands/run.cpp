@@ -25,7 +25,8 @@ void reload_force(ForceWatch& watch, Simulation& simulation) {
   if (!watch.poll(simulation)) return;
   remember_force(simulation.parameters());
   if (!simulation.cluster().is_root()) return;
-  if (watch.compile_error().empty()) return print_status("reloaded the force at step {}\n", simulation.step());
+  if (watch.compile_error().empty())
+    return print_status("reloaded the force at step {}\n", simulation.step());
   print_status("warning: {}\nThe last good version runs on.\n", watch.compile_error());
 }
 

@@ -9,7 +9,7 @@
 #include "app/io/formats/tipsy/tipsy_units.hpp"
 #include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

@@ -9,7 +9,7 @@
 #include "app/io/formats/series.hpp"
 #include "app/io/reports/density_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

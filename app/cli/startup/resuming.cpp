@@ -3,7 +3,7 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/io/checkpoint/run_record.hpp"
 #include "app/io/formats/snapshot_file.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

@@ -7,8 +7,8 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/cli/startup/resuming.hpp"
 #include "app/io/user/trust.hpp"
-#include "compute/model/restart.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/settings/automatic/choice.hpp"
 
 namespace polyglow {

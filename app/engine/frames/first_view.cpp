@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {

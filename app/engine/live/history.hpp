@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "compute/model/diagnostics.hpp"
+#include "compute/model/physics/diagnostics.hpp"
 
 namespace polyglow {
 

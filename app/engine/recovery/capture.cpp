@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "app/engine/frames/first_view.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 
 namespace polyglow {
 

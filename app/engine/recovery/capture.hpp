@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/particles/host_state.hpp"
 
 namespace polyglow {

@@ -3,7 +3,7 @@
 #include "app/engine/frames/first_view.hpp"
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/validation.hpp"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/engine/workers/deployment.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 

@@ -149,15 +149,17 @@ bool StepLoop::prepare(StepBatch& batch, const std::stop_token& stop) {
 /// the batch added.
 UnresolvedSteps StepLoop::commit(const StepBatch& batch, bool prepared) {
   publisher_.hold();
+  std::vector<Overflow> overflows;
   StepResult all{.unresolved = state_.run.errors.unresolved};
   for (const StepResult& part : workers_.gather([batch, prepared](Worker& worker) {
          return prepared ? worker.stepping().commit(batch) : worker.stepping().run(batch);
        })) {
-    if (part.overflow) all.overflow = std::min(*part.overflow, all.overflow.value_or(*part.overflow));
+    if (part.overflow) overflows.push_back(*part.overflow);
     all.unresolved += part.unresolved;
     all.particle_steps += part.particle_steps;
   }
-  if (all.overflow) throw NotFinite(describe_overflow(*all.overflow, state_.step(), state_.parameters()));
+  if (!overflows.empty())
+    throw NotFinite(describe_overflow(std::ranges::min(overflows), state_.step(), state_.parameters()));
   share_drawing_sample();
 
   if (!state_.parameters().adaptive()) all.particle_steps = batch.steps * state_.physics().count;

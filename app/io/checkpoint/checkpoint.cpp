@@ -3,7 +3,7 @@
 #include "app/io/checkpoint/stored_fields.hpp"
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/setting_table.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "compute/model/lineage.hpp"
+#include "compute/model/run/lineage.hpp"
 
 namespace polyglow {
 

@@ -2,7 +2,7 @@
 
 #include "app/io/checkpoint/stored_fields.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "app/io/scene/physics_tables.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/settings/preferences.hpp"
 #include "compute/settings/setting_table.hpp"
 #include "compute/settings/validation.hpp"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "app/io/files/output_file.hpp"
-#include "compute/model/diagnostics.hpp"
+#include "compute/model/physics/diagnostics.hpp"
 
 namespace polyglow {
 

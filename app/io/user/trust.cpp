@@ -5,8 +5,8 @@
 
 #include "app/io/files/output_file.hpp"
 #include "app/io/scene/scene_file.hpp"
-#include "compute/model/digest.hpp"
 #include "compute/model/option_name.hpp"
+#include "compute/model/run/digest.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {

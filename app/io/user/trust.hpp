@@ -3,7 +3,7 @@
 // so no other code can pass for it.
 #pragma once
 
-#include "compute/model/external_forces.hpp"
+#include "compute/model/physics/external_forces.hpp"
 
 namespace polyglow {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/settings/automatic/softening_choice.hpp"
 #include "compute/settings/automatic/step_choice.hpp"
 #include "compute/settings/preferences.hpp"

@@ -6,7 +6,7 @@
 #include <glm/geometric.hpp>
 #include <map>
 
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/model/species.hpp"
 #include "compute/model/statistics.hpp"
 

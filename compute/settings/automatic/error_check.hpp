@@ -2,7 +2,7 @@
 // neither a bulk orbit nor an external field adds. docs/physics.md describes them.
 #pragma once
 
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "compute/model/parallel.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/settings/survey/time_scales.hpp"
 
 namespace polyglow {

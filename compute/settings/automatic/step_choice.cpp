@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/settings/automatic/softening_choice.hpp"
 #include "compute/settings/survey/time_scales.hpp"
 

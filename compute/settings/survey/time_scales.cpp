@@ -4,7 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "compute/model/parallel.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/settings/survey/binaries.hpp"
 

@@ -1,9 +1,11 @@
 // What a run does with the files of an earlier one: it goes on from them, or leaves them alone.
 #include <csignal>
 
+#include <glm/geometric.hpp>
+
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/reports/diagnostics_file.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/work_folder.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/option_name.hpp"
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/running.hpp"

@@ -6,6 +6,7 @@
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "compute/model/input_error.hpp"
 #include "tests/support/hard_systems.hpp"
+#include "tests/support/running.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
@@ -25,7 +26,7 @@ WorkerPlan with_shares(std::vector<double> shares) {
 auto full_outcome(Simulation& simulation, std::uint64_t step) {
   while (simulation.step() < step) simulation.advance(step - simulation.step());
   return std::tuple(simulation.particles(), simulation.measure().value(), simulation.force_error(),
-                    simulation.smoothing_lengths(), simulation.landmarks());
+                    smoothing_lengths_of(simulation), simulation.inspector().landmarks());
 }
 
 void expect_one_workers_bits(const Particles& particles, const Parameters& parameters,

@@ -7,9 +7,11 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "compute/gravity/fmm/calibration.hpp"
 #include "compute/model/generators/random.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/hard_systems.hpp"
+#include "tests/support/running.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
@@ -148,7 +150,7 @@ TEST_P(TreeForces, MeasuringStoppingAndRedeployingChangeNoBitAcrossACalibration)
   simulation->deploy({.devices = {0, 0, 0}, .kernels = GetParam()});
   const auto expected = outcome(*undisturbed, calibration_steps + 10);
   EXPECT_EQ(outcome(*simulation, calibration_steps + 10), expected);
-  EXPECT_NEAR(expected.second.energy() / undisturbed->initial_totals().value().energy(), 1, 5e-4);
+  EXPECT_NEAR(expected.second.energy() / undisturbed->run_state().initial_totals.value().energy(), 1, 5e-4);
 }
 
 TEST_P(TreeForces, GiveSmoothingLengthsThatFollowTheDensity) {
@@ -161,7 +163,7 @@ TEST_P(TreeForces, GiveSmoothingLengthsThatFollowTheDensity) {
   }
   const auto simulation = start(particles, tree_parameters(0.05));
   simulation->measure();
-  const std::vector<double> lengths = simulation->smoothing_lengths();
+  const std::vector<double> lengths = smoothing_lengths_of(*simulation);
   // The mean spacings are 1 and 10.
   EXPECT_NEAR(quantile({lengths.begin(), lengths.begin() + 4000}, 0.5), 1.2, 0.3);
   EXPECT_NEAR(quantile({lengths.begin() + 4000, lengths.end()}, 0.5), 12, 3);
@@ -174,7 +176,7 @@ TEST_P(TreeForces, ReportAStateThatOverflows) {
   EXPECT_THAT(complaint<std::runtime_error>([&] {
                 outcome(*start(unequal_cluster(500), parameters, {{0, 0}}), 3);
               }),
-              testing::HasSubstr("smaller --dt"));
+              testing::HasSubstr("smaller " + option_name("dt")));
 }
 
 }  // namespace

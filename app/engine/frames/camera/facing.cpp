@@ -1,6 +1,6 @@
 #include "app/engine/frames/camera/facing.hpp"
 
-#include "compute/model/diagnostics.hpp"
+#include "compute/model/physics/diagnostics.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {

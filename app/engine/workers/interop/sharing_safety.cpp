@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "compute/model/digest.hpp"
+#include "compute/model/run/digest.hpp"
 #include "platform/system.hpp"
 #include "render/gl.hpp"
 

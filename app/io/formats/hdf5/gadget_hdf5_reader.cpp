@@ -9,7 +9,7 @@
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
 #include "app/io/formats/units/parameter_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

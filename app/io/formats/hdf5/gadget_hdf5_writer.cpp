@@ -10,7 +10,7 @@
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
 #include "app/io/formats/units/gadget_parameters.hpp"
 #include "app/io/hdf5/hdf5_output.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {

@@ -11,7 +11,7 @@ TEST(SolverChoice, FollowsTheSizeAndTheDeviceAndNotTheSplit) {
   devices[1].nominal_rate = 1e10;
   const auto choice = [&](std::size_t count, const std::vector<std::size_t>& chosen,
                           Precision precision = Precision::fp32) {
-    return faster_solver(count, {.precision = precision}, hardware_of({chosen}, devices, lone_process()));
+    return faster_solver(count, {.precision = precision}, hardware_of({chosen}, devices, single_process()));
   };
   EXPECT_EQ(choice(1000, {1}), SolverKind::direct);
   EXPECT_EQ(choice(40000, {1, 1, 1, 1, 1, 1, 1}), SolverKind::tree);

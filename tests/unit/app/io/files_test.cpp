@@ -4,7 +4,7 @@
 
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/hdf5/hdf5_trial.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/messages.hpp"

@@ -4,9 +4,9 @@
 
 #include "app/io/formats/snapshot_output.hpp"
 #include "app/io/scene/scene_file.hpp"
-#include "compute/model/diagnostics.hpp"
 #include "compute/model/generators/generators.hpp"
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/diagnostics.hpp"
+#include "compute/model/physics/reference.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -17,7 +17,7 @@ TEST(Calibration, EndsWithinTheAccuracyFromEitherSide) {
 }
 
 TEST(Calibration, LoosensFurtherForMixedSoftenings) {
-  const Trial trial = [](double scale) { return 1e-4 * std::sqrt(scale); };
+  const CalibrationTrial trial = [](double scale) { return 1e-4 * std::sqrt(scale); };
   EXPECT_EQ(calibrate(1e-3, 1, trial), 4);
   EXPECT_EQ(calibrate(1e-3, 1, trial, true), 24);
 }

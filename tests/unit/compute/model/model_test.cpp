@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "app/io/scene/scene_file.hpp"
-#include "compute/model/diagnostics.hpp"
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/diagnostics.hpp"
+#include "compute/model/physics/reference.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/model/units/units.hpp"
 #include "tests/support/systems.hpp"

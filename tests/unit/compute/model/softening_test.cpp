@@ -1,4 +1,4 @@
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 
 #include <gmock/gmock.h>
 

@@ -7,7 +7,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/generators/generators.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 #include "compute/settings/automatic/error_check.hpp"
 #include "compute/settings/preferences.hpp"
 #include "compute/settings/survey/survey.hpp"

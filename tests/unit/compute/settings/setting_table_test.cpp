@@ -9,7 +9,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/physics_tables.hpp"
 #include "compute/model/option_name.hpp"
-#include "compute/model/restart.hpp"
+#include "compute/model/run/restart.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/preferences.hpp"
 #include "compute/settings/validation.hpp"
@@ -29,12 +29,12 @@ Parameters parameters_to_vary() {
 
 /// Returns a valid value that differs from the one in parameters_to_vary().
 SettingValue another_value(const Setting& setting) {
-  const SettingValue usual = setting.member.get(parameters_to_vary());
-  if (const auto* flag = std::get_if<bool>(&usual)) return !*flag;
-  if (const auto* choice = std::get_if<ChoiceIndex>(&usual))
+  const SettingValue before = setting.member.get(parameters_to_vary());
+  if (const auto* flag = std::get_if<bool>(&before)) return !*flag;
+  if (const auto* choice = std::get_if<ChoiceIndex>(&before))
     return ChoiceIndex{(choice->index + 1) % setting.choices.size()};
   if (setting.type() == SettingType::number_by_type) return TypeSoftenings{std::nullopt, 0.3};
-  const double number = std::get<double>(usual);
+  const double number = std::get<double>(before);
   for (const double other : {number * 1.1, number / 1.1, number + 0.1}) {
     if (other != number && setting.accepts(other)) return other;
   }

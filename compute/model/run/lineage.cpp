@@ -1,9 +1,9 @@
-#include "compute/model/lineage.hpp"
+#include "compute/model/run/lineage.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "compute/model/digest.hpp"
+#include "compute/model/run/digest.hpp"
 
 namespace polyglow {
 

@@ -1,4 +1,4 @@
-#include "compute/model/columns.hpp"
+#include "compute/model/run/columns.hpp"
 
 namespace polyglow {
 

@@ -1,4 +1,4 @@
-#include "compute/model/external_forces.hpp"
+#include "compute/model/physics/external_forces.hpp"
 
 #include <fmt/format.h>
 

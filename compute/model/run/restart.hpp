@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compute/model/columns.hpp"
-#include "compute/model/diagnostics.hpp"
 #include "compute/model/parameters.hpp"
+#include "compute/model/physics/diagnostics.hpp"
+#include "compute/model/run/columns.hpp"
 #include "compute/model/units/units.hpp"
 
 namespace polyglow {

@@ -1,10 +1,10 @@
-#include "compute/model/reference.hpp"
+#include "compute/model/physics/reference.hpp"
 
 #include <cmath>
 #include <glm/geometric.hpp>
 
 #include "compute/model/parallel.hpp"
-#include "compute/model/softening.hpp"
+#include "compute/model/physics/softening.hpp"
 
 namespace polyglow {
 

@@ -1,4 +1,4 @@
-#include "compute/model/diagnostics.hpp"
+#include "compute/model/physics/diagnostics.hpp"
 
 #include <algorithm>
 #include <glm/geometric.hpp>
