@@ -3,7 +3,7 @@
 #include "colour_map.glsl"
 uniform sampler2D sum;
 uniform vec3 weights;  // They combine the three numbers that hold a pixel's value.
-uniform vec2 range;  // The base-2 logarithms of the densities at the colour map's ends.
+uniform vec2 range;    // The base-2 logarithms of the densities at the colour map's ends.
 out vec4 colour;
 
 void main() {

@@ -20,7 +20,8 @@ vec3 shade_sphere(vec4 sphere, vec3 ray, float pixel) {
   vec3 normal = normalize(depth * ray - sphere.xyz);
   float rim = pow(clamp(1.0 + dot(normal, ray), 0.0, 1.0), 3.0);
   float specular = pow(max(dot(reflect(ray, normal), light_direction), 0.0), 40.0);
-  float light = 0.05 + 0.24 * pow(0.5 + 0.5 * dot(normal, light_direction), 3.0) + 0.1 * rim + 0.16 * specular;
+  float light =
+      0.05 + 0.24 * pow(0.5 + 0.5 * dot(normal, light_direction), 3.0) + 0.1 * rim + 0.16 * specular;
   return vec3(light, depth, depth > 0.0 ? clamp(0.5 + (sphere.w - miss) / (along * pixel), 0.0, 1.0) : 0.0);
 }
 
@@ -46,7 +47,7 @@ void main() {
   for (int k = 0; k < count; ++k) {
     vec4 place = solids[3 * k];
     vec3 hit = place.w > 0.0 ? shade_sphere(place, ray, pixel)
-                              : shade_plane(place.xyz, solids[3 * k + 1], solids[3 * k + 2].xyz, ray, pixel);
+                             : shade_plane(place.xyz, solids[3 * k + 1], solids[3 * k + 2].xyz, ray, pixel);
     // A plane is invisible from behind, or the nearer walls of a box would hide its inside.
     if (hit.z == 0.0 || (place.w == 0.0 && dot(ray, solids[3 * k + 1].xyz) > 0.0)) continue;
     if (hit.y < near.y) {

@@ -11,5 +11,7 @@ void main() {
   vec3 hue_preserving = light / peak * max(max(per_channel.r, per_channel.g), per_channel.b);
   // A fixed pattern of less than one level hides the steps in a dark haze.
   float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
-  colour = vec4(to_srgb(mix(hue_preserving, per_channel, 0.55 + 0.4 * peak / (peak + 8.0))) + dither * 0.9 / 255.0, 1.0);
+  colour =
+      vec4(to_srgb(mix(hue_preserving, per_channel, 0.55 + 0.4 * peak / (peak + 8.0))) + dither * 0.9 / 255.0,
+           1.0);
 }
