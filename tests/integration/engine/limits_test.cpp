@@ -4,6 +4,7 @@
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "platform/memory_limit.hpp"
 #include "tests/support/json.hpp"
+#include "tests/support/sanitized.hpp"
 #include "tests/support/work_folder.hpp"
 
 namespace polyglow {
@@ -97,8 +98,7 @@ TEST(HostMemory, IsCountedWithACheckpointBeingWritten) {
 }
 
 TEST_F(Limits, ARunThatCannotFitItsAddressSpaceIsRefusedBeforeItsParticlesAreMade) {
-  if (!std::string_view(POLYGLOW_SANITIZE).empty())
-    GTEST_SKIP() << "sanitizers reserve more than any limit allows";
+  if (sanitized) GTEST_SKIP() << "sanitizers reserve more than any limit allows";
   const Exit exit =
       Process(command("run plummer --count 9e6 --solver direct --devices 0", {"prlimit", "--as=3500000000"}))
           .wait();

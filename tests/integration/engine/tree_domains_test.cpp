@@ -7,13 +7,14 @@
 #include "compute/model/input_error.hpp"
 #include "tests/support/hard_systems.hpp"
 #include "tests/support/running.hpp"
+#include "tests/support/sanitized.hpp"
 #include "tests/support/systems.hpp"
 
 namespace polyglow {
 namespace {
 
 /// Sanitizers watch only the host's code, which takes the same paths for a small system as for a large one.
-constexpr bool use_small_systems = !std::string_view(POLYGLOW_SANITIZE).empty();
+constexpr bool use_small_systems = sanitized;
 
 Parameters stepped_tree(double softening, double time_step = 0.01, double accuracy = 1e-3) {
   return {.softening = softening, .time_step = time_step, .solver = SolverKind::tree, .accuracy = accuracy};

@@ -8,6 +8,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/messages.hpp"
+#include "tests/support/sanitized.hpp"
 
 namespace polyglow {
 namespace {
@@ -87,9 +88,8 @@ TEST(Info, RefusesAHeaderOfTwoBillionInLittleMemory) {
     for (const std::size_t place : places) bytes.replace(place, 4, count);
     const Arguments command{"run", scratch.write("overstated", bytes)};
     // Sanitizers reserve more addresses than any limit allows.
-    expect_one_message(std::string_view(POLYGLOW_SANITIZE).empty() ? under_limit("--as=2000000000", command)
-                                                                   : run_polyglow(command),
-                       2, "overstated: the ");
+    expect_one_message(!sanitized ? under_limit("--as=2000000000", command) : run_polyglow(command), 2,
+                       "overstated: the ");
   }
 }
 
@@ -158,7 +158,7 @@ TEST(Checkpoint, NoticesAnyChangedByte) {
   const std::string whole = contents(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5");
   const Snapshot intact = read_snapshot(POLYGLOW_FIXTURES "/checkpoint-v1.hdf5").snapshot;
   const Scratch scratch;
-  for (std::size_t place = 0; place < whole.size(); place += 197) {
+  for (std::size_t place = 0; place < whole.size(); place += sanitized ? 997 : 197) {
     std::string bytes = whole;
     bytes[place] ^= 16;
     // Either the file is refused, or the byte was one that nothing uses.

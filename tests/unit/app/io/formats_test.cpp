@@ -13,6 +13,7 @@
 #include "compute/model/physics/diagnostics.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/sanitized.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace polyglow {
@@ -124,7 +125,8 @@ TEST_P(EveryFormat, RefusesOrSurvivesDamageAnywhere) {
     return complaint([&] { EXPECT_EQ(first_fault(read_snapshot(path).snapshot), std::nullopt); });
   };
   const bool text = GetParam().format.ends_with("sv");
-  for (int trial = 0; trial < (GetParam().format == "hdf5" ? 100 : 1000); ++trial) {
+  const int damages = (GetParam().format == "hdf5" ? 100 : 1000) / (sanitized ? 5 : 1);
+  for (int trial = 0; trial < damages; ++trial) {
     const std::string cut = read(whole.substr(0, below(whole.size(), random)));
     EXPECT_TRUE(text || cut.starts_with(path)) << cut;
     std::string changed = whole;

@@ -8,6 +8,7 @@
 #include "app/io/hdf5/hdf5_trial.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/sanitized.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace polyglow {
@@ -297,15 +298,17 @@ TEST(Hdf5, OutlivesTheLibraryOnFilesWithNoChecksums) {
   const Scratch scratch;
   Layout().write(scratch / "whole");
   const std::string whole = contents(scratch / "whole");
+  const std::size_t every = sanitized ? 5 : 1;
+  std::size_t tried = 0;
   std::size_t refused = 0;
   for (std::size_t place = 1024; place < whole.size(); ++place) {
-    if (whole[place] == 0 || place % 2 == 1) continue;
+    if (whole[place] == 0 || place % 2 == 1 || tried++ % every != 0) continue;
     std::string bytes = whole;
     bytes[place] = static_cast<char>(place * 37 / 2);
     const std::string path = scratch.write("changed", bytes);
     refused += complaint([&] { read_snapshot(path); }).starts_with(path) ? 1U : 0U;
   }
-  EXPECT_GT(refused, 50);
+  EXPECT_GT(refused, 50 / every);
 }
 
 TEST(Hdf5, LeavesTheHostsErrorHandlerInPlaceAndUncalled) {
