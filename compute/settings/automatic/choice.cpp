@@ -118,8 +118,11 @@ Parameters choose_again_lazily(Request request, const Parameters& previous,
     if (!wanted.integrator || !traits_of(*wanted.integrator).always_adaptive) wanted.block_steps = true;
   }
   Parameters parameters = with_request(request, previous);
+  // Shared steps have no use for a tolerance, so there is nothing to choose if it becomes automatic.
+  Parameters before = previous;
+  if (!previous.adaptive()) before.automatic.step_tolerance = true;
   const auto became_automatic = [&](const Setting& setting) {
-    return setting.member.is_automatic(parameters) && !setting.member.is_automatic(previous);
+    return setting.member.is_automatic(parameters) && !setting.member.is_automatic(before);
   };
   const bool keeps_choices = same_forces(previous, parameters) &&
                              std::ranges::none_of(setting_table(), became_automatic) &&
