@@ -2,6 +2,7 @@
 
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/physics/softening.hpp"
+#include "compute/particles/host_state.hpp"
 
 namespace polyglow {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/device/device.hpp"
 #include "compute/device/launch/launch_scheduler.hpp"
 
 namespace polyglow {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "compute/comm/device_exchange.hpp"
+
 namespace polyglow {
 
 namespace {
