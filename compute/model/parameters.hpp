@@ -68,7 +68,7 @@ struct SettingsAs {
 
   /// A member starts as `value` in Parameters, as unset in Preferences, and as false in Automatic.
   template <typename Value>
-  static constexpr Member<Value> by_default([[maybe_unused]] Value value) {
+  static constexpr Member<Value> by_default([[maybe_unused]] Value value) noexcept {
     if constexpr (holds_values) {
       return value;
     } else {

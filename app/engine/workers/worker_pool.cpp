@@ -108,9 +108,8 @@ void WorkerPool::each(const Job& job) {
   await_workers();
 }
 
-bool WorkerPool::all(const std::function<bool(Worker&)>& job) {
-  const std::vector<int> done = ask([job](Worker& worker) { return job(worker) ? 1 : 0; });
-  return !shared_->environment.cluster.any(std::find(done.begin(), done.end(), 0) != done.end());
+bool WorkerPool::true_everywhere(const std::vector<int>& answers) {
+  return !shared_->environment.cluster.any(std::ranges::find(answers, 0) != answers.end());
 }
 
 std::vector<WorkerReport> WorkerPool::reports() {

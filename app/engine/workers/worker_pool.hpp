@@ -35,7 +35,11 @@ class WorkerPool {
     return std::move(*answers);
   }
   /// Collective. Returns whether a job returned true on every worker of every process.
-  bool all(const std::function<bool(Worker&)>& job);
+  template <typename Predicate>
+  bool all(const Predicate& job) {
+    // The answers are integers because threads cannot safely write to one std::vector<bool>.
+    return true_everywhere(ask([job](Worker& worker) { return job(worker) ? 1 : 0; }));
+  }
   /// Returns the reports as of each worker's last job or frame, without waiting.
   [[nodiscard]] std::vector<WorkerReport> reports();
   void throw_if_failed();
@@ -43,6 +47,7 @@ class WorkerPool {
  private:
   class SharedState;
 
+  bool true_everywhere(const std::vector<int>& answers);
   void await_workers();
   void shut_down();
 

@@ -14,7 +14,7 @@ template <typename Thrown>
 std::type_index public_type_of(const Thrown& thrown) {
   try {
     try {
-      throw thrown;
+      std::rethrow_exception(std::make_exception_ptr(thrown));
     } catch (const std::exception&) {
       throw_public_error();
     }

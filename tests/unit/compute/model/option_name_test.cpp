@@ -1,5 +1,6 @@
 #include "compute/model/option_name.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "app/io/reports/json.hpp"
@@ -26,10 +27,11 @@ TEST(OptionName, SurvivesJson) {
 TEST(OptionName, LeavesAUsersTextAlone) {
   const std::string open(option_marks::open);
   const std::string close(option_marks::close);
-  for (const std::string& name :
-       std::vector<std::string>{"--dt", "{dt}", open, close, close + open, open + close, open + "dt" + close,
-                                open + "=" + close}) {
-    EXPECT_EQ(spell_for_window(name + ": " + option_name("dt") + name), name + ": 'Time step'" + name);
+  const std::vector<std::string> names{
+      "--dt", "{dt}", open, close, close + open, open + close, open + "dt" + close, open + "=" + close};
+  for (const std::string& name : names) {
+    EXPECT_EQ(spell_for_window(fmt::format("{0}: {1}{0}", name, option_name("dt"))),
+              fmt::format("{0}: 'Time step'{0}", name));
   }
 }
 
