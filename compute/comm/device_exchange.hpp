@@ -9,9 +9,6 @@
 
 namespace polyglow {
 
-/// The unit of all that workers send each other: 16 bytes.
-using Quad = std::array<cl_uint, 4>;
-
 /// Moves data between one worker's device and the other members', through pinned memory and an Exchange.
 /// Members are the workers that have a share of the particles, numbered from 0. Every member makes the same
 /// calls in the same order, on its own thread. The device and the exchange outlive it.

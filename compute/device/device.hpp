@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <set>
@@ -14,6 +15,9 @@
 #include "compute/model/parameters.hpp"
 
 namespace polyglow {
+
+/// Sixteen bytes, which is the unit of the tree's records and of all that workers send each other.
+using Quad = std::array<cl_uint, 4>;
 
 /// A kernel argument of type `real`.
 struct Real {

@@ -10,6 +10,11 @@
 
 namespace polyglow {
 
+/// The compiler option that tells a kernel whether the state has residues.
+constexpr std::string_view extended_define(bool extended) {
+  return extended ? " -D EXTENDED" : "";
+}
+
 /// Builds the embedded files of kernels/ for one device, with the options that it needs and the counters of
 /// launch_count.hpp, and keeps the programs. Only the device's thread may use it, always with the same
 /// context. All that the constructor is given outlives it.

@@ -1,8 +1,8 @@
 #include "compute/gravity/gravity.hpp"
 
+#include "compute/device/program_builder.hpp"
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/physics/softening.hpp"
-#include "compute/particles/host_state.hpp"
 
 namespace polyglow {
 

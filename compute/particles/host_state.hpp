@@ -7,11 +7,6 @@
 
 namespace polyglow {
 
-/// The compiler option that tells a kernel whether the state has residues.
-constexpr std::string_view extended_define(bool extended) {
-  return extended ? " -D EXTENDED" : "";
-}
-
 /// Throws InputError for a particle that fp32 cannot hold beside the others.
 void check_range(const Particles& particles, const Units& units);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/comm/device_exchange.hpp"
 #include "compute/device/launch/launch_pacer.hpp"
 #include "compute/model/option_name.hpp"
 

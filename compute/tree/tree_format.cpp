@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 
-#include "compute/particles/host_state.hpp"
 #include "compute/tree/expansion_tables.hpp"
 
 namespace polyglow {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "compute/comm/device_exchange.hpp"
-
 namespace polyglow {
 
 namespace {
