@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <stdexcept>
 
@@ -12,29 +13,36 @@ class ExchangeCancelled : public std::runtime_error {
   ExchangeCancelled() : std::runtime_error("another worker failed") {}
 };
 
-/// The one collective between workers, whether they are threads or on different machines: a non-blocking
-/// all-to-all of host memory. Each worker calls it on its own thread, and has one round open at a time.
+/// Carries messages in host memory between workers, whether they are threads or on different machines. The
+/// messages from one worker to another arrive in order. No call blocks, and `worker` is always the caller.
 class Exchange {
  public:
-  /// Both ends must know a message's size beforehand. It is a multiple of 16 bytes, and not 0.
-  struct Message {
-    std::size_t peer;
-    std::span<std::byte> bytes;
-  };
-
   virtual ~Exchange() = default;
 
-  /// Opens a round, and returns at once. The messages' memory must last until the round is complete or, after
-  /// a cancellation, until no worker is in a call.
-  virtual void start(std::size_t worker, std::span<const Message> outgoing,
-                     std::span<const Message> incoming) = 0;
-  /// Makes progress on the round, and returns whether all of this worker's messages have been sent and
-  /// received.
-  virtual bool advance(std::size_t worker) = 0;
-  /// Sleeps until advance() may make progress, for well under a millisecond.
-  virtual void pause(std::size_t worker) = 0;
+  /// The size is a multiple of 16 bytes, and not 0. The memory must last until delivered() or, after a
+  /// cancellation, until it is not lent().
+  virtual void send(std::size_t worker, std::size_t peer, std::span<const std::byte> bytes) = 0;
+  /// Whether the peers are done with all that this worker has sent.
+  virtual bool delivered(std::size_t worker) = 0;
 
-  /// Makes every round that is not complete throw, from now on. Any thread may call it.
+  /// Returns whether the peer's next message is now in `room`, which must have its size. Until it is, the
+  /// call must be repeated with the same room.
+  virtual bool receive(std::size_t worker, std::size_t peer, std::span<std::byte> room) = 0;
+
+  /// Whether the two are in one process, so that borrow() can take the place of receive().
+  [[nodiscard]] virtual bool shares_memory(std::size_t worker, std::size_t peer) const = 0;
+  /// Returns the peer's next message in the peer's own memory, if it has been sent. It stays valid until
+  /// give_back().
+  virtual std::optional<std::span<const std::byte>> borrow(std::size_t worker, std::size_t peer) = 0;
+  /// Ends the use of all that this worker has borrowed.
+  virtual void give_back(std::size_t worker) noexcept = 0;
+  /// Whether a peer is reading this worker's memory.
+  [[nodiscard]] virtual bool lent(std::size_t worker) const = 0;
+
+  /// Sleeps until another call may make progress, for well under a millisecond.
+  virtual void pause(std::size_t worker) = 0;
+  /// From now on, no message is received or borrowed, and calls that would wait for one throw. Any thread may
+  /// call it.
   virtual void cancel() = 0;
 };
 

@@ -1,59 +1,86 @@
 #include "compute/comm/thread_exchange.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace polyglow {
 
-void ThreadExchange::start(std::size_t worker, std::span<const Message> outgoing,
-                           std::span<const Message> incoming) {
-  const std::scoped_lock lock(mutex_);
-  mailboxes_[worker].offered.assign(outgoing.begin(), outgoing.end());
-  mailboxes_[worker].awaited.assign(incoming.begin(), incoming.end());
-  for (const Message& message : outgoing) notify(message.peer);
+ThreadExchange::ThreadExchange(std::size_t workers) : mailboxes_(workers) {
+  for (Mailbox& mailbox : mailboxes_) mailbox.waiting.resize(workers);
 }
 
-bool ThreadExchange::advance(std::size_t worker) {
-  std::unique_lock lock(mutex_);
-  Mailbox& mailbox = mailboxes_[worker];
-  mailbox.notified = false;
-  const auto is_mine = [&](const Message& message) { return message.peer == worker; };
-  for (auto wanted = mailbox.awaited.begin(); wanted != mailbox.awaited.end() && !cancelled_;) {
-    std::vector<Message>& offered = mailboxes_[wanted->peer].offered;
-    const auto found = std::find_if(offered.begin(), offered.end(), is_mine);
-    if (found == offered.end()) {
-      ++wanted;
-      continue;
-    }
-    const std::span<std::byte> bytes = found->bytes;
-    if (bytes.size() != wanted->bytes.size())
-      throw std::logic_error("two workers disagree on the size of a message");
-    lock.unlock();
-    std::copy(bytes.begin(), bytes.end(), wanted->bytes.begin());
-    lock.lock();
-    std::erase_if(offered, is_mine);
-    notify(wanted->peer);
-    wanted = mailbox.awaited.erase(wanted);
-  }
-  if (mailbox.awaited.empty() && mailbox.offered.empty()) return true;
+void ThreadExchange::send(std::size_t worker, std::size_t peer, std::span<const std::byte> bytes) {
+  ++mailboxes_[worker].undelivered;
+  Mailbox& mailbox = mailboxes_[peer];
+  const std::scoped_lock lock(mailbox.mutex);
+  mailbox.waiting[worker].push_back(bytes);
+  mailbox.notified = true;
+  mailbox.changed.notify_one();
+}
+
+bool ThreadExchange::delivered(std::size_t worker) {
+  if (mailboxes_[worker].undelivered == 0) return true;
   if (cancelled_) throw ExchangeCancelled();
   return false;
 }
 
-void ThreadExchange::pause(std::size_t worker) {
-  std::unique_lock lock(mutex_);
+std::optional<std::span<const std::byte>> ThreadExchange::take(std::size_t worker, std::size_t peer) {
   Mailbox& mailbox = mailboxes_[worker];
+  const std::scoped_lock lock(mailbox.mutex);
+  if (cancelled_) throw ExchangeCancelled();
+  auto& messages = mailbox.waiting[peer];
+  if (messages.empty()) return std::nullopt;
+  const std::span<const std::byte> bytes = messages.front();
+  messages.pop_front();
+  ++mailboxes_[peer].lent;
+  return bytes;
+}
+
+void ThreadExchange::release(std::size_t sender) {
+  Mailbox& mailbox = mailboxes_[sender];
+  --mailbox.lent;
+  if (--mailbox.undelivered > 0) return;
+  const std::scoped_lock lock(mailbox.mutex);
+  mailbox.notified = true;
+  mailbox.changed.notify_one();
+}
+
+bool ThreadExchange::receive(std::size_t worker, std::size_t peer, std::span<std::byte> room) {
+  const auto bytes = take(worker, peer);
+  if (!bytes) return false;
+  const bool fits = bytes->size() == room.size();
+  if (fits) std::copy(bytes->begin(), bytes->end(), room.begin());
+  release(peer);
+  if (!fits) throw std::logic_error("two workers disagree on the size of a message");
+  return true;
+}
+
+std::optional<std::span<const std::byte>> ThreadExchange::borrow(std::size_t worker, std::size_t peer) {
+  const auto bytes = take(worker, peer);
+  if (bytes) mailboxes_[worker].borrowed.push_back(peer);
+  return bytes;
+}
+
+void ThreadExchange::give_back(std::size_t worker) noexcept {
+  for (const std::size_t sender : mailboxes_[worker].borrowed) release(sender);
+  mailboxes_[worker].borrowed.clear();
+}
+
+void ThreadExchange::pause(std::size_t worker) {
+  Mailbox& mailbox = mailboxes_[worker];
+  std::unique_lock lock(mailbox.mutex);
   mailbox.changed.wait_for(lock, std::chrono::microseconds(250), [&] { return mailbox.notified; });
   mailbox.notified = false;
 }
 
 void ThreadExchange::cancel() {
-  const std::scoped_lock lock(mutex_);
   cancelled_ = true;
-}
-
-void ThreadExchange::notify(std::size_t worker) {
-  mailboxes_[worker].notified = true;
-  mailboxes_[worker].changed.notify_one();
+  // Whoever was taking a message has counted it as lent before this returns.
+  for (Mailbox& mailbox : mailboxes_) {
+    const std::scoped_lock lock(mailbox.mutex);
+    mailbox.notified = true;
+    mailbox.changed.notify_one();
+  }
 }
 
 }  // namespace polyglow

@@ -40,13 +40,18 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
   const cl_command_queue_properties profiling = timeline_.wanted() ? CL_QUEUE_PROFILING_ENABLE : 0;
   call("clCreateCommandQueue", [&] {
     queue_ = cl::CommandQueue(context_, device, profiling);
-    transfer_queue_ = cl::CommandQueue(context_, device, profiling);
+    read_queue_ = cl::CommandQueue(context_, device, profiling);
+    write_queue_ = cl::CommandQueue(context_, device, profiling);
   });
   LaunchCounts::Counts zeros{};
   call("clCreateBuffer", [&] {
     launch_counts_ =
         cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data());
   });
+}
+
+Device::~Device() {
+  if (!unwritten_.empty()) drain_quietly(queue_);
 }
 
 cl::Buffer Device::allocate(std::size_t bytes, cl_mem_flags flags, void* host) const {
@@ -179,14 +184,44 @@ void Device::read(const cl::Buffer& buffer, std::size_t offset, std::size_t byte
     });
   });
   heartbeat_->set_compiling(false);
+  unwritten_.clear();
 }
 
-void Device::start_write(const cl::Buffer& buffer, std::size_t bytes, const void* data) const {
-  if (bytes == 0) return;
-  submit("clEnqueueWriteBuffer", transfer("write", bytes, Track::transfer_queue), [&](cl::Event* event) {
-    transfer_queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, bytes, data, nullptr, event);
-    transfer_queue_.flush();
+void Device::enqueue_write(const cl::Buffer& buffer, std::size_t offset,
+                           std::span<const std::byte> data) const {
+  if (data.empty()) return;
+  // Steps that follow each other with no wait would keep ever more.
+  if (unwritten_.size() >= 256) wait();
+  const std::vector<std::byte>& copy = unwritten_.emplace_back(data.begin(), data.end());
+  submit("clEnqueueWriteBuffer", transfer("write", copy.size()), [&](cl::Event* event) {
+    queue_.enqueueWriteBuffer(buffer, CL_FALSE, offset, copy.size(), copy.data(), nullptr, event);
   });
+}
+
+cl::Event Device::enqueue_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes,
+                               void* data) const {
+  cl::Event read;
+  submit(
+      "clEnqueueReadBuffer", transfer("read", bytes),
+      [&](cl::Event* event) {
+        queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, nullptr, event);
+        queue_.flush();
+      },
+      &read);
+  return read;
+}
+
+cl::Event Device::start_write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes,
+                              const void* data, const std::vector<cl::Event>& after) const {
+  cl::Event write;
+  submit(
+      "clEnqueueWriteBuffer", transfer("write", bytes, Track::write_queue),
+      [&](cl::Event* event) {
+        write_queue_.enqueueWriteBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
+        write_queue_.flush();
+      },
+      &write);
+  return write;
 }
 
 cl::Event Device::start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
@@ -194,10 +229,10 @@ cl::Event Device::start_read(const cl::Buffer& buffer, std::size_t offset, std::
   cl::Event read;
   if (bytes == 0) return read;
   submit(
-      "clEnqueueReadBuffer", transfer("read", bytes, Track::transfer_queue),
+      "clEnqueueReadBuffer", transfer("read", bytes, Track::read_queue),
       [&](cl::Event* event) {
-        transfer_queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
-        transfer_queue_.flush();
+        read_queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
+        read_queue_.flush();
       },
       &read);
   return read;
@@ -214,9 +249,11 @@ void Device::flush() const {
   call("clFlush", [&] { queue_.flush(); });
 }
 
-void Device::wait(Track queue) const {
-  await([&] { call("clFinish", [&] { drain(queue == Track::queue ? queue_ : transfer_queue_); }); });
-  if (queue == Track::queue) heartbeat_->set_compiling(false);
+void Device::wait(Track track) const {
+  await([&] { call("clFinish", [&] { drain(queue(track)); }); });
+  if (track != Track::queue) return;
+  heartbeat_->set_compiling(false);
+  unwritten_.clear();
 }
 
 void Device::wait(const cl::Event& event) const {

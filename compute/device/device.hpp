@@ -49,14 +49,15 @@ class Device {
 
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
+  ~Device();
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
-  /// The in-order queue on which all kernels run.
-  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
-  /// The queue for copies that overlap with kernels.
-  [[nodiscard]] const cl::CommandQueue& transfer_queue() const { return transfer_queue_; }
-
+  /// All kernels run on Track::queue. The other two queues are for copies that overlap with kernels, and with
+  /// each other. Each is in order.
+  [[nodiscard]] const cl::CommandQueue& queue(Track track = Track::queue) const {
+    return track == Track::queue ? queue_ : track == Track::read_queue ? read_queue_ : write_queue_;
+  }
   [[nodiscard]] Heartbeat& heartbeat() const { return *heartbeat_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
@@ -102,9 +103,14 @@ class Device {
   void write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, const void* data) const;
   /// Waits for the queue, and reads.
   void read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data) const;
-  /// Starts a write on the transfer queue.
-  void start_write(const cl::Buffer& buffer, std::size_t bytes, const void* data) const;
-  /// Starts a read on the transfer queue, after some events. Its own event is null with 0 bytes.
+  /// Enqueues writing a little data, and keeps a copy of it until then.
+  void enqueue_write(const cl::Buffer& buffer, std::size_t offset, std::span<const std::byte> data) const;
+  /// Enqueues a read of at least one byte into pinned memory.
+  cl::Event enqueue_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data) const;
+  /// Starts a write of at least one byte on the write queue, after some events.
+  cl::Event start_write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, const void* data,
+                        const std::vector<cl::Event>& after) const;
+  /// Starts a read on the read queue, after some events. Its own event is null with 0 bytes.
   cl::Event start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
                        const std::vector<cl::Event>& after = {}) const;
 
@@ -112,7 +118,7 @@ class Device {
   [[nodiscard]] cl::Event mark() const;
   void flush() const;
   /// Waits for all of a queue's commands.
-  void wait(Track queue = Track::queue) const;
+  void wait(Track track = Track::queue) const;
   void wait(const cl::Event& event) const;
 
   /// Makes any other call to the driver, with heartbeats around it. `name` must last for ever.
@@ -164,7 +170,9 @@ class Device {
   std::shared_ptr<std::atomic<std::size_t>> allocated_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
   cl::Context context_;
   cl::CommandQueue queue_;
-  cl::CommandQueue transfer_queue_;
+  cl::CommandQueue read_queue_;
+  cl::CommandQueue write_queue_;
+  mutable std::vector<std::vector<std::byte>> unwritten_;  ///< The copies that enqueue_write() keeps.
   mutable std::set<std::string> launched_;
   mutable LaunchCounts launches_;
   cl::Buffer launch_counts_;

@@ -37,6 +37,9 @@ struct DeviceInfo {
   std::string version{};          ///< The version of OpenCL.
   bool lists_gl_sharing = false;  ///< It lists cl_khr_gl_sharing itself, which other programs look for.
   std::uint32_t vendor_id = 0;
+  /// With fewer particles than this on other workers, it is quicker for this device to hold them all and
+  /// build the whole tree than to exchange parts of trees.
+  std::size_t replica_limit = 0;
   std::string unusable{};  ///< Why it cannot run the kernels, or empty.
 
   /// Its UUID, or else its PCI address, or else an empty string. It is the same in every process of a

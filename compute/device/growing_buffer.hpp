@@ -39,11 +39,11 @@ class GrowingBuffer {
     return buffer_;
   }
 
-  /// Replaces the contents, once the queue is done with them.
+  /// Enqueues replacing the contents by a few values.
   template <typename Value>
   const cl::Buffer& write(const Device& device, std::span<const Value> values) {
     reserve(device, values.size_bytes());
-    device.write(buffer_, 0, values.size_bytes(), values.data());
+    device.enqueue_write(buffer_, 0, std::as_bytes(values));
     return buffer_;
   }
 

@@ -49,6 +49,12 @@ bool has_ended(const cl::Event& event) {
   return event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE;
 }
 
+bool has_succeeded(const cl::Event& event) {
+  const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+  if (status < CL_COMPLETE) throw cl::Error(status, "a transfer");
+  return status == CL_COMPLETE;
+}
+
 void drain(const cl::CommandQueue& queue) {
   queue.enqueueMarkerWithWaitList();
   queue.finish();

@@ -13,6 +13,8 @@ std::string describe(const cl::Error& error);
 
 /// Whether an event's command has ended. One that failed has ended too, and the next wait reports it.
 bool has_ended(const cl::Event& event);
+/// The same for a transfer, but it throws if that failed.
+bool has_succeeded(const cl::Event& event);
 
 /// Waits for all of a queue's commands. Rusticl 22's own clFinish does not wait for those already flushed.
 void drain(const cl::CommandQueue& queue);

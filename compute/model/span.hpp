@@ -7,7 +7,7 @@
 namespace polyglow {
 
 /// The timelines of one worker in a trace. The spans of one track nest or follow each other.
-enum class Track : std::uint8_t { thread, queue, transfer_queue };
+enum class Track : std::uint8_t { thread, queue, read_queue, write_queue };
 enum class Activity : std::uint8_t { kernel, transfer, wait };
 
 /// One entry of a trace, by the host's clock.

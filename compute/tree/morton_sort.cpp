@@ -21,12 +21,29 @@ MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelFor
       std::bit_ceil(program_.getInfo<CL_PROGRAM_DEVICES>().front().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
 }
 
+void MortonSort::begin(const Shard& state) {
+  // With fewer rows, a second launch costs more than the transfer.
+  constexpr std::size_t least_rows = 1'000'000;
+  if (sort_runs_() != nullptr || state.count() < least_rows) return;
+  keys_.reserve(device_, state.rows() * key_bytes_);
+  begun_tiles_ = state.count() / SORT_TILE;
+  sort_tiles(state, {0, begun_tiles_});
+  device_.flush();
+}
+
+void MortonSort::sort_tiles(const Shard& state, Share tiles) {
+  device_.launch(sort_tiles_, {.width = tiles.count * SORT_GROUP_SIZE, .group = SORT_GROUP_SIZE},
+                 state.next_positions(), state.next_position_residues(), state[Column::label], state.rows(),
+                 tiles.first, keys());
+}
+
 bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
   const cl::Buffer& positions = state.next_positions();
   const cl::Buffer& residues = state.next_position_residues();
   const cl::Buffer& labels = state[Column::label];
   const std::size_t count = state.rows();
   const std::size_t tiles = divide_up(count, SORT_TILE);
+  const std::size_t begun = std::exchange(begun_tiles_, 0);
   const Grid grid{.width = tiles * SORT_GROUP_SIZE, .group = SORT_GROUP_SIZE};
   keys_.reserve(device_, count * key_bytes_);
   spare_.reserve(device_, count * key_bytes_);
@@ -39,7 +56,7 @@ bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
   const bool long_runs = sort_runs_() != nullptr && count > 0;
   std::size_t run = SORT_TILE * (long_runs ? divide_up(tiles, first_runs_) : 1);
   if (!pass([&] {
-        if (!long_runs) return device_.launch(sort_tiles_, grid, positions, residues, labels, count, keys());
+        if (!long_runs) return sort_tiles(state, {begun, tiles - begun});
         device_.launch(sort_runs_, {divide_up(count, run), 1, 1}, positions, residues, labels, count, run,
                        keys());
       })) {
@@ -57,12 +74,6 @@ bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
   return true;
 }
 
-MortonKey MortonSort::key_at(std::size_t place) const {
-  MortonKey key{};
-  device_.read(keys(), place * key_bytes_, key_bytes_, key.data());
-  return key;
-}
-
 std::vector<cl_uint> MortonSort::packed(std::span<const MortonKey> keys) const {
   std::vector<cl_uint> words;
   for (const MortonKey& key : keys)
@@ -73,8 +84,11 @@ std::vector<cl_uint> MortonSort::packed(std::span<const MortonKey> keys) const {
 void MortonSort::surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after) {
   const std::size_t bytes = (before.size() + kept.count + after.size()) * key_bytes_;
   const cl::Buffer& joined = spare_.reserve(device_, bytes);
-  device_.write(joined, 0, before.size() * key_bytes_, packed(before).data());
-  device_.write(joined, bytes - after.size() * key_bytes_, after.size() * key_bytes_, packed(after).data());
+  const auto put = [&](std::size_t place, const std::vector<cl_uint>& words) {
+    device_.enqueue_write(joined, place * key_bytes_, std::as_bytes(std::span(words)));
+  };
+  put(0, packed(before));
+  put(before.size() + kept.count, packed(after));
   device_.copy(keys(), joined, kept.count * key_bytes_, kept.first * key_bytes_, before.size() * key_bytes_);
   keys_.swap(spare_);
   spare_.reserve(device_, bytes);

@@ -15,6 +15,10 @@ class MortonSort {
  public:
   MortonSort(const Device& device, const TreeFormat& format, KernelForm form);
 
+  /// Enqueues a first part of sort() that reads only the shard's own rows. It keeps the device busy while the
+  /// incoming rows, for which the shard must have made room, are on their way.
+  void begin(const Shard& state);
+
   /// Sorts all the shard's rows, incoming particles included, by their next positions. Returns false if the
   /// scheduler abandons the step.
   bool sort(const Shard& state, LaunchScheduler& scheduler);
@@ -22,8 +26,6 @@ class MortonSort {
   /// sorted.
   void surround(Share kept, std::span<const MortonKey> before, std::span<const MortonKey> after);
 
-  /// Waits for the device's queue, and reads one key.
-  [[nodiscard]] MortonKey key_at(std::size_t place) const;
   /// Lays keys end to end, in the size that the device uses.
   [[nodiscard]] std::vector<cl_uint> packed(std::span<const MortonKey> keys) const;
 
@@ -33,6 +35,8 @@ class MortonSort {
   [[nodiscard]] const cl::Buffer& spare() const { return spare_.get(); }
 
  private:
+  void sort_tiles(const Shard& state, Share tiles);
+
   const Device& device_;
   std::size_t key_bytes_;
   cl::Program program_;
@@ -41,6 +45,7 @@ class MortonSort {
   cl::Kernel partition_merges_;
   cl::Kernel merge_runs_;
   std::size_t first_runs_ = 1;
+  std::size_t begun_tiles_ = 0;
   GrowingBuffer keys_;
   GrowingBuffer spare_;
   GrowingBuffer divisions_;

@@ -7,6 +7,25 @@
 #include "compute/model/option_name.hpp"
 
 namespace polyglow {
+namespace {
+
+/// The kernel find_domain writes this many words.
+constexpr std::size_t domain_words = 5;
+/// The kernel find_cells writes the count of each level, and then the root's number.
+constexpr std::size_t count_words = TREE_LEVELS + 1;
+
+/// With a sphere that is not finite, the MAC would accept nothing, and the walk would visit every pair.
+void check_finite(const TreeNode& node) {
+  if (std::isfinite(node.sphere[0] + node.sphere[1] + node.sphere[2] + node.sphere[3])) return;
+  throw std::runtime_error("the positions are not finite any more; use a smaller " + option_name("dt") +
+                           " or a larger " + option_name("softening"));
+}
+
+cl_uint2 ends_of(Share share) {
+  return {{static_cast<cl_uint>(share.first), static_cast<cl_uint>(share.end())}};
+}
+
+}  // namespace
 
 Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands)
     : device_(device),
@@ -16,7 +35,9 @@ Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_
       shape_(format.build_for_particles(device, "tree_shape.cl")),
       rank_splits_(shape_, "rank_splits"),
       mark_leaves_(shape_, "mark_leaves"),
-      gather_leaves_(shape_, "gather_leaves"),
+      find_domain_(shape_, "find_domain"),
+      list_leaves_(shape_, "list_leaves"),
+      gather_particles_(shape_, "gather_particles"),
       link_nodes_(shape_, "link_nodes"),
       find_cells_(shape_, "find_cells"),
       list_cells_(shape_, "list_cells"),
@@ -24,64 +45,84 @@ Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_
       sums_(format.build(device, "moments.cl")),
       leaf_moments_(sums_, "leaf_moments"),
       level_moments_(sums_, "level_moments"),
-      cell_counts_buffer_(device.allocate(sizeof cell_counts_)) {
+      domain_ends_(device.allocate(domain_words * sizeof(cl_uint))),
+      cell_counts_buffer_(device.allocate(count_words * sizeof(cl_uint))),
+      readback_(device) {
   if (format.bands() > 0) band_moments_ = {sums_, "band_moments"};
+}
+
+void Tree::reserve(std::size_t particles, std::size_t rows) {
+  particles_.reserve(device_, (particles + LEAF_SIZE) * particle_bytes());
+  places_.reserve(device_, rows * sizeof(cl_uint));
 }
 
 bool Tree::build(const Shard& state, const MortonSort& sort, const SortedRange& sorted_range,
                  LaunchScheduler& scheduler) {
-  sorted_range_ = sorted_range;
-  top_size_ = 0;
-  const double cost = 100 * static_cast<double>(sorted_range.count);
-  return launch_whole(scheduler, device_, "build", cost, [&] { find_leaves(sort); }) &&
-         launch_whole(scheduler, device_, "build", cost, [&] { link(state, sort); });
+  const auto gather = [&] {
+    reserve(sorted_range.count, state.rows());
+    if (!sorted_range.whole) device_.fill(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
+    device_.launch(gather_particles_, {sorted_range.count}, sort.keys(), sorted_range.count,
+                   state.next_positions(), state.next_position_residues(), state[Column::velocity],
+                   particles(), places());
+  };
+  return build(sort.keys(), sorted_range, gather, scheduler);
 }
 
-void Tree::find_leaves(const MortonSort& sort) {
+bool Tree::build(const cl::Buffer& keys, const SortedRange& sorted_range, LaunchScheduler& scheduler) {
+  return build(
+      keys, sorted_range, [] {}, scheduler);
+}
+
+/// The work that `meanwhile` enqueues keeps the device busy while the host learns the number of leaves.
+bool Tree::build(const cl::Buffer& keys, const SortedRange& sorted_range,
+                 const std::function<void()>& meanwhile, LaunchScheduler& scheduler) {
+  sorted_range_ = sorted_range;
+  top_size_ = 0;
+  counted_ = false;
+  return launch_whole(scheduler, device_, "build", 200 * static_cast<double>(sorted_range.count), [&] {
+    find_leaves(keys);
+    meanwhile();
+    device_.flush();
+    link(keys);
+  });
+}
+
+void Tree::find_leaves(const cl::Buffer& keys) {
   const std::size_t count = sorted_range_.count;
   const cl::Buffer& ranks = ranks_.reserve(device_, (count + 1) * sizeof(cl_ushort));
   const cl::Buffer& so_far = leaves_so_far_.reserve(device_, PrefixSum::bytes(count));
-  device_.launch(rank_splits_, {count + 1}, sort.keys(), sorted_range_.origin, count, ranks);
+  device_.launch(rank_splits_, {count + 1}, keys, sorted_range_.origin, count, ranks);
   device_.launch(mark_leaves_, {count}, ranks, count, so_far);
   prefix_sum_.enqueue(so_far, count);
-
-  const auto leaves_before = [&](std::size_t particle) -> std::size_t {
-    return particle == 0 ? 0 : device_.read<cl_uint>(so_far, (particle - 1) * sizeof(cl_uint));
-  };
-  first_leaf_ = leaves_before(sorted_range_.domain.first);
-  leaves_ = leaves_before(sorted_range_.domain.end()) - first_leaf_;
+  device_.launch(find_domain_, {LEAF_SIZE, 2}, so_far, count, ends_of(sorted_range_.domain), domain_ends_);
+  readback_.start(domain_ends_, domain_words);
 }
 
-void Tree::link(const Shard& state, const MortonSort& sort) {
-  const std::size_t count = sorted_range_.count;
-  // At worst, each particle of the margins is a leaf.
-  const cl::Buffer& starts =
-      starts_.reserve(device_, (leaves_ + count - sorted_range_.domain.count + 1) * sizeof(cl_uint));
-  particles_.reserve(device_, (count + LEAF_SIZE) * particle_bytes());
-  places_.reserve(device_, state.rows() * sizeof(cl_uint));
+void Tree::link(const cl::Buffer& keys) {
+  const auto& [count, domain, origin, whole_count, whole] = sorted_range_;
+  const std::vector<cl_uint> found = readback_.values();
+  const Share starting{found[0], found[1] - found[0]};
+  const std::size_t all_leaves = found[4];
+  const std::size_t first_leaf = whole ? 0 : starting.first;
+  leaves_ = whole ? all_leaves : starting.count;
+  own_particles_ = whole ? domain : Share{found[2], found[3] - found[2]};
+  // In a whole tree, the workers on both sides of a border walk the leaf that straddles it.
+  const std::size_t straddling = found[2] > domain.first ? 1 : 0;
+  walked_leaves_ =
+      whole ? Share{starting.first - straddling, starting.count + straddling} : Share{0, leaves_};
+  if (own_particles_.count == 0) walked_leaves_ = {};
+
+  const cl::Buffer& starts = starts_.reserve(device_, (all_leaves + 1) * sizeof(cl_uint));
   nodes_.reserve(device_, own_nodes() * NODE_BYTES);
   moments_.reserve(device_, own_nodes() * moment_quads() * sizeof(Quad));
-  branches_.reserve(device_, (sorted_range_.alone ? 1 : leaves_) * sizeof(cl_uint));
-
-  device_.fill(cell_counts_buffer_, cl_uint{0}, 0, sizeof cell_counts_);
-  if (!sorted_range_.alone) device_.fill(places(), cl_uint{NO_NODE}, 0, state.rows() * sizeof(cl_uint));
-  device_.launch(gather_leaves_, {count}, sort.keys(), leaves_so_far_.get(), count, state.next_positions(),
-                 state.next_position_residues(), state[Column::velocity], starts, particles(), places());
-  device_.launch(link_nodes_, {own_nodes()}, sort.keys(), sorted_range_.origin, ranks(), starts, first_leaf_,
-                 leaves_, nodes());
-  device_.launch(find_cells_, {own_nodes()}, nodes(), leaves_, static_cast<cl_uint>(sorted_range_.alone),
-                 cell_counts_buffer_, branches());
-  cell_counts_ = own_cell_counts_ = device_.read<decltype(cell_counts_)>(cell_counts_buffer_, 0);
-  if (sorted_range_.alone) {
-    own_particles_ = sorted_range_.domain;
-    list_cells();
-    return;
-  }
-  const auto start_of = [&](std::size_t leaf) -> std::size_t {
-    return device_.read<cl_uint>(starts, (first_leaf_ + leaf) * sizeof(cl_uint));
-  };
-  own_particles_.first = start_of(0);
-  own_particles_.count = start_of(leaves_) - own_particles_.first;
+  branches_.reserve(device_, (whole ? 1 : leaves_) * sizeof(cl_uint));
+  device_.fill(cell_counts_buffer_, cl_uint{0}, 0, count_words * sizeof(cl_uint));
+  device_.launch(list_leaves_, {count}, leaves_so_far_.get(), count, starts);
+  device_.launch(link_nodes_, {own_nodes()}, keys, origin, ranks(), starts, first_leaf, leaves_, nodes());
+  device_.launch(find_cells_, {own_nodes()}, nodes(), leaves_, static_cast<cl_uint>(whole),
+                 ends_of({origin + own_particles_.first, own_particles_.count}), cell_counts_buffer_,
+                 branches());
+  readback_.start(cell_counts_buffer_, count_words);
 }
 
 void Tree::list_cells() {
@@ -89,24 +130,28 @@ void Tree::list_cells() {
   device_.launch(list_cells_, {own_nodes()}, nodes(), leaves_, cell_counts_buffer_, cells());
 }
 
-bool Tree::sum_moments(const Shard& state, const MortonSort& sort, bool accelerations_known,
+bool Tree::sum_moments(const cl::Buffer& keys, const cl::Buffer& acceleration_sizes, bool accelerations_known,
                        LaunchScheduler& scheduler) {
-  const bool done =
-      launch_whole(scheduler, device_, "moments", 200 * static_cast<double>(sorted_range_.count), [&] {
-        device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), sort.keys(),
-                       state.acceleration_sizes(), static_cast<cl_uint>(accelerations_known), bands_,
-                       moments());
-        sum_bands({0, leaves_}, 0);
-        sum_levels({leaves_, own_nodes() - leaves_},
-                   [&](std::size_t level) { return own_cell_counts_.at(level) > 0; });
-      });
-  if (done && sorted_range_.alone) check_finite(device_.read<cl_uint>(branches(), 0));
-  return done;
+  return launch_whole(scheduler, device_, "moments", 200 * static_cast<double>(sorted_range_.count), [&] {
+    device_.launch(leaf_moments_, {leaves_}, nodes(), cl_uint{0}, leaves_, particles(), keys,
+                   acceleration_sizes, static_cast<cl_uint>(accelerations_known), bands_, moments());
+    sum_bands({0, leaves_}, 0);
+    sum_levels({leaves_, own_nodes() - leaves_}, 1,
+               level_of(static_cast<std::uint32_t>(sorted_range_.count)));
+    device_.flush();
+
+    const std::vector<cl_uint> counts = readback_.values();
+    if (!std::exchange(counted_, true)) {
+      std::copy_n(counts.begin(), TREE_LEVELS, own_cell_counts_.begin());
+      cell_counts_ = own_cell_counts_;
+      if (sorted_range_.whole) list_cells();
+    }
+    if (sorted_range_.whole) check_finite(device_.read<TreeNode>(nodes(), counts.back() * sizeof(TreeNode)));
+  });
 }
 
-void Tree::sum_levels(Share nodes, const std::function<bool(std::size_t)>& has_level) {
-  for (std::size_t level = 1; level < TREE_LEVELS; ++level) {
-    if (!has_level(level)) continue;
+void Tree::sum_levels(Share nodes, std::size_t lowest, std::size_t highest) {
+  for (std::size_t level = lowest; level <= highest; ++level) {
     device_.launch(level_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, level, moments());
     sum_bands(nodes, level);
   }
@@ -118,20 +163,11 @@ void Tree::sum_bands(Share nodes, std::size_t level) {
                  level, particles(), bands_, moments());
 }
 
-/// Throws if the root's sphere is not finite. The MAC would then accept nothing, and the walk would visit
-/// every pair.
-void Tree::check_finite(std::size_t root) const {
-  const auto sphere = device_.read<cl_float4>(nodes(), root * NODE_BYTES);
-  if (!std::isfinite(sphere.s[0] + sphere.s[1] + sphere.s[2] + sphere.s[3])) {
-    throw std::runtime_error("the positions are not finite any more; use a smaller " + option_name("dt") +
-                             " or a larger " + option_name("softening"));
-  }
-}
-
-void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> branch_moments) {
+void Tree::join_top(std::vector<TreeNode> top, const cl::Buffer& inbox) {
   const bool listed = top_size_ > 0;
   top_size_ = top.size();
   const std::size_t upper_count = top_size_ / 2;
+  std::ranges::for_each(std::span(top).subspan(upper_count), check_finite);
   const std::size_t begin = sorted_range_.origin + own_particles_.first;
   cell_counts_ = own_cell_counts_;
   for (TreeNode& node : std::span(top).first(upper_count)) {
@@ -156,21 +192,18 @@ void Tree::join_top(std::vector<TreeNode> top, std::span<const std::byte> branch
                  .children = {absent().s[1]}});
 
   make_room(0, 0);
-  device_.write(nodes(), own_nodes() * NODE_BYTES, top.size() * NODE_BYTES, top.data());
-  device_.write(moments(), first_branch() * moment_quads() * sizeof(Quad), branch_moments.size(),
-                branch_moments.data());
+  device_.enqueue_write(nodes(), own_nodes() * NODE_BYTES, std::as_bytes(std::span(top)));
   device_.fill(moments(), nan, absent().s[0] * moment_quads() * sizeof(Quad), moment_quads() * sizeof(Quad));
   device_.fill(particles(), nan, sorted_range_.count * particle_bytes(), LEAF_SIZE * particle_bytes());
   if (!listed) {
-    device_.write(cell_counts_buffer_, 0, sizeof cell_counts_, cell_counts_.data());
+    device_.enqueue_write(cell_counts_buffer_, 0, std::as_bytes(std::span(cell_counts_)));
     list_cells();
   }
-  device_.launch(join_top_, {top_size_}, nodes(), leaves_, own_nodes(), upper_count, top_size_, cells());
-  sum_levels({own_nodes(), upper_count}, [&](std::size_t level) {
-    return std::ranges::any_of(std::span(top).first(upper_count),
-                               [&](const TreeNode& node) { return node.level == level; });
-  });
-  check_finite(own_nodes());
+  device_.launch(join_top_, {top_size_ * COPY_LANES}, nodes(), leaves_, own_nodes(), upper_count, top_size_,
+                 cells(), inbox, moment_quads(), moments());
+  if (upper_count == 0) return;
+  const auto [lowest, highest] = std::ranges::minmax(std::span(top).first(upper_count), {}, &TreeNode::level);
+  sum_levels({own_nodes(), upper_count}, lowest.level, highest.level);
 }
 
 void Tree::make_room(std::size_t nodes, std::size_t particles) {
@@ -188,6 +221,7 @@ void Tree::sum_imported_leaves(Share nodes) {
 }
 
 Share Tree::cells_of(std::size_t level) const {
+  if (level == 0) return walked_leaves_;
   Share share{0, leaves_};
   for (std::size_t higher = 1; higher <= level; ++higher) share = {share.end(), cell_counts_.at(higher)};
   return share;

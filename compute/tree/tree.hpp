@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/device/readback.hpp"
 #include "compute/particles/shard.hpp"
 #include "compute/tree/morton_sort.hpp"
 #include "compute/tree/prefix_sum.hpp"
@@ -7,14 +8,15 @@
 
 namespace polyglow {
 
-/// The range of the whole system's Morton order that a worker has sorted: its domain, and a margin of its
-/// neighbours' particles at each end.
+/// The range of the whole system's Morton order over which a worker builds its tree. That is either all of
+/// it, or its domain with a margin of its neighbours' particles at each end.
 struct SortedRange {
   std::size_t count = 0;
-  Share domain;                 ///< The worker owns the leaves that start in this part of the range.
+  /// The worker's own part of the range. With margins, it owns the leaves that start there.
+  Share domain;
   std::size_t origin = 0;       ///< The place of the range's first particle in the whole system's order.
   std::size_t whole_count = 0;  ///< The number of particles in the whole system.
-  bool alone = true;            ///< There are no other workers.
+  bool whole = true;            ///< It is the whole system, and so needs no nodes from other workers.
 };
 
 /// One worker's part of the tree that kernels/tree/node.h describes, with its multipole moments. A node has
@@ -22,23 +24,31 @@ struct SortedRange {
 /// Calls that take a scheduler return false if it abandons the step.
 ///
 /// The nodes are stored in this order: the worker's own, the top tree with every worker's branch nodes, the
-/// node absent(), and those imported from other workers. A worker that is alone has only the first.
+/// node absent(), and those imported from other workers. A tree over the whole system has only the first.
 class Tree {
  public:
   Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands);
 
-  /// Builds the links of the worker's own nodes from the sorted keys. `sort` must keep those keys until the
-  /// tree is built again.
+  /// Copies the shard's particles into the order of the sorted keys, and builds the links of the worker's own
+  /// nodes.
   bool build(const Shard& state, const MortonSort& sort, const SortedRange& sorted_range,
              LaunchScheduler& scheduler);
+  /// Makes room for so many sorted particles, and for the places of so many rows.
+  void reserve(std::size_t particles, std::size_t rows);
+  /// Builds only the links, once the caller has filled particles() and places().
+  bool build(const cl::Buffer& keys, const SortedRange& sorted_range, LaunchScheduler& scheduler);
+
   /// The upward pass: gives each of those nodes its sphere, its moments and the least acceleration of its
-  /// particles. Throws if the positions are not finite.
-  bool sum_moments(const Shard& state, const MortonSort& sort, bool accelerations_known,
+  /// particles. The last word of each key indexes `acceleration_sizes`. Throws if the positions are not
+  /// finite.
+  bool sum_moments(const cl::Buffer& keys, const cl::Buffer& acceleration_sizes, bool accelerations_known,
                    LaunchScheduler& scheduler);
-  /// Appends the result of link_top() to the worker's own nodes, with the moments of the branch nodes, and
-  /// sums the moments of the nodes above those. In `top`, each of this worker's branch nodes has the number
-  /// of its original as `slot`. Throws if the positions are not finite.
-  void join_top(std::vector<TreeNode> top, std::span<const std::byte> branch_moments);
+
+  /// Appends the result of link_top() to the worker's own nodes, and sums the moments of the nodes above the
+  /// branch nodes. The kernel join_top says how those lead to their originals, or to their moments in
+  /// `inbox`. Throws if the positions are not finite.
+  void join_top(std::vector<TreeNode> top, const cl::Buffer& inbox);
+
   /// Makes room for the other workers' nodes and particles, from first_import() on.
   void make_room(std::size_t nodes, std::size_t particles);
   /// Does P2M for the leaves among these imported nodes that came without moments.
@@ -47,7 +57,7 @@ class Tree {
   [[nodiscard]] const SortedRange& sorted_range() const { return sorted_range_; }
   /// The particles in sorted order, laid out as in kernels/tree/point.h.
   [[nodiscard]] const cl::Buffer& particles() const { return particles_.get(); }
-  /// The run of those particles that lies in the worker's own leaves.
+  /// The run of those particles whose forces the worker finds.
   [[nodiscard]] Share own_particles() const { return own_particles_; }
   /// A uint for each row of the shard: its place in the sorted order, or NO_NODE.
   [[nodiscard]] const cl::Buffer& places() const { return places_.get(); }
@@ -64,7 +74,8 @@ class Tree {
   [[nodiscard]] const cl::Buffer& bands() const { return bands_; }
   [[nodiscard]] std::size_t own_nodes() const { return leaves_ == 0 ? 0 : 2 * leaves_ - 1; }
   /// The numbers of the worker's branch nodes, in no order. They are its highest nodes that are cells
-  /// whatever the other workers hold. For a worker that is alone, that is the root.
+  /// whatever the other workers hold. In a tree over the whole system, that is the root. They
+  /// are counted by sum_moments().
   [[nodiscard]] const cl::Buffer& branches() const { return branches_.get(); }
   [[nodiscard]] std::size_t branch_count() const { return own_cell_counts_[0]; }
   /// The node at which the copies of all workers' branch nodes start, after join_top().
@@ -79,7 +90,7 @@ class Tree {
   /// Where the nodes, and the particles, from other workers start.
   [[nodiscard]] cl_uint2 first_import() const { return {{absent().s[0] + 1, absent().s[1] + LEAF_SIZE}}; }
 
-  /// The numbers of the cells that hold any of the worker's own leaves, level by level from the leaves.
+  /// The numbers of the cells that hold any of the worker's own particles, level by level from the leaves.
   [[nodiscard]] const cl::Buffer& cells() const { return cells_.get(); }
   /// Where the cells of one level are in that list. A cell's slot is its place there, less the number of
   /// leaves.
@@ -87,13 +98,14 @@ class Tree {
   [[nodiscard]] std::size_t slot_count() const { return cells_of(TREE_LEVELS - 1).end() - leaves_; }
 
  private:
-  void find_leaves(const MortonSort& sort);
-  void link(const Shard& state, const MortonSort& sort);
+  bool build(const cl::Buffer& keys, const SortedRange& sorted_range, const std::function<void()>& meanwhile,
+             LaunchScheduler& scheduler);
+  void find_leaves(const cl::Buffer& keys);
+  void link(const cl::Buffer& keys);
   void list_cells();
   [[nodiscard]] std::size_t particle_bytes() const { return particle_quads() * sizeof(cl_float4); }
-  void sum_levels(Share nodes, const std::function<bool(std::size_t)>& has_level);
+  void sum_levels(Share nodes, std::size_t lowest, std::size_t highest);
   void sum_bands(Share nodes, std::size_t level);
-  void check_finite(std::size_t root) const;
 
   const Device& device_;
   TreeFormat format_;
@@ -102,7 +114,9 @@ class Tree {
   cl::Program shape_;
   cl::Kernel rank_splits_;
   cl::Kernel mark_leaves_;
-  cl::Kernel gather_leaves_;
+  cl::Kernel find_domain_;
+  cl::Kernel list_leaves_;
+  cl::Kernel gather_particles_;
   cl::Kernel link_nodes_;
   cl::Kernel find_cells_;
   cl::Kernel list_cells_;
@@ -112,7 +126,9 @@ class Tree {
   cl::Kernel level_moments_;
   cl::Kernel band_moments_;
 
+  cl::Buffer domain_ends_;
   cl::Buffer cell_counts_buffer_;
+  Readback<cl_uint> readback_;
   GrowingBuffer ranks_;
   GrowingBuffer leaves_so_far_;
   GrowingBuffer starts_;
@@ -123,9 +139,10 @@ class Tree {
   GrowingBuffer cells_;
   GrowingBuffer branches_;
   SortedRange sorted_range_;
-  std::size_t first_leaf_ = 0;  ///< The index of the first own leaf among the sorted range's.
   std::size_t leaves_ = 0;
+  Share walked_leaves_;
   Share own_particles_;
+  bool counted_ = false;      ///< The counts of cells have been read since the build.
   std::size_t top_size_ = 0;  ///< The top tree's nodes, branch nodes included.
   /// Entry 0 counts the worker's branch nodes, and entry k its own cells of level k.
   std::array<cl_uint, TREE_LEVELS> own_cell_counts_{};

@@ -33,16 +33,18 @@ static inline uint owner_of(Key key, global const Key* borders, uint workers, ui
   return low;
 }
 
-// Counts, for each other worker, the rows whose next positions are in its domain. If `packing`, the counters
-// start at places in `outgoing`, and the rows are packed there. One work item handles one row.
-kernel void find_leavers(COLUMNS, uint count, global const Key* restrict borders, uint workers, uint self,
-                         global uint* restrict counters, uint packing, global uint* restrict outgoing) {
+// Packs the rows whose next positions are in other workers' domains. counters[2 w] starts as the first place
+// in `outgoing` for worker w, and counts its rows. Those that would reach place counters[2 w + 1] are only
+// counted. One work item handles one row.
+kernel void pack_leavers(COLUMNS, uint count, global const Key* restrict borders, uint workers, uint self,
+                         global uint* restrict counters, global uint* restrict outgoing) {
   const uint row = get_global_id(0);
   if (row >= count) return;
   const uint owner = owner_of(key_of(next_position, next_residue, row, label[row].x), borders, workers, self);
   if (owner == self) return;
-  global uint* packed = outgoing + (size_t)atomic_inc(counters + owner) * ROW_WORDS;
-  if (!packing) return;
+  const uint place = atomic_inc(counters + 2 * owner);
+  if (place >= counters[2 * owner + 1]) return;
+  global uint* packed = outgoing + (size_t)place * ROW_WORDS;
   EACH_SENT(PACK_VALUE)
 }
 

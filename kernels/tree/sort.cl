@@ -54,14 +54,14 @@ static inline void put_back(local Key* tile, const Key* keys) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// Makes the key of each of `count` rows, and sorts each tile. One work-group takes each tile: its work-items
-// sort their own keys by odd-even transposition, and then merge them.
+// Makes the key of each of `count` rows, and sorts each tile from `first_tile` on. One work-group takes each
+// tile: its work-items sort their own keys by odd-even transposition, and then merge them.
 kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void sort_tiles(
     global const uint4* restrict positions, global const uint4* restrict residues,
-    global const uint2* restrict labels, uint count, global Key* restrict sorted) {
+    global const uint2* restrict labels, uint count, uint first_tile, global Key* restrict sorted) {
   local Key tile[SORT_TILE];
   const uint item = get_local_id(0);
-  const uint start = (uint)get_group_id(0) * SORT_TILE;
+  const uint start = (first_tile + (uint)get_group_id(0)) * SORT_TILE;
   const uint size = min(count - start, (uint)SORT_TILE);
   for (uint i = item; i < SORT_TILE; i += SORT_GROUP_SIZE) {
     const uint row = start + min(i, size - 1);

@@ -7,6 +7,7 @@
 // The tree depends on the particles alone. A worker's keys are a range of the whole system's order that
 // starts at place `origin`, and includes a margin of its neighbours' particles at each end.
 #include "constants.h"
+#include "copy_row.h"
 #include "morton.h"
 #include "node.h"
 
@@ -36,30 +37,43 @@ kernel void mark_leaves(global const ushort* restrict ranks, uint count, global 
   starts_leaf[i] = i == 0 || end - begin > LEAF_SIZE;
 }
 
-// Lists the first particle of each leaf in `starts`, followed by `count`, given the prefix sum of
-// mark_leaves' result. It also copies the particles into sorted order, as in point.h, and sets places[row] to
-// where each row went. One work-item takes each sorted particle.
-kernel void gather_leaves(global const Key* restrict keys, global const uint* restrict leaves_so_far,
-                          uint count, global const float4* restrict positions,
-                          global const float4* restrict residues, global const float4* restrict velocities,
-                          global uint* restrict starts, global float4* restrict particles,
-                          global uint* restrict places) {
+// For each end of the domain, which are the places `ends`, finds how many leaves start before it, and the
+// first place at or after it where one starts. Those go to found[end] and found[2 + end], and the number of
+// all leaves to found[4]. `leaves_so_far` is the prefix sum of mark_leaves' result. Dimension 1 runs over the
+// two ends, and dimension 0 over the LEAF_SIZE places from each.
+kernel void find_domain(global const uint* restrict leaves_so_far, uint count, uint2 ends,
+                        global uint* restrict found) {
+  const uint end = get_global_id(1);
+  const uint first = end == 0 ? ends.x : ends.y;
+  const uint i = first + get_global_id(0);
+  if (get_global_id(0) >= LEAF_SIZE || i > count) return;
+  const uint before = first == 0 ? 0 : leaves_so_far[first - 1];
+  if (i == first) found[end] = before;
+  if (i == first && end == 0) found[4] = count == 0 ? 0 : leaves_so_far[count - 1];
+  if ((i == first || leaves_so_far[i - 1] == before) && (i == count || leaves_so_far[i] != before))
+    found[2 + end] = i;
+}
+
+// Lists the first particle of each leaf in `starts`, followed by `count`. One work-item takes each sorted
+// particle.
+kernel void list_leaves(global const uint* restrict leaves_so_far, uint count, global uint* restrict starts) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const uint leaves = leaves_so_far[i];
   if (i == 0 || leaves != leaves_so_far[i - 1]) starts[leaves - 1] = i;
   if (i == count - 1) starts[leaves] = count;
+}
+
+// Copies the particles into sorted order, and sets places[row] to where each row went. One work-item takes
+// each sorted particle.
+kernel void gather_particles(global const Key* restrict keys, uint count,
+                             global const float4* restrict positions, global const float4* restrict residues,
+                             global const float4* restrict velocities, global float4* restrict particles,
+                             global uint* restrict places) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
   const uint row = keys[i].s3;
-  global float4* particle = particles + (size_t)i * PARTICLE_QUADS;
-  particle[0] = positions[row];
-#if PARTICLE_QUADS > 1
-  float4 second = 0;
-#ifdef EXTENDED
-  second = residues[row];
-#endif
-  second.w = fmax(velocities[row].w * velocities[row].w, SOFTENING_FLOOR);
-  particle[1] = second;
-#endif
+  copy_row(positions, residues, velocities, row, particles + (size_t)i * PARTICLE_QUADS);
   places[row] = i;
 }
 
@@ -130,8 +144,10 @@ static inline bool is_whole(global const Node* nodes, uint node) {
 // One work-item takes each of the worker's own nodes.
 //
 // `branches` receives the worker's branch nodes, and cell_counts[0] their number. They are its highest nodes
-// that are cells whatever the other workers hold. For a worker that is `alone`, that is the root.
-kernel void find_cells(global Node* nodes, uint leaves, uint alone, global uint* cell_counts,
+// that are cells whatever the other workers hold. If it has the `whole` tree, that is the root, whose number
+// also goes to cell_counts[TREE_LEVELS]. Only cells that hold one of the places [walked.x, walked.y) get a
+// slot.
+kernel void find_cells(global Node* nodes, uint leaves, uint whole, uint2 walked, global uint* cell_counts,
                        global uint* branches) {
   const uint node = get_global_id(0);
   if (node >= 2 * leaves - 1) return;
@@ -148,16 +164,19 @@ kernel void find_cells(global Node* nodes, uint leaves, uint alone, global uint*
 
   uint above = nodes[node].parent;
   bool highest = !is_whole(nodes, above);
-  const bool cell = highest ? alone || level == 0 : level < nodes[above].level;
+  const bool cell = highest ? whole || level == 0 : level < nodes[above].level;
   if (cell && !highest) {
     const uint above_level = nodes[above].level;
     uint up = nodes[above].parent;
     for (; up != NO_NODE && nodes[up].level == above_level; up = nodes[up].parent) above = up;
-    highest = !alone && !is_whole(nodes, up);
+    highest = !whole && !is_whole(nodes, up);
   }
   if (cell && highest) branches[atomic_inc(cell_counts)] = node;
   nodes[node].cell_above = highest ? NO_NODE : above;
-  nodes[node].slot = cell && level > 0 ? atomic_inc(cell_counts + level) : NO_NODE;
+  if (whole && highest) cell_counts[TREE_LEVELS] = node;
+  global const uint* span = (global const uint*)&nodes[node].span;
+  const bool wanted = span[0] < walked.y && span[0] + span[1] > walked.x;
+  nodes[node].slot = cell && level > 0 && wanted ? atomic_inc(cell_counts + level) : NO_NODE;
 }
 
 // Lists the cells level by level, from the leaves, and makes each slot an index among all cells above the
@@ -175,16 +194,24 @@ kernel void list_cells(global Node* restrict nodes, uint leaves, global const ui
 
 // Joins the worker's own nodes to the top tree, which is stored from node `first`: `top_count` nodes that lie
 // above the branch nodes, and then a copy of every worker's branch nodes. In a copy of one of this worker's,
-// `slot` is the number of the original.
+// `slot` is the number of the original. In a copy of another worker's, properties.w has the bits of the quad
+// of the inbox where its moments are.
 //
-// It adds the top tree's cells to the list, and links the originals to their parents. One work-item takes
-// each of the top tree's `count` nodes.
+// It adds the top tree's cells to the list, links the originals to their parents, and fetches those moments.
+// COPY_LANES work-items share each of the top tree's `count` nodes.
 kernel void join_top(global Node* nodes, uint leaves, uint first, uint top_count, uint count,
-                     global uint* restrict cells) {
-  const uint i = get_global_id(0);
+                     global uint* restrict cells, global const float4* restrict inbox, uint quads,
+                     global float4* restrict moments) {
+  const uint i = get_global_id(0) / COPY_LANES;
+  const uint lane = get_global_id(0) % COPY_LANES;
   if (i >= count) return;
   const Node node = nodes[first + i];
-  if (node.slot == NO_NODE) return;
+  if (node.slot == NO_NODE && i >= top_count) {
+    const uint source = ((global const uint*)&nodes[first + i].properties)[3];
+    for (uint q = lane; q < quads; q += COPY_LANES)
+      moments[(size_t)(first + i) * quads + q] = inbox[source + q];
+  }
+  if (node.slot == NO_NODE || lane > 0) return;
   if (i < top_count) {
     cells[leaves + node.slot] = first + i;
     return;

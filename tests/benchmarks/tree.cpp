@@ -14,11 +14,12 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
 
+#include "compute/comm/thread_exchange.hpp"
 #include "compute/model/statistics.hpp"
 #include "tests/support/hard_systems.hpp"
 #include "tests/support/sampled_sum.hpp"
 #include "tests/support/systems.hpp"
-#include "tests/support/turn_taking.hpp"
+#include "tests/support/tree_workers.hpp"
 
 namespace polyglow {
 namespace {
@@ -84,10 +85,13 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
                accuracy, error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6, bytes / count);
     if (std::stod(accuracy) != Parameters().accuracy) continue;
     HostState state(particles, {}, {});
-    const auto steps = profile_steps(state, {.solver = SolverKind::tree, .accuracy = std::stod(accuracy)},
-                                     {.steps = 2, .tolerance_scale = scale});
+    ThreadExchange exchange(1);
+    TreeWorkers workers(state, {.solver = SolverKind::tree, .accuracy = std::stod(accuracy)},
+                        {.tolerance_scale = scale}, exchange);
+    workers[0].find_forces();
+    workers[0].step();
     fmt::print("  ms in");
-    for (const auto& [phase, spent] : steps.back().front().phases)
+    for (const auto& [phase, spent] : workers[0].step_by_phase())
       fmt::print(" {} {:.2f}", phase, 1000 * spent);
     fmt::print("\n");
   }

@@ -1,7 +1,7 @@
 // Takes one step with the tree's GPU form, and prints the sum of the potentials. It leaves out the
 // calibration, for which Oclgrind is too slow.
 //
-//   tree_step plain|mixed PARTICLES SHARE...
+//   tree_step plain|mixed PARTICLES replica|essential SHARE...
 //
 // `mixed` uses two spline softenings and extended precision.
 #include <fmt/format.h>
@@ -9,14 +9,15 @@
 #include <cstring>
 
 #include "app/engine/failure.hpp"
+#include "compute/comm/thread_exchange.hpp"
 #include "tests/support/systems.hpp"
-#include "tests/support/turn_taking.hpp"
+#include "tests/support/tree_workers.hpp"
 
 int main(int argc, char** argv) try {
   using namespace polyglow;
-  if (argc < 4) throw std::runtime_error("usage: tree_step plain|mixed PARTICLES SHARE...");
+  if (argc < 5) throw std::runtime_error("usage: tree_step plain|mixed PARTICLES replica|essential SHARE...");
   std::vector<double> shares;
-  for (const char* share : std::span(argv + 3, argv + argc)) shares.push_back(std::stod(share));
+  for (const char* share : std::span(argv + 4, argv + argc)) shares.push_back(std::stod(share));
   const bool mixed = std::string_view(argv[1]) == "mixed";
   Snapshot system{unequal_cluster(std::stoul(argv[2]))};
   for (std::size_t i = 0; i < system.particles.size(); ++i)
@@ -35,8 +36,15 @@ int main(int argc, char** argv) try {
     const float force = 30;
     std::memcpy(state.row(Column::force, row), &force, sizeof force);
   }
-  profile_steps(state, gravity,
-                {.shares = shares, .time_step = 0.05, .known_forces = true, .form = KernelForm::gpu});
+  ThreadExchange exchange(shares.size());
+  TreeWorkers workers(state, gravity,
+                      {.shares = shares,
+                       .time_step = 0.05,
+                       .form = KernelForm::gpu,
+                       .replica = std::string_view(argv[3]) == "replica"},
+                      exchange);
+  workers.each(&TreeWorker::step);
+  workers.download(state);
   double total = 0;
   for (const Force& force : state.forces()) total += force.potential;
   fmt::print("{}\n", total);

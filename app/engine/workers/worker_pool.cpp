@@ -210,6 +210,9 @@ void WorkerPool::SharedState::serve(Worker& worker) {
       worker.check_launches();
       worker.drawing().finish_frame();
     });
+    // After an error, this may hang like any other call to the driver.
+    slot.heartbeat->set_idle(false);
+    worker.scheduler().end_job();
     finished = own != nullptr;
     lock.lock();
   }

@@ -7,7 +7,7 @@
 namespace polyglow {
 namespace {
 
-constexpr std::array track_names{"thread", "queue", "transfer queue"};
+constexpr std::array track_names{"thread", "queue", "read queue", "write queue"};
 constexpr std::array activity_names{"kernel", "transfer", "wait"};
 
 double microseconds(Span::Clock::duration time) {

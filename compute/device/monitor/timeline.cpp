@@ -26,7 +26,7 @@ Timeline::Scope::~Scope() {
 }
 
 void Timeline::add(const Span& span, cl::Event event) {
-  queues_.at(span.track == Track::queue ? 0 : 1)
+  queues_.at(static_cast<std::size_t>(span.track) - 1)
       .commands.push_back({std::string(span.name), span, std::move(event)});
 }
 

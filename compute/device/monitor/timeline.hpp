@@ -47,7 +47,7 @@ class Timeline {
   };
 
   SpanSink sink_;
-  std::array<Queue, 2> queues_;
+  std::array<Queue, 3> queues_;  ///< There is one for each track but the thread's.
 };
 
 }  // namespace polyglow

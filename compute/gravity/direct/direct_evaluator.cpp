@@ -68,10 +68,8 @@ void DirectEvaluator::list_due(const Shard& state, std::size_t due) {
 
 void DirectEvaluator::send(const cl::Buffer& placed, DeviceExchange& exchange) const {
   const std::size_t quads = row_bytes(Column::position, gravity_.precision) / sizeof(Quad);
-  std::vector<std::size_t> incoming;
-  for (const Share run : source_shares_) incoming.push_back(run.count * quads);
-  const Share own{source_shares_[exchange.self()].first * quads, incoming[exchange.self()]};
-  exchange.send(placed, std::vector(exchange.members(), own), incoming);
+  const Share own = source_shares_[exchange.self()];
+  exchange.send_to_all(true, {.payload = {own.first * quads, own.count * quads}}, placed);
 }
 
 void DirectEvaluator::receive(const cl::Buffer& placed, DeviceExchange& exchange) const {

@@ -50,8 +50,9 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& posi
   ExactAccelerations result(3 * width);
   const std::size_t bytes = std::span(result).size_bytes();
   const std::size_t segments = vectors_ ? 1 : std::min<std::size_t>(state.count() / 256 + 1, 128);
-  const cl::Buffer targets = device_.upload(table.data(), std::span(table).size_bytes());
-  const cl::Buffer sums = device_.allocate_zeroed(segments * bytes);
+  const cl::Buffer& targets = targets_.write(device_, std::span<const float>(table));
+  const cl::Buffer& sums = sums_.reserve(device_, segments * bytes);
+  device_.fill(sums, cl_uint{0}, 0, segments * bytes);
   const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
   const auto enqueue = [&](std::size_t first, std::size_t count) {
     device_.launch(sum_accelerations_, grid, positions, state[Column::velocity], residues, first, count,

@@ -39,6 +39,8 @@ class ExactSum {
   cl::Kernel sum_accelerations_;
   cl::Kernel add_segments_;
   LaunchPacer pacer_;
+  GrowingBuffer targets_;
+  GrowingBuffer sums_;
 };
 
 /// The number of words in the sums for that many samples.

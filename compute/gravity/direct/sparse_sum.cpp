@@ -9,9 +9,6 @@ namespace {
 /// The fixed point's scale is this many times the last acceleration, since one term may be far larger than
 /// the sum.
 constexpr double headroom = 1024;
-/// This stands in place of a row where a message is padded.
-constexpr cl_uint no_row = CL_UINT_MAX;
-
 /// kernels/gravity/direct/sparse.cl writes this many quads for each target.
 constexpr std::size_t target_quads = 3;
 
@@ -60,17 +57,17 @@ std::vector<Quad> SparseSum::list_targets(const Shard& state, std::size_t due) {
 bool SparseSum::evaluate(const Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                          LaunchScheduler& scheduler) {
   const std::size_t due = evaluation.due.value();
-  std::vector<Quad> message = list_targets(state, due);
-  message.resize(target_quads * evaluation.all_due, {no_row});
-  const auto gathered = exchange.alone() ? message : exchange.all_gather(true, message);
+  const std::vector<Quad> own = list_targets(state, due);
+  const auto gathered = exchange.alone() ? own : exchange.all_gather(true, own);
   if (!gathered) return false;
 
   std::vector<SampledParticle> samples;
+  for (std::size_t k = 0; k < gathered->size(); k += target_quads)
+    samples.push_back(target_of((*gathered)[k], (*gathered)[k + 1]));
   std::size_t first_own = 0;
-  for (std::size_t k = 0; k < gathered->size(); k += target_quads) {
-    if (k == exchange.self() * message.size()) first_own = samples.size();
-    if ((*gathered)[k + 2][0] != no_row) samples.push_back(target_of((*gathered)[k], (*gathered)[k + 1]));
-  }
+  for (std::size_t member = 0; member < exchange.self(); ++member)
+    first_own += exchange.note(member).size() / target_quads;
+
   const std::optional<ExactAccelerations> total = all_reduce(
       sums_.accelerations(state.next_positions(), state.next_position_residues(), state, samples, scheduler),
       exact_sum_size(samples.size()), exchange);
@@ -79,7 +76,7 @@ bool SparseSum::evaluate(const Shard& state, const Evaluation& evaluation, Devic
   std::vector<glm::vec4> found;
   for (std::size_t k = first_own; k < first_own + due; ++k)
     found.emplace_back(exact_acceleration(samples[k], k, *total, gravity_), 0);
-  device_.write(found_, 0, due * sizeof(glm::vec4), found.data());
+  device_.enqueue_write(found_, 0, std::as_bytes(std::span(found)));
   device_.launch(scatter_forces_, {due}, targets_, found_, due, state.next_forces());
   return true;
 }

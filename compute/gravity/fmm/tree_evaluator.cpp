@@ -35,25 +35,52 @@ TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, Kerne
 
 Shard TreeEvaluator::load(const HostState& state, const Partition& partition, std::size_t self) {
   distributed_.reset();
+  replica_.reset();
+  essential_.reset();
   if (partition.size() == 1) return {device_, state, partition.front()};
-  return distributed_.emplace(device_, format_, RowLayout(state.columns()))
-      .migration.load(state, partition, self);
+  return {device_, state,
+          distributed_.emplace(device_, format_, state, partition).borders.rows_of(state, self)};
 }
 
 bool TreeEvaluator::shift_borders(const Partition& partition) {
-  return !distributed_ || distributed_->migration.shift_borders(partition);
+  return !distributed_ || distributed_->borders.shift(partition);
 }
 
-std::optional<SortedRange> TreeEvaluator::sort(Shard& state, DeviceExchange& exchange,
-                                               LaunchScheduler& scheduler) {
+/// Migrates, sorts and builds. Returns nothing if all workers know that the step is abandoned, and otherwise
+/// whether this one is still active.
+std::optional<bool> TreeEvaluator::build(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {
   // An abandoned step may have left incoming rows.
   state.keep(state.count());
-  if (distributed_ && !distributed_->migration.migrate(state, sort_, exchange, scheduler))
-    return std::nullopt;
+  if (!distributed_) {
+    const std::size_t count = state.count();
+    return sort_.sort(state, scheduler) &&
+           tree_.build(state, sort_, {count, {0, count}, 0, count}, scheduler);
+  }
+
+  auto& [borders, migration, wants_replica, domain] = *distributed_;
+  const auto migrated = migration.migrate(state, borders, sort_, wants_replica, exchange, scheduler);
+  if (!migrated) return std::nullopt;
+  domain = migrated->domain;
   const bool active = sort_.sort(state, scheduler);
-  if (distributed_) return distributed_->migration.add_margins(active, state, sort_, exchange);
-  return active ? std::optional(SortedRange{state.count(), {0, state.count()}, 0, state.count()})
-                : std::nullopt;
+
+  if (migrated->unanimous) {
+    if (!replica_) replica_.emplace(device_, format_);
+    if (!gather_replica(active, state, exchange, scheduler)) return std::nullopt;
+    const std::size_t count = borders.whole_count();
+    return tree_.build(replica_->keys(), {count, domain.places, 0, count}, scheduler);
+  }
+  if (!essential_) essential_.emplace(device_, format_);
+  const auto sorted_range = migration.add_margins(active, state, sort_, domain, borders, exchange);
+  if (!sorted_range) return std::nullopt;
+  return tree_.build(state, sort_, *sorted_range, scheduler);
+}
+
+bool TreeEvaluator::gather_replica(bool active, const Shard& state, DeviceExchange& exchange,
+                                   LaunchScheduler& scheduler) {
+  if (!replica_->gather(active, state, sort_, distributed_->domain, distributed_->borders, tree_, exchange))
+    return false;
+  scheduler.prepared();
+  return true;
 }
 
 bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
@@ -65,22 +92,23 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
   }
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
   opening_.partial = evaluation.due.has_value();
-  const std::optional<SortedRange> sorted_range = sort(state, exchange, scheduler);
-  if (!sorted_range) return false;
-  bool active = tree_.build(state, sort_, *sorted_range, scheduler);
+  const std::optional<bool> built = build(state, exchange, scheduler);
+  if (!built) return false;
+  bool active = *built;
   const Share own = tree_.own_particles();
   if (evaluation.from_scratch) {
     // The acceptance criterion needs the size of each acceleration. A walk with no limit on its error is
     // quick, and finds that to a few percent.
     active = walk(active, state, false, exchange, scheduler);
     if (active)
-      device_.launch(record_acceleration_sizes_, {own.count}, sort_.keys(), sorted_forces(), own.first,
-                     own.count, state.acceleration_sizes());
+      device_.launch(record_acceleration_sizes_, {state.rows()}, state.rows(), tree_.places(), own.first,
+                     own.count, sorted_forces(), state.acceleration_sizes());
+    if (replica_ && !gather_replica(active, state, exchange, scheduler)) return false;
   }
   return walk(active, state, true, exchange, scheduler) &&
          launch_whole(scheduler, device_, "results", 100 * static_cast<double>(own.count), [&] {
-           device_.launch(smoothing_lengths_, {opening_.partial ? 0 : sorted_range->count}, tree_.particles(),
-                          sorted_range->count, tree_.spare_floats());
+           device_.launch(smoothing_lengths_, {opening_.partial ? 0 : own.count}, tree_.particles(),
+                          tree_.sorted_range().count, own.first, own.count, tree_.spare_floats());
            device_.launch(scatter_results_, {state.rows()}, state.rows(), tree_.places(), own.first,
                           own.count, sorted_forces(), tree_.spare_floats(), state.next_forces(),
                           state.next_smoothing());
@@ -90,28 +118,29 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
 /// Collective, even on a worker that has abandoned the step and is no longer `active`.
 bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
                          LaunchScheduler& scheduler) {
-  active = active && tree_.sum_moments(state, sort_, strengths_known, scheduler);
+  if (active && essential_) essential_->top_tree.choose_summaries(tree_);
+  active = active && tree_.sum_moments(replica_ ? replica_->keys() : sort_.keys(),
+                                       replica_ ? replica_->acceleration_sizes() : state.acceleration_sizes(),
+                                       strengths_known, scheduler);
   const TreeWalk::Job job{tree_, opening_, static_cast<float>(gravity_.gravitational_constant),
                           sorted_forces(), scheduler};
-  if (!distributed_) return active && walk_.walk_all(job);
+  if (!essential_) return active && walk_.walk_all(job);
 
-  auto& [migration, top_tree, essential_tree] = *distributed_;
+  auto& [top_tree, essential_tree] = *essential_;
   if (!top_tree.share(active, tree_, exchange, scheduler) ||
       !essential_tree.begin(tree_, top_tree, opening_, exchange, scheduler))
     return false;
   scheduler.prepared();
   active = walk_.walk_interior(job);
-  scheduler.progress_transfer();
   essential_tree.finish(tree_, exchange);
   return active && walk_.walk_boundary(job);
 }
 
 bool TreeEvaluator::find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {
-  const std::optional<SortedRange> sorted_range = sort(state, exchange, scheduler);
-  if (!sorted_range || !tree_.build(state, sort_, *sorted_range, scheduler)) return false;
+  if (!build(state, exchange, scheduler).value_or(false)) return false;
   const Share own = tree_.own_particles();
   device_.launch(find_neighbours_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
-                 tree_.particles(), sorted_range->count, state.next_forces());
+                 tree_.particles(), tree_.sorted_range().count, state.next_forces());
   return true;
 }
 

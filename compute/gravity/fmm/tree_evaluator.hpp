@@ -3,14 +3,16 @@
 #include "compute/comm/device_exchange.hpp"
 #include "compute/domain/migration.hpp"
 #include "compute/domain/partition.hpp"
+#include "compute/domain/replica.hpp"
 #include "compute/gravity/direct/sparse_sum.hpp"
 #include "compute/gravity/fmm/tree_walk.hpp"
 #include "compute/tree/let/locally_essential_tree.hpp"
 
 namespace polyglow {
 
-/// One worker's part of the fast multipole method. It sorts, builds and walks only its own domain, with the
-/// locally essential tree that the other workers send it. The device must outlive it.
+/// One worker's part of the fast multipole method. It sorts and walks only its own domain. For the rest of
+/// the tree, it has either a replica of all the particles, or the locally essential tree that the other
+/// workers send it. The forces have the same bits either way. The device must outlive it.
 class TreeEvaluator final : public ForceEvaluator {
  public:
   TreeEvaluator(const Device& device, const Gravity& gravity, KernelForm form);
@@ -25,18 +27,31 @@ class TreeEvaluator final : public ForceEvaluator {
  private:
   /// The parts that are needed only beside other workers.
   struct Distributed {
-    Distributed(const Device& device, const TreeFormat& format, const RowLayout& layout)
-        : migration(device, layout), top_tree(device, format), essential_tree(device, format) {}
-
+    Distributed(const Device& device, const TreeFormat& format, const HostState& state,
+                const Partition& partition)
+        : borders(device, state, partition),
+          migration(device, RowLayout(state.columns())),
+          wants_replica(Replica::suits(device.info(), format, state.count(), partition.size())) {}
+    Borders borders;
     Migration migration;
+    bool wants_replica;
+    Domain domain;  ///< That of the evaluation in progress.
+  };
+  struct Essential {
+    Essential(const Device& device, const TreeFormat& format)
+        : top_tree(device, format), tree(device, format) {}
     TopTree top_tree;
-    LocallyEssentialTree essential_tree;
+    LocallyEssentialTree tree;
   };
 
-  std::optional<SortedRange> sort(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
+  std::optional<bool> build(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
+  bool gather_replica(bool active, const Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
   bool walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
             LaunchScheduler& scheduler);
-  [[nodiscard]] const cl::Buffer& sorted_forces() const { return sort_.spare(); }
+  /// The walk's results take the place of keys that it no longer needs.
+  [[nodiscard]] const cl::Buffer& sorted_forces() const {
+    return replica_ ? replica_->keys() : sort_.spare();
+  }
 
   const Device& device_;
   Gravity gravity_;
@@ -46,6 +61,8 @@ class TreeEvaluator final : public ForceEvaluator {
   Tree tree_;
   TreeWalk walk_;
   std::optional<Distributed> distributed_;
+  std::optional<Replica> replica_;  ///< The workers' first round decides which of these two they all have.
+  std::optional<Essential> essential_;
   cl::Program results_;
   cl::Kernel smoothing_lengths_;
   cl::Kernel record_acceleration_sizes_;

@@ -28,7 +28,8 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
       walk_(build_walk(device, format, form, p2p_lists_)),
       walk_cells_(walk_, "walk_cells"),
       walk_leaves_(walk_, "walk_leaves"),
-      chunks_used_(device.allocate(sizeof(cl_uint))),
+      counters_(device.allocate(sizeof(Counts))),
+      readback_(device),
       interior_(device.build("interior.cl", Precision::fp32)),
       inspect_lists_(interior_, "inspect_lists"),
       mark_interior_cells_(interior_, "mark_interior_cells"),
@@ -45,23 +46,35 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
 }
 
 bool TreeWalk::walk_all(const Job& job) {
+  // The lists nearly always fit, so the leaves are enqueued before the host knows that they did.
   do {
-    if (!walk_cells(job) || !walk_level(job, 0, job.tree.cells(), job.tree.cells_of(0))) return false;
-  } while (p2p_lists_ && !lists_fit());
+    if (!walk_cells(job) || !walk_leaves(job, job.tree.cells(), job.tree.cells_of(0))) return false;
+  } while (!lists_fit());
   return true;
 }
 
 bool TreeWalk::walk_interior(const Job& job) {
   const double cost = 300 * static_cast<double>(job.tree.own_nodes());
-  return walk_cells(job) &&
-         launch_whole(job.scheduler, device_, "interior", cost, [&] { find_interior(job.tree); }) &&
-         walk_level(job, 0, ordered_.get(), interior_leaves_);
+  do {
+    if (!walk_cells(job) ||
+        !launch_whole(job.scheduler, device_, "interior", cost, [&] { find_interior(job.tree); }))
+      return false;
+    readback_.start(counters_);
+    job.scheduler.progress_transfer();
+  } while (!lists_fit());
+
+  const std::size_t leaves = job.tree.cells_of(0).count;
+  const std::size_t count = job.tree.cells_of(1).end();
+  const Share interior_leaves{0, counts_.interior_leaves};
+  boundary_leaves_ = {counts_.interior, leaves - interior_leaves.count};
+  boundary_cells_ = {boundary_leaves_.end(), count - boundary_leaves_.end()};
+  return walk_level(job, 0, ordered_.get(), interior_leaves);
 }
 
 bool TreeWalk::walk_boundary(const Job& job) {
   static_assert(EARLY_LEVEL == 2);
   return walk_level(job, 1, ordered_.get(), boundary_cells_) &&
-         walk_level(job, 0, ordered_.get(), boundary_leaves_) && (lists_fit() || walk_all(job));
+         walk_leaves(job, ordered_.get(), boundary_leaves_) && (lists_fit() || walk_all(job));
 }
 
 bool TreeWalk::walk_cells(const Job& job) {
@@ -71,21 +84,28 @@ bool TreeWalk::walk_cells(const Job& job) {
   p2p_heads_.reserve(device_, listed_leaves * sizeof(cl_uint2));
   locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
   heads_.reserve(device_, tree.slot_count() * sizeof(cl_uint2));
-  do {
-    entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
-    links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
-    device_.fill(chunks_used_, cl_uint{0}, 0, sizeof(cl_uint));
-    for (std::size_t level = TREE_LEVELS - 1; level > 0; --level) {
-      if (!walk_level(job, level, tree.cells(), tree.cells_of(level))) return false;
-    }
-  } while (!lists_fit());
+  entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
+  links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
+  device_.fill(counters_, cl_uint{0}, 0, sizeof counts_);
+  for (std::size_t level = TREE_LEVELS - 1; level > 0; --level) {
+    if (!walk_level(job, level, tree.cells(), tree.cells_of(level))) return false;
+  }
   return true;
 }
 
-/// Whether the interaction lists fitted in their pool. If not, they were cut short and the walk must be
-/// repeated, for which this enlarges the pool.
+/// Walks the last leaves, and reads the counts as soon as they are final.
+bool TreeWalk::walk_leaves(const Job& job, const cl::Buffer& list, Share run) {
+  if (!p2p_lists_) readback_.start(counters_);
+  if (!walk_level(job, 0, list, run)) return false;
+  if (p2p_lists_) readback_.start(counters_);
+  return true;
+}
+
+/// Waits for the counts, and returns whether the interaction lists fitted in their pool. If not, they were
+/// cut short and the walk must be repeated, for which this enlarges the pool.
 bool TreeWalk::lists_fit() {
-  const std::size_t used = device_.read<cl_uint>(chunks_used_, 0);
+  counts_ = readback_.value();
+  const std::size_t used = counts_.chunks_used;
   if (used <= chunk_capacity_) return true;
   // The count may itself be too low, since shortened lists make shorter lists below them.
   chunk_capacity_ = std::min(used, 2 * chunk_capacity_) * 5 / 4;
@@ -105,12 +125,12 @@ bool TreeWalk::walk_level(const Job& job, std::size_t level, const cl::Buffer& l
         };
         if (level == 0 && p2p_lists_) {
           for (cl::Kernel* kernel : {&walk_leaves_, &sum_p2p_lists_})
-            launch(*kernel, tree.particles(), job.gravitational_constant, job.forces, chunks_used_,
+            launch(*kernel, tree.particles(), job.gravitational_constant, job.forces, counters_,
                    chunk_capacity_, p2p_heads_.get());
         } else if (level == 0) {
           launch(walk_leaves_, tree.particles(), job.gravitational_constant, job.forces);
         } else {
-          launch(walk_cells_, chunks_used_, chunk_capacity_);
+          launch(walk_cells_, counters_, chunk_capacity_);
         }
         device_.flush();
       });
@@ -122,18 +142,12 @@ void TreeWalk::find_interior(const Tree& tree) {
   const cl::Buffer& list_flags = list_flags_.reserve(device_, tree.slot_count() * sizeof(cl_uint));
   const cl::Buffer& marks = marks_.reserve(device_, PrefixSum::bytes(count));
   const cl::Buffer& ordered = ordered_.reserve(device_, count * sizeof(cl_uint));
-  interior_leaves_ = boundary_leaves_ = boundary_cells_ = {};
   if (count == 0) return;
   device_.launch(inspect_lists_, {tree.slot_count()}, heads_.get(), entries_.get(), links_.get(),
                  tree.slot_count(), tree.own_nodes(), tree.absent().s[0], list_flags);
   device_.launch(mark_interior_cells_, {count}, tree.nodes(), tree.cells(), count, list_flags, marks);
   prefix_sum_.enqueue(marks, count);
-  device_.launch(order_cells_, {count}, tree.cells(), count, marks, ordered);
-
-  interior_leaves_.count = device_.read<cl_uint>(marks, (leaves - 1) * sizeof(cl_uint));
-  boundary_leaves_ = {device_.read<cl_uint>(marks, (count - 1) * sizeof(cl_uint)),
-                      leaves - interior_leaves_.count};
-  boundary_cells_ = {boundary_leaves_.end(), count - boundary_leaves_.end()};
+  device_.launch(order_cells_, {count}, tree.cells(), leaves, count, marks, ordered, counters_);
 }
 
 }  // namespace polyglow

@@ -30,8 +30,15 @@ class TreeWalk {
   bool walk_boundary(const Job& job);
 
  private:
+  struct Counts {
+    cl_uint chunks_used = 0;
+    cl_uint interior_leaves = 0;
+    cl_uint interior = 0;  ///< This counts the interior's leaves, and its cells of level 1.
+  };
+
   bool walk_cells(const Job& job);
   bool walk_level(const Job& job, std::size_t level, const cl::Buffer& list, Share run);
+  bool walk_leaves(const Job& job, const cl::Buffer& list, Share run);
   bool lists_fit();
   void find_interior(const Tree& tree);
 
@@ -48,7 +55,9 @@ class TreeWalk {
   GrowingBuffer p2p_heads_;
   GrowingBuffer entries_;
   GrowingBuffer links_;
-  cl::Buffer chunks_used_;
+  cl::Buffer counters_;  ///< It holds the Counts.
+  Readback<Counts> readback_;
+  Counts counts_;
   std::size_t chunk_capacity_ = 0;
 
   cl::Program interior_;
@@ -59,8 +68,7 @@ class TreeWalk {
   GrowingBuffer list_flags_;
   GrowingBuffer marks_;
   GrowingBuffer ordered_;
-  Share interior_leaves_;  ///< These three are runs of ordered_.
-  Share boundary_leaves_;
+  Share boundary_leaves_;  ///< These two are runs of ordered_.
   Share boundary_cells_;
 };
 

@@ -1,10 +1,26 @@
 #include "compute/tree/let/locally_essential_tree.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "compute/device/launch/launch_pacer.hpp"
 
 namespace polyglow {
+namespace {
+
+/// What has come from one member, as Import in kernels/tree/let/let_exchange.cl describes it.
+struct Import {
+  cl_uint first_pair;
+  cl_uint pairs;
+  cl_uint first_new_node;
+  cl_uint first_node;
+  cl_uint first_leaf;
+  cl_uint leaves;
+  cl_uint first_particle;
+  cl_uint particles;
+};
+
+}  // namespace
 
 LocallyEssentialTree::LocallyEssentialTree(const Device& device, const TreeFormat& format)
     : device_(device),
@@ -14,7 +30,9 @@ LocallyEssentialTree::LocallyEssentialTree(const Device& device, const TreeForma
       list_exports_(program_, "list_exports"),
       pack_exports_(program_, "pack_exports"),
       unpack_pairs_(program_, "unpack_pairs"),
-      link_imports_(program_, "link_imports") {}
+      unpack_particles_(program_, "unpack_particles"),
+      link_imports_(program_, "link_imports"),
+      counted_(device) {}
 
 std::size_t LocallyEssentialTree::quads(const PartCounts& counts, std::size_t begin, std::size_t end) const {
   const std::array<std::size_t, LET_PARTS> sizes{
@@ -27,34 +45,35 @@ std::size_t LocallyEssentialTree::quads(const PartCounts& counts, std::size_t be
 bool LocallyEssentialTree::begin(Tree& tree, const TopTree& top_tree, const Opening& opening,
                                  DeviceExchange& exchange, LaunchScheduler& scheduler) {
   std::vector<PartCounts> part_counts(exchange.members());
-  const double cost = 2000 * static_cast<double>(tree.own_nodes());
-  const bool going = launch_whole(scheduler, device_, "selection", cost,
-                                  [&] { selection_.find(tree, top_tree, opening, part_counts.size()); }) &&
-                     launch_whole(scheduler, device_, "export", cost / 4, [&] {
-                       part_counts = list_exports(tree, part_counts.size());
-                       pack(tree, part_counts, exchange);
-                     });
-  std::vector<Quad> outgoing(part_counts.size() * sizeof(PartCounts) / sizeof(Quad));
-  std::memcpy(outgoing.data(), part_counts.data(), std::span(part_counts).size_bytes());
-  const auto incoming = exchange.all_to_all(going, outgoing);
-  if (!incoming) return false;
-  imports_.resize(part_counts.size());
-  std::memcpy(imports_.data(), incoming->data(), std::span(imports_).size_bytes());
+  early_.assign(exchange.members(), {});
+  late_.assign(exchange.members(), {});
+  const bool going =
+      launch_whole(scheduler, device_, "selection", 2500 * static_cast<double>(tree.own_nodes()), [&] {
+        selection_.start(tree, top_tree, opening, exchange.members());
+        part_counts = list_exports(tree, exchange.members());
+        pack(tree, part_counts, exchange);
+      });
 
-  std::vector<std::size_t> early;
-  std::vector<std::size_t> late;
+  // The early message's note has the counts of the late one too.
+  using CountQuads = std::array<Quad, sizeof(PartCounts) / sizeof(Quad)>;
+  std::vector<CountQuads> notes(exchange.members());
+  for (std::size_t member = 0; member < notes.size(); ++member)
+    early_[member].note = notes[member] = std::bit_cast<CountQuads>(part_counts[member]);
+  exchange.send(going, early_, exchange.outbox(0));
+  if (!exchange.await_notes()) return false;
+
+  imports_.resize(exchange.members());
   std::size_t pair_count = 0;
   std::size_t particle_count = 0;
-  for (const PartCounts& counts : imports_) {
-    early.push_back(quads(counts, EARLY_PAIRS, LATE_PAIRS));
-    late.push_back(quads(counts, LATE_PAIRS, LET_PARTS));
+  for (std::size_t member = 0; member < imports_.size(); ++member) {
+    PartCounts& counts = imports_[member];
+    std::memcpy(counts.data(), exchange.note(member).data(), sizeof counts);
     pair_count += counts[EARLY_PAIRS] + counts[LATE_PAIRS];
     particle_count += counts[LATE_PARTICLES];
   }
-  exchange.send(exchange.outbox(0), early_, early);
   tree.make_room(2 * pair_count, particle_count);
   unpack(tree, exchange, false);
-  exchange.send(exchange.outbox(0), late_, late);
+  exchange.send(true, late_, exchange.outbox(0));
   return true;
 }
 
@@ -62,6 +81,8 @@ void LocallyEssentialTree::finish(Tree& tree, DeviceExchange& exchange) {
   unpack(tree, exchange, true);
 }
 
+/// Lists the selected nodes. That is enqueued before the selection is known to be complete, so that one wait
+/// usually serves both.
 std::vector<LocallyEssentialTree::PartCounts> LocallyEssentialTree::list_exports(const Tree& tree,
                                                                                  std::size_t members) {
   const std::size_t own = tree.own_nodes();
@@ -70,10 +91,12 @@ std::vector<LocallyEssentialTree::PartCounts> LocallyEssentialTree::list_exports
   const cl::Buffer& counters_buffer = part_counts_.reserve(device_, (members + 1) * sizeof(PartCounts));
   while (true) {
     device_.fill(counters_buffer, cl_uint{0}, 0, (members + 1) * sizeof(PartCounts));
-    device_.launch(list_exports_, {own, LetSelection::batches(members)}, tree.nodes(), own, selection_.bits(),
-                   members, counters_buffer, listed,
+    device_.launch(list_exports_, {own, LetSelection::batches(members), 128}, tree.nodes(), own,
+                   selection_.bits(), members, counters_buffer, listed,
                    exports_.reserve(device_, export_capacity_ * sizeof(Quad)), export_capacity_);
-    std::vector<PartCounts> part_counts = device_.read_all<PartCounts>(counters_buffer, members + 1);
+    counted_.start(counters_buffer, members + 1);
+    std::vector<PartCounts> part_counts = counted_.values();
+    if (!selection_.complete()) continue;
     export_count_ = part_counts.back()[0];
     part_counts.pop_back();
     if (export_count_ <= export_capacity_) return part_counts;
@@ -83,19 +106,25 @@ std::vector<LocallyEssentialTree::PartCounts> LocallyEssentialTree::list_exports
 
 void LocallyEssentialTree::pack(const Tree& tree, std::span<const PartCounts> part_counts,
                                 DeviceExchange& exchange) {
-  early_.clear();
-  late_.clear();
+  // Each worker begins with the member after it, so that all receivers are served at once.
+  const std::size_t members = part_counts.size();
   std::size_t end = 0;
-  for (const PartCounts& counts : part_counts)
-    end = early_.emplace_back(Share{end, quads(counts, EARLY_PAIRS, LATE_PAIRS)}).end();
-  for (const PartCounts& counts : part_counts)
-    end = late_.emplace_back(Share{end, quads(counts, LATE_PAIRS, LET_PARTS)}).end();
+  for (const bool late : {false, true}) {
+    for (std::size_t turn = 1; turn < members; ++turn) {
+      const std::size_t member = (exchange.self() + turn) % members;
+      Share& payload = (late ? late_ : early_)[member].payload;
+      payload = {end,
+                 quads(part_counts[member], late ? LATE_PAIRS : EARLY_PAIRS, late ? LET_PARTS : LATE_PAIRS)};
+      end = payload.end();
+    }
+  }
+
   std::vector<cl_uint> starts;
   for (std::size_t member = 0; member < part_counts.size(); ++member) {
     for (std::size_t part = 0; part < LET_PARTS; ++part) {
       const bool late = part >= LATE_PAIRS;
       starts.push_back(
-          static_cast<cl_uint>((late ? late_ : early_)[member].first +
+          static_cast<cl_uint>((late ? late_ : early_)[member].payload.first +
                                quads(part_counts[member], late ? LATE_PAIRS : EARLY_PAIRS, part)));
     }
   }
@@ -107,30 +136,37 @@ void LocallyEssentialTree::pack(const Tree& tree, std::span<const PartCounts> pa
 
 void LocallyEssentialTree::unpack(Tree& tree, DeviceExchange& exchange, bool late) {
   const cl::Buffer& inbox = exchange.receive();
-  std::size_t node = tree.first_import().s[0];
-  std::size_t particle = tree.first_import().s[1];
+  std::vector<Import> table;
+  cl_uint2 next = tree.first_import();
+  std::size_t most_pairs = 0;
+  std::size_t most_leaves = 0;
   for (std::size_t member = 0; member < imports_.size(); ++member) {
     const PartCounts& counts = imports_[member];
-    const cl_uint2 bases{{static_cast<cl_uint>(tree.first_branch()), static_cast<cl_uint>(node)}};
     const std::size_t first = exchange.inbox_range(member).first;
-    const std::size_t pairs = counts[late ? LATE_PAIRS : EARLY_PAIRS];
-    const std::size_t stored = node + (late ? 2 * counts[EARLY_PAIRS] : 0);
-    device_.launch(unpack_pairs_, {2 * pairs * COPY_LANES}, inbox, first, pairs, tree.moment_quads(), stored,
-                   tree.absent(), tree.nodes(), tree.moments());
-    device_.launch(link_imports_, {pairs}, inbox, first, cl_uint{PAIR_QUADS}, pairs, bases, stored,
-                   tree.nodes());
-    if (late && counts[LATE_LEAVES] > 0) {
-      const std::size_t first_leaf = first + quads(counts, LATE_PAIRS, LATE_LEAVES);
-      device_.launch(link_imports_, {counts[LATE_LEAVES]}, inbox, first_leaf, cl_uint{1}, counts[LATE_LEAVES],
-                     bases, particle, tree.nodes());
-      const std::size_t bytes = format_.particle_quads() * sizeof(Quad);
-      device_.copy(inbox, tree.particles(), counts[LATE_PARTICLES] * bytes,
-                   (first_leaf + counts[LATE_LEAVES]) * sizeof(Quad), particle * bytes);
-    }
-    node += 2 * (std::size_t{counts[EARLY_PAIRS]} + counts[LATE_PAIRS]);
-    particle += counts[LATE_PARTICLES];
+    const Import from{static_cast<cl_uint>(first),
+                      counts[late ? LATE_PAIRS : EARLY_PAIRS],
+                      next.s[0] + (late ? 2 * counts[EARLY_PAIRS] : 0),
+                      next.s[0],
+                      static_cast<cl_uint>(first + quads(counts, LATE_PAIRS, LATE_LEAVES)),
+                      late ? counts[LATE_LEAVES] : 0,
+                      next.s[1],
+                      late ? counts[LATE_PARTICLES] : 0};
+    if (from.pairs + from.leaves > 0) table.push_back(from);
+    most_pairs = std::max<std::size_t>(most_pairs, from.pairs);
+    most_leaves = std::max<std::size_t>(most_leaves, from.leaves);
+    next.s[0] += 2 * (counts[EARLY_PAIRS] + counts[LATE_PAIRS]);
+    next.s[1] += counts[LATE_PARTICLES];
   }
-  if (late) tree.sum_imported_leaves({tree.first_import().s[0], node - tree.first_import().s[0]});
+
+  const cl::Buffer& senders = imports_table_.write(device_, std::span<const Import>(table));
+  device_.launch(unpack_pairs_, {2 * most_pairs * COPY_LANES, table.size()}, inbox, senders,
+                 tree.moment_quads(), tree.absent(), tree.nodes(), tree.moments());
+  device_.launch(link_imports_, {std::max(most_pairs, most_leaves), table.size()}, inbox, senders,
+                 tree.first_branch(), tree.nodes());
+  if (!late) return;
+  device_.launch(unpack_particles_, {most_leaves * COPY_LANES, table.size()}, inbox, senders,
+                 tree.particles());
+  tree.sum_imported_leaves({tree.first_import().s[0], next.s[0] - tree.first_import().s[0]});
 }
 
 }  // namespace polyglow

@@ -15,7 +15,7 @@ class LocallyEssentialTree {
  public:
   LocallyEssentialTree(const Device& device, const TreeFormat& format);
 
-  /// Collective, once the top tree is shared: completes the early messages and starts the late ones. Returns
+  /// Collective, once the top tree is shared: completes the early round and opens the late one. Returns
   /// false on every member if any has abandoned the step.
   bool begin(Tree& tree, const TopTree& top_tree, const Opening& opening, DeviceExchange& exchange,
              LaunchScheduler& scheduler);
@@ -39,16 +39,19 @@ class LocallyEssentialTree {
   cl::Kernel list_exports_;
   cl::Kernel pack_exports_;
   cl::Kernel unpack_pairs_;
+  cl::Kernel unpack_particles_;
   cl::Kernel link_imports_;
 
   GrowingBuffer listed_;
   GrowingBuffer exports_;
   GrowingBuffer part_counts_;
   GrowingBuffer starts_;
+  GrowingBuffer imports_table_;
+  Readback<PartCounts> counted_;
   std::size_t export_count_ = 0;
   std::size_t export_capacity_ = 0;
-  std::vector<Share> early_;  ///< Where each member's early message is in the outbox.
-  std::vector<Share> late_;
+  std::vector<Message> early_;  ///< There is a message for each member.
+  std::vector<Message> late_;
   std::vector<PartCounts> imports_;  ///< What each member sends to this one.
 };
 

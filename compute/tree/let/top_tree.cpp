@@ -1,6 +1,7 @@
 #include "compute/tree/let/top_tree.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <map>
 
@@ -13,7 +14,6 @@ namespace {
 /// A branch node, as the kernel pack_branches writes it.
 struct BranchRecord {
   TreeNode node;
-  std::span<const std::byte> moments;
   std::size_t member;
 
   [[nodiscard]] cl_uint summary() const { return node.parent; }
@@ -27,26 +27,16 @@ std::size_t summary_size(const Tree& tree) {
   return std::clamp(tree.sorted_range().whole_count / 4096, largest / 8, largest);
 }
 
-std::size_t record_quads(const Tree& tree) {
-  return NODE_BYTES / sizeof(Quad) + tree.moment_quads();
-}
-
-/// The size of a member's message. `sizes` holds the numbers of its summaries and of its branch nodes.
-std::size_t message_quads(const Quad& sizes, const Tree& tree) {
-  return std::size_t{sizes[0]} * SUMMARY_QUADS + sizes[1] * record_quads(tree);
-}
-
 /// Every member's branch nodes, in Morton order.
-std::vector<BranchRecord> read_branches(const Tree& tree, const DeviceExchange& exchange,
-                                        std::span<const Quad> all_sizes) {
-  const std::size_t bytes = record_quads(tree) * sizeof(Quad);
+std::vector<BranchRecord> read_branches(const DeviceExchange& exchange) {
   std::vector<BranchRecord> branches;
-  for (std::size_t member = 0; member < all_sizes.size(); ++member) {
-    const auto message =
-        member == exchange.self() ? exchange.sent(member == 0 ? 1 : 0) : exchange.received(member);
-    for (auto rest = message.last(all_sizes[member][1] * bytes); !rest.empty(); rest = rest.subspan(bytes)) {
-      branches.push_back({{}, rest.subspan(NODE_BYTES, bytes - NODE_BYTES), member});
-      std::memcpy(&branches.back().node, rest.data(), NODE_BYTES);
+  for (std::size_t member = 0; member < exchange.members(); ++member) {
+    for (auto rest = std::as_bytes(exchange.note(member)); !rest.empty(); rest = rest.subspan(NODE_BYTES)) {
+      TreeNode& node = branches.emplace_back(BranchRecord{{}, member}).node;
+      std::memcpy(&node, rest.data(), NODE_BYTES);
+      const std::size_t moments =
+          exchange.inbox_range(member).first + std::bit_cast<cl_uint>(node.properties[3]);
+      node.properties[3] = std::bit_cast<float>(static_cast<cl_uint>(moments));
     }
   }
   std::sort(branches.begin(), branches.end(),
@@ -86,66 +76,73 @@ TopTree::TopTree(const Device& device, const TreeFormat& format)
       number_summaries_(program_, "number_summaries"),
       begin_summaries_(program_, "begin_summaries"),
       fill_summaries_(program_, "fill_summaries"),
-      pack_branches_(program_, "pack_branches") {}
+      pack_branches_(program_, "pack_branches"),
+      summary_count_(device),
+      packed_branches_(device) {}
+
+void TopTree::choose_summaries(const Tree& tree) {
+  const std::size_t own = tree.own_nodes();
+  const cl::Buffer& summary_of = summary_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
+  device_.fill(summary_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
+  device_.launch(number_summaries_, {own}, tree.nodes(), own, summary_size(tree), summary_of,
+                 summary_nodes_.reserve(device_, own * sizeof(cl_uint)));
+  summary_count_.start(summary_of, 1, own * sizeof(cl_uint));
+}
 
 bool TopTree::share(bool going, Tree& tree, DeviceExchange& exchange, LaunchScheduler& scheduler) {
-  Quad sizes{0, static_cast<cl_uint>(tree.branch_count())};
+  Message message;
   going = going && launch_whole(scheduler, device_, "top tree", 300 * static_cast<double>(tree.own_nodes()),
-                                [&] { sizes[0] = static_cast<cl_uint>(pack(tree, exchange)); });
-  const auto all_sizes = exchange.all_gather(going, std::span(&sizes, 1));
-  if (!all_sizes) return false;
-  std::vector<std::size_t> incoming;
-  for (const Quad& theirs : *all_sizes) incoming.push_back(message_quads(theirs, tree));
-  exchange.send(exchange.outbox(0), std::vector(exchange.members(), Share{0, message_quads(sizes, tree)}),
-                incoming);
+                                [&] { message = pack(tree, exchange); });
+  exchange.send_to_all(going, message, exchange.outbox(0));
+  if (!exchange.await_notes()) return false;
+  std::vector<TreeNode> top = link(tree, exchange);
   summaries_ = exchange.receive();
-  join(tree, exchange, *all_sizes);
+  directory_.write(device_, std::span<const cl_uint>(directory_words_));
+  tree.join_top(std::move(top), summaries_);
   return true;
 }
 
-/// Writes this worker's message to the outbox, and returns the number of its summaries.
-std::size_t TopTree::pack(const Tree& tree, DeviceExchange& exchange) {
-  const std::size_t own = tree.own_nodes();
-  const cl::Buffer& summary_of = summary_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
-  const cl::Buffer& summary_nodes = summary_nodes_.reserve(device_, own * sizeof(cl_uint));
-  device_.fill(summary_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
-  device_.launch(number_summaries_, {own}, tree.nodes(), own, summary_size(tree), summary_of, summary_nodes);
-  const std::size_t summaries = device_.read<cl_uint>(summary_of, own * sizeof(cl_uint));
-
-  const cl::Buffer& outbox =
-      exchange.outbox(summaries * SUMMARY_QUADS + tree.branch_count() * record_quads(tree));
-  device_.launch(begin_summaries_, {summaries}, tree.nodes(), summary_nodes, summaries, outbox);
-  device_.launch(fill_summaries_, {own}, tree.nodes(), own, summary_of, tree.particles(), outbox);
+/// The branch nodes are the note, since the host links them. Their moments and the summaries are the
+/// payload, and the device fills the summaries meanwhile.
+Message TopTree::pack(const Tree& tree, DeviceExchange& exchange) {
+  const std::size_t summaries = summary_count_.value();
+  const std::size_t payload = summaries * SUMMARY_QUADS + tree.branch_count() * tree.moment_quads();
+  const std::size_t note = tree.branch_count() * NODE_BYTES / sizeof(Quad);
+  const cl::Buffer& outbox = exchange.outbox(payload + note);
   device_.launch(pack_branches_, {tree.branch_count()}, tree.nodes(), tree.moments(), tree.moment_quads(),
-                 tree.branches(), tree.branch_count(), tree.ranks(), tree.sorted_range().origin, summary_of,
-                 outbox, summaries * SUMMARY_QUADS);
-  return summaries;
+                 tree.branches(), tree.branch_count(), tree.ranks(), tree.sorted_range().origin,
+                 summary_of_.get(), outbox, summaries * SUMMARY_QUADS);
+  packed_branches_.start(outbox, note, payload * sizeof(Quad));
+  device_.launch(begin_summaries_, {summaries}, tree.nodes(), summary_nodes_.get(), summaries, outbox);
+  device_.launch(fill_summaries_, {tree.own_nodes()}, tree.nodes(), tree.own_nodes(), summary_of_.get(),
+                 tree.particles(), outbox);
+  device_.flush();
+  note_ = packed_branches_.values();
+  return {note_, {0, payload}};
 }
 
-void TopTree::join(Tree& tree, const DeviceExchange& exchange, std::span<const Quad> all_sizes) {
-  const std::vector<BranchRecord> branches = read_branches(tree, exchange, all_sizes);
+/// Links the top tree, and makes the directory and the first tasks.
+std::vector<TreeNode> TopTree::link(const Tree& tree, const DeviceExchange& exchange) {
+  const std::vector<BranchRecord> branches = read_branches(exchange);
   const cl_uint2 absent = tree.absent(2 * branches.size() - 1);
   std::vector<TreeNode> nodes;
   std::vector<std::uint32_t> ranks;
-  std::vector<std::byte> moments;
   for (const BranchRecord& record : branches) {
     TreeNode& node = nodes.emplace_back(record.node);
     if (record.member != exchange.self()) node.slot = NO_NODE;
     node.children = {absent.s[node.count <= LEAF_SIZE ? 1 : 0], absent.s[0]};
     ranks.push_back(record.rank());
-    moments.insert(moments.end(), record.moments.begin(), record.moments.end());
   }
   std::vector<TreeNode> top = link_top(nodes, ranks, static_cast<std::uint32_t>(tree.own_nodes()));
-  std::vector<cl_uint> directory(exchange.members());
+  directory_words_.assign(exchange.members(), 0);
   first_tasks_.clear();
   for (cl_uint member = 0; member < exchange.members(); ++member) {
     if (member == exchange.self()) continue;
-    directory[member] = static_cast<cl_uint>(exchange.inbox_range(member).first);
-    const cl_uint root = extend_directory(directory, member, branches, top, tree.own_nodes());
+    directory_words_[member] = static_cast<cl_uint>(exchange.inbox_range(member).first);
+    const cl_uint root = extend_directory(directory_words_, member, branches, top, tree.own_nodes());
     if (root != NO_NODE) first_tasks_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes())});
   }
-  directory_.write(device_, std::span<const cl_uint>(directory));
-  tree.join_top(std::move(top), moments);
+  return top;
 }
 
 }  // namespace polyglow

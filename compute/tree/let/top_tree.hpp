@@ -19,7 +19,11 @@ class TopTree {
  public:
   TopTree(const Device& device, const TreeFormat& format);
 
-  /// Collective: sends this worker's branch nodes and summaries to all, and joins the top tree to `tree`,
+  /// Enqueues choosing the cells that get a summary. Calling it before the moments are summed lets the host
+  /// learn their number meanwhile.
+  void choose_summaries(const Tree& tree);
+
+  /// One round: sends this worker's branch nodes and summaries to all, and joins the top tree to `tree`,
   /// whose own moments must be summed. Returns false on every member if any passes false for `going`.
   bool share(bool going, Tree& tree, DeviceExchange& exchange, LaunchScheduler& scheduler);
 
@@ -31,8 +35,8 @@ class TopTree {
   [[nodiscard]] std::span<const WalkTask> first_tasks() const { return first_tasks_; }
 
  private:
-  std::size_t pack(const Tree& tree, DeviceExchange& exchange);
-  void join(Tree& tree, const DeviceExchange& exchange, std::span<const Quad> all_sizes);
+  Message pack(const Tree& tree, DeviceExchange& exchange);
+  std::vector<TreeNode> link(const Tree& tree, const DeviceExchange& exchange);
 
   const Device& device_;
   cl::Program program_;
@@ -43,6 +47,10 @@ class TopTree {
   GrowingBuffer summary_of_;
   GrowingBuffer summary_nodes_;
   GrowingBuffer directory_;
+  Readback<cl_uint> summary_count_;
+  Readback<Quad> packed_branches_;
+  std::vector<Quad> note_;
+  std::vector<cl_uint> directory_words_;
   std::vector<WalkTask> first_tasks_;
   cl::Buffer summaries_;
 };

@@ -42,12 +42,16 @@ kernel void mark_interior_cells(global const Node* restrict nodes, global const 
   }
 }
 
-// A stable partition of the cells, with the interior first, given the prefix sum of the marks. One work-item
-// takes each cell below EARLY_LEVEL.
-kernel void order_cells(global const uint* restrict cells, uint count,
-                        global const uint* restrict marks_so_far, global uint* restrict ordered) {
+// A stable partition of the cells, with the interior first, given the prefix sum of the marks. counts[1]
+// receives the number of the interior's leaves, and counts[2] that of all its cells. One work-item takes each
+// cell below EARLY_LEVEL.
+kernel void order_cells(global const uint* restrict cells, uint leaves, uint count,
+                        global const uint* restrict marks_so_far, global uint* restrict ordered,
+                        global uint* restrict counts) {
   const uint i = get_global_id(0);
   if (i >= count) return;
+  if (i == leaves - 1) counts[1] = marks_so_far[i];
+  if (i == count - 1) counts[2] = marks_so_far[i];
   const uint before = i == 0 ? 0 : marks_so_far[i - 1];
   ordered[marks_so_far[i] > before ? before : marks_so_far[count - 1] + i - before] = cells[i];
 }

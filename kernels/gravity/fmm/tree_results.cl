@@ -6,7 +6,6 @@
 typedef float lane;
 // These headers need all of the above.
 #include "extended.h"
-#include "morton.h"
 #include "neighbours.h"
 #include "point.h"
 
@@ -27,12 +26,13 @@ INLINE Neighbours neighbours_of(global const float4* particles, uint count, uint
 }
 
 // Writes each sorted particle's smoothing length, which is the distance to the fourth nearest of those
-// neighbours, or 0 if it has too few. One work-item takes each particle.
-kernel void smoothing_lengths(global const float4* restrict particles, uint count,
+// neighbours, or 0 if it has too few. One work-item takes each of the worker's own among `all` the
+// particles.
+kernel void smoothing_lengths(global const float4* restrict particles, uint all, uint first, uint count,
                               global float* restrict lengths) {
-  const uint i = get_global_id(0);
-  if (i >= count) return;
-  const float squared = neighbours_of(particles, count, i, false).squares[3];
+  if (get_global_id(0) >= count) return;
+  const uint i = first + get_global_id(0);
+  const float squared = neighbours_of(particles, all, i, false).squares[3];
   lengths[i] = squared < INFINITY ? sqrt(squared) : 0;
 }
 
@@ -47,13 +47,14 @@ kernel void find_neighbours(uint rows, global const uint* restrict places, uint 
   out[row] = (float4)(found.squares[0], found.squares[3], found.mass, 0);
 }
 
-// Writes the size of each particle's acceleration to its row, for the MAC of the next walk. One work-item
-// takes each of the worker's own particles.
-kernel void record_acceleration_sizes(global const Key* restrict keys,
-                                      global const float4* restrict sorted_forces, uint first, uint count,
+// Writes the size of each own particle's acceleration to its row, for the MAC of the next walk. One work-item
+// takes each row.
+kernel void record_acceleration_sizes(uint rows, global const uint* restrict places, uint first, uint count,
+                                      global const float4* restrict sorted_forces,
                                       global float* restrict acceleration_sizes) {
-  const uint i = first + get_global_id(0);
-  if (get_global_id(0) < count) acceleration_sizes[keys[i].s3] = length(sorted_forces[i].xyz);
+  const uint row = get_global_id(0);
+  if (row < rows && places[row] - first < count)
+    acceleration_sizes[row] = length(sorted_forces[places[row]].xyz);
 }
 
 // Copies the forces and smoothing lengths from sorted order back to the rows. A row that is not the worker's

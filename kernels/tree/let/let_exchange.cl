@@ -39,24 +39,49 @@ static inline uint2 with_moments(global const Node* nodes, uint4 span, uint part
 kernel void list_exports(global const Node* restrict nodes, uint own_nodes,
                          global const uint2* restrict selection, uint workers, global uint* restrict counters,
                          global uint2* restrict listed, global Export* restrict exports, uint capacity) {
+  // Places are first counted within the work-group, since few global counters serve all the nodes.
+  local uint counts[32 * LET_PARTS + 1];
+  local uint* export_count = counts + 32 * LET_PARTS;
+  const uint id = get_local_id(0);
   const uint node = get_global_id(0);
-  if (node >= own_nodes) return;
   const size_t batch = get_global_id(1) * own_nodes;
-  const uint2 wanted = selection[batch + node];
-  if (wanted.x == 0) return;
-  uint next = atomic_add(counters + LET_PARTS * workers, popcount(wanted.x));
-  listed[batch + node] = (uint2)(wanted.x, next);
-  const uint4 span = nodes[node].span;
-  for (uint bit = 0; bit < 32; ++bit) {
-    if ((wanted.x >> bit & 1) == 0) continue;
-    const uint part = is_leaf(span) ? LATE_LEAVES : wanted.y >> bit & 1 ? EARLY_PAIRS : LATE_PAIRS;
-    const uint2 items =
-        is_leaf(span) ? (uint2)(span.y, 0) : with_moments(nodes, span, part, selection + batch, bit);
-    const uint counter = LET_PARTS * (32 * get_global_id(1) + bit) + part;
-    const Export entry = {node, counter, atomic_inc(counters + counter),
-                          atomic_add(counters + counter + 1, items.x + items.y)};
-    if (next < capacity) exports[next] = entry;
-    ++next;
+  const uint first_counter = 32 * LET_PARTS * get_global_id(1);
+  const uint used_counters = min(LET_PARTS * workers - first_counter, 32U * LET_PARTS);
+  const uint2 wanted = node < own_nodes ? selection[batch + node] : (uint2)0;
+  for (uint k = id; k < used_counters; k += get_local_size(0)) counts[k] = 0;
+  if (id == 0) *export_count = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint first = wanted.x == 0 ? 0 : atomic_add(export_count, popcount(wanted.x));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id == 0 && *export_count > 0) *export_count = atomic_add(counters + LET_PARTS * workers, *export_count);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  first += *export_count;
+  uint end = first;
+  if (wanted.x != 0) {
+    listed[batch + node] = (uint2)(wanted.x, first);
+    const uint4 span = nodes[node].span;
+    for (uint rest = wanted.x; rest != 0; rest &= rest - 1) {
+      const uint bit = 31 - clz(rest & -rest);
+      const uint part = is_leaf(span) ? LATE_LEAVES : wanted.y >> bit & 1 ? EARLY_PAIRS : LATE_PAIRS;
+      const uint2 items =
+          is_leaf(span) ? (uint2)(span.y, 0) : with_moments(nodes, span, part, selection + batch, bit);
+      const uint k = LET_PARTS * bit + part;
+      const Export entry = {node, first_counter + k, atomic_inc(counts + k),
+                            atomic_add(counts + k + 1, items.x + items.y)};
+      if (end < capacity) exports[end] = entry;
+      ++end;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint k = id; k < used_counters; k += get_local_size(0)) {
+    if (counts[k] > 0) counts[k] = atomic_add(counters + first_counter + k, counts[k]);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint i = first; i < min(end, capacity); ++i) {
+    const uint k = exports[i].counter - first_counter;
+    exports[i].place += counts[k];
+    exports[i].first_item += counts[k + 1];
   }
 }
 
@@ -111,21 +136,34 @@ kernel void pack_exports(global const Node* restrict nodes, uint own_nodes,
   }
 }
 
-// Makes nodes, from `first_node` on, out of the `pairs` that start at quad `first` of the inbox. Those that
-// came without moments get level 0, so that leaf_moments sums them. Until link_imports has run, a new node
-// leads to the node absent.x, or to the particles from absent.y, which are all NaN. COPY_LANES work-items
-// share each new node.
-kernel void unpack_pairs(global const uint4* restrict inbox, uint first, uint pairs, uint quads,
-                         uint first_node, uint2 absent, global Node* restrict nodes,
+// What has come from one sender in one round. In the kernels that unpack it, dimension 1 runs over the
+// senders.
+typedef struct {
+  uint first_pair;  // The quad of the inbox where its pairs begin. Their moments follow them.
+  uint pairs;
+  uint first_new_node;  // Their children become the nodes from this one on.
+  uint first_node;      // The first of the sender's nodes, from either round.
+  uint first_leaf;      // The quad where the names of its leaves begin. Their particles follow them.
+  uint leaves;
+  uint first_particle;  // Those are stored from this place on.
+  uint particles;
+} Import;
+
+// Makes nodes out of the pairs. Those that came without moments get level 0, so that leaf_moments sums them.
+// Until link_imports has run, a new node leads to the node absent.x, or to the particles from absent.y, which
+// are all NaN. COPY_LANES work-items share each new node.
+kernel void unpack_pairs(global const uint4* restrict inbox, global const Import* restrict imports,
+                         uint quads, uint2 absent, global Node* restrict nodes,
                          global uint4* restrict moments) {
+  const Import from = imports[get_global_id(1)];
   const uint i = get_global_id(0) / COPY_LANES;
-  if (i >= 2 * pairs) return;
+  if (i >= 2 * from.pairs) return;
   const uint lane = get_global_id(0) % COPY_LANES;
   const uint side = i % 2;
-  global const uint4* head = inbox + first + i / 2 * PAIR_QUADS;
+  global const uint4* head = inbox + from.first_pair + i / 2 * PAIR_QUADS;
   const uint4 name = *head;
   const bool sent = (side == 0 ? name.z : name.w) != 0;
-  const uint node = first_node + i;
+  const uint node = from.first_new_node + i;
   if (lane == 0) {
     const uint4 rest = head[2 + 2 * side];
     nodes[node].sphere = as_float4(head[1 + 2 * side]);
@@ -133,21 +171,43 @@ kernel void unpack_pairs(global const uint4* restrict inbox, uint first, uint pa
     nodes[node].span = (uint4)(rest.zw, rest.w <= LEAF_SIZE ? absent.y : absent.x, absent.x);
     nodes[node].level = sent ? NO_LEVEL : 0;
   }
-  global const uint4* items = inbox + first + pairs * PAIR_QUADS + (name.y + side * name.z) * quads;
+  global const uint4* items =
+      inbox + from.first_pair + from.pairs * PAIR_QUADS + (name.y + side * name.z) * quads;
   for (uint q = lane; q < quads && sent; q += COPY_LANES) moments[(size_t)node * quads + q] = items[q];
 }
 
-// Links each node that is named in the inbox to what was received for it: its children, which follow each
-// other from node `stored`, or its particles, whose offset from `stored` comes with the name. The `count`
-// names start at quad `first`, `stride` apart. `bases` are the first branch node, and the first node from
-// this sender. One work-item takes each name.
-kernel void link_imports(global const uint4* restrict inbox, uint first, uint stride, uint count, uint2 bases,
-                         uint stored, global Node* restrict nodes) {
+// Copies the leaves' particles into the tree. It needs COPY_LANES work-items for each leaf, which share a
+// run of about a leaf's length.
+kernel void unpack_particles(global const uint4* restrict inbox, global const Import* restrict imports,
+                             global uint4* restrict particles) {
+  const Import from = imports[get_global_id(1)];
+  const uint lanes = from.leaves * COPY_LANES;
+  if (get_global_id(0) >= lanes) return;
+  const uint quads = from.particles * PARTICLE_QUADS;
+  const uint each = (quads - 1) / lanes + 1;
+  const uint first = get_global_id(0) / COPY_LANES * COPY_LANES * each;
+  for (uint q = first + get_global_id(0) % COPY_LANES; q < min(first + COPY_LANES * each, quads);
+       q += COPY_LANES)
+    particles[(size_t)from.first_particle * PARTICLE_QUADS + q] = inbox[from.first_leaf + from.leaves + q];
+}
+
+static inline void link_named(uint name, uint link, uint first_branch, uint first_node, global Node* nodes) {
+  const uint node = name & IS_BRANCH ? first_branch + (name ^ IS_BRANCH) : first_node + name;
+  nodes[node].span = (uint4)(nodes[node].span.xy, link, link + 1);
+}
+
+// Links each node that is named in the inbox to what was received for it: its children, or its particles,
+// whose offset comes with the name. Work-item i takes pair i and leaf i.
+kernel void link_imports(global const uint4* restrict inbox, global const Import* restrict imports,
+                         uint first_branch, global Node* restrict nodes) {
+  const Import from = imports[get_global_id(1)];
   const uint i = get_global_id(0);
-  if (i >= count) return;
-  const uint4 name = inbox[first + i * stride];
-  const uint node = name.x & IS_BRANCH ? bases.x + (name.x ^ IS_BRANCH) : bases.y + name.x;
-  const uint4 span = nodes[node].span;
-  const uint link = stored + (is_leaf(span) ? name.y : 2 * i);
-  nodes[node].span = (uint4)(span.xy, link, link + 1);
+  if (i < from.pairs) {
+    const uint name = inbox[from.first_pair + i * PAIR_QUADS].x;
+    link_named(name, from.first_new_node + 2 * i, first_branch, from.first_node, nodes);
+  }
+  if (i < from.leaves) {
+    const uint4 leaf = inbox[from.first_leaf + i];
+    link_named(leaf.x, from.first_particle + leaf.y, first_branch, from.first_node, nodes);
+  }
 }

@@ -29,7 +29,7 @@
 #define DEFERRED 0x80000000U
 
 // A work-item tests up to this many sources for one task, and queues the rest.
-enum { TESTS_PER_TASK = 16 };
+enum { TESTS_PER_TASK = 15 };
 
 typedef struct {
   uint worker;
@@ -149,13 +149,15 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
     global const CellSummary* summaries = (global const CellSummary*)(inbox + directory[task.worker]);
     const Target target = target_of_summary(task.summary, directory, summaries, nodes);
     const uint level = level_of(target.end - target.begin);
-    uint pending[2 * TESTS_PER_TASK + 1];
+    // The sources are tested breadth first, so that a pass takes all of them down by several levels.
+    uint pending[3 * TESTS_PER_TASK + 1];
+    uint tested = 0;
     uint top = 1;
     pending[0] = task.source | (level == 0 ? DEFERRED : 0);
 
-    for (uint test = 0; test < TESTS_PER_TASK && top > 0; ++test) {
-      const uint deferred = pending[--top] & DEFERRED;
-      const uint node = pending[top] ^ deferred;
+    for (; tested < min(top, (uint)TESTS_PER_TASK); ++tested) {
+      const uint deferred = pending[tested] & DEFERRED;
+      const uint node = pending[tested] ^ deferred;
       const Source source = source_of(nodes, moments, node, softenings.xyxx);
       const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, error_floors};
       if (source.properties.x == 0 || source.span.x >= own.x + own.y ||
@@ -186,7 +188,7 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
       pending[top++] = source.span.z | deferred;
       pending[top++] = source.span.w | deferred;
     }
-    const uint first = top > 0 ? atomic_add(queue.count, top) : 0;
-    for (uint k = 0; k < top; ++k) put(queue, first + k, task.worker, task.summary, pending[k]);
+    const uint first = top > tested ? atomic_add(queue.count, top - tested) - tested : 0;
+    for (uint k = tested; k < top; ++k) put(queue, first + k, task.worker, task.summary, pending[k]);
   }
 }

@@ -1,5 +1,5 @@
 // Writes the message that a worker sends all the others about its tree: the summaries of cell_summary.h, and
-// then its branch nodes with their moments.
+// then its branch nodes' moments and those nodes themselves.
 //
 // Branch nodes are the highest cells that lie wholly in one worker's domain, as in Warren & Salmon (1993,
 // Supercomputing '93, 12). Every worker builds the same top tree over them. The order of the summaries and of
@@ -81,9 +81,10 @@ kernel void fill_summaries(global const Node* restrict nodes, uint own_nodes,
   }
 }
 
-// Writes each branch node, followed by its `quads` quads of moments, to the outbox from quad `first`. In the
-// copy, `parent` is its summary, `cell_above` is the rank of the split before it, and `slot` is its own
-// number. One work-item takes each branch node.
+// Writes the branch nodes' moments to the outbox from quad `first`, with `quads` quads each, and after all of
+// those a copy of each node. In the copy, `parent` is its summary, `cell_above` is the rank of the split
+// before it, `slot` is its own number, and properties.w has the bits of the quad where its moments are. One
+// work-item takes each branch node.
 kernel void pack_branches(global const Node* restrict nodes, global const float4* restrict moments,
                           uint quads, global const uint* restrict branches, uint count,
                           global const ushort* restrict ranks, uint origin,
@@ -95,7 +96,9 @@ kernel void pack_branches(global const Node* restrict nodes, global const float4
   node.parent = summary_of[number];
   node.cell_above = ranks[node.span.x - origin];
   node.slot = number;
-  global float4* out = outbox + first + get_global_id(0) * (NODE_BYTES / 16 + quads);
-  *(global Node*)out = node;
-  for (uint q = 0; q < quads; ++q) out[NODE_BYTES / 16 + q] = moments[(size_t)number * quads + q];
+  const uint place = first + get_global_id(0) * quads;
+  global Node* copy = (global Node*)(outbox + first + count * quads) + get_global_id(0);
+  *copy = node;
+  ((global uint*)&copy->properties)[3] = place;
+  for (uint q = 0; q < quads; ++q) outbox[place + q] = moments[(size_t)number * quads + q];
 }

@@ -168,19 +168,24 @@ double checked_energy(const Arguments& command) {
 }
 
 void check_tree_step(const Arguments& command) {
+  const double alone = std::stod(Process(command + Arguments{"1"}).wait().out);
   // Optimising or inlining would use intrinsics that Oclgrind lacks.
   const std::string checked =
       checked_output(command + Arguments{"12", "1"}, "-cl-opt-disable -DINLINE=static");
-  EXPECT_NEAR(std::stod(checked) / std::stod(Process(command + Arguments{"1"}).wait().out), 1, 1e-4);
+  EXPECT_NEAR(std::stod(checked) / alone, 1, 1e-4);
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInTheTree) {
   // One worker's sort has two tiles to merge, and the other has few particles.
-  check_tree_step({built("tree_step"), "plain", "1000"});
+  check_tree_step({built("tree_step"), "plain", "1000", "essential"});
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessWithMixedSplinesInExtendedPrecision) {
-  check_tree_step({built("tree_step"), "mixed", "250"});
+  check_tree_step({built("tree_step"), "mixed", "250", "essential"});
+}
+
+TEST(Oclgrind, FindsNoRaceOrBadAccessWithAReplica) {
+  check_tree_step({built("tree_step"), "mixed", "100", "replica"});
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOfFarClusters) {

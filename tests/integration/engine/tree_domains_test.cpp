@@ -1,5 +1,5 @@
 // The tree solver with the system divided among several workers. Most tests compare the result with that of
-// one worker, bit for bit, which checks the migration and the exchange of the locally essential trees.
+// one worker, bit for bit, which checks the migration, and both the replica and the locally essential trees.
 #include <gmock/gmock.h>
 
 #include "app/engine/simulation.hpp"
@@ -24,6 +24,13 @@ WorkerPlan with_shares(std::vector<double> shares) {
   return {std::vector<std::size_t>(shares.size()), std::move(shares)};
 }
 
+/// The devices, of which none will hold a replica unless it is allowed.
+std::vector<DeviceInfo> devices_with_replicas(bool allowed) {
+  std::vector<DeviceInfo> devices = list_devices();
+  if (!allowed) devices.front().replica_limit = 0;
+  return devices;
+}
+
 auto full_outcome(Simulation& simulation, std::uint64_t step) {
   while (simulation.step() < step) simulation.advance(step - simulation.step());
   return std::tuple(simulation.particles(), simulation.measure().value(), simulation.force_error(),
@@ -32,13 +39,16 @@ auto full_outcome(Simulation& simulation, std::uint64_t step) {
 
 void expect_one_workers_bits(const Particles& particles, const Parameters& parameters,
                              const std::vector<std::vector<double>>& splits) {
-  const auto run = [&](const std::vector<double>& shares) {
-    Simulation simulation({particles}, parameters, list_devices(), with_shares(shares));
+  const auto run = [&](const std::vector<double>& shares, bool replica) {
+    Simulation simulation({particles}, parameters, devices_with_replicas(replica), with_shares(shares));
     return full_outcome(simulation, 3);
   };
-  const auto alone = run({1});
-  for (const std::vector<double>& shares : splits)
-    EXPECT_TRUE(run(shares) == alone) << testing::PrintToString(shares);
+  const auto alone = run({1}, false);
+  for (const std::vector<double>& shares : splits) {
+    EXPECT_TRUE(run(shares, false) == alone) << testing::PrintToString(shares);
+    EXPECT_TRUE(shares.size() > 8 || run(shares, true) == alone)
+        << "replica " << testing::PrintToString(shares);
+  }
 }
 
 TEST(Domains, ChangeNoBitOnHardSystems) {
@@ -95,12 +105,31 @@ TEST(Domains, FollowTheirSharesAsTheSystemMoves) {
   EXPECT_EQ(workers[0].count + workers[1].count + workers[2].count, particles.size());
 }
 
+TEST(Domains, HoldAReplicaOnlyIfEveryDeviceWantsOne) {
+  const Particles particles = unequal_cluster(20000);
+  const auto received_for_each_other = [&](std::size_t second_limit) {
+    std::vector<DeviceInfo> devices(2, list_devices().front());
+    devices[1].index = 1;
+    devices[1].replica_limit = second_limit;
+    Simulation simulation({particles}, stepped_tree(0.05, 1e-4), devices, {{0, 1}, {1, 1}});
+    simulation.advance(1);
+    simulation.advance(1);
+    const WorkerReport first = simulation.workers().front();
+    return static_cast<double>(first.bytes_received_per_step) /
+           static_cast<double>(particles.size() - first.count);
+  };
+  // A replica takes a position, a mass and the size of an acceleration. So small a domain sends more as a
+  // tree.
+  EXPECT_NEAR(received_for_each_other(10001), 20, 0.5);
+  EXPECT_GT(received_for_each_other(10000), 25);
+}
+
 TEST(Domains, ReceiveLessThanAllPositionsAndNeedLessMemoryEach) {
   // The exchange is this small only if the domains are large for the accuracy.
   constexpr std::size_t count = use_small_systems ? 1'000'000 : 2'000'000;
   const Particles particles = unequal_cluster(count);
   const Parameters parameters = stepped_tree(0.006, 0.019, use_small_systems ? 1e-2 : 1e-3);
-  Simulation simulation({particles}, parameters, list_devices(), with_shares({1, 1, 1, 1}));
+  Simulation simulation({particles}, parameters, devices_with_replicas(false), with_shares({1, 1, 1, 1}));
   simulation.advance(1);
   for (const WorkerReport& worker : simulation.workers()) {
     EXPECT_LT(worker.bytes_received_per_step, 0.8 * 16 * static_cast<double>(count - worker.count));

@@ -34,6 +34,7 @@ void ForcePart::load(const HostState& state, const Partition& partition, Exchang
   // The buffers of a solver that follows a region of space would stay as large as its last share.
   if (exchange_ && traits_of(physics_.gravity.solver).migrates)
     evaluator_ = physics_.solver().make_evaluator(device_, physics_.gravity, form_);
+  scheduler_.set_exchange(nullptr);
   exchange_.reset();
   particles_.shard.reset();
   if (partition[number].count == 0) {
@@ -41,7 +42,7 @@ void ForcePart::load(const HostState& state, const Partition& partition, Exchang
     particles_.shard.emplace(device_, state, Share());
     return;
   }
-  exchange_.emplace(device_, exchange, members_, number, [this] { scheduler_.draw_while_waiting(); });
+  exchange_.emplace(device_, exchange, members_, number, scheduler_.exchange_hooks());
   scheduler_.set_exchange(&*exchange_);
   particles_.shard.emplace(evaluator_->load(state, without_empty_shares(partition), exchange_->self()));
 }

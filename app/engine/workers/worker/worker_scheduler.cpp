@@ -11,10 +11,31 @@ void WorkerScheduler::set_exchange(DeviceExchange* exchange) {
   bytes_received_per_step_ = 0;
 }
 
-void WorkerScheduler::draw_while_waiting() {
-  const double before = drawing_.kernel_seconds();
-  drawing_.serve_frame();
-  drawn_while_waiting_ += drawing_.kernel_seconds() - before;
+DeviceExchange::Hooks WorkerScheduler::exchange_hooks() {
+  const auto while_waiting = [this] {
+    turn_.reset();
+    const double before = drawing_.kernel_seconds();
+    drawing_.serve_frame();
+    drawn_while_waiting_ += drawing_.kernel_seconds() - before;
+  };
+  return {while_waiting, [this] { take_turn(); }};
+}
+
+void WorkerScheduler::take_turn() {
+  if (turn_) return;
+  const Timeline::Scope scope(device_.timeline(), "its turn");
+  const Stopwatch queueing;
+  turn_.emplace(lock_, [this] {
+    device_.heartbeat().beat();
+    drawing_.serve_frame();
+    if (exchange_ != nullptr) exchange_->advance();
+  });
+  queued_seconds_ += queueing.seconds();
+}
+
+void WorkerScheduler::end_job() noexcept {
+  turn_.reset();
+  if (exchange_ != nullptr) exchange_->abandon();
 }
 
 double WorkerScheduler::waited_seconds() const {
@@ -34,6 +55,7 @@ bool WorkerScheduler::timed(std::size_t steps, const std::function<bool()>& work
   const double queued = queued_seconds_;
   const std::size_t received = exchange_->bytes_received();
   take_busy_seconds();
+  take_turn();
   const bool done = work();
   device_.wait();
   if (!done) {
@@ -66,16 +88,7 @@ double WorkerScheduler::launch_seconds() const {
 
 LaunchScheduler::Launch WorkerScheduler::launch(std::string_view /*phase*/,
                                                 const std::function<void()>& enqueue, bool brief) {
-  std::optional<DeviceLock::Turn> turn;
-  {
-    const Timeline::Scope scope(device_.timeline(), "its turn");
-    const Stopwatch queueing;
-    turn.emplace(lock_, [this] {
-      device_.heartbeat().beat();
-      drawing_.serve_frame();
-    });
-    queued_seconds_ += queueing.seconds();
-  }
+  take_turn();
   drawing_.begin_frame();
   if (stop_.stop_requested()) return {Outcome::abandoned};
   const Stopwatch stopwatch;

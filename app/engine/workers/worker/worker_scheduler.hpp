@@ -22,10 +22,12 @@ class WorkerScheduler final : public LaunchScheduler {
   /// Sets the exchange whose messages it moves while the device is busy. That is null for a worker with no
   /// share.
   void set_exchange(DeviceExchange* exchange);
+  /// Must follow each job of the worker. It gives up the device, and ends any round that a failure left open.
+  void end_job() noexcept;
   /// Launches are abandoned once this is stopped.
   void set_stop(std::stop_token stop) { stop_ = std::move(stop); }
-  /// Draws a requested frame while the worker waits for other workers.
-  void draw_while_waiting();
+  /// While the worker waits for others, these give up the device and draw any requested frame.
+  DeviceExchange::Hooks exchange_hooks();
 
   /// Does `work` and waits for the device. If it returns true, its time is counted as that of so many steps.
   /// It needs an exchange.
@@ -41,6 +43,7 @@ class WorkerScheduler final : public LaunchScheduler {
   void prepared() override;
 
  private:
+  void take_turn();
   [[nodiscard]] double waited_seconds() const;
   double take_busy_seconds();
 
@@ -48,6 +51,9 @@ class WorkerScheduler final : public LaunchScheduler {
   DeviceLock& lock_;
   DrawingPart& drawing_;
   DeviceExchange* exchange_ = nullptr;
+  /// Each change from one worker's context to another's idles a GPU for over 0.1 ms. So a worker keeps its
+  /// turn until it must wait for another, or has finished its job.
+  std::optional<DeviceLock::Turn> turn_;
   std::stop_token stop_;
 
   Stopwatch life_;

@@ -10,7 +10,9 @@
 namespace polyglow {
 namespace {
 
-/// Calls `work` on three threads, as workers 0, 2 and 3 of four. Worker 1 takes no part in the exchange.
+/// Calls `work` on three threads, as workers 0, 2 and 3 of four. Worker 1 takes no part in the exchange. The
+/// last worker seems to have a driver of its own, so that messages to it and from it are copied and not
+/// borrowed.
 void on_three_workers(const std::function<void(const Device&, DeviceExchange&)>& work) {
   ProgramCache programs;
   ThreadExchange threads(4);
@@ -20,33 +22,51 @@ void on_three_workers(const std::function<void(const Device&, DeviceExchange&)>&
   workers.reserve(members.size());
   for (const std::size_t worker : members) {
     workers.push_back(std::async(std::launch::async, [&, worker] {
-      const Device device(info, programs);
-      DeviceExchange exchange(device, threads, members, worker, [] {});
+      DeviceInfo own = info;
+      if (worker == members.back()) {
+        own.type = DeviceType::gpu;
+        own.inline_ptx = false;
+      }
+      const Device device(own, programs);
+      DeviceExchange exchange(device, threads, members, worker, {});
       work(device, exchange);
     }));
   }
   for (std::future<void>& worker : workers) worker.get();
 }
 
-TEST(DeviceExchange, CarriesEachMessageFromDeviceToDevice) {
+/// In a round of some `size`, each member sends m * size quads to member m, so member 0 gets none.
+void expect_round_arrives(const Device& device, DeviceExchange& exchange, cl_uint size) {
+  const auto self = static_cast<cl_uint>(exchange.self());
+  const std::vector<Quad> note(self, {self, size});
+  std::vector<Quad> payload;
+  std::vector<Message> messages;
+  std::vector<Quad> expected;
+  for (cl_uint member = 0; member < 3; ++member) {
+    messages.push_back({note, {payload.size(), std::size_t{member} * size}});
+    for (cl_uint k = 0; k < member * size; ++k) payload.push_back({self, member, size, k});
+    for (cl_uint k = 0; k < self * size && member != self; ++k) expected.push_back({member, self, size, k});
+  }
+  exchange.send(true, messages, device.upload(payload));
+  EXPECT_TRUE(exchange.await_notes());
+  for (cl_uint member = 0; member < 3; ++member)
+    EXPECT_TRUE(std::ranges::equal(exchange.note(member), std::vector(member, Quad{member, size})));
+  EXPECT_TRUE(device.read_all<Quad>(exchange.receive(), expected.size()) == expected) << size;
+}
+
+TEST(DeviceExchange, CarriesNotesAndPayloadsOfSizesThatOnlyTheSenderKnows) {
   on_three_workers([](const Device& device, DeviceExchange& exchange) {
-    const auto self = static_cast<cl_uint>(exchange.self());
-    for (cl_uint round = 1; round < 100; ++round) {
-      // In round r, each member sends m * r quads to member m, so member 0 gets none.
-      std::vector<Quad> payload;
-      std::vector<Share> outgoing;
-      std::vector<Quad> expected;
-      for (cl_uint member = 0; member < 3; ++member) {
-        outgoing.push_back({payload.size(), std::size_t{member} * round});
-        payload.resize(outgoing.back().end(), {self, member, round});
-        if (member != self)
-          expected.resize(expected.size() + std::size_t{self} * round, {member, self, round});
-      }
-      const cl::Buffer buffer = device.upload(payload);
-      exchange.send(buffer, outgoing, std::vector(3, std::size_t{self} * round));
-      EXPECT_EQ(device.read_all<Quad>(exchange.receive(), expected.size()), expected);
-    }
-    EXPECT_EQ(exchange.bytes_received(), 2 * sizeof(Quad) * self * 4950);
+    for (cl_uint size = 1; size < 100; ++size) expect_round_arrives(device, exchange, size);
+    // Each round brings two headers, and the notes and payloads of the other two members.
+    const std::size_t self = exchange.self();
+    EXPECT_EQ(exchange.bytes_received(), sizeof(Quad) * (99 * (2 + 3 - self) + 2 * self * 4950));
+  });
+}
+
+TEST(DeviceExchange, CarriesLargePayloadsInPieces) {
+  on_three_workers([](const Device& device, DeviceExchange& exchange) {
+    const auto piece = static_cast<cl_uint>(piece_quads(1));
+    for (const cl_uint size : {piece, piece + 1, 5 * piece + 3}) expect_round_arrives(device, exchange, size);
   });
 }
 
@@ -62,7 +82,7 @@ TEST(DeviceExchange, KeepsWorkingWhileItWaitsUntilCancelled) {
   ProgramCache programs;
   const Device device(list_devices().front(), programs);
   ThreadExchange threads(2);
-  DeviceExchange exchange(device, threads, {0, 1}, 0, [&] { threads.cancel(); });
+  DeviceExchange exchange(device, threads, {0, 1}, 0, {.while_waiting = [&] { threads.cancel(); }});
   EXPECT_THROW(exchange.all_gather(true, {}), ExchangeCancelled);
 }
 

@@ -19,6 +19,7 @@ struct HeldRows {
   std::size_t count = 0;            ///< The rows of `state` that it holds, with the incoming ones.
   HostState state;
   std::vector<glm::vec4> next_positions{};
+  Domain domain{};
 };
 
 /// The parameter says whether the state has residues. It has jerks too, so every column that migrates is
@@ -50,9 +51,10 @@ class MigrationOfRows : public testing::TestWithParam<bool> {
     const Device device(info, programs);
     std::vector<std::size_t> members(partition.size());
     std::iota(members.begin(), members.end(), 0);
-    DeviceExchange link(device, exchange, members, self, [] {});
+    DeviceExchange link(device, exchange, members, self, {});
     Migration migration(device, RowLayout(start.columns()));
-    Shard shard = migration.load(start, partition, self);
+    const Borders borders(device, start, partition);
+    Shard shard(device, start, borders.rows_of(start, self));
 
     HeldRows held{{}, 0, start};
     shard.download(held.state, 0);
@@ -63,9 +65,12 @@ class MigrationOfRows : public testing::TestWithParam<bool> {
     }
     device.write(shard.next_positions(), 0, std::span(next).size_bytes(), next.data());
 
-    const MortonSort sort(device, TreeFormat(1e-3, 0, GetParam(), false), form_for(info));
+    MortonSort sort(device, TreeFormat(1e-3, 0, GetParam(), false), form_for(info));
     ImmediateLaunches launches;
-    EXPECT_TRUE(migration.migrate(shard, sort, link, launches));
+    const Migration::Outcome outcome =
+        migration.migrate(shard, borders, sort, self != 1, link, launches).value();
+    EXPECT_FALSE(outcome.unanimous);
+    held.domain = outcome.domain;
     held.count = shard.rows();
     held.next_positions = device.read_all<glm::vec4>(shard.next_positions(), held.count);
     shard.keep(held.count);
@@ -110,12 +115,15 @@ TEST_P(MigrationOfRows, SendsEveryColumnToTheOwnerOfTheNextPosition) {
            (domain.end() == count || precedes(key, sorted[domain.end()]));
   };
 
+  std::size_t before = 0;
   for (std::size_t self = 0; self < partition.size(); ++self) {
     const HeldRows held = workers[self].get();
     std::vector<std::size_t> own;
     std::vector<std::size_t> expected;
+    std::size_t now_inside = 0;
     for (std::size_t index = 0; index < count; ++index) {
       const glm::vec4 next = destination(index);
+      now_inside += in_domain(partition[self], &next, index) ? 1 : 0;
       if (in_domain(partition[self], start.row(Column::position, index), index)) {
         own.push_back(index);
       } else if (in_domain(partition[self], &next, index)) {
@@ -124,6 +132,8 @@ TEST_P(MigrationOfRows, SendsEveryColumnToTheOwnerOfTheNextPosition) {
     }
     EXPECT_EQ(own.size(), partition[self].count);
     EXPECT_EQ(held.loaded, own);
+    EXPECT_EQ(held.domain.places.first, std::exchange(before, before + now_inside));
+    EXPECT_EQ(held.domain.places.count, now_inside);
     EXPECT_GT(expected.size(), 20);
 
     std::vector<std::size_t> arrived;

@@ -36,7 +36,7 @@ class TreeBuild : public testing::Test {
     LaunchTally scheduler(1);
     EXPECT_TRUE(sort_.sort(shard, scheduler) &&
                 tree_.build(shard, sort_, {count, {0, count}, 0, count}, scheduler) &&
-                tree_.sum_moments(shard, sort_, false, scheduler));
+                tree_.sum_moments(sort_.keys(), shard.acceleration_sizes(), false, scheduler));
 
     BuiltTree built;
     for (const std::uint32_t index : morton_order(particles)) {
