@@ -54,6 +54,7 @@ class DeviceExchange {
   /// may still be busy with its queue.
   const cl::Buffer& receive();
 
+  [[nodiscard]] bool has_open_round() const { return open_; }
   /// Makes progress on the open round, if there is one, without waiting. Returns whether anything moved.
   bool advance();
   /// Does so for as long as the device is busy with its queue.

@@ -71,7 +71,7 @@ void MessageReceiver::plan_inbox() {
     end = incoming.range.end();
     if (incoming.range.count > 0 && !borrows_from(member)) copied_end = end;
     if (member != members_.self)
-      bytes_received_ += (1 + incoming.note.size() + incoming.range.count) * sizeof(Quad);
+      bytes_received_ += (incoming.note.size() + incoming.range.count) * sizeof(Quad);
   }
   inbox_.reserve(device_, end * sizeof(Quad));
   if (copied_end > 0) memory_.reserve(device_, copied_end * sizeof(Quad));

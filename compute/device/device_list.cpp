@@ -106,7 +106,7 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
     info.unusable =
         fmt::format("its driver, {}, has {:.10}, and Polyglow needs 1.2", info.platform, info.version);
   info.nominal_rate = nominal_rate(device, info.type);
-  info.replica_limit = 2'000'000;
+  info.replica_limit = 1'600'000;
   return info;
 }
 

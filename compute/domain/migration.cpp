@@ -123,7 +123,7 @@ std::optional<Migration::Outcome> Migration::migrate(Shard& state, const Borders
 
   const std::size_t arrivals = places.count - staying;
   const std::size_t first_arrival = state.add_incoming(arrivals);
-  sort.begin(state);
+  if (!scheduler.shares_device()) sort.begin(state);
   launch(unpack_rows_, arrivals, state, exchange.receive(), arrivals, first_arrival);
   return outcome;
 }

@@ -29,6 +29,8 @@ class LaunchScheduler {
   virtual Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) = 0;
   /// Makes progress on any such transfer for as long as brief launches keep the device busy.
   virtual void progress_transfer() {}
+  /// Whether other workers use the device while this one waits, so that hiding a transfer gains nothing.
+  [[nodiscard]] virtual bool shares_device() const { return false; }
   /// Marks the end of the stage in which the workers prepare the step together. From here on, each finds its
   /// forces at its own pace.
   virtual void prepared() {}

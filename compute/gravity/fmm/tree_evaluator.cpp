@@ -131,9 +131,13 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
       !essential_tree.begin(tree_, top_tree, opening_, exchange, scheduler))
     return false;
   scheduler.prepared();
-  active = walk_.walk_interior(job);
+  active = walk_.walk_early(job);
+  scheduler.progress_transfer();
+  // Walking the interior first hides the rest of the transfer, but some cells are then walked twice.
+  const bool interior_first = exchange.has_open_round() && !scheduler.shares_device();
+  active = active && (!interior_first || walk_.walk_interior(job));
   essential_tree.finish(tree_, exchange);
-  return active && walk_.walk_boundary(job);
+  return active && (interior_first ? walk_.walk_boundary(job) : walk_.walk_rest(job));
 }
 
 bool TreeEvaluator::find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {

@@ -6,6 +6,8 @@ namespace polyglow {
 
 namespace {
 
+static_assert(EARLY_LEVEL == 2, "only the cells of level 1, and the leaves, may need the late part");
+
 /// Left alone, NVIDIA's compiler takes so many registers that too few groups run at once.
 std::string register_limit(const Device& device, int registers) {
   return device.info().inline_ptx ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "";
@@ -46,22 +48,31 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
 }
 
 bool TreeWalk::walk_all(const Job& job) {
+  return walk_early(job) && walk_rest(job);
+}
+
+bool TreeWalk::walk_rest(const Job& job) {
+  const Tree& tree = job.tree;
   // The lists nearly always fit, so the leaves are enqueued before the host knows that they did.
-  do {
-    if (!walk_cells(job) || !walk_leaves(job, job.tree.cells(), job.tree.cells_of(0))) return false;
-  } while (!lists_fit());
-  return true;
+  while (walk_level(job, 1, tree.cells(), tree.cells_of(1)) &&
+         walk_leaves(job, tree.cells(), tree.cells_of(0))) {
+    if (lists_fit()) return true;
+    if (!walk_early(job)) break;
+  }
+  return false;
 }
 
 bool TreeWalk::walk_interior(const Job& job) {
   const double cost = 300 * static_cast<double>(job.tree.own_nodes());
-  do {
-    if (!walk_cells(job) ||
+  while (true) {
+    if (!walk_level(job, 1, job.tree.cells(), job.tree.cells_of(1)) ||
         !launch_whole(job.scheduler, device_, "interior", cost, [&] { find_interior(job.tree); }))
       return false;
     readback_.start(counters_);
     job.scheduler.progress_transfer();
-  } while (!lists_fit());
+    if (lists_fit()) break;
+    if (!walk_early(job)) return false;
+  }
 
   const std::size_t leaves = job.tree.cells_of(0).count;
   const std::size_t count = job.tree.cells_of(1).end();
@@ -72,12 +83,11 @@ bool TreeWalk::walk_interior(const Job& job) {
 }
 
 bool TreeWalk::walk_boundary(const Job& job) {
-  static_assert(EARLY_LEVEL == 2);
   return walk_level(job, 1, ordered_.get(), boundary_cells_) &&
          walk_leaves(job, ordered_.get(), boundary_leaves_) && (lists_fit() || walk_all(job));
 }
 
-bool TreeWalk::walk_cells(const Job& job) {
+bool TreeWalk::walk_early(const Job& job) {
   const Tree& tree = job.tree;
   const std::size_t listed_leaves = p2p_lists_ ? tree.cells_of(0).count : 0;
   chunk_capacity_ = std::max(chunk_capacity_, 4 * (tree.slot_count() + listed_leaves));
@@ -87,7 +97,7 @@ bool TreeWalk::walk_cells(const Job& job) {
   entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
   links_.reserve(device_, chunk_capacity_ * sizeof(cl_uint));
   device_.fill(counters_, cl_uint{0}, 0, sizeof counts_);
-  for (std::size_t level = TREE_LEVELS - 1; level > 0; --level) {
+  for (std::size_t level = TREE_LEVELS - 1; level >= EARLY_LEVEL; --level) {
     if (!walk_level(job, level, tree.cells(), tree.cells_of(level))) return false;
   }
   return true;

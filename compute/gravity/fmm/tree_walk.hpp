@@ -23,8 +23,15 @@ class TreeWalk {
 
   /// Walks every cell and leaf. The tree must hold all the nodes that they could open.
   bool walk_all(const Job& job);
-  /// Before the late part of the locally essential tree has arrived: walks the cells, and the leaves that
-  /// need none of it.
+
+  // With a locally essential tree, walk_early() comes first. It is followed by walk_rest(), or by the last
+  // two.
+
+  /// Walks the cells that need only the early part of that tree.
+  bool walk_early(const Job& job);
+  /// After the late part has arrived: walks the other cells and the leaves.
+  bool walk_rest(const Job& job);
+  /// Before it has arrived: walks the other cells, and the leaves that need none of it.
   bool walk_interior(const Job& job);
   /// After it has arrived: walks again the cells that missed some nodes, and then the remaining leaves.
   bool walk_boundary(const Job& job);
@@ -36,7 +43,6 @@ class TreeWalk {
     cl_uint interior = 0;  ///< This counts the interior's leaves, and its cells of level 1.
   };
 
-  bool walk_cells(const Job& job);
   bool walk_level(const Job& job, std::size_t level, const cl::Buffer& list, Share run);
   bool walk_leaves(const Job& job, const cl::Buffer& list, Share run);
   bool lists_fit();

@@ -32,7 +32,7 @@ Worker::Worker(std::size_t rank, std::size_t number, const DeviceInfo& info, con
       form_(plan.kernels.value_or(form_for(info))),
       sampler_(device_, configuration.precision()),
       drawing_(device_, pairing_.route, environment.frames, particles_, rank, number, configuration),
-      scheduler_(device_, device_lock, drawing_) {
+      scheduler_(device_, device_lock, std::ranges::count(plan.devices, info.index) > 1, drawing_) {
   reconfigure(configuration);
 }
 

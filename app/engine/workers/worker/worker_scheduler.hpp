@@ -16,8 +16,8 @@ namespace polyglow {
 /// given must outlive it.
 class WorkerScheduler final : public LaunchScheduler {
  public:
-  WorkerScheduler(const Device& device, DeviceLock& lock, DrawingPart& drawing)
-      : device_(device), lock_(lock), drawing_(drawing) {}
+  WorkerScheduler(const Device& device, DeviceLock& lock, bool shares_device, DrawingPart& drawing)
+      : device_(device), lock_(lock), shares_device_(shares_device), drawing_(drawing) {}
 
   /// Sets the exchange whose messages it moves while the device is busy. That is null for a worker with no
   /// share.
@@ -40,6 +40,7 @@ class WorkerScheduler final : public LaunchScheduler {
   [[nodiscard]] double launch_seconds() const override;
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
   void progress_transfer() override;
+  [[nodiscard]] bool shares_device() const override { return shares_device_; }
   void prepared() override;
 
  private:
@@ -49,6 +50,7 @@ class WorkerScheduler final : public LaunchScheduler {
 
   const Device& device_;
   DeviceLock& lock_;
+  bool shares_device_;
   DrawingPart& drawing_;
   DeviceExchange* exchange_ = nullptr;
   /// Each change from one worker's context to another's idles a GPU for over 0.1 ms. So a worker keeps its

@@ -57,9 +57,9 @@ void expect_round_arrives(const Device& device, DeviceExchange& exchange, cl_uin
 TEST(DeviceExchange, CarriesNotesAndPayloadsOfSizesThatOnlyTheSenderKnows) {
   on_three_workers([](const Device& device, DeviceExchange& exchange) {
     for (cl_uint size = 1; size < 100; ++size) expect_round_arrives(device, exchange, size);
-    // Each round brings two headers, and the notes and payloads of the other two members.
+    // Each round brings the notes and payloads of the other two members.
     const std::size_t self = exchange.self();
-    EXPECT_EQ(exchange.bytes_received(), sizeof(Quad) * (99 * (2 + 3 - self) + 2 * self * 4950));
+    EXPECT_EQ(exchange.bytes_received(), sizeof(Quad) * (99 * (3 - self) + 2 * self * 4950));
   });
 }
 
