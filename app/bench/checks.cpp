@@ -25,9 +25,14 @@ double relative_error(glm::dvec3 value, glm::dvec3 reference) {
 
 CheckResult check_step(Simulation& simulation, double tolerance) {
   // The forces are captured as they are, because measuring would replace those of the kernel that was timed.
-  const Snapshot before = simulation.capture()->snapshot(false, true);
+  const auto capture = [&] {
+    const std::optional<Capture> state = simulation.capture();
+    return state ? state->snapshot(false, true) : Snapshot();
+  };
+  const Snapshot before = capture();
   simulation.advance(1);
-  const Snapshot after = simulation.capture()->snapshot(false, true);
+  const Snapshot after = capture();
+  if (!simulation.cluster().is_root()) return {};
 
   const std::size_t count = simulation.count();
   const std::vector<std::size_t> rows =
@@ -62,6 +67,7 @@ CheckResult check_light(std::span<const float> light, const Snapshot& input, Sim
   const Units& units = simulation.units();
   const Palette& palette = *simulation.inspector().frame_info()->palette;
   const std::vector<float> lengths = simulation.inspector().drawn_lengths();
+  if (!simulation.cluster().is_root()) return {};
   if (!std::ranges::all_of(lengths, [](float length) { return std::isnormal(length); }))
     return {1, "its smoothing lengths are wrong"};
   const std::vector<glm::dvec3> reference =

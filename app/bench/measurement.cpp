@@ -24,30 +24,35 @@ TimingPlan timing_plan(const CaseResult& result, bool quick) {
 /// It runs some steps or draws one picture, waits for the devices, and returns how many it did.
 using Round = std::function<std::size_t()>;
 
+struct Interrupted : std::runtime_error {
+  Interrupted() : std::runtime_error("interrupted") {}
+};
+
 struct Repeat {
   double count = 0;
   double seconds = 0;
 };
 
-/// Runs at least one round, and more until that time has passed.
-Repeat repeat_for(const Round& round, double seconds, const std::stop_token& quitting) {
+/// Runs at least one round, and more until that time has passed on the root's clock.
+Repeat repeat_for(const Round& round, double seconds, const BenchContext& context) {
   const Stopwatch stopwatch;
-  std::size_t count = 0;
+  Repeat repeat;
   do {
-    count += round();
-    if (quitting.stop_requested()) throw std::runtime_error("interrupted");
-  } while (stopwatch.seconds() < seconds);
-  return {static_cast<double>(count), stopwatch.seconds()};
+    repeat.count += static_cast<double>(round());
+    if (context.cluster.any(context.fault_policy.quitting.stop_requested())) throw Interrupted();
+    repeat.seconds = context.cluster.roots(stopwatch.seconds());
+  } while (repeat.seconds < seconds);
+  return repeat;
 }
 
 /// Runs until load balancing leaves the shares alone for longer than its longest window, or for 15 seconds.
-void settle_shares(const Simulation& simulation, const Round& round, const std::stop_token& quitting) {
+void settle_shares(const Simulation& simulation, const Round& round, const BenchContext& context) {
   const auto alike = [](const WorkerReport& a, const WorkerReport& b) {
     return 50 * (std::max(a.count, b.count) - std::min(a.count, b.count)) <= a.count;
   };
   for (int tries = 0; tries < 6; ++tries) {
     const std::vector<WorkerReport> before = simulation.workers();
-    repeat_for(round, 2.5, quitting);
+    repeat_for(round, 2.5, context);
     if (std::ranges::equal(before, simulation.workers(), alike)) return;
   }
 }
@@ -55,27 +60,28 @@ void settle_shares(const Simulation& simulation, const Round& round, const std::
 void time_rounds(CaseResult& result, const Simulation& simulation, const Round& round,
                  const BenchContext& context) {
   const TimingPlan plan = timing_plan(result, context.quick);
-  const std::stop_token& quitting = context.fault_policy.quitting;
   // The first round compiles kernels and makes buffers.
-  repeat_for(round, 0, quitting);
-  repeat_for(round, plan.warm_seconds, quitting);
-  if (result.lineup.hardware > 1 && result.bench_case.steps()) settle_shares(simulation, round, quitting);
+  repeat_for(round, 0, context);
+  repeat_for(round, plan.warm_seconds, context);
+  if (result.lineup.hardware > 1 && result.bench_case.steps()) settle_shares(simulation, round, context);
 
   const std::vector<WorkerReport> before = simulation.workers();
   const double longest = result.bench_case.sustain_seconds > 0 ? result.bench_case.sustain_seconds
                                                                : std::numeric_limits<double>::infinity();
   double count = 0;
   while (result.rates.size() < plan.repeats && (result.seconds < longest || result.rates.size() < 2)) {
-    const Repeat repeat = repeat_for(round, plan.repeat_seconds, quitting);
+    const Repeat repeat = repeat_for(round, plan.repeat_seconds, context);
     result.rates.push_back(result.bench_case.work() * repeat.count / repeat.seconds);
     result.seconds += repeat.seconds;
     count += repeat.count;
   }
-  for (const WorkerReport& worker : simulation.workers()) {
+  for (WorkerReport& worker : simulation.workers()) {
     const TimeSpent& first = before[result.workers.size()].spent;
     const double compute = (worker.spent.compute - first.compute) / count;
     const double exchange = (worker.spent.exchange - first.exchange) / count;
     const double draw = (worker.spent.draw - first.draw) / count;
+    // A report has the device's index in its own process.
+    worker.device = result.lineup.devices[result.workers.size()];
     result.workers.push_back(
         {worker,
          {compute, exchange, draw, std::max(result.seconds / count - compute - exchange - draw, 0.0)}});
@@ -124,8 +130,8 @@ Image measure_case(CaseResult& result, const Snapshot& system, const BenchContex
   fault_policy.on_incident = [](const Incident& incident) { throw std::runtime_error(incident.cause); };
   try {
     Simulation simulation(system, result.bench_case.parameters(), context.devices,
-                          {.devices = result.lineup.devices, .interop = result.bench_case.path},
-                          context.offscreen.screen(), single_process(), fault_policy);
+                          {.devices = context.workers, .interop = result.bench_case.path},
+                          context.offscreen.screen(), context.cluster, fault_policy);
     const CheckResult check = result.bench_case.steps() ? run_steps(result, simulation, context)
                                                         : run_pictures(result, simulation, system, context);
     const View view = automatic_view(simulation, picture_size.x, picture_size.y);
@@ -133,7 +139,11 @@ Image measure_case(CaseResult& result, const Snapshot& system, const BenchContex
     result.error = check.error;
     result.reason = check.fault;
     result.status = check.fault.empty() ? CaseResult::Status::scored : CaseResult::Status::wrong;
+  } catch (const Interrupted& interrupted) {
+    result.reason = interrupted.what();
   } catch (const std::exception&) {
+    // The other processes would wait for this one.
+    if (context.cluster.place().size > 1) throw;
     result.reason = spell_as_flags(current_failure());
   }
   if (!result.scored()) {

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "app/bench/cluster_devices.hpp"
 #include "app/bench/measurement.hpp"
 #include "app/bench/result_text.hpp"
 #include "app/bench/results_file.hpp"
@@ -51,21 +52,20 @@ void write_text(const std::filesystem::path& path, const std::string& text) {
 /// Runs the cases one after another on the calling thread. The settings outlive it.
 class Suite {
  public:
-  explicit Suite(const BenchSettings& settings)
+  Suite(const BenchSettings& settings, Cluster& cluster)
       : settings_(settings),
-        lineups_(lineups_of(settings.workers, settings.devices)),
+        cluster_(cluster),
+        all_(gather_devices(settings.devices, settings.workers, cluster)),
+        lineups_(lineups_of(all_.workers, all_.devices)),
         offscreen_(make_kept_if_hung<Offscreen>(settings.gl, settings.devices[settings.workers.front()])) {
     results_.date = fmt::format("{:%Y-%m-%d %H:%M} UTC", fmt::gmtime(std::time(nullptr)));
     results_.quick = settings.quick;
-    results_.devices = settings.devices;
-    for (const std::size_t device : settings.workers) {
-      if (surveys_.contains(device)) continue;
-      settings.on_progress(
-          fmt::format("measuring the peak of device {} ({})", device, settings.devices[device].name));
-      surveys_[device] =
-          survey(settings.devices[device], offscreen_->screen().compositor, settings.fault_policy);
-      results_.peaks[device] = surveys_[device].peak;
-    }
+    results_.devices = all_.devices;
+    const auto of_root = std::span(all_.workers).first(all_.root_workers);
+    std::erase_if(lineups_, [&](const Lineup& lineup) {
+      return lineup.kind == Lineup::Kind::alone && std::ranges::count(of_root, lineup.devices.front()) == 0;
+    });
+    survey_devices();
   }
 
   BenchResults run() {
@@ -73,17 +73,22 @@ class Suite {
       std::optional<Snapshot> system;
       for (const Lineup& lineup : lineups_) {
         CaseResult result{bench_case, lineup};
+        const bool alone = lineup.kind == Lineup::Kind::alone;
+        const BenchContext context{settings_.devices,
+                                   alone ? lineup.devices : settings_.workers,
+                                   alone ? single_process() : cluster_,
+                                   *offscreen_,
+                                   settings_.fault_policy,
+                                   settings_.quick};
         Image scene;
-        if (may_run(result)) {
+        if ((!alone || cluster_.is_root()) && may_run(result, context)) {
           if (bench_case.sustain_seconds > 0)
-            settings_.on_progress(
-                fmt::format("sustaining {} for {} s", short_label(lineup), bench_case.sustain_seconds));
+            report(fmt::format("sustaining {} for {} s", short_label(lineup), bench_case.sustain_seconds));
           if (!system) system = bench_case.system();
-          scene = measure_case(result, *system,
-                               {settings_.devices, *offscreen_, settings_.fault_policy, settings_.quick},
-                               scene_size);
+          scene = measure_case(result, *system, context, scene_size);
         }
-        if (settings_.fault_policy.quitting.stop_requested()) return results_;
+        if (cluster_.any(settings_.fault_policy.quitting.stop_requested())) return results_;
+        if (!cluster_.is_root()) continue;
         if (result.scored()) set_relative_rates(result);
         record(result, scene);
       }
@@ -92,19 +97,60 @@ class Suite {
   }
 
  private:
-  /// Returns whether the case can run on its lineup. If not, it sets the result's status and reason.
-  bool may_run(CaseResult& result) const {
-    for (const std::size_t device : result.lineup.devices) {
-      result.reason = surveys_.at(device).failure;
-      if (!result.reason.empty()) return false;
+  void report(const std::string& news) const {
+    if (cluster_.is_root()) settings_.on_progress(news);
+  }
+
+  /// The processes of one machine take turns, since they may share hardware.
+  void survey_devices() {
+    const std::size_t turns = std::ranges::max(cluster_.gather(std::vector{cluster_.local_place().size}));
+    for (std::size_t turn = 0; turn < turns; ++turn) {
+      for (const std::size_t device : settings_.workers) {
+        if (turn != cluster_.local_place().rank || surveys_.contains(device)) continue;
+        report(fmt::format("measuring the peak of device {} ({})", device, settings_.devices[device].name));
+        surveys_[device] =
+            survey(settings_.devices[device], offscreen_->screen().compositor, settings_.fault_policy);
+      }
+      cluster_.any(true);
     }
-    result.reason = reason_to_skip(result.bench_case, result.lineup);
+    std::vector<Peak> peaks;
+    peaks.reserve(settings_.workers.size());
+    for (const std::size_t device : settings_.workers) peaks.push_back(surveys_[device].peak);
+    peaks = cluster_.gather(peaks);
+    for (std::size_t worker = 0; worker < peaks.size(); ++worker)
+      results_.peaks[all_.workers[worker]] = peaks[worker];
+  }
+
+  /// Returns whether the case can run on its lineup. If not, it sets the result's status and reason.
+  bool may_run(CaseResult& result, const BenchContext& context) const {
+    const auto first_reason = [&](const std::string& own) {
+      const std::vector<std::string> all = context.cluster.gather_texts(own);
+      const auto found = std::ranges::find_if_not(all, &std::string::empty);
+      if (found == all.end()) return std::string();
+      return found == all.begin() ? *found : fmt::format("rank {}: {}", found - all.begin(), *found);
+    };
+    std::string failure;
+    for (const std::size_t device : context.workers) {
+      if (failure.empty()) failure = surveys_.at(device).failure;
+    }
+    result.reason = first_reason(failure);
+    if (!result.reason.empty()) return false;
+    result.reason = first_reason(reason_to_skip(result.bench_case, result.lineup, context));
     if (!result.reason.empty()) result.status = CaseResult::Status::skipped;
     return result.reason.empty();
   }
 
-  std::string reason_to_skip(const BenchCase& bench_case, const Lineup& lineup) const {
-    for (const std::size_t device : lineup.devices) {
+  std::string reason_to_skip(const BenchCase& bench_case, const Lineup& lineup,
+                             const BenchContext& context) const {
+    // This comes first because it is collective.
+    std::string too_large;
+    try {
+      check_memory(bench_case.count, bench_case.parameters(), {context.workers}, settings_.devices,
+                   context.cluster);
+    } catch (const InputError& error) {
+      too_large = spell_as_flags(error.what());
+    }
+    for (const std::size_t device : context.workers) {
       if (const std::string& why = surveys_.at(device).no_sharing;
           bench_case.path == BufferPath::shared && !why.empty())
         return fmt::format("device {} has no shared path: {}", device, why);
@@ -114,12 +160,7 @@ class Suite {
     if (!bench_case.named && !bench_case.quick &&
         bench_case.guessed_flops() > longest_guessed_seconds * results_.peak_of(lineup).flops)
       return fmt::format("it would take too long here; --cases {} runs it anyway", bench_case.name);
-    try {
-      check_memory(bench_case.count, bench_case.parameters(), {lineup.devices}, settings_.devices);
-    } catch (const InputError& error) {
-      return spell_as_flags(error.what());
-    }
-    return {};
+    return too_large;
   }
 
   /// Sets the result's rate as a fraction of the peak, and of the devices' rates alone.
@@ -138,11 +179,24 @@ class Suite {
                             : least_bytes * result.rate() / result.bench_case.work() / peak.bytes_per_second;
     if (result.lineup.kind != Lineup::Kind::together || !result.bench_case.steps()) return;
     double sum = 0;
-    for (const CaseResult& alone : std::span(results_.cases).last(result.lineup.devices.size())) {
-      if (!alone.scored()) return;
-      sum += alone.rate();
+    for (const std::size_t device : result.lineup.devices) {
+      const CaseResult* alone = result_alone(result.bench_case, device);
+      if (alone == nullptr || !alone->scored()) return;
+      sum += alone->rate();
     }
     result.of_sum_alone = result.rate() / sum;
+  }
+
+  /// The result of a case on one device. For another rank's, it is that of the same model on the root, if
+  /// any.
+  [[nodiscard]] const CaseResult* result_alone(const BenchCase& bench_case, std::size_t device) const {
+    const CaseResult* found = nullptr;
+    for (const CaseResult& result : results_.cases) {
+      const std::size_t measured = result.lineup.devices.front();
+      if (result.bench_case.name != bench_case.name || all_.models[measured] != all_.models[device]) continue;
+      if (found == nullptr || measured == device) found = &result;
+    }
+    return found;
   }
 
   void record(const CaseResult& result, const Image& scene) {
@@ -154,21 +208,23 @@ class Suite {
                 screenshot_texts(results_, result));
     write_text(settings_.folder / "results.json", dump(to_json(results_)));
     write_text(settings_.folder / "results.md", markdown(results_));
-    settings_.on_progress(fmt::format("[{}/{}] {}, {}: {}", results_.cases.size(), all,
-                                      result.bench_case.name, short_label(result.lineup), outcome(result)));
+    report(fmt::format("[{}/{}] {}, {}: {}", results_.cases.size(), all, result.bench_case.name,
+                       short_label(result.lineup), outcome(result)));
   }
 
   const BenchSettings& settings_;
+  Cluster& cluster_;
+  ClusterDevices all_;
   std::vector<Lineup> lineups_;
   KeptIfHung<Offscreen> offscreen_;
-  std::map<std::size_t, DeviceSurvey> surveys_;
+  std::map<std::size_t, DeviceSurvey> surveys_;  ///< These are of its own devices.
   BenchResults results_;
 };
 
 }  // namespace
 
-BenchResults run_benchmark(const BenchSettings& settings) {
-  return Suite(settings).run();
+BenchResults run_benchmark(const BenchSettings& settings, Cluster& cluster) {
+  return Suite(settings, cluster).run();
 }
 
 }  // namespace polyglow

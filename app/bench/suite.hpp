@@ -21,6 +21,10 @@ struct BenchSettings {
 
 /// Runs each case on each lineup. After each, it writes a screenshot and rewrites results.json and
 /// results.md.
-BenchResults run_benchmark(const BenchSettings& settings);
+///
+/// In a cluster it is collective, and each process has settings for its own workers. The root runs its
+/// devices alone, and then all workers run together. Only the root writes, reports progress, and gets the
+/// results.
+BenchResults run_benchmark(const BenchSettings& settings, Cluster& cluster);
 
 }  // namespace polyglow

@@ -23,7 +23,7 @@ void check_ranks_agree(const CliCommand& command, const Options& options, Cluste
       options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
       options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
       size.width, size.height, options.json));
-  if (cluster.gather(std::vector{digest}).front() != digest) {
+  if (cluster.roots(digest) != digest) {
     throw InputError(
         "its command or options are not those of rank 0; only the devices and shares may differ, and rank 0 "
         "alone writes the outputs");

@@ -24,6 +24,17 @@ class SingleProcess final : public Cluster {
 
 }  // namespace
 
+std::vector<std::string> Cluster::gather_texts(std::string_view own) {
+  const std::vector<char> letters = gather(std::vector(own.begin(), own.end()));
+  std::vector<std::string> texts;
+  auto next = letters.begin();
+  for (const std::ptrdiff_t size : gather(std::vector{std::ssize(own)})) {
+    texts.emplace_back(next, next + size);
+    next += size;
+  }
+  return texts;
+}
+
 Cluster& single_process() {
   static SingleProcess cluster;
   return cluster;

@@ -37,6 +37,15 @@ class Cluster {
     if (!all.empty()) std::memcpy(static_cast<void*>(all.data()), bytes.data(), bytes.size());
     return all;
   }
+  /// Collective: every process's text, in the order of their ranks.
+  std::vector<std::string> gather_texts(std::string_view own);
+
+  /// Collective: the root's value.
+  template <typename Value>
+  Value roots(const Value& own) {
+    return gather(std::vector{own}).front();
+  }
+
   /// Collective: whether it is true for any process.
   bool any(bool own) {
     const std::vector<char> all = gather(std::vector{static_cast<char>(own)});

@@ -106,7 +106,8 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
     info.unusable =
         fmt::format("its driver, {}, has {:.10}, and Polyglow needs 1.2", info.platform, info.version);
   info.nominal_rate = nominal_rate(device, info.type);
-  info.replica_limit = 1'600'000;
+  // These were measured on an H200 and on PoCL, where selecting a locally essential tree costs far more.
+  info.replica_limit = info.type == DeviceType::cpu ? 3'000'000 : 1'600'000;
   return info;
 }
 
@@ -186,6 +187,7 @@ std::string DeviceInfo::identity() const {
 }
 
 bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
+  if (a.other_host != b.other_host) return false;
   if (a.type == DeviceType::cpu && b.type == DeviceType::cpu) return true;
   // A driver lists no GPU twice, though AMD's gives cards in different PCI domains one address.
   if (a.platform == b.platform && a.driver == b.driver && a.handle != nullptr) return a.handle == b.handle;

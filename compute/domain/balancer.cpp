@@ -17,6 +17,12 @@ constexpr double idle_growth = 1.6;
 constexpr double least_gain = 1.02;
 /// The part of an imbalance, in logarithms, that one move removes.
 constexpr double damping = 0.6;
+/// While a device makes the run slower than the others would be alone, moves are larger, and its trial comes
+/// after fewer of them.
+constexpr double hasty_damping = 0.9;
+constexpr std::size_t hasty_moves_before_trial = 2;
+/// A dropped device is not tried again until the time that it cost is this small a part of the run since.
+constexpr double part_lost_in_trials = 0.01;
 /// While the shares stand, this part of what was measured counts in the next window too.
 constexpr double kept_fraction = 0.75;
 /// This keeps the share of a device that was slow once large enough to measure.
@@ -72,6 +78,7 @@ bool Balancer::observe(std::span<const WorkTime> work_times, double seconds, std
   const double step = seconds / static_cast<double>(steps);
   shortest_step_ = observations_++ == 0 ? step : std::min(shortest_step_, step);
   since_retry_ += seconds;
+  steps_since_retry_ += static_cast<double>(steps);
   seconds_ += seconds;
   since_decision_ += seconds;
   if (since_decision_ < window_seconds_) return false;
@@ -95,18 +102,20 @@ bool Balancer::decide() {
     move = move || shares[device] > idle_growth * shares_[device];
 
   const double equal = 1 / static_cast<double>(devices_.size());
-  if (const auto device = device_to_drop();
-      device && (!move || moves_ >= moves_before_trial || shares[*device] < vanishing_share * equal)) {
+  const std::optional<std::size_t> weakest = device_to_drop();
+  const bool hasty = weakest && slows_the_others(*weakest);
+  if (weakest && (!move || moves_ >= (hasty ? hasty_moves_before_trial : moves_before_trial) ||
+                  shares[*weakest] < vanishing_share * equal)) {
     if (observations_ < observations_for_trial) {
       // A device must not be dropped because of one outlying measurement.
       if (move) fade(0);
       return false;
     }
-    trial_ = {*device, shortest_step_};
-    devices_[*device].slowdown = 1;
-    devices_[*device].former_share = shares_[*device];
+    trial_ = {*weakest, shortest_step_};
+    devices_[*weakest].slowdown = 1;
+    devices_[*weakest].former_share = shares_[*weakest];
     moves_ = 0;
-    adopt(with_share(shares_, *device, 0));
+    adopt(with_share(shares_, *weakest, 0));
     return true;
   }
   if (!move) return false;
@@ -114,8 +123,9 @@ bool Balancer::decide() {
   window_seconds_ = std::min(1.3 * window_seconds_, longest_window_seconds);
   for (std::size_t device = 0; device < shares.size(); ++device) {
     if (shares_[device] > 0)
-      shares[device] =
-          std::max(shares_[device] * std::pow(shares[device] / shares_[device], damping), least_share);
+      shares[device] = std::max(
+          shares_[device] * std::pow(shares[device] / shares_[device], hasty ? hasty_damping : damping),
+          least_share);
   }
   adopt(fitted(shares));
   return true;
@@ -134,12 +144,17 @@ std::optional<std::size_t> Balancer::device_to_drop() const {
   for (const std::size_t device : others)
     room += others.size() == 1 && devices_[device].fits_alone ? 1 : devices_[device].limit;
   if (devices_[least].proven || room < 1) return std::nullopt;
-  // Only a device that is left alone is spared the exchange.
-  const double now = others.size() == 1 ? seconds_ : predicted_seconds(shares_);
   const bool worth_a_trial = shares_[least] * static_cast<double>(devices_.size()) < small_share ||
-                             shortest_step_ < short_step_seconds ||
-                             least_gain * predicted_seconds(with_share(shares_, least, 0)) < now;
+                             shortest_step_ < short_step_seconds || slows_the_others(least);
   return worth_a_trial ? std::optional(least) : std::nullopt;
+}
+
+/// Whether the measured steps should have been shorter without this device.
+bool Balancer::slows_the_others(std::size_t device) const {
+  // Only a device that is left alone is spared the exchange.
+  const bool pair = std::ssize(shares_) - std::ranges::count(shares_, 0.0) == 2;
+  return least_gain * predicted_seconds(with_share(shares_, device, 0)) <
+         (pair ? seconds_ : predicted_seconds(shares_));
 }
 
 bool Balancer::end_trial() {
@@ -149,6 +164,8 @@ bool Balancer::end_trial() {
   DeviceState& device = devices_[number];
   if (least_gain * shortest_step_ < step_before) {
     device.slowdown = step_before / shortest_step_;
+    const double lost = since_retry_ - steps_since_retry_ * shortest_step_;
+    retry_seconds_ = std::max(retry_seconds_, lost / part_lost_in_trials);
     return false;
   }
   device.slowdown.reset();
@@ -160,7 +177,7 @@ bool Balancer::end_trial() {
 /// From time to time, forgets the outcomes of all trials and gives the dropped devices their shares back.
 bool Balancer::retry_dropped() {
   if (since_retry_ < retry_seconds_) return false;
-  since_retry_ = 0;
+  since_retry_ = steps_since_retry_ = 0;
   retry_seconds_ *= 2;
   observations_ = 0;
   Shares shares = shares_;

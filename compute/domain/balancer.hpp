@@ -63,6 +63,7 @@ class Balancer {
   bool end_trial();
   bool retry_dropped();
   [[nodiscard]] std::optional<std::size_t> device_to_drop() const;
+  [[nodiscard]] bool slows_the_others(std::size_t device) const;
   [[nodiscard]] Shares best_shares() const;
   [[nodiscard]] double predicted_seconds(const Shares& shares) const;
   [[nodiscard]] Shares fitted(Shares shares) const;
@@ -83,6 +84,7 @@ class Balancer {
   std::size_t moves_ = 0;
   std::optional<Trial> trial_;
   double since_retry_ = 0;
+  double steps_since_retry_ = 0;
   /// What slowed a device may pass, so the outcomes of trials expire: after this long, and then after twice
   /// as long each time.
   double retry_seconds_ = 60;

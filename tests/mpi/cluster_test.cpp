@@ -1,7 +1,11 @@
 // These tests run the program as two or three ranks of Open MPI, over TCP on the loopback interface.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <fstream>
+#include <map>
 
 #include "app/engine/workers/placement/worker_list.hpp"
 #include "tests/support/json.hpp"
@@ -159,6 +163,103 @@ TEST(Cluster, TakesBlockStepsAndMovesTracersAsOneProcessDoes) {
     EXPECT_EQ(Process(mpirun() + ranks(3, command + Arguments{scratch / "many"})).wait().status, 0);
     EXPECT_TRUE(contents(scratch / "many") == contents(scratch / "one")) << system[0];
   }
+}
+
+TEST(Cluster, ExchangesLocallyEssentialTreesBetweenAndWithinRanks) {
+  // Nine workers are too many for a replica.
+  const Scratch scratch;
+  const Arguments command{"run",  "collision", "--count", "6000",        "--solver",
+                          "tree", "--steps",   "2",       "--checkpoint"};
+  polyglow_json(command + Arguments{scratch / "one"});
+  EXPECT_EQ(
+      Process(mpirun() + ranks(3, command + Arguments{scratch / "many", "--devices", "0,0,0"})).wait().status,
+      0);
+  EXPECT_TRUE(contents(scratch / "many") == contents(scratch / "one"));
+}
+
+TEST(Cluster, RecordsTheFramesOfOneProcess) {
+  const Scratch scratch;
+  const auto record = [&](const std::string& input, const std::string& name) {
+    return Arguments{"record", input,      "--frames",
+                     "3",      "--size",   "160x100",
+                     "--json", "--output", scratch / (name + ".png")};
+  };
+  const auto expect_same_frames = [&](const std::string& input, const std::string& name,
+                                      const Arguments& more) {
+    EXPECT_EQ(run_polyglow(record(input, name + "-one") + more).status, 0);
+    const Exit exit = Process(mpirun() + ranks(2, record(input, name + "-two") + more)).wait();
+    ASSERT_EQ(exit.status, 0) << exit.err;
+    EXPECT_EQ(Json::parse(exit.out)["frames"], 3);
+    EXPECT_EQ(occurrences(exit.err, "saved "), 1);
+    for (const char* frame : {"_000000.png", "_000002.png"})
+      EXPECT_LE(largest_difference(read_png(scratch / (name + "-two" + frame)),
+                                   read_png(scratch / (name + "-one" + frame))),
+                1);
+  };
+  expect_same_frames("collision", "run", {"--count", "3000", "--solver", "tree", "--steps", "5"});
+
+  std::filesystem::create_directory(scratch / "series");
+  polyglow_json({"run", "collision", "--count", "1000", "--steps", "2", "--series",
+                 scratch / "series/snap.hdf5", "--series-steps", "1"});
+  expect_same_frames(scratch / "series", "played", {});
+}
+
+TEST(Cluster, BenchmarksItsFirstDeviceAloneAndThenAllRanks) {
+  const Scratch scratch;
+  const Arguments command{"bench",  "--quick",  "--cases",          "tree-32k,buffer-staged",
+                          "--json", "--output", scratch / "results"};
+  const Exit exit = Process(mpirun() + ranks(2, command)).wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  const Json results = Json::parse(exit.out);
+  EXPECT_EQ(results, Json::parse(contents(scratch / "results/results.json")));
+  EXPECT_TRUE(results["complete"]);
+  EXPECT_THAT(results["devices"][1]["name"].get<std::string>(), HasSubstr("(rank 1)"));
+  ASSERT_EQ(results["cases"].size(), 4);
+  for (std::size_t index = 0; index < 4; ++index) {
+    const Json& result = results["cases"][index];
+    EXPECT_EQ(result["status"], "scored");
+    // Both ranks use this machine's one processor.
+    EXPECT_EQ(result["lineup"], index % 2 == 0 ? "alone" : "shared_device");
+    EXPECT_EQ(result["workers"].back()["device"], results["devices"][index % 2]["index"]);
+  }
+}
+
+TEST(Cluster, TheSlurmScriptRequeuesItsJobUntilTheRunHasFinished) {
+  const Scratch scratch;
+  // These stand in for Slurm's commands. The step is a small run of two ranks, with the script's other
+  // options.
+  const std::string small = R"("${@:2:3}" --count 600 --steps "$STEPS" "${@:9}")";
+  for (const auto& [name, body] : std::map<std::string, std::string>{
+           {"srun", fmt::format(R"(exec {} -n 2 sh -c 'echo $$ >>ranks; exec "$@"' rank {})",
+                                fmt::join(mpirun(), " "), small)},
+           {"scancel", R"(kill -USR1 $(cat ranks))"},
+           {"scontrol", R"(echo "$@" >>requests)"}}) {
+    std::ofstream(scratch / name) << "#!/usr/bin/env bash\n" << body << '\n';
+    std::filesystem::permissions(scratch / name, std::filesystem::perms::owner_all);
+  }
+  const auto job = [&](const std::string& steps) {
+    const std::string setup =
+        fmt::format(R"(cd "$0"; PATH=$0:$1:$PATH STEPS={} SLURM_JOB_ID=7 exec bash "$2")", steps);
+    return Arguments{"bash", "-c", setup, scratch / "", built(""), POLYGLOW_EXAMPLES "/slurm.sh"};
+  };
+
+  Process first(job("100000000"));
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(scratch / "log.csv"); }));
+  first.signal(SIGUSR1);
+  const Exit interrupted = first.wait();
+  EXPECT_EQ(interrupted.status, 0);
+  EXPECT_EQ(contents(scratch / "requests"), "requeue 7\n");
+
+  const std::string words = "hold the state at step ";
+  ASSERT_THAT(interrupted.err, HasSubstr(words));
+  const std::uint64_t stopped =
+      std::stoull(interrupted.err.substr(interrupted.err.find(words) + words.size()));
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const Exit exit = Process(job(std::to_string(stopped + 3))).wait();
+    EXPECT_EQ(exit.status, 0) << exit.err;
+    EXPECT_THAT(exit.err, HasSubstr(fmt::format("resumed at step {},", repeat == 0 ? stopped : stopped + 3)));
+  }
+  EXPECT_EQ(contents(scratch / "requests"), "requeue 7\n");
 }
 
 TEST(Cluster, WritesTheForcesOnce) {

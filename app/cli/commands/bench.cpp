@@ -45,6 +45,14 @@ void move_earlier_results(const fs::path& folder) {
   print_status("moved the earlier results to '{}'\n", aside.string());
 }
 
+void prepare_results(const Options& options) {
+  const fs::path results_file = prepare_folder(options.output, "results.json");
+  if (!options.trace.empty() &&
+      fs::weakly_canonical(fs::absolute(options.trace)) == fs::weakly_canonical(fs::absolute(results_file)))
+    throw InputError(fmt::format("'{}' is named for two outputs; give each its own file", options.trace));
+  move_earlier_results(options.output);
+}
+
 void compare(const Options& options) {
   const Comparison comparison = compare_results(options.compared.at(0), options.compared.at(1));
   const fs::path chart = prepare_folder(options.output.empty() ? "." : options.output, "comparison.png");
@@ -77,27 +85,23 @@ void report(const BenchResults& results, const Options& options) {
 }  // namespace
 
 void bench_command(const Options& options, Cluster& cluster) {
-  if (cluster.place().size > 1)
-    throw InputError("the benchmark runs in one process; start it without mpirun");
-  if (!options.compared.empty()) return compare(options);
+  if (!options.compared.empty()) return cluster.is_root() ? compare(options) : void();
   if (options.output.empty()) throw InputError("the results need a folder; add --output DIR");
   const std::vector<BenchCase> cases = choose_cases(options.cases, options.quick, options.sustain_seconds);
   Setup setup;
   choose_devices(options, cluster, setup);
-  const fs::path results_file = prepare_folder(options.output, "results.json");
-  if (!options.trace.empty() &&
-      fs::weakly_canonical(fs::absolute(options.trace)) == fs::weakly_canonical(fs::absolute(results_file)))
-    throw InputError(fmt::format("'{}' is named for two outputs; give each its own file", options.trace));
-  move_earlier_results(options.output);
+  if (cluster.is_root()) prepare_results(options);
 
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
     fault_policy.quitting = stop.get_token();
     fault_policy.stores_kernels = false;
-    report(run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
-                          fault_policy, [](const std::string& news) { print_status("{}\n", news); }}),
-           options);
+    const BenchResults results =
+        run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
+                       fault_policy, [](const std::string& news) { print_status("{}\n", news); }},
+                      cluster);
+    if (cluster.is_root()) report(results, options);
   });
 }
 

@@ -52,7 +52,7 @@ struct VideoSource {
   std::function<std::optional<double>(double position)> seek;
 };
 
-VideoSource open_source(Setup& setup, const Options& options, const Screen& screen,
+VideoSource open_source(Setup& setup, const Options& options, const Screen& screen, Cluster& cluster,
                         const FaultPolicy& fault_policy) {
   const std::stop_token stop = fault_policy.quitting;
   if (!setup.series.empty()) {
@@ -64,7 +64,7 @@ VideoSource open_source(Setup& setup, const Options& options, const Screen& scre
             }};
   }
   auto owner = std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
-                                            setup.plan, screen, single_process(), fault_policy);
+                                            setup.plan, screen, cluster, fault_policy);
   Simulation& simulation = *owner;
   return {std::move(owner), plan_frames(options, simulation),
           [&simulation, stop](double position) { return seek_frame(simulation, position, stop); }};
@@ -100,8 +100,9 @@ class VideoCamera {
   AutoCamera auto_camera_;
 };
 
-void record_frames(Setup& setup, const Options& options, VideoFile& video, PictureSize size,
-                   FaultPolicy fault_policy) {
+/// All ranks draw each frame. Only the root has a video, and only it reports why that ends early.
+void record_frames(Setup& setup, const Options& options, std::optional<VideoFile>& video, PictureSize size,
+                   Cluster& cluster, FaultPolicy fault_policy) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   const auto offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
@@ -109,7 +110,7 @@ void record_frames(Setup& setup, const Options& options, VideoFile& video, Pictu
   fault_policy.quitting = stop.get_token();
   fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
   const InputUnits units = units_of(setup.input);
-  const VideoSource source = open_source(setup, options, offscreen->screen(), fault_policy);
+  const VideoSource source = open_source(setup, options, offscreen->screen(), cluster, fault_policy);
   ParticleSystem& system = *source.system;
   const FrameSchedule& schedule = source.schedule;
 
@@ -118,31 +119,40 @@ void record_frames(Setup& setup, const Options& options, VideoFile& video, Pictu
   double time = system.time();
   std::string stop_reason = "interrupted";
   const Stopwatch stopwatch;
-  for (Progress progress; frame < schedule.frames && !stop.stop_requested(); ++frame) {
+  for (Progress progress; frame < schedule.frames && !cluster.any(stop.stop_requested()); ++frame) {
     std::optional<double> lead;
     try {
       lead = source.seek(schedule.position(frame));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video.finish()));
+      if (!video) throw;
+      throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video->finish()));
     } catch (const Inaccurate& error) {
-      stop_reason = fmt::format("{}. {}", error.what(), recorder.rescue(system.capture().value()));
+      if (const std::optional<Capture> capture = system.capture())
+        stop_reason = fmt::format("{}. {}", error.what(), recorder.rescue(*capture));
+    } catch (const StepsFailed&) {
+      stop_reason = current_failure();
     } catch (const std::exception&) {
+      // Other failures are this rank's alone, and the others would wait for it.
+      if (!video) throw;
       stop_reason = current_failure();
     }
     if (!lead) break;
     if (!camera) camera.emplace(system, *offscreen, size);
     const View& view = camera->view(schedule, frame, *lead);
     time = system.time() + *lead;
-    Image image{size.width, size.height, read_pixels(offscreen->render(system, view))};
-    video.add(options.legend ? with_legend(std::move(image),
-                                           {units, time, view.camera.span(), view.colouring, view.look})
-                             : std::move(image));
+    const Surface& picture = offscreen->render(system, view);
+    if (!video) continue;
+    Image image{size.width, size.height, read_pixels(picture)};
+    video->add(options.legend ? with_legend(std::move(image),
+                                            {units, time, view.camera.span(), view.colouring, view.look})
+                              : std::move(image));
     const double done = static_cast<double>(frame + 1) / static_cast<double>(schedule.frames);
     const std::string when = units.cosmology ? epoch_text(time) : fmt::format("time {:.6g}", time);
     progress.show(fmt::format("frame {} of {}, {}", frame + 1, schedule.frames, when), done,
                   stopwatch.seconds() * (1 / done - 1));
   }
-  const std::string written = video.finish();
+  if (!video) return;
+  const std::string written = video->finish();
   if (frame < schedule.frames)
     throw std::runtime_error(fmt::format("{}. The video ends there, with {}", stop_reason, written));
   print_status("saved {}\n", written);
@@ -160,18 +170,20 @@ void record_frames(Setup& setup, const Options& options, VideoFile& video, Pictu
 }  // namespace
 
 void record_command(const Options& options, Cluster& cluster) {
-  if (cluster.place().size > 1)
-    throw InputError(
-        "a video is made in one process; under mpirun, write a --series, and then record its folder");
   if (options.video.empty())
     throw InputError("the video needs a name; add --output FILE.mp4, or FILE.png for numbered pictures");
   const PictureSize size = options.size.value_or(PictureSize{1920, 1080});
-  VideoFile video(options.video, size.width, size.height, options.frames_per_second, options.overwrite);
+  std::optional<VideoFile> video;
+  if (cluster.is_root())
+    video.emplace(options.video, size.width, size.height, options.frames_per_second, options.overwrite);
   defer_closed_pipe();
   Setup setup = set_up(options, cluster);
   check_not_input(options.video, setup.files);
+  // A series is not simulated, so the root plays it alone.
+  const bool plays = !setup.series.empty();
+  if (plays && !cluster.is_root()) return;
   with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
-    record_frames(setup, options, video, size, std::move(fault_policy));
+    record_frames(setup, options, video, size, plays ? single_process() : cluster, std::move(fault_policy));
   });
 }
 

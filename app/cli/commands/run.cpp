@@ -110,8 +110,9 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
     simulation.check_errors(stop.get_token());
   } catch (const Inaccurate& error) {
     const std::optional<Capture> capture = simulation.capture();
-    throw std::runtime_error(capture ? fmt::format("{}. {}", error.what(), recorder.rescue(*capture))
-                                     : error.what());
+    // Only the root reports this, since a failure of another rank would end it before it has saved the run.
+    if (!capture) return;
+    throw std::runtime_error(fmt::format("{}. {}", error.what(), recorder.rescue(*capture)));
   }
   recorder.finish(simulation);
   // Merely drawing or converting a large input needs no direct sum. The tree is quick, and gives the picture

@@ -72,11 +72,12 @@ Setup set_up(const Options& options, Cluster& cluster) {
   Setup setup = choose_run(options, std::move(start.input), cluster);
   setup.first_step = start.first_step;
   if (!setup.untrusted) remember_force(setup.parameters);
-  if (cluster.is_root()) print_conversions(options, setup);
+  if (!cluster.is_root()) return setup;
+  print_conversions(options, setup);
   if (setup.series.size() > 1) {
     print_status("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                  setup.series.front().string(), setup.series.back().string());
-  } else if (cluster.is_root()) {
+  } else {
     if (!setup.input.cosmology) print_physics(setup, options.only_forces);
     print_notes(setup.name, setup.notes);
   }

@@ -2,12 +2,15 @@
 
 namespace polyglow {
 
-std::uint64_t FrameChannel::request(const View& view) {
+std::uint64_t FrameChannel::request(const View& view, bool can_wait) {
   const std::scoped_lock lock(mutex_);
-  if (view == view_) return stamp_.revision;
-  view_ = view;
-  ++stamp_.revision;
-  out_of_date_ = true;
+  if (view != view_) {
+    view_ = view;
+    ++stamp_.revision;
+    view_is_new_ = true;
+  }
+  const bool step_is_near = std::max(step_seconds_, since_step_.seconds()) < 1.0 / 30;
+  out_of_date_ = out_of_date_ || (view_is_new_ && !(can_wait && step_is_near));
   issue_if_due();
   return stamp_.revision;
 }
@@ -66,6 +69,7 @@ void FrameChannel::show(std::uint64_t step, std::shared_ptr<const FrameInfo> inf
   const std::scoped_lock lock(mutex_);
   info_ = std::move(info);
   stamp_.step = step;
+  step_seconds_ = std::exchange(since_step_, {}).seconds();
   held_ = false;
   out_of_date_ = true;
   issue_if_due();
@@ -110,7 +114,7 @@ void FrameChannel::issue_if_due() {
   if (view_.colouring == Colouring::projected_density) camera.orthographic = true;
   taken_.assign(layers_.size(), false);
   published_ = 0;
-  out_of_date_ = false;
+  out_of_date_ = view_is_new_ = false;
   on_request_();
 }
 

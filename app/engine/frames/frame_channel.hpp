@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/engine/frames/view.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
 #include "render/layer.hpp"
 
 namespace polyglow {
@@ -44,7 +45,10 @@ class FrameChannel {
   // These are for the compositor's thread.
 
   /// Asks for this view from now on, and returns its revision. A view of no size asks for nothing.
-  std::uint64_t request(const View& view);
+  ///
+  /// While steps come at 30 a second or more, a view that `can_wait` is drawn with the next of them, and no
+  /// step is drawn twice for it. The caller must ask again until the view has been drawn.
+  std::uint64_t request(const View& view, bool can_wait = false);
   /// If a complete set of layers is ready, lends it to `consumer`, which returns the next
   /// FrameRequest::consumed. Returns whether it did.
   bool consume(const Consumer& consumer);
@@ -87,6 +91,9 @@ class FrameChannel {
   std::shared_ptr<const FrameInfo> info_;
   void* consumed_ = nullptr;
   bool out_of_date_ = false;
+  bool view_is_new_ = false;  ///< No frame of this view has been requested yet.
+  Stopwatch since_step_;
+  double step_seconds_ = HUGE_VAL;  ///< The time between the last two calls of show().
   bool held_ = true;
   bool consuming_ = false;
   bool failed_ = false;

@@ -36,6 +36,7 @@ std::vector<float> Inspector::drawn_lengths() {
   recovery_.run([&] {
     workers_.pool().each([lengths](Worker& worker) { worker.drawing().copy_smoothing_lengths(*lengths); });
   });
+  workers_.cluster().sum(*lengths);
   return *lengths;
 }
 

@@ -86,7 +86,7 @@ void check_agreement(const HostState& state, const Parameters& parameters, Clust
                                  state.count() * row_bytes(column, state.precision()));
     digest = 31 * digest + std::hash<std::string_view>()(bytes);
   }
-  if (cluster.gather(std::vector{digest}).front() != digest) {
+  if (cluster.roots(digest) != digest) {
     throw InputError(
         "its particles or parameters are not those of rank 0; give every rank the same input and options");
   }

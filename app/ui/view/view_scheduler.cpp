@@ -58,8 +58,9 @@ bool ViewScheduler::request_view(const ViewContext& context, const Input& input)
   if (!rig.camera()) return false;
   full_size_ = glm::max(glm::round(room / window * glm::dvec2(window_.framebuffer_size())), 1.0);
   const View view = view_of(rig, context.choices, full_size_);
-  const std::uint64_t revision =
-      pane_.frames().request(drafting() && context.settings.drafts ? pane_.draft_of(view) : view);
+  // A camera that only glides by itself need not take time from the steps.
+  const std::uint64_t revision = pane_.frames().request(
+      drafting() && context.settings.drafts ? pane_.draft_of(view) : view, moving && !drafting());
   if (revision > shown_revision_) since_requested_.try_emplace(revision);
   return moving || drafting();
 }

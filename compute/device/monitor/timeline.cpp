@@ -36,7 +36,9 @@ void Timeline::collect() {
       auto& [name, span, event] = commands.front();
       // OpenCL 1.2 has no common clock, but the moment of enqueueing is known on both.
       const auto start = timestamp(event, CL_PROFILING_COMMAND_START);
-      span.start = std::max(span.start + (start - timestamp(event, CL_PROFILING_COMMAND_QUEUED)), last_end);
+      const auto began = span.start + (start - timestamp(event, CL_PROFILING_COMMAND_QUEUED));
+      // For acquiring a buffer from OpenGL, NVIDIA's times can put the start in the future.
+      span.start = std::max(began < Span::Clock::now() ? began : span.start, last_end);
       span.end = last_end =
           std::max(span.start + (timestamp(event, CL_PROFILING_COMMAND_END) - start), span.start);
       span.name = name;

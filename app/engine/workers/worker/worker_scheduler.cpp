@@ -88,9 +88,6 @@ double WorkerScheduler::launch_seconds() const {
 
 LaunchScheduler::Launch WorkerScheduler::launch(std::string_view /*phase*/,
                                                 const std::function<void()>& enqueue, bool brief) {
-    turn_.reset();
-    drawing_.serve_frame();
-  }  // TEMP
   take_turn();
   drawing_.begin_frame();
   if (stop_.stop_requested()) return {Outcome::abandoned};

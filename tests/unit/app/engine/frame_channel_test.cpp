@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <thread>
+
 namespace polyglow {
 namespace {
 
@@ -50,6 +52,31 @@ TEST_F(FrameChannelTest, SkipsToTheNewestViewAndStep) {
   const FrameRequest next = channel.take(0).value();
   EXPECT_EQ(next.view, view(110));
   EXPECT_EQ(next.stamp.step, 110);
+}
+
+TEST_F(FrameChannelTest, DrawsAViewThatCanWaitWithTheNextStepOrOnceStepsStop) {
+  const auto draw_width = [&] {
+    draw(0);
+    draw(1);
+    return consume().value().view.width;
+  };
+  draw_width();
+  channel.show(6);
+  draw_width();
+  channel.request(view(101), true);
+  channel.show(7);
+  EXPECT_EQ(draw_width(), 101);
+  // On a slow machine, that view was drawn at once, and the step is pending now.
+  if (const auto pending = channel.take(0)) {
+    channel.publish(0, pending->stamp, {});
+    draw(1);
+    consume();
+  }
+
+  channel.request(view(102), true);
+  std::this_thread::sleep_for(std::chrono::milliseconds(40));
+  channel.request(view(102), true);
+  EXPECT_EQ(draw_width(), 102);
 }
 
 TEST_F(FrameChannelTest, AsksForNothingWhileStillOrHeld) {

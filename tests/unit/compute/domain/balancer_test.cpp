@@ -39,6 +39,8 @@ class FakeRun {
       step = longest.preparing + longest.solving + (alone ? 0 : exchange_seconds_);
       changes += balancer.observe(work_times, step, 1) ? 1 : 0;
       seconds -= step;
+      elapsed += step;
+      ++steps;
     }
     return changes;
   }
@@ -56,6 +58,8 @@ class FakeRun {
   std::vector<FakeDevice> devices;
   Balancer balancer;
   double step = 0;
+  double elapsed = 0;
+  double steps = 0;
 
  private:
   [[nodiscard]] std::vector<Balancer::Member> members() const {
@@ -119,9 +123,11 @@ TEST(Balancer, RecoversFromOneVerySlowMeasurement) {
 
 TEST(Balancer, DropsADeviceThatSlowsTheRunAndTriesItAgainLater) {
   FakeRun run({{{0, 0.1}}, {{0, 0.2}, 0.15}});
-  run.run(20);
+  while (run.share(1) > 0 && run.elapsed < 20) run.run(0.01);
+  const double last_step_with_it = run.step;
+  run.run(20 - run.elapsed);
   EXPECT_EQ(run.share(1), 0);
-  EXPECT_NEAR(run.balancer.slowdown(1).value(), 1.55, 0.06);
+  EXPECT_DOUBLE_EQ(run.balancer.slowdown(1).value(), last_step_with_it / 0.1);
   EXPECT_EQ(run.balancer.slowdown(0), std::nullopt);
   EXPECT_EQ(run.run(35), 0);
 
@@ -129,6 +135,18 @@ TEST(Balancer, DropsADeviceThatSlowsTheRunAndTriesItAgainLater) {
   run.run(40);
   EXPECT_NEAR(run.share(1), 1.0 / 3, 0.02);
   EXPECT_EQ(run.balancer.slowdown(1), std::nullopt);
+}
+
+TEST(Balancer, LosesUnderTwoPercentOfAMinuteToAUselessDevice) {
+  // Each is guessed to be as fast as the good one, which takes 10 ms for a step.
+  for (const FakeDevice& useless :
+       {FakeDevice{{0.04, 0.16}, 0.02}, FakeDevice{{0.002, 0.008}, 0.03}, FakeDevice{{0.1, 0.4}, 0.01}}) {
+    FakeRun run({{{0.002, 0.008}}, useless}, 0.001);
+    for (const double seconds : {59, 10, 60, 1000}) {
+      run.run(seconds, 0.02);
+      EXPECT_LT(run.elapsed / run.steps, 0.0102) << useless.fixed << " after " << run.elapsed << " s";
+    }
+  }
 }
 
 TEST(Balancer, LeavesASmallSystemToOneOfTwoEqualDevicesOnlyIfThatIsFaster) {
