@@ -26,7 +26,9 @@ DeviceExchange::DeviceExchange(const Device& device, Exchange& exchange, std::ve
       members_(members_with(std::move(members), worker)),
       hooks_(std::move(hooks)),
       sender_(device, exchange, members_),
-      receiver_(device, exchange, members_) {}
+      receiver_(device, exchange, members_),
+      in_one_process_(std::ranges::all_of(
+          members_.workers, [&](std::size_t peer) { return exchange.shares_memory(worker, peer); })) {}
 
 std::optional<std::vector<Quad>> DeviceExchange::all_gather(bool going, std::span<const Quad> note) {
   send_to_all(going, {note}, {});
@@ -39,10 +41,14 @@ std::optional<std::vector<Quad>> DeviceExchange::all_gather(bool going, std::spa
 }
 
 void DeviceExchange::send(bool going, std::span<const Message> messages, const cl::Buffer& buffer) {
+  // The sender's memory is used again.
+  const auto delivered = [&] { return exchange_.delivered(worker()); };
+  if (!delivered()) wait_until(delivered);
   const cl::Event queued = device_.mark();
   sender_.start(going, messages, buffer, queued);
   receiver_.start(going, messages[self()].note, queued);
   open_ = true;
+  advance();
 }
 
 bool DeviceExchange::await_notes() {
@@ -62,7 +68,9 @@ bool DeviceExchange::advance() {
   if (!open_) return false;
   const bool sent = sender_.advance();
   const bool received = receiver_.advance();
-  open_ = sender_.next_read() != nullptr || !receiver_.complete() || !exchange_.delivered(members_.worker());
+  // Threads take their messages with no help from the sender, but MPI moves them only during its calls.
+  open_ = sender_.next_read() != nullptr || !receiver_.complete() ||
+          !(in_one_process_ || exchange_.delivered(worker()));
   return sent || received;
 }
 
@@ -122,7 +130,7 @@ void DeviceExchange::pause(double quiet_seconds) {
   if (device_.info().type != DeviceType::cpu && quiet_seconds < polling_seconds) {
     std::this_thread::yield();
   } else {
-    exchange_.pause(members_.worker());
+    exchange_.pause(worker());
   }
 }
 

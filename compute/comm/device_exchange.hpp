@@ -10,6 +10,7 @@ namespace polyglow {
 /// The one collective between workers: a round, in which each member sends every other a message. Members are
 /// the workers that have a share of the particles, numbered from 0. Every member makes the same calls in the
 /// same order, on its own thread, and has one round open at a time. The device and the exchange outlive it.
+/// It may be destroyed only once all members have completed its last round, or the exchange is cancelled.
 class DeviceExchange {
  public:
   struct Hooks {
@@ -33,9 +34,9 @@ class DeviceExchange {
   /// A device buffer of at least that many quads to send from. It loses its contents if it has to grow.
   const cl::Buffer& outbox(std::size_t quads) { return outbox_.reserve(device_, quads * sizeof(Quad)); }
 
-  /// Opens a round with a message for each member, and returns at once. The payloads leave `buffer` when the
-  /// commands now in the device's queue have ended. Until receive(), later commands must neither change them
-  /// nor read the inbox. Of the message for this member itself, only the note counts.
+  /// Opens a round with a message for each member, and returns without waiting for it. The payloads leave
+  /// `buffer` when the commands now in the device's queue have ended. Until receive(), later commands must
+  /// neither change them nor read the inbox. Of the message for this member itself, only the note counts.
   void send(bool going, std::span<const Message> messages, const cl::Buffer& buffer);
   /// The same, with one message for all.
   void send_to_all(bool going, const Message& message, const cl::Buffer& buffer) {
@@ -69,6 +70,7 @@ class DeviceExchange {
   [[nodiscard]] double transfer_seconds() const { return transfer_seconds_; }
 
  private:
+  [[nodiscard]] std::size_t worker() const { return members_.worker(); }
   void progress_until(const std::function<bool()>& done);
   void wait_until(const std::function<bool()>& done);
   [[nodiscard]] const cl::Event* next_copy() const;
@@ -81,6 +83,7 @@ class DeviceExchange {
   GrowingBuffer outbox_;
   MessageSender sender_;
   MessageReceiver receiver_;
+  bool in_one_process_;
   bool open_ = false;
   double idle_seconds_ = 0;
   double transfer_seconds_ = 0;

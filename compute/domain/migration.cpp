@@ -171,7 +171,8 @@ void Migration::keep_own_rows(Shard& state, const Tree& tree) {
   const cl::Buffer& moves = moves_.reserve(device_, (most + 1) * sizeof(cl_uint2));
   device_.fill(moves, cl_uint{0}, 0, sizeof(cl_uint2));
   if (most > 0)
-    device_.launch(plan_moves_, {state.rows()}, state.rows(), tree.places(), own.first, own.count, moves);
+    device_.launch(plan_moves_, {.width = state.rows(), .group = 256}, state.rows(), tree.places(), own.first,
+                   own.count, moves);
   launch(move_rows_, most, state, moves);
   state.keep(own.count);
 }

@@ -72,10 +72,19 @@ kernel void unpack_rows(COLUMNS, global const uint* restrict incoming, uint coun
 // moves[0] counts them. The order of rows affects no result. One work item handles one row.
 kernel void plan_moves(uint rows, global const uint* restrict places, uint first, uint count,
                        global uint* moves) {
+  // Places are first counted within the work-group, since all rows share two global counters.
+  local uint counts[2];
+  const uint id = get_local_id(0);
   const uint row = get_global_id(0);
-  if (row >= rows) return;
-  const uint stays = places[row] - first < count;
-  if (stays == (row >= count)) moves[2 * (atomic_inc(moves + stays) + 1) + stays] = row;
+  const uint stays = row < rows && places[row] - first < count;
+  const bool listed = row < rows && stays == (row >= count);
+  if (id < 2) counts[id] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint place = listed ? atomic_inc(counts + stays) : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id < 2 && counts[id] > 0) counts[id] = atomic_add(moves + id, counts[id]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (listed) moves[2 * (counts[stays] + place + 1) + stays] = row;
 }
 
 // Carries out those moves. It needs at least one work item for each.

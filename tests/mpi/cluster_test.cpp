@@ -262,6 +262,15 @@ TEST(Cluster, TheSlurmScriptRequeuesItsJobUntilTheRunHasFinished) {
   EXPECT_EQ(contents(scratch / "requests"), "requeue 7\n");
 }
 
+TEST(Cluster, SavesARunThatItStopsForItsErrors) {
+  const Scratch scratch;
+  std::ofstream(scratch / "head-on.csv") << "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n";
+  expect_one_message(
+      ranks(2, {"run", scratch / "head-on.csv", "--until", "2", "--checkpoint", scratch / "end"}), 1,
+      "is saved in");
+  EXPECT_EQ(polyglow_json({"info", scratch / "end"})["format"], "checkpoint");
+}
+
 TEST(Cluster, WritesTheForcesOnce) {
   const Scratch scratch;
   const Arguments command{"forces", "plummer", "--count", "3000", "--solver", "tree", "--output"};

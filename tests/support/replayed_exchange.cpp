@@ -89,7 +89,7 @@ void ReplayedExchange::send(std::size_t worker, std::size_t peer, std::span<cons
 }
 
 bool ReplayedExchange::delivered(std::size_t worker) {
-  // A worker asks this last of all in a round.
+  // A worker asks this between two rounds.
   logs_[worker].open = !threads_.delivered(worker);
   return !logs_[worker].open;
 }

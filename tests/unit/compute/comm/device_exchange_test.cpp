@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <future>
+#include <latch>
 
 #include "compute/comm/thread_exchange.hpp"
 
@@ -18,6 +19,7 @@ void on_three_workers(const std::function<void(const Device&, DeviceExchange&)>&
   ThreadExchange threads(4);
   const DeviceInfo info = list_devices().front();
   const std::vector<std::size_t> members{0, 2, 3};
+  std::latch finished(3);
   std::vector<std::future<void>> workers;
   workers.reserve(members.size());
   for (const std::size_t worker : members) {
@@ -30,6 +32,7 @@ void on_three_workers(const std::function<void(const Device&, DeviceExchange&)>&
       const Device device(own, programs);
       DeviceExchange exchange(device, threads, members, worker, {});
       work(device, exchange);
+      finished.arrive_and_wait();
     }));
   }
   for (std::future<void>& worker : workers) worker.get();

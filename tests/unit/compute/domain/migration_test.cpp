@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
+#include <latch>
 #include <numeric>
 #include <random>
 
@@ -71,6 +72,7 @@ class MigrationOfRows : public testing::TestWithParam<bool> {
         migration.migrate(shard, borders, sort, self != 1, link, launches).value();
     EXPECT_FALSE(outcome.unanimous);
     held.domain = outcome.domain;
+    migrated.arrive_and_wait();
     held.count = shard.rows();
     held.next_positions = device.read_all<glm::vec4>(shard.next_positions(), held.count);
     shard.keep(held.count);
@@ -87,6 +89,7 @@ class MigrationOfRows : public testing::TestWithParam<bool> {
     }
   };
 
+  std::latch migrated{3};  ///< No worker may free what it sent before all have received it.
   ProgramCache programs;
   HostState start{unequal_cluster(count), {}, {.integrator = IntegratorKind::hermite}};
 };
