@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -44,6 +45,16 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+std::vector<std::size_t> allowed_cores() {
+  cpu_set_t set{};
+  sched_getaffinity(getpid(), sizeof set, &set);
+  std::vector<std::size_t> cores;
+  for (std::size_t core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &set) != 0) cores.push_back(core);
+  }
+  return cores;
 }
 
 std::string describe_system() {

@@ -12,6 +12,8 @@ namespace polyglow {
 /// Returns the machine's physical memory, in bytes.
 std::size_t installed_memory();
 std::string host_name();
+/// Returns the numbers of the cores on which this process may run, which a launcher may have limited.
+std::vector<std::size_t> allowed_cores();
 /// Returns the name and version of the operating system.
 std::string describe_system();
 

@@ -32,6 +32,17 @@ std::string host_name() {
   return name.data();
 }
 
+std::vector<std::size_t> allowed_cores() {
+  DWORD_PTR own = 0;
+  DWORD_PTR all = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &own, &all);
+  std::vector<std::size_t> cores;
+  for (std::size_t core = 0; own != 0; ++core, own >>= 1U) {
+    if ((own & 1U) != 0) cores.push_back(core);
+  }
+  return cores;
+}
+
 std::string describe_system() {
   std::array<char, 64> build{};
   auto size = static_cast<DWORD>(build.size());

@@ -11,14 +11,21 @@ namespace polyglow {
 namespace {
 
 Json describe_device(const DeviceInfo& device) {
-  return {{"name", device.name},           {"platform", device.platform},
-          {"driver", device.driver},       {"type", device.type},
-          {"memory", device.memory_bytes}, {"uuid", device.uuid ? Json(*device.uuid) : Json()},
+  // Processes that are bound to different cores of one CPU do not share hardware.
+  const Json place{host_name(), device.type == DeviceType::cpu ? Json(allowed_cores()) : Json()};
+  return {{"place", dump(place)},
+          {"name", device.name},
+          {"platform", device.platform},
+          {"driver", device.driver},
+          {"type", device.type},
+          {"memory", device.memory_bytes},
+          {"uuid", device.uuid ? Json(*device.uuid) : Json()},
           {"pci", device.pci_address}};
 }
 
 DeviceInfo device_from(const Json& json) {
   DeviceInfo device;
+  json["place"].get_to(device.place);
   json["name"].get_to(device.name);
   json["platform"].get_to(device.platform);
   json["driver"].get_to(device.driver);
@@ -33,12 +40,11 @@ DeviceInfo device_from(const Json& json) {
 
 ClusterDevices gather_devices(std::span<const DeviceInfo> devices, std::span<const std::size_t> workers,
                               Cluster& cluster) {
-  Json own{{"host", host_name()}, {"workers", std::vector(workers.begin(), workers.end())}};
+  Json own{{"workers", std::vector(workers.begin(), workers.end())}};
   for (const DeviceInfo& device : devices) own["devices"].push_back(describe_device(device));
   const std::vector<std::string> ranks = cluster.gather_texts(dump(own));
 
   ClusterDevices all;
-  const Json root_host = Json::parse(ranks.front())["host"];
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
     const Json theirs = Json::parse(ranks[rank]);
     const auto used = theirs["workers"].get<std::vector<std::size_t>>();
@@ -49,7 +55,6 @@ ClusterDevices gather_devices(std::span<const DeviceInfo> devices, std::span<con
       places[index] = device.index = all.devices.size();
       all.models.push_back(fmt::format("{} {} {}", device.name, device.platform, device.driver));
       if (rank > 0) device.name += fmt::format(" (rank {})", rank);
-      if (theirs["host"] != root_host) theirs["host"].get_to(device.other_host);
       all.devices.push_back(std::move(device));
     }
     for (const std::size_t index : used) all.workers.push_back(places[index]);

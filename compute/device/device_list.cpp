@@ -187,7 +187,7 @@ std::string DeviceInfo::identity() const {
 }
 
 bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
-  if (a.other_host != b.other_host) return false;
+  if (a.place != b.place) return false;
   if (a.type == DeviceType::cpu && b.type == DeviceType::cpu) return true;
   // A driver lists no GPU twice, though AMD's gives cards in different PCI domains one address.
   if (a.platform == b.platform && a.driver == b.driver && a.handle != nullptr) return a.handle == b.handle;

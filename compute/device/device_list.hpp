@@ -40,8 +40,8 @@ struct DeviceInfo {
   /// With fewer particles than this on other workers, it is quicker for this device to hold them all and
   /// build the whole tree than to exchange parts of trees.
   std::size_t replica_limit = 0;
-  std::string other_host{};  ///< The name of its machine, if it only describes a device of another.
-  std::string unusable{};    ///< Why it cannot run the kernels, or empty.
+  std::string place{};     ///< Where it is, if it is listed beside the devices of other processes.
+  std::string unusable{};  ///< Why it cannot run the kernels, or empty.
 
   /// Its UUID, or else its PCI address, or else an empty string. It is the same in every process of a
   /// machine.

@@ -15,8 +15,9 @@ class DeviceLock {
   /// Holds the turn until it is destroyed.
   class Turn {
    public:
-    /// Waits for the turn, calling `meanwhile` every few milliseconds.
-    Turn(DeviceLock& device_lock, const std::function<void()>& meanwhile);
+    /// Waits for the turn, calling `meanwhile` every few milliseconds. With `polling`, the thread does not
+    /// sleep while it is next, since waking it would leave the device idle for longer than many kernels take.
+    Turn(DeviceLock& device_lock, const std::function<void()>& meanwhile, bool polling = false);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn() { leave(); }

@@ -221,9 +221,10 @@ TEST_P(Recovering, GoesOnToTheLastWorkerAndThenRescuesTheState) {
 
 TEST_P(Recovering, FromAHangEvenIfTheWorkerWakesLater) {
   const FaultPolicy fault_policy = impatient();
-  const auto rules = GetParam() == SolverKind::tree ? std::vector{"walk_leaves 1 9 hang"}
-                                                    : std::vector{"clEnqueueReadBuffer 2 9 hang",
-                                                                  "clFinish 1 20 hang", "predict 2 4 -5!"};
+  const auto rules = GetParam() == SolverKind::tree
+                         ? std::vector{"walk_leaves 1 9 hang"}
+                         : std::vector{"clEnqueueReadBuffer 2 9 hang", "clFinish 1 6 hang",
+                                       "clEnqueueWriteBuffer 2 5 hang", "predict 2 4 -5!"};
   for (const char* rule : rules) {
     auto simulation = start({{0, 0}}, fault_policy);
     set_fault(rule);

@@ -11,7 +11,7 @@ Decomposition::Decomposition(std::size_t count, const Footprint& footprint, cons
                              std::span<const DeviceInfo> devices, Cluster& cluster)
     : count_(count), cluster_(cluster), workers_(gather_workers(plan, devices, cluster)) {
   for (const WorkerInfo& info : workers_) {
-    several_devices_ = several_devices_ || info.hardware != workers_.front().hardware;
+    several_devices_ = several_devices_ || info.processor != workers_.front().processor;
     if (info.share) fixed_.push_back(*info.share);
   }
   if (fixed_.empty()) balancer_ = balancer_for(count, footprint, workers_);

@@ -78,9 +78,12 @@ Balancer::Member member_for(std::size_t count, const Footprint& footprint, const
     if (held + step < count && fits(held + step)) held += step;
   }
   // One particle is left for the rounding of shares.
-  const double limit =
-      held + 1 == count ? 1 : std::max(static_cast<double>(held) - 1, 0.0) / static_cast<double>(count);
-  return {info.hardware, info.nominal_rate, limit, fits(count)};
+  const double limit = std::max(static_cast<double>(held) - 1, 0.0) / static_cast<double>(count);
+  // Processes on different cores of a CPU are balanced apart, but share its memory.
+  const double part =
+      static_cast<double>(std::ranges::count(workers, info.processor, &WorkerInfo::processor)) /
+      static_cast<double>(sharing);
+  return {info.processor, info.nominal_rate, held + 1 == count ? 1 : part * limit, fits(count)};
 }
 
 /// Returns the fixed shares, or else the first that balancing would choose. If none fit, the shares follow

@@ -1,6 +1,7 @@
 #include "app/engine/workers/placement/worker_list.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,6 +23,11 @@ std::size_t hardware_of(const DeviceInfo& device, std::span<const DeviceInfo> de
       fmt::format("{} {} {} {}", host_name(), device.name, device.identity(), earlier_alike));
 }
 
+std::size_t processor_of(const DeviceInfo& device, std::size_t hardware) {
+  if (device.type != DeviceType::cpu) return hardware;
+  return std::hash<std::string>()(fmt::format("{} {}", hardware, allowed_cores()));
+}
+
 }  // namespace
 
 WorkerList gather_workers(const WorkerPlan& plan, std::span<const DeviceInfo> devices, Cluster& cluster) {
@@ -29,7 +35,8 @@ WorkerList gather_workers(const WorkerPlan& plan, std::span<const DeviceInfo> de
   WorkerList own;
   for (std::size_t worker = 0; worker < plan.devices.size(); ++worker) {
     const DeviceInfo& device = devices[plan.devices[worker]];
-    own.push_back({cluster.place().rank, plan.devices[worker], hardware_of(device, devices),
+    const std::size_t hardware = hardware_of(device, devices);
+    own.push_back({cluster.place().rank, plan.devices[worker], hardware, processor_of(device, hardware),
                    device.nominal_rate, device.memory_bytes, device.max_allocation_bytes,
                    plan.shares.empty() ? std::nullopt : std::optional(plan.shares[worker])});
   }

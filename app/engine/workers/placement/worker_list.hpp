@@ -10,8 +10,10 @@ namespace polyglow {
 struct WorkerInfo {
   std::size_t rank = 0;    ///< The rank of its process.
   std::size_t device = 0;  ///< The index of its device in that process.
-  std::size_t hardware =
-      0;  ///< A number that is the same for all workers on one device, whatever their processes.
+  /// A number that is the same for all workers on one device, whatever their processes.
+  std::size_t hardware = 0;
+  /// The same, but it differs between processes that are bound to different cores of one CPU.
+  std::size_t processor = 0;
   double nominal_rate = 0;
   std::size_t memory_bytes = 0;
   std::size_t max_allocation_bytes = 0;

@@ -25,11 +25,12 @@ void WorkerScheduler::take_turn() {
   if (turn_) return;
   const Timeline::Scope scope(device_.timeline(), "its turn");
   const Stopwatch queueing;
-  turn_.emplace(lock_, [this] {
+  const auto meanwhile = [this] {
     device_.heartbeat().beat();
     drawing_.serve_frame();
     if (exchange_ != nullptr) exchange_->advance();
-  });
+  };
+  turn_.emplace(lock_, meanwhile, device_.info().type != DeviceType::cpu);
   queued_seconds_ += queueing.seconds();
 }
 
@@ -58,6 +59,7 @@ bool WorkerScheduler::timed(std::size_t steps, const std::function<bool()>& work
   take_turn();
   const bool done = work();
   device_.wait();
+  turn_.reset();
   if (!done) {
     work_time_ = before;
     return false;

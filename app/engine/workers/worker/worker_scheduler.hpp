@@ -54,7 +54,7 @@ class WorkerScheduler final : public LaunchScheduler {
   DrawingPart& drawing_;
   DeviceExchange* exchange_ = nullptr;
   /// Each change from one worker's context to another's idles a GPU for over 0.1 ms. So a worker keeps its
-  /// turn until it must wait for another, or has finished its job.
+  /// turn until it must wait for another, or has finished its steps.
   std::optional<DeviceLock::Turn> turn_;
   std::stop_token stop_;
 
