@@ -123,7 +123,8 @@ std::optional<Migration::Outcome> Migration::migrate(Shard& state, const Borders
 
   const std::size_t arrivals = places.count - staying;
   const std::size_t first_arrival = state.add_incoming(arrivals);
-  if (!scheduler.shares_device()) sort.begin(state);
+  // With fewer rows, a second launch would cost more than the transfer that it hides.
+  if (state.count() >= 1'000'000 && !scheduler.shares_device()) sort.begin(state);
   launch(unpack_rows_, arrivals, state, exchange.receive(), arrivals, first_arrival);
   return outcome;
 }

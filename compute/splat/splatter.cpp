@@ -49,10 +49,11 @@ void Splatter::splat(const Shard& state, const Palette& palette, const Projectio
   wide_ = parameters.quantity == SHOW_PROJECTION;
   // The whole system's mass, or its light, would fill a square as high as the image with 1.
   light_scale_ = size_.y * size_.y / (wide_ ? WHOLE_MASS : palette.whole_light());
-  device_.write(palette_, 0, component_count * sizeof(Appearance), palette.components.data());
-  device_.write(palette_, component_count * sizeof(Appearance), std::span(palette.spheres).size_bytes(),
-                palette.spheres.data());
-  device_.write(parameters_, 0, sizeof parameters, &parameters);
+  device_.enqueue_write(palette_, 0, std::as_bytes(std::span(palette.components.data(), component_count)));
+  device_.enqueue_write(palette_, component_count * sizeof(Appearance),
+                        std::as_bytes(std::span(palette.spheres)));
+  device_.enqueue_write(parameters_, 0, std::as_bytes(std::span(&parameters, 1)));
+
   const auto [eye, right, up, forward] = projection.packed(size_);
   device_.launch(splat_, {state.count()}, state[Column::position], state[Column::velocity],
                  state[Column::force], state[Column::label],

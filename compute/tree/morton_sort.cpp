@@ -22,9 +22,7 @@ MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelFor
 }
 
 void MortonSort::begin(const Shard& state) {
-  // With fewer rows, a second launch costs more than the transfer.
-  constexpr std::size_t least_rows = 1'000'000;
-  if (sort_runs_() != nullptr || state.count() < least_rows) return;
+  if (sort_runs_() != nullptr) return;
   keys_.reserve(device_, state.rows() * key_bytes_);
   begun_tiles_ = state.count() / SORT_TILE;
   sort_tiles(state, {0, begun_tiles_});

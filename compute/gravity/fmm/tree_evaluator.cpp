@@ -21,6 +21,7 @@ Opening opening_for(const Gravity& gravity, double tolerance_scale) {
 TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, KernelForm form)
     : device_(device),
       gravity_(gravity),
+      form_(form),
       format_(tree_format_for(gravity)),
       sort_(device, format_, form),
       tree_(device, format_, band_table(gravity)),
@@ -131,6 +132,11 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
       !essential_tree.begin(tree_, top_tree, opening_, exchange, scheduler))
     return false;
   scheduler.prepared();
+  if (form_ == KernelForm::cpu) {
+    // The cores that would hide the transfer are the ones that make it.
+    essential_tree.finish(tree_, exchange);
+    return walk_.walk_all(job);
+  }
   active = walk_.walk_early(job);
   scheduler.progress_transfer();
   // Walking the interior first hides the rest of the transfer, but some cells are then walked twice.

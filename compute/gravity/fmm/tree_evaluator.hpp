@@ -55,6 +55,7 @@ class TreeEvaluator final : public ForceEvaluator {
 
   const Device& device_;
   Gravity gravity_;
+  KernelForm form_;
   TreeFormat format_;
   Opening opening_;  ///< The acceptance criterion of the evaluation in progress.
   MortonSort sort_;

@@ -53,7 +53,6 @@ bool TreeWalk::walk_all(const Job& job) {
 
 bool TreeWalk::walk_rest(const Job& job) {
   const Tree& tree = job.tree;
-  // The lists nearly always fit, so the leaves are enqueued before the host knows that they did.
   while (walk_level(job, 1, tree.cells(), tree.cells_of(1)) &&
          walk_leaves(job, tree.cells(), tree.cells_of(0))) {
     if (lists_fit()) return true;
@@ -103,9 +102,12 @@ bool TreeWalk::walk_early(const Job& job) {
   return true;
 }
 
-/// Walks the last leaves, and reads the counts as soon as they are final.
+/// Walks the last leaves, and reads the counts as soon as they are final. If the last walk's lists left room
+/// to spare, it does not wait to learn that these fitted. Otherwise it skips the leaves if they did not.
 bool TreeWalk::walk_leaves(const Job& job, const cl::Buffer& list, Share run) {
-  if (!p2p_lists_) readback_.start(counters_);
+  const bool roomy = !overflowed_ && counts_.chunks_used <= chunk_capacity_ - chunk_capacity_ / 16;
+  if (!p2p_lists_ || !roomy) readback_.start(counters_);
+  if (!roomy && readback_.value().chunks_used > chunk_capacity_) return true;
   if (!walk_level(job, 0, list, run)) return false;
   if (p2p_lists_) readback_.start(counters_);
   return true;
@@ -116,7 +118,8 @@ bool TreeWalk::walk_leaves(const Job& job, const cl::Buffer& list, Share run) {
 bool TreeWalk::lists_fit() {
   counts_ = readback_.value();
   const std::size_t used = counts_.chunks_used;
-  if (used <= chunk_capacity_) return true;
+  overflowed_ = used > chunk_capacity_;
+  if (!overflowed_) return true;
   // The count may itself be too low, since shortened lists make shorter lists below them.
   chunk_capacity_ = std::min(used, 2 * chunk_capacity_) * 5 / 4;
   return false;

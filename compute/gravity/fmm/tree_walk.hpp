@@ -64,6 +64,7 @@ class TreeWalk {
   cl::Buffer counters_;  ///< It holds the Counts.
   Readback<Counts> readback_;
   Counts counts_;
+  bool overflowed_ = true;  ///< The last lists did not fit, or there have been none.
   std::size_t chunk_capacity_ = 0;
 
   cl::Program interior_;

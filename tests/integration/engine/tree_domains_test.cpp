@@ -4,11 +4,13 @@
 
 #include "app/engine/simulation.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
+#include "compute/comm/thread_exchange.hpp"
 #include "compute/model/input_error.hpp"
 #include "tests/support/hard_systems.hpp"
 #include "tests/support/running.hpp"
 #include "tests/support/sanitized.hpp"
 #include "tests/support/systems.hpp"
+#include "tests/support/tree_workers.hpp"
 
 namespace polyglow {
 namespace {
@@ -90,6 +92,25 @@ TEST(Domains, ChangeNoBitWhenNearlyEveryParticleMigrates) {
   Particles particles = unequal_cluster(9000);
   for (Particle& particle : particles) particle.velocity = -2.0 * particle.position;
   expect_one_workers_bits(particles, stepped_tree(0.05, 1), {{1, 1, 1}});
+}
+
+TEST(Domains, ChangeNoBitWhenTheInteriorIsWalkedDuringTheTransfer) {
+  // Only the GPU form does that, and only on a device that it seems to have to itself.
+  const Particles particles = unequal_cluster(use_small_systems ? 4000 : 30000);
+  const Parameters parameters = stepped_tree(0.05, 0.01, 1e-2);
+  const auto forces_after_a_step = [&](std::vector<double> shares) {
+    HostState state(particles, {}, parameters);
+    ThreadExchange exchange(shares.size());
+    TreeWorkers workers(
+        state, gravity_in({}, parameters),
+        {.shares = std::move(shares), .time_step = 0.01, .form = KernelForm::gpu, .replica = false},
+        exchange);
+    workers.each(&TreeWorker::find_forces);
+    workers.each(&TreeWorker::step);
+    workers.download(state);
+    return state.forces();
+  };
+  EXPECT_TRUE(forces_after_a_step({4, 1, 2}) == forces_after_a_step({1}));
 }
 
 TEST(Domains, FollowTheirSharesAsTheSystemMoves) {

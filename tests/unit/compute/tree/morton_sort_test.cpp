@@ -33,6 +33,19 @@ class DeviceSort {
         << count << " particles in layout " << static_cast<int>(layout);
   }
 
+  /// Begins the sort when the last rows have yet to arrive, and expects the same keys as from a plain sort.
+  void check_begun(std::size_t own, std::size_t incoming) {
+    Shard shard = shard_of(device_, particles_in(Layout::spread, own + incoming));
+    const std::vector<cl_uint> expected = sorted_words(shard, 4 * shard.rows());
+    const auto positions = device_.read_all<Quad>(shard.next_positions(), shard.rows());
+    device_.fill(shard.next_positions(), cl_uint{0}, own * sizeof(Quad), incoming * sizeof(Quad));
+    shard.keep(own);
+    shard.add_incoming(incoming);
+    sort_.begin(shard);
+    device_.write(shard.next_positions(), 0, positions.size() * sizeof(Quad), positions.data());
+    EXPECT_EQ(sorted_words(shard, expected.size()), expected) << own << " rows and " << incoming << " more";
+  }
+
   /// The rows of coincident particles in sorted order, when their input indices run backwards.
   std::vector<cl_uint> rows_with_reversed_indices(std::size_t count) {
     const Shard shard = shard_of(device_, particles_in(Layout::coincident, count));
@@ -83,6 +96,14 @@ TEST(MortonSort, MatchesThePlainOrderAroundTheEdgesOfTiles) {
          std::vector<std::size_t>{5 * sort_tile + 3, 0, 1, 2, SORT_ITEMS, SORT_ITEMS + 1, sort_tile - 1,
                                   sort_tile, sort_tile + 1, 2 * sort_tile, 2 * sort_tile + 1})
       sort.check(Layout::spread, count);
+  });
+}
+
+TEST(MortonSort, CanBeginBeforeTheIncomingRowsArrive) {
+  in_both_forms(false, [](DeviceSort& sort) {
+    sort.check_begun(2 * sort_tile + 5, sort_tile);
+    sort.check_begun(2 * sort_tile, 0);
+    sort.check_begun(3, 4);
   });
 }
 
