@@ -111,7 +111,7 @@ class Suite {
         surveys_[device] =
             survey(settings_.devices[device], offscreen_->screen().compositor, settings_.fault_policy);
       }
-      cluster_.any(true);
+      cluster_.barrier();
     }
     std::vector<Peak> peaks;
     peaks.reserve(settings_.workers.size());

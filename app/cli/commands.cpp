@@ -1,6 +1,7 @@
 #include "app/cli/commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/cli/options/parser.hpp"
 #include "app/cli/output/console.hpp"
@@ -14,15 +15,18 @@ namespace {
 /// Ranks whose options led them to different collective calls would wait for each other for ever.
 void check_ranks_agree(const CliCommand& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
-  const std::size_t digest = std::hash<std::string>()(fmt::format(
-      "{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch, options.resume,
-      options.look.range.has_value(), options.density.empty(),
-      name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
-      options.series.empty() ? 0 : options.series_steps,
-      options.diagnostics.empty() ? 0 : options.diagnostics_steps,
-      options.potentials || options.accelerations, options.steps ? std::to_string(*options.steps) : "",
-      options.until ? fmt::format("{}", *options.until) : "", options.output.empty(), options.frame.empty(),
-      size.width, size.height, options.json));
+  const std::size_t digest = std::hash<std::string>()(
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch,
+                  options.resume, options.look.range.has_value(), options.density.empty(),
+                  name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
+                  options.series.empty() ? 0 : options.series_steps,
+                  options.diagnostics.empty() ? 0 : options.diagnostics_steps,
+                  options.potentials || options.accelerations,
+                  options.steps ? std::to_string(*options.steps) : "",
+                  options.until ? fmt::format("{}", *options.until) : "", options.output.empty(),
+                  options.frame.empty(), size.width, size.height, options.json) +
+      fmt::format(" {} {} {} {} {} {}", options.frames.value_or(0), options.frames_per_second, options.cases,
+                  options.quick, options.sustain_seconds, options.compared.empty()));
   if (cluster.roots(digest) != digest) {
     throw InputError(
         "its command or options are not those of rank 0; only the devices and shares may differ, and rank 0 "

@@ -51,6 +51,9 @@ class Cluster {
     const std::vector<char> all = gather(std::vector{static_cast<char>(own)});
     return all != std::vector<char>(all.size());
   }
+  /// Collective: returns once all processes have called it.
+  void barrier() { any(true); }
+
   /// Collective: copies the bytes of the process of rank `from` to all the others.
   virtual void broadcast(std::span<std::byte> bytes, std::size_t from) = 0;
   /// Collective: adds the other processes' values to the root's.

@@ -35,14 +35,19 @@ struct SerializedMpi {
     return done != 0;
   }
 
-  /// Starts one operation, and waits for it.
-  void run(const std::function<void(MPI_Request*)>& start) {
+  /// Starts one operation, and waits for it. A `bulky` one needs frequent calls for as long as it lasts.
+  void run(const std::function<void(MPI_Request*)>& start, bool bulky = true) {
     MPI_Request request = MPI_REQUEST_NULL;
     {
       const std::scoped_lock lock(mutex);
       start(&request);
     }
-    while (!complete({&request, 1})) pause();
+    // A rank may wait minutes for the root, whose cores it must not take.
+    const auto began = std::chrono::steady_clock::now();
+    while (!complete({&request, 1})) {
+      pause();
+      if (!bulky && std::chrono::steady_clock::now() - began > 100ms) std::this_thread::sleep_for(1ms);
+    }
   }
 
   static void pause() { std::this_thread::sleep_for(10us); }
@@ -166,7 +171,7 @@ class MpiCluster final : public Cluster {
   }
 
   ~MpiCluster() override {
-    mpi_.run([](MPI_Request* request) { MPI_Ibarrier(MPI_COMM_WORLD, request); });
+    mpi_.run([](MPI_Request* request) { MPI_Ibarrier(MPI_COMM_WORLD, request); }, false);
     watcher_ = {};
     MPI_Finalize();
   }
@@ -227,9 +232,11 @@ class MpiCluster final : public Cluster {
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override {
     const auto size = static_cast<int>(own.size());
     std::vector<int> sizes(place_.size);
-    mpi_.run([&](MPI_Request* request) {
-      MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD, request);
-    });
+    mpi_.run(
+        [&](MPI_Request* request) {
+          MPI_Iallgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD, request);
+        },
+        false);
     std::vector<int> firsts(place_.size);
     std::exclusive_scan(sizes.begin(), sizes.end(), firsts.begin(), 0);
     std::vector<std::byte> all(static_cast<std::size_t>(firsts.back()) +

@@ -204,6 +204,20 @@ TEST(Cluster, RecordsTheFramesOfOneProcess) {
   expect_same_frames(scratch / "series", "played", {});
 }
 
+TEST(Cluster, KeepsTheVideoAndTheRunIfADeviceFails) {
+  const Scratch scratch;
+  const Arguments command{"record", "collision", "--count", "2000",     "--frames",
+                          "30",     "--size",    "160x100", "--output", scratch / "film.mp4"};
+  const Arguments in_scratch{"--wdir", scratch / ""};
+  const Exit exit = Process(mpirun() + in_scratch + ranks(1, command) + Arguments{":"} + in_scratch +
+                            ranks(1, command, fault_layer("commit 0 9 -5")))
+                        .wait();
+  EXPECT_EQ(exit.status, 1);
+  EXPECT_THAT(exit.err, HasSubstr("is saved in"));
+  EXPECT_THAT(exit.err, HasSubstr("The video ends there, with 9 frames"));
+  EXPECT_TRUE(std::filesystem::exists(scratch / "film.mp4"));
+}
+
 TEST(Cluster, BenchmarksItsFirstDeviceAloneAndThenAllRanks) {
   const Scratch scratch;
   const Arguments command{"bench",  "--quick",  "--cases",          "tree-32k,buffer-staged",
@@ -283,6 +297,8 @@ TEST(Cluster, BadInputOnAnyRankGetsOneMessage) {
   const Arguments good{"run", "plummer", "--count", "500"};
   expect_one_message(ranks(3, {"run", "--nonsense"}), 2, "--help");
   expect_one_message(ranks(1, good + Arguments{"--json", ":"}) + ranks(2, good), 2,
+                     "options are not those of rank 0");
+  expect_one_message(ranks(1, {"bench", "--quick", ":"}) + ranks(1, {"bench"}), 2,
                      "options are not those of rank 0");
   expect_one_message(ranks(3, {"plummer"}), 2, "the window runs in one process");
   expect_one_message(ranks(3, good + Arguments{"--shares", "1,2"}), 2, "1 or 3, not 2");

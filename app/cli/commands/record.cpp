@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "app/cli/commands/command_table.hpp"
 #include "app/cli/output/console.hpp"
 #include "app/cli/output/json.hpp"
@@ -100,15 +102,49 @@ class VideoCamera {
   AutoCamera auto_camera_;
 };
 
+/// The root's video. In a cluster, a lost device ends the process from another thread, which first finishes
+/// it.
+class RootVideo {
+ public:
+  RootVideo(const Options& options, PictureSize size)
+      : file_(options.video, size.width, size.height, options.frames_per_second, options.overwrite) {}
+
+  void add(Image frame) {
+    const std::scoped_lock lock(mutex_);
+    if (!written_) file_.add(std::move(frame));
+  }
+
+  std::string finish() {
+    const std::scoped_lock lock(mutex_);
+    if (!written_) written_ = file_.finish();
+    return *written_;
+  }
+
+  /// Finishes it after a failure, and returns a sentence on the outcome.
+  std::string salvage() try {
+    return "The video ends there, with " + finish();
+  } catch (const std::exception&) {
+    return current_failure();
+  }
+
+ private:
+  std::mutex mutex_;
+  VideoFile file_;
+  std::optional<std::string> written_;
+};
+
 /// All ranks draw each frame. Only the root has a video, and only it reports why that ends early.
-void record_frames(Setup& setup, const Options& options, std::optional<VideoFile>& video, PictureSize size,
+void record_frames(Setup& setup, const Options& options, std::optional<RootVideo>& video, PictureSize size,
                    Cluster& cluster, FaultPolicy fault_policy) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   const auto offscreen = make_kept_if_hung<Offscreen>(options.gl, setup.devices[setup.plan.devices[0]]);
   Recorder recorder(options);
   fault_policy.quitting = stop.get_token();
-  fault_policy.rescue = [&](const Capture& capture) { return recorder.rescue(capture); };
+  fault_policy.rescue = [&](const Capture& capture) {
+    const std::string saved = recorder.rescue(capture);
+    return cluster.place().size > 1 ? fmt::format("{}. {}", saved, video->salvage()) : saved;
+  };
   const InputUnits units = units_of(setup.input);
   const VideoSource source = open_source(setup, options, offscreen->screen(), cluster, fault_policy);
   ParticleSystem& system = *source.system;
@@ -124,7 +160,7 @@ void record_frames(Setup& setup, const Options& options, std::optional<VideoFile
     try {
       lead = source.seek(schedule.position(frame));
     } catch (const InputError& error) {
-      if (!video) throw;
+      if (!video) return;
       throw InputError(fmt::format("{}. The video ends there, with {}", error.what(), video->finish()));
     } catch (const Inaccurate& error) {
       if (const std::optional<Capture> capture = system.capture())
@@ -133,8 +169,8 @@ void record_frames(Setup& setup, const Options& options, std::optional<VideoFile
       stop_reason = current_failure();
     } catch (const std::exception&) {
       // Other failures are this rank's alone, and the others would wait for it.
-      if (!video) throw;
       stop_reason = current_failure();
+      cluster.lose_device(stop_reason);
     }
     if (!lead) break;
     if (!camera) camera.emplace(system, *offscreen, size);
@@ -173,18 +209,22 @@ void record_command(const Options& options, Cluster& cluster) {
   if (options.video.empty())
     throw InputError("the video needs a name; add --output FILE.mp4, or FILE.png for numbered pictures");
   const PictureSize size = options.size.value_or(PictureSize{1920, 1080});
-  std::optional<VideoFile> video;
-  if (cluster.is_root())
-    video.emplace(options.video, size.width, size.height, options.frames_per_second, options.overwrite);
+  std::optional<RootVideo> video;
+  if (cluster.is_root()) video.emplace(options, size);
   defer_closed_pipe();
   Setup setup = set_up(options, cluster);
   check_not_input(options.video, setup.files);
   // A series is not simulated, so the root plays it alone.
   const bool plays = !setup.series.empty();
-  if (plays && !cluster.is_root()) return;
+  if (plays && !cluster.is_root()) {
+    // If a signal ended this rank, the launcher would kill the root before it has finished the video.
+    const Interruption ignored([] {});
+    return cluster.barrier();
+  }
   with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
     record_frames(setup, options, video, size, plays ? single_process() : cluster, std::move(fault_policy));
   });
+  if (plays) cluster.barrier();
 }
 
 }  // namespace polyglow
