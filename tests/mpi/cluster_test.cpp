@@ -251,10 +251,11 @@ TEST(Cluster, TheSlurmScriptRequeuesItsJobUntilTheRunHasFinished) {
     std::ofstream(scratch / name) << "#!/usr/bin/env bash\n" << body << '\n';
     std::filesystem::permissions(scratch / name, std::filesystem::perms::owner_all);
   }
+  const std::string script = POLYGLOW_EXAMPLES "/slurm.sh";
   const auto job = [&](const std::string& steps) {
     const std::string setup =
         fmt::format(R"(cd "$0"; PATH=$0:$1:$PATH STEPS={} SLURM_JOB_ID=7 exec bash "$2")", steps);
-    return Arguments{"bash", "-c", setup, scratch / "", built(""), POLYGLOW_EXAMPLES "/slurm.sh"};
+    return Arguments{"bash", "-c", setup, scratch / "", built(""), script};
   };
 
   Process first(job("100000000"));
