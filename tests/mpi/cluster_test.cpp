@@ -295,11 +295,13 @@ TEST(Cluster, WritesTheForcesOnce) {
 }
 
 TEST(Cluster, BadInputOnAnyRankGetsOneMessage) {
+  const Scratch scratch;
+  const Arguments bench{"bench", "--output", scratch / "results"};
   const Arguments good{"run", "plummer", "--count", "500"};
   expect_one_message(ranks(3, {"run", "--nonsense"}), 2, "--help");
   expect_one_message(ranks(1, good + Arguments{"--json", ":"}) + ranks(2, good), 2,
                      "options are not those of rank 0");
-  expect_one_message(ranks(1, {"bench", "--quick", ":"}) + ranks(1, {"bench"}), 2,
+  expect_one_message(ranks(1, bench + Arguments{"--quick", ":"}) + ranks(1, bench), 2,
                      "options are not those of rank 0");
   expect_one_message(ranks(3, {"plummer"}), 2, "the window runs in one process");
   expect_one_message(ranks(3, good + Arguments{"--shares", "1,2"}), 2, "1 or 3, not 2");
