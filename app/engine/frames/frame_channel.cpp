@@ -1,5 +1,7 @@
 #include "app/engine/frames/frame_channel.hpp"
 
+#include <utility>
+
 namespace polyglow {
 
 std::uint64_t FrameChannel::request(const View& view, bool can_wait) {
