@@ -198,44 +198,33 @@ void Device::enqueue_write(const cl::Buffer& buffer, std::size_t offset,
   });
 }
 
-cl::Event Device::enqueue_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes,
-                               void* data) const {
-  cl::Event read;
-  submit(
-      "clEnqueueReadBuffer", transfer("read", bytes),
-      [&](cl::Event* event) {
-        queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, nullptr, event);
-        queue_.flush();
-      },
-      &read);
-  return read;
+/// Enqueues a transfer on the span's track, flushes that queue, and returns the transfer's event.
+cl::Event Device::start_transfer(
+    const char* name, const Span& span,
+    const std::function<void(const cl::CommandQueue&, cl::Event*)>& enqueue) const {
+  const auto enqueue_and_flush = [&](cl::Event* event) {
+    enqueue(queue(span.track), event);
+    queue(span.track).flush();
+  };
+  cl::Event started;
+  submit(name, span, enqueue_and_flush, &started);
+  return started;
 }
 
 cl::Event Device::start_write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes,
                               const void* data, const std::vector<cl::Event>& after) const {
-  cl::Event write;
-  submit(
-      "clEnqueueWriteBuffer", transfer("write", bytes, Track::write_queue),
-      [&](cl::Event* event) {
-        write_queue_.enqueueWriteBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
-        write_queue_.flush();
-      },
-      &write);
-  return write;
+  return start_transfer("clEnqueueWriteBuffer", transfer("write", bytes, Track::write_queue),
+                        [&](const cl::CommandQueue& on, cl::Event* event) {
+                          on.enqueueWriteBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
+                        });
 }
 
 cl::Event Device::start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
-                             const std::vector<cl::Event>& after) const {
-  cl::Event read;
-  if (bytes == 0) return read;
-  submit(
-      "clEnqueueReadBuffer", transfer("read", bytes, Track::read_queue),
-      [&](cl::Event* event) {
-        read_queue_.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
-        read_queue_.flush();
-      },
-      &read);
-  return read;
+                             const std::vector<cl::Event>& after, Track track) const {
+  return start_transfer("clEnqueueReadBuffer", transfer("read", bytes, track),
+                        [&](const cl::CommandQueue& on, cl::Event* event) {
+                          on.enqueueReadBuffer(buffer, CL_FALSE, offset, bytes, data, &after, event);
+                        });
 }
 
 cl::Event Device::mark() const {
@@ -249,9 +238,8 @@ void Device::flush() const {
   call("clFlush", [&] { queue_.flush(); });
 }
 
-void Device::wait(Track track) const {
-  await([&] { call("clFinish", [&] { drain(queue(track)); }); });
-  if (track != Track::queue) return;
+void Device::wait() const {
+  await([&] { call("clFinish", [&] { drain(queue_); }); });
   heartbeat_->set_compiling(false);
   unwritten_.clear();
 }

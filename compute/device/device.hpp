@@ -105,20 +105,18 @@ class Device {
   void read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data) const;
   /// Enqueues writing a little data, and keeps a copy of it until then.
   void enqueue_write(const cl::Buffer& buffer, std::size_t offset, std::span<const std::byte> data) const;
-  /// Enqueues a read of at least one byte into pinned memory.
-  cl::Event enqueue_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data) const;
   /// Starts a write of at least one byte on the write queue, after some events.
   cl::Event start_write(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, const void* data,
                         const std::vector<cl::Event>& after) const;
-  /// Starts a read on the read queue, after some events. Its own event is null with 0 bytes.
+  /// Starts a read of at least one byte on a queue, after some events.
   cl::Event start_read(const cl::Buffer& buffer, std::size_t offset, std::size_t bytes, void* data,
-                       const std::vector<cl::Event>& after = {}) const;
+                       const std::vector<cl::Event>& after = {}, Track track = Track::read_queue) const;
 
   /// Flushes the queue, and returns an event that ends once all its commands so far have.
   [[nodiscard]] cl::Event mark() const;
   void flush() const;
-  /// Waits for all of a queue's commands.
-  void wait(Track track = Track::queue) const;
+  /// Waits for all the commands of Track::queue.
+  void wait() const;
   void wait(const cl::Event& event) const;
 
   /// Makes any other call to the driver, with heartbeats around it. `name` must last for ever.
@@ -163,6 +161,8 @@ class Device {
   /// Counts and indices are `uint` in every kernel.
   static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
   void enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const;
+  cl::Event start_transfer(const char* name, const Span& span,
+                           const std::function<void(const cl::CommandQueue&, cl::Event*)>& enqueue) const;
   void await(const std::function<void()>& block) const;
 
   DeviceInfo info_;

@@ -18,7 +18,8 @@ class Readback {
     count_ = count;
     if (count == 0) return;
     const std::size_t bytes = count * sizeof(Value);
-    read_ = device_.enqueue_read(buffer, offset, bytes, memory_.reserve(device_, bytes).data());
+    read_ =
+        device_.start_read(buffer, offset, bytes, memory_.reserve(device_, bytes).data(), {}, Track::queue);
   }
 
   /// Waits for that read alone.

@@ -65,17 +65,11 @@ bool Tree::build(const Shard& state, const MortonSort& sort, const SortedRange& 
                    state.next_positions(), state.next_position_residues(), state[Column::velocity],
                    particles(), places());
   };
-  return build(sort.keys(), sorted_range, gather, scheduler);
+  return build(sort.keys(), sorted_range, scheduler, gather);
 }
 
-bool Tree::build(const cl::Buffer& keys, const SortedRange& sorted_range, LaunchScheduler& scheduler) {
-  return build(
-      keys, sorted_range, [] {}, scheduler);
-}
-
-/// The work that `meanwhile` enqueues keeps the device busy while the host learns the number of leaves.
-bool Tree::build(const cl::Buffer& keys, const SortedRange& sorted_range,
-                 const std::function<void()>& meanwhile, LaunchScheduler& scheduler) {
+bool Tree::build(const cl::Buffer& keys, const SortedRange& sorted_range, LaunchScheduler& scheduler,
+                 const std::function<void()>& meanwhile) {
   sorted_range_ = sorted_range;
   top_size_ = 0;
   counted_ = false;

@@ -35,8 +35,11 @@ class Tree {
              LaunchScheduler& scheduler);
   /// Makes room for so many sorted particles, and for the places of so many rows.
   void reserve(std::size_t particles, std::size_t rows);
-  /// Builds only the links, once the caller has filled particles() and places().
-  bool build(const cl::Buffer& keys, const SortedRange& sorted_range, LaunchScheduler& scheduler);
+  /// Builds only the links, and leaves filling particles() and places() to the caller. Any work that
+  /// `meanwhile` enqueues keeps the device busy while the host learns the number of leaves.
+  bool build(
+      const cl::Buffer& keys, const SortedRange& sorted_range, LaunchScheduler& scheduler,
+      const std::function<void()>& meanwhile = [] {});
 
   /// The upward pass: gives each of those nodes its sphere, its moments and the least acceleration of its
   /// particles. The last word of each key indexes `acceleration_sizes`. Throws if the positions are not
@@ -98,8 +101,6 @@ class Tree {
   [[nodiscard]] std::size_t slot_count() const { return cells_of(TREE_LEVELS - 1).end() - leaves_; }
 
  private:
-  bool build(const cl::Buffer& keys, const SortedRange& sorted_range, const std::function<void()>& meanwhile,
-             LaunchScheduler& scheduler);
   void find_leaves(const cl::Buffer& keys);
   void link(const cl::Buffer& keys);
   void list_cells();
