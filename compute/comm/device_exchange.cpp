@@ -44,11 +44,16 @@ void DeviceExchange::send(bool going, std::span<const Message> messages, const c
   // The sender's memory is used again.
   const auto delivered = [&] { return exchange_.delivered(worker()); };
   if (!delivered()) wait_until(delivered);
+  const Stopwatch starting;
   const cl::Event queued = device_.mark();
   sender_.start(going, messages, buffer, queued);
   receiver_.start(going, messages[self()].note, queued);
   open_ = true;
   advance();
+  // Work can hide a whole transfer, but not the time that this thread takes to start it.
+  const double seconds = starting.seconds();
+  transfer_seconds_ += seconds;
+  idle_seconds_ += seconds;
 }
 
 bool DeviceExchange::await_notes() {

@@ -64,7 +64,7 @@ class DeviceExchange {
   void abandon() noexcept;
 
   [[nodiscard]] std::size_t bytes_received() const { return receiver_.bytes_received(); }
-  /// The total time that it has waited for other members with the device idle.
+  /// The total time that it has taken to start rounds, and waited for other members with the device idle.
   [[nodiscard]] double idle_seconds() const { return idle_seconds_; }
   /// The part of that time in which it was moving data.
   [[nodiscard]] double transfer_seconds() const { return transfer_seconds_; }
