@@ -7,7 +7,7 @@
 #include "app/engine/workers/watchdog.hpp"
 #include "app/io/formats/hdf5/hdf5_snapshot.hpp"
 #include "app/io/hdf5/hdf5_trial.hpp"
-#include "compute/comm/mpi_cluster.hpp"
+#include "compute/comm/launched_cluster.hpp"
 #include "compute/model/input_error.hpp"
 #include "platform/subprocess.hpp"
 #include "platform/system.hpp"

@@ -33,7 +33,7 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
   check_agreement(*state_.store().copy().state(), parameters, cluster);
   inspector().set_first_view(*origin_);
   recovery_.start();
-  cluster.set_save_on_failure([this] { return recovery_.rescue(); });
+  cluster.set_save_on_failure([this](Communicator&) { return recovery_.rescue(); });
 }
 
 Simulation::~Simulation() {

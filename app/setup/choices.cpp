@@ -72,7 +72,7 @@ void choose_physics(const Request& request, const Hardware& hardware, Setup& set
   const Snapshot& input = setup.input;
   const double softening = request.wanted.softening.value_or(stated_softening(input).value_or(0));
   const double constant = request.wanted.gravitational_constant.value_or(request.gravitational_constant);
-  check_range(input.particles, choose_units(input.particles, constant, softening));
+  check_range(input.particles, choose_units(input, constant, softening));
   setup.parameters = input.restart ? choose_again(request, input.restart->parameters, input, hardware)
                                    : choose_parameters(request, input, hardware);
 }
@@ -262,7 +262,7 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   }
   if (playing) {
     const Particles& particles = setup.input.particles;
-    check_range(particles, choose_units(particles, setup.input.gravitational_constant, 0));
+    check_range(particles, choose_units(setup.input, setup.input.gravitational_constant, 0));
     apply_look_options(options.look, setup.input);
     // The notes on the first file are about simulating it, so they do not apply.
     setup.notes.clear();

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "compute/model/run/digest.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -15,13 +16,13 @@ constexpr std::size_t sample_limit = 65536;
 
 }  // namespace
 
-SharedList::SharedList(std::vector<double> values)
+SharedList::SharedList(std::vector<double> values, const Slice& slice)
     : values_(std::make_shared<const std::vector<double>>(std::move(values))),
-      least_(std::ranges::min(*values_)),
-      most_(std::ranges::max(*values_)) {}
-
-bool SharedList::operator==(const SharedList& other) const {
-  return values_ == other.values_ || std::ranges::equal(values(), other.values());
+      least_(slice.ranks().least(std::ranges::min(*values_))),
+      most_(slice.ranks().most(std::ranges::max(*values_))) {
+  std::uint64_t index = slice.own().first;
+  for (const double value : *values_) digest_ += mix_digest(mix_digest(++index, value), value);
+  digest_ = slice.ranks().total(digest_);
 }
 
 double round_to_two_digits(double value) {
@@ -40,10 +41,11 @@ bool same_forces(const Parameters& a, Parameters b) {
 
 std::optional<double> stated_softening(const Snapshot& snapshot) {
   if (snapshot.softening) return snapshot.softening;
-  std::vector<double> known;
-  for (const std::size_t i : spread_indices(snapshot.softenings.size(), sample_limit)) {
-    if (snapshot.softenings[i] > 0) known.push_back(snapshot.softenings[i]);
-  }
+  if (snapshot.softenings.empty()) return std::nullopt;
+  std::vector<double> known =
+      snapshot.slice().pick(spread_indices(snapshot.count(), sample_limit),
+                            [&](std::size_t row) { return snapshot.softenings[row]; });
+  std::erase(known, 0);
   return known.empty() ? std::nullopt : std::optional(quantile(known, 0.5));
 }
 

@@ -23,12 +23,13 @@ enum class Precision : std::uint8_t { fp32, fp64 };
 /// A softening length for each ParticleType that has one.
 using TypeSoftenings = std::array<std::optional<double>, type_count>;
 
-/// An immutable list of numbers, which is cheap to copy because its copies share the storage.
+/// An immutable number for each particle, which is cheap to copy because its copies share the storage. A rank
+/// has the values of its slice, but the least, the most and equality are those of the whole list.
 class SharedList {
  public:
   SharedList() = default;
-  /// `values` must not be empty.
-  explicit SharedList(std::vector<double> values);
+  /// Collective. `values` must not be empty.
+  SharedList(std::vector<double> values, const Slice& slice);
 
   [[nodiscard]] bool empty() const { return !values_; }
   [[nodiscard]] std::span<const double> values() const {
@@ -36,12 +37,13 @@ class SharedList {
   }
   [[nodiscard]] double least() const { return least_; }
   [[nodiscard]] double most() const { return most_; }
-  bool operator==(const SharedList& other) const;
+  bool operator==(const SharedList& other) const { return digest_ == other.digest_; }
 
  private:
   std::shared_ptr<const std::vector<double>> values_;
   double least_ = 0;
   double most_ = 0;
+  std::uint64_t digest_ = 0;
 };
 
 /// The settings are listed once, in SettingsAs, and that list is used in three forms.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace polyglow {
@@ -10,6 +11,12 @@ struct Share {
   std::size_t count = 0;
 
   [[nodiscard]] std::size_t end() const { return first + count; }
+  [[nodiscard]] bool holds(std::size_t row) const { return row >= first && row < end(); }
+  /// Returns the rows that are in both, which may be none.
+  [[nodiscard]] Share common_with(Share other) const {
+    const std::size_t start = std::max(first, other.first);
+    return {start, std::max(std::min(end(), other.end()), start) - start};
+  }
   bool operator==(const Share&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "compute/model/particles.hpp"
+#include "compute/model/ranks/slice.hpp"
 #include "compute/model/run/lineage.hpp"
 #include "compute/model/units/cosmology.hpp"
 #include "compute/model/units/physical_units.hpp"
@@ -52,7 +53,9 @@ constexpr std::string_view name_of(SofteningKernel kernel) {
   return kernel_names.at(static_cast<std::size_t>(kernel));
 }
 
-/// A system at one instant.
+/// A system at one instant. In a cluster it is divided: each rank has its slice of the particles and of every
+/// list with an entry for each, and all ranks have the same of everything else. A function that takes a
+/// divided snapshot is collective, and its result does not depend on the number of ranks.
 struct Snapshot {
   Particles particles;
   double time = 0;  ///< With a cosmology, it is the scale factor.
@@ -78,6 +81,23 @@ struct Snapshot {
   std::uint32_t sampled_groups = 0;
   /// It identifies the run that led to this state, and is empty for other inputs.
   Lineage lineage{};
+  std::optional<Slice> division{};  ///< It is set if this process has only a slice of the system.
+
+  [[nodiscard]] Slice slice() const { return division.value_or(Slice(particles.size())); }
+  /// The number of particles of the whole system.
+  [[nodiscard]] std::size_t count() const { return slice().count(); }
+  /// The input index of this process's first particle.
+  [[nodiscard]] std::size_t first() const { return slice().own().first; }
+  [[nodiscard]] Communicator& ranks() const { return slice().ranks(); }
 };
+
+/// Returns this rank's slice of a snapshot that all ranks have whole.
+Snapshot divided_among(Snapshot whole, Communicator& ranks);
+/// Returns the whole of a snapshot on every rank. It is for small systems.
+Snapshot gathered(Snapshot snapshot);
+
+std::size_t count_massive(const Snapshot& snapshot);
+/// Returns the particles with these input indices, which must be the same on all ranks.
+Particles pick_particles(const Snapshot& snapshot, std::span<const std::size_t> indices);
 
 }  // namespace polyglow

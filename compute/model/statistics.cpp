@@ -31,10 +31,9 @@ std::vector<std::size_t> spread_indices(std::size_t count, std::size_t limit) {
   return indices;
 }
 
-std::vector<glm::dvec3> sample(const Particles& particles, glm::dvec3 Particle::*member, std::size_t limit) {
-  std::vector<glm::dvec3> points;
-  for (const std::size_t i : spread_indices(particles.size(), limit)) points.push_back(particles[i].*member);
-  return points;
+std::vector<glm::dvec3> sample(const Snapshot& system, glm::dvec3 Particle::*member, std::size_t limit) {
+  return system.slice().pick(spread_indices(system.count(), limit),
+                             [&](std::size_t row) { return system.particles[row].*member; });
 }
 
 double enclosing_radius(std::span<const glm::dvec3> points, glm::dvec3 centre, double fraction) {

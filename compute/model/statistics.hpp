@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "compute/model/particles.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
@@ -17,7 +17,7 @@ glm::dvec3 median(std::span<const glm::dvec3> points);
 std::vector<std::size_t> spread_indices(std::size_t count, std::size_t limit);
 
 /// Returns that member of at most `limit` evenly spread particles.
-std::vector<glm::dvec3> sample(const Particles& particles, glm::dvec3 Particle::*member, std::size_t limit);
+std::vector<glm::dvec3> sample(const Snapshot& system, glm::dvec3 Particle::*member, std::size_t limit);
 
 /// Returns the distance from `centre` within which `fraction` of the points lie.
 double enclosing_radius(std::span<const glm::dvec3> points, glm::dvec3 centre, double fraction);

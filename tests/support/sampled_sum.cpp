@@ -9,7 +9,7 @@ std::vector<Force> sampled_sum(const Particles& particles, const Parameters& par
                                std::span<const std::size_t> rows, KernelForm form) {
   ProgramCache programs;
   const Device device(list_devices().front(), programs);
-  const Units units = choose_units(particles, parameters.gravitational_constant, parameters.softening);
+  const Units units = choose_units({particles}, parameters.gravitational_constant, parameters.softening);
   HostState state(particles, units, parameters);
   const Shard held(device, state, Share{0, state.count()});
   const std::size_t bytes = row_bytes(Column::force, parameters.precision);

@@ -44,7 +44,7 @@ InputInfo input_info_of(const Setup& setup, const Options& options) {
   // With so few massive particles, an unlimited rate of steps would be far too fast to watch.
   input_info.steps_per_second = 60;
   if (input.particles.size() > most_bodies || !parameters.external_forces.empty()) return input_info;
-  const Units units = choose_units(input.particles, parameters);
+  const Units units = choose_units(input, parameters);
   input_info.steps_per_second =
       std::max(1.5 * units.crossing_time(bulk_of(input.particles).mass) / parameters.time_step, 60.0);
   return input_info;

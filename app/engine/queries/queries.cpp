@@ -73,12 +73,19 @@ void download_state(Deployment& workers, const std::shared_ptr<HostState>& state
 
   const WorkerList& list = workers.decomposition().workers();
   Cluster& cluster = workers.cluster();
-  for (std::size_t rank = 0; rank < cluster.place().size; ++rank) {
-    for (const Column column : state->columns()) {
-      cluster.broadcast({state->row(column, first_rows[first_worker(list, rank)]),
-                         state->row(column, first_rows[first_worker(list, rank + 1)])},
-                        rank);
+  for (const Column column : state->columns()) {
+    const auto rows_of = [&](std::size_t rank) {
+      return std::span(state->row(column, first_rows[first_worker(list, rank)]),
+                       state->row(column, first_rows[first_worker(list, rank + 1)]));
+    };
+    std::vector<Cluster::Outgoing> outgoing;
+    std::vector<Cluster::Incoming> incoming;
+    for (std::size_t rank = 0; rank < cluster.place().size; ++rank) {
+      if (rank == cluster.place().rank) continue;
+      outgoing.push_back({rank, rows_of(cluster.place().rank)});
+      incoming.push_back({rank, rows_of(rank)});
     }
+    cluster.transfer(outgoing, incoming);
   }
 }
 

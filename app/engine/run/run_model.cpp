@@ -12,7 +12,7 @@ namespace polyglow {
 std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& parameters) {
   if (const auto old = input.restart; old && !old->suits(parameters)) {
     auto restart = std::make_shared<Restart>(Restart{parameters,
-                                                     choose_units(input.particles, parameters),
+                                                     choose_units(input, parameters),
                                                      {old->run_state.clock},
                                                      {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
@@ -34,7 +34,7 @@ void check_run(const Snapshot& input, const Parameters& parameters, const Deploy
 
 RunModel make_model(std::shared_ptr<const Snapshot> input, const Parameters& parameters, bool drawn) {
   const Snapshot& system = *input;
-  const Units units = system.restart ? system.restart->units : choose_units(system.particles, parameters);
+  const Units units = system.restart ? system.restart->units : choose_units(system, parameters);
   RunModel model{std::move(input),
                  units,
                  nullptr,

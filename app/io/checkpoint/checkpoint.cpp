@@ -102,7 +102,7 @@ void read_choices(const Hdf5Group& group, Snapshot& snapshot, Parameters& parame
   if (!group.dataset({"ChosenSoftenings"})) return;
   std::vector<double> lengths;
   FieldReader{group}.table("ChosenSoftenings", lengths, snapshot.particles.size(), 1, Stored::f64);
-  parameters.chosen_softenings = SharedList(std::move(lengths));
+  parameters.chosen_softenings = SharedList(std::move(lengths), snapshot.slice());
   if (parameters.chosen_softenings.least() < 0) throw_damaged_field(group, "ChosenSoftenings");
 }
 

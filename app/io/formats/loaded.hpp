@@ -33,6 +33,8 @@ struct ReadOptions {
   /// If set, a snapshot in several files is read only from the named file and from `more_parts`.
   bool partial = false;
   std::vector<std::filesystem::path> more_parts{};
+  /// Reading is collective among these ranks, and each gets its slice of the snapshot.
+  Communicator* ranks = &one_rank();
 };
 
 struct WriteOptions {

@@ -33,7 +33,7 @@ SofteningRange softening_range(const Snapshot& snapshot, const Parameters& param
     const double own = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
     range = {std::min(range.least, own), std::max(range.most, own)};
   }
-  return range;
+  return {snapshot.ranks().least(range.least), snapshot.ranks().most(range.most)};
 }
 
 void record_softenings(Snapshot& snapshot, const Parameters& parameters) {

@@ -28,38 +28,38 @@ double extent_of(const ExternalForces& external_forces, glm::dvec3 place) {
 
 }  // namespace
 
-Units choose_units(const Particles& particles, double gravitational_constant, double softening) {
-  const auto points = sample(particles, &Particle::position, 65536);
+Units choose_units(const Snapshot& system, double gravitational_constant, double softening) {
+  const auto points = sample(system, &Particle::position, 65536);
   const glm::dvec3 middle = median(points);
   double radius = enclosing_radius(points, middle, 0.5);
   if (radius == 0) radius = enclosing_radius(points, middle, 1);
 
   double heaviest = 0;
-  for (const Particle& particle : particles) heaviest = std::max(heaviest, particle.mass);
+  for (const Particle& particle : system.particles) heaviest = std::max(heaviest, particle.mass);
 
   Units units;
   units.length = power_of_two_near(std::max(radius, softening));
   // A system that is already about its origin keeps it, so positions stored in fp32 stay exact.
   units.origin = glm::trunc(middle / units.length) * units.length;
-  units.mass = power_of_two_near(heaviest);
+  units.mass = power_of_two_near(system.ranks().most(heaviest));
   units.time =
       power_of_two_near(units.length * std::sqrt(units.length / gravitational_constant / units.mass));
   return units;
 }
 
-Units choose_units(const Particles& particles, const Parameters& parameters) {
+Units choose_units(const Snapshot& system, const Parameters& parameters) {
   const Parameters& p = parameters;
-  Units units = choose_units(particles, p.gravitational_constant, p.softening);
+  Units units = choose_units(system, p.gravitational_constant, p.softening);
   if (p.external_forces.empty()) return units;
   // Particles at one position have no size of their own, and others may be tiny beside the fields and
   // obstacles.
-  const Particle& first = particles.front();
-  const bool point =
-      std::ranges::all_of(particles, [&](const Particle& own) { return own.position == first.position; });
+  const Particle first = system.ranks().roots(system.particles.front());
+  const bool point = system.ranks().all(std::ranges::all_of(
+      system.particles, [&](const Particle& own) { return own.position == first.position; }));
   const double least = extent_of(p.external_forces, first.position) * (point ? 1 : 0x1p-20);
   if (least > (point ? p.softening : units.length))
-    units = choose_units(particles, p.gravitational_constant, least);
-  if (p.self_gravity && count_massive(particles) > 0 && !point) return units;
+    units = choose_units(system, p.gravitational_constant, least);
+  if (p.self_gravity && count_massive(system) > 0 && !point) return units;
   const glm::dvec3 edge = units.origin + glm::dvec3(0.6, 0.8, 0) * units.length;
   const double acceleration = glm::length(
       field_force(parameters.external_forces.fields, edge, parameters.gravitational_constant).acceleration);

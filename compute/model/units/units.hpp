@@ -28,9 +28,9 @@ struct Units {
   [[nodiscard]] glm::dvec3 from_device(glm::dvec3 position) const { return position * length + origin; }
 };
 
-Units choose_units(const Particles& particles, double gravitational_constant, double softening);
+Units choose_units(const Snapshot& system, double gravitational_constant, double softening);
 /// Also allows for external forces. If the particles have no gravity of their own, the unit of time comes
 /// from the fields, or else from the time step.
-Units choose_units(const Particles& particles, const Parameters& parameters);
+Units choose_units(const Snapshot& system, const Parameters& parameters);
 
 }  // namespace polyglow

@@ -52,7 +52,8 @@ std::optional<std::uint32_t> primary_of(const Survey& survey, std::size_t index)
 void adopt_softenings(std::vector<double> lengths, Parameters& parameters) {
   const auto [least, most] = std::ranges::minmax(lengths);
   parameters.softening = least;
-  parameters.chosen_softenings = least < most ? SharedList(std::move(lengths)) : SharedList();
+  const Slice slice(lengths.size());
+  parameters.chosen_softenings = least < most ? SharedList(std::move(lengths), slice) : SharedList();
 }
 
 }  // namespace

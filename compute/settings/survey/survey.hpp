@@ -45,6 +45,7 @@ class Survey {
 
   Survey(const Snapshot& system, double gravitational_constant, Unknown unknown = Unknown::point_masses);
 
+  [[nodiscard]] const Snapshot& system() const { return system_; }
   [[nodiscard]] const Particles& particles() const { return system_.particles; }
   [[nodiscard]] const MassTree& tree() const { return tree_; }
   /// Every component has at least one particle.

@@ -108,7 +108,7 @@ double expected_approach(const Particle& particle, const Particle& partner, doub
 
 std::vector<TimeScales> find_time_scales(const Survey& survey, const Parameters& parameters,
                                          std::span<const double> own) {
-  const auto points = sample(survey.particles(), &Particle::position, 4096);
+  const auto points = sample(survey.system(), &Particle::position, 4096);
   const glm::dvec3 middle = median(points);
   double system_size = enclosing_radius(points, middle, 0.9);
   for (const Obstacle& obstacle : parameters.external_forces.obstacles) {

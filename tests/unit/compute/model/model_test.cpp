@@ -30,7 +30,7 @@ TEST(Scenes, PlummerHasHenonUnits) {
   }
   EXPECT_NEAR(kinetic + potential, -0.25, 0.008);
   EXPECT_NEAR(2 * kinetic / potential, -1, 0.02);
-  EXPECT_NEAR(enclosing_radius(sample(particles, &Particle::position, 20000), {}, 0.5), 0.7686, 0.02);
+  EXPECT_NEAR(enclosing_radius(sample({particles}, &Particle::position, 20000), {}, 0.5), 0.7686, 0.02);
 }
 
 TEST(Scenes, GiveExactlyTheCountAsked) {
@@ -66,9 +66,9 @@ TEST(Diagnostics, FindTheCoreAmongEscapers) {
 
 TEST(Units, IgnoreAnEscaperAndArePowersOfTwo) {
   Particles particles = rescaled(unequal_cluster(1000), 3e16, 2e33, 2e3);
-  const Units plain = choose_units(particles, 6.674e-11, 0);
+  const Units plain = choose_units({particles}, 6.674e-11, 0);
   particles[3].position.x = 1e25;
-  const Units units = choose_units(particles, 6.674e-11, 0);
+  const Units units = choose_units({particles}, 6.674e-11, 0);
   EXPECT_EQ(units.length, plain.length);
   EXPECT_EQ(units.origin, glm::dvec3(0));
   for (const double unit : {units.length, units.mass, units.time})
