@@ -15,6 +15,7 @@ namespace {
 /// Ranks whose options led them to different collective calls would wait for each other for ever.
 void check_ranks_agree(const CliCommand& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
+  const WriteOptions& writing = options.writing;
   const std::size_t digest = std::hash<std::string>()(
       fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch,
                   options.resume, options.look.range.has_value(), options.density.empty(),
@@ -26,11 +27,16 @@ void check_ranks_agree(const CliCommand& command, const Options& options, Cluste
                   options.until ? fmt::format("{}", *options.until) : "", options.output.empty(),
                   options.frame.empty(), size.width, size.height, options.json) +
       fmt::format(" {} {} {} {} {} {}", options.frames.value_or(0), options.frames_per_second, options.cases,
-                  options.quick, options.sustain_seconds, options.compared.empty()));
+                  options.quick, options.sustain_seconds, options.compared.empty()) +
+      fmt::format(" {} {} {} {} {} {} {} {} {} {} {}",
+                  std::filesystem::path(options.output).extension().string(),
+                  std::filesystem::path(options.series).extension().string(), writing.format, writing.files,
+                  writing.big_endian ? int{*writing.big_endian} : -1, writing.compress, writing.as_stored,
+                  options.isolated, options.reading.columns, options.reading.partial,
+                  options.look.edge_on.has_value()));
   if (cluster.roots(digest) != digest) {
     throw InputError(
-        "its command or options are not those of rank 0; only the devices and shares may differ, and rank 0 "
-        "alone writes the outputs");
+        "its command or options are not those of rank 0; only the devices and shares may differ");
   }
 }
 

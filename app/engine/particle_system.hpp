@@ -11,22 +11,22 @@ namespace polyglow {
 /// If workers fail or hang, a call takes longer and has the same result. When too few are left, every call
 /// throws DeviceFault.
 ///
-/// In a cluster, each process makes one from the same input, with a plan of its own, and makes the same
-/// calls. All get the same answers, and a stop that any of them asks for holds for all.
+/// In a cluster, each process makes one from its slice of the input, with a plan of its own, and makes the
+/// same calls. All get the same answers, and a stop that any of them asks for holds for all.
 class ParticleSystem : protected Recoverable {
  public:
   ParticleSystem(const ParticleSystem&) = delete;
   ParticleSystem& operator=(const ParticleSystem&) = delete;
   ~ParticleSystem() override = default;
 
-  [[nodiscard]] std::size_t count() const override { return publisher_.system().input->particles.size(); }
+  [[nodiscard]] std::size_t count() const override { return publisher_.system().input->count(); }
   using Recoverable::step;
   [[nodiscard]] virtual double time() const = 0;
   /// The steps since the input.
   [[nodiscard]] std::uint64_t steps_taken() const { return recovery_.steps_taken(); }
   /// The units of the devices.
   [[nodiscard]] const Units& units() const { return publisher_.system().units; }
-  /// Returns the system as it is to be saved. In a cluster, only rank 0 gets it.
+  /// Returns the system as it is to be saved. In a cluster, see Capture::to_write().
   virtual std::optional<Capture> capture() = 0;
 
   [[nodiscard]] Inspector& inspector() { return inspector_; }

@@ -1,5 +1,7 @@
 #include "app/engine/simulation.hpp"
 
+#include "compute/settings/fingerprint.hpp"
+
 #include <algorithm>
 
 #include "app/engine/run/load_balancing.hpp"
@@ -30,10 +32,10 @@ Simulation::Simulation(Snapshot input, const Parameters& parameters, std::vector
       errors_(workers_, state_, forces_),
       steps_(workers_, publisher_, state_, forces_, errors_),
       replay_(state_, forces_, errors_, steps_, workers_.fault_policy().quitting) {
-  check_agreement(*state_.store().copy().state(), parameters, cluster);
+  cluster.require_same(fingerprint(parameters), "parameters");
   inspector().set_first_view(*origin_);
   recovery_.start();
-  cluster.set_save_on_failure([this](Communicator&) { return recovery_.rescue(); });
+  cluster.set_save_on_failure([this](Communicator& ranks) { return recovery_.rescue(ranks); });
 }
 
 Simulation::~Simulation() {
@@ -103,19 +105,18 @@ Capture Simulation::current_state() {
 Particles Simulation::particles() {
   const Snapshot& input = *state_.model().input;
   Particles particles = input.particles;
-  if (step() != step_of(input)) current_state().state()->unpack(particles);
+  if (step() != step_of(input))
+    current_state().in_slices(cluster()).state()->unpack(particles, input.first());
   return particles;
 }
 
 std::vector<Force> Simulation::forces() {
   measure();
-  return current_state().state()->forces();
+  return current_state().in_slices(cluster()).state()->forces(state_.model().input->first());
 }
 
 std::optional<Capture> Simulation::capture() {
-  Capture now = current_state();
-  if (!cluster().is_root()) return std::nullopt;
-  return now;
+  return current_state().to_write(cluster());
 }
 
 Hardware Simulation::hardware() const {
@@ -135,14 +136,16 @@ void Simulation::retune(const Parameters& parameters) {
     first_parameters_ = parameters;
   } else {
     check_run(*state_.model().input, parameters, workers_);
-    restart_from(adapt_input(current_state().checkpoint(), parameters), parameters);
+    restart_from(adapt_input(current_state().in_slices(cluster()).checkpoint(), parameters), parameters);
   }
   retuned_ = true;
 }
 
 void Simulation::change(const Request& request) {
   std::optional<Snapshot> now;
-  const auto fetch = [&]() -> const Snapshot& { return now.emplace(current_state().checkpoint()); };
+  const auto fetch = [&]() -> const Snapshot& {
+    return now.emplace(current_state().in_slices(cluster()).checkpoint());
+  };
   // Fetching may replace the parameters in a recovery, so the choice works on a copy.
   const Parameters chosen = choose_again_lazily(request, Parameters(parameters()), fetch, hardware());
   now.reset();

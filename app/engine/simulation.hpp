@@ -53,7 +53,7 @@ class Simulation final : public ParticleSystem {
   /// Returns the 99th percentile of the forces' relative error in a sample. Returns nothing for an exact
   /// solver, or if stopped.
   std::optional<double> force_error(const std::stop_token& stop = {});
-  /// Before the first step, these are the input's own particles.
+  /// These return this process's slice. Before the first step, the particles are the input's own.
   Particles particles();
   std::vector<Force> forces();
   std::optional<Capture> capture() override;
@@ -78,7 +78,9 @@ class Simulation final : public ParticleSystem {
   [[nodiscard]] Footprint footprint() const override { return state_.footprint(); }
   void start_workers() override { state_.start_workers(); }
   std::function<void()> roll_back() override { return replay_.roll_back(); }
-  [[nodiscard]] std::optional<Capture> recovery_copy() const override { return state_.store().copy(); }
+  [[nodiscard]] std::optional<Capture> recovery_copy(Communicator& ranks) const override {
+    return state_.store().common_copy(ranks).to_write(ranks);
+  }
   void store() override { state_.download(); }
   void redistribute() override { state_.redistribute(); }
 

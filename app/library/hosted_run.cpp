@@ -47,7 +47,7 @@ std::vector<std::string> HostedRun::notes() const {
 }
 
 void HostedRun::replace(Snapshot input) {
-  check_range(input.particles, choose_units(input, simulation_->parameters()));
+  check_range(input, choose_units(input, simulation_->parameters()));
   input.view_settings = view_settings_;
   std::vector<double> softenings = input.softenings;
   if (leaves_devices_open(options_)) {

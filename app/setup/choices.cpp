@@ -22,6 +22,7 @@
 #include "compute/settings/automatic/choice.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/preferences.hpp"
+#include "compute/settings/setting_table.hpp"
 #include "compute/settings/validation.hpp"
 
 namespace polyglow {
@@ -72,7 +73,7 @@ void choose_physics(const Request& request, const Hardware& hardware, Setup& set
   const Snapshot& input = setup.input;
   const double softening = request.wanted.softening.value_or(stated_softening(input).value_or(0));
   const double constant = request.wanted.gravitational_constant.value_or(request.gravitational_constant);
-  check_range(input.particles, choose_units(input, constant, softening));
+  check_range(input, choose_units(input, constant, softening));
   setup.parameters = input.restart ? choose_again(request, input.restart->parameters, input, hardware)
                                    : choose_parameters(request, input, hardware);
 }
@@ -89,9 +90,10 @@ void move_few_bodies(const Options& options, std::size_t count, Cluster& cluster
 /// Adds notes on how the run treats gas, a periodic box, and an input that an earlier run wrote.
 void note_treatment(Setup& setup) {
   const Snapshot& input = setup.input;
-  const auto gas =
+  const auto own_gas =
       std::count_if(input.particles.begin(), input.particles.end(),
                     [](const Particle& particle) { return particle.component.type == ParticleType::gas; });
+  const std::uint64_t gas = input.ranks().total(static_cast<std::uint64_t>(own_gas));
   if (gas > 0) setup.notes.push_back(fmt::format("its {} gas particles are treated as collisionless", gas));
   if (input.box_size > 0)
     setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");
@@ -120,7 +122,17 @@ void extend_lineage(const std::string& inputs_physics, Setup& setup) {
     return;
   for (const std::optional<double>& softening : parameters.type_softenings)
     text += fmt::format(" {}", softening.value_or(-1));
-  input.lineage.push_back({step_of(input), input_digest(input.particles, inputs_physics), digest_of(text)});
+  input.lineage.push_back({step_of(input), input_digest(input, inputs_physics), digest_of(text)});
+}
+
+/// Returns text that differs between requests for different physics. `adopted` has the values that are
+/// wanted.
+std::string wanted_text(const Preferences& wanted, const Parameters& adopted) {
+  std::string text = fingerprint(adopted);
+  for (const Setting& setting : setting_table()) text += setting.member.get_wanted(wanted) ? '+' : '-';
+  for (const std::optional<double>& softening : adopted.type_softenings)
+    text += fmt::format(" {}", softening.value_or(-1));
+  return text + (adopted.own_softenings ? " own" : "");
 }
 
 bool asks_for_physics(const Options& options) {
@@ -174,8 +186,7 @@ void apply_look_options(const LookOptions& wanted, Snapshot& input) {
       look.components[Component{type, group}.index()].hidden = true;
   }
   if (!wanted.edge_on) return;
-  Particles sample;
-  for (const std::size_t i : choose_landmarks(input.particles)) sample.push_back(input.particles[i]);
+  const Particles sample = pick_particles(input, choose_landmarks(input));
   const Camera camera{.orientation = *wanted.edge_on ? edge_on(facing(sample)) : facing(sample)};
   view_settings.from = -camera.forward();
   view_settings.up = camera.up();
@@ -240,8 +251,10 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
                     setup.name, command_name("info"), switch_on("trust")));
   }
   adopt(wanted, setup.parameters);
+  cluster.require_same(wanted_text(wanted, setup.parameters), "parameters");
   choose_devices(options, cluster, setup);
-  if (options.input.empty() && !options.count) input.set_scene_count(interactive_count(wanted, setup));
+  if (options.input.empty() && !options.count)
+    input.set_scene_count(cluster.roots(interactive_count(wanted, setup)));
   move_few_bodies(options, input.count(), cluster, setup);
   const Hardware hardware = hardware_of(setup.plan, setup.devices, cluster);
   if (playing) {
@@ -261,8 +274,7 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
                                  option_name("until"), *options.until, setup.input.time));
   }
   if (playing) {
-    const Particles& particles = setup.input.particles;
-    check_range(particles, choose_units(setup.input, setup.input.gravitational_constant, 0));
+    check_range(setup.input, choose_units(setup.input, setup.input.gravitational_constant, 0));
     apply_look_options(options.look, setup.input);
     // The notes on the first file are about simulating it, so they do not apply.
     setup.notes.clear();
@@ -284,9 +296,9 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
     extend_lineage(inputs_physics, setup);
   }
   if (const Look& look = setup.input.view_settings.look;
-      std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
+      setup.input.ranks().all(std::ranges::all_of(setup.input.particles, [&](const Particle& particle) {
         return look.of(particle.component.index()).hidden;
-      }))
+      })))
     setup.notes.emplace_back("all of its particles are hidden");
   return setup;
 }

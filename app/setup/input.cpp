@@ -22,14 +22,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<LoadedScene> find_scene(const Options& options, const std::string& given) {
+std::optional<LoadedScene> find_scene(const Options& options, const std::string& given, Communicator& ranks) {
   if (options.scene) return parse_scene(*options.scene);
   if (!options.more_inputs.empty()) return std::nullopt;
-  if (auto scene = built_in_scene(given)) return scene;
-  if (!find_snapshot(given))
+  std::optional<LoadedScene> scene = built_in_scene(given);
+  if (!scene && !find_snapshot(given))
     throw InputError(
         fmt::format("there is no file '{}'; give a snapshot or a scene: {}", given, scene_names()));
-  return looks_like_scene(given) ? std::optional(read_scene(given)) : std::nullopt;
+  if (!scene && looks_like_scene(given)) scene = read_scene(given);
+  ranks.require_same(scene ? scene->source.text : "", "particles");
+  return scene;
 }
 
 /// If all the paths are parts of one snapshot, this removes all but the first from `paths`, and returns them.
@@ -69,11 +71,12 @@ std::vector<fs::path> expanded(std::span<const fs::path> paths, bool plays) {
 
 }  // namespace
 
-OpenedInput::OpenedInput(const Options& options) : reading_(options.reading), isolated_(options.isolated) {
+OpenedInput::OpenedInput(const Options& options, Communicator& ranks)
+    : ranks_(&ranks), reading_(options.reading), isolated_(options.isolated) {
   const std::string given = options.input.empty() ? "collision" : options.input;
   name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
                                          : fs::path(given).parent_path().filename().string();
-  std::optional<LoadedScene> scene = find_scene(options, given);
+  std::optional<LoadedScene> scene = find_scene(options, given, ranks);
   if (!scene || !scene->inputs.empty()) {
     if (options.count || options.seed)
       throw InputError(fmt::format("{} and {} are for scenes{}; leave them out to open '{}'",
@@ -107,6 +110,7 @@ OpenedInput::OpenedInput(const Options& options) : reading_(options.reading), is
   scene_ = std::move(scene->scene);
   scene_->count = options.count.value_or(scene_->count);
   scene_->seed = options.seed.value_or(scene_->seed);
+  ranks.require_same(fmt::format("{} {}", scene_->count, scene_->seed), "particles");
   preferences_ = scene_->preferences;
   preferences_.own_softenings = scene_->has_own_softenings();
 }
@@ -116,6 +120,7 @@ OpenedInput::OpenedInput(std::string name, Snapshot snapshot)
 
 void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optional<LoadedScene>& scene) {
   first_path_ = paths.front();
+  if (paths.size() == 1) reading_.ranks = ranks_;
   loaded_ = read_snapshot(first_path_, reading_);
   reading_.on_progress = {};
   Snapshot& snapshot = loaded_.snapshot;
@@ -169,11 +174,11 @@ std::string OpenedInput::physics_fingerprint() const {
 }
 
 std::size_t OpenedInput::count() const {
-  return scene_ ? scene_->total_count() : loaded_.snapshot.particles.size();
+  return scene_ ? scene_->total_count() : loaded_.snapshot.count();
 }
 
 std::size_t OpenedInput::massive_count() const {
-  return scene_ ? scene_->massive_count() : count_massive(loaded_.snapshot.particles);
+  return scene_ ? scene_->massive_count() : count_massive(loaded_.snapshot);
 }
 
 SceneText OpenedInput::source() const {
@@ -190,7 +195,7 @@ Loaded OpenedInput::take() && {
         loaded_.note(
             fmt::format("component {} gets {} particles, too few to hold all of its mass", i + 1, counts[i]));
     }
-    loaded_.snapshot = build_scene(std::move(*scene_));
+    loaded_.snapshot = build_scene(std::move(*scene_), *ranks_);
     if (const auto fault = first_fault(loaded_.snapshot))
       throw InputError(*fault + "; give the components less extreme values");
   } catch (const InputError& error) {

@@ -10,8 +10,10 @@ namespace polyglow {
 /// for, so that one that cannot fit is refused first.
 class OpenedInput {
  public:
-  /// Opens the input that the options name, or the built-in collision if they name none.
-  explicit OpenedInput(const Options& options);
+  /// Opens the input that the options name, or the built-in collision if they name none. Each of the ranks
+  /// reads or makes only its slice, so all calls are collective. The first snapshot of a series is read
+  /// whole.
+  explicit OpenedInput(const Options& options, Communicator& ranks = one_rank());
   /// Wraps particles that the caller has already checked.
   OpenedInput(std::string name, Snapshot snapshot);
 
@@ -41,6 +43,7 @@ class OpenedInput {
  private:
   void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
 
+  Communicator* ranks_ = &one_rank();
   std::string name_;
   std::filesystem::path first_path_;  ///< It is the path of the first snapshot.
   Loaded loaded_;

@@ -3,44 +3,20 @@
 #include <algorithm>
 #include <bit>
 
-#include "compute/model/statistics.hpp"
-
 namespace polyglow {
 namespace {
 
 using KeyQuads = std::array<Quad, 2>;
 
-MortonKey key_of_row(const HostState& state, std::size_t row) {
-  return key_of(state.row(Column::position, row), static_cast<std::uint32_t>(state.input_index(row)),
-                state.extended() ? state.row(Column::position_residue, row) : nullptr);
-}
-
 }  // namespace
 
-Borders::Borders(const Device& device, const HostState& state, Partition partition)
+Borders::Borders(const Device& device, const Distribution& distribution, bool extended)
     : device_(device),
-      read_border_(device.build("borders.cl", Precision::fp32, extended_define(state.extended())),
-                   "read_border"),
-      partition_(std::move(partition)),
+      read_border_(device.build("borders.cl", Precision::fp32, extended_define(extended)), "read_border"),
+      partition_(distribution.partition),
+      keys_(distribution.borders),
       found_(device.allocate(partition_.size() * sizeof(MortonKey))),
-      readback_(device) {
-  std::vector<MortonKey> sample;
-  for (const std::size_t row : spread_indices(state.count(), 65536)) sample.push_back(key_of_row(state, row));
-  std::sort(sample.begin(), sample.end(), precedes);
-  for (const Share share : std::span(partition_).subspan(1))
-    keys_.push_back(sample[share.first * sample.size() / state.count()]);
-}
-
-std::vector<std::uint32_t> Borders::rows_of(const HostState& state, std::size_t member) const {
-  std::vector<std::uint32_t> rows;
-  for (std::uint32_t row = 0; row < state.count(); ++row) {
-    const MortonKey key = key_of_row(state, row);
-    if ((member == 0 || !precedes(key, keys_[member - 1])) &&
-        (member == keys_.size() || precedes(key, keys_[member])))
-      rows.push_back(row);
-  }
-  return rows;
-}
+      readback_(device) {}
 
 bool Borders::shift(const Partition& partition) {
   const auto distance = [](std::size_t a, std::size_t b) { return std::max(a, b) - std::min(a, b); };

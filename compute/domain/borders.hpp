@@ -2,7 +2,7 @@
 
 #include "compute/comm/device_exchange.hpp"
 #include "compute/device/readback.hpp"
-#include "compute/domain/partition.hpp"
+#include "compute/domain/distribution.hpp"
 #include "compute/tree/morton_sort.hpp"
 
 namespace polyglow {
@@ -17,15 +17,12 @@ struct Domain {
 /// particles that divide the system into the wanted shares. The device must outlive it.
 class Borders {
  public:
-  /// Sets the first borders from a sample of the host's state.
-  Borders(const Device& device, const HostState& state, Partition partition);
+  /// Starts from the borders at which the rows were loaded.
+  Borders(const Device& device, const Distribution& distribution, bool extended);
 
   /// The first key of each member but the first.
   [[nodiscard]] std::span<const MortonKey> keys() const { return keys_; }
   [[nodiscard]] std::size_t whole_count() const { return partition_.back().end(); }
-  /// The rows of the host's state that are in a member's domain.
-  [[nodiscard]] std::vector<std::uint32_t> rows_of(const HostState& state, std::size_t member) const;
-
   /// Makes the next steps move the borders to other shares. Returns false, and changes nothing, if so many
   /// rows would move at once that they might not fit.
   bool shift(const Partition& partition);

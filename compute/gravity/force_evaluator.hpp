@@ -2,7 +2,7 @@
 
 #include "compute/comm/device_exchange.hpp"
 #include "compute/device/launch/launch_scheduler.hpp"
-#include "compute/domain/partition.hpp"
+#include "compute/domain/distribution.hpp"
 #include "compute/gravity/gravity.hpp"
 #include "compute/particles/shard.hpp"
 
@@ -29,8 +29,9 @@ class ForceEvaluator {
  public:
   virtual ~ForceEvaluator() = default;
 
-  /// Uploads about this member's share of the particles. Which particles those are is the solver's choice.
-  virtual Shard load(const HostState& state, const Partition& partition, std::size_t self) = 0;
+  /// Uploads this member's rows, all of which are in the host's state. They are distributed along the curve
+  /// if the solver migrates, and otherwise in input order.
+  virtual Shard load(const HostState& state, const Distribution& distribution, std::size_t self) = 0;
   /// Moves particles towards other shares during the next steps. Returns false if they must be loaded from
   /// the host instead.
   virtual bool shift_borders(const Partition& /*partition*/) { return false; }

@@ -32,12 +32,12 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, const Snaps
   gravity.softening = softening_range(system, parameters).most / units.length;
   gravity.softening_levels = softening_levels(system, parameters, units.length);
   gravity.interpolated = count_softenings(system, parameters) > MOST_BANDS;
-  const std::size_t sources = parameters.self_gravity ? count_massive(system.particles) : 0;
-  gravity.tracers = sources < system.particles.size();
+  const std::size_t sources = parameters.self_gravity ? count_massive(system) : 0;
+  gravity.tracers = sources < system.count();
   // The kernels for a few bodies sum exact forces themselves, in place of an exact solver.
   if (traits_of(parameters.solver).approximate) return gravity;
   if (sources <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;
-  if (system.particles.size() <= FEW_BODIES) gravity.stepping = Stepping::few;
+  if (system.count() <= FEW_BODIES) gravity.stepping = Stepping::few;
   return gravity;
 }
 

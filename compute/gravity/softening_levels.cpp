@@ -76,6 +76,9 @@ std::set<float> distinct_softenings(const Snapshot& system, const Parameters& pa
   const std::size_t count = softenings_may_vary(parameters) ? system.particles.size() : 0;
   for (std::size_t i = 0; i < count && distinct.size() <= MOST_BANDS; ++i)
     distinct.insert(softening_in(length, system, i, parameters));
+  for (const float softening : system.ranks().gather(std::vector(distinct.begin(), distinct.end()))) {
+    if (distinct.size() <= MOST_BANDS) distinct.insert(softening);
+  }
   return distinct;
 }
 
@@ -87,9 +90,11 @@ std::vector<float> softening_levels(const Snapshot& system, const Parameters& pa
   if (distinct.size() <= MOST_BANDS) return {distinct.begin(), distinct.end()};
 
   const SofteningRange range = softening_range(system, parameters);
-  std::vector sample{static_cast<float>(range.least / length), static_cast<float>(range.most / length)};
-  for (const std::size_t i : spread_indices(system.particles.size(), 65536))
-    sample.push_back(softening_in(length, system, i, parameters));
+  std::vector<float> sample =
+      system.slice().pick(spread_indices(system.count(), 65536),
+                          [&](std::size_t row) { return softening_in(length, system, row, parameters); });
+  sample.insert(sample.end(),
+                {static_cast<float>(range.least / length), static_cast<float>(range.most / length)});
   return best_levels(candidates_among(std::move(sample)));
 }
 

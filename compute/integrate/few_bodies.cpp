@@ -17,15 +17,13 @@ FewBodies::FewBodies(const Device& device, const Gravity& gravity, const HostSta
     : device_(device),
       gravity_(gravity),
       share_(share),
+      count_(state.count()),
       progress_(device.allocate(sizeof(Quad))),
       pacer_("tracers", device.info().nominal_rate / 32) {
   std::vector<std::byte> bodies;
   const std::size_t slot = row_bytes(Column::position, state.precision());
   for (std::size_t row = 0; row < state.count(); ++row) {
-    const bool is_source = gravity.self_gravity && state.mass(row) > 0;
-    if (gravity.stepping == Stepping::tracers && !is_source) continue;
-    ++count_;
-    if (row >= share.first) body_rows_.push_back(row - share.first);
+    if (state.input_index(row) >= share.first) body_rows_.push_back(state.input_index(row) - share.first);
     for (const Column column : body_columns) {
       bodies.resize(bodies.size() + slot);
       if (state.has(column))

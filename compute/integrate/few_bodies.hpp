@@ -14,7 +14,13 @@ class FewBodies final : public Stepper {
   static constexpr std::size_t most_steps = 16384;
 
   /// `share` is this worker's run of the state's rows.
+  /// `state` has the bodies of the whole system, in input order.
   FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share);
+
+  /// Whether a particle of that mass is one of the bodies, and not a tracer.
+  static bool moves(const Gravity& gravity, double mass) {
+    return gravity.stepping == Stepping::few || (gravity.self_gravity && mass > 0);
+  }
 
   bool prepare(Shard& state, const Job& job) override;
   std::uint64_t commit(Shard& state, const Job& job) override;
@@ -30,7 +36,7 @@ class FewBodies final : public Stepper {
   Gravity gravity_;
   Share share_;
   std::vector<std::size_t> body_rows_;  ///< Counted from the first of the share.
-  std::size_t count_ = 0;
+  std::size_t count_;
   std::size_t bytes_ = 0;
   cl::Buffer bodies_;
   cl::Buffer next_bodies_;

@@ -6,11 +6,11 @@
 
 namespace polyglow {
 
-std::unique_ptr<Stepper> make_stepper(const Device& device, const Gravity& gravity, const HostState& state,
-                                      Share share) {
+std::unique_ptr<Stepper> make_stepper(const Device& device, const Gravity& gravity,
+                                      const std::optional<HostState>& bodies, Share share) {
   if (gravity.stepping == Stepping::shared) return std::make_unique<SharedSteps>();
   if (gravity.stepping == Stepping::blocks) return std::make_unique<BlockSteps>();
-  return std::make_unique<FewBodies>(device, gravity, state, share);
+  return std::make_unique<FewBodies>(device, gravity, bodies.value(), share);
 }
 
 }  // namespace polyglow

@@ -37,7 +37,7 @@ class Stepper {
 };
 
 /// Makes the stepper that the gravity's stepping calls for, for a worker that holds that share of the state.
-std::unique_ptr<Stepper> make_stepper(const Device& device, const Gravity& gravity, const HostState& state,
-                                      Share share);
+std::unique_ptr<Stepper> make_stepper(const Device& device, const Gravity& gravity,
+                                      const std::optional<HostState>& bodies, Share share);
 
 }  // namespace polyglow

@@ -23,15 +23,18 @@ std::size_t count_massive(const Particles& particles) {
       std::ranges::count_if(particles, [](const Particle& particle) { return particle.mass > 0; }));
 }
 
-void recentre(Particles& particles) {
-  double mass = 0;
-  glm::dvec3 moment{0};
-  glm::dvec3 momentum{0};
-  for (const Particle& particle : particles) {
-    mass += particle.mass;
-    moment += particle.mass * particle.position;
-    momentum += particle.mass * particle.velocity;
-  }
+void recentre(Particles& particles, Communicator& ranks) {
+  struct Sums {
+    double mass = 0;
+    glm::dvec3 moment{0};
+    glm::dvec3 momentum{0};
+  };
+  const auto [mass, moment, momentum] = ranks.in_turn(Sums(), [&](Sums& sums) {
+    for (const Particle& particle : particles) {
+      sums = {sums.mass + particle.mass, sums.moment + particle.mass * particle.position,
+              sums.momentum + particle.mass * particle.velocity};
+    }
+  });
   if (mass == 0) return;
   for (Particle& particle : particles) {
     particle.position -= moment / mass;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compute/model/ranks/communicator.hpp"
+
 namespace polyglow {
 
 /// The types are numbered as in Gadget. Files may have further types, which are drawn as the last of these.
@@ -64,7 +66,7 @@ bool has_components(const Particles& particles);
 /// Counts the particles that have mass, which leaves out tracers.
 std::size_t count_massive(const Particles& particles);
 
-/// Moves the centre of mass to the origin and brings it to rest.
-void recentre(Particles& particles);
+/// Moves the centre of mass to the origin and brings it to rest. Each rank gives its part of the particles.
+void recentre(Particles& particles, Communicator& ranks = one_rank());
 
 }  // namespace polyglow

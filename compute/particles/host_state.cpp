@@ -22,40 +22,44 @@ void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
                   index + 1, excess, option_name("G")));
 }
 
-}  // namespace
-
-void check_range(const Particles& particles, const Units& units) {
+void check_sizes(const Particles& particles, std::size_t first, const Units& units) {
   for (std::size_t i = 0; i < particles.size(); ++i) {
-    check_size(units.to_device(particles[i].position), i, "too far away");
-    check_size(particles[i].velocity / units.velocity(), i, "too fast");
+    check_size(units.to_device(particles[i].position), first + i, "too far away");
+    check_size(particles[i].velocity / units.velocity(), first + i, "too fast");
   }
 }
 
+}  // namespace
+
+void check_range(const Snapshot& system, const Units& units) {
+  system.ranks().together([&] { check_sizes(system.particles, system.first(), units); });
+}
+
 HostState::HostState(const Particles& particles, const Units& units, const Parameters& parameters,
-                     std::span<const double> softenings)
+                     std::span<const double> softenings, std::size_t first)
     : count_(particles.size()),
       precision_(parameters.precision),
       units_(units),
       present_(columns_for(parameters)),
       adaptive_(parameters.adaptive()) {
-  check_range(particles, units);
-  for (const Column column : present_) {
-    columns_.at(index_of(column)).resize(count_ * row_bytes(column, precision_));
-  }
+  check_sizes(particles, first, units);
+  resize(count_);
   for (std::size_t i = 0; i < count_; ++i) {
     const Particle& particle = particles[i];
     set(Column::position, i, {units.to_device(particle.position), particle.mass / units.mass});
     set(Column::velocity, i,
         {particle.velocity / units.velocity(),
          softening_of(particles, i, softenings, parameters) / units.length});
-    const std::array label{static_cast<std::uint32_t>(i),
+    const std::array label{static_cast<std::uint32_t>(first + i),
                            static_cast<std::uint32_t>(particle.component.index())};
     std::memcpy(row(Column::label, i), label.data(), sizeof label);
   }
 }
 
-HostState::HostState(const Particles& particles, const Restart& restart)
-    : HostState(particles, restart.units, restart.parameters) {
+HostState::HostState(const Snapshot& checkpoint)
+    : HostState(checkpoint.particles, checkpoint.restart->units, checkpoint.restart->parameters, {},
+                checkpoint.first()) {
+  const Restart& restart = *checkpoint.restart;
   set_extended(restart.run_state.extended);
   for (const Column column : present_) {
     if (info_of(column).dataset.empty()) continue;
@@ -66,23 +70,37 @@ HostState::HostState(const Particles& particles, const Restart& restart)
   }
   for (std::size_t i = 0; i < std::min(restart.strides.size(), count_); ++i) {
     const std::uint32_t word =
-        (restart.strides[i] & ~0xffU) | static_cast<std::uint32_t>(particles[i].component.index());
+        (restart.strides[i] & ~0xffU) | static_cast<std::uint32_t>(checkpoint.particles[i].component.index());
     std::memcpy(row(Column::label, i) + sizeof word, &word, sizeof word);
   }
 }
 
-void HostState::save(Restart& restart) const {
+HostState HostState::empty_like(std::size_t count) const {
+  HostState state({}, units_, {.precision = precision_});
+  state.present_ = present_;
+  state.adaptive_ = adaptive_;
+  state.resize(count);
+  return state;
+}
+
+void HostState::resize(std::size_t count) {
+  count_ = count;
+  for (const Column column : present_)
+    columns_.at(index_of(column)).resize(count * row_bytes(column, precision_));
+}
+
+void HostState::save(Restart& restart, std::size_t first) const {
   for (const Column column : present_) {
     if (info_of(column).dataset.empty()) continue;
     std::vector<std::byte>& saved = restart.columns.at(index_of(column));
     const std::size_t bytes = row_bytes(column, precision_);
     saved.resize(count_ * bytes);
     for (std::size_t i = 0; i < count_; ++i)
-      std::memcpy(&saved[input_index(i) * bytes], row(column, i), bytes);
+      std::memcpy(&saved[(input_index(i) - first) * bytes], row(column, i), bytes);
   }
   restart.strides.resize(adaptive_ ? count_ : 0);
   for (std::size_t i = 0; i < restart.strides.size(); ++i)
-    std::memcpy(&restart.strides[input_index(i)], row(Column::label, i) + sizeof(std::uint32_t),
+    std::memcpy(&restart.strides[input_index(i) - first], row(Column::label, i) + sizeof(std::uint32_t),
                 sizeof(std::uint32_t));
 }
 
@@ -99,7 +117,7 @@ void HostState::set_extended(bool extended) {
 
 void HostState::take_residues(const Particles& particles) {
   for (std::size_t i = 0; i < count_; ++i) {
-    const Particle& particle = particles[input_index(i)];
+    const Particle& particle = particles[i];
     set(Column::position_residue, i,
         {units_.to_device(particle.position) - get(Column::position, i).vector, 0});
     set(Column::velocity_residue, i,
@@ -124,15 +142,15 @@ const std::byte* HostState::row(Column column, std::size_t index) const {
   return columns_.at(index_of(column)).data() + index * row_bytes(column, precision_);
 }
 
-void HostState::unpack(Particles& particles) const {
+void HostState::unpack(Particles& particles, std::size_t first) const {
   for (std::size_t i = 0; i < count_; ++i) {
-    Particle& particle = particles[input_index(i)];
+    Particle& particle = particles[input_index(i) - first];
     particle.position = position(i);
     particle.velocity = whole(Column::velocity, Column::velocity_residue, i) * units_.velocity();
   }
 }
 
-std::vector<Force> HostState::forces() const {
+std::vector<Force> HostState::forces(std::size_t first) const {
   std::vector<Force> forces(count_);
   const bool has_external = has(Column::external);
   for (std::size_t i = 0; i < count_; ++i) {
@@ -140,7 +158,8 @@ std::vector<Force> HostState::forces() const {
     if (has_external)
       force = {force.vector + get(Column::external, i).vector,
                force.scalar + get(Column::external, i).scalar};
-    forces[input_index(i)] = {force.vector * units_.acceleration(), force.scalar * units_.potential()};
+    forces[input_index(i) - first] = {force.vector * units_.acceleration(),
+                                      force.scalar * units_.potential()};
   }
   return forces;
 }

@@ -8,21 +8,29 @@
 namespace polyglow {
 
 /// Throws InputError for a particle that fp32 cannot hold beside the others.
-void check_range(const Particles& particles, const Units& units);
+void check_range(const Snapshot& system, const Units& units);
 
-/// The host's copy of the state of a whole system, with exactly the bits that the devices hold. Rows are in
-/// no particular order, and each has its input index. Several threads may write different rows at once.
+/// The host's copy of some rows of a system's state, with exactly the bits that the devices hold. A process
+/// that runs alone has all of them. Rows are in no particular order, and each has its input index. Several
+/// threads may write different rows at once.
+///
+/// Lists in input order start at the index `first`. They are for a state whose rows are a range of the input.
 class HostState {
  public:
   /// Converts particles to device units, with forces of 0. Throws as check_range() does. `softenings` is the
   /// snapshot's own list, if it has one.
   HostState(const Particles& particles, const Units& units, const Parameters& parameters,
-            std::span<const double> softenings = {});
+            std::span<const double> softenings = {}, std::size_t first = 0);
+  /// Restores this process's slice of a checkpoint.
+  explicit HostState(const Snapshot& checkpoint);
 
-  /// Restores the state from a checkpoint of those particles.
-  HostState(const Particles& particles, const Restart& restart);
+  /// Returns a state with the same columns and that many rows, whose contents are not set.
+  [[nodiscard]] HostState empty_like(std::size_t count) const;
+  /// Changes the number of rows. The contents of new ones are not set.
+  void resize(std::size_t count);
+
   /// Fills the restart's columns, in input order.
-  void save(Restart& restart) const;
+  void save(Restart& restart, std::size_t first = 0) const;
 
   [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] std::size_t count() const { return count_; }
@@ -35,16 +43,16 @@ class HostState {
 
   /// Adds the columns of residues, filled with 0, or drops them.
   void set_extended(bool extended);
-  /// Sets its residues from the particles that it was made from, which must not have moved.
+  /// Sets its residues from the particles that it was just made from.
   void take_residues(const Particles& particles);
 
   /// Makes each particle find the length of its own step anew, as it does at the start.
   void forget_step_lengths();
 
   /// Overwrites the positions and velocities of the particles that the state was made from.
-  void unpack(Particles& particles) const;
+  void unpack(Particles& particles, std::size_t first = 0) const;
   /// Returns the forces in the input's order and units, with the external ones included.
-  [[nodiscard]] std::vector<Force> forces() const;
+  [[nodiscard]] std::vector<Force> forces(std::size_t first = 0) const;
   /// Returns a row's position in the input's units.
   [[nodiscard]] glm::dvec3 position(std::size_t index) const;
   /// Returns a row's mass in device units.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <glm/vec4.hpp>
-#include <numeric>
+#include <map>
 
 #include "compute/model/generators/random.hpp"
 #include "compute/splat/splat_parameters.hpp"
@@ -39,21 +39,20 @@ std::vector<cl_uint> sample_rows(std::size_t count) {
 
 }  // namespace
 
-Neighbourhood::Neighbourhood(const Device& device, const HostState& state)
+Neighbourhood::Neighbourhood(const Device& device, const HostState& sample, std::size_t count)
     : device_(device),
-      program_(device.build("spacing.cl", state.precision())),
+      program_(device.build("spacing.cl", sample.precision())),
       arrange_sample_(program_, "arrange_sample"),
       sample_spacings_(program_, "sample_spacings"),
-      count_(state.count()) {
+      count_(count) {
   std::vector<cl_uint> rows = sample_rows(count_);
   rows_ = device.upload(rows);
-  const std::size_t bytes = row_bytes(Column::position, state.precision());
-  std::vector<std::byte> positions;
-  for (const cl_uint row : rows)
-    positions.insert(positions.end(), state.row(Column::position, row),
-                     state.row(Column::position, row) + bytes);
-  std::iota(rows.begin(), rows.end(), 0);
-  arrange(device.upload(positions), device.upload(rows));
+  std::map<std::size_t, cl_uint> row_of;
+  for (cl_uint row = 0; row < sample.count(); ++row) row_of[sample.input_index(row)] = row;
+  for (cl_uint& row : rows) row = row_of.at(row);
+  arrange(device.upload(
+              std::vector(sample.row(Column::position, 0), sample.row(Column::position, sample.count()))),
+          device.upload(rows));
 }
 
 std::vector<std::size_t> Neighbourhood::sample_indices(std::size_t count) {

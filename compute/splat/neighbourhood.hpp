@@ -8,10 +8,10 @@ namespace polyglow {
 /// the positions alone, and are found only when they are asked for. The device outlives it.
 class Neighbourhood {
  public:
-  /// Takes its first sample from the host's state.
-  Neighbourhood(const Device& device, const HostState& state);
+  /// Takes its first sample from the host, which has the rows of sample_indices(count) in any order.
+  Neighbourhood(const Device& device, const HostState& sample, std::size_t count);
 
-  /// Enqueues taking the sample again, from a buffer of all the positions in that state's order.
+  /// Enqueues taking the sample again, from a buffer of all the positions in input order.
   void take_sample(const cl::Buffer& positions) { arrange(positions, rows_); }
 
   /// The input indices of the sample for a system of `count` particles, in rising order.

@@ -29,15 +29,16 @@ constexpr std::array<Style, type_count> styles{{
 /// More stars than this would merge into grain.
 constexpr double most_stars = 40000;
 
-std::vector<ComponentSummary> summarise_components(const Particles& particles) {
-  std::vector<ComponentSummary> summaries(component_count);
-
-  for (const Particle& particle : particles) {
-    ComponentSummary& part = summaries[particle.component.index()];
-    ++part.count;
-    part.mass += particle.mass;
-  }
-  return summaries;
+std::vector<ComponentSummary> summarise_components(const Snapshot& snapshot) {
+  using Summaries = std::array<ComponentSummary, component_count>;
+  const Summaries all = snapshot.ranks().in_turn(Summaries(), [&](Summaries& summaries) {
+    for (const Particle& particle : snapshot.particles) {
+      ComponentSummary& part = summaries[particle.component.index()];
+      ++part.count;
+      part.mass += particle.mass;
+    }
+  });
+  return {all.begin(), all.end()};
 }
 
 float luminance(glm::vec3 colour) {
@@ -83,14 +84,13 @@ float Palette::whole_light() const {
 }
 
 Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings, const Units& units) {
-  const Particles& particles = snapshot.particles;
-  const std::vector<ComponentSummary> summaries = summarise_components(particles);
-  const auto total_count = static_cast<double>(particles.size());
+  const std::vector<ComponentSummary> summaries = summarise_components(snapshot);
+  const auto total_count = static_cast<double>(snapshot.count());
   double total_mass = 0;
   for (const ComponentSummary& part : summaries) total_mass += part.mass;
 
   // Tracers get light in proportion to their number, and a few bodies among them must not outshine them.
-  const bool bodies = count_massive(particles) <= most_bodies;
+  const bool bodies = count_massive(snapshot) <= most_bodies;
   std::vector<double> light(component_count);
   double total_light = 0;
   for (std::size_t c = 0; c < component_count; ++c) {
@@ -103,14 +103,14 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
     total_light += light[c];
   }
 
-  Palette palette{std::vector<Appearance>(component_count), particles.size(), summaries, {}, total_mass};
+  Palette palette{std::vector<Appearance>(component_count), snapshot.count(), summaries, {}, total_mass};
   for (std::size_t c = 0; c < component_count; ++c) {
     const ComponentSummary& part = summaries[c];
     if (part.count == 0) continue;
     const Style& style = styles.at(c % type_count);
     const auto count = static_cast<double>(part.count);
     // A handful of bodies are stars, not samples of a smooth density.
-    const double starlight = particles.size() < 500 ? 0.98 : style.starlight;
+    const double starlight = snapshot.count() < 500 ? 0.98 : style.starlight;
     const double stars = starlight > 0 ? std::min(most_stars / total_count, 1.0) : 0;
     const double glow = (1 - starlight) * double{MEAN_LIGHT} * light[c] / total_light * total_count / count;
     const glm::vec3 chosen = snapshot.view_settings.colours.at(c / type_count);
@@ -123,12 +123,12 @@ Palette make_palette(const Snapshot& snapshot, std::span<const double> spacings,
         .star_fraction = static_cast<float>(stars),
         .star_light = static_cast<float>(stars > 0 ? starlight / (1 - starlight) / std::pow(stars, 0.85) : 0),
         .inverse_mean_mass = static_cast<float>(part.mass > 0 ? count * units.mass / part.mass : 0)};
-    if (!bodies || part.mass == 0 || particles.size() <= most_bodies) continue;
+    if (!bodies || part.mass == 0 || snapshot.count() <= most_bodies) continue;
     palette.components[c].star_fraction = -1;
     palette.components[c].glow_radius =
         static_cast<float>(0.012 * std::max(std::pow(part.mass / count / total_mass, 0.2), 0.3));
   }
-  if (particles.size() <= most_bodies) light_bodies(palette, snapshot);
+  if (snapshot.count() <= most_bodies) light_bodies(palette, gathered(snapshot));
   return palette;
 }
 

@@ -32,7 +32,8 @@ TreeWorker::TreeWorker(ProgramCache& programs, const HostState& state, const Gra
       leapfrog_(device_, gravity, integrator_for(IntegratorKind::leapfrog),
                 ExternalTable(device_, {}, {}, 0)),
       exchange_(device_, exchange, numbers_below(run.shares.size()), number, std::move(hooks)),
-      shard_(solver_.load(state, split(state.count(), run.shares), number)) {}
+      shard_(
+          solver_.load(state, Distribution::along_curve(state, split(state.count(), run.shares)), number)) {}
 
 void TreeWorker::find_forces() {
   shard_.stand_still();

@@ -143,7 +143,7 @@ void record_frames(Setup& setup, const Options& options, std::optional<RootVideo
   fault_policy.quitting = stop.get_token();
   fault_policy.rescue = [&](const Capture& capture) {
     const std::string saved = recorder.rescue(capture);
-    return cluster.place().size > 1 ? fmt::format("{}. {}", saved, video->salvage()) : saved;
+    return cluster.place().size > 1 && video ? fmt::format("{}. {}", saved, video->salvage()) : saved;
   };
   const InputUnits units = units_of(setup.input);
   const VideoSource source = open_source(setup, options, offscreen->screen(), cluster, fault_policy);

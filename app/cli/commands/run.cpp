@@ -88,7 +88,7 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
 void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fault_policy) {
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
-  Recorder recorder(options, cluster.is_root() ? EarlierResults(options, setup) : EarlierResults(),
+  Recorder recorder(options, EarlierResults(options, setup, cluster),
                     setup.first_step != step_of(setup.input));
   // A buffer path that --interop forces is tried even if nothing is drawn, since one that cannot work is an
   // error.
@@ -110,9 +110,10 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
     simulation.check_errors(stop.get_token());
   } catch (const Inaccurate& error) {
     const std::optional<Capture> capture = simulation.capture();
+    const std::string saved = capture ? recorder.rescue(*capture) : "";
     // Only the root reports this, since a failure of another rank would end it before it has saved the run.
-    if (!capture) return;
-    throw std::runtime_error(fmt::format("{}. {}", error.what(), recorder.rescue(*capture)));
+    if (!cluster.is_root()) return;
+    throw std::runtime_error(fmt::format("{}. {}", error.what(), saved));
   }
   recorder.finish(simulation);
   // Merely drawing or converting a large input needs no direct sum. The tree is quick, and gives the picture

@@ -34,21 +34,26 @@ CheckpointWriter::CheckpointWriter(std::string path)
     : path_(std::move(path)),
       spare_name_(fmt::format("polyglow-rescue-{}-{}.hdf5", time_stamp(), process_id())) {}
 
+/// If other ranks had locks too, a write and a rescue could each hold some, and wait for each other.
+std::unique_lock<std::mutex> CheckpointWriter::lock_on_root(const Capture& capture) {
+  return capture.ranks().is_root() ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+}
+
 void CheckpointWriter::write(const Capture& capture) {
-  const std::scoped_lock lock(mutex_);
-  if (rescued_) return;
+  const std::unique_lock lock = lock_on_root(capture);
+  if (capture.ranks().any(lock && rescued_)) return;
   const Snapshot checkpoint = finite_checkpoint(capture);
   try {
     write_gadget_hdf5(path_, checkpoint, {});
   } catch (const std::exception&) {
     throw std::runtime_error(fmt::format("{}. {}", current_failure(), write_spare(checkpoint)));
   }
-  remove_spare();
+  if (lock) remove_spare();
 }
 
 std::string CheckpointWriter::rescue(const Capture& capture) {
-  const std::scoped_lock lock(mutex_);
-  rescued_ = true;
+  const std::unique_lock lock = lock_on_root(capture);
+  if (lock) rescued_ = true;
   std::optional<Snapshot> checkpoint;
   try {
     checkpoint = finite_checkpoint(capture);
@@ -66,19 +71,22 @@ std::string CheckpointWriter::rescue(const Capture& capture) {
 std::string CheckpointWriter::write_spare(const Snapshot& checkpoint) {
   std::error_code absent;
   std::string failure;
+  Communicator& ranks = checkpoint.ranks();
   for (const std::filesystem::path& folder :
        {std::filesystem::path(), std::filesystem::temp_directory_path(absent), home_folder()}) {
-    const std::filesystem::path path = folder / spare_name_;
+    const std::filesystem::path path = ranks.gather_texts((folder / spare_name_).string()).front();
     try {
       write_gadget_hdf5(path, checkpoint, {});
     } catch (const std::exception&) {
       failure = current_failure();
       continue;
     }
+    if (!ranks.is_root()) return {};
     if (!std::filesystem::equivalent(path, spare_, absent)) remove_spare();
     spare_ = path;
     return saved_words(checkpoint, path);
   }
+  if (!ranks.is_root()) return {};
   return fmt::format("No checkpoint could be written in the current, the temporary or the home folder: {}{}",
                      failure,
                      spare_.empty() ? "" : fmt::format(". An earlier one is in '{}'", spare_.string()));

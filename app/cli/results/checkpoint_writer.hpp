@@ -8,7 +8,8 @@
 namespace polyglow {
 
 /// Writes a run's checkpoints to their file or, if that fails, to a spare one in the current, the temporary
-/// or the home folder. Any thread may call it.
+/// or the home folder. Any thread may call it, collectively among the capture's ranks. The root decides for
+/// all.
 class CheckpointWriter {
  public:
   /// The path may be empty, for a run that only ever needs a rescue.
@@ -21,6 +22,7 @@ class CheckpointWriter {
   std::string rescue(const Capture& capture);
 
  private:
+  [[nodiscard]] std::unique_lock<std::mutex> lock_on_root(const Capture& capture);
   std::string write_spare(const Snapshot& checkpoint);
   void remove_spare();
 

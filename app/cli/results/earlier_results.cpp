@@ -43,19 +43,26 @@ CommonStep before_lineage(const Snapshot& input) {
 }
 
 /// Compares with a tolerance, because formats and devices round differently.
-bool has_kinetic_energy(const Snapshot& input, double kinetic) {
-  const double own = bulk_of(input.particles).kinetic;
-  return own == 0 || std::abs(kinetic - own) <= 1e-4 * own;
+bool is_same_energy(double own, double other) {
+  return own == 0 || std::abs(other - own) <= 1e-4 * own;
 }
 
-/// For a series that was copied without its marker, the snapshot of the first step decides.
-CommonStep series_in_common(const Options& options, const Snapshot& input) {
-  if (const Lineage marked = read_run_marker(options.series); !marked.empty())
-    return last_common_step(marked, input.lineage);
+bool has_marker(const Options& options) {
+  return series_output(options, 0).format() != "hdf5";
+}
+
+/// Collective, and the answer is the root's. For a series that was copied without its marker, the snapshot of
+/// the first step decides. `kinetic` is the input's energy.
+CommonStep series_in_common(const Options& options, const Snapshot& input, double kinetic,
+                            Communicator& ranks) {
+  const bool has_files = ranks.is_root() && has_marker(options) && !steps_in_series(options).empty();
+  const Lineage marked = has_files ? read_run_marker(options.series) : Lineage();
   const fs::path first = series_output(options, step_of(input)).files().front();
-  if (std::error_code absent; step_of(input) == 0 || !fs::exists(first, absent)) return before_lineage(input);
+  if (std::error_code absent;
+      !ranks.any(has_files && marked.empty() && step_of(input) > 0 && fs::exists(first, absent)))
+    return marked.empty() ? before_lineage(input) : last_common_step(marked, input.lineage);
   try {
-    if (has_kinetic_energy(input, bulk_of(read_snapshot(first).snapshot.particles).kinetic))
+    if (is_same_energy(kinetic, bulk_of(read_snapshot(first, {.ranks = &ranks}).snapshot).kinetic))
       return every_step;
   } catch (const InputError&) {
     return std::nullopt;
@@ -64,12 +71,12 @@ CommonStep series_in_common(const Options& options, const Snapshot& input) {
 }
 
 /// A row for the first step must be that of the first state. With no marker, the rows alone decide.
-CommonStep log_in_common(const fs::path& log, const std::vector<DiagnosticsRow>& rows,
-                         const Snapshot& input) {
+CommonStep log_in_common(const fs::path& log, const std::vector<DiagnosticsRow>& rows, const Snapshot& input,
+                         double kinetic) {
   const Lineage marked = read_run_marker(log);
   const auto first = std::ranges::find(rows, step_of(input), &DiagnosticsRow::step);
   const bool differs =
-      first != rows.end() && (first->time != input.time || !has_kinetic_energy(input, first->kinetic));
+      first != rows.end() && (first->time != input.time || !is_same_energy(kinetic, first->kinetic));
   if (!marked.empty()) {
     const CommonStep common = last_common_step(marked, input.lineage);
     return differs && common > step_of(input) ? std::nullopt : common;
@@ -100,25 +107,30 @@ void inspect_checkpoint(const Options& options, const Snapshot& input, std::span
 
 }  // namespace
 
-EarlierResults::EarlierResults(const Options& options, const Setup& setup) : lineage_(setup.input.lineage) {
-  if (!options.checkpoint.empty()) inspect_checkpoint(options, setup.input, setup.files);
-  if (!options.series.empty()) inspect_series(options, setup.input);
-  if (!options.diagnostics.empty() && !is_stream(options.diagnostics)) inspect_log(options, setup.input);
+EarlierResults::EarlierResults(const Options& options, const Setup& setup, Communicator& ranks)
+    : lineage_(setup.input.lineage) {
+  const Snapshot& input = setup.input;
+  const bool has_series = !options.series.empty();
+  const double kinetic = has_series || !options.diagnostics.empty() ? bulk_of(input).kinetic : 0;
+  const CommonStep of_series = has_series ? series_in_common(options, input, kinetic, ranks) : std::nullopt;
+  if (!ranks.is_root()) return;
+  if (!options.checkpoint.empty()) inspect_checkpoint(options, input, setup.files);
+  if (has_series) inspect_series(options, input, of_series);
+  if (!options.diagnostics.empty() && !is_stream(options.diagnostics)) inspect_log(options, input, kinetic);
 }
 
-void EarlierResults::inspect_series(const Options& options, const Snapshot& input) {
-  const bool marked = series_output(options, 0).format() != "hdf5";
+/// `common` holds for the snapshots that do not say which run wrote them.
+void EarlierResults::inspect_series(const Options& options, const Snapshot& input, CommonStep common) {
+  const bool marked = has_marker(options);
   if (marked) marked_.emplace_back(options.series);
   std::vector<std::uint64_t> steps = steps_in_series(options);
-  const CommonStep of_all =
-      marked && !steps.empty() ? series_in_common(options, input) : before_lineage(input);
   // The steps are checked from the last, so that a refusal says how far the series has got.
   std::ranges::reverse(steps);
   for (const std::uint64_t step : steps) {
     const std::vector<fs::path> files = series_output(options, step).files();
     const std::optional<RunPoint> point = marked ? std::nullopt : read_run_point(files.front());
     if (!result_stays(fmt::format("the series of '{}'", files.front().string()), step,
-                      point ? last_common_step(point->lineage, lineage_) : of_all, options, input)) {
+                      point ? last_common_step(point->lineage, lineage_) : common, options, input)) {
       // Every Tipsy file of the folder may depend on a parameter file.
       std::ranges::copy_if(files, std::back_inserter(overwritten_), [&](const fs::path& file) {
         return file != tipsy_parameters_path(files.front());
@@ -135,7 +147,7 @@ void EarlierResults::inspect_series(const Options& options, const Snapshot& inpu
   }
 }
 
-void EarlierResults::inspect_log(const Options& options, const Snapshot& input) {
+void EarlierResults::inspect_log(const Options& options, const Snapshot& input, double kinetic) {
   marked_.emplace_back(options.diagnostics);
   auto rows = read_diagnostics(options.diagnostics);
   if (!rows && !options.overwrite) {
@@ -145,7 +157,7 @@ void EarlierResults::inspect_log(const Options& options, const Snapshot& input) 
   }
   if (!rows || rows->empty()) return;
   rows_ = std::move(*rows);
-  const CommonStep common = log_in_common(options.diagnostics, rows_, input);
+  const CommonStep common = log_in_common(options.diagnostics, rows_, input, kinetic);
   const std::string what = fmt::format("the log '{}'", options.diagnostics);
   while (!rows_.empty() && !result_stays(what, rows_.back().step, common, options, input)) rows_.pop_back();
 }

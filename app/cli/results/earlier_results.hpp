@@ -11,8 +11,9 @@ namespace polyglow {
 class EarlierResults {
  public:
   EarlierResults() = default;
-  /// Changes no file. Throws InputError for any other results, unless the options say to overwrite them.
-  EarlierResults(const Options& options, const Setup& setup);
+  /// Collective, but only the root finds any. Changes no file. Throws InputError for any other results,
+  /// unless the options say to overwrite them.
+  EarlierResults(const Options& options, const Setup& setup, Communicator& ranks = one_rank());
 
   /// Removes the snapshots that are overwritten, and marks the outputs as this run's.
   void claim() const;
@@ -23,8 +24,8 @@ class EarlierResults {
   std::vector<DiagnosticsRow> take_rows() { return std::move(rows_); }
 
  private:
-  void inspect_series(const Options& options, const Snapshot& input);
-  void inspect_log(const Options& options, const Snapshot& input);
+  void inspect_series(const Options& options, const Snapshot& input, std::optional<std::uint64_t> common);
+  void inspect_log(const Options& options, const Snapshot& input, double kinetic);
 
   Lineage lineage_;
   std::vector<std::filesystem::path> overwritten_;

@@ -53,7 +53,7 @@ void Recorder::finish(Simulation& simulation) {
         {});
   wait();
   diagnostics_.reset();
-  if (failure_) std::rethrow_exception(failure_);
+  if (failure_ && simulation.cluster().is_root()) std::rethrow_exception(failure_);
 }
 
 void Recorder::start(Simulation& simulation, Due due, const std::stop_token& stop) {
@@ -68,10 +68,12 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
   if (due.diagnostics) diagnostics_step_ = simulation.step();
   // Only one copy of the state exists at a time, which bounds the memory.
   wait();
-  if (auto capture = simulation.capture())
-    writing_ = std::async(std::launch::async, [this, due, totals, own = std::move(*capture)]() mutable {
-      write(Capture(std::move(own)), due, totals);
-    });
+  std::optional<Capture> capture = simulation.capture();
+  if (!capture) return;
+  capture->use(simulation.cluster().background());
+  writing_ = std::async(std::launch::async, [this, due, totals, own = std::move(*capture)]() mutable {
+    write(Capture(std::move(own)), due, totals);
+  });
 }
 
 void Recorder::write(const Capture& capture, Due due, const std::optional<Totals>& totals) {
@@ -81,39 +83,47 @@ void Recorder::write(const Capture& capture, Due due, const std::optional<Totals
     try {
       checkpoints_.write(capture);
     } catch (const std::exception&) {
-      print_status("warning: {}. The run goes on, and tries again\n", current_failure());
+      if (capture.ranks().is_root())
+        print_status("warning: {}. The run goes on, and tries again\n", current_failure());
     }
   }
   if (due.series || due.diagnostics || due.output)
     attempt({}, [&] { write_snapshots(capture, due, totals); });
-  if (!due.rescue || !file_failed_) return;
+  if (!due.rescue || !capture.ranks().any(file_failed_)) return;
+  const std::string saved = rescue(capture);
+  if (!failure_) return;
   try {
     std::rethrow_exception(failure_);
   } catch (const std::exception&) {
-    failure_ = std::make_exception_ptr(
-        std::runtime_error(fmt::format("{}. {}", current_failure(), rescue(capture))));
+    failure_ = std::make_exception_ptr(std::runtime_error(fmt::format("{}. {}", current_failure(), saved)));
   }
 }
 
 void Recorder::write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals) {
   const Clock& clock = capture.clock();
+  Communicator& ranks = capture.ranks();
   const Snapshot snapshot = capture.snapshot(options_.potentials && totals, options_.accelerations && totals);
   const auto save = [&](SnapshotOutput output, bool with_notes) {
-    if (output.has_choice_of_reals()) output.set_doubles(capture.needs_doubles(snapshot.particles));
+    if (output.has_choice_of_reals()) output.set_doubles(capture.needs_doubles(snapshot));
     output.write(snapshot);
     if (!with_notes) return;
-    print_losses(output.files().front().string(), output.losses(snapshot).of_particles);
-    print_file_note(output.files().front().string(), output.unusual_widths(snapshot));
+    const auto losses = output.losses(snapshot);
+    const std::string widths = output.unusual_widths(snapshot);
+    if (!ranks.is_root()) return;
+    print_losses(output.files().front().string(), losses.of_particles);
+    print_file_note(output.files().front().string(), widths);
   };
   if (due.output) attempt(options_.output, [&] { save({options_.output, options_.writing}, true); });
   if (!due.series && !due.diagnostics) return;
-  if (!std::exchange(claimed_, true)) earlier_.claim();
-  if (due.series && !earlier_.keeps_snapshot(clock.step))
+  if (!std::exchange(claimed_, true)) ranks.together([&] { earlier_.claim(); });
+  if (due.series && !ranks.any(earlier_.keeps_snapshot(clock.step)))
     save(series_output(options_, clock.step), !std::exchange(reported_series_, true));
   if (!due.diagnostics) return;
+  const Structure structure = structure_of(snapshot);
+  if (!ranks.is_root()) return;
   attempt(options_.diagnostics, [&] {
     if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, earlier_.take_rows(), clock.step);
-    diagnostics_->add(clock.step, clock.time, *totals, snapshot.particles);
+    diagnostics_->add(clock.step, clock.time, *totals, structure);
   });
 }
 

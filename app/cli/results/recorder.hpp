@@ -10,11 +10,11 @@
 namespace polyglow {
 
 /// Writes what a run keeps: checkpoints, the series, the diagnostics and the final state. The calling thread
-/// only copies the state, and another thread writes it. In a cluster, every rank must make every call, and
-/// rank 0 writes.
+/// only copies the state, and another thread writes it. In a cluster, every rank must make every call. Each
+/// writes its slice of the particles, and the root does the rest and reports all failures.
 class Recorder {
  public:
-  /// Only rank 0 needs the `earlier` results. A run that --resume took up `midway` has no snapshot or row
+  /// A run that --resume took up `midway` has no snapshot or row
   /// for its start, so that its files are those of an unbroken run.
   explicit Recorder(Options options, EarlierResults earlier = {}, bool midway = false)
       : options_(std::move(options)),

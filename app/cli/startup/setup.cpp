@@ -14,11 +14,10 @@
 namespace polyglow {
 namespace {
 
-void print_physics(const Setup& setup, bool only_forces) {
+void print_physics(const Setup& setup, SofteningRange range, bool only_forces) {
   const Parameters& parameters = setup.parameters;
-  const SofteningRange range = softening_range(setup.input, parameters);
   std::string words = fmt::format("{} particles, G = {}, softening = {}{}, dt = {}, {} solver",
-                                  setup.input.particles.size(), parameters.gravitational_constant,
+                                  setup.input.count(), parameters.gravitational_constant,
                                   range.varied() ? fmt::format("{:.3g} to {:.3g}", range.least, range.most)
                                                  : fmt::format("{}", range.most),
                                   parameters.kernel == SofteningKernel::spline ? " (spline)" : "",
@@ -72,13 +71,14 @@ Setup set_up(const Options& options, Cluster& cluster) {
   Setup setup = choose_run(options, std::move(start.input), cluster);
   setup.first_step = start.first_step;
   if (!setup.untrusted) remember_force(setup.parameters);
+  const SofteningRange range = softening_range(setup.input, setup.parameters);
   if (!cluster.is_root()) return setup;
   print_conversions(options, setup);
   if (setup.series.size() > 1) {
     print_status("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                  setup.series.front().string(), setup.series.back().string());
   } else {
-    if (!setup.input.cosmology) print_physics(setup, options.only_forces);
+    if (!setup.input.cosmology) print_physics(setup, range, options.only_forces);
     print_notes(setup.name, setup.notes);
   }
   return setup;

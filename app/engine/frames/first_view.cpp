@@ -7,29 +7,40 @@
 
 namespace polyglow {
 
-std::vector<std::size_t> choose_landmarks(const Particles& particles) {
-  std::vector<std::size_t> all = spread_indices(particles.size(), 16384);
-  std::vector<std::size_t> luminous = all;
-  std::erase_if(luminous, [&](std::size_t i) { return particles[i].component.type == ParticleType::halo; });
+std::vector<std::size_t> choose_landmarks(const Snapshot& input) {
+  std::vector<std::size_t> all = spread_indices(input.count(), 16384);
+  const auto types =
+      input.slice().pick(all, [&](std::size_t row) { return input.particles[row].component.type; });
+  std::vector<std::size_t> luminous;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (types[k] != ParticleType::halo) luminous.push_back(all[k]);
+  }
   return luminous.empty() ? all : luminous;
 }
 
 std::vector<glm::dvec3> first_landmarks(const Snapshot& input) {
   if (is_checkpoint(input)) return input.restart->first_view.landmarks;
-  std::vector<glm::dvec3> points;
-  for (const std::size_t i : choose_landmarks(input.particles)) points.push_back(input.particles[i].position);
-  return points;
+  return input.slice().pick(choose_landmarks(input),
+                            [&](std::size_t row) { return input.particles[row].position; });
 }
 
 std::vector<double> first_spacings(const Snapshot& input) {
   if (is_checkpoint(input)) return input.restart->first_view.spacings;
-  const std::size_t stride = input.particles.size() / 32768 + 1;
-  std::vector<std::size_t> counts(component_count);
+  struct Point {
+    std::size_t component;
+    glm::dvec3 position;
+  };
+  using Counts = std::array<std::size_t, component_count>;
+  const std::size_t stride = input.count() / 32768 + 1;
+  std::vector<Point> own;
+  const Counts counts = input.ranks().in_turn(Counts(), [&](Counts& seen) {
+    for (const Particle& particle : input.particles) {
+      const std::size_t component = particle.component.index();
+      if (seen[component]++ % stride == 0) own.push_back({component, particle.position});
+    }
+  });
   std::vector<std::vector<glm::dvec3>> samples(component_count);
-  for (const Particle& particle : input.particles) {
-    const std::size_t component = particle.component.index();
-    if (counts[component]++ % stride == 0) samples[component].push_back(particle.position);
-  }
+  for (const Point& point : input.ranks().gather(own)) samples[point.component].push_back(point.position);
   std::vector<double> spacings;
   spacings.reserve(component_count);
   for (std::size_t c = 0; c < component_count; ++c)

@@ -8,7 +8,7 @@ namespace polyglow {
 
 /// Returns the sorted input indices of the landmarks: a fixed sample of the particles that are not dark
 /// matter, or of all if there are no others.
-std::vector<std::size_t> choose_landmarks(const Particles& particles);
+std::vector<std::size_t> choose_landmarks(const Snapshot& input);
 
 std::vector<glm::dvec3> first_landmarks(const Snapshot& input);
 /// The typical distance between neighbours in each component, by Component::index().

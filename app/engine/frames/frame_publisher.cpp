@@ -8,16 +8,16 @@
 namespace polyglow {
 
 bool FramePublisher::has_trails() const {
-  return workers_.all_draw() && system_.input->particles.size() <= most_bodies;
+  return workers_.all_draw() && system_.input->count() <= most_bodies;
 }
 
 Readings FramePublisher::read(std::span<const std::size_t> input_indices) {
   const auto& [input, units, palette] = system_;
+  const Particles particles = pick_particles(*input, input_indices);
   Readings readings;
   for (const SampledParticle& sampled : sample_particles(workers_, input_indices, true)) {
-    Reading& reading =
-        readings.emplace_back(Reading{sampled.input_index, input->particles[sampled.input_index],
-                                      sampled.acceleration * units.acceleration()});
+    Reading& reading = readings.emplace_back(Reading{sampled.input_index, particles[readings.size()],
+                                                     sampled.acceleration * units.acceleration()});
     reading.particle.position = units.from_device(sampled.position);
     reading.particle.velocity = sampled.velocity * units.velocity();
     if (palette->summaries.empty() || sampled.smoothing == 0) continue;
@@ -32,8 +32,8 @@ FrameInfo FramePublisher::collect(std::uint64_t step) {
   FrameInfo info{.palette = system_.palette};
   if (followed_) info.watched = read({&*followed_, 1}).at(0);
   if (has_trails())
-    info.trail = {{step, std::make_shared<const Readings>(
-                             read(spread_indices(system_.input->particles.size(), most_bodies)))}};
+    info.trail = {
+        {step, std::make_shared<const Readings>(read(spread_indices(system_.input->count(), most_bodies)))}};
   return info;
 }
 

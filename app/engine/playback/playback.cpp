@@ -41,10 +41,10 @@ void Playback::start_workers() {
 void Playback::redistribute() {
   workers_.divide(count(), footprint());
   publisher_.hold();
-  workers_.pool().each([interval = interval_, phase = phase_,
-                        partition = workers_.decomposition().partition()](Worker& worker) {
-    worker.load(interval->from->state, partition, 0, true);
-    worker.drawing().load_interval(interval, partition[worker.number()]);
+  const WorkerLoad load{{interval_, &interval_->from->state}, workers_.decomposition().partition()};
+  workers_.pool().each([interval = interval_, phase = phase_, load](Worker& worker) {
+    worker.load(load);
+    worker.drawing().load_interval(interval, load.partition[worker.number()]);
     worker.drawing().set_phase(phase);
   });
   publisher_.publish({.time = time()});

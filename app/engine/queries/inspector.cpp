@@ -14,12 +14,12 @@ Readings Inspector::read(std::span<const std::size_t> input_indices) {
 }
 
 Readings Inspector::read_landmarks() {
-  return read(choose_landmarks(input_particles()));
+  return read(choose_landmarks(input()));
 }
 
 std::vector<glm::dvec3> Inspector::landmarks() {
   std::vector<SampledParticle> sample;
-  recovery_.run([&] { sample = sample_particles(workers_, choose_landmarks(input_particles())); });
+  recovery_.run([&] { sample = sample_particles(workers_, choose_landmarks(input())); });
   std::vector<glm::dvec3> points;
   for (const SampledParticle& particle : sample) {
     const glm::dvec3 point = publisher_.system().units.from_device(particle.position);
@@ -32,7 +32,7 @@ std::vector<glm::dvec3> Inspector::landmarks() {
 }
 
 std::vector<float> Inspector::drawn_lengths() {
-  const auto lengths = std::make_shared<std::vector<float>>(input_particles().size());
+  const auto lengths = std::make_shared<std::vector<float>>(input().count());
   recovery_.run([&] {
     workers_.pool().each([lengths](Worker& worker) { worker.drawing().copy_smoothing_lengths(*lengths); });
   });
@@ -47,7 +47,7 @@ std::optional<std::size_t> Inspector::particle_at(const View& view, glm::dvec2 p
 }
 
 void Inspector::follow(std::optional<std::size_t> input_index) {
-  publisher_.follow(input_index < input_particles().size() ? input_index : std::nullopt);
+  publisher_.follow(input_index < input().count() ? input_index : std::nullopt);
   recovery_.run([&] { publisher_.publish(Instant(publisher_.instant())); });
 }
 

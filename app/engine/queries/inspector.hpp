@@ -34,7 +34,7 @@ class Inspector {
   [[nodiscard]] const std::vector<glm::dvec3>& initial_landmarks() const { return initial_landmarks_; }
 
  private:
-  [[nodiscard]] const Particles& input_particles() const { return publisher_.system().input->particles; }
+  [[nodiscard]] const Snapshot& input() const { return *publisher_.system().input; }
 
   Deployment& workers_;
   Recovery& recovery_;

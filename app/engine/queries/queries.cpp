@@ -63,30 +63,16 @@ std::optional<PrecisionChoice> find_needed_precision(Deployment& workers, const 
   return choose_precision(workers.cluster().gather(*parts), physics.gravity, physics.count);
 }
 
-void download_state(Deployment& workers, const std::shared_ptr<HostState>& state) {
-  std::vector<std::size_t> first_rows = workers.gather([](Worker& worker) { return worker.shard().count(); });
+void download_state(Deployment& workers, const std::shared_ptr<HostState>& state, std::size_t whole_count) {
+  std::vector<std::size_t> first_rows =
+      workers.pool().ask([](Worker& worker) { return worker.shard().count(); });
   first_rows.push_back(0);
   std::exclusive_scan(first_rows.begin(), first_rows.end(), first_rows.begin(), std::size_t{0});
-  if (first_rows.back() != state->count()) throw std::logic_error("the workers' particles do not add up");
+  if (workers.cluster().total(first_rows.back()) != whole_count)
+    throw std::logic_error("the workers' particles do not add up");
+  state->resize(first_rows.back());
   workers.pool().each(
-      [state, first_rows](Worker& worker) { worker.shard().download(*state, first_rows[worker.number()]); });
-
-  const WorkerList& list = workers.decomposition().workers();
-  Cluster& cluster = workers.cluster();
-  for (const Column column : state->columns()) {
-    const auto rows_of = [&](std::size_t rank) {
-      return std::span(state->row(column, first_rows[first_worker(list, rank)]),
-                       state->row(column, first_rows[first_worker(list, rank + 1)]));
-    };
-    std::vector<Cluster::Outgoing> outgoing;
-    std::vector<Cluster::Incoming> incoming;
-    for (std::size_t rank = 0; rank < cluster.place().size; ++rank) {
-      if (rank == cluster.place().rank) continue;
-      outgoing.push_back({rank, rows_of(cluster.place().rank)});
-      incoming.push_back({rank, rows_of(rank)});
-    }
-    cluster.transfer(outgoing, incoming);
-  }
+      [state, first_rows](Worker& worker) { worker.shard().download(*state, first_rows[worker.rank()]); });
 }
 
 }  // namespace polyglow

@@ -28,7 +28,7 @@ std::optional<double> sample_force_error(Deployment& workers, const Physics& phy
 std::optional<PrecisionChoice> find_needed_precision(Deployment& workers, const Physics& physics,
                                                      double time_step, const std::stop_token& stop);
 
-/// Copies the rows of all workers into the host's state, on every process.
-void download_state(Deployment& workers, const std::shared_ptr<HostState>& state);
+/// Makes the host's state the rows of this process's workers. The system has `whole_count` in all.
+void download_state(Deployment& workers, const std::shared_ptr<HostState>& state, std::size_t whole_count);
 
 }  // namespace polyglow

@@ -26,8 +26,19 @@ class Capture {
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
   [[nodiscard]] const std::shared_ptr<const HostState>& state() const { return state_; }
 
+  /// Collective. Gives each rank the rows of its slice of the input, which is all rows if that is not
+  /// divided. The members below need that.
+  [[nodiscard]] Capture in_slices(Communicator& ranks) const;
+  /// Does the same, but returns nothing on a rank that has no part in writing it: only the root writes a
+  /// system that is not divided.
+  [[nodiscard]] std::optional<Capture> to_write(Communicator& ranks) const;
+  /// Makes it use another communicator of the same ranks, as another thread must.
+  void use(Communicator& ranks) { ranks_ = input_->division ? &ranks : &one_rank(); }
+  /// The members below are collective among these ranks.
+  [[nodiscard]] Communicator& ranks() const { return *ranks_; }
+
   /// Whether its particles are to be written with 64-bit reals, where a format has the choice.
-  [[nodiscard]] bool needs_doubles(const Particles& particles) const;
+  [[nodiscard]] bool needs_doubles(const Snapshot& snapshot) const;
   /// Returns the system in the input's order, units and frame. Forces are those of the state, so measure
   /// before capturing.
   [[nodiscard]] Snapshot snapshot(bool potentials = false, bool accelerations = false) const;
@@ -35,10 +46,14 @@ class Capture {
   [[nodiscard]] Snapshot checkpoint() const;
 
  private:
+  [[nodiscard]] Snapshot copy_input() const;
+  [[nodiscard]] Snapshot updated(Snapshot snapshot) const;
+
   std::shared_ptr<const Snapshot> input_;
   std::shared_ptr<const HostState> state_;  ///< It is null for a snapshot that is only shown.
   Parameters parameters_;
   RunState run_state_;
+  Communicator* ranks_ = &one_rank();
 };
 
 }  // namespace polyglow

@@ -98,7 +98,8 @@ void Recovery::drop_workers(const WorkersLost& lost, std::uint64_t reached) {
     obstacle = reason ? "The others cannot take over: " + *reason : "";
   }
   if (!obstacle.empty()) {
-    end_ = std::make_exception_ptr(DeviceFault(fmt::format("{}. {}{}", lost.what(), obstacle, rescue())));
+    end_ = std::make_exception_ptr(
+        DeviceFault(fmt::format("{}. {}{}", lost.what(), obstacle, rescue(workers_.cluster()))));
     std::rethrow_exception(end_);
   }
   report_incidents(lost, reached);
@@ -113,9 +114,9 @@ void Recovery::report_incidents(const WorkersLost& lost, std::uint64_t reached) 
   }
 }
 
-std::string Recovery::rescue() const {
+std::string Recovery::rescue(Communicator& ranks) const {
   const auto& save = workers_.fault_policy().rescue;
-  const std::optional<Capture> copy = save ? system_.recovery_copy() : std::nullopt;
+  const std::optional<Capture> copy = save ? system_.recovery_copy(ranks) : std::nullopt;
   return copy ? fmt::format(". {}. {} tests the drivers", save(*copy), command_name("doctor")) : "";
 }
 

@@ -25,8 +25,11 @@ class Recoverable {
   virtual std::function<void()> roll_back() {
     return [] {};
   }
-  /// Returns the last consistent state, if it is worth saving. Any thread may call it.
-  [[nodiscard]] virtual std::optional<Capture> recovery_copy() const { return std::nullopt; }
+  /// Returns the last consistent state, if it is worth saving. Any thread may call it, collectively among
+  /// `ranks`.
+  [[nodiscard]] virtual std::optional<Capture> recovery_copy(Communicator& /*ranks*/) const {
+    return std::nullopt;
+  }
 };
 
 /// Lets a system outlive its workers. When some fail or hang, it starts the others anew from the host's copy
@@ -55,8 +58,8 @@ class Recovery {
   void run(const std::function<void()>& action);
 
   /// Has the fault policy save the last consistent state, and returns the sentences to add to the error. Any
-  /// thread may call it.
-  [[nodiscard]] std::string rescue() const;
+  /// thread may call it, collectively among `ranks`.
+  [[nodiscard]] std::string rescue(Communicator& ranks) const;
   [[nodiscard]] const std::vector<Incident>& incidents() const { return incidents_; }
 
  private:

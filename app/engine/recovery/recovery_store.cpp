@@ -39,7 +39,7 @@ std::shared_ptr<HostState> RecoveryStore::take_spare() {
   std::unique_lock lock(spare_->mutex);
   std::unique_ptr<HostState> state = std::move(spare_->state);
   lock.unlock();
-  return lend(state ? std::move(state) : std::make_unique<HostState>(*copy().state()));
+  return lend(state ? std::move(state) : std::make_unique<HostState>(copy().state()->empty_like(0)));
 }
 
 void RecoveryStore::keep(std::shared_ptr<const HostState> state, const Parameters& parameters,
@@ -48,9 +48,22 @@ void RecoveryStore::keep(std::shared_ptr<const HostState> state, const Parameter
   const std::uint64_t step = run_state.clock.step;
   std::erase_if(log_.end_times, [&](const auto& entry) { return entry.first < step; });
   std::erase_if(log_.step_changes, [&](const auto& entry) { return entry.first <= step; });
+  // No rank gives up the old copy until all have the new one.
+  ranks_.barrier();
   age_ = {};
   const std::scoped_lock lock(mutex_);
   copy_.emplace(input_, std::move(state), parameters, run_state);
+  ++copies_;
+}
+
+Capture RecoveryStore::common_copy(Communicator& ranks) const {
+  // A rank can be one copy ahead, but only until the others have left the barrier too.
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    const auto [own, number] = std::pair(copy_.value(), copies_);
+    lock.unlock();
+    if (ranks.all(ranks.roots(number) == number)) return own;
+  }
 }
 
 Capture RecoveryStore::copy() const {

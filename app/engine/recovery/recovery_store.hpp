@@ -25,10 +25,13 @@ struct ReplayLog {
   void forget_after(std::uint64_t step);
 };
 
-/// Holds the recovery copy, which is the last consistent state of a run on the host. Any thread may call
-/// copy(). Only the simulation's thread may call the rest.
+/// Holds the recovery copy, which is the last consistent state of a run on the host. In a cluster, each rank
+/// holds some of its rows, and changing the copy is collective. Any thread may call copy() and common_copy().
+/// Only the simulation's thread may call the rest.
 class RecoveryStore {
  public:
+  explicit RecoveryStore(Communicator& ranks = one_rank()) : ranks_(ranks) {}
+
   /// Starts anew from a state whose size, units or columns may differ from the last one's.
   void restart(std::shared_ptr<const Snapshot> input, HostState state, const Parameters& parameters,
                const RunState& run_state);
@@ -42,6 +45,8 @@ class RecoveryStore {
   }
 
   [[nodiscard]] Capture copy() const;
+  /// Collective, among other threads than the simulations'. Returns copies of one step on all ranks.
+  [[nodiscard]] Capture common_copy(Communicator& ranks) const;
   /// A new copy drops the entries that lead up to it.
   [[nodiscard]] ReplayLog& log() { return log_; }
 
@@ -62,10 +67,13 @@ class RecoveryStore {
 
   [[nodiscard]] std::shared_ptr<HostState> lend(std::unique_ptr<HostState> state) const;
 
+  Communicator& ranks_;
   std::shared_ptr<Spare> spare_;
   std::shared_ptr<const Snapshot> input_;
   mutable std::mutex mutex_;
-  std::optional<Capture> copy_;  ///< The mutex guards this alone.
+  // The mutex guards these two alone.
+  std::optional<Capture> copy_;
+  std::uint64_t copies_ = 0;
   ReplayLog log_;
   Stopwatch age_;
   double transfer_seconds_ = 0;

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "app/engine/queries/queries.hpp"
+#include "app/engine/run/loading.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
 DistributedState::DistributedState(Deployment& workers, FramePublisher& publisher, RunModel model)
-    : workers_(workers), publisher_(publisher) {
+    : workers_(workers), publisher_(publisher), store_(workers.cluster()) {
   exchange_model(std::move(model));
   restart_from_input();
 }
@@ -36,7 +37,8 @@ RunModel DistributedState::exchange_model(RunModel model) {
 void DistributedState::restart_from_input() {
   const Stopwatch stopwatch;
   const RunState run_state = first_run_state(model_);
-  restart_from(first_state(model_), run_state, fixed_precision(physics()).value_or(run_state.extended));
+  restart_from(first_state(model_, workers_.cluster()), run_state,
+               fixed_precision(physics()).value_or(run_state.extended));
   store_.note_allocation(stopwatch.seconds());
 }
 
@@ -84,11 +86,12 @@ void DistributedState::load() {
   first_typical_step = step() + (solver.migrates ? 1 : 0);
   publisher_.hold();
   const Stopwatch stopwatch;
-  workers_.pool().each([state = store_.copy().state(), partition = workers_.decomposition().partition(),
-                        at = step(),
-                        smoothed = solver.smoothing_lengths && run.initial_totals](Worker& worker) {
+  const auto load = std::make_shared<WorkerLoad>(prepare_load(
+      store_.copy().state(), workers_, physics().gravity, solver.smoothing_lengths && run.initial_totals));
+  load->step = step();
+  workers_.pool().each([load](Worker& worker) {
     worker.scheduler().take_work_time();
-    worker.load(*state, partition, at, smoothed);
+    worker.load(*load);
   });
   store_.note_transfer(stopwatch.seconds());
   publisher_.publish(instant());
@@ -98,7 +101,7 @@ void DistributedState::download() {
   if (copy_is_current_) return;
   const Stopwatch stopwatch;
   const std::shared_ptr<HostState> state = store_.take_spare();
-  download_state(workers_, state);
+  download_state(workers_, state, physics().count);
   store_.keep(state, parameters(), run);
   store_.note_transfer(stopwatch.seconds());
   copy_is_current_ = true;

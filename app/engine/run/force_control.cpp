@@ -99,8 +99,9 @@ void ForceControl::change_precision(const PrecisionChoice& choice) {
   if (begun) state_.download();
   RunState run_state = begun ? state_.run : first_run_state(state_.model());
   run_state.precision_step = state_.step() + choice.steps;
-  state_.restart_from(begun ? *state_.store().copy().state() : first_state(state_.model()), run_state,
-                      choice.extended);
+  state_.restart_from(
+      begun ? *state_.store().copy().state() : first_state(state_.model(), workers_.cluster()), run_state,
+      choice.extended);
   state_.reconfigure_workers();
 }
 

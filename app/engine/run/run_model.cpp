@@ -4,7 +4,6 @@
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/physics/softening.hpp"
-#include "compute/settings/fingerprint.hpp"
 #include "compute/settings/validation.hpp"
 
 namespace polyglow {
@@ -17,7 +16,8 @@ std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& pa
                                                      {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
-    HostState(input.particles, restart->units, parameters, input.softenings).save(*restart);
+    HostState(input.particles, restart->units, parameters, input.softenings, input.first())
+        .save(*restart, input.first());
     input.restart = std::move(restart);
   }
   return std::make_shared<const Snapshot>(std::move(input));
@@ -27,9 +27,8 @@ void check_run(const Snapshot& input, const Parameters& parameters, const Deploy
   check_parameters(parameters);
   integrator_for(parameters.integrator).check(input, parameters);
   const bool extended = input.restart && input.restart->run_state.extended;
-  check_memory(input.particles.size(),
-               footprint_of(input, parameters, count_softenings(input, parameters), extended), workers.plan(),
-               workers.devices(), workers.cluster());
+  check_memory(input.count(), footprint_of(input, parameters, count_softenings(input, parameters), extended),
+               workers.plan(), workers.devices(), workers.cluster());
 }
 
 RunModel make_model(std::shared_ptr<const Snapshot> input, const Parameters& parameters, bool drawn) {
@@ -38,8 +37,8 @@ RunModel make_model(std::shared_ptr<const Snapshot> input, const Parameters& par
   RunModel model{std::move(input),
                  units,
                  nullptr,
-                 {parameters, gravity_in(units, parameters, system), system.particles.size()},
-                 count_massive(system.particles)};
+                 {parameters, gravity_in(units, parameters, system), system.count()},
+                 count_massive(system)};
   model.palette = palette_for(model, drawn);
   return model;
 }
@@ -50,10 +49,14 @@ std::shared_ptr<const Palette> palette_for(const RunModel& model, bool drawn) {
   return std::make_shared<const Palette>(std::move(palette));
 }
 
-HostState first_state(const RunModel& model) {
+HostState first_state(const RunModel& model, Communicator& ranks) {
   const Snapshot& input = *model.input;
-  return input.restart ? HostState(input.particles, *input.restart)
-                       : HostState(input.particles, model.units, model.physics.parameters, input.softenings);
+  HostState state = input.restart ? HostState(input)
+                                  : HostState(input.particles, model.units, model.physics.parameters,
+                                              input.softenings, input.first());
+  // Each row must be on one rank.
+  if (!input.division && !ranks.is_root()) return state.empty_like(0);
+  return state;
 }
 
 RunState first_run_state(const RunModel& model) {
@@ -76,20 +79,6 @@ std::optional<bool> fixed_precision(const Physics& physics) {
   if (physics.gravity.precision == Precision::fp64 || !physics.gravity.self_gravity) return false;
   if (physics.integrator().needs_extended_precision(physics.gravity)) return true;
   return std::nullopt;
-}
-
-void check_agreement(const HostState& state, const Parameters& parameters, Cluster& cluster) {
-  if (cluster.place().size == 1) return;
-  std::size_t digest = std::hash<std::string>()(fingerprint(parameters));
-  for (const Column column : {Column::position, Column::velocity}) {
-    const std::string_view bytes(reinterpret_cast<const char*>(state.row(column, 0)),
-                                 state.count() * row_bytes(column, state.precision()));
-    digest = 31 * digest + std::hash<std::string_view>()(bytes);
-  }
-  if (cluster.roots(digest) != digest) {
-    throw InputError(
-        "its particles or parameters are not those of rank 0; give every rank the same input and options");
-  }
 }
 
 }  // namespace polyglow

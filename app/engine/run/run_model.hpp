@@ -28,7 +28,8 @@ void check_run(const Snapshot& input, const Parameters& parameters, const Deploy
 RunModel make_model(std::shared_ptr<const Snapshot> input, const Parameters& parameters, bool drawn);
 std::shared_ptr<const Palette> palette_for(const RunModel& model, bool drawn);
 
-HostState first_state(const RunModel& model);
+/// Returns this rank's rows. The root has all rows of an input that is not divided.
+HostState first_state(const RunModel& model, Communicator& ranks);
 RunState first_run_state(const RunModel& model);
 
 /// Returns the state of a run that goes on with another length of step: its clock starts a new epoch, and its
@@ -37,9 +38,5 @@ RunState with_new_time_step(RunState run_state);
 
 /// Returns whether the run's state has residues, if the distances between its particles cannot change that.
 std::optional<bool> fixed_precision(const Physics& physics);
-
-/// Collective. Throws InputError unless all processes have the same system. They would otherwise disagree on
-/// the sizes of their messages, or silently on the result.
-void check_agreement(const HostState& state, const Parameters& parameters, Cluster& cluster);
 
 }  // namespace polyglow

@@ -43,7 +43,7 @@ struct FaultPolicy {
   /// It is called on the thread that calls the system.
   std::function<void(const Incident&)> on_incident{};
   /// Saves the last consistent state of a run that cannot go on, and returns a sentence for the error.
-  /// In a cluster, another thread may call it.
+  /// In a cluster, another thread may call it, on each rank that has a part to write.
   std::function<std::string(const Capture&)> rescue{};
   /// It is called on the workers' threads with their numbers and devices, and must own all that it uses.
   std::function<void(std::size_t worker, std::size_t device, const Span&)> trace{};

@@ -15,6 +15,11 @@ constexpr std::array fractions{0.1, 0.25, 0.5, 0.75, 0.9};
 
 }  // namespace
 
+Structure structure_of(const Snapshot& system) {
+  const glm::dvec3 centre = density_centre(system);
+  return {bulk_of(system).angular_momentum, centre, lagrangian_radii(system, centre, fractions)};
+}
+
 std::optional<std::vector<DiagnosticsRow>> read_diagnostics(const std::filesystem::path& path) {
   std::vector<DiagnosticsRow> rows;
   std::ifstream file(path, std::ios::binary);
@@ -60,16 +65,15 @@ DiagnosticsFile::~DiagnosticsFile() {
   }
 }
 
-void DiagnosticsFile::add(std::uint64_t step, double time, const Totals& totals, const Particles& particles) {
+void DiagnosticsFile::add(std::uint64_t step, double time, const Totals& totals, const Structure& structure) {
   if (std::exchange(last_step_, step) == step) return file_.commit();
   const glm::dvec3& p = totals.momentum;
-  const glm::dvec3 l = bulk_of(particles).angular_momentum;
-  const glm::dvec3 c = density_centre(particles);
+  const auto& [l, c, radii] = structure;
   file_.write(fmt::format("{},{},{}\n", step,
                           fmt::join(std::array{time, totals.kinetic, totals.potential, totals.energy(), p.x,
                                                p.y, p.z, l.x, l.y, l.z, c.x, c.y, c.z},
                                     ","),
-                          fmt::join(lagrangian_radii(particles, c, fractions), ",")));
+                          fmt::join(radii, ",")));
   file_.commit();
 }
 

@@ -16,6 +16,15 @@ struct DiagnosticsRow {
   std::string text{};  ///< The whole row, with its line end.
 };
 
+/// The columns of a row that are measured on the host.
+struct Structure {
+  glm::dvec3 angular_momentum{0};
+  glm::dvec3 centre{0};
+  std::vector<double> radii;
+};
+
+Structure structure_of(const Snapshot& system);
+
 /// Returns the complete rows of a diagnostics file. The list is empty if the file is absent or empty. Returns
 /// nothing if it is another kind of file.
 std::optional<std::vector<DiagnosticsRow>> read_diagnostics(const std::filesystem::path& path);
@@ -33,7 +42,7 @@ class DiagnosticsFile {
   ~DiagnosticsFile();
 
   /// Adds a row, unless the last row is already of this step.
-  void add(std::uint64_t step, double time, const Totals& totals, const Particles& particles);
+  void add(std::uint64_t step, double time, const Totals& totals, const Structure& structure);
 
  private:
   OutputFile file_;

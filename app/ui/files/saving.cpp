@@ -61,7 +61,7 @@ BackgroundTasks::Task state_saver(SaveKind what, const std::filesystem::path& pa
     bool doubles = false;
     Snapshot snapshot = [&](const Capture& state) {
       Snapshot own = what == SaveKind::checkpoint ? state.checkpoint() : state.snapshot();
-      doubles = state.needs_doubles(own.particles);
+      doubles = state.needs_doubles(own);
       return own;
     }(capture->get());
     snapshot.view_settings = view_settings;

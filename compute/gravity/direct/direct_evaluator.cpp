@@ -2,47 +2,29 @@
 
 namespace polyglow {
 
-Shard DirectEvaluator::load(const HostState& state, const Partition& partition, std::size_t self) {
-  const auto is_source = [&](std::size_t row) {
-    return gravity_.self_gravity && (!gravity_.tracers || state.mass(row) > 0);
-  };
-  source_shares_.clear();
-  for (const Share share : partition) {
-    Share& run = source_shares_.emplace_back(Share{source_shares_.empty() ? 0 : source_shares_.back().end()});
-    for (std::size_t row = share.first; row < share.end(); ++row) run.count += is_source(row) ? 1 : 0;
-  }
-  tracers_ = source_shares_.back().end() < state.count();
+Shard DirectEvaluator::load(const HostState& state, const Distribution& distribution, std::size_t self) {
+  const Partition& partition = distribution.partition;
+  const Share own{partition[self].first - state.input_index(0), partition[self].count};
+  source_shares_ = gravity_.tracers ? distribution.massive : partition;
+  if (!gravity_.self_gravity) source_shares_ = Partition(partition.size());
+  tracers_ = source_shares_.back().end() < distribution.count();
   sources_ = details_.motions = details_.position_residues = details_.velocity_residues = cl::Buffer();
-  if (source_shares_.back().end() == 0) return {device_, state, partition[self]};
+  if (source_shares_.back().end() == 0) return {device_, state, own};
 
   std::vector<cl_uint> places;
   std::size_t next_source = source_shares_[self].first;
   std::size_t rows = round_up(source_shares_.back().end(), SOURCE_TILE);
-  for (std::size_t row = partition[self].first; row < partition[self].end(); ++row)
-    places.push_back(static_cast<cl_uint>(is_source(row) ? next_source++ : rows++));
+  for (std::size_t row = own.first; row < own.end(); ++row)
+    places.push_back(static_cast<cl_uint>(!tracers_ || state.mass(row) > 0 ? next_source++ : rows++));
   places_ = device_.upload(places);
+
   const std::size_t bytes = row_bytes(Column::position, state.precision());
   if (partition.size() > 1 || tracers_) sources_ = device_.allocate_zeroed(rows * bytes);
-  if (gravity_.mixed() || gravity_.jerks) load_velocities(state, partition[self], places, rows);
+  if (gravity_.mixed() || gravity_.jerks) details_.motions = device_.allocate_zeroed(rows * bytes);
+  lacks_softenings_ = gravity_.mixed() && !gravity_.jerks;
   if (gravity_.extended) details_.position_residues = device_.allocate_zeroed(rows * bytes);
   if (gravity_.extended && gravity_.jerks) details_.velocity_residues = device_.allocate_zeroed(rows * bytes);
-  return {device_, state, partition[self]};
-}
-
-/// Uploads the velocities in the order of the sources. The softenings in their fourth component never change.
-void DirectEvaluator::load_velocities(const HostState& state, Share share, std::span<const cl_uint> places,
-                                      std::size_t rows) {
-  const std::size_t bytes = row_bytes(Column::velocity, state.precision());
-  std::vector<std::byte> motions(rows * bytes);
-  for (std::size_t row = 0, source = 0; row < state.count(); ++row) {
-    const bool is_source = !tracers_ || state.mass(row) > 0;
-    if (is_source) {
-      std::copy_n(state.row(Column::velocity, row), bytes, &motions[source++ * bytes]);
-    } else if (row >= share.first && row < share.end()) {
-      std::copy_n(state.row(Column::velocity, row), bytes, &motions[places[row - share.first] * bytes]);
-    }
-  }
-  details_.motions = device_.upload(motions);
+  return {device_, state, own};
 }
 
 void DirectEvaluator::place(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed,
@@ -114,6 +96,8 @@ bool DirectEvaluator::evaluate(Shard& state, const Evaluation& evaluation, Devic
   const bool in_place = sources_() == nullptr;
   if (!in_place) place(state, state.next_positions(), sources_, exchange.self());
   if (gravity_.extended) share(state, state.next_position_residues(), details_.position_residues, exchange);
+  if (std::exchange(lacks_softenings_, false))
+    share(state, state[Column::velocity], details_.motions, exchange);
   if (gravity_.jerks) share(state, state.next_velocities(), details_.motions, exchange);
   if (gravity_.extended && gravity_.jerks)
     share(state, state.next_velocity_residues(), details_.velocity_residues, exchange);

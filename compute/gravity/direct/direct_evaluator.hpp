@@ -14,7 +14,7 @@ class DirectEvaluator final : public ForceEvaluator {
   DirectEvaluator(const Device& device, const Gravity& gravity, KernelForm form)
       : device_(device), gravity_(gravity), sum_(device, gravity, form) {}
 
-  Shard load(const HostState& state, const Partition& partition, std::size_t self) override;
+  Shard load(const HostState& state, const Distribution& distribution, std::size_t self) override;
   bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                 LaunchScheduler& scheduler) override;
   bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) override;
@@ -29,8 +29,6 @@ class DirectEvaluator final : public ForceEvaluator {
   }
 
  private:
-  void load_velocities(const HostState& state, Share share, std::span<const cl_uint> places,
-                       std::size_t rows);
   void place(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed, std::size_t self);
   /// Collective. Copies a column into the order of the sources, and fills in the other members' rows.
   void share(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed,
@@ -44,6 +42,8 @@ class DirectEvaluator final : public ForceEvaluator {
   DirectSum sum_;
   Partition source_shares_;  ///< Each member's run of the sources.
   bool tracers_ = false;
+  /// Softenings are in the velocities' fourth component. They never change, so they are shared only once.
+  bool lacks_softenings_ = false;
   /// Where each row is among the sources. The worker's tracers follow the last tile of those.
   cl::Buffer places_;
   cl::Buffer sources_;          ///< It is null where the predicted positions already are the list of sources.

@@ -34,13 +34,13 @@ TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, Kerne
   if (gravity.adaptive) sparse_.emplace(device, gravity, form);
 }
 
-Shard TreeEvaluator::load(const HostState& state, const Partition& partition, std::size_t self) {
+Shard TreeEvaluator::load(const HostState& state, const Distribution& distribution, std::size_t self) {
   distributed_.reset();
   replica_.reset();
   essential_.reset();
-  if (partition.size() == 1) return {device_, state, partition.front()};
-  return {device_, state,
-          distributed_.emplace(device_, format_, state, partition).borders.rows_of(state, self)};
+  if (distribution.partition.size() == 1) return {device_, state, distribution.partition.front()};
+  distributed_.emplace(device_, format_, state, distribution);
+  return {device_, state, distribution.rows_of(state, self)};
 }
 
 bool TreeEvaluator::shift_borders(const Partition& partition) {

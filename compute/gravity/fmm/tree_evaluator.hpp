@@ -17,7 +17,7 @@ class TreeEvaluator final : public ForceEvaluator {
  public:
   TreeEvaluator(const Device& device, const Gravity& gravity, KernelForm form);
 
-  Shard load(const HostState& state, const Partition& partition, std::size_t self) override;
+  Shard load(const HostState& state, const Distribution& distribution, std::size_t self) override;
   bool shift_borders(const Partition& partition) override;
   bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                 LaunchScheduler& scheduler) override;
@@ -28,10 +28,11 @@ class TreeEvaluator final : public ForceEvaluator {
   /// The parts that are needed only beside other workers.
   struct Distributed {
     Distributed(const Device& device, const TreeFormat& format, const HostState& state,
-                const Partition& partition)
-        : borders(device, state, partition),
+                const Distribution& distribution)
+        : borders(device, distribution, state.extended()),
           migration(device, RowLayout(state.columns())),
-          wants_replica(Replica::suits(device.info(), format, state.count(), partition.size())) {}
+          wants_replica(
+              Replica::suits(device.info(), format, distribution.count(), distribution.partition.size())) {}
     Borders borders;
     Migration migration;
     bool wants_replica;

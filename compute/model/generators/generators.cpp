@@ -40,13 +40,41 @@ struct UniformSphere {
   }
 };
 
+struct Ring {
+  double inner_radius;
+
+  void place(Particle& particle, Random& random) const {
+    const double radius = std::sqrt(std::lerp(inner_radius * inner_radius, 1.0, random.uniform()));
+    const double angle = random.angle();
+    particle.position = radius * glm::dvec3(std::cos(angle), std::sin(angle), 0);
+    particle.velocity = glm::dvec3(-std::sin(angle), std::cos(angle), 0) / std::sqrt(radius);
+  }
+};
+
+/// Makes those of the particles `all` that are in the portion, and skips the random numbers of the others.
+/// Every particle of a model takes equally many.
 template <typename Model>
-void populate(Particles& particles, const Model& model, ParticleType type, std::size_t count, double mass,
-              Random& random) {
-  Particles added(count, {.mass = mass / static_cast<double>(count), .component = {.type = type}});
-  for (Particle& particle : added) model.place(particle, random);
+Particles draw(const Model& model, ParticleType type, Share all, double mass, Random& random,
+               const Portion& portion) {
+  Particle first{.mass = mass / static_cast<double>(all.count), .component = {.type = type}};
+  const Share own = all.common_with(portion.own);
+  Particles particles(own.count, first);
+  Random trial(0);
+  model.place(first, trial);
+
+  const std::size_t before = std::min(own.first, all.end()) - all.first;
+  random.skip(before * trial.drawn());
+  for (Particle& particle : particles) model.place(particle, random);
+  random.skip((all.count - before - own.count) * trial.drawn());
+  return particles;
+}
+
+template <typename Model>
+void populate(Particles& particles, const Model& model, ParticleType type, Share all, double mass,
+              Random& random, const Portion& portion) {
+  Particles added = draw(model, type, all, mass, random, portion);
   // Sampling noise would otherwise set the components oscillating about each other.
-  if (count > 1) recentre(added);
+  if (all.count > 1) recentre(added, *portion.ranks);
   if (particles.empty()) {
     particles = std::move(added);
   } else {
@@ -56,11 +84,11 @@ void populate(Particles& particles, const Model& model, ParticleType type, std::
 
 }  // namespace
 
-Particles make_plummer(std::size_t count, Random& random) {
+Particles make_plummer(std::size_t count, Random& random, const Portion& portion) {
   const Spheroid sphere(plummer_density(plummer_radius),
                         [](double radius) { return plummer_acceleration(radius, plummer_radius); });
   Particles particles;
-  populate(particles, sphere, ParticleType::star, count, 1, random);
+  populate(particles, sphere, ParticleType::star, {0, count}, 1, random, portion);
   return particles;
 }
 
@@ -76,14 +104,15 @@ Particles make_unequal_plummer(std::size_t count, Random& random) {
   return particles;
 }
 
-Particles make_sphere(std::size_t count, double virial_ratio, Random& random) {
+Particles make_sphere(std::size_t count, double virial_ratio, Random& random, const Portion& portion) {
   Particles particles;
   // The binding energy is 3/5, and the kinetic energy 3/2 of the dispersion squared.
-  populate(particles, UniformSphere{std::sqrt(0.4 * virial_ratio)}, ParticleType::star, count, 1, random);
+  populate(particles, UniformSphere{std::sqrt(0.4 * virial_ratio)}, ParticleType::star, {0, count}, 1, random,
+           portion);
   return particles;
 }
 
-Particles make_hernquist(std::size_t count, Random& random) {
+Particles make_hernquist(std::size_t count, Random& random, const Portion& portion) {
   const RadialProfile density = [](double radius) {
     return std::exp(-std::pow(radius / 100, 2)) / (radius * std::pow(1 + radius, 3));
   };
@@ -91,23 +120,14 @@ Particles make_hernquist(std::size_t count, Random& random) {
   const double all = within(within.last_x());
   const Spheroid sphere(density, [&](double radius) { return within(radius) / (all * radius * radius); });
   // The cusp stays at the origin, though a few far particles hold the centre of mass away from it.
-  Particles particles(count, {.mass = 1 / static_cast<double>(count)});
-  for (Particle& particle : particles) sphere.place(particle, random);
-  return particles;
+  return draw(sphere, ParticleType::star, {0, count}, 1, random, portion);
 }
 
-Particles make_ring(std::size_t count, double inner_radius, Random& random) {
-  Particles particles(count);
-  for (Particle& particle : particles) {
-    const double radius = std::sqrt(std::lerp(inner_radius * inner_radius, 1.0, random.uniform()));
-    const double angle = random.angle();
-    particle.position = radius * glm::dvec3(std::cos(angle), std::sin(angle), 0);
-    particle.velocity = glm::dvec3(-std::sin(angle), std::cos(angle), 0) / std::sqrt(radius);
-  }
-  return particles;
+Particles make_ring(std::size_t count, double inner_radius, Random& random, const Portion& portion) {
+  return draw(Ring{inner_radius}, ParticleType::star, {0, count}, 0, random, portion);
 }
 
-Particles make_galaxy(std::size_t count, double softening, Random& random) {
+Particles make_galaxy(std::size_t count, double softening, Random& random, const Portion& portion) {
   const Curve halo_within = enclosed_mass(halo_density);
   const double halo_scale = halo_mass / halo_within(halo_within.last_x());
   const RadialProfile spheroids = [&](double radius) {
@@ -119,12 +139,13 @@ Particles make_galaxy(std::size_t count, double softening, Random& random) {
   };
 
   // The halo has most of the mass, but most particles go to the disk, which has the light.
-  const std::size_t halo = count * 3 / 10;
-  const std::size_t bulge = count / fewest_in_galaxy;
+  const Share disk{0, count - count * 3 / 10 - count / fewest_in_galaxy};
+  const Share bulge{disk.end(), count / fewest_in_galaxy};
+  const Share halo{bulge.end(), count - bulge.end()};
   Particles particles;
-  populate(particles, Disk(spheroids, softening), ParticleType::disk, count - halo - bulge, 1, random);
-  populate(particles, Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random);
-  populate(particles, Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random);
+  populate(particles, Disk(spheroids, softening), ParticleType::disk, disk, 1, random, portion);
+  populate(particles, Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random, portion);
+  populate(particles, Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random, portion);
   return particles;
 }
 

@@ -3,29 +3,37 @@
 
 #include "compute/model/generators/random.hpp"
 #include "compute/model/particles.hpp"
+#include "compute/model/share.hpp"
 
 namespace polyglow {
+
+/// The particles of a model that one rank makes. They are the same as if one process made all, and making
+/// them is collective.
+struct Portion {
+  Share own{0, SIZE_MAX};  ///< It may reach beyond the model's last particle.
+  Communicator* ranks = &one_rank();
+};
 
 /// The scale radius of a Plummer sphere in Henon units.
 inline constexpr double plummer_radius = 3 * std::numbers::pi / 16;
 
 /// Makes a Plummer (1911, MNRAS 71, 460) sphere in Henon units: its mass is 1 and its energy -1/4.
-Particles make_plummer(std::size_t count, Random& random);
+Particles make_plummer(std::size_t count, Random& random, const Portion& portion = {});
 
 /// Makes a Plummer sphere whose masses differ by up to a factor of 100, with values that fp32 holds exactly.
 Particles make_unequal_plummer(std::size_t count, Random& random);
 
 /// Makes a uniform sphere of mass 1 and radius 1, whose kinetic energy is `virial_ratio` times its binding
 /// energy.
-Particles make_sphere(std::size_t count, double virial_ratio, Random& random);
+Particles make_sphere(std::size_t count, double virial_ratio, Random& random, const Portion& portion = {});
 
 /// Makes a Hernquist (1990, ApJ 356, 359) sphere of mass 1 and scale length 1, with a Gaussian cutoff at
 /// radius 100.
-Particles make_hernquist(std::size_t count, Random& random);
+Particles make_hernquist(std::size_t count, Random& random, const Portion& portion = {});
 
 /// Makes massless particles on circular orbits about a mass of 1, spread evenly over a ring in the xy plane
 /// whose outer radius is 1.
-Particles make_ring(std::size_t count, double inner_radius, Random& random);
+Particles make_ring(std::size_t count, double inner_radius, Random& random, const Portion& portion = {});
 
 inline constexpr double galaxy_mass = 9.25;
 /// A galaxy with fewer particles has no bulge.
@@ -33,6 +41,6 @@ inline constexpr std::size_t fewest_in_galaxy = 10;
 
 /// Makes a galaxy after Hernquist (1993, ApJS 86, 389): a disk of mass 1 and scale length 1 in the xy plane,
 /// a Plummer bulge of mass 0.25 and a halo of mass 8.
-Particles make_galaxy(std::size_t count, double softening, Random& random);
+Particles make_galaxy(std::size_t count, double softening, Random& random, const Portion& portion = {});
 
 }  // namespace polyglow

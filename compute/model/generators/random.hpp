@@ -5,6 +5,7 @@
 #include <glm/vec3.hpp>
 #include <numbers>
 #include <random>
+#include <utility>
 
 namespace polyglow {
 
@@ -14,7 +15,16 @@ class Random {
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
   /// Returns a number strictly between 0 and 1.
-  double uniform() { return (static_cast<double>(engine_() >> 12U) + 0.5) * 0x1p-52; }
+  double uniform() {
+    engine_.discard(std::exchange(skipped_, 0));
+    ++drawn_;
+    return (static_cast<double>(engine_() >> 12U) + 0.5) * 0x1p-52;
+  }
+
+  /// How many uniform numbers it has returned. The other distributions each take a fixed number of them.
+  [[nodiscard]] std::uint64_t drawn() const { return drawn_; }
+  /// Passes over that many uniform numbers.
+  void skip(std::uint64_t count) { skipped_ += count; }
 
   double angle() { return 2 * std::numbers::pi * uniform(); }
 
@@ -34,6 +44,8 @@ class Random {
 
  private:
   std::mt19937_64 engine_;
+  std::uint64_t drawn_ = 0;
+  std::uint64_t skipped_ = 0;
 };
 
 }  // namespace polyglow

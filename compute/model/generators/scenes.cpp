@@ -19,35 +19,56 @@ std::optional<double> part_softening(const Scene& scene, const ScenePart& part, 
 }
 
 double mass_of(const ScenePart& part) {
-  double mass = 0;
-  for (const Particle& particle : part.file.particles) mass += particle.mass;
-  return part.model == Model::file ? mass : part.mass.value_or(part.model == Model::galaxy ? galaxy_mass : 1);
+  if (part.model != Model::file) return part.mass.value_or(part.model == Model::galaxy ? galaxy_mass : 1);
+  return part.file.ranks().in_turn(0.0, [&](double& mass) {
+    for (const Particle& particle : part.file.particles) mass += particle.mass;
+  });
 }
 
-Particles make_model(const ScenePart& part, std::size_t count, double softening, Random& random) {
+/// Returns the entries `wanted` of one of a file's lists, from whichever ranks have read them.
+template <typename Value>
+std::vector<Value> rows_of_file(std::vector<Value> list, const Slice& slice, Share wanted) {
+  return move_rows(slice.ranks(), std::move(list), slice.own(), wanted);
+}
+
+/// Returns each part's particles that are in this rank's slice, counted from the start of the part.
+std::vector<Share> own_shares(const std::vector<std::size_t>& counts, const Slice& slice) {
+  std::vector<Share> shares;
+  Share part;
+  for (const std::size_t count : counts) {
+    part = {part.end(), count};
+    const Share own = part.common_with(slice.own());
+    shares.push_back({own.first - part.first, own.count});
+  }
+  return shares;
+}
+
+Particles make_model(const ScenePart& part, std::size_t count, double softening, Random& random,
+                     const Portion& portion) {
   switch (part.model) {
     case Model::plummer:
-      return make_plummer(count, random);
+      return make_plummer(count, random, portion);
     case Model::sphere:
-      return make_sphere(count, part.virial_ratio, random);
+      return make_sphere(count, part.virial_ratio, random, portion);
     case Model::hernquist:
-      return make_hernquist(count, random);
+      return make_hernquist(count, random, portion);
     case Model::ring:
-      return make_ring(count, part.inner_radius / part.radius.value_or(1), random);
+      return make_ring(count, part.inner_radius / part.radius.value_or(1), random, portion);
     default:
-      return make_galaxy(count, softening, random);
+      return make_galaxy(count, softening, random, portion);
   }
 }
 
-Particles generate(const ScenePart& part, std::size_t count, const Scene& scene, Random& random) {
-  if (part.model == Model::point) return {{.mass = part.mass.value_or(1)}};
+Particles generate(const ScenePart& part, std::size_t count, const Scene& scene, Random& random,
+                   const Portion& portion) {
+  if (part.model == Model::point) return Particles(portion.own.count, {.mass = part.mass.value_or(1)});
   const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
   const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
   const double mass = part.mass.value_or(own_mass) / own_mass;
   const double length = part.radius.value_or(own_radius) / own_radius;
   const double speed = std::sqrt(scene.setting.gravitational_constant * mass / length);
   Particles particles =
-      make_model(part, count, part_softening(scene, part, count).value_or(0) / length, random);
+      make_model(part, count, part_softening(scene, part, count).value_or(0) / length, random, portion);
   for (Particle& particle : particles) {
     particle.mass *= mass;
     particle.position *= length;
@@ -73,7 +94,8 @@ void place_parts(Scene& scene) {
 
 /// Gives the system one softening if its parts agree, and otherwise a list. A scene's softening replaces
 /// those of its files, but their lists are kept in case the user turns them on later.
-void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, Snapshot& system) {
+void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, std::span<const Share> own,
+                    Snapshot& system) {
   const bool files_first =
       !scene.setting.softening || scene.preferences.own_softenings == true || !scene.has_own_softenings();
   const auto has_list = [&](const ScenePart& part) {
@@ -92,10 +114,9 @@ void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, 
     const bool listed = has_list(part);
     const auto length =
         listed && part.file.softening ? part.file.softening : part_softening(scene, part, counts[i]);
-    for (std::size_t k = 0; k < counts[i]; ++k) {
-      const bool from_list = listed && !part.file.softening && part.file.softenings[k] > 0;
-      system.softenings.push_back(from_list ? part.file.softenings[k] : length.value_or(0));
-    }
+    std::vector<double> given(own[i].count);
+    if (listed && !part.file.softening) given = rows_of_file(part.file.softenings, part.file.slice(), own[i]);
+    for (const double value : given) system.softenings.push_back(value > 0 ? value : length.value_or(0));
   }
   if (scene.has_own_softenings()) system.softening.reset();
 }
@@ -125,7 +146,7 @@ std::vector<std::size_t> Scene::part_counts() const {
       counts.push_back(end - assigned);
       assigned = end;
     } else {
-      counts.push_back(part.model == Model::file ? part.file.particles.size() : part.count.value_or(1));
+      counts.push_back(part.model == Model::file ? part.file.count() : part.count.value_or(1));
     }
   }
   return counts;
@@ -142,7 +163,7 @@ std::size_t Scene::massive_count() const {
   std::size_t total = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (parts[i].is_source())
-      total += parts[i].model == Model::file ? count_massive(parts[i].file.particles) : counts[i];
+      total += parts[i].model == Model::file ? count_massive(parts[i].file) : counts[i];
   }
   return total;
 }
@@ -153,19 +174,25 @@ bool Scene::has_own_softenings() const {
       std::ranges::any_of(parts, [](const ScenePart& part) { return part.softening.has_value(); }));
 }
 
-Snapshot build_scene(Scene scene) {
+Snapshot build_scene(Scene scene, Communicator& ranks) {
   if (!scene.parts.empty()) place_parts(scene);
   const std::vector<std::size_t> counts = scene.part_counts();
-  const std::size_t total = scene.total_count();
+  const Slice slice(scene.total_count(), ranks);
+  const std::vector<Share> own = own_shares(counts, slice);
   Snapshot system = scene.setting;
-  add_softenings(scene, counts, system);
+  if (slice.divided()) system.division = slice;
+  add_softenings(scene, counts, own, system);
+
   Random random(scene.seed);
-  std::uint64_t id = first_free_id(scene);
+  std::uint64_t first_id = slice.ranks().most(first_free_id(scene));
   for (std::size_t group = 0; group < counts.size(); ++group) {
     ScenePart& part = scene.parts[group];
     const bool loaded = part.model == Model::file;
-    Particles particles =
-        loaded ? std::move(part.file.particles) : generate(part, counts[group], scene, random);
+    const Slice of_file = part.file.slice();
+    Particles particles = loaded ? rows_of_file(std::move(part.file.particles), of_file, own[group])
+                                 : generate(part, counts[group], scene, random, {own[group], &slice.ranks()});
+    std::uint64_t id = first_id + own[group].first;
+    if (!loaded) first_id += counts[group];
     for (Particle& particle : particles) {
       if (!loaded) particle.id = static_cast<std::int64_t>(id++);
       if (!part.is_source()) particle.mass = 0;
@@ -175,17 +202,17 @@ Snapshot build_scene(Scene scene) {
     }
     if (part.generated()) system.sampled_groups |= 1U << group;
     system.unsigned_ids = system.unsigned_ids || part.file.unsigned_ids;
-    if (particles.size() == total) {
+    if (particles.size() == slice.own().count) {
       system.particles = std::move(particles);
     } else {
-      system.particles.reserve(total);
+      system.particles.reserve(slice.own().count);
       system.particles.insert(system.particles.end(), particles.begin(), particles.end());
     }
     if (!scene.setting.softening && part.file.kernel == SofteningKernel::spline)
       system.kernel = part.file.kernel;
   }
   system.kernel = scene.preferences.kernel.value_or(system.kernel);
-  if (scene.recentred) recentre(system.particles);
+  if (scene.recentred) recentre(system.particles, slice.ranks());
   return system;
 }
 

@@ -55,7 +55,7 @@ struct Scene {
 };
 
 /// Makes the scene's particles. Those from files keep their ids, and the others are numbered after the
-/// largest of those.
-Snapshot build_scene(Scene scene);
+/// largest of those. Each of the ranks makes only its slice.
+Snapshot build_scene(Scene scene, Communicator& ranks = one_rank());
 
 }  // namespace polyglow

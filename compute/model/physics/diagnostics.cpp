@@ -1,20 +1,27 @@
 #include "compute/model/physics/diagnostics.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <glm/geometric.hpp>
+#include <numeric>
 
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
+namespace {
 
-Bulk bulk_of(const Particles& particles) {
-  // Summing in blocks keeps the rounding of a billion terms small.
+/// Sums in blocks of the input, which keeps the rounding of a billion terms small.
+Bulk bulk_of_slice(const Particles& particles, const Slice& slice) {
   constexpr std::size_t block = 4096;
-  Bulk all;
-  glm::dvec3 positions{0};
-  for (std::size_t first = 0; first < particles.size(); first += block) {
-    Bulk part;
-    for (const Particle& p : std::span(particles).subspan(first, std::min(block, particles.size() - first))) {
+  struct Sums {
+    Bulk all{};
+    Bulk part{};
+    glm::dvec3 positions{0};
+  };
+  auto [whole, last, position_sum] = slice.ranks().in_turn(Sums(), [&](Sums& sums) {
+    auto& [all, part, positions] = sums;
+    std::size_t summed = slice.own().first;
+    for (const Particle& p : particles) {
       part.mass += p.mass;
       part.centre += p.mass * p.position;
       part.kinetic += p.mass * glm::dot(p.velocity, p.velocity) / 2;
@@ -22,21 +29,33 @@ Bulk bulk_of(const Particles& particles) {
       part.angular_momentum += p.mass * glm::cross(p.position, p.velocity);
       positions += p.position;
       ++all.counts[static_cast<std::size_t>(p.component.type)];
+      if (++summed % block != 0 && summed != slice.count()) continue;
+      all = {all.mass + part.mass,
+             all.centre + part.centre,
+             all.kinetic + part.kinetic,
+             all.momentum + part.momentum,
+             all.angular_momentum + part.angular_momentum,
+             all.counts};
+      part = {};
     }
-    all = {all.mass + part.mass,
-           all.centre + part.centre,
-           all.kinetic + part.kinetic,
-           all.momentum + part.momentum,
-           all.angular_momentum + part.angular_momentum,
-           all.counts};
-  }
-  all.centre = all.mass > 0 ? all.centre / all.mass : positions / static_cast<double>(particles.size());
-  return all;
+  });
+  whole.centre =
+      whole.mass > 0 ? whole.centre / whole.mass : position_sum / static_cast<double>(slice.count());
+  return whole;
 }
 
-glm::dvec3 density_centre(const Particles& particles) {
-  Particles within;
-  for (const std::size_t i : spread_indices(particles.size(), 65536)) within.push_back(particles[i]);
+}  // namespace
+
+Bulk bulk_of(const Particles& particles) {
+  return bulk_of_slice(particles, Slice(particles.size()));
+}
+
+Bulk bulk_of(const Snapshot& system) {
+  return bulk_of_slice(system.particles, system.slice());
+}
+
+glm::dvec3 density_centre(const Snapshot& system) {
+  Particles within = pick_particles(system, spread_indices(system.count(), 65536));
   const std::size_t fewest = std::max<std::size_t>(within.size() / 10, 100);
   for (;;) {
     const glm::dvec3 centre = bulk_of(within).centre;
@@ -50,25 +69,43 @@ glm::dvec3 density_centre(const Particles& particles) {
   }
 }
 
-std::vector<double> lagrangian_radii(const Particles& particles, glm::dvec3 centre,
+std::vector<double> lagrangian_radii(const Snapshot& system, glm::dvec3 centre,
                                      std::span<const double> fractions) {
-  double mass = 0;
-  for (const Particle& particle : particles) mass += particle.mass;
-  std::vector<std::pair<double, double>> shells;
-  shells.reserve(particles.size());
-  for (const Particle& particle : particles) {
-    shells.emplace_back(glm::distance(particle.position, centre),
-                        mass > 0 ? particle.mass / mass : 1 / static_cast<double>(particles.size()));
+  Communicator& ranks = system.ranks();
+  const double mass = ranks.in_turn(0.0, [&](double& sum) {
+    for (const Particle& particle : system.particles) sum += particle.mass;
+  });
+  // Parts of the mass are integers, whose sums do not depend on the ranks. Radii are the bits of doubles,
+  // which have the same order.
+  constexpr double whole = 0x1p62;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> shells;
+  shells.reserve(system.particles.size());
+  for (const Particle& particle : system.particles) {
+    const double part = mass > 0 ? particle.mass / mass : 1 / static_cast<double>(system.count());
+    shells.emplace_back(std::bit_cast<std::uint64_t>(glm::distance(particle.position, centre)),
+                        static_cast<std::uint64_t>(std::ceil(part * whole)));
   }
-  std::sort(shells.begin(), shells.end());
+  std::ranges::sort(shells);
+  for (std::size_t k = 1; k < shells.size(); ++k) shells[k].second += shells[k - 1].second;
+  const auto within = [&](std::uint64_t radius) {
+    const auto beyond = std::ranges::upper_bound(shells, std::pair(radius, UINT64_MAX));
+    return ranks.total(beyond == shells.begin() ? 0 : std::prev(beyond)->second);
+  };
+
+  const std::uint64_t farthest = ranks.most(shells.back().first);
   std::vector<double> radii;
-  double within = 0;
-  for (const auto& [radius, part] : shells) {
-    within += part;
-    while (radii.size() < fractions.size() && within >= fractions[radii.size()] - 1e-12)
-      radii.push_back(radius);
+  for (const double fraction : fractions) {
+    std::uint64_t low = 0;
+    for (std::uint64_t high = farthest; low < high;) {
+      const std::uint64_t middle = std::midpoint(low, high);
+      if (static_cast<double>(within(middle)) >= (fraction - 1e-12) * whole) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    radii.push_back(std::bit_cast<double>(low));
   }
-  radii.resize(fractions.size(), shells.back().first);
   return radii;
 }
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "compute/model/particles.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
@@ -27,15 +27,16 @@ struct Bulk {
 };
 
 Bulk bulk_of(const Particles& particles);
+Bulk bulk_of(const Snapshot& system);
 
 /// Finds the centre by the shrinking-sphere method (Power et al. 2003, MNRAS 338, 14), down to a tenth of the
 /// particles but no fewer than 100. Unlike the centre of mass, it follows a core that recoils from its
 /// escapers.
-glm::dvec3 density_centre(const Particles& particles);
+glm::dvec3 density_centre(const Snapshot& system);
 
 /// Returns the radii of the smallest spheres about `centre` that hold these fractions of the mass. The
 /// fractions must be in ascending order.
-std::vector<double> lagrangian_radii(const Particles& particles, glm::dvec3 centre,
+std::vector<double> lagrangian_radii(const Snapshot& system, glm::dvec3 centre,
                                      std::span<const double> fractions);
 
 }  // namespace polyglow

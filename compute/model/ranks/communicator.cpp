@@ -1,6 +1,7 @@
 #include "compute/model/ranks/communicator.hpp"
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/run/digest.hpp"
 
 namespace polyglow {
 namespace {
@@ -47,6 +48,8 @@ void Communicator::together(const std::function<void()>& work) {
   std::exception_ptr thrown;
   try {
     work();
+  } catch (const std::bad_alloc&) {
+    own = "m";
   } catch (const std::exception& error) {
     thrown = std::current_exception();
     own = (dynamic_cast<const InputError*>(&error) != nullptr ? "i" : "r") + std::string(error.what());
@@ -54,9 +57,17 @@ void Communicator::together(const std::function<void()>& work) {
   if (!any(!own.empty())) return;
   const std::vector<std::string> errors = gather_texts(own);
   const std::string& first = *std::ranges::find_if_not(errors, &std::string::empty);
+  if (first == "m") throw std::bad_alloc();
   if (first == own) std::rethrow_exception(thrown);
   if (first.front() == 'i') throw InputError(first.substr(1));
   throw std::runtime_error(first.substr(1));
+}
+
+void Communicator::require_same(std::string_view own, std::string_view what) {
+  if (const std::uint64_t digest = digest_of(own); roots(digest) != digest) {
+    throw InputError(
+        fmt::format("its {} are not those of rank 0; give every rank the same input and options", what));
+  }
 }
 
 Communicator& one_rank() {

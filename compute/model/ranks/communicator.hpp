@@ -131,8 +131,10 @@ class Communicator {
   }
 
   /// Does work that makes no collective call. If it throws on any rank, all throw the error of the lowest
-  /// such rank: as an InputError if it was one, and otherwise as a std::runtime_error.
+  /// such rank: as an InputError or a std::bad_alloc if it was one, and otherwise as a std::runtime_error.
   void together(const std::function<void()>& work);
+  /// Throws InputError on each rank whose text is not the root's. `what` says what the texts describe.
+  void require_same(std::string_view own, std::string_view what);
 
  private:
   template <typename Value>

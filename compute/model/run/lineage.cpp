@@ -1,9 +1,9 @@
 #include "compute/model/run/lineage.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "compute/model/run/digest.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
@@ -14,20 +14,17 @@ std::optional<std::uint64_t> last_common_step(const Lineage& a, const Lineage& b
                   in_b == b.end() ? every_step : in_b->first_step);
 }
 
-std::uint64_t input_digest(const Particles& particles, std::string_view physics) {
-  // Each particle is hashed separately, so that the processor can work on several at once.
-  std::uint64_t sum = digest_of(physics);
-  std::uint64_t index = 0;
-  for (const Particle& p : particles) {
+std::uint64_t input_digest(const Snapshot& input, std::string_view physics) {
+  std::uint64_t sum = 0;
+  std::uint64_t index = input.first();
+  for (const Particle& p : input.particles) {
     std::uint64_t own = ++index;
     for (const double value :
-         {p.mass, p.position.x, p.position.y, p.position.z, p.velocity.x, p.velocity.y, p.velocity.z}) {
-      own = (own ^ std::bit_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
-      own ^= own >> 32U;
-    }
+         {p.mass, p.position.x, p.position.y, p.position.z, p.velocity.x, p.velocity.y, p.velocity.z})
+      own = mix_digest(own, value);
     sum += own;
   }
-  return sum;
+  return digest_of(physics) + input.ranks().total(sum);
 }
 
 }  // namespace polyglow

@@ -10,6 +10,8 @@
 
 namespace polyglow {
 
+struct Snapshot;
+
 /// A stretch of a run that follows from one state under one set of parameters.
 struct RunSegment {
   std::uint64_t first_step = 0;
@@ -30,6 +32,6 @@ inline constexpr std::uint64_t every_step = UINT64_MAX;
 std::optional<std::uint64_t> last_common_step(const Lineage& a, const Lineage& b);
 
 /// Computes RunSegment::input.
-std::uint64_t input_digest(const Particles& particles, std::string_view physics);
+std::uint64_t input_digest(const Snapshot& input, std::string_view physics);
 
 }  // namespace polyglow

@@ -94,7 +94,7 @@ TEST_F(Limits, OnAFullDiskTheCheckpointGoesElsewhereAndResumes) {
 }
 
 TEST(HostMemory, IsCountedWithACheckpointBeingWritten) {
-  EXPECT_EQ(host_bytes_per_particle(Footprint(Parameters()), true), 376);
+  EXPECT_EQ(host_bytes_per_particle(Footprint(Parameters())), 376);
 }
 
 TEST_F(Limits, ARunThatCannotFitItsAddressSpaceIsRefusedBeforeItsParticlesAreMade) {

@@ -70,7 +70,7 @@ TEST_F(KnownAnswer, APlummerSphereIsInHenonUnits) {
   EXPECT_NEAR(summary["energy_final"].get<double>(), -0.25, 0.005);
   EXPECT_NEAR(2 * summary["kinetic_final"].get<double>() / summary["potential_final"].get<double>(), -1,
               0.012);
-  EXPECT_NEAR(lagrangian_radii(end, {}, std::array{0.5})[0], 0.7686, 0.012);
+  EXPECT_NEAR(lagrangian_radii({end}, {}, std::array{0.5})[0], 0.7686, 0.012);
 }
 
 TEST_F(KnownAnswer, NBabelAndTheKingModelHaveTheirEnergies) {

@@ -117,13 +117,13 @@ Footprint playback_footprint() {
   return footprint;
 }
 
-std::size_t host_bytes_per_particle(const Footprint& footprint, bool writes) {
+std::size_t host_bytes_per_particle(const Footprint& footprint) {
   // A run holds the input, the recovery copy and its spare.
   const std::size_t running = sizeof(Particle) + footprint.input_bytes + 2 * state_bytes(footprint);
   // A capture of the state, and the restart and the snapshot that are made from it. Any run may have to write
   // one, to save its work when a device fails.
   const std::size_t checkpoint = state_bytes(footprint) + restart_bytes(footprint) + sizeof(Particle);
-  return running + (writes ? checkpoint : 0);
+  return running + checkpoint;
 }
 
 std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Footprint& footprint) {
@@ -159,12 +159,16 @@ void check_memory(std::size_t count, const Footprint& footprint, const WorkerPla
   const Partition partition = first_partition(count, footprint, workers);
   const std::size_t exchange =
       workers.size() > 1 ? plan.devices.size() * solver_memory(count, count, footprint).host_for_exchange : 0;
-  std::size_t host = count * host_bytes_per_particle(footprint, cluster.is_root()) + exchange;
+  // A rank holds its slice of the input, and the rows of its workers.
+  std::size_t rows = 0;
+  for (std::size_t worker = 0; worker < workers.size(); ++worker)
+    rows += workers[worker].rank == cluster.place().rank ? partition[worker].count : 0;
+  const std::size_t slice = divide_up(count, cluster.place().size);
+  const std::size_t of_slice = slice * host_bytes_per_particle(footprint) + exchange;
+  std::size_t host = of_slice + (std::max(rows, slice) - slice) * 3 * state_bytes(footprint);
   // A limit on addresses is each process's own, but the machine's processes share its memory and their
   // cgroup.
-  const std::size_t of_others =
-      (cluster.local_place().size - 1) * (count * host_bytes_per_particle(footprint, false) + exchange);
-
+  const std::size_t of_others = (cluster.local_place().size - 1) * of_slice;
   std::set<std::size_t> seen;
   for (const WorkerInfo& info : workers) {
     if (info.rank != cluster.place().rank || !seen.insert(info.hardware).second) continue;

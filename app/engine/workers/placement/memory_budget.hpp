@@ -27,8 +27,8 @@ Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std:
 /// The footprint of a series that is played.
 Footprint playback_footprint();
 
-/// What a particle takes on the host, in a process that writes checkpoints or in one that does not.
-std::size_t host_bytes_per_particle(const Footprint& footprint, bool writes);
+/// What a particle takes on the host of the process whose slice it is in.
+std::size_t host_bytes_per_particle(const Footprint& footprint);
 
 /// About how much memory a worker takes on its device, without pictures.
 std::size_t worker_bytes(std::size_t count, std::size_t own_count, const Footprint& footprint);

@@ -17,11 +17,12 @@ void DrawingPart::reconfigure(const WorkerConfiguration& configuration) {
   palette_ = configuration.palette;
 }
 
-void DrawingPart::shard_loaded(const HostState& state, bool has_share, bool smoothed) {
+void DrawingPart::shard_loaded(const WorkerLoad& load, bool has_share) {
   interpolation_.reset();
   neighbourhood_.reset();
   if (!has_share) recent_ = {};
-  if (renderer_ && !smoothed && has_share) neighbourhood_.emplace(device_, state);
+  if (renderer_ && load.sample && has_share)
+    neighbourhood_.emplace(device_, *load.sample, load.distribution.count());
 }
 
 void DrawingPart::take_sample(const cl::Buffer& all_positions) {

@@ -3,6 +3,7 @@
 #include "app/engine/playback/snapshot_interval.hpp"
 #include "app/engine/workers/worker/layer_renderer.hpp"
 #include "app/engine/workers/worker/worker_configuration.hpp"
+#include "app/engine/workers/worker/worker_load.hpp"
 #include "compute/device/monitor/stopwatch.hpp"
 #include "compute/splat/interpolation.hpp"
 #include "compute/splat/neighbourhood.hpp"
@@ -21,9 +22,9 @@ class DrawingPart {
 
   /// Takes the units and the palette of another system of the same precision.
   void reconfigure(const WorkerConfiguration& configuration);
-  /// Call it when the shard has been loaded from this state. Unless that is `smoothed`, smoothing lengths are
-  /// estimated from a sample of it.
-  void shard_loaded(const HostState& state, bool has_share, bool smoothed);
+  /// Call it when the shard has been loaded. If the load has a sample, smoothing lengths are estimated from
+  /// that.
+  void shard_loaded(const WorkerLoad& load, bool has_share);
   /// Says that the shard has the solver's smoothing lengths from now on.
   void use_shard_smoothing() { neighbourhood_.reset(); }
   /// Renews the sample for smoothing lengths, from a buffer of all the system's positions.

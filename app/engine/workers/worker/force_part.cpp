@@ -28,23 +28,22 @@ ForcePart::ForcePart(const Device& device, KernelForm form, const Physics& physi
       evaluator_(physics.solver().make_evaluator(device, physics.gravity, form)),
       reduction_(device, physics.gravity.precision) {}
 
-void ForcePart::load(const HostState& state, const Partition& partition, Exchange& exchange,
-                     std::size_t number) {
-  members_ = members_of(partition);
+void ForcePart::load(const WorkerLoad& load, Exchange& exchange, std::size_t number) {
+  members_ = members_of(load.partition);
   // The buffers of a solver that follows a region of space would stay as large as its last share.
   if (exchange_ && traits_of(physics_.gravity.solver).migrates)
     evaluator_ = physics_.solver().make_evaluator(device_, physics_.gravity, form_);
   scheduler_.set_exchange(nullptr);
   exchange_.reset();
   particles_.shard.reset();
-  if (partition[number].count == 0) {
+  if (load.partition[number].count == 0) {
     scheduler_.set_exchange(nullptr);
-    particles_.shard.emplace(device_, state, Share());
+    particles_.shard.emplace(device_, *load.state, Share());
     return;
   }
   exchange_.emplace(device_, exchange, members_, number, scheduler_.exchange_hooks());
   scheduler_.set_exchange(&*exchange_);
-  particles_.shard.emplace(evaluator_->load(state, without_empty_shares(partition), exchange_->self()));
+  particles_.shard.emplace(evaluator_->load(*load.state, load.distribution, exchange_->self()));
 }
 
 bool ForcePart::shift_borders(const Partition& partition) {

@@ -19,7 +19,7 @@ class ForcePart {
 
   /// Lets the solver choose and upload the particles of the worker with this number in the exchange. The
   /// partition has a share for every worker of the exchange.
-  void load(const HostState& state, const Partition& partition, Exchange& exchange, std::size_t number);
+  void load(const WorkerLoad& load, Exchange& exchange, std::size_t number);
   /// Moves particles towards other shares during the next steps. Returns false if they must be loaded
   /// instead.
   bool shift_borders(const Partition& partition);

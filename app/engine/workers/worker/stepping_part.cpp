@@ -23,9 +23,9 @@ std::unique_ptr<StepKernels> SteppingPart::make_kernels(const Parameters& parame
                                        ExternalTable(device_, units_, parameters, physics_.count));
 }
 
-void SteppingPart::shard_loaded(const HostState& state, Share share) {
+void SteppingPart::shard_loaded(const std::optional<HostState>& bodies, Share share) {
   stepper_.reset();
-  if (forces_.has_share()) stepper_ = make_stepper(device_, physics_.gravity, state, share);
+  if (forces_.has_share()) stepper_ = make_stepper(device_, physics_.gravity, bodies, share);
 }
 
 std::optional<std::string> SteppingPart::compile_force(const UserForce& force) {

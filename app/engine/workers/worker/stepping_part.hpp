@@ -27,8 +27,8 @@ class SteppingPart {
   SteppingPart(const Device& device, const WorkerConfiguration& configuration, WorkerParticles& particles,
                ForcePart& forces, WorkerScheduler& scheduler, DrawingPart& drawing);
 
-  /// Call it when the worker has loaded that share of the state.
-  void shard_loaded(const HostState& state, Share share);
+  /// Call it when the worker has loaded that share of the state. See WorkerLoad::bodies.
+  void shard_loaded(const std::optional<HostState>& bodies, Share share);
 
   /// Compiles the kernels for a user's force without using them yet. Returns the compiler's error, if there
   /// is one.

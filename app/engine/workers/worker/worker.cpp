@@ -62,16 +62,16 @@ void Worker::reconfigure(const WorkerConfiguration& configuration) {
   stepping_.emplace(device_, configuration_, particles_, *forces_, scheduler_, drawing_);
 }
 
-void Worker::load(const HostState& state, const Partition& partition, std::uint64_t step, bool smoothed) {
-  const Share share = partition[number_];
-  particles_.step = step;
+void Worker::load(const WorkerLoad& load) {
+  const Share share = load.partition[number_];
+  particles_.step = load.step;
   if (forces_) {
-    forces_->load(state, partition, exchange_, number_);
-    stepping_->shard_loaded(state, share);
+    forces_->load(load, exchange_, number_);
+    stepping_->shard_loaded(load.bodies, share);
   } else {
-    particles_.shard.emplace(device_, state, share);
+    particles_.shard.emplace(device_, *load.state, share);
   }
-  drawing_.shard_loaded(state, share.count > 0, smoothed);
+  drawing_.shard_loaded(load, share.count > 0);
 }
 
 std::vector<SampledParticle> Worker::sample(std::span<const std::size_t> input_indices, bool as_drawn) {

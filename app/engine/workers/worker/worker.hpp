@@ -28,9 +28,8 @@ class Worker {
   /// Keeps its contexts and compiled kernels for another system of the same precision, which must be loaded
   /// next.
   void reconfigure(const WorkerConfiguration& configuration);
-  /// Uploads its share of the state of that step. The partition has a share for each worker of the exchange.
-  /// `smoothed` says that the state has smoothing lengths.
-  void load(const HostState& state, const Partition& partition, std::uint64_t step, bool smoothed);
+  /// Uploads its share.
+  void load(const WorkerLoad& load);
   /// Returns those of the wanted particles that are its own. `input_indices` must be sorted. With `as_drawn`,
   /// they have the smoothing lengths of a picture.
   std::vector<SampledParticle> sample(std::span<const std::size_t> input_indices, bool as_drawn);

@@ -68,7 +68,7 @@ TEST(SceneFile, ScalesModelsToAnyUnits) {
       "1e5\nradius = 3\n";
   const Snapshot plummer = build(start + "model = 'plummer'");
   EXPECT_NEAR(virial_ratio(plummer), 0.5, 0.02);
-  EXPECT_NEAR(lagrangian_radii(plummer.particles, {}, std::array{0.5})[0], 1.3048 * 3, 0.2);
+  EXPECT_NEAR(lagrangian_radii(plummer, {}, std::array{0.5})[0], 1.3048 * 3, 0.2);
   EXPECT_NEAR(virial_ratio(build(start + "model = 'sphere'\nvirial_ratio = 0.2")), 0.2, 0.01);
 }
 
@@ -91,7 +91,7 @@ TEST(SceneFile, TheColdCollapseIsAUniformSphereAtRest) {
   const Particles particles = make_scene("cold-collapse", 20000, 1).value().particles;
   const Bulk bulk = bulk_of(particles);
   EXPECT_EQ(bulk.kinetic, 0);
-  EXPECT_THAT(lagrangian_radii(particles, bulk.centre, std::array{0.125, 1.0}),
+  EXPECT_THAT(lagrangian_radii({particles}, bulk.centre, std::array{0.125, 1.0}),
               testing::Pointwise(testing::DoubleNear(0.02), {0.5, 1.0}));
 }
 

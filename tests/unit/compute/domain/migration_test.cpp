@@ -54,8 +54,9 @@ class MigrationOfRows : public testing::TestWithParam<bool> {
     std::iota(members.begin(), members.end(), 0);
     DeviceExchange link(device, exchange, members, self, {});
     Migration migration(device, RowLayout(start.columns()));
-    const Borders borders(device, start, partition);
-    Shard shard(device, start, borders.rows_of(start, self));
+    const Distribution distribution = Distribution::along_curve(start, partition);
+    const Borders borders(device, distribution, start.extended());
+    Shard shard(device, start, distribution.rows_of(start, self));
 
     HeldRows held{{}, 0, start};
     shard.download(held.state, 0);
