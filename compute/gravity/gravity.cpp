@@ -3,6 +3,8 @@
 #include "compute/device/program_builder.hpp"
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/physics/softening.hpp"
+#include "compute/model/run/columns.hpp"
+#include "compute/tree/place_numbering.hpp"
 
 namespace polyglow {
 
@@ -34,6 +36,8 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, const Snaps
   gravity.interpolated = count_softenings(system, parameters) > MOST_BANDS;
   const std::size_t sources = parameters.self_gravity ? count_massive(system) : 0;
   gravity.tracers = sources < system.count();
+  gravity.wide_indices = has_wide_indices(system.count());
+  gravity.reach = PlaceNumbering::reach_for(system.count());
   // The kernels for a few bodies sum exact forces themselves, in place of an exact solver.
   if (traits_of(parameters.solver).approximate) return gravity;
   if (sources <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;

@@ -32,7 +32,9 @@ struct Gravity {
   bool jerks = false;    ///< The integrator needs jerks.
   bool adaptive = false;
   Stepping stepping = Stepping::shared;
-  bool extended = false;  ///< Positions and velocities have the residues of kernels/common/extended.h.
+  bool extended = false;      ///< Positions and velocities have the residues of kernels/common/extended.h.
+  bool wide_indices = false;  ///< The state has Column::index_high.
+  std::size_t reach = 0;      ///< The reach of the tree's PlaceNumbering.
 
   /// The result is never below SOFTENING_FLOOR.
   [[nodiscard]] double softening_squared() const {

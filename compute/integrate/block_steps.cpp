@@ -6,17 +6,19 @@
 namespace polyglow {
 namespace {
 
-using Levels = std::array<cl_uint, 32>;
+using Levels = std::array<std::uint64_t, 32>;
 static_assert(DEEPEST_LEVEL < Levels().size());
 
 /// Collective. Returns how many particles all members have at each level, or nothing, on every member, if any
 /// has abandoned the step.
 std::optional<Levels> all_levels(bool active, const Levels& own, DeviceExchange& exchange) {
   if (exchange.alone()) return active ? std::optional(own) : std::nullopt;
-  const auto counts = exchange.all_gather(active, std::bit_cast<std::array<Quad, 8>>(own));
-  if (!counts) return std::nullopt;
+  using Note = std::array<Quad, sizeof(Levels) / sizeof(Quad)>;
+  const auto notes = exchange.all_gather(active, std::bit_cast<Note>(own));
+  if (!notes) return std::nullopt;
   Levels all{};
-  for (std::size_t k = 0; k < 4 * counts->size(); ++k) all.at(k % all.size()) += (*counts)[k / 4].at(k % 4);
+  for (std::size_t k = 0; k < 2 * notes->size(); ++k)
+    all.at(k % all.size()) += std::bit_cast<std::array<std::uint64_t, 2>>((*notes)[k / 2]).at(k % 2);
   return all;
 }
 

@@ -3,7 +3,8 @@
 namespace polyglow {
 namespace {
 
-/// The columns of a body as kernels/integrate/few_bodies.cl stores it. Each takes the room of a real4.
+/// The columns of a body as kernels/integrate/few_bodies.cl stores it. Each takes the room of a real4, and
+/// the label's also has the high word of the index.
 constexpr std::array body_columns{
     Column::position, Column::velocity,         Column::force,           Column::jerk,
     Column::label,    Column::position_residue, Column::velocity_residue};
@@ -16,22 +17,26 @@ constexpr double step_cost = 20;
 FewBodies::FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share)
     : device_(device),
       gravity_(gravity),
-      share_(share),
       count_(state.count()),
       progress_(device.allocate(sizeof(Quad))),
       pacer_("tracers", device.info().nominal_rate / 32) {
   std::vector<std::byte> bodies;
   const std::size_t slot = row_bytes(Column::position, state.precision());
   for (std::size_t row = 0; row < state.count(); ++row) {
-    if (state.input_index(row) >= share.first) body_rows_.push_back(state.input_index(row) - share.first);
+    const std::size_t index = state.input_index(row);
+    body_rows_.push_back(share.holds(index) ? static_cast<cl_uint>(index - share.first) : NO_NODE);
     for (const Column column : body_columns) {
       bodies.resize(bodies.size() + slot);
       if (state.has(column))
         std::copy_n(state.row(column, row), row_bytes(column, state.precision()),
                     &bodies[bodies.size() - slot]);
+      if (column == Column::label && state.has(Column::index_high))
+        std::copy_n(state.row(Column::index_high, row), sizeof(cl_uint),
+                    &bodies[bodies.size() - slot + sizeof(cl_uint2)]);
     }
   }
   bytes_ = bodies.size();
+  rows_ = device.upload(body_rows_);
   bodies_ = device.upload(bodies);
   next_bodies_ = device.allocate(bytes_);
 }
@@ -81,13 +86,14 @@ bool FewBodies::move_tracers(const Shard& state, const Job& job) {
       .granule = 256};
   return pacer_.run(job.scheduler, work, [&](std::size_t first, std::size_t count) {
     std::size_t first_tracer = first;
-    while (std::ranges::binary_search(body_rows_, first_tracer)) ++first_tracer;
+    while (std::ranges::count(body_rows_, first_tracer) > 0) ++first_tracer;
     const Grid grid{.width = count, .counts = first_tracer < first + count ? 2U : 1U};
     job.kernels.launch("move_tracers", grid, job.first, count_, constant(), job.steps, track_.get(), first,
                        first + count, first_tracer, state[Column::position], state[Column::velocity],
                        state[Column::force], state[Column::label], state[Column::position_residue],
-                       state[Column::velocity_residue], state.next_positions(), state.next_velocities(),
-                       state.next_forces(), state.next_position_residues(), state.next_velocity_residues());
+                       state[Column::velocity_residue], state[Column::index_high], state.next_positions(),
+                       state.next_velocities(), state.next_forces(), state.next_position_residues(),
+                       state.next_velocity_residues());
   });
 }
 
@@ -111,7 +117,7 @@ UnresolvedSteps FewBodies::own_part(const UnresolvedSteps& counts, std::size_t m
 std::uint64_t FewBodies::commit(Shard& state, const Job& job) {
   std::swap(bodies_(), next_bodies_());
   if (gravity_.stepping == Stepping::tracers) state.take_next();
-  device_.launch(job.kernels.kernel("deliver_bodies"), {count_}, bodies_, count_, share_.first, share_.count,
+  device_.launch(job.kernels.kernel("deliver_bodies"), {count_}, bodies_, count_, rows_,
                  state[Column::position], state[Column::velocity], state[Column::force], state[Column::jerk],
                  state[Column::label], state[Column::position_residue], state[Column::velocity_residue]);
   return particle_steps_;

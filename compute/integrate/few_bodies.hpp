@@ -13,8 +13,7 @@ class FewBodies final : public Stepper {
   /// The most steps that one job may ask for.
   static constexpr std::size_t most_steps = 16384;
 
-  /// `share` is this worker's run of the state's rows.
-  /// `state` has the bodies of the whole system, in input order.
+  /// `state` has the bodies of the whole system in input order, and `share` is this worker's input indices.
   FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share);
 
   /// Whether a particle of that mass is one of the bodies, and not a tracer.
@@ -34,8 +33,8 @@ class FewBodies final : public Stepper {
 
   const Device& device_;
   Gravity gravity_;
-  Share share_;
-  std::vector<std::size_t> body_rows_;  ///< Counted from the first of the share.
+  std::vector<cl_uint> body_rows_;  ///< Each body's row in the shard, or NO_NODE.
+  cl::Buffer rows_;
   std::size_t count_;
   std::size_t bytes_ = 0;
   cl::Buffer bodies_;

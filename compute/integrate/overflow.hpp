@@ -20,7 +20,7 @@ struct Overflow {
 
   std::uint32_t step = 0;  ///< Counted from 0 among the steps that were asked about.
   Quantity quantity = Quantity::position;
-  std::uint32_t input_index = 0;
+  std::size_t input_index = 0;
 
   auto operator<=>(const Overflow&) const = default;
 };

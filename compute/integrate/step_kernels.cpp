@@ -3,15 +3,23 @@
 namespace polyglow {
 namespace {
 
-using FaultWords = std::array<cl_uint, FAULT_WORDS>;
 constexpr cl_uint no_fault = CL_UINT_MAX;
 constexpr std::size_t level_count = DEEPEST_LEVEL + 1;
+
+/// Returns the least index that is recorded at that word of the faults.
+std::optional<std::size_t> recorded_particle(std::span<const cl_uint> faults, std::size_t word) {
+  for (std::size_t copy = 0; copy < faults.size() / FAULT_WORDS; ++copy) {
+    if (const cl_uint rest = faults[copy * FAULT_WORDS + word]; rest != no_fault) return copy << 31U | rest;
+  }
+  return std::nullopt;
+}
 
 cl::Program build_motion(const Gravity& gravity, const Integrator& integrator,
                          const ExternalTable& external) {
   std::string defines = " -D " + std::string(integrator.kernel_macro());
   if (gravity.adaptive) defines += " -D BLOCKS";
   defines += extended_define(gravity.extended);
+  if (gravity.wide_indices) defines += " -D WIDE_INDICES";
   if (gravity.jerks) defines += " -D JERKS";
   // With approximate forces, a change of acceleration may be the solver's error, and says little about the
   // step.
@@ -30,9 +38,10 @@ StepKernels::StepKernels(const Device& device, const Gravity& gravity, const Int
       precision_(gravity.precision),
       external_(std::move(external)),
       program_(build_motion(gravity, integrator, external_)),
-      faults_(device.allocate(sizeof(FaultWords))),
+      fault_words_(FAULT_WORDS * (gravity.wide_indices ? (max_particles >> 31U) + 1 : 1)),
+      faults_(device.allocate(fault_words_ * sizeof(cl_uint))),
       level_counts_(device.allocate(level_count * sizeof(cl_uint))) {
-  device.fill(faults_, no_fault, 0, sizeof(FaultWords));
+  device.fill(faults_, no_fault, 0, fault_words_ * sizeof(cl_uint));
 }
 
 cl::Kernel& StepKernels::kernel(const char* name) {
@@ -44,7 +53,7 @@ void StepKernels::launch_rows(const char* name, const Shard& shard, Grid rows, c
                               const Arguments&... arguments) {
   launch(name, rows, clock, shard[Column::position], shard[Column::velocity], shard[Column::force],
          shard[Column::jerk], shard[Column::label], shard[Column::position_residue],
-         shard[Column::velocity_residue], rows.width, arguments...);
+         shard[Column::velocity_residue], shard[Column::index_high], rows.width, arguments...);
 }
 
 void StepKernels::predict(const Shard& shard, const StepClock& clock, cl_uint tick) {
@@ -71,18 +80,21 @@ std::vector<cl_uint> StepKernels::count_levels(const Shard& shard) {
 }
 
 UnresolvedSteps StepKernels::unresolved() const {
-  const auto words = device_.read<FaultWords>(faults_, 0);
+  const auto words = device_.read_all<cl_uint>(faults_, fault_words_);
   const auto counted = [&](std::size_t word) { return no_fault - words.at(UNRESOLVED_COUNTS + word); };
-  return {{counted(0), counted(1)}, {counted(2), counted(3)}, words[UNRESOLVED_PARTICLE]};
+  return {{counted(0), counted(1)},
+          {counted(2), counted(3)},
+          recorded_particle(words, UNRESOLVED_PARTICLE).value_or(UnresolvedSteps().first_particle)};
 }
 
 std::optional<Overflow> StepKernels::take_overflow() {
   steps_ = 0;
-  const auto words = device_.read<FaultWords>(faults_, 0);
-  if (std::ranges::count(words, no_fault) < FAULT_WORDS) device_.fill(faults_, no_fault, 0, sizeof words);
+  const auto words = device_.read_all<cl_uint>(faults_, fault_words_);
+  if (std::ranges::count(words, no_fault) < std::ssize(words))
+    device_.fill(faults_, no_fault, 0, fault_words_ * sizeof(cl_uint));
   for (cl_uint quantity = 0; quantity < OVERFLOW_QUANTITIES; ++quantity) {
-    if (words.at(1 + quantity) == no_fault) continue;
-    return Overflow{words[0], static_cast<Overflow::Quantity>(quantity), words.at(1 + quantity)};
+    if (const auto index = recorded_particle(words, 1 + quantity))
+      return Overflow{words[0], static_cast<Overflow::Quantity>(quantity), *index};
   }
   return std::nullopt;
 }

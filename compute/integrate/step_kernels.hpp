@@ -70,6 +70,7 @@ class StepKernels {
   ExternalTable external_;
   cl::Program program_;
   std::map<std::string_view, cl::Kernel> kernels_;
+  std::size_t fault_words_;
   cl::Buffer faults_;  ///< Overflows and unresolved steps, as kernels/integrate/body.h records them.
   cl::Buffer level_counts_;
   cl_uint steps_ = 0;  ///< The steps committed since the faults were last taken.

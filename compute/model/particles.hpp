@@ -46,8 +46,8 @@ struct Particle {
 /// Particles are kept in input order, and in the input's units and frame.
 using Particles = std::vector<Particle>;
 
-/// Devices index particles with 32 bits.
-inline constexpr std::size_t max_particles = 2'000'000'000;
+/// The depth of the tree sets this limit. One worker holds at most a few hundred million.
+inline constexpr std::size_t max_particles = 100'000'000'000;
 
 /// The gravity at one particle, per unit mass, without its own contribution.
 struct Force {

@@ -36,11 +36,11 @@ void check_range(const Snapshot& system, const Units& units) {
 }
 
 HostState::HostState(const Particles& particles, const Units& units, const Parameters& parameters,
-                     std::span<const double> softenings, std::size_t first)
+                     std::span<const double> softenings, std::size_t first, bool wide_indices)
     : count_(particles.size()),
       precision_(parameters.precision),
       units_(units),
-      present_(columns_for(parameters)),
+      present_(columns_for(parameters, false, wide_indices)),
       adaptive_(parameters.adaptive()) {
   check_sizes(particles, first, units);
   resize(count_);
@@ -53,12 +53,18 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
     const std::array label{static_cast<std::uint32_t>(first + i),
                            static_cast<std::uint32_t>(particle.component.index())};
     std::memcpy(row(Column::label, i), label.data(), sizeof label);
+    const auto high = static_cast<std::uint32_t>((first + i) >> 32U);
+    if (wide_indices) std::memcpy(row(Column::index_high, i), &high, sizeof high);
   }
 }
 
+HostState HostState::of_slice(const Snapshot& system, const Units& units, const Parameters& parameters) {
+  return {system.particles,  units,          parameters,
+          system.softenings, system.first(), has_wide_indices(system.count())};
+}
+
 HostState::HostState(const Snapshot& checkpoint)
-    : HostState(checkpoint.particles, checkpoint.restart->units, checkpoint.restart->parameters, {},
-                checkpoint.first()) {
+    : HostState(of_slice(checkpoint, checkpoint.restart->units, checkpoint.restart->parameters)) {
   const Restart& restart = *checkpoint.restart;
   set_extended(restart.run_state.extended);
   for (const Column column : present_) {
@@ -169,9 +175,12 @@ glm::dvec3 HostState::position(std::size_t index) const {
 }
 
 std::size_t HostState::input_index(std::size_t index) const {
-  std::uint32_t input = 0;
-  std::memcpy(&input, row(Column::label, index), sizeof input);
-  return input;
+  std::uint32_t low = 0;
+  std::uint32_t high = 0;
+  std::memcpy(&low, row(Column::label, index), sizeof low);
+  if (!columns_[index_of(Column::index_high)].empty())
+    std::memcpy(&high, row(Column::index_high, index), sizeof high);
+  return std::size_t{high} << 32U | low;
 }
 
 HostState::Entry HostState::get(Column column, std::size_t index) const {

@@ -20,7 +20,9 @@ class HostState {
   /// Converts particles to device units, with forces of 0. Throws as check_range() does. `softenings` is the
   /// snapshot's own list, if it has one.
   HostState(const Particles& particles, const Units& units, const Parameters& parameters,
-            std::span<const double> softenings = {}, std::size_t first = 0);
+            std::span<const double> softenings = {}, std::size_t first = 0, bool wide_indices = false);
+  /// Converts this process's slice of a system.
+  static HostState of_slice(const Snapshot& system, const Units& units, const Parameters& parameters);
   /// Restores this process's slice of a checkpoint.
   explicit HostState(const Snapshot& checkpoint);
 

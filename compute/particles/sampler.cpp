@@ -7,12 +7,14 @@ namespace polyglow {
 std::vector<SampledParticle> Sampler::pick(const Shard& state, std::span<const std::size_t> input_indices,
                                            const cl::Buffer* lengths) {
   const std::size_t count = input_indices.size();
-  const cl::Buffer wanted = device_.upload(std::vector<cl_uint>(input_indices.begin(), input_indices.end()));
+  const cl::Buffer wanted = device_.upload(std::vector<cl_ulong>(input_indices.begin(), input_indices.end()));
   const cl::Buffer picked =
       device_.allocate_zeroed(5 * count * row_bytes(Column::position, state.precision()));
   const cl::Buffer marks = device_.allocate_zeroed(count * sizeof(cl_uint));
-  device_.launch(pick_, {state.count()}, state[Column::label], state[Column::position], state[Column::force],
-                 state[Column::velocity], lengths != nullptr ? *lengths : state[Column::smoothing],
+  device_.launch(pick_, {state.count()}, state[Column::label],
+                 static_cast<cl_uint>(state.has(Column::index_high)), state[Column::index_high],
+                 state[Column::position], state[Column::force], state[Column::velocity],
+                 lengths != nullptr ? *lengths : state[Column::smoothing],
                  static_cast<cl_uint>(state.extended()), state[Column::position_residue],
                  state[Column::velocity_residue], state.count(), wanted, count, picked, marks);
 

@@ -23,15 +23,15 @@ std::size_t sample_size(std::size_t count) {
 
 /// Takes one row from each stretch of the input, and shuffles them, so that no pattern in the input's order
 /// can bias a sample.
-std::vector<cl_uint> sample_rows(std::size_t count) {
+std::vector<std::size_t> shuffled_indices(std::size_t count) {
   Random random(1);
   const auto below = [&](std::size_t end) {
     return static_cast<std::size_t>(random.uniform() * static_cast<double>(end));
   };
-  std::vector<cl_uint> rows(sample_size(count));
+  std::vector<std::size_t> rows(sample_size(count));
   for (std::size_t k = 0; k < rows.size(); ++k) {
     const std::size_t first = k * count / rows.size();
-    rows[k] = static_cast<cl_uint>(first + below((k + 1) * count / rows.size() - first));
+    rows[k] = first + below((k + 1) * count / rows.size() - first);
     std::swap(rows[k], rows[below(k + 1)]);
   }
   return rows;
@@ -45,28 +45,30 @@ Neighbourhood::Neighbourhood(const Device& device, const HostState& sample, std:
       arrange_sample_(program_, "arrange_sample"),
       sample_spacings_(program_, "sample_spacings"),
       count_(count) {
-  std::vector<cl_uint> rows = sample_rows(count_);
-  rows_ = device.upload(rows);
+  const std::vector<std::size_t> indices = shuffled_indices(count_);
+  rows_ = device.upload(std::vector<cl_uint>(indices.begin(), indices.end()));
   std::map<std::size_t, cl_uint> row_of;
   for (cl_uint row = 0; row < sample.count(); ++row) row_of[sample.input_index(row)] = row;
-  for (cl_uint& row : rows) row = row_of.at(row);
+  std::vector<cl_uint> rows;
+  rows.reserve(indices.size());
+  for (const std::size_t index : indices) rows.push_back(row_of.at(index));
   arrange(device.upload(
               std::vector(sample.row(Column::position, 0), sample.row(Column::position, sample.count()))),
           device.upload(rows));
 }
 
 std::vector<std::size_t> Neighbourhood::sample_indices(std::size_t count) {
-  const std::vector<cl_uint> rows = sample_rows(count);
-  std::vector<std::size_t> indices(rows.begin(), rows.end());
+  std::vector<std::size_t> indices = shuffled_indices(count);
   std::ranges::sort(indices);
   return indices;
 }
 
 void Neighbourhood::set_sample(std::span<const SampledParticle> sample, Precision precision) {
-  std::vector<cl_uint> rows = sample_rows(count_);
-  for (cl_uint& row : rows)
-    row = static_cast<cl_uint>(std::ranges::lower_bound(sample, row, {}, &SampledParticle::input_index) -
-                               sample.begin());
+  std::vector<cl_uint> rows;
+  for (const std::size_t index : shuffled_indices(count_)) {
+    const auto found = std::ranges::lower_bound(sample, index, {}, &SampledParticle::input_index);
+    rows.push_back(static_cast<cl_uint>(found - sample.begin()));
+  }
   std::vector<glm::dvec4> positions;
   for (const SampledParticle& particle : sample) positions.emplace_back(particle.position, 0);
   arrange(precision == Precision::fp64

@@ -8,7 +8,7 @@ namespace polyglow {
 /// A particle near the pointer, and its distance in pixels. Of two hits, the nearer compares as less.
 struct Hit {
   float pixels = 0;
-  std::uint32_t input_index = 0;
+  std::size_t input_index = 0;
 
   auto operator<=>(const Hit&) const = default;
 };

@@ -93,7 +93,7 @@ void Tree::find_leaves(const cl::Buffer& keys) {
 }
 
 void Tree::link(const cl::Buffer& keys) {
-  const auto& [count, domain, origin, whole_count, whole] = sorted_range_;
+  const auto& [count, domain, origin, whole_count, whole, reach] = sorted_range_;
   const std::vector<cl_uint> found = readback_.values();
   const Share starting{found[0], found[1] - found[0]};
   const std::size_t all_leaves = found[4];
@@ -112,10 +112,11 @@ void Tree::link(const cl::Buffer& keys) {
   branches_.reserve(device_, (whole ? 1 : leaves_) * sizeof(cl_uint));
   device_.fill(cell_counts_buffer_, cl_uint{0}, 0, count_words * sizeof(cl_uint));
   device_.launch(list_leaves_, {count}, leaves_so_far_.get(), count, starts);
-  device_.launch(link_nodes_, {own_nodes()}, keys, origin, ranks(), starts, first_leaf, leaves_, nodes());
+  device_.launch(link_nodes_, {own_nodes()}, keys, origin, sorted_range_.origin_number(), ranks(), starts,
+                 first_leaf, leaves_, nodes());
   device_.launch(find_cells_, {own_nodes()}, nodes(), leaves_, static_cast<cl_uint>(whole),
-                 ends_of({origin + own_particles_.first, own_particles_.count}), cell_counts_buffer_,
-                 branches());
+                 ends_of({sorted_range_.origin_number() + own_particles_.first, own_particles_.count}),
+                 cell_counts_buffer_, branches());
   readback_.start(cell_counts_buffer_, count_words);
 }
 
@@ -162,12 +163,9 @@ void Tree::join_top(std::vector<TreeNode> top, const cl::Buffer& inbox) {
   top_size_ = top.size();
   const std::size_t upper_count = top_size_ / 2;
   std::ranges::for_each(std::span(top).subspan(upper_count), check_finite);
-  const std::size_t begin = sorted_range_.origin + own_particles_.first;
   cell_counts_ = own_cell_counts_;
   for (TreeNode& node : std::span(top).first(upper_count)) {
-    const bool ours = std::max<std::size_t>(node.first, begin) <
-                      std::min<std::size_t>(node.first + node.count, begin + own_particles_.count);
-    node.slot = node.slot != NO_NODE && ours ? cell_counts_.at(node.level)++ : NO_NODE;
+    if (node.slot != NO_NODE) node.slot = cell_counts_.at(node.level)++;
     // The top tree leads to the worker's own branch nodes, not to their copies.
     for (std::uint32_t& child : node.children) {
       const std::size_t place = child - own_nodes();

@@ -3,8 +3,8 @@
 #include "compute/device/readback.hpp"
 #include "compute/particles/shard.hpp"
 #include "compute/tree/morton_sort.hpp"
+#include "compute/tree/place_numbering.hpp"
 #include "compute/tree/prefix_sum.hpp"
-#include "compute/tree/tree_node.hpp"
 
 namespace polyglow {
 
@@ -17,6 +17,11 @@ struct SortedRange {
   std::size_t origin = 0;       ///< The place of the range's first particle in the whole system's order.
   std::size_t whole_count = 0;  ///< The number of particles in the whole system.
   bool whole = true;            ///< It is the whole system, and so needs no nodes from other workers.
+  std::size_t reach = 0;        ///< See PlaceNumbering.
+
+  [[nodiscard]] PlaceNumbering numbering() const { return {origin, reach}; }
+  /// The number that kernels give to the range's first place.
+  [[nodiscard]] std::size_t origin_number() const { return numbering().number_of(origin); }
 };
 
 /// One worker's part of the tree that kernels/tree/node.h describes, with its multipole moments. A node has

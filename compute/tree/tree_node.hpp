@@ -23,8 +23,8 @@ struct TreeNode {
 static_assert(sizeof(TreeNode) == NODE_BYTES);
 
 /// The level of a node with `count` particles, counted up from the leaves.
-constexpr std::uint32_t level_of(std::uint32_t count) {
-  return (34 - static_cast<std::uint32_t>(std::countl_zero((count - 1) / LEAF_SIZE))) / 3;
+constexpr std::uint32_t level_of(std::uint64_t count) {
+  return (66 - static_cast<std::uint32_t>(std::countl_zero((count - 1) / LEAF_SIZE))) / 3;
 }
 
 }  // namespace polyglow

@@ -13,7 +13,7 @@ enum {
   // The tree. A leaf's particles fill the lanes of one work-group. Levels count up from the leaves, and a
   // cell of level k holds at most LEAF_SIZE * 8^k particles.
   LEAF_SIZE = 32,
-  TREE_LEVELS = 10,
+  TREE_LEVELS = 12,
   NODE_BYTES = 64,
   // Up to this many distinct softenings each get a band of bands.h.
   MOST_BANDS = 16,

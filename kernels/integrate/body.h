@@ -7,7 +7,7 @@
 //
 // A value that is not finite never enters the state, where it could corrupt the tree. It is recorded in the
 // `faults` buffer instead, which holds the first step that had one, and then for each quantity the least
-// input index at that step.
+// input index at that step. With WIDE_INDICES, the buffer has a copy for each 2^31 indices.
 #include "constants.h"
 #include "particle_hash.h"
 #include "real.h"
@@ -26,7 +26,14 @@ typedef struct {
   // within one step of the system.
   real3 residue;
   real3 velocity_residue;
+  uint index_high;
 } Body;
+
+#ifdef WIDE_INDICES
+#define INDEX_HIGH(word) (word)
+#else
+#define INDEX_HIGH(word) 0U
+#endif
 
 static inline PhasePoint phase_of(Body body) {
   const PhasePoint phase = {body.position.xyz, body.velocity.xyz, body.residue, body.velocity_residue};
@@ -75,8 +82,13 @@ typedef struct {
   global uint* faults;
 } Step;
 
-static inline void record_overflow(Step step, uint quantity, uint2 label) {
-  if (atomic_min(step.faults, step.serial) >= step.serial) atomic_min(step.faults + 1 + quantity, label.x);
+static inline void record_particle(Step step, uint word, Body body) {
+  const uint copy = INDEX_HIGH(2 * body.index_high + (body.label.x >> 31));
+  atomic_min(step.faults + copy * FAULT_WORDS + word, body.label.x - (copy << 31));
+}
+
+static inline void record_overflow(Step step, uint quantity, Body body) {
+  if (atomic_min(step.faults, step.serial) >= step.serial) record_particle(step, 1 + quantity, body);
 }
 
 // Above its component, the second word of a label has five bits of level, three for the last change of level,
@@ -150,7 +162,7 @@ static inline void count_unresolved(Step step, Body body, real length, real3 cha
   global uint* counts = step.faults + UNRESOLVED_COUNTS + (body.position.w == 0 ? 1 : 0);
   atomic_dec(counts);
   if (error > WRONG_STEP) atomic_dec(counts + 2);
-  atomic_min(step.faults + UNRESOLVED_PARTICLE, body.label.x);
+  record_particle(step, UNRESOLVED_PARTICLE, body);
 }
 
 // What a scheme learns at the end of one step about the next.

@@ -10,7 +10,14 @@ typedef real lane;
 
 static inline Body load_body(global const real4* bodies, uint k) {
   global const real4* own = bodies + BODY_QUADS * k;
-  const Body body = {own[0], own[1], own[2], own[3], *(global const uint2*)(own + 4), own[5].xyz, own[6].xyz};
+  const Body body = {own[0],
+                     own[1],
+                     own[2],
+                     own[3],
+                     *(global const uint2*)(own + 4),
+                     own[5].xyz,
+                     own[6].xyz,
+                     INDEX_HIGH(((global const uint*)(own + 4))[2])};
   return body;
 }
 
@@ -104,17 +111,16 @@ kernel void move_bodies(STEP_PARAMETERS, global real4* restrict stored, uint cou
   vstore4(done, 0, progress);
 }
 
-// Copies into the shard those bodies that are among the `rows` from `first_row` of the whole state. One work
-// item handles one body.
-kernel void deliver_bodies(global const real4* restrict stored, uint count, uint first_row, uint rows,
+// Copies each body to its row of the shard, unless `rows` has NO_NODE for it. One work item handles one body.
+kernel void deliver_bodies(global const real4* restrict stored, uint count, global const uint* restrict rows,
                            global real4* restrict positions, global real4* restrict velocities,
                            global real4* restrict forces, global real4* restrict jerks,
                            global uint2* restrict labels, global real4* restrict residues,
                            global real4* restrict velocity_residues) {
   if (get_global_id(0) >= count) return;
   const Body body = load_body(stored, get_global_id(0));
-  const uint row = body.label.x - first_row;
-  if (row >= rows) return;
+  const uint row = rows[get_global_id(0)];
+  if (row == NO_NODE) return;
   positions[row] = body.position;
   velocities[row] = body.velocity;
   forces[row] = body.force;
@@ -137,8 +143,9 @@ kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constan
                          global const real4* restrict forces, global const uint2* restrict labels,
                          global const real4* restrict residues,
                          global const real4* restrict velocity_residues,
-                         global real4* restrict next_positions, global real4* restrict next_velocities,
-                         global real4* restrict next_forces, global real4* restrict next_residues,
+                         global const uint* restrict index_highs, global real4* restrict next_positions,
+                         global real4* restrict next_velocities, global real4* restrict next_forces,
+                         global real4* restrict next_residues,
                          global real4* restrict next_velocity_residues) {
   const uint i = first + get_global_id(0);
   if (i >= end || (count > 0 && positions[i].w > 0)) return;
@@ -148,7 +155,8 @@ kernel void move_tracers(STEP_PARAMETERS, uint count, real gravitational_constan
                  (real4)0,
                  labels[i],
                  RESIDUE_IN(residues, i).xyz,
-                 RESIDUE_IN(velocity_residues, i).xyz};
+                 RESIDUE_IN(velocity_residues, i).xyz,
+                 INDEX_HIGH(index_highs[i])};
   for (uint k = 0; k < steps; ++k) {
     const Step step = STEP_AT(k);
     const PhasePoint phase = predict_body(step, tracer, WHOLE_STEP);

@@ -52,7 +52,7 @@ static inline PhasePoint predict_body(Step step, Body body, uint tick) {
     record_overflow(step,
                     isfinite(phase.velocity.x + phase.velocity.y + phase.velocity.z) ? OVERFLOW_POSITION
                                                                                      : OVERFLOW_EXTERNAL,
-                    body.label);
+                    body);
     phase = phase_of(body);
   }
   return phase;
@@ -65,9 +65,8 @@ static inline Body finish_body(Step step, Body body, PhasePoint phase, real4 for
   const PhasePoint end = scheme_correct(step, body, phase, force, jerk, own_step, &estimate);
   const real4 sum = (real4)(end.position + end.velocity, force.w);
   if (!isfinite(sum.x + sum.y + sum.z + sum.w)) {
-    record_overflow(step,
-                    isfinite(force.x + force.y + force.z + force.w) ? OVERFLOW_VELOCITY : OVERFLOW_FORCE,
-                    body.label);
+    record_overflow(
+        step, isfinite(force.x + force.y + force.z + force.w) ? OVERFLOW_VELOCITY : OVERFLOW_FORCE, body);
     return body;
   }
   body = with_phase(body, end);

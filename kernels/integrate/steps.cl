@@ -8,7 +8,7 @@
 #define COLUMNS                                                                                       \
   global real4 *restrict positions, global real4 *restrict velocities, global real4 *restrict forces, \
       global real4 *restrict jerks, global uint2 *restrict labels, global real4 *restrict residues,   \
-      global real4 *restrict velocity_residues, uint count
+      global real4 *restrict velocity_residues, global const uint *restrict index_highs, uint count
 
 #ifdef JERKS
 #define JERK_IN(column) column[i]
@@ -18,7 +18,7 @@
 #define ROW                                                                                         \
   {                                                                                                 \
     positions[i], velocities[i], forces[i], JERK_IN(jerks), labels[i], RESIDUE_IN(residues, i).xyz, \
-        RESIDUE_IN(velocity_residues, i).xyz                                                        \
+        RESIDUE_IN(velocity_residues, i).xyz, INDEX_HIGH(index_highs[i])                            \
   }
 
 // Writes where the particles will be at a tick. `acceleration_sizes` receives the size of each particle's

@@ -2,17 +2,17 @@
 
 // Finds the particles whose input indices are in the sorted list `wanted`. picked[5 k] receives the position
 // of the kth, and the next entries its acceleration with its softening, and its velocity with its smoothing
-// length. If the state is `extended`, the residues of its position and velocity follow. One work item handles
-// one row.
-kernel void pick(global const uint2* restrict labels, global const real4* restrict positions,
-                 global const real4* restrict forces, global const real4* restrict velocities,
-                 global const float* restrict lengths, uint extended, global const real4* restrict residues,
-                 global const real4* restrict velocity_residues, uint count,
-                 global const uint* restrict wanted, uint wanted_count, global real4* restrict picked,
-                 global uint* restrict found) {
+// length. If the state is `extended`, the residues of its position and velocity follow. Only `wide` indices
+// have high words. One work item handles one row.
+kernel void pick(global const uint2* restrict labels, uint wide, global const uint* restrict index_highs,
+                 global const real4* restrict positions, global const real4* restrict forces,
+                 global const real4* restrict velocities, global const float* restrict lengths, uint extended,
+                 global const real4* restrict residues, global const real4* restrict velocity_residues,
+                 uint count, global const ulong* restrict wanted, uint wanted_count,
+                 global real4* restrict picked, global uint* restrict found) {
   const uint row = get_global_id(0);
   if (row >= count) return;
-  const uint index = labels[row].x;
+  const ulong index = upsample(wide ? index_highs[row] : 0U, labels[row].x);
   uint k = 0;
   for (uint end = wanted_count; k + 1 < end;) {
     const uint middle = (k + end) / 2;

@@ -2,17 +2,21 @@
 #include "projection.h"
 #include "real.h"
 
-// The host launches this twice, with one work-item for each row. The first launch leaves the least distance
-// from `pixel` in found[0], as the bits of a float. The `second` leaves the least input index at that
-// distance in found[1]. `penalties` are added to the distance, by component. All distances are in pixels.
-kernel void point_at(global const real4* restrict positions, global const uint2* restrict labels, uint count,
+// The host launches three passes, with one work-item for each row. The first leaves the least distance from
+// `pixel` in found[0], as the bits of a float. The others leave the high and the low word of the least input
+// index at that distance in found[1] and found[2]. Only `wide` indices have high words. `penalties` are added
+// to the distance, by component. All distances are in pixels.
+kernel void point_at(global const real4* restrict positions, global const uint2* restrict labels, uint wide,
+                     global const uint* restrict index_highs, uint count,
                      global const float* restrict penalties, float4 eye, float4 right, float4 up,
-                     float4 forward, float2 pixel, float reach, uint second, global uint* found) {
+                     float4 forward, float2 pixel, float reach, uint pass, global uint* found) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const float4 seen = project(convert_float4(positions[i]).xyz, eye, right, up, forward);
   const float away = distance(seen.xy, pixel) + penalties[labels[i].y & 0xff];
   if (!(seen.w > 0 && away < reach)) return;
-  if (!second) atomic_min(found, as_uint(away));
-  if (second && as_uint(away) == found[0]) atomic_min(found + 1, labels[i].x);
+  const uint high = wide ? index_highs[i] : 0;
+  if (pass == 0) atomic_min(found, as_uint(away));
+  if (pass == 1 && as_uint(away) == found[0]) atomic_min(found + 1, high);
+  if (pass == 2 && as_uint(away) == found[0] && high == found[1]) atomic_min(found + 2, labels[i].x);
 }

@@ -21,7 +21,8 @@ typedef struct {
   // x is the mass, y the rms radius, and z the least size of a particle's acceleration. In a worker's own
   // branch node, w has the bits of its index among all branch nodes.
   float4 properties;
-  // x is the first particle's place in the whole system's order, and y the number of particles. z is the
+  // x is the first particle's place in the whole system's order, and y the number of particles, both as
+  // compute/tree/place_numbering.hpp numbers them. z is the
   // child with more particles, and w the other. In a leaf, z is where its particles are stored.
   uint4 span;
   uint parent;

@@ -103,10 +103,11 @@ static inline uint leaves_within(OwnLeaves own, uint leaf, int direction, uint r
 }
 
 // Each node finds its particles, its level and its parent, and enters itself as that parent's left or right
-// child. One work-item takes each of the worker's own nodes.
-kernel void link_nodes(global const Key* restrict keys, uint origin, global const ushort* restrict ranks,
-                       global const uint* restrict starts, uint first_leaf, uint leaves,
-                       global Node* restrict nodes) {
+// child. `origin` is the low word of the place of key 0, and `origin_number` is its number in spans. One
+// work-item takes each of the worker's own nodes.
+kernel void link_nodes(global const Key* restrict keys, uint origin, uint origin_number,
+                       global const ushort* restrict ranks, global const uint* restrict starts,
+                       uint first_leaf, uint leaves, global Node* restrict nodes) {
   const uint node = get_global_id(0);
   if (node >= 2 * leaves - 1) return;
   const OwnLeaves own = {keys, starts + first_leaf, origin, leaves};
@@ -126,7 +127,7 @@ kernel void link_nodes(global const Key* restrict keys, uint origin, global cons
   const uint parent = root ? NO_NODE : leaves + (on_left ? end : begin) - 1;
   // The span is written word by word, since the children's work-items write the rest of it.
   global uint* span = (global uint*)&nodes[node].span;
-  span[0] = origin + first;
+  span[0] = origin_number + first;
   span[1] = count;
   if (node < leaves) span[2] = first;
   nodes[node].parent = parent;

@@ -71,8 +71,11 @@ std::optional<bool> TreeEvaluator::build(Shard& state, DeviceExchange& exchange,
     return tree_.build(replica_->keys(), {count, domain.places, 0, count}, scheduler);
   }
   if (!essential_) essential_.emplace(device_, format_);
-  const auto sorted_range = migration.add_margins(active, state, sort_, domain, borders, exchange);
+  auto sorted_range = migration.add_margins(active, state, sort_, domain, borders, exchange);
   if (!sorted_range) return std::nullopt;
+  sorted_range->reach = gravity_.reach;
+  if (gravity_.reach > 0 && sorted_range->count >= gravity_.reach)
+    throw std::length_error("its domain has too many particles for so large a system; use more workers");
   return tree_.build(state, sort_, *sorted_range, scheduler);
 }
 

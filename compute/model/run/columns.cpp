@@ -2,7 +2,7 @@
 
 namespace polyglow {
 
-std::vector<Column> columns_for(const Parameters& parameters, bool extended) {
+std::vector<Column> columns_for(const Parameters& parameters, bool extended, bool wide_indices) {
   const auto met = [&](ColumnInfo::Need need) {
     switch (need) {
       case ColumnInfo::Need::jerks:
@@ -11,6 +11,8 @@ std::vector<Column> columns_for(const Parameters& parameters, bool extended) {
         return !parameters.external_forces.empty();
       case ColumnInfo::Need::extended_precision:
         return extended;
+      case ColumnInfo::Need::wide_indices:
+        return wide_indices;
       case ColumnInfo::Need::nothing:
         break;
     }

@@ -16,20 +16,21 @@ enum class Column : std::uint8_t {
   position,  ///< The position, and the mass.
   velocity,  ///< The velocity, and the softening.
   force,     ///< The acceleration and the potential of self-gravity.
-  /// The index in the input; then the component in the low byte, and above it the particle's block step as
-  /// kernels/integrate/body.h packs it.
+  /// The low word of the index in the input; then the component in the low byte, and above it the particle's
+  /// block step as kernels/integrate/body.h packs it.
   label,
   smoothing,         ///< A distance to the neighbours, for drawing. It is 0 if the solver gives none.
   jerk,              ///< The time derivative of the acceleration.
   external,          ///< The external acceleration and potential, as they were last measured.
   position_residue,  ///< What rounding took from the position: see kernels/common/extended.h.
   velocity_residue,  ///< What rounding took from the velocity.
+  index_high,        ///< The high word of the index in the input.
 };
 
 struct ColumnInfo {
-  enum class Type : std::uint8_t { real4, uint2, float1 };
+  enum class Type : std::uint8_t { real4, uint2, float1, uint1 };
   /// What a run must use to have the column.
-  enum class Need : std::uint8_t { nothing, jerks, external_forces, extended_precision };
+  enum class Need : std::uint8_t { nothing, jerks, external_forces, extended_precision, wide_indices };
 
   Column column;
   std::string_view name;  ///< Kernels that are generated from this table call the buffer so.
@@ -55,7 +56,8 @@ inline constexpr auto column_table = [] {
       ColumnInfo{Column::position_residue, "position_residue", Type::real4, Need::extended_precision,
                  "PositionResidue"},
       ColumnInfo{Column::velocity_residue, "velocity_residue", Type::real4, Need::extended_precision,
-                 "VelocityResidue"}};
+                 "VelocityResidue"},
+      ColumnInfo{Column::index_high, "index_high", Type::uint1, Need::wide_indices}};
 }();
 inline constexpr std::size_t column_count = column_table.size();
 
@@ -70,11 +72,18 @@ constexpr const ColumnInfo& info_of(Column column) {
 /// The size of one particle's value in a column.
 constexpr std::size_t row_bytes(Column column, Precision precision) {
   if (info_of(column).type == ColumnInfo::Type::float1) return sizeof(float);
+  if (info_of(column).type == ColumnInfo::Type::uint1) return sizeof(std::uint32_t);
   if (info_of(column).type == ColumnInfo::Type::uint2) return 2 * sizeof(std::uint32_t);
   return 4 * (precision == Precision::fp64 ? sizeof(double) : sizeof(float));
 }
 
+/// Whether the indices of so many particles need more than 32 bits.
+constexpr bool has_wide_indices(std::size_t count) {
+  return count > UINT32_MAX;
+}
+
 /// The columns of a run with these parameters, in the table's order.
-std::vector<Column> columns_for(const Parameters& parameters, bool extended = false);
+std::vector<Column> columns_for(const Parameters& parameters, bool extended = false,
+                                bool wide_indices = false);
 
 }  // namespace polyglow

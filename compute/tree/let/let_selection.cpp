@@ -33,7 +33,7 @@ void LetSelection::start_from_root() {
 
 void LetSelection::enqueue_passes(std::size_t tasks, std::size_t passes) {
   const Tree& tree = *tree_;
-  const cl_uint2 own{{static_cast<cl_uint>(tree.sorted_range().origin + tree.own_particles().first),
+  const cl_uint2 own{{static_cast<cl_uint>(tree.sorted_range().origin_number() + tree.own_particles().first),
                       static_cast<cl_uint>(tree.own_particles().count)}};
   const Grid grid{
       std::min<std::size_t>(capacity_, device_.info().type == DeviceType::cpu ? 1024 : 1U << 18U)};

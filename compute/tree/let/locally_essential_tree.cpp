@@ -18,6 +18,7 @@ struct Import {
   cl_uint leaves;
   cl_uint first_particle;
   cl_uint particles;
+  cl_uint shift;
 };
 
 }  // namespace
@@ -63,11 +64,13 @@ bool LocallyEssentialTree::begin(Tree& tree, const TopTree& top_tree, const Open
   if (!exchange.await_notes()) return false;
 
   imports_.resize(exchange.members());
+  shifts_.clear();
   std::size_t pair_count = 0;
   std::size_t particle_count = 0;
   for (std::size_t member = 0; member < imports_.size(); ++member) {
     PartCounts& counts = imports_[member];
     std::memcpy(counts.data(), exchange.note(member).data(), sizeof counts);
+    shifts_.push_back(top_tree.shift_of(member));
     pair_count += counts[EARLY_PAIRS] + counts[LATE_PAIRS];
     particle_count += counts[LATE_PARTICLES];
   }
@@ -150,7 +153,8 @@ void LocallyEssentialTree::unpack(Tree& tree, DeviceExchange& exchange, bool lat
                       static_cast<cl_uint>(first + quads(counts, LATE_PAIRS, LATE_LEAVES)),
                       late ? counts[LATE_LEAVES] : 0,
                       next.s[1],
-                      late ? counts[LATE_PARTICLES] : 0};
+                      late ? counts[LATE_PARTICLES] : 0,
+                      shifts_[member]};
     if (from.pairs + from.leaves > 0) table.push_back(from);
     most_pairs = std::max<std::size_t>(most_pairs, from.pairs);
     most_leaves = std::max<std::size_t>(most_leaves, from.leaves);

@@ -53,6 +53,7 @@ class LocallyEssentialTree {
   std::vector<Message> early_;  ///< There is a message for each member.
   std::vector<Message> late_;
   std::vector<PartCounts> imports_;  ///< What each member sends to this one.
+  std::vector<cl_uint> shifts_;      ///< TopTree::shift_of() each member.
 };
 
 }  // namespace polyglow

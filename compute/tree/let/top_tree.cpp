@@ -39,8 +39,9 @@ std::vector<BranchRecord> read_branches(const DeviceExchange& exchange) {
       node.properties[3] = std::bit_cast<float>(static_cast<cl_uint>(moments));
     }
   }
-  std::sort(branches.begin(), branches.end(),
-            [](const BranchRecord& a, const BranchRecord& b) { return a.node.first < b.node.first; });
+  std::sort(branches.begin(), branches.end(), [](const BranchRecord& a, const BranchRecord& b) {
+    return std::pair(a.member, a.node.first) < std::pair(b.member, b.node.first);
+  });
   return branches;
 }
 
@@ -110,7 +111,7 @@ Message TopTree::pack(const Tree& tree, DeviceExchange& exchange) {
   const std::size_t note = tree.branch_count() * NODE_BYTES / sizeof(Quad);
   const cl::Buffer& outbox = exchange.outbox(payload + note);
   device_.launch(pack_branches_, {tree.branch_count()}, tree.nodes(), tree.moments(), tree.moment_quads(),
-                 tree.branches(), tree.branch_count(), tree.ranks(), tree.sorted_range().origin,
+                 tree.branches(), tree.branch_count(), tree.ranks(), tree.sorted_range().origin_number(),
                  summary_of_.get(), outbox, summaries * SUMMARY_QUADS);
   packed_branches_.start(outbox, note, payload * sizeof(Quad));
   device_.launch(begin_summaries_, {summaries}, tree.nodes(), summary_nodes_.get(), summaries, outbox);
@@ -133,12 +134,19 @@ std::vector<TreeNode> TopTree::link(const Tree& tree, const DeviceExchange& exch
     node.children = {absent.s[node.count <= LEAF_SIZE ? 1 : 0], absent.s[0]};
     ranks.push_back(record.rank());
   }
-  std::vector<TreeNode> top = link_top(nodes, ranks, static_cast<std::uint32_t>(tree.own_nodes()));
-  directory_words_.assign(exchange.members(), 0);
+  const SortedRange& range = tree.sorted_range();
+  std::vector<TreeNode> top =
+      link_top(nodes, ranks, static_cast<std::uint32_t>(tree.own_nodes()),
+               {range.origin + tree.own_particles().first, tree.own_particles().count}, range.numbering());
+  directory_words_.assign(2 * exchange.members(), 0);
+  // A member's first branch node shows how its numbers differ from this worker's.
+  for (std::size_t i = branches.size(); i-- > 0;)
+    directory_words_[2 * branches[i].member + 1] =
+        top[branches.size() - 1 + i].first - branches[i].node.first;
   first_tasks_.clear();
   for (cl_uint member = 0; member < exchange.members(); ++member) {
     if (member == exchange.self()) continue;
-    directory_words_[member] = static_cast<cl_uint>(exchange.inbox_range(member).first);
+    directory_words_[std::size_t{2} * member] = static_cast<cl_uint>(exchange.inbox_range(member).first);
     const cl_uint root = extend_directory(directory_words_, member, branches, top, tree.own_nodes());
     if (root != NO_NODE) first_tasks_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes())});
   }

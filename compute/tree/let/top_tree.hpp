@@ -31,6 +31,8 @@ class TopTree {
   /// kernels/tree/let/let_selection.cl gives the layout.
   [[nodiscard]] const cl::Buffer& summaries() const { return summaries_; }
   [[nodiscard]] const cl::Buffer& directory() const { return directory_.get(); }
+  /// What to add to a member's numbers of places to get this worker's.
+  [[nodiscard]] cl_uint shift_of(std::size_t member) const { return directory_words_[2 * member + 1]; }
   /// One task for each other worker, which pairs the root with itself.
   [[nodiscard]] std::span<const WalkTask> first_tasks() const { return first_tasks_; }
 

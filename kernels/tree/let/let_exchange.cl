@@ -147,6 +147,7 @@ typedef struct {
   uint leaves;
   uint first_particle;  // Those are stored from this place on.
   uint particles;
+  uint shift;  // This turns the sender's numbers of places into the receiver's.
 } Import;
 
 // Makes nodes out of the pairs. Those that came without moments get level 0, so that leaf_moments sums them.
@@ -168,7 +169,8 @@ kernel void unpack_pairs(global const uint4* restrict inbox, global const Import
     const uint4 rest = head[2 + 2 * side];
     nodes[node].sphere = as_float4(head[1 + 2 * side]);
     nodes[node].properties = (float4)(as_float2(rest.xy), 0, 0);
-    nodes[node].span = (uint4)(rest.zw, rest.w <= LEAF_SIZE ? absent.y : absent.x, absent.x);
+    nodes[node].span =
+        (uint4)(rest.z + from.shift, rest.w, rest.w <= LEAF_SIZE ? absent.y : absent.x, absent.x);
     nodes[node].level = sent ? NO_LEVEL : 0;
   }
   global const uint4* items =

@@ -115,21 +115,22 @@ INLINE bool defer(WalkTask task, uint source, global const uint* directory,
 
 // The cell that a summary stands for. Its `allowed_error` is the least acceleration, not yet times the
 // tolerance, and it has no residue or softenings.
-INLINE Target target_of_summary(uint number, global const uint* directory,
+INLINE Target target_of_summary(uint number, uint shift, global const uint* directory,
                                 global const CellSummary* summaries, global const Node* nodes) {
   if (number & IN_TOP_TREE) {
     global const Node* cell = nodes + directory[number ^ IN_TOP_TREE];
     return (Target){{cell->sphere}, (float4)0, cell->span.x, cell->span.x + cell->span.y, cell->properties.z};
   }
   global const CellSummary* summary = summaries + number;
-  const uint first = as_uint(summary->leaves.low.w);
+  const uint first = as_uint(summary->leaves.low.w) + shift;
   return (Target){{summary->sphere}, (float4)0, first, first + summary->count, summary->least_acceleration};
 }
 
 // Does one pass over the queued tasks, which any number of work-items share. counts[pass] is the number of
 // tasks, and counts[pass + 1] receives the number for the next pass.
 //
-// directory[w] is the quad of the inbox where worker w's summaries begin. Further on, the directory has an
+// directory[2 w] is the quad of the inbox where worker w's summaries begin, and the next word turns its
+// numbers of places into this worker's. Further on, the directory has an
 // entry for each of that worker's cells in the top tree: its node, how many summaries are directly below it,
 // and their numbers. `own` holds the first place and the count of this worker's particles. `softenings` are
 // the least and the largest in the system, squared.
@@ -146,8 +147,9 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
   const uint count = min(counts[pass], capacity);
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
     const WalkTask task = tasks[i];
-    global const CellSummary* summaries = (global const CellSummary*)(inbox + directory[task.worker]);
-    const Target target = target_of_summary(task.summary, directory, summaries, nodes);
+    global const CellSummary* summaries = (global const CellSummary*)(inbox + directory[2 * task.worker]);
+    const Target target =
+        target_of_summary(task.summary, directory[2 * task.worker + 1], directory, summaries, nodes);
     const uint level = level_of(target.end - target.begin);
     // The sources are tested breadth first, so that a pass takes all of them down by several levels.
     uint pending[3 * TESTS_PER_TASK + 1];

@@ -9,6 +9,7 @@
 
 #include "compute/gravity/solver.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/tree/place_numbering.hpp"
 #include "platform/memory_limit.hpp"
 
 namespace polyglow {
@@ -51,6 +52,12 @@ std::size_t largest_buffer(std::size_t count, std::size_t own_count, const Footp
   return solver_memory(count, own_count, footprint).largest_buffer;
 }
 
+/// Returns the most particles that a worker's kernels can number. Domains may exceed their shares a little.
+std::size_t most_rows(std::size_t count) {
+  const std::size_t reach = PlaceNumbering::reach_for(count);
+  return reach == 0 ? count : reach / 8 * 7;
+}
+
 std::size_t workers_on(const WorkerList& workers, const WorkerInfo& info) {
   return static_cast<std::size_t>(std::count_if(workers.begin(), workers.end(), [&](const WorkerInfo& other) {
     return other.hardware == info.hardware;
@@ -70,7 +77,7 @@ Balancer::Member member_for(std::size_t count, const Footprint& footprint, const
   const std::size_t sharing = workers_on(workers, info);
   const auto fits = [&](std::size_t held) {
     const std::size_t each = divide_up(held, sharing);
-    return sharing * worker_bytes(count, each, footprint) <= info.memory_bytes &&
+    return each <= most_rows(count) && sharing * worker_bytes(count, each, footprint) <= info.memory_bytes &&
            largest_buffer(count, each, footprint) <= info.max_allocation_bytes;
   };
   std::size_t held = 0;
@@ -184,6 +191,10 @@ void check_memory(std::size_t count, const Footprint& footprint, const WorkerPla
     require(count, needed, info.memory_bytes, name + ", which has");
     require(count, largest_buffer(count, most, footprint), info.max_allocation_bytes,
             "in one buffer " + name + ", which allows");
+    if (most > most_rows(count)) {
+      throw InputError(fmt::format("a worker can hold {} of {} particles, not {}; use more workers",
+                                   most_rows(count), count, most));
+    }
     if (devices[info.device].host_memory) host += needed;
   }
   for (const auto& [needed, limit] :

@@ -1,9 +1,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <numeric>
-
+#include "compute/model/generators/generators.hpp"
+#include "compute/model/generators/scenes.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/physics/diagnostics.hpp"
 #include "tests/support/thread_ranks.hpp"
 
 namespace polyglow {
@@ -38,6 +39,31 @@ TEST(Slices, OfASnapshotAddUpToIt) {
     EXPECT_EQ(count_massive(own), 5);
     EXPECT_EQ(gathered(own).particles, whole.particles);
     EXPECT_EQ(gathered(own).softenings, whole.softenings);
+  });
+}
+
+TEST(Slices, OfASceneAreThoseOfOneProcess) {
+  Scene scene{.parts = {}, .count = 700, .recentred = true};
+  Random random(3);
+  Snapshot file{make_unequal_plummer(50, random)};
+  for (std::size_t i = 0; i < 50; ++i) file.softenings.push_back(static_cast<double>(i % 3));
+  scene.parts.push_back({.model = Model::file, .file = file});
+  for (const Model model :
+       {Model::plummer, Model::galaxy, Model::sphere, Model::point, Model::hernquist, Model::ring})
+    scene.parts.push_back({.model = model, .orbit = Orbit()});
+  const Snapshot whole = build_scene(scene);
+  const std::array fractions{0.1, 0.5, 1.0};
+  on_ranks(5, [&](Communicator& ranks) {
+    Scene own = scene;
+    own.parts[0].file = divided_among(file, ranks);
+    const Snapshot slice = build_scene(own, ranks);
+    const Snapshot expected = divided_among(whole, ranks);
+    EXPECT_EQ(slice.particles, expected.particles);
+    EXPECT_EQ(slice.softenings, expected.softenings);
+    EXPECT_EQ(input_digest(slice, ""), input_digest(whole, ""));
+    EXPECT_EQ(bulk_of(slice).angular_momentum, bulk_of(whole).angular_momentum);
+    EXPECT_EQ(density_centre(slice), density_centre(whole));
+    EXPECT_EQ(lagrangian_radii(slice, {}, fractions), lagrangian_radii(whole, {}, fractions));
   });
 }
 

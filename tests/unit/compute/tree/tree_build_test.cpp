@@ -247,7 +247,7 @@ TEST_F(TreeBuild, TopTreeIsLinkedLikeTheUndividedTree) {
                              [&](const TreeNode& node) { return tree.ranks[node.first]; });
 
       constexpr std::uint32_t first_node = 5000;
-      const std::vector<TreeNode> top = link_top(branches, ranks, first_node);
+      const std::vector<TreeNode> top = link_top(branches, ranks, first_node, {0, SIZE_MAX}, {});
       ASSERT_EQ(top.size(), 2 * branches.size() - 1);
       expect_same_top(tree, tree.nodes[tree.root], top, first_node, 0);
     }
