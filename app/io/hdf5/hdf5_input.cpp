@@ -135,20 +135,21 @@ Hdf5Group Hdf5Input::open(const std::filesystem::path& path) {
   return {*this, ""};
 }
 
-void Hdf5Input::read(std::span<const Hdf5Reading> readings) const {
+void Hdf5Input::read(std::span<const Hdf5Reading> readings, std::optional<Share> rows) const {
   const Hdf5Dataset& leading = readings.front().dataset;
-  const std::size_t rows = readings.front().only_row ? leading.shape().width : leading.rows();
+  const auto [start, total] =
+      rows.value_or(Share{0, readings.front().only_row ? leading.shape().width : leading.rows()});
   const Hdf5Lock lock(leading.name());
   std::vector<OpenDataset> datasets;
   datasets.reserve(readings.size());
   for (const Hdf5Reading& reading : readings) datasets.push_back(open_for_values(file(), reading));
   // No value is wider than a double.
-  std::vector<double> values(std::min(hdf5_batch_rows, rows) *
+  std::vector<double> values(std::min(hdf5_batch_rows, total) *
                              std::ranges::max_element(readings, {}, &Hdf5Reading::width)->width);
 
-  for (std::size_t first = 0; first < rows; first += hdf5_batch_rows) {
-    const std::size_t count = std::min(hdf5_batch_rows, rows - first);
-    const bool wanted = first == 0 || !first_batch_only;
+  for (std::size_t first = start; first < start + total; first += hdf5_batch_rows) {
+    const std::size_t count = std::min(hdf5_batch_rows, start + total - first);
+    const bool wanted = first == start || !first_batch_only;
     for (std::size_t i = 0; i < readings.size(); ++i) {
       if (wanted || !datasets[i].contiguous)
         read_batch(datasets[i], readings[i], first, count, values.data());

@@ -11,6 +11,7 @@
 
 #include "app/io/hdf5/hdf5_file.hpp"
 #include "app/io/hdf5/hdf5_metadata.hpp"
+#include "compute/model/share.hpp"
 
 namespace polyglow {
 
@@ -104,7 +105,8 @@ class Hdf5Input {
 
   /// Gives a batch of rows to each reading in turn, and then the next batch, so that the caller makes one
   /// pass over its particles. All the datasets must have passed require() with the same count of rows.
-  void read(std::span<const Hdf5Reading> readings) const;
+  /// If `rows` is given, only those are read. A batch's `first` always counts from the dataset's start.
+  void read(std::span<const Hdf5Reading> readings, std::optional<Share> rows = std::nullopt) const;
 
   /// The files that hold the datasets that have passed require(). Links and virtual datasets can lead to
   /// files other than those opened.
