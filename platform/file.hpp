@@ -1,6 +1,7 @@
 // Writes files through descriptors, which no child process inherits. A call that fails sets errno.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -10,6 +11,9 @@ bool may_write(const std::filesystem::path& path);
 
 /// Creates a file that must not exist yet, and marks it as in use until it is closed. Returns -1 on failure.
 int create_temporary(const std::filesystem::path& path);
+/// Opens a temporary file that exists, to write some of its bytes while other processes write others. Returns
+/// -1 on failure.
+int join_temporary(const std::filesystem::path& path);
 /// Opens a device, a pipe, /dev/stdout or /dev/stderr for writing. Returns -1 on failure.
 int open_stream(const std::filesystem::path& path);
 void close_descriptor(int descriptor);
@@ -21,6 +25,7 @@ int open_lock(const std::filesystem::path& path);
 void close_lock(const std::filesystem::path& path, int descriptor);
 
 bool write_all(int descriptor, std::string_view bytes);
+bool write_all_at(int descriptor, std::uint64_t offset, std::string_view bytes);
 /// Waits until the bytes are on the disk.
 bool sync_descriptor(int descriptor);
 

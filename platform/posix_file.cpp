@@ -1,6 +1,8 @@
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +20,14 @@ int create_temporary(const std::filesystem::path& path) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
   if (descriptor >= 0) flock(descriptor, LOCK_EX | LOCK_NB);
   return descriptor;
+}
+
+int join_temporary(const std::filesystem::path& path) {
+  // Unless its writes are synchronous, an NFS client may widen them to whole pages, and so overwrite what
+  // another machine has written next to them.
+  struct statfs system {};
+  const bool on_nfs = statfs(path.c_str(), &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+  return open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | (on_nfs ? O_DSYNC : 0));
 }
 
 int open_stream(const std::filesystem::path& path) {
@@ -60,6 +70,10 @@ bool write_all(int descriptor, std::string_view bytes) {
     bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
   }
   return true;
+}
+
+bool write_all_at(int descriptor, std::uint64_t offset, std::string_view bytes) {
+  return lseek(descriptor, static_cast<off_t>(offset), SEEK_SET) >= 0 && write_all(descriptor, bytes);
 }
 
 bool sync_descriptor(int descriptor) {

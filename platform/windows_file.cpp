@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 
 #include "platform/file.hpp"
 
@@ -38,6 +39,10 @@ int create_temporary(const std::filesystem::path& path) {
   return open_shared(path, CREATE_NEW);
 }
 
+int join_temporary(const std::filesystem::path& path) {
+  return open_shared(path, OPEN_EXISTING);
+}
+
 int open_stream(const std::filesystem::path& path) {
   if (path != "/dev/stdout" && path != "/dev/stderr") return open_shared(path, OPEN_EXISTING);
   const int descriptor = _dup(path == "/dev/stdout" ? 1 : 2);
@@ -69,6 +74,11 @@ bool write_all(int descriptor, std::string_view bytes) {
     bytes.remove_prefix(static_cast<std::size_t>(written));
   }
   return true;
+}
+
+bool write_all_at(int descriptor, std::uint64_t offset, std::string_view bytes) {
+  return _lseeki64(descriptor, static_cast<std::int64_t>(offset), SEEK_SET) >= 0 &&
+         write_all(descriptor, bytes);
 }
 
 bool sync_descriptor(int descriptor) {

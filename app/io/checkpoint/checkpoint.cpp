@@ -1,5 +1,6 @@
 #include "app/io/checkpoint/checkpoint.hpp"
 
+#include "app/io/checkpoint/particle_tables.hpp"
 #include "app/io/checkpoint/stored_fields.hpp"
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
@@ -36,11 +37,10 @@ void read_setting_attributes(const Hdf5Group& group, Parameters& parameters) {
   }
 }
 
-/// Lists what a checkpoint holds besides its settings, for both FieldReader and FieldWriter. The settings
-/// must be known already, since they decide which columns there are.
+/// Lists what a checkpoint holds besides its settings and the values of each particle, for both FieldReader
+/// and FieldWriter.
 template <typename Visitor, typename MaybeConstRestart, typename MaybeConstView>
-void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& view_settings, std::size_t count,
-           double version) {
+void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& view_settings, double version) {
   auto& [parameters, units, run_state, first_view, columns, strides] = restart;
   field("Origin", units.origin);
   field("LengthUnit", units.length);
@@ -66,15 +66,6 @@ void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& vie
     field("Extended", run_state.extended);
     field("PrecisionStep", run_state.precision_step);
   }
-  const Stored real = parameters.precision == Precision::fp64 ? Stored::f64 : Stored::f32;
-  for (const Column column : columns_for(parameters, run_state.extended)) {
-    const ColumnInfo& info = info_of(column);
-    if (info.dataset.empty()) continue;
-    const bool vector = info.type == ColumnInfo::Type::real4;
-    field.table(std::string(info.dataset).c_str(), columns.at(index_of(column)), count, vector ? 4 : 1,
-                vector ? real : Stored::f32);
-  }
-  if (parameters.adaptive()) field.table("Strides", strides, count, 1, Stored::u32);
   if (version < 4) return;
   auto& errors = run_state.errors;
   field("CheckStep", errors.next_step);
@@ -87,23 +78,18 @@ void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& vie
   field("CoarseTracerSteps", errors.unresolved.coarse.tracers);
   field("WrongSteps", errors.unresolved.wrong.massive);
   field("WrongTracerSteps", errors.unresolved.wrong.tracers);
-  field("UnresolvedParticle", errors.unresolved.first_particle);
 }
 
-void write_choices(const Hdf5OutputGroup& group, const Snapshot& snapshot) {
-  const Parameters& parameters = snapshot.restart->parameters;
-  write_automatic(group, snapshot);
-  if (const auto lengths = parameters.chosen_softenings.values(); !lengths.empty())
-    FieldWriter{group}.list("ChosenSoftenings", std::vector(lengths.begin(), lengths.end()));
+/// The attribute is absent if there is no such particle. Version 4 has 2,000,000,000 in that case.
+void read_unresolved_particle(const Hdf5Group& group, double version, UnresolvedSteps& steps) {
+  if (version >= 5 && !group.number("UnresolvedParticle")) return;
+  FieldReader{group}("UnresolvedParticle", steps.first_particle);
+  if (version == 4 && steps.first_particle >= 2'000'000'000) steps.first_particle = UnresolvedSteps::none;
 }
 
-void read_choices(const Hdf5Group& group, Snapshot& snapshot, Parameters& parameters) {
-  read_automatic(group, snapshot, parameters);
-  if (!group.dataset({"ChosenSoftenings"})) return;
-  std::vector<double> lengths;
-  FieldReader{group}.table("ChosenSoftenings", lengths, snapshot.particles.size(), 1, Stored::f64);
-  parameters.chosen_softenings = SharedList(std::move(lengths), snapshot.slice());
-  if (parameters.chosen_softenings.least() < 0) throw_damaged_field(group, "ChosenSoftenings");
+/// The attribute "Digest" has the low and the high 32 bits, since attributes are read as doubles.
+std::vector<double> digest_words(std::uint64_t digest) {
+  return {static_cast<double>(digest & 0xffffffffU), static_cast<double>(digest >> 32U)};
 }
 
 /// The parts of a view that have no attribute are stored as a scene's text, unless they all have their
@@ -143,6 +129,38 @@ void check_ranges(const Hdf5Group& group, const Restart& restart) {
   }
 }
 
+/// What one rank reads of a checkpoint by itself.
+struct CheckpointSlice {
+  Restart restart;
+  std::vector<double> chosen_softenings;
+  std::optional<std::vector<double>> digest;  ///< Versions before 5 have checksums on their chunks instead.
+};
+
+CheckpointSlice read_checkpoint_slice(const Hdf5Group& group, Snapshot& snapshot) {
+  CheckpointSlice read;
+  Restart& restart = read.restart;
+  const double version = group.number("Version").value();
+  const auto read_table = [&](const std::string& name, auto& values, std::size_t width, Stored stored) {
+    FieldReader{group}.table(name.c_str(), values, snapshot.count(), width, stored, snapshot.slice().own());
+  };
+  if (version >= 2) read_stored_physics(group, restart.parameters);
+  read_setting_attributes(group, restart.parameters);
+  visit(FieldReader{group}, restart, snapshot.view_settings, version);
+  visit_device_tables(restart, read_table);
+  if (version >= 4) {
+    read_unresolved_particle(group, version, restart.run_state.errors.unresolved);
+    read_automatic(group, snapshot, restart.parameters);
+    if (group.has(chosen_softenings_dataset))
+      read_table(chosen_softenings_dataset, read.chosen_softenings, 1, Stored::f64);
+    if (std::ranges::any_of(read.chosen_softenings, [](double length) { return length < 0; }))
+      throw_damaged_field(group, chosen_softenings_dataset);
+  }
+  if (version >= 5) read.digest = group.numbers("Digest");
+  check_ranges(group, restart);
+  read_view(group, snapshot.view_settings);
+  return read;
+}
+
 }  // namespace
 
 void check_checkpoint_version(const Hdf5Group& root) {
@@ -151,27 +169,31 @@ void check_checkpoint_version(const Hdf5Group& root) {
 }
 
 void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
-  const auto group = root.group("Checkpoint");
-  if (!group) return;
-  auto restart = std::make_shared<Restart>();
-  if (group->number("Version") >= 2) read_stored_physics(*group, restart->parameters);
-  read_setting_attributes(*group, restart->parameters);
-  visit(FieldReader{*group}, *restart, snapshot.view_settings, snapshot.particles.size(),
-        group->number("Version").value());
-  if (group->number("Version") >= 4) read_choices(*group, snapshot, restart->parameters);
-  check_ranges(*group, *restart);
-  read_view(*group, snapshot.view_settings);
-  snapshot.restart = std::move(restart);
+  if (!root.has("Checkpoint")) return;
+  CheckpointSlice read;
+  snapshot.ranks().together(
+      [&] { read = read_checkpoint_slice(root.group("Checkpoint").value(), snapshot); });
+  if (!read.chosen_softenings.empty())
+    read.restart.parameters.chosen_softenings =
+        SharedList(std::move(read.chosen_softenings), snapshot.slice());
+  if (read.digest && *read.digest != digest_words(checkpoint_digest(snapshot, read.restart)))
+    throw InputError(
+        "its particles do not match /Checkpoint/Digest; the checkpoint is damaged, so use an earlier one");
+  snapshot.restart = std::make_shared<Restart>(std::move(read.restart));
 }
 
-void write_checkpoint(const Hdf5OutputGroup& root, const Snapshot& snapshot) {
+void write_checkpoint(const Hdf5OutputGroup& root, const Snapshot& snapshot, std::uint64_t digest) {
+  const Restart& restart = *snapshot.restart;
   const Hdf5OutputGroup group = root.add_group("Checkpoint");
   group.set("Version", checkpoint_version, Stored::i32);
-  write_setting_attributes(group, snapshot.restart->parameters);
-  visit(FieldWriter{group}, *snapshot.restart, snapshot.view_settings, snapshot.particles.size(),
-        checkpoint_version);
-  write_stored_physics(group, snapshot.restart->parameters);
-  write_choices(group, snapshot);
+  group.set("Digest", digest_words(digest), Stored::u32);
+  write_setting_attributes(group, restart.parameters);
+  visit(FieldWriter{group}, restart, snapshot.view_settings, checkpoint_version);
+  if (const std::uint64_t first = restart.run_state.errors.unresolved.first_particle;
+      first != UnresolvedSteps::none)
+    FieldWriter{group}("UnresolvedParticle", first);
+  write_stored_physics(group, restart.parameters);
+  write_automatic(group, snapshot);
   write_view(group, snapshot.view_settings);
 }
 

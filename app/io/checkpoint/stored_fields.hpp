@@ -47,7 +47,7 @@ struct FieldWriter {
   void table(const char* name, const std::vector<Value>& values, std::size_t rows, std::size_t width,
              Stored stored) const {
     const std::size_t row = width * size_of(stored);
-    group.add_dataset(name, {rows, width, stored, stored}, Hdf5OutputGroup::Packing::checksummed,
+    group.add_dataset(name, {rows, width, stored}, Hdf5OutputGroup::Packing::checksummed,
                       [&](std::size_t first, std::size_t count, void* out) {
                         std::memcpy(out, std::as_bytes(std::span(values)).data() + first * row, count * row);
                       });
@@ -96,20 +96,22 @@ struct FieldReader {
       throw_damaged_field(group, name);
     table(name, rows, dataset->rows(), Doubles<Row>().size(), stored);
   }
+  /// The dataset must have that many rows. If `part` is given, only those are read.
   template <typename Value>
-  void table(const char* name, std::vector<Value>& values, std::size_t rows, std::size_t width,
-             Stored stored) const {
+  void table(const char* name, std::vector<Value>& values, std::size_t rows, std::size_t width, Stored stored,
+             std::optional<Share> part = std::nullopt) const {
+    const Share own = part.value_or(Share{0, rows});
     const auto dataset = group.dataset({name});
     if (!dataset) throw_damaged_field(group, name);
     dataset->require(rows, width);
     const std::size_t row = width * size_of(stored);
-    values.resize(rows * row / sizeof(Value));
+    values.resize(own.count * row / sizeof(Value));
     const std::span bytes = std::as_writable_bytes(std::span(values));
     const Hdf5Reading reading{*dataset, width, stored,
                               [&](std::size_t first, std::size_t count, const void* in) {
-                                std::memcpy(bytes.data() + first * row, in, count * row);
+                                std::memcpy(bytes.data() + (first - own.first) * row, in, count * row);
                               }};
-    group.input().read({&reading, 1});
+    group.input().read({&reading, 1}, own);
     if ((stored == Stored::f64 && !all_finite<double>(bytes)) ||
         (stored == Stored::f32 && !all_finite<float>(bytes)))
       throw_damaged_field(group, name);

@@ -52,6 +52,10 @@ void remove_abandoned_temporaries(const fs::path& path) {
 
 }  // namespace
 
+void throw_write_failure(const fs::path& path) {
+  throw std::runtime_error(cannot_write(path) + "; free some space or choose another place");
+}
+
 std::string time_stamp() {
   return fmt::format("{:%Y%m%d-%H%M%S}", local_time());
 }
@@ -98,7 +102,11 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::fail() const {
-  throw std::runtime_error(cannot_write(path_) + "; free some space or choose another place");
+  throw_write_failure(path_);
+}
+
+void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  if (!write_all_at(descriptor_, offset, bytes)) fail();
 }
 
 void OutputFile::flush() {
@@ -131,16 +139,6 @@ void write_together(std::span<const fs::path> paths,
 bool is_among(const fs::path& path, std::span<const fs::path> files) {
   std::error_code absent;
   return std::ranges::any_of(files, [&](const fs::path& file) { return fs::equivalent(path, file, absent); });
-}
-
-void write_together(std::vector<fs::path> paths, const Sidecars& sidecars,
-                    const std::function<void(OutputFile&, std::size_t)>& write) {
-  const std::size_t own = paths.size();
-  paths.reserve(own + sidecars.size());
-  for (const auto& [path, text] : sidecars) paths.push_back(path);
-  write_together(paths, [&](OutputFile& file, std::size_t number) {
-    number < own ? write(file, number) : file.write(sidecars[number - own].second);
-  });
 }
 
 void check_not_input(const fs::path& output, std::span<const fs::path> inputs) {

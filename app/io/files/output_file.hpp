@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <span>
@@ -25,12 +23,8 @@ class OutputFile {
     pending_ += bytes;
     if (pending_.size() > 262144) flush();
   }
-  template <typename Value>
-  void put(Value value, bool swapped) {
-    auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
-    if (swapped) std::reverse(bytes.begin(), bytes.end());
-    write({bytes.data(), bytes.size()});
-  }
+  /// Writes at once, at that place in the temporary file. Do not mix it with write().
+  void write_at(std::uint64_t offset, std::string_view bytes);
   /// Returns the temporary file, for a library that writes it itself. It is empty for a device or a pipe,
   /// which is written in place.
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
@@ -51,6 +45,9 @@ class OutputFile {
   std::string pending_;
 };
 
+/// Throws the error for a write to `path` that has failed, with the reason in errno.
+[[noreturn]] void throw_write_failure(const std::filesystem::path& path);
+
 /// Returns the local date and time as YYYYMMDD-HHMMSS, for use in a file's name.
 std::string time_stamp();
 
@@ -70,8 +67,6 @@ void write_together(std::span<const std::filesystem::path> paths,
 
 /// Small files that are written with an output, each as its path and its text.
 using Sidecars = std::vector<std::pair<std::filesystem::path, std::string>>;
-void write_together(std::vector<std::filesystem::path> paths, const Sidecars& sidecars,
-                    const std::function<void(OutputFile& file, std::size_t number)>& write);
 
 /// Throws InputError if `output` is one of the inputs, under any name.
 void check_not_input(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs);

@@ -46,7 +46,8 @@ struct Format {
   /// Only a format that is also used for other data, such as halo catalogues, needs this.
   bool (*may_hold_particles)(Path) = nullptr;
 
-  /// It is null for a format that is only read.
+  /// It is null for a format that is only read. It is collective on the snapshot's ranks, as are `convert`,
+  /// `rounds` and `unusual_widths`.
   void (*write)(Path, const Snapshot&, const WriteOptions&) = nullptr;
   /// The powers of a and h that its readers assume in a cosmological snapshot.
   Conventions conventions = gadget_conventions;
@@ -59,9 +60,9 @@ struct Format {
   /// with.
   std::size_t (*stored_type)(ParticleType) = nullptr;
   /// For a format with 32-bit reals: returns whether writing would round any value.
-  bool (*rounds)(const Particles&, const WriteOptions&) = nullptr;
+  bool (*rounds)(const Snapshot&, const WriteOptions&) = nullptr;
   /// Returns a warning if the numbers must be wider than some of its readers accept.
-  std::string (*unusual_widths)(const Particles&, const WriteOptions&) = nullptr;
+  std::string (*unusual_widths)(const Snapshot&, const WriteOptions&) = nullptr;
   /// Returns the files that it may write beside the snapshot, other than NAME.units.
   std::vector<std::filesystem::path> (*sidecars)(Path) = nullptr;
 

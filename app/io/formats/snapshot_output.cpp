@@ -3,11 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
+#include <bitset>
 #include <utility>
 
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/format.hpp"
+#include "app/io/formats/gadget/gadget_layout.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
@@ -39,23 +40,34 @@ const Format& choose_format(const fs::path& path, const std::string& asked) {
                                path.string(), extensions, option_name("format")));
 }
 
-void add_type_losses(const Format& format, bool in_parts, const Particles& particles,
-                     std::vector<std::string>& lost) {
-  std::set<std::size_t> changed;
+/// What a format that sorts particles into types of its own does to some consecutive particles.
+struct StoredTypes {
+  std::bitset<max_types> changed;
   bool sorted = true;
+  std::size_t first = 0;  ///< The stored type of the first particle.
   std::size_t last = 0;
-  for (const Particle& particle : particles) {
+};
+
+void add_type_losses(const Format& format, bool in_parts, const Snapshot& snapshot,
+                     std::vector<std::string>& lost) {
+  if (snapshot.count() == 0) return;
+  StoredTypes own{.changed = {}, .first = format.stored_type(snapshot.particles.front().component.type)};
+  for (const Particle& particle : snapshot.particles) {
     const std::size_t type = format.stored_type(particle.component.type);
     if (type != static_cast<std::size_t>(particle.component.type))
-      changed.insert(static_cast<std::size_t>(particle.component.type));
-    sorted = sorted && std::exchange(last, type) <= type;
+      own.changed.set(static_cast<std::size_t>(particle.component.type));
+    own.sorted = std::exchange(own.last, type) <= type && own.sorted;
   }
-  for (const std::size_t type : changed) {
+  const StoredTypes all = snapshot.ranks().reduce(own, [](const StoredTypes& a, const StoredTypes& b) {
+    return StoredTypes{a.changed | b.changed, a.sorted && b.sorted && a.last <= b.first, a.first, b.last};
+  });
+  for (std::size_t type = 0; type < max_types; ++type) {
+    if (!all.changed[type]) continue;
     lost.push_back(fmt::format("type {}, which becomes {}",
                                type < type_count ? std::string(type_names.at(type)) : std::to_string(type),
                                type_names.at(format.stored_type(static_cast<ParticleType>(type)))));
   }
-  if (!sorted || (in_parts && format.stored_type(particles.front().component.type) != last))
+  if (!all.sorted || (in_parts && all.first != all.last))
     lost.emplace_back("the order, since it sorts particles by type");
 }
 
@@ -114,17 +126,17 @@ bool SnapshotOutput::holds_accelerations() const {
 }
 
 Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
-  const Particles& particles = snapshot.particles;
+  Communicator& ranks = snapshot.ranks();
   const auto lacks = [&](Format::Trait trait) { return !format_->has(trait); };
   Losses lost;
   if (format_->stored_type != nullptr)
-    add_type_losses(*format_, options_.files > 1, particles, lost.of_particles);
-  if (lacks(Format::groups) && std::any_of(particles.begin(), particles.end(),
-                                           [](const Particle& p) { return p.component.group != 0; }))
+    add_type_losses(*format_, options_.files > 1, snapshot, lost.of_particles);
+  if (lacks(Format::groups) &&
+      any_particle(snapshot, [](const Particle& p) { return p.component.group != 0; }))
     lost.of_particles.emplace_back("the groups");
   if (lacks(Format::softenings) && !snapshot.softenings.empty())
     lost.of_particles.emplace_back("the softenings");
-  if (format_->rounds != nullptr && format_->rounds(particles, options_))
+  if (format_->rounds != nullptr && format_->rounds(snapshot, options_))
     lost.of_particles.push_back(fmt::format(
         "the digits beyond 32-bit reals{}",
         has_choice_of_reals() ? fmt::format(" ({} keeps them)", option_name("precision", "double")) : ""));
@@ -138,7 +150,7 @@ Losses SnapshotOutput::losses(const Snapshot& snapshot) const {
       snapshot.kernel != format_->implied_kernel && stated_softening(snapshot) > 0)
     lost.of_header.push_back(fmt::format("the softening's kernel (open it with {})",
                                          option_name("softening_kernel", name_of(snapshot.kernel))));
-  if (!lacks(Format::units_file) && is_stream(path_) && snapshot.units)
+  if (!lacks(Format::units_file) && snapshot.units && ranks.any(ranks.is_root() && is_stream(path_)))
     lost.of_header.emplace_back("the units, which need a file beside it");
   return lost;
 }
@@ -175,14 +187,22 @@ bool SnapshotOutput::has_choice_of_reals() const {
 }
 
 std::string SnapshotOutput::unusual_widths(const Snapshot& snapshot) const {
-  return format_->unusual_widths != nullptr ? format_->unusual_widths(snapshot.particles, options_) : "";
+  return format_->unusual_widths != nullptr ? format_->unusual_widths(snapshot, options_) : "";
 }
 
 void SnapshotOutput::write(const Snapshot& snapshot) const {
-  Snapshot sample = unit_sample(snapshot);
-  convert(sample);
-  if (is_same_sample(sample, unit_sample(snapshot))) return format_->write(path_, snapshot, options_);
-  Snapshot converted = snapshot;
+  Communicator& ranks = snapshot.ranks();
+  // A conversion may depend on the files in the folder, so the root decides.
+  bool unchanged = false;
+  ranks.together([&] {
+    if (!ranks.is_root()) return;
+    Snapshot sample = unit_sample(snapshot);
+    convert(sample);
+    unchanged = is_same_sample(sample, unit_sample(snapshot));
+  });
+  if (ranks.any(unchanged)) return format_->write(path_, snapshot, options_);
+  Snapshot converted;
+  ranks.together([&] { converted = snapshot; });
   convert(converted);
   format_->write(path_, converted, options_);
 }

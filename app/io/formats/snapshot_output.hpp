@@ -13,6 +13,8 @@ struct Losses {
   std::vector<std::string> of_header;
 };
 
+/// losses(), unusual_widths() and write() are collective on the snapshot's ranks, and neither their results
+/// nor the files depend on the number of those.
 class SnapshotOutput {
  public:
   /// The options name the format, or else the extension does. With no extension it is CSV. Throws InputError
@@ -36,6 +38,7 @@ class SnapshotOutput {
   /// Returns a warning if the snapshot needs wider numbers than some of the format's readers accept, and else
   /// an empty string.
   [[nodiscard]] std::string unusual_widths(const Snapshot& snapshot) const;
+  /// An error on any rank is thrown on all, and leaves the files that were there.
   void write(const Snapshot& snapshot) const;
 
  private:

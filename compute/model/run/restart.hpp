@@ -28,13 +28,16 @@ struct Clock {
 /// Counts the steps of point masses and tracers that were too long for their orbits. The kernels in
 /// kernels/integrate do the counting.
 struct UnresolvedSteps {
+  /// The value of `first_particle` while no step has been counted.
+  static constexpr std::uint64_t none = UINT64_MAX;
+
   struct Counts {
     std::uint64_t massive = 0;
     std::uint64_t tracers = 0;
   };
-  Counts coarse{};                               ///< These erred by more than COARSE_STEP.
-  Counts wrong{};                                ///< These erred by more than WRONG_STEP.
-  std::uint64_t first_particle = max_particles;  ///< It is the least input index of those counted.
+  Counts coarse{};                      ///< These erred by more than COARSE_STEP.
+  Counts wrong{};                       ///< These erred by more than WRONG_STEP.
+  std::uint64_t first_particle = none;  ///< It is the least input index of those counted.
 
   UnresolvedSteps& operator+=(const UnresolvedSteps& other) {
     coarse = {coarse.massive + other.coarse.massive, coarse.tracers + other.coarse.tracers};

@@ -17,9 +17,9 @@ void convert_for_gadget(Snapshot& snapshot, const std::filesystem::path& path);
 /// Returns the type that a particle is read back with. The formats have only six.
 std::size_t gadget_type(ParticleType type);
 /// These return whether writing would round a value to 32 bits.
-bool gadget1_rounds(const Particles& particles, const WriteOptions& options);
-bool gadget2_rounds(const Particles& particles, const WriteOptions& options);
+bool gadget1_rounds(const Snapshot& snapshot, const WriteOptions& options);
+bool gadget2_rounds(const Snapshot& snapshot, const WriteOptions& options);
 /// Returns a warning if the reals or the ids will have 64 bits, and else an empty string.
-std::string gadget_unusual_widths(const Particles& particles, const WriteOptions& options);
+std::string gadget_unusual_widths(const Snapshot& snapshot, const WriteOptions& options);
 
 }  // namespace polyglow

@@ -12,6 +12,7 @@ constexpr std::size_t masses = 24;
 constexpr std::size_t time = 72;
 constexpr std::size_t totals = 96;
 constexpr std::size_t files = 124;
+constexpr std::size_t high_totals = 168;
 constexpr std::array<std::pair<const char*, std::size_t>, 5> parameters{
     {{"Redshift", 80}, {"BoxSize", 128}, {"Omega0", 136}, {"OmegaLambda", 144}, {"HubbleParam", 152}}};
 /// GADGET-4 has 64-bit totals in the last 48 bytes, which it reads only from a snapshot of several files.
@@ -94,6 +95,7 @@ std::string encode_gadget_header(const GadgetHeader& header, bool swapped) {
   for (std::size_t type = 0; type < type_count; ++type) {
     set(header_place::counts + 4 * type, static_cast<std::uint32_t>(part.counts[type]));
     set(header_place::totals + 4 * type, static_cast<std::uint32_t>(part.totals[type]));
+    set(header_place::high_totals + 4 * type, static_cast<std::uint32_t>(part.totals[type] >> 32U));
     set(header_place::masses + 8 * type, part.masses[type]);
     if (part.files > 1) set(header_place::long_totals + 8 * type, std::uint64_t{part.totals[type]});
   }

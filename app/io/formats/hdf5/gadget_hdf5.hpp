@@ -14,7 +14,7 @@ bool is_gadget_style(const Hdf5Group& root);
 Loaded read_gadget_hdf5(Hdf5Input& input, const std::filesystem::path& path, const ReadOptions& options);
 
 /// If the snapshot has a Restart, the record of its run is written too. If that holds the devices' own state,
-/// the file is a checkpoint.
+/// the file is a checkpoint. It is collective on the snapshot's ranks, and an error on any is thrown on all.
 void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
                        const WriteOptions& options);
 

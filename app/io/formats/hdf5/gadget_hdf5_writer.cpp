@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "app/io/checkpoint/checkpoint.hpp"
+#include "app/io/checkpoint/particle_tables.hpp"
 #include "app/io/checkpoint/run_record.hpp"
-#include "app/io/files/output_file.hpp"
+#include "app/io/files/shared_output.hpp"
 #include "app/io/formats/gadget/gadget_layout.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
@@ -15,52 +17,68 @@
 namespace polyglow {
 namespace {
 
-using Packing = Hdf5OutputGroup::Packing;
+/// Reals are stored with that many bytes, and integers as they are.
+template <typename Value>
+void put_hdf5_value(BinaryEncoder& out, Value value, std::size_t real_bytes) {
+  if constexpr (std::is_integral_v<Value>) {
+    out.put(value);
+  } else {
+    out.put_real(value, real_bytes);
+  }
+}
 
 class Hdf5Writer {
  public:
-  Hdf5Writer(const Snapshot& snapshot, const WriteOptions& options)
+  /// Collective.
+  Hdf5Writer(const Snapshot& snapshot, std::size_t files)
       : snapshot_(snapshot),
         particles_(snapshot.particles),
-        files_(options.files),
-        packing_(options.compress          ? Packing::compressed
-                 : is_checkpoint(snapshot) ? Packing::checksummed
-                                           : Packing::plain),
-        rows_(particles_, [](ParticleType type) { return static_cast<std::size_t>(type); }),
+        files_(files),
+        rows_(snapshot, [](ParticleType type) { return static_cast<std::size_t>(type); }),
         marked_for_yt_(!units_to_state(snapshot).is_near(gadget_units)),
-        masses_(mass_table(particles_, rows_, marked_for_yt_)),
-        real_(fits_single(particles_, rows_, masses_) ? Stored::f32 : Stored::f64),
-        id_(snapshot.unsigned_ids || !any([](const Particle& p) { return p.id < 0; }) ? Stored::u64
-                                                                                      : Stored::i64),
-        grouped_(any([](const Particle& p) { return p.component.group != 0; })),
-        reordered_(files_ > 1 || !rows_.in_input_order()) {}
+        masses_(mass_table(snapshot, rows_, marked_for_yt_)),
+        real_(fits_single(snapshot, rows_, masses_) ? Stored::f32 : Stored::f64),
+        id_(snapshot.unsigned_ids || !any_particle(snapshot, [](const Particle& p) { return p.id < 0; })
+                ? Stored::u64
+                : Stored::i64),
+        grouped_(any_particle(snapshot, [](const Particle& p) { return p.component.group != 0; })),
+        reordered_(files_ > 1 || !rows_.in_input_order()),
+        digest_(is_checkpoint(snapshot) ? checkpoint_digest(snapshot, *snapshot.restart) : 0) {}
 
-  void write(const Hdf5OutputGroup& root, std::size_t file) const {
+  void write_metadata(const Hdf5OutputGroup& root, std::size_t file) const {
     write_header(root.add_group("Header"), file);
     write_parameters(root);
     for (std::size_t type = 0; type < rows_.types(); ++type) {
-      const Rows rows = rows_.of(type, file, files_);
-      if (!rows.empty()) write_type(root.add_group(fmt::format("PartType{}", type)), rows, type);
+      if (rows_.count(type, file, files_) > 0)
+        static_cast<void>(root.add_group(fmt::format("PartType{}", type)));
     }
     if (snapshot_.restart) write_run_record(root, snapshot_);
-    if (is_checkpoint(snapshot_)) write_checkpoint(root, snapshot_);
+    if (is_checkpoint(snapshot_)) write_checkpoint(root, snapshot_, digest_);
+  }
+
+  /// Returns the datasets of one of the files that have a row for each particle. They refer to this object.
+  [[nodiscard]] std::vector<Hdf5Table> tables(std::size_t file) const {
+    std::vector<Hdf5Table> all;
+    for (std::size_t type = 0; type < rows_.types(); ++type) {
+      if (rows_.count(type, file, files_) > 0) add_tables(type, file, all);
+    }
+    if (is_checkpoint(snapshot_)) std::ranges::move(checkpoint_tables(snapshot_), std::back_inserter(all));
+    return all;
   }
 
  private:
-  bool any(bool (*holds)(const Particle&)) const {
-    return std::any_of(particles_.begin(), particles_.end(), holds);
-  }
-
   void write_header(const Hdf5OutputGroup& header, std::size_t file) const {
     std::vector<double> counts;
-    std::vector<double> totals;
+    std::vector<double> low_words;
+    std::vector<double> high_words;
     for (std::size_t type = 0; type < rows_.types(); ++type) {
-      counts.push_back(static_cast<double>(rows_.of(type, file, files_).size()));
-      totals.push_back(static_cast<double>(rows_.of(type).size()));
+      counts.push_back(static_cast<double>(rows_.count(type, file, files_)));
+      low_words.push_back(static_cast<std::uint32_t>(rows_.count(type)));
+      high_words.push_back(static_cast<std::uint32_t>(rows_.count(type) >> 32U));
     }
-    header.set("NumPart_ThisFile", counts, Stored::i32);
-    header.set("NumPart_Total", totals, Stored::u32);
-    header.set("NumPart_Total_HighWord", std::vector<double>(totals.size()), Stored::u32);
+    header.set("NumPart_ThisFile", counts, std::ranges::max(counts) < 0x1p31 ? Stored::i32 : Stored::i64);
+    header.set("NumPart_Total", low_words, Stored::u32);
+    header.set("NumPart_Total_HighWord", high_words, Stored::u32);
     header.set("MassTable", masses_);
     header.set("Time", snapshot_.time);
     header.set("NumFilesPerSnapshot", static_cast<double>(files_), Stored::i32);
@@ -92,40 +110,45 @@ class Hdf5Writer {
       parameters.set("SplineSoftening", snapshot_.kernel == SofteningKernel::spline ? 1 : 0, Stored::i32);
   }
 
-  void write_type(const Hdf5OutputGroup& group, Rows rows, std::size_t type) const {
+  void add_tables(std::size_t type, std::size_t file, std::vector<Hdf5Table>& tables) const {
+    const Rows rows = rows_.of(type, file, files_);
     const auto add = [&](const char* name, Stored stored, const auto& value_of) {
       using Value = decltype(value_of(0));
-      const bool real = stored == Stored::f32 || stored == Stored::f64;
-      group.add_dataset(
-          name,
-          {rows.size(), std::is_same_v<Value, glm::dvec3> ? 3U : 1U, stored, real ? Stored::f64 : stored},
-          packing_, [&](std::size_t first, std::size_t count, void* values) {
-            for (std::size_t i = 0; i < count; ++i)
-              static_cast<Value*>(values)[i] = value_of(rows[first + i]);
-          });
+      const std::size_t width = std::is_same_v<Value, glm::dvec3> ? 3 : 1;
+      const auto put_row = [rows, value_of, bytes = size_of(stored)](BinaryEncoder& out, std::size_t i) {
+        put_hdf5_value(out, value_of(rows[i]), bytes);
+      };
+      tables.push_back({fmt::format("PartType{}/{}", type, name),
+                        {rows_.count(type, file, files_), width, stored},
+                        binary_section(rows.size(), width * size_of(stored), false, put_row)});
     };
-    add("Coordinates", real_, [&](std::size_t i) { return particles_[i].position; });
-    add("Velocities", real_, [&](std::size_t i) { return particles_[i].velocity; });
-    add("ParticleIDs", id_, [&](std::size_t i) { return particles_[i].id; });
-    if (masses_[type] == 0) add("Masses", real_, [&](std::size_t i) { return particles_[i].mass; });
+    add("Coordinates", real_, [this](std::size_t i) { return particles_[i].position; });
+    add("Velocities", real_, [this](std::size_t i) { return particles_[i].velocity; });
+    add("ParticleIDs", id_, [this](std::size_t i) { return particles_[i].id; });
+    if (masses_[type] == 0) add("Masses", real_, [this](std::size_t i) { return particles_[i].mass; });
     // yt needs a density for gas. To Polyglow, gas particles are points, so it is infinite.
     if (marked_for_yt_ && type == 0) add("Density", Stored::f64, [](std::size_t) { return HUGE_VAL; });
     if (!snapshot_.softenings.empty())
-      add("Softenings", Stored::f64, [&](std::size_t i) { return snapshot_.softenings[i]; });
+      add("Softenings", Stored::f64, [this](std::size_t i) { return snapshot_.softenings[i]; });
     if (!snapshot_.potentials.empty())
-      add("Potential", Stored::f64, [&](std::size_t i) { return snapshot_.potentials[i]; });
+      add("Potential", Stored::f64, [this](std::size_t i) { return snapshot_.potentials[i]; });
     if (!snapshot_.accelerations.empty())
-      add("Acceleration", Stored::f64, [&](std::size_t i) { return snapshot_.accelerations[i]; });
+      add("Acceleration", Stored::f64, [this](std::size_t i) { return snapshot_.accelerations[i]; });
     if (grouped_)
-      add("PolyglowGroup", Stored::u8, [&](std::size_t i) { return particles_[i].component.group; });
-    if (reordered_)
-      add("PolyglowIndex", Stored::u32, [](std::size_t i) { return static_cast<std::uint32_t>(i); });
+      add("PolyglowGroup", Stored::u8, [this](std::size_t i) { return particles_[i].component.group; });
+    if (!reordered_) return;
+    const std::uint64_t first = snapshot_.first();
+    if (std::in_range<std::uint32_t>(snapshot_.count() - 1)) {
+      add("PolyglowIndex", Stored::u32,
+          [first](std::size_t i) { return static_cast<std::uint32_t>(first + i); });
+    } else {
+      add("PolyglowIndex", Stored::u64, [first](std::size_t i) { return first + i; });
+    }
   }
 
   const Snapshot& snapshot_;
   const Particles& particles_;
   std::size_t files_;
-  Packing packing_;
   TypedRows rows_;
   bool marked_for_yt_;
   std::vector<double> masses_;
@@ -133,16 +156,24 @@ class Hdf5Writer {
   Stored id_;
   bool grouped_;
   bool reordered_;
+  std::uint64_t digest_;
 };
 
 }  // namespace
 
 void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
                        const WriteOptions& options) {
-  const Hdf5Writer writer(snapshot, options);
-  write_together(part_names(path, options.files, true), [&](OutputFile& out, std::size_t file) {
-    write_hdf5(out, is_checkpoint(snapshot), [&](const Hdf5OutputGroup& root) { writer.write(root, file); });
-  });
+  const Hdf5Writer writer(snapshot, options.files);
+  const std::vector<std::filesystem::path> parts = part_names(path, options.files, true);
+  SharedOutput output(snapshot.ranks());
+  for (std::size_t file = 0; file < parts.size(); ++file) {
+    add_hdf5_file(output, parts[file],
+                  {.write_metadata = [&](const Hdf5OutputGroup& root) { writer.write_metadata(root, file); },
+                   .tables = writer.tables(file),
+                   .compressed = options.compress,
+                   .sealed = is_checkpoint(snapshot)});
+  }
+  output.commit();
 }
 
 }  // namespace polyglow

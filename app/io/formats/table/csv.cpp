@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/io/files/output_file.hpp"
+#include "app/io/files/shared_output.hpp"
 #include "app/io/formats/columns/table_metadata.hpp"
 #include "app/io/text/fields.hpp"
 
@@ -19,27 +19,26 @@ void add(std::string& row, glm::dvec3 vector) {
 }
 
 /// Each row starts with the particle's id.
-void write_rows(const std::filesystem::path& path, const Snapshot& snapshot, std::string row, char separator,
-                const std::function<void(std::string& row, std::size_t index)>& add_rest) {
-  write_together({&path, 1}, [&](OutputFile& file, std::size_t) {
-    const auto end_row = [&] {
-      if (separator != ',') std::replace(row.begin(), row.end(), ',', separator);
-      file.write(row += '\n');
-    };
-    end_row();
-    for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
-      row.assign(id_text(snapshot.particles[i].id, snapshot.unsigned_ids));
-      add_rest(row, i);
-      end_row();
-    }
-  });
+void write_rows(const std::filesystem::path& path, const Snapshot& snapshot, std::string header,
+                char separator, const std::function<void(std::string& text, std::size_t row)>& add_rest) {
+  std::ranges::replace(header, ',', separator);
+  const auto add_line = [&](std::string& text, std::size_t row) {
+    const std::ptrdiff_t start = std::ssize(text);
+    text += id_text(snapshot.particles[row].id, snapshot.unsigned_ids);
+    add_rest(text, row);
+    if (separator != ',') std::replace(text.begin() + start, text.end(), ',', separator);
+    text += '\n';
+  };
+  write_sections(
+      snapshot.ranks(), path,
+      {root_section(snapshot.ranks(), header + '\n'), text_section(snapshot.particles.size(), add_line)});
 }
 
 }  // namespace
 
 void write_csv(const std::filesystem::path& path, const Snapshot& snapshot, char separator) {
   const Particles& particles = snapshot.particles;
-  const bool labelled = has_components(particles);
+  const bool labelled = snapshot.ranks().any(has_components(particles));
   std::string header = fmt::format("id,mass,x,y,z,vx,vy,vz{}{}{}{}", labelled ? ",type,group" : "",
                                    snapshot.softenings.empty() ? "" : ",softening",
                                    snapshot.accelerations.empty() ? "" : ",ax,ay,az",

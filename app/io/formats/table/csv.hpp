@@ -1,4 +1,5 @@
-// The tables that Polyglow writes. Numbers are the shortest that read back to the same double.
+// The tables that Polyglow writes. Numbers are the shortest that read back to the same double. Every
+// function here is collective on the snapshot's ranks.
 #pragma once
 
 #include "app/io/formats/loaded.hpp"

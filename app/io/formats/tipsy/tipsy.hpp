@@ -21,7 +21,7 @@ void convert_for_tipsy(Snapshot& snapshot, const std::filesystem::path& path);
 /// Returns the type that a particle is read back with: gas, halo or star.
 std::size_t tipsy_type(ParticleType type);
 /// Returns whether writing would round a value to 32 bits.
-bool tipsy_rounds(const Particles& particles, const WriteOptions& options);
+bool tipsy_rounds(const Snapshot& snapshot, const WriteOptions& options);
 /// Returns the names of the file of ids and of the parameter file.
 std::vector<std::filesystem::path> tipsy_sidecar_paths(const std::filesystem::path& path);
 

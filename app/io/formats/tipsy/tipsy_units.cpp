@@ -88,17 +88,29 @@ void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
   if (snapshot.cosmology && (snapshot.box_size == 0 || !snapshot.units || !snapshot.cosmology->is_known()))
     throw InputError(
         "Tipsy's cosmological units come from the box, Omega and h, and the input lacks some; write HDF5");
-  if (snapshot.cosmology && is_stream(path))
-    throw InputError("a cosmological Tipsy file needs a parameter file beside it; give the name of a file");
   convert_conventions(snapshot, tipsy_conventions);
+  // The root's folder decides, since another rank may see other files there.
+  Communicator& ranks = snapshot.ranks();
+  double length = 0;
+  double mass = 0;
+  ranks.together([&] {
+    if (!ranks.is_root()) return;
+    if (snapshot.cosmology && is_stream(path))
+      throw InputError("a cosmological Tipsy file needs a parameter file beside it; give the name of a file");
+    if (snapshot.units) {
+      std::tie(length, mass) = tipsy_units_for(snapshot, path);
+    } else {
+      static_cast<void>(binding_parameters(snapshot, path));
+    }
+  });
   if (snapshot.units) {
-    const auto [length, mass] = tipsy_units_for(snapshot, path);
+    length = ranks.roots(length);
+    mass = ranks.roots(mass);
     // Units that have been through text differ in their last digit.
     const auto ratio = [](double from, double to) { return std::abs(from / to - 1) < 1e-12 ? 1 : from / to; };
     rescale(snapshot, {ratio(snapshot.units->length, length), ratio(snapshot.units->mass, mass)});
     rescale(snapshot, {.velocity = ratio(1, std::sqrt(snapshot.gravitational_constant))});
   } else {
-    static_cast<void>(binding_parameters(snapshot, path));
     // With no units to keep, this leaves the orbits and their clock as they are.
     rescale(snapshot, {.mass = snapshot.gravitational_constant});
   }
@@ -111,15 +123,19 @@ fs::path tipsy_parameters_path(const fs::path& path) {
 
 Sidecars tipsy_sidecars(const Snapshot& snapshot, const fs::path& path, bool converted) {
   Sidecars sidecars;
-  if (is_stream(path)) return sidecars;
-  std::error_code absent;
-  if (snapshot.units || snapshot.cosmology || snapshot.box_size > 0 || snapshot.gravitational_constant != 1 ||
-      fs::exists(units_file_path(path), absent) || tipsy_parameters_for(path) || fills_unit_box(snapshot))
-    sidecars.emplace_back(units_file_path(path), units_file_text(snapshot));
-  if (!converted) return sidecars;
-  const std::vector<ParameterFile> near = tipsy_parameters_beside(path, false);
-  if (near.empty() ? snapshot.units.has_value() : !binding_parameters(snapshot, path))
-    sidecars.emplace_back(tipsy_parameters_path(path), tipsy_parameters_text(snapshot));
+  const bool looks_cosmological = fills_unit_box(snapshot);
+  snapshot.ranks().together([&] {
+    if (!snapshot.ranks().is_root() || is_stream(path)) return;
+    std::error_code absent;
+    if (snapshot.units || snapshot.cosmology || snapshot.box_size > 0 ||
+        snapshot.gravitational_constant != 1 || fs::exists(units_file_path(path), absent) ||
+        tipsy_parameters_for(path) || looks_cosmological)
+      sidecars.emplace_back(units_file_path(path), units_file_text(snapshot));
+    if (!converted) return;
+    const std::vector<ParameterFile> near = tipsy_parameters_beside(path, false);
+    if (near.empty() ? snapshot.units.has_value() : !binding_parameters(snapshot, path))
+      sidecars.emplace_back(tipsy_parameters_path(path), tipsy_parameters_text(snapshot));
+  });
   return sidecars;
 }
 

@@ -10,8 +10,8 @@ namespace polyglow {
 /// Returns the name of the parameter file that is written with an output, if its folder has no other.
 std::filesystem::path tipsy_parameters_path(const std::filesystem::path& path);
 
-/// Returns the .units and .param files that the output needs, with their text. `converted` says whether the
-/// snapshot has passed convert_for_tipsy().
+/// Collective. Returns, on the root, the .units and .param files that the output needs, with their text.
+/// `converted` says whether the snapshot has passed convert_for_tipsy().
 Sidecars tipsy_sidecars(const Snapshot& snapshot, const std::filesystem::path& path, bool converted);
 
 }  // namespace polyglow

@@ -251,6 +251,13 @@ TEST_F(Choosing, IsKeptInACheckpointOfVersion4) {
   EXPECT_LT(resumed["energy_error"], 1e-4);
 }
 
+TEST_F(Choosing, IsKeptInACheckpointOfVersion5) {
+  // The two files hold the same state.
+  for (const std::string name : {"checkpoint-v4.hdf5", "checkpoint-v5.hdf5"})
+    polyglow_json({"run", POLYGLOW_FIXTURES "/" + name, "--steps", "6", "--checkpoint", scratch / name});
+  EXPECT_TRUE(contents(scratch / "checkpoint-v5.hdf5") == contents(scratch / "checkpoint-v4.hdf5"));
+}
+
 TEST_F(Choosing, IsPrintedAtTheStartAndByInfo) {
   const std::string scene = POLYGLOW_FIXTURES "/defaults/cluster_in_galaxy.toml";
   const Json facts = polyglow_json({"info", scene}, {{"OCL_ICD_VENDORS", scratch / ""}});
