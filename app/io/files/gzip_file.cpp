@@ -28,4 +28,13 @@ void GzipFile::append_to(std::string& bytes, std::size_t most) {
     on_progress_(std::min(static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size_), 1.0));
 }
 
+std::optional<std::size_t> GzipFile::plain_size() const {
+  return gzdirect(file_.get()) != 0 ? std::optional(size_) : std::nullopt;
+}
+
+void GzipFile::seek(std::size_t offset) {
+  if (gzseek(file_.get(), static_cast<z_off_t>(offset), SEEK_SET) < 0)
+    throw InputError("cannot read it to its end; copy or write it again");
+}
+
 }  // namespace polyglow

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
@@ -18,6 +19,11 @@ class GzipFile {
 
   /// Appends the next `most` bytes, or all that are left.
   void append_to(std::string& bytes, std::size_t most);
+
+  /// Returns the size of a file that is not gzipped, and nothing for one that is.
+  [[nodiscard]] std::optional<std::size_t> plain_size() const;
+  /// Goes to a byte of a file that is not gzipped.
+  void seek(std::size_t offset);
 
  private:
   std::size_t size_;

@@ -38,7 +38,10 @@ ZipFile::ZipFile(const std::filesystem::path& path) : archive_(unzOpen64(path.st
 InputFile ZipFile::open(const Member& member, std::function<void(double)> on_progress) {
   position_ = SIZE_MAX;
   return {member.size,
-          [this, member](std::size_t offset, std::span<char> bytes) { return read(member, offset, bytes); },
+          [this, member](std::size_t offset, std::span<char> bytes) {
+            if (!read(member, offset, bytes)) throw_damaged_archive();
+            return true;
+          },
           std::move(on_progress)};
 }
 

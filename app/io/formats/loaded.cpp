@@ -21,14 +21,15 @@ void Loaded::skip(const std::string& field) {
     unread.push_back(name);
 }
 
-void check_particle_count(std::size_t count) {
+void check_particle_count(std::size_t count, std::size_t ranks) {
   const MemoryLimit limit = memory_limit();
   if (count > max_particles)
     throw InputError(
         fmt::format("it has {} particles, and the limit is {}; use a part of it", count, max_particles));
-  if (count * sizeof(Particle) > limit.bytes) {
-    throw InputError(fmt::format("its {} particles need {:.1f} GiB, and {} {:.1f}; use a part of it", count,
-                                 static_cast<double>(count * sizeof(Particle)) / 0x1p30, limit.words,
+  if (const std::size_t rows = (count + ranks - 1) / ranks; rows > limit.bytes / sizeof(Particle)) {
+    throw InputError(fmt::format("its {} particles need {:.1f} GiB{}, and {} {:.1f}; use a part of it", count,
+                                 static_cast<double>(rows) * sizeof(Particle) / 0x1p30,
+                                 ranks > 1 ? fmt::format(" on each of {} ranks", ranks) : "", limit.words,
                                  static_cast<double>(limit.bytes) / 0x1p30));
   }
 }

@@ -28,13 +28,15 @@ struct Loaded {
 
 struct ReadOptions {
   std::string columns{};  ///< The names of the columns of a table or an array, separated by commas.
-  /// Is called with the fraction that has been read. It may throw to cancel the reading.
+  /// Is called with the fraction that this process has read. It may throw to cancel the reading.
   std::function<void(double part)> on_progress{};
   /// If set, a snapshot in several files is read only from the named file and from `more_parts`.
   bool partial = false;
   std::vector<std::filesystem::path> more_parts{};
   /// Reading is collective among these ranks, and each gets its slice of the snapshot.
   Communicator* ranks = &one_rank();
+  /// It is set in the process that tries an HDF5 file for that rank. Its reader keeps no particles.
+  std::optional<Communicator::Place> trial{};
 };
 
 struct WriteOptions {
@@ -47,9 +49,10 @@ struct WriteOptions {
   bool as_stored = false;
 };
 
-/// Throws InputError if that many particles are over the limit, or do not fit in memory.
-void check_particle_count(std::size_t count);
-/// Reserves memory for the particles. Check the count against the file's size first.
+/// Throws InputError if that many particles are over the limit, or if a rank's slice of them does not fit in
+/// this process's memory.
+void check_particle_count(std::size_t count, std::size_t ranks = 1);
+/// Reserves memory for that many particles in this process. Check the count against the file's size first.
 void reserve_particles(Particles& particles, std::size_t count);
 
 inline constexpr std::string_view out_of_memory_message =

@@ -7,9 +7,11 @@
 #include "app/io/files/gzip_file.hpp"
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
+#include "app/io/files/same_input.hpp"
 #include "app/io/formats/foreign_formats.hpp"
 #include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -50,18 +52,19 @@ std::vector<fs::path> parts_beside(const fs::path& first) {
 }
 
 Loaded read_any(const fs::path& path, const ReadOptions& options) {
-  const Format& format = detect_format(path);
+  Communicator& ranks = *options.ranks;
+  const Format& format = *read_together(ranks, [&] { return &detect_format(path); });
+  require_same_input(ranks, {&path, 1},
+                     fmt::format("{} {} {}", options.partial, options.more_parts.size(), options.columns));
   if (!format.has(Format::columns)) refuse_columns(options);
   Loaded loaded = format.read(path, options);
-  if (!options.more_parts.empty() && !is_among(options.more_parts.back(), loaded.files))
+  if (ranks.any(!options.more_parts.empty() && !is_among(options.more_parts.back(), loaded.files)))
     throw InputError(
         fmt::format("only {} snapshots have parts; give one file", format_families(Format::parts, "and")));
   Snapshot& snapshot = loaded.snapshot;
-  if (snapshot.particles.empty())
-    throw InputError("it holds no particles; give a snapshot with at least one");
+  if (snapshot.count() == 0) throw InputError("it holds no particles; give a snapshot with at least one");
   if (const auto fault = first_fault(snapshot)) throw InputError(*fault + "; correct or remove it");
-  if (std::all_of(snapshot.softenings.begin(), snapshot.softenings.end(),
-                  [](double value) { return value == 0; }))
+  if (ranks.all(std::ranges::all_of(snapshot.softenings, [](double value) { return value == 0; })))
     snapshot.softenings = std::vector<double>();
   if (snapshot.softenings.empty() && !snapshot.softening) snapshot.kernel = SofteningKernel::plummer;
   return loaded;
@@ -82,7 +85,9 @@ Loaded read_snapshot(const fs::path& path, const ReadOptions& options) {
   const fs::path found = find_snapshot(path).value_or(path);
   try {
     ReadOptions own = options;
-    if (options.partial && found != path) own.more_parts = parts_beside(found);
+    read_together(*options.ranks, [&] {
+      if (options.partial && found != path) own.more_parts = parts_beside(found);
+    });
     return read_any(found, own);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", found.string(), error.what()));
@@ -110,7 +115,8 @@ std::optional<std::string> first_fault(const Snapshot& snapshot) {
     return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
   };
   const auto is_valid = [](double value) { return std::isfinite(value) && value >= 0; };
-  for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
+  std::string own;
+  for (std::size_t i = 0; i < snapshot.particles.size() && own.empty(); ++i) {
     const Particle& particle = snapshot.particles[i];
     const char* fault = nullptr;
     if (!snapshot.softenings.empty() && !is_valid(snapshot.softenings[i]))
@@ -119,8 +125,11 @@ std::optional<std::string> first_fault(const Snapshot& snapshot) {
     if (!finite(particle.position)) fault = "a non-finite position";
     if (!finite(particle.velocity)) fault = "a non-finite velocity";
     if (fault != nullptr)
-      return fmt::format("particle {} (id {}) has {}", i + 1, id_text(particle.id, snapshot.unsigned_ids),
-                         fault);
+      own = fmt::format("particle {} (id {}) has {}", snapshot.first() + i + 1,
+                        id_text(particle.id, snapshot.unsigned_ids), fault);
+  }
+  for (const std::string& fault : snapshot.ranks().gather_texts(own)) {
+    if (!fault.empty()) return fault;
   }
   return std::nullopt;
 }

@@ -10,13 +10,15 @@ namespace polyglow {
 std::optional<std::filesystem::path> find_snapshot(const std::filesystem::path& path);
 
 /// Reads a snapshot, whose format is detected from its content. In the result, every value is finite and no
-/// mass is negative. Throws InputError with the file, the place in it and the remedy.
+/// mass is negative. It is collective among `options.ranks`, which each get their slice, and otherwise the
+/// same result or error. Throws InputError with the file, the place in it and the remedy.
 Loaded read_snapshot(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// Returns false for a file that is clearly something else, such as a halo catalogue. It reads no particles.
 bool may_hold_particles(const std::filesystem::path& path);
 
-/// Describes the first particle that has a value that is not finite, or a negative mass or softening.
+/// Collective. Describes the first particle that has a value that is not finite, or a negative mass or
+/// softening.
 std::optional<std::string> first_fault(const Snapshot& snapshot);
 
 }  // namespace polyglow

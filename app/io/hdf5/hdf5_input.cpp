@@ -63,6 +63,17 @@ Hdf5Handle Hdf5Object::open() const {
   return is_dataset_ ? input_->file().dataset(name_) : input_->file().group(name_.empty() ? "/" : name_);
 }
 
+std::vector<std::string> Hdf5Object::attributes() const {
+  const Hdf5Lock lock(name_);
+  std::vector<std::string> names;
+  const auto add = [](hid_t, const char* attribute, const H5A_info_t*, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(attribute);
+    return herr_t{0};
+  };
+  checked_hdf5(H5Aiterate2(open().id(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add, &names), name_);
+  return names;
+}
+
 std::vector<double> Hdf5Object::numbers(const std::string& attribute) const {
   const Hdf5Lock lock(name_ + '/' + attribute);
   return hdf5_numbers(open(), attribute);
@@ -137,8 +148,13 @@ Hdf5Group Hdf5Input::open(const std::filesystem::path& path) {
 
 void Hdf5Input::read(std::span<const Hdf5Reading> readings, std::optional<Share> rows) const {
   const Hdf5Dataset& leading = readings.front().dataset;
-  const auto [start, total] =
-      rows.value_or(Share{0, readings.front().only_row ? leading.shape().width : leading.rows()});
+  const std::size_t all = readings.front().only_row ? leading.shape().width : leading.rows();
+  auto [start, total] = rows.value_or(Share{0, all});
+  const bool wanted = !trial || total > 0;
+  if (!wanted) {
+    start = all * trial->rank / trial->size;
+    total = all * (trial->rank + 1) / trial->size - start;
+  }
   const Hdf5Lock lock(leading.name());
   std::vector<OpenDataset> datasets;
   datasets.reserve(readings.size());
@@ -149,9 +165,8 @@ void Hdf5Input::read(std::span<const Hdf5Reading> readings, std::optional<Share>
 
   for (std::size_t first = start; first < start + total; first += hdf5_batch_rows) {
     const std::size_t count = std::min(hdf5_batch_rows, start + total - first);
-    const bool wanted = first == start || !first_batch_only;
     for (std::size_t i = 0; i < readings.size(); ++i) {
-      if (wanted || !datasets[i].contiguous)
+      if (wanted || first == start || !datasets[i].contiguous)
         read_batch(datasets[i], readings[i], first, count, values.data());
       if (wanted) readings[i].take(first, count, values.data());
     }

@@ -11,6 +11,7 @@
 
 #include "app/io/hdf5/hdf5_file.hpp"
 #include "app/io/hdf5/hdf5_metadata.hpp"
+#include "compute/model/ranks/communicator.hpp"
 #include "compute/model/share.hpp"
 
 namespace polyglow {
@@ -25,6 +26,7 @@ class Hdf5Object {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Hdf5Input& input() const { return *input_; }
 
+  [[nodiscard]] std::vector<std::string> attributes() const;
   /// Returns an attribute's values, or none if it is absent or does not hold numbers.
   [[nodiscard]] std::vector<double> numbers(const std::string& attribute) const;
   [[nodiscard]] std::optional<double> number(const std::string& attribute) const;
@@ -113,9 +115,11 @@ class Hdf5Input {
   std::set<std::filesystem::path> sources;
   /// Is called after each batch, with the lock held. It may throw to cancel the reading.
   std::function<void(std::size_t rows)> on_rows = [](std::size_t) {};
-  /// If set, read() delivers only the first batch. It still has libhdf5 read all of a dataset that is not one
-  /// plain run of bytes, since any chunk of it may be damaged. This makes the trial of a large file cheap.
-  bool first_batch_only = false;
+  /// It is set in a trial for that rank. If read() is then asked for no rows, it has libhdf5 read the rank's
+  /// fraction of each dataset, and delivers nothing. Of a dataset that is one plain run of bytes it reads
+  /// only one batch, since there are no chunks that may be damaged. This makes the trial of a large file
+  /// cheap.
+  std::optional<Communicator::Place> trial;
   /// Set this if the files have been through a trial. Otherwise open() asks for one that covers a look at
   /// their headers.
   bool tried = false;

@@ -1,6 +1,6 @@
-// The parent sends the path and the options on standard input, each followed by a zero byte. Before each step
-// in libhdf5, the child prints a line with the name of the object, so the last line says where it crashed. If
-// it refuses the file, it prints a zero byte and the message.
+// The parent sends the path, its place among the ranks and the options on standard input, each followed by a
+// zero byte. Before each step in libhdf5, the child prints a line with the name of the object, so the last
+// line says where it crashed. If it refuses the file, it prints a zero byte and the message.
 #include "app/io/hdf5/hdf5_trial.hpp"
 
 #include <fmt/format.h>
@@ -29,7 +29,7 @@ std::string encode_trial(const Hdf5Trial& trial) {
   // A name such as /dev/stdin would mean another file in the child.
   if (request.starts_with("/dev/") || request.starts_with("/proc/"))
     request = std::filesystem::weakly_canonical(trial.path).string();
-  request += '\0';
+  request += fmt::format("{0}{1} {2}{0}", '\0', trial.place.rank, trial.place.size);
   for (const std::string& word : trial.read_options) request.append(word).push_back('\0');
   return request;
 }
@@ -87,6 +87,7 @@ void serve_hdf5_trial(void (*read)(const Hdf5Trial&)) {
   std::string word;
   std::getline(std::cin, word, '\0');
   Hdf5Trial trial{word};
+  (std::cin >> trial.place.rank >> trial.place.size).ignore();
   while (std::getline(std::cin, word, '\0')) trial.read_options.push_back(word);
   try {
     read(trial);

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compute/model/ranks/communicator.hpp"
+
 namespace polyglow {
 
 inline constexpr std::string_view hdf5_trial_argument = "--try-hdf5";
@@ -30,6 +32,8 @@ struct Hdf5Trial {
   /// If empty, the child only looks at what kind of file it is, and which run wrote it. Otherwise it reads
   /// the snapshot, with these options as words.
   std::vector<std::string> read_options{};
+  /// Each rank's child tries its own fraction of the rows, and keeps none of them.
+  Communicator::Place place{};
 };
 
 /// Does nothing unless trials are enabled. Throws InputError if the child refuses the file, crashes or loops.

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "app/io/files/input_file.hpp"
+#include "app/io/files/same_input.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/physics_tables.hpp"
 #include "app/io/scene/view_tables.hpp"
@@ -116,10 +118,11 @@ ScenePart read_part(const TomlTable& table, bool first) {
 
 class SceneReader {
  public:
-  explicit SceneReader(fs::path folder, bool built_in = false)
-      : folder_(std::move(folder)), built_in_(built_in) {}
+  SceneReader(Communicator& ranks, fs::path folder, bool built_in = false)
+      : ranks_(ranks), folder_(std::move(folder)), built_in_(built_in) {}
 
   LoadedScene read(std::string_view text) {
+    require_same_input(ranks_, {}, text);
     const TomlTable top(text);
     if (const auto version = top.whole("version", 1, INT32_MAX); version > 0U + scene_version) {
       top.fail("version",
@@ -168,7 +171,8 @@ class SceneReader {
     }
     force->file = origin_.files.emplace_back(folder_ / force->file).string();
     try {
-      force->code = read_force_code(force->file);
+      force->code = read_together(ranks_, [&] { return read_force_code(force->file); });
+      require_same_input(ranks_, {}, force->code);
     } catch (const InputError& error) {
       top.table("force")->fail("file", error.what());
     }
@@ -190,10 +194,10 @@ class SceneReader {
 
   Snapshot read_file(const TomlTable& table) {
     const fs::path path = folder_ / *table.text("file");
-    const ReadOptions options{table.text("columns").value_or("")};
+    const ReadOptions options{.columns = table.text("columns").value_or(""), .ranks = &ranks_};
     Loaded loaded;
     try {
-      if (looks_like_scene(path))
+      if (ranks_.any(looks_like_scene(path)))
         throw InputError(path.string() + " is a scene, and scenes do not nest; give a snapshot");
       loaded = read_snapshot(path, options);
     } catch (const InputError& error) {
@@ -226,6 +230,7 @@ class SceneReader {
     }
   }
 
+  Communicator& ranks_;
   fs::path folder_;
   bool built_in_;
   Scene scene_;
@@ -244,13 +249,16 @@ bool looks_like_scene(const fs::path& path) {
   return start.find('\0') == std::string::npos && start.find("\n[[component]]") != std::string::npos;
 }
 
-LoadedScene read_scene(const fs::path& path) {
+LoadedScene read_scene(const fs::path& path, Communicator& ranks) {
   try {
-    InputFile file(path);
-    if (file.size() > TomlTable::longest_document)
-      throw InputError(fmt::format("a scene has up to {} bytes; put its particles in a table",
-                                   TomlTable::longest_document));
-    LoadedScene loaded = SceneReader(path.parent_path()).read(file.start(file.size()));
+    const std::string text = read_together(ranks, [&] {
+      InputFile file(path);
+      if (file.size() > TomlTable::longest_document)
+        throw InputError(fmt::format("a scene has up to {} bytes; put its particles in a table",
+                                     TomlTable::longest_document));
+      return std::string(file.start(file.size()));
+    });
+    LoadedScene loaded = SceneReader(ranks, path.parent_path()).read(text);
     loaded.origin.files.insert(loaded.origin.files.begin(), path);
     return loaded;
   } catch (const InputError& error) {
@@ -258,14 +266,14 @@ LoadedScene read_scene(const fs::path& path) {
   }
 }
 
-LoadedScene parse_scene(const SceneText& source) {
-  return SceneReader(source.folder, source.built_in).read(source.text);
+LoadedScene parse_scene(const SceneText& source, Communicator& ranks) {
+  return SceneReader(ranks, source.folder, source.built_in).read(source.text);
 }
 
-std::optional<LoadedScene> built_in_scene(std::string_view name) {
+std::optional<LoadedScene> built_in_scene(std::string_view name, Communicator& ranks) {
   if (std::find(built_in_scenes.begin(), built_in_scenes.end(), name) == built_in_scenes.end())
     return std::nullopt;
-  return SceneReader("", true).read(embedded::scenes(std::string(name) + ".toml"));
+  return SceneReader(ranks, "", true).read(embedded::scenes(std::string(name) + ".toml"));
 }
 
 std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed) {

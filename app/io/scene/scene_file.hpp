@@ -27,15 +27,16 @@ struct LoadedScene {
 
 /// Whether the file ends in .toml, or has a line that starts a component.
 bool looks_like_scene(const std::filesystem::path& path);
-/// Throws an InputError that names the file and the line.
-LoadedScene read_scene(const std::filesystem::path& path);
-LoadedScene parse_scene(const SceneText& source);
+/// These are collective, and each rank gets its slice of the snapshots that the scene includes. They throw an
+/// InputError that names the file and the line.
+LoadedScene read_scene(const std::filesystem::path& path, Communicator& ranks = one_rank());
+LoadedScene parse_scene(const SceneText& source, Communicator& ranks = one_rank());
 
 inline constexpr std::array<std::string_view, 10> built_in_scenes{
     "collision",    "galaxy",   "plummer",      "cold-collapse", "figure-eight",
     "solar-system", "fountain", "tidal-stream", "rings",         "attractor"};
 
-std::optional<LoadedScene> built_in_scene(std::string_view name);
+std::optional<LoadedScene> built_in_scene(std::string_view name, Communicator& ranks = one_rank());
 /// Generates the particles of a built-in scene, if there is one of that name.
 std::optional<Snapshot> make_scene(std::string_view name, std::size_t count, std::uint64_t seed);
 

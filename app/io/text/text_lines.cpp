@@ -69,4 +69,20 @@ std::optional<std::string_view> TextLines::next() {
   return line;
 }
 
+void TextLines::seek(std::size_t offset, std::size_t lines_before) {
+  offset_ = offset - 1;
+  file_.seek(offset_);
+  bytes_.clear();
+  start_ = text_.size();
+  after_return_ = false;
+  next();
+  number_ = lines_before;
+}
+
+std::size_t TextLines::position() {
+  if (start_ == text_.size() && !refill()) return offset_;
+  if (std::exchange(after_return_, false) && text_[start_] == '\n') ++start_;
+  return offset_ - (text_.size() - start_);
+}
+
 }  // namespace polyglow

@@ -22,6 +22,17 @@ class TextLines {
   /// Returns the number of the line that was read last, counting from 1.
   [[nodiscard]] std::size_t number() const { return number_; }
 
+  /// Returns the file's size if it can be entered midway, which it cannot if it is gzipped or UTF-16. The two
+  /// functions below are only for such a file.
+  [[nodiscard]] std::optional<std::size_t> seekable_size() const {
+    return encoding_.empty() ? file_.plain_size() : std::nullopt;
+  }
+  /// Goes to the first line that starts at or after a byte, which must not be the file's first. That line
+  /// gets the number `lines_before` + 1.
+  void seek(std::size_t offset, std::size_t lines_before);
+  /// Returns the byte at which the next line starts. The last line is then no longer valid.
+  std::size_t position();
+
  private:
   bool refill();
 

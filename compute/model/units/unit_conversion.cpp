@@ -38,14 +38,24 @@ UnitFactors factors_between(const Cosmology& cosmology, const Conventions& from,
 
 /// A halo that was cut out across the faces of a periodic box lies in several corners of it. This puts it
 /// together, along each axis on which the particles crowd about one place.
-void join_across_faces(Particles& particles, double side) {
+void join_across_faces(Snapshot& snapshot, double side) {
+  Particles& particles = snapshot.particles;
+  Communicator& ranks = snapshot.ranks();
+  const glm::dvec3 first = ranks.roots(particles.front().position);
   const double turn = 2 * std::numbers::pi / side;
+  // All ranks find their terms at once, and only add them in turn.
+  std::vector<std::complex<double>> terms;
+  ranks.together([&] { terms.resize(particles.size()); });
   for (int axis = 0; axis < 3; ++axis) {
-    std::complex<double> sum;
-    for (const Particle& particle : particles) sum += std::polar(1.0, turn * particle.position[axis]);
-    if (std::abs(sum) < 0.7 * static_cast<double>(particles.size())) continue;
+    std::ranges::transform(particles, terms.begin(), [&](const Particle& particle) {
+      return std::polar(1.0, turn * particle.position[axis]);
+    });
+    const auto sum = ranks.in_turn(std::complex<double>(), [&](std::complex<double>& so_far) {
+      for (const std::complex<double> term : terms) so_far += term;
+    });
+    if (std::abs(sum) < 0.7 * static_cast<double>(snapshot.count())) continue;
     const double phase = std::arg(sum) / turn;
-    const double centre = phase + side * std::round((particles.front().position[axis] - phase) / side);
+    const double centre = phase + side * std::round((first[axis] - phase) / side);
     for (Particle& particle : particles)
       particle.position[axis] -= side * std::round((particle.position[axis] - centre) / side);
   }
@@ -88,7 +98,7 @@ void relabel_conventions(Snapshot& snapshot, const Conventions& to) {
 void make_isolated(Snapshot& snapshot) {
   const double side = std::exchange(snapshot.box_size, 0);
   if (!snapshot.cosmology) return;
-  if (side > 0 && !snapshot.particles.empty()) join_across_faces(snapshot.particles, side);
+  if (side > 0 && !snapshot.particles.empty()) join_across_faces(snapshot, side);
   convert_conventions(snapshot, {});
   snapshot.cosmology.reset();
   snapshot.time = 0;

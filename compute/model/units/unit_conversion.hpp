@@ -26,8 +26,8 @@ void convert_conventions(Snapshot& snapshot, const Conventions& to);
 /// Converts a cosmological snapshot to other conventions by changing its units and G, and keeps its values.
 void relabel_conventions(Snapshot& snapshot, const Conventions& to);
 
-/// Drops the box. A cosmological snapshot gets physical lengths and masses, peculiar velocities and the time
-/// 0, and a halo that lies across the faces of its box is put together.
+/// Collective. Drops the box. A cosmological snapshot gets physical lengths and masses, peculiar velocities
+/// and the time 0, and a halo that lies across the faces of its box is put together.
 void make_isolated(Snapshot& snapshot);
 
 }  // namespace polyglow

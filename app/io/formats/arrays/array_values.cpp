@@ -30,8 +30,7 @@ double real_at(NumberType type, const char* at) {
   return static_cast<double>(integer_at(type, at));
 }
 
-void set_id(Snapshot& snapshot, std::size_t row, NumberType type, const char* at) {
-  std::int64_t& id = snapshot.particles[row].id;
+void set_id(Snapshot& snapshot, std::int64_t& id, std::size_t index, NumberType type, const char* at) {
   if (type.kind != 'f') {
     id = integer_at(type, at);
     if (id < 0 && type.kind == 'u') snapshot.unsigned_ids = true;
@@ -40,18 +39,19 @@ void set_id(Snapshot& snapshot, std::size_t row, NumberType type, const char* at
   const double value = real_at(type, at);
   if (value != std::trunc(value) || std::abs(value) > 0x1p53) {
     throw InputError(fmt::format("row {}: the id is {}; make it a whole number, or use {} if it is no id",
-                                 row + 1, value, option_name("columns")));
+                                 index + 1, value, option_name("columns")));
   }
   id = static_cast<std::int64_t>(value);
 }
 
-void set_field(Snapshot& snapshot, Field field, const ColumnBatch& batch) {
+void set_field(Snapshot& snapshot, Field field, const ColumnBatch& batch, std::size_t first) {
+  const std::span particles = std::span(snapshot.particles).subspan(batch.first - first, batch.count);
   const NumberType type = batch.type;
   const auto each = [&](const auto& set) {
     const bool usual = type.kind == 'f' && type.width == 8 && !type.swapped;
     const std::size_t stride = batch.stride;
     const char* at = batch.values;
-    for (Particle& particle : std::span(snapshot.particles).subspan(batch.first, batch.count)) {
+    for (Particle& particle : particles) {
       set(particle, usual ? decode<double>(at, false) : real_at(type, at));
       at += stride;
     }
@@ -59,7 +59,7 @@ void set_field(Snapshot& snapshot, Field field, const ColumnBatch& batch) {
   const int axis = (static_cast<int>(field) - static_cast<int>(Field::x)) % 3;
   if (field == Field::id) {
     for (std::size_t row = 0; row < batch.count; ++row)
-      set_id(snapshot, batch.first + row, type, batch.values + row * batch.stride);
+      set_id(snapshot, particles[row].id, batch.first + row, type, batch.values + row * batch.stride);
   } else if (field == Field::mass) {
     each([](Particle& p, double value) { p.mass = value; });
   } else if (field <= Field::z) {
@@ -83,17 +83,18 @@ double real_of(const ColumnBatch& batch, std::size_t row) {
   return is_number(batch.type) ? real_at(batch.type, batch.values + row * batch.stride) : NAN;
 }
 
-void take_column(const ColumnBatch& batch, const Columns& columns, MetadataColumns& metadata,
-                 Loaded& loaded) {
+void take_column(const ColumnBatch& batch, std::size_t first, const Columns& columns,
+                 MetadataColumns& metadata, Loaded& loaded) {
   Particles& particles = loaded.snapshot.particles;
-  while (particles.size() < batch.first + batch.count) particles.push_back({std::ssize(particles)});
+  for (std::size_t index = first + particles.size(); index < batch.first + batch.count; ++index)
+    particles.push_back({static_cast<std::int64_t>(index)});
   for (std::size_t index = 0; index < metadata.places().size(); ++index) {
     for (std::size_t row = 0; metadata.places()[index] == batch.column && row < batch.count; ++row)
       metadata.take(index, real_of(batch, row));
   }
   for (Field field = Field::id; field <= Field::softening; field = after(field, 1)) {
     if (columns[field] != batch.column) continue;
-    if (is_number(batch.type)) return set_field(loaded.snapshot, field, batch);
+    if (is_number(batch.type)) return set_field(loaded.snapshot, field, batch, first);
     if (field == Field::id || field == Field::type || field == Field::group)
       return loaded.skip(std::string(name_of(field)));
     throw InputError(fmt::format("{} has the type {}{}; save it as float64", name_of(field),

@@ -10,7 +10,8 @@ namespace polyglow {
 double real_of(const ColumnBatch& batch, std::size_t row);
 
 /// Stores the batch in the particles' field or in the metadata, whichever its column holds. Particles that do
-/// not exist yet are added first.
-void take_column(const ColumnBatch& batch, const Columns& columns, MetadataColumns& metadata, Loaded& loaded);
+/// not exist yet are added first. `first` is the index of this rank's first particle.
+void take_column(const ColumnBatch& batch, std::size_t first, const Columns& columns,
+                 MetadataColumns& metadata, Loaded& loaded);
 
 }  // namespace polyglow

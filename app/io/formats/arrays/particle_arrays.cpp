@@ -6,6 +6,7 @@
 
 #include "app/io/formats/arrays/array_values.hpp"
 #include "app/io/formats/columns/metadata_columns.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 
@@ -53,7 +54,7 @@ Arranged reference_array(std::span<const ParticleArray> arrays, const ReadOption
 
 double single_value(const ParticleArray& array) {
   double value = 0;
-  array.read(false, std::array<std::size_t, 1>{0},
+  array.read(false, std::array<std::size_t, 1>{0}, {0, 1},
              [&](const ColumnBatch& batch) { value = real_of(batch, 0); });
   return value;
 }
@@ -161,11 +162,12 @@ void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metad
     throw InputError("it has no arrays of numbers; save the positions, velocities and masses");
   const Arranged reference = reference_array(arrays, options);
   if (reference.count() == 0) return;
-  const std::vector<Arranged> arranged = arrange(arrays, reference, metadata, loaded);
+  const std::vector<Arranged> arranged =
+      read_together(*options.ranks, [&] { return arrange(arrays, reference, metadata, loaded); });
   if (arranged.empty()) return;
   const Columns columns = columns_of(arranged, options, loaded);
   MetadataColumns constant_columns(columns);
-  reserve_particles(loaded.snapshot.particles, reference.count());
+  const Share own = reserve_slice(loaded.snapshot, reference.count(), options);
 
   std::size_t start = 0;
   for (const Arranged& one : arranged) {
@@ -177,14 +179,20 @@ void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metad
     }
     const auto take = [&](ColumnBatch batch) {
       batch.column += start;
-      if (one.repeated) std::tie(batch.count, batch.stride) = std::pair(reference.count(), 0U);
-      take_column(batch, columns, constant_columns, loaded);
+      if (one.repeated)
+        std::tie(batch.first, batch.count, batch.stride) = std::tuple(own.first, own.count, 0U);
+      take_column(batch, own.first, columns, constant_columns, loaded);
     };
-    if (!wanted.empty()) one.array->read(one.transposed, wanted, take);
+    if (!wanted.empty())
+      read_together(*options.ranks, [&] {
+        one.array->read(one.transposed, wanted, one.repeated ? Share{0, 1} : own, take);
+      });
     start += one.width();
   }
-  if (columns.assumed() &&
-      std::ranges::any_of(loaded.snapshot.particles, [](const Particle& p) { return p.mass < 0; }))
+  if (options.trial) return;
+  agree_on_fields(loaded.snapshot);
+  if (columns.assumed() && options.ranks->any(std::ranges::any_of(
+                               loaded.snapshot.particles, [](const Particle& p) { return p.mass < 0; })))
     throw InputError(
         "its columns have no names, and the one that would be the mass has negative values; give their order "
         "with " +

@@ -30,9 +30,11 @@ struct ParticleArray {
   std::size_t width = 0;
   std::vector<std::string> column_names{};  ///< Only an array of records has these.
   std::string unit{};
-  /// Passes each of these columns to `take`, in batches from its first row to its last. If `transposed` is
-  /// set, the stored rows serve as the columns.
-  std::function<void(bool transposed, std::span<const std::size_t> columns, const TakeBatch& take)> read{};
+  /// Passes each of these columns to `take`, in batches from the first of these rows to the last. If
+  /// `transposed` is set, the stored rows serve as the columns.
+  std::function<void(bool transposed, std::span<const std::size_t> columns, Share rows,
+                     const TakeBatch& take)>
+      read{};
 };
 
 /// Returns whether an array of this name holds positions, alone or with velocities.
@@ -40,7 +42,7 @@ bool is_position_array(std::string_view name);
 /// Returns whether an array of this name holds any field of the particles.
 bool is_particle_array(std::string_view name);
 
-/// Fills an empty snapshot. `metadata` is what the file states outside the arrays.
+/// Collective. Fills an empty snapshot. `metadata` is what the file states outside the arrays.
 void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metadata,
                           const ReadOptions& options, Loaded& loaded);
 

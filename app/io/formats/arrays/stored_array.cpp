@@ -12,13 +12,13 @@ std::size_t rows_at_once(std::size_t stride) {
                                  batch_rows / 4);
 }
 
-void read_by_row(InputFile& file, const StoredArray& array, std::span<const std::size_t> columns,
+void read_by_row(InputFile& file, const StoredArray& array, std::span<const std::size_t> columns, Share own,
                  const TakeBatch& take) {
   std::vector<std::size_t> starts{0};
   for (const RecordField& field : array.fields) starts.push_back(starts.back() + field.type.width);
   const std::size_t stride = array.row_bytes();
-  for (std::size_t first = 0; first < array.rows; first += rows_at_once(stride)) {
-    const std::size_t count = std::min(rows_at_once(stride), array.rows - first);
+  for (std::size_t first = own.first; first < own.end(); first += rows_at_once(stride)) {
+    const std::size_t count = std::min(rows_at_once(stride), own.end() - first);
     const char* rows = file.read(array.offset + first * stride, count * stride, "rows").data();
     for (const std::size_t column : columns) {
       const bool plain = array.fields.empty();
@@ -29,17 +29,17 @@ void read_by_row(InputFile& file, const StoredArray& array, std::span<const std:
 }
 
 void read_by_column(InputFile& file, const StoredArray& array, std::span<const std::size_t> columns,
-                    const TakeBatch& take) {
+                    Share own, const TakeBatch& take) {
   const std::size_t stride = array.type.width;
   for (const std::size_t column : columns) {
-    for (std::size_t first = 0; first < array.rows; first += rows_at_once(stride)) {
-      const std::size_t count = std::min(rows_at_once(stride), array.rows - first);
+    for (std::size_t first = own.first; first < own.end(); first += rows_at_once(stride)) {
+      const std::size_t count = std::min(rows_at_once(stride), own.end() - first);
       const std::size_t offset = array.offset + (column * array.rows + first) * stride;
       take({column, first, count, array.type, file.read(offset, count * stride, "rows").data(), stride});
     }
   }
-  // The last byte is always read, since an archive tests its checksum there.
-  if (columns.back() + 1 < array.width) file.read(file.size() - 1, 1, "rows");
+  // The last rank always reads the last byte, since an archive tests its checksum there.
+  if (own.end() == array.rows && columns.back() + 1 < array.width) file.read(file.size() - 1, 1, "rows");
 }
 
 }  // namespace
@@ -64,13 +64,13 @@ ParticleArray array_in_file(std::string name, const StoredArray& stored,
   array.column_names.reserve(stored.fields.size());
   for (const RecordField& field : stored.fields) array.column_names.push_back(field.name);
   array.read = [stored, open = std::move(open)](bool transposed, std::span<const std::size_t> columns,
-                                                const TakeBatch& take) {
+                                                Share rows, const TakeBatch& take) {
     StoredArray seen = stored;
     if (transposed) {
       std::swap(seen.rows, seen.width);
       seen.by_column = !seen.by_column;
     }
-    (seen.by_column ? read_by_column : read_by_row)(*open(), seen, columns, take);
+    (seen.by_column ? read_by_column : read_by_row)(*open(), seen, columns, rows, take);
   };
   return array;
 }

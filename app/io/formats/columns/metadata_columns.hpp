@@ -11,11 +11,11 @@ class MetadataColumns {
 
   /// Returns the indices of those columns.
   [[nodiscard]] const std::vector<std::size_t>& places() const { return places_; }
-  /// Takes the next row's value in the column places()[index]. Pass NaN if it is not a number.
+  /// Takes the value of this rank's next row in the column places()[index]. Pass NaN if it is not a number.
   void take(std::size_t index, double value);
 
-  /// Adds the columns that never changed to the metadata, and applies that to the snapshot. Throws InputError
-  /// if the rows are of several times, or in several units.
+  /// Collective. Adds the columns that never changed to the metadata, and applies that to the snapshot.
+  /// Throws InputError if the rows are of several times, or in several units.
   void finish(TableMetadata metadata, Loaded& loaded) const;
 
   /// A run of consecutive rows with the same value.
@@ -25,7 +25,7 @@ class MetadataColumns {
   };
 
  private:
-  void check_one_system(std::size_t index, const Particles& particles) const;
+  void check_one_system(std::size_t index, const Snapshot& snapshot) const;
 
   const Columns& columns_;
   std::vector<std::size_t> places_;

@@ -57,8 +57,8 @@ void fill_in(const Columns& columns, std::span<const std::size_t> used, Loaded& 
                     loaded.unread.empty() ? "" : "; left out: ", fmt::join(loaded.unread, ", ")));
   }
   if (columns[Field::mass]) return;
-  Particles& particles = loaded.snapshot.particles;
-  for (Particle& particle : particles) particle.mass = 1 / static_cast<double>(particles.size());
+  const auto count = static_cast<double>(loaded.snapshot.count());
+  for (Particle& particle : loaded.snapshot.particles) particle.mass = 1 / count;
   loaded.notes.emplace_back("no column is the mass, so the particles share a mass of 1");
 }
 

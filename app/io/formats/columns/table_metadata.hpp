@@ -39,8 +39,8 @@ std::string metadata_key(std::string_view name);
 /// There are none for a system with G = 1 and no units, box or cosmology.
 std::vector<std::pair<std::string, double>> metadata_columns(const Snapshot& snapshot);
 
-/// Gives the particles what their columns lack, applies the metadata and the columns' units, and notes what
-/// was assumed. `used` lists the columns that gave metadata.
+/// Collective. Gives the particles what their columns lack, applies the metadata and the columns' units, and
+/// notes what was assumed. `used` lists the columns that gave metadata.
 void apply_table_metadata(const TableMetadata& metadata, const Columns& columns,
                           std::span<const std::size_t> used, Loaded& loaded);
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "app/io/files/output_file.hpp"
+#include "app/io/files/same_input.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 
@@ -94,6 +95,35 @@ void check_totals(const PartHeader& named, const PartHeader& found, const ReadOp
   }
 }
 
+/// Finds the parts and checks their headers. Returns the count of particles that are to be read.
+std::size_t survey_parts(const fs::path& path, const ReadOptions& options, Loaded& loaded,
+                         const std::function<PartHeader(const fs::path&)>& survey) {
+  const PartHeader named = survey(path);
+  if (!std::isfinite(named.time)) throw InputError("the header's time is not finite; correct it");
+  loaded.snapshot.time = named.time;
+  loaded.files = files_to_read(path, named, options);
+
+  PartHeader found{.counts = std::vector<std::size_t>(max_types)};
+  for (const fs::path& part : loaded.files) {
+    if (std::error_code absent; !fs::exists(part, absent)) {
+      throw InputError(
+          fmt::format("it is one of {} files of a snapshot, and '{}' is missing; put that beside it, {}",
+                      named.files, part.string(), partial_advice()));
+    }
+    in_part(part, path, [&] {
+      const PartHeader header = part == path ? named : survey(part);
+      if (header.files != named.files || header.time != named.time)
+        throw InputError(
+            "its header has another time or count of files; it belongs to another snapshot, so replace it");
+      std::transform(header.counts.begin(), header.counts.end(), found.counts.begin(), found.counts.begin(),
+                     std::plus<>());
+      found.left_out += header.left_out;
+    });
+  }
+  check_totals(named, found, options, loaded);
+  return found.count() - found.left_out;
+}
+
 }  // namespace
 
 std::size_t PartHeader::count() const {
@@ -120,31 +150,15 @@ std::optional<fs::path> common_name(const fs::path& part) {
 
 void read_parts(const fs::path& path, const ReadOptions& options, Loaded& loaded,
                 const std::function<PartHeader(const fs::path&)>& survey,
-                const std::function<void(const fs::path&)>& read) {
-  const PartHeader named = survey(path);
-  if (!std::isfinite(named.time)) throw InputError("the header's time is not finite; correct it");
-  loaded.snapshot.time = named.time;
-  loaded.files = files_to_read(path, named, options);
-
-  PartHeader found{.counts = std::vector<std::size_t>(max_types)};
-  for (const fs::path& part : loaded.files) {
-    if (std::error_code absent; !fs::exists(part, absent)) {
-      throw InputError(
-          fmt::format("it is one of {} files of a snapshot, and '{}' is missing; put that beside it, {}",
-                      named.files, part.string(), partial_advice()));
-    }
-    in_part(part, path, [&] {
-      const PartHeader header = part == path ? named : survey(part);
-      if (header.files != named.files || header.time != named.time)
-        throw InputError(
-            "its header has another time or count of files; it belongs to another snapshot, so replace it");
-      std::transform(header.counts.begin(), header.counts.end(), found.counts.begin(), found.counts.begin(),
-                     std::plus<>());
-    });
-  }
-  check_totals(named, found, options, loaded);
-  reserve_particles(loaded.snapshot.particles, found.count());
-  for (const fs::path& part : loaded.files) in_part(part, path, [&] { read(part); });
+                const std::function<void(const fs::path&, BlockCursor&)>& read) {
+  Communicator& ranks = *options.ranks;
+  const std::size_t count = read_together(ranks, [&] { return survey_parts(path, options, loaded, survey); });
+  require_same_input(ranks, loaded.files, std::to_string(count));
+  BlockCursor cursor(reserve_slice(loaded.snapshot, count, options));
+  read_together(ranks, [&] {
+    for (const fs::path& part : loaded.files) in_part(part, path, [&] { read(part, cursor); });
+  });
+  agree_on_fields(loaded.snapshot);
 }
 
 }  // namespace polyglow

@@ -1,7 +1,7 @@
 // Gadget's snapshots in several files, binary or HDF5.
 #pragma once
 
-#include "app/io/formats/loaded.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 
 namespace polyglow {
 
@@ -17,6 +17,7 @@ struct PartHeader {
   std::size_t files = 1;
   /// If set, the header's counts were wrong, and `counts` comes from the data.
   bool recounted = false;
+  std::size_t left_out = 0;  ///< This many of the particles in `counts` are not read.
 
   [[nodiscard]] std::size_t count() const;
 };
@@ -28,10 +29,11 @@ std::vector<std::filesystem::path> part_names(const std::filesystem::path& name,
 /// Returns the name without its part number, or nothing if it has none.
 std::optional<std::filesystem::path> common_name(const std::filesystem::path& part);
 
-/// Reads the snapshot that `path` is a part of. Every part goes to `survey`, which checks its header against
-/// its size, and only then to `read`, which adds its particles.
+/// Collective. Reads the snapshot that `path` is a part of. Every part goes to `survey`, which checks its
+/// header against its size, and only then to `read`, which adds this rank's particles. Neither may make a
+/// collective call.
 void read_parts(const std::filesystem::path& path, const ReadOptions& options, Loaded& loaded,
                 const std::function<PartHeader(const std::filesystem::path&)>& survey,
-                const std::function<void(const std::filesystem::path&)>& read);
+                const std::function<void(const std::filesystem::path&, BlockCursor&)>& read);
 
 }  // namespace polyglow

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/io/files/input_file.hpp"
+#include "app/io/files/same_input.hpp"
 #include "app/io/formats/gadget/gadget.hpp"
 #include "app/io/formats/gadget/gadget_header.hpp"
 #include "app/io/formats/units/units_file.hpp"
@@ -53,13 +54,16 @@ class GadgetFile {
       loaded.note("it has no velocities, so the particles are at rest");
   }
 
-  void read(Snapshot& snapshot) {
-    std::size_t row = 0;
+  void read(Snapshot& snapshot, BlockCursor& cursor) {
+    // These count the rows of the earlier types, in most blocks and in that of the masses.
+    std::size_t before = 0;
     std::size_t listed = 0;
     for (std::size_t type = 0; type < header_.counts.size(); ++type) {
-      for (const std::size_t end = row + header_.counts[type]; row < end;) {
+      const Share own = cursor.next(header_.counts[type]);
+      for (std::size_t in_type = own.first; in_type < own.end(); in_type += batch_rows) {
+        const std::size_t row = before + in_type;
         const std::size_t first = snapshot.particles.size();
-        const std::size_t count = std::min(batch_rows, end - row);
+        const std::size_t count = std::min(batch_rows, own.end() - in_type);
         snapshot.particles.resize(
             first + count, {.mass = header_.masses[type], .component = {static_cast<ParticleType>(type)}});
         const std::span batch = std::span(snapshot.particles).subspan(first);
@@ -70,13 +74,13 @@ class GadgetFile {
                [](Particle& p, RealFormat real, const char* at) { p.velocity = real.vector(at); });
         }
         if (header_.masses[type] == 0) {
-          fill(batch, *masses_, listed, 1,
+          fill(batch, *masses_, listed + in_type, 1,
                [](Particle& p, RealFormat real, const char* at) { p.mass = real.at(at); });
-          listed += count;
         }
-        read_ids(snapshot, first, row);
-        row += count;
+        read_ids(snapshot, batch, row, cursor.first() + first);
       }
+      before += header_.counts[type];
+      if (header_.masses[type] == 0) listed += header_.counts[type];
     }
   }
 
@@ -212,10 +216,10 @@ class GadgetFile {
     }
   }
 
-  void read_ids(Snapshot& snapshot, std::size_t first, std::size_t row) {
-    const std::span batch = std::span(snapshot.particles).subspan(first);
+  /// The batch starts at `row` of this file, and at `index` of the whole system.
+  void read_ids(Snapshot& snapshot, std::span<Particle> batch, std::size_t row, std::size_t index) {
     if (!ids_) {
-      for (Particle& particle : batch) particle.id = static_cast<std::int64_t>(first++);
+      for (Particle& particle : batch) particle.id = static_cast<std::int64_t>(index++);
       return;
     }
     fill(batch, *ids_, row, 1, [&](Particle& particle, RealFormat format, const char* at) {
@@ -263,27 +267,32 @@ Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options
   std::size_t files = 1;
   read_parts(
       path, options, loaded, [](const std::filesystem::path& part) { return GadgetFile(part).header(); },
-      [&](const std::filesystem::path& part) {
+      [&](const std::filesystem::path& part, BlockCursor& cursor) {
         GadgetFile file(part, options);
         file.describe(loaded);
-        file.read(loaded.snapshot);
+        file.read(loaded.snapshot, cursor);
         in_header = file.parameters();
         files = file.header().files;
       });
   GadgetParameters parameters;
   parameters.add_numbers(in_header);
-  const ParameterFile units(units_file_path(files > 1 ? common_name(path).value_or(path) : path));
-  if (!units.empty()) {
-    loaded.files.push_back(units.path());
-    parameters.add(units);
-  } else if (const auto used = used_values(path)) {
-    note_parameter_file(*used, loaded);
-    parameters.add(*used);
-  }
-  Description description = parameters.describe(loaded.snapshot.time);
-  add_pynbody_units(units, description);
+  const std::size_t parts = loaded.files.size();
+  Description description;
+  read_together(*options.ranks, [&] {
+    const ParameterFile units(units_file_path(files > 1 ? common_name(path).value_or(path) : path));
+    if (!units.empty()) {
+      loaded.files.push_back(units.path());
+      parameters.add(units);
+    } else if (const auto used = used_values(path)) {
+      note_parameter_file(*used, loaded);
+      parameters.add(*used);
+    }
+    description = parameters.describe(loaded.snapshot.time);
+    add_pynbody_units(units, description);
+  });
+  require_same_input(*options.ranks, std::span(loaded.files).subspan(parts));
   apply_description(description, loaded);
-  set_type_softenings(parameters, loaded.snapshot);
+  read_together(*options.ranks, [&] { set_type_softenings(parameters, loaded.snapshot); });
   return loaded;
 }
 

@@ -173,10 +173,13 @@ double GadgetAttributes::softening_extent(const Hdf5Dataset& softenings) const {
   return arepos || softenings.name().ends_with("KernelRadius") ? spline_reach : 1;
 }
 
+void GadgetAttributes::note_source(Loaded& loaded) const {
+  if (used_values_) note_parameter_file(*used_values_, loaded);
+}
+
 void GadgetAttributes::apply(Loaded& loaded) const {
   loaded.snapshot.softening = common_softening_;
   loaded.snapshot.kernel = kernel_;
-  if (used_values_) note_parameter_file(*used_values_, loaded);
   apply_description(description_, loaded);
   if (description_.gravitational_constant || description_.has_units()) return;
   const bool in_megaparsecs =

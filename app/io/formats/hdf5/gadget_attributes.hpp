@@ -27,7 +27,9 @@ class GadgetAttributes {
   /// Returns the number by which this dataset's values must be divided to give Plummer-equivalent lengths.
   [[nodiscard]] double softening_extent(const Hdf5Dataset& softenings) const;
 
-  /// Sets the snapshot's units, cosmology and kernel. Call it once the particles have been read.
+  /// Lists the file of used values, if any parameters come from there.
+  void note_source(Loaded& loaded) const;
+  /// Collective. Sets the snapshot's units, cosmology and kernel. Call it once the particles have been read.
   void apply(Loaded& loaded) const;
 
  private:

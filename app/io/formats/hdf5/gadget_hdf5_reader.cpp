@@ -4,12 +4,13 @@
 
 #include "app/io/checkpoint/checkpoint.hpp"
 #include "app/io/checkpoint/run_record.hpp"
+#include "app/io/files/same_input.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/hdf5/gadget_attributes.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
+#include "app/io/formats/hdf5/input_order.hpp"
 #include "app/io/formats/units/parameter_file.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 namespace {
@@ -51,9 +52,11 @@ class TypeData {
         groups_(open({"PolyglowGroup"}, 1, false)),
         places_(open({"PolyglowIndex"}, 1, false)) {}
 
-  /// Appends the particles. If the file stores the index that each had before they were sorted by type,
-  /// appends that to `places`.
-  void read(Loaded& loaded, const GadgetAttributes& attributes, std::vector<std::uint32_t>& places) const {
+  /// Appends this rank's particles. If the file stores the index that each had before they were sorted by
+  /// type, appends that to `places`.
+  void read(Loaded& loaded, const GadgetAttributes& attributes, BlockCursor& cursor,
+            std::vector<std::uint64_t>& places) const {
+    const Share own = cursor.next(count_);
     Snapshot& snapshot = loaded.snapshot;
     const std::size_t first = snapshot.particles.size();
     Particles& particles = snapshot.particles;
@@ -64,12 +67,12 @@ class TypeData {
       readings.push_back({*dataset, sizeof(Value) / size_of(as), as,
                           [=](std::size_t row, std::size_t count, const void* values) {
                             for (std::size_t i = 0; i < count; ++i)
-                              take(first + row + i, static_cast<const Value*>(values)[i]);
+                              take(first + (row - own.first) + i, static_cast<const Value*>(values)[i]);
                           }});
     };
     const double spacing = attributes.position_step(*positions_);
     each(positions_, Stored::f64, glm::dvec3(), [&](std::size_t i, glm::dvec3 position) {
-      particles.push_back({static_cast<std::int64_t>(i),
+      particles.push_back({static_cast<std::int64_t>(cursor.first() + i),
                            table_mass_,
                            spacing * position,
                            {},
@@ -89,17 +92,19 @@ class TypeData {
     each(groups_, Stored::u8, std::uint8_t(), [&](std::size_t i, std::uint8_t group) {
       particles[i].component.group = group < group_count ? group : 0;
     });
-    each(places_, Stored::u32, 0U, [&](std::size_t, std::uint32_t place) { places.push_back(place); });
+    if (places_) places.reserve(particles.capacity());
+    each(places_, Stored::u64, std::uint64_t(),
+         [&](std::size_t, std::uint64_t place) { places.push_back(place); });
     const double type_softening = attributes.type_softening(type_);
     if (softenings_ || type_softening > 0) {
       snapshot.softenings.reserve(particles.capacity());
       snapshot.softenings.resize(first);
-      snapshot.softenings.resize(first + count_, type_softening);
+      snapshot.softenings.resize(first + own.count, type_softening);
     }
     const double extent = softenings_ ? attributes.softening_extent(*softenings_) : 1;
     each(softenings_, Stored::f64, 0.0,
          [&](std::size_t i, double value) { snapshot.softenings[i] = value / extent; });
-    group_.input().read(readings);
+    group_.input().read(readings, own);
     for (const std::string& child : group_.children()) {
       if (std::find(opened_.begin(), opened_.end(), group_.name() + '/' + child) == opened_.end())
         loaded.skip(child);
@@ -173,24 +178,32 @@ PartHeader read_header(const Hdf5Group& root) {
   return header;
 }
 
-/// Puts the particles back in their original order. Returns false, and changes nothing, if `places` is not a
-/// permutation of them, as in a file that was cut down or added to.
-bool restore_order(Snapshot& snapshot, std::vector<std::uint32_t> places) {
-  std::vector<bool> taken(snapshot.particles.size());
-  if (places.size() != taken.size()) return places.empty();
-  for (const std::size_t place : places) {
-    if (place >= taken.size() || taken[place]) return false;
-    taken[place] = true;
-  }
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    while (places[i] != i) {
-      const std::size_t place = places[i];
-      std::swap(snapshot.particles[i], snapshot.particles[place]);
-      if (!snapshot.softenings.empty()) std::swap(snapshot.softenings[i], snapshot.softenings[place]);
-      std::swap(places[i], places[place]);
+/// Has libhdf5 go through all that a run has recorded in a group. Without the particles the record cannot be
+/// checked, so only a crash counts, and errors are left for the real reading to report.
+void try_record(const Hdf5Group& root, const char* name) {
+  const auto attempt = [](const auto& action) {
+    try {
+      action();
+    } catch (const InputError&) {
+      return;
     }
-  }
-  return true;
+  };
+  attempt([&] {
+    const auto group = root.group(name);
+    if (!group) return;
+    for (const std::string& child : group->children()) {
+      attempt([&] {
+        const Hdf5Dataset dataset = group->dataset({child.c_str()}).value();
+        const std::size_t width = dataset.shape().width;
+        dataset.require(dataset.rows(), width);
+        if (width > 0) root.input().read(std::array{Hdf5Reading{dataset, width, Stored::f64, {}}}, Share{});
+      });
+    }
+    for (const std::string& attribute : group->attributes()) {
+      attempt([&] { static_cast<void>(group->numbers(attribute)); });
+      attempt([&] { static_cast<void>(group->text(attribute)); });
+    }
+  });
 }
 
 }  // namespace
@@ -211,7 +224,8 @@ bool is_gadget_style(const Hdf5Group& root) {
 Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOptions& options) {
   Loaded loaded{.snapshot = {}, .format = "hdf5"};
   Snapshot& snapshot = loaded.snapshot;
-  std::vector<std::uint32_t> places;
+  std::vector<std::uint64_t> places;
+  bool is_checkpoint = false;
   std::optional<GadgetAttributes> attributes;
   double all_rows = 0;
   double rows_read = 0;
@@ -225,11 +239,16 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
     PartHeader header = read_header(root);
     for (std::size_t type = 0; type < header.counts.size(); ++type) {
       all_rows += static_cast<double>(header.counts[type]);
-      if (header.counts[type] > 0 && !are_tracers(root, type)) const TypeData checked(root, header, type);
+      if (header.counts[type] == 0) continue;
+      if (are_tracers(root, type)) {
+        header.left_out += header.counts[type];
+      } else {
+        const TypeData checked(root, header, type);
+      }
     }
     return header;
   };
-  read_parts(path, options, loaded, survey, [&](const fs::path& part) {
+  read_parts(path, options, loaded, survey, [&](const fs::path& part, BlockCursor& cursor) {
     const Hdf5Group root = input.open(part);
     const PartHeader header = read_header(root);
     if (!attributes && header.count() > 0) attributes.emplace(root, header, used_values(path));
@@ -238,21 +257,34 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
       if (are_tracers(root, type)) {
         loaded.note(fmt::format("its tracers, of type {}, have no positions and are left out", type));
       } else {
-        TypeData(root, header, type).read(loaded, *attributes, places);
+        TypeData(root, header, type).read(loaded, *attributes, cursor, places);
       }
     }
-    if (header.files == 1) read_checkpoint(root, snapshot);
+    is_checkpoint = header.files == 1 && root.has("Checkpoint");
   });
-  if (attributes) attributes->apply(loaded);
-  if (snapshot.restart) loaded.format = "checkpoint";
   // The last part is still open.
-  read_run_record(Hdf5Group(input, ""), snapshot);
-  for (const fs::path& part : loaded.files) input.sources.erase(part);
+  const Hdf5Group root = read_together(*options.ranks, [&] { return Hdf5Group(input, ""); });
+  if (options.trial) {
+    for (const char* name : {"Checkpoint", "Polyglow"}) try_record(root, name);
+    return loaded;
+  }
+  const std::vector<fs::path> parts = loaded.files;
+  if (attributes) attributes->note_source(loaded);
+  for (const fs::path& part : parts) input.sources.erase(part);
   loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());
-  if (!snapshot.softenings.empty()) snapshot.softenings.resize(snapshot.particles.size());
-  if (!restore_order(snapshot, std::move(places)) && is_checkpoint(snapshot))
+  require_same_input(*options.ranks, std::span(loaded.files).subspan(parts.size()));
+  if (attributes) attributes->apply(loaded);
+  if (!restore_input_order(snapshot, std::move(places)) && is_checkpoint)
     throw InputError(
         "its PolyglowIndex does not order its particles; the checkpoint is damaged, so use an earlier one");
+  if (is_checkpoint) {
+    read_checkpoint(root, snapshot);
+    loaded.format = "checkpoint";
+  }
+  read_run_record(root, snapshot);
+  // The run's tables may lie in further files.
+  for (const fs::path& part : loaded.files) input.sources.erase(part);
+  loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());
   return loaded;
 }
 

@@ -3,19 +3,20 @@
 #include "app/io/checkpoint/run_record.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
 #include "app/io/formats/hdf5/plain_hdf5.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
 namespace {
 
-Loaded read_hdf5_here(const std::filesystem::path& path, const ReadOptions& options, bool first_batch_only) {
+Loaded read_hdf5_here(const std::filesystem::path& path, const ReadOptions& options) {
   Hdf5Input input;
   input.tried = true;
-  const Hdf5Group root = input.open(path);
-  // A checkpoint's tables are checked against the count of particles that were read.
-  input.first_batch_only = first_batch_only && !root.has("Checkpoint");
-  if (!is_gadget_style(root)) return read_plain_hdf5(root, path, options);
+  input.trial = options.trial;
+  const Hdf5Group root = read_together(*options.ranks, [&] { return input.open(path); });
+  if (!read_together(*options.ranks, [&] { return is_gadget_style(root); }))
+    return read_plain_hdf5(root, path, options);
   refuse_columns(options);
   return read_gadget_hdf5(input, path, options);
 }
@@ -38,17 +39,9 @@ void read_on_trial(const Hdf5Trial& trial) {
     static_cast<void>(hdf5_may_hold_particles(trial.path));
     return;
   }
-  const ReadOptions options = read_options_from(trial.read_options);
-  try {
-    try {
-      read_hdf5_here(trial.path, options, true);
-    } catch (const InputError&) {
-      // Leaving rows out may itself have caused the error. Only a whole reading gives the true message.
-      read_hdf5_here(trial.path, options, false);
-    }
-  } catch (const std::bad_alloc&) {
-    throw InputError(std::string(out_of_memory_message));
-  }
+  ReadOptions options = read_options_from(trial.read_options);
+  options.trial = trial.place;
+  read_together(one_rank(), [&] { read_hdf5_here(trial.path, options); });
 }
 
 }  // namespace
@@ -58,10 +51,12 @@ bool is_hdf5(const std::filesystem::path& path, std::string_view /*start*/) {
 }
 
 Loaded read_hdf5(const std::filesystem::path& path, const ReadOptions& options) {
-  try_hdf5_in_child({path, read_options_as_words(options)}, [&] {
-    if (options.on_progress) options.on_progress(0);
+  read_together(*options.ranks, [&] {
+    try_hdf5_in_child({path, read_options_as_words(options), options.ranks->place()}, [&] {
+      if (options.on_progress) options.on_progress(0);
+    });
   });
-  return read_hdf5_here(path, options, false);
+  return read_hdf5_here(path, options);
 }
 
 bool hdf5_may_hold_particles(const std::filesystem::path& path) {

@@ -3,8 +3,11 @@
 #include <fmt/ranges.h>
 
 #include <deque>
+#include <utility>
 
+#include "app/io/files/same_input.hpp"
 #include "app/io/formats/arrays/particle_arrays.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/table/comment_parser.hpp"
 #include "app/io/formats/units/gadget_parameters.hpp"
 #include "compute/model/input_error.hpp"
@@ -56,7 +59,7 @@ std::vector<DataGroup> find_data(const Hdf5Group& root) {
 
 ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
   const Hdf5Shape shape = dataset.shape();
-  const auto read = [dataset, shape](bool transposed, std::span<const std::size_t> columns,
+  const auto read = [dataset, shape](bool transposed, std::span<const std::size_t> columns, Share rows,
                                      const TakeBatch& take) {
     dataset.require(shape.rows, shape.width);
     const Stored as = !shape.is_integer ? Stored::f64 : shape.is_unsigned ? Stored::u64 : Stored::i64;
@@ -72,7 +75,7 @@ ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
                     static_cast<const char*>(values) + (width > 1 ? 8 * column : 0), 8 * width});
           }};
       if (width == 1) (transposed ? reading.only_row : reading.only_column) = own.front();
-      dataset.input().read({&reading, 1});
+      dataset.input().read({&reading, 1}, rows);
     }
   };
   return {
@@ -80,7 +83,7 @@ ParticleArray array_of(const std::string& name, const Hdf5Dataset& dataset) {
       read};
 }
 
-void read_group(const DataGroup& data, TableMetadata metadata, const ReadOptions& options, Loaded& loaded) {
+std::vector<ParticleArray> arrays_in_group(const DataGroup& data, Loaded& loaded) {
   std::vector<ParticleArray> arrays;
   for (const std::string& name : data.datasets) {
     const Hdf5Dataset dataset = data.group.dataset({name.c_str()}).value();
@@ -97,7 +100,7 @@ void read_group(const DataGroup& data, TableMetadata metadata, const ReadOptions
     throw InputError(
         "it is HDF5 with records or text, which are not read; save the positions, velocities and masses as "
         "datasets of numbers, or the table as CSV");
-  read_particle_arrays(std::move(arrays), std::move(metadata), options, loaded);
+  return arrays;
 }
 
 /// The group's own attributes come before the root's and the header's.
@@ -138,23 +141,57 @@ std::optional<ParticleType> type_of(const DataGroup& data) {
   return type_named(lower_case(data.group.name().substr(data.group.name().rfind('/') + 1)));
 }
 
-void append_component(Loaded part, Loaded& whole) {
-  Snapshot& own = part.snapshot;
-  Snapshot& all = whole.snapshot;
-  if (own.particles.empty()) return;
-  if (own.units != all.units || own.time != all.time ||
-      own.gravitational_constant != all.gravitational_constant)
-    throw InputError("its groups have different units, G or times; save each in a file of its own");
-  check_particle_count(all.particles.size() + own.particles.size());
-  if (!own.softenings.empty() || !all.softenings.empty()) {
-    all.softenings.resize(all.particles.size());
-    own.softenings.resize(own.particles.size());
-    all.softenings.insert(all.softenings.end(), own.softenings.begin(), own.softenings.end());
+/// Returns the groups that make up the system.
+std::vector<DataGroup> find_components(const Hdf5Group& root) {
+  if (is_halo_catalogue(root))
+    throw InputError(
+        "it is a catalogue of haloes, and has no particles; give the snapshot that goes with it");
+  std::vector<DataGroup> found = find_data(root);
+  if (found.empty()) throw InputError("it is HDF5, but has no datasets; give a snapshot");
+  // Several groups are one system only if they are named for types of particles.
+  if (found.size() > 1 &&
+      !std::ranges::all_of(found, [](const DataGroup& one) { return type_of(one).has_value(); })) {
+    throw InputError(
+        fmt::format("it has particles' datasets in several groups, such as '{}/' and '{}/'; copy the one "
+                    "that you want into "
+                    "a file of its own",
+                    printable(found[0].group.name()), printable(found[1].group.name())));
   }
-  all.particles.insert(all.particles.end(), own.particles.begin(), own.particles.end());
-  all.unsigned_ids = all.unsigned_ids || own.unsigned_ids;
-  for (const std::string& note : part.notes) whole.note(note);
-  for (const std::string& field : part.unread) whole.skip(field);
+  return found;
+}
+
+/// Collective. Joins components, each of which is divided by itself, into one system. The first describes it.
+Loaded join_components(std::vector<Loaded> parts, const ReadOptions& options) {
+  if (parts.size() == 1) return std::move(parts.front());
+  Loaded whole;
+  std::vector<Snapshot> components;
+  std::size_t count = 0;
+  bool softened = false;
+  for (Loaded& part : parts) {
+    count += part.snapshot.count();
+    softened = softened || !part.snapshot.softenings.empty();
+    components.push_back({.particles = std::exchange(part.snapshot.particles, {}),
+                          .softenings = std::exchange(part.snapshot.softenings, {}),
+                          .division = std::exchange(part.snapshot.division, {})});
+    if (components.size() == 1) whole = part;
+    whole.snapshot.unsigned_ids = whole.snapshot.unsigned_ids || part.snapshot.unsigned_ids;
+    for (const std::string& note : part.notes) whole.note(note);
+    for (const std::string& field : part.unread) whole.skip(field);
+  }
+  BlockCursor cursor(reserve_slice(whole.snapshot, count, options));
+  for (Snapshot& component : components) {
+    const Slice slice = component.slice();
+    const Share wanted = cursor.next(slice.count());
+    const auto append = [&](auto& from, auto& to) {
+      const auto rows = move_rows(slice.ranks(), std::move(from), slice.own(), wanted);
+      read_together(*options.ranks, [&] { to.insert(to.end(), rows.begin(), rows.end()); });
+    };
+    append(component.particles, whole.snapshot.particles);
+    if (!softened) continue;
+    read_together(*options.ranks, [&] { component.softenings.resize(slice.own().count); });
+    append(component.softenings, whole.snapshot.softenings);
+  }
+  return whole;
 }
 
 }  // namespace
@@ -166,38 +203,32 @@ bool is_halo_catalogue(const Hdf5Group& root) {
 }
 
 Loaded read_plain_hdf5(const Hdf5Group& root, const std::filesystem::path& path, const ReadOptions& options) {
-  if (is_halo_catalogue(root))
-    throw InputError(
-        "it is a catalogue of haloes, and has no particles; give the snapshot that goes with it");
-  const std::vector<DataGroup> found = find_data(root);
-  if (found.empty()) throw InputError("it is HDF5, but has no datasets; give a snapshot");
-  // Several groups are one system only if they are named for types of particles.
-  if (found.size() > 1 &&
-      !std::ranges::all_of(found, [](const DataGroup& one) { return type_of(one).has_value(); })) {
-    throw InputError(
-        fmt::format("it has particles' datasets in several groups, such as '{}/' and '{}/'; copy the one "
-                    "that you want into "
-                    "a file of its own",
-                    printable(found[0].group.name()), printable(found[1].group.name())));
-  }
+  Communicator& ranks = *options.ranks;
+  const std::vector<DataGroup> found = read_together(ranks, [&] { return find_components(root); });
   if (options.on_progress) root.input().on_rows = [&](std::size_t) { options.on_progress(0); };
-  Loaded loaded;
+  std::vector<Loaded> parts;
   for (const DataGroup& data : found) {
     Loaded part;
-    read_group(data, metadata_for(data.group, root), options, part);
+    TableMetadata metadata = read_together(ranks, [&] { return metadata_for(data.group, root); });
+    read_particle_arrays(read_together(ranks, [&] { return arrays_in_group(data, part); }),
+                         std::move(metadata), options, part);
+    Snapshot& own = part.snapshot;
+    if (own.count() == 0) continue;
     if (const auto type = type_of(data)) {
-      for (Particle& particle : part.snapshot.particles) particle.component.type = *type;
+      for (Particle& particle : own.particles) particle.component.type = *type;
     }
-    if (loaded.snapshot.particles.empty()) {
-      loaded = std::move(part);
-    } else {
-      append_component(std::move(part), loaded);
-    }
+    const Snapshot& first = parts.empty() ? own : parts.front().snapshot;
+    if (!parts.empty() && (own.units != first.units || own.time != first.time ||
+                           own.gravitational_constant != first.gravitational_constant))
+      throw InputError("its groups have different units, G or times; save each in a file of its own");
+    parts.push_back(std::move(part));
   }
+  Loaded loaded = join_components(std::move(parts), options);
   loaded.format = "hdf5";
   loaded.files = {path};
   root.input().sources.erase(path);
   loaded.files.insert(loaded.files.end(), root.input().sources.begin(), root.input().sources.end());
+  require_same_input(ranks, std::span(loaded.files).subspan(1));
   return loaded;
 }
 

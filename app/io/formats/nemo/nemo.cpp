@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "app/io/formats/arrays/stored_array.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "compute/model/input_error.hpp"
 
 namespace polyglow {
@@ -121,20 +122,8 @@ NemoSnapshots find_snapshots(InputFile& file) {
   return found;
 }
 
-}  // namespace
-
-bool is_nemo(const std::filesystem::path& /*path*/, std::string_view start) {
-  return start.size() >= 4 && start[3] == '\0' && start[2] > ' ' &&
-         (is_nemo_magic(decode<std::uint16_t>(start.data(), false)) ||
-          is_nemo_magic(decode<std::uint16_t>(start.data(), true)));
-}
-
-Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options) {
-  auto file = std::make_shared<InputFile>(path, options.on_progress);
-  const NemoSnapshots snapshots = find_snapshots(*file);
-  if (snapshots.count == 0)
-    throw InputError("it is a NEMO file, but has no snapshot with positions; give one that has");
-  Loaded loaded{.snapshot = {}, .format = "nemo", .files = {path}};
+std::vector<ParticleArray> nemo_arrays(const std::shared_ptr<InputFile>& file, const NemoSnapshots& snapshots,
+                                       Loaded& loaded) {
   std::vector<ParticleArray> arrays;
   const auto add = [&](const std::string& name, const NemoItem& item) {
     arrays.push_back(array_in_file(name, item.values, [file] { return file; }));
@@ -156,6 +145,27 @@ Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options) 
   }
   if (std::ranges::count(arrays, "Mass", &ParticleArray::name) == 0)
     throw InputError("its NEMO snapshot has no masses; add them with snapmass");
+  return arrays;
+}
+
+}  // namespace
+
+bool is_nemo(const std::filesystem::path& /*path*/, std::string_view start) {
+  return start.size() >= 4 && start[3] == '\0' && start[2] > ' ' &&
+         (is_nemo_magic(decode<std::uint16_t>(start.data(), false)) ||
+          is_nemo_magic(decode<std::uint16_t>(start.data(), true)));
+}
+
+Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options) {
+  Communicator& ranks = *options.ranks;
+  const auto file =
+      read_together(ranks, [&] { return std::make_shared<InputFile>(path, options.on_progress); });
+  const NemoSnapshots snapshots = read_together(ranks, [&] { return find_snapshots(*file); });
+  if (snapshots.count == 0)
+    throw InputError("it is a NEMO file, but has no snapshot with positions; give one that has");
+  Loaded loaded{.snapshot = {}, .format = "nemo", .files = {path}};
+  std::vector<ParticleArray> arrays =
+      read_together(ranks, [&] { return nemo_arrays(file, snapshots, loaded); });
   read_particle_arrays(std::move(arrays), {}, options, loaded);
   if (snapshots.count > 1) {
     loaded.note(

@@ -3,37 +3,20 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <sstream>
 #include <utility>
 
 #include "app/io/formats/columns/metadata_columns.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/table/layout/table_layout.hpp"
 #include "app/io/formats/table/table_comments.hpp"
+#include "app/io/formats/table/table_rows.hpp"
 #include "app/io/text/fields.hpp"
-#include "app/io/text/text_lines.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 
 namespace polyglow {
 namespace {
-
-/// The layout is found from the first `head_rows` rows, which must lie within this many lines and bytes.
-constexpr std::size_t head_lines = 10000;
-constexpr std::size_t head_bytes = std::size_t{4} << 20U;
-constexpr std::size_t head_rows = 20;
-
-std::vector<Line> read_head(TextLines& text) {
-  std::vector<Line> lines;
-  for (std::size_t rows = 0, bytes = 0;
-       rows < head_rows && lines.size() < head_lines && bytes < head_bytes;) {
-    const auto line = text.next();
-    if (!line) break;
-    if (is_blank(*line)) continue;
-    lines.push_back({text.number(), std::string(*line)});
-    rows += looks_like_row(*line) ? 1U : 0U;
-    bytes += line->size();
-  }
-  return lines;
-}
 
 /// "1,234" could be a little over one, or over a thousand.
 bool could_be_grouped(std::string_view digits, std::size_t mark) {
@@ -49,31 +32,77 @@ bool is_summary(std::string_view label) {
          std::find(labels.begin(), labels.end(), lower_case(trimmed(label, ": "))) != labels.end();
 }
 
+/// The first decimal mark of some rows. Its sign is 0 if they have none.
+struct DecimalMark {
+  char sign = 0;
+  std::size_t line = 0;
+};
+
+/// Converts one rank's rows to particles.
 class RowReader {
  public:
-  RowReader(const TableLayout& layout, Loaded& loaded)
+  /// Empties the snapshot's lists. `mark` is the table's first, if that is known.
+  RowReader(const TableLayout& layout, Loaded& loaded, DecimalMark mark = {})
       : layout_(layout),
         columns_(layout.columns),
         loaded_(loaded),
         snapshot_(loaded.snapshot),
         metadata_(columns_),
-        last_metadata_(metadata_.places().size()) {}
+        last_metadata_(metadata_.places().size()),
+        mark_(mark) {
+    snapshot_.particles.clear();
+    snapshot_.softenings.clear();
+  }
 
-  void take(std::size_t number, std::string_view line) {
-    if (!unfinished_.empty()) {
-      joined_ = std::exchange(unfinished_, {}).append(" ").append(line);
-      line = joined_;
-    } else {
-      line_ = number;
-      if (is_blank(line) || line == layout_.header) return;
-      if (is_comment(line)) return check_comment(line);
+  [[nodiscard]] DecimalMark mark() const { return mark_; }
+
+  /// Reads the rows from the index `first` up to `end` or the table's end, and the comments above each.
+  void read(TableRows rows, std::size_t first, std::size_t end) {
+    first_ = first;
+    rows.skip_to(first);
+    while (rows.rows() < end) {
+      const TableRows::Found found = rows.next();
+      line_ = rows.line();
+      if (found == TableRows::Found::end) break;
+      if (found == TableRows::Found::open_quote) fail("a quote is not closed; correct the line");
+      if (found == TableRows::Found::comment) {
+        check_comment(rows.text());
+      } else {
+        rows.split(fields_);
+        take_row();
+      }
     }
-    // A cell in quotes may hold a line break.
-    if (!split_fields(line, layout_.separator, fields_)) {
-      if (line.size() > 65536) fail("a quote is not closed; correct the line");
-      unfinished_ = line;
-      return;
+    if (snapshot_.particles.size() != snapshot_.slice().own().count)
+      throw InputError("it changed while it was read; try again when it is complete");
+  }
+
+  /// Collective. `mark` is the first of the whole table.
+  void finish(DecimalMark mark) {
+    Communicator& ranks = snapshot_.ranks();
+    agree_on_fields(snapshot_);
+    gather_notes();
+    line_ = ranks.most(line_);
+    if (mark.sign == ',' && !ranks.any(mark_is_certain_) && layout_.separator != ';') {
+      line_ = mark.line;
+      fail(
+          "its commas may be decimal marks or may group thousands; write the numbers with a point, or with "
+          "no groups");
     }
+    if (!layout_.preambles.empty()) {
+      const auto found = std::ranges::find(layout_.preambles, snapshot_.count(), &Preamble::count);
+      if (found == layout_.preambles.end()) {
+        throw InputError(
+            fmt::format("the count above its rows is {}, but there are {} up to line {}; copy it again, or "
+                        "correct the count",
+                        layout_.preambles.front().count, snapshot_.count(), line_));
+      }
+      snapshot_.time = found->time;
+    }
+    metadata_.finish(layout_.metadata, loaded_);
+  }
+
+ private:
+  void take_row() {
     const std::size_t width = columns_.width();
     if (fields_.size() > width && is_comment(fields_[width])) fields_.resize(width);
     while (fields_.size() > width && fields_.back().empty()) fields_.pop_back();
@@ -92,28 +121,6 @@ class RowReader {
     add_metadata();
   }
 
-  void finish() {
-    if (!unfinished_.empty()) fail("a quote is not closed; correct the line");
-    if (decimal_mark_ == ',' && !mark_is_certain_ && layout_.separator != ';') {
-      line_ = mark_line_;
-      fail(
-          "its commas may be decimal marks or may group thousands; write the numbers with a point, or with "
-          "no groups");
-    }
-    if (!layout_.preambles.empty()) {
-      const auto found = std::ranges::find(layout_.preambles, snapshot_.particles.size(), &Preamble::count);
-      if (found == layout_.preambles.end()) {
-        throw InputError(
-            fmt::format("the count above its rows is {}, but there are {} up to line {}; copy it again, or "
-                        "correct the count",
-                        layout_.preambles.front().count, snapshot_.particles.size(), line_));
-      }
-      snapshot_.time = found->time;
-    }
-    metadata_.finish(layout_.metadata, loaded_);
-  }
-
- private:
   [[noreturn]] void fail(std::string_view cause) const {
     throw InputError(
         fmt::format("line {}: {}{}", line_, cause,
@@ -173,15 +180,12 @@ class RowReader {
         std::find_if(digits.begin(), digits.end(), [](char c) { return c == '.' || c == ','; }) -
         digits.begin());
     if (mark == digits.size()) return *value;
-    if (decimal_mark_ == 0) {
-      decimal_mark_ = digits[mark];
-      mark_line_ = line_;
-    }
+    if (mark_.sign == 0) mark_ = {digits[mark], line_};
     // One of the two marks would be grouping thousands, and nothing says which.
-    if (digits[mark] != decimal_mark_) {
+    if (digits[mark] != mark_.sign) {
       fail(
           fmt::format("{} is '{}', but the decimal mark on line {} is '{}'; use one, and do not group digits",
-                      name_of(field), printable(digits), mark_line_, decimal_mark_));
+                      name_of(field), printable(digits), mark_.line, mark_.sign));
     }
     mark_is_certain_ = mark_is_certain_ || !could_be_grouped(digits, mark);
     return *value;
@@ -196,7 +200,7 @@ class RowReader {
   }
 
   std::int64_t id() {
-    const auto place = static_cast<std::int64_t>(snapshot_.particles.size());
+    const auto place = static_cast<std::int64_t>(first_ + snapshot_.particles.size());
     if (!columns_[Field::id]) return place;
     const std::string_view digits = text(Field::id);
     if (const auto exact = parse_id(digits, snapshot_.unsigned_ids)) return *exact;
@@ -222,8 +226,20 @@ class RowReader {
   /// Notes that a value was replaced, but only the first time for each field.
   void note(Field field, std::string_view substitute) {
     if (std::exchange(noted_.at(static_cast<std::size_t>(field)), true)) return;
-    loaded_.notes.push_back(fmt::format("line {}: {} is '{}'; each such is taken as {}", line_,
-                                        name_of(field), printable(text(field)), substitute));
+    notes_ +=
+        fmt::format("{:c}line {}: {} is '{}'; each such is taken as {}\n", 'a' + static_cast<int>(field),
+                    line_, name_of(field), printable(text(field)), substitute);
+  }
+
+  /// Collective. Keeps the first note of the whole table for each field.
+  void gather_notes() {
+    std::string fields;
+    for (const std::string& notes : snapshot_.ranks().gather_texts(notes_)) {
+      std::istringstream lines(notes);
+      for (std::string line; std::getline(lines, line); fields += line.front()) {
+        if (fields.find(line.front()) == std::string::npos) loaded_.notes.push_back(line.substr(1));
+      }
+    }
   }
 
   const TableLayout& layout_;
@@ -240,13 +256,12 @@ class RowReader {
   std::vector<Cell> last_metadata_;
   std::size_t later_time_line_ = 0;
   std::size_t line_ = 0;
-  std::string unfinished_;
-  std::string joined_;
+  std::size_t first_ = 0;  ///< The index of this rank's first row.
   std::vector<std::string_view> fields_;
-  char decimal_mark_ = 0;
-  std::size_t mark_line_ = 0;
+  DecimalMark mark_;
   bool mark_is_certain_ = false;
   std::array<bool, field_names.size()> noted_{};
+  std::string notes_;  ///< Each is a line, which starts with a letter that stands for its field.
 };
 
 }  // namespace
@@ -256,17 +271,45 @@ bool is_table(const std::filesystem::path& /*path*/, std::string_view start) {
 }
 
 Loaded read_table(const std::filesystem::path& path, const ReadOptions& options) {
-  TextLines text(path, options.on_progress);
-  const std::vector<Line> head = read_head(text);
-  const TableLayout layout = find_layout(head, options.columns);
+  Communicator& ranks = *options.ranks;
+  const TableLayout layout = read_together(ranks, [&] {
+    TextLines text(path);
+    return find_layout(read_head(text), options.columns);
+  });
   Loaded loaded{.snapshot = {},
                 .format = layout.separator == ',' || layout.separator == ';' ? "csv" : "table",
                 .files = {path},
                 .notes = layout.notes};
-  RowReader rows(layout, loaded);
-  for (const Line& line : std::span(head).subspan(layout.first_row)) rows.take(line.number, line.text);
-  while (const auto line = text.next()) rows.take(text.number(), *line);
-  rows.finish();
+  // A process that reads alone need not know the count of rows beforehand.
+  TableSurvey survey;
+  Share own;
+  if (ranks.place().size > 1) {
+    survey = survey_table(path, layout, ranks);
+    own = reserve_slice(loaded.snapshot, survey.rows, options);
+  }
+  std::optional<RowReader> reader;
+  const auto read = [&](DecimalMark mark) {
+    reader.emplace(layout, loaded, mark)
+        .read({path, layout, survey.entry, options.on_progress}, own.first,
+              own.end() == survey.rows ? SIZE_MAX : own.end());
+  };
+  // What is wrong with a row can depend on a decimal mark in an earlier slice. So a later rank that finds a
+  // fault, or the other mark, reads again when the first mark is known, and then gives the right message.
+  bool failed = false;
+  read_together(ranks, [&] {
+    try {
+      read({});
+    } catch (const InputError&) {
+      if (own.first == 0) throw;
+      failed = true;
+    }
+  });
+  const DecimalMark mark =
+      ranks.reduce(reader->mark(), [](DecimalMark a, DecimalMark b) { return a.sign != 0 ? a : b; });
+  read_together(ranks, [&] {
+    if (failed || (reader->mark().sign != 0 && reader->mark().sign != mark.sign)) read(mark);
+  });
+  reader->finish(mark);
   return loaded;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <glm/common.hpp>
 
+#include "app/io/files/same_input.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/tipsy/tipsy_parameters.hpp"
 #include "app/io/formats/units/units_file.hpp"
 
@@ -11,27 +13,33 @@ namespace polyglow {
 bool fills_unit_box(const Snapshot& snapshot) {
   const bool may_be_scale_factor = snapshot.time > 0 && snapshot.time < 1.001;
   if (!may_be_scale_factor) return false;
-  double mass = 0;
+  Communicator& ranks = snapshot.ranks();
+  const double mass = ranks.in_turn(0.0, [&](double& sum) {
+    for (const Particle& particle : snapshot.particles) sum += particle.mass;
+  });
   glm::dvec3 low(0);
   glm::dvec3 high(0);
   double corner = 0;
   for (const Particle& particle : snapshot.particles) {
-    mass += particle.mass;
     low = glm::min(low, particle.position);
     high = glm::max(high, particle.position);
     const glm::dvec3 size = glm::abs(particle.position);
     corner = std::max(corner, std::min({size.x, size.y, size.z}));
   }
   const std::array reaches{-low.x, -low.y, -low.z, high.x, high.y, high.z};
-  return mass > 0.1 && mass < 0.9 && corner > 0.4 &&
-         std::ranges::all_of(reaches, [](double reach) { return reach > 0.46 && reach < 0.55; });
+  return mass > 0.1 && mass < 0.9 && ranks.most(corner) > 0.4 &&
+         std::ranges::all_of(reaches, [&](double own) {
+           const double reach = ranks.most(own);
+           return reach > 0.46 && reach < 0.55;
+         });
 }
 
-Description describe_tipsy(const std::filesystem::path& path, Loaded& loaded) {
+Description describe_tipsy(const std::filesystem::path& path, Loaded& loaded, Communicator& ranks) {
   const double time = loaded.snapshot.time;
-  const auto run = tipsy_parameters_for(path);
+  const auto run = read_together(ranks, [&] { return tipsy_parameters_for(path); });
+  require_same_input(ranks, std::array{run ? run->path() : "", units_file_path(path)});
   Description description = run ? describe_tipsy_run(*run, time) : Description();
-  const ParameterFile units(units_file_path(path));
+  const ParameterFile units = read_together(ranks, [&] { return ParameterFile(units_file_path(path)); });
   if (!units.empty()) {
     loaded.files.push_back(units.path());
     GadgetParameters parameters;

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "app/io/files/input_file.hpp"
+#include "app/io/files/same_input.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/tipsy/tipsy.hpp"
 #include "app/io/formats/tipsy/tipsy_description.hpp"
 #include "app/io/formats/tipsy/tipsy_layout.hpp"
@@ -69,27 +71,32 @@ TipsyLayout find_layout(InputFile& file) {
                   usual.count(), usual.bytes(), file.size()));
 }
 
-void read_rows(InputFile& file, const TipsyLayout& layout, Loaded& loaded) {
-  Snapshot& snapshot = loaded.snapshot;
-  reserve_particles(snapshot.particles, layout.count());
-  snapshot.softenings.reserve(layout.count());
+/// What one rank's rows hold besides the particles.
+struct TipsyExtras {
+  std::int64_t largest_potential = 0;  ///< The bits of the potentials are read as integers.
+  std::array<bool, tipsy_families.size()> has_others{};
+};
+
+/// Gives each particle the bits of its potential as its id.
+TipsyExtras read_rows(InputFile& file, const TipsyLayout& layout, Share own, Snapshot& snapshot) {
+  snapshot.softenings.reserve(own.count);
   const RealFormat single{4, layout.swapped};
   const RealFormat position{layout.position_width, layout.swapped};
   const RealFormat velocity{layout.velocity_width, layout.swapped};
-  // Bonsai keeps integer ids in the potential's place. As floats they would be tiny, and positive.
-  constexpr std::int64_t largest_id = 0x2000'0000;
-  std::int64_t largest = 0;
+  TipsyExtras extras;
+  BlockCursor cursor(own);
   std::size_t offset = layout.header;
   for (std::size_t i = 0; i < tipsy_families.size(); ++i) {
     const TipsyFamily& family = tipsy_families.at(i);
     const std::size_t stride = layout.row_bytes(family);
     bool has_others = false;
-    for (std::size_t left = layout.counts.at(i); left > 0; left -= std::min(left, batch_rows)) {
-      const std::string_view batch = file.read(offset, std::min(left, batch_rows) * stride, "particles");
-      offset += batch.size();
+    const Share rows = cursor.next(layout.counts.at(i));
+    for (std::size_t first = rows.first; first < rows.end(); first += batch_rows) {
+      const std::string_view batch =
+          file.read(offset + first * stride, std::min(rows.end() - first, batch_rows) * stride, "particles");
       for (const char* row = batch.data(); row != batch.data() + batch.size(); row += stride) {
         const std::int64_t id = decode<std::uint32_t>(row + stride - 4, layout.swapped);
-        largest = std::max(largest, id);
+        extras.largest_potential = std::max(extras.largest_potential, id);
         snapshot.particles.push_back({id,
                                       single.at(row),
                                       position.vector(row + 4),
@@ -103,14 +110,28 @@ void read_rows(InputFile& file, const TipsyLayout& layout, Loaded& loaded) {
         has_others = has_others || single.at(floats) != 0 || single.at(floats + 4) != 0;
       }
     }
-    if (has_others && family.others != nullptr) loaded.skip(family.others);
+    extras.has_others.at(i) = has_others;
+    offset += layout.counts.at(i) * stride;
   }
+  return extras;
+}
+
+/// Collective. Lists what is left out, and numbers the particles unless their potentials are ids.
+void interpret_extras(const TipsyExtras& extras, Loaded& loaded) {
+  Snapshot& snapshot = loaded.snapshot;
+  for (std::size_t i = 0; i < tipsy_families.size(); ++i) {
+    const char* others = tipsy_families.at(i).others;
+    if (others != nullptr && snapshot.ranks().any(extras.has_others.at(i))) loaded.skip(others);
+  }
+  // Bonsai keeps integer ids in the potential's place. As floats they would be tiny, and positive.
+  constexpr std::int64_t largest_id = 0x2000'0000;
+  const std::int64_t largest = snapshot.ranks().most(extras.largest_potential);
   if (largest > 0 && largest < largest_id) {
     loaded.notes.emplace_back("its potentials are integers, and are taken as ids, as Bonsai writes them");
     return;
   }
   if (largest > 0) loaded.skip("potential");
-  std::int64_t id = 0;
+  auto id = static_cast<std::int64_t>(snapshot.first());
   for (Particle& particle : snapshot.particles) particle.id = id++;
 }
 
@@ -118,16 +139,17 @@ void read_rows(InputFile& file, const TipsyLayout& layout, Loaded& loaded) {
 /// snapshot's byte order.
 void read_ids(const fs::path& path, bool swapped, Snapshot& snapshot) {
   Particles& particles = snapshot.particles;
+  const std::size_t total = snapshot.count();
   const std::string other =
-      fmt::format("it does not hold {} ids after their count; replace or remove it", particles.size());
+      fmt::format("it does not hold {} ids after their count; replace or remove it", total);
   InputFile file(path);
   if (file.start(16).find('\0') != std::string_view::npos) {
-    const std::size_t width = file.size() == 4 + 4 * particles.size() ? 4 : 8;
-    const std::size_t header = file.size() - width * particles.size();
+    const std::size_t width = file.size() == 4 + 4 * total ? 4 : 8;
+    const std::size_t header = file.size() - width * total;
     if (header != 4 && header != 8) throw InputError(other);
     for (std::size_t first = 0; first < particles.size(); first += batch_rows) {
       const std::size_t count = std::min(batch_rows, particles.size() - first);
-      const char* at = file.read(header + first * width, count * width, "ids").data();
+      const char* at = file.read(header + (snapshot.first() + first) * width, count * width, "ids").data();
       for (std::size_t i = first; i < first + count; ++i, at += width)
         particles[i].id = width == 8 ? decode<std::int64_t>(at, swapped) : decode<std::int32_t>(at, swapped);
     }
@@ -138,7 +160,8 @@ void read_ids(const fs::path& path, bool swapped, Snapshot& snapshot) {
     const auto line = lines.next();
     return line ? parse_id(trimmed(*line), snapshot.unsigned_ids) : std::nullopt;
   };
-  if (next() != std::ssize(particles)) throw InputError(other);
+  if (next() != static_cast<std::int64_t>(total)) throw InputError(other);
+  for (std::size_t before = snapshot.first(); before > 0 && lines.next();) --before;
   for (Particle& particle : particles) {
     const auto id = next();
     if (!id) throw InputError(fmt::format("line {}: {}", lines.number(), other));
@@ -153,23 +176,29 @@ bool is_tipsy(const std::filesystem::path& /*path*/, std::string_view start) {
 }
 
 Loaded read_tipsy(const fs::path& path, const ReadOptions& options) {
-  InputFile file(path, options.on_progress);
-  const TipsyLayout layout = find_layout(file);
-  Loaded loaded{.snapshot = {.particles = {}, .time = file.number<double>(0, layout.swapped, "header")},
-                .format = "tipsy",
-                .files = {path}};
-  if (!std::isfinite(loaded.snapshot.time)) throw InputError("the header's time is not finite; correct it");
-  read_rows(file, layout, loaded);
-  loaded.snapshot.kernel = SofteningKernel::spline;
-  if (std::error_code absent; fs::exists(tipsy_ids_path(path), absent)) {
+  Communicator& ranks = *options.ranks;
+  Loaded loaded{
+      .snapshot = {.particles = {}, .kernel = SofteningKernel::spline}, .format = "tipsy", .files = {path}};
+  Snapshot& snapshot = loaded.snapshot;
+  InputFile file = read_together(ranks, [&] { return InputFile(path, options.on_progress); });
+  const TipsyLayout layout = read_together(ranks, [&] { return find_layout(file); });
+  snapshot.time = read_together(ranks, [&] { return file.number<double>(0, layout.swapped, "header"); });
+  if (!std::isfinite(snapshot.time)) throw InputError("the header's time is not finite; correct it");
+  const fs::path ids = tipsy_ids_path(path);
+  require_same_input(ranks, {&ids, 1});
+  const Share own = reserve_slice(snapshot, layout.count(), options);
+  interpret_extras(read_together(ranks, [&] { return read_rows(file, layout, own, snapshot); }), loaded);
+  read_together(ranks, [&] {
+    if (std::error_code absent; !fs::exists(ids, absent)) return;
     loaded.notes.clear();
     try {
-      read_ids(loaded.files.emplace_back(tipsy_ids_path(path)), layout.swapped, loaded.snapshot);
+      read_ids(loaded.files.emplace_back(ids), layout.swapped, snapshot);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("its file of ids '{}': {}", loaded.files.back().string(), error.what()));
+      throw InputError(fmt::format("its file of ids '{}': {}", ids.string(), error.what()));
     }
-  }
-  apply_description(describe_tipsy(path, loaded), loaded);
+  });
+  agree_on_fields(snapshot);
+  apply_description(describe_tipsy(path, loaded, ranks), loaded);
   return loaded;
 }
 

@@ -32,7 +32,8 @@ struct Description {
 /// Returns whether a stated G is the one that these units give, to within 1%.
 bool agrees_with_units(double gravitational_constant, const PhysicalUnits& units);
 
-/// Sets G, the units, the box and the cosmology of a snapshot whose particles and time have been read.
+/// Collective. Sets G, the units, the box and the cosmology of a snapshot whose particles and time have been
+/// read.
 void apply_description(const Description& description, Loaded& loaded);
 
 /// Returns the units that a file should state: the snapshot's own, or else nominal ones, with kpc and km/s,
