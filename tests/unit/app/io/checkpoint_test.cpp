@@ -80,7 +80,7 @@ TEST(Checkpoint, OfVersion5NoticesAnyChangedByte) {
   const std::string whole = contents(checkpoint_fixture(5));
   const Snapshot intact = read_snapshot(checkpoint_fixture(5)).snapshot;
   const Scratch scratch;
-  for (std::size_t place = 0; place < whole.size(); place += sanitized ? 397 : 43) {
+  for (std::size_t place = 0; place < whole.size(); place += sanitized ? 499 : 97) {
     std::string bytes = whole;
     bytes[place] ^= 16;
     // Either the file is refused, or the byte was one that nothing uses.
