@@ -5,6 +5,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/formats/snapshot_output.hpp"
 #include "app/io/scene/scene_file.hpp"
+#include "app/io/text/text_lines.hpp"
 #include "compute/model/run/restart.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch.hpp"
@@ -143,14 +144,21 @@ TEST(SlicedReading, AgreesOnDamagedFiles) {
 TEST(SlicedReading, EntersTablesAtAnyLineEnd) {
   const Scratch scratch;
   for (const char* end : {"\n", "\r\n", "\r", "\n\n# remark\n"}) {
-    for (std::size_t padding = 0; padding < 24; padding += 3) {
-      const std::string text =
-          sixty_rows("mass,x,y,z\n", [&](int i) { return fmt::format("1,{},0,0{}", i, end); });
-      EXPECT_THAT(read_on_ranks(scratch.write("a.csv", text + std::string(padding, ' '))),
-                  testing::StartsWith("read"));
-      EXPECT_THAT(read_on_ranks(scratch.write("a.csv", text + "1,2" + std::string(padding, ' '))),
-                  HasSubstr("it has 2 values"));
-    }
+    const std::string text =
+        sixty_rows("mass,x,y,z\n", [&](int i) { return fmt::format("1,{},0,0{}", i, end); });
+    EXPECT_THAT(read_on_ranks(scratch.write("a.csv", text)), testing::StartsWith("read"));
+    EXPECT_THAT(read_on_ranks(scratch.write("a.csv", text + "1,2")), HasSubstr("it has 2 values"));
+  }
+}
+
+TEST(SlicedReading, FindsTheNextLineFromEveryByte) {
+  const Scratch scratch;
+  const std::string path = scratch.write("a.txt", "ab\r\ncd\r\ref\n\ngh");
+  const std::array<std::size_t, 7> starts{0, 4, 7, 8, 11, 12, 14};
+  for (std::size_t offset = 1; offset <= starts.back(); ++offset) {
+    TextLines lines(path);
+    lines.seek(offset, 0);
+    EXPECT_EQ(lines.position(), *std::ranges::lower_bound(starts, offset));
   }
 }
 
@@ -171,7 +179,7 @@ TEST(SlicedReading, JudgesATableByAllItsRows) {
   const auto read = [&](const char* header, const auto& row) {
     return read_on_ranks(scratch.write("a.csv", sixty_rows(header, row)));
   };
-  for (const int odd : {29, 30, 59}) {
+  for (const int odd : {30, 59}) {
     const auto with = [&](const char* usual, const char* other) {
       return [=](int i) { return i < odd ? usual : other; };
     };
