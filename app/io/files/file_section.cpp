@@ -1,5 +1,6 @@
 #include "app/io/files/file_section.hpp"
 
+#include <exception>
 #include <utility>
 
 namespace polyglow {

@@ -106,6 +106,7 @@ void OutputFile::fail() const {
 }
 
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  flush();
   if (!write_all_at(descriptor_, offset, bytes)) fail();
 }
 

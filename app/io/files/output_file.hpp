@@ -23,7 +23,7 @@ class OutputFile {
     pending_ += bytes;
     if (pending_.size() > 262144) flush();
   }
-  /// Writes at once, at that place in the temporary file. Do not mix it with write().
+  /// Writes at once, at that place in the temporary file.
   void write_at(std::uint64_t offset, std::string_view bytes);
   /// Returns the temporary file, for a library that writes it itself. It is empty for a device or a pipe,
   /// which is written in place.

@@ -7,7 +7,6 @@
 #include "app/io/checkpoint/particle_tables.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
 #include "app/io/formats/snapshot_file.hpp"
-#include "app/io/hdf5/hdf5_input.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/sanitized.hpp"
 #include "tests/support/scratch.hpp"
@@ -31,13 +30,6 @@ bool has_same_state(const Snapshot& a, const Snapshot& b) {
          one.run_state.errors.unresolved.first_particle == other.run_state.errors.unresolved.first_particle;
 }
 
-Snapshot with_restart_from(const std::string& path, Snapshot snapshot) {
-  snapshot.restart.reset();
-  Hdf5Input input;
-  read_checkpoint(input.open(path), snapshot);
-  return snapshot;
-}
-
 TEST(Checkpoint, OfVersion5AlwaysLoads) {
   const Snapshot kept = read_snapshot(checkpoint_fixture(5)).snapshot;
   EXPECT_TRUE(has_same_state(kept, read_snapshot(checkpoint_fixture(4)).snapshot));
@@ -56,9 +48,8 @@ TEST(Checkpoint, OfEveryVersionIsReadAndWrittenInSlices) {
     for (const std::size_t count : {2U, 3U, 5U}) {
       if (count > whole.count()) continue;
       on_ranks(count, [&](Communicator& ranks) {
-        const Snapshot expected = divided_among(whole, ranks);
-        const Snapshot slice = with_restart_from(checkpoint_fixture(version), expected);
-        EXPECT_TRUE(has_same_state(slice, expected));
+        const Snapshot slice = read_snapshot(checkpoint_fixture(version), {.ranks = &ranks}).snapshot;
+        EXPECT_TRUE(has_same_state(slice, divided_among(whole, ranks)));
         write_gadget_hdf5(scratch / "together", slice, {});
       });
       EXPECT_TRUE(contents(scratch / "together") == contents(scratch / "alone"));
@@ -101,7 +92,7 @@ TEST(Checkpoint, ThatIsDamagedInOneSliceIsRefusedOnAllRanks) {
   bytes.at(bytes.rfind(row)) ^= 1;
   const std::string path = scratch.write("changed", bytes);
   on_ranks(3, [&](Communicator& ranks) {
-    EXPECT_THAT(complaint([&] { with_restart_from(path, divided_among(whole, ranks)); }),
+    EXPECT_THAT(complaint([&] { read_snapshot(path, {.ranks = &ranks}); }),
                 testing::HasSubstr("the checkpoint is damaged"));
   });
 }

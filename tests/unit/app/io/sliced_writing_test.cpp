@@ -166,6 +166,16 @@ TEST(SlicedWriting, RefusesOnAllRanks) {
   EXPECT_EQ(files_in_folder(scratch), (FolderFiles{{"out", "old"}}));
 }
 
+TEST(SlicedWriting, RefusesMoreParticlesThanTipsyCounts) {
+  const Scratch scratch;
+  const auto write = [&](Communicator& ranks) {
+    Snapshot slice = equal_stars(1);
+    slice.division = Slice(5'000'000'000, ranks);
+    SnapshotOutput(scratch / "a.tipsy", {}).write(slice);
+  };
+  EXPECT_THAT(failure_of_all_ranks(write), testing::HasSubstr("there are 5000000000; write HDF5"));
+}
+
 /// While it lives, this process cannot write a file beyond that size.
 class FileSizeLimit {
  public:
