@@ -12,30 +12,50 @@ std::size_t mass_bin(double mass) {
   return (std::bit_cast<std::uint64_t>(mass) >> 51U) % mass_bins;
 }
 
+using MassHistograms = std::vector<std::vector<std::size_t>>;
+
+/// Returns the whole system's histogram for each type and group. It is empty for those that have no particle.
+MassHistograms count_masses(const Snapshot& system) {
+  MassHistograms histograms(component_count);
+  const auto add = [&](std::size_t component, std::size_t bin, std::size_t count) {
+    histograms[component].resize(mass_bins);
+    histograms[component][bin] += count;
+  };
+  for (const Particle& particle : system.particles)
+    add(particle.component.index(), mass_bin(particle.mass), 1);
+  // Few bins are filled, so only those travel.
+  std::vector<std::array<std::size_t, 3>> filled;
+  for (std::size_t component = 0; component < component_count; ++component) {
+    for (std::size_t bin = 0; bin < histograms[component].size(); ++bin) {
+      if (histograms[component][bin] > 0) filled.push_back({component, bin, histograms[component][bin]});
+    }
+    histograms[component].clear();
+  }
+  for (const auto& [component, bin, count] : system.ranks().gather(filled)) add(component, bin, count);
+  return histograms;
+}
+
 }  // namespace
 
-Species find_species(const Particles& particles) {
+Species find_species(const Snapshot& system) {
+  const Particles& particles = system.particles;
   // Each bin first holds its count of particles, and then its species.
-  std::vector<std::vector<std::uint32_t>> histograms(component_count);
-  for (const Particle& particle : particles) {
-    std::vector<std::uint32_t>& bins = histograms[particle.component.index()];
-    bins.resize(mass_bins);
-    ++bins[mass_bin(particle.mass)];
-  }
+  MassHistograms histograms = count_masses(system);
   Species species;
-  for (std::vector<std::uint32_t>& bins : histograms) {
+  for (std::vector<std::size_t>& bins : histograms) {
     std::optional<std::size_t> last;
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       if (bins[bin] == 0) continue;
       if (!last || bin - *last > 2) species.counts.push_back(0);
       species.counts.back() += bins[bin];
-      bins[bin] = static_cast<std::uint32_t>(species.counts.size() - 1);
+      bins[bin] = species.counts.size() - 1;
       last = bin;
     }
   }
   species.of_particle.reserve(particles.size());
   for (const Particle& particle : particles)
-    species.of_particle.push_back(histograms[particle.component.index()][mass_bin(particle.mass)]);
+    species.of_particle.push_back(
+        static_cast<std::uint32_t>(histograms[particle.component.index()][mass_bin(particle.mass)]));
   return species;
 }
 

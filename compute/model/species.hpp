@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/model/particles.hpp"
+#include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
@@ -8,10 +8,11 @@ namespace polyglow {
 /// a factor of two or three. So even in a file with no types, a halo's particles are told from a disk's, and
 /// a star from its debris.
 struct Species {
-  std::vector<std::uint32_t> of_particle;  ///< Each particle's species, numbered from 0, in input order.
-  std::vector<std::size_t> counts;         ///< The number of particles of each species.
+  /// The species of each particle of this rank's slice. Species are numbered from 0.
+  std::vector<std::uint32_t> of_particle;
+  std::vector<std::size_t> counts;  ///< The number of particles of each species in the whole system.
 };
 
-Species find_species(const Particles& particles);
+Species find_species(const Snapshot& system);
 
 }  // namespace polyglow

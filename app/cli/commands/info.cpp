@@ -77,10 +77,9 @@ void describe_choices(const Request& request, const Snapshot& system, Json& fact
   Json components = Json::array();
   for (std::size_t k = 0; k < scales.size(); ++k) {
     const FoundComponent& component = survey.components()[k];
-    std::vector<double> softenings;
-    softenings.reserve(component.probes.size());
-    for (const std::uint32_t index : component.probes)
-      softenings.push_back(softening_of(system.particles, index, system.softenings, parameters));
+    std::vector<double> softenings = system.slice().pick(component.probes, [&](std::size_t row) {
+      return softening_of(system.particles, row, system.softenings, parameters);
+    });
     components.push_back({{"type", type_names.at(component.label.index() % type_count)},
                           {"group", component.label.group + 1},
                           {"count", component.count},

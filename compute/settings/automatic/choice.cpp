@@ -34,7 +34,7 @@ Parameters with_request(const Request& request, Parameters parameters) {
 
 bool all_have_softenings(const Snapshot& system, const Parameters& parameters) {
   return parameters.own_softenings && !system.softenings.empty() &&
-         std::ranges::all_of(system.softenings, [](double own) { return own > 0; });
+         system.ranks().all(std::ranges::all_of(system.softenings, [](double own) { return own > 0; }));
 }
 
 /// Whether Hermite is given, or nothing that is given rules it out.
@@ -85,8 +85,7 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
     parameters.time_step = 1;
   }
   if (automatic.solver)
-    parameters.solver =
-        faster_solver(system.particles.size(), parameters, hardware, count_massive(system.particles));
+    parameters.solver = faster_solver(system.count(), parameters, hardware, count_massive(system));
   check_parameters(parameters);
   return parameters;
 }

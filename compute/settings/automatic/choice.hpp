@@ -1,5 +1,8 @@
 // The one place where what the user leaves open is chosen: at the start, on resuming, from the panel and from
 // the library. docs/physics.md gives the rules.
+//
+// With a divided snapshot, choosing is collective. All ranks must pass the same request and hardware, and
+// they get what one process would, each with its slice of the chosen softenings.
 #pragma once
 
 #include <functional>

@@ -4,11 +4,9 @@
 
 #include <cmath>
 #include <glm/geometric.hpp>
-#include <map>
 
-#include "compute/model/physics/softening.hpp"
-#include "compute/model/species.hpp"
 #include "compute/model/statistics.hpp"
+#include "compute/settings/automatic/watched_groups.hpp"
 
 namespace polyglow {
 namespace {
@@ -19,42 +17,9 @@ constexpr double first_threshold = 0.002;
 /// A component's error does not add up, so it may come nearer to the limit. At the usual step its estimate is
 /// about 0.003, and twice that while galaxies pass through each other.
 constexpr double component_threshold = 0.008;
-constexpr std::size_t watched_in_group = 64;
-constexpr std::size_t fewest_in_group = 16;
-constexpr std::size_t most_groups = 256;
 
 std::string percent_words(double part) {
   return part < 0.99 ? fmt::format("{:.2g}%", 100 * part) : "100% or more";
-}
-
-/// Returns an evenly spread sample of each group of particles that share a species and, within a factor of
-/// two, a softening. Neither changes during a run, so a resumed run finds the same samples.
-std::vector<std::vector<std::size_t>> choose_groups(const Snapshot& system, const Parameters& parameters) {
-  struct Group {
-    std::size_t seen = 0;
-    std::size_t stride = 1;
-    std::vector<std::size_t> members;
-  };
-  const Species species = find_species(system.particles);
-  std::map<std::pair<std::uint32_t, int>, Group> groups;
-  auto group = groups.end();
-  for (std::size_t i = 0; i < system.particles.size(); ++i) {
-    const double softening = softening_of(system.particles, i, system.softenings, parameters);
-    const std::pair key{species.of_particle[i], softening > 0 ? std::ilogb(softening) : INT_MIN};
-    if (group == groups.end() || group->first != key) group = groups.try_emplace(key).first;
-    auto& [seen, stride, members] = group->second;
-    if (seen++ % stride != 0) continue;
-    members.push_back(i);
-    if (members.size() < 2 * watched_in_group) continue;
-    std::erase_if(members, [place = 0](std::size_t) mutable { return place++ % 2 == 1; });
-    stride *= 2;
-  }
-  std::vector<std::vector<std::size_t>> chosen;
-  for (auto& [key, own] : groups) {
-    if (own.members.size() >= fewest_in_group && chosen.size() < most_groups)
-      chosen.push_back(std::move(own.members));
-  }
-  return chosen;
 }
 
 double spread_of(std::span<const glm::dvec3> values, double fraction = 0.5) {
@@ -108,12 +73,14 @@ bool may_tighten(const ErrorRecord& record, const Parameters& parameters) {
 }  // namespace
 
 ErrorCheck::ErrorCheck(const Snapshot& system, const Parameters& parameters)
-    : parameters_(parameters), count_(system.particles.size()), massive_(count_massive(system.particles)) {
-  for (const Particle& particle : system.particles) mass_ += particle.mass;
+    : parameters_(parameters), count_(system.count()), massive_(count_massive(system)) {
+  mass_ = system.ranks().in_turn(0.0, [&](double& mass) {
+    for (const Particle& particle : system.particles) mass += particle.mass;
+  });
   const ExternalForces& external = parameters.external_forces;
   if (traits_of(parameters.integrator).estimates_error || external.nozzle || !external.obstacles.empty())
     return;
-  groups_ = choose_groups(system, parameters);
+  groups_ = choose_watched_groups(system, parameters);
   for (const auto& group : groups_) watched_.insert(watched_.end(), group.begin(), group.end());
   std::ranges::sort(watched_);
   for (auto& group : groups_) {

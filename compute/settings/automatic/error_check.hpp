@@ -37,6 +37,7 @@ struct ErrorResponse {
 /// steps.
 class ErrorCheck {
  public:
+  /// Only this is collective. All ranks get the same checks.
   ErrorCheck(const Snapshot& system, const Parameters& parameters);
 
   /// Returns the input indices of a sample of each species and softening, in ascending order. The caller

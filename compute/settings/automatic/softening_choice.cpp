@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "compute/model/parallel.hpp"
 #include "compute/model/physics/softening.hpp"
+#include "compute/settings/survey/collectives.hpp"
 #include "compute/settings/survey/time_scales.hpp"
 
 namespace polyglow {
@@ -18,8 +18,14 @@ std::string softening_reason(const Survey& survey, std::span<const double> own,
   std::size_t points = 0;
   std::size_t smooth = 0;
   bool given = false;
-  for (const FoundComponent& component : survey.components()) {
-    if (given_softening(survey.particles(), component.probes.front(), own, parameters)) {
+  std::vector<std::size_t> examples;
+  for (const FoundComponent& component : survey.components()) examples.push_back(component.probes.front());
+  const auto givens = survey.system().slice().pick(examples, [&](std::size_t row) {
+    return given_softening(survey.system().particles, row, own, parameters);
+  });
+  for (std::size_t place = 0; place < givens.size(); ++place) {
+    const FoundComponent& component = survey.components()[place];
+    if (givens[place]) {
       given = true;
       ++smooth;
       continue;
@@ -38,81 +44,126 @@ std::string softening_reason(const Survey& survey, std::span<const double> own,
                     : fmt::format("the particles are {}", words);
 }
 
-/// Returns the particle whose gravity a point mass or a tracer must feel with no further softening.
-std::optional<std::uint32_t> primary_of(const Survey& survey, std::size_t index) {
-  const Particles& particles = survey.particles();
-  const auto partner = survey.tree().partner(point_of(particles, index));
-  if (!partner) return std::nullopt;
-  const FoundComponent& component = survey.component_of(index);
-  const bool passing =
-      component.nature == Nature::orbiting && particles[partner->index].mass < 16 * particles[index].mass;
-  return passing ? component.central_body : partner->index;
+/// For some rows of this rank's slice, the input index of the particle whose gravity each must feel with no
+/// further softening.
+struct Primaries {
+  std::vector<std::size_t> rows;
+  std::vector<std::size_t> indices;
+};
+
+/// Finds the primaries of the point masses and tracers in a batch of rows that `is_wanted` accepts, if they
+/// have any.
+template <typename IsWanted>
+Primaries find_primaries(const Survey& survey, Share batch, const IsWanted& is_wanted) {
+  const Snapshot& system = survey.system();
+  std::vector<PartnerSearch> searches;
+  for (std::size_t row = batch.first; row < batch.end(); ++row) {
+    if (is_wanted(row)) searches.push_back({point_of(system, row)});
+  }
+  survey.tree().search(searches);
+  Primaries primaries;
+  const std::size_t first = system.first();
+  for (const PartnerSearch& search : searches) {
+    if (!search.partner) continue;
+    primaries.rows.push_back(search.from.index - first);
+    primaries.indices.push_back(*search.partner);
+  }
+  const std::vector<double> masses = fetch_rows(system.slice(), primaries.indices,
+                                                [&](std::size_t row) { return system.particles[row].mass; });
+  for (std::size_t k = 0; k < masses.size(); ++k) {
+    const std::size_t row = primaries.rows[k];
+    const FoundComponent& component = survey.component_of(row);
+    const bool passing = component.nature == Nature::orbiting && masses[k] < 16 * system.particles[row].mass;
+    if (passing) primaries.indices[k] = component.central_body;
+  }
+  return primaries;
 }
 
-void adopt_softenings(std::vector<double> lengths, Parameters& parameters) {
+bool borrows_softening(const FoundComponent& component) {
+  return component.nature == Nature::tracers ||
+         (component.point_masses() && component.count <= few_in_species);
+}
+
+/// Returns the lesser of two lengths, of which 0 stands for none.
+double lesser_length(double a, double b) {
+  return a > 0 && b > 0 ? std::min(a, b) : std::max(a, b);
+}
+
+void adopt_softenings(std::vector<double> lengths, const Slice& slice, Parameters& parameters) {
   const auto [least, most] = std::ranges::minmax(lengths);
-  parameters.softening = least;
-  const Slice slice(lengths.size());
-  parameters.chosen_softenings = least < most ? SharedList(std::move(lengths), slice) : SharedList();
+  parameters.softening = slice.ranks().least(least);
+  const bool varied = parameters.softening < slice.ranks().most(most);
+  parameters.chosen_softenings = varied ? SharedList(std::move(lengths), slice) : SharedList();
 }
 
 }  // namespace
 
 void choose_softenings(const Survey& survey, std::span<const double> own, Parameters& parameters) {
-  const Particles& particles = survey.particles();
-  const auto plain = [&](std::size_t index) {
-    return given_softening(particles, index, own, parameters).value_or(survey.component_of(index).softening);
+  const Particles& particles = survey.system().particles;
+  const Slice slice = survey.system().slice();
+  const auto plain = [&](std::size_t row) {
+    return given_softening(particles, row, own, parameters).value_or(survey.component_of(row).softening);
   };
   std::vector<double> lengths(particles.size());
-  for_each_index(particles.size(), 4096, [&](std::size_t i) {
-    lengths[i] = plain(i);
-    const FoundComponent& component = survey.component_of(i);
-    const bool borrows = component.nature == Nature::tracers ||
-                         (component.point_masses() && component.count <= few_in_species);
-    if (!borrows || given_softening(particles, i, own, parameters)) return;
-    if (const auto primary = primary_of(survey, i)) lengths[i] = std::max(lengths[i], plain(*primary));
-  });
+  for_each_index(particles.size(), 4096, [&](std::size_t row) { lengths[row] = plain(row); });
+  const auto borrows = [&](std::size_t row) {
+    return borrows_softening(survey.component_of(row)) && !given_softening(particles, row, own, parameters);
+  };
+  // Where nothing is softened, there is nothing to borrow.
+  if (std::ranges::any_of(survey.components(), borrows_softening) &&
+      slice.ranks().any(std::ranges::max(lengths) > 0)) {
+    in_batches(slice, particles.size(), [&](Share batch) {
+      const auto [rows, primaries] = find_primaries(survey, batch, borrows);
+      const std::vector<double> lent = fetch_rows(slice, primaries, plain);
+      for (std::size_t k = 0; k < rows.size(); ++k) lengths[rows[k]] = std::max(lengths[rows[k]], lent[k]);
+    });
+  }
   std::string& reason = parameters.automatic.softening_reason;
   reason = softening_reason(survey, own, parameters);
   if (std::ranges::any_of(survey.components(), [](const FoundComponent& component) {
         return component.point_masses() && component.softening > 0;
       }))
     reason += "; they start cold, and a tiny softening keeps them from colliding";
-  adopt_softenings(std::move(lengths), parameters);
+  adopt_softenings(std::move(lengths), slice, parameters);
 }
 
 void soften_point_masses(const Survey& survey, std::span<const double> own, Parameters& parameters) {
-  const Particles& particles = survey.particles();
-  const auto is_open = [&](std::size_t index) {
-    return survey.component_of(index).nature != Nature::samples &&
-           softening_of(particles, index, own, parameters) == 0 &&
-           !given_softening(particles, index, own, parameters);
+  const Particles& particles = survey.system().particles;
+  const Slice slice = survey.system().slice();
+  const auto is_open = [&](std::size_t row) {
+    return survey.component_of(row).nature != Nature::samples &&
+           softening_of(particles, row, own, parameters) == 0 &&
+           !given_softening(particles, row, own, parameters);
   };
   std::vector<double> lengths(particles.size());
-  std::vector<std::optional<std::uint32_t>> primaries(particles.size());
-  for_each_index(particles.size(), 4096, [&](std::size_t i) {
-    lengths[i] = softening_of(particles, i, own, parameters);
-    if (is_open(i)) primaries[i] = primary_of(survey, i);
-    if (!primaries[i]) return;
-    const double approach =
-        expected_approach(particles[i], particles[*primaries[i]], parameters.gravitational_constant);
-    // Powers of two keep the number of different softenings small.
-    lengths[i] = std::ldexp(1.0, std::ilogb(approach / 50));
+  for_each_index(particles.size(), 4096,
+                 [&](std::size_t row) { lengths[row] = softening_of(particles, row, own, parameters); });
+  bool found = false;
+  in_batches(slice, particles.size(), [&](Share batch) {
+    const Primaries primaries = find_primaries(survey, batch, is_open);
+    const Particles bodies =
+        fetch_rows(slice, primaries.indices, [&](std::size_t row) { return particles[row]; });
+    std::vector<Addressed<double>> needs(bodies.size());
+    for_each_index(bodies.size(), 4096, [&](std::size_t k) {
+      const std::size_t row = primaries.rows[k];
+      const double approach = expected_approach(particles[row], bodies[k], parameters.gravitational_constant);
+      // Powers of two keep the number of different softenings small.
+      needs[k] = {primaries.indices[k], std::ldexp(1.0, std::ilogb(approach / 50))};
+      lengths[row] = lesser_length(lengths[row], needs[k].value);
+    });
+    found = found || !needs.empty();
+    // A pair has the larger of its softenings, so a central body takes the least that any of its orbiters
+    // needs.
+    send_to_rows(slice, needs, [&](std::size_t row, double needed) {
+      if (is_open(row)) lengths[row] = lesser_length(lengths[row], needed);
+    });
   });
-  if (std::ranges::none_of(primaries, &std::optional<std::uint32_t>::has_value)) return;
-  // A pair has the larger of its softenings, so a central body takes the least that any of its orbiters
-  // needs.
-  const std::vector<double> needed = lengths;
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (!primaries[i] || !is_open(*primaries[i])) continue;
-    double& length = lengths[*primaries[i]];
-    length = length > 0 ? std::min(length, needed[i]) : needed[i];
-  }
+  if (!slice.ranks().any(found)) return;
   Automatic& automatic = parameters.automatic;
   if (std::exchange(automatic.inputs_softening, false) || automatic.softening_reason.empty())
     automatic.softening_reason = "there are point masses";
   automatic.softening_reason += "; leapfrog softens them by a fiftieth of their closest approach";
-  adopt_softenings(std::move(lengths), parameters);
+  adopt_softenings(std::move(lengths), slice, parameters);
 }
 
 }  // namespace polyglow

@@ -1,3 +1,4 @@
+// Both functions are collective, and leave each rank the softenings of its slice.
 #pragma once
 
 #include "compute/model/parameters.hpp"

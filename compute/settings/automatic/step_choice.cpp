@@ -25,7 +25,7 @@ class Dynamics {
   Dynamics(const Survey& survey, const Parameters& parameters, std::span<const double> own)
       : components_(survey.components()),
         scales_(find_time_scales(survey, parameters, own)),
-        count_(survey.particles().size()),
+        count_(survey.system().count()),
         constant_(parameters.self_gravity ? parameters.gravitational_constant : 0),
         has_central_body_(constant_ == 0 || 4 * survey.tree().heaviest() > survey.tree().mass()) {}
 
@@ -109,11 +109,10 @@ std::string_view reason_to_adapt(const Dynamics& dynamics, const Parameters& par
 
 /// Sets the integrator and whether there are block steps. Block steps may still be ruled out later by a
 /// softening of 0.
-void choose_scheme(const Dynamics& dynamics, const Particles& particles, Parameters& parameters) {
+void choose_scheme(const Dynamics& dynamics, const Snapshot& system, Parameters& parameters) {
   Automatic& automatic = parameters.automatic;
   const ExternalForces& external = parameters.external_forces;
-  const bool self_gravitating =
-      parameters.self_gravity && count_massive(particles) > 0 && particles.size() > 1;
+  const bool self_gravitating = parameters.self_gravity && count_massive(system) > 0 && system.count() > 1;
   // If only fields and the user's force act, each particle follows an independent orbit.
   const bool orbits = !self_gravitating && (!external.fields.empty() || external.force);
   const bool may_be_hermite =
@@ -175,7 +174,7 @@ void choose_tolerance(const Dynamics& dynamics, std::size_t count, Parameters& p
   if (count <= most_exact_bodies && parameters.precision == Precision::fp64)
     return set(1e-5, "so few bodies cost little, and are often chaotic");
   if (dynamics.has_regular_orbits()) return set(0.002, "errors add up over many orbits");
-  set(count * count <= most_pairs_in_double ? 0.005 : 0.01, "it keeps the energy of a star cluster");
+  set(count <= most_pairs_in_double / count ? 0.005 : 0.01, "it keeps the energy of a star cluster");
 }
 
 }  // namespace
@@ -183,7 +182,6 @@ void choose_tolerance(const Dynamics& dynamics, std::size_t count, Parameters& p
 void choose_steps(const Snapshot& system, const SurveyOnDemand& survey, const Hardware& hardware,
                   Parameters& parameters) {
   Automatic& automatic = parameters.automatic;
-  const Particles& particles = system.particles;
   std::optional<Dynamics> known;
   const auto dynamics = [&]() -> const Dynamics& {
     return known ? *known : known.emplace(survey(), parameters, system.softenings);
@@ -191,7 +189,7 @@ void choose_steps(const Snapshot& system, const SurveyOnDemand& survey, const Ha
   if (!automatic.time_step) {
     automatic.scheme_reason = "the step is given";
   } else if (parameters.integrator == IntegratorKind::leapfrog) {
-    choose_scheme(dynamics(), particles, parameters);
+    choose_scheme(dynamics(), system, parameters);
   }
   const bool hermite = parameters.integrator == IntegratorKind::hermite;
   if (parameters.block_steps && !hermite && softening_range(system, parameters).least == 0) {
@@ -205,11 +203,11 @@ void choose_steps(const Snapshot& system, const SurveyOnDemand& survey, const Ha
   }
   // A user's force may be written for floats.
   if (automatic.precision && hermite && hardware.fp64 && !parameters.external_forces.force &&
-      particles.size() * std::max<std::size_t>(count_massive(particles), 1) <= most_pairs_in_double)
+      system.count() <= most_pairs_in_double / std::max<std::size_t>(count_massive(system), 1))
     parameters.precision = Precision::fp64;
-  if (automatic.time_step) choose_time_step(dynamics(), particles.size(), parameters);
+  if (automatic.time_step) choose_time_step(dynamics(), system.count(), parameters);
   if (automatic.step_tolerance && parameters.adaptive())
-    choose_tolerance(dynamics(), particles.size(), parameters);
+    choose_tolerance(dynamics(), system.count(), parameters);
 }
 
 }  // namespace polyglow

@@ -7,8 +7,9 @@
 #include <numeric>
 
 #include "compute/model/parallel.hpp"
+#include "compute/model/ranks/slice.hpp"
 #include "compute/model/statistics.hpp"
-#include "compute/settings/survey/mass_tree.hpp"
+#include "compute/settings/survey/tree/queries.hpp"
 
 namespace polyglow {
 namespace {
@@ -19,29 +20,47 @@ constexpr std::size_t fewest_in_clump = 24;
 /// the density.
 constexpr double peak_contrast = 4;
 
-using Links = std::vector<std::vector<MassTree::Neighbour>>;
+/// A probe's nearest neighbours, the nearest first. If there are too few, it is linked to itself as well.
+struct ProbeLinks {
+  std::array<std::uint32_t, links_of_probe> others;
+  double spacing;
+};
+using Links = std::vector<ProbeLinks>;
 
-Links link_neighbours(const Probes& probes) {
-  std::vector<MassTree::Point> points;
-  for (const std::uint32_t index : probes.indices)
-    points.push_back({probes.particles[index].position, 0, static_cast<std::uint32_t>(points.size())});
-  const MassTree tree(std::move(points));
-  Links links(probes.indices.size());
-  for_each_index(links.size(), 1024, [&](std::size_t place) {
-    const MassTree::Point& point = tree.points()[place];
-    links[point.index] = tree.nearest(point, links_of_probe);
-  });
+ProbeLinks links_of(const MassNode& root, const MassPoint& point, double weight) {
+  NearestSearch search{point, links_of_probe};
+  search_below(root, search);
+  ProbeLinks links{};
+  for (std::size_t k = 0; k < links_of_probe; ++k)
+    links.others[k] = static_cast<std::uint32_t>(k < search.count ? search.kept[k].index : point.index);
+  if (search.count == 0) return links;
+  const double within = weight * (static_cast<double>(search.count) - 0.5);
+  links.spacing =
+      std::sqrt(search.found().back().distance_squared) * std::cbrt(4 * std::numbers::pi / 3 / within);
   return links;
 }
 
-std::vector<double> spacings_from(const Links& links, double weight) {
+Links link_neighbours(const Probes& probes) {
+  std::vector<MassPoint> points;
+  points.reserve(probes.particles.size());
+  for (const Particle& particle : probes.particles) points.push_back({particle.position, 0, points.size()});
+  MassNode root{points};
+  root.fit_box();
+  root.build(LeafOrder::as_cut);
+  const Slice slice(points.size(), probes.ranks);
+  const Share own = slice.own();
+  Links links(own.count);
+  for_each_index(own.count, 1024, [&](std::size_t row) {
+    const std::size_t probe = own.first + row;
+    links[row] = links_of(root, {probes.particles[probe].position, 0, probe}, probes.weight);
+  });
+  return move_rows(slice.ranks(), std::move(links), own, {0, slice.count()});
+}
+
+std::vector<double> spacings_from(const Links& links) {
   std::vector<double> spacings;
   spacings.reserve(links.size());
-  for (const auto& around : links) {
-    const double within = weight * (static_cast<double>(around.size()) - 0.5);
-    spacings.push_back(
-        around.empty() ? 0 : around.back().distance * std::cbrt(4 * std::numbers::pi / 3 / within));
-  }
+  for (const ProbeLinks& own : links) spacings.push_back(own.spacing);
   return spacings;
 }
 
@@ -61,9 +80,9 @@ std::vector<std::uint32_t> find_peaks(const Links& links, std::span<const double
     return probe;
   };
   for (const std::uint32_t probe : order) {
-    for (const MassTree::Neighbour& other : links[probe]) {
-      if (!is_denser(other.index, probe)) continue;
-      const auto [higher, lower] = std::minmax({peak_of(probe), peak_of(other.index)}, is_denser);
+    for (const std::uint32_t other : links[probe].others) {
+      if (!is_denser(other, probe)) continue;
+      const auto [higher, lower] = std::minmax({peak_of(probe), peak_of(other)}, is_denser);
       const bool apart = sizes[lower] >= fewest_in_clump && spacings[probe] > peak_contrast * spacings[lower];
       if (higher == lower || apart) continue;
       peaks[lower] = higher;
@@ -86,7 +105,7 @@ std::vector<std::uint32_t> find_core(const Probes& probes, std::span<const std::
   double mass = 0;
   for (const std::uint32_t probe : clump) {
     if (spacings[probe] > host_softening / 2) continue;
-    const Particle& particle = probes.particles[probes.indices[probe]];
+    const Particle& particle = probes.particles[probe];
     positions.push_back(particle.position);
     velocities.push_back(particle.velocity);
     mass += probes.weight * particle.mass;
@@ -99,7 +118,7 @@ std::vector<std::uint32_t> find_core(const Probes& probes, std::span<const std::
   if (radius > 4 * host_softening || speed * speed * radius > gravitational_constant * mass) return {};
   std::vector<std::uint32_t> core;
   std::ranges::copy_if(clump, std::back_inserter(core), [&](std::uint32_t probe) {
-    return glm::distance(probes.particles[probes.indices[probe]].position, centre) <
+    return glm::distance(probes.particles[probe].position, centre) <
            std::min(4 * host_softening, 10 * radius);
   });
   return core;
@@ -108,7 +127,7 @@ std::vector<std::uint32_t> find_core(const Probes& probes, std::span<const std::
 }  // namespace
 
 std::vector<double> find_spacings(const Probes& probes) {
-  return spacings_from(link_neighbours(probes), probes.weight);
+  return spacings_from(link_neighbours(probes));
 }
 
 double softening_for(std::vector<double> spacings) {
@@ -117,8 +136,7 @@ double softening_for(std::vector<double> spacings) {
 
 Clumps find_clumps(const Probes& probes, double gravitational_constant) {
   const Links links = link_neighbours(probes);
-  Clumps clumps{.of_probe = std::vector<std::uint32_t>(links.size()),
-                .spacings = spacings_from(links, probes.weight)};
+  Clumps clumps{.of_probe = std::vector<std::uint32_t>(links.size()), .spacings = spacings_from(links)};
   std::map<std::uint32_t, std::vector<std::uint32_t>> by_peak;
   const std::vector<std::uint32_t> peaks = find_peaks(links, clumps.spacings);
   for (std::uint32_t probe = 0; probe < peaks.size(); ++probe) by_peak[peaks[probe]].push_back(probe);

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <span>
-
 #include "compute/model/particles.hpp"
+#include "compute/model/ranks/communicator.hpp"
 
 namespace polyglow {
 
-/// A sample of the particles of one species. Each probe stands for `weight` particles.
+/// A sample of the particles of one species. Each probe stands for `weight` particles. All of `ranks` have
+/// the same probes, and share the search for their neighbours, so a function that takes them is collective.
 struct Probes {
-  const Particles& particles;
-  std::span<const std::uint32_t> indices;
+  Particles particles;
+  Communicator& ranks;
   double weight = 1;
 };
 

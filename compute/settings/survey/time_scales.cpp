@@ -3,10 +3,10 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
-#include "compute/model/parallel.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/settings/survey/binaries.hpp"
+#include "compute/settings/survey/collectives.hpp"
 
 namespace polyglow {
 namespace {
@@ -38,30 +38,63 @@ double field_tide(const Parameters& parameters, glm::dvec3 point, double size) {
   return tide;
 }
 
-ProbeTimes probe_times(const Survey& survey, std::uint32_t index, const Parameters& parameters,
-                       std::span<const double> own, double system_size) {
-  const Particles& particles = survey.particles();
-  const MassTree::Point point = point_of(particles, index);
+/// How a probe's partner and the other particles act on it.
+struct ProbeGravity {
+  Particle partner;
+  double softening = 0;  ///< That of the pair.
+  PointField field{};
+};
+
+/// Returns nothing for a probe that has no partner. `rows` are in this rank's slice.
+std::vector<std::optional<ProbeGravity>> find_gravity(const Survey& survey, std::span<const std::size_t> rows,
+                                                      const Parameters& parameters,
+                                                      std::span<const double> own) {
+  const Snapshot& system = survey.system();
+  std::vector<std::optional<ProbeGravity>> found(rows.size());
+  if (!parameters.self_gravity) return found;
+  std::vector<PartnerSearch> searches;
+  for (const std::size_t row : rows) searches.push_back({point_of(system, row)});
+  survey.tree().search(searches);
+  std::vector<std::size_t> paired;
+  std::vector<std::size_t> partners;
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    if (!searches[k].partner) continue;
+    paired.push_back(k);
+    partners.push_back(*searches[k].partner);
+  }
+  const auto softening_in = [&](std::size_t row) {
+    return softening_of(system.particles, row, own, parameters);
+  };
+  const std::vector<ProbeGravity> fetched = fetch_rows(system.slice(), partners, [&](std::size_t row) {
+    return ProbeGravity{system.particles[row], softening_in(row)};
+  });
+  std::vector<FieldSum> sums;
+  sums.reserve(paired.size());
+  for (std::size_t k = 0; k < paired.size(); ++k)
+    sums.push_back({searches[paired[k]].from, std::max(softening_in(rows[paired[k]]), fetched[k].softening)});
+  const std::vector<PointField> fields = survey.tree().sum(sums);
+  for (std::size_t k = 0; k < paired.size(); ++k)
+    found[paired[k]] = {fetched[k].partner, sums[k].softening, fields[k]};
+  return found;
+}
+
+ProbeTimes probe_times(const Particle& probe, const std::optional<ProbeGravity>& gravity,
+                       const Parameters& parameters, double system_size, double system_mass) {
   const double constant = parameters.gravitational_constant;
-  const double outside = field_tide(parameters, point.position, system_size);
+  const double outside = field_tide(parameters, probe.position, system_size);
   ProbeTimes times;
   times.orbit = times.fastest_orbit = 1 / std::sqrt(outside);
   times.step = step_of_orbit * times.orbit;
-  const auto partner = parameters.self_gravity ? survey.tree().partner(point) : std::nullopt;
-  if (!partner) return times;
+  if (!gravity) return times;
 
-  const Particle& other = particles[partner->index];
-  const double softening = std::max(softening_of(particles, index, own, parameters),
-                                    softening_of(particles, partner->index, own, parameters));
-  const MassTree::Field field = survey.tree().field(point, softening);
-  const double pair_mass = constant * (point.mass + other.mass);
-  const double approach = std::hypot(expected_approach(particles[index], other, constant), softening);
+  const auto& [other, softening, field] = *gravity;
+  const double pair_mass = constant * (probe.mass + other.mass);
+  const double approach = std::hypot(expected_approach(probe, other, constant), softening);
   times.orbit = 1 / std::sqrt(outside + constant * field.tide);
   times.fastest_orbit = std::min(times.orbit, approach * std::sqrt(approach / pair_mass));
-  if (2 * (point.mass + other.mass) < survey.tree().mass())
-    times.binary_orbit = radian_time(particles[index], other, constant);
+  if (2 * (probe.mass + other.mass) < system_mass) times.binary_orbit = radian_time(probe, other, constant);
   times.depth = constant * field.depth;
-  times.encounter_depth = constant * std::max(point.mass, other.mass) / softening;
+  times.encounter_depth = constant * std::max(probe.mass, other.mass) / softening;
   // A softening bounds the acceleration, and so the step. Below a hundredth of the closest approach it
   // changes nothing.
   const double acceleration = constant * glm::length(field.acceleration);
@@ -117,17 +150,43 @@ std::vector<TimeScales> find_time_scales(const Survey& survey, const Parameters&
                                                       : glm::length(offset);
     system_size = std::max(system_size, gap);
   }
-  std::vector<TimeScales> all;
+  const Snapshot& system = survey.system();
+  std::vector<std::size_t> indices;
+  std::vector<Share> of_component;
   for (const FoundComponent& component : survey.components()) {
     // In a large system, a component's particles are alike, so a sample from all parts of it gives its time
     // scales.
     const std::vector<std::size_t> chosen =
-        spread_indices(component.probes.size(), survey.particles().size() > 16384 ? 1024 : SIZE_MAX);
-    std::vector<ProbeTimes> probes(chosen.size());
-    for_each_index(probes.size(), 64, [&](std::size_t probe) {
-      probes[probe] = probe_times(survey, component.probes[chosen[probe]], parameters, own, system_size);
+        spread_indices(component.probes.size(), system.count() > 16384 ? 1024 : SIZE_MAX);
+    of_component.push_back({indices.size(), chosen.size()});
+    for (const std::size_t probe : chosen) indices.push_back(component.probes[probe]);
+  }
+  const Share share = system.slice().own();
+  std::vector<std::size_t> rows;
+  for (const std::size_t index : indices) {
+    if (share.holds(index)) rows.push_back(index - share.first);
+  }
+  std::ranges::sort(rows);
+  std::vector<ProbeTimes> of_row(rows.size());
+  // A field may open some dozens of subtrees, each with a question of its own.
+  constexpr std::size_t weight_of_probe = 8;
+  const auto time_rows = [&](Share batch) {
+    const auto part = std::span(rows).subspan(batch.first, batch.count);
+    const auto gravity = find_gravity(survey, part, parameters, own);
+    for_each_index(batch.count, 1024, [&](std::size_t k) {
+      of_row[batch.first + k] =
+          probe_times(system.particles[part[k]], gravity[k], parameters, system_size, survey.tree().mass());
     });
-    all.push_back(summarise(component, probes, parameters.gravitational_constant));
+  };
+  in_batches(system.slice(), rows.size(), time_rows, weight_of_probe);
+  const std::vector<ProbeTimes> probes = system.slice().pick(indices, [&](std::size_t row) {
+    return of_row[static_cast<std::size_t>(std::ranges::lower_bound(rows, row) - rows.begin())];
+  });
+  std::vector<TimeScales> all;
+  all.reserve(of_component.size());
+  for (const auto& [first, count] : of_component) {
+    all.push_back(summarise(survey.components()[all.size()], std::span(probes).subspan(first, count),
+                            parameters.gravitational_constant));
   }
   return all;
 }

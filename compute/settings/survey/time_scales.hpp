@@ -22,7 +22,7 @@ struct TimeScales {
   double encounter_depth = 0;
 };
 
-/// Returns the time scales of each of the survey's components. `own` is a snapshot's list of softenings.
+/// Collective. Returns the time scales of each of the survey's components. `own` is Snapshot::softenings.
 std::vector<TimeScales> find_time_scales(const Survey& survey, const Parameters& parameters,
                                          std::span<const double> own);
 
