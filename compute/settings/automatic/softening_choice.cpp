@@ -56,17 +56,18 @@ struct Primaries {
 template <typename IsWanted>
 Primaries find_primaries(const Survey& survey, Share batch, const IsWanted& is_wanted) {
   const Snapshot& system = survey.system();
-  std::vector<PartnerSearch> searches;
+  std::vector<std::size_t> rows;
   for (std::size_t row = batch.first; row < batch.end(); ++row) {
-    if (is_wanted(row)) searches.push_back({point_of(system, row)});
+    if (is_wanted(row)) rows.push_back(row);
   }
+  std::vector<PartnerSearch> searches(rows.size());
+  for_each_index(rows.size(), 16384, [&](std::size_t k) { searches[k].from = point_of(system, rows[k]); });
   survey.tree().search(searches);
   Primaries primaries;
-  const std::size_t first = system.first();
-  for (const PartnerSearch& search : searches) {
-    if (!search.partner) continue;
-    primaries.rows.push_back(search.from.index - first);
-    primaries.indices.push_back(*search.partner);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    if (!searches[k].partner) continue;
+    primaries.rows.push_back(rows[k]);
+    primaries.indices.push_back(*searches[k].partner);
   }
   const std::vector<double> masses = fetch_rows(system.slice(), primaries.indices,
                                                 [&](std::size_t row) { return system.particles[row].mass; });

@@ -118,7 +118,9 @@ class ComponentSearch {
     std::vector<std::size_t> indices;
     indices.reserve(rows.size());
     for (const std::uint32_t row : rows) indices.push_back(points_[row].index);
-    return {pick_particles(system_, ranks_.gather(indices)), ranks_, static_cast<double>(weight)};
+    const Particles own =
+        fetch_rows(system_.slice(), indices, [&](std::size_t row) { return system_.particles[row]; });
+    return {ranks_.gather(own), ranks_, static_cast<double>(weight)};
   }
 
   void add_species(const SpeciesPoints& species) {
