@@ -108,7 +108,8 @@ void test_pairs(std::span<const IndexPair> pairs, const Snapshot& system, const 
     const Particle& first = members[2 * k];
     // Neighbours at rest are bound too, and have no orbit.
     const double ratio = energy_ratio(first, members[2 * k + 1], gravitational_constant);
-    if (!(ratio > 0.01 && ratio < 1)) continue;
+    const bool orbits = ratio > 0.01 && ratio < 1;
+    if (!orbits) continue;
     bound.push_back(k);
     searches.push_back({{first.position, first.mass, pairs[k][0]}, neighbours_of_pair});
   }

@@ -39,7 +39,7 @@ void join_top(MassNode& node) {
 
 /// Does what sum_below() does, but takes the value of each subtree that must be opened from `of_subtree`.
 template <typename Sum, typename OfSubtree>
-typename Sum::Value sum_top(const MassNode& node, const Sum& sum, const OfSubtree& of_subtree) {
+auto sum_top(const MassNode& node, const Sum& sum, const OfSubtree& of_subtree) {
   if (const auto whole = sum.of_whole(node)) return *whole;
   if (node.subtree) return of_subtree(*node.subtree);
   const auto first = sum_top(node.children[0], sum, of_subtree);
@@ -166,7 +166,7 @@ void DividedTree::search_all(std::vector<Search>& searches) const {
 /// The top is walked twice: to find the subtrees to ask, and then to add their answers.
 template <typename Sum>
 std::vector<typename Sum::Value> DividedTree::sum_all(const std::vector<Sum>& sums) const {
-  using Value = typename Sum::Value;
+  using Value = decltype(sum_below(root_, sums.front()));
   struct Question {
     Sum sum;
     std::size_t subtree;

@@ -104,7 +104,7 @@ void MassNode::fit_box() {
   }
 }
 
-std::size_t MassNode::partition() {
+std::size_t MassNode::partition() const {
   const NodeCut cut = cut_of(*this);
   // Every point is swapped, since a branch here would be mispredicted half of the time.
   const std::span<MassPoint> all = points;

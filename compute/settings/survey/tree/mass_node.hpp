@@ -53,7 +53,7 @@ struct MassNode {
   // These are the steps of build().
   void fit_box();
   /// Moves the points that are below the cut to the front, and returns their number.
-  std::size_t partition();
+  [[nodiscard]] std::size_t partition() const;
   /// Gives the node its children, after partition().
   void divide(std::size_t below);
   void take_sums(const LeafSums& sums);

@@ -93,7 +93,7 @@ struct MassSum {
 };
 
 template <typename Sum>
-typename Sum::Value sum_below(const MassNode& node, const Sum& sum) {
+auto sum_below(const MassNode& node, const Sum& sum) {
   if (const auto whole = sum.of_whole(node)) return *whole;
   if (!node.children.empty()) return sum_below(node.children[0], sum) + sum_below(node.children[1], sum);
   typename Sum::Value value{};
