@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include <utility>
+
 #include "app/io/files/input_file.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -29,7 +31,7 @@ void GzipFile::append_to(std::string& bytes, std::size_t most) {
 }
 
 std::optional<std::size_t> GzipFile::plain_size() const {
-  return gzdirect(file_.get()) != 0 ? std::optional(size_) : std::nullopt;
+  return gzdirect(file_.get()) != 0 && std::in_range<z_off_t>(size_) ? std::optional(size_) : std::nullopt;
 }
 
 void GzipFile::seek(std::size_t offset) {

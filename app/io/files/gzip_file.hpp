@@ -20,7 +20,7 @@ class GzipFile {
   /// Appends the next `most` bytes, or all that are left.
   void append_to(std::string& bytes, std::size_t most);
 
-  /// Returns the size of a file that is not gzipped, and nothing for one that is.
+  /// Returns the file's size, or nothing if it is gzipped, or is too large for zlib to seek in.
   [[nodiscard]] std::optional<std::size_t> plain_size() const;
   /// Goes to a byte of a file that is not gzipped.
   void seek(std::size_t offset);
