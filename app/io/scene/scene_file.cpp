@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
 #include <glm/gtc/quaternion.hpp>
 #include <utility>
 
