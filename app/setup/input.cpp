@@ -23,13 +23,13 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<LoadedScene> find_scene(const Options& options, const std::string& given, Communicator& ranks) {
-  if (options.scene) return parse_scene(*options.scene);
+  if (options.scene) return parse_scene(*options.scene, ranks);
   if (!options.more_inputs.empty()) return std::nullopt;
   std::optional<LoadedScene> scene = built_in_scene(given);
   if (!scene && !find_snapshot(given))
     throw InputError(
         fmt::format("there is no file '{}'; give a snapshot or a scene: {}", given, scene_names()));
-  if (!scene && looks_like_scene(given)) scene = read_scene(given);
+  if (!scene && looks_like_scene(given)) scene = read_scene(given, ranks);
   ranks.require_same(scene ? scene->source.text : "", "particles");
   return scene;
 }

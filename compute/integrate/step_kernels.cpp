@@ -84,7 +84,7 @@ UnresolvedSteps StepKernels::unresolved() const {
   const auto counted = [&](std::size_t word) { return no_fault - words.at(UNRESOLVED_COUNTS + word); };
   return {{counted(0), counted(1)},
           {counted(2), counted(3)},
-          recorded_particle(words, UNRESOLVED_PARTICLE).value_or(UnresolvedSteps().first_particle)};
+          recorded_particle(words, UNRESOLVED_PARTICLE).value_or(UnresolvedSteps::none)};
 }
 
 std::optional<Overflow> StepKernels::take_overflow() {

@@ -24,6 +24,7 @@ struct Exit {
   int status = 0;  ///< If a signal killed the process, this is 128 plus the signal's number.
   std::string out;
   std::string err;
+  std::size_t peak_bytes = 0;  ///< The most memory that it, or any one of its descendants, had resident.
 };
 
 /// A child process. The destructor terminates it if it is still running.
