@@ -29,7 +29,10 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
   fields.clear();
   bool quoted = false;
   std::size_t start = 0;
+  // Searching for the separator is quicker than testing each character.
+  const bool plain = separator != ' ' && line.find('"') == std::string_view::npos;
   for (std::size_t i = 0; i <= line.size(); ++i) {
+    if (plain) i = std::min(line.find(separator, i), line.size());
     if (i < line.size()) {
       if (line[i] == '"' && trimmed(line.substr(start, i + 1 - start), " \t").starts_with('"'))
         quoted = !quoted;
