@@ -188,7 +188,7 @@ SceneText OpenedInput::source() const {
 Loaded OpenedInput::take() && {
   if (!scene_) return std::move(loaded_);
   try {
-    check_particle_count(count());
+    check_particle_count(count(), ranks_->place().size);
     const std::vector<std::size_t> counts = scene_->part_counts();
     for (std::size_t i = 0; i < counts.size(); ++i) {
       if (counts[i] < (scene_->parts[i].model == Model::galaxy ? fewest_in_galaxy : 1))

@@ -61,7 +61,8 @@ file = "star.csv"
                           "last",
                           "--output",
                           "end.tipsy",
-                          "--potentials"};
+                          "--with",
+                          "potential"};
   const std::string alone = succeed(in_folder("one", 1, command)).err;
   const std::string together = succeed(in_folder("three", 3, command)).err;
   EXPECT_EQ(together, alone);

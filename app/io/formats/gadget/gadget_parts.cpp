@@ -84,7 +84,9 @@ void check_totals(const PartHeader& named, const PartHeader& found, const ReadOp
     return loaded.note(
         fmt::format("only {} of its {} files {} read", files, named.files, files == 1 ? "is" : "are"));
   for (std::size_t type = 0; type < named.totals.size(); ++type) {
-    if (named.totals[type] == 0 || named.totals[type] == found.counts[type]) continue;
+    // A binary header gives only the low word, since many programs leave other data in the high one.
+    const std::size_t total = named.totals[type];
+    if (total == 0 || total == found.counts[type] || total == (found.counts[type] & UINT32_MAX)) continue;
     const std::string mismatch =
         fmt::format("its header counts {} particles of type {} in all, but there are {}", named.totals[type],
                     type, found.counts[type]);
