@@ -14,9 +14,9 @@ constexpr double step_cost = 20;
 
 }  // namespace
 
-FewBodies::FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share)
+FewBodies::FewBodies(const Device& device, Gravity gravity, const HostState& state, Share share)
     : device_(device),
-      gravity_(gravity),
+      gravity_(std::move(gravity)),
       count_(state.count()),
       progress_(device.allocate(sizeof(Quad))),
       pacer_("tracers", device.info().nominal_rate / 32) {

@@ -14,7 +14,7 @@ class FewBodies final : public Stepper {
   static constexpr std::size_t most_steps = 16384;
 
   /// `state` has the bodies of the whole system in input order, and `share` is this worker's input indices.
-  FewBodies(const Device& device, const Gravity& gravity, const HostState& state, Share share);
+  FewBodies(const Device& device, Gravity gravity, const HostState& state, Share share);
 
   /// Whether a particle of that mass is one of the bodies, and not a tracer.
   static bool moves(const Gravity& gravity, double mass) {

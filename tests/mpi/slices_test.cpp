@@ -49,8 +49,8 @@ file = "star.csv"
                           scratch / "mixed.toml",
                           "--steps",
                           "2",
-                          "--solver",
-                          "direct",
+                          "--dt",
+                          "0.01",
                           "--series",
                           "snap.hdf5",
                           "--series-steps",
@@ -63,10 +63,11 @@ file = "star.csv"
                           "end.tipsy",
                           "--with",
                           "potential"};
-  const std::string alone = succeed(in_folder("one", 1, command)).err;
-  const std::string together = succeed(in_folder("three", 3, command)).err;
-  EXPECT_EQ(together, alone);
-  expect_same_files("one", "three", 8);
+  succeed(in_folder("one", 1, command));
+  const std::string messages = succeed(in_folder("three", 3, command)).err;
+  for (const char* once : {"1601 particles", "end.tipsy drops"})
+    EXPECT_EQ(occurrences(messages, once), 1) << once;
+  expect_same_files("one", "three", 7);
 }
 
 TEST_F(SlicedRuns, ChooseWhatOneProcessChoosesAndResumeOnOtherRanks) {

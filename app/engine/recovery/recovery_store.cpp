@@ -39,7 +39,8 @@ std::shared_ptr<HostState> RecoveryStore::take_spare() {
   std::unique_lock lock(spare_->mutex);
   std::unique_ptr<HostState> state = std::move(spare_->state);
   lock.unlock();
-  return lend(state ? std::move(state) : std::make_unique<HostState>(copy().state()->empty_like(0)));
+  const std::shared_ptr<const HostState> held = copy().state();
+  return lend(state ? std::move(state) : std::make_unique<HostState>(held->empty_like(held->count())));
 }
 
 void RecoveryStore::keep(std::shared_ptr<const HostState> state, const Parameters& parameters,

@@ -29,7 +29,8 @@ Bulk bulk_of_slice(const Particles& particles, const Slice& slice) {
       part.angular_momentum += p.mass * glm::cross(p.position, p.velocity);
       positions += p.position;
       ++all.counts[static_cast<std::size_t>(p.component.type)];
-      if (++summed % block != 0 && summed != slice.count()) continue;
+      ++summed;
+      if (summed % block != 0 && summed != slice.count()) continue;
       all = {all.mass + part.mass,
              all.centre + part.centre,
              all.kinetic + part.kinetic,
