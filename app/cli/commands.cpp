@@ -22,7 +22,7 @@ void check_ranks_agree(const CliCommand& command, const Options& options, Cluste
                   name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
                   options.series.empty() ? 0 : options.series_steps,
                   options.diagnostics.empty() ? 0 : options.diagnostics_steps,
-                  options.potentials || options.accelerations,
+                  fmt::format("{} {}", options.potentials, options.accelerations),
                   options.steps ? std::to_string(*options.steps) : "",
                   options.until ? fmt::format("{}", *options.until) : "", options.output.empty(),
                   options.frame.empty(), size.width, size.height, options.json) +

@@ -16,7 +16,7 @@ namespace {
 RunModel checked_model(std::shared_ptr<const Snapshot> input, const Parameters& parameters,
                        const Deployment& workers) {
   check_run(*input, parameters, workers);
-  return make_model(std::move(input), parameters, workers.has_screen());
+  return make_model(std::move(input), parameters, workers.any_draws());
 }
 
 }  // namespace
@@ -199,7 +199,7 @@ Parameters Simulation::untightened() const {
 /// Starts from an adapted input. If the workers cannot take it, this goes back to the present state and
 /// throws.
 void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters) {
-  RunModel model = make_model(std::move(input), parameters, workers_.has_screen());
+  RunModel model = make_model(std::move(input), parameters, workers_.any_draws());
   const Capture before = current_state();
   // A worker's contexts and drawing kernels are made for one precision.
   if (parameters.precision != before.parameters().precision) workers_.stop();

@@ -17,6 +17,7 @@
 #include "app/setup/wanted_physics.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/model/run/digest.hpp"
 #include "compute/particles/host_state.hpp"
 #include "compute/settings/automatic/choice.hpp"
@@ -30,19 +31,15 @@ namespace {
 
 /// In a cluster, the shares may be given for the workers of all ranks. This keeps those of the calling rank.
 void keep_own_shares(WorkerPlan& plan, Cluster& cluster) {
-  const std::vector<std::size_t> workers = cluster.gather(std::vector{plan.devices.size()});
-  const std::size_t total = std::accumulate(workers.begin(), workers.end(), std::size_t{0});
-  if (plan.shares.empty() || plan.shares.size() == plan.devices.size() || workers.size() == 1) return;
+  const auto [own, total] = part_of_list(cluster, plan.devices.size());
+  if (plan.shares.empty() || plan.shares.size() == plan.devices.size() || cluster.place().size == 1) return;
   if (plan.shares.size() != total) {
     throw InputError(
         fmt::format("{} needs one number for each worker of a rank, or of all ranks: {} or {}, not {}",
                     option_name("shares"), plan.devices.size(), total, plan.shares.size()));
   }
-  const auto before = std::span(workers).first(cluster.place().rank);
-  const auto own =
-      std::span(plan.shares)
-          .subspan(std::accumulate(before.begin(), before.end(), std::size_t{0}), plan.devices.size());
-  plan.shares = std::vector(own.begin(), own.end());
+  const auto shares = std::span(plan.shares).subspan(own.first, own.count);
+  plan.shares = std::vector(shares.begin(), shares.end());
 }
 
 /// Returns a number of particles for which a step takes about a hundredth of a second, and that is quick to

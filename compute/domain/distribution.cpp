@@ -1,8 +1,8 @@
 #include "compute/domain/distribution.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -18,9 +18,7 @@ MortonKey key_of_row(const HostState& state, std::size_t row) {
 Distribution Distribution::along_curve(const HostState& state, Partition partition, Communicator& ranks) {
   Distribution distribution{std::move(partition)};
   if (distribution.partition.size() == 1) return distribution;
-  const std::vector<std::size_t> counts = ranks.gather(std::vector{state.count()});
-  const auto before = std::span(counts).first(ranks.place().rank);
-  const Share own{std::accumulate(before.begin(), before.end(), std::size_t{0}), state.count()};
+  const Share own = part_of_list(ranks, state.count()).own;
   // Each domain gets enough of the sample for its share to be within a few per cent.
   const std::size_t size = std::max<std::size_t>(65536, 2048 * distribution.partition.size());
   std::vector<MortonKey> sample;
@@ -36,14 +34,11 @@ Distribution Distribution::along_curve(const HostState& state, Partition partiti
 
 Distribution Distribution::in_input_order(const HostState& state, Partition partition, Communicator& ranks) {
   Distribution distribution{std::move(partition)};
-  const std::size_t members = distribution.partition.size();
-  std::vector<std::size_t> counts(members);
+  std::vector<std::size_t> counts(distribution.partition.size());
   for (std::size_t row = 0; row < state.count(); ++row) {
     if (state.mass(row) > 0) ++counts[distribution.member_of(state, row)];
   }
-  counts = ranks.gather(counts);
-  for (std::size_t k = members; k < counts.size(); ++k) counts[k % members] += counts[k];
-  for (const std::size_t count : std::span(counts).first(members))
+  for (const std::size_t count : reduce_each(ranks, counts, std::plus()))
     distribution.massive.push_back(
         {distribution.massive.empty() ? 0 : distribution.massive.back().end(), count});
   return distribution;

@@ -52,6 +52,12 @@ std::size_t count_massive(const Snapshot& snapshot) {
   return snapshot.ranks().total(count_massive(snapshot.particles));
 }
 
+double total_mass(const Snapshot& snapshot) {
+  return snapshot.ranks().in_turn(0.0, [&](double& mass) {
+    for (const Particle& particle : snapshot.particles) mass += particle.mass;
+  });
+}
+
 Particles pick_particles(const Snapshot& snapshot, std::span<const std::size_t> indices) {
   return snapshot.slice().pick(indices, [&](std::size_t row) { return snapshot.particles[row]; });
 }

@@ -97,6 +97,7 @@ Snapshot divided_among(Snapshot whole, Communicator& ranks);
 Snapshot gathered(Snapshot snapshot);
 
 std::size_t count_massive(const Snapshot& snapshot);
+double total_mass(const Snapshot& snapshot);
 /// Returns the particles with these input indices, which must be the same on all ranks.
 Particles pick_particles(const Snapshot& snapshot, std::span<const std::size_t> indices);
 

@@ -13,18 +13,23 @@ HostState send_rows(const HostState& state, Communicator& ranks,
   counts.reserve(rows.size());
   for (const auto& list : rows) counts.push_back(list.size());
   counts = ranks.exchange_sizes(counts);
-  HostState received = state.empty_like(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
+  HostState received = state.empty_like(0);
+  // If one rank runs out of memory, the others must not wait for it.
+  ranks.together([&] { received.resize(std::accumulate(counts.begin(), counts.end(), std::size_t{0})); });
 
+  std::vector<std::vector<std::byte>> packed(rows.size());
   for (const Column column : state.columns()) {
     const std::size_t bytes = row_bytes(column, state.precision());
-    std::vector<std::vector<std::byte>> packed(rows.size());
+    ranks.together([&] {
+      for (std::size_t rank = 0; rank < rows.size(); ++rank)
+        packed[rank].resize(rank == ranks.place().rank ? 0 : rows[rank].size() * bytes);
+    });
     std::vector<Communicator::Outgoing> outgoing;
     std::vector<Communicator::Incoming> incoming;
     std::byte* room = received.row(column, 0);
     for (std::size_t rank = 0; rank < rows.size(); room += counts[rank++] * bytes) {
       std::byte* next = room;
       if (rank != ranks.place().rank) {
-        packed[rank].resize(rows[rank].size() * bytes);
         next = packed[rank].data();
         outgoing.push_back({rank, packed[rank]});
         incoming.push_back({rank, {room, counts[rank] * bytes}});
@@ -41,7 +46,9 @@ HostState send_rows(const HostState& state, Communicator& ranks,
 HostState exchange_rows(const HostState& state, Communicator& ranks,
                         const std::function<std::size_t(std::size_t row)>& rank_of) {
   std::vector<std::vector<std::uint32_t>> rows(ranks.place().size);
-  for (std::uint32_t row = 0; row < state.count(); ++row) rows[rank_of(row)].push_back(row);
+  ranks.together([&] {
+    for (std::uint32_t row = 0; row < state.count(); ++row) rows[rank_of(row)].push_back(row);
+  });
   return send_rows(state, ranks, {rows.begin(), rows.end()});
 }
 

@@ -1,4 +1,5 @@
-// Moves rows of the hosts' states between ranks. Both functions are collective.
+// Moves rows of the hosts' states between ranks. Both functions are collective, and if one rank runs out of
+// memory, all throw.
 #pragma once
 
 #include "compute/particles/host_state.hpp"

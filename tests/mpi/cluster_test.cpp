@@ -239,6 +239,14 @@ TEST(Cluster, SavesARunThatItStopsForItsErrors) {
   EXPECT_EQ(polyglow_json({"info", scratch / "end"})["format"], "checkpoint");
 }
 
+TEST(Cluster, LetsOneRankAloneTryABufferPath) {
+  const Arguments command{"run", "plummer", "--count", "500", "--steps", "2"};
+  const Exit exit = Process(mpirun() + ranks(1, command + Arguments{":"}) +
+                            ranks(1, command + Arguments{"--interop", "staged"}))
+                        .wait();
+  EXPECT_EQ(exit.status, 0) << exit.err;
+}
+
 TEST(Cluster, WritesTheForcesOnce) {
   const Scratch scratch;
   const Arguments command{"forces", "plummer", "--count", "3000", "--solver", "tree", "--output"};
@@ -256,6 +264,10 @@ TEST(Cluster, BadInputOnAnyRankGetsOneMessage) {
                      "options are not those of rank 0");
   expect_one_message(ranks(1, bench + Arguments{"--quick", ":"}) + ranks(1, bench), 2,
                      "options are not those of rank 0");
+  const Arguments with = good + Arguments{"--output", scratch / "end.hdf5", "--with"};
+  expect_one_message(
+      ranks(1, with + Arguments{"potential", ":"}) + ranks(1, with + Arguments{"acceleration"}), 2,
+      "options are not those of rank 0");
   expect_one_message(ranks(3, {"plummer"}), 2, "the window runs in one process");
   expect_one_message(ranks(3, good + Arguments{"--shares", "1,2"}), 2, "1 or 3, not 2");
   expect_one_message(ranks(2, good) + Arguments{":"} + ranks(1, {"run", "missing.csv"}), 2,

@@ -219,6 +219,7 @@ void record_command(const Options& options, Cluster& cluster) {
   if (plays && !cluster.is_root()) {
     // If a signal ended this rank, the launcher would kill the root before it has finished the video.
     const Interruption ignored([] {});
+    setup.input = {};
     return cluster.barrier();
   }
   with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {

@@ -47,9 +47,11 @@ Capture Capture::in_slices(Communicator& ranks) const {
 }
 
 std::optional<Capture> Capture::to_write(Communicator& ranks) const {
-  Capture sliced = in_slices(ranks);
-  if (!input_->division && !ranks.is_root()) return std::nullopt;
-  return sliced;
+  if (input_->division || ranks.place().size == 1) return in_slices(ranks);
+  Capture whole = *this;
+  whole.state_ =
+      std::make_shared<const HostState>(exchange_rows(*state_, ranks, [](std::size_t /*row*/) { return 0; }));
+  return ranks.is_root() ? std::optional(whole) : std::nullopt;
 }
 
 bool Capture::needs_doubles(const Snapshot& snapshot) const {
@@ -106,7 +108,7 @@ Snapshot Capture::checkpoint() const {
   ranks_->together([&] { state_->save(*restart, input.first()); });
   Snapshot checkpoint = updated(std::move(input));
   // A checkpoint keeps the input's own softenings, since other parameters may use them differently.
-  checkpoint.softenings = input_->softenings;
+  ranks_->together([&] { checkpoint.softenings = input_->softenings; });
   checkpoint.restart = std::move(restart);
   return checkpoint;
 }

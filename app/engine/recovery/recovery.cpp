@@ -116,7 +116,12 @@ void Recovery::report_incidents(const WorkersLost& lost, std::uint64_t reached) 
 
 std::string Recovery::rescue(Communicator& ranks) const {
   const auto& save = workers_.fault_policy().rescue;
-  const std::optional<Capture> copy = save ? system_.recovery_copy(ranks) : std::nullopt;
+  std::optional<Capture> copy;
+  try {
+    if (save) copy = system_.recovery_copy(ranks);
+  } catch (const std::bad_alloc&) {
+    return ". There is too little memory left to save the run";
+  }
   return copy ? fmt::format(". {}. {} tests the drivers", save(*copy), command_name("doctor")) : "";
 }
 

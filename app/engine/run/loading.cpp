@@ -28,7 +28,7 @@ WorkerLoad prepare_load(std::shared_ptr<const HostState> state, Deployment& work
   if (gravity.stepping > Stepping::blocks)
     load.bodies = gather_rows(held, cluster,
                               [&](std::size_t row) { return FewBodies::moves(gravity, held.mass(row)); });
-  if (!smoothed && cluster.any(workers.has_screen())) {
+  if (!smoothed && workers.any_draws()) {
     const std::vector<std::size_t> indices = Neighbourhood::sample_indices(load.distribution.count());
     load.sample = gather_rows(held, cluster, [&](std::size_t row) {
       return std::ranges::binary_search(indices, held.input_index(row));

@@ -24,7 +24,8 @@ class Deployment {
   /// It never changes, so any thread may read it.
   [[nodiscard]] const FaultPolicy& fault_policy() const { return fault_policy_; }
   [[nodiscard]] FrameChannel& frames() { return screen_ ? screen_->frames : unwatched_; }
-  [[nodiscard]] bool has_screen() const { return screen_.has_value(); }
+  /// Collective. Whether any process has a screen.
+  [[nodiscard]] bool any_draws() const { return cluster().any(screen_.has_value()); }
   /// Whether every process has a screen.
   [[nodiscard]] bool all_draw() const { return all_draw_; }
 

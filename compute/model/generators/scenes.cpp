@@ -20,9 +20,7 @@ std::optional<double> part_softening(const Scene& scene, const ScenePart& part, 
 
 double mass_of(const ScenePart& part) {
   if (part.model != Model::file) return part.mass.value_or(part.model == Model::galaxy ? galaxy_mass : 1);
-  return part.file.ranks().in_turn(0.0, [&](double& mass) {
-    for (const Particle& particle : part.file.particles) mass += particle.mass;
-  });
+  return total_mass(part.file);
 }
 
 /// Returns the entries `wanted` of one of a file's lists, from whichever ranks have read them.

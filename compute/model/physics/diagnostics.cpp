@@ -73,14 +73,12 @@ glm::dvec3 density_centre(const Snapshot& system) {
 std::vector<double> lagrangian_radii(const Snapshot& system, glm::dvec3 centre,
                                      std::span<const double> fractions) {
   Communicator& ranks = system.ranks();
-  const double mass = ranks.in_turn(0.0, [&](double& sum) {
-    for (const Particle& particle : system.particles) sum += particle.mass;
-  });
+  const double mass = total_mass(system);
   // Parts of the mass are integers, whose sums do not depend on the ranks. Radii are the bits of doubles,
   // which have the same order.
   constexpr double whole = 0x1p62;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> shells;
-  shells.reserve(system.particles.size());
+  ranks.together([&] { shells.reserve(system.particles.size()); });
   for (const Particle& particle : system.particles) {
     const double part = mass > 0 ? particle.mass / mass : 1 / static_cast<double>(system.count());
     shells.emplace_back(std::bit_cast<std::uint64_t>(glm::distance(particle.position, centre)),

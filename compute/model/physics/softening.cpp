@@ -41,7 +41,7 @@ void record_softenings(Snapshot& snapshot, const Parameters& parameters) {
   snapshot.kernel = parameters.kernel;
   snapshot.softening = range.varied() ? std::nullopt : std::optional(range.most);
   if (!range.varied()) return;
-  snapshot.softenings.resize(snapshot.particles.size());
+  snapshot.ranks().together([&] { snapshot.softenings.resize(snapshot.particles.size()); });
   for (std::size_t i = 0; i < snapshot.particles.size(); ++i)
     snapshot.softenings[i] = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
 }

@@ -74,9 +74,7 @@ bool may_tighten(const ErrorRecord& record, const Parameters& parameters) {
 
 ErrorCheck::ErrorCheck(const Snapshot& system, const Parameters& parameters)
     : parameters_(parameters), count_(system.count()), massive_(count_massive(system)) {
-  mass_ = system.ranks().in_turn(0.0, [&](double& mass) {
-    for (const Particle& particle : system.particles) mass += particle.mass;
-  });
+  mass_ = total_mass(system);
   const ExternalForces& external = parameters.external_forces;
   if (traits_of(parameters.integrator).estimates_error || external.nozzle || !external.obstacles.empty())
     return;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "compute/model/physics/softening.hpp"
-#include "compute/settings/survey/collectives.hpp"
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/settings/survey/time_scales.hpp"
 
 namespace polyglow {

@@ -6,7 +6,7 @@
 #include <glm/matrix.hpp>
 #include <mutex>
 
-#include "compute/settings/survey/collectives.hpp"
+#include "compute/model/ranks/collectives.hpp"
 
 namespace polyglow {
 namespace {

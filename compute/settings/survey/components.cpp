@@ -3,16 +3,18 @@
 #include <glm/geometric.hpp>
 #include <map>
 
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/model/species.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/settings/survey/clumps.hpp"
-#include "compute/settings/survey/collectives.hpp"
 
 namespace polyglow {
 namespace {
 
-/// A species has at least one probe for this many particles.
+/// A species has at least one probe for this many particles, up to a number of probes that every rank can
+/// hold.
 constexpr std::size_t widest_stride = 64;
+constexpr std::size_t most_probes = std::size_t{1} << 22U;
 /// If a species has more clumps than this, those with the same rounded softening become one component.
 constexpr std::size_t most_clumps = 8;
 
@@ -56,7 +58,7 @@ struct SpeciesPoints {
   std::size_t total = 0;
 
   [[nodiscard]] std::size_t stride() const {
-    return std::clamp<std::size_t>(total / usual_probes, 1, widest_stride);
+    return std::max(std::clamp<std::size_t>(total / usual_probes, 1, widest_stride), total / most_probes);
   }
 };
 

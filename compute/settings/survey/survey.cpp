@@ -4,10 +4,10 @@
 #include <cmath>
 #include <set>
 
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/settings/survey/binaries.hpp"
 #include "compute/settings/survey/central_bodies.hpp"
-#include "compute/settings/survey/collectives.hpp"
 
 namespace polyglow {
 namespace {

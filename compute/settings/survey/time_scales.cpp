@@ -4,9 +4,9 @@
 #include <glm/geometric.hpp>
 
 #include "compute/model/physics/softening.hpp"
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/model/statistics.hpp"
 #include "compute/settings/survey/binaries.hpp"
-#include "compute/settings/survey/collectives.hpp"
 
 namespace polyglow {
 namespace {

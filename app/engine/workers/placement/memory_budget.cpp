@@ -115,12 +115,13 @@ Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std:
   // A list of softenings is there once as it came, and once in what is being written.
   footprint.input_bytes = (input.restart ? restart_bytes(footprint) : 0) +
                           (input.softenings.empty() && levels <= 1 ? 0 : 2 * sizeof(double));
+  footprint.divided = input.division.has_value();
   return footprint;
 }
 
 Footprint playback_footprint() {
   Footprint footprint((Parameters()));
-  footprint.simulated = false;
+  footprint.simulated = footprint.divided = false;
   return footprint;
 }
 
@@ -170,7 +171,7 @@ void check_memory(std::size_t count, const Footprint& footprint, const WorkerPla
   std::size_t rows = 0;
   for (std::size_t worker = 0; worker < workers.size(); ++worker)
     rows += workers[worker].rank == cluster.place().rank ? partition[worker].count : 0;
-  const std::size_t slice = divide_up(count, cluster.place().size);
+  const std::size_t slice = footprint.divided ? divide_up(count, cluster.place().size) : count;
   const std::size_t of_slice = slice * host_bytes_per_particle(footprint) + exchange;
   std::size_t host = of_slice + (std::max(rows, slice) - slice) * 3 * state_bytes(footprint);
   // A limit on addresses is each process's own, but the machine's processes share its memory and their
@@ -196,6 +197,11 @@ void check_memory(std::size_t count, const Footprint& footprint, const WorkerPla
                                    most_rows(count), count, most));
     }
     if (devices[info.device].host_memory) host += needed;
+  }
+  // A process numbers its rows with 32 bits, and its share may grow.
+  if (std::max(rows, slice) > UINT32_MAX / 2) {
+    throw InputError(fmt::format("one process can hold {} particles, not {}; use more MPI ranks",
+                                 UINT32_MAX / 2, std::max(rows, slice)));
   }
   for (const auto& [needed, limit] :
        {std::pair{host, memory_limit()}, {host + of_others, shared_memory_limit()}})

@@ -19,6 +19,7 @@ struct Footprint {
   std::size_t input_bytes =
       0;                  ///< What the input holds beyond the particle itself: its softening, or a restart.
   bool simulated = true;  ///< A series that is only played needs no solver.
+  bool divided = true;    ///< In a cluster, each rank has only its slice of the input.
 };
 
 /// The footprint of a run from this input.

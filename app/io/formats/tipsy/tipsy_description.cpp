@@ -14,9 +14,7 @@ bool fills_unit_box(const Snapshot& snapshot) {
   const bool may_be_scale_factor = snapshot.time > 0 && snapshot.time < 1.001;
   if (!may_be_scale_factor) return false;
   Communicator& ranks = snapshot.ranks();
-  const double mass = ranks.in_turn(0.0, [&](double& sum) {
-    for (const Particle& particle : snapshot.particles) sum += particle.mass;
-  });
+  const double mass = total_mass(snapshot);
   glm::dvec3 low(0);
   glm::dvec3 high(0);
   double corner = 0;

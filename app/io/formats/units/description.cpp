@@ -10,9 +10,7 @@ namespace {
 /// Returns the box's mean density over the critical density, assuming Gadget's usual units per h. It comes
 /// out 1e9 times too large if the lengths are really in Mpc.
 double density_parameter(const Snapshot& snapshot) {
-  const double mass = snapshot.ranks().in_turn(0.0, [&](double& sum) {
-    for (const Particle& particle : snapshot.particles) sum += particle.mass;
-  });
+  const double mass = total_mass(snapshot);
   return mass * gadget_units.mass / std::pow(snapshot.box_size * gadget_units.length, 3) /
          critical_density(1);
 }

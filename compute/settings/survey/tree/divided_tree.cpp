@@ -1,6 +1,6 @@
 #include "compute/settings/survey/tree/divided_tree.hpp"
 
-#include "compute/settings/survey/collectives.hpp"
+#include "compute/model/ranks/collectives.hpp"
 
 namespace polyglow {
 namespace {

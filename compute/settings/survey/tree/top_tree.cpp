@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "compute/settings/survey/collectives.hpp"
+#include "compute/model/ranks/collectives.hpp"
 
 namespace polyglow {
 namespace {
