@@ -30,7 +30,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   double factor = 1;
   double lag = 0;
   std::istringstream(variable("SLOW_LAYER")) >> factor >> lag;
-  std::this_thread::sleep_for(std::chrono::duration<double>((factor - 1) * seconds + lag));
+  // A sleep ends about 0.1 ms late, which is many times as long as a short kernel. So the end is polled.
+  const double end = stopwatch.seconds() + (factor - 1) * seconds + lag;
+  std::this_thread::sleep_for(std::chrono::duration<double>(end - stopwatch.seconds() - 5e-4));
+  while (stopwatch.seconds() < end) std::this_thread::yield();
   return status;
 }
 
