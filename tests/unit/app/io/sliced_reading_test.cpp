@@ -180,8 +180,8 @@ TEST(SlicedReading, JudgesATableByAllItsRows) {
     return read_on_ranks(scratch.write("a.csv", sixty_rows(header, row)));
   };
   for (const int odd : {30, 59}) {
-    const auto with = [&](const char* usual, const char* other) {
-      return [=](int i) { return i < odd ? usual : other; };
+    const auto with = [&](const char* common, const char* other) {
+      return [=](int i) { return i < odd ? common : other; };
     };
     const std::string line = fmt::format("line {}: ", odd + 2);
     EXPECT_THAT(read("mass x y z\n", with("1.5 0 0 0\n", "1,5 0 0 0\n")), HasSubstr("mark on line 2 is '.'"));
