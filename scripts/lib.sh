@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts have in common. Everything here prints to standard error.
+# What the scripts have in common. Messages go to standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -61,4 +61,11 @@ build() {
     cmake -S "$root" --preset release --log-level=WARNING "$@" >&2
   fi
   cmake --build "$root/build/release" --target "$target" --parallel "$(nproc)" >&2
+}
+
+# mean_step_seconds TRACE KERNEL STEPS prints the mean time of a trace's last steps, each of which begins with that kernel.
+mean_step_seconds() {
+  awk -F'[:,]' -v name="\"$2\"" -v last="$3" '$2 == name {starts[$8, ++count[$8]] = $12}
+    END {for (worker in count) if (count[worker] > count[most]) most = worker
+         print (starts[most, count[most]] - starts[most, count[most] - last]) / last / 1e6}' "$1"
 }
