@@ -103,6 +103,9 @@ endif()
 if(POLYGLOW_MPI AND MPI_CXX_FOUND)
   target_link_libraries(polyglow_comm PRIVATE MPI::MPI_CXX)
   target_compile_definitions(polyglow_comm PRIVATE POLYGLOW_MPI)
+  # Only the program joins a cluster. As objects of their own, these stay out of the library, which then needs no MPI.
+  set_property(SOURCE compute/comm/launched_cluster.cpp compute/comm/mpi/mpi_cluster.cpp compute/comm/mpi/mpi_communicator.cpp
+               PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 get_filename_component(font_name "${POLYGLOW_FONT}" NAME)
