@@ -84,7 +84,9 @@ std::vector<std::string> hdf5_children(const Hdf5Handle& group, Hdf5Children kin
     found.emplace_back(child, link->type);
     return found.size() < most_group_children ? 0 : 1;
   };
-  checked_hdf5(H5Literate(group.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &links), group.name());
+  // Asked to sort the links of a damaged group, libhdf5 1.10 frees pointers that it never set.
+  checked_hdf5(H5Literate(group.id(), H5_INDEX_NAME, H5_ITER_NATIVE, nullptr, add, &links), group.name());
+  std::ranges::sort(links);
   const H5I_type_t wanted = kind == Hdf5Children::groups ? H5I_GROUP : H5I_DATASET;
   std::vector<std::string> names;
   for (const auto& [name, link] : links) {
