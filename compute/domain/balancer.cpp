@@ -27,11 +27,17 @@ constexpr double part_lost_in_trials = 0.01;
 constexpr double kept_fraction = 0.75;
 /// This keeps the share of a device that was slow once large enough to measure.
 constexpr double least_share = 1e-4;
+/// However long a device's repeated work takes, its share is one that would fill this part of a step. So one
+/// outlying measurement cannot take all of it.
+constexpr double least_own_work = 0.2;
 
 /// With a smaller share or a shorter step than these, fixed costs that no work time shows may outweigh what a
 /// device adds. The share is a fraction of an equal one.
 constexpr double small_share = 0.1;
 constexpr double short_step_seconds = 0.005;
+/// A device's work time includes its part of the exchange, so a step on it alone may be this much shorter
+/// than predicted.
+constexpr double exchange_margin = 1.07;
 /// A trial waits for the shares to settle, but not beyond this many moves, nor once the device's share falls
 /// below this fraction of an equal one.
 constexpr std::size_t moves_before_trial = 8;
@@ -68,10 +74,12 @@ bool Balancer::observe(std::span<const WorkTime> work_times, double seconds, std
   for (std::size_t worker = 0; worker < work_times.size(); ++worker) {
     WorkTime& work = longest[device_of_[worker]];
     work = {std::max(work.preparing, work_times[worker].preparing),
-            std::max(work.solving, work_times[worker].solving)};
+            std::max(work.solving, work_times[worker].solving),
+            std::max(work.repeated, work_times[worker].repeated)};
   }
   for (std::size_t device = 0; device < devices_.size(); ++device) {
     devices_[device].work.preparing += longest[device].preparing;
+    devices_[device].work.repeated += longest[device].repeated;
     // A device that seems to do nothing would seem infinitely fast.
     devices_[device].work.solving += std::max(longest[device].solving, seconds / 100);
   }
@@ -92,7 +100,7 @@ bool Balancer::observe(std::span<const WorkTime> work_times, double seconds, std
 void Balancer::fade(double kept) {
   seconds_ *= kept;
   for (DeviceState& device : devices_)
-    device.work = {kept * device.work.preparing, kept * device.work.solving};
+    device.work = {kept * device.work.preparing, kept * device.work.solving, kept * device.work.repeated};
 }
 
 bool Balancer::decide() {
@@ -144,8 +152,10 @@ std::optional<std::size_t> Balancer::device_to_drop() const {
   for (const std::size_t device : others)
     room += others.size() == 1 && devices_[device].fits_alone ? 1 : devices_[device].limit;
   if (devices_[least].proven || room < 1) return std::nullopt;
-  const bool worth_a_trial = shares_[least] * static_cast<double>(devices_.size()) < small_share ||
-                             shortest_step_ < short_step_seconds || slows_the_others(least);
+  const bool worth_a_trial =
+      shares_[least] * static_cast<double>(devices_.size()) < small_share ||
+      shortest_step_ < short_step_seconds || slows_the_others(least) ||
+      (others.size() == 1 && predicted_seconds(with_share(shares_, least, 0)) < exchange_margin * seconds_);
   return worth_a_trial ? std::optional(least) : std::nullopt;
 }
 
@@ -191,13 +201,27 @@ bool Balancer::retry_dropped() {
   return true;
 }
 
+/// The shares with which all devices would have the same total of work.
+Balancer::Shares Balancer::even_shares() const {
+  Shares rates(devices_.size());
+  // Repeated work costs a device as much as some more share would. `load` is the sum of all shares and those.
+  double load = 1;
+  for (std::size_t device = 0; device < rates.size(); ++device) {
+    const WorkTime& work = devices_[device].work;
+    rates[device] = shares_[device] / (work.preparing + work.solving);
+    load += rates[device] * work.repeated;
+  }
+  const double total = load / std::accumulate(rates.begin(), rates.end(), 0.0);
+  Shares shares(rates.size());
+  for (std::size_t device = 0; device < shares.size(); ++device)
+    shares[device] = rates[device] * std::max(total - devices_[device].work.repeated, least_own_work * total);
+  return fitted(shares);
+}
+
 Balancer::Shares Balancer::best_shares() const {
-  Shares best(devices_.size());
-  for (std::size_t device = 0; device < best.size(); ++device)
-    best[device] = shares_[device] / (devices_[device].work.preparing + devices_[device].work.solving);
-  best = fitted(best);
-  // With those shares, all devices have the same total. But one that is slower in one stage than in the other
-  // holds up the rest in that stage, so smaller shares are tried for each.
+  Shares best = even_shares();
+  // A device that is slower in one stage than in the other holds up the rest in that stage, so smaller shares
+  // are tried for each.
   for (std::size_t device = 0; device < best.size(); ++device) {
     const double even = best[device];
     for (int twentieths = 19; twentieths > 4 && even > 0 && even < 1; --twentieths) {
@@ -214,8 +238,9 @@ double Balancer::predicted_seconds(const Shares& shares) const {
   for (std::size_t device = 0; device < shares.size(); ++device) {
     if (shares_[device] == 0) continue;
     const double growth = shares[device] / shares_[device];
-    longest = {std::max(longest.preparing, growth * devices_[device].work.preparing),
-               std::max(longest.solving, growth * devices_[device].work.solving)};
+    const WorkTime& work = devices_[device].work;
+    longest = {std::max(longest.preparing, growth * work.preparing),
+               std::max(longest.solving, growth * work.solving + work.repeated)};
   }
   return longest.preparing + longest.solving;
 }

@@ -11,6 +11,11 @@ namespace polyglow {
 struct WorkTime {
   double preparing = 0;
   double solving = 0;
+  /// Work in the second stage that is the same for any share, such as building the tree of a replica.
+  /// `solving` does not include it.
+  double repeated = 0;
+
+  [[nodiscard]] double total() const { return preparing + solving + repeated; }
 };
 
 /// The load balancer. It moves the workers' shares of the particles towards the shortest step, part of the
@@ -64,6 +69,7 @@ class Balancer {
   bool retry_dropped();
   [[nodiscard]] std::optional<std::size_t> device_to_drop() const;
   [[nodiscard]] bool slows_the_others(std::size_t device) const;
+  [[nodiscard]] Shares even_shares() const;
   [[nodiscard]] Shares best_shares() const;
   [[nodiscard]] double predicted_seconds(const Shares& shares) const;
   [[nodiscard]] Shares fitted(Shares shares) const;

@@ -30,10 +30,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   double factor = 1;
   double lag = 0;
   std::istringstream(variable("SLOW_LAYER")) >> factor >> lag;
-  // A sleep ends about 0.1 ms late, which is many times as long as a short kernel. So the end is polled.
-  const double end = stopwatch.seconds() + (factor - 1) * seconds + lag;
-  std::this_thread::sleep_for(std::chrono::duration<double>(end - stopwatch.seconds() - 5e-4));
+  // A slow core stays busy. A sleep would end late, in a virtual machine sometimes by milliseconds.
+  const double end = stopwatch.seconds() + (factor - 1) * seconds;
   while (stopwatch.seconds() < end) std::this_thread::yield();
+  std::this_thread::sleep_for(std::chrono::duration<double>(lag));
   return status;
 }
 

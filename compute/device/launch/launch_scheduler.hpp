@@ -15,6 +15,12 @@ class LaunchScheduler {
     disturbed,  ///< The thread did other work meanwhile, so the time is too long.
     timed,      ///< The time is that of the launch alone.
   };
+  /// The kinds of work that the load balancer tells apart.
+  enum class WorkKind : std::uint8_t {
+    preparing,  ///< Work that the other workers need before they can begin on their forces.
+    repeated,   ///< Work after that which every worker does in full, whatever its share.
+    solving,    ///< All the rest, which each worker does at its own pace.
+  };
   struct Launch {
     Outcome outcome;
     double seconds = 0;
@@ -31,9 +37,9 @@ class LaunchScheduler {
   virtual void progress_transfer() {}
   /// Whether other workers use the device while this one waits, so that hiding a transfer gains nothing.
   [[nodiscard]] virtual bool shares_device() const { return false; }
-  /// Marks the end of the stage in which the workers prepare the step together. From here on, each finds its
-  /// forces at its own pace.
-  virtual void prepared() {}
+  /// Counts the worker's own time since the last call as that kind of work. What is left at the end of a
+  /// batch of steps counts as solving.
+  virtual void count_as(WorkKind /*kind*/) {}
 };
 
 }  // namespace polyglow

@@ -7,6 +7,8 @@
 namespace polyglow {
 namespace {
 
+using WorkKind = LaunchScheduler::WorkKind;
+
 Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   const double wanted = gravity.accuracy * tolerance_scale;
   // The particles' last accelerations include G, and the walk's error estimates do not.
@@ -83,7 +85,7 @@ bool TreeEvaluator::gather_replica(bool active, const Shard& state, DeviceExchan
                                    LaunchScheduler& scheduler) {
   if (!replica_->gather(active, state, sort_, distributed_->domain, distributed_->borders, tree_, exchange))
     return false;
-  scheduler.prepared();
+  scheduler.count_as(WorkKind::preparing);
   return true;
 }
 
@@ -94,6 +96,8 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
     state.keep(state.count());
     return sparse_->evaluate(state, evaluation, exchange, scheduler);
   }
+  // A batch may have many steps and substeps, and the last one's walk is not yet counted.
+  scheduler.count_as(WorkKind::solving);
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
   opening_.partial = evaluation.due.has_value();
   const std::optional<bool> built = build(state, exchange, scheduler);
@@ -126,6 +130,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
   active = active && tree_.sum_moments(replica_ ? replica_->keys() : sort_.keys(),
                                        replica_ ? replica_->acceleration_sizes() : state.acceleration_sizes(),
                                        strengths_known, scheduler);
+  if (replica_) scheduler.count_as(WorkKind::repeated);
   const TreeWalk::Job job{tree_, opening_, static_cast<float>(gravity_.gravitational_constant),
                           sorted_forces(), scheduler};
   if (!essential_) return active && walk_.walk_all(job);
@@ -134,7 +139,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
   if (!top_tree.share(active, tree_, exchange, scheduler) ||
       !essential_tree.begin(tree_, top_tree, opening_, exchange, scheduler))
     return false;
-  scheduler.prepared();
+  scheduler.count_as(WorkKind::preparing);
   if (form_ == KernelForm::cpu) {
     // The cores that would hide the transfer are the ones that make it.
     essential_tree.finish(tree_, exchange);

@@ -65,8 +65,8 @@ bool WorkerScheduler::timed(std::size_t steps, const std::function<bool()>& work
     return false;
   }
 
-  work_time_.solving += take_busy_seconds();
-  const double compute = work_time_.preparing + work_time_.solving - before.preparing - before.solving;
+  count_as(WorkKind::solving);
+  const double compute = work_time_.total() - before.total();
   bytes_received_per_step_ = (exchange_->bytes_received() - received) / steps;
   spent_.compute += std::max(compute - (queued_seconds_ - queued), 0.0);
   spent_.exchange += exchange_->transfer_seconds() - transferring;
@@ -107,8 +107,19 @@ void WorkerScheduler::progress_transfer() {
   if (exchange_ != nullptr) exchange_->progress_while_busy();
 }
 
-void WorkerScheduler::prepared() {
-  work_time_.preparing += take_busy_seconds();
+void WorkerScheduler::count_as(WorkKind kind) {
+  const double seconds = take_busy_seconds();
+  switch (kind) {
+    case WorkKind::preparing:
+      work_time_.preparing += seconds;
+      break;
+    case WorkKind::repeated:
+      work_time_.repeated += seconds;
+      break;
+    case WorkKind::solving:
+      work_time_.solving += seconds;
+      break;
+  }
 }
 
 }  // namespace polyglow

@@ -41,7 +41,7 @@ class WorkerScheduler final : public LaunchScheduler {
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
   void progress_transfer() override;
   [[nodiscard]] bool shares_device() const override { return shares_device_; }
-  void prepared() override;
+  void count_as(WorkKind kind) override;
 
  private:
   void take_turn();

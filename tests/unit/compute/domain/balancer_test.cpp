@@ -14,6 +14,7 @@ struct FakeDevice {
   double guess = 1;
   double limit = 1;
   bool fits_alone = true;
+  double packing = 0;  ///< The seconds that it works for the exchange, unless it is alone.
 };
 
 class FakeRun {
@@ -27,15 +28,17 @@ class FakeRun {
     while (seconds > 0) {
       std::vector<WorkTime> work_times;
       WorkTime longest;
+      const bool alone = std::ranges::max(balancer.weights()) == 1;
       for (std::size_t i = 0; i < devices.size(); ++i) {
         const double weight = share(i) * (1 + noise * (2 * random_.uniform() - 1));
         const FakeDevice& device = devices[i];
-        work_times.push_back({weight * device.whole.preparing,
-                              weight * device.whole.solving + (weight > 0 ? device.fixed : 0)});
+        work_times.push_back(
+            {weight * device.whole.preparing,
+             weight * device.whole.solving + (weight > 0 ? device.fixed : 0) + (alone ? 0 : device.packing),
+             weight > 0 ? device.whole.repeated : 0});
         longest = {std::max(longest.preparing, work_times[i].preparing),
-                   std::max(longest.solving, work_times[i].solving)};
+                   std::max(longest.solving, work_times[i].solving + work_times[i].repeated)};
       }
-      const bool alone = std::ranges::max(balancer.weights()) == 1;
       step = longest.preparing + longest.solving + (alone ? 0 : exchange_seconds_);
       changes += balancer.observe(work_times, step, 1) ? 1 : 0;
       seconds -= step;
@@ -50,8 +53,7 @@ class FakeRun {
   /// The run's rate, as a fraction of the sum of the devices' own rates.
   [[nodiscard]] double efficiency() const {
     double rates = 0;
-    for (const FakeDevice& device : devices)
-      rates += 1 / (device.whole.preparing + device.whole.solving + device.fixed);
+    for (const FakeDevice& device : devices) rates += 1 / (device.whole.total() + device.fixed);
     return 1 / step / rates;
   }
 
@@ -111,6 +113,30 @@ TEST(Balancer, GivesLessToADeviceThatHoldsUpOneStage) {
   FakeRun run({{{0.01, 0.09}}, {{0.16, 0.24}}});
   run.run(30);
   EXPECT_LT(run.step, 0.0975);
+}
+
+TEST(Balancer, AllowsForWorkThatEveryDeviceRepeats) {
+  // Both take 1.12 s with a share of 0.08, and the fast one takes 1.2 s alone.
+  FakeRun run({{{0, 1, 0.2}}, {{0, 4, 0.8}}});
+  while (run.steps < 3) run.run(0.01);
+  EXPECT_NEAR(run.share(1), 0.08, 0.01);
+  run.run(40);
+  EXPECT_LT(run.step, 1.02 * 1.12);
+}
+
+TEST(Balancer, SoonDropsADeviceWhoseRepeatedWorkOutlastsAStep) {
+  FakeRun run({{{0, 1, 0.2}}, {{0, 10, 2}}});
+  run.run(0.01);
+  EXPECT_GT(run.share(1), 0.01);
+  while (run.steps < 5) run.run(0.01);
+  EXPECT_EQ(run.share(1), 0);
+}
+
+TEST(Balancer, DropsADeviceThatAddsLessThanTheOtherWorksForTheExchange) {
+  // With the best shares, a step takes 1.025 s.
+  FakeRun run({{.whole = {0, 1}, .packing = 0.08}, {{0, 2, 0.915}}});
+  run.run(40);
+  EXPECT_EQ(run.step, 1);
 }
 
 TEST(Balancer, RecoversFromOneVerySlowMeasurement) {
