@@ -72,7 +72,7 @@ std::optional<bool> TreeEvaluator::build(Shard& state, DeviceExchange& exchange,
     const std::size_t count = borders.whole_count();
     return tree_.build(replica_->keys(), {count, domain.places, 0, count}, scheduler);
   }
-  if (!essential_) essential_.emplace(device_, format_);
+  if (!essential_) essential_.emplace(device_, format_, form_);
   auto sorted_range = migration.add_margins(active, state, sort_, domain, borders, exchange);
   if (!sorted_range) return std::nullopt;
   sorted_range->reach = gravity_.reach;
@@ -126,7 +126,7 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
 /// Collective, even on a worker that has abandoned the step and is no longer `active`.
 bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
                          LaunchScheduler& scheduler) {
-  if (active && essential_) essential_->top_tree.choose_summaries(tree_);
+  if (active && essential_) essential_->top_tree.choose_summaries(tree_, form_);
   active = active && tree_.sum_moments(replica_ ? replica_->keys() : sort_.keys(),
                                        replica_ ? replica_->acceleration_sizes() : state.acceleration_sizes(),
                                        strengths_known, scheduler);

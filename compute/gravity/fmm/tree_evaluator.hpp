@@ -39,8 +39,8 @@ class TreeEvaluator final : public ForceEvaluator {
     Domain domain;  ///< That of the evaluation in progress.
   };
   struct Essential {
-    Essential(const Device& device, const TreeFormat& format)
-        : top_tree(device, format), tree(device, format) {}
+    Essential(const Device& device, const TreeFormat& format, KernelForm form)
+        : top_tree(device, format), tree(device, format, form) {}
     TopTree top_tree;
     LocallyEssentialTree tree;
   };

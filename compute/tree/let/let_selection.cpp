@@ -4,9 +4,12 @@
 
 namespace polyglow {
 
-LetSelection::LetSelection(const Device& device, const TreeFormat& format)
+LetSelection::LetSelection(const Device& device, const TreeFormat& format, KernelForm form)
     : device_(device),
-      select_essential_nodes_(format.build(device, "let_selection.cl"), "select_essential_nodes"),
+      skips_covered_(form == KernelForm::cpu),
+      select_essential_nodes_(
+          format.build(device, "let_selection.cl", skips_covered_ ? " -D SKIP_COVERED" : ""),
+          "select_essential_nodes"),
       counted_(device) {}
 
 void LetSelection::start(const Tree& tree, const TopTree& top_tree, const Opening& opening,
@@ -19,6 +22,8 @@ void LetSelection::start(const Tree& tree, const TopTree& top_tree, const Openin
   complete_ = bytes == 0;
   if (complete_) return;
   device_.fill(bits(), cl_uint{0}, 0, bytes);
+  covered_.reserve(device_, skips_covered_ ? bytes / 2 : 0);
+  if (skips_covered_) device_.fill(covered_.get(), cl_uint{0}, 0, bytes / 2);
   capacity_ = std::max(capacity_, members + tree.own_nodes() / 4);
   start_from_root();
 }
@@ -45,7 +50,7 @@ void LetSelection::enqueue_passes(std::size_t tasks, std::size_t passes) {
                    top_tree_->directory(), top_tree_->summaries(),
                    cl_float2{{opening_.least_softening_squared, opening_.softening_squared}},
                    opening_.tolerance, opening_.error_floors, tasks_.get(), next_tasks_.get(), capacity_,
-                   counts_.get(), pass, bits());
+                   counts_.get(), pass, bits(), covered_.get());
     tasks_.swap(next_tasks_);
   }
   counted_.start(counts_.get(), counts.size());

@@ -9,7 +9,7 @@ namespace polyglow {
 /// kernels/tree/let/let_selection.cl. The device outlives it.
 class LetSelection {
  public:
-  LetSelection(const Device& device, const TreeFormat& format);
+  LetSelection(const Device& device, const TreeFormat& format, KernelForm form);
 
   /// Enqueues the selection for a run with `members` workers, once the top tree is shared. It takes about as
   /// many passes, and as much room, as the last one needed. All that it is given must last until complete().
@@ -29,8 +29,11 @@ class LetSelection {
   void enqueue_passes(std::size_t tasks, std::size_t passes);
 
   const Device& device_;
+  /// A CPU takes its tasks one after another, so later ones can skip what earlier ones have selected.
+  bool skips_covered_;
   cl::Kernel select_essential_nodes_;
   GrowingBuffer bits_;
+  GrowingBuffer covered_;
   GrowingBuffer tasks_;
   GrowingBuffer next_tasks_;
   GrowingBuffer counts_;

@@ -23,10 +23,10 @@ struct Import {
 
 }  // namespace
 
-LocallyEssentialTree::LocallyEssentialTree(const Device& device, const TreeFormat& format)
+LocallyEssentialTree::LocallyEssentialTree(const Device& device, const TreeFormat& format, KernelForm form)
     : device_(device),
       format_(format),
-      selection_(device, format),
+      selection_(device, format, form),
       program_(format.build_for_particles(device, "let_exchange.cl")),
       list_exports_(program_, "list_exports"),
       pack_exports_(program_, "pack_exports"),

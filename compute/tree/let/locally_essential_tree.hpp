@@ -13,7 +13,7 @@ namespace polyglow {
 /// while the worker walks its interior. The device outlives it.
 class LocallyEssentialTree {
  public:
-  LocallyEssentialTree(const Device& device, const TreeFormat& format);
+  LocallyEssentialTree(const Device& device, const TreeFormat& format, KernelForm form);
 
   /// Collective, once the top tree is shared: completes the early round and opens the late one. Returns
   /// false on every member if any has abandoned the step.

@@ -137,12 +137,17 @@ INLINE Target target_of_summary(uint number, uint shift, global const uint* dire
 //
 // selection[batch][node] is two words, with a bit for each of a batch of 32 workers. The bit is set in the
 // first word if that worker could open the node, and in the second if a cell of EARLY_LEVEL or above could.
+//
+// With SKIP_COVERED, covered[batch][node] has such a bit once the node and all below it are selected. Further
+// tests of it could add nothing, except for a cell of EARLY_LEVEL or above. A bit that is seen late only
+// costs those tests, so the selection is the same in any order.
 kernel void select_essential_nodes(global const Node* restrict nodes, global const float4* restrict moments,
                                    uint own_nodes, uint2 own, global const uint* restrict directory,
                                    global const float4* restrict inbox, float2 softenings, float tolerance,
                                    float2 error_floors, global const WalkTask* restrict tasks,
                                    global WalkTask* restrict next_tasks, uint capacity, global uint* counts,
-                                   uint pass, global uint* restrict selection) {
+                                   uint pass, global uint* restrict selection,
+                                   volatile global uint* covered) {
   const Queue queue = {next_tasks, counts + pass + 1, capacity};
   const uint count = min(counts[pass], capacity);
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
@@ -151,6 +156,8 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
     const Target target =
         target_of_summary(task.summary, directory[2 * task.worker + 1], directory, summaries, nodes);
     const uint level = level_of(target.end - target.begin);
+    const size_t batch = (size_t)(task.worker / 32) * own_nodes;
+    const uint bit = 1U << task.worker % 32;
     // The sources are tested breadth first, so that a pass takes all of them down by several levels.
     uint pending[3 * TESTS_PER_TASK + 1];
     uint tested = 0;
@@ -160,6 +167,10 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
     for (; tested < min(top, (uint)TESTS_PER_TASK); ++tested) {
       const uint deferred = pending[tested] & DEFERRED;
       const uint node = pending[tested] ^ deferred;
+      const bool early = !deferred && level >= EARLY_LEVEL;
+#ifdef SKIP_COVERED
+      if (node < own_nodes && !early && (covered[batch + node] & bit)) continue;
+#endif
       const Source source = source_of(nodes, moments, node, softenings.xyxx);
       const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, error_floors};
       if (source.properties.x == 0 || source.span.x >= own.x + own.y ||
@@ -182,9 +193,13 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
       if (!opens) continue;
 
       if (node < own_nodes) {
-        global uint* selected = selection + 2 * ((size_t)(task.worker / 32) * own_nodes + node);
-        atomic_or(selected, 1U << task.worker % 32);
-        if (!deferred && level >= EARLY_LEVEL) atomic_or(selected + 1, 1U << task.worker % 32);
+        global uint* selected = selection + 2 * (batch + node);
+        atomic_or(selected, bit);
+        if (early) atomic_or(selected + 1, bit);
+#ifdef SKIP_COVERED
+        if (leaf || (covered[batch + source.span.z] & covered[batch + source.span.w] & bit))
+          atomic_or(covered + batch + node, bit);
+#endif
       }
       if (leaf) continue;
       pending[top++] = source.span.z | deferred;
