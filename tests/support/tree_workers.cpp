@@ -72,6 +72,7 @@ void TreeWorker::restore() {
 
 LaunchScheduler::Launch TreeWorker::launch(std::string_view phase, const std::function<void()>& enqueue,
                                            bool brief) {
+  uncounted_.insert(phase);
   if (phases_) device_.wait();
   const Stopwatch stopwatch;
   enqueue();
@@ -79,6 +80,10 @@ LaunchScheduler::Launch TreeWorker::launch(std::string_view phase, const std::fu
   if (!brief || phases_) device_.wait();
   if (phases_) (*phases_)[phase] += stopwatch.seconds();
   return {Outcome::timed, stopwatch.seconds()};
+}
+
+void TreeWorker::count_as(WorkKind kind) {
+  for (const std::string_view phase : std::exchange(uncounted_, {})) counted_[phase].insert(kind);
 }
 
 TreeWorkers::TreeWorkers(const HostState& state, const Gravity& gravity, const TreeRun& run,

@@ -4,6 +4,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <utility>
 
 #include "compute/gravity/fmm/tree_evaluator.hpp"
 #include "compute/integrate/step_kernels.hpp"
@@ -20,6 +22,7 @@ struct TreeRun {
 
 /// Seconds in each phase of a step.
 using PhaseTimes = std::map<std::string_view, double>;
+using CountedPhases = std::map<std::string_view, std::set<LaunchScheduler::WorkKind>>;
 
 /// It launches as the engine's workers do: it waits only for long launches, and moves messages meanwhile.
 class TreeWorker final : private LaunchScheduler {
@@ -32,6 +35,8 @@ class TreeWorker final : private LaunchScheduler {
   void step();
   /// Takes a step with a wait after every launch, and returns the times.
   PhaseTimes step_by_phase();
+  /// Returns each phase that was counted since the last call, with the kinds of work as which it was.
+  CountedPhases take_counted_phases() { return std::exchange(counted_, {}); }
 
   /// Keeps a copy of the rows, to which restore() goes back.
   void save();
@@ -45,6 +50,7 @@ class TreeWorker final : private LaunchScheduler {
   [[nodiscard]] double launch_seconds() const override { return 0.024; }
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
   void progress_transfer() override { exchange_.progress_while_busy(); }
+  void count_as(WorkKind kind) override;
 
   TreeRun run_;
   Device device_;
@@ -54,6 +60,8 @@ class TreeWorker final : private LaunchScheduler {
   Shard shard_;
   std::optional<Shard> saved_;
   std::optional<PhaseTimes> phases_;
+  std::set<std::string_view> uncounted_;
+  CountedPhases counted_;
 };
 
 /// A worker for each share. The exchange outlives them.

@@ -113,6 +113,24 @@ TEST(Domains, ChangeNoBitWhenTheInteriorIsWalkedDuringTheTransfer) {
   EXPECT_TRUE(forces_after_a_step({4, 1, 2}) == forces_after_a_step({1}));
 }
 
+TEST(Domains, TellTheBalancerWhatKindOfWorkEachPhaseOfEveryStepIs) {
+  using enum LaunchScheduler::WorkKind;
+  using testing::ElementsAre;
+  const HostState state(unequal_cluster(2000), {}, stepped_tree(0.05));
+  for (const bool replica : {true, false}) {
+    ThreadExchange exchange(2);
+    TreeWorkers workers(state, {.softening = 0.05, .solver = SolverKind::tree, .accuracy = 1e-3},
+                        {.shares = {1, 1}, .time_step = 0.01, .replica = replica}, exchange);
+    workers.each(&TreeWorker::find_forces);
+    workers[0].take_counted_phases();
+    for (int step = 0; step < 2; ++step) workers.each(&TreeWorker::step);
+    CountedPhases counted = workers[0].take_counted_phases();
+    EXPECT_THAT(counted["sort"], ElementsAre(preparing));
+    EXPECT_THAT(counted["moments"], ElementsAre(replica ? repeated : preparing));
+    EXPECT_THAT(counted["leaves"], ElementsAre(solving));
+  }
+}
+
 TEST(Domains, FollowTheirSharesAsTheSystemMoves) {
   Particles particles = unequal_cluster(20000);
   for (Particle& particle : particles) particle.velocity.x += 1;
