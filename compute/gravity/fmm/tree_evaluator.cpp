@@ -126,7 +126,7 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
 /// Collective, even on a worker that has abandoned the step and is no longer `active`.
 bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
                          LaunchScheduler& scheduler) {
-  if (active && essential_) essential_->top_tree.choose_summaries(tree_, form_);
+  if (active && essential_) essential_->top_tree.choose_summaries(tree_);
   active = active && tree_.sum_moments(replica_ ? replica_->keys() : sort_.keys(),
                                        replica_ ? replica_->acceleration_sizes() : state.acceleration_sizes(),
                                        strengths_known, scheduler);

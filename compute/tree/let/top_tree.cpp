@@ -21,11 +21,9 @@ struct BranchRecord {
 };
 
 /// Cells with more particles than this have summaries for the cells below them. Finer summaries make the
-/// locally essential trees smaller, but every worker receives every summary. On a CPU, testing more of them
-/// costs more than it saves.
-std::size_t summary_size(const Tree& tree, KernelForm form) {
+/// locally essential trees smaller, but every worker receives every summary.
+std::size_t summary_size(const Tree& tree) {
   constexpr std::size_t largest = std::size_t{LEAF_SIZE} << (3U * EARLY_LEVEL);
-  if (form == KernelForm::cpu) return largest;
   return std::clamp(tree.sorted_range().whole_count / 4096, largest / 8, largest);
 }
 
@@ -83,11 +81,11 @@ TopTree::TopTree(const Device& device, const TreeFormat& format)
       summary_count_(device),
       packed_branches_(device) {}
 
-void TopTree::choose_summaries(const Tree& tree, KernelForm form) {
+void TopTree::choose_summaries(const Tree& tree) {
   const std::size_t own = tree.own_nodes();
   const cl::Buffer& summary_of = summary_of_.reserve(device_, (own + 1) * sizeof(cl_uint));
   device_.fill(summary_of, cl_uint{0}, own * sizeof(cl_uint), sizeof(cl_uint));
-  device_.launch(number_summaries_, {own}, tree.nodes(), own, summary_size(tree, form), summary_of,
+  device_.launch(number_summaries_, {own}, tree.nodes(), own, summary_size(tree), summary_of,
                  summary_nodes_.reserve(device_, own * sizeof(cl_uint)));
   summary_count_.start(summary_of, 1, own * sizeof(cl_uint));
 }

@@ -21,7 +21,7 @@ class TopTree {
 
   /// Enqueues choosing the cells that get a summary. Calling it before the moments are summed lets the host
   /// learn their number meanwhile.
-  void choose_summaries(const Tree& tree, KernelForm form);
+  void choose_summaries(const Tree& tree);
 
   /// One round: sends this worker's branch nodes and summaries to all, and joins the top tree to `tree`,
   /// whose own moments must be summed. Returns false on every member if any passes false for `going`.
