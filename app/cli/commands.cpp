@@ -16,7 +16,7 @@ namespace {
 void check_ranks_agree(const CliCommand& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
   const WriteOptions& writing = options.writing;
-  const std::size_t digest = std::hash<std::string>()(
+  const std::string text =
       fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch,
                   options.resume, options.look.range.has_value(), options.density.empty(),
                   name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
@@ -33,8 +33,8 @@ void check_ranks_agree(const CliCommand& command, const Options& options, Cluste
                   std::filesystem::path(options.series).extension().string(), writing.format, writing.files,
                   writing.big_endian ? int{*writing.big_endian} : -1, writing.compress, writing.as_stored,
                   options.isolated, options.reading.columns, options.reading.partial,
-                  options.look.edge_on.has_value()));
-  if (cluster.roots(digest) != digest) {
+                  options.look.edge_on.has_value());
+  if (!cluster.same_as_root(text)) {
     throw InputError(
         "its command or options are not those of rank 0; only the devices and shares may differ");
   }

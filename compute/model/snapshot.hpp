@@ -96,6 +96,12 @@ Snapshot divided_among(Snapshot whole, Communicator& ranks);
 /// Returns the whole of a snapshot on every rank. It is for small systems.
 Snapshot gathered(Snapshot snapshot);
 
+/// Returns whether `holds` is true of a particle on any rank.
+template <typename Predicate>
+bool any_particle(const Snapshot& snapshot, const Predicate& holds) {
+  return snapshot.ranks().any(std::ranges::any_of(snapshot.particles, holds));
+}
+
 std::size_t count_massive(const Snapshot& snapshot);
 double total_mass(const Snapshot& snapshot);
 /// Returns the particles with these input indices, which must be the same on all ranks.

@@ -2,6 +2,7 @@
 
 #include "app/io/checkpoint/particle_tables.hpp"
 #include "app/io/checkpoint/stored_fields.hpp"
+#include "app/io/formats/sliced_reading.hpp"
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/run/restart.hpp"
@@ -168,15 +169,13 @@ void check_checkpoint_version(const Hdf5Group& root) {
     check_stored_version(*group, checkpoint_version, "a checkpoint");
 }
 
-void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot) {
-  if (!root.has("Checkpoint")) return;
-  CheckpointSlice read;
-  snapshot.ranks().together(
-      [&] { read = read_checkpoint_slice(root.group("Checkpoint").value(), snapshot); });
+void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot, Communicator& ranks) {
+  CheckpointSlice read =
+      read_together(ranks, [&] { return read_checkpoint_slice(root.group("Checkpoint").value(), snapshot); });
   if (!read.chosen_softenings.empty())
     read.restart.parameters.chosen_softenings =
         SharedList(std::move(read.chosen_softenings), snapshot.slice());
-  if (read.digest && *read.digest != digest_words(checkpoint_digest(snapshot, read.restart)))
+  if (ranks.any(read.digest && *read.digest != digest_words(checkpoint_digest(snapshot, read.restart))))
     throw InputError(
         "its particles do not match /Checkpoint/Digest; the checkpoint is damaged, so use an earlier one");
   snapshot.restart = std::make_shared<Restart>(std::move(read.restart));

@@ -29,12 +29,10 @@ void require_same_input(Communicator& ranks, std::span<const std::filesystem::pa
   if (ranks.place().size == 1) return;
   std::string digests(options);
   for (const std::filesystem::path& path : files) digests += digest_text(sample_of_file(path));
-  const std::vector<std::uint64_t> all = ranks.gather(std::vector{digest_of(digests)});
-  const auto other = std::ranges::find_if(all, [&](std::uint64_t digest) { return digest != all.front(); });
-  if (other == all.end()) return;
-  throw InputError(
-      fmt::format("what rank {} reads is not what rank 0 reads; give every rank the same input and options",
-                  other - all.begin()));
+  const std::size_t other = ranks.least(ranks.same_as_root(digests) ? SIZE_MAX : ranks.place().rank);
+  if (other == SIZE_MAX) return;
+  throw InputError(fmt::format(
+      "what rank {} reads is not what rank 0 reads; give every rank the same input and options", other));
 }
 
 }  // namespace polyglow

@@ -5,6 +5,7 @@
 
 #include "app/io/formats/loaded.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/ranks/collectives.hpp"
 
 namespace polyglow {
 
@@ -57,17 +58,17 @@ class BlockCursor {
 /// Collective. Sends each of this rank's `count` values, `value_of(i)`, to the rank `rank_of(value)`, which
 /// passes it to `take`. They travel in batches, so that few are under way at a time.
 template <typename ValueOf, typename RankOf, typename Take>
-void scatter_values(Communicator& ranks, std::size_t count, const ValueOf& value_of, const RankOf& rank_of,
+void scatter_values(const Slice& slice, std::size_t count, const ValueOf& value_of, const RankOf& rank_of,
                     const Take& take) {
-  constexpr std::size_t batch = 16384;
   using Value = decltype(value_of(count));
-  if (ranks.place().size == 1) {
+  Communicator& ranks = slice.ranks();
+  if (!slice.divided()) {
     for (std::size_t i = 0; i < count; ++i) take(value_of(i));
     return;
   }
-  for (std::size_t first = 0, most = ranks.most(count); first < most; first += batch) {
+  in_batches(slice, count, [&](Share batch) {
     std::vector<std::vector<Value>> outgoing(ranks.place().size);
-    for (std::size_t i = first; i < std::min(first + batch, count); ++i) {
+    for (std::size_t i = batch.first; i < batch.end(); ++i) {
       const Value value = value_of(i);
       outgoing[rank_of(value)].push_back(value);
     }
@@ -75,7 +76,7 @@ void scatter_values(Communicator& ranks, std::size_t count, const ValueOf& value
     read_together(ranks, [&] {
       for (const std::vector<Value>& values : incoming) std::ranges::for_each(values, take);
     });
-  }
+  });
 }
 
 }  // namespace polyglow

@@ -8,7 +8,6 @@
 
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/format.hpp"
-#include "app/io/formats/gadget/gadget_layout.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"

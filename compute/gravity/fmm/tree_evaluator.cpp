@@ -142,7 +142,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
   scheduler.count_as(WorkKind::preparing);
   if (form_ == KernelForm::cpu) {
     // The cores that would hide the transfer are the ones that make it.
-    essential_tree.finish(tree_, exchange);
+    essential_tree.finish(tree_, top_tree, exchange);
     return walk_.walk_all(job);
   }
   active = walk_.walk_early(job);
@@ -150,7 +150,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
   // Walking the interior first hides the rest of the transfer, but some cells are then walked twice.
   const bool interior_first = exchange.has_open_round() && !scheduler.shares_device();
   active = active && (!interior_first || walk_.walk_interior(job));
-  essential_tree.finish(tree_, exchange);
+  essential_tree.finish(tree_, top_tree, exchange);
   return active && (interior_first ? walk_.walk_boundary(job) : walk_.walk_rest(job));
 }
 

@@ -24,19 +24,6 @@ void in_batches(const Slice& slice, std::size_t count, const Work& work, std::si
     work(Share{std::min(first, count), std::min(first + size, count) - std::min(first, count)});
 }
 
-/// Does for a list of `count` values what Communicator::in_turn() does for one.
-template <typename Value, typename Update>
-std::vector<Value> list_in_turn(Communicator& ranks, std::size_t count, const Update& update) {
-  const auto [rank, size] = ranks.place();
-  std::vector<Value> values = rank > 0 ? ranks.receive<Value>(rank - 1) : std::vector<Value>(count);
-  update(values);
-  if (rank + 1 < size) {
-    ranks.send(rank + 1, std::span<const Value>(values));
-    values.clear();
-  }
-  return ranks.gather(values);
-}
-
 /// Combines the ranks' lists entry by entry. Each rank does a part, so none holds all the lists.
 template <typename Value, typename Combine>
 std::vector<Value> reduce_each(Communicator& ranks, const std::vector<Value>& own, const Combine& combine) {

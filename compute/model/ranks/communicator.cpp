@@ -63,8 +63,13 @@ void Communicator::together(const std::function<void()>& work) {
   throw std::runtime_error(first.substr(1));
 }
 
+bool Communicator::same_as_root(std::string_view own) {
+  const std::uint64_t digest = digest_of(own);
+  return roots(digest) == digest;
+}
+
 void Communicator::require_same(std::string_view own, std::string_view what) {
-  if (const std::uint64_t digest = digest_of(own); roots(digest) != digest) {
+  if (!same_as_root(own)) {
     throw InputError(
         fmt::format("its {} are not those of rank 0; give every rank the same input and options", what));
   }

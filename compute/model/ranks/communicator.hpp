@@ -123,16 +123,27 @@ class Communicator {
   /// after another, so use it only for quick passes.
   template <typename Value, typename Update>
   Value in_turn(Value value, const Update& update) {
+    return list_in_turn(std::vector<Value>(1, value), [&](std::span<Value> one) { update(one.front()); })
+        .front();
+  }
+  /// Does that for a list of values.
+  template <typename Value, typename Update>
+  std::vector<Value> list_in_turn(std::vector<Value> values, const Update& update) {
     const auto [rank, size] = place();
-    if (rank > 0) value = receive<Value>(rank - 1).front();
-    update(value);
-    if (rank + 1 < size) send(rank + 1, std::span<const Value>(&value, 1));
-    return gather(std::vector(rank + 1 == size ? 1 : 0, value)).front();
+    if (rank > 0) values = receive<Value>(rank - 1);
+    update(values);
+    if (rank + 1 < size) {
+      send(rank + 1, std::span<const Value>(values));
+      values.clear();
+    }
+    return gather(values);
   }
 
   /// Does work that makes no collective call. If it throws on any rank, all throw the error of the lowest
   /// such rank: as an InputError or a std::bad_alloc if it was one, and otherwise as a std::runtime_error.
   void together(const std::function<void()>& work);
+  /// Returns whether this rank's text is the root's. Only their digests travel.
+  bool same_as_root(std::string_view own);
   /// Throws InputError on each rank whose text is not the root's. `what` says what the texts describe.
   void require_same(std::string_view own, std::string_view what);
 

@@ -60,6 +60,8 @@ struct SpeciesPoints {
   [[nodiscard]] std::size_t stride() const {
     return std::max(std::clamp<std::size_t>(total / usual_probes, 1, widest_stride), total / most_probes);
   }
+  /// The place in `rows` of this rank's first probe.
+  [[nodiscard]] std::size_t first_probe() const { return (stride() - earlier % stride()) % stride(); }
 };
 
 /// Labels this rank's points of the tree with their components, one species after another.
@@ -76,9 +78,10 @@ class ComponentSearch {
       const PartOfList part = part_of_list(ranks_, rows.size());
       add_species({rows, part.own.first, part.total});
     }
-    const auto masses = list_in_turn<double>(ranks_, components_.size(), [&](std::span<double> sums) {
-      for (std::size_t row = 0; row < points_.size(); ++row) sums[labels_[row]] += points_[row].mass;
-    });
+    const auto masses =
+        ranks_.list_in_turn(std::vector<double>(components_.size()), [&](std::span<double> sums) {
+          for (std::size_t row = 0; row < points_.size(); ++row) sums[labels_[row]] += points_[row].mass;
+        });
     for (std::size_t place = 0; place < masses.size(); ++place) components_[place].mass = masses[place];
     return {std::move(components_), labels_of_slice()};
   }
@@ -131,7 +134,7 @@ class ComponentSearch {
     if (components_.size() > first + 1) refine_small_clumps(species, first);
     const std::size_t stride = species.stride();
     std::vector<Addressed<std::size_t>> probes;
-    std::size_t next_probe = (stride - species.earlier % stride) % stride;
+    std::size_t next_probe = species.first_probe();
     for (std::size_t k = 0; k < species.rows.size(); ++k) {
       const std::uint32_t row = species.rows[k];
       if (k == next_probe || is_small(components_[labels_[row]]))
@@ -154,7 +157,7 @@ class ComponentSearch {
   void divide_by_probes(const SpeciesPoints& species) {
     const std::size_t stride = species.stride();
     std::vector<std::uint32_t> rows;
-    for (std::size_t k = (stride - species.earlier % stride) % stride; k < species.rows.size(); k += stride)
+    for (std::size_t k = species.first_probe(); k < species.rows.size(); k += stride)
       rows.push_back(species.rows[k]);
     const Probes probes = gather_probes(rows, stride);
     const std::size_t first = components_.size();

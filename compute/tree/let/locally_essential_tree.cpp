@@ -64,24 +64,22 @@ bool LocallyEssentialTree::begin(Tree& tree, const TopTree& top_tree, const Open
   if (!exchange.await_notes()) return false;
 
   imports_.resize(exchange.members());
-  shifts_.clear();
   std::size_t pair_count = 0;
   std::size_t particle_count = 0;
   for (std::size_t member = 0; member < imports_.size(); ++member) {
     PartCounts& counts = imports_[member];
     std::memcpy(counts.data(), exchange.note(member).data(), sizeof counts);
-    shifts_.push_back(top_tree.shift_of(member));
     pair_count += counts[EARLY_PAIRS] + counts[LATE_PAIRS];
     particle_count += counts[LATE_PARTICLES];
   }
   tree.make_room(2 * pair_count, particle_count);
-  unpack(tree, exchange, false);
+  unpack(tree, top_tree, exchange, false);
   exchange.send(true, late_, exchange.outbox(0));
   return true;
 }
 
-void LocallyEssentialTree::finish(Tree& tree, DeviceExchange& exchange) {
-  unpack(tree, exchange, true);
+void LocallyEssentialTree::finish(Tree& tree, const TopTree& top_tree, DeviceExchange& exchange) {
+  unpack(tree, top_tree, exchange, true);
 }
 
 /// Lists the selected nodes. That is enqueued before the selection is known to be complete, so that one wait
@@ -137,7 +135,7 @@ void LocallyEssentialTree::pack(const Tree& tree, std::span<const PartCounts> pa
                  exchange.outbox(end));
 }
 
-void LocallyEssentialTree::unpack(Tree& tree, DeviceExchange& exchange, bool late) {
+void LocallyEssentialTree::unpack(Tree& tree, const TopTree& top_tree, DeviceExchange& exchange, bool late) {
   const cl::Buffer& inbox = exchange.receive();
   std::vector<Import> table;
   cl_uint2 next = tree.first_import();
@@ -154,7 +152,7 @@ void LocallyEssentialTree::unpack(Tree& tree, DeviceExchange& exchange, bool lat
                       late ? counts[LATE_LEAVES] : 0,
                       next.s[1],
                       late ? counts[LATE_PARTICLES] : 0,
-                      shifts_[member]};
+                      top_tree.shift_of(member)};
     if (from.pairs + from.leaves > 0) table.push_back(from);
     most_pairs = std::max<std::size_t>(most_pairs, from.pairs);
     most_leaves = std::max<std::size_t>(most_leaves, from.leaves);

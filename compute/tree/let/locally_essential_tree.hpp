@@ -20,7 +20,7 @@ class LocallyEssentialTree {
   bool begin(Tree& tree, const TopTree& top_tree, const Opening& opening, DeviceExchange& exchange,
              LaunchScheduler& scheduler);
   /// Collective, if begin() succeeded: waits for the late messages, and links them into the tree.
-  void finish(Tree& tree, DeviceExchange& exchange);
+  void finish(Tree& tree, const TopTree& top_tree, DeviceExchange& exchange);
 
  private:
   /// The number of entries in each part of the messages from one worker to another.
@@ -28,7 +28,7 @@ class LocallyEssentialTree {
 
   std::vector<PartCounts> list_exports(const Tree& tree, std::size_t members);
   void pack(const Tree& tree, std::span<const PartCounts> part_counts, DeviceExchange& exchange);
-  void unpack(Tree& tree, DeviceExchange& exchange, bool late);
+  void unpack(Tree& tree, const TopTree& top_tree, DeviceExchange& exchange, bool late);
   /// The size in quads of the parts from `begin` up to `end`.
   [[nodiscard]] std::size_t quads(const PartCounts& counts, std::size_t begin, std::size_t end) const;
 
@@ -53,7 +53,6 @@ class LocallyEssentialTree {
   std::vector<Message> early_;  ///< There is a message for each member.
   std::vector<Message> late_;
   std::vector<PartCounts> imports_;  ///< What each member sends to this one.
-  std::vector<cl_uint> shifts_;      ///< TopTree::shift_of() each member.
 };
 
 }  // namespace polyglow

@@ -191,8 +191,7 @@ void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metad
   }
   if (options.trial) return;
   agree_on_fields(loaded.snapshot);
-  if (columns.assumed() && options.ranks->any(std::ranges::any_of(
-                               loaded.snapshot.particles, [](const Particle& p) { return p.mass < 0; })))
+  if (columns.assumed() && any_particle(loaded.snapshot, [](const Particle& p) { return p.mass < 0; }))
     throw InputError(
         "its columns have no names, and the one that would be the mass has negative values; give their order "
         "with " +

@@ -78,7 +78,7 @@ bool has_id_at_two_times(Runs runs, const Snapshot& snapshot) {
   if (!snapshot.division) return false;
   std::vector<Sighting> met;
   scatter_values(
-      ranks, own.size(), [&](std::size_t i) { return own[i]; },
+      snapshot.slice(), own.size(), [&](std::size_t i) { return own[i]; },
       [&](const Sighting& one) { return rank_for_value(std::bit_cast<double>(one.id), ranks); },
       [&](const Sighting& one) { met.push_back(one); });
   return has_two(met);
@@ -92,7 +92,7 @@ std::size_t count_times(Runs runs, const Snapshot& snapshot, const Columns& colu
   if (ranks.any(std::ranges::any_of(runs, [](const Run& run) { return std::isnan(run.value); }))) return 1;
   std::map<double, std::size_t> rows_at;
   scatter_values(
-      ranks, runs.size(), [&](std::size_t i) { return runs[i]; },
+      snapshot.slice(), runs.size(), [&](std::size_t i) { return runs[i]; },
       [&](const Run& run) { return rank_for_value(run.value, ranks); },
       [&](const Run& run) { rows_at[run.value] += run.rows; });
   const std::size_t times = ranks.total(rows_at.size());

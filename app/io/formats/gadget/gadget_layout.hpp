@@ -43,12 +43,6 @@ class TypedRows {
 
 // The functions below are collective.
 
-/// Returns whether `holds` is true of a particle on any rank.
-template <typename Predicate>
-bool any_particle(const Snapshot& snapshot, const Predicate& holds) {
-  return snapshot.ranks().any(std::ranges::any_of(snapshot.particles, holds));
-}
-
 /// Returns, for each type, the mass that all its particles share, or 0. With `lists_gas` it is always 0 for
 /// gas, because yt finds gas only by its list of masses, in format 2 and in an HDF5 file that is marked for
 /// yt.

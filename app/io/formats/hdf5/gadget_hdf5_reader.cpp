@@ -277,13 +277,11 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
   if (!restore_input_order(snapshot, std::move(places)) && is_checkpoint)
     throw InputError(
         "its PolyglowIndex does not order its particles; the checkpoint is damaged, so use an earlier one");
-  if (is_checkpoint) loaded.format = "checkpoint";
-  if (is_checkpoint && snapshot.division) read_checkpoint(root, snapshot);
-  read_together(*options.ranks, [&] {
-    // With a whole snapshot this makes no collective call, so the other ranks must be told of an error.
-    if (is_checkpoint && !snapshot.division) read_checkpoint(root, snapshot);
-    read_run_record(root, snapshot);
-  });
+  if (is_checkpoint) {
+    loaded.format = "checkpoint";
+    read_checkpoint(root, snapshot, *options.ranks);
+  }
+  read_together(*options.ranks, [&] { read_run_record(root, snapshot); });
   // The run's tables may lie in further files.
   for (const fs::path& part : loaded.files) input.sources.erase(part);
   loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());

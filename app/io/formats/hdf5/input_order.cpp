@@ -13,7 +13,7 @@ bool is_index_permutation(const Slice& slice, std::span<const std::uint64_t> ind
     return false;
   std::vector<bool> taken(own.count);
   scatter_values(
-      slice.ranks(), indices.size(), [&](std::size_t row) { return indices[row]; },
+      slice, indices.size(), [&](std::size_t row) { return indices[row]; },
       [&](std::uint64_t index) { return slice.owner(index); },
       [&](std::uint64_t index) { taken[index - own.first] = true; });
   return slice.ranks().all(std::ranges::find(taken, false) == taken.end());
@@ -37,7 +37,7 @@ void order_across_ranks(Snapshot& snapshot, std::span<const std::uint64_t> indic
     softenings.resize(snapshot.softenings.size());
   });
   scatter_values(
-      slice.ranks(), indices.size(),
+      slice, indices.size(),
       [&](std::size_t row) {
         return Row{snapshot.particles[row], softened ? snapshot.softenings[row] : 0, indices[row]};
       },

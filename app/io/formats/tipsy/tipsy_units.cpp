@@ -123,13 +123,12 @@ fs::path tipsy_parameters_path(const fs::path& path) {
 
 Sidecars tipsy_sidecars(const Snapshot& snapshot, const fs::path& path, bool converted) {
   Sidecars sidecars;
-  const bool looks_cosmological = fills_unit_box(snapshot);
+  const bool needs_units = snapshot.units || snapshot.cosmology || snapshot.box_size > 0 ||
+                           snapshot.gravitational_constant != 1 || fills_unit_box(snapshot);
   snapshot.ranks().together([&] {
     if (!snapshot.ranks().is_root() || is_stream(path)) return;
     std::error_code absent;
-    if (snapshot.units || snapshot.cosmology || snapshot.box_size > 0 ||
-        snapshot.gravitational_constant != 1 || fs::exists(units_file_path(path), absent) ||
-        tipsy_parameters_for(path) || looks_cosmological)
+    if (needs_units || fs::exists(units_file_path(path), absent) || tipsy_parameters_for(path))
       sidecars.emplace_back(units_file_path(path), units_file_text(snapshot));
     if (!converted) return;
     const std::vector<ParameterFile> near = tipsy_parameters_beside(path, false);

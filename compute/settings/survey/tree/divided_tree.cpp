@@ -11,9 +11,7 @@ constexpr std::size_t subtrees_in_slice = 8;
 std::vector<MassPoint> points_of(const Snapshot& system) {
   std::vector<MassPoint> points;
   points.reserve(system.particles.size());
-  std::size_t index = system.first();
-  for (const Particle& particle : system.particles)
-    points.push_back({particle.position, particle.mass, index++});
+  for (std::size_t row = 0; row < system.particles.size(); ++row) points.push_back(point_of(system, row));
   return points;
 }
 

@@ -43,9 +43,10 @@ void sum_spilling_leaves(std::span<const Subtree> subtrees, Communicator& ranks)
     if (subtree.spills) leaves.push_back(subtree.root);
   }
   for (const MassNode* leaf : leaves) std::ranges::sort(leaf->points, {}, &MassPoint::index);
-  const auto sums = list_in_turn<LeafSums>(ranks, leaves.size(), [&](std::span<LeafSums> running) {
-    for (std::size_t k = 0; k < leaves.size(); ++k) running[k].add(leaves[k]->points, leaves[k]->low);
-  });
+  const auto sums =
+      ranks.list_in_turn(std::vector<LeafSums>(leaves.size()), [&](std::span<LeafSums> running) {
+        for (std::size_t k = 0; k < leaves.size(); ++k) running[k].add(leaves[k]->points, leaves[k]->low);
+      });
   for (std::size_t k = 0; k < leaves.size(); ++k) leaves[k]->take_sums(sums[k]);
 }
 
@@ -61,10 +62,12 @@ struct PointRun {
 std::vector<std::vector<PointRun>> plan_runs(std::span<const Subtree> subtrees, const Slice& slice) {
   const auto [rank, size] = slice.ranks().place();
   std::vector<std::size_t> earlier;
-  list_in_turn<std::size_t>(slice.ranks(), subtrees.size(), [&](std::vector<std::size_t>& counts) {
-    earlier = counts;
-    for (std::size_t k = 0; k < counts.size(); ++k) counts[k] += subtrees[k].root->points.size();
-  });
+  slice.ranks().list_in_turn(std::vector<std::size_t>(subtrees.size()),
+                             [&](std::vector<std::size_t>& counts) {
+                               earlier = counts;
+                               for (std::size_t k = 0; k < counts.size(); ++k)
+                                 counts[k] += subtrees[k].root->points.size();
+                             });
   std::vector<std::vector<PointRun>> runs(size);
   for (std::size_t k = 0; k < subtrees.size(); ++k) {
     const Subtree& subtree = subtrees[k];
