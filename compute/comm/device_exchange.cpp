@@ -8,10 +8,6 @@
 namespace polyglow {
 namespace {
 
-/// Waking a thread takes as long as a GPU needs for a short round. So a GPU's worker sleeps only once nothing
-/// has moved for this long. A CPU device needs the core for its kernels.
-constexpr double polling_seconds = 0.002;
-
 Members members_with(std::vector<std::size_t> workers, std::size_t worker) {
   const auto self = static_cast<std::size_t>(std::ranges::find(workers, worker) - workers.begin());
   return {std::move(workers), self};
@@ -100,7 +96,7 @@ void DeviceExchange::progress_until(const std::function<bool()>& done) {
     if (const cl::Event* copy = next_copy(); copy != nullptr && receiver_.has_notes()) {
       device_.wait(*copy);
     } else {
-      pause(quiet.seconds());
+      pause(quiet.seconds(), true);
     }
     if (advance()) quiet = {};
   }
@@ -115,7 +111,7 @@ void DeviceExchange::wait_until(const std::function<bool()>& done) {
     if (copy == nullptr) {
       device_.heartbeat().beat();
       hooks_.while_waiting();
-      pause(quiet.seconds());
+      pause(quiet.seconds(), false);
     }
     const Stopwatch transfer;
     if (copy != nullptr) device_.wait(*copy);
@@ -131,8 +127,11 @@ const cl::Event* DeviceExchange::next_copy() const {
   return sender_.next_read() != nullptr ? sender_.next_read() : receiver_.last_write();
 }
 
-void DeviceExchange::pause(double quiet_seconds) {
-  if (device_.info().type != DeviceType::cpu && quiet_seconds < polling_seconds) {
+/// Polling would take a core from a CPU's kernels: from this worker's while its device is busy, and from
+/// those of the other threads, which wake it at once. No other rank can wake it.
+void DeviceExchange::pause(double quiet_seconds, bool device_busy) {
+  const bool may_poll = device_.info().type != DeviceType::cpu || !(device_busy || in_one_process_);
+  if (may_poll && quiet_seconds < Exchange::polling_seconds) {
     std::this_thread::yield();
   } else {
     exchange_.pause(worker());

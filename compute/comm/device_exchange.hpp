@@ -74,7 +74,7 @@ class DeviceExchange {
   void progress_until(const std::function<bool()>& done);
   void wait_until(const std::function<bool()>& done);
   [[nodiscard]] const cl::Event* next_copy() const;
-  void pause(double quiet_seconds);
+  void pause(double quiet_seconds, bool device_busy);
 
   const Device& device_;
   Exchange& exchange_;

@@ -17,6 +17,10 @@ class ExchangeCancelled : public std::runtime_error {
 /// messages from one worker to another arrive in order. No call blocks, and `worker` is always the caller.
 class Exchange {
  public:
+  /// The shortest sleep takes as long as a short round. So a thread that waits for a message polls, and
+  /// sleeps only once nothing has moved for this long.
+  static constexpr double polling_seconds = 0.002;
+
   virtual ~Exchange() = default;
 
   /// The size is a multiple of 16 bytes, and not 0. The memory must last until delivered() or, after a

@@ -7,6 +7,9 @@
 #include <span>
 #include <thread>
 
+#include "compute/comm/exchange.hpp"
+#include "compute/device/monitor/stopwatch.hpp"
+
 namespace polyglow {
 
 /// Lets one thread at a time call MPI, as MPI_THREAD_SERIALIZED requires. No thread blocks inside MPI.
@@ -22,12 +25,15 @@ struct SerializedMpi {
 
   /// `bulky` operations need frequent calls for as long as they last.
   void wait(std::span<MPI_Request> requests, bool bulky) {
-    using namespace std::chrono_literals;
-    // A rank may wait minutes for another, whose cores it must not take.
-    const auto began = std::chrono::steady_clock::now();
-    while (!complete(requests)) {
-      pause();
-      if (!bulky && std::chrono::steady_clock::now() - began > 100ms) std::this_thread::sleep_for(1ms);
+    for (const Stopwatch waiting; !complete(requests);) {
+      if (waiting.seconds() < Exchange::polling_seconds) {
+        std::this_thread::yield();
+      } else if (bulky || waiting.seconds() < 0.1) {
+        pause();
+      } else {
+        // A rank may wait minutes for another, whose cores it must not take.
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      }
     }
   }
 
