@@ -86,6 +86,11 @@ bool DirectSum::evaluate(const Request& request, LaunchScheduler& scheduler) {
 
 bool DirectSum::evaluate(const Request& request, LaunchScheduler& scheduler, Share local,
                          const std::function<void()>& fetch_rest) {
+  if (form_ == KernelForm::cpu) {
+    // A CPU's kernels would take the cores that make the transfer, and keep the other workers waiting for it.
+    fetch_rest();
+    return evaluate(request, scheduler);
+  }
   const std::size_t length = segment_length(request.source_count);
   const std::size_t segments = segment_count(request.source_count);
   Share ready{divide_up(local.first, length)};
