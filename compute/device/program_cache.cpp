@@ -56,6 +56,27 @@ std::string build_log(const cl::Program& program, const cl::Device& device) {
   }
 }
 
+cl::Program compile_source(const cl::Context& context, const DeviceInfo& info, const std::string& source,
+                           const std::string& options) {
+  constexpr int most_attempts = 8;
+  const cl::Device device(static_cast<cl_device_id>(info.handle));
+  for (int attempt = 1;; ++attempt) {
+    cl::Program program(context, source);
+    const cl_int status = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
+    if (status == CL_SUCCESS) return program;
+    const std::string log = build_log(program, device);
+    // PoCL 5 fails, and names no error, if another process writes the same program to its cache meanwhile.
+    if (status == CL_BUILD_PROGRAM_FAILURE && info.is_pocl() && log.find("error") == std::string::npos &&
+        attempt < most_attempts)
+      continue;
+    const std::string message =
+        fmt::format("the driver cannot compile a kernel ({}); update it or choose another device{}{}",
+                    describe(cl::Error(status, "clBuildProgram")), log.empty() ? "" : ". It said:\n", log);
+    if (status == CL_BUILD_PROGRAM_FAILURE) throw CompileError(message, log);
+    throw std::runtime_error(message);
+  }
+}
+
 }  // namespace
 
 ProgramCache::ProgramCache() : folder_(cache_folder().empty() ? "" : cache_folder() / "polyglow/kernels") {}
@@ -89,16 +110,7 @@ cl::Program ProgramCache::load_or_compile(const cl::Context& context, const Devi
   if (keep) {
     if (auto program = from_binary(context, device, load(path), options)) return *program;
   }
-  cl::Program program(context, source);
-  if (const cl_int status = clBuildProgram(program(), 1, &device(), options.c_str(), nullptr, nullptr);
-      status != CL_SUCCESS) {
-    const std::string log = build_log(program, device);
-    const std::string message =
-        fmt::format("the driver cannot compile a kernel ({}); update it or choose another device{}{}",
-                    describe(cl::Error(status, "clBuildProgram")), log.empty() ? "" : ". It said:\n", log);
-    if (status == CL_BUILD_PROGRAM_FAILURE) throw CompileError(message, log);
-    throw std::runtime_error(message);
-  }
+  cl::Program program = compile_source(context, info, source, options);
   // PoCL has a cache of its own, and takes many seconds to make a binary of a kernel with barriers.
   const bool costly = info.is_pocl() && source.find("barrier(") != std::string::npos;
   if (storing_ && !costly && keep) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));

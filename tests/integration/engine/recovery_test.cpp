@@ -301,6 +301,22 @@ TEST(Start, FailsWithTheDeviceAndTheCall) {
   EXPECT_EQ(set_fault(""), 1);
 }
 
+TEST(Start, RepeatsABuildThatPoclFailsWithNoError) {
+  ProgramCache no_cache("");
+  const Device device(list_devices().front(), no_cache);
+  const auto build = [&](const std::string& body) {
+    no_cache.build(device.context(), device.info(), "kernel void k() {" + body + "}", "");
+  };
+  set_fault("clBuildProgram 0 1 -11");
+  build("");
+  EXPECT_EQ(set_fault("clBuildProgram 0 1+ -11"), 1);
+  EXPECT_THAT(complaint<std::runtime_error>([&] { build(""); }), testing::HasSubstr("cannot compile"));
+  // A source that is wrong is not compiled a second time.
+  set_fault("clBuildProgram 0 2 -6");
+  EXPECT_THAT(complaint<std::runtime_error>([&] { build("absent = 1;"); }), testing::HasSubstr("absent"));
+  EXPECT_EQ(set_fault(""), 0);
+}
+
 TEST(LiveRun, OutlivesAWorkerAndPausesAtAnOverflow) {
   Particles particles = unequal_cluster(300);
   particles[0].velocity.x = 0x1p52;
