@@ -63,7 +63,7 @@ build() {
   cmake --build "$root/build/release" --target "$target" --parallel "$(nproc)" >&2
 }
 
-# mean_step_seconds TRACE KERNEL STEPS prints the mean time of a trace's last steps, each of which begins with that kernel.
+# mean_step_seconds TRACE KERNEL STEPS prints the mean time of a trace's last steps, from one launch of that kernel to the next.
 mean_step_seconds() {
   awk -F'[:,]' -v name="\"$2\"" -v last="$3" '$2 == name {starts[$8, ++count[$8]] = $12}
     END {for (worker in count) if (count[worker] > count[most]) most = worker
