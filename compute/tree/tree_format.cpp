@@ -44,9 +44,11 @@ cl::Program TreeFormat::build(const Device& device, std::string_view file, std::
       expansion_tables(order_, band_order_));
 }
 
-cl::Program TreeFormat::build_for_particles(const Device& device, std::string_view file) const {
-  return device.build(file, Precision::fp32,
-                      fmt::format("-D PARTICLE_QUADS={}{}", particle_quads(), extended_define(extended_)));
+cl::Program TreeFormat::build_for_particles(const Device& device, std::string_view file,
+                                            std::string_view defines) const {
+  return device.build(
+      file, Precision::fp32,
+      fmt::format("-D PARTICLE_QUADS={}{}{}", particle_quads(), extended_define(extended_), defines));
 }
 
 }  // namespace polyglow

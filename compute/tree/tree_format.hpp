@@ -32,7 +32,8 @@ class TreeFormat {
                                   std::string_view options = {}) const;
   /// Builds a file that needs to know only the sizes of a key and a particle, so that one program serves more
   /// formats.
-  [[nodiscard]] cl::Program build_for_particles(const Device& device, std::string_view file) const;
+  [[nodiscard]] cl::Program build_for_particles(const Device& device, std::string_view file,
+                                                std::string_view defines = {}) const;
 
  private:
   int order_;

@@ -27,7 +27,9 @@ LocallyEssentialTree::LocallyEssentialTree(const Device& device, const TreeForma
     : device_(device),
       format_(format),
       selection_(device, format, form),
-      program_(format.build_for_particles(device, "let_exchange.cl")),
+      lanes_(form == KernelForm::cpu ? 1 : COPY_LANES),
+      program_(
+          format.build_for_particles(device, "let_exchange.cl", " -D ITEM_LANES=" + std::to_string(lanes_))),
       list_exports_(program_, "list_exports"),
       pack_exports_(program_, "pack_exports"),
       unpack_pairs_(program_, "unpack_pairs"),
@@ -129,7 +131,7 @@ void LocallyEssentialTree::pack(const Tree& tree, std::span<const PartCounts> pa
                                quads(part_counts[member], late ? LATE_PAIRS : EARLY_PAIRS, part)));
     }
   }
-  device_.launch(pack_exports_, {export_count_ * COPY_LANES}, tree.nodes(), tree.own_nodes(), tree.moments(),
+  device_.launch(pack_exports_, {export_count_ * lanes_}, tree.nodes(), tree.own_nodes(), tree.moments(),
                  tree.moment_quads(), tree.particles(), selection_.bits(), part_counts_.get(), listed_.get(),
                  exports_.get(), export_count_, starts_.write(device_, std::span<const cl_uint>(starts)),
                  exchange.outbox(end));
@@ -161,13 +163,12 @@ void LocallyEssentialTree::unpack(Tree& tree, const TopTree& top_tree, DeviceExc
   }
 
   const cl::Buffer& senders = imports_table_.write(device_, std::span<const Import>(table));
-  device_.launch(unpack_pairs_, {2 * most_pairs * COPY_LANES, table.size()}, inbox, senders,
-                 tree.moment_quads(), tree.absent(), tree.nodes(), tree.moments());
+  device_.launch(unpack_pairs_, {2 * most_pairs * lanes_, table.size()}, inbox, senders, tree.moment_quads(),
+                 tree.absent(), tree.nodes(), tree.moments());
   device_.launch(link_imports_, {std::max(most_pairs, most_leaves), table.size()}, inbox, senders,
                  tree.first_branch(), tree.nodes());
   if (!late) return;
-  device_.launch(unpack_particles_, {most_leaves * COPY_LANES, table.size()}, inbox, senders,
-                 tree.particles());
+  device_.launch(unpack_particles_, {most_leaves * lanes_, table.size()}, inbox, senders, tree.particles());
   tree.sum_imported_leaves({tree.first_import().s[0], next.s[0] - tree.first_import().s[0]});
 }
 

@@ -35,6 +35,7 @@ class LocallyEssentialTree {
   const Device& device_;
   TreeFormat format_;
   LetSelection selection_;
+  std::size_t lanes_;  ///< This many work-items copy one item together.
   cl::Program program_;
   cl::Kernel list_exports_;
   cl::Kernel pack_exports_;

@@ -9,6 +9,8 @@
 //
 // A node's name is its index among the branch nodes, with IS_BRANCH, or else its index among the children
 // that this sender sends. The order of pairs and leaves affects no result.
+//
+// The host defines ITEM_LANES: COPY_LANES for a GPU, and 1 for a CPU, which copies fastest in a plain loop.
 #include "constants.h"
 #include "node.h"
 
@@ -98,16 +100,16 @@ static inline uint name_at(uint worker, uint node, global const Node* nodes, uin
 }
 
 // Copies the exports to the outbox. starts[LET_PARTS * w + part] is the quad where that part for worker w
-// begins. COPY_LANES work-items share each export.
+// begins. ITEM_LANES work-items share each export.
 kernel void pack_exports(global const Node* restrict nodes, uint own_nodes,
                          global const uint4* restrict moments, uint quads,
                          global const uint4* restrict particles, global const uint2* restrict selection,
                          global const uint* restrict counters, global const uint2* restrict listed,
                          global const Export* restrict exports, uint count,
                          global const uint* restrict starts, global uint4* restrict outbox) {
-  if (get_global_id(0) / COPY_LANES >= count) return;
-  const Export entry = exports[get_global_id(0) / COPY_LANES];
-  const uint lane = get_global_id(0) % COPY_LANES;
+  if (get_global_id(0) / ITEM_LANES >= count) return;
+  const Export entry = exports[get_global_id(0) / ITEM_LANES];
+  const uint lane = get_global_id(0) % ITEM_LANES;
   const uint4 span = nodes[entry.node].span;
   const uint worker = entry.counter / LET_PARTS;
   global uint4* head = outbox + starts[entry.counter] + entry.place * (is_leaf(span) ? 1 : PAIR_QUADS);
@@ -120,7 +122,7 @@ kernel void pack_exports(global const Node* restrict nodes, uint own_nodes,
     *head = (uint4)(name_at(worker, entry.node, nodes, own_nodes, counters, listed, exports),
                     entry.first_item, sent);
   if (is_leaf(span)) {
-    for (uint q = lane; q < span.y * PARTICLE_QUADS; q += COPY_LANES)
+    for (uint q = lane; q < span.y * PARTICLE_QUADS; q += ITEM_LANES)
       items[q] = particles[(size_t)span.z * PARTICLE_QUADS + q];
     return;
   }
@@ -131,7 +133,7 @@ kernel void pack_exports(global const Node* restrict nodes, uint own_nodes,
       head[2 + 2 * side] = (uint4)(as_uint2(nodes[child].properties.xy), nodes[child].span.xy);
     }
     if ((side == 0 ? sent.x : sent.y) == 0) continue;
-    for (uint q = lane; q < quads; q += COPY_LANES)
+    for (uint q = lane; q < quads; q += ITEM_LANES)
       items[side * sent.x * quads + q] = moments[(size_t)child * quads + q];
   }
 }
@@ -152,14 +154,14 @@ typedef struct {
 
 // Makes nodes out of the pairs. Those that came without moments get level 0, so that leaf_moments sums them.
 // Until link_imports has run, a new node leads to the node absent.x, or to the particles from absent.y, which
-// are all NaN. COPY_LANES work-items share each new node.
+// are all NaN. ITEM_LANES work-items share each new node.
 kernel void unpack_pairs(global const uint4* restrict inbox, global const Import* restrict imports,
                          uint quads, uint2 absent, global Node* restrict nodes,
                          global uint4* restrict moments) {
   const Import from = imports[get_global_id(1)];
-  const uint i = get_global_id(0) / COPY_LANES;
+  const uint i = get_global_id(0) / ITEM_LANES;
   if (i >= 2 * from.pairs) return;
-  const uint lane = get_global_id(0) % COPY_LANES;
+  const uint lane = get_global_id(0) % ITEM_LANES;
   const uint side = i % 2;
   global const uint4* head = inbox + from.first_pair + i / 2 * PAIR_QUADS;
   const uint4 name = *head;
@@ -175,21 +177,21 @@ kernel void unpack_pairs(global const uint4* restrict inbox, global const Import
   }
   global const uint4* items =
       inbox + from.first_pair + from.pairs * PAIR_QUADS + (name.y + side * name.z) * quads;
-  for (uint q = lane; q < quads && sent; q += COPY_LANES) moments[(size_t)node * quads + q] = items[q];
+  for (uint q = lane; q < quads && sent; q += ITEM_LANES) moments[(size_t)node * quads + q] = items[q];
 }
 
-// Copies the leaves' particles into the tree. It needs COPY_LANES work-items for each leaf, which share a
+// Copies the leaves' particles into the tree. It needs ITEM_LANES work-items for each leaf, which share a
 // run of about a leaf's length.
 kernel void unpack_particles(global const uint4* restrict inbox, global const Import* restrict imports,
                              global uint4* restrict particles) {
   const Import from = imports[get_global_id(1)];
-  const uint lanes = from.leaves * COPY_LANES;
+  const uint lanes = from.leaves * ITEM_LANES;
   if (get_global_id(0) >= lanes) return;
   const uint quads = from.particles * PARTICLE_QUADS;
   const uint each = (quads - 1) / lanes + 1;
-  const uint first = get_global_id(0) / COPY_LANES * COPY_LANES * each;
-  for (uint q = first + get_global_id(0) % COPY_LANES; q < min(first + COPY_LANES * each, quads);
-       q += COPY_LANES)
+  const uint first = get_global_id(0) / ITEM_LANES * ITEM_LANES * each;
+  for (uint q = first + get_global_id(0) % ITEM_LANES; q < min(first + ITEM_LANES * each, quads);
+       q += ITEM_LANES)
     particles[(size_t)from.first_particle * PARTICLE_QUADS + q] = inbox[from.first_leaf + from.leaves + q];
 }
 

@@ -28,8 +28,9 @@
 // This flag in a source's number says that a lowest summary has deferred it to the cells and leaves below.
 #define DEFERRED 0x80000000U
 
-// A work-item tests up to this many sources for one task, and queues the rest.
-enum { TESTS_PER_TASK = 15 };
+// A work-item tests up to this many sources for one task, and queues the rest. With SKIP_COVERED, it goes on
+// for as long as it has room for the three sources that a test may add.
+enum { TESTS_PER_TASK = 15, MOST_PENDING = 3 * TESTS_PER_TASK + 1 };
 
 typedef struct {
   uint worker;
@@ -126,6 +127,15 @@ INLINE Target target_of_summary(uint number, uint shift, global const uint* dire
   return (Target){{summary->sphere}, (float4)0, first, first + summary->count, summary->least_acceleration};
 }
 
+// Marks a selected leaf as covered, and so each node above it whose children both are.
+INLINE void cover(uint node, global const Node* nodes, uint own_nodes, volatile global uint* covered,
+                  uint bit) {
+  do {
+    atomic_or(covered + node, bit);
+    node = nodes[node].parent;
+  } while (node < own_nodes && (covered[nodes[node].span.z] & covered[nodes[node].span.w] & bit));
+}
+
 // Does one pass over the queued tasks, which any number of work-items share. counts[pass] is the number of
 // tasks, and counts[pass + 1] receives the number for the next pass.
 //
@@ -158,15 +168,22 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
     const uint level = level_of(target.end - target.begin);
     const size_t batch = (size_t)(task.worker / 32) * own_nodes;
     const uint bit = 1U << task.worker % 32;
-    // The sources are tested breadth first, so that a pass takes all of them down by several levels.
-    uint pending[3 * TESTS_PER_TASK + 1];
+    uint pending[MOST_PENDING];
     uint tested = 0;
     uint top = 1;
     pending[0] = task.source | (level == 0 ? DEFERRED : 0);
 
+#ifdef SKIP_COVERED
+    // Going depth first covers whole subtrees before the next task comes to them.
+    while (top > 0 && top + 2 <= MOST_PENDING) {
+      const uint entry = pending[--top];
+#else
+    // The sources are tested breadth first, so that a pass takes all of them down by several levels.
     for (; tested < min(top, (uint)TESTS_PER_TASK); ++tested) {
-      const uint deferred = pending[tested] & DEFERRED;
-      const uint node = pending[tested] ^ deferred;
+      const uint entry = pending[tested];
+#endif
+      const uint deferred = entry & DEFERRED;
+      const uint node = entry ^ deferred;
       const bool early = !deferred && level >= EARLY_LEVEL;
 #ifdef SKIP_COVERED
       if (node < own_nodes && !early && (covered[batch + node] & bit)) continue;
@@ -197,8 +214,7 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
         atomic_or(selected, bit);
         if (early) atomic_or(selected + 1, bit);
 #ifdef SKIP_COVERED
-        if (leaf || (covered[batch + source.span.z] & covered[batch + source.span.w] & bit))
-          atomic_or(covered + batch + node, bit);
+        if (leaf) cover(node, nodes, own_nodes, covered + batch, bit);
 #endif
       }
       if (leaf) continue;
