@@ -15,6 +15,10 @@ constexpr double longest_window_seconds = 2;
 constexpr double idle_growth = 1.6;
 /// Moving particles costs time too, so shares stay put for a smaller gain than this.
 constexpr double least_gain = 1.02;
+/// After the first few, a move waits until the imbalance has cost about as much as the move may. Otherwise
+/// the noise in one long step of many devices would cause a move after each.
+constexpr std::size_t prompt_moves = 5;
+constexpr double steps_lost_in_a_move = 0.3;
 /// The part of an imbalance, in logarithms, that one move removes.
 constexpr double damping = 0.6;
 /// While a device makes the run slower than the others would be alone, moves are larger, and its trial comes
@@ -105,9 +109,11 @@ void Balancer::fade(double kept) {
 
 bool Balancer::decide() {
   Shares shares = best_shares();
-  bool move = predicted_seconds(shares_) > least_gain * predicted_seconds(shares);
+  const double gain = predicted_seconds(shares_) / predicted_seconds(shares);
+  bool idle = false;
   for (std::size_t device = 0; device < shares.size(); ++device)
-    move = move || shares[device] > idle_growth * shares_[device];
+    idle = idle || shares[device] > idle_growth * shares_[device];
+  const bool move = idle || gain > least_gain;
 
   const double equal = 1 / static_cast<double>(devices_.size());
   const std::optional<std::size_t> weakest = device_to_drop();
@@ -126,7 +132,8 @@ bool Balancer::decide() {
     adopt(with_share(shares_, *weakest, 0));
     return true;
   }
-  if (!move) return false;
+  const bool pays = (gain - 1) * static_cast<double>(observations_) > steps_lost_in_a_move;
+  if (!move || !(pays || idle || hasty || moves_ < prompt_moves)) return false;
   ++moves_;
   window_seconds_ = std::min(1.3 * window_seconds_, longest_window_seconds);
   for (std::size_t device = 0; device < shares.size(); ++device) {

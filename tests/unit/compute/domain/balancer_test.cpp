@@ -108,6 +108,16 @@ TEST(Balancer, DoesNotSwingWithNoise) {
   EXPECT_NEAR(run.share(0), 0.75, 0.01);
 }
 
+TEST(Balancer, SeldomMovesManyDevicesWhoseLongStepsAreNoisy) {
+  std::vector<FakeDevice> fakes(16, {{10, 40}});
+  fakes.front().whole = {12, 48};
+  FakeRun run(fakes);
+  EXPECT_LT(run.run(350, 0.08), 20);
+  EXPECT_GT(run.steps, 100);
+  run.run(1);
+  EXPECT_GT(run.efficiency(), 0.95);
+}
+
 TEST(Balancer, GivesLessToADeviceThatHoldsUpOneStage) {
   // Equal totals would give it a fifth, and make a step of 0.104.
   FakeRun run({{{0.01, 0.09}}, {{0.16, 0.24}}});
