@@ -79,6 +79,8 @@ void DrawingPart::begin_frame() {
   kernel_seconds_ += stopwatch.seconds();
   WorkerTimes::smooth(recent_.draw, stopwatch.seconds());
   has_layer_ = true;
+  // There is then no transfer for a launch to hide, and OpenGL would have to interrupt that launch.
+  if (renderer_->stays_on_gpu()) finish_frame();
 }
 
 bool DrawingPart::finish_frame() {

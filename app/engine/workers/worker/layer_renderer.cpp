@@ -34,14 +34,17 @@ void LayerRenderer::begin(const Shard& state, const Palette& palette, const Unit
     width_ = view.width;
     height_ = view.height;
   }
+  // A GPU idles at each change between OpenGL and OpenCL, so all the kernels run between two changes.
   const Stopwatch stopwatch;
+  if (shared) glFinish();
+  const cl::Buffer& image = handoff_->acquire();
   splatter_.splat(state, palette, projection_of(view.camera, units),
                   splat_parameters_for(view, palette, units), lengths);
-  if (shared) glFinish();
-  splatter_.flatten(handoff_->acquire());
-  device_.wait();
-  seconds_ = stopwatch.seconds();
+  splatter_.flatten(image);
+  const cl::Event drawn = device_.mark();
   handoff_->release();
+  device_.wait(drawn);
+  seconds_ = stopwatch.seconds();
 }
 
 Layer LayerRenderer::finish(void* consumed) {

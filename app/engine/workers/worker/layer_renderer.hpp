@@ -23,6 +23,10 @@ class LayerRenderer {
              const cl::Buffer* lengths = nullptr);
   /// Waits for the image, and returns the layer. `consumed` comes from the frame's request.
   Layer finish(void* consumed);
+  /// Whether the image reaches the compositor without leaving the GPU.
+  [[nodiscard]] bool stays_on_gpu() const {
+    return route_.buffer_path == BufferPath::shared && route_.layer_path == LayerPath::texture;
+  }
 
  private:
   const Device& device_;
