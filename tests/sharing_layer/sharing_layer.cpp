@@ -15,6 +15,7 @@
 #include <EGL/egl.h>
 #include <GL/glx.h>
 
+#include <atomic>
 #include <iostream>
 #include <map>
 #include <mutex>
@@ -59,6 +60,14 @@ void require(bool kept, const char* rule) {
   if (kept) return;
   std::cerr << "sharing rule broken: " << rule << '\n';
   std::_Exit(97);
+}
+
+/// Stays in a call for long enough to meet any other thread that starts to share at about the same time.
+void require_alone() {
+  static std::atomic<int> inside = 0;
+  require(++inside == 1, "two threads started to share at once");
+  std::this_thread::sleep_for(std::chrono::milliseconds(40));
+  --inside;
 }
 
 void* current_gl() {
@@ -110,6 +119,7 @@ cl_int get_gl_context_info(const cl_context_properties* properties, cl_gl_contex
   std::vector<cl_context_properties> rest;
   require(take_gl(properties, rest) != nullptr && rest.size() == 3,
           "the query needs a GL context and a platform");
+  require_alone();
   if (layer().mode == "unlisted-glx" && glXGetCurrentContext() == nullptr) return CL_INVALID_OPERATION;
   if (layer().mode == "intel" && eglGetCurrentContext() == nullptr)
     return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;

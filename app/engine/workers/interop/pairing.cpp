@@ -4,6 +4,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/engine/workers/interop/gpu_identity.hpp"
+#include "app/engine/workers/interop/pairing_turn.hpp"
 #include "app/engine/workers/interop/sharing_safety.hpp"
 #include "compute/device/interop/gl_sharing.hpp"
 #include "compute/device/interop/handoff.hpp"
@@ -89,6 +90,7 @@ Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
   };
   if (!compositor) return {nullptr, make_device(), std::nullopt};
 
+  const PairingTurn turn(monitor.heartbeat);
   std::string reason = "chosen with " + option_name("interop");
   if (!forced || forced == BufferPath::shared) {
     if (auto pairing = try_sharing(info, programs, *compositor, reason, trial, monitor))

@@ -18,7 +18,8 @@ struct Pairing {
 ///   1. GL in the compositor's share group, and CL shared with it;
 ///   2. GL on the worker's own GPU, and CL shared with it;
 ///   3. GL in the compositor's share group, and CL apart.
-/// With no compositor it makes only the CL context. Throws if a forced path cannot work.
+/// Threads take turns at this. With no compositor it makes only the CL context, at once. Throws if a forced
+/// path cannot work.
 Pairing pair_contexts(const DeviceInfo& info, ProgramCache& programs,
                       const std::optional<NativeGl>& compositor, std::optional<BufferPath> forced,
                       const SharingTrial& trial, const Monitor& monitor = {});

@@ -48,13 +48,10 @@ std::string find_trial_result(const std::string& key, const std::function<Sharin
 
 void require_safe_sharing(const DeviceInfo& device, GlApi api, const SharingTrial& trial,
                           Heartbeat& heartbeat) {
-  // A second worker on a device waits for the first one's result.
-  static std::timed_mutex mutex;
+  static std::mutex mutex;
   static std::map<std::string, std::string> results;
   const std::string key = sharing_key(device, api);
-  std::unique_lock lock(mutex, std::defer_lock);
-  while (!lock.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20)))
-    heartbeat.beat();
+  const std::scoped_lock lock(mutex);
   std::string& result = results[key];
   if (result.empty()) {
     result = find_trial_result(key, [&] {
