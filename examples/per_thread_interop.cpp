@@ -15,6 +15,7 @@
 #include <barrier>
 #include <cmath>
 #include <iostream>
+#include <mutex>
 #include <syncstream>
 #include <thread>
 
@@ -226,7 +227,11 @@ class Worker {
 };
 
 void work(const cl::Device& device, std::size_t number, SharedState& state) try {
+  // NVIDIA's driver can crash if two threads start to share at once.
+  static std::mutex starting;
+  std::unique_lock turn(starting);
   Worker worker(device, number, state);
+  turn.unlock();
   for (int frame = 0; !state.closing; ++frame) {
     worker.move(0.002F * static_cast<float>(frame));
     worker.draw(state.shown);

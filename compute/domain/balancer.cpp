@@ -133,7 +133,8 @@ bool Balancer::decide() {
     return true;
   }
   const bool pays = (gain - 1) * static_cast<double>(observations_) > steps_lost_in_a_move;
-  if (!move || !(pays || idle || hasty || moves_ < prompt_moves)) return false;
+  const bool due = pays || idle || hasty || moves_ < prompt_moves;
+  if (!move || !due) return false;
   ++moves_;
   window_seconds_ = std::min(1.3 * window_seconds_, longest_window_seconds);
   for (std::size_t device = 0; device < shares.size(); ++device) {
