@@ -20,6 +20,13 @@ struct Evaluation {
   std::size_t all_due = 0;  ///< In a substep, how many particles of all workers need forces.
 };
 
+/// The particles that are due in a substep, as the device itself has listed them.
+struct DueList {
+  const cl::Buffer& rows;
+  const cl::Buffer& length;  ///< Its first word is the number of rows.
+  std::size_t most;          ///< The list is never longer than this.
+};
+
 /// One worker's part in finding the forces of the whole system, as a Solver makes it. Only that worker's
 /// thread may use it. A particle's force depends on the positions, the masses and the last accelerations
 /// alone, and never on the split or on timing.
@@ -41,6 +48,11 @@ class ForceEvaluator {
   /// return.
   virtual bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                         LaunchScheduler& scheduler) = 0;
+  /// The most particles whose forces enqueue_listed() can find. It is 0 beside other members, and for a
+  /// solver that needs the host in every evaluation.
+  [[nodiscard]] virtual std::size_t most_listed() const { return 0; }
+  /// Enqueues what evaluate() does in a substep, with the same bits, and waits for nothing.
+  virtual void enqueue_listed(Shard& /*state*/, const DueList& /*due*/, DeviceExchange& /*exchange*/) {}
   /// Keeps the rows that the last evaluation found forces for, and drops the rest. Call it once every member
   /// has used that evaluation.
   virtual void keep_own_rows(Shard& /*state*/) {}

@@ -1,6 +1,7 @@
 #include "compute/gravity/gravity.hpp"
 
 #include "compute/device/program_builder.hpp"
+#include "compute/gravity/direct/symmetric_sum.hpp"
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/run/columns.hpp"
@@ -38,6 +39,7 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, const Snaps
   gravity.tracers = sources < system.count();
   gravity.wide_indices = has_wide_indices(system.count());
   gravity.reach = PlaceNumbering::reach_for(system.count());
+  gravity.symmetric = !gravity.tracers && SymmetricSum::suits(sources, parameters);
   // The kernels for a few bodies sum exact forces themselves, in place of an exact solver.
   if (traits_of(parameters.solver).approximate) return gravity;
   if (sources <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;

@@ -31,6 +31,7 @@ struct Gravity {
   bool tracers = false;  ///< Some particles attract nothing.
   bool jerks = false;    ///< The integrator needs jerks.
   bool adaptive = false;
+  bool symmetric = false;  ///< Direct summation on GPUs computes each pair once.
   Stepping stepping = Stepping::shared;
   bool extended = false;      ///< Positions and velocities have the residues of kernels/common/extended.h.
   bool wide_indices = false;  ///< The state has Column::index_high.

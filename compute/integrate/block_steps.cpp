@@ -6,8 +6,10 @@
 namespace polyglow {
 namespace {
 
-using Levels = std::array<std::uint64_t, 32>;
-static_assert(DEEPEST_LEVEL < Levels().size());
+using Levels = Schedule::Levels;
+
+/// The host looks at the schedule again after this many listed substeps, so that it can draw or stop.
+constexpr std::size_t most_listed_substeps = 32;
 
 /// Collective. Returns how many particles all members have at each level, or nothing, on every member, if any
 /// has abandoned the step.
@@ -35,6 +37,38 @@ std::size_t due_at(cl_uint tick, const Levels& levels) {
                          std::size_t{0});
 }
 
+/// Returns how many substeps the device could take by itself if no particle changed its level.
+std::size_t listed_substeps(const Schedule& schedule, std::size_t most_due) {
+  const cl_uint ticks = shortest_step_ticks(schedule.levels);
+  std::size_t substeps = 0;
+  for (cl_uint tick = schedule.tick + ticks;
+       substeps < most_listed_substeps && tick < WHOLE_STEP && due_at(tick, schedule.levels) <= most_due;
+       tick += ticks)
+    ++substeps;
+  return substeps;
+}
+
+/// Lets the device take substeps by itself for as long as few particles are due. Returns where it then is, or
+/// nothing if the step is abandoned.
+std::optional<Schedule> take_listed_substeps(Shard& state, const StepClock& clock, const Stepper::Job& job) {
+  const std::size_t most = std::min(job.forces.most_listed(), state.count());
+  for (;;) {
+    const Schedule schedule = job.kernels.schedule();
+    const std::size_t substeps = most > 0 ? listed_substeps(schedule, most) : 0;
+    const auto enqueue = [&] {
+      for (std::size_t substep = 0; substep < substeps; ++substep) {
+        const DueList due = job.kernels.predict_listed(state, clock, most);
+        job.forces.enqueue_listed(state, due, job.exchange);
+        job.kernels.commit_listed(state, clock, due);
+      }
+    };
+    // This also notices a request to stop when nothing is due, and a solver would launch nothing.
+    if (job.scheduler.launch("substep", enqueue, true).outcome == LaunchScheduler::Outcome::abandoned)
+      return std::nullopt;
+    if (substeps == 0) return schedule;
+  }
+}
+
 }  // namespace
 
 bool BlockSteps::prepare(Shard& state, const Job& job) {
@@ -52,17 +86,13 @@ bool BlockSteps::take_step(const StepClock& clock, const Job& job) {
   job.kernels.open_step(state, clock);
   bool active = true;
   for (cl_uint tick = 0; tick < WHOLE_STEP;) {
-    Levels own{};
-    std::ranges::copy(job.kernels.count_levels(state), own.begin());
-    // With nothing due, a solver may launch nothing, and then would not notice a request to stop.
-    const std::function<void()> nothing = [] {};
-    active = active &&
-             job.scheduler.launch("substep", nothing, true).outcome != LaunchScheduler::Outcome::abandoned;
-    const std::optional<Levels> all = all_levels(active, own, job.exchange);
-    if (!all) return false;
-    tick += shortest_step_ticks(*all);
-    const std::size_t due = due_at(tick, own);
-    particle_steps_ += due;
+    job.kernels.start_schedule(state, tick);
+    const std::optional<Schedule> own = active ? take_listed_substeps(state, clock, job) : std::nullopt;
+    const std::optional<Levels> all = all_levels(own.has_value(), own ? own->levels : Levels(), job.exchange);
+    if (!own || !all) return false;
+    tick = own->tick + shortest_step_ticks(*all);
+    const std::size_t due = due_at(tick, own->levels);
+    particle_steps_ += own->taken + due;
 
     job.kernels.predict(state, clock, tick);
     active = job.forces.evaluate(state,

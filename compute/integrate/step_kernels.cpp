@@ -4,7 +4,7 @@ namespace polyglow {
 namespace {
 
 constexpr cl_uint no_fault = CL_UINT_MAX;
-constexpr std::size_t level_count = DEEPEST_LEVEL + 1;
+static_assert(DEEPEST_LEVEL < Schedule::Levels().size());
 
 /// Returns the least index that is recorded at that word of the faults.
 std::optional<std::size_t> recorded_particle(std::span<const cl_uint> faults, std::size_t word) {
@@ -40,7 +40,7 @@ StepKernels::StepKernels(const Device& device, const Gravity& gravity, const Int
       program_(build_motion(gravity, integrator, external_)),
       fault_words_(FAULT_WORDS * (gravity.wide_indices ? (max_particles >> 31U) + 1 : 1)),
       faults_(device.allocate(fault_words_ * sizeof(cl_uint))),
-      level_counts_(device.allocate(level_count * sizeof(cl_uint))) {
+      schedule_(device.allocate(SCHEDULE_WORDS * sizeof(cl_uint))) {
   device.fill(faults_, no_fault, 0, fault_words_ * sizeof(cl_uint));
 }
 
@@ -49,34 +49,57 @@ cl::Kernel& StepKernels::kernel(const char* name) {
 }
 
 template <typename... Arguments>
-void StepKernels::launch_rows(const char* name, const Shard& shard, Grid rows, const StepClock& clock,
-                              const Arguments&... arguments) {
-  launch(name, rows, clock, shard[Column::position], shard[Column::velocity], shard[Column::force],
+void StepKernels::launch_rows(const char* name, const Shard& shard, std::size_t rows, Grid grid,
+                              const StepClock& clock, const Arguments&... arguments) {
+  launch(name, grid, clock, shard[Column::position], shard[Column::velocity], shard[Column::force],
          shard[Column::jerk], shard[Column::label], shard[Column::position_residue],
-         shard[Column::velocity_residue], shard[Column::index_high], rows.width, arguments...);
+         shard[Column::velocity_residue], shard[Column::index_high], rows, arguments...);
 }
 
 void StepKernels::predict(const Shard& shard, const StepClock& clock, cl_uint tick) {
-  launch_rows("predict", shard, {.width = shard.count(), .counts = 2}, clock, tick, shard.next_positions(),
-              shard.next_velocities(), shard.next_position_residues(), shard.next_velocity_residues(),
-              shard.acceleration_sizes());
+  launch_rows("predict", shard, shard.count(), {.width = shard.count(), .counts = 2}, clock, tick,
+              shard.next_positions(), shard.next_velocities(), shard.next_position_residues(),
+              shard.next_velocity_residues(), shard.acceleration_sizes());
 }
 
 void StepKernels::commit(const Shard& shard, const StepClock& clock, cl_uint tick) {
-  launch_rows("commit", shard, {.width = shard.rows(), .counts = tick == WHOLE_STEP ? 2U : 1U}, clock, tick,
-              shard.next_forces(), shard.next_jerks(), shard.next_smoothing(), shard[Column::smoothing]);
+  launch_rows("commit", shard, shard.rows(), {.width = shard.rows(), .counts = tick == WHOLE_STEP ? 2U : 1U},
+              clock, tick, shard.next_forces(), shard.next_jerks(), shard.next_smoothing(),
+              shard[Column::smoothing]);
   if (tick == WHOLE_STEP) ++steps_;
 }
 
 void StepKernels::open_step(const Shard& shard, const StepClock& clock) {
-  launch_rows("open_step", shard, {.width = shard.count(), .counts = 2}, clock);
+  launch_rows("open_step", shard, shard.count(), {.width = shard.count(), .counts = 2}, clock);
 }
 
-std::vector<cl_uint> StepKernels::count_levels(const Shard& shard) {
-  device_.fill(level_counts_, cl_uint{0}, 0, level_count * sizeof(cl_uint));
-  device_.launch(kernel("count_levels"), {divide_up(shard.count(), LEVEL_COUNT_RUN)}, shard[Column::label],
-                 shard.count(), level_counts_);
-  return device_.read_all<cl_uint>(level_counts_, level_count);
+void StepKernels::start_schedule(const Shard& shard, cl_uint tick) {
+  device_.fill(schedule_, cl_uint{0}, 0, SCHEDULE_WORDS * sizeof(cl_uint));
+  device_.launch(kernel("count_levels"),
+                 {std::max<std::size_t>(divide_up(shard.count(), LEVEL_COUNT_RUN), 1)}, shard[Column::label],
+                 shard.count(), tick, schedule_);
+}
+
+DueList StepKernels::predict_listed(const Shard& shard, const StepClock& clock, std::size_t most) {
+  static_assert(SCHEDULE_DUE == 0, "the list's length must be the schedule's first word");
+  const DueList due{due_rows_.reserve(device_, most * sizeof(cl_uint)), schedule_, most};
+  launch_rows("predict_listed", shard, shard.count(), {.width = shard.count(), .counts = 2}, clock, schedule_,
+              most, due.rows, shard.next_positions(), shard.next_velocities(), shard.next_position_residues(),
+              shard.next_velocity_residues());
+  return due;
+}
+
+void StepKernels::commit_listed(const Shard& shard, const StepClock& clock, const DueList& due) {
+  launch_rows("commit_listed", shard, shard.count(), {due.most}, clock, schedule_, due.rows,
+              shard.next_forces(), shard.next_jerks());
+  device_.flush();
+}
+
+Schedule StepKernels::schedule() const {
+  const auto words = device_.read<std::array<cl_uint, SCHEDULE_WORDS>>(schedule_, 0);
+  Schedule schedule{.tick = words[SCHEDULE_TICK], .taken = words[SCHEDULE_TAKEN]};
+  std::copy(words.begin() + SCHEDULE_LEVELS, words.end(), schedule.levels.begin());
+  return schedule;
 }
 
 UnresolvedSteps StepKernels::unresolved() const {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "compute/gravity/external/external_table.hpp"
+#include "compute/gravity/force_evaluator.hpp"
 #include "compute/integrate/integrator.hpp"
 #include "compute/integrate/overflow.hpp"
 #include "compute/particles/shard.hpp"
@@ -22,6 +23,15 @@ struct StepClock {
   }
 };
 
+/// How far a worker's block steps have come within a step of the system.
+struct Schedule {
+  using Levels = std::array<std::uint64_t, 32>;
+
+  cl_uint tick = 0;
+  Levels levels{};        ///< How many particles are at each level.
+  std::size_t taken = 0;  ///< The steps that particles have taken in listed substeps since its start.
+};
+
 /// An integrator's kernels on one device, compiled with the run's external forces. A step predicts the
 /// positions, has the forces found there, and commits. Only the commit changes the state. Calls enqueue their
 /// work and return, unless they say that they wait. The device must outlive it.
@@ -37,8 +47,15 @@ class StepKernels {
   void commit(const Shard& shard, const StepClock& clock, cl_uint tick = WHOLE_STEP);
   /// With block steps, sets the levels with which the particles begin a step of the system.
   void open_step(const Shard& shard, const StepClock& clock);
-  /// Waits, and returns how many of the worker's own particles are at each level.
-  std::vector<cl_uint> count_levels(const Shard& shard);
+  /// Starts the device's schedule at a tick, with the levels of the worker's own particles.
+  void start_schedule(const Shard& shard, cl_uint tick);
+  /// Begins the schedule's next substep, unless it ends the step or more than `most` particles are due. The
+  /// list is then empty, and the schedule stays where it is.
+  DueList predict_listed(const Shard& shard, const StepClock& clock, std::size_t most);
+  /// Ends that substep, with the shard's next forces.
+  void commit_listed(const Shard& shard, const StepClock& clock, const DueList& due);
+  /// Waits, and returns the schedule.
+  [[nodiscard]] Schedule schedule() const;
 
   /// Enqueues any kernel of the program whose parameters begin with STEP_PARAMETERS.
   template <typename... Arguments>
@@ -61,7 +78,7 @@ class StepKernels {
 
  private:
   template <typename... Arguments>
-  void launch_rows(const char* name, const Shard& shard, Grid rows, const StepClock& clock,
+  void launch_rows(const char* name, const Shard& shard, std::size_t rows, Grid grid, const StepClock& clock,
                    const Arguments&... arguments);
   [[nodiscard]] Real real(double value) const { return {value, precision_}; }
 
@@ -72,7 +89,8 @@ class StepKernels {
   std::map<std::string_view, cl::Kernel> kernels_;
   std::size_t fault_words_;
   cl::Buffer faults_;  ///< Overflows and unresolved steps, as kernels/integrate/body.h records them.
-  cl::Buffer level_counts_;
+  cl::Buffer schedule_;
+  GrowingBuffer due_rows_;
   cl_uint steps_ = 0;  ///< The steps committed since the faults were last taken.
 };
 

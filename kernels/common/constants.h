@@ -9,6 +9,10 @@ enum {
   GPU_GROUP_SIZE = 128,
   GPU_TARGETS_PER_ITEM = 4,
   CPU_TARGETS_PER_ITEM = 32,
+  LISTED_GROUP_SIZE = 32,
+  LISTED_TARGETS_PER_GROUP = 4,
+  SYMMETRIC_BLOCK = 16 * GPU_GROUP_SIZE,
+  SYMMETRIC_WORDS = 7,
 
   // The tree. A leaf's particles fill the lanes of one work-group. Levels count up from the leaves, and a
   // cell of level k holds at most LEAF_SIZE * 8^k particles.
@@ -41,7 +45,7 @@ enum {
   // Block steps. A step of the system has this many ticks, which the deepest level takes one at a time.
   DEEPEST_LEVEL = 30,
   WHOLE_STEP = 1 << DEEPEST_LEVEL,
-  LEVEL_COUNT_RUN = 256,
+  LEVEL_COUNT_RUN = 15,
   // A system of up to this many bodies is integrated by a single work-item.
   FEW_BODIES = 16,
 
@@ -59,6 +63,17 @@ enum {
   PYRAMID_MARGIN = 3,
   PALETTE_COMPONENTS = 192,
   MEAN_LIGHT = 1048576,
+};
+
+// The words of the schedule of block steps, which lets a device take substeps without the host.
+enum {
+  SCHEDULE_DUE,        // How many particles are due in the substep in progress.
+  SCHEDULE_LISTED,     // How many of those have been listed so far.
+  SCHEDULE_TICK,       // The tick that the last substep reached.
+  SCHEDULE_NEXT_TICK,  // The tick of the substep in progress.
+  SCHEDULE_TAKEN,      // The steps that particles have taken in the device's substeps.
+  SCHEDULE_LEVELS,     // The number of particles at each level follows.
+  SCHEDULE_WORDS = SCHEDULE_LEVELS + DEEPEST_LEVEL + 1
 };
 
 // The quantity that splat.cl draws.

@@ -19,7 +19,11 @@ typedef float16 reals;
 
 #if defined(__AVX512F__) && !defined(DOUBLE_PRECISION)
 #define ROUGH_ROOT(x) __builtin_ia32_rsqrt14ps512_mask(x, (float16)0, (ushort)0xffff)
+#elif defined(__AVX2__) && !defined(DOUBLE_PRECISION)
+#define ROUGH_ROOT(x) (float16)(__builtin_ia32_rsqrtps256((x).lo), __builtin_ia32_rsqrtps256((x).hi))
+#endif
 
+#ifdef ROUGH_ROOT
 // Returns mass / squared^(3/2), divided by INVERSE_CUBE_FACTOR. A Newton step is folded into the cube of the
 // approximate inverse root. Its constant factor is left to the caller, who applies it once to the whole sum.
 #define INVERSE_CUBE_FACTOR 1.5F

@@ -100,6 +100,29 @@ INLINE lane p2p(const lane* d, lane mass, lane softening, bool unsoftened, enum 
   return depth;
 }
 
+// The same for both particles of a pair, with no potential. It adds the source's acceleration to
+// reaction[0..2].
+INLINE void mutual_p2p(const lane* d, lane mass, lane own_mass, lane softening, lane* sum, lane* reaction) {
+#ifdef SPLINE
+  const lane squared = softened_squares(d, (lane)SOFTENING_FLOOR);
+#else
+  const lane squared = softened_squares(d, softening);
+#endif
+  const lane inverse = LANE_INVERSE_ROOT(squared);
+  lane factor = inverse * inverse * inverse;
+#ifdef SPLINE
+  if (ANY_LANE(squared * (softening * softening) < 1)) {
+    const Spline spline = spline_at(squared * inverse, inverse, softening);
+    factor = spline.inverse * spline.inverse * spline.inverse * spline.force_factor;
+  }
+#endif
+#pragma unroll
+  for (int axis = 0; axis < 3; ++axis) {
+    sum[axis] = MULADD(factor * mass, d[axis], sum[axis]);
+    reaction[axis] = MULADD(-(factor * own_mass), d[axis], reaction[axis]);
+  }
+}
+
 // The interaction with a source of unit mass at the offset d and the relative velocity v.
 typedef struct {
   lane force_factor;  // The acceleration is force_factor d.

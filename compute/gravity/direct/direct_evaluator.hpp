@@ -1,26 +1,26 @@
 #pragma once
 
-#include "compute/comm/device_exchange.hpp"
-#include "compute/domain/partition.hpp"
-#include "compute/gravity/direct/direct_sum.hpp"
+#include "compute/gravity/direct/direct_sources.hpp"
+#include "compute/gravity/direct/symmetric_sum.hpp"
 
 namespace polyglow {
 
-/// One worker's part of direct summation. It keeps a fixed run of rows. At each step it receives the
-/// positions of all the other workers' sources, which are the particles with mass, and sums over its own
-/// sources while those are on their way. The device must outlive it.
+/// One worker's part of direct summation. It keeps a fixed run of rows, and receives all the other workers'
+/// sources at each step. The device must outlive it.
 class DirectEvaluator final : public ForceEvaluator {
  public:
   DirectEvaluator(const Device& device, const Gravity& gravity, KernelForm form)
-      : device_(device), gravity_(gravity), sum_(device, gravity, form) {}
+      : device_(device), gravity_(gravity), form_(form), sum_(device, gravity, form) {}
 
   Shard load(const HostState& state, const Distribution& distribution, std::size_t self) override;
   bool evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                 LaunchScheduler& scheduler) override;
+  [[nodiscard]] std::size_t most_listed() const override;
+  void enqueue_listed(Shard& state, const DueList& due, DeviceExchange& exchange) override;
   bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) override;
   [[nodiscard]] const cl::Buffer* all_positions(const Shard& state) const override {
-    if (source_shares_.size() == 1) return &state[Column::position];
-    return gathers_positions(gravity_) ? &sources_ : nullptr;
+    if (sources_->shares().size() == 1) return &state[Column::position];
+    return gathers_positions(gravity_) ? &sources_->positions(state) : nullptr;
   }
 
   /// Whether its steps leave all the positions, in the order of the rows, on every worker.
@@ -29,30 +29,26 @@ class DirectEvaluator final : public ForceEvaluator {
   }
 
  private:
-  void place(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed, std::size_t self);
-  /// Collective. Copies a column into the order of the sources, and fills in the other members' rows.
-  void share(const Shard& state, const cl::Buffer& column, const cl::Buffer& placed,
-             DeviceExchange& exchange);
+  [[nodiscard]] DirectSum::Request request_for(const Shard& state, DeviceExchange& exchange);
+  void reserve_list(const Shard& state);
   void list_due(const Shard& state, std::size_t due);
-  void send(const cl::Buffer& placed, DeviceExchange& exchange) const;
-  void receive(const cl::Buffer& placed, DeviceExchange& exchange) const;
+  /// Makes the list's particles the targets.
+  void narrow_to_list(DirectSum::Request& request, std::size_t length) const;
+  bool all_are_gpus(DeviceExchange& exchange);
+  bool evaluate_symmetrically(const Shard& state, DirectSum::Request request, DeviceExchange& exchange,
+                              LaunchScheduler& scheduler);
 
   const Device& device_;
   Gravity gravity_;
+  KernelForm form_;
   DirectSum sum_;
-  Partition source_shares_;  ///< Each member's run of the sources.
-  bool tracers_ = false;
-  /// Softenings are in the velocities' fourth component. They never change, so they are shared only once.
-  bool lacks_softenings_ = false;
-  /// Where each row is among the sources. The worker's tracers follow the last tile of those.
-  cl::Buffer places_;
-  cl::Buffer sources_;          ///< It is null where the predicted positions already are the list of sources.
-  DirectSum::Details details_;  ///< These are in the order of the sources too.
-  cl::Kernel place_rows_;
+  std::optional<SymmetricSum> symmetric_;
+  std::optional<DirectSources> sources_;
+  std::optional<bool> all_are_gpus_;  ///< The members find this out once after each load.
   cl::Kernel list_due_;
   GrowingBuffer listed_;
-  GrowingBuffer due_rows_;
-  GrowingBuffer due_places_;
+  GrowingBuffer listed_rows_;
+  GrowingBuffer listed_places_;
 };
 
 }  // namespace polyglow

@@ -20,10 +20,15 @@ class DirectSolver final : public Solver {
     // Every source may also need its velocity and softening, and the residues of its position and velocity.
     const std::size_t details =
         (jerks || load.softening_levels > 1 ? 1 : 0) + (load.extended ? (jerks ? 2 : 1) : 0);
-    return {.device = load.own_count * sizeof(cl_uint) + sources + details * load.count * vector +
+    // The symmetric sum also needs every particle's last force.
+    const bool symmetric = SymmetricSum::suits(load.count, load.parameters);
+    const std::size_t totals =
+        symmetric ? SymmetricSum::scratch_bytes(load.count, load.own_count) + sources / 2 : 0;
+    return {.device = 3 * load.own_count * sizeof(cl_uint) + sources + totals +
+                      details * load.count * vector +
                       DirectSum::scratch_bytes(load.count, load.parameters.precision) * (jerks ? 2 : 1),
-            .largest_buffer = load.count * vector * 9 / 8,
-            .host_for_exchange = load.count * vector};
+            .largest_buffer = load.count * vector * (symmetric ? 2 : 1) * 9 / 8,
+            .host_for_exchange = load.count * vector * (symmetric ? 2 : 1)};
   }
 
   [[nodiscard]] bool gathers_positions(const Gravity& gravity) const override {

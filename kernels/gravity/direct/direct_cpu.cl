@@ -9,20 +9,20 @@ typedef reals lane;
 // This header needs all of the above.
 #include "direct.h"
 
+// The sixteen registers of AVX2 hold only one vector of targets and their sums.
+#if defined(__AVX2__) && !defined(__AVX512F__)
+enum { VECTORS = 1 };
+#else
 enum { VECTORS = CPU_TARGETS_PER_ITEM / LANES };
+#endif
+enum { AT_ONCE = VECTORS * LANES };
 
-// Sums the force from one segment of the sources on each target. The arguments, dimensions and result are
-// those of direct_gpu.cl, but the sources need no padding.
-//
-// A work-item keeps CPU_TARGETS_PER_ITEM targets in the lanes of its vectors and broadcasts one source at a
-// time, so each target's sum runs in source order whichever lane holds it.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIRECT_PARAMETERS) {
-  const uint base = (uint)get_global_id(0) * CPU_TARGETS_PER_ITEM;
-  const uint segment = get_global_id(1) + (get_global_id(1) < gap.x ? 0 : gap.y);
-
-  uint rows[CPU_TARGETS_PER_ITEM];
-  real columns[7][CPU_TARGETS_PER_ITEM];
-  for (uint t = 0; t < CPU_TARGETS_PER_ITEM; ++t) {
+// Keeps the targets from `base` in the lanes of its vectors and broadcasts one source at a time, so each
+// target's sum runs in source order whichever lane holds it.
+INLINE void sum_segment(DIRECT_PARAMETERS, uint base, uint segment) {
+  uint rows[AT_ONCE];
+  real columns[7][AT_ONCE];
+  for (uint t = 0; t < AT_ONCE; ++t) {
     rows[t] = targets[first_target + min(base + t, target_count - 1)];
     const real4 target = sources[rows[t]];
     const real4 residue = RESIDUE_IN(residues, rows[t]);
@@ -84,8 +84,18 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIREC
 #pragma unroll
     for (int k = 0; k < 4; ++k) vstore16(sum[v][k], v, columns[k]);
   }
-  for (uint t = 0; t < CPU_TARGETS_PER_ITEM && base + t < target_count; ++t) {
+  for (uint t = 0; t < AT_ONCE && base + t < target_count; ++t) {
     partials[segment * target_count + base + t] =
         (real4)(columns[0][t], columns[1][t], columns[2][t], columns[3][t]);
   }
+}
+
+// Sums the force from one segment of the sources on each target. The arguments, dimensions and result are
+// those of direct_gpu.cl, but the sources need no padding, and there is never a gap. A work-item takes
+// CPU_TARGETS_PER_ITEM targets.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void direct_partials(DIRECT_PARAMETERS) {
+  const uint first = (uint)get_global_id(0) * CPU_TARGETS_PER_ITEM;
+  for (uint base = first; base < min(first + CPU_TARGETS_PER_ITEM, target_count); base += AT_ONCE)
+    sum_segment(sources, source_count, segment_length, gap, targets, first_target, target_count,
+                softening_squared, motions, residues, partials, base, get_global_id(1));
 }
