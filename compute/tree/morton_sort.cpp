@@ -13,7 +13,8 @@ MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelFor
       program_(device.build("sort.cl", Precision::fp32, extended_define(format.extended()))),
       sort_tiles_(program_, "sort_tiles"),
       partition_merges_(program_, "partition_merges"),
-      merge_runs_(program_, "merge_runs") {
+      merge_runs_(program_, "merge_runs"),
+      merge_by_ranks_(program_, "merge_by_ranks") {
   if (form != KernelForm::cpu) return;
   sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32, extended_define(format.extended())),
                 "sort_runs"};
@@ -60,8 +61,11 @@ bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
       })) {
     return false;
   }
-  for (; run < count; run *= 2) {
+  // Merging by ranks pays while its extra work takes less time than the launches that it saves.
+  const bool by_ranks = !long_runs && static_cast<double>(count) < device_.info().nominal_rate * 1e-7;
+  for (; run < count; run *= by_ranks ? SORT_WAYS : 2) {
     if (!pass([&] {
+          if (by_ranks) return device_.launch(merge_by_ranks_, {count}, keys(), labels, count, run, spare());
           device_.launch(partition_merges_, {tiles}, keys(), labels, count, run, divisions);
           device_.launch(merge_runs_, grid, keys(), labels, count, run, divisions, spare());
         })) {

@@ -44,6 +44,7 @@ class MortonSort {
   cl::Kernel sort_runs_;  ///< In the CPU form, this replaces sort_tiles_.
   cl::Kernel partition_merges_;
   cl::Kernel merge_runs_;
+  cl::Kernel merge_by_ranks_;
   std::size_t first_runs_ = 1;
   std::size_t begun_tiles_ = 0;
   GrowingBuffer keys_;

@@ -25,6 +25,7 @@ enum {
   SORT_GROUP_SIZE = 128,
   SORT_ITEMS = 7,
   SORT_TILE = SORT_GROUP_SIZE * SORT_ITEMS,
+  SORT_WAYS = 9,
   SCAN_CHUNK = 32,
 
   // The sizes, in quads, of what workers send each other.

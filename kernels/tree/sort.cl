@@ -141,3 +141,34 @@ kernel __attribute__((reqd_work_group_size(SORT_GROUP_SIZE, 1, 1))) void merge_r
   put_back(tile, own);
   for (uint i = item; i < size; i += SORT_GROUP_SIZE) merged[start + i] = tile[i];
 }
+
+// Merges sorted runs of `run` keys, SORT_WAYS at a time. Each key finds its place by bisecting the other
+// runs. That is far more work than merge_runs does, but a small system is bound by the number of launches.
+// One work-item takes each key.
+kernel void merge_by_ranks(global const Key* restrict keys, global const uint2* restrict labels, uint count,
+                           uint run, global Key* restrict merged) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const Key own = keys[i];
+  const uint begin = i / (SORT_WAYS * run) * (SORT_WAYS * run);
+  uint before[SORT_WAYS];
+#pragma unroll
+  for (int way = 0; way < SORT_WAYS; ++way) before[way] = 0;
+  for (uint step = 0x80000000U >> clz(run); step > 0; step /= 2) {
+    Key probes[SORT_WAYS];
+#pragma unroll
+    for (int way = 0; way < SORT_WAYS; ++way)
+      probes[way] = keys[min(begin + way * run + before[way] + step, count) - 1];
+#pragma unroll
+    for (int way = 0; way < SORT_WAYS; ++way) {
+      const uint trial = before[way] + step;
+      if (trial <= run && begin + way * run + trial <= count && probes[way].s3 != own.s3 &&
+          row_precedes(probes[way], own, labels))
+        before[way] = trial;
+    }
+  }
+  uint place = begin;
+#pragma unroll
+  for (int way = 0; way < SORT_WAYS; ++way) place += before[way];
+  merged[place] = own;
+}

@@ -58,10 +58,10 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
     return true;
 
   std::optional<double> error;
-  const auto scale =
-      physics.solver().calibrate(physics.gravity, state_.run.tolerance_scale, [&](double tried) {
-        return error = find_forces(tried, stop) ? sample_force_error(workers_, physics, stop) : std::nullopt;
-      });
+  const auto last = state_.run.initial_totals ? std::optional(state_.run.tolerance_scale) : std::nullopt;
+  const auto scale = physics.solver().calibrate(physics.gravity, last, [&](double tried) {
+    return error = find_forces(tried, stop) ? sample_force_error(workers_, physics, stop) : std::nullopt;
+  });
   if (!scale) return false;
   state_.run.tolerance_scale = *scale;
   state_.run.calibrated = true;

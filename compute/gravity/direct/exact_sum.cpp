@@ -9,6 +9,8 @@ namespace {
 /// truncating 100 million terms to integers costs under a millionth of it.
 constexpr double fixed_point_unit = 0x1p46;
 constexpr std::size_t lanes = 16;
+/// The sources are divided until there are about this many work-items, which fill the largest GPU.
+constexpr std::size_t gpu_work_items = std::size_t{1} << 19U;
 
 float inverse_scale(const SampledParticle& particle, const Gravity& gravity) {
   const double size = glm::length(particle.acceleration) / gravity.gravitational_constant;
@@ -49,7 +51,8 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& posi
   }
   ExactAccelerations result(3 * width);
   const std::size_t bytes = std::span(result).size_bytes();
-  const std::size_t segments = vectors_ ? 1 : std::min<std::size_t>(state.count() / 256 + 1, 128);
+  const std::size_t segments =
+      vectors_ ? 1 : std::min(state.count() / 256, gpu_work_items / std::max(width, Grid().group)) + 1;
   const cl::Buffer& targets = targets_.write(device_, std::span<const float>(table));
   const cl::Buffer& sums = sums_.reserve(device_, segments * bytes);
   device_.fill(sums, cl_uint{0}, 0, segments * bytes);
@@ -61,7 +64,9 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& posi
   if (!pacer_.run(scheduler, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))
     return std::nullopt;
-  device_.launch(add_segments_, {result.size()}, sums, result.size(), segments);
+  const std::size_t parts = std::min<std::size_t>(segments, 64);
+  if (parts < segments) device_.launch(add_segments_, {result.size(), parts}, sums, result.size(), segments);
+  if (parts > 1) device_.launch(add_segments_, {result.size()}, sums, result.size(), parts);
   device_.read(sums, 0, bytes, result.data());
   return result;
 }

@@ -8,29 +8,32 @@ namespace {
 
 // These are fractions of the accuracy. The margin covers the sample's noise, and the system's change until
 // the next calibration.
-constexpr double lowest_error = 0.45;
-constexpr double aimed_error = 0.6;
+constexpr double lowest_error = 0.52;
+constexpr double aimed_error = 0.64;
 constexpr double highest_error = 0.72;
 
 constexpr double tightest = 1.0 / 256;
+constexpr double loosest = 48;
+/// The error grows about as this power of the scale.
+constexpr double error_exponent = 0.65;
 
 }  // namespace
 
-std::optional<double> calibrate(double accuracy, double scale, const CalibrationTrial& trial, bool mixed) {
+std::optional<double> calibrate(double accuracy, double scale, const CalibrationTrial& trial) {
   std::optional<double> error = trial(scale);
-  const double loosest = mixed ? 24 : 4;
+  const auto towards_aim = [&] {
+    return std::pow(aimed_error * accuracy / std::max(*error, 0.01 * accuracy), 1 / error_exponent);
+  };
   if (error && *error < lowest_error * accuracy && scale < loosest) {
-    // With mixed softenings, the error grows about as the root of the scale.
-    const double room = aimed_error * accuracy / std::max(*error, 0.01 * accuracy);
-    scale = std::min(scale * std::pow(room, mixed ? 1.8 : 1), loosest);
+    scale = std::min(scale * towards_aim(), loosest);
     error = trial(scale);
   }
   while (error && *error > highest_error * accuracy && scale > tightest) {
-    const double factor = std::clamp(aimed_error * accuracy / *error, 0.125, 0.7);
+    const double factor = std::clamp(towards_aim(), 0.06, 0.8);
     const double tighter = std::max(scale * factor, tightest);
     const std::optional<double> next = trial(tighter);
     // Where forces nearly cancel, rounding sets the error, and more work would buy nothing.
-    if (next && factor < 0.3 && *next > 0.9 * *error)
+    if (next && factor < 0.16 && *next > 0.9 * *error)
       return trial(scale) ? std::optional(scale) : std::nullopt;
     scale = tighter;
     error = next;

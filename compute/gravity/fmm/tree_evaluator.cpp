@@ -28,6 +28,7 @@ TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, Kerne
       sort_(device, format_, form),
       tree_(device, format_, band_table(gravity)),
       walk_(device, format_, form),
+      row_order_(device),
       results_(format_.build_for_particles(device, "tree_results.cl")),
       smoothing_lengths_(results_, "smoothing_lengths"),
       record_acceleration_sizes_(results_, "record_acceleration_sizes"),
@@ -163,7 +164,8 @@ bool TreeEvaluator::find_neighbours(Shard& state, DeviceExchange& exchange, Laun
 }
 
 void TreeEvaluator::keep_own_rows(Shard& state) {
-  if (distributed_ && built_) distributed_->migration.keep_own_rows(state, tree_);
+  if (!built_ || (!opening_.partial && row_order_.renew_if_due(state, tree_))) return;
+  if (distributed_) distributed_->migration.keep_own_rows(state, tree_);
 }
 
 }  // namespace polyglow

@@ -4,6 +4,7 @@
 #include "compute/domain/migration.hpp"
 #include "compute/domain/partition.hpp"
 #include "compute/domain/replica.hpp"
+#include "compute/domain/row_order.hpp"
 #include "compute/gravity/direct/sparse_sum.hpp"
 #include "compute/gravity/fmm/tree_walk.hpp"
 #include "compute/tree/let/locally_essential_tree.hpp"
@@ -62,6 +63,7 @@ class TreeEvaluator final : public ForceEvaluator {
   MortonSort sort_;
   Tree tree_;
   TreeWalk walk_;
+  RowOrder row_order_;
   std::optional<Distributed> distributed_;
   std::optional<Replica> replica_;  ///< The workers' first round decides which of these two they all have.
   std::optional<Essential> essential_;

@@ -51,9 +51,9 @@ class TreeSolver final : public Solver {
     return calibration_steps;
   }
 
-  [[nodiscard]] std::optional<double> calibrate(const Gravity& gravity, double scale,
+  [[nodiscard]] std::optional<double> calibrate(const Gravity& gravity, std::optional<double> last,
                                                 const CalibrationTrial& trial) const override {
-    return polyglow::calibrate(gravity.accuracy, scale, trial, gravity.mixed());
+    return polyglow::calibrate(gravity.accuracy, last.value_or(usual_tolerance_scale), trial);
   }
 };
 

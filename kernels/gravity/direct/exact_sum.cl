@@ -38,6 +38,9 @@ kernel void sum_accelerations(global const float4* restrict sources, global cons
   const uint length = (count - 1) / get_global_size(1) + 1;
   const uint begin = get_global_id(1) * length;
   counter sum[3] = {(counter)0, (counter)0, (counter)0};
+#ifndef VECTORS
+#pragma unroll 4
+#endif
   for (uint j = begin; j < min(begin + length, count); ++j) {
     const float4 source = sources[first + j];
 #define APART(axis, k) \
@@ -63,9 +66,14 @@ kernel void sum_accelerations(global const float4* restrict sources, global cons
   for (int axis = 0; axis < 3; ++axis) sums[(get_global_id(1) * 3 + axis) * width + target] += sum[axis];
 }
 
-// Adds all segments into the first. One work-item takes each of a segment's `count` sums.
+// Adds to each of the first segments, of which dimension 1 has the number, every so many of those after it.
+// Dimension 0 runs over a segment's `count` sums.
 kernel void add_segments(global ulong* sums, uint count, uint segments) {
   const uint i = get_global_id(0);
   if (i >= count) return;
-  for (uint segment = 1; segment < segments; ++segment) sums[i] += sums[segment * count + i];
+  ulong sum = 0;
+#pragma unroll 8
+  for (uint segment = get_global_id(1); segment < segments; segment += get_global_size(1))
+    sum += sums[segment * count + i];
+  sums[get_global_id(1) * count + i] = sum;
 }

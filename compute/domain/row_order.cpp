@@ -1,0 +1,25 @@
+#include "compute/domain/row_order.hpp"
+
+namespace polyglow {
+namespace {
+
+constexpr std::size_t steps_between_orderings = 16;
+
+}  // namespace
+
+bool RowOrder::renew_if_due(Shard& state, const Tree& tree) {
+  if (steps_++ % steps_between_orderings != 0) return false;
+  const Share own = tree.own_particles();
+  for (const ColumnInfo& info : column_table) {
+    if (!state.has(info.column)) continue;
+    const std::size_t bytes = row_bytes(info.column, Precision::fp32);
+    device_.launch(move_to_places_, {.width = state.rows(), .group = 256}, state[info.column],
+                   bytes / sizeof(cl_uint), state.rows(), tree.places(), own.first, own.count,
+                   state.next_forces());
+    device_.copy(state.next_forces(), state[info.column], own.count * bytes);
+  }
+  state.keep(own.count);
+  return true;
+}
+
+}  // namespace polyglow
