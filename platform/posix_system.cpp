@@ -35,6 +35,14 @@ std::size_t page_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
+/// Gives advice on the whole pages within the memory. A kernel that does not know the advice ignores it.
+void advise_on_pages(std::span<std::byte> memory, int advice) {
+  const std::size_t page = page_bytes();
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, advice);
+}
+
 }  // namespace
 
 std::size_t installed_memory() {
@@ -139,10 +147,11 @@ double bessel_j1(double x) {
 }
 
 void prefer_large_pages(std::span<std::byte> memory) {
-  const std::size_t page = page_bytes();
-  void* start = memory.data();
-  std::size_t bytes = memory.size();
-  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  advise_on_pages(memory, MADV_HUGEPAGE);
+}
+
+void map_pages(std::span<std::byte> memory) {
+  advise_on_pages(memory, MADV_POPULATE_WRITE);
 }
 
 LibraryTrial try_library(const std::string& name, const char* symbol) {

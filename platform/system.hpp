@@ -50,6 +50,8 @@ double bessel_j1(double x);
 
 /// Asks the system for huge pages. It helps only for memory that has not been touched yet.
 void prefer_large_pages(std::span<std::byte> memory);
+/// Asks the system to provide the pages of that memory now, which it would otherwise do at each first write.
+void map_pages(std::span<std::byte> memory);
 
 struct LibraryTrial {
   std::string error;  ///< It says why the library does not load, or is empty.

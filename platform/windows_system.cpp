@@ -118,6 +118,8 @@ double bessel_j1(double x) {
 /// Windows gives large pages only to privileged programs.
 void prefer_large_pages(std::span<std::byte> /*memory*/) {}
 
+void map_pages(std::span<std::byte> /*memory*/) {}
+
 LibraryTrial try_library(const std::string& name, const char* symbol) {
   HMODULE loaded = LoadLibraryW(std::filesystem::path(name).c_str());
   if (loaded == nullptr) return {std::system_category().message(static_cast<int>(GetLastError()))};

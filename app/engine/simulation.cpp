@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/engine/queries/queries.hpp"
 #include "app/engine/run/load_balancing.hpp"
 #include "app/engine/workers/placement/device_choice.hpp"
 #include "compute/model/input_error.hpp"
@@ -95,6 +96,12 @@ std::optional<double> Simulation::force_error(const std::stop_token& stop) {
   std::optional<double> error;
   guarded([&] { error = forces_.force_error(stop); });
   return error;
+}
+
+Structure Simulation::structure() {
+  Structure structure;
+  recovery_.run([&] { structure = measure_structure(workers_, count(), state_.model().units); });
+  return structure;
 }
 
 Capture Simulation::current_state() {

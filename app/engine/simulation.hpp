@@ -53,6 +53,8 @@ class Simulation final : public ParticleSystem {
   /// Returns the 99th percentile of the forces' relative error in a sample. Returns nothing for an exact
   /// solver, or if stopped.
   std::optional<double> force_error(const std::stop_token& stop = {});
+  /// Returns the angular momentum, the centre and the Lagrangian radii. The particles stay on the devices.
+  Structure structure();
   /// These return this process's slice. Before the first step, the particles are the input's own.
   Particles particles();
   std::vector<Force> forces();

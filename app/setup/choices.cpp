@@ -17,6 +17,7 @@
 #include "app/setup/wanted_physics.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
+#include "compute/model/parallel.hpp"
 #include "compute/model/ranks/collectives.hpp"
 #include "compute/model/run/digest.hpp"
 #include "compute/particles/host_state.hpp"
@@ -87,10 +88,10 @@ void move_few_bodies(const Options& options, std::size_t count, Cluster& cluster
 /// Adds notes on how the run treats gas, a periodic box, and an input that an earlier run wrote.
 void note_treatment(Setup& setup) {
   const Snapshot& input = setup.input;
-  const auto own_gas =
-      std::count_if(input.particles.begin(), input.particles.end(),
-                    [](const Particle& particle) { return particle.component.type == ParticleType::gas; });
-  const std::uint64_t gas = input.ranks().total(static_cast<std::uint64_t>(own_gas));
+  const std::uint64_t gas =
+      input.ranks().total(count_rows_where(input.particles.size(), [&](std::size_t row) {
+        return input.particles[row].component.type == ParticleType::gas;
+      }));
   if (gas > 0) setup.notes.push_back(fmt::format("its {} gas particles are treated as collisionless", gas));
   if (input.box_size > 0)
     setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/geometric.hpp>
 #include <limits>
 
 namespace polyglow {
@@ -11,21 +12,26 @@ ExactTotals& ExactTotals::operator+=(const ExactTotals& other) {
   return *this;
 }
 
+double ExactTotals::value(std::size_t quantity) const {
+  const std::int64_t* digits = limbs.data() + quantity * SUM_LIMBS;
+  if (digits[SUM_LIMBS - 1] != 0) return std::numeric_limits<double>::quiet_NaN();
+  // From the top, so that limbs which cancel do so before anything is rounded away.
+  double sum = 0;
+  for (int limb = SUM_LIMBS - 2; limb >= 0; --limb) {
+    sum += std::ldexp(static_cast<double>(digits[limb]), 32 * limb - 149);
+  }
+  return sum;
+}
+
 Totals ExactTotals::rounded(const Units& units) const {
-  const auto value = [&](std::size_t quantity) {
-    const std::int64_t* digits = limbs.data() + quantity * SUM_LIMBS;
-    if (digits[SUM_LIMBS - 1] != 0) return std::numeric_limits<double>::quiet_NaN();
-    // From the top, so that limbs which cancel do so before anything is rounded away.
-    double sum = 0;
-    for (int limb = SUM_LIMBS - 2; limb >= 0; --limb) {
-      sum += std::ldexp(static_cast<double>(digits[limb]), 32 * limb - 149);
-    }
-    return sum;
-  };
   const double energy = units.mass * units.potential() / 2;
-  const glm::dvec3 momentum{value(SUM_MOMENTUM), value(SUM_MOMENTUM + 1), value(SUM_MOMENTUM + 2)};
   return {value(SUM_KINETIC) * energy, value(SUM_POTENTIAL) * energy,
-          momentum * units.mass * units.velocity()};
+          vector(SUM_MOMENTUM) * units.mass * units.velocity()};
+}
+
+glm::dvec3 ExactTotals::angular_momentum(const Units& units) const {
+  return (vector(SUM_ANGULAR_MOMENTUM) * units.length + glm::cross(units.origin, vector(SUM_MOMENTUM))) *
+         units.mass * units.velocity();
 }
 
 }  // namespace polyglow

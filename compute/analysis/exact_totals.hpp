@@ -16,6 +16,13 @@ struct ExactTotals {
   ExactTotals& operator+=(const ExactTotals& other);
   /// A sum with a non-finite term is NaN.
   [[nodiscard]] Totals rounded(const Units& units) const;
+  /// It is about the origin of the input.
+  [[nodiscard]] glm::dvec3 angular_momentum(const Units& units) const;
+  /// These two are in device units.
+  [[nodiscard]] double value(std::size_t quantity) const;
+  [[nodiscard]] glm::dvec3 vector(std::size_t quantity) const {
+    return {value(quantity), value(quantity + 1), value(quantity + 2)};
+  }
 };
 
 }  // namespace polyglow

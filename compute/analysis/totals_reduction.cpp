@@ -6,7 +6,7 @@ TotalsReduction::TotalsReduction(const Device& device, Precision precision)
     : device_(device),
       program_(device.build("totals.cl", precision)),
       sum_particles_(program_, "sum_particles"),
-      sum_items_(program_, "sum_items"),
+      partial_sums_(device),
       take_potentials_(program_, "take_potentials") {}
 
 void TotalsReduction::take_potentials(const Shard& state) {
@@ -16,14 +16,12 @@ void TotalsReduction::take_potentials(const Shard& state) {
 ExactTotals TotalsReduction::sum(const Shard& state) {
   ExactTotals totals;
   const std::size_t count = state.count();
-  const std::size_t items = std::min<std::size_t>(round_up(count / 256 + 1, Grid().group), 16384);
-  const cl::Buffer partials = device_.allocate(items * sizeof totals.limbs);
-  const cl::Buffer result = device_.allocate(sizeof totals.limbs);
+  const std::size_t items = std::min<std::size_t>(round_up(count / 64 + 1, Grid().group), 16384);
+  const cl::Buffer& partials = partials_.reserve(device_, items * sizeof totals.limbs);
   device_.launch(sum_particles_, {items}, state[Column::position], state[Column::velocity],
                  state[Column::force], static_cast<cl_uint>(state.has(Column::external)),
                  state[Column::external], count, partials);
-  device_.launch(sum_items_, {totals.limbs.size()}, partials, items, result);
-  device_.read(result, 0, sizeof totals.limbs, totals.limbs.data());
+  partial_sums_.read_total(partials, items, std::span<std::int64_t>(totals.limbs));
   return totals;
 }
 

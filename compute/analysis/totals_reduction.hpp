@@ -1,11 +1,12 @@
 #pragma once
 
 #include "compute/analysis/exact_totals.hpp"
+#include "compute/particles/partial_sums.hpp"
 #include "compute/particles/shard.hpp"
 
 namespace polyglow {
 
-/// Sums a shard's energy and momentum on its device, which must outlive it.
+/// Sums a shard's energy, momenta and mass on its device, which must outlive it.
 class TotalsReduction {
  public:
   TotalsReduction(const Device& device, Precision precision);
@@ -22,8 +23,9 @@ class TotalsReduction {
   const Device& device_;
   cl::Program program_;
   cl::Kernel sum_particles_;
-  cl::Kernel sum_items_;
+  PartialSums partial_sums_;
   cl::Kernel take_potentials_;
+  GrowingBuffer partials_;
 };
 
 }  // namespace polyglow

@@ -5,6 +5,7 @@
 #include <glm/vec3.hpp>
 #include <set>
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/statistics.hpp"
 #include "kernels/common/constants.h"
@@ -74,8 +75,16 @@ float softening_in(double length, const Snapshot& system, std::size_t index, con
 std::set<float> distinct_softenings(const Snapshot& system, const Parameters& parameters, double length) {
   std::set<float> distinct;
   const std::size_t count = softenings_may_vary(parameters) ? system.particles.size() : 0;
-  for (std::size_t i = 0; i < count && distinct.size() <= MOST_BANDS; ++i)
-    distinct.insert(softening_in(length, system, i, parameters));
+  for (const std::set<float>& part : map_runs(count, [&](Share run) {
+         std::set<float> own;
+         for (std::size_t row = run.first; row < run.end() && own.size() <= MOST_BANDS; ++row)
+           own.insert(softening_in(length, system, row, parameters));
+         return own;
+       })) {
+    for (const float softening : part) {
+      if (distinct.size() <= MOST_BANDS) distinct.insert(softening);
+    }
+  }
   for (const float softening : system.ranks().gather(std::vector(distinct.begin(), distinct.end()))) {
     if (distinct.size() <= MOST_BANDS) distinct.insert(softening);
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compute/model/parallel.hpp"
+
 namespace polyglow {
 
 std::optional<ParticleType> type_named(std::string_view name) {
@@ -19,27 +21,30 @@ bool has_components(const Particles& particles) {
 }
 
 std::size_t count_massive(const Particles& particles) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(particles, [](const Particle& particle) { return particle.mass > 0; }));
+  return count_rows_where(particles.size(), [&](std::size_t row) { return particles[row].mass > 0; });
 }
 
-void recentre(Particles& particles, Communicator& ranks) {
+void recentre(std::span<Particle> particles, Communicator& ranks) {
   struct Sums {
     double mass = 0;
     glm::dvec3 moment{0};
     glm::dvec3 momentum{0};
   };
-  const auto [mass, moment, momentum] = ranks.in_turn(Sums(), [&](Sums& sums) {
+  const Sums all = ranks.in_turn(Sums(), [&](Sums& so_far) {
+    // A copy can stay in registers.
+    Sums sums = so_far;
     for (const Particle& particle : particles) {
       sums = {sums.mass + particle.mass, sums.moment + particle.mass * particle.position,
               sums.momentum + particle.mass * particle.velocity};
     }
+    so_far = sums;
   });
-  if (mass == 0) return;
-  for (Particle& particle : particles) {
-    particle.position -= moment / mass;
-    particle.velocity -= momentum / mass;
-  }
+  if (all.mass == 0) return;
+  for_each_row(particles.size(),
+               [&, centre = all.moment / all.mass, drift = all.momentum / all.mass](std::size_t row) {
+                 particles[row].position -= centre;
+                 particles[row].velocity -= drift;
+               });
 }
 
 }  // namespace polyglow

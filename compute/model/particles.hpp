@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -67,6 +68,6 @@ bool has_components(const Particles& particles);
 std::size_t count_massive(const Particles& particles);
 
 /// Moves the centre of mass to the origin and brings it to rest. Each rank gives its part of the particles.
-void recentre(Particles& particles, Communicator& ranks = one_rank());
+void recentre(std::span<Particle> particles, Communicator& ranks = one_rank());
 
 }  // namespace polyglow

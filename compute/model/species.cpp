@@ -2,6 +2,9 @@
 
 #include <bit>
 
+#include "compute/model/large_list.hpp"
+#include "compute/model/parallel.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -52,10 +55,11 @@ Species find_species(const Snapshot& system) {
       last = bin;
     }
   }
-  species.of_particle.reserve(particles.size());
-  for (const Particle& particle : particles)
-    species.of_particle.push_back(
-        static_cast<std::uint32_t>(histograms[particle.component.index()][mass_bin(particle.mass)]));
+  resize_large(species.of_particle, particles.size());
+  for_each_row(particles.size(), [&](std::size_t row) {
+    species.of_particle[row] = static_cast<std::uint32_t>(
+        histograms[particles[row].component.index()][mass_bin(particles[row].mass)]);
+  });
   return species;
 }
 

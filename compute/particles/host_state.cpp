@@ -7,26 +7,27 @@
 #include <glm/vec4.hpp>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/large_list.hpp"
 #include "compute/model/option_name.hpp"
+#include "compute/model/parallel.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "kernels/common/constants.h"
 
 namespace polyglow {
 namespace {
 
-void check_size(glm::dvec3 value, std::size_t index, const char* excess) {
-  if (glm::length(value) < LARGEST_VALUE) return;
+void check_sizes(const Particles& particles, std::size_t first, const Units& units) {
+  const auto too_far = [&](std::size_t row) {
+    return !(glm::length(units.to_device(particles[row].position)) < LARGEST_VALUE);
+  };
+  const std::size_t row = first_row_where(particles.size(), [&](std::size_t own) {
+    return too_far(own) || !(glm::length(particles[own].velocity / units.velocity()) < LARGEST_VALUE);
+  });
+  if (row == particles.size()) return;
   throw InputError(
       fmt::format("particle {} of the input is {} to be simulated with the rest; check its values "
                   "and that {} suits the input's units",
-                  index + 1, excess, option_name("G")));
-}
-
-void check_sizes(const Particles& particles, std::size_t first, const Units& units) {
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    check_size(units.to_device(particles[i].position), first + i, "too far away");
-    check_size(particles[i].velocity / units.velocity(), first + i, "too fast");
-  }
+                  first + row + 1, too_far(row) ? "too far away" : "too fast", option_name("G")));
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
       adaptive_(parameters.adaptive()) {
   check_sizes(particles, first, units);
   resize(count_);
-  for (std::size_t i = 0; i < count_; ++i) {
+  for_each_row(count_, [&](std::size_t i) {
     const Particle& particle = particles[i];
     set(Column::position, i, {units.to_device(particle.position), particle.mass / units.mass});
     set(Column::velocity, i,
@@ -55,7 +56,7 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
     std::memcpy(row(Column::label, i), label.data(), sizeof label);
     const auto high = static_cast<std::uint32_t>((first + i) >> 32U);
     if (wide_indices) std::memcpy(row(Column::index_high, i), &high, sizeof high);
-  }
+  });
 }
 
 HostState HostState::of_slice(const Snapshot& system, const Units& units, const Parameters& parameters) {
@@ -72,7 +73,7 @@ HostState::HostState(const Snapshot& checkpoint)
     const std::vector<std::byte>& saved = restart.columns.at(index_of(column));
     std::vector<std::byte>& own = columns_.at(index_of(column));
     if (saved.size() != own.size()) throw std::logic_error("the restart is of other particles");
-    own = saved;
+    for_each_run(own.size(), [&](Share run) { std::memcpy(&own[run.first], &saved[run.first], run.count); });
   }
   for (std::size_t i = 0; i < std::min(restart.strides.size(), count_); ++i) {
     const std::uint32_t word =
@@ -91,8 +92,10 @@ HostState HostState::empty_like(std::size_t count) const {
 
 void HostState::resize(std::size_t count) {
   count_ = count;
-  for (const Column column : present_)
-    columns_.at(index_of(column)).resize(count * row_bytes(column, precision_));
+  // The columns of a large state are cleared side by side.
+  for_each_index(present_.size(), count > rows_for_thread ? 1 : column_count, [&](std::size_t k) {
+    resize_large(columns_.at(index_of(present_[k])), count * row_bytes(present_[k], precision_));
+  });
 }
 
 void HostState::save(Restart& restart, std::size_t first) const {
@@ -100,9 +103,10 @@ void HostState::save(Restart& restart, std::size_t first) const {
     if (info_of(column).dataset.empty()) continue;
     std::vector<std::byte>& saved = restart.columns.at(index_of(column));
     const std::size_t bytes = row_bytes(column, precision_);
-    saved.resize(count_ * bytes);
-    for (std::size_t i = 0; i < count_; ++i)
+    resize_large(saved, count_ * bytes);
+    for_each_row(count_, [&](std::size_t i) {
       std::memcpy(&saved[(input_index(i) - first) * bytes], row(column, i), bytes);
+    });
   }
   restart.strides.resize(adaptive_ ? count_ : 0);
   for (std::size_t i = 0; i < restart.strides.size(); ++i)
@@ -122,13 +126,13 @@ void HostState::set_extended(bool extended) {
 }
 
 void HostState::take_residues(const Particles& particles) {
-  for (std::size_t i = 0; i < count_; ++i) {
+  for_each_row(count_, [&](std::size_t i) {
     const Particle& particle = particles[i];
     set(Column::position_residue, i,
         {units_.to_device(particle.position) - get(Column::position, i).vector, 0});
     set(Column::velocity_residue, i,
         {particle.velocity / units_.velocity() - get(Column::velocity, i).vector, 0});
-  }
+  });
 }
 
 void HostState::forget_step_lengths() {
@@ -149,24 +153,25 @@ const std::byte* HostState::row(Column column, std::size_t index) const {
 }
 
 void HostState::unpack(Particles& particles, std::size_t first) const {
-  for (std::size_t i = 0; i < count_; ++i) {
+  for_each_row(count_, [&](std::size_t i) {
     Particle& particle = particles[input_index(i) - first];
     particle.position = position(i);
     particle.velocity = whole(Column::velocity, Column::velocity_residue, i) * units_.velocity();
-  }
+  });
 }
 
 std::vector<Force> HostState::forces(std::size_t first) const {
-  std::vector<Force> forces(count_);
+  std::vector<Force> forces;
+  resize_large(forces, count_);
   const bool has_external = has(Column::external);
-  for (std::size_t i = 0; i < count_; ++i) {
+  for_each_row(count_, [&](std::size_t i) {
     Entry force = get(Column::force, i);
     if (has_external)
       force = {force.vector + get(Column::external, i).vector,
                force.scalar + get(Column::external, i).scalar};
     forces[input_index(i) - first] = {force.vector * units_.acceleration(),
                                       force.scalar * units_.potential()};
-  }
+  });
   return forces;
 }
 

@@ -12,6 +12,7 @@ struct SampledParticle {
   glm::dvec3 velocity{0};
   double smoothing = 0;
   double softening = 0;
+  double mass = 0;
 };
 
 /// Finds particles by their input index, wherever migration has put them. The device outlives it.

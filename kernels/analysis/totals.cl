@@ -1,4 +1,4 @@
-// Energy and momentum as exact integer sums, which no order of addition can change.
+// Energy, momenta and mass as exact integer sums, which no order of addition can change.
 #include "constants.h"
 #include "real.h"
 
@@ -26,8 +26,15 @@ static inline void add(long* limbs, real term) {
 #endif
 }
 
+static inline void add_vector(long* limbs, real3 terms) {
+  add(limbs, terms.x);
+  add(limbs + SUM_LIMBS, terms.y);
+  add(limbs + 2 * SUM_LIMBS, terms.z);
+}
+
 // Each work item sums every get_global_size(0)-th particle into partials[item][quantity][limb]. Both energies
-// are doubled. `external` is read only if it has been `measured`.
+// are doubled, and the angular momentum is about the origin. `external` is read only if it has been
+// `measured`.
 kernel void sum_particles(global const real4* restrict positions, global const real4* restrict velocities,
                           global const real4* restrict forces, uint measured,
                           global const real4* restrict external, uint count, global long* restrict partials) {
@@ -35,26 +42,18 @@ kernel void sum_particles(global const real4* restrict positions, global const r
   for (int k = 0; k < SUM_QUANTITIES * SUM_LIMBS; ++k) limbs[k] = 0;
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
     const real mass = positions[i].w;
+    const real3 x = positions[i].xyz;
     const real3 v = velocities[i].xyz;
     add(limbs + SUM_KINETIC * SUM_LIMBS, mass * (v.x * v.x + v.y * v.y + v.z * v.z));
     add(limbs + SUM_POTENTIAL * SUM_LIMBS, mass * forces[i].w);
     if (measured) add(limbs + SUM_POTENTIAL * SUM_LIMBS, 2 * mass * external[i].w);
-    add(limbs + SUM_MOMENTUM * SUM_LIMBS, mass * v.x);
-    add(limbs + (SUM_MOMENTUM + 1) * SUM_LIMBS, mass * v.y);
-    add(limbs + (SUM_MOMENTUM + 2) * SUM_LIMBS, mass * v.z);
+    add_vector(limbs + SUM_MOMENTUM * SUM_LIMBS, mass * v);
+    add_vector(limbs + SUM_ANGULAR_MOMENTUM * SUM_LIMBS, mass * (x.yzx * v.zxy - x.zxy * v.yzx));
+    add(limbs + SUM_MASS * SUM_LIMBS, mass);
   }
   for (int k = 0; k < SUM_QUANTITIES * SUM_LIMBS; ++k) {
     partials[get_global_id(0) * SUM_QUANTITIES * SUM_LIMBS + k] = limbs[k];
   }
-}
-
-// Adds up the partial sums. One work item handles one limb.
-kernel void sum_items(global const long* restrict partials, uint items, global long* restrict totals) {
-  const uint k = get_global_id(0);
-  if (k >= SUM_QUANTITIES * SUM_LIMBS) return;
-  long sum = 0;
-  for (uint item = 0; item < items; ++item) sum += partials[item * SUM_QUANTITIES * SUM_LIMBS + k];
-  totals[k] = sum;
 }
 
 // Copies the potentials, and leaves the accelerations as they are. One work item handles one row.

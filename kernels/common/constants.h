@@ -41,7 +41,13 @@ enum {
   SUM_KINETIC = 0,
   SUM_POTENTIAL = 1,
   SUM_MOMENTUM = 2,
-  SUM_QUANTITIES = 5,
+  SUM_ANGULAR_MOMENTUM = 5,
+  SUM_MASS = 8,
+  SUM_QUANTITIES = 9,
+
+  // radii.cl finds this many Lagrangian radii at once, with histograms of this many bins.
+  RADIUS_COUNT = 5,
+  RADIUS_BINS = 256,
 
   // Block steps. A step of the system has this many ticks, which the deepest level takes one at a time.
   DEEPEST_LEVEL = 30,

@@ -136,7 +136,7 @@ double calibrated_scale(Particles particles, const Parameters& parameters) {
 
 void benchmark(std::size_t count, const std::vector<std::string>& worker_counts) {
   Random random(1);
-  Particles particles = make_plummer(count, random);
+  Particles particles = make_particles(draw_plummer, count, random);
   const Parameters parameters =
       all_given(choose_parameters({{.solver = SolverKind::tree, .block_steps = false}}, {particles}, {}));
   const HostState state(particles, {}, parameters);

@@ -53,7 +53,7 @@ std::optional<double> seconds_for(double error, std::span<const Trial> shared) {
 
 void benchmark(SolverKind solver, std::size_t count, double softening, double end) {
   Random random(1);
-  const Particles particles = make_hernquist(count, random);
+  const Particles particles = make_particles(draw_hernquist, count, random);
   Parameters parameters{
       .softening = softening, .time_step = longest_step, .solver = solver, .block_steps = true};
   std::vector<Trial> blocks;

@@ -36,7 +36,7 @@ double log_uniform(Random& random, double low, double high) {
 
 Particles plummer_sphere(std::size_t count, double mass, double radius, Random& random) {
   const double length = radius / 0.7686;
-  return rescaled(make_plummer(count, random), length, mass, std::sqrt(mass / length));
+  return rescaled(make_particles(draw_plummer, count, random), length, mass, std::sqrt(mass / length));
 }
 
 void append(Particles& whole, Particles part, glm::dvec3 position, glm::dvec3 velocity) {

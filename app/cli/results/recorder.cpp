@@ -57,7 +57,7 @@ void Recorder::finish(Simulation& simulation) {
 }
 
 void Recorder::start(Simulation& simulation, Due due, const std::stop_token& stop) {
-  if (!due.checkpoint && !due.series && !due.diagnostics && !due.output && !due.rescue) return;
+  if (!due.any()) return;
   std::optional<Totals> totals;
   if (due.diagnostics || ((due.series || due.output) && (options_.potentials || options_.accelerations))) {
     totals = simulation.measure(stop);
@@ -65,7 +65,19 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
   }
   if (due.checkpoint) since_checkpoint_ = {};
   if (due.series) series_step_ = simulation.step();
-  if (due.diagnostics) diagnostics_step_ = simulation.step();
+  const bool first_row = due.diagnostics && !std::exchange(diagnostics_step_, simulation.step());
+  // The host measures a small system sooner than the devices would answer.
+  if (due.diagnostics && simulation.count() > centre_sample_size) {
+    // The writing thread may be claiming the files.
+    if (first_row) wait();
+    const Structure structure = simulation.structure();
+    attempt({}, [&] {
+      claim(simulation.cluster());
+      if (simulation.cluster().is_root()) add_row(simulation.run_state().clock, *totals, structure);
+    });
+    due.diagnostics = false;
+    if (!due.any()) return;
+  }
   // Only one copy of the state exists at a time, which bounds the memory.
   wait();
   std::optional<Capture> capture = simulation.capture();
@@ -115,15 +127,22 @@ void Recorder::write_snapshots(const Capture& capture, Due due, const std::optio
   };
   if (due.output) attempt(options_.output, [&] { save({options_.output, options_.writing}, true); });
   if (!due.series && !due.diagnostics) return;
-  if (!std::exchange(claimed_, true)) ranks.together([&] { earlier_.claim(); });
+  claim(ranks);
   if (due.series && !ranks.any(earlier_.keeps_snapshot(clock.step)))
     save(series_output(options_, clock.step), !std::exchange(reported_series_, true));
   if (!due.diagnostics) return;
   const Structure structure = structure_of(snapshot);
-  if (!ranks.is_root()) return;
+  if (ranks.is_root()) add_row(clock, *totals, structure);
+}
+
+void Recorder::claim(Communicator& ranks) {
+  if (!claimed_.exchange(true)) ranks.together([&] { earlier_.claim(); });
+}
+
+void Recorder::add_row(const Clock& clock, const Totals& totals, const Structure& structure) {
   attempt(options_.diagnostics, [&] {
     if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, earlier_.take_rows(), clock.step);
-    diagnostics_->add(clock.step, clock.time, *totals, structure);
+    diagnostics_->add(clock.step, clock.time, totals, structure);
   });
 }
 
@@ -133,6 +152,7 @@ void Recorder::attempt(const std::string& path, const std::function<void()>& act
   try {
     action();
   } catch (const std::exception&) {
+    const std::scoped_lock lock(failure_mutex_);
     if (!failure_) failure_ = std::current_exception();
     file_failed_ = file_failed_ || !is_stream(path);
     failed_ = true;

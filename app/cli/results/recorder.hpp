@@ -10,8 +10,9 @@
 namespace polyglow {
 
 /// Writes what a run keeps: checkpoints, the series, the diagnostics and the final state. The calling thread
-/// only copies the state, and another thread writes it. In a cluster, every rank must make every call. Each
-/// writes its slice of the particles, and the root does the rest and reports all failures.
+/// only copies the state, and another thread writes it. A large system's diagnostics need no copy, since the
+/// devices measure them. In a cluster, every rank must make every call. Each writes its slice of the
+/// particles, and the root does the rest and reports all failures.
 class Recorder {
  public:
   /// A run that --resume took up `midway` has no snapshot or row
@@ -41,10 +42,14 @@ class Recorder {
     bool diagnostics = false;
     bool output = false;
     bool rescue = false;  ///< The state is rescued only if a file has failed by then.
+
+    [[nodiscard]] bool any() const { return checkpoint || series || diagnostics || output || rescue; }
   };
   void start(Simulation& simulation, Due due, const std::stop_token& stop);
   void write(const Capture& capture, Due due, const std::optional<Totals>& totals);
   void write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals);
+  void claim(Communicator& ranks);
+  void add_row(const Clock& clock, const Totals& totals, const Structure& structure);
   void attempt(const std::string& path, const std::function<void()>& action);
   void wait();
 
@@ -56,12 +61,13 @@ class Recorder {
   bool finishing_ = false;
   CheckpointWriter checkpoints_;
 
-  // The writing thread owns these members while it runs.
+  // The writing thread owns these members while it runs, but a large system's log is the calling thread's.
   EarlierResults earlier_;
-  bool claimed_ = false;
+  std::atomic<bool> claimed_ = false;
   std::optional<DiagnosticsFile> diagnostics_;
   bool file_failed_ = false;  ///< A closed pipe does not count, since it loses no work.
   bool reported_series_ = false;
+  std::mutex failure_mutex_;  ///< Both threads may be in attempt() at once.
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;
   std::future<void> writing_;  ///< It is last, so that the thread ends before the rest is destroyed.

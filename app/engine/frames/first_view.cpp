@@ -6,6 +6,13 @@
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
+namespace {
+
+bool has_first_view(const Snapshot& input) {
+  return is_checkpoint(input) || (input.restart && !input.restart->first_view.landmarks.empty());
+}
+
+}  // namespace
 
 std::vector<std::size_t> choose_landmarks(const Snapshot& input) {
   std::vector<std::size_t> all = spread_indices(input.count(), 16384);
@@ -19,13 +26,13 @@ std::vector<std::size_t> choose_landmarks(const Snapshot& input) {
 }
 
 std::vector<glm::dvec3> first_landmarks(const Snapshot& input) {
-  if (is_checkpoint(input)) return input.restart->first_view.landmarks;
+  if (has_first_view(input)) return input.restart->first_view.landmarks;
   return input.slice().pick(choose_landmarks(input),
                             [&](std::size_t row) { return input.particles[row].position; });
 }
 
 std::vector<double> first_spacings(const Snapshot& input) {
-  if (is_checkpoint(input)) return input.restart->first_view.spacings;
+  if (has_first_view(input)) return input.restart->first_view.spacings;
   struct Point {
     std::size_t component;
     glm::dvec3 position;

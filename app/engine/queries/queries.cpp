@@ -15,7 +15,8 @@ std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<con
        workers.pool().ask([wanted, as_drawn](Worker& worker) { return worker.sample(wanted, as_drawn); }))
     own.insert(own.end(), part.begin(), part.end());
   std::vector<SampledParticle> all = workers.cluster().gather(own);
-  std::ranges::sort(all, {}, &SampledParticle::input_index);
+  if (!std::ranges::is_sorted(all, {}, &SampledParticle::input_index))
+    std::ranges::sort(all, {}, &SampledParticle::input_index);
   return all;
 }
 
@@ -35,11 +36,29 @@ std::optional<std::size_t> find_particle_at(Deployment& workers, const View& vie
   return hits.empty() ? std::nullopt : std::optional<std::size_t>(std::ranges::min(hits).input_index);
 }
 
-Totals sum_totals(Deployment& workers, const Units& units) {
+ExactTotals sum_totals(Deployment& workers) {
   ExactTotals sum;
   for (const ExactTotals& part : workers.gather([](Worker& worker) { return worker.forces().sum_totals(); }))
     sum += part;
-  return sum.rounded(units);
+  return sum;
+}
+
+Structure measure_structure(Deployment& workers, std::size_t count, const Units& units) {
+  Particles sample;
+  sample.reserve(centre_sample_size);
+  for (const SampledParticle& own : sample_particles(workers, spread_indices(count, centre_sample_size)))
+    sample.push_back({.mass = own.mass, .position = own.position});
+  const glm::dvec3 centre = density_centre(sample);
+  const ExactTotals totals = sum_totals(workers);
+  std::vector<double> radii = select_radii(centre, totals.value(SUM_MASS), [&](const ShellQuery& query) {
+    ShellMasses all{};
+    for (const ShellMasses& part :
+         workers.gather([query](Worker& worker) { return worker.forces().weigh_shells(query); }))
+      std::ranges::transform(all, part, all.begin(), std::plus());
+    return all;
+  });
+  for (double& radius : radii) radius *= units.length;
+  return {totals.angular_momentum(units), units.from_device(centre), std::move(radii)};
 }
 
 std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,

@@ -15,8 +15,12 @@ std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<con
 /// left.
 std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, glm::dvec2 pixel);
 
-/// Returns the energy and the momentum. The potentials in the state, external ones too, must be current.
-Totals sum_totals(Deployment& workers, const Units& units);
+/// Returns the energy, the momenta and the mass. The potentials in the state, external ones too, must be
+/// current.
+ExactTotals sum_totals(Deployment& workers);
+
+/// Returns the structure of a system of so many particles, in the input's units.
+Structure measure_structure(Deployment& workers, std::size_t count, const Units& units);
 
 /// Returns the 99th percentile of the relative error of the state's forces, over a fixed sample of 2,048
 /// particles, against direct summation. Returns nothing if stopped.

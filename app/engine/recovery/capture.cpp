@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/engine/frames/first_view.hpp"
+#include "compute/model/large_list.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/particles/row_exchange.hpp"
 
@@ -63,7 +64,10 @@ bool Capture::needs_doubles(const Snapshot& snapshot) const {
 /// Returns the input, divided among the capture's own ranks.
 Snapshot Capture::copy_input() const {
   Snapshot input;
-  ranks_->together([&] { input = *input_; });
+  ranks_->together([&] {
+    reserve_large(input.particles, input_->particles.size());
+    input = *input_;
+  });
   if (input.division) input.division = Slice(input.count(), *ranks_);
   return input;
 }

@@ -118,7 +118,7 @@ std::optional<Totals> ForceControl::totals(const std::stop_token& stop) {
         [now = state_.run.clock.time](Worker& worker) { worker.stepping().measure_external(now); });
   }
 
-  const Totals sum = sum_totals(workers_, state_.model().units);
+  const Totals sum = sum_totals(workers_).rounded(state_.model().units);
   if (!std::isfinite(sum.energy()))
     throw NotFinite(fmt::format("the energy is not finite at step {}; use a smaller {} or a larger {}",
                                 state_.step(), option_name("dt"), option_name("softening")));

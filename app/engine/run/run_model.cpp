@@ -16,7 +16,6 @@ std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& pa
                                                      {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
-    HostState::of_slice(input, restart->units, parameters).save(*restart, input.first());
     input.restart = std::move(restart);
   }
   return std::make_shared<const Snapshot>(std::move(input));
@@ -50,8 +49,8 @@ std::shared_ptr<const Palette> palette_for(const RunModel& model, bool drawn) {
 
 HostState first_state(const RunModel& model, Communicator& ranks) {
   const Snapshot& input = *model.input;
-  HostState state =
-      input.restart ? HostState(input) : HostState::of_slice(input, model.units, model.physics.parameters);
+  HostState state = is_checkpoint(input) ? HostState(input)
+                                         : HostState::of_slice(input, model.units, model.physics.parameters);
   // Each row must be on one rank.
   if (!input.division && !ranks.is_root()) return state.empty_like(0);
   return state;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/large_list.hpp"
 #include "platform/memory_limit.hpp"
-#include "platform/system.hpp"
 
 namespace polyglow {
 
@@ -36,9 +36,7 @@ void check_particle_count(std::size_t count, std::size_t ranks) {
 
 void reserve_particles(Particles& particles, std::size_t count) {
   check_particle_count(count);
-  particles.reserve(count);
-  // Faulting small pages in would take longer than reading the file.
-  prefer_large_pages({reinterpret_cast<std::byte*>(particles.data()), count * sizeof(Particle)});
+  reserve_large(particles, count);
 }
 
 void refuse_columns(const ReadOptions& options) {

@@ -14,6 +14,7 @@
 #include "app/io/formats/sliced_reading.hpp"
 #include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/parallel.hpp"
 
 namespace polyglow {
 namespace {
@@ -115,19 +116,19 @@ std::optional<std::string> first_fault(const Snapshot& snapshot) {
     return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
   };
   const auto is_valid = [](double value) { return std::isfinite(value) && value >= 0; };
+  const auto fault_of = [&](std::size_t row) -> const char* {
+    const Particle& particle = snapshot.particles[row];
+    if (!finite(particle.velocity)) return "a non-finite velocity";
+    if (!finite(particle.position)) return "a non-finite position";
+    if (!is_valid(particle.mass)) return "a negative or non-finite mass";
+    const bool softening = snapshot.softenings.empty() || is_valid(snapshot.softenings[row]);
+    return softening ? nullptr : "a negative or non-finite softening";
+  };
   std::string own;
-  for (std::size_t i = 0; i < snapshot.particles.size() && own.empty(); ++i) {
-    const Particle& particle = snapshot.particles[i];
-    const char* fault = nullptr;
-    if (!snapshot.softenings.empty() && !is_valid(snapshot.softenings[i]))
-      fault = "a negative or non-finite softening";
-    if (!is_valid(particle.mass)) fault = "a negative or non-finite mass";
-    if (!finite(particle.position)) fault = "a non-finite position";
-    if (!finite(particle.velocity)) fault = "a non-finite velocity";
-    if (fault != nullptr)
-      own = fmt::format("particle {} (id {}) has {}", snapshot.first() + i + 1,
-                        id_text(particle.id, snapshot.unsigned_ids), fault);
-  }
+  if (const std::size_t row = first_row_where(snapshot.particles.size(), fault_of);
+      row < snapshot.particles.size())
+    own = fmt::format("particle {} (id {}) has {}", snapshot.first() + row + 1,
+                      id_text(snapshot.particles[row].id, snapshot.unsigned_ids), fault_of(row));
   for (const std::string& fault : snapshot.ranks().gather_texts(own)) {
     if (!fault.empty()) return fault;
   }

@@ -11,14 +11,8 @@ namespace {
 
 constexpr std::string_view heading =
     "step,time,kinetic,potential,energy,px,py,pz,lx,ly,lz,cx,cy,cz,r10,r25,r50,r75,r90";
-constexpr std::array fractions{0.1, 0.25, 0.5, 0.75, 0.9};
 
 }  // namespace
-
-Structure structure_of(const Snapshot& system) {
-  const glm::dvec3 centre = density_centre(system);
-  return {bulk_of(system).angular_momentum, centre, lagrangian_radii(system, centre, fractions)};
-}
 
 std::optional<std::vector<DiagnosticsRow>> read_diagnostics(const std::filesystem::path& path) {
   std::vector<DiagnosticsRow> rows;

@@ -16,15 +16,6 @@ struct DiagnosticsRow {
   std::string text{};  ///< The whole row, with its line end.
 };
 
-/// The columns of a row that are measured on the host.
-struct Structure {
-  glm::dvec3 angular_momentum{0};
-  glm::dvec3 centre{0};
-  std::vector<double> radii;
-};
-
-Structure structure_of(const Snapshot& system);
-
 /// Returns the complete rows of a diagnostics file. The list is empty if the file is absent or empty. Returns
 /// nothing if it is another kind of file.
 std::optional<std::vector<DiagnosticsRow>> read_diagnostics(const std::filesystem::path& path);

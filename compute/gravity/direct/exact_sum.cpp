@@ -27,7 +27,7 @@ ExactSum::ExactSum(const Device& device, const Gravity& gravity, KernelForm form
           "exact_sum.cl", Precision::fp32,
           (vectors_ ? "-D UNITS=0x1p46F -D VECTORS" : "-D UNITS=0x1p46F") + gravity.pair_defines())),
       sum_accelerations_(program_, "sum_accelerations"),
-      add_segments_(program_, "add_segments"),
+      partial_sums_(device),
       pacer_("check", device.info().nominal_rate / 8) {}
 
 std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& positions,
@@ -64,10 +64,7 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& posi
   if (!pacer_.run(scheduler, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))
     return std::nullopt;
-  const std::size_t parts = std::min<std::size_t>(segments, 64);
-  if (parts < segments) device_.launch(add_segments_, {result.size(), parts}, sums, result.size(), segments);
-  if (parts > 1) device_.launch(add_segments_, {result.size()}, sums, result.size(), parts);
-  device_.read(sums, 0, bytes, result.data());
+  partial_sums_.read_total(sums, segments, std::span(result));
   return result;
 }
 

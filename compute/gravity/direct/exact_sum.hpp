@@ -3,6 +3,7 @@
 #include "compute/device/launch/kernel_form.hpp"
 #include "compute/device/launch/launch_pacer.hpp"
 #include "compute/gravity/force_evaluator.hpp"
+#include "compute/particles/partial_sums.hpp"
 #include "compute/particles/sampler.hpp"
 
 namespace polyglow {
@@ -37,7 +38,7 @@ class ExactSum {
   bool vectors_;
   cl::Program program_;
   cl::Kernel sum_accelerations_;
-  cl::Kernel add_segments_;
+  PartialSums partial_sums_;
   LaunchPacer pacer_;
   GrowingBuffer targets_;
   GrowingBuffer sums_;

@@ -17,7 +17,10 @@ class Curve {
   double operator()(double x) const {
     if (x <= x_.front()) return y_.front();
     if (x >= x_.back()) return y_.back();
-    const auto above = static_cast<std::size_t>(std::upper_bound(x_.begin(), x_.end(), x) - x_.begin());
+    // The arguments are random, so the branches of std::upper_bound would mostly be mispredicted.
+    std::size_t above = 1;
+    for (std::size_t left = x_.size() - 1; left > 1; left -= left / 2)
+      above += static_cast<std::size_t>(x_[above + left / 2 - 1] <= x) * (left / 2);
     return std::lerp(y_[above - 1], y_[above], (x - x_[above - 1]) / (x_[above] - x_[above - 1]));
   }
 

@@ -1,7 +1,10 @@
 #include "compute/model/generators/generators.hpp"
 
+#include <mutex>
+
 #include "compute/model/generators/disk.hpp"
 #include "compute/model/generators/spheroid.hpp"
+#include "compute/model/parallel.hpp"
 
 namespace polyglow {
 namespace {
@@ -51,49 +54,54 @@ struct Ring {
   }
 };
 
-/// Makes those of the particles `all` that are in the portion, and skips the random numbers of the others.
-/// Every particle of a model takes equally many.
+/// Makes those of the particles `all` that are in the portion, and returns them. Every particle of a model
+/// takes equally many random numbers, so those of other threads and ranks can be skipped.
 template <typename Model>
-Particles draw(const Model& model, ParticleType type, Share all, double mass, Random& random,
-               const Portion& portion) {
-  Particle first{.mass = mass / static_cast<double>(all.count), .component = {.type = type}};
-  const Share own = all.common_with(portion.own);
-  Particles particles(own.count, first);
+std::span<Particle> draw(const Model& model, ParticleType type, Share all, double mass, Random& random,
+                         const Portion& portion) {
+  const Particle blank{.mass = mass / static_cast<double>(all.count), .component = {.type = type}};
+  Particle tried;
   Random trial(0);
-  model.place(first, trial);
-
+  model.place(tried, trial);
+  const Share own = all.common_with({portion.first, portion.particles.size()});
   const std::size_t before = std::min(own.first, all.end()) - all.first;
   random.skip(before * trial.drawn());
-  for (Particle& particle : particles) model.place(particle, random);
+
+  constexpr std::size_t run = 8192;
+  const std::span<Particle> particles =
+      portion.particles.subspan(own.count > 0 ? own.first - portion.first : 0, own.count);
+  std::span<Particle> rest = particles;
+  std::mutex mutex;
+  for_each_index((own.count + run - 1) / run, 1, [&](std::size_t /*task*/) {
+    std::unique_lock lock(mutex);
+    const std::span<Particle> taken = rest.first(std::min(run, rest.size()));
+    rest = rest.subspan(taken.size());
+    Random numbers = random.take(taken.size() * trial.drawn());
+    lock.unlock();
+    for (Particle& particle : taken) model.place(particle = blank, numbers);
+  });
   random.skip((all.count - before - own.count) * trial.drawn());
   return particles;
 }
 
 template <typename Model>
-void populate(Particles& particles, const Model& model, ParticleType type, Share all, double mass,
-              Random& random, const Portion& portion) {
-  Particles added = draw(model, type, all, mass, random, portion);
+void populate(const Model& model, ParticleType type, Share all, double mass, Random& random,
+              const Portion& portion) {
+  const std::span<Particle> particles = draw(model, type, all, mass, random, portion);
   // Sampling noise would otherwise set the components oscillating about each other.
-  if (all.count > 1) recentre(added, *portion.ranks);
-  if (particles.empty()) {
-    particles = std::move(added);
-  } else {
-    particles.insert(particles.end(), added.begin(), added.end());
-  }
+  if (all.count > 1) recentre(particles, *portion.ranks);
 }
 
 }  // namespace
 
-Particles make_plummer(std::size_t count, Random& random, const Portion& portion) {
+void draw_plummer(const Portion& portion, Random& random) {
   const Spheroid sphere(plummer_density(plummer_radius),
                         [](double radius) { return plummer_acceleration(radius, plummer_radius); });
-  Particles particles;
-  populate(particles, sphere, ParticleType::star, {0, count}, 1, random, portion);
-  return particles;
+  populate(sphere, ParticleType::star, {0, portion.whole_count}, 1, random, portion);
 }
 
 Particles make_unequal_plummer(std::size_t count, Random& random) {
-  Particles particles = make_plummer(count, random);
+  Particles particles = make_particles(draw_plummer, count, random);
   std::int64_t id = 0;
   for (Particle& particle : particles) {
     particle.id = id++;
@@ -104,15 +112,13 @@ Particles make_unequal_plummer(std::size_t count, Random& random) {
   return particles;
 }
 
-Particles make_sphere(std::size_t count, double virial_ratio, Random& random, const Portion& portion) {
-  Particles particles;
+void draw_sphere(const Portion& portion, Random& random, double virial_ratio) {
   // The binding energy is 3/5, and the kinetic energy 3/2 of the dispersion squared.
-  populate(particles, UniformSphere{std::sqrt(0.4 * virial_ratio)}, ParticleType::star, {0, count}, 1, random,
-           portion);
-  return particles;
+  populate(UniformSphere{std::sqrt(0.4 * virial_ratio)}, ParticleType::star, {0, portion.whole_count}, 1,
+           random, portion);
 }
 
-Particles make_hernquist(std::size_t count, Random& random, const Portion& portion) {
+void draw_hernquist(const Portion& portion, Random& random) {
   const RadialProfile density = [](double radius) {
     return std::exp(-std::pow(radius / 100, 2)) / (radius * std::pow(1 + radius, 3));
   };
@@ -120,14 +126,15 @@ Particles make_hernquist(std::size_t count, Random& random, const Portion& porti
   const double all = within(within.last_x());
   const Spheroid sphere(density, [&](double radius) { return within(radius) / (all * radius * radius); });
   // The cusp stays at the origin, though a few far particles hold the centre of mass away from it.
-  return draw(sphere, ParticleType::star, {0, count}, 1, random, portion);
+  draw(sphere, ParticleType::star, {0, portion.whole_count}, 1, random, portion);
 }
 
-Particles make_ring(std::size_t count, double inner_radius, Random& random, const Portion& portion) {
-  return draw(Ring{inner_radius}, ParticleType::star, {0, count}, 0, random, portion);
+void draw_ring(const Portion& portion, Random& random, double inner_radius) {
+  draw(Ring{inner_radius}, ParticleType::star, {0, portion.whole_count}, 0, random, portion);
 }
 
-Particles make_galaxy(std::size_t count, double softening, Random& random, const Portion& portion) {
+void draw_galaxy(const Portion& portion, Random& random, double softening) {
+  const std::size_t count = portion.whole_count;
   const Curve halo_within = enclosed_mass(halo_density);
   const double halo_scale = halo_mass / halo_within(halo_within.last_x());
   const RadialProfile spheroids = [&](double radius) {
@@ -142,11 +149,9 @@ Particles make_galaxy(std::size_t count, double softening, Random& random, const
   const Share disk{0, count - count * 3 / 10 - count / fewest_in_galaxy};
   const Share bulge{disk.end(), count / fewest_in_galaxy};
   const Share halo{bulge.end(), count - bulge.end()};
-  Particles particles;
-  populate(particles, Disk(spheroids, softening), ParticleType::disk, disk, 1, random, portion);
-  populate(particles, Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random, portion);
-  populate(particles, Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random, portion);
-  return particles;
+  populate(Disk(spheroids, softening), ParticleType::disk, disk, 1, random, portion);
+  populate(Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random, portion);
+  populate(Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random, portion);
 }
 
 }  // namespace polyglow

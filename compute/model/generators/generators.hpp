@@ -2,15 +2,18 @@
 #pragma once
 
 #include "compute/model/generators/random.hpp"
+#include "compute/model/large_list.hpp"
 #include "compute/model/particles.hpp"
 #include "compute/model/share.hpp"
 
 namespace polyglow {
 
-/// The particles of a model that one rank makes. They are the same as if one process made all, and making
-/// them is collective.
+/// The particles of a model that one rank makes, on all of its cores. They are the same as if one thread made
+/// all, and making them is collective.
 struct Portion {
-  Share own{0, SIZE_MAX};  ///< It may reach beyond the model's last particle.
+  std::span<Particle> particles;  ///< These are overwritten.
+  std::size_t first = 0;          ///< The place of the first among the model's particles.
+  std::size_t whole_count = particles.size();
   Communicator* ranks = &one_rank();
 };
 
@@ -18,22 +21,22 @@ struct Portion {
 inline constexpr double plummer_radius = 3 * std::numbers::pi / 16;
 
 /// Makes a Plummer (1911, MNRAS 71, 460) sphere in Henon units: its mass is 1 and its energy -1/4.
-Particles make_plummer(std::size_t count, Random& random, const Portion& portion = {});
+void draw_plummer(const Portion& portion, Random& random);
 
 /// Makes a Plummer sphere whose masses differ by up to a factor of 100, with values that fp32 holds exactly.
 Particles make_unequal_plummer(std::size_t count, Random& random);
 
 /// Makes a uniform sphere of mass 1 and radius 1, whose kinetic energy is `virial_ratio` times its binding
 /// energy.
-Particles make_sphere(std::size_t count, double virial_ratio, Random& random, const Portion& portion = {});
+void draw_sphere(const Portion& portion, Random& random, double virial_ratio);
 
 /// Makes a Hernquist (1990, ApJ 356, 359) sphere of mass 1 and scale length 1, with a Gaussian cutoff at
 /// radius 100.
-Particles make_hernquist(std::size_t count, Random& random, const Portion& portion = {});
+void draw_hernquist(const Portion& portion, Random& random);
 
 /// Makes massless particles on circular orbits about a mass of 1, spread evenly over a ring in the xy plane
 /// whose outer radius is 1.
-Particles make_ring(std::size_t count, double inner_radius, Random& random, const Portion& portion = {});
+void draw_ring(const Portion& portion, Random& random, double inner_radius);
 
 inline constexpr double galaxy_mass = 9.25;
 /// A galaxy with fewer particles has no bulge.
@@ -41,6 +44,16 @@ inline constexpr std::size_t fewest_in_galaxy = 10;
 
 /// Makes a galaxy after Hernquist (1993, ApJS 86, 389): a disk of mass 1 and scale length 1 in the xy plane,
 /// a Plummer bulge of mass 0.25 and a halo of mass 8.
-Particles make_galaxy(std::size_t count, double softening, Random& random, const Portion& portion = {});
+void draw_galaxy(const Portion& portion, Random& random, double softening);
+
+/// Returns all the particles of one of those models.
+template <typename... Options>
+Particles make_particles(void (*draw)(const Portion&, Random&, Options...), std::size_t count, Random& random,
+                         std::type_identity_t<Options>... options) {
+  Particles particles;
+  resize_large(particles, count);
+  draw({particles}, random, options...);
+  return particles;
+}
 
 }  // namespace polyglow

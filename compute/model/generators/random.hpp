@@ -4,12 +4,13 @@
 #include <cstdint>
 #include <glm/vec3.hpp>
 #include <numbers>
-#include <random>
 #include <utility>
+
+#include "compute/model/generators/mersenne_twister.hpp"
 
 namespace polyglow {
 
-/// Seeded random numbers. The standard's distributions differ between libraries, so only its engine is used.
+/// Seeded random numbers. The standard's distributions differ between libraries, so none of them is used.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
@@ -25,6 +26,14 @@ class Random {
   [[nodiscard]] std::uint64_t drawn() const { return drawn_; }
   /// Passes over that many uniform numbers.
   void skip(std::uint64_t count) { skipped_ += count; }
+  /// Returns a generator of the next `count` uniform numbers, and passes over them. That takes a small part
+  /// of the time of drawing them.
+  Random take(std::uint64_t count) {
+    engine_.discard(std::exchange(skipped_, count));
+    Random taken = *this;
+    taken.skipped_ = 0;
+    return taken;
+  }
 
   double angle() { return 2 * std::numbers::pi * uniform(); }
 
@@ -43,7 +52,7 @@ class Random {
   }
 
  private:
-  std::mt19937_64 engine_;
+  MersenneTwister engine_;
   std::uint64_t drawn_ = 0;
   std::uint64_t skipped_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compute/model/generators/generators.hpp"
+#include "compute/model/parallel.hpp"
 
 namespace polyglow {
 namespace {
@@ -41,38 +42,38 @@ std::vector<Share> own_shares(const std::vector<std::size_t>& counts, const Slic
   return shares;
 }
 
-Particles make_model(const ScenePart& part, std::size_t count, double softening, Random& random,
-                     const Portion& portion) {
+void draw_model(const ScenePart& part, double softening, Random& random, const Portion& portion) {
   switch (part.model) {
     case Model::plummer:
-      return make_plummer(count, random, portion);
+      return draw_plummer(portion, random);
     case Model::sphere:
-      return make_sphere(count, part.virial_ratio, random, portion);
+      return draw_sphere(portion, random, part.virial_ratio);
     case Model::hernquist:
-      return make_hernquist(count, random, portion);
+      return draw_hernquist(portion, random);
     case Model::ring:
-      return make_ring(count, part.inner_radius / part.radius.value_or(1), random, portion);
+      return draw_ring(portion, random, part.inner_radius / part.radius.value_or(1));
     default:
-      return make_galaxy(count, softening, random, portion);
+      return draw_galaxy(portion, random, softening);
   }
 }
 
-Particles generate(const ScenePart& part, std::size_t count, const Scene& scene, Random& random,
-                   const Portion& portion) {
-  if (part.model == Model::point) return Particles(portion.own.count, {.mass = part.mass.value_or(1)});
+void generate(const ScenePart& part, const Scene& scene, Random& random, const Portion& portion) {
+  if (part.model == Model::point) {
+    std::ranges::fill(portion.particles, Particle{.mass = part.mass.value_or(1)});
+    return;
+  }
   const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
   const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
   const double mass = part.mass.value_or(own_mass) / own_mass;
   const double length = part.radius.value_or(own_radius) / own_radius;
   const double speed = std::sqrt(scene.setting.gravitational_constant * mass / length);
-  Particles particles =
-      make_model(part, count, part_softening(scene, part, count).value_or(0) / length, random, portion);
-  for (Particle& particle : particles) {
+  draw_model(part, part_softening(scene, part, portion.whole_count).value_or(0) / length, random, portion);
+  for_each_row(portion.particles.size(), [&](std::size_t row) {
+    Particle& particle = portion.particles[row];
     particle.mass *= mass;
     particle.position *= length;
     particle.velocity *= speed;
-  }
-  return particles;
+  });
 }
 
 /// Turns the parts' orbits into positions and velocities, and gives each ring the mass that it circles.
@@ -183,29 +184,30 @@ Snapshot build_scene(Scene scene, Communicator& ranks) {
 
   Random random(scene.seed);
   std::uint64_t first_id = slice.ranks().most(first_free_id(scene));
+  std::size_t filled = 0;
   for (std::size_t group = 0; group < counts.size(); ++group) {
     ScenePart& part = scene.parts[group];
     const bool loaded = part.model == Model::file;
     const Slice of_file = part.file.slice();
-    Particles particles = loaded ? rows_of_file(std::move(part.file.particles), of_file, own[group])
-                                 : generate(part, counts[group], scene, random, {own[group], &slice.ranks()});
-    std::uint64_t id = first_id + own[group].first;
-    if (!loaded) first_id += counts[group];
-    for (Particle& particle : particles) {
-      if (!loaded) particle.id = static_cast<std::int64_t>(id++);
+    const std::size_t start = std::exchange(filled, filled + own[group].count);
+    Particles read = loaded ? rows_of_file(std::move(part.file.particles), of_file, own[group]) : Particles();
+    // A file that fills the slice needs no second copy.
+    if (loaded && read.size() == slice.own().count) system.particles = std::exchange(read, {});
+    if (own[group].count > 0) resize_large(system.particles, slice.own().count);
+    const std::span particles = std::span(system.particles).subspan(start, own[group].count);
+    std::ranges::copy(read, particles.begin());
+    if (!loaded) generate(part, scene, random, {particles, own[group].first, counts[group], &slice.ranks()});
+    for_each_row(particles.size(), [&](std::size_t row) {
+      Particle& particle = particles[row];
+      if (!loaded) particle.id = static_cast<std::int64_t>(first_id + own[group].first + row);
       if (!part.is_source()) particle.mass = 0;
       particle.position = part.rotation * particle.position + part.position;
       particle.velocity = part.rotation * particle.velocity + part.velocity;
       particle.component = {part.type.value_or(particle.component.type), static_cast<std::uint8_t>(group)};
-    }
+    });
+    if (!loaded) first_id += counts[group];
     if (part.generated()) system.sampled_groups |= 1U << group;
     system.unsigned_ids = system.unsigned_ids || part.file.unsigned_ids;
-    if (particles.size() == slice.own().count) {
-      system.particles = std::move(particles);
-    } else {
-      system.particles.reserve(slice.own().count);
-      system.particles.insert(system.particles.end(), particles.begin(), particles.end());
-    }
     if (!scene.setting.softening && part.file.kernel == SofteningKernel::spline)
       system.kernel = part.file.kernel;
   }

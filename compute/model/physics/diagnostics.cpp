@@ -55,19 +55,43 @@ Bulk bulk_of(const Snapshot& system) {
   return bulk_of_slice(system.particles, system.slice());
 }
 
-glm::dvec3 density_centre(const Snapshot& system) {
-  Particles within = pick_particles(system, spread_indices(system.count(), 65536));
+glm::dvec3 density_centre(const Particles& sample) {
+  struct Point {
+    glm::dvec3 position;
+    double mass;
+    double distance_squared;
+  };
+  std::vector<Point> within;
+  within.reserve(sample.size());
+  for (const Particle& particle : sample) within.push_back({particle.position, particle.mass, 0});
   const std::size_t fewest = std::max<std::size_t>(within.size() / 10, 100);
   for (;;) {
-    const glm::dvec3 centre = bulk_of(within).centre;
+    glm::dvec3 moment{0};
+    glm::dvec3 positions{0};
+    double mass = 0;
+    for (const Point& point : within) {
+      moment += point.mass * point.position;
+      positions += point.position;
+      mass += point.mass;
+    }
+    const glm::dvec3 centre = mass > 0 ? moment / mass : positions / static_cast<double>(within.size());
     const std::size_t kept = within.size() * 4 / 5;
     if (kept < fewest) return centre;
-    std::nth_element(within.begin(), within.begin() + static_cast<std::ptrdiff_t>(kept), within.end(),
-                     [&](const Particle& a, const Particle& b) {
-                       return glm::distance(a.position, centre) < glm::distance(b.position, centre);
-                     });
+    for (Point& point : within)
+      point.distance_squared = glm::dot(point.position - centre, point.position - centre);
+    std::ranges::nth_element(within, within.begin() + static_cast<std::ptrdiff_t>(kept), {},
+                             &Point::distance_squared);
     within.resize(kept);
   }
+}
+
+glm::dvec3 density_centre(const Snapshot& system) {
+  return density_centre(pick_particles(system, spread_indices(system.count(), centre_sample_size)));
+}
+
+Structure structure_of(const Snapshot& system) {
+  const glm::dvec3 centre = density_centre(system);
+  return {bulk_of(system).angular_momentum, centre, lagrangian_radii(system, centre, lagrangian_fractions)};
 }
 
 std::vector<double> lagrangian_radii(const Snapshot& system, glm::dvec3 centre,

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "compute/model/parallel.hpp"
+
 namespace polyglow {
 
 bool softenings_may_vary(const Parameters& parameters) {
@@ -28,11 +30,15 @@ double softening_of(const Particles& particles, std::size_t index, std::span<con
 
 SofteningRange softening_range(const Snapshot& snapshot, const Parameters& parameters) {
   if (!softenings_may_vary(parameters)) return {parameters.softening, parameters.softening};
-  SofteningRange range{std::numeric_limits<double>::infinity(), 0};
-  for (std::size_t i = 0; i < snapshot.particles.size(); ++i) {
-    const double own = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
-    range = {std::min(range.least, own), std::max(range.most, own)};
-  }
+  const SofteningRange range = reduce_rows(
+      snapshot.particles.size(), SofteningRange{std::numeric_limits<double>::infinity(), 0},
+      [](SofteningRange a, SofteningRange b) {
+        return SofteningRange{std::min(a.least, b.least), std::max(a.most, b.most)};
+      },
+      [&](std::size_t row) {
+        const double own = softening_of(snapshot.particles, row, snapshot.softenings, parameters);
+        return SofteningRange{own, own};
+      });
   return {snapshot.ranks().least(range.least), snapshot.ranks().most(range.most)};
 }
 

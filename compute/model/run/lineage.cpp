@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/run/digest.hpp"
 #include "compute/model/snapshot.hpp"
 
@@ -15,15 +16,16 @@ std::optional<std::uint64_t> last_common_step(const Lineage& a, const Lineage& b
 }
 
 std::uint64_t input_digest(const Snapshot& input, std::string_view physics) {
-  std::uint64_t sum = 0;
-  std::uint64_t index = input.first();
-  for (const Particle& p : input.particles) {
-    std::uint64_t own = ++index;
-    for (const double value :
-         {p.mass, p.position.x, p.position.y, p.position.z, p.velocity.x, p.velocity.y, p.velocity.z})
-      own = mix_digest(own, value);
-    sum += own;
-  }
+  const std::size_t first = input.first();
+  const std::uint64_t sum =
+      reduce_rows(input.particles.size(), std::uint64_t{0}, std::plus(), [&](std::size_t row) {
+        const Particle& p = input.particles[row];
+        std::uint64_t own = first + row + 1;
+        for (const double value :
+             {p.mass, p.position.x, p.position.y, p.position.z, p.velocity.x, p.velocity.y, p.velocity.z})
+          own = mix_digest(own, value);
+        return own;
+      });
   return digest_of(physics) + input.ranks().total(sum);
 }
 

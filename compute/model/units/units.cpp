@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -34,8 +35,8 @@ Units choose_units(const Snapshot& system, double gravitational_constant, double
   double radius = enclosing_radius(points, middle, 0.5);
   if (radius == 0) radius = enclosing_radius(points, middle, 1);
 
-  double heaviest = 0;
-  for (const Particle& particle : system.particles) heaviest = std::max(heaviest, particle.mass);
+  const double heaviest = reduce_rows(system.particles.size(), 0.0, std::ranges::max,
+                                      [&](std::size_t row) { return system.particles[row].mass; });
 
   Units units;
   units.length = power_of_two_near(std::max(radius, softening));

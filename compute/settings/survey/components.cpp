@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <map>
 
+#include "compute/model/large_list.hpp"
 #include "compute/model/ranks/collectives.hpp"
 #include "compute/model/species.hpp"
 #include "compute/model/statistics.hpp"
@@ -89,7 +90,7 @@ class ComponentSearch {
  private:
   std::vector<std::vector<std::uint32_t>> rows_of_species() {
     Species species = find_species(system_);
-    labels_.reserve(points_.size());
+    reserve_large(labels_, points_.size());
     in_batches(system_.slice(), points_.size(), [&](Share batch) {
       std::vector<std::size_t> indices(batch.count);
       std::ranges::transform(points_.subspan(batch.first, batch.count), indices.begin(), &MassPoint::index);
@@ -101,13 +102,14 @@ class ComponentSearch {
     std::vector<std::size_t> counts(species.counts.size());
     for (const std::uint32_t kind : labels_) ++counts[kind];
     std::vector<std::vector<std::uint32_t>> rows(counts.size());
-    for (std::size_t kind = 0; kind < rows.size(); ++kind) rows[kind].reserve(counts[kind]);
+    for (std::size_t kind = 0; kind < rows.size(); ++kind) reserve_large(rows[kind], counts[kind]);
     for (std::uint32_t row = 0; row < labels_.size(); ++row) rows[labels_[row]].push_back(row);
     return rows;
   }
 
   [[nodiscard]] std::vector<std::uint32_t> labels_of_slice() const {
-    std::vector<std::uint32_t> of_particle(system_.particles.size());
+    std::vector<std::uint32_t> of_particle;
+    resize_large(of_particle, system_.particles.size());
     in_batches(system_.slice(), points_.size(), [&](Share batch) {
       std::vector<Addressed<std::uint32_t>> sent(batch.count);
       for (std::size_t k = 0; k < batch.count; ++k)

@@ -65,15 +65,3 @@ kernel void sum_accelerations(global const float4* restrict sources, global cons
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) sums[(get_global_id(1) * 3 + axis) * width + target] += sum[axis];
 }
-
-// Adds to each of the first segments, of which dimension 1 has the number, every so many of those after it.
-// Dimension 0 runs over a segment's `count` sums.
-kernel void add_segments(global ulong* sums, uint count, uint segments) {
-  const uint i = get_global_id(0);
-  if (i >= count) return;
-  ulong sum = 0;
-#pragma unroll 8
-  for (uint segment = get_global_id(1); segment < segments; segment += get_global_size(1))
-    sum += sums[segment * count + i];
-  sums[get_global_id(1) * count + i] = sum;
-}

@@ -27,7 +27,7 @@ class Looks : public Stage {
   /// Makes two uniform spheres: a light, slow one at x = -1 and a heavy, fast one at x = 1.
   static Snapshot two_balls() {
     Random random(1);
-    Particles particles = make_sphere(2000, 0, random);
+    Particles particles = make_particles(draw_sphere, 2000, random, 0);
     for (std::size_t i = 0; i < particles.size(); ++i) {
       const bool right = i % 2 == 1;
       particles[i] = {.mass = right ? 1e-3 : 1e-5,

@@ -199,7 +199,7 @@ TEST_P(RandomSystems, ADenseClusterInOrBesideItsHost) {
 }
 
 TEST_P(RandomSystems, AColdCollapse) {
-  run(make_sphere(count_between(150, 1500), 0.05 * random.uniform(), random), 3);
+  run(make_particles(draw_sphere, count_between(150, 1500), random, 0.05 * random.uniform()), 3);
   EXPECT_LT(std::abs(energy_change), 0.005);
   EXPECT_TRUE(chosen.adaptive());
 }

@@ -90,7 +90,7 @@ TEST_P(EachScheme, KeepsItsBitsAcrossSplitsQueriesAndACheckpoint) {
 
 TEST(BlockSteps, NeedFewerForcesThanASharedStepForLessError) {
   Random random(1);
-  const Particles cusp = make_hernquist(1000, random);
+  const Particles cusp = make_particles(draw_hernquist, 1000, random);
   const auto error_and_cost = [&](const Parameters& parameters) {
     Simulation simulation({cusp}, parameters, list_devices(), {{0}});
     const double first = simulation.measure().value().energy();

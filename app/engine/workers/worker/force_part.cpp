@@ -72,6 +72,11 @@ void ForcePart::adopt_forces(bool and_smoothing) {
   evaluator_->keep_own_rows(shard);
 }
 
+ShellMasses ForcePart::weigh_shells(const ShellQuery& query) {
+  if (!shells_) shells_.emplace(device_, *particles_.shard);
+  return shells_->measure(*particles_.shard, query);
+}
+
 std::optional<ExactAccelerations> ForcePart::sum_exactly(std::span<const SampledParticle> sample,
                                                          const std::stop_token& stop) {
   scheduler_.set_stop(stop);

@@ -2,6 +2,7 @@
 
 #include "app/engine/workers/worker/worker_scheduler.hpp"
 #include "compute/analysis/rounding_check.hpp"
+#include "compute/analysis/shell_masses.hpp"
 #include "compute/analysis/totals_reduction.hpp"
 #include "compute/gravity/direct/exact_sum.hpp"
 
@@ -38,6 +39,8 @@ class ForcePart {
 
   /// Sums the energy and momentum of its particles. Their potentials, external ones too, must be current.
   ExactTotals sum_totals() { return reduction_.sum(*particles_.shard); }
+  /// Weighs its particles by their distance from a centre.
+  ShellMasses weigh_shells(const ShellQuery& query);
   /// Sums the exact accelerations that its own particles give a sample of the system. Needs single precision.
   std::optional<ExactAccelerations> sum_exactly(std::span<const SampledParticle> sample,
                                                 const std::stop_token& stop);
@@ -54,6 +57,7 @@ class ForcePart {
   std::unique_ptr<ForceEvaluator> evaluator_;
   std::optional<ExactSum> exact_sum_;
   TotalsReduction reduction_;
+  std::optional<ShellHistograms> shells_;
   std::vector<std::size_t> members_;  ///< The workers that have a share.
   std::optional<DeviceExchange> exchange_;
 };

@@ -11,6 +11,7 @@
 #include "app/io/formats/hdf5/input_order.hpp"
 #include "app/io/formats/units/parameter_file.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/large_list.hpp"
 
 namespace polyglow {
 namespace {
@@ -92,12 +93,12 @@ class TypeData {
     each(groups_, Stored::u8, std::uint8_t(), [&](std::size_t i, std::uint8_t group) {
       particles[i].component.group = group < group_count ? group : 0;
     });
-    if (places_) places.reserve(particles.capacity());
+    if (places_) reserve_large(places, particles.capacity());
     each(places_, Stored::u64, std::uint64_t(),
          [&](std::size_t, std::uint64_t place) { places.push_back(place); });
     const double type_softening = attributes.type_softening(type_);
     if (softenings_ || type_softening > 0) {
-      snapshot.softenings.reserve(particles.capacity());
+      reserve_large(snapshot.softenings, particles.capacity());
       snapshot.softenings.resize(first);
       snapshot.softenings.resize(first + own.count, type_softening);
     }

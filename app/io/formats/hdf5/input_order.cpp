@@ -1,6 +1,8 @@
 #include "app/io/formats/hdf5/input_order.hpp"
 
 #include "app/io/formats/sliced_reading.hpp"
+#include "compute/model/large_list.hpp"
+#include "compute/model/parallel.hpp"
 
 namespace polyglow {
 namespace {
@@ -50,15 +52,14 @@ void order_across_ranks(Snapshot& snapshot, std::span<const std::uint64_t> indic
   snapshot.softenings = std::move(softenings);
 }
 
-void order_in_place(Snapshot& snapshot, std::span<std::uint64_t> indices) {
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    while (indices[i] != i) {
-      const std::size_t index = indices[i];
-      std::swap(snapshot.particles[i], snapshot.particles[index]);
-      if (!snapshot.softenings.empty()) std::swap(snapshot.softenings[i], snapshot.softenings[index]);
-      std::swap(indices[i], indices[index]);
-    }
-  }
+/// Needs memory for a second copy of the list, unless it is in order already.
+template <typename Value>
+void order_list(std::vector<Value>& list, std::span<const std::uint64_t> indices) {
+  if (std::ranges::is_sorted(indices)) return;
+  std::vector<Value> ordered;
+  resize_large(ordered, list.size());
+  for_each_row(list.size(), [&](std::size_t row) { ordered[indices[row]] = list[row]; });
+  list = std::move(ordered);
 }
 
 }  // namespace
@@ -69,7 +70,8 @@ bool restore_input_order(Snapshot& snapshot, std::vector<std::uint64_t> indices)
   if (snapshot.division) {
     order_across_ranks(snapshot, indices);
   } else {
-    order_in_place(snapshot, indices);
+    order_list(snapshot.particles, indices);
+    order_list(snapshot.softenings, indices);
   }
   return true;
 }

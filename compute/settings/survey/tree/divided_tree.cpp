@@ -1,5 +1,6 @@
 #include "compute/settings/survey/tree/divided_tree.hpp"
 
+#include "compute/model/large_list.hpp"
 #include "compute/model/ranks/collectives.hpp"
 
 namespace polyglow {
@@ -10,8 +11,10 @@ constexpr std::size_t subtrees_in_slice = 8;
 
 std::vector<MassPoint> points_of(const Snapshot& system) {
   std::vector<MassPoint> points;
-  points.reserve(system.particles.size());
-  for (std::size_t row = 0; row < system.particles.size(); ++row) points.push_back(point_of(system, row));
+  resize_large(points, system.particles.size());
+  for_each_row(points.size(), [&, first = system.first()](std::size_t row) {
+    points[row] = {system.particles[row].position, system.particles[row].mass, first + row};
+  });
   return points;
 }
 

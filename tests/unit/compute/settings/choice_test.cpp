@@ -70,10 +70,11 @@ TEST_F(Choosing, FindsPointMassesAtAnyCount) {
 TEST_F(Choosing, FindsNoPointMassesAmongSamples) {
   Particles flat = sphere(20'000);
   for (Particle& particle : flat) particle.position.z = particle.velocity.z = 0;
-  Particles untyped = make_galaxy(30'000, 0.05, random);
+  Particles untyped = make_particles(draw_galaxy, 30'000, random, 0.05);
   for (Particle& particle : untyped) particle.component = {};
-  for (const Particles& system : {sphere(100'000), make_hernquist(50'000, random),
-                                  make_sphere(20'000, 0, random), unequal_cluster(20'000), flat, untyped}) {
+  for (const Particles& system :
+       {sphere(100'000), make_particles(draw_hernquist, 50'000, random),
+        make_particles(draw_sphere, 20'000, random, 0), unequal_cluster(20'000), flat, untyped}) {
     const Snapshot snapshot{system};
     const Survey survey(snapshot, 1);
     EXPECT_THAT(survey.components(), testing::Each(testing::Field(&FoundComponent::nature, Nature::samples)));
@@ -103,7 +104,7 @@ TEST_F(Choosing, SoftensASmallSystemThatCannotBeOfPointMasses) {
 }
 
 TEST_F(Choosing, KeepsItsSofteningsWhenOnlyTheAccuracyChanges) {
-  const Parameters cold = choose({make_sphere(2000, 0, random)});
+  const Parameters cold = choose({make_particles(draw_sphere, 2000, random, 0)});
   Preferences wanted = preferences_for(cold);
   wanted.accuracy = 5e-4;
   const Parameters settled = choose_again({wanted}, cold, {sphere(2000)}, {1e10});

@@ -111,7 +111,7 @@ TEST_F(SlicedChoice, FindsASmallClumpDespiteAFarOutlier) {
 }
 
 TEST_F(SlicedChoice, KeepsTheOwnSofteningsOfSomeSpecies) {
-  Snapshot system{make_galaxy(large, 0.05, random)};
+  Snapshot system{make_particles(draw_galaxy, large, random, 0.05)};
   // The first slices know all of their softenings, and the last knows none.
   system.softenings.resize(large);
   for (std::size_t i = 0; i < large * 2 / 3; ++i) system.softenings[i] = i % 3 == 0 ? 0.02 : 0.09;
@@ -150,13 +150,13 @@ TEST_F(SlicedChoice, FindsTheStarsAboutTwoBlackHoles) {
 TEST_F(SlicedChoice, FindsThePartnersOfTracers) {
   Snapshot planets{{{.mass = 1}}};
   add_orbiters(planets.particles, 4, 1e-3, 0.4, 0.9, 0.1, random);
-  append(planets.particles, make_ring(large, 0.3, random));
+  append(planets.particles, make_particles(draw_ring, large, random, 0.3));
   shuffle(planets.particles);
   EXPECT_FALSE(expect_same_on_ranks(planets, {.solver = SolverKind::tree}).softenings.empty());
 
   Snapshot clusters{sphere(3000, 1, 0.1)};
   append(clusters.particles, sphere(2000, 0.1, 0.01), {0.6, 0, 0});
-  append(clusters.particles, make_ring(large - 5000, 0.1, random));
+  append(clusters.particles, make_particles(draw_ring, large - 5000, random, 0.1));
   EXPECT_FALSE(expect_same_on_ranks(clusters).softenings.empty());
 }
 

@@ -1,0 +1,68 @@
+#include "compute/analysis/shell_masses.hpp"
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "compute/model/physics/diagnostics.hpp"
+
+namespace polyglow {
+
+static_assert(lagrangian_fractions.size() == RADIUS_COUNT && RADIUS_BINS == 256);
+
+ShellHistograms::ShellHistograms(const Device& device, const Shard& state)
+    : device_(device),
+      weigh_shells_(device.build("radii.cl", state.precision(), extended_define(state.extended())),
+                    "weigh_shells"),
+      histograms_(device.allocate(sizeof(ShellMasses))) {}
+
+ShellMasses ShellHistograms::measure(const Shard& state, const ShellQuery& query) {
+  device_.fill(histograms_, cl_uint{0}, 0, sizeof(ShellMasses));
+  const std::size_t group = 128;
+  const auto launch = [&](const auto& centre, const auto& residue) {
+    device_.launch(weigh_shells_, {.width = divide_up(state.count(), 8192) * group, .group = group},
+                   state[Column::position], state[Column::position_residue], state.count(), centre, residue,
+                   Real{query.scale, state.precision()}, prefixes_.write(device_, std::span(query.prefixes)),
+                   query.prefixes.size(), query.shift, histograms_);
+  };
+  const glm::dvec3 whole = query.centre;
+  const glm::vec3 nearest = whole;
+  const glm::vec3 rest = whole - glm::dvec3(nearest);
+  if (state.precision() == Precision::fp64) {
+    launch(cl_double4{{whole.x, whole.y, whole.z, 0}}, cl_double4{});
+  } else {
+    launch(cl_float4{{nearest.x, nearest.y, nearest.z, 0}}, cl_float4{{rest.x, rest.y, rest.z, 0}});
+  }
+  return device_.read<ShellMasses>(histograms_, 0);
+}
+
+std::vector<double> select_radii(glm::dvec3 centre, double total_mass,
+                                 const std::function<ShellMasses(const ShellQuery&)>& measure) {
+  // Every key starts with the empty prefix, so the first histogram serves all the fractions.
+  ShellQuery query{centre, total_mass > 0 ? std::ldexp(1.0, 60 - std::ilogb(total_mass)) : 0, {0}, 24};
+  ShellMasses masses = measure(query);
+  const auto whole = static_cast<double>(std::reduce(masses.begin(), masses.end()));
+  // Each fraction's key is found from its first digit on, with the mass that it still lacks below those
+  // digits.
+  std::array<std::uint64_t, RADIUS_COUNT> lacking{};
+  for (std::size_t k = 0; k < lacking.size(); ++k)
+    lacking.at(k) = static_cast<std::uint64_t>(std::ceil((lagrangian_fractions.at(k) - 1e-12) * whole));
+  std::vector<cl_uint> keys(RADIUS_COUNT);
+  for (;; masses = measure(query)) {
+    for (std::size_t k = 0; k < keys.size(); ++k) {
+      const auto bins = std::span(masses).subspan(k % query.prefixes.size() * RADIUS_BINS, RADIUS_BINS);
+      cl_uint digit = 0;
+      for (; digit + 1 < RADIUS_BINS && bins[digit] < lacking.at(k); ++digit) lacking.at(k) -= bins[digit];
+      keys[k] = keys[k] * RADIUS_BINS + digit;
+    }
+    if (query.shift == 0) break;
+    query.prefixes = keys;
+    query.shift -= 8;
+  }
+  std::vector<double> radii;
+  radii.reserve(keys.size());
+  for (const cl_uint key : keys) radii.push_back(std::sqrt(static_cast<double>(std::bit_cast<float>(key))));
+  return radii;
+}
+
+}  // namespace polyglow
