@@ -21,6 +21,10 @@ constexpr std::array all_cases{
     BenchCase{.name = "tree-mixed-32k", .kind = CaseKind::tree, .count = 32'768, .mixed = true},
     BenchCase{.name = "tree-mixed-1m", .kind = CaseKind::tree, .count = 1'048'576, .mixed = true},
     BenchCase{.name = "tree-mixed-16m", .kind = CaseKind::tree, .count = 16'777'216, .mixed = true},
+    BenchCase{"blocks-32k", 1, CaseKind::blocks, 32'768},
+    BenchCase{"blocks-2m", 1, CaseKind::blocks, 2'097'152},
+    BenchCase{"hermite-16k", 1, CaseKind::hermite, 16'384},
+    BenchCase{"hermite-128k", 1, CaseKind::hermite, 131'072},
     BenchCase{"draw-256k", 2, CaseKind::draw, 262'144, true},
     BenchCase{"draw-16m", 2, CaseKind::draw, 16'777'216},
     BenchCase{"buffer-shared", 2, CaseKind::buffer, 16'384, true, BufferPath::shared},
@@ -38,18 +42,30 @@ void check_name(const std::string& name, double sustain_seconds) {
     known += fmt::format("{}, ", bench_case.name);
   }
   throw InputError(
-      fmt::format("there is no case '{}'; choose from {}sustain, or the kinds direct, tree, draw and buffer",
+      fmt::format("there is no case '{}'; choose from {}sustain, or the kinds direct, tree, blocks, hermite, "
+                  "draw and buffer",
                   name, known));
 }
 
 }  // namespace
 
 std::string_view name_of(CaseKind kind) {
-  constexpr std::array<std::string_view, 4> names{"direct", "tree", "draw", "buffer"};
+  constexpr std::array<std::string_view, 6> names{"direct", "tree", "blocks", "hermite", "draw", "buffer"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
+std::string_view BenchCase::scene() const {
+  if (kind == CaseKind::blocks) return "hernquist";
+  return steps() && !mixed ? "plummer" : "collision";
+}
+
 Parameters BenchCase::parameters() const {
+  if (kind == CaseKind::hermite) return {.time_step = 1.0 / 128, .integrator = IntegratorKind::hermite};
+  if (kind == CaseKind::blocks) {
+    Parameters blocks{.softening = 0.001, .time_step = 0.125, .solver = SolverKind::tree, .accuracy = 1e-3};
+    blocks.block_steps = true;
+    return blocks;
+  }
   if (mixed) {
     Parameters spline{.softening = 0.01,
                       .time_step = 1e-3,
@@ -66,27 +82,34 @@ Parameters BenchCase::parameters() const {
 Snapshot BenchCase::system() const {
   if (scene() == "collision") return make_scene(scene(), count, seed()).value();
   Random random(seed());
+  if (adaptive())
+    return {make_particles(kind == CaseKind::blocks ? draw_hernquist : draw_plummer, count, random)};
   return {make_unequal_plummer(count, random)};
 }
 
 double BenchCase::tolerance() const {
   if (kind == CaseKind::direct) return 1e-5;
+  // Hermite finds its forces at the predicted positions, which differ a little from the final ones.
+  if (kind == CaseKind::hermite) return 1e-4;
   // Layers are 16-bit floats, which a driver may round towards 0.
-  return kind == CaseKind::tree ? parameters().accuracy : 2e-3;
+  return steps() ? parameters().accuracy : 2e-3;
 }
 
 std::string_view BenchCase::unit() const {
   if (!steps()) return "pictures/s";
+  if (adaptive()) return "particle steps/s";
   return kind == CaseKind::direct ? "interactions/s" : "particles/s";
 }
 
 double BenchCase::work() const {
   if (!steps()) return 1;
+  if (adaptive()) return (kind == CaseKind::blocks ? 13 : 6) * static_cast<double>(count);
   return static_cast<double>(kind == CaseKind::direct ? count * count : count);
 }
 
 double BenchCase::guessed_flops() const {
   if (kind == CaseKind::direct) return 30 * work();
+  if (adaptive()) return (kind == CaseKind::blocks ? 6e5 : 150 * static_cast<double>(count)) * work();
   return (kind == CaseKind::tree ? 3e5 : 1.5e5) * static_cast<double>(count);
 }
 

@@ -8,7 +8,7 @@
 
 namespace polyglow {
 
-enum class CaseKind : std::uint8_t { direct, tree, draw, buffer };
+enum class CaseKind : std::uint8_t { direct, tree, blocks, hermite, draw, buffer };
 std::string_view name_of(CaseKind kind);
 
 struct BenchCase {
@@ -29,8 +29,10 @@ struct BenchCase {
   static constexpr int height = 1080;
 
   /// Returns whether it times steps, and not pictures.
-  [[nodiscard]] bool steps() const { return kind == CaseKind::direct || kind == CaseKind::tree; }
-  [[nodiscard]] std::string_view scene() const { return steps() && !mixed ? "plummer" : "collision"; }
+  [[nodiscard]] bool steps() const { return kind != CaseKind::draw && kind != CaseKind::buffer; }
+  /// Returns whether each particle has steps of its own, which the rate then counts.
+  [[nodiscard]] bool adaptive() const { return kind == CaseKind::blocks || kind == CaseKind::hermite; }
+  [[nodiscard]] std::string_view scene() const;
   [[nodiscard]] std::uint64_t seed() const { return steps() ? count : 1; }
   [[nodiscard]] Parameters parameters() const;
   [[nodiscard]] Snapshot system() const;
@@ -38,8 +40,15 @@ struct BenchCase {
   [[nodiscard]] double tolerance() const;
   /// Returns the unit of the rate, such as "interactions/s".
   [[nodiscard]] std::string_view unit() const;
-  /// Returns how many of the things that the rate counts are in one step or picture.
+  /// Returns how many of the things that the rate counts are in one step or picture. For an adaptive case, it
+  /// is a guess.
   [[nodiscard]] double work() const;
+  /// Returns the usual count of an interaction's operations, for a case that is compared with the arithmetic
+  /// peak.
+  [[nodiscard]] std::optional<int> flops_per_interaction() const {
+    if (kind == CaseKind::hermite) return 60;
+    return kind == CaseKind::direct ? std::optional(20) : std::nullopt;
+  }
   /// Estimates the cost of a step or a picture, in operations at a device's peak rate.
   [[nodiscard]] double guessed_flops() const;
 };

@@ -29,9 +29,14 @@ CheckResult check_step(Simulation& simulation, double tolerance) {
     const std::optional<Capture> state = simulation.capture();
     return state ? state->snapshot(false, true) : Snapshot();
   };
+  // Adaptive steps follow no simple formula, so the energy vouches for them.
+  const bool adaptive = simulation.parameters().adaptive();
+  const auto energy = [&] { return adaptive ? simulation.measure().value().energy() : 1; };
+  const double first_energy = energy();
   const Snapshot before = capture();
   simulation.advance(1);
   const Snapshot after = capture();
+  const double energy_error = or_infinity(std::abs(energy() / first_energy - 1));
   if (!simulation.cluster().is_root()) return {};
 
   const std::size_t count = simulation.count();
@@ -57,8 +62,10 @@ CheckResult check_step(Simulation& simulation, double tolerance) {
   if (const double worst = quantile(errors, 1); worst > 100 * tolerance)
     return {error, fmt::format("some of its forces are wrong by {:.1e}", worst)};
   // A quantile is used because one step of the outermost particles is lost in rounding.
-  if (quantile(motion_errors, 0.75) > 0.05)
+  if (quantile(motion_errors, adaptive ? 0.5 : 0.75) > 0.05)
     return {error, "a step did not move the particles as their velocities and forces say"};
+  if (energy_error > tolerance)
+    return {error, fmt::format("a step changed the energy by {:.1e}", energy_error)};
   return {error};
 }
 

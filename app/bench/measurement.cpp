@@ -69,12 +69,19 @@ void time_rounds(CaseResult& result, const Simulation& simulation, const Round& 
   const double longest = result.bench_case.sustain_seconds > 0 ? result.bench_case.sustain_seconds
                                                                : std::numeric_limits<double>::infinity();
   double count = 0;
+  double all_work = 0;
   while (result.rates.size() < plan.repeats && (result.seconds < longest || result.rates.size() < 2)) {
+    const std::uint64_t steps_before = simulation.statistics().particle_steps;
     const Repeat repeat = repeat_for(round, plan.repeat_seconds, context);
-    result.rates.push_back(result.bench_case.work() * repeat.count / repeat.seconds);
+    const double work = result.bench_case.adaptive()
+                            ? static_cast<double>(simulation.statistics().particle_steps - steps_before)
+                            : result.bench_case.work() * repeat.count;
+    result.rates.push_back(work / repeat.seconds);
     result.seconds += repeat.seconds;
     count += repeat.count;
+    all_work += work;
   }
+  result.work = all_work / count;
   for (WorkerReport& worker : simulation.workers()) {
     const TimeSpent& first = before[result.workers.size()].spent;
     const double compute = (worker.spent.compute - first.compute) / count;

@@ -8,14 +8,22 @@ namespace polyglow {
 
 std::string title(const BenchCase& bench_case) {
   if (bench_case.path) return fmt::format("The {} buffer path", name_of(*bench_case.path));
-  const char* what = bench_case.kind == CaseKind::direct ? "Direct summation of" : "Tree gravity for";
-  if (!bench_case.steps()) what = "Drawing";
+  // These are in the order of CaseKind.
+  constexpr std::array kinds{"Direct summation of", "Tree gravity for", "Block steps for",
+                             "Hermite steps for", "Drawing"};
+  const char* what =
+      kinds.at(static_cast<std::size_t>(bench_case.steps() ? bench_case.kind : CaseKind::draw));
   return fmt::format("{} {} particles",
                      bench_case.sustain_seconds > 0 ? "Sustained direct summation of" : what,
                      grouped(bench_case.count));
 }
 
 std::string scene_text(const BenchCase& bench_case) {
+  if (bench_case.adaptive())
+    return fmt::format("Whole steps of {}, seed {}, in single precision",
+                       bench_case.kind == CaseKind::blocks ? "a Hernquist sphere with the tree"
+                                                           : "an unsoftened Plummer sphere",
+                       bench_case.seed());
   if (bench_case.steps())
     return fmt::format(
         "Whole steps of {}, seed {}, in single precision",
@@ -65,7 +73,7 @@ std::string repeat_text(const CaseResult& result) {
 }
 
 std::string other_rates(const CaseResult& result) {
-  const double each = result.bench_case.work() / result.rate();
+  const double each = result.work / result.rate();
   if (result.bench_case.steps())
     return fmt::format("{} a step, {} steps/s", duration(each), three_digits(1 / each));
   const auto bytes =
@@ -84,9 +92,9 @@ std::string error_text(const CaseResult& result) {
 
 std::string peak_text(const BenchResults& results, const CaseResult& result) {
   const Peak peak = results.peak_of(result.lineup);
-  if (result.bench_case.kind == CaseKind::direct)
+  if (const auto flops = result.bench_case.flops_per_interaction())
     return fmt::format("{:.0f}% of the measured {}, at {} flops an interaction", 100 * result.peak_share,
-                       with_unit(peak.flops, "flop/s"), flops_per_interaction);
+                       with_unit(peak.flops, "flop/s"), *flops);
   return fmt::format("{:.1f}% of the measured {} of memory, counting each byte once", 100 * result.peak_share,
                      with_unit(peak.bytes_per_second, "B/s"));
 }

@@ -6,7 +6,6 @@
 namespace polyglow {
 
 /// The conventional count for N-body codes, whatever the kernel really does.
-inline constexpr double flops_per_interaction = 20;
 
 /// Returns, for example, "Direct summation of 16,384 particles".
 std::string title(const BenchCase& bench_case);

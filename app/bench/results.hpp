@@ -37,9 +37,10 @@ struct CaseResult {
   BenchCase bench_case;
   Lineup lineup;
   Status status = Status::failed;
-  std::string reason{};         ///< It says why there is no score.
-  std::vector<double> rates{};  ///< The rate of each repeat, in order. It is empty if there is no score.
-  double seconds = 0;           ///< The time that all the repeats took.
+  std::string reason{};             ///< It says why there is no score.
+  std::vector<double> rates{};      ///< The rate of each repeat, in order. It is empty if there is no score.
+  double seconds = 0;               ///< The time that all the repeats took.
+  double work = bench_case.work();  ///< That of one step or picture. An adaptive case measures it.
   std::optional<double> error{};
   std::vector<WorkerTiming> workers{};
   /// The fraction of the hardware's measured peak that it reached.

@@ -55,7 +55,7 @@ Json to_json(const CaseResult& result) {
                {"repeats", result.rates},
                {"kept", scored && bench_case.sustain_seconds > 0 ? Json(result.kept()) : Json()},
                {"peak_share", when(scored, result.peak_share)},
-               {"peak_of", bench_case.kind == CaseKind::direct ? "peak_flops" : "peak_bytes_per_second"},
+               {"peak_of", bench_case.flops_per_interaction() ? "peak_flops" : "peak_bytes_per_second"},
                {"of_sum_alone", when(result.of_sum_alone.has_value(), result.of_sum_alone.value_or(0))},
                {"workers", Json::array()}});
   for (const WorkerTiming& worker : result.workers) json["workers"].push_back(to_json(worker));
@@ -123,7 +123,7 @@ std::string markdown(const BenchResults& results) {
       row.insert(row.end(),
                  {fmt::format("{:.1f}%", 100 * result.spread()), fmt::format("{:.1e}", *result.error),
                   fmt::format("{:.1f}% of {}", 100 * result.peak_share,
-                              result.bench_case.kind == CaseKind::direct ? "flops" : "memory"),
+                              result.bench_case.flops_per_interaction() ? "flops" : "memory"),
                   path_text(result), time_parts_text(result)});
       if (result.of_sum_alone)
         note(fmt::format("{:.0f}% of the sum of their rates alone", 100 * *result.of_sum_alone));

@@ -174,9 +174,12 @@ class Suite {
                                              : 28 * worker.report.count +
                                                    std::size_t{40} * BenchCase::width * BenchCase::height);
     }
-    result.peak_share = result.bench_case.kind == CaseKind::direct
-                            ? flops_per_interaction * result.rate() / peak.flops
-                            : least_bytes * result.rate() / result.bench_case.work() / peak.bytes_per_second;
+    const std::optional<int> flops = result.bench_case.flops_per_interaction();
+    // A step of one particle by Hermite is an interaction with each of the others.
+    const double interactions =
+        result.rate() * (result.bench_case.adaptive() ? static_cast<double>(result.bench_case.count) : 1);
+    result.peak_share = flops ? *flops * interactions / peak.flops
+                              : least_bytes * result.rate() / result.work / peak.bytes_per_second;
     if (result.lineup.kind != Lineup::Kind::together || !result.bench_case.steps()) return;
     double sum = 0;
     for (const std::size_t device : result.lineup.devices) {

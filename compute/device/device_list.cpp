@@ -93,6 +93,7 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   info.gl_sharing = info.lists_gl_sharing || has("cl_khr_gl_event");
   info.host_memory = query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY).value_or(CL_FALSE) != CL_FALSE;
   info.fp64 = has("cl_khr_fp64");
+  info.wide_atomics = has("cl_khr_int64_base_atomics");
   info.hardware_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
   info.wide_vectors =
       info.type == DeviceType::cpu && device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>() > 1;

@@ -40,8 +40,9 @@ struct DeviceInfo {
   /// With fewer particles than this on other workers, it is quicker for this device to hold them all and
   /// build the whole tree than to exchange parts of trees.
   std::size_t replica_limit = 0;
-  std::string place{};     ///< Where it is, if it is listed beside the devices of other processes.
-  std::string unusable{};  ///< Why it cannot run the kernels, or empty.
+  std::string place{};        ///< Where it is, if it is listed beside the devices of other processes.
+  std::string unusable{};     ///< Why it cannot run the kernels, or empty.
+  bool wide_atomics = false;  ///< It adds 64-bit integers atomically.
 
   /// Its UUID, or else its PCI address, or else an empty string. It is the same in every process of a
   /// machine.

@@ -92,7 +92,6 @@ DueList StepKernels::predict_listed(const Shard& shard, const StepClock& clock, 
 void StepKernels::commit_listed(const Shard& shard, const StepClock& clock, const DueList& due) {
   launch_rows("commit_listed", shard, shard.count(), {due.most}, clock, schedule_, due.rows,
               shard.next_forces(), shard.next_jerks());
-  device_.flush();
 }
 
 Schedule StepKernels::schedule() const {

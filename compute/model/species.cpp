@@ -1,6 +1,7 @@
 #include "compute/model/species.hpp"
 
 #include <bit>
+#include <map>
 
 #include "compute/model/large_list.hpp"
 #include "compute/model/parallel.hpp"
@@ -24,8 +25,19 @@ MassHistograms count_masses(const Snapshot& system) {
     histograms[component].resize(mass_bins);
     histograms[component][bin] += count;
   };
-  for (const Particle& particle : system.particles)
-    add(particle.component.index(), mass_bin(particle.mass), 1);
+  using Bins = std::map<std::pair<std::size_t, std::size_t>, std::size_t>;
+  for (const Bins& part : map_runs(system.particles.size(), [&](Share run) {
+         Bins bins;
+         auto last = bins.end();
+         for (const Particle& particle : std::span(system.particles).subspan(run.first, run.count)) {
+           const std::pair key(particle.component.index(), mass_bin(particle.mass));
+           if (last == bins.end() || last->first != key) last = bins.try_emplace(key).first;
+           ++last->second;
+         }
+         return bins;
+       })) {
+    for (const auto& [key, count] : part) add(key.first, key.second, count);
+  }
   // Few bins are filled, so only those travel.
   std::vector<std::array<std::size_t, 3>> filled;
   for (std::size_t component = 0; component < component_count; ++component) {

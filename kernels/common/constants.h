@@ -12,7 +12,6 @@ enum {
   LISTED_GROUP_SIZE = 32,
   LISTED_TARGETS_PER_GROUP = 4,
   SYMMETRIC_BLOCK = 16 * GPU_GROUP_SIZE,
-  SYMMETRIC_WORDS = 7,
 
   // The tree. A leaf's particles fill the lanes of one work-group. Levels count up from the leaves, and a
   // cell of level k holds at most LEAF_SIZE * 8^k particles.

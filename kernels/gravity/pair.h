@@ -81,8 +81,12 @@ INLINE lane p2p(const lane* d, lane mass, lane softening, bool unsoftened, enum 
 #endif
   const lane inverse = LANE_INVERSE_ROOT(squared);
   lane depth = mass * inverse;
+#ifdef ALWAYS_WITH_DEPTH
+  lane force_factor = depth * (inverse * inverse);
+#else
   // Other orders of this product cost direct summation 6% to 16% on an H200.
   lane force_factor = inverse * inverse * mass * inverse;
+#endif
 #ifdef SPLINE
   if (reach == OFTEN_WITHIN_REACH ||
       (reach == SELDOM_WITHIN_REACH && ANY_LANE(squared * (softening * softening) < 1))) {

@@ -32,3 +32,18 @@ kernel void pick(global const uint2* restrict labels, uint wide, global const ui
   }
   found[k] = 1;
 }
+
+// Copies the position and mass of each particle whose input index is a multiple of `stride` to picked[index /
+// stride]. If the state is `extended`, its residue goes to the same place of `picked_residues`. One work item
+// handles one row.
+kernel void pick_strided(global const uint2* restrict labels, uint wide,
+                         global const uint* restrict index_highs, global const real4* restrict positions,
+                         uint extended, global const real4* restrict residues, uint count, uint stride,
+                         global real4* restrict picked, global real4* restrict picked_residues) {
+  const uint row = get_global_id(0);
+  if (row >= count) return;
+  const ulong index = upsample(wide ? index_highs[row] : 0U, labels[row].x);
+  if (index % stride != 0) return;
+  picked[index / stride] = positions[row];
+  if (extended) picked_residues[index / stride] = residues[row];
+}

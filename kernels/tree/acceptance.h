@@ -12,8 +12,8 @@
 #define OPENING_RATIO 0.9F
 // A source is a clump, and so a candidate for M2P, if it has more than CLUMP_SIZE particles and its radius is
 // less than CLUMP_RATIO times the target leaf's.
-#define CLUMP_SIZE 12
-#define CLUMP_RATIO 0.3F
+#define CLUMP_SIZE 48
+#define CLUMP_RATIO 0.8F
 // If a clump needs its bands, M2P is quicker than P2P only above this many particles.
 #define BANDED_CLUMP_SIZE (CLUMP_SIZE + 8 * BANDS)
 

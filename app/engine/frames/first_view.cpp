@@ -1,7 +1,9 @@
 #include "app/engine/frames/first_view.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/run/restart.hpp"
 #include "compute/model/statistics.hpp"
 
@@ -40,12 +42,28 @@ std::vector<double> first_spacings(const Snapshot& input) {
   using Counts = std::array<std::size_t, component_count>;
   const std::size_t stride = input.count() / 32768 + 1;
   std::vector<Point> own;
+  // Each run of rows first counts its particles of each component, and then learns how many came before it.
+  std::vector<Counts> runs = map_runs(input.particles.size(), [&](Share run) {
+    Counts within{};
+    for (std::size_t row = run.first; row < run.end(); ++row)
+      ++within[input.particles[row].component.index()];
+    return within;
+  });
   const Counts counts = input.ranks().in_turn(Counts(), [&](Counts& seen) {
-    for (const Particle& particle : input.particles) {
-      const std::size_t component = particle.component.index();
-      if (seen[component]++ % stride == 0) own.push_back({component, particle.position});
+    for (Counts& run : runs) {
+      for (std::size_t c = 0; c < component_count; ++c) seen[c] += std::exchange(run[c], seen[c]);
     }
   });
+  for (const std::vector<Point>& part : map_runs(input.particles.size(), [&](Share run) {
+         Counts& seen = runs[run.first / rows_for_thread];
+         std::vector<Point> points;
+         for (const Particle& particle : std::span(input.particles).subspan(run.first, run.count)) {
+           const std::size_t component = particle.component.index();
+           if (seen[component]++ % stride == 0) points.push_back({component, particle.position});
+         }
+         return points;
+       }))
+    own.insert(own.end(), part.begin(), part.end());
   std::vector<std::vector<glm::dvec3>> samples(component_count);
   for (const Point& point : input.ranks().gather(own)) samples[point.component].push_back(point.position);
   std::vector<double> spacings;

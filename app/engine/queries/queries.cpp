@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compute/model/ranks/collectives.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -15,8 +16,7 @@ std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<con
        workers.pool().ask([wanted, as_drawn](Worker& worker) { return worker.sample(wanted, as_drawn); }))
     own.insert(own.end(), part.begin(), part.end());
   std::vector<SampledParticle> all = workers.cluster().gather(own);
-  if (!std::ranges::is_sorted(all, {}, &SampledParticle::input_index))
-    std::ranges::sort(all, {}, &SampledParticle::input_index);
+  std::ranges::sort(all, {}, &SampledParticle::input_index);
   return all;
 }
 
@@ -44,11 +44,14 @@ ExactTotals sum_totals(Deployment& workers) {
 }
 
 Structure measure_structure(Deployment& workers, std::size_t count, const Units& units) {
-  Particles sample;
-  sample.reserve(centre_sample_size);
-  for (const SampledParticle& own : sample_particles(workers, spread_indices(count, centre_sample_size)))
-    sample.push_back({.mass = own.mass, .position = own.position});
-  const glm::dvec3 centre = density_centre(sample);
+  const std::size_t stride = divide_up(count, centre_sample_size);
+  auto parts = workers.pool().ask(
+      [=](Worker& worker) { return worker.sample_strided(stride, divide_up(count, stride)); });
+  std::vector<glm::dvec4> sample = std::move(parts.front());
+  for (const auto& part : std::span(parts).subspan(1))
+    std::ranges::transform(sample, part, sample.begin(), std::plus());
+  if (workers.cluster().place().size > 1) sample = reduce_each(workers.cluster(), sample, std::plus());
+  const glm::dvec3 centre = density_centre(std::move(sample));
   const ExactTotals totals = sum_totals(workers);
   std::vector<double> radii = select_radii(centre, totals.value(SUM_MASS), [&](const ShellQuery& query) {
     ShellMasses all{};

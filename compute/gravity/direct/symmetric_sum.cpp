@@ -13,7 +13,8 @@ constexpr std::size_t total_quads = sizeof(cl_ulong4) / sizeof(Quad);
 SymmetricSum::SymmetricSum(const Device& device, const Gravity& gravity)
     : device_(device),
       gravity_(gravity),
-      program_(device.build("direct_symmetric.cl", Precision::fp32, gravity.pair_defines())),
+      program_(device.build("direct_symmetric.cl", Precision::fp32,
+                            gravity.pair_defines() + (device.info().wide_atomics ? " -D WIDE_ATOMICS" : ""))),
       sum_pairs_(program_, "sum_pairs"),
       pack_totals_(program_, "pack_totals"),
       finish_pairs_(program_, "finish_pairs"),
@@ -28,7 +29,7 @@ bool SymmetricSum::suits(std::size_t count, const Parameters& parameters) {
 }
 
 std::size_t SymmetricSum::scratch_bytes(std::size_t count, std::size_t own_count) {
-  return count * (SYMMETRIC_WORDS * sizeof(cl_uint) + (own_count < count ? 2 * sizeof(cl_ulong4) : 0));
+  return count * sizeof(cl_ulong4) * (own_count < count ? 3 : 1);
 }
 
 std::optional<std::size_t> SymmetricSum::evaluate(const Request& request, DeviceExchange& exchange,
@@ -47,14 +48,14 @@ std::optional<std::size_t> SymmetricSum::evaluate(const Request& request, Device
 
 bool SymmetricSum::sum_pairs(const Request& request, Share own, LaunchScheduler& scheduler) {
   const std::size_t count = request.shares.back().end();
-  std::size_t block = SYMMETRIC_BLOCK;
+  constexpr std::size_t block = SYMMETRIC_BLOCK;
   const std::size_t blocks = divide_up(count, block);
   // Short runs give a small system enough tasks to fill a large GPU evenly.
-  std::size_t run_length = std::clamp<std::size_t>(std::bit_floor(count / 256), GPU_GROUP_SIZE, block);
+  const std::size_t run_length = std::clamp<std::size_t>(std::bit_floor(count / 256), GPU_GROUP_SIZE, block);
   const std::size_t runs = (blocks / 2 + 1) * block / run_length;
   const auto task_at = [&](std::size_t row) { return blocks * runs * row / count; };
 
-  const std::size_t bytes = count * SYMMETRIC_WORDS * sizeof(cl_uint);
+  const std::size_t bytes = count * sizeof(cl_ulong4);
   device_.fill(sums_.reserve(device_, bytes), cl_uint{0}, 0, bytes);
   const DirectSum::Details details = request.details.or_else(request.sources);
   return pacer_.run(

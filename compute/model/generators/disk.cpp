@@ -1,5 +1,6 @@
 #include "compute/model/generators/disk.hpp"
 
+#include "compute/model/parallel.hpp"
 #include "platform/system.hpp"
 
 namespace polyglow {
@@ -41,12 +42,19 @@ Disk::Disk(const RadialProfile& spheroids, double softening) {
   const auto speed_squared = [&](double radius) {
     return own_speed_squared(radius, softening) + radius * spheroids(radius);
   };
+  // Each ring has its squared circular speed, and the slope of that.
+  std::vector<std::pair<double, double>> speeds(static_cast<std::size_t>(std::lround(edge / ring_width)));
+  const auto radius_of = [](std::size_t ring) { return static_cast<double>(ring + 1) * ring_width; };
+  for_each_index(speeds.size(), 4, [&](std::size_t ring) {
+    const double radius = radius_of(ring);
+    speeds[ring] = {speed_squared(radius),
+                    (speed_squared(1.1 * radius) - speed_squared(0.9 * radius)) / (0.2 * radius)};
+  });
   radius_by_mass_.add(0, 0);
   rotation_.add(0, 0);
-  for (int ring = 1; ring * ring_width <= edge; ++ring) {
-    const double radius = ring * ring_width;
-    const double circular = speed_squared(radius);
-    const double slope = (speed_squared(1.1 * radius) - speed_squared(0.9 * radius)) / (0.2 * radius);
+  for (std::size_t ring = 0; ring < speeds.size(); ++ring) {
+    const double radius = radius_of(ring);
+    const auto [circular, slope] = speeds[ring];
     // These two are the squares of the angular and the epicyclic frequency.
     const double orbital = circular / (radius * radius);
     const double epicyclic = slope / radius + 2 * orbital;

@@ -55,38 +55,32 @@ Bulk bulk_of(const Snapshot& system) {
   return bulk_of_slice(system.particles, system.slice());
 }
 
-glm::dvec3 density_centre(const Particles& sample) {
-  struct Point {
-    glm::dvec3 position;
-    double mass;
-    double distance_squared;
-  };
-  std::vector<Point> within;
-  within.reserve(sample.size());
-  for (const Particle& particle : sample) within.push_back({particle.position, particle.mass, 0});
+glm::dvec3 density_centre(std::vector<glm::dvec4> within) {
   const std::size_t fewest = std::max<std::size_t>(within.size() / 10, 100);
   for (;;) {
-    glm::dvec3 moment{0};
-    glm::dvec3 positions{0};
-    double mass = 0;
-    for (const Point& point : within) {
-      moment += point.mass * point.position;
-      positions += point.position;
-      mass += point.mass;
+    glm::dvec4 weighted{0};
+    glm::dvec4 sum{0};
+    for (const glm::dvec4& point : within) {
+      weighted += point.w * point;
+      sum += point;
     }
-    const glm::dvec3 centre = mass > 0 ? moment / mass : positions / static_cast<double>(within.size());
+    const glm::dvec3 centre = sum.w > 0 ? weighted / sum.w : sum / static_cast<double>(within.size());
     const std::size_t kept = within.size() * 4 / 5;
     if (kept < fewest) return centre;
-    for (Point& point : within)
-      point.distance_squared = glm::dot(point.position - centre, point.position - centre);
     std::ranges::nth_element(within, within.begin() + static_cast<std::ptrdiff_t>(kept), {},
-                             &Point::distance_squared);
+                             [&](const glm::dvec4& point) {
+                               const glm::dvec3 offset = glm::dvec3(point) - centre;
+                               return glm::dot(offset, offset);
+                             });
     within.resize(kept);
   }
 }
 
 glm::dvec3 density_centre(const Snapshot& system) {
-  return density_centre(pick_particles(system, spread_indices(system.count(), centre_sample_size)));
+  return density_centre(
+      system.slice().pick(spread_indices(system.count(), centre_sample_size), [&](std::size_t row) {
+        return glm::dvec4(system.particles[row].position, system.particles[row].mass);
+      }));
 }
 
 Structure structure_of(const Snapshot& system) {

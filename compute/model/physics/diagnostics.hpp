@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/vec4.hpp>
 #include <span>
 
 #include "compute/model/snapshot.hpp"
@@ -34,7 +35,8 @@ inline constexpr std::size_t centre_sample_size = 65536;
 /// Finds the centre by the shrinking-sphere method (Power et al. 2003, MNRAS 338, 14), down to a tenth of the
 /// particles but no fewer than 100. Unlike the centre of mass, it follows a core that recoils from its
 /// escapers.
-glm::dvec3 density_centre(const Particles& sample);
+/// Each point has its mass in w.
+glm::dvec3 density_centre(std::vector<glm::dvec4> within);
 /// Finds it from at most centre_sample_size evenly spread particles.
 glm::dvec3 density_centre(const Snapshot& system);
 

@@ -1,9 +1,9 @@
 #include "compute/settings/automatic/watched_groups.hpp"
 
-#include <climits>
 #include <cmath>
 #include <map>
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/species.hpp"
 
@@ -15,12 +15,8 @@ constexpr std::size_t watched_in_group = 64;
 constexpr std::size_t fewest_in_group = 16;
 constexpr std::size_t most_groups = 256;
 
-struct GroupKey {
-  std::uint32_t species;
-  int softening_exponent;
-
-  auto operator<=>(const GroupKey&) const = default;
-};
+/// A particle's species, and in the low 12 bits the exponent of its softening, or 0 if it has none.
+using GroupKey = std::uint32_t;
 
 /// The particles that one rank has of a group.
 struct GroupPart {
@@ -32,12 +28,16 @@ struct GroupPart {
 /// Returns this rank's parts. `labels` holds each particle's species, and afterwards the place of its part.
 std::vector<GroupPart> find_group_parts(const Snapshot& system, const Parameters& parameters,
                                         std::span<std::uint32_t> labels) {
+  for_each_row(labels.size(), [&](std::size_t row) {
+    const double softening = softening_of(system.particles, row, system.softenings, parameters);
+    labels[row] =
+        labels[row] << 12U | static_cast<GroupKey>(softening > 0 ? std::ilogb(softening) + 2048 : 0);
+  });
   std::vector<GroupPart> parts;
   std::map<GroupKey, std::uint32_t> places;
   auto last = places.end();
   for (std::size_t row = 0; row < labels.size(); ++row) {
-    const double softening = softening_of(system.particles, row, system.softenings, parameters);
-    const GroupKey key{labels[row], softening > 0 ? std::ilogb(softening) : INT_MIN};
+    const GroupKey key = labels[row];
     if (last == places.end() || last->first != key)
       last = places.try_emplace(key, static_cast<std::uint32_t>(parts.size())).first;
     if (last->second == parts.size()) parts.push_back({key, system.ranks().place().rank, 0});

@@ -8,8 +8,7 @@
 // Each particle has its own unit, about 2^-32 of its last acceleration, so any masses and lengths will do. A
 // total that is too large or too small for that unit is found again by the one-sided sum.
 //
-// sums[word][row] has SYMMETRIC_WORDS words for each particle: the low and the high word of x, y and z, and a
-// count of the terms that were too large.
+// sums[4][count] holds the totals along x, y and z, and then the counts of terms that were too large.
 #include "constants.h"
 #include "real.h"
 
@@ -18,13 +17,7 @@ typedef float lane;
 // This header needs all of the above.
 #include "direct.h"
 
-#ifndef TARGETS
-#define TARGETS (SYMMETRIC_BLOCK / GPU_GROUP_SIZE)
-#endif
-#ifndef SUNROLL
-#define SUNROLL 2
-#endif
-enum { GROUP = GPU_GROUP_SIZE, TOO_LARGE = SYMMETRIC_WORDS - 1 };
+enum { GROUP = GPU_GROUP_SIZE, TARGETS = SYMMETRIC_BLOCK / GROUP };
 
 // A particle has fewer than 2^17 terms, so its total cannot overflow while each is below this.
 #define LARGEST_TERM 0x1p46F
@@ -37,19 +30,25 @@ INLINE uint exponent_of(float4 last_force, float inverse_constant) {
   return clamp(as_uint(size * inverse_constant) >> 23, 40U, 250U);
 }
 
-INLINE void add_terms(global uint* sums, uint count, uint row, const float* terms, uint exponent) {
+#ifdef WIDE_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define add_to_total atom_add
+#else
+INLINE void add_to_total(global ulong* total, ulong term) {
+  const uint carry = atomic_add((global uint*)total, (uint)term) > ~(uint)term;
+  atomic_add((global uint*)total + 1, (uint)(term >> 32) + carry);
+}
+#endif
+
+INLINE void add_terms(global ulong* sums, uint count, uint row, const float* terms, uint exponent) {
   const float scale = as_float((254 + 32 - exponent) << 23);
   if (!((fabs(terms[0]) + fabs(terms[1]) + fabs(terms[2])) * scale < LARGEST_TERM)) {
-    atomic_inc(sums + TOO_LARGE * count + row);
+    add_to_total(sums + 3 * count + row, 1UL);
     return;
   }
 #pragma unroll
-  for (int axis = 0; axis < 3; ++axis) {
-    const ulong term = convert_long_rte(terms[axis] * scale);
-    const uint low = (uint)term;
-    const uint carry = atomic_add(sums + 2 * axis * count + row, low) > ~low;
-    atomic_add(sums + (2 * axis + 1) * count + row, (uint)(term >> 32) + carry);
-  }
+  for (int axis = 0; axis < 3; ++axis)
+    add_to_total(sums + axis * count + row, as_ulong(convert_long_rte(terms[axis] * scale)));
 }
 
 typedef struct {
@@ -78,7 +77,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sum_pairs(
     global const float4* restrict sources, global const float4* restrict motions,
     global const float4* restrict residues, global const float4* restrict last_forces, uint count,
     float softening_squared, float inverse_constant, uint runs, uint run_length, uint first_task,
-    global uint* sums) {
+    global ulong* sums) {
   local float4 tile[2 * GROUP];  // It holds the sources twice, so that indices need not wrap around.
 #if defined(EXTENDED) || defined(MIXED)
   local float4 details[2 * GROUP];
@@ -111,7 +110,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sum_pairs(
 #endif
     reactions[id] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll SUNROLL
+#pragma unroll 1
     for (uint j = 0; j < GROUP; ++j) {
       const float4 source = tile[id + j];
       const float4 so_far = reactions[(id + j) % GROUP];
@@ -141,13 +140,12 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sum_pairs(
   }
 }
 
-INLINE ulong4 totals_of(global const uint* sums, uint count, uint row) {
-#define TOTAL(axis) upsample(sums[(2 * axis + 1) * count + row], sums[2 * axis * count + row])
-  return (ulong4)(TOTAL(0), TOTAL(1), TOTAL(2), sums[TOO_LARGE * count + row]);
+INLINE ulong4 totals_of(global const ulong* sums, uint count, uint row) {
+  return (ulong4)(sums[row], sums[count + row], sums[2 * count + row], sums[3 * count + row]);
 }
 
-// Puts each particle's words together, to be sent to its worker. One work-item takes each particle.
-kernel void pack_totals(global const uint* restrict sums, uint count, global ulong4* restrict packed) {
+// Puts each particle's totals together, to be sent to its worker. One work-item takes each particle.
+kernel void pack_totals(global const ulong* restrict sums, uint count, global ulong4* restrict packed) {
   const uint row = get_global_id(0);
   if (row < count) packed[row] = totals_of(sums, count, row);
 }
@@ -155,7 +153,7 @@ kernel void pack_totals(global const uint* restrict sums, uint count, global ulo
 // Turns the totals of the `own_count` particles from `first` into their forces. received[part][own_count] has
 // the other workers' parts. Particles whose unit did not suit are added to `rows` and to `places`, as
 // list_due does, and counted in `listed`. One work-item takes each particle.
-kernel void finish_pairs(global const uint* restrict sums, global const float4* restrict last_forces,
+kernel void finish_pairs(global const ulong* restrict sums, global const float4* restrict last_forces,
                          uint count, uint first, uint own_count, global const ulong4* restrict received,
                          uint parts, float gravitational_constant, float inverse_constant,
                          global float4* restrict forces, global uint* restrict listed,

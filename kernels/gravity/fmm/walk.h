@@ -17,6 +17,8 @@
 // A launch takes the cells from cells[first] on. `forces` receives each particle's acceleration and
 // potential, in sorted order.
 
+// The walk uses every potential, so P2P can save a multiplication.
+#define ALWAYS_WITH_DEPTH
 #include "node.h"
 #include "pair.h"
 // Each of these headers needs those above it.

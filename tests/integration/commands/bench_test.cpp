@@ -68,6 +68,19 @@ TEST_F(Bench, ChecksMixedSplinesAgainstTheirOwnLaw) {
   EXPECT_TRUE(0 < result["error"] && result["error"] < 1e-3);
 }
 
+TEST_F(Bench, CountsTheParticlesOwnStepsWithBlockStepsAndHermite) {
+  const Json cases = polyglow_json(quick("blocks-32k,hermite-16k"))["cases"];
+  ASSERT_EQ(cases.size(), 2);
+  for (const Json& result : cases) {
+    EXPECT_EQ(result["status"], "scored");
+    EXPECT_EQ(result["unit"], "particle steps/s");
+    EXPECT_TRUE(0 < result["error"] && result["error"] < result["tolerance"]);
+    // Each particle takes several steps in one of the system.
+    EXPECT_GT(result["median"].get<double>() * result["workers"][0]["compute_seconds"].get<double>(),
+              1.5 * result["count"].get<double>());
+  }
+}
+
 TEST_F(Bench, GivesAFastWrongDriverNoScore) {
   for (const auto& [cases, rule, reason] :
        {std::array{"direct", "direct_partials 0 9+ feign1", "forces are wrong"},

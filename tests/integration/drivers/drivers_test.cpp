@@ -201,6 +201,18 @@ TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOfFarClusters) {
               1, 1e-6);
 }
 
+TEST(Oclgrind, FindsNoRaceOrBadAccessInSubstepsOfTheDevice) {
+  const Arguments command{"run",         "plummer", "--count",     "37",   "--integrator", "hermite",
+                          "--precision", "single",  "--softening", "0.01", "--dt",         "0.01",
+                          "--steps",     "1",       "--kernels",   "gpu"};
+  const std::string checked =
+      checked_output(Arguments{built("polyglow")} + command + Arguments{"--devices", "0", "--json"},
+                     "-cl-opt-disable -DINLINE=static");
+  EXPECT_NEAR(Json::parse(checked)["energy_final"].get<double>() /
+                  polyglow_json(command)["energy_final"].get<double>(),
+              1, 1e-6);
+}
+
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {
   const Scratch scratch;
   const Arguments command{"run", "collision", "--count", "531",     "--steps",

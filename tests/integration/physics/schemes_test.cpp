@@ -107,6 +107,23 @@ TEST(BlockSteps, NeedFewerForcesThanASharedStepForLessError) {
   EXPECT_LT(3 * blocks.second, shared.second);
 }
 
+TEST(BlockSteps, TakenByTheDeviceAreThoseOfTheHostInTheGpuForm) {
+  const Snapshot system{unequal_cluster(531)};
+  const Parameters hermite{.time_step = 0.01, .integrator = IntegratorKind::hermite};
+  const Parameters leapfrog{.softening = 0.005, .time_step = 0.03, .block_steps = true};
+  for (const Parameters& parameters : {hermite, leapfrog}) {
+    // Only a worker that is alone lets its device take substeps.
+    Simulation alone(system, parameters, list_devices(), {.devices = {0}, .kernels = KernelForm::gpu});
+    Simulation split(system, parameters, list_devices(), {.devices = {0, 0}, .kernels = KernelForm::gpu});
+    const auto result = outcome(alone, 2);
+    EXPECT_TRUE(outcome(split, 2) == result);
+    EXPECT_EQ(alone.statistics().particle_steps, split.statistics().particle_steps);
+    const Particles by_cpu = particles_at(alone.time(), system.particles, parameters);
+    for (std::size_t i = 0; i < by_cpu.size(); ++i)
+      EXPECT_LT(glm::distance(by_cpu[i].velocity, result.first[i].velocity), 1e-4);
+  }
+}
+
 TEST(Tracers, MoveAsLightParticlesDo) {
   // Three massive bodies and their tracers take the few-body path, and forty use the solver.
   for (const std::size_t massive : {3U, 40U}) {

@@ -33,6 +33,9 @@ class Worker {
   /// Returns those of the wanted particles that are its own. `input_indices` must be sorted. With `as_drawn`,
   /// they have the smoothing lengths of a picture.
   std::vector<SampledParticle> sample(std::span<const std::size_t> input_indices, bool as_drawn);
+  std::vector<glm::dvec4> sample_strided(std::size_t stride, std::size_t count) {
+    return sampler_.pick_strided(shard(), stride, count);
+  }
 
   DrawingPart& drawing() { return drawing_; }
   WorkerScheduler& scheduler() { return scheduler_; }

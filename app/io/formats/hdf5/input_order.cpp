@@ -1,7 +1,6 @@
 #include "app/io/formats/hdf5/input_order.hpp"
 
 #include "app/io/formats/sliced_reading.hpp"
-#include "compute/model/large_list.hpp"
 #include "compute/model/parallel.hpp"
 
 namespace polyglow {
@@ -52,14 +51,21 @@ void order_across_ranks(Snapshot& snapshot, std::span<const std::uint64_t> indic
   snapshot.softenings = std::move(softenings);
 }
 
-/// Needs memory for a second copy of the list, unless it is in order already.
-template <typename Value>
-void order_list(std::vector<Value>& list, std::span<const std::uint64_t> indices) {
-  if (std::ranges::is_sorted(indices)) return;
-  std::vector<Value> ordered;
-  resize_large(ordered, list.size());
-  for_each_row(list.size(), [&](std::size_t row) { ordered[indices[row]] = list[row]; });
-  list = std::move(ordered);
+/// Particles that were sorted by type mostly follow each other as they did before, so whole runs are swapped.
+void order_in_place(Snapshot& snapshot, std::span<std::uint64_t> indices) {
+  for (std::size_t first = 0; first < indices.size(); ++first) {
+    while (indices[first] != first) {
+      const std::size_t place = indices[first];
+      std::size_t length = 1;
+      while (first + length < place && indices[first + length] == place + length) ++length;
+      for_each_row(length, [&](std::size_t k) {
+        std::swap(snapshot.particles[first + k], snapshot.particles[place + k]);
+        if (!snapshot.softenings.empty())
+          std::swap(snapshot.softenings[first + k], snapshot.softenings[place + k]);
+        std::swap(indices[first + k], indices[place + k]);
+      });
+    }
+  }
 }
 
 }  // namespace
@@ -70,8 +76,7 @@ bool restore_input_order(Snapshot& snapshot, std::vector<std::uint64_t> indices)
   if (snapshot.division) {
     order_across_ranks(snapshot, indices);
   } else {
-    order_list(snapshot.particles, indices);
-    order_list(snapshot.softenings, indices);
+    order_in_place(snapshot, indices);
   }
   return true;
 }

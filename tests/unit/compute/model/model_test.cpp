@@ -61,7 +61,7 @@ TEST(Diagnostics, FindTheCoreAmongEscapers) {
   Particles particles = unequal_cluster(5000);
   for (std::size_t i = 0; i < 1000; ++i) particles[i].position.x += 300;
   EXPECT_GT(bulk_of(particles).centre.x, 40);
-  EXPECT_LT(glm::length(density_centre(particles)), 0.15);
+  EXPECT_LT(glm::length(density_centre(Snapshot{particles})), 0.15);
 }
 
 TEST(Units, IgnoreAnEscaperAndArePowersOfTwo) {

@@ -17,11 +17,20 @@ MortonKey host_key(const Particles& particles, std::uint32_t index) {
   return key_of(&position, index, &residue);
 }
 
+/// In the GPU form, a fast device merges by ranks, and a slow one in pairs.
+DeviceInfo device_of_speed(bool fast) {
+  DeviceInfo info = list_devices().front();
+  info.nominal_rate = fast ? 1e13 : 1;
+  return info;
+}
+
 /// A sort in one kernel form and one precision. Its buffers are reused from call to call, as in a run.
 class DeviceSort {
  public:
-  DeviceSort(KernelForm form, bool extended)
-      : extended_(extended), sort_(device_, TreeFormat(1e-2, 0, extended, false), form) {}
+  DeviceSort(KernelForm form, bool extended, bool fast)
+      : device_(device_of_speed(fast), programs_),
+        extended_(extended),
+        sort_(device_, TreeFormat(1e-2, 0, extended, false), form) {}
 
   /// Sorts the particles, and expects the host's keys in the plain order.
   void check(Layout layout, std::size_t count) {
@@ -66,16 +75,17 @@ class DeviceSort {
   }
 
   ProgramCache programs_;
-  Device device_{list_devices().front(), programs_};
+  Device device_;
   bool extended_;
   MortonSort sort_;
 };
 
 /// Runs a check with a sort of each kernel form.
 void in_both_forms(bool extended, const std::function<void(DeviceSort&)>& check) {
-  for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {
-    SCOPED_TRACE(form == KernelForm::cpu ? "CPU form" : "GPU form");
-    DeviceSort sort(form, extended);
+  for (const auto& [form, fast] :
+       {std::pair(KernelForm::cpu, false), {KernelForm::gpu, false}, {KernelForm::gpu, true}}) {
+    SCOPED_TRACE(form == KernelForm::cpu ? "CPU form" : fast ? "GPU form, by ranks" : "GPU form");
+    DeviceSort sort(form, extended, fast);
     check(sort);
   }
 }
@@ -92,9 +102,9 @@ TEST(MortonSort, HostKeysCompareAsInterleavedBits) {
 
 TEST(MortonSort, MatchesThePlainOrderAroundTheEdgesOfTiles) {
   in_both_forms(false, [](DeviceSort& sort) {
-    for (const std::size_t count :
-         std::vector<std::size_t>{5 * sort_tile + 3, 0, 1, 2, SORT_ITEMS, SORT_ITEMS + 1, sort_tile - 1,
-                                  sort_tile, sort_tile + 1, 2 * sort_tile, 2 * sort_tile + 1})
+    for (const std::size_t count : std::vector<std::size_t>{
+             5 * sort_tile + 3, SORT_WAYS * sort_tile, (SORT_WAYS + 2) * sort_tile + 1, 0, 1, 2, SORT_ITEMS,
+             SORT_ITEMS + 1, sort_tile - 1, sort_tile, sort_tile + 1, 2 * sort_tile, 2 * sort_tile + 1})
       sort.check(Layout::spread, count);
   });
 }
