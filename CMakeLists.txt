@@ -22,6 +22,9 @@ include(cmake/dependencies.cmake)
 
 add_library(polyglow_options INTERFACE)
 target_include_directories(polyglow_options INTERFACE "${PROJECT_SOURCE_DIR}")
+# When GCC 12 vectorises straight-line code, it drops the rounding of a pair of doubles to floats and back. That would lose the
+# residues of extended precision.
+target_compile_options(polyglow_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 target_compile_definitions(polyglow_options INTERFACE POLYGLOW_VERSION="${PROJECT_VERSION}")
 if(MSVC)
   target_compile_options(polyglow_options INTERFACE /utf-8 /bigobj /Zc:preprocessor)

@@ -174,7 +174,7 @@ void Migration::keep_own_rows(Shard& state, const Tree& tree) {
   if (most > 0)
     device_.launch(plan_moves_, {.width = state.rows(), .group = 256}, state.rows(), tree.places(), own.first,
                    own.count, moves);
-  launch(move_rows_, most, state, moves);
+  launch(move_rows_, most, state, moves, tree.places());
   state.keep(own.count);
 }
 

@@ -1,14 +1,9 @@
 #include "compute/domain/row_order.hpp"
 
 namespace polyglow {
-namespace {
-
-constexpr std::size_t steps_between_orderings = 16;
-
-}  // namespace
 
 bool RowOrder::renew_if_due(Shard& state, const Tree& tree) {
-  if (steps_++ % steps_between_orderings != 0) return false;
+  if (steps_++ % interval_ != 0) return false;
   const Share own = tree.own_particles();
   for (const ColumnInfo& info : column_table) {
     if (!state.has(info.column)) continue;

@@ -18,6 +18,9 @@ struct Evaluation {
   /// acceleration.
   std::optional<std::size_t> due{};
   std::size_t all_due = 0;  ///< In a substep, how many particles of all workers need forces.
+  /// In a substep, how many steps all particles have taken in the longest block step that ends with it.
+  std::size_t recent_steps = 0;
+  bool first_substep = false;  ///< No other has come before it in this step of the system.
 };
 
 /// The particles that are due in a substep, as the device itself has listed them.

@@ -37,6 +37,14 @@ std::size_t due_at(cl_uint tick, const Levels& levels) {
                          std::size_t{0});
 }
 
+/// Counts the steps within the longest one that ends at a tick, as if no particle had changed its level.
+std::size_t steps_ending_by(cl_uint tick, const Levels& levels) {
+  std::size_t steps = 0;
+  for (int level = DEEPEST_LEVEL; level >= DEEPEST_LEVEL - std::countr_zero(tick); --level)
+    steps = std::min(2 * steps, SIZE_MAX / 4) + levels.at(static_cast<std::size_t>(level));
+  return steps;
+}
+
 /// Returns how many substeps the device could take by itself if no particle changed its level.
 std::size_t listed_substeps(const Schedule& schedule, std::size_t most_due) {
   const cl_uint ticks = shortest_step_ticks(schedule.levels);
@@ -90,15 +98,18 @@ bool BlockSteps::take_step(const StepClock& clock, const Job& job) {
     const std::optional<Schedule> own = active ? take_listed_substeps(state, clock, job) : std::nullopt;
     const std::optional<Levels> all = all_levels(own.has_value(), own ? own->levels : Levels(), job.exchange);
     if (!own || !all) return false;
+    const bool first = tick == 0;
     tick = own->tick + shortest_step_ticks(*all);
     const std::size_t due = due_at(tick, own->levels);
     particle_steps_ += own->taken + due;
 
     job.kernels.predict(state, clock, tick);
-    active = job.forces.evaluate(state,
-                                 {false, job.tolerance_scale,
-                                  tick < WHOLE_STEP ? std::optional(due) : std::nullopt, due_at(tick, *all)},
-                                 job.exchange, job.scheduler);
+    const Evaluation evaluation{.tolerance_scale = job.tolerance_scale,
+                                .due = tick < WHOLE_STEP ? std::optional(due) : std::nullopt,
+                                .all_due = due_at(tick, *all),
+                                .recent_steps = steps_ending_by(tick, *all),
+                                .first_substep = first};
+    active = job.forces.evaluate(state, evaluation, job.exchange, job.scheduler);
     if (active) {
       job.kernels.commit(state, clock, tick);
       job.forces.keep_own_rows(state);

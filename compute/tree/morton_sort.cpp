@@ -15,7 +15,10 @@ MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelFor
       partition_merges_(program_, "partition_merges"),
       merge_runs_(program_, "merge_runs"),
       merge_by_ranks_(program_, "merge_by_ranks") {
-  if (form != KernelForm::cpu) return;
+  if (form != KernelForm::cpu) {
+    buckets_.emplace(device, format);
+    return;
+  }
   sort_runs_ = {device.build("sort_cpu.cl", Precision::fp32, extended_define(format.extended())),
                 "sort_runs"};
   first_runs_ =
@@ -23,7 +26,7 @@ MortonSort::MortonSort(const Device& device, const TreeFormat& format, KernelFor
 }
 
 void MortonSort::begin(const Shard& state) {
-  if (sort_runs_() != nullptr) return;
+  if (!buckets_ || buckets_->ready()) return;
   keys_.reserve(device_, state.rows() * key_bytes_);
   begun_tiles_ = state.count() / SORT_TILE;
   sort_tiles(state, {0, begun_tiles_});
@@ -37,6 +40,19 @@ void MortonSort::sort_tiles(const Shard& state, Share tiles) {
 }
 
 bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
+  keys_.reserve(device_, state.rows() * key_bytes_);
+  spare_.reserve(device_, state.rows() * key_bytes_);
+  bool sorted = false;
+  if (buckets_ && buckets_->ready() &&
+      !launch_whole(scheduler, device_, "sort", 300 * static_cast<double>(state.rows()),
+                    [&] { sorted = buckets_->try_sort(state, keys(), spare()); }))
+    return false;
+  if (!sorted && !merge_sort(state, scheduler)) return false;
+  if (buckets_) buckets_->keep_splitters(state, keys());
+  return true;
+}
+
+bool MortonSort::merge_sort(const Shard& state, LaunchScheduler& scheduler) {
   const cl::Buffer& positions = state.next_positions();
   const cl::Buffer& residues = state.next_position_residues();
   const cl::Buffer& labels = state[Column::label];
@@ -44,8 +60,6 @@ bool MortonSort::sort(const Shard& state, LaunchScheduler& scheduler) {
   const std::size_t tiles = divide_up(count, SORT_TILE);
   const std::size_t begun = std::exchange(begun_tiles_, 0);
   const Grid grid{.width = tiles * SORT_GROUP_SIZE, .group = SORT_GROUP_SIZE};
-  keys_.reserve(device_, count * key_bytes_);
-  spare_.reserve(device_, count * key_bytes_);
   const cl::Buffer& divisions = divisions_.reserve(device_, tiles * sizeof(cl_uint));
   const auto pass = [&](const std::function<void()>& enqueue) {
     return launch_whole(scheduler, device_, "sort", 100 * static_cast<double>(count), enqueue);

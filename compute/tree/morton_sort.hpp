@@ -4,6 +4,7 @@
 #include "compute/device/launch/kernel_form.hpp"
 #include "compute/device/launch/launch_scheduler.hpp"
 #include "compute/particles/shard.hpp"
+#include "compute/tree/bucket_sort.hpp"
 #include "compute/tree/morton_key.hpp"
 #include "compute/tree/tree_format.hpp"
 
@@ -35,6 +36,7 @@ class MortonSort {
   [[nodiscard]] const cl::Buffer& spare() const { return spare_.get(); }
 
  private:
+  bool merge_sort(const Shard& state, LaunchScheduler& scheduler);
   void sort_tiles(const Shard& state, Share tiles);
 
   const Device& device_;
@@ -45,6 +47,7 @@ class MortonSort {
   cl::Kernel partition_merges_;
   cl::Kernel merge_runs_;
   cl::Kernel merge_by_ranks_;
+  std::optional<BucketSort> buckets_;  ///< The GPU form tries this first.
   std::size_t first_runs_ = 1;
   std::size_t begun_tiles_ = 0;
   GrowingBuffer keys_;

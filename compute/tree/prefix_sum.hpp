@@ -23,6 +23,7 @@ class PrefixSum {
   cl::Program program_;
   cl::Kernel sum_chunks_;
   cl::Kernel scan_chunks_;
+  cl::Kernel scan_few_;
   std::array<GrowingBuffer, 7> sums_;  ///< The chunks' sums, for each depth of the recursion.
 };
 

@@ -14,7 +14,6 @@ constexpr std::size_t domain_words = 5;
 /// The kernel find_cells writes the count of each level, and then the root's number.
 constexpr std::size_t count_words = TREE_LEVELS + 1;
 
-/// With a sphere that is not finite, the MAC would accept nothing, and the walk would visit every pair.
 void check_finite(const TreeNode& node) {
   if (std::isfinite(node.sphere[0] + node.sphere[1] + node.sphere[2] + node.sphere[3])) return;
   throw std::runtime_error("the positions are not finite any more; use a smaller " + option_name("dt") +
@@ -27,7 +26,8 @@ cl_uint2 ends_of(Share share) {
 
 }  // namespace
 
-Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands)
+Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands,
+           KernelForm form)
     : device_(device),
       format_(format),
       bands_(device.upload(bands)),
@@ -42,12 +42,14 @@ Tree::Tree(const Device& device, const TreeFormat& format, const std::vector<cl_
       find_cells_(shape_, "find_cells"),
       list_cells_(shape_, "list_cells"),
       join_top_(shape_, "join_top"),
-      sums_(format.build(device, "moments.cl")),
+      sums_(format.build(device, "moments.cl", form == KernelForm::gpu ? " -D SHARED_NODES" : "")),
       leaf_moments_(sums_, "leaf_moments"),
       level_moments_(sums_, "level_moments"),
       domain_ends_(device.allocate(domain_words * sizeof(cl_uint))),
       cell_counts_buffer_(device.allocate(count_words * sizeof(cl_uint))),
-      readback_(device) {
+      readback_(device),
+      root_(device) {
+  if (form == KernelForm::gpu) shared_level_moments_ = {sums_, "shared_level_moments"};
   if (format.bands() > 0) band_moments_ = {sums_, "band_moments"};
 }
 
@@ -141,13 +143,24 @@ bool Tree::sum_moments(const cl::Buffer& keys, const cl::Buffer& acceleration_si
       cell_counts_ = own_cell_counts_;
       if (sorted_range_.whole) list_cells();
     }
-    if (sorted_range_.whole) check_finite(device_.read<TreeNode>(nodes(), counts.back() * sizeof(TreeNode)));
+    if (sorted_range_.whole) root_.start(nodes(), 1, counts.back() * sizeof(TreeNode));
   });
+}
+
+void Tree::check_root() const {
+  check_finite(root_.value());
 }
 
 void Tree::sum_levels(Share nodes, std::size_t lowest, std::size_t highest) {
   for (std::size_t level = lowest; level <= highest; ++level) {
-    device_.launch(level_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, level, moments());
+    if (level == 1 || shared_level_moments_() == nullptr) {
+      device_.launch(level_moments_, {nodes.count}, nodes_.get(), nodes.first, nodes.count, level, moments());
+    } else {
+      const std::size_t run = std::clamp<std::size_t>(nodes.count / 4096, 1, LEAF_SIZE);
+      device_.launch(shared_level_moments_,
+                     {.width = divide_up(nodes.count, run) * LEAF_SIZE, .group = LEAF_SIZE}, nodes_.get(),
+                     nodes.first, nodes.count, level, run, moments());
+    }
     sum_bands(nodes, level);
   }
 }

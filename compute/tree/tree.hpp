@@ -32,7 +32,7 @@ struct SortedRange {
 /// node absent(), and those imported from other workers. A tree over the whole system has only the first.
 class Tree {
  public:
-  Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands);
+  Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands, KernelForm form);
 
   /// Copies the shard's particles into the order of the sorted keys, and builds the links of the worker's own
   /// nodes.
@@ -47,10 +47,11 @@ class Tree {
       const std::function<void()>& meanwhile = [] {});
 
   /// The upward pass: gives each of those nodes its sphere, its moments and the least acceleration of its
-  /// particles. The last word of each key indexes `acceleration_sizes`. Throws if the positions are not
-  /// finite.
+  /// particles. The last word of each key indexes `acceleration_sizes`.
   bool sum_moments(const cl::Buffer& keys, const cl::Buffer& acceleration_sizes, bool accelerations_known,
                    LaunchScheduler& scheduler);
+  /// Waits for that pass over a whole system's tree, and throws if the positions are not finite.
+  void check_root() const;
 
   /// Appends the result of link_top() to the worker's own nodes, and sums the moments of the nodes above the
   /// branch nodes. The kernel join_top says how those lead to their originals, or to their moments in
@@ -130,11 +131,13 @@ class Tree {
   cl::Program sums_;
   cl::Kernel leaf_moments_;
   cl::Kernel level_moments_;
+  cl::Kernel shared_level_moments_;  ///< Only the GPU form has it.
   cl::Kernel band_moments_;
 
   cl::Buffer domain_ends_;
   cl::Buffer cell_counts_buffer_;
   Readback<cl_uint> readback_;
+  Readback<TreeNode> root_;
   GrowingBuffer ranks_;
   GrowingBuffer leaves_so_far_;
   GrowingBuffer starts_;

@@ -25,7 +25,16 @@ enum {
   SORT_ITEMS = 7,
   SORT_TILE = SORT_GROUP_SIZE * SORT_ITEMS,
   SORT_WAYS = 9,
+  BUCKET_SIZE = SORT_TILE * 7 / 8,
+  LARGEST_BUCKET = 8 * SORT_TILE,
   SCAN_CHUNK = 32,
+  SCAN_GROUP_SIZE = 128,
+
+  // The sparse walk, which serves the substeps in which few particles are due.
+  GROUP_FAN = 32,
+  PLACED_ROWS = 8,
+  TARGET_QUADS = 2,
+  SPARSE_TARGETS_PER_GROUP = 4,
 
   // The sizes, in quads, of what workers send each other.
   SUMMARY_QUADS = 6,

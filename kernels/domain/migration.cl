@@ -87,9 +87,10 @@ kernel void plan_moves(uint rows, global const uint* restrict places, uint first
   if (listed) moves[2 * (counts[stays] + place + 1) + stays] = row;
 }
 
-// Carries out those moves. It needs at least one work item for each.
-kernel void move_rows(COLUMNS, global const uint2* restrict moves) {
+// Carries out those moves, for the rows' places too. It needs at least one work item for each.
+kernel void move_rows(COLUMNS, global const uint2* restrict moves, global uint* restrict places) {
   if (get_global_id(0) >= moves[0].x) return;
   const uint2 move = moves[get_global_id(0) + 1];
   EACH_MOVED(MOVE_VALUE)
+  places[move.x] = places[move.y];
 }

@@ -1,7 +1,7 @@
 // The upward pass of the fast multipole method: the bounding sphere and the multipole moments of every node,
 // by P2M in the leaves and then by M2M, level by level.
 //
-// One work-item does all of a sum, in a fixed order, so a node has the same bits on whichever worker makes
+// Each sum has a fixed order, so a node has the same bits on whichever worker makes
 // it. `nodes` is laid out as in node.h, `moments` as in record.h, and `particles` as in point.h.
 #include "constants.h"
 #include "real.h"
@@ -11,6 +11,7 @@ typedef float lane;
 // Each of these headers needs those above it.
 #include "record.h"
 
+#include "ballot.h"
 #include "bands.h"
 #include "expansion.h"
 #include "morton.h"
@@ -145,27 +146,31 @@ INLINE uint next_subcell(global const Node* nodes, uint level, Descent* descent)
   for (uint subcell = next_subcell(nodes, level, &descent); subcell != NO_NODE; \
        subcell = next_subcell(nodes, level, &descent))
 
-// Adds the moments of a node's subcells, by M2M. Each has them from quad `first` of its record, `stride`
-// apart.
+// M2M: adds a subcell's moments, which it has from quad `first` of its record, `stride` apart.
+INLINE void add_subcell(global const Node* nodes, global const float4* moments, uint subcell, Point sphere,
+                        uint first, uint stride, int order, float* terms) {
+  const Point inner = sphere_of(nodes, moments, subcell);
+  const float4 scaled = (float4)(separation(sphere, inner), inner.at.w) / sphere.at.w;
+  const float offset[3] = {scaled.x, scaled.y, scaled.z};
+  float child[4 * QUADS];
+  load_expansion(RECORD(moments, subcell) + first, stride, order, child);
+  m2m(child, offset, scaled.w, order, terms);
+}
+
 INLINE void m2m_from_subcells(global const Node* nodes, global const float4* moments, uint node, uint level,
                               Point sphere, uint first, uint stride, int order, float* terms) {
   Descent descent;
-  FOR_EACH_SUBCELL(subcell) {
-    const Point inner = sphere_of(nodes, moments, subcell);
-    const float4 scaled = (float4)(separation(sphere, inner), inner.at.w) / sphere.at.w;
-    const float offset[3] = {scaled.x, scaled.y, scaled.z};
-    float child[4 * QUADS];
-    load_expansion(RECORD(moments, subcell) + first, stride, order, child);
-    m2m(child, offset, scaled.w, order, terms);
-  }
+  FOR_EACH_SUBCELL(subcell) add_subcell(nodes, moments, subcell, sphere, first, stride, order, terms);
 }
 
-// Sets the sphere, properties and main moments of those of the `count` nodes from `first` that are of this
-// level. One work-item takes each node. Nodes of one level do not depend on each other, since each is summed
-// from its subcells, so the lower levels must be done first.
-kernel void level_moments(global Node* nodes, uint first, uint count, uint level, global float4* moments) {
-  const uint node = first + get_global_id(0);
-  if (get_global_id(0) >= count || nodes[node].level != level) return;
+// What a node takes from its subcells, besides their moments.
+typedef struct {
+  Point sphere;
+  float4 range;
+  float least_acceleration;
+} Bounds;
+
+INLINE Bounds bounds_of(global const Node* nodes, global const float4* moments, uint node, uint level) {
   Descent descent;
   uint reference = node;
   while (nodes[reference].level == level) reference = nodes[reference].span.z;
@@ -184,14 +189,74 @@ kernel void level_moments(global Node* nodes, uint first, uint count, uint level
     const float3 apart = separation(sphere_of(nodes, moments, subcell), sphere);
     sphere.at.w = fmax(sphere.at.w, sqrt(dot(apart, apart)) + nodes[subcell].sphere.w);
   }
+  const Bounds bounds = {sphere, range, least};
+  return bounds;
+}
 
-  float terms[4 * QUADS] = {0};
-  m2m_from_subcells(nodes, moments, node, level, sphere, HEAD_QUADS, 1, ORDER, terms);
-  store_node(nodes, moments, node, sphere, least, terms);
+INLINE void store_upper_node(global Node* nodes, global float4* moments, uint node, Bounds bounds,
+                             const float* terms) {
+  store_node(nodes, moments, node, bounds.sphere, bounds.least_acceleration, terms);
 #ifdef MIXED
-  SOFTENING_RANGE(moments, node) = finished(range);
+  SOFTENING_RANGE(moments, node) = finished(bounds.range);
 #endif
 }
+
+// Sets the sphere, properties and main moments of those of the `count` nodes from `first` that are of this
+// level. One work-item takes each node. Nodes of one level do not depend on each other, since each is summed
+// from its subcells, so the lower levels must be done first.
+kernel void level_moments(global Node* nodes, uint first, uint count, uint level, global float4* moments) {
+  const uint node = first + get_global_id(0);
+  if (get_global_id(0) >= count || nodes[node].level != level) return;
+  const Bounds bounds = bounds_of(nodes, moments, node, level);
+  float terms[4 * QUADS] = {0};
+  m2m_from_subcells(nodes, moments, node, level, bounds.sphere, HEAD_QUADS, 1, ORDER, terms);
+  store_upper_node(nodes, moments, node, bounds, terms);
+}
+
+#ifdef SHARED_NODES
+// The same, for a GPU's higher levels. They have too few nodes to fill it, and some have dozens of subcells.
+// So a work-group looks at `run` nodes, and its lanes share the subcells of each that is of this level.
+kernel __attribute__((reqd_work_group_size(LEAF_SIZE, 1, 1))) void shared_level_moments(
+    global Node* nodes, uint first, uint count, uint level, uint run, global float4* moments) {
+  local uint votes[1];
+  local float table[4 * QUADS][LEAF_SIZE + 1];  // The rows are padded, to spread them over the banks.
+  const uint id = get_local_id(0);
+  const uint start = (uint)get_group_id(0) * run;
+  uint left;
+  count_votes(votes, id < run && start + id < count && nodes[first + start + id].level == level, 1, &left);
+  for (; left != 0; left &= left - 1) {
+    const uint node = first + start + 31 - clz(left & -left);
+    const Bounds bounds = bounds_of(nodes, moments, node, level);
+    float terms[4 * QUADS] = {0};
+    Descent descent;
+    descent.pending[0] = node;
+    for (descent.count = 1; descent.count > 0;) {
+      uint own = NO_NODE;
+      for (uint k = 0; k < LEAF_SIZE && descent.count > 0; ++k) {
+        const uint subcell = next_subcell(nodes, level, &descent);
+        own = k == id ? subcell : own;
+      }
+      if (own != NO_NODE) add_subcell(nodes, moments, own, bounds.sphere, HEAD_QUADS, 1, ORDER, terms);
+    }
+#pragma unroll
+    for (int n = 0; n < TERMS; ++n) table[n][id] = terms[n];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint n = id; n < TERMS; n += LEAF_SIZE) {
+      float total = 0;
+#pragma unroll
+      for (int k = 0; k < LEAF_SIZE; ++k) total += table[n][k];
+      table[n][0] = total;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (id == 0) {
+#pragma unroll
+      for (int n = 0; n < TERMS; ++n) terms[n] = table[n][0];
+      store_upper_node(nodes, moments, node, bounds, terms);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+#endif
 
 #ifdef MIXED
 // Sets the bands' moments of the same nodes, once leaf_moments or level_moments has run for the level. One

@@ -4,9 +4,9 @@
 //   Prints the error, the memory and the time of each phase for whole steps on a Plummer sphere.
 // benchmark_tree systems PARTICLES ACCURACY...
 //   Prints the error, as a fraction of the accuracy, and the time of a step for each hard system.
-// benchmark_tree write PARTICLES PREFIX
-//   Writes the Plummer sphere for other codes. PREFIX.particles holds float x, y, z and mass, and
-//   PREFIX.reference holds double row, ax, ay and az.
+// benchmark_tree peers PARTICLES FOLDER ACCURACY...
+//   Times the Plummer sphere with unequal and with equal masses, and writes both for other codes.
+//   NAME.particles holds float x, y, z and mass, and NAME.reference holds double row, ax, ay and az.
 #include <fmt/format.h>
 
 #include <fstream>
@@ -63,6 +63,24 @@ void write_for_peers(const Particles& particles, const std::string& prefix) {
   }
 }
 
+Timing print_steps(const Particles& particles, const std::string& accuracy) {
+  const Timing timing = time_steps(particles, 0, std::stod(accuracy));
+  fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s, {} bytes each\n",
+             particles.size(), accuracy, timing.error, 1000 * timing.seconds,
+             static_cast<double>(particles.size()) / timing.seconds / 1e6,
+             timing.device_bytes / particles.size());
+  return timing;
+}
+
+void compare_masses(Particles particles, const std::string& folder, std::span<const std::string> accuracies) {
+  for (const char* name : {"unequal", "equal"}) {
+    write_for_peers(particles, folder + "/" + name);
+    fmt::print("{} masses\n", name);
+    for (const std::string& accuracy : accuracies) print_steps(particles, accuracy);
+    for (Particle& particle : particles) particle.mass = 1 / static_cast<float>(particles.size());
+  }
+}
+
 void benchmark(const std::string& mode, std::size_t count, const std::vector<std::string>& arguments) {
   if (mode == "systems") {
     for (const HardSystem& system : hard_systems(count)) {
@@ -78,11 +96,9 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
     return;
   }
   const Particles particles = unequal_cluster(count);
-  if (mode == "write") return write_for_peers(particles, arguments.front());
+  if (mode == "peers") return compare_masses(particles, arguments.front(), std::span(arguments).subspan(1));
   for (const std::string& accuracy : arguments) {
-    const auto [seconds, error, scale, bytes] = time_steps(particles, 0, std::stod(accuracy));
-    fmt::print("{} particles at {}: error {:.2e}, {:.2f} ms, {:.2f} M particles/s, {} bytes each\n", count,
-               accuracy, error, 1000 * seconds, static_cast<double>(count) / seconds / 1e6, bytes / count);
+    const double scale = print_steps(particles, accuracy).tolerance_scale;
     if (std::stod(accuracy) != Parameters().accuracy) continue;
     HostState state(particles, {}, {});
     ThreadExchange exchange(1);
@@ -102,7 +118,7 @@ void benchmark(const std::string& mode, std::size_t count, const std::vector<std
 
 int main(int argc, char** argv) try {
   if (argc < 4)
-    throw std::runtime_error("usage: benchmark_tree steps|systems|write PARTICLES ACCURACY...|PREFIX");
+    throw std::runtime_error("usage: benchmark_tree steps|systems|peers PARTICLES [FOLDER] ACCURACY...");
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
   polyglow::benchmark(argv[1], std::stoul(argv[2]), {argv + 3, argv + argc});
   return 0;

@@ -1,5 +1,6 @@
 // Takes one step with the tree's GPU form, and prints the sum of the potentials. It leaves out the
-// calibration, for which Oclgrind is too slow.
+// calibration, for which Oclgrind is too slow. With `mixed`, a sparse walk follows, and the sizes of its
+// accelerations are subtracted.
 //
 //   tree_step plain|mixed PARTICLES replica|essential SHARE...
 //
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <glm/geometric.hpp>
 
 #include "app/engine/failure.hpp"
 #include "compute/comm/thread_exchange.hpp"
@@ -30,7 +32,7 @@ int main(int argc, char** argv) try {
   HostState state(system.particles, {}, parameters, system.softenings);
   state.set_extended(mixed);
   Gravity gravity = gravity_in({}, parameters, system);
-  gravity.extended = mixed;
+  gravity.extended = gravity.adaptive = mixed;
   // Large made-up forces allow wide angles, and move some particles across the borders.
   for (std::size_t row = 0; row < state.count(); ++row) {
     const float force = 30;
@@ -43,10 +45,15 @@ int main(int argc, char** argv) try {
                        .form = KernelForm::gpu,
                        .replica = std::string_view(argv[3]) == "replica"},
                       exchange);
-  workers.each(&TreeWorker::step);
+  workers.each([&](TreeWorker& worker) { mixed ? worker.substep(true) : worker.step(); });
   workers.download(state);
   double total = 0;
   for (const Force& force : state.forces()) total += force.potential;
+  if (mixed) {
+    workers.each([](TreeWorker& worker) { worker.substep(false); });
+    workers.download(state);
+    for (const Force& force : state.forces()) total -= glm::length(force.acceleration);
+  }
   fmt::print("{}\n", total);
   return 0;
 } catch (const std::exception&) {

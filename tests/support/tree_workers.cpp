@@ -21,6 +21,11 @@ DeviceInfo device_for(const TreeRun& run) {
   return info;
 }
 
+Gravity with_shared_steps(Gravity gravity) {
+  gravity.adaptive = false;
+  return gravity;
+}
+
 }  // namespace
 
 TreeWorker::TreeWorker(ProgramCache& programs, const HostState& state, const Gravity& gravity,
@@ -29,7 +34,7 @@ TreeWorker::TreeWorker(ProgramCache& programs, const HostState& state, const Gra
     : run_(run),
       device_(device_for(run), programs),
       solver_(device_, gravity, run.form.value_or(form_for(device_.info()))),
-      leapfrog_(device_, gravity, integrator_for(IntegratorKind::leapfrog),
+      leapfrog_(device_, with_shared_steps(gravity), integrator_for(IntegratorKind::leapfrog),
                 ExternalTable(device_, {}, {}, 0)),
       exchange_(device_, exchange, numbers_below(run.shares.size()), number, std::move(hooks)),
       shard_(
@@ -44,13 +49,21 @@ void TreeWorker::find_forces() {
 }
 
 void TreeWorker::step() {
+  take_step({.tolerance_scale = run_.tolerance_scale});
+}
+
+void TreeWorker::substep(bool first) {
+  take_step({.tolerance_scale = run_.tolerance_scale, .due = shard_.count(), .first_substep = first});
+}
+
+void TreeWorker::take_step(const Evaluation& evaluation) {
   const auto predict = [&] { leapfrog_.predict(shard_, {run_.time_step}); };
   const auto commit = [&] {
     leapfrog_.commit(shard_, {run_.time_step});
     solver_.keep_own_rows(shard_);
   };
   launch("predict", predict, true);
-  solver_.evaluate(shard_, {false, run_.tolerance_scale}, exchange_, *this);
+  solver_.evaluate(shard_, evaluation, exchange_, *this);
   launch("commit", commit, true);
   device_.wait();
 }

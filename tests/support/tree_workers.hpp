@@ -30,9 +30,12 @@ class TreeWorker final : private LaunchScheduler {
   TreeWorker(ProgramCache& programs, const HostState& state, const Gravity& gravity, const TreeRun& run,
              Exchange& exchange, std::size_t number, DeviceExchange::Hooks hooks);
 
-  /// These two are collective, and wait for the device.
+  /// These three are collective, and wait for the device.
   void find_forces();
   void step();
+  /// Takes a step as a substep in which every particle is due. Unless it is the `first`, it uses the sparse
+  /// walk, which needs gravity that is adaptive.
+  void substep(bool first);
   /// Takes a step with a wait after every launch, and returns the times.
   PhaseTimes step_by_phase();
   /// Returns each phase that was counted since the last call, with the kinds of work as which it was.
@@ -47,6 +50,7 @@ class TreeWorker final : private LaunchScheduler {
   [[nodiscard]] const DeviceExchange& exchange() const { return exchange_; }
 
  private:
+  void take_step(const Evaluation& evaluation);
   [[nodiscard]] double launch_seconds() const override { return 0.024; }
   Launch launch(std::string_view phase, const std::function<void()>& enqueue, bool brief) override;
   void progress_transfer() override { exchange_.progress_while_busy(); }

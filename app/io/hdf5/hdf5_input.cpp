@@ -7,11 +7,15 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/hdf5/hdf5_trial.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/large_list.hpp"
 
 namespace polyglow {
 namespace {
 
-constexpr std::size_t hdf5_batch_rows = 8192;
+/// Large batches are worth sharing among threads, and there are enough of them to show the progress.
+std::size_t rows_in_batch(std::size_t total) {
+  return std::clamp<std::size_t>(total / 8, 8192, std::size_t{1} << 20U);
+}
 
 /// Returns nothing if the file does not have HDF5's signature.
 std::optional<int> superblock_version(const std::filesystem::path& path) {
@@ -48,7 +52,7 @@ OpenDataset open_for_values(const Hdf5File& file, const Hdf5Reading& reading) {
 void read_batch(const OpenDataset& dataset, const Hdf5Reading& reading, std::size_t first, std::size_t count,
                 void* values) {
   const Hdf5Handle& handle = dataset.handle;
-  begin_hdf5_step(handle.name(), dataset.values_at_once);
+  begin_hdf5_step(handle.name(), dataset.values_at_once + count * reading.width);
   const Hdf5Block block =
       reading.only_row ? Hdf5Block(handle, {*reading.only_row, first}, {1, count})
                        : Hdf5Block(handle, {first, reading.only_column.value_or(0)}, {count, reading.width});
@@ -160,11 +164,13 @@ void Hdf5Input::read(std::span<const Hdf5Reading> readings, std::optional<Share>
   datasets.reserve(readings.size());
   for (const Hdf5Reading& reading : readings) datasets.push_back(open_for_values(file(), reading));
   // No value is wider than a double.
-  std::vector<double> values(std::min(hdf5_batch_rows, total) *
-                             std::ranges::max_element(readings, {}, &Hdf5Reading::width)->width);
+  const std::size_t batch = rows_in_batch(total);
+  std::vector<double> values;
+  resize_large(values,
+               std::min(batch, total) * std::ranges::max_element(readings, {}, &Hdf5Reading::width)->width);
 
-  for (std::size_t first = start; first < start + total; first += hdf5_batch_rows) {
-    const std::size_t count = std::min(hdf5_batch_rows, start + total - first);
+  for (std::size_t first = start; first < start + total; first += batch) {
+    const std::size_t count = std::min(batch, start + total - first);
     for (std::size_t i = 0; i < readings.size(); ++i) {
       if (wanted || first == start || !datasets[i].contiguous)
         read_batch(datasets[i], readings[i], first, count, values.data());

@@ -17,6 +17,17 @@ float inverse_scale(const SampledParticle& particle, const Gravity& gravity) {
   return size > 0x1p-126 ? static_cast<float>(1 / size) : 1;
 }
 
+/// Converts the sums for the sample at index `place`, which is `particle`, to an acceleration in device
+/// units.
+glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place,
+                              const ExactAccelerations& sums, const Gravity& gravity) {
+  const auto component = [&](std::size_t axis) {
+    return static_cast<double>(static_cast<std::int64_t>(sums[axis * (sums.size() / 3) + place]));
+  };
+  return glm::dvec3(component(0), component(1), component(2)) * gravity.gravitational_constant /
+         (fixed_point_unit * inverse_scale(particle, gravity));
+}
+
 }  // namespace
 
 ExactSum::ExactSum(const Device& device, const Gravity& gravity, KernelForm form)
@@ -30,8 +41,7 @@ ExactSum::ExactSum(const Device& device, const Gravity& gravity, KernelForm form
       partial_sums_(device),
       pacer_("check", device.info().nominal_rate / 8) {}
 
-std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& positions,
-                                                          const cl::Buffer& residues, const Shard& state,
+std::optional<ExactAccelerations> ExactSum::accelerations(const Shard& state,
                                                           std::span<const SampledParticle> samples,
                                                           LaunchScheduler& scheduler) {
   const std::size_t width = exact_sum_size(samples.size()) / 3;
@@ -58,8 +68,9 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& posi
   device_.fill(sums, cl_uint{0}, 0, segments * bytes);
   const Grid grid = vectors_ ? Grid{width / lanes, segments, 1} : Grid{width, segments};
   const auto enqueue = [&](std::size_t first, std::size_t count) {
-    device_.launch(sum_accelerations_, grid, positions, state[Column::velocity], residues, first, count,
-                   targets, grid.width, static_cast<float>(gravity_.softening_squared()), sums);
+    device_.launch(sum_accelerations_, grid, state[Column::position], state[Column::velocity],
+                   state[Column::position_residue], first, count, targets, grid.width,
+                   static_cast<float>(gravity_.softening_squared()), sums);
   };
   if (!pacer_.run(scheduler, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
                   enqueue))
@@ -70,15 +81,6 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const cl::Buffer& posi
 
 std::size_t exact_sum_size(std::size_t samples) {
   return 3 * round_up(samples, lanes);
-}
-
-glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place,
-                              const ExactAccelerations& sums, const Gravity& gravity) {
-  const auto component = [&](std::size_t axis) {
-    return static_cast<double>(static_cast<std::int64_t>(sums[axis * (sums.size() / 3) + place]));
-  };
-  return glm::dvec3(component(0), component(1), component(2)) * gravity.gravitational_constant /
-         (fixed_point_unit * inverse_scale(particle, gravity));
 }
 
 void add_accelerations(ExactAccelerations& total, std::span<const std::uint64_t> parts) {

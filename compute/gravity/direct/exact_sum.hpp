@@ -23,13 +23,6 @@ class ExactSum {
   /// abandons the work.
   std::optional<ExactAccelerations> accelerations(const Shard& state,
                                                   std::span<const SampledParticle> samples,
-                                                  LaunchScheduler& scheduler) {
-    return accelerations(state[Column::position], state[Column::position_residue], state, samples, scheduler);
-  }
-  /// The same, with the worker's particles at these positions.
-  std::optional<ExactAccelerations> accelerations(const cl::Buffer& positions, const cl::Buffer& residues,
-                                                  const Shard& state,
-                                                  std::span<const SampledParticle> samples,
                                                   LaunchScheduler& scheduler);
 
  private:
@@ -46,11 +39,6 @@ class ExactSum {
 
 /// The number of words in the sums for that many samples.
 std::size_t exact_sum_size(std::size_t samples);
-
-/// Converts the sums for the sample at index `place`, which is `particle`, to an acceleration in device
-/// units.
-glm::dvec3 exact_acceleration(const SampledParticle& particle, std::size_t place,
-                              const ExactAccelerations& sums, const Gravity& gravity);
 
 /// Adds to `total` one or more sums of its size, which `parts` holds end to end.
 void add_accelerations(ExactAccelerations& total, std::span<const std::uint64_t> parts);

@@ -26,15 +26,15 @@ TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, Kerne
       form_(form),
       format_(tree_format_for(gravity)),
       sort_(device, format_, form),
-      tree_(device, format_, band_table(gravity)),
+      tree_(device, format_, band_table(gravity), form),
       walk_(device, format_, form),
-      row_order_(device),
+      row_order_(device, gravity.adaptive),
       results_(format_.build_for_particles(device, "tree_results.cl")),
       smoothing_lengths_(results_, "smoothing_lengths"),
       record_acceleration_sizes_(results_, "record_acceleration_sizes"),
       scatter_results_(results_, "scatter_results"),
       find_neighbours_(results_, "find_neighbours") {
-  if (gravity.adaptive) sparse_.emplace(device, gravity, form);
+  if (gravity.adaptive) sparse_.emplace(device, gravity, format_, tree_, form);
 }
 
 Shard TreeEvaluator::load(const HostState& state, const Distribution& distribution, std::size_t self) {
@@ -92,11 +92,8 @@ bool TreeEvaluator::gather_replica(bool active, const Shard& state, DeviceExchan
 
 bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                              LaunchScheduler& scheduler) {
-  built_ = !evaluation.due || evaluation.all_due > SparseSum::most_targets;
-  if (!built_) {
-    state.keep(state.count());
-    return sparse_->evaluate(state, evaluation, exchange, scheduler);
-  }
+  built_ = !sparse_ || !sparse_->suits(evaluation);
+  if (!built_) return sparse_->evaluate(state, evaluation.due.value(), exchange, scheduler);
   // A batch may have many steps and substeps, and the last one's walk is not yet counted.
   scheduler.count_as(WorkKind::solving);
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
@@ -131,10 +128,16 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
   active = active && tree_.sum_moments(replica_ ? replica_->keys() : sort_.keys(),
                                        replica_ ? replica_->acceleration_sizes() : state.acceleration_sizes(),
                                        strengths_known, scheduler);
+  if (active && replica_) tree_.check_root();
   if (replica_) scheduler.count_as(WorkKind::repeated);
   const TreeWalk::Job job{tree_, opening_, static_cast<float>(gravity_.gravitational_constant),
                           sorted_forces(), scheduler};
-  if (!essential_) return active && walk_.walk_all(job);
+  if (!essential_) {
+    active = active && walk_.walk_all(job);
+    // Waiting for the moments before the walk would leave the device idle.
+    if (active && !replica_) tree_.check_root();
+    return active;
+  }
 
   auto& [top_tree, essential_tree] = *essential_;
   if (!top_tree.share(active, tree_, exchange, scheduler) ||

@@ -5,8 +5,8 @@
 #include "compute/domain/partition.hpp"
 #include "compute/domain/replica.hpp"
 #include "compute/domain/row_order.hpp"
-#include "compute/gravity/direct/sparse_sum.hpp"
 #include "compute/gravity/fmm/tree_walk.hpp"
+#include "compute/gravity/sparse/sparse_walk.hpp"
 #include "compute/tree/let/locally_essential_tree.hpp"
 
 namespace polyglow {
@@ -72,8 +72,8 @@ class TreeEvaluator final : public ForceEvaluator {
   cl::Kernel record_acceleration_sizes_;
   cl::Kernel scatter_results_;
   cl::Kernel find_neighbours_;
-  std::optional<SparseSum>
-      sparse_;          ///< With block steps, this serves the substeps in which few particles are due.
+  /// With block steps, this serves the substeps in which few particles are due.
+  std::optional<SparseWalk> sparse_;
   bool built_ = false;  ///< Whether the last evaluation used the tree.
 };
 

@@ -50,9 +50,11 @@ typedef struct {
 } Sums;
 
 // In a `partial` walk, as in a substep, particles that need no force have an infinite acceleration. A cell
-// with no others has nothing to do, and nor have the cells below it.
+// with no others has nothing to do, and nor have the cells below it. A cell whose sphere is not finite would
+// accept no source and visit every pair, so it does nothing either, and the host reports it.
 INLINE bool is_idle(global const Node* cell, uint partial) {
-  return partial && isinf(cell->properties.z);
+  const float4 sphere = cell->sphere;
+  return (partial && isinf(cell->properties.z)) || !isfinite(sphere.x + sphere.y + sphere.z + sphere.w);
 }
 
 // M2L for the main expansion, with the softening that is typical of the two nodes.

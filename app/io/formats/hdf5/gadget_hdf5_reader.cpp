@@ -12,6 +12,7 @@
 #include "app/io/formats/units/parameter_file.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/large_list.hpp"
+#include "compute/model/parallel.hpp"
 
 namespace polyglow {
 namespace {
@@ -66,18 +67,21 @@ class TypeData {
                                           auto take) {
       if (!dataset) return;
       readings.push_back({*dataset, sizeof(Value) / size_of(as), as,
-                          [=](std::size_t row, std::size_t count, const void* values) {
-                            for (std::size_t i = 0; i < count; ++i)
-                              take(first + (row - own.first) + i, static_cast<const Value*>(values)[i]);
+                          [=, &particles](std::size_t row, std::size_t count, const void* values) {
+                            const std::size_t start = first + (row - own.first);
+                            if (particles.size() < start + count) particles.resize(start + count);
+                            for_each_row(count, [&](std::size_t i) {
+                              take(start + i, static_cast<const Value*>(values)[i]);
+                            });
                           }});
     };
     const double spacing = attributes.position_step(*positions_);
     each(positions_, Stored::f64, glm::dvec3(), [&](std::size_t i, glm::dvec3 position) {
-      particles.push_back({static_cast<std::int64_t>(cursor.first() + i),
-                           table_mass_,
-                           spacing * position,
-                           {},
-                           {static_cast<ParticleType>(type_)}});
+      particles[i] = {static_cast<std::int64_t>(cursor.first() + i),
+                      table_mass_,
+                      spacing * position,
+                      {},
+                      {static_cast<ParticleType>(type_)}};
     });
     if (!velocities_)
       loaded.note(fmt::format("{} has no velocities, so its particles are at rest", group_.name()));
@@ -86,16 +90,21 @@ class TypeData {
     each(masses_, Stored::f64, 0.0,
          [&](std::size_t i, double mass) { particles[i].mass = mass != 0 ? mass : table_mass_; });
     const bool is_unsigned = ids_ && ids_->shape().is_unsigned;
+    std::atomic<bool> large_ids = false;
     each(ids_, is_unsigned ? Stored::u64 : Stored::i64, std::int64_t(), [&](std::size_t i, std::int64_t id) {
       particles[i].id = id;
-      if (id < 0 && is_unsigned) snapshot.unsigned_ids = true;
+      if (id < 0 && is_unsigned) large_ids.store(true, std::memory_order_relaxed);
     });
     each(groups_, Stored::u8, std::uint8_t(), [&](std::size_t i, std::uint8_t group) {
       particles[i].component.group = group < group_count ? group : 0;
     });
-    if (places_) reserve_large(places, particles.capacity());
+    const std::size_t earlier_places = places.size();
+    if (places_) {
+      reserve_large(places, particles.capacity());
+      places.resize(earlier_places + own.count);
+    }
     each(places_, Stored::u64, std::uint64_t(),
-         [&](std::size_t, std::uint64_t place) { places.push_back(place); });
+         [&](std::size_t i, std::uint64_t place) { places[earlier_places + i - first] = place; });
     const double type_softening = attributes.type_softening(type_);
     if (softenings_ || type_softening > 0) {
       reserve_large(snapshot.softenings, particles.capacity());
@@ -106,6 +115,7 @@ class TypeData {
     each(softenings_, Stored::f64, 0.0,
          [&](std::size_t i, double value) { snapshot.softenings[i] = value / extent; });
     group_.input().read(readings, own);
+    if (large_ids) snapshot.unsigned_ids = true;
     for (const std::string& child : group_.children()) {
       if (std::find(opened_.begin(), opened_.end(), group_.name() + '/' + child) == opened_.end())
         loaded.skip(child);

@@ -9,8 +9,8 @@ namespace {
 bool is_index_permutation(const Slice& slice, std::span<const std::uint64_t> indices) {
   const Share own = slice.own();
   const std::size_t count = slice.count();
-  if (!slice.ranks().all(indices.size() == own.count &&
-                         std::ranges::all_of(indices, [&](std::uint64_t index) { return index < count; })))
+  const auto too_large = [&](std::size_t row) { return indices[row] >= count; };
+  if (!slice.ranks().all(indices.size() == own.count && count_rows_where(indices.size(), too_large) == 0))
     return false;
   std::vector<bool> taken(own.count);
   scatter_values(

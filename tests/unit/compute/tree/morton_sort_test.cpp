@@ -28,9 +28,7 @@ DeviceInfo device_of_speed(bool fast) {
 class DeviceSort {
  public:
   DeviceSort(KernelForm form, bool extended, bool fast)
-      : device_(device_of_speed(fast), programs_),
-        extended_(extended),
-        sort_(device_, TreeFormat(1e-2, 0, extended, false), form) {}
+      : device_(device_of_speed(fast), programs_), extended_(extended), form_(form), sort_(new_sort()) {}
 
   /// Sorts the particles, and expects the host's keys in the plain order.
   void check(Layout layout, std::size_t count) {
@@ -38,21 +36,28 @@ class DeviceSort {
     std::vector<MortonKey> keys;
     for (const std::uint32_t index : morton_order(particles)) keys.push_back(host_key(particles, index));
     const std::vector<cl_uint> expected = sort_.packed(keys);
-    EXPECT_EQ(sorted_words(shard_of(device_, particles, extended_), expected.size()), expected)
-        << count << " particles in layout " << static_cast<int>(layout);
+    const Shard shard = shard_of(device_, particles, extended_);
+    // In the GPU form, these have no splitters, those of other particles, and those of the same.
+    MortonSort unused = new_sort();
+    for (MortonSort* sort : {&unused, &sort_, &sort_}) {
+      EXPECT_EQ(sorted_words(*sort, shard, expected.size()), expected)
+          << count << " particles in layout " << static_cast<int>(layout);
+    }
   }
 
   /// Begins the sort when the last rows have yet to arrive, and expects the same keys as from a plain sort.
   void check_begun(std::size_t own, std::size_t incoming) {
     Shard shard = shard_of(device_, particles_in(Layout::spread, own + incoming));
-    const std::vector<cl_uint> expected = sorted_words(shard, 4 * shard.rows());
+    const std::vector<cl_uint> expected = sorted_words(sort_, shard, 4 * shard.rows());
     const auto positions = device_.read_all<Quad>(shard.next_positions(), shard.rows());
     device_.fill(shard.next_positions(), cl_uint{0}, own * sizeof(Quad), incoming * sizeof(Quad));
     shard.keep(own);
     shard.add_incoming(incoming);
-    sort_.begin(shard);
+    MortonSort unused = new_sort();
+    unused.begin(shard);
     device_.write(shard.next_positions(), 0, positions.size() * sizeof(Quad), positions.data());
-    EXPECT_EQ(sorted_words(shard, expected.size()), expected) << own << " rows and " << incoming << " more";
+    EXPECT_EQ(sorted_words(unused, shard, expected.size()), expected)
+        << own << " rows and " << incoming << " more";
   }
 
   /// The rows of coincident particles in sorted order, when their input indices run backwards.
@@ -61,22 +66,25 @@ class DeviceSort {
     std::vector<cl_uint> labels(2 * count);
     for (std::size_t row = 0; row < count; ++row) labels[2 * row] = static_cast<cl_uint>(count - 1 - row);
     device_.write(shard[Column::label], 0, labels.size() * sizeof(cl_uint), labels.data());
-    const std::vector<cl_uint> words = sorted_words(shard, 4 * count);
+    const std::vector<cl_uint> words = sorted_words(sort_, shard, 4 * count);
     std::vector<cl_uint> rows(count);
     for (std::size_t place = 0; place < count; ++place) rows[place] = words[4 * place + 3];
     return rows;
   }
 
  private:
-  std::vector<cl_uint> sorted_words(const Shard& shard, std::size_t words) {
+  MortonSort new_sort() const { return {device_, TreeFormat(1e-2, 0, extended_, false), form_}; }
+
+  std::vector<cl_uint> sorted_words(MortonSort& sort, const Shard& shard, std::size_t words) {
     LaunchTally scheduler(1);
-    EXPECT_TRUE(sort_.sort(shard, scheduler));
-    return device_.read_all<cl_uint>(sort_.keys(), words);
+    EXPECT_TRUE(sort.sort(shard, scheduler));
+    return device_.read_all<cl_uint>(sort.keys(), words);
   }
 
   ProgramCache programs_;
   Device device_;
   bool extended_;
+  KernelForm form_;
   MortonSort sort_;
 };
 
@@ -106,6 +114,15 @@ TEST(MortonSort, MatchesThePlainOrderAroundTheEdgesOfTiles) {
              5 * sort_tile + 3, SORT_WAYS * sort_tile, (SORT_WAYS + 2) * sort_tile + 1, 0, 1, 2, SORT_ITEMS,
              SORT_ITEMS + 1, sort_tile - 1, sort_tile, sort_tile + 1, 2 * sort_tile, 2 * sort_tile + 1})
       sort.check(Layout::spread, count);
+  });
+}
+
+TEST(MortonSort, MatchesThePlainOrderWhenAllFallInOneBucket) {
+  in_both_forms(false, [](DeviceSort& sort) {
+    for (const std::size_t count : std::vector<std::size_t>{LARGEST_BUCKET, LARGEST_BUCKET + 1}) {
+      sort.check(Layout::spread, 5);
+      sort.check(Layout::lattice, count);
+    }
   });
 }
 

@@ -72,7 +72,7 @@ class TreeBuild : public testing::Test {
   Device device_{list_devices().front(), programs_};
   TreeFormat format_{1e-2, 0, false, false};
   MortonSort sort_{device_, format_, form_for(device_.info())};
-  Tree tree_{device_, format_, std::vector<cl_float2>(MOST_BANDS)};
+  Tree tree_{device_, format_, std::vector<cl_float2>(MOST_BANDS), KernelForm::gpu};
 };
 
 std::uint32_t plain_level(std::size_t count) {
