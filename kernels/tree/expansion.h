@@ -73,6 +73,22 @@ INLINE void derivatives(const lane* unit, const lane* radials, int order, lane* 
 #undef STEP
 }
 
+// Loads one expansion, whose quads are `stride` apart, into every lane.
+INLINE void load_expansion(global const float4* first, uint stride, int order, lane* out) {
+#pragma unroll
+  for (int q = 0; q < QUADS; ++q) {
+    if (4 * q >= TERMS_UP_TO(order)) continue;
+    const float4 four = first[q * stride];
+    out[4 * q] = four.x;
+    out[4 * q + 1] = four.y;
+    out[4 * q + 2] = four.z;
+    out[4 * q + 3] = four.w;
+  }
+}
+
+// The distance in a record between the quads of the main expansion, or of a band's.
+#define STRIDE_OF(order) ((order) == ORDER ? 1 : BANDS)
+
 // The geometry of one M2L. The source's field is multiplied by the weight.
 typedef struct {
   lane apart[3];  // The offset from the source's centre to the target's.
@@ -81,9 +97,19 @@ typedef struct {
   lane weight;
 } Geometry;
 
+#ifndef M2L_IN_PASSES
+// A source's moments, in the form that m2l() takes.
+typedef lane* Moments;
+
+// Readies an expansion of a record for m2l(). `room` holds 4 * QUADS terms.
+INLINE Moments fetch_moments(global const float4* first, int order, lane* room) {
+  load_expansion(first, STRIDE_OF(order), order, room);
+  return room;
+}
+
 // M2L: adds the field of a source's moments, which it overwrites, to a target's locals. `inverse` is 1 over
 // the unit of length in which `radials` were computed.
-INLINE void m2l(lane* moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
+INLINE void m2l(Moments moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
                 lane* locals) {
   const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
                         geometry->apart[2] * inverse};
@@ -106,6 +132,62 @@ INLINE void m2l(lane* moments, const Geometry* geometry, lane inverse, const lan
   EACH_TERM(STEP)
 #undef STEP
 }
+#else
+// With M2L_IN_PASSES, M2L holds no whole expansion but the locals. It makes one pass for the derivatives up
+// to the third degree, and one for each higher degree. Each pass reads the moments that it needs from memory,
+// so at order 5 it takes twice the loads and a tenth more arithmetic. `lane` must be float.
+typedef global const float4* Moments;
+
+INLINE Moments fetch_moments(global const float4* first, int order, lane* room) {
+  return first;
+}
+
+#define DEGREE_OF(n) (((n) >= 1) + ((n) >= 4) + ((n) >= 10) + ((n) >= 20) + ((n) >= 35) + ((n) >= 56))
+
+// Adds the part of M2L that has the derivatives of the degrees from `lowest` to `highest`. Given the degree
+// of the derivative, a moment reaches the locals of only one degree, so it takes both nodes' scales at once.
+INLINE void m2l_pass(Moments first, const Geometry* geometry, lane inverse, const lane* radials, int order,
+                     int lowest, int highest, lane* locals) {
+  const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
+                        geometry->apart[2] * inverse};
+  lane slopes[TERMS];
+  lane moments[4 * QUADS];
+  lane source_scales[ORDER + 1];
+  lane target_scales[ORDER + 2] = {inverse * geometry->weight};
+  derivatives(unit, radials, highest, slopes);
+  powers_of(geometry->source_radius * inverse, 1, source_scales);
+  powers_of(geometry->target_radius * inverse, target_scales[0] * inverse, target_scales + 1);
+  load_expansion(first, STRIDE_OF(order), highest, moments);
+#define STEP(j, i, sum)                                                           \
+  if (DEGREE_OF(sum) >= lowest && DEGREE_OF(sum) <= highest) {                    \
+    const lane scale = source_scales[DEGREE_OF(j)] * target_scales[DEGREE_OF(i)]; \
+    locals[i] = MULADD(moments[j] * scale, slopes[sum], locals[i]);               \
+  }
+  EACH_PAIR(STEP)
+#undef STEP
+}
+
+INLINE void m2l(Moments moments, const Geometry* geometry, lane inverse, const lane* radials, int order,
+                lane* locals) {
+  // The conditions skip only terms that are 0 or far below rounding. Their purpose is to give each pass a
+  // branch of its own, or the compiler would keep what one pass has read and computed for the next.
+  const lane angle = (geometry->source_radius + geometry->target_radius) * inverse;
+#define PASS(lowest, highest) m2l_pass(moments, geometry, inverse, radials, order, lowest, highest, locals)
+#ifdef PARKED_SUMS
+  // The caller has no registers for the locals of the highest degree, so they are made last.
+  if (inverse * geometry->weight != 0) PASS(0, 3);
+  if (order > 4 && angle > 0x1p-50F) PASS(4, 4);
+  if (order > 5 && angle > 0x1p-40F) PASS(5, 5);
+  if (order > 3) PASS(order, order);
+#else
+  if (order >= 6 && angle > 0x1p-30F) PASS(6, 6);
+  if (order >= 5 && angle > 0x1p-40F) PASS(5, 5);
+  if (order >= 4 && angle > 0x1p-50F) PASS(4, 4);
+  PASS(0, 3);
+#endif
+#undef PASS
+}
+#endif
 
 // L2L: shifts the locals of a node of this `radius` to a point `offset` radii away, and scales them for a
 // node `ratio` times as large. out[1] to out[3] are the acceleration there, so this is also L2P: the compiler
@@ -120,17 +202,4 @@ INLINE void l2l(const lane* locals, const lane* offset, float radius, float rati
 #undef STEP
   out[0] = MULADD(out[0], (lane)radius, locals[0]);
   scale_terms(scales, 1, order, out);
-}
-
-// Loads one expansion, whose quads are `stride` apart, into every lane.
-INLINE void load_expansion(global const float4* first, uint stride, int order, lane* out) {
-#pragma unroll
-  for (int q = 0; q < QUADS; ++q) {
-    if (4 * q >= TERMS_UP_TO(order)) continue;
-    const float4 four = first[q * stride];
-    out[4 * q] = four.x;
-    out[4 * q + 1] = four.y;
-    out[4 * q + 2] = four.z;
-    out[4 * q + 3] = four.w;
-  }
 }

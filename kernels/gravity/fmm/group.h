@@ -3,6 +3,23 @@
 #include "constants.h"
 #include "real.h"
 
+// At order 5 a lane's sums, a source's moments and the derivatives are 56 floats each. NVIDIA's compiler
+// copes with all three, but AMD's nearly fills its 256 registers, and Intel's has 128. So on GPUs other than
+// NVIDIA's:
+//   M2L_IN_PASSES  M2L holds only a part of the moments and the derivatives at a time, as in expansion.h.
+//   PARKED_SUMS    A lane keeps its sums of the highest degrees, and of its band, in local memory. AMD's GPUs
+//                  do not, since they run short of local memory before they do of registers.
+//   WITHOUT_P2P    Kernels that only list the sources for P2P have no room for it in local memory.
+#ifndef INLINE_PTX
+#define M2L_IN_PASSES
+#if !defined(__AMDGCN__) && !defined(ONLY_P2P) && (ORDER > 4 || defined(MIXED))
+#define PARKED_SUMS
+#endif
+#if defined(P2P_LISTS) && !defined(ONLY_P2P)
+#define WITHOUT_P2P
+#endif
+#endif
+
 typedef float lane;
 #define LANE_INVERSE_ROOT inverse_root
 // This header needs all of the above.
@@ -25,7 +42,22 @@ enum {
   TARGETS_PER_LANE = 4,  // In P2P, each lane takes this many of the leaf's particles.
   // The extra quads make room for the table of total_terms().
   TILE = WIDTH * LEAVES_PER_TILE + 8,
+// With PARKED_SUMS, this many quads of a lane's main sums stay in registers, and the rest are parked.
+#ifdef MIXED
+  KEPT_QUADS = 5,
+  PARKED_QUADS = QUADS - KEPT_QUADS + BAND_QUADS,
+#else
+  KEPT_QUADS = 9,
+  PARKED_QUADS = QUADS - KEPT_QUADS,
+#endif
 };
+
+// The length of an array that only P2P and M2P use.
+#ifdef WITHOUT_P2P
+#define FOR_P2P(length) 1
+#else
+#define FOR_P2P(length) (length)
+#endif
 
 // An entry in a list is a node's number. These flags mark a leaf's entries for M2P, and those that need
 // bands.
@@ -33,26 +65,32 @@ enum {
 #define WITH_BANDS 0x40000000U
 #define NODE_BITS 0x3fffffffU
 
-// A work-group's local memory.
+// A work-group's local memory. Intel's GPUs allot it in powers of two, and at order 5 it just fits in 16 KiB.
 typedef struct {
   // The tile holds source particles for P2P, or the sources whose bands await M2L. At the end it is the table
   // for adding up the lanes' locals.
   float4 tile[TILE];
 #if defined(EXTENDED)
-  float4 residues[TILE];  // Their w holds the prepared softenings of pair.h.
+  float4 residues[FOR_P2P(TILE)];  // Their w holds the prepared softenings of pair.h.
 #elif defined(MIXED)
-  float softenings[TILE];  // These are prepared, as in pair.h.
+  float softenings[FOR_P2P(TILE)];  // These are prepared, as in pair.h.
 #endif
   Point own[WIDTH];  // The target leaf's particles.
   // The box around those particles, relative to the leaf's centre. box[0] is its middle, with their least
   // prepared softening in w, and box[1] is half its size.
   float4 box[2];
-  float4 sums[TARGETS_PER_LANE][WIDTH];  // Each lane's sums from P2P.
-  float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+  float4 sums[FOR_P2P(TARGETS_PER_LANE)][FOR_P2P(WIDTH)];  // Each lane's sums from P2P.
+  union {
+    float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+#ifdef PARKED_SUMS
+    // The main sums come first. Each part is fetched before any total is written over it.
+    float4 parked[PARKED_QUADS][WIDTH];
+#endif
+  };
   uint2 p2p_queue[QUEUE];  // An element is a run of particles for P2P, or an entry for a list.
   uint m2l_queue[QUEUE];
   uint stack[STACK];
-  uint m2p_queue[WIDTH];  // These are entries, as for a list.
+  uint m2p_queue[FOR_P2P(WIDTH)];  // These are entries, as for a list.
   uint votes[LEAVES_PER_TILE];
   uint chunk;
 } Workspace;

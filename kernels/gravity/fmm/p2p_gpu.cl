@@ -1,4 +1,5 @@
 // With P2P_LISTS, the near field of the GPU form has this kernel of its own. walk_gpu.cl says why.
+#define ONLY_P2P
 #include "group.h"
 #include "p2p_gpu.h"
 

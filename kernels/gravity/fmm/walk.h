@@ -58,7 +58,7 @@ INLINE bool is_idle(global const Node* cell, uint partial) {
 }
 
 // M2L for the main expansion, with the softening that is typical of the two nodes.
-INLINE void m2l_main(lane* moments, const Geometry* geometry, lane softening_squared, lane* locals) {
+INLINE void m2l_main(Moments moments, const Geometry* geometry, lane softening_squared, lane* locals) {
   const lane squared = softened_squares(geometry->apart, softening_squared);
   const lane inverse = LANE_INVERSE_ROOT(squared);
   lane radials[ORDER + 1];
@@ -73,7 +73,7 @@ INLINE void m2l_main(lane* moments, const Geometry* geometry, lane softening_squ
 
 // M2L for one band. band[0..1] are its bounds, as in bands.h, and softenings[0..2] are the least, the largest
 // and the typical softening of the pairs. A band that lies outside those has no field.
-INLINE void m2l_band(lane* moments, const Geometry* geometry, const lane* band, const lane* softenings,
+INLINE void m2l_band(Moments moments, const Geometry* geometry, const lane* band, const lane* softenings,
                      lane* locals) {
   const lane added = min(max(band[0], softenings[0]), softenings[1]);
   const lane removed = band[1] < INFINITY ? min(max(band[1], softenings[0]), softenings[1]) : softenings[2];
@@ -132,8 +132,7 @@ INLINE void m2p(global const Node* nodes, global const float4* moments, global c
   separations(targets, sphere, geometry.apart);
   lane source[4 * QUADS];
   lane field[TERMS] = {sum[3], sum[0], sum[1], sum[2]};
-  load_expansion(EXPANSION(moments, node), 1, ORDER, source);
-  m2l_main(source, &geometry, softenings.typical, field);
+  m2l_main(fetch_moments(EXPANSION(moments, node), ORDER, source), &geometry, softenings.typical, field);
 #ifdef MIXED
   const lane range[3] = {(lane)softenings.least, (lane)softenings.most, (lane)softenings.typical};
 #pragma unroll 1
@@ -143,8 +142,8 @@ INLINE void m2p(global const Node* nodes, global const float4* moments, global c
       continue;
     const lane band[2] = {(lane)bands[k].x, (lane)bands[k].y};
     geometry.weight = weights_in_band(bands[k], targets);
-    load_expansion(BAND_EXPANSIONS(moments, node) + k, BANDS, BAND_ORDER, source);
-    m2l_band(source, &geometry, band, range, field);
+    m2l_band(fetch_moments(BAND_EXPANSIONS(moments, node) + k, BAND_ORDER, source), &geometry, band, range,
+             field);
   }
 #endif
   sum[0] = field[1];
@@ -167,6 +166,12 @@ INLINE void l2p(const lane* locals, Point sphere, const Targets* targets, lane* 
 
 // Loads each lane's own band of the interleaved expansions. Each form of the walk defines it.
 INLINE void load_bands(global const float4* expansions, lane* out);
+
+// Returns the term in the lanes whose `number` is below `count`, and 0 in the others. If the term were read
+// under that condition, clang would merge the stores that follow, and keep all of the sums in memory.
+INLINE lane in_first_lanes(lane term, lane number, float count) {
+  return number < count ? term : (lane)0;
+}
 
 // Starts a cell's locals by L2L from the cell above, and returns the head of the list that it inherits. The
 // root inherits nothing, and its caller starts it with itself as the only source. `number` is each lane's
@@ -191,10 +196,10 @@ INLINE uint2 inherit(global const Node* nodes, global const float4* moments, glo
     head = heads[nodes[above].slot];
   }
 #pragma unroll
-  for (int n = 0; n < TERMS; ++n) sums->main[n] = number < 1 ? sums->main[n] : (lane)0;
+  for (int n = 0; n < TERMS; ++n) sums->main[n] = in_first_lanes(sums->main[n], number, 1);
 #ifdef MIXED
 #pragma unroll
-  for (int n = 0; n < BAND_TERMS; ++n) sums->band[n] = number < BANDS ? sums->band[n] : (lane)0;
+  for (int n = 0; n < BAND_TERMS; ++n) sums->band[n] = in_first_lanes(sums->band[n], number, BANDS);
 #endif
   return head;
 }

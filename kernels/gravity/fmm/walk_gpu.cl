@@ -8,10 +8,56 @@
 #include "group.h"
 #include "p2p_gpu.h"
 
+enum Part { MAIN_SUMS, BAND_SUMS };
+
+#ifdef PARKED_SUMS
+INLINE local float4* parked_quad(local Workspace* space, enum Part part, int quad) {
+  return space->parked[part == MAIN_SUMS ? quad - KEPT_QUADS : QUADS - KEPT_QUADS + quad] + get_local_id(0);
+}
+
+INLINE bool is_parked(enum Part part, int term) {
+  return part == MAIN_SUMS ? term >= 4 * KEPT_QUADS && term < TERMS : term < BAND_TERMS;
+}
+#endif
+
+// With PARKED_SUMS, adds the terms that this lane keeps in local memory to those there, or stores them if it
+// is the `first` time. It leaves zeros in `sums`, which take no registers until the next M2L.
+INLINE void park(local Workspace* space, enum Part part, bool first, float* sums) {
+#ifdef PARKED_SUMS
+#pragma unroll
+  for (int q = 0; q < QUADS; ++q) {
+    if (!is_parked(part, 4 * q)) continue;
+    float four[4] = {0, 0, 0, 0};
+#pragma unroll
+    for (int k = 0; k < 4; ++k) {
+      if (!is_parked(part, 4 * q + k)) continue;
+      four[k] = sums[4 * q + k];
+      sums[4 * q + k] = 0;
+    }
+    local float4* place = parked_quad(space, part, q);
+    *place = first ? vload4(0, four) : *place + vload4(0, four);
+  }
+#endif
+}
+
+// Puts what park() has added up back in `sums`.
+INLINE void unpark(local Workspace* space, enum Part part, float* sums) {
+#ifdef PARKED_SUMS
+#pragma unroll
+  for (int n = 0; n < TERMS; ++n) {
+    if (is_parked(part, n)) sums[n] = ((local float*)parked_quad(space, part, n / 4))[n % 4];
+  }
+#endif
+}
+
 INLINE WalkState begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
                             global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
   const WalkState progress = {inherit(nodes, moments, locals, heads, cell, (uint)get_local_id(0), sums),
                               nodes[cell].cell_above == NO_NODE};
+  park(space, MAIN_SUMS, true, sums->main);
+#ifdef MIXED
+  park(space, BAND_SUMS, true, sums->band);
+#endif
   if (get_local_id(0) == 0 && progress.top > 0) space->stack[0] = cell;
   return progress;
 }
@@ -95,8 +141,9 @@ INLINE void flush_band_m2l(local Workspace* space, bool need, uint node, float4 
     const float band[2] = {own_band.x, own_band.y};
     const float range[3] = {rest.x, rest.y, rest.z};
     float source[4 * QUADS];
-    load_bands(BAND_EXPANSIONS(moments, as_uint(rest.w)), source);
-    m2l_band(source, &geometry, band, range, sums);
+    m2l_band(fetch_moments(BAND_EXPANSIONS(moments, as_uint(rest.w)) + id % BANDS, BAND_ORDER, source),
+             &geometry, band, range, sums);
+    park(space, BAND_SUMS, false, sums);
   }
   SYNC();
 }
@@ -116,8 +163,9 @@ INLINE void flush_m2l(local Workspace* space, WalkState* p, bool last, global co
     if (place < p->m2l_end) {
       const Geometry geometry = {{d.x, d.y, d.z}, source.radius, radius, 1};
       float terms[4 * QUADS];
-      load_expansion(EXPANSION(moments, node), 1, ORDER, terms);
-      m2l_main(terms, &geometry, source.softenings.typical, sums->main);
+      m2l_main(fetch_moments(EXPANSION(moments, node), ORDER, terms), &geometry, source.softenings.typical,
+               sums->main);
+      park(space, MAIN_SUMS, false, sums->main);
     }
 #ifdef MIXED
     const bool need = place < p->m2l_end && needs_bands(radius, target->allowed_error, &source,
@@ -155,9 +203,11 @@ INLINE void total_terms(local Workspace* space, const float* sums, int terms, in
   }
 }
 
-INLINE void total_lanes(local Workspace* space, const Sums* sums) {
+INLINE void total_lanes(local Workspace* space, Sums* sums) {
+  unpark(space, MAIN_SUMS, sums->main);
   total_terms(space, sums->main, TERMS, 1, space->totals);
 #ifdef MIXED
+  unpark(space, BAND_SUMS, sums->band);
   total_terms(space, sums->band, BAND_TERMS, BANDS, space->totals + 4 * QUADS);
 #endif
 }
