@@ -2,7 +2,7 @@
 
 // Sets masks[k] to the work-items that have bit k in their flags. All must call it. `votes` has room for
 // `bits` words. It is also a barrier.
-INLINE void count_votes(local uint* votes, uint flags, int bits, uint* masks) {
+INLINE void ballot(local uint* votes, uint flags, int bits, uint* masks) {
 #ifdef INLINE_PTX
 #pragma unroll
   for (int k = 0; k < bits; ++k) {

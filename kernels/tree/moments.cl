@@ -223,7 +223,7 @@ kernel __attribute__((reqd_work_group_size(LEAF_SIZE, 1, 1))) void shared_level_
   const uint id = get_local_id(0);
   const uint start = (uint)get_group_id(0) * run;
   uint left;
-  count_votes(votes, id < run && start + id < count && nodes[first + start + id].level == level, 1, &left);
+  ballot(votes, id < run && start + id < count && nodes[first + start + id].level == level, 1, &left);
   for (; left != 0; left &= left - 1) {
     const uint node = first + start + 31 - clz(left & -left);
     const Bounds bounds = bounds_of(nodes, moments, node, level);

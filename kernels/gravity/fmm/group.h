@@ -22,7 +22,8 @@
 
 typedef float lane;
 #define LANE_INVERSE_ROOT inverse_root
-// This header needs all of the above.
+// These headers need all of the above.
+#include "ballot.h"
 #include "walk.h"
 
 #ifdef P2P_LISTS
@@ -116,32 +117,10 @@ typedef struct {
 
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 
-// Sets masks[k] to the lanes that have bit k in their flags. It is also a barrier, so every lane must call
-// it.
-INLINE void ballot(local Workspace* space, uint flags, int bits, uint* masks) {
-#ifdef INLINE_PTX
-#pragma unroll
-  for (int k = 0; k < bits; ++k) {
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
-                     : "=r"(masks[k])
-                     : "r"(flags & 1U << k));
-  }
-  SYNC();
-#else
-  if (get_local_id(0) < bits) space->votes[get_local_id(0)] = 0;
-  SYNC();
-  for (; flags != 0; flags &= flags - 1)
-    atomic_or(space->votes + 31 - clz(flags & -flags), 1U << get_local_id(0));
-  SYNC();
-#pragma unroll
-  for (int k = 0; k < bits; ++k) masks[k] = space->votes[k];
-#endif
-}
-
 // Returns the lanes whose interaction is M2L, OPEN, P2P and M2P, as four masks. It is also a barrier.
 INLINE uint4 vote(local Workspace* space, enum Interaction interaction) {
   uint masks[SKIP];
-  ballot(space, 1U << interaction & 15, SKIP, masks);
+  ballot(space->votes, 1U << interaction & 15, SKIP, masks);
   return (uint4)(masks[M2L], masks[OPEN], masks[P2P], masks[M2P]);
 }
 

@@ -186,7 +186,7 @@ INLINE void flush_p2p(local Workspace* space, WalkState* p, global const float4*
 #pragma unroll
   for (uint k = 0; k < LEAVES_PER_TILE; ++k)
     flags |= (uint)(id < lengths[k] & is_close(space, target, fetched[k])) << k;
-  ballot(space, flags, LEAVES_PER_TILE, close_lanes);
+  ballot(space->votes, flags, LEAVES_PER_TILE, close_lanes);
 #endif
   uint front = 0;
   uint back = TILE;

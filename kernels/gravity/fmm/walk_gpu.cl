@@ -126,7 +126,7 @@ INLINE void flush_band_m2l(local Workspace* space, bool need, uint node, float4 
                            float target_radius, float* sums) {
   const uint id = get_local_id(0);
   uint votes;
-  ballot(space, need, 1, &votes);
+  ballot(space->votes, need, 1, &votes);
   if (need) {
     const uint place = popcount(votes & ((1U << id) - 1));
     space->tile[place] = apart;

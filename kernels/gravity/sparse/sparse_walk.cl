@@ -162,7 +162,7 @@ INLINE uint add_groups(local uint* votes, global const float4* first, uint strid
 #endif
   }
 #ifndef VECTORS
-  count_votes(votes, flags, TARGETS, opened);
+  ballot(votes, flags, TARGETS, opened);
 #endif
   uint all = 0;
 #pragma unroll
