@@ -26,14 +26,31 @@ kernel void find_buckets(global const uint4* restrict positions, global const ui
                          global const uint2* restrict labels, uint count,
                          global const Key* restrict splitters, uint buckets, global uint* restrict sizes,
                          global uint* restrict too_large, global uint2* restrict found) {
-  const uint row = get_global_id(0);
-  if (row >= count) return;
+  // Neighbouring rows mostly share a bucket, and would queue for its counter. So the work-group first counts
+  // in a small table, in which the last bucket to claim an entry keeps it.
+  enum { ENTRIES = 64 };
+  local uint owners[ENTRIES];
+  local uint counts[ENTRIES];
+  const uint id = get_local_id(0);
+  const bool used = get_global_id(0) < count;
+  const uint row = min((uint)get_global_id(0), count - 1);
   const Key key = key_of(positions, residues, row, labels[row].x);
   uint bucket = 0;
   for (uint step = 0x80000000U >> clz(buckets); step > 0; step /= 2) {
     if (bucket + step < buckets && !precedes(key, splitters[bucket + step])) bucket += step;
   }
-  const uint place = atomic_inc(sizes + bucket);
+  const uint entry = bucket % ENTRIES;
+  if (id < ENTRIES) counts[id] = 0;
+  atomic_xchg(owners + entry, bucket);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const bool in_table = owners[entry] == bucket;
+  uint place = 0;
+  if (used) place = in_table ? atomic_inc(counts + entry) : atomic_inc(sizes + bucket);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id < ENTRIES && counts[id] > 0) counts[id] = atomic_add(sizes + owners[id], counts[id]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (!used) return;
+  if (in_table) place += counts[entry];
   if (place == LARGEST_BUCKET) atomic_inc(too_large);
   found[row] = (uint2)(bucket, place);
 }

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <glm/geometric.hpp>
 
 #include "app/engine/failure.hpp"
 #include "app/engine/simulation.hpp"
@@ -47,15 +48,13 @@ Timing time_steps(const Particles& particles, double softening, double accuracy)
           simulation.run_state().tolerance_scale, simulation.workers().front().device_bytes};
 }
 
-void write_for_peers(const Particles& particles, const std::string& prefix) {
+void write_for_peers(const Particles& particles, std::span<const std::size_t> rows,
+                     std::span<const Force> truths, const std::string& prefix) {
   std::ofstream bodies(prefix + ".particles", std::ios::binary);
   for (const Particle& particle : particles) {
     const glm::vec4 row(particle.position, particle.mass);
     bodies.write(reinterpret_cast<const char*>(&row), sizeof row);
   }
-  const std::vector<std::size_t> rows = spread_indices(particles.size(), 2048);
-  const std::vector<Force> truths =
-      sampled_sum(particles, {.precision = Precision::fp64}, rows, form_for(list_devices().front()));
   std::ofstream reference(prefix + ".reference", std::ios::binary);
   for (const std::size_t index : rows) {
     const glm::dvec4 row(index, truths[index].acceleration);
@@ -72,11 +71,32 @@ Timing print_steps(const Particles& particles, const std::string& accuracy) {
   return timing;
 }
 
+/// Other codes' errors have other distributions, so one quantile would not compare them fairly.
+void print_quantiles(const Particles& particles, double accuracy, std::span<const std::size_t> rows,
+                     std::span<const Force> truths) {
+  Simulation simulation({particles}, {.time_step = 1e-9, .solver = SolverKind::tree, .accuracy = accuracy},
+                        list_devices(), {{0}});
+  const std::vector<Force> forces = simulation.forces();
+  std::vector<double> errors;
+  for (const std::size_t row : rows)
+    errors.push_back(glm::distance(forces[row].acceleration, truths[row].acceleration) /
+                     glm::length(truths[row].acceleration));
+  fmt::print("  median error {:.2e}, 90th percentile {:.2e}, 99th {:.2e}\n", quantile(errors, 0.5),
+             quantile(errors, 0.9), quantile(errors, 0.99));
+}
+
 void compare_masses(Particles particles, const std::string& folder, std::span<const std::string> accuracies) {
+  // This sample is not the one that calibration uses.
+  const std::vector<std::size_t> rows = spread_indices(particles.size(), 4093);
   for (const char* name : {"unequal", "equal"}) {
-    write_for_peers(particles, folder + "/" + name);
+    const std::vector<Force> truths =
+        sampled_sum(particles, {.precision = Precision::fp64}, rows, form_for(list_devices().front()));
+    write_for_peers(particles, rows, truths, folder + "/" + name);
     fmt::print("{} masses\n", name);
-    for (const std::string& accuracy : accuracies) print_steps(particles, accuracy);
+    for (const std::string& accuracy : accuracies) {
+      print_steps(particles, accuracy);
+      print_quantiles(particles, std::stod(accuracy), rows, truths);
+    }
     for (Particle& particle : particles) particle.mass = 1 / static_cast<float>(particles.size());
   }
 }

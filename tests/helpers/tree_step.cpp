@@ -45,6 +45,8 @@ int main(int argc, char** argv) try {
                        .form = KernelForm::gpu,
                        .replica = std::string_view(argv[3]) == "replica"},
                       exchange);
+  // Only a second tree is sorted in buckets. That is too slow under Oclgrind for more particles.
+  if (state.count() <= 100) workers.each([](TreeWorker& worker) { worker.substep(true); });
   workers.each([&](TreeWorker& worker) { mixed ? worker.substep(true) : worker.step(); });
   workers.download(state);
   double total = 0;

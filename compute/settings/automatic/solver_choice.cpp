@@ -12,7 +12,8 @@ SolverKind faster_solver(std::size_t count, const Parameters& parameters, const 
   // Costs are counted in pair interactions. The tree's is a cost for each particle, plus a fixed time for its
   // many short kernel launches.
   const auto particles = static_cast<double>(count);
-  const double tree = (6000 * particles + 0.001 * hardware.rate) * std::pow(1e-3 / parameters.accuracy, 0.25);
+  const double tree =
+      (6000 * particles + 0.0006 * hardware.rate) * std::pow(1e-3 / parameters.accuracy, 0.25);
   return tree < particles * static_cast<double>(massive.value_or(count)) ? SolverKind::tree
                                                                          : SolverKind::direct;
 }

@@ -2,6 +2,8 @@
 // one worker, bit for bit, which checks the migration, and both the replica and the locally essential trees.
 #include <gmock/gmock.h>
 
+#include <cstring>
+
 #include "app/engine/simulation.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "compute/comm/thread_exchange.hpp"
@@ -111,6 +113,18 @@ TEST(Domains, ChangeNoBitWhenTheInteriorIsWalkedDuringTheTransfer) {
     return state.forces();
   };
   EXPECT_TRUE(forces_after_a_step({4, 1, 2}) == forces_after_a_step({1}));
+}
+
+TEST(Domains, ReportAPositionThatIsNotFinite) {
+  HostState state(unequal_cluster(2000), {}, stepped_tree(0.05));
+  const float infinity = HUGE_VALF;
+  std::memcpy(state.row(Column::position, 7), &infinity, sizeof infinity);
+  for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {
+    ThreadExchange exchange(1);
+    TreeWorkers workers(state, gravity_in({}, stepped_tree(0.05)), {.form = form}, exchange);
+    EXPECT_THAT([&] { workers[0].find_forces(); },
+                testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("not finite")));
+  }
 }
 
 TEST(Domains, TellTheBalancerWhatKindOfWorkEachPhaseOfEveryStepIs) {
