@@ -17,6 +17,7 @@ struct SolverLoad {
   std::size_t own_count;         ///< Those of this worker.
   std::size_t softening_levels;  ///< This is above 1 if the particles' softenings differ.
   bool extended;
+  bool tracers;  ///< Some particles are not sources.
 };
 
 /// Estimates in bytes, without the shard itself.

@@ -58,13 +58,14 @@ static inline bool precedes(Key a, Key b) {
   return left < right;
 }
 
-// The same order, for keys that end in a row instead. `labels` gives each row's input index.
+// The same order, for keys that end in a row instead. `labels` gives the low word of each row's input
+// index. Where even those are equal the rows decide, so that no two keys have one rank.
 static inline bool row_precedes(Key a, Key b, global const uint2* labels) {
   bool coincide = a.s0 == b.s0 && a.s1 == b.s1 && a.s2 == b.s2;
 #ifdef EXTENDED
   coincide = coincide && a.s4 == b.s4 && a.s5 == b.s5 && a.s6 == b.s6;
 #endif
-  return coincide ? labels[a.s3].x < labels[b.s3].x : precedes(a, b);
+  return coincide ? upsample(labels[a.s3].x, a.s3) < upsample(labels[b.s3].x, b.s3) : precedes(a, b);
 }
 
 // The rank of the coarsest split between sorted keys i and j. Coincident particles are split by the bits of

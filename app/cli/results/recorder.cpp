@@ -31,8 +31,9 @@ bool Recorder::record(Simulation& simulation, const std::stop_token& stop) {
   // A slow disk delays the next checkpoint, and not the run.
   const bool idle =
       !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  const bool waits = due.series || (due.diagnostics && simulation.count() <= centre_sample_size);
   if (!options_.checkpoint.empty()) {
-    due.checkpoint = cluster.any(cluster.is_root() && (idle || due.series || due.diagnostics) &&
+    due.checkpoint = cluster.any(cluster.is_root() && (idle || waits) &&
                                  since_checkpoint_.seconds() >= options_.checkpoint_seconds);
   }
   start(simulation, due, stop);

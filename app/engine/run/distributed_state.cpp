@@ -17,7 +17,8 @@ DistributedState::DistributedState(Deployment& workers, FramePublisher& publishe
 }
 
 Footprint DistributedState::footprint() const {
-  return footprint_of(*model_.input, parameters(), physics().gravity.softening_levels.size(), run.extended);
+  return footprint_of(*model_.input, parameters(), physics().gravity.softening_levels.size(), run.extended,
+                      physics().gravity.tracers);
 }
 
 Instant DistributedState::instant() const {

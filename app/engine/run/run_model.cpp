@@ -25,7 +25,9 @@ void check_run(const Snapshot& input, const Parameters& parameters, const Deploy
   check_parameters(parameters);
   integrator_for(parameters.integrator).check(input, parameters);
   const bool extended = input.restart && input.restart->run_state.extended;
-  check_memory(input.count(), footprint_of(input, parameters, count_softenings(input, parameters), extended),
+  const bool tracers = !parameters.self_gravity || count_massive(input) < input.count();
+  check_memory(input.count(),
+               footprint_of(input, parameters, count_softenings(input, parameters), extended, tracers),
                workers.plan(), workers.devices(), workers.cluster());
 }
 

@@ -21,7 +21,7 @@ class DirectSolver final : public Solver {
     const std::size_t details =
         (jerks || load.softening_levels > 1 ? 1 : 0) + (load.extended ? (jerks ? 2 : 1) : 0);
     // The symmetric sum also needs every particle's last force.
-    const bool symmetric = SymmetricSum::suits(load.count, load.parameters);
+    const bool symmetric = !load.tracers && SymmetricSum::suits(load.count, load.parameters);
     const std::size_t totals =
         symmetric ? SymmetricSum::scratch_bytes(load.count, load.own_count) + sources / 2 : 0;
     return {.device = 3 * load.own_count * sizeof(cl_uint) + sources + totals +

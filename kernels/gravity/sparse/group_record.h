@@ -15,9 +15,11 @@
 
 enum { SQUARES_QUAD = PARTICLE_QUADS, PRODUCTS_QUAD, RANGE_QUAD, GROUP_QUADS = 2 * PARTICLE_QUADS + 1 };
 
-// The integer sums count units of 2^-36 of the target's last acceleration, so a force may grow 2^26 times.
-// Returns the factor from an acceleration without G to those units.
+// The integer sums count units of 2^-32 of the target's last acceleration, so a term may be 2^30 times that.
+// Rounding leaves more than that of terms which cancel, unless they cancel exactly. The unit is then 2^-24 of
+// the heaviest particle's pull at the system's typical distance. Returns the factor from an acceleration
+// without G to those units.
 INLINE float fixed_point_factor(float last_acceleration, float gravitational_constant) {
   const float size = last_acceleration / gravitational_constant;
-  return 0x1p36F / (size > 0x1p-80F ? size : 1);
+  return size > 0x1p-90F ? 0x1p32F / size : 0x1p24F;
 }

@@ -132,7 +132,7 @@ INLINE lane add_accepted(const Groups* groups, Target* target) {
 INLINE void add_sum_to_total(Target* target) {
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) {
-    target->total[axis] += COUNT(clamp(target->sum[axis] * target->factor, -0x1p62F, 0x1p62F));
+    target->total[axis] += COUNT(clamp(rint(target->sum[axis] * target->factor), -0x1p62F, 0x1p62F));
     target->sum[axis] = 0;
   }
 }

@@ -42,7 +42,8 @@ SolverMemory solver_memory(std::size_t count, std::size_t own_count, const Footp
   const Parameters& parameters = footprint.parameters;
   if (footprint.simulated)
     return solver_for(parameters.solver)
-        .memory({parameters, count, own_count, footprint.softening_levels, footprint.extended});
+        .memory({parameters, count, own_count, footprint.softening_levels, footprint.extended,
+                 footprint.tracers});
   // Playback holds the positions, velocities and smoothing lengths at both ends of an interval.
   const std::size_t vectors = own_count * row_bytes(Column::position, parameters.precision);
   return {.device = 2 * (2 * vectors + own_count * sizeof(float)), .largest_buffer = vectors * 9 / 8};
@@ -109,9 +110,10 @@ Partition first_partition(std::size_t count, const Footprint& footprint, const W
 
 }  // namespace
 
-Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std::size_t levels,
-                       bool residues) {
+Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std::size_t levels, bool residues,
+                       bool tracers) {
   Footprint footprint(parameters, levels, residues);
+  footprint.tracers = tracers;
   // A list of softenings is there once as it came, and once in what is being written.
   footprint.input_bytes = (input.restart ? restart_bytes(footprint) : 0) +
                           (input.softenings.empty() && levels <= 1 ? 0 : 2 * sizeof(double));

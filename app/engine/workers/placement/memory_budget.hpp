@@ -16,6 +16,7 @@ struct Footprint {
   Parameters parameters;
   std::size_t softening_levels;  ///< This is above 1 if the particles' softenings differ.
   bool extended;
+  bool tracers = true;  ///< Some particles are not sources.
   std::size_t input_bytes =
       0;                  ///< What the input holds beyond the particle itself: its softening, or a restart.
   bool simulated = true;  ///< A series that is only played needs no solver.
@@ -23,8 +24,8 @@ struct Footprint {
 };
 
 /// The footprint of a run from this input.
-Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std::size_t levels,
-                       bool residues);
+Footprint footprint_of(const Snapshot& input, const Parameters& parameters, std::size_t levels, bool residues,
+                       bool tracers);
 /// The footprint of a series that is played.
 Footprint playback_footprint();
 

@@ -27,5 +27,13 @@ TEST(MemoryBudget, AdmitsASystemThatFitsOnNoOneDevice) {
   EXPECT_NO_THROW(check_memory(12'000'000, parameters, {{0, 1, 2}}, devices));
 }
 
+TEST(MemoryBudget, CountsTheSymmetricSumOnlyWithoutTracers) {
+  constexpr std::size_t count = 1'000'000;
+  const auto bytes = [](bool tracers) {
+    return worker_bytes(count, count, footprint_of({}, {.solver = SolverKind::direct}, 1, false, tracers));
+  };
+  EXPECT_GE(bytes(false), bytes(true) + 32 * count);
+}
+
 }  // namespace
 }  // namespace polyglow

@@ -60,11 +60,13 @@ class DeviceSort {
         << own << " rows and " << incoming << " more";
   }
 
-  /// The rows of coincident particles in sorted order, when their input indices run backwards.
-  std::vector<cl_uint> rows_with_reversed_indices(std::size_t count) {
+  /// The rows of coincident particles in sorted order, when their input indices fall by `step` from each to
+  /// the next.
+  std::vector<cl_uint> rows_with_reversed_indices(std::size_t count, std::size_t step = 1) {
     const Shard shard = shard_of(device_, particles_in(Layout::coincident, count));
     std::vector<cl_uint> labels(2 * count);
-    for (std::size_t row = 0; row < count; ++row) labels[2 * row] = static_cast<cl_uint>(count - 1 - row);
+    for (std::size_t row = 0; row < count; ++row)
+      labels[2 * row] = static_cast<cl_uint>((count - 1 - row) * step);
     device_.write(shard[Column::label], 0, labels.size() * sizeof(cl_uint), labels.data());
     const std::vector<cl_uint> words = sorted_words(sort_, shard, 4 * count);
     std::vector<cl_uint> rows(count);
@@ -146,6 +148,18 @@ TEST(MortonSort, BreaksTiesByInputIndexAndNotByRow) {
     std::vector<cl_uint> backwards(2 * sort_tile + 5);
     std::iota(backwards.rbegin(), backwards.rend(), 0);
     EXPECT_EQ(sort.rows_with_reversed_indices(backwards.size()), backwards);
+  });
+}
+
+TEST(MortonSort, LosesNoRowWhenOnlyTheHighWordsOfIndicesDiffer) {
+  in_both_forms(false, [](DeviceSort& sort) {
+    std::vector<cl_uint> all(2 * sort_tile + 5);
+    std::iota(all.begin(), all.end(), 0);
+    for (int repeat = 0; repeat < 2; ++repeat) {
+      std::vector<cl_uint> rows = sort.rows_with_reversed_indices(all.size(), std::size_t{1} << 32U);
+      std::ranges::sort(rows);
+      EXPECT_EQ(rows, all);
+    }
   });
 }
 
