@@ -10,8 +10,9 @@ struct Opening {
   float softening_squared = 0;  ///< The largest softening of any particle, squared.
   /// The error that one source may cause, as a fraction of the target's least acceleration, divided by G.
   float tolerance = 0;
-  /// The relative errors below which an expansion counts as harmless: in all, and from the target's size.
-  cl_float2 error_floors{};
+  /// The first two are the relative errors below which an expansion counts as harmless: in all, and from the
+  /// target's size. The third makes the criterion stricter for a source that dominates the acceleration.
+  cl_float4 error_limits{};
   float least_softening_squared = 0;
   /// If this is set, only the particles with a finite acceleration size need forces, as in a substep.
   bool partial = false;

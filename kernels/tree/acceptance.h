@@ -139,18 +139,23 @@ INLINE bool interpolates_well(float allowed_error, const Source* source, float r
 }
 
 // The criterion for M2L. An expansion is accepted if it converges, and the first term that it lacks is within
-// the allowed error. Below the relative error error_floors.x it is accepted anyway, since a particle that
+// the allowed error. Below the relative error error_limits.x it is accepted anyway, since a particle that
 // feels no net force would allow no error at all.
 //
 // The error that comes from the target's own size does not shrink when a source is opened: the children's
 // errors add up. So a small source is charged with the mass that its density would give it at the target's
-// size, unless that relative error is below error_floors.y, where all the sources together are harmless.
+// size, unless that relative error is below error_limits.y, where all the sources together are harmless.
+//
+// Calibration loosens the tolerance because the errors of many sources partly cancel. That does not help a
+// target in the outskirts, whose acceleration comes from a few. So a source that gives a large share of it is
+// allowed less error. error_limits.z turns its acceleration over the allowed error into a multiple of that
+// share.
 //
 // A larger target, a wider range of softenings, a smaller allowed error or a shorter distance never turns the
 // result from false to true. let_selection.cl relies on that. `radius` is the target's, and `squared` is from
 // smooth_length_squared().
 INLINE bool accepts_m2l(float radius, float allowed_error, const Source* source, float squared,
-                        float2 error_floors) {
+                        float4 error_limits) {
   const float inverse = inverse_root(squared);
   if (!((radius + source->radius) * inverse < 0.95F)) return false;
   const KernelErrors kernel_errors = kernel_errors_of(source->softenings, radius + source->radius, inverse);
@@ -162,8 +167,10 @@ INLINE bool accepts_m2l(float radius, float allowed_error, const Source* source,
   const float allowed = allowed_error * (1 - angle) * (1 - angle);
   const float growth = native_divide(radius, source->radius);
   const bool fits_target =
-      own_error < error_floors.y || acceleration * own_error * (8 * growth * growth * growth) < allowed;
-  return ((fits_target && acceleration * error < allowed) || error < error_floors.x) &&
+      own_error < error_limits.y || acceleration * own_error * (8 * growth * growth * growth) < allowed;
+  const float dominance = error_limits.z * native_divide(acceleration, allowed_error);
+  return ((fits_target && acceleration * error * MULADD(dominance, dominance, 1.0F) < allowed) ||
+          error < error_limits.x) &&
          interpolates_well(allowed_error, source, radius + source->radius, inverse);
 }
 
@@ -182,7 +189,7 @@ INLINE bool overlap(const Target* target, uint4 span) {
 // Applies the MAC to a target and a source whose centres are `apart`. It never returns M2P: a leaf tries that
 // afterwards, with is_m2p_candidate() and accepts_m2p().
 INLINE enum Interaction evaluate_mac(const Target* target, const Source* source, float3 apart,
-                                     float2 error_floors) {
+                                     float4 error_limits) {
   const float radius = target->sphere.at.w;
   const float squared = smooth_length_squared(apart, source->softenings);
   if (source->properties.x == 0 ||
@@ -191,7 +198,7 @@ INLINE enum Interaction evaluate_mac(const Target* target, const Source* source,
     return SKIP;
 
   const bool overlapping = overlap(target, source->span);
-  if (!overlapping && accepts_m2l(radius, target->allowed_error, source, squared, error_floors)) return M2L;
+  if (!overlapping && accepts_m2l(radius, target->allowed_error, source, squared, error_limits)) return M2L;
   // Opening a source that is smaller than the cell would gain little, since the cell's size causes the error.
   if (target->end - target->begin > LEAF_SIZE)
     return is_leaf(source->span) || source->radius < OPENING_RATIO * radius ? DEFER : OPEN;

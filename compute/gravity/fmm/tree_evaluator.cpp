@@ -11,10 +11,14 @@ using WorkKind = LaunchScheduler::WorkKind;
 
 Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   const double wanted = gravity.accuracy * tolerance_scale;
+  const double tolerance = 0.2 * wanted;
+  // A source that gives this share of a target's acceleration is allowed half the error.
+  constexpr double dominant_share = 1.0 / 16;
   // The particles' last accelerations include G, and the walk's error estimates do not.
   return {static_cast<float>(gravity.softening_squared()),
-          static_cast<float>(0.2 * wanted / gravity.gravitational_constant),
-          {{static_cast<float>(0.004 * wanted), static_cast<float>(0.1 * wanted)}},
+          static_cast<float>(tolerance / gravity.gravitational_constant),
+          {{static_cast<float>(0.004 * wanted), static_cast<float>(0.1 * wanted),
+            static_cast<float>(tolerance / dominant_share), 0}},
           std::max(static_cast<float>(std::pow(gravity.least_softening(), 2)), SOFTENING_FLOOR)};
 }
 

@@ -133,7 +133,7 @@ bool TreeWalk::walk_level(const Job& job, std::size_t level, const cl::Buffer& l
           device_.launch(kernel, {.width = count * group_size_, .group = group_size_}, tree.nodes(),
                          tree.moments(), locals_.get(), heads_.get(), entries_.get(), links_.get(),
                          job.opening.softening_squared, tree.bands(), job.opening.tolerance,
-                         job.opening.error_floors, static_cast<cl_uint>(job.opening.partial), list,
+                         job.opening.error_limits, static_cast<cl_uint>(job.opening.partial), list,
                          run.first + first, arguments...);
         };
         if (level == 0 && p2p_lists_) {

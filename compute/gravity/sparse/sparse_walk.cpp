@@ -107,6 +107,7 @@ std::optional<std::vector<Share>> SparseWalk::exchange_targets(std::size_t due, 
   if (!exchange.await_notes()) return std::nullopt;
 
   std::vector<Share> shares;
+  shares.reserve(exchange.members());
   for (std::size_t member = 0; member < exchange.members(); ++member)
     shares.push_back({shares.empty() ? 0 : shares.back().end(), exchange.note(member)[0][0]});
   const cl::Buffer& inbox = exchange.receive();

@@ -36,12 +36,12 @@ std::vector<GroupPart> find_group_parts(const Snapshot& system, const Parameters
   std::vector<GroupPart> parts;
   std::map<GroupKey, std::uint32_t> places;
   auto last = places.end();
-  for (std::size_t row = 0; row < labels.size(); ++row) {
-    const GroupKey key = labels[row];
+  for (std::uint32_t& label : labels) {
+    const GroupKey key = label;
     if (last == places.end() || last->first != key)
       last = places.try_emplace(key, static_cast<std::uint32_t>(parts.size())).first;
     if (last->second == parts.size()) parts.push_back({key, system.ranks().place().rank, 0});
-    labels[row] = last->second;
+    label = last->second;
     ++parts[last->second].count;
   }
   return parts;

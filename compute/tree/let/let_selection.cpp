@@ -49,7 +49,7 @@ void LetSelection::enqueue_passes(std::size_t tasks, std::size_t passes) {
     device_.launch(select_essential_nodes_, grid, tree.nodes(), tree.moments(), tree.own_nodes(), own,
                    top_tree_->directory(), top_tree_->summaries(),
                    cl_float2{{opening_.least_softening_squared, opening_.softening_squared}},
-                   opening_.tolerance, opening_.error_floors, tasks_.get(), next_tasks_.get(), capacity_,
+                   opening_.tolerance, opening_.error_limits, tasks_.get(), next_tasks_.get(), capacity_,
                    counts_.get(), pass, bits(), covered_.get());
     tasks_.swap(next_tasks_);
   }

@@ -33,7 +33,7 @@
 #define WALK_PARAMETERS                                                                            \
   global const Node *restrict nodes, global const float4 *restrict moments, global float4 *locals, \
       global uint2 *heads, global uint *entries, global uint *links, float softening_squared,      \
-      global const float2 *restrict bands, float tolerance, float2 error_floors, uint partial,     \
+      global const float2 *restrict bands, float tolerance, float4 error_limits, uint partial,     \
       global const uint *restrict cells, uint first
 
 #define CELL_PARAMETERS global uint *chunks_used, uint chunk_capacity

@@ -197,7 +197,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
   for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
     const Source source = source_of(nodes, moments, node, target.softenings);
     const float3 apart = separation(target.sphere, sphere_of(nodes, moments, node));
-    const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_floors);
+    const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_limits);
     open_or_queue_m2l(&walk, interaction, moments, node, &source, apart, &target);
     if (interaction != DEFER) continue;
     if (list.y == LIST_CHUNK) {
@@ -328,7 +328,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     const Point sphere = sphere_of(nodes, moments, node);
     const Source source = source_of(nodes, moments, node, target.softenings);
     const float3 apart = separation(target.sphere, sphere);
-    const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_floors);
+    const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_limits);
     if (is_m2p_candidate(interaction, &target, &source)) {
       const float nearest = nearest_square(blocks, vectors, sphere, source.softenings);
       if (accepts_m2p(target.allowed_error, &source, nearest)) {

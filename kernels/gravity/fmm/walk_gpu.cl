@@ -67,7 +67,7 @@ INLINE WalkState begin_walk(local Workspace* space, global const Node* nodes, gl
 INLINE bool classify_sources(local Workspace* space, WalkState* p, global const Node* nodes,
                              global const float4* moments, global const uint* entries,
                              global const uint* links, const Target* target, bool leaf, bool listing,
-                             float2 error_floors) {
+                             float4 error_limits) {
   const uint id = get_local_id(0);
   while (p->top < WIDTH && p->head.x != NO_NODE) {
     if (id < p->head.y) space->stack[p->top + id] = entries[(size_t)p->head.x * LIST_CHUNK + id];
@@ -87,7 +87,7 @@ INLINE bool classify_sources(local Workspace* space, WalkState* p, global const 
     const Point sphere = sphere_of(nodes, moments, node);
     const Source source = source_of(nodes, moments, node, target->softenings);
     span = source.span;
-    interaction = evaluate_mac(target, &source, separation(target->sphere, sphere), error_floors);
+    interaction = evaluate_mac(target, &source, separation(target->sphere, sphere), error_limits);
     if (leaf && is_m2p_candidate(interaction, target, &source)) {
       float nearest = INFINITY;
       for (uint i = 0; i < target->end - target->begin; ++i)
@@ -246,7 +246,7 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   WalkState p = begin_walk(&space, nodes, moments, locals, heads, cell, &sums);
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = idle; !last;) {
-    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, false, true, error_floors);
+    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, false, true, error_limits);
     flush_m2l(&space, &p, last, nodes, moments, bands, &target, &sums);
     extend_list(&space, &p, last, entries, links, chunks_used, chunk_capacity, &list);
   }
@@ -272,7 +272,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
 #ifdef P2P_LISTS
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = false; !last;) {
-    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, true, true, error_floors);
+    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, true, true, error_limits);
     flush_m2l(&space, &p, last, nodes, moments, bands, &target, &sums);
     extend_list(&space, &p, last, entries, links, chunks_used, chunk_capacity, &list);
   }
@@ -280,7 +280,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
 #else
   start_p2p(&space, &target);
   for (bool last = false; !last;) {
-    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, true, false, error_floors);
+    last = classify_sources(&space, &p, nodes, moments, entries, links, &target, true, false, error_limits);
     flush_m2l(&space, &p, last, nodes, moments, bands, &target, &sums);
     flush_m2p(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
     while (p.p2p_end - p.p2p_begin >= (last ? 1 : LEAVES_PER_TILE))

@@ -55,7 +55,7 @@ typedef struct {
   Source source;
   float3 centre;
   float tolerance;
-  float2 error_floors;
+  float4 error_limits;
 } Candidate;
 
 // A lower bound on the smooth_length_squared() from the source to any point of a box.
@@ -70,7 +70,7 @@ INLINE float square_to(const Candidate* own, float3 low, float3 high) {
 }
 
 INLINE bool accepted_by(const Candidate* own, float radius, float least_acceleration, float squared) {
-  return accepts_m2l(radius, own->tolerance * least_acceleration, &own->source, squared, own->error_floors);
+  return accepts_m2l(radius, own->tolerance * least_acceleration, &own->source, squared, own->error_limits);
 }
 
 INLINE bool cells_may_open(const Candidate* own, global const CellSummary* summary) {
@@ -154,7 +154,7 @@ INLINE void cover(uint node, global const Node* nodes, uint own_nodes, volatile 
 kernel void select_essential_nodes(global const Node* restrict nodes, global const float4* restrict moments,
                                    uint own_nodes, uint2 own, global const uint* restrict directory,
                                    global const float4* restrict inbox, float2 softenings, float tolerance,
-                                   float2 error_floors, global const WalkTask* restrict tasks,
+                                   float4 error_limits, global const WalkTask* restrict tasks,
                                    global WalkTask* restrict next_tasks, uint capacity, global uint* counts,
                                    uint pass, global uint* restrict selection,
                                    volatile global uint* covered) {
@@ -189,7 +189,7 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
       if (node < own_nodes && !early && (covered[batch + node] & bit)) continue;
 #endif
       const Source source = source_of(nodes, moments, node, softenings.xyxx);
-      const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, error_floors};
+      const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, error_limits};
       if (source.properties.x == 0 || source.span.x >= own.x + own.y ||
           source.span.x + source.span.y <= own.x)
         continue;

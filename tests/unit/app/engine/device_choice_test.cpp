@@ -14,8 +14,8 @@ TEST(SolverChoice, FollowsTheSizeAndTheDeviceAndNotTheSplit) {
     return faster_solver(count, {.precision = precision}, hardware_of({chosen}, devices, single_process()));
   };
   EXPECT_EQ(choice(1000, {1}), SolverKind::direct);
-  EXPECT_EQ(choice(40000, {1, 1, 1, 1, 1, 1, 1}), SolverKind::tree);
-  EXPECT_EQ(choice(40000, {1, 0}), SolverKind::direct);
+  EXPECT_EQ(choice(30000, {1, 1, 1, 1, 1, 1, 1}), SolverKind::tree);
+  EXPECT_EQ(choice(30000, {1, 0}), SolverKind::direct);
   EXPECT_EQ(choice(1000000, {0}), SolverKind::tree);
   EXPECT_EQ(choice(1000000, {0}, Precision::fp64), SolverKind::direct);
 }
