@@ -14,6 +14,10 @@ struct SampledParticle {
   glm::dvec3 velocity{0};
   double smoothing = 0;
   double softening = 0;
+  /// The two parts in which a device holds the position. Their sum may have more digits than a double, so
+  /// they cannot be found from `position`.
+  glm::vec3 rounded_position{0};
+  glm::vec3 position_residue{0};
 };
 
 /// Finds particles by their input index, wherever migration has put them. The device outlives it.

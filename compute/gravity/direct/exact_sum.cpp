@@ -47,8 +47,9 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const Shard& state,
   const std::size_t width = exact_sum_size(samples.size()) / 3;
   std::vector<float> table(8 * width);
   for (std::size_t k = 0; k < samples.size(); ++k) {
-    const glm::vec3 at = samples[k].position;
-    const glm::vec3 residue = samples[k].position - glm::dvec3(at);
+    // With no softening, a target that missed its own source by any amount would feel a strong force.
+    const glm::vec3 at = samples[k].rounded_position;
+    const glm::vec3 residue = samples[k].position_residue;
     const std::array words{at.x,
                            at.y,
                            at.z,

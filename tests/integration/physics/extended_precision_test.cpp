@@ -79,6 +79,25 @@ TEST_P(FarClusters, KeepTheirBitsWhenSplitOrShuffled) {
   EXPECT_TRUE(outcome(split, 3) == outcome(alone, 3));
 }
 
+TEST(ExtendedPrecision, ReportsTheTreesTrueErrorAfterUnsoftenedSteps) {
+  // A step leaves residues with digits that no double holds. If the check lost those, it would put a particle
+  // beside itself. The coincident particles make the run use extended precision.
+  Particles particles = unequal_cluster(6000);
+  for (Particle& particle : particles) particle.position = glm::vec3(particle.position);
+  for (std::size_t i = 1; i < 20; ++i) particles[i].position = particles[0].position;
+  const Parameters parameters{.time_step = 1e-9, .solver = SolverKind::tree};
+  for (const KernelForm form : {KernelForm::cpu, KernelForm::gpu}) {
+    Simulation simulation({particles}, parameters, list_devices(), {.devices = {0, 0}, .kernels = form});
+    ASSERT_EQ(simulation.advance(1), 1);
+    ASSERT_TRUE(simulation.run_state().extended);
+    const double reported = simulation.force_error().value();
+    EXPECT_LT(reported, 1e-3);
+    EXPECT_NEAR(
+        reported / force_errors(simulation.particles(), parameters, simulation.forces(), 0.99).acceleration,
+        1, 0.3);
+  }
+}
+
 TEST(ExtendedPrecision, ServesMixedSplinesInTheTree) {
   Snapshot system{two_clusters(8000, 1e6)};
   for (std::size_t i = 0; i < 8000; ++i) system.softenings.push_back(i % 5 == 0 ? 0.1 : 0.02);
