@@ -162,16 +162,18 @@ std::string checked_output(const Arguments& command, const std::string& build_op
   return exit.out;
 }
 
-double checked_energy(const Arguments& command) {
-  return Json::parse(checked_output(Arguments{built("polyglow")} + command +
-                                    Arguments{"--devices", "0", "--json"}))["energy_final"];
+/// Optimising or inlining some kernels would use intrinsics that Oclgrind lacks.
+constexpr const char* unoptimised = "-cl-opt-disable -DINLINE=static";
+
+double checked_energy(const Arguments& command, const std::string& build_options = "-w") {
+  return Json::parse(
+      checked_output(Arguments{built("polyglow")} + command + Arguments{"--devices", "0", "--json"},
+                     build_options))["energy_final"];
 }
 
 void check_tree_step(const Arguments& command) {
   const double alone = std::stod(Process(command + Arguments{"1"}).wait().out);
-  // Optimising or inlining would use intrinsics that Oclgrind lacks.
-  const std::string checked =
-      checked_output(command + Arguments{"12", "1"}, "-cl-opt-disable -DINLINE=static");
+  const std::string checked = checked_output(command + Arguments{"12", "1"}, unoptimised);
   EXPECT_NEAR(std::stod(checked) / alone, 1, 1e-4);
 }
 
@@ -193,24 +195,16 @@ TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOfFarClusters) {
   SnapshotOutput(scratch / "far.csv", {}).write({two_clusters(400, 1e6)});
   const Arguments command{"run", scratch / "far.csv", "--softening", "0.05", "--steps",
                           "0",   "--kernels",         "gpu"};
-  const std::string checked =
-      checked_output(Arguments{built("polyglow")} + command + Arguments{"--devices", "0", "--json"},
-                     "-cl-opt-disable -DINLINE=static");
-  EXPECT_NEAR(Json::parse(checked)["energy_final"].get<double>() /
-                  polyglow_json(command)["energy_final"].get<double>(),
-              1, 1e-6);
+  EXPECT_NEAR(checked_energy(command, unoptimised) / polyglow_json(command)["energy_final"].get<double>(), 1,
+              1e-6);
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInSubstepsOfTheDevice) {
   const Arguments command{"run",         "plummer", "--count",     "37",   "--integrator", "hermite",
                           "--precision", "single",  "--softening", "0.01", "--dt",         "0.01",
                           "--steps",     "1",       "--kernels",   "gpu"};
-  const std::string checked =
-      checked_output(Arguments{built("polyglow")} + command + Arguments{"--devices", "0", "--json"},
-                     "-cl-opt-disable -DINLINE=static");
-  EXPECT_NEAR(Json::parse(checked)["energy_final"].get<double>() /
-                  polyglow_json(command)["energy_final"].get<double>(),
-              1, 1e-6);
+  EXPECT_NEAR(checked_energy(command, unoptimised) / polyglow_json(command)["energy_final"].get<double>(), 1,
+              1e-6);
 }
 
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {
