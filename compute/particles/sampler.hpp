@@ -9,15 +9,15 @@ namespace polyglow {
 /// One particle of a sample, in device units.
 struct SampledParticle {
   std::size_t input_index = 0;
-  glm::dvec3 position{0};
+  /// The two parts in which a device holds the position. Their sum may have more digits than a double.
+  glm::dvec3 rounded_position{0};
+  glm::dvec3 position_residue{0};
   glm::dvec3 acceleration{0};
   glm::dvec3 velocity{0};
   double smoothing = 0;
   double softening = 0;
-  /// The two parts in which a device holds the position. Their sum may have more digits than a double, so
-  /// they cannot be found from `position`.
-  glm::vec3 rounded_position{0};
-  glm::vec3 position_residue{0};
+
+  [[nodiscard]] glm::dvec3 position() const { return rounded_position + position_residue; }
 };
 
 /// Finds particles by their input index, wherever migration has put them. The device outlives it.

@@ -70,7 +70,7 @@ void Neighbourhood::set_sample(std::span<const SampledParticle> sample, Precisio
     rows.push_back(static_cast<cl_uint>(found - sample.begin()));
   }
   std::vector<glm::dvec4> positions;
-  for (const SampledParticle& particle : sample) positions.emplace_back(particle.position, 0);
+  for (const SampledParticle& particle : sample) positions.emplace_back(particle.position(), 0);
   arrange(precision == Precision::fp64
               ? device_.upload(positions)
               : device_.upload(std::vector<glm::vec4>(positions.begin(), positions.end())),

@@ -18,7 +18,7 @@ Readings FramePublisher::read(std::span<const std::size_t> input_indices) {
   for (const SampledParticle& sampled : sample_particles(workers_, input_indices, true)) {
     Reading& reading = readings.emplace_back(Reading{sampled.input_index, particles[readings.size()],
                                                      sampled.acceleration * units.acceleration()});
-    reading.particle.position = units.from_device(sampled.position);
+    reading.particle.position = units.from_device(sampled.position());
     reading.particle.velocity = sampled.velocity * units.velocity();
     if (palette->summaries.empty() || sampled.smoothing == 0) continue;
     const ComponentSummary& component = palette->summaries[reading.particle.component.index()];

@@ -22,7 +22,7 @@ std::vector<glm::dvec3> Inspector::landmarks() {
   recovery_.run([&] { sample = sample_particles(workers_, choose_landmarks(input())); });
   std::vector<glm::dvec3> points;
   for (const SampledParticle& particle : sample) {
-    const glm::dvec3 point = publisher_.system().units.from_device(particle.position);
+    const glm::dvec3 point = publisher_.system().units.from_device(particle.position());
     if (std::isfinite(point.x + point.y + point.z)) points.push_back(point);
   }
   for (const TrailMark& mark : publisher_.trail()) {

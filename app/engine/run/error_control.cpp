@@ -127,9 +127,9 @@ std::vector<WatchedParticle> ErrorControl::read_watched() {
   const Units& units = state_.model().units;
   const Parameters& parameters = state_.parameters();
   for (const SampledParticle& own : sample_particles(workers_, criteria().watched())) {
-    const Force external = field_force(parameters.external_forces.fields, units.from_device(own.position),
+    const Force external = field_force(parameters.external_forces.fields, units.from_device(own.position()),
                                        parameters.gravitational_constant);
-    particles.push_back({own.position * units.length, own.velocity * units.velocity(),
+    particles.push_back({own.position() * units.length, own.velocity * units.velocity(),
                          own.acceleration * units.acceleration() + external.acceleration,
                          own.softening * units.length});
   }

@@ -27,7 +27,7 @@ TEST(WideIndices, NameTheParticlesThatAreSampledPickedOrOverflow) {
   const std::vector<std::size_t> wanted{49, first_wide_index + 3, first_wide_index + 150};
   const std::vector<SampledParticle> sample = Sampler(device, Precision::fp32).pick(shard, wanted);
   ASSERT_EQ(sample.size(), 2);
-  EXPECT_EQ(sample[0].position.x, 100);
+  EXPECT_EQ(sample[0].position().x, 100);
   EXPECT_EQ(sample[1].velocity.x, 1e6);
 
   const Projection camera{.eye = {0, 0, 1}, .right = {1, 0, 0}, .up = {0, 1, 0}, .forward = {0, 0, -1}};
