@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -77,6 +78,18 @@ cl::Program compile_source(const cl::Context& context, const DeviceInfo& info, c
   }
 }
 
+/// PoCL has a cache of its own, and takes many seconds to make a binary of a kernel with barriers. Those are
+/// the kernels that use local memory. The source does not tell, since the options may leave them out.
+bool has_costly_binary(cl::Program program, const DeviceInfo& info) {
+  if (!info.is_pocl()) return false;
+  const cl::Device device(static_cast<cl_device_id>(info.handle));
+  std::vector<cl::Kernel> kernels;
+  program.createKernels(&kernels);
+  return std::ranges::any_of(kernels, [&](const cl::Kernel& kernel) {
+    return kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device) > 0;
+  });
+}
+
 }  // namespace
 
 ProgramCache::ProgramCache() : folder_(cache_folder().empty() ? "" : cache_folder() / "polyglow/kernels") {}
@@ -111,9 +124,8 @@ cl::Program ProgramCache::load_or_compile(const cl::Context& context, const Devi
     if (auto program = from_binary(context, device, load(path), options)) return *program;
   }
   cl::Program program = compile_source(context, info, source, options);
-  // PoCL has a cache of its own, and takes many seconds to make a binary of a kernel with barriers.
-  const bool costly = info.is_pocl() && source.find("barrier(") != std::string::npos;
-  if (storing_ && !costly && keep) store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
+  if (storing_ && keep && !has_costly_binary(program, info))
+    store(path, program.getInfo<CL_PROGRAM_BINARIES>().at(0));
   return program;
 }
 

@@ -35,6 +35,30 @@ TEST(ProgramCache, ReusesABinaryAndReplacesADamagedOne) {
   EXPECT_TRUE(loads_from_cache(scratch / "kernels"));
 }
 
+TEST(ProgramCache, SkipsOnlyPoclsBinariesWhoseOptionsCompileABarrier) {
+  const std::string source = R"(
+    kernel void reverse(global uint* values) {
+    #ifdef SHARED
+      local uint tile[2];
+      tile[get_local_id(0)] = values[get_local_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      values[get_local_id(0)] = tile[1 - get_local_id(0)];
+    #else
+      vstore2(vload2(0, values).yx, 0, values);
+    #endif
+    })";
+  const DeviceInfo info = list_devices().front();
+  const auto is_stored = [&](const std::string& options) {
+    const Scratch scratch;
+    ProgramCache cache(scratch / "kernels");
+    const Device device(info, cache);
+    cache.build(device.context(), info, source, options);
+    return std::filesystem::exists(scratch / "kernels");
+  };
+  EXPECT_TRUE(is_stored(""));
+  EXPECT_EQ(is_stored("-D SHARED"), !info.is_pocl());
+}
+
 TEST(ProgramCache, WorksWithoutAWritableFolder) {
   EXPECT_FALSE(loads_from_cache("/dev/null/kernels"));
 }
