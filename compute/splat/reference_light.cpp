@@ -50,9 +50,28 @@ class Level {
     }
   }
 
+  /// Spreads `light` by Wendland's C2 function, with a standard deviation of `width` cells.
+  void deposit_round(glm::dvec2 pixel, double width, glm::dvec3 light) {
+    const glm::dvec2 place = pixel / scale_ + (double{PYRAMID_MARGIN} - 0.5);
+    const double radius = std::sqrt(72.0 / 5) * width;
+    const glm::ivec2 first = glm::ceil(glm::clamp(place - radius, -1e6, 1e6));
+    const glm::ivec2 last = glm::floor(glm::clamp(place + radius, -1e6, 1e6));
+    const auto weight = [&](int x, int y) {
+      const double away = std::min(glm::distance(glm::dvec2(x, y), place) / radius, 1.0);
+      return std::pow(1 - away, 4) * (1 + 4 * away);
+    };
+    double sum = 0;
+    for (int y = first.y; y <= last.y; ++y) {
+      for (int x = first.x; x <= last.x; ++x) sum += weight(x, y);
+    }
+    for (int y = std::max(first.y, 0); y <= std::min(last.y, size_.y - 1); ++y) {
+      for (int x = std::max(first.x, 0); x <= std::min(last.x, size_.x - 1); ++x)
+        at(x, y) += glm::floor(light * weight(x, y) / sum) / (scale_ * scale_);
+    }
+  }
+
   void add(Level& coarser) {
-    coarser.blur({1, 0});
-    coarser.blur({0, 1});
+    coarser.blur();
     for (int y = 0; y < size_.y; ++y) {
       for (int x = 0; x < size_.x; ++x)
         coarser.around((glm::dvec2(x, y) + double{PYRAMID_MARGIN}) / 2.0 - 0.25,
@@ -61,13 +80,16 @@ class Level {
   }
 
  private:
-  void blur(glm::ivec2 axis) {
+  void blur() {
     Level sharp = *this;
-    for (int y = axis.y; y < size_.y - axis.y; ++y) {
-      for (int x = axis.x; x < size_.x - axis.x; ++x)
-        at(x, y) =
-            (sharp.at(x - axis.x, y - axis.y) + 2.0 * sharp.at(x, y) + sharp.at(x + axis.x, y + axis.y)) /
-            4.0;
+    for (int y = 1; y < size_.y - 1; ++y) {
+      for (int x = 1; x < size_.x - 1; ++x) {
+        at(x, y) = glm::dvec3(0);
+        for (const int up : {-1, 0, 1}) {
+          for (const int across : {-1, 0, 1})
+            at(x, y) += sharp.at(x + across, y + up) / (across != 0 && up != 0 ? 24.0 : 6.0);
+        }
+      }
     }
   }
 
@@ -85,14 +107,21 @@ class Level {
   std::vector<glm::dvec3> cells_;
 };
 
+/// `star_brightness` is 0 for a glow. A bright star is spread over discs.
 void spread_light(std::vector<Level>& levels, glm::dvec2 pixel, double width, glm::dvec3 light,
-                  std::uint32_t deposit_mode, std::size_t particle) {
+                  std::uint32_t deposit_mode, std::size_t particle, double star_brightness = 0) {
   const int doublings = std::ilogb(width);
   const double height =
       std::clamp(width < 2 ? (width - 0.5) / 1.5 : doublings + std::ldexp(width, -doublings) - 1, 0.0,
                  static_cast<double>(levels.size() - 1));
   const auto below = static_cast<std::size_t>(height);
   const double above = glm::fract(height);
+  if (star_brightness > 4) {
+    const double cells = 0.8 - 0.3 * 4 / star_brightness;
+    levels[below].deposit_round(pixel, cells, light * (1 - above));
+    if (above > 0) levels[below + 1].deposit_round(pixel, cells, light * above);
+    return;
+  }
   if (deposit_mode == DEPOSIT_BLENDED) {
     levels[below].deposit_evenly(pixel, light * (1 - above));
     if (above > 0) levels[below + 1].deposit_evenly(pixel, light * above);
@@ -142,7 +171,7 @@ std::vector<glm::dvec3> reference_light(const Particles& particles, std::span<co
     spread_light(levels, pixel, height * (1 + 0.02 * std::min(brightness, 50.0)) / 2000,
                  light * glm::dvec3(1 + warmth, 1, 1 - warmth) *
                      (brightness * look.star_light * look.star_fraction / stars),
-                 DEPOSIT_BLENDED, i);
+                 DEPOSIT_BLENDED, i, brightness);
   }
 
   for (std::size_t level = levels.size() - 1; level > 0; --level) levels[level - 1].add(levels[level]);

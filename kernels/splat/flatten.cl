@@ -34,19 +34,20 @@ kernel void flatten_level(global ulong* restrict pyramid, global const float4* r
     sharp[y * levels[level].x + x] = collect(pyramid, blurred, levels, level, x, y, scale);
 }
 
-static inline float4 blur_row(global const float4* middle) {
-  return middle[-1] + 2 * middle[0] + middle[1];
-}
-
-// Blurs that level with a 3 by 3 binomial filter. One work-item takes each cell except the outermost, which
-// no finer level reads.
+// Blurs that level with a 3 by 3 filter whose variance is half a cell. Its fourth moments are the same in
+// every direction, whereas a binomial filter's heavier corners would make a glow square. One work-item takes
+// each cell except the outermost, which no finer level reads.
 kernel void blur_level(global const float4* restrict sharp, constant uint4* levels, uint level,
                        global float4* restrict blurred) {
   const uint4 shape = levels[level];
   if (get_global_id(0) + 2 >= shape.x) return;
   const uint cell = (get_global_id(1) + 1) * shape.x + get_global_id(0) + 1;
-  blurred[shape.z - levels[1].z + cell] =
-      (blur_row(sharp + cell - shape.x) + 2 * blur_row(sharp + cell) + blur_row(sharp + cell + shape.x)) / 16;
+  global const float4* middle = sharp + cell;
+  global const float4* lower = middle - shape.x;
+  global const float4* upper = middle + shape.x;
+  const float4 plus = lower[0] + middle[-1] + middle[0] + middle[1] + upper[0];
+  const float4 corners = lower[-1] + lower[1] + upper[-1] + upper[1];
+  blurred[shape.z - levels[1].z + cell] = (4 * plus + corners) * (1.0F / 24);
 }
 
 // Returns a value's first 11 bits, which a half holds exactly. It returns 0 where the half would be

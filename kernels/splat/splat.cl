@@ -69,12 +69,52 @@ static inline void deposit_evenly(global ulong* pyramid, constant uint4* levels,
   }
 }
 
-// Spreads `light` over about `width` pixels, as a standard deviation. Level 0 gives half a pixel, and level k
-// above it gives 2^k. constants.h describes the modes.
+// The radius at which Wendland's function ends, in standard deviations.
+#define WENDLAND_RADIUS 3.7947F
+// About 3% of the stars are brighter than this.
+#define BRIGHT_STAR 4.0F
+
+// Wendland's C2 function of an offset in units of its radius. It is not normalised.
+static inline float wendland(float2 offset) {
+  const float inside = fmax(1 - sqrt(dot(offset, offset)), 0.0F);
+  return inside * inside * inside * inside * (5 - 4 * inside);
+}
+
+// Shares `light` among the cells of a disc, with a standard deviation of `width` cells, which must be at
+// least a half. A spline ends in a square, which shows when the light is far above saturation. This stays
+// round, but it touches 45 times the square of `width` cells, so it is only for the few brightest things.
+static inline void deposit_round(global ulong* pyramid, constant uint4* levels, int number, float2 pixel,
+                                 float width, float3 light) {
+  const uint4 level = levels[number];
+  const float2 place = pixel * as_float((127 - number) << 23) + (PYRAMID_MARGIN - 0.5F);
+  const float radius = WENDLAND_RADIUS * width;
+  if (!(place.x > -radius && place.y > -radius && place.x < level.x + radius && place.y < level.y + radius))
+    return;
+  const int2 first = convert_int2(ceil(place - radius));
+  const int2 last = convert_int2(floor(place + radius));
+  const float scale = 1 / radius;
+  float sum = 0;
+  for (int y = first.y; y <= last.y; ++y) {
+    for (int x = first.x; x <= last.x; ++x) sum += wendland(((float2)(x, y) - place) * scale);
+  }
+  light /= sum;
+  for (int y = max(first.y, 0); y <= min(last.y, (int)level.y - 1); ++y) {
+    for (int x = max(first.x, 0); x <= min(last.x, (int)level.x - 1); ++x)
+      add_to_cell(pyramid, level, x, y, light * wendland(((float2)(x, y) - place) * scale));
+  }
+}
+
+// Returns the level, with a fraction, that spreads light over `width` pixels, as a standard deviation. Level
+// 0 gives half a pixel, and level k above it gives 2^k.
+static inline float height_for(constant uint4* levels, float width) {
+  const float doublings = (float)(as_int(width) - as_int(1.0F)) * 0x1p-23F;
+  return clamp(width < 2 ? (width - 0.5F) / 1.5F : doublings, 0.0F, (float)levels[0].w);
+}
+
+// Spreads `light` over about `width` pixels. constants.h describes the modes.
 static inline void deposit(global ulong* pyramid, constant uint4* levels, float2 pixel, float width,
                            float3 light, uint deposit_mode, uint particle) {
-  const float doublings = (float)(as_int(width) - as_int(1.0F)) * 0x1p-23F;
-  const float height = clamp(width < 2 ? (width - 0.5F) / 1.5F : doublings, 0.0F, (float)levels[0].w);
+  const float height = height_for(levels, width);
   const int below = (int)height;
   const float above = height - (float)below;
   if (deposit_mode == DEPOSIT_BLENDED) {
@@ -86,6 +126,36 @@ static inline void deposit(global ulong* pyramid, constant uint4* levels, float2
   const float3 draws = ((float3)(bits & 1023, (bits >> 10) & 1023, bits >> 22) + 0.5F) * 0x1p-10F;
   deposit_on(pyramid, levels, below + (above > draws.z ? 1 : 0), pixel, light,
              deposit_mode == DEPOSIT_ONE_CELL ? draws.xy : (float2)(-1));
+}
+
+// Spreads a star over two levels, as DEPOSIT_BLENDED does. A bright star has discs in place of the splines.
+// They start as wide as the splines, so that it does not jump as it brightens.
+static inline void deposit_star(global ulong* pyramid, constant uint4* levels, float2 pixel, float width,
+                                float brightness, float3 light) {
+  if (brightness <= BRIGHT_STAR) {
+    deposit(pyramid, levels, pixel, width, light, DEPOSIT_BLENDED, 0);
+    return;
+  }
+  const float height = height_for(levels, width);
+  const int below = (int)height;
+  const float above = height - (float)below;
+  const float cells = 0.8F - 0.3F * BRIGHT_STAR / brightness;
+  deposit_round(pyramid, levels, below, pixel, cells, light * (1 - above));
+  if (above > 0) deposit_round(pyramid, levels, below + 1, pixel, cells, light * above);
+}
+
+// Spreads a body as four round glows, each wider and fainter than the last, so that no rim shows. The first
+// is `width` pixels wide. Each goes to a level whose cells are too small to show in its shape.
+static inline void deposit_body(global ulong* pyramid, constant uint4* levels, float2 pixel, float width,
+                                float3 light) {
+  int number = 0;
+  float cells = fmax(width, 0.7F);
+  for (int halo = 0; halo < 4; ++halo, cells *= 2, light *= 0.3F) {
+    for (; cells >= 3 && number < (int)levels[0].w; cells /= 2) ++number;
+    // Flattening adds a variance of three quarters of a cell to the levels above 0.
+    deposit_round(pyramid, levels, number, pixel, sqrt(cells * cells - (number > 0 ? 0.75F : 0)),
+                  light * 0.7F);
+  }
 }
 
 // This must match SplatParameters in compute/splat/splat_parameters.hpp, which describes the members.
@@ -167,10 +237,7 @@ kernel void splat(global const real4* restrict positions, global const real4* re
     light = dot(light, (float3)(0.2126F, 0.7152F, 0.0722F)) * (float3)(place, 1 - place, 0);
   }
   if (body) {
-    // A body is four glows, each wider and fainter than the last, so that no rim shows.
-    for (int halo = 0; halo < 4; ++halo, light *= 0.3F)
-      deposit(pyramid, levels, seen.xy, shape.x * up.w * (float)(1 << halo), light * 0.7F, DEPOSIT_BLENDED,
-              0);
+    deposit_body(pyramid, levels, seen.xy, shape.x * up.w, light);
     return;
   }
 
@@ -191,8 +258,7 @@ kernel void splat(global const real4* restrict positions, global const real4* re
                              (star_fraction < 1 ? 0.3F : 0.3F / (shape.y * parameters->more_stars));
     const float warmth = parameters->quantity == SHOW_COLOUR ? colour.w * (2 * chance(label.x, 3) - 1) : 0;
     const float3 tint = (float3)(1 + warmth, 1, 1 - warmth);
-    deposit(pyramid, levels, seen.xy, up.w * (1 + 0.02F * fmin(brightness, 50.0F)) / 1000,
-            light * tint * (brightness * shape.z * parameters->star_gain * shape.y / star_fraction),
-            DEPOSIT_BLENDED, 0);
+    deposit_star(pyramid, levels, seen.xy, up.w * (1 + 0.02F * fmin(brightness, 50.0F)) / 1000, brightness,
+                 light * tint * (brightness * shape.z * parameters->star_gain * shape.y / star_fraction));
   }
 }

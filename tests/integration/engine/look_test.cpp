@@ -225,6 +225,75 @@ TEST_F(Looks, AParticleIsPickedAndFollowedOnAnyWorker) {
   EXPECT_EQ(simulation->inspector().particle_at(view, {253, 298}), std::nullopt);
 }
 
+/// Measures the shape of a lone light in finished pictures.
+class Roundness : public Stage {
+ protected:
+  /// Compares the radii of several isophotes along the diagonals with those along the axes, for a light at
+  /// the origin. The view shifts it to several places among the pixels and the bloom's cells.
+  void expect_round(Simulation& simulation, View view, double stops) {
+    SCOPED_TRACE(testing::Message() << view.height << " pixels, " << stops << " stops, bloom "
+                                    << view.look.bloom);
+    constexpr std::array<double, 7> levels{20, 30, 45, 70, 100, 140, 190};
+    std::array<glm::dvec2, levels.size()> sums{};
+    for (const glm::dvec2 shift : {glm::dvec2(0, 0), {1.5, 2.5}, {4.3, 3.8}, {6.5, 0.2}}) {
+      view.camera.target = glm::dvec3(-shift * view.camera.span() / static_cast<double>(view.height), 0);
+      const Image image{view.width, view.height, read_pixels(offscreen.render(simulation, view, stops))};
+      const glm::dvec2 centre = glm::dvec2(view.width, view.height) / 2.0 + shift * glm::dvec2(1, -1);
+      for (std::size_t level = 0; level < levels.size(); ++level) {
+        glm::dvec2 radii{0};
+        for (int ray = 0; ray < 8; ++ray)
+          radii[ray % 2] += reach(image, centre, ray * std::numbers::pi / 4, levels.at(level)) / 4;
+        sums.at(level) += radii;
+        // A smaller isophote has the shape of its few pixels, and is round only on average.
+        if (radii.x > 5) {
+          EXPECT_NEAR(radii.y / radii.x, 1, 0.08) << levels.at(level);
+        }
+      }
+    }
+    for (const glm::dvec2 sum : sums) EXPECT_NEAR(sum.y / sum.x, 1, 0.07);
+  }
+
+ private:
+  /// Returns the distance in pixels at which the interpolated red first falls below `level`.
+  static double reach(const Image& image, glm::dvec2 centre, double angle, double level) {
+    const auto red = [&](int x, int y) -> double {
+      return image.pixels.at(3 * static_cast<std::size_t>(std::ptrdiff_t{y} * image.width + x));
+    };
+    for (int step = 0;; ++step) {
+      const double radius = 0.02 * step;
+      const glm::dvec2 place = centre - 0.5 + radius * glm::dvec2(std::cos(angle), std::sin(angle));
+      const glm::ivec2 at(place);
+      const glm::dvec2 beyond = glm::fract(place);
+      if (std::lerp(std::lerp(red(at.x, at.y), red(at.x + 1, at.y), beyond.x),
+                    std::lerp(red(at.x, at.y + 1), red(at.x + 1, at.y + 1), beyond.x), beyond.y) < level)
+        return radius;
+    }
+  }
+};
+
+TEST_F(Roundness, ABodyIsRoundAtAnyExposure) {
+  const auto simulation = start({{{.mass = 1}}});
+  for (const double bloom : {0, 1}) {
+    View view = from_above(1, 256);
+    view.look.bloom = bloom;
+    for (const double stops : {0, 4}) expect_round(*simulation, view, stops);
+  }
+}
+
+TEST_F(Roundness, ABrightStarAndItsBloomAreRound) {
+  // A star's brightness comes from its index. The brightest is at the origin, and the others are out of
+  // sight.
+  constexpr std::size_t brightest = 87;
+  Particles stars(400, {.mass = 1, .component = {.type = ParticleType::star}});
+  for (std::size_t i = 0; i < stars.size(); ++i)
+    stars[i].position.x = i == brightest ? 0 : 10 + 0.01 * static_cast<double>(i);
+  const auto simulation = start({stars});
+  // In the larger picture, part of the star is on the pyramid's second level.
+  for (const int side : {400, 800}) {
+    for (const double stops : {0, 4}) expect_round(*simulation, from_above(1, side), stops);
+  }
+}
+
 /// Splats particles into an image on one device, without OpenGL.
 class SplatTestRenderer {
  public:
