@@ -1,6 +1,8 @@
 #include "app/engine/frames/finishing.hpp"
 
+#include <algorithm>
 #include <glm/gtc/color_space.hpp>
+#include <numeric>
 
 #include "compute/model/parameters.hpp"
 #include "compute/model/statistics.hpp"
@@ -96,6 +98,32 @@ void draw_obstacles(Compositor& compositor, const FrameRequest& frame) {
   if (!solids.empty()) compositor.draw_obstacles(solids, static_cast<float>(Camera::focal_length));
 }
 
+/// Rounds a range for the legend. Values that are all alike go to the middle of a wider one.
+glm::dvec2 presentable(glm::dvec2 range) {
+  const glm::dvec2 wide = range.y > 1.2 * range.x ? range : range * glm::dvec2(0.5, 2);
+  return {round_to_two_digits(wide.x), round_to_two_digits(wide.y)};
+}
+
+/// Returns the densities below which those fractions of a map's mass lie, to within 1%. `peak` is its
+/// highest.
+glm::dvec2 mass_quantiles(const DensityMap& map, double peak, glm::dvec2 fractions) {
+  constexpr double bins_per_octave = 64;
+  // The histogram runs from the peak downwards, and its last bin takes everything that is fainter.
+  std::vector<double> masses(2048);
+  const auto last = static_cast<double>(masses.size() - 1);
+  for (const double value : map.values) {
+    if (value > 0)
+      masses[static_cast<std::size_t>(std::fmin(bins_per_octave * std::log2(peak / value), last))] +=
+          value / peak;
+  }
+  std::partial_sum(masses.begin(), masses.end(), masses.begin());
+  const auto density_at = [&](double fraction) {
+    const auto bin = std::ranges::lower_bound(masses, (1 - fraction) * masses.back()) - masses.begin();
+    return peak * std::exp2(-static_cast<double>(bin) / bins_per_octave);
+  };
+  return {density_at(fractions.x), density_at(fractions.y)};
+}
+
 }  // namespace
 
 void finish_picture(Compositor& compositor, const FrameRequest& frame, double stops) {
@@ -128,14 +156,21 @@ glm::dvec2 fit_range(const Readings& sample, Colouring colouring, const Look& lo
     if (std::isnormal(value) && !look.of(particle.component.index()).hidden) values.push_back(value);
   }
   if (values.empty()) return {is_logarithmic(colouring) ? 0.1 : 0, 1};
-  const glm::dvec2 range(quantile(values, 0.03), quantile(values, 0.99));
-  const glm::dvec2 wide = range.y > 1.2 * range.x ? range : range * glm::dvec2(0.5, 2);
-  return {round_to_two_digits(wide.x), round_to_two_digits(wide.y)};
+  return presentable({quantile(values, 0.03), quantile(values, 0.99)});
 }
 
 glm::dvec2 fit_range(const DensityMap& map) {
-  const double peak = round_to_two_digits(quantile(map.values, 0.99995));
-  return (std::isnormal(peak) ? peak : 1) * glm::dvec2(1e-4, 1);
+  const double peak = map.values.empty() ? 0 : std::ranges::max(map.values);
+  if (!std::isnormal(peak)) return {0.1, 1};
+  const glm::dvec2 by_mass = mass_quantiles(map, peak, {0.01, 0.99});
+  // Only a speck of the map saturates, and only a little of the mass, however small the system looks.
+  const double high = std::max(quantile(map.values, 0.99995), by_mass.y);
+  // Outskirts with next to no mass are dark. If a few pixels hold nearly all of it, lighter things still
+  // show.
+  const double outskirts = std::min(by_mass.x, quantile(map.values, 0.99));
+  // Where a halo fills the map, its faintest part is the background.
+  const double background = quantile(map.values, 0.25);
+  return presentable({std::max({outskirts, background, 1e-6 * high}), high});
 }
 
 }  // namespace polyglow
