@@ -103,6 +103,14 @@ std::filesystem::path usual_driver_folder() {
   return "/etc/OpenCL/vendors";
 }
 
+std::string file_manager_command() {
+  return "xdg-open";
+}
+
+const char* nvml_library() {
+  return "libnvidia-ml.so.1";
+}
+
 int process_id() {
   return getpid();
 }
@@ -158,6 +166,11 @@ LibraryTrial try_library(const std::string& name, const char* symbol) {
   void* loaded = dlopen(name.c_str(), RTLD_LAZY);
   if (loaded == nullptr) return {dlerror()};
   return {{}, dlsym(loaded, symbol) != nullptr};
+}
+
+void* library_function(const char* library, const char* name) {
+  void* loaded = dlopen(library, RTLD_LAZY);
+  return loaded != nullptr ? dlsym(loaded, name) : nullptr;
 }
 
 }  // namespace polyglow

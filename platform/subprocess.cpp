@@ -204,6 +204,12 @@ std::optional<Subprocess::Ending> Subprocess::wait(double seconds) {
   return state.ending;
 }
 
+std::optional<Subprocess::Ending> Subprocess::wait_for_output(double seconds) {
+  const std::size_t before = out().size();
+  state_->run(seconds, [&] { return state_->ending || out().size() != before; });
+  return state_->ending ? wait(0) : std::nullopt;
+}
+
 std::optional<std::size_t> Subprocess::feed(std::span<const std::uint8_t> bytes, double seconds) {
   ChildInput& input = state_->input;
   state_->run(seconds, [&] { return input.queued.empty(); });
@@ -229,6 +235,28 @@ const std::string& Subprocess::out() const {
 
 const std::string& Subprocess::err() const {
   return state_->err.text;
+}
+
+void show_folder(const std::filesystem::path& folder) {
+  // An absolute path cannot be taken for an option or an address.
+  std::vector<std::string> words{file_manager_command(),
+                                 std::filesystem::absolute(folder).make_preferred().string()};
+  std::vector<std::string> entries = environment_entries();
+  std::vector<char*> word_pointers = pointers_to(words);
+  std::vector<char*> entry_pointers = pointers_to(entries);
+  uv_process_options_t options{};
+  options.file = words[0].c_str();
+  options.args = word_pointers.data();
+  options.env = entry_pointers.data();
+  options.flags = UV_PROCESS_DETACHED;
+  uv_loop_t loop{};
+  check_uv(uv_loop_init(&loop), "cannot start another process");
+  uv_process_t process{};
+  const int status = uv_spawn(&loop, &process, &options);
+  uv_walk(&loop, close_handle, nullptr);
+  uv_run(&loop, UV_RUN_DEFAULT);
+  uv_loop_close(&loop);
+  check_uv(status, "cannot start " + words[0]);
 }
 
 std::string own_program() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
@@ -31,6 +32,8 @@ class Subprocess {
 
   /// Collects output until the child ends or the time is up. Returns how it ended, if it has.
   std::optional<Ending> wait(double seconds);
+  /// Does the same, but also returns as soon as the child has written to its standard output.
+  std::optional<Ending> wait_for_output(double seconds);
   /// Queues the first of the bytes for the child's standard input, and returns how many. That is 0 if the
   /// child has not read the previous ones within `seconds`. Returns nothing once the child has closed its
   /// input.
@@ -49,6 +52,10 @@ class Subprocess {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Shows a folder in the desktop's file manager, which outlives this program. Throws std::system_error if
+/// that cannot be started.
+void show_folder(const std::filesystem::path& folder);
 
 /// Returns a path that starts this same program again.
 std::string own_program();

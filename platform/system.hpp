@@ -29,6 +29,11 @@ std::filesystem::path state_folder();
 /// registry.
 std::filesystem::path usual_driver_folder();
 
+/// Returns the program that opens a folder on the desktop.
+std::string file_manager_command();
+/// Returns the file name of NVIDIA's management library.
+const char* nvml_library();
+
 int process_id();
 /// Returns the environment as NAME=value entries. On Linux, they are those that the first call found.
 std::vector<std::string> environment_entries();
@@ -59,5 +64,8 @@ struct LibraryTrial {
 };
 /// Loads a shared library, and looks for a symbol in it. The library stays loaded.
 LibraryTrial try_library(const std::string& name, const char* symbol);
+/// Returns a function of a shared library, or null if there is no such library or function. The library stays
+/// loaded.
+void* library_function(const char* library, const char* name);
 
 }  // namespace polyglow

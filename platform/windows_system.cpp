@@ -78,6 +78,14 @@ std::filesystem::path usual_driver_folder() {
   return {};
 }
 
+std::string file_manager_command() {
+  return (folder_in(L"SystemRoot") / "explorer.exe").string();
+}
+
+const char* nvml_library() {
+  return "nvml.dll";
+}
+
 int process_id() {
   return static_cast<int>(GetCurrentProcessId());
 }
@@ -124,6 +132,11 @@ LibraryTrial try_library(const std::string& name, const char* symbol) {
   HMODULE loaded = LoadLibraryW(std::filesystem::path(name).c_str());
   if (loaded == nullptr) return {std::system_category().message(static_cast<int>(GetLastError()))};
   return {{}, GetProcAddress(loaded, symbol) != nullptr};
+}
+
+void* library_function(const char* library, const char* name) {
+  HMODULE loaded = LoadLibraryExA(library, nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
+  return loaded != nullptr ? reinterpret_cast<void*>(GetProcAddress(loaded, name)) : nullptr;
 }
 
 }  // namespace polyglow

@@ -70,6 +70,8 @@ struct Options {
   std::vector<std::string> cases;
   double sustain_seconds = 0;
   std::vector<std::string> compared;
+  std::string
+      watcher_file;   ///< The file through which a benchmark passes pictures to the window that started it.
   std::string probe;  ///< It describes the one trial that a doctor's child process runs.
 
   bool plays = false;  ///< The command takes a series of snapshots.

@@ -41,6 +41,7 @@ void DeviceExchange::send(bool going, std::span<const Message> messages, const c
   const auto delivered = [&] { return exchange_.delivered(worker()); };
   if (!delivered()) wait_until(delivered);
   const Stopwatch starting;
+  const auto exchanging = device_.occupied(Occupation::exchange);
   const cl::Event queued = device_.mark();
   sender_.start(going, messages, buffer, queued);
   receiver_.start(going, messages[self()].note, queued);
@@ -106,6 +107,7 @@ void DeviceExchange::wait_until(const std::function<bool()>& done) {
   progress_until(done);
   const Stopwatch idle;
   const Timeline::Scope scope(device_.timeline(), "other workers");
+  const auto waiting = device_.occupied(Occupation::wait);
   for (Stopwatch quiet; !done();) {
     const cl::Event* copy = next_copy();
     if (copy == nullptr) {
@@ -114,6 +116,7 @@ void DeviceExchange::wait_until(const std::function<bool()>& done) {
       pause(quiet.seconds(), false);
     }
     const Stopwatch transfer;
+    const auto exchanging = device_.occupied(copy != nullptr ? Occupation::exchange : Occupation::wait);
     if (copy != nullptr) device_.wait(*copy);
     if (!advance()) continue;
     transfer_seconds_ += transfer.seconds();

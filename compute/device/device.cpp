@@ -29,6 +29,7 @@ Device::Device(DeviceInfo info, ProgramCache& programs, std::vector<cl_context_p
                Monitor monitor)
     : info_(std::move(info)),
       heartbeat_(std::move(monitor.heartbeat)),
+      activity_(std::move(monitor.activity)),
       timeline_(std::move(monitor.trace)),
       programs_(info_, programs, *heartbeat_, timeline_) {
   const cl::Device device(static_cast<cl_device_id>(info_.handle));

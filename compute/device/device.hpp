@@ -8,6 +8,7 @@
 
 #include "compute/device/device_list.hpp"
 #include "compute/device/launch/launch_count.hpp"
+#include "compute/device/monitor/activity_log.hpp"
 #include "compute/device/monitor/heartbeat.hpp"
 #include "compute/device/monitor/timeline.hpp"
 #include "compute/device/opencl.hpp"
@@ -33,10 +34,12 @@ struct Grid {
   std::uint32_t counts = 1;  ///< How often the kernel counts this launch: see launch_count.hpp.
 };
 
-/// What watches a device's calls: the heartbeat that shows a hang, and a sink for the spans of a trace.
+/// What watches a device's calls: the heartbeat that shows a hang, a sink for the spans of a trace, and the
+/// log of what its thread does.
 struct Monitor {
   std::shared_ptr<Heartbeat> heartbeat = std::make_shared<Heartbeat>();
   SpanSink trace{};
+  std::shared_ptr<ActivityLog> activity = std::make_shared<ActivityLog>();
 };
 
 /// One device's context and queues. It, and all that is made from it, stays on the thread that made it.
@@ -60,6 +63,8 @@ class Device {
   }
   [[nodiscard]] Heartbeat& heartbeat() const { return *heartbeat_; }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  /// Its thread counts as having that occupation while the result lives.
+  [[nodiscard]] ActivityLog::Scope occupied(Occupation occupation) const { return {*activity_, occupation}; }
 
   /// Builds a file of kernels, as ProgramBuilder::build() does.
   [[nodiscard]] cl::Program build(std::string_view file, Precision precision, std::string_view defines = {},
@@ -167,6 +172,7 @@ class Device {
 
   DeviceInfo info_;
   std::shared_ptr<Heartbeat> heartbeat_;
+  std::shared_ptr<ActivityLog> activity_;
   std::shared_ptr<std::atomic<std::size_t>> allocated_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
   cl::Context context_;
   cl::CommandQueue queue_;

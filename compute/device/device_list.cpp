@@ -14,6 +14,7 @@ namespace {
 constexpr cl_uint nvidia = 0x10de;
 constexpr cl_uint intel = 0x8086;
 constexpr cl_uint microsoft = 0x1414;
+constexpr cl_device_info board_name_query = 0x4038;
 
 /// A property that an extension defines, or nothing if the driver does not answer.
 template <typename Value>
@@ -102,6 +103,9 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
   if (has("cl_khr_pci_bus_info")) info.pci_address = pci_address(device);
   if (info.pci_address.empty() && has("cl_amd_device_attribute_query"))
     info.pci_address = amd_pci_address(device);
+  if (has("cl_amd_device_attribute_query"))
+    info.board_name =
+        query<std::array<char, 256>>(device, board_name_query).value_or(std::array<char, 256>()).data();
   info.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
   if (info.version.starts_with("OpenCL 1.0") || info.version.starts_with("OpenCL 1.1"))
     info.unusable =
@@ -181,6 +185,22 @@ Inventory take_inventory() {
   });
   for (std::size_t index = 0; index < found.size(); ++index) found[index].index = index;
   return inventory;
+}
+
+std::string plain_device_name(std::string_view name) {
+  // PoCL starts with its driver and the processor's architecture, as in "pthread-znver3-AMD Ryzen".
+  if (name.starts_with("pthread-") || name.starts_with("basic-") || name.starts_with("cpu-"))
+    name.remove_prefix(name.rfind('-', name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ ")) + 1);
+  std::string plain(name);
+  for (const std::string_view sign : {"(R)", "(TM)", "(tm)"}) {
+    for (std::size_t at = plain.find(sign); at != std::string::npos; at = plain.find(sign))
+      plain.erase(at, sign.size());
+  }
+  return plain.substr(0, plain.find_last_not_of(' ') + 1);
+}
+
+std::string DeviceInfo::product_name() const {
+  return plain_device_name(board_name.empty() ? name : board_name);
 }
 
 std::string DeviceInfo::identity() const {

@@ -43,12 +43,18 @@ struct DeviceInfo {
   std::string place{};        ///< Where it is, if it is listed beside the devices of other processes.
   std::string unusable{};     ///< Why it cannot run the kernels, or empty.
   bool wide_atomics = false;  ///< It adds 64-bit integers atomically.
+  std::string board_name{};   ///< The card's name, where the driver names the device after its chip.
 
+  /// The name under which it is sold, such as "Radeon RX 6800" for "gfx1030".
+  [[nodiscard]] std::string product_name() const;
   /// Its UUID, or else its PCI address, or else an empty string. It is the same in every process of a
   /// machine.
   [[nodiscard]] std::string identity() const;
   [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
 };
+
+/// Returns a device's name without PoCL's prefix and without trademark signs.
+std::string plain_device_name(std::string_view name);
 
 /// What one OpenCL platform offers.
 struct PlatformInfo {

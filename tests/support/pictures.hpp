@@ -1,7 +1,5 @@
-// Reads and compares the images that tests render.
+// Compares the images that tests render.
 #pragma once
-
-#include <png.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,20 +7,6 @@
 #include "app/io/media/png.hpp"
 
 namespace polyglow {
-
-inline Image read_png(const std::string& path) {
-  png_image header{};
-  header.version = PNG_IMAGE_VERSION;
-  if (png_image_begin_read_from_file(&header, path.c_str()) == 0)
-    throw std::runtime_error("cannot read " + path);
-  header.format = PNG_FORMAT_RGB;
-  Image image{static_cast<int>(header.width), static_cast<int>(header.height),
-              std::vector<std::uint8_t>(std::size_t{3} * header.width * header.height)};
-  if (png_image_finish_read(&header, nullptr, image.pixels.data(), 0, nullptr) == 0) {
-    throw std::runtime_error("cannot decode " + path);
-  }
-  return image;
-}
 
 /// Returns the largest difference of any sample in 8-bit levels, or 256 if the sizes differ.
 inline int largest_difference(const Image& a, const Image& b) {

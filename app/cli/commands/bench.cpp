@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "app/bench/comparison.hpp"
-#include "app/bench/results_file.hpp"
-#include "app/bench/suite.hpp"
+#include "app/bench/cards/comparison_card.hpp"
+#include "app/bench/measure/suite.hpp"
+#include "app/bench/results/results_file.hpp"
 #include "app/cli/commands/command_table.hpp"
 #include "app/cli/output/console.hpp"
 #include "app/cli/startup/fault_reporting.hpp"
@@ -34,7 +34,7 @@ void move_earlier_results(const fs::path& folder) {
   const Json earlier = Json::parse(std::ifstream(folder / "results.json"), nullptr, false);
   std::error_code absent;
   if (!fs::is_regular_file(folder / "results.json", absent)) return;
-  std::vector<fs::path> names{"results.json", "results.md"};
+  std::vector<fs::path> names{"results.json", "results.md", "summary.png"};
   for (const Json& of : earlier.contains("cases") ? earlier["cases"] : Json::array()) {
     if (of.contains("screenshot") && of["screenshot"].is_string())
       names.push_back(fs::path(of["screenshot"].get<std::string>()).filename().replace_extension(".png"));
@@ -54,8 +54,10 @@ void prepare_results(const Options& options) {
 }
 
 void compare(const Options& options) {
-  const Comparison comparison = compare_results(options.compared.at(0), options.compared.at(1));
+  const StoredResults first = read_results(options.compared.at(0));
+  const Comparison comparison = compare_results(first, read_results(options.compared.at(1)));
   const fs::path chart = prepare_folder(options.output.empty() ? "." : options.output, "comparison.png");
+  check_not_input(chart, std::vector<fs::path>(options.compared.begin(), options.compared.end()));
   write_png(chart, draw_comparison(comparison),
             {{"Software", "Polyglow " POLYGLOW_VERSION}, {"polyglow", dump(to_json(comparison))}});
   print_result("{}", options.json ? dump(to_json(comparison)) : markdown(comparison));
@@ -79,7 +81,7 @@ void report(const BenchResults& results, const Options& options) {
   if (std::ranges::none_of(results.cases, &CaseResult::scored))
     throw std::runtime_error(
         "every case was skipped, for the reasons above; choose other --cases or --devices");
-  print_status("saved the results and screenshots in '{}'\n", options.output);
+  print_status("saved the results and cards in '{}'; summary.png is the one to post\n", options.output);
 }
 
 }  // namespace
@@ -93,14 +95,16 @@ void bench_command(const Options& options, Cluster& cluster) {
   if (cluster.is_root()) prepare_results(options);
 
   const std::stop_source stop;
+  std::optional<BenchWatcher> watcher;
+  if (!options.watcher_file.empty() && cluster.place().size == 1) watcher.emplace(options.watcher_file, stop);
   const Interruption interruption([&] { stop.request_stop(); });
   with_fault_reporting(options, setup.devices, cluster, [&](FaultPolicy fault_policy) {
     fault_policy.quitting = stop.get_token();
     fault_policy.stores_kernels = false;
-    const BenchResults results =
-        run_benchmark({cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output,
-                       fault_policy, [](const std::string& news) { print_status("{}\n", news); }},
-                      cluster);
+    const BenchResults results = run_benchmark(
+        {cases, setup.devices, setup.plan.devices, options.quick, options.gl, options.output, fault_policy,
+         [](const std::string& news) { print_status("{}\n", news); }, watcher ? &*watcher : nullptr},
+        cluster);
     if (cluster.is_root()) report(results, options);
   });
 }

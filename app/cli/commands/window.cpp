@@ -36,6 +36,7 @@ InputInfo input_info_of(const Setup& setup, const Options& options) {
   const Snapshot& input = setup.input;
   InputInfo input_info{setup.name,  setup.notes,  input.view_settings, units_of(input),
                        setup.files, setup.series, setup.source};
+  input_info.count = input.count();
   input_info.first_step = step_of(input);
   input_info.saves_state = !options.checkpoint.empty() || !options.output.empty();
   const Parameters& parameters = setup.parameters;
@@ -126,6 +127,7 @@ std::optional<ShownInput> WindowSession::show(ShownInput shown) {
     fault_policy_.on_incident(incident);
     viewer_.show_incident(incident.words());
   };
+  fault_policy.on_worker_start = viewer_.worker_observer();
   LiveRun run = start_run(setup, options, fault_policy, recorder);
 
   std::optional<Setup> next;

@@ -4,6 +4,29 @@
 #include "app/cli/output/summary.hpp"
 
 namespace polyglow {
+namespace {
+
+Json monitor_json(const MonitorState& state) {
+  Json devices = Json::array();
+  for (const auto& [index, device] : state.devices) {
+    const auto [compute, exchange, draw, wait] = device.recent();
+    const SensorReading& sensors = device.sensors;
+    devices.push_back({{"device", index},
+                       {"count", device.particles},
+                       {"device_bytes", device.bytes},
+                       {"compute", compute},
+                       {"exchange", exchange},
+                       {"draw", draw},
+                       {"wait", wait},
+                       {"celsius", to_json(sensors.celsius)},
+                       {"core_megahertz", to_json(sensors.core_megahertz)},
+                       {"memory_megahertz", to_json(sensors.memory_megahertz)},
+                       {"watts", to_json(sensors.watts)}});
+  }
+  return {{"devices", devices}, {"timeline_rows", state.timeline.size()}, {"bottleneck", state.bottleneck}};
+}
+
+}  // namespace
 
 std::string viewer_json(const ViewerReport& report) {
   Json controls = Json::object();
@@ -30,7 +53,19 @@ std::string viewer_json(const ViewerReport& report) {
                {"choices", choice_lines(run.parameters)},
                {"warnings", to_json(run.warnings)},
                {"incidents", report.incidents},
-               {"benchmark", report.benchmark},
+               {"benchmark", report.benchmark.text},
+               {"benchmark_screen",
+                {{"page", report.benchmark.page},
+                 {"timing", report.benchmark.timing},
+                 {"rates", report.benchmark.rates},
+                 {"pictures", report.benchmark.pictures},
+                 {"results", report.benchmark.results},
+                 {"notice", report.benchmark.notice}}},
+               {"monitor", monitor_json(*report.monitor)},
+               {"compiling_for", report.compiling_for},
+               {"clipped", report.clipped},
+               {"tab_scrolls", report.tab_scrolls},
+               {"swaps", report.swaps},
                {"workers", to_json(run.workers)},
                {"pictures", report.pictures},
                {"picture_step", report.picture_step},

@@ -193,7 +193,7 @@ std::vector<Option> window_options() {
 
 std::vector<Option> benchmark_options() {
   return {
-    {"--output", "DIR", "The folder for results.json, results.md and the pictures", for_bench,
+    {"--output", "DIR", "The folder for results.json, results.md, summary.png and the other cards", for_bench,
            [](Options& o, Text t) { o.output = path(t); }},
     {"--quick", "", "Only the small cases, with fewer and shorter repeats", for_bench,
            [](Options& o, Text) { o.quick = true; }},
@@ -201,7 +201,8 @@ std::vector<Option> benchmark_options() {
            [](Options& o, Text t) { o.cases = list(t, ',', "names, such as direct,tree-1m", path); }},
     {"--sustain", "SECONDS", "Add a case that runs for this long, to show throttling", for_bench,
            [](Options& o, Text t) { o.sustain_seconds = seconds(t); }},
-    {"--compare", "FILE.json", "Run nothing: give two files or folders, for the ratios of the second to the first",
+    {"--watcher", "FILE", "", for_bench, [](Options& o, Text t) { o.watcher_file = path(t); }},
+    {"--compare", "FILE", "Run nothing: give two cards, results files or folders, for the ratios of the second to the first",
            for_bench, [](Options& o, Text t) { o.compared.push_back(path(t)); }, 2},
   };
 }

@@ -170,7 +170,9 @@ glm::dvec2 fit_range(const DensityMap& map) {
   const double outskirts = std::min(by_mass.x, quantile(map.values, 0.99));
   // Where a halo fills the map, its faintest part is the background.
   const double background = quantile(map.values, 0.25);
-  return presentable({std::max({outskirts, background, 1e-6 * high}), high});
+  const double low = std::max({outskirts, background, 1e-6 * high});
+  // The range is held while the run goes on, so an even system needs room for the clumps that it will form.
+  return presentable({low, high > 1.2 * low ? std::max(high, 100 * low) : high});
 }
 
 }  // namespace polyglow

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string>
 
@@ -9,6 +10,7 @@
 namespace polyglow {
 
 class Capture;
+class Heartbeat;
 
 inline constexpr double default_hang_seconds = 30;
 
@@ -56,6 +58,8 @@ struct FaultPolicy {
   /// It is called on the workers' threads. Without it, only drivers that have passed a trial before may share
   /// with GL.
   SharingTrial sharing_trial{};
+  /// It is called on a new worker's thread. The heartbeat says whether the worker is compiling kernels.
+  std::function<void(std::size_t device, const std::shared_ptr<const Heartbeat>&)> on_worker_start{};
 };
 
 }  // namespace polyglow

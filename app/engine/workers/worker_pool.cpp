@@ -20,6 +20,7 @@ class WorkerPool::SharedState {
   struct Slot {
     DeviceInfo device;
     std::shared_ptr<Heartbeat> heartbeat = std::make_shared<Heartbeat>();
+    std::shared_ptr<ActivityLog> activity = std::make_shared<ActivityLog>();
     bool busy = true;
     bool present = false;  ///< Its thread has started, and has neither ended nor been abandoned.
     WorkerReport report{};
@@ -165,7 +166,9 @@ void WorkerPool::shut_down() {
 
 void WorkerPool::SharedState::run_thread(std::size_t rank) {
   Slot& slot = slots[rank];
-  Monitor monitor{slot.heartbeat};
+  Monitor monitor{slot.heartbeat, {}, slot.activity};
+  if (const auto& on_start = environment.fault_policy.on_worker_start)
+    on_start(slot.device.index, slot.heartbeat);
   if (const auto& trace = environment.fault_policy.trace)
     monitor.trace = [&, number = first_number_ + rank](const Span& span) {
       trace(number, slot.device.index, span);
@@ -191,6 +194,7 @@ void WorkerPool::SharedState::serve(Worker& worker) {
   std::unique_lock lock(mutex);
   for (bool finished = true;;) {
     slot.report = worker.report();
+    slot.report.activity = slot.activity;
     if (finished) {
       slot.busy = false;
       for_caller.notify_one();
@@ -204,6 +208,7 @@ void WorkerPool::SharedState::serve(Worker& worker) {
     lock.unlock();
     attempt(worker.rank(), [&] {
       slot.heartbeat->beat();
+      const ActivityLog::Scope working(*slot.activity, own ? Occupation::compute : Occupation::wait);
       // A frame that is already requested must show the state before this job.
       worker.drawing().begin_frame();
       if (own) (*own)(worker);

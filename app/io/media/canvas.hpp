@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <memory>
@@ -19,6 +20,7 @@ inline constexpr Ink paper{16, 18, 24};
 inline constexpr Ink text{232, 234, 240};
 inline constexpr Ink faint{148, 156, 176};
 inline constexpr Ink rule{44, 49, 64};
+inline constexpr Ink grey{78, 85, 106};
 inline constexpr Ink blue{104, 168, 255};
 inline constexpr Ink amber{245, 184, 92};
 inline constexpr Ink green{96, 208, 160};
@@ -45,6 +47,14 @@ class Canvas {
   void paste(const Image& image, glm::ivec2 corner);
   /// Draws UTF-8 text, wrapped to `width`. Returns the y of the top of the next line.
   float write(glm::vec2 corner, std::string_view words, TextStyle pen, float width = 1e9);
+  /// Draws one line that ends at `corner.x`.
+  void write_before(glm::vec2 corner, std::string_view words, TextStyle pen) {
+    write({corner.x - width_of(words, pen), corner.y}, words, pen);
+  }
+  /// Returns the style, made smaller if the text would otherwise be wider than `width`.
+  [[nodiscard]] TextStyle fitted(std::string_view words, TextStyle pen, float width) const {
+    return {pen.size * std::min(0.99F * width / width_of(words, pen), 1.0F), pen.ink};
+  }
   [[nodiscard]] float width_of(std::string_view words, TextStyle pen) const;
 
   [[nodiscard]] const Image& image() const { return image_; }

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
+#include <string_view>
 #include <vector>
 
 namespace polyglow {
@@ -17,5 +19,16 @@ struct Image {
 using PngTexts = std::vector<std::pair<std::string, std::string>>;
 
 void write_png(const std::filesystem::path& path, const Image& image, const PngTexts& texts = {});
+
+struct PngContents {
+  Image image;
+  PngTexts texts;
+};
+
+bool is_png(std::string_view bytes);
+/// Throws InputError if the bytes are not a whole PNG.
+PngContents decode_png(std::string_view bytes);
+/// Throws InputError if the file is not a whole PNG.
+Image read_png(const std::filesystem::path& path);
 
 }  // namespace polyglow

@@ -40,6 +40,11 @@ std::string with_unit(double value, std::string_view unit) {
   return fmt::format("{}{}{}", with_prefix(value), value < 999.5 ? " " : "", unit);
 }
 
+std::string memory_text(double bytes) {
+  return bytes < 999.5 * 0x1p20 ? three_digits(bytes / 0x1p20) + " MiB"
+                                : three_digits(bytes / 0x1p30) + " GiB";
+}
+
 std::string duration(double seconds) {
   if (seconds >= 0.9995) return three_digits(seconds) + " s";
   return seconds < 0.001 ? fmt::format("{:.2f} ms", 1000 * seconds) : three_digits(1000 * seconds) + " ms";

@@ -18,6 +18,8 @@ std::string with_unit(double value, std::string_view unit);
 std::string short_number(double value);
 /// Returns short_number(), followed by the unit if there is one.
 std::string format_quantity(double value, std::string_view unit);
+/// Uses binary units: "512 MiB" or "79.2 GiB".
+std::string memory_text(double bytes);
 /// Uses seconds or milliseconds: "12.3 ms".
 std::string duration(double seconds);
 

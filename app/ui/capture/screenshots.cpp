@@ -1,64 +1,25 @@
 #include "app/ui/capture/screenshots.hpp"
 
 #include <fmt/format.h>
-#include <imgui_impl_opengl3.h>
-
-#include <cfloat>
 
 #include "app/io/files/output_file.hpp"
+#include "app/io/media/canvas.hpp"
 #include "platform/console.hpp"
-#include "render/compositor.hpp"
 
 namespace polyglow {
 
-Image captioned(const Surface& picture, const Interface& ui, const std::string& headline,
-                const std::string& details) {
-  ImFont* large = ui.large_font();
-  ImFont* small = ImGui::GetIO().Fonts->Fonts[0];
-  const float margin = ui.text_pixels();
-  const float room = static_cast<float>(picture.width) - 2 * margin;
-  const float details_top =
-      margin + large->CalcTextSizeA(ui.heading_pixels(), FLT_MAX, room, headline.c_str()).y + margin / 4;
-  const auto caption_height = static_cast<int>(
-      details_top + small->CalcTextSizeA(ui.text_pixels(), FLT_MAX, room, details.c_str()).y + margin);
-
-  const Surface caption(picture.width, caption_height, GL_RGBA8);
-  const ImVec2 size(static_cast<float>(caption.width), static_cast<float>(caption.height));
-  ImDrawList list(ImGui::GetDrawListSharedData());
-  list._ResetForNewFrame();
-#if IMGUI_VERSION_NUM >= 19200
-  list.PushTexture(ImGui::GetIO().Fonts->TexRef);
-#else
-  list.PushTextureID(ImGui::GetIO().Fonts->TexID);
-#endif
-  list.PushClipRect({0, 0}, size);
-  list.AddRectFilled({0, 0}, size, ImGui::GetColorU32(ImGuiCol_WindowBg));
-  list.AddText(large, ui.heading_pixels(), {margin, margin}, ImGui::GetColorU32(ImGuiCol_Text),
-               headline.c_str(), nullptr, room);
-  list.AddText(small, ui.text_pixels(), {margin, details_top}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
-               details.c_str(), nullptr, room);
-
-  ImDrawData data;
-  data.Valid = true;
-#if IMGUI_VERSION_NUM >= 18980
-  data.AddDrawList(&list);
-#else
-  ImDrawList* lists = &list;
-  data.CmdLists = &lists;
-  data.CmdListsCount = 1;
-#endif
-#if IMGUI_VERSION_NUM >= 19200
-  data.Textures = &ImGui::GetPlatformIO().Textures;
-#endif
-  data.DisplaySize = size;
-  data.FramebufferScale = {1, 1};
-  caption.bind();
-  ImGui_ImplOpenGL3_RenderDrawData(&data);
-
-  Image image{picture.width, picture.height + caption.height, read_pixels(picture)};
-  const std::vector<std::uint8_t> below = read_pixels(caption);
-  image.pixels.insert(image.pixels.end(), below.begin(), below.end());
-  return image;
+Image captioned(Image picture, float text_pixels, const std::string& headline,
+                std::span<const std::string> details) {
+  // The canvas measures its font by the em, which is less than the height of a line.
+  const float size = 0.875F * text_pixels;
+  const float room = static_cast<float>(picture.width) - 2 * size;
+  Canvas caption(picture.width, 0);
+  float top = caption.write({size, 0.8F * size}, headline, {1.4F * size}, room) + size / 4;
+  for (const std::string& line : details) top = caption.write({size, top}, line, {size, inks::faint}, room);
+  caption.grow_to(top + size);
+  picture.height += caption.image().height;
+  picture.pixels.insert(picture.pixels.end(), caption.image().pixels.begin(), caption.image().pixels.end());
+  return picture;
 }
 
 std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
@@ -73,12 +34,13 @@ std::filesystem::path unused_path(const std::filesystem::path& folder, std::stri
   }
 }
 
-void Screenshots::save(Image image) {
+void Screenshots::save(Image image, PngTexts texts) {
   std::filesystem::path path = unused_path(folder_, ".png", ++number_);
-  writing_.push_back(std::async(std::launch::async, [path, image = std::move(image)] {
-    write_png(path, image);
-    return path;
-  }));
+  writing_.push_back(
+      std::async(std::launch::async, [path, image = std::move(image), texts = std::move(texts)] {
+        write_png(path, image, texts);
+        return path;
+      }));
 }
 
 bool Screenshots::poll() {

@@ -3,17 +3,16 @@
 #include <deque>
 #include <filesystem>
 #include <future>
+#include <span>
 
 #include "app/io/media/png.hpp"
-#include "app/ui/window/interface.hpp"
 #include "app/ui/window/messages.hpp"
-#include "render/gl_objects.hpp"
 
 namespace polyglow {
 
-/// Returns the picture with a caption below it. Call it between the interface's frames, after the first.
-Image captioned(const Surface& picture, const Interface& ui, const std::string& headline,
-                const std::string& details);
+/// Returns the picture with a caption below it, whose details are in lines of about that height.
+Image captioned(Image picture, float text_pixels, const std::string& headline,
+                std::span<const std::string> details);
 
 /// Returns a path in the folder that no file has yet. It creates the folder if it can.
 std::filesystem::path unused_path(const std::filesystem::path& folder, std::string_view ending,
@@ -26,7 +25,7 @@ class Screenshots {
   Screenshots(std::filesystem::path folder, Messages& messages)
       : folder_(std::move(folder)), messages_(messages) {}
 
-  void save(Image image);
+  void save(Image image, PngTexts texts = {});
   /// Reports the writes that have ended, and returns whether any is still in progress.
   bool poll();
 

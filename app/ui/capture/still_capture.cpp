@@ -1,6 +1,6 @@
 #include "app/ui/capture/still_capture.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/ui/widgets/wording.hpp"
 
@@ -29,13 +29,20 @@ Image StillCapture::finish_still(const ViewContext& context, glm::ivec2 pixels, 
   return with_legend(std::move(image), legend_facts(*context.frame, context.input_info.units));
 }
 
-void StillCapture::take_screenshot(const ViewContext& context) {
+void StillCapture::take_screenshot(const ViewContext& context, double frames_per_second) {
   const LiveStatus& status = context.status;
-  const std::string details = fmt::format(
-      "{}\nPolyglow {} · {} · step {} · {} · timed while drawing{}", devices_in_use(status, devices_),
+  const Surface& picture = pane_.compositor().picture();
+  std::vector<std::string> details = worker_lines(status, devices_);
+  details.push_back(fmt::format(
+      "{} × {}{} · Polyglow {} · {} · step {} · {} · timed while drawing{}", picture.width, picture.height,
+      frames_per_second > 0 ? fmt::format(" at {} frames/s", three_digits(frames_per_second)) : "",
       POLYGLOW_VERSION, context.input_info.name, grouped(context.frame->stamp.step), solver_text(status),
-      context.choices.speed_limited ? ", speed limited" : "");
-  screenshots_.save(captioned(pane_.compositor().picture(), context.ui, headline(status), details));
+      context.choices.speed_limited ? ", speed limited" : ""));
+  screenshots_.save(captioned({picture.width, picture.height, read_pixels(picture)},
+                              context.ui.pixels_of(Font::ordinary), headline(status), details),
+                    {{"Title", headline(status)},
+                     {"Description", fmt::format("{}", fmt::join(details, "\n"))},
+                     {"Software", "Polyglow " POLYGLOW_VERSION}});
 }
 
 }  // namespace polyglow

@@ -18,7 +18,7 @@ class StillCapture {
   /// Asks the workers for a picture of the size that the Record tab gives, and saves it when it arrives.
   void take_still(const ViewContext& context);
   /// Saves the picture on show, which must exist, above a caption with the rates and the devices.
-  void take_screenshot(const ViewContext& context);
+  void take_screenshot(const ViewContext& context, double frames_per_second);
 
  private:
   Image finish_still(const ViewContext& context, glm::ivec2 pixels, StillOverlay overlay);

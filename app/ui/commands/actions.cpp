@@ -34,24 +34,26 @@ constexpr std::array table{
            [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
     Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start", queue_command<UserCommand::reset>,
            true},
-    Action{"previous", "‹", GLFW_KEY_LEFT, "Left", "Go to the snapshot before",
+    Action{"previous", "Previous snapshot", GLFW_KEY_LEFT, "Left", "Go to the snapshot before",
            [](LiveRun& run, Status status, Choices&) {
              if (status.playing) run.set_paused(true);
              if (status.playing) run.seek(std::ceil(status.playhead) - 1);
            },
            true},
-    Action{"next", "›", GLFW_KEY_RIGHT, "Right", "Go to the next snapshot, or step",
+    Action{"next", "Next snapshot", GLFW_KEY_RIGHT, "Right", "Go to the next snapshot, or step",
            [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
     Action{"frame", "Fit", GLFW_KEY_F, "F", "Keep the particles in view", toggle<&Choices::reframe>},
     Action{"face-on", "Face-on", GLFW_KEY_T, "T", "Look down on the disk in view",
            queue_command<UserCommand::face_on>},
     Action{"edge-on", "Edge-on", GLFW_KEY_E, "E", "Look along the disk in view",
            queue_command<UserCommand::edge_on>},
-    Action{"home", "Home", GLFW_KEY_HOME, "Home", "Go back to the scene's own view",
+    Action{"home", "The scene's own view", GLFW_KEY_HOME, "Home", "Go back to the scene's own view",
            queue_command<UserCommand::home>},
-    Action{"follow", "Follow", GLFW_KEY_G, "G", "Follow the picked particle", toggle<&Choices::following>},
-    Action{"colouring", "Colour by", GLFW_KEY_V, "V", "Colour by the next quantity", next_colouring},
-    Action{"colour", "Colour by worker", GLFW_KEY_C, "C", "Colour by worker, or not",
+    Action{"follow", "Follow the picked particle", GLFW_KEY_G, "G", "Follow the picked particle",
+           toggle<&Choices::following>},
+    Action{"colouring", "Colour by the next quantity", GLFW_KEY_V, "V", "Colour by the next quantity",
+           next_colouring},
+    Action{"colour", "Colour by worker", GLFW_KEY_C, "C", "Show which worker owns each particle",
            toggle<&Choices::colour_by_worker>},
     Action{"legend", "Legend", GLFW_KEY_L, "L", "Hide or show the time and the scales",
            toggle<&Choices::legend>},
@@ -63,13 +65,21 @@ constexpr std::array table{
            queue_command<UserCommand::still>},
     Action{"keyframe", "Add a keyframe", GLFW_KEY_K, "K", "Add this view to the camera path",
            queue_command<UserCommand::keyframe>},
-    Action{"screenshot", "Save benchmark screenshot", GLFW_KEY_F12, "F12", "Save the picture with its rates",
+    Action{"screenshot", "Screenshot with rates", GLFW_KEY_F12, "F12", "Save the picture with its rates",
            [](LiveRun&, Status, Choices& choices) { choices.screenshot = true; }},
+    Action{"quick benchmark", "Quick benchmark", no_key, "",
+           "Time the small cases, on each device in use and on all together",
+           queue_command<UserCommand::quick_benchmark>, true},
+    Action{"full benchmark", "Full benchmark", no_key, "", "Time every case, which takes some minutes",
+           queue_command<UserCommand::full_benchmark>, true},
+    Action{"benchmark results", "Benchmark results", GLFW_KEY_B, "B", "Show and compare benchmark results",
+           queue_command<UserCommand::benchmark_results>, true},
     Action{"panels", "Panels", GLFW_KEY_TAB, "Tab", "Hide or show all but the picture",
            toggle<&Choices::panels_shown>},
     Action{"full screen", "Full screen", GLFW_KEY_F11, "F11", "Fill the screen, or leave it",
            queue_command<UserCommand::full_screen>},
-    Action{"help", "Help", GLFW_KEY_F1, "F1", "Hide or show the list of controls", toggle<&Choices::help>},
+    Action{"help", "Mouse and keys", GLFW_KEY_F1, "F1", "Hide or show the list of controls",
+           toggle<&Choices::help>},
     Action{"dismiss", "Close", GLFW_KEY_ESCAPE, "Esc", "Close what is open",
            queue_command<UserCommand::dismiss>},
     Action{"quit", "Quit", GLFW_KEY_Q, "Q", "Quit",
@@ -80,6 +90,10 @@ constexpr std::array table{
 
 std::span<const Action> actions() {
   return table;
+}
+
+std::string Action::tooltip() const {
+  return key == no_key ? help : std::string(help) + " (" + key_name + ")";
 }
 
 const Action& action_named(std::string_view name) {

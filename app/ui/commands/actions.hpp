@@ -1,7 +1,8 @@
-// What keys and buttons do. One table drives the keys, the buttons and their help.
+// What keys and buttons do. One table drives the keys, the menus, the buttons and their help.
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "app/engine/live/live_run.hpp"
@@ -9,14 +10,19 @@
 
 namespace polyglow {
 
+inline constexpr int no_key = 0;
+
 struct Action {
   const char* name;
   const char* label;
-  int key;  ///< GLFW's key code, plus with_control if Ctrl must be held.
+  int key;  ///< GLFW's key code, plus with_control if Ctrl must be held, or no_key.
   const char* key_name;
   const char* help;
   void (*perform)(LiveRun& run, const LiveStatus& status, Choices& choices);
   bool moves_time = false;  ///< Its key is ignored during a recording, which it would disturb.
+
+  /// Returns the help, with the key.
+  [[nodiscard]] std::string tooltip() const;
 };
 
 std::span<const Action> actions();

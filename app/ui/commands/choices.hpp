@@ -21,6 +21,9 @@ enum class UserCommand : std::uint8_t {
   still,
   keyframe,
   full_screen,
+  quick_benchmark,
+  full_benchmark,
+  benchmark_results,
   dismiss
 };
 

@@ -14,7 +14,8 @@ namespace polyglow {
 void CommandHandler::handle(const ViewContext& context, const Input& input) {
   Choices& choices = context.choices;
   picker_.poll(context);
-  if (!input.dropped.empty()) context.opening.request({input.dropped});
+  if (!input.dropped.empty())
+    benchmark_.shown() ? benchmark_.drop(input.dropped) : context.opening.request({input.dropped});
   for (const int key : input.keys) press_key(context, key);
   if (input.moves_camera()) choices.path_preview.reset();
   if (input.pan != glm::dvec2(0) || choices.reframe) choices.following = false;
@@ -28,8 +29,9 @@ void CommandHandler::handle(const ViewContext& context, const Input& input) {
 void CommandHandler::press_key(const ViewContext& context, int key) const {
   // Keys belong to a text field that has the caret. The file dialog takes all of them but Escape.
   if (dialog_.shown() ? key != GLFW_KEY_ESCAPE : ImGui::GetIO().WantTextInput) return;
+  if (benchmark_.shown() && key != GLFW_KEY_ESCAPE && key != GLFW_KEY_F11 && key != GLFW_KEY_Q) return;
   for (const Action& action : actions()) {
-    if (action.key == key && !(action.moves_time && context.frame_capture.recording()))
+    if (action.key == key && key != no_key && !(action.moves_time && context.frame_capture.recording()))
       action.perform(context.run, context.status, context.choices);
   }
 }
@@ -60,15 +62,24 @@ void CommandHandler::execute(const ViewContext& context, UserCommand command) {
       if (!context.rig.camera()) return;
       add_keyframe(path, *context.rig.camera());
       return context.messages.inform(
-          fmt::format("Keyframe {}, at second {:g}", path.size(), path.back().seconds));
+          fmt::format("Added keyframe {}, {:g} s into the video", path.size(), path.back().seconds));
     case UserCommand::full_screen:
       return window_.set_full_screen(!window_.full_screen());
+    case UserCommand::quick_benchmark:
+    case UserCommand::full_benchmark:
+      dialog_.close();
+      return benchmark_.start(context, {command == UserCommand::quick_benchmark});
+    case UserCommand::benchmark_results:
+      dialog_.close();
+      return benchmark_.show_results(context);
     case UserCommand::dismiss:
       return dismiss_topmost(context);
   }
 }
 
 void CommandHandler::dismiss_topmost(const ViewContext& context) {
+  if (Interface::close_menus()) return;
+  if (benchmark_.shown()) return benchmark_.go_back();
   if (dialog_.shown()) return dialog_.close();
   if (std::exchange(context.choices.help, false)) return;
   if (!context.opening.failure().empty() || !context.messages.error().empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/ui/bench/benchmark_screen.hpp"
 #include "app/ui/capture/still_capture.hpp"
 #include "app/ui/commands/picker.hpp"
 #include "app/ui/files/unsaved_work.hpp"
@@ -13,8 +14,13 @@ namespace polyglow {
 class CommandHandler {
  public:
   CommandHandler(Window& window, const PicturePane& pane, FileDialog& dialog, StillCapture& stills,
-                 UnsavedWork& unsaved)
-      : window_(window), pane_(pane), dialog_(dialog), stills_(stills), unsaved_(unsaved) {}
+                 UnsavedWork& unsaved, BenchmarkScreen& benchmark)
+      : window_(window),
+        pane_(pane),
+        dialog_(dialog),
+        stills_(stills),
+        unsaved_(unsaved),
+        benchmark_(benchmark) {}
 
   /// Forgets any click on the last input that is still waiting for its answer.
   void begin() { picker_ = {}; }
@@ -31,6 +37,7 @@ class CommandHandler {
   FileDialog& dialog_;
   StillCapture& stills_;
   UnsavedWork& unsaved_;
+  BenchmarkScreen& benchmark_;
   Picker picker_;
 };
 

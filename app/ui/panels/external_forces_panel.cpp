@@ -3,30 +3,17 @@
 #include <fmt/format.h>
 
 #include "app/ui/widgets/widgets.hpp"
+#include "app/ui/widgets/wording.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
 namespace {
 
-std::string as_label(std::string_view key) {
-  if (key == "nfw") return "NFW";
-  if (key == "miyamoto-nagai") return "Miyamoto-Nagai";
-  std::string label(key);
-  label.front() = static_cast<char>(std::toupper(label.front()));
-  std::ranges::replace(label, '-', ' ');
-  return label;
-}
-
 /// Draws a field, an obstacle or the nozzle, and returns whether the user asked to remove it.
 bool draw_object(Interface& ui, const std::string& name, std::string_view title,
                  const std::vector<Property>& properties) {
-  row_label(ui, "");
-  ImGui::SameLine(0, 0);
-  text(as_label(title));
-  ImGui::SameLine(ImGui::GetContentRegionMax().x - 4.6F * ui.em());
-  ImGui::PushID(name.c_str());
-  const bool removed = ui.button("remove " + name, "Remove", "Go on without it", -FLT_MIN);
-  ImGui::PopID();
+  row_label(ui, as_label(title).c_str());
+  const bool removed = ui.button("remove " + name, "Remove", "Go on without it");
   for (const Property& property : properties) {
     number_fields(ui,
                   {fmt::format("{} {}", name, property.key), as_label(property.key).c_str(), property.help},

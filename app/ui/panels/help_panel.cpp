@@ -12,9 +12,12 @@ void draw_help_panel(const Interface& ui) {
                                                         {"Click", "Pick a particle, to read or follow it"},
                                                         {"Double-click", "Centre the view there"},
                                                         {"Drop files", "Open one, or play several"}};
-  for (const Action& action : actions()) rows.emplace_back(action.key_name, action.help);
-  ui.heading("Controls");
-  if (!ImGui::BeginTable("controls", 2)) return;
+  for (const Action& action : actions()) {
+    if (action.key != no_key) rows.emplace_back(action.key_name, action.help);
+  }
+  ui.heading("Mouse and keys");
+  const int columns = room_across() > 36 * ui.em() ? 2 : 1;
+  if (!ImGui::BeginTable("controls", columns)) return;
   ImGui::TableNextColumn();
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (row == (rows.size() + 1) / 2) ImGui::TableNextColumn();

@@ -15,7 +15,7 @@ void draw_colour_map(const ViewContext& context) {
   const Colouring colouring = context.choices.chosen_colouring();
   Look& look = context.choices.look;
   auto map = static_cast<std::size_t>(look.map_for(colouring));
-  if (combo(context.ui, {"colour map", "Colour map", "Each grows evenly in lightness"}, map,
+  if (combo(context.ui, {"colour map", "Colour map", "Every map grows evenly in lightness"}, map,
             colour_map_names))
     look.map = static_cast<ColourMap>(map);
   const DisplayUnit unit = display_unit(context.input_info.units, colouring);
@@ -23,7 +23,7 @@ void draw_colour_map(const ViewContext& context) {
   std::array ends{shown.x, shown.y};
   const std::string tooltip =
       "The values at the ends of the colour bar" + (unit.name.empty() ? "" : ", in " + unit.name);
-  if (number_fields(context.ui, {"range", "From, to", tooltip.c_str()}, ends)) {
+  if (number_fields(context.ui, {"range", "Colour range", tooltip.c_str()}, ends)) {
     // An end that passes the other pushes it along.
     if (ends[0] >= ends[1] && ends[0] != shown.x) ends[1] = 2 * ends[0];
     if (ends[0] >= ends[1]) ends[0] = ends[1] / 2;
@@ -31,7 +31,8 @@ void draw_colour_map(const ViewContext& context) {
       look.range = glm::dvec2(ends[0], ends[1]) / unit.factor;
   }
   row_label(context.ui, "");
-  if (context.ui.button("fit range", "Fit the range", "To the particles as they are now")) look.range.reset();
+  if (context.ui.button("fit range", "Fit the range", "Fit it to the particles as they are now"))
+    look.range.reset();
 }
 
 void draw_component(const ViewContext& context, std::size_t component, const ComponentSummary& census,
@@ -52,14 +53,17 @@ void draw_component(const ViewContext& context, std::size_t component, const Com
   ui.name_control("tint " + name, "Its colour. Black is the usual one");
   ImGui::SameLine();
   ImGui::TextUnformatted(name.c_str());
-  ImGui::SameLine(9.3F * ui.em());
-  ImGui::TextDisabled("%s", grouped(census.count).c_str());
-  ImGui::SameLine(14.6F * ui.em());
+  if (room_across() > 22 * ui.em()) {
+    ImGui::SameLine(9.3F * ui.em());
+    ImGui::TextDisabled("%s", grouped(census.count).c_str());
+  }
+  ImGui::SameLine(0.62F * (ImGui::GetCursorPosX() + room_across()));
   ImGui::SetNextItemWidth(-FLT_MIN);
-  constexpr std::array range{-Look::most_component_stops, Look::most_component_stops};
-  changed |= ImGui::SliderScalar("##stops", ImGuiDataType_Double, &own.stops, range.data(), &range[1],
-                                 "%+.1f stops", ImGuiSliderFlags_AlwaysClamp);
-  ui.name_control("light " + name, "Its brightness beside the others. Dark matter needs about +7 to be seen");
+  changed |= bare_slider(
+      ui,
+      {"light " + name, "",
+       "Its brightness beside the others. Each stop doubles it, and dark matter needs about +7 to be seen"},
+      own.stops, {-Look::most_component_stops, Look::most_component_stops}, "%+.1f stops");
   if (changed) context.choices.look.components[component] = own;
   ImGui::PopID();
 }
@@ -94,6 +98,10 @@ void draw_look_panel(const ViewContext& context) {
          {"smoothing", "Smoothing", "The width of each glow, which follows the distance to its neighbours"},
          look.smoothing, factors, "%.2f");
   ImGui::BeginDisabled(choices.chosen_colouring() == Colouring::projected_density);
+  if (double stops = choices.stops; slider(
+          ui, {"exposure", "Exposure", "It is added to the automatic exposure. Each stop doubles the light"},
+          stops, {-4, 4}, "%+.1f stops"))
+    choices.stops = static_cast<float>(stops);
   slider(ui, {"stars", "Stars", "The brightness of the crisp points"}, look.stars, factors, "%.2f");
   slider(ui, {"bloom", "Bloom", "The haze around bright things"}, look.bloom, factors, "%.2f");
   if (context.status.count <= most_bodies)
@@ -101,20 +109,21 @@ void draw_look_panel(const ViewContext& context) {
   ImGui::EndDisabled();
   if (context.frame) draw_components(context);
   ImGui::Spacing();
-  if (ui.button("usual look", "Back to the usual look", "Undo all of the above")) {
+  if (ui.button("usual look", "Restore the defaults", "Undo all of the above")) {
     look = {};
+    choices.stops = 0;
     choices.colour_by(Colouring::component);
   }
 
   section("Window");
   check_box(ui, {"legend", "Time, scale and colour bar", "Show them on the picture (L)"}, choices.legend);
-  check_box(ui, {"drafts", "Drafts while the camera moves", "If pictures are slow, draw less until it rests"},
+  check_box(ui,
+            {"drafts", "Previews while the camera moves", "If pictures are slow, draw less until it rests"},
             context.settings.drafts);
   constexpr std::array<std::string_view, 6> sizes{"75%", "100%", "125%", "150%", "175%", "200%"};
   auto size = static_cast<std::size_t>(std::clamp(std::lround(4 * context.settings.text_scale - 3), 0L, 5L));
-  if (combo(ui, {"text size", "Text size", "On top of the screen's own scale"}, size, sizes))
+  if (combo(ui, {"text size", "Text size", "It multiplies the screen's own scale"}, size, sizes))
     context.settings.text_scale = static_cast<double>(size + 3) / 4;
-  context.action_button("full screen");
 }
 
 }  // namespace polyglow

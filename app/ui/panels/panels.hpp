@@ -1,11 +1,11 @@
 #pragma once
 
-#include "app/ui/panels/gpu_panel.hpp"
+#include "app/ui/bench/benchmark_screen.hpp"
+#include "app/ui/monitor/gpu_panel.hpp"
 #include "app/ui/panels/record_panel.hpp"
 #include "app/ui/panels/scene_panel.hpp"
-#include "app/ui/run/benchmark_runner.hpp"
+#include "app/ui/panels/transport_bar.hpp"
 #include "app/ui/widgets/file_dialog.hpp"
-#include "app/ui/widgets/timeline_bar.hpp"
 
 namespace polyglow {
 
@@ -13,29 +13,36 @@ namespace polyglow {
 Area picture_room(const ViewContext& context, glm::dvec2 window);
 
 /// Lays out and draws every panel, overlay and dialog. Only the main thread calls it and the panels. The
-/// dialog and the benchmark runner outlive it.
+/// dialog, the benchmark's screen and the monitor outlive it.
 class Panels {
  public:
   /// Videos go to new files in `folder`.
-  Panels(std::vector<DeviceInfo> devices, const std::filesystem::path& folder, FileDialog& dialog,
-         BenchmarkRunner& benchmark)
-      : dialog_(dialog), benchmark_(benchmark), gpus_(std::move(devices)), record_(folder) {}
+  Panels(std::span<const DeviceInfo> devices, const std::filesystem::path& folder, FileDialog& dialog,
+         BenchmarkScreen& benchmark, DeviceMonitor& monitor)
+      : dialog_(dialog), benchmark_(benchmark), gpus_(devices, monitor), record_(folder) {}
 
   /// Resets the controls that belong to one input.
-  void begin() { timeline_ = {}; }
+  void begin() { transport_ = {}; }
   /// Call it within the interface's frame. `picture` is the area that the picture fills.
   void draw(const ViewContext& context, Area picture);
 
+  /// Returns whether the last frame showed the GPU panel, whose contents change with no event.
+  [[nodiscard]] bool shows_monitor() const { return shows_monitor_; }
+  /// Returns whether the open tab needed a scroll bar in the last frame.
+  [[nodiscard]] bool tab_scrolls() const { return tab_scrolls_; }
+
  private:
   void draw_tabs(const ViewContext& context);
-  void draw_gpu_tab(const ViewContext& context);
 
   FileDialog& dialog_;
-  BenchmarkRunner& benchmark_;
+  BenchmarkScreen& benchmark_;
   GpuPanel gpus_;
   ScenePanel scenes_;
   RecordPanel record_;
-  TimelineBar timeline_;
+  TransportBar transport_;
+  std::size_t tab_ = 0;
+  bool shows_monitor_ = false;
+  bool tab_scrolls_ = false;
 };
 
 }  // namespace polyglow

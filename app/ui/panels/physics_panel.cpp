@@ -22,18 +22,18 @@ struct Plot {
 };
 
 constexpr std::array plots{
-    Plot{"Energy error", "The change since the start, as a fraction of the first energy",
-         &HistoryPoint::energy_error, IM_COL32(104, 168, 255, 255)},
+    Plot{"Energy error", "The change since the start, as a percentage of the first energy",
+         &HistoryPoint::energy_error, colours::blue},
     Plot{"Momentum error",
-         "The change since the start, as a fraction of the total mass times a typical speed",
-         &HistoryPoint::momentum_error, IM_COL32(96, 208, 160, 255)},
-    Plot{"Virial ratio", "2K/|W|, which is 1 in equilibrium", &HistoryPoint::virial_ratio,
-         IM_COL32(245, 184, 92, 255)},
+         "The change since the start, as a percentage of the total mass times a typical speed",
+         &HistoryPoint::momentum_error, colours::green},
+    Plot{"Virial ratio", "2K/|W|, which is 1 in equilibrium", &HistoryPoint::virial_ratio, colours::amber},
     Plot{"Step time", "The time of one step, without the drawing between steps", &HistoryPoint::step_seconds,
          IM_COL32(200, 150, 255, 255)}};
 
 std::string value_words(const Plot& plot, double value) {
-  return plot.value == &HistoryPoint::step_seconds ? duration(value) : fmt::format("{:.3g}", value);
+  if (plot.value == &HistoryPoint::step_seconds) return duration(value);
+  return plot.value == &HistoryPoint::virial_ratio ? fmt::format("{:.3g}", value) : percent_text(value);
 }
 
 void draw_plot(const ViewContext& context, const Plot& plot, std::span<const HistoryPoint> points) {
@@ -83,7 +83,7 @@ bool draw_by_type(const ViewContext& context, const Row& row, double common, Typ
   for (const std::size_t type : types) {
     const std::string name(type_names.at(type));
     double number = numbers.at(type).value_or(common);
-    if (!number_field(context.ui, {row.name + " " + name, ("Of " + name).c_str(), row.tooltip}, number))
+    if (!number_field(context.ui, {row.name + " " + name, ("Type: " + name).c_str(), row.tooltip}, number))
       continue;
     numbers.at(type) = number;
     changed = true;
@@ -142,9 +142,9 @@ void draw_parameters(const ViewContext& context) {
   draw_settings(context, Section::basics, wanted);
   if (unfolded("Integrator and precision", "fold steps", "How the steps are taken")) {
     draw_settings(context, Section::steps, wanted);
-    if (ImGui::Button("Choose automatically")) context.run.choose_automatically();
-    ui.name_control("choose automatically",
-                    "Leave the solver, the integrator, the steps and the precision to Polyglow");
+    if (ui.button("choose automatically", "Choose automatically",
+                  "Leave the solver, the integrator, the steps and the precision to Polyglow"))
+      context.run.choose_automatically();
   }
   if (unfolded("Softening", "fold softening", "The softening kernel, and the softening of each type"))
     draw_settings(context, Section::softening, wanted);
@@ -153,7 +153,7 @@ void draw_parameters(const ViewContext& context) {
     draw_external_forces(context, wanted);
   }
   const std::vector<std::string> choices = choice_lines(context.status.parameters);
-  if (!choices.empty()) section("Chosen");
+  if (!choices.empty()) section("Chosen automatically");
   for (const std::string& line : choices) faint_text(line);
   if (wanted == context.status.parameters) return;
   context.run.retune(context.status.parameters, wanted);
@@ -167,7 +167,7 @@ void draw_physics_panel(const ViewContext& context) {
   ImGui::BeginDisabled(context.status.deploying || context.frame_capture.recording());
   draw_parameters(context);
   ImGui::EndDisabled();
-  section("Against time");
+  section("History of the run");
   const auto& history = context.status.history;
   for (const Plot& plot : plots)
     draw_plot(context, plot, history ? std::span(history->points()) : std::span<const HistoryPoint>());

@@ -21,7 +21,7 @@ void RecordPanel::draw(const ViewContext& context) {
               context.settings.still_height);
   constexpr std::array<std::string_view, 3> overlays{"nothing", "the-legend", "the-panels"};
   auto overlay = static_cast<std::size_t>(context.choices.still_overlay);
-  combo(ui, {"still with", "With", "What is drawn over the picture"}, overlay, overlays);
+  combo(ui, {"still with", "Overlay", "What is drawn over the picture"}, overlay, overlays);
   context.choices.still_overlay = static_cast<StillOverlay>(overlay);
   row_label(ui, "");
   context.action_button("still");
@@ -39,16 +39,19 @@ void RecordPanel::draw_path(const ViewContext& context) {
   for (std::size_t key = 0; key < path.size(); ++key) {
     const std::string name = fmt::format("keyframe {}", key + 1);
     ImGui::PushID(name.c_str());
-    if (ui.button(name + " go", "Go", "Put the camera there")) context.rig.place(camera_of(path[key]));
+    row_label(ui, fmt::format("Keyframe {}", key + 1).c_str());
+    if (ui.button(name + " go", "View", "Put the camera there")) context.rig.place(camera_of(path[key]));
     ImGui::SameLine();
-    if (ui.button(name + " set", "Set", "Move it to where the camera is") && context.frame)
+    if (ui.button(name + " set", "Replace", "Replace its view with the present one") && context.frame)
       path[key] = keyframe_of(context.frame->view.camera, path[key].seconds);
     ImGui::SameLine();
-    const bool removed = ui.button(name + " remove", "×", "Remove it");
-    ImGui::SameLine();
+    const bool removed = ui.button(name + " remove", "Remove", "Remove it from the path");
     double seconds = path[key].seconds;
-    const bool moved = number_field(
-        ui, {name, fmt::format("{}, at second", key + 1).c_str(), "Its time in the video"}, seconds);
+    const bool moved =
+        number_field(ui,
+                     {name, "Video time (s)",
+                      "When the camera reaches this keyframe, in seconds from the start of the video"},
+                     seconds);
     ImGui::PopID();
     if (moved && seconds >= 0 && seconds <= 1e6 && std::ranges::count(path, seconds, &Keyframe::seconds) == 0)
       path[key].seconds = seconds;
@@ -73,19 +76,24 @@ void RecordPanel::draw_video(const ViewContext& context) {
   combo(ui, {"video format", "Format", "An MP4 needs ffmpeg"}, format_, formats);
   size_fields(ui, {"video size", "Size", "In pixels, up to 8192 a side"}, settings.video_width,
               settings.video_height);
-  number_field(ui, {"fps", "Frames/s", "Of the video. No frame is dropped, however long it takes to make"},
+  number_field(ui,
+               {"fps", "Frame rate",
+                "The video's frames in a second. No frame is dropped, however long it takes to make"},
                settings.frames_per_second);
   settings.frames_per_second = std::clamp(settings.frames_per_second, 1.0, 240.0);
 
   const std::span<const Keyframe> path = on_path_ ? context.choices.path : std::span<const Keyframe>();
   const auto intervals = context.plays() ? static_cast<double>(context.input_info.series.size() - 1) : 0;
   double frames = frames_.value_or(usual_frames(path, intervals, settings.frames_per_second));
-  if (number_field(ui, {"frames", "Frames", "0 suits the camera path or the snapshots"}, frames))
+  if (number_field(
+          ui,
+          {"frames", "Frames", "The length of the video. 0 makes it fit the camera path or the snapshots"},
+          frames))
     frames_ = frames < 1 ? std::nullopt : std::optional(std::min(std::round(frames), 999'999.0));
   frames = frames_.value_or(usual_frames(path, intervals, settings.frames_per_second));
   if (!context.plays()) {
     number_field(ui,
-                 {"steps per frame", "Steps a frame",
+                 {"steps per frame", "Steps per frame",
                   "From the present step on. A fraction gives slow motion, and 0 holds time still"},
                  steps_per_frame_);
     steps_per_frame_ = std::clamp(steps_per_frame_, 0.0, 1e6);
@@ -96,13 +104,13 @@ void RecordPanel::draw_video(const ViewContext& context) {
     check_box(ui, {"on path", "Along the camera path", "Otherwise you move the camera while it records"},
               on_path_);
   }
-  if (ui.button("record", "Record", "Take the window over until the video is made"))
+  if (ui.button("record", "Record", "Take the window over until the video is made", ButtonKind::primary))
     start(context, static_cast<std::size_t>(frames),
           context.plays() ? intervals / std::max(frames - 1, 1.0) : steps_per_frame_);
   ImGui::SameLine();
   const double time = steps_per_frame_ * (frames - 1) * context.status.parameters.time_step;
   faint_text(fmt::format(
-      "{:.3g} s, for {}", frames / settings.frames_per_second,
+      "{:.3g} s of video, showing {}", frames / settings.frames_per_second,
       context.plays() ? "all the snapshots" : "a time of " + time_text(time, context.input_info.units)));
 }
 

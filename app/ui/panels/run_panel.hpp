@@ -4,7 +4,7 @@
 
 namespace polyglow {
 
-/// Draws what is above the tabs: the state of the run, and the controls of time, the view and the exposure.
+/// Draws what is above the tabs: the input's name, any warnings, and the state of the run.
 void draw_run_panel(const ViewContext& context);
 
 }  // namespace polyglow

@@ -31,7 +31,7 @@ void vector_fields(Interface& ui, const Row& row, glm::dvec3& vector) {
 }
 
 void draw_part(Interface& ui, ScenePart& part, const std::string& name, bool placed) {
-  positive_field(ui, {name + " mass", "Mass", "Of all of it"}, part.mass,
+  positive_field(ui, {name + " mass", "Mass", "Its total mass"}, part.mass,
                  part.model == Model::galaxy ? galaxy_mass : 1);
   positive_field(ui, {name + " radius", "Radius", "Its scale length"}, part.radius,
                  part.model == Model::plummer ? plummer_radius : 1);
@@ -40,8 +40,8 @@ void draw_part(Interface& ui, ScenePart& part, const std::string& name, bool pla
            {name + " heat", "Virial ratio", "Its kinetic over its binding energy; 0.5 is near equilibrium"},
            part.virial_ratio, {0, 1}, "%.2f");
   if (!placed) return;
-  vector_fields(ui, {name + " position", "Position", "Of its centre"}, part.position);
-  vector_fields(ui, {name + " velocity", "Velocity", "Of its centre"}, part.velocity);
+  vector_fields(ui, {name + " position", "Position", "The position of its centre"}, part.position);
+  vector_fields(ui, {name + " velocity", "Velocity", "The velocity of its centre"}, part.velocity);
   const glm::dquat turn = glm::quat_cast(part.rotation);
   double degrees = glm::degrees(glm::angle(turn));
   if (slider(ui,
@@ -54,7 +54,7 @@ void draw_recent(const ViewContext& context) {
   section("Files");
   context.action_button("open");
   ImGui::SameLine();
-  faint_text("or drop files or a folder here");
+  faint_text("or drop files or a folder on the window");
   int number = 0;
   for (const std::string& name : context.settings.recent) {
     if (list_item(context.ui, fmt::format("recent {}", number++),
@@ -66,10 +66,10 @@ void draw_recent(const ViewContext& context) {
 void draw_scene_values(Interface& ui, Scene& scene) {
   if (std::ranges::none_of(scene.parts, &ScenePart::shares)) return;
   auto count = static_cast<double>(scene.count);
-  if (number_field(ui, {"count", "Particles", "In all. 1e6 is a million"}, count))
+  if (number_field(ui, {"count", "Particles", "The number in the whole scene. 1e6 is a million"}, count))
     scene.count = static_cast<std::size_t>(std::clamp<double>(count, 1, max_particles));
   auto seed = static_cast<double>(scene.seed);
-  if (number_field(ui, {"seed", "Seed", "Another gives other particles of the same system"}, seed))
+  if (number_field(ui, {"seed", "Seed", "Another seed gives other particles of the same system"}, seed))
     scene.seed = static_cast<std::uint64_t>(std::clamp(seed, 0.0, 1e9));
   if (scene.parts.size() > 2) return;
   for (std::size_t part = 0; part < scene.parts.size(); ++part) {
@@ -84,9 +84,7 @@ void draw_scene_values(Interface& ui, Scene& scene) {
 
 void ScenePanel::draw(const ViewContext& context) {
   Interface& ui = context.ui;
-  draw_recent(context);
-  section("Built in");
-  combo(ui, {"scene", "Scene", "A system to make anew"}, chosen_, built_in_scenes);
+  const bool double_clicked = draw_thumbnails(ui);
   if (!scenes_.contains(chosen_)) {
     const LiveStatus& status = context.status;
     if (last_count_ == 0)
@@ -97,12 +95,15 @@ void ScenePanel::draw(const ViewContext& context) {
     if (fresh.count == default_scene_count) fresh.count = last_count_;
   }
   LoadedScene& loaded = scenes_.at(chosen_);
+  section(as_label(built_in_scenes.at(chosen_)).c_str());
   faint_text(description_of(loaded.source.text));
-  if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below"))
+  if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below",
+                ButtonKind::primary) ||
+      double_clicked)
     context.opening.request(
         {{std::string(built_in_scenes.at(chosen_))}, edited(loaded.source, loaded.scene, true)});
   ImGui::SameLine();
-  const bool undone = ui.button("usual scene", "Back to the usual values", "Undo the changes below");
+  const bool undone = ui.button("usual scene", "Restore the defaults", "Undo the changes below");
   const std::size_t count = loaded.scene.count;
   draw_scene_values(ui, loaded.scene);
   if (loaded.scene.count != count) last_count_ = loaded.scene.count;
@@ -110,7 +111,39 @@ void ScenePanel::draw(const ViewContext& context) {
     scenes_.erase(chosen_);
     last_count_ = 0;
   }
+  draw_recent(context);
   draw_kept(context);
+}
+
+bool ScenePanel::draw_thumbnails(Interface& ui) {
+  const float em = ui.em();
+  const float gap = em / 3;
+  const std::size_t columns = room_across() > 22 * em ? 4 : 3;
+  const float width =
+      std::floor((room_across() - gap * static_cast<float>(columns - 1)) / static_cast<float>(columns));
+  const glm::vec2 size(width, std::round(0.66F * width));
+  bool double_clicked = false;
+  for (std::size_t scene = 0; scene < built_in_scenes.size(); ++scene) {
+    const std::string name(built_in_scenes.at(scene));
+    if (thumbnails_.size() == scene) thumbnails_.push_back(embedded_texture(name));
+    if (scene % columns > 0) ImGui::SameLine(0, gap);
+    const glm::vec2 corner = cursor_place();
+    if (clickable_area(ui, "scene " + name, size + glm::vec2(0, 1.2F * em),
+                       "Click to set it up, or double-click to start it"))
+      chosen_ = scene;
+    const bool hovered = ImGui::IsItemHovered();
+    double_clicked |= hovered && scene == chosen_ && ImGui::IsMouseDoubleClicked(0);
+    thumbnails_[scene].draw(corner, size, em / 4);
+    ImGui::GetWindowDrawList()->AddRect({corner.x, corner.y}, {corner.x + size.x, corner.y + size.y},
+                                        scene == chosen_ ? colours::blue
+                                        : hovered        ? colours::faint
+                                                         : colours::field,
+                                        em / 4, 0, scene == chosen_ ? em / 8 : 1);
+    const FontScope minor = ui.use_font(Font::minor);
+    text_at(corner + glm::vec2(0, size.y + em / 8), as_label(name),
+            scene == chosen_ ? colours::text : colours::faint, width);
+  }
+  return double_clicked;
 }
 
 void ScenePanel::draw_kept(const ViewContext& context) {
@@ -118,8 +151,10 @@ void ScenePanel::draw_kept(const ViewContext& context) {
     kept_ = kept_files();
     since_listing_.emplace();
   }
-  section("Kept");
-  check_box(context.ui, {"keep work", "Keep what I leave unsaved", "On a reset, another input or quitting"},
+  section("Kept work");
+  check_box(context.ui,
+            {"keep work", "Keep what I leave unsaved",
+             "Save it automatically before a reset, another input or quitting"},
             context.settings.keeps_work);
   int number = 0;
   for (const KeptFile& file : kept_) {

@@ -16,6 +16,7 @@ struct InputInfo {
   std::vector<std::filesystem::path> series{};
   SceneText source{};
   std::optional<double> steps_per_second{};  ///< The speed limit to start with, if any.
+  std::size_t count = 0;                     ///< The number of particles.
   std::uint64_t first_step = 0;
   bool saves_state = false;  ///< The command line names a file for the final state.
 };

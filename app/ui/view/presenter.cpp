@@ -26,6 +26,13 @@ void Presenter::present(const ViewContext& context) {
   end_redraw();
 }
 
+void Presenter::take_input_only(const ViewContext& context) {
+  begin_redraw();
+  panels_.draw(context, {});
+  ui_.end_frame(false);
+  ++redraws_;
+}
+
 std::optional<bool> Presenter::present_trust_question(const std::string& input, const std::string& code) {
   begin_redraw();
   const std::optional<bool> answer = draw_trust_question(ui_, input, code, {{0, 0}, window_.size()});
@@ -65,6 +72,7 @@ void Presenter::begin_redraw() {
 void Presenter::end_redraw() {
   glfwSwapBuffers(window_.handle());
   ++redraws_;
+  ++swaps_;
 }
 
 /// Draws the panels over the picture, and ends the interface's frame.
@@ -74,7 +82,7 @@ void Presenter::draw(const ViewContext& context, glm::dvec2 window, glm::ivec2 p
   panels_.draw(context, pane_.fitted(room));
   const glm::dvec2 scale = glm::dvec2(pixels) / window;
   clear_target(target);
-  pane_.blit({glm::dvec2(room.corner.x, window.y - room.size.y) * scale, room.size * scale});
+  pane_.blit({glm::dvec2(room.corner.x, window.y - room.corner.y - room.size.y) * scale, room.size * scale});
   ui_.end_frame();
 }
 

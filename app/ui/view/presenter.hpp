@@ -20,6 +20,9 @@ class Presenter {
 
   /// Redraws the window.
   void present(const ViewContext& context);
+  /// Lets the controls respond to the input, and gives OpenGL no work. It counts as a redraw, but not as a
+  /// swap.
+  void take_input_only(const ViewContext& context);
   /// Redraws the window with nothing but the question whether to run an input's code. Returns the answer,
   /// once the user has pressed a button.
   std::optional<bool> present_trust_question(const std::string& input, const std::string& code);
@@ -29,6 +32,7 @@ class Presenter {
   [[nodiscard]] glm::ivec2 picture_size_in_image(const ViewContext& context, glm::ivec2 pixels) const;
 
   [[nodiscard]] std::uint64_t redraws() const { return redraws_; }
+  [[nodiscard]] std::uint64_t swaps() const { return swaps_; }
 
  private:
   void begin_redraw();
@@ -42,6 +46,7 @@ class Presenter {
   Panels& panels_;
   const Settings& settings_;
   std::uint64_t redraws_ = 0;
+  std::uint64_t swaps_ = 0;
 };
 
 }  // namespace polyglow

@@ -36,6 +36,8 @@ void ViewScheduler::begin() {
   pictures_ = 0;
   since_requested_.clear();
   latency_seconds_ = 0;
+  frames_per_second_ = 0;
+  since_rate_.reset();
 }
 
 bool ViewScheduler::request_view(const ViewContext& context, const Input& input) {
@@ -80,7 +82,9 @@ void ViewScheduler::request_for_capture(const ViewContext& context, const Input&
 }
 
 bool ViewScheduler::receive_picture(const ViewContext& context) {
+  if (context.status.paused || context.frame_capture.busy()) since_rate_.reset();
   if (!pane_.update(context.choices.stops)) return false;
+  count_frame();
   const FrameRequest& frame = *pane_.frame();
   fit_colour_range(context);
   shown_revision_ = frame.stamp.revision;
@@ -89,6 +93,18 @@ bool ViewScheduler::receive_picture(const ViewContext& context) {
     context.rig.hold_on(frame.view.camera.target);
   context.frame_capture.receive();
   return true;
+}
+
+/// The rate is found once a second, and sooner if there is none yet.
+void ViewScheduler::count_frame() {
+  if (since_rate_) {
+    const double seconds = since_rate_->seconds();
+    const double rate = static_cast<double>(++rate_frames_) / seconds;
+    if (seconds > 1 || (frames_per_second_ == 0 && rate_frames_ > 2)) frames_per_second_ = rate;
+    if (seconds <= 1) return;
+  }
+  since_rate_.emplace();
+  rate_frames_ = 0;
 }
 
 /// The range is fitted once, when it is first needed, so that colours keep their meaning as the run goes on.

@@ -34,11 +34,14 @@ class ViewScheduler {
   /// Returns whether the user moved the camera so recently that the pictures may be drafts.
   [[nodiscard]] bool drafting() const { return since_camera_moved_.has_value(); }
   [[nodiscard]] std::uint64_t pictures() const { return pictures_; }
+  /// Returns the rate of new pictures when the run last went on, or 0.
+  [[nodiscard]] double frames_per_second() const { return frames_per_second_; }
   /// Returns the time from the last change of view until it was on the screen.
   [[nodiscard]] double latency_seconds() const { return latency_seconds_; }
 
  private:
   void request_for_capture(const ViewContext& context, const Input& input, glm::dvec2 room);
+  void count_frame();
   void fit_colour_range(const ViewContext& context);
 
   const Window& window_;
@@ -50,6 +53,9 @@ class ViewScheduler {
   std::uint64_t shown_revision_ = 0;
   std::map<std::uint64_t, Stopwatch> since_requested_;  ///< The views that are not yet shown, by revision.
   double latency_seconds_ = 0;
+  double frames_per_second_ = 0;
+  std::optional<Stopwatch> since_rate_;
+  std::size_t rate_frames_ = 0;
 };
 
 }  // namespace polyglow

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "app/io/formats/series.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
 #include "compute/settings/window_spelling.hpp"
@@ -69,27 +68,75 @@ void FileDialog::suggest_name(const ViewContext& context) {
 }
 
 void FileDialog::enter(const fs::path& folder) {
-  std::error_code error;
-  std::vector<Entry> entries;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    std::error_code unknown;
-    if (!entry->path().filename().string().starts_with('.'))
-      entries.push_back({entry->path().filename(), entry->is_directory(unknown),
-                         entry->is_regular_file(unknown) ? entry->file_size(unknown) : 0});
+  try {
+    entries_ = list_folder(folder);
+    folder_ = fs::weakly_canonical(folder);
+  } catch (const fs::filesystem_error& error) {
+    warning_ = fmt::format("Cannot read '{}': {}", folder.string(), error.code().message());
+    return;
   }
-  warning_ = error ? fmt::format("Cannot read '{}': {}", folder.string(), error.message()) : "";
-  if (error) return;
-  std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
-    return a.folder != b.folder ? a.folder : precedes_by_name(a.name, b.name);
-  });
-  entries_ = std::move(entries);
-  folder_ = fs::weakly_canonical(folder, error);
+  warning_.clear();
+  name_part_ = {};
+  new_folder_.reset();
+  apply_filter();
+}
+
+void FileDialog::apply_filter() {
+  listed_.clear();
+  for (std::size_t entry = 0; entry < entries_.size(); ++entry) {
+    if (passes_filter(entries_[entry], static_cast<FileFilter>(filter_), name_part_.data()))
+      listed_.push_back(entry);
+  }
+}
+
+void FileDialog::draw_place(Interface& ui) {
+  if (ui.button("folder up", "Up", "Go to the folder above")) enter(folder_.parent_path());
+  ImGui::SameLine();
+  if (ui.button("folder home", "Home", "Go to your home folder")) enter(home_or_root());
+  ImGui::SameLine();
+  const bool making = ui.button("new folder", "New folder", "Make a folder here, and go into it");
+  if (making) new_folder_.emplace();
+  ImGui::SameLine();
+  text(folder_.string());
+  new_folder_ ? draw_new_folder(ui, making) : draw_filter(ui);
+}
+
+void FileDialog::draw_filter(Interface& ui) {
+  ImGui::SetNextItemWidth(-10.4F * ui.em());
+  bool changed = ImGui::InputTextWithHint("##filter", "Filter by name", name_part_.data(), name_part_.size());
+  ui.name_control("file filter");
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  changed |= combo(ui, {"file kind", "", "List only this kind of file, judged by its name"}, filter_,
+                   file_filter_names);
+  if (changed) apply_filter();
+}
+
+void FileDialog::draw_new_folder(Interface& ui, bool starting) {
+  ImGui::SetNextItemWidth(-5 * ui.em());
+  if (starting) ImGui::SetKeyboardFocusHere();
+  bool accepted = ImGui::InputTextWithHint("##folder", "The new folder's name", new_folder_->data(),
+                                           new_folder_->size(), ImGuiInputTextFlags_EnterReturnsTrue);
+  ui.name_control("new folder name");
+  ImGui::SameLine();
+  accepted |= ui.button("create folder", "Create", nullptr);
+  if (!accepted) return;
+  const fs::path folder = folder_ / new_folder_->data();
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) {
+    warning_ = fmt::format("Cannot make '{}': {}", folder.string(), error.message());
+    return;
+  }
+  enter(folder);
+  focus_name_ = true;
 }
 
 void FileDialog::draw_kinds(const ViewContext& context) {
   for (std::size_t kind = 0; kind < save_kinds.size(); ++kind) {
     const auto what = static_cast<SaveKind>(kind);
     if (kind > 0) ImGui::SameLine();
+    keep_on_line(1.8F * context.ui.em() + text_width(save_kinds.at(kind).label));
     ImGui::BeginDisabled(context.plays() && what == SaveKind::checkpoint);
     if (ImGui::RadioButton(save_kinds.at(kind).label, saving_ == what)) {
       saving_ = what;
@@ -105,20 +152,27 @@ void FileDialog::draw_kinds(const ViewContext& context) {
 bool FileDialog::draw_entries(Interface& ui) {
   bool accepted = false;
   std::optional<fs::path> entered;
-  ImGui::BeginChild("entries", {0, -5.4F * ui.em()}, true, ImGuiWindowFlags_NoNav);
+  ImGui::BeginChild("entries", {0, std::max(ImGui::GetContentRegionAvail().y - 4.8F * ui.em(), 4 * ui.em())},
+                    true, ImGuiWindowFlags_NoNav);
+  if (listed_.empty())
+    faint_text(entries_.empty() ? "This folder is empty." : "Nothing here passes the filter.");
   ImGuiListClipper clipper;
-  for (clipper.Begin(static_cast<int>(entries_.size())); clipper.Step();) {
+  for (clipper.Begin(static_cast<int>(listed_.size())); clipper.Step();) {
     for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
-      const Entry& entry = entries_[static_cast<std::size_t>(row)];
+      const FolderEntry& entry = entries_[listed_[static_cast<std::size_t>(row)]];
+      const glm::vec2 end = cursor_place() + glm::vec2(room_across(), 0);
       const std::string name = entry.name.string();
-      if (list_item(ui, "file " + name, entry.folder ? name + "/" : name, name == name_.data())) {
+      if (list_item(ui, "file " + name, entry.folder ? name + "/" : name, name == name_.data(), nullptr,
+                    12.5F * ui.em())) {
         if (entry.folder) entered = folder_ / entry.name;
         if (!entry.folder) set_name(name);
       }
       accepted |=
           !entry.folder && name == name_.data() && ImGui::IsItemHovered() && ImGui::IsMouseDoubleClicked(0);
-      ImGui::SameLine(ImGui::GetWindowContentRegionMax().x - 4.5F * ui.em());
-      ImGui::TextDisabled("%s", entry.folder ? "" : with_unit(static_cast<double>(entry.bytes), "B").c_str());
+      text_before(end, entry.modified, colours::faint);
+      if (!entry.folder)
+        text_before(end - glm::vec2(8.2F * ui.em(), 0), with_unit(static_cast<double>(entry.bytes), "B"),
+                    colours::faint);
     }
   }
   if (entered) ImGui::SetScrollY(0);
@@ -133,11 +187,7 @@ void FileDialog::draw(const ViewContext& context, Area room) {
   ui.begin_window("files", centred_in(room, glm::dvec2(42, 34) * double{ui.em()}));
   ui.heading(saving_ ? "Save" : "Open");
   if (saving_) draw_kinds(context);
-  if (ui.button("folder up", "Up", "The folder above")) enter(folder_.parent_path());
-  ImGui::SameLine();
-  if (ui.button("folder home", "Home", "Your home folder")) enter(home_or_root());
-  ImGui::SameLine();
-  text(folder_.string());
+  draw_place(ui);
   bool accepted = draw_entries(ui);
 
   ImGui::SetNextItemWidth(-FLT_MIN);
@@ -147,10 +197,14 @@ void FileDialog::draw(const ViewContext& context, Area room) {
                                ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
   ui.name_control("file name");
   if (ImGui::IsItemEdited() && !accepted) set_name(name_.data());
-  accepted |= ui.button("accept", !saving_ ? "Open" : !replacing_.empty() ? "Replace" : "Save", nullptr);
+  accepted |= ui.button("accept",
+                        !saving_              ? "Open"
+                        : !replacing_.empty() ? "Replace"
+                                              : "Save",
+                        nullptr, ButtonKind::primary);
   ImGui::SameLine();
   if (!saving_) {
-    if (ui.button("play folder", "Play this folder", "Its snapshots, on a timeline")) {
+    if (ui.button("play folder", "Play this folder", "Play its snapshots on a timeline")) {
       context.opening.request({{folder_.string()}});
       close();
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/ui/files/folder_listing.hpp"
 #include "app/ui/files/saving.hpp"
 #include "app/ui/window/view_context.hpp"
 
@@ -19,14 +20,13 @@ class FileDialog {
   std::optional<SaveRequest> take_save_request() { return std::exchange(save_request_, std::nullopt); }
 
  private:
-  struct Entry {
-    std::filesystem::path name;
-    bool folder = false;
-    std::uintmax_t bytes = 0;
-  };
   void start();
   void enter(const std::filesystem::path& folder);
   void set_name(const std::string& name);
+  void apply_filter();
+  void draw_place(Interface& ui);
+  void draw_filter(Interface& ui);
+  void draw_new_folder(Interface& ui, bool starting);
   void draw_kinds(const ViewContext& context);
   void suggest_name(const ViewContext& context);
   /// Returns whether a file was double-clicked.
@@ -38,7 +38,11 @@ class FileDialog {
   std::optional<SaveKind> saving_;  ///< It is empty while the dialog is for opening.
   std::optional<SaveRequest> save_request_;
   std::filesystem::path folder_;
-  std::vector<Entry> entries_;
+  std::vector<FolderEntry> entries_;
+  std::vector<std::size_t> listed_;  ///< The entries that pass the filter.
+  std::size_t filter_ = 0;           ///< It is a FileFilter.
+  std::array<char, 256> name_part_{};
+  std::optional<std::array<char, 256>> new_folder_;  ///< The name that is being typed for a new folder.
   std::array<char, 4096> name_{};
   std::string warning_;
   std::filesystem::path replacing_;  ///< The existing file that the user has been warned about.

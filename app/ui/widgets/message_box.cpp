@@ -10,9 +10,9 @@ namespace {
 /// Draws a progress bar with a button beside it, and returns whether the button was pressed.
 bool bar_with_button(Interface& ui, double fraction, const std::string& content, const char* name,
                      const char* label, const char* tooltip) {
-  progress_bar(fraction, content, -4.4F * ui.em());
+  progress_bar(fraction, content, -4.8F * ui.em());
   ImGui::SameLine();
-  return ui.button(name, label, tooltip, -FLT_MIN);
+  return ui.button(name, label, tooltip);
 }
 
 }  // namespace
@@ -24,17 +24,23 @@ void draw_messages(const ViewContext& context, Area room) {
   const FrameCapture& frame_capture = context.frame_capture;
   const bool failed = !opening.failure().empty() || !messages.error().empty();
   if (opening.name().empty() && !frame_capture.recording() && !failed && messages.notice().empty() &&
-      context.frame)
+      context.frame && context.compiling_for.empty())
     return;
-  ImGui::SetNextWindowPos(
-      {static_cast<float>(room.corner.x + room.size.x / 2), static_cast<float>(room.size.y) - 4.4F * ui.em()},
-      ImGuiCond_Always, {0.5F, 1});
+  // With no picture yet, the box is all there is to see, so it goes in the middle.
+  const glm::vec2 foot = room.corner + room.size * glm::dvec2(0.5, context.frame ? 1 : 0.5);
+  ImGui::SetNextWindowPos({foot.x, foot.y - (context.frame ? 3 * ui.em() : 0)}, ImGuiCond_Always,
+                          {0.5F, context.frame ? 1 : 0.5F});
   ImGui::SetNextWindowSize({std::min(30 * ui.em(), static_cast<float>(room.size.x)), 0});
   ui.begin_window("messages", {}, ImGuiWindowFlags_NoFocusOnAppearing);
   if (!opening.name().empty()) {
     if (bar_with_button(ui, opening.progress(), "Opening " + opening.name(), "cancel opening", "Cancel",
                         "The present run goes on"))
       opening.cancel();
+  } else if (!context.compiling_for.empty()) {
+    progress_bar(-1, "Compiling kernels");
+    faint_text(fmt::format(
+        "The driver is compiling kernels for {}. They are then cached, so later launches are quick.",
+        context.compiling_for));
   } else if (!context.frame) {
     progress_bar(-1, "Starting the workers");
   }

@@ -64,7 +64,7 @@ void draw_picked(const ViewContext& context, Area picture) {
   }
   ImGui::SetNextWindowPos(round_to_pixel(picture.corner + glm::dvec2(picture.size.x - em, em)),
                           ImGuiCond_Always, {1, 0});
-  ImGui::SetNextWindowSize({19 * em, 0});
+  ImGui::SetNextWindowSize({std::min(20 * em, static_cast<float>(picture.size.x) - 2 * em), 0});
   ImGui::SetNextWindowBgAlpha(0.85F);
   context.ui.begin_window("picked");
   text("Particle " + id_text(picked->particle.id, false));
@@ -77,7 +77,7 @@ void draw_picked(const ViewContext& context, Area picture) {
 }
 
 void draw_help(const ViewContext& context, Area room) {
-  const Area place = centred_in(room, glm::dvec2(48, 24.5) * double{context.ui.em()});
+  const Area place = centred_in(room, glm::dvec2(50, 25.5) * double{context.ui.em()});
   ImGui::SetNextWindowFocus();
   context.ui.begin_window("help", place);
   draw_help_panel(context.ui);

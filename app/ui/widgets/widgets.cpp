@@ -36,24 +36,51 @@ void row_label(const Interface& ui, const char* label) {
   const float left = ImGui::GetCursorPosX();
   ImGui::AlignTextToFramePadding();
   ImGui::TextUnformatted(label);
-  ImGui::SameLine(left + label_column * ui.em());
+  ImGui::SameLine();
+  ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + label_column * ui.em()));
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
 bool check_box(Interface& ui, const Row& row, bool& value) {
+  keep_on_line(ImGui::GetFrameHeight() + ImGui::GetStyle().ItemInnerSpacing.x + text_width(row.label));
   const bool changed = ImGui::Checkbox(fmt::format("{}##{}", row.label, row.name).c_str(), &value);
   ui.name_control(row.name, row.tooltip);
+  return changed;
+}
+
+bool bare_slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, const char* format,
+                 ImGuiSliderFlags flags) {
+  const glm::vec2 corner = cursor_place();
+  const glm::vec2 size(ImGui::CalcItemWidth(), ImGui::GetFrameHeight());
+  const double filled = (flags & ImGuiSliderFlags_Logarithmic) != 0
+                            ? std::log(value / range.x) / std::log(range.y / range.x)
+                            : (value - range.x) / (range.y - range.x);
+  const float rounding = ImGui::GetStyle().FrameRounding;
+  fill_box(corner, size, colours::field, rounding);
+  if (filled > 0)
+    fill_box(corner, {size.x * static_cast<float>(std::min(filled, 1.0)), size.y}, IM_COL32(46, 76, 134, 255),
+             rounding);
+  ImGui::PushStyleColor(ImGuiCol_FrameBg, 0U);
+  for (const ImGuiCol state : {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive})
+    ImGui::PushStyleColor(state, IM_COL32(255, 255, 255, 16));
+  const bool changed = ImGui::SliderScalar(("##" + row.name).c_str(), ImGuiDataType_Double, &value, &range.x,
+                                           &range.y, format, flags | ImGuiSliderFlags_AlwaysClamp);
+  ImGui::PopStyleColor(3);
+  ui.name_control(row.name, row.tooltip);
+  if (!std::isfinite(value)) value = range.x;
   return changed;
 }
 
 bool slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, const char* format,
             ImGuiSliderFlags flags) {
   row_label(ui, row.label);
-  const bool changed = ImGui::SliderScalar(("##" + row.name).c_str(), ImGuiDataType_Double, &value, &range.x,
-                                           &range.y, format, flags | ImGuiSliderFlags_AlwaysClamp);
-  ui.name_control(row.name, row.tooltip);
-  if (!std::isfinite(value)) value = range.x;
-  return changed;
+  return bare_slider(ui, row, value, range, format, flags);
+}
+
+bool clickable_area(Interface& ui, const std::string& name, glm::vec2 size, const char* tooltip) {
+  const bool clicked = ImGui::InvisibleButton(name.c_str(), {std::max(size.x, 1.0F), std::max(size.y, 1.0F)});
+  ui.name_control(name, tooltip);
+  return clicked;
 }
 
 bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string_view> items) {
@@ -62,7 +89,7 @@ bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const s
     std::ranges::replace(spaced, '-', ' ');
     return spaced;
   };
-  row_label(ui, row.label);
+  if (*row.label != '\0') row_label(ui, row.label);
   const std::size_t before = chosen;
   if (!ImGui::BeginCombo(("##" + row.name).c_str(), content(chosen).c_str())) {
     ui.name_control(row.name, row.tooltip);
@@ -116,19 +143,20 @@ bool size_fields(Interface& ui, const Row& row, int& width, int& height) {
 }
 
 bool list_item(Interface& ui, const std::string& name, const std::string& content, bool selected,
-               const char* tooltip) {
-  const ImVec2 place = ImGui::GetCursorScreenPos();
+               const char* tooltip, float reserved) {
+  const glm::vec2 place = cursor_place();
+  const float width = room_across() - reserved;
   ImGui::PushID(name.c_str());
   const bool clicked = ImGui::Selectable("##item", selected);
   ImGui::PopID();
   ui.name_control(name, tooltip);
-  ImGui::GetWindowDrawList()->AddText(place, ImGui::GetColorU32(ImGuiCol_Text), content.c_str());
+  text_at(place, content, colours::text, width);
   return clicked;
 }
 
 void section(const char* title) {
   ImGui::Dummy({0, ImGui::GetFontSize() / 4});
-  coloured_text(title, ImGui::GetStyleColorVec4(ImGuiCol_CheckMark));
+  coloured_text(title, colours::blue);
 }
 
 void progress_bar(double fraction, const std::string& content, float width) {
@@ -141,10 +169,8 @@ void progress_bar(double fraction, const std::string& content, float width) {
     list.AddRectFilled({left, low.y}, {left + 0.2F * size.x, low.y + size.y},
                        ImGui::GetColorU32(ImGuiCol_PlotHistogram), ImGui::GetStyle().FrameRounding);
   }
-  list.PushClipRect(low, ImGui::GetItemRectMax(), true);
-  list.AddText({low.x + ImGui::GetStyle().FramePadding.x, low.y + ImGui::GetStyle().FramePadding.y},
-               ImGui::GetColorU32(ImGuiCol_Text), content.c_str());
-  list.PopClipRect();
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  text_at({low.x + padding.x, low.y + padding.y}, content, colours::text, size.x - 2 * padding.x);
 }
 
 Area centred_in(Area room, glm::dvec2 size) {

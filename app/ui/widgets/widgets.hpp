@@ -10,7 +10,7 @@
 namespace polyglow {
 
 /// The width of the column of labels, in heights of text.
-inline constexpr float label_column = 6.9F;
+inline constexpr float label_column = 7.6F;
 
 struct Row {
   std::string name;
@@ -24,7 +24,13 @@ void row_label(const Interface& ui, const char* label);
 bool check_box(Interface& ui, const Row& row, bool& value);
 bool slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, const char* format,
             ImGuiSliderFlags flags = 0);
-/// Draws a drop-down list. Scripts know an item by the row's name, a space and the item.
+/// Draws the slider with no label, in the width that was set for the next item.
+bool bare_slider(Interface& ui, const Row& row, double& value, glm::dvec2 range, const char* format,
+                 ImGuiSliderFlags flags = 0);
+/// Reserves an area that the caller draws in, and returns whether it was clicked.
+bool clickable_area(Interface& ui, const std::string& name, glm::vec2 size, const char* tooltip = nullptr);
+/// Draws a drop-down list, with no column for an empty label. Scripts know an item by the row's name, a space
+/// and the item.
 bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string_view> items);
 /// Draws fields side by side. A number takes effect when the user leaves its field or presses Enter, and only
 /// if it is finite.
@@ -33,9 +39,10 @@ bool number_field(Interface& ui, const Row& row, double& value);
 /// Draws fields for a width and a height, and a list of common sizes.
 bool size_fields(Interface& ui, const Row& row, int& width, int& height);
 
-/// Draws a line to click. Its label may be any text, since ImGui does not parse it.
+/// Draws a line to click. Its label may be any text, since ImGui does not parse it. The label keeps out of
+/// the last `reserved` of the width.
 bool list_item(Interface& ui, const std::string& name, const std::string& content, bool selected,
-               const char* tooltip = nullptr);
+               const char* tooltip = nullptr, float reserved = 0);
 
 /// Draws a small heading within a tab.
 void section(const char* title);

@@ -1,10 +1,12 @@
 #include "app/ui/widgets/wording.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
+#include <cmath>
 
 #include "compute/model/methods.hpp"
+#include "compute/model/statistics.hpp"
 
 namespace polyglow {
 
@@ -33,8 +35,9 @@ std::string solver_text(const LiveStatus& status) {
   if (!status.parameters.self_gravity) return "none between the particles";
   if (!traits_of(status.parameters.solver).approximate) return "direct summation";
   const std::string name(name_of(status.parameters.solver));
-  return status.force_error ? fmt::format("{}, 99% of forces within {:.1e}", name, *status.force_error)
-                            : name;
+  return status.force_error
+             ? fmt::format("{}, 99% of forces within {}", name, percent_text(*status.force_error))
+             : name;
 }
 
 std::string component_name(std::size_t component, bool groups) {
@@ -48,21 +51,39 @@ std::string time_text(double time, const InputUnits& units) {
   return format_quantity(time * unit.factor, unit.name);
 }
 
-std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices) {
-  std::vector<std::string> parts;
-  for (const DeviceInfo& device : devices) {
-    std::size_t workers = 0;
-    std::set<std::string_view> paths;
-    for (const WorkerReport& worker : status.workers) {
-      if (worker.device != device.index) continue;
-      ++workers;
-      if (worker.route) paths.insert(name_of(worker.route->buffer_path));
-    }
-    if (workers == 0) continue;
-    parts.push_back(fmt::format("{}{} ({})", workers > 1 ? fmt::format("{} workers on ", workers) : "",
-                                device.name, fmt::join(paths, ", ")));
+std::string as_label(std::string_view key) {
+  if (key == "nfw") return "NFW";
+  if (key == "miyamoto-nagai") return "Miyamoto-Nagai";
+  std::string label(key);
+  label.front() = static_cast<char>(std::toupper(label.front()));
+  std::ranges::replace(label, '-', ' ');
+  return label;
+}
+
+std::string percent_text(double fraction) {
+  return short_number(fraction == 0 || !std::isfinite(fraction)
+                          ? fraction
+                          : std::copysign(round_to_two_digits(100 * std::abs(fraction)), fraction)) +
+         "%";
+}
+
+std::string energy_text(double energy, std::optional<double> relative_error) {
+  return short_number(energy) +
+         (relative_error > 0 ? ", relative error " + percent_text(*relative_error) : "");
+}
+
+std::vector<std::string> worker_lines(const LiveStatus& status, std::span<const DeviceInfo> devices) {
+  std::vector<std::string> lines;
+  for (const WorkerReport& worker : status.workers) {
+    if (worker.count == 0) continue;
+    const DeviceInfo& device = devices[worker.device];
+    lines.push_back(
+        fmt::format("{}% of the particles: {} (device {}) · {}, driver {} · {} buffer",
+                    three_digits(100 * static_cast<double>(worker.count) / static_cast<double>(status.count)),
+                    device.product_name(), device.index, device.platform, device.driver,
+                    name_of(worker.route.value().buffer_path)));
   }
-  return fmt::format("{}", fmt::join(parts, " + "));
+  return lines;
 }
 
 }  // namespace polyglow

@@ -16,8 +16,14 @@ std::string rate_text(const LiveStatus& status);
 std::string headline(const LiveStatus& status);
 /// Names the solver, with the force error that it achieves.
 std::string solver_text(const LiveStatus& status);
-/// Returns, for example, "2 workers on NVIDIA H200 (shared)" for each device in use.
-std::string devices_in_use(const LiveStatus& status, std::span<const DeviceInfo> devices);
+/// Returns, for example, "Cold collapse" for "cold-collapse".
+std::string as_label(std::string_view key);
+/// Returns a fraction as a percentage with two digits: "470%" or "0.0012%".
+std::string percent_text(double fraction);
+/// Returns, for example, "-0.25, relative error 0.0012%".
+std::string energy_text(double energy, std::optional<double> relative_error);
+/// Returns a line for each worker that has particles, with its share, its device and that device's driver.
+std::vector<std::string> worker_lines(const LiveStatus& status, std::span<const DeviceInfo> devices);
 /// Returns, for example, "disk 2", or only "disk" if the system has no groups.
 std::string component_name(std::size_t component, bool groups);
 /// Returns, for example, "0.25 Gyr", or the bare number if the input has no units.

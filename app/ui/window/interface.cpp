@@ -11,6 +11,7 @@
 
 #include "app/ui/widgets/text.hpp"
 #include "app/ui/window/input_tracker.hpp"
+#include "app/ui/window/theme.hpp"
 #include "embedded/fonts.hpp"
 
 namespace polyglow {
@@ -31,48 +32,21 @@ GLFWcursor* standard_cursor(int shape) {
 namespace {
 
 constexpr float text_height = 16;
-constexpr float heading_scale = 1.4F;
+/// The size of each Font, as a multiple of ordinary text.
+constexpr std::array font_scales{1.0F, 0.875F, 1.4F, 4.0F};
 constexpr double tooltip_seconds = 0.45;
 
-ImFont* add_font(float pixels) {
+ImFont* add_font(float pixels, bool only_ascii) {
+  static constexpr std::array<ImWchar, 3> ascii{0x20, 0x7e, 0};
   static constexpr std::array<ImWchar, 7> glyph_ranges{0x20, 0x17f, 0x370, 0x4ff, 0x2013, 0x203a, 0};
   const std::string_view file = embedded::fonts(POLYGLOW_FONT_FILE);
   ImFontConfig config;
   config.FontDataOwnedByAtlas = false;
   config.OversampleH = pixels > 2 * text_height ? 1 : 2;
   // ImGui only reads data that it does not own.
-  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(
-      const_cast<char*>(file.data()), static_cast<int>(file.size()), pixels, &config, glyph_ranges.data());
-}
-
-void apply_theme(float scale) {
-  ImGuiStyle& style = ImGui::GetStyle() = {};
-  ImGui::StyleColorsDark();
-  style.WindowPadding = {14, 12};
-  style.FramePadding = {8, 3};
-  style.ItemSpacing = {7, 4};
-  style.FrameRounding = style.GrabRounding = style.PopupRounding = style.ChildRounding = 4;
-  style.WindowRounding = 7;
-  style.GrabMinSize = 6;
-  style.ScrollbarSize = 10;
-  style.ScaleAllSizes(scale);
-
-  const auto paint = [&](ImVec4 colour, std::initializer_list<ImGuiCol> parts) {
-    for (const ImGuiCol part : parts) style.Colors[part] = colour;
-  };
-  paint({0.065F, 0.07F, 0.095F, 1}, {ImGuiCol_WindowBg, ImGuiCol_ScrollbarBg});
-  paint({0.1F, 0.11F, 0.15F, 1}, {ImGuiCol_PopupBg});
-  paint({0.9F, 0.91F, 0.94F, 1}, {ImGuiCol_Text});
-  paint({0.58F, 0.61F, 0.69F, 1}, {ImGuiCol_TextDisabled});
-  paint({0.15F, 0.17F, 0.23F, 1}, {ImGuiCol_FrameBg, ImGuiCol_Separator, ImGuiCol_Tab, ImGuiCol_Border});
-  paint({0.18F, 0.25F, 0.4F, 1},
-        {ImGuiCol_Button, ImGuiCol_FrameBgHovered, ImGuiCol_Header, ImGuiCol_HeaderHovered});
-  paint({0.25F, 0.37F, 0.62F, 1},
-        {ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive, ImGuiCol_FrameBgActive, ImGuiCol_TabActive,
-         ImGuiCol_TabHovered, ImGuiCol_HeaderActive, ImGuiCol_PlotHistogram});
-  // The grab is translucent, since the slider's value is written across it.
-  paint({0.25F, 0.37F, 0.62F, 0.7F}, {ImGuiCol_SliderGrab});
-  paint({0.5F, 0.7F, 1, 1}, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
+  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()),
+                                                    static_cast<int>(file.size()), pixels, &config,
+                                                    only_ascii ? ascii.data() : glyph_ranges.data());
 }
 
 float pixels_per_unit_of(const Window& window) {
@@ -114,14 +88,14 @@ void Interface::rescale(float pixels_per_unit) {
   apply_theme(scale);
 #if IMGUI_VERSION_NUM >= 19200
   // This version of ImGui rasterises the glyphs of each size when they are needed.
-  if (large_font_ == nullptr) large_font_ = add_font(text_height);
-  ImGui::GetStyle().FontSizeBase = text_pixels() / pixels_per_unit;
+  if (fonts_.front() == nullptr) fonts_.fill(add_font(text_height, false));
+  ImGui::GetStyle().FontSizeBase = pixels_of(Font::ordinary) / pixels_per_unit;
 #else
   ImGuiIO& io = ImGui::GetIO();
   const bool uploaded = io.Fonts->TexID != ImTextureID();
   io.Fonts->Clear();
-  add_font(text_pixels());
-  large_font_ = add_font(heading_pixels());
+  for (const Font font : {Font::ordinary, Font::minor, Font::heading, Font::figure})
+    fonts_.at(static_cast<std::size_t>(font)) = add_font(pixels_of(font), font == Font::figure);
   io.FontGlobalScale = 1 / pixels_per_unit;
   if (!uploaded) return;
   ImGui_ImplOpenGL3_DestroyFontsTexture();
@@ -129,12 +103,8 @@ void Interface::rescale(float pixels_per_unit) {
 #endif
 }
 
-float Interface::text_pixels() const {
-  return std::round(std::max(em_ * pixels_per_unit_, 2.0F));
-}
-
-float Interface::heading_pixels() const {
-  return std::round(std::max(heading_scale * em_ * pixels_per_unit_, 2.0F));
+float Interface::pixels_of(Font font) const {
+  return std::round(std::max(font_scales.at(static_cast<std::size_t>(font)) * em_ * pixels_per_unit_, 2.0F));
 }
 
 Interface::~Interface() {
@@ -159,6 +129,7 @@ void Interface::note_keys([[maybe_unused]] const std::vector<int>& keys) {
 void Interface::begin_frame() {
   rescale(pixels_per_unit_of(window_));
   controls_.clear();
+  clipped_.clear();
   covered_.clear();
   ImGui_ImplOpenGL3_NewFrame();
   ImGui_ImplGlfw_NewFrame();
@@ -193,27 +164,51 @@ void Interface::end_window() {
   ImGui::End();
 }
 
-void Interface::end_frame() {
+void Interface::begin_panel(const char* name, Area place, ImGuiWindowFlags flags) const {
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
+  begin_window(name, place, flags | ImGuiWindowFlags_NoBringToFrontOnFocus);
+  ImGui::PopStyleVar(3);
+}
+
+bool Interface::close_menus() {
+  if (ImGui::GetCurrentContext()->OpenPopupStack.empty()) return false;
+  ImGui::ClosePopupToLevel(0, true);
+  return true;
+}
+
+void Interface::end_frame(bool drawn) {
   ImGui::Render();
   const std::vector<glm::vec4> last = std::exchange(layout_, present_layout());
   layout_changed_ = layout_changed_ || layout_ != last;
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+  if (drawn) ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-void Interface::heading(const char* text) const {
+FontScope Interface::use_font(Font font) const {
 #if IMGUI_VERSION_NUM >= 19200
-  ImGui::PushFont(large_font_, heading_pixels() / pixels_per_unit_);
+  ImGui::PushFont(fonts_.front(), pixels_of(font) / pixels_per_unit_);
 #else
-  ImGui::PushFont(large_font_);
+  ImGui::PushFont(fonts_.at(static_cast<std::size_t>(font)));
 #endif
+  return {};
+}
+
+void Interface::heading(const std::string& text) const {
+  const FontScope large = use_font(Font::heading);
   polyglow::text(text);
-  ImGui::PopFont();
 }
 
 void Interface::name_control(const std::string& name, const char* tooltip) {
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();
+  const ImGuiWindow& window = *ImGui::GetCurrentWindowRead();
   if (ImGui::IsItemVisible()) controls_[name] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
+  const bool scrolls = (window.Flags & ImGuiWindowFlags_NoScrollbar) == 0;
+  const float slack = ImGui::GetStyle().ItemSpacing.x;
+  if (!window.SkipItems &&
+      (high.x > window.InnerRect.Max.x + slack || (!scrolls && high.y > window.InnerRect.Max.y + 1)))
+    clipped_.push_back(name);
   if (tooltip == nullptr || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) {
     if (hovered_ == name) hovered_.clear();
     return;
@@ -237,8 +232,20 @@ bool Interface::animating() const {
          (!hovered_.empty() && since_hover_ && since_hover_->seconds() < tooltip_seconds + 0.3);
 }
 
-bool Interface::button(const std::string& name, const char* label, const char* tooltip, float width) {
-  const bool pressed = ImGui::Button(label, {width, 0});
+bool Interface::button(const std::string& name, const char* label, const char* tooltip, ButtonKind kind) {
+  keep_on_line(ImGui::CalcTextSize(label, nullptr, true).x + 2 * ImGui::GetStyle().FramePadding.x);
+  const bool primary = kind == ButtonKind::primary;
+  ImGui::PushStyleColor(ImGuiCol_Button,
+                        primary ? colours::accent
+                        : kind == ButtonKind::quiet
+                            ? 0
+                            : ImGui::ColorConvertFloat4ToU32(ImGui::GetStyleColorVec4(ImGuiCol_Button)));
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
+                        primary ? IM_COL32(72, 128, 230, 255) : ImGui::GetColorU32(ImGuiCol_ButtonHovered));
+  ImGui::PushID(name.c_str());
+  const bool pressed = ImGui::Button(label);
+  ImGui::PopID();
+  ImGui::PopStyleColor(2);
   name_control(name, tooltip);
   return pressed;
 }

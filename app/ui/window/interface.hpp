@@ -2,6 +2,8 @@
 
 #include <imgui.h>
 
+#include <array>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <utility>
@@ -12,6 +14,19 @@
 #include "compute/device/monitor/stopwatch.hpp"
 
 namespace polyglow {
+
+/// The sizes of text. `figure` is for scores, and has only ASCII.
+enum class Font : std::uint8_t { ordinary, minor, heading, figure };
+/// A screen has one primary button, for what most users want next. A quiet one has no background.
+enum class ButtonKind : std::uint8_t { ordinary, primary, quiet };
+
+/// Goes back to the earlier font when it is destroyed.
+struct FontScope {
+  FontScope() = default;
+  FontScope(const FontScope&) = delete;
+  FontScope& operator=(const FontScope&) = delete;
+  ~FontScope() { ImGui::PopFont(); }
+};
 
 /// Dear ImGui with its backends, font and theme. It also records where each control is, for scripts and
 /// tests. Only the main thread calls it, and the window outlives it.
@@ -29,15 +44,16 @@ class Interface {
   void begin_frame();
   /// Begins a frame with no mouse, for an imaginary window of that size and pixel density.
   void begin_frame_off_screen(glm::dvec2 size, double pixels_per_unit);
-  /// Draws the frame into the bound framebuffer.
-  void end_frame();
+  /// Draws the frame into the bound framebuffer. A frame that is not `drawn` only handles the input.
+  void end_frame(bool drawn = true);
 
   /// The height of ordinary text, in the window's coordinates.
   [[nodiscard]] float em() const { return em_; }
-  [[nodiscard]] float text_pixels() const;
-  [[nodiscard]] float heading_pixels() const;
-  [[nodiscard]] ImFont* large_font() const { return large_font_; }
+  [[nodiscard]] float pixels_of(Font font) const;
+  [[nodiscard]] FontScope use_font(Font font) const;
   [[nodiscard]] const ControlPlaces& controls() const { return controls_; }
+  /// Returns the names of the controls that reach beyond their panels, where no scrolling brings them back.
+  [[nodiscard]] const std::vector<std::string>& clipped() const { return clipped_; }
 
   /// Returns the areas that the last frame's windows cover. An open menu counts as covering everything.
   [[nodiscard]] const std::vector<Area>& covered() const { return covered_; }
@@ -53,11 +69,17 @@ class Interface {
 
   /// Begins a window that the user cannot move. If `place` is empty, the caller has already set its place.
   void begin_window(const char* name, std::optional<Area> place = {}, ImGuiWindowFlags flags = 0) const;
+  /// Begins a window with square corners and no border, which stays behind dialogs.
+  void begin_panel(const char* name, Area place, ImGuiWindowFlags flags = 0) const;
   void end_window();
-  void heading(const char* text) const;
+  /// Closes any open menu or list, and returns whether there was one.
+  static bool close_menus();
+  void heading(const std::string& text) const;
   /// Names the last widget for scripts, and gives it a tooltip.
   void name_control(const std::string& name, const char* tooltip = nullptr);
-  bool button(const std::string& name, const char* label, const char* tooltip, float width = 0);
+  /// A button that does not fit beside the last control goes on the next line.
+  bool button(const std::string& name, const char* label, const char* tooltip,
+              ButtonKind kind = ButtonKind::ordinary);
 
  private:
   void rescale(float pixels_per_unit);
@@ -73,7 +95,8 @@ class Interface {
   std::string hovered_;
   std::optional<Stopwatch> since_hover_;
   float em_ = 0;
-  ImFont* large_font_ = nullptr;
+  std::array<ImFont*, 4> fonts_{};
+  std::vector<std::string> clipped_;
   ControlPlaces controls_;
 };
 

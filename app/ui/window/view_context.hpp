@@ -39,16 +39,17 @@ struct ViewContext {
   FrameCapture& frame_capture;
   InputOpening& opening;
   Messages& messages;
+  const std::string& compiling_for;  ///< The device whose kernels are being compiled, or empty.
 
   /// Returns whether the input is a series of snapshots, which is played and not simulated.
   [[nodiscard]] bool plays() const { return !input_info.series.empty(); }
   [[nodiscard]] ViewSettings view_settings() const { return edited_view_settings(input_info, rig, choices); }
 
   /// Draws a button that does what the action's key does.
-  void action_button(std::string_view name, const char* label = nullptr, float width = 0) const {
+  void action_button(std::string_view name, const char* label = nullptr,
+                     ButtonKind kind = ButtonKind::ordinary) const {
     const Action& action = action_named(name);
-    const std::string tooltip = std::string(action.help) + " (" + action.key_name + ")";
-    if (ui.button(action.name, label != nullptr ? label : action.label, tooltip.c_str(), width))
+    if (ui.button(action.name, label != nullptr ? label : action.label, action.tooltip().c_str(), kind))
       action.perform(run, status, choices);
   }
 };

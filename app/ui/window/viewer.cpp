@@ -32,11 +32,13 @@ Viewer::Viewer(ViewerSettings settings)
       screenshots_(settings_.screenshot_folder, messages_),
       frame_capture_(pane_, tasks_, messages_),
       benchmark_(settings_.screenshot_folder),
-      panels_(settings_.devices, settings_.screenshot_folder, dialog_, benchmark_),
+      monitor_(settings_.devices),
+      compile_watch_(std::make_shared<CompileWatch>(settings_.devices)),
+      panels_(settings_.devices, settings_.screenshot_folder, dialog_, benchmark_, monitor_),
       scheduler_(window_, pane_, settings_.devices),
       presenter_(window_, ui_, pane_, panels_, preferences_.values()),
       stills_(pane_, presenter_, screenshots_, settings_.devices),
-      commands_(window_, pane_, dialog_, stills_, unsaved_) {
+      commands_(window_, pane_, dialog_, stills_, unsaved_, benchmark_) {
   choices_.legend = preferences_.values().legend;
 }
 
@@ -68,7 +70,8 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
                             .rig = rig_,
                             .frame_capture = frame_capture_,
                             .opening = opening_,
-                            .messages = messages_};
+                            .messages = messages_,
+                            .compiling_for = compile_watch_->compiling_for()};
   if (const auto limit = context.input_info.steps_per_second) run.limit_rate(*limit);
   int frames_to_settle = settling_frames;
   while (stays_open()) {
@@ -79,8 +82,9 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
     const double part_of_refresh = frame_capture_.recording() ? 0.25 : 0.95;
     std::this_thread::sleep_for(
         std::chrono::duration<double>(part_of_refresh * window_.refresh_seconds() - stopwatch.seconds()));
+    benchmark_.note_presented(context.status);
     if (take_activity()) frames_to_settle = settling_frames;
-    if (changing || frames_to_settle > 0) {
+    if ((changing && !benchmark_.holds_drawing()) || frames_to_settle > 0) {
       frames_to_settle = std::max(frames_to_settle - 1, 0);
       glfwPollEvents();
     } else {
@@ -88,7 +92,7 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
     }
   }
   frame_capture_.stop();
-  poll(run);
+  poll(context);
   unsaved_.keep_all(context);
   pane_.frames().request({});
   if (settings_.width == 0) preferences_.remember_size(window_);
@@ -96,20 +100,25 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
 }
 
 /// Takes what the other threads have to report.
-void Viewer::poll(LiveRun& run) {
-  if (open_run_.poll(run)) choices_.panels_shown = true;
+void Viewer::poll(const ViewContext& context) {
+  if (open_run_.poll(context.run)) choices_.panels_shown = true;
   unsaved_.watch(open_run_.status());
-  benchmark_.poll(run);
+  benchmark_.poll(context);
+  compile_watch_->poll();
+  monitor_.poll(
+      context.status, choices_.speed_limited ? std::optional<double>(choices_.speed_limit) : std::nullopt,
+      context.frame ? static_cast<double>(context.frame->view.width) * context.frame->view.height : 0);
   tasks_.poll();
   if (!tasks_.running()) messages_.expire();
 }
 
 bool Viewer::redraw(const ViewContext& context) {
   const Stopwatch stopwatch;
-  poll(context.run);
+  poll(context);
   const Input input = input_.take_input(ui_.covered());
   ui_.note_keys(input.keys);
   commands_.handle(context, input);
+  if (benchmark_.shown()) return redraw_benchmark(context);
 
   // The workers get the next view first, so that they draw it while this thread composites the last.
   const bool camera_moving = scheduler_.request_view(context, input);
@@ -122,7 +131,7 @@ bool Viewer::redraw(const ViewContext& context) {
   if (new_picture && !frame_capture_.busy() && !scheduler_.drafting())
     pane_.note_compositing(stopwatch.seconds());
   if (pane_.frame() && presenter_.redraws() > 0 && std::exchange(choices_.screenshot, false))
-    stills_.take_screenshot(context);
+    stills_.take_screenshot(context, scheduler_.frames_per_second());
   const bool writing = screenshots_.poll();
   preferences_.save(choices_, context.status.plan.devices);
 
@@ -133,6 +142,15 @@ bool Viewer::redraw(const ViewContext& context) {
          (new_picture && frame_capture_.busy());
 }
 
+/// The workers draw nothing meanwhile, and the window draws only between the repeats of a benchmark.
+bool Viewer::redraw_benchmark(const ViewContext& context) {
+  pane_.frames().request({});
+  if (!window_.minimised())
+    benchmark_.holds_drawing() ? presenter_.take_input_only(context) : presenter_.present(context);
+  update_report();
+  return ui_.take_layout_changed() || benchmark_.changing();
+}
+
 bool Viewer::take_activity() {
   const bool active = input_.take_activity() || Interface::has_queued_events();
   if (active) report_.input_redraw = presenter_.redraws();
@@ -140,9 +158,17 @@ bool Viewer::take_activity() {
 }
 
 void Viewer::wait_for_events() {
-  if (frame_capture_.busy() || tasks_.running() || !messages_.notice().empty() || !opening_.name().empty() ||
-      !pane_.frame() || ui_.animating()) {
+  const LiveStatus& status = open_run_.status();
+  // Kernels are compiled before the first step on new workers.
+  const bool starting = !pane_.frame() || status.deploying || !compile_watch_->compiling_for().empty() ||
+                        (!status.paused && !status.playing && status.steps_per_second == 0);
+  const bool waiting = frame_capture_.busy() || tasks_.running() || !messages_.notice().empty() ||
+                       !opening_.name().empty() || starting || ui_.animating();
+  const bool monitoring = panels_.shows_monitor() && !window_.minimised();
+  if (waiting && !benchmark_.holds_drawing()) {
     glfwWaitEventsTimeout(polling_seconds);
+  } else if (monitoring && (!status.paused || monitor_.has_sensors())) {
+    glfwWaitEventsTimeout(status.paused ? 2 : 0.5);
   } else {
     glfwWaitEvents();
   }
@@ -174,7 +200,12 @@ void Viewer::update_report() {
   report_.news = messages_.notice();
   report_.trouble = messages_.error();
   report_.screenshot = screenshots_.last_saved();
-  report_.benchmark = benchmark_.progress().text;
+  report_.benchmark = benchmark_.report();
+  report_.monitor = &monitor_.state();
+  report_.compiling_for = compile_watch_->compiling_for();
+  report_.clipped = ui_.clipped();
+  report_.tab_scrolls = panels_.tab_scrolls();
+  report_.swaps = presenter_.swaps();
   report_.keyframes = choices_.path.size();
   report_.recording = frame_capture_.recording();
   report_.frames_recorded = frame_capture_.frames_done();

@@ -6,6 +6,7 @@
 
 #include "app/ui/commands/command_handler.hpp"
 #include "app/ui/files/window_preferences.hpp"
+#include "app/ui/monitor/compile_watch.hpp"
 #include "app/ui/run/open_run.hpp"
 #include "app/ui/view/view_scheduler.hpp"
 #include "app/ui/window/viewer_report.hpp"
@@ -54,6 +55,8 @@ class Viewer {
   [[nodiscard]] ViewSettings view_settings() const {
     return edited_view_settings(open_run_.input(), rig_, choices_);
   }
+  /// Returns the function for FaultPolicy::on_worker_start.
+  [[nodiscard]] auto worker_observer() const { return std::bind_front(&CompileWatch::add, compile_watch_); }
   /// Hides the window and cancels any opening, for the time that it takes to quit.
   void hide();
   /// Waits for the files that are being saved.
@@ -76,9 +79,10 @@ class Viewer {
 
  private:
   [[nodiscard]] bool stays_open() const { return !closing_ && !window_.close_requested(); }
-  void poll(LiveRun& run);
+  void poll(const ViewContext& context);
   /// Returns whether another redraw is needed at once.
   bool redraw(const ViewContext& context);
+  bool redraw_benchmark(const ViewContext& context);
   /// Returns whether the last redraw had any input, or ImGui has some still to handle.
   bool take_activity();
   void wait_for_events();
@@ -100,7 +104,9 @@ class Viewer {
   UnsavedWork unsaved_;
   Screenshots screenshots_;
   FrameCapture frame_capture_;
-  BenchmarkRunner benchmark_;
+  BenchmarkScreen benchmark_;
+  DeviceMonitor monitor_;
+  std::shared_ptr<CompileWatch> compile_watch_;
   FileDialog dialog_;
   Panels panels_;
   ViewScheduler scheduler_;

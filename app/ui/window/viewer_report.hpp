@@ -3,11 +3,24 @@
 #include <map>
 
 #include "app/engine/live/live_run.hpp"
+#include "app/ui/monitor/monitor_state.hpp"
 
 namespace polyglow {
 
 /// The centre of each visible control, in the window's coordinates, by name.
 using ControlPlaces = std::map<std::string, glm::vec2>;
+
+/// The state of the benchmark's screen.
+struct BenchmarkReport {
+  std::string text{};  ///< What the last benchmark is doing, or how it ended.
+  std::string
+      page{};  ///< It is "running", "results", "comparison" or "card", or empty if the screen is closed.
+  bool timing = false;
+  std::vector<double> rates{};
+  std::uint64_t pictures = 0;
+  std::string results{};  ///< The text that Copy would give.
+  std::string notice{};
+};
 
 /// What the window showed when it was last redrawn. The status file is written from it.
 struct ViewerReport {
@@ -24,7 +37,12 @@ struct ViewerReport {
   std::string screenshot;     ///< The path of the last screenshot or still that was saved.
   ControlPlaces controls;
   std::vector<std::string> incidents{};
-  std::string benchmark{};         ///< What the last benchmark is doing, or how it ended.
+  BenchmarkReport benchmark{};
+  const MonitorState* monitor = nullptr;  ///< It lasts as long as the viewer.
+  std::string compiling_for{};
+  std::vector<std::string> clipped{};
+  bool tab_scrolls = false;
+  std::uint64_t swaps = 0;         ///< The redraws that reached the screen.
   double opening_progress = -1;    ///< It runs from 0 to 1, and is negative if it is not known.
   std::uint64_t input_redraw = 0;  ///< The number of the last redraw that had input. Three more follow it.
   double picture_time = 0;

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
+#include <png.h>
 
-#include "app/bench/result_text.hpp"
+#include "app/bench/results/result_text.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/pictures.hpp"
 

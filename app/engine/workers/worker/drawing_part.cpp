@@ -70,6 +70,7 @@ void DrawingPart::begin_frame() {
   if (particles_.shard->count() == 0) return;
 
   const Stopwatch stopwatch;
+  const auto drawing = device_.occupied(Occupation::draw);
   const View& view = request_->view;
   const Palette palette = with_look(*palette_, view.look);
   renderer_->begin(
@@ -88,6 +89,7 @@ bool DrawingPart::finish_frame() {
   Layer layer;
   if (std::exchange(has_layer_, false)) {
     const Stopwatch stopwatch;
+    const auto drawing = device_.occupied(Occupation::draw);
     layer = renderer_->finish(request_->consumed);
     readback_seconds_ += stopwatch.seconds();
     WorkerTimes::smooth(recent_.readback, stopwatch.seconds());

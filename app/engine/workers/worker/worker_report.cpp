@@ -1,5 +1,7 @@
 #include "app/engine/workers/worker/worker_report.hpp"
 
+#include <algorithm>
+
 namespace polyglow {
 namespace {
 
@@ -49,6 +51,9 @@ std::vector<WorkerReport> gather_reports(const std::vector<WorkerReport>& own, C
                        {},
                        of.spent});
   }
+  const auto first_own = std::ranges::find(reports, cluster.place().rank, &WorkerReport::rank);
+  for (std::size_t worker = 0; worker < own.size(); ++worker)
+    first_own[static_cast<std::ptrdiff_t>(worker)].activity = own[worker].activity;
   return reports;
 }
 

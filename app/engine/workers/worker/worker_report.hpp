@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "compute/comm/cluster.hpp"
 #include "compute/device/interop/buffer_path.hpp"
+#include "compute/device/monitor/activity_log.hpp"
 #include "render/layer.hpp"
 
 namespace polyglow {
@@ -51,6 +53,7 @@ struct WorkerReport {
   std::size_t rank = 0;          ///< The rank of its process.
   std::string idle_reason{};     ///< Why balancing gives it no particles, or empty.
   TimeSpent spent{};
+  std::shared_ptr<const ActivityLog> activity{};  ///< It is null for the workers of other processes.
 
   bool operator==(const WorkerReport&) const = default;
 };

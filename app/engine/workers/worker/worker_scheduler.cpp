@@ -25,6 +25,7 @@ void WorkerScheduler::take_turn() {
   if (turn_) return;
   const Timeline::Scope scope(device_.timeline(), "its turn");
   const Stopwatch queueing;
+  const auto waiting = device_.occupied(Occupation::wait);
   const auto meanwhile = [this] {
     device_.heartbeat().beat();
     drawing_.serve_frame();
