@@ -7,14 +7,15 @@ find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
-# The tests load these into the program, as OpenCL layers or with LD_PRELOAD.
+# The tests load these into the program, as OpenCL layers, with LD_PRELOAD or in place of a library.
 set(shims sharing_layer/sharing_layer helpers/slow_layer helpers/fault_layer helpers/disguise_layer helpers/source_layer
-          helpers/egl_shuffler helpers/full_disk)
+          helpers/egl_shuffler helpers/full_disk helpers/fake_nvml)
 foreach(path IN LISTS shims)
   get_filename_component(shim "${path}" NAME)
   add_library(${shim} MODULE ${path}.cpp)
   target_link_libraries(${shim} PRIVATE polyglow_options)
 endforeach()
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/nvml")
 target_link_libraries(sharing_layer PRIVATE OpenGL::OpenGL OpenGL::GLX OpenGL::EGL)
 
 add_executable(per_thread_interop ../examples/per_thread_interop.cpp)
@@ -47,7 +48,7 @@ endif()
 function(polyglow_test_cases name)
   add_library(${name} OBJECT main.cpp ${ARGN})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
-  target_link_libraries(${name} PUBLIC test_support GTest::gtest GTest::gmock PNG::PNG HDF5::HDF5)
+  target_link_libraries(${name} PUBLIC test_support GTest::gtest GTest::gmock HDF5::HDF5)
   polyglow_compile_as_front_end(${name})
   target_compile_definitions(${name} PRIVATE POLYGLOW_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
                              POLYGLOW_EXAMPLES="${PROJECT_SOURCE_DIR}/examples" POLYGLOW_SANITIZE="${POLYGLOW_SANITIZE}")
@@ -58,7 +59,7 @@ target_link_libraries(test_cases PUBLIC polyglow_cli)
 add_executable(polyglow_tests $<TARGET_OBJECTS:test_cases>)
 target_link_libraries(polyglow_tests PRIVATE test_cases)
 add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer disguise_layer egl_shuffler full_disk
-                 rule_breaker tree_step drop_file per_thread_interop)
+                 fake_nvml rule_breaker tree_step drop_file per_thread_interop)
 
 # These programs know only the library's public header. The plug-in's host does not even link to the library.
 add_library(library_plugin MODULE library/plugin.cpp)

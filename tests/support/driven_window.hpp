@@ -32,8 +32,8 @@ class DrivenWindow : public testing::Test {
     environment["XDG_CONFIG_HOME"] = scratch / "config";
     environment["XDG_STATE_HOME"] = scratch / "state";
     program_.emplace(Arguments{built("polyglow")} + arguments +
-                         Arguments{"--size", "900x900", "--status-file", scratch / "status.json",
-                                   "--screenshot-dir", scratch / "shots"},
+                         Arguments{"--size", window_size, "--status-file", scratch / "status.json",
+                                   "--screenshot-dir", scratch / screenshot_folder},
                      server_.with(environment));
   }
 
@@ -92,6 +92,24 @@ class DrivenWindow : public testing::Test {
     click(list + " " + item);
   }
 
+  void choose_from_menu(const std::string& menu, const std::string& item) {
+    click("menu " + menu);
+    click(item);
+  }
+
+  /// Turns the mouse wheel where the mouse is, until the control is in view, and then a little further.
+  void scroll_to(const std::string& control) {
+    ASSERT_TRUE(eventually([&] {
+      const bool visible = status()["controls"].contains(control);
+      act({"click", "5"});
+      return visible;
+    }));
+  }
+
+  std::string clipboard() {
+    return Process({"xclip", "-out", "-selection", "clipboard"}, server_.with()).wait().out;
+  }
+
   /// Types into the field that has the caret, in place of what is selected, and presses Enter.
   void type(const std::string& text) {
     act({"type", "--delay", "0", "--", text});
@@ -127,6 +145,7 @@ class DrivenWindow : public testing::Test {
   }
 
   void click_quit() {
+    click("menu file");
     point_at("quit");
     act({"mousedown", "1"});
     xdotool({"mouseup", "1"});
@@ -143,6 +162,8 @@ class DrivenWindow : public testing::Test {
   }
 
   Scratch scratch;
+  std::string window_size = "900x900";
+  std::string screenshot_folder = "shots";
 
  private:
   XServer server_;

@@ -1,12 +1,20 @@
-// Compares the images that tests render.
+// Reads and compares the images that tests render.
 #pragma once
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "app/io/media/png.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace polyglow {
+
+/// Returns the text of a PNG's chunk, or an empty string.
+inline std::string png_chunk(const std::string& path, const std::string& key) {
+  const PngTexts texts = decode_png(contents(path)).texts;
+  const auto found = std::ranges::find(texts, key, &PngTexts::value_type::first);
+  return found == texts.end() ? "" : found->second;
+}
 
 /// Returns the largest difference of any sample in 8-bit levels, or 256 if the sizes differ.
 inline int largest_difference(const Image& a, const Image& b) {

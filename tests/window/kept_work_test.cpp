@@ -58,11 +58,11 @@ TEST_F(KeptWork, StartKeepsThePathAndTheLookAndSwitchingScenesKeepsTheirEdits) {
   click("tab look");
   choose("colour by", "speed");
   click("tab scenes");
-  choose("scene", "cold-collapse");
+  click("scene cold-collapse");
   fill("count", "1234");
-  choose("scene", "plummer");
+  click("scene plummer");
   fill("count", "777");
-  choose("scene", "cold-collapse");
+  click("scene cold-collapse");
   click("start scene");
   const Json started =
       await([](const Json& now) { return now["input"] == "cold-collapse" && now["pictures"] > 0; });

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 class ViewerWindow : public DrivenWindow {
  protected:
   void save(const std::string& kind, const std::string& name) {
-    click("save");
+    choose_from_menu("file", "save");
     click("save " + kind);
     type(scratch / name);
     await_text("news", "Saved " + scratch / name);
@@ -21,7 +21,8 @@ class ViewerWindow : public DrivenWindow {
   /// Clicks that many pixels to the right of the picture's centre.
   void click_picture(int rightwards, int times = 1) {
     const int centre = 900 - status()["picture_size"][0].get<int>() / 2;
-    xdotool({"mousemove", std::to_string(centre + rightwards), "450", "click", "--repeat",
+    xdotool({"mousemove", std::to_string(centre + rightwards),
+             std::to_string(28 + status()["picture_size"][1].get<int>() / 2), "click", "--repeat",
              std::to_string(times), "--delay", "20", "1"});
   }
 };
@@ -29,7 +30,7 @@ class ViewerWindow : public DrivenWindow {
 TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
   launch({"figure-eight", "--paused"});
   const Json first = status();
-  const double pixels = 900 * 1.6 / 3.6;
+  const double pixels = first["picture_size"][1].get<double>() * 1.6 / 3.6;
   click_picture(0);
   await([](const Json& now) { return !now["picked"].is_null() && now["picked"]["id"] == 2; });
   click("follow");
@@ -43,9 +44,9 @@ TEST_F(ViewerWindow, PicksFollowsRecentresAndTurns) {
 
   click_picture(static_cast<int>(0.25 * pixels), 2);
   await([](const Json& now) { return std::abs(now["camera"]["target"][0].get<double>() - 0.25) < 0.003; });
-  click("edge-on");
+  choose_from_menu("view", "edge-on");
   await([](const Json& now) { return std::abs(now["camera"]["forward"][2].get<double>()) < 1e-3; });
-  click("face-on");
+  choose_from_menu("view", "face-on");
   await([](const Json& now) { return std::abs(now["camera"]["forward"][2].get<double>()) > 0.9999; });
   xdotool({"key", "F1"});
   click("close help");
@@ -103,7 +104,7 @@ TEST_F(ViewerWindow, ChangesThePhysicsLiveAndSavesEachKindOfFile) {
   EXPECT_EQ(scene.setting.view_settings.path.size(), 1);
 
   const std::string old = scratch.write("old.csv", "precious");
-  click("save");
+  choose_from_menu("file", "save");
   type(old);
   EXPECT_EQ(contents(old), "precious");
   click("accept");
@@ -117,7 +118,7 @@ TEST_F(ViewerWindow, OpensScenesFilesAndFoldersAndRemembersThem) {
                  scratch / "run/s.hdf5", "--series-steps", "2"});
   open({"--paused"});
   click("tab scenes");
-  choose("scene", "cold-collapse");
+  click("scene cold-collapse");
   fill("count", "1234");
   click("start scene");
   await([](const Json& now) {
@@ -131,7 +132,7 @@ TEST_F(ViewerWindow, OpensScenesFilesAndFoldersAndRemembersThem) {
   await([](const Json& now) {
     return now["snapshots"] == 3 && now["paused"] == true && now["picture_time"] == 1;
   });
-  click("timeline", -100);
+  click("timeline", -220);
   await([](const Json& now) { return now["picture_time"] > 0.1 && now["picture_time"] < 0.4; });
   click("next");
   await([](const Json& now) { return now["picture_time"] == 0.5; });
@@ -164,7 +165,7 @@ TEST_F(ViewerWindow, StartsWithDamagedSettingsOrAMissingGpu) {
     EXPECT_EQ(await_text("trouble", expected)["workers"].size(), 1);
   }
   // Those settings scale the text by 1.5, which widens the panels.
-  EXPECT_EQ(status()["picture_size"][0], 360);
+  EXPECT_EQ(status()["picture_size"][0], 342);
 }
 
 TEST_F(ViewerWindow, GoesBackToTheLastRunIfTheNextCannotStart) {
@@ -208,7 +209,7 @@ TEST_F(ViewerWindow, RecordsWhatTheCommandRecordsAndSavesStills) {
   };
   EXPECT_LT(corner_of_still(), 10);
   choose("still with", "the-panels");
-  EXPECT_NEAR(corner_of_still(), 24, 1);
+  EXPECT_NEAR(corner_of_still(), 35, 1);
 }
 
 TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
@@ -220,7 +221,7 @@ TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
     xdotool(Arguments{"search", "--name", "Polyglow"} + action);
   };
   manage({"windowsize", "%1", "840", "500"});
-  await([](const Json& now) { return now["picture_size"] == Json{456, 500}; });
+  await([](const Json& now) { return now["picture_size"] == Json{424, 428}; });
   manage({"windowminimize"});
   await([](const Json& now) { return now["minimised"] == true; });
   manage({"windowactivate"});
@@ -228,7 +229,7 @@ TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
   xdotool({"key", "F11"});
   await([](const Json& now) { return now["full_screen"] == true && now["picture_size"][1] > 900; });
   xdotool({"key", "F11"});
-  await([](const Json& now) { return now["picture_size"] == Json{456, 500}; });
+  await([](const Json& now) { return now["picture_size"] == Json{424, 428}; });
 
   if (device["type"] == "cpu") {
     ASSERT_TRUE(eventually([&] {

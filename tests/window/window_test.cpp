@@ -36,7 +36,7 @@ TEST_P(WindowApi, ChangesWorkersSavesAScreenshotAndQuits) {
   await(
       [&](const Json& now) { return now["colouring"] == "worker" && now["picture_step"] > three["steps"]; });
 
-  click("screenshot");
+  choose_from_menu("file", "screenshot");
   const Json saved = await([](const Json& now) { return !now["screenshot"].get<std::string>().empty(); });
   const Image shot = read_png(saved["screenshot"]);
   EXPECT_EQ(shot.width, saved["picture_size"][0]);
@@ -164,18 +164,6 @@ TEST_F(Window, QuitsThoughAWorkerHasHung) {
   ASSERT_TRUE(eventually([&] { return messages().find("(hanging)") != std::string::npos; }));
   click_quit();
   EXPECT_EQ(result()["incidents"].size(), 1);
-}
-
-TEST_F(Window, RunsTheBenchmarkWithTheRunPaused) {
-  open({"--json"});
-  click("quick benchmark");
-  await([](const Json& now) {
-    return now["paused"] == true && now["benchmark"].get<std::string>().starts_with("[1/6] direct-16k");
-  });
-  click("stop benchmark");
-  await([](const Json& now) { return now["paused"] == false; });
-  const std::filesystem::path folder = *std::filesystem::directory_iterator(scratch / "shots");
-  EXPECT_EQ(Json::parse(contents(folder / "results.json"))["cases"][0]["status"], "scored");
 }
 
 TEST_F(Window, KeepsItsWorkersIfNewOnesCannotStart) {

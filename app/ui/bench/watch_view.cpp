@@ -131,18 +131,13 @@ bool WatchView::draw_list(Interface& ui, const BenchProgress& progress, bool can
                  : fmt::format("{} of {} · about {} left", std::min(current_ + 1, count), count,
                                left < 90 ? fmt::format("{:.0f} s", 5 * std::ceil(left / 5))
                                          : fmt::format("{:.0f} min", left / 60)));
-  ImGui::BeginDisabled(cancelling);
-  const bool cancelled =
-      ui.button("stop benchmark", cancelling ? "Cancelling…" : "Cancel", "The cases so far are kept (Esc)");
-  ImGui::EndDisabled();
   if (room_across() > 18 * em) {
     const FontScope minor = ui.use_font(Font::minor);
-    faint_text(
-        "The picture holds still while a repeat is timed, so that watching does not change the score.");
+    faint_text("The picture holds still while a case is timed, so that watching does not change the score.");
   }
   ImGui::Separator();
 
-  ImGui::BeginChild("runs", {0, 0}, false, ImGuiWindowFlags_NoNav);
+  ImGui::BeginChild("runs", {0, -ImGui::GetFrameHeightWithSpacing()}, false, ImGuiWindowFlags_NoNav);
   const bool one_lineup = std::ranges::all_of(progress.runs, [&](const BenchProgress::Run& run) {
     return run.lineup == progress.runs.front().lineup;
   });
@@ -162,6 +157,10 @@ bool WatchView::draw_list(Interface& ui, const BenchProgress& progress, bool can
     if (!one_lineup) text_at(start + glm::vec2(0, 1.05F * em), run.lineup, colours::faint, size.x - em);
   }
   ImGui::EndChild();
+  ImGui::BeginDisabled(cancelling);
+  const bool cancelled =
+      ui.button("stop benchmark", cancelling ? "Cancelling…" : "Cancel", "The cases so far are kept (Esc)");
+  ImGui::EndDisabled();
   return cancelled;
 }
 

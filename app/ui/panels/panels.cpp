@@ -68,12 +68,13 @@ void Panels::draw_tabs(const ViewContext& context) {
             tab == tab_ || ImGui::IsItemHovered() ? colours::text : colours::faint, size.x);
     if (tab == tab_) fill_box(corner + glm::vec2(0, size.y - em / 8), {size.x, em / 8}, colours::blue);
   }
-  ImGui::BeginChild(tabs.at(tab_).label, {0, std::max(ImGui::GetContentRegionAvail().y, 5 * em)}, false,
-                    ImGuiWindowFlags_NoNav);
+  // The tab scrolls by itself if it has room. Otherwise it scrolls with the whole panel.
+  const bool own_scrolling = ImGui::GetWindowHeight() - ImGui::GetCursorPosY() > 14 * em;
+  if (own_scrolling) ImGui::BeginChild(tabs.at(tab_).label, {0, 0}, false, ImGuiWindowFlags_NoNav);
   ImGui::Dummy({0, 0});
   tabs.at(tab_).draw();
   tab_scrolls_ = ImGui::GetScrollMaxY() > 0;
-  ImGui::EndChild();
+  if (own_scrolling) ImGui::EndChild();
   shows_monitor_ = tab_ == 0;
 }
 

@@ -72,6 +72,9 @@ void draw_scene_values(Interface& ui, Scene& scene) {
   if (number_field(ui, {"seed", "Seed", "Another seed gives other particles of the same system"}, seed))
     scene.seed = static_cast<std::uint64_t>(std::clamp(seed, 0.0, 1e9));
   if (scene.parts.size() > 2) return;
+  const bool unfolded = ImGui::CollapsingHeader("Components");
+  ui.name_control("fold components", "The mass, size and place of each component");
+  if (!unfolded) return;
   for (std::size_t part = 0; part < scene.parts.size(); ++part) {
     if (scene.parts.size() > 1)
       faint_text(

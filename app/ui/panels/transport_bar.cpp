@@ -70,9 +70,12 @@ void draw_clock(const ViewContext& context, float right) {
                            time_text(context.frame->info->time, context.input_info.units);
   text_at(corner, context.plays() ? time : time + " · step " + grouped(context.frame->stamp.step),
           colours::text, right - corner.x);
-  std::string detail = status.paused
-                           ? "Paused" + (status.steps_per_second > 0 ? ", after " + rate_text(status) : "")
-                           : rate_text(status);
+  std::string detail =
+      status.paused
+          ? "Paused" + (status.steps_per_second > 0
+                            ? fmt::format(" · it ran at {} steps/s", three_digits(status.steps_per_second))
+                            : "")
+          : rate_text(status);
   if (context.plays()) {
     const auto index = static_cast<std::size_t>(status.playhead);
     detail = fmt::format("{} of {}: {}{}", index + 1, context.input_info.series.size(),

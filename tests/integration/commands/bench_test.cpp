@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
-#include <png.h>
 
 #include "app/bench/results/result_text.hpp"
+#include "app/io/text/number_format.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -23,14 +23,6 @@ class Bench : public testing::Test {
     change(other);
     return run_polyglow({"bench", "--compare", stored, scratch.write("other.json", other.dump()), "--output",
                          scratch / "out"});
-  }
-
-  /// Returns the text of an uncompressed PNG chunk.
-  static std::string chunk(const std::string& png, const std::string& key) {
-    const std::size_t start = png.find("tEXt" + key + '\0');
-    if (start == std::string::npos) return {};
-    const std::size_t length = png_get_uint_32(reinterpret_cast<png_const_bytep>(&png[start - 4]));
-    return png.substr(start + 5 + key.size(), length - key.size() - 1);
   }
 
   Scratch scratch;
@@ -55,10 +47,54 @@ TEST_F(Bench, ScoresEveryQuickCaseAndSaysTheSameInEveryPlace) {
     }
     const std::string path = scratch / ("out/" + result["screenshot"].get<std::string>());
     EXPECT_GT(part_above(read_png(path), 100), 0.02);
-    EXPECT_EQ(Json::parse(chunk(contents(path), "polyglow"))["cases"], Json::array({result}));
-    const std::string description = chunk(contents(path), "Description");
+    EXPECT_EQ(Json::parse(png_chunk(path, "polyglow"))["cases"], Json::array({result}));
+    const std::string description = png_chunk(path, "Description");
     EXPECT_THAT(contents(scratch / "out/results.md"),
                 HasSubstr("| " + description.substr(0, description.find(';')) + " "));
+  }
+
+  const auto rate = [&](std::size_t index) { return printed["cases"][index]["median"].get<double>(); };
+  const double points = 1000 * std::cbrt(rate(0) / 200e9 * rate(1) / 10e6 * rate(2) / 100);
+  EXPECT_NEAR(printed["score"]["points"].get<double>(), points, 1e-9 * points);
+  const std::string card = scratch / "out/summary.png";
+  EXPECT_EQ(Json::parse(png_chunk(card, "polyglow")), printed);
+  EXPECT_THAT(png_chunk(card, "Description"),
+              HasSubstr(": " + three_digits(points) + " · Quick score, version 1"));
+  EXPECT_THAT(contents(scratch / "out/results.md"),
+              HasSubstr("**" + three_digits(points) + "** Quick score"));
+  EXPECT_GT(part_above(read_png(card), 100), 0.03);
+  EXPECT_EQ(polyglow_json({"bench", "--compare", card, scratch / "out", "--output",
+                           scratch / "chart"})["score"]["ratio"],
+            1);
+}
+
+TEST_F(Bench, TellsTwinsApartOnTheirCardsAndNamesNoFileInAComparison) {
+  // Drawing has no load balancing to wait for.
+  polyglow_json(quick("buffer-staged"), twin_gpus());
+  const Json comparison =
+      polyglow_json({"bench", "--compare", scratch / "out/buffer-staged-device0.png",
+                     scratch / "out/buffer-staged-device1.png", "--output", scratch / "out"});
+  EXPECT_EQ(comparison["ratios"][0]["a_on"], "Twin GPU (device 0)");
+  EXPECT_EQ(comparison["ratios"][0]["b_on"], "Twin GPU (device 1)");
+  EXPECT_THAT(comparison["b"].get<std::string>(), testing::StartsWith("Twin GPU (device 1) (Portable"));
+  EXPECT_THAT(contents(scratch / "out/comparison.png"), testing::Not(HasSubstr(scratch / "")));
+  EXPECT_THAT(png_chunk(scratch / "out/summary.png", "Description"), HasSubstr("2 × Twin GPU: No score"));
+}
+
+TEST_F(Bench, ComparesAStoredCardAndRefusesPicturesWithoutResults) {
+  const std::string card = POLYGLOW_FIXTURES "/bench-summary-v1.png";
+  const auto compare = [&](const std::string& other) {
+    return run_polyglow({"bench", "--compare", card, other, "--output", scratch / "out"});
+  };
+  EXPECT_THAT(compare(stored).out, HasSubstr("A on NVIDIA H100 80GB HBM3; B on "));
+  write_png(scratch / "bare.png", read_png(card));
+  for (const auto& [file, words] :
+       {std::pair{scratch / "bare.png", "holds no results"},
+        {scratch / "out/comparison.png", "nor one of its cards"},
+        {scratch.write("half.png", contents(card).substr(0, contents(card).size() / 2)), "damaged PNG"}}) {
+    const Exit exit = compare(file);
+    EXPECT_EQ(exit.status, 2);
+    EXPECT_THAT(exit.err, HasSubstr(words));
   }
 }
 
@@ -94,11 +130,14 @@ TEST_F(Bench, GivesAFastWrongDriverNoScore) {
     const Json result = results()["cases"][0];
     EXPECT_TRUE(result["median"].is_null() && result["repeats"].empty());
     EXPECT_THAT(result["reason"].get<std::string>(), HasSubstr(reason));
-    EXPECT_THAT(chunk(contents(scratch / ("out/" + result["screenshot"].get<std::string>())), "Description"),
+    EXPECT_THAT(png_chunk(scratch / ("out/" + result["screenshot"].get<std::string>()), "Description"),
                 HasSubstr("no score"));
+    EXPECT_TRUE(results()["score"]["points"].is_null());
+    EXPECT_THAT(png_chunk(scratch / "out/summary.png", "Description"), HasSubstr("No score"));
   }
   EXPECT_THAT(contents(scratch / "out/earlier-1/results.json"), HasSubstr("forces are wrong"));
   EXPECT_TRUE(std::filesystem::exists(scratch / "out/earlier-1/direct-16k-device0.png"));
+  EXPECT_THAT(png_chunk(scratch / "out/earlier-1/summary.png", "Description"), HasSubstr("forces are wrong"));
 }
 
 TEST_F(Bench, LabelsWorkersThatShareADeviceAndSustains) {

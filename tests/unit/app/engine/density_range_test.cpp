@@ -46,12 +46,12 @@ TEST(DensityRange, ASmallSystemKeepsItsPeakAndItsOutskirts) {
   EXPECT_GT(range.x, 1e-5);
 }
 
-TEST(DensityRange, AFaintHazeDoesNotFlattenAnEvenBall) {
+TEST(DensityRange, AnEvenBallStandsOutFromAFaintHazeAndHasRoomToCollapse) {
   const glm::dvec2 range = fit_range(radial_map([](double radius) {
     return radius < 100 ? std::sqrt(1 - radius * radius / 1e4) : std::exp(-radius / 10);
   }));
   EXPECT_NEAR(range.x, 0.2, 0.05);
-  EXPECT_NEAR(range.y, 1, 0.05);
+  EXPECT_NEAR(range.y / range.x, 100, 5);
 }
 
 TEST(DensityRange, AMoonShowsBesideItsPlanet) {
