@@ -71,19 +71,18 @@ TEST_F(BenchmarkWindow, ShowsEachCaseAndEndsOnResultsThatLastAndCanBeCompared) {
 TEST_F(BenchmarkWindow, DrawsNothingWhileARepeatIsTimedAndOutlivesACrash) {
   open({"--json"});
   choose_from_menu("benchmark", "benchmark results");
-  choose("sustain length", "30-minutes");
+  choose("sustain length", "10-minutes");
   click("sustain");
-  // A repeat of this test lasts 18 seconds.
   await_screen([](const Json& screen) { return screen["pictures"] > 0 && screen["timing"] == true; });
   ASSERT_TRUE(eventually([&] {
     signal_benchmark("STOP");
-    act({"mousemove_relative", "1", "1"});
+    // A message that was already on its way is drawn meanwhile.
+    act({"mousemove", "400", "300"});
+    act({"mousemove", "500", "300"});
     if (status()["benchmark_screen"]["timing"] == true) return true;
     signal_benchmark("CONT");
     return false;
   }));
-  // A message that was already on its way is drawn first.
-  act({"mousemove", "500", "300"});
   const Json before = status();
   act({"mousemove", "600", "400"});
   EXPECT_EQ(status()["swaps"], before["swaps"]);

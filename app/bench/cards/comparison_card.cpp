@@ -59,7 +59,8 @@ Image draw_comparison(const Comparison& comparison) {
   if (!comparison.left_out.empty())
     top = canvas.write(
         {left, top},
-        fmt::format("Left out, for want of a score in both: {} more.", comparison.left_out.size()), faint);
+        fmt::format("Results with no counterpart, which are left out: {}.", comparison.left_out.size()),
+        faint);
   canvas.grow_to(top + 30);
   return canvas.image();
 }

@@ -8,6 +8,8 @@
 namespace polyglow {
 namespace {
 
+constexpr double longest_piece_seconds = 2;
+
 struct TimingPlan {
   double warm_seconds;
   std::size_t repeats;
@@ -82,9 +84,15 @@ void time_rounds(CaseResult& result, const Simulation& simulation, const Round& 
     context.watcher->enter(phase);
   };
   while (result.rates.size() < plan.repeats && (result.seconds < longest || result.rates.size() < 2)) {
-    report(BenchPhase::timing);
     const std::uint64_t steps_before = simulation.statistics().particle_steps;
-    const Repeat repeat = repeat_for(round, plan.repeat_seconds, context);
+    Repeat repeat;
+    // The window cannot draw while the clock runs, so a long repeat is timed in pieces.
+    while (repeat.seconds < plan.repeat_seconds) {
+      report(BenchPhase::timing);
+      const Repeat piece =
+          repeat_for(round, std::min(plan.repeat_seconds - repeat.seconds, longest_piece_seconds), context);
+      repeat = {repeat.count + piece.count, repeat.seconds + piece.seconds};
+    }
     const double work = result.bench_case.adaptive()
                             ? static_cast<double>(simulation.statistics().particle_steps - steps_before)
                             : result.bench_case.work() * repeat.count;

@@ -93,7 +93,7 @@ BenchmarkReport BenchmarkScreen::report() const {
           .page = results_  ? std::string(results_->page())
                   : runner_ ? "running"
                             : "",
-          .timing = holds_drawing(),
+          .timing = runner_ && state_.progress.timed(),
           .rates = state_.progress.rates,
           .pictures = state_.progress.pictures,
           .results = results_ ? results_->page_text() : "",

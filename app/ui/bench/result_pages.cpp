@@ -214,7 +214,8 @@ void draw_comparison_page(const Interface& ui, const Comparison& comparison) {
   faint_text(
       "A bar is B's rate over A's, on a logarithmic scale. A grey one is within the spread of the repeats.");
   if (!comparison.left_out.empty())
-    faint_text(fmt::format("{} more results have no counterpart with a score.", comparison.left_out.size()));
+    faint_text(
+        fmt::format("Results with no counterpart, which are left out: {}.", comparison.left_out.size()));
 }
 
 }  // namespace polyglow

@@ -203,7 +203,9 @@ void Interface::name_control(const std::string& name, const char* tooltip) {
   const ImVec2 low = ImGui::GetItemRectMin();
   const ImVec2 high = ImGui::GetItemRectMax();
   const ImGuiWindow& window = *ImGui::GetCurrentWindowRead();
-  if (ImGui::IsItemVisible()) controls_[name] = glm::vec2(low.x + high.x, low.y + high.y) / 2.0F;
+  ImRect visible(low, high);
+  visible.ClipWithFull(window.ClipRect);
+  if (ImGui::IsItemVisible()) controls_[name] = {visible.GetCenter().x, visible.GetCenter().y};
   const bool scrolls = (window.Flags & ImGuiWindowFlags_NoScrollbar) == 0;
   const float slack = ImGui::GetStyle().ItemSpacing.x;
   if (!window.SkipItems &&

@@ -7,7 +7,7 @@
 
 namespace polyglow {
 
-/// The centre of each visible control, in the window's coordinates, by name.
+/// The centre of the visible part of each control, in the window's coordinates, by name.
 using ControlPlaces = std::map<std::string, glm::vec2>;
 
 /// The state of the benchmark's screen.

@@ -86,7 +86,8 @@ TEST_F(Bench, ComparesAStoredCardAndRefusesPicturesWithoutResults) {
   const auto compare = [&](const std::string& other) {
     return run_polyglow({"bench", "--compare", card, other, "--output", scratch / "out"});
   };
-  EXPECT_THAT(compare(stored).out, HasSubstr("A on NVIDIA H100 80GB HBM3; B on "));
+  EXPECT_THAT(compare(card).out, HasSubstr("Scores: A 5,154, B 5,154"));
+  EXPECT_THAT(compare(stored).err, HasSubstr("the case_version of draw-256k is 2 in the first file and 1"));
   write_png(scratch / "bare.png", read_png(card));
   for (const auto& [file, words] :
        {std::pair{scratch / "bare.png", "holds no results"},

@@ -97,6 +97,12 @@ TEST(Score, HasPartsThatTheBenchmarkRunsAndThatEveryReferenceHas) {
   EXPECT_TRUE(std::ranges::is_sorted(ranking, std::greater(), &BenchSummary::Bar::points));
 }
 
+TEST(Score, IsNotGivenToResultsFromBeforeItsCasesWhichStillOpen) {
+  const BenchSummary summary = summarise(read_results(POLYGLOW_FIXTURES "/bench-results-v1.json"), {});
+  EXPECT_THAT(summary.text(), testing::HasSubstr("NVIDIA H100 80GB HBM3: No score"));
+  EXPECT_EQ(summary.parts.size(), 10);
+}
+
 TEST(SummaryCard, GrowsToHoldEightDevices) {
   EXPECT_EQ(draw_summary_card(summarise(results_at({1}), reference_results())).height, 900);
   const BenchSummary eight = summarise(results_at({1, 1, 1, 1, 1, 1, 1, 1, 7}), reference_results());
