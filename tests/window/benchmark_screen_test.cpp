@@ -45,7 +45,7 @@ TEST_F(BenchmarkWindow, ShowsEachCaseAndEndsOnResultsThatLastAndCanBeCompared) {
   click("card summary.png");
   await_page("card");
   click("close card");
-  click("compare references 4");
+  click("compare references 0");
   EXPECT_THAT(await_page("comparison")["results"].get<std::string>(),
               testing::ContainsRegex("- A: NVIDIA H200.*- Scores: A 5,"));
   click("close results");
@@ -56,6 +56,9 @@ TEST_F(BenchmarkWindow, ShowsEachCaseAndEndsOnResultsThatLastAndCanBeCompared) {
   open({"--paused"});
   xdotool({"key", "b"});
   EXPECT_EQ(await_page("results")["results"], text);
+  act({"key", "F12"});
+  EXPECT_EQ(read_png(await_text("screenshot", ".png")["screenshot"].get<std::string>()).width, 900);
+  click("close results");
   drop(POLYGLOW_FIXTURES "/bench-summary-v1.png");
   EXPECT_THAT(await_page("comparison")["results"].get<std::string>(), testing::HasSubstr("- A: NVIDIA H100"));
   drop(POLYGLOW_FIXTURES "/pair.txt");
@@ -63,9 +66,13 @@ TEST_F(BenchmarkWindow, ShowsEachCaseAndEndsOnResultsThatLastAndCanBeCompared) {
     return screen["notice"].dump().find("cannot be compared") != std::string::npos;
   });
   act({"key", "Escape"});
+  click("forget");
   act({"key", "Escape"});
   await_page("");
   EXPECT_EQ(status()["paused"], true);
+  act({"key", "b"});
+  EXPECT_EQ(await_page("results")["results"], "");
+  EXPECT_TRUE(std::filesystem::exists(folder / "results.json"));
 }
 
 TEST_F(BenchmarkWindow, DrawsNothingWhileARepeatIsTimedAndOutlivesACrash) {

@@ -50,12 +50,12 @@ TEST_F(PanelsWindow, ShowsWhoWaitsForASlowDevice) {
 
 TEST_F(PanelsWindow, AScreenshotCreditsOnlyTheDevicesThatWorked) {
   open({"--devices", "0,1", "--shares", "1,0", "--solver", "direct"}, twin_gpus());
+  await([](const Json& now) { return now["controls"].contains("share 1") && now["tab_scrolls"] == false; });
   await([](const Json& now) { return now["pictures"] > 8 && now["steps"] > 2; });
   xdotool({"key", "F12"});
   const std::string caption = png_chunk(await_text("screenshot", ".png")["screenshot"], "Description");
-  EXPECT_THAT(caption,
-              testing::StartsWith(
-                  "100% of the particles: Twin GPU (device 0) · Portable Computing Language, driver "));
+  EXPECT_THAT(caption, testing::StartsWith("100% of the particles: Twin GPU (device 0)"));
+  EXPECT_THAT(caption, testing::HasSubstr("Driver: Portable Computing Language"));
   EXPECT_THAT(caption, testing::ContainsRegex("484 × 828 at [0-9.]+ frames/s"));
   EXPECT_THAT(caption, testing::Not(testing::HasSubstr("device 1")));
 }

@@ -18,7 +18,8 @@ float write_source(Canvas& canvas, glm::vec2 corner, const Comparison::Source& s
   pen.size = std::max(pen.size, 26.0F);
   corner.y = canvas.write(corner, name, pen, width);
   corner.y = canvas.write(corner, source.details, {17, inks::faint}, width);
-  return source.points ? canvas.write(corner, three_digits(*source.points) + " points", {32}) : corner.y;
+  if (source.points) corner.y = canvas.write(corner, three_digits(*source.points) + " points", {32});
+  return source.caption.empty() ? corner.y : canvas.write(corner, source.caption, {17, inks::faint}, width);
 }
 
 }  // namespace
@@ -37,8 +38,8 @@ Image draw_comparison(const Comparison& comparison) {
                  write_source(canvas, {left + width / 2 + 20, top}, comparison.sources[1], "B", inks::blue));
   for (const std::vector<Ratio>& group : comparison.groups()) {
     canvas.box({left, top + 16}, {width, 1}, inks::rule);
-    top = canvas.write({left, top + 30}, "A on " + group[0].a.label, {21, inks::amber}, width);
-    top = canvas.write({left, top}, "B on " + group[0].b.label, {21, inks::blue}, width) + 14;
+    top = canvas.write({left, top + 30}, "A: " + group[0].a.label, {21, inks::amber}, width);
+    top = canvas.write({left, top}, "B: " + group[0].b.label, {21, inks::blue}, width) + 14;
     for (const Ratio& ratio : group) {
       canvas.write({left, top}, ratio.name, plain);
       canvas.write({220, top}, rate_text(ratio.a.median, ratio.unit), {plain.size, inks::amber});
@@ -48,7 +49,7 @@ Image draw_comparison(const Comparison& comparison) {
       canvas.box({middle + std::min(length, 0.0F), top + 2}, {std::abs(length), 22},
                  ratio.within_spread() ? inks::faint : winner);
       canvas.box({middle, top - 5}, {1, 36}, inks::faint);
-      canvas.write({middle + std::max(length, 0.0F) + 12, top}, three_digits(ratio.value()) + " ×", plain);
+      canvas.write({middle + std::max(length, 0.0F) + 12, top}, ratio.text(), plain);
       top += 36;
     }
   }

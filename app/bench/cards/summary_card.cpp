@@ -79,19 +79,30 @@ class SummaryCard {
     return y;
   }
 
+  float plot_sustained(glm::vec2 corner) {
+    constexpr float height = 240;
+    const float bottom = write_heading(corner, "The rate against time") + height;
+    const float pitch = column / static_cast<float>(summary_.sustained.size());
+    for (const double rate : summary_.sustained) {
+      const float length = height * summary_.sustained_height(rate);
+      canvas_.box({corner.x, bottom - length}, {pitch, length}, inks::blue);
+      corner.x += pitch;
+    }
+    return bottom;
+  }
+
   float write_ranking(glm::vec2 corner) {
+    if (!summary_.sustained.empty()) return plot_sustained(corner);
     float y = write_heading(corner, "Beside reference results");
     if (summary_.ranking.empty())
-      return canvas_.write({corner.x, y}, "Only a score can be set beside them.", minor);
+      return canvas_.write({corner.x, y}, "This run has no score to compare.", minor);
     const float pitch = summary_.ranking.size() > 5 ? 42 : 58;
     for (const BenchSummary::Bar& bar : summary_.ranking) {
       const TextStyle pen{19, bar.reference ? inks::faint : inks::text};
-      const std::string label =
-          bar.label + (bar.reference ? " (reference)" : "") + (bar.wide ? ", wide spread" : "");
-      canvas_.write({corner.x, y}, label, canvas_.fitted(label, pen, column - 80));
+      canvas_.write({corner.x, y}, bar.label, canvas_.fitted(bar.label, pen, column - 80));
       canvas_.write_before({corner.x + column, y}, three_digits(bar.points), pen);
       const float length = column * static_cast<float>(bar.points / summary_.ranking.front().points);
-      canvas_.box({corner.x, y + 28}, {std::max(length, 2.0F), pitch > 50 ? 12 : 7},
+      canvas_.box({corner.x, y + 28}, {std::max(length, 4.0F), pitch > 50 ? 12 : 7},
                   bar.reference ? inks::grey : inks::blue);
       y += pitch;
     }

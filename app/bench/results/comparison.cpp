@@ -17,6 +17,7 @@ namespace {
 struct Entry {
   const StoredCase& result;
   const StoredLineup& lineup;
+  bool compared = false;  ///< It has been compared with a lineup of another kind.
 
   [[nodiscard]] Ratio::Side side() const {
     return {lineup.description(), result.median, result.lower, result.upper};
@@ -35,12 +36,14 @@ std::list<Entry> entries_of(const StoredResults& results) {
 Comparison::Source source_of(const StoredResults& results) {
   std::set<std::string> drivers;
   for (const StoredDevice& device : results.devices) drivers.insert(device.driver);
+  const Score score = overall_score(results);
   // The card of one twin says which it is.
   return {results.devices.size() == 1 ? results.devices.front().label : results.hardware(),
           fmt::format("{}; Polyglow {}, {}{}{}", fmt::join(drivers, ", "), results.version,
                       results.quick ? "quick, " : "",
                       results.complete || results.cases.size() == 1 ? "" : "not finished, ", results.date),
-          overall_score(results).points};
+          score.points,
+          score.points ? score_caption(results, score) + (score.wide() ? ", with a wide spread" : "") : ""};
 }
 
 void check_same_case(const StoredCase& a, const StoredCase& b) {
@@ -78,7 +81,28 @@ void match_entries(std::list<Entry>& first, std::list<Entry>& second, Likeness l
   });
 }
 
+/// Compares all of one side's workers with the other side's device, if that has only one.
+void match_whole_machines(std::list<Entry>& first, std::list<Entry>& second, Comparison& comparison) {
+  const auto single = [](const std::list<Entry>& entries) {
+    return std::ranges::all_of(entries, [](const Entry& entry) { return entry.lineup.alone(); });
+  };
+  if (single(first) == single(second)) return;
+  for (Entry& a : first) {
+    for (Entry& b : second) {
+      if (a.result.name != b.result.name || a.lineup.alone() == b.lineup.alone() || !a.result.scored() ||
+          !b.result.scored())
+        continue;
+      comparison.ratios.push_back({a.result.name, a.result.unit, a.side(), b.side()});
+      a.compared = b.compared = true;
+    }
+  }
+}
+
 }  // namespace
+
+std::string Ratio::text() const {
+  return value() < 100 ? fmt::format("{:#.3g} ×", value()) : fmt::format("{:.0f} ×", value());
+}
 
 std::vector<std::vector<Ratio>> Comparison::groups() const {
   std::vector<std::vector<Ratio>> all;
@@ -105,19 +129,24 @@ Comparison compare_results(const StoredResults& a, const StoredResults& b) {
   }
   Comparison comparison{{source_of(a), source_of(b)}, {}, {}};
   auto& [of_a, of_b] = comparison.sources;
-  if (a.quick != b.quick || !of_a.points || !of_b.points) of_a.points = of_b.points = std::nullopt;
+  if (a.quick != b.quick || !of_a.points || !of_b.points) {
+    of_a.caption = of_a.points && of_b.points ? "A quick score and a full one cannot be compared." : "";
+    of_b.caption.clear();
+    of_a.points = of_b.points = std::nullopt;
+  }
 
   std::list<Entry> first = entries_of(a);
   std::list<Entry> second = entries_of(b);
+  match_whole_machines(first, second, comparison);
   for (const Likeness likeness : {Likeness::same_devices, Likeness::same_products, Likeness::any})
     match_entries(first, second, likeness, comparison);
   if (comparison.ratios.empty() && !comparison.left_out.empty())
     throw InputError(fmt::format("nothing can be compared: {}", fmt::join(comparison.left_out, "; ")));
   if (comparison.ratios.empty())
     throw InputError(
-        "these are different cases: none has a score in both files. Run both with the same --cases and as "
-        "many workers");
-  for (const std::list<Entry>* rest : {&first, &second}) {
+        "these are different cases: none has a score in both files. Run both with the same --cases");
+  for (std::list<Entry>* rest : {&first, &second}) {
+    rest->remove_if([](const Entry& entry) { return entry.compared; });
     for (const Entry& entry : *rest)
       comparison.left_out.push_back(fmt::format("{} on {} is only in {}", entry.result.name,
                                                 entry.lineup.description(), rest == &first ? "A" : "B"));

@@ -19,6 +19,8 @@ struct Ratio {
   Side b;
 
   [[nodiscard]] double value() const { return b.median / a.median; }
+  /// Returns, for example, "1.25 ×".
+  [[nodiscard]] std::string text() const;
   /// Returns whether the middle halves of their repeats overlap, so that the difference may be noise.
   [[nodiscard]] bool within_spread() const { return a.lower <= b.upper && b.lower <= a.upper; }
 };
@@ -28,6 +30,7 @@ struct Comparison {
     std::string hardware;
     std::string details;           ///< The drivers, Polyglow's version and the date.
     std::optional<double> points;  ///< There are none unless both have a score of the same kind.
+    std::string caption;           ///< It describes the score, or says why that is not compared.
   };
 
   std::array<Source, 2> sources;

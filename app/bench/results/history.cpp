@@ -14,16 +14,30 @@ std::filesystem::path history_folder() {
   return state_folder().empty() ? "" : state_folder() / "polyglow/benchmarks";
 }
 
+std::filesystem::path copy_for(const std::filesystem::path& folder) {
+  return history_folder() / (folder.filename().string() + ".json");
+}
+
+void write_copy(const std::filesystem::path& folder, std::string_view text) {
+  if (history_folder().empty()) return;
+  std::filesystem::create_directories(history_folder());
+  OutputFile file(copy_for(folder));
+  file.write(text);
+  file.commit();
+}
+
 }  // namespace
 
 void add_to_history(const std::filesystem::path& folder) {
   Json json = Json::parse(std::ifstream(folder / "results.json"), nullptr, false);
-  if (!json.is_object() || history_folder().empty()) return;
+  if (!json.is_object()) return;
   json["folder"] = std::filesystem::absolute(folder).lexically_normal().string();
-  std::filesystem::create_directories(history_folder());
-  OutputFile file(history_folder() / (folder.filename().string() + ".json"));
-  file.write(dump(json));
-  file.commit();
+  write_copy(folder, dump(json));
+}
+
+/// An empty copy keeps the folder from being listed again.
+void remove_from_history(const std::filesystem::path& folder) {
+  write_copy(folder, "");
 }
 
 std::vector<PastResults> read_history(const std::filesystem::path& parent) {
@@ -48,7 +62,8 @@ std::vector<PastResults> read_history(const std::filesystem::path& parent) {
     const std::filesystem::path name = entry.path().filename();
     const std::filesystem::path file =
         std::filesystem::absolute(parent / name / "results.json").lexically_normal();
-    if (name.string().starts_with(bench_folder_prefix) && std::filesystem::is_regular_file(file, absent))
+    if (name.string().starts_with(bench_folder_prefix) && std::filesystem::is_regular_file(file, absent) &&
+        !std::filesystem::is_empty(copy_for(name), absent))
       add(file);
   }
   for (const auto& entry : std::filesystem::directory_iterator(history_folder(), absent)) {

@@ -16,6 +16,9 @@ struct PastResults {
 /// Copies the folder's results.json into the user's folder for state, so that it is found from anywhere.
 void add_to_history(const std::filesystem::path& folder);
 
+/// Takes that folder's results out of the history, and leaves the folder as it is.
+void remove_from_history(const std::filesystem::path& folder);
+
 /// Returns those copies, and the results in the benchmark folders within `parent`, newest first. Files that
 /// cannot be read are left out.
 std::vector<PastResults> read_history(const std::filesystem::path& parent);

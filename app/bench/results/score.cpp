@@ -83,11 +83,19 @@ Score overall_score(const StoredResults& results) {
   for (std::size_t lineup = 0; lineup < results.lineups.size(); ++lineup) {
     const Score score = score_of(results, lineup);
     const StoredLineup& of = results.lineups[lineup];
-    if (!best.lineup || of.together() || (of.alone() && score.points > best.points)) best = score;
-    if (of.together()) break;
+    if (!best.lineup || ((of.alone() || of.together()) && score.points > best.points)) best = score;
   }
   const std::string wrong = wrong_result(results, [](const StoredLineup&) { return true; });
   return wrong.empty() ? best : Score{best.lineup, std::nullopt, wrong};
+}
+
+std::string score_caption(const StoredResults& results, const Score& score) {
+  const StoredLineup& lineup = results.lineups.at(score.lineup.value());
+  const std::string name =
+      fmt::format("{} score, version {}", results.quick ? "Quick" : "Full", score_version);
+  if (results.lineups.size() == 1) return name;
+  return name + (lineup.together() ? ", of " + lineup.label
+                                   : fmt::format(", of device {} alone", lineup.devices.front()));
 }
 
 Json score_json(const StoredResults& results) {

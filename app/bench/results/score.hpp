@@ -36,9 +36,11 @@ struct Score {
 };
 
 Score score_of(const StoredResults& results, std::size_t lineup);
-/// Returns the score of all devices together, or else that of the best device alone. A wrong result on any
-/// lineup leaves it with no points.
+/// Returns the best score of any device alone or of all together. Workers that share a device do not count. A
+/// wrong result on any lineup leaves it with no points.
 Score overall_score(const StoredResults& results);
+/// Returns, for example, "Full score, version 1, of 2 devices together". The score must have points.
+std::string score_caption(const StoredResults& results, const Score& score);
 /// Returns the object `score` of results.json.
 Json score_json(const StoredResults& results);
 

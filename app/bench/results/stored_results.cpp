@@ -64,6 +64,7 @@ StoredCase parse_case(const Json& stored, std::size_t lineup) {
   result.screenshot = std::filesystem::path(stored.value("screenshot", "")).filename().string();
   if (!result.scored()) return result;
   result.median = stored.at("median");
+  result.repeats = stored.value("repeats", std::vector<double>());
   result.lower = stored.at("quartiles").at(0);
   result.upper = stored.at("quartiles").at(1);
   if (result.median < 1e-30 || result.median > 1e30)

@@ -26,7 +26,7 @@ struct StoredLineup {
   [[nodiscard]] bool alone() const { return kind == "alone"; }
   [[nodiscard]] bool together() const { return kind == "together"; }
   /// Returns the label, with the hardware if the label does not name it.
-  [[nodiscard]] std::string description() const { return alone() ? label : label + ": " + hardware; }
+  [[nodiscard]] std::string description() const { return alone() ? label : hardware + ", " + label; }
 };
 
 struct StoredCase {
@@ -42,6 +42,7 @@ struct StoredCase {
   double upper = 0;
   std::optional<double> of_sum_alone{};
   std::optional<double> kept{};
+  std::vector<double> repeats{};
 
   [[nodiscard]] bool scored() const { return status == "scored"; }
   [[nodiscard]] double spread() const { return (upper - lower) / median; }

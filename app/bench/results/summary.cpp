@@ -13,15 +13,11 @@ namespace {
 
 void set_figure(BenchSummary& summary, const StoredResults& results, const Score& score) {
   if (score.points) {
-    const StoredLineup& lineup = results.lineups[*score.lineup];
     summary.figure = three_digits(*score.points);
-    summary.caption = fmt::format("{} score, version {}", results.quick ? "Quick" : "Full", score_version);
-    if (results.lineups.size() > 1)
-      summary.caption += lineup.together() ? ", of " + lineup.label
-                                           : fmt::format(", of device {} alone", lineup.devices.front());
+    summary.caption = score_caption(results, score);
     if (score.wide())
       summary.warning =
-          fmt::format("Wide spread: the repeats differed by {:.0f}%. Close other programs and run it again.",
+          fmt::format("Wide spread: {:.0f}% among the repeats. Close other programs and run it again.",
                       100 * score.spread);
     return;
   }
@@ -35,6 +31,7 @@ void set_figure(BenchSummary& summary, const StoredResults& results, const Score
     summary.caption = fmt::format(
         "of the first rate is kept after {} s{}", seconds.is_number() ? short_number(seconds) : "?",
         results.lineups.size() > 1 ? ", on " + results.lineups[worst.lineup].label : "");
+    summary.sustained = worst.repeats;
     if (*worst.kept < throttling_below) summary.warning = "It throttles, or something else took the device.";
     return;
   }
@@ -71,12 +68,14 @@ std::vector<BenchSummary::Bar> ranking_of(const StoredResults& results,
   std::vector<BenchSummary::Bar> bars;
   for (std::size_t lineup = 0; lineup < results.lineups.size(); ++lineup) {
     if (const Score score = score_of(results, lineup); score.points)
-      bars.push_back({results.lineups[lineup].label, *score.points, false, score.wide()});
+      bars.push_back(
+          {results.lineups[lineup].label + (score.wide() ? " (wide spread)" : ""), *score.points, false});
   }
   if (bars.empty()) return bars;
   for (const StoredResults& reference : references) {
     if (const Score score = overall_score(reference); score.points && reference.quick == results.quick)
-      bars.push_back({reference.hardware(), *score.points, true, score.wide()});
+      bars.push_back({reference.hardware() + (score.wide() ? " (reference, wide spread)" : " (reference)"),
+                      *score.points, true});
   }
   std::ranges::stable_sort(bars, std::greater(), &BenchSummary::Bar::points);
   return bars;
@@ -104,6 +103,9 @@ std::vector<std::string> scaling_of(const StoredResults& results) {
         fmt::format("{}: {:.2f} times the fastest device alone, and {:.0f}% of the sum of their rates.",
                     largest->name, *gain_together(results, *largest), 100 * *largest->of_sum_alone));
   }
+  const Score best = overall_score(results);
+  if (best.points && results.lineups[*best.lineup].alone())
+    lines.emplace_back("The score's cases are too small for these devices to gain together.");
   if (lines.empty()) lines.emplace_back("No case was timed both on the devices alone and together.");
   return lines;
 }
@@ -154,6 +156,10 @@ BenchSummary summarise(const StoredResults& results, std::span<const StoredResul
   summary.scaling = scaling_of(results);
   summary.facts = facts_of(results);
   return summary;
+}
+
+float BenchSummary::sustained_height(double rate) const {
+  return rate > 0 ? static_cast<float>(rate / std::ranges::max(sustained)) : 0;
 }
 
 std::string BenchSummary::text() const {

@@ -17,7 +17,6 @@ struct BenchSummary {
     std::string label;
     double points = 0;
     bool reference = false;
-    bool wide = false;
   };
 
   std::string title;  ///< It has the version, the kind of benchmark and the date.
@@ -27,10 +26,13 @@ struct BenchSummary {
   std::string warning{};  ///< It tells of a wide spread, or says why there is no score.
   bool failed = false;    ///< The figure says that there is no score.
   std::vector<Part> parts{};
-  std::vector<Bar> ranking{};  ///< The best comes first.
+  std::vector<Bar> ranking{};       ///< The best comes first.
+  std::vector<double> sustained{};  ///< The rates of a sustain test that ran by itself, in order.
   std::vector<std::string> scaling{};
   std::vector<std::pair<std::string, std::string>> facts{};  ///< Each has a label and a value.
 
+  /// Returns the height of a sustained rate in a chart, from 0 to 1.
+  [[nodiscard]] float sustained_height(double rate) const;
   /// Returns it as a few plain lines, to paste into a post.
   [[nodiscard]] std::string text() const;
 };

@@ -41,6 +41,7 @@ std::string with_unit(double value, std::string_view unit) {
 }
 
 std::string memory_text(double bytes) {
+  if (bytes < 999.5 * 0x1p10) return fmt::format("{:.0f} KiB", bytes / 0x1p10);
   return bytes < 999.5 * 0x1p20 ? three_digits(bytes / 0x1p20) + " MiB"
                                 : three_digits(bytes / 0x1p30) + " GiB";
 }

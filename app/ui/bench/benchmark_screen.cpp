@@ -27,6 +27,14 @@ void BenchmarkScreen::start(const ViewContext& context, BenchRequest request) {
   output_ = folder_ / (std::string(bench_folder_prefix) + time_stamp());
   state_ = {};
   answered_ = 0;
+  if (std::error_code error; !std::filesystem::create_directories(output_, error) && error) {
+    results_.emplace(
+        read_history(folder_), output_,
+        fmt::format(
+            "Cannot make the folder '{}': {}. Start Polyglow in another folder, or with --screenshot-dir.",
+            output_.string(), error.message()));
+    return;
+  }
   results_.reset();
   watch_.emplace(request.sustain_seconds > 0 ? "Sustain test"
                  : request.quick             ? "Quick benchmark"
@@ -45,9 +53,12 @@ void BenchmarkScreen::go_back() {
   if (results_) results_->go_back();
 }
 
-void BenchmarkScreen::drop(const std::vector<std::string>& paths) {
-  if (!results_) return;
+bool BenchmarkScreen::take_drop(const ViewContext& context, const std::vector<std::string>& paths) {
+  const std::string extension = lower_case(std::filesystem::path(paths.front()).extension().string());
+  if (extension == ".png" || extension == ".json") show_results(context);
+  if (!results_) return shown();
   for (const std::string& path : paths) results_->add_file(path);
+  return true;
 }
 
 void BenchmarkScreen::poll(const ViewContext& context) {

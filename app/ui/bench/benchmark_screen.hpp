@@ -18,7 +18,8 @@ class BenchmarkScreen {
   void show_results(const ViewContext& context);
   /// Does what Esc does: it cancels a benchmark, or goes back a page.
   void go_back();
-  void drop(const std::vector<std::string>& paths);
+  /// Returns whether the files are for this screen, which a dropped card opens.
+  bool take_drop(const ViewContext& context, const std::vector<std::string>& paths);
 
   /// Call it before each redraw.
   void poll(const ViewContext& context);
@@ -27,6 +28,7 @@ class BenchmarkScreen {
   void note_presented(const LiveStatus& status);
 
   [[nodiscard]] bool shown() const { return runner_ || results_; }
+  [[nodiscard]] bool running() const { return runner_.has_value(); }
   /// Returns whether the benchmark is timing, so that the window must give OpenGL no work.
   [[nodiscard]] bool holds_drawing() const {
     return runner_ && state_.progress.timed() && answered_ == state_.progress.serial && !runner_->cancelled();

@@ -39,16 +39,24 @@ void draw_parts(const Interface& ui, const BenchSummary& summary) {
   }
 }
 
+void draw_sustained(const Interface& ui, const BenchSummary& summary) {
+  section("The rate against time");
+  const glm::vec2 size(room_across() / static_cast<float>(summary.sustained.size()), 8 * ui.em());
+  glm::vec2 foot = cursor_place() + glm::vec2(0, size.y);
+  ImGui::Dummy({room_across(), size.y});
+  for (const double rate : summary.sustained) {
+    fill_box(foot, size * glm::vec2(1, -summary.sustained_height(rate)), colours::blue);
+    foot.x += size.x;
+  }
+}
+
 void draw_ranking(const Interface& ui, const BenchSummary& summary) {
+  if (!summary.sustained.empty()) return draw_sustained(ui, summary);
   section("Beside reference results");
-  if (summary.ranking.empty()) faint_text("Only a score can be set beside them.");
+  if (summary.ranking.empty()) faint_text("This run has no score to compare.");
   for (const BenchSummary::Bar& bar : summary.ranking)
-    bar_row(ui, bar.label + (bar.reference ? " (reference)" : ""), three_digits(bar.points),
-            bar.points / summary.ranking.front().points,
-            bar.reference ? colours::faint
-            : bar.wide    ? colours::amber
-                          : colours::text,
-            bar.reference ? colours::grey : colours::blue);
+    bar_row(ui, bar.label, three_digits(bar.points), bar.points / summary.ranking.front().points,
+            bar.reference ? colours::faint : colours::text, bar.reference ? colours::grey : colours::blue);
 }
 
 void draw_machine(const BenchSummary& summary) {
@@ -115,8 +123,7 @@ void draw_ratio(const Interface& ui, const Comparison& comparison, const Ratio& 
            : length > 0          ? colours::blue
                                  : colours::amber);
   fill_box(middle - glm::vec2(0, 0.25F * em), {1, 1.55F * em}, colours::faint);
-  text_at(middle + glm::vec2(std::max(length, 0.0F) + em / 2, 0), three_digits(ratio.value()) + " ×",
-          colours::text);
+  text_at(middle + glm::vec2(std::max(length, 0.0F) + em / 2, 0), ratio.text(), colours::text);
 }
 
 }  // namespace
@@ -182,7 +189,7 @@ void draw_side_by_side(const Interface& ui, const StoredResults& results) {
   }
   if (with_gain) {
     ImGui::TableNextColumn();
-    faint_text("Together, over the fastest alone");
+    faint_text("Gain over the fastest device");
   }
   for (const std::string& name : names) draw_case_row(ui, results, name, with_gain);
   ImGui::EndTable();
@@ -195,6 +202,7 @@ void draw_comparison_page(const Interface& ui, const Comparison& comparison) {
       ImGui::TableNextColumn();
       ui.heading((first ? "A: " : "B: ") + source.hardware);
       faint_text(source.details);
+      if (!source.caption.empty()) text(source.caption);
       const FontScope figure = ui.use_font(Font::figure);
       if (source.points) coloured_text(three_digits(*source.points), first ? colours::amber : colours::blue);
     }
@@ -202,8 +210,8 @@ void draw_comparison_page(const Interface& ui, const Comparison& comparison) {
   }
   for (const std::vector<Ratio>& group : comparison.groups()) {
     ImGui::Separator();
-    coloured_text("A on " + group.front().a.label, colours::amber);
-    coloured_text("B on " + group.front().b.label, colours::blue);
+    coloured_text("A: " + group.front().a.label, colours::amber);
+    coloured_text("B: " + group.front().b.label, colours::blue);
     ImGui::Spacing();
     if (!ImGui::BeginTable((group.front().a.label + group.front().b.label).c_str(), 4)) continue;
     for (const float weight : {2.0F, 3.0F, 3.0F, 6.0F})

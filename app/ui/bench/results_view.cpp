@@ -26,7 +26,7 @@ void ResultsView::add_entry(PastResults past, Origin origin) {
   // A reference is in the ranking already.
   if (origin == Origin::reference)
     std::erase_if(summary.ranking, [&](const BenchSummary::Bar& bar) {
-      return bar.reference && bar.label == past.results.hardware();
+      return bar.reference && bar.label.starts_with(past.results.hardware());
     });
   entries_.push_back({std::move(past), origin, std::move(summary)});
 }
@@ -52,6 +52,7 @@ void ResultsView::compare_with(std::size_t entry) {
 void ResultsView::add_file(const std::filesystem::path& path) {
   try {
     add_entry({read_results(path), {}}, Origin::file);
+    if (gallery_) gallery_->close_enlarged();
     chosen_ ? compare_with(entries_.size() - 1) : choose(entries_.size() - 1);
   } catch (const std::runtime_error& error) {
     notice_ = error.what();
@@ -70,6 +71,7 @@ std::string ResultsView::page_text() const {
 }
 
 void ResultsView::draw(Interface& ui, glm::dvec2 window, bool may_start) {
+  if (std::exchange(forgetting_, false)) forget_chosen();
   if (clicked_) choose(*std::exchange(clicked_, std::nullopt));
   changing_ = false;
   if (gallery_ && gallery_->enlarged()) {
@@ -94,7 +96,7 @@ void ResultsView::draw(Interface& ui, glm::dvec2 window, bool may_start) {
   ImGui::PopStyleVar();
   draw_page(ui);
   ui.end_window();
-  changing_ = changing_ || clicked_ || closed_ || request_;
+  changing_ = changing_ || clicked_ || forgetting_ || closed_ || request_;
 }
 
 void ResultsView::draw_controls(Interface& ui, bool may_start) {
@@ -124,7 +126,9 @@ void ResultsView::draw_list(Interface& ui, Origin origin, const char* title) {
   std::size_t number = 0;
   for (std::size_t index = 0; index < entries_.size(); ++index) {
     const Entry& entry = entries_[index];
-    if (entry.origin != origin) continue;
+    // A quick score and a full one cannot be compared.
+    const bool other_kind = chosen_ && entry.past.results.quick != entries_[*chosen_].past.results.quick;
+    if (entry.origin != origin || (origin == Origin::reference && other_kind)) continue;
     if (number == 0) section(title);
     const std::string name = fmt::format("{} {}", lower_case(title), number++);
     const glm::vec2 corner = cursor_place();
@@ -165,7 +169,7 @@ void ResultsView::draw_page(Interface& ui) {
     ImGui::Spacing();
   }
   if (!chosen_) {
-    ui.heading("No results yet");
+    ui.heading(notice_.empty() ? "Benchmark results" : "Nothing was measured");
     return faint_text("Run a benchmark, or choose earlier results or a reference from the list.");
   }
   if (comparison_) {
@@ -176,18 +180,22 @@ void ResultsView::draw_page(Interface& ui) {
   const Entry& entry = entries_[*chosen_];
   // The score is on a black band, with the picture at its right end if there is room.
   const glm::vec2 corner = cursor_place();
-  const glm::vec2 band(room_across(), 14 * em);
-  const float picture = band.x > 44 * em ? std::round(band.y * cover_.size().x / cover_.size().y) : 0;
+  const glm::vec2 band(room_across(), std::max(14 * em, score_height_ + 2 * em));
+  const float picture = band.x > 44 * em ? std::round(14 * em * cover_.size().x / cover_.size().y) : 0;
   if (picture > 0) {
     fill_box(corner, band, IM_COL32_BLACK, em / 2);
-    cover_.draw(corner + glm::vec2(band.x - picture, 0), {picture, band.y}, em / 2);
+    cover_.draw(corner + glm::vec2(band.x - picture, band.y / 2 - 7 * em), {picture, 14 * em}, em / 2);
     ImGui::SetCursorScreenPos({corner.x + 1.2F * em, corner.y + em});
-    ImGui::BeginChild("score", {band.x - picture - 1.2F * em, band.y - em}, false, ImGuiWindowFlags_NoNav);
+    ImGui::BeginChild("score", {band.x - picture - 1.2F * em, band.y - em}, false,
+                      ImGuiWindowFlags_NoNav | ImGuiWindowFlags_NoScrollbar);
   }
   draw_score(ui, entry.summary);
   ImGui::Spacing();
   draw_page_buttons(ui);
-  if (picture > 0) ImGui::EndChild();
+  if (picture > 0) {
+    score_height_ = ImGui::GetCursorPosY();
+    ImGui::EndChild();
+  }
   ImGui::Spacing();
   draw_score_details(ui, entry.summary);
   draw_side_by_side(ui, entry.past.results);
@@ -216,6 +224,24 @@ void ResultsView::draw_page_buttons(Interface& ui) {
     ImGui::SetClipboardText(page_text().c_str());
     copied_ = true;
   }
+  if (comparison_ || entries_[*chosen_].origin != Origin::history) return;
+  ImGui::SameLine();
+  if (ui.button("forget", "Remove from history", "Its folder and its cards are not deleted",
+                ButtonKind::quiet))
+    forgetting_ = true;
+}
+
+void ResultsView::forget_chosen() {
+  try {
+    remove_from_history(entries_[*chosen_].past.folder);
+  } catch (const std::runtime_error& error) {
+    notice_ = error.what();
+    return;
+  }
+  entries_.erase(entries_.begin() + static_cast<std::ptrdiff_t>(*chosen_));
+  chosen_.reset();
+  gallery_.reset();
+  notice_.clear();
 }
 
 }  // namespace polyglow

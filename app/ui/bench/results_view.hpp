@@ -46,6 +46,7 @@ class ResultsView {
 
   void add_entry(PastResults past, Origin origin);
   void choose(std::size_t entry);
+  void forget_chosen();
   void compare_with(std::size_t entry);
   void draw_controls(Interface& ui, bool may_start);
   void draw_list(Interface& ui, Origin origin, const char* title);
@@ -63,6 +64,8 @@ class ResultsView {
   std::string notice_;
   std::size_t sustain_length_ = 1;
   std::optional<BenchRequest> request_;
+  float score_height_ = 0;  ///< The height that the score and its buttons had in the last frame.
+  bool forgetting_ = false;
   bool copied_ = false;
   bool closed_ = false;
   bool changing_ = false;

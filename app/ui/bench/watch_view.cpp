@@ -106,11 +106,9 @@ bool WatchView::draw(Interface& ui, const BenchmarkRunner::State& state, glm::dv
   return cancelled;
 }
 
-/// It takes every run that is left to need as much time beyond its repeats as the finished ones did.
 double WatchView::seconds_left(const BenchProgress& progress) const {
-  double beyond = done_seconds_;
-  for (std::size_t run = 0; run < progress.current; ++run) beyond -= progress.runs[run].least_seconds;
-  beyond = progress.current > 0 ? std::max(beyond, 0.0) / static_cast<double>(progress.current) : 3;
+  // The median leaves out the runs that compiled kernels.
+  const double beyond = quantile(extra_seconds_, 0.5);
   double left = 0;
   for (std::size_t run = progress.current; run < progress.runs.size(); ++run)
     left += (progress.runs[run].least_seconds + beyond) *
@@ -121,7 +119,9 @@ double WatchView::seconds_left(const BenchProgress& progress) const {
 bool WatchView::draw_list(Interface& ui, const BenchProgress& progress, bool cancelling) {
   const float em = ui.em();
   const bool moved_on = std::exchange(current_, progress.current) != progress.current;
-  if (moved_on) done_seconds_ = since_start_.seconds();
+  if (moved_on)
+    extra_seconds_.push_back(std::max(
+        std::exchange(since_run_, {}).seconds() - progress.runs.at(current_ - 1).least_seconds, 0.0));
   const std::size_t count = progress.runs.size();
   const double left = seconds_left(progress);
   ui.heading(title_);

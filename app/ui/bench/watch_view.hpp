@@ -25,8 +25,9 @@ class WatchView {
   Texture scene_;
   glm::ivec2 picture_size_{0};
   std::size_t current_ = 0;
-  Stopwatch since_start_;
-  double done_seconds_ = 0;  ///< The time that the finished runs took.
+  Stopwatch since_run_;
+  /// The time that each finished run took beyond its repeats, after two first guesses.
+  std::vector<double> extra_seconds_{3, 3};
 };
 
 }  // namespace polyglow

@@ -14,8 +14,8 @@ namespace polyglow {
 void CommandHandler::handle(const ViewContext& context, const Input& input) {
   Choices& choices = context.choices;
   picker_.poll(context);
-  if (!input.dropped.empty())
-    benchmark_.shown() ? benchmark_.drop(input.dropped) : context.opening.request({input.dropped});
+  if (!input.dropped.empty() && !benchmark_.take_drop(context, input.dropped))
+    context.opening.request({input.dropped});
   for (const int key : input.keys) press_key(context, key);
   if (input.moves_camera()) choices.path_preview.reset();
   if (input.pan != glm::dvec2(0) || choices.reframe) choices.following = false;
@@ -29,7 +29,10 @@ void CommandHandler::handle(const ViewContext& context, const Input& input) {
 void CommandHandler::press_key(const ViewContext& context, int key) const {
   // Keys belong to a text field that has the caret. The file dialog takes all of them but Escape.
   if (dialog_.shown() ? key != GLFW_KEY_ESCAPE : ImGui::GetIO().WantTextInput) return;
-  if (benchmark_.shown() && key != GLFW_KEY_ESCAPE && key != GLFW_KEY_F11 && key != GLFW_KEY_Q) return;
+  // Writing a screenshot would take time from a benchmark that is running.
+  const bool works_on_benchmark = key == GLFW_KEY_ESCAPE || key == GLFW_KEY_F11 || key == GLFW_KEY_Q ||
+                                  (key == GLFW_KEY_F12 && !benchmark_.running());
+  if (benchmark_.shown() && !works_on_benchmark) return;
   for (const Action& action : actions()) {
     if (action.key == key && key != no_key && !(action.moves_time && context.frame_capture.recording()))
       action.perform(context.run, context.status, context.choices);

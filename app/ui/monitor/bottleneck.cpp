@@ -7,8 +7,9 @@
 namespace polyglow {
 namespace {
 
-/// Launching a step's kernels takes a GPU about this long, however few particles it has.
+/// Launching a step's kernels takes about this long, however few particles there are.
 constexpr double launch_seconds_a_step = 5e-4;
+constexpr double fewest_particles_to_divide = 1000;
 
 double waiting_part(const DeviceLoad& device) {
   return device.fractions.back();
@@ -39,13 +40,15 @@ std::string describe_bottleneck(std::span<const DeviceLoad> devices, const RunPa
   }
   const std::string limit = limit_text(devices, mean);
   if (pace.device_left_out) return limit + " Another device was tried, and added nothing.";
+  if (pace.device_unused) return limit + " A device has no share; tick Balance shares to try it.";
+  if (pace.particles < fewest_particles_to_divide)
+    return limit + " There are too few particles for another device.";
 
   // Amdahl's law gives the gain, from the part of the time that more devices would divide.
   const auto [compute, exchange, draw, wait] = mean;
-  const double launching =
-      std::ranges::any_of(devices, &DeviceLoad::gpu) ? launch_seconds_a_step * pace.steps_per_second : 0;
-  const double divided = std::max(compute - launching, 0.0) +
-                         draw * pace.particles_per_pixel / (pace.particles_per_pixel + count);
+  const double launching = launch_seconds_a_step * pace.steps_per_second;
+  const double divided =
+      std::max(compute - launching, 0.0) + draw * pace.particles / (pace.particles + count * pace.pixels);
   const double gain = 1 / (1 - divided / (count + 1)) - 1;
   if (gain < 0.05) return limit + " Another device would add next to nothing.";
   return fmt::format("{} Another such device could add up to {:.0f}%.", limit, 100 * gain);

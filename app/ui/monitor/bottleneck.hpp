@@ -11,14 +11,15 @@ namespace polyglow {
 struct DeviceLoad {
   std::size_t index = 0;
   ByOccupation fractions{};
-  bool gpu = true;
 };
 
 struct RunPace {
   double steps_per_second = 0;
+  double particles = 0;
+  double pixels = 0;  ///< Every worker draws all of them, so only the particles' part of drawing is divided.
   bool at_speed_limit = false;
-  bool device_left_out = false;    ///< Load balancing has found that a device slows the run.
-  double particles_per_pixel = 0;  ///< Only the particles' part of drawing is divided among devices.
+  bool device_left_out = false;  ///< Load balancing has found that a device slows the run.
+  bool device_unused = false;    ///< The fixed shares give a device no particles.
 };
 
 /// Says what limits the speed of a run, and estimates the most that another device could add.

@@ -18,7 +18,7 @@ struct Gauge {
 /// Returns the memory in use, and whatever the sensors give. The memory's clock comes last.
 std::vector<Gauge> gauges_of(const MonitorState::Device& load) {
   const SensorReading& sensors = load.sensors;
-  std::vector<Gauge> gauges{{"Memory", memory_text(static_cast<double>(load.bytes))}};
+  std::vector<Gauge> gauges{{"Mem. used", memory_text(static_cast<double>(load.bytes))}};
   if (sensors.celsius) gauges.push_back({"Temp.", fmt::format("{:.0f} °C", *sensors.celsius)});
   if (sensors.watts) gauges.push_back({"Power", fmt::format("{:.0f} W", *sensors.watts)});
   if (sensors.core_megahertz)
@@ -37,7 +37,6 @@ std::string gauge_line(MonitorState::Device load) {
 
 void draw_worker_notes(const Interface& ui, const WorkerReport& worker, bool with_route) {
   const FontScope minor = ui.use_font(Font::minor);
-  if (!worker.idle_reason.empty()) warning_text("It has no particles: " + worker.idle_reason + ".");
   const WorkerTimes& times = worker.times;
   if (worker.count > 0) {
     labelled_value("Each step",
@@ -98,11 +97,10 @@ bool DeviceCard::draw_head(const ViewContext& context, const MonitorState::Devic
   if (load != nullptr) {
     const double share =
         100 * static_cast<double>(load->particles) / static_cast<double>(context.status.count);
-    name_end =
-        text_before({end, corner.y},
-                    load->particles == 0 ? "idle" : fmt::format("{:.0f}%{}", share, unfolded ? " share" : ""),
-                    load->particles == 0 ? colours::amber : colours::blue) -
-        em / 2;
+    name_end = text_before({end, corner.y},
+                           load->particles == 0 ? "idle" : three_digits(share) + (unfolded ? "% share" : "%"),
+                           load->particles == 0 ? colours::amber : colours::blue) -
+               em / 2;
   }
   text_at(corner, fmt::format("{}  {}", device_.index, device_.product_name()), ink, name_end - corner.x);
   const FontScope minor = ui.use_font(Font::minor);
@@ -150,16 +148,26 @@ void DeviceCard::draw_workers(const ViewContext& context, int& workers) {
       ImGui::PopStyleColor();
       shares_.draw_slider(context, worker);
     }
-    draw_worker_notes(ui, reports[worker],
-                      std::exchange(last_route, reports[worker].route) != reports[worker].route);
+    if (!reports[worker].idle_reason.empty())
+      warning_text("It has no particles: " + reports[worker].idle_reason + ".");
+    if (technical_)
+      draw_worker_notes(ui, reports[worker],
+                        std::exchange(last_route, reports[worker].route) != reports[worker].route);
   }
   if (ui.button(name + " fewer", "–", "One worker fewer on this device")) workers = std::max(workers - 1, 0);
   ImGui::SameLine();
   if (ui.button(name + " more", "+", "One worker more on this device"))
     workers = std::min(workers + 1, most_workers_on_device);
   ImGui::SameLine();
-  faint_text(fmt::format("{} worker{} · {}", workers, workers == 1 ? "" : "s",
-                         device_.gl_sharing ? "offers GL sharing" : "no GL sharing"));
+  faint_text(fmt::format("{} worker{}", workers, workers == 1 ? "" : "s"));
+  ImGui::SameLine();
+  if (ui.button(name + " technical", technical_ ? "Hide times and paths" : "Show times and paths",
+                "How long each step and frame takes, and how the image reaches the window",
+                ButtonKind::quiet))
+    technical_ = !technical_;
+  if (!last_route && technical_)
+    faint_text(device_.gl_sharing ? "Its driver offers sharing with OpenGL."
+                                  : "Its driver offers no sharing with OpenGL.");
 }
 
 }  // namespace polyglow

@@ -24,6 +24,7 @@ class DeviceCard {
 
   DeviceInfo device_;
   std::optional<bool> unfolded_;  ///< It is empty until the user chooses.
+  bool technical_ = false;        ///< The workers' times and image paths are shown.
   ShareSliders shares_;
 };
 

@@ -36,8 +36,9 @@ void DeviceMonitor::poll(const LiveStatus& status, std::optional<double> speed_l
   take_timeline(status);
   state_.bottleneck = find_bottleneck(
       status, {.steps_per_second = status.steps_per_second,
-               .at_speed_limit = speed_limit && status.steps_per_second > 0.85 * *speed_limit,
-               .particles_per_pixel = static_cast<double>(status.count) / std::max(pixels, 1.0)});
+               .particles = static_cast<double>(status.count),
+               .pixels = pixels,
+               .at_speed_limit = speed_limit && status.steps_per_second > 0.85 * *speed_limit});
 }
 
 /// Workers that share a device take turns on it, so their busy times add up.
@@ -92,11 +93,11 @@ std::string DeviceMonitor::find_bottleneck(const LiveStatus& status, RunPace pac
   if (status.playing) return "These snapshots are played, so the devices only draw.";
   std::vector<DeviceLoad> loads;
   for (const auto& [index, device] : state_.devices) {
-    if (device.particles > 0 && !device.history.empty())
-      loads.push_back({index, device.recent(), devices_[index].type != DeviceType::cpu});
+    if (device.particles > 0 && !device.history.empty()) loads.push_back({index, device.recent()});
   }
   pace.device_left_out = std::ranges::any_of(
       status.workers, [](const WorkerReport& worker) { return !worker.idle_reason.empty(); });
+  pace.device_unused = !status.plan.shares.empty() && loads.size() < state_.devices.size();
   return loads.empty() ? "" : describe_bottleneck(loads, pace);
 }
 

@@ -20,13 +20,19 @@ void GpuPanel::draw(const ViewContext& context) {
   const float spare =
       ImGui::GetWindowHeight() / context.ui.em() - 2.25F * static_cast<float>(cards_.size()) - 10;
   ImGui::BeginDisabled(status.deploying || context.frame_capture.recording());
-  context.action_button("quick benchmark", nullptr, ButtonKind::primary);
-  ImGui::SameLine();
-  context.action_button("full benchmark");
-  ImGui::SameLine();
-  context.action_button("benchmark results", "Results");
+  // A benchmark would not use devices that are only ticked, so Apply takes the place of its buttons.
+  if (wanted_ != running_ || (status.deploying && status.landmarks)) {
+    draw_apply(context);
+  } else {
+    context.action_button("quick benchmark", nullptr, ButtonKind::primary);
+    ImGui::SameLine();
+    context.action_button("full benchmark");
+    ImGui::SameLine();
+    context.action_button("benchmark results", "Results");
+  }
+  if (!status.notice.empty()) warning_text("Nothing was changed: " + status.notice);
   draw_steps(context, spare > 6);
-  draw_devices(context, spare > 14 * in_use);
+  draw_devices(context, spare > 11.5F * in_use + (in_use > 1 ? 3 : 1));
   ImGui::EndDisabled();
 }
 
@@ -63,18 +69,15 @@ void GpuPanel::draw_devices(const ViewContext& context, bool has_room) {
   for (std::size_t device = 0; device < cards_.size(); ++device)
     cards_[device].draw(context, loads.contains(device) ? &loads.at(device) : nullptr, wanted_[device],
                         has_room);
-  if (wanted_ != running_ || (status.deploying && status.landmarks)) {
-    draw_apply(context);
-  } else if (status.workers.size() > 1) {
+  if (status.workers.size() > 1) {
     check_box(context.ui, {"colour", "Colour by worker", "Show which worker owns each particle (C)"},
               context.choices.colour_by_worker);
     ImGui::SameLine();
     ShareSliders::draw_balancing(context);
   }
-  if (!status.notice.empty()) warning_text("Nothing was changed: " + status.notice);
 }
 
-void GpuPanel::draw_apply(const ViewContext& context) const {
+void GpuPanel::draw_apply(const ViewContext& context) {
   WorkerPlan plan = context.status.plan;
   plan.devices.clear();
   plan.shares.clear();
@@ -93,7 +96,9 @@ void GpuPanel::draw_apply(const ViewContext& context) const {
   } else if (plan.devices.empty()) {
     warning_text("Choose at least one device.");
   } else {
-    faint_text("The run goes on from where it is.");
+    if (context.ui.button("undo devices", "Undo", "Keep the workers that are running")) wanted_ = running_;
+    ImGui::SameLine();
+    faint_text("The run keeps its state.");
   }
 }
 

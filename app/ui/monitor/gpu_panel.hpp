@@ -15,7 +15,7 @@ class GpuPanel {
 
  private:
   void draw_devices(const ViewContext& context, bool has_room);
-  void draw_apply(const ViewContext& context) const;
+  void draw_apply(const ViewContext& context);
   void draw_steps(const ViewContext& context, bool has_room) const;
 
   std::vector<DeviceCard> cards_;

@@ -50,15 +50,18 @@ void draw_timeline(Interface& ui, const MonitorState& state, const LiveStatus& s
   const glm::vec2 corner = cursor_place();
   const glm::vec2 size(room_across(), height);
   clickable_area(ui, "step timeline", size,
-                 "What each worker did during the last steps. A row starts with its worker's colour");
+                 "What each worker did during the last steps, with worker 0 at the top");
   if (state.timeline.empty()) return fill_box(corner, size, colours::card);
   const float pitch = height / static_cast<float>(state.timeline.size());
   const float row = pitch - std::min(pitch / 5, ui.em() / 8);
-  const float left = 0.6F * ui.em();
+  const FontScope minor = ui.use_font(Font::minor);
+  const bool numbered = state.timeline.size() > 1 && pitch > 0.75F * ui.em();
+  const float left = numbered ? ui.em() : 0;
   for (std::size_t worker = 0; worker < std::min(state.timeline.size(), status.workers.size()); ++worker) {
     const float y = corner.y + pitch * static_cast<float>(worker);
-    fill_box({corner.x, y}, {0.6F * left, row},
-             ImGui::ColorConvertFloat4ToU32(display_colour(worker_colour(worker))));
+    if (numbered)
+      text_at({corner.x, y}, std::to_string(worker),
+              ImGui::ColorConvertFloat4ToU32(display_colour(worker_colour(worker))));
     fill_box({corner.x + left, y}, {size.x - left, row}, occupation_colours.back());
     for (const auto& [occupation, start, end] : state.timeline[worker]) {
       const float width = (size.x - left) * static_cast<float>(end - start);

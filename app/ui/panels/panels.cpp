@@ -22,7 +22,11 @@ void Panels::draw(const ViewContext& context, Area picture) {
   Interface& ui = context.ui;
   const glm::dvec2 window(ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y);
   shows_monitor_ = false;
-  if (benchmark_.shown()) return benchmark_.draw(context, window);
+  if (benchmark_.shown()) {
+    benchmark_.draw(context, window);
+    if (!benchmark_.running()) draw_messages(context, {{0, 0}, window});
+    return;
+  }
   const Area room = picture_room(context, window);
   if (context.choices.panels_shown) {
     // If the picture is narrow, the transport bar runs under the side panel too.

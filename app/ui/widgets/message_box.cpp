@@ -28,7 +28,7 @@ void draw_messages(const ViewContext& context, Area room) {
     return;
   // With no picture yet, the box is all there is to see, so it goes in the middle.
   const glm::vec2 foot = room.corner + room.size * glm::dvec2(0.5, context.frame ? 1 : 0.5);
-  ImGui::SetNextWindowPos({foot.x, foot.y - (context.frame ? 3 * ui.em() : 0)}, ImGuiCond_Always,
+  ImGui::SetNextWindowPos({foot.x, foot.y - (context.frame ? 4.4F * ui.em() : 0)}, ImGuiCond_Always,
                           {0.5F, context.frame ? 1 : 0.5F});
   ImGui::SetNextWindowSize({std::min(30 * ui.em(), static_cast<float>(room.size.x)), 0});
   ui.begin_window("messages", {}, ImGuiWindowFlags_NoFocusOnAppearing);

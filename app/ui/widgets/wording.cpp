@@ -1,9 +1,10 @@
 #include "app/ui/widgets/wording.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "compute/model/methods.hpp"
 #include "compute/model/statistics.hpp"
@@ -74,15 +75,17 @@ std::string energy_text(double energy, std::optional<double> relative_error) {
 
 std::vector<std::string> worker_lines(const LiveStatus& status, std::span<const DeviceInfo> devices) {
   std::vector<std::string> lines;
+  std::set<std::string> drivers;
   for (const WorkerReport& worker : status.workers) {
     if (worker.count == 0) continue;
     const DeviceInfo& device = devices[worker.device];
     lines.push_back(
-        fmt::format("{}% of the particles: {} (device {}) · {}, driver {} · {} buffer",
+        fmt::format("{}% of the particles: {} (device {}), {} buffer",
                     three_digits(100 * static_cast<double>(worker.count) / static_cast<double>(status.count)),
-                    device.product_name(), device.index, device.platform, device.driver,
-                    name_of(worker.route.value().buffer_path)));
+                    device.product_name(), device.index, name_of(worker.route.value().buffer_path)));
+    drivers.insert(device.platform + " " + device.driver);
   }
+  lines.push_back(fmt::format("Driver: {}", fmt::join(drivers, "; ")));
   return lines;
 }
 

@@ -22,7 +22,8 @@ std::string as_label(std::string_view key);
 std::string percent_text(double fraction);
 /// Returns, for example, "-0.25, relative error 0.0012%".
 std::string energy_text(double energy, std::optional<double> relative_error);
-/// Returns a line for each worker that has particles, with its share, its device and that device's driver.
+/// Returns a line for each worker that has particles, with its share and its device, and then one with their
+/// drivers.
 std::vector<std::string> worker_lines(const LiveStatus& status, std::span<const DeviceInfo> devices);
 /// Returns, for example, "disk 2", or only "disk" if the system has no groups.
 std::string component_name(std::size_t component, bool groups);

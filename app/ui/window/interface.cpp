@@ -216,6 +216,9 @@ void Interface::name_control(const std::string& name, const char* tooltip) {
     return;
   }
   // The tooltip appears once the mouse has stayed on the control for a moment, and a click hides it.
+  // A control that appears under a resting mouse gets none.
+  const ImVec2 moved = ImGui::GetIO().MouseDelta;
+  if (hovered_ != name && moved.x == 0 && moved.y == 0) return hovered_.clear();
   if (std::exchange(hovered_, name) != name) since_hover_.emplace();
   if (ImGui::IsAnyMouseDown() || ImGui::IsItemActive()) since_hover_.reset();
   if (since_hover_ && since_hover_->seconds() > tooltip_seconds) polyglow::tooltip(tooltip);

@@ -147,8 +147,14 @@ bool Viewer::redraw_benchmark(const ViewContext& context) {
   pane_.frames().request({});
   if (!window_.minimised())
     benchmark_.holds_drawing() ? presenter_.take_input_only(context) : presenter_.present(context);
+  if (!window_.minimised() && std::exchange(choices_.screenshot, false)) {
+    messages_.dismiss();
+    screenshots_.save(presenter_.draw_image(context, window_.framebuffer_size()));
+  }
+  const bool writing = screenshots_.poll();
+  const bool new_message = report_.news != messages_.notice();
   update_report();
-  return ui_.take_layout_changed() || benchmark_.changing();
+  return ui_.take_layout_changed() || benchmark_.changing() || writing || new_message;
 }
 
 bool Viewer::take_activity() {

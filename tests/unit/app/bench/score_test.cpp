@@ -39,15 +39,15 @@ TEST(Score, IsTheGeometricMeanOfItsPartsAndMarksAWideSpread) {
   EXPECT_NEAR(overall_score(results).points.value(), 4000, 1e-9);
   EXPECT_FALSE(overall_score(results).wide());
   results.cases[1].upper *= 1.12;
-  EXPECT_THAT(summarise(results, {}).warning,
-              testing::StartsWith("Wide spread: the repeats differed by 12%"));
+  EXPECT_THAT(summarise(results, {}).warning, testing::StartsWith("Wide spread: 12%"));
 }
 
-TEST(Score, IsThatOfAllDevicesTogetherButNeverOfWorkersThatShareOne) {
+TEST(Score, IsThatOfTheBestLineupButNeverOfWorkersThatShareOne) {
   StoredResults results = results_at({1, 2, 2.7});
   EXPECT_NEAR(overall_score(results).points.value(), 2700, 1e-9);
   EXPECT_THAT(summarise(results, {}).scaling.at(0),
               testing::HasSubstr("1.35 times the fastest device alone, and 90% of the sum"));
+  EXPECT_EQ(summarise(results_at({1, 2, 1.5}), {}).caption, "Full score, version 1, of device 1 alone");
   results.lineups.back().kind = "shared_device";
   EXPECT_NEAR(overall_score(results).points.value(), 2000, 1e-9);
   EXPECT_THAT(summarise(results, {}).scaling.at(0), testing::HasSubstr("not multi-GPU scaling"));
@@ -116,6 +116,14 @@ TEST(Comparison, PairsEachTwinWithItself) {
   const Comparison comparison = compare_results(results_at({1, 2, 3}), later);
   EXPECT_EQ(comparison.groups().size(), 3);
   for (const Ratio& ratio : comparison.ratios) EXPECT_EQ(ratio.value(), 1);
+}
+
+TEST(Comparison, SetsDevicesTogetherBesideASingleOne) {
+  const auto groups = compare_results(results_at({1}), results_at({1, 1, 1.8})).groups();
+  ASSERT_EQ(groups.size(), 2);
+  EXPECT_EQ(groups[0][0].b.label, "Twins, all together");
+  EXPECT_EQ(groups[0][0].text(), "1.80 ×");
+  EXPECT_EQ(groups[1][0].text(), "1.00 ×");
 }
 
 TEST(DeviceNames, AreThoseOnTheBox) {

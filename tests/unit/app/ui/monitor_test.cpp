@@ -33,22 +33,24 @@ TEST(ActivityLog, AnInnerScopeInterruptsTheOuterAndNoTimeIsLost) {
 }
 
 TEST(Bottleneck, NamesTheLimitAndBoundsTheGainByAmdahlsLaw) {
-  const auto words = [](const std::vector<DeviceLoad>& loads, const RunPace& pace) {
-    return describe_bottleneck(loads, pace);
+  const auto words = [](const std::vector<DeviceLoad>& loads, double rate, double particles = 1e4) {
+    return describe_bottleneck(loads, {rate, particles, 1e6});
   };
-  EXPECT_EQ(words({{0, {0.8, 0, 0.1, 0.1}, false}}, {10}),
+  const std::vector<DeviceLoad> busy{{0, {1, 0, 0, 0}}};
+  EXPECT_EQ(words({{0, {0.8, 0, 0.1, 0.1}}}, 1),
             "Computing limits the speed (80% of the time). Another such device could add up to 67%.");
-  EXPECT_THAT(words({{0, {1, 0, 0, 0}}, {1, {1, 0, 0, 0}}}, {0.01}), testing::EndsWith("up to 50%."));
+  EXPECT_THAT(words({{0, {1, 0, 0, 0}}, {1, {1, 0, 0, 0}}}, 0.01), testing::EndsWith("up to 50%."));
   // These steps are as short as their launches.
-  EXPECT_THAT(words({{0, {0.95, 0, 0, 0.05}}}, {2000}), testing::EndsWith("next to nothing."));
-  EXPECT_THAT(words({{0, {0.05, 0, 0.9, 0.05}}}, {60}),
+  EXPECT_THAT(words(busy, 2000), testing::EndsWith("next to nothing."));
+  EXPECT_THAT(words(busy, 100, 9), testing::HasSubstr("too few particles"));
+  EXPECT_THAT(words({{0, {0.05, 0, 0.9, 0.05}}}, 60),
               testing::MatchesRegex("Drawing limits.*next to nothing."));
-  EXPECT_THAT(words({{0, {0.2, 0.6, 0, 0.2}}, {1, {0.2, 0.6, 0, 0.2}}}, {60}),
-              testing::StartsWith("Exchange"));
-  EXPECT_THAT(words({{0, {0.3, 0, 0, 0.7}}, {3, {0.95, 0, 0, 0.05}}}, {60}),
+  EXPECT_THAT(words({{0, {0.2, 0.6, 0, 0.2}}, {1, {0.2, 0.6, 0, 0.2}}}, 60), testing::StartsWith("Exchange"));
+  EXPECT_THAT(words({{0, {0.3, 0, 0, 0.7}}, {3, {0.95, 0, 0, 0.05}}}, 60),
               testing::StartsWith("Device 3 limits the speed: device 0 waits 70%"));
-  EXPECT_THAT(words({{0, {0.1, 0, 0, 0.9}}}, {60, true}), testing::StartsWith("Limit speed"));
-  EXPECT_THAT(words({{0, {1, 0, 0, 0}}}, {60, false, true}), testing::EndsWith("added nothing."));
+  EXPECT_THAT(describe_bottleneck(busy, {.at_speed_limit = true}), testing::StartsWith("Limit speed"));
+  EXPECT_THAT(describe_bottleneck(busy, {.device_left_out = true}), testing::EndsWith("added nothing."));
+  EXPECT_THAT(describe_bottleneck(busy, {.device_unused = true}), testing::HasSubstr("has no share"));
 }
 
 class SensorFiles : public testing::Test {
