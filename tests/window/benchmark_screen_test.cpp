@@ -30,7 +30,10 @@ TEST_F(BenchmarkWindow, ShowsEachCaseAndEndsOnResultsThatLastAndCanBeCompared) {
     const Json& screen = now["benchmark_screen"];
     return now["paused"] == true && screen["pictures"] > 1 && !screen["rates"].empty();
   });
-  await_text("benchmark", "draw-256k");
+  await([](const Json& now) {
+    return now["benchmark"].dump().find("] buffer-") != std::string::npos ||
+           now["benchmark_screen"]["page"] == "results";
+  });
   const std::string text = await_page("results")["results"];
   const std::filesystem::path folder = *std::filesystem::directory_iterator(scratch / screenshot_folder);
   EXPECT_EQ(text, png_chunk(folder / "summary.png", "Description"));

@@ -54,7 +54,7 @@ TEST_F(PanelsWindow, AScreenshotCreditsOnlyTheDevicesThatWorked) {
   await([](const Json& now) { return now["pictures"] > 8 && now["steps"] > 2; });
   xdotool({"key", "F12"});
   const std::string caption = png_chunk(await_text("screenshot", ".png")["screenshot"], "Description");
-  EXPECT_THAT(caption, testing::StartsWith("100% of the particles: Twin GPU (device 0)"));
+  EXPECT_THAT(caption, testing::StartsWith("Worker 0, 100% of the particles: Twin GPU (device 0)"));
   EXPECT_THAT(caption, testing::HasSubstr("Driver: Portable Computing Language"));
   EXPECT_THAT(caption, testing::ContainsRegex("484 × 828 at [0-9.]+ frames/s"));
   EXPECT_THAT(caption, testing::Not(testing::HasSubstr("device 1")));

@@ -94,8 +94,7 @@ std::string score_caption(const StoredResults& results, const Score& score) {
   const std::string name =
       fmt::format("{} score, version {}", results.quick ? "Quick" : "Full", score_version);
   if (results.lineups.size() == 1) return name;
-  return name + (lineup.together() ? ", of " + lineup.label
-                                   : fmt::format(", of device {} alone", lineup.devices.front()));
+  return name + (lineup.together() ? ", of " + lineup.label : ", of " + lineup.label + " alone");
 }
 
 Json score_json(const StoredResults& results) {

@@ -65,6 +65,9 @@ StoredCase parse_case(const Json& stored, std::size_t lineup) {
   if (!result.scored()) return result;
   result.median = stored.at("median");
   result.repeats = stored.value("repeats", std::vector<double>());
+  const Json workers = stored.value("workers", Json::array());
+  result.one_worked = std::count_if(workers.begin(), workers.end(),
+                                    [](const Json& worker) { return worker.at("count") > 0; }) == 1;
   result.lower = stored.at("quartiles").at(0);
   result.upper = stored.at("quartiles").at(1);
   if (result.median < 1e-30 || result.median > 1e30)

@@ -43,6 +43,7 @@ struct StoredCase {
   std::optional<double> of_sum_alone{};
   std::optional<double> kept{};
   std::vector<double> repeats{};
+  bool one_worked = false;  ///< Only one worker had particles, as when load balancing leaves the others idle.
 
   [[nodiscard]] bool scored() const { return status == "scored"; }
   [[nodiscard]] double spread() const { return (upper - lower) / median; }

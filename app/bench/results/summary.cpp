@@ -105,25 +105,27 @@ std::vector<std::string> scaling_of(const StoredResults& results) {
   }
   const Score best = overall_score(results);
   if (best.points && results.lineups[*best.lineup].alone())
-    lines.emplace_back("The score's cases are too small for these devices to gain together.");
+    lines.emplace_back("Together they score less than the best device alone.");
   if (lines.empty()) lines.emplace_back("No case was timed both on the devices alone and together.");
   return lines;
 }
 
 std::string distinct_list(const std::vector<StoredDevice>& devices,
-                          std::string (*describe)(const StoredDevice&)) {
+                          std::string (*describe)(const StoredDevice&), std::string_view separator = "; ") {
   std::vector<std::string> texts;
   for (const StoredDevice& device : devices) {
     if (std::string text = describe(device); std::ranges::count(texts, text) == 0)
       texts.push_back(std::move(text));
   }
-  return fmt::format("{}", fmt::join(texts, "; "));
+  return fmt::format("{}", fmt::join(texts, separator));
 }
 
 std::vector<std::pair<std::string, std::string>> facts_of(const StoredResults& results) {
   std::string memory = distinct_list(
-      results.devices, [](const StoredDevice& device) { return memory_text(device.memory_bytes); });
-  memory += results.devices.size() > 1 ? " a device" : " on the device";
+      results.devices, [](const StoredDevice& device) { return memory_text(device.memory_bytes); }, " and ");
+  memory += results.devices.size() == 1                 ? " on the device"
+            : memory.find(" and ") == std::string::npos ? " on each device"
+                                                        : " on the devices";
   if (results.memory_bytes > 0) memory += fmt::format(", {} on the host", memory_text(results.memory_bytes));
   return {
       {"Driver", distinct_list(results.devices, [](const StoredDevice& device) { return device.driver; })},

@@ -36,6 +36,7 @@ void draw_parts(const Interface& ui, const BenchSummary& summary) {
                   part.wide ? colours::amber : colours::faint);
     const FontScope heading = ui.use_font(Font::heading);
     text_before(end, part.points, colours::text);
+    if (scored) ImGui::Dummy({0, ui.em() / 4});
   }
 }
 
@@ -80,6 +81,7 @@ void draw_case_row(const Interface& ui, const StoredResults& results, const std:
   ImGui::TableNextColumn();
   faint_text(unit);
   std::optional<double> gain;
+  bool one_worked = false;
   for (std::size_t lineup = 0; lineup < results.lineups.size(); ++lineup) {
     ImGui::TableNextColumn();
     const StoredCase* result = results.find(name, lineup);
@@ -98,10 +100,12 @@ void draw_case_row(const Interface& ui, const StoredResults& results, const std:
               : results.lineups[lineup].alone() ? colours::blue
                                                 : colours::green);
       gain = gain_together(results, *result);
+      one_worked = result->one_worked;
     }
   }
   if (!with_gain) return;
   ImGui::TableNextColumn();
+  if (gain && one_worked) return faint_text("one device used");
   if (gain) coloured_text(fmt::format("{:.2f} ×", *gain), *gain > 1 ? colours::green : colours::faint);
 }
 

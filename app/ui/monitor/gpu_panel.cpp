@@ -32,7 +32,7 @@ void GpuPanel::draw(const ViewContext& context) {
   }
   if (!status.notice.empty()) warning_text("Nothing was changed: " + status.notice);
   draw_steps(context, spare > 6);
-  draw_devices(context, spare > 11.5F * in_use + (in_use > 1 ? 3 : 1));
+  draw_devices(context, spare > 11 * in_use + (in_use > 1 ? 4 : 0));
   ImGui::EndDisabled();
 }
 

@@ -79,10 +79,10 @@ std::vector<std::string> worker_lines(const LiveStatus& status, std::span<const 
   for (const WorkerReport& worker : status.workers) {
     if (worker.count == 0) continue;
     const DeviceInfo& device = devices[worker.device];
-    lines.push_back(
-        fmt::format("{}% of the particles: {} (device {}), {} buffer",
-                    three_digits(100 * static_cast<double>(worker.count) / static_cast<double>(status.count)),
-                    device.product_name(), device.index, name_of(worker.route.value().buffer_path)));
+    lines.push_back(fmt::format(
+        "Worker {}, {}% of the particles: {} (device {}), {} buffer", &worker - status.workers.data(),
+        three_digits(100 * static_cast<double>(worker.count) / static_cast<double>(status.count)),
+        device.product_name(), device.index, name_of(worker.route.value().buffer_path)));
     drivers.insert(device.platform + " " + device.driver);
   }
   lines.push_back(fmt::format("Driver: {}", fmt::join(drivers, "; ")));

@@ -47,7 +47,10 @@ TEST(Score, IsThatOfTheBestLineupButNeverOfWorkersThatShareOne) {
   EXPECT_NEAR(overall_score(results).points.value(), 2700, 1e-9);
   EXPECT_THAT(summarise(results, {}).scaling.at(0),
               testing::HasSubstr("1.35 times the fastest device alone, and 90% of the sum"));
-  EXPECT_EQ(summarise(results_at({1, 2, 1.5}), {}).caption, "Full score, version 1, of device 1 alone");
+  EXPECT_EQ(summarise(results_at({1, 2, 1.5}), {}).caption,
+            "Full score, version 1, of Twin (device 1) alone");
+  for (StoredCase& result : results.cases) result.one_worked = true;
+  EXPECT_THAT(summarise(results, {}).scaling.at(0), testing::HasSubstr("no gain"));
   results.lineups.back().kind = "shared_device";
   EXPECT_NEAR(overall_score(results).points.value(), 2000, 1e-9);
   EXPECT_THAT(summarise(results, {}).scaling.at(0), testing::HasSubstr("not multi-GPU scaling"));
