@@ -99,6 +99,10 @@ std::vector<std::string> scaling_of(const StoredResults& results) {
         largest = &result;
     }
     if (largest == nullptr) continue;
+    if (largest->one_worked) {
+      lines.push_back(largest->name + ": no gain. Load balancing found one device alone quickest.");
+      continue;
+    }
     lines.push_back(
         fmt::format("{}: {:.2f} times the fastest device alone, and {:.0f}% of the sum of their rates.",
                     largest->name, *gain_together(results, *largest), 100 * *largest->of_sum_alone));
