@@ -219,11 +219,14 @@ kernel void splat(global const real4* restrict positions, global const real4* re
   const float width =
       shape.y < 0 ? 0 : (h > 0 || parameters->smoothing == 0 ? parameters->smoothing * h : shape.x) * seen.z;
   if (parameters->quantity == SHOW_PROJECTION) {
-    // A few bodies are no samples of a smooth distribution, so each keeps the width of its own glow.
-    if (glows)
-      deposit(pyramid, levels, seen.xy, parameters->bodies && parameters->smoothing > 0 ? shape.x * up.w : width,
-              (float3)(particle.w * parameters->mass_scale / (shape.y < 0 ? 1 : parameters->subset), 0, 0),
-              parameters->deposit_mode, label.x);
+    const float3 mass =
+        (float3)(particle.w * parameters->mass_scale / (shape.y < 0 ? 1 : parameters->subset), 0, 0);
+    // A few bodies are not samples of a smooth distribution, so each is a small disc.
+    if (glows && parameters->bodies && parameters->smoothing > 0) {
+      deposit_round(pyramid, levels, 0, seen.xy, 1.5F, mass);
+    } else if (glows) {
+      deposit(pyramid, levels, seen.xy, width, mass, parameters->deposit_mode, label.x);
+    }
     return;
   }
 

@@ -91,8 +91,7 @@ Score overall_score(const StoredResults& results) {
 
 std::string score_caption(const StoredResults& results, const Score& score) {
   const StoredLineup& lineup = results.lineups.at(score.lineup.value());
-  const std::string name =
-      fmt::format("{} score, version {}", results.quick ? "Quick" : "Full", score_version);
+  std::string name = fmt::format("{} score, version {}", results.quick ? "Quick" : "Full", score_version);
   if (results.lineups.size() == 1) return name;
   return name + (lineup.together() ? ", of " + lineup.label : ", of " + lineup.label + " alone");
 }

@@ -21,7 +21,7 @@ std::filesystem::path processor_sensors(const std::filesystem::path& root) {
   for (const auto& entry : std::filesystem::directory_iterator(root / "class/hwmon", absent)) {
     std::string driver;
     std::ifstream(entry.path() / "name") >> driver;
-    if (driver == "coretemp" || driver == "k10temp" || driver == "cpu_thermal") return entry;
+    if (driver == "coretemp" || driver == "k10temp" || driver == "cpu_thermal") return entry.path();
   }
   return {};
 }

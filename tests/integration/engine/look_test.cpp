@@ -107,6 +107,13 @@ TEST_F(Looks, ProjectedDensitySumsToTheMassThatIsShown) {
   EXPECT_NEAR(mass_of(offscreen.project(*simulation, from_above(6e4))), 1.01, 2e-6);
 }
 
+TEST_F(Looks, ProjectedDensityShowsAFewBodiesApartWithTheirWholeMass) {
+  const Snapshot pair{{{.mass = 3, .position = {-1, 0, 0}}, {.mass = 1, .position = {1, 0, 0}}}};
+  const DensityMap map = offscreen.project(*start(pair), from_above(6));
+  EXPECT_NEAR(mass_of(map), 4, 1e-5);
+  EXPECT_EQ(map.values[64 * 128 + 64], 0);
+}
+
 TEST_F(Looks, AQuantityHasTheColourOfItsPlaceOnTheBarWhateverTheSplit) {
   const auto alone = [&](const View& view) { return draw(*start(two_balls()), view); };
   for (const auto& [colouring, range] :
