@@ -14,13 +14,11 @@ void add_interval(ByOccupation& totals, const ActivityLog::Interval& interval) {
 }  // namespace
 
 Occupation ActivityLog::change_to(Occupation occupation) {
-  constexpr std::size_t most_intervals = 4096;
   const std::scoped_lock lock(mutex_);
   if (occupation == present_.occupation) return occupation;
   present_.end = Clock::now();
   add_interval(totals_, present_);
-  if (past_.size() == most_intervals) past_.pop_front();
-  past_.push_back(present_);
+  past_[count_++ % past_.size()] = present_;
   return std::exchange(present_, {occupation, present_.end, {}}).occupation;
 }
 
@@ -33,7 +31,11 @@ ByOccupation ActivityLog::totals() const {
 
 std::vector<ActivityLog::Interval> ActivityLog::since(Clock::time_point time) const {
   const std::scoped_lock lock(mutex_);
-  std::vector<Interval> intervals(std::ranges::upper_bound(past_, time, {}, &Interval::end), past_.end());
+  std::vector<Interval> intervals;
+  for (std::size_t number = count_ - std::min(count_, past_.size()); number < count_; ++number) {
+    if (const Interval& interval = past_[number % past_.size()]; interval.end > time)
+      intervals.push_back(interval);
+  }
   intervals.push_back({present_.occupation, present_.start, Clock::now()});
   return intervals;
 }

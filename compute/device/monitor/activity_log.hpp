@@ -3,7 +3,6 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <deque>
 #include <mutex>
 #include <vector>
 
@@ -41,7 +40,7 @@ class ActivityLog {
 
   /// Returns the seconds spent in each occupation, up to now.
   [[nodiscard]] ByOccupation totals() const;
-  /// Returns the intervals that ended after that time, and the present one. Only the last few thousand are
+  /// Returns the intervals that ended after that time, and the present one. Only the last two thousand are
   /// kept.
   [[nodiscard]] std::vector<Interval> since(Clock::time_point time) const;
 
@@ -51,7 +50,8 @@ class ActivityLog {
 
   mutable std::mutex mutex_;
   Interval present_{Occupation::wait, Clock::now(), {}};
-  std::deque<Interval> past_;
+  std::vector<Interval> past_ = std::vector<Interval>(2048);  ///< It is a ring, so a run allocates nothing.
+  std::size_t count_ = 0;                                     ///< The number of intervals that have ended.
   ByOccupation totals_{};
 };
 

@@ -29,7 +29,9 @@ TEST(ActivityLog, AnInnerScopeInterruptsTheOuterAndNoTimeIsLost) {
   EXPECT_EQ(seen, (std::vector{wait, compute, draw, compute, wait}));
   EXPECT_EQ(log.totals()[1], 0);
   for (int change = 0; change < 10'000; ++change) const ActivityLog::Scope again(log, exchange);
-  EXPECT_LT(log.since(start).size(), 5000);
+  const std::vector<ActivityLog::Interval> kept = log.since(start);
+  EXPECT_EQ(kept.size(), 2049);
+  EXPECT_TRUE(std::ranges::is_sorted(kept, {}, &ActivityLog::Interval::start));
 }
 
 TEST(Bottleneck, NamesTheLimitAndBoundsTheGainByAmdahlsLaw) {
