@@ -14,6 +14,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(POLYGLOW_WERROR "Treat warnings as errors" OFF)
 option(POLYGLOW_WINDOW "Build the window; without it, GLFW, GLEW, Dear ImGui and X11 are not needed" ON)
 option(POLYGLOW_MPI "Use MPI if it is found" ON)
+option(POLYGLOW_PYTHON "Build the Python module; it needs a Python that has nanobind" OFF)
 option(POLYGLOW_TESTS "Build the tests and benchmarks" OFF)
 set(POLYGLOW_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize")
 
@@ -53,6 +54,7 @@ polyglow_embed(kernels ${kernel_files})
 polyglow_embed(shaders ${shader_files})
 polyglow_embed(fonts "${POLYGLOW_FONT}")
 
+include(cmake/licences.cmake)
 include(cmake/module.cmake)
 # Some source files are for one system only, or for builds with or without the window. This pattern matches those to leave out.
 if(WIN32)
@@ -94,7 +96,11 @@ polyglow_module(app/bench USES app/engine app/io PRIVATE_LINKS polyglow_pictures
 polyglow_module(app/ui USES app/bench)
 polyglow_module(app/doctor USES app/engine app/io)
 polyglow_module(app/cli USES app/setup app/ui app/bench app/doctor PRIVATE_LINKS CLI11::CLI11)
-polyglow_module(app/library SHARED USES app/setup)
+polyglow_module(app/hosted USES app/setup)
+polyglow_module(app/library SHARED USES app/hosted)
+if(POLYGLOW_PYTHON)
+  include(cmake/python.cmake)
+endif()
 
 if(POLYGLOW_WINDOW)
   target_link_libraries(polyglow_ui PUBLIC polyglow_imgui glfw GLEW::GLEW ${CMAKE_DL_LIBS} PRIVATE polyglow_fonts polyglow_pictures)
@@ -139,7 +145,10 @@ else()
   target_link_options(polyglow PRIVATE LINKER:--as-needed)
 endif()
 
-include(cmake/install.cmake)
+# A wheel has only what cmake/python.cmake installs.
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(POLYGLOW_TESTS)
   enable_testing()

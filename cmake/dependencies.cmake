@@ -1,5 +1,8 @@
 # Finds the libraries. Where systems package one in different ways, it gets a target of our own, named polyglow_NAME.
 
+if(SKBUILD)
+  message(STATUS "If a library is missing below, run scripts/wheel --prepare, or see docs/install.md for the list")
+endif()
 find_package(OpenCL REQUIRED)
 find_package(glm REQUIRED)
 find_package(fmt REQUIRED)

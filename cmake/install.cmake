@@ -12,20 +12,7 @@ write_basic_package_version_file(polyglow-config-version.cmake COMPATIBILITY Any
 install(FILES "${PROJECT_BINARY_DIR}/polyglow-config-version.cmake" DESTINATION "${package_folder}")
 
 install(FILES README.md CHANGELOG.md LICENSE NOTICES.md TYPE DOC)
-# Install the licence of each library that is compiled in. Each is given by its name in Debian, and then in vcpkg.
-foreach(part libimgui-dev|imgui libstb-dev|stb libglm-dev|glm libcli11-dev|cli11 nlohmann-json3-dev|nlohmann-json
-        libfmt-dev|fmt libtomlplusplus-dev|tomlplusplus libnanoflann-dev|nanoflann opencl-clhpp-headers|opencl
-        libutfcpp-dev|utfcpp fonts-roboto-unhinted|roboto)
-  string(REPLACE "|" ";" part "${part}")
-  list(GET part 0 package)
-  list(GET part 1 name)
-  set(terms "/usr/share/doc/${package}/copyright")
-  if(VCPKG_INSTALLED_DIR)
-    set(terms "${VCPKG_INSTALLED_DIR}/${VCPKG_TARGET_TRIPLET}/share/${name}/copyright")
-  endif()
-  install(FILES "${terms}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" RENAME "${name}.txt" OPTIONAL)
-endforeach()
-install(FILES /usr/share/common-licenses/Apache-2.0 DESTINATION "${CMAKE_INSTALL_DOCDIR}/licenses" OPTIONAL)
+polyglow_install_licences("${CMAKE_INSTALL_DOCDIR}/licenses" ${POLYGLOW_COMPILED_IN} libimgui-dev|imgui libcli11-dev|cli11)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY assets TYPE DOC FILES_MATCHING PATTERN *.toml PATTERN *.cl)
 

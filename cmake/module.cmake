@@ -1,7 +1,8 @@
-# polyglow_module(FOLDER [SHARED] USES folder... LINKS target... PRIVATE_LINKS target...)
+# polyglow_module(FOLDER [SHARED | PYTHON] USES folder... LINKS target... PRIVATE_LINKS target...)
 #
 # Makes a library from the sources in and below FOLDER, except those that match POLYGLOW_LEFT_OUT. The library is
 # named for the last part of FOLDER. A shared library does not pass on what it uses to those that link to it.
+# With PYTHON, it is an extension module.
 #
 # The build fails if a file includes a header from a folder that the library does not use, directly or through
 # another library. To check that, the build runs this same file as a script.
@@ -25,7 +26,7 @@ option(POLYGLOW_PRECOMPILE "Precompile the library headers that most files inclu
 set(POLYGLOW_FRONT_END_FLAGS "" CACHE STRING "Extra compiler flags for the front ends, such as a lower optimisation level")
 
 # These parse options, lay out panels and write reports. They have no loops that a run's speed depends on.
-set(POLYGLOW_FRONT_ENDS app/bench app/cli app/doctor app/ui)
+set(POLYGLOW_FRONT_ENDS app/bench app/cli app/doctor app/python app/ui)
 
 if(POLYGLOW_PRECOMPILE)
   file(CONFIGURE OUTPUT generated/precompiled.cpp CONTENT "")
@@ -41,17 +42,18 @@ function(polyglow_use_precompiled_header target)
   endif()
 endfunction()
 
-# Compiles the target with POLYGLOW_FRONT_END_FLAGS. The precompiled header fits only if there are none.
+# Compiles the target with POLYGLOW_FRONT_END_FLAGS. The precompiled header fits only if there are none, and
+# never fits the Python module, which nanobind gives flags of its own.
 function(polyglow_compile_as_front_end target)
   if(POLYGLOW_FRONT_END_FLAGS)
     target_compile_options(${target} PRIVATE "SHELL:${POLYGLOW_FRONT_END_FLAGS}")
-  else()
+  elseif(NOT target STREQUAL "polyglow_python")
     polyglow_use_precompiled_header(${target})
   endif()
 endfunction()
 
 function(polyglow_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 module SHARED "" "USES;LINKS;PRIVATE_LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 module "SHARED;PYTHON" "" "USES;LINKS;PRIVATE_LINKS")
   get_filename_component(name "${folder}" NAME)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.[ch]pp")
   set(checked "${PROJECT_BINARY_DIR}/generated/${name}.checked")
@@ -63,7 +65,12 @@ function(polyglow_module folder)
     set(kind SHARED)
     set(scope PRIVATE)
   endif()
-  add_library(polyglow_${name} ${kind} ${sources} "${checked}")
+  if(module_PYTHON)
+    set(scope PRIVATE)
+    nanobind_add_module(polyglow_${name} STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources} "${checked}")
+  else()
+    add_library(polyglow_${name} ${kind} ${sources} "${checked}")
+  endif()
   set_target_properties(polyglow_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(polyglow_${name} ${scope} polyglow_options ${module_LINKS} PRIVATE ${module_PRIVATE_LINKS})
   if(folder IN_LIST POLYGLOW_FRONT_ENDS)

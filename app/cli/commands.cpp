@@ -12,6 +12,18 @@
 namespace polyglow {
 namespace {
 
+std::string times_text(const Options& options) {
+  const RunTimes& times = options.times;
+  std::string text =
+      fmt::format("{} {} {}", options.analyse, options.analysis.bins.value_or(0), options.analysis.edges);
+  const auto add = [&](const std::optional<GivenTime>& time) {
+    text += time ? fmt::format(" {} {}", time->value, time->unit.value_or(0)) : " -";
+  };
+  for (const auto& time : {times.until, times.series_every}) add(time);
+  std::ranges::for_each(times.series_at, add);
+  return text;
+}
+
 /// Ranks whose options led them to different collective calls would wait for each other for ever.
 void check_ranks_agree(const CliCommand& command, const Options& options, Cluster& cluster) {
   const PictureSize size = options.size.value_or(PictureSize());
@@ -20,12 +32,11 @@ void check_ranks_agree(const CliCommand& command, const Options& options, Cluste
       fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {} {}", command.name, options.watch,
                   options.resume, options.look.range.has_value(), options.density.empty(),
                   name_of(options.look.colouring.value_or(Colouring::component)), options.checkpoint.empty(),
-                  options.series.empty() ? 0 : options.series_steps,
+                  options.series.empty() ? "" : std::to_string(options.series_steps.value_or(0)),
                   options.diagnostics.empty() ? 0 : options.diagnostics_steps,
                   fmt::format("{} {}", options.potentials, options.accelerations),
-                  options.steps ? std::to_string(*options.steps) : "",
-                  options.until ? fmt::format("{}", *options.until) : "", options.output.empty(),
-                  options.frame.empty(), size.width, size.height, options.json) +
+                  options.steps ? std::to_string(*options.steps) : "", times_text(options),
+                  options.output.empty(), options.frame.empty(), size.width, size.height, options.json) +
       fmt::format(" {} {} {} {} {} {}", options.frames.value_or(0), options.frames_per_second, options.cases,
                   options.quick, options.sustain_seconds, options.compared.empty()) +
       fmt::format(" {} {} {} {} {} {} {} {} {} {} {}",

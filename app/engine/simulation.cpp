@@ -2,8 +2,10 @@
 
 #include "compute/settings/fingerprint.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 
+#include "app/engine/queries/analysis_query.hpp"
 #include "app/engine/queries/queries.hpp"
 #include "app/engine/run/load_balancing.hpp"
 #include "app/engine/workers/placement/device_choice.hpp"
@@ -104,6 +106,23 @@ Structure Simulation::structure() {
   return structure;
 }
 
+std::optional<Analysis> Simulation::analyse(const AnalysisRequest& request, const std::stop_token& stop) {
+  request.check();
+  std::optional<Analysis> analysis;
+  // Unbinding works on a copy of each shard, as block steps do.
+  Footprint with_copy = footprint();
+  with_copy.parameters.block_steps = true;
+  check_memory(count(), with_copy, plan(), workers_.devices(), cluster());
+  // The first forces calibrate the solver and choose the precision.
+  if (!state_.run.initial_totals && !measure(stop)) return analysis;
+  recovery_.run([&] {
+    analysis = analyse_system(workers_, state_.model(), state_.run.tolerance_scale, request, stop);
+    discard_work_times(workers_);
+  });
+  if (analysis) analysis->time = time();
+  return analysis;
+}
+
 Capture Simulation::current_state() {
   recovery_.run([&] { state_.download(); });
   return {state_.model().input, state_.store().copy().state(), parameters(), state_.run};
@@ -112,7 +131,7 @@ Capture Simulation::current_state() {
 Particles Simulation::particles() {
   const Snapshot& input = *state_.model().input;
   Particles particles = input.particles;
-  if (step() != step_of(input))
+  if (has_moved(state_.run, input))
     current_state().in_slices(cluster()).state()->unpack(particles, input.first());
   return particles;
 }
@@ -132,6 +151,7 @@ Hardware Simulation::hardware() const {
 
 void Simulation::retune(const Parameters& parameters) {
   if (!(parameters.time_step > 0)) throw InputError("the time step must be above 0");
+  if (clock().backwards) check_reversible(parameters.external_forces);
   const Parameters& old = state_.parameters();
   if (same_forces(old, parameters) && old.external_forces == parameters.external_forces) {
     // Only the steps change, so the workers keep their particles and their kernels.
@@ -159,6 +179,39 @@ void Simulation::change(const Request& request) {
   retune(chosen);
 }
 
+void Simulation::set_backwards(bool backwards) {
+  if (backwards == clock().backwards) return;
+  if (backwards) check_reversible(parameters().external_forces);
+  HostState reversed = *current_state().state();
+  reversed.reverse_time();
+  RunState run_state = state_.run;
+  run_state.clock.start_epoch();
+  run_state.clock.backwards = backwards;
+  const Capture turned(state_.model().input, std::make_shared<const HostState>(std::move(reversed)),
+                       parameters(), run_state);
+  const Parameters first = first_parameters_;
+  publisher_.clear_trail();
+  restart_from(std::make_shared<const Snapshot>(turned.in_slices(cluster()).checkpoint()),
+               turned.parameters());
+  first_parameters_ = first;
+}
+
+void Simulation::kick(std::span<const glm::dvec3> changes) {
+  if (changes.size() != count())
+    throw InputError(
+        fmt::format("there are {} particles and {} kicks; give one for each", count(), changes.size()));
+  // The precision is chosen with the first forces, from the input's own digits.
+  if (!state_.run.initial_totals) measure();
+  Totals before;
+  recovery_.run([&] { before = forces_.motion(); });
+  HostState kicked = *current_state().state();
+  kicked.kick(changes);
+  RunState run_state = state_.run;
+  run_state.kicked = true;
+  state_.restart_from(std::move(kicked), run_state, run_state.extended);
+  guarded([&] { forces_.resume_after_kick(before); });
+}
+
 void Simulation::set_force(const UserForce& force) {
   if (parameters().external_forces.force) {
     check_external_forces({.force = force});
@@ -183,7 +236,8 @@ void Simulation::replace(Snapshot input) {
 
 void Simulation::reset() {
   publisher_.clear_trail();
-  if (Parameters first = untightened(); retuned_ || first != parameters()) {
+  if (Parameters first = untightened();
+      retuned_ || first != parameters() || state_.model().input != origin_) {
     // What was chosen from a later state may not suit the first.
     if (retuned_) first = choose_for_other_particles(first, *origin_, hardware());
     restart_from(origin_->restart ? adapt_input(*origin_, first) : origin_, first);

@@ -2,6 +2,7 @@
 
 #include "app/engine/particle_system.hpp"
 #include "app/engine/run/replay.hpp"
+#include "compute/model/analysis/analysis.hpp"
 #include "compute/settings/automatic/choice.hpp"
 
 namespace polyglow {
@@ -22,6 +23,7 @@ class Simulation final : public ParticleSystem {
 
   [[nodiscard]] std::uint64_t step() const override { return state_.step(); }
   [[nodiscard]] double time() const override { return state_.run.clock.time; }
+  [[nodiscard]] const Clock& clock() const { return state_.run.clock; }
   [[nodiscard]] const Parameters& parameters() const { return state_.parameters(); }
   [[nodiscard]] const RunState& run_state() const { return state_.run; }
   [[nodiscard]] const RunStatistics& statistics() const { return state_.statistics; }
@@ -41,6 +43,7 @@ class Simulation final : public ParticleSystem {
   /// returns 0, with the state as it was.
   std::size_t advance(std::size_t steps, const std::stop_token& stop = {});
   /// Does the same towards a time. The last step is shortened to meet it, and from then on this returns 0.
+  /// It also returns 0 if the run is moving away from that time: see head_for().
   std::size_t advance_towards(double end, std::size_t steps, const std::stop_token& stop = {});
 
   // These change no later step.
@@ -55,6 +58,8 @@ class Simulation final : public ParticleSystem {
   std::optional<double> force_error(const std::stop_token& stop = {});
   /// Returns the angular momentum, the centre and the Lagrangian radii. The particles stay on the devices.
   Structure structure();
+  /// Measures each component, and the orbits of a few bodies. Returns nothing if stopped.
+  std::optional<Analysis> analyse(const AnalysisRequest& request, const std::stop_token& stop = {});
   /// These return this process's slice. Before the first step, the particles are the input's own.
   Particles particles();
   std::vector<Force> forces();
@@ -66,6 +71,15 @@ class Simulation final : public ParticleSystem {
   void retune(const Parameters& parameters);
   /// Does the same with all that the request gives, and chooses the rest again from the present state.
   void change(const Request& request);
+  /// Makes the steps from now on go backwards in time, or forwards.
+  void set_backwards(bool backwards);
+  /// Makes them go towards that time, unless it is the present.
+  void head_for(double end) {
+    if (end != time()) set_backwards(end < time());
+  }
+  /// Adds to the velocities, in input order. The energy that this gives the particles does not count as an
+  /// error. The input must not be divided among ranks.
+  void kick(std::span<const glm::dvec3> changes);
   /// Goes on with another user's force, or with other values of its parameters.
   void set_force(const UserForce& force);
   /// Starts anew from another input on the same workers, with the bits of a new simulation. Automatic

@@ -2,68 +2,42 @@
 
 #include <fmt/format.h>
 
-#include "app/library/engine_thread.hpp"
-#include "app/library/hosted_run.hpp"
+#include "app/hosted/engine_thread.hpp"
+#include "app/hosted/hosted_run.hpp"
 #include "app/library/public_errors.hpp"
+#include "app/library/settings_translation.hpp"
 #include "app/library/translation.hpp"
 #include "compute/model/input_error.hpp"
-#include "compute/settings/preferences.hpp"
 
 namespace polyglow::v1 {
-namespace {
-
-using Engine = polyglow::Simulation;
-
-/// Runs the work, and rethrows its exceptions as those of the public header.
-template <typename Work>
-auto translated(const Work& work) try {
-  return work();
-} catch (const std::exception&) {
-  throw_public_error();
-}
-
-}  // namespace
 
 /// A run, and the thread on which all of its work is done.
 class Simulation::Inside {
  public:
   Inside(const Settings& settings, const std::string& name,
-         const std::function<OpenedInput(const Options&)>& open) {
-    thread_.call([&] {
-      translated([&] {
-        Options options = options_from(settings);
-        options.input = name;
-        run_.emplace(options, open(options));
-      });
-    });
-  }
-  Inside(const Inside&) = delete;
-  Inside& operator=(const Inside&) = delete;
-  ~Inside() {
-    thread_.call([&] { run_.reset(); });
-  }
-
-  void change(const std::function<void(HostedRun&)>& work) {
-    thread_.call([&] { translated([&] { work(*run_); }); });
-  }
+         const std::function<OpenedInput(const Options&)>& open)
+      : run_([&](std::optional<HostedRun>& run) {
+          translated([&] {
+            Options options = options_from(settings);
+            options.input = name;
+            run.emplace(options, open(options));
+          });
+        }) {}
 
   template <typename Work>
   auto ask(const Work& work) {
-    std::invoke_result_t<Work, HostedRun&> answer{};
-    change([&](HostedRun& run) { answer = work(run); });
-    return answer;
+    return translated([&] { return run_.call(work); });
   }
 
  private:
-  std::optional<HostedRun> run_;
-  EngineThread thread_;
+  OnThread<HostedRun> run_;
 };
 
 Simulation::Simulation(std::unique_ptr<Inside> inside) : inside_(std::move(inside)) {}
 
 Simulation::Simulation(std::span<const Particle> particles, const Settings& settings)
     : Simulation(std::make_unique<Inside>(settings, "the particles", [&](const Options& options) {
-        return OpenedInput(options.input, snapshot_from(particles, 0));
+        return OpenedInput(options.input, with_units(snapshot_from(particles, 0), settings.units));
       })) {}
 
 Simulation::Simulation(std::span<const double> masses, std::span<const double> positions,
@@ -71,6 +45,8 @@ Simulation::Simulation(std::span<const double> masses, std::span<const double> p
     : Simulation(translated([&] { return particles_from(masses, positions, velocities); }), settings) {}
 
 Simulation Simulation::open(const std::filesystem::path& input, const Settings& settings) {
+  if (settings.units)
+    throw InputError("units are for given particles, and an input states its own; leave them out");
   if (input.empty()) throw InputError("the input has no name; give a file or a built-in scene");
   return Simulation(std::make_unique<Inside>(settings, input.string(),
                                              [](const Options& options) { return OpenedInput(options); }));
@@ -87,6 +63,7 @@ Simulation::Inside& Simulation::inside() const {
 
 bool Simulation::step(std::uint64_t count, const std::stop_token& stop) {
   return inside().ask([&](HostedRun& run) {
+    if (count > 0) run.simulation().set_backwards(false);
     for (std::size_t taken = 1; count > 0 && taken > 0; count -= taken)
       taken = run.simulation().advance(count, stop);
     return count == 0;
@@ -95,15 +72,25 @@ bool Simulation::step(std::uint64_t count, const std::stop_token& stop) {
 
 bool Simulation::run_until(double time, const std::stop_token& stop) {
   return inside().ask([&](HostedRun& run) {
-    Engine& engine = run.simulation();
-    if (!std::isfinite(time) || time < engine.time())
-      throw polyglow::InputError(
-          fmt::format("the clock is at {}; give a finite time from there on, not {}", engine.time(), time));
-    while (engine.advance_towards(time, SIZE_MAX, stop) > 0) {
+    while (run.advance_towards(time, stop)) {
     }
-    engine.check_errors(stop);
-    return engine.time() >= time || !stop.stop_requested();
+    return run.simulation().time() == time || !stop.stop_requested();
   });
+}
+
+bool Simulation::record(const std::filesystem::path& path, const Video& video, const View& view,
+                        const std::stop_token& stop) {
+  return inside().ask([&](HostedRun& run) {
+    return run.pictures().record(run.simulation(),
+                                 {path, video.until, video.frames, video.frames_per_second, video.overwrite},
+                                 picture_request(view), stop, {});
+  });
+}
+
+double Simulation::time_of(std::string_view text) const {
+  const std::optional<GivenTime> time = parse_time(text);
+  if (!time) throw InputError(fmt::format("'{}' must be {}", text, time_words()));
+  return inside().ask([&](const HostedRun& run) { return time->in(run.units(), fmt::format("'{}'", text)); });
 }
 
 std::size_t Simulation::size() const {
@@ -122,9 +109,12 @@ Settings Simulation::settings() const {
   return inside().ask([](HostedRun& run) {
     const Parameters& parameters = run.simulation().parameters();
     Settings settings = public_settings(parameters, run.simulation().plan());
-    if ((parameters.own_softenings && !run.softenings().empty()) ||
-        parameters.type_softenings != TypeSoftenings() || !parameters.chosen_softenings.empty())
-      settings.softening.reset();
+    const std::vector<double>& own = run.softenings();
+    const bool all_own = parameters.own_softenings && !own.empty() && std::ranges::min(own) > 0;
+    // Softenings that were chosen for each particle cannot be written as a setting. They are left open, and
+    // the same particles get them again.
+    if (all_own || !parameters.chosen_softenings.empty()) settings.softening.reset();
+    if (all_own || own.empty()) settings.own_softenings.reset();
     settings.count = run.options().count;
     settings.seed = run.options().seed;
     return settings;
@@ -136,7 +126,12 @@ std::vector<std::string> Simulation::choices() const {
 }
 
 std::vector<std::string> Simulation::notes() const {
-  return inside().ask([](const HostedRun& run) { return run.notes(); });
+  return inside().ask([](const HostedRun& run) {
+    std::vector<std::string> all = run.input_notes();
+    std::ranges::copy(run.warnings(), std::back_inserter(all));
+    for (std::string& note : all) note = spell_for_library(note);
+    return all;
+  });
 }
 
 std::vector<Particle> Simulation::particles() const {
@@ -161,32 +156,64 @@ Totals Simulation::totals() const {
   });
 }
 
+std::vector<Force> Simulation::forces_at(std::span<const Vector> targets) const {
+  return inside().ask([&](HostedRun& run) {
+    return public_forces(targets.size(),
+                         [&](const ForceArrays& out) { run.find_forces_at(flattened(targets), out, {}); });
+  });
+}
+
+Analysis Simulation::analyse(const Bins& bins) const {
+  return inside().ask([&](HostedRun& run) {
+    return public_analysis(run.simulation().analyse({bins.count, bins.edges}).value());
+  });
+}
+
+std::vector<std::string> Simulation::save(const std::filesystem::path& path,
+                                          const SaveOptions& options) const {
+  return inside().ask([&](HostedRun& run) {
+    std::vector<std::string> notes =
+        run.files().save(run.simulation(), {path, options.format, options.potentials, options.accelerations});
+    for (std::string& note : notes) note = spell_for_library(note);
+    return notes;
+  });
+}
+
+void Simulation::checkpoint(const std::filesystem::path& path, bool overwrite) const {
+  inside().ask([&](HostedRun& run) { run.files().checkpoint(run.simulation(), path, overwrite); });
+}
+
 Image Simulation::render(const View& view) {
   return inside().ask([&](HostedRun& run) {
     return Image{view.width, view.height,
-                 run.render(view_settings_from(view, run.view_settings()), view.width, view.height).pixels};
+                 run.pictures().render(run.simulation(), picture_request(view)).pixels};
   });
+}
+
+void Simulation::kick(std::span<const Vector> changes) {
+  std::vector<glm::dvec3> own(changes.size());
+  std::ranges::transform(changes, own.begin(), own_vector);
+  inside().ask([&](HostedRun& run) { run.simulation().kick(own); });
 }
 
 void Simulation::set_particles(std::span<const Particle> particles, double time) {
-  inside().change([&](HostedRun& run) { run.replace(snapshot_from(particles, time)); });
+  inside().ask([&](HostedRun& run) { run.replace(snapshot_from(particles, time)); });
+}
+
+void Simulation::set_settings(const Settings& settings) {
+  inside().ask([&](HostedRun& run) { run.retune(options_from(settings)); });
 }
 
 void Simulation::set_physics(const std::string& tables) {
-  inside().change([&](HostedRun& run) { run.retune(options_from({.physics = tables})); });
+  set_settings({.physics = tables});
 }
 
 void Simulation::set_parameter(const std::string& name, double value) {
-  inside().change([&](HostedRun& run) { run.set_force_parameter(name, value); });
+  inside().ask([&](HostedRun& run) { run.set_force_parameter(name, value); });
 }
 
 void Simulation::clear_surroundings() {
-  inside().change([](HostedRun& run) {
-    const Parameters& parameters = run.simulation().parameters();
-    Request request{preferences_for(parameters), parameters.gravitational_constant};
-    request.wanted.external_forces = {};
-    run.simulation().change(request);
-  });
+  inside().ask([](HostedRun& run) { run.clear_external_forces(); });
 }
 
 std::vector<Device> list_devices() {

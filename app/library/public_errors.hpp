@@ -20,8 +20,8 @@ namespace polyglow {
 inline std::string as_public_name(const OptionReference& reference) {
   const auto [kind, key, value] = reference;
   if (kind == OptionReference::Kind::command) return key == "devices" ? "list_devices()" : as_flag(reference);
-  constexpr std::array<std::string_view, 6> other_members{"devices", "shares", "count",
-                                                          "seed",    "trust",  "isolated"};
+  constexpr std::array<std::string_view, 9> other_members{"devices",  "shares",    "count", "seed", "trust",
+                                                          "isolated", "overwrite", "bins",  "edges"};
   const Setting* setting = find_setting(key);
   if (setting == nullptr && std::ranges::count(other_members, key) == 0) return as_flag(reference);
   const std::string_view name = setting != nullptr ? setting->keyword : key;
@@ -60,6 +60,14 @@ inline std::string spell_for_library(std::string_view message) {
   } catch (const std::exception& error) {
     throw v1::Error(spell_for_library(error.what()));
   }
+}
+
+/// Runs the work, and rethrows its exceptions as those of the public header.
+template <typename Work>
+auto translated(const Work& work) try {
+  return work();
+} catch (const std::exception&) {
+  throw_public_error();
 }
 
 }  // namespace polyglow

@@ -1,6 +1,6 @@
 #include "app/setup/choices.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -110,14 +110,36 @@ bool is_untrusted(const Options& options, const Preferences& wanted) {
   return force && !given && !options.trust && !is_trusted_code(force->code);
 }
 
+/// A run goes towards its end or, with none, as its checkpoint went. With neither an end nor a number of
+/// steps, it ends at the farthest of the times that are listed for its snapshots.
+void choose_direction(const Options& options, Setup& setup) {
+  const double start = setup.input.time;
+  auto& [until, series] = setup.schedule;
+  const bool was_backwards = runs_backwards(setup.input);
+  if (!until && !options.steps && !series.at.empty()) {
+    const auto [first, last] = std::ranges::minmax(series.at);
+    const bool midway = options.resume && step_of(setup.input) > 0;
+    until = (midway ? was_backwards : last <= start) ? first : last;
+  }
+  setup.backwards = until && *until != start ? *until < start : was_backwards;
+  if (setup.backwards) {
+    check_reversible(setup.parameters.external_forces);
+    setup.notes.emplace_back("it runs backwards in time");
+  }
+}
+
 /// Starts a new segment of the lineage, unless the input is a checkpoint that goes on unchanged.
 void extend_lineage(const std::string& inputs_physics, Setup& setup) {
   Snapshot& input = setup.input;
   const Parameters& parameters = setup.parameters;
   std::string text = fingerprint(parameters);
   if (!input.lineage.empty() && input.restart && input.restart->suits(parameters) &&
-      fingerprint(input.restart->parameters) == text)
+      fingerprint(input.restart->parameters) == text && runs_backwards(input) == setup.backwards)
     return;
+  if (setup.backwards) text += " backwards";
+  // Steps are shortened to meet these times.
+  if (const SeriesTimes& series = setup.schedule.series; !series.empty())
+    text += fmt::format(" every {} at {}", series.every, fmt::join(series.at, ","));
   for (const std::optional<double>& softening : parameters.type_softenings)
     text += fmt::format(" {}", softening.value_or(-1));
   input.lineage.push_back({step_of(input), input_digest(input, inputs_physics), digest_of(text)});
@@ -139,8 +161,8 @@ bool asks_for_physics(const Options& options) {
   const Parameters usual;
   if (wanted.integrator == usual.integrator) wanted.integrator.reset();
   if (wanted.kernel == usual.kernel) wanted.kernel.reset();
-  return wanted != Preferences() || options.until || !options.output.empty() || !options.checkpoint.empty() ||
-         !options.force.empty() || !options.parameters.empty();
+  return wanted != Preferences() || options.times != RunTimes() || !options.output.empty() ||
+         !options.checkpoint.empty() || !options.force.empty() || !options.parameters.empty();
 }
 
 void check_playing(const Options& options) {
@@ -229,7 +251,9 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
   check_plan(setup.plan, setup.devices.size());
 }
 
-Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
+Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
+  if (const auto& step = options.times.time_step)
+    options.preferences.time_step = step->in(units_of_run(options, input), option_name("dt"));
   Setup setup;
   setup.name = input.name();
   if (input.series().empty()) {
@@ -240,6 +264,7 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   setup.series = input.series();
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
+  if (!playing && !options.only_forces) setup.schedule = schedule_of(options, input);
   const Preferences wanted = playing ? Preferences() : wanted_physics(options, input.preferences());
   setup.untrusted = is_untrusted(options, wanted);
   if (setup.untrusted && !options.is_window) {
@@ -267,10 +292,6 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   setup.first_step = step_of(setup.input);
   setup.files = std::move(loaded.files);
   setup.notes = std::move(loaded.notes);
-  if (options.until && *options.until < setup.input.time) {
-    throw InputError(fmt::format("{} is {}, but the input's clock is already at {}; give a later time",
-                                 option_name("until"), *options.until, setup.input.time));
-  }
   if (playing) {
     check_range(setup.input, choose_units(setup.input, setup.input.gravitational_constant, 0));
     apply_look_options(options.look, setup.input);
@@ -285,6 +306,10 @@ Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster) {
   choose_physics({wanted, setup.input.gravitational_constant, !options.only_forces && !setup.input.cosmology},
                  hardware, setup);
   check_tolerance_is_used(options, setup.parameters);
+  if (options.is_hosted)
+    setup.backwards = runs_backwards(setup.input);
+  else
+    choose_direction(options, setup);
   apply_look_options(options.look, setup.input);
   // A cosmological snapshot is only drawn or written, so it belongs to no run.
   if (setup.input.cosmology) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/engine/playback/series_reader.hpp"
-#include "app/setup/input.hpp"
+#include "app/setup/schedule.hpp"
 #include "compute/comm/cluster.hpp"
 #include "compute/device/device_list.hpp"
 
@@ -21,7 +21,9 @@ struct Setup {
   SceneText source{};
   std::string device_choice{};   ///< It says why, if the run is not on the usual devices.
   std::uint64_t first_step = 0;  ///< Options::steps counts from this step.
-  bool untrusted = false;        ///< The user must agree to its force before it runs.
+  RunSchedule schedule{};
+  bool backwards = false;  ///< Its steps are to go backwards in time.
+  bool untrusted = false;  ///< The user must agree to its force before it runs.
 };
 
 /// Whether the options say nothing about devices or workers.
@@ -37,6 +39,6 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup);
 /// no input, the scene is sized for the chosen devices. Throws InputError if the input carries code that
 /// the user has not trusted, unless the caller is the window, which asks. It also throws if it is
 /// cosmological, and would be simulated.
-Setup choose_run(const Options& options, OpenedInput input, Cluster& cluster);
+Setup choose_run(Options options, OpenedInput input, Cluster& cluster);
 
 }  // namespace polyglow

@@ -77,6 +77,7 @@ OpenedInput::OpenedInput(const Options& options, Communicator& ranks)
   name_ = fs::path(given).has_filename() ? fs::path(given).filename().string()
                                          : fs::path(given).parent_path().filename().string();
   std::optional<LoadedScene> scene = find_scene(options, given, ranks);
+  if (scene) times_ = scene->times;
   if (!scene || !scene->inputs.empty()) {
     if (options.count || options.seed)
       throw InputError(fmt::format("{} and {} are for scenes{}; leave them out to open '{}'",
@@ -113,6 +114,12 @@ OpenedInput::OpenedInput(const Options& options, Communicator& ranks)
   ranks.require_same(fmt::format("{} {}", scene_->count, scene_->seed), "particles");
   preferences_ = scene_->preferences;
   preferences_.own_softenings = scene_->has_own_softenings();
+  take_time_step(preferences_);
+}
+
+/// A scene's step may have a unit, which has a meaning only once its files have been read.
+void OpenedInput::take_time_step(Preferences& scenes) const {
+  if (times_.time_step) scenes.time_step = times_.time_step->in(units(), name_ + ": dt");
 }
 
 OpenedInput::OpenedInput(std::string name, Snapshot snapshot)
@@ -142,7 +149,9 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
   if (scene) {
     const Snapshot& setting = scene->scene.setting;
     loaded_.files.insert(loaded_.files.end(), scene->origin.files.begin(), scene->origin.files.end());
-    preferences_ = merged(scene->scene.preferences, preferences_);
+    Preferences scenes = scene->scene.preferences;
+    take_time_step(scenes);
+    preferences_ = merged(scenes, preferences_);
     if (setting.softening && preferences_.own_softenings != true) {
       snapshot.softening = setting.softening;
       snapshot.softenings.clear();

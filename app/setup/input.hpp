@@ -28,6 +28,12 @@ class OpenedInput {
   void set_scene_count(std::size_t count) { scene_.value().count = count; }
   /// Returns the physics that the input asks for. It has G only if a scene overrides that of its particles.
   [[nodiscard]] Preferences preferences() const { return preferences_; }
+  [[nodiscard]] const std::optional<PhysicalUnits>& units() const {
+    return (scene_ ? scene_->setting : loaded_.snapshot).units;
+  }
+  /// Returns a scene's end and the times of its snapshots. Its time step is among the preferences.
+  [[nodiscard]] const RunTimes& times() const { return times_; }
+  void set_times(RunTimes times) { times_ = std::move(times); }
   /// Returns the snapshots to play, of which snapshot() is the first. It is empty if the input is to be
   /// simulated.
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
@@ -42,6 +48,7 @@ class OpenedInput {
 
  private:
   void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
+  void take_time_step(Preferences& scenes) const;
 
   Communicator* ranks_ = &one_rank();
   std::string name_;
@@ -51,6 +58,7 @@ class OpenedInput {
   ReadOptions reading_;
   bool isolated_ = false;
   Preferences preferences_;
+  RunTimes times_;
   std::vector<std::filesystem::path> series_;
   SceneText source_;
 };

@@ -5,6 +5,7 @@
 #include "app/engine/workers/fault_policy.hpp"
 #include "app/engine/workers/placement/worker_plan.hpp"
 #include "app/io/scene/scene_file.hpp"
+#include "compute/model/analysis/analysis.hpp"
 #include "compute/model/parameters.hpp"
 #include "render/gl_context.hpp"
 
@@ -40,7 +41,7 @@ struct Options {
 
   Preferences preferences;
   std::optional<std::uint64_t> steps;
-  std::optional<double> until;
+  RunTimes times;
   bool only_forces = false;  ///< The command takes no step.
 
   std::string output;
@@ -52,9 +53,11 @@ struct Options {
   bool resume = false;
   bool overwrite = false;
   std::string series;
-  std::uint64_t series_steps = 100;
+  std::optional<std::uint64_t> series_steps;
   std::string diagnostics;
   std::uint64_t diagnostics_steps = 10;
+  bool analyse = false;  ///< The diagnostics have columns for each component.
+  AnalysisRequest analysis;
   std::string frame;
   std::optional<PictureSize> size;
   std::string screenshot_folder = ".";
@@ -77,6 +80,7 @@ struct Options {
   bool plays = false;  ///< The command takes a series of snapshots.
   /// The command can ask the user questions, and can show an input without simulating it.
   bool is_window = false;
+  bool is_hosted = false;  ///< Another program takes the steps and the snapshots, whenever it likes.
   std::vector<std::string> more_inputs;
   std::optional<SceneText> scene;  ///< If it is set, it is opened, and `input` is only its name.
   LookOptions look;

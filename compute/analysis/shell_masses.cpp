@@ -12,28 +12,35 @@ static_assert(lagrangian_fractions.size() == RADIUS_COUNT && RADIUS_BINS == 256)
 
 ShellHistograms::ShellHistograms(const Device& device, const Shard& state)
     : device_(device),
-      weigh_shells_(device.build("radii.cl", state.precision(), extended_define(state.extended())),
-                    "weigh_shells"),
-      histograms_(device.allocate(sizeof(ShellMasses))) {}
+      program_(device.build("radii.cl", state.precision(), extended_define(state.extended()))),
+      weigh_shells_(program_, "weigh_shells"),
+      sum_shells_(program_, "sum_shells"),
+      histograms_(device.allocate(std::max(sizeof(ShellMasses), sizeof(ShellSums)))) {}
+
+template <typename Result, typename Query, typename... Arguments>
+Result ShellHistograms::launch(cl::Kernel& kernel, const Shard& state, const Query& query,
+                               const Arguments&... arguments) {
+  device_.fill(histograms_, cl_uint{0}, 0, sizeof(Result));
+  const std::size_t group = 128;
+  const Precision precision = state.precision();
+  const glm::dvec4 centre(query.centre, 0);
+  const glm::dvec4 nearest = precision == Precision::fp64 ? centre : glm::dvec4(glm::vec4(centre));
+  device_.launch(kernel, {.width = divide_up(state.count(), 8192) * group, .group = group},
+                 state[Column::position], state[Column::position_residue], state[Column::label],
+                 state.count(), query.component, Real4{nearest, precision},
+                 Real4{centre - nearest, precision}, Real{query.scale, precision}, arguments..., histograms_);
+  return device_.read<Result>(histograms_, 0);
+}
 
 ShellMasses ShellHistograms::measure(const Shard& state, const ShellQuery& query) {
-  device_.fill(histograms_, cl_uint{0}, 0, sizeof(ShellMasses));
-  const std::size_t group = 128;
-  const auto launch = [&](const auto& centre, const auto& residue) {
-    device_.launch(weigh_shells_, {.width = divide_up(state.count(), 8192) * group, .group = group},
-                   state[Column::position], state[Column::position_residue], state.count(), centre, residue,
-                   Real{query.scale, state.precision()}, prefixes_.write(device_, std::span(query.prefixes)),
-                   query.prefixes.size(), query.shift, histograms_);
-  };
-  const glm::dvec3 whole = query.centre;
-  const glm::vec3 nearest = whole;
-  const glm::vec3 rest = whole - glm::dvec3(nearest);
-  if (state.precision() == Precision::fp64) {
-    launch(cl_double4{{whole.x, whole.y, whole.z, 0}}, cl_double4{});
-  } else {
-    launch(cl_float4{{nearest.x, nearest.y, nearest.z, 0}}, cl_float4{{rest.x, rest.y, rest.z, 0}});
-  }
-  return device_.read<ShellMasses>(histograms_, 0);
+  return launch<ShellMasses>(weigh_shells_, state, query, list_.write(device_, std::span(query.prefixes)),
+                             query.prefixes.size(), query.shift);
+}
+
+ShellSums ShellHistograms::measure(const Shard& state, const ProfileQuery& query) {
+  return launch<ShellSums>(sum_shells_, state, query, state[Column::velocity],
+                           Real4{query.motion, state.precision()}, Real4{{query.axis, 0}, state.precision()},
+                           list_.write(device_, std::span(query.edges)), query.edges.size());
 }
 
 std::vector<double> select_radii(glm::dvec3 centre, double total_mass,

@@ -13,7 +13,21 @@ struct ShellQuery {
   double scale = 0;  ///< A power of two that turns masses into integers, or 0 to count the particles.
   std::vector<cl_uint> prefixes{};
   cl_uint shift = 0;
+  cl_uint component = ANY_COMPONENT;  ///< Only the particles with this Component::index() count.
 };
+
+/// What the kernel sum_shells is asked, in device units.
+struct ProfileQuery {
+  cl_uint component = 0;
+  glm::dvec3 centre{0};
+  double scale = 0;
+  glm::dvec4 motion{0};
+  glm::dvec3 axis{0, 0, 1};
+  std::vector<float> edges{};
+};
+
+/// The integer sums of each shell, end to end. Those of several shards add up.
+using ShellSums = std::array<std::int64_t, std::size_t{MOST_SHELLS} * SHELL_QUANTITIES>;
 
 /// A histogram of integer masses for each prefix, end to end. Those of several shards add up.
 using ShellMasses = std::array<std::uint64_t, std::size_t{RADIUS_COUNT} * RADIUS_BINS>;
@@ -23,13 +37,19 @@ class ShellHistograms {
  public:
   ShellHistograms(const Device& device, const Shard& state);
 
-  /// Waits for the result.
+  /// Both wait for the result.
   ShellMasses measure(const Shard& state, const ShellQuery& query);
+  ShellSums measure(const Shard& state, const ProfileQuery& query);
 
  private:
+  template <typename Result, typename Query, typename... Arguments>
+  Result launch(cl::Kernel& kernel, const Shard& state, const Query& query, const Arguments&... arguments);
+
   const Device& device_;
+  cl::Program program_;
   cl::Kernel weigh_shells_;
-  GrowingBuffer prefixes_;
+  cl::Kernel sum_shells_;
+  GrowingBuffer list_;  ///< The prefixes or the edges of the last query.
   cl::Buffer histograms_;
 };
 

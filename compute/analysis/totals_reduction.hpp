@@ -17,7 +17,13 @@ class TotalsReduction {
 
   /// Waits for the sums. The shard's forces must include potentials, and its external column must have been
   /// measured.
-  ExactTotals sum(const Shard& state);
+  ExactTotals sum(const Shard& state) {
+    return sum(state, state[Column::position], state[Column::velocity], state.has(Column::external));
+  }
+  /// Does the same with other masses and velocities for its rows, and with the external potentials or
+  /// without.
+  ExactTotals sum(const Shard& state, const cl::Buffer& positions, const cl::Buffer& velocities,
+                  bool external);
 
  private:
   const Device& device_;

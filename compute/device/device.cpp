@@ -88,6 +88,14 @@ cl::Buffer Device::upload(const void* data, std::size_t bytes) const {
   return buffer;
 }
 
+void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Real4& real) {
+  if (real.precision == Precision::fp64) {
+    kernel.setArg(index, real.value);
+  } else {
+    kernel.setArg(index, glm::vec4(real.value));
+  }
+}
+
 void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Real& real) {
   if (real.precision == Precision::fp64) {
     kernel.setArg(index, real.value);

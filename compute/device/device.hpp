@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <glm/vec4.hpp>
 #include <memory>
 #include <set>
 #include <string_view>
@@ -23,6 +24,12 @@ using Quad = std::array<cl_uint, 4>;
 /// A kernel argument of type `real`.
 struct Real {
   double value;
+  Precision precision;
+};
+
+/// A kernel argument of type `real4`.
+struct Real4 {
+  glm::dvec4 value;
   Precision precision;
 };
 
@@ -163,6 +170,7 @@ class Device {
     kernel.setArg(index, argument);
   }
   static void set_argument(cl::Kernel& kernel, cl_uint index, const Real& real);
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const Real4& real);
   /// Counts and indices are `uint` in every kernel.
   static void set_argument(cl::Kernel& kernel, cl_uint index, const std::size_t& count);
   void enqueue(cl::Kernel& kernel, Grid grid, cl_uint arguments) const;

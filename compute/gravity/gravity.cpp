@@ -30,21 +30,30 @@ Gravity gravity_in(const Units& units, const Parameters& parameters) {
           .stepping = parameters.adaptive() ? Stepping::blocks : Stepping::shared};
 }
 
-Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system) {
+Gravity gravity_in(const Units& units, const Parameters& parameters, std::size_t count, std::size_t massive) {
   Gravity gravity = gravity_in(units, parameters);
-  gravity.softening = softening_range(system, parameters).most / units.length;
-  gravity.softening_levels = softening_levels(system, parameters, units.length);
-  gravity.interpolated = count_softenings(system, parameters) > MOST_BANDS;
-  const std::size_t sources = parameters.self_gravity ? count_massive(system) : 0;
-  gravity.tracers = sources < system.count();
-  gravity.wide_indices = has_wide_indices(system.count());
-  gravity.reach = PlaceNumbering::reach_for(system.count());
+  const std::size_t sources = parameters.self_gravity ? massive : 0;
+  gravity.tracers = sources < count;
+  gravity.wide_indices = has_wide_indices(count);
+  gravity.reach = PlaceNumbering::reach_for(count);
   gravity.symmetric = !gravity.tracers && SymmetricSum::suits(sources, parameters);
   // The kernels for a few bodies sum exact forces themselves, in place of an exact solver.
   if (traits_of(parameters.solver).approximate) return gravity;
   if (sources <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;
-  if (system.count() <= FEW_BODIES) gravity.stepping = Stepping::few;
+  if (count <= FEW_BODIES) gravity.stepping = Stepping::few;
   return gravity;
+}
+
+Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system) {
+  Gravity gravity = gravity_in(units, parameters, system.count(), count_massive(system));
+  gravity.take_softenings(system, parameters, units.length);
+  return gravity;
+}
+
+void Gravity::take_softenings(const Snapshot& system, const Parameters& parameters, double length) {
+  softening = softening_range(system, parameters).most / length;
+  softening_levels = polyglow::softening_levels(system, parameters, length);
+  interpolated = count_softenings(system, parameters) > MOST_BANDS;
 }
 
 }  // namespace polyglow

@@ -46,10 +46,17 @@ struct Gravity {
   [[nodiscard]] double least_softening() const { return mixed() ? softening_levels.front() : softening; }
   /// The compiler options that select the law of a pair in kernels/gravity/pair.h.
   [[nodiscard]] std::string pair_defines() const;
+  bool operator==(const Gravity&) const = default;
+
+  /// Sets what follows from the softenings of a system's particles, given the unit of length.
+  void take_softenings(const Snapshot& system, const Parameters& parameters, double length);
 };
 
 /// The gravity of many particles that all have mass and the parameters' one softening.
 Gravity gravity_in(const Units& units, const Parameters& parameters);
+
+/// The gravity of so many particles with the parameters' one softening, of which `massive` have mass.
+Gravity gravity_in(const Units& units, const Parameters& parameters, std::size_t count, std::size_t massive);
 
 /// The gravity of this system, whose masses, softenings and size decide how it is evaluated.
 Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system);

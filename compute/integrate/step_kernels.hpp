@@ -60,7 +60,8 @@ class StepKernels {
   /// Enqueues any kernel of the program whose parameters begin with STEP_PARAMETERS.
   template <typename... Arguments>
   void launch(const char* name, Grid grid, const StepClock& clock, const Arguments&... arguments) {
-    device_.launch(kernel(name), grid, external_.table(), real(clock.length), real(clock.epoch),
+    device_.launch(kernel(name), grid, external_.table(), external_.grids(), real(clock.length),
+                   real(clock.epoch),
                    cl_uint2{{static_cast<cl_uint>(clock.number), static_cast<cl_uint>(clock.number >> 32U)}},
                    real(clock.tolerance), steps_, faults_, arguments...);
   }

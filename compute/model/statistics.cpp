@@ -5,6 +5,8 @@
 #include <glm/geometric.hpp>
 #include <limits>
 
+#include "compute/model/parallel.hpp"
+
 namespace polyglow {
 
 double quantile(std::vector<double> values, double fraction) {
@@ -17,11 +19,13 @@ double quantile(std::vector<double> values, double fraction) {
 
 glm::dvec3 median(std::span<const glm::dvec3> points) {
   glm::dvec3 result{0};
-  std::vector<double> values(points.size());
-  for (int axis = 0; axis < 3; ++axis) {
+  // The axes of a large sample are taken side by side.
+  for_each_index(3, points.size() > 16384 ? 1 : 3, [&](std::size_t k) {
+    const auto axis = static_cast<int>(k);
+    std::vector<double> values(points.size());
     for (std::size_t i = 0; i < points.size(); ++i) values[i] = points[i][axis];
-    result[axis] = quantile(values, 0.5);
-  }
+    result[axis] = quantile(std::move(values), 0.5);
+  });
   return result;
 }
 

@@ -82,6 +82,22 @@ HostState::HostState(const Snapshot& checkpoint)
   }
 }
 
+HostState HostState::at_rest(std::size_t count, const Parameters& parameters) {
+  HostState state({}, {}, parameters);
+  state.resize(count);
+  for_each_row(count, [&](std::size_t i) {
+    const std::array label{static_cast<std::uint32_t>(i), std::uint32_t{0}};
+    std::memcpy(state.row(Column::label, i), label.data(), sizeof label);
+  });
+  return state;
+}
+
+void HostState::place(std::size_t index, glm::dvec3 position, double mass) {
+  const glm::dvec3 own = units_.to_device(position);
+  set(Column::position, index, {own, mass / units_.mass});
+  set_residue(Column::position, Column::position_residue, index, own);
+}
+
 HostState HostState::empty_like(std::size_t count) const {
   HostState state({}, units_, {.precision = precision_});
   state.present_ = present_;
@@ -128,10 +144,8 @@ void HostState::set_extended(bool extended) {
 void HostState::take_residues(const Particles& particles) {
   for_each_row(count_, [&](std::size_t i) {
     const Particle& particle = particles[i];
-    set(Column::position_residue, i,
-        {units_.to_device(particle.position) - get(Column::position, i).vector, 0});
-    set(Column::velocity_residue, i,
-        {particle.velocity / units_.velocity() - get(Column::velocity, i).vector, 0});
+    set_residue(Column::position, Column::position_residue, i, units_.to_device(particle.position));
+    set_residue(Column::velocity, Column::velocity_residue, i, particle.velocity / units_.velocity());
   });
 }
 
@@ -142,6 +156,30 @@ void HostState::forget_step_lengths() {
     label[1] &= 0xffU;
     std::memcpy(row(Column::label, i), label.data(), sizeof label);
   }
+}
+
+void HostState::reverse_time() {
+  units_.time = -units_.time;
+  for (const Column column : {Column::velocity, Column::velocity_residue, Column::jerk}) {
+    if (!has(column)) continue;
+    for_each_row(count_, [&](std::size_t i) {
+      const Entry entry = get(column, i);
+      set(column, i, {-entry.vector, entry.scalar});
+    });
+  }
+  forget_step_lengths();
+}
+
+void HostState::kick(std::span<const glm::dvec3> changes, std::size_t first) {
+  for_each_row(count_, [&](std::size_t i) {
+    const glm::dvec3 velocity = whole(Column::velocity, Column::velocity_residue, i) +
+                                changes[input_index(i) - first] / units_.velocity();
+    if (!(glm::length(velocity) < LARGEST_VALUE))
+      throw InputError(fmt::format("the kick of particle {} is not finite, or is far too large; correct it",
+                                   input_index(i) + 1));
+    set(Column::velocity, i, {velocity, get(Column::velocity, i).scalar});
+    set_residue(Column::velocity, Column::velocity_residue, i, velocity);
+  });
 }
 
 std::byte* HostState::row(Column column, std::size_t index) {
@@ -163,16 +201,17 @@ void HostState::unpack(Particles& particles, std::size_t first) const {
 std::vector<Force> HostState::forces(std::size_t first) const {
   std::vector<Force> forces;
   resize_large(forces, count_);
-  const bool has_external = has(Column::external);
-  for_each_row(count_, [&](std::size_t i) {
-    Entry force = get(Column::force, i);
-    if (has_external)
-      force = {force.vector + get(Column::external, i).vector,
-               force.scalar + get(Column::external, i).scalar};
-    forces[input_index(i) - first] = {force.vector * units_.acceleration(),
-                                      force.scalar * units_.potential()};
-  });
+  for_each_row(count_, [&](std::size_t i) { forces[input_index(i) - first] = force(i); });
   return forces;
+}
+
+Force HostState::force(std::size_t index) const {
+  Entry sum = get(Column::force, index);
+  if (!columns_[index_of(Column::external)].empty()) {
+    const Entry external = get(Column::external, index);
+    sum = {sum.vector + external.vector, sum.scalar + external.scalar};
+  }
+  return {sum.vector * units_.acceleration(), sum.scalar * units_.potential()};
 }
 
 glm::dvec3 HostState::position(std::size_t index) const {
@@ -213,6 +252,10 @@ void HostState::set(Column column, std::size_t index, Entry entry) {
     const glm::vec4 narrow(wide);
     std::memcpy(row(column, index), &narrow, sizeof narrow);
   }
+}
+
+void HostState::set_residue(Column column, Column residue, std::size_t index, glm::dvec3 vector) {
+  if (!columns_[index_of(residue)].empty()) set(residue, index, {vector - get(column, index).vector, 0});
 }
 
 }  // namespace polyglow

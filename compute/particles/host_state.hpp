@@ -26,6 +26,16 @@ class HostState {
   /// Restores this process's slice of a checkpoint.
   explicit HostState(const Snapshot& checkpoint);
 
+  /// Returns a state of so many particles at rest, in input order. Each must be placed and softened next.
+  static HostState at_rest(std::size_t count, const Parameters& parameters);
+  /// Sets the units of such a state.
+  void set_units(const Units& units) { units_ = units; }
+  /// These two set one of its rows, from values in the input's units.
+  void place(std::size_t index, glm::dvec3 position, double mass);
+  void soften(std::size_t index, double softening) {
+    set(Column::velocity, index, {glm::dvec3(0), softening / units_.length});
+  }
+
   /// Returns a state with the same columns and that many rows, whose contents are not set.
   [[nodiscard]] HostState empty_like(std::size_t count) const;
   /// Changes the number of rows. The contents of new ones are not set.
@@ -51,10 +61,17 @@ class HostState {
   /// Makes each particle find the length of its own step anew, as it does at the start.
   void forget_step_lengths();
 
+  /// Changes the sign of the unit of time, and of the velocities and jerks with it. The particles then
+  /// retrace their paths.
+  void reverse_time();
+  /// Adds to each particle's velocity. The changes are in the input's order and units.
+  void kick(std::span<const glm::dvec3> changes, std::size_t first = 0);
+
   /// Overwrites the positions and velocities of the particles that the state was made from.
   void unpack(Particles& particles, std::size_t first = 0) const;
   /// Returns the forces in the input's order and units, with the external ones included.
   [[nodiscard]] std::vector<Force> forces(std::size_t first = 0) const;
+  [[nodiscard]] Force force(std::size_t index) const;
   /// Returns a row's position in the input's units.
   [[nodiscard]] glm::dvec3 position(std::size_t index) const;
   /// Returns a row's mass in device units.
@@ -70,6 +87,8 @@ class HostState {
   /// Returns a vector with its residue added, if the state has residues.
   [[nodiscard]] glm::dvec3 whole(Column column, Column residue, std::size_t index) const;
   void set(Column column, std::size_t index, Entry entry);
+  /// Sets the residue of a vector that was just set, if the state has residues.
+  void set_residue(Column column, Column residue, std::size_t index, glm::dvec3 vector);
 
   std::size_t count_;
   Precision precision_;

@@ -35,6 +35,7 @@ std::string fingerprint(const Parameters& parameters) {
   for (const ExternalField& field : fields) {
     add(field.model, field.mass, field.radius, field.height);
     add_vectors(field.acceleration, field.position);
+    if (field.grid) text += fmt::format("{} ", field.grid->digest());
   }
   for (const Obstacle& obstacle : obstacles) {
     add(obstacle.shape, obstacle.radius, obstacle.restitution);

@@ -34,6 +34,17 @@ void drop_other_schemes_steps(const Preferences& user, Preferences& input) {
   if (was_adaptive && !is_adaptive) input.time_step.reset();
 }
 
+/// A scene's text has no samples, so its sampled fields take those of the input's, in turn.
+std::vector<ExternalField> with_grids(std::vector<ExternalField> fields, std::vector<ExternalField> inputs) {
+  std::erase_if(inputs, [](const ExternalField& field) { return !field.grid; });
+  auto next = inputs.begin();
+  for (ExternalField& field : fields) {
+    if (field.model == FieldModel::sampled && !field.grid && next != inputs.end())
+      field.grid = (next++)->grid;
+  }
+  return fields;
+}
+
 }  // namespace
 
 Preferences preferences_for(const Parameters& parameters) {
@@ -61,7 +72,7 @@ Preferences merged(const Preferences& user, Preferences input) {
     if (const auto value = setting.member.get_wanted(user)) setting.member.set_wanted(input, *value);
   }
   const auto& [fields, obstacles, nozzle, force] = user.external_forces;
-  if (!fields.empty()) input.external_forces.fields = fields;
+  if (!fields.empty()) input.external_forces.fields = with_grids(fields, input.external_forces.fields);
   if (!obstacles.empty()) input.external_forces.obstacles = obstacles;
   if (nozzle) input.external_forces.nozzle = nozzle;
   if (force) input.external_forces.force = force;

@@ -11,7 +11,7 @@ namespace {
 /// Converts the colour map's range to what the kernel compares: a speed in device units, or else a logarithm
 /// to base 2.
 glm::dvec2 range_on_device(Colouring colouring, glm::dvec2 range, const Units& units) {
-  if (colouring == Colouring::speed) return range / units.velocity();
+  if (colouring == Colouring::speed) return range / units.speed();
   const double volume = colouring == Colouring::density ? std::pow(units.length / lengths_per_spacing, 3) : 1;
   return glm::log2(range * (volume / units.mass));
 }

@@ -121,7 +121,17 @@ enum {
 #define WRONG_STEP 0.01F
 
 // The fields of external.h. A point mass is a disk with no radius.
-enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW };
+enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW, FIELD_SAMPLED };
+
+// The coefficients of each sampled field start at a multiple of this, so that a float can hold the place.
+enum { GRID_BLOCK = 256 };
+
+// What sum_shells adds up in each shell. Velocities and their squares have a radial, a polar and an azimuthal part.
+enum { SHELL_COUNT, SHELL_MASS, SHELL_VELOCITY, SHELL_SQUARES = 5, SHELL_QUANTITIES = 8 };
+// No particle's label has this component.
+enum { ANY_COMPONENT = 255 };
+// The most shells of a profile, with the sphere inside them.
+enum { MOST_SHELLS = 129 };
 
 // The largest length or speed, in device units. The square of a much larger one overflows fp32.
 #define LARGEST_VALUE 0x1p60F

@@ -65,15 +65,16 @@ static inline PhasePoint drifted(PhasePoint phase, real time) {
 // The parameters that all kernels of a step share. The first step of a launch is the `number`th since the
 // `epoch`, with the low word first, and `faults` calls it `first_step`.
 #define STEP_PARAMETERS                                                                       \
-  constant ExternalTable *external, real time_step, real epoch, uint2 number, real tolerance, \
+  constant ExternalTable *external, global const float2 *grids, real time_step, real epoch, uint2 number, real tolerance, \
       uint first_step, global uint *restrict faults
 #define STEP_AT(k)                                                                                      \
   (Step) {                                                                                              \
-    external, time_step, epoch, upsample(number.y, number.x) + (k), tolerance, first_step + (k), faults \
+    external, grids, time_step, epoch, upsample(number.y, number.x) + (k), tolerance, first_step + (k), faults \
   }
 
 typedef struct {
   constant ExternalTable* external;
+  global const float2* grids;
   real length;
   real epoch;
   ulong number;
@@ -134,7 +135,7 @@ static inline real magnitude_of(real3 vector) {
 
 static inline real3 with_external(Step step, real3 gravity, PhasePoint phase, real time) {
 #ifdef EXTERNAL
-  gravity += external_force(step.external, phase, time).xyz;
+  gravity += external_force(step.external, step.grids, phase, time).xyz;
 #endif
   return gravity;
 }

@@ -16,8 +16,8 @@ static inline Derivatives total_derivatives(Step step, PhasePoint phase, real4 f
   const real later = gap * step.external->units.z;
   const PhasePoint before = kicked(drifted(phase, -gap), derivatives.acceleration, -gap);
   const PhasePoint after = kicked(drifted(phase, gap), derivatives.acceleration, gap);
-  derivatives.jerk += (external_force(step.external, after, time + later).xyz -
-                       external_force(step.external, before, time - later).xyz) /
+  derivatives.jerk += (external_force(step.external, step.grids, after, time + later).xyz -
+                       external_force(step.external, step.grids, before, time - later).xyz) /
                       (2 * gap);
 #endif
   return derivatives;

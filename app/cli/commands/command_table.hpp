@@ -12,6 +12,7 @@ void window_command(const Options& options, Cluster& cluster);
 void run_command(const Options& options, Cluster& cluster);
 void record_command(const Options& options, Cluster& cluster);
 void forces_command(const Options& options, Cluster& cluster);
+void analyse_command(const Options& options, Cluster& cluster);
 void info_command(const Options& options, Cluster& cluster);
 void convert_command(const Options& options, Cluster& cluster);
 void devices_command(const Options& options, Cluster& cluster);
@@ -35,6 +36,9 @@ inline constexpr std::array subcommands{
     CliCommand{"record", for_record, "Make a video, or numbered pictures, with no window", record_command},
     CliCommand{"forces", for_forces, "Evaluate the forces once, and write id,ax,ay,az,potential",
                forces_command},
+    CliCommand{"analyse", for_analyse,
+               "Measure each component, its radial profiles, and the orbits of a few bodies",
+               analyse_command},
     CliCommand{"info", for_info, "Describe a snapshot, its components and what a run would choose",
                info_command},
     CliCommand{"convert", for_convert, "Write a snapshot in another format", convert_command},

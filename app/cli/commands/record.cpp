@@ -10,10 +10,7 @@
 #include "app/cli/startup/fault_reporting.hpp"
 #include "app/cli/startup/interruption.hpp"
 #include "app/cli/startup/setup.hpp"
-#include "app/engine/frames/camera/auto_camera.hpp"
-#include "app/engine/frames/camera/camera_path.hpp"
-#include "app/engine/frames/frame_schedule.hpp"
-#include "app/engine/frames/offscreen.hpp"
+#include "app/engine/frames/camera/video_camera.hpp"
 #include "app/engine/playback/playback.hpp"
 #include "app/engine/simulation.hpp"
 #include "app/engine/workers/watchdog.hpp"
@@ -23,20 +20,6 @@
 
 namespace polyglow {
 namespace {
-
-/// Spreads the frames evenly over a run's steps. With no end given, each frame is one step.
-FrameSchedule plan_frames(const Options& options, const Simulation& simulation) {
-  const std::size_t frames =
-      options.frames.value_or(usual_frames(simulation.view_settings().path, 0, options.frames_per_second));
-  const auto gaps = static_cast<double>(frames - 1);
-  double length = gaps;
-  if (options.steps) length = static_cast<double>(*options.steps);
-  if (options.until) length = (*options.until - simulation.time()) / simulation.parameters().time_step;
-  const auto start = static_cast<double>(simulation.step());
-  // A single frame shows the end of what was asked for.
-  if (frames == 1) return {1, options.frames_per_second, start + length, 0};
-  return {frames, options.frames_per_second, start, length / gaps};
-}
 
 /// Spreads the frames evenly over a whole series. A single frame shows its start.
 FrameSchedule plan_frames(const Options& options, const Playback& playback) {
@@ -68,39 +51,12 @@ VideoSource open_source(Setup& setup, const Options& options, const Screen& scre
   auto owner = std::make_unique<Simulation>(std::move(setup.input), setup.parameters, setup.devices,
                                             setup.plan, screen, cluster, fault_policy);
   Simulation& simulation = *owner;
-  return {std::move(owner), plan_frames(options, simulation),
+  simulation.set_backwards(setup.backwards);
+  return {std::move(owner),
+          plan_run_frames(simulation, options.frames, options.frames_per_second, options.steps,
+                          setup.schedule.until),
           [&simulation, stop](double position) { return seek_frame(simulation, position, stop); }};
 }
-
-/// Gives the view of each frame in turn. It follows the scene's camera path or, with none, keeps the
-/// particles in view as the window does.
-class VideoCamera {
- public:
-  VideoCamera(ParticleSystem& system, Offscreen& offscreen, PictureSize size)
-      : system_(system),
-        view_(automatic_view(system, size.width, size.height)),
-        auto_camera_(system.view_settings(), view_.camera.orientation) {
-    if (view_.colouring == Colouring::projected_density && !view_.look.range)
-      view_.look.range = fit_range(offscreen.project(system, view_));
-  }
-
-  const View& view(const FrameSchedule& schedule, std::size_t frame, double lead) {
-    view_.lead = lead;
-    if (const auto& path = system_.view_settings().path; !path.empty()) {
-      view_.camera = camera_on_path(path, schedule.seconds(frame));
-    } else if (frame > 0) {
-      auto_camera_.aim(std::make_shared<const std::vector<glm::dvec3>>(system_.inspector().landmarks()),
-                       view_.aspect());
-      auto_camera_.glide(view_.camera, 1 / schedule.frames_per_second);
-    }
-    return view_;
-  }
-
- private:
-  ParticleSystem& system_;
-  View view_;
-  AutoCamera auto_camera_;
-};
 
 /// The root's video. In a cluster, a lost device ends the process from another thread, which first finishes
 /// it.
@@ -173,7 +129,9 @@ void record_frames(Setup& setup, const Options& options, std::optional<RootVideo
       cluster.lose_device(stop_reason);
     }
     if (!lead) break;
-    if (!camera) camera.emplace(system, *offscreen, size);
+    if (!camera)
+      camera.emplace(system, system.view_settings(),
+                     offscreen->fitted(system, automatic_view(system, size.width, size.height)));
     const View& view = camera->view(schedule, frame, *lead);
     time = system.time() + *lead;
     const Surface& picture = offscreen->render(system, view);

@@ -31,19 +31,23 @@ void reload_force(ForceWatch& watch, Simulation& simulation) {
 }
 
 /// Takes all the steps, unless stopped, and returns the seconds per step, not counting the first step.
-double take_steps(Simulation& simulation, const Options& options, std::uint64_t last_step, Recorder& recorder,
+double take_steps(Simulation& simulation, const Options& options, const Setup& setup, Recorder& recorder,
                   const std::stop_token& stop) {
+  const std::optional<double> until = setup.schedule.until;
+  const std::uint64_t last_step = setup.first_step + options.steps.value_or(default_steps);
+  simulation.set_backwards(setup.backwards);
   const auto steps_left = [&] {
-    return options.until ? (*options.until - simulation.time()) / simulation.parameters().time_step
-                         : static_cast<double>(last_step - std::min(simulation.step(), last_step));
+    return until ? simulation.clock().until(*until) / simulation.parameters().time_step
+                 : static_cast<double>(last_step - std::min(simulation.step(), last_step));
   };
   ForceWatch watch(simulation.parameters());
   const auto advance = [&](std::uint64_t most) -> std::size_t {
     if (options.watch) reload_force(watch, simulation);
     if (!recorder.record(simulation, stop)) return 0;
     most = std::min(most, recorder.steps_to_next(simulation.step()));
-    if (options.until) return simulation.advance_towards(*options.until, most, stop);
-    return simulation.advance(std::min(most, static_cast<std::uint64_t>(steps_left())), stop);
+    if (!until) most = std::min(most, static_cast<std::uint64_t>(steps_left()));
+    const std::optional<double> next = setup.schedule.series.next_stop(simulation.clock(), until);
+    return next ? simulation.advance_towards(*next, most, stop) : simulation.advance(most, stop);
   };
   const double all = steps_left();
   const double start = simulation.time();
@@ -54,8 +58,7 @@ double take_steps(Simulation& simulation, const Options& options, std::uint64_t 
   for (Progress progress; advance(UINT64_MAX) > 0;) {
     seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
     // Steps may have been shortened since the start.
-    const double done =
-        options.until ? (simulation.time() - start) / (*options.until - start) : 1 - steps_left() / all;
+    const double done = until ? (simulation.time() - start) / (*until - start) : 1 - steps_left() / all;
     if (simulation.cluster().is_root())
       progress.show(fmt::format("step {}, time {:.6g}", simulation.step(), simulation.time()), done,
                     steps_left() * seconds);
@@ -89,7 +92,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
   const std::stop_source stop;
   const Interruption interruption([&] { stop.request_stop(); });
   Recorder recorder(options, EarlierResults(options, setup, cluster),
-                    setup.first_step != step_of(setup.input));
+                    setup.first_step != step_of(setup.input), setup.schedule.series);
   // A buffer path that --interop forces is tried even if nothing is drawn, since one that cannot work is an
   // error.
   KeptIfHung<Offscreen> offscreen;
@@ -104,9 +107,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
 
   Outcome outcome;
   try {
-    outcome.seconds_per_step =
-        take_steps(simulation, options, setup.first_step + options.steps.value_or(default_steps), recorder,
-                   stop.get_token());
+    outcome.seconds_per_step = take_steps(simulation, options, setup, recorder, stop.get_token());
     simulation.check_errors(stop.get_token());
   } catch (const Inaccurate& error) {
     const std::optional<Capture> capture = simulation.capture();

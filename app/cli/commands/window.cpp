@@ -107,7 +107,7 @@ LiveRun WindowSession::start_run(Setup& setup, const Options& options, const Fau
                                         screen, single_process(), fault_policy);
   };
   const RunLimit limit{options.steps ? std::optional(setup.first_step + *options.steps) : std::nullopt,
-                       options.until};
+                       setup.schedule.until};
   return {simulate, limit, options.paused, Viewer::wake,
           [&recorder](Simulation& simulation) { recorder.record(simulation, {}); }};
 }
@@ -177,6 +177,7 @@ void WindowSession::prepare_return(Setup setup, ParticleSystem& system, bool pau
   const Capture capture = system.capture().value();
   setup.parameters = capture.parameters();
   setup.plan = system.plan();
+  setup.schedule = {};
   ShownInput shown{std::move(setup), later_};
   shown.options.paused = paused;
   fallback_ = [shown = std::move(shown), capture, view_settings = viewer_.view_settings()] {

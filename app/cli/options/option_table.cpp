@@ -110,8 +110,9 @@ std::vector<Option> duration_options() {
     {"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default, and 'record' one a "
            "frame; the window pauses there",
            for_stepping, [](Options& o, Text t) { o.steps = whole(t, 0, most_steps); }},
-    {"--until", "T", "Instead of --steps: end at this time on the simulation's clock", for_stepping,
-           [](Options& o, Text t) { o.until = real(t); }},
+    {"--until", "T", "Instead of --steps: end at this time on the simulation's clock, such as 10 or 2Gyr. "
+           "A time before the start runs backwards", for_stepping,
+           [](Options& o, Text t) { o.times.until = given_time(t); }},
   };
 }
 
@@ -142,10 +143,20 @@ std::vector<Option> output_options() {
            [](Options& o, Text t) { o.series = path(t); }},
     {"--series-steps", "N", "Steps between those snapshots. Default: 100", for_run,
            [](Options& o, Text t) { o.series_steps = whole(t, 1, most_steps); }},
+    {"--series-every", "T", "Instead of --series-steps: a snapshot at each multiple of this time, such as 100Myr",
+           for_run, [](Options& o, Text t) { o.times.series_every = duration(t); }},
+    {"--series-at", "LIST", "Instead of --series-steps: snapshots at these times, such as 500Myr,2Gyr", for_run,
+           [](Options& o, Text t) { o.times.series_at = list(t, ',', "times with commas between, such as 500Myr,2Gyr", given_time); }},
     {"--diagnostics", "FILE.csv", "Log energies, momentum, angular momentum and Lagrangian radii", for_run,
            [](Options& o, Text t) { o.diagnostics = path(t); }},
     {"--diagnostics-steps", "N", "Steps between its rows. Default: 10", for_run,
            [](Options& o, Text t) { o.diagnostics_steps = whole(t, 1, most_steps); }},
+    {"--analyse", "", "Add the results of 'polyglow analyse' to its rows, without the profiles", for_run,
+           [](Options& o, Text) { o.analyse = true; }},
+    {"--bins", "N", "Shells in each radial profile; 0 gives no profiles. Default: up to 24", for_analyse,
+           [](Options& o, Text t) { o.analysis.bins = whole(t, 0, AnalysisRequest::most_bins); }},
+    {"--edges", "LIST", "Instead of --bins: the radii between the shells, such as 0,1,2,4", for_analyse,
+           [](Options& o, Text t) { o.analysis.edges = list(t, ',', "rising radii, such as 0,1,2,4", not_negative); }},
     {"--output", "FILE", "The video: .mp4, or .png or a folder for numbered pictures", for_record,
            [](Options& o, Text t) { o.video = path(t); }},
     {"--trace", "FILE.json", "Write every worker's kernels, transfers and waits, for Perfetto",
@@ -224,6 +235,10 @@ std::span<const OptionRule> option_rules() {
       OptionRule{"--steps", excludes, "--until"}, OptionRule{"--checkpoint-seconds", needs, "--checkpoint"},
       OptionRule{"--resume", needs, "--checkpoint"}, OptionRule{"--series-steps", needs, "--series"},
       OptionRule{"--diagnostics-steps", needs, "--diagnostics"}, OptionRule{"--legend", needs, "--frame"},
+      OptionRule{"--series-every", needs, "--series"}, OptionRule{"--series-at", needs, "--series"},
+      OptionRule{"--series-every", excludes, "--series-steps"},
+      OptionRule{"--series-at", excludes, "--series-steps"}, OptionRule{"--analyse", needs, "--diagnostics"},
+      OptionRule{"--bins", excludes, "--edges"},
       // A comparison runs nothing.
       OptionRule{"--compare", excludes, "--quick"}, OptionRule{"--compare", excludes, "--cases"},
       OptionRule{"--compare", excludes, "--sustain"}, OptionRule{"--compare", excludes, "--devices"},

@@ -22,10 +22,11 @@ enum CommandSet : unsigned {
   for_bench = 64U,
   for_doctor = 128U,
   for_record = 256U,
+  for_analyse = 512U,
 
   for_saving = for_window | for_run,
   for_stepping = for_saving | for_record,
-  for_computing = for_stepping | for_forces,
+  for_computing = for_stepping | for_forces | for_analyse,
   for_reading = for_computing | for_info | for_convert
 };
 

@@ -16,6 +16,17 @@ std::string path(Text text) {
   return std::string(text);
 }
 
+GivenTime given_time(Text text) {
+  const std::optional<GivenTime> time = parse_time(text);
+  return time ? *time : GivenTime{real(text, time_words())};
+}
+
+GivenTime duration(Text text) {
+  const GivenTime time = given_time(text);
+  if (time.value <= 0) throw InputError("a number above 0");
+  return time;
+}
+
 double not_negative(Text text) {
   if (real(text) < 0) throw InputError("a number that is not negative");
   return real(text);

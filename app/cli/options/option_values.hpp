@@ -8,6 +8,7 @@
 
 #include "app/io/text/fields.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/units/given_time.hpp"
 
 namespace polyglow::option_values {
 
@@ -19,6 +20,9 @@ double between(Text text, double least, double most);
 /// Also accepts a whole number that is written as a real one, such as 1e6.
 std::uint64_t whole(Text text, std::uint64_t least, std::uint64_t most);
 std::string path(Text text);
+GivenTime given_time(Text text);
+/// Parses a time that is above 0.
+GivenTime duration(Text text);
 
 /// Parses each part of a list, and throws `wanted` as the message if any part is bad.
 template <typename Parse>

@@ -77,9 +77,17 @@ void set_softening(Options& options, Text text) {
   }
 }
 
+void set_time_step(Options& options, Text text) {
+  const GivenTime step = duration(text);
+  if (step.unit)
+    options.times.time_step = step;
+  else
+    options.preferences.time_step = step.value;
+}
+
 void add_field(Options& options, Text text) {
   options.preferences.external_forces.fields.push_back(
-      parse_object(text, &ExternalField::model, field_model_names));
+      parse_object(text, &ExternalField::model, analytic_field_names));
 }
 
 void add_obstacle(Options& options, Text text) {
@@ -165,6 +173,10 @@ std::vector<Option> options_for(const Setting& setting) {
   if (setting.key == "softening") {
     help += ". It may also be given by type, as in 0.1,halo=0.5";
     option.set = set_softening;
+  }
+  if (setting.key == "dt") {
+    help += ". It may have a unit, as in 1Myr";
+    option.set = set_time_step;
   }
   option.help = fmt::format("{}. Default: {}", help, setting.default_words());
   return {option};

@@ -113,10 +113,12 @@ EarlierResults::EarlierResults(const Options& options, const Setup& setup, Commu
   const bool has_series = !options.series.empty();
   const double kinetic = has_series || !options.diagnostics.empty() ? bulk_of(input).kinetic : 0;
   const CommonStep of_series = has_series ? series_in_common(options, input, kinetic, ranks) : std::nullopt;
+  const NamedValues analysed = options.analyse ? diagnostics_columns(outline_analysis(input)) : NamedValues();
   if (!ranks.is_root()) return;
   if (!options.checkpoint.empty()) inspect_checkpoint(options, input, setup.files);
   if (has_series) inspect_series(options, input, of_series);
-  if (!options.diagnostics.empty() && !is_stream(options.diagnostics)) inspect_log(options, input, kinetic);
+  if (!options.diagnostics.empty() && !is_stream(options.diagnostics))
+    inspect_log(options, input, kinetic, diagnostics_heading(analysed));
 }
 
 /// `common` holds for the snapshots that do not say which run wrote them.
@@ -147,13 +149,15 @@ void EarlierResults::inspect_series(const Options& options, const Snapshot& inpu
   }
 }
 
-void EarlierResults::inspect_log(const Options& options, const Snapshot& input, double kinetic) {
+void EarlierResults::inspect_log(const Options& options, const Snapshot& input, double kinetic,
+                                 const std::string& heading) {
   marked_.emplace_back(options.diagnostics);
-  auto rows = read_diagnostics(options.diagnostics);
+  auto rows = read_diagnostics(options.diagnostics, heading);
   if (!rows && !options.overwrite) {
-    throw InputError(fmt::format(
-        "'{}' exists, and is not a log of diagnostics; choose another name, or add --overwrite to replace it",
-        options.diagnostics));
+    throw InputError(
+        fmt::format("'{}' exists, and is not a log of diagnostics with these columns; choose another name, "
+                    "or add --overwrite to replace it",
+                    options.diagnostics));
   }
   if (!rows || rows->empty()) return;
   rows_ = std::move(*rows);

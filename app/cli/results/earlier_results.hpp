@@ -25,7 +25,7 @@ class EarlierResults {
 
  private:
   void inspect_series(const Options& options, const Snapshot& input, std::optional<std::uint64_t> common);
-  void inspect_log(const Options& options, const Snapshot& input, double kinetic);
+  void inspect_log(const Options& options, const Snapshot& input, double kinetic, const std::string& heading);
 
   Lineage lineage_;
   std::vector<std::filesystem::path> overwritten_;

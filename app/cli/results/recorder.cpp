@@ -16,7 +16,7 @@ std::uint64_t Recorder::steps_to_next(std::uint64_t step) const {
   const auto left = [&](const std::string& path, std::uint64_t every) {
     return path.empty() ? UINT64_MAX : every - step % every;
   };
-  return std::min(left(options_.series, options_.series_steps),
+  return std::min(left(options_.series, series_steps()),
                   left(options_.diagnostics, options_.diagnostics_steps));
 }
 
@@ -25,7 +25,10 @@ bool Recorder::record(Simulation& simulation, const std::stop_token& stop) {
   const auto is_due = [&](const std::string& path, std::uint64_t every, std::optional<std::uint64_t> last) {
     return !path.empty() && ((!last && !midway_) || (step % every == 0 && step != last));
   };
-  Due due{.series = is_due(options_.series, options_.series_steps, series_step_),
+  const bool first = !series_step_ && !midway_;
+  const bool on_time = series_times_.includes(simulation.time()) && step != series_step_;
+  Due due{.series = series_times_.empty() ? is_due(options_.series, series_steps(), series_step_)
+                                          : on_time || (first && series_has_ends()),
           .diagnostics = is_due(options_.diagnostics, options_.diagnostics_steps, diagnostics_step_)};
   Cluster& cluster = simulation.cluster();
   // A slow disk delays the next checkpoint, and not the run.
@@ -46,7 +49,8 @@ void Recorder::finish(Simulation& simulation) {
   start(simulation, {.checkpoint = !options_.checkpoint.empty()}, {});
   const bool healthy = !simulation.cluster().any(failed_);
   start(simulation,
-        {.series = healthy && !options_.series.empty() && series_step_ != simulation.step(),
+        {.series = healthy && !options_.series.empty() && series_step_ != simulation.step() &&
+                   (series_has_ends() || series_times_.includes(simulation.time())),
          .diagnostics = healthy && !options_.diagnostics.empty() && diagnostics_step_ != simulation.step(),
          .output = !options_.output.empty(),
          .rescue = (!healthy || !options_.output.empty()) && options_.checkpoint.empty() &&
@@ -64,17 +68,23 @@ void Recorder::start(Simulation& simulation, Due due, const std::stop_token& sto
     totals = simulation.measure(stop);
     if (!totals) return;
   }
+  NamedValues analysed;
+  if (due.diagnostics && options_.analyse) {
+    const std::optional<Analysis> analysis = simulation.analyse({.bins = 0}, stop);
+    if (!analysis) return;
+    analysed = diagnostics_columns(*analysis);
+  }
   if (due.checkpoint) since_checkpoint_ = {};
   if (due.series) series_step_ = simulation.step();
   const bool first_row = due.diagnostics && !std::exchange(diagnostics_step_, simulation.step());
   // The host measures a small system sooner than the devices would answer.
-  if (due.diagnostics && simulation.count() > centre_sample_size) {
+  if (due.diagnostics && (simulation.count() > centre_sample_size || options_.analyse)) {
     // The writing thread may be claiming the files.
     if (first_row) wait();
     const Structure structure = simulation.structure();
     attempt({}, [&] {
       claim(simulation.cluster());
-      if (simulation.cluster().is_root()) add_row(simulation.run_state().clock, *totals, structure);
+      if (simulation.cluster().is_root()) add_row(simulation.run_state().clock, *totals, structure, analysed);
     });
     due.diagnostics = false;
     if (!due.any()) return;
@@ -140,10 +150,12 @@ void Recorder::claim(Communicator& ranks) {
   if (!claimed_.exchange(true)) ranks.together([&] { earlier_.claim(); });
 }
 
-void Recorder::add_row(const Clock& clock, const Totals& totals, const Structure& structure) {
+void Recorder::add_row(const Clock& clock, const Totals& totals, const Structure& structure,
+                       const NamedValues& more) {
   attempt(options_.diagnostics, [&] {
-    if (!diagnostics_) diagnostics_.emplace(options_.diagnostics, earlier_.take_rows(), clock.step);
-    diagnostics_->add(clock.step, clock.time, totals, structure);
+    if (!diagnostics_)
+      diagnostics_.emplace(options_.diagnostics, earlier_.take_rows(), clock.step, diagnostics_heading(more));
+    diagnostics_->add(clock.step, clock.time, totals, structure, more);
   });
 }
 

@@ -17,9 +17,11 @@ class Recorder {
  public:
   /// A run that --resume took up `midway` has no snapshot or row
   /// for its start, so that its files are those of an unbroken run.
-  explicit Recorder(Options options, EarlierResults earlier = {}, bool midway = false)
+  explicit Recorder(Options options, EarlierResults earlier = {}, bool midway = false,
+                    SeriesTimes series_times = {})
       : options_(std::move(options)),
         midway_(midway),
+        series_times_(std::move(series_times)),
         checkpoints_(options_.checkpoint),
         earlier_(std::move(earlier)) {}
 
@@ -45,16 +47,23 @@ class Recorder {
 
     [[nodiscard]] bool any() const { return checkpoint || series || diagnostics || output || rescue; }
   };
+  [[nodiscard]] std::uint64_t series_steps() const {
+    return series_times_.empty() ? options_.series_steps.value_or(100) : UINT64_MAX;
+  }
+  /// A series has the first and the last state too, unless its times are all listed.
+  [[nodiscard]] bool series_has_ends() const { return series_times_.at.empty() || series_times_.every > 0; }
   void start(Simulation& simulation, Due due, const std::stop_token& stop);
   void write(const Capture& capture, Due due, const std::optional<Totals>& totals);
   void write_snapshots(const Capture& capture, Due due, const std::optional<Totals>& totals);
   void claim(Communicator& ranks);
-  void add_row(const Clock& clock, const Totals& totals, const Structure& structure);
+  void add_row(const Clock& clock, const Totals& totals, const Structure& structure,
+               const NamedValues& more = {});
   void attempt(const std::string& path, const std::function<void()>& action);
   void wait();
 
   Options options_;
   bool midway_;
+  SeriesTimes series_times_;  ///< If it is empty, snapshots are due by step.
   Stopwatch since_checkpoint_;
   std::optional<std::uint64_t> series_step_;
   std::optional<std::uint64_t> diagnostics_step_;

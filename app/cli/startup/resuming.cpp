@@ -41,6 +41,7 @@ bool follows_from(const RunPoint& checkpoint, RunStart start) {
 RunStart open_run_start(const Options& options, Cluster& cluster) {
   if (!options.resume) return open_safely(options, cluster);
   std::optional<std::uint64_t> first_step;
+  RunTimes times;
   if (const auto point = read_roots_checkpoint(options.checkpoint, cluster)) {
     // The window's own scene is sized to the devices, and a job may have removed its input.
     if (cluster.any(cluster.is_root() && !built_in_scene(options.input) && !find_snapshot(options.input))) {
@@ -48,6 +49,7 @@ RunStart open_run_start(const Options& options, Cluster& cluster) {
     } else {
       RunStart start = open_safely(options, cluster);
       const std::uint64_t step = start.first_step;
+      times = start.input.times();
       if (follows_from(*point, std::move(start))) first_step = step;
     }
   }
@@ -59,7 +61,9 @@ RunStart open_run_start(const Options& options, Cluster& cluster) {
   resumed.count.reset();
   resumed.seed.reset();
   resumed.reading.columns.clear();
-  return {open_safely(resumed, cluster).input, *first_step};
+  OpenedInput checkpoint = open_safely(resumed, cluster).input;
+  checkpoint.set_times(std::move(times));
+  return {std::move(checkpoint), *first_step};
 }
 
 }  // namespace polyglow

@@ -7,6 +7,7 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/cli/startup/resuming.hpp"
 #include "app/io/user/trust.hpp"
+#include "compute/model/input_error.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/run/restart.hpp"
 #include "compute/settings/automatic/choice.hpp"
@@ -35,6 +36,16 @@ void print_physics(const Setup& setup, SofteningRange range, bool only_forces) {
   if (only_forces) return;
   for (const std::string& line : choice_lines(parameters)) print_status("  {}\n", line);
   if (!setup.device_choice.empty()) print_status("  {}\n", setup.device_choice);
+}
+
+void note_missed_times(Setup& setup) {
+  const Clock start{.time = setup.input.time, .backwards = setup.backwards};
+  const std::optional<double>& end = setup.schedule.until;
+  for (const double time : setup.schedule.series.at) {
+    const bool behind = start.until(time) < 0 && setup.first_step == step_of(setup.input);
+    if (behind || (end && start.until(time) > start.until(*end)))
+      setup.notes.push_back(fmt::format("the run does not pass time {}, so it has no snapshot there", time));
+  }
 }
 
 /// An output that cannot hold the system is refused before the first step.
@@ -70,6 +81,13 @@ Setup set_up(const Options& options, Cluster& cluster) {
     check_inputs_are_safe(options, std::array{std::filesystem::path(options.force)});
   Setup setup = choose_run(options, std::move(start.input), cluster);
   setup.first_step = start.first_step;
+  if (setup.first_step != step_of(setup.input) && setup.backwards != runs_backwards(setup.input)) {
+    throw InputError(
+        fmt::format("the checkpoint has reached time {}, which is past the end at {}; give another end, or "
+                    "give the checkpoint as INPUT to turn round",
+                    setup.input.time, setup.schedule.until.value()));
+  }
+  note_missed_times(setup);
   if (!setup.untrusted) remember_force(setup.parameters);
   const SofteningRange range = softening_range(setup.input, setup.parameters);
   if (!cluster.is_root()) return setup;

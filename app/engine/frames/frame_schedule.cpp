@@ -32,7 +32,23 @@ std::optional<double> seek_frame(Simulation& simulation, double position, const 
   while (simulation.step() < goal().whole) {
     if (simulation.advance(goal().whole - simulation.step(), stop) == 0) return std::nullopt;
   }
-  return goal().fraction * simulation.parameters().time_step;
+  return simulation.clock().directed(goal().fraction * simulation.parameters().time_step);
+}
+
+FrameSchedule plan_run_frames(const Simulation& simulation, std::optional<std::size_t> wanted_frames,
+                              double frames_per_second, std::optional<std::uint64_t> steps,
+                              std::optional<double> until) {
+  const std::size_t frames =
+      wanted_frames.value_or(usual_frames(simulation.view_settings().path, 0, frames_per_second));
+  const auto gaps = static_cast<double>(frames - 1);
+  double length = gaps;
+  if (steps) length = static_cast<double>(*steps);
+  if (until) length = simulation.clock().until(*until) / simulation.parameters().time_step;
+  length /= simulation.errors().steps_per_progress();
+  const double start = simulation.errors().progress();
+  // A single frame shows the end of what was asked for.
+  if (frames == 1) return {1, frames_per_second, start + length, 0};
+  return {frames, frames_per_second, start, length / gaps};
 }
 
 }  // namespace polyglow

@@ -47,4 +47,10 @@ SplitPosition split_position(double position);
 /// picture, so it returns the View::lead that covers the rest, or nothing if stopped.
 std::optional<double> seek_frame(Simulation& simulation, double position, const std::stop_token& stop);
 
+/// Spreads the frames evenly over a run from its present step, for that many steps or until that time. The
+/// run must be heading there. With neither, each frame is one step.
+FrameSchedule plan_run_frames(const Simulation& simulation, std::optional<std::size_t> wanted_frames,
+                              double frames_per_second, std::optional<std::uint64_t> steps,
+                              std::optional<double> until);
+
 }  // namespace polyglow

@@ -49,6 +49,12 @@ class Offscreen {
     view.colouring = Colouring::projected_density;
     return read_density(compositor_, gather(system, view));
   }
+  /// Returns the view with a range for its projected density, if it shows that and has none.
+  View fitted(ParticleSystem& system, View view) {
+    if (view.colouring == Colouring::projected_density && !view.look.range)
+      view.look.range = fit_range(project(system, view));
+    return view;
+  }
   /// Returns the last sum of layers, as RGBA from the bottom row up.
   [[nodiscard]] std::vector<float> light() const { return compositor_.read_sum(); }
 

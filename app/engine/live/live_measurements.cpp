@@ -48,7 +48,9 @@ bool LiveMeasurements::measure(const std::stop_token& stop) {
     force_error_step_ = step;
     since_force_error_ = {};
   }
-  history_.add(simulation_.time(), simulation_.run_state().initial_totals.value(), *totals,
+  // The plots go from left to right in the direction of the run.
+  history_.add(simulation_.clock().directed(simulation_.time()),
+               simulation_.run_state().initial_totals.value(), *totals,
                simulation_.inspector().frame_info()->palette->mass,
                simulation_.statistics().seconds_per_step);
   status_.history = std::make_shared<const History>(history_);

@@ -114,7 +114,7 @@ bool LiveSimulation::measure(const std::stop_token& stop) {
 
 void LiveSimulation::advance(const std::stop_token& stop) {
   if (measurements_.due() && !measure(stop)) return;
-  if (limit_.steps == simulation_.step() || (limit_.time && simulation_.time() >= *limit_.time)) {
+  if (limit_.steps == simulation_.step() || (limit_.time && simulation_.time() == *limit_.time)) {
     limit_ = {};
     LiveSystem::set_paused(true);
     return simulation_.check_errors(stop);
@@ -122,6 +122,7 @@ void LiveSimulation::advance(const std::stop_token& stop) {
 
   std::size_t wanted = status_.paused ? 1 : static_cast<std::size_t>(std::clamp(rate_limit_ / 100, 1.0, 1e6));
   if (limit_.steps) wanted = std::min(wanted, *limit_.steps - simulation_.step());
+  if (limit_.time) simulation_.head_for(*limit_.time);
   const Stopwatch stopwatch;
   const std::size_t taken = limit_.time ? simulation_.advance_towards(*limit_.time, wanted, stop)
                                         : simulation_.advance(wanted, stop);

@@ -53,20 +53,25 @@ Structure measure_structure(Deployment& workers, std::size_t count, const Units&
   if (workers.cluster().place().size > 1) sample = reduce_each(workers.cluster(), sample, std::plus());
   const glm::dvec3 centre = density_centre(std::move(sample));
   const ExactTotals totals = sum_totals(workers);
-  std::vector<double> radii = select_radii(centre, totals.value(SUM_MASS), [&](const ShellQuery& query) {
-    ShellMasses all{};
-    for (const ShellMasses& part :
-         workers.gather([query](Worker& worker) { return worker.forces().weigh_shells(query); }))
-      std::ranges::transform(all, part, all.begin(), std::plus());
-    return all;
+  return {totals.angular_momentum(units), units.from_device(centre),
+          measure_radii(workers, units, centre, totals.value(SUM_MASS), ANY_COMPONENT)};
+}
+
+std::vector<double> measure_radii(Deployment& workers, const Units& units, glm::dvec3 centre, double mass,
+                                  std::size_t component) {
+  std::vector<double> radii = select_radii(centre, mass, [&](ShellQuery query) {
+    query.component = static_cast<cl_uint>(component);
+    return sum_shells(workers, query);
   });
   for (double& radius : radii) radius *= units.length;
-  return {totals.angular_momentum(units), units.from_device(centre), std::move(radii)};
+  return radii;
 }
 
 std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,
-                                         const std::stop_token& stop) {
-  const std::vector<SampledParticle> sample = sample_particles(workers, spread_indices(physics.count, 2048));
+                                         const std::stop_token& stop, std::size_t first) {
+  std::vector<std::size_t> indices = spread_indices(physics.count - first, 2048);
+  for (std::size_t& index : indices) index += first;
+  const std::vector<SampledParticle> sample = sample_particles(workers, indices);
   const auto parts = workers.ask_unless_stopped(
       [sample, stop](Worker& worker) { return worker.forces().sum_exactly(sample, stop); });
   if (!parts) return std::nullopt;

@@ -22,10 +22,26 @@ ExactTotals sum_totals(Deployment& workers);
 /// Returns the structure of a system of so many particles, in the input's units.
 Structure measure_structure(Deployment& workers, std::size_t count, const Units& units);
 
+/// Returns the whole system's answer to a ShellQuery or a ProfileQuery.
+template <typename Query>
+auto sum_shells(Deployment& workers, const Query& query) {
+  const auto parts = workers.gather([query](Worker& worker) { return worker.analysis().sum_shells(query); });
+  auto all = parts.front();
+  for (const auto& part : std::span(parts).subspan(1))
+    std::ranges::transform(all, part, all.begin(), std::plus());
+  return all;
+}
+
+/// Returns the Lagrangian radii of a component, or of ANY_COMPONENT, in the input's units. Its centre and its
+/// mass are in those of the devices.
+std::vector<double> measure_radii(Deployment& workers, const Units& units, glm::dvec3 centre, double mass,
+                                  std::size_t component);
+
 /// Returns the 99th percentile of the relative error of the state's forces, over a fixed sample of 2,048
-/// particles, against direct summation. Returns nothing if stopped.
+/// particles, against direct summation. The sample is of those from the input index `first` on. Returns
+/// nothing if stopped.
 std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,
-                                         const std::stop_token& stop);
+                                         const std::stop_token& stop, std::size_t first = 0);
 
 /// Decides whether a run in single precision needs residues, given a step of that length in device units.
 /// Returns nothing if stopped.

@@ -83,7 +83,7 @@ Snapshot Capture::updated(Snapshot snapshot) const {
   if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
       parameters_.gravitational_constant)
     snapshot.units.reset();
-  if (run_state_.clock.step != step_of(*input_)) {
+  if (has_moved(run_state_, *input_)) {
     state_->unpack(snapshot.particles, snapshot.first());
     // It has moved as an isolated system, and yt would pass over the particles that have left the box.
     snapshot.box_size = 0;
@@ -109,6 +109,7 @@ Snapshot Capture::checkpoint() const {
   Snapshot input = copy_input();
   auto restart = std::make_shared<Restart>(
       Restart{parameters_, state_->units(), run_state_, {first_spacings(input), first_landmarks(input)}});
+  restart->run_state.kicked = false;
   ranks_->together([&] { state_->save(*restart, input.first()); });
   Snapshot checkpoint = updated(std::move(input));
   // A checkpoint keeps the input's own softenings, since other parameters may use them differently.

@@ -129,7 +129,8 @@ std::vector<WatchedParticle> ErrorControl::read_watched() {
   for (const SampledParticle& own : sample_particles(workers_, criteria().watched())) {
     const Force external = field_force(parameters.external_forces.fields, units.from_device(own.position()),
                                        parameters.gravitational_constant);
-    particles.push_back({own.position() * units.length, own.velocity * units.velocity(),
+    // The velocities are those of the direction in which the run goes.
+    particles.push_back({own.position() * units.length, own.velocity * units.speed(),
                          own.acceleration * units.acceleration() + external.acceleration,
                          own.softening * units.length});
   }

@@ -81,8 +81,8 @@ bool ForceControl::find_potentials(const std::stop_token& stop) {
 /// them.
 bool ForceControl::choose_precision_if_due(const std::stop_token& stop) {
   if (state_.step() < state_.run.precision_step || fixed_precision(state_.physics()).has_value()) return true;
-  const auto choice = find_needed_precision(workers_, state_.physics(),
-                                            state_.parameters().time_step / state_.model().units.time, stop);
+  const auto choice = find_needed_precision(
+      workers_, state_.physics(), state_.parameters().time_step / std::abs(state_.model().units.time), stop);
   if (!choice) return false;
   if (choice->extended != state_.run.extended) change_precision(*choice);
   state_.run.precision_step = state_.step() + choice->steps;
@@ -131,6 +131,26 @@ std::optional<double> ForceControl::force_error(const std::stop_token& stop) {
   if (!state_.measured.force_error)
     state_.measured.force_error = sample_force_error(workers_, state_.physics(), stop);
   return state_.measured.force_error;
+}
+
+Totals ForceControl::motion() {
+  return sum_totals(workers_).rounded(state_.model().units);
+}
+
+void ForceControl::resume_after_kick(const Totals& before) {
+  state_.redistribute();
+  if (state_.physics().gravity.jerks) {
+    workers_.pool().each([](Worker& worker) { worker.forces().evaluate(1, {}); });
+    state_.mark_changed();
+    workers_.pool().each([](Worker& worker) { worker.forces().adopt_forces(false); });
+    state_.download();
+  }
+  const Totals after = motion();
+  RunState run_state = state_.run;
+  run_state.initial_totals->kinetic += after.kinetic - before.kinetic;
+  run_state.initial_totals->momentum += after.momentum - before.momentum;
+  if (run_state.errors.first_energy) *run_state.errors.first_energy += after.kinetic - before.kinetic;
+  state_.change_steps(state_.parameters(), run_state);
 }
 
 }  // namespace polyglow

@@ -25,6 +25,12 @@ class ForceControl {
   /// Returns the sampled error of the present forces, or nothing for an exact solver.
   std::optional<double> force_error(const std::stop_token& stop);
 
+  /// Returns the present kinetic energy and momentum. It finds no forces, so the potential is not valid.
+  Totals motion();
+  /// Loads a recovery copy whose velocities were kicked. It renews what depends on them, and adds the change
+  /// since `before`, a result of motion(), to the totals that errors are measured from.
+  void resume_after_kick(const Totals& before);
+
  private:
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
   bool find_potentials(const std::stop_token& stop);

@@ -16,6 +16,7 @@ std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& pa
                                                      {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
+    restart->units.time = restart->run_state.clock.directed(restart->units.time);
     input.restart = std::move(restart);
   }
   return std::make_shared<const Snapshot>(std::move(input));

@@ -55,16 +55,18 @@ std::size_t StepLoop::advance_towards(double end, std::size_t steps, const std::
   constexpr double rounding = 1e-6;
   Clock& clock = state_.run.clock;
   const double time_step = state_.parameters().time_step;
-  const double start = clock.counted(time_step);
-  const double left = (end - start) / time_step;
-  if (end <= clock.time || left <= 0) return 0;
+  if (clock.until(end) <= 0) return 0;
+  const double counted = clock.directed(end - clock.counted(time_step));
+  // The count may be past the clock by rounding, and so past an end that the clock has not reached.
+  const double remaining = counted > 0 ? counted : clock.until(end);
+  const double left = remaining / time_step;
   if (left > 1 + rounding) {
     const double before_last = std::min(std::ceil(left - rounding) - 1, 1e9);
     return take_batch(std::min(steps, static_cast<std::size_t>(before_last)), time_step, stop);
   }
 
   const bool whole = left > 1 - rounding;
-  if (take_batch(1, whole ? time_step : end - start, stop) == 0) return 0;
+  if (take_batch(1, whole ? time_step : remaining, stop) == 0) return 0;
   state_.store().log().end_times[state_.step() - 1] = end;
   clock.time = end;
   // After a whole step the count goes on, as it would have in a run that did not end here.
@@ -124,7 +126,7 @@ StepClock StepLoop::clock_for(double time_step) const {
   const Clock& clock = state_.run.clock;
   const Parameters& parameters = state_.parameters();
   const bool whole = time_step == parameters.time_step;
-  return {time_step / state_.model().units.time,
+  return {clock.directed(time_step) / state_.model().units.time,
           whole ? clock.epoch_time : clock.counted(parameters.time_step),
           whole ? clock.step - clock.epoch_step : 0, parameters.step_tolerance};
 }

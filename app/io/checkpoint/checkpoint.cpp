@@ -121,7 +121,7 @@ void check_ranges(const Hdf5Group& group, const Restart& restart) {
   for (const auto& [name, valid] : std::initializer_list<std::pair<const char*, bool>>{
            {"LengthUnit", restart.units.length > 0},
            {"MassUnit", restart.units.mass > 0},
-           {"TimeUnit", restart.units.time > 0},
+           {"TimeUnit", restart.units.time != 0},
            {"EpochStep", restart.run_state.clock.epoch_step <= restart.run_state.clock.step},
            {"ToleranceScale", restart.run_state.tolerance_scale > 0},
            {"Extended", !restart.run_state.extended || parameters.precision == Precision::fp32},
@@ -147,6 +147,7 @@ CheckpointSlice read_checkpoint_slice(const Hdf5Group& group, Snapshot& snapshot
   if (version >= 2) read_stored_physics(group, restart.parameters);
   read_setting_attributes(group, restart.parameters);
   visit(FieldReader{group}, restart, snapshot.view_settings, version);
+  restart.run_state.clock.backwards = restart.units.time < 0;
   visit_device_tables(restart, read_table);
   if (version >= 4) {
     read_unresolved_particle(group, version, restart.run_state.errors.unresolved);

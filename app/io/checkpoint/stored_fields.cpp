@@ -16,6 +16,29 @@ namespace {
 /// others.
 constexpr std::uint64_t inputs_softening_mask = 1U << 7U;
 
+/// The kth field's samples are in the dataset FieldK, and the shape of its grid in attributes that start so.
+void write_grid(const Hdf5OutputGroup& group, const std::string& name, const PotentialGrid& grid) {
+  const FieldWriter field{group};
+  field((name + "Scale").c_str(), grid.shape().scale);
+  field((name + "Spacing").c_str(), grid.shape().spacing);
+  field((name + "Radii").c_str(), grid.shape().radii);
+  field((name + "Azimuths").c_str(), grid.shape().azimuths);
+  field.table(name.c_str(), grid.values(), grid.values().size(), 1, Stored::f64);
+}
+
+std::shared_ptr<const PotentialGrid> read_grid(const Hdf5Group& group, const std::string& name) {
+  const FieldReader field{group};
+  GridShape shape;
+  field((name + "Scale").c_str(), shape.scale);
+  field((name + "Spacing").c_str(), shape.spacing);
+  field((name + "Radii").c_str(), shape.radii);
+  field((name + "Azimuths").c_str(), shape.azimuths);
+  shape.check();
+  std::vector<double> values;
+  field.table(name.c_str(), values, shape.nodes(), 1, Stored::f64);
+  return std::make_shared<const PotentialGrid>(shape, std::move(values));
+}
+
 }  // namespace
 
 void throw_damaged_field(const Hdf5Group& group, std::string_view name) {
@@ -50,6 +73,10 @@ std::string read_stored_text(const Hdf5Group& group, const char* name) {
 
 void write_stored_physics(const Hdf5OutputGroup& group, const Parameters& parameters) {
   write_stored_text(group, "Physics", physics_tables(all_given(parameters), "file = \"ForceCode\""));
+  const std::vector<ExternalField>& fields = parameters.external_forces.fields;
+  for (std::size_t k = 0; k < fields.size(); ++k) {
+    if (fields[k].grid) write_grid(group, fmt::format("Field{}", k + 1), *fields[k].grid);
+  }
   const std::optional<UserForce>& force = parameters.external_forces.force;
   if (!force) return;
   write_stored_text(group, "ForceCode", force->code);
@@ -62,6 +89,11 @@ void read_stored_physics(const Hdf5Group& group, Parameters& parameters) {
     const std::string text = read_stored_text(group, "Physics");
     if (text.empty()) throw_damaged_field(group, "Physics");
     adopt(read_physics(TomlTable(text)), parameters);
+    std::vector<ExternalField>& fields = parameters.external_forces.fields;
+    for (std::size_t k = 0; k < fields.size(); ++k) {
+      if (fields[k].model == FieldModel::sampled)
+        fields[k].grid = read_grid(group, fmt::format("Field{}", k + 1));
+    }
     check_parameters(parameters);
   } catch (const InputError&) {
     throw_damaged_field(group, "Physics");

@@ -126,8 +126,8 @@ void write_stored_text(const Hdf5OutputGroup& group, const char* name, const std
 /// Returns an empty string if the group has no such dataset.
 std::string read_stored_text(const Hdf5Group& group, const char* name);
 
-/// The parameters are stored as a scene's text, with any force's code beside it. Reading leaves alone
-/// a setting that the text lacks, so in an older file it has its default.
+/// The parameters are stored as a scene's text, with any force's code and fields' samples beside it. Reading
+/// leaves alone a setting that the text lacks, so in an older file it has its default.
 void write_stored_physics(const Hdf5OutputGroup& group, const Parameters& parameters);
 void read_stored_physics(const Hdf5Group& group, Parameters& parameters);
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "app/io/formats/other_fields.hpp"
 #include "app/io/text/unicode.hpp"
 #include "compute/model/snapshot.hpp"
 
@@ -20,6 +21,7 @@ struct Loaded {
   /// The time in a cosmological snapshot's header, which may be a cosmic time and not the scale factor.
   std::optional<double> header_time{};
   std::string comoving_part{};  ///< The name of a cosmological file that a scene has made isolated.
+  OtherFields other_fields{};   ///< It is empty unless the options ask for them.
 
   /// These add to `notes` and to `unread`, unless the text is there already.
   void note(const std::string& text);
@@ -37,6 +39,8 @@ struct ReadOptions {
   Communicator* ranks = &one_rank();
   /// It is set in the process that tries an HDF5 file for that rank. Its reader keeps no particles.
   std::optional<Communicator::Place> trial{};
+  /// If set, the fields that `unread` names are read too. It is for a single rank.
+  bool other_fields = false;
 };
 
 struct WriteOptions {

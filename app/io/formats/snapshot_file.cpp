@@ -64,6 +64,7 @@ Loaded read_any(const fs::path& path, const ReadOptions& options) {
         fmt::format("only {} snapshots have parts; give one file", format_families(Format::parts, "and")));
   Snapshot& snapshot = loaded.snapshot;
   if (snapshot.count() == 0) throw InputError("it holds no particles; give a snapshot with at least one");
+  loaded.other_fields.complete(snapshot.count());
   if (const auto fault = first_fault(snapshot)) throw InputError(*fault + "; correct or remove it");
   if (ranks.all(std::ranges::all_of(snapshot.softenings, [](double value) { return value == 0; })))
     snapshot.softenings = std::vector<double>();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/vec3.hpp>
 #include <nlohmann/json.hpp>
 
 namespace polyglow {
@@ -15,6 +16,10 @@ inline std::string dump(const Json& json) {
 /// Returns it as one line of ASCII.
 inline std::string one_line(const Json& json) {
   return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+inline Json to_json(glm::dvec3 vector) {
+  return {vector.x, vector.y, vector.z};
 }
 
 }  // namespace polyglow

@@ -61,7 +61,7 @@ void read_solver(const TomlTable& table, Preferences& wanted) {
   for (const Setting* setting : settings_in_written_order()) keys.push_back(setting->scene_key);
   table.allow(keys);
   for (const Setting& setting : setting_table()) {
-    if (!table.has(setting.scene_key)) continue;
+    if (!table.has(setting.scene_key) || (setting.key == "dt" && table.has_text("dt"))) continue;
     if (const auto value = read_setting(table, setting)) setting.member.set_wanted(wanted, *value);
   }
   if (!wanted.solver) return;
@@ -179,6 +179,21 @@ Preferences read_physics(const TomlTable& top) {
   if (const auto table = top.table("nozzle")) read_properties(*table, {}, properties_of(nozzle.emplace()));
   if (const auto table = top.table("force")) force = read_force(*table);
   return wanted;
+}
+
+RunTimes read_run_times(const TomlTable& top) {
+  const auto length = [](const TomlTable& table, std::string_view key) {
+    const std::optional<GivenTime> time = table.time(key);
+    if (time && time->value <= 0) table.fail(key, fmt::format("{} must be above 0", key));
+    return time;
+  };
+  RunTimes times;
+  if (const auto solver = top.table("solver"); solver && solver->has_text("dt"))
+    times.time_step = length(*solver, "dt");
+  const auto run = top.table("run");
+  if (!run) return times;
+  run->allow({"until", "series_every", "series_at"});
+  return {run->time("until"), times.time_step, length(*run, "series_every"), run->times("series_at")};
 }
 
 std::string physics_tables(const Parameters& parameters, std::string_view force_source) {

@@ -131,12 +131,13 @@ class SceneReader {
                            *version, scene_version));
     }
     top.allow({"version", "count", "seed", "units", "solver", "camera", "look", "keyframe", "component",
-               "input", "columns", "field", "obstacle", "nozzle", "force", "recentre"});
+               "input", "columns", "field", "obstacle", "nozzle", "force", "recentre", "run"});
     scene_.count = top.whole("count", 1, max_particles).value_or(scene_.count);
     scene_.seed = top.whole("seed", 0, INT64_MAX).value_or(scene_.seed);
     if (const auto units = top.table("units")) read_units(*units, scene_.setting);
     has_units_ = top.has("units");
     read_scene_physics(top);
+    times_ = read_run_times(top);
     scene_.recentred = top.flag("recentre").value_or(false);
     read_view_settings(top, scene_.setting.view_settings);
 
@@ -157,7 +158,7 @@ class SceneReader {
     for (std::size_t i = 0; i < tables.size(); ++i) {
       if (scene_.parts[i].model == Model::file) scene_.parts[i].file = read_file(tables[i]);
     }
-    return {std::move(scene_), std::move(origin_), {std::string(text), folder_, built_in_}};
+    return {std::move(scene_), std::move(origin_), {std::string(text), folder_, built_in_}, {}, {}, times_};
   }
 
  private:
@@ -190,7 +191,8 @@ class SceneReader {
             std::move(origin_),
             {std::string(text), folder_},
             inputs,
-            top.text("columns").value_or("")};
+            top.text("columns").value_or(""),
+            times_};
   }
 
   Snapshot read_file(const TomlTable& table) {
@@ -236,6 +238,7 @@ class SceneReader {
   bool built_in_;
   Scene scene_;
   Loaded origin_{.snapshot = {}, .format = "scene"};
+  RunTimes times_;
   bool has_units_ = false;
 };
 

@@ -3,6 +3,7 @@
 
 #include "app/io/formats/loaded.hpp"
 #include "compute/model/generators/scenes.hpp"
+#include "compute/model/units/given_time.hpp"
 
 namespace polyglow {
 
@@ -23,6 +24,7 @@ struct LoadedScene {
   /// The snapshots that a scene with no components shows. They are not read yet.
   std::vector<std::filesystem::path> inputs{};
   std::string columns{};
+  RunTimes times{};
 };
 
 /// Whether the file ends in .toml, or has a line that starts a component.

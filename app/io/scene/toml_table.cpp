@@ -67,6 +67,11 @@ std::optional<double> finite_number(const toml::node& node) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+std::optional<GivenTime> given_time(const toml::node& node) {
+  if (const auto number = finite_number(node)) return GivenTime{*number};
+  return parse_time(node.value_exact<std::string>().value_or(""));
+}
+
 }  // namespace
 
 TomlTable::TomlTable(std::string_view text) {
@@ -98,6 +103,10 @@ bool TomlTable::has(std::string_view key) const {
 
 bool TomlTable::has_table(std::string_view key) const {
   return node_->table[key].is_table();
+}
+
+bool TomlTable::has_text(std::string_view key) const {
+  return node_->table[key].is_string();
 }
 
 std::vector<std::string> TomlTable::keys() const {
@@ -195,6 +204,25 @@ std::optional<std::uint64_t> TomlTable::whole(std::string_view key, std::uint64_
   if (!whole || value < least || value > most)
     fail_must_be(key, fmt::format("a whole number from {} to {}", least, most));
   return value;
+}
+
+std::optional<GivenTime> TomlTable::time(std::string_view key) const {
+  if (!has(key)) return std::nullopt;
+  const auto value = given_time(*node_->table.get(key));
+  if (!value) fail_must_be(key, time_words());
+  return value;
+}
+
+std::vector<GivenTime> TomlTable::times(std::string_view key) const {
+  const toml::array* list = node_->table.get_as<toml::array>(key);
+  if (list == nullptr) return has(key) ? std::vector{*time(key)} : std::vector<GivenTime>();
+  std::vector<GivenTime> found;
+  for (const toml::node& entry : *list) {
+    const auto value = given_time(entry);
+    if (!value) fail_must_be(key, "a list, each of which is " + time_words());
+    found.push_back(*value);
+  }
+  return found;
 }
 
 std::optional<glm::dvec3> TomlTable::vector(std::string_view key) const {

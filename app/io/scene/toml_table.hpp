@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "compute/model/units/given_time.hpp"
+
 namespace polyglow {
 
 /// A table of a TOML document. Each getter returns nothing if the key is absent, and throws an InputError
@@ -25,6 +27,7 @@ class TomlTable {
 
   [[nodiscard]] bool has(std::string_view key) const;
   [[nodiscard]] bool has_table(std::string_view key) const;
+  [[nodiscard]] bool has_text(std::string_view key) const;
   /// Returns the keys in the order in which the document has them.
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::optional<TomlTable> table(std::string_view key) const;
@@ -41,6 +44,9 @@ class TomlTable {
   [[nodiscard]] std::optional<double> positive(std::string_view key) const;
   [[nodiscard]] std::optional<std::uint64_t> whole(std::string_view key, std::uint64_t least,
                                                    std::uint64_t most) const;
+  /// Reads a number, or a text such as "2 Gyr".
+  [[nodiscard]] std::optional<GivenTime> time(std::string_view key) const;
+  [[nodiscard]] std::vector<GivenTime> times(std::string_view key) const;
   [[nodiscard]] std::optional<glm::dvec3> vector(std::string_view key) const;
   /// Reads a vector that is not zero, and normalises it.
   [[nodiscard]] std::optional<glm::dvec3> direction(std::string_view key) const;

@@ -41,8 +41,8 @@ void add_object(const ViewContext& context, std::size_t kind, Parameters& wanted
   const double own_mass = context.frame->info->palette->mass;
   const double mass = own_mass > 0 ? round_to_two_digits(own_mass) : 1;
   const glm::dvec3 centre = glm::round(middle / size) * size + 0.0;
-  if (kind >= field_model_names.size()) {
-    const auto shape = static_cast<Shape>(kind - field_model_names.size());
+  if (kind >= analytic_field_names.size()) {
+    const auto shape = static_cast<Shape>(kind - analytic_field_names.size());
     Obstacle& obstacle =
         wanted.external_forces.obstacles.emplace_back(Obstacle{shape, centre - glm::dvec3(0, 0, size)});
     if (shape == Shape::sphere) obstacle.radius = size / 2;
@@ -88,9 +88,9 @@ void draw_external_forces(const ViewContext& context, Parameters& wanted) {
   draw_objects(ui, "obstacle", obstacles, &Obstacle::shape);
   if (nozzle && draw_object(ui, "nozzle", "nozzle", properties_of(*nozzle))) nozzle.reset();
 
-  std::array<std::string_view, 1 + field_model_names.size() + shape_names.size()> kinds{
+  std::array<std::string_view, 1 + analytic_field_names.size() + shape_names.size()> kinds{
       "a field or an obstacle"};
-  std::ranges::copy(shape_names, std::ranges::copy(field_model_names, kinds.begin() + 1).out);
+  std::ranges::copy(shape_names, std::ranges::copy(analytic_field_names, kinds.begin() + 1).out);
   std::size_t kind = 0;
   if (combo(ui, {"add", "Add", "It starts at about the size of the system"}, kind, kinds) && context.frame &&
       context.status.landmarks)

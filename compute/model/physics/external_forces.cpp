@@ -52,6 +52,7 @@ void check_properties(auto object, std::string_view name) {
 }  // namespace
 
 const char* Property::fault() const {
+  if (!std::ranges::all_of(values, [](double own) { return std::isfinite(own); })) return "finite";
   const double value = values.front();
   switch (range) {
     case Range::positive:
@@ -71,6 +72,9 @@ std::vector<Property> properties_of(ExternalField& field) {
   if (field.model == FieldModel::uniform)
     return {{"acceleration", numbers_of(field.acceleration), Range::any, true,
              "The acceleration, which is the same everywhere"}};
+  const Property centre{"position", numbers_of(field.position), Range::any, false,
+                        "The position of its centre"};
+  if (field.model == FieldModel::sampled) return {centre};
   const bool point = field.model == FieldModel::point_mass;
   std::vector<Property> properties{
       {"mass", numbers_of(field.mass), Range::positive, true,
@@ -81,8 +85,7 @@ std::vector<Property> properties_of(ExternalField& field) {
   if (field.model == FieldModel::miyamoto_nagai)
     properties.push_back(
         {"height", numbers_of(field.height), Range::positive, true, "Its scale height, along z"});
-  properties.push_back(
-      {"position", numbers_of(field.position), Range::any, false, "The position of its centre"});
+  properties.push_back(centre);
   return properties;
 }
 
@@ -118,9 +121,10 @@ Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
   Force sum;
   for (const ExternalField& field : fields) {
     const bool uniform = field.model == FieldModel::uniform;
-    const Force own = uniform ? Force{field.acceleration, -glm::dot(field.acceleration, position)}
-                              : unit_force(field, position - field.position);
-    const double strength = uniform ? 1 : gravitational_constant * field.mass;
+    const Force own = uniform      ? Force{field.acceleration, -glm::dot(field.acceleration, position)}
+                      : field.grid ? field.grid->at(position - field.position)
+                                   : unit_force(field, position - field.position);
+    const double strength = uniform || field.grid ? 1 : gravitational_constant * field.mass;
     sum = {sum.acceleration + strength * own.acceleration, sum.potential + strength * own.potential};
   }
   return sum;
@@ -143,12 +147,28 @@ void check_external_forces(const ExternalForces& external_forces) {
       (force && force->parameters.size() > most_force_parameters))
     throw InputError(fmt::format("there can be up to {} fields, {} obstacles and {} parameters; use fewer",
                                  most_fields, most_obstacles, most_force_parameters));
-  for (std::size_t i = 0; i < fields.size(); ++i) check_properties(fields[i], fmt::format("field {}", i + 1));
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    check_properties(fields[i], fmt::format("field {}", i + 1));
+    if ((fields[i].model == FieldModel::sampled) != (fields[i].grid != nullptr))
+      throw InputError(
+          fmt::format("field {} must have samples if, and only if, it is sampled. They come from Python, "
+                      "from the library, or from an HDF5 input that a run with them wrote",
+                      i + 1));
+  }
   for (std::size_t i = 0; i < obstacles.size(); ++i)
     check_properties(obstacles[i], fmt::format("obstacle {}", i + 1));
   if (nozzle) check_properties(*nozzle, "the nozzle");
   if (force && !std::ranges::all_of(force->parameters, is_force_parameter_name, &ForceParameter::name))
     throw InputError("a parameter's name must be a letter, and then letters, digits or _");
+}
+
+void check_reversible(const ExternalForces& external_forces) {
+  if (!ExternalForces{.obstacles = external_forces.obstacles, .nozzle = external_forces.nozzle}
+           .conservative())
+    throw InputError(
+        "a run cannot go backwards through a nozzle or an inelastic bounce, which forget where particles "
+        "came "
+        "from; remove those, or give a later time");
 }
 
 }  // namespace polyglow

@@ -1,22 +1,25 @@
 // What acts on the particles besides their own gravity. Everything is in the input's units and frame.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 
-#include "compute/model/particles.hpp"
+#include "compute/model/physics/potential_grid.hpp"
 
 namespace polyglow {
 
-enum class FieldModel : std::uint8_t { uniform, point_mass, hernquist, nfw, miyamoto_nagai };
-inline constexpr std::array<std::string_view, 5> field_model_names{"uniform", "point-mass", "hernquist",
-                                                                   "nfw", "miyamoto-nagai"};
+enum class FieldModel : std::uint8_t { uniform, point_mass, hernquist, nfw, miyamoto_nagai, sampled };
+inline constexpr std::array<std::string_view, 6> field_model_names{"uniform", "point-mass",     "hernquist",
+                                                                   "nfw",     "miyamoto-nagai", "sampled"};
+/// A few numbers give each of these models, so options and panels can make them.
+inline constexpr auto analytic_field_names = std::span(field_model_names).first<5>();
 
 constexpr std::string_view name_of(FieldModel model) {
   return field_model_names.at(static_cast<std::size_t>(model));
 }
 
-/// A fixed analytic potential.
+/// A fixed potential.
 struct ExternalField {
   FieldModel model = FieldModel::uniform;
   glm::dvec3 acceleration{0};  ///< Only a uniform field has this.
@@ -24,6 +27,7 @@ struct ExternalField {
   double mass = 0;    ///< For NFW, it is 4 pi times the scale density times the radius cubed.
   double radius = 0;  ///< It is the scale length, or a point mass's Plummer softening.
   double height = 0;  ///< It is the scale height of a disk, which lies in the xy plane.
+  std::shared_ptr<const PotentialGrid> grid{};  ///< Only a sampled field has this.
 
   bool operator==(const ExternalField&) const = default;
 };
@@ -124,5 +128,8 @@ ForceParameter make_force_parameter(std::string name, double value);
 
 /// Throws InputError for the first value that is out of range.
 void check_external_forces(const ExternalForces& external_forces);
+
+/// Throws InputError if their effect cannot be undone by running backwards.
+void check_reversible(const ExternalForces& external_forces);
 
 }  // namespace polyglow

@@ -15,9 +15,14 @@ struct Clock {
   double epoch_time = 0;
   /// It equals counted(), unless that differs only by rounding from a time that the run was asked to reach.
   double time = 0;
+  bool backwards = false;  ///< Each step makes the time earlier. Steps are counted upwards either way.
 
+  /// Returns by how much a step of that length changes the time.
+  [[nodiscard]] double directed(double length) const { return backwards ? -length : length; }
+  /// Returns how long the run has to go until a time. It is negative if the run is moving away from it.
+  [[nodiscard]] double until(double end) const { return directed(end - time); }
   [[nodiscard]] double counted(double time_step) const {
-    return epoch_time + static_cast<double>(step - epoch_step) * time_step;
+    return epoch_time + static_cast<double>(step - epoch_step) * directed(time_step);
   }
   void start_epoch() {
     epoch_step = step;
@@ -72,6 +77,8 @@ struct RunState {
   bool extended = false;                   ///< The state has residues beside its floats.
   std::uint64_t precision_step = 0;        ///< `extended` is decided again at this step.
   ErrorRecord errors{};
+  /// Velocities were changed from outside, so even the first step's are not the input's. It is not stored.
+  bool kicked = false;
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.
@@ -109,6 +116,15 @@ inline std::uint64_t step_of(const Snapshot& snapshot) {
 
 inline bool is_checkpoint(const Snapshot& snapshot) {
   return snapshot.restart && snapshot.restart->has_state();
+}
+
+inline bool runs_backwards(const Snapshot& snapshot) {
+  return is_checkpoint(snapshot) && snapshot.restart->run_state.clock.backwards;
+}
+
+/// Whether a run from this input no longer has the input's own positions and velocities.
+inline bool has_moved(const RunState& run_state, const Snapshot& input) {
+  return run_state.kicked || run_state.clock.step != step_of(input);
 }
 
 }  // namespace polyglow

@@ -29,23 +29,27 @@ double extent_of(const ExternalForces& external_forces, glm::dvec3 place) {
 
 }  // namespace
 
-Units choose_units(const Snapshot& system, double gravitational_constant, double softening) {
-  const auto points = sample(system, &Particle::position, 65536);
+Units choose_units(std::span<const glm::dvec3> points, double heaviest, double gravitational_constant,
+                   double softening) {
   const glm::dvec3 middle = median(points);
   double radius = enclosing_radius(points, middle, 0.5);
   if (radius == 0) radius = enclosing_radius(points, middle, 1);
-
-  const double heaviest = reduce_rows(system.particles.size(), 0.0, std::ranges::max,
-                                      [&](std::size_t row) { return system.particles[row].mass; });
 
   Units units;
   units.length = power_of_two_near(std::max(radius, softening));
   // A system that is already about its origin keeps it, so positions stored in fp32 stay exact.
   units.origin = glm::trunc(middle / units.length) * units.length;
-  units.mass = power_of_two_near(system.ranks().most(heaviest));
+  units.mass = power_of_two_near(heaviest);
   units.time =
       power_of_two_near(units.length * std::sqrt(units.length / gravitational_constant / units.mass));
   return units;
+}
+
+Units choose_units(const Snapshot& system, double gravitational_constant, double softening) {
+  const double heaviest = reduce_rows(system.particles.size(), 0.0, std::ranges::max,
+                                      [&](std::size_t row) { return system.particles[row].mass; });
+  return choose_units(sample(system, &Particle::position, units_sample_size), system.ranks().most(heaviest),
+                      gravitational_constant, softening);
 }
 
 Units choose_units(const Snapshot& system, const Parameters& parameters) {

@@ -72,9 +72,10 @@ void ForcePart::adopt_forces(bool and_smoothing) {
   evaluator_->keep_own_rows(shard);
 }
 
-ShellMasses ForcePart::weigh_shells(const ShellQuery& query) {
-  if (!shells_) shells_.emplace(device_, *particles_.shard);
-  return shells_->measure(*particles_.shard, query);
+void ForcePart::adopt_forces_in_place() {
+  const Shard& shard = *particles_.shard;
+  device_.copy(shard.next_forces(), shard[Column::force],
+               shard.count() * row_bytes(Column::force, shard.precision()));
 }
 
 std::optional<ExactAccelerations> ForcePart::sum_exactly(std::span<const SampledParticle> sample,

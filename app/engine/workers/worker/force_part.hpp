@@ -2,7 +2,6 @@
 
 #include "app/engine/workers/worker/worker_scheduler.hpp"
 #include "compute/analysis/rounding_check.hpp"
-#include "compute/analysis/shell_masses.hpp"
 #include "compute/analysis/totals_reduction.hpp"
 #include "compute/gravity/direct/exact_sum.hpp"
 
@@ -21,6 +20,9 @@ class ForcePart {
   /// Lets the solver choose and upload the particles of the worker with this number in the exchange. The
   /// partition has a share for every worker of the exchange.
   void load(const WorkerLoad& load, Exchange& exchange, std::size_t number);
+  /// Replaces the positions and masses of a worker that is alone, by those of a state whose rows are in the
+  /// shard's order. The solver must not depend on which particles had mass when it loaded them.
+  void load_positions(const HostState& state) { particles_.shard->upload(Column::position, state); }
   /// Moves particles towards other shares during the next steps. Returns false if they must be loaded
   /// instead.
   bool shift_borders(const Partition& partition);
@@ -34,13 +36,13 @@ class ForcePart {
   bool evaluate(double tolerance_scale, const std::stop_token& stop);
   /// Makes those forces part of the state. Particles may change workers.
   void adopt_forces(bool and_smoothing);
+  /// Does the same for a worker that is alone, but keeps its rows in their order.
+  void adopt_forces_in_place();
   /// Takes only their potentials, so that no later step changes.
   void adopt_potentials() { reduction_.take_potentials(*particles_.shard); }
 
   /// Sums the energy and momentum of its particles. Their potentials, external ones too, must be current.
   ExactTotals sum_totals() { return reduction_.sum(*particles_.shard); }
-  /// Weighs its particles by their distance from a centre.
-  ShellMasses weigh_shells(const ShellQuery& query);
   /// Sums the exact accelerations that its own particles give a sample of the system. Needs single precision.
   std::optional<ExactAccelerations> sum_exactly(std::span<const SampledParticle> sample,
                                                 const std::stop_token& stop);
@@ -57,7 +59,6 @@ class ForcePart {
   std::unique_ptr<ForceEvaluator> evaluator_;
   std::optional<ExactSum> exact_sum_;
   TotalsReduction reduction_;
-  std::optional<ShellHistograms> shells_;
   std::vector<std::size_t> members_;  ///< The workers that have a share.
   std::optional<DeviceExchange> exchange_;
 };

@@ -53,6 +53,7 @@ WorkerReport Worker::report() const {
 
 void Worker::reconfigure(const WorkerConfiguration& configuration) {
   scheduler_.set_exchange(nullptr);
+  analysis_.reset();
   stepping_.reset();
   forces_.reset();
   configuration_ = configuration;
@@ -60,6 +61,7 @@ void Worker::reconfigure(const WorkerConfiguration& configuration) {
   if (!configuration_.physics) return;
   forces_.emplace(device_, form_, *configuration_.physics, particles_, scheduler_);
   stepping_.emplace(device_, configuration_, particles_, *forces_, scheduler_, drawing_);
+  analysis_.emplace(device_, particles_, *forces_, scheduler_);
 }
 
 void Worker::load(const WorkerLoad& load) {

@@ -2,6 +2,7 @@
 
 #include "app/engine/workers/interop/pairing.hpp"
 #include "app/engine/workers/placement/worker_plan.hpp"
+#include "app/engine/workers/worker/analysis_part.hpp"
 #include "app/engine/workers/worker/stepping_part.hpp"
 
 namespace polyglow {
@@ -39,9 +40,10 @@ class Worker {
 
   DrawingPart& drawing() { return drawing_; }
   WorkerScheduler& scheduler() { return scheduler_; }
-  /// These two parts exist only if the configuration has physics.
+  /// These three parts exist only if the configuration has physics.
   ForcePart& forces() { return forces_.value(); }
   SteppingPart& stepping() { return stepping_.value(); }
+  AnalysisPart& analysis() { return analysis_.value(); }
 
  private:
   std::size_t rank_;
@@ -57,6 +59,7 @@ class Worker {
   WorkerScheduler scheduler_;
   std::optional<ForcePart> forces_;
   std::optional<SteppingPart> stepping_;
+  std::optional<AnalysisPart> analysis_;
 };
 
 }  // namespace polyglow

@@ -102,4 +102,17 @@ void take_column(const ColumnBatch& batch, std::size_t first, const Columns& col
   }
 }
 
+void take_other_column(const ColumnBatch& batch, std::size_t column, OtherField& field) {
+  // NumPy stores a truth value as a byte.
+  const NumberType type = batch.type.kind == 'b' ? NumberType{'u', 1} : batch.type;
+  for (std::size_t row = 0; row < batch.count; ++row) {
+    const std::size_t place = (batch.first + row) * field.width + column;
+    if (type.kind != 'f' && is_number(type)) {
+      field.set(place, integer_at(type, batch.values + row * batch.stride));
+    } else {
+      field.set(place, real_of(batch, row));
+    }
+  }
+}
+
 }  // namespace polyglow

@@ -14,4 +14,7 @@ double real_of(const ColumnBatch& batch, std::size_t row);
 void take_column(const ColumnBatch& batch, std::size_t first, const Columns& columns,
                  MetadataColumns& metadata, Loaded& loaded);
 
+/// Stores the batch in one column of a field that no simulation uses.
+void take_other_column(const ColumnBatch& batch, std::size_t column, OtherField& field);
+
 }  // namespace polyglow

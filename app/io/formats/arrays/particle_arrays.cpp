@@ -137,6 +137,23 @@ Columns columns_of(std::span<const Arranged> arranged, const ReadOptions& option
   }
 }
 
+/// Reads the columns of an array that are no field. If all of its unnamed columns are such, they stay
+/// together. `start` is the place of its first among the `columns`.
+void read_other_columns(const Arranged& one, const Columns& columns, std::size_t start, Share rows,
+                        OtherFields& others) {
+  std::vector<std::size_t> wanted;
+  for (std::size_t column = 0; column < one.width(); ++column) {
+    if (!columns.has_field(start + column)) wanted.push_back(column);
+  }
+  if (wanted.empty() || one.repeated) return;
+  const bool whole = wanted.size() == one.width() && one.array->column_names.empty();
+  one.array->read(one.transposed, wanted, rows, [&](const ColumnBatch& batch) {
+    take_other_column(batch, whole ? batch.column : 0,
+                      whole ? others.field(one.array->name, one.width())
+                            : others.field(columns.label(start + batch.column)));
+  });
+}
+
 }  // namespace
 
 void check_array_width(std::size_t columns) {
@@ -183,6 +200,7 @@ void read_particle_arrays(std::vector<ParticleArray> arrays, TableMetadata metad
         std::tie(batch.first, batch.count, batch.stride) = std::tuple(own.first, own.count, 0U);
       take_column(batch, own.first, columns, constant_columns, loaded);
     };
+    if (options.other_fields) read_other_columns(one, columns, start, own, loaded.other_fields);
     if (!wanted.empty())
       read_together(*options.ranks, [&] {
         one.array->read(one.transposed, wanted, one.repeated ? Share{0, 1} : own, take);

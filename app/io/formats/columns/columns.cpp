@@ -85,6 +85,12 @@ Columns Columns::usual(std::size_t width) {
   return columns;
 }
 
+std::string Columns::label(std::size_t column) const {
+  const std::string& name = names_[column];
+  if (is_skipped_column(name)) return fmt::format("column {}", column + 1);
+  return &*std::ranges::find(names_, name) == &name ? name : fmt::format("{} (column {})", name, column + 1);
+}
+
 bool Columns::has_field(std::size_t column) const {
   return std::find(places_.begin(), places_.end(), column) != places_.end();
 }

@@ -21,6 +21,9 @@ class Columns {
   }
   [[nodiscard]] std::size_t width() const { return names_.size(); }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// Returns a column's name or, if it has none, such as "column 3". A name that an earlier column has gets
+  /// that too.
+  [[nodiscard]] std::string label(std::size_t column) const;
   /// Returns a column's unit, which is empty if none is stated.
   [[nodiscard]] const std::string& unit(std::size_t column) const { return units_[column]; }
   [[nodiscard]] bool has_field(std::size_t column) const;

@@ -4,6 +4,7 @@
 #include "app/io/files/same_input.hpp"
 #include "app/io/formats/gadget/gadget.hpp"
 #include "app/io/formats/gadget/gadget_header.hpp"
+#include "app/io/formats/gadget/other_blocks.hpp"
 #include "app/io/formats/units/units_file.hpp"
 #include "compute/model/input_error.hpp"
 
@@ -81,6 +82,31 @@ class GadgetFile {
       }
       before += header_.counts[type];
       if (header_.masses[type] == 0) listed += header_.counts[type];
+    }
+  }
+
+  /// Reads the further blocks, for the particles from the row `first`. A block does not say which types it
+  /// covers, so it is read if its size suits one of the usual sets.
+  void read_others(std::size_t first, OtherFields& others) {
+    for (const Block& block : other_blocks_) {
+      const std::optional<BlockLayout> layout =
+          guess_block_layout(block.name, block.bytes, header_.counts, positions_->width);
+      if (!layout) continue;
+      OtherField& field = others.field(block.name, layout->values);
+      const RealFormat real{layout->width, swapped_};
+      std::size_t offset = block.offset;
+      std::size_t place = first * layout->values;
+      for (std::size_t type = 0; type < header_.counts.size(); ++type) {
+        const std::size_t end = place + header_.counts[type] * layout->values;
+        while (layout->covers(type) && place < end) {
+          const std::string_view batch =
+              file_.read(offset, std::min(end - place, batch_rows) * real.width, block.name);
+          for (std::size_t at = 0; at < batch.size(); at += real.width)
+            field.set(place++, real.at(&batch[at]));
+          offset += batch.size();
+        }
+        place = end;
+      }
     }
   }
 
@@ -189,6 +215,10 @@ class GadgetFile {
       });
       if (own == wanted.end()) {
         if (block.bytes > 0) others_.push_back(named_ ? block.name : "block " + block.name);
+        if (!named_)
+          block.name = usual_block_name(other_blocks_.size(), block.bytes, header_.counts[0])
+                           .value_or("block " + block.name);
+        other_blocks_.push_back(block);
         continue;
       }
       block.width = block.bytes / own->values;
@@ -241,6 +271,7 @@ class GadgetFile {
   std::optional<Block> ids_;
   std::optional<Block> masses_;
   std::vector<std::string> others_;
+  std::vector<Block> other_blocks_;
 };
 
 /// Gives each particle the softening of its type, if the run's parameters have any.
@@ -270,6 +301,8 @@ Loaded read_gadget(const std::filesystem::path& path, const ReadOptions& options
       [&](const std::filesystem::path& part, BlockCursor& cursor) {
         GadgetFile file(part, options);
         file.describe(loaded);
+        if (options.other_fields && file.header().count() > 0)
+          file.read_others(loaded.snapshot.particles.size(), loaded.other_fields);
         file.read(loaded.snapshot, cursor);
         in_header = file.parameters();
         files = file.header().files;

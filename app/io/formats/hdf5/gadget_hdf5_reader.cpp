@@ -57,7 +57,7 @@ class TypeData {
   /// Appends this rank's particles. If the file stores the index that each had before they were sorted by
   /// type, appends that to `places`.
   void read(Loaded& loaded, const GadgetAttributes& attributes, BlockCursor& cursor,
-            std::vector<std::uint64_t>& places) const {
+            std::vector<std::uint64_t>& places, bool other_fields) const {
     const Share own = cursor.next(count_);
     Snapshot& snapshot = loaded.snapshot;
     const std::size_t first = snapshot.particles.size();
@@ -120,9 +120,36 @@ class TypeData {
       if (std::find(opened_.begin(), opened_.end(), group_.name() + '/' + child) == opened_.end())
         loaded.skip(child);
     }
+    if (other_fields) read_others(group_, "", first, loaded.other_fields);
   }
 
  private:
+  /// Reads the other datasets of numbers in a group and below it, for the particles from the row `first`.
+  void read_others(const Hdf5Group& group, const std::string& prefix, std::size_t first,
+                   OtherFields& others) const {
+    for (const std::string& name : group.own_datasets()) {
+      const Hdf5Dataset dataset = group.dataset({name.c_str()}).value();
+      const Hdf5Shape& shape = dataset.shape();
+      if (std::ranges::count(opened_, dataset.name()) > 0 || !shape.is_number || shape.rank > 2 ||
+          shape.rows != count_ || shape.width == 0)
+        continue;
+      dataset.require(count_, shape.width);
+      OtherField& field = others.field(prefix + name, shape.width);
+      const auto take = [&](std::size_t row, std::size_t count, const void* values) {
+        for (std::size_t k = 0, place = (first + row) * shape.width; k < count * shape.width; ++k, ++place) {
+          shape.is_integer ? field.set(place, static_cast<const std::int64_t*>(values)[k])
+                           : field.set(place, static_cast<const double*>(values)[k]);
+        }
+      };
+      const Stored whole = shape.is_unsigned ? Stored::u64 : Stored::i64;
+      group.input().read(
+          std::array{Hdf5Reading{dataset, shape.width, shape.is_integer ? whole : Stored::f64, take}});
+    }
+    // EAGLE has a group of abundances within each type's.
+    for (const std::string& name : prefix.empty() ? group.own_groups() : std::vector<std::string>())
+      read_others(group.group(name).value(), name + '/', first, others);
+  }
+
   std::optional<Hdf5Dataset> open(std::initializer_list<const char*> names, std::size_t width, bool needed) {
     auto dataset = group_.dataset(names);
     if (dataset) {
@@ -268,7 +295,8 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
       if (are_tracers(root, type)) {
         loaded.note(fmt::format("its tracers, of type {}, have no positions and are left out", type));
       } else {
-        TypeData(root, header, type).read(loaded, *attributes, cursor, places);
+        TypeData(root, header, type)
+            .read(loaded, *attributes, cursor, places, options.other_fields && !options.trial);
       }
     }
     is_checkpoint = header.files == 1 && root.has("Checkpoint");
@@ -285,7 +313,7 @@ Loaded read_gadget_hdf5(Hdf5Input& input, const fs::path& path, const ReadOption
   loaded.files.insert(loaded.files.end(), input.sources.begin(), input.sources.end());
   require_same_input(*options.ranks, std::span(loaded.files).subspan(parts.size()));
   if (attributes) attributes->apply(loaded);
-  if (!restore_input_order(snapshot, std::move(places)) && is_checkpoint)
+  if (!restore_input_order(loaded, std::move(places)) && is_checkpoint)
     throw InputError(
         "its PolyglowIndex does not order its particles; the checkpoint is damaged, so use an earlier one");
   if (is_checkpoint) {

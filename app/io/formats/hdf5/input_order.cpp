@@ -70,12 +70,14 @@ void order_in_place(Snapshot& snapshot, std::span<std::uint64_t> indices) {
 
 }  // namespace
 
-bool restore_input_order(Snapshot& snapshot, std::vector<std::uint64_t> indices) {
+bool restore_input_order(Loaded& loaded, std::vector<std::uint64_t> indices) {
+  Snapshot& snapshot = loaded.snapshot;
   if (snapshot.ranks().all(indices.empty())) return true;
   if (!is_index_permutation(snapshot.slice(), indices)) return false;
   if (snapshot.division) {
     order_across_ranks(snapshot, indices);
   } else {
+    loaded.other_fields.reorder(indices);
     order_in_place(snapshot, indices);
   }
   return true;

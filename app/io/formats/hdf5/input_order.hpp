@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/model/snapshot.hpp"
+#include "app/io/formats/loaded.hpp"
 
 namespace polyglow {
 
@@ -8,6 +8,6 @@ namespace polyglow {
 /// has the input index of each of this rank's particles, or is empty on all ranks if they are in order.
 /// Returns false, and changes nothing, if the indices are no permutation, as in a file that was cut down or
 /// added to.
-bool restore_input_order(Snapshot& snapshot, std::vector<std::uint64_t> indices);
+bool restore_input_order(Loaded& loaded, std::vector<std::uint64_t> indices);
 
 }  // namespace polyglow

@@ -167,7 +167,9 @@ Loaded join_components(std::vector<Loaded> parts, const ReadOptions& options) {
   std::vector<Snapshot> components;
   std::size_t count = 0;
   bool softened = false;
+  OtherFields other_fields;
   for (Loaded& part : parts) {
+    other_fields.append(std::exchange(part.other_fields, {}), count);
     count += part.snapshot.count();
     softened = softened || !part.snapshot.softenings.empty();
     components.push_back({.particles = std::exchange(part.snapshot.particles, {}),
@@ -178,6 +180,7 @@ Loaded join_components(std::vector<Loaded> parts, const ReadOptions& options) {
     for (const std::string& note : part.notes) whole.note(note);
     for (const std::string& field : part.unread) whole.skip(field);
   }
+  whole.other_fields = std::move(other_fields);
   BlockCursor cursor(reserve_slice(whole.snapshot, count, options));
   for (Snapshot& component : components) {
     const Slice slice = component.slice();

@@ -123,7 +123,7 @@ NemoSnapshots find_snapshots(InputFile& file) {
 }
 
 std::vector<ParticleArray> nemo_arrays(const std::shared_ptr<InputFile>& file, const NemoSnapshots& snapshots,
-                                       Loaded& loaded) {
+                                       bool other_fields, Loaded& loaded) {
   std::vector<ParticleArray> arrays;
   const auto add = [&](const std::string& name, const NemoItem& item) {
     arrays.push_back(array_in_file(name, item.values, [file] { return file; }));
@@ -137,7 +137,7 @@ std::vector<ParticleArray> nemo_arrays(const std::shared_ptr<InputFile>& file, c
               16 !=
           cartesian)
         throw InputError("its NEMO snapshot is not in Cartesian coordinates; convert it to those");
-    } else if (item.name == "Key" || is_particle_array(item.name)) {
+    } else if (item.name == "Key" || is_particle_array(item.name) || other_fields) {
       add(item.name == "Key" ? "id" : item.name, item);
     } else {
       loaded.skip(item.name);
@@ -165,7 +165,7 @@ Loaded read_nemo(const std::filesystem::path& path, const ReadOptions& options) 
     throw InputError("it is a NEMO file, but has no snapshot with positions; give one that has");
   Loaded loaded{.snapshot = {}, .format = "nemo", .files = {path}};
   std::vector<ParticleArray> arrays =
-      read_together(ranks, [&] { return nemo_arrays(file, snapshots, loaded); });
+      read_together(ranks, [&] { return nemo_arrays(file, snapshots, options.other_fields, loaded); });
   read_particle_arrays(std::move(arrays), {}, options, loaded);
   if (snapshots.count > 1) {
     loaded.note(

@@ -42,7 +42,7 @@ struct DecimalMark {
 class RowReader {
  public:
   /// Empties the snapshot's lists. `mark` is the table's first, if that is known.
-  RowReader(const TableLayout& layout, Loaded& loaded, DecimalMark mark = {})
+  RowReader(const TableLayout& layout, Loaded& loaded, bool other_fields, DecimalMark mark)
       : layout_(layout),
         columns_(layout.columns),
         loaded_(loaded),
@@ -52,6 +52,10 @@ class RowReader {
         mark_(mark) {
     snapshot_.particles.clear();
     snapshot_.softenings.clear();
+    for (std::size_t column = 0; other_fields && column < columns_.width(); ++column) {
+      if (!columns_.has_field(column))
+        others_.emplace_back(column, &loaded.other_fields.field(columns_.label(column)));
+    }
   }
 
   [[nodiscard]] DecimalMark mark() const { return mark_; }
@@ -117,6 +121,7 @@ class RowReader {
           "the rows of another time start here; keep those of one, or give each time its own file and play "
           "their folder");
     }
+    add_others();
     add_particle();
     add_metadata();
   }
@@ -156,6 +161,18 @@ class RowReader {
       check_particle_count(snapshot_.particles.size());
     if (snapshot_.particles.size() == max_particles) fail("there are too many particles; use a part of them");
     snapshot_.particles.push_back(particle);
+  }
+
+  void add_others() {
+    const std::size_t row = snapshot_.particles.size();
+    for (const auto& [column, field] : others_) {
+      const std::string_view cell = fields_[column];
+      bool wrapped = false;
+      const auto whole = parse_id(cell, wrapped);
+      whole && !wrapped ? field->set(row, *whole) : field->set(row, parse_number(cell).value_or(NAN));
+      field->texts.resize(row);
+      field->texts.emplace_back(cell);
+    }
   }
 
   void add_metadata() {
@@ -254,6 +271,7 @@ class RowReader {
     double value = NAN;
   };
   std::vector<Cell> last_metadata_;
+  std::vector<std::pair<std::size_t, OtherField*>> others_;  ///< The other fields, with their columns.
   std::size_t later_time_line_ = 0;
   std::size_t line_ = 0;
   std::size_t first_ = 0;  ///< The index of this rank's first row.
@@ -289,7 +307,7 @@ Loaded read_table(const std::filesystem::path& path, const ReadOptions& options)
   }
   std::optional<RowReader> reader;
   const auto read = [&](DecimalMark mark) {
-    reader.emplace(layout, loaded, mark)
+    reader.emplace(layout, loaded, options.other_fields, mark)
         .read({path, layout, survey.entry, options.on_progress}, own.first,
               own.end() == survey.rows ? SIZE_MAX : own.end());
   };

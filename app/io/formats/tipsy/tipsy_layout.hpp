@@ -18,11 +18,20 @@ struct TipsyFamily {
   std::size_t floats;
   std::size_t softening;
   const char* others;
+  std::array<const char*, 5> names;  ///< The names of the `floats` values, as other fields.
 };
 inline constexpr std::array tipsy_families{
-    TipsyFamily{ParticleType::gas, 5, 2, "gas density, temperature and metals"},
-    TipsyFamily{ParticleType::halo, 2, 0, nullptr},
-    TipsyFamily{ParticleType::star, 4, 2, "stars' metals and formation times"}};
+    TipsyFamily{ParticleType::gas,
+                5,
+                2,
+                "gas density, temperature and metals",
+                {"density", "temperature", "smoothing_length", "metals", "potential"}},
+    TipsyFamily{ParticleType::halo, 2, 0, nullptr, {nullptr, "potential"}},
+    TipsyFamily{ParticleType::star,
+                4,
+                2,
+                "stars' metals and formation times",
+                {"metals", "formation_time", nullptr, "potential"}}};
 
 /// Returns the name of the file that holds the ids of a snapshot.
 inline std::filesystem::path tipsy_ids_path(std::filesystem::path snapshot) {

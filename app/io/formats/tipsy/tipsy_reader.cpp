@@ -78,7 +78,8 @@ struct TipsyExtras {
 };
 
 /// Gives each particle the bits of its potential as its id.
-TipsyExtras read_rows(InputFile& file, const TipsyLayout& layout, Share own, Snapshot& snapshot) {
+TipsyExtras read_rows(InputFile& file, const TipsyLayout& layout, Share own, Snapshot& snapshot,
+                      OtherFields* others) {
   snapshot.softenings.reserve(own.count);
   const RealFormat single{4, layout.swapped};
   const RealFormat position{layout.position_width, layout.swapped};
@@ -91,6 +92,10 @@ TipsyExtras read_rows(InputFile& file, const TipsyLayout& layout, Share own, Sna
     const std::size_t stride = layout.row_bytes(family);
     bool has_others = false;
     const Share rows = cursor.next(layout.counts.at(i));
+    std::vector<std::pair<std::size_t, OtherField*>> wanted;
+    for (std::size_t k = 0; others != nullptr && rows.count > 0 && k < family.floats; ++k) {
+      if (const char* name = family.names.at(k)) wanted.emplace_back(4 * k, &others->field(name));
+    }
     for (std::size_t first = rows.first; first < rows.end(); first += batch_rows) {
       const std::string_view batch =
           file.read(offset + first * stride, std::min(rows.end() - first, batch_rows) * stride, "particles");
@@ -103,6 +108,8 @@ TipsyExtras read_rows(InputFile& file, const TipsyLayout& layout, Share own, Sna
                                       velocity.vector(row + 4 + 3 * position.width),
                                       {family.type}});
         const char* floats = row + layout.floats_offset();
+        for (const auto& [at, field] : wanted)
+          field->set(snapshot.particles.size() - 1, single.at(floats + at));
         // Later versions of Bonsai have a part of the id here.
         const auto softening = decode<float>(floats + 4 * family.softening, layout.swapped);
         snapshot.softenings.push_back(
@@ -128,6 +135,7 @@ void interpret_extras(const TipsyExtras& extras, Loaded& loaded) {
   const std::int64_t largest = snapshot.ranks().most(extras.largest_potential);
   if (largest > 0 && largest < largest_id) {
     loaded.notes.emplace_back("its potentials are integers, and are taken as ids, as Bonsai writes them");
+    loaded.other_fields.all().erase("potential");
     return;
   }
   if (largest > 0) loaded.skip("potential");
@@ -187,7 +195,12 @@ Loaded read_tipsy(const fs::path& path, const ReadOptions& options) {
   const fs::path ids = tipsy_ids_path(path);
   require_same_input(ranks, {&ids, 1});
   const Share own = reserve_slice(snapshot, layout.count(), options);
-  interpret_extras(read_together(ranks, [&] { return read_rows(file, layout, own, snapshot); }), loaded);
+  interpret_extras(read_together(ranks,
+                                 [&] {
+                                   return read_rows(file, layout, own, snapshot,
+                                                    options.other_fields ? &loaded.other_fields : nullptr);
+                                 }),
+                   loaded);
   read_together(ranks, [&] {
     if (std::error_code absent; !fs::exists(ids, absent)) return;
     loaded.notes.clear();

@@ -1,0 +1,131 @@
+#include "app/engine/forces/force_calculator.hpp"
+
+#include "app/engine/queries/queries.hpp"
+#include "app/engine/run/loading.hpp"
+#include "app/engine/run/run_model.hpp"
+#include "app/engine/workers/placement/device_choice.hpp"
+#include "compute/model/option_name.hpp"
+#include "compute/model/parallel.hpp"
+
+namespace polyglow {
+
+ForceCalculator::ForceCalculator(std::vector<DeviceInfo> devices, const WorkerPlan& plan)
+    : workers_(std::move(devices), plan, std::nullopt, single_process(), {}),
+      recovery_(*this, workers_, plan.by_default) {}
+
+Footprint ForceCalculator::footprint() const {
+  const Gravity& gravity = physics().gravity;
+  Footprint footprint(physics().parameters, gravity.softening_levels.size(), gravity.extended);
+  footprint.tracers = gravity.tracers;
+  return footprint;
+}
+
+void ForceCalculator::start_workers() {
+  loaded_.reset();
+  // A worker that hung may still write to the old state.
+  state_.reset();
+  workers_.start(configuration_);
+  started_precision_ = configuration_.precision();
+}
+
+bool ForceCalculator::find(const ForceProblem& problem, const Preferences& wanted, const ForceArrays& out,
+                           const std::stop_token& stop) {
+  configuration_ =
+      configure(problem, wanted, hardware_of(workers_.plan(), workers_.devices(), workers_.cluster()));
+  if (problem.wanted_rows() == 0) return true;
+  if (configuration_.precision() != started_precision_) workers_.stop();
+  bool found = false;
+  recovery_.run([&] {
+    Gravity& gravity = configuration_.physics->gravity;
+    const std::optional<bool> fixed = fixed_precision(physics());
+    gravity.extended = fixed.value_or(false);
+    load(problem);
+    found = evaluate(problem, stop);
+    if (found && !fixed) {
+      const auto choice = find_needed_precision(
+          workers_, physics(), physics().parameters.time_step / configuration_.units.time, stop);
+      gravity.extended = choice && choice->extended;
+      if (gravity.extended) load(problem);
+      found = choice && (!gravity.extended || evaluate(problem, stop));
+    }
+    if (found) read(problem, out);
+  });
+  return found;
+}
+
+/// Whether the worker's shard and solver suit this problem once they have its positions and masses.
+/// Softenings and residues have columns of their own, and the direct solver notes which rows are tracers as
+/// it loads them.
+bool ForceCalculator::only_positions_differ() const {
+  const Gravity& gravity = physics().gravity;
+  return alone() && loaded_ && loaded_->count == count() && loaded_->gravity == gravity && !gravity.mixed() &&
+         !gravity.extended && (!gravity.tracers || traits_of(gravity.solver).migrates);
+}
+
+void ForceCalculator::load(const ForceProblem& problem) {
+  const bool in_place = only_positions_differ();
+  if (!in_place) {
+    check_memory(count(), footprint(), workers_.plan(), workers_.devices());
+    loaded_.reset();
+    state_ = std::make_shared<HostState>(HostState::at_rest(count(), physics().parameters));
+    state_->set_extended(physics().gravity.extended);
+  }
+  state_->set_units(configuration_.units);
+  for_each_row(count(), [&](std::size_t row) {
+    state_->place(row, problem.position(row), problem.mass(row));
+    if (!in_place)
+      state_->soften(
+          row, row < problem.softenings.size() ? problem.softenings[row] : physics().parameters.softening);
+  });
+  if (in_place)
+    return workers_.pool().each([state = state_](Worker& worker) { worker.forces().load_positions(*state); });
+
+  workers_.divide(count(), footprint());
+  workers_.pool().each([next = configuration_](Worker& worker) { worker.reconfigure(next); });
+  const auto load =
+      std::make_shared<const WorkerLoad>(prepare_load(state_, workers_, physics().gravity, false));
+  workers_.pool().each([load](Worker& worker) { worker.load(*load); });
+  loaded_ = physics();
+}
+
+/// Leaves the forces in the shards. An approximate solver is calibrated on the rows that are wanted.
+bool ForceCalculator::evaluate(const ForceProblem& problem, const std::stop_token& stop) {
+  const auto find_forces = [&](double scale) {
+    if (!workers_.pool().all([scale, stop](Worker& worker) { return worker.forces().evaluate(scale, stop); }))
+      return false;
+    workers_.pool().each([in_place = alone()](Worker& worker) {
+      in_place ? worker.forces().adopt_forces_in_place() : worker.forces().adopt_forces(false);
+    });
+    return true;
+  };
+  if (!physics().solver().calibration_interval()) return find_forces(1);
+  const auto trial = [&](double scale) {
+    return find_forces(scale) ? sample_force_error(workers_, physics(), stop, problem.first_wanted_row())
+                              : std::nullopt;
+  };
+  return physics().solver().calibrate(physics().gravity, std::nullopt, trial).has_value();
+}
+
+void ForceCalculator::read(const ForceProblem& problem, const ForceArrays& out) {
+  if (alone()) {
+    workers_.pool().each(
+        [state = state_](Worker& worker) { worker.shard().download(Column::force, *state); });
+  } else {
+    download_state(workers_, state_, count());
+  }
+  const std::size_t first = problem.first_wanted_row();
+  std::atomic<bool> overflowed = false;
+  for_each_row(count(), [&, in_order = alone()](std::size_t row) {
+    const std::size_t index = in_order ? row : state_->input_index(row);
+    if (index < first) return;
+    const auto [acceleration, potential] = state_->force(row);
+    if (!std::isfinite(acceleration.x + acceleration.y + acceleration.z + potential)) overflowed = true;
+    if (!out.potentials.empty()) out.potentials[index - first] = potential;
+    if (!out.accelerations.empty()) std::copy_n(&acceleration.x, 3, &out.accelerations[3 * (index - first)]);
+  });
+  if (overflowed)
+    throw NotFinite("a force overflowed, most likely because two particles nearly coincide; give a " +
+                    option_name("softening"));
+}
+
+}  // namespace polyglow

@@ -1,0 +1,97 @@
+#include "app/io/reports/analysis_report.hpp"
+
+#include <fmt/format.h>
+
+#include <glm/geometric.hpp>
+
+namespace polyglow {
+namespace {
+
+NamedValues values_of(const Shell& shell) {
+  return {{"radius", shell.inner > 0 ? std::sqrt(shell.inner * shell.outer) : shell.outer / 2},
+          {"inner", shell.inner},
+          {"outer", shell.outer},
+          {"density", shell.density},
+          {"enclosed_mass", shell.enclosed_mass},
+          {"dispersion", glm::length(shell.dispersion) / std::sqrt(3.0)},
+          {"radial_dispersion", shell.dispersion.x},
+          {"polar_dispersion", shell.dispersion.y},
+          {"azimuthal_dispersion", shell.dispersion.z},
+          {"radial_velocity", shell.mean_velocity.x},
+          {"rotation", shell.mean_velocity.z}};
+}
+
+NamedValues values_of(const ComponentAnalysis& component) {
+  NamedValues values{{"bound_mass", component.bound_mass},
+                     {"kinetic", component.kinetic},
+                     {"potential", component.potential},
+                     {"energy", component.kinetic + component.potential}};
+  for (std::size_t k = 0; k < component.radii.size(); ++k)
+    values.emplace_back(fmt::format("r{:.0f}", 100 * lagrangian_fractions.at(k)), component.radii[k]);
+  return values;
+}
+
+NamedValues values_of(const BodyOrbit& orbit) {
+  const Orbit& own = orbit.elements;
+  return {{"semi_major_axis", own.semi_major_axis},
+          {"eccentricity", own.eccentricity},
+          {"inclination", own.inclination},
+          {"node", own.node},
+          {"periapsis", own.periapsis},
+          {"longitude", own.longitude},
+          {"period", orbit.period}};
+}
+
+Json profile_json(std::span<const Shell> shells) {
+  Json profile{{"count", Json::array()}};
+  for (const auto& [name, value] : values_of(Shell())) profile[name] = Json::array();
+  for (const Shell& shell : shells) {
+    profile["count"].push_back(shell.count);
+    for (const auto& [name, value] : values_of(shell)) profile[name].push_back(value);
+  }
+  return profile;
+}
+
+}  // namespace
+
+Json analysis_json(const Analysis& analysis) {
+  Json all{{"time", analysis.time}, {"components", Json::array()}, {"orbits", Json::array()}};
+  for (const ComponentAnalysis& component : analysis.components) {
+    Json own{{"name", component.name()},
+             {"count", component.count},
+             {"mass", component.mass},
+             {"centre", to_json(component.centre)},
+             {"velocity", to_json(component.velocity)},
+             {"axis", to_json(component.axis)}};
+    for (const auto& [name, value] : values_of(component)) own[name] = value;
+    own["profile"] = profile_json(component.profile);
+    all["components"].push_back(own);
+  }
+  for (const BodyOrbit& orbit : analysis.orbits) {
+    Json own{{"body", orbit.body}, {"primary", orbit.primary}};
+    for (const auto& [name, value] : values_of(orbit)) own[name] = value;
+    all["orbits"].push_back(own);
+  }
+  return all;
+}
+
+NamedValues diagnostics_columns(const Analysis& analysis) {
+  NamedValues columns;
+  const auto add = [&](const std::string& owner, const NamedValues& values) {
+    for (const auto& [name, value] : values) columns.emplace_back(fmt::format("{}_{}", owner, name), value);
+  };
+  for (const ComponentAnalysis& component : analysis.components) {
+    const glm::dvec3& at = component.centre;
+    const glm::dvec3& v = component.velocity;
+    add(component.name(), {{"x", at.x}, {"y", at.y}, {"z", at.z}, {"vx", v.x}, {"vy", v.y}, {"vz", v.z}});
+    add(component.name(), values_of(component));
+  }
+  for (const BodyOrbit& orbit : analysis.orbits) {
+    const std::string name = fmt::format("body{}", orbit.body);
+    add(name, {{"primary", static_cast<double>(orbit.primary)}});
+    add(name, values_of(orbit));
+  }
+  return columns;
+}
+
+}  // namespace polyglow
