@@ -15,7 +15,7 @@ class RowOrder {
         interval_(block_steps ? 1 : 16) {}
 
   /// Call it once for each step. Now and then, it makes the shard's rows the tree's own particles, in the
-  /// tree's order, and returns true. That overwrites the shard's next forces.
+  /// tree's order, and returns true. That overwrites the shard's next forces, and updates the tree's places.
   bool renew_if_due(Shard& state, const Tree& tree);
 
  private:

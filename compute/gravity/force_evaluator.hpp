@@ -30,6 +30,33 @@ struct DueList {
   std::size_t most;          ///< The list is never longer than this.
 };
 
+/// The accelerations of some particles, in device units.
+using SampleForces = std::vector<glm::dvec3>;
+
+/// What an approximate solver offers for its calibration on a sample of a large system. The calls return
+/// nothing or false if they are abandoned.
+class SampleEvaluator {
+ public:
+  virtual ~SampleEvaluator() = default;
+
+  /// Collective. Returns the accelerations of this worker's rows, with errors far below the solver's
+  /// accuracy. `sizes` has about their sizes. It must follow a probe(), or an evaluation whose own rows were
+  /// kept.
+  virtual std::optional<SampleForces> find_reference(Shard& state, std::span<const cl_uint> rows,
+                                                     std::span<const float> sizes, DeviceExchange& exchange,
+                                                     LaunchScheduler& scheduler) = 0;
+
+  // For a member that is alone, these three do the work of an evaluation from scratch, with the same bits.
+
+  /// Does all that does not depend on the tolerance.
+  virtual bool begin_probes(Shard& state, std::span<const cl_uint> rows, DeviceExchange& exchange,
+                            LaunchScheduler& scheduler) = 0;
+  /// Returns the accelerations of those rows alone.
+  virtual std::optional<SampleForces> probe(double tolerance_scale, LaunchScheduler& scheduler) = 0;
+  /// Writes the force column of all rows, at the tolerance of the last probe.
+  virtual bool finish_probes(Shard& state, LaunchScheduler& scheduler) = 0;
+};
+
 /// One worker's part in finding the forces of the whole system, as a Solver makes it. Only that worker's
 /// thread may use it. A particle's force depends on the positions, the masses and the last accelerations
 /// alone, and never on the split or on timing.
@@ -64,6 +91,8 @@ class ForceEvaluator {
   /// incoming rows, but only one member answers for each particle. Needs single precision. Returns false if
   /// abandoned.
   virtual bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) = 0;
+  /// It is null for an exact solver.
+  virtual SampleEvaluator* sample_evaluator() { return nullptr; }
   /// Returns the whole system's positions if this worker has them, and otherwise null. They are valid between
   /// a step and the next evaluation.
   [[nodiscard]] virtual const cl::Buffer* all_positions(const Shard& /*state*/) const { return nullptr; }

@@ -24,7 +24,8 @@ std::vector<SampledParticle> Sampler::pick(const Shard& state, std::span<const s
   for (std::size_t k = 0; k < count; ++k) {
     if (found[k] != 0)
       samples.push_back({input_indices[k], rows[5 * k], rows[5 * k + 3], rows[5 * k + 1],
-                         rows[5 * k + 2] + rows[5 * k + 4], rows[5 * k + 2].w, rows[5 * k + 1].w});
+                         rows[5 * k + 2] + rows[5 * k + 4], rows[5 * k + 2].w, rows[5 * k + 1].w,
+                         found[k] - 1});
   }
   return samples;
 }

@@ -16,6 +16,7 @@ struct SampledParticle {
   glm::dvec3 velocity{0};
   double smoothing = 0;
   double softening = 0;
+  std::size_t row = 0;  ///< Its row in the shard of the worker that has it.
 
   [[nodiscard]] glm::dvec3 position() const { return rounded_position + position_residue; }
 };

@@ -72,6 +72,9 @@ class Tree {
   [[nodiscard]] const cl::Buffer& places() const { return places_.get(); }
   /// A ushort for each sorted particle: the rank of the split before it.
   [[nodiscard]] const cl::Buffer& ranks() const { return ranks_.get(); }
+  /// A uint for each sorted particle: how many leaves start at or before it. Using spare_floats() overwrites
+  /// it.
+  [[nodiscard]] const cl::Buffer& leaves_so_far() const { return leaves_so_far_.get(); }
   /// A buffer with a float for each particle, which is free for any use until the next build.
   [[nodiscard]] const cl::Buffer& spare_floats() const { return leaves_so_far_.get(); }
 

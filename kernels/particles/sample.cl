@@ -2,7 +2,7 @@
 
 // Finds the particles whose input indices are in the sorted list `wanted`. picked[5 k] receives the position
 // of the kth, and the next entries its acceleration with its softening, and its velocity with its smoothing
-// length. If the state is `extended`, the residues of its position and velocity follow. Only `wide` indices
+// length. If the state is `extended`, the residues of its position and velocity follow. found[k] receives its row plus 1. Only `wide` indices
 // have high words. One work item handles one row.
 kernel void pick(global const uint2* restrict labels, uint wide, global const uint* restrict index_highs,
                  global const real4* restrict positions, global const real4* restrict forces,
@@ -30,7 +30,7 @@ kernel void pick(global const uint2* restrict labels, uint wide, global const ui
     picked[5 * k + 3] = residues[row];
     picked[5 * k + 4] = velocity_residues[row];
   }
-  found[k] = 1;
+  found[k] = row + 1;
 }
 
 // Copies the position and mass of each particle whose input index is a multiple of `stride` to picked[index /

@@ -158,6 +158,10 @@ INLINE bool accepts_m2l(float radius, float allowed_error, const Source* source,
                         float4 error_limits) {
   const float inverse = inverse_root(squared);
   if (!((radius + source->radius) * inverse < 0.95F)) return false;
+#ifdef ONE_SOURCE_AT_A_TIME
+  // The estimates below would accept it too, in a rough walk.
+  if (allowed_error == INFINITY) return true;
+#endif
   const KernelErrors kernel_errors = kernel_errors_of(source->softenings, radius + source->radius, inverse);
   // The geometric mean of the source's bounding and rms radii bounds the fourth moment of its mass.
   const float angle = (radius + native_sqrt(source->radius * source->properties.y)) * inverse;

@@ -44,5 +44,6 @@ def python():
 
 @pytest.fixture(scope="session")
 def sphere():
-    """A Plummer sphere that is large enough for the tree, and one that is not."""
-    return {"tree": polyglow.load("plummer", count=20_000), "direct": polyglow.load("plummer", count=500)}
+    """Plummer spheres for each solver, and one so large that the tree is calibrated by probes."""
+    counts = {"direct": 500, "tree": 20_000, "large": 110_000}
+    return {name: polyglow.load("plummer", count=count) for name, count in counts.items()}

@@ -51,7 +51,7 @@ def test_a_function_gives_the_force_of_its_analytic_twin(function, field):
 @pytest.mark.parametrize("precision", ["single", "double"])
 def test_the_devices_evaluate_several_grids_as_the_host_does(precision):
     bar = polyglow.sample_field(lambda x: np.log(1 + x**2 @ [1, 1.5, 2]) / 2 + 1e4, extent=20, scale=0.1, tolerance=1e-3)
-    lump = polyglow.sample_field(disk, extent=100, centre=(1, 2, 3))
+    lump = polyglow.sample_field(lambda x: disk(*(x - [1, 2, 3]).T), extent=100, centre=(1, 2, 3))
     assert bar.shape[2] > 1
     assert lump.shape[2] == 1
     # Some points are beyond the first grid, and some on its axis.
@@ -78,7 +78,7 @@ def test_an_orbit_with_no_options_follows_galpy_backwards():
 
 def test_gala_potentials_come_in_the_units_of_the_system():
     halo = gp.LogarithmicPotential(v_c=200 * u.km / u.s, r_h=10, q1=1, q2=0.9, q3=0.8, phi=0.3, units=galactic)
-    for potential in (gp.MilkyWayPotential2022(), halo):
+    for potential in (gp.MilkyWayPotential(version="v2"), halo):
         run = Simulation(positions=1000 * POINTS * u.pc, masses=0 * u.Msun, field=potential, dt=1 * u.Myr)
         truth = potential.acceleration(POINTS.T).T
         assert worst(run.accelerations.to_value(truth.unit), truth.value) < max(1e-4, 2 * run.sampled_fields[0].error) < 2e-3

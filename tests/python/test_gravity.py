@@ -36,6 +36,8 @@ def test_two_masses_obey_newton():
     [
         ("tree", "--softening 0.01", {"softening": 0.01}),
         ("tree", "--softening 0 --devices 0,0 --G 4.3e4", {"devices": [0, 0], "G": 4.3e4}),
+        ("large", "--softening 0.01 --devices 0,0,0", {"softening": 0.01}),
+        ("large", "--softening 0.03 --softening-kernel spline", {"softening": 0.03, "softening_kernel": "spline"}),
         ("direct", "--softening 0.02 --softening-kernel spline", {"softening": 0.02, "softening_kernel": "spline"}),
         ("direct", "--softening 0 --precision double", {"precision": "double"}),
     ],
@@ -64,7 +66,7 @@ def test_takes_a_softening_for_each_particle(cli, sphere):
     np.testing.assert_allclose(found, exact(own.positions, own.masses, targets, softenings)[1], 1e-5)
 
 
-@pytest.mark.parametrize("solver", ["tree", "direct"])
+@pytest.mark.parametrize("solver", ["large", "tree", "direct"])
 def test_targets_have_the_accuracy_inside_and_far_outside(sphere, solver):
     own = sphere[solver]
     random = np.random.default_rng(1)

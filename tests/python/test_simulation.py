@@ -91,7 +91,7 @@ def test_kicks_act_as_a_field_does_and_are_no_error(sphere, keywords):
 
 
 def test_a_kick_at_the_start_is_kept_by_checkpoints():
-    run = Simulation("figure-eight")
+    run = Simulation("figure-eight", precision="double")
     before = run.velocities
     run.kick([0, 0, 0.25])
     np.testing.assert_allclose(run.velocities - before, [[0, 0, 0.25]] * 3, atol=1e-15)

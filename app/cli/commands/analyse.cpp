@@ -55,8 +55,10 @@ void print_analysis(const Json& analysis) {
 
 void analyse_command(const Options& options, Cluster& cluster) {
   options.analysis.check();
+  // It chooses the precision and the softenings as a run does, so the results are those of its first
+  // diagnostics.
   Options still = options;
-  still.only_forces = true;
+  still.steps = 1;
   Setup setup = set_up(still, cluster);
   with_fault_reporting(options, setup.devices, cluster, [&](const FaultPolicy& fault_policy) {
     Simulation simulation(std::move(setup.input), setup.parameters, setup.devices, setup.plan, std::nullopt,

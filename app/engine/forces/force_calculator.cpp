@@ -99,11 +99,24 @@ bool ForceCalculator::evaluate(const ForceProblem& problem, const std::stop_toke
     return true;
   };
   if (!physics().solver().calibration_interval()) return find_forces(1);
-  const auto trial = [&](double scale) {
-    return find_forces(scale) ? sample_force_error(workers_, physics(), stop, problem.first_wanted_row())
-                              : std::nullopt;
-  };
+  const auto reference = ForceErrorSample::quickest_for(physics());
+  ForceErrorSample sample(workers_, physics(), reference, problem.first_wanted_row());
+  if (alone() && reference == ForceErrorSample::Reference::walk) return evaluate_by_probes(sample, stop);
+  const auto trial = [&](double scale) { return find_forces(scale) ? sample.measure(stop) : std::nullopt; };
   return physics().solver().calibrate(physics().gravity, std::nullopt, trial).has_value();
+}
+
+/// Gives the same forces, but each trial finds only those of the sample.
+bool ForceCalculator::evaluate_by_probes(ForceErrorSample& sample, const std::stop_token& stop) {
+  WorkerPool& pool = workers_.pool();
+  const std::vector<cl_uint> rows(sample.indices().begin(), sample.indices().end());
+  const auto trial = [&](double scale) {
+    const auto probed = pool.ask([scale](Worker& worker) { return worker.forces().probe(scale); }).front();
+    return probed ? sample.measure(*probed, stop) : std::nullopt;
+  };
+  return pool.all([rows, stop](Worker& worker) { return worker.forces().begin_probes(rows, stop); }) &&
+         physics().solver().calibrate(physics().gravity, std::nullopt, trial) &&
+         pool.all([](Worker& worker) { return worker.forces().finish_probes(); });
 }
 
 void ForceCalculator::read(const ForceProblem& problem, const ForceArrays& out) {

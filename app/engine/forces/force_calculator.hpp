@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/engine/forces/force_problem.hpp"
+#include "app/engine/queries/force_error.hpp"
 #include "app/engine/recovery/recovery.hpp"
 
 namespace polyglow {
@@ -34,6 +35,7 @@ class ForceCalculator final : private Recoverable {
   [[nodiscard]] bool only_positions_differ() const;
   void load(const ForceProblem& problem);
   bool evaluate(const ForceProblem& problem, const std::stop_token& stop);
+  bool evaluate_by_probes(ForceErrorSample& sample, const std::stop_token& stop);
   void read(const ForceProblem& problem, const ForceArrays& out);
 
   Deployment workers_;

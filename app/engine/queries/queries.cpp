@@ -4,17 +4,21 @@
 #include <numeric>
 
 #include "compute/model/ranks/collectives.hpp"
-#include "compute/model/statistics.hpp"
 
 namespace polyglow {
 
 std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<const std::size_t> input_indices,
                                               bool as_drawn) {
-  std::vector<SampledParticle> own;
   const std::vector wanted(input_indices.begin(), input_indices.end());
-  for (const auto& part :
-       workers.pool().ask([wanted, as_drawn](Worker& worker) { return worker.sample(wanted, as_drawn); }))
-    own.insert(own.end(), part.begin(), part.end());
+  return join_samples(workers, workers.pool().ask([wanted, as_drawn](Worker& worker) {
+    return worker.sample(wanted, as_drawn);
+  }));
+}
+
+std::vector<SampledParticle> join_samples(Deployment& workers,
+                                          std::span<const std::vector<SampledParticle>> by_worker) {
+  std::vector<SampledParticle> own;
+  for (const auto& part : by_worker) own.insert(own.end(), part.begin(), part.end());
   std::vector<SampledParticle> all = workers.cluster().gather(own);
   std::ranges::sort(all, {}, &SampledParticle::input_index);
   return all;
@@ -65,21 +69,6 @@ std::vector<double> measure_radii(Deployment& workers, const Units& units, glm::
   });
   for (double& radius : radii) radius *= units.length;
   return radii;
-}
-
-std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,
-                                         const std::stop_token& stop, std::size_t first) {
-  std::vector<std::size_t> indices = spread_indices(physics.count - first, 2048);
-  for (std::size_t& index : indices) index += first;
-  const std::vector<SampledParticle> sample = sample_particles(workers, indices);
-  const auto parts = workers.ask_unless_stopped(
-      [sample, stop](Worker& worker) { return worker.forces().sum_exactly(sample, stop); });
-  if (!parts) return std::nullopt;
-  ExactAccelerations own(parts->front().size());
-  for (const ExactAccelerations& part : *parts) add_accelerations(own, part);
-  ExactAccelerations all(own.size());
-  add_accelerations(all, workers.cluster().gather(own));
-  return quantile(force_errors(sample, all, physics.gravity), 0.99);
 }
 
 std::optional<PrecisionChoice> find_needed_precision(Deployment& workers, const Physics& physics,

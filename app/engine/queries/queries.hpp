@@ -11,6 +11,10 @@ namespace polyglow {
 std::vector<SampledParticle> sample_particles(Deployment& workers, std::span<const std::size_t> input_indices,
                                               bool as_drawn = false);
 
+/// Joins the samples of this process's workers to those of all others, in input order.
+std::vector<SampledParticle> join_samples(Deployment& workers,
+                                          std::span<const std::vector<SampledParticle>> by_worker);
+
 /// Returns the input index of the visible particle that a pixel points at. Pixels are counted from the bottom
 /// left.
 std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, glm::dvec2 pixel);
@@ -36,12 +40,6 @@ auto sum_shells(Deployment& workers, const Query& query) {
 /// mass are in those of the devices.
 std::vector<double> measure_radii(Deployment& workers, const Units& units, glm::dvec3 centre, double mass,
                                   std::size_t component);
-
-/// Returns the 99th percentile of the relative error of the state's forces, over a fixed sample of 2,048
-/// particles, against direct summation. The sample is of those from the input index `first` on. Returns
-/// nothing if stopped.
-std::optional<double> sample_force_error(Deployment& workers, const Physics& physics,
-                                         const std::stop_token& stop, std::size_t first = 0);
 
 /// Decides whether a run in single precision needs residues, given a step of that length in device units.
 /// Returns nothing if stopped.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "app/engine/failure.hpp"
+#include "app/engine/queries/force_error.hpp"
 #include "app/engine/queries/queries.hpp"
 #include "app/engine/run/load_balancing.hpp"
 #include "compute/model/option_name.hpp"
@@ -58,14 +59,18 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
     return true;
 
   std::optional<double> error;
+  const auto reference = ForceErrorSample::quickest_for(physics);
+  ForceErrorSample sample(workers_, physics, reference);
   const auto last = state_.run.initial_totals ? std::optional(state_.run.tolerance_scale) : std::nullopt;
   const auto scale = physics.solver().calibrate(physics.gravity, last, [&](double tried) {
-    return error = find_forces(tried, stop) ? sample_force_error(workers_, physics, stop) : std::nullopt;
+    return error = find_forces(tried, stop) ? sample.measure(stop) : std::nullopt;
   });
   if (!scale) return false;
   state_.run.tolerance_scale = *scale;
   state_.run.calibrated = true;
-  state_.measured.force_error = error;
+  // The error that is reported is always that against direct sums.
+  state_.measured.force_error = reference == ForceErrorSample::Reference::direct ? error : std::nullopt;
+  discard_work_times(workers_);
   return true;
 }
 
@@ -129,7 +134,8 @@ std::optional<Totals> ForceControl::totals(const std::stop_token& stop) {
 std::optional<double> ForceControl::force_error(const std::stop_token& stop) {
   if (!traits_of(state_.parameters().solver).approximate || !totals(stop)) return std::nullopt;
   if (!state_.measured.force_error)
-    state_.measured.force_error = sample_force_error(workers_, state_.physics(), stop);
+    state_.measured.force_error =
+        ForceErrorSample(workers_, state_.physics(), ForceErrorSample::Reference::direct).measure(stop);
   return state_.measured.force_error;
 }
 

@@ -26,18 +26,18 @@ def _scaled(function: Callable[[Reals, float], Any], units: Units | None, kpc: f
     length = 1 if units is None else units.length / (kpc * _KPC.length)
     energy = 1 if units is None else (km_s * _KPC.velocity / units.velocity) ** 2
     trial = np.array([[0.7, 0.3, 0.1], [-2.0, 5.0, 1.3], [11.0, -17.0, 6.0]])
-    if not all(np.allclose(function(trial, 0), function(trial, t), 1e-12, 0, True) for t in (-37.3, 0.41, 37.3)):
+    if not all(np.allclose(function(trial, 0.0), function(trial, t), 1e-12, 0, True) for t in (-37.3, 0.41, 37.3)):
         raise InputError(
             "the potential changes with time, and a field is fixed; to hold it at one time, give a function of position"
         )
-    return lambda points: energy * np.asarray(function(points * length, 0), np.float64)
+    return lambda points: energy * np.asarray(function(points * length, 0.0), np.float64)
 
 
 def _from_galpy(potential: Any, units: Units | None) -> Function:
-    from galpy.potential import DissipativeForce, evaluatePotentials
+    from galpy.potential import evaluatePotentials
     from galpy.util.conversion import get_physical
 
-    if isinstance(potential, DissipativeForce.DissipativeForce) or getattr(potential, "isDissipative", False):
+    if getattr(potential, "isDissipative", False):
         raise InputError("a dissipative force has no potential, so it cannot be a field; leave it out")
 
     def at(points: Reals, time: float) -> Any:

@@ -88,15 +88,12 @@ void add_accelerations(ExactAccelerations& total, std::span<const std::uint64_t>
   for (std::size_t i = 0; i < parts.size(); ++i) total[i % total.size()] += parts[i];
 }
 
-std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactAccelerations& sums,
-                                 const Gravity& gravity) {
-  std::vector<double> errors;
-  for (std::size_t k = 0; k < samples.size(); ++k) {
-    const glm::dvec3 truth = exact_acceleration(samples[k], k, sums, gravity);
-    const double error = glm::distance(samples[k].acceleration, truth);
-    errors.push_back(error == 0 ? 0 : error / glm::length(truth));
-  }
-  return errors;
+std::vector<glm::dvec3> exact_accelerations(std::span<const SampledParticle> samples,
+                                            const ExactAccelerations& sums, const Gravity& gravity) {
+  std::vector<glm::dvec3> accelerations(samples.size());
+  for (std::size_t k = 0; k < samples.size(); ++k)
+    accelerations[k] = exact_acceleration(samples[k], k, sums, gravity);
+  return accelerations;
 }
 
 }  // namespace polyglow

@@ -43,8 +43,8 @@ std::size_t exact_sum_size(std::size_t samples);
 /// Adds to `total` one or more sums of its size, which `parts` holds end to end.
 void add_accelerations(ExactAccelerations& total, std::span<const std::uint64_t> parts);
 
-/// The relative error of each sample's acceleration, given the sums over all particles.
-std::vector<double> force_errors(std::span<const SampledParticle> samples, const ExactAccelerations& sums,
-                                 const Gravity& gravity);
+/// Converts the whole system's sums for a sample to its accelerations, in device units.
+std::vector<glm::dvec3> exact_accelerations(std::span<const SampledParticle> samples,
+                                            const ExactAccelerations& sums, const Gravity& gravity);
 
 }  // namespace polyglow

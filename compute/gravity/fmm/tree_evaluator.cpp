@@ -1,6 +1,7 @@
 #include "compute/gravity/fmm/tree_evaluator.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "compute/gravity/fmm/tree_layout.hpp"
 
@@ -8,6 +9,10 @@ namespace polyglow {
 namespace {
 
 using WorkKind = LaunchScheduler::WorkKind;
+
+/// The reference of a calibration is this many times as far from the truth as the accuracy allows. Its errors
+/// add to the tree's in quadrature, so they change what is measured by well under a per cent.
+constexpr double reference_error = 1.0 / 32;
 
 Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   const double wanted = gravity.accuracy * tolerance_scale;
@@ -57,6 +62,7 @@ bool TreeEvaluator::shift_borders(const Partition& partition) {
 /// Migrates, sorts and builds. Returns nothing if all workers know that the step is abandoned, and otherwise
 /// whether this one is still active.
 std::optional<bool> TreeEvaluator::build(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {
+  probed_ = false;
   // An abandoned step may have left incoming rows.
   state.keep(state.count());
   if (!distributed_) {
@@ -107,22 +113,73 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
   bool active = *built;
   const Share own = tree_.own_particles();
   if (evaluation.from_scratch) {
-    // The acceptance criterion needs the size of each acceleration. A walk with no limit on its error is
-    // quick, and finds that to a few percent.
-    active = walk(active, state, false, exchange, scheduler);
-    if (active)
-      device_.launch(record_acceleration_sizes_, {state.rows()}, state.rows(), tree_.places(), own.first,
-                     own.count, sorted_forces(), state.acceleration_sizes());
+    active = walk_roughly(active, state, exchange, scheduler);
     if (replica_ && !gather_replica(active, state, exchange, scheduler)) return false;
   }
   return walk(active, state, true, exchange, scheduler) &&
          launch_whole(scheduler, device_, "results", 100 * static_cast<double>(own.count), [&] {
            device_.launch(smoothing_lengths_, {opening_.partial ? 0 : own.count}, tree_.particles(),
                           tree_.sorted_range().count, own.first, own.count, tree_.spare_floats());
-           device_.launch(scatter_results_, {state.rows()}, state.rows(), tree_.places(), own.first,
-                          own.count, sorted_forces(), tree_.spare_floats(), state.next_forces(),
-                          state.next_smoothing());
+           scatter_results(state, state.next_forces());
          });
+}
+
+void TreeEvaluator::scatter_results(const Shard& state, const cl::Buffer& forces) {
+  const Share own = tree_.own_particles();
+  device_.launch(scatter_results_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
+                 sorted_forces(), tree_.spare_floats(), forces, state.next_smoothing());
+}
+
+/// The acceptance criterion needs the size of each acceleration. A walk with no limit on its error is quick,
+/// and finds that to a few percent.
+bool TreeEvaluator::walk_roughly(bool active, const Shard& state, DeviceExchange& exchange,
+                                 LaunchScheduler& scheduler) {
+  if (!walk(active, state, false, exchange, scheduler)) return false;
+  const Share own = tree_.own_particles();
+  device_.launch(record_acceleration_sizes_, {state.rows()}, state.rows(), tree_.places(), own.first,
+                 own.count, sorted_forces(), state.acceleration_sizes());
+  return true;
+}
+
+std::optional<SampleForces> TreeEvaluator::find_reference(Shard& state, std::span<const cl_uint> rows,
+                                                          std::span<const float> sizes,
+                                                          DeviceExchange& exchange,
+                                                          LaunchScheduler& scheduler) {
+  if (!reference_) {
+    Gravity finer = gravity_;
+    finer.accuracy *= reference_error;
+    reference_.emplace(device_, finer, format_, tree_, form_);
+  }
+  state.stand_still();
+  sample_rows().set_rows(rows);
+  sample_rows().mark_due(state, sizes);
+  if (!reference_->evaluate(state, rows.size(), exchange, scheduler)) return std::nullopt;
+  return sample_rows().read(state.next_forces(), false);
+}
+
+bool TreeEvaluator::begin_probes(Shard& state, std::span<const cl_uint> rows, DeviceExchange& exchange,
+                                 LaunchScheduler& scheduler) {
+  opening_ = opening_for(gravity_, 1);
+  if (!build(state, exchange, scheduler).value() || !walk_roughly(true, state, exchange, scheduler) ||
+      !tree_.sum_moments(sort_.keys(), state.acceleration_sizes(), true, scheduler))
+    return false;
+  sample_rows().set_rows(rows);
+  sample_rows().find_leaves();
+  return true;
+}
+
+std::optional<SampleForces> TreeEvaluator::probe(double tolerance_scale, LaunchScheduler& scheduler) {
+  opening_ = opening_for(gravity_, tolerance_scale);
+  if (!walk_.walk_some(walk_job(scheduler), sample_rows().leaves(), sample_rows().leaves_run()))
+    return std::nullopt;
+  return sample_rows().read(sorted_forces(), true);
+}
+
+bool TreeEvaluator::finish_probes(Shard& state, LaunchScheduler& scheduler) {
+  if (!walk_.walk_every_leaf(walk_job(scheduler))) return false;
+  scatter_results(state, state[Column::force]);
+  probed_ = true;
+  return true;
 }
 
 /// Collective, even on a worker that has abandoned the step and is no longer `active`.
@@ -134,8 +191,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
                                        strengths_known, scheduler);
   if (active && replica_) tree_.check_root();
   if (replica_) scheduler.count_as(WorkKind::repeated);
-  const TreeWalk::Job job{tree_, opening_, static_cast<float>(gravity_.gravitational_constant),
-                          sorted_forces(), scheduler};
+  const TreeWalk::Job job = walk_job(scheduler);
   if (!essential_) {
     active = active && walk_.walk_all(job);
     // Waiting for the moments before the walk would leave the device idle.
@@ -163,7 +219,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
 }
 
 bool TreeEvaluator::find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) {
-  if (!build(state, exchange, scheduler).value_or(false)) return false;
+  if (!std::exchange(probed_, false) && !build(state, exchange, scheduler).value_or(false)) return false;
   const Share own = tree_.own_particles();
   device_.launch(find_neighbours_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
                  tree_.particles(), tree_.sorted_range().count, state.next_forces());

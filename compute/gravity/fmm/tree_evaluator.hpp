@@ -5,6 +5,7 @@
 #include "compute/domain/partition.hpp"
 #include "compute/domain/replica.hpp"
 #include "compute/domain/row_order.hpp"
+#include "compute/gravity/fmm/sample_rows.hpp"
 #include "compute/gravity/fmm/tree_walk.hpp"
 #include "compute/gravity/sparse/sparse_walk.hpp"
 #include "compute/tree/let/locally_essential_tree.hpp"
@@ -14,7 +15,7 @@ namespace polyglow {
 /// One worker's part of the fast multipole method. It sorts and walks only its own domain. For the rest of
 /// the tree, it has either a replica of all the particles, or the locally essential tree that the other
 /// workers send it. The forces have the same bits either way. The device must outlive it.
-class TreeEvaluator final : public ForceEvaluator {
+class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
  public:
   TreeEvaluator(const Device& device, const Gravity& gravity, KernelForm form);
 
@@ -24,6 +25,7 @@ class TreeEvaluator final : public ForceEvaluator {
                 LaunchScheduler& scheduler) override;
   void keep_own_rows(Shard& state) override;
   bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) override;
+  SampleEvaluator* sample_evaluator() override { return this; }
 
  private:
   /// The parts that are needed only beside other workers.
@@ -46,6 +48,20 @@ class TreeEvaluator final : public ForceEvaluator {
     LocallyEssentialTree tree;
   };
 
+  std::optional<SampleForces> find_reference(Shard& state, std::span<const cl_uint> rows,
+                                             std::span<const float> sizes, DeviceExchange& exchange,
+                                             LaunchScheduler& scheduler) override;
+  bool begin_probes(Shard& state, std::span<const cl_uint> rows, DeviceExchange& exchange,
+                    LaunchScheduler& scheduler) override;
+  std::optional<SampleForces> probe(double tolerance_scale, LaunchScheduler& scheduler) override;
+  bool finish_probes(Shard& state, LaunchScheduler& scheduler) override;
+
+  SampleRows& sample_rows() { return sample_rows_ ? *sample_rows_ : sample_rows_.emplace(device_, tree_); }
+  [[nodiscard]] TreeWalk::Job walk_job(LaunchScheduler& scheduler) const {
+    return {tree_, opening_, static_cast<float>(gravity_.gravitational_constant), sorted_forces(), scheduler};
+  }
+  bool walk_roughly(bool active, const Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
+  void scatter_results(const Shard& state, const cl::Buffer& forces);
   std::optional<bool> build(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
   bool gather_replica(bool active, const Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
   bool walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
@@ -74,7 +90,10 @@ class TreeEvaluator final : public ForceEvaluator {
   cl::Kernel find_neighbours_;
   /// With block steps, this serves the substeps in which few particles are due.
   std::optional<SparseWalk> sparse_;
-  bool built_ = false;  ///< Whether the last evaluation used the tree.
+  std::optional<SampleRows> sample_rows_;
+  std::optional<SparseWalk> reference_;
+  bool probed_ = false;  ///< The tree is the one that finish_probes() has just used.
+  bool built_ = false;   ///< Whether the last evaluation used the tree.
 };
 
 }  // namespace polyglow

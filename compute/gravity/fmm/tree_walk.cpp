@@ -51,10 +51,21 @@ bool TreeWalk::walk_all(const Job& job) {
   return walk_early(job) && walk_rest(job);
 }
 
+bool TreeWalk::walk_some(const Job& job, const cl::Buffer& leaves, Share run) {
+  return walk_early(job) && walk_late(job, leaves, run);
+}
+
+bool TreeWalk::walk_every_leaf(const Job& job) {
+  return walk_leaves(job, job.tree.cells(), job.tree.cells_of(0)) && (lists_fit() || walk_all(job));
+}
+
 bool TreeWalk::walk_rest(const Job& job) {
+  return walk_late(job, job.tree.cells(), job.tree.cells_of(0));
+}
+
+bool TreeWalk::walk_late(const Job& job, const cl::Buffer& leaves, Share run) {
   const Tree& tree = job.tree;
-  while (walk_level(job, 1, tree.cells(), tree.cells_of(1)) &&
-         walk_leaves(job, tree.cells(), tree.cells_of(0))) {
+  while (walk_level(job, 1, tree.cells(), tree.cells_of(1)) && walk_leaves(job, leaves, run)) {
     if (lists_fit()) return true;
     if (!walk_early(job)) break;
   }

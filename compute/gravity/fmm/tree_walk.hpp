@@ -23,6 +23,11 @@ class TreeWalk {
 
   /// Walks every cell and leaf. The tree must hold all the nodes that they could open.
   bool walk_all(const Job& job);
+  /// Walks all the cells above the leaves, but only this run of a list of leaves. They get the forces of
+  /// walk_all().
+  bool walk_some(const Job& job, const cl::Buffer& leaves, Share run);
+  /// After walk_some() with the same job, this does what is left of walk_all().
+  bool walk_every_leaf(const Job& job);
 
   // With a locally essential tree, walk_early() comes first. It is followed by walk_rest(), or by the last
   // two.
@@ -44,6 +49,7 @@ class TreeWalk {
   };
 
   bool walk_level(const Job& job, std::size_t level, const cl::Buffer& list, Share run);
+  bool walk_late(const Job& job, const cl::Buffer& leaves, Share run);
   bool walk_leaves(const Job& job, const cl::Buffer& list, Share run);
   bool lists_fit();
   void find_interior(const Tree& tree);

@@ -7,6 +7,7 @@
 
 typedef float16 lane;
 #define LANE_INVERSE_ROOT inverse_roots
+#define ONE_SOURCE_AT_A_TIME
 // This header needs all of the above.
 #include "walk.h"
 

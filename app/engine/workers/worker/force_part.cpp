@@ -85,6 +85,21 @@ std::optional<ExactAccelerations> ForcePart::sum_exactly(std::span<const Sampled
   return exact_sum_->accelerations(*particles_.shard, sample, scheduler_);
 }
 
+std::optional<SampleForces> ForcePart::find_reference(std::span<const cl_uint> rows,
+                                                      std::span<const float> sizes,
+                                                      const std::stop_token& stop) {
+  if (!exchange_) return SampleForces();
+  scheduler_.set_stop(stop);
+  return evaluator_->sample_evaluator()->find_reference(*particles_.shard, rows, sizes, *exchange_,
+                                                        scheduler_);
+}
+
+bool ForcePart::begin_probes(std::span<const cl_uint> rows, const std::stop_token& stop) {
+  scheduler_.set_stop(stop);
+  particles_.shard->stand_still();
+  return evaluator_->sample_evaluator()->begin_probes(*particles_.shard, rows, *exchange_, scheduler_);
+}
+
 std::optional<Headrooms> ForcePart::check_rounding(double time_step, const std::stop_token& stop) {
   if (!exchange_) return Headrooms{};
   scheduler_.set_stop(stop);

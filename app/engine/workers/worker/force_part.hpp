@@ -46,6 +46,17 @@ class ForcePart {
   /// Sums the exact accelerations that its own particles give a sample of the system. Needs single precision.
   std::optional<ExactAccelerations> sum_exactly(std::span<const SampledParticle> sample,
                                                 const std::stop_token& stop);
+  /// Collective. See SampleEvaluator::find_reference().
+  std::optional<SampleForces> find_reference(std::span<const cl_uint> rows, std::span<const float> sizes,
+                                             const std::stop_token& stop);
+  /// These three are SampleEvaluator's too, and need a worker that is alone.
+  bool begin_probes(std::span<const cl_uint> rows, const std::stop_token& stop);
+  std::optional<SampleForces> probe(double tolerance_scale) {
+    return evaluator_->sample_evaluator()->probe(tolerance_scale, scheduler_);
+  }
+  bool finish_probes() {
+    return evaluator_->sample_evaluator()->finish_probes(*particles_.shard, scheduler_);
+  }
   /// Collective. Measures how much longer single precision will be enough for its particles, with a step of
   /// that length in device units. It changes no state.
   std::optional<Headrooms> check_rounding(double time_step, const std::stop_token& stop);
