@@ -13,7 +13,7 @@ install(FILES "${PROJECT_BINARY_DIR}/polyglow-config-version.cmake" DESTINATION 
 
 install(FILES README.md CHANGELOG.md LICENSE NOTICES.md TYPE DOC)
 polyglow_install_licences("${CMAKE_INSTALL_DOCDIR}/licenses" ${POLYGLOW_COMPILED_IN} libimgui-dev|imgui libcli11-dev|cli11)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY assets TYPE DOC FILES_MATCHING PATTERN *.toml PATTERN *.cl)
 
 if(WIN32)

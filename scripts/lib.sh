@@ -53,6 +53,12 @@ unpack_package() {
   rm -r "$download"
 }
 
+# python_tools FOLDER PYTHON PIP_ARGUMENT... installs Python packages into the virtual environment in that folder.
+python_tools() {
+  [[ -d $1 ]] || "$2" -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --no-compile --only-binary :all: "${@:3}" >&2
+}
+
 # build TARGET [CMAKE_OPTION...] builds into build/release.
 build() {
   local target=$1

@@ -64,7 +64,7 @@ add_dependencies(polyglow_tests polyglow sharing_layer slow_layer fault_layer di
 # These programs know only the library's public header. The plug-in's host does not even link to the library.
 add_library(library_plugin MODULE library/plugin.cpp)
 add_executable(plugin_host library/plugin_host.cpp)
-add_executable(library_tests main.cpp library/library_test.cpp support/process.cpp)
+add_executable(library_tests main.cpp library/library_test.cpp library/results_test.cpp support/process.cpp)
 add_executable(fit_orbit ../examples/fit_orbit/fit_orbit.cpp)
 add_executable(benchmark_library benchmarks/library.cpp)
 foreach(user library_plugin library_tests fit_orbit benchmark_library)

@@ -2,9 +2,8 @@
 
 import sys
 
-import pynbody
-
 import polyglow
+import pynbody
 
 path = sys.argv[1] if len(sys.argv) > 1 else "galaxy.gadget"
 if len(sys.argv) == 1:

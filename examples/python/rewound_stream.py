@@ -1,10 +1,9 @@
 """Rewinds Palomar 5 from where it is today through galpy's Milky Way, and lets a cluster make its stream from there."""
 
 import numpy as np
+import polyglow
 from astropy import units as u
 from galpy.potential import MWPotential2014
-
-import polyglow
 
 today = [[7.8, 0.2, 16.6]] * u.kpc  # About where the cluster is, from the Galactic centre.
 motion = [[-45.0, -115.0, -15.0]] * u.km / u.s

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-
 import polyglow
 
 run = polyglow.Simulation(Path(__file__).parent.parent / "sinking-satellite.toml")

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-
 import polyglow
+from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
 SOFTENING = 0.001
@@ -64,5 +63,7 @@ if importlib.util.find_spec("pytreegrav"):
 
     # Numba compiles in the first call.
     for quadrupole, theta in ((False, 0.7), (False, 0.4), (False, 0.3), (True, 0.7), (True, 0.5)):
-        peer = partial(pytreegrav.Accel, positions, masses, theta=theta, quadrupole=quadrupole, method="tree", parallel=True)
+        peer = partial(
+            pytreegrav.Accel, positions, masses, theta=theta, quadrupole=quadrupole, method="tree", parallel=True
+        )
         measure(f"pytreegrav, theta {theta}, {'quadrupoles' if quadrupole else 'monopoles'}", peer, newtonian, 1)

@@ -207,7 +207,7 @@ TEST(Library, ThrowsTypedErrorsAndPrintsNothing) {
            {[] { cluster(1, {.physics = "[[field]]\nmodel = 'nfw'"}); }, "line 1: mass is missing"},
            {[&] { Simulation(one, one, {}); }, "need 3 numbers"},
            {[&] { simulation.set_particles(std::vector<Particle>{{.mass = NAN}}); }, "particle 1"},
-           {[&] { simulation.run_until(-1); }, "the clock is at 0"},
+           {[&] { simulation.run_until(NAN); }, "finite"},
            {[&] { simulation.render({.width = 0}); }, "pixels a side"},
            {[&] {
               Simulation(start).render({.up = Vector{1, 0, 0}});

@@ -71,6 +71,20 @@ TEST_P(Ranks, MayHaveDifferentWorkersAndARankZeroWithNoParticles) {
   EXPECT_NEAR(workers[4]["count"].get<double>(), 3000, 200);
 }
 
+TEST_P(Ranks, AnalyseAndRunBackwardsAsOneProcessDoes) {
+  const Arguments analyse{"analyse", "collision", "--count", "3000", "--solver", GetParam(), "--json"};
+  const Exit exit = Process(mpirun() + ranks(3, analyse)).wait();
+  ASSERT_EQ(exit.status, 0) << exit.err;
+  EXPECT_EQ(Json::parse(exit.out), Json::parse(run_polyglow(analyse).out));
+
+  const auto rewind = [&](const std::string& name) {
+    return Arguments{"run", "collision", "--count", "3000", "--solver", GetParam(), "--until", "-0.05", "--output", scratch / name};
+  };
+  EXPECT_EQ(polyglow_json(rewind("one.csv"))["time"], -0.05);
+  ASSERT_EQ(Process(mpirun() + ranks(2, rewind("many.csv"))).wait().status, 0);
+  EXPECT_TRUE(contents(scratch / "many.csv") == contents(scratch / "one.csv"));
+}
+
 TEST_P(Ranks, ResumeFromOneProcessAndHandBackToIt) {
   const Arguments start{"run", "collision", "--count", "3000", "--solver", GetParam(), "--checkpoint"};
   polyglow_json(start + Arguments{scratch / "unbroken", "--steps", "9"});

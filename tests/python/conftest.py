@@ -5,9 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import polyglow
+import pytest
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +33,12 @@ def cli():
 def python():
     def run(*arguments, **environment):
         done = subprocess.run(
-            [sys.executable, *arguments], capture_output=True, text=True, check=False, env=os.environ | environment, timeout=300
+            [sys.executable, *arguments],
+            capture_output=True,
+            text=True,
+            check=False,
+            env=os.environ | environment,
+            timeout=300,
         )
         assert done.returncode == 0, done.stderr
         return done.stdout

@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 import numpy as np
-import pytest
-
 import polyglow
+import pytest
 from polyglow import Simulation
 
 A = 3 * np.pi / 16  # The scale of a Plummer sphere in Henon's units.
@@ -20,7 +19,9 @@ def radii_of(component):
 def test_a_moving_plummer_sphere_has_its_analytic_values():
     own = polyglow.load("plummer", count=60_000)
     place, motion = np.array([30, -20, 5]), np.array([3, 1, -2])
-    run = Simulation(positions=own.positions + place, velocities=own.velocities + motion, masses=own.masses, softening=0.005, dt=0.01)
+    run = Simulation(
+        positions=own.positions + place, velocities=own.velocities + motion, masses=own.masses, softening=0.005, dt=0.01
+    )
     (sphere,) = run.analyse(bins=np.geomspace(0.15, 5, 9)).components.values()
     np.testing.assert_allclose(sphere.centre, place, atol=0.02)
     np.testing.assert_allclose(sphere.velocity, motion, atol=0.002)
@@ -31,8 +32,15 @@ def test_a_moving_plummer_sphere_has_its_analytic_values():
     profile = sphere.profile
     inner, outer = ((1 + (A / r) ** 2) ** -1.5 for r in (profile.inner, profile.outer))
     np.testing.assert_allclose(profile.enclosed_mass, outer, 0.04)
-    np.testing.assert_allclose(profile.density, (outer - inner) / (4 * np.pi / 3 * (profile.outer**3 - profile.inner**3)), 0.06)
-    for dispersion in (profile.dispersion, profile.radial_dispersion, profile.polar_dispersion, profile.azimuthal_dispersion):
+    np.testing.assert_allclose(
+        profile.density, (outer - inner) / (4 * np.pi / 3 * (profile.outer**3 - profile.inner**3)), 0.06
+    )
+    for dispersion in (
+        profile.dispersion,
+        profile.radial_dispersion,
+        profile.polar_dispersion,
+        profile.azimuthal_dispersion,
+    ):
         np.testing.assert_allclose(dispersion, (6 * np.hypot(profile.radius, A)) ** -0.5, 0.05)
     assert np.abs(profile.rotation).max() < 0.03
 
@@ -64,7 +72,8 @@ def stripped():
     stream = 40 * np.hstack([np.cos(along), np.sin(along), 0 * along]) + random.normal(size=(3600, 3))
     return {
         "positions": np.vstack([core.positions + np.array([40, 0, 0]), stream, 10 * host.positions]),
-        "velocities": np.vstack([core.velocities, random.normal(size=(3600, 3)), 3 * host.velocities]) + np.array([0, 2, 0]),
+        "velocities": np.vstack([core.velocities, random.normal(size=(3600, 3)), 3 * host.velocities])
+        + np.array([0, 2, 0]),
         "masses": np.concatenate([np.full(4000, 1 / 400), 90 * host.masses]),
         "types": ["star"] * 4000 + ["halo"] * 1000,
         "softening": 0.02,
@@ -90,7 +99,9 @@ def test_the_bound_mass_of_a_stripped_satellite_is_that_of_plain_unbinding(strip
 
 @pytest.mark.parametrize("solver", ["tree", "direct"])
 def test_neither_the_split_nor_looking_changes_a_bit(stripped, solver):
-    runs = [Simulation(**stripped, solver=solver, **more) for more in ({}, {"devices": [0, 0, 0], "shares": [1, 0, 3]}, {})]
+    runs = [
+        Simulation(**stripped, solver=solver, **more) for more in ({}, {"devices": [0, 0, 0], "shares": [1, 0, 3]}, {})
+    ]
     found = []
     for run in runs[:2]:
         run.step(2)
@@ -113,7 +124,14 @@ def test_a_disk_is_bound_by_its_own_galaxy_alone(cli):
     assert disk["rotation"][-3] > 2 * disk["radial_dispersion"][-3]
 
 
-ELEMENTS = {"semi_major_axis": 2.0, "eccentricity": 0.6, "inclination": 130.0, "node": 40.0, "periapsis": 200.0, "longitude": 300.0}
+ELEMENTS = {
+    "semi_major_axis": 2.0,
+    "eccentricity": 0.6,
+    "inclination": 130.0,
+    "node": 40.0,
+    "periapsis": 200.0,
+    "longitude": 300.0,
+}
 
 
 def test_orbital_elements_are_those_of_the_scene_in_every_report(cli):

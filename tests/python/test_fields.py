@@ -3,13 +3,12 @@ import types
 
 import gala.potential as gp
 import numpy as np
+import polyglow
 import pytest
 from astropy import units as u
 from gala.units import galactic
 from galpy import potential as galpy
 from galpy.orbit import Orbit
-
-import polyglow
 from polyglow import Field, Simulation
 
 KPC = ("kpc", "Msun", "km/s")
@@ -50,7 +49,9 @@ def test_a_function_gives_the_force_of_its_analytic_twin(function, field):
 
 @pytest.mark.parametrize("precision", ["single", "double"])
 def test_the_devices_evaluate_several_grids_as_the_host_does(precision):
-    bar = polyglow.sample_field(lambda x: np.log(1 + x**2 @ [1, 1.5, 2]) / 2 + 1e4, extent=20, scale=0.1, tolerance=1e-3)
+    bar = polyglow.sample_field(
+        lambda x: np.log(1 + x**2 @ [1, 1.5, 2]) / 2 + 1e4, extent=20, scale=0.1, tolerance=1e-3
+    )
     lump = polyglow.sample_field(lambda x: disk(*(x - [1, 2, 3]).T), extent=100, centre=(1, 2, 3))
     assert bar.shape[2] > 1
     assert lump.shape[2] == 1
@@ -67,7 +68,10 @@ def test_the_devices_evaluate_several_grids_as_the_host_does(precision):
 
 def test_an_orbit_with_no_options_follows_galpy_backwards():
     run = Simulation(
-        positions=[[8, 0, 1]] * u.kpc, velocities=[[30, 180, 60]] * u.km / u.s, masses=0 * u.Msun, field=galpy.MWPotential2014
+        positions=[[8, 0, 1]] * u.kpc,
+        velocities=[[30, 180, 60]] * u.km / u.s,
+        masses=0 * u.Msun,
+        field=galpy.MWPotential2014,
     )
     run.run_until(-1 * u.Gyr)
     orbit = Orbit([8 * u.kpc, 30 * u.km / u.s, 180 * u.km / u.s, 1 * u.kpc, 60 * u.km / u.s, 0 * u.rad])
@@ -81,7 +85,11 @@ def test_gala_potentials_come_in_the_units_of_the_system():
     for potential in (gp.MilkyWayPotential(version="v2"), halo):
         run = Simulation(positions=1000 * POINTS * u.pc, masses=0 * u.Msun, field=potential, dt=1 * u.Myr)
         truth = potential.acceleration(POINTS.T).T
-        assert worst(run.accelerations.to_value(truth.unit), truth.value) < max(1e-4, 2 * run.sampled_fields[0].error) < 2e-3
+        assert (
+            worst(run.accelerations.to_value(truth.unit), truth.value)
+            < max(1e-4, 2 * run.sampled_fields[0].error)
+            < 2e-3
+        )
 
 
 @pytest.mark.parametrize("own_units", [{}, {"length": 2.0, "velocity": 10.0}])

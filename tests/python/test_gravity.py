@@ -1,9 +1,8 @@
 import numpy as np
+import polyglow
 import pytest
 from astropy import constants
 from astropy import units as u
-
-import polyglow
 
 
 def exact(positions, masses, targets, softening=0.0):
@@ -90,7 +89,9 @@ def test_keeps_the_digits_of_a_small_clump_far_away(sphere):
     own = sphere["direct"]
     positions = own.positions.copy()
     positions[:100] = 50 + 1e-5 * positions[:100]
-    assert errors(polyglow.accelerations(positions, own.masses), exact(positions, own.masses, positions)[0]).max() < 1e-3
+    assert (
+        errors(polyglow.accelerations(positions, own.masses), exact(positions, own.masses, positions)[0]).max() < 1e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,9 @@ def test_keeps_the_digits_of_a_small_clump_far_away(sphere):
     ],
 )
 def test_takes_any_type_order_and_stride(sphere, variant):
-    positions, masses = (a.astype(np.float16).astype(float) for a in (sphere["direct"].positions, sphere["direct"].masses))
+    positions, masses = (
+        a.astype(np.float16).astype(float) for a in (sphere["direct"].positions, sphere["direct"].masses)
+    )
     assert np.array_equal(
         polyglow.accelerations(variant(positions), variant(masses)), polyglow.accelerations(positions, masses)
     )

@@ -15,19 +15,31 @@ from playwright.sync_api import expect, sync_playwright
 CELLS = [
     'import polyglow\nrun = polyglow.Simulation("collision", count=3000)\nrun',
     "view = run.view(size=(480, 300))\nfirst = view.camera\nview",
-    'print("turned" if first["direction"] != view.camera["direction"] else "still",'
-    ' "nearer" if view.camera["distance"] < first["distance"] else "as far")',
+    (
+        'print("turned" if first["direction"] != view.camera["direction"] else "still",'
+        ' "nearer" if view.camera["distance"] < first["distance"] else "as far")'
+    ),
 ]
 SLOW = 120_000
 
 
 @pytest.fixture
 def page(tmp_path):
-    cells = [{"cell_type": "code", "source": text, "metadata": {}, "outputs": [], "execution_count": None} for text in CELLS]
+    cells = [
+        {"cell_type": "code", "source": text, "metadata": {}, "outputs": [], "execution_count": None} for text in CELLS
+    ]
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python"}}
-    Path("view.ipynb").write_text(json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}))
+    Path("view.ipynb").write_text(
+        json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})
+    )
     folders = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        "--LabApp.news_url=",
+        "--LabApp.extension_manager=readonly",
+    ]
     options.append("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], env=os.environ | folders)
     try:

@@ -3,9 +3,8 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-import pytest
-
 import polyglow
+import pytest
 
 POSITIONS = np.arange(15.0).reshape(5, 3)
 NAN = np.nan
@@ -57,14 +56,15 @@ def test_plain_hdf5_joins_the_fields_of_its_groups():
 
 @pytest.mark.parametrize("labelled", [False, True])
 def test_gadget_blocks_go_to_the_types_that_have_them(labelled):
-    header = struct.pack("<6i6d2d2i6i2i", 2, 3, 0, 0, 0, 0, *[1.0] * 6, 0, 0, 0, 0, 2, 3, 0, 0, 0, 0, 0, 1).ljust(256, b"\0")
+    header = struct.pack("<6i6d2d2i6i2i", 2, 3, 0, 0, 0, 0, *[1.0] * 6, 0, 0, 0, 0, 2, 3, 0, 0, 0, 0, 0, 1).ljust(
+        256, b"\0"
+    )
     blocks = {"HEAD": header, "POS ": POSITIONS, "VEL ": POSITIONS, "ID  ": np.arange(5, dtype="<i4").tobytes()}
     blocks |= {"U   ": np.array([7, 8]), "RHO ": np.array([1, 2]), "ACCE": -POSITIONS}
     with open("snap", "wb") as file:
         for label, block in blocks.items():
             data = block if isinstance(block, bytes) else block.astype("<f4").tobytes()
-            for record in [label.encode() + struct.pack("<i", len(data) + 8)] * labelled + [data]:
-                file.write(struct.pack("<i", len(record)) + record + struct.pack("<i", len(record)))
+            file.writelines(struct.pack("<i", len(record)) + record + struct.pack("<i", len(record)) for record in [label.encode() + struct.pack("<i", len(data) + 8)] * labelled + [data])
     fields = polyglow.load("snap").fields
     np.testing.assert_array_equal(fields["U"], [7, 8, NAN, NAN, NAN])
     np.testing.assert_array_equal(fields["RHO"], [1, 2, NAN, NAN, NAN])
@@ -75,7 +75,13 @@ def test_tipsy_has_its_gas_and_its_stars_values():
     gas, star = [1, 0, 0, 0, 0, 0, 0, 5, 1e4, 0.1, 0.02, -3], [1, 1, 0, 0, 0, 0, 0, 0.01, 9, 0.1, -2]
     Path("in.tipsy").write_bytes(struct.pack(">d6i23f", 0, 2, 3, 1, 0, 1, 0, *gas, *star))
     fields = polyglow.load("in.tipsy").fields
-    expected = {"density": [5, NAN], "temperature": [1e4, NAN], "metals": [0.02, 0.01], "formation_time": [NAN, 9], "potential": [-3, -2]}
+    expected = {
+        "density": [5, NAN],
+        "temperature": [1e4, NAN],
+        "metals": [0.02, 0.01],
+        "formation_time": [NAN, 9],
+        "potential": [-3, -2],
+    }
     for name, values in expected.items():
         np.testing.assert_allclose(fields[name], values, 1e-7)
 

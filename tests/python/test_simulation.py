@@ -3,11 +3,10 @@ import typing
 from pathlib import Path
 
 import numpy as np
+import polyglow
 import pytest
 from astropy import units as u
 from PIL import Image
-
-import polyglow
 from polyglow import Field, Simulation, _engine
 
 
@@ -63,7 +62,9 @@ def test_arrays_and_loaded_snapshots_run_as_their_file_does(sphere):
 
 def test_quantities_set_the_units():
     run = Simulation(
-        positions=[[0, 0, 0], [1, 0, 0]] * u.au, velocities=[[0, 0, 0], [0, 29.78469, 0]] * u.km / u.s, masses=[1, 0] * u.Msun
+        positions=[[0, 0, 0], [1, 0, 0]] * u.au,
+        velocities=[[0, 0, 0], [0, 29.78469, 0]] * u.km / u.s,
+        masses=[1, 0] * u.Msun,
     )
     run.run_until(0.5 * u.yr)
     assert u.allclose(run.time, 0.5 * u.yr, 1e-14)
@@ -125,7 +126,9 @@ def test_a_force_takes_new_parameters():
     Path("drag.cl").write_text(
         "real3 acceleration(real3 position, real3 velocity, real time, Parameters p) { return -p.drag * velocity; }"
     )
-    run = Simulation(positions=[[0, 0, 0]], velocities=[[1, 0, 0]], masses=1, force="drag.cl", set={"drag": 1}, dt=0.001)
+    run = Simulation(
+        positions=[[0, 0, 0]], velocities=[[1, 0, 0]], masses=1, force="drag.cl", set={"drag": 1}, dt=0.001
+    )
     run.run_until(1)
     run.set(set={"drag": 2})
     run.run_until(2)

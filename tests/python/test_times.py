@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polyglow
 import pytest
 from astropy import units as u
-
-import polyglow
 from polyglow import Simulation
 
 SCENE = """
@@ -91,7 +90,9 @@ def test_backwards_is_forwards_with_the_velocities_reversed(sphere, keywords):
 
 def test_the_command_line_rewinds_a_run(cli):
     cli("run figure-eight --until 3 --output later.hdf5")
-    cli("run later.hdf5 --until -1 --output earlier.hdf5 --diagnostics log.csv --frame back.png --colour-by speed --size 64x48")
+    cli(
+        "run later.hdf5 --until -1 --output earlier.hdf5 --diagnostics log.csv --frame back.png --colour-by speed --size 64x48"
+    )
     run = Simulation("figure-eight")
     run.run_until(-1)
     assert polyglow.load("earlier.hdf5").time == -1

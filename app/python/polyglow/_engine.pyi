@@ -1,13 +1,13 @@
 import os
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Reals = NDArray[np.float64]
-_Keywords = dict[str, Any]
-_Path = str | os.PathLike[str]
+_Reals: TypeAlias = NDArray[np.float64]
+_Keywords: TypeAlias = dict[str, Any]
+_Path: TypeAlias = str | os.PathLike[str]
 
 version: str
 type_names: list[str]

@@ -73,7 +73,9 @@ def _from_agama(potential: Any, units: Units | None) -> Function:
     if not own:
         return _scaled(at, None, 1, 1)
     # They are quantities if agama.setUnits() was given those.
-    kpc, km_s = (float(reals(own[key], _KPC, powers, key)) for key, powers in (("length", LENGTH), ("velocity", VELOCITY)))
+    kpc, km_s = (
+        float(reals(own[key], _KPC, powers, key)) for key, powers in (("length", LENGTH), ("velocity", VELOCITY))
+    )
     return _scaled(at, units, kpc, km_s)
 
 

@@ -65,7 +65,7 @@ class _Source:
         steps = 1e-3 * np.hypot(np.column_stack([across, across, offsets[:, 2]]), 3 * self._scale)
         shifts = steps[:, :, None] * np.eye(3)
         above, below = (self._evaluate(potential, offsets[:, None] + sign * shifts) for sign in (1, -1))
-        return (above - below) / (2 * steps)
+        return np.asarray((above - below) / (2 * steps))
 
     def _work(self, force: Function, path: Reals) -> Reals:
         """Returns the potential along the first axis of some paths, from 0 at their starts."""
@@ -91,7 +91,9 @@ class _Source:
         return values - np.median(values)
 
     def accelerations(self, offsets: Reals) -> Reals:
-        parts = [self._evaluate(f, offsets) if is_force else -self._slope(f, offsets) for f, is_force in self._functions]
+        parts = [
+            self._evaluate(f, offsets) if is_force else -self._slope(f, offsets) for f, is_force in self._functions
+        ]
         return np.asarray(np.sum(parts, axis=0))
 
     def potentials(self, nodes: Reals) -> Reals:
@@ -221,7 +223,9 @@ def sample_field(
     with np.errstate(all="ignore"):
         source = _Source(potential if isinstance(potential, list | tuple) else [potential], own_units, middle, finest)
         sets = [_spread_points(finest, reach), offsets[(distances > 10 * finest) & (distances < reach)]]
-        grid, shape, error = _refine(source, [_Probes(source, own) for own in sets if len(own)], finest, reach, tolerance)
+        grid, shape, error = _refine(
+            source, [_Probes(source, own) for own in sets if len(own)], finest, reach, tolerance
+        )
     if error > max(tolerance, 1e-2):
         raise InputError(
             f"the sampled field errs by {error:.2g} of the force. It must have a potential, and be smooth away from its "

@@ -128,8 +128,12 @@ def plain_fields(
     sampled = [entry for entry in entries if isinstance(entry, SampledField)]
     for own in sampled:
         # Codes differ in the last digits of a kiloparsec.
-        if own.units and not (units and np.allclose([own.units.length / units.length, own.units.velocity / units.velocity], 1, 1e-6)):
-            raise InputError(f"a field was sampled in {own.units}, and the system has {units}; give sample_field() its units")
+        if own.units and not (
+            units and np.allclose([own.units.length / units.length, own.units.velocity / units.velocity], 1, 1e-6)
+        ):
+            raise InputError(
+                f"a field was sampled in {own.units}, and the system has {units}; give sample_field() its units"
+            )
     if others := [entry for entry in entries if not isinstance(entry, Field | str | SampledField)]:
         sampled.append(sample_field(others, around=positions(), units=units))
     return [*analytic, *(("sampled", {"position": own.centre}, own.grid) for own in sampled)], sampled

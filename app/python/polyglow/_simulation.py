@@ -92,11 +92,17 @@ class Simulation(State):
         own_units = None if units is None else Units.of(units)
         if isinstance(source, Snapshot):
             arrays = _arrays_of(source, keywords) | given(arrays, _ARRAYS)
-            opened, own_units = _open_arrays(arrays, source.time if time is None else time, own_units or source.units, keywords)
+            opened, own_units = _open_arrays(
+                arrays, source.time if time is None else time, own_units or source.units, keywords
+            )
         elif source is None:
             opened, own_units = _open_arrays(arrays, time, own_units, keywords)
-        elif isinstance(source, np.ndarray | list) or any(value is not None for value in (*arrays.values(), time, units)):
-            raise InputError("a simulation takes a file or a scene first, or else arrays by keyword, such as positions=x")
+        elif isinstance(source, np.ndarray | list) or any(
+            value is not None for value in (*arrays.values(), time, units)
+        ):
+            raise InputError(
+                "a simulation takes a file or a scene first, or else arrays by keyword, such as positions=x"
+            )
         else:
             reading = {key: value for key, value in keywords.items() if key in InputSettings.__annotations__}
             opened = _engine.Input.open(source, plain_keywords(reading, None))
@@ -305,7 +311,9 @@ class Simulation(State):
         try:
             with tempfile.TemporaryDirectory() as folder:
                 self.render(path := FilePath(folder, "picture.png"), size=(720, 450), legend=True)
-                picture = f'<img alt="The particles" src="data:image/png;base64,{b64encode(path.read_bytes()).decode()}">'
+                picture = (
+                    f'<img alt="The particles" src="data:image/png;base64,{b64encode(path.read_bytes()).decode()}">'
+                )
         except DeviceError as error:
             picture = ""
             lines.append(f"There is no picture: {error}")

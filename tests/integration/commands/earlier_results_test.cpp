@@ -97,6 +97,17 @@ TEST(RunRecord, OfVersion1AlwaysLoads) {
   EXPECT_EQ(run["softening"], 0.05);
 }
 
+TEST(RunRecord, OfVersion2AlwaysLoads) {
+  const std::string path = POLYGLOW_FIXTURES "/run-record-v2.hdf5";
+  const Json run = polyglow_json({"run", path, "--until", "-0.625"});
+  const Json resumed = polyglow_json({"run", POLYGLOW_FIXTURES "/checkpoint-v6.hdf5", "--steps", "2"});
+  EXPECT_EQ(run["last_step"], 5);
+  EXPECT_EQ(resumed["time"], -0.625);
+  // Most of the energy is that in the sampled field.
+  EXPECT_LT(run["energy_final"], -1);
+  EXPECT_NEAR(run["energy_final"].get<double>(), resumed["energy_final"].get<double>(), 1e-6);
+}
+
 /// The parameter is the format of the series. Only HDF5 has a place for the lineage of its run.
 class EarlierSeries : public EarlierRun, public testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Of, EarlierSeries, testing::Values("hdf5", "csv"),

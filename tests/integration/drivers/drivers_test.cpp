@@ -207,6 +207,15 @@ TEST(Oclgrind, FindsNoRaceOrBadAccessInSubstepsOfTheDevice) {
               1e-6);
 }
 
+TEST(Oclgrind, FindsNoRaceOrBadAccessInAnalysisOrASampledField) {
+  const std::string input = POLYGLOW_FIXTURES "/checkpoint-v6.hdf5";
+  const Arguments command{"analyse", input, "--bins", "3", "--kernels", "gpu", "--devices", "0", "--json"};
+  const Json checked = Json::parse(checked_output(Arguments{built("polyglow")} + command, unoptimised));
+  const Json expected = polyglow_json(command)["components"][0];
+  EXPECT_EQ(checked["components"][0]["profile"]["count"], expected["profile"]["count"]);
+  EXPECT_NEAR(checked["components"][0]["energy"].get<double>(), expected["energy"].get<double>(), 1e-6);
+}
+
 TEST(Oclgrind, FindsNoRaceOrBadAccessInDirectSummationOrDrawing) {
   const Scratch scratch;
   const Arguments command{"run", "collision", "--count", "531",     "--steps",

@@ -38,6 +38,16 @@ TEST(Checkpoint, OfVersion5AlwaysLoads) {
   EXPECT_EQ(kept.restart->run_state.errors.unresolved.first_particle, UnresolvedSteps::none);
 }
 
+TEST(Checkpoint, OfVersion6AlwaysLoads) {
+  const Snapshot kept = read_snapshot(checkpoint_fixture(6)).snapshot;
+  EXPECT_EQ(kept.time, -0.375);
+  EXPECT_TRUE(kept.restart->run_state.clock.backwards);
+  // The field was sampled from the potential -2 / sqrt(1 + r^2).
+  const Force force = kept.restart->parameters.external_forces.fields.at(0).grid->at({1, 1, 1});
+  EXPECT_NEAR(force.potential, -1, 1e-5);
+  EXPECT_NEAR(force.acceleration.y, -0.25, 1e-4);
+}
+
 TEST(Checkpoint, OfEveryVersionIsReadAndWrittenInSlices) {
   const Scratch scratch;
   for (int version = 1; version <= checkpoint_version; ++version) {
