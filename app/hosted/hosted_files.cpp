@@ -11,7 +11,7 @@
 
 namespace polyglow {
 
-std::vector<std::string> HostedFiles::save(Simulation& simulation, const SaveRequest& request) const {
+std::vector<std::string> HostedFiles::save(Simulation& simulation, const SnapshotRequest& request) const {
   SnapshotOutput output(request.path, {.format = request.format});
   if ((request.potentials && !output.holds_potentials()) ||
       (request.accelerations && !output.holds_accelerations()))

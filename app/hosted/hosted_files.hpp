@@ -5,7 +5,7 @@
 
 namespace polyglow {
 
-struct SaveRequest {
+struct SnapshotRequest {
   std::filesystem::path path;
   std::string format{};  ///< If it is empty, the extension decides.
   bool potentials = false;
@@ -24,7 +24,7 @@ class HostedFiles {
   }
 
   /// Returns a sentence for each way in which the file differs from the simulation.
-  std::vector<std::string> save(Simulation& simulation, const SaveRequest& request) const;
+  std::vector<std::string> save(Simulation& simulation, const SnapshotRequest& request) const;
   /// Unless it may `overwrite`, it replaces only a checkpoint that this run started from or has written.
   void checkpoint(Simulation& simulation, const std::filesystem::path& path, bool overwrite);
 

@@ -29,7 +29,7 @@ TEST(LibraryResults, AreSavedAndResumedWithTheSameBits) {
 TEST(LibraryResults, HaveTheGravityAtAnyPoint) {
   const std::array masses{3.0, 1.0};
   const std::array positions{0.0, 0.0, 0.0, 2.0, 0.0, 0.0};
-  const std::array targets{Vector{1, 0, 0}};
+  const std::vector<Vector> targets{{1, 0, 0}};
   const Settings settings{.gravitational_constant = 2};
   const Gravity gravity(settings);
   EXPECT_NEAR(gravity.forces(masses, positions).at(1).acceleration[0], -1.5, 1e-6);
