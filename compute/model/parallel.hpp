@@ -26,7 +26,9 @@ void for_each_index(std::size_t count, std::size_t chunk, const Work& work) {
   };
   const std::size_t threads = std::min<std::size_t>(count / chunk, std::thread::hardware_concurrency());
   std::vector<std::future<void>> others;
-  while (others.size() + 1 < threads) others.push_back(std::async(std::launch::async, take_chunks));
+  // Starting a thread can take longer than a chunk does.
+  while (others.size() + 1 < threads && next < count)
+    others.push_back(std::async(std::launch::async, take_chunks));
   take_chunks();
   for (std::future<void>& other : others) other.get();
 }

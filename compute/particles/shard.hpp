@@ -67,11 +67,11 @@ class Shard {
 
   /// Copies the worker's own rows to the host's state, from row `first`.
   void download(HostState& state, std::size_t first) const;
-  /// These two copy one column of a state that has just the shard's rows.
-  void download(Column column, HostState& state) const {
-    device_.read((*this)[column], 0, count_ * row_bytes(column, precision_), state.row(column, 0));
+  /// These two copy one whole column.
+  void download(Column column, std::span<std::byte> rows) const {
+    device_.read((*this)[column], 0, rows.size(), rows.data());
   }
-  void upload(Column column, const HostState& state) { write(column, 0, count_, state.row(column, 0)); }
+  void upload(Column column, std::span<const std::byte> rows) { write(column, 0, count_, rows.data()); }
 
   /// About how much device memory each row takes in a state with no optional column.
   static std::size_t bytes_per_row(Precision precision);

@@ -4,7 +4,6 @@
 #include "app/engine/run/loading.hpp"
 #include "app/engine/run/run_model.hpp"
 #include "app/engine/workers/placement/device_choice.hpp"
-#include "compute/model/option_name.hpp"
 #include "compute/model/parallel.hpp"
 
 namespace polyglow {
@@ -63,23 +62,21 @@ bool ForceCalculator::only_positions_differ() const {
 }
 
 void ForceCalculator::load(const ForceProblem& problem) {
-  const bool in_place = only_positions_differ();
-  if (!in_place) {
-    check_memory(count(), footprint(), workers_.plan(), workers_.devices());
-    loaded_.reset();
-    state_ = std::make_shared<HostState>(HostState::at_rest(count(), physics().parameters));
-    state_->set_extended(physics().gravity.extended);
+  if (only_positions_differ()) {
+    pack_positions(problem, configuration_.units, configuration_.precision(),
+                   workers_.pool().ask([](Worker& worker) { return worker.forces().staging(); }).front());
+    return workers_.pool().each([](Worker& worker) { worker.forces().load_staged_positions(); });
   }
+  check_memory(count(), footprint(), workers_.plan(), workers_.devices());
+  loaded_.reset();
+  state_ = std::make_shared<HostState>(HostState::at_rest(count(), physics().parameters));
+  state_->set_extended(physics().gravity.extended);
   state_->set_units(configuration_.units);
   for_each_row(count(), [&](std::size_t row) {
     state_->place(row, problem.position(row), problem.mass(row));
-    if (!in_place)
-      state_->soften(
-          row, row < problem.softenings.size() ? problem.softenings[row] : physics().parameters.softening);
+    state_->soften(
+        row, row < problem.softenings.size() ? problem.softenings[row] : physics().parameters.softening);
   });
-  if (in_place)
-    return workers_.pool().each([state = state_](Worker& worker) { worker.forces().load_positions(*state); });
-
   workers_.divide(count(), footprint());
   workers_.pool().each([next = configuration_](Worker& worker) { worker.reconfigure(next); });
   const auto load =
@@ -120,25 +117,16 @@ bool ForceCalculator::evaluate_by_probes(ForceErrorSample& sample, const std::st
 }
 
 void ForceCalculator::read(const ForceProblem& problem, const ForceArrays& out) {
-  if (alone()) {
-    workers_.pool().each(
-        [state = state_](Worker& worker) { worker.shard().download(Column::force, *state); });
-  } else {
-    download_state(workers_, state_, count());
-  }
-  const std::size_t first = problem.first_wanted_row();
-  std::atomic<bool> overflowed = false;
-  for_each_row(count(), [&, in_order = alone()](std::size_t row) {
-    const std::size_t index = in_order ? row : state_->input_index(row);
-    if (index < first) return;
-    const auto [acceleration, potential] = state_->force(row);
-    if (!std::isfinite(acceleration.x + acceleration.y + acceleration.z + potential)) overflowed = true;
-    if (!out.potentials.empty()) out.potentials[index - first] = potential;
-    if (!out.accelerations.empty()) std::copy_n(&acceleration.x, 3, &out.accelerations[3 * (index - first)]);
-  });
-  if (overflowed)
-    throw NotFinite("a force overflowed, most likely because two particles nearly coincide; give a " +
-                    option_name("softening"));
+  const auto unpack = [&](std::span<const std::byte> rows, const HostState* order) {
+    unpack_forces(rows, order, configuration_.units, configuration_.precision(), problem.first_wanted_row(),
+                  out);
+  };
+  if (alone())
+    return unpack(workers_.pool().ask([](Worker& worker) { return worker.forces().stage_forces(); }).front(),
+                  nullptr);
+  download_state(workers_, state_, count());
+  unpack({state_->row(Column::force, 0), count() * row_bytes(Column::force, state_->precision())},
+         state_.get());
 }
 
 }  // namespace polyglow

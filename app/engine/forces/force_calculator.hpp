@@ -1,16 +1,10 @@
 #pragma once
 
-#include "app/engine/forces/force_problem.hpp"
+#include "app/engine/forces/force_rows.hpp"
 #include "app/engine/queries/force_error.hpp"
 #include "app/engine/recovery/recovery.hpp"
 
 namespace polyglow {
-
-/// Where the gravity at the wanted points goes. Either may be empty.
-struct ForceArrays {
-  std::span<double> accelerations;  ///< It has x, y and z for each point in turn.
-  std::span<double> potentials;
-};
 
 /// Finds the gravity of one set of masses after another, with the bits of a Simulation's first forces. It
 /// keeps its workers and its memory between calls, and has no clock and no recovery copy. One thread at a

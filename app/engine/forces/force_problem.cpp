@@ -19,7 +19,8 @@ struct RowSummary {
   double heaviest = 0;
   double farthest = 0;  ///< The largest sum of the sizes of a position's coordinates.
   std::size_t massive = 0;
-  std::size_t first_bad = SIZE_MAX;
+  std::optional<std::size_t> first_bad{};
+  std::vector<glm::dvec3> sample{};  ///< The positions from which the units are chosen.
 };
 
 bool is_amount(double value) {
@@ -50,21 +51,35 @@ RowSummary summarise_rows(const ForceProblem& problem) {
                     count, 3 * count));
   if (has_wide_indices(problem.rows()))
     throw InputError("one call takes fewer than 2^32 particles; use a simulation");
-  const RowSummary all = reduce_rows(
-      problem.rows(), RowSummary(),
-      [](const RowSummary& a, const RowSummary& b) {
-        return RowSummary{std::max(a.heaviest, b.heaviest), std::max(a.farthest, b.farthest),
-                          a.massive + b.massive, std::min(a.first_bad, b.first_bad)};
-      },
-      [&](std::size_t row) {
-        const glm::dvec3 sizes = glm::abs(problem.position(row));
-        const double reach = sizes.x + sizes.y + sizes.z;
-        const double mass = problem.mass(row);
-        const bool good = is_amount(reach) && is_amount(mass) &&
-                          (row >= problem.softenings.size() || is_amount(problem.softenings[row]));
-        return RowSummary{mass, reach, mass > 0 ? 1U : 0U, good ? SIZE_MAX : row};
-      });
-  if (all.first_bad != SIZE_MAX) refuse_row(problem, all.first_bad);
+  const std::vector<std::size_t> sampled = spread_indices(problem.rows(), units_sample_size);
+  RowSummary all{.sample = std::vector<glm::dvec3>(sampled.size())};
+  const auto summarise_run = [&](Share run) {
+    RowSummary own;
+    for (std::size_t row = run.first; row < run.end(); ++row) {
+      const glm::dvec3 at = problem.position(row);
+      const double reach = std::abs(at.x) + std::abs(at.y) + std::abs(at.z);
+      const double mass = problem.mass(row);
+      if (!is_amount(reach) || !is_amount(mass) ||
+          (row < problem.softenings.size() && !is_amount(problem.softenings[row]))) {
+        own.first_bad = row;
+        return own;
+      }
+      own.heaviest = std::max(own.heaviest, mass);
+      own.farthest = std::max(own.farthest, reach);
+      own.massive += mass > 0 ? 1 : 0;
+    }
+    // These rows are still in the cache.
+    for (auto k = static_cast<std::size_t>(std::ranges::lower_bound(sampled, run.first) - sampled.begin());
+         k < sampled.size() && sampled[k] < run.end(); ++k)
+      all.sample[k] = problem.position(sampled[k]);
+    return own;
+  };
+  for (const RowSummary& own : map_runs(problem.rows(), summarise_run)) {
+    if (own.first_bad) refuse_row(problem, *own.first_bad);
+    all.heaviest = std::max(all.heaviest, own.heaviest);
+    all.farthest = std::max(all.farthest, own.farthest);
+    all.massive += own.massive;
+  }
   return all;
 }
 
@@ -89,11 +104,7 @@ WorkerConfiguration configure(const ForceProblem& problem, const Preferences& wa
   if (!wanted.solver) parameters.solver = faster_solver(rows, parameters, hardware, summary.massive);
   check_parameters(parameters);
 
-  std::vector<glm::dvec3> points;
-  points.reserve(units_sample_size);
-  for (const std::size_t row : spread_indices(rows, units_sample_size))
-    points.push_back(problem.position(row));
-  const Units units = choose_units(points, summary.heaviest, parameters.gravitational_constant,
+  const Units units = choose_units(summary.sample, summary.heaviest, parameters.gravitational_constant,
                                    stated_softening(softened).value_or(parameters.softening));
   if (!((summary.farthest + glm::length(units.origin)) / units.length < LARGEST_VALUE))
     throw InputError("a position is over 1e18 times as far away as the rest; correct or remove it");

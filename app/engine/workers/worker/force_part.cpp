@@ -46,6 +46,17 @@ void ForcePart::load(const WorkerLoad& load, Exchange& exchange, std::size_t num
   particles_.shard.emplace(evaluator_->load(*load.state, load.distribution, exchange_->self()));
 }
 
+std::span<std::byte> ForcePart::staging() {
+  const std::size_t bytes =
+      particles_.shard->count() * row_bytes(Column::force, particles_.shard->precision());
+  return staging_.reserve(device_, bytes).first(bytes);
+}
+
+std::span<std::byte> ForcePart::stage_forces() {
+  particles_.shard->download(Column::force, staging());
+  return staging();
+}
+
 bool ForcePart::shift_borders(const Partition& partition) {
   return members_of(partition) == members_ && evaluator_->shift_borders(without_empty_shares(partition));
 }

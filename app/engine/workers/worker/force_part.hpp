@@ -3,6 +3,7 @@
 #include "app/engine/workers/worker/worker_scheduler.hpp"
 #include "compute/analysis/rounding_check.hpp"
 #include "compute/analysis/totals_reduction.hpp"
+#include "compute/device/pinned_memory.hpp"
 #include "compute/gravity/direct/exact_sum.hpp"
 
 namespace polyglow {
@@ -20,9 +21,14 @@ class ForcePart {
   /// Lets the solver choose and upload the particles of the worker with this number in the exchange. The
   /// partition has a share for every worker of the exchange.
   void load(const WorkerLoad& load, Exchange& exchange, std::size_t number);
-  /// Replaces the positions and masses of a worker that is alone, by those of a state whose rows are in the
-  /// shard's order. The solver must not depend on which particles had mass when it loaded them.
-  void load_positions(const HostState& state) { particles_.shard->upload(Column::position, state); }
+  /// Returns pinned memory with room for a position or a force in each of the shard's rows. Another thread
+  /// may use it while the worker is idle.
+  std::span<std::byte> staging();
+  /// Replaces the positions and masses of a worker that is alone by those in staging(). The solver must not
+  /// depend on which particles had mass when it loaded them.
+  void load_staged_positions() { particles_.shard->upload(Column::position, staging()); }
+  /// Copies the forces into staging(), and returns that.
+  std::span<std::byte> stage_forces();
   /// Moves particles towards other shares during the next steps. Returns false if they must be loaded
   /// instead.
   bool shift_borders(const Partition& partition);
@@ -70,6 +76,7 @@ class ForcePart {
   std::unique_ptr<ForceEvaluator> evaluator_;
   std::optional<ExactSum> exact_sum_;
   TotalsReduction reduction_;
+  GrowingPinnedMemory staging_;
   std::vector<std::size_t> members_;  ///< The workers that have a share.
   std::optional<DeviceExchange> exchange_;
 };
