@@ -1,5 +1,6 @@
 // Histograms of 64-bit integers, each as a low and a high word, so that no 64-bit atomics are needed. A
-// work-group fills one in local memory, and then adds it to the global one. No order of additions changes a sum.
+// work-group fills one in local memory, and then adds it to the global one. No order of additions changes a
+// sum.
 
 static inline void clear_histogram(local uint* words, uint count) {
   for (uint k = get_local_id(0); k < count; k += get_local_size(0)) words[k] = 0;
@@ -20,7 +21,8 @@ static inline void add_histogram(local const uint* words, uint count, global uin
   }
 }
 
-// Each group takes a run of the rows, which suits the caches of a CPU too. This returns its start and its end.
+// Each group takes a run of the rows, which suits the caches of a CPU too. This returns its start and its
+// end.
 static inline uint2 rows_of_group(uint rows) {
   const uint run = (rows + get_num_groups(0) - 1) / get_num_groups(0);
   const uint begin = get_group_id(0) * run;

@@ -2,11 +2,13 @@
 
 // Writes each row's position with its mass if it is selected, and with no mass otherwise, and its velocity in
 // the selection's frame. Bit k of `members` selects the component first_component + k. With `bound_only`, the
-// particle's energy in that frame and in its stored potential must also be negative. One work item handles one row.
+// particle's energy in that frame and in its stored potential must also be negative. One work item handles
+// one row.
 kernel void select_rows(global const real4* restrict positions, global const real4* restrict velocities,
                         global const real4* restrict forces, global const uint2* restrict labels, uint count,
                         uint first_component, uint members, real4 frame, uint bound_only,
-                        global real4* restrict selected_positions, global real4* restrict selected_velocities) {
+                        global real4* restrict selected_positions,
+                        global real4* restrict selected_velocities) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const uint place = (labels[i].y & 0xff) - first_component;

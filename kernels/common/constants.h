@@ -126,7 +126,8 @@ enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW, FIELD_SAMPLED };
 // The coefficients of each sampled field start at a multiple of this, so that a float can hold the place.
 enum { GRID_BLOCK = 256 };
 
-// What sum_shells adds up in each shell. Velocities and their squares have a radial, a polar and an azimuthal part.
+// What sum_shells adds up in each shell. Velocities and their squares have a radial, a polar and an azimuthal
+// part.
 enum { SHELL_COUNT, SHELL_MASS, SHELL_VELOCITY, SHELL_SQUARES = 5, SHELL_QUANTITIES = 8 };
 // No particle's label has this component.
 enum { ANY_COMPONENT = 255 };

@@ -64,12 +64,13 @@ static inline PhasePoint drifted(PhasePoint phase, real time) {
 
 // The parameters that all kernels of a step share. The first step of a launch is the `number`th since the
 // `epoch`, with the low word first, and `faults` calls it `first_step`.
-#define STEP_PARAMETERS                                                                       \
-  constant ExternalTable *external, global const float2 *grids, real time_step, real epoch, uint2 number, real tolerance, \
-      uint first_step, global uint *restrict faults
+#define STEP_PARAMETERS                                                                                   \
+  constant ExternalTable *external, global const float2 *grids, real time_step, real epoch, uint2 number, \
+      real tolerance, uint first_step, global uint *restrict faults
 #define STEP_AT(k)                                                                                      \
   (Step) {                                                                                              \
-    external, grids, time_step, epoch, upsample(number.y, number.x) + (k), tolerance, first_step + (k), faults \
+    external, grids, time_step, epoch, upsample(number.y, number.x) + (k), tolerance, first_step + (k), \
+        faults                                                                                          \
   }
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 // Finds the particles whose input indices are in the sorted list `wanted`. picked[5 k] receives the position
 // of the kth, and the next entries its acceleration with its softening, and its velocity with its smoothing
-// length. If the state is `extended`, the residues of its position and velocity follow. found[k] receives its row plus 1. Only `wide` indices
-// have high words. One work item handles one row.
+// length. If the state is `extended`, the residues of its position and velocity follow. found[k] receives its
+// row plus 1. Only `wide` indices have high words. One work item handles one row.
 kernel void pick(global const uint2* restrict labels, uint wide, global const uint* restrict index_highs,
                  global const real4* restrict positions, global const real4* restrict forces,
                  global const real4* restrict velocities, global const float* restrict lengths, uint extended,

@@ -64,8 +64,10 @@ TEST(LibrarySettings, AsMembersGiveTheBitsOfTheirTables) {
   Simulation typed = Simulation::open(
       "plummer", {.count = 300, .softening_kernel = SofteningKernel::spline, .fields = {halo}});
   Simulation text = Simulation::open(
-      "plummer", {.physics = "[solver]\nsoftening_kernel = 'spline'\n[[field]]\nmodel = 'hernquist'\nmass = 5\nradius = 2",
-                  .count = 300});
+      "plummer",
+      {.physics =
+           "[solver]\nsoftening_kernel = 'spline'\n[[field]]\nmodel = 'hernquist'\nmass = 5\nradius = 2",
+       .count = 300});
   EXPECT_EQ(text.settings().fields.at(0).mass, 5);
   for (Simulation* own : {&typed, &text}) own->step(2);
   typed.set_settings({.self_gravity = false});

@@ -78,7 +78,8 @@ TEST_P(Ranks, AnalyseAndRunBackwardsAsOneProcessDoes) {
   EXPECT_EQ(Json::parse(exit.out), Json::parse(run_polyglow(analyse).out));
 
   const auto rewind = [&](const std::string& name) {
-    return Arguments{"run", "collision", "--count", "3000", "--solver", GetParam(), "--until", "-0.05", "--output", scratch / name};
+    return Arguments{"run",      "collision", "--count", "3000",     "--solver",
+                     GetParam(), "--until",   "-0.05",   "--output", scratch / name};
   };
   EXPECT_EQ(polyglow_json(rewind("one.csv"))["time"], -0.05);
   ASSERT_EQ(Process(mpirun() + ranks(2, rewind("many.csv"))).wait().status, 0);

@@ -9,8 +9,8 @@ namespace {
 
 TEST(OrbitalElements, GiveThePlaceThatTheyWereFoundFrom) {
   // The node and the periapsis are undefined for some of these.
-  for (const Orbit& orbit : {Orbit{2, 0.3, 20, 50, 170, 300}, Orbit{1, 0, 0, 0, 0, 40}, Orbit{3, 0.9, 180, 0, 10, 20},
-                             Orbit{1, 0, 90, 200, 0, 10}}) {
+  for (const Orbit& orbit : {Orbit{2, 0.3, 20, 50, 170, 300}, Orbit{1, 0, 0, 0, 0, 40},
+                             Orbit{3, 0.9, 180, 0, 10, 20}, Orbit{1, 0, 90, 200, 0, 10}}) {
     const Particle placed = place_on(orbit, 3);
     const Orbit found = orbit_of(placed.position, placed.velocity, 3);
     EXPECT_NEAR(found.semi_major_axis, orbit.semi_major_axis, 1e-12);

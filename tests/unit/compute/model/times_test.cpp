@@ -10,7 +10,8 @@ TEST(GivenTimes, TakeAUnitOrNone) {
   EXPECT_EQ(parse_time("0.5"), GivenTime{0.5});
   EXPECT_EQ(parse_time("-3e1 Myr"), (GivenTime{-30, 1e6 * 365.25 * 86400}));
   EXPECT_EQ(parse_time("2Gyr"), parse_time("2 Gyr"));
-  for (const char* text : {"", "Gyr", "2 kpc", "nan", "inf Gyr", "1 2"}) EXPECT_FALSE(parse_time(text)) << text;
+  for (const char* text : {"", "Gyr", "2 kpc", "nan", "inf Gyr", "1 2"})
+    EXPECT_FALSE(parse_time(text)) << text;
 }
 
 TEST(SeriesOfTimes, IncludesItsMultiplesAndItsList) {
