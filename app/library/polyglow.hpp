@@ -235,6 +235,7 @@ struct Component {
   double potential = 0;
   std::vector<double> radii{};  ///< They hold 10, 25, 50, 75 and 90% of the mass.
   std::vector<Shell> profile{};
+  bool off_centre = false;  ///< Most of it lies far from its centre, so it may be several objects.
 };
 
 /// The orbit of one particle about another. Angles are in degrees.

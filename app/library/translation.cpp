@@ -86,9 +86,18 @@ std::vector<v1::Force> public_forces(std::size_t count, const std::function<void
 v1::Analysis public_analysis(const Analysis& analysis) {
   v1::Analysis all;
   for (const ComponentAnalysis& own : analysis.components) {
-    all.components.push_back({own.name(), own.count, own.mass, public_vector(own.centre),
-                              public_vector(own.velocity), public_vector(own.axis), own.bound_mass,
-                              own.kinetic, own.potential, own.radii});
+    all.components.push_back({own.name(),
+                              own.count,
+                              own.mass,
+                              public_vector(own.centre),
+                              public_vector(own.velocity),
+                              public_vector(own.axis),
+                              own.bound_mass,
+                              own.kinetic,
+                              own.potential,
+                              own.radii,
+                              {},
+                              own.off_centre});
     for (const Shell& shell : own.profile)
       all.components.back().profile.push_back({shell.inner, shell.outer, shell.count, shell.density,
                                                shell.enclosed_mass, public_vector(shell.mean_velocity),

@@ -62,8 +62,10 @@ if importlib.util.find_spec("pytreegrav"):
     import pytreegrav
 
     # Numba compiles in the first call.
-    for quadrupole, theta in ((False, 0.7), (False, 0.4), (False, 0.3), (True, 0.7), (True, 0.5)):
+    for quadrupole, theta in ((False, 0.7), (False, 0.35), (True, 0.7), (True, 0.52)):
         peer = partial(
             pytreegrav.Accel, positions, masses, theta=theta, quadrupole=quadrupole, method="tree", parallel=True
         )
-        measure(f"pytreegrav, theta {theta}, {'quadrupoles' if quadrupole else 'monopoles'}", peer, newtonian, 1)
+        measure(f"pytreegrav, theta {theta}, {'quadrupoles' if quadrupole else 'monopoles'}", peer, newtonian, 2)
+        # A shared machine's speed drifts, so Polyglow is timed again beside each.
+        measure("polyglow, no options", call, newtonian, repeats)

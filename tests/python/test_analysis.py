@@ -124,6 +124,16 @@ def test_a_disk_is_bound_by_its_own_galaxy_alone(cli):
     assert disk["rotation"][-3] > 2 * disk["radial_dispersion"][-3]
 
 
+def test_two_galaxies_in_one_group_are_measured_about_the_same_one():
+    for seed in (1, 2, 3):
+        both = polyglow.load("collision", count=9000, seed=seed)
+        halo, disk, bulge = Simulation(both, groups=0).analyse(0).components.values()
+        assert halo.off_centre
+        assert np.linalg.norm([disk.centre - halo.centre, bulge.centre - halo.centre], axis=1).max() < 1.5
+        assert min(disk.bound_mass / disk.mass, bulge.bound_mass / bulge.mass) > 0.4
+    assert not any(own.off_centre for own in Simulation(both).analyse(0).components.values())
+
+
 ELEMENTS = {
     "semi_major_axis": 2.0,
     "eccentricity": 0.6,

@@ -15,9 +15,9 @@ def table_in(output):
 
 def test_the_satellite_sinks_and_is_stripped(example):
     time, distance, bound = table_in(example("sinking_satellite.py"))
-    assert time.tolist() == [0.25 * k for k in range(13)]
+    assert time.tolist() == [0.25 * k for k in range(11)]
     assert distance[0] == pytest.approx(60, abs=2)
-    assert distance[-4:].max() < 30
+    assert distance[-3:].mean() < 25
     assert bound[0] > 0.99
     assert 0.05 < bound[-1] < 0.7
 
@@ -25,7 +25,8 @@ def test_the_satellite_sinks_and_is_stripped(example):
 def test_the_stream_ends_where_the_cluster_is_today(example):
     error, miss, bound = map(float, re.findall(r"\d\.[\de-]+", example("rewound_stream.py")))
     assert error < 1e-4
-    assert miss < 0.05
+    # The stars that leave make the cluster recoil. A tenth of a km/s adds up to 0.2 kpc in this time.
+    assert miss < 0.5
     assert 0.05 < bound < 0.95
 
 

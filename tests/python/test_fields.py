@@ -70,6 +70,22 @@ def test_the_devices_evaluate_several_grids_as_the_host_does(precision):
     assert bar.error / 5 < worst(bar.accelerations(points)[inside], truth[inside]) < 2 * bar.error < 2e-3
 
 
+def test_a_fast_star_from_the_centre_stays_within_the_grid():
+    def halo(x):
+        radius = np.linalg.norm(x, axis=1)
+        return -np.log1p(radius) / radius
+
+    ends = []
+    for field in (halo, Field("nfw", mass=1, radius=1)):
+        run = Simulation(positions=[[1e-3, 0, 0]], velocities=[[0, 1.2, 0]], masses=0, field=field, dt=0.01)
+        run.run_until(20)
+        ends.append(run.positions)
+    assert np.linalg.norm(ends[1]) > 5
+    np.testing.assert_allclose(*ends, atol=2e-3)
+    with pytest.warns(polyglow.AccuracyWarning, match="beyond a sampled field's extent"):
+        tracers(polyglow.sample_field(halo, extent=1), [[3, 0, 0]]).run_until(0.1)
+
+
 def test_an_orbit_with_no_options_follows_galpy_backwards():
     run = Simulation(
         positions=[[8, 0, 1]] * u.kpc,
@@ -79,7 +95,8 @@ def test_an_orbit_with_no_options_follows_galpy_backwards():
     )
     run.run_until(-1 * u.Gyr)
     orbit = Orbit([8 * u.kpc, 30 * u.km / u.s, 180 * u.km / u.s, 1 * u.kpc, 60 * u.km / u.s, 0 * u.rad])
-    orbit.integrate(np.linspace(0, -1, 101) * u.Gyr, galpy.MWPotential2014, method="dop853_c")
+    # Its integrators in C would take Ctrl-C away from Python for the rest of the process.
+    orbit.integrate(np.linspace(0, -1, 101) * u.Gyr, galpy.MWPotential2014, method="dop853")
     expected = [coordinate(-1 * u.Gyr, quantity=False) for coordinate in (orbit.x, orbit.y, orbit.z)]
     np.testing.assert_allclose(run.positions[0].to_value("kpc"), expected, atol=0.01)
 

@@ -64,7 +64,10 @@ def test_gadget_blocks_go_to_the_types_that_have_them(labelled):
     with open("snap", "wb") as file:
         for label, block in blocks.items():
             data = block if isinstance(block, bytes) else block.astype("<f4").tobytes()
-            file.writelines(struct.pack("<i", len(record)) + record + struct.pack("<i", len(record)) for record in [label.encode() + struct.pack("<i", len(data) + 8)] * labelled + [data])
+            file.writelines(
+                struct.pack("<i", len(record)) + record + struct.pack("<i", len(record))
+                for record in [label.encode() + struct.pack("<i", len(data) + 8)] * labelled + [data]
+            )
     fields = polyglow.load("snap").fields
     np.testing.assert_array_equal(fields["U"], [7, 8, NAN, NAN, NAN])
     np.testing.assert_array_equal(fields["RHO"], [1, 2, NAN, NAN, NAN])

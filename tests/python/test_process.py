@@ -32,7 +32,8 @@ def test_ctrl_c_stops_a_run_at_a_whole_step():
     run.step()
     send_soon(signal.SIGINT)
     with pytest.raises(KeyboardInterrupt):
-        run.run_until(1e6)
+        run.run_until(100)
+    assert run.time < 100
     run.step(2)
     unbroken.step(run.steps)
     assert run.time == unbroken.time

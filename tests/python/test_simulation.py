@@ -216,3 +216,25 @@ def test_says_when_it_is_closed():
         run.step()
     with pytest.raises(polyglow.Error, match="closed"):
         run.step()
+
+
+def test_new_units_for_a_snapshot_bring_their_own_g():
+    own = polyglow.load("plummer", count=100)
+    arrays = {
+        "positions": own.positions * u.pc,
+        "velocities": own.velocities * u.km / u.s,
+        "masses": own.masses * u.Msun,
+    }
+    for run in (Simulation(own, units=("pc", "Msun", "km/s")), Simulation(own, **arrays)):
+        assert run.settings["G"] == pytest.approx(4.3009e-3, 1e-3)
+
+
+def test_softenings_may_be_a_list_of_quantities():
+    arrays = {"positions": [[0, 0, 0], [4, 0, 0]] * u.pc, "masses": 1 * u.Msun, "softening": [3 * u.pc, 0.003 * u.kpc]}
+    for potentials in (polyglow.potentials(**arrays), Simulation(**arrays).potentials):
+        assert potentials[0].to_value("km2/s2") == pytest.approx(-4.3009e-3 / 5, 1e-3)
+
+
+def test_a_series_names_a_time_that_it_does_not_pass():
+    with pytest.warns(UserWarning, match="does not pass time 5"):
+        assert list(Simulation("figure-eight").series(0.2, at=[0.1, 5])) == [0.1]

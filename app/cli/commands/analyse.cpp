@@ -35,6 +35,13 @@ void print_analysis(const Json& analysis) {
   const Json& components = analysis["components"];
   print_result("Time {}\n", cell_text(analysis["time"]));
   print_columns("Components", components, {"name", "count", "mass", "centre", "velocity"});
+  for (const Json& component : components) {
+    if (component["off_centre"].get<bool>())
+      print_result(
+          "Most of {} lies far from its centre. If it is several objects, give each a group, as "
+          "docs/analysis.md shows.\n",
+          cell_text(component["name"]));
+  }
   print_columns("Bound parts, and Lagrangian radii", components,
                 {"name", "bound_mass", "kinetic", "potential", "energy", "r10", "r25", "r50", "r75", "r90"});
   print_columns("Orbits, with angles in degrees", analysis["orbits"],

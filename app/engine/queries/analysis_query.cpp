@@ -162,8 +162,15 @@ std::optional<Analysis> analyse_system(Deployment& workers, const RunModel& mode
   workers.pool().each([](Worker& worker) { worker.analysis().begin_unbinding(); });
   std::vector<Core> cores;
   for (ComponentAnalysis& own : analysis.components) {
+    // If a group has two galaxies, all of its components are measured about the same one.
+    const auto first = static_cast<std::size_t>(
+        std::ranges::find(analysis.components, own.label.group,
+                          [](const ComponentAnalysis& each) { return each.label.group; }) -
+        analysis.components.begin());
     const Core& core = cores.emplace_back(
-        find_core(present_particles(workers, model, spread_over(input, own, core_sample_size))));
+        find_core(present_particles(workers, model, spread_over(input, own, core_sample_size)),
+                  first < cores.size() ? &cores[first] : nullptr));
+    own.off_centre = core.off_centre;
     own.mass = sum_selected(workers, {own.label.group, type_bit(own)}).value(SUM_MASS) * units.mass;
     own.centre = core.centre;
     own.velocity = core.velocity;

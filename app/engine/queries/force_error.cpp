@@ -31,6 +31,7 @@ std::optional<double> ForceErrorSample::measure(const std::stop_token& stop) {
 
 std::optional<double> ForceErrorSample::measure(const SampleForces& probed, const std::stop_token& stop) {
   std::vector<SampledParticle> sample;
+  sample.reserve(probed.size());
   for (std::size_t k = 0; k < probed.size(); ++k)
     sample.push_back({.input_index = indices_[k], .acceleration = probed[k], .row = indices_[k]});
   if (truth_.empty() && !walk_for({sample}, stop)) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <glm/geometric.hpp>
+#include <numbers>
 
 namespace polyglow {
 namespace {
@@ -13,7 +14,7 @@ NamedValues values_of(const Shell& shell) {
           {"outer", shell.outer},
           {"density", shell.density},
           {"enclosed_mass", shell.enclosed_mass},
-          {"dispersion", glm::length(shell.dispersion) / std::sqrt(3.0)},
+          {"dispersion", glm::length(shell.dispersion) / std::numbers::sqrt3},
           {"radial_dispersion", shell.dispersion.x},
           {"polar_dispersion", shell.dispersion.y},
           {"azimuthal_dispersion", shell.dispersion.z},
@@ -62,7 +63,8 @@ Json analysis_json(const Analysis& analysis) {
              {"mass", component.mass},
              {"centre", to_json(component.centre)},
              {"velocity", to_json(component.velocity)},
-             {"axis", to_json(component.axis)}};
+             {"axis", to_json(component.axis)},
+             {"off_centre", component.off_centre}};
     for (const auto& [name, value] : values_of(component)) own[name] = value;
     own["profile"] = profile_json(component.profile);
     all["components"].push_back(own);

@@ -39,6 +39,7 @@ class Component:
     centre: Reals
     velocity: Reals
     axis: Reals
+    off_centre: bool
     bound_mass: float
     kinetic: float
     potential: float

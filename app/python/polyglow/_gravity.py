@@ -61,7 +61,7 @@ def _find(positions: Any, masses: Any, targets: Any, settings: GravitySettings, 
     weights = _arrays.one_each(_arrays.reals(masses, units, MASS, "masses"), "masses", len(sources))
     points = None if targets is None else _arrays.points(targets, units, "targets")
     softenings = np.empty(0)
-    if np.ndim(keywords.get("softening", 0)) > 0:
+    if np.ndim(as_quantity(keywords.get("softening", 0))) > 0:
         softenings = _arrays.reals(keywords.pop("softening"), units, LENGTH, "softening")
         softenings = _arrays.one_each(softenings, "softening", len(sources))
     keywords = ({"G": units.G} if units else {}) | plain_keywords(keywords, units)

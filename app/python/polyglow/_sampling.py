@@ -14,6 +14,8 @@ from ._errors import AccuracyWarning, InputError
 from ._potentials import Function, function_of
 from ._units import ACCELERATION, LENGTH, POTENTIAL, Units, as_quantity, is_quantity, with_unit
 
+_LARGEST_EXTENT = 3.086e25  # It is 10 Mpc, in cm.
+
 
 @dataclass(frozen=True)
 class SampledField:
@@ -23,6 +25,8 @@ class SampledField:
     """The 99th percentile of the force's relative error, at points that are not on the grid."""
     extent: float
     """Beyond this distance from the centre, the force falls as the inverse square."""
+    cut_off: bool
+    """Whether the true force beyond the extent differs from that."""
     scale: float
     centre: tuple[float, ...]
     shape: tuple[int, ...]
@@ -149,6 +153,28 @@ def _spread_points(scale: float, extent: float) -> Reals:
     return points
 
 
+def _ends_within(source: _Source, reach: float) -> bool:
+    """Returns whether the force beyond that distance falls as the inverse square, or has too little strength to matter."""
+    directions = np.array([[0.6, 0.0, 0.8], [-0.48, 0.8, -0.36], [-0.6, -0.8, 0.0]])
+    radii = reach * 10.0 ** np.arange(-6, 2)
+    pulls = source.accelerations((radii[:, None, None] * directions).reshape(-1, 3)).reshape(len(radii), -1, 3)
+    edge, beyond = pulls[-2], 100 * pulls[-1]
+    squared_speeds = radii * np.linalg.norm(pulls, axis=2).max(axis=1)
+    return bool(
+        not np.isfinite(beyond).all()
+        or np.linalg.norm(beyond - edge) <= 1e-3 * np.linalg.norm(edge)
+        or squared_speeds[-2:].max() <= 1e-4 * np.nanmax(squared_speeds)
+    )
+
+
+def _widened(source: _Source, reach: float, units: Units | None) -> float:
+    """Returns an extent beyond which it does not matter where a particle goes, if there is one within reason."""
+    limit = min(1e4 * reach, math.inf if units is None else _LARGEST_EXTENT / units.length)
+    while 2 * reach <= limit and not _ends_within(source, reach):
+        reach = min(10 * reach, limit)
+    return reach
+
+
 def _nodes(scale: float, spacing: float, radii: int, azimuths: int) -> Reals:
     heights = scale * np.sinh((np.arange(-radii, radii) + 0.5) * spacing)
     radius, z, angle = np.meshgrid(heights[radii:], heights, 2 * np.pi * np.arange(azimuths) / azimuths, indexing="ij")
@@ -222,6 +248,8 @@ def sample_field(
 
     with np.errstate(all="ignore"):
         source = _Source(potential if isinstance(potential, list | tuple) else [potential], own_units, middle, finest)
+        reach = _widened(source, reach, own_units) if extent is None else reach
+        cut_off = not _ends_within(source, reach)
         sets = [_spread_points(finest, reach), offsets[(distances > 10 * finest) & (distances < reach)]]
         grid, shape, error = _refine(
             source, [_Probes(source, own) for own in sets if len(own)], finest, reach, tolerance
@@ -233,4 +261,4 @@ def sample_field(
         )
     if error > max(tolerance, 1e-3):
         warnings.warn(f"the sampled field errs by {error:.2g} of the force", AccuracyWarning, stacklevel=2)
-    return SampledField(error, reach, finest, tuple(middle.tolist()), shape, own_units, grid)
+    return SampledField(error, reach, cut_off, finest, tuple(middle.tolist()), shape, own_units, grid)

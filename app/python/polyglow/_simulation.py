@@ -21,7 +21,7 @@ from ._sampling import SampledField
 from ._settings import InputSettings, Path, Settings, Time, View, given, plain_fields, plain_keywords, plain_view
 from ._snapshot import Snapshot
 from ._state import State
-from ._units import TIME, VELOCITY, Units, as_quantity, plain_time, with_unit
+from ._units import TIME, VELOCITY, Units, as_quantity, is_quantity, plain_time, with_unit
 
 if TYPE_CHECKING:
     from ._viewer import Viewer
@@ -58,8 +58,8 @@ def _open_arrays(
         raise InputError(f"{unsuited[0]} is for a file or a scene; leave it out with arrays")
     arrays = {name: as_quantity(array) for name, array in arrays.items()}
     units = units or Units.of_quantities(arrays["positions"], arrays["masses"], arrays["velocities"])
-    if np.ndim(keywords.get("softening", 0)) > 0:
-        arrays["softenings"] = keywords.pop("softening")
+    if np.ndim(as_quantity(keywords.get("softening", 0))) > 0:
+        arrays["softenings"] = as_quantity(keywords.pop("softening"))
         # Without this, a particle whose softening is 0 would get one chosen for it.
         keywords |= {"own_softenings": True} | ({} if np.all(arrays["softenings"] != 0) else {"softening": 0})
     particles = _arrays.particles(arrays, units) | {"time": _plain_time(0 if time is None else time, units, "time")}
@@ -92,6 +92,11 @@ class Simulation(State):
         own_units = None if units is None else Units.of(units)
         if isinstance(source, Snapshot):
             arrays = _arrays_of(source, keywords) | given(arrays, _ARRAYS)
+            if own_units or any(is_quantity(as_quantity(array)) for array in arrays.values()):
+                del arrays["G"]  # New units bring their own.
+                own_units = own_units or Units.of_quantities(
+                    *(as_quantity(arrays[name]) for name in ("positions", "masses", "velocities"))
+                )
             opened, own_units = _open_arrays(
                 arrays, source.time if time is None else time, own_units or source.units, keywords
             )
@@ -163,6 +168,10 @@ class Simulation(State):
             while (state := run.advance_towards(end))[0]:
                 self._fetched = {}
                 report(state[1])
+        for own in self.sampled_fields:
+            if own.cut_off and np.linalg.norm(self._column("positions") - own.centre, axis=1).max() > own.extent:
+                words = f"particles are beyond a sampled field's extent of {own.extent:.3g}; give sample_field() a larger one"
+                warnings.warn(words, AccuracyWarning, stacklevel=3)
 
     def run_until(self, time: Time | None = None, *, progress: Progress = False) -> None:
         """Runs to exactly that time, or to the end that its scene gives. An earlier time runs backwards."""
@@ -194,6 +203,9 @@ class Simulation(State):
             end = max(times) if max(times) > start else min(times)
         else:
             end = self._end_of(until)
+        for time in times:
+            if not min(start, end) <= time <= max(start, end):
+                warnings.warn(f"the run does not pass time {time:g}, so the series leaves it out", stacklevel=2)
         with reporting(progress) as report:
             while True:
                 if (interval > 0 and now in (start, end)) or _engine.Run.series_includes(interval, times, now):

@@ -45,5 +45,7 @@ def load(source: Path, *, fields: bool = True, **settings: Unpack[InputSettings]
     """Reads a snapshot of any format, a checkpoint or a scene. With `fields` off, it skips the other quantities."""
     values = _engine.load(source, plain_keywords(given(settings, InputSettings.__annotations__), None), fields)
     values["units"] = values["units"] and Units(*values["units"])
-    values["fields"] = {name: np.asarray(array) for name, array in values["fields"].items()}
+    arrays = {name: np.asarray(own) for name, own in values["fields"].items()}
+    # Polyglow's own HDF5 files have a density with no finite value, because yt needs one for gas.
+    values["fields"] = {name: own for name, own in arrays.items() if own.dtype.kind != "f" or np.isfinite(own).any()}
     return Snapshot(**values)

@@ -43,6 +43,8 @@ struct ComponentAnalysis {
   double potential = 0;
   std::vector<double> radii = std::vector<double>(lagrangian_fractions.size());
   std::vector<Shell> profile{};
+  /// Whether the median of its positions is beyond r25, so that it may be several objects.
+  bool off_centre = false;
 
   /// Returns the type and the group, counted from 1, as in "disk2".
   [[nodiscard]] std::string name() const;

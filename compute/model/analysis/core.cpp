@@ -23,7 +23,26 @@ Particle weighted_mean(std::span<const Particle> particles) {
                       : particles.front();
 }
 
-Particle density_peak(Particles sample) {
+double part_way(const std::vector<double>& rising, double fraction) {
+  return rising[static_cast<std::size_t>(fraction * static_cast<double>(rising.size() - 1))];
+}
+
+/// Returns the densest particle near the other core if it has an eighth of the peak density, which is that of
+/// the spacing `least`. Otherwise it returns the densest of all.
+std::size_t densest_particle(const Particles& sample, std::span<const double> spacings, double least,
+                             const Core* other) {
+  const auto densest = static_cast<std::size_t>(std::ranges::min_element(spacings) - spacings.begin());
+  if (other == nullptr) return densest;
+  std::optional<std::size_t> near;
+  for (std::size_t k = 0; k < sample.size(); ++k) {
+    if (spacings[k] < (near ? spacings[*near] : 2 * least) &&
+        glm::distance(sample[k].position, other->centre) < part_way(other->radii, 0.25))
+      near = k;
+  }
+  return near.value_or(densest);
+}
+
+Particle density_peak(Particles sample, const Core* other) {
   if (sample.size() < fewest_with_density) return weighted_mean(sample);
   const double size = glm::distance(weighted_mean(sample).position, sample.front().position);
   const std::vector<float> found = local_spacings(sample, size > 0 ? size : 1);
@@ -36,7 +55,7 @@ Particle density_peak(Particles sample) {
       std::max(quantile(spacings, 16 / static_cast<double>(sample.size())), 1e-6 * quantile(spacings, 0.5));
   for (std::size_t k = 0; k < sample.size(); ++k)
     sample[k].mass *= std::pow(least / std::max(spacings[k], least), 3);
-  Particle peak = sample[static_cast<std::size_t>(std::ranges::min_element(spacings) - spacings.begin())];
+  Particle peak = sample[densest_particle(sample, spacings, least, other)];
   const std::span nearest = std::span(sample).first(std::max<std::size_t>(sample.size() / 4, 32));
   for (int round = 0; round < 24; ++round) {
     std::ranges::nth_element(sample, sample.begin() + std::ssize(nearest), {}, [&](const Particle& own) {
@@ -45,10 +64,6 @@ Particle density_peak(Particles sample) {
     peak = weighted_mean(nearest);
   }
   return peak;
-}
-
-double part_way(const std::vector<double>& rising, double fraction) {
-  return rising[static_cast<std::size_t>(fraction * static_cast<double>(rising.size() - 1))];
 }
 
 }  // namespace
@@ -71,18 +86,23 @@ std::vector<double> Core::shell_edges(std::size_t bins) const {
   return edges;
 }
 
-Core find_core(Particles sample) {
+Core find_core(Particles sample, const Core* other) {
   if (count_massive(sample) == 0) {
     for (Particle& tracer : sample) tracer.mass = 1;
   }
-  const Particle peak = density_peak(sample);
+  const Particle peak = density_peak(sample, other);
   Core core{peak.position, peak.velocity};
+  std::vector<glm::dvec3> positions;
   for (const Particle& own : sample) {
+    positions.push_back(own.position);
     core.radii.push_back(glm::distance(own.position, core.centre));
     core.speeds.push_back(glm::distance(own.velocity, core.velocity));
   }
   std::ranges::sort(core.radii);
   std::ranges::sort(core.speeds);
+  // A long tail of a few particles must not count, so the middle is the median.
+  core.off_centre = sample.size() >= fewest_with_density &&
+                    glm::distance(core.centre, median(positions)) > part_way(core.radii, 0.25);
   const double reach = part_way(core.radii, sample.size() < fewest_with_density ? 1 : 0.9);
   glm::dvec3 spin{0};
   for (const Particle& own : sample) {

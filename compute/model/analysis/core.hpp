@@ -11,6 +11,7 @@ struct Core {
   glm::dvec3 axis{0, 0, 1};      ///< The direction of the spin of all but the outermost tenth.
   std::vector<double> radii{};   ///< The sample's distances from the centre, in rising order.
   std::vector<double> speeds{};  ///< Its speeds relative to the core, likewise.
+  bool off_centre = false;       ///< As in ComponentAnalysis.
 
   /// Whether the two lie and move together, as the disk and the halo of one galaxy do.
   [[nodiscard]] bool coincides_with(const Core& other) const;
@@ -21,7 +22,8 @@ struct Core {
 
 /// The centre is the density-weighted mean (Casertano and Hut 1985, ApJ 298, 80) of the quarter of the sample
 /// around its densest point, so it stays on a satellite that has lost most of its mass. A sample with no
-/// clear peak of density, such as a ring or a few bodies, has its centre of mass.
-Core find_core(Particles sample);
+/// clear peak of density, such as a ring or a few bodies, has its centre of mass. Of several similar peaks,
+/// it takes that at the `other` core, if there is one.
+Core find_core(Particles sample, const Core* other);
 
 }  // namespace polyglow

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <tuple>
 
 #include "compute/model/input_error.hpp"
 
@@ -160,6 +161,14 @@ void check_external_forces(const ExternalForces& external_forces) {
   if (nozzle) check_properties(*nozzle, "the nozzle");
   if (force && !std::ranges::all_of(force->parameters, is_force_parameter_name, &ForceParameter::name))
     throw InputError("a parameter's name must be a letter, and then letters, digits or _");
+}
+
+bool ExternalField::operator==(const ExternalField& other) const {
+  const auto values = [](const ExternalField& own) {
+    return std::tuple(own.model, own.mass, own.radius, own.height, own.position, own.acceleration,
+                      own.grid ? own.grid->digest() : 0);
+  };
+  return values(*this) == values(other);
 }
 
 void check_reversible(const ExternalForces& external_forces) {

@@ -29,7 +29,8 @@ struct ExternalField {
   double height = 0;  ///< It is the scale height of a disk, which lies in the xy plane.
   std::shared_ptr<const PotentialGrid> grid{};  ///< Only a sampled field has this.
 
-  bool operator==(const ExternalField&) const = default;
+  /// Grids are compared by their contents.
+  bool operator==(const ExternalField& other) const;
 };
 
 enum class Shape : std::uint8_t { sphere, plane };

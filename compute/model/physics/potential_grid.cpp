@@ -55,8 +55,8 @@ double GridShape::extent() const {
 
 void GridShape::check() const {
   if (radii <= margin || radii > most_nodes || azimuths > most_nodes / radii || nodes() > most_nodes ||
-      !std::has_single_bit(azimuths) || azimuths == 2 ||
-      !(scale > 0 && spacing > 0 && std::isnormal(extent())))
+      !std::has_single_bit(azimuths) || azimuths == 2 || scale <= 0 || spacing <= 0 ||
+      !std::isnormal(extent()))
     throw InputError(fmt::format(
         "a potential's grid needs a scale and a spacing above 0, over {} radii, 1, 4, 8, 16 or more "
         "azimuths, and at most {} nodes",

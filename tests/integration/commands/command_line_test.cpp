@@ -114,7 +114,7 @@ TEST(CommandLine, BadUsageGetsOneMessageWithTheRemedy) {
            {{"run", pair, "--softening", "-1"}, "not negative"},
            {{"run", pair, "--size", "100"}, "such as 1920x1080"},
            {{"run", pair, "--steps", "1", "--until", "1"}, "give only one"},
-           {{"run", pair, "--until", "-1"}, "give a later time"},
+           {{"run", pair, "--until", "2Gyr"}, "no physical units"},
            {{"run", pair, "--output", pair}, "is the input"},
            {{"run", pair, "--output", scratch / "absent/out.csv"}, "choose a folder that exists"},
            {{"run", pair, "--frame", scratch / "picture.jpg"}, "end the name in .png"},
