@@ -27,10 +27,16 @@ def send_soon(number):
     threading.Timer(0.3, os.kill, (os.getpid(), number)).start()
 
 
+def press_ctrl_c_soon():
+    # A process that a shell starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    send_soon(signal.SIGINT)
+
+
 def test_ctrl_c_stops_a_run_at_a_whole_step():
     run, unbroken = (Simulation("plummer", count=3000, dt=0.001) for _ in range(2))
     run.step()
-    send_soon(signal.SIGINT)
+    press_ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         run.run_until(100)
     assert run.time < 100
@@ -42,7 +48,7 @@ def test_ctrl_c_stops_a_run_at_a_whole_step():
 
 def test_ctrl_c_abandons_a_sum_that_would_take_hours(sphere):
     positions = np.random.default_rng(0).normal(size=(4_000_000, 3))
-    send_soon(signal.SIGINT)
+    press_ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         polyglow.accelerations(positions, 1, solver="direct")
     assert polyglow.potentials(np.eye(3), 2**0.5) == pytest.approx([-2] * 3)
