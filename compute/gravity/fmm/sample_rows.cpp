@@ -23,7 +23,7 @@ void SampleRows::find_leaves() {
                  values_.get());
   std::vector<cl_uint> leaves = device_.read_all<cl_uint>(values_.get(), count_);
   std::ranges::sort(leaves);
-  leaves.erase(std::ranges::unique(leaves).begin(), leaves.end());
+  leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
   leaf_count_ = leaves.size();
   leaves_.write(device_, std::span<const cl_uint>(leaves));
 }
