@@ -75,7 +75,7 @@ if(NOT (POLYGLOW_MPI AND MPI_CXX_FOUND))
 endif()
 
 polyglow_module(platform PRIVATE_LINKS polyglow_uv ${CMAKE_DL_LIBS})
-polyglow_module(compute/model USES platform PRIVATE_LINKS nanoflann::nanoflann)
+polyglow_module(compute/model USES platform PRIVATE_LINKS nanoflann::nanoflann polyglow_kissfft)
 polyglow_module(compute/settings USES compute/model)
 polyglow_module(compute/device USES compute/model LINKS OpenCL::OpenCL PRIVATE_LINKS polyglow_kernels)
 polyglow_module(compute/comm USES compute/device)

@@ -44,6 +44,10 @@ find_path(POLYGLOW_STB stb_truetype.h REQUIRED PATH_SUFFIXES stb DOC "The folder
 add_library(polyglow_stb INTERFACE)
 target_include_directories(polyglow_stb SYSTEM INTERFACE "${POLYGLOW_STB}")
 
+find_path(POLYGLOW_KISSFFT kissfft/kissfft.hh REQUIRED DOC "The folder that holds kissfft/kissfft.hh")
+add_library(polyglow_kissfft INTERFACE)
+target_include_directories(polyglow_kissfft SYSTEM INTERFACE "${POLYGLOW_KISSFFT}")
+
 find_path(POLYGLOW_MINIZIP_HEADERS minizip/unzip.h REQUIRED DOC "The folder that holds minizip/unzip.h")
 find_library(POLYGLOW_MINIZIP minizip REQUIRED DOC "zlib's reader of zip archives")
 add_library(polyglow_minizip INTERFACE)

@@ -1,7 +1,7 @@
 # The libraries that are compiled into the engine. Each is given by its name in Debian, and then in vcpkg.
 set(POLYGLOW_COMPILED_IN libstb-dev|stb libglm-dev|glm nlohmann-json3-dev|nlohmann-json libfmt-dev|fmt
     libtomlplusplus-dev|tomlplusplus libnanoflann-dev|nanoflann opencl-clhpp-headers|opencl libutfcpp-dev|utfcpp
-    fonts-roboto-unhinted|roboto)
+    libkissfft-dev|kissfft fonts-roboto-unhinted|roboto)
 
 # polyglow_install_licences(FOLDER LIBRARY...) installs the licence of each such library.
 function(polyglow_install_licences folder)

@@ -9,7 +9,7 @@ engine_packages=(
   libgl-dev libegl-dev libopengl-dev libglm-dev libstb-dev fonts-roboto-unhinted
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
   libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev libhdf5-dev libtomlplusplus-dev libnanoflann-dev
-  zlib1g-dev libminizip-dev libuv1-dev libutfcpp-dev libopenmpi-dev openmpi-bin libgl1-mesa-dri libegl-mesa0
+  zlib1g-dev libminizip-dev libuv1-dev libutfcpp-dev libkissfft-dev libopenmpi-dev openmpi-bin libgl1-mesa-dri libegl-mesa0
 )
 # shellcheck disable=SC2034 # The scripts that source this use it.
 program_packages=("${engine_packages[@]}" libglfw3-dev libglew-dev libglx-dev libx11-dev libimgui-dev libglx-mesa0 ffmpeg)

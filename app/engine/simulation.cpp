@@ -132,7 +132,8 @@ Particles Simulation::particles() {
   const Snapshot& input = *state_.model().input;
   Particles particles = input.particles;
   if (has_moved(state_.run, input))
-    current_state().in_slices(cluster()).state()->unpack(particles, input.first());
+    current_state().in_slices(cluster()).state()->unpack(particles, input.first(), parameters().box,
+                                                         peculiar_factor(input, time()));
   return particles;
 }
 
@@ -205,7 +206,7 @@ void Simulation::kick(std::span<const glm::dvec3> changes) {
   Totals before;
   recovery_.run([&] { before = forces_.motion(); });
   HostState kicked = *current_state().state();
-  kicked.kick(changes);
+  kicked.kick(changes, peculiar_factor(*state_.model().input, time()));
   RunState run_state = state_.run;
   run_state.kicked = true;
   state_.restart_from(std::move(kicked), run_state, run_state.extended);

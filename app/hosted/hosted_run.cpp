@@ -19,6 +19,7 @@ HostedRun::HostedRun(const Options& options, Setup setup)
       devices_(setup.devices),
       schedule_(setup.schedule),
       units_(setup.input.units),
+      cosmology_(setup.input.cosmology),
       softenings_(setup.input.softenings),
       files_(setup.files, is_checkpoint(setup.input)),
       pictures_(setup.devices[setup.plan.devices.front()], setup.input) {
@@ -80,7 +81,7 @@ void HostedRun::replace(Snapshot input) {
 
 void HostedRun::retune(Options options) {
   if (options.times.time_step)
-    options.preferences.time_step = options.times.time_step->in(units(), option_name("dt"));
+    options.preferences.time_step = options.times.time_step->step_in(input_units(), option_name("dt"));
   const Parameters& old = simulation_->parameters();
   Preferences wanted = wanted_physics(options, preferences_for(old));
   // Each type's softening is a key of its own, so those that are not given stay.

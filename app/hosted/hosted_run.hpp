@@ -28,6 +28,8 @@ class HostedRun {
   [[nodiscard]] std::optional<PhysicalUnits> units() const {
     return units_under(units_, simulation_->parameters().gravitational_constant);
   }
+  /// Its cosmology has the redshift of the start.
+  [[nodiscard]] InputUnits input_units() const { return {units(), cosmology_}; }
 
   /// Takes one batch of steps towards a time, and checks the errors once it is there. Returns false when it
   /// has arrived or was stopped.
@@ -51,6 +53,7 @@ class HostedRun {
   std::vector<DeviceInfo> devices_;
   RunSchedule schedule_;
   std::optional<PhysicalUnits> units_;
+  std::optional<Cosmology> cosmology_;
   std::vector<double> softenings_;
   HostedFiles files_;
   HostedPictures pictures_;  ///< It must outlive the simulation.

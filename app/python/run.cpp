@@ -72,8 +72,7 @@ void bind_steps(nb::class_<BoundRun>& type) {
       .def("time_of",
            [](BoundRun& run, nb::handle value, const std::string& name) {
              const GivenTime time = time_from(value, name);
-             return time.unit ? call(run, [&](const HostedRun& own) { return time.in(own.units(), name); })
-                              : time.value;
+             return call(run, [&](const HostedRun& own) { return time.in(own.input_units(), name); });
            })
       .def("advance",
            [](BoundRun& run, std::size_t most, bool backwards) {

@@ -15,6 +15,8 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/user/trust.hpp"
 #include "app/setup/wanted_physics.hpp"
+#include "compute/model/cosmology/box.hpp"
+#include "compute/model/generators/perturbed_lattice.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 #include "compute/model/parallel.hpp"
@@ -56,6 +58,12 @@ std::size_t interactive_count(const Preferences& wanted, const Setup& setup) {
   return static_cast<std::size_t>(round_to_two_digits(std::clamp(count, 2e3, 2e6)));
 }
 
+/// Returns a number of particles for a cosmological box, whose side has only small factors.
+std::size_t interactive_lattice(std::size_t count) {
+  const std::size_t side = std::max<std::size_t>((lattice_side(count) + 8) / 16 * 16, 32);
+  return side * side * side;
+}
+
 /// Refuses a system that cannot fit, before its particles are made. The settings that are chosen later may
 /// need more memory still.
 void check_fit(const Preferences& wanted, const OpenedInput& input, const Hardware& hardware,
@@ -93,8 +101,17 @@ void note_treatment(Setup& setup) {
         return input.particles[row].component.type == ParticleType::gas;
       }));
   if (gas > 0) setup.notes.push_back(fmt::format("its {} gas particles are treated as collisionless", gas));
-  if (input.box_size > 0)
-    setup.notes.emplace_back("its box is not periodic here: the system is treated as isolated");
+  if (input.box_size > 0 && !input.periodic)
+    setup.notes.push_back(
+        fmt::format("its box is not periodic here: the system is treated as isolated. {} makes it so",
+                    option_name("box", fmt::format("{}", input.box_size))));
+  if (const auto& expansion = setup.parameters.box.expansion; expansion && !input.restart) {
+    const double held = density_parameter_of(input, setup.parameters.gravitational_constant);
+    if (std::abs(held / expansion->omega_matter - 1) > 0.003)
+      setup.notes.push_back(
+          fmt::format("its particles hold {:.4g} of the critical density, and it expands with {:.4g}", held,
+                      expansion->omega_matter));
+  }
   if (!input.restart) return;
   const char* how = !is_checkpoint(input) ? ", with the physics of the run that wrote it"
                     : input.restart->suits(setup.parameters)
@@ -111,11 +128,14 @@ bool is_untrusted(const Options& options, const Preferences& wanted) {
 }
 
 /// A run goes towards its end or, with none, as its checkpoint went. With neither an end nor a number of
-/// steps, it ends at the farthest of the times that are listed for its snapshots.
+/// steps, it ends at the farthest of the times that are listed for its snapshots. A comoving run goes on
+/// at least to redshift 0.
 void choose_direction(const Options& options, Setup& setup) {
   const double start = setup.input.time;
   auto& [until, series] = setup.schedule;
   const bool was_backwards = runs_backwards(setup.input);
+  if (!until && !options.steps && setup.parameters.box.comoving() && !was_backwards)
+    until = std::max({start, 1.0, series.at.empty() ? 0 : std::ranges::max(series.at)});
   if (!until && !options.steps && !series.at.empty()) {
     const auto [first, last] = std::ranges::minmax(series.at);
     const bool midway = options.resume && step_of(setup.input) > 0;
@@ -172,20 +192,38 @@ void check_playing(const Options& options) {
         "saved states, or give one snapshot");
 }
 
-/// A cosmological snapshot may be drawn and written, but not simulated. The window shows it standing still.
-void keep_from_simulating(const Options& options, OpenedInput& input) {
-  const auto& cosmology = input.snapshot().cosmology;
-  if (!cosmology) return;
-  if (options.is_window && options.steps.value_or(0) == 0 && !asks_for_physics(options))
-    return input.play_alone();
-  if (!options.is_window && options.steps == 0 && !options.only_forces && options.checkpoint.empty() &&
-      options.series.empty() && options.diagnostics.empty() && !options.potentials && !options.accelerations)
-    return;
-  throw InputError(
-      fmt::format("{} is cosmological (redshift {:.3g}), and gravity here has no periodic box and no "
-                  "expansion, so a box would collapse. To simulate it as an isolated system all the same, as "
-                  "suits a halo that was cut out, {}",
-                  input.name(), cosmology->redshift, switch_on("isolated")));
+/// Whether the command wants no more than a picture or a copy of its input.
+bool only_shows(const Options& options) {
+  if (options.is_window)
+    return options.steps.value_or(0) == 0 && !asks_for_physics(options) && options.box.empty();
+  return options.steps == 0 && !options.only_forces && options.checkpoint.empty() && options.series.empty() &&
+         options.diagnostics.empty() && !options.potentials && !options.accelerations;
+}
+
+std::string obstacle_to_evolving(const Snapshot& snapshot, const Preferences& wanted) {
+  if (!snapshot.cosmology || is_checkpoint(snapshot)) return {};
+  return comoving_obstacle(snapshot, wanted.gravitational_constant.value_or(snapshot.gravitational_constant));
+}
+
+/// Readies a cosmological input for a comoving run. One that cannot have such a run may still be drawn and
+/// written.
+void prepare_comoving(const Options& options, const Preferences& wanted, Setup& setup) {
+  Snapshot& input = setup.input;
+  if (!input.cosmology || is_checkpoint(input)) return;
+  if (const std::string obstacle = obstacle_to_evolving(input, wanted); !obstacle.empty()) {
+    input.periodic = false;
+    if (only_shows(options)) return;
+    throw InputError(
+        fmt::format("{} is cosmological (redshift {:.3g}), but {}. To simulate it with no box and no "
+                    "expansion, as suits a halo "
+                    "that was cut out, {}",
+                    setup.name, input.cosmology->redshift, obstacle, switch_on("isolated")));
+  }
+  make_periodic(input);
+  // A run's softenings are the comoving ones from before any limit on their physical lengths.
+  const double factor = softening_factor(input.softening_redshift.value_or(-1), input.time);
+  if (input.softening) *input.softening /= factor;
+  for (double& softening : input.softenings) softening /= factor;
 }
 
 void apply_look_options(const LookOptions& wanted, Snapshot& input) {
@@ -252,12 +290,17 @@ void choose_devices(const Options& options, Cluster& cluster, Setup& setup) {
 }
 
 Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
+  if (input.series().empty()) input.infer_box();
   if (const auto& step = options.times.time_step)
-    options.preferences.time_step = step->in(units_of_run(options, input), option_name("dt"));
+    options.preferences.time_step = step->step_in(units_of_run(options, input), option_name("dt"));
   Setup setup;
   setup.name = input.name();
+  std::string obstacle;
   if (input.series().empty()) {
-    keep_from_simulating(options, input);
+    // The window shows a cosmological snapshot that cannot be evolved as standing still.
+    if (options.is_window && only_shows(options))
+      obstacle = obstacle_to_evolving(input.snapshot(), input.preferences());
+    if (!obstacle.empty()) input.play_alone();
   } else {
     check_playing(options);
   }
@@ -278,6 +321,8 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
   choose_devices(options, cluster, setup);
   if (options.input.empty() && !options.count)
     input.set_scene_count(cluster.roots(interactive_count(wanted, setup)));
+  if (options.is_window && options.input == "cosmic-web" && !options.scene && !options.count)
+    input.set_scene_count(cluster.roots(interactive_lattice(interactive_count(wanted, setup))));
   move_few_bodies(options, input.count(), cluster, setup);
   const Hardware hardware = hardware_of(setup.plan, setup.devices, cluster);
   if (playing) {
@@ -299,20 +344,22 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
     setup.notes.clear();
     if (setup.series.size() == 1)
       setup.notes.emplace_back(fmt::format(
-          "it is cosmological, so it stands still; start with {} to simulate it with no box and no expansion",
+          "it stands still, since {}. Or start with {} to simulate it with no box and no expansion", obstacle,
           option_name("isolated")));
     return setup;
   }
-  choose_physics({wanted, setup.input.gravitational_constant, !options.only_forces && !setup.input.cosmology},
-                 hardware, setup);
+  prepare_comoving(options, wanted, setup);
+  const bool only_shown = setup.input.cosmology && !setup.input.periodic;
+  choose_physics({wanted, setup.input.gravitational_constant, !options.only_forces && !only_shown}, hardware,
+                 setup);
   check_tolerance_is_used(options, setup.parameters);
   if (options.is_hosted)
     setup.backwards = runs_backwards(setup.input);
   else
     choose_direction(options, setup);
   apply_look_options(options.look, setup.input);
-  // A cosmological snapshot is only drawn or written, so it belongs to no run.
-  if (setup.input.cosmology) {
+  // A snapshot that is only drawn or written belongs to no run.
+  if (only_shown) {
     setup.input.lineage.clear();
   } else {
     note_treatment(setup);

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/series.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/scene_writer.hpp"
 #include "app/io/user/trust.hpp"
+#include "compute/model/cosmology/inferred_box.hpp"
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
@@ -78,6 +80,10 @@ OpenedInput::OpenedInput(const Options& options, Communicator& ranks)
                                          : fs::path(given).parent_path().filename().string();
   std::optional<LoadedScene> scene = find_scene(options, given, ranks);
   if (scene) times_ = scene->times;
+  box_ = options.box.over(scene && !isolated_ ? scene->scene.box : BoxRequest());
+  if (isolated_ && !options.box.empty())
+    throw InputError(fmt::format("{} leaves no box and no expansion; leave it out, or {} and {}",
+                                 option_name("isolated"), option_name("box"), option_name("cosmology")));
   if (!scene || !scene->inputs.empty()) {
     if (options.count || options.seed)
       throw InputError(fmt::format("{} and {} are for scenes{}; leave them out to open '{}'",
@@ -103,12 +109,13 @@ OpenedInput::OpenedInput(const Options& options, Communicator& ranks)
   loaded_ = std::move(scene->origin);
   if (!loaded_.comoving_part.empty() && !isolated_) {
     throw InputError(
-        fmt::format("{}: its file {} is cosmological, and a scene has no periodic box and no expansion; "
-                    "to take that file in physical values, {}",
+        fmt::format("{}: its file {} is cosmological, and a component has no periodic box and no expansion; "
+                    "to evolve it, make it the scene's input; to take that file in physical values, {}",
                     name_, loaded_.comoving_part, switch_on("isolated")));
   }
   source_ = std::move(scene->source);
   scene_ = std::move(scene->scene);
+  if (!isolated_) scene_->box = box_;
   scene_->count = options.count.value_or(scene_->count);
   scene_->seed = options.seed.value_or(scene_->seed);
   ranks.require_same(fmt::format("{} {}", scene_->count, scene_->seed), "particles");
@@ -119,11 +126,34 @@ OpenedInput::OpenedInput(const Options& options, Communicator& ranks)
 
 /// A scene's step may have a unit, which has a meaning only once its files have been read.
 void OpenedInput::take_time_step(Preferences& scenes) const {
-  if (times_.time_step) scenes.time_step = times_.time_step->in(units(), name_ + ": dt");
+  if (times_.time_step) scenes.time_step = times_.time_step->step_in(units(), name_ + ": dt");
 }
 
-OpenedInput::OpenedInput(std::string name, Snapshot snapshot)
-    : name_(std::move(name)), loaded_{std::move(snapshot)} {}
+OpenedInput::OpenedInput(std::string name, Snapshot snapshot, const BoxRequest& box)
+    : name_(std::move(name)), loaded_{std::move(snapshot)}, box_(box) {
+  apply_box();
+}
+
+void OpenedInput::apply_box() {
+  const std::span<const Format> formats = all_formats();
+  const auto format = std::ranges::find(formats, loaded_.format, &Format::name);
+  try {
+    apply_box_request(box_, format == formats.end() ? gadget_conventions : format->conventions,
+                      loaded_.snapshot);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name_, error.what()));
+  }
+}
+
+InputUnits OpenedInput::units() const {
+  if (!scene_) return units_of(loaded_.snapshot);
+  try {
+    const Snapshot setting = scene_->boxed_setting();
+    return {setting.units, isolated_ ? std::nullopt : setting.cosmology};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name_, error.what()));
+  }
+}
 
 void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optional<LoadedScene>& scene) {
   first_path_ = paths.front();
@@ -140,7 +170,11 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
     make_isolated(snapshot);
     loaded_.header_time.reset();
   }
+  if (paths.size() > 1 && !box_.empty())
+    throw InputError("a series of snapshots is played as it is; leave out the box and the cosmology");
+  apply_box();
   if (snapshot.restart) preferences_ = preferences_for(snapshot.restart->parameters);
+  if (!is_checkpoint(snapshot)) preferences_.softening_redshift = snapshot.softening_redshift;
   // A run's output states G in its header, like any other snapshot.
   preferences_.gravitational_constant.reset();
   if (auto& force = preferences_.external_forces.force;
@@ -171,6 +205,10 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
   series_ = std::move(paths);
 }
 
+void OpenedInput::infer_box() {
+  for (const std::string& note : polyglow::infer_box(loaded_.snapshot)) loaded_.note(note);
+}
+
 void OpenedInput::play_alone() {
   prepare_for_playing(loaded_.snapshot);
   series_ = {first_path_};
@@ -191,7 +229,7 @@ std::size_t OpenedInput::massive_count() const {
 }
 
 SceneText OpenedInput::source() const {
-  return scene_ ? edited(source_, *scene_, false) : source_;
+  return with_box(scene_ ? edited(source_, *scene_, false) : source_, box_);
 }
 
 Loaded OpenedInput::take() && {
@@ -205,6 +243,7 @@ Loaded OpenedInput::take() && {
             fmt::format("component {} gets {} particles, too few to hold all of its mass", i + 1, counts[i]));
     }
     loaded_.snapshot = build_scene(std::move(*scene_), *ranks_);
+    if (isolated_) make_isolated(loaded_.snapshot);
     if (const auto fault = first_fault(loaded_.snapshot))
       throw InputError(*fault + "; give the components less extreme values");
   } catch (const InputError& error) {

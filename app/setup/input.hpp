@@ -15,7 +15,7 @@ class OpenedInput {
   /// whole.
   explicit OpenedInput(const Options& options, Communicator& ranks = one_rank());
   /// Wraps particles that the caller has already checked.
-  OpenedInput(std::string name, Snapshot snapshot);
+  OpenedInput(std::string name, Snapshot snapshot, const BoxRequest& box = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
@@ -28,15 +28,17 @@ class OpenedInput {
   void set_scene_count(std::size_t count) { scene_.value().count = count; }
   /// Returns the physics that the input asks for. It has G only if a scene overrides that of its particles.
   [[nodiscard]] Preferences preferences() const { return preferences_; }
-  [[nodiscard]] const std::optional<PhysicalUnits>& units() const {
-    return (scene_ ? scene_->setting : loaded_.snapshot).units;
-  }
+  [[nodiscard]] InputUnits units() const;
+  /// Whether it is a scene that makes a cosmological box.
+  [[nodiscard]] bool is_lattice() const { return scene_ && scene_->is_lattice(); }
   /// Returns a scene's end and the times of its snapshots. Its time step is among the preferences.
   [[nodiscard]] const RunTimes& times() const { return times_; }
   void set_times(RunTimes times) { times_ = std::move(times); }
   /// Returns the snapshots to play, of which snapshot() is the first. It is empty if the input is to be
   /// simulated.
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
+  /// Gives a cosmological snapshot what a comoving run needs and its particles show, with a note.
+  void infer_box();
   /// Turns a single snapshot into a series of one, so that it is shown and not simulated.
   void play_alone();
   [[nodiscard]] const ReadOptions& reading() const { return reading_; }
@@ -48,6 +50,7 @@ class OpenedInput {
 
  private:
   void open_snapshots(std::vector<std::filesystem::path> paths, const std::optional<LoadedScene>& scene);
+  void apply_box();
   void take_time_step(Preferences& scenes) const;
 
   Communicator* ranks_ = &one_rank();
@@ -57,6 +60,7 @@ class OpenedInput {
   std::optional<Scene> scene_;
   ReadOptions reading_;
   bool isolated_ = false;
+  BoxRequest box_;
   Preferences preferences_;
   RunTimes times_;
   std::vector<std::filesystem::path> series_;

@@ -6,6 +6,7 @@
 #include "app/engine/workers/placement/worker_plan.hpp"
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/analysis/analysis.hpp"
+#include "compute/model/cosmology/box_request.hpp"
 #include "compute/model/parameters.hpp"
 #include "render/gl_context.hpp"
 
@@ -31,7 +32,8 @@ struct LookOptions {
 struct Options {
   std::string input;
   ReadOptions reading;
-  bool isolated = false;  ///< A cosmological input gets physical values, and may then be simulated.
+  bool isolated = false;  ///< A cosmological input gets physical values, and any input loses its box.
+  BoxRequest box;
   std::optional<std::size_t> count;
   std::optional<std::uint64_t> seed;
 

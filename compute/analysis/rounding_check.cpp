@@ -42,12 +42,14 @@ RoundingCheck::RoundingCheck(const Device& device)
       count_headrooms_(device.build("rounding.cl", Precision::fp32), "count_headrooms"),
       bins_(device.allocate(sizeof(Headrooms))) {}
 
-Headrooms RoundingCheck::measure(const Shard& state, const Gravity& gravity, double time_step) {
+Headrooms RoundingCheck::measure(const Shard& state, const Gravity& gravity, double time_step,
+                                 double typical_acceleration) {
   device_.fill(bins_, cl_uint{0}, 0, sizeof(Headrooms));
   device_.launch(count_headrooms_, {state.rows()}, state[Column::position], state[Column::velocity],
                  state[Column::force], state.next_forces(), state.rows(),
                  static_cast<float>(gravity.gravitational_constant), static_cast<float>(time_step),
-                 tolerances(gravity), bins_);
+                 tolerances(gravity), static_cast<cl_uint>(gravity.periodic),
+                 static_cast<float>(typical_acceleration), bins_);
   return device_.read<Headrooms>(bins_, 0);
 }
 

@@ -16,8 +16,10 @@ class RoundingCheck {
  public:
   explicit RoundingCheck(const Device& device);
 
-  /// Call it after ForceEvaluator::find_neighbours(). The time step is in device units.
-  Headrooms measure(const Shard& state, const Gravity& gravity, double time_step);
+  /// Call it after ForceEvaluator::find_neighbours(). The time step is in device units. The typical
+  /// acceleration is that of a periodic box, and otherwise 0.
+  Headrooms measure(const Shard& state, const Gravity& gravity, double time_step,
+                    double typical_acceleration);
 
  private:
   const Device& device_;

@@ -91,6 +91,9 @@ class ForceEvaluator {
   /// incoming rows, but only one member answers for each particle. Needs single precision. Returns false if
   /// abandoned.
   virtual bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) = 0;
+  /// Takes the softenings of this gravity, which the shard's rows now have too. All else is as it was.
+  virtual void change_softenings(const Gravity& gravity) = 0;
+
   /// It is null for an exact solver.
   virtual SampleEvaluator* sample_evaluator() { return nullptr; }
   /// Returns the whole system's positions if this worker has them, and otherwise null. They are valid between

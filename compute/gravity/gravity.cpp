@@ -13,7 +13,15 @@ std::string Gravity::pair_defines() const {
   std::string defines(extended_define(extended));
   if (mixed()) defines += " -D MIXED";
   if (spline()) defines += " -D SPLINE";
+  if (periodic) defines += " -D PERIODIC";
   return defines;
+}
+
+Gravity Gravity::softened_by(double factor) const {
+  Gravity scaled = *this;
+  scaled.softening *= factor;
+  for (float& level : scaled.softening_levels) level = static_cast<float>(level * factor);
+  return scaled;
 }
 
 Gravity gravity_in(const Units& units, const Parameters& parameters) {
@@ -27,7 +35,9 @@ Gravity gravity_in(const Units& units, const Parameters& parameters) {
           .tracers = !parameters.self_gravity,
           .jerks = traits_of(parameters.integrator).jerks,
           .adaptive = parameters.adaptive(),
-          .stepping = parameters.adaptive() ? Stepping::blocks : Stepping::shared};
+          .stepping = parameters.adaptive() ? Stepping::blocks : Stepping::shared,
+          .periodic = parameters.box.periodic(),
+          .comoving = parameters.box.comoving()};
 }
 
 Gravity gravity_in(const Units& units, const Parameters& parameters, std::size_t count, std::size_t massive) {
@@ -36,9 +46,9 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, std::size_t
   gravity.tracers = sources < count;
   gravity.wide_indices = has_wide_indices(count);
   gravity.reach = PlaceNumbering::reach_for(count);
-  gravity.symmetric = !gravity.tracers && SymmetricSum::suits(sources, parameters);
+  gravity.symmetric = !gravity.tracers && !gravity.periodic && SymmetricSum::suits(sources, parameters);
   // The kernels for a few bodies sum exact forces themselves, in place of an exact solver.
-  if (traits_of(parameters.solver).approximate) return gravity;
+  if (traits_of(parameters.solver).approximate || gravity.periodic) return gravity;
   if (sources <= FEW_BODIES && !gravity.adaptive) gravity.stepping = Stepping::tracers;
   if (count <= FEW_BODIES) gravity.stepping = Stepping::few;
   return gravity;

@@ -36,6 +36,8 @@ struct Gravity {
   bool extended = false;      ///< Positions and velocities have the residues of kernels/common/extended.h.
   bool wide_indices = false;  ///< The state has Column::index_high.
   std::size_t reach = 0;      ///< The reach of the tree's PlaceNumbering.
+  bool periodic = false;      ///< The particles are in a periodic box, whose side is BOX_SIDE.
+  bool comoving = false;
 
   /// The result is never below SOFTENING_FLOOR.
   [[nodiscard]] double softening_squared() const {
@@ -46,6 +48,11 @@ struct Gravity {
   [[nodiscard]] double least_softening() const { return mixed() ? softening_levels.front() : softening; }
   /// The compiler options that select the law of a pair in kernels/gravity/pair.h.
   [[nodiscard]] std::string pair_defines() const;
+  /// How many copies of each source a solver sums over.
+  [[nodiscard]] std::size_t images() const { return periodic ? BOX_IMAGES : 1; }
+  /// Returns this gravity with all its softenings times a factor.
+  [[nodiscard]] Gravity softened_by(double factor) const;
+
   bool operator==(const Gravity&) const = default;
 
   /// Sets what follows from the softenings of a system's particles, given the unit of length.

@@ -51,13 +51,22 @@ class Solver {
 
   /// It is calibrated at every multiple of this many steps. An exact solver returns nothing, and is never
   /// calibrated.
-  [[nodiscard]] virtual std::optional<std::uint64_t> calibration_interval() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<std::uint64_t> calibration_interval(const Gravity& /*gravity*/) const {
+    return std::nullopt;
+  }
   /// Returns the scale of its tolerance that meets the accuracy, starting from the `last` one, if there is
   /// one. The last trial is at the scale returned. Returns nothing if a trial was stopped.
   [[nodiscard]] virtual std::optional<double> calibrate(const Gravity& /*gravity*/,
                                                         std::optional<double> last,
                                                         const CalibrationTrial& /*trial*/) const {
     return last;
+  }
+
+  /// Does the same, but makes only one trial if the last scale is accurate enough. It then returns the scale
+  /// that it expects to suit the steps to come.
+  [[nodiscard]] virtual std::optional<double> recalibrate(const Gravity& gravity, double last,
+                                                          const CalibrationTrial& trial) const {
+    return calibrate(gravity, last, trial);
   }
 };
 

@@ -20,6 +20,8 @@ cl::Program build_motion(const Gravity& gravity, const Integrator& integrator,
   if (gravity.adaptive) defines += " -D BLOCKS";
   defines += extended_define(gravity.extended);
   if (gravity.wide_indices) defines += " -D WIDE_INDICES";
+  if (gravity.periodic) defines += " -D PERIODIC";
+  if (gravity.comoving) defines += " -D COMOVING";
   if (gravity.jerks) defines += " -D JERKS";
   // With approximate forces, a change of acceleration may be the solver's error, and says little about the
   // step.

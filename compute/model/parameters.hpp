@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "compute/model/cosmology/box.hpp"
 #include "compute/model/methods.hpp"
 #include "compute/model/physics/external_forces.hpp"
 #include "compute/model/snapshot.hpp"
@@ -91,12 +92,19 @@ struct SettingsAs {
   Member<bool> own_softenings = by_default(false);
   Member<TypeSoftenings> type_softenings = by_default(TypeSoftenings());
   Member<bool> self_gravity = by_default(true);
+  Member<double> softening_redshift = by_default(-1.0);
 
   // The members below are not rows of the table.
   MemberIf<!holds_flags, ExternalForces> external_forces{};
   /// The program may choose a softening for each particle, which then takes the place of `softening`.
   MemberIf<holds_values, SharedList> chosen_softenings{};
+  MemberIf<holds_values, Box> box{};  ///< It follows from the input.
   MemberIf<holds_values, Automatic> automatic{};
+
+  /// The factor on the softenings at a time on the run's clock. Only Parameters can answer this.
+  [[nodiscard]] double softening_factor_at(double time) const {
+    return box.comoving() ? softening_factor(softening_redshift, time) : 1;
+  }
 
   /// Whether each particle has a time step of its own. Only Parameters can answer this.
   [[nodiscard]] bool adaptive() const { return block_steps || traits_of(integrator).always_adaptive; }

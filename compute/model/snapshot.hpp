@@ -12,6 +12,7 @@
 
 namespace polyglow {
 
+class LinearSpectrum;
 struct Restart;
 
 /// How a system is shown at first. What is not set is automatic.
@@ -82,6 +83,11 @@ struct Snapshot {
   /// It identifies the run that led to this state, and is empty for other inputs.
   Lineage lineage{};
   std::optional<Slice> division{};  ///< It is set if this process has only a slice of the system.
+  /// A run takes the box as periodic. Many isolated systems state a box too, so a side alone does not say so.
+  bool periodic = false;
+  /// Below this redshift, the softenings keep their physical lengths. Those above are the present ones.
+  std::optional<double> softening_redshift{};
+  std::shared_ptr<const LinearSpectrum> linear_spectrum{};  ///< Only a box that a scene has made has this.
 
   [[nodiscard]] Slice slice() const { return division.value_or(Slice(particles.size())); }
   /// The number of particles of the whole system.

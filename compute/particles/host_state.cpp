@@ -37,7 +37,8 @@ void check_range(const Snapshot& system, const Units& units) {
 }
 
 HostState::HostState(const Particles& particles, const Units& units, const Parameters& parameters,
-                     std::span<const double> softenings, std::size_t first, bool wide_indices)
+                     std::span<const double> softenings, std::size_t first, bool wide_indices,
+                     double velocity_factor)
     : count_(particles.size()),
       precision_(parameters.precision),
       units_(units),
@@ -49,7 +50,7 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
     const Particle& particle = particles[i];
     set(Column::position, i, {units.to_device(particle.position), particle.mass / units.mass});
     set(Column::velocity, i,
-        {particle.velocity / units.velocity(),
+        {particle.velocity * velocity_factor / units.velocity(),
          softening_of(particles, i, softenings, parameters) / units.length});
     const std::array label{static_cast<std::uint32_t>(first + i),
                            static_cast<std::uint32_t>(particle.component.index())};
@@ -60,8 +61,13 @@ HostState::HostState(const Particles& particles, const Units& units, const Param
 }
 
 HostState HostState::of_slice(const Snapshot& system, const Units& units, const Parameters& parameters) {
-  return {system.particles,  units,          parameters,
-          system.softenings, system.first(), has_wide_indices(system.count())};
+  return {system.particles,
+          units,
+          parameters,
+          system.softenings,
+          system.first(),
+          has_wide_indices(system.count()),
+          peculiar_factor(system, system.time)};
 }
 
 HostState::HostState(const Snapshot& checkpoint)
@@ -141,11 +147,14 @@ void HostState::set_extended(bool extended) {
   }
 }
 
-void HostState::take_residues(const Particles& particles) {
+void HostState::take_residues(const Snapshot& system) {
+  const Particles& particles = system.particles;
+  const double factor = peculiar_factor(system, system.time);
   for_each_row(count_, [&](std::size_t i) {
     const Particle& particle = particles[i];
     set_residue(Column::position, Column::position_residue, i, units_.to_device(particle.position));
-    set_residue(Column::velocity, Column::velocity_residue, i, particle.velocity / units_.velocity());
+    set_residue(Column::velocity, Column::velocity_residue, i,
+                particle.velocity * factor / units_.velocity());
   });
 }
 
@@ -170,10 +179,10 @@ void HostState::reverse_time() {
   forget_step_lengths();
 }
 
-void HostState::kick(std::span<const glm::dvec3> changes, std::size_t first) {
+void HostState::kick(std::span<const glm::dvec3> changes, double velocity_factor) {
   for_each_row(count_, [&](std::size_t i) {
     const glm::dvec3 velocity = whole(Column::velocity, Column::velocity_residue, i) +
-                                changes[input_index(i) - first] / units_.velocity();
+                                changes[input_index(i)] * velocity_factor / units_.velocity();
     if (!(glm::length(velocity) < LARGEST_VALUE))
       throw InputError(fmt::format("the kick of particle {} is not finite, or is far too large; correct it",
                                    input_index(i) + 1));
@@ -190,11 +199,13 @@ const std::byte* HostState::row(Column column, std::size_t index) const {
   return columns_.at(index_of(column)).data() + index * row_bytes(column, precision_);
 }
 
-void HostState::unpack(Particles& particles, std::size_t first) const {
+void HostState::unpack(Particles& particles, std::size_t first, const Box& box,
+                       double velocity_factor) const {
   for_each_row(count_, [&](std::size_t i) {
     Particle& particle = particles[input_index(i) - first];
-    particle.position = position(i);
-    particle.velocity = whole(Column::velocity, Column::velocity_residue, i) * units_.velocity();
+    particle.position = box.periodic() ? box.wrapped(position(i)) : position(i);
+    particle.velocity =
+        whole(Column::velocity, Column::velocity_residue, i) * units_.velocity() / velocity_factor;
   });
 }
 

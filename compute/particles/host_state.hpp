@@ -15,12 +15,14 @@ void check_range(const Snapshot& system, const Units& units);
 /// threads may write different rows at once.
 ///
 /// Lists in input order start at the index `first`. They are for a state whose rows are a range of the input.
+/// A `velocity_factor` is the peculiar_factor() of the input, since a comoving state has peculiar velocities.
 class HostState {
  public:
   /// Converts particles to device units, with forces of 0. Throws as check_range() does. `softenings` is the
   /// snapshot's own list, if it has one.
   HostState(const Particles& particles, const Units& units, const Parameters& parameters,
-            std::span<const double> softenings = {}, std::size_t first = 0, bool wide_indices = false);
+            std::span<const double> softenings = {}, std::size_t first = 0, bool wide_indices = false,
+            double velocity_factor = 1);
   /// Converts this process's slice of a system.
   static HostState of_slice(const Snapshot& system, const Units& units, const Parameters& parameters);
   /// Restores this process's slice of a checkpoint.
@@ -56,7 +58,7 @@ class HostState {
   /// Adds the columns of residues, filled with 0, or drops them.
   void set_extended(bool extended);
   /// Sets its residues from the particles that it was just made from.
-  void take_residues(const Particles& particles);
+  void take_residues(const Snapshot& system);
 
   /// Makes each particle find the length of its own step anew, as it does at the start.
   void forget_step_lengths();
@@ -65,10 +67,11 @@ class HostState {
   /// retrace their paths.
   void reverse_time();
   /// Adds to each particle's velocity. The changes are in the input's order and units.
-  void kick(std::span<const glm::dvec3> changes, std::size_t first = 0);
+  void kick(std::span<const glm::dvec3> changes, double velocity_factor = 1);
 
   /// Overwrites the positions and velocities of the particles that the state was made from.
-  void unpack(Particles& particles, std::size_t first = 0) const;
+  void unpack(Particles& particles, std::size_t first = 0, const Box& box = {},
+              double velocity_factor = 1) const;
   /// Returns the forces in the input's order and units, with the external ones included.
   [[nodiscard]] std::vector<Force> forces(std::size_t first = 0) const;
   [[nodiscard]] Force force(std::size_t index) const;

@@ -31,6 +31,10 @@ std::string fingerprint(const Parameters& parameters) {
     }
     add(as_number(value));
   }
+  // A file may change the last digits of the side.
+  if (const Box& box = parameters.box; box.periodic()) text += fmt::format("box={:.9g} ", box.side);
+  if (const auto& expansion = parameters.box.expansion) add(expansion->omega_matter, expansion->omega_lambda);
+
   const auto& [fields, obstacles, nozzle, force] = parameters.external_forces;
   for (const ExternalField& field : fields) {
     add(field.model, field.mass, field.radius, field.height);

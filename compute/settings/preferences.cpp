@@ -15,6 +15,7 @@ void drop_overruled(const Preferences& user, Preferences& input) {
   if (user.softening) {
     input.own_softenings.reset();
     input.type_softenings.reset();
+    input.softening_redshift.reset();
   }
 }
 

@@ -20,17 +20,19 @@ std::vector<Setting> make_setting_table() {
   using Commands = SettingOption::Commands;
   using Section = SettingControl::Section;
   std::vector<Setting> table;
-  table.push_back({.key = "dt",
-                   .keyword = "time_step",
-                   .member = POLYGLOW_MEMBER(time_step),
-                   .range = SettingRange::above(0),
-                   .unit = "time",
-                   .help = "The time step of all particles or, with block steps or Hermite, the longest step",
-                   .fallback = "chosen for the system",
-                   .automatic_bit = 3,
-                   .attribute = "TimeStep",
-                   .option = {Commands::stepping},
-                   .control = {Section::basics, "Time step"}});
+  table.push_back(
+      {.key = "dt",
+       .keyword = "time_step",
+       .member = POLYGLOW_MEMBER(time_step),
+       .range = SettingRange::above(0),
+       .unit = "time",
+       .help = "The time step of all particles or, with block steps or Hermite, the longest step. In a "
+               "cosmological box it is in the logarithm of the scale factor",
+       .fallback = "chosen for the system",
+       .automatic_bit = 3,
+       .attribute = "TimeStep",
+       .option = {Commands::stepping},
+       .control = {Section::basics, "Time step"}});
   table.push_back({.key = "softening",
                    .member = POLYGLOW_MEMBER(softening),
                    .range = SettingRange::at_least(0),
@@ -130,6 +132,15 @@ std::vector<Setting> make_setting_table() {
                    .member = POLYGLOW_MEMBER(self_gravity),
                    .help = "Whether the particles attract each other",
                    .control = {Section::external_forces, "Self-gravity", "self-gravity"}});
+  table.push_back({.key = "softening_redshift",
+                   .member = POLYGLOW_MEMBER(softening_redshift),
+                   .range = SettingRange::at_least(-1),
+                   .help =
+                       "In a cosmological box, softenings are comoving down to this redshift, and then keep "
+                       "their physical lengths. With -1 they stay comoving",
+                   .fallback = "that of the input's own softenings, else -1",
+                   .applies = [](const Parameters& all) { return all.box.comoving(); },
+                   .control = {Section::softening, "Physical from redshift"}});
   return table;
 }
 

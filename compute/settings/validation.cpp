@@ -28,6 +28,17 @@ Preferences demands_on_solver(const Parameters& parameters) {
           .self_gravity = parameters.self_gravity};
 }
 
+void check_periodic(const Parameters& parameters) {
+  if (!parameters.external_forces.empty() || !parameters.self_gravity)
+    throw InputError(
+        "a periodic box moves under its own gravity alone; leave out the fields, obstacles and forces, and "
+        "keep "
+        "the self-gravity, or " +
+        switch_on("isolated"));
+  if (traits_of(parameters.integrator).jerks)
+    throw InputError("a periodic box needs leapfrog; use " + option_name("integrator", "leapfrog"));
+}
+
 }  // namespace
 
 std::optional<SolverConflict> solver_conflict(SolverKind solver, const Preferences& wanted) {
@@ -62,6 +73,7 @@ void check_parameters(const Parameters& parameters) {
   if (parameters.external_forces.nozzle && !traits_of(parameters.integrator).nozzle)
     throw InputError("a nozzle needs leapfrog; use " + option_name("integrator", "leapfrog"));
   check_external_forces(parameters.external_forces);
+  if (parameters.box.periodic()) check_periodic(parameters);
 }
 
 }  // namespace polyglow

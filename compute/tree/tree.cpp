@@ -109,6 +109,7 @@ void Tree::link(const cl::Buffer& keys) {
   if (own_particles_.count == 0) walked_leaves_ = {};
 
   const cl::Buffer& starts = starts_.reserve(device_, (all_leaves + 1) * sizeof(cl_uint));
+  check_node_count(own_nodes());
   nodes_.reserve(device_, own_nodes() * NODE_BYTES);
   moments_.reserve(device_, own_nodes() * moment_quads() * sizeof(Quad));
   branches_.reserve(device_, (whole ? 1 : leaves_) * sizeof(cl_uint));
@@ -120,6 +121,11 @@ void Tree::link(const cl::Buffer& keys) {
                  ends_of({sorted_range_.origin_number() + own_particles_.first, own_particles_.count}),
                  cell_counts_buffer_, branches());
   readback_.start(cell_counts_buffer_, count_words);
+}
+
+void Tree::check_node_count(std::size_t nodes) const {
+  if (nodes > most_nodes_)
+    throw std::length_error("its share of the box has too many particles; use more workers");
 }
 
 void Tree::list_cells() {
@@ -213,6 +219,7 @@ void Tree::join_top(std::vector<TreeNode> top, const cl::Buffer& inbox) {
 
 void Tree::make_room(std::size_t nodes, std::size_t particles) {
   nodes += first_import().s[0];
+  check_node_count(nodes);
   nodes_.extend(device_, nodes * NODE_BYTES);
   moments_.extend(device_, nodes * moment_quads() * sizeof(Quad));
   particles_.extend(device_, (first_import().s[1] + particles) * particle_bytes());

@@ -34,6 +34,10 @@ class Tree {
  public:
   Tree(const Device& device, const TreeFormat& format, const std::vector<cl_float2>& bands, KernelForm form);
 
+  void set_bands(const std::vector<cl_float2>& bands) { bands_ = device_.upload(bands); }
+  /// Makes it throw if it ever has more nodes than this.
+  void limit_nodes(std::size_t most) { most_nodes_ = most; }
+
   /// Copies the shard's particles into the order of the sorted keys, and builds the links of the worker's own
   /// nodes.
   bool build(const Shard& state, const MortonSort& sort, const SortedRange& sorted_range,
@@ -113,6 +117,7 @@ class Tree {
   void find_leaves(const cl::Buffer& keys);
   void link(const cl::Buffer& keys);
   void list_cells();
+  void check_node_count(std::size_t nodes) const;
   [[nodiscard]] std::size_t particle_bytes() const { return particle_quads() * sizeof(cl_float4); }
   void sum_levels(Share nodes, std::size_t lowest, std::size_t highest);
   void sum_bands(Share nodes, std::size_t level);
@@ -151,6 +156,7 @@ class Tree {
   GrowingBuffer cells_;
   GrowingBuffer branches_;
   SortedRange sorted_range_;
+  std::size_t most_nodes_ = SIZE_MAX;
   std::size_t leaves_ = 0;
   Share walked_leaves_;
   Share own_particles_;

@@ -20,7 +20,7 @@ static inline float largest_component(float4 vector) {
 kernel void count_headrooms(global const float4* restrict positions, global const float4* restrict velocities,
                             global const float4* restrict forces, global const float4* restrict neighbours,
                             uint rows, float gravitational_constant, float time_step, float2 tolerances,
-                            global uint* bins) {
+                            uint periodic, float typical_acceleration, global uint* bins) {
   const uint row = get_global_id(0);
   if (row >= rows || isinf(neighbours[row].x)) return;
   const float softening = velocities[row].w;
@@ -29,11 +29,12 @@ kernel void count_headrooms(global const float4* restrict positions, global cons
   const float2 distances = sqrt(softened);
   const float mass = gravitational_constant * neighbours[row].z;
   const float nearest_acceleration = mass / softened.x;
-  const float acceleration = length(forces[row].xyz) + nearest_acceleration;
+  const float acceleration = fmax(length(forces[row].xyz), typical_acceleration) + nearest_acceleration;
   if (!(acceleration > 0)) return;
 
   // The rounding of the velocity counts for as long as the neighbours take to move each other.
-  const float speed = largest_component(velocities[row]);
+  // In a periodic box, no speed takes a particle any farther out.
+  const float speed = periodic ? 0 : largest_component(velocities[row]);
   const float extent = largest_component(positions[row]) + speed * sqrt(distances.x / acceleration);
   const float step_distance = speed * fabs(time_step);
   count_headroom(0x1p24F * tolerances.x * distances.y, extent, step_distance, bins);

@@ -142,6 +142,15 @@ enum { MOST_SHELLS = 129 };
 // apart.
 #define SOFTENING_FLOOR 0x1p-80F
 
+// A periodic box has this side in device units, and is centred on the origin. It is a little smaller than the
+// cell of the tree that holds it, so particles can drift out of it during a step and still be in that cell.
+// Moving a point across a face by this length is exact.
+#define BOX_SIDE 0.9375F
+
+// The solvers sum over the box and the 26 images that touch it. An entry of the tree's lists has the number
+// of its image above the NODE_DIGITS bits of its node.
+enum { BOX_IMAGES = 27, NODE_DIGITS = 25 };
+
 #define NO_NODE 0xffffffffU
 
 #endif

@@ -1,4 +1,4 @@
-// The kick-drift-kick leapfrog, as a scheme for motion.h. Needs body.h and step_levels.h.
+// The kick-drift-kick leapfrog, as a scheme for motion.h. Needs body.h, comoving.h and step_levels.h.
 
 static inline real3 first_acceleration(Step step, Body body, ParticleStep own_step) {
   return with_external(step, body.force.xyz, phase_of(body), own_step.start);
@@ -6,10 +6,12 @@ static inline real3 first_acceleration(Step step, Body body, ParticleStep own_st
 
 // The first kick and the drift. The result has the velocity of the middle of the step.
 static inline PhasePoint scheme_predict(Step step, Body body, ParticleStep own_step) {
+  const real kick = own_step.length / 2 * rates_at(step, own_step.start).kick;
+  const real drift = own_step.elapsed * rates_at(step, own_step.start + half_span(step, own_step)).drift;
   const PhasePoint halfway =
-      kicked(phase_of(body), first_acceleration(step, body, own_step), own_step.length / 2);
-  return with_bounces(step.external, body.position.xyz, drifted(halfway, own_step.elapsed), body.label.x,
-                      own_step.start, own_step.now);
+      slowed(step, kicked(phase_of(body), first_acceleration(step, body, own_step), kick), own_step);
+  return with_bounces(step.external, body.position.xyz, drifted(halfway, drift), body.label.x, own_step.start,
+                      own_step.now);
 }
 
 // The step in which the acceleration moves a particle by the tolerance times its softening.
@@ -25,8 +27,10 @@ static inline real length_for_jerk(Step step, Body body, real3 jerk) {
 
 // No jerk is known before the first step, so that step is made four times shorter.
 static inline real scheme_first_length(Step step, Body body) {
+  const ParticleStep own_step = particle_step_at(step, body.label, 1);
+  const real3 acceleration = first_acceleration(step, body, own_step);
   return length_for_acceleration(step, body,
-                                 first_acceleration(step, body, particle_step_at(step, body.label, 1))) /
+                                 as_path_acceleration(rates_at(step, own_step.start), acceleration)) /
          4;
 }
 
@@ -34,9 +38,10 @@ static inline real scheme_first_length(Step step, Body body) {
 // length that ignored this would change the energy, mostly upwards. The jerk at a change is interpolated
 // between the steps on either side of it, so each step corrects a part of the change before it and a part of
 // the change after.
-static inline Body correct_for_step_changes(Body body, real3 jerk, real before, real length, real after) {
+static inline Body correct_for_step_changes(Body body, Rates rates, real3 jerk, real before, real length,
+                                            real after) {
   const real3 late = jerk * (before * (length - before) / 12);
-  PhasePoint phase = kicked(phase_of(body), late + jerk * (after * (after - length) / 12), 1);
+  PhasePoint phase = kicked(phase_of(body), late + jerk * (after * (after - length) / 12), 1 / rates.drift);
   add_product(&phase.position, &phase.residue, late, length);
   return with_phase(body, phase);
 }
@@ -45,7 +50,8 @@ static inline Body correct_for_step_changes(Body body, real3 jerk, real before, 
 static inline PhasePoint scheme_correct(Step step, Body body, PhasePoint phase, real4 force, real4 jerk,
                                         ParticleStep own_step, StepEstimate* estimate) {
   real3 acceleration = with_external(step, force.xyz, phase, own_step.now);
-  PhasePoint end = kicked(phase, acceleration, own_step.length / 2);
+  const Rates rates = rates_at(step, own_step.now);
+  PhasePoint end = kicked(slowed(step, phase, own_step), acceleration, own_step.length / 2 * rates.kick);
 #ifdef USER_FORCE
   // A force that depends on the velocity needs that of the end, to stay of second order.
   acceleration = with_external(step, force.xyz, end, own_step.now);
@@ -58,9 +64,9 @@ static inline PhasePoint scheme_correct(Step step, Body body, PhasePoint phase, 
   if (is_checked(body) && inner_product(change, change) > COARSE_STEP * whole)
     count_unresolved(step, body, own_step.length, change, inner_product(change, change) / whole);
 #ifdef BLOCKS
-  estimate->jerk = change / own_step.length;
-  estimate->length =
-      fmin(length_for_acceleration(step, body, acceleration), length_for_jerk(step, body, estimate->jerk));
+  estimate->jerk = as_path_acceleration(rates, change) / own_step.length;
+  estimate->length = fmin(length_for_acceleration(step, body, as_path_acceleration(rates, acceleration)),
+                          length_for_jerk(step, body, estimate->jerk));
 #endif
   return end;
 }
@@ -80,7 +86,9 @@ static inline Body scheme_change_level(Step step, Body body, uint2 old_label, re
   const uint last = old_label.y >> 13 & 7;
   const uint change = (step_level(body.label) - step_level(old_label)) & 7;
   body.label.y = (body.label.y & ~0xe000U) | change << 13;
-  return correct_for_step_changes(body, estimate.jerk, last == 7 ? length / 2 : length * (real)(1 << last),
-                                  length, step.length * part_of_step(WHOLE_STEP >> step_level(body.label)));
+  const Rates rates = rates_at(step, particle_step_at(step, old_label, tick).now);
+  return correct_for_step_changes(body, rates, estimate.jerk,
+                                  last == 7 ? length / 2 : length * (real)(1 << last), length,
+                                  step.length * part_of_step(WHOLE_STEP >> step_level(body.label)));
 }
 #endif

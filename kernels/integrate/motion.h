@@ -1,6 +1,6 @@
 // One particle's step under any scheme: a prediction, and a correction once the forces are known.
 //
-// A scheme is one header that needs only body.h and step_levels.h, and defines these functions:
+// A scheme is one header that needs only body.h, comoving.h and step_levels.h, and defines these functions:
 //   scheme_predict       where a particle is, part of the way through its own step;
 //   scheme_correct       its state at the end of that step, and an estimate for the next step;
 // and with BLOCKS:
@@ -8,6 +8,7 @@
 //   scheme_next_length   the length that it wants for its next step;
 //   scheme_change_level  whatever must be done once the level of that step is set.
 #include "body.h"
+#include "comoving.h"
 #include "step_levels.h"
 
 #ifdef HERMITE
@@ -30,7 +31,9 @@ static inline uint2 first_levels(Step step, Body body) {
 static inline Body with_next_step(Step step, Body body, real length, StepEstimate estimate, uint tick) {
   const uint2 old = body.label;
   // Where rounding hides the motion, a shorter step would only follow noise.
-  const real moved = length * (magnitude_of(body.velocity.xyz) + length * magnitude_of(body.force.xyz));
+  const Rates rates = rates_at(step, particle_step_at(step, old, tick).now);
+  const real moved = length * rates.drift *
+                     (magnitude_of(body.velocity.xyz) + length * rates.kick * magnitude_of(body.force.xyz));
 #ifdef EXTENDED
   const real resolution = 0x1p-42F;
 #else
@@ -55,6 +58,13 @@ static inline PhasePoint predict_body(Step step, Body body, uint tick) {
                     body);
     phase = phase_of(body);
   }
+#ifdef PERIODIC
+  // Within a step of the system it may stay a little outside the box, and so beside its neighbours in the
+  // tree.
+  const real limit = tick == WHOLE_STEP ? BOX_SIDE / 2 : 0.5F;
+  const real3 turns = select((real3)0, rint(phase.position / BOX_SIDE), fabs(phase.position) > limit);
+  phase.position -= turns * BOX_SIDE;
+#endif
   return phase;
 }
 

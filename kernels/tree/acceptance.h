@@ -55,13 +55,16 @@ typedef struct {
   float4 properties;
   uint4 span;
   SofteningBounds softenings;  // These bound the softenings of its pairs with the target.
+  uint image;                  // The IMAGE_BITS of its entry.
 } Source;
 
-INLINE Source source_of(global const Node* nodes, global const float4* moments, uint node,
+INLINE Source source_of(global const Node* nodes, global const float4* moments, uint entry,
                         float4 target_softenings) {
+  const uint node = NODE_OF(entry);
   const Source source = {
       nodes[node].sphere.w, nodes[node].properties, nodes[node].span,
-      pair_softening_bounds(target_softenings, range_of(moments, node, target_softenings.x))};
+      pair_softening_bounds(target_softenings, range_of(moments, node, target_softenings.x)),
+      entry & IMAGE_BITS};
   return source;
 }
 
@@ -186,8 +189,9 @@ INLINE bool needs_bands(float radius, float allowed_error, const Source* source,
   return NEGLECTED_PARTS * kernel_errors.bands * source->properties.x * inverse * inverse > allowed_error;
 }
 
-INLINE bool overlap(const Target* target, uint4 span) {
-  return span.x < target->end && target->begin < span.x + span.y;
+INLINE bool overlap(const Target* target, const Source* source) {
+  return source->image == 0 && source->span.x < target->end &&
+         target->begin < source->span.x + source->span.y;
 }
 
 // Applies the MAC to a target and a source whose centres are `apart`. It never returns M2P: a leaf tries that
@@ -201,7 +205,7 @@ INLINE enum Interaction evaluate_mac(const Target* target, const Source* source,
        radius + source->radius <= 4 * LEAST_RADIUS))
     return SKIP;
 
-  const bool overlapping = overlap(target, source->span);
+  const bool overlapping = overlap(target, source);
   if (!overlapping && accepts_m2l(radius, target->allowed_error, source, squared, error_limits)) return M2L;
   // Opening a source that is smaller than the cell would gain little, since the cell's size causes the error.
   if (target->end - target->begin > LEAF_SIZE)
@@ -213,7 +217,7 @@ INLINE enum Interaction evaluate_mac(const Target* target, const Source* source,
 // leaf's centre converges there, so the clump's multipoles are evaluated at each particle instead.
 INLINE bool is_m2p_candidate(enum Interaction interaction, const Target* target, const Source* source) {
   return (interaction == OPEN || interaction == P2P) && source->radius < CLUMP_RATIO * target->sphere.at.w &&
-         source->span.y > CLUMP_SIZE && !overlap(target, source->span);
+         source->span.y > CLUMP_SIZE && !overlap(target, source);
 }
 
 // The criterion for M2P. `squared` is the smooth_length_squared() to the nearest of the target's particles.

@@ -9,6 +9,7 @@
 //     the second, and so on.
 
 #include "extended.h"
+#include "images.h"
 #include "point.h"
 
 #define TERMS_UP_TO(order) (((order) + 1) * ((order) + 2) * ((order) + 3) / 6)
@@ -29,5 +30,14 @@ enum {
 
 INLINE Point sphere_of(global const Node* nodes, global const float4* moments, uint node) {
   const Point sphere = {nodes[node].sphere, RESIDUE_IN(RECORD(moments, node), 1)};
+  return sphere;
+}
+
+// An entry names a source of the walk. It is the number of a node, with the IMAGE_BITS of images.h.
+#define NODE_OF(entry) ((entry) & ~IMAGE_BITS)
+
+INLINE Point sphere_of_entry(global const Node* nodes, global const float4* moments, uint entry) {
+  Point sphere = sphere_of(nodes, moments, NODE_OF(entry));
+  sphere.at = in_image(sphere.at, entry);
   return sphere;
 }

@@ -141,7 +141,8 @@ void record_frames(Setup& setup, const Options& options, std::optional<RootVideo
                                             {units, time, view.camera.span(), view.colouring, view.look})
                               : std::move(image));
     const double done = static_cast<double>(frame + 1) / static_cast<double>(schedule.frames);
-    const std::string when = units.cosmology ? epoch_text(time) : fmt::format("time {:.6g}", time);
+    const std::string when =
+        units.cosmology ? epoch_text(*units.cosmology, time) : fmt::format("time {:.6g}", time);
     progress.show(fmt::format("frame {} of {}, {}", frame + 1, schedule.frames, when), done,
                   stopwatch.seconds() * (1 / done - 1));
   }

@@ -58,10 +58,13 @@ double take_steps(Simulation& simulation, const Options& options, const Setup& s
   for (Progress progress; advance(UINT64_MAX) > 0;) {
     seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
     // Steps may have been shortened since the start.
-    const double done = until ? (simulation.time() - start) / (*until - start) : 1 - steps_left() / all;
+    const Clock& clock = simulation.clock();
+    const double done =
+        until ? clock.span(start, clock.time) / clock.span(start, *until) : 1 - steps_left() / all;
     if (simulation.cluster().is_root())
-      progress.show(fmt::format("step {}, time {:.6g}", simulation.step(), simulation.time()), done,
-                    steps_left() * seconds);
+      progress.show(clock.logarithmic ? fmt::format("step {}, z = {:.2f}", clock.step, 1 / clock.time - 1)
+                                      : fmt::format("step {}, time {:.6g}", clock.step, clock.time),
+                    done, steps_left() * seconds);
   }
   return seconds;
 }
@@ -125,9 +128,10 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
     outcome.force_error = simulation.force_error(stop.get_token());
   }
   if (drawing) write_pictures(simulation, *offscreen, options, units);
-  // An energy that is computed from comoving values has no meaning.
-  if (units.cosmology) outcome = {};
-  if (options.json || !units.cosmology) print_summary(simulation, outcome, options.json);
+  // An energy that is computed from comoving values with no box has no meaning.
+  const bool only_shown = units.cosmology && !setup.parameters.box.periodic();
+  if (only_shown) outcome = {};
+  if (options.json || !only_shown) print_summary(simulation, outcome, options.json);
   if (cluster.any(stop.stop_requested())) {
     throw std::runtime_error(fmt::format(
         "interrupted; the outputs hold the state at step {}{}", simulation.step(),

@@ -22,6 +22,21 @@ void set_range(Options& options, Text text) {
   options.look.range = {ends[0], ends[1]};
 }
 
+double box_side(Text text) {
+  constexpr const char* wanted = "a number above 0";
+  if (real(text, wanted) <= 0) throw InputError(wanted);
+  return real(text);
+}
+
+void set_cosmology(Options& options, Text text) {
+  constexpr const char* wanted = "names with numbers, such as omega_matter=0.3,h=0.7";
+  for (const Text entry : list(text, ',', wanted, [](Text part) { return part; })) {
+    const std::size_t sign = entry.find('=');
+    if (sign == Text::npos) throw InputError(wanted);
+    set_cosmology_value(options.box, entry.substr(0, sign), real(entry.substr(sign + 1), wanted));
+  }
+}
+
 void set_hidden(Options& options, Text text) {
   options.look.hidden =
       list(text, ',', "some of gas, halo, disk, bulge, star and boundary, with commas between",
@@ -71,6 +86,10 @@ std::vector<Option> input_options() {
            [](Options& o, Text) { o.reading.partial = true; }},
     {"--isolated", "", "Take a cosmological or periodic snapshot in physical values, with no box and no "
            "expansion", for_reading, [](Options& o, Text) { o.isolated = true; }},
+    {"--box", "L", "Make the system periodic, in a box of this side. Positions are wrapped into it", for_reading,
+           [](Options& o, Text t) { o.box.side = box_side(t); }},
+    {"--cosmology", "LIST", "Make it comoving, as in omega_matter=0.3,omega_lambda=0.7,h=0.7,redshift=49. Values "
+           "that are left out come from the input", for_reading, set_cosmology},
   };
 }
 
@@ -110,8 +129,8 @@ std::vector<Option> duration_options() {
     {"--steps", "N", "Steps to take; 0 moves nothing. 'run' takes 100 by default, and 'record' one a "
            "frame; the window pauses there",
            for_stepping, [](Options& o, Text t) { o.steps = whole(t, 0, most_steps); }},
-    {"--until", "T", "Instead of --steps: end at this time on the simulation's clock, such as 10 or 2Gyr. "
-           "A time before the start runs backwards", for_stepping,
+    {"--until", "T", "Instead of --steps: end at this time on the simulation's clock, such as 10, 2Gyr, "
+           "z=1 or a=0.5. A time before the start runs backwards. A cosmological box ends at z=0 by default", for_stepping,
            [](Options& o, Text t) { o.times.until = given_time(t); }},
   };
 }
@@ -145,7 +164,7 @@ std::vector<Option> output_options() {
            [](Options& o, Text t) { o.series_steps = whole(t, 1, most_steps); }},
     {"--series-every", "T", "Instead of --series-steps: a snapshot at each multiple of this time, such as 100Myr",
            for_run, [](Options& o, Text t) { o.times.series_every = duration(t); }},
-    {"--series-at", "LIST", "Instead of --series-steps: snapshots at these times, such as 500Myr,2Gyr", for_run,
+    {"--series-at", "LIST", "Instead of --series-steps: snapshots at these times, such as 500Myr,2Gyr or z=2,z=0", for_run,
            [](Options& o, Text t) { o.times.series_at = list(t, ',', "times with commas between, such as 500Myr,2Gyr", given_time); }},
     {"--diagnostics", "FILE.csv", "Log energies, momentum, angular momentum and Lagrangian radii", for_run,
            [](Options& o, Text t) { o.diagnostics = path(t); }},

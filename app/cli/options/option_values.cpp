@@ -23,7 +23,7 @@ GivenTime given_time(Text text) {
 
 GivenTime duration(Text text) {
   const GivenTime time = given_time(text);
-  if (time.value <= 0) throw InputError("a number above 0");
+  if (time.value <= 0 || time.is_epoch) throw InputError("a number above 0");
   return time;
 }
 

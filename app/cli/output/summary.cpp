@@ -55,6 +55,8 @@ Json summary_of(const ParticleSystem& system, const Parameters& parameters,
                {"time", system.time()}};
   for (const Setting& setting : setting_table())
     summary[std::string(setting.key)] = setting_json(setting, parameters);
+  summary["box"] = parameters.box.periodic() ? Json(parameters.box.side) : Json();
+  summary["redshift"] = parameters.box.comoving() ? Json(1 / system.time() - 1) : Json();
   summary["choices"] = choice_lines(parameters);
   summary["incidents"] = to_json(system.incidents());
   summary["workers"] = to_json(workers);
@@ -158,7 +160,9 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
     print_result("{}", dump(to_json(simulation, outcome, workers)));
     return;
   }
-  print_result("{} steps, to time {:.6g}", simulation.steps_taken(), simulation.time());
+  const bool comoving = simulation.parameters().box.comoving();
+  print_result("{} steps, to {} {:.6g}", simulation.steps_taken(), comoving ? "redshift" : "time",
+               comoving ? 1 / simulation.time() - 1 : simulation.time());
   if (outcome.seconds_per_step > 0) {
     // Only a direct sum has a known number of interactions.
     const bool by_particle =
@@ -170,7 +174,9 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   }
   print_result("\n");
   if (outcome.force_error) print_result("force error {:.1e} at the 99th percentile\n", *outcome.force_error);
-  if (const auto first = simulation.run_state().initial_totals; first && outcome.totals) {
+  if (const auto error = simulation.errors().energy_error(); comoving && error)
+    print_result("the Layzer-Irvine equation holds to {:.1e} of the kinetic energy\n", *error);
+  if (const auto first = simulation.run_state().initial_totals; first && outcome.totals && !comoving) {
     const int digits = simulation.parameters().precision == Precision::fp64 ? 13 : 8;
     print_result("energy {:.{}g} at the start, {:.{}g} at the end\n", first->energy(), digits,
                  outcome.totals->energy(), digits);

@@ -3,6 +3,7 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/io/checkpoint/run_record.hpp"
 #include "app/io/formats/snapshot_file.hpp"
+#include "compute/model/cosmology/box.hpp"
 #include "compute/model/run/restart.hpp"
 
 namespace polyglow {
@@ -33,7 +34,10 @@ bool follows_from(const RunPoint& checkpoint, RunStart start) {
   if (const Lineage& lineage = start.input.snapshot().lineage; !lineage.empty())
     return last_common_step(lineage, checkpoint.lineage) >= start.first_step;
   const std::string physics = start.input.physics_fingerprint();
-  return input_digest(std::move(start.input).take().snapshot, physics) == checkpoint.lineage.front().input;
+  start.input.infer_box();
+  Snapshot input = std::move(start.input).take().snapshot;
+  if (input.cosmology && input.box_size > 0) make_periodic(input);
+  return input_digest(input, physics) == checkpoint.lineage.front().input;
 }
 
 }  // namespace
@@ -60,6 +64,7 @@ RunStart open_run_start(const Options& options, Cluster& cluster) {
   resumed.more_inputs.clear();
   resumed.count.reset();
   resumed.seed.reset();
+  resumed.box = {};
   resumed.reading.columns.clear();
   OpenedInput checkpoint = open_safely(resumed, cluster).input;
   checkpoint.set_times(std::move(times));

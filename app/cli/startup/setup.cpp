@@ -26,6 +26,12 @@ void print_physics(const Setup& setup, SofteningRange range, bool only_forces) {
   if (parameters.adaptive())
     words += fmt::format(", {} with block steps of tolerance {}", name_of(parameters.integrator),
                          parameters.step_tolerance);
+  if (parameters.box.periodic()) words += fmt::format(", periodic box of side {:.6g}", parameters.box.side);
+  if (const auto& cosmology = setup.input.cosmology)
+    words += fmt::format(", comoving from z = {:.4g} with omega_matter = {:.4g} and omega_lambda = {:.4g}",
+                         cosmology->redshift, cosmology->omega_matter, cosmology->omega_lambda);
+  if (parameters.box.comoving() && parameters.softening_redshift > 0)
+    words += fmt::format(", physical softening from z = {:.3g}", parameters.softening_redshift);
   if (!parameters.self_gravity) words += ", no self-gravity";
   for (const ExternalField& field : parameters.external_forces.fields)
     words += fmt::format(", {} field", name_of(field.model));
@@ -96,7 +102,7 @@ Setup set_up(const Options& options, Cluster& cluster) {
     print_status("{}: {} snapshots, from '{}' to '{}'\n", setup.name, setup.series.size(),
                  setup.series.front().string(), setup.series.back().string());
   } else {
-    if (!setup.input.cosmology) print_physics(setup, range, options.only_forces);
+    if (!setup.input.cosmology || setup.input.periodic) print_physics(setup, range, options.only_forces);
     print_notes(setup.name, setup.notes);
   }
   return setup;

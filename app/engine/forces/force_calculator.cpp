@@ -95,7 +95,7 @@ bool ForceCalculator::evaluate(const ForceProblem& problem, const std::stop_toke
     });
     return true;
   };
-  if (!physics().solver().calibration_interval()) return find_forces(1);
+  if (!physics().solver().calibration_interval(physics().gravity)) return find_forces(1);
   const auto reference = ForceErrorSample::quickest_for(physics());
   ForceErrorSample sample(workers_, physics(), reference, problem.first_wanted_row());
   if (alone() && reference == ForceErrorSample::Reference::walk) return evaluate_by_probes(sample, stop);

@@ -74,19 +74,23 @@ Snapshot Capture::copy_input() const {
 
 /// Brings a copy of the input to the captured step.
 Snapshot Capture::updated(Snapshot snapshot) const {
+  // A redshift that is kept has the digits that the input gave it.
+  if (std::exchange(snapshot.time, run_state_.clock.time) != run_state_.clock.time &&
+      parameters_.box.comoving())
+    snapshot.cosmology.value().redshift = 1 / snapshot.time - 1;
   record_softenings(snapshot, parameters_);
   // A snapshot that is only drawn or converted is no run, and has no lineage.
   snapshot.restart = snapshot.lineage.empty()
                          ? nullptr
                          : std::make_shared<Restart>(Restart{parameters_, {}, {run_state_.clock}});
-  snapshot.time = run_state_.clock.time;
   if (std::exchange(snapshot.gravitational_constant, parameters_.gravitational_constant) !=
       parameters_.gravitational_constant)
     snapshot.units.reset();
   if (has_moved(run_state_, *input_)) {
-    state_->unpack(snapshot.particles, snapshot.first());
-    // It has moved as an isolated system, and yt would pass over the particles that have left the box.
-    snapshot.box_size = 0;
+    state_->unpack(snapshot.particles, snapshot.first(), parameters_.box,
+                   peculiar_factor(snapshot, snapshot.time));
+    // If it has moved as an isolated system, yt would pass over the particles that have left the box.
+    if (!snapshot.periodic) snapshot.box_size = 0;
   }
   return snapshot;
 }

@@ -47,7 +47,7 @@ void DistributedState::restart_from(HostState state, RunState run_state, bool ex
   if (std::exchange(run_state.extended, extended) != extended) {
     state.set_extended(extended);
     // Until there are forces, no step has been taken, and the input still has every digit of the state.
-    if (extended && !run_state.initial_totals) state.take_residues(model_.input->particles);
+    if (extended && !run_state.initial_totals) state.take_residues(*model_.input);
   }
   model_.physics.gravity.extended = extended;
   store_.restart(model_.input, std::move(state), parameters(), run_state);
@@ -90,6 +90,7 @@ void DistributedState::load() {
   const auto load = std::make_shared<WorkerLoad>(prepare_load(
       store_.copy().state(), workers_, physics().gravity, solver.smoothing_lengths && run.initial_totals));
   load->step = step();
+  load->box_scales = run.box_scales;
   workers_.pool().each([load](Worker& worker) {
     worker.scheduler().take_work_time();
     worker.load(*load);

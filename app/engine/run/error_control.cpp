@@ -14,13 +14,14 @@ namespace {
 /// A check then takes about 1% of the time.
 std::uint64_t steps_to_next_check(const Physics& physics, std::uint64_t step) {
   const Gravity& gravity = physics.gravity;
-  if (gravity.stepping == Stepping::shared) {
+  // The checks of a comoving run are the points of an integral.
+  if (gravity.stepping == Stepping::shared && !gravity.comoving) {
     // On a GPU a check has a fixed cost, which is that of several steps of a small system. It may cost a
     // force evaluation too.
     const std::uint64_t least = traits_of(gravity.solver).potentials_from_steps ? 32 : 64;
     return std::clamp(step / 8, least, std::clamp<std::uint64_t>((1U << 24U) / physics.count, least, 1024));
   }
-  if (gravity.stepping == Stepping::blocks) return 4;
+  if (gravity.stepping <= Stepping::blocks) return 4;
   // A few bodies take thousands of steps in one launch.
   return std::clamp<std::uint64_t>(step / 8, gravity.adaptive ? 4 : 16,
                                    gravity.stepping == Stepping::few ? 1U << 18U : 1U << 12U);
@@ -66,7 +67,8 @@ bool ErrorControl::check_if_due(const std::stop_token& stop) {
   state_.run.errors = {.next_step = state_.step() + steps_to_next_check(state_.physics(), state_.step()),
                        .tightenings = record.tightenings,
                        .energy_scale = record.energy_scale,
-                       .first_energy = record.first_energy};
+                       .first_energy = record.first_energy,
+                       .cosmic_energy = record.cosmic_energy};
   if (response->tightens) tighten();
   return true;
 }
@@ -80,7 +82,9 @@ std::optional<ErrorResponse> ErrorControl::evaluate(ErrorRecord& record, const s
   if (state_.parameters().external_forces.conservative() && state_.model().massive_count > 0) {
     const std::optional<Totals> totals = forces_.totals(stop);
     if (!totals) return std::nullopt;
-    energy_error_ = criteria().energy_error(state_.run.initial_totals.value(), *totals, record);
+    energy_error_ = state_.physics().gravity.periodic
+                        ? criteria().cosmic_energy_error(state_.run.clock.time, *totals, record)
+                        : criteria().energy_error(state_.run.initial_totals.value(), *totals, record);
   }
   ErrorResponse response = criteria().respond(energy_error_, record, state_.parameters());
   const std::string when = fmt::format("by step {}, time {:.6g}", state_.step(), state_.run.clock.time);

@@ -8,6 +8,7 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/queries/force_error.hpp"
 #include "app/engine/queries/queries.hpp"
+#include "app/engine/run/box_calibration.hpp"
 #include "app/engine/run/load_balancing.hpp"
 #include "compute/model/option_name.hpp"
 
@@ -16,11 +17,13 @@ namespace polyglow {
 std::uint64_t ForceControl::prepare_for_steps(const std::stop_token& stop) {
   // The first kick needs the forces at the start.
   if ((!state_.run.initial_totals && !totals(stop)) || !calibrate_if_due(stop) ||
-      !choose_precision_if_due(stop))
+      !choose_precision_if_due(stop) || !change_softenings_if_due(stop))
     return 0;
+  // The softenings may change after any step.
+  if (state_.physics().gravity.comoving && state_.parameters().softening_redshift > -1) return 1;
   const std::uint64_t step = state_.step();
   std::uint64_t steps = state_.run.precision_step > step ? state_.run.precision_step - step : UINT64_MAX;
-  if (const auto interval = state_.physics().solver().calibration_interval())
+  if (const auto interval = state_.physics().solver().calibration_interval(state_.physics().gravity))
     steps = std::min(steps, *interval - step % *interval);
   return steps;
 }
@@ -54,7 +57,7 @@ bool ForceControl::find_forces(double tolerance_scale, const std::stop_token& st
 
 bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
   const Physics& physics = state_.physics();
-  const auto interval = physics.solver().calibration_interval();
+  const auto interval = physics.solver().calibration_interval(state_.physics().gravity);
   if (!interval || state_.run.calibrated || (state_.step() % *interval != 0 && state_.run.initial_totals))
     return true;
 
@@ -62,9 +65,13 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
   const auto reference = ForceErrorSample::quickest_for(physics);
   ForceErrorSample sample(workers_, physics, reference);
   const auto last = state_.run.initial_totals ? std::optional(state_.run.tolerance_scale) : std::nullopt;
-  const auto scale = physics.solver().calibrate(physics.gravity, last, [&](double tried) {
-    return error = find_forces(tried, stop) ? sample.measure(stop) : std::nullopt;
-  });
+  const auto forces_at = [&](double tried) { return find_forces(tried, stop); };
+  const auto scale =
+      physics.gravity.periodic
+          ? calibrate_box(workers_, physics, sample, last, state_.run.box_scales, forces_at, stop)
+          : physics.solver().calibrate(physics.gravity, last, [&](double tried) {
+              return error = forces_at(tried) ? sample.measure(stop) : std::nullopt;
+            });
   if (!scale) return false;
   state_.run.tolerance_scale = *scale;
   state_.run.calibrated = true;
@@ -76,10 +83,41 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
 
 /// Makes sure that the state has the potentials of the present positions.
 bool ForceControl::find_potentials(const std::stop_token& stop) {
+  if (!state_.run.initial_totals) follow_softenings();
   if (!calibrate_if_due(stop)) return false;
   const bool from_step =
       state_.run.initial_totals && traits_of(state_.parameters().solver).potentials_from_steps;
   return state_.run.calibrated || from_step || find_forces(state_.run.tolerance_scale, stop);
+}
+
+double ForceControl::scale_factor() const {
+  return state_.physics().gravity.comoving ? state_.run.clock.time : 1;
+}
+
+double ForceControl::wanted_softening_factor() const {
+  return state_.parameters().softening_factor_at(state_.run.clock.time);
+}
+
+/// Gives the particles the softenings of the present time.
+void ForceControl::follow_softenings() {
+  BoxScales& scales = state_.run.box_scales;
+  if (std::exchange(scales.softening_factor, wanted_softening_factor()) == wanted_softening_factor()) return;
+  state_.mark_changed();
+  workers_.pool().each([scales](Worker& worker) { worker.forces().change_box_scales(scales); });
+}
+
+/// Does the same in the course of a run. The energy that this changes does not count as an error.
+bool ForceControl::change_softenings_if_due(const std::stop_token& stop) {
+  if (state_.run.box_scales.softening_factor == wanted_softening_factor()) return true;
+  const std::optional<Totals> before = totals(stop);
+  if (!before) return false;
+  // From here on a stop would leave forces that do not suit the softenings.
+  follow_softenings();
+  find_forces(state_.run.tolerance_scale, {});
+  state_.measured = {};
+  state_.run.errors.cosmic_energy.balance -=
+      scale_factor() * (totals({}).value().potential - before->potential);
+  return true;
 }
 
 /// Decides whether the state has residues. That needs forces, and a change before the first step discards
@@ -123,11 +161,15 @@ std::optional<Totals> ForceControl::totals(const std::stop_token& stop) {
         [now = state_.run.clock.time](Worker& worker) { worker.stepping().measure_external(now); });
   }
 
-  const Totals sum = sum_totals(workers_).rounded(state_.model().units);
+  Totals sum = sum_totals(workers_).rounded(state_.model().units);
+  sum.potential /= scale_factor();
   if (!std::isfinite(sum.energy()))
     throw NotFinite(fmt::format("the energy is not finite at step {}; use a smaller {} or a larger {}",
                                 state_.step(), option_name("dt"), option_name("softening")));
-  if (!state_.run.initial_totals) state_.run.initial_totals = sum;
+  if (!state_.run.initial_totals) {
+    state_.run.initial_totals = sum;
+    state_.run.errors.cosmic_energy = {scale_factor(), sum.kinetic, -scale_factor() * sum.energy()};
+  }
   return state_.measured.totals = sum;
 }
 
@@ -156,6 +198,9 @@ void ForceControl::resume_after_kick(const Totals& before) {
   run_state.initial_totals->kinetic += after.kinetic - before.kinetic;
   run_state.initial_totals->momentum += after.momentum - before.momentum;
   if (run_state.errors.first_energy) *run_state.errors.first_energy += after.kinetic - before.kinetic;
+  run_state.errors.cosmic_energy.advance(scale_factor(), before);
+  run_state.errors.cosmic_energy.kinetic = after.kinetic;
+  run_state.errors.cosmic_energy.balance -= scale_factor() * (after.kinetic - before.kinetic);
   state_.change_steps(state_.parameters(), run_state);
 }
 

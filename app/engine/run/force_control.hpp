@@ -34,6 +34,10 @@ class ForceControl {
  private:
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
   bool find_potentials(const std::stop_token& stop);
+  [[nodiscard]] double scale_factor() const;
+  [[nodiscard]] double wanted_softening_factor() const;
+  void follow_softenings();
+  bool change_softenings_if_due(const std::stop_token& stop);
   bool choose_precision_if_due(const std::stop_token& stop);
   void change_precision(const PrecisionChoice& choice);
 

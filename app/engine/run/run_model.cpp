@@ -1,8 +1,11 @@
 #include "app/engine/run/run_model.hpp"
 
+#include <fmt/format.h>
+
 #include "app/engine/frames/first_view.hpp"
 #include "compute/gravity/softening_levels.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/option_name.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/settings/validation.hpp"
 
@@ -16,6 +19,7 @@ std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& pa
                                                      {first_spacings(input), first_landmarks(input)}});
     // The clock was counted in the old steps.
     restart->parameters.time_step = old->parameters.time_step;
+    restart->run_state.clock.logarithmic = parameters.box.comoving();
     restart->units.time = restart->run_state.clock.directed(restart->units.time);
     input.restart = std::move(restart);
   }
@@ -25,6 +29,11 @@ std::shared_ptr<const Snapshot> adapt_input(Snapshot input, const Parameters& pa
 void check_run(const Snapshot& input, const Parameters& parameters, const Deployment& workers) {
   check_parameters(parameters);
   integrator_for(parameters.integrator).check(input, parameters);
+  if (const Box& box = parameters.box;
+      box.periodic() && softening_range(input, parameters).most > box.side / 6)
+    throw InputError(
+        fmt::format("a softening in this box can be up to {:.3g}, a sixth of its side; use a smaller {}",
+                    box.side / 6, option_name("softening")));
   const bool extended = input.restart && input.restart->run_state.extended;
   const bool tracers = !parameters.self_gravity || count_massive(input) < input.count();
   check_memory(input.count(),
@@ -61,7 +70,9 @@ HostState first_state(const RunModel& model, Communicator& ranks) {
 
 RunState first_run_state(const RunModel& model) {
   const Snapshot& input = *model.input;
-  if (!input.restart) return {.clock = {.epoch_time = input.time, .time = input.time}};
+  if (!input.restart)
+    return {.clock = {
+                .epoch_time = input.time, .time = input.time, .logarithmic = model.physics.gravity.comoving}};
   const Restart& restart = *input.restart;
   return model.physics.parameters.time_step == restart.parameters.time_step
              ? restart.run_state

@@ -8,6 +8,7 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/queries/queries.hpp"
 #include "compute/integrate/few_bodies.hpp"
+#include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 
 namespace polyglow {
@@ -44,6 +45,13 @@ std::string describe_overflow(const Overflow& overflow, std::uint64_t step, cons
       likely_cause(overflow.quantity, parameters));
 }
 
+/// Steps in the scale factor cannot follow a universe that stops expanding.
+void check_expansion(const Box& box, const Clock& clock, double span) {
+  if (!box.comoving() || box.expansion->reaches(clock.time * std::exp(clock.directed(span)))) return;
+  throw InputError(fmt::format("this universe stops expanding soon after a = {:.4g}; end the run before then",
+                               clock.time));
+}
+
 }  // namespace
 
 std::size_t StepLoop::advance(std::size_t steps, const std::stop_token& stop) {
@@ -56,7 +64,7 @@ std::size_t StepLoop::advance_towards(double end, std::size_t steps, const std::
   Clock& clock = state_.run.clock;
   const double time_step = state_.parameters().time_step;
   if (clock.until(end) <= 0) return 0;
-  const double counted = clock.directed(end - clock.counted(time_step));
+  const double counted = clock.span(clock.counted(time_step), end);
   // The count may be past the clock by rounding, and so past an end that the clock has not reached.
   const double remaining = counted > 0 ? counted : clock.until(end);
   const double left = remaining / time_step;
@@ -83,6 +91,7 @@ std::size_t StepLoop::take_batch(std::size_t steps, double time_step, const std:
   steps = std::min<std::uint64_t>({steps, errors_.steps_until_due(), FewBodies::most_steps});
   if (const std::uint64_t stride = state_.instant().trail_stride; stride > 0)
     steps = std::min<std::uint64_t>(steps, stride - state_.step() % stride);
+  check_expansion(state_.parameters().box, state_.run.clock, time_step * static_cast<double>(steps));
   const std::size_t between_frames = steps_between_frames();
   StepBatch batch{clock_for(time_step), std::clamp<std::size_t>(between_frames, 1, steps),
                   state_.run.tolerance_scale};
@@ -126,8 +135,8 @@ StepClock StepLoop::clock_for(double time_step) const {
   const Clock& clock = state_.run.clock;
   const Parameters& parameters = state_.parameters();
   const bool whole = time_step == parameters.time_step;
-  return {clock.directed(time_step) / state_.model().units.time,
-          whole ? clock.epoch_time : clock.counted(parameters.time_step),
+  const double epoch = whole ? clock.epoch_time : clock.counted(parameters.time_step);
+  return {clock.directed(time_step) / state_.model().units.time, clock.logarithmic ? std::log(epoch) : epoch,
           whole ? clock.step - clock.epoch_step : 0, parameters.step_tolerance};
 }
 

@@ -6,6 +6,7 @@
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/run/restart.hpp"
+#include "compute/model/units/unit_conversion.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/setting_table.hpp"
 
@@ -81,6 +82,33 @@ void visit(const Visitor& field, MaybeConstRestart& restart, MaybeConstView& vie
   field("WrongTracerSteps", errors.unresolved.wrong.tracers);
 }
 
+/// Lists what a checkpoint holds of a periodic box, whose side is the attribute "BoxSide".
+template <typename Visitor, typename MaybeConstRestart>
+void visit_box(const Visitor& field, MaybeConstRestart& restart) {
+  auto& box = restart.parameters.box;
+  field("BoxSide", box.side);
+  field("BoxCentred", box.conventions.centred);
+  field("LengthScaling", box.conventions.length);
+  field("MassScaling", box.conventions.mass);
+  field("VelocityScaling", box.conventions.velocity);
+  field("Expansion", box.expansion);
+  field("BoxScales", restart.run_state.box_scales);
+  field("CosmicEnergy", restart.run_state.errors.cosmic_energy);
+}
+
+void read_box(const Hdf5Group& group, const Snapshot& snapshot, Restart& restart) {
+  visit_box(FieldReader{group}, restart);
+  const Box& box = restart.parameters.box;
+  const BoxScales& scales = restart.run_state.box_scales;
+  if (!box.periodic()) throw_damaged_field(group, "BoxSide");
+  if (box.comoving() != snapshot.cosmology.has_value() ||
+      (box.comoving() && !(box.expansion->hubble_rate > 0 && box.expansion->reaches(snapshot.time))))
+    throw_damaged_field(group, "Expansion");
+  if (scales.typical_acceleration < 0 || scales.softening_factor <= 0)
+    throw_damaged_field(group, "BoxScales");
+  restart.run_state.clock.logarithmic = box.comoving();
+}
+
 /// The attribute is absent if there is no such particle. Version 4 has 2,000,000,000 in that case.
 void read_unresolved_particle(const Hdf5Group& group, double version, UnresolvedSteps& steps) {
   if (version >= 5 && !group.number("UnresolvedParticle")) return;
@@ -148,6 +176,7 @@ CheckpointSlice read_checkpoint_slice(const Hdf5Group& group, Snapshot& snapshot
   read_setting_attributes(group, restart.parameters);
   visit(FieldReader{group}, restart, snapshot.view_settings, version);
   restart.run_state.clock.backwards = restart.units.time < 0;
+  if (group.number("BoxSide")) read_box(group, snapshot, restart);
   visit_device_tables(restart, read_table);
   if (version >= 4) {
     read_unresolved_particle(group, version, restart.run_state.errors.unresolved);
@@ -179,6 +208,12 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot, Communicator& ra
   if (ranks.any(read.digest && *read.digest != digest_words(checkpoint_digest(snapshot, read.restart))))
     throw InputError(
         "its particles do not match /Checkpoint/Digest; the checkpoint is damaged, so use an earlier one");
+  if (const Box& box = read.restart.parameters.box; box.periodic()) {
+    // The file has Gadget's conventions, and the devices' numbers have those of the run's input.
+    convert_conventions(snapshot, box.conventions);
+    snapshot.box_size = box.side;
+    snapshot.periodic = true;
+  }
   snapshot.restart = std::make_shared<Restart>(std::move(read.restart));
 }
 
@@ -189,6 +224,7 @@ void write_checkpoint(const Hdf5OutputGroup& root, const Snapshot& snapshot, std
   group.set("Digest", digest_words(digest), Stored::u32);
   write_setting_attributes(group, restart.parameters);
   visit(FieldWriter{group}, restart, snapshot.view_settings, checkpoint_version);
+  if (restart.parameters.box.periodic()) visit_box(FieldWriter{group}, restart);
   if (const std::uint64_t first = restart.run_state.errors.unresolved.first_particle;
       first != UnresolvedSteps::none)
     FieldWriter{group}("UnresolvedParticle", first);

@@ -9,7 +9,7 @@ class Hdf5Group;
 class Hdf5OutputGroup;
 
 /// A change of layout takes a new version, and the reader keeps every earlier one.
-inline constexpr int checkpoint_version = 6;
+inline constexpr int checkpoint_version = 7;
 
 /// Throws InputError for a checkpoint from a later Polyglow.
 void check_checkpoint_version(const Hdf5Group& root);

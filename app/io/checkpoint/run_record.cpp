@@ -18,7 +18,9 @@ Lineage read_lineage(const Hdf5Group& group) {
 /// G and the softenings are taken from the snapshot's usual fields, since a user may have edited them there.
 void take_snapshots_values(const Snapshot& snapshot, Parameters& parameters) {
   parameters.gravitational_constant = snapshot.gravitational_constant;
-  parameters.softening = snapshot.softening.value_or(0);
+  parameters.softening_redshift = snapshot.softening_redshift.value_or(-1);
+  parameters.softening =
+      snapshot.softening.value_or(0) / softening_factor(parameters.softening_redshift, snapshot.time);
   parameters.own_softenings = !snapshot.softening && !snapshot.softenings.empty();
   parameters.type_softenings = {};
   parameters.kernel = snapshot.kernel;
@@ -33,6 +35,7 @@ void write_run_record(const Hdf5OutputGroup& root, const Snapshot& snapshot) {
   FieldWriter{group}("Step", snapshot.restart->run_state.clock.step);
   if (!snapshot.lineage.empty()) FieldWriter{group}.list("Lineage", snapshot.lineage, Stored::u64);
   if (snapshot.restart->has_state()) return;
+  if (snapshot.periodic) FieldWriter{group}("Periodic", true);
   write_stored_physics(group, snapshot.restart->parameters);
   write_automatic(group, snapshot);
 }
@@ -48,6 +51,7 @@ void read_run_record(const Hdf5Group& root, Snapshot& snapshot) {
   FieldReader{*group}("Step", clock.step);
   clock.time = snapshot.time;
   clock.start_epoch();
+  snapshot.periodic = group->number("Periodic") > 0 && snapshot.box_size > 0;
   read_stored_physics(*group, restart->parameters);
   read_automatic(*group, snapshot, restart->parameters);
   if (!(restart->parameters.time_step > 0)) throw_damaged_field(*group, "Physics");

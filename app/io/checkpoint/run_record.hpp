@@ -12,7 +12,7 @@ class Hdf5Group;
 class Hdf5OutputGroup;
 
 /// A change of layout takes a new version, and the reader keeps every earlier one.
-inline constexpr int run_record_version = 2;
+inline constexpr int run_record_version = 3;
 
 /// Writes the snapshot's lineage and step and, unless it is a checkpoint, its physics. It must have a
 /// restart.

@@ -93,7 +93,7 @@ std::vector<LegendItem> legend_items(const LegendInfo& facts, glm::vec2 size, fl
                                  {},
                                  legend_ink,
                                  facts.units.cosmology
-                                     ? epoch_text(facts.time)
+                                     ? epoch_text(*facts.units.cosmology, facts.time)
                                      : fmt::format("t = {:#.4g} {}", facts.time * clock.factor, clock.name)}};
   add_scale_bar(marks, facts, size, line);
   if (has_colour_map(facts.colouring) && facts.look.range) add_colour_bar(marks, facts, size, line);

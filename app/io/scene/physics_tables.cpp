@@ -184,7 +184,8 @@ Preferences read_physics(const TomlTable& top) {
 RunTimes read_run_times(const TomlTable& top) {
   const auto length = [](const TomlTable& table, std::string_view key) {
     const std::optional<GivenTime> time = table.time(key);
-    if (time && time->value <= 0) table.fail(key, fmt::format("{} must be above 0", key));
+    if (time && (time->value <= 0 || time->is_epoch))
+      table.fail(key, fmt::format("{} must be a length of time above 0", key));
     return time;
   };
   RunTimes times;

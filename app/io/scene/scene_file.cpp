@@ -10,6 +10,7 @@
 #include "app/io/files/same_input.hpp"
 #include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/snapshot_file.hpp"
+#include "app/io/scene/box_tables.hpp"
 #include "app/io/scene/physics_tables.hpp"
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
@@ -82,10 +83,10 @@ void read_placement(const TomlTable& table, bool first, ScenePart& part) {
 }
 
 ScenePart read_part(const TomlTable& table, bool first) {
-  constexpr std::array models{Model::plummer, Model::galaxy,    Model::sphere,
-                              Model::point,   Model::hernquist, Model::ring};
+  constexpr std::array models{Model::plummer,   Model::galaxy, Model::sphere, Model::point,
+                              Model::hernquist, Model::ring,   Model::box};
   const auto model =
-      table.choice("model", Names<6>{"plummer", "galaxy", "sphere", "point", "hernquist", "ring"});
+      table.choice("model", Names<7>{"plummer", "galaxy", "sphere", "point", "hernquist", "ring", "box"});
   ScenePart part{.model = model ? models.at(*model) : Model::file};
   const bool unknown = !model && !table.has("file");
   std::vector<std::string_view> keys;
@@ -131,7 +132,9 @@ class SceneReader {
                            *version, scene_version));
     }
     top.allow({"version", "count", "seed", "units", "solver", "camera", "look", "keyframe", "component",
-               "input", "columns", "field", "obstacle", "nozzle", "force", "recentre", "run"});
+               "input", "columns", "field", "obstacle", "nozzle", "force", "recentre", "run", "box",
+               "cosmology"});
+    scene_.box = read_box(top);
     scene_.count = top.whole("count", 1, max_particles).value_or(scene_.count);
     scene_.seed = top.whole("seed", 0, INT64_MAX).value_or(scene_.seed);
     if (const auto units = top.table("units")) read_units(*units, scene_.setting);
@@ -152,7 +155,10 @@ class SceneReader {
           "", fmt::format("a scene has up to {} components; put further bodies in a table", group_count));
     for (const TomlTable& table : tables) {
       scene_.setting.view_settings.colours.at(scene_.parts.size()) = read_colour(table);
-      scene_.parts.push_back(read_part(table, scene_.parts.empty()));
+      const bool lattice = table.has_text("model") && table.text("model") == "box";
+      if (lattice) check_lattice(top, table);
+      scene_.parts.push_back(lattice ? read_box_part(table, folder_, origin_, ranks_)
+                                     : read_part(table, scene_.parts.empty()));
     }
     // Files are read last, so that a misspelt key shows at once.
     for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -162,6 +168,20 @@ class SceneReader {
   }
 
  private:
+  /// A box needs a side and physical units, and has the usual units of cosmology unless the scene gives
+  /// others.
+  void check_lattice(const TomlTable& top, const TomlTable& table) {
+    if (top.tables("component").size() > 1 || scene_.recentred)
+      table.fail("model", "a box fills its scene; remove the other components, and recentre");
+    if (!scene_.box.side)
+      table.fail("model", "a box needs its side; add a line such as box = 100 at the top");
+    Snapshot& setting = scene_.setting;
+    if (has_units_ && !setting.units)
+      top.fail("units", "a box needs physical units; give them, or remove [units]");
+    if (!has_units_) setting.units = {1e3 * gadget_units.length, gadget_units.mass, gadget_units.velocity};
+    setting.gravitational_constant = setting.units->gravitational_constant();
+  }
+
   void read_scene_physics(const TomlTable& top) {
     scene_.preferences = read_physics(top);
     scene_.setting.softening = scene_.preferences.softening;

@@ -34,9 +34,9 @@ bool looks_like_scene(const std::filesystem::path& path);
 LoadedScene read_scene(const std::filesystem::path& path, Communicator& ranks = one_rank());
 LoadedScene parse_scene(const SceneText& source, Communicator& ranks = one_rank());
 
-inline constexpr std::array<std::string_view, 10> built_in_scenes{
-    "collision",    "galaxy",   "plummer",      "cold-collapse", "figure-eight",
-    "solar-system", "fountain", "tidal-stream", "rings",         "attractor"};
+inline constexpr std::array<std::string_view, 11> built_in_scenes{
+    "collision", "galaxy",       "plummer", "cold-collapse", "figure-eight", "solar-system",
+    "fountain",  "tidal-stream", "rings",   "attractor",     "cosmic-web"};
 
 std::optional<LoadedScene> built_in_scene(std::string_view name, Communicator& ranks = one_rank());
 /// Generates the particles of a built-in scene, if there is one of that name.

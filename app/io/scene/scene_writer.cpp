@@ -104,8 +104,20 @@ SceneText edited(const SceneText& source, const Scene& scene, bool parts) {
   toml::table top = toml::parse(source.text);
   top.insert_or_assign("count", static_cast<std::int64_t>(scene.count));
   top.insert_or_assign("seed", static_cast<std::int64_t>(scene.seed));
-  for (std::size_t part = 0; parts && part < scene.parts.size(); ++part)
+  for (std::size_t part = 0; parts && !scene.is_lattice() && part < scene.parts.size(); ++part)
     edit_part(*top["component"][part].as_table(), scene.parts[part]);
+  return {document_text(top), source.folder, source.built_in};
+}
+
+SceneText with_box(const SceneText& source, const BoxRequest& box) {
+  if (box.empty()) return source;
+  toml::table top = toml::parse(source.text);
+  if (box.side) top.insert_or_assign("box", *box.side);
+  toml::table cosmology;
+  for (const CosmologyValue& key : cosmology_values) {
+    if (box.*key.member) cosmology.insert(key.name, *(box.*key.member));
+  }
+  if (!cosmology.empty()) top.insert_or_assign("cosmology", cosmology);
   return {document_text(top), source.folder, source.built_in};
 }
 
@@ -117,8 +129,10 @@ void write_scene(const fs::path& path, const SceneText& source, const ViewSettin
   const fs::path folder = fs::absolute(path).parent_path();
   rebase(top.get("input"), source.folder, folder);
   if (auto* components = top["component"].as_array()) {
-    for (toml::node& component : *components)
-      rebase(component.as_table()->get("file"), source.folder, folder);
+    for (toml::node& component : *components) {
+      for (const char* key : {"file", "spectrum"})
+        rebase(component.as_table()->get(key), source.folder, folder);
+    }
   }
   std::string physics;
   if (parameters) {

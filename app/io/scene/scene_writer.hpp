@@ -19,4 +19,7 @@ SceneText edited(const SceneText& source, const Scene& scene, bool parts);
 void write_scene(const std::filesystem::path& path, const SceneText& source,
                  const ViewSettings& view_settings, const std::optional<Parameters>& parameters);
 
+/// Returns the text with that box and cosmology.
+SceneText with_box(const SceneText& source, const BoxRequest& box);
+
 }  // namespace polyglow

@@ -47,7 +47,7 @@ std::string component_name(std::size_t component, bool groups) {
 }
 
 std::string time_text(double time, const InputUnits& units) {
-  if (units.cosmology) return epoch_text(time);
+  if (units.cosmology) return epoch_text(*units.cosmology, time);
   const DisplayUnit unit = display_unit(units, Dimension::time);
   return format_quantity(time * unit.factor, unit.name);
 }

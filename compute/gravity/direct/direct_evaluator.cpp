@@ -70,7 +70,12 @@ bool DirectEvaluator::evaluate(Shard& state, const Evaluation& evaluation, Devic
   } else if (gravity_.symmetric && !evaluation.from_scratch && all_are_gpus(exchange)) {
     return evaluate_symmetrically(state, request, exchange, scheduler);
   }
-  if (exchange.alone()) return sum_.evaluate(request, scheduler);
+  if (gravity_.periodic) {
+    sources_->send_positions(exchange);
+    sources_->receive_positions(exchange);
+    request.source_count = sources_->place_images();
+  }
+  if (exchange.alone() || gravity_.periodic) return sum_.evaluate(request, scheduler);
 
   sources_->send_positions(exchange);
   return sum_.evaluate(request, scheduler, sources_->shares()[exchange.self()],
@@ -106,6 +111,12 @@ std::size_t DirectEvaluator::most_listed() const {
 
 void DirectEvaluator::enqueue_listed(Shard& state, const DueList& due, DeviceExchange& exchange) {
   sum_.enqueue_listed(request_for(state, exchange), due);
+}
+
+void DirectEvaluator::change_softenings(const Gravity& gravity) {
+  gravity_ = gravity;
+  sum_.change_softenings(gravity);
+  if (sources_) sources_->forget_softenings();
 }
 
 }  // namespace polyglow

@@ -18,6 +18,7 @@ class DirectEvaluator final : public ForceEvaluator {
   [[nodiscard]] std::size_t most_listed() const override;
   void enqueue_listed(Shard& state, const DueList& due, DeviceExchange& exchange) override;
   bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) override;
+  void change_softenings(const Gravity& gravity) override;
   [[nodiscard]] const cl::Buffer* all_positions(const Shard& state) const override {
     if (sources_->shares().size() == 1) return &state[Column::position];
     return gathers_positions(gravity_) ? &sources_->positions(state) : nullptr;

@@ -24,10 +24,12 @@ class DirectSolver final : public Solver {
     const bool symmetric = !load.tracers && SymmetricSum::suits(load.count, load.parameters);
     const std::size_t totals =
         symmetric ? SymmetricSum::scratch_bytes(load.count, load.own_count) + sources / 2 : 0;
-    return {.device = 3 * load.own_count * sizeof(cl_uint) + sources + totals +
-                      details * load.count * vector +
-                      DirectSum::scratch_bytes(load.count, load.parameters.precision) * (jerks ? 2 : 1),
-            .largest_buffer = load.count * vector * (symmetric ? 2 : 1) * 9 / 8,
+    const std::size_t images = load.parameters.box.periodic() ? BOX_IMAGES * load.count : 0;
+    return {.device = (1 + details) * images * vector + 3 * load.own_count * sizeof(cl_uint) + sources +
+                      totals + details * load.count * vector +
+                      DirectSum::scratch_bytes(std::max(load.count, images), load.parameters.precision) *
+                          (jerks ? 2 : 1),
+            .largest_buffer = std::max(load.count, images) * vector * (symmetric ? 2 : 1) * 9 / 8,
             .host_for_exchange = load.count * vector * (symmetric ? 2 : 1)};
   }
 

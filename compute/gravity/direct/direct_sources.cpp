@@ -11,7 +11,7 @@ DirectSources::DirectSources(const Device& device, const Gravity& gravity, const
                                     : distribution.partition),
       self_(self),
       tracers_(count() < distribution.count()),
-      rows_(round_up(count(), SOURCE_TILE)) {
+      rows_(round_up(count(), SOURCE_TILE) * gravity.images()) {
   if (count() == 0) return;
   std::vector<cl_uint> places;
   std::size_t next_source = shares_[self].first;
@@ -39,7 +39,7 @@ DirectSum::Details DirectSources::share_details(const Shard& state, DeviceExchan
       details.velocity_residues =
           share(state, state.next_velocity_residues(), details_.velocity_residues, exchange);
   } else if (gravity_.mixed()) {
-    // Softenings are in the velocities' fourth component. They never change, so they are shared only once. A
+    // Softenings are in the velocities' fourth component. They seldom change, so they are kept. A
     // worker that is alone copies them too, since the column has no padding.
     if (details_.motions() == nullptr) {
       place(state, state[Column::velocity], details_.motions);
@@ -49,6 +49,18 @@ DirectSum::Details DirectSources::share_details(const Shard& state, DeviceExchan
     details.motions = details_.motions;
   }
   return details;
+}
+
+std::size_t DirectSources::place_images() {
+  if (place_images_() == nullptr)
+    place_images_ = {device_.build("direct_rows.cl", gravity_.precision), "place_images"};
+  const std::size_t block = round_up(count(), SOURCE_TILE);
+  for (const cl::Buffer* column : {&positions_, &details_.motions, &details_.position_residues}) {
+    if ((*column)() != nullptr)
+      device_.launch(place_images_, {block, BOX_IMAGES - 1}, *column, block,
+                     static_cast<cl_uint>(column == &positions_));
+  }
+  return block * BOX_IMAGES;
 }
 
 const cl::Buffer& DirectSources::share_forces(const Shard& state, DeviceExchange& exchange) {

@@ -35,8 +35,14 @@ class DirectSources {
   /// Collective. Returns the forces of the state, for all the sources.
   const cl::Buffer& share_forces(const Shard& state, DeviceExchange& exchange);
 
+  /// In a periodic box, repeats the positions and the details for each image, once all have arrived. Returns
+  /// how many rows the sources then have.
+  std::size_t place_images();
+  /// Makes share_details() fetch the softenings again.
+  void forget_softenings() { details_.motions = cl::Buffer(); }
+
  private:
-  [[nodiscard]] bool in_place() const { return shares_.size() == 1 && !tracers_; }
+  [[nodiscard]] bool in_place() const { return shares_.size() == 1 && !tracers_ && !gravity_.periodic; }
   const cl::Buffer& place(const Shard& state, const cl::Buffer& column, cl::Buffer& placed);
   const cl::Buffer& share(const Shard& state, const cl::Buffer& column, cl::Buffer& placed,
                           DeviceExchange& exchange);
@@ -48,13 +54,14 @@ class DirectSources {
   Partition shares_;
   std::size_t self_;
   bool tracers_;
-  std::size_t rows_;  ///< It counts the sources, their padding and the worker's tracers.
+  std::size_t rows_;  ///< It counts the sources, their padding, their images and the worker's tracers.
   cl::Buffer places_;
   // Each of these is allocated when it is first needed.
   cl::Buffer positions_;
   cl::Buffer forces_;
   DirectSum::Details details_;
   cl::Kernel place_rows_;
+  cl::Kernel place_images_;
 };
 
 }  // namespace polyglow

@@ -40,6 +40,8 @@ class DirectSum {
 
   DirectSum(const Device& device, const Gravity& gravity, KernelForm form);
 
+  void change_softenings(const Gravity& gravity) { gravity_ = gravity; }
+
   /// Finds the forces. Returns false if the scheduler abandons the step. Brief launches may still be in the
   /// device's queue on return.
   bool evaluate(const Request& request, LaunchScheduler& scheduler);

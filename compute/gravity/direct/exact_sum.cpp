@@ -73,8 +73,10 @@ std::optional<ExactAccelerations> ExactSum::accelerations(const Shard& state,
                    state[Column::position_residue], first, count, targets, grid.width,
                    static_cast<float>(gravity_.softening_squared()), sums);
   };
-  if (!pacer_.run(scheduler, {.items = state.count(), .cost = static_cast<double>(width), .granule = 1024},
-                  enqueue))
+  if (!pacer_.run(
+          scheduler,
+          {.items = state.count(), .cost = static_cast<double>(width * gravity_.images()), .granule = 1024},
+          enqueue))
     return std::nullopt;
   partial_sums_.read_total(sums, segments, std::span(result));
   return result;

@@ -19,11 +19,15 @@ Opening opening_for(const Gravity& gravity, double tolerance_scale) {
   const double tolerance = 0.2 * wanted;
   // A source that gives this share of a target's acceleration is allowed half the error.
   constexpr double dominant_share = 1.0 / 16;
+  // In a box, a source may pull thousands of times harder than the net force, and so neither dominates it nor
+  // is harmless at any fixed error of its own. The limits there are those of rounding.
+  const cl_float4 error_limits =
+      gravity.periodic ? cl_float4{{1e-8F, 1e-8F, 0, 0}}
+                       : cl_float4{{static_cast<float>(0.004 * wanted), static_cast<float>(0.1 * wanted),
+                                    static_cast<float>(tolerance / dominant_share), 0}};
   // The particles' last accelerations include G, and the walk's error estimates do not.
   return {static_cast<float>(gravity.softening_squared()),
-          static_cast<float>(tolerance / gravity.gravitational_constant),
-          {{static_cast<float>(0.004 * wanted), static_cast<float>(0.1 * wanted),
-            static_cast<float>(tolerance / dominant_share), 0}},
+          static_cast<float>(tolerance / gravity.gravitational_constant), error_limits,
           std::max(static_cast<float>(std::pow(gravity.least_softening(), 2)), SOFTENING_FLOOR)};
 }
 
@@ -44,6 +48,12 @@ TreeEvaluator::TreeEvaluator(const Device& device, const Gravity& gravity, Kerne
       scatter_results_(results_, "scatter_results"),
       find_neighbours_(results_, "find_neighbours") {
   if (gravity.adaptive) sparse_.emplace(device, gravity, format_, tree_, form);
+  if (gravity.periodic) tree_.limit_nodes(std::size_t{1} << NODE_DIGITS);
+}
+
+void TreeEvaluator::change_softenings(const Gravity& gravity) {
+  gravity_ = gravity;
+  tree_.set_bands(band_table(gravity));
 }
 
 Shard TreeEvaluator::load(const HostState& state, const Distribution& distribution, std::size_t self) {
@@ -83,7 +93,7 @@ std::optional<bool> TreeEvaluator::build(Shard& state, DeviceExchange& exchange,
     const std::size_t count = borders.whole_count();
     return tree_.build(replica_->keys(), {count, domain.places, 0, count}, scheduler);
   }
-  if (!essential_) essential_.emplace(device_, format_, form_);
+  if (!essential_) essential_.emplace(device_, format_, form_, gravity_.images());
   auto sorted_range = migration.add_margins(active, state, sort_, domain, borders, exchange);
   if (!sorted_range) return std::nullopt;
   sorted_range->reach = gravity_.reach;
@@ -112,7 +122,7 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
   if (!built) return false;
   bool active = *built;
   const Share own = tree_.own_particles();
-  if (evaluation.from_scratch) {
+  if (evaluation.from_scratch && !gravity_.periodic) {
     active = walk_roughly(active, state, exchange, scheduler);
     if (replica_ && !gather_replica(active, state, exchange, scheduler)) return false;
   }

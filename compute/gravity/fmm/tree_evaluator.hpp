@@ -25,6 +25,7 @@ class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
                 LaunchScheduler& scheduler) override;
   void keep_own_rows(Shard& state) override;
   bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) override;
+  void change_softenings(const Gravity& gravity) override;
   SampleEvaluator* sample_evaluator() override { return this; }
 
  private:
@@ -42,8 +43,8 @@ class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
     Domain domain;  ///< That of the evaluation in progress.
   };
   struct Essential {
-    Essential(const Device& device, const TreeFormat& format, KernelForm form)
-        : top_tree(device, format), tree(device, format, form) {}
+    Essential(const Device& device, const TreeFormat& format, KernelForm form, std::size_t images)
+        : top_tree(device, format, images), tree(device, format, form) {}
     TopTree top_tree;
     LocallyEssentialTree tree;
   };

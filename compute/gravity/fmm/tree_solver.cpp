@@ -47,13 +47,18 @@ class TreeSolver final : public Solver {
 
   [[nodiscard]] double rounding_allowance() const override { return 2e-3; }
 
-  [[nodiscard]] std::optional<std::uint64_t> calibration_interval() const override {
-    return calibration_steps;
+  [[nodiscard]] std::optional<std::uint64_t> calibration_interval(const Gravity& gravity) const override {
+    return gravity.periodic ? box_calibration_steps : calibration_steps;
   }
 
   [[nodiscard]] std::optional<double> calibrate(const Gravity& gravity, std::optional<double> last,
                                                 const CalibrationTrial& trial) const override {
     return polyglow::calibrate(gravity.accuracy, last.value_or(usual_tolerance_scale), trial);
+  }
+
+  [[nodiscard]] std::optional<double> recalibrate(const Gravity& gravity, double last,
+                                                  const CalibrationTrial& trial) const override {
+    return polyglow::recalibrate(gravity.accuracy, last, trial);
   }
 };
 

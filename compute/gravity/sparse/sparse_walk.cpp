@@ -30,6 +30,7 @@ SparseWalk::SparseWalk(const Device& device, const Gravity& gravity, const TreeF
     : device_(device),
       tree_(tree),
       accuracy_(gravity.accuracy),
+      images_(static_cast<double>(gravity.images())),
       gravitational_constant_(static_cast<float>(gravity.gravitational_constant)),
       vectors_(form == KernelForm::cpu),
       program_(format.build_for_particles(device, "groups.cl", gravity.pair_defines())),
@@ -54,7 +55,7 @@ bool SparseWalk::suits(const Evaluation& evaluation) {
   const double tree = 15 * count * std::pow(1e-3 / accuracy_, 0.25);
   // The recent steps are about twice those that end now. Counting them all also renews the order before the
   // particles have mixed.
-  return static_cast<double>(evaluation.recent_steps) / 2 * (openings + count / 16384) < tree;
+  return static_cast<double>(evaluation.recent_steps) / 2 * (openings + images_ * count / 16384) < tree;
 }
 
 bool SparseWalk::evaluate(const Shard& state, std::size_t due, DeviceExchange& exchange,
@@ -138,7 +139,7 @@ bool SparseWalk::walk(const cl::Buffer& targets, std::size_t count, std::size_t 
   others_openings_ = 0;
   device_.fill(openings_, cl_uint{0}, 0, sizeof(cl_ulong));
   // Besides the large groups, a target has about this many interactions.
-  const double cost = static_cast<double>(large) + 50'000;
+  const double cost = images_ * static_cast<double>(large) + 50'000;
   if (!pacer_.run(scheduler, {.items = count, .cost = cost, .granule = 256}, enqueue)) return false;
   own_openings_.start(openings_);
   last_targets_ = count;

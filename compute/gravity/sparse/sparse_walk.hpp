@@ -29,6 +29,7 @@ class SparseWalk {
   const Device& device_;
   const Tree& tree_;
   double accuracy_;
+  double images_;
   float gravitational_constant_;
   bool vectors_;
   cl::Program program_;

@@ -1,9 +1,13 @@
 #include "compute/model/generators/scenes.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <set>
 
+#include "compute/model/cosmology/box.hpp"
 #include "compute/model/generators/generators.hpp"
+#include "compute/model/generators/perturbed_lattice.hpp"
+#include "compute/model/input_error.hpp"
 #include "compute/model/parallel.hpp"
 
 namespace polyglow {
@@ -62,6 +66,10 @@ void generate(const ScenePart& part, const Scene& scene, Random& random, const P
     std::ranges::fill(portion.particles, Particle{.mass = part.mass.value_or(1)});
     return;
   }
+  if (part.model == Model::box)
+    return draw_perturbed_lattice(scene.setting, *scene.setting.linear_spectrum,
+                                  lattice_side(portion.whole_count), scene.seed, portion.first,
+                                  portion.particles);
   const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
   const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
   const double mass = part.mass.value_or(own_mass) / own_mass;
@@ -74,6 +82,27 @@ void generate(const ScenePart& part, const Scene& scene, Random& random, const P
     particle.position *= length;
     particle.velocity *= speed;
   });
+}
+
+LinearSpectrum spectrum_of(const SpectrumRequest& request, const Cosmology& cosmology) {
+  if (request.table) return request.sigma_8 ? request.table->with_sigma_8(*request.sigma_8) : *request.table;
+  SpectrumShape shape{.spectral_index = request.spectral_index};
+  if (request.omega_baryon) shape.baryon_fraction = *request.omega_baryon / cosmology.omega_matter;
+  if (shape.baryon_fraction > 0.5)
+    throw InputError("the built-in transfer function needs an omega_baryon of at most half of omega_matter");
+  shape.sigma_8 = request.sigma_8.value_or(shape.sigma_8);
+  return built_in_spectrum(cosmology, shape);
+}
+
+void set_linear_spectrum(Scene& scene) {
+  Snapshot& setting = scene.setting;
+  const Cosmology& cosmology = setting.cosmology.value();
+  if (!Expansion{cosmology.omega_matter, cosmology.omega_lambda}.reaches(std::max(setting.time, 1.0)))
+    throw InputError(
+        fmt::format("no universe with omega_matter {} and omega_lambda {} expands from a big bang to today",
+                    cosmology.omega_matter, cosmology.omega_lambda));
+  setting.linear_spectrum =
+      std::make_shared<const LinearSpectrum>(spectrum_of(scene.parts.front().spectrum, cosmology));
 }
 
 /// Turns the parts' orbits into positions and velocities, and gives each ring the mass that it circles.
@@ -133,6 +162,10 @@ std::uint64_t first_free_id(const Scene& scene) {
 }  // namespace
 
 std::vector<std::size_t> Scene::part_counts() const {
+  if (is_lattice()) {
+    const std::size_t side = lattice_side(parts.front().count.value_or(count));
+    return {side * side * side};
+  }
   double shares = 0;
   for (const ScenePart& part : parts) shares += part.shares() ? part.share : 0;
   std::vector<std::size_t> counts;
@@ -149,6 +182,13 @@ std::vector<std::size_t> Scene::part_counts() const {
     }
   }
   return counts;
+}
+
+Snapshot Scene::boxed_setting() const {
+  constexpr BoxRequest usual{.side = {}, .omega_matter = 0.31, .hubble = 0.68, .redshift = 49};
+  Snapshot boxed = setting;
+  apply_box_request(is_lattice() ? box.over(usual) : box, gadget_conventions, boxed);
+  return boxed;
 }
 
 std::size_t Scene::total_count() const {
@@ -174,6 +214,8 @@ bool Scene::has_own_softenings() const {
 }
 
 Snapshot build_scene(Scene scene, Communicator& ranks) {
+  scene.setting = scene.boxed_setting();
+  if (scene.is_lattice()) set_linear_spectrum(scene);
   if (!scene.parts.empty()) place_parts(scene);
   const std::vector<std::size_t> counts = scene.part_counts();
   const Slice slice(scene.total_count(), ranks);
@@ -213,6 +255,7 @@ Snapshot build_scene(Scene scene, Communicator& ranks) {
   }
   system.kernel = scene.preferences.kernel.value_or(system.kernel);
   if (scene.recentred) recentre(system.particles, slice.ranks());
+  if (system.periodic) make_periodic(system);
   return system;
 }
 

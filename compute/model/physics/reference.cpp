@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "compute/model/parallel.hpp"
+#include "compute/model/physics/ewald.hpp"
 #include "compute/model/physics/softening.hpp"
 
 namespace polyglow {
@@ -30,14 +31,21 @@ Force reference_force(const Particles& particles, std::size_t target, const Para
   const glm::dvec3 at = particles[target].position;
   Force force = field_force(parameters.external_forces.fields, at, constant);
   if (!parameters.self_gravity) return force;
-  if (parameters.kernel == SofteningKernel::plummer && !softenings_may_vary(parameters)) {
+  const Box& box = parameters.box;
+  if (!box.periodic() && parameters.kernel == SofteningKernel::plummer && !softenings_may_vary(parameters)) {
     const Force plain = reference_force(particles, target, constant, parameters.softening);
     return {force.acceleration + plain.acceleration, force.potential + plain.potential};
   }
   const double softening = softening_of(particles, target, own, parameters);
   for (std::size_t source = 0; source < particles.size(); ++source) {
+    glm::dvec3 offset = particles[source].position - at;
+    if (box.periodic()) {
+      offset = box.shortest(offset);
+      const Force images = ewald_correction(-offset, box.side);
+      force.acceleration += constant * particles[source].mass * images.acceleration;
+      force.potential += constant * particles[source].mass * images.potential;
+    }
     if (source == target) continue;
-    const glm::dvec3 offset = particles[source].position - at;
     const SoftenedPair law = softened_pair(
         glm::length(offset), std::max(softening, softening_of(particles, source, own, parameters)),
         parameters.kernel);

@@ -11,8 +11,8 @@ namespace polyglow {
 Force reference_force(const Particles& particles, std::size_t target, double gravitational_constant,
                       double softening);
 
-/// Computes the force with the parameters' softening kernel, softenings and external fields. `own` is a
-/// snapshot's list of softenings.
+/// Computes the force with the parameters' softening kernel, softenings, external fields and periodic box.
+/// `own` is a snapshot's list of softenings.
 Force reference_force(const Particles& particles, std::size_t target, const Parameters& parameters,
                       std::span<const double> own = {});
 

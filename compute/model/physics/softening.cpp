@@ -45,11 +45,18 @@ SofteningRange softening_range(const Snapshot& snapshot, const Parameters& param
 void record_softenings(Snapshot& snapshot, const Parameters& parameters) {
   const SofteningRange range = softening_range(snapshot, parameters);
   snapshot.kernel = parameters.kernel;
-  snapshot.softening = range.varied() ? std::nullopt : std::optional(range.most);
-  if (!range.varied()) return;
+  const double factor = parameters.softening_factor_at(snapshot.time);
+  snapshot.softening = range.varied() ? std::nullopt : std::optional(factor * range.most);
+  snapshot.softening_redshift.reset();
+  if (parameters.box.comoving() && parameters.softening_redshift > -1)
+    snapshot.softening_redshift = parameters.softening_redshift;
+  if (!range.varied()) {
+    if (factor != 1) snapshot.softenings.clear();
+    return;
+  }
   snapshot.ranks().together([&] { snapshot.softenings.resize(snapshot.particles.size()); });
   for (std::size_t i = 0; i < snapshot.particles.size(); ++i)
-    snapshot.softenings[i] = softening_of(snapshot.particles, i, snapshot.softenings, parameters);
+    snapshot.softenings[i] = factor * softening_of(snapshot.particles, i, snapshot.softenings, parameters);
 }
 
 SoftenedPair softened_pair(double distance, double softening, SofteningKernel kernel) {

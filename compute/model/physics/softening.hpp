@@ -28,7 +28,8 @@ struct SofteningRange {
 };
 SofteningRange softening_range(const Snapshot& snapshot, const Parameters& parameters);
 
-/// Makes the snapshot state the softenings and the kernel that a run with these parameters uses.
+/// Makes the snapshot state the softenings and the kernel that a run with these parameters uses at
+/// its time.
 void record_softenings(Snapshot& snapshot, const Parameters& parameters);
 
 /// The softened gravity of a unit mass at some distance, with G = 1.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "compute/model/parameters.hpp"
 #include "compute/model/physics/diagnostics.hpp"
 #include "compute/model/run/columns.hpp"
@@ -15,15 +17,23 @@ struct Clock {
   double epoch_time = 0;
   /// It equals counted(), unless that differs only by rounding from a time that the run was asked to reach.
   double time = 0;
-  bool backwards = false;  ///< Each step makes the time earlier. Steps are counted upwards either way.
+  bool backwards = false;    ///< Each step makes the time earlier. Steps are counted upwards either way.
+  bool logarithmic = false;  ///< The time is a scale factor, and steps are in its logarithm.
 
   /// Returns by how much a step of that length changes the time.
   [[nodiscard]] double directed(double length) const { return backwards ? -length : length; }
-  /// Returns how long the run has to go until a time. It is negative if the run is moving away from it.
-  [[nodiscard]] double until(double end) const { return directed(end - time); }
-  [[nodiscard]] double counted(double time_step) const {
-    return epoch_time + static_cast<double>(step - epoch_step) * directed(time_step);
+  /// Returns the length of the step that the run would take from one time to another.
+  [[nodiscard]] double span(double from, double to) const {
+    return directed(logarithmic ? std::log(to / from) : to - from);
   }
+  /// Returns how long the run has to go until a time. It is negative if the run is moving away from it.
+  [[nodiscard]] double until(double end) const { return span(time, end); }
+
+  [[nodiscard]] double counted(double time_step) const {
+    const double since = static_cast<double>(step - epoch_step) * directed(time_step);
+    return logarithmic ? epoch_time * std::exp(since) : epoch_time + since;
+  }
+
   void start_epoch() {
     epoch_step = step;
     epoch_time = time;
@@ -52,6 +62,32 @@ struct UnresolvedSteps {
   }
 };
 
+/// The Layzer-Irvine equation says that a (K + W), plus the integral of K over the scale factor a, is
+/// constant. K is the peculiar kinetic energy, and W the potential energy. In a box that does not expand, a
+/// is 1.
+struct CosmicEnergy {
+  double scale_factor = 1;  ///< The integral has been taken up to here.
+  double kinetic = 0;       ///< This is K there.
+  /// The integral, less the constant, and less what changes of the softening and kicks have added.
+  double balance = 0;
+
+  /// Takes the integral up to the present, by the trapezoidal rule, and returns by how much the equation
+  /// fails.
+  double advance(double now, const Totals& totals) {
+    balance += (now - scale_factor) * (kinetic + totals.kinetic) / 2;
+    scale_factor = now;
+    kinetic = totals.kinetic;
+    return now * totals.energy() + balance;
+  }
+};
+
+/// The scales of a periodic box's gravity that change as it evolves.
+struct BoxScales {
+  /// The rms acceleration at the last calibration, in device units. The tree's errors are relative to it.
+  double typical_acceleration = 0;
+  double softening_factor = 1;  ///< The softenings in the state are those of the parameters times this.
+};
+
 /// What the checks of a run's errors carry from step to step.
 struct ErrorRecord {
   /// The step at which the next check is due, or 0 before the first step.
@@ -61,6 +97,7 @@ struct ErrorRecord {
   /// With fields or obstacles, the energy error is relative to this, the largest scale of energy so far.
   double energy_scale = 0;
   std::optional<double> first_energy{};
+  CosmicEnergy cosmic_energy{};  ///< Only a periodic box uses it.
 
   // The members below cover the steps since the last check.
   double component_error = 0;
@@ -79,6 +116,7 @@ struct RunState {
   ErrorRecord errors{};
   /// Velocities were changed from outside, so even the first step's are not the input's. It is not stored.
   bool kicked = false;
+  BoxScales box_scales{};
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.

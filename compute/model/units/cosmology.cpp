@@ -16,4 +16,9 @@ double critical_density(double hubble) {
   return 3 * rate * rate / (8 * std::numbers::pi * newton_constant);
 }
 
+std::optional<Expansion> expansion_in_seconds(const Cosmology& cosmology) {
+  if (!cosmology.is_known()) return std::nullopt;
+  return Expansion{cosmology.omega_matter, cosmology.omega_lambda, cosmology.hubble * hubble_unit};
+}
+
 }  // namespace polyglow

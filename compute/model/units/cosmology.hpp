@@ -1,6 +1,10 @@
 // What the values of a cosmological snapshot stand for.
 #pragma once
 
+#include <optional>
+
+#include "compute/model/cosmology/expansion.hpp"
+
 namespace polyglow {
 
 /// A physical quantity is the stored one times these powers of the scale factor and of h.
@@ -43,5 +47,8 @@ struct Cosmology {
 
 /// Returns today's critical density in g/cm^3, for that h.
 double critical_density(double hubble);
+
+/// Returns how the universe expands, with times in seconds, if the cosmology says enough.
+std::optional<Expansion> expansion_in_seconds(const Cosmology& cosmology);
 
 }  // namespace polyglow

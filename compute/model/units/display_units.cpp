@@ -63,9 +63,14 @@ DisplayUnit display_unit(const InputUnits& units, Colouring colouring) {
           mass.factor / std::pow(length.factor, volume ? 3 : 2)};
 }
 
-std::string epoch_text(double scale_factor) {
+std::string epoch_text(const Cosmology& cosmology, double scale_factor) {
   // Adding 0 turns the -0 that rounding can give into 0.
   const double redshift = std::round(100 / scale_factor - 100) / 100 + 0.0;
+  if (const auto expansion = expansion_in_seconds(cosmology); expansion && expansion->reaches(scale_factor)) {
+    const double millions = expansion->age(scale_factor) / (1e6 * julian_year);
+    return millions < 999.5 ? fmt::format("z = {:.2f}, age {:.3g} Myr", redshift, millions)
+                            : fmt::format("z = {:.2f}, age {:.2f} Gyr", redshift, millions / 1000);
+  }
   return fmt::format("z = {:.2f}, a = {:#.3g}", redshift, scale_factor);
 }
 

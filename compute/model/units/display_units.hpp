@@ -26,7 +26,7 @@ DisplayUnit display_unit(const InputUnits& units, Dimension dimension);
 /// Chooses a unit for the quantity on a colour map.
 DisplayUnit display_unit(const InputUnits& units, Colouring colouring);
 
-/// Returns, for example, "z = 3.00, a = 0.250".
-std::string epoch_text(double scale_factor);
+/// Returns, for example, "z = 3.00, age 2.15 Gyr", or "z = 3.00, a = 0.250" if the age is not known.
+std::string epoch_text(const Cosmology& cosmology, double scale_factor);
 
 }  // namespace polyglow

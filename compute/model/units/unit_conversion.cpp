@@ -97,6 +97,11 @@ void relabel_conventions(Snapshot& snapshot, const Conventions& to) {
 
 void make_isolated(Snapshot& snapshot) {
   const double side = std::exchange(snapshot.box_size, 0);
+  if (std::exchange(snapshot.periodic, false)) {
+    snapshot.restart.reset();
+    snapshot.lineage.clear();
+  }
+  snapshot.softening_redshift.reset();
   if (!snapshot.cosmology) return;
   if (side > 0 && !snapshot.particles.empty()) join_across_faces(snapshot, side);
   convert_conventions(snapshot, {});

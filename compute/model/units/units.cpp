@@ -7,6 +7,7 @@
 
 #include "compute/model/parallel.hpp"
 #include "compute/model/statistics.hpp"
+#include "kernels/common/constants.h"
 
 namespace polyglow {
 namespace {
@@ -55,6 +56,12 @@ Units choose_units(const Snapshot& system, double gravitational_constant, double
 Units choose_units(const Snapshot& system, const Parameters& parameters) {
   const Parameters& p = parameters;
   Units units = choose_units(system, p.gravitational_constant, p.softening);
+  if (p.box.periodic()) {
+    units.origin = p.box.centre();
+    units.length = p.box.side / BOX_SIDE;
+    units.time =
+        power_of_two_near(units.length * std::sqrt(units.length / p.gravitational_constant / units.mass));
+  }
   if (p.external_forces.empty()) return units;
   // Particles at one position have no size of their own, and others may be tiny beside the fields and
   // obstacles.

@@ -8,7 +8,8 @@
 namespace polyglow {
 
 /// The units that kernels work in, measured in the input's. Each is a power of two, so scaling loses no bit,
-/// and any unit system lands in the middle of fp32's range.
+/// and any unit system lands in the middle of fp32's range. In a periodic box, the unit of length gives the
+/// box a side of BOX_SIDE instead.
 struct Units {
   glm::dvec3 origin{0};
   double length = 1;  ///< It is about the median distance of the particles from the origin.

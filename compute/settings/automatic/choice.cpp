@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compute/model/physics/softening.hpp"
+#include "compute/settings/automatic/box_choice.hpp"
 #include "compute/settings/automatic/softening_choice.hpp"
 #include "compute/settings/automatic/step_choice.hpp"
 #include "compute/settings/preferences.hpp"
@@ -60,7 +61,9 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
   if (automatic.step_tolerance) parameters.step_tolerance = Parameters().step_tolerance;
   if (automatic.precision) parameters.precision = Precision::fp32;
   if (automatic.solver) parameters.solver = SolverKind::direct;
+  parameters.box = box_of(system, parameters.gravitational_constant);
   check_parameters(parameters);
+  const bool periodic = parameters.box.periodic();
 
   const bool open = scope.softenings && automatic.softening && !automatic.inputs_softening;
   // Only Hermite follows unsoftened encounters. Without it, particles that could be either point masses or
@@ -77,10 +80,14 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
     parameters.softening = 0;
     parameters.chosen_softenings = {};
     automatic.softening_reason = "the particles do not pull each other";
-    if (parameters.self_gravity) choose_softenings(survey(), system.softenings, parameters);
+    if (periodic) {
+      choose_box_softenings(system, parameters);
+    } else if (parameters.self_gravity) {
+      choose_softenings(survey(), system.softenings, parameters);
+    }
   }
   if (scope.steps) {
-    choose_steps(system, survey, hardware, parameters);
+    periodic ? choose_box_steps(system, parameters) : choose_steps(system, survey, hardware, parameters);
   } else if (automatic.time_step) {
     parameters.time_step = 1;
   }
@@ -102,6 +109,9 @@ Parameters choose_parameters(const Request& request, const Snapshot& system, con
   if (!wanted.softening && (system.softening || all_have_softenings(system, parameters))) {
     parameters.softening = stated_softening(system).value_or(0);
     parameters.automatic.inputs_softening = true;
+  } else if (system.periodic && !wanted.softening && !wanted.kernel) {
+    // Plummer's kernel would weaken the force between neighbours, and so slow the growth of structure.
+    parameters.kernel = SofteningKernel::spline;
   }
   return complete(std::move(parameters), {.steps = request.moves}, system, hardware, survey);
 }

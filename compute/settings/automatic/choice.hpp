@@ -7,6 +7,7 @@
 
 #include <functional>
 
+#include "compute/model/run/restart.hpp"
 #include "compute/settings/automatic/solver_choice.hpp"
 
 namespace polyglow {
@@ -36,8 +37,11 @@ Parameters choose_again_lazily(Request request, const Parameters& previous,
 /// Does the same for a system that is at hand.
 inline Parameters choose_again(const Request& request, const Parameters& previous, const Snapshot& system,
                                const Hardware& hardware) {
+  Parameters before = previous;
+  // A run's output may be in other units than the run was.
+  if (!is_checkpoint(system)) before.box = box_of(system, before.gravitational_constant);
   return choose_again_lazily(
-      request, previous, [&]() -> const Snapshot& { return system; }, hardware);
+      request, before, [&]() -> const Snapshot& { return system; }, hardware);
 }
 
 /// Chooses for a run that starts again from other particles. The previous values are kept if the new

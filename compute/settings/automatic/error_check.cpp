@@ -76,7 +76,8 @@ ErrorCheck::ErrorCheck(const Snapshot& system, const Parameters& parameters)
     : parameters_(parameters), count_(system.count()), massive_(count_massive(system)) {
   mass_ = total_mass(system);
   const ExternalForces& external = parameters.external_forces;
-  if (traits_of(parameters.integrator).estimates_error || external.nozzle || !external.obstacles.empty())
+  if (traits_of(parameters.integrator).estimates_error || external.nozzle || !external.obstacles.empty() ||
+      parameters.box.periodic())
     return;
   groups_ = choose_watched_groups(system, parameters);
   for (const auto& group : groups_) watched_.insert(watched_.end(), group.begin(), group.end());
@@ -131,6 +132,17 @@ std::optional<double> ErrorCheck::energy_error(const Totals& first, const Totals
   // Particles that start inside an obstacle are set on its surface by the first step.
   if (!record.first_energy) record.first_energy = external.obstacles.empty() ? first.energy() : now.energy();
   return scale > 0 ? std::abs(now.energy() - *record.first_energy) / scale : 0;
+}
+
+double ErrorCheck::cosmic_energy_error(double time, const Totals& now, ErrorRecord& record) const {
+  const double scale_factor = parameters_.box.comoving() ? time : 1;
+  const double failure = record.cosmic_energy.advance(scale_factor, now);
+  // The potential is a small difference of sums over whole boxes, whose errors would swamp a cold one's
+  // motion.
+  const double least = (parameters_.precision == Precision::fp64 ? 1e-9 : parameters_.accuracy) *
+                       parameters_.gravitational_constant * mass_ * mass_ / parameters_.box.side;
+  record.energy_scale = std::max(record.energy_scale, scale_factor * now.kinetic + least);
+  return std::abs(failure) / record.energy_scale;
 }
 
 ErrorFinding ErrorCheck::unresolved_bodies(const ErrorRecord& record) const {

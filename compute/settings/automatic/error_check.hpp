@@ -42,7 +42,8 @@ class ErrorCheck {
 
   /// Returns the input indices of a sample of each species and softening, in ascending order. The caller
   /// reads these particles before and after the step that precedes a check. The sample is empty if the
-  /// integrator estimates its own error, or if a nozzle or an obstacle can make particles jump.
+  /// integrator estimates its own error, or if a nozzle, an obstacle or a periodic box can make particles
+  /// jump.
   [[nodiscard]] std::span<const std::size_t> watched() const { return watched_; }
   /// Records the largest error of any component in that step. `rounding` is the relative rounding error of
   /// the positions and velocities.
@@ -54,6 +55,10 @@ class ErrorCheck {
   /// Returns the relative change of the total energy, or nothing if forces do work on the system. It updates
   /// the record's scale of energy.
   std::optional<double> energy_error(const Totals& first, const Totals& now, ErrorRecord& record) const;
+  /// Does the same for a periodic box, by the Layzer-Irvine equation. The error is relative to the kinetic
+  /// energy.
+  double cosmic_energy_error(double time, const Totals& now, ErrorRecord& record) const;
+
   [[nodiscard]] ErrorResponse respond(std::optional<double> energy_error, const ErrorRecord& record,
                                       const Parameters& parameters) const;
 

@@ -14,8 +14,10 @@ SolverKind faster_solver(std::size_t count, const Parameters& parameters, const 
   const auto particles = static_cast<double>(count);
   const double tree =
       (6000 * particles + 0.0006 * hardware.rate) * std::pow(1e-3 / parameters.accuracy, 0.25);
-  return tree < particles * static_cast<double>(massive.value_or(count)) ? SolverKind::tree
-                                                                         : SolverKind::direct;
+  // A box has 27 images to sum, which cost the tree about four times as much.
+  const double images = parameters.box.periodic() ? 7 : 1;
+  return tree < images * particles * static_cast<double>(massive.value_or(count)) ? SolverKind::tree
+                                                                                  : SolverKind::direct;
 }
 
 }  // namespace polyglow

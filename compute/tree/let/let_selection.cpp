@@ -24,7 +24,7 @@ void LetSelection::start(const Tree& tree, const TopTree& top_tree, const Openin
   device_.fill(bits(), cl_uint{0}, 0, bytes);
   covered_.reserve(device_, skips_covered_ ? bytes / 2 : 0);
   if (skips_covered_) device_.fill(covered_.get(), cl_uint{0}, 0, bytes / 2);
-  capacity_ = std::max(capacity_, members + tree.own_nodes() / 4);
+  capacity_ = std::max(capacity_, top_tree.first_tasks().size() + members + tree.own_nodes() / 4);
   start_from_root();
 }
 

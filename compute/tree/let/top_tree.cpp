@@ -71,8 +71,9 @@ cl_uint extend_directory(std::vector<cl_uint>& directory, std::size_t member,
 
 }  // namespace
 
-TopTree::TopTree(const Device& device, const TreeFormat& format)
+TopTree::TopTree(const Device& device, const TreeFormat& format, std::size_t images)
     : device_(device),
+      images_(images),
       program_(format.build_for_particles(device, "top_tree.cl")),
       number_summaries_(program_, "number_summaries"),
       begin_summaries_(program_, "begin_summaries"),
@@ -148,7 +149,8 @@ std::vector<TreeNode> TopTree::link(const Tree& tree, const DeviceExchange& exch
     if (member == exchange.self()) continue;
     directory_words_[std::size_t{2} * member] = static_cast<cl_uint>(exchange.inbox_range(member).first);
     const cl_uint root = extend_directory(directory_words_, member, branches, top, tree.own_nodes());
-    if (root != NO_NODE) first_tasks_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes())});
+    for (cl_uint image = 0; root != NO_NODE && image < images_; ++image)
+      first_tasks_.push_back({member, root, static_cast<cl_uint>(tree.own_nodes()) | image << NODE_DIGITS});
   }
   return top;
 }

@@ -17,7 +17,8 @@ struct WalkTask {
 /// them, and their cell summaries. kernels/tree/let/top_tree.cl defines those. The device outlives it.
 class TopTree {
  public:
-  TopTree(const Device& device, const TreeFormat& format);
+  /// The walk starts from so many images of the root.
+  TopTree(const Device& device, const TreeFormat& format, std::size_t images);
 
   /// Enqueues choosing the cells that get a summary. Calling it before the moments are summed lets the host
   /// learn their number meanwhile.
@@ -41,6 +42,7 @@ class TopTree {
   std::vector<TreeNode> link(const Tree& tree, const DeviceExchange& exchange);
 
   const Device& device_;
+  std::size_t images_;
   cl::Program program_;
   cl::Kernel number_summaries_;
   cl::Kernel begin_summaries_;

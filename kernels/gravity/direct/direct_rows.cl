@@ -1,5 +1,7 @@
 // Maps a worker's rows to the direct solver's sources and targets. places[row] is a row's index among the
 // sources.
+#include "constants.h"
+#include "images.h"
 #include "real.h"
 
 // Copies a column to its places among the sources. One work-item takes each row.
@@ -20,4 +22,14 @@ kernel void list_due(global const float* restrict acceleration_sizes, global con
   const uint k = atomic_inc(listed);
   rows[k] = row;
   targets[k] = places[row];
+}
+
+// Repeats the first `block` rows of a column for each further image of a periodic box. They are `moved` there
+// if they are positions. Dimension 0 runs over the rows, and dimension 1 over the images from 1.
+kernel void place_images(global real4* placed, uint block, uint moved) {
+  const uint row = get_global_id(0);
+  const uint image = get_global_id(1) + 1;
+  if (row >= block) return;
+  const float3 offset = image_offset(moved ? image : 0);
+  placed[(size_t)image * block + row] = placed[row] + (real4)(offset.x, offset.y, offset.z, 0);
 }

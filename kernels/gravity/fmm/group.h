@@ -60,11 +60,10 @@ enum {
 #define FOR_P2P(length) (length)
 #endif
 
-// An entry in a list is a node's number. These flags mark a leaf's entries for M2P, and those that need
-// bands.
+// Above the entry of record.h, these flags mark a leaf's entries for M2P, and those that need bands.
 #define M2P_ENTRY 0x80000000U
 #define WITH_BANDS 0x40000000U
-#define NODE_BITS 0x3fffffffU
+#define WITHOUT_FLAGS 0x3fffffffU
 
 // A work-group's local memory. Intel's GPUs allot it in powers of two, and at order 5 it just fits in 16 KiB.
 typedef struct {
@@ -88,7 +87,8 @@ typedef struct {
     float4 parked[PARKED_QUADS][WIDTH];
 #endif
   };
-  uint2 p2p_queue[QUEUE];  // An element is a run of particles for P2P, or an entry for a list.
+  // An element is an entry for a list, or a run of particles for P2P with the IMAGE_BITS in its length.
+  uint2 p2p_queue[QUEUE];
   uint m2l_queue[QUEUE];
   uint stack[STACK];
   uint m2p_queue[FOR_P2P(WIDTH)];  // These are entries, as for a list.

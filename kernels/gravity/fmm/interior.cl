@@ -5,6 +5,7 @@
 // missed no node, and the leaves whose inherited lists hold only the worker's own nodes. The rest are the
 // boundary, and must wait. walk.h describes the lists.
 #include "constants.h"
+#include "images.h"
 #include "node.h"
 
 enum { HAS_REMOTE = 1, HAS_ABSENT = 2 };
@@ -21,7 +22,7 @@ kernel void inspect_lists(global const uint2* restrict heads, global const uint*
   for (uint2 head = heads[slot]; head.x != NO_NODE; head = (uint2)(links[head.x], LIST_CHUNK)) {
     global const uint4* chunk = (global const uint4*)(entries + (size_t)head.x * LIST_CHUNK);
     for (uint q = 0; 4 * q < head.y; ++q) {
-      const uint4 four = select((uint4)0, chunk[q], 4 * q + (uint4)(0, 1, 2, 3) < head.y);
+      const uint4 four = select((uint4)0, chunk[q] & ~IMAGE_BITS, 4 * q + (uint4)(0, 1, 2, 3) < head.y);
       found |= (any(four >= own_nodes) ? HAS_REMOTE : 0) | (any(four == absent) ? HAS_ABSENT : 0);
     }
   }

@@ -21,7 +21,7 @@ kernel GROUP_OF_WIDTH void sum_p2p_lists(WALK_PARAMETERS, LEAF_PARAMETERS LIST_P
     const enum Interaction interaction = id >= p.head.y ? SKIP : entry & M2P_ENTRY ? M2P : P2P;
     p.head = (uint2)(links[p.head.x], LIST_CHUNK);
     queue_p2p_and_m2p(&space, &p, interaction, vote(&space, interaction), entry,
-                      nodes[entry & NODE_BITS].span);
+                      nodes[NODE_OF(entry & WITHOUT_FLAGS)].span);
     SYNC();
     flush_m2p(&space, &p, nodes, moments, bands, particles, own_place, &target, sum);
     while (p.p2p_end - p.p2p_begin >= (p.head.x == NO_NODE ? 1 : LEAVES_PER_TILE))

@@ -141,7 +141,8 @@ INLINE bool is_close(local const Workspace* space, const Target* target, Point s
 INLINE void queue_p2p_and_m2p(local Workspace* space, WalkState* p, enum Interaction interaction, uint4 votes,
                               uint entry, uint4 span) {
   const uint4 before = popcount(votes & ((1U << get_local_id(0)) - 1));
-  if (interaction == P2P) space->p2p_queue[(p->p2p_end + before.z) % QUEUE] = span.zy;
+  if (interaction == P2P)
+    space->p2p_queue[(p->p2p_end + before.z) % QUEUE] = (uint2)(span.z, span.y | (entry & IMAGE_BITS));
   if (interaction == M2P) space->m2p_queue[before.w] = entry;
   p->p2p_end += popcount(votes.z);
   p->m2p_count = popcount(votes.w);
@@ -160,7 +161,7 @@ INLINE void flush_m2p(local const Workspace* space, const WalkState* p, global c
                       global const float4* moments, global const float2* bands,
                       global const float4* particles, uint own_place, const Target* target, float* sum) {
   for (uint k = 0; k < p->m2p_count; ++k) {
-    const uint node = space->m2p_queue[k] & NODE_BITS;
+    const uint node = space->m2p_queue[k] & WITHOUT_FLAGS;
     const Source clump = source_of(nodes, moments, node, target->softenings);
     const Targets targets = own_target(particles, own_place);
     m2p(nodes, moments, bands, node, &clump, space->m2p_queue[k] & WITH_BANDS, &targets, sum);
@@ -177,8 +178,10 @@ INLINE void flush_p2p(local Workspace* space, WalkState* p, global const float4*
 #pragma unroll
   for (uint k = 0; k < LEAVES_PER_TILE; ++k) {
     const uint2 run = space->p2p_queue[min(p->p2p_begin + k, p->p2p_end - 1) % QUEUE];
-    lengths[k] = p->p2p_begin + k < p->p2p_end ? run.y : 0;
-    fetched[k] = prepared_particle(particles, run.x + min(id, run.y - 1), softening_squared);
+    const uint length = run.y & ~IMAGE_BITS;
+    lengths[k] = p->p2p_begin + k < p->p2p_end ? length : 0;
+    fetched[k] = prepared_particle(particles, run.x + min(id, length - 1), softening_squared);
+    fetched[k].at = in_image(fetched[k].at, run.y);
   }
   p->p2p_begin = min(p->p2p_begin + LEAVES_PER_TILE, p->p2p_end);
 #ifdef CLOSE_SOURCES

@@ -10,9 +10,9 @@
 // The order of a cell's sums depends only on its list, so the forces do not depend on how the cells are
 // divided among launches or workers.
 //
-// A list is a chain of chunks of LIST_CHUNK nodes in `entries`, of which only the first may be short.
-// heads[slot] holds that chunk and its length, and links[chunk] the next chunk. `chunks_used` may pass the
-// capacity, and the host then walks again with more room.
+// A list is a chain of chunks of LIST_CHUNK entries of record.h in `entries`, of which only the first may be
+// short. heads[slot] holds that chunk and its length, and links[chunk] the next chunk. `chunks_used` may pass
+// the capacity, and the host then walks again with more room.
 //
 // A launch takes the cells from cells[first] on. `forces` receives each particle's acceleration and
 // potential, in sorted order.
@@ -124,10 +124,11 @@ INLINE lane weights_in_band(float2 band, const Targets* targets) {
 
 // M2P: adds a node's acceleration at the targets to sum[0..2], and minus its potential to sum[3]. It is an
 // M2L to a target of no size.
-INLINE void m2p(global const Node* nodes, global const float4* moments, global const float2* bands, uint node,
-                const Source* clump, bool banded, const Targets* targets, lane* sum) {
+INLINE void m2p(global const Node* nodes, global const float4* moments, global const float2* bands,
+                uint entry, const Source* clump, bool banded, const Targets* targets, lane* sum) {
+  const uint node = NODE_OF(entry);
   const SofteningBounds softenings = clump->softenings;
-  const Point sphere = sphere_of(nodes, moments, node);
+  const Point sphere = sphere_of_entry(nodes, moments, entry);
   Geometry geometry = {.source_radius = (lane)sphere.at.w, .target_radius = (lane)0, .weight = (lane)1};
   separations(targets, sphere, geometry.apart);
   lane source[4 * QUADS];
@@ -174,7 +175,7 @@ INLINE lane in_first_lanes(lane term, lane number, float count) {
 }
 
 // Starts a cell's locals by L2L from the cell above, and returns the head of the list that it inherits. The
-// root inherits nothing, and its caller starts it with itself as the only source. `number` is each lane's
+// root inherits nothing, and its caller starts it with its own images as the sources. `number` is each lane's
 // index, so that only one lane keeps each inherited expansion.
 INLINE uint2 inherit(global const Node* nodes, global const float4* moments, global const float4* locals,
                      global const uint2* heads, uint cell, lane number, Sums* sums) {

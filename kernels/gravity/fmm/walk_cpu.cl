@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
   uint2 head;  // What is left of the inherited list.
   uint top;
-  uint stack[34];
+  uint stack[33 + IMAGES];
   Batch m2l_queue;
 #ifdef MIXED
   Batch band_queue;
@@ -62,8 +62,8 @@ INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4
                        global const float4* locals, global const uint2* heads, global const float2* bands,
                        uint cell) {
   walk->head = inherit(nodes, moments, locals, heads, cell, convert_float16(LANE_IDS), &walk->sums);
-  walk->stack[0] = cell;
-  walk->top = nodes[cell].cell_above == NO_NODE;
+  walk->top = nodes[cell].cell_above == NO_NODE ? IMAGES : 0;
+  for (uint image = 0; image < walk->top; ++image) walk->stack[image] = cell | image << NODE_DIGITS;
   walk->m2l_queue.count = 0;
 #ifdef MIXED
   walk->band_queue.count = 0;
@@ -139,11 +139,12 @@ static void flush_band_m2l(Walk* walk, float target_radius) {
 // Pushes a source's children if it is to be opened, or queues it for M2L. Other interactions are left to the
 // caller.
 INLINE void open_or_queue_m2l(Walk* walk, enum Interaction interaction, global const float4* moments,
-                              uint node, const Source* source, float3 apart, const Target* target) {
+                              uint entry, const Source* source, float3 apart, const Target* target) {
+  const uint node = NODE_OF(entry);
   const float radius = target->sphere.at.w;
   if (interaction == OPEN) {
-    walk->stack[walk->top++] = source->span.z;
-    walk->stack[walk->top++] = source->span.w;
+    walk->stack[walk->top++] = source->span.z | source->image;
+    walk->stack[walk->top++] = source->span.w | source->image;
   } else if (interaction == M2L) {
     if (queue(&walk->m2l_queue, EXPANSION(moments, node), 1, apart, source)) flush_m2l(walk, radius);
 #ifdef MIXED
@@ -195,11 +196,11 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
   Walk walk;
   begin_walk(&walk, nodes, moments, locals, heads, bands, cell);
   uint2 list = (uint2)(NO_NODE, LIST_CHUNK);
-  for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
-    const Source source = source_of(nodes, moments, node, target.softenings);
-    const float3 apart = separation(target.sphere, sphere_of(nodes, moments, node));
+  for (uint entry; (entry = next_source(&walk, entries, links)) != NO_NODE;) {
+    const Source source = source_of(nodes, moments, entry, target.softenings);
+    const float3 apart = separation(target.sphere, sphere_of_entry(nodes, moments, entry));
     const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_limits);
-    open_or_queue_m2l(&walk, interaction, moments, node, &source, apart, &target);
+    open_or_queue_m2l(&walk, interaction, moments, entry, &source, apart, &target);
     if (interaction != DEFER) continue;
     if (list.y == LIST_CHUNK) {
       const uint chunk = atomic_inc(chunks_used);
@@ -207,7 +208,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
       links[chunk] = list.x;
       list = (uint2)(chunk, 0);
     }
-    entries[(size_t)list.x * LIST_CHUNK + list.y++] = node;
+    entries[(size_t)list.x * LIST_CHUNK + list.y++] = entry;
   }
   float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
   end_walk(&walk, target.sphere.at.w, totals);
@@ -229,13 +230,17 @@ typedef struct {
   lane sums[LEAF_SIZE][4];
 } Tile;
 
-INLINE void add_to_tile(Tile* tile, global const float4* particles, uint2 run) {
+INLINE void add_to_tile(Tile* tile, global const float4* particles, uint2 run, uint image) {
   global const float* from = (global const float*)(particles + (size_t)run.x * PARTICLE_QUADS);
   const uint first = tile->count;
+  const float4 offset = in_image(0, image);
+  const float offsets[3] = {offset.x, offset.y, offset.z};
   for (uint j = 0; j < run.y; ++j) {
 #pragma unroll
-    for (int k = 0; k < 4 * PARTICLE_QUADS; ++k)
-      ((float*)tile->columns[k])[first + j] = from[j * 4 * PARTICLE_QUADS + k];
+    for (int k = 0; k < 4 * PARTICLE_QUADS; ++k) {
+      const float value = from[j * 4 * PARTICLE_QUADS + k];
+      ((float*)tile->columns[k])[first + j] = IMAGES > 1 && k < 3 ? value + offsets[k % 3] : value;
+    }
   }
   tile->count = first + run.y;
 }
@@ -320,14 +325,14 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   Tile tile;
   tile.count = 0;
   for (uint i = 0; i < own.y; ++i) tile.sums[i][0] = tile.sums[i][1] = tile.sums[i][2] = tile.sums[i][3] = 0;
-  add_to_tile(&tile, particles, own);
+  add_to_tile(&tile, particles, own, 0);
   p2p_tile(&tile, particles, own, softening_squared, true);
 
   Walk walk;
   begin_walk(&walk, nodes, moments, locals, heads, bands, leaf);
-  for (uint node; (node = next_source(&walk, entries, links)) != NO_NODE;) {
-    const Point sphere = sphere_of(nodes, moments, node);
-    const Source source = source_of(nodes, moments, node, target.softenings);
+  for (uint entry; (entry = next_source(&walk, entries, links)) != NO_NODE;) {
+    const Point sphere = sphere_of_entry(nodes, moments, entry);
+    const Source source = source_of(nodes, moments, entry, target.softenings);
     const float3 apart = separation(target.sphere, sphere);
     const enum Interaction interaction = evaluate_mac(&target, &source, apart, error_limits);
     if (is_m2p_candidate(interaction, &target, &source)) {
@@ -335,13 +340,13 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
       if (accepts_m2p(target.allowed_error, &source, nearest)) {
         const bool banded = needs_bands(0, target.allowed_error, &source, nearest);
         for (uint v = 0; v < vectors; ++v)
-          m2p(nodes, moments, bands, node, &source, banded, &blocks[v].targets, blocks[v].sum);
+          m2p(nodes, moments, bands, entry, &source, banded, &blocks[v].targets, blocks[v].sum);
         continue;
       }
     }
-    open_or_queue_m2l(&walk, interaction, moments, node, &source, apart, &target);
+    open_or_queue_m2l(&walk, interaction, moments, entry, &source, apart, &target);
     if (interaction != P2P) continue;
-    add_to_tile(&tile, particles, source.span.zy);
+    add_to_tile(&tile, particles, source.span.zy, source.image);
     if (tile.count > TILE - LEAF_SIZE) flush_p2p(&tile, particles, own, softening_squared);
   }
   flush_p2p(&tile, particles, own, softening_squared);

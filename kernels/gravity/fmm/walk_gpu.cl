@@ -53,12 +53,13 @@ INLINE void unpark(local Workspace* space, enum Part part, float* sums) {
 INLINE WalkState begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
                             global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
   const WalkState progress = {inherit(nodes, moments, locals, heads, cell, (uint)get_local_id(0), sums),
-                              nodes[cell].cell_above == NO_NODE};
+                              nodes[cell].cell_above == NO_NODE ? IMAGES : 0};
   park(space, MAIN_SUMS, true, sums->main);
 #ifdef MIXED
   park(space, BAND_SUMS, true, sums->band);
 #endif
-  if (get_local_id(0) == 0 && progress.top > 0) space->stack[0] = cell;
+  const uint id = get_local_id(0);
+  if (id < progress.top) space->stack[id] = cell | (id << NODE_DIGITS & IMAGE_BITS);
   return progress;
 }
 
@@ -84,7 +85,7 @@ INLINE bool classify_sources(local Workspace* space, WalkState* p, global const 
   uint4 span = 0;
   if (id < taken) {
     node = space->stack[p->top + id];
-    const Point sphere = sphere_of(nodes, moments, node);
+    const Point sphere = sphere_of_entry(nodes, moments, node);
     const Source source = source_of(nodes, moments, node, target->softenings);
     span = source.span;
     interaction = evaluate_mac(target, &source, separation(target->sphere, sphere), error_limits);
@@ -109,8 +110,8 @@ INLINE bool classify_sources(local Workspace* space, WalkState* p, global const 
     queue_p2p_and_m2p(space, p, interaction, votes, entry, span);
   }
   if (interaction == OPEN) {
-    space->stack[p->top + 2 * before.y] = span.z;
-    space->stack[p->top + 2 * before.y + 1] = span.w;
+    space->stack[p->top + 2 * before.y] = span.z | (node & IMAGE_BITS);
+    space->stack[p->top + 2 * before.y + 1] = span.w | (node & IMAGE_BITS);
   }
   p->m2l_end += popcount(votes.x);
   p->top += 2 * popcount(votes.y);
@@ -158,19 +159,19 @@ INLINE void flush_m2l(local Workspace* space, WalkState* p, bool last, global co
     const uint place = p->m2l_begin + get_local_id(0);
     const uint node = space->m2l_queue[min(place, p->m2l_end - 1) % QUEUE];
     const Source source = source_of(nodes, moments, node, target->softenings);
-    const float3 d = separation(target->sphere, sphere_of(nodes, moments, node));
+    const float3 d = separation(target->sphere, sphere_of_entry(nodes, moments, node));
     const float radius = target->sphere.at.w;
     if (place < p->m2l_end) {
       const Geometry geometry = {{d.x, d.y, d.z}, source.radius, radius, 1};
       float terms[4 * QUADS];
-      m2l_main(fetch_moments(EXPANSION(moments, node), ORDER, terms), &geometry, source.softenings.typical,
-               sums->main);
+      m2l_main(fetch_moments(EXPANSION(moments, NODE_OF(node)), ORDER, terms), &geometry,
+               source.softenings.typical, sums->main);
       park(space, MAIN_SUMS, false, sums->main);
     }
 #ifdef MIXED
     const bool need = place < p->m2l_end && needs_bands(radius, target->allowed_error, &source,
                                                         smooth_length_squared(d, source.softenings));
-    flush_band_m2l(space, need, node, (float4)(d, source.radius), source.softenings, moments,
+    flush_band_m2l(space, need, NODE_OF(node), (float4)(d, source.radius), source.softenings, moments,
                    bands[get_local_id(0) % BANDS], radius, sums->band);
 #endif
     p->m2l_begin = min(p->m2l_begin + WIDTH, p->m2l_end);

@@ -13,6 +13,7 @@
 
 #include "ballot.h"
 #include "group_record.h"
+#include "images.h"
 #include "pair.h"
 
 #ifdef VECTORS
@@ -236,19 +237,26 @@ kernel __attribute__((reqd_work_group_size(WORK_ITEMS, 1, 1))) void walk_groups(
     targets[t] = target;
   }
 
-  for (uint start = slice; start < large_count; start += SPAN * slices) {
-    uint opened[TARGETS];
-    uint left = add_groups(votes, large_groups + start * GROUP_QUADS, slices * GROUP_QUADS,
-                           (1 << TARGETS) - 1, targets, opened);
+  for (uint image = 0; image < IMAGES; ++image) {
+#ifdef PERIODIC
 #pragma unroll
-    for (int t = 0; t < TARGETS; ++t) add_sum_to_total(targets + t);
-    for (; left != 0; left &= left - 1) {
-      const uint k = 31 - clz(left & -left);
-      const uint wanted = targets_that_open(opened, k);
-      add_small_groups(votes, particles, small_groups, start + k * slices, wanted, targets);
+    for (int t = 0; t < TARGETS; ++t)
+      targets[t].point.at.xyz = listed[TARGET_QUADS * min(base + t, count - 1)].xyz - image_offset(image);
+#endif
+    for (uint start = slice; start < large_count; start += SPAN * slices) {
+      uint opened[TARGETS];
+      uint left = add_groups(votes, large_groups + start * GROUP_QUADS, slices * GROUP_QUADS,
+                             (1 << TARGETS) - 1, targets, opened);
 #pragma unroll
-      for (int t = 0; t < TARGETS; ++t) {
-        if (wanted >> t & 1) add_sum_to_total(targets + t);
+      for (int t = 0; t < TARGETS; ++t) add_sum_to_total(targets + t);
+      for (; left != 0; left &= left - 1) {
+        const uint k = 31 - clz(left & -left);
+        const uint wanted = targets_that_open(opened, k);
+        add_small_groups(votes, particles, small_groups, start + k * slices, wanted, targets);
+#pragma unroll
+        for (int t = 0; t < TARGETS; ++t) {
+          if (wanted >> t & 1) add_sum_to_total(targets + t);
+        }
       }
     }
   }

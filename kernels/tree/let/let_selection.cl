@@ -183,19 +183,20 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
       const uint entry = pending[tested];
 #endif
       const uint deferred = entry & DEFERRED;
-      const uint node = entry ^ deferred;
+      const uint source_entry = entry ^ deferred;
+      const uint node = NODE_OF(source_entry);
       const bool early = !deferred && level >= EARLY_LEVEL;
 #ifdef SKIP_COVERED
       if (node < own_nodes && !early && (covered[batch + node] & bit)) continue;
 #endif
-      const Source source = source_of(nodes, moments, node, softenings.xyxx);
-      const Candidate candidate = {source, nodes[node].sphere.xyz, tolerance, error_limits};
+      const Source source = source_of(nodes, moments, source_entry, softenings.xyxx);
+      const Candidate candidate = {source, in_image(nodes[node].sphere, entry).xyz, tolerance, error_limits};
       if (source.properties.x == 0 || source.span.x >= own.x + own.y ||
           source.span.x + source.span.y <= own.x)
         continue;
 
       const bool leaf = is_leaf(source.span);
-      bool opens = overlap(&target, source.span);
+      bool opens = overlap(&target, &source);
       if (deferred) {
         opens = opens || cells_may_open(&candidate, summaries + task.summary) ||
                 leaves_may_open(&candidate, summaries + task.summary);
@@ -204,8 +205,8 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
         const float least = OPENING_RATIO * target.sphere.at.w;
         opens = !leaf && source.radius >= ROUNDING_MARGIN * least;
         if ((leaf || ROUNDING_MARGIN * source.radius < least) &&
-            !defer(task, node, directory, summaries, queue))
-          pending[top++] = node | DEFERRED;
+            !defer(task, source_entry, directory, summaries, queue))
+          pending[top++] = entry | DEFERRED;
       }
       if (!opens) continue;
 
@@ -218,8 +219,8 @@ kernel void select_essential_nodes(global const Node* restrict nodes, global con
 #endif
       }
       if (leaf) continue;
-      pending[top++] = source.span.z | deferred;
-      pending[top++] = source.span.w | deferred;
+      pending[top++] = source.span.z | source.image | deferred;
+      pending[top++] = source.span.w | source.image | deferred;
     }
     const uint first = top > tested ? atomic_add(queue.count, top - tested) - tested : 0;
     for (uint k = tested; k < top; ++k) put(queue, first + k, task.worker, task.summary, pending[k]);

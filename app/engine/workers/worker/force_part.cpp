@@ -25,14 +25,38 @@ ForcePart::ForcePart(const Device& device, KernelForm form, const Physics& physi
       physics_(physics),
       particles_(particles),
       scheduler_(scheduler),
-      evaluator_(physics.solver().make_evaluator(device, physics.gravity, form)),
-      reduction_(device, physics.gravity.precision) {}
+      reduction_(device, physics.gravity.precision) {
+  make_evaluator();
+}
+
+void ForcePart::make_evaluator() {
+  evaluator_ = physics_.solver().make_evaluator(device_, physics_.gravity, form_);
+  if (!physics_.gravity.periodic) return;
+  auto periodic = std::make_unique<PeriodicEvaluator>(device_, physics_.gravity, physics_.count, form_,
+                                                      std::move(evaluator_));
+  periodic_ = periodic.get();
+  evaluator_ = std::move(periodic);
+}
+
+void ForcePart::adopt_box_scales(const BoxScales& scales) {
+  box_scales_ = scales;
+  periodic_->set_typical_acceleration(scales.typical_acceleration);
+  periodic_->change_softenings(physics_.gravity.softened_by(scales.softening_factor));
+  exact_sum_.reset();
+}
+
+void ForcePart::change_box_scales(const BoxScales& scales) {
+  if (const double ratio = scales.softening_factor / box_scales_.softening_factor; ratio != 1)
+    periodic_->scale_softenings(*particles_.shard, ratio,
+                                physics_.gravity.softened_by(scales.softening_factor));
+  adopt_box_scales(scales);
+}
 
 void ForcePart::load(const WorkerLoad& load, Exchange& exchange, std::size_t number) {
   members_ = members_of(load.partition);
   // The buffers of a solver that follows a region of space would stay as large as its last share.
-  if (exchange_ && traits_of(physics_.gravity.solver).migrates)
-    evaluator_ = physics_.solver().make_evaluator(device_, physics_.gravity, form_);
+  if (exchange_ && traits_of(physics_.gravity.solver).migrates) make_evaluator();
+  if (periodic_ != nullptr) adopt_box_scales(load.box_scales);
   scheduler_.set_exchange(nullptr);
   exchange_.reset();
   particles_.shard.reset();
@@ -92,7 +116,8 @@ void ForcePart::adopt_forces_in_place() {
 std::optional<ExactAccelerations> ForcePart::sum_exactly(std::span<const SampledParticle> sample,
                                                          const std::stop_token& stop) {
   scheduler_.set_stop(stop);
-  if (!exact_sum_) exact_sum_.emplace(device_, physics_.gravity, form_);
+  if (!exact_sum_)
+    exact_sum_.emplace(device_, physics_.gravity.softened_by(box_scales_.softening_factor), form_);
   return exact_sum_->accelerations(*particles_.shard, sample, scheduler_);
 }
 
@@ -118,7 +143,8 @@ std::optional<Headrooms> ForcePart::check_rounding(double time_step, const std::
   shard.stand_still();
   std::optional<Headrooms> headrooms;
   if (evaluator_->find_neighbours(shard, *exchange_, scheduler_))
-    headrooms = RoundingCheck(device_).measure(shard, physics_.gravity, time_step);
+    headrooms =
+        RoundingCheck(device_).measure(shard, physics_.gravity, time_step, box_scales_.typical_acceleration);
   shard.keep(shard.count());
   return headrooms;
 }

@@ -5,6 +5,8 @@
 #include "compute/analysis/totals_reduction.hpp"
 #include "compute/device/pinned_memory.hpp"
 #include "compute/gravity/direct/exact_sum.hpp"
+#include "compute/gravity/periodic/periodic_evaluator.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 
@@ -32,6 +34,11 @@ class ForcePart {
   /// Moves particles towards other shares during the next steps. Returns false if they must be loaded
   /// instead.
   bool shift_borders(const Partition& partition);
+
+  /// Takes other scales for a periodic box, and changes the softenings of its particles to suit them.
+  void change_box_scales(const BoxScales& scales);
+  /// Sums the moments of its particles for the far field of a periodic box.
+  FarMoments far_moments() { return periodic_->far_moments(*particles_.shard); }
 
   /// Only a worker with a share takes part in steps, and has an exchange.
   [[nodiscard]] bool has_share() const { return exchange_.has_value(); }
@@ -68,12 +75,17 @@ class ForcePart {
   std::optional<Headrooms> check_rounding(double time_step, const std::stop_token& stop);
 
  private:
+  void make_evaluator();
+  void adopt_box_scales(const BoxScales& scales);
+
   const Device& device_;
   KernelForm form_;
   const Physics& physics_;
   WorkerParticles& particles_;
   WorkerScheduler& scheduler_;
   std::unique_ptr<ForceEvaluator> evaluator_;
+  PeriodicEvaluator* periodic_ = nullptr;  ///< In a periodic box, this is the evaluator.
+  BoxScales box_scales_;
   std::optional<ExactSum> exact_sum_;
   TotalsReduction reduction_;
   GrowingPinnedMemory staging_;

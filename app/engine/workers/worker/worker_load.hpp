@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/domain/distribution.hpp"
+#include "compute/model/run/restart.hpp"
 
 namespace polyglow {
 
@@ -15,6 +16,7 @@ struct WorkerLoad {
   std::optional<HostState> bodies{};
   /// The rows of Neighbourhood::sample_indices(), if the run is drawn and its state has no smoothing lengths.
   std::optional<HostState> sample{};
+  BoxScales box_scales{};  ///< The state has softenings that suit these.
 };
 
 }  // namespace polyglow

@@ -278,8 +278,9 @@ class GadgetFile {
 void set_type_softenings(const GadgetParameters& parameters, Snapshot& snapshot) {
   std::array<double, max_types> lengths{};
   for (std::size_t type = 0; type < max_types; ++type)
-    lengths.at(type) = parameters.type_softening(type, snapshot.cosmology);
+    lengths.at(type) = parameters.type_softening(type).at(snapshot.cosmology);
   if (std::ranges::max(lengths) == 0) return;
+  snapshot.softening_redshift = parameters.type_softening(1).redshift(snapshot.cosmology);
   snapshot.kernel = SofteningKernel::spline;
   snapshot.softenings.reserve(snapshot.particles.size());
   for (const Particle& particle : snapshot.particles)

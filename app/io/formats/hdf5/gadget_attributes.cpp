@@ -51,10 +51,10 @@ void describe_swift(const Hdf5Group& root, const PhysicalUnits& units, const Phy
 }
 
 /// Returns a type's softening in the units of the run. Background particles, of type 2, each have their own.
-double swift_softening(const GadgetParameters& scheme, std::size_t type,
-                       const std::optional<Cosmology>& cosmology) {
+StatedSoftening swift_softening(const GadgetParameters& scheme, std::size_t type,
+                                const std::optional<Cosmology>& cosmology) {
   constexpr std::array kinds{"baryon ", "DM ", "background ", "baryon ", "baryon ", "baryon ", "neutrino "};
-  if (type >= kinds.size()) return 0;
+  if (type >= kinds.size()) return {};
   // Early versions have one length for all kinds. The spaces before the bracket vary.
   const auto find = [&](const char* which) {
     const auto name = [&](const char* kind, const char* gap) {
@@ -63,7 +63,7 @@ double swift_softening(const GadgetParameters& scheme, std::size_t type,
     return scheme.positive(
         {name(kinds.at(type), " "), name(kinds.at(type), "  "), name("", " "), name("", "  ")});
   };
-  return capped_softening(cosmology ? find("Comoving") : std::nullopt, find("Maximal physical"), cosmology);
+  return {cosmology ? find("Comoving") : std::nullopt, find("Maximal physical")};
 }
 
 /// The unit and the powers of a and h that the datasets of one quantity state, in the attributes of EAGLE,
@@ -145,12 +145,18 @@ GadgetAttributes::GadgetAttributes(const Hdf5Group& root, const PartHeader& head
     if (type < gizmo_extents.size() && std::isnormal(gizmo_extents[type])) {
       type_softenings_.push_back(std::max(gizmo_extents[type] / spline_reach, 0.0));
     } else if (swift) {
-      type_softenings_.push_back(swift_softening(scheme, type, description_.cosmology) *
-                                 (internal.length / swift->length));
+      type_softenings_.push_back(
+          swift_softening(scheme, type, description_.cosmology).at(description_.cosmology) *
+          (internal.length / swift->length));
     } else {
-      type_softenings_.push_back(parameters.type_softening(type, description_.cosmology));
+      type_softenings_.push_back(parameters.type_softening(type).at(description_.cosmology));
     }
   }
+  const auto& cosmology = description_.cosmology;
+  softening_redshift_ =
+      (swift ? swift_softening(scheme, 1, cosmology) : parameters.type_softening(1)).redshift(cosmology);
+  if (const auto own = parameters.finite({"SofteningRedshift"}); cosmology && own > -1)
+    softening_redshift_ = own;
 }
 
 double GadgetAttributes::position_step(const Hdf5Dataset& positions) const {
@@ -179,6 +185,7 @@ void GadgetAttributes::note_source(Loaded& loaded) const {
 
 void GadgetAttributes::apply(Loaded& loaded) const {
   loaded.snapshot.softening = common_softening_;
+  loaded.snapshot.softening_redshift = softening_redshift_;
   loaded.snapshot.kernel = kernel_;
   apply_description(description_, loaded);
   if (description_.gravitational_constant || description_.has_units()) return;

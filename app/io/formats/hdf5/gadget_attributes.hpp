@@ -36,6 +36,7 @@ class GadgetAttributes {
   std::optional<ParameterFile> used_values_;
   Description description_;
   std::vector<double> type_softenings_;
+  std::optional<double> softening_redshift_;  ///< That of the dark matter serves all types.
   std::optional<double> common_softening_;
   SofteningKernel kernel_ = SofteningKernel::spline;
   bool is_arepo_ = false;

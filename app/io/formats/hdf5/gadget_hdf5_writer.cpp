@@ -106,6 +106,7 @@ class Hdf5Writer {
     // yt reads a file's units only if this marks it as AREPO's, and otherwise takes Gadget's usual ones.
     if (marked_for_yt_) root.add_group("Config").set("AMR", 0, Stored::i32);
     if (snapshot_.softening) parameters.set("Softening", *snapshot_.softening);
+    if (snapshot_.softening_redshift) parameters.set("SofteningRedshift", *snapshot_.softening_redshift);
     if (snapshot_.softening || !snapshot_.softenings.empty())
       parameters.set("SplineSoftening", snapshot_.kernel == SofteningKernel::spline ? 1 : 0, Stored::i32);
   }

@@ -79,10 +79,10 @@ Description GadgetParameters::describe(double time) const {
   return description;
 }
 
-double GadgetParameters::type_softening(std::size_t type, const std::optional<Cosmology>& cosmology) const {
+StatedSoftening GadgetParameters::type_softening(std::size_t type) const {
   const auto from = [&](const std::string& comoving_name, const std::string& physical_name) {
     const auto comoving = positive({comoving_name});
-    return comoving ? capped_softening(comoving, positive({physical_name}), cosmology) : 0;
+    return StatedSoftening{comoving, comoving ? positive({physical_name}) : std::nullopt};
   };
   // GADGET-4 has classes, and AREPO calls them types.
   for (const char* kind : {"Class", "Type"}) {
@@ -91,12 +91,16 @@ double GadgetParameters::type_softening(std::size_t type, const std::optional<Co
                   fmt::format("SofteningMaxPhys{}{}", kind, *own));
   }
   constexpr std::array names{"Gas", "Halo", "Disk", "Bulge", "Stars", "Bndry"};
-  if (type >= names.size()) return 0;
+  if (type >= names.size()) return {};
   return from(fmt::format("Softening{}", names.at(type)), fmt::format("Softening{}MaxPhys", names.at(type)));
 }
 
-double capped_softening(std::optional<double> comoving, std::optional<double> most_physical,
-                        const std::optional<Cosmology>& cosmology) {
+std::optional<double> StatedSoftening::redshift(const std::optional<Cosmology>& cosmology) const {
+  if (!cosmology || !most_physical) return std::nullopt;
+  return comoving ? *comoving / *most_physical - 1 : cosmology->redshift;
+}
+
+double StatedSoftening::at(const std::optional<Cosmology>& cosmology) const {
   if (!cosmology || !most_physical) return comoving.value_or(most_physical.value_or(0));
   return std::min(comoving.value_or(HUGE_VAL), *most_physical / cosmology->scale_factor());
 }

@@ -10,6 +10,18 @@ namespace polyglow {
 
 using NamedNumbers = std::map<std::string, double>;
 
+/// A Plummer-equivalent softening that is comoving until it reaches a maximum physical length.
+struct StatedSoftening {
+  std::optional<double> comoving{};
+  std::optional<double> most_physical{};
+
+  /// Returns it at a snapshot's time, or 0 if none is stated. Outside a cosmological run it is the first of
+  /// the two.
+  [[nodiscard]] double at(const std::optional<Cosmology>& cosmology) const;
+  /// Returns the redshift from which it is physical, if the snapshot is cosmological and that ever happens.
+  [[nodiscard]] std::optional<double> redshift(const std::optional<Cosmology>& cosmology) const;
+};
+
 /// Looks numbers up by name in several sources, in the order in which those were added.
 class GadgetParameters {
  public:
@@ -28,8 +40,7 @@ class GadgetParameters {
 
   /// Returns the units, G, box and cosmology. `time` is the time in the snapshot's header.
   [[nodiscard]] Description describe(double time) const;
-  /// Returns a type's Plummer-equivalent softening at the snapshot's time, or 0 if none is given.
-  [[nodiscard]] double type_softening(std::size_t type, const std::optional<Cosmology>& cosmology) const;
+  [[nodiscard]] StatedSoftening type_softening(std::size_t type) const;
 
  private:
   using Source = std::function<std::optional<double>(const std::string& name)>;
@@ -38,11 +49,6 @@ class GadgetParameters {
 
   std::vector<Source> sources_;
 };
-
-/// Returns a softening that is comoving until it reaches a maximum physical length. Outside a cosmological
-/// run it is the first of the two that is given.
-double capped_softening(std::optional<double> comoving, std::optional<double> most_physical,
-                        const std::optional<Cosmology>& cosmology);
 
 /// Returns the parameters that describe() turns back into this snapshot's G, units, box and cosmology.
 NamedNumbers gadget_parameters_of(const Snapshot& snapshot);

@@ -1,0 +1,82 @@
+#include "app/io/scene/spectrum_table.hpp"
+
+#include <fmt/format.h>
+#include <charconv>
+#include <cmath>
+
+#include "app/io/text/fields.hpp"
+#include "app/io/text/text_lines.hpp"
+#include "compute/model/input_error.hpp"
+
+namespace polyglow {
+namespace {
+
+/// A column of the table. The power is the square of a transfer function, times the wave number to this power
+/// and to the spectral index.
+struct Source {
+  std::size_t column = 0;
+  std::optional<double> transfer_power{};
+};
+
+/// CLASS numbers its columns in a comment, as in "7:d_tot". Its density contrasts are k^2 times CAMB's
+/// functions.
+std::optional<Source> named_by_class(std::string_view comment) {
+  for (const auto& [name, power] : {std::pair{":d_m ", -4.0}, {":d_tot ", -4.0}, {":-T_tot/k2 ", 0.0}}) {
+    const std::size_t end = (std::string(comment) + ' ').find(name);
+    if (end == std::string::npos) continue;
+    const std::size_t start = comment.find_last_not_of("0123456789", end - 1) + 1;
+    std::size_t number = 0;
+    std::from_chars(comment.data() + start, comment.data() + end, number);
+    if (number > 1) return Source{number - 1, power};
+  }
+  return std::nullopt;
+}
+
+std::optional<Source> implied_by(std::size_t columns) {
+  if (columns == 2) return Source{1};
+  // CAMB's seventh column is the total, in its old tables and its new.
+  if (columns == 7 || columns == 13) return Source{6, 0};
+  return std::nullopt;
+}
+
+}  // namespace
+
+SpectrumTable read_spectrum_table(const std::filesystem::path& path, double spectral_index) {
+  TextLines lines(path);
+  const auto fail = [&](std::string_view fault) {
+    throw InputError(fmt::format("line {}: {}", lines.number(), fault));
+  };
+  std::optional<Source> source;
+  std::vector<double> wave_numbers;
+  std::vector<double> powers;
+  std::vector<std::string_view> fields;
+  while (const auto whole = lines.next()) {
+    const std::string_view line = trimmed(*whole, " \t");
+    if (line.starts_with('#') && !source) source = named_by_class(line);
+    if (line.empty() || line.starts_with('#')) continue;
+    split_fields(line, ' ', fields);
+    if (fields.size() == 1 || fields.front().ends_with(',')) split_fields(line, ',', fields);
+    const std::optional<double> k = parse_number(fields.front());
+    if (!k && wave_numbers.empty()) continue;
+    if (!source) source = implied_by(fields.size());
+    if (!source)
+      fail(fmt::format(
+          "it has {} columns; give k and the power, or the transfer functions as CAMB or CLASS writes them",
+          fields.size()));
+    const auto value = source->column < fields.size() ? parse_number(fields[source->column]) : std::nullopt;
+    if (!k || !value) fail(fmt::format("columns 1 and {} must be numbers", source->column + 1));
+    if (!(*k > (wave_numbers.empty() ? 0 : wave_numbers.back())) || !std::isfinite(*k))
+      fail("the wave numbers must be above 0, and rise");
+    const double power = source->transfer_power
+                             ? *value * *value * std::pow(*k, spectral_index + *source->transfer_power)
+                             : *value;
+    if (!(power > 0) || !std::isfinite(power)) fail("the power must be finite, and above 0");
+    wave_numbers.push_back(*k);
+    powers.push_back(power);
+  }
+  if (wave_numbers.empty() || wave_numbers.front() > 0.01 || wave_numbers.back() < 1)
+    throw InputError("its wave numbers must go at least from 0.01 to 1 h/Mpc");
+  return {{wave_numbers, powers}, !source.value().transfer_power};
+}
+
+}  // namespace polyglow

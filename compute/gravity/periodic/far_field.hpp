@@ -1,0 +1,56 @@
+#pragma once
+
+#include "compute/device/launch/kernel_form.hpp"
+#include "compute/gravity/gravity.hpp"
+#include "compute/model/cosmology/far_images.hpp"
+#include "compute/particles/partial_sums.hpp"
+#include "compute/particles/shard.hpp"
+
+namespace polyglow {
+
+/// The moments of some particles, as integers. Those of several shards add up, to the same bits for any
+/// split.
+using FarMoments = std::vector<std::int64_t>;
+
+/// Turns the moments of a whole box into the gravity of its far images, on the host. Any thread may use it.
+class FarSeries {
+ public:
+  /// The box has `count` particles.
+  FarSeries(const Gravity& gravity, std::size_t count);
+
+  [[nodiscard]] const FarImages& images() const { return images_; }
+  /// The integer that stands for a unit of mass in the moments.
+  [[nodiscard]] double scale() const { return scale_; }
+  /// Returns the series of the potential, with G. `parts` has one or more sets of moments, end to end.
+  [[nodiscard]] std::vector<double> potential(std::span<const std::int64_t> parts) const;
+
+ private:
+  const FarImages& images_;
+  double scale_;
+  double gravitational_constant_;
+};
+
+/// The kernels of kernels/gravity/periodic/far_field.cl. The device outlives it.
+class FarField {
+ public:
+  FarField(const Device& device, const Gravity& gravity, std::size_t count, KernelForm form);
+
+  /// Waits, and returns the moments of the first `count` of these positions and masses.
+  FarMoments sum_moments(const cl::Buffer& positions, std::size_t count);
+  /// Enqueues adding the far field of all the shards' moments to the next forces of the rows that are due.
+  void add(std::span<const std::int64_t> parts, const Shard& state);
+
+ private:
+  const Device& device_;
+  FarSeries series_;
+  Precision precision_;
+  std::size_t lanes_;
+  cl::Program program_;
+  cl::Kernel sum_moments_;
+  cl::Kernel add_far_field_;
+  PartialSums partial_sums_;
+  GrowingBuffer sums_;
+  GrowingBuffer coefficients_;
+};
+
+}  // namespace polyglow
