@@ -18,8 +18,9 @@ class GrowingBuffer {
       buffer_ = cl::Buffer();
       bytes_ = 0;
       // It takes a little more, so that slow growth does not allocate at every step.
-      const std::size_t wanted = std::max(
-          bytes, std::min<std::size_t>(bytes + bytes / 16 + 256, device.info().max_allocation_bytes));
+      const std::size_t spare = std::min(bytes / 16, bytes / 128 + (std::size_t{1} << 20U)) + 256;
+      const std::size_t wanted =
+          std::max(bytes, std::min<std::size_t>(bytes + spare, device.info().max_allocation_bytes));
       buffer_ = device.allocate(wanted);
       bytes_ = wanted;
     }

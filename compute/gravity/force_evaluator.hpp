@@ -21,6 +21,8 @@ struct Evaluation {
   /// In a substep, how many steps all particles have taken in the longest block step that ends with it.
   std::size_t recent_steps = 0;
   bool first_substep = false;  ///< No other has come before it in this step of the system.
+  cl_uint tick = WHOLE_STEP;   ///< How far that step has come.
+  double mean_density = 0;     ///< That of a periodic box.
 };
 
 /// The particles that are due in a substep, as the device itself has listed them.
@@ -93,6 +95,10 @@ class ForceEvaluator {
   virtual bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) = 0;
   /// Takes the softenings of this gravity, which the shard's rows now have too. All else is as it was.
   virtual void change_softenings(const Gravity& gravity) = 0;
+
+  /// Whether the last evaluation has the background of a periodic box, which kernels/gravity/fmm/walk.h
+  /// describes.
+  [[nodiscard]] virtual bool has_background() const { return false; }
 
   /// It is null for an exact solver.
   virtual SampleEvaluator* sample_evaluator() { return nullptr; }

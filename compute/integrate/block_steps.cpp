@@ -80,13 +80,16 @@ std::optional<Schedule> take_listed_substeps(Shard& state, const StepClock& cloc
 }  // namespace
 
 bool BlockSteps::prepare(Shard& state, const Job& job) {
-  if (!working_) working_.emplace(state.empty_like());
+  if (!working_) working_.emplace(state.columns_like());
+  // The state needs no buffers for a step while its copy takes them.
+  state.swap_step_buffers(*working_);
   working_->assign(state);
   particle_steps_ = 0;
-  for (std::size_t step = 0; step < job.steps; ++step) {
-    if (!take_step(job.first.after(step), job)) return false;
-  }
-  return true;
+  bool active = true;
+  for (std::size_t step = 0; active && step < job.steps; ++step)
+    active = take_step(job.first.after(step), job);
+  state.swap_step_buffers(*working_);
+  return active;
 }
 
 bool BlockSteps::take_step(const StepClock& clock, const Job& job) {
@@ -108,7 +111,8 @@ bool BlockSteps::take_step(const StepClock& clock, const Job& job) {
                                 .due = tick < WHOLE_STEP ? std::optional(due) : std::nullopt,
                                 .all_due = due_at(tick, *all),
                                 .recent_steps = steps_ending_by(tick, *all),
-                                .first_substep = first};
+                                .first_substep = first,
+                                .tick = tick};
     active = job.forces.evaluate(state, evaluation, job.exchange, job.scheduler);
     if (active) {
       job.kernels.commit(state, clock, tick);

@@ -93,6 +93,18 @@ void Shard::take_next() {
   own(Column::velocity_residue).swap(next_velocity_residues_);
 }
 
+Shard Shard::columns_like() const {
+  return {device_, precision_, 0, present_};
+}
+
+void Shard::swap_step_buffers(Shard& other) {
+  for (GrowingBuffer Shard::*buffer :
+       {&Shard::next_velocities_, &Shard::next_jerks_, &Shard::next_positions_,
+        &Shard::next_position_residues_, &Shard::next_velocity_residues_, &Shard::next_forces_,
+        &Shard::next_smoothing_, &Shard::acceleration_sizes_})
+    (this->*buffer).swap(other.*buffer);
+}
+
 void Shard::assign(const Shard& other) {
   keep(other.count_);
   add_incoming(0);
@@ -104,10 +116,9 @@ void Shard::swap_columns(Shard& other) {
   for (std::size_t column = 0; column < column_count; ++column)
     columns_.at(column).swap(other.columns_.at(column));
   std::swap(count_, other.count_);
-  for (Shard* state : {this, &other}) {
-    state->keep(state->count_);
-    state->add_incoming(0);
-  }
+  other.keep(other.count_);
+  keep(count_);
+  add_incoming(0);
 }
 
 void Shard::download(HostState& state, std::size_t first) const {

@@ -60,9 +60,14 @@ class Shard {
 
   /// Returns a shard with the same columns and as many rows, whose contents are not set.
   [[nodiscard]] Shard empty_like() const { return {device_, precision_, count_, present_}; }
+  /// Returns a shard with the same columns and no rows.
+  [[nodiscard]] Shard columns_like() const;
+  /// Swaps the buffers for the step in progress with another shard that has the same columns.
+  void swap_step_buffers(Shard& other);
   /// Enqueues copying the own rows of another shard with the same columns.
   void assign(const Shard& other);
-  /// Swaps the columns and the counts with another shard that has the same columns.
+  /// Swaps the columns and the counts with another shard that has the same columns. Only this one is left
+  /// with room for a step.
   void swap_columns(Shard& other);
 
   /// Copies the worker's own rows to the host's state, from row `first`.

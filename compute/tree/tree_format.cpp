@@ -10,21 +10,20 @@
 namespace polyglow {
 namespace {
 
-/// The fastest order of expansion for each accuracy, as measured on a GPU and a CPU.
-int order_for(double accuracy) {
-  if (accuracy > 3e-3) return 4;
-  return accuracy > 2e-4 ? 5 : 6;
-}
-
 std::size_t expansion_quads(int order) {
   return divide_up(term_count(order), 4);
 }
 
 }  // namespace
 
-TreeFormat::TreeFormat(double accuracy, std::size_t softenings, bool extended, bool spline,
+int expansion_order(double accuracy, bool periodic) {
+  if (accuracy > 3e-3) return periodic ? 5 : 4;
+  return accuracy > 2e-4 && !periodic ? 5 : 6;
+}
+
+TreeFormat::TreeFormat(int order, std::size_t softenings, bool extended, bool spline,
                        std::string pair_defines)
-    : order_(order_for(accuracy)),
+    : order_(order),
       bands_(softenings > 1 ? std::min<std::size_t>(std::bit_ceil(softenings), MOST_BANDS) : 0),
       band_order_(order_ - 1),
       extended_(extended),

@@ -7,14 +7,18 @@
 
 namespace polyglow {
 
+/// Returns the fastest order of expansion for an accuracy, as measured on a GPU and a CPU. The forces in a
+/// young periodic box nearly cancel, and so need more.
+int expansion_order(double accuracy, bool periodic = false);
+
 /// What the tree stores for each particle and node, as in kernels/tree/point.h and record.h. Sizes are in
 /// quads of 16 bytes.
 class TreeFormat {
  public:
-  /// `softenings` counts the values from softening_levels(). `pair_defines` are the compiler options that
-  /// select the force law of kernels/gravity/pair.h. They may be left out if only the sizes are wanted.
-  TreeFormat(double accuracy, std::size_t softenings, bool extended, bool spline,
-             std::string pair_defines = {});
+  /// `order` is from expansion_order(). `softenings` counts the values from softening_levels().
+  /// `pair_defines` are the compiler options that select the force law of kernels/gravity/pair.h. They may be
+  /// left out if only the sizes are wanted.
+  TreeFormat(int order, std::size_t softenings, bool extended, bool spline, std::string pair_defines = {});
 
   [[nodiscard]] int order() const { return order_; }
   /// The number of the bands of kernels/tree/bands.h, or 0 with a single softening.

@@ -151,6 +151,9 @@ enum { MOST_SHELLS = 129 };
 // of its image above the NODE_DIGITS bits of its node.
 enum { BOX_IMAGES = 27, NODE_DIGITS = 25 };
 
+// Minus the potential at the centre of those 27 boxes, for a uniform density of 1.
+#define IMAGES_DEPTH 18.826F
+
 #define NO_NODE 0xffffffffU
 
 #endif

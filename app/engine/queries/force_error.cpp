@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 
 #include "app/engine/queries/queries.hpp"
+#include "compute/model/run/digest.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -24,7 +25,9 @@ ForceErrorSample::ForceErrorSample(Deployment& workers, const Physics& physics, 
       physics_(physics),
       reference_(reference),
       indices_(spread_indices(physics.count - first, 2048)) {
-  for (std::size_t& index : indices_) index += first;
+  // In a lattice, evenly spread indices would all lie on the borders of the tree's largest cells.
+  const std::size_t gap = physics.gravity.periodic ? (physics.count - first) / indices_.size() : 1;
+  for (std::size_t& index : indices_) index += first + mix_digest(index, 1) % gap;
 }
 
 std::optional<double> ForceErrorSample::measure(const std::stop_token& stop) {

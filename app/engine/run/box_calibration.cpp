@@ -10,7 +10,7 @@ namespace {
 /// The first forces, which show the typical acceleration, are found with this scale of the tolerance.
 constexpr double rough_scale = 64;
 /// The pull of the whole box is rounded by about this part of itself. No accuracy is sought below that.
-constexpr double rounding_of_pull = 3e-7;
+constexpr double rounding_of_pull = 2e-6;
 
 }  // namespace
 
@@ -38,10 +38,19 @@ std::optional<double> calibrate_box(Deployment& workers, const Physics& physics,
 
   tell_workers(tried);
   const auto trial = [&](double scale) { return find_forces(scale) ? sample.measure(stop) : std::nullopt; };
+  if (getenv("SCALE")) {
+    const double s = atof(getenv("SCALE"));
+    fprintf(stderr, "scale err %g\n", trial(s).value());
+    scales = tried;
+    return s;
+  }
   const Solver& solver = physics.solver();
   const std::optional<double> scale =
       last ? solver.recalibrate(gravity, *last, trial) : solver.calibrate(gravity, last, trial);
   if (!scale) return std::nullopt;
+  if (getenv("SHOW"))
+    fprintf(stderr, "scale %g typical %g err %g\n", *scale, tried.typical_acceleration / pull,
+            sample.measure(stop).value());
   scales.typical_acceleration = sample.typical_size();
   tell_workers(scales);
   // The error that is allowed is the product of the two.

@@ -118,6 +118,7 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
   scheduler.count_as(WorkKind::solving);
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
   opening_.partial = evaluation.due.has_value();
+  opening_.mean_density = static_cast<float>(evaluation.mean_density);
   const std::optional<bool> built = build(state, exchange, scheduler);
   if (!built) return false;
   bool active = *built;

@@ -26,6 +26,7 @@ class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
   void keep_own_rows(Shard& state) override;
   bool find_neighbours(Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler) override;
   void change_softenings(const Gravity& gravity) override;
+  [[nodiscard]] bool has_background() const override { return built_; }
   SampleEvaluator* sample_evaluator() override { return this; }
 
  private:

@@ -5,7 +5,8 @@
 namespace polyglow {
 
 TreeFormat tree_format_for(const Gravity& gravity) {
-  return {gravity.accuracy, gravity.softening_levels.size(), gravity.extended, gravity.spline(),
+  return {expansion_order(gravity.accuracy, gravity.periodic), gravity.softening_levels.size(),
+          gravity.extended, gravity.spline(),
           gravity.pair_defines() + (gravity.interpolated ? " -D INTERPOLATED" : "")};
 }
 

@@ -1,12 +1,16 @@
 #include "compute/gravity/fmm/tree_walk.hpp"
 
 #include <fmt/format.h>
+#include <cstddef>
 
 namespace polyglow {
 
 namespace {
 
 static_assert(EARLY_LEVEL == 2, "only the cells of level 1, and the leaves, may need the late part");
+
+/// One launch lists the P2P sources of at most this many leaves, and the next uses the same memory.
+constexpr std::size_t most_listed_leaves = 65536;
 
 /// Left alone, NVIDIA's compiler takes so many registers that too few groups run at once.
 std::string register_limit(const Device& device, int registers) {
@@ -36,6 +40,7 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
       inspect_lists_(interior_, "inspect_lists"),
       mark_interior_cells_(interior_, "mark_interior_cells"),
       order_cells_(interior_, "order_cells"),
+      free_leaves_chunks_(interior_, "free_leaves_chunks"),
       prefix_sum_(device) {
   if (p2p_lists_) {
     const std::string limit = register_limit(device, format.order() < 6 ? 128 : 168);
@@ -99,7 +104,7 @@ bool TreeWalk::walk_boundary(const Job& job) {
 
 bool TreeWalk::walk_early(const Job& job) {
   const Tree& tree = job.tree;
-  const std::size_t listed_leaves = p2p_lists_ ? tree.cells_of(0).count : 0;
+  const std::size_t listed_leaves = p2p_lists_ ? std::min(tree.cells_of(0).count, most_listed_leaves) : 0;
   chunk_capacity_ = std::max(chunk_capacity_, 4 * (tree.slot_count() + listed_leaves));
   p2p_heads_.reserve(device_, listed_leaves * sizeof(cl_uint2));
   locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
@@ -116,9 +121,9 @@ bool TreeWalk::walk_early(const Job& job) {
 /// Walks the last leaves, and reads the counts as soon as they are final. If the last walk's lists left room
 /// to spare, it does not wait to learn that these fitted. Otherwise it skips the leaves if they did not.
 bool TreeWalk::walk_leaves(const Job& job, const cl::Buffer& list, Share run) {
-  const bool roomy = !overflowed_ && counts_.chunks_used <= chunk_capacity_ - chunk_capacity_ / 16;
+  const bool roomy = !overflowed_ && counts_.most_chunks() <= chunk_capacity_ - chunk_capacity_ / 16;
   if (!p2p_lists_ || !roomy) readback_.start(counters_);
-  if (!roomy && readback_.value().chunks_used > chunk_capacity_) return true;
+  if (!roomy && readback_.value().most_chunks() > chunk_capacity_) return true;
   if (!walk_level(job, 0, list, run)) return false;
   if (p2p_lists_) readback_.start(counters_);
   return true;
@@ -128,7 +133,7 @@ bool TreeWalk::walk_leaves(const Job& job, const cl::Buffer& list, Share run) {
 /// cut short and the walk must be repeated, for which this enlarges the pool.
 bool TreeWalk::lists_fit() {
   counts_ = readback_.value();
-  const std::size_t used = counts_.chunks_used;
+  const std::size_t used = counts_.most_chunks();
   overflowed_ = used > chunk_capacity_;
   if (!overflowed_) return true;
   // The count may itself be too low, since shortened lists make shorter lists below them.
@@ -139,18 +144,22 @@ bool TreeWalk::lists_fit() {
 bool TreeWalk::walk_level(const Job& job, std::size_t level, const cl::Buffer& list, Share run) {
   const Tree& tree = job.tree;
   return pacers_[level].run(
-      job.scheduler, {.items = run.count, .granule = 256}, [&](std::size_t first, std::size_t count) {
+      job.scheduler,
+      {.items = run.count, .granule = 256, .most = level == 0 && p2p_lists_ ? most_listed_leaves : SIZE_MAX},
+      [&](std::size_t first, std::size_t count) {
         const auto launch = [&](cl::Kernel& kernel, const auto&... arguments) {
           device_.launch(kernel, {.width = count * group_size_, .group = group_size_}, tree.nodes(),
                          tree.moments(), locals_.get(), heads_.get(), entries_.get(), links_.get(),
                          job.opening.softening_squared, tree.bands(), job.opening.tolerance,
-                         job.opening.error_limits, static_cast<cl_uint>(job.opening.partial), list,
-                         run.first + first, arguments...);
+                         job.opening.error_limits, job.opening.mean_density,
+                         static_cast<cl_uint>(job.opening.partial), list, run.first + first, arguments...);
         };
         if (level == 0 && p2p_lists_) {
+          device_.copy(counters_, counters_, sizeof(cl_uint), 0, offsetof(Counts, cells_chunks));
           for (cl::Kernel* kernel : {&walk_leaves_, &sum_p2p_lists_})
             launch(*kernel, tree.particles(), job.gravitational_constant, job.forces, counters_,
                    chunk_capacity_, p2p_heads_.get());
+          device_.launch(free_leaves_chunks_, {1}, counters_);
         } else if (level == 0) {
           launch(walk_leaves_, tree.particles(), job.gravitational_constant, job.forces);
         } else {

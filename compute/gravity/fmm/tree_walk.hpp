@@ -45,7 +45,11 @@ class TreeWalk {
   struct Counts {
     cl_uint chunks_used = 0;
     cl_uint interior_leaves = 0;
-    cl_uint interior = 0;  ///< This counts the interior's leaves, and its cells of level 1.
+    cl_uint interior = 0;      ///< This counts the interior's leaves, and its cells of level 1.
+    cl_uint cells_chunks = 0;  ///< This many chunks were in use before the last launch for leaves.
+    cl_uint peak_chunks = 0;   ///< The most that were in use at the end of such a launch.
+
+    [[nodiscard]] std::size_t most_chunks() const { return std::max(chunks_used, peak_chunks); }
   };
 
   bool walk_level(const Job& job, std::size_t level, const cl::Buffer& list, Share run);
@@ -77,6 +81,7 @@ class TreeWalk {
   cl::Kernel inspect_lists_;
   cl::Kernel mark_interior_cells_;
   cl::Kernel order_cells_;
+  cl::Kernel free_leaves_chunks_;
   PrefixSum prefix_sum_;
   GrowingBuffer list_flags_;
   GrowingBuffer marks_;

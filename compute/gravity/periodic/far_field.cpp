@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <bit>
 #include <cmath>
+#include <numbers>
 
 namespace polyglow {
 namespace {
@@ -13,12 +14,16 @@ const FarImages& images_of_degree() {
   return images;
 }
 
-/// At the worst, which is a mass in a corner, these series err by about 1e-9, 2e-7, 1e-5 and 3e-4 of its pull
+/// At the worst, which is a mass in a corner, these series err by about 1e-9, 2e-7, 1e-5 and 6e-5 of its pull
 /// at the distance of the box's side. They err far less for a uniform box, whose net forces are far smaller.
 const FarImages& images_for(const Gravity& gravity) {
+  if (getenv("DEG")) {
+    static const FarImages im(BOX_SIDE, atoi(getenv("DEG")));
+    return im;
+  }
   if (gravity.precision == Precision::fp64) return images_of_degree<20>();
   if (!traits_of(gravity.solver).approximate || gravity.accuracy < 1e-4) return images_of_degree<16>();
-  return gravity.accuracy < 1e-3 ? images_of_degree<12>() : images_of_degree<8>();
+  return gravity.accuracy < 1e-3 ? images_of_degree<12>() : images_of_degree<10>();
 }
 
 }  // namespace
@@ -38,9 +43,16 @@ std::vector<double> FarSeries::potential(std::span<const std::int64_t> parts) co
   return images_.potential(moments);
 }
 
+double FarSeries::mass(std::span<const std::int64_t> parts) const {
+  std::int64_t total = 0;
+  for (std::size_t k = 0; k < parts.size(); k += images_.terms()) total += parts[k];
+  return static_cast<double>(total) / scale_;
+}
+
 FarField::FarField(const Device& device, const Gravity& gravity, std::size_t count, KernelForm form)
     : device_(device),
       series_(gravity, count),
+      gravitational_constant_(gravity.gravitational_constant),
       precision_(gravity.precision),
       lanes_(form == KernelForm::cpu ? 16 : 1),
       program_(device.build(
@@ -63,14 +75,28 @@ FarMoments FarField::sum_moments(const cl::Buffer& positions, std::size_t count)
   return moments;
 }
 
-void FarField::add(std::span<const std::int64_t> parts, const Shard& state) {
-  const std::vector<double> series = series_.potential(parts);
-  const std::vector<float> rounded(series.begin(), series.end());
-  const cl::Buffer& coefficients = precision_ == Precision::fp64
-                                       ? coefficients_.write(device_, std::span(series))
-                                       : coefficients_.write(device_, std::span(rounded));
+void FarField::set_moments(std::span<const std::int64_t> parts) {
+  std::vector<double> series = series_.potential(parts);
+  const auto write = [&](GrowingBuffer& buffer) {
+    const std::vector<float> rounded(series.begin(), series.end());
+    precision_ == Precision::fp64 ? buffer.write(device_, std::span<const double>(series))
+                                  : buffer.write(device_, std::span(rounded));
+  };
+  write(coefficients_[0]);
+  // The square of a coordinate is an eighth of its polynomials of degrees 0 and 2.
+  mean_density_ = static_cast<float>(series_.mass(parts) / std::pow(BOX_SIDE, 3));
+  const double strength = gravitational_constant_ * mean_density_;
+  const double eighth = strength * 2 * std::numbers::pi / 3 / 8;
+  series.front() += 3 * eighth - strength * IMAGES_DEPTH;
+  for (const glm::ivec3 degrees : {glm::ivec3(2, 0, 0), glm::ivec3(0, 2, 0), glm::ivec3(0, 0, 2)})
+    series[series_.images().term_of(degrees)] += eighth;
+  write(coefficients_[1]);
+}
+
+void FarField::add(const Shard& state, bool background) {
   device_.launch(add_far_field_, {divide_up(state.rows(), lanes_)}, state.next_positions(),
-                 state.acceleration_sizes(), state.rows(), coefficients, state.next_forces());
+                 state.acceleration_sizes(), state.rows(), coefficients_.at(background ? 1 : 0).get(),
+                 state.next_forces());
 }
 
 }  // namespace polyglow

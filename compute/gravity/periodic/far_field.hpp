@@ -23,6 +23,7 @@ class FarSeries {
   [[nodiscard]] double scale() const { return scale_; }
   /// Returns the series of the potential, with G. `parts` has one or more sets of moments, end to end.
   [[nodiscard]] std::vector<double> potential(std::span<const std::int64_t> parts) const;
+  [[nodiscard]] double mass(std::span<const std::int64_t> parts) const;
 
  private:
   const FarImages& images_;
@@ -37,12 +38,17 @@ class FarField {
 
   /// Waits, and returns the moments of the first `count` of these positions and masses.
   FarMoments sum_moments(const cl::Buffer& positions, std::size_t count);
-  /// Enqueues adding the far field of all the shards' moments to the next forces of the rows that are due.
-  void add(std::span<const std::int64_t> parts, const Shard& state);
+  /// Takes the moments of all the shards.
+  void set_moments(std::span<const std::int64_t> parts);
+  [[nodiscard]] float mean_density() const { return mean_density_; }
+  /// Enqueues adding their far field to the next forces of the rows that are due. If those have the
+  /// `background` of that mean density, it takes that away.
+  void add(const Shard& state, bool background);
 
  private:
   const Device& device_;
   FarSeries series_;
+  double gravitational_constant_;
   Precision precision_;
   std::size_t lanes_;
   cl::Program program_;
@@ -50,7 +56,8 @@ class FarField {
   cl::Kernel add_far_field_;
   PartialSums partial_sums_;
   GrowingBuffer sums_;
-  GrowingBuffer coefficients_;
+  std::array<GrowingBuffer, 2> coefficients_;  ///< They are for forces without the background, and with it.
+  float mean_density_ = 0;
 };
 
 }  // namespace polyglow

@@ -1,5 +1,7 @@
 #include "compute/gravity/periodic/periodic_evaluator.hpp"
 
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace polyglow {
@@ -18,6 +20,13 @@ FarMoments all_moments(const FarMoments& own, DeviceExchange& exchange) {
   return all;
 }
 
+/// Returns for how many ticks a far field may serve. In a large box it is a tenth of the force or less, and
+/// changes by a few per cent in a step of the system, so finding it for every substep would be a waste.
+cl_uint far_interval_for(const Gravity& gravity, std::size_t count) {
+  if (!traits_of(gravity.solver).approximate || count < 200'000) return 1;
+  return WHOLE_STEP / std::bit_ceil(static_cast<cl_uint>(std::ceil(0.015 / gravity.accuracy)));
+}
+
 }  // namespace
 
 PeriodicEvaluator::PeriodicEvaluator(const Device& device, const Gravity& gravity, std::size_t count,
@@ -25,6 +34,7 @@ PeriodicEvaluator::PeriodicEvaluator(const Device& device, const Gravity& gravit
     : device_(device),
       near_(std::move(near)),
       far_(device, gravity, count, form),
+      far_interval_(far_interval_for(gravity, count)),
       scales_(device.build("box_scales.cl", gravity.precision)),
       set_acceleration_sizes_(scales_, "set_acceleration_sizes"),
       scale_softenings_(scales_, "scale_softenings") {}
@@ -33,9 +43,13 @@ bool PeriodicEvaluator::evaluate(Shard& state, const Evaluation& evaluation, Dev
                                  LaunchScheduler& scheduler) {
   device_.launch(set_acceleration_sizes_, {state.count()}, state.acceleration_sizes(), state.count(),
                  static_cast<cl_uint>(evaluation.due.has_value()), typical_acceleration_);
-  const FarMoments moments = all_moments(far_.sum_moments(state.next_positions(), state.count()), exchange);
-  if (!near_->evaluate(state, evaluation, exchange, scheduler)) return false;
-  far_.add(moments, state);
+  const cl_uint interval = evaluation.tick / far_interval_;
+  if (std::exchange(last_interval_, interval) != interval || !evaluation.due || evaluation.first_substep)
+    far_.set_moments(all_moments(far_.sum_moments(state.next_positions(), state.count()), exchange));
+  Evaluation in_box = evaluation;
+  in_box.mean_density = far_.mean_density();
+  if (!near_->evaluate(state, in_box, exchange, scheduler)) return false;
+  far_.add(state, near_->has_background());
   return true;
 }
 

@@ -45,6 +45,8 @@ class PeriodicEvaluator final : public ForceEvaluator {
   const Device& device_;
   std::unique_ptr<ForceEvaluator> near_;
   FarField far_;
+  cl_uint far_interval_;  ///< The far field is found again after so many ticks.
+  cl_uint last_interval_ = 0;
   cl::Program scales_;
   cl::Kernel set_acceleration_sizes_;
   cl::Kernel scale_softenings_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <glm/glm.hpp>
 #include <span>
@@ -21,6 +21,9 @@ class FarImages {
 
   [[nodiscard]] int degree() const { return degree_; }
   [[nodiscard]] std::size_t terms() const { return terms_.size(); }
+  [[nodiscard]] std::size_t term_of(glm::ivec3 degrees) const {
+    return static_cast<std::size_t>(std::ranges::find(terms_, degrees) - terms_.begin());
+  }
 
   /// Returns the series of the potential, given the sum of mass times each polynomial.
   [[nodiscard]] std::vector<double> potential(std::span<const double> moments) const;

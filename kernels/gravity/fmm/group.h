@@ -22,6 +22,7 @@
 
 typedef float lane;
 #define LANE_INVERSE_ROOT inverse_root
+#define SUMMING_LANES LEAF_SIZE
 // These headers need all of the above.
 #include "ballot.h"
 #include "walk.h"

@@ -56,3 +56,11 @@ kernel void order_cells(global const uint* restrict cells, uint leaves, uint cou
   const uint before = i == 0 ? 0 : marks_so_far[i - 1];
   ordered[marks_so_far[i] > before ? before : marks_so_far[count - 1] + i - before] = cells[i];
 }
+
+// Frees the chunks of the lists that a launch for leaves has made and used. `counts` is laid out as in
+// compute/gravity/fmm/tree_walk.hpp. It needs one work-item.
+kernel void free_leaves_chunks(global uint* counts) {
+  if (get_global_id(0) > 0) return;
+  counts[4] = max(counts[4], counts[0]);
+  counts[0] = counts[3];
+}

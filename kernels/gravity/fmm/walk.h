@@ -1,5 +1,6 @@
 // The tree walk and downward pass of the fast multipole method: what its CPU and GPU forms have in common.
-// The includer includes real.h, and defines `lane` and LANE_INVERSE_ROOT.
+// The includer includes real.h, and defines `lane`, LANE_INVERSE_ROOT, and SUMMING_LANES, the number of
+// lanes that share a cell.
 //
 // It is a dual tree walk, like that of Dehnen (2002, J. Comput. Phys. 179, 27), but one-sided, and with one
 // launch for each level of targets, from the top down. A cell inherits the local expansion of the cell above
@@ -33,7 +34,7 @@
 #define WALK_PARAMETERS                                                                            \
   global const Node *restrict nodes, global const float4 *restrict moments, global float4 *locals, \
       global uint2 *heads, global uint *entries, global uint *links, float softening_squared,      \
-      global const float2 *restrict bands, float tolerance, float4 error_limits, uint partial,     \
+      global const float2 *restrict bands, float tolerance, float4 error_limits, float mean_density, uint partial,     \
       global const uint *restrict cells, uint first
 
 #define CELL_PARAMETERS global uint *chunks_used, uint chunk_capacity
@@ -178,7 +179,7 @@ INLINE lane in_first_lanes(lane term, lane number, float count) {
 // root inherits nothing, and its caller starts it with its own images as the sources. `number` is each lane's
 // index, so that only one lane keeps each inherited expansion.
 INLINE uint2 inherit(global const Node* nodes, global const float4* moments, global const float4* locals,
-                     global const uint2* heads, uint cell, lane number, Sums* sums) {
+                     global const uint2* heads, uint cell, float mean_density, lane number, Sums* sums) {
   const uint above = nodes[cell].cell_above;
   uint2 head = (uint2)(NO_NODE, 0);
   *sums = (Sums){0};
@@ -196,8 +197,24 @@ INLINE uint2 inherit(global const Node* nodes, global const float4* moments, glo
 #endif
     head = heads[nodes[above].slot];
   }
+#ifdef PERIODIC
+  // The images' pull on a particle is far larger than the net force, and mostly that of a uniform cube. The root
+  // starts with the opposite of that field, to second order about the centre, so that the sums below it are small, and
+  // their rounding errors too. The far field takes this background away again.
+  if (above == NO_NODE) {
+    const float4 sphere = nodes[cell].sphere;
+    const float4 field = sphere * (4 * M_PI_F / 3 * mean_density);
+    sums->main[0] = (field.x * sphere.x + field.y * sphere.y + field.z * sphere.z) / 2 - IMAGES_DEPTH * mean_density;
+    sums->main[1] = field.x;
+    sums->main[2] = field.y;
+    sums->main[3] = field.z;
+    sums->main[4] = sums->main[7] = sums->main[9] = field.w;
+  }
+#endif
+  // In a box, the sources cancel much of what is inherited, and they are spread over all the lanes too.
 #pragma unroll
-  for (int n = 0; n < TERMS; ++n) sums->main[n] = in_first_lanes(sums->main[n], number, 1);
+  for (int n = 0; n < TERMS; ++n)
+    sums->main[n] = IMAGES > 1 ? sums->main[n] * (1.0F / SUMMING_LANES) : in_first_lanes(sums->main[n], number, 1);
 #ifdef MIXED
 #pragma unroll
   for (int n = 0; n < BAND_TERMS; ++n) sums->band[n] = in_first_lanes(sums->band[n], number, BANDS);

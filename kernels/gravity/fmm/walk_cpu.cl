@@ -7,6 +7,7 @@
 
 typedef float16 lane;
 #define LANE_INVERSE_ROOT inverse_roots
+#define SUMMING_LANES LANES
 #define ONE_SOURCE_AT_A_TIME
 // This header needs all of the above.
 #include "walk.h"
@@ -60,8 +61,8 @@ INLINE void load_bands(global const float4* expansions, lane* out) {
 
 INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4* moments,
                        global const float4* locals, global const uint2* heads, global const float2* bands,
-                       uint cell) {
-  walk->head = inherit(nodes, moments, locals, heads, cell, convert_float16(LANE_IDS), &walk->sums);
+                       uint cell, float mean_density) {
+  walk->head = inherit(nodes, moments, locals, heads, cell, mean_density, convert_float16(LANE_IDS), &walk->sums);
   walk->top = nodes[cell].cell_above == NO_NODE ? IMAGES : 0;
   for (uint image = 0; image < walk->top; ++image) walk->stack[image] = cell | image << NODE_DIGITS;
   walk->m2l_queue.count = 0;
@@ -194,7 +195,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_cells(WALK_PARAM
   }
   const Target target = target_of(nodes, moments, cell, tolerance, softening_squared);
   Walk walk;
-  begin_walk(&walk, nodes, moments, locals, heads, bands, cell);
+  begin_walk(&walk, nodes, moments, locals, heads, bands, cell, mean_density);
   uint2 list = (uint2)(NO_NODE, LIST_CHUNK);
   for (uint entry; (entry = next_source(&walk, entries, links)) != NO_NODE;) {
     const Source source = source_of(nodes, moments, entry, target.softenings);
@@ -329,7 +330,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
   p2p_tile(&tile, particles, own, softening_squared, true);
 
   Walk walk;
-  begin_walk(&walk, nodes, moments, locals, heads, bands, leaf);
+  begin_walk(&walk, nodes, moments, locals, heads, bands, leaf, mean_density);
   for (uint entry; (entry = next_source(&walk, entries, links)) != NO_NODE;) {
     const Point sphere = sphere_of_entry(nodes, moments, entry);
     const Source source = source_of(nodes, moments, entry, target.softenings);

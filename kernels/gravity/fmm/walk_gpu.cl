@@ -51,8 +51,8 @@ INLINE void unpark(local Workspace* space, enum Part part, float* sums) {
 }
 
 INLINE WalkState begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
-                            global const float4* locals, global const uint2* heads, uint cell, Sums* sums) {
-  const WalkState progress = {inherit(nodes, moments, locals, heads, cell, (uint)get_local_id(0), sums),
+                            global const float4* locals, global const uint2* heads, uint cell, float mean_density, Sums* sums) {
+  const WalkState progress = {inherit(nodes, moments, locals, heads, cell, mean_density, (uint)get_local_id(0), sums),
                               nodes[cell].cell_above == NO_NODE ? IMAGES : 0};
   park(space, MAIN_SUMS, true, sums->main);
 #ifdef MIXED
@@ -244,7 +244,7 @@ kernel GROUP_OF_WIDTH void walk_cells(WALK_PARAMETERS, CELL_PARAMETERS) {
   const bool idle = is_idle(nodes + cell, partial);
   const Target target = target_of(nodes, moments, cell, tolerance, softening_squared);
   Sums sums;
-  WalkState p = begin_walk(&space, nodes, moments, locals, heads, cell, &sums);
+  WalkState p = begin_walk(&space, nodes, moments, locals, heads, cell, mean_density, &sums);
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = idle; !last;) {
     last = classify_sources(&space, &p, nodes, moments, entries, links, &target, false, true, error_limits);
@@ -269,7 +269,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
   const uint own_place = load_leaf(&space, &target, stored, particles, softening_squared);
   float sum[4] = {0, 0, 0, 0};
   Sums sums;
-  WalkState p = begin_walk(&space, nodes, moments, locals, heads, leaf, &sums);
+  WalkState p = begin_walk(&space, nodes, moments, locals, heads, leaf, mean_density, &sums);
 #ifdef P2P_LISTS
   uint2 list = (uint2)(NO_NODE, 0);
   for (bool last = false; !last;) {

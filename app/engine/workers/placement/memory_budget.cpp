@@ -34,8 +34,8 @@ std::size_t bytes_per_row(const Footprint& footprint) {
   const std::size_t further =
       state_bytes(footprint.parameters) - state_bytes(Parameters{.precision = precision});
   const std::size_t residues = state_bytes(footprint) - state_bytes(footprint.parameters);
-  return (Shard::bytes_per_row(precision) + 3 * further + 2 * residues) *
-         (footprint.parameters.adaptive() ? 2 : 1);
+  return Shard::bytes_per_row(precision) + 3 * further + 2 * residues +
+         (footprint.parameters.adaptive() ? state_bytes(footprint) * 17 / 16 : 0);
 }
 
 SolverMemory solver_memory(std::size_t count, std::size_t own_count, const Footprint& footprint) {
