@@ -84,6 +84,12 @@ std::size_t Simulation::take_steps(const std::function<std::size_t()>& take_batc
   return steps;
 }
 
+double Simulation::lead_for(double part) const {
+  const double span = clock().directed(part * parameters().time_step);
+  const std::optional<Expansion>& expansion = parameters().box.expansion;
+  return expansion ? span / (time() * expansion->rate(time())) : span;
+}
+
 void Simulation::check_errors(const std::stop_token& stop) {
   if (steps_taken() > 0) guarded([&] { errors_.check_now(stop); });
 }
@@ -108,6 +114,9 @@ Structure Simulation::structure() {
 
 std::optional<Analysis> Simulation::analyse(const AnalysisRequest& request, const std::stop_token& stop) {
   request.check();
+  if (parameters().box.periodic())
+    return Analysis{.time = time(),
+                    .box = analyse_box(gathered(current_state().in_slices(cluster()).snapshot()))};
   std::optional<Analysis> analysis;
   // Unbinding works on a copy of each shard, as block steps do.
   Footprint with_copy = footprint();
@@ -245,10 +254,10 @@ void Simulation::reset() {
     retuned_ = state_.model().input != origin_;
     return;
   }
-  const bool was_extended = state_.run.extended;
+  const Gravity before = state_.physics().gravity;
   errors_.restart();
   state_.restart_from_input();
-  recovery_.run([&] { state_.run.extended == was_extended ? state_.load() : state_.reconfigure_workers(); });
+  recovery_.run([&] { state_.physics().gravity == before ? state_.load() : state_.reconfigure_workers(); });
 }
 
 /// The user's force may have changed since the first parameters, and stays as it is now.

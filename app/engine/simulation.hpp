@@ -24,6 +24,8 @@ class Simulation final : public ParticleSystem {
   [[nodiscard]] std::uint64_t step() const override { return state_.step(); }
   [[nodiscard]] double time() const override { return state_.run.clock.time; }
   [[nodiscard]] const Clock& clock() const { return state_.run.clock; }
+  /// Returns the lead of a View that shows the system a part of a step later.
+  [[nodiscard]] double lead_for(double part) const;
   [[nodiscard]] const Parameters& parameters() const { return state_.parameters(); }
   [[nodiscard]] const RunState& run_state() const { return state_.run; }
   [[nodiscard]] const RunStatistics& statistics() const { return state_.statistics; }

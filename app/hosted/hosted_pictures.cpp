@@ -73,8 +73,8 @@ Image HostedPictures::draw(Simulation& simulation, const View& view, const Pictu
         return read_pixels(offscreen_->render(simulation, view, view_settings_.exposure + request.exposure));
       })};
   if (!request.legend) return image;
-  return with_legend(std::move(image),
-                     {units_, simulation.time() + view.lead, view.camera.span(), view.colouring, view.look});
+  return with_legend(std::move(image), {units_, time_after(units_, simulation.time(), view.lead),
+                                        view.camera.span(), view.colouring, view.look});
 }
 
 Image HostedPictures::render(Simulation& simulation, const PictureRequest& request) {

@@ -46,6 +46,9 @@ bool HostedRun::advance_towards(double end, const std::stop_token& stop) {
 
 bool HostedRun::find_forces_at(std::span<const double> targets, const ForceArrays& out,
                                const std::stop_token& stop) {
+  if (simulation_->parameters().box.periodic())
+    throw InputError(
+        "a periodic box gives the gravity at its particles alone; add the targets as particles with no mass");
   const Snapshot now = simulation_->capture().value().snapshot();
   std::vector<double> masses;
   std::vector<double> positions;
@@ -63,6 +66,8 @@ bool HostedRun::find_forces_at(std::span<const double> targets, const ForceArray
 }
 
 void HostedRun::replace(Snapshot input) {
+  if (simulation_->parameters().box.periodic())
+    throw InputError("the particles of a periodic box cannot be replaced; make a new simulation");
   check_range(input, choose_units(input, simulation_->parameters()));
   input.view_settings = pictures_.view_settings();
   input.units = units();

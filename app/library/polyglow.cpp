@@ -90,7 +90,8 @@ bool Simulation::record(const std::filesystem::path& path, const Video& video, c
 double Simulation::time_of(std::string_view text) const {
   const std::optional<GivenTime> time = parse_time(text);
   if (!time) throw InputError(fmt::format("'{}' must be {}", text, time_words()));
-  return inside().ask([&](const HostedRun& run) { return time->in(run.units(), fmt::format("'{}'", text)); });
+  return inside().ask(
+      [&](const HostedRun& run) { return time->in(run.input_units(), fmt::format("'{}'", text)); });
 }
 
 std::size_t Simulation::size() const {

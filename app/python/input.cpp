@@ -143,8 +143,10 @@ void bind_input(nb::module_& module) {
       .def_static("open", [](const std::filesystem::path& path,
                              const nb::dict& keywords) { return open_input(path, keywords, false); })
       .def_static("of_arrays",
-                  [](const nb::dict& arrays) { return OpenedInput("the particles", snapshot_from(arrays)); })
-      .def_prop_ro("units", [](const OpenedInput& input) { return units_tuple(input.units()); })
+                  [](const nb::dict& arrays, const nb::dict& keywords) {
+                    return OpenedInput("the particles", snapshot_from(arrays), options_from(keywords).box);
+                  })
+      .def_prop_ro("units", [](const OpenedInput& input) { return units_tuple(input.units().physical); })
       .def("sample_positions", sample_positions);
 }
 

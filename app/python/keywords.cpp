@@ -109,6 +109,20 @@ std::vector<Obstacle> obstacles_from(nb::handle entries) {
   return obstacles;
 }
 
+void take_cosmology(nb::handle given, BoxRequest& box) {
+  constexpr const char* wanted = "a dict such as {'omega_matter': 0.3, 'h': 0.7, 'redshift': 49}";
+  if (!nb::isinstance<nb::dict>(given)) refuse("cosmology", given, wanted);
+  for (const auto [key, value] : nb::borrow<nb::dict>(given)) {
+    const auto name = value_of<std::string>(key, "a key of cosmology", "a name");
+    const auto number = value_of<double>(value, name, "a number");
+    try {
+      set_cosmology_value(box, name, number);
+    } catch (const InputError& error) {
+      refuse("cosmology", given, error.what());
+    }
+  }
+}
+
 void take_devices(nb::handle value, Options& options) {
   options.all_devices = nb::isinstance<nb::str>(value) && nb::cast<std::string>(value) == "all";
   if (!options.all_devices)
@@ -139,6 +153,8 @@ void take_other(const std::string& key, nb::handle value, Options& options) {
        [&] { options.reading.columns = value_of<std::string>(value, key, "names, such as 'x,y,z,mass'"); }},
       {"partial", [&] { options.reading.partial = flag(); }},
       {"isolated", [&] { options.isolated = flag(); }},
+      {"box", [&] { options.box.side = number_in(SettingRange::above(0), value, key); }},
+      {"cosmology", [&] { take_cosmology(value, options.box); }},
       {"trust", [&] { options.trust = flag(); }},
       {"shared_steps",
        [&] {

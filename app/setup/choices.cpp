@@ -14,6 +14,7 @@
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/user/trust.hpp"
+#include "app/setup/box_view.hpp"
 #include "app/setup/wanted_physics.hpp"
 #include "compute/model/cosmology/box.hpp"
 #include "compute/model/generators/perturbed_lattice.hpp"
@@ -239,6 +240,7 @@ void apply_look_options(const LookOptions& wanted, Snapshot& input) {
   if (wanted.range && !is_valid_range(*wanted.range, view_settings.chosen_colouring()))
     throw InputError(option_name("colour_range") + " must rise, and be above 0 unless it is of speeds");
   look.smoothing = wanted.smoothing.value_or(look.smoothing);
+  look.slab = wanted.slab.value_or(look.slab);
   for (const ParticleType type : wanted.hidden) {
     for (std::uint8_t group = 0; group < group_count; ++group)
       look.components[Component{type, group}.index()].hidden = true;
@@ -357,6 +359,10 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
     setup.backwards = runs_backwards(setup.input);
   else
     choose_direction(options, setup);
+  // A snapshot that takes no step is drawn whole, as any other is.
+  if (setup.input.periodic && !is_checkpoint(setup.input) &&
+      (options.steps != 0 || setup.input.linear_spectrum))
+    choose_box_view(options.look, setup.input);
   apply_look_options(options.look, setup.input);
   // A snapshot that is only drawn or written belongs to no run.
   if (only_shown) {

@@ -146,7 +146,7 @@ void OpenedInput::apply_box() {
 }
 
 InputUnits OpenedInput::units() const {
-  if (!scene_) return units_of(loaded_.snapshot);
+  if (!scene_) return {loaded_.snapshot.units, loaded_.snapshot.cosmology};
   try {
     const Snapshot setting = scene_->boxed_setting();
     return {setting.units, isolated_ ? std::nullopt : setting.cosmology};
@@ -255,6 +255,7 @@ Loaded OpenedInput::take() && {
 }
 
 void prepare_for_playing(Snapshot& snapshot) {
+  snapshot.periodic = false;
   snapshot.restart.reset();
   snapshot.lineage.clear();
   if (!snapshot.cosmology) return;

@@ -23,6 +23,7 @@ struct LookOptions {
   std::optional<ColourMap> map;
   std::optional<glm::dvec2> range;
   std::optional<double> smoothing;
+  std::optional<double> slab;
   std::vector<ParticleType> hidden;
   std::optional<bool> edge_on;  ///< If it is false, the view is face-on.
 };

@@ -37,8 +37,9 @@ std::optional<PhysicalUnits> units_under(const std::optional<PhysicalUnits>& uni
 
 InputUnits units_of_run(const Options& options, const OpenedInput& input) {
   const std::optional<double>& given = options.preferences.gravitational_constant;
-  const auto [physical, cosmology] = input.units();
-  return {units_under(physical, given ? given : input.preferences().gravitational_constant), cosmology};
+  const InputUnits own = input.units();
+  return {units_under(own.physical, given ? given : input.preferences().gravitational_constant),
+          own.cosmology};
 }
 
 RunSchedule schedule_of(const Options& options, const OpenedInput& input) {

@@ -16,7 +16,11 @@ cl_float2 tolerances(const Gravity& gravity) {
   const double force = std::min(0.2 * gravity.accuracy, solver_for(gravity.solver).rounding_allowance());
   // A system near the threshold must not change at every check.
   const double hysteresis = gravity.extended ? 0.25 : 1;
-  return {{static_cast<float>(hysteresis * structure), static_cast<float>(hysteresis * force)}};
+  // The check takes the rounding to be the worst for a coordinate's size. A box ends just below a power of
+  // two, where it is half of that, and what it holds is no finer than its softening.
+  const glm::dvec2 allowed =
+      hysteresis * (gravity.periodic ? glm::dvec2(4 * structure, 2 * force) : glm::dvec2(structure, force));
+  return {{static_cast<float>(allowed.x), static_cast<float>(allowed.y)}};
 }
 
 /// The most steps between two checks, which then take under 1% of the time.

@@ -22,7 +22,9 @@ struct Evaluation {
   std::size_t recent_steps = 0;
   bool first_substep = false;  ///< No other has come before it in this step of the system.
   cl_uint tick = WHOLE_STEP;   ///< How far that step has come.
-  double mean_density = 0;     ///< That of a periodic box.
+  /// In a periodic box, these are its mean density, and the limits of kernels/gravity/periodic/box_sizes.h.
+  float mean_density = 0;
+  cl_float2 size_limits{};
 };
 
 /// The particles that are due in a substep, as the device itself has listed them.
@@ -54,7 +56,8 @@ class SampleEvaluator {
   virtual bool begin_probes(Shard& state, std::span<const cl_uint> rows, DeviceExchange& exchange,
                             LaunchScheduler& scheduler) = 0;
   /// Returns the accelerations of those rows alone.
-  virtual std::optional<SampleForces> probe(double tolerance_scale, LaunchScheduler& scheduler) = 0;
+  virtual std::optional<SampleForces> probe(const Shard& state, double tolerance_scale,
+                                            LaunchScheduler& scheduler) = 0;
   /// Writes the force column of all rows, at the tolerance of the last probe.
   virtual bool finish_probes(Shard& state, LaunchScheduler& scheduler) = 0;
 };

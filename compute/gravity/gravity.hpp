@@ -38,6 +38,7 @@ struct Gravity {
   std::size_t reach = 0;      ///< The reach of the tree's PlaceNumbering.
   bool periodic = false;      ///< The particles are in a periodic box, whose side is BOX_SIDE.
   bool comoving = false;
+  bool clustered = false;  ///< The forces in that box no longer nearly cancel.
 
   /// The result is never below SOFTENING_FLOOR.
   [[nodiscard]] double softening_squared() const {

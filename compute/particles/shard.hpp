@@ -40,6 +40,9 @@ class Shard {
   [[nodiscard]] const cl::Buffer& next_velocities() const { return next_velocities_.get(); }
   [[nodiscard]] const cl::Buffer& next_jerks() const { return next_jerks_.get(); }
   void reserve_next_velocities();
+  /// Exchanges the memory of the next forces for other memory, which must be large enough when they are next
+  /// used.
+  void swap_next_forces(GrowingBuffer& other) { next_forces_.swap(other); }
   /// The residues of the predicted positions and velocities, in an extended state.
   [[nodiscard]] const cl::Buffer& next_position_residues() const { return next_position_residues_.get(); }
   [[nodiscard]] const cl::Buffer& next_velocity_residues() const { return next_velocity_residues_.get(); }

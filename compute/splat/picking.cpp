@@ -15,8 +15,8 @@ std::optional<Hit> point_at(const Device& device, const Shard& state, const Proj
   for (const cl_uint pass : {0U, 1U, 2U})
     device.launch(kernel, {state.count()}, state[Column::position], state[Column::label],
                   static_cast<cl_uint>(state.has(Column::index_high)), state[Column::index_high],
-                  state.count(), table, eye, right, up, forward, cl_float2{{pixel.x, pixel.y}}, reach, pass,
-                  found);
+                  state.count(), table, eye, right, up, forward, projection.bounds,
+                  cl_float2{{pixel.x, pixel.y}}, reach, pass, found);
   const auto best = device.read_all<cl_uint>(found, 3);
   if (best[1] == UINT32_MAX) return std::nullopt;
   return Hit{std::bit_cast<float>(best[0]), std::size_t{best[1]} << 32U | best[2]};

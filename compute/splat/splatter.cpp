@@ -58,7 +58,7 @@ void Splatter::splat(const Shard& state, const Palette& palette, const Projectio
   device_.launch(splat_, {state.count()}, state[Column::position], state[Column::velocity],
                  state[Column::force], state[Column::label],
                  lengths != nullptr ? *lengths : state[Column::smoothing], state.count(), palette_,
-                 parameters_, eye, right, up, forward, level_table_, pyramid_);
+                 parameters_, eye, right, up, forward, projection.bounds, level_table_, pyramid_);
 }
 
 void Splatter::flatten(const cl::Buffer& image) {

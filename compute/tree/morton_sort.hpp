@@ -34,6 +34,8 @@ class MortonSort {
   [[nodiscard]] const cl::Buffer& keys() const { return keys_.get(); }
   /// A buffer as large as the keys, which is free for any use until the next sort.
   [[nodiscard]] const cl::Buffer& spare() const { return spare_.get(); }
+  /// Its memory, which may be exchanged between sorts.
+  [[nodiscard]] GrowingBuffer& spare_storage() { return spare_; }
 
  private:
   bool merge_sort(const Shard& state, LaunchScheduler& scheduler);

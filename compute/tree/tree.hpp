@@ -70,6 +70,8 @@ class Tree {
   [[nodiscard]] const SortedRange& sorted_range() const { return sorted_range_; }
   /// The particles in sorted order, laid out as in kernels/tree/point.h.
   [[nodiscard]] const cl::Buffer& particles() const { return particles_.get(); }
+  /// Their memory, which may be exchanged once the walk is done.
+  [[nodiscard]] GrowingBuffer& particle_storage() { return particles_; }
   /// The run of those particles whose forces the worker finds.
   [[nodiscard]] Share own_particles() const { return own_particles_; }
   /// A uint for each row of the shard: its place in the sorted order, or NO_NODE.

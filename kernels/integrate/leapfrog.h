@@ -25,13 +25,17 @@ static inline real length_for_jerk(Step step, Body body, real3 jerk) {
   return sqrt(step.tolerance) * cbrt(body.velocity.w / (5 * magnitude_of(jerk)));
 }
 
-// No jerk is known before the first step, so that step is made four times shorter.
+// No jerk is known before the first step, so that step is made four times shorter wherever the jerk counts.
 static inline real scheme_first_length(Step step, Body body) {
   const ParticleStep own_step = particle_step_at(step, body.label, 1);
   const real3 acceleration = first_acceleration(step, body, own_step);
-  return length_for_acceleration(step, body,
-                                 as_path_acceleration(rates_at(step, own_step.start), acceleration)) /
-         4;
+  const real length =
+      length_for_acceleration(step, body, as_path_acceleration(rates_at(step, own_step.start), acceleration));
+#ifdef PERIODIC
+  return length;
+#else
+  return length / 4;
+#endif
 }
 
 // With steps of length h, leapfrog's velocity exceeds the true one by h^2/12 times the jerk. A change of
@@ -65,8 +69,11 @@ static inline PhasePoint scheme_correct(Step step, Body body, PhasePoint phase, 
     count_unresolved(step, body, own_step.length, change, inner_product(change, change) / whole);
 #ifdef BLOCKS
   estimate->jerk = as_path_acceleration(rates, change) / own_step.length;
-  estimate->length = fmin(length_for_acceleration(step, body, as_path_acceleration(rates, acceleration)),
-                          length_for_jerk(step, body, estimate->jerk));
+  estimate->length = length_for_acceleration(step, body, as_path_acceleration(rates, acceleration));
+#ifndef PERIODIC
+  // The particles of a box sample dark matter, so their encounters need not be followed.
+  estimate->length = fmin(estimate->length, length_for_jerk(step, body, estimate->jerk));
+#endif
 #endif
   return end;
 }

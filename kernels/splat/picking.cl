@@ -9,10 +9,13 @@
 kernel void point_at(global const real4* restrict positions, global const uint2* restrict labels, uint wide,
                      global const uint* restrict index_highs, uint count,
                      global const float* restrict penalties, float4 eye, float4 right, float4 up,
-                     float4 forward, float2 pixel, float reach, uint pass, global uint* found) {
+                     float4 forward, float2 bounds, float2 pixel, float reach, uint pass,
+                     global uint* found) {
   const uint i = get_global_id(0);
   if (i >= count) return;
-  const float4 seen = project(convert_float4(positions[i]).xyz, eye, right, up, forward);
+  float3 place = convert_float4(positions[i]).xyz;
+  if (!bring_into_view(&place, eye, forward, bounds)) return;
+  const float4 seen = project(place, eye, right, up, forward);
   const float away = distance(seen.xy, pixel) + penalties[labels[i].y & 0xff];
   if (!(seen.w > 0 && away < reach)) return;
   const uint high = wide ? index_highs[i] : 0;

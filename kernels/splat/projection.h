@@ -12,3 +12,12 @@ static inline float4 project(float3 position, float4 eye, float4 right, float4 u
   return (float4)(right.w + dot(offset, right.xyz) * zoom, up.w + dot(offset, up.xyz) * zoom, zoom,
                   clamp((depth / eye.w - 0.02F) * 6, 0.0F, 1.0F));
 }
+
+// Moves a position to its image that is nearest to the point looked at, and returns whether it then lies in
+// the slab about that point. bounds.x is the side of a periodic box and bounds.y the slab's depth, or 0 where
+// there is none.
+static inline bool bring_into_view(float3* position, float4 eye, float4 forward, float2 bounds) {
+  const float3 target = eye.xyz + forward.xyz * eye.w;
+  if (bounds.x > 0) *position -= bounds.x * rint((*position - target) / bounds.x);
+  return bounds.y == 0 || 2 * fabs(dot(*position - target, forward.xyz)) <= bounds.y;
+}

@@ -193,7 +193,7 @@ kernel void splat(global const real4* restrict positions, global const real4* re
                   global const real4* restrict forces, global const uint2* restrict labels,
                   global const float* restrict smoothing, uint count, constant float4* palette,
                   constant SplatParameters* parameters, float4 eye, float4 right, float4 up, float4 forward,
-                  constant uint4* levels, global ulong* pyramid) {
+                  float2 bounds, constant uint4* levels, global ulong* pyramid) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const uint2 label = labels[i];
@@ -210,7 +210,9 @@ kernel void splat(global const real4* restrict positions, global const real4* re
   if (parameters->lead != 0)
     particle.xyz += parameters->lead * (convert_float4(velocities[i]).xyz +
                                         parameters->lead / 2 * convert_float4(forces[i]).xyz);
-  const float4 seen = project(particle.xyz, eye, right, up, forward);
+  float3 place = particle.xyz;
+  if (!bring_into_view(&place, eye, forward, bounds)) return;
+  const float4 seen = project(place, eye, right, up, forward);
   if (!(seen.w > 0)) return;
   for (uint k = 0; k < parameters->spheres; ++k) {
     if (is_behind(palette[2 * PALETTE_COMPONENTS + k], particle.xyz, eye.xyz)) return;
@@ -237,8 +239,8 @@ kernel void splat(global const real4* restrict positions, global const real4* re
                         : parameters->quantity == SHOW_MASS
                             ? log2(particle.w)
                             : -3 * log2(h) - log2(shape.w > 0 ? shape.w : INFINITY);
-    const float place = fmin(fmax((value - parameters->low) * parameters->inverse_span, 0.0F), 1.0F);
-    light = dot(light, (float3)(0.2126F, 0.7152F, 0.0722F)) * (float3)(place, 1 - place, 0);
+    const float on_map = fmin(fmax((value - parameters->low) * parameters->inverse_span, 0.0F), 1.0F);
+    light = dot(light, (float3)(0.2126F, 0.7152F, 0.0722F)) * (float3)(on_map, 1 - on_map, 0);
   }
   if (body) {
     deposit_body(pyramid, levels, seen.xy, shape.x * up.w, light);

@@ -71,7 +71,9 @@ INLINE Source source_of(global const Node* nodes, global const float4* moments, 
 // The square of the length over which the softened kernel of every pair is smooth, for centres that are d
 // apart. It stands for the squared distance in all estimates of error.
 INLINE float smooth_length_squared(float3 d, SofteningBounds softenings) {
-#ifdef SPLINE
+#if defined(HARMONIC)
+  return MULADD(d.z, d.z, MULADD(d.y, d.y, MULADD(d.x, d.x, SOFTENING_FLOOR)));
+#elif defined(SPLINE)
   const float reach_squared = softenings.least > SOFTENING_FLOOR ? 7.84F * softenings.least : SOFTENING_FLOOR;
   return max(MULADD(d.z, d.z, MULADD(d.y, d.y, d.x * d.x)), reach_squared);
 #else
@@ -82,7 +84,7 @@ INLINE float smooth_length_squared(float3 d, SofteningBounds softenings) {
 INLINE float power_of(float base, int exponent) {
   float power = base;
 #pragma unroll
-  for (int n = 1; n < 6; ++n) power *= n < exponent ? base : 1;
+  for (int n = 1; n < 7; ++n) power *= n < exponent ? base : 1;
   return power;
 }
 
@@ -96,12 +98,14 @@ typedef struct {
 // `radii` is the sum of the two nodes' radii, and `inverse` is 1 / sqrt(smooth_length_squared()).
 INLINE KernelErrors kernel_errors_of(SofteningBounds softenings, float radii, float inverse) {
   KernelErrors kernel_errors = {0, 0};
-#if defined(SPLINE)
+#if defined(HARMONIC)
+  // No pair lies within the reach.
+#elif defined(SPLINE)
   // How far the nearest pairs may lie within the reach, as a part of the radii.
   const float reach = 2.8F * native_sqrt(softenings.most);
   const float within = clamp(1 + native_divide(reach * inverse - 1, radii * inverse), 0.0F, 1.0F);
   kernel_errors.knots = KNOT_ERROR * within * within;
-#ifdef MIXED
+#ifdef BANDED
   kernel_errors.bands = within * within * softenings.untypical *
                         min(2 * (1 - native_divide(softenings.least, softenings.most)), 1.0F);
 #endif
@@ -115,10 +119,10 @@ INLINE KernelErrors kernel_errors_of(SofteningBounds softenings, float radii, fl
 // The error of an expansion over this opening angle, as a fraction of the acceleration from the source.
 INLINE float truncation_error(float angle, KernelErrors kernel_errors) {
   float error = power_of(angle, ORDER);
-#ifdef SPLINE
+#if defined(SPLINE) && !defined(HARMONIC)
   error += kernel_errors.knots * power_of(angle, 4);
 #endif
-#ifdef MIXED
+#ifdef BANDED
   error += kernel_errors.bands * power_of(angle, BAND_ORDER);
 #endif
   return error;
@@ -128,7 +132,7 @@ INLINE float truncation_error(float angle, KernelErrors kernel_errors) {
 // shrink when a source is opened, so the estimate uses all the mass that the source's density would put at
 // its distance.
 INLINE bool interpolates_well(float allowed_error, const Source* source, float radii, float inverse) {
-#ifdef INTERPOLATED
+#if defined(INTERPOLATED) && defined(BANDED)
   const SofteningBounds softenings = source->softenings;
   if (softenings.least == softenings.most) return true;
 #ifdef SPLINE
@@ -136,6 +140,16 @@ INLINE bool interpolates_well(float allowed_error, const Source* source, float r
 #endif
   const float density = native_divide(source->properties.x, source->radius * source->radius * source->radius);
   return INTERPOLATION_ERROR * density * softenings.most * inverse < allowed_error;
+#else
+  return true;
+#endif
+}
+
+// Whether an expansion can stand for the force of every pair. `radii` and `inverse` are as for
+// kernel_errors_of().
+INLINE bool expansion_applies(const Source* source, float radii, float inverse) {
+#ifdef HARMONIC
+  return (radii + 2.8F * native_sqrt(source->softenings.most)) * inverse < 1;
 #else
   return true;
 #endif
@@ -160,7 +174,9 @@ INLINE bool interpolates_well(float allowed_error, const Source* source, float r
 INLINE bool accepts_m2l(float radius, float allowed_error, const Source* source, float squared,
                         float4 error_limits) {
   const float inverse = inverse_root(squared);
-  if (!((radius + source->radius) * inverse < 0.95F)) return false;
+  if (!((radius + source->radius) * inverse < 0.95F) ||
+      !expansion_applies(source, radius + source->radius, inverse))
+    return false;
 #ifdef ONE_SOURCE_AT_A_TIME
   // The estimates below would accept it too, in a rough walk.
   if (allowed_error == INFINITY) return true;
@@ -225,7 +241,7 @@ INLINE bool accepts_m2p(float allowed_error, const Source* source, float squared
   const float inverse = inverse_root(squared);
   const float angle = native_sqrt(source->radius * source->properties.y) * inverse;
   const float error = truncation_error(angle, kernel_errors_of(source->softenings, source->radius, inverse));
-  return source->radius * inverse < 0.7F &&
+  return source->radius * inverse < 0.7F && expansion_applies(source, source->radius, inverse) &&
          interpolates_well(allowed_error, source, source->radius, inverse) &&
          (source->span.y > BANDED_CLUMP_SIZE || !needs_bands(0, allowed_error, source, squared)) &&
          10 * source->properties.x * inverse * inverse * error < allowed_error * (1 - angle) * (1 - angle);

@@ -12,6 +12,8 @@
 // Bands are corrections, and stop at BAND_ORDER. The main expansion uses the softening that is typical of the
 // two nodes, and band 0, in which every particle counts, holds the difference from there to K(e[n]).
 //
+// The host defines BANDED if the tree has bands. Harmonic expansions need none.
+//
 // All softenings here are squared. bands[k] holds e[k - 1] and e[k]. Both are infinite for band 0, and 0 for
 // the spare bands that make BANDS a power of two.
 //

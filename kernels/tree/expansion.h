@@ -8,6 +8,12 @@
 //   M[n] = sum of m (-(x - centre) / s)^[n]
 //   minus the potential at x = K[0] + s * sum over n > 0 of K[n] ((x - centre) / s)^[n]
 //
+// With HARMONIC, expansions serve only where the force is Newtonian. Laplace's equation then makes a second
+// derivative along z minus the sum of those along x and y, so only the terms up to the first power of z are
+// kept, as in Coles & Bieri (2020, Comput. Phys. Commun. 251, 107081). A product of two terms may have the
+// second power. Such terms follow the others, up to WIDE_TERMS. At order 7 that takes less work than order 6
+// does with its traces.
+//
 // The includer defines `lane`: float, or a vector of floats for several expansions at once. The host supplies
 // the tables of compute/tree/expansion_tables.hpp. An `order` is ORDER or BAND_ORDER, and the compiler drops
 // the terms beyond it. Include real.h and record.h first.
@@ -21,9 +27,24 @@ INLINE void powers_of(lane base, lane first, lane* powers) {
 // Sets out[n] to factor * v^[n], for each multi-index n up to the order.
 INLINE void monomials(const lane* v, lane factor, int order, lane* out) {
   out[0] = factor;
+#ifdef HARMONIC
+#define STEP(n, degree, axis, sign, lower, first)           \
+  out[n] = first ? out[lower] * (v[axis] * (sign / degree)) \
+                 : MULADD(out[lower], v[axis] * (sign / degree), out[n]);
+  EACH_FACTOR(STEP)
+#else
 #define STEP(n, degree, axis, power, once, twice) \
   if (degree <= order) out[n] = out[once] * (v[axis] * (1.0F / power));
   EACH_TERM(STEP)
+#endif
+#undef STEP
+}
+
+// Fills in the derivatives from TERMS to WIDE_TERMS, up to an order.
+INLINE void widen(int order, lane* terms) {
+#define STEP(n, degree, along_x, along_y) \
+  if (degree <= order) terms[n] = -terms[along_x] - terms[along_y];
+  EACH_WIDE_TERM(STEP)
 #undef STEP
 }
 
@@ -51,8 +72,14 @@ INLINE void m2m(lane* child, const lane* offset, lane ratio, int order, lane* pa
   powers_of(ratio, 1, scales);
   monomials(offset, 1, order, shift);
   scale_terms(scales, 0, order, child);
-#define STEP(i, j, sum) parent[sum] = MULADD(child[i], shift[j], parent[sum]);
+  lane wide[WIDE_TERMS] = {0};
+#define TOTAL(n) (n < TERMS ? parent : wide)[n]
+#define STEP(i, j, sum) TOTAL(sum) = MULADD(child[i], shift[j], TOTAL(sum));
   EACH_PAIR_UP_TO(order)
+#undef STEP
+#undef TOTAL
+#define STEP(n, degree, along_x, along_y) parent[along_x] -= wide[n], parent[along_y] -= wide[n];
+  EACH_WIDE_TERM(STEP)
 #undef STEP
 }
 
@@ -71,6 +98,7 @@ INLINE void derivatives(const lane* unit, const lane* radials, int order, lane* 
     if (m <= order) out[0] = radials[m];
   }
 #undef STEP
+  widen(order, out);
 }
 
 // Loads one expansion, whose quads are `stride` apart, into every lane.
@@ -114,7 +142,7 @@ INLINE void m2l(Moments moments, const Geometry* geometry, lane inverse, const l
   const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
                         geometry->apart[2] * inverse};
   const lane weighted = inverse * geometry->weight;
-  lane slopes[TERMS];
+  lane slopes[WIDE_TERMS];
   lane source_scales[ORDER + 1];
   lane target_scales[ORDER + 1];
   lane field[TERMS];
@@ -142,7 +170,9 @@ INLINE Moments fetch_moments(global const float4* first, int order, lane* room) 
   return first;
 }
 
-#define DEGREE_OF(n) (((n) >= 1) + ((n) >= 4) + ((n) >= 10) + ((n) >= 20) + ((n) >= 35) + ((n) >= 56))
+#define PAST(n, degree) ((n) >= TERMS_UP_TO(degree))
+#define DEGREE_OF(n) \
+  (PAST(n, 0) + PAST(n, 1) + PAST(n, 2) + PAST(n, 3) + PAST(n, 4) + PAST(n, 5) + PAST(n, 6))
 
 // Adds the part of M2L that has the derivatives of the degrees from `lowest` to `highest`. Given the degree
 // of the derivative, a moment reaches the locals of only one degree, so it takes both nodes' scales at once.
@@ -150,7 +180,7 @@ INLINE void m2l_pass(Moments first, const Geometry* geometry, lane inverse, cons
                      int lowest, int highest, lane* locals) {
   const lane unit[3] = {geometry->apart[0] * inverse, geometry->apart[1] * inverse,
                         geometry->apart[2] * inverse};
-  lane slopes[TERMS];
+  lane slopes[WIDE_TERMS];
   lane moments[4 * QUADS];
   lane source_scales[ORDER + 1];
   lane target_scales[ORDER + 2] = {inverse * geometry->weight};
@@ -158,10 +188,10 @@ INLINE void m2l_pass(Moments first, const Geometry* geometry, lane inverse, cons
   powers_of(geometry->source_radius * inverse, 1, source_scales);
   powers_of(geometry->target_radius * inverse, target_scales[0] * inverse, target_scales + 1);
   load_expansion(first, STRIDE_OF(order), highest, moments);
-#define STEP(j, i, sum)                                                           \
-  if (DEGREE_OF(sum) >= lowest && DEGREE_OF(sum) <= highest) {                    \
-    const lane scale = source_scales[DEGREE_OF(j)] * target_scales[DEGREE_OF(i)]; \
-    locals[i] = MULADD(moments[j] * scale, slopes[sum], locals[i]);               \
+#define STEP(j, i, sum)                                                                  \
+  if (DEGREE_OF(i) + DEGREE_OF(j) >= lowest && DEGREE_OF(i) + DEGREE_OF(j) <= highest) { \
+    const lane scale = source_scales[DEGREE_OF(j)] * target_scales[DEGREE_OF(i)];        \
+    locals[i] = MULADD(moments[j] * scale, slopes[sum], locals[i]);                      \
   }
   EACH_PAIR(STEP)
 #undef STEP
@@ -178,8 +208,10 @@ INLINE void m2l(Moments moments, const Geometry* geometry, lane inverse, const l
   if (inverse * geometry->weight != 0) PASS(0, 3);
   if (order > 4 && angle > 0x1p-50F) PASS(4, 4);
   if (order > 5 && angle > 0x1p-40F) PASS(5, 5);
+  if (order > 6 && angle > 0x1p-30F) PASS(6, 6);
   if (order > 3) PASS(order, order);
 #else
+  if (order >= 7 && angle > 0x1p-25F) PASS(7, 7);
   if (order >= 6 && angle > 0x1p-30F) PASS(6, 6);
   if (order >= 5 && angle > 0x1p-40F) PASS(5, 5);
   if (order >= 4 && angle > 0x1p-50F) PASS(4, 4);
@@ -197,7 +229,13 @@ INLINE void l2l(const lane* locals, const lane* offset, float radius, float rati
   lane scales[ORDER + 1];
   monomials(offset, 1, order, shift);
   powers_of(ratio, 1, scales);
-#define STEP(i, j, sum) out[i] = j > 0 ? MULADD(locals[sum], shift[j], out[i]) : i > 0 ? locals[i] : (lane)0;
+  lane wide[WIDE_TERMS];
+#pragma unroll
+  for (int n = 0; n < TERMS; ++n) {
+    if (n < TERMS_UP_TO(order)) wide[n] = locals[n];
+  }
+  widen(order, wide);
+#define STEP(i, j, sum) out[i] = j > 0 ? MULADD(wide[sum], shift[j], out[i]) : i > 0 ? locals[i] : (lane)0;
   EACH_PAIR_UP_TO(order)
 #undef STEP
   out[0] = MULADD(out[0], (lane)radius, locals[0]);

@@ -24,10 +24,15 @@ INLINE void store_expansion(const float* terms, uint stride, int order, global f
   }
 }
 
+// `inertia` is the sum of mass times squared distance from the centre, which harmonic moments lack.
 INLINE void store_node(global Node* nodes, global float4* moments, uint node, Point sphere,
-                       float least_acceleration, const float* terms) {
+                       float least_acceleration, float inertia, const float* terms) {
+#ifdef HARMONIC
+  const float spread = terms[0] > 0 ? sqrt(inertia / terms[0]) : 0;
+#else
   // Terms 4, 7 and 9 are half the second moments along x, y and z.
   const float spread = terms[0] > 0 ? sphere.at.w * sqrt(2 * (terms[4] + terms[7] + terms[9]) / terms[0]) : 0;
+#endif
   nodes[node].sphere = sphere.at;
   nodes[node].properties = (float4)(terms[0], spread, least_acceleration, 0);
 #ifdef EXTENDED
@@ -108,15 +113,18 @@ kernel void leaf_moments(global Node* restrict nodes, uint first_node, uint coun
   }
   Point sphere = centre_of(from, weighted);
   float farthest = 0;
+  float inertia = 0;
   for (uint i = span.z; i < span.z + span.y; ++i) {
-    const float3 apart = separation(particle_at(particles, i), sphere);
+    const Point particle = particle_at(particles, i);
+    const float3 apart = separation(particle, sphere);
+    inertia += particle.at.w * dot(apart, apart);
     farthest = fmax(farthest, dot(apart, apart));
   }
   sphere.at.w = fmax(sqrt(farthest), LEAST_RADIUS);
 
   float terms[4 * QUADS] = {0};
   p2m(particles, span, sphere, INFINITY, ORDER, terms);
-  store_node(nodes, moments, node, sphere, least, terms);
+  store_node(nodes, moments, node, sphere, least, inertia, terms);
 #ifdef MIXED
   for (uint k = 1; k < BANDS; ++k) {
     if (bands[k].x < range.x && range.x < bands[k].y) range.x = bands[k].x;
@@ -168,6 +176,7 @@ typedef struct {
   Point sphere;
   float4 range;
   float least_acceleration;
+  float inertia;
 } Bounds;
 
 INLINE Bounds bounds_of(global const Node* nodes, global const float4* moments, uint node, uint level) {
@@ -185,17 +194,20 @@ INLINE Bounds bounds_of(global const Node* nodes, global const float4* moments, 
     least = fmin(least, nodes[subcell].properties.z);
   }
   Point sphere = centre_of(from, weighted);
+  float inertia = 0;
   FOR_EACH_SUBCELL(subcell) {
     const float3 apart = separation(sphere_of(nodes, moments, subcell), sphere);
+    const float4 inner = nodes[subcell].properties;
+    inertia += inner.x * (dot(apart, apart) + inner.y * inner.y);
     sphere.at.w = fmax(sphere.at.w, sqrt(dot(apart, apart)) + nodes[subcell].sphere.w);
   }
-  const Bounds bounds = {sphere, range, least};
+  const Bounds bounds = {sphere, range, least, inertia};
   return bounds;
 }
 
 INLINE void store_upper_node(global Node* nodes, global float4* moments, uint node, Bounds bounds,
                              const float* terms) {
-  store_node(nodes, moments, node, bounds.sphere, bounds.least_acceleration, terms);
+  store_node(nodes, moments, node, bounds.sphere, bounds.least_acceleration, bounds.inertia, terms);
 #ifdef MIXED
   SOFTENING_RANGE(moments, node) = finished(bounds.range);
 #endif
@@ -258,7 +270,7 @@ kernel __attribute__((reqd_work_group_size(LEAF_SIZE, 1, 1))) void shared_level_
 }
 #endif
 
-#ifdef MIXED
+#ifdef BANDED
 // Sets the bands' moments of the same nodes, once leaf_moments or level_moments has run for the level. One
 // work-item takes each band of each node.
 kernel void band_moments(global const Node* restrict nodes, uint first, uint count, uint level,

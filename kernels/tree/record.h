@@ -5,14 +5,18 @@
 //   - with MIXED or EXTENDED, a quad for the range of the node's softenings and one for the residue of
 //     its centre, which locals leave unused;
 //   - the main expansion, in QUADS quads;
-//   - with MIXED, an expansion for each band of bands.h, interleaved: the first quad of every band, then
+//   - with BANDED, an expansion for each band of bands.h, interleaved: the first quad of every band, then
 //     the second, and so on.
 
 #include "extended.h"
 #include "images.h"
 #include "point.h"
 
+#ifdef HARMONIC
+#define TERMS_UP_TO(order) (((order) + 1) * ((order) + 1))
+#else
 #define TERMS_UP_TO(order) (((order) + 1) * ((order) + 2) * ((order) + 3) / 6)
+#endif
 
 enum {
   TERMS = TERMS_UP_TO(ORDER),

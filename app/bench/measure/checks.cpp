@@ -78,7 +78,7 @@ CheckResult check_light(std::span<const float> light, const Snapshot& input, Sim
   if (!std::ranges::all_of(lengths, [](float length) { return std::isnormal(length); }))
     return {1, "its smoothing lengths are wrong"};
   const std::vector<glm::dvec3> reference =
-      reference_light(input.particles, lengths, units, palette, projection_of(view.camera, units),
+      reference_light(input.particles, lengths, units, palette, projection_of(view, units),
                       splat_parameters_for(view, palette, units), {view.width, view.height});
   double difference = 0;
   double total = 0;

@@ -31,9 +31,36 @@ void print_columns(const std::string& title, const Json& rows, std::initializer_
   for (const std::string& line : lines) print_result("{}\n", line);
 }
 
+/// Turns an object of lists into a list of objects.
+Json rows_of(const Json& columns) {
+  Json rows = Json::array();
+  for (const auto& [key, values] : columns.items()) {
+    for (std::size_t k = 0; values.is_array() && k < values.size(); ++k) rows[k][key] = values[k];
+  }
+  return rows;
+}
+
+void print_box(const Json& analysis) {
+  if (!analysis["redshift"].is_null()) print_result("Redshift {}\n", cell_text(analysis["redshift"]));
+  for (const auto& [key, name] :
+       {std::pair{"power_spectrum", "all matter"}, {"dark_matter_spectrum", "the dark matter"}}) {
+    if (const Json& spectrum = analysis[key]; !spectrum.is_null())
+      print_columns(fmt::format("Power spectrum of {}, with its shot noise of {}", name,
+                                cell_text(spectrum["shot_noise"])),
+                    rows_of(spectrum), {"k", "power", "modes"});
+  }
+  const Json& haloes = analysis["haloes"];
+  print_result("\n{} haloes of {} particles or more, with a linking length of {}\n", haloes.size(),
+               fewest_in_halo, cell_text(analysis["linking_length"]));
+  print_columns("The heaviest",
+                Json(haloes.begin(), haloes.begin() + std::min<std::ptrdiff_t>(std::ssize(haloes), 20)),
+                {"count", "mass", "radius", "centre", "velocity"});
+}
+
 void print_analysis(const Json& analysis) {
   const Json& components = analysis["components"];
   print_result("Time {}\n", cell_text(analysis["time"]));
+  if (analysis.contains("box")) return print_box(analysis);
   print_columns("Components", components, {"name", "count", "mass", "centre", "velocity"});
   for (const Json& component : components) {
     if (component["off_centre"].get<bool>())
@@ -48,12 +75,8 @@ void print_analysis(const Json& analysis) {
                 {"body", "primary", "semi_major_axis", "eccentricity", "inclination", "node", "periapsis",
                  "longitude", "period"});
   for (const Json& component : components) {
-    Json shells = Json::array();
-    for (const auto& [key, values] : component["profile"].items()) {
-      for (std::size_t k = 0; k < values.size(); ++k) shells[k][key] = values[k];
-    }
     print_columns(
-        "Profile of " + cell_text(component["name"]), shells,
+        "Profile of " + cell_text(component["name"]), rows_of(component["profile"]),
         {"radius", "count", "density", "enclosed_mass", "dispersion", "radial_dispersion", "rotation"});
   }
 }

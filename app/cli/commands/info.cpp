@@ -162,7 +162,8 @@ void info_command(const Options& options, Cluster& cluster) {
     print_result(
         "\nIts values are comoving, as stored: multiply each by its unit and its factor for the physical "
         "one.\n"
-        "It can be shown and converted. To simulate it with no box and no expansion, add --isolated.\n");
+        "A run evolves it in its periodic box. To simulate it with no box and no expansion, add "
+        "--isolated.\n");
     return;
   }
   print_components(all["components"]);

@@ -133,7 +133,7 @@ void record_frames(Setup& setup, const Options& options, std::optional<RootVideo
       camera.emplace(system, system.view_settings(),
                      offscreen->fitted(system, automatic_view(system, size.width, size.height)));
     const View& view = camera->view(schedule, frame, *lead);
-    time = system.time() + *lead;
+    time = time_after(units, system.time(), *lead);
     const Surface& picture = offscreen->render(system, view);
     if (!video) continue;
     Image image{size.width, size.height, read_pixels(picture)};

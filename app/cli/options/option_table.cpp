@@ -204,6 +204,8 @@ std::vector<Option> picture_options() {
     {"--colour-range", "LOW,HIGH", "The values at the ends of the colour map, in the input's units. Default: fitted", for_stepping, set_range},
     {"--smoothing", "X", "A factor on the width of each particle's glow, from 0 to 4", for_stepping,
            [](Options& o, Text t) { o.look.smoothing = between(t, 0, Look::largest_factor); }},
+    {"--slab", "DEPTH", "Draw only a slab of this depth about the camera's target; 0 draws all. Default: all, or a "
+           "fifth of a periodic box", for_stepping, [](Options& o, Text t) { o.look.slab = not_negative(t); }},
     {"--hide", "LIST", "Types to leave out of the picture, such as halo,gas", for_stepping, set_hidden},
     {"--view", "NAME", "face-on or edge-on", for_stepping,
            [](Options& o, Text t) { o.look.edge_on = choice<bool>(t, {{"face-on", false}, {"edge-on", true}}); }},

@@ -32,7 +32,7 @@ std::optional<double> seek_frame(Simulation& simulation, double position, const 
   while (simulation.step() < goal().whole) {
     if (simulation.advance(goal().whole - simulation.step(), stop) == 0) return std::nullopt;
   }
-  return simulation.clock().directed(goal().fraction * simulation.parameters().time_step);
+  return simulation.lead_for(goal().fraction);
 }
 
 FrameSchedule plan_run_frames(const Simulation& simulation, std::optional<std::size_t> wanted_frames,

@@ -1,6 +1,7 @@
 #include "app/engine/run/box_calibration.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/engine/queries/queries.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 /// The first forces, which show the typical acceleration, are found with this scale of the tolerance.
 constexpr double rough_scale = 64;
 /// The pull of the whole box is rounded by about this part of itself. No accuracy is sought below that.
-constexpr double rounding_of_pull = 2e-6;
+constexpr double rounding_of_pull = 3e-6;
 
 }  // namespace
 
@@ -38,23 +39,25 @@ std::optional<double> calibrate_box(Deployment& workers, const Physics& physics,
 
   tell_workers(tried);
   const auto trial = [&](double scale) { return find_forces(scale) ? sample.measure(stop) : std::nullopt; };
-  if (getenv("SCALE")) {
-    const double s = atof(getenv("SCALE"));
-    fprintf(stderr, "scale err %g\n", trial(s).value());
-    scales = tried;
-    return s;
-  }
   const Solver& solver = physics.solver();
-  const std::optional<double> scale =
-      last ? solver.recalibrate(gravity, *last, trial) : solver.calibrate(gravity, last, trial);
+  // The more nearly the forces cancel, the more sources there are whose errors add up.
+  const double expected = std::min(12 * std::sqrt(tried.typical_acceleration / std::max(pull, least)), 32.0);
+  const std::optional<double> scale = solver.recalibrate(gravity, last.value_or(expected), trial);
   if (!scale) return std::nullopt;
-  if (getenv("SHOW"))
-    fprintf(stderr, "scale %g typical %g err %g\n", *scale, tried.typical_acceleration / pull,
-            sample.measure(stop).value());
   scales.typical_acceleration = sample.typical_size();
   tell_workers(scales);
-  // The error that is allowed is the product of the two.
-  return *scale * tried.typical_acceleration / scales.typical_acceleration;
+  // The error that is allowed is the product of the two. It is loosened only as far as one trial can vouch
+  // for.
+  return std::min({*scale * tried.typical_acceleration / scales.typical_acceleration,
+                   2 * last.value_or(expected), 128.0});
+}
+
+bool is_clustered(Deployment& workers, const Physics& physics, const BoxScales& scales) {
+  const double pull = physics.gravity.gravitational_constant * sum_totals(workers).value(SUM_MASS);
+  // This compares it with the pull of the mean density at one spacing. A box near the limit must not change
+  // often.
+  return scales.typical_acceleration * std::cbrt(static_cast<double>(physics.count)) >
+         pull * (physics.gravity.clustered ? 32 : 64);
 }
 
 }  // namespace polyglow

@@ -16,4 +16,8 @@ std::optional<double> calibrate_box(Deployment& workers, const Physics& physics,
                                     const std::function<bool(double)>& find_forces,
                                     const std::stop_token& stop);
 
+/// Collective. Whether the box's accelerations have grown so large that expansions of the usual order suit it
+/// best.
+bool is_clustered(Deployment& workers, const Physics& physics, const BoxScales& scales);
+
 }  // namespace polyglow

@@ -58,6 +58,7 @@ void DistributedState::roll_back() {
   const Capture copy = store_.copy();
   run = copy.run_state();
   model_.physics.parameters = copy.parameters();
+  model_.physics.gravity.clustered = run.clustered;
   measured = {};
   copy_is_current_ = true;
 }

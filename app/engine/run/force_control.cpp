@@ -74,11 +74,26 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
             });
   if (!scale) return false;
   state_.run.tolerance_scale = *scale;
+  if (physics.gravity.periodic &&
+      is_clustered(workers_, physics, state_.run.box_scales) != state_.run.clustered) {
+    change_order();
+    return calibrate_if_due(stop);
+  }
   state_.run.calibrated = true;
   // The error that is reported is always that against direct sums.
   state_.measured.force_error = reference == ForceErrorSample::Reference::direct ? error : std::nullopt;
   discard_work_times(workers_);
   return true;
+}
+
+/// Gives the workers the other order of expansions for a box, with a tolerance from which to calibrate it.
+void ForceControl::change_order() {
+  state_.download();
+  RunState run_state = state_.run;
+  run_state.clustered = !run_state.clustered;
+  run_state.tolerance_scale = 8;
+  state_.restart_from(*state_.store().copy().state(), run_state, run_state.extended);
+  state_.reconfigure_workers();
 }
 
 /// Makes sure that the state has the potentials of the present positions.

@@ -33,6 +33,7 @@ class ForceControl {
 
  private:
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
+  void change_order();
   bool find_potentials(const std::stop_token& stop);
   [[nodiscard]] double scale_factor() const;
   [[nodiscard]] double wanted_softening_factor() const;

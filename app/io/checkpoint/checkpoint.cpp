@@ -93,6 +93,7 @@ void visit_box(const Visitor& field, MaybeConstRestart& restart) {
   field("VelocityScaling", box.conventions.velocity);
   field("Expansion", box.expansion);
   field("BoxScales", restart.run_state.box_scales);
+  field("Clustered", restart.run_state.clustered);
   field("CosmicEnergy", restart.run_state.errors.cosmic_energy);
 }
 
@@ -106,6 +107,7 @@ void read_box(const Hdf5Group& group, const Snapshot& snapshot, Restart& restart
     throw_damaged_field(group, "Expansion");
   if (scales.typical_acceleration < 0 || scales.softening_factor <= 0)
     throw_damaged_field(group, "BoxScales");
+  restart.units.periodic = true;
   restart.run_state.clock.logarithmic = box.comoving();
 }
 

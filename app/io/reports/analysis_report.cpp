@@ -53,6 +53,33 @@ Json profile_json(std::span<const Shell> shells) {
   return profile;
 }
 
+Json spectrum_json(const PowerSpectrum& spectrum) {
+  if (spectrum.bins.empty()) return {};
+  Json all{{"shot_noise", spectrum.shot_noise}};
+  for (const SpectrumBin& bin : spectrum.bins) {
+    all["k"].push_back(bin.wave_number);
+    all["power"].push_back(bin.power);
+    all["modes"].push_back(bin.waves);
+  }
+  return all;
+}
+
+Json box_json(const BoxAnalysis& box) {
+  Json haloes = Json::array();
+  for (const Halo& halo : box.haloes.haloes)
+    haloes.push_back({{"count", halo.count},
+                      {"mass", halo.mass},
+                      {"centre", to_json(halo.centre)},
+                      {"velocity", to_json(halo.velocity)},
+                      {"radius", halo.radius}});
+  return {{"box", box.side},
+          {"redshift", box.redshift ? Json(*box.redshift) : Json()},
+          {"power_spectrum", spectrum_json(box.matter)},
+          {"dark_matter_spectrum", spectrum_json(box.dark_matter)},
+          {"linking_length", box.haloes.linking_length},
+          {"haloes", haloes}};
+}
+
 }  // namespace
 
 Json analysis_json(const Analysis& analysis) {
@@ -74,11 +101,19 @@ Json analysis_json(const Analysis& analysis) {
     for (const auto& [name, value] : values_of(orbit)) own[name] = value;
     all["orbits"].push_back(own);
   }
+  if (analysis.box) all.update(box_json(*analysis.box));
   return all;
 }
 
 NamedValues diagnostics_columns(const Analysis& analysis) {
   NamedValues columns;
+  if (const auto& box = analysis.box) {
+    const std::vector<Halo>& haloes = box->haloes.haloes;
+    columns = {{"haloes", static_cast<double>(haloes.size())},
+               {"heaviest_halo", haloes.empty() ? 0 : haloes.front().mass}};
+    for (std::size_t k = 0; k < std::min<std::size_t>(box->matter.bins.size(), 16); ++k)
+      columns.emplace_back(fmt::format("power{}", k + 1), box->matter.bins[k].power);
+  }
   const auto add = [&](const std::string& owner, const NamedValues& values) {
     for (const auto& [name, value] : values) columns.emplace_back(fmt::format("{}_{}", owner, name), value);
   };

@@ -36,7 +36,7 @@ void read_component_look(const TomlTable& table, Look& look) {
 
 void read_look(const TomlTable& table, ViewSettings& view_settings) {
   table.allow({"exposure", "colour_by", "colour_map", "low", "high", "smoothing", "stars", "bloom", "trails",
-               "component"});
+               "slab", "component"});
   Look& look = view_settings.look;
   view_settings.exposure = table.number("exposure", -4, 4).value_or(0);
   view_settings.colour_by(static_cast<Colouring>(table.choice("colour_by", colouring_names).value_or(0)));
@@ -49,6 +49,7 @@ void read_look(const TomlTable& table, ViewSettings& view_settings) {
   look.smoothing = table.number("smoothing", 0, Look::largest_factor).value_or(1);
   look.stars = table.number("stars", 0, Look::largest_factor).value_or(1);
   look.bloom = table.number("bloom", 0, Look::largest_factor).value_or(1);
+  look.slab = table.number("slab", 0, 1e300).value_or(0);
   look.trails = table.flag("trails").value_or(true);
   for (const TomlTable& component : table.tables("component")) read_component_look(component, look);
 }
@@ -87,6 +88,7 @@ std::string look_tables(const ViewSettings& view_settings) {
     text += fmt::format("low = {:.12g}\nhigh = {:.12g}\n", look.range->x, look.range->y);
   text += fmt::format("smoothing = {:.6g}\nstars = {:.6g}\nbloom = {:.6g}\ntrails = {}\n", look.smoothing,
                       look.stars, look.bloom, look.trails);
+  if (look.slab > 0) text += fmt::format("slab = {:.12g}\n", look.slab);
   for (const auto& [component, own] : look.components) {
     if (own == ComponentLook()) continue;
     text +=

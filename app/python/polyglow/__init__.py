@@ -1,7 +1,7 @@
 """Fast gravity and N-body simulation on any GPU. docs/python.md is the manual."""
 
 from . import _engine
-from ._analysis import Analysis, Component, Orbit, Profile
+from ._analysis import Analysis, Component, Halo, Orbit, PowerSpectrum, Profile
 from ._devices import Device, devices
 from ._errors import AccuracyError, AccuracyWarning, DeviceError, Error, InputError, NotFiniteError
 from ._fields import Field, Obstacle
@@ -24,10 +24,12 @@ __all__ = [
     "DeviceError",
     "Error",
     "Field",
+    "Halo",
     "InputError",
     "NotFiniteError",
     "Obstacle",
     "Orbit",
+    "PowerSpectrum",
     "Profile",
     "SampledField",
     "Settings",

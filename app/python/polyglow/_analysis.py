@@ -67,12 +67,39 @@ class Orbit:
     period: float
 
 
+@dataclass(frozen=True, eq=False)
+class PowerSpectrum:
+    """Each array has a value for each bin. The power includes the shot noise."""
+
+    k: Reals
+    power: Reals
+    modes: NDArray[np.int64]
+    shot_noise: float
+
+
+@dataclass(frozen=True, eq=False)
+class Halo:
+    """A group of friends of friends. Its radius is the rms distance of its mass from its centre."""
+
+    count: int
+    mass: float
+    centre: Reals
+    velocity: Reals
+    radius: float
+
+
 @dataclass(frozen=True)
 class Analysis:
     time: float
     components: dict[str, Component]
     """They are by names such as "disk1", which are a type and a group counted from 1."""
     orbits: list[Orbit]
+    power_spectrum: PowerSpectrum | None = None
+    """Only a periodic box has this and the rest, which are plain numbers in the input's units."""
+    dark_matter_spectrum: PowerSpectrum | None = None
+    haloes: list[Halo] = field(default_factory=list, repr=False)
+    linking_length: float | None = None
+    redshift: float | None = None
 
 
 _DIMENSIONS = {
@@ -87,6 +114,18 @@ _DIMENSIONS = {
     }.items()
     for name in names.split()
 }
+
+
+def _box_from(whole: dict[str, Any]) -> Analysis:
+    def plain(values: dict[str, Any]) -> dict[str, Any]:
+        return {key: np.array(value) if isinstance(value, list) else value for key, value in values.items()}
+
+    matter, dark = (
+        None if whole[key] is None else PowerSpectrum(**plain(whole[key]))
+        for key in ("power_spectrum", "dark_matter_spectrum")
+    )
+    haloes = [Halo(**plain(own)) for own in whole["haloes"]]
+    return Analysis(whole["time"], {}, [], matter, dark, haloes, whole["linking_length"], whole["redshift"])
 
 
 def analysis_from(text: str, units: Units | None) -> Analysis:
@@ -104,6 +143,8 @@ def analysis_from(text: str, units: Units | None) -> Analysis:
         return {key: value_of(key, value) for key, value in values.items()}
 
     whole = json.loads(text)
+    if "box" in whole:
+        return _box_from(whole)
     return Analysis(
         value_of("time", whole["time"]),
         {own["name"]: Component(**members(own)) for own in whole["components"]},

@@ -28,6 +28,8 @@ class InputSettings(TypedDict, total=False):
     columns: str | Sequence[str] | None
     partial: bool | None
     isolated: bool | None
+    box: float | None
+    cosmology: dict[str, float] | None
 
 
 class GravitySettings(TypedDict, total=False):

@@ -39,7 +39,9 @@ def _plain_time(time: Any, units: Units | None, name: str) -> float:
 
 def _arrays_of(snapshot: Snapshot, keywords: dict[str, Any]) -> dict[str, Any]:
     if snapshot.redshift is not None:
-        raise InputError("the snapshot is cosmological; to take it in physical values, load it with isolated=True")
+        raise InputError(
+            "the snapshot is cosmological; give Simulation its file or, for physical values, load it with isolated=True"
+        )
     arrays = {name: getattr(snapshot, name) for name in (*_ARRAYS, "softenings", "G")}
     if snapshot.softenings is not None and "softening" not in keywords:
         keywords.setdefault("softening_kernel", snapshot.softening_kernel)
@@ -54,6 +56,7 @@ def _open_arrays(
     """Takes any list of softenings out of the keywords."""
     if arrays["positions"] is None or arrays["masses"] is None:
         raise InputError("a simulation needs a file or a scene, or else positions and masses; give one of them")
+    box = {key: keywords.pop(key) for key in ("box", "cosmology") if key in keywords}
     if unsuited := sorted(keywords.keys() & InputSettings.__annotations__.keys()):
         raise InputError(f"{unsuited[0]} is for a file or a scene; leave it out with arrays")
     arrays = {name: as_quantity(array) for name, array in arrays.items()}
@@ -63,7 +66,7 @@ def _open_arrays(
         # Without this, a particle whose softening is 0 would get one chosen for it.
         keywords |= {"own_softenings": True} | ({} if np.all(arrays["softenings"] != 0) else {"softening": 0})
     particles = _arrays.particles(arrays, units) | {"time": _plain_time(0 if time is None else time, units, "time")}
-    return _engine.Input.of_arrays(particles), units
+    return _engine.Input.of_arrays(particles, box), units
 
 
 class Simulation(State):

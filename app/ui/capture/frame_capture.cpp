@@ -6,7 +6,8 @@ namespace polyglow {
 
 LegendInfo legend_facts(const FrameRequest& frame, const InputUnits& units) {
   const View& view = frame.view;
-  return {units, frame.info->time + view.lead, view.camera.span(), view.colouring, view.look};
+  return {units, time_after(units, frame.info->time, view.lead), view.camera.span(), view.colouring,
+          view.look};
 }
 
 void FrameCapture::shoot(Shot shot) {

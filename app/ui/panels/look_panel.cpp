@@ -92,6 +92,10 @@ void draw_look_panel(const ViewContext& context) {
     choices.colour_by(static_cast<Colouring>(colouring));
   if (has_colour_map(choices.chosen_colouring())) draw_colour_map(context);
 
+  if (double depth = look.slab; number_field(
+          ui, {"slab", "Slab", "Only this depth about the camera's target is drawn. 0 draws all"}, depth))
+    look.slab = std::max(depth, 0.0);
+
   section("Light");
   constexpr glm::dvec2 factors(0, Look::largest_factor);
   slider(ui,

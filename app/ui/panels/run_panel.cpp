@@ -9,7 +9,8 @@ namespace {
 void draw_energy(const LiveStatus& status) {
   const bool measured = status.totals && status.initial_totals;
   const std::optional<double> error =
-      measured && status.parameters.external_forces.conservative() && status.initial_totals->energy() != 0
+      measured && !status.parameters.box.comoving() && status.parameters.external_forces.conservative() &&
+              status.initial_totals->energy() != 0
           ? std::optional(std::abs(status.totals->energy() / status.initial_totals->energy() - 1))
           : std::nullopt;
   ImGui::PushStyleColor(ImGuiCol_Text, error > 0.01 ? colours::amber : colours::text);

@@ -51,7 +51,7 @@ std::optional<double> calibrate(double accuracy, double scale, const Calibration
 std::optional<double> recalibrate(double accuracy, double scale, const CalibrationTrial& trial) {
   const std::optional<double> error = trial(scale);
   if (!error || *error > highest_error * accuracy) return search(accuracy, scale, error, trial);
-  return scale * std::min(towards_aim(accuracy, *error), 2.0);
+  return scale * std::min(towards_aim(accuracy, *error), 8.0);
 }
 
 }  // namespace polyglow

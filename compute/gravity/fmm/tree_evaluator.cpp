@@ -77,8 +77,10 @@ std::optional<bool> TreeEvaluator::build(Shard& state, DeviceExchange& exchange,
   state.keep(state.count());
   if (!distributed_) {
     const std::size_t count = state.count();
-    return sort_.sort(state, scheduler) &&
-           tree_.build(state, sort_, {count, {0, count}, 0, count}, scheduler);
+    if (shares_buffers()) state.swap_next_forces(sort_.spare_storage());
+    const bool sorted = sort_.sort(state, scheduler);
+    if (shares_buffers()) state.swap_next_forces(sort_.spare_storage());
+    return sorted && tree_.build(state, sort_, {count, {0, count}, 0, count}, scheduler);
   }
 
   auto& [borders, migration, wants_replica, domain] = *distributed_;
@@ -118,12 +120,15 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
   scheduler.count_as(WorkKind::solving);
   opening_ = opening_for(gravity_, evaluation.tolerance_scale);
   opening_.partial = evaluation.due.has_value();
-  opening_.mean_density = static_cast<float>(evaluation.mean_density);
+  opening_.due_share = static_cast<double>(evaluation.due.value_or(state.count()) + 1) /
+                       static_cast<double>(state.count() + 1);
+  opening_.mean_density = evaluation.mean_density;
+  size_limits_ = evaluation.size_limits;
   const std::optional<bool> built = build(state, exchange, scheduler);
   if (!built) return false;
   bool active = *built;
   const Share own = tree_.own_particles();
-  if (evaluation.from_scratch && !gravity_.periodic) {
+  if (evaluation.from_scratch) {
     active = walk_roughly(active, state, exchange, scheduler);
     if (replica_ && !gather_replica(active, state, exchange, scheduler)) return false;
   }
@@ -131,14 +136,15 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
          launch_whole(scheduler, device_, "results", 100 * static_cast<double>(own.count), [&] {
            device_.launch(smoothing_lengths_, {opening_.partial ? 0 : own.count}, tree_.particles(),
                           tree_.sorted_range().count, own.first, own.count, tree_.spare_floats());
-           scatter_results(state, state.next_forces());
+           scatter_results(state, shares_buffers() ? tree_.particles() : state.next_forces());
+           if (shares_buffers()) state.swap_next_forces(tree_.particle_storage());
          });
 }
 
 void TreeEvaluator::scatter_results(const Shard& state, const cl::Buffer& forces) {
   const Share own = tree_.own_particles();
   device_.launch(scatter_results_, {state.rows()}, state.rows(), tree_.places(), own.first, own.count,
-                 sorted_forces(), tree_.spare_floats(), forces, state.next_smoothing());
+                 sorted_forces(state), tree_.spare_floats(), forces, state.next_smoothing());
 }
 
 /// The acceptance criterion needs the size of each acceleration. A walk with no limit on its error is quick,
@@ -148,7 +154,7 @@ bool TreeEvaluator::walk_roughly(bool active, const Shard& state, DeviceExchange
   if (!walk(active, state, false, exchange, scheduler)) return false;
   const Share own = tree_.own_particles();
   device_.launch(record_acceleration_sizes_, {state.rows()}, state.rows(), tree_.places(), own.first,
-                 own.count, sorted_forces(), state.acceleration_sizes());
+                 own.count, sorted_forces(state), size_limits_, state.acceleration_sizes());
   return true;
 }
 
@@ -179,15 +185,16 @@ bool TreeEvaluator::begin_probes(Shard& state, std::span<const cl_uint> rows, De
   return true;
 }
 
-std::optional<SampleForces> TreeEvaluator::probe(double tolerance_scale, LaunchScheduler& scheduler) {
+std::optional<SampleForces> TreeEvaluator::probe(const Shard& state, double tolerance_scale,
+                                                 LaunchScheduler& scheduler) {
   opening_ = opening_for(gravity_, tolerance_scale);
-  if (!walk_.walk_some(walk_job(scheduler), sample_rows().leaves(), sample_rows().leaves_run()))
+  if (!walk_.walk_some(walk_job(state, scheduler), sample_rows().leaves(), sample_rows().leaves_run()))
     return std::nullopt;
-  return sample_rows().read(sorted_forces(), true);
+  return sample_rows().read(sorted_forces(state), true);
 }
 
 bool TreeEvaluator::finish_probes(Shard& state, LaunchScheduler& scheduler) {
-  if (!walk_.walk_every_leaf(walk_job(scheduler))) return false;
+  if (!walk_.walk_every_leaf(walk_job(state, scheduler))) return false;
   scatter_results(state, state[Column::force]);
   probed_ = true;
   return true;
@@ -202,7 +209,7 @@ bool TreeEvaluator::walk(bool active, const Shard& state, bool strengths_known, 
                                        strengths_known, scheduler);
   if (active && replica_) tree_.check_root();
   if (replica_) scheduler.count_as(WorkKind::repeated);
-  const TreeWalk::Job job = walk_job(scheduler);
+  const TreeWalk::Job job = walk_job(state, scheduler);
   if (!essential_) {
     active = active && walk_.walk_all(job);
     // Waiting for the moments before the walk would leave the device idle.

@@ -55,12 +55,14 @@ class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
                                              LaunchScheduler& scheduler) override;
   bool begin_probes(Shard& state, std::span<const cl_uint> rows, DeviceExchange& exchange,
                     LaunchScheduler& scheduler) override;
-  std::optional<SampleForces> probe(double tolerance_scale, LaunchScheduler& scheduler) override;
+  std::optional<SampleForces> probe(const Shard& state, double tolerance_scale,
+                                    LaunchScheduler& scheduler) override;
   bool finish_probes(Shard& state, LaunchScheduler& scheduler) override;
 
   SampleRows& sample_rows() { return sample_rows_ ? *sample_rows_ : sample_rows_.emplace(device_, tree_); }
-  [[nodiscard]] TreeWalk::Job walk_job(LaunchScheduler& scheduler) const {
-    return {tree_, opening_, static_cast<float>(gravity_.gravitational_constant), sorted_forces(), scheduler};
+  [[nodiscard]] TreeWalk::Job walk_job(const Shard& state, LaunchScheduler& scheduler) const {
+    return {tree_, opening_, static_cast<float>(gravity_.gravitational_constant), sorted_forces(state),
+            scheduler};
   }
   bool walk_roughly(bool active, const Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
   void scatter_results(const Shard& state, const cl::Buffer& forces);
@@ -68,8 +70,15 @@ class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
   bool gather_replica(bool active, const Shard& state, DeviceExchange& exchange, LaunchScheduler& scheduler);
   bool walk(bool active, const Shard& state, bool strengths_known, DeviceExchange& exchange,
             LaunchScheduler& scheduler);
+  /// Block steps take much memory, so a worker that is alone does without the sort's second buffer. The sort,
+  /// and then the walk, use that of the next forces. The results go to that of the sorted particles, and the
+  /// two change places.
+  [[nodiscard]] bool shares_buffers() const {
+    return gravity_.adaptive && !distributed_ && format_.particle_quads() == 1;
+  }
   /// The walk's results take the place of keys that it no longer needs.
-  [[nodiscard]] const cl::Buffer& sorted_forces() const {
+  [[nodiscard]] const cl::Buffer& sorted_forces(const Shard& state) const {
+    if (shares_buffers()) return state.next_forces();
     return replica_ ? replica_->keys() : sort_.spare();
   }
 
@@ -78,6 +87,7 @@ class TreeEvaluator final : public ForceEvaluator, private SampleEvaluator {
   KernelForm form_;
   TreeFormat format_;
   Opening opening_;  ///< The acceptance criterion of the evaluation in progress.
+  cl_float2 size_limits_{};
   MortonSort sort_;
   Tree tree_;
   TreeWalk walk_;

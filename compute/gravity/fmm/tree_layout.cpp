@@ -5,8 +5,8 @@
 namespace polyglow {
 
 TreeFormat tree_format_for(const Gravity& gravity) {
-  return {expansion_order(gravity.accuracy, gravity.periodic), gravity.softening_levels.size(),
-          gravity.extended, gravity.spline(),
+  return {expansions_for(gravity.accuracy, gravity.periodic, gravity.spline(), gravity.clustered),
+          gravity.softening_levels.size(), gravity.extended, gravity.spline(),
           gravity.pair_defines() + (gravity.interpolated ? " -D INTERPOLATED" : "")};
 }
 

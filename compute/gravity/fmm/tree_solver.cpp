@@ -36,7 +36,8 @@ class TreeSolver final : public Solver {
 
   [[nodiscard]] SolverMemory memory(const SolverLoad& load) const override {
     const Parameters& parameters = load.parameters;
-    const TreeFormat format(expansion_order(parameters.accuracy, parameters.box.periodic()),
+    const TreeFormat format(expansions_for(parameters.accuracy, parameters.box.periodic(),
+                                           parameters.kernel == SofteningKernel::spline),
                             load.softening_levels, load.extended,
                             parameters.kernel == SofteningKernel::spline);
     // The largest buffer holds either the moments or the sorted particles.

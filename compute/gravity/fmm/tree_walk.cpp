@@ -9,8 +9,20 @@ namespace {
 
 static_assert(EARLY_LEVEL == 2, "only the cells of level 1, and the leaves, may need the late part");
 
-/// One launch lists the P2P sources of at most this many leaves, and the next uses the same memory.
+/// A periodic box has long lists of P2P sources. So one launch lists those of at most this many leaves, and
+/// the next uses the same memory. That costs 2% of the speed.
 constexpr std::size_t most_listed_leaves = 65536;
+
+bool reuses_lists(const Opening& opening) {
+  return opening.mean_density > 0;
+}
+
+/// Leaves with no particle that is due have no lists, so a substep's launches may take more. Each launch ends
+/// with its slowest leaf, and few leaves would leave the device idle meanwhile.
+std::size_t leaves_in_launch(const Opening& opening) {
+  if (!reuses_lists(opening)) return SIZE_MAX;
+  return static_cast<std::size_t>(most_listed_leaves / std::clamp(1.5 * opening.due_share, 1e-3, 1.0));
+}
 
 /// Left alone, NVIDIA's compiler takes so many registers that too few groups run at once.
 std::string register_limit(const Device& device, int registers) {
@@ -104,9 +116,10 @@ bool TreeWalk::walk_boundary(const Job& job) {
 
 bool TreeWalk::walk_early(const Job& job) {
   const Tree& tree = job.tree;
-  const std::size_t listed_leaves = p2p_lists_ ? std::min(tree.cells_of(0).count, most_listed_leaves) : 0;
+  const std::size_t leaves = p2p_lists_ ? tree.cells_of(0).count : 0;
+  const std::size_t listed_leaves = reuses_lists(job.opening) ? std::min(leaves, most_listed_leaves) : leaves;
   chunk_capacity_ = std::max(chunk_capacity_, 4 * (tree.slot_count() + listed_leaves));
-  p2p_heads_.reserve(device_, listed_leaves * sizeof(cl_uint2));
+  p2p_heads_.reserve(device_, leaves * sizeof(cl_uint2));
   locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
   heads_.reserve(device_, tree.slot_count() * sizeof(cl_uint2));
   entries_.reserve(device_, chunk_capacity_ * LIST_CHUNK * sizeof(cl_uint));
@@ -145,7 +158,9 @@ bool TreeWalk::walk_level(const Job& job, std::size_t level, const cl::Buffer& l
   const Tree& tree = job.tree;
   return pacers_[level].run(
       job.scheduler,
-      {.items = run.count, .granule = 256, .most = level == 0 && p2p_lists_ ? most_listed_leaves : SIZE_MAX},
+      {.items = run.count,
+       .granule = 256,
+       .most = level == 0 && p2p_lists_ ? leaves_in_launch(job.opening) : SIZE_MAX},
       [&](std::size_t first, std::size_t count) {
         const auto launch = [&](cl::Kernel& kernel, const auto&... arguments) {
           device_.launch(kernel, {.width = count * group_size_, .group = group_size_}, tree.nodes(),
@@ -155,11 +170,12 @@ bool TreeWalk::walk_level(const Job& job, std::size_t level, const cl::Buffer& l
                          static_cast<cl_uint>(job.opening.partial), list, run.first + first, arguments...);
         };
         if (level == 0 && p2p_lists_) {
-          device_.copy(counters_, counters_, sizeof(cl_uint), 0, offsetof(Counts, cells_chunks));
+          const bool reused = reuses_lists(job.opening);
+          if (reused) device_.copy(counters_, counters_, sizeof(cl_uint), 0, offsetof(Counts, cells_chunks));
           for (cl::Kernel* kernel : {&walk_leaves_, &sum_p2p_lists_})
             launch(*kernel, tree.particles(), job.gravitational_constant, job.forces, counters_,
                    chunk_capacity_, p2p_heads_.get());
-          device_.launch(free_leaves_chunks_, {1}, counters_);
+          if (reused) device_.launch(free_leaves_chunks_, {1}, counters_);
         } else if (level == 0) {
           launch(walk_leaves_, tree.particles(), job.gravitational_constant, job.forces);
         } else {

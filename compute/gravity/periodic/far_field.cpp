@@ -17,10 +17,6 @@ const FarImages& images_of_degree() {
 /// At the worst, which is a mass in a corner, these series err by about 1e-9, 2e-7, 1e-5 and 6e-5 of its pull
 /// at the distance of the box's side. They err far less for a uniform box, whose net forces are far smaller.
 const FarImages& images_for(const Gravity& gravity) {
-  if (getenv("DEG")) {
-    static const FarImages im(BOX_SIDE, atoi(getenv("DEG")));
-    return im;
-  }
   if (gravity.precision == Precision::fp64) return images_of_degree<20>();
   if (!traits_of(gravity.solver).approximate || gravity.accuracy < 1e-4) return images_of_degree<16>();
   return gravity.accuracy < 1e-3 ? images_of_degree<12>() : images_of_degree<10>();
@@ -67,7 +63,7 @@ FarMoments FarField::sum_moments(const cl::Buffer& positions, std::size_t count)
   const std::size_t group = lanes_ > 1 ? 1 : 64;
   // Each list has enough rows to be worth its memory, and together they fill the largest GPU.
   const std::size_t lists = lanes_ > 1 ? 1 : round_up(std::clamp<std::size_t>(count / 64, 1, 16384), group);
-  const std::size_t parts = 2 * static_cast<std::size_t>(series_.images().degree() + 1);
+  const std::size_t parts = 2 * static_cast<std::size_t>(series_.images().degree()) + 1;
   const cl::Buffer& sums = sums_.reserve(device_, lists * std::span(moments).size_bytes());
   device_.launch(sum_moments_, {.width = lists * parts, .group = group}, positions, count,
                  Real{series_.scale(), precision_}, lists, sums);

@@ -41,6 +41,8 @@ class FarField {
   /// Takes the moments of all the shards.
   void set_moments(std::span<const std::int64_t> parts);
   [[nodiscard]] float mean_density() const { return mean_density_; }
+  /// About the acceleration from all the mass at the distance of the box's side.
+  [[nodiscard]] double pull() const { return gravitational_constant_ * mean_density_ * BOX_SIDE; }
   /// Enqueues adding their far field to the next forces of the rows that are due. If those have the
   /// `background` of that mean density, it takes that away.
   void add(const Shard& state, bool background);

@@ -20,13 +20,6 @@ FarMoments all_moments(const FarMoments& own, DeviceExchange& exchange) {
   return all;
 }
 
-/// Returns for how many ticks a far field may serve. In a large box it is a tenth of the force or less, and
-/// changes by a few per cent in a step of the system, so finding it for every substep would be a waste.
-cl_uint far_interval_for(const Gravity& gravity, std::size_t count) {
-  if (!traits_of(gravity.solver).approximate || count < 200'000) return 1;
-  return WHOLE_STEP / std::bit_ceil(static_cast<cl_uint>(std::ceil(0.015 / gravity.accuracy)));
-}
-
 }  // namespace
 
 PeriodicEvaluator::PeriodicEvaluator(const Device& device, const Gravity& gravity, std::size_t count,
@@ -34,20 +27,30 @@ PeriodicEvaluator::PeriodicEvaluator(const Device& device, const Gravity& gravit
     : device_(device),
       near_(std::move(near)),
       far_(device, gravity, count, form),
-      far_interval_(far_interval_for(gravity, count)),
+      far_allowance_(traits_of(gravity.solver).approximate && count > 200'000 ? gravity.accuracy / 10 : 0),
       scales_(device.build("box_scales.cl", gravity.precision)),
       set_acceleration_sizes_(scales_, "set_acceleration_sizes"),
       scale_softenings_(scales_, "scale_softenings") {}
 
+/// Returns for how many ticks a far field may serve. Its uneven part is under a tenth of the typical
+/// acceleration, and under the pull of the box. That changes by a few per cent in a step of the system.
+cl_uint PeriodicEvaluator::far_interval() const {
+  if (far_allowance_ == 0) return 1;
+  const double change = 0.015 * std::min(0.1, far_.pull() / typical_acceleration_);
+  return WHOLE_STEP / std::bit_ceil(static_cast<cl_uint>(std::ceil(change / far_allowance_)));
+}
+
 bool PeriodicEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceExchange& exchange,
                                  LaunchScheduler& scheduler) {
-  device_.launch(set_acceleration_sizes_, {state.count()}, state.acceleration_sizes(), state.count(),
-                 static_cast<cl_uint>(evaluation.due.has_value()), typical_acceleration_);
-  const cl_uint interval = evaluation.tick / far_interval_;
-  if (std::exchange(last_interval_, interval) != interval || !evaluation.due || evaluation.first_substep)
+  const cl_uint last_tick = std::exchange(last_tick_, evaluation.tick);
+  if (!evaluation.due || evaluation.first_substep ||
+      evaluation.tick / far_interval() != last_tick / far_interval())
     far_.set_moments(all_moments(far_.sum_moments(state.next_positions(), state.count()), exchange));
   Evaluation in_box = evaluation;
   in_box.mean_density = far_.mean_density();
+  in_box.size_limits = {{typical_acceleration_, static_cast<float>(2 * far_.pull())}};
+  device_.launch(set_acceleration_sizes_, {state.count()}, state.acceleration_sizes(), state.count(),
+                 static_cast<cl_uint>(!evaluation.from_scratch), in_box.size_limits);
   if (!near_->evaluate(state, in_box, exchange, scheduler)) return false;
   far_.add(state, near_->has_background());
   return true;

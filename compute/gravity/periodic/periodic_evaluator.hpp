@@ -8,8 +8,8 @@
 namespace polyglow {
 
 /// One worker's part in the gravity of a periodic box. A solver's evaluator sums the box and the images that
-/// touch it, and this adds the far field. It has the solver hold its errors to a part of the box's typical
-/// acceleration, and not of each particle's own. The device must outlive it.
+/// touch it, and this adds the far field. It has the solver measure errors against the box's typical
+/// acceleration, where a particle's own is smaller. The device must outlive it.
 class PeriodicEvaluator final : public ForceEvaluator {
  public:
   /// The box has `count` particles.
@@ -42,11 +42,13 @@ class PeriodicEvaluator final : public ForceEvaluator {
   }
 
  private:
+  [[nodiscard]] cl_uint far_interval() const;
+
   const Device& device_;
   std::unique_ptr<ForceEvaluator> near_;
   FarField far_;
-  cl_uint far_interval_;  ///< The far field is found again after so many ticks.
-  cl_uint last_interval_ = 0;
+  double far_allowance_;  ///< A far field may be out of date by this part of the typical acceleration.
+  cl_uint last_tick_ = 0;
   cl::Program scales_;
   cl::Kernel set_acceleration_sizes_;
   cl::Kernel scale_softenings_;

@@ -1,6 +1,7 @@
 // What the analysis of a system gives, in the input's units. docs/analysis.md defines each quantity.
 #pragma once
 
+#include "compute/model/analysis/box_analysis.hpp"
 #include "compute/model/generators/orbit.hpp"
 #include "compute/model/physics/diagnostics.hpp"
 
@@ -63,6 +64,7 @@ struct Analysis {
   double time = 0;
   std::vector<ComponentAnalysis> components{};
   std::vector<BodyOrbit> orbits{};
+  std::optional<BoxAnalysis> box{};  ///< A periodic box has this, and neither of the above.
 };
 
 /// Collective. Returns which components and which bodies the analysis of this system has, with the

@@ -117,6 +117,7 @@ struct RunState {
   /// Velocities were changed from outside, so even the first step's are not the input's. It is not stored.
   bool kicked = false;
   BoxScales box_scales{};
+  bool clustered = false;  ///< The last calibration found the box clustered: see Gravity.
 };
 
 /// What pictures keep from a run's first state, so that they do not change when it is resumed.

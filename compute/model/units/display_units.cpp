@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "compute/model/cosmology/box.hpp"
+
 namespace polyglow {
 namespace {
 
@@ -30,7 +32,12 @@ std::string bracketed(const std::string& name) {
 }  // namespace
 
 InputUnits units_of(const Snapshot& snapshot) {
-  return {snapshot.units, snapshot.cosmology};
+  return {snapshot.units, snapshot.cosmology, box_of(snapshot, snapshot.gravitational_constant).expansion};
+}
+
+double time_after(const InputUnits& units, double time, double lead) {
+  return units.expansion && lead != 0 ? time * std::exp(lead * time * units.expansion->rate(time))
+                                      : time + lead;
 }
 
 DisplayUnit display_unit(const InputUnits& units, Dimension dimension) {

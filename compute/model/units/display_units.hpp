@@ -9,9 +9,14 @@ namespace polyglow {
 struct InputUnits {
   std::optional<PhysicalUnits> physical{};
   std::optional<Cosmology> cosmology{};  ///< If there is one, times are scale factors.
+  std::optional<Expansion> expansion{};  ///< That of a periodic box, in the input's unit of time.
 };
 
+/// Collective, for a periodic box with no physical units.
 InputUnits units_of(const Snapshot& snapshot);
+
+/// Returns the time at which particles have moved by their velocities times `lead`.
+double time_after(const InputUnits& units, double time, double lead);
 
 /// A named unit near the input's own. If the input has no physical units, it is the input's unit, with no
 /// name.

@@ -57,6 +57,7 @@ Units choose_units(const Snapshot& system, const Parameters& parameters) {
   const Parameters& p = parameters;
   Units units = choose_units(system, p.gravitational_constant, p.softening);
   if (p.box.periodic()) {
+    units.periodic = true;
     units.origin = p.box.centre();
     units.length = p.box.side / BOX_SIDE;
     units.time =

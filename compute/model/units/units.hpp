@@ -17,6 +17,7 @@ struct Units {
   /// It is chosen to make G near 1. It is negative in a run that goes backwards, so that the devices always
   /// step forwards, with every velocity reversed.
   double time = 1;
+  bool periodic = false;  ///< The system is in such a box.
 
   [[nodiscard]] double velocity() const { return length / time; }
   [[nodiscard]] double speed() const { return std::abs(velocity()); }

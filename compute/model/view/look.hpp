@@ -53,6 +53,7 @@ struct Look {
   double bloom = 1;
   bool trails = true;
   std::map<std::size_t, ComponentLook> components{};  ///< The key is Component::index().
+  double slab = 0;  ///< If it is above 0, only a slab of this depth about the camera's target is drawn.
 
   [[nodiscard]] ComponentLook of(std::size_t component) const {
     const auto found = components.find(component);

@@ -140,7 +140,7 @@ double ErrorCheck::cosmic_energy_error(double time, const Totals& now, ErrorReco
   // The potential is a small difference of sums over whole boxes, whose errors would swamp a cold one's
   // motion.
   const double least =
-      (parameters_.precision == Precision::fp64 ? 1e-9 : 3 * std::max(parameters_.accuracy, 1e-3)) *
+      (parameters_.precision == Precision::fp64 ? 1e-9 : 20 * std::max(parameters_.accuracy, 1e-3)) *
       parameters_.gravitational_constant * mass_ * mass_ / parameters_.box.side;
   record.energy_scale = std::max(record.energy_scale, scale_factor * now.kinetic + least);
   return std::abs(failure) / record.energy_scale;

@@ -12,7 +12,7 @@
 //   WITHOUT_P2P    Kernels that only list the sources for P2P have no room for it in local memory.
 #ifndef INLINE_PTX
 #define M2L_IN_PASSES
-#if !defined(__AMDGCN__) && !defined(ONLY_P2P) && (ORDER > 4 || defined(MIXED))
+#if !defined(__AMDGCN__) && !defined(ONLY_P2P) && (ORDER > 4 || defined(BANDED))
 #define PARKED_SUMS
 #endif
 #if defined(P2P_LISTS) && !defined(ONLY_P2P)
@@ -45,7 +45,7 @@ enum {
   // The extra quads make room for the table of total_terms().
   TILE = WIDTH * LEAVES_PER_TILE + 8,
 // With PARKED_SUMS, this many quads of a lane's main sums stay in registers, and the rest are parked.
-#ifdef MIXED
+#ifdef BANDED
   KEPT_QUADS = 5,
   PARKED_QUADS = QUADS - KEPT_QUADS + BAND_QUADS,
 #else

@@ -5,6 +5,7 @@
 
 typedef float lane;
 // These headers need all of the above.
+#include "box_sizes.h"
 #include "extended.h"
 #include "neighbours.h"
 #include "point.h"
@@ -50,11 +51,11 @@ kernel void find_neighbours(uint rows, global const uint* restrict places, uint 
 // Writes the size of each own particle's acceleration to its row, for the MAC of the next walk. One work-item
 // takes each row.
 kernel void record_acceleration_sizes(uint rows, global const uint* restrict places, uint first, uint count,
-                                      global const float4* restrict sorted_forces,
+                                      global const float4* restrict sorted_forces, float2 limits,
                                       global float* restrict acceleration_sizes) {
   const uint row = get_global_id(0);
   if (row < rows && places[row] - first < count)
-    acceleration_sizes[row] = length(sorted_forces[places[row]].xyz);
+    acceleration_sizes[row] = size_for_errors(length(sorted_forces[places[row]].xyz), limits);
 }
 
 // Copies the forces and smoothing lengths from sorted order back to the rows. A row that is not the worker's

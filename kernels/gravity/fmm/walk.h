@@ -31,11 +31,11 @@
 #include "expansion.h"
 #include "radial.h"
 
-#define WALK_PARAMETERS                                                                            \
-  global const Node *restrict nodes, global const float4 *restrict moments, global float4 *locals, \
-      global uint2 *heads, global uint *entries, global uint *links, float softening_squared,      \
-      global const float2 *restrict bands, float tolerance, float4 error_limits, float mean_density, uint partial,     \
-      global const uint *restrict cells, uint first
+#define WALK_PARAMETERS                                                                              \
+  global const Node *restrict nodes, global const float4 *restrict moments, global float4 *locals,   \
+      global uint2 *heads, global uint *entries, global uint *links, float softening_squared,        \
+      global const float2 *restrict bands, float tolerance, float4 error_limits, float mean_density, \
+      uint partial, global const uint *restrict cells, uint first
 
 #define CELL_PARAMETERS global uint *chunks_used, uint chunk_capacity
 
@@ -45,7 +45,7 @@
 // A cell's locals while it is walked. Each lane holds a partial sum, and lane k sums band k % BANDS.
 typedef struct {
   lane main[TERMS];
-#ifdef MIXED
+#ifdef BANDED
   lane band[BAND_TERMS];
 #endif
 } Sums;
@@ -60,10 +60,13 @@ INLINE bool is_idle(global const Node* cell, uint partial) {
 
 // M2L for the main expansion, with the softening that is typical of the two nodes.
 INLINE void m2l_main(Moments moments, const Geometry* geometry, lane softening_squared, lane* locals) {
+#ifdef HARMONIC
+  softening_squared = SOFTENING_FLOOR;
+#endif
   const lane squared = softened_squares(geometry->apart, softening_squared);
   const lane inverse = LANE_INVERSE_ROOT(squared);
   lane radials[ORDER + 1];
-#ifdef SPLINE
+#if defined(SPLINE) && !defined(HARMONIC)
   spline_radials(softened_squares(geometry->apart, 0), squared, inverse, softening_squared, 0, false, ORDER,
                  radials);
 #else
@@ -135,7 +138,7 @@ INLINE void m2p(global const Node* nodes, global const float4* moments, global c
   lane source[4 * QUADS];
   lane field[TERMS] = {sum[3], sum[0], sum[1], sum[2]};
   m2l_main(fetch_moments(EXPANSION(moments, node), ORDER, source), &geometry, softenings.typical, field);
-#ifdef MIXED
+#ifdef BANDED
   const lane range[3] = {(lane)softenings.least, (lane)softenings.most, (lane)softenings.typical};
 #pragma unroll 1
   for (uint k = 0; k < (banded ? BANDS : 0); ++k) {
@@ -154,14 +157,34 @@ INLINE void m2p(global const Node* nodes, global const float4* moments, global c
   sum[3] = field[0];
 }
 
-// L2P: adds the field of a leaf's locals at the targets to sum[0..3], in the same form.
-INLINE void l2p(const lane* locals, Point sphere, const Targets* targets, lane* sum) {
-  lane offset[3];
-  separations(targets, sphere, offset);
+// In a periodic box, the images' pull on a particle is far larger than the net force, and mostly that of a
+// uniform cube. So the walk adds a background: the opposite of that field, to second order about the centre
+// of the box. Its sums are then small, and their rounding errors too. The far field takes the background away
+// again.
+//
+// The background's part of second order about a cell's centre is not in its locals. This adds that part at an
+// offset from the centre, as minus a potential and an acceleration, to field[0..3].
+INLINE void add_background(const lane* offset, float mean_density, lane* field) {
+#ifdef PERIODIC
 #pragma unroll
-  for (int axis = 0; axis < 3; ++axis) offset[axis] /= sphere.at.w;
+  for (int axis = 0; axis < 3; ++axis) {
+    const lane acceleration = offset[axis] * (4 * M_PI_F / 3 * mean_density);
+    field[0] += acceleration * offset[axis] / 2;
+    field[1 + axis] += acceleration;
+  }
+#endif
+}
+
+// L2P: adds the field of a leaf's locals at the targets to sum[0..3], in the same form.
+INLINE void l2p(const lane* locals, Point sphere, float mean_density, const Targets* targets, lane* sum) {
+  lane apart[3];
+  lane offset[3];
+  separations(targets, sphere, apart);
+#pragma unroll
+  for (int axis = 0; axis < 3; ++axis) offset[axis] = apart[axis] / sphere.at.w;
   lane field[TERMS];
   l2l(locals, offset, sphere.at.w, 1, ORDER, field);
+  add_background(apart, mean_density, field);
 #pragma unroll
   for (int k = 0; k < 4; ++k) sum[k] += field[(k + 1) % 4];
 }
@@ -191,31 +214,24 @@ INLINE uint2 inherit(global const Node* nodes, global const float4* moments, glo
     lane inherited[4 * QUADS];
     load_expansion(EXPANSION(locals, nodes[above].slot), 1, ORDER, inherited);
     l2l(inherited, offset, outer.at.w, scaled.w, ORDER, sums->main);
-#ifdef MIXED
+#ifdef BANDED
     load_bands(BAND_EXPANSIONS(locals, nodes[above].slot), inherited);
     l2l(inherited, offset, outer.at.w, scaled.w, BAND_ORDER, sums->band);
 #endif
     head = heads[nodes[above].slot];
   }
 #ifdef PERIODIC
-  // The images' pull on a particle is far larger than the net force, and mostly that of a uniform cube. The root
-  // starts with the opposite of that field, to second order about the centre, so that the sums below it are small, and
-  // their rounding errors too. The far field takes this background away again.
-  if (above == NO_NODE) {
-    const float4 sphere = nodes[cell].sphere;
-    const float4 field = sphere * (4 * M_PI_F / 3 * mean_density);
-    sums->main[0] = (field.x * sphere.x + field.y * sphere.y + field.z * sphere.z) / 2 - IMAGES_DEPTH * mean_density;
-    sums->main[1] = field.x;
-    sums->main[2] = field.y;
-    sums->main[3] = field.z;
-    sums->main[4] = sums->main[7] = sums->main[9] = field.w;
-  }
+  const float3 apart = nodes[cell].sphere.xyz - (above != NO_NODE ? nodes[above].sphere.xyz : (float3)0);
+  const lane moved[3] = {(lane)apart.x, (lane)apart.y, (lane)apart.z};
+  add_background(moved, mean_density, sums->main);
+  if (above == NO_NODE) sums->main[0] -= IMAGES_DEPTH * mean_density;
 #endif
-  // In a box, the sources cancel much of what is inherited, and they are spread over all the lanes too.
+    // In a box, the sources cancel much of what is inherited, and they are spread over all the lanes too.
 #pragma unroll
   for (int n = 0; n < TERMS; ++n)
-    sums->main[n] = IMAGES > 1 ? sums->main[n] * (1.0F / SUMMING_LANES) : in_first_lanes(sums->main[n], number, 1);
-#ifdef MIXED
+    sums->main[n] =
+        IMAGES > 1 ? sums->main[n] * (1.0F / SUMMING_LANES) : in_first_lanes(sums->main[n], number, 1);
+#ifdef BANDED
 #pragma unroll
   for (int n = 0; n < BAND_TERMS; ++n) sums->band[n] = in_first_lanes(sums->band[n], number, BANDS);
 #endif

@@ -30,7 +30,7 @@ typedef struct {
   uint top;
   uint stack[33 + IMAGES];
   Batch m2l_queue;
-#ifdef MIXED
+#ifdef BANDED
   Batch band_queue;
   lane band[2];  // The bounds of each lane's band.
 #endif
@@ -62,11 +62,12 @@ INLINE void load_bands(global const float4* expansions, lane* out) {
 INLINE void begin_walk(Walk* walk, global const Node* nodes, global const float4* moments,
                        global const float4* locals, global const uint2* heads, global const float2* bands,
                        uint cell, float mean_density) {
-  walk->head = inherit(nodes, moments, locals, heads, cell, mean_density, convert_float16(LANE_IDS), &walk->sums);
+  walk->head =
+      inherit(nodes, moments, locals, heads, cell, mean_density, convert_float16(LANE_IDS), &walk->sums);
   walk->top = nodes[cell].cell_above == NO_NODE ? IMAGES : 0;
   for (uint image = 0; image < walk->top; ++image) walk->stack[image] = cell | image << NODE_DIGITS;
   walk->m2l_queue.count = 0;
-#ifdef MIXED
+#ifdef BANDED
   walk->band_queue.count = 0;
   for (int k = 0; k < LANES; ++k) {
     ((float*)&walk->band[0])[k] = bands[k % BANDS].x;
@@ -124,7 +125,7 @@ static void flush_m2l(Walk* walk, float target_radius) {
   m2l_main(source, &geometry, vload16(0, walk->m2l_queue.columns[6]), walk->sums.main);
 }
 
-#ifdef MIXED
+#ifdef BANDED
 static void flush_band_m2l(Walk* walk, float target_radius) {
   Batch* batch = &walk->band_queue;
   const Geometry geometry = close_batch(batch, target_radius);
@@ -148,7 +149,7 @@ INLINE void open_or_queue_m2l(Walk* walk, enum Interaction interaction, global c
     walk->stack[walk->top++] = source->span.w | source->image;
   } else if (interaction == M2L) {
     if (queue(&walk->m2l_queue, EXPANSION(moments, node), 1, apart, source)) flush_m2l(walk, radius);
-#ifdef MIXED
+#ifdef BANDED
     if (source->softenings.least < source->softenings.most &&
         needs_bands(radius, target->allowed_error, source,
                     smooth_length_squared(apart, source->softenings)) &&
@@ -176,7 +177,7 @@ INLINE void total_lanes(lane sums, int groups, float* out) {
 INLINE void end_walk(Walk* walk, float radius, float* totals) {
   if (walk->m2l_queue.count > 0) flush_m2l(walk, radius);
   for (int n = 0; n < 4 * QUADS; ++n) total_lanes(n < TERMS ? walk->sums.main[n] : (lane)0, 1, totals + n);
-#ifdef MIXED
+#ifdef BANDED
   if (walk->band_queue.count > 0) flush_band_m2l(walk, radius);
   for (int n = 0; n < 4 * BAND_QUADS; ++n)
     total_lanes(n < BAND_TERMS ? walk->sums.band[n] : (lane)0, BANDS,
@@ -359,7 +360,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
     lane terms[TERMS];
 #pragma unroll
     for (int n = 0; n < TERMS; ++n) terms[n] = totals[n];
-#ifdef MIXED
+#ifdef BANDED
     for (uint k = 0; k < BANDS; ++k) {
       const lane weight = weights_in_band(bands[k], &blocks[v].targets);
 #pragma unroll
@@ -367,7 +368,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void walk_leaves(WALK_PARA
         terms[n] = MULADD(weight, (lane)totals[4 * (QUADS + n / 4 * BANDS + k) + n % 4], terms[n]);
     }
 #endif
-    l2p(terms, target.sphere, &blocks[v].targets, blocks[v].sum);
+    l2p(terms, target.sphere, mean_density, &blocks[v].targets, blocks[v].sum);
     for (int k = 0; k < 4; ++k) vstore16(blocks[v].sum[k], v, columns[k]);
   }
   for (uint i = 0; i < own.y; ++i) {

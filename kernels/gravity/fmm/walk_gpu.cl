@@ -51,11 +51,13 @@ INLINE void unpark(local Workspace* space, enum Part part, float* sums) {
 }
 
 INLINE WalkState begin_walk(local Workspace* space, global const Node* nodes, global const float4* moments,
-                            global const float4* locals, global const uint2* heads, uint cell, float mean_density, Sums* sums) {
-  const WalkState progress = {inherit(nodes, moments, locals, heads, cell, mean_density, (uint)get_local_id(0), sums),
-                              nodes[cell].cell_above == NO_NODE ? IMAGES : 0};
+                            global const float4* locals, global const uint2* heads, uint cell,
+                            float mean_density, Sums* sums) {
+  const WalkState progress = {
+      inherit(nodes, moments, locals, heads, cell, mean_density, (uint)get_local_id(0), sums),
+      nodes[cell].cell_above == NO_NODE ? IMAGES : 0};
   park(space, MAIN_SUMS, true, sums->main);
-#ifdef MIXED
+#ifdef BANDED
   park(space, BAND_SUMS, true, sums->band);
 #endif
   const uint id = get_local_id(0);
@@ -119,7 +121,7 @@ INLINE bool classify_sources(local Workspace* space, WalkState* p, global const 
   return p->top == 0 && p->head.x == NO_NODE;
 }
 
-#ifdef MIXED
+#ifdef BANDED
 // Does M2L for the bands of the sources of those lanes that `need` them, with one lane for each band of each
 // source.
 INLINE void flush_band_m2l(local Workspace* space, bool need, uint node, float4 apart,
@@ -168,7 +170,7 @@ INLINE void flush_m2l(local Workspace* space, WalkState* p, bool last, global co
                source.softenings.typical, sums->main);
       park(space, MAIN_SUMS, false, sums->main);
     }
-#ifdef MIXED
+#ifdef BANDED
     const bool need = place < p->m2l_end && needs_bands(radius, target->allowed_error, &source,
                                                         smooth_length_squared(d, source.softenings));
     flush_band_m2l(space, need, NODE_OF(node), (float4)(d, source.radius), source.softenings, moments,
@@ -207,7 +209,7 @@ INLINE void total_terms(local Workspace* space, const float* sums, int terms, in
 INLINE void total_lanes(local Workspace* space, Sums* sums) {
   unpark(space, MAIN_SUMS, sums->main);
   total_terms(space, sums->main, TERMS, 1, space->totals);
-#ifdef MIXED
+#ifdef BANDED
   unpark(space, BAND_SUMS, sums->band);
   total_terms(space, sums->band, BAND_TERMS, BANDS, space->totals + 4 * QUADS);
 #endif
@@ -294,7 +296,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
   const Targets targets = own_target(particles, own_place);
 #pragma unroll
   for (int n = 0; n < TERMS; ++n) sums.main[n] = space.totals[n];
-#ifdef MIXED
+#ifdef BANDED
   for (uint k = 0; k < BANDS; ++k) {
     const float weight = weights_in_band(bands[k], &targets);
 #pragma unroll
@@ -302,7 +304,7 @@ kernel GROUP_OF_WIDTH void walk_leaves(WALK_PARAMETERS, LEAF_PARAMETERS LIST_PAR
       sums.main[n] = MULADD(weight, space.totals[4 * (QUADS + n / 4 * BANDS + k) + n % 4], sums.main[n]);
   }
 #endif
-  l2p(sums.main, target.sphere, &targets, sum);
+  l2p(sums.main, target.sphere, mean_density, &targets, sum);
   if (id < target.end - target.begin)
     forces[stored + id] = (float4)(sum[0], sum[1], sum[2], 0 - sum[3]) * gravitational_constant;
 }

@@ -1,12 +1,13 @@
 // Applies to a shard's rows the scales of a periodic box that change as it evolves. One work-item takes each
 // row.
+#include "box_sizes.h"
 #include "real.h"
 
-// Gives every row the typical size of an acceleration, which sets the error that the tree may make. In a
-// `partial` evaluation, a row that is not due keeps its infinite one.
-kernel void set_acceleration_sizes(global float* restrict sizes, uint count, uint partial, float typical) {
+// Replaces the size of each last acceleration by that for its errors. Unless they are `known`, all get the
+// typical one.
+kernel void set_acceleration_sizes(global float* restrict sizes, uint count, uint known, float2 limits) {
   const uint row = get_global_id(0);
-  if (row < count && !(partial && isinf(sizes[row]))) sizes[row] = typical;
+  if (row < count) sizes[row] = size_for_errors(known ? sizes[row] : 0, limits);
 }
 
 // Multiplies the softenings by a ratio. One that comes within rounding of any of the tree's `levels` is set

@@ -1,7 +1,7 @@
 // The gravity of a periodic box's far images, which are all but those of images.h, and of its mean density
 // taken away. That field is smooth across the box, so it is a series of Chebyshev polynomials of total degree
-// DEGREE, in twice the coordinates. compute/model/cosmology/far_images.hpp turns the moments of the masses in
-// those polynomials into the coefficients of the series.
+// DEGREE, which is at most 20, in twice the coordinates. compute/model/cosmology/far_images.hpp turns the
+// moments of the masses in those polynomials into the coefficients of the series.
 //
 // Terms are numbered by their degree in x, then in y, and then in z.
 #include "constants.h"
@@ -21,7 +21,16 @@ typedef long counter;
 #endif
 
 #define TERMS_UP_TO(degree) (((degree) + 1) * ((degree) + 2) * ((degree) + 3) / 6)
-enum { TERMS = TERMS_UP_TO(DEGREE), HALF = DEGREE / 2 + 1 };
+enum { TERMS = TERMS_UP_TO(DEGREE), HALF = DEGREE / 2 + 1, PARTS = 2 * DEGREE + 1 };
+
+INLINE long total_of(counter sums) {
+#ifdef VECTORS
+  const long4 four = sums.lo.lo + sums.lo.hi + sums.hi.lo + sums.hi.hi;
+  return four.x + four.y + four.z + four.w;
+#else
+  return sums;
+#endif
+}
 
 // Sets out[n] to the polynomial of degree n at x. With `first` equal to 2 x in place of x, they are the
 // polynomials of the second kind.
@@ -44,57 +53,43 @@ INLINE lane load_rows(global const real4* column, uint first, uint count, lane* 
   return IF_BELOW(rows, count);
 }
 
-// Sums the moments as integers, in which a unit of mass counts `scale`, so that no order can change them.
-// sums[list][term] receives those of every `lists`th run of LANES rows.
-//
-// A work-item has registers for only some of the terms: those of one degree in x, whose degrees in y are all
-// even or all odd. Work-groups that follow each other take the same rows for the other terms, and so find
-// them in the cache.
-kernel void sum_moments(global const real4* restrict positions, uint count, real scale, uint lists,
-                        global long* restrict sums) {
-  const uint part = get_group_id(0) % (2 * (DEGREE + 1));
-  const uint list = get_group_id(0) / (2 * (DEGREE + 1)) * get_local_size(0) + get_local_id(0);
-  const int in_x = part / 2;
-  const int odd = part % 2;
+// Sums the terms of one degree in x whose degrees in y are all `odd` or all even. Both must be constants, so
+// that the compiler drops the other terms.
+INLINE void sum_part(global const real4* positions, uint count, real scale, uint list, uint lists, int in_x,
+                     int odd, global long* sums) {
+  const int left = DEGREE - in_x;
   counter totals[HALF][DEGREE + 1];
-#pragma unroll
-  for (int j = 0; j < HALF; ++j) {
-#pragma unroll
-    for (int k = 0; k <= DEGREE - 2 * j; ++k) totals[j][k] = 0;
-  }
-  for (uint first = list * LANES; first < count && in_x + odd <= DEGREE; first += lists * LANES) {
+#define FOR_EACH_TERM                                             \
+  _Pragma("unroll") for (int in_y = odd; in_y <= left; in_y += 2) \
+      _Pragma("unroll") for (int in_z = 0; in_y + in_z <= left; ++in_z)
+  FOR_EACH_TERM totals[in_y / 2][in_z] = 0;
+  for (uint first = list * LANES; first < count; first += lists * LANES) {
     lane at[4];
     const lane present = load_rows(positions, first, count, at);
     lane along[3][DEGREE + 1];
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) polynomials(2 * at[axis], 2 * at[axis], along[axis]);
-    lane weight = 1;
-#pragma unroll
-    for (int n = 1; n <= DEGREE; ++n) weight = n == in_x ? along[0][n] : weight;
-    weight *= at[3] * scale * present;
-#pragma unroll
-    for (int j = 0; j < HALF; ++j) {
-      const lane both = weight * (odd ? along[1][min(2 * j + 1, DEGREE)] : along[1][2 * j]);
-#pragma unroll
-      for (int k = 0; k <= DEGREE - 2 * j; ++k) {
-        if (2 * j + k <= DEGREE - in_x - odd) totals[j][k] += COUNT(both * along[2][k]);
-      }
-    }
+    const lane weight = at[3] * scale * present * along[0][in_x];
+    FOR_EACH_TERM totals[in_y / 2][in_z] += COUNT(weight * along[1][in_y] * along[2][in_z]);
   }
-
-  const int left = DEGREE - in_x;
   global long* own = sums + (size_t)list * TERMS + TERMS - TERMS_UP_TO(left);
-#pragma unroll
-  for (int j = 0; j < HALF; ++j) {
-    const int in_y = 2 * j + odd;
-#pragma unroll
-    for (int k = 0; k <= DEGREE - 2 * j; ++k) {
-      long parts[LANES];
-      STORE(totals[j][k], parts);
-      for (int t = 1; t < LANES; ++t) parts[0] += parts[t];
-      if (in_y + k <= left) own[in_y * (2 * left + 3 - in_y) / 2 + k] = parts[0];
-    }
-  }
+  FOR_EACH_TERM own[in_y * (2 * left + 3 - in_y) / 2 + in_z] = total_of(totals[in_y / 2][in_z]);
+#undef FOR_EACH_TERM
+}
+
+// Sums the moments as integers, in which a unit of mass counts `scale`, so that no order can change them.
+// sums[list][term] receives those of every `lists`th run of LANES rows.
+//
+// A work-item has registers for only one part of the terms. Work-groups that follow each other take the same
+// rows for the other parts, and so find them in the cache.
+kernel void sum_moments(global const real4* restrict positions, uint count, real scale, uint lists,
+                        global long* restrict sums) {
+  const uint list = get_group_id(0) / PARTS * get_local_size(0) + get_local_id(0);
+#define PART(n)                                  \
+  if (n < PARTS && get_group_id(0) % PARTS == n) \
+    sum_part(positions, count, scale, list, lists, (n) / 2, (n) % 2, sums);
+#define SEVEN_PARTS(n) PART(n) PART(n + 1) PART(n + 2) PART(n + 3) PART(n + 4) PART(n + 5) PART(n + 6)
+  SEVEN_PARTS(0) SEVEN_PARTS(7) SEVEN_PARTS(14) SEVEN_PARTS(21) SEVEN_PARTS(28) SEVEN_PARTS(35)
 }
 
 // Adds the series of the potential, and the acceleration that it gives, to the forces of the rows that have a

@@ -20,7 +20,7 @@ SparseResult after_sparse_walks(const Snapshot& system, Parameters parameters, c
   parameters.solver = SolverKind::tree;
   HostState state(system.particles, {}, parameters, system.softenings);
   state.set_extended(extended);
-  if (extended) state.take_residues(system.particles);
+  if (extended) state.take_residues(system);
   Gravity gravity = gravity_in({}, parameters, system);
   gravity.extended = extended;
   gravity.adaptive = true;

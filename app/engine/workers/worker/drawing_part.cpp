@@ -57,8 +57,8 @@ void DrawingPart::copy_smoothing_lengths(std::span<float> lengths) {
 
 std::optional<Hit> DrawingPart::particle_at(const View& view, glm::dvec2 pixel,
                                             const std::vector<float>& handicaps) const {
-  return point_at(device_, *particles_.shard, projection_of(view.camera, units_), {view.width, view.height},
-                  pixel, handicaps);
+  return point_at(device_, *particles_.shard, projection_of(view, units_), {view.width, view.height}, pixel,
+                  handicaps);
 }
 
 void DrawingPart::begin_frame() {

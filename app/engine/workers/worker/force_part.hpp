@@ -65,7 +65,7 @@ class ForcePart {
   /// These three are SampleEvaluator's too, and need a worker that is alone.
   bool begin_probes(std::span<const cl_uint> rows, const std::stop_token& stop);
   std::optional<SampleForces> probe(double tolerance_scale) {
-    return evaluator_->sample_evaluator()->probe(tolerance_scale, scheduler_);
+    return evaluator_->sample_evaluator()->probe(*particles_.shard, tolerance_scale, scheduler_);
   }
   bool finish_probes() {
     return evaluator_->sample_evaluator()->finish_probes(*particles_.shard, scheduler_);

@@ -4,18 +4,20 @@
 
 namespace polyglow {
 
-Projection projection_of(const Camera& camera, const Units& units) {
+Projection projection_of(const View& view, const Units& units) {
+  const Camera& camera = view.camera;
   return {.eye = units.to_device(camera.eye()),
           .right = camera.right(),
           .up = camera.up(),
           .forward = camera.forward(),
           .distance = static_cast<float>(camera.distance / units.length),
           .focal_length = static_cast<float>(Camera::focal_length),
-          .orthographic = camera.orthographic};
+          .orthographic = camera.orthographic,
+          .bounds = {{units.periodic ? BOX_SIDE : 0, static_cast<float>(view.look.slab / units.length)}}};
 }
 
 SplatParameters splat_parameters_for(const View& view, const Palette& palette, const Units& units) {
-  return make_splat_parameters(view.colouring, view.look, palette, units, projection_of(view.camera, units),
+  return make_splat_parameters(view.colouring, view.look, palette, units, projection_of(view, units),
                                view.lead, view.subset);
 }
 
@@ -38,8 +40,8 @@ void LayerRenderer::begin(const Shard& state, const Palette& palette, const Unit
   const Stopwatch stopwatch;
   if (shared) glFinish();
   const cl::Buffer& image = handoff_->acquire();
-  splatter_.splat(state, palette, projection_of(view.camera, units),
-                  splat_parameters_for(view, palette, units), lengths);
+  splatter_.splat(state, palette, projection_of(view, units), splat_parameters_for(view, palette, units),
+                  lengths);
   splatter_.flatten(image);
   const cl::Event drawn = device_.mark();
   handoff_->release();

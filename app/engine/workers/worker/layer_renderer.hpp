@@ -8,7 +8,7 @@
 
 namespace polyglow {
 
-Projection projection_of(const Camera& camera, const Units& units);
+Projection projection_of(const View& view, const Units& units);
 SplatParameters splat_parameters_for(const View& view, const Palette& palette, const Units& units);
 
 /// Draws a worker's shard into its layer, in two parts so that another launch can run during the second. Only

@@ -90,16 +90,21 @@ Description describe_tipsy_run(const ParameterFile& file, double time) {
 }
 
 std::string tipsy_parameters_text(const Snapshot& snapshot) {
-  const PhysicalUnits units = units_to_state(snapshot);
+  PhysicalUnits units = units_to_state(snapshot);
+  // With no units of its own, a box is given a side of 1 Mpc. Its redshift and its densities are then still
+  // right.
+  const double hubble = snapshot.cosmology && snapshot.cosmology->hubble > 0 ? snapshot.cosmology->hubble : 1;
+  if (snapshot.cosmology && !snapshot.units)
+    units = {1e3 * tipsy_kiloparsec, critical_density(hubble) * std::pow(1e3 * tipsy_kiloparsec, 3)};
   std::string text = fmt::format("#polyglow writer polyglow\ndKpcUnit = {}\ndMsolUnit = {}\n",
                                  units.length / tipsy_kiloparsec, units.mass / solar_mass);
   if (!snapshot.cosmology) return text + "bComove = 0\nbPeriodic = 0\n";
   const Cosmology& cosmology = *snapshot.cosmology;
   return text +
-         fmt::format("bComove = 1\nbPeriodic = 1\ndPeriod = 1\ndOmega0 = {}\ndLambda = {}\ndHubble0 = {}\n",
-                     cosmology.omega_matter, cosmology.omega_lambda,
-                     cosmology.hubble * hubble_unit /
-                         std::sqrt(newton_constant * units.mass / std::pow(units.length, 3)));
+         fmt::format(
+             "bComove = 1\nbPeriodic = 1\ndPeriod = 1\ndOmega0 = {}\ndLambda = {}\ndHubble0 = {}\n",
+             cosmology.omega_matter, cosmology.omega_lambda,
+             hubble * hubble_unit / std::sqrt(newton_constant * units.mass / std::pow(units.length, 3)));
 }
 
 }  // namespace polyglow

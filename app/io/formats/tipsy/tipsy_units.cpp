@@ -38,8 +38,9 @@ bool can_describe(const ParameterFile& file, const Snapshot& snapshot) {
   const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-4 * std::max(std::abs(a), 1e-9); };
   const Cosmology& own = *snapshot.cosmology;
   return near(own.omega_matter, run.cosmology->omega_matter) &&
-         near(own.omega_lambda, run.cosmology->omega_lambda) && near(own.hubble, run.cosmology->hubble) &&
-         near(snapshot.box_size * snapshot.units->length, run.box_size * *run.length);
+         near(own.omega_lambda, run.cosmology->omega_lambda) &&
+         (!snapshot.units || (near(own.hubble, run.cosmology->hubble) &&
+                              near(snapshot.box_size * snapshot.units->length, run.box_size * *run.length)));
 }
 
 /// Returns the existing parameter file whose units an output must use, if there is one. Throws InputError if
@@ -85,7 +86,8 @@ std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const fs::pa
 }  // namespace
 
 void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
-  if (snapshot.cosmology && (snapshot.box_size == 0 || !snapshot.units || !snapshot.cosmology->is_known()))
+  if (snapshot.cosmology && (snapshot.box_size == 0 || !(snapshot.cosmology->omega_matter > 0) ||
+                             (snapshot.units && !snapshot.cosmology->is_known())))
     throw InputError(
         "Tipsy's cosmological units come from the box, Omega and h, and the input lacks some; write HDF5");
   convert_conventions(snapshot, tipsy_conventions);
@@ -110,6 +112,14 @@ void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
     const auto ratio = [](double from, double to) { return std::abs(from / to - 1) < 1e-12 ? 1 : from / to; };
     rescale(snapshot, {ratio(snapshot.units->length, length), ratio(snapshot.units->mass, mass)});
     rescale(snapshot, {.velocity = ratio(1, std::sqrt(snapshot.gravitational_constant))});
+  } else if (snapshot.cosmology) {
+    // The box gets a side of 1, and its mass is its share of the critical density.
+    const double omega = snapshot.cosmology->omega_matter;
+    const double mass_in_box = total_mass(snapshot);
+    if (mass_in_box > 0)
+      rescale(snapshot,
+              {1 / snapshot.box_size, omega / mass_in_box,
+               std::sqrt(omega * snapshot.box_size / (snapshot.gravitational_constant * mass_in_box))});
   } else {
     // With no units to keep, this leaves the orbits and their clock as they are.
     rescale(snapshot, {.mass = snapshot.gravitational_constant});
@@ -132,7 +142,7 @@ Sidecars tipsy_sidecars(const Snapshot& snapshot, const fs::path& path, bool con
       sidecars.emplace_back(units_file_path(path), units_file_text(snapshot));
     if (!converted) return;
     const std::vector<ParameterFile> near = tipsy_parameters_beside(path, false);
-    if (near.empty() ? snapshot.units.has_value() : !binding_parameters(snapshot, path))
+    if (near.empty() ? snapshot.units || snapshot.cosmology : !binding_parameters(snapshot, path))
       sidecars.emplace_back(tipsy_parameters_path(path), tipsy_parameters_text(snapshot));
   });
   return sidecars;

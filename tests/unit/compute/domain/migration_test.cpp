@@ -67,7 +67,7 @@ class MigrationOfRows : public testing::TestWithParam<bool> {
     }
     device.write(shard.next_positions(), 0, std::span(next).size_bytes(), next.data());
 
-    MortonSort sort(device, TreeFormat(5, 0, GetParam(), false), form_for(info));
+    MortonSort sort(device, TreeFormat({5}, 0, GetParam(), false), form_for(info));
     ImmediateLaunches launches;
     const Migration::Outcome outcome =
         migration.migrate(shard, borders, sort, self != 1, link, launches).value();

@@ -36,7 +36,7 @@ std::vector<Force> symmetric_forces(const Snapshot& system, const Parameters& pa
   const Units units = choose_units(system, parameters);
   HostState state = HostState::of_slice(system, units, parameters);
   state.set_extended(run.extended);
-  if (run.extended) state.take_residues(system.particles);
+  if (run.extended) state.take_residues(system);
   Gravity gravity = gravity_in(units, parameters, system);
   gravity.extended = run.extended;
   gravity.symmetric = true;

@@ -75,7 +75,7 @@ class DeviceSort {
   }
 
  private:
-  MortonSort new_sort() const { return {device_, TreeFormat(4, 0, extended_, false), form_}; }
+  MortonSort new_sort() const { return {device_, TreeFormat({4}, 0, extended_, false), form_}; }
 
   std::vector<cl_uint> sorted_words(MortonSort& sort, const Shard& shard, std::size_t words) {
     LaunchTally scheduler(1);

@@ -81,7 +81,7 @@ inline std::vector<std::uint32_t> morton_order(const Particles& particles) {
 inline Shard shard_of(const Device& device, const Particles& particles, bool extended = false) {
   HostState state(particles, Units{}, Parameters{});
   state.set_extended(extended);
-  if (extended) state.take_residues(particles);
+  if (extended) state.take_residues(Snapshot{particles});
   Shard shard(device, state, Share{0, particles.size()});
   shard.stand_still();
   return shard;

@@ -70,7 +70,7 @@ class TreeBuild : public testing::Test {
  private:
   ProgramCache programs_;
   Device device_{list_devices().front(), programs_};
-  TreeFormat format_{4, 0, false, false};
+  TreeFormat format_{{4}, 0, false, false};
   MortonSort sort_{device_, format_, form_for(device_.info())};
   Tree tree_{device_, format_, std::vector<cl_float2>(MOST_BANDS), KernelForm::gpu};
 };
