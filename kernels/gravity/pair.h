@@ -70,6 +70,17 @@ INLINE Spline spline_at(lane distance, lane inverse, lane inverse_reach) {
 // changes no bit of the result.
 enum Reach { BEYOND_REACH, SELDOM_WITHIN_REACH, OFTEN_WITHIN_REACH };
 
+// A lane beyond the spline's reach must get the same bits whether or not another lane is within it. So both
+// cases take this product in one order.
+INLINE lane mass_over_cube(lane mass, lane inverse) {
+#ifdef ALWAYS_WITH_DEPTH
+  return mass * inverse * (inverse * inverse);
+#else
+  // Other orders cost direct summation 6% to 16% on an H200.
+  return inverse * inverse * mass * inverse;
+#endif
+}
+
 // P2P: adds the acceleration from a source at the offset d to sum[0..2], and returns minus its potential.
 // `softening` is the pair's, prepared. Set `unsoftened` if it may be 0, so that coincident particles have no
 // potential.
@@ -81,18 +92,13 @@ INLINE lane p2p(const lane* d, lane mass, lane softening, bool unsoftened, enum 
 #endif
   const lane inverse = LANE_INVERSE_ROOT(squared);
   lane depth = mass * inverse;
-#ifdef ALWAYS_WITH_DEPTH
-  lane force_factor = depth * (inverse * inverse);
-#else
-  // Other orders of this product cost direct summation 6% to 16% on an H200.
-  lane force_factor = inverse * inverse * mass * inverse;
-#endif
+  lane force_factor = mass_over_cube(mass, inverse);
 #ifdef SPLINE
   if (reach == OFTEN_WITHIN_REACH ||
       (reach == SELDOM_WITHIN_REACH && ANY_LANE(squared * (softening * softening) < 1))) {
     const Spline spline = spline_at(squared * inverse, inverse, softening);
     depth = mass * spline.inverse;
-    force_factor = depth * (spline.inverse * spline.inverse) * spline.force_factor;
+    force_factor = mass_over_cube(mass, spline.inverse) * spline.force_factor;
     depth *= spline.depth;
     if (unsoftened) depth = squared > (real)SOFTENING_FLOOR || softening < NO_SOFTENING ? depth : (lane)0;
   }

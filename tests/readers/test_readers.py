@@ -91,6 +91,25 @@ def test_snapshots_are_the_same_system(tmp_path, make, kind, files):
     assert by_yt(f"{output}.0" if files > 1 else output, cosmological) == pytest.approx(expected, rel=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ["hdf5", "gadget2", "tipsy"])
+def test_a_comoving_run_ends_with_the_right_physical_values(tmp_path, kind):
+    """In a lattice that moves as a whole, nothing pulls, and the peculiar speed falls as 1 / a."""
+    swift_box(tmp_path / "input")
+    with h5py.File(tmp_path / "input", "r+") as file:
+        lattice = np.mgrid[:4, :4, :4].reshape(3, -1).T * 2.5 + 1
+        del file["PartType0"], file["PartType1"]
+        file["PartType1/Coordinates"] = lattice
+        file["PartType1/Velocities"] = np.full((64, 3), 10.0)
+        file["PartType1/Masses"] = np.full(64, 60.16)
+    output = tmp_path / "output"
+    run = ["run", tmp_path / "input", "--until", "z=1", "--output", output, "--format", kind]
+    subprocess.run([os.environ["POLYGLOW"], *run], check=True)
+    expected = summary([64 * 60.16e10], lattice * 1000 / 2, np.full((64, 3), 5), 1)
+    assert by_pynbody(output, cosmological=True) == pytest.approx(expected, rel=1e-3)
+    assert by_yt(output, cosmological=True) == pytest.approx(expected, rel=1e-3)
+
+
 def test_tables_need_no_options_and_keep_their_units(tmp_path):
     for name in ("a.csv", "a.npy"):
         convert("solar-system", tmp_path / name)

@@ -6,7 +6,6 @@
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/run/restart.hpp"
-#include "compute/model/units/unit_conversion.hpp"
 #include "compute/settings/fingerprint.hpp"
 #include "compute/settings/setting_table.hpp"
 
@@ -211,8 +210,8 @@ void read_checkpoint(const Hdf5Group& root, Snapshot& snapshot, Communicator& ra
     throw InputError(
         "its particles do not match /Checkpoint/Digest; the checkpoint is damaged, so use an earlier one");
   if (const Box& box = read.restart.parameters.box; box.periodic()) {
-    // The file has Gadget's conventions, and the devices' numbers have those of the run's input.
-    convert_conventions(snapshot, box.conventions);
+    // The values are in the conventions of the run's input, which need not be Gadget's.
+    if (snapshot.cosmology) snapshot.cosmology->conventions = box.conventions;
     snapshot.box_size = box.side;
     snapshot.periodic = true;
   }

@@ -40,7 +40,8 @@ class CosmicBox : public WorkFolder {
 TEST_F(CosmicBox, EndsTodayFromEveryFormatsConventions) {
   const Json own = json("run " + small + " --output own.hdf5");
   EXPECT_EQ(own["redshift"], 0);
-  EXPECT_LT(own["energy_error"], 1e-3);
+  EXPECT_LT(own["energy_error"], 5e-3);
+  EXPECT_LT(json("run " + small + " --dt 0.00625 --step-tolerance 0.005")["energy_error"], 1e-4);
   for (const std::string name : {"a.hdf5", "b.gadget", "c.tipsy", "d.csv"}) {
     run("convert " + small + " " + name);
     run("run " + name + " --output end.hdf5");
@@ -62,6 +63,8 @@ TEST_F(CosmicBox, ResumesBitForBitWhileItsSofteningShrinks) {
   run(line + "--steps 18 --checkpoint kept --resume --devices 0,0 --output parts.hdf5");
   const Snapshot end = read("whole.hdf5");
   EXPECT_TRUE(end.particles == read("parts.hdf5").particles);
+  run("run kept --steps 0 --output again.hdf5");
+  EXPECT_LT(distance("whole.hdf5", "again.hdf5"), 1e-12);
   EXPECT_NEAR(end.softening.value() / end.box_size * end.time * 4.5 / whole["softening"].get<double>(), 1,
               0.023);
 }
