@@ -1,7 +1,6 @@
 import numpy as np
-import pytest
-
 import polyglow
+import pytest
 
 
 def test_a_box_runs_to_a_redshift_and_is_measured(tmp_path):

@@ -101,8 +101,9 @@ void read_box(const Hdf5Group& group, const Snapshot& snapshot, Restart& restart
   const Box& box = restart.parameters.box;
   const BoxScales& scales = restart.run_state.box_scales;
   if (!box.periodic()) throw_damaged_field(group, "BoxSide");
-  if (box.comoving() != snapshot.cosmology.has_value() ||
-      (box.comoving() && !(box.expansion->hubble_rate > 0 && box.expansion->reaches(snapshot.time))))
+  const bool expands =
+      box.expansion && box.expansion->hubble_rate > 0 && box.expansion->reaches(snapshot.time);
+  if (box.comoving() != snapshot.cosmology.has_value() || box.comoving() != expands)
     throw_damaged_field(group, "Expansion");
   if (scales.typical_acceleration < 0 || scales.softening_factor <= 0)
     throw_damaged_field(group, "BoxScales");

@@ -13,6 +13,7 @@ BoxRequest read_box(const TomlTable& top) {
   const auto table = top.table("cosmology");
   if (!table) return request;
   std::vector<std::string_view> names;
+  names.reserve(cosmology_values.size());
   for (const CosmologyValue& key : cosmology_values) names.push_back(key.name);
   table->allow(names);
   for (const CosmologyValue& key : cosmology_values)

@@ -10,7 +10,7 @@ namespace {
 static_assert(EARLY_LEVEL == 2, "only the cells of level 1, and the leaves, may need the late part");
 
 /// A periodic box has long lists of P2P sources. So one launch lists those of at most this many leaves, and
-/// the next uses the same memory. That costs 2% of the speed.
+/// the next uses the same memory.
 constexpr std::size_t most_listed_leaves = 65536;
 
 bool reuses_lists(const Opening& opening) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 
 #include "compute/model/cosmology/box.hpp"
 #include "compute/model/input_error.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 void apply_cosmology(const BoxRequest& request, const Conventions& conventions, Snapshot& snapshot) {
   if (!snapshot.cosmology) {
-    if (!request.redshift && !(snapshot.time > 0 && snapshot.time < 1.001))
+    if (!request.redshift && (snapshot.time <= 0 || snapshot.time >= 1.001))
       throw InputError(fmt::format("its time, {}, is no scale factor; add the redshift to {}", snapshot.time,
                                    option_name("cosmology")));
     snapshot.cosmology = {.redshift = 1 / snapshot.time - 1, .conventions = conventions};
@@ -41,7 +42,7 @@ void set_cosmology_value(BoxRequest& request, std::string_view name, double valu
   const auto key = std::ranges::find(cosmology_values, name, &CosmologyValue::name);
   if (key == cosmology_values.end() || request.*key->member)
     throw InputError("some of omega_matter, omega_lambda, h and redshift, each once and with a number");
-  if (!(value >= key->least && value <= key->most))
+  if (std::isnan(value) || value < key->least || value > key->most)
     throw InputError(fmt::format("one whose {} is from {} to {}", name, key->least, key->most));
   request.*key->member = value;
 }

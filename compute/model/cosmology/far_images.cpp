@@ -27,7 +27,10 @@ std::vector<double> row_series(double t, double side, int reach, int degree) {
   for (int node = 0; node < nodes; ++node) {
     for (int n = 0; n < size; ++n) weights.push_back((n > 0 ? 2 : 1) * std::cos(n * angle(node)) / nodes);
   }
-  const auto weight = [&](int node, int n) { return weights[static_cast<std::size_t>(node * size + n)]; };
+  const auto weight = [&](int node, int n) {
+    const int index = node * size + n;
+    return weights[static_cast<std::size_t>(index)];
+  };
 
   std::vector<double> series(static_cast<std::size_t>(size * size));
   for (int target = 0; target < nodes; ++target) {

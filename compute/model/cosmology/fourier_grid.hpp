@@ -21,7 +21,7 @@ class FourierGrid {
   [[nodiscard]] std::size_t size() const { return values_.size(); }
 
   [[nodiscard]] glm::ivec3 place_of(std::size_t cell) const {
-    return glm::ivec3(glm::u64vec3(cell / side_ / side_, cell / side_ % side_, cell % side_));
+    return {cell / side_ / side_, cell / side_ % side_, cell % side_};
   }
   /// Returns how many waves of a cell of the transform fit in the cube, along each axis.
   [[nodiscard]] glm::ivec3 wave_of(std::size_t cell) const {

@@ -67,7 +67,7 @@ std::vector<std::string> infer_box(Snapshot& snapshot) {
 
   if (cosmology.omega_matter > 0) return notes;
   const double held = std::round(1e3 * density_parameter_of(snapshot, snapshot.gravitational_constant)) / 1e3;
-  if (!(held >= 0.1 && held <= 1)) return notes;
+  if (std::isnan(held) || held < 0.1 || held > 1) return notes;
   cosmology.omega_matter = held;
   if (cosmology.omega_lambda == 0) cosmology.omega_lambda = 1 - held;
   notes.push_back(

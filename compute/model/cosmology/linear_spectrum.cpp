@@ -39,7 +39,7 @@ class TransferFit {
     baryon_alpha_ = 2.07 * equality_wave_ * horizon_ * std::pow(1 + load_at_drag, -0.75) * y *
                     ((2 + 3 * y) * std::log((root + 1) / (root - 1)) - 6 * root);
     baryon_beta_ = 0.5 + baryon_fraction + (3 - 2 * baryon_fraction) * std::hypot(17.2 * matter, 1);
-    node_beta_ = 8.41 * std::pow(matter, 0.435);
+    node_beta_ = 8.41 * std::pow(matter, 0.435);  // NOLINT(modernize-use-std-numbers): it is fitted.
   }
 
   // 16 to 18, 21 and 22.
@@ -84,7 +84,7 @@ LinearSpectrum::LinearSpectrum(const std::vector<double>& wave_numbers, const st
 double LinearSpectrum::operator()(double wave_number) const {
   const double at = std::log(wave_number);
   const auto& places = log_wave_numbers_;
-  if (!(at >= places.front() && at <= places.back())) return 0;
+  if (std::isnan(at) || at < places.front() || at > places.back()) return 0;
   const auto above =
       static_cast<std::size_t>(std::lower_bound(places.begin() + 1, places.end(), at) - places.begin());
   const double part = (at - places[above - 1]) / (places[above] - places[above - 1]);

@@ -117,7 +117,7 @@ TEST_F(CosmicBox, RefusesWhatItCannotDo) {
 TEST_F(CosmicBox, CheckpointOfVersion7AndRunRecordOfVersion3AlwaysLoad) {
   for (const std::string name : {"checkpoint-v7.hdf5", "run-record-v3.hdf5"}) {
     std::filesystem::copy(POLYGLOW_FIXTURES "/" + name, folder / name);
-    const Json end = json("run " + name + " --output from-" + name);
+    const Json end = json(fmt::format("run {0} --output from-{0}", name));
     EXPECT_EQ(end["last_step"], 28);
     EXPECT_EQ(end["softening_redshift"], 2);
     EXPECT_EQ(end["redshift"], 0);

@@ -68,13 +68,14 @@ std::unique_ptr<Simulation> start(const Snapshot& box, const Preferences& wanted
 /// Returns the 99th percentile of the errors, relative to the rms force where a particle's own is smaller.
 double ewald_error(Simulation& simulation) {
   const std::vector<Force> forces = simulation.forces();
-  std::vector<std::size_t> rows;
-  for (std::size_t k = 0; k < 300; ++k) rows.push_back(k * 7919 % forces.size());
+  std::vector<std::size_t> rows(300);
+  for (std::size_t k = 0; k < rows.size(); ++k) rows[k] = k * 7919 % forces.size();
   const std::vector<Force> truth = reference_forces(simulation.particles(), simulation.parameters(), rows);
   double squares = 0;
   for (const Force& own : forces) squares += glm::dot(own.acceleration, own.acceleration);
   const double rms = std::sqrt(squares / static_cast<double>(forces.size()));
   std::vector<double> errors;
+  errors.reserve(rows.size());
   for (std::size_t k = 0; k < rows.size(); ++k)
     errors.push_back(glm::distance(forces[rows[k]].acceleration, truth[k].acceleration) /
                      std::max(glm::length(truth[k].acceleration), rms));
