@@ -56,7 +56,7 @@ def _open_arrays(
     """Takes any list of softenings out of the keywords."""
     if arrays["positions"] is None or arrays["masses"] is None:
         raise InputError("a simulation needs a file or a scene, or else positions and masses; give one of them")
-    box = {key: keywords.pop(key) for key in ("box", "cosmology") if key in keywords}
+    box: dict[str, Any] = {key: keywords.pop(key) for key in ("box", "cosmology") if key in keywords}
     if unsuited := sorted(keywords.keys() & InputSettings.__annotations__.keys()):
         raise InputError(f"{unsuited[0]} is for a file or a scene; leave it out with arrays")
     arrays = {name: as_quantity(array) for name, array in arrays.items()}

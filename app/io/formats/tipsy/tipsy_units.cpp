@@ -87,7 +87,7 @@ std::pair<double, double> tipsy_units_for(const Snapshot& snapshot, const fs::pa
 
 void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
   if (snapshot.cosmology && (snapshot.box_size == 0 || !(snapshot.cosmology->omega_matter > 0) ||
-                             (snapshot.units && !snapshot.cosmology->is_known())))
+                             (snapshot.units ? !snapshot.cosmology->is_known() : total_mass(snapshot) == 0)))
     throw InputError(
         "Tipsy's cosmological units come from the box, Omega and h, and the input lacks some; write HDF5");
   convert_conventions(snapshot, tipsy_conventions);
@@ -116,10 +116,9 @@ void convert_for_tipsy(Snapshot& snapshot, const fs::path& path) {
     // The box gets a side of 1, and its mass is its share of the critical density.
     const double omega = snapshot.cosmology->omega_matter;
     const double mass_in_box = total_mass(snapshot);
-    if (mass_in_box > 0)
-      rescale(snapshot,
-              {1 / snapshot.box_size, omega / mass_in_box,
-               std::sqrt(omega * snapshot.box_size / (snapshot.gravitational_constant * mass_in_box))});
+    rescale(snapshot,
+            {1 / snapshot.box_size, omega / mass_in_box,
+             std::sqrt(omega * snapshot.box_size / (snapshot.gravitational_constant * mass_in_box))});
   } else {
     // With no units to keep, this leaves the orbits and their clock as they are.
     rescale(snapshot, {.mass = snapshot.gravitational_constant});

@@ -219,9 +219,9 @@ TEST(Conventions, AreInTheLegend) {
   };
   Snapshot snapshot = swift_box();
   EXPECT_EQ(words(snapshot, Colouring::speed),
-            "z = 3.00, a = 0.250; 2 cMpc; speed, km/s; 0; 20; 40; 60; 80; 100; ");
+            "z = 3.00, age 2.96 Gyr; 2 cMpc; speed, km/s; 0; 20; 40; 60; 80; 100; ");
   convert_conventions(snapshot, gadget_conventions);
-  EXPECT_EQ(words(snapshot, Colouring::speed), "z = 3.00, a = 0.250; 2 cMpc/h; speed, km/s; 0; 20; 40; ");
+  EXPECT_EQ(words(snapshot, Colouring::speed), "z = 3.00, age 2.96 Gyr; 2 cMpc/h; speed, km/s; 0; 20; 40; ");
   EXPECT_EQ(display_unit(units_of(snapshot), Colouring::density).name, "(Msun/h)/(cMpc/h)³");
 }
 

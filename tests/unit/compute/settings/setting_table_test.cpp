@@ -71,8 +71,8 @@ TEST(SettingTable, HasOneRowForEachMember) {
       EXPECT_EQ(other.member.get(varied_in(setting)) == other.member.get(parameters_to_vary()),
                 &other != &setting);
   }
-  // In this form each setting takes one byte, as does each of the three members that are not settings.
-  EXPECT_EQ(setting_table().size(), sizeof(SettingsAs<SettingForm::flag>) - 3);
+  // In this form each setting takes one byte, as does each of the four members that are not settings.
+  EXPECT_EQ(setting_table().size(), sizeof(SettingsAs<SettingForm::flag>) - 4);
 }
 
 TEST(SettingTable, EveryRowSurvivesASceneAndAMerge) {
