@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "compute/model/cosmology/box.hpp"
 #include "compute/model/option_name.hpp"
