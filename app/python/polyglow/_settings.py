@@ -54,6 +54,7 @@ class Settings(InputSettings, GravitySettings, total=False):
     shared_steps: bool | None
     step_tolerance: float | None
     own_softenings: bool | None
+    softening_redshift: float | None
     type_softenings: Mapping[str, SupportsFloat] | None
     self_gravity: bool | None
     field: Any
