@@ -28,6 +28,12 @@ struct Camera {
   /// point is in front of the camera.
   [[nodiscard]] std::optional<glm::dvec2> place_of(glm::dvec3 point) const;
 
+  /// Returns the image of a point that is drawn in a periodic box: the one nearest to the target. A side of 0
+  /// means that there is no box.
+  [[nodiscard]] glm::dvec3 nearest_image(glm::dvec3 point, double side) const {
+    return side > 0 ? point - side * glm::round((point - target) / side) : point;
+  }
+
   /// These two make the scene follow a drag, which is given in image heights, rightwards and upwards.
   void orbit(glm::dvec2 drag);
   void pan(glm::dvec2 drag);

@@ -115,8 +115,7 @@ Structure Simulation::structure() {
 std::optional<Analysis> Simulation::analyse(const AnalysisRequest& request, const std::stop_token& stop) {
   request.check();
   if (parameters().box.periodic())
-    return Analysis{.time = time(),
-                    .box = analyse_box(gathered(current_state().in_slices(cluster()).snapshot()))};
+    return Analysis{.time = time(), .box = analyse_box(current_state().in_slices(cluster()).snapshot())};
   std::optional<Analysis> analysis;
   // Unbinding works on a copy of each shard, as block steps do.
   Footprint with_copy = footprint();

@@ -37,7 +37,8 @@ Simulation::Simulation(std::unique_ptr<Inside> inside) : inside_(std::move(insid
 
 Simulation::Simulation(std::span<const Particle> particles, const Settings& settings)
     : Simulation(std::make_unique<Inside>(settings, "the particles", [&](const Options& options) {
-        return OpenedInput(options.input, with_units(snapshot_from(particles, 0), settings.units));
+        return OpenedInput(options.input, with_units(snapshot_from(particles, 0), settings.units),
+                           options.box);
       })) {}
 
 Simulation::Simulation(std::span<const double> masses, std::span<const double> positions,

@@ -160,6 +160,14 @@ struct Units {
   double velocity = 1;
 };
 
+/// Makes a periodic box comoving. What is not set comes from the input, and the universe is otherwise flat.
+struct Cosmology {
+  std::optional<double> omega_matter{};
+  std::optional<double> omega_lambda{};
+  std::optional<double> h{};
+  std::optional<double> redshift{};
+};
+
 /// What is not set comes from the input, as on the command line.
 struct Settings {
   /// There is a worker for each index. The default is every GPU, or the CPU for a few bodies.
@@ -196,6 +204,9 @@ struct Settings {
   std::optional<UserForce> force{};
   /// For given particles: their units, which set G and go into saved files.
   std::optional<Units> units{};
+  /// The side of a periodic box. This and the cosmology count only when a simulation is made.
+  std::optional<double> box{};
+  Cosmology cosmology{};
 };
 
 struct SaveOptions {

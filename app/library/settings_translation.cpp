@@ -87,6 +87,22 @@ void add_external_forces(const ExternalForces& all, v1::Settings& settings) {
     settings.force->parameters[parameter.name] = parameter.value;
 }
 
+BoxRequest box_request_from(const v1::Settings& settings) {
+  if (settings.box && !SettingRange::above(0).contains(*settings.box))
+    throw InputError("box must be above 0");
+  BoxRequest request{settings.box};
+  const auto& [omega_matter, omega_lambda, h, redshift] = settings.cosmology;
+  const std::array values{omega_matter, omega_lambda, h, redshift};
+  try {
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (const auto& value = values.at(k)) set_cosmology_value(request, cosmology_values.at(k).name, *value);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cosmology must be {}", error.what()));
+  }
+  return request;
+}
+
 /// Returns the tables, and the members that they override.
 Preferences tables_and_later_members(const v1::Settings& s) {
   Preferences members{.external_forces = external_forces_from(s)};
@@ -134,6 +150,7 @@ Options options_from(const v1::Settings& settings) {
     wanted.block_steps.reset();
   options.trust = s.trust;
   options.isolated = s.isolated;
+  options.box = box_request_from(s);
   return options;
 }
 

@@ -112,6 +112,10 @@ void note_treatment(Setup& setup) {
       setup.notes.push_back(
           fmt::format("its particles hold {:.4g} of the critical density, and it expands with {:.4g}", held,
                       expansion->omega_matter));
+    if (std::abs(expansion->omega_curvature()) > 0.01)
+      setup.notes.push_back(
+          fmt::format("its universe is curved, since omega_matter is {:.4g} and omega_lambda is {:.4g}",
+                      expansion->omega_matter, expansion->omega_lambda));
   }
   if (!input.restart) return;
   const char* how = !is_checkpoint(input) ? ", with the physics of the run that wrote it"
@@ -201,17 +205,12 @@ bool only_shows(const Options& options) {
          options.diagnostics.empty() && !options.potentials && !options.accelerations;
 }
 
-std::string obstacle_to_evolving(const Snapshot& snapshot, const Preferences& wanted) {
-  if (!snapshot.cosmology || is_checkpoint(snapshot)) return {};
-  return comoving_obstacle(snapshot, wanted.gravitational_constant.value_or(snapshot.gravitational_constant));
-}
-
 /// Readies a cosmological input for a comoving run. One that cannot have such a run may still be drawn and
 /// written.
-void prepare_comoving(const Options& options, const Preferences& wanted, Setup& setup) {
+void prepare_comoving(const Options& options, const std::string& obstacle, Setup& setup) {
   Snapshot& input = setup.input;
   if (!input.cosmology || is_checkpoint(input)) return;
-  if (const std::string obstacle = obstacle_to_evolving(input, wanted); !obstacle.empty()) {
+  if (!obstacle.empty()) {
     input.periodic = false;
     if (only_shows(options)) return;
     throw InputError(
@@ -297,14 +296,14 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
     options.preferences.time_step = step->step_in(units_of_run(options, input), option_name("dt"));
   Setup setup;
   setup.name = input.name();
-  std::string obstacle;
-  if (input.series().empty()) {
-    // The window shows a cosmological snapshot that cannot be evolved as standing still.
-    if (options.is_window && only_shows(options))
-      obstacle = obstacle_to_evolving(input.snapshot(), input.preferences());
-    if (!obstacle.empty()) input.play_alone();
-  } else {
+  const std::optional<double>& given_constant = options.preferences.gravitational_constant;
+  std::string obstacle = input.obstacle_to_evolving(
+      given_constant ? given_constant : input.preferences().gravitational_constant);
+  if (!input.series().empty()) {
     check_playing(options);
+  } else if (!obstacle.empty() && options.is_window && only_shows(options)) {
+    // The window shows a cosmological snapshot that cannot be evolved as standing still.
+    input.play_alone();
   }
   setup.series = input.series();
   setup.reading = input.reading();
@@ -321,10 +320,11 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
   adopt(wanted, setup.parameters);
   cluster.require_same(wanted_text(wanted, setup.parameters), "parameters");
   choose_devices(options, cluster, setup);
-  if (options.input.empty() && !options.count)
-    input.set_scene_count(cluster.roots(interactive_count(wanted, setup)));
-  if (options.is_window && options.input == "cosmic-web" && !options.scene && !options.count)
-    input.set_scene_count(cluster.roots(interactive_lattice(interactive_count(wanted, setup))));
+  const bool live_box = options.is_window && options.input == "cosmic-web" && !options.scene;
+  if (!options.count && (options.input.empty() || live_box)) {
+    const std::size_t count = interactive_count(wanted, setup);
+    input.set_scene_count(cluster.roots(live_box ? interactive_lattice(count) : count));
+  }
   move_few_bodies(options, input.count(), cluster, setup);
   const Hardware hardware = hardware_of(setup.plan, setup.devices, cluster);
   if (playing) {
@@ -334,6 +334,7 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
   }
   setup.source = input.source();
   const std::string inputs_physics = input.physics_fingerprint();
+  const bool generated = input.snapshot().particles.empty();
   Loaded loaded = std::move(input).take();
   setup.input = std::move(loaded.snapshot);
   setup.first_step = step_of(setup.input);
@@ -341,6 +342,10 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
   setup.notes = std::move(loaded.notes);
   if (playing) {
     check_range(setup.input, choose_units(setup.input, setup.input.gravitational_constant, 0));
+    // The snapshots of a whole box look as its run does.
+    setup.input.periodic =
+        setup.input.cosmology && obstacle.empty() && setup.input.cosmology->conventions.length.a == 1;
+    if (setup.input.periodic) choose_box_view(options.look, setup.input);
     apply_look_options(options.look, setup.input);
     // The notes on the first file are about simulating it, so they do not apply.
     setup.notes.clear();
@@ -350,7 +355,10 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
           option_name("isolated")));
     return setup;
   }
-  prepare_comoving(options, wanted, setup);
+  if (generated && setup.input.cosmology)
+    obstacle = comoving_obstacle(setup.input,
+                                 wanted.gravitational_constant.value_or(setup.input.gravitational_constant));
+  prepare_comoving(options, obstacle, setup);
   const bool only_shown = setup.input.cosmology && !setup.input.periodic;
   choose_physics({wanted, setup.input.gravitational_constant, !options.only_forces && !only_shown}, hardware,
                  setup);

@@ -10,6 +10,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/scene_writer.hpp"
 #include "app/io/user/trust.hpp"
+#include "compute/model/cosmology/box.hpp"
 #include "compute/model/cosmology/inferred_box.hpp"
 #include "compute/model/generators/generators.hpp"
 #include "compute/model/input_error.hpp"
@@ -23,6 +24,8 @@ namespace polyglow {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* no_cube = "its box is not a cube, and only a cube can be periodic here";
 
 std::optional<LoadedScene> find_scene(const Options& options, const std::string& given, Communicator& ranks) {
   if (options.scene) return parse_scene(*options.scene, ranks);
@@ -138,8 +141,11 @@ void OpenedInput::apply_box() {
   const std::span<const Format> formats = all_formats();
   const auto format = std::ranges::find(formats, loaded_.format, &Format::name);
   try {
-    apply_box_request(box_, format == formats.end() ? gadget_conventions : format->conventions,
-                      loaded_.snapshot);
+    if (box_.side && !loaded_.cubic_box) throw InputError(no_cube);
+    apply_box_request(
+        box_,
+        loaded_.conventions.value_or(format == formats.end() ? gadget_conventions : format->conventions),
+        loaded_.snapshot);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name_, error.what()));
   }
@@ -207,6 +213,17 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
 
 void OpenedInput::infer_box() {
   for (const std::string& note : polyglow::infer_box(loaded_.snapshot)) loaded_.note(note);
+}
+
+std::string OpenedInput::obstacle_to_evolving(std::optional<double> gravitational_constant) const {
+  const Snapshot& snapshot = loaded_.snapshot;
+  if (!snapshot.cosmology || is_checkpoint(snapshot)) return {};
+  if (!loaded_.cubic_box) return no_cube;
+  if (!loaded_.constant_dark_energy && !box_.omega_lambda)
+    return "its dark energy changes with time, which a run cannot follow; to take a constant one instead, "
+           "give " +
+           option_name("cosmology", fmt::format("omega_lambda={:g}", snapshot.cosmology->omega_lambda));
+  return comoving_obstacle(snapshot, gravitational_constant.value_or(snapshot.gravitational_constant));
 }
 
 void OpenedInput::play_alone() {

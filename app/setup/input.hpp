@@ -29,8 +29,6 @@ class OpenedInput {
   /// Returns the physics that the input asks for. It has G only if a scene overrides that of its particles.
   [[nodiscard]] Preferences preferences() const { return preferences_; }
   [[nodiscard]] InputUnits units() const;
-  /// Whether it is a scene that makes a cosmological box.
-  [[nodiscard]] bool is_lattice() const { return scene_ && scene_->is_lattice(); }
   /// Returns a scene's end and the times of its snapshots. Its time step is among the preferences.
   [[nodiscard]] const RunTimes& times() const { return times_; }
   void set_times(RunTimes times) { times_ = std::move(times); }
@@ -39,6 +37,9 @@ class OpenedInput {
   [[nodiscard]] const std::vector<std::filesystem::path>& series() const { return series_; }
   /// Gives a cosmological snapshot what a comoving run needs and its particles show, with a note.
   void infer_box();
+  /// Returns why a cosmological snapshot cannot be evolved under that G, or else its own, as a clause with
+  /// the remedy. It is empty for any other input.
+  [[nodiscard]] std::string obstacle_to_evolving(std::optional<double> gravitational_constant) const;
   /// Turns a single snapshot into a series of one, so that it is shown and not simulated.
   void play_alone();
   [[nodiscard]] const ReadOptions& reading() const { return reading_; }

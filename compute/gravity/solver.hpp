@@ -61,13 +61,6 @@ class Solver {
                                                         const CalibrationTrial& /*trial*/) const {
     return last;
   }
-
-  /// Does the same, but makes only one trial if the last scale is accurate enough. It then returns the scale
-  /// that it expects to suit the steps to come.
-  [[nodiscard]] virtual std::optional<double> recalibrate(const Gravity& gravity, double last,
-                                                          const CalibrationTrial& trial) const {
-    return calibrate(gravity, last, trial);
-  }
 };
 
 const Solver& solver_for(SolverKind kind);

@@ -16,8 +16,8 @@ struct Projection {
   float distance = 1;         ///< The distance to the point looked at.
   float focal_length = 1;     ///< It is measured in image heights.
   bool orthographic = false;  ///< Everything is then drawn as if at that distance.
-  cl_float2
-      bounds{};  ///< The side of a periodic box, and the depth of the slab that is drawn. Either may be 0.
+  /// The side of a periodic box, and the depth of the slab that is drawn. Either may be 0.
+  cl_float2 bounds{};
 
   /// The arguments of kernels/splat/projection.h, for an image of that many pixels.
   [[nodiscard]] std::array<cl_float4, 4> packed(glm::vec2 size) const {

@@ -23,12 +23,10 @@ constexpr std::size_t term_count(int order, bool harmonic) {
 ///
 /// Harmonic expansions also have these, and WIDE_TERMS, which counts the terms up to the second power of z.
 ///
-///   EACH_WIDE_TERM(F)        calls F(n, degree, along_x, along_y) for each term with that power. The other
-///   two have
-///                            it along x and y instead.
-///   EACH_FACTOR(F)           calls F(n, degree, axis, sign, lower, first) for each way in which a term times
-///   a
-///                            coordinate adds to term n. `first` marks the first for each n.
+///   EACH_WIDE_TERM(F)        calls F(n, degree, along_x, along_y) for each term with that power.
+///                            The other two have it along x and y instead.
+///   EACH_FACTOR(F)           calls F(n, degree, axis, sign, lower, first) for each way in which a term
+///                            times a coordinate adds to term n. `first` marks the first for each n.
 std::string expansion_tables(int order, int band_order, bool harmonic);
 
 }  // namespace polyglow

@@ -16,7 +16,8 @@ struct Opening {
   float least_softening_squared = 0;
   /// If this is set, only the particles with a finite acceleration size need forces, as in a substep.
   bool partial = false;
-  double due_share = 1;    ///< That part of the worker's particles then needs forces.
+  double due_share = 1;  ///< That part of the worker's particles then needs forces.
+  bool periodic = false;
   float mean_density = 0;  ///< That of a periodic box, which the walk needs only to keep its rounding small.
 };
 

@@ -27,6 +27,7 @@ class TreeFormat {
   TreeFormat(ExpansionKind expansions, std::size_t softenings, bool extended, bool spline,
              std::string pair_defines = {});
 
+  [[nodiscard]] bool harmonic() const { return harmonic_; }
   [[nodiscard]] int order() const { return order_; }
   /// The number of the bands of kernels/tree/bands.h, or 0 if the expansions need none.
   [[nodiscard]] std::size_t bands() const { return bands_; }

@@ -84,7 +84,7 @@ INLINE float smooth_length_squared(float3 d, SofteningBounds softenings) {
 INLINE float power_of(float base, int exponent) {
   float power = base;
 #pragma unroll
-  for (int n = 1; n < 7; ++n) power *= n < exponent ? base : 1;
+  for (int n = 1; n < 7; ++n) power = n < exponent ? power * base : power;
   return power;
 }
 
@@ -205,9 +205,10 @@ INLINE bool needs_bands(float radius, float allowed_error, const Source* source,
   return NEGLECTED_PARTS * kernel_errors.bands * source->properties.x * inverse * inverse > allowed_error;
 }
 
+// With && in place of &, NVIDIA's compiler branches here, which costs the walk 2%.
 INLINE bool overlap(const Target* target, const Source* source) {
-  return source->image == 0 && source->span.x < target->end &&
-         target->begin < source->span.x + source->span.y;
+  const uint4 span = source->span;
+  return (source->image == 0) & (span.x < target->end) & (target->begin < span.x + span.y);
 }
 
 // Applies the MAC to a target and a source whose centres are `apart`. It never returns M2P: a leaf tries that

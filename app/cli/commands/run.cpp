@@ -62,8 +62,9 @@ double take_steps(Simulation& simulation, const Options& options, const Setup& s
     const double done =
         until ? clock.span(start, clock.time) / clock.span(start, *until) : 1 - steps_left() / all;
     if (simulation.cluster().is_root())
-      progress.show(clock.logarithmic ? fmt::format("step {}, z = {:.2f}", clock.step, 1 / clock.time - 1)
-                                      : fmt::format("step {}, time {:.6g}", clock.step, clock.time),
+      progress.show(clock.logarithmic
+                        ? fmt::format("step {}, z = {:.2f}", clock.step, redshift_at(clock.time))
+                        : fmt::format("step {}, time {:.6g}", clock.step, clock.time),
                     done, steps_left() * seconds);
   }
   return seconds;

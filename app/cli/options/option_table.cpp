@@ -165,7 +165,7 @@ std::vector<Option> output_options() {
     {"--series-every", "T", "Instead of --series-steps: a snapshot at each multiple of this time, such as 100Myr",
            for_run, [](Options& o, Text t) { o.times.series_every = duration(t); }},
     {"--series-at", "LIST", "Instead of --series-steps: snapshots at these times, such as 500Myr,2Gyr or z=2,z=0", for_run,
-           [](Options& o, Text t) { o.times.series_at = list(t, ',', "times with commas between, such as 500Myr,2Gyr", given_time); }},
+           [](Options& o, Text t) { o.times.series_at = given_times(t); }},
     {"--diagnostics", "FILE.csv", "Log energies, momentum, angular momentum and Lagrangian radii", for_run,
            [](Options& o, Text t) { o.diagnostics = path(t); }},
     {"--diagnostics-steps", "N", "Steps between its rows. Default: 10", for_run,

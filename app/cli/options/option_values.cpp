@@ -21,6 +21,15 @@ GivenTime given_time(Text text) {
   return time ? *time : GivenTime{real(text, time_words())};
 }
 
+std::vector<GivenTime> given_times(Text text) {
+  bool redshifts = false;
+  return list(text, ',', "times with commas between, such as 500Myr,2Gyr or z=2,1,0", [&](Text part) {
+    const GivenTime time = given_time(part);
+    if (time.is_epoch) redshifts = part.find('z') != Text::npos;
+    return redshifts && !time.is_epoch && !time.unit ? given_time("z=" + std::string(part)) : time;
+  });
+}
+
 GivenTime duration(Text text) {
   const GivenTime time = given_time(text);
   if (time.value <= 0 || time.is_epoch) throw InputError("a number above 0");

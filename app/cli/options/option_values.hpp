@@ -21,6 +21,8 @@ double between(Text text, double least, double most);
 std::uint64_t whole(Text text, std::uint64_t least, std::uint64_t most);
 std::string path(Text text);
 GivenTime given_time(Text text);
+/// Parses times with commas between. After a redshift, plain numbers are redshifts too, as in "z=2,1,0".
+std::vector<GivenTime> given_times(Text text);
 /// Parses a time that is above 0.
 GivenTime duration(Text text);
 

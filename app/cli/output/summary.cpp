@@ -56,7 +56,7 @@ Json summary_of(const ParticleSystem& system, const Parameters& parameters,
   for (const Setting& setting : setting_table())
     summary[std::string(setting.key)] = setting_json(setting, parameters);
   summary["box"] = parameters.box.periodic() ? Json(parameters.box.side) : Json();
-  summary["redshift"] = parameters.box.comoving() ? Json(1 / system.time() - 1) : Json();
+  summary["redshift"] = parameters.box.comoving() ? Json(redshift_at(system.time())) : Json();
   summary["choices"] = choice_lines(parameters);
   summary["incidents"] = to_json(system.incidents());
   summary["workers"] = to_json(workers);
@@ -162,7 +162,7 @@ void print_summary(const Simulation& simulation, const Outcome& outcome, bool js
   }
   const bool comoving = simulation.parameters().box.comoving();
   print_result("{} steps, to {} {:.6g}", simulation.steps_taken(), comoving ? "redshift" : "time",
-               comoving ? 1 / simulation.time() - 1 : simulation.time());
+               comoving ? redshift_at(simulation.time()) : simulation.time());
   if (outcome.seconds_per_step > 0) {
     // Only a direct sum has a known number of interactions.
     const bool by_particle =

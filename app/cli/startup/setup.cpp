@@ -50,7 +50,10 @@ void note_missed_times(Setup& setup) {
   for (const double time : setup.schedule.series.at) {
     const bool behind = start.until(time) < 0 && setup.first_step == step_of(setup.input);
     if (behind || (end && start.until(time) > start.until(*end)))
-      setup.notes.push_back(fmt::format("the run does not pass time {}, so it has no snapshot there", time));
+      setup.notes.push_back(fmt::format("the run does not pass {}, so it has no snapshot there",
+                                        setup.parameters.box.comoving()
+                                            ? fmt::format("z = {:.6g}", redshift_at(time))
+                                            : fmt::format("time {}", time)));
   }
 }
 

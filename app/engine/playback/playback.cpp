@@ -10,7 +10,8 @@ namespace {
 /// Returns an interval in which the snapshot stands still, in units that serve the whole series.
 std::shared_ptr<const SnapshotInterval> first_interval(Snapshot first, const Deployment& workers) {
   check_memory(first.particles.size(), playback_footprint(), workers.plan(), workers.devices());
-  const Units units = choose_units(first, first.gravitational_constant, 0);
+  Units units = choose_units(first, first.gravitational_constant, 0);
+  if (first.periodic) units = units_in_box(units, extent_of_box(first), first.gravitational_constant);
   const auto prepared = std::make_shared<const PreparedSnapshot>(std::move(first), units, 0);
   return std::make_shared<const SnapshotInterval>(prepared, *prepared);
 }

@@ -77,7 +77,7 @@ Snapshot Capture::updated(Snapshot snapshot) const {
   // A redshift that is kept has the digits that the input gave it.
   if (std::exchange(snapshot.time, run_state_.clock.time) != run_state_.clock.time &&
       parameters_.box.comoving())
-    snapshot.cosmology.value().redshift = 1 / snapshot.time - 1;
+    snapshot.cosmology.value().redshift = redshift_at(snapshot.time);
   record_softenings(snapshot, parameters_);
   // A snapshot that is only drawn or converted is no run, and has no lineage.
   snapshot.restart = snapshot.lineage.empty()

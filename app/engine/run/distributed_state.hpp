@@ -33,6 +33,7 @@ class DistributedState {
   [[nodiscard]] const Physics& physics() const { return model_.physics; }
   [[nodiscard]] const Parameters& parameters() const { return model_.physics.parameters; }
   [[nodiscard]] std::uint64_t step() const { return run.clock.step; }
+  [[nodiscard]] double scale_factor() const { return parameters().box.scale_factor_at(run.clock.time); }
   [[nodiscard]] Footprint footprint() const;
   /// The present step, as the publisher takes it.
   [[nodiscard]] Instant instant() const;

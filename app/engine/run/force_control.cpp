@@ -8,7 +8,6 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/queries/force_error.hpp"
 #include "app/engine/queries/queries.hpp"
-#include "app/engine/run/box_calibration.hpp"
 #include "app/engine/run/load_balancing.hpp"
 #include "compute/model/option_name.hpp"
 
@@ -19,8 +18,13 @@ std::uint64_t ForceControl::prepare_for_steps(const std::stop_token& stop) {
   if ((!state_.run.initial_totals && !totals(stop)) || !calibrate_if_due(stop) ||
       !choose_precision_if_due(stop) || !change_softenings_if_due(stop))
     return 0;
-  // The softenings may change after any step.
-  if (state_.physics().gravity.comoving && state_.parameters().softening_redshift > -1) return 1;
+  // A box's typical acceleration and its softenings may change after any step.
+  const Gravity& gravity = state_.physics().gravity;
+  if (gravity.periodic && traits_of(gravity.solver).approximate) {
+    box_.follow_accelerations();
+    return 1;
+  }
+  if (gravity.comoving && state_.parameters().softening_redshift > -1) return 1;
   const std::uint64_t step = state_.step();
   std::uint64_t steps = state_.run.precision_step > step ? state_.run.precision_step - step : UINT64_MAX;
   if (const auto interval = state_.physics().solver().calibration_interval(state_.physics().gravity))
@@ -66,19 +70,14 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
   ForceErrorSample sample(workers_, physics, reference);
   const auto last = state_.run.initial_totals ? std::optional(state_.run.tolerance_scale) : std::nullopt;
   const auto forces_at = [&](double tried) { return find_forces(tried, stop); };
-  const auto scale =
-      physics.gravity.periodic
-          ? calibrate_box(workers_, physics, sample, last, state_.run.box_scales, forces_at, stop)
-          : physics.solver().calibrate(physics.gravity, last, [&](double tried) {
-              return error = forces_at(tried) ? sample.measure(stop) : std::nullopt;
-            });
+  const auto scale = physics.gravity.periodic
+                         ? box_.calibrate(sample, last, forces_at, stop)
+                         : physics.solver().calibrate(physics.gravity, last, [&](double tried) {
+                             return error = forces_at(tried) ? sample.measure(stop) : std::nullopt;
+                           });
   if (!scale) return false;
   state_.run.tolerance_scale = *scale;
-  if (physics.gravity.periodic &&
-      is_clustered(workers_, physics, state_.run.box_scales) != state_.run.clustered) {
-    change_order();
-    return calibrate_if_due(stop);
-  }
+  if (physics.gravity.periodic && box_.change_order_if_due()) return calibrate_if_due(stop);
   state_.run.calibrated = true;
   // The error that is reported is always that against direct sums.
   state_.measured.force_error = reference == ForceErrorSample::Reference::direct ? error : std::nullopt;
@@ -86,52 +85,26 @@ bool ForceControl::calibrate_if_due(const std::stop_token& stop) {
   return true;
 }
 
-/// Gives the workers the other order of expansions for a box, with a tolerance from which to calibrate it.
-void ForceControl::change_order() {
-  state_.download();
-  RunState run_state = state_.run;
-  run_state.clustered = !run_state.clustered;
-  run_state.tolerance_scale = 8;
-  state_.restart_from(*state_.store().copy().state(), run_state, run_state.extended);
-  state_.reconfigure_workers();
-}
-
 /// Makes sure that the state has the potentials of the present positions.
 bool ForceControl::find_potentials(const std::stop_token& stop) {
-  if (!state_.run.initial_totals) follow_softenings();
+  if (!state_.run.initial_totals) box_.follow_softenings();
   if (!calibrate_if_due(stop)) return false;
   const bool from_step =
       state_.run.initial_totals && traits_of(state_.parameters().solver).potentials_from_steps;
   return state_.run.calibrated || from_step || find_forces(state_.run.tolerance_scale, stop);
 }
 
-double ForceControl::scale_factor() const {
-  return state_.physics().gravity.comoving ? state_.run.clock.time : 1;
-}
-
-double ForceControl::wanted_softening_factor() const {
-  return state_.parameters().softening_factor_at(state_.run.clock.time);
-}
-
-/// Gives the particles the softenings of the present time.
-void ForceControl::follow_softenings() {
-  BoxScales& scales = state_.run.box_scales;
-  if (std::exchange(scales.softening_factor, wanted_softening_factor()) == wanted_softening_factor()) return;
-  state_.mark_changed();
-  workers_.pool().each([scales](Worker& worker) { worker.forces().change_box_scales(scales); });
-}
-
-/// Does the same in the course of a run. The energy that this changes does not count as an error.
+/// Follows the softenings in the course of a run. The energy that this changes does not count as an error.
 bool ForceControl::change_softenings_if_due(const std::stop_token& stop) {
-  if (state_.run.box_scales.softening_factor == wanted_softening_factor()) return true;
+  if (!box_.softenings_are_due()) return true;
   const std::optional<Totals> before = totals(stop);
   if (!before) return false;
   // From here on a stop would leave forces that do not suit the softenings.
-  follow_softenings();
+  box_.follow_softenings();
   find_forces(state_.run.tolerance_scale, {});
   state_.measured = {};
   state_.run.errors.cosmic_energy.balance -=
-      scale_factor() * (totals({}).value().potential - before->potential);
+      state_.scale_factor() * (totals({}).value().potential - before->potential);
   return true;
 }
 
@@ -177,13 +150,14 @@ std::optional<Totals> ForceControl::totals(const std::stop_token& stop) {
   }
 
   Totals sum = sum_totals(workers_).rounded(state_.model().units);
-  sum.potential /= scale_factor();
+  sum.potential /= state_.scale_factor();
   if (!std::isfinite(sum.energy()))
     throw NotFinite(fmt::format("the energy is not finite at step {}; use a smaller {} or a larger {}",
                                 state_.step(), option_name("dt"), option_name("softening")));
   if (!state_.run.initial_totals) {
     state_.run.initial_totals = sum;
-    state_.run.errors.cosmic_energy = {scale_factor(), sum.kinetic, -scale_factor() * sum.energy()};
+    state_.run.errors.cosmic_energy = {state_.scale_factor(), sum.kinetic,
+                                       -state_.scale_factor() * sum.energy()};
   }
   return state_.measured.totals = sum;
 }
@@ -213,9 +187,9 @@ void ForceControl::resume_after_kick(const Totals& before) {
   run_state.initial_totals->kinetic += after.kinetic - before.kinetic;
   run_state.initial_totals->momentum += after.momentum - before.momentum;
   if (run_state.errors.first_energy) *run_state.errors.first_energy += after.kinetic - before.kinetic;
-  run_state.errors.cosmic_energy.advance(scale_factor(), before);
+  run_state.errors.cosmic_energy.advance(state_.scale_factor(), before);
   run_state.errors.cosmic_energy.kinetic = after.kinetic;
-  run_state.errors.cosmic_energy.balance -= scale_factor() * (after.kinetic - before.kinetic);
+  run_state.errors.cosmic_energy.balance -= state_.scale_factor() * (after.kinetic - before.kinetic);
   state_.change_steps(state_.parameters(), run_state);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/engine/run/distributed_state.hpp"
+#include "app/engine/run/box_control.hpp"
 
 namespace polyglow {
 
@@ -12,7 +12,7 @@ namespace polyglow {
 class ForceControl {
  public:
   ForceControl(Deployment& workers, FramePublisher& publisher, DistributedState& state)
-      : workers_(workers), publisher_(publisher), state_(state) {}
+      : workers_(workers), publisher_(publisher), state_(state), box_(workers, state) {}
 
   /// Does all that is due before a step. Returns how many steps may be taken until something is due again, or
   /// 0 if stopped.
@@ -33,11 +33,7 @@ class ForceControl {
 
  private:
   bool find_forces(double tolerance_scale, const std::stop_token& stop);
-  void change_order();
   bool find_potentials(const std::stop_token& stop);
-  [[nodiscard]] double scale_factor() const;
-  [[nodiscard]] double wanted_softening_factor() const;
-  void follow_softenings();
   bool change_softenings_if_due(const std::stop_token& stop);
   bool choose_precision_if_due(const std::stop_token& stop);
   void change_precision(const PrecisionChoice& choice);
@@ -45,6 +41,7 @@ class ForceControl {
   Deployment& workers_;
   FramePublisher& publisher_;
   DistributedState& state_;
+  BoxControl box_;
 };
 
 }  // namespace polyglow

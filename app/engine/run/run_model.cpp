@@ -48,7 +48,8 @@ RunModel make_model(std::shared_ptr<const Snapshot> input, const Parameters& par
                  units,
                  nullptr,
                  {parameters, gravity_in(units, parameters, system), system.count()},
-                 count_massive(system)};
+                 count_massive(system),
+                 parameters.box.periodic() ? total_mass(system) / units.mass : 0};
   model.palette = palette_for(model, drawn);
   return model;
 }

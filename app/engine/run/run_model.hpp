@@ -15,6 +15,7 @@ struct RunModel {
   std::shared_ptr<const Palette> palette;
   Physics physics;
   std::size_t massive_count = 0;
+  double box_mass = 0;  ///< That of a periodic box, in the devices' units.
 };
 
 /// Makes the input fit to run under these parameters. If its restart was made under other forces, or has no

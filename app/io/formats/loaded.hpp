@@ -22,6 +22,10 @@ struct Loaded {
   std::optional<double> header_time{};
   std::string comoving_part{};  ///< The name of a cosmological file that a scene has made isolated.
   OtherFields other_fields{};   ///< It is empty unless the options ask for them.
+  /// The conventions of the code that the file is for, if those are not its format's usual ones.
+  std::optional<Conventions> conventions{};
+  bool cubic_box = true;
+  bool constant_dark_energy = true;
 
   /// These add to `notes` and to `unread`, unless the text is there already.
   void note(const std::string& text);

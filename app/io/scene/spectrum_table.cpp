@@ -39,6 +39,15 @@ std::optional<Source> implied_by(std::size_t columns) {
   return std::nullopt;
 }
 
+/// Whether a table of two columns holds a transfer function. That is flat for long waves, where a power
+/// rises, and falls steeply for short ones.
+bool is_transfer_function(std::span<const double> wave_numbers, std::span<const double> values) {
+  const auto slope = [&](std::size_t from, std::size_t to) {
+    return std::log(values[to] / values[from]) / std::log(wave_numbers[to] / wave_numbers[from]);
+  };
+  return slope(0, 1) > -0.5 && slope(0, 1) < 0.05 && slope(values.size() - 2, values.size() - 1) < -1;
+}
+
 }  // namespace
 
 SpectrumTable read_spectrum_table(const std::filesystem::path& path, double spectral_index) {
@@ -66,7 +75,8 @@ SpectrumTable read_spectrum_table(const std::filesystem::path& path, double spec
     const auto value = source->column < fields.size() ? parse_number(fields[source->column]) : std::nullopt;
     if (!k || !value) fail(fmt::format("columns 1 and {} must be numbers", source->column + 1));
     if (!(*k > (wave_numbers.empty() ? 0 : wave_numbers.back())) || !std::isfinite(*k))
-      fail("the wave numbers must be above 0, and rise");
+      fail(*k < 0 ? "the wave number is negative; give the values, and not their logarithms"
+                  : "the wave numbers must be above 0, and rise");
     const double power = source->transfer_power
                              ? *value * *value * std::pow(*k, spectral_index + *source->transfer_power)
                              : *value;
@@ -74,9 +84,14 @@ SpectrumTable read_spectrum_table(const std::filesystem::path& path, double spec
     wave_numbers.push_back(*k);
     powers.push_back(power);
   }
-  if (wave_numbers.empty() || wave_numbers.front() > 0.01 || wave_numbers.back() < 1)
+  if (wave_numbers.empty()) throw InputError("it has no rows of numbers with spaces or commas between them");
+  if (wave_numbers.front() > 0.01 || wave_numbers.back() < 1)
     throw InputError("its wave numbers must go at least from 0.01 to 1 h/Mpc");
-  return {{wave_numbers, powers}, !source.value().transfer_power};
+  if (source.value().transfer_power) return {{wave_numbers, powers}, false};
+  if (!is_transfer_function(wave_numbers, powers)) return {{wave_numbers, powers}, true};
+  for (std::size_t row = 0; row < powers.size(); ++row)
+    powers[row] *= powers[row] * std::pow(wave_numbers[row], spectral_index);
+  return {{wave_numbers, powers}, false};
 }
 
 }  // namespace polyglow

@@ -16,6 +16,8 @@ enum class UserCommand : std::uint8_t {
   home,
   face_on,
   edge_on,
+  fly_forwards,
+  fly_backwards,
   open,
   save,
   still,

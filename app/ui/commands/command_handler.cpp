@@ -10,6 +10,12 @@
 #include "app/ui/run/simulation_calls.hpp"
 
 namespace polyglow {
+namespace {
+
+/// Each press or repeat of a key moves the camera by this part of its distance from the target.
+constexpr double flight_per_key = 0.01;
+
+}  // namespace
 
 void CommandHandler::handle(const ViewContext& context, const Input& input) {
   Choices& choices = context.choices;
@@ -53,6 +59,11 @@ void CommandHandler::execute(const ViewContext& context, UserCommand command) {
       if (context.status.sample)
         context.rig.turn_to_disk(*context.status.sample, command == UserCommand::edge_on);
       return;
+    case UserCommand::fly_forwards:
+    case UserCommand::fly_backwards:
+      context.choices.following = false;
+      context.choices.path_preview.reset();
+      return context.rig.fly(command == UserCommand::fly_forwards ? flight_per_key : -flight_per_key);
     case UserCommand::open:
       context.opening.dismiss_failure();
       return dialog_.start_opening();

@@ -20,7 +20,7 @@ void Picker::poll(const ViewContext& context) {
   const Pointed& answer = context.status.pointed;
   if (awaited_ != answer.number) return;
   awaited_.reset();
-  context.rig.centre_on(answer.position.value_or(clicked_point_));
+  context.rig.centre_on(answer.position.value_or(clicked_point_), context.input_info.box_side);
 }
 
 }  // namespace polyglow

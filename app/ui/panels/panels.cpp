@@ -22,6 +22,7 @@ void Panels::draw(const ViewContext& context, Area picture) {
   Interface& ui = context.ui;
   const glm::dvec2 window(ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y);
   shows_monitor_ = false;
+  awaits_box_ = false;
   if (benchmark_.shown()) {
     benchmark_.draw(context, window);
     if (!benchmark_.running()) draw_messages(context, {{0, 0}, window});
@@ -53,15 +54,19 @@ void Panels::draw_tabs(const ViewContext& context) {
     const char* tooltip;
     std::function<void()> draw;
   };
-  const std::array<Tab, 5> tabs{
-      {{"GPUs", "The devices at work, and benchmarks", [&] { gpus_.draw(context); }},
-       {"Look", "Colours, light and components", [&] { draw_look_panel(context); }},
-       {"Physics", "Parameters and plots", [&] { draw_physics_panel(context); }},
-       {"Scenes", "Built-in scenes, recent files and kept work", [&] { scenes_.draw(context); }},
-       {"Record", "Stills, camera paths and videos", [&] { record_.draw(context); }}}};
+  std::vector<Tab> tabs{
+      {"GPUs", "The devices at work, and benchmarks", [&] { gpus_.draw(context); }},
+      {"Look", "Colours, light and components", [&] { draw_look_panel(context); }},
+      {"Physics", "Parameters and plots", [&] { draw_physics_panel(context); }},
+      {"Scenes", "Built-in scenes, recent files and kept work", [&] { scenes_.draw(context); }},
+      {"Record", "Stills, camera paths and videos", [&] { record_.draw(context); }}};
+  const std::size_t box_tab = tabs.size();
+  if (context.input_info.box_side > 0)
+    tabs.push_back({"Box", "The power spectrum and the haloes", [&] { box_.draw(context); }});
+  if (tab_ >= tabs.size()) tab_ = 0;
   const float em = context.ui.em();
   ImGui::Dummy({0, 0});
-  const glm::vec2 size(room_across() / tabs.size(), 1.7F * em);
+  const glm::vec2 size(room_across() / static_cast<float>(tabs.size()), 1.7F * em);
   fill_box(cursor_place() + glm::vec2(0, size.y - 1), {room_across(), 1}, colours::field);
   for (std::size_t tab = 0; tab < tabs.size(); ++tab) {
     if (tab > 0) ImGui::SameLine(0, 0);
@@ -80,6 +85,7 @@ void Panels::draw_tabs(const ViewContext& context) {
   tab_scrolls_ = ImGui::GetScrollMaxY() > 0;
   if (own_scrolling) ImGui::EndChild();
   shows_monitor_ = tab_ == 0;
+  awaits_box_ = tab_ == box_tab && !box_.idle(context.status);
 }
 
 }  // namespace polyglow

@@ -19,6 +19,7 @@ bool CameraRig::update(const Input& input, const LiveStatus& status, double aspe
   camera_->orbit(input.orbit * to_heights);
   if (input.orbit != glm::dvec2(0)) turning_to_.reset();
   if (input.pan != glm::dvec2(0)) centring_on_.reset();
+  if (input.zoom != 0) zooming_to_.reset();
   if (input.pan != glm::dvec2(0) || input.zoom != 0) {
     auto_camera_.reset();
     camera_->pan(input.pan * to_heights);
@@ -41,6 +42,11 @@ bool CameraRig::glide(double seconds) {
   if (centring_on_) {
     const bool near = glm::distance(camera.target, *centring_on_) < 1e-3 * camera.distance;
     camera.target = near ? *std::exchange(centring_on_, {}) : glm::mix(camera.target, *centring_on_, part);
+  }
+  if (zooming_to_) {
+    const double ratio = *zooming_to_ / camera.distance;
+    camera.distance = std::abs(ratio - 1) < 1e-3 ? *std::exchange(zooming_to_, {})
+                                                 : camera.distance * std::pow(ratio, part / 2);
   }
   return (auto_camera_ && auto_camera_->glide(camera, seconds)) || turning();
 }
@@ -67,9 +73,14 @@ void CameraRig::turn_to_disk(const Readings& sample, bool along) {
   if (auto_camera_) auto_camera_.emplace(view_settings_, orientation);
 }
 
-void CameraRig::centre_on(glm::dvec3 target) {
+void CameraRig::centre_on(glm::dvec3 target, double box_side) {
   auto_camera_.reset();
-  centring_on_ = target;
+  centring_on_ = camera_ ? camera_->nearest_image(target, box_side) : target;
+}
+
+void CameraRig::fly(double part) {
+  if (camera_)
+    centre_on(centring_on_.value_or(camera_->target) + part * camera_->distance * camera_->forward());
 }
 
 void CameraRig::hold_on(glm::dvec3 target) {
@@ -84,6 +95,7 @@ void CameraRig::place(const Camera& camera) {
   auto_camera_.reset();
   turning_to_.reset();
   centring_on_.reset();
+  zooming_to_.reset();
 }
 
 void CameraRig::save(ViewSettings& view_settings) const {

@@ -26,14 +26,18 @@ class CameraRig {
 
   /// Starts a smooth turn to look down on the disk that the sample forms about the target, or along it.
   void turn_to_disk(const Readings& sample, bool along);
-  /// Starts a smooth move of the target to that point.
-  void centre_on(glm::dvec3 target);
+  /// Starts a smooth move of the target to that point, or in a periodic box to its nearest image.
+  void centre_on(glm::dvec3 target, double box_side = 0);
+  /// Starts a smooth zoom, until the picture's height spans that length.
+  void zoom_to(double span) { zooming_to_ = span * Camera::focal_length; }
+  /// Starts a smooth move of the camera and its target along the line of sight, by a part of their distance.
+  void fly(double part);
   /// Puts the camera there at once, and stops framing the particles.
   void place(const Camera& camera);
   /// Moves the target at once, and keeps the distance and the orientation.
   void hold_on(glm::dvec3 target);
-  /// Returns whether a turn_to_disk() or a centre_on() is in progress.
-  [[nodiscard]] bool turning() const { return turning_to_ || centring_on_; }
+  /// Returns whether one of the smooth moves above is in progress.
+  [[nodiscard]] bool turning() const { return turning_to_ || centring_on_ || zooming_to_; }
 
   /// There is no camera until the run has started.
   [[nodiscard]] const std::optional<Camera>& camera() const { return camera_; }
@@ -49,6 +53,7 @@ class CameraRig {
   std::optional<AutoCamera> auto_camera_;  ///< It exists while the particles are kept framed.
   std::optional<glm::dquat> turning_to_;
   std::optional<glm::dvec3> centring_on_;
+  std::optional<double> zooming_to_;  ///< It is a distance from the target.
   double home_distance_ = 0;
   Stopwatch since_update_;
 };

@@ -55,7 +55,8 @@ void draw_picked(const ViewContext& context, Area picture) {
   if (!picked) return;
   const View& view = context.frame->view;
   const float em = context.ui.em();
-  if (const auto place = view.camera.place_of(picked->place_after(view.lead))) {
+  if (const auto place = view.camera.place_of(
+          view.camera.nearest_image(picked->place_after(view.lead), context.input_info.box_side))) {
     const glm::dvec2 centre =
         picture.corner + picture.size / 2.0 + *place * glm::dvec2(1, -1) * picture.size.y;
     if (picture.contains(centre))
@@ -77,7 +78,7 @@ void draw_picked(const ViewContext& context, Area picture) {
 }
 
 void draw_help(const ViewContext& context, Area room) {
-  const Area place = centred_in(room, glm::dvec2(50, 25.5) * double{context.ui.em()});
+  const Area place = centred_in(room, glm::dvec2(50, 27) * double{context.ui.em()});
   ImGui::SetNextWindowFocus();
   context.ui.begin_window("help", place);
   draw_help_panel(context.ui);

@@ -25,7 +25,8 @@ InputTracker::InputTracker(const Window& owner) : window_(owner.handle()) {
   glfwSetWindowUserPointer(window_, this);
   glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int modifiers) {
     InputTracker& self = on_event(window);
-    if (action == GLFW_PRESS)
+    // The keys that fly the camera go on for as long as they are held.
+    if (action == GLFW_PRESS || (action == GLFW_REPEAT && (key == GLFW_KEY_UP || key == GLFW_KEY_DOWN)))
       self.input_.keys.push_back(key | ((modifiers & GLFW_MOD_CONTROL) != 0 ? with_control : 0));
   });
   glfwSetScrollCallback(window_, [](GLFWwindow* window, double, double notches) {

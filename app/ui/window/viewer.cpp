@@ -169,7 +169,7 @@ void Viewer::wait_for_events() {
   const bool starting = !pane_.frame() || status.deploying || !compile_watch_->compiling_for().empty() ||
                         (!status.paused && !status.playing && status.steps_per_second == 0);
   const bool waiting = frame_capture_.busy() || tasks_.running() || !messages_.notice().empty() ||
-                       !opening_.name().empty() || starting || ui_.animating();
+                       !opening_.name().empty() || starting || ui_.animating() || panels_.awaits_box();
   const bool monitoring = panels_.shows_monitor() && !window_.minimised();
   if (waiting && !benchmark_.holds_drawing()) {
     glfwWaitEventsTimeout(polling_seconds);

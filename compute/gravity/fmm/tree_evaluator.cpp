@@ -122,6 +122,7 @@ bool TreeEvaluator::evaluate(Shard& state, const Evaluation& evaluation, DeviceE
   opening_.partial = evaluation.due.has_value();
   opening_.due_share = static_cast<double>(evaluation.due.value_or(state.count()) + 1) /
                        static_cast<double>(state.count() + 1);
+  opening_.periodic = gravity_.periodic;
   opening_.mean_density = evaluation.mean_density;
   size_limits_ = evaluation.size_limits;
   const std::optional<bool> built = build(state, exchange, scheduler);

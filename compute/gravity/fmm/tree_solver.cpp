@@ -57,11 +57,6 @@ class TreeSolver final : public Solver {
                                                 const CalibrationTrial& trial) const override {
     return polyglow::calibrate(gravity.accuracy, last.value_or(usual_tolerance_scale), trial);
   }
-
-  [[nodiscard]] std::optional<double> recalibrate(const Gravity& gravity, double last,
-                                                  const CalibrationTrial& trial) const override {
-    return polyglow::recalibrate(gravity.accuracy, last, trial);
-  }
 };
 
 }  // namespace

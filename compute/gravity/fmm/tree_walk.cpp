@@ -13,14 +13,10 @@ static_assert(EARLY_LEVEL == 2, "only the cells of level 1, and the leaves, may 
 /// the next uses the same memory.
 constexpr std::size_t most_listed_leaves = 65536;
 
-bool reuses_lists(const Opening& opening) {
-  return opening.mean_density > 0;
-}
-
 /// Leaves with no particle that is due have no lists, so a substep's launches may take more. Each launch ends
 /// with its slowest leaf, and few leaves would leave the device idle meanwhile.
 std::size_t leaves_in_launch(const Opening& opening) {
-  if (!reuses_lists(opening)) return SIZE_MAX;
+  if (!opening.periodic) return SIZE_MAX;
   return static_cast<std::size_t>(most_listed_leaves / std::clamp(1.5 * opening.due_share, 1e-3, 1.0));
 }
 
@@ -55,7 +51,7 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
       free_leaves_chunks_(interior_, "free_leaves_chunks"),
       prefix_sum_(device) {
   if (p2p_lists_) {
-    const std::string limit = register_limit(device, format.order() < 6 ? 128 : 168);
+    const std::string limit = register_limit(device, format.order() < 6 || format.harmonic() ? 128 : 168);
     sum_p2p_lists_ = {format.build(device, "p2p_gpu.cl", " -D P2P_LISTS" + limit), "sum_p2p_lists"};
   }
   // A cell costs very roughly as much as this many interactions.
@@ -117,7 +113,7 @@ bool TreeWalk::walk_boundary(const Job& job) {
 bool TreeWalk::walk_early(const Job& job) {
   const Tree& tree = job.tree;
   const std::size_t leaves = p2p_lists_ ? tree.cells_of(0).count : 0;
-  const std::size_t listed_leaves = reuses_lists(job.opening) ? std::min(leaves, most_listed_leaves) : leaves;
+  const std::size_t listed_leaves = job.opening.periodic ? std::min(leaves, most_listed_leaves) : leaves;
   chunk_capacity_ = std::max(chunk_capacity_, 4 * (tree.slot_count() + listed_leaves));
   p2p_heads_.reserve(device_, leaves * sizeof(cl_uint2));
   locals_.reserve(device_, tree.slot_count() * tree.moment_quads() * sizeof(Quad));
@@ -170,7 +166,7 @@ bool TreeWalk::walk_level(const Job& job, std::size_t level, const cl::Buffer& l
                          static_cast<cl_uint>(job.opening.partial), list, run.first + first, arguments...);
         };
         if (level == 0 && p2p_lists_) {
-          const bool reused = reuses_lists(job.opening);
+          const bool reused = job.opening.periodic;
           if (reused) device_.copy(counters_, counters_, sizeof(cl_uint), 0, offsetof(Counts, cells_chunks));
           for (cl::Kernel* kernel : {&walk_leaves_, &sum_p2p_lists_})
             launch(*kernel, tree.particles(), job.gravitational_constant, job.forces, counters_,

@@ -49,8 +49,8 @@ bool PeriodicEvaluator::evaluate(Shard& state, const Evaluation& evaluation, Dev
   Evaluation in_box = evaluation;
   in_box.mean_density = far_.mean_density();
   in_box.size_limits = {{typical_acceleration_, static_cast<float>(2 * far_.pull())}};
-  device_.launch(set_acceleration_sizes_, {state.count()}, state.acceleration_sizes(), state.count(),
-                 static_cast<cl_uint>(!evaluation.from_scratch), in_box.size_limits);
+  device_.launch(set_acceleration_sizes_, {divide_up(state.count(), 4)}, state.acceleration_sizes(),
+                 state.count(), static_cast<cl_uint>(!evaluation.from_scratch), in_box.size_limits);
   if (!near_->evaluate(state, in_box, exchange, scheduler)) return false;
   far_.add(state, near_->has_background());
   return true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "compute/model/analysis/haloes.hpp"
 #include "compute/model/analysis/power_spectrum.hpp"
 
@@ -14,7 +16,12 @@ struct BoxAnalysis {
   HaloCatalogue haloes{};
 };
 
-/// Measures a whole box on the host.
-BoxAnalysis analyse_box(const Snapshot& snapshot);
+/// Collective. Measures a box on the host. If it is stopped, it leaves out what it has not begun.
+BoxAnalysis analyse_box(const Snapshot& snapshot, const std::stop_token& stop = {});
+
+/// Returns the power that linear theory gives a box at the wave number of each bin, in its units. That comes
+/// from the spectrum of the scene that made it, or else from the built-in one with its usual shape. It is
+/// empty unless the box states its units and its cosmology.
+std::vector<double> linear_powers(const Snapshot& snapshot, const PowerSpectrum& measured);
 
 }  // namespace polyglow

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
-#include <unordered_map>
+#include <map>
+
+#include "compute/model/analysis/friends_of_friends.hpp"
+#include "compute/model/ranks/collectives.hpp"
 
 namespace polyglow {
 namespace {
@@ -13,134 +14,116 @@ bool is_dark(const Particle& particle) {
   return particle.mass > 0 && particle.component.type == ParticleType::halo;
 }
 
-/// The spacing is that at which particles of the linked ones' mean mass would fill the box. In a zoom, the
-/// coarse dark matter of other types fills most of it.
-double linking_length_of(std::span<const Particle> particles, std::span<const std::size_t> linked,
-                         double side) {
-  double own = 0;
-  for (const std::size_t row : linked) own += particles[row].mass;
-  double filling = 0;
-  for (const Particle& particle : particles) {
-    const ParticleType type = particle.component.type;
-    filling += type == ParticleType::gas || type == ParticleType::star ? 0 : particle.mass;
-  }
-  return 0.2 * side * std::cbrt(own / static_cast<double>(linked.size()) / std::max(filling, own));
+/// Returns a fifth of the spacing at which particles of the linked ones' mean mass would fill the box, or 0
+/// if none are linked. In a zoom, the coarse dark matter of other types fills most of it.
+double linking_length_of(const Snapshot& snapshot, std::span<const std::size_t> linked) {
+  const auto count = static_cast<double>(snapshot.ranks().total(linked.size()));
+  const auto [own, filling] =
+      snapshot.ranks().in_turn(std::array{0.0, 0.0}, [&](std::array<double, 2>& masses) {
+        for (const std::size_t row : linked) masses[0] += snapshot.particles[row].mass;
+        for (const Particle& particle : snapshot.particles) {
+          const ParticleType type = particle.component.type;
+          masses[1] += type == ParticleType::gas || type == ParticleType::star ? 0 : particle.mass;
+        }
+      });
+  return count == 0
+             ? 0
+             : snapshot.box_size * std::max(0.2 * std::cbrt(own / count / std::max(filling, own)), 1e-6);
 }
 
-/// Links particles by cubic cells, which are so small that all in one cell are friends.
-class Linker {
- public:
-  Linker(std::span<const Particle> particles, std::span<const std::size_t> linked, const Box& box,
-         double length)
-      : particles_(particles),
-        box_(box),
-        length_(length),
-        side_(static_cast<std::int64_t>(std::ceil(std::numbers::sqrt3 * box.side / length))) {
-    for (const std::size_t row : linked)
-      sorted_.emplace_back(
-          key_of(glm::floor(particles[row].position / box.side * static_cast<double>(side_))), row);
-    std::ranges::sort(sorted_);
-    for (std::size_t k = 0; k < sorted_.size(); ++k) {
-      if (k > 0 && sorted_[k].first == keys_.back()) continue;
-      keys_.push_back(sorted_[k].first);
-      starts_.push_back(k);
-    }
-    starts_.push_back(sorted_.size());
-    parents_.resize(keys_.size());
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  /// Returns the rows of each group that has enough particles.
-  std::vector<std::vector<std::size_t>> groups() {
-    const auto reach = static_cast<std::int64_t>(std::ceil(length_ / box_.side * static_cast<double>(side_)));
-    for (std::int64_t x = 0; x <= reach; ++x) {
-      for (std::int64_t y = x > 0 ? -reach : 0; y <= reach; ++y) link_rows({x, y, 0}, reach);
-    }
-    std::vector<std::size_t> counts(keys_.size());
-    for (std::size_t cell = 0; cell < keys_.size(); ++cell) counts[root_of(cell)] += members(cell).size();
-    std::vector<std::vector<std::size_t>> found;
-    std::unordered_map<std::size_t, std::size_t> places;
-    for (std::size_t cell = 0; cell < keys_.size(); ++cell) {
-      if (counts[root_of(cell)] < fewest_in_halo) continue;
-      const auto [place, is_new] = places.try_emplace(root_of(cell), found.size());
-      if (is_new) found.emplace_back();
-      for (const auto& [key, row] : members(cell)) found[place->second].push_back(row);
-    }
-    return found;
-  }
-
- private:
-  using Member = std::pair<std::int64_t, std::size_t>;
-
-  [[nodiscard]] std::int64_t key_of(glm::i64vec3 place) const {
-    place = (place % side_ + side_) % side_;
-    return (place.x * side_ + place.y) * side_ + place.z;
-  }
-
-  [[nodiscard]] std::span<const Member> members(std::size_t cell) const {
-    return std::span(sorted_).subspan(starts_[cell], starts_[cell + 1] - starts_[cell]);
-  }
-
-  std::size_t root_of(std::size_t cell) {
-    while (parents_[cell] != cell) cell = parents_[cell] = parents_[parents_[cell]];
-    return cell;
-  }
-
-  /// Returns the first cell whose key is not below this one. It is quick if that is the `guess`, or just
-  /// after it.
-  [[nodiscard]] std::size_t first_from(std::int64_t key, std::size_t guess) const {
-    for (std::size_t cell = guess; cell < std::min(guess + 8, keys_.size()); ++cell) {
-      if (keys_[cell] >= key && (cell == 0 || keys_[cell - 1] < key)) return cell;
-    }
-    return static_cast<std::size_t>(std::ranges::lower_bound(keys_, key) - keys_.begin());
-  }
-
-  /// Links each cell to those that are `offset` away, and within the reach along z from there.
-  void link_rows(glm::i64vec3 offset, std::int64_t reach) {
-    std::size_t guess = 0;
-    for (std::size_t cell = 0; cell < keys_.size(); ++cell) {
-      const glm::i64vec3 place(keys_[cell] / side_ / side_, keys_[cell] / side_ % side_, 0);
-      const std::int64_t row = key_of(place + offset);
-      const std::int64_t z = keys_[cell] % side_;
-      for (const std::int64_t image : {z, z - side_, z + side_}) {
-        if (image + reach < 0 || image - reach >= side_) continue;
-        guess = first_from(row + std::max<std::int64_t>(image - reach, 0), guess);
-        const std::int64_t last = row + std::min(image + reach, side_ - 1);
-        for (std::size_t other = guess; other < keys_.size() && keys_[other] <= last; ++other)
-          link(cell, other);
-      }
-    }
-  }
-
-  void link(std::size_t cell, std::size_t other) {
-    if (root_of(cell) == root_of(other)) return;
-    for (const Member& own : members(cell)) {
-      for (const Member& partner : members(other)) {
-        const glm::dvec3 apart =
-            box_.shortest(particles_[own.second].position - particles_[partner.second].position);
-        if (glm::dot(apart, apart) >= length_ * length_) continue;
-        parents_[root_of(cell)] = root_of(other);
-        return;
-      }
-    }
-  }
-
-  std::span<const Particle> particles_;
-  Box box_;
-  double length_;
-  std::int64_t side_;  ///< The cells along a side of the box.
-  std::vector<Member> sorted_;
-  std::vector<std::int64_t> keys_;  ///< Those of the cells that have particles, in order.
-  std::vector<std::size_t> starts_;
-  std::vector<std::size_t> parents_;
+/// The particles of one rank's slab of the box, and those within a linking length beyond its upper face. They
+/// are in input order.
+struct Slab {
+  struct Entry {
+    std::size_t index = 0;
+    bool own = false;     ///< It lies in the slab itself.
+    bool shared = false;  ///< Another rank has it too.
+  };
+  std::vector<glm::dvec3> positions;
+  std::vector<Entry> entries;
 };
 
-Halo halo_of(std::span<const Particle> particles, std::span<const std::size_t> rows, const Box& box) {
-  Halo halo{rows.size()};
-  const glm::dvec3 from = particles[rows.front()].position;
+/// Sends the linked particles to the ranks, so that one of those has both of any two friends.
+Slab own_slab(const Snapshot& snapshot, std::span<const std::size_t> linked, double length) {
+  const auto count = static_cast<std::int64_t>(snapshot.ranks().place().size);
+  const auto slab_at = [&](double x) {
+    return static_cast<std::int64_t>(std::floor(x / snapshot.box_size * static_cast<double>(count)));
+  };
+  std::vector<std::vector<glm::dvec3>> positions(snapshot.ranks().place().size);
+  std::vector<std::vector<Slab::Entry>> entries(positions.size());
+  const std::size_t first = snapshot.first();
+  for (const std::size_t row : linked) {
+    const glm::dvec3 position = snapshot.particles[row].position;
+    const std::int64_t home = slab_at(position.x);
+    const std::int64_t lowest = std::max(slab_at(position.x - 1.001 * length), home - count + 1);
+    for (std::int64_t slab = lowest; slab <= home; ++slab) {
+      const auto rank = static_cast<std::size_t>((slab % count + count) % count);
+      positions[rank].push_back(position);
+      entries[rank].push_back({first + row, slab == home, lowest < home});
+    }
+  }
+  const auto joined = [](auto parts) {
+    auto all = std::move(parts.front());
+    for (const auto& part : std::span(parts).subspan(1)) all.insert(all.end(), part.begin(), part.end());
+    return all;
+  };
+  return {joined(snapshot.ranks().all_to_all(std::move(positions))),
+          joined(snapshot.ranks().all_to_all(std::move(entries)))};
+}
+
+/// A particle and its group. Both are input indices: a group is known by its first particle.
+struct Member {
+  std::size_t group = 0;
+  std::size_t index = 0;
+};
+
+/// Joins the groups of different slabs that have a particle in common. Returns the whole group of each such
+/// part.
+std::map<std::size_t, std::size_t> join_groups(std::span<const Member> shared) {
+  std::map<std::size_t, std::size_t> parents;
+  const auto root_of = [&](std::size_t index) {
+    for (parents.try_emplace(index, index); parents[index] != index;)
+      index = parents[index] = parents[parents[index]];
+    return index;
+  };
+  for (const auto& [group, index] : shared) {
+    const auto [low, high] = std::minmax({root_of(group), root_of(index)});
+    parents[high] = low;
+  }
+  for (auto& [index, parent] : parents) parent = root_of(index);
+  return parents;
+}
+
+/// Returns the members of the groups that may be haloes, in order. Each such group is whole on one rank.
+std::vector<Member> find_members(const Slab& slab, const Box& box, double length, Communicator& ranks) {
+  const std::vector<std::size_t> firsts = link_friends(slab.positions, box, length);
+  std::vector<std::size_t> sizes(firsts.size());
+  std::vector<Member> shared;
+  for (std::size_t k = 0; k < firsts.size(); ++k) {
+    // A group that goes on in another slab may be large enough.
+    sizes[firsts[k]] += slab.entries[k].shared ? fewest_in_halo : 1;
+    if (slab.entries[k].shared) shared.push_back({slab.entries[firsts[k]].index, slab.entries[k].index});
+  }
+  const std::map<std::size_t, std::size_t> wholes = join_groups(ranks.gather(shared));
+  std::vector<std::vector<Member>> by_rank(ranks.place().size);
+  for (std::size_t k = 0; k < firsts.size(); ++k) {
+    if (!slab.entries[k].own || sizes[firsts[k]] < fewest_in_halo) continue;
+    const std::size_t part = slab.entries[firsts[k]].index;
+    const std::size_t group = wholes.contains(part) ? wholes.at(part) : part;
+    by_rank[group % by_rank.size()].push_back({group, slab.entries[k].index});
+  }
+  std::vector<Member> members;
+  for (const std::vector<Member>& part : ranks.all_to_all(std::move(by_rank)))
+    members.insert(members.end(), part.begin(), part.end());
+  std::ranges::sort(members, {}, [](const Member& own) { return std::pair(own.group, own.index); });
+  return members;
+}
+
+Halo halo_of(std::span<const Particle> particles, const Box& box) {
+  Halo halo{particles.size()};
+  const glm::dvec3 from = particles.front().position;
   double inertia = 0;
-  for (const std::size_t row : rows) {
-    const Particle& particle = particles[row];
+  for (const Particle& particle : particles) {
     const glm::dvec3 offset = box.shortest(particle.position - from);
     halo.mass += particle.mass;
     halo.centre += particle.mass * offset;
@@ -156,19 +139,34 @@ Halo halo_of(std::span<const Particle> particles, std::span<const std::size_t> r
 
 }  // namespace
 
-HaloCatalogue find_haloes(std::span<const Particle> particles, const Box& box) {
-  const bool has_dark = std::ranges::any_of(particles, is_dark);
+HaloCatalogue find_haloes(const Snapshot& snapshot) {
+  const Particles& particles = snapshot.particles;
+  const bool has_dark = any_particle(snapshot, is_dark);
   std::vector<std::size_t> linked;
   for (std::size_t row = 0; row < particles.size(); ++row) {
     if (has_dark ? is_dark(particles[row]) : particles[row].mass > 0) linked.push_back(row);
   }
-  if (linked.empty()) return {};
-  // A cell's key holds a million cells along each side.
-  HaloCatalogue catalogue{std::max(linking_length_of(particles, linked, box.side), box.side / 1e6)};
-  for (const auto& rows : Linker(particles, linked, box, catalogue.linking_length).groups())
-    catalogue.haloes.push_back(halo_of(particles, rows, box));
-  std::ranges::stable_sort(catalogue.haloes, std::greater(), &Halo::mass);
-  return catalogue;
+  const double length = linking_length_of(snapshot, linked);
+  if (length == 0) return {};
+  const Box box = extent_of_box(snapshot);
+  const std::vector<Member> members =
+      find_members(own_slab(snapshot, linked, length), box, length, snapshot.ranks());
+
+  std::vector<std::size_t> indices(members.size());
+  std::ranges::transform(members, indices.begin(), &Member::index);
+  const Particles fetched =
+      fetch_rows(snapshot.slice(), indices, [&](std::size_t row) { return particles[row]; });
+  std::vector<Halo> haloes;
+  for (std::size_t first = 0, end = 0; first < members.size(); first = end) {
+    while (end < members.size() && members[end].group == members[first].group) ++end;
+    if (end - first >= fewest_in_halo)
+      haloes.push_back(halo_of(std::span(fetched).subspan(first, end - first), box));
+  }
+  haloes = snapshot.ranks().gather(haloes);
+  std::ranges::sort(haloes, std::greater(), [](const Halo& own) {
+    return std::tuple(own.mass, own.centre.x, own.centre.y, own.centre.z);
+  });
+  return {length, std::move(haloes)};
 }
 
 }  // namespace polyglow

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "compute/model/cosmology/box.hpp"
@@ -23,9 +22,9 @@ struct HaloCatalogue {
 
 inline constexpr std::size_t fewest_in_halo = 32;
 
-/// Finds the groups of at least fewest_in_halo particles that are linked by distances under a fifth of their
-/// mean spacing (Davis et al. 1985, ApJ 292, 371). It links the dark matter or, if there is none, all that
-/// has mass.
-HaloCatalogue find_haloes(std::span<const Particle> particles, const Box& box);
+/// Collective. Finds the groups of at least fewest_in_halo particles that are linked by distances under a
+/// fifth of their mean spacing (Davis et al. 1985, ApJ 292, 371). It links the dark matter or, if there is
+/// none, all that has mass.
+HaloCatalogue find_haloes(const Snapshot& snapshot);
 
 }  // namespace polyglow

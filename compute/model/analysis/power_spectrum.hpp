@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "compute/model/cosmology/box.hpp"
@@ -20,13 +19,12 @@ struct PowerSpectrum {
   double shot_noise = 0;  ///< The power that particles with these masses would have at random places.
 };
 
-/// Returns the power spectrum of the density contrast of the particles of one type, or of all. It goes up to
-/// half of the Nyquist frequency of a mesh with about eight cells for each particle, and at most 512 along a
-/// side. It has no bins if those particles have no mass.
+/// Collective. Returns the power spectrum of the density contrast of the particles of one type, or of all. It
+/// goes up to half of the Nyquist frequency of a mesh with about eight cells for each particle, and at most
+/// 512 along a side. It has no bins if those particles have no mass.
 ///
 /// Masses go to two interlaced meshes by triangular-shaped clouds, whose window is divided out, as in
 /// Sefusatti et al. (2016, MNRAS 460, 3624).
-PowerSpectrum power_spectrum(std::span<const Particle> particles, const Box& box,
-                             std::optional<ParticleType> type = std::nullopt);
+PowerSpectrum power_spectrum(const Snapshot& box, std::optional<ParticleType> type = std::nullopt);
 
 }  // namespace polyglow

@@ -34,7 +34,27 @@ double hubble_rate_of(const Snapshot& snapshot, double gravitational_constant) {
                    cosmology.omega_matter);
 }
 
+/// Returns how far the particles extend along the axis on which that is least.
+double least_extent(const Snapshot& snapshot) {
+  const auto [low, high] = bounds_of(snapshot);
+  return std::min({high.x - low.x, high.y - low.y, high.z - low.z});
+}
+
 }  // namespace
+
+std::pair<glm::dvec3, glm::dvec3> bounds_of(const Snapshot& snapshot) {
+  glm::dvec3 low(HUGE_VAL);
+  glm::dvec3 high(-HUGE_VAL);
+  for (const Particle& particle : snapshot.particles) {
+    low = glm::min(low, particle.position);
+    high = glm::max(high, particle.position);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    low[axis] = snapshot.ranks().least(low[axis]);
+    high[axis] = snapshot.ranks().most(high[axis]);
+  }
+  return {low, high};
+}
 
 glm::dvec3 Box::wrapped(glm::dvec3 position) const {
   const double low = conventions.centred ? -side / 2 : 0;
@@ -70,12 +90,18 @@ std::string comoving_obstacle(const Snapshot& snapshot, double gravitational_con
   if (!(cosmology.omega_matter > 0))
     return "it does not state its cosmology; give it, as in " +
            option_name("cosmology", "omega_matter=0.3,omega_lambda=0.7,h=0.7");
-  if (!Expansion{cosmology.omega_matter, cosmology.omega_lambda}.reaches(snapshot.time))
+  if (!cosmology.reaches(snapshot.time))
     return fmt::format(
         "no universe with omega_matter {:.4g} and omega_lambda {:.4g} expands from a big bang to that "
         "redshift; "
         "correct them with {}",
         cosmology.omega_matter, cosmology.omega_lambda, option_name("cosmology"));
+  // With no units, any mean density is the cosmic one, and only the particles' extent shows a wrong side.
+  if (const double extent = snapshot.units ? 0 : least_extent(snapshot);
+      extent > 0 && snapshot.count() >= 4096 && extent < snapshot.box_size / 2)
+    return fmt::format(
+        "its particles span only {:.3g} of its box of {:.4g}; give {} in the units of its positions", extent,
+        snapshot.box_size, option_name("box"));
   const double held = density_parameter_of(snapshot, gravitational_constant);
   if (std::abs(held / cosmology.omega_matter - 1) < density_tolerance) return {};
   return fmt::format(

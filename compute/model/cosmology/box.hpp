@@ -19,6 +19,7 @@ struct Box {
 
   [[nodiscard]] bool periodic() const { return side > 0; }
   [[nodiscard]] bool comoving() const { return expansion.has_value(); }
+  [[nodiscard]] double scale_factor_at(double time) const { return comoving() ? time : 1; }
   [[nodiscard]] glm::dvec3 centre() const { return glm::dvec3(conventions.centred ? 0 : side / 2); }
   /// Returns the image of a position that is in the box, even once it is rounded to 32 bits.
   [[nodiscard]] glm::dvec3 wrapped(glm::dvec3 position) const;
@@ -29,6 +30,9 @@ struct Box {
 
   bool operator==(const Box&) const = default;
 };
+
+/// Collective. Returns the least and the largest of the particles' coordinates.
+std::pair<glm::dvec3, glm::dvec3> bounds_of(const Snapshot& snapshot);
 
 /// Returns the place and the size of a snapshot's box, with no expansion, whether or not it is run as
 /// periodic.

@@ -16,7 +16,7 @@ void apply_cosmology(const BoxRequest& request, const Conventions& conventions, 
     if (!request.redshift && (snapshot.time <= 0 || snapshot.time >= 1.001))
       throw InputError(fmt::format("its time, {}, is no scale factor; add the redshift to {}", snapshot.time,
                                    option_name("cosmology")));
-    snapshot.cosmology = {.redshift = 1 / snapshot.time - 1, .conventions = conventions};
+    snapshot.cosmology = {.redshift = redshift_at(snapshot.time), .conventions = conventions};
   }
   Cosmology& own = *snapshot.cosmology;
   if (own.omega_matter == 0 && own.omega_lambda == 0 && request.omega_matter)

@@ -4,35 +4,67 @@
 
 namespace polyglow {
 
+Share FourierGrid::planes_of(std::size_t rank) const {
+  const std::size_t count = ranks_->place().size;
+  return {side_ * rank / count, side_ * (rank + 1) / count - side_ * rank / count};
+}
+
 void FourierGrid::transform(bool inverse) {
-  const std::size_t plane = side_ * side_;
-  // Each pass takes the lines along one axis, a plane of them at a time.
-  const auto pass = [&](std::size_t along, std::size_t between_lines, std::size_t between_planes) {
-    for_each_index(side_, 1, [&](std::size_t number) {
-      const kissfft<float> fourier(side_, inverse);
-      std::vector<Value> lines(plane);
-      std::vector<Value> done(side_);
-      // Copying the plane in the order of its memory keeps the lines of a large grid in the cache.
-      const auto each = [&](const auto& use) {
-        for (std::size_t i = 0; i < side_; ++i) {
-          for (std::size_t j = 0; j < side_; ++j) {
-            const auto [place, line] = along > between_lines ? std::pair(i, j) : std::pair(j, i);
-            use(values_[number * between_planes + line * between_lines + place * along],
-                lines[line * side_ + place]);
-          }
-        }
-      };
-      each([](const Value& value, Value& copy) { copy = value; });
-      for (std::size_t first = 0; first < plane; first += side_) {
-        fourier.transform(&lines[first], done.data());
-        std::ranges::copy(done, &lines[first]);
+  transform_lines(inverse, false);
+  transform_lines(inverse, true);
+  swap_x_and_y();
+  transform_lines(inverse, true);
+  swap_x_and_y();
+}
+
+/// Transforms the lines along y, or else those along z.
+void FourierGrid::transform_lines(bool inverse, bool along_y) {
+  for_each_index(planes_.count, 1, [&](std::size_t number) {
+    const std::span plane = std::span(values_).subspan(number * side_ * side_, side_ * side_);
+    const auto transpose = [&] {
+      for (std::size_t y = 0; y < side_; ++y) {
+        for (std::size_t z = 0; z < y; ++z) std::swap(plane[y * side_ + z], plane[z * side_ + y]);
       }
-      each([](Value& value, const Value& copy) { value = copy; });
-    });
+    };
+    const kissfft<float> fourier(side_, inverse);
+    std::vector<Value> done(side_);
+    if (along_y) transpose();
+    for (std::size_t first = 0; first < plane.size(); first += side_) {
+      fourier.transform(&plane[first], done.data());
+      std::ranges::copy(done, &plane[first]);
+    }
+    if (along_y) transpose();
+  });
+}
+
+/// Exchanges the line along z at each (x, y) with that at (y, x).
+void FourierGrid::swap_x_and_y() {
+  const auto line = [&](std::size_t own_x, std::size_t y) {
+    return std::span(values_).subspan((own_x * side_ + y) * side_, side_);
   };
-  pass(1, side_, plane);
-  pass(side_, 1, plane);
-  pass(plane, 1, side_);
+  for_each_index(planes_.count, 1, [&](std::size_t x) {
+    for (std::size_t y = 0; y < x; ++y)
+      std::ranges::swap_ranges(line(x, planes_.first + y), line(y, planes_.first + x));
+  });
+
+  const auto [own, count] = ranks_->place();
+  const auto foreign = [&, self = own](std::size_t rank) { return rank == self ? Share() : planes_of(rank); };
+  std::vector<std::vector<Value>> blocks(count);
+  for (std::size_t rank = 0; rank < count; ++rank) {
+    const Share theirs = foreign(rank);
+    blocks[rank].reserve(theirs.count * planes_.count * side_);
+    for (std::size_t y = theirs.first; y < theirs.end(); ++y) {
+      for (std::size_t x = 0; x < planes_.count; ++x)
+        std::ranges::copy(line(x, y), std::back_inserter(blocks[rank]));
+    }
+  }
+  blocks = ranks_->all_to_all(std::move(blocks));
+  for (std::size_t rank = 0; rank < count; ++rank) {
+    const Share theirs = foreign(rank);
+    const std::size_t run = theirs.count * side_;
+    for (std::size_t x = 0; x < planes_.count && run > 0; ++x)
+      std::copy_n(&blocks[rank][x * run], run, line(x, theirs.first).data());
+  }
 }
 
 }  // namespace polyglow

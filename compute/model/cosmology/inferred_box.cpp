@@ -34,16 +34,7 @@ bool fills_corners(const Snapshot& snapshot, double side) {
 
 /// Returns the side of the cube from the origin that the particles fill, or 0 if they fill none.
 double filled_side(const Snapshot& snapshot) {
-  glm::dvec3 low(HUGE_VAL);
-  glm::dvec3 high(0);
-  for (const Particle& particle : snapshot.particles) {
-    low = glm::min(low, particle.position);
-    high = glm::max(high, particle.position);
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    low[axis] = snapshot.ranks().least(low[axis]);
-    high[axis] = snapshot.ranks().most(high[axis]);
-  }
+  const auto [low, high] = bounds_of(snapshot);
   const double reach = std::max({high.x, high.y, high.z});
   // A lattice leaves a gap of one spacing across each face.
   const double gap = 1.5 * reach / std::cbrt(static_cast<double>(snapshot.count()));
@@ -52,6 +43,25 @@ double filled_side(const Snapshot& snapshot) {
       !fills_corners(snapshot, reach))
     return 0;
   return roundest_between(reach * (1 - 1e-6), reach + gap);
+}
+
+/// In SWIFT's conventions the mean density goes as the square of h, and so says more than Omega does. It
+/// gives an h that is not stated. It also shows initial conditions that were made for GADGET, and that SWIFT
+/// is meant to convert as it reads them. Returns a note if it has changed anything.
+std::string infer_from_density(Snapshot& snapshot) {
+  Cosmology& cosmology = snapshot.cosmology.value();
+  if (cosmology.conventions != swift_conventions) return {};
+  const double stated = std::exchange(cosmology.hubble, 1);
+  const double excess =
+      density_parameter_of(snapshot, snapshot.gravitational_constant) / cosmology.omega_matter;
+  cosmology.hubble = stated;
+  if (stated == 0 && excess > 0.16 && excess < 1.01) {
+    cosmology.hubble = std::sqrt(excess);
+    return fmt::format("it states no h, and its particles' density gives {:.4g}", cosmology.hubble);
+  }
+  if (stated == 0 || stated > 0.95 || std::abs(excess - 1) > 0.01) return {};
+  cosmology.conventions = gadget_conventions;
+  return "its density shows that it has GADGET's powers of h, so its velocities are taken to be GADGET's too";
 }
 
 }  // namespace
@@ -66,7 +76,10 @@ std::vector<std::string> infer_box(Snapshot& snapshot) {
     notes.push_back(fmt::format("it states no box, and fills one of side {:.6g}; {} gives another", side,
                                 option_name("box")));
 
-  if (cosmology.omega_matter > 0) return notes;
+  if (cosmology.omega_matter > 0) {
+    if (std::string note = infer_from_density(snapshot); !note.empty()) notes.push_back(std::move(note));
+    return notes;
+  }
   const double held = std::round(1e3 * density_parameter_of(snapshot, snapshot.gravitational_constant)) / 1e3;
   if (std::isnan(held) || held < 0.1 || held > 1) return notes;
   cosmology.omega_matter = held;

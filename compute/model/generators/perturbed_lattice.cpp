@@ -35,7 +35,7 @@ std::complex<double> deviate_of(glm::ivec3 wave, std::uint64_t seed) {
 /// Makes fields from the waves of a density contrast, in a box of side 1.
 class Derivatives {
  public:
-  explicit Derivatives(std::size_t side) : side_(static_cast<int>(side)), field_(side) {}
+  Derivatives(std::size_t side, Communicator& ranks) : side_(static_cast<int>(side)), field_(side, ranks) {}
 
   /// A lattice cannot hold the sine of its shortest waves, so those are left out.
   [[nodiscard]] bool holds(glm::ivec3 wave) const {
@@ -72,7 +72,7 @@ class Derivatives {
 FourierGrid second_order_source(const FourierGrid& contrast, Derivatives& derivatives) {
   FourierGrid source = contrast;
   source.to_space();
-  const float half = 0.5F / static_cast<float>(source.size());
+  const float half = 0.5F / static_cast<float>(source.side() * source.side() * source.side());
   source.fill([&](std::size_t cell) { return half * source[cell].real() * source[cell].real(); });
   for (int axis = 0; axis < 3; ++axis) {
     for (int other = axis; other < 3; ++other) {
@@ -103,7 +103,8 @@ std::size_t lattice_side(std::size_t count) {
 }
 
 void draw_perturbed_lattice(const Snapshot& setting, const LinearSpectrum& spectrum, std::size_t side,
-                            std::uint64_t seed, std::size_t first, std::span<Particle> particles) {
+                            std::uint64_t seed, std::size_t first, std::span<Particle> particles,
+                            Communicator& ranks) {
   const Cosmology& cosmology = setting.cosmology.value();
   const PhysicalUnits& units = setting.units.value();
   const Expansion expansion{cosmology.omega_matter, cosmology.omega_lambda,
@@ -113,8 +114,8 @@ void draw_perturbed_lattice(const Snapshot& setting, const LinearSpectrum& spect
   const double megaparsecs = box * units.length / (1e6 * parsec);
   check_reach(spectrum, 2 * pi / megaparsecs, side);
 
-  Derivatives derivatives(side);
-  FourierGrid contrast(side);
+  Derivatives derivatives(side, ranks);
+  FourierGrid contrast(side, ranks);
   const double amplitude = expansion.growth(a) / expansion.growth(1) / std::pow(megaparsecs, 1.5);
   contrast.fill([&](std::size_t cell) {
     const glm::ivec3 wave = contrast.wave_of(cell);
@@ -129,7 +130,7 @@ void draw_perturbed_lattice(const Snapshot& setting, const LinearSpectrum& spect
   for_each_row(particles.size(), [&](std::size_t row) {
     particles[row] = {
         .mass = mass,
-        .position = glm::dvec3(contrast.place_of(first + row)) * box / static_cast<double>(side),
+        .position = glm::dvec3(place_in_cube(first + row, side)) * box / static_cast<double>(side),
         .component = {ParticleType::halo}};
   });
 
@@ -138,8 +139,11 @@ void draw_perturbed_lattice(const Snapshot& setting, const LinearSpectrum& spect
   const auto displace = [&](const FourierGrid& waves, double size, double growth_rate) {
     for (int axis = 0; axis < 3; ++axis) {
       const FourierGrid& field = derivatives.displacement(waves, axis);
+      std::vector<float> shifts(field.size());
+      for_each_row(field.size(), [&](std::size_t cell) { shifts[cell] = field[cell].real(); });
+      shifts = move_rows(ranks, std::move(shifts), field.cells(), {first, particles.size()});
       for_each_row(particles.size(), [&](std::size_t row) {
-        const double shift = size * box * field[first + row].real();
+        const double shift = size * box * shifts[row];
         particles[row].position[axis] += shift;
         particles[row].velocity[axis] += speed * growth_rate * shift;
       });

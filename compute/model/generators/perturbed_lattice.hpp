@@ -15,8 +15,10 @@ std::size_t lattice_side(std::size_t count);
 /// on its place in the box alone, so a finer lattice only adds shorter waves.
 ///
 /// `setting` has the box, the units and the cosmology, in Gadget's conventions. `particles` are those of the
-/// lattice from `first` on. Throws InputError if the spectrum lacks some of the lattice's waves.
+/// lattice from `first` on. It is collective among the ranks, and throws InputError if the spectrum lacks
+/// some of the lattice's waves.
 void draw_perturbed_lattice(const Snapshot& setting, const LinearSpectrum& spectrum, std::size_t side,
-                            std::uint64_t seed, std::size_t first, std::span<Particle> particles);
+                            std::uint64_t seed, std::size_t first, std::span<Particle> particles,
+                            Communicator& ranks);
 
 }  // namespace polyglow

@@ -69,7 +69,7 @@ void generate(const ScenePart& part, const Scene& scene, Random& random, const P
   if (part.model == Model::box)
     return draw_perturbed_lattice(scene.setting, *scene.setting.linear_spectrum,
                                   lattice_side(portion.whole_count), scene.seed, portion.first,
-                                  portion.particles);
+                                  portion.particles, *portion.ranks);
   const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
   const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
   const double mass = part.mass.value_or(own_mass) / own_mass;
@@ -97,7 +97,7 @@ LinearSpectrum spectrum_of(const SpectrumRequest& request, const Cosmology& cosm
 void set_linear_spectrum(Scene& scene) {
   Snapshot& setting = scene.setting;
   const Cosmology& cosmology = setting.cosmology.value();
-  if (!Expansion{cosmology.omega_matter, cosmology.omega_lambda}.reaches(std::max(setting.time, 1.0)))
+  if (!cosmology.reaches(std::max(setting.time, 1.0)))
     throw InputError(
         fmt::format("no universe with omega_matter {} and omega_lambda {} expands from a big bang to today",
                     cosmology.omega_matter, cosmology.omega_lambda));

@@ -39,11 +39,17 @@ struct Cosmology {
 
   [[nodiscard]] double scale_factor() const { return 1 / (1 + redshift); }
   [[nodiscard]] bool is_known() const { return omega_matter > 0 && hubble > 0; }
+  /// Whether it has expanded without a halt from the big bang to that scale factor.
+  [[nodiscard]] bool reaches(double a) const { return Expansion{omega_matter, omega_lambda}.reaches(a); }
   /// Returns the factor from a stored value to the physical one. An unknown h counts as 1.
   [[nodiscard]] double factor(Scaling scaling) const;
 
   bool operator==(const Cosmology&) const = default;
 };
+
+constexpr double redshift_at(double scale_factor) {
+  return 1 / scale_factor - 1;
+}
 
 /// Returns today's critical density in g/cm^3, for that h.
 double critical_density(double hubble);

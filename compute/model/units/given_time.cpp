@@ -20,9 +20,7 @@ double scale_factor_of(const GivenTime& time, const Cosmology& cosmology, std::s
     throw InputError(
         fmt::format("{} is an age, but the system does not state h; give a redshift such as z=0", name));
   const double scale_factor = time.unit ? expansion->scale_factor_at(time.value * *time.unit) : time.value;
-  if (std::isnan(scale_factor) ||
-      (cosmology.omega_matter > 0 &&
-       !Expansion{cosmology.omega_matter, cosmology.omega_lambda}.reaches(scale_factor)))
+  if (std::isnan(scale_factor) || (cosmology.omega_matter > 0 && !cosmology.reaches(scale_factor)))
     throw InputError(fmt::format("this universe does not expand as far as {}; give an earlier one", name));
   return scale_factor;
 }

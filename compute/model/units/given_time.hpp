@@ -11,9 +11,8 @@ namespace polyglow {
 struct GivenTime {
   double value = 0;
   std::optional<double> unit{};  ///< It is in seconds. Without one, the value is in the input's unit of time.
-
-  bool is_epoch =
-      false;  ///< It was given as a redshift or a scale factor, and the value is the scale factor.
+  /// It was given as a redshift or a scale factor, and the value is the scale factor.
+  bool is_epoch = false;
 
   /// Returns it as a time on a system's clock. For a cosmological system that is a scale factor, and a time
   /// with a unit is the age of its universe. Throws InputError if the system cannot convert it. The message

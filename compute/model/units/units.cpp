@@ -53,16 +53,19 @@ Units choose_units(const Snapshot& system, double gravitational_constant, double
                       gravitational_constant, softening);
 }
 
+Units units_in_box(Units units, const Box& box, double gravitational_constant) {
+  units.periodic = true;
+  units.origin = box.centre();
+  units.length = box.side / BOX_SIDE;
+  units.time =
+      power_of_two_near(units.length * std::sqrt(units.length / gravitational_constant / units.mass));
+  return units;
+}
+
 Units choose_units(const Snapshot& system, const Parameters& parameters) {
   const Parameters& p = parameters;
   Units units = choose_units(system, p.gravitational_constant, p.softening);
-  if (p.box.periodic()) {
-    units.periodic = true;
-    units.origin = p.box.centre();
-    units.length = p.box.side / BOX_SIDE;
-    units.time =
-        power_of_two_near(units.length * std::sqrt(units.length / p.gravitational_constant / units.mass));
-  }
+  if (p.box.periodic()) units = units_in_box(units, p.box, p.gravitational_constant);
   if (p.external_forces.empty()) return units;
   // Particles at one position have no size of their own, and others may be tiny beside the fields and
   // obstacles.

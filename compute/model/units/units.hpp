@@ -40,6 +40,8 @@ inline constexpr std::size_t units_sample_size = 65536;
 Units choose_units(std::span<const glm::dvec3> points, double heaviest, double gravitational_constant,
                    double softening);
 Units choose_units(const Snapshot& system, double gravitational_constant, double softening);
+/// Returns those for a periodic box, with the same unit of mass.
+Units units_in_box(Units units, const Box& box, double gravitational_constant);
 /// Also allows for external forces. If the particles have no gravity of their own, the unit of time comes
 /// from the fields, or else from the time step.
 Units choose_units(const Snapshot& system, const Parameters& parameters);

@@ -135,7 +135,7 @@ std::optional<double> ErrorCheck::energy_error(const Totals& first, const Totals
 }
 
 double ErrorCheck::cosmic_energy_error(double time, const Totals& now, ErrorRecord& record) const {
-  const double scale_factor = parameters_.box.comoving() ? time : 1;
+  const double scale_factor = parameters_.box.scale_factor_at(time);
   const double failure = record.cosmic_energy.advance(scale_factor, now);
   // The potential is a small difference of sums over whole boxes, whose errors would swamp a cold one's
   // motion.

@@ -20,7 +20,7 @@ static inline float3 image_offset(uint image) {
 // Moves a point to the image that is in the IMAGE_BITS of a word.
 static inline float4 in_image(float4 point, uint word) {
 #ifdef PERIODIC
-  point.xyz += image_offset((word & IMAGE_BITS) >> NODE_DIGITS);
+  if (word & IMAGE_BITS) point.xyz += image_offset((word & IMAGE_BITS) >> NODE_DIGITS);
 #endif
   return point;
 }

@@ -203,7 +203,7 @@ TEST(InitialConditions, HaveTheirSpectrum) {
   EXPECT_NEAR(density_parameter_of(box, box.gravitational_constant), 0.31, 1e-9);
   double ratios = 0;
   double waves = 0;
-  for (const SpectrumBin& bin : power_spectrum(box.particles, {500}).bins) {
+  for (const SpectrumBin& bin : power_spectrum(box).bins) {
     if (bin.wave_number > 0.16) break;
     ratios += static_cast<double>(bin.waves) * bin.power / (*box.linear_spectrum)(bin.wave_number);
     waves += static_cast<double>(bin.waves);

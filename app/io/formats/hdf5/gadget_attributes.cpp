@@ -40,6 +40,7 @@ void describe_swift(const Hdf5Group& root, const PhysicalUnits& units, const Phy
   description.mass = units.mass;
   description.velocity = units.velocity;
   description.newton = newton_constant;
+  description.conventions = swift_conventions;
   if (description.cosmology) description.cosmology->conventions = swift_conventions;
   const auto constants = root.group("PhysicalConstants");
   if (!constants) return;
@@ -139,6 +140,9 @@ GadgetAttributes::GadgetAttributes(const Hdf5Group& root, const PartHeader& head
 
   const GadgetParameters scheme = attributes_in(root, {"GravityScheme"});
   const auto top = root.group("Header");
+  description_.cubic_box = !top || std::ranges::all_of(top->numbers("BoxSize"), [&](double side) {
+    return std::abs(side - description_.box_size) <= 1e-6 * description_.box_size;
+  });
   const std::vector<double> gizmo_extents =
       top ? top->numbers("Fixed_ForceSoftening_Keplerian_Kernel_Extent") : std::vector<double>();
   for (std::size_t type = 0; type < std::max(header.counts.size(), header.totals.size()); ++type) {

@@ -48,7 +48,7 @@ Description describe_tipsy(const std::filesystem::path& path, Loaded& loaded, Co
     note_parameter_file(*run, loaded);
   } else if (!run && fills_unit_box(loaded.snapshot)) {
     description.box_size = 1;
-    description.cosmology = {.redshift = 1 / time - 1};
+    description.cosmology = {.redshift = redshift_at(time)};
     loaded.note(
         "it fills Tipsy's unit box, so it is taken as cosmological; a .param file would give its units");
   }

@@ -82,9 +82,12 @@ Description describe_tipsy_run(const ParameterFile& file, double time) {
     if (const auto rate = parameters.positive({"dHubble0"}))
       hubble = *rate * *description.velocity / *description.length / hubble_unit;
   }
+  // PKDGRAV3 has a second kind of dark energy, with an equation of state.
+  const double dark_energy = parameters.finite({"dOmegaDE"}).value_or(0);
+  description.constant_dark_energy = dark_energy == 0 || parameters.has_constant_dark_energy();
   if (comoving)
-    description.cosmology = {1 / time - 1, parameters.positive({"dOmega0"}).value_or(0),
-                             parameters.finite({"dLambda"}).value_or(0), hubble.value_or(0),
+    description.cosmology = {redshift_at(time), parameters.positive({"dOmega0"}).value_or(0),
+                             parameters.finite({"dLambda"}).value_or(0) + dark_energy, hubble.value_or(0),
                              tipsy_conventions};
   return description;
 }

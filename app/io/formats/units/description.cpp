@@ -24,6 +24,9 @@ void set_cosmology(const Description& description, Loaded& loaded) {
   Snapshot& snapshot = loaded.snapshot;
   snapshot.box_size = description.box_size;
   snapshot.cosmology = description.cosmology;
+  loaded.conventions = description.conventions;
+  loaded.cubic_box = description.cubic_box;
+  loaded.constant_dark_energy = description.constant_dark_energy;
   if (!snapshot.cosmology && description.may_be_comoving && snapshot.time == 1 && snapshot.box_size > 0 &&
       has_cosmic_density(snapshot)) {
     snapshot.cosmology.emplace();
@@ -45,6 +48,16 @@ double usual_length(Loaded& loaded) {
     return gadget_units.length;
   loaded.note("the mean density of its box shows that its lengths are in Mpc/h");
   return 1e3 * gadget_units.length;
+}
+
+/// GADGET-4 can keep h in its unit of the Hubble constant, and then has no h in its other units. This states
+/// the same system with the true h. The stored values and G stay as they are.
+void move_to_true_hubble(double stated_unit, Cosmology& cosmology, PhysicalUnits& units) {
+  const double ratio = stated_unit * units.velocity / units.length / hubble_unit;
+  if (std::abs(ratio - 1) < 1e-3 || cosmology.hubble == 0) return;
+  cosmology.hubble *= ratio;
+  units.length *= std::pow(ratio, -cosmology.conventions.length.h);
+  units.mass *= std::pow(ratio, -cosmology.conventions.mass.h);
 }
 
 }  // namespace
@@ -70,6 +83,8 @@ void apply_description(const Description& description, Loaded& loaded) {
   // Runs with a G of their own often state units that mean nothing, and those are dropped.
   if (!description.nominal && agrees_with_units(snapshot.gravitational_constant, units))
     snapshot.units = units;
+  if (description.hubble_unit && snapshot.cosmology && snapshot.units)
+    move_to_true_hubble(*description.hubble_unit, *snapshot.cosmology, *snapshot.units);
 }
 
 PhysicalUnits units_to_state(const Snapshot& snapshot) {

@@ -21,7 +21,12 @@ struct Description {
   double newton = newton_constant;
 
   double box_size = 0;
+  bool cubic_box = true;
   std::optional<Cosmology> cosmology{};
+  std::optional<Conventions> conventions{};  ///< See Loaded::conventions.
+  bool constant_dark_energy = true;
+  /// GADGET-4's unit of the Hubble constant, in the file's units. That is 100 km/s/Mpc in other codes.
+  std::optional<double> hubble_unit{};
   /// If set, the format cannot distinguish a cosmological snapshot at redshift 0 from an isolated one at
   /// time 1.
   bool may_be_comoving = false;

@@ -43,14 +43,19 @@ std::optional<Cosmology> GadgetParameters::cosmology(double time) const {
   if (cosmology.omega_matter == 0 && cosmology.hubble == 1) cosmology.hubble = 0;
   if (const auto comoving = finite({"ComovingIntegrationOn", "Cosmological run"})) {
     if (*comoving == 0) return std::nullopt;
-    if (cosmology.redshift == 0 && scale_factor > 0) cosmology.redshift = 1 / scale_factor - 1;
+    if (cosmology.redshift == 0 && scale_factor > 0) cosmology.redshift = redshift_at(scale_factor);
     return cosmology;
   }
   // A header that does not say so is comoving if its time is the scale factor of its redshift. Isolated runs
   // pass through time 1 too, but seldom have both a box and a cosmic density.
   const bool plausible = cosmology.redshift != 0 || (cosmology.omega_matter > 0 && positive({"BoxSize"}));
-  return plausible && std::abs(scale_factor * (1 + cosmology.redshift) - 1) < 1e-3 ? std::optional(cosmology)
-                                                                                   : std::nullopt;
+  const auto suits = [&](double own) { return std::abs(own * (1 + cosmology.redshift) - 1) < 1e-3; };
+  // MUSIC gives SWIFT the scale factor as the time, and the redshift in its place.
+  return plausible && (suits(scale_factor) || suits(time)) ? std::optional(cosmology) : std::nullopt;
+}
+
+bool GadgetParameters::has_constant_dark_energy() const {
+  return finite({"w_0", "w0"}).value_or(-1) == -1 && finite({"w_a", "wa"}).value_or(0) == 0;
 }
 
 Description GadgetParameters::describe(double time) const {
@@ -65,6 +70,8 @@ Description GadgetParameters::describe(double time) const {
       .newton = gadget_newton_constant,
       .box_size = positive({"BoxSize"}).value_or(0),
       .cosmology = cosmology(time),
+      .constant_dark_energy = has_constant_dark_energy(),
+      .hubble_unit = positive({"Hubble"}),
       .may_be_comoving = !finite({"ComovingIntegrationOn", "Cosmological run", "Omega0"})};
   if (const auto unit = positive({"UnitTime_in_s"}); unit && description.length && !description.velocity)
     description.velocity = *description.length / *unit;

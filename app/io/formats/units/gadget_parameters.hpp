@@ -40,6 +40,8 @@ class GadgetParameters {
 
   /// Returns the units, G, box and cosmology. `time` is the time in the snapshot's header.
   [[nodiscard]] Description describe(double time) const;
+  /// Whether the dark energy, if they state its equation of state, is a cosmological constant.
+  [[nodiscard]] bool has_constant_dark_energy() const;
   [[nodiscard]] StatedSoftening type_softening(std::size_t type) const;
 
  private:

@@ -66,7 +66,7 @@ Particles scattered(std::size_t count, double side) {
 
 TEST(PowerSpectrum, IsThatOfExactSumsOverTheWaves) {
   const Particles particles = scattered(300, 5);
-  const PowerSpectrum spectrum = power_spectrum(particles, {5});
+  const PowerSpectrum spectrum = power_spectrum({.particles = particles, .box_size = 5});
   EXPECT_NEAR(spectrum.shot_noise, 125.0 / 300, 1e-12);
   std::array<double, 17> sums{};
   for (int cell = 0; cell < 33 * 33 * 33; ++cell) {
@@ -92,7 +92,7 @@ TEST(Haloes, AreThoseOfLinkingEveryPair) {
     const glm::dvec3 centre = k % 2 == 0 ? glm::dvec3(0) : glm::dvec3(2, 5, 3);
     particles[k].position = box.wrapped((particles[k].position - 2.5) * 0.17 + centre);
   }
-  const HaloCatalogue found = find_haloes(particles, box);
+  const HaloCatalogue found = find_haloes({.particles = particles, .box_size = box.side});
   EXPECT_NEAR(found.linking_length, 1 / std::cbrt(4000), 1e-12);
   std::vector<std::size_t> sizes;
   for (Particles left = particles; !left.empty();) {
