@@ -88,6 +88,14 @@ TEST(Library, SimulatesACosmologicalSnapshotOnlyIfItIsIsolated) {
   EXPECT_NEAR(Simulation::open(box, {.isolated = true}).particles()[0].mass, 1.305 / 0.7, 1e-12);
 }
 
+TEST(Library, TakesABoxAndACosmology) {
+  Simulation pair(std::vector{1.0, 0.0}, std::vector{0.0, 0.0, 0.0, 1.25, 0.0, 0.0}, std::vector<double>(6),
+                  {.softening = 0, .box = 1});
+  EXPECT_NEAR(pair.forces()[1].acceleration[0], -14.75354042, 1e-3);
+  EXPECT_EQ(Simulation::open("cosmic-web", {.count = 216, .cosmology = {.redshift = 3}}).time(), 0.25);
+  EXPECT_THROW(Simulation::open("cosmic-web", {.cosmology = {.h = 0}}), InputError);
+}
+
 TEST(Library, NewParticlesGiveTheBitsOfANewSimulation) {
   for (const Solver solver : {Solver::direct, Solver::tree}) {
     Simulation reused = cluster(1, {.devices = {0, 0}, .solver = solver});

@@ -82,6 +82,16 @@ TEST_F(SlicedRuns, ChooseWhatOneProcessChoosesAndResumeOnOtherRanks) {
   expect_same_files("one", "many", 1);
 }
 
+TEST_F(SlicedRuns, OfACosmologicalBoxWriteWhatOneProcessWrites) {
+  const Arguments command{"run",           "cosmic-web", "--count",   "4096",     "--box",   "8",
+                          "--cosmology",   "redshift=2", "--solver",  "tree",     "--steps", "3",
+                          "--diagnostics", "log.csv",    "--analyse", "--output", "end.hdf5"};
+  succeed(in_folder("one", 1, command));
+  succeed(in_folder("three", 3, command));
+  expect_same_files("one", "three", 3);
+  EXPECT_THAT(contents(scratch / "three/log.csv"), testing::HasSubstr("heaviest_halo"));
+}
+
 TEST_F(SlicedRuns, NeedNoSharedFolderAndNoParticleForEachRank) {
   std::ofstream(scratch / "pair.csv") << "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,1,0\n";
   for (const Arguments& input : {Arguments{scratch / "pair.csv"}, Arguments{"plummer", "--count", "500"}}) {

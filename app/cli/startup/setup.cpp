@@ -62,12 +62,17 @@ void print_conversions(const Options& options, const Setup& setup) {
   if (options.only_forces) return;
   const Snapshot& input = setup.input;
   const double constant = setup.parameters.gravitational_constant;
-  const Snapshot result{.particles = {},
-                        .time = input.time,
-                        .gravitational_constant = constant,
-                        .units = constant == input.gravitational_constant ? input.units : std::nullopt,
-                        .box_size = input.box_size,
-                        .cosmology = input.cosmology};
+  Snapshot result{.particles = {},
+                  .time = input.time,
+                  .gravitational_constant = constant,
+                  .units = constant == input.gravitational_constant ? input.units : std::nullopt,
+                  .box_size = input.box_size,
+                  .cosmology = input.cosmology};
+  // The factors depend on the redshift. These are for the end of the run, if that is known.
+  if (const auto& end = setup.schedule.until; end && setup.parameters.box.comoving()) {
+    result.time = *end;
+    result.cosmology.value().redshift = redshift_at(*end);
+  }
   if (!options.output.empty())
     print_file_note(options.output, SnapshotOutput(options.output, options.writing).conversion(result));
   if (!options.series.empty())

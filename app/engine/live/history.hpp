@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "compute/model/physics/diagnostics.hpp"
@@ -9,9 +10,10 @@ namespace polyglow {
 /// One point of the plots.
 struct HistoryPoint {
   double time = 0;
-  double energy_error = 0;  ///< The change of the energy, as a fraction of the first.
-  double momentum_error =
-      0;  ///< The change of the momentum, as a fraction of the mass times a typical speed at the start.
+  /// The change of the energy, as a fraction of the first. In a box it is the result of the run's own check.
+  double energy_error = 0;
+  /// The change of the momentum, as a fraction of the mass times a typical speed at the start.
+  double momentum_error = 0;
   double virial_ratio = 0;  ///< 2K/|W|
   double step_seconds = 0;
 };
@@ -19,8 +21,9 @@ struct HistoryPoint {
 /// The plots' points for a whole run. When there are too many, every second one is dropped.
 class History {
  public:
-  /// Adds a point, and forgets any that are not earlier.
-  void add(double time, const Totals& first, const Totals& now, double mass, double step_seconds);
+  /// Adds a point, and forgets any that are not earlier. Only a periodic box has a `box_error`.
+  void add(double time, const Totals& first, const Totals& now, double mass, double step_seconds,
+           std::optional<double> box_error = {});
   [[nodiscard]] const std::vector<HistoryPoint>& points() const { return points_; }
 
  private:

@@ -49,10 +49,11 @@ bool LiveMeasurements::measure(const std::stop_token& stop) {
     since_force_error_ = {};
   }
   // The plots go from left to right in the direction of the run.
-  history_.add(simulation_.clock().directed(simulation_.time()),
-               simulation_.run_state().initial_totals.value(), *totals,
-               simulation_.inspector().frame_info()->palette->mass,
-               simulation_.statistics().seconds_per_step);
+  history_.add(
+      simulation_.clock().directed(simulation_.time()), simulation_.run_state().initial_totals.value(),
+      *totals, simulation_.inspector().frame_info()->palette->mass, simulation_.statistics().seconds_per_step,
+      simulation_.parameters().box.periodic() ? std::optional(simulation_.errors().energy_error().value_or(0))
+                                              : std::nullopt);
   status_.history = std::make_shared<const History>(history_);
   return true;
 }

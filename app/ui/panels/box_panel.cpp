@@ -28,21 +28,30 @@ void draw_spectrum(const ViewContext& context, const MeasuredBox& box) {
         SpectrumShape().sigma_8, SpectrumShape().spectral_index));
 }
 
+void fly_to(const ViewContext& context, const Halo& halo) {
+  Choices& choices = context.choices;
+  const double radius = std::max(halo.radius, 1e-5 * context.input_info.box_side);
+  choices.following = false;
+  choices.path_preview.reset();
+  context.rig.centre_on(halo.centre, context.input_info.box_side);
+  context.rig.zoom_to(radii_in_view * radius);
+  // A range that suits the filaments would leave the halo's middle in one colour.
+  if (auto& range = choices.look.range; range && choices.colouring == Colouring::projected_density)
+    range->y = std::max(range->y, round_to_two_digits(2 * halo.mass / (radius * radius)));
+}
+
 void draw_haloes(const ViewContext& context, std::span<const Halo> haloes) {
   section("Haloes");
   if (haloes.empty()) return faint_text(fmt::format("No group has {} particles.", fewest_in_halo));
-  faint_text(fmt::format("{} of {} particles or more. Click one to fly there.", grouped(haloes.size()),
+  faint_text(fmt::format("{} have at least {} particles. Click one to fly there.", grouped(haloes.size()),
                          fewest_in_halo));
   const DisplayUnit mass = display_unit(context.input_info.units, Dimension::mass);
   for (std::size_t k = 0; k < std::min(haloes.size(), most_listed_haloes); ++k) {
     const Halo& halo = haloes[k];
-    const std::string line = fmt::format("{}.  {:.3g} {}  ·  {} particles", k + 1, halo.mass * mass.factor,
-                                         mass.name, grouped(halo.count));
-    if (!list_item(context.ui, fmt::format("halo {}", k + 1), line, false)) continue;
-    context.choices.following = false;
-    context.choices.path_preview.reset();
-    context.rig.centre_on(halo.centre, context.input_info.box_side);
-    context.rig.zoom_to(std::max(radii_in_view * halo.radius, 1e-4 * context.input_info.box_side));
+    const std::string line =
+        fmt::format("{}.  {}  ·  {} particles", k + 1, format_quantity(halo.mass * mass.factor, mass.name),
+                    grouped(halo.count));
+    if (list_item(context.ui, fmt::format("halo {}", k + 1), line, false)) fly_to(context, halo);
   }
 }
 

@@ -22,7 +22,9 @@ struct Plot {
 };
 
 constexpr std::array plots{
-    Plot{"Energy error", "The change since the start, as a percentage of the first energy",
+    Plot{"Energy error",
+         "The change since the start, as a percentage of the first energy. In a box, it is the failure of "
+         "the Layzer-Irvine equation",
          &HistoryPoint::energy_error, colours::blue},
     Plot{"Momentum error",
          "The change since the start, as a percentage of the total mass times a typical speed",
@@ -67,7 +69,8 @@ void draw_plot(const ViewContext& context, const Plot& plot, std::span<const His
       line, {}, [](ImVec2 place) { return std::abs(place.x - ImGui::GetMousePos().x); });
   const HistoryPoint& point = points[static_cast<std::size_t>(nearest - line.begin())];
   list.AddCircleFilled(*nearest, em / 5, plot.colour);
-  tooltip(fmt::format("{} at time {}\n{}", value_words(plot, point.*plot.value),
+  tooltip(fmt::format("{} at {}{}\n{}", value_words(plot, point.*plot.value),
+                      context.input_info.units.cosmology ? "" : "time ",
                       time_text(point.time, context.input_info.units), plot.tooltip));
 }
 
@@ -169,8 +172,11 @@ void draw_physics_panel(const ViewContext& context) {
   ImGui::EndDisabled();
   section("History of the run");
   const auto& history = context.status.history;
-  for (const Plot& plot : plots)
+  for (const Plot& plot : plots) {
+    // The expansion does not conserve the peculiar momentum.
+    if (plot.value == &HistoryPoint::momentum_error && context.status.parameters.box.comoving()) continue;
     draw_plot(context, plot, history ? std::span(history->points()) : std::span<const HistoryPoint>());
+  }
 }
 
 }  // namespace polyglow

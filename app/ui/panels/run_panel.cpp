@@ -8,11 +8,11 @@ namespace {
 
 void draw_energy(const LiveStatus& status) {
   const bool measured = status.totals && status.initial_totals;
-  const std::optional<double> error =
-      measured && !status.parameters.box.comoving() && status.parameters.external_forces.conservative() &&
-              status.initial_totals->energy() != 0
+  std::optional<double> error =
+      measured && status.parameters.external_forces.conservative() && status.initial_totals->energy() != 0
           ? std::optional(std::abs(status.totals->energy() / status.initial_totals->energy() - 1))
           : std::nullopt;
+  if (measured && status.parameters.box.periodic()) error = status.history->points().back().energy_error;
   ImGui::PushStyleColor(ImGuiCol_Text, error > 0.01 ? colours::amber : colours::text);
   labelled_value("Energy", measured ? energy_text(status.totals->energy(), error) : "not measured yet");
   ImGui::PopStyleColor();

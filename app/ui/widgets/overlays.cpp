@@ -78,7 +78,7 @@ void draw_picked(const ViewContext& context, Area picture) {
 }
 
 void draw_help(const ViewContext& context, Area room) {
-  const Area place = centred_in(room, glm::dvec2(50, 27) * double{context.ui.em()});
+  const Area place = centred_in(room, glm::dvec2(50, 26) * double{context.ui.em()});
   ImGui::SetNextWindowFocus();
   context.ui.begin_window("help", place);
   draw_help_panel(context.ui);

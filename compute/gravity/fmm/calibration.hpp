@@ -10,8 +10,8 @@ namespace polyglow {
 
 /// The tree's tolerance is calibrated at every multiple of this many steps.
 inline constexpr std::uint64_t calibration_steps = 100;
-/// A box changes sooner: its accelerations may grow by half in this many.
-inline constexpr std::uint64_t box_calibration_steps = 16;
+/// A box changes sooner: its scale factor doubles in about this many.
+inline constexpr std::uint64_t box_calibration_steps = 32;
 
 /// A run's first calibration starts from this scale, which suits most systems.
 inline constexpr double usual_tolerance_scale = 16;

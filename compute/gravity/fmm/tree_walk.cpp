@@ -51,7 +51,8 @@ TreeWalk::TreeWalk(const Device& device, const TreeFormat& format, KernelForm fo
       free_leaves_chunks_(interior_, "free_leaves_chunks"),
       prefix_sum_(device) {
   if (p2p_lists_) {
-    const std::string limit = register_limit(device, format.order() < 6 || format.harmonic() ? 128 : 168);
+    // Harmonic expansions are small, and a box seldom needs M2P.
+    const std::string limit = register_limit(device, format.harmonic() ? 96 : format.order() < 6 ? 128 : 168);
     sum_p2p_lists_ = {format.build(device, "p2p_gpu.cl", " -D P2P_LISTS" + limit), "sum_p2p_lists"};
   }
   // A cell costs very roughly as much as this many interactions.

@@ -83,7 +83,7 @@ struct CosmicEnergy {
 
 /// The scales of a periodic box's gravity that change as it evolves.
 struct BoxScales {
-  /// The rms acceleration at the last calibration, in device units. The tree's errors are relative to it.
+  /// The rms acceleration before the last step, in device units. The tree's errors are relative to it.
   double typical_acceleration = 0;
   double softening_factor = 1;  ///< The softenings in the state are those of the parameters times this.
 };

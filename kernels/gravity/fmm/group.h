@@ -61,6 +61,13 @@ enum {
 #define FOR_P2P(length) (length)
 #endif
 
+// The length of an array that only the walk uses. Less local memory lets more groups of P2P run at once.
+#ifdef ONLY_P2P
+#define FOR_WALK(length) 1
+#else
+#define FOR_WALK(length) (length)
+#endif
+
 // Above the entry of record.h, these flags mark a leaf's entries for M2P, and those that need bands.
 #define M2P_ENTRY 0x80000000U
 #define WITH_BANDS 0x40000000U
@@ -82,7 +89,7 @@ typedef struct {
   float4 box[2];
   float4 sums[FOR_P2P(TARGETS_PER_LANE)][FOR_P2P(WIDTH)];  // Each lane's sums from P2P.
   union {
-    float totals[4 * (RECORD_QUADS - HEAD_QUADS)];
+    float totals[FOR_WALK(4 * (RECORD_QUADS - HEAD_QUADS))];
 #ifdef PARKED_SUMS
     // The main sums come first. Each part is fetched before any total is written over it.
     float4 parked[PARKED_QUADS][WIDTH];
@@ -90,8 +97,8 @@ typedef struct {
   };
   // An element is an entry for a list, or a run of particles for P2P with the IMAGE_BITS in its length.
   uint2 p2p_queue[QUEUE];
-  uint m2l_queue[QUEUE];
-  uint stack[STACK];
+  uint m2l_queue[FOR_WALK(QUEUE)];
+  uint stack[FOR_WALK(STACK)];
   uint m2p_queue[FOR_P2P(WIDTH)];  // These are entries, as for a list.
   uint votes[LEAVES_PER_TILE];
   uint chunk;

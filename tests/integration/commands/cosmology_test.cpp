@@ -57,10 +57,10 @@ TEST_F(CosmicBox, EndsTodayFromEveryFormatsConventions) {
 TEST_F(CosmicBox, ResumesBitForBitWhileItsSofteningShrinks) {
   run("convert cosmic-web --count 2744 --box 10 --cosmology redshift=4 start.tipsy");
   const std::string line = "run start.tipsy --solver tree --softening-redshift 3.5 ";
-  const Json whole = json(line + "--steps 18 --output whole.hdf5");
+  const Json whole = json(line + "--steps 34 --output whole.hdf5");
   EXPECT_LT(whole["energy_error"], 2e-3);
   run(line + "--steps 9 --checkpoint kept --resume");
-  run(line + "--steps 18 --checkpoint kept --resume --devices 0,0 --output parts.hdf5");
+  run(line + "--steps 34 --checkpoint kept --resume --devices 0,0 --output parts.hdf5");
   const Snapshot end = read("whole.hdf5");
   EXPECT_TRUE(end.particles == read("parts.hdf5").particles);
   run("run kept --steps 0 --output again.hdf5");
@@ -70,7 +70,7 @@ TEST_F(CosmicBox, ResumesBitForBitWhileItsSofteningShrinks) {
 }
 
 TEST_F(CosmicBox, StopsAtRedshiftsAndRunsBack) {
-  run("run " + small + " --shared-steps --dt 0.05 --series s.hdf5 --series-at z=3,z=1");
+  run("run " + small + " --shared-steps --dt 0.05 --series s.hdf5 --series-at z=3,1");
   const std::vector<std::string> series = names("s_");
   ASSERT_EQ(series.size(), 2);
   EXPECT_EQ(read(series[1]).time, 0.5);
@@ -82,17 +82,19 @@ TEST_F(CosmicBox, StopsAtRedshiftsAndRunsBack) {
 TEST_F(CosmicBox, TakesTheTablesOfCambAndClass) {
   std::string powers = "# k P\r\n";
   std::string camb;
+  std::string transfers;
   std::string contrasts = "#    1:k (h/Mpc)    2:d_b    3:d_tot\n";
-  for (const double k : {1e-3, 0.02, 0.3, 20.0}) {
+  for (const double k : {1e-3, 2e-3, 0.02, 0.3, 20.0}) {
     const double transfer = 1 / (1 + 900 * k * k);
     powers += fmt::format("{} {}\r\n", k, std::pow(k, 0.965) * transfer * transfer);
     camb += fmt::format("{} 1 1 1 1 1 {} 1 1 1 1 1 1\n", k, transfer);
+    transfers += fmt::format("{} {}\n", k, 2e7 * transfer);
     contrasts += fmt::format("{} -1 {}\n", k, -k * k * transfer);
   }
   static_cast<void>(folder.write(
       "in.toml", "box = 90\n[[component]]\nmodel = 'box'\ncount = 512\nsigma_8 = 0.8\nspectrum = 't.dat'\n"));
   int number = 0;
-  for (const std::string& table : {powers, camb, contrasts}) {
+  for (const std::string& table : {powers, camb, contrasts, transfers}) {
     static_cast<void>(folder.write("t.dat", table));
     const std::string name = fmt::format("{}.hdf5", number++);
     run("convert in.toml " + name);
@@ -101,6 +103,8 @@ TEST_F(CosmicBox, TakesTheTablesOfCambAndClass) {
   expect_refusal("run in.toml --box 1", "give a table that covers them");
   static_cast<void>(folder.write("t.dat", "0.001 5\n0.0005 6\n"));
   expect_refusal("run in.toml", "line 2: the wave numbers must be above 0, and rise");
+  static_cast<void>(folder.write("t.dat", "-3 -5\n-2 -1\n"));
+  expect_refusal("run in.toml", "not their logarithms");
 }
 
 TEST_F(CosmicBox, RefusesWhatItCannotDo) {

@@ -7,6 +7,7 @@
 #include "app/io/hdf5/hdf5_output.hpp"
 #include "app/io/hdf5/hdf5_trial.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/hdf5_layout.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/sanitized.hpp"
 #include "tests/support/scratch.hpp"
@@ -16,63 +17,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using NamedValues = std::map<std::string, std::vector<double>>;
-
-/// Describes a file. By default it has two halo particles, with their mass in the mass table.
-struct Layout {
-  NamedValues attributes{{"Header/NumPart_ThisFile", {0, 2}}, {"Header/MassTable", {0, 3}}};
-  NamedValues datasets{{"PartType1/Coordinates", {1, 2, 3, 4, 5, 6}},
-                       {"PartType1/Velocities", {6, 5, 4, 3, 2, 1}}};
-  hsize_t unwritten_rows = 0;
-  /// If set, the datasets are virtual, and their values are in this file.
-  std::string stored_in{};
-
-  [[nodiscard]] Layout with(NamedValues more_attributes, NamedValues more_datasets = {}) const {
-    more_attributes.insert(attributes.begin(), attributes.end());
-    more_datasets.insert(datasets.begin(), datasets.end());
-    return {more_attributes, more_datasets};
-  }
-
-  void write(const std::string& path) const {
-    const Hdf5Handle creation(H5Pcreate(H5P_FILE_CREATE), path);
-    H5Pset_userblock(creation.id(), 1024);
-    const Hdf5Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id(), H5P_DEFAULT), path);
-    const Hdf5Handle links(H5Pcreate(H5P_LINK_CREATE), path);
-    H5Pset_create_intermediate_group(links.id(), 1);
-    std::map<std::string, Hdf5OutputGroup> groups;
-    for (const auto& [name, values] : attributes) {
-      const std::string group = name.substr(0, name.rfind('/'));
-      if (!groups.contains(group))
-        groups.emplace(
-            group,
-            Hdf5Handle(H5Gcreate2(file.id(), group.c_str(), links.id(), H5P_DEFAULT, H5P_DEFAULT), group));
-      groups.at(group).set(name.substr(group.size() + 1), values);
-    }
-    for (const auto& [name, values] : datasets) {
-      const int rank = name.ends_with("Coordinates") || name.find("Velocit") != std::string::npos ? 2 : 1;
-      const std::array<hsize_t, 2> extent{values.size() / (rank == 2 ? 3 : 1) + unwritten_rows, 3};
-      const Hdf5Handle space(H5Screate_simple(rank, extent.data(), nullptr), name);
-      const Hdf5Handle storage(H5Pcreate(H5P_DATASET_CREATE), name);
-      if (stored_in.empty()) {
-        H5Pset_chunk(storage.id(), rank, std::array<hsize_t, 2>{1, 2}.data());
-        H5Pset_deflate(storage.id(), 1);
-      } else {
-        H5Pset_virtual(storage.id(), space.id(), stored_in.c_str(), name.c_str(), space.id());
-      }
-      const Hdf5Handle set(H5Dcreate2(file.id(), name.c_str(), H5T_IEEE_F32BE, space.id(), links.id(),
-                                      storage.id(), H5P_DEFAULT),
-                           name);
-      if (unwritten_rows == 0 && stored_in.empty())
-        H5Dwrite(set.id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
-    }
-  }
-
-  [[nodiscard]] Snapshot read() const {
-    const Scratch scratch;
-    write(scratch / "snapshot");
-    return read_snapshot(scratch / "snapshot").snapshot;
-  }
-};
 
 TEST(Hdf5, ReadsTheLeastThatMakesASnapshot) {
   const Snapshot snapshot = Layout().read();
@@ -195,7 +139,7 @@ TEST(Hdf5, OfPlainDatasetsMayBeCosmologicalToo) {
 }
 
 TEST(Hdf5, CountsTheParticlesOfACutOutOrOfJoinedParts) {
-  for (const NamedValues& header : std::vector<NamedValues>{
+  for (const NamedLists& header : std::vector<NamedLists>{
            {{"Header/NumPart_ThisFile", {9, 15e9}}, {"Header/NumFilesPerSnapshot", {600}}},
            {{"Header/NumPart_ThisFile", {0, 0}}},
            {{"Header/NumPart_Total", {0, 2}}, {"Header/NumFilesPerSnapshot", {8}}}})

@@ -4,11 +4,14 @@
 #include <complex>
 #include <numbers>
 
+#include "app/io/scene/scene_file.hpp"
 #include "compute/model/analysis/box_analysis.hpp"
 #include "compute/model/cosmology/linear_spectrum.hpp"
 #include "compute/model/generators/random.hpp"
 #include "compute/model/physics/ewald.hpp"
 #include "compute/model/units/given_time.hpp"
+#include "compute/model/units/unit_conversion.hpp"
+#include "tests/support/thread_ranks.hpp"
 
 namespace polyglow {
 namespace {
@@ -84,14 +87,20 @@ TEST(PowerSpectrum, IsThatOfExactSumsOverTheWaves) {
                 1e-3);
 }
 
-TEST(Haloes, AreThoseOfLinkingEveryPair) {
+/// Two clumps lie across the faces of a box of side 5, each near the density at which groups join up.
+Particles clumps() {
   const Box box{5};
   Particles particles = scattered(4000, 5);
-  // Two clumps lie across the faces of the box, each near the density at which groups join up.
   for (std::size_t k = 0; k < 3000; ++k) {
     const glm::dvec3 centre = k % 2 == 0 ? glm::dvec3(0) : glm::dvec3(2, 5, 3);
     particles[k].position = box.wrapped((particles[k].position - 2.5) * 0.17 + centre);
   }
+  return particles;
+}
+
+TEST(Haloes, AreThoseOfLinkingEveryPair) {
+  const Box box{5};
+  const Particles particles = clumps();
   const HaloCatalogue found = find_haloes({.particles = particles, .box_size = box.side});
   EXPECT_NEAR(found.linking_length, 1 / std::cbrt(4000), 1e-12);
   std::vector<std::size_t> sizes;
@@ -114,6 +123,57 @@ TEST(Haloes, AreThoseOfLinkingEveryPair) {
     EXPECT_EQ(found.haloes[k].count, sizes[k]);
     EXPECT_LT(found.haloes[k].radius, 0.5);
   }
+}
+
+/// Lists every number of an analysis.
+std::vector<double> numbers_of(const BoxAnalysis& analysis) {
+  std::vector<double> numbers{analysis.haloes.linking_length, analysis.matter.shot_noise};
+  for (const SpectrumBin& bin : analysis.matter.bins)
+    numbers.insert(numbers.end(), {bin.wave_number, bin.power});
+  for (const Halo& own : analysis.haloes.haloes)
+    numbers.insert(numbers.end(),
+                   {static_cast<double>(own.count), own.mass, own.centre.x, own.velocity.y, own.radius});
+  return numbers;
+}
+
+TEST(BoxAnalysis, HasTheSameBitsOnAnyNumberOfRanks) {
+  Snapshot box{.particles = clumps(), .box_size = 5};
+  // One group goes right round the box, through every rank's slab.
+  for (std::size_t k = 0; k < 200; ++k)
+    box.particles[3000 + k].position = {static_cast<double>(k * 7 % 200) / 40, 2, 2};
+  const BoxAnalysis whole = analyse_box(box);
+  ASSERT_GT(whole.haloes.haloes.size(), 4);
+  // With 90 ranks, a slab is thinner than the linking length, and some ranks have no plane of the mesh.
+  for (const std::size_t count : {2U, 7U, 90U})
+    on_ranks(count, [&](Communicator& ranks) {
+      EXPECT_EQ(numbers_of(analyse_box(divided_among(box, ranks))), numbers_of(whole)) << count;
+    });
+}
+
+TEST(BoxAnalysis, GivesTheLinearPowerOfAYoungBoxInAnyUnits) {
+  Scene scene = built_in_scene("cosmic-web").value().scene;
+  scene.count = 32768;
+  Snapshot box = build_scene(scene);
+  convert_conventions(box, swift_conventions);
+  convert_units(box, gadget_units);
+  for (const bool own_spectrum : {true, false}) {
+    if (!own_spectrum) box.linear_spectrum.reset();
+    const PowerSpectrum measured = power_spectrum(box);
+    const std::vector<double> linear = linear_powers(box, measured);
+    double ratio = 0;
+    for (std::size_t k = 4; k < 12; ++k) ratio += measured.bins[k].power / linear.at(k) / 8;
+    EXPECT_NEAR(ratio, 1, 0.06);
+  }
+}
+
+TEST(PerturbedLattice, HasTheSameBitsOnAnyNumberOfRanks) {
+  Scene scene = built_in_scene("cosmic-web").value().scene;
+  scene.count = 1000;
+  const Snapshot whole = build_scene(scene);
+  for (const std::size_t count : {3U, 13U})
+    on_ranks(count, [&](Communicator& ranks) {
+      EXPECT_TRUE(gathered(build_scene(scene, ranks)).particles == whole.particles) << count;
+    });
 }
 
 }  // namespace
