@@ -31,8 +31,8 @@ void reload_force(ForceWatch& watch, Simulation& simulation) {
 }
 
 /// Takes all the steps, unless stopped, and returns the seconds per step, not counting the first step.
-double take_steps(Simulation& simulation, const Options& options, const Setup& setup, Recorder& recorder,
-                  const std::stop_token& stop) {
+Outcome take_steps(Simulation& simulation, const Options& options, const Setup& setup, Recorder& recorder,
+                   const std::stop_token& stop) {
   const std::optional<double> until = setup.schedule.until;
   const std::uint64_t last_step = setup.first_step + options.steps.value_or(default_steps);
   simulation.set_backwards(setup.backwards);
@@ -52,11 +52,17 @@ double take_steps(Simulation& simulation, const Options& options, const Setup& s
   const double all = steps_left();
   const double start = simulation.time();
   // Drivers finish compiling a kernel at its first launch.
-  if (advance(1) == 0) return 0;
-  double seconds = simulation.statistics().seconds_per_step;
+  if (advance(1) == 0) return {};
+  Outcome outcome{.totals = {}, .seconds_per_step = simulation.statistics().seconds_per_step};
+  const std::uint64_t untimed = simulation.statistics().particle_steps;
   const Stopwatch warm;
   for (Progress progress; advance(UINT64_MAX) > 0;) {
-    seconds = warm.seconds() / std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
+    const double timed = std::max(static_cast<double>(simulation.steps_taken()) - 1, 1.0);
+    outcome.seconds_per_step = warm.seconds() / timed;
+    // With block steps, the work of a step changes as the system does.
+    if (simulation.parameters().adaptive())
+      outcome.particle_steps_per_step =
+          static_cast<double>(simulation.statistics().particle_steps - untimed) / timed;
     // Steps may have been shortened since the start.
     const Clock& clock = simulation.clock();
     const double done =
@@ -65,9 +71,9 @@ double take_steps(Simulation& simulation, const Options& options, const Setup& s
       progress.show(clock.logarithmic
                         ? fmt::format("step {}, z = {:.2f}", clock.step, redshift_at(clock.time))
                         : fmt::format("step {}, time {:.6g}", clock.step, clock.time),
-                    done, steps_left() * seconds);
+                    done, steps_left() * outcome.seconds_per_step);
   }
-  return seconds;
+  return outcome;
 }
 
 void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options& options,
@@ -111,7 +117,7 @@ void run(Setup& setup, const Options& options, Cluster& cluster, FaultPolicy fau
 
   Outcome outcome;
   try {
-    outcome.seconds_per_step = take_steps(simulation, options, setup, recorder, stop.get_token());
+    outcome = take_steps(simulation, options, setup, recorder, stop.get_token());
     simulation.check_errors(stop.get_token());
   } catch (const Inaccurate& error) {
     const std::optional<Capture> capture = simulation.capture();

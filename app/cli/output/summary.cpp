@@ -39,7 +39,8 @@ Json setting_json(const Setting& setting, const Parameters& parameters) {
 }
 
 double particles_per_second(const Simulation& simulation, const Outcome& outcome) {
-  return outcome.seconds_per_step > 0 ? simulation.particle_steps_per_step() / outcome.seconds_per_step : 0;
+  const double steps = outcome.particle_steps_per_step.value_or(simulation.particle_steps_per_step());
+  return outcome.seconds_per_step > 0 ? steps / outcome.seconds_per_step : 0;
 }
 
 double interactions_per_second(const Simulation& simulation, const Outcome& outcome) {

@@ -10,6 +10,8 @@ struct Outcome {
   std::optional<Totals> totals;  ///< These are the final totals, if they were measured.
   double seconds_per_step = 0;
   std::optional<double> force_error{};
+  /// The mean over the steps that were timed. By default it is that of the latest steps.
+  std::optional<double> particle_steps_per_step{};
 };
 
 /// Prints a warning to standard error if the tree missed its accuracy.

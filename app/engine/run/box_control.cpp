@@ -12,6 +12,9 @@ namespace {
 constexpr double rough_scale = 64;
 /// The pull of the whole box is rounded by about this part of itself. No accuracy is sought below that.
 constexpr double rounding_of_pull = 3e-6;
+/// A young box's errors fall between calibrations, and a sample gives its typical acceleration closely. So it
+/// needs less of a margin, and aims at an error that is larger by this factor.
+constexpr double young_allowance = 1.15;
 
 }  // namespace
 
@@ -49,7 +52,8 @@ std::optional<double> BoxControl::calibrate(ForceErrorSample& sample, std::optio
   const auto trial = [&](double scale) { return find_forces(scale) ? sample.measure(stop) : std::nullopt; };
   // The more nearly the forces cancel, the more sources there are whose errors add up.
   const double first = last.value_or(std::min(12 * std::sqrt(tried.typical_acceleration / largest), 32.0));
-  const std::optional<double> scale = recalibrate(state_.physics().gravity.accuracy, first, trial);
+  const double accuracy = state_.physics().gravity.accuracy * (state_.run.clustered ? 1 : young_allowance);
+  const std::optional<double> scale = recalibrate(accuracy, first, trial);
   if (!scale) return std::nullopt;
   scales.typical_acceleration = sample.typical_size();
   tell_workers(scales);

@@ -41,6 +41,11 @@ TEST_F(CosmicBox, EndsTodayFromEveryFormatsConventions) {
   const Json own = json("run " + small + " --output own.hdf5");
   EXPECT_EQ(own["redshift"], 0);
   EXPECT_LT(own["energy_error"], 5e-3);
+  // The rate is that of all the steps but the first.
+  const Json first = json("run " + small + " --steps 1");
+  EXPECT_NEAR(own["particles_per_second"].get<double>() * own["seconds_per_step"].get<double>() *
+                  (own["steps"].get<double>() - 1),
+              own["particle_steps"].get<double>() - first["particle_steps"].get<double>(), 0.01);
   EXPECT_LT(json("run " + small + " --dt 0.00625 --step-tolerance 0.005")["energy_error"], 1e-4);
   for (const std::string name : {"a.hdf5", "b.gadget", "c.tipsy", "d.csv"}) {
     run("convert " + small + " " + name);
