@@ -334,7 +334,7 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
   }
   setup.source = input.source();
   const std::string inputs_physics = input.physics_fingerprint();
-  const bool generated = input.snapshot().particles.empty();
+  const bool generated = input.is_generated();
   Loaded loaded = std::move(input).take();
   setup.input = std::move(loaded.snapshot);
   setup.first_step = step_of(setup.input);

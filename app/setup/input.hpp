@@ -21,6 +21,7 @@ class OpenedInput {
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return loaded_.files; }
   /// The snapshot is empty for a scene with components, whose particles take() generates.
   [[nodiscard]] const Snapshot& snapshot() const { return loaded_.snapshot; }
+  [[nodiscard]] bool is_generated() const { return scene_.has_value(); }
   /// Returns text that differs between inputs that ask for different physics.
   [[nodiscard]] std::string physics_fingerprint() const;
   [[nodiscard]] std::size_t count() const;

@@ -30,7 +30,7 @@ void reload_force(ForceWatch& watch, Simulation& simulation) {
   print_status("warning: {}\nThe last good version runs on.\n", watch.compile_error());
 }
 
-/// Takes all the steps, unless stopped, and returns the seconds per step, not counting the first step.
+/// Takes all the steps, unless stopped, and returns their timing, which leaves out the first step.
 Outcome take_steps(Simulation& simulation, const Options& options, const Setup& setup, Recorder& recorder,
                    const std::stop_token& stop) {
   const std::optional<double> until = setup.schedule.until;

@@ -48,18 +48,21 @@ bool LiveMeasurements::measure(const std::stop_token& stop) {
     force_error_step_ = step;
     since_force_error_ = {};
   }
+  const bool periodic = simulation_.parameters().box.periodic();
+  if (const auto error = simulation_.errors().energy_error(); periodic && error)
+    status_.box_energy_error = error;
   // The plots go from left to right in the direction of the run.
-  history_.add(
-      simulation_.clock().directed(simulation_.time()), simulation_.run_state().initial_totals.value(),
-      *totals, simulation_.inspector().frame_info()->palette->mass, simulation_.statistics().seconds_per_step,
-      simulation_.parameters().box.periodic() ? std::optional(simulation_.errors().energy_error().value_or(0))
-                                              : std::nullopt);
+  history_.add(simulation_.clock().directed(simulation_.time()),
+               simulation_.run_state().initial_totals.value(), *totals,
+               simulation_.inspector().frame_info()->palette->mass, simulation_.statistics().seconds_per_step,
+               periodic ? std::optional(status_.box_energy_error.value_or(0)) : std::nullopt);
   status_.history = std::make_shared<const History>(history_);
   return true;
 }
 
 void LiveMeasurements::forget(bool and_history) {
   if (and_history) history_ = {};
+  if (and_history) status_.box_energy_error.reset();
   status_.history = std::make_shared<const History>(history_);
   status_.totals.reset();
   status_.force_error.reset();

@@ -52,8 +52,9 @@ struct LiveStatus {
   double particle_steps = 0;    ///< The steps of single particles in a recent step of the system.
   std::size_t sources = 0;      ///< The particles that attract others.
   std::optional<Totals> initial_totals;
-  std::optional<Totals> totals;       ///< The latest that were measured.
-  std::optional<double> force_error;  ///< The latest that was measured.
+  std::optional<Totals> totals;              ///< The latest that were measured.
+  std::optional<double> force_error;         ///< The latest that was measured.
+  std::optional<double> box_energy_error{};  ///< The result of a periodic box's latest check.
   std::shared_ptr<const History> history{};
   std::vector<ErrorWarning> warnings{};
   std::string overflow{};             ///< Why the run paused at an earlier step, or empty.

@@ -6,6 +6,7 @@
 #include "app/engine/frames/first_view.hpp"
 #include "compute/model/neighbours.hpp"
 #include "compute/splat/splat_parameters.hpp"
+#include "kernels/common/constants.h"
 
 namespace polyglow {
 namespace {
@@ -16,11 +17,19 @@ Snapshot without_restart(Snapshot snapshot) {
   return snapshot;
 }
 
+/// A snapshot with another box than the first of its series is not wrapped into that.
+Units units_for(const Snapshot& snapshot, Units units) {
+  const Box box = extent_of_box(snapshot);
+  units.periodic = units.periodic && std::abs(box.side / (units.length * BOX_SIDE) - 1) < 1e-5 &&
+                   glm::distance(box.centre(), units.origin) < 1e-4 * box.side;
+  return units;
+}
+
 }  // namespace
 
 PreparedSnapshot::PreparedSnapshot(Snapshot taken, const Units& units, std::size_t number)
     : snapshot(without_restart(std::move(taken))),
-      state(snapshot.particles, units, {}),
+      state(snapshot.particles, units_for(snapshot, units), {}),
       palette(make_palette(snapshot, first_spacings(snapshot), units)),
       timed(number == 0 || snapshot.time != 0) {
   if (!timed) snapshot.time = static_cast<double>(number);

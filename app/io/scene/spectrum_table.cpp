@@ -40,12 +40,14 @@ std::optional<Source> implied_by(std::size_t columns) {
 }
 
 /// Whether a table of two columns holds a transfer function. That is flat for long waves, where a power
-/// rises, and falls steeply for short ones.
+/// rises. A power is flat at its peak too, but for short waves it falls faster than 1/k^2, and the function
+/// does not.
 bool is_transfer_function(std::span<const double> wave_numbers, std::span<const double> values) {
   const auto slope = [&](std::size_t from, std::size_t to) {
     return std::log(values[to] / values[from]) / std::log(wave_numbers[to] / wave_numbers[from]);
   };
-  return slope(0, 1) > -0.5 && slope(0, 1) < 0.05 && slope(values.size() - 2, values.size() - 1) < -1;
+  const double last = slope(values.size() - 2, values.size() - 1);
+  return slope(0, 1) > -0.5 && slope(0, 1) < 0.05 && last < -1 && (wave_numbers[1] <= 0.003 || last > -2);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ void draw_energy(const LiveStatus& status) {
       measured && status.parameters.external_forces.conservative() && status.initial_totals->energy() != 0
           ? std::optional(std::abs(status.totals->energy() / status.initial_totals->energy() - 1))
           : std::nullopt;
-  if (measured && status.parameters.box.periodic()) error = status.history->points().back().energy_error;
+  if (status.parameters.box.periodic()) error = status.box_energy_error;
   ImGui::PushStyleColor(ImGuiCol_Text, error > 0.01 ? colours::amber : colours::text);
   labelled_value("Energy", measured ? energy_text(status.totals->energy(), error) : "not measured yet");
   ImGui::PopStyleColor();

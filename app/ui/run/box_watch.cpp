@@ -7,6 +7,7 @@ namespace polyglow {
 namespace {
 
 constexpr double shortest_gap_seconds = 0.3;
+constexpr double gap_after_failure_seconds = 10;
 
 template <typename Value>
 bool is_ready(const std::future<Value>& future) {
@@ -39,12 +40,11 @@ void BoxWatch::take_results() {
   if (is_ready(capture_))
     measuring_ = std::async(std::launch::async, measure_box, capture_.get(), stop_.get_token());
   if (!is_ready(measuring_)) return;
-  const bool dropped = std::exchange(stop_, {}).stop_requested();
-  MeasuredBox box = measuring_.get();
-  if (dropped) return;
-  latest_ = std::move(box);
-  failure_.clear();
+  std::future<MeasuredBox> done = std::move(measuring_);
+  if (std::exchange(stop_, {}).stop_requested()) return;
   gap_seconds_ = std::max(2 * since_asked_.seconds(), shortest_gap_seconds);
+  latest_ = done.get();
+  failure_.clear();
 }
 
 void BoxWatch::poll(LiveRun& run, const LiveStatus& status) {
@@ -52,6 +52,7 @@ void BoxWatch::poll(LiveRun& run, const LiveStatus& status) {
     take_results();
   } catch (const std::exception&) {
     failure_ = current_failure();
+    gap_seconds_ = std::max(gap_seconds_, gap_after_failure_seconds);
   }
   if (capture_.valid() || measuring_.valid() || status.deploying || asked_time_ == status.time ||
       (!status.paused && since_asked_.seconds() < gap_seconds_))

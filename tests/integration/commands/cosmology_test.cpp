@@ -2,6 +2,7 @@
 #include "app/io/formats/snapshot_file.hpp"
 
 #include <fmt/format.h>
+#include "app/engine/playback/snapshot_interval.hpp"
 #include "compute/model/cosmology/box.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/work_folder.hpp"
@@ -84,6 +85,18 @@ TEST_F(CosmicBox, StopsAtRedshiftsAndRunsBack) {
   EXPECT_LT(distance(series[0], "back.hdf5"), 1e-5);
 }
 
+TEST_F(CosmicBox, WrapsOnlyThoseSnapshotsOfASeriesThatHaveItsBox) {
+  const auto prepared = [](Snapshot snapshot, const Units& units) {
+    return PreparedSnapshot(std::move(snapshot), units, 1).state.units().periodic;
+  };
+  run("convert " + small + " a.hdf5");
+  Snapshot box = read("a.hdf5");
+  const Units units = units_in_box({}, extent_of_box(box), 1);
+  EXPECT_TRUE(prepared(box, units));
+  box.box_size *= 3;
+  EXPECT_FALSE(prepared(box, units));
+}
+
 TEST_F(CosmicBox, TakesTheTablesOfCambAndClass) {
   std::string powers = "# k P\r\n";
   std::string camb;
@@ -105,6 +118,13 @@ TEST_F(CosmicBox, TakesTheTablesOfCambAndClass) {
     run("convert in.toml " + name);
     EXPECT_LT(distance("0.hdf5", name), 1e-8);
   }
+  // These powers start at their peak, where they are as flat as a transfer function.
+  static_cast<void>(folder.write("t.dat", "0.01 9000\n0.02 9000\n0.3 400\n20 0.01\n"));
+  const Json bins = json("analyse in.toml")["power_spectrum"];
+  static_cast<void>(folder.write("t.dat", "0.001 900\n0.01 9000\n0.02 9000\n0.3 400\n20 0.01\n"));
+  EXPECT_NEAR(
+      json("analyse in.toml")["power_spectrum"]["power"][2].get<double>() / bins["power"][2].get<double>(), 1,
+      0.01);
   expect_refusal("run in.toml --box 1", "give a table that covers them");
   static_cast<void>(folder.write("t.dat", "0.001 5\n0.0005 6\n"));
   expect_refusal("run in.toml", "line 2: the wave numbers must be above 0, and rise");

@@ -117,6 +117,8 @@ TEST_F(ForeignBox, IsRefusedIfARunWouldBeOfAnotherUniverse) {
   const Layout evolving = with_cosmology(for_swift()).with({{"Cosmology/w_a", {0.3}}});
   evolving.write(folder / "in.hdf5");
   expect_refusal("run in.hdf5", "give --cosmology omega_lambda=0.69");
+  EXPECT_THAT(attempt("convert in.hdf5 copy.hdf5").err,
+              testing::HasSubstr("an output states a constant one"));
   expect_same_ending(evolving, "--cosmology omega_lambda=0.69");
 
   run("convert cosmic-web --count 4096 unit.tipsy");

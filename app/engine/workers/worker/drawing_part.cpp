@@ -35,6 +35,7 @@ void DrawingPart::set_sample(std::span<const SampledParticle> sample) {
 
 void DrawingPart::load_interval(std::shared_ptr<const SnapshotInterval> interval, Share share) {
   interval_ = std::move(interval);
+  units_ = interval_->to.units();
   palette_ = {interval_, &interval_->from->palette};
   interpolation_.emplace(device_, interval_->from->state, interval_->to, share);
 }

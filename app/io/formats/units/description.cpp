@@ -27,6 +27,9 @@ void set_cosmology(const Description& description, Loaded& loaded) {
   loaded.conventions = description.conventions;
   loaded.cubic_box = description.cubic_box;
   loaded.constant_dark_energy = description.constant_dark_energy;
+  if (!loaded.cubic_box) loaded.note("its box is not a cube, and an output keeps only the first side");
+  if (snapshot.cosmology && !loaded.constant_dark_energy)
+    loaded.note("its dark energy changes with time, and an output states a constant one");
   if (!snapshot.cosmology && description.may_be_comoving && snapshot.time == 1 && snapshot.box_size > 0 &&
       has_cosmic_density(snapshot)) {
     snapshot.cosmology.emplace();
