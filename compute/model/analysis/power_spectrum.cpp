@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "compute/model/cosmology/fourier_grid.hpp"
 #include "compute/model/ranks/collectives.hpp"
