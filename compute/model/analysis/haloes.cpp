@@ -31,6 +31,15 @@ double linking_length_of(const Snapshot& snapshot, std::span<const std::size_t> 
              : snapshot.box_size * std::max(0.2 * std::cbrt(own / count / std::max(filling, own)), 1e-6);
 }
 
+/// Sends each list to its rank, and returns those that arrive, end to end.
+template <typename Value>
+std::vector<Value> exchanged(Communicator& ranks, std::vector<std::vector<Value>> by_rank) {
+  by_rank = ranks.all_to_all(std::move(by_rank));
+  std::vector<Value> all = std::move(by_rank.front());
+  for (const auto& part : std::span(by_rank).subspan(1)) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
 /// The particles of one rank's slab of the box, and those within a linking length beyond its upper face. They
 /// are in input order.
 struct Slab {
@@ -62,13 +71,7 @@ Slab own_slab(const Snapshot& snapshot, std::span<const std::size_t> linked, dou
       entries[rank].push_back({first + row, slab == home, lowest < home});
     }
   }
-  const auto joined = [](auto parts) {
-    auto all = std::move(parts.front());
-    for (const auto& part : std::span(parts).subspan(1)) all.insert(all.end(), part.begin(), part.end());
-    return all;
-  };
-  return {joined(snapshot.ranks().all_to_all(std::move(positions))),
-          joined(snapshot.ranks().all_to_all(std::move(entries)))};
+  return {exchanged(snapshot.ranks(), std::move(positions)), exchanged(snapshot.ranks(), std::move(entries))};
 }
 
 /// A particle and its group. Both are input indices: a group is known by its first particle.
@@ -112,9 +115,7 @@ std::vector<Member> find_members(const Slab& slab, const Box& box, double length
     const std::size_t group = wholes.contains(part) ? wholes.at(part) : part;
     by_rank[group % by_rank.size()].push_back({group, slab.entries[k].index});
   }
-  std::vector<Member> members;
-  for (const std::vector<Member>& part : ranks.all_to_all(std::move(by_rank)))
-    members.insert(members.end(), part.begin(), part.end());
+  std::vector<Member> members = exchanged(ranks, std::move(by_rank));
   std::ranges::sort(members, {}, [](const Member& own) { return std::pair(own.group, own.index); });
   return members;
 }

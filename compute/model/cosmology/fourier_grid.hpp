@@ -25,7 +25,6 @@ class FourierGrid {
       : side_(side), ranks_(&ranks), planes_(planes_of(ranks.place().rank)), values_(cells().count) {}
 
   [[nodiscard]] std::size_t side() const { return side_; }
-  [[nodiscard]] Communicator& ranks() const { return *ranks_; }
   /// Returns the rank that holds a plane.
   [[nodiscard]] std::size_t owner(std::size_t plane) const {
     return ((plane + 1) * ranks_->place().size - 1) / side_;

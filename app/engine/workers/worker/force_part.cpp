@@ -46,9 +46,14 @@ void ForcePart::adopt_box_scales(const BoxScales& scales) {
 }
 
 void ForcePart::change_box_scales(const BoxScales& scales) {
-  if (const double ratio = scales.softening_factor / box_scales_.softening_factor; ratio != 1)
-    periodic_->scale_softenings(*particles_.shard, ratio,
-                                physics_.gravity.softened_by(scales.softening_factor));
+  const double ratio = scales.softening_factor / box_scales_.softening_factor;
+  // The typical acceleration changes at every step, and the softenings seldom.
+  if (ratio == 1) {
+    box_scales_ = scales;
+    return periodic_->set_typical_acceleration(scales.typical_acceleration);
+  }
+  periodic_->scale_softenings(*particles_.shard, ratio,
+                              physics_.gravity.softened_by(scales.softening_factor));
   adopt_box_scales(scales);
 }
 

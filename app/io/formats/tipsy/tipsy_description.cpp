@@ -7,29 +7,23 @@
 #include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/tipsy/tipsy_parameters.hpp"
 #include "app/io/formats/units/units_file.hpp"
+#include "compute/model/cosmology/box.hpp"
 
 namespace polyglow {
 
 bool fills_unit_box(const Snapshot& snapshot) {
   const bool may_be_scale_factor = snapshot.time > 0 && snapshot.time < 1.001;
   if (!may_be_scale_factor) return false;
-  Communicator& ranks = snapshot.ranks();
   const double mass = total_mass(snapshot);
-  glm::dvec3 low(0);
-  glm::dvec3 high(0);
+  const auto [low, high] = bounds_of(snapshot);
   double corner = 0;
   for (const Particle& particle : snapshot.particles) {
-    low = glm::min(low, particle.position);
-    high = glm::max(high, particle.position);
     const glm::dvec3 size = glm::abs(particle.position);
     corner = std::max(corner, std::min({size.x, size.y, size.z}));
   }
   const std::array reaches{-low.x, -low.y, -low.z, high.x, high.y, high.z};
-  return mass > 0.1 && mass < 0.9 && ranks.most(corner) > 0.4 &&
-         std::ranges::all_of(reaches, [&](double own) {
-           const double reach = ranks.most(own);
-           return reach > 0.46 && reach < 0.55;
-         });
+  return mass > 0.1 && mass < 0.9 && snapshot.ranks().most(corner) > 0.4 &&
+         std::ranges::all_of(reaches, [](double reach) { return reach > 0.46 && reach < 0.55; });
 }
 
 Description describe_tipsy(const std::filesystem::path& path, Loaded& loaded, Communicator& ranks) {
