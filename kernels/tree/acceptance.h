@@ -205,7 +205,7 @@ INLINE bool needs_bands(float radius, float allowed_error, const Source* source,
   return NEGLECTED_PARTS * kernel_errors.bands * source->properties.x * inverse * inverse > allowed_error;
 }
 
-// With && in place of &, NVIDIA's compiler branches here, which costs the walk 2%.
+// With && in place of &, NVIDIA's compiler branches here, which slows the walk.
 INLINE bool overlap(const Target* target, const Source* source) {
   const uint4 span = source->span;
   return (source->image == 0) & (span.x < target->end) & (target->begin < span.x + span.y);

@@ -1,6 +1,7 @@
 #include "app/cli/commands/opener.hpp"
 
 #include "app/cli/results/output_files.hpp"
+#include "compute/model/is_ready.hpp"
 
 namespace polyglow {
 
@@ -9,7 +10,7 @@ std::optional<Setup> Opener::poll(const WorkerPlan& plan) {
     if (const auto request = viewer_.take_request()) start(*request, plan);
     return std::nullopt;
   }
-  if (opening_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
+  if (!is_ready(opening_)) return std::nullopt;
   const bool wanted = viewer_.show_opening_progress(-1);
   viewer_.show_opening({}, {});
   try {

@@ -9,6 +9,7 @@
 #include "app/cli/results/output_files.hpp"
 #include "app/engine/failure.hpp"
 #include "app/io/files/output_file.hpp"
+#include "compute/model/is_ready.hpp"
 
 namespace polyglow {
 
@@ -32,8 +33,7 @@ bool Recorder::record(Simulation& simulation, const std::stop_token& stop) {
           .diagnostics = is_due(options_.diagnostics, options_.diagnostics_steps, diagnostics_step_)};
   Cluster& cluster = simulation.cluster();
   // A slow disk delays the next checkpoint, and not the run.
-  const bool idle =
-      !writing_.valid() || writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  const bool idle = !writing_.valid() || is_ready(writing_);
   const bool waits = due.series || (due.diagnostics && simulation.count() <= centre_sample_size);
   if (!options_.checkpoint.empty()) {
     due.checkpoint = cluster.any(cluster.is_root() && (idle || waits) &&

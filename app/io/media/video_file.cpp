@@ -6,6 +6,7 @@
 
 #include "app/io/formats/series.hpp"
 #include "compute/model/input_error.hpp"
+#include "compute/model/is_ready.hpp"
 #include "compute/model/option_name.hpp"
 #include "compute/model/units/physical_units.hpp"
 
@@ -96,8 +97,7 @@ std::vector<std::filesystem::path> VideoFile::existing_frames() const {
 }
 
 bool VideoFile::ready() {
-  while (!pending_.empty() &&
-         pending_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+  while (!pending_.empty() && is_ready(pending_.front())) {
     std::future<void> done = std::move(pending_.front());
     pending_.pop_front();
     done.get();

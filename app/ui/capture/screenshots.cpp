@@ -4,6 +4,7 @@
 
 #include "app/io/files/output_file.hpp"
 #include "app/io/media/canvas.hpp"
+#include "compute/model/is_ready.hpp"
 #include "platform/console.hpp"
 
 namespace polyglow {
@@ -44,8 +45,7 @@ void Screenshots::save(Image image, PngTexts texts) {
 }
 
 bool Screenshots::poll() {
-  while (!writing_.empty() &&
-         writing_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+  while (!writing_.empty() && is_ready(writing_.front())) {
     try {
       last_saved_ = writing_.front().get().string();
       messages_.inform("Saved " + last_saved_);

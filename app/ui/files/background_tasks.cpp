@@ -1,6 +1,7 @@
 #include "app/ui/files/background_tasks.hpp"
 
 #include "app/engine/failure.hpp"
+#include "compute/model/is_ready.hpp"
 #include "compute/settings/window_spelling.hpp"
 #include "platform/console.hpp"
 
@@ -13,7 +14,7 @@ void BackgroundTasks::start(const std::string& activity, Task task) {
 
 void BackgroundTasks::poll() {
   running_.remove_if([&](std::future<std::string>& task) {
-    if (task.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
+    if (!is_ready(task)) return false;
     try {
       const std::string saved = spell_for_window(task.get());
       messages_.set_notice("Saved " + saved);

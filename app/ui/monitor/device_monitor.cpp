@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "compute/model/is_ready.hpp"
+
 namespace polyglow {
 
 ByOccupation MonitorState::Device::recent() const {
@@ -103,7 +105,7 @@ std::string DeviceMonitor::find_bottleneck(const LiveStatus& status, RunPace pac
 
 void DeviceMonitor::poll_sensors() {
   if (reading_.valid()) {
-    if (reading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+    if (!is_ready(reading_)) return;
     for (const auto& [index, reading] : reading_.get()) {
       if (state_.devices.contains(index)) state_.devices[index].sensors = reading;
     }

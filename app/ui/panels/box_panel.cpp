@@ -15,7 +15,7 @@ constexpr std::size_t most_listed_haloes = 100;
 constexpr double radii_in_view = 12;
 
 void draw_spectrum(const ViewContext& context, const MeasuredBox& box) {
-  if (box.analysis.matter.bins.empty()) return;
+  if (box.spectrum.bins.empty()) return;
   const InputUnits& units = context.input_info.units;
   const DisplayUnit length = display_unit(units, Dimension::length);
   section(("Power spectrum at " + time_text(box.time, units)).c_str());
@@ -63,7 +63,7 @@ void BoxPanel::draw(const ViewContext& context) {
   const std::optional<MeasuredBox>& box = watch_.latest();
   if (!box) return faint_text(watch_.failure().empty() ? "Measuring the box…" : "");
   draw_spectrum(context, *box);
-  draw_haloes(context, box->analysis.haloes.haloes);
+  draw_haloes(context, box->haloes);
 }
 
 }  // namespace polyglow

@@ -2,6 +2,7 @@
 
 #include "app/engine/failure.hpp"
 #include "app/ui/run/simulation_calls.hpp"
+#include "compute/model/is_ready.hpp"
 
 namespace polyglow {
 namespace {
@@ -9,17 +10,13 @@ namespace {
 constexpr double shortest_gap_seconds = 0.3;
 constexpr double gap_after_failure_seconds = 10;
 
-template <typename Value>
-bool is_ready(const std::future<Value>& future) {
-  return future.valid() && future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-}
-
 MeasuredBox measure_box(const Capture& capture, const std::stop_token& stop) {
   const Snapshot snapshot = capture.snapshot();
   // One snapshot of a series may lack the box of the first.
   if (snapshot.box_size == 0) return {snapshot.time};
-  MeasuredBox box{snapshot.time, analyse_box(snapshot, stop)};
-  box.linear_powers = linear_powers(snapshot, box.analysis.matter);
+  MeasuredBox box{snapshot.time, power_spectrum(snapshot)};
+  box.linear_powers = linear_powers(snapshot, box.spectrum);
+  if (!stop.stop_requested()) box.haloes = find_haloes(snapshot).haloes;
   box.has_own_spectrum = snapshot.linear_spectrum != nullptr;
   return box;
 }

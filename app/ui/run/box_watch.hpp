@@ -11,7 +11,8 @@ namespace polyglow {
 /// The structure of the window's box at one time.
 struct MeasuredBox {
   double time = 0;
-  BoxAnalysis analysis{};
+  PowerSpectrum spectrum{};
+  std::vector<Halo> haloes{};
   std::vector<double> linear_powers{};  ///< See linear_powers().
   bool has_own_spectrum = false;        ///< Those come from the spectrum of its initial conditions.
 };

@@ -54,7 +54,7 @@ void draw_spectrum_plot(Interface& ui, const MeasuredBox& box, const DisplayUnit
   const double volume = std::pow(length.factor, 3);
   std::vector<glm::dvec2> measured;
   std::vector<glm::dvec2> linear;
-  for (const SpectrumBin& bin : box.analysis.matter.bins) {
+  for (const SpectrumBin& bin : box.spectrum.bins) {
     if (linear.size() < box.linear_powers.size())
       linear.emplace_back(bin.wave_number / length.factor, box.linear_powers[linear.size()] * volume);
     measured.emplace_back(bin.wave_number / length.factor, bin.power * volume);
@@ -85,7 +85,7 @@ void draw_spectrum_plot(Interface& ui, const MeasuredBox& box, const DisplayUnit
     for (const glm::dvec2 point : curve) list.PathLineTo(axes.place_of(point));
     list.PathStroke(colour, 0, em / 9);
   };
-  const double noise = box.analysis.matter.shot_noise * volume;
+  const double noise = box.spectrum.shot_noise * volume;
   draw_curve(std::array{glm::dvec2(axes.least.x, noise), glm::dvec2(axes.most.x, noise)}, colours::faint);
   draw_curve(linear, colours::amber);
   draw_curve(measured, colours::blue);
@@ -101,7 +101,7 @@ void draw_spectrum_plot(Interface& ui, const MeasuredBox& box, const DisplayUnit
   const auto bin = static_cast<std::size_t>(nearest - measured.begin());
   list.AddCircleFilled(axes.place_of(*nearest), em / 5, colours::blue);
   tooltip(fmt::format("k = {:.3g}: the power is {:.3g}, from {} waves", nearest->x, nearest->y,
-                      box.analysis.matter.bins[bin].waves) +
+                      box.spectrum.bins[bin].waves) +
           (linear.empty() ? "" : fmt::format("\nLinear theory gives {:.3g}", linear[bin].y)));
 }
 

@@ -6,14 +6,12 @@
 
 namespace polyglow {
 
-BoxAnalysis analyse_box(const Snapshot& snapshot, const std::stop_token& stop) {
+BoxAnalysis analyse_box(const Snapshot& snapshot) {
   BoxAnalysis analysis{.side = snapshot.box_size, .matter = power_spectrum(snapshot)};
   if (snapshot.cosmology) analysis.redshift = redshift_at(snapshot.time);
-  const auto goes_on = [&] { return !snapshot.ranks().any(stop.stop_requested()); };
-  if (goes_on() &&
-      any_particle(snapshot, [](const Particle& own) { return own.component.type != ParticleType::halo; }))
+  if (any_particle(snapshot, [](const Particle& own) { return own.component.type != ParticleType::halo; }))
     analysis.dark_matter = power_spectrum(snapshot, ParticleType::halo);
-  if (goes_on()) analysis.haloes = find_haloes(snapshot);
+  analysis.haloes = find_haloes(snapshot);
   return analysis;
 }
 

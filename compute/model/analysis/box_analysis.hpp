@@ -1,7 +1,5 @@
 #pragma once
 
-#include <stop_token>
-
 #include "compute/model/analysis/haloes.hpp"
 #include "compute/model/analysis/power_spectrum.hpp"
 
@@ -16,8 +14,8 @@ struct BoxAnalysis {
   HaloCatalogue haloes{};
 };
 
-/// Collective. Measures a box on the host. If it is stopped, it leaves out what it has not begun.
-BoxAnalysis analyse_box(const Snapshot& snapshot, const std::stop_token& stop = {});
+/// Collective. Measures a box on the host.
+BoxAnalysis analyse_box(const Snapshot& snapshot);
 
 /// Returns the power that linear theory gives a box at the wave number of each bin, in its units. That comes
 /// from the spectrum of the scene that made it, or else from the built-in one with its usual shape. It is
