@@ -3,6 +3,7 @@
 #include "compute/device/program_builder.hpp"
 #include "compute/gravity/direct/symmetric_sum.hpp"
 #include "compute/gravity/softening_levels.hpp"
+#include "compute/model/cosmology/far_images.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/run/columns.hpp"
 #include "compute/tree/place_numbering.hpp"
@@ -57,6 +58,8 @@ Gravity gravity_in(const Units& units, const Parameters& parameters, std::size_t
 Gravity gravity_in(const Units& units, const Parameters& parameters, const Snapshot& system) {
   Gravity gravity = gravity_in(units, parameters, system.count(), count_massive(system));
   gravity.take_softenings(system, parameters, units.length);
+  if (gravity.periodic)
+    gravity.lattice_degree = FarImages::degree_for_lattice(largest_mass(system), total_mass(system));
   return gravity;
 }
 

@@ -39,6 +39,7 @@ struct Gravity {
   bool periodic = false;      ///< The particles are in a periodic box, whose side is BOX_SIDE.
   bool comoving = false;
   bool clustered = false;  ///< The forces in that box no longer nearly cancel.
+  int lattice_degree = 0;  ///< FarImages::degree_for_lattice() of that box's particles.
 
   /// The result is never below SOFTENING_FLOOR.
   [[nodiscard]] double softening_squared() const {

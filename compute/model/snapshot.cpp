@@ -1,5 +1,6 @@
 #include "compute/model/snapshot.hpp"
 
+#include "compute/model/parallel.hpp"
 #include "compute/model/run/restart.hpp"
 
 namespace polyglow {
@@ -56,6 +57,11 @@ double total_mass(const Snapshot& snapshot) {
   return snapshot.ranks().in_turn(0.0, [&](double& mass) {
     for (const Particle& particle : snapshot.particles) mass += particle.mass;
   });
+}
+
+double largest_mass(const Snapshot& snapshot) {
+  return snapshot.ranks().most(reduce_rows(snapshot.particles.size(), 0.0, std::ranges::max,
+                                           [&](std::size_t row) { return snapshot.particles[row].mass; }));
 }
 
 Particles pick_particles(const Snapshot& snapshot, std::span<const std::size_t> indices) {

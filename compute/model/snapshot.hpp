@@ -110,6 +110,7 @@ bool any_particle(const Snapshot& snapshot, const Predicate& holds) {
 
 std::size_t count_massive(const Snapshot& snapshot);
 double total_mass(const Snapshot& snapshot);
+double largest_mass(const Snapshot& snapshot);
 /// Returns the particles with these input indices, which must be the same on all ranks.
 Particles pick_particles(const Snapshot& snapshot, std::span<const std::size_t> indices);
 

@@ -15,11 +15,14 @@ const FarImages& images_of_degree() {
 }
 
 /// At the worst, which is a mass in a corner, these series err by about 1e-9, 2e-7, 1e-5 and 6e-5 of its pull
-/// at the distance of the box's side. They err far less for a uniform box, whose net forces are far smaller.
+/// at the distance of the box's side. That is too much for a young box, whose net forces are far smaller,
+/// unless its lattice is fine.
 const FarImages& images_for(const Gravity& gravity) {
   if (gravity.precision == Precision::fp64) return images_of_degree<20>();
-  if (!traits_of(gravity.solver).approximate || gravity.accuracy < 1e-4) return images_of_degree<16>();
-  return gravity.accuracy < 1e-3 ? images_of_degree<12>() : images_of_degree<10>();
+  const int least = gravity.clustered ? 0 : gravity.lattice_degree;
+  if (least > 12 || !traits_of(gravity.solver).approximate || gravity.accuracy < 1e-4)
+    return images_of_degree<16>();
+  return least > 10 || gravity.accuracy < 1e-3 ? images_of_degree<12>() : images_of_degree<10>();
 }
 
 }  // namespace

@@ -86,6 +86,14 @@ FarImages::FarImages(double side, int degree) : degree_(degree) {
   entries_.front().value += weight * std::pow(pi, 1.5) / std::pow(side, 3) * inverse_cubes;
 }
 
+// The worst lattice has a plane on each face of the box, of which some patches are wrapped to the other side.
+// With n particles along a side, these degrees then err by up to about 8e-5, 1.7e-5 and 3e-7 over n. In a
+// zoom, the heaviest particles set n. No limit is a whole n, where the rounding of the masses would decide.
+int FarImages::degree_for_lattice(double largest_mass, double total_mass) {
+  const auto finer_than = [&](double n) { return largest_mass * n * n * n <= total_mass; };
+  return finer_than(95.5) ? 10 : finer_than(19.5) ? 12 : 16;
+}
+
 std::vector<double> FarImages::potential(std::span<const double> moments) const {
   std::vector<double> series(terms());
   for (const Entry& entry : entries_) series[entry.target] += entry.value * moments[entry.source];

@@ -19,6 +19,10 @@ class FarImages {
   /// The side is from 0.9 to 1.
   FarImages(double side, int degree);
 
+  /// Returns the degree, 10, 12 or 16, that errs by under 1e-6 GM/L^2 in a nearly uniform box with these
+  /// masses. That is half of what single precision's rounding adds.
+  static int degree_for_lattice(double largest_mass, double total_mass);
+
   [[nodiscard]] int degree() const { return degree_; }
   [[nodiscard]] std::size_t terms() const { return terms_.size(); }
   [[nodiscard]] std::size_t term_of(glm::ivec3 degrees) const {

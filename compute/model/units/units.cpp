@@ -5,7 +5,6 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
-#include "compute/model/parallel.hpp"
 #include "compute/model/statistics.hpp"
 #include "kernels/common/constants.h"
 
@@ -47,9 +46,7 @@ Units choose_units(std::span<const glm::dvec3> points, double heaviest, double g
 }
 
 Units choose_units(const Snapshot& system, double gravitational_constant, double softening) {
-  const double heaviest = reduce_rows(system.particles.size(), 0.0, std::ranges::max,
-                                      [&](std::size_t row) { return system.particles[row].mass; });
-  return choose_units(sample(system, &Particle::position, units_sample_size), system.ranks().most(heaviest),
+  return choose_units(sample(system, &Particle::position, units_sample_size), largest_mass(system),
                       gravitational_constant, softening);
 }
 

@@ -96,7 +96,8 @@ INSTANTIATE_TEST_SUITE_P(Kernel, PeriodicTree, testing::Values(KernelForm::cpu, 
                          [](const auto& form) { return form.param == KernelForm::cpu ? "cpu" : "gpu"; });
 
 TEST_P(PeriodicTree, MeetsItsAccuracyInYoungClumpedAndZoomedBoxes) {
-  for (const Snapshot& box : {lattice_box(14, 100, 100), clumped_box(), zoom_box()}) {
+  for (const Snapshot& box :
+       {lattice_box(14, 100, 100), lattice_box(12, 300, 100), clumped_box(), zoom_box()}) {
     const auto simulation = start(box, {.solver = SolverKind::tree}, plan_of(1));
     EXPECT_LT(ewald_error(*simulation), 1e-3) << box.count() << " particles at " << box.time;
     EXPECT_LT(simulation->force_error().value(), 1e-3);

@@ -6,11 +6,14 @@
 
 #include "app/io/scene/scene_file.hpp"
 #include "compute/model/analysis/box_analysis.hpp"
+#include "compute/model/cosmology/far_images.hpp"
 #include "compute/model/cosmology/linear_spectrum.hpp"
 #include "compute/model/generators/random.hpp"
 #include "compute/model/physics/ewald.hpp"
+#include "compute/model/statistics.hpp"
 #include "compute/model/units/given_time.hpp"
 #include "compute/model/units/unit_conversion.hpp"
+#include "kernels/common/constants.h"
 #include "tests/support/thread_ranks.hpp"
 
 namespace polyglow {
@@ -25,6 +28,54 @@ TEST(Ewald, GivesTheKnownPairs) {
   EXPECT_LT(glm::distance(4.0 * images.acceleration - offset / std::pow(distance, 3),
                           {-0.595825072195, -0.282851338230, -1.192638105584}),
             1e-10);
+}
+
+/// Returns the moments of a unit of mass that these points share equally.
+std::vector<double> moments_of(std::span<const glm::dvec3> points, std::size_t degree) {
+  std::vector<double> moments((degree + 1) * (degree + 2) * (degree + 3) / 6);
+  std::vector along(degree + 1, glm::dvec3(1));
+  for (const glm::dvec3& point : points) {
+    along[1] = 2.0 * point;
+    for (std::size_t n = 2; n <= degree; ++n) along[n] = 4.0 * point * along[n - 1] - along[n - 2];
+    double* term = moments.data();
+    for (std::size_t x = 0; x <= degree; ++x) {
+      for (std::size_t y = 0; x + y <= degree; ++y) {
+        const double weight = along[x].x * along[y].y / static_cast<double>(points.size());
+        for (std::size_t z = 0; x + y + z <= degree; ++z) *term++ += weight * along[z].z;
+      }
+    }
+  }
+  return moments;
+}
+
+TEST(FarImages, ErrLessThanRoundingForTheCoarsestLatticeOfEachDegree) {
+  for (const auto& [side, degree] : {std::pair<std::size_t, int>{4, 16}, {20, 12}, {96, 10}}) {
+    Scene scene = built_in_scene("cosmic-web").value().scene;
+    scene.count = side * side * side;
+    const Snapshot box = build_scene(scene);
+    ASSERT_EQ(FarImages::degree_for_lattice(largest_mass(box), total_mass(box)), degree);
+    std::vector<glm::dvec3> points;
+    points.reserve(box.count());
+    for (const Particle& own : box.particles)
+      points.push_back((glm::fract(own.position / box.box_size) - 0.5) * double{BOX_SIDE});
+    const auto field = [&](int order) {
+      FarImages images(BOX_SIDE, order);
+      auto series = images.potential(moments_of(points, static_cast<std::size_t>(order)));
+      return [images = std::move(images), series = std::move(series)](glm::dvec3 point) {
+        return images.acceleration(series, point) * double{BOX_SIDE * BOX_SIDE};
+      };
+    };
+    const auto chosen = field(degree);
+    const auto finer = field(degree + 2);
+    std::vector<double> errors(2000);
+    for (std::size_t k = 0; k < errors.size(); ++k) {
+      const glm::dvec3 point = points[k * 7919 % points.size()];
+      errors[k] = glm::distance(chosen(point), finer(point));
+    }
+    EXPECT_LT(quantile(errors, 0.99), 1e-6) << side;
+  }
+  EXPECT_EQ(FarImages::degree_for_lattice(1, 19 * 19 * 19), 16);
+  EXPECT_EQ(FarImages::degree_for_lattice(1, 95 * 95 * 95), 12);
 }
 
 TEST(Expansion, HasTheClosedFormsOfFlatAndOpenUniverses) {
