@@ -23,7 +23,7 @@ InputFile::InputFile(const std::filesystem::path& path, std::function<void(doubl
   source_ = [stream](std::size_t offset, std::span<char> bytes) {
     return stream->seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes)).good();
   };
-  if (size_ == 0) throw InputError("the file is empty; give a snapshot with particles");
+  if (size_ == 0) throw InputError("the file is empty");
 }
 
 void InputFile::require(std::size_t offset, std::size_t bytes, std::string_view what) const {

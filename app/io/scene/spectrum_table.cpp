@@ -32,10 +32,21 @@ std::optional<Source> named_by_class(std::string_view comment) {
   return std::nullopt;
 }
 
+/// The seventh of CAMB's columns is the total, however many its version writes after that.
+constexpr Source camb_total{6, 0};
+
+std::optional<Source> named_by_camb(std::string_view comment) {
+  std::vector<std::string_view> names;
+  split_fields(trimmed(comment, "# \t"), ' ', names);
+  if (names.size() > camb_total.column && names[0] == "k/h" && names[camb_total.column] == "total")
+    return camb_total;
+  return std::nullopt;
+}
+
+/// What a table without names holds. Versions of CAMB write 7, 13 or 15 columns.
 std::optional<Source> implied_by(std::size_t columns) {
   if (columns == 2) return Source{1};
-  // CAMB's seventh column is the total, in its old tables and its new.
-  if (columns == 7 || columns == 13) return Source{6, 0};
+  if (columns == 7 || columns == 13 || columns == 15) return camb_total;
   return std::nullopt;
 }
 
@@ -64,6 +75,7 @@ SpectrumTable read_spectrum_table(const std::filesystem::path& path, double spec
   while (const auto whole = lines.next()) {
     const std::string_view line = trimmed(*whole, " \t");
     if (line.starts_with('#') && !source) source = named_by_class(line);
+    if (line.starts_with('#') && !source) source = named_by_camb(line);
     if (line.empty() || line.starts_with('#')) continue;
     split_fields(line, ' ', fields);
     if (fields.size() == 1 || fields.front().ends_with(',')) split_fields(line, ',', fields);

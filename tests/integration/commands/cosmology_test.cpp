@@ -100,19 +100,23 @@ TEST_F(CosmicBox, WrapsOnlyThoseSnapshotsOfASeriesThatHaveItsBox) {
 TEST_F(CosmicBox, TakesTheTablesOfCambAndClass) {
   std::string powers = "# k P\r\n";
   std::string camb;
+  std::string wide_camb;
+  std::string named_camb = "#     k/h   CDM   baryon   photon   nu   mass_nu   total   no_nu\n";
   std::string transfers;
   std::string contrasts = "#    1:k (h/Mpc)    2:d_b    3:d_tot\n";
   for (const double k : {1e-3, 2e-3, 0.02, 0.3, 20.0}) {
     const double transfer = 1 / (1 + 900 * k * k);
     powers += fmt::format("{} {}\r\n", k, std::pow(k, 0.965) * transfer * transfer);
     camb += fmt::format("{} 1 1 1 1 1 {} 1 1 1 1 1 1\n", k, transfer);
+    wide_camb += fmt::format("{} 1 1 1 1 1 {} 1 1 1 1 1 1 1 1\n", k, transfer);
+    named_camb += fmt::format("{} 1 1 1 1 1 {} 1\n", k, transfer);
     transfers += fmt::format("{} {}\n", k, 2e7 * transfer);
     contrasts += fmt::format("{} -1 {}\n", k, -k * k * transfer);
   }
   static_cast<void>(folder.write(
       "in.toml", "box = 90\n[[component]]\nmodel = 'box'\ncount = 512\nsigma_8 = 0.8\nspectrum = 't.dat'\n"));
   int number = 0;
-  for (const std::string& table : {powers, camb, contrasts, transfers}) {
+  for (const std::string& table : {powers, camb, wide_camb, named_camb, contrasts, transfers}) {
     static_cast<void>(folder.write("t.dat", table));
     const std::string name = fmt::format("{}.hdf5", number++);
     run("convert in.toml " + name);
