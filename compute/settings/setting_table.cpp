@@ -75,7 +75,7 @@ std::vector<Setting> make_setting_table() {
                    .choices = {"single", "double"},
                    .help = "The precision of the simulation, and of Gadget 1 and 2 output. Double precision "
                            "needs the direct solver",
-                   .fallback = "single, or double for a few bodies",
+                   .fallback = "single, or double for a few bodies or a coarse, young box",
                    .automatic_bit = 5,
                    .attribute = "DoublePrecision",
                    .option = {Commands::converting},

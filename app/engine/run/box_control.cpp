@@ -10,8 +10,6 @@ namespace {
 
 /// The first forces, which show the typical acceleration, are found with this scale of the tolerance.
 constexpr double rough_scale = 64;
-/// The pull of the whole box is rounded by about this part of itself. No accuracy is sought below that.
-constexpr double rounding_of_pull = 3e-6;
 /// A young box's errors fall between calibrations, and a sample gives its typical acceleration closely. So it
 /// needs less of a margin, and aims at an error that is larger by this factor.
 constexpr double young_allowance = 1.15;
@@ -23,6 +21,7 @@ double BoxControl::pull() const {
   return state_.physics().gravity.gravitational_constant * state_.model().box_mass;
 }
 
+/// No accuracy is sought below what single precision rounds.
 double BoxControl::least_acceleration() const {
   // A box with no mass has no forces, and any scale will do.
   return pull() > 0 ? rounding_of_pull * pull() / state_.physics().gravity.accuracy : 1;

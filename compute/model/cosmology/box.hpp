@@ -9,6 +9,9 @@
 
 namespace polyglow {
 
+/// Single precision rounds each acceleration in a box of mass M and side L by up to this part of GM/L^2.
+inline constexpr double rounding_of_pull = 3e-6;
+
 /// The periodic box of a run, in the input's units. An isolated system has one with no side.
 struct Box {
   double side = 0;

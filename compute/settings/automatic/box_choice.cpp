@@ -84,4 +84,18 @@ void choose_box_steps(const Snapshot& system, Parameters& parameters) {
   automatic.step_reason = "an eighth of the longest block step";
 }
 
+bool box_needs_doubles(const Snapshot& system, const Parameters& parameters) {
+  if (!parameters.box.expansion) return false;
+  const Expansion& expansion = *parameters.box.expansion;
+  const Particles sample = sample_of(system);
+  double squares = 0;
+  for (const Particle& particle : sample) squares += glm::dot(particle.velocity, particle.velocity);
+  // In linear theory the velocities give the displacements, and a displacement of one side gives an
+  // acceleration of 4 pi GM/L^2.
+  const double a = system.time;
+  const double speed = peculiar_factor(system, a) * std::sqrt(squares / static_cast<double>(sample.size()));
+  const double displacement = speed / (a * expansion.rate(a) * expansion.growth_rate(a));
+  return 4 * std::numbers::pi * displacement / parameters.box.side * parameters.accuracy < rounding_of_pull;
+}
+
 }  // namespace polyglow

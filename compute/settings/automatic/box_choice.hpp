@@ -13,4 +13,7 @@ void choose_box_softenings(const Snapshot& system, Parameters& parameters);
 /// Sets those of the steps that are automatic, and records the reasons.
 void choose_box_steps(const Snapshot& system, Parameters& parameters);
 
+/// Whether the forces in a young box cancel so nearly that single precision would not meet the accuracy.
+bool box_needs_doubles(const Snapshot& system, const Parameters& parameters);
+
 }  // namespace polyglow

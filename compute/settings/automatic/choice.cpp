@@ -93,6 +93,9 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
   }
   if (automatic.solver)
     parameters.solver = faster_solver(system.count(), parameters, hardware, count_massive(system));
+  if (automatic.precision && hardware.fp64 && parameters.solver == SolverKind::direct &&
+      box_needs_doubles(system, parameters))
+    parameters.precision = Precision::fp64;
   check_parameters(parameters);
   return parameters;
 }
@@ -193,7 +196,9 @@ std::vector<std::string> choice_lines(const Parameters& parameters) {
       automatic.tolerance_reason);
   const bool doubles = p.precision == Precision::fp64;
   add(automatic.precision, doubles ? "double precision" : "single precision",
-      doubles ? "it costs little for so few bodies" : "it extends itself wherever rounding would matter");
+      !doubles           ? "it extends itself wherever rounding would matter"
+      : p.box.comoving() ? "the forces in so young a box nearly cancel"
+                         : "it costs little for so few bodies");
   return lines;
 }
 

@@ -131,6 +131,20 @@ TEST(PeriodicDirectSum, IsEwaldsSumOnAnyWorkers) {
   EXPECT_NEAR(precise->forces()[7].potential / potential, 1, 1e-8);
 }
 
+TEST(PeriodicDirectSum, TakesDoublePrecisionWhereRoundingWouldSwampTheForces) {
+  const auto young = start(lattice_box(6, 3000, 100), {});
+  EXPECT_EQ(young->parameters().precision, Precision::fp64);
+  EXPECT_LT(ewald_error(*young), 1e-4);
+  const auto precision = [](const Snapshot& box, const Preferences& wanted, bool fp64) {
+    return choose_parameters({wanted, box.gravitational_constant}, box, {1e9, fp64}).precision;
+  };
+  EXPECT_EQ(precision(lattice_box(8, 1000, 100), {}, true), Precision::fp64);
+  EXPECT_EQ(precision(lattice_box(8, 1000, 100), {}, false), Precision::fp32);
+  EXPECT_EQ(precision(lattice_box(8, 1000, 100), {.solver = SolverKind::tree}, true), Precision::fp32);
+  EXPECT_EQ(precision(lattice_box(8, 1000, 10), {}, true), Precision::fp32);
+  EXPECT_EQ(precision(lattice_box(8, 200, 100), {}, true), Precision::fp32);
+}
+
 /// Eight sheets, moved along x by Zel'dovich's solution. Their particles lie so close that each pulls as a
 /// uniform plane does. The shells cross when `strength` times the growth since a = 0.02 is 1.
 Snapshot plane_wave(const Expansion& universe, double strength, double a) {
