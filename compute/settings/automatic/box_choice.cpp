@@ -95,7 +95,9 @@ bool box_needs_doubles(const Snapshot& system, const Parameters& parameters) {
   const double a = system.time;
   const double speed = peculiar_factor(system, a) * std::sqrt(squares / static_cast<double>(sample.size()));
   const double displacement = speed / (a * expansion.rate(a) * expansion.growth_rate(a));
-  return 4 * std::numbers::pi * displacement / parameters.box.side * parameters.accuracy < rounding_of_pull;
+  const double acceleration = 4 * std::numbers::pi * displacement / parameters.box.side;
+  // The long sums of the direct solver round more than the tree's do.
+  return acceleration * parameters.accuracy < 2 * rounding_of_pull;
 }
 
 }  // namespace polyglow

@@ -142,7 +142,8 @@ TEST(PeriodicDirectSum, TakesDoublePrecisionWhereRoundingWouldSwampTheForces) {
   EXPECT_EQ(precision(lattice_box(8, 1000, 100), {}, false), Precision::fp32);
   EXPECT_EQ(precision(lattice_box(8, 1000, 100), {.solver = SolverKind::tree}, true), Precision::fp32);
   EXPECT_EQ(precision(lattice_box(8, 1000, 10), {}, true), Precision::fp32);
-  EXPECT_EQ(precision(lattice_box(8, 200, 100), {}, true), Precision::fp32);
+  EXPECT_EQ(precision(lattice_box(8, 100, 100), {}, true), Precision::fp32);
+  EXPECT_EQ(precision(lattice_box(20, 450, 100), {.solver = SolverKind::direct}, true), Precision::fp64);
 }
 
 /// Eight sheets, moved along x by Zel'dovich's solution. Their particles lie so close that each pulls as a
