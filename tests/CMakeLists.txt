@@ -79,7 +79,7 @@ add_dependencies(library_tests library_plugin plugin_host fault_layer)
 
 # All headers are compiled together, because two that give one name different meanings would link with no error.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ../app/*.hpp ../compute/*.hpp ../platform/*.hpp ../render/*.hpp)
-list(FILTER headers EXCLUDE REGEX "glew_loader|toml_library|comm/mpi/|app/python/")
+list(FILTER headers EXCLUDE REGEX "glew_loader|toml_library|toml_text|comm/mpi/|app/python/")
 list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
 string(JOIN "" includes ${headers})
 file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")

@@ -266,19 +266,53 @@ Parameters Simulation::untightened() const {
   return first;
 }
 
-/// Starts from an adapted input. If the workers cannot take it, this goes back to the present state and
-/// throws.
+SavedState Simulation::save_state() {
+  std::shared_ptr<const HostState> particles;
+  recovery_.run([&] { particles = state_.separate_copy(); });
+  return {state_.model(),     particles,          state_.run,        errors_.saved_progress(),
+          errors_.warnings(), publisher_.trail(), first_parameters_, retuned_};
+}
+
+void Simulation::restore(const SavedState& saved) {
+  const Physics& physics = saved.model.physics;
+  const bool same = saved.model.input == state_.model().input &&
+                    physics.gravity == state_.physics().gravity &&
+                    physics.parameters.external_forces == parameters().external_forces;
+  const auto set_state = [&] {
+    state_.return_to(saved.particles, saved.run);
+    errors_.resume(saved.progress, saved.warnings, same);
+    publisher_.set_trail(saved.trail);
+  };
+  if (same) {
+    // The workers keep their kernels.
+    state_.exchange_model(saved.model);
+    set_state();
+    recovery_.run([&] { state_.load(); });
+  } else {
+    switch_model(saved.model, set_state);
+  }
+  first_parameters_ = saved.first_parameters;
+  retuned_ = saved.retuned;
+}
+
+/// Starts from an adapted input.
 void Simulation::restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters) {
-  RunModel model = make_model(std::move(input), parameters, workers_.any_draws());
+  switch_model(make_model(std::move(input), parameters, workers_.any_draws()),
+               [&] { state_.restart_from_input(); });
+  first_parameters_ = state_.parameters();
+}
+
+/// Goes on under another model, from the state that `set_state` gives the host. If the workers cannot take
+/// it, this goes back to the present state and throws.
+void Simulation::switch_model(RunModel model, const std::function<void()>& set_state) {
   const Capture before = current_state();
   // A worker's contexts and drawing kernels are made for one precision.
-  if (parameters.precision != before.parameters().precision) workers_.stop();
+  if (model.physics.parameters.precision != before.parameters().precision) workers_.stop();
   RunModel previous = state_.exchange_model(std::move(model));
   errors_.restart();
   try {
-    state_.restart_from_input();
+    set_state();
     workers_.running() ? state_.reconfigure_workers() : state_.start_workers();
-    first_parameters_ = state_.parameters();
   } catch (const std::exception&) {
     workers_.stop();
     state_.exchange_model(std::move(previous));

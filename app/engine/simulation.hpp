@@ -2,6 +2,7 @@
 
 #include "app/engine/particle_system.hpp"
 #include "app/engine/run/replay.hpp"
+#include "app/engine/run/saved_state.hpp"
 #include "compute/model/analysis/analysis.hpp"
 #include "compute/settings/automatic/choice.hpp"
 
@@ -67,6 +68,13 @@ class Simulation final : public ParticleSystem {
   std::vector<Force> forces();
   std::optional<Capture> capture() override;
 
+  /// Returns this step in a form that restore() takes. It changes no later step.
+  SavedState save_state();
+  /// About how long that takes.
+  [[nodiscard]] double seconds_to_save() const { return state_.store().seconds_for_new_copy(); }
+  /// The input that reset() returns to.
+  [[nodiscard]] const Snapshot& origin() const { return *origin_; }
+
   // If one of these changes cannot work, it throws, and the simulation goes on as it was.
 
   /// Goes on with other parameters, with the bits of a run that resumes from a checkpoint of this step.
@@ -87,6 +95,8 @@ class Simulation final : public ParticleSystem {
   /// Starts anew from another input on the same workers, with the bits of a new simulation. Automatic
   /// settings are chosen again for it.
   void replace(Snapshot input);
+  /// Goes to a state that was saved since the last reset() or replace(), with the settings that it had.
+  void restore(const SavedState& saved);
   /// Returns to the input, with the present settings.
   void reset();
   /// Starts to draw, as if it had been made with this screen.
@@ -108,6 +118,7 @@ class Simulation final : public ParticleSystem {
   [[nodiscard]] Hardware hardware() const;
   [[nodiscard]] Parameters untightened() const;
   void restart_from(std::shared_ptr<const Snapshot> input, const Parameters& parameters);
+  void switch_model(RunModel model, const std::function<void()>& set_state);
 
   std::shared_ptr<const Snapshot> origin_;  ///< The input that reset() returns to.
   Parameters first_parameters_;             ///< The parameters before any tightening.

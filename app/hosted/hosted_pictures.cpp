@@ -4,6 +4,7 @@
 
 #include <typeinfo>
 
+#include "app/engine/frames/annotations.hpp"
 #include "app/engine/frames/camera/video_camera.hpp"
 #include "app/io/media/legend.hpp"
 #include "app/io/media/video_file.hpp"
@@ -74,7 +75,8 @@ Image HostedPictures::draw(Simulation& simulation, const View& view, const Pictu
       })};
   if (!request.legend) return image;
   return with_legend(std::move(image), {units_, time_after(units_, simulation.time(), view.lead),
-                                        view.camera.span(), view.colouring, view.look});
+                                        view.camera.span(), view.colouring, view.look,
+                                        annotations_of(view, *simulation.inspector().frame_info(), units_)});
 }
 
 Image HostedPictures::render(Simulation& simulation, const PictureRequest& request) {

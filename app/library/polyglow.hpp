@@ -115,9 +115,20 @@ struct PotentialSamples {
   std::vector<double> values{};
 };
 
-/// A fixed potential. Each model uses the members that docs/physics.md lists for it.
+/// An external potential. Each model uses the members that docs/physics.md lists for it.
 struct Field {
-  enum class Model : std::uint8_t { uniform, point_mass, hernquist, nfw, miyamoto_nagai, sampled };
+  enum class Model : std::uint8_t {
+    uniform,
+    point_mass,
+    hernquist,
+    nfw,
+    miyamoto_nagai,
+    sampled,
+    logarithmic,
+    triaxial_nfw,
+    bar,
+    milky_way
+  };
 
   Model model = Model::uniform;
   double mass = 0;
@@ -126,6 +137,11 @@ struct Field {
   Vector position{};
   Vector acceleration{};
   std::optional<PotentialSamples> samples{};
+  double speed = 0;
+  Vector axes{1, 1, 1};
+  double width = 0;
+  double angle = 0;
+  double pattern_speed = 0;
 };
 
 /// A surface that particles bounce from. They stay outside a sphere, and on the side of a plane's normal.

@@ -44,9 +44,23 @@ Preferences read_tables(const std::string& text) try {
 ExternalForces external_forces_from(const v1::Settings& settings) {
   ExternalForces all;
   for (const v1::Field& own : settings.fields) {
-    if (own.model > v1::Field::Model::sampled) throw InputError("a field's model is none of its choices");
-    all.fields.push_back({static_cast<FieldModel>(own.model), own_vector(own.acceleration),
-                          own_vector(own.position), own.mass, own.radius, own.height});
+    if (own.model > v1::Field::Model::milky_way) throw InputError("a field's model is none of its choices");
+    ExternalField given{static_cast<FieldModel>(own.model),
+                        own_vector(own.acceleration),
+                        own_vector(own.position),
+                        own.mass,
+                        own.radius,
+                        own.height,
+                        {},
+                        own.speed,
+                        own_vector(own.axes),
+                        own.width,
+                        own.angle,
+                        own.pattern_speed};
+    // Only the members that the model uses are taken.
+    const std::vector<Property> used = properties_of(all.fields.emplace_back(ExternalField{given.model}));
+    const std::vector<Property> values = properties_of(given);
+    for (std::size_t k = 0; k < used.size(); ++k) std::ranges::copy(values[k].values, used[k].values.begin());
     if (const auto& samples = own.samples)
       all.fields.back().grid = std::make_shared<const PotentialGrid>(
           GridShape{samples->scale, samples->spacing, samples->radii, samples->azimuths}, samples->values);
@@ -70,8 +84,18 @@ ExternalForces external_forces_from(const v1::Settings& settings) {
 
 void add_external_forces(const ExternalForces& all, v1::Settings& settings) {
   for (const ExternalField& own : all.fields) {
-    settings.fields.push_back({static_cast<v1::Field::Model>(own.model), own.mass, own.radius, own.height,
-                               public_vector(own.position), public_vector(own.acceleration)});
+    settings.fields.push_back({static_cast<v1::Field::Model>(own.model),
+                               own.mass,
+                               own.radius,
+                               own.height,
+                               public_vector(own.position),
+                               public_vector(own.acceleration),
+                               {},
+                               own.speed,
+                               public_vector(own.axes),
+                               own.width,
+                               own.angle,
+                               own.pattern_speed});
     if (!own.grid) continue;
     const auto& [scale, spacing, radii, azimuths] = own.grid->shape();
     settings.fields.back().samples = {scale, spacing, radii, azimuths, own.grid->values()};

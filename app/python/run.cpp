@@ -54,10 +54,12 @@ PictureRequest picture_from(const nb::dict& view) {
                          nb::cast<double>(view["exposure"]),
                          nb::cast<bool>(view["legend"])};
   if (const auto name = nb::cast<std::optional<std::string>>(view["colour_by"])) {
-    const auto* found = std::ranges::find(colouring_names, *name);
-    if (found == colouring_names.end())
-      throw InputError(fmt::format("colour_by must be one of '{}'", fmt::join(colouring_names, "', '")));
-    request.colouring = static_cast<Colouring>(found - colouring_names.begin());
+    // A field is chosen by a scene, which has its name.
+    const auto names = std::span(colouring_names).first(static_cast<std::size_t>(Colouring::field));
+    const auto found = std::ranges::find(names, *name);
+    if (found == names.end())
+      throw InputError(fmt::format("colour_by must be one of '{}'", fmt::join(names, "', '")));
+    request.colouring = static_cast<Colouring>(found - names.begin());
   }
   return request;
 }

@@ -10,6 +10,7 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/frames/camera/facing.hpp"
 #include "app/engine/frames/first_view.hpp"
+#include "app/engine/frames/marking.hpp"
 #include "app/engine/workers/placement/device_choice.hpp"
 #include "app/engine/workers/placement/memory_budget.hpp"
 #include "app/io/formats/snapshot_file.hpp"
@@ -21,6 +22,7 @@
 #include "compute/model/input_error.hpp"
 #include "compute/model/option_name.hpp"
 #include "compute/model/parallel.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/model/ranks/collectives.hpp"
 #include "compute/model/run/digest.hpp"
 #include "compute/particles/host_state.hpp"
@@ -230,6 +232,16 @@ void apply_look_options(const LookOptions& wanted, Snapshot& input) {
   ViewSettings& view_settings = input.view_settings;
   Look& look = view_settings.look;
   if (wanted.colouring) view_settings.recolour(*wanted.colouring);
+  if (!wanted.field.empty() && std::exchange(look.field, wanted.field) != wanted.field) look.range.reset();
+  // A name that is wrong is refused before the run, and not after it. A checkpoint no longer has the fields
+  // of its run's input.
+  if (view_settings.chosen_colouring() == Colouring::field) {
+    if (wanted.field.empty() && is_checkpoint(input)) {
+      view_settings.recolour(Colouring::component);
+    } else {
+      static_cast<void>(fields_of(input).values(look.field));
+    }
+  }
   if (wanted.map) look.map = wanted.map;
   if (wanted.range) look.range = wanted.range;
   if ((wanted.map || wanted.range) && !has_colour_map(view_settings.chosen_colouring()))
@@ -237,7 +249,8 @@ void apply_look_options(const LookOptions& wanted, Snapshot& input) {
                                  option_name("colour_map"), option_name("colour_range"),
                                  option_name("colour_by", "density")));
   if (wanted.range && !is_valid_range(*wanted.range, view_settings.chosen_colouring()))
-    throw InputError(option_name("colour_range") + " must rise, and be above 0 unless it is of speeds");
+    throw InputError(option_name("colour_range") +
+                     " must rise, and be above 0 unless it is of speeds or of a field");
   look.smoothing = wanted.smoothing.value_or(look.smoothing);
   look.slab = wanted.slab.value_or(look.slab);
   for (const ParticleType type : wanted.hidden) {
@@ -309,7 +322,10 @@ Setup choose_run(Options options, OpenedInput input, Cluster& cluster) {
   setup.reading = input.reading();
   const bool playing = !setup.series.empty();
   if (!playing && !options.only_forces) setup.schedule = schedule_of(options, input);
-  const Preferences wanted = playing ? Preferences() : wanted_physics(options, input.preferences());
+  setup.starts_paused =
+      !playing && !input.is_generated() && !options.steps && !setup.schedule.until && !options.resume;
+  Preferences wanted = playing ? Preferences() : wanted_physics(options, input.preferences());
+  size_milky_way(wanted.external_forces.fields, input.units().physical);
   setup.untrusted = is_untrusted(options, wanted);
   if (setup.untrusted && !options.is_window) {
     throw InputError(

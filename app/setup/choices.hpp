@@ -23,6 +23,8 @@ struct Setup {
   std::uint64_t first_step = 0;  ///< Options::steps counts from this step.
   RunSchedule schedule{};
   bool backwards = false;  ///< Its steps are to go backwards in time.
+  bool starts_paused =
+      false;               ///< A window shows a snapshot before it runs it, unless it is told how far to go.
   bool untrusted = false;  ///< The user must agree to its force before it runs.
 };
 

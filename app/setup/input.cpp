@@ -197,9 +197,9 @@ void OpenedInput::open_snapshots(std::vector<fs::path> paths, const std::optiona
       snapshot.softenings.clear();
       snapshot.kernel = preferences_.kernel.value_or(SofteningKernel::plummer);
     }
-    const auto colours = snapshot.view_settings.colours;
-    snapshot.view_settings = setting.view_settings;
-    snapshot.view_settings.colours = colours;
+    const ViewSettings own = std::exchange(snapshot.view_settings, setting.view_settings);
+    snapshot.view_settings.colours = own.colours;
+    if (setting.view_settings.names == ViewSettings().names) snapshot.view_settings.names = own.names;
   }
   if (paths.size() == 1) return;
   if (isolated_)
@@ -246,7 +246,7 @@ std::size_t OpenedInput::massive_count() const {
 }
 
 SceneText OpenedInput::source() const {
-  return with_box(scene_ ? edited(source_, *scene_, false) : source_, box_);
+  return with_box(scene_ ? with_count(source_, scene_->count, scene_->seed) : source_, box_);
 }
 
 Loaded OpenedInput::take() && {

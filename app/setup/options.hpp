@@ -20,6 +20,7 @@ struct PictureSize {
 /// The options that override a scene's view.
 struct LookOptions {
   std::optional<Colouring> colouring;
+  std::string field;  ///< The name that goes with Colouring::field.
   std::optional<ColourMap> map;
   std::optional<glm::dvec2> range;
   std::optional<double> smoothing;
@@ -66,6 +67,7 @@ struct Options {
   std::string screenshot_folder = ".";
   std::string status_file;
   bool paused = false;
+  std::optional<std::size_t> rewind_bytes;
   bool json = false;
 
   std::string trace;

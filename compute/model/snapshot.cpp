@@ -49,6 +49,18 @@ Snapshot gathered(Snapshot snapshot) {
   return snapshot;
 }
 
+Snapshot rows_of(Snapshot whole, std::span<const std::size_t> rows) {
+  whole.restart.reset();
+  whole.lineage.clear();
+  whole.file_fields.reset();
+  change_lists(whole, Slice(rows.size()), [&](const auto& list, std::size_t /*width*/) {
+    std::remove_cvref_t<decltype(list)> picked;
+    for (const std::size_t row : rows) picked.push_back(list[row]);
+    return picked;
+  });
+  return whole;
+}
+
 std::size_t count_massive(const Snapshot& snapshot) {
   return snapshot.ranks().total(count_massive(snapshot.particles));
 }

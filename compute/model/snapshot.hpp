@@ -12,6 +12,7 @@
 
 namespace polyglow {
 
+class FileFields;
 class LinearSpectrum;
 struct Restart;
 
@@ -27,7 +28,8 @@ struct ViewSettings {
   std::array<glm::dvec3, group_count> colours{};
   Colouring colouring = Colouring::component;  ///< It is ignored while `colour_by_worker` is set.
   Look look{};
-  std::vector<Keyframe> path{};  ///< The camera's keyframes are in order of time.
+  std::vector<Keyframe> path{};                  ///< The camera's keyframes are in order of time.
+  std::array<std::string, group_count> names{};  ///< Those of the groups, which may be empty.
 
   [[nodiscard]] Colouring chosen_colouring() const {
     return colour_by_worker ? Colouring::worker : colouring;
@@ -88,6 +90,8 @@ struct Snapshot {
   /// Below this redshift, the softenings keep their physical lengths. Those above are the present ones.
   std::optional<double> softening_redshift{};
   std::shared_ptr<const LinearSpectrum> linear_spectrum{};  ///< Only a box that a scene has made has this.
+  /// It is set if the particles come from a file with other fields, and are all in this process.
+  std::shared_ptr<const FileFields> file_fields{};
 
   [[nodiscard]] Slice slice() const { return division.value_or(Slice(particles.size())); }
   /// The number of particles of the whole system.
@@ -101,6 +105,9 @@ struct Snapshot {
 Snapshot divided_among(Snapshot whole, Communicator& ranks);
 /// Returns the whole of a snapshot on every rank. It is for small systems.
 Snapshot gathered(Snapshot snapshot);
+
+/// Returns these rows of a snapshot that is all in this process, as a system that belongs to no run.
+Snapshot rows_of(Snapshot whole, std::span<const std::size_t> rows);
 
 /// Returns whether `holds` is true of a particle on any rank.
 template <typename Predicate>

@@ -17,6 +17,11 @@ double quantile(std::vector<double> values, double fraction) {
   return *place;
 }
 
+double round_down_to_125(double value) {
+  const double decade = std::pow(10, std::floor(std::log10(value)));
+  return decade * (value >= 5 * decade ? 5 : value >= 2 * decade ? 2 : 1);
+}
+
 glm::dvec3 median(std::span<const glm::dvec3> points) {
   glm::dvec3 result{0};
   // The axes of a large sample are taken side by side.

@@ -10,6 +10,9 @@ namespace polyglow {
 /// Returns the value below which `fraction` of the values lie, or 0 if there are none.
 double quantile(std::vector<double> values, double fraction);
 
+/// Rounds down to 1, 2 or 5 times a power of ten.
+double round_down_to_125(double value);
+
 /// Returns the median along each axis.
 glm::dvec3 median(std::span<const glm::dvec3> points);
 

@@ -48,6 +48,11 @@ class HostState {
 
   [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t all = 0;
+    for (const std::vector<std::byte>& column : columns_) all += column.size();
+    return all;
+  }
   [[nodiscard]] Precision precision() const { return precision_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return present_; }
   [[nodiscard]] bool has(Column column) const { return std::ranges::count(present_, column) > 0; }

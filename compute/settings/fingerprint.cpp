@@ -39,6 +39,10 @@ std::string fingerprint(const Parameters& parameters) {
   for (const ExternalField& field : fields) {
     add(field.model, field.mass, field.radius, field.height);
     add_vectors(field.acceleration, field.position);
+    if (field.model > FieldModel::sampled) {
+      add(field.speed, field.width, field.angle, field.pattern_speed);
+      add_vectors(field.axes);
+    }
     if (field.grid) text += fmt::format("{} ", field.grid->digest());
   }
   for (const Obstacle& obstacle : obstacles) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/particles/shard.hpp"
+#include "compute/splat/marks.hpp"
 #include "compute/splat/projection.hpp"
 
 namespace polyglow {
@@ -16,6 +17,7 @@ struct Hit {
 /// The particle nearest to a pixel, counted from the bottom left, if one is within a 40th of the image's
 /// height. `penalties` are added to the distances of each component's particles, as a fraction of that limit.
 std::optional<Hit> point_at(const Device& device, const Shard& state, const Projection& projection,
-                            glm::vec2 size, glm::vec2 pixel, std::vector<float> penalties);
+                            glm::vec2 size, glm::vec2 pixel, std::vector<float> penalties,
+                            const MarkArguments& marks = {});
 
 }  // namespace polyglow

@@ -18,7 +18,7 @@ glm::dvec2 range_on_device(Colouring colouring, glm::dvec2 range, const Units& u
 
 std::uint32_t quantity_for(Colouring colouring) {
   constexpr std::array<std::uint32_t, colouring_names.size()> quantities{
-      SHOW_COLOUR, SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION};
+      SHOW_COLOUR, SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION, SHOW_FIELD};
   return quantities.at(static_cast<std::size_t>(colouring));
 }
 
@@ -48,6 +48,23 @@ SplatParameters make_splat_parameters(Colouring colouring, const Look& look, con
           .deposit_mode = deposit_mode,
           .bodies = palette.body_components.empty() ? 0U : 1U,
           .spheres = projected ? 0 : static_cast<std::uint32_t>(palette.spheres.size())};
+}
+
+void add_marks(SplatParameters& parameters, const Marks& marks, Colouring colouring, const Look& look,
+               const TagLook& tags) {
+  parameters.untagged_gain = tags.rest;
+  for (std::size_t k = 0; k < most_tags; ++k) {
+    const glm::vec3 colour = glm::max(tags.colours.at(k), 1e-3F);
+    parameters.tag_colours.at(k) = colour / glm::dot(colour, {0.2126F, 0.7152F, 0.0722F});
+  }
+  if (colouring != Colouring::field || !marks.field) return;
+  glm::dvec2 range = look.range.value_or(marks.field->usual) / marks.field->unit;
+  if (is_logarithmic(colouring, range)) {
+    parameters.quantity = SHOW_LOG_FIELD;
+    range = glm::log2(range);
+  }
+  parameters.low = static_cast<float>(range.x);
+  parameters.inverse_span = static_cast<float>(1 / (range.y - range.x));
 }
 
 int top_level(int height) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/splat/marks.hpp"
 #include "compute/splat/palette.hpp"
 #include "compute/splat/projection.hpp"
 #include "kernels/common/constants.h"
@@ -24,6 +25,8 @@ struct SplatParameters {
   std::uint32_t deposit_mode = DEPOSIT_BLENDED;
   std::uint32_t bodies = 0;   ///< It is 1 if the palette has an entry for each particle.
   std::uint32_t spheres = 0;  ///< The number of spheres that hide particles.
+  float untagged_gain = 1;    ///< While any tag is shown, it multiplies the light of the other particles.
+  std::array<glm::vec3, most_tags> tag_colours{};  ///< Each has a luminance of 1.
 };
 
 /// `lead` is the time by which particles are extrapolated, in the input's units. `subset` is the fraction of
@@ -31,6 +34,10 @@ struct SplatParameters {
 SplatParameters make_splat_parameters(Colouring colouring, const Look& look, const Palette& palette,
                                       const Units& units, const Projection& projection, double lead = 0,
                                       double subset = 1);
+
+/// Adds what the tags and the field need to the parameters of a picture.
+void add_marks(SplatParameters& parameters, const Marks& marks, Colouring colouring, const Look& look,
+               const TagLook& tags);
 
 /// The pyramid's coarsest level, for an image of that height.
 int top_level(int height);

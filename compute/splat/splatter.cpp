@@ -45,7 +45,8 @@ void Splatter::resize(std::size_t width, std::size_t height) {
 }
 
 void Splatter::splat(const Shard& state, const Palette& palette, const Projection& projection,
-                     const SplatParameters& parameters, const cl::Buffer* lengths) {
+                     const SplatParameters& parameters, const cl::Buffer* lengths,
+                     const MarkArguments& marks) {
   wide_ = parameters.quantity == SHOW_PROJECTION;
   // The whole system's mass, or its light, would fill a square as high as the image with 1.
   light_scale_ = size_.y * size_.y / (wide_ ? WHOLE_MASS : palette.whole_light());
@@ -58,7 +59,8 @@ void Splatter::splat(const Shard& state, const Palette& palette, const Projectio
   device_.launch(splat_, {state.count()}, state[Column::position], state[Column::velocity],
                  state[Column::force], state[Column::label],
                  lengths != nullptr ? *lengths : state[Column::smoothing], state.count(), palette_,
-                 parameters_, eye, right, up, forward, projection.bounds, level_table_, pyramid_);
+                 parameters_, eye, right, up, forward, projection.bounds, marks.tags, marks.values,
+                 marks.filter, level_table_, pyramid_);
 }
 
 void Splatter::flatten(const cl::Buffer& image) {

@@ -17,7 +17,8 @@ class Splatter {
   /// Enqueues adding the particles' light to the pyramid. If `lengths` is given, it replaces the shard's
   /// smoothing lengths.
   void splat(const Shard& state, const Palette& palette, const Projection& projection,
-             const SplatParameters& parameters = {}, const cl::Buffer* lengths = nullptr);
+             const SplatParameters& parameters = {}, const cl::Buffer* lengths = nullptr,
+             const MarkArguments& marks = {});
   /// Enqueues writing all that light to `image`, as RGBA halves from the bottom row up, and clearing it.
   void flatten(const cl::Buffer& image);
 

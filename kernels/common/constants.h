@@ -77,6 +77,7 @@ enum {
   PYRAMID_LEVELS = 13,
   PYRAMID_MARGIN = 3,
   PALETTE_COMPONENTS = 192,
+  MOST_TAGS = 8,
   MEAN_LIGHT = 1048576,
 };
 
@@ -92,7 +93,12 @@ enum {
 };
 
 // The quantity that splat.cl draws.
-enum { SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION };
+enum { SHOW_COLOUR, SHOW_DENSITY, SHOW_SPEED, SHOW_MASS, SHOW_PROJECTION, SHOW_FIELD, SHOW_LOG_FIELD };
+// Whether marks.h leaves out the particles that have no value of a field. While the values are missing, that
+// is all of them.
+enum { VALUES_IGNORED, VALUES_NEEDED, VALUES_MISSING };
+// What tagging.cl tests: the place in the picture, or a quantity.
+enum { TAG_BOX, TAG_DISTANCE, TAG_X, TAG_Y, TAG_Z, TAG_SPEED, TAG_MASS, TAG_DENSITY, TAG_FIELD };
 // How splat.cl deposits a glow. Blending spreads it over nine cells on each of two levels of the pyramid, so
 // that it moves and grows smoothly. Where many glows overlap, a hash of the particle's index chooses four
 // cells of one level, or even one cell, and the sum looks the same.
@@ -121,7 +127,16 @@ enum {
 #define WRONG_STEP 0.01F
 
 // The fields of external.h. A point mass is a disk with no radius.
-enum { FIELD_UNIFORM, FIELD_DISK, FIELD_HERNQUIST, FIELD_NFW, FIELD_SAMPLED };
+enum {
+  FIELD_UNIFORM,
+  FIELD_DISK,
+  FIELD_HERNQUIST,
+  FIELD_NFW,
+  FIELD_SAMPLED,
+  FIELD_LOGARITHMIC,
+  FIELD_TRIAXIAL_NFW,
+  FIELD_BAR
+};
 
 // The coefficients of each sampled field start at a multiple of this, so that a float can hold the place.
 enum { GRID_BLOCK = 256 };

@@ -1,6 +1,9 @@
 // Finds the particle under the pointer.
+#include "constants.h"
 #include "projection.h"
 #include "real.h"
+
+#include "marks.h"
 
 // The host launches three passes, with one work-item for each row. The first leaves the least distance from
 // `pixel` in found[0], as the bits of a float. The others leave the high and the low word of the least input
@@ -9,10 +12,11 @@
 kernel void point_at(global const real4* restrict positions, global const uint2* restrict labels, uint wide,
                      global const uint* restrict index_highs, uint count,
                      global const float* restrict penalties, float4 eye, float4 right, float4 up,
-                     float4 forward, float2 bounds, float2 pixel, float reach, uint pass,
+                     float4 forward, float2 bounds, global const uint* restrict tags,
+                     global const float* restrict values, uint4 filter, float2 pixel, float reach, uint pass,
                      global uint* found) {
   const uint i = get_global_id(0);
-  if (i >= count) return;
+  if (i >= count || mark_of(labels[i].x, tags, values, filter) == LEFT_OUT) return;
   float3 place = convert_float4(positions[i]).xyz;
   if (!bring_into_view(&place, eye, forward, bounds)) return;
   const float4 seen = project(place, eye, right, up, forward);

@@ -8,6 +8,8 @@
 #include "projection.h"
 #include "real.h"
 
+#include "marks.h"
+
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 static inline void add_light(global ulong* sum, float light) {
@@ -172,6 +174,8 @@ typedef struct {
   uint deposit_mode;
   uint bodies;
   uint spheres;
+  float untagged_gain;
+  float tag_colours[3 * MOST_TAGS];
 } SplatParameters;
 
 // Whether a sphere, with its radius in w, hides a particle from the eye.
@@ -193,12 +197,21 @@ kernel void splat(global const real4* restrict positions, global const real4* re
                   global const real4* restrict forces, global const uint2* restrict labels,
                   global const float* restrict smoothing, uint count, constant float4* palette,
                   constant SplatParameters* parameters, float4 eye, float4 right, float4 up, float4 forward,
-                  float2 bounds, constant uint4* levels, global ulong* pyramid) {
+                  float2 bounds, global const uint* restrict tags, global const float* restrict values,
+                  uint4 filter, constant uint4* levels, global ulong* pyramid) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   const uint2 label = labels[i];
   const uint entry = parameters->bodies ? label.x : label.y & 0xff;
-  const float4 colour = palette[2 * entry];
+  const int tag = mark_of(label.x, tags, values, filter);
+  if (tag == LEFT_OUT) return;
+  float4 colour = palette[2 * entry];
+  if (tag != UNTAGGED) {
+    constant float* own = parameters->tag_colours + 3 * tag;
+    colour = (float4)(own[0], own[1], own[2], 0) * dot(colour.xyz, (float3)(0.2126F, 0.7152F, 0.0722F));
+  } else if (filter.y != 0) {
+    colour.xyz *= parameters->untagged_gain;
+  }
   const float4 shape = palette[2 * entry + 1];
   const float star_fraction = fmin(shape.y * parameters->more_stars, 1.0F);
   const float star_draw = chance(label.x, 1);
@@ -235,7 +248,9 @@ kernel void splat(global const real4* restrict positions, global const real4* re
   const float nearness = fmin(seen.z * eye.w / fabs(forward.w), 3.0F);
   float3 light = colour.xyz * (seen.w * nearness * nearness * clamp(sqrt(particle.w * shape.w), 0.3F, 4.0F));
   if (parameters->quantity != SHOW_COLOUR) {
-    const float value = parameters->quantity == SHOW_SPEED ? length(convert_float4(velocities[i]).xyz)
+    const float value = parameters->quantity == SHOW_FIELD       ? values[label.x]
+                        : parameters->quantity == SHOW_LOG_FIELD ? log2(fmax(values[label.x], FLT_MIN))
+                        : parameters->quantity == SHOW_SPEED     ? length(convert_float4(velocities[i]).xyz)
                         : parameters->quantity == SHOW_MASS
                             ? log2(particle.w)
                             : -3 * log2(h) - log2(shape.w > 0 ? shape.w : INFINITY);

@@ -6,6 +6,7 @@
 #include "app/cli/output/notes.hpp"
 #include "app/cli/results/output_files.hpp"
 #include "app/io/files/output_file.hpp"
+#include "compute/model/file_fields.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/run/restart.hpp"
@@ -51,10 +52,19 @@ void convert_command(const Options& options, Cluster& cluster) {
     snapshot.restart = std::make_shared<Restart>(Restart{whole.parameters, {}, {whole.run_state.clock}});
   }
   if (snapshot.restart && output.format() != "hdf5") lost.emplace_back("the step and the physics of its run");
-  if (!loaded.unread.empty())
-    lost.push_back(fmt::format("the fields that are not read: {}", fmt::join(loaded.unread, ", ")));
+  const OtherFields none;
+  const OtherFields& fields = snapshot.file_fields ? snapshot.file_fields->all() : none;
+  const StoredFields stored = output.prepare(fields, snapshot);
+  std::vector<std::string> dropped = stored.dropped;
+  for (const std::string& name : loaded.unread) {
+    const bool read = loaded.format == "tipsy" || std::ranges::any_of(fields.all(), [&](const auto& entry) {
+                        return entry.first.starts_with(name);
+                      });
+    if (!read) dropped.push_back(name);
+  }
+  if (!dropped.empty()) lost.push_back(fmt::format("the fields {}", fmt::join(dropped, ", ")));
   const std::string conversion = output.conversion(snapshot);
-  output.write(snapshot);
+  output.write(snapshot, stored);
   if (options.writing.files > 1) remove_whole_file(options.output, loaded.files);
 
   std::vector<std::string> written;
@@ -64,6 +74,9 @@ void convert_command(const Options& options, Cluster& cluster) {
   print_status("wrote {} particles as {}: {}\n", snapshot.particles.size(), output.format(),
                fmt::join(written, ", "));
   print_file_note(options.output, conversion);
+  if (!stored.unconverted.empty())
+    print_file_note(options.output, fmt::format("the input's own values of {}, whose units are not known",
+                                                fmt::join(stored.unconverted, ", ")));
   print_file_note(options.output, output.unusual_widths(snapshot));
   print_losses(options.output, lost);
   if (options.json)

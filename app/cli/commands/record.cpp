@@ -10,6 +10,7 @@
 #include "app/cli/startup/fault_reporting.hpp"
 #include "app/cli/startup/interruption.hpp"
 #include "app/cli/startup/setup.hpp"
+#include "app/engine/frames/annotations.hpp"
 #include "app/engine/frames/camera/video_camera.hpp"
 #include "app/engine/playback/playback.hpp"
 #include "app/engine/simulation.hpp"
@@ -138,7 +139,8 @@ void record_frames(Setup& setup, const Options& options, std::optional<RootVideo
     if (!video) continue;
     Image image{size.width, size.height, read_pixels(picture)};
     video->add(options.legend ? with_legend(std::move(image),
-                                            {units, time, view.camera.span(), view.colouring, view.look})
+                                            {units, time, view.camera.span(), view.colouring, view.look,
+                                             annotations_of(view, *system.inspector().frame_info(), units)})
                               : std::move(image));
     const double done = static_cast<double>(frame + 1) / static_cast<double>(schedule.frames);
     const std::string when =

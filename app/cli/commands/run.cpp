@@ -9,6 +9,7 @@
 #include "app/cli/startup/fault_reporting.hpp"
 #include "app/cli/startup/interruption.hpp"
 #include "app/cli/startup/setup.hpp"
+#include "app/engine/frames/annotations.hpp"
 #include "app/engine/frames/offscreen.hpp"
 #include "app/engine/live/force_watch.hpp"
 #include "app/engine/simulation.hpp"
@@ -94,7 +95,8 @@ void write_pictures(Simulation& simulation, Offscreen& offscreen, const Options&
   Image image{width, height, read_pixels(offscreen.render(simulation, view))};
   if (options.legend)
     image = with_legend(std::move(image),
-                        {units, simulation.time(), view.camera.span(), view.colouring, view.look});
+                        {units, simulation.time(), view.camera.span(), view.colouring, view.look,
+                         annotations_of(view, *simulation.inspector().frame_info(), units)});
   if (leads) write_png(options.frame, image);
 }
 

@@ -37,6 +37,7 @@ InputInfo input_info_of(const Setup& setup, const Options& options) {
   InputInfo input_info{setup.name,  setup.notes,  input.view_settings, units_of(input),
                        setup.files, setup.series, setup.source};
   input_info.count = input.count();
+  input_info.file_fields = input.file_fields;
   input_info.box_side = input.periodic ? input.box_size : 0;
   input_info.first_step = step_of(input);
   input_info.saves_state = !options.checkpoint.empty() || !options.output.empty();
@@ -61,6 +62,7 @@ class WindowSession {
         fault_policy_(std::move(fault_policy)),
         fallback_(std::move(fallback)) {
     later_.status_file = command.status_file;
+    later_.rewind_bytes = command.rewind_bytes;
   }
 
   /// Shows one input to its end, and writes its outputs. Returns the one that takes its place, if any.
@@ -108,8 +110,8 @@ LiveRun WindowSession::start_run(Setup& setup, const Options& options, const Fau
                                         screen, single_process(), fault_policy);
   };
   const RunLimit limit{options.steps ? std::optional(setup.first_step + *options.steps) : std::nullopt,
-                       setup.schedule.until};
-  return {simulate, limit, options.paused, Viewer::wake,
+                       setup.schedule.until, options.rewind_bytes};
+  return {simulate, limit, options.paused || setup.starts_paused, Viewer::wake,
           [&recorder](Simulation& simulation) { recorder.record(simulation, {}); }};
 }
 
@@ -179,6 +181,7 @@ void WindowSession::prepare_return(Setup setup, ParticleSystem& system, bool pau
   setup.parameters = capture.parameters();
   setup.plan = system.plan();
   setup.schedule = {};
+  setup.starts_paused = false;
   ShownInput shown{std::move(setup), later_};
   shown.options.paused = paused;
   fallback_ = [shown = std::move(shown), capture, view_settings = viewer_.view_settings()] {

@@ -26,6 +26,24 @@ Json monitor_json(const MonitorState& state) {
   return {{"devices", devices}, {"timeline_rows", state.timeline.size()}, {"bottleneck", state.bottleneck}};
 }
 
+Json rewind_json(const RewindStatus& rewind) {
+  return {{"steps", rewind.steps},
+          {"changes", rewind.changes},
+          {"end", rewind.end},
+          {"undoable", rewind.undoable},
+          {"bytes", rewind.bytes},
+          {"budget", rewind.budget},
+          {"keeping_seconds", rewind.keeping_seconds}};
+}
+
+Json orbit_json(const std::optional<BodyOrbit>& orbit) {
+  if (!orbit) return {};
+  return {{"primary", orbit->primary},
+          {"semi_major_axis", orbit->elements.semi_major_axis},
+          {"eccentricity", orbit->elements.eccentricity},
+          {"period", orbit->period}};
+}
+
 }  // namespace
 
 std::string viewer_json(const ViewerReport& report) {
@@ -78,6 +96,8 @@ std::string viewer_json(const ViewerReport& report) {
                {"subset", report.view.subset},
                {"picture_time", report.picture_time},
                {"picked", report.picked ? Json{{"id", report.picked->particle.id},
+                                               {"name", report.picked_name},
+                                               {"orbit", orbit_json(report.orbit)},
                                                {"position", to_json(report.picked->particle.position)}}
                                         : Json()},
                {"solver", name_of(run.parameters.solver)},
@@ -93,6 +113,12 @@ std::string viewer_json(const ViewerReport& report) {
                {"plotted", run.history ? run.history->points().size() : 0},
                {"snapshots", report.snapshots},
                {"playhead", run.playhead},
+               {"rewind", rewind_json(run.rewind)},
+               {"tags", report.tags},
+               {"editor", report.editor ? Json{{"scene", report.editor->scene},
+                                               {"fault", report.editor->fault},
+                                               {"drawn", report.editor->drawn}}
+                                        : Json()},
                {"keyframes", report.keyframes},
                {"recording", report.recording},
                {"frames_recorded", report.frames_recorded},

@@ -15,6 +15,15 @@ double seconds(Text text) {
   return real(text);
 }
 
+void set_colouring(Options& options, Text text) {
+  constexpr Text prefix = "field:";
+  std::array names = colouring_names;
+  names.back() = "field:NAME";
+  const bool field = text.starts_with(prefix) && text != prefix;
+  options.look.colouring = field ? Colouring::field : named<Colouring>(text, names);
+  if (field) options.look.field = text.substr(prefix.size());
+}
+
 void set_range(Options& options, Text text) {
   constexpr const char* wanted = "two numbers, such as 0.01,10";
   const auto ends = list(text, ',', wanted, not_negative);
@@ -197,8 +206,8 @@ std::vector<Option> picture_options() {
            [](Options& o, Text t) { o.frames_per_second = between(t, 1, 240); }},
     {"--legend", "", "Add the time, a scale bar and any colour bar to the pictures", for_run | for_record,
            [](Options& o, Text) { o.legend = true; }},
-    {"--colour-by", "NAME", "component, worker, density, speed, mass or projected-density", for_stepping,
-           [](Options& o, Text t) { o.look.colouring = named<Colouring>(t, colouring_names); }},
+    {"--colour-by", "NAME", "component, worker, density, speed, mass, projected-density, or field:NAME for one of the file's", for_stepping,
+           set_colouring},
     {"--colour-map", "NAME", "viridis, plasma, inferno, magma or cividis", for_stepping,
            [](Options& o, Text t) { o.look.map = named<ColourMap>(t, colour_map_names); }},
     {"--colour-range", "LOW,HIGH", "The values at the ends of the colour map, in the input's units. Default: fitted", for_stepping, set_range},
@@ -220,6 +229,8 @@ std::vector<Option> window_options() {
     {"--status-file", "FILE", "Keep the window's state and the places of its controls in this JSON file",
            for_window, [](Options& o, Text t) { o.status_file = path(t); }},
     {"--paused", "", "Start paused", for_window, [](Options& o, Text) { o.paused = true; }},
+    {"--rewind-memory", "GIB", "The memory for the states that a run can go back to. Default: an eighth of the computer's", for_window,
+           [](Options& o, Text t) { o.rewind_bytes = static_cast<std::size_t>(std::ldexp(between(t, 0, 1e6), 30)); }},
   };
 }
 

@@ -37,15 +37,17 @@ void assign(const Property& property, Text text) {
     throw InputError(fmt::format("one whose {} is {}", property.key, range));
 }
 
-/// Parses a field or an obstacle from text such as "nfw,mass=10,radius=2".
+/// Parses a field or an obstacle from text such as "nfw,mass=10,radius=2". `names` are those of `all_names`
+/// that it may have.
 template <typename Object, typename Kind>
-Object parse_object(Text text, Kind Object::*kind, std::span<const Text> names) {
+Object parse_object(Text text, Kind Object::*kind, std::span<const Text> names,
+                    std::span<const Text> all_names) {
   const std::vector<Entry> entries = entries_of(text);
   const Text name = text.substr(0, text.find(','));
   if (std::ranges::count(names, name) == 0)
     throw InputError(fmt::format("{}, and then its values as ,key=value", fmt::join(names, " or ")));
   Object object;
-  object.*kind = named<Kind>(name, names);
+  object.*kind = named<Kind>(name, all_names);
   const std::vector<Property> properties = properties_of(object);
   std::string form(name);
   for (const Property& property : properties) {
@@ -87,11 +89,12 @@ void set_time_step(Options& options, Text text) {
 
 void add_field(Options& options, Text text) {
   options.preferences.external_forces.fields.push_back(
-      parse_object(text, &ExternalField::model, analytic_field_names));
+      parse_object(text, &ExternalField::model, analytic_field_names, field_model_names));
 }
 
 void add_obstacle(Options& options, Text text) {
-  options.preferences.external_forces.obstacles.push_back(parse_object(text, &Obstacle::shape, shape_names));
+  options.preferences.external_forces.obstacles.push_back(
+      parse_object(text, &Obstacle::shape, shape_names, shape_names));
 }
 
 void set_parameters(Options& options, Text text) {

@@ -155,7 +155,7 @@ glm::dvec2 fit_range(const Readings& sample, Colouring colouring, const Look& lo
                                                         : density;
     if (std::isnormal(value) && !look.of(particle.component.index()).hidden) values.push_back(value);
   }
-  if (values.empty()) return {is_logarithmic(colouring) ? 0.1 : 0, 1};
+  if (values.empty()) return {colouring == Colouring::speed ? 0 : 0.1, 1};
   return presentable({quantile(values, 0.03), quantile(values, 0.99)});
 }
 

@@ -2,6 +2,8 @@
 
 #include <deque>
 
+#include "app/engine/frames/labels.hpp"
+#include "app/engine/frames/marking.hpp"
 #include "app/engine/workers/deployment.hpp"
 
 namespace polyglow {
@@ -11,6 +13,7 @@ struct DisplayedSystem {
   std::shared_ptr<const Snapshot> input;
   Units units;
   std::shared_ptr<const Palette> palette;
+  double gravitational_constant = 1;
 };
 
 /// When the state that the workers hold is.
@@ -22,14 +25,14 @@ struct Instant {
 };
 
 /// Tells the frame channel which instant the workers hold, and gathers what a picture of it needs from the
-/// host: the time, the particle that the camera follows, and the trails of a few bodies. The workers must
-/// outlive it.
+/// host: the time, the particle that the camera follows, the labels, the marks, and the trails of a few
+/// bodies. The workers must outlive it.
 class FramePublisher {
  public:
   explicit FramePublisher(Deployment& workers) : workers_(workers) {}
 
   /// Call it before the workers load other particles.
-  void describe(DisplayedSystem system) { system_ = std::move(system); }
+  void describe(DisplayedSystem system);
   [[nodiscard]] const DisplayedSystem& system() const { return system_; }
 
   /// Stops new frames until the next publish(). Call it before the workers change their state.
@@ -54,12 +57,25 @@ class FramePublisher {
   [[nodiscard]] bool has_trails() const;
   [[nodiscard]] const std::deque<TrailMark>& trail() const { return trail_; }
   void clear_trail() { trail_.clear(); }
+  void set_trail(std::deque<TrailMark> trail) { trail_ = std::move(trail); }
+
+  /// Changes to these two reach the next frame that is collected.
+  [[nodiscard]] Marking& marking() { return marking_; }
+  /// Returns whether that is a change.
+  bool show_labels(bool shown) { return std::exchange(labelled_, shown) != shown; }
 
  private:
+  std::optional<WatchedOrbit> orbit_of_followed();
+
   Deployment& workers_;
   DisplayedSystem system_;
   std::optional<std::size_t> followed_;
   std::deque<TrailMark> trail_;
+  Marking marking_;
+  bool labelled_ = false;
+  // These two are found for each input when they are first needed.
+  std::optional<LabelAnchors> anchors_;
+  std::optional<std::vector<std::size_t>> bodies_;
   Instant instant_;
   std::shared_ptr<const FrameInfo> info_;
 };

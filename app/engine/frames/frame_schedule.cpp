@@ -17,12 +17,13 @@ SplitPosition split_position(double position) {
   return {whole, fraction > 1e-6 ? fraction : 0};
 }
 
-std::optional<double> seek_frame(Simulation& simulation, double position, const std::stop_token& stop) {
+std::optional<double> seek_frame(Simulation& simulation, double position, const std::stop_token& stop,
+                                 const std::function<std::size_t(std::uint64_t)>& advance) {
   // Once the steps have been tightened, each covers only a part of one position.
   const auto goal = [&] {
     const ErrorControl& errors = simulation.errors();
     return split_position(static_cast<double>(simulation.step()) +
-                          (position - errors.progress()) * errors.steps_per_progress());
+                          std::max(position - errors.progress(), 0.0) * errors.steps_per_progress());
   };
   // A lead needs the forces, and a solver's smoothing lengths come with them.
   const bool needs_forces =
@@ -30,7 +31,8 @@ std::optional<double> seek_frame(Simulation& simulation, double position, const 
   if (!simulation.run_state().initial_totals && needs_forces && !simulation.measure(stop))
     return std::nullopt;
   while (simulation.step() < goal().whole) {
-    if (simulation.advance(goal().whole - simulation.step(), stop) == 0) return std::nullopt;
+    const std::uint64_t left = goal().whole - simulation.step();
+    if ((advance ? advance(left) : simulation.advance(left, stop)) == 0) return std::nullopt;
   }
   return simulation.lead_for(goal().fraction);
 }

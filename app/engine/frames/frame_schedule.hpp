@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -44,8 +45,10 @@ struct SplitPosition {
 SplitPosition split_position(double position);
 
 /// Advances a simulation to a value of its progress, which need not be whole. Steps are never shortened for a
-/// picture, so it returns the View::lead that covers the rest, or nothing if stopped.
-std::optional<double> seek_frame(Simulation& simulation, double position, const std::stop_token& stop);
+/// picture, so it returns the View::lead that covers the rest, or nothing if stopped. `advance`, if given,
+/// stands in for the simulation's own. A position that has passed gives the present step.
+std::optional<double> seek_frame(Simulation& simulation, double position, const std::stop_token& stop,
+                                 const std::function<std::size_t(std::uint64_t)>& advance = {});
 
 /// Spreads the frames evenly over a run from its present step, for that many steps or until that time. The
 /// run must be heading there. With neither, each frame is one step.

@@ -56,6 +56,9 @@ View view_from(ParticleSystem& system, const ViewSettings& view_settings, int wi
       .height = height,
       .colouring = view_settings.chosen_colouring(),
       .look = view_settings.look};
+  system.inspector().prepare_for(view.colouring, view.look);
+  if (const auto& field = system.inspector().frame_info()->marks.field; field && !view.look.range)
+    view.look.range = field->usual;
   if (is_mean(view.colouring) && !view.look.range)
     view.look.range = fit_range(system.inspector().read_landmarks(), view.colouring, view.look);
   return view;

@@ -3,6 +3,8 @@
 #include <deque>
 #include <memory>
 
+#include "compute/model/analysis/analysis.hpp"
+#include "compute/splat/marks.hpp"
 #include "compute/splat/palette.hpp"
 #include "render/camera.hpp"
 
@@ -18,8 +20,13 @@ struct View {
   double lead = 0;       ///< Particles are drawn where they will be this much later, within a step.
   double subset = 1;     ///< The fraction of the particles that is drawn.
   bool follows = false;  ///< The camera's target is the followed particle.
+  TagLook tags{};
 
   [[nodiscard]] double aspect() const { return static_cast<double>(width) / height; }
+  /// Converts a place in heights of the picture from its centre to a pixel, counted from the bottom left.
+  [[nodiscard]] glm::dvec2 pixel_at(glm::dvec2 place) const {
+    return glm::dvec2(width, height) / 2.0 + place * static_cast<double>(height);
+  }
   bool operator==(const View&) const = default;
 };
 
@@ -43,6 +50,18 @@ struct TrailMark {
   std::shared_ptr<const Readings> bodies;
 };
 
+/// The name of a group or a body, and the particle that it stands beside.
+struct Label {
+  std::string name;
+  Reading at;
+};
+
+/// The osculating orbit of a body, and what it orbits.
+struct WatchedOrbit {
+  BodyOrbit orbit;
+  Reading primary;
+};
+
 /// What the host knows of the instant that a picture shows.
 struct FrameInfo {
   static constexpr std::size_t longest_trail = 512;
@@ -50,7 +69,10 @@ struct FrameInfo {
   double time = 0;
   std::shared_ptr<const Palette> palette{};
   std::optional<Reading> watched{};
-  std::deque<TrailMark> trail{};  ///< The oldest mark comes first, and the last is this instant.
+  std::deque<TrailMark> trail{};        ///< The oldest mark comes first, and the last is this instant.
+  std::optional<WatchedOrbit> orbit{};  ///< That of the watched particle, among a few massive bodies.
+  std::vector<Label> labels{};
+  Marks marks{};
 };
 
 }  // namespace polyglow

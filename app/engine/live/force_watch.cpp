@@ -28,7 +28,8 @@ std::vector<char> ForceWatch::saved_code() {
   return code;
 }
 
-bool ForceWatch::poll(Simulation& simulation) {
+bool ForceWatch::poll(Simulation& simulation,
+                      const std::function<void(const std::function<void()>&)>& make_change) {
   std::optional<UserForce> force =
       file_.empty() ? std::nullopt : simulation.parameters().external_forces.force;
   if (!force) return false;
@@ -38,7 +39,8 @@ bool ForceWatch::poll(Simulation& simulation) {
   force->code.assign(code.begin(), code.end());
   compile_error_.clear();
   try {
-    simulation.set_force(*force);
+    const auto change = [&] { simulation.set_force(*force); };
+    make_change ? make_change(change) : change();
   } catch (const InputError& error) {
     compile_error_ = error.what();
   }

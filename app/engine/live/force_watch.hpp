@@ -13,8 +13,10 @@ class ForceWatch {
   /// What the file holds at this time does not count as a new version.
   explicit ForceWatch(const Parameters& parameters);
 
-  /// Collective. Call it between steps. Returns whether the file was saved.
-  bool poll(Simulation& simulation);
+  /// Collective. Call it between steps. Returns whether the file was saved. The change is made through
+  /// `make_change`, if that is given.
+  bool poll(Simulation& simulation,
+            const std::function<void(const std::function<void()>&)>& make_change = {});
 
   /// Why the last version is not in use, or empty.
   [[nodiscard]] const std::string& compile_error() const { return compile_error_; }

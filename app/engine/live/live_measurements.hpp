@@ -23,6 +23,14 @@ class LiveMeasurements {
   void skip_step() { measured_step_ = simulation_.step(); }
   /// Forgets the latest results, which no longer hold, and with `and_history` all earlier ones too.
   void forget(bool and_history);
+  /// The plots so far, which may be null.
+  [[nodiscard]] const std::shared_ptr<const History>& history() const { return status_.history; }
+  /// Goes on from another step of the run, with the plots that it had then.
+  void resume(const std::shared_ptr<const History>& history) {
+    history_ = history ? *history : History();
+    status_.box_energy_error.reset();
+    forget(false);
+  }
 
  private:
   [[nodiscard]] bool needs_no_forces() const {

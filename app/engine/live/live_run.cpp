@@ -125,6 +125,18 @@ void LiveRun::set_force_parameter(const std::string& name, double value) {
   post_to<LiveSimulation>([=](LiveSimulation& live) { live.set_force_parameter(name, value); }, false);
 }
 
+void LiveRun::go_to(std::uint64_t step) {
+  post_to<LiveSimulation>([=](LiveSimulation& live) { live.go_to(step); }, true);
+}
+
+void LiveRun::go_to_neighbour(bool later) {
+  post_to<LiveSimulation>([=](LiveSimulation& live) { live.go_to_neighbour(later); }, !later);
+}
+
+void LiveRun::undo() {
+  post_to<LiveSimulation>([](LiveSimulation& live) { live.undo(); }, true);
+}
+
 void LiveRun::seek(double playhead) {
   post_to<LivePlayback>([=](LivePlayback& live) { live.set_playhead(playhead); }, true);
 }

@@ -53,6 +53,14 @@ class LiveRun {
   /// Sets a parameter of the user's force, once the step in progress is done.
   void set_force_parameter(const std::string& name, double value);
 
+  /// Pauses, and goes to a step since the first kept state.
+  void go_to(std::uint64_t step);
+  /// Pauses, and goes to the kept state before the present step, or after it. With none after it, it takes
+  /// one step.
+  void go_to_neighbour(bool later);
+  /// Pauses, and goes back to just before the last change of physics.
+  void undo();
+
   // These are for a series.
 
   void seek(double playhead);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/engine/frames/frame_schedule.hpp"
+#include "compute/model/input_error.hpp"
 
 namespace polyglow {
 
@@ -13,18 +14,45 @@ LiveSimulation::LiveSimulation(Simulation& simulation, LiveChannel& channel, Run
       limit_(limit),
       after_steps_(std::move(after_steps)),
       measurements_(simulation, status_),
+      rewinder_(simulation, measurements_, limit.rewind_bytes),
       force_watch_(simulation.parameters()) {
   update_status();
 }
 
 void LiveSimulation::set_paused(bool paused) {
   LiveSystem::set_paused(paused);
+  goal_.reset();
+  if (seek_) arrive(std::nullopt);
   restart_rate();
 }
 
 void LiveSimulation::reset() {
   simulation_.reset();
   forget_results(true);
+  rewinder_.restart();
+}
+
+void LiveSimulation::go_to(std::uint64_t step) {
+  set_paused(true);
+  status_.overflow.clear();
+  if (attempt([&] { rewinder_.approach(step); }) && step > simulation_.step()) goal_ = step;
+  after_steps_(simulation_);
+}
+
+void LiveSimulation::go_to_neighbour(bool later) {
+  if (const auto step = rewinder_.neighbour(later)) return go_to(*step);
+  later ? step_once() : set_paused(true);
+}
+
+void LiveSimulation::undo() {
+  attempt([&] {
+    if (!rewinder_.undo()) throw InputError("there is no change of physics to undo");
+    set_paused(true);
+    forget_results(false);
+    force_parameters_.clear();
+    since_parameter_.reset();
+    after_steps_(simulation_);
+  });
 }
 
 void LiveSimulation::deploy(const WorkerPlan& plan) {
@@ -40,9 +68,12 @@ void LiveSimulation::change(const std::function<Request(const Parameters&)>& req
     update_status();
     publish();
     status_.deploying = false;
-    simulation_.change(request(simulation_.parameters()));
-    // Under other forces the system has another energy, and its plots start again.
-    forget_results(!simulation_.run_state().initial_totals);
+    rewinder_.change([&] {
+      simulation_.change(request(simulation_.parameters()));
+      // Under other forces the system has another energy, and its plots start again.
+      forget_results(!simulation_.run_state().initial_totals);
+    });
+    since_parameter_.reset();
     status_.steps_per_second = 0;
     restart_rate();
   });
@@ -52,6 +83,7 @@ void LiveSimulation::forget_results(bool and_history) {
   measurements_.forget(and_history);
   status_.overflow.clear();
   single_steps_ = 0;
+  goal_.reset();
 }
 
 void LiveSimulation::work(const std::stop_token& stop) {
@@ -61,6 +93,8 @@ void LiveSimulation::work(const std::stop_token& stop) {
   try {
     if (seek_) {
       seek(stop);
+    } else if (goal_) {
+      approach_goal(stop);
     } else if (!status_.paused || single_steps_ > 0) {
       advance(stop);
     } else {
@@ -68,14 +102,15 @@ void LiveSimulation::work(const std::stop_token& stop) {
     }
   } catch (const StepsFailed& error) {
     status_.overflow = error.what();
-    LiveSystem::set_paused(true);
+    set_paused(true);
+    rewinder_.drop_future();
     measurements_.skip_step();
-    if (seek_) arrive(std::nullopt);
   }
 }
 
 void LiveSimulation::update_user_force() {
-  if (force_watch_.poll(simulation_)) {
+  if (force_watch_.poll(simulation_,
+                        [&](const std::function<void()>& action) { rewinder_.change(action); })) {
     ++status_.force_reloads;
     status_.force_compile_error = force_watch_.compile_error();
     if (status_.force_compile_error.empty()) status_.overflow.clear();
@@ -86,7 +121,10 @@ void LiveSimulation::update_user_force() {
     if (force_parameters_.contains(parameter.name)) parameter.value = force_parameters_[parameter.name];
   }
   force_parameters_.clear();
-  attempt([&] { simulation_.set_force(force); });
+  // The values that one drag of a slider passes are undone together.
+  const bool joins = since_parameter_ && since_parameter_->seconds() < 1;
+  attempt([&] { rewinder_.change([&] { simulation_.set_force(force); }, joins); });
+  since_parameter_.emplace();
 }
 
 void LiveSimulation::update_status() {
@@ -95,14 +133,30 @@ void LiveSimulation::update_status() {
   status_.sources = simulation_.sources();
   status_.warnings = simulation_.errors().warnings();
   status_.initial_totals = simulation_.run_state().initial_totals;
+  status_.rewind = rewinder_.status();
+  status_.rewind.goal = goal_;
 }
 
 void LiveSimulation::seek(const std::stop_token& stop) {
-  const std::optional<double> lead = seek_frame(simulation_, seek_->position, stop);
+  goal_.reset();
+  rewinder_.approach_progress(seek_->position);
+  const std::optional<double> lead = seek_frame(simulation_, seek_->position, stop,
+                                                [&](std::uint64_t steps) { return take_steps(steps, stop); });
   if (!lead && stop.stop_requested()) return;
   after_steps_(simulation_);
   arrive(lead);
   since_seek_.emplace();
+}
+
+std::size_t LiveSimulation::take_steps(std::uint64_t wanted, const std::stop_token& stop) {
+  const std::size_t taken = simulation_.advance(std::min(wanted, rewinder_.steps_allowed()), stop);
+  if (taken > 0) rewinder_.note_steps();
+  return taken;
+}
+
+void LiveSimulation::approach_goal(const std::stop_token& stop) {
+  if (take_steps(*goal_ - simulation_.step(), stop) > 0) after_steps_(simulation_);
+  if (simulation_.step() >= *goal_) goal_.reset();
 }
 
 bool LiveSimulation::measure(const std::stop_token& stop) {
@@ -122,11 +176,17 @@ void LiveSimulation::advance(const std::stop_token& stop) {
 
   std::size_t wanted = status_.paused ? 1 : static_cast<std::size_t>(std::clamp(rate_limit_ / 100, 1.0, 1e6));
   if (limit_.steps) wanted = std::min(wanted, *limit_.steps - simulation_.step());
-  if (limit_.time) simulation_.head_for(*limit_.time);
+  if (const bool backwards = simulation_.clock().backwards; limit_.time) {
+    simulation_.head_for(*limit_.time);
+    if (simulation_.clock().backwards != backwards) rewinder_.restart();
+  }
   const Stopwatch stopwatch;
-  const std::size_t taken = limit_.time ? simulation_.advance_towards(*limit_.time, wanted, stop)
-                                        : simulation_.advance(wanted, stop);
+  const std::size_t taken = limit_.time ? simulation_.advance_towards(
+                                              *limit_.time, std::min(wanted, rewinder_.steps_allowed()), stop)
+                                        : take_steps(wanted, stop);
   if (taken == 0) return;
+  // The step that meets the limit is shorter than the others.
+  if (limit_.time) simulation_.time() == *limit_.time ? rewinder_.pin() : rewinder_.note_steps();
   after_steps_(simulation_);
 
   if (status_.paused) {

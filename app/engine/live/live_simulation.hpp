@@ -6,13 +6,15 @@
 #include "app/engine/live/force_watch.hpp"
 #include "app/engine/live/live_measurements.hpp"
 #include "app/engine/live/live_system.hpp"
+#include "app/engine/live/rewind/rewinder.hpp"
 
 namespace polyglow {
 
-/// Where a run pauses by itself.
+/// Where a run pauses by itself, and how much memory it may fill with states to go back to.
 struct RunLimit {
   std::optional<std::uint64_t> steps;
   std::optional<double> time;
+  std::optional<std::size_t> rewind_bytes{};
 };
 
 /// Advances a simulation for a window, and applies the changes that the user makes to it.
@@ -33,7 +35,14 @@ class LiveSimulation final : public LiveSystem {
   /// The value reaches the simulation before its next step.
   void set_force_parameter(const std::string& name, double value) { force_parameters_[name] = value; }
 
+  // LiveRun describes these commands.
+  void go_to(std::uint64_t step);
+  void go_to_neighbour(bool later);
+  void undo();
+
  private:
+  std::size_t take_steps(std::uint64_t wanted, const std::stop_token& stop);
+  void approach_goal(const std::stop_token& stop);
   [[nodiscard]] double progress() const override { return simulation_.errors().progress(); }
   void update_user_force();
   void update_status();
@@ -49,6 +58,10 @@ class LiveSimulation final : public LiveSystem {
   RunLimit limit_;
   std::function<void(Simulation&)> after_steps_;
   LiveMeasurements measurements_;
+  Rewinder rewinder_;
+  std::optional<std::uint64_t> goal_;
+  std::optional<Stopwatch>
+      since_parameter_;  ///< It runs from the last change of a parameter of the user's force.
   ForceWatch force_watch_;
   std::map<std::string, double> force_parameters_;  ///< Values that the simulation has not been given yet.
   double rate_limit_ = std::numeric_limits<double>::infinity();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/engine/live/history.hpp"
+#include "app/engine/live/rewind/rewind_status.hpp"
 #include "app/engine/run/error_control.hpp"
 
 namespace polyglow {
@@ -29,6 +30,7 @@ struct Pointed {
 struct LiveStatus {
   std::size_t count = 0;
   double time = 0;
+  double progress = 0;  ///< The position, as LiveRun::seek_to() counts it.
   bool paused = false;
   bool deploying = true;  ///< Workers are starting, or taking other settings.
   bool failed = false;    ///< The run has ended, and LiveRun::finish() throws the cause.
@@ -60,6 +62,8 @@ struct LiveStatus {
   std::string overflow{};             ///< Why the run paused at an earlier step, or empty.
   std::uint64_t force_reloads = 0;    ///< How often the file of the user's force has been saved.
   std::string force_compile_error{};  ///< Why its last version is not in use, or empty.
+
+  RewindStatus rewind{};
 
   // These describe a series of snapshots.
   bool playing = false;

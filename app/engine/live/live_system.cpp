@@ -92,6 +92,7 @@ void LiveSystem::publish() {
   refresh_landmarks();
   status_.count = system_.count();
   status_.step = system_.step();
+  status_.progress = progress();
   status_.time = system_.inspector().frame_info()->time;
   status_.plan = system_.plan();
   status_.workers = system_.workers();

@@ -30,7 +30,10 @@ Playback::Playback(Snapshot first, Series series, std::vector<DeviceInfo> device
 
 void Playback::set_interval(std::shared_ptr<const SnapshotInterval> interval) {
   interval_ = std::move(interval);
-  publisher_.describe({snapshot(), interval_->to.units(), {interval_, &interval_->from->palette}});
+  publisher_.describe({snapshot(),
+                       interval_->to.units(),
+                       {interval_, &interval_->from->palette},
+                       snapshot()->gravitational_constant});
 }
 
 void Playback::start_workers() {

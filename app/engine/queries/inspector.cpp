@@ -42,13 +42,36 @@ std::vector<float> Inspector::drawn_lengths() {
 
 std::optional<std::size_t> Inspector::particle_at(const View& view, glm::dvec2 pixel) {
   std::optional<std::size_t> found;
-  recovery_.run([&] { found = find_particle_at(workers_, view, pixel); });
+  recovery_.run([&] { found = find_particle_at(workers_, view, publisher_.marking().marks(), pixel); });
   return found;
 }
 
 void Inspector::follow(std::optional<std::size_t> input_index) {
   publisher_.follow(input_index < input().count() ? input_index : std::nullopt);
+  publish_again();
+}
+
+void Inspector::publish_again() {
   recovery_.run([&] { publisher_.publish(Instant(publisher_.instant())); });
+}
+
+std::size_t Inspector::tag(const TagQuery& query, const View& view) {
+  Tag found;
+  recovery_.run([&] { found = select_particles(workers_, query, view, publisher_.marking().marks()); });
+  const std::size_t place = publisher_.marking().add(std::move(found));
+  publish_again();
+  return place;
+}
+
+void Inspector::remove_tag(std::size_t place) {
+  publisher_.marking().remove(place);
+  publish_again();
+}
+
+void Inspector::prepare_for(Colouring colouring, const Look& look) {
+  const bool new_labels = publisher_.show_labels(look.labels);
+  if (publisher_.marking().show_field(input(), colouring == Colouring::field ? look.field : "") || new_labels)
+    publish_again();
 }
 
 void Inspector::set_first_view(const Snapshot& input) {

@@ -24,6 +24,16 @@ class Inspector {
   std::optional<std::size_t> particle_at(const View& view, glm::dvec2 pixel);
   /// Adds that particle to the info of every frame, so that the camera can follow it.
   void follow(std::optional<std::size_t> input_index);
+  /// Tags the particles that the view shows and the query accepts, and returns the place of the tag. Throws
+  /// InputError if there are none, or if no place is free. It needs a screen, and one process.
+  std::size_t tag(const TagQuery& query, const View& view);
+  void remove_tag(std::size_t place);
+  /// Gives frames the field and the labels that a view needs from now on. Throws InputError if the input has
+  /// no such field.
+  void prepare_for(Colouring colouring, const Look& look);
+  /// The other fields of the input, which it may not have.
+  [[nodiscard]] const FileFields& file_fields() const { return fields_of(input()); }
+
   /// Describes the instant that the workers hold.
   [[nodiscard]] const std::shared_ptr<const FrameInfo>& frame_info() const { return publisher_.info(); }
 
@@ -34,6 +44,7 @@ class Inspector {
   [[nodiscard]] const std::vector<glm::dvec3>& initial_landmarks() const { return initial_landmarks_; }
 
  private:
+  void publish_again();
   [[nodiscard]] const Snapshot& input() const { return *publisher_.system().input; }
 
   Deployment& workers_;

@@ -1,6 +1,7 @@
 #include "app/engine/queries/queries.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "compute/model/ranks/collectives.hpp"
@@ -24,7 +25,8 @@ std::vector<SampledParticle> join_samples(Deployment& workers,
   return all;
 }
 
-std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, glm::dvec2 pixel) {
+std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, const Marks& marks,
+                                            glm::dvec2 pixel) {
   // Hidden particles cannot be picked, and faint dark matter only where nothing brighter is near.
   std::vector<float> handicaps(component_count);
   for (std::size_t component = 0; component < component_count; ++component) {
@@ -33,11 +35,21 @@ std::optional<std::size_t> find_particle_at(Deployment& workers, const View& vie
   }
   std::vector<Hit> hits;
   for (const auto& hit : workers.pool().ask(
-           [=](Worker& worker) { return worker.drawing().particle_at(view, pixel, handicaps); })) {
+           [=](Worker& worker) { return worker.drawing().particle_at(view, marks, pixel, handicaps); })) {
     if (hit) hits.push_back(*hit);
   }
   hits = workers.cluster().gather(hits);
   return hits.empty() ? std::nullopt : std::optional<std::size_t>(std::ranges::min(hits).input_index);
+}
+
+Tag select_particles(Deployment& workers, const TagQuery& query, const View& view, const Marks& marks) {
+  auto parts =
+      workers.pool().ask([=](Worker& worker) { return worker.drawing().tagged_by(query, view, marks); });
+  Tag tag{std::move(parts.front())};
+  for (const auto& part : std::span(parts).subspan(1))
+    std::ranges::transform(tag.bits, part, tag.bits.begin(), std::bit_or());
+  for (const std::uint32_t word : tag.bits) tag.count += static_cast<std::size_t>(std::popcount(word));
+  return tag;
 }
 
 ExactTotals sum_totals(Deployment& workers) {

@@ -17,7 +17,11 @@ std::vector<SampledParticle> join_samples(Deployment& workers,
 
 /// Returns the input index of the visible particle that a pixel points at. Pixels are counted from the bottom
 /// left.
-std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, glm::dvec2 pixel);
+std::optional<std::size_t> find_particle_at(Deployment& workers, const View& view, const Marks& marks,
+                                            glm::dvec2 pixel);
+
+/// Returns the particles that the view shows and the query accepts. They must all be in this process.
+Tag select_particles(Deployment& workers, const TagQuery& query, const View& view, const Marks& marks);
 
 /// Returns the energy, the momenta and the mass. The potentials in the state, external ones too, must be
 /// current.

@@ -25,6 +25,14 @@ void RecoveryStore::restart(std::shared_ptr<const Snapshot> input, HostState sta
   keep(lend(std::make_unique<HostState>(std::move(state))), parameters, run_state);
 }
 
+void RecoveryStore::restart(std::shared_ptr<const Snapshot> input, std::shared_ptr<const HostState> state,
+                            const Parameters& parameters, const RunState& run_state) {
+  spare_ = std::make_shared<Spare>();
+  input_ = std::move(input);
+  log_ = {};
+  keep(std::move(state), parameters, run_state);
+}
+
 std::shared_ptr<HostState> RecoveryStore::lend(std::unique_ptr<HostState> state) const {
   return {state.release(), [home = std::weak_ptr(spare_)](HostState* released) {
             std::unique_ptr<HostState> owned(released);

@@ -35,6 +35,9 @@ class RecoveryStore {
   /// Starts anew from a state whose size, units or columns may differ from the last one's.
   void restart(std::shared_ptr<const Snapshot> input, HostState state, const Parameters& parameters,
                const RunState& run_state);
+  /// Does the same with a state that others share.
+  void restart(std::shared_ptr<const Snapshot> input, std::shared_ptr<const HostState> state,
+               const Parameters& parameters, const RunState& run_state);
   /// Returns where to download the next state, so that a failure meanwhile leaves the copy whole.
   std::shared_ptr<HostState> take_spare();
   /// Makes that state the copy.
@@ -54,6 +57,8 @@ class RecoveryStore {
   void note_transfer(double seconds) { transfer_seconds_ = seconds; }
   /// Records how long it took to make a state on the host, which the first download must do too.
   void note_allocation(double seconds) { allocation_seconds_ = seconds; }
+  /// About how long a copy takes, if it needs new memory.
+  [[nodiscard]] double seconds_for_new_copy() const { return transfer_seconds_ + allocation_seconds_; }
   /// Whether so much time has passed that a new copy would be a small part of it.
   [[nodiscard]] bool due() const;
 

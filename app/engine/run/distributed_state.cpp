@@ -31,7 +31,8 @@ Instant DistributedState::instant() const {
 }
 
 RunModel DistributedState::exchange_model(RunModel model) {
-  publisher_.describe({model.input, model.units, model.palette});
+  publisher_.describe(
+      {model.input, model.units, model.palette, model.physics.parameters.gravitational_constant});
   return std::exchange(model_, std::move(model));
 }
 
@@ -50,6 +51,11 @@ void DistributedState::restart_from(HostState state, RunState run_state, bool ex
     if (extended && !run_state.initial_totals) state.take_residues(*model_.input);
   }
   model_.physics.gravity.extended = extended;
+  store_.restart(model_.input, std::move(state), parameters(), run_state);
+  roll_back();
+}
+
+void DistributedState::return_to(std::shared_ptr<const HostState> state, const RunState& run_state) {
   store_.restart(model_.input, std::move(state), parameters(), run_state);
   roll_back();
 }
@@ -114,6 +120,14 @@ void DistributedState::keep_copy() {
   const Stopwatch stopwatch;
   download();
   statistics.keeping_seconds += stopwatch.seconds();
+}
+
+std::shared_ptr<const HostState> DistributedState::separate_copy() {
+  std::shared_ptr<const HostState> held = store_.copy().state();
+  if (copy_is_current_) return held;
+  const auto state = std::make_shared<HostState>(held->empty_like(held->count()));
+  download_state(workers_, state, physics().count);
+  return state;
 }
 
 bool DistributedState::copy_is_due() const {

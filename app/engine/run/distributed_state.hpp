@@ -48,6 +48,8 @@ class DistributedState {
   void restart_from_input();
   /// Makes this the recovery copy, with residues or without, and returns to it.
   void restart_from(HostState state, RunState run_state, bool extended);
+  /// Does the same with a state that this model has had before.
+  void return_to(std::shared_ptr<const HostState> state, const RunState& run_state);
   /// Returns to the recovery copy and its parameters. The log of what was done since stays in the store.
   void roll_back();
 
@@ -68,6 +70,10 @@ class DistributedState {
   void keep_copy();
   /// Whether it is time for that. All processes get the same answer.
   [[nodiscard]] bool copy_is_due() const;
+
+  /// Returns the workers' particles, and leaves the recovery copy as it is, since that may have to be one
+  /// that passed a check.
+  std::shared_ptr<const HostState> separate_copy();
 
   /// Goes on with another time step or tolerance, and this state of the run. No particle leaves its device:
   /// unless the recovery copy is of this very step, the change is logged for a replay.

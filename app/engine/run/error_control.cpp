@@ -7,6 +7,7 @@
 #include "app/engine/failure.hpp"
 #include "app/engine/queries/queries.hpp"
 #include "compute/model/option_name.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 
 namespace polyglow {
 namespace {
@@ -40,15 +41,19 @@ void ErrorControl::restart() {
   criteria_.reset();
   energy_error_.reset();
   warnings_.clear();
-  first_warning_step_ = 0;
-  tightening_step_ = 0;
-  progress_at_tightening_ = 0;
-  steps_per_progress_ = 1;
+  progress_ = {};
+}
+
+void ErrorControl::resume(const Progress& progress, std::vector<ErrorWarning> warnings, bool same) {
+  if (!same) criteria_.reset();
+  energy_error_.reset();
+  warnings_ = std::move(warnings);
+  progress_ = progress;
 }
 
 void ErrorControl::restart_at_this_step() {
   restart();
-  first_warning_step_ = state_.step();
+  progress_.first_warning_step = state_.step();
 }
 
 const ErrorCheck& ErrorControl::criteria() {
@@ -101,7 +106,7 @@ std::optional<ErrorResponse> ErrorControl::evaluate(ErrorRecord& record, const s
 }
 
 void ErrorControl::warn(const ErrorFinding& finding, const std::string& when) {
-  if (state_.step() < first_warning_step_) return;
+  if (state_.step() < progress_.first_warning_step) return;
   // Each kind of error is reported again only when it has grown tenfold.
   if (std::ranges::any_of(warnings_, [&](const ErrorWarning& earlier) {
         return earlier.kind == finding.kind && 10 * earlier.error > finding.error;
@@ -124,7 +129,7 @@ std::uint64_t ErrorControl::steps_until_due() {
   return check - step - (alone ? 1 : 0);
 }
 
-std::vector<WatchedParticle> ErrorControl::read_watched() {
+std::vector<WatchedParticle> ErrorControl::read_watched(double elapsed) {
   std::vector<WatchedParticle> particles;
   if (!enabled() || state_.step() + 1 != state_.run.errors.next_step || criteria().watched().empty())
     return particles;
@@ -132,7 +137,7 @@ std::vector<WatchedParticle> ErrorControl::read_watched() {
   const Parameters& parameters = state_.parameters();
   for (const SampledParticle& own : sample_particles(workers_, criteria().watched())) {
     const Force external = field_force(parameters.external_forces.fields, units.from_device(own.position()),
-                                       parameters.gravitational_constant);
+                                       parameters.gravitational_constant, state_.run.clock.time + elapsed);
     // The velocities are those of the direction in which the run goes.
     particles.push_back({own.position() * units.length, own.velocity * units.speed(),
                          own.acceleration * units.acceleration() + external.acceleration,
@@ -166,9 +171,9 @@ void ErrorControl::tighten() {
   RunState run_state = state_.run;
   ++run_state.errors.tightenings;
   if (tighter.time_step != state_.parameters().time_step) {
-    progress_at_tightening_ = progress();
-    tightening_step_ = state_.step();
-    steps_per_progress_ *= 2;
+    progress_.at_tightening = progress();
+    progress_.tightening_step = state_.step();
+    progress_.steps_for_one *= 2;
     run_state.clock.start_epoch();
   }
   state_.change_steps(tighter, run_state);

@@ -30,6 +30,18 @@ class ErrorControl {
   /// Does the same after a change of the steps alone. Earlier steps raise no warning if they are repeated.
   void restart_at_this_step();
 
+  /// What counts the progress of a run, apart from its RunState.
+  struct Progress {
+    std::uint64_t first_warning_step = 0;
+    std::uint64_t tightening_step = 0;
+    double at_tightening = 0;
+    double steps_for_one = 1;
+  };
+  [[nodiscard]] const Progress& saved_progress() const { return progress_; }
+  /// Goes on from another step of the run, with what it had found by then. The criteria are kept if the input
+  /// is `same`.
+  void resume(const Progress& progress, std::vector<ErrorWarning> warnings, bool same);
+
   /// Checks the errors if this step is due, and may tighten the steps. Returns false if stopped.
   bool check_if_due(const std::stop_token& stop);
   /// Checks the errors since the last check, as at the end of a run. It changes no later step.
@@ -38,8 +50,8 @@ class ErrorControl {
   std::uint64_t steps_until_due();
 
   /// Samples the particles whose steps it follows, if the next step is the last before a check. Call it
-  /// before and after each batch.
-  std::vector<WatchedParticle> read_watched();
+  /// before and after each batch. `elapsed` is how far the particles are ahead of the clock.
+  std::vector<WatchedParticle> read_watched(double elapsed = 0);
   /// Records the error of a step of that length, from those two samples.
   void note_step(std::span<const WatchedParticle> before, std::span<const WatchedParticle> after,
                  double time_step);
@@ -56,10 +68,10 @@ class ErrorControl {
   [[nodiscard]] std::optional<double> energy_error() const { return energy_error_; }
   /// The number of the step, but counted in steps as long as they were before any tightening.
   [[nodiscard]] double progress() const {
-    return progress_at_tightening_ +
-           static_cast<double>(state_.step() - tightening_step_) / steps_per_progress_;
+    return progress_.at_tightening +
+           static_cast<double>(state_.step() - progress_.tightening_step) / progress_.steps_for_one;
   }
-  [[nodiscard]] double steps_per_progress() const { return steps_per_progress_; }
+  [[nodiscard]] double steps_per_progress() const { return progress_.steps_for_one; }
 
  private:
   [[nodiscard]] bool enabled() const { return workers_.fault_policy().checks_errors; }
@@ -73,10 +85,7 @@ class ErrorControl {
   std::optional<ErrorCheck> criteria_;  ///< It is made when it is first needed.
   std::optional<double> energy_error_;
   std::vector<ErrorWarning> warnings_;
-  std::uint64_t first_warning_step_ = 0;
-  std::uint64_t tightening_step_ = 0;
-  double progress_at_tightening_ = 0;
-  double steps_per_progress_ = 1;
+  Progress progress_;
 };
 
 }  // namespace polyglow

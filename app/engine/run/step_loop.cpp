@@ -103,7 +103,7 @@ std::size_t StepLoop::take_batch(std::size_t steps, double time_step, const std:
   if (prepared && !prepare(batch, stop)) return 0;
   const UnresolvedSteps unresolved = commit(batch, prepared);
   const double seconds = stopwatch.seconds();
-  const std::vector<WatchedParticle> after = errors_.read_watched();
+  const std::vector<WatchedParticle> after = errors_.read_watched(state_.run.clock.directed(time_step));
   FrameInfo frame = publisher_.collect(state_.step() + batch.steps);
 
   // No worker is called from here on, so a failure cannot leave the host's state half changed.

@@ -127,7 +127,7 @@ std::vector<double> digest_words(std::uint64_t digest) {
 /// defaults.
 void write_view(const Hdf5OutputGroup& group, const ViewSettings& view_settings) {
   if (view_settings.colouring == Colouring::component && view_settings.look == Look() &&
-      view_settings.path.empty())
+      view_settings.path.empty() && view_settings.names == ViewSettings().names)
     return;
   write_stored_text(group, "View", view_settings_tables(view_settings));
 }
@@ -144,6 +144,7 @@ void read_view(const Hdf5Group& group, ViewSettings& view_settings) {
   view_settings.colouring = whole.colouring;
   view_settings.look = whole.look;
   view_settings.path = whole.path;
+  view_settings.names = whole.names;
 }
 
 void check_ranges(const Hdf5Group& group, const Restart& restart) {

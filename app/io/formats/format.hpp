@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "app/io/formats/loaded.hpp"
+#include "app/io/formats/field_storage.hpp"
 
 namespace polyglow {
 
@@ -49,6 +49,7 @@ struct Format {
   /// It is null for a format that is only read. It is collective on the snapshot's ranks, as are `convert`,
   /// `rounds` and `unusual_widths`.
   void (*write)(Path, const Snapshot&, const WriteOptions&) = nullptr;
+  FieldStorage field_storage = FieldStorage::columns;
   /// The powers of a and h that its readers assume in a cosmological snapshot.
   Conventions conventions = gadget_conventions;
   /// Converts a snapshot to those conventions and to the units that its readers assume, where they assume

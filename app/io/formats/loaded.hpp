@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "app/io/formats/other_fields.hpp"
 #include "app/io/text/unicode.hpp"
+#include "compute/model/other_fields.hpp"
 #include "compute/model/snapshot.hpp"
 
 namespace polyglow {
@@ -55,6 +55,13 @@ struct WriteOptions {
   bool doubles = false;  ///< Asks for 64-bit reals in Gadget's binary formats.
   /// If set, no value is converted, even if other programs will then misread it.
   bool as_stored = false;
+  /// These are written too, under their names. SnapshotOutput sets them.
+  const OtherFields* fields = nullptr;
+
+  [[nodiscard]] const std::map<std::string, OtherField>& other_fields() const {
+    static const OtherFields none;
+    return (fields != nullptr ? *fields : none).all();
+  }
 };
 
 /// Throws InputError if that many particles are over the limit, or if a rank's slice of them does not fit in

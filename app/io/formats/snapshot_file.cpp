@@ -13,6 +13,7 @@
 #include "app/io/formats/gadget/gadget_parts.hpp"
 #include "app/io/formats/sliced_reading.hpp"
 #include "app/io/text/fields.hpp"
+#include "compute/model/file_fields.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/parallel.hpp"
 
@@ -65,11 +66,42 @@ Loaded read_any(const fs::path& path, const ReadOptions& options) {
   Snapshot& snapshot = loaded.snapshot;
   if (snapshot.count() == 0) throw InputError("it holds no particles; give a snapshot with at least one");
   loaded.other_fields.complete(snapshot.count());
+  for (auto& [name, field] : loaded.other_fields.all()) {
+    if (std::ranges::all_of(field.texts,
+                            [](const std::string& cell) { return cell.empty() || parse_number(cell); }))
+      field.texts = {};
+  }
   if (const auto fault = first_fault(snapshot)) throw InputError(*fault + "; correct or remove it");
   if (ranks.all(std::ranges::all_of(snapshot.softenings, [](double value) { return value == 0; })))
     snapshot.softenings = std::vector<double>();
   if (snapshot.softenings.empty() && !snapshot.softening) snapshot.kernel = SofteningKernel::plummer;
   return loaded;
+}
+
+/// Returns what reads a file again for the fields that were left out of it.
+std::shared_ptr<const FileFields> fields_on_demand(const fs::path& path, ReadOptions options) {
+  options.on_progress = {};
+  options.ranks = &one_rank();
+  options.other_fields = true;
+  const auto stamp = [file = fs::absolute(path)] {
+    std::error_code absent;
+    return std::pair(fs::last_write_time(file, absent), fs::file_size(file, absent));
+  };
+  return std::make_shared<const FileFields>([file = fs::absolute(path), options, stamp, first = stamp()] {
+    if (stamp() != first)
+      throw InputError(fmt::format("{} has changed since it was opened; open it again", file.string()));
+    Loaded loaded = read_snapshot(file, options);
+    // A table's columns of G or of units describe the whole of it. Tipsy has no names of its own for what is
+    // left out.
+    std::erase_if(loaded.other_fields.all(), [&](const auto& entry) {
+      const std::string& name = entry.first;
+      if (loaded.format == "tipsy" && name != "potential") return false;
+      return std::ranges::none_of(loaded.unread, [&](const std::string& unread) {
+        return name == unread || name.starts_with(unread + '/') || name.starts_with(unread + " (");
+      });
+    });
+    return std::move(loaded.other_fields);
+  });
 }
 
 }  // namespace
@@ -90,7 +122,10 @@ Loaded read_snapshot(const fs::path& path, const ReadOptions& options) {
     read_together(*options.ranks, [&] {
       if (options.partial && found != path) own.more_parts = parts_beside(found);
     });
-    return read_any(found, own);
+    Loaded loaded = read_any(found, own);
+    if (!loaded.unread.empty() && options.ranks->place().size == 1)
+      loaded.snapshot.file_fields = fields_on_demand(found, own);
+    return loaded;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", found.string(), error.what()));
   } catch (const std::bad_alloc&) {

@@ -189,7 +189,20 @@ std::string SnapshotOutput::unusual_widths(const Snapshot& snapshot) const {
   return format_->unusual_widths != nullptr ? format_->unusual_widths(snapshot, options_) : "";
 }
 
-void SnapshotOutput::write(const Snapshot& snapshot) const {
+StoredFields SnapshotOutput::prepare(const OtherFields& fields, const Snapshot& snapshot) const {
+  Snapshot sample = unit_sample(snapshot);
+  convert(sample);
+  FieldFactors factors{*sample.softening, sample.particles.front().mass};
+  // Energies have no factors of a or h, as velocities may.
+  if (sample.units && snapshot.units)
+    factors.squared_speed = std::pow(snapshot.units->velocity / sample.units->velocity, 2);
+  return prepare_fields(fields, snapshot, format_->field_storage,
+                        conversion(snapshot).empty() ? FieldFactors() : factors);
+}
+
+void SnapshotOutput::write(const Snapshot& snapshot, const StoredFields& stored) const {
+  WriteOptions options = options_;
+  options.fields = &stored.fields;
   Communicator& ranks = snapshot.ranks();
   // A conversion may depend on the files in the folder, so the root decides.
   bool unchanged = false;
@@ -199,11 +212,11 @@ void SnapshotOutput::write(const Snapshot& snapshot) const {
     convert(sample);
     unchanged = is_same_sample(sample, unit_sample(snapshot));
   });
-  if (ranks.any(unchanged)) return format_->write(path_, snapshot, options_);
+  if (ranks.any(unchanged)) return format_->write(path_, snapshot, options);
   Snapshot converted;
   ranks.together([&] { converted = snapshot; });
   convert(converted);
-  format_->write(path_, converted, options_);
+  format_->write(path_, converted, options);
 }
 
 std::string format_names() {

@@ -1,7 +1,7 @@
 // Writing a snapshot in any format.
 #pragma once
 
-#include "app/io/formats/loaded.hpp"
+#include "app/io/formats/field_storage.hpp"
 
 namespace polyglow {
 
@@ -39,7 +39,9 @@ class SnapshotOutput {
   /// an empty string.
   [[nodiscard]] std::string unusual_widths(const Snapshot& snapshot) const;
   /// An error on any rank is thrown on all, and leaves the files that were there.
-  void write(const Snapshot& snapshot) const;
+  void write(const Snapshot& snapshot, const StoredFields& stored = {}) const;
+  /// Returns the other fields of a snapshot that is all in this process, as write() takes them.
+  [[nodiscard]] StoredFields prepare(const OtherFields& fields, const Snapshot& snapshot) const;
 
  private:
   void convert(Snapshot& snapshot) const;

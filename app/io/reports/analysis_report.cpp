@@ -9,7 +9,7 @@ namespace polyglow {
 namespace {
 
 NamedValues values_of(const Shell& shell) {
-  return {{"radius", shell.inner > 0 ? std::sqrt(shell.inner * shell.outer) : shell.outer / 2},
+  return {{"radius", shell.radius()},
           {"inner", shell.inner},
           {"outer", shell.outer},
           {"density", shell.density},
@@ -103,6 +103,18 @@ Json analysis_json(const Analysis& analysis) {
   }
   if (analysis.box) all.update(box_json(*analysis.box));
   return all;
+}
+
+std::string profiles_csv(const Analysis& analysis) {
+  std::string text = "component,count";
+  for (const auto& [name, value] : values_of(Shell())) text += "," + name;
+  for (const ComponentAnalysis& component : analysis.components) {
+    for (const Shell& shell : component.profile) {
+      text += fmt::format("\n{},{}", component.name(), shell.count);
+      for (const auto& [name, value] : values_of(shell)) text += fmt::format(",{}", value);
+    }
+  }
+  return text + '\n';
 }
 
 NamedValues diagnostics_columns(const Analysis& analysis) {

@@ -12,6 +12,9 @@ using NamedValues = std::vector<std::pair<std::string, double>>;
 /// its quantities.
 Json analysis_json(const Analysis& analysis);
 
+/// Returns the profiles as comma-separated text, with a row for each shell of each component.
+std::string profiles_csv(const Analysis& analysis);
+
 /// Returns the columns that an analysis adds to a row of diagnostics, such as disk1_bound_mass. Their names
 /// depend only on outline_analysis().
 NamedValues diagnostics_columns(const Analysis& analysis);

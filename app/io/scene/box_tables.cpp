@@ -23,8 +23,8 @@ BoxRequest read_box(const TomlTable& top) {
 
 ScenePart read_box_part(const TomlTable& table, const std::filesystem::path& folder, Loaded& origin,
                         Communicator& ranks) {
-  table.allow(
-      {"model", "count", "omega_baryon", "sigma_8", "spectral_index", "spectrum", "colour", "softening"});
+  table.allow({"model", "count", "omega_baryon", "sigma_8", "spectral_index", "spectrum", "colour",
+               "softening", "name"});
   ScenePart part{.model = Model::box,
                  .count = table.whole("count", 1, max_particles),
                  .softening = table.positive("softening")};

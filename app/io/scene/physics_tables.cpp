@@ -74,6 +74,7 @@ void read_properties(const TomlTable& table, std::string_view kind, const std::v
   std::vector<std::string_view> keys;
   if (!kind.empty()) keys.push_back(kind);
   for (const Property& property : properties) keys.emplace_back(property.key);
+  if (kind == "model") keys.emplace_back("name");
   table.allow(keys);
   for (const Property& property : properties) {
     if (!table.has(property.key)) {
@@ -175,6 +176,8 @@ Preferences read_physics(const TomlTable& top) {
   if (const auto solver = top.table("solver")) read_solver(*solver, wanted);
   auto& [fields, obstacles, nozzle, force] = wanted.external_forces;
   fields = read_objects(top.tables("field"), most_fields, "model", &ExternalField::model, field_model_names);
+  for (std::size_t k = 0; const TomlTable& table : top.tables("field"))
+    fields[k++].name = table.text("name").value_or("");
   obstacles = read_objects(top.tables("obstacle"), most_obstacles, "shape", &Obstacle::shape, shape_names);
   if (const auto table = top.table("nozzle")) read_properties(*table, {}, properties_of(nozzle.emplace()));
   if (const auto table = top.table("force")) force = read_force(*table);
@@ -201,7 +204,8 @@ std::string physics_tables(const Parameters& parameters, std::string_view force_
   const auto& [fields, obstacles, nozzle, force] = parameters.external_forces;
   std::string text = solver_table(preferences_for(parameters));
   for (const ExternalField& field : fields)
-    text += fmt::format("\n[[field]]\nmodel = \"{}\"\n{}", name_of(field.model), property_lines(field));
+    text += fmt::format("\n[[field]]\nmodel = \"{}\"\n{}{}", name_of(field.model), property_lines(field),
+                        field.name.empty() ? "" : "name = " + toml_string(field.name) + "\n");
   for (const Obstacle& obstacle : obstacles)
     text +=
         fmt::format("\n[[obstacle]]\nshape = \"{}\"\n{}", name_of(obstacle.shape), property_lines(obstacle));

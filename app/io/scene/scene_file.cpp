@@ -11,6 +11,7 @@
 #include "app/io/formats/sliced_reading.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/box_tables.hpp"
+#include "app/io/scene/component_tables.hpp"
 #include "app/io/scene/physics_tables.hpp"
 #include "app/io/scene/view_tables.hpp"
 #include "compute/model/input_error.hpp"
@@ -21,10 +22,6 @@ namespace polyglow {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <std::size_t Count>
-using Names = std::array<std::string_view, Count>;
-constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 std::optional<double> unit(const TomlTable& table, std::string_view key, Dimension dimension) {
   const auto text = table.text(key);
@@ -52,76 +49,11 @@ void read_units(const TomlTable& table, Snapshot& setting) {
     table.fail("length", "G is out of range in these units; choose others");
 }
 
-Orbit read_orbit(const TomlTable& table) {
-  table.allow({"semi_major_axis", "eccentricity", "inclination", "node", "periapsis", "longitude"});
-  const auto axis = table.positive("semi_major_axis");
-  if (!axis) table.fail("semi_major_axis", "an orbit needs its semi_major_axis; add it");
-  const auto angle = [&](std::string_view key) { return table.number(key).value_or(0); };
-  return {*axis,
-          table.number("eccentricity", 0, 0.999999).value_or(0),
-          angle("inclination"),
-          angle("node"),
-          angle("periapsis"),
-          angle("longitude")};
-}
-
-void read_placement(const TomlTable& table, bool first, ScenePart& part) {
-  part.position = table.vector("position").value_or(part.position);
-  part.velocity = table.vector("velocity").value_or(part.velocity);
-  if (const auto orbit = table.table("orbit")) {
-    if (first) table.fail("orbit", "an orbit is about the first component; put that one before this");
-    part.orbit = read_orbit(*orbit);
-  }
-  if (const auto rotation = table.table("rotation")) {
-    rotation->allow({"axis", "degrees"});
-    const auto axis = rotation->direction("axis");
-    const auto degrees = rotation->number("degrees");
-    if (!axis || !degrees)
-      table.fail("rotation", "rotation must be one such as { axis = [1, 0, 0], degrees = 30 }");
-    part.rotation = glm::mat3_cast(glm::angleAxis(glm::radians(*degrees), *axis));
-  }
-}
-
-ScenePart read_part(const TomlTable& table, bool first) {
-  constexpr std::array models{Model::plummer,   Model::galaxy, Model::sphere, Model::point,
-                              Model::hernquist, Model::ring,   Model::box};
-  const auto model =
-      table.choice("model", Names<7>{"plummer", "galaxy", "sphere", "point", "hernquist", "ring", "box"});
-  ScenePart part{.model = model ? models.at(*model) : Model::file};
-  const bool unknown = !model && !table.has("file");
-  std::vector<std::string_view> keys;
-  const auto offer = [&](bool suited, TomlTable::Keys more) {
-    if (suited || unknown) keys.insert(keys.end(), more);
-  };
-  offer(model.has_value(), {"model", "mass"});
-  offer(part.generated(), {"radius", "count", "share"});
-  offer(part.model == Model::sphere, {"virial_ratio"});
-  offer(part.model == Model::ring, {"inner_radius"});
-  offer(!model, {"file", "columns"});
-  offer(true, {"position", "velocity", "rotation", "type", "colour", "orbit", "softening", "tracers"});
-  table.allow(keys);
-  if (unknown) table.fail("model", "a component needs a model or a file; add one");
-  if (table.has("count") && table.has("share"))
-    table.fail("share", "a component has a count or a share; remove one");
-
-  part.count = table.whole("count", 1, max_particles);
-  part.share = table.number("share", 1e-9, 1e9).value_or(1);
-  part.mass = part.model == Model::point ? table.number("mass", 0, unbounded) : table.positive("mass");
-  part.radius = table.positive("radius");
-  part.virial_ratio = table.number("virial_ratio", 0, unbounded).value_or(0);
-  part.inner_radius =
-      table.number("inner_radius", 0, part.radius.value_or(1)).value_or(part.radius.value_or(1) / 2);
-  part.softening = table.positive("softening");
-  part.tracers = table.flag("tracers").value_or(false);
-  if (const auto type = table.choice("type", type_names)) part.type = static_cast<ParticleType>(*type);
-  read_placement(table, first, part);
-  return part;
-}
-
 class SceneReader {
  public:
-  SceneReader(Communicator& ranks, fs::path folder, bool built_in = false)
-      : ranks_(ranks), folder_(std::move(folder)), built_in_(built_in) {}
+  SceneReader(Communicator& ranks, fs::path folder, bool built_in = false,
+              SnapshotReader read = read_snapshot)
+      : ranks_(ranks), folder_(std::move(folder)), built_in_(built_in), read_snapshot_(std::move(read)) {}
 
   LoadedScene read(std::string_view text) {
     require_same_input(ranks_, {}, text);
@@ -155,10 +87,13 @@ class SceneReader {
           "", fmt::format("a scene has up to {} components; put further bodies in a table", group_count));
     for (const TomlTable& table : tables) {
       scene_.setting.view_settings.colours.at(scene_.parts.size()) = read_colour(table);
+      if (const auto name = table.text("name"))
+        scene_.setting.view_settings.names.at(scene_.parts.size()) = *name;
       const bool lattice = table.has_text("model") && table.text("model") == "box";
       if (lattice) check_lattice(top, table);
       scene_.parts.push_back(lattice ? read_box_part(table, folder_, origin_, ranks_)
-                                     : read_part(table, scene_.parts.empty()));
+                                     : read_part(table, scene_.parts.size(),
+                                                 !scene_.preferences.external_forces.fields.empty()));
     }
     // Files are read last, so that a misspelt key shows at once.
     for (std::size_t i = 0; i < tables.size(); ++i) {
@@ -222,7 +157,7 @@ class SceneReader {
     try {
       if (ranks_.any(looks_like_scene(path)))
         throw InputError(path.string() + " is a scene, and scenes do not nest; give a snapshot");
-      loaded = read_snapshot(path, options);
+      loaded = read_snapshot_(path, options);
     } catch (const InputError& error) {
       table.fail("file", error.what());
     }
@@ -256,6 +191,7 @@ class SceneReader {
   Communicator& ranks_;
   fs::path folder_;
   bool built_in_;
+  SnapshotReader read_snapshot_;
   Scene scene_;
   Loaded origin_{.snapshot = {}, .format = "scene"};
   RunTimes times_;
@@ -292,6 +228,10 @@ LoadedScene read_scene(const fs::path& path, Communicator& ranks) {
 
 LoadedScene parse_scene(const SceneText& source, Communicator& ranks) {
   return SceneReader(ranks, source.folder, source.built_in).read(source.text);
+}
+
+LoadedScene parse_scene(const SceneText& source, SnapshotReader read) {
+  return SceneReader(one_rank(), source.folder, source.built_in, std::move(read)).read(source.text);
 }
 
 std::optional<LoadedScene> built_in_scene(std::string_view name, Communicator& ranks) {

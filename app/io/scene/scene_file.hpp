@@ -34,9 +34,13 @@ bool looks_like_scene(const std::filesystem::path& path);
 LoadedScene read_scene(const std::filesystem::path& path, Communicator& ranks = one_rank());
 LoadedScene parse_scene(const SceneText& source, Communicator& ranks = one_rank());
 
-inline constexpr std::array<std::string_view, 11> built_in_scenes{
-    "collision", "galaxy",       "plummer", "cold-collapse", "figure-eight", "solar-system",
-    "fountain",  "tidal-stream", "rings",   "attractor",     "cosmic-web"};
+using SnapshotReader = std::function<Loaded(const std::filesystem::path&, const ReadOptions&)>;
+/// Gets the particles of the components' files from `read`.
+LoadedScene parse_scene(const SceneText& source, SnapshotReader read);
+
+inline constexpr std::array<std::string_view, 13> built_in_scenes{
+    "collision",    "galaxy", "plummer",   "cold-collapse", "figure-eight", "solar-system", "fountain",
+    "tidal-stream", "rings",  "attractor", "cosmic-web",    "star-cluster", "milky-way"};
 
 std::optional<LoadedScene> built_in_scene(std::string_view name, Communicator& ranks = one_rank());
 /// Generates the particles of a built-in scene, if there is one of that name.

@@ -8,71 +8,14 @@
 
 #include "app/io/files/output_file.hpp"
 #include "app/io/scene/physics_tables.hpp"
-#include "app/io/scene/toml_library.hpp"
 #include "app/io/scene/toml_table.hpp"
+#include "app/io/scene/toml_text.hpp"
 #include "app/io/scene/view_tables.hpp"
 
 namespace polyglow {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Writes a value with the shortest digits that read back the same. toml++ would write 0.1 with 17 digits.
-std::string value_text(const toml::node& node) {
-  std::vector<std::string> parts;
-  if (const auto* list = node.as_array()) {
-    for (const toml::node& entry : *list) parts.push_back(value_text(entry));
-    return fmt::format("[{}]", fmt::join(parts, ", "));
-  }
-  if (const auto* table = node.as_table()) {
-    // The order of a force's parameters is that of their sliders.
-    std::multimap<toml::source_position, std::string> placed;
-    for (const auto& [key, entry] : *table)
-      placed.emplace(entry.source().begin, fmt::format("{} = {}", key.str(), value_text(entry)));
-    for (const auto& [place, entry] : placed) parts.push_back(entry);
-    return fmt::format("{{ {} }}", fmt::join(parts, ", "));
-  }
-  if (const auto real = node.value_exact<double>()) return fmt::format("{}", *real);
-  std::ostringstream text;
-  text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
-  return text.str();
-}
-
-std::string document_text(const toml::table& top) {
-  std::string keys;
-  std::string tables;
-  const auto add = [&](const std::string& title, const toml::table& table) {
-    tables += fmt::format("\n{}\n", title);
-    for (const auto& [key, value] : table) tables += fmt::format("{} = {}\n", key.str(), value_text(value));
-  };
-  for (const auto& [key, node] : top) {
-    if (node.is_table()) {
-      add(fmt::format("[{}]", key.str()), *node.as_table());
-    } else if (node.is_array_of_tables()) {
-      for (const toml::node& entry : *node.as_array())
-        add(fmt::format("[[{}]]", key.str()), *entry.as_table());
-    } else {
-      keys += fmt::format("{} = {}\n", key.str(), value_text(node));
-    }
-  }
-  return keys + tables;
-}
-
-toml::array array_of(glm::dvec3 vector) {
-  return toml::array{vector.x, vector.y, vector.z};
-}
-
-void edit_part(toml::table& table, const ScenePart& part) {
-  if (part.mass) table.insert_or_assign("mass", *part.mass);
-  if (part.radius) table.insert_or_assign("radius", *part.radius);
-  if (part.model == Model::sphere) table.insert_or_assign("virial_ratio", part.virial_ratio);
-  table.insert_or_assign("position", array_of(part.position));
-  table.insert_or_assign("velocity", array_of(part.velocity));
-  const glm::dquat rotation = glm::quat_cast(part.rotation);
-  const auto rounded = [](auto value) { return glm::round(value * 1e9) / 1e9; };
-  table.insert_or_assign("rotation", toml::table{{"axis", array_of(rounded(glm::axis(rotation)))},
-                                                 {"degrees", rounded(glm::degrees(glm::angle(rotation)))}});
-}
 
 /// Makes a name of a file, or a list of them, relative to the folder `to` in place of `from`.
 void rebase(toml::node* names, const fs::path& from, const fs::path& to) {
@@ -100,13 +43,11 @@ SceneText scene_around(std::span<const fs::path> inputs, const std::string& colu
   return {document_text(top), {}};
 }
 
-SceneText edited(const SceneText& source, const Scene& scene, bool parts) {
+SceneText with_count(const SceneText& source, std::size_t count, std::uint64_t seed) {
   toml::table top = toml::parse(source.text);
-  top.insert_or_assign("count", static_cast<std::int64_t>(scene.count));
-  top.insert_or_assign("seed", static_cast<std::int64_t>(scene.seed));
-  for (std::size_t part = 0; parts && !scene.is_lattice() && part < scene.parts.size(); ++part)
-    edit_part(*top["component"][part].as_table(), scene.parts[part]);
-  return {document_text(top), source.folder, source.built_in};
+  top.insert_or_assign("count", static_cast<std::int64_t>(count));
+  top.insert_or_assign("seed", static_cast<std::int64_t>(seed));
+  return {document_text(top, source.text), source.folder, source.built_in};
 }
 
 SceneText with_box(const SceneText& source, const BoxRequest& box) {
@@ -118,14 +59,20 @@ SceneText with_box(const SceneText& source, const BoxRequest& box) {
     if (box.*key.member) cosmology.insert(key.name, *(box.*key.member));
   }
   if (!cosmology.empty()) top.insert_or_assign("cosmology", cosmology);
-  return {document_text(top), source.folder, source.built_in};
+  return {document_text(top, source.text), source.folder, source.built_in};
 }
 
-void write_scene(const fs::path& path, const SceneText& source, const ViewSettings& view_settings,
+void write_scene(const fs::path& path, const SceneText& source, std::optional<ViewSettings> view_settings,
                  const std::optional<Parameters>& parameters) {
   toml::table top = toml::parse(source.text);
   top.insert_or_assign("version", scene_version);
-  for (const char* key : {"camera", "look", "keyframe"}) top.erase(key);
+  if (view_settings) {
+    for (const char* key : {"camera", "look", "keyframe"}) top.erase(key);
+    // A name stands once, with its component.
+    for (std::size_t group = 0; group < group_count; ++group) {
+      if (top["component"][group]["name"]) view_settings->names.at(group).clear();
+    }
+  }
   const fs::path folder = fs::absolute(path).parent_path();
   rebase(top.get("input"), source.folder, folder);
   if (auto* components = top["component"].as_array()) {
@@ -145,7 +92,8 @@ void write_scene(const fs::path& path, const SceneText& source, const ViewSettin
     rebase(force->get("file"), source.folder, folder);
   }
   write_together({&path, 1}, [&](OutputFile& file, std::size_t) {
-    file.write(document_text(top) + physics + view_settings_tables(view_settings));
+    file.write(document_text(top, source.text) + physics +
+               (view_settings ? view_settings_tables(*view_settings) : ""));
   });
 }
 

@@ -19,10 +19,16 @@ void read_camera(const TomlTable& table, ViewSettings& view_settings) {
     table.fail("up", "up needs from, the direction of the camera; add it");
 }
 
-void read_component_look(const TomlTable& table, Look& look) {
-  table.allow({"type", "group", "hidden", "colour", "exposure"});
+void read_component_look(const TomlTable& table, ViewSettings& view_settings) {
+  table.allow({"type", "group", "hidden", "colour", "exposure", "name"});
+  Look& look = view_settings.look;
   const auto type = table.choice("type", type_names);
   const auto group = table.whole("group", 1, group_count);
+  if (const auto name = table.text("name")) {
+    if (!group || type) table.fail("name", "a name is that of a whole group; give a group, and no type");
+    view_settings.names.at(*group - 1) = *name;
+    if (table.keys().size() == 2) return;
+  }
   for (std::size_t component = 0; component < component_count; ++component) {
     if ((type && *type != component % type_count) || (group && *group != component / type_count + 1))
       continue;
@@ -36,7 +42,7 @@ void read_component_look(const TomlTable& table, Look& look) {
 
 void read_look(const TomlTable& table, ViewSettings& view_settings) {
   table.allow({"exposure", "colour_by", "colour_map", "low", "high", "smoothing", "stars", "bloom", "trails",
-               "slab", "component"});
+               "slab", "component", "labels", "axes", "field"});
   Look& look = view_settings.look;
   view_settings.exposure = table.number("exposure", -4, 4).value_or(0);
   view_settings.colour_by(static_cast<Colouring>(table.choice("colour_by", colouring_names).value_or(0)));
@@ -44,14 +50,21 @@ void read_look(const TomlTable& table, ViewSettings& view_settings) {
   if (table.has("low") || table.has("high")) {
     look.range = {table.number("low").value_or(NAN), table.number("high").value_or(NAN)};
     if (!is_valid_range(*look.range, view_settings.chosen_colouring()))
-      table.fail("low", "give both low and high, with low the lesser, and above 0 unless they are speeds");
+      table.fail(
+          "low",
+          "give both low and high, with low the lesser, and above 0 unless they are of speeds or of a field");
   }
   look.smoothing = table.number("smoothing", 0, Look::largest_factor).value_or(1);
   look.stars = table.number("stars", 0, Look::largest_factor).value_or(1);
   look.bloom = table.number("bloom", 0, Look::largest_factor).value_or(1);
   look.slab = table.number("slab", 0, 1e300).value_or(0);
   look.trails = table.flag("trails").value_or(true);
-  for (const TomlTable& component : table.tables("component")) read_component_look(component, look);
+  look.labels = table.flag("labels").value_or(false);
+  look.axes = table.flag("axes").value_or(false);
+  look.field = table.text("field").value_or("");
+  if (view_settings.colouring == Colouring::field && look.field.empty())
+    table.fail("colour_by", "colouring by a field needs its name; add a line such as field = \"Density\"");
+  for (const TomlTable& component : table.tables("component")) read_component_look(component, view_settings);
 }
 
 /// A key that a keyframe leaves out has the value of the previous keyframe or, for the first, that of
@@ -89,6 +102,13 @@ std::string look_tables(const ViewSettings& view_settings) {
   text += fmt::format("smoothing = {:.6g}\nstars = {:.6g}\nbloom = {:.6g}\ntrails = {}\n", look.smoothing,
                       look.stars, look.bloom, look.trails);
   if (look.slab > 0) text += fmt::format("slab = {:.12g}\n", look.slab);
+  if (look.labels) text += "labels = true\n";
+  if (look.axes) text += "axes = true\n";
+  if (!look.field.empty()) text += fmt::format("field = {}\n", toml_string(look.field));
+  for (std::size_t group = 0; group < group_count; ++group) {
+    if (const std::string& name = view_settings.names.at(group); !name.empty())
+      text += fmt::format("\n[[look.component]]\ngroup = {}\nname = {}\n", group + 1, toml_string(name));
+  }
   for (const auto& [component, own] : look.components) {
     if (own == ComponentLook()) continue;
     text +=

@@ -5,17 +5,20 @@ from typing import Any, Literal
 
 from ._arrays import reals
 from ._errors import InputError
-from ._units import ACCELERATION, LENGTH, MASS, NUMBER, TIME, VELOCITY, Units
+from ._units import ACCELERATION, FREQUENCY, LENGTH, MASS, NUMBER, TIME, VELOCITY, Units
 
 _DIMENSIONS = {
     "acceleration": ACCELERATION,
     "height": LENGTH,
     "mass": MASS,
+    "pattern_speed": FREQUENCY,
     "period": TIME,
     "position": LENGTH,
     "radius": LENGTH,
+    "speed": VELOCITY,
     "spread": VELOCITY,
     "velocity": VELOCITY,
+    "width": LENGTH,
 }
 
 
@@ -39,7 +42,19 @@ class Field(_Described):
     """An analytic external field, such as Field("nfw", mass=50, radius=8). docs/physics.md lists the properties."""
 
     def __init__(
-        self, model: Literal["uniform", "point-mass", "hernquist", "nfw", "miyamoto-nagai"], **properties: Any
+        self,
+        model: Literal[
+            "uniform",
+            "point-mass",
+            "hernquist",
+            "nfw",
+            "miyamoto-nagai",
+            "logarithmic",
+            "triaxial-nfw",
+            "bar",
+            "milky-way",
+        ],
+        **properties: Any,
     ) -> None:
         super().__init__(model, properties)
 

@@ -1,13 +1,14 @@
 #include "app/ui/capture/frame_capture.hpp"
 
+#include "app/engine/frames/annotations.hpp"
 #include "app/engine/frames/camera/camera_path.hpp"
 
 namespace polyglow {
 
 LegendInfo legend_facts(const FrameRequest& frame, const InputUnits& units) {
   const View& view = frame.view;
-  return {units, time_after(units, frame.info->time, view.lead), view.camera.span(), view.colouring,
-          view.look};
+  return {units,     time_after(units, frame.info->time, view.lead), view.camera.span(), view.colouring,
+          view.look, annotations_of(view, *frame.info, units)};
 }
 
 void FrameCapture::shoot(Shot shot) {
@@ -68,7 +69,8 @@ void FrameCapture::request_video_frame(LiveRun& run, const LiveStatus& status,
   if (!seek_) {
     // The workers need not draw the steps between two frames.
     pane_.frames().request({});
-    seek_ = run.seek_to(schedule.position(frames_done_));
+    const double position = schedule.position(frames_done_);
+    seek_ = run.seek_to(schedule.start == FrameSchedule::from_here ? position : std::max(position, 0.0));
   }
   if (!file_->ready() || status.arrival.number != *seek_) return;
   if (!status.arrival.lead) return stop();

@@ -24,7 +24,13 @@ void toggle(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
 void next_colouring(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
   const auto next =
       static_cast<Colouring>((static_cast<std::size_t>(choices.colouring) + 1) % colouring_names.size());
-  choices.colour_by(next == Colouring::worker ? Colouring::density : next);
+  const bool wraps = next == Colouring::field && choices.look.field.empty();
+  choices.colour_by(next == Colouring::worker ? Colouring::density : wraps ? Colouring::component : next);
+}
+
+template <DragTool Tool>
+void toggle_tool(LiveRun& /*run*/, Status /*status*/, Choices& choices) {
+  choices.tool = choices.tool == Tool ? DragTool::orbit : Tool;
 }
 
 constexpr std::array table{
@@ -34,14 +40,26 @@ constexpr std::array table{
            [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
     Action{"reset", "Reset", GLFW_KEY_R, "R", "Go back to the start", queue_command<UserCommand::reset>,
            true},
-    Action{"previous", "Previous snapshot", GLFW_KEY_LEFT, "Left", "Go to the snapshot before",
+    Action{"previous", "Go back", GLFW_KEY_LEFT, "Left", "Go to the state or snapshot before",
            [](LiveRun& run, Status status, Choices&) {
-             if (status.playing) run.set_paused(true);
-             if (status.playing) run.seek(std::ceil(status.playhead) - 1);
+             if (!status.playing) return run.go_to_neighbour(false);
+             run.set_paused(true);
+             run.seek(std::ceil(status.playhead) - 1);
            },
            true},
-    Action{"next", "Next snapshot", GLFW_KEY_RIGHT, "Right", "Go to the next snapshot, or step",
-           [](LiveRun& run, Status, Choices&) { run.step_once(); }, true},
+    Action{"next", "Go forward", GLFW_KEY_RIGHT, "Right", "Go to the next one, or take a step",
+           [](LiveRun& run, Status status, Choices&) {
+             status.playing ? run.step_once() : run.go_to_neighbour(true);
+           },
+           true},
+    Action{"undo", "Undo", GLFW_KEY_Z | with_control, "Ctrl+Z", "Undo a change of physics, or an edit",
+           queue_command<UserCommand::undo>},
+    Action{"redo", "Redo", GLFW_KEY_Y | with_control, "Ctrl+Y", "Make an undone edit again",
+           queue_command<UserCommand::redo>},
+    Action{"box", "Box", GLFW_KEY_X, "X", "Drag a box round particles to tag them",
+           toggle_tool<DragTool::box>},
+    Action{"sphere", "Sphere", GLFW_KEY_O, "O", "Drag out a sphere to tag its particles",
+           toggle_tool<DragTool::sphere>},
     Action{"frame", "Fit", GLFW_KEY_F, "F", "Keep the particles in view", toggle<&Choices::reframe>},
     Action{"face-on", "Face-on", GLFW_KEY_T, "T", "Look down on the disk in view",
            queue_command<UserCommand::face_on>},

@@ -19,7 +19,7 @@ struct Action {
   const char* key_name;
   const char* help;
   void (*perform)(LiveRun& run, const LiveStatus& status, Choices& choices);
-  bool moves_time = false;  ///< Its key is ignored during a recording, which it would disturb.
+  bool moves_time = false;  ///< Its key is ignored during a recording, and in the editor.
 
   /// Returns the help, with the key.
   [[nodiscard]] std::string tooltip() const;

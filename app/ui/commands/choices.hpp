@@ -18,8 +18,12 @@ enum class UserCommand : std::uint8_t {
   edge_on,
   fly_forwards,
   fly_backwards,
+  undo,
+  redo,
   open,
+  add_file,
   save,
+  export_tagged,
   still,
   keyframe,
   full_screen,
@@ -32,6 +36,9 @@ enum class UserCommand : std::uint8_t {
 /// What is drawn over a still, in the order of the Record tab's list.
 enum class StillOverlay : std::uint8_t { none, legend, panels };
 
+/// What a drag in the picture does.
+enum class DragTool : std::uint8_t { orbit, box, sphere };
+
 /// The state of the window's controls. Keys and panels change it, on the main thread.
 struct Choices {
   // These belong to the open input, and begin() sets them.
@@ -42,6 +49,9 @@ struct Choices {
   std::vector<Keyframe> path;
   std::optional<Stopwatch> path_preview;  ///< It runs while the camera flies along the path.
   bool following = false;                 ///< The camera follows the picked particle.
+  TagLook tags;
+  DragTool tool = DragTool::orbit;
+  bool tags_dark_matter = false;  ///< Selections take dark matter too, where there is anything else.
   bool speed_limited = false;
   float speed_limit = 60;  ///< It is in steps per second.
 
@@ -49,6 +59,8 @@ struct Choices {
   bool panels_shown = true;
   bool legend = true;
   bool help = false;
+  bool editing = false;      ///< The picture shows the scene in the editor, and not the run.
+  bool frame_guide = false;  ///< The picture has the shape of the video.
   StillOverlay still_overlay = StillOverlay::none;
 
   // These are requests, which are cleared when they are carried out.
@@ -68,6 +80,8 @@ struct Choices {
     path = view.path;
     path_preview.reset();
     following = false;
+    tags = {};
+    tool = DragTool::orbit;
     speed_limited = steps_per_second.has_value();
     speed_limit = static_cast<float>(steps_per_second.value_or(60));
   }

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "app/ui/editor/scene_editor.hpp"
 #include "app/ui/panels/panels.hpp"
 #include "app/ui/panels/record_panel.hpp"
 #include "app/ui/run/simulation_calls.hpp"
@@ -17,18 +18,20 @@ constexpr double flight_per_key = 0.01;
 
 }  // namespace
 
-void CommandHandler::handle(const ViewContext& context, const Input& input) {
+void CommandHandler::handle(const ViewContext& context, Input& input) {
   Choices& choices = context.choices;
   picker_.poll(context);
   if (!input.dropped.empty() && !benchmark_.take_drop(context, input.dropped))
     context.opening.request({input.dropped});
   for (const int key : input.keys) press_key(context, key);
+  const Area room = picture_room(context, window_.size());
+  if (choices.editing) context.editor.take_input(context, input, room);
+  selector_.take_drag(context, input, pane_.fitted(room));
   if (input.moves_camera()) choices.path_preview.reset();
   if (input.pan != glm::dvec2(0) || choices.reframe) choices.following = false;
   if (std::exchange(choices.reframe, false)) context.rig.reframe();
   if (input.click && context.frame)
-    picker_.click(context, pane_.fitted(picture_room(context, window_.size())), *input.click,
-                  input.double_click);
+    picker_.click(context, pane_.fitted(room), *input.click, input.double_click);
   for (const UserCommand command : std::exchange(choices.commands, {})) execute(context, command);
 }
 
@@ -40,7 +43,7 @@ void CommandHandler::press_key(const ViewContext& context, int key) const {
                                   (key == GLFW_KEY_F12 && !benchmark_.running());
   if (benchmark_.shown() && !works_on_benchmark) return;
   for (const Action& action : actions()) {
-    if (action.key == key && key != no_key && !(action.moves_time && context.frame_capture.recording()))
+    if (action.key == key && key != no_key && context.allows(action))
       action.perform(context.run, context.status, context.choices);
   }
 }
@@ -64,6 +67,18 @@ void CommandHandler::execute(const ViewContext& context, UserCommand command) {
       context.choices.following = false;
       context.choices.path_preview.reset();
       return context.rig.fly(command == UserCommand::fly_forwards ? flight_per_key : -flight_per_key);
+    case UserCommand::undo:
+      if (context.choices.editing) return context.editor.undo();
+      if (!context.frame_capture.recording()) context.run.undo();
+      return;
+    case UserCommand::redo:
+      if (context.choices.editing) context.editor.redo();
+      return;
+    case UserCommand::add_file:
+      return dialog_.start_choosing(
+          [&editor = context.editor](const std::filesystem::path& file) { editor.add_file(file); });
+    case UserCommand::export_tagged:
+      return dialog_.start_saving(context, SaveKind::tagged);
     case UserCommand::open:
       context.opening.dismiss_failure();
       return dialog_.start_opening();
@@ -96,6 +111,7 @@ void CommandHandler::dismiss_topmost(const ViewContext& context) {
   if (benchmark_.shown()) return benchmark_.go_back();
   if (dialog_.shown()) return dialog_.close();
   if (std::exchange(context.choices.help, false)) return;
+  if (std::exchange(context.choices.tool, DragTool::orbit) != DragTool::orbit) return;
   if (!context.opening.failure().empty() || !context.messages.error().empty()) {
     context.opening.dismiss_failure();
     return context.messages.dismiss();

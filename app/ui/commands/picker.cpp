@@ -1,14 +1,14 @@
 #include "app/ui/commands/picker.hpp"
 
+#include "app/ui/widgets/picture_space.hpp"
+
 namespace polyglow {
 
 void Picker::click(const ViewContext& context, Area picture, glm::dvec2 cursor, bool recentre) {
   const View& view = context.frame->view;
-  const glm::dvec2 place =
-      (cursor - picture.corner - picture.size / 2.0) / picture.size.y * glm::dvec2(1, -1);
+  const glm::dvec2 place = PictureSpace{view.camera, picture}.place_of(cursor);
   context.choices.following = false;
-  const std::uint64_t number = context.run.point(
-      view, glm::dvec2(view.width, view.height) / 2.0 + place * static_cast<double>(view.height), !recentre);
+  const std::uint64_t number = context.run.point(view, view.pixel_at(place), !recentre);
   if (!recentre) return;
   awaited_ = number;
   Camera panned = view.camera;

@@ -9,7 +9,7 @@
 
 namespace polyglow {
 
-enum class SaveKind : std::uint8_t { snapshot, checkpoint, scene, density };
+enum class SaveKind : std::uint8_t { snapshot, checkpoint, scene, density, tagged };
 
 struct SaveRequest {
   SaveKind what = SaveKind::snapshot;
@@ -25,9 +25,12 @@ void check_saving(SaveKind what, const std::filesystem::path& path, const InputI
 void save_file(const ViewContext& context, const SaveRequest& request, PicturePane& pane,
                BackgroundTasks& tasks);
 
-/// Returns a task that writes a snapshot or a checkpoint. It asks the run for its last whole step now.
+/// Returns a task that writes a snapshot or a checkpoint. It asks the run for its last whole step now, unless
+/// it is given a state instead.
 BackgroundTasks::Task state_saver(SaveKind what, const std::filesystem::path& path,
-                                  const ViewContext& context);
+                                  const ViewContext& context,
+                                  const std::shared_ptr<const SavedState>& instead = {});
+
 /// Returns a task that writes the input as a scene, with the present view and parameters.
 BackgroundTasks::Task scene_saver(const std::filesystem::path& path, const ViewContext& context);
 

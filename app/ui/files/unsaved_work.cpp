@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/io/files/output_file.hpp"
+#include "app/ui/editor/scene_editor.hpp"
 #include "app/ui/files/saving.hpp"
 
 namespace polyglow {
@@ -48,7 +49,7 @@ bool UnsavedWork::has_steps(const ViewContext& context) const {
   constexpr double few_seconds = 10;
   const LiveStatus& status = context.status;
   return status.landmarks && !status.failed && !context.plays() &&
-         status.step != context.input_info.first_step &&
+         status.rewind.end != context.input_info.first_step &&
          (status.count <= small_count || seconds_ >= few_seconds);
 }
 
@@ -58,7 +59,7 @@ KeptFile UnsavedWork::next_file(const ViewContext& context, bool scene) const {
       KeptFile::named(name).value_or(KeptFile{.stamp = {}, .input = name.stem().string().substr(0, 100)});
   file.stamp = time_stamp();
   file.seconds += static_cast<std::uint64_t>(seconds_);
-  file.step = context.status.step;
+  file.step = scene ? context.status.step : context.status.rewind.end;
   file.scene = scene;
   return file;
 }
@@ -66,14 +67,26 @@ KeptFile UnsavedWork::next_file(const ViewContext& context, bool scene) const {
 void UnsavedWork::keep_state(const ViewContext& context) {
   if (context.settings.keeps_work && has_steps(context)) {
     const KeptFile file = next_file(context, false);
-    start_keeping(file, "the run so far", state_saver(SaveKind::checkpoint, file.path(), context), tasks_);
+    start_keeping(file, "the run so far",
+                  state_saver(SaveKind::checkpoint, file.path(), context, context.status.rewind.furthest),
+                  tasks_);
   }
   seconds_ = 0;
 }
 
+void UnsavedWork::keep_edits(SceneEditor& editor) {
+  if (!editor.unsaved()) return;
+  const std::string stem = std::filesystem::path(editor.file_name()).stem().string();
+  const KeptFile file{.stamp = time_stamp(),
+                      .input = stem.substr(0, 100) + (stem.ends_with("-edited") ? "" : "-edited"),
+                      .scene = true};
+  start_keeping(file, "the editor's scene", editor.saver(file.path()), tasks_);
+}
+
 void UnsavedWork::keep_all(const ViewContext& context) {
   if (!context.settings.keeps_work || !first_parameters_) return;
-  if (has_steps(context) && !context.input_info.saves_state) return keep_state(context);
+  if (has_steps(context) && (!context.input_info.saves_state || context.status.rewind.furthest))
+    return keep_state(context);
 
   if (!is_edited(context.input_info.view_settings, context.view_settings()) &&
       context.status.parameters == first_parameters_)

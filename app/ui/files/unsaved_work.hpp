@@ -22,6 +22,9 @@ class UnsavedWork {
   /// Keeps a checkpoint, or else the edited scene. Call it before the input is closed.
   void keep_all(const ViewContext& context);
 
+  /// Starts to save the editor's scene, if it has changes that are in no file.
+  void keep_edits(SceneEditor& editor);
+
  private:
   [[nodiscard]] bool has_steps(const ViewContext& context) const;
   [[nodiscard]] KeptFile next_file(const ViewContext& context, bool scene) const;

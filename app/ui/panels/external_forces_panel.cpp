@@ -4,6 +4,7 @@
 
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -48,16 +49,10 @@ void add_object(const ViewContext& context, std::size_t kind, Parameters& wanted
     if (shape == Shape::sphere) obstacle.radius = size / 2;
     return;
   }
-  ExternalField& field =
-      wanted.external_forces.fields.emplace_back(ExternalField{static_cast<FieldModel>(kind)});
-  if (field.model == FieldModel::uniform) {
-    field.acceleration.z = -round_to_two_digits(wanted.gravitational_constant * mass / (4 * size * size));
-    return;
-  }
-  field.position = centre;
-  field.mass = mass;
-  field.radius = field.model == FieldModel::point_mass ? size / 10 : size;
-  if (field.model == FieldModel::miyamoto_nagai) field.height = size / 10;
+  ExternalField& field = wanted.external_forces.fields.emplace_back(
+      field_of_size(field_model_named(analytic_field_names.at(kind)), size, mass,
+                    wanted.gravitational_constant, context.input_info.units.physical.has_value()));
+  if (field.model != FieldModel::uniform) field.position = centre;
 }
 
 }  // namespace

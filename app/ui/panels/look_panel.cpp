@@ -4,6 +4,7 @@
 
 #include <glm/gtc/color_space.hpp>
 
+#include "app/engine/frames/labels.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
 #include "compute/model/units/display_units.hpp"
@@ -25,8 +26,8 @@ void draw_colour_map(const ViewContext& context) {
       "The values at the ends of the colour bar" + (unit.name.empty() ? "" : ", in " + unit.name);
   if (number_fields(context.ui, {"range", "Colour range", tooltip.c_str()}, ends)) {
     // An end that passes the other pushes it along.
-    if (ends[0] >= ends[1] && ends[0] != shown.x) ends[1] = 2 * ends[0];
-    if (ends[0] >= ends[1]) ends[0] = ends[1] / 2;
+    if (ends[0] >= ends[1] && ends[0] != shown.x) ends[1] = ends[0] + std::abs(ends[0]);
+    if (ends[0] >= ends[1]) ends[0] = ends[1] - std::abs(ends[1]) / 2;
     if (is_valid_range({ends[0], ends[1]}, colouring))
       look.range = glm::dvec2(ends[0], ends[1]) / unit.factor;
   }
@@ -45,19 +46,21 @@ void draw_component(const ViewContext& context, std::size_t component, const Com
   bool changed = check_box(ui, {"show " + name, "", "Show or hide it"}, shown);
   own.hidden = !shown;
   ImGui::SameLine();
-  ImVec4 colour = display_colour(own.tint == glm::dvec3(0) ? census.colour : glm::vec3(own.tint));
-  if (ImGui::ColorEdit3("##tint", &colour.x, ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip)) {
-    own.tint = glm::convertSRGBToLinear(glm::dvec3(colour.x, colour.y, colour.z));
+  if (glm::vec3 colour = own.tint == glm::dvec3(0) ? census.colour : glm::vec3(own.tint);
+      colour_square(ui, {"tint " + name, "", "Its colour. Black is the usual one"}, colour)) {
+    own.tint = colour;
     changed = true;
   }
-  ui.name_control("tint " + name, "Its colour. Black is the usual one");
   ImGui::SameLine();
-  ImGui::TextUnformatted(name.c_str());
-  if (room_across() > 22 * ui.em()) {
-    ImGui::SameLine(9.3F * ui.em());
-    ImGui::TextDisabled("%s", grouped(census.count).c_str());
-  }
-  ImGui::SameLine(0.62F * (ImGui::GetCursorPosX() + room_across()));
+  const float slider_start = 0.62F * (ImGui::GetCursorPosX() + room_across());
+  const std::string title =
+      component_title(component, context.input_info.view_settings, *context.frame->info->palette);
+  const glm::vec2 start = cursor_place() + glm::vec2(0, ImGui::GetStyle().FramePadding.y);
+  const float room = slider_start - ImGui::GetCursorPosX() - ui.em() / 2;
+  text_at(start, title, colours::text, room);
+  if (const std::string count = grouped(census.count); text_width(title + "  " + count) < room)
+    text_before(start + glm::vec2(room, 0), count, colours::faint);
+  ImGui::SetCursorPosX(slider_start);
   ImGui::SetNextItemWidth(-FLT_MIN);
   changed |= bare_slider(
       ui,
@@ -80,7 +83,7 @@ void draw_components(const ViewContext& context) {
 
 }  // namespace
 
-void draw_look_panel(const ViewContext& context) {
+void draw_look_panel(const ViewContext& context, FieldCatalogue& fields) {
   Interface& ui = context.ui;
   Choices& choices = context.choices;
   Look& look = choices.look;
@@ -88,8 +91,17 @@ void draw_look_panel(const ViewContext& context) {
   auto colouring = static_cast<std::size_t>(choices.chosen_colouring());
   if (combo(ui,
             {"colour by", "Colour by", "Projected density is a map to measure from, with no perspective (V)"},
-            colouring, colouring_names))
+            colouring,
+            std::span(colouring_names)
+                .first(std::max(colouring + 1,
+                                colouring_names.size() - (context.input_info.file_fields ? 0 : 1)))))
     choices.colour_by(static_cast<Colouring>(colouring));
+  if (choices.chosen_colouring() == Colouring::field) {
+    if (const auto usual = fields.choose(
+            context, {"colour field", "Field", "Particles that have no value of it are not drawn"},
+            look.field))
+      look.range = usual;
+  }
   if (has_colour_map(choices.chosen_colouring())) draw_colour_map(context);
 
   if (double depth = look.slab; number_field(

@@ -10,7 +10,7 @@ namespace {
 void menu_item(const ViewContext& context, std::string_view name, bool ticked = false,
                const char* label = nullptr) {
   const Action& action = action_named(name);
-  const bool enabled = !(action.moves_time && context.frame_capture.recording());
+  const bool enabled = context.allows(action);
   if (ImGui::MenuItem(label != nullptr ? label : action.label, action.key_name, ticked, enabled))
     action.perform(context.run, context.status, context.choices);
   context.ui.name_control(action.name, action.help);
@@ -49,9 +49,18 @@ void file_items(const ViewContext& context) {
 
 void run_items(const ViewContext& context) {
   menu_item(context, "pause", false, context.status.paused ? "Resume" : nullptr);
-  if (context.plays()) menu_item(context, "previous");
-  menu_item(context, context.plays() ? "next" : "step");
+  menu_item(context, "previous");
+  menu_item(context, "next");
+  if (!context.plays()) menu_item(context, "step");
   menu_item(context, "reset");
+}
+
+void edit_items(const ViewContext& context) {
+  menu_item(context, "undo");
+  menu_item(context, "redo");
+  ImGui::Separator();
+  menu_item(context, "box", context.choices.tool == DragTool::box, "Tag with a box");
+  menu_item(context, "sphere", context.choices.tool == DragTool::sphere, "Tag with a sphere");
 }
 
 void view_items(const ViewContext& context) {
@@ -88,6 +97,7 @@ void draw_menu_bar(const ViewContext& context, Area place) {
   context.ui.begin_panel("menus", place, ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_NoScrollWithMouse);
   if (ImGui::BeginMenuBar()) {
     draw_menu(context, "File", file_items);
+    draw_menu(context, "Edit", edit_items);
     draw_menu(context, "Run", run_items);
     draw_menu(context, "View", view_items);
     draw_menu(context, "Benchmark", benchmark_items);

@@ -134,27 +134,23 @@ void draw_settings(const ViewContext& context, SettingControl::Section part, Par
 void draw_parameters(const ViewContext& context) {
   Interface& ui = context.ui;
   Parameters wanted = context.status.parameters;
-  const auto unfolded = [&](const char* title, const char* name, const char* tooltip) {
-    const bool open = ImGui::CollapsingHeader(title);
-    ui.name_control(name, tooltip);
-    return open;
-  };
   draw_user_force(context);
   section("Parameters");
   using Section = SettingControl::Section;
   draw_settings(context, Section::basics, wanted);
-  if (unfolded("Integrator and precision", "fold steps", "How the steps are taken")) {
+  if (fold(ui, {"fold steps", "Integrator and precision", "How the steps are taken"})) {
     draw_settings(context, Section::steps, wanted);
     if (ui.button("choose automatically", "Choose automatically",
                   "Leave the solver, the integrator, the steps and the precision to Polyglow"))
       context.run.choose_automatically();
   }
-  if (unfolded("Softening", "fold softening", "The softening kernel, and the softening of each type"))
+  if (fold(ui, {"fold softening", "Softening", "The softening kernel, and the softening of each type"}))
     draw_settings(context, Section::softening, wanted);
-  if (unfolded("Fields and obstacles", "fold external forces", "What else acts on the particles")) {
+  if (fold(ui, {"fold external forces", "Fields and obstacles", "What else acts on the particles"})) {
     draw_settings(context, Section::external_forces, wanted);
     draw_external_forces(context, wanted);
   }
+  if (context.status.rewind.undoable > 0) context.action_button("undo", "Undo the last change");
   const std::vector<std::string> choices = choice_lines(context.status.parameters);
   if (!choices.empty()) section("Chosen automatically");
   for (const std::string& line : choices) faint_text(line);

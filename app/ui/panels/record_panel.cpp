@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "app/engine/frames/camera/camera_path.hpp"
+#include "app/engine/frames/camera/facing.hpp"
 #include "app/ui/capture/screenshots.hpp"
+#include "app/ui/widgets/video_guides.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
 
@@ -65,7 +67,12 @@ void RecordPanel::draw_path(const ViewContext& context) {
   if (ui.button("preview", preview ? "Stop" : "Preview", "Fly the path in the window"))
     preview = preview ? std::nullopt : std::optional(Stopwatch());
   ImGui::EndDisabled();
-  if (!path.empty()) faint_text("Save a scene to keep the path.");
+  if (path.empty()) return;
+  ImGui::SameLine();
+  if (ui.button("see path", "See the path", "Move back until the whole path is in the picture") &&
+      context.frame)
+    context.rig.place(overview_of(path, context.frame->view.camera, context.frame->view.aspect()));
+  faint_text("Save a scene to keep the path.");
 }
 
 void RecordPanel::draw_video(const ViewContext& context) {
@@ -94,35 +101,83 @@ void RecordPanel::draw_video(const ViewContext& context) {
   if (!context.plays()) {
     number_field(ui,
                  {"steps per frame", "Steps per frame",
-                  "From the present step on. A fraction gives slow motion, and 0 holds time still"},
+                  "From the present step on. A fraction gives slow motion, 0 holds time still, and a "
+                  "negative number rewinds"},
                  steps_per_frame_);
-    steps_per_frame_ = std::clamp(steps_per_frame_, 0.0, 1e6);
+    steps_per_frame_ = std::clamp(steps_per_frame_, -1e6, 1e6);
   }
-  check_box(ui, {"video legend", "Legend", "Add the time, the scale and any colour bar"}, video_legend_);
+  check_box(ui, {"video legend", "Legend", "Add the time, the scale, and any colour bar, labels and axes"},
+            video_legend_);
+  ImGui::SameLine();
+  check_box(
+      ui, {"frame guide", "Frame guide", "Give the picture the shape of the video, with lines at its thirds"},
+      context.choices.frame_guide);
   if (!context.choices.path.empty()) {
     ImGui::SameLine();
     check_box(ui, {"on path", "Along the camera path", "Otherwise you move the camera while it records"},
               on_path_);
   }
+  const LiveStatus& status = context.status;
+  // Once the run has been moved in any other way, the video starts from there.
+  if (scrub_ && status.arrival.number >= scrub_->seek &&
+      (!status.paused || !status.arrival.lead || status.progress != status.arrival.progress))
+    scrub_.reset();
+  const FrameSchedule schedule{static_cast<std::size_t>(frames), settings.frames_per_second,
+                               context.plays() ? 0
+                               : scrub_        ? scrub_->start
+                                               : FrameSchedule::from_here,
+                               context.plays() ? intervals / std::max(frames - 1, 1.0) : steps_per_frame_};
+  draw_scrubber(context, schedule);
   if (ui.button("record", "Record", "Take the window over until the video is made", ButtonKind::primary))
-    start(context, static_cast<std::size_t>(frames),
-          context.plays() ? intervals / std::max(frames - 1, 1.0) : steps_per_frame_);
+    start(context, schedule, {path.begin(), path.end()});
   ImGui::SameLine();
+  if (ui.button("turntable", "Record a turntable",
+                "Record one turn round the centre of the view, with time standing still") &&
+      context.frame && status.sample)
+    start_turntable(context);
   const double time = steps_per_frame_ * (frames - 1) * context.status.parameters.time_step;
   faint_text(fmt::format(
       "{:.3g} s of video, showing {}", frames / settings.frames_per_second,
       context.plays() ? "all the snapshots" : "a time of " + time_text(time, context.input_info.units)));
 }
 
-void RecordPanel::start(const ViewContext& context, std::size_t frames, double stride) const {
+void RecordPanel::draw_scrubber(const ViewContext& context, const FrameSchedule& schedule) {
+  double seconds = scrub_ ? scrub_->seconds : 0;
+  if (!slider(
+          context.ui,
+          {"scrub", "Scrub", "Show that moment of the video, with the run and the camera as they will be"},
+          seconds, {0, std::max(schedule.seconds(schedule.frames - 1), 0.01)}, "%.2f s"))
+    return;
+  FrameSchedule planned = schedule;
+  if (planned.start == FrameSchedule::from_here) planned.start = context.status.progress;
+  const auto frame = static_cast<std::size_t>(std::round(seconds * schedule.frames_per_second));
+  scrub_ = {planned.start, seconds, context.run.seek_to(std::max(planned.position(frame), 0.0))};
+  context.choices.path_preview.reset();
+  if (on_path_ && !context.choices.path.empty())
+    context.rig.place(camera_on_path(context.choices.path, schedule.seconds(frame)));
+}
+
+void RecordPanel::start(const ViewContext& context, const FrameSchedule& schedule,
+                        std::vector<Keyframe> camera_path) {
   const Settings& settings = context.settings;
+  scrub_.reset();
   context.frame_capture.record({.path = unused_path(folder_, format_ == 0 ? ".mp4" : ""),
                                 .size = {settings.video_width, settings.video_height},
-                                .schedule = {frames, settings.frames_per_second,
-                                             context.plays() ? 0 : FrameSchedule::from_here, stride},
-                                .camera_path = on_path_ ? context.choices.path : std::vector<Keyframe>(),
+                                .schedule = schedule,
+                                .camera_path = std::move(camera_path),
                                 .legend = video_legend_,
                                 .units = context.input_info.units});
+}
+
+void RecordPanel::start_turntable(const ViewContext& context) {
+  constexpr double usual_seconds = 10;
+  const double rate = context.settings.frames_per_second;
+  const auto frames = static_cast<std::size_t>(frames_.value_or(std::round(usual_seconds * rate)));
+  Particles sample;
+  for (const Reading& reading : *context.status.sample) sample.push_back(reading.particle);
+  const glm::dvec3 normal = Camera{.orientation = facing(sample)}.forward();
+  start(context, {frames, rate, FrameSchedule::from_here, 0},
+        turntable_path(context.frame->view.camera, normal, frames, rate));
 }
 
 }  // namespace polyglow

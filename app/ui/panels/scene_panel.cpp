@@ -5,9 +5,9 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "app/io/scene/scene_writer.hpp"
+#include "app/ui/editor/scene_editor.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
-#include "compute/model/generators/generators.hpp"
 
 namespace polyglow {
 namespace {
@@ -18,36 +18,6 @@ std::string description_of(std::string_view text) {
   for (; text.starts_with("# "); text.remove_prefix(text.find('\n') + 1))
     content += text.substr(1, text.find('\n') - 1);
   return content.empty() ? content : content.substr(1);
-}
-
-void positive_field(Interface& ui, const Row& row, std::optional<double>& value, double usual) {
-  double typed = value.value_or(usual);
-  if (number_field(ui, row, typed) && typed > 0) value = typed;
-}
-
-void vector_fields(Interface& ui, const Row& row, glm::dvec3& vector) {
-  std::array parts{vector.x, vector.y, vector.z};
-  if (number_fields(ui, row, parts)) vector = {parts[0], parts[1], parts[2]};
-}
-
-void draw_part(Interface& ui, ScenePart& part, const std::string& name, bool placed) {
-  positive_field(ui, {name + " mass", "Mass", "Its total mass"}, part.mass,
-                 part.model == Model::galaxy ? galaxy_mass : 1);
-  positive_field(ui, {name + " radius", "Radius", "Its scale length"}, part.radius,
-                 part.model == Model::plummer ? plummer_radius : 1);
-  if (part.model == Model::sphere)
-    slider(ui,
-           {name + " heat", "Virial ratio", "Its kinetic over its binding energy; 0.5 is near equilibrium"},
-           part.virial_ratio, {0, 1}, "%.2f");
-  if (!placed) return;
-  vector_fields(ui, {name + " position", "Position", "The position of its centre"}, part.position);
-  vector_fields(ui, {name + " velocity", "Velocity", "The velocity of its centre"}, part.velocity);
-  const glm::dquat turn = glm::quat_cast(part.rotation);
-  double degrees = glm::degrees(glm::angle(turn));
-  if (slider(ui,
-             {name + " tilt", "Tilt", "From the plane of the orbit. Beyond 90, it spins against the orbit"},
-             degrees, {0.1, 179.9}, "%.0f degrees", ImGuiSliderFlags_NoRoundToFormat))
-    part.rotation = glm::mat3_cast(glm::angleAxis(glm::radians(degrees), glm::axis(turn)));
 }
 
 void draw_recent(const ViewContext& context) {
@@ -71,21 +41,11 @@ void draw_scene_values(Interface& ui, Scene& scene) {
   auto seed = static_cast<double>(scene.seed);
   if (number_field(ui, {"seed", "Seed", "Another seed gives other particles of the same system"}, seed))
     scene.seed = static_cast<std::uint64_t>(std::clamp(seed, 0.0, 1e9));
-  if (scene.parts.size() > 2) return;
-  const bool unfolded = ImGui::CollapsingHeader("Components");
-  ui.name_control("fold components", "The mass, size and place of each component");
-  if (!unfolded) return;
-  for (std::size_t part = 0; part < scene.parts.size(); ++part) {
-    if (scene.parts.size() > 1)
-      faint_text(
-          fmt::format("{} {}", scene.parts[part].model == Model::galaxy ? "Galaxy" : "Component", part + 1));
-    draw_part(ui, scene.parts[part], fmt::format("part {}", part + 1), scene.parts.size() > 1);
-  }
 }
 
 }  // namespace
 
-void ScenePanel::draw(const ViewContext& context) {
+bool ScenePanel::draw(const ViewContext& context) {
   Interface& ui = context.ui;
   const bool double_clicked = draw_thumbnails(ui);
   if (!scenes_.contains(chosen_)) {
@@ -100,11 +60,16 @@ void ScenePanel::draw(const ViewContext& context) {
   LoadedScene& loaded = scenes_.at(chosen_);
   section(as_label(built_in_scenes.at(chosen_)).c_str());
   faint_text(description_of(loaded.source.text));
+  const std::string name(built_in_scenes.at(chosen_));
+  const auto as_set = [&] { return with_count(loaded.source, loaded.scene.count, loaded.scene.seed); };
   if (ui.button("start scene", "Start", "Replace the present run with this scene, as set below",
                 ButtonKind::primary) ||
       double_clicked)
-    context.opening.request(
-        {{std::string(built_in_scenes.at(chosen_))}, edited(loaded.source, loaded.scene, true)});
+    context.opening.request({{name}, as_set()});
+  ImGui::SameLine();
+  const bool edits =
+      ui.button("edit scene", "Edit", "Change its components, fields and settings before it starts");
+  if (edits) context.editor.load(name, as_set());
   ImGui::SameLine();
   const bool undone = ui.button("usual scene", "Restore the defaults", "Undo the changes below");
   const std::size_t count = loaded.scene.count;
@@ -116,6 +81,7 @@ void ScenePanel::draw(const ViewContext& context) {
   }
   draw_recent(context);
   draw_kept(context);
+  return edits;
 }
 
 bool ScenePanel::draw_thumbnails(Interface& ui) {

@@ -6,10 +6,11 @@
 
 namespace polyglow {
 
-/// The Scenes tab: the built-in scenes with their parameters, recent files, and the kept files.
+/// The Scenes tab: the built-in scenes with their counts and seeds, recent files, and the kept files.
 class ScenePanel {
  public:
-  void draw(const ViewContext& context);
+  /// Returns whether the user has sent a scene to the editor.
+  bool draw(const ViewContext& context);
 
  private:
   /// Returns whether the chosen scene was double-clicked.

@@ -55,9 +55,10 @@ void symbol_button(const ViewContext& context, std::string_view action, Symbol s
 
 void draw_buttons(const ViewContext& context) {
   symbol_button(context, "reset", Symbol::start);
-  if (context.plays()) symbol_button(context, "previous", Symbol::back);
+  symbol_button(context, "previous", Symbol::back);
   symbol_button(context, "pause", context.status.paused ? Symbol::play : Symbol::pause);
-  symbol_button(context, context.plays() ? "next" : "step", Symbol::forward);
+  symbol_button(context, context.plays() || context.status.step < context.status.rewind.end ? "next" : "step",
+                Symbol::forward);
 }
 
 /// Writes the picture's time, and below it the speed or the snapshot, between the cursor and `right`.
@@ -76,6 +77,11 @@ void draw_clock(const ViewContext& context, float right) {
                             ? fmt::format(" · it ran at {} steps/s", three_digits(status.steps_per_second))
                             : "")
           : rate_text(status);
+  if (status.rewind.goal) {
+    detail = "Going to step " + grouped(*status.rewind.goal);
+  } else if (status.paused && status.step < status.rewind.end) {
+    detail = "Rewound from step " + grouped(status.rewind.end);
+  }
   if (context.plays()) {
     const auto index = static_cast<std::size_t>(status.playhead);
     detail = fmt::format("{} of {}: {}{}", index + 1, context.input_info.series.size(),
@@ -84,32 +90,6 @@ void draw_clock(const ViewContext& context, float right) {
   }
   const FontScope minor = context.ui.use_font(Font::minor);
   text_at(corner + glm::vec2(0, 1.1F * em), detail, colours::faint, right - corner.x);
-}
-
-void draw_track(const ViewContext& context) {
-  const float em = context.ui.em();
-  const std::size_t intervals = context.input_info.series.size() - 1;
-  const ImVec2 low = ImGui::GetCursorScreenPos();
-  const float width = std::max(ImGui::GetContentRegionAvail().x, 2 * em);
-  ImGui::InvisibleButton("track", {width, 1.4F * em});
-  context.ui.name_control("timeline", "Drag through the snapshots. Between two, particles are matched by id");
-  const float step = (width - em) / static_cast<float>(std::max<std::size_t>(intervals, 1));
-  const auto at = [&](double position, float down = 0) {
-    return ImVec2(low.x + em / 2 + static_cast<float>(position) * step, low.y + (0.7F + down) * em);
-  };
-  double playhead = context.status.playhead;
-  if (ImGui::IsItemActive()) {
-    playhead =
-        std::clamp<double>((ImGui::GetMousePos().x - at(0).x) / step, 0, static_cast<double>(intervals));
-    if (playhead != context.status.playhead) context.run.seek(playhead);
-  }
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddLine(at(0), at(static_cast<double>(intervals)), ImGui::GetColorU32(ImGuiCol_Button), em / 4);
-  list.AddLine(at(0), at(playhead), ImGui::GetColorU32(ImGuiCol_CheckMark), em / 4);
-  for (std::size_t tick = 0; tick <= intervals && step > em / 4; ++tick)
-    list.AddLine(at(static_cast<double>(tick), 0.3F), at(static_cast<double>(tick), 0.55F),
-                 ImGui::GetColorU32(ImGuiCol_TextDisabled));
-  list.AddCircleFilled(at(playhead), 0.45F * em, ImGui::GetColorU32(ImGuiCol_Text));
 }
 
 void draw_speed_limit(const ViewContext& context) {
@@ -142,8 +122,8 @@ void TransportBar::draw(const ViewContext& context, Area place) {
   ImGui::PopStyleVar();
   ImGui::PopStyleColor();
   const float right = cursor_place().x + room_across();
-  ImGui::BeginDisabled(context.frame_capture.recording());
-  if (context.plays()) draw_track(context);
+  ImGui::BeginDisabled(context.frame_capture.recording() || context.choices.editing);
+  track_.draw(context);
   const float top = cursor_place().y;
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {ImGui::GetStyle().FramePadding.x, 0.375F * em});
   draw_buttons(context);

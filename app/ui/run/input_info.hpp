@@ -18,8 +18,9 @@ struct InputInfo {
   std::optional<double> steps_per_second{};  ///< The speed limit to start with, if any.
   std::size_t count = 0;                     ///< The number of particles.
   std::uint64_t first_step = 0;
-  bool saves_state = false;  ///< The command line names a file for the final state.
-  double box_side = 0;       ///< That of a periodic box, or 0.
+  bool saves_state = false;                         ///< The command line names a file for the final state.
+  double box_side = 0;                              ///< That of a periodic box, or 0.
+  std::shared_ptr<const FileFields> file_fields{};  ///< It is null if the input has no other fields.
 };
 
 }  // namespace polyglow

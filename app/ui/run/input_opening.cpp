@@ -5,7 +5,10 @@
 namespace polyglow {
 
 std::optional<OpenRequest> InputOpening::take_request() {
-  if (request_) starts_scene_ = request_->scene.has_value();
+  if (request_) {
+    starts_scene_ = request_->scene.has_value();
+    from_editor_ = request_->from_editor;
+  }
   return std::exchange(request_, std::nullopt);
 }
 

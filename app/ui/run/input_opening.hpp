@@ -14,6 +14,7 @@ namespace polyglow {
 struct OpenRequest {
   std::vector<std::string> paths;
   std::optional<SceneText> scene{};
+  bool from_editor = false;
 };
 
 /// The input that is to replace the open one, from the user's request until it has been read. The viewer's
@@ -22,8 +23,12 @@ class InputOpening {
  public:
   void request(OpenRequest wanted) { request_ = std::move(wanted); }
   std::optional<OpenRequest> take_request();
-  /// Returns, once, whether the last request that was taken came from Start in the Scenes tab.
+  /// Returns, once, whether the last request that was taken came from Start in the Scenes tab or in the
+  /// editor.
   bool take_scene_start() { return std::exchange(starts_scene_, false); }
+
+  /// Whether it came from the editor.
+  [[nodiscard]] bool from_editor() const { return from_editor_; }
 
   /// Sets the name of the input that is being read, and why the last one could not be. Either may be empty.
   void set_state(std::string name, const std::string& failure);
@@ -40,6 +45,7 @@ class InputOpening {
  private:
   std::optional<OpenRequest> request_;
   bool starts_scene_ = false;
+  bool from_editor_ = false;
   std::string name_;
   std::string failure_;
   std::atomic<double> progress_ = -1;

@@ -7,11 +7,7 @@
 namespace polyglow {
 
 std::future<Capture> request_capture(LiveRun& run) {
-  const auto copy = std::make_shared<std::packaged_task<Capture(ParticleSystem&)>>(
-      [](ParticleSystem& system) { return system.capture().value(); });
-  std::future<Capture> capture = copy->get_future();
-  run.call([copy](ParticleSystem& system) { (*copy)(system); });
-  return capture;
+  return ask_run(run, [](ParticleSystem& system) { return system.capture().value(); });
 }
 
 void release_picked_particle(LiveRun& run) {

@@ -8,7 +8,20 @@
 
 namespace polyglow {
 
-// These are the window's only direct uses of its ParticleSystem. All else goes through LiveRun's commands.
+// The window's direct uses of its ParticleSystem.
+
+/// Asks a question on the run's thread. The window wakes when the answer, or what was thrown, has come.
+template <typename Question>
+auto ask_run(LiveRun& run, Question question) {
+  using Answer = std::invoke_result_t<Question, ParticleSystem&>;
+  const auto task = std::make_shared<std::packaged_task<Answer(ParticleSystem&)>>(std::move(question));
+  std::future<Answer> answer = task->get_future();
+  run.call([task](ParticleSystem& system) {
+    (*task)(system);
+    Window::wake();
+  });
+  return answer;
+}
 
 /// Asks the run for a copy of its state at its last whole step.
 std::future<Capture> request_capture(LiveRun& run);

@@ -82,7 +82,9 @@ void Presenter::draw(const ViewContext& context, glm::dvec2 window, glm::ivec2 p
   panels_.draw(context, pane_.fitted(room));
   const glm::dvec2 scale = glm::dvec2(pixels) / window;
   clear_target(target);
-  pane_.blit({glm::dvec2(room.corner.x, window.y - room.corner.y - room.size.y) * scale, room.size * scale});
+  if (!context.choices.editing)
+    pane_.blit(
+        {glm::dvec2(room.corner.x, window.y - room.corner.y - room.size.y) * scale, room.size * scale});
   ui_.end_frame();
 }
 

@@ -17,7 +17,8 @@ View view_of(const CameraRig& rig, const Choices& choices, glm::ivec2 size) {
           .height = size.y,
           .colouring = choices.chosen_colouring(),
           .look = choices.look,
-          .follows = choices.following};
+          .follows = choices.following,
+          .tags = choices.tags};
 }
 
 /// Moves the camera along its path during a preview, and returns whether one is in progress.
@@ -34,6 +35,7 @@ bool preview_path(Choices& choices, CameraRig& rig) {
 void ViewScheduler::begin() {
   pane_.forget();
   pictures_ = 0;
+  prepared_ = {};
   since_requested_.clear();
   latency_seconds_ = 0;
   frames_per_second_ = 0;
@@ -43,7 +45,12 @@ void ViewScheduler::begin() {
 bool ViewScheduler::request_view(const ViewContext& context, const Input& input) {
   CameraRig& rig = context.rig;
   const glm::dvec2 window = glm::max(window_.size(), 1);
-  const glm::dvec2 room = picture_room(context, window).size;
+  glm::dvec2 room = picture_room(context, window).size;
+  if (context.choices.frame_guide) {
+    const glm::dvec2 video(context.settings.video_width, context.settings.video_height);
+    room = video * std::min(room.x / video.x, room.y / video.y);
+  }
+  prepare_run(context);
   fit_colour_range(context);
   if (context.frame_capture.busy() && rig.camera()) {
     request_for_capture(context, input, room);
@@ -65,6 +72,16 @@ bool ViewScheduler::request_view(const ViewContext& context, const Input& input)
       drafting() && context.settings.drafts ? pane_.draft_of(view) : view, moving && !drafting());
   if (revision > shown_revision_) since_requested_.try_emplace(revision);
   return moving || drafting();
+}
+
+/// Asks the run for the field and the labels that the view needs, whenever those change.
+void ViewScheduler::prepare_run(const ViewContext& context) {
+  const Colouring colouring = context.choices.chosen_colouring();
+  const Look& look = context.choices.look;
+  const std::pair wanted(colouring == Colouring::field ? look.field : "", look.labels);
+  if (std::exchange(prepared_, wanted) != wanted)
+    context.run.call(
+        [colouring, look](ParticleSystem& system) { system.inspector().prepare_for(colouring, look); });
 }
 
 /// During a capture the camera moves by the video's clock, and not by the wall clock.
@@ -113,7 +130,10 @@ void ViewScheduler::fit_colour_range(const ViewContext& context) {
   if (look.range) return;
   const Colouring colouring = context.choices.chosen_colouring();
   const std::optional<FrameRequest>& frame = pane_.frame();
-  if (is_mean(colouring) && context.status.sample) {
+  if (colouring == Colouring::field) {
+    if (frame && frame->info->marks.field && frame->info->marks.field->name == look.field)
+      look.range = frame->info->marks.field->usual;
+  } else if (is_mean(colouring) && context.status.sample) {
     look.range = fit_range(*context.status.sample, colouring, look);
   } else if (colouring == Colouring::projected_density && frame && frame->view.colouring == colouring) {
     look.range = fit_range(read_density(pane_.compositor(), *frame));

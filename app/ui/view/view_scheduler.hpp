@@ -40,6 +40,7 @@ class ViewScheduler {
   [[nodiscard]] double latency_seconds() const { return latency_seconds_; }
 
  private:
+  void prepare_run(const ViewContext& context);
   void request_for_capture(const ViewContext& context, const Input& input, glm::dvec2 room);
   void count_frame();
   void fit_colour_range(const ViewContext& context);
@@ -49,6 +50,7 @@ class ViewScheduler {
   std::span<const DeviceInfo> devices_;
   glm::ivec2 full_size_{0};  ///< It is in pixels.
   std::optional<Stopwatch> since_camera_moved_;
+  std::pair<std::string, bool> prepared_;  ///< The field and the labels that the run was last asked for.
   std::uint64_t pictures_ = 0;
   std::uint64_t shown_revision_ = 0;
   std::map<std::uint64_t, Stopwatch> since_requested_;  ///< The views that are not yet shown, by revision.

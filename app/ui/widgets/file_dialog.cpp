@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/ui/editor/scene_editor.hpp"
 #include "app/ui/widgets/widgets.hpp"
 #include "app/ui/widgets/wording.hpp"
 #include "compute/settings/window_spelling.hpp"
@@ -26,7 +27,9 @@ constexpr std::array save_kinds{
     SaveKindInfo{"Scene", ".toml",
                  "The input from its start, with these parameters, this view and the camera path."},
     SaveKindInfo{"Projected density", ".npy",
-                 "The mass behind each pixel of this view, as .npy or .csv, in the input's units."}};
+                 "The mass behind each pixel of this view, as .npy or .csv, in the input's units."},
+    SaveKindInfo{"Tagged", "-tagged.hdf5",
+                 "The particles of the ticked tags as they are now, with the file's other fields."}};
 
 fs::path home_or_root() {
   return home_folder().empty() ? "/" : home_folder();
@@ -36,14 +39,22 @@ fs::path home_or_root() {
 
 void FileDialog::start_opening() {
   saving_.reset();
+  take_choice_ = {};
   set_name({});
   start();
 }
 
-void FileDialog::start_saving(const ViewContext& context) {
-  saving_ = context.choices.chosen_colouring() == Colouring::projected_density ? SaveKind::density
-            : context.plays()                                                  ? SaveKind::scene
-                                                                               : SaveKind::snapshot;
+void FileDialog::start_choosing(std::function<void(const fs::path&)> take) {
+  start_opening();
+  take_choice_ = std::move(take);
+}
+
+void FileDialog::start_saving(const ViewContext& context, std::optional<SaveKind> kind) {
+  saving_ = kind                                                                 ? *kind
+            : context.choices.editing                                            ? SaveKind::scene
+            : context.choices.chosen_colouring() == Colouring::projected_density ? SaveKind::density
+            : context.plays()                                                    ? SaveKind::scene
+                                                                                 : SaveKind::snapshot;
   suggest_name(context);
   start();
 }
@@ -61,6 +72,7 @@ void FileDialog::set_name(const std::string& name) {
 }
 
 void FileDialog::suggest_name(const ViewContext& context) {
+  if (context.choices.editing) return set_name(context.editor.file_name());
   const std::string step =
       saving_ == SaveKind::scene || context.plays() ? "-view" : fmt::format("-{}", context.status.step);
   set_name(fs::path(context.input_info.name).stem().string() + step +
@@ -137,7 +149,9 @@ void FileDialog::draw_kinds(const ViewContext& context) {
     const auto what = static_cast<SaveKind>(kind);
     if (kind > 0) ImGui::SameLine();
     keep_on_line(1.8F * context.ui.em() + text_width(save_kinds.at(kind).label));
-    ImGui::BeginDisabled(context.plays() && what == SaveKind::checkpoint);
+    ImGui::BeginDisabled((context.plays() && what == SaveKind::checkpoint) ||
+                         (what == SaveKind::tagged &&
+                          (!context.frame || context.frame->info->marks.shown(context.choices.tags) == 0)));
     if (ImGui::RadioButton(save_kinds.at(kind).label, saving_ == what)) {
       saving_ = what;
       suggest_name(context);
@@ -185,8 +199,10 @@ void FileDialog::draw(const ViewContext& context, Area room) {
   Interface& ui = context.ui;
   if (focus_name_) ImGui::SetNextWindowFocus();
   ui.begin_window("files", centred_in(room, glm::dvec2(42, 34) * double{ui.em()}));
-  ui.heading(saving_ ? "Save" : "Open");
-  if (saving_) draw_kinds(context);
+  ui.heading(saving_        ? (context.choices.editing ? "Save the scene" : "Save")
+             : take_choice_ ? "Add a file"
+                            : "Open");
+  if (saving_ && !context.choices.editing) draw_kinds(context);
   draw_place(ui);
   bool accepted = draw_entries(ui);
 
@@ -203,7 +219,7 @@ void FileDialog::draw(const ViewContext& context, Area room) {
                                               : "Save",
                         nullptr, ButtonKind::primary);
   ImGui::SameLine();
-  if (!saving_) {
+  if (!saving_ && !take_choice_) {
     if (ui.button("play folder", "Play this folder", "Play its snapshots on a timeline")) {
       context.opening.request({{folder_.string()}});
       close();
@@ -227,11 +243,12 @@ void FileDialog::accept(const ViewContext& context) {
     return;
   }
   if (!saving_) {
-    context.opening.request({{path.string()}});
+    take_choice_ ? take_choice_(path) : context.opening.request({{path.string()}});
     close();
     return;
   }
-  if (!path.has_extension()) path += save_kinds.at(static_cast<std::size_t>(*saving_)).ending;
+  if (!path.has_extension())
+    path += *saving_ == SaveKind::tagged ? ".hdf5" : save_kinds.at(static_cast<std::size_t>(*saving_)).ending;
   try {
     check_saving(*saving_, path, context.input_info);
   } catch (const std::exception& error) {

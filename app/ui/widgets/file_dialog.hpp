@@ -11,7 +11,10 @@ namespace polyglow {
 class FileDialog {
  public:
   void start_opening();
-  void start_saving(const ViewContext& context);
+  /// Opens nothing, but passes the file that the user chooses to `take`.
+  void start_choosing(std::function<void(const std::filesystem::path&)> take);
+  /// Without a kind, it offers the one that suits the view.
+  void start_saving(const ViewContext& context, std::optional<SaveKind> kind = {});
   void close() { shown_ = false; }
   [[nodiscard]] bool shown() const { return shown_; }
 
@@ -36,6 +39,7 @@ class FileDialog {
   bool shown_ = false;
   bool focus_name_ = false;
   std::optional<SaveKind> saving_;  ///< It is empty while the dialog is for opening.
+  std::function<void(const std::filesystem::path&)> take_choice_;
   std::optional<SaveRequest> save_request_;
   std::filesystem::path folder_;
   std::vector<FolderEntry> entries_;

@@ -91,7 +91,7 @@ bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const s
   };
   if (*row.label != '\0') row_label(ui, row.label);
   const std::size_t before = chosen;
-  if (!ImGui::BeginCombo(("##" + row.name).c_str(), content(chosen).c_str())) {
+  if (!ImGui::BeginCombo(("##" + row.name).c_str(), content(chosen).c_str(), ImGuiComboFlags_HeightLarge)) {
     ui.name_control(row.name, row.tooltip);
     return false;
   }
@@ -110,6 +110,48 @@ bool number_fields(Interface& ui, const Row& row, std::span<double> values) {
 
 bool number_field(Interface& ui, const Row& row, double& value) {
   return number_fields(ui, row, {&value, 1});
+}
+
+bool text_field(Interface& ui, const Row& row, std::string& value, const std::string& hint) {
+  row_label(ui, row.label);
+  std::string room = value + std::string(256, '\0');
+  if (ImGui::InputTextWithHint(("##" + row.name).c_str(), hint.c_str(), room.data(), room.size(),
+                               ImGuiInputTextFlags_AutoSelectAll))
+    ui.typed_texts()[row.name] = room.substr(0, room.find('\0'));
+  ui.name_control(row.name, row.tooltip);
+  if (ImGui::IsItemActive()) return false;
+  const auto entry = ui.typed_texts().extract(row.name);
+  return entry && std::exchange(value, entry.mapped()) != entry.mapped();
+}
+
+bool colour_square(Interface& ui, const Row& row, glm::vec3& colour) {
+  ImVec4 shown = display_colour(colour);
+  const bool changed = ImGui::ColorEdit3(("##" + row.name).c_str(), &shown.x,
+                                         ImGuiColorEditFlags_NoInputs | ImGuiColorEditFlags_NoTooltip);
+  ui.name_control(row.name, row.tooltip);
+  if (changed) colour = glm::convertSRGBToLinear(glm::vec3(shown.x, shown.y, shown.z));
+  return changed;
+}
+
+bool fold(Interface& ui, const Row& row, bool starts_open) {
+  const bool open = ImGui::CollapsingHeader(row.label, starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+  ui.name_control(row.name, row.tooltip);
+  return open;
+}
+
+bool text_combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string> items) {
+  row_label(ui, row.label);
+  const std::size_t before = chosen;
+  if (!ImGui::BeginCombo(("##" + row.name).c_str(), chosen < items.size() ? items[chosen].c_str() : "")) {
+    ui.name_control(row.name, row.tooltip);
+    return false;
+  }
+  for (std::size_t item = 0; item < items.size(); ++item) {
+    if (list_item(ui, fmt::format("{} {}", row.name, items[item]), items[item], item == before))
+      chosen = item;
+  }
+  ImGui::EndCombo();
+  return chosen != before;
 }
 
 bool size_fields(Interface& ui, const Row& row, int& width, int& height) {

@@ -36,6 +36,16 @@ bool combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const s
 /// if it is finite.
 bool number_fields(Interface& ui, const Row& row, std::span<double> values);
 bool number_field(Interface& ui, const Row& row, double& value);
+/// Draws a field for a line of text, which shows `hint` while it is empty. The text takes effect as a number
+/// does.
+bool text_field(Interface& ui, const Row& row, std::string& value, const std::string& hint = {});
+/// Draws a square that opens a colour picker. The colour is in linear RGB.
+bool colour_square(Interface& ui, const Row& row, glm::vec3& colour);
+/// Draws a heading that folds, and returns whether it is open.
+bool fold(Interface& ui, const Row& row, bool starts_open = false);
+/// Draws a drop-down list of any texts. Scripts know an item by the row's name, a space and the item.
+bool text_combo(Interface& ui, const Row& row, std::size_t& chosen, std::span<const std::string> items);
+
 /// Draws fields for a width and a height, and a list of common sizes.
 bool size_fields(Interface& ui, const Row& row, int& width, int& height);
 

@@ -54,10 +54,13 @@ std::string time_text(double time, const InputUnits& units) {
 
 std::string as_label(std::string_view key) {
   if (key == "nfw") return "NFW";
+  if (key == "triaxial-nfw") return "Triaxial NFW";
+  if (key == "milky-way") return "Milky Way";
   if (key == "miyamoto-nagai") return "Miyamoto-Nagai";
   std::string label(key);
   label.front() = static_cast<char>(std::toupper(label.front()));
   std::ranges::replace(label, '-', ' ');
+  std::ranges::replace(label, '_', ' ');
   return label;
 }
 

@@ -25,8 +25,9 @@ InputTracker::InputTracker(const Window& owner) : window_(owner.handle()) {
   glfwSetWindowUserPointer(window_, this);
   glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int modifiers) {
     InputTracker& self = on_event(window);
-    // The keys that fly the camera go on for as long as they are held.
-    if (action == GLFW_PRESS || (action == GLFW_REPEAT && (key == GLFW_KEY_UP || key == GLFW_KEY_DOWN)))
+    // Flying and rewinding go on for as long as their keys are held.
+    if (action == GLFW_PRESS ||
+        (action == GLFW_REPEAT && (key == GLFW_KEY_UP || key == GLFW_KEY_DOWN || key == GLFW_KEY_LEFT)))
       self.input_.keys.push_back(key | ((modifiers & GLFW_MOD_CONTROL) != 0 ? with_control : 0));
   });
   glfwSetScrollCallback(window_, [](GLFWwindow* window, double, double notches) {
@@ -60,7 +61,9 @@ InputTracker::~InputTracker() {
 
 Input InputTracker::take_input(std::vector<Area> covered) {
   covered_ = std::move(covered);
-  return std::exchange(input_, {});
+  Input taken = std::exchange(input_, {});
+  if (taken.drag && !taken.drag->ended) input_.drag = taken.drag;
+  return taken;
 }
 
 bool InputTracker::over_picture() const {
@@ -70,6 +73,7 @@ bool InputTracker::over_picture() const {
 void InputTracker::press(int button, int action, int modifiers) {
   constexpr double double_click_seconds = 0.4;
   dragging_ = nullptr;
+  if (input_.drag) input_.drag->ended = true;
   if (std::exchange(pressed_at_, {}) && action == GLFW_RELEASE) {
     input_.click = cursor_;
     input_.double_click = glfwGetTime() - click_time_ < double_click_seconds &&
@@ -87,7 +91,8 @@ void InputTracker::move_cursor(glm::dvec2 cursor) {
   const glm::dvec2 from = pressed_at_.value_or(cursor_);
   cursor_ = cursor;
   if (pressed_at_ && glm::distance(cursor, from) < drag_threshold) return;
-  pressed_at_.reset();
+  if (std::exchange(pressed_at_, {})) input_.drag = Drag{++drags_, from};
+  if (input_.drag && !input_.drag->ended) input_.drag->now = cursor;
   if (dragging_ != nullptr) *dragging_ += cursor - from;
 }
 

@@ -12,6 +12,14 @@ namespace polyglow {
 /// It is added to the code of a key that was pressed with Ctrl.
 inline constexpr int with_control = 0x10000;
 
+/// A drag with the left button, which turns the camera unless a tool takes it.
+struct Drag {
+  std::uint64_t number = 0;  ///< It differs from one drag to the next.
+  glm::dvec2 start{0};
+  glm::dvec2 now{0};
+  bool ended = false;
+};
+
 /// What the user did between two redraws. Distances are in the window's coordinates.
 struct Input {
   glm::dvec2 orbit{0};
@@ -21,6 +29,7 @@ struct Input {
   std::vector<std::string> dropped;  ///< The files that were dropped on the window, sorted by name.
   std::optional<glm::dvec2> click;
   bool double_click = false;
+  std::optional<Drag> drag;  ///< It is set for as long as one lasts.
 
   [[nodiscard]] bool moves_camera() const {
     return orbit != glm::dvec2(0) || pan != glm::dvec2(0) || zoom != 0;
@@ -58,6 +67,7 @@ class InputTracker {
   glm::dvec2 clicked_at_{0};
   double click_time_ = -1;
   glm::dvec2 cursor_{0};
+  std::uint64_t drags_ = 0;
   glm::dvec2* dragging_ = nullptr;  ///< The member of input_ that the present drag adds to.
 };
 

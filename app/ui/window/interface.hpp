@@ -66,6 +66,7 @@ class Interface {
   [[nodiscard]] bool animating() const;
   /// The numbers that are being typed, by the names of their fields.
   std::map<std::string, double>& typed() { return typed_; }
+  std::map<std::string, std::string>& typed_texts() { return typed_texts_; }
 
   /// Begins a window that the user cannot move. If `place` is empty, the caller has already set its place.
   void begin_window(const char* name, std::optional<Area> place = {}, ImGuiWindowFlags flags = 0) const;
@@ -77,6 +78,8 @@ class Interface {
   void heading(const std::string& text) const;
   /// Names the last widget for scripts, and gives it a tooltip.
   void name_control(const std::string& name, const char* tooltip = nullptr);
+  /// Names a place in the picture that can be clicked or dragged.
+  void name_place(const std::string& name, glm::vec2 place) { controls_[name] = place; }
   /// A button that does not fit beside the last control goes on the next line.
   bool button(const std::string& name, const char* label, const char* tooltip,
               ButtonKind kind = ButtonKind::ordinary);
@@ -91,6 +94,7 @@ class Interface {
   std::vector<glm::vec4> layout_;
   bool layout_changed_ = false;
   std::map<std::string, double> typed_;
+  std::map<std::string, std::string> typed_texts_;
   std::vector<int> held_keys_;
   std::string hovered_;
   std::optional<Stopwatch> since_hover_;

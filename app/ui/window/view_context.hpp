@@ -24,6 +24,8 @@ inline ViewSettings edited_view_settings(const InputInfo& input, const CameraRig
   return view_settings;
 }
 
+class SceneEditor;
+
 /// What the panels and the commands see and may change. It holds only references, which are valid on the main
 /// thread until Viewer::show() returns.
 struct ViewContext {
@@ -39,11 +41,17 @@ struct ViewContext {
   FrameCapture& frame_capture;
   InputOpening& opening;
   Messages& messages;
+  SceneEditor& editor;
   const std::string& compiling_for;  ///< The device whose kernels are being compiled, or empty.
 
   /// Returns whether the input is a series of snapshots, which is played and not simulated.
   [[nodiscard]] bool plays() const { return !input_info.series.empty(); }
   [[nodiscard]] ViewSettings view_settings() const { return edited_view_settings(input_info, rig, choices); }
+
+  /// Time stays with a recording while it lasts, and stands still in the editor.
+  [[nodiscard]] bool allows(const Action& action) const {
+    return !action.moves_time || !(frame_capture.recording() || choices.editing);
+  }
 
   /// Draws a button that does what the action's key does.
   void action_button(std::string_view name, const char* label = nullptr,

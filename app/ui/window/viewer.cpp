@@ -34,11 +34,12 @@ Viewer::Viewer(ViewerSettings settings)
       benchmark_(settings_.screenshot_folder),
       monitor_(settings_.devices),
       compile_watch_(std::make_shared<CompileWatch>(settings_.devices)),
-      panels_(settings_.devices, settings_.screenshot_folder, dialog_, benchmark_, monitor_),
+      panels_(settings_.devices, settings_.screenshot_folder, dialog_, benchmark_, monitor_, selector_,
+              tasks_),
       scheduler_(window_, pane_, settings_.devices),
       presenter_(window_, ui_, pane_, panels_, preferences_.values()),
       stills_(pane_, presenter_, screenshots_, settings_.devices),
-      commands_(window_, pane_, dialog_, stills_, unsaved_, benchmark_) {
+      commands_(window_, pane_, dialog_, stills_, unsaved_, benchmark_, selector_) {
   choices_.legend = preferences_.values().legend;
 }
 
@@ -49,6 +50,10 @@ void Viewer::begin(InputInfo input) {
                                                         : input.view_settings;
   glfwSetWindowTitle(window_.handle(), (input.name + " - Polyglow").c_str());
   rig_ = CameraRig(view);
+  if (!opening_.from_editor()) {
+    if (preferences_.values().keeps_work) unsaved_.keep_edits(editor_);
+    editor_.begin();
+  }
   choices_.begin(view, input.steps_per_second);
   open_run_.begin(std::move(input));
   opening_.dismiss_failure();
@@ -71,6 +76,7 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
                             .frame_capture = frame_capture_,
                             .opening = opening_,
                             .messages = messages_,
+                            .editor = editor_,
                             .compiling_for = compile_watch_->compiling_for()};
   if (const auto limit = context.input_info.steps_per_second) run.limit_rate(*limit);
   int frames_to_settle = settling_frames;
@@ -115,7 +121,7 @@ void Viewer::poll(const ViewContext& context) {
 bool Viewer::redraw(const ViewContext& context) {
   const Stopwatch stopwatch;
   poll(context);
-  const Input input = input_.take_input(ui_.covered());
+  Input input = input_.take_input(ui_.covered());
   ui_.note_keys(input.keys);
   commands_.handle(context, input);
   if (benchmark_.shown()) return redraw_benchmark(context);
@@ -212,6 +218,15 @@ void Viewer::update_report() {
   report_.clipped = ui_.clipped();
   report_.tab_scrolls = panels_.tab_scrolls();
   report_.swaps = presenter_.swaps();
+  report_.tags.clear();
+  for (const auto& tag : frame ? frame->info->marks.tags : Marks().tags) {
+    if (tag) report_.tags.push_back(tag->count);
+  }
+  report_.orbit = frame && frame->info->orbit ? std::optional(frame->info->orbit->orbit) : std::nullopt;
+  report_.picked_name =
+      report_.picked ? particle_title(report_.picked->particle, input.view_settings, *frame->info->palette)
+                     : "";
+  report_.editor = choices_.editing ? std::optional(editor_.report()) : std::nullopt;
   report_.keyframes = choices_.path.size();
   report_.recording = frame_capture_.recording();
   report_.frames_recorded = frame_capture_.frames_done();
@@ -253,6 +268,7 @@ void Viewer::close() {
 
 void Viewer::hide() {
   opening_.cancel();
+  if (preferences_.values().keeps_work) unsaved_.keep_edits(editor_);
   glfwHideWindow(window_.handle());
 }
 

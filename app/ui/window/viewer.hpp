@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "app/ui/commands/command_handler.hpp"
+#include "app/ui/editor/scene_editor.hpp"
 #include "app/ui/files/window_preferences.hpp"
 #include "app/ui/monitor/compile_watch.hpp"
 #include "app/ui/run/open_run.hpp"
@@ -108,6 +109,8 @@ class Viewer {
   DeviceMonitor monitor_;
   std::shared_ptr<CompileWatch> compile_watch_;
   FileDialog dialog_;
+  Selector selector_;
+  SceneEditor editor_;
   Panels panels_;
   ViewScheduler scheduler_;
   Presenter presenter_;

@@ -22,6 +22,13 @@ struct BenchmarkReport {
   std::string notice{};
 };
 
+/// The state of the scene editor.
+struct EditorReport {
+  std::string scene;   ///< The text of the scene as it is now.
+  std::string fault;   ///< Why it cannot start, or nothing.
+  bool drawn = false;  ///< The picture and the fault are those of this text.
+};
+
 /// What the window showed when it was last redrawn. The status file is written from it.
 struct ViewerReport {
   std::string name;                ///< The input's name.
@@ -47,6 +54,10 @@ struct ViewerReport {
   std::uint64_t input_redraw = 0;  ///< The number of the last redraw that had input. Three more follow it.
   double picture_time = 0;
   std::optional<Reading> picked{};
+  std::string picked_name{};
+  std::optional<BodyOrbit> orbit{};      ///< That of the picked particle.
+  std::vector<std::size_t> tags{};       ///< The number of particles of each.
+  std::optional<EditorReport> editor{};  ///< It is set while the editor is open.
   std::size_t snapshots = 0;
   std::size_t keyframes = 0;
   bool recording = false;

@@ -28,6 +28,8 @@ struct Shell {
   /// These two have the radial, polar and azimuthal parts, about the component's axis.
   glm::dvec3 mean_velocity{0};
   glm::dvec3 dispersion{0};
+
+  [[nodiscard]] double radius() const { return inner > 0 ? std::sqrt(inner * outer) : outer / 2; }
 };
 
 /// The particles of one type in one group.

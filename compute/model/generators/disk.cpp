@@ -7,7 +7,6 @@ namespace polyglow {
 namespace {
 
 constexpr double scale_height = 0.15;
-constexpr double toomre_q = 1.4;
 constexpr double edge = 9;
 constexpr double ring_width = 0.05;
 
@@ -32,15 +31,31 @@ double own_speed_squared(double radius, double softening) {
   return radius * sum * spacing;
 }
 
+/// Returns the mean of the height times the other matter's acceleration towards the plane.
+double vertical_virial(const DiskGravity& gravity, double radius) {
+  if (!gravity.downward) {
+    const double mean_square_height = std::pow(std::numbers::pi * scale_height, 2) / 12;
+    const double slant = std::sqrt(radius * radius + mean_square_height);
+    return gravity.inward(slant) / slant * mean_square_height;
+  }
+  constexpr int layers = 32;
+  double sum = 0;
+  for (int layer = 0; layer < layers; ++layer) {
+    const double height = scale_height * std::atanh((layer + 0.5) / layers);
+    sum += height * gravity.downward(radius, height);
+  }
+  return sum / layers;
+}
+
 }  // namespace
 
 double Disk::mean_acceleration(double radius, double softening) {
   return mass_within(radius) / (radius * std::hypot(radius, 1.4 * scale_height, 2 * softening));
 }
 
-Disk::Disk(const RadialProfile& spheroids, double softening) {
+Disk::Disk(const DiskGravity& gravity, double softening, double toomre_q) {
   const auto speed_squared = [&](double radius) {
-    return own_speed_squared(radius, softening) + radius * spheroids(radius);
+    return (gravity.own ? own_speed_squared(radius, softening) : 0) + radius * gravity.inward(radius);
   };
   // Each ring has its squared circular speed, and the slope of that.
   std::vector<std::pair<double, double>> speeds(static_cast<std::size_t>(std::lround(edge / ring_width)));
@@ -65,18 +80,16 @@ Disk::Disk(const RadialProfile& spheroids, double softening) {
     const double drift = radial * radial * (1 - anisotropy - 2 * radius);
 
     // The vertical dispersion balances the disk's own gravity, less what softening takes from it, and the
-    // spheroids' force towards the plane.
+    // other matter's force towards the plane.
     const double self_gravity = std::numbers::pi * surface_density(radius) * scale_height * scale_height /
                                 std::hypot(scale_height, 1.3 * softening);
-    const double mean_square_height = std::pow(std::numbers::pi * scale_height, 2) / 12;
-    const double slant = std::sqrt(radius * radius + mean_square_height);
-    const double from_spheroids = spheroids(slant) / slant * mean_square_height;
 
     radius_by_mass_.add(mass_within(radius), radius);
     rotation_.add(radius, std::sqrt(std::max(circular + drift, 0.0)));
     radial_dispersion_.add(radius, radial);
     azimuthal_dispersion_.add(radius, radial * std::sqrt(anisotropy));
-    vertical_dispersion_.add(radius, std::sqrt(self_gravity + from_spheroids));
+    vertical_dispersion_.add(radius,
+                             std::sqrt((gravity.own ? self_gravity : 0) + vertical_virial(gravity, radius)));
   }
 }
 

@@ -2,15 +2,12 @@
 
 #include <mutex>
 
-#include "compute/model/generators/disk.hpp"
-#include "compute/model/generators/spheroid.hpp"
+#include "compute/model/generators/king.hpp"
 #include "compute/model/parallel.hpp"
 
 namespace polyglow {
 namespace {
 
-constexpr double bulge_mass = 0.25;
-constexpr double halo_mass = galaxy_mass - 1 - bulge_mass;
 constexpr double bulge_radius = 0.35;
 constexpr double halo_core = 1.5;
 constexpr double halo_cutoff = 12;
@@ -31,6 +28,39 @@ double bulge_density(double radius) {
 /// A cored isothermal profile with a Gaussian cutoff, from Hernquist (1993, ApJS 86, 389).
 double halo_density(double radius) {
   return std::exp(-std::pow(radius / halo_cutoff, 2)) / (radius * radius + halo_core * halo_core);
+}
+
+double hernquist_density(double radius) {
+  return std::exp(-std::pow(radius / 100, 2)) / (radius * std::pow(1 + radius, 3));
+}
+
+/// The taper starts where the whole mass comes to that of an untapered halo within the radius
+/// `concentration`.
+RadialProfile nfw_density(double concentration) {
+  const auto tapered = [](double taper) -> RadialProfile {
+    return [taper](double radius) {
+      return std::exp(-std::pow(radius / taper, 4)) / (radius * (1 + radius) * (1 + radius));
+    };
+  };
+  const double wanted =
+      4 * std::numbers::pi * (std::log1p(concentration) - concentration / (1 + concentration));
+  glm::dvec2 bracket(concentration, 1.5 * concentration);
+  for (int round = 0; round < 20; ++round) {
+    const double taper = (bracket.x + bracket.y) / 2;
+    (enclosed_mass(tapered(taper))(HUGE_VAL) < wanted ? bracket.x : bracket.y) = taper;
+  }
+  return tapered(bracket.x);
+}
+
+RadialProfile mass_fraction(const RadialProfile& density) {
+  return [within = enclosed_mass(density)](double radius) { return within(radius) / within(HUGE_VAL); };
+}
+
+/// Returns a sphere of mass 1 that is in equilibrium under its own gravity.
+Spheroid isolated_spheroid(const RadialProfile& density) {
+  const Curve within = enclosed_mass(density);
+  const double all = within(within.last_x());
+  return {density, [&](double radius) { return within(radius) / (all * radius * radius); }};
 }
 
 struct UniformSphere {
@@ -119,21 +149,27 @@ void draw_sphere(const Portion& portion, Random& random, double virial_ratio) {
 }
 
 void draw_hernquist(const Portion& portion, Random& random) {
-  const RadialProfile density = [](double radius) {
-    return std::exp(-std::pow(radius / 100, 2)) / (radius * std::pow(1 + radius, 3));
-  };
-  const Curve within = enclosed_mass(density);
-  const double all = within(within.last_x());
-  const Spheroid sphere(density, [&](double radius) { return within(radius) / (all * radius * radius); });
   // The cusp stays at the origin, though a few far particles hold the centre of mass away from it.
-  draw(sphere, ParticleType::star, {0, portion.whole_count}, 1, random, portion);
+  draw(isolated_spheroid(hernquist_density), ParticleType::star, {0, portion.whole_count}, 1, random,
+       portion);
+}
+
+void draw_nfw(const Portion& portion, Random& random, double concentration) {
+  draw(isolated_spheroid(nfw_density(concentration)), ParticleType::halo, {0, portion.whole_count}, 1, random,
+       portion);
+}
+
+void draw_king(const Portion& portion, Random& random, double w0) {
+  populate(KingModel(w0).spheroid(), ParticleType::star, {0, portion.whole_count}, 1, random, portion);
 }
 
 void draw_ring(const Portion& portion, Random& random, double inner_radius) {
   draw(Ring{inner_radius}, ParticleType::star, {0, portion.whole_count}, 0, random, portion);
 }
 
-void draw_galaxy(const Portion& portion, Random& random, double softening) {
+void draw_galaxy(const Portion& portion, Random& random, double softening, GalaxyShape shape) {
+  const double bulge_mass = shape.bulge_mass;
+  const double halo_mass = shape.halo_mass;
   const std::size_t count = portion.whole_count;
   const Curve halo_within = enclosed_mass(halo_density);
   const double halo_scale = halo_mass / halo_within(halo_within.last_x());
@@ -146,12 +182,42 @@ void draw_galaxy(const Portion& portion, Random& random, double softening) {
   };
 
   // The halo has most of the mass, but most particles go to the disk, which has the light.
-  const Share disk{0, count - count * 3 / 10 - count / fewest_in_galaxy};
-  const Share bulge{disk.end(), count / fewest_in_galaxy};
+  const std::size_t in_bulge = bulge_mass > 0 ? count / fewest_in_galaxy : 0;
+  const Share disk{0, count - (halo_mass > 0 ? count * 3 / 10 : 0) - in_bulge};
+  const Share bulge{disk.end(), in_bulge};
   const Share halo{bulge.end(), count - bulge.end()};
-  populate(Disk(spheroids, softening), ParticleType::disk, disk, 1, random, portion);
+  populate(Disk({spheroids}, softening, shape.toomre_q), ParticleType::disk, disk, 1, random, portion);
   populate(Spheroid(bulge_density, all), ParticleType::bulge, bulge, bulge_mass, random, portion);
   populate(Spheroid(halo_density, all), ParticleType::halo, halo, halo_mass, random, portion);
+}
+
+void draw_disk(const Portion& portion, Random& random, const DiskGravity& gravity, double softening,
+               double toomre_q) {
+  populate(Disk(gravity, softening, toomre_q), ParticleType::disk, {0, portion.whole_count}, 1, random,
+           portion);
+}
+
+RadialProfile plummer_mass_profile() {
+  return [](double radius) { return radius * radius * plummer_acceleration(radius, plummer_radius); };
+}
+
+RadialProfile hernquist_mass_profile() {
+  return mass_fraction(hernquist_density);
+}
+
+RadialProfile king_mass_profile(double w0) {
+  return mass_fraction(std::bind_front(&KingModel::density, KingModel(w0)));
+}
+
+RadialProfile nfw_mass_profile(double concentration) {
+  return mass_fraction(nfw_density(concentration));
+}
+
+RadialProfile galaxy_mass_profile(GalaxyShape shape) {
+  return [shape, bulge = mass_fraction(bulge_density), halo = mass_fraction(halo_density)](double radius) {
+    const double disk = 1 - (1 + radius) * std::exp(-radius);
+    return (disk + shape.bulge_mass * bulge(radius) + shape.halo_mass * halo(radius)) / shape.mass();
+  };
 }
 
 }  // namespace polyglow

@@ -1,6 +1,7 @@
 // Standard initial conditions. Each system is at rest about the origin, and G = 1.
 #pragma once
 
+#include "compute/model/generators/disk.hpp"
 #include "compute/model/generators/random.hpp"
 #include "compute/model/large_list.hpp"
 #include "compute/model/particles.hpp"
@@ -38,13 +39,38 @@ void draw_hernquist(const Portion& portion, Random& random);
 /// whose outer radius is 1.
 void draw_ring(const Portion& portion, Random& random, double inner_radius);
 
-inline constexpr double galaxy_mass = 9.25;
+/// Makes a King sphere of mass 1 and half-mass radius 1.
+void draw_king(const Portion& portion, Random& random, double w0);
+
+/// Makes a sphere of mass 1 and scale radius 1 after Navarro, Frenk and White (1997, ApJ 490, 493). Its inner
+/// density is that of a halo with this mass inside the radius `concentration`, and it is tapered about there.
+void draw_nfw(const Portion& portion, Random& random, double concentration);
+
+/// The masses are in units of the disk's.
+struct GalaxyShape {
+  double bulge_mass = 0.25;
+  double halo_mass = 8;
+  double toomre_q = 1.4;
+
+  [[nodiscard]] constexpr double mass() const { return 1 + bulge_mass + halo_mass; }
+};
 /// A galaxy with fewer particles has no bulge.
 inline constexpr std::size_t fewest_in_galaxy = 10;
 
 /// Makes a galaxy after Hernquist (1993, ApJS 86, 389): a disk of mass 1 and scale length 1 in the xy plane,
-/// a Plummer bulge of mass 0.25 and a halo of mass 8.
-void draw_galaxy(const Portion& portion, Random& random, double softening);
+/// a Plummer bulge and a cored halo.
+void draw_galaxy(const Portion& portion, Random& random, double softening, GalaxyShape shape);
+
+/// Makes the disk of such a galaxy alone.
+void draw_disk(const Portion& portion, Random& random, const DiskGravity& gravity, double softening,
+               double toomre_q);
+
+/// These return the fraction of a model's mass that is within each radius.
+RadialProfile plummer_mass_profile();
+RadialProfile hernquist_mass_profile();
+RadialProfile king_mass_profile(double w0);
+RadialProfile nfw_mass_profile(double concentration);
+RadialProfile galaxy_mass_profile(GalaxyShape shape);
 
 /// Returns all the particles of one of those models.
 template <typename... Options>

@@ -5,10 +5,12 @@
 #include <set>
 
 #include "compute/model/cosmology/box.hpp"
-#include "compute/model/generators/generators.hpp"
+#include "compute/model/file_fields.hpp"
 #include "compute/model/generators/perturbed_lattice.hpp"
+#include "compute/model/generators/placement.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/parallel.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 
 namespace polyglow {
 namespace {
@@ -18,14 +20,10 @@ namespace {
 std::optional<double> part_softening(const Scene& scene, const ScenePart& part, std::size_t count) {
   if (part.softening) return part.softening;
   if (scene.setting.softening) return scene.setting.softening;
-  if (part.model != Model::galaxy || count == 0) return part.file.softening;
+  const bool has_disk = part.model == Model::galaxy || (part.model == Model::disk && !part.tracers);
+  if (!has_disk || count == 0) return part.file.softening;
   return round_to_two_digits(part.radius.value_or(1) *
                              std::min(0.08 * std::cbrt(20000 / static_cast<double>(count)), 0.2));
-}
-
-double mass_of(const ScenePart& part) {
-  if (part.model != Model::file) return part.mass.value_or(part.model == Model::galaxy ? galaxy_mass : 1);
-  return total_mass(part.file);
 }
 
 /// Returns the entries `wanted` of one of a file's lists, from whichever ranks have read them.
@@ -46,21 +44,6 @@ std::vector<Share> own_shares(const std::vector<std::size_t>& counts, const Slic
   return shares;
 }
 
-void draw_model(const ScenePart& part, double softening, Random& random, const Portion& portion) {
-  switch (part.model) {
-    case Model::plummer:
-      return draw_plummer(portion, random);
-    case Model::sphere:
-      return draw_sphere(portion, random, part.virial_ratio);
-    case Model::hernquist:
-      return draw_hernquist(portion, random);
-    case Model::ring:
-      return draw_ring(portion, random, part.inner_radius / part.radius.value_or(1));
-    default:
-      return draw_galaxy(portion, random, softening);
-  }
-}
-
 void generate(const ScenePart& part, const Scene& scene, Random& random, const Portion& portion) {
   if (part.model == Model::point) {
     std::ranges::fill(portion.particles, Particle{.mass = part.mass.value_or(1)});
@@ -70,18 +53,8 @@ void generate(const ScenePart& part, const Scene& scene, Random& random, const P
     return draw_perturbed_lattice(scene.setting, *scene.setting.linear_spectrum,
                                   lattice_side(portion.whole_count), scene.seed, portion.first,
                                   portion.particles, *portion.ranks);
-  const double own_mass = part.model == Model::galaxy ? galaxy_mass : 1;
-  const double own_radius = part.model == Model::plummer ? plummer_radius : 1;
-  const double mass = part.mass.value_or(own_mass) / own_mass;
-  const double length = part.radius.value_or(own_radius) / own_radius;
-  const double speed = std::sqrt(scene.setting.gravitational_constant * mass / length);
-  draw_model(part, part_softening(scene, part, portion.whole_count).value_or(0) / length, random, portion);
-  for_each_row(portion.particles.size(), [&](std::size_t row) {
-    Particle& particle = portion.particles[row];
-    particle.mass *= mass;
-    particle.position *= length;
-    particle.velocity *= speed;
-  });
+  draw_part(part, scene.setting, scene.preferences.external_forces.fields,
+            part_softening(scene, part, portion.whole_count).value_or(0), random, portion);
 }
 
 LinearSpectrum spectrum_of(const SpectrumRequest& request, const Cosmology& cosmology) {
@@ -103,21 +76,6 @@ void set_linear_spectrum(Scene& scene) {
                     cosmology.omega_matter, cosmology.omega_lambda));
   setting.linear_spectrum =
       std::make_shared<const LinearSpectrum>(spectrum_of(scene.parts.front().spectrum, cosmology));
-}
-
-/// Turns the parts' orbits into positions and velocities, and gives each ring the mass that it circles.
-void place_parts(Scene& scene) {
-  const ScenePart& first = scene.parts.front();
-  const double central = mass_of(first);
-  for (ScenePart& part : std::span(scene.parts).subspan(1)) {
-    if (part.model == Model::ring && !part.mass) part.mass = central;
-    if (!part.orbit && part.model != Model::ring) continue;
-    const double mass = central + (part.is_source() ? mass_of(part) : 0);
-    const Particle offset =
-        part.orbit ? place_on(*part.orbit, scene.setting.gravitational_constant * mass) : Particle();
-    part.position += first.position + offset.position;
-    part.velocity += first.velocity + offset.velocity;
-  }
 }
 
 /// Gives the system one softening if its parts agree, and otherwise a list. A scene's softening replaces
@@ -147,6 +105,22 @@ void add_softenings(const Scene& scene, const std::vector<std::size_t>& counts, 
     for (const double value : given) system.softenings.push_back(value > 0 ? value : length.value_or(0));
   }
   if (scene.has_own_softenings()) system.softening.reset();
+}
+
+/// Returns the other fields of all the parts' files together, or null if they have none.
+std::shared_ptr<const FileFields> joined_fields(const Scene& scene, const std::vector<std::size_t>& counts) {
+  std::vector<std::pair<std::shared_ptr<const FileFields>, std::size_t>> files;
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < counts.size(); total += counts[i++]) {
+    if (const auto& own = scene.parts[i].file.file_fields) files.emplace_back(own, total);
+  }
+  if (files.empty()) return nullptr;
+  return std::make_shared<const FileFields>([files, total] {
+    OtherFields all;
+    for (const auto& [own, first] : files) all.append(own->all(), first);
+    all.complete(total);
+    return all;
+  });
 }
 
 std::uint64_t first_free_id(const Scene& scene) {
@@ -216,13 +190,22 @@ bool Scene::has_own_softenings() const {
 Snapshot build_scene(Scene scene, Communicator& ranks) {
   scene.setting = scene.boxed_setting();
   if (scene.is_lattice()) set_linear_spectrum(scene);
-  if (!scene.parts.empty()) place_parts(scene);
+  size_milky_way(scene.preferences.external_forces.fields, scene.setting.units);
+  const std::vector<PartPlacement> placements = place_parts(scene);
+  for (std::size_t i = 0; i < placements.size(); ++i) {
+    if (!placements[i].fault.empty()) throw InputError(placements[i].fault);
+    ScenePart& part = scene.parts[i];
+    part.position = placements[i].position;
+    part.velocity = placements[i].velocity;
+    if (part.model == Model::ring) part.mass = placements[i].full.mass;
+  }
   const std::vector<std::size_t> counts = scene.part_counts();
   const Slice slice(scene.total_count(), ranks);
   const std::vector<Share> own = own_shares(counts, slice);
   Snapshot system = scene.setting;
   if (slice.divided()) system.division = slice;
   add_softenings(scene, counts, own, system);
+  system.file_fields = joined_fields(scene, counts);
 
   Random random(scene.seed);
   std::uint64_t first_id = slice.ranks().most(first_free_id(scene));
@@ -248,7 +231,7 @@ Snapshot build_scene(Scene scene, Communicator& ranks) {
       particle.component = {part.type.value_or(particle.component.type), static_cast<std::uint8_t>(group)};
     });
     if (!loaded) first_id += counts[group];
-    if (part.generated()) system.sampled_groups |= 1U << group;
+    if (part.generated() && !part.has_stars()) system.sampled_groups |= 1U << group;
     system.unsigned_ids = system.unsigned_ids || part.file.unsigned_ids;
     if (!scene.setting.softening && part.file.kernel == SofteningKernel::spline)
       system.kernel = part.file.kernel;

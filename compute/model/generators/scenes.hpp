@@ -4,50 +4,13 @@
 #include <glm/mat3x3.hpp>
 
 #include "compute/model/cosmology/box_request.hpp"
-#include "compute/model/cosmology/linear_spectrum.hpp"
-#include "compute/model/generators/orbit.hpp"
+#include "compute/model/generators/scene_part.hpp"
 #include "compute/model/parameters.hpp"
 #include "compute/model/snapshot.hpp"
 
 namespace polyglow {
 
 inline constexpr std::size_t default_scene_count = 32768;
-
-enum class Model : std::uint8_t { plummer, galaxy, sphere, point, file, hernquist, ring, box };
-
-/// The spectrum of the model `box`, as a scene states it.
-struct SpectrumRequest {
-  std::optional<double> omega_baryon{};
-  std::optional<double> sigma_8{};  ///< Without this, a table of powers keeps its own.
-  double spectral_index = SpectrumShape().spectral_index;
-  std::optional<LinearSpectrum> table{};  ///< Without one, the built-in transfer function is used.
-};
-
-/// One generated model, point mass or file within a scene. Its values are in the scene's units.
-struct ScenePart {
-  Model model = Model::plummer;
-  std::optional<std::size_t> count{};  ///< If it is empty, the part gets a share of the scene's count.
-  double share = 1;
-  std::optional<double> mass{};
-  std::optional<double> radius{};
-  double virial_ratio = 0;  ///< Only a uniform sphere uses it.
-  Snapshot file{};
-  glm::dmat3 rotation{1};
-  glm::dvec3 position{0};
-  glm::dvec3 velocity{0};
-  std::optional<ParticleType> type{};
-  std::optional<double> softening{};
-  bool tracers = false;          ///< Its particles move as those of the model would, and have no mass.
-  double inner_radius = 0;       ///< Only a ring uses it.
-  std::optional<Orbit> orbit{};  ///< Its orbit about the first part.
-  SpectrumRequest spectrum{};    ///< Only a box uses it.
-
-  [[nodiscard]] bool generated() const { return model != Model::file && model != Model::point; }
-  /// Returns whether its particles are sources of gravity.
-  [[nodiscard]] bool is_source() const { return !tracers && model != Model::ring && mass != 0; }
-  /// Returns whether it takes a share of the scene's count.
-  [[nodiscard]] bool shares() const { return generated() && !count; }
-};
 
 struct Scene {
   std::vector<ScenePart> parts;  ///< There are at most group_count, since each becomes a group.

@@ -70,12 +70,11 @@ Curve enclosed_mass(const RadialProfile& density) {
   return curve;
 }
 
-Spheroid::Spheroid(const RadialProfile& density, const RadialProfile& acceleration) {
+template <typename PhaseDensity>
+void Spheroid::tabulate(const RadialProfile& density, const std::vector<double>& psi,
+                        const PhaseDensity& phase_density) {
   radius_by_mass_.add(0, 0);
   accumulate_mass(density, [&](double radius, double mass) { radius_by_mass_.add(mass, radius); });
-
-  const std::vector<double> psi = relative_potentials(acceleration);
-  const Curve phase_density = distribution(density, psi);
   for (std::size_t shell = 0; shell < shells; ++shell) {
     psi_by_radius_.add(shell_radius(shell), psi[shell]);
     shell_by_radius_.add(shell_radius(shell), static_cast<double>(shell));
@@ -88,6 +87,18 @@ Spheroid::Spheroid(const RadialProfile& density, const RadialProfile& accelerati
       speeds.add(weight, (point + 1.0) / quadrature_points);
     }
   }
+}
+
+Spheroid::Spheroid(const RadialProfile& density, const RadialProfile& acceleration) {
+  const std::vector<double> psi = relative_potentials(acceleration);
+  tabulate(density, psi, distribution(density, psi));
+}
+
+Spheroid::Spheroid(const RadialProfile& density, const RadialProfile& psi,
+                   const std::function<double(double)>& phase_density) {
+  std::vector<double> values(shells);
+  for (std::size_t shell = 0; shell < shells; ++shell) values[shell] = psi(shell_radius(shell));
+  tabulate(density, values, phase_density);
 }
 
 void Spheroid::place(Particle& particle, Random& random) const {

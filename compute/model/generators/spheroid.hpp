@@ -21,10 +21,19 @@ class Spheroid {
   /// this.
   Spheroid(const RadialProfile& density, const RadialProfile& acceleration);
 
+  /// Takes the relative potential, which is 0 at the edge, and the distribution function of the binding
+  /// energy, in place of finding them.
+  Spheroid(const RadialProfile& density, const RadialProfile& psi,
+           const std::function<double(double)>& phase_density);
+
   /// Draws a position and a velocity for the particle.
   void place(Particle& particle, Random& random) const;
 
  private:
+  template <typename PhaseDensity>
+  void tabulate(const RadialProfile& density, const std::vector<double>& psi,
+                const PhaseDensity& phase_density);
+
   Curve radius_by_mass_;
   Curve psi_by_radius_;
   Curve shell_by_radius_;

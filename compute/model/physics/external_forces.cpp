@@ -9,29 +9,10 @@
 #include <tuple>
 
 #include "compute/model/input_error.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 
 namespace polyglow {
 namespace {
-
-/// Returns the force of a field that is not uniform, at an offset from its centre, with G M = 1.
-Force unit_force(const ExternalField& field, glm::dvec3 offset) {
-  const double r = glm::length(offset);
-  const glm::dvec3 inward = r > 0 ? -offset / r : glm::dvec3(0);
-  if (field.model == FieldModel::hernquist)
-    return {inward / std::pow(r + field.radius, 2), -1 / (r + field.radius)};
-  if (field.model == FieldModel::nfw) {
-    if (r == 0) return {glm::dvec3(0), -1 / field.radius};
-    const double x = r / field.radius;
-    return {inward * (std::log1p(x) - x / (1 + x)) / (r * r), -std::log1p(x) / r};
-  }
-  const bool disk = field.model == FieldModel::miyamoto_nagai;
-  const double thickness = std::hypot(offset.z, disk ? field.height : field.radius);
-  const double vertical = thickness + (disk ? field.radius : 0);
-  const double distance = std::hypot(offset.x, offset.y, vertical);
-  if (distance == 0) return {};
-  if (disk) offset.z *= vertical / thickness;
-  return {-offset / std::pow(distance, 3), -1 / distance};
-}
 
 using Range = Property::Range;
 
@@ -57,7 +38,7 @@ const char* Property::fault() const {
   const double value = values.front();
   switch (range) {
     case Range::positive:
-      return value > 0 ? nullptr : "above 0";
+      return std::ranges::min(values) > 0 ? nullptr : "above 0";
     case Range::not_negative:
       return value >= 0 ? nullptr : "0 or more";
     case Range::fraction:
@@ -76,16 +57,43 @@ std::vector<Property> properties_of(ExternalField& field) {
   const Property centre{"position", numbers_of(field.position), Range::any, false,
                         "The position of its centre"};
   if (field.model == FieldModel::sampled) return {centre};
+  if (field.model == FieldModel::milky_way)
+    return {{"mass", numbers_of(field.mass), Range::not_negative, false,
+             "The mass of its disk, with which the rest is scaled. 0 takes the real one"},
+            {"radius", numbers_of(field.radius), Range::not_negative, false,
+             "The scale length of its disk, with which the rest is scaled. 0 takes the real one"},
+            centre};
   const bool point = field.model == FieldModel::point_mass;
+  const bool bar = field.model == FieldModel::bar;
+  const bool logarithmic = field.model == FieldModel::logarithmic;
+  const bool triaxial = field.model == FieldModel::triaxial_nfw;
   std::vector<Property> properties{
-      {"mass", numbers_of(field.mass), Range::positive, true,
-       field.model == FieldModel::nfw ? "4 pi times the scale density and the cube of the radius"
-                                      : "The total mass"},
+      logarithmic ? Property{"speed", numbers_of(field.speed), Range::positive, true,
+                             "The circular speed far outside the core"}
+                  : Property{"mass", numbers_of(field.mass), Range::positive, true,
+                             field.model == FieldModel::nfw || triaxial
+                                 ? "4 pi times the scale density and the cube of the radius"
+                                 : "The total mass"},
       {"radius", numbers_of(field.radius), point ? Range::not_negative : Range::positive, !point,
-       point ? "Its Plummer softening" : "Its scale length"}};
-  if (field.model == FieldModel::miyamoto_nagai)
+       point         ? "Its Plummer softening"
+       : bar         ? "Half of its length"
+       : logarithmic ? "The radius of its core"
+                     : "Its scale length"}};
+  if (bar)
+    properties.push_back({"width", numbers_of(field.width), Range::not_negative, false,
+                          "Its scale length across its long axis"});
+  if (bar || field.model == FieldModel::miyamoto_nagai)
     properties.push_back(
         {"height", numbers_of(field.height), Range::positive, true, "Its scale height, along z"});
+  if (logarithmic || triaxial)
+    properties.push_back({"axes", numbers_of(field.axes), Range::positive, triaxial,
+                          "The factors by which its potential is stretched along x, y and z"});
+  if (logarithmic || triaxial || bar)
+    properties.push_back({"angle", numbers_of(field.angle), Range::any, false,
+                          "The degrees by which it is turned about z, at time 0"});
+  if (bar)
+    properties.push_back({"pattern_speed", numbers_of(field.pattern_speed), Range::any, false,
+                          "The radians by which it turns about z in a unit of time"});
   properties.push_back(centre);
   return properties;
 }
@@ -114,21 +122,8 @@ std::vector<Property> properties_of(Nozzle& nozzle) {
 
 bool ExternalForces::conservative() const {
   return !nozzle && !force &&
+         std::ranges::all_of(fields, [](const ExternalField& field) { return field.pattern_speed == 0; }) &&
          std::ranges::all_of(obstacles, [](const Obstacle& obstacle) { return obstacle.restitution == 1; });
-}
-
-Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
-                  double gravitational_constant) {
-  Force sum;
-  for (const ExternalField& field : fields) {
-    const bool uniform = field.model == FieldModel::uniform;
-    const Force own = uniform      ? Force{field.acceleration, -glm::dot(field.acceleration, position)}
-                      : field.grid ? field.grid->at(position - field.position)
-                                   : unit_force(field, position - field.position);
-    const double strength = uniform || field.grid ? 1 : gravitational_constant * field.mass;
-    sum = {sum.acceleration + strength * own.acceleration, sum.potential + strength * own.potential};
-  }
-  return sum;
 }
 
 bool is_force_parameter_name(std::string_view name) {
@@ -144,10 +139,12 @@ ForceParameter make_force_parameter(std::string name, double value) {
 
 void check_external_forces(const ExternalForces& external_forces) {
   const auto& [fields, obstacles, nozzle, force] = external_forces;
-  if (fields.size() > most_fields || obstacles.size() > most_obstacles ||
+  if (elementary_fields(fields).size() > most_fields || obstacles.size() > most_obstacles ||
       (force && force->parameters.size() > most_force_parameters))
-    throw InputError(fmt::format("there can be up to {} fields, {} obstacles and {} parameters; use fewer",
-                                 most_fields, most_obstacles, most_force_parameters));
+    throw InputError(
+        fmt::format("there can be up to {} fields, of which a Milky Way is four, {} obstacles and {} "
+                    "parameters; use fewer",
+                    most_fields, most_obstacles, most_force_parameters));
   for (std::size_t i = 0; i < fields.size(); ++i) {
     check_properties(fields[i], fmt::format("field {}", i + 1));
     if ((fields[i].model == FieldModel::sampled) != (fields[i].grid != nullptr))
@@ -166,7 +163,8 @@ void check_external_forces(const ExternalForces& external_forces) {
 bool ExternalField::operator==(const ExternalField& other) const {
   const auto values = [](const ExternalField& own) {
     return std::tuple(own.model, own.mass, own.radius, own.height, own.position, own.acceleration,
-                      own.grid ? own.grid->digest() : 0);
+                      own.grid ? own.grid->digest() : 0, own.speed, own.axes, own.width, own.angle,
+                      own.pattern_speed);
   };
   return values(*this) == values(other);
 }

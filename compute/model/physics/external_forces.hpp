@@ -1,6 +1,8 @@
 // What acts on the particles besides their own gravity. Everything is in the input's units and frame.
 #pragma once
 
+#include <algorithm>
+#include <glm/trigonometric.hpp>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,17 +11,35 @@
 
 namespace polyglow {
 
-enum class FieldModel : std::uint8_t { uniform, point_mass, hernquist, nfw, miyamoto_nagai, sampled };
-inline constexpr std::array<std::string_view, 6> field_model_names{"uniform", "point-mass",     "hernquist",
-                                                                   "nfw",     "miyamoto-nagai", "sampled"};
+enum class FieldModel : std::uint8_t {
+  uniform,
+  point_mass,
+  hernquist,
+  nfw,
+  miyamoto_nagai,
+  sampled,
+  logarithmic,
+  triaxial_nfw,
+  bar,
+  milky_way
+};
+inline constexpr std::array<std::string_view, 10> field_model_names{
+    "uniform", "point-mass",  "hernquist",    "nfw", "miyamoto-nagai",
+    "sampled", "logarithmic", "triaxial-nfw", "bar", "milky-way"};
 /// A few numbers give each of these models, so options and panels can make them.
-inline constexpr auto analytic_field_names = std::span(field_model_names).first<5>();
+inline constexpr std::array<std::string_view, 9> analytic_field_names{
+    "uniform",     "point-mass",   "hernquist", "nfw",      "miyamoto-nagai",
+    "logarithmic", "triaxial-nfw", "bar",       "milky-way"};
+
+constexpr FieldModel field_model_named(std::string_view name) {
+  return static_cast<FieldModel>(std::ranges::find(field_model_names, name) - field_model_names.begin());
+}
 
 constexpr std::string_view name_of(FieldModel model) {
   return field_model_names.at(static_cast<std::size_t>(model));
 }
 
-/// A fixed potential.
+/// A potential that the particles do not change. docs/physics.md has the formulae.
 struct ExternalField {
   FieldModel model = FieldModel::uniform;
   glm::dvec3 acceleration{0};  ///< Only a uniform field has this.
@@ -29,7 +49,15 @@ struct ExternalField {
   double height = 0;  ///< It is the scale height of a disk, which lies in the xy plane.
   std::shared_ptr<const PotentialGrid> grid{};  ///< Only a sampled field has this.
 
-  /// Grids are compared by their contents.
+  double speed = 0;          ///< It is the circular speed far out in a logarithmic halo.
+  glm::dvec3 axes{1};        ///< A halo's potential is stretched by these factors.
+  double width = 0;          ///< It is a bar's scale length across its long axis.
+  double angle = 0;          ///< A halo or a bar is turned about z by this many degrees, at time 0.
+  double pattern_speed = 0;  ///< A bar turns by this many radians in a unit of time.
+  std::string name{};        ///< It is only a label.
+
+  [[nodiscard]] double radians_at(double time) const { return glm::radians(angle) + pattern_speed * time; }
+  /// Grids are compared by their contents, and names are not compared.
   bool operator==(const ExternalField& other) const;
 };
 
@@ -115,12 +143,6 @@ struct ExternalForces {
   [[nodiscard]] bool conservative() const;
   bool operator==(const ExternalForces&) const = default;
 };
-
-/// Returns the sum of the fields in double precision, which is the reference for the kernels. A uniform
-/// field's potential is 0 at the origin, and a point mass with no softening exerts nothing at its own
-/// position.
-Force field_force(const std::vector<ExternalField>& fields, glm::dvec3 position,
-                  double gravitational_constant);
 
 /// Whether the name can be that of a force's parameter, which becomes a member of a struct in OpenCL C.
 bool is_force_parameter_name(std::string_view name);

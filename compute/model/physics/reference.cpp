@@ -5,6 +5,7 @@
 
 #include "compute/model/parallel.hpp"
 #include "compute/model/physics/ewald.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/model/physics/softening.hpp"
 
 namespace polyglow {

@@ -61,6 +61,7 @@ DisplayUnit display_unit(const InputUnits& units, Dimension dimension) {
 }
 
 DisplayUnit display_unit(const InputUnits& units, Colouring colouring) {
+  if (colouring == Colouring::field) return {};
   if (colouring == Colouring::speed) return display_unit(units, Dimension::velocity);
   DisplayUnit mass = display_unit(units, Dimension::mass);
   if (!units.physical || colouring == Colouring::mass) return mass;

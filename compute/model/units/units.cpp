@@ -5,6 +5,7 @@
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/model/statistics.hpp"
 #include "kernels/common/constants.h"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/settings/automatic/box_choice.hpp"
 #include "compute/settings/automatic/softening_choice.hpp"
@@ -61,6 +62,7 @@ Parameters complete(Parameters parameters, Scope scope, const Snapshot& system, 
   if (automatic.step_tolerance) parameters.step_tolerance = Parameters().step_tolerance;
   if (automatic.precision) parameters.precision = Precision::fp32;
   if (automatic.solver) parameters.solver = SolverKind::direct;
+  size_milky_way(parameters.external_forces.fields, system.units);
   parameters.box = box_of(system, parameters.gravitational_constant);
   check_parameters(parameters);
   const bool periodic = parameters.box.periodic();

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/model/physics/softening.hpp"
 #include "compute/model/ranks/collectives.hpp"
 #include "compute/model/statistics.hpp"
@@ -27,7 +28,9 @@ struct ProbeTimes {
 /// fall through `size`.
 double field_tide(const Parameters& parameters, glm::dvec3 point, double size) {
   double tide = 0;
-  for (const ExternalField& field : parameters.external_forces.fields) {
+  for (const ExternalField& field : elementary_fields(parameters.external_forces.fields)) {
+    // A bar must not turn far in a step, however slowly the particle moves.
+    tide += field.pattern_speed * field.pattern_speed;
     const double length = field.model == FieldModel::uniform
                               ? size
                               : std::hypot(glm::distance(point, field.position), field.height);

@@ -6,6 +6,7 @@
 #include "app/engine/workers/placement/device_choice.hpp"
 #include "app/io/formats/snapshot_file.hpp"
 #include "compute/model/generators/generators.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/random_systems.hpp"
 #include "tests/support/running.hpp"

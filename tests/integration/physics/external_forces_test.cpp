@@ -5,6 +5,7 @@
 
 #include "app/io/formats/snapshot_file.hpp"
 #include "app/io/scene/scene_writer.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 #include "compute/settings/preferences.hpp"
 #include "tests/support/driven_window.hpp"
 #include "tests/support/running.hpp"

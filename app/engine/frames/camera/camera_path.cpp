@@ -1,6 +1,7 @@
 #include "app/engine/frames/camera/camera_path.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <vector>
 
 namespace polyglow {
@@ -30,6 +31,21 @@ Keyframe keyframe_of(const Camera& camera, double seconds) {
 
 Camera camera_of(const Keyframe& keyframe) {
   return {keyframe.target, keyframe.distance, orientation_from(keyframe.from, keyframe.up)};
+}
+
+std::vector<Keyframe> turntable_path(const Camera& camera, glm::dvec3 normal, std::size_t frames,
+                                     double frames_per_second) {
+  const double upright = glm::dot(normal, camera.up());
+  const bool suits = std::abs(upright) > 0.3 && std::abs(glm::dot(normal, camera.right())) < 0.3;
+  const glm::dvec3 axis = suits ? std::copysign(1.0, upright) * normal : camera.up();
+  std::vector<Keyframe> path;
+  for (std::size_t frame = 0; frame < frames; ++frame) {
+    const double angle = 2 * std::numbers::pi * static_cast<double>(frame) / static_cast<double>(frames);
+    path.push_back(
+        keyframe_of({camera.target, camera.distance, glm::angleAxis(angle, axis) * camera.orientation},
+                    static_cast<double>(frame) / frames_per_second));
+  }
+  return path;
 }
 
 Camera camera_on_path(std::span<const Keyframe> path, double seconds) {

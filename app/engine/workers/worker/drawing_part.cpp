@@ -56,10 +56,19 @@ void DrawingPart::copy_smoothing_lengths(std::span<float> lengths) {
   for (std::size_t row = 0; row < own.size(); ++row) lengths[labels[row].s[0]] = own[row];
 }
 
-std::optional<Hit> DrawingPart::particle_at(const View& view, glm::dvec2 pixel,
-                                            const std::vector<float>& handicaps) const {
+std::optional<Hit> DrawingPart::particle_at(const View& view, const Marks& marks, glm::dvec2 pixel,
+                                            const std::vector<float>& handicaps) {
   return point_at(device_, *particles_.shard, projection_of(view, units_), {view.width, view.height}, pixel,
-                  handicaps);
+                  handicaps, on_device(marks, view));
+}
+
+std::vector<std::uint32_t> DrawingPart::tagged_by(const TagQuery& query, const View& view,
+                                                  const Marks& marks) {
+  const Shard& shard = *particles_.shard;
+  return find_tagged(
+      device_, shard, query.test == TagTest::density ? smoothing_lengths() : shard[Column::smoothing],
+      *palette_, units_,
+      {projection_of(view, units_), {view.width, view.height}, view.look, on_device(marks, view)}, query);
 }
 
 void DrawingPart::begin_frame() {
@@ -74,10 +83,12 @@ void DrawingPart::begin_frame() {
   const auto drawing = device_.occupied(Occupation::draw);
   const View& view = request_->view;
   const Palette palette = with_look(*palette_, view.look);
+  const Marks marks = request_->info ? request_->info->marks : Marks();
   renderer_->begin(
       *particles_.shard,
       view.colouring == Colouring::worker ? tinted(palette, worker_colour(number_)) : palette, units_, view,
-      view.look.smoothing > 0 || view.colouring == Colouring::density ? &smoothing_lengths() : nullptr);
+      view.look.smoothing > 0 || view.colouring == Colouring::density ? &smoothing_lengths() : nullptr, marks,
+      on_device(marks, view));
   kernel_seconds_ += stopwatch.seconds();
   WorkerTimes::smooth(recent_.draw, stopwatch.seconds());
   has_layer_ = true;

@@ -8,6 +8,7 @@
 #include "compute/splat/interpolation.hpp"
 #include "compute/splat/neighbourhood.hpp"
 #include "compute/splat/picking.hpp"
+#include "compute/splat/tagging.hpp"
 
 namespace polyglow {
 
@@ -42,8 +43,10 @@ class DrawingPart {
   /// Writes those into a list of the whole system, by input index.
   void copy_smoothing_lengths(std::span<float> lengths);
   /// Returns its particle that is nearest to a pixel. The `handicaps` are those of point_at().
-  [[nodiscard]] std::optional<Hit> particle_at(const View& view, glm::dvec2 pixel,
-                                               const std::vector<float>& handicaps) const;
+  std::optional<Hit> particle_at(const View& view, const Marks& marks, glm::dvec2 pixel,
+                                 const std::vector<float>& handicaps);
+  /// Returns the bits of its particles that the view shows and the query accepts.
+  std::vector<std::uint32_t> tagged_by(const TagQuery& query, const View& view, const Marks& marks);
 
   /// Runs the kernels of this worker's layer, if a frame is requested. The shard may change afterwards.
   void begin_frame();
@@ -62,6 +65,10 @@ class DrawingPart {
   void add_to(WorkerReport& report) const;
 
  private:
+  MarkArguments on_device(const Marks& marks, const View& view) {
+    return marks_.arguments(marks, view.tags, view.colouring == Colouring::field);
+  }
+
   const Device& device_;
   FrameChannel& frames_;
   const WorkerParticles& particles_;
@@ -70,6 +77,7 @@ class DrawingPart {
   Units units_;
   std::shared_ptr<const Palette> palette_;
 
+  MarkBuffers marks_{device_};
   std::optional<LayerRenderer> renderer_;
   std::optional<Neighbourhood> neighbourhood_;  ///< It exists while the shard has no smoothing lengths.
   std::shared_ptr<const SnapshotInterval> interval_;

@@ -25,7 +25,7 @@ LayerRenderer::LayerRenderer(const Device& device, Route route, Precision precis
     : device_(device), route_(std::move(route)), splatter_(device, precision) {}
 
 void LayerRenderer::begin(const Shard& state, const Palette& palette, const Units& units, const View& view,
-                          const cl::Buffer* lengths) {
+                          const cl::Buffer* lengths, const Marks& marks, const MarkArguments& arguments) {
   const bool shared = route_.buffer_path == BufferPath::shared;
   if (view.width != width_ || view.height != height_) {
     handoff_.reset();
@@ -40,8 +40,9 @@ void LayerRenderer::begin(const Shard& state, const Palette& palette, const Unit
   const Stopwatch stopwatch;
   if (shared) glFinish();
   const cl::Buffer& image = handoff_->acquire();
-  splatter_.splat(state, palette, projection_of(view, units), splat_parameters_for(view, palette, units),
-                  lengths);
+  SplatParameters parameters = splat_parameters_for(view, palette, units);
+  add_marks(parameters, marks, view.colouring, view.look, view.tags);
+  splatter_.splat(state, palette, projection_of(view, units), parameters, lengths, arguments);
   splatter_.flatten(image);
   const cl::Event drawn = device_.mark();
   handoff_->release();

@@ -18,9 +18,9 @@ class LayerRenderer {
   LayerRenderer(const Device& device, Route route, Precision precision);
 
   /// Runs the kernels, and starts handing the image to GL. The shard may change afterwards. `lengths`, if
-  /// given, replace its smoothing lengths.
+  /// given, replace its smoothing lengths. `arguments` are the marks on the device.
   void begin(const Shard& state, const Palette& palette, const Units& units, const View& view,
-             const cl::Buffer* lengths = nullptr);
+             const cl::Buffer* lengths, const Marks& marks, const MarkArguments& arguments);
   /// Waits for the image, and returns the layer. `consumed` comes from the frame's request.
   Layer finish(void* consumed);
   /// Whether the image reaches the compositor without leaving the GPU.

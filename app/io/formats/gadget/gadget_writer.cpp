@@ -4,6 +4,7 @@
 
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/shared_output.hpp"
+#include "app/io/formats/field_storage.hpp"
 #include "app/io/formats/gadget/gadget.hpp"
 #include "app/io/formats/gadget/gadget_header.hpp"
 #include "app/io/formats/gadget/gadget_layout.hpp"
@@ -36,6 +37,7 @@ class GadgetWriter {
   GadgetWriter(const Snapshot& snapshot, const WriteOptions& options, bool named_blocks)
       : snapshot_(snapshot),
         particles_(snapshot.particles),
+        fields_(options.other_fields()),
         files_(options.files),
         named_(named_blocks),
         swapped_(needs_byte_swap(options.big_endian.value_or(false))),
@@ -59,7 +61,17 @@ class GadgetWriter {
     real_block("MASS", listed, [this](std::size_t i) { return particles_[i].mass; });
     // Readers expect gas to have these, and take zeros as not set.
     const auto gas = [](std::size_t type) { return type == 0; };
-    for (const char* name : {"U   ", "RHO ", "HSML"}) real_block(name, gas, [](std::size_t) { return 0.0; });
+    constexpr std::array<std::string_view, 3> of_gas{"U", "RHO", "HSML"};
+    for (const std::string_view name : of_gas) {
+      const auto field = fields_.find(std::string(name));
+      real_block(fmt::format("{:4}", name).c_str(), gas,
+                 [values = field == fields_.end() ? nullptr : field->second.reals.data()](std::size_t i) {
+                   return values != nullptr ? values[i] : 0.0;
+                 });
+    }
+    for (const auto& [name, field] : fields_) {
+      if (std::ranges::count(of_gas, name) == 0) field_block(fmt::format("{:4}", name), field);
+    }
     if (named_ && !snapshot_.potentials.empty())
       real_block("POT ", all, [this](std::size_t i) { return snapshot_.potentials[i]; });
     if (named_ && !snapshot_.accelerations.empty())
@@ -120,6 +132,17 @@ class GadgetWriter {
     });
   }
 
+  void field_block(const std::string& name, const OtherField& field) {
+    const auto has = [types = types_with_values(field, particles_)](std::size_t type) {
+      return (types >> type & 1U) != 0;
+    };
+    block(name.c_str(), field.width * real_bytes_, has,
+          [&field, bytes = real_bytes_](BinaryEncoder& out, std::size_t i) {
+            for (std::size_t k = 0; k < field.width; ++k)
+              out.put_real(field.reals[i * field.width + k], bytes);
+          });
+  }
+
   /// `value_of` returns a row's real, or its vector of reals.
   template <typename ValueOf>
   void real_block(const char* name, const HasType& has, const ValueOf& value_of) {
@@ -131,6 +154,7 @@ class GadgetWriter {
 
   const Snapshot& snapshot_;
   const Particles& particles_;
+  const std::map<std::string, OtherField>& fields_;
   std::size_t files_;
   bool named_;
   bool swapped_;

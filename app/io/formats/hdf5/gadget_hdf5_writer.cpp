@@ -30,10 +30,11 @@ void put_hdf5_value(BinaryEncoder& out, Value value, std::size_t real_bytes) {
 class Hdf5Writer {
  public:
   /// Collective.
-  Hdf5Writer(const Snapshot& snapshot, std::size_t files)
+  Hdf5Writer(const Snapshot& snapshot, const WriteOptions& options)
       : snapshot_(snapshot),
         particles_(snapshot.particles),
-        files_(files),
+        fields_(options.other_fields()),
+        files_(options.files),
         rows_(snapshot, [](ParticleType type) { return static_cast<std::size_t>(type); }),
         marked_for_yt_(!units_to_state(snapshot).is_near(gadget_units)),
         masses_(mass_table(snapshot, rows_, marked_for_yt_)),
@@ -111,6 +112,27 @@ class Hdf5Writer {
       parameters.set("SplineSoftening", snapshot_.kernel == SofteningKernel::spline ? 1 : 0, Stored::i32);
   }
 
+  /// Adds the other fields that this type has, and returns whether the density is one of them.
+  bool add_fields(std::size_t type, std::size_t file, std::vector<Hdf5Table>& tables) const {
+    const Rows rows = rows_.of(type, file, files_);
+    bool has_density = false;
+    for (const auto& entry : fields_) {
+      const OtherField& field = entry.second;
+      if (std::ranges::all_of(rows_.of(type),
+                              [&](std::size_t row) { return std::isnan(field.reals[row * field.width]); }))
+        continue;
+      const auto put_row = [rows, &field](BinaryEncoder& out, std::size_t i) {
+        for (std::size_t place = rows[i] * field.width; place < (rows[i] + 1) * field.width; ++place)
+          field.integers.empty() ? out.put(field.reals[place]) : out.put(field.integers[place]);
+      };
+      tables.push_back({fmt::format("PartType{}/{}", type, entry.first),
+                        {rows.size(), field.width, field.integers.empty() ? Stored::f64 : Stored::i64},
+                        binary_section(rows.size(), 8 * field.width, false, put_row)});
+      has_density = has_density || entry.first == "Density";
+    }
+    return has_density;
+  }
+
   void add_tables(std::size_t type, std::size_t file, std::vector<Hdf5Table>& tables) const {
     const Rows rows = rows_.of(type, file, files_);
     const auto add = [&](const char* name, Stored stored, const auto& value_of) {
@@ -128,7 +150,9 @@ class Hdf5Writer {
     add("ParticleIDs", id_, [this](std::size_t i) { return particles_[i].id; });
     if (masses_[type] == 0) add("Masses", real_, [this](std::size_t i) { return particles_[i].mass; });
     // yt needs a density for gas. To Polyglow, gas particles are points, so it is infinite.
-    if (marked_for_yt_ && type == 0) add("Density", Stored::f64, [](std::size_t) { return HUGE_VAL; });
+    const bool has_density = add_fields(type, file, tables);
+    if (marked_for_yt_ && type == 0 && !has_density)
+      add("Density", Stored::f64, [](std::size_t) { return HUGE_VAL; });
     if (!snapshot_.softenings.empty())
       add("Softenings", Stored::f64, [this](std::size_t i) { return snapshot_.softenings[i]; });
     if (!snapshot_.potentials.empty())
@@ -149,6 +173,7 @@ class Hdf5Writer {
 
   const Snapshot& snapshot_;
   const Particles& particles_;
+  const std::map<std::string, OtherField>& fields_;
   std::size_t files_;
   TypedRows rows_;
   bool marked_for_yt_;
@@ -164,7 +189,7 @@ class Hdf5Writer {
 
 void write_gadget_hdf5(const std::filesystem::path& path, const Snapshot& snapshot,
                        const WriteOptions& options) {
-  const Hdf5Writer writer(snapshot, options.files);
+  const Hdf5Writer writer(snapshot, options);
   const std::vector<std::filesystem::path> parts = part_names(path, options.files, true);
   SharedOutput output(snapshot.ranks());
   for (std::size_t file = 0; file < parts.size(); ++file) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/io/files/shared_output.hpp"
+#include "app/io/formats/field_storage.hpp"
 #include "app/io/formats/numpy/npy.hpp"
 #include "app/io/formats/numpy/npy_header.hpp"
 
@@ -47,11 +48,16 @@ void write_npy_array(const std::filesystem::path& path, std::span<const double> 
                   binary_section(values.size(), sizeof(double), needs_byte_swap(false), put_value)});
 }
 
-void write_npy(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& /*options*/) {
+void write_npy(const std::filesystem::path& path, const Snapshot& snapshot, const WriteOptions& options) {
   Communicator& ranks = snapshot.ranks();
   const bool labelled = ranks.any(has_components(snapshot.particles));
   const auto metadata = metadata_columns(snapshot);
-  const NpyRecord record = npy_record(snapshot, labelled);
+  NpyRecord record = npy_record(snapshot, labelled);
+  for (const auto& [name, field] : options.other_fields()) {
+    for (const std::string& column : column_names_of(name, field))
+      record.fields += fmt::format(", ('{}', '<{}8')", column, field.integers.empty() ? 'f' : 'i');
+    record.bytes += 8 * field.width;
+  }
   const auto put_row = [&](BinaryEncoder& out, std::size_t i) {
     const auto put = [&](auto... values) { (out.put(values), ...); };
     const Particle& p = snapshot.particles[i];
@@ -62,6 +68,10 @@ void write_npy(const std::filesystem::path& path, const Snapshot& snapshot, cons
       put(snapshot.accelerations[i].x, snapshot.accelerations[i].y, snapshot.accelerations[i].z);
     if (!snapshot.potentials.empty()) put(snapshot.potentials[i]);
     for (const auto& [name, value] : metadata) put(value);
+    for (const auto& [name, field] : options.other_fields()) {
+      for (std::size_t place = i * field.width; place < (i + 1) * field.width; ++place)
+        field.integers.empty() ? put(field.reals[place]) : put(field.integers[place]);
+    }
   };
   const std::string start = npy_start("[" + record.fields + "]", fmt::format("{},", snapshot.count()));
   write_sections(ranks, path,

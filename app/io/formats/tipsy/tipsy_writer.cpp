@@ -50,7 +50,8 @@ void check_tipsy_ranges(const Snapshot& snapshot) {
   }
 }
 
-FileSections tipsy_sections(const Snapshot& snapshot, const TypedRows& rows, bool swapped) {
+FileSections tipsy_sections(const Snapshot& snapshot, const TypedRows& rows, bool swapped,
+                            const std::map<std::string, OtherField>& others) {
   std::string header(32, '\0');
   BinaryEncoder fields(header.data(), swapped);
   const auto put_count = [&](std::size_t value) { fields.put(static_cast<std::uint32_t>(value)); };
@@ -62,12 +63,20 @@ FileSections tipsy_sections(const Snapshot& snapshot, const TypedRows& rows, boo
   FileSections sections{root_section(snapshot.ranks(), header)};
   for (const TipsyFamily& family : tipsy_families) {
     const Rows own = rows.of(static_cast<std::size_t>(family.type));
-    const auto put_row = [&snapshot, own, family](BinaryEncoder& out, std::size_t i) {
+    std::vector<std::pair<std::size_t, const OtherField*>> filled;
+    for (std::size_t k = 0; k < family.floats; ++k) {
+      if (const char* name = family.names.at(k); name != nullptr && others.contains(name))
+        filled.emplace_back(7 + k, &others.at(name));
+    }
+    const auto put_row = [&snapshot, own, family, filled](BinaryEncoder& out, std::size_t i) {
       const Particle& p = snapshot.particles[own[i]];
       std::array<double, 12> row{p.mass,       p.position.x, p.position.y, p.position.z,
                                  p.velocity.x, p.velocity.y, p.velocity.z};
       row.at(7 + family.softening) = tipsy_softening(snapshot, own[i]);
       row.at(6 + family.floats) = tipsy_potential(snapshot, own[i]);
+      for (const auto& [place, field] : filled) {
+        if (!std::isnan(field->reals[own[i]])) row.at(place) = field->reals[own[i]];
+      }
       for (const double value : std::span(row).first(7 + family.floats)) out.put(static_cast<float>(value));
     };
     sections.push_back(binary_section(own.size(), (7 + family.floats) * sizeof(float), swapped, put_row));
@@ -110,7 +119,8 @@ void write_tipsy(const fs::path& path, const Snapshot& snapshot, const WriteOpti
   const Sidecars sidecars = tipsy_sidecars(snapshot, path, !options.as_stored);
   const bool counting = tipsy_ids_count_up(snapshot, rows);
   SharedOutput output(ranks);
-  output.add(path, tipsy_sections(snapshot, rows, needs_byte_swap(options.big_endian.value_or(big_endian))));
+  output.add(path, tipsy_sections(snapshot, rows, needs_byte_swap(options.big_endian.value_or(big_endian)),
+                                  options.other_fields()));
   std::error_code absent;
   if (ranks.any(ranks.is_root() && !is_stream(path) &&
                 (!counting || fs::exists(tipsy_ids_path(path), absent))))

@@ -70,7 +70,7 @@ TEST_F(Choosing, FindsPointMassesAtAnyCount) {
 TEST_F(Choosing, FindsNoPointMassesAmongSamples) {
   Particles flat = sphere(20'000);
   for (Particle& particle : flat) particle.position.z = particle.velocity.z = 0;
-  Particles untyped = make_particles(draw_galaxy, 30'000, random, 0.05);
+  Particles untyped = make_particles(draw_galaxy, 30'000, random, 0.05, {});
   for (Particle& particle : untyped) particle.component = {};
   for (const Particles& system :
        {sphere(100'000), make_particles(draw_hernquist, 50'000, random),

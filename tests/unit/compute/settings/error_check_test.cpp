@@ -4,6 +4,7 @@
 #include <glm/geometric.hpp>
 
 #include "app/engine/frames/frame_schedule.hpp"
+#include "compute/model/physics/field_potentials.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/random_systems.hpp"
 #include "tests/support/running.hpp"

@@ -111,7 +111,7 @@ TEST_F(SlicedChoice, FindsASmallClumpDespiteAFarOutlier) {
 }
 
 TEST_F(SlicedChoice, KeepsTheOwnSofteningsOfSomeSpecies) {
-  Snapshot system{make_particles(draw_galaxy, large, random, 0.05)};
+  Snapshot system{make_particles(draw_galaxy, large, random, 0.05, {})};
   // The first slices know all of their softenings, and the last knows none.
   system.softenings.resize(large);
   for (std::size_t i = 0; i < large * 2 / 3; ++i) system.softenings[i] = i % 3 == 0 ? 0.02 : 0.09;

@@ -1,11 +1,9 @@
-#include "app/io/formats/other_fields.hpp"
+#include "compute/model/other_fields.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include "app/io/text/fields.hpp"
 
 namespace polyglow {
 
@@ -28,6 +26,10 @@ OtherField& OtherFields::field(const std::string& name, std::size_t width) {
 void OtherFields::append(const OtherFields& part, std::size_t first_row) {
   for (const auto& [name, own] : part.fields_) {
     OtherField& whole = field(name, own.width);
+    if (!own.texts.empty()) {
+      whole.texts.resize(first_row);
+      whole.texts.insert(whole.texts.end(), own.texts.begin(), own.texts.end());
+    }
     for (std::size_t place = 0; place < own.reals.size(); ++place) {
       const std::size_t to = first_row * own.width + place;
       place < own.integers.size() ? whole.set(to, own.integers[place]) : whole.set(to, own.reals[place]);
@@ -38,13 +40,25 @@ void OtherFields::append(const OtherFields& part, std::size_t first_row) {
 void OtherFields::complete(std::size_t count) {
   for (auto& [name, own] : fields_) {
     own.reals.resize(count * own.width, NAN);
+    if (!own.texts.empty()) own.texts.resize(count);
     if (!std::ranges::equal(own.integers, own.reals, {},
                             [](std::int64_t value) { return static_cast<double>(value); }))
       own.integers = {};
-    if (std::ranges::all_of(own.texts,
-                            [](const std::string& cell) { return cell.empty() || parse_number(cell); }))
-      own.texts = {};
   }
+}
+
+OtherFields OtherFields::of_rows(std::span<const std::size_t> rows) const {
+  OtherFields part;
+  for (const auto& [name, whole] : fields_) {
+    const auto pick = [&, width = whole.width]<typename List>(const List& values) {
+      List picked;
+      for (std::size_t place = 0; !values.empty() && place < rows.size() * width; ++place)
+        picked.push_back(values[rows[place / width] * width + place % width]);
+      return picked;
+    };
+    part.fields_[name] = {whole.width, pick(whole.reals), pick(whole.integers), pick(whole.texts)};
+  }
+  return part;
 }
 
 void OtherFields::reorder(std::span<const std::uint64_t> indices) {

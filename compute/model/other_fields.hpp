@@ -32,10 +32,13 @@ class OtherFields {
   void append(const OtherFields& part, std::size_t first_row);
   /// Gives each field a row for each of that many particles.
   void complete(std::size_t count);
+  /// Returns the fields of these rows alone.
+  [[nodiscard]] OtherFields of_rows(std::span<const std::size_t> rows) const;
   /// Moves each row to the index that is given for it.
   void reorder(std::span<const std::uint64_t> indices);
 
   [[nodiscard]] std::map<std::string, OtherField>& all() { return fields_; }
+  [[nodiscard]] const std::map<std::string, OtherField>& all() const { return fields_; }
 
  private:
   std::map<std::string, OtherField> fields_;
