@@ -102,7 +102,7 @@ target_sources(fuzz_inputs PRIVATE fuzz/fuzz_inputs.cpp fuzz/mutator.cpp)
 target_link_libraries(fuzz_inputs PRIVATE polyglow_io HDF5::HDF5)
 target_compile_options(fuzz_inputs PRIVATE -O0)
 
-foreach(name cpu domains drawing models steps tree)
+foreach(name cpu domains drawing exploring models steps tree)
   add_executable(benchmark_${name} benchmarks/${name}.cpp)
   target_link_libraries(benchmark_${name} PRIVATE test_support)
 endforeach()

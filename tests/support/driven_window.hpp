@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <glm/vec2.hpp>
+
 #include "tests/support/json.hpp"
 #include "tests/support/pictures.hpp"
 
@@ -136,6 +138,30 @@ class DrivenWindow : public testing::Test {
 
   void drag(const std::string& button) {
     xdotool({"mousemove", "600", "400", "mousedown", button, "mousemove", "660", "420", "mouseup", button});
+  }
+
+  void save(const std::string& kind, const std::string& name) {
+    choose_from_menu("file", "save");
+    click("save " + kind);
+    type(scratch / name);
+    await_text("news", "Saved " + scratch / name);
+  }
+
+  [[nodiscard]] glm::ivec2 place_of(const std::string& control) {
+    const Json place =
+        await([&](const Json& now) { return now["controls"].contains(control); })["controls"][control];
+    return {place[0].get<int>(), place[1].get<int>()};
+  }
+
+  /// Drags with the left button, and lets the window see each part of that.
+  void drag_by(glm::ivec2 start, glm::ivec2 offset) {
+    const auto move_to = [](glm::ivec2 place) {
+      return Arguments{"mousemove", std::to_string(place.x), std::to_string(place.y)};
+    };
+    act(move_to(start + 1) + move_to(start));
+    act({"mousedown", "1"});
+    act(move_to(start + offset));
+    act({"mouseup", "1"});
   }
 
   void drop(const std::string& path) {

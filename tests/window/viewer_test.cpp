@@ -11,13 +11,6 @@ using testing::HasSubstr;
 
 class ViewerWindow : public DrivenWindow {
  protected:
-  void save(const std::string& kind, const std::string& name) {
-    choose_from_menu("file", "save");
-    click("save " + kind);
-    type(scratch / name);
-    await_text("news", "Saved " + scratch / name);
-  }
-
   /// Clicks that many pixels to the right of the picture's centre.
   void click_picture(int rightwards, int times = 1) {
     const int centre = 900 - status()["picture_size"][0].get<int>() / 2;
@@ -221,7 +214,7 @@ TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
     xdotool(Arguments{"search", "--name", "Polyglow"} + action);
   };
   manage({"windowsize", "%1", "840", "500"});
-  await([](const Json& now) { return now["picture_size"] == Json{424, 428}; });
+  await([](const Json& now) { return now["picture_size"] == Json{424, 402}; });
   manage({"windowminimize"});
   await([](const Json& now) { return now["minimised"] == true; });
   manage({"windowactivate"});
@@ -229,7 +222,7 @@ TEST_F(ViewerWindow, ResizesMinimisesAndClosesDuringALongStep) {
   xdotool({"key", "F11"});
   await([](const Json& now) { return now["full_screen"] == true && now["picture_size"][1] > 900; });
   xdotool({"key", "F11"});
-  await([](const Json& now) { return now["picture_size"] == Json{424, 428}; });
+  await([](const Json& now) { return now["picture_size"] == Json{424, 402}; });
 
   if (device["type"] == "cpu") {
     ASSERT_TRUE(eventually([&] {

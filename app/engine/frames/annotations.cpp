@@ -56,7 +56,7 @@ std::vector<Annotation> annotations_of(const View& view, const FrameInfo& info, 
   for (const Label& label : info.labels) {
     const auto place = camera.place_of(label.at.place_after(view.lead));
     if (place && !view.look.of(label.at.particle.component.index()).hidden)
-      all.push_back({*place, {}, {0.9F, 0.92F, 0.96F}, label.name});
+      all.push_back({*place, {}, {0.9F, 0.92F, 0.96F}, label.name, true});
   }
   return all;
 }

@@ -71,9 +71,11 @@ LabelAnchors::LabelAnchors(const Snapshot& input, const Palette& palette) {
     });
     if (largest->count == 0) continue;
     const std::string& name = input.view_settings.names.at(group);
+    const bool has_disk = summaries[static_cast<std::size_t>(ParticleType::disk)].count > 0;
     const std::vector<std::size_t> central = central_particles(
         input, {{static_cast<ParticleType>(largest - summaries.begin()), group}, largest->count});
-    members_.emplace_back(name.empty() ? fmt::format("Group {}", group + 1) : name, central);
+    members_.emplace_back(
+        name.empty() ? fmt::format("{} {}", has_disk ? "Galaxy" : "Group", group + 1) : name, central);
     indices_.insert(indices_.end(), central.begin(), central.end());
   }
   std::ranges::sort(indices_);

@@ -77,7 +77,8 @@ std::vector<LegendItem> annotation_items(std::span<const Annotation> annotations
                        .is_line = true});
       continue;
     }
-    const glm::vec2 low = pixel_of(own.from) + glm::vec2(0.45F, -1.3F) * line;
+    const glm::vec2 low =
+        pixel_of(own.from) + (own.pointed ? glm::vec2(2.6F, -3.5F) : glm::vec2(0.45F, -1.3F)) * line;
     const glm::vec2 high = low + glm::vec2(0.48F * static_cast<float>(own.words.size()), 0.9F) * line;
     const auto overlaps = [&](const auto& other) {
       return low.x < other.second.x && other.first.x < high.x && low.y < other.second.y &&
@@ -87,6 +88,11 @@ std::vector<LegendItem> annotation_items(std::span<const Annotation> annotations
       continue;
     taken.emplace_back(low, high);
     marks.push_back({low, {}, own.ink, own.words});
+    if (own.pointed)
+      marks.push_back({.corner = pixel_of(own.from) + glm::vec2(0.4F, -0.4F) * line,
+                       .size = glm::vec2(2.1F, -2.1F) * line,
+                       .ink = 0.7F * own.ink,
+                       .is_line = true});
   }
   return marks;
 }

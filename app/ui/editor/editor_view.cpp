@@ -92,7 +92,7 @@ void draw_plane(const PictureSpace& space, const InputUnits& units, float em) {
 
 ImU32 ink_of(const ScenePreview& preview, std::size_t part, float alpha) {
   constexpr std::array<glm::vec3, 4> usual{
-      {{0.17F, 0.38F, 1.0F}, {1.0F, 0.33F, 0.12F}, {0.15F, 0.8F, 0.4F}, {0.75F, 0.35F, 1.0F}}};
+      {{0.17F, 0.38F, 1.0F}, {1.0F, 0.33F, 0.12F}, {0.75F, 0.35F, 1.0F}, {0.15F, 0.8F, 0.7F}}};
   const glm::vec3 own = preview.scene.setting.view_settings.colours.at(part);
   ImVec4 colour = display_colour(own == glm::vec3(0) ? usual.at(part % usual.size()) : own);
   colour.w = alpha;
@@ -229,7 +229,7 @@ void EditorView::draw(const ViewContext& context, Area room, const SceneDocument
     ImGui::GetBackgroundDrawList()->AddCircle({pixel->x, pixel->y}, em / 4, colours::text);
     context.ui.name_place(item.control() + " centre", *pixel);
     names.insert(item == chosen ? names.begin() : names.end(),
-                 {space.place_of(*pixel), {}, {0.9F, 0.92F, 0.96F}, title_of(scene, item)});
+                 {space.place_of(*pixel), {}, {0.9F, 0.92F, 0.96F}, title_of(scene, item), true});
   }
   if (const auto handles = chosen ? handles_of(space, preview, *chosen, em) : std::nullopt)
     handles->draw(context.ui, grip_ ? std::optional(grip_->handle) : std::nullopt);

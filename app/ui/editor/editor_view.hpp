@@ -41,7 +41,7 @@ class EditorView {
                  const ScenePreview& preview, std::optional<SceneItem>& chosen);
   [[nodiscard]] SceneDocument dragged(const Drag& drag) const;
 
-  Camera camera_{.orientation = orientation_from({0, -0.6, 0.8}, {0, 0, 1})};
+  Camera camera_{.orientation = orientation_from({0.35, -0.7, 0.62}, {0, 0, 1})};
   bool reframing_ = true;
   std::uint64_t drag_number_ = 0;
   std::optional<Grip> grip_;

@@ -161,6 +161,10 @@ SceneItem add_component(SceneDocument& scene, const ScenePreview& preview, Model
   if (preview.parts.empty()) return item;
   if (model != Model::ring) scene.set(item.key("position"), free_place(preview));
   if (model == Model::file) return item;
+  // A run has usual colours for only two groups.
+  constexpr std::array colours{"#e0a0ff", "#70e8d8", "#ffe890", "#ff90a8"};
+  if (item.index >= 2)
+    scene.set(item.key("colour"), std::string(colours.at((item.index - 2) % colours.size())));
   // It is like the last component of its model, or else smaller than the first.
   const auto alike = std::find_if(preview.parts.rbegin(), preview.parts.rend(), [&](const PreviewPart& part) {
     return part.placement.full.model == model;

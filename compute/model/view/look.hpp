@@ -99,8 +99,10 @@ struct TagLook {
 struct Annotation {
   glm::vec2 from{0};
   glm::vec2 to{0};
-  glm::vec3 ink{1};     ///< It is in sRGB.
-  std::string words{};  ///< If there are any, they stand beside `from`, and there is no line.
+  glm::vec3 ink{1};      ///< It is in sRGB.
+  std::string words{};   ///< If there are any, they stand beside `from`, and there is no line.
+  bool pointed = false;  ///< The words stand further off, where a bright centre does not drown them, and a
+                         ///< line leads to them.
 };
 
 /// Where the camera is at one moment of a video.

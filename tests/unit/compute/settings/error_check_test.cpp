@@ -132,6 +132,7 @@ TEST_F(ErrorChecks, FindNoFaultWithTheBuiltInScenes) {
                                     {"fountain", "5"},
                                     {"rings", "20"},
                                     {"tidal-stream", "0.2"},
+                                    {"milky-way", "0.2"},
                                     {"cold-collapse", "1.5"},
                                     {"collision", "20"}})
     EXPECT_EQ(warning_of({"run", scene, "--count", "2000", "--until", time}), "") << scene;
