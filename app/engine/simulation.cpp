@@ -162,6 +162,7 @@ void Simulation::retune(const Parameters& parameters) {
   if (!(parameters.time_step > 0)) throw InputError("the time step must be above 0");
   if (clock().backwards) check_reversible(parameters.external_forces);
   const Parameters& old = state_.parameters();
+  const double progress = errors_.progress();
   if (same_forces(old, parameters) && old.external_forces == parameters.external_forces) {
     // Only the steps change, so the workers keep their particles and their kernels.
     check_parameters(parameters);
@@ -174,6 +175,7 @@ void Simulation::retune(const Parameters& parameters) {
     check_run(*state_.model().input, parameters, workers_);
     restart_from(adapt_input(current_state().in_slices(cluster()).checkpoint(), parameters), parameters);
   }
+  errors_.count_progress_from(progress);
   retuned_ = true;
 }
 

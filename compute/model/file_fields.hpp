@@ -30,6 +30,8 @@ class FileFields {
   explicit FileFields(std::function<OtherFields()> read) : read_(std::move(read)) {}
 
   [[nodiscard]] const OtherFields& all() const;
+  /// Reads them into a copy that is the caller's alone.
+  [[nodiscard]] OtherFields read() const { return read_(); }
   /// Returns the names of those that hold numbers.
   [[nodiscard]] std::vector<std::string> names() const;
   /// A vector gives its length, and any other list its first entry. Throws InputError if there is no such

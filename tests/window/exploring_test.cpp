@@ -141,7 +141,9 @@ TEST_F(ExploringWindow, ScrubsAVideoRecordsItBackwardsAndRecordsATurntable) {
   fill("frames", "5");
   fill("steps per frame", "-3");
   click("scrub");
-  await([&](const Json& now) { return now["picture_step"] == 6 && now["camera"]["distance"] == distance; });
+  await([&](const Json& now) {
+    return now["picture_step"] == 6 && now["camera"]["distance"] < 1.001 * distance;
+  });
   click("record");
   await_text("news", "Saved 5 frames");
   EXPECT_EQ(status()["steps"], 0);

@@ -5,7 +5,9 @@
 #include "app/cli/output/json.hpp"
 #include "app/cli/output/notes.hpp"
 #include "app/cli/results/output_files.hpp"
+#include "app/engine/failure.hpp"
 #include "app/io/files/output_file.hpp"
+#include "app/io/formats/gadget/other_blocks.hpp"
 #include "compute/model/file_fields.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/physics/softening.hpp"
@@ -20,6 +22,32 @@ void remove_whole_file(const std::filesystem::path& path, std::span<const std::f
     return;
   std::filesystem::remove(path);
   print_status("note: the parts replace the earlier '{}'\n", path.string());
+}
+
+/// The particles are converted even if the other fields cannot be read, or do not fit in memory.
+OtherFields read_fields(const Snapshot& snapshot, const Options& options) {
+  try {
+    if (snapshot.file_fields) return snapshot.file_fields->read();
+  } catch (const std::exception&) {
+    print_notes(options.input, {"its other fields cannot be kept: " + current_failure()});
+  }
+  return {};
+}
+
+/// Returns the names of what the input has beside its particles and these fields.
+std::vector<std::string> unreadable_fields(const Loaded& loaded, const OtherFields& fields) {
+  std::vector<std::string> names;
+  if (loaded.format == "tipsy" && !fields.all().empty()) return names;
+  for (std::size_t k = 0; const std::string& name : loaded.unread) {
+    std::string own = name;
+    if (loaded.format == "gadget1") own = usual_block_name(k++, 4, 1).value_or(name);
+    if (loaded.format.starts_with("gadget")) own = field_of_block(own);
+    if (std::ranges::none_of(fields.all(), [&](const auto& entry) {
+          return entry.first == name || entry.first.starts_with(own);
+        }))
+      names.push_back(name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -52,16 +80,10 @@ void convert_command(const Options& options, Cluster& cluster) {
     snapshot.restart = std::make_shared<Restart>(Restart{whole.parameters, {}, {whole.run_state.clock}});
   }
   if (snapshot.restart && output.format() != "hdf5") lost.emplace_back("the step and the physics of its run");
-  const OtherFields none;
-  const OtherFields& fields = snapshot.file_fields ? snapshot.file_fields->all() : none;
-  const StoredFields stored = output.prepare(fields, snapshot);
-  std::vector<std::string> dropped = stored.dropped;
-  for (const std::string& name : loaded.unread) {
-    const bool read = loaded.format == "tipsy" || std::ranges::any_of(fields.all(), [&](const auto& entry) {
-                        return entry.first.starts_with(name);
-                      });
-    if (!read) dropped.push_back(name);
-  }
+  OtherFields fields = read_fields(snapshot, options);
+  std::vector<std::string> dropped = unreadable_fields(loaded, fields);
+  const StoredFields stored = output.prepare(std::move(fields), snapshot);
+  dropped.insert(dropped.begin(), stored.dropped.begin(), stored.dropped.end());
   if (!dropped.empty()) lost.push_back(fmt::format("the fields {}", fmt::join(dropped, ", ")));
   const std::string conversion = output.conversion(snapshot);
   output.write(snapshot, stored);

@@ -37,6 +37,7 @@ InputInfo input_info_of(const Setup& setup, const Options& options) {
   InputInfo input_info{setup.name,  setup.notes,  input.view_settings, units_of(input),
                        setup.files, setup.series, setup.source};
   input_info.count = input.count();
+  input_info.gravitational_constant = input.gravitational_constant;
   input_info.file_fields = input.file_fields;
   input_info.box_side = input.periodic ? input.box_size : 0;
   input_info.first_step = step_of(input);

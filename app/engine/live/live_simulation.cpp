@@ -28,6 +28,7 @@ void LiveSimulation::set_paused(bool paused) {
 
 void LiveSimulation::reset() {
   simulation_.reset();
+  if (limit_reached_) limit_ = {};
   forget_results(true);
   rewinder_.restart();
 }
@@ -95,7 +96,7 @@ void LiveSimulation::work(const std::stop_token& stop) {
       seek(stop);
     } else if (goal_) {
       approach_goal(stop);
-    } else if (!status_.paused || single_steps_ > 0) {
+    } else if ((!status_.paused || single_steps_ > 0) && !waits_for_slider()) {
       advance(stop);
     } else {
       idle(stop);
@@ -166,27 +167,44 @@ bool LiveSimulation::measure(const std::stop_token& stop) {
   return true;
 }
 
+/// Each value of a slider that is followed by steps needs a state of its own, and too many would push out all
+/// others.
+bool LiveSimulation::waits_for_slider() const {
+  return since_parameter_ && since_parameter_->seconds() < 0.5 && rewinder_.is_crowded();
+}
+
+RunLimit LiveSimulation::limit_ahead() const {
+  const double direction = simulation_.clock().backwards ? -1 : 1;
+  const bool ahead = (limit_.steps && simulation_.step() < *limit_.steps) ||
+                     (limit_.time && direction * (*limit_.time - simulation_.time()) > 0);
+  return ahead || !limit_reached_ ? limit_ : RunLimit();
+}
+
 void LiveSimulation::advance(const std::stop_token& stop) {
   if (measurements_.due() && !measure(stop)) return;
-  if (limit_.steps == simulation_.step() || (limit_.time && simulation_.time() == *limit_.time)) {
-    limit_ = {};
+  const RunLimit limit = limit_ahead();
+  const auto pause_at_limit = [&] {
+    if (limit.steps != simulation_.step() && limit.time != simulation_.time()) return false;
+    limit_reached_ = true;
     LiveSystem::set_paused(true);
-    return simulation_.check_errors(stop);
-  }
+    simulation_.check_errors(stop);
+    return true;
+  };
+  if (pause_at_limit()) return;
 
   std::size_t wanted = status_.paused ? 1 : static_cast<std::size_t>(std::clamp(rate_limit_ / 100, 1.0, 1e6));
-  if (limit_.steps) wanted = std::min(wanted, *limit_.steps - simulation_.step());
-  if (const bool backwards = simulation_.clock().backwards; limit_.time) {
-    simulation_.head_for(*limit_.time);
+  if (limit.steps) wanted = std::min(wanted, *limit.steps - simulation_.step());
+  if (const bool backwards = simulation_.clock().backwards; limit.time) {
+    simulation_.head_for(*limit.time);
     if (simulation_.clock().backwards != backwards) rewinder_.restart();
   }
   const Stopwatch stopwatch;
-  const std::size_t taken = limit_.time ? simulation_.advance_towards(
-                                              *limit_.time, std::min(wanted, rewinder_.steps_allowed()), stop)
-                                        : take_steps(wanted, stop);
+  const std::size_t taken =
+      limit.time ? simulation_.advance_towards(*limit.time, std::min(wanted, rewinder_.steps_allowed()), stop)
+                 : take_steps(wanted, stop);
   if (taken == 0) return;
   // The step that meets the limit is shorter than the others.
-  if (limit_.time) simulation_.time() == *limit_.time ? rewinder_.pin() : rewinder_.note_steps();
+  if (limit.time) simulation_.time() == *limit.time ? rewinder_.pin() : rewinder_.note_steps();
   after_steps_(simulation_);
 
   if (status_.paused) {
@@ -197,6 +215,7 @@ void LiveSimulation::advance(const std::stop_token& stop) {
   if (const double early = static_cast<double>(taken) / rate_limit_ - stopwatch.seconds(); early > 0)
     channel_.wait(early);
   count_steps(taken);
+  if (limit_reached_) pause_at_limit();
 }
 
 /// The rate is found once a second, and at once if there is none yet.

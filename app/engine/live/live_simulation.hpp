@@ -47,7 +47,9 @@ class LiveSimulation final : public LiveSystem {
   void update_user_force();
   void update_status();
   void seek(const std::stop_token& stop);
+  [[nodiscard]] RunLimit limit_ahead() const;
   void advance(const std::stop_token& stop);
+  [[nodiscard]] bool waits_for_slider() const;
   void idle(const std::stop_token& stop);
   bool measure(const std::stop_token& stop);
   void count_steps(std::size_t steps);
@@ -56,6 +58,8 @@ class LiveSimulation final : public LiveSystem {
 
   Simulation& simulation_;
   RunLimit limit_;
+  /// The run has paused at its limit. It may then go beyond, and pauses there again only if it is rewound.
+  bool limit_reached_ = false;
   std::function<void(Simulation&)> after_steps_;
   LiveMeasurements measurements_;
   Rewinder rewinder_;

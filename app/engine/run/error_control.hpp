@@ -29,6 +29,11 @@ class ErrorControl {
   void restart();
   /// Does the same after a change of the steps alone. Earlier steps raise no warning if they are repeated.
   void restart_at_this_step();
+  /// Makes progress() go on from that value, after a restart.
+  void count_progress_from(double progress) {
+    progress_.at_tightening = progress;
+    progress_.tightening_step = state_.step();
+  }
 
   /// What counts the progress of a run, apart from its RunState.
   struct Progress {

@@ -42,10 +42,10 @@ constexpr std::array known_fields{
     KnownField{"Potential", "POT", "potential", std::nullopt},
     KnownField{"Acceleration", "ACCE", "", std::nullopt}};
 
+/// The names of blocks do not count, because a table's U or AGE is likely to be something else.
 const KnownField* known_field(std::string_view name) {
   const auto* found = std::ranges::find_if(known_fields, [&](const KnownField& own) {
-    return !name.empty() &&
-           (name == own.dataset || name == own.block || name == own.tipsy || name == own.swift);
+    return !name.empty() && (name == own.dataset || name == own.tipsy || name == own.swift);
   });
   return found == known_fields.end() ? nullptr : found;
 }
@@ -113,19 +113,28 @@ std::string stored_name(std::string name, const OtherField& field, const Snapsho
       [[fallthrough]];
     case FieldStorage::columns:
       if (known != nullptr && is_reserved(name, snapshot)) name = known->dataset;
+      // A reader takes a column such as G for the whole system's, if it has one value.
+      if (!metadata_key(name).empty() &&
+          std::ranges::adjacent_find(field.reals, std::not_equal_to()) == field.reals.end())
+        return "other_" + name;
   }
   return is_reserved(name, snapshot) ? "other_" + name : name;
 }
 
 }  // namespace
 
-StoredFields prepare_fields(const OtherFields& fields, const Snapshot& snapshot, FieldStorage storage,
+std::string field_of_block(std::string_view block) {
+  const auto* found = std::ranges::find(known_fields, block, &KnownField::block);
+  return std::string(found == known_fields.end() ? block : found->dataset);
+}
+
+StoredFields prepare_fields(OtherFields fields, const Snapshot& snapshot, FieldStorage storage,
                             FieldFactors factors) {
   // The header of an array has room for about this many.
   constexpr std::size_t most_columns = 1000;
   StoredFields stored;
   std::size_t columns = 0;
-  for (const auto& [name, field] : fields.all()) {
+  for (auto& [name, field] : fields.all()) {
     if (field.texts.empty() &&
         std::ranges::none_of(field.reals, [](double value) { return std::isfinite(value); }))
       continue;
@@ -136,8 +145,8 @@ StoredFields prepare_fields(const OtherFields& fields, const Snapshot& snapshot,
       continue;
     }
     columns += field.width;
-    OtherField& copy = stored.fields.all()[own] = field;
-    if (factors == FieldFactors() || !field.texts.empty()) continue;
+    OtherField& moved = stored.fields.all()[own] = std::move(field);
+    if (factors == FieldFactors() || !moved.texts.empty()) continue;
     const KnownField* known = known_field(name);
     if (known == nullptr || !known->powers) {
       stored.unconverted.push_back(name);
@@ -146,8 +155,8 @@ StoredFields prepare_fields(const OtherFields& fields, const Snapshot& snapshot,
     const auto [length, mass, energy] = *known->powers;
     const double factor = std::pow(factors.length, length) * std::pow(factors.mass, mass) *
                           std::pow(factors.squared_speed, energy);
-    for (double& value : copy.reals) value *= factor;
-    copy.integers.clear();
+    for (double& value : moved.reals) value *= factor;
+    moved.integers.clear();
   }
   return stored;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "app/io/formats/loaded.hpp"
@@ -31,8 +32,11 @@ struct FieldFactors {
 
 /// Renames the well-known fields for the format, converts their units, and leaves out those that it cannot
 /// hold.
-StoredFields prepare_fields(const OtherFields& fields, const Snapshot& snapshot, FieldStorage storage,
+StoredFields prepare_fields(OtherFields fields, const Snapshot& snapshot, FieldStorage storage,
                             FieldFactors factors);
+
+/// Returns the name that Gadget's HDF5 files have for a well-known block, or else the block's own.
+std::string field_of_block(std::string_view block);
 
 /// Returns a bit for each type of particle of which some have a value. The bit of type 5 stands for all
 /// further ones.

@@ -8,6 +8,7 @@
 #include "app/io/files/input_file.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/io/files/same_input.hpp"
+#include "app/io/formats/field_storage.hpp"
 #include "app/io/formats/foreign_formats.hpp"
 #include "app/io/formats/format.hpp"
 #include "app/io/formats/gadget/gadget_parts.hpp"
@@ -78,6 +79,18 @@ Loaded read_any(const fs::path& path, const ReadOptions& options) {
   return loaded;
 }
 
+/// Gives the blocks of a Gadget file the names that its HDF5 files have. Gas has blocks of zeros for what is
+/// not set, and those are left out.
+OtherFields named_blocks(OtherFields blocks) {
+  OtherFields fields;
+  for (auto& [name, block] : blocks.all()) {
+    const bool may_be_unset = name == "U" || name == "RHO" || name == "HSML" || name.starts_with("block");
+    if (!may_be_unset || std::ranges::any_of(block.reals, [](double value) { return std::abs(value) > 0; }))
+      fields.all()[field_of_block(name)] = std::move(block);
+  }
+  return fields;
+}
+
 /// Returns what reads a file again for the fields that were left out of it.
 std::shared_ptr<const FileFields> fields_on_demand(const fs::path& path, ReadOptions options) {
   options.on_progress = {};
@@ -91,6 +104,7 @@ std::shared_ptr<const FileFields> fields_on_demand(const fs::path& path, ReadOpt
     if (stamp() != first)
       throw InputError(fmt::format("{} has changed since it was opened; open it again", file.string()));
     Loaded loaded = read_snapshot(file, options);
+    if (loaded.format.starts_with("gadget")) return named_blocks(std::move(loaded.other_fields));
     // A table's columns of G or of units describe the whole of it. Tipsy has no names of its own for what is
     // left out.
     std::erase_if(loaded.other_fields.all(), [&](const auto& entry) {

@@ -189,14 +189,14 @@ std::string SnapshotOutput::unusual_widths(const Snapshot& snapshot) const {
   return format_->unusual_widths != nullptr ? format_->unusual_widths(snapshot, options_) : "";
 }
 
-StoredFields SnapshotOutput::prepare(const OtherFields& fields, const Snapshot& snapshot) const {
+StoredFields SnapshotOutput::prepare(OtherFields fields, const Snapshot& snapshot) const {
   Snapshot sample = unit_sample(snapshot);
   convert(sample);
   FieldFactors factors{*sample.softening, sample.particles.front().mass};
   // Energies have no factors of a or h, as velocities may.
   if (sample.units && snapshot.units)
     factors.squared_speed = std::pow(snapshot.units->velocity / sample.units->velocity, 2);
-  return prepare_fields(fields, snapshot, format_->field_storage,
+  return prepare_fields(std::move(fields), snapshot, format_->field_storage,
                         conversion(snapshot).empty() ? FieldFactors() : factors);
 }
 

@@ -41,7 +41,7 @@ class SnapshotOutput {
   /// An error on any rank is thrown on all, and leaves the files that were there.
   void write(const Snapshot& snapshot, const StoredFields& stored = {}) const;
   /// Returns the other fields of a snapshot that is all in this process, as write() takes them.
-  [[nodiscard]] StoredFields prepare(const OtherFields& fields, const Snapshot& snapshot) const;
+  [[nodiscard]] StoredFields prepare(OtherFields fields, const Snapshot& snapshot) const;
 
  private:
   void convert(Snapshot& snapshot) const;

@@ -88,7 +88,7 @@ void draw_chosen(const ViewContext& context, SceneItem item) {
     });
   ImGui::SameLine();
   if (context.ui.button("remove item", "Remove", "Take it out of the scene"))
-    return editor.edit([&](SceneDocument& scene) { remove_item(scene, editor.preview(), item); });
+    return editor.edit([&](SceneDocument& scene) { remove_item(scene, editor.valid_preview(), item); });
   draw_item_panel(context, item);
 }
 

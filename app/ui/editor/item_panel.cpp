@@ -79,7 +79,7 @@ void draw_orbit(const ViewContext& context, const KeyControls& keys, SceneItem i
                 "It sets the velocity. A circular orbit suits all the gravity at the component's position"),
             chosen, std::span(kinds).first(offered)))
     return editor.edit([&](SceneDocument& scene) {
-      set_orbit(scene, editor.preview(), item.index, static_cast<OrbitKind>(chosen));
+      set_orbit(scene, editor.valid_preview(), item.index, static_cast<OrbitKind>(chosen));
     });
   if (kind == OrbitKind::none) return;
   draw_centre_choice(context, keys, item, kind);

@@ -29,13 +29,15 @@ void SceneEditor::enter(const ViewContext& context) {
   SceneDocument scene(context.input_info.source);
   // A checkpoint brings its own physics.
   if (context.status.landmarks && !context.plays() && context.input_info.first_step == 0)
-    take_physics(scene, context.status.parameters, context.input_info.units.physical);
+    take_physics(scene, context.status.parameters, context.input_info.units,
+                 context.input_info.gravitational_constant);
   if (!now_.name.empty() && scene == now_.scene) return;
   load(context.input_info.name, scene.source());
   loaded_by_user_ = false;
 }
 
 void SceneEditor::load(const std::string& name, const SceneText& source) {
+  if (unsaved() && keep_) keep_();
   if (now_.edited) past_.push_back(now_);
   undone_.clear();
   now_ = {name, SceneDocument(source)};
@@ -62,6 +64,9 @@ void SceneEditor::edit(const std::function<void(SceneDocument&)>& change, bool j
   undone_.clear();
   now_.scene = std::move(changed);
   now_.edited = true;
+  // An empty scene has no preview, and the last one must not shape what is added next.
+  if (scene().size("component") == 0 && !scene().has("input"))
+    preview_ = std::make_shared<const ScenePreview>();
   if (now_.chosen && now_.chosen->index >= scene().size(now_.chosen->list_name())) now_.chosen.reset();
 }
 

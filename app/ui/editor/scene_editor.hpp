@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/ui/editor/editor_view.hpp"
@@ -32,6 +33,8 @@ class SceneEditor {
   [[nodiscard]] const ScenePreview& preview() const { return *preview_; }
   /// Whether the preview is of the present text.
   [[nodiscard]] bool is_valid() const { return previewed_ == now_.scene && fault_.empty(); }
+  /// The preview if it is of the present text, and otherwise one with no parts.
+  [[nodiscard]] ScenePreview valid_preview() const { return is_valid() ? preview() : ScenePreview(); }
   [[nodiscard]] const std::string& fault() const { return fault_; }
   [[nodiscard]] const std::optional<SceneItem>& chosen() const { return now_.chosen; }
   void choose(std::optional<SceneItem> item) { now_.chosen = item; }
@@ -57,6 +60,8 @@ class SceneEditor {
   }
   /// Whether it has edits that are in no file.
   [[nodiscard]] bool unsaved() const { return now_.edited && *saved_ != digest_of(scene().source().text); }
+  /// Sets what is called before a scene with such edits is replaced.
+  void on_replacing(std::function<void()> keep) { keep_ = std::move(keep); }
   /// The name to offer when it is saved.
   [[nodiscard]] std::string file_name() const;
   BackgroundTasks::Task saver(const std::filesystem::path& path);
@@ -76,6 +81,7 @@ class SceneEditor {
   void update_preview();
   void take_preview(ScenePreview preview);
 
+  std::function<void()> keep_;
   Version now_;
   std::vector<Version> past_;
   std::vector<Version> undone_;

@@ -54,7 +54,36 @@ void pin_orbit_centres(SceneDocument& scene) {
   }
 }
 
-void make_input_a_component(SceneDocument& scene) {
+/// Returns the component that one orbits, or would orbit. With none, that is the fields.
+std::optional<std::size_t> orbit_centre(const SceneDocument& scene, SceneItem item) {
+  if (const auto number = scene.get<double>(item.key("orbit.about")))
+    return static_cast<std::size_t>(std::clamp<double>(*number - 1, 0, group_count));
+  const bool in_fields = scene.has(item.key("orbit.about")) ||
+                         (scene.has("field") && orbit_kind(scene, item) != OrbitKind::elements);
+  return in_fields ? std::nullopt : std::optional<std::size_t>(0);
+}
+
+/// Without a preview, it returns what the text says.
+PartPlacement placement_of(const SceneDocument& scene, const ScenePreview& preview, std::size_t component) {
+  if (component < preview.parts.size()) return preview.parts[component].placement;
+  const SceneItem item{SceneList::component, component};
+  return {{},
+          scene.get<glm::dvec3>(item.key("position")).value_or(glm::dvec3(0)),
+          scene.get<glm::dvec3>(item.key("velocity")).value_or(glm::dvec3(0))};
+}
+
+void take_force(SceneDocument& scene, const UserForce& asked, const UserForce& now) {
+  for (const ForceParameter& parameter : now.parameters) {
+    if (std::ranges::count(asked.parameters, parameter) > 0) continue;
+    const std::string key = "force.parameters." + parameter.name;
+    scene.erase(key);
+    scene.set(key + ".value", parameter.value);
+    scene.set(key + ".low", parameter.low);
+    scene.set(key + ".high", parameter.high);
+  }
+}
+
+void make_input_a_component(SceneDocument& scene, const Snapshot& setting) {
   if (!scene.has("input")) return;
   const auto file =
       scene.size("input") == 1 ? scene.get<std::string>("input[0]") : scene.get<std::string>("input");
@@ -65,6 +94,12 @@ void make_input_a_component(SceneDocument& scene) {
   if (const auto columns = scene.get<std::string>("columns")) scene.set(entry + ".columns", *columns);
   scene.erase("input");
   scene.erase("columns");
+  // Models are made to suit the G of the units.
+  if (const auto constant = scene.get<double>("solver.G");
+      constant && !setting.units && setting.gravitational_constant == 1) {
+    scene.erase("solver.G");
+    scene.set("units.G", *constant);
+  }
 }
 
 void check_room(const SceneDocument& scene, const ScenePreview& preview) {
@@ -150,7 +185,7 @@ OrbitKind orbit_kind(const SceneDocument& scene, SceneItem item) {
 SceneItem add_component(SceneDocument& scene, const ScenePreview& preview, Model model,
                         const std::filesystem::path& file) {
   check_room(scene, preview);
-  make_input_a_component(scene);
+  make_input_a_component(scene, preview.scene.setting);
   scene.append("component");
   const SceneItem item{SceneList::component, scene.size("component") - 1};
   if (model == Model::file) {
@@ -212,9 +247,9 @@ SceneItem duplicate_item(SceneDocument& scene, const ScenePreview& preview, Scen
 void remove_item(SceneDocument& scene, const ScenePreview& preview, SceneItem item) {
   const bool component = item.list == SceneList::component;
   const bool last_field = item.list == SceneList::field && scene.size("field") == 1;
-  for (std::size_t k = 0; k < std::min(scene.size("component"), preview.parts.size()); ++k) {
+  for (std::size_t k = 0; k < scene.size("component"); ++k) {
     const SceneItem other{SceneList::component, k};
-    const std::optional<std::size_t> about = preview.scene.parts[k].about;
+    const std::optional<std::size_t> about = orbit_centre(scene, other);
     if (!scene.has(other.key("orbit"))) continue;
     if (about ? component && *about == item.index : last_field) set_orbit(scene, preview, k, OrbitKind::none);
     if (component && about > item.index) scene.set(other.key("orbit.about"), static_cast<double>(*about));
@@ -225,13 +260,12 @@ void remove_item(SceneDocument& scene, const ScenePreview& preview, SceneItem it
 
 void set_orbit(SceneDocument& scene, const ScenePreview& preview, std::size_t component, OrbitKind kind) {
   const SceneItem item{SceneList::component, component};
-  const PartPlacement& now = preview.parts.at(component).placement;
-  const std::optional<std::size_t>& before = preview.scene.parts[component].about;
+  const PartPlacement now = placement_of(scene, preview, component);
+  const std::optional<std::size_t> before = orbit_centre(scene, item);
   const std::size_t about = before.value_or(0);
-  const bool in_fields =
-      kind != OrbitKind::elements && (scene.has(item.key("orbit")) ? !before : scene.has("field"));
+  const bool in_fields = kind != OrbitKind::elements && !before;
   const double apart =
-      glm::distance(now.position, in_fields ? glm::dvec3(0) : preview.parts.at(about).placement.position);
+      glm::distance(now.centre(), in_fields ? glm::dvec3(0) : placement_of(scene, preview, about).centre());
   const double distance = apart > 0 ? apart : preview.size();
   for (const char* key : {"orbit", "velocity"}) scene.erase(item.key(key));
   scene.set(item.key("position"), now.position);
@@ -250,16 +284,20 @@ void set_orbit(SceneDocument& scene, const ScenePreview& preview, std::size_t co
             in_fields ? SceneValue(std::string("fields")) : SceneValue(static_cast<double>(about + 1)));
 }
 
-void take_physics(SceneDocument& scene, const Parameters& parameters,
-                  const std::optional<PhysicalUnits>& units) {
-  Preferences asked = read_physics(TomlTable(scene.source().text));
-  const Preferences used = preferences_for(parameters);
+void take_physics(SceneDocument& scene, const Parameters& parameters, const InputUnits& units,
+                  double own_constant) {
+  const TomlTable top(scene.source().text);
+  Preferences asked = read_physics(top);
+  if (const auto step = read_run_times(top).time_step) asked.time_step = step->step_in(units, "dt");
+  asked.gravitational_constant = asked.gravitational_constant.value_or(own_constant);
+  Preferences used = preferences_for(parameters);
+  used.gravitational_constant = parameters.gravitational_constant;
   for (const Setting& setting : setting_table()) {
     const auto value = setting.member.get_wanted(used);
     const std::string key = "solver." + std::string(setting.scene_key);
-    // These follow from the scene's units and components, which may be about to change.
-    const bool derived = setting.key == "G" || setting.key == "own_softenings" ||
-                         setting.key == "softening_kernel" || setting.key == "softening_redshift";
+    // These follow from the scene's components, which may be about to change.
+    const bool derived = setting.key == "own_softenings" || setting.key == "softening_kernel" ||
+                         setting.key == "softening_redshift";
     const auto own = setting.member.get_wanted(asked);
     if (derived || value == own || (!own && scene.has(key)) ||
         (!own && !setting.automatic_bit && value == setting.default_value()))
@@ -276,7 +314,12 @@ void take_physics(SceneDocument& scene, const Parameters& parameters,
     }
   }
   const ExternalForces& now = parameters.external_forces;
-  size_milky_way(asked.external_forces.fields, units);
+  size_milky_way(asked.external_forces.fields, units.physical);
+  if (now.force && asked.external_forces.force) take_force(scene, *asked.external_forces.force, *now.force);
+  if (std::optional<Nozzle> nozzle = now.nozzle; nozzle != asked.external_forces.nozzle) {
+    scene.erase("nozzle");
+    if (nozzle) set_properties(scene, "nozzle", properties_of(*nozzle));
+  }
   if (asked.external_forces.fields != now.fields) {
     pin_orbit_centres(scene);
     scene.erase("field");

@@ -62,8 +62,8 @@ void remove_item(SceneDocument& scene, const ScenePreview& preview, SceneItem it
 void set_orbit(SceneDocument& scene, const ScenePreview& preview, std::size_t component, OrbitKind kind);
 
 /// Writes a run's settings and external forces into its scene, where they differ from what that asks for.
-void take_physics(SceneDocument& scene, const Parameters& parameters,
-                  const std::optional<PhysicalUnits>& units);
+void take_physics(SceneDocument& scene, const Parameters& parameters, const InputUnits& units,
+                  double own_constant);
 
 /// Rounds a place to the power of ten below `precision`, so that the scene's text stays short.
 glm::dvec3 rounded_to(glm::dvec3 place, double precision);

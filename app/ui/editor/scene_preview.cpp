@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/io/formats/snapshot_file.hpp"
+#include "compute/model/generators/file_body.hpp"
 #include "compute/model/statistics.hpp"
 
 namespace polyglow {
@@ -29,7 +30,7 @@ void remove_drift(std::vector<PartPlacement>& parts) {
   for (const PartPlacement& part : parts) {
     const double own = part.full.is_source() ? *part.full.mass : 0;
     mass += own;
-    momentum += own * part.velocity;
+    momentum += own * (part.velocity + part.drift);
   }
   for (PartPlacement& part : parts) part.velocity -= mass > 0 ? momentum / mass : momentum;
 }
@@ -67,12 +68,17 @@ Loaded PreviewMaker::read_sample(const std::filesystem::path& path, const ReadOp
   const std::pair key(path, options.columns);
   if (const auto known = files_.find(key); known != files_.end()) return known->second;
   Loaded loaded = read_snapshot(path, options);
-  const double mass = total_mass(loaded.snapshot);
+  const Particle whole = as_one_body(loaded.snapshot);
   const std::vector<std::size_t> rows = spread_indices(loaded.snapshot.count(), most_preview_particles);
   loaded.snapshot = rows_of(std::move(loaded.snapshot), rows);
-  // Orbits depend on the whole mass.
-  for (Particle& particle : loaded.snapshot.particles)
-    particle.mass = mass / static_cast<double>(rows.size());
+  // Orbits depend on the mass, the centre and the velocity of the whole.
+  const Particle part = as_one_body(loaded.snapshot);
+  for (Particle& particle : loaded.snapshot.particles) {
+    particle.mass =
+        whole.mass * (part.mass > 0 ? particle.mass / part.mass : 1 / static_cast<double>(rows.size()));
+    particle.position += whole.position - part.position;
+    particle.velocity += whole.velocity - part.velocity;
+  }
   return files_[key] = std::move(loaded);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "app/engine/failure.hpp"
 #include "app/io/files/output_file.hpp"
 #include "app/io/formats/hdf5/gadget_hdf5.hpp"
 #include "app/io/formats/snapshot_output.hpp"
@@ -16,9 +17,9 @@ namespace {
 
 /// Returns the name of the file, with what writing it has changed or dropped.
 std::string write_snapshot(const std::filesystem::path& path, const Snapshot& snapshot, bool doubles,
-                           const OtherFields& fields = {}) {
+                           OtherFields fields = {}) {
   const SnapshotOutput output(path, {.doubles = doubles});
-  const StoredFields stored = output.prepare(fields, snapshot);
+  const StoredFields stored = output.prepare(std::move(fields), snapshot);
   output.write(snapshot, stored);
   std::string description = path.string();
   if (const std::string conversion = output.conversion(snapshot); !conversion.empty())
@@ -48,9 +49,16 @@ BackgroundTasks::Task tagged_saver(const std::filesystem::path& path, const View
       if (tagged) rows.push_back(row);
     }
     if (rows.empty()) throw InputError("no particle here is tagged, so nothing was saved");
-    return fmt::format("{} particles as {}", rows.size(),
-                       write_snapshot(path, rows_of(whole, rows), capture.needs_doubles(whole),
-                                      fields_of(whole).all().of_rows(rows)));
+    OtherFields fields;
+    std::string without;
+    try {
+      fields = fields_of(whole).all().of_rows(rows);
+    } catch (const std::exception&) {
+      without = ", without the input's other fields: " + current_failure();
+    }
+    return fmt::format(
+        "{} particles as {}{}", rows.size(),
+        write_snapshot(path, rows_of(whole, rows), capture.needs_doubles(whole), std::move(fields)), without);
   };
 }
 

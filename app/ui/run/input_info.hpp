@@ -19,6 +19,7 @@ struct InputInfo {
   std::size_t count = 0;                     ///< The number of particles.
   std::uint64_t first_step = 0;
   bool saves_state = false;                         ///< The command line names a file for the final state.
+  double gravitational_constant = 1;                ///< The input's own, which the run may have changed.
   double box_side = 0;                              ///< That of a periodic box, or 0.
   std::shared_ptr<const FileFields> file_fields{};  ///< It is null if the input has no other fields.
 };

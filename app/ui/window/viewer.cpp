@@ -78,6 +78,9 @@ void Viewer::show(LiveRun& run, const std::function<bool(const ViewerReport&)>& 
                             .messages = messages_,
                             .editor = editor_,
                             .compiling_for = compile_watch_->compiling_for()};
+  editor_.on_replacing([this] {
+    if (preferences_.values().keeps_work) unsaved_.keep_edits(editor_);
+  });
   if (const auto limit = context.input_info.steps_per_second) run.limit_rate(*limit);
   int frames_to_settle = settling_frames;
   while (stays_open()) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "compute/model/generators/file_body.hpp"
 #include "compute/model/input_error.hpp"
 #include "compute/model/physics/field_potentials.hpp"
 
@@ -23,10 +24,12 @@ class RigidGravity {
         mutual_(scene.preferences.self_gravity != false) {
     size_milky_way(fields_, scene.setting.units);
     for (const PartPlacement& part : parts) {
-      const RadialProfile within = mass_profile(part.full);
-      double half = 1e-4 * *part.full.radius;
+      const bool loaded = part.full.model == Model::file;
+      const RadialProfile within =
+          loaded ? measured_mass_profile(scene.parts[bodies_.size()].file) : mass_profile(part.full);
+      double half = loaded ? 1e-30 : 1e-4 * *part.full.radius;
       while (within(half) < 0.5) half *= 1.02;
-      bodies_.push_back({part.full.is_source() ? *part.full.mass : 0, within(0) > 0 ? 0 : half, within});
+      bodies_.push_back({part.full.is_source() ? *part.full.mass : 0, within(0) >= 0.5 ? 0 : half, within});
     }
   }
 
@@ -116,7 +119,7 @@ glm::dvec2 speeds_on(const PassingOrbit& orbit, double distance, const RadialPro
 
 /// Moves a part to where its orbit can pass, if it is not there.
 void bring_onto_orbit(const PassingOrbit& orbit, glm::dvec3 centre, std::size_t number, PartPlacement& part) {
-  const double distance = glm::distance(part.position, centre);
+  const double distance = glm::distance(part.centre(), centre);
   if (!orbit.pericentre && distance > 0) return;
   const double allowed =
       orbit.pericentre ? std::clamp(distance, *orbit.pericentre, apocentre_of(orbit)) : *part.full.radius;
@@ -127,13 +130,13 @@ void bring_onto_orbit(const PassingOrbit& orbit, glm::dvec3 centre, std::size_t 
                          "component {} is {:.6g} from the centre of its orbit, whose {} is {:.6g}; move it, "
                          "or change the orbit",
                          number, distance, distance < allowed ? "pericentre" : "apocentre", allowed);
-  part.position =
-      centre + allowed * (distance > 0 ? (part.position - centre) / distance : glm::dvec3(1, 0, 0));
+  part.position = centre - part.offset +
+                  allowed * (distance > 0 ? (part.centre() - centre) / distance : glm::dvec3(1, 0, 0));
 }
 
 std::vector<glm::dvec3> positions_of(std::span<const PartPlacement> parts) {
   std::vector<glm::dvec3> positions;
-  for (const PartPlacement& part : parts) positions.push_back(part.position);
+  for (const PartPlacement& part : parts) positions.push_back(part.centre());
   return positions;
 }
 
@@ -195,6 +198,11 @@ std::vector<PartPlacement> place_parts(const Scene& scene) {
     PartPlacement own{with_defaults(part, counts[all.size()], scene.setting.units), part.position,
                       part.velocity};
     if (!first && part.model == Model::ring && !part.mass) own.full.mass = all.front().full.mass;
+    if (part.model == Model::file) {
+      const Particle body = as_one_body(part.file);
+      own.offset = part.rotation * body.position;
+      own.drift = part.rotation * body.velocity;
+    }
     all.push_back(std::move(own));
   }
   const bool passing =
@@ -209,7 +217,7 @@ std::vector<PartPlacement> place_parts(const Scene& scene) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const ScenePart& part = scene.parts[i];
     if (part.passing)
-      bring_onto_orbit(*part.passing, part.about ? all[*part.about].position : gravity->centre_of_fields(),
+      bring_onto_orbit(*part.passing, part.about ? all[*part.about].centre() : gravity->centre_of_fields(),
                        i + 1, all[i]);
     if (!follows(i)) continue;
     const PartPlacement& centre = all[part.about.value()];
@@ -222,7 +230,9 @@ std::vector<PartPlacement> place_parts(const Scene& scene) {
   const std::vector<glm::dvec3> positions = positions_of(all);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const ScenePart& part = scene.parts[i];
-    if (part.passing) relative[i] = passing_velocity(part, i, positions, *gravity);
+    if (part.passing)
+      relative[i] = passing_velocity(part, i, positions, *gravity) - all[i].drift +
+                    (part.about ? all[*part.about].drift : glm::dvec3(0));
     if (part.passing || follows(i))
       all[i].velocity += (part.about ? all[*part.about].velocity : glm::dvec3(0)) + relative[i];
   }
@@ -235,8 +245,8 @@ std::vector<std::vector<glm::dvec3>> predict_paths(const Scene& scene, std::span
   std::vector<glm::dvec3> velocities;
   std::vector<std::vector<glm::dvec3>> paths;
   for (const PartPlacement& part : parts) {
-    velocities.push_back(part.velocity);
-    paths.push_back({part.position});
+    velocities.push_back(part.velocity + part.drift);
+    paths.push_back({part.centre()});
   }
   // A circular orbit takes 2 pi sqrt(2) of these times. Each path is drawn for as long as its own passage
   // takes.

@@ -17,6 +17,11 @@ struct PartPlacement {
   /// Why its orbit cannot pass through the position that it was given, or nothing. `position` is then the
   /// nearest that it can.
   std::string fault{};
+  /// A file's centre of mass and its mean velocity, relative to `position` and `velocity`.
+  glm::dvec3 offset{0};
+  glm::dvec3 drift{0};
+
+  [[nodiscard]] glm::dvec3 centre() const { return position + offset; }
 };
 
 /// Collective. Turns the parts' orbits into positions and velocities, and gives each ring the mass that it

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "app/io/formats/snapshot_file.hpp"
+#include "app/io/formats/snapshot_output.hpp"
 #include "compute/model/file_fields.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/support/scene_text.hpp"
@@ -31,7 +32,7 @@ TEST_F(OtherFieldsOfFiles, GoThroughEveryFormatThatHasAPlaceForThem) {
   for (const std::string line : {"gas.csv a.hdf5", "a.hdf5 b.gadget2", "b.gadget2 c.tipsy", "c.tipsy d.npy",
                                  "d.npy e.tsv", "e.tsv f.hdf5"})
     run("convert " + line);
-  EXPECT_EQ(value_in("b.gadget2", "RHO", 3), 8);
+  EXPECT_EQ(value_in("b.gadget2", "Density", 3), 8);
   EXPECT_EQ(value_in("c.tipsy", "temperature", 2), 1e4);
   EXPECT_EQ(value_in("f.hdf5", "Density", 2), 2.5);
   EXPECT_EQ(value_in("f.hdf5", "Temperature", 3), 3e6);
@@ -41,10 +42,28 @@ TEST_F(OtherFieldsOfFiles, GoThroughEveryFormatThatHasAPlaceForThem) {
             9007199254740993);
   EXPECT_THAT(attempt("convert gas.csv g.gadget").err,
               testing::HasSubstr("the fields Metallicity, Temperature, halo_id, note"));
-  EXPECT_EQ(value_in("g.gadget", "RHO", 2), 2.5);
+  EXPECT_EQ(value_in("g.gadget", "Density", 2), 2.5);
   run("convert gas.csv h.csv");
   EXPECT_EQ(read_snapshot(folder / "h.csv").snapshot.file_fields->all().all().at("note").texts[0],
             "a, \"b\"");
+}
+
+TEST_F(OtherFieldsOfFiles, AreNotTakenForWhatTheyAreNot) {
+  run("convert gas.csv a.gadget");
+  run("convert a.gadget a.hdf5");
+  EXPECT_EQ(read_snapshot(folder / "a.hdf5").snapshot.file_fields->names(),
+            std::vector<std::string>{"Density"});
+
+  static_cast<void>(folder.write("stars.csv", "id,mass,x,y,z,G,U\n1,1,0,0,0,15.2,30\n2,1,1,0,0,11,-4\n"));
+  run("convert stars.csv stars.hdf5");
+  EXPECT_EQ(value_in("stars.hdf5", "U", 2), -4);
+  const Snapshot stars = read_snapshot(folder / "stars.csv").snapshot;
+  const std::vector<std::size_t> first{0};
+  const SnapshotOutput output(folder / "one.csv", {});
+  output.write(rows_of(stars, first),
+               output.prepare(stars.file_fields->all().of_rows(first), rows_of(stars, first)));
+  EXPECT_EQ(read_snapshot(folder / "one.csv").snapshot.gravitational_constant, 1);
+  EXPECT_EQ(value_in("one.csv", "other_G", 1), 15.2);
 }
 
 TEST_F(OtherFieldsOfFiles, AreConvertedWithTheUnitsAndJoinedInAScene) {
@@ -54,8 +73,8 @@ TEST_F(OtherFieldsOfFiles, AreConvertedWithTheUnitsAndJoinedInAScene) {
           "[[component]]\nmodel = 'point'\nposition = [5, 0, 0]\n[[component]]\nfile = 'gas.csv'"));
   EXPECT_THAT(attempt("convert two.toml a.gadget2").err, testing::HasSubstr("lengths times 0.001"));
   // A solar mass in a cubic parsec is a tenth of Gadget's unit.
-  EXPECT_NEAR(value_in("a.gadget2", "RHO", 3), 0.8, 1e-3);
-  EXPECT_EQ(value_in("a.gadget2", "TEMP", 3), 3e6);
+  EXPECT_NEAR(value_in("a.gadget2", "Density", 3), 0.8, 1e-3);
+  EXPECT_EQ(value_in("a.gadget2", "Temperature", 3), 3e6);
 }
 
 TEST_F(OtherFieldsOfFiles, ColourAPictureAndAWrongNameIsRefusedFirst) {

@@ -114,6 +114,17 @@ TEST_F(Rewinding, RepeatsTheShortStepThatMetTheEndOfARunBackwards) {
   EXPECT_NEAR(run->status().time, -0.67, 1e-12);
 }
 
+TEST_F(Rewinding, PausesAtItsLimitAgainAndThenGoesBeyond) {
+  begin({.softening = 0.2, .time_step = 0.05}, {9, std::nullopt});
+  run->set_paused(false);
+  const Particles end = state_at(9);
+  go_to(2);
+  run->set_paused(false);
+  EXPECT_TRUE(state_at(9) == end);
+  run->set_paused(false);
+  EXPECT_TRUE(eventually([&] { return run->status().step > 9; }));
+}
+
 TEST_F(Rewinding, KeepsToABudgetOfTwoStatesOrOfNone) {
   begin({.softening = 0.1, .time_step = 0.05}, {{}, {}, 90'000});
   const Particles middle = go_to(12);

@@ -39,7 +39,7 @@ TEST(Equilibrium, HoldsInKingAndNfwSpheresForSeveralCrossings) {
        {std::tuple{"model = 'king'\nw0 = 7\nsoftening = 0.02", 0.025, 10.0},
         {"model = 'nfw'\nsoftening = 0.1", 0.15, 60.0}}) {
     SCOPED_TRACE(model);
-    const std::string text = fmt::format("count = 4000\n[[component]]\n{}", model);
+    const std::string text = fmt::format("count = 10000\n[[component]]\n{}", model);
     expect_same_radii(built_from(text).particles, evolved(text, time_step, time), 0.06);
   }
 }

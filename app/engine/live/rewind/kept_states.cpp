@@ -75,6 +75,14 @@ std::size_t KeptStates::bytes() const {
   return all;
 }
 
+std::size_t KeptStates::pinned_bytes() const {
+  std::size_t all = 0;
+  for (const KeptState& own : states_) {
+    for (const auto& [address, size] : own.blocks) all += own.pinned ? size : 0;
+  }
+  return all;
+}
+
 void KeptStates::fit_budget(std::uint64_t present) {
   const auto thin_hidden = [&] {
     return std::ranges::any_of(undos_, [&](Hidden& hidden) { return thin_once(hidden, present); });

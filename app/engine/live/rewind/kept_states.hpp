@@ -46,7 +46,11 @@ class KeptStates {
   /// Returns the last state that is not after that step, or else the first. There must be one.
   [[nodiscard]] const KeptState& start_for(std::uint64_t step) const;
   [[nodiscard]] std::size_t undoable() const { return undos_.size(); }
+  /// There must be a change to undo.
+  [[nodiscard]] const KeptState& before_last_change() const { return undos_.back().front(); }
   [[nodiscard]] std::size_t bytes() const;
+  /// Blocks that pinned states share count once for each.
+  [[nodiscard]] std::size_t pinned_bytes() const;
   [[nodiscard]] std::size_t budget() const { return budget_; }
 
  private:

@@ -1,11 +1,14 @@
 #include "app/engine/live/rewind/rewinder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "app/engine/failure.hpp"
 #include "platform/memory_limit.hpp"
 
 namespace polyglow {
@@ -61,6 +64,17 @@ void Rewinder::restore(const KeptState& state) {
   since_kept_ = {};
 }
 
+void Rewinder::replay(const KeptState& state) {
+  try {
+    restore(state);
+  } catch (const std::exception&) {
+    const std::uint64_t step = state.step;
+    if (step > 0) kept_.drop_after(step - 1);
+    throw StepsFailed(
+        fmt::format("the state that was kept at step {} cannot be restored: {}", step, current_failure()));
+  }
+}
+
 std::uint64_t Rewinder::steps_allowed() const {
   const auto& states = kept_.states();
   const auto next = std::ranges::find_if(
@@ -71,7 +85,7 @@ std::uint64_t Rewinder::steps_allowed() const {
 void Rewinder::note_steps() {
   if (!kept_.states().empty()) {
     if (const KeptState& known = kept_.start_for(simulation_.step()); known.step == simulation_.step()) {
-      if (known.pinned) restore(known);
+      if (known.pinned) replay(known);
       return;
     }
   }
@@ -89,9 +103,11 @@ void Rewinder::change(const std::function<void()>& action, bool joins) {
 }
 
 bool Rewinder::undo() {
-  const std::optional<KeptState> before = kept_.undo();
-  if (before) restore(*before);
-  return before.has_value();
+  if (kept_.undoable() == 0) return false;
+  // The branch is dropped only once the run has left it.
+  restore(kept_.before_last_change());
+  kept_.undo();
+  return true;
 }
 
 void Rewinder::approach(std::uint64_t step) {
@@ -101,7 +117,7 @@ void Rewinder::approach(std::uint64_t step) {
   if (step >= now ? start.step <= now : start.step == now) return;
   // The end of the run is kept, so that the run can return there at once.
   if (now > kept_.states().back().step) kept_.keep(present());
-  restore(start);
+  replay(start);
   // Keeping the end may have pushed that state out.
   kept_.keep(start);
 }

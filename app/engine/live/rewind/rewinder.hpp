@@ -42,11 +42,15 @@ class Rewinder {
   /// Returns the step of the nearest kept state before the present one, or after it.
   [[nodiscard]] std::optional<std::uint64_t> neighbour(bool later) const;
 
+  /// Whether states that cannot be thinned fill half of the budget.
+  [[nodiscard]] bool is_crowded() const { return kept_.pinned_bytes() > kept_.budget() / 2; }
   [[nodiscard]] RewindStatus status() const;
 
  private:
   KeptState present(bool pinned = false);
   void restore(const KeptState& state);
+  /// Restores a state, or else forgets it and those after it, and throws StepsFailed.
+  void replay(const KeptState& state);
 
   Simulation& simulation_;
   LiveMeasurements& measurements_;

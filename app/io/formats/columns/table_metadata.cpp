@@ -52,9 +52,9 @@ void fill_in(const Columns& columns, std::span<const std::size_t> used, Loaded& 
       loaded.skip(is_skipped_column(name) ? fmt::format("column {}", column + 1) : name);
   }
   if (!columns[Field::vx]) {
-    loaded.notes.push_back(
-        fmt::format("no column is a velocity, so the particles are at rest{}{}",
-                    loaded.unread.empty() ? "" : "; left out: ", fmt::join(loaded.unread, ", ")));
+    loaded.notes.push_back(fmt::format("no column is a velocity, so the particles are at rest{}{}",
+                                       loaded.unread.empty() ? "" : "; the other columns are ",
+                                       fmt::join(loaded.unread, ", ")));
   }
   if (columns[Field::mass]) return;
   const auto count = static_cast<double>(loaded.snapshot.count());

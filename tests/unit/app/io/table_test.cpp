@@ -128,7 +128,7 @@ TEST(Table, AssumesNoOrderThatItsRowsContradict) {
 TEST(Table, FillsInWhatIsLeftOutAndSaysSo) {
   const Loaded still = read_text("x,y,z,mass,speed\n1,2,3,4,5\n");
   EXPECT_EQ(still.snapshot.particles, (Particles{{0, 4, {1, 2, 3}}}));
-  EXPECT_THAT(still.notes, Contains(HasSubstr("at rest; left out: speed")));
+  EXPECT_THAT(still.notes, Contains(HasSubstr("at rest; the other columns are speed")));
   const Loaded equal = read_text("1 2 3 9\n4 5 6 9\n", "z,y,x");
   EXPECT_EQ(equal.snapshot.particles, (Particles{{0, 0.5, {3, 2, 1}}, {1, 0.5, {6, 5, 4}}}));
   EXPECT_THAT(equal.notes, Contains(HasSubstr("share a mass of 1")));

@@ -77,6 +77,47 @@ TEST_F(SceneEdits, RemovingAComponentLeavesTheOthersWhereTheyWere) {
   EXPECT_NE(built().particles[3].position, after.particles[2].position);
 }
 
+TEST_F(SceneEdits, RemovingFromASceneThatCannotStartKeepsTheOtherOrbits) {
+  const std::string point = "[[component]]\nmodel = 'point'\n";
+  scene = SceneDocument(
+      {point + point + point + point + "position = [4, 0, 0]\norbit = { circular = true, about = 3 }", {}});
+  for (int removal = 0; removal < 2; ++removal) remove_item(scene, {}, {SceneList::component, 0});
+  const Particles pair = built().particles;
+  EXPECT_NEAR(glm::distance(pair[0].position, pair[1].position), 4, 1e-12);
+  EXPECT_NEAR(glm::distance(pair[0].velocity, pair[1].velocity), std::sqrt(0.5), 1e-9);
+}
+
+TEST_F(SceneEdits, TakeARunsConstantAndItsForcesSliders) {
+  const Scratch scratch;
+  const std::array<std::filesystem::path, 1> files{scratch.write("pair.txt", "0 0 0 2\n1 0 0 2\n")};
+  scene = SceneDocument(scene_around(files, "x,y,z,mass"));
+  scene.set("force.code", std::string("float3 force() { return 0; }"));
+  scene.set("force.parameters.pull", 2.0);
+  Parameters parameters{.gravitational_constant = 4.3e-6,
+                        .time_step = 0.1,
+                        .external_forces = preview().scene.preferences.external_forces};
+  parameters.external_forces.force->parameters[0].value = 3;
+  take_physics(scene, parameters, {}, 1);
+  EXPECT_EQ(preview().scene.preferences.gravitational_constant, 4.3e-6);
+  EXPECT_EQ(preview().scene.preferences.external_forces, parameters.external_forces);
+  add_component(scene, preview(), Model::plummer);
+  EXPECT_EQ(built().gravitational_constant, 4.3e-6);
+}
+
+TEST_F(SceneEdits, AnOrbitAboutAFileIsAboutItsCentreAndTheMassWithin) {
+  const Scratch scratch;
+  const std::filesystem::path file =
+      scratch.write("shells.csv",
+                    "x,y,z,vx,vy,vz,mass\n11,0,0,0,0,3,1\n9,0,0,0,0,3,1\n10,1.5,0,0,0,3,1\n10,-"
+                    "1.5,0,0,0,3,1\n10,0,9,0,0,3,1\n10,0,-9,0,0,3,1\n");
+  scene =
+      SceneDocument({"[[component]]\nfile = 'shells.csv'\n[[component]]\nmodel = 'point'\nmass = 0\nposition "
+                     "= [14, 0, 0]\norbit = { circular = true }",
+                     file.parent_path()});
+  const Particles all = built().particles;
+  EXPECT_LT(glm::distance(all.back().velocity - all.front().velocity, {0, 1, 0}), 1e-9);
+}
+
 TEST_F(SceneEdits, ASnapshotBecomesTheFirstComponentAndARunsChangesAreTaken) {
   const Scratch scratch;
   const std::array<std::filesystem::path, 1> files{scratch.write("pair.txt", "0 0 0 2\n1 0 0 2\n")};
@@ -87,7 +128,7 @@ TEST_F(SceneEdits, ASnapshotBecomesTheFirstComponentAndARunsChangesAreTaken) {
                         .time_step = 0.1,
                         .external_forces = {{{.model = FieldModel::nfw, .mass = 2, .radius = 1}}}};
   parameters.automatic.time_step = true;
-  take_physics(scene, parameters, {});
+  take_physics(scene, parameters, {}, 1);
   const Preferences taken = preview().scene.preferences;
   EXPECT_EQ(taken.softening, 0.3);
   EXPECT_FALSE(taken.time_step);
