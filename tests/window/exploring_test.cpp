@@ -133,6 +133,8 @@ TEST_F(ExploringWindow, ScrubsAVideoRecordsItBackwardsAndRecordsATurntable) {
   click("tab record");
   click("frame guide");
   await([](const Json& now) { return now["picture_size"] == Json{484, 242}; });
+  // A zoom stops the camera from framing the particles by itself.
+  act({"mousemove", std::to_string(middle.x), std::to_string(middle.y), "click", "4"});
   act({"key", "k"});
   const double distance = status()["camera"]["distance"];
   click("see path");
@@ -142,7 +144,7 @@ TEST_F(ExploringWindow, ScrubsAVideoRecordsItBackwardsAndRecordsATurntable) {
   fill("steps per frame", "-3");
   click("scrub");
   await([&](const Json& now) {
-    return now["picture_step"] == 6 && now["camera"]["distance"] < 1.001 * distance;
+    return now["picture_step"] == 6 && now["camera"]["distance"] == distance;
   });
   click("record");
   await_text("news", "Saved 5 frames");

@@ -56,7 +56,7 @@ TEST_F(PanelsWindow, AScreenshotCreditsOnlyTheDevicesThatWorked) {
   const std::string caption = png_chunk(await_text("screenshot", ".png")["screenshot"], "Description");
   EXPECT_THAT(caption, testing::StartsWith("Worker 0, 100% of the particles: Twin GPU (device 0)"));
   EXPECT_THAT(caption, testing::HasSubstr("Driver: Portable Computing Language"));
-  EXPECT_THAT(caption, testing::ContainsRegex("484 × 828 at [0-9.]+ frames/s"));
+  EXPECT_THAT(caption, testing::ContainsRegex("484 × 802 at [0-9.]+ frames/s"));
   EXPECT_THAT(caption, testing::Not(testing::HasSubstr("device 1")));
 }
 

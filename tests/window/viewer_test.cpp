@@ -56,7 +56,7 @@ TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItIsIdle) {
 }
 
 TEST_F(ViewerWindow, SaysWhatItChoseAndWarnsOfAStepThatIsTooLong) {
-  launch({POLYGLOW_FIXTURES "/defaults/comet.csv", "--dt", "0.05"});
+  launch({POLYGLOW_FIXTURES "/defaults/comet.csv", "--dt", "0.05", "--steps", "1000000"});
   await([](const Json& now) { return !now["warnings"].empty(); });
   click("tab physics");
   click("fold steps");

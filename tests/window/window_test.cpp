@@ -93,7 +93,7 @@ TEST_F(Window, OrbitsPansZoomsAndResizes) {
   await([&](const Json& now) { return now["camera"] == home; });
 
   xdotool({"key", "Tab", "search", "--name", "Polyglow", "windowsize", "801", "603"});
-  await([](const Json& now) { return now["picture_size"] == Json{801, 577}; });
+  await([](const Json& now) { return now["picture_size"] == Json{801, 603}; });
   xdotool({"key", "q"});
   EXPECT_EQ(result()["steps"], 0);
 }

@@ -129,7 +129,7 @@ void ExplorePanel::draw(const ViewContext& context) {
   if (!context.frame || !context.status.sample) return;
   Choices& choices = context.choices;
   section("Select");
-  ImGui::BeginDisabled(context.frame_capture.busy());
+  ImGui::BeginDisabled(context.frame_capture.recording());
   row_label(context.ui, "In the picture");
   context.action_button("box", nullptr,
                         choices.tool == DragTool::box ? ButtonKind::primary : ButtonKind::ordinary);

@@ -79,7 +79,7 @@ void ProfilesPanel::draw(const ViewContext& context) {
     return faint_text("A periodic box has no centre. The Box tab has its spectrum and its haloes.");
   if (context.plays()) return faint_text("Open one of the snapshots to measure its profiles.");
   take_result(context);
-  ImGui::BeginDisabled(measuring_.valid() || context.frame_capture.busy());
+  ImGui::BeginDisabled(measuring_.valid() || context.frame_capture.recording());
   if (ui.button("measure profiles", measuring_.valid() ? "Measuring…" : "Measure",
                 "Find each component's radial profiles, as the command analyse does"))
     measuring_ = ask_run(context.run, [](ParticleSystem& system) {

@@ -93,7 +93,8 @@ void ViewScheduler::request_for_capture(const ViewContext& context, const Input&
   context.frame_capture.request_next(context.run, context.status, [&](glm::ivec2 size, double seconds) {
     // A worker that ran out of memory would end the run, so the first picture's size is checked.
     if (seconds == 0) check_picture_memory(size.x, size.y, context.status.workers, devices_);
-    if (seconds > 0) move_camera({}, size, seconds);
+    // A video may start at another step than the picture's, so its camera first comes to rest there.
+    if (context.frame_capture.recording()) move_camera({}, size, seconds > 0 ? seconds : 60);
     return view_of(context.rig, context.choices, size);
   });
 }

@@ -59,7 +59,7 @@ TEST(Convert, NeedsNoDeviceAndSaysWhatItDrops) {
       scratch.write("in", "m x y z vx vy vz type rho\n1 0 0 0 2 0 0 disk 5\n3 4 0 0 0 0 0 gas 5\n");
   const Exit exit = run_polyglow({"convert", table, scratch / "out", "--format", "tipsy"}, no_driver);
   EXPECT_THAT(exit.err,
-              testing::ContainsRegex("drops type disk, which becomes star; the order.*not read: rho"));
+              testing::ContainsRegex("drops type disk, which becomes star; the order.*the fields rho"));
   const Json info = polyglow_json({"info", scratch / "out"}, no_driver);
   EXPECT_EQ(info["format"], "tipsy");
   EXPECT_EQ(info["count"], 2);
@@ -70,7 +70,7 @@ TEST(Convert, NeedsNoDeviceAndSaysWhatItDrops) {
               HasSubstr("gas particles are treated as collisionless"));
 
   EXPECT_THAT(run_polyglow({"convert", table, "/dev/stdout", "--format", "csv"}).out,
-              testing::EndsWith("1,3,4,0,0,0,0,0,0,0\n"));
+              testing::EndsWith("1,3,4,0,0,0,0,0,0,0,5\n"));
   polyglow_json({"convert", table, scratch / "snap", "--format", "gadget2", "--files", "2"});
   expect_one_message(run_polyglow({"convert", scratch / "snap.0", scratch / "snap.1", "--format", "csv"}), 2,
                      "is the input");
