@@ -63,6 +63,20 @@ TEST_F(EditorWindow, BuildsAThirdGalaxyAndSavesASceneThatGivesTheSameRun) {
   EXPECT_EQ(shown.view_settings.names[2], "Intruder");
 }
 
+TEST_F(EditorWindow, KeepsAnEditedSceneWhenAnotherIsChosen) {
+  open({"--paused"});
+  click("tab edit");
+  edited();
+  choose("add component", "king");
+  edited();
+  click("tab scenes");
+  click("scene plummer");
+  click("edit scene");
+  await_text("news", "the editor's scene");
+  const std::filesystem::path kept = *std::filesystem::directory_iterator(scratch / "state/polyglow/kept");
+  EXPECT_EQ(read_scene(kept).scene.parts.size(), 3);
+}
+
 TEST_F(EditorWindow, EditsOnesOwnSceneWithAFileAndAFieldAndKeepsWhatIsNotSaved) {
   const std::string file = scratch.write("pair.csv", "mass,x,y,z\n1,0,0,0\n1,0.5,0,0\n");
   const std::string own = "[[component]]\nmodel = 'point'\nposition = [3, 0, 0]\n";

@@ -143,9 +143,7 @@ TEST_F(ExploringWindow, ScrubsAVideoRecordsItBackwardsAndRecordsATurntable) {
   fill("frames", "5");
   fill("steps per frame", "-3");
   click("scrub");
-  await([&](const Json& now) {
-    return now["picture_step"] == 6 && now["camera"]["distance"] == distance;
-  });
+  await([&](const Json& now) { return now["picture_step"] == 6 && now["camera"]["distance"] == distance; });
   click("record");
   await_text("news", "Saved 5 frames");
   EXPECT_EQ(status()["steps"], 0);

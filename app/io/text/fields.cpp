@@ -45,6 +45,23 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
   return !quoted;
 }
 
+std::string field_text(std::string_view line, std::string_view field) {
+  auto first = static_cast<std::size_t>(field.data() - line.data());
+  std::size_t end = first + field.size();
+  // Trimming took the quotes at both ends, of which some may be text.
+  while (first > 0 && line[first - 1] == '"') --first;
+  while (end < line.size() && line[end] == '"') ++end;
+  const std::string_view whole = line.substr(first, end - first);
+  if (!whole.starts_with('"')) return std::string(whole);
+  std::string text;
+  bool after_quote = false;
+  for (const char letter : whole.substr(1)) {
+    after_quote = letter == '"' && !after_quote;
+    if (!after_quote) text += letter;
+  }
+  return text;
+}
+
 std::optional<double> parse_number(std::string_view field) {
   if (const auto value = parse_plain<double>(field)) return value;
   constexpr std::string_view typeset_minus = "\xe2\x88\x92";

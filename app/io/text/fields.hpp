@@ -16,6 +16,10 @@ std::string_view trimmed(std::string_view text, std::string_view padding = " \t\
 /// A quote counts only in a field that starts with one. Returns false if one is left open.
 bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
 
+/// Returns the text of a field that split_fields() found in that line. Two quotes within quotes stand for
+/// one.
+std::string field_text(std::string_view line, std::string_view field);
+
 /// Parses a whole field as a number, whatever the locale. It accepts a decimal comma, a plus sign and
 /// Fortran's D exponent.
 std::optional<double> parse_number(std::string_view field);

@@ -111,9 +111,22 @@ TEST(TurnedFields, MatchTheReferenceInAnyUnits) {
   }
 }
 
+TEST(TurnedFields, ABarTurnsAlikeUnderEachKindOfStep) {
+  const Particles stars = unequal_cluster(300);
+  Parameters parameters{
+      .time_step = 1.0 / 512, .self_gravity = false, .external_forces = {{turned_fields()[1]}}};
+  const Particles fine = particles_at(0.5, stars, parameters);
+  parameters.time_step = 0.25;
+  parameters.integrator = IntegratorKind::hermite;
+  const Particles coarse = particles_at(0.5, stars, parameters);
+  for (std::size_t i = 0; i < stars.size(); ++i)
+    ASSERT_LT(glm::distance(coarse[i].velocity, fine[i].velocity), 5e-4) << i;
+}
+
 TEST(TurnedFields, ABarKeepsEachJacobiIntegralAndARunRetracesItsSteps) {
   const std::vector<ExternalField> fields{turned_fields()[0], turned_fields()[1]};
-  const Snapshot start{.particles = unequal_cluster(300), .time = 2};
+  Snapshot start{.particles = unequal_cluster(300), .time = 2};
+  for (Particle& star : start.particles) star.mass = 0;
   const Parameters parameters =
       choose_parameters({{.self_gravity = false, .external_forces = {fields}}, 1}, start, {});
   Simulation simulation(start, parameters, list_devices(), {{0}});

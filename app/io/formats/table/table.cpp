@@ -73,7 +73,7 @@ class RowReader {
         check_comment(rows.text());
       } else {
         rows.split(fields_);
-        take_row();
+        take_row(rows.text());
       }
     }
     if (snapshot_.particles.size() != snapshot_.slice().own().count)
@@ -106,7 +106,7 @@ class RowReader {
   }
 
  private:
-  void take_row() {
+  void take_row(std::string_view text) {
     const std::size_t width = columns_.width();
     if (fields_.size() > width && is_comment(fields_[width])) fields_.resize(width);
     while (fields_.size() > width && fields_.back().empty()) fields_.pop_back();
@@ -121,7 +121,7 @@ class RowReader {
           "the rows of another time start here; keep those of one, or give each time its own file and play "
           "their folder");
     }
-    add_others();
+    add_others(text);
     add_particle();
     add_metadata();
   }
@@ -163,7 +163,7 @@ class RowReader {
     snapshot_.particles.push_back(particle);
   }
 
-  void add_others() {
+  void add_others(std::string_view text) {
     const std::size_t row = snapshot_.particles.size();
     for (const auto& [column, field] : others_) {
       const std::string_view cell = fields_[column];
@@ -171,7 +171,7 @@ class RowReader {
       const auto whole = parse_id(cell, wrapped);
       whole && !wrapped ? field->set(row, *whole) : field->set(row, parse_number(cell).value_or(NAN));
       field->texts.resize(row);
-      field->texts.emplace_back(cell);
+      field->texts.push_back(field_text(text, cell));
     }
   }
 

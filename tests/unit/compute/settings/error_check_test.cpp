@@ -150,6 +150,12 @@ TEST_F(ErrorChecks, TightenAnAutomaticStepWithTheSameBitsOnAnySplit) {
   EXPECT_NEAR(one->measure()->energy() / one->run_state().initial_totals->energy(), 1, 0.01);
   EXPECT_TRUE(one->particles() == three->particles());
 
+  Parameters softer = three->parameters();
+  softer.softening *= 2;
+  const double progress = three->errors().progress();
+  three->retune(softer);
+  EXPECT_EQ(three->errors().progress(), progress);
+
   one->reset();
   EXPECT_EQ(one->parameters().time_step, 0.25);
   // A video's frames stay evenly spaced in time.
