@@ -56,7 +56,8 @@ TEST_F(ViewerWindow, ShowsTheWholeOfAMessageThatComesWhileItIsIdle) {
 }
 
 TEST_F(ViewerWindow, SaysWhatItChoseAndWarnsOfAStepThatIsTooLong) {
-  launch({POLYGLOW_FIXTURES "/defaults/comet.csv", "--dt", "0.05", "--steps", "1000000"});
+  const std::string comet = POLYGLOW_FIXTURES "/defaults/comet.csv";
+  launch({comet, "--dt", "0.05", "--steps", "1000000"});
   await([](const Json& now) { return !now["warnings"].empty(); });
   click("tab physics");
   click("fold steps");

@@ -55,7 +55,7 @@ class BinaryEncoder {
 
 /// Returns a section for which `put_row(encoder, row)` stores exactly `row_bytes` bytes.
 template <typename PutRow>
-FileSection binary_section(std::size_t rows, std::size_t row_bytes, bool swapped, PutRow put_row) {
+FileSection binary_section(std::size_t rows, std::size_t row_bytes, bool swapped, const PutRow& put_row) {
   return {rows, row_bytes, [=](Share some, std::string& bytes) {
             bytes.resize(some.count * row_bytes);
             BinaryEncoder encoder(bytes.data(), swapped);

@@ -149,7 +149,7 @@ std::optional<SceneDocument> EditorView::take_input(const Input& input, Area roo
   if (input.drag && std::exchange(drag_number_, input.drag->number) != input.drag->number)
     take_hold(space, input.drag->start, em, scene, preview, chosen);
   if (grip_) {
-    const SceneDocument moved = dragged(*input.drag);
+    SceneDocument moved = dragged(*input.drag);
     if (input.drag->ended) grip_.reset();
     return moved;
   }

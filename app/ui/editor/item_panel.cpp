@@ -53,6 +53,7 @@ void draw_numbers(const ViewContext& context, const KeyControls& keys, SceneItem
 void draw_centre_choice(const ViewContext& context, const KeyControls& keys, SceneItem item, OrbitKind kind) {
   const SceneDocument& scene = context.editor.scene();
   std::vector<std::string> centres;
+  centres.reserve(item.index + 1);
   for (std::size_t k = 0; k < item.index; ++k) centres.push_back(title_of(scene, {SceneList::component, k}));
   if (scene.has("field") && kind != OrbitKind::elements) centres.emplace_back("the fields");
   std::size_t about = context.editor.preview().scene.parts[item.index].about.value_or(item.index);

@@ -10,7 +10,10 @@ double king_density(double depth) {
   // The closed form cancels near the edge, and this series does not.
   double term = std::pow(depth, 2.5);
   double sum = 0;
-  for (int k = 0; term > 1e-12 * sum; term *= depth / (3.5 + k++)) sum += term;
+  for (int k = 0; term > 1e-12 * sum; ++k) {
+    sum += term;
+    term *= depth / (3.5 + k);
+  }
   return sum;
 }
 

@@ -173,7 +173,7 @@ double time_to_turn(const RigidGravity& gravity, std::size_t part, std::span<con
   double shortest = HUGE_VAL;
   double strongest = 0;
   const auto consider = [&](double distance, double speed, double pull) {
-    if (!(distance > 0 && pull > 0)) return;
+    if (!(distance * pull > 0)) return;
     const double time = distance / std::hypot(speed, std::sqrt(pull * distance));
     if (quickest ? time < shortest : pull > strongest) shortest = time;
     strongest = std::max(strongest, pull);
