@@ -1,6 +1,9 @@
 // The sanitizers' default options, which are linked into the programs of a sanitized build. The variables
 // ASAN_OPTIONS, LSAN_OPTIONS, UBSAN_OPTIONS and TSAN_OPTIONS override them.
 //
+// use_sigaltstack is off because LLVM, in PoCL, may replace a thread's signal stack, which AddressSanitizer
+// then fails to free.
+//
 // intercept_tls_get_addr is off because the sanitizers take the bytes before a driver's thread-local block
 // for its header if the block lies 16 bytes into a page, and then crash at random. The exit status is one
 // that the program never returns, so that a test which expects a failure cannot mistake a sanitizer's report
@@ -10,7 +13,7 @@
 extern "C" {
 
 const char* __asan_default_options() {
-  return "intercept_tls_get_addr=0:detect_stack_use_after_return=1:exitcode=66";
+  return "intercept_tls_get_addr=0:use_sigaltstack=0:detect_stack_use_after_return=1:exitcode=66";
 }
 
 const char* __lsan_default_options() {

@@ -141,8 +141,8 @@ TEST_F(Tagging, StaysWithTheIdsThroughASeries) {
   const auto shuffled = [](std::size_t index) {
     Snapshot snapshot = sheets();
     snapshot.particles.resize(800 - 100 * index);
-    std::ranges::rotate(snapshot.particles,
-                        snapshot.particles.begin() + static_cast<std::ptrdiff_t>(37 * index));
+    std::swap(snapshot.particles.front(), snapshot.particles.at(37 * index));
+    std::ranges::reverse(std::span(snapshot.particles).first(200 * index));
     return snapshot;
   };
   Playback playback(shuffled(0), {3, shuffled}, devices, {{0, 0}}, offscreen.screen());
