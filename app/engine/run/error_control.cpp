@@ -171,8 +171,7 @@ void ErrorControl::tighten() {
   RunState run_state = state_.run;
   ++run_state.errors.tightenings;
   if (tighter.time_step != state_.parameters().time_step) {
-    progress_.at_tightening = progress();
-    progress_.tightening_step = state_.step();
+    count_progress_from(progress());
     progress_.steps_for_one *= 2;
     run_state.clock.start_epoch();
   }

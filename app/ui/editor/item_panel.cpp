@@ -183,7 +183,7 @@ void draw_item_panel(const ViewContext& context, SceneItem item) {
   }
   keys.words("name", "Name", "Labels and panels show it", title_of(scene, item));
   if (item.list == SceneList::component) return draw_component_keys(context, keys, item);
-  ExternalField usual{kind_named<FieldModel>(field_model_names, scene.get<std::string>(item.key("model")))};
+  ExternalField usual{field_model_named(scene.get<std::string>(item.key("model")).value_or(""))};
   keys.properties(properties_of(usual));
 }
 
